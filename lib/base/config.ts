@@ -1,0 +1,45 @@
+// Every setting, with its default. docs/settings.md explains them.
+import * as z from 'zod/mini';
+
+const whole = (fallback: number, least = 1, most = 1000) =>
+  z._default(z.int().check(z.gte(least), z.lte(most)), fallback);
+const group = <Shape extends z.core.$ZodShape>(shape: Shape) =>
+  z.pipe(
+    z.transform((value: unknown) => value ?? {}),
+    z.strictObject(shape),
+  );
+
+export function configSchema() {
+  return group({
+    version: z._default(z.literal(1), 1),
+    detect: group({
+      window: whole(20, 2, 60),
+      repeatSearches: whole(3, 2),
+      emptySearches: whole(3, 2),
+      hardFindMisses: whole(2),
+      stuckFailures: whole(3, 2),
+      channelDownFaults: whole(3, 2),
+      retriesBeforeL2: whole(3, 0),
+    }),
+    tickets: group({
+      episodes: whole(3),
+      sessions: whole(2),
+      corrections: z._default(z.boolean(), true),
+    }),
+    notices: group({
+      enabled: z._default(z.boolean(), true),
+    }),
+    map: group({
+      tags: z._default(z.enum(['file', 'on-read']), 'file'),
+    }),
+    history: group({
+      rotateKb: whole(2048, 16, 1 << 20),
+    }),
+  });
+}
+
+export type Config = z.output<ReturnType<typeof configSchema>>;
+
+export function defaultConfig(): Config {
+  return configSchema().parse({});
+}

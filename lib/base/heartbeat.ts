@@ -1,0 +1,12 @@
+// Lets `status` and `doctor` tell hooks that never fired from hooks that had nothing to say.
+import { writeFileSync } from 'node:fs';
+import { statOf } from './files.ts';
+import type { Project } from './project.ts';
+
+export function beat(project: Project): void {
+  writeFileSync(project.local('last-hook'), '');
+}
+
+export function lastBeat(project: Project): Date | undefined {
+  return statOf(project.local('last-hook'))?.mtime;
+}

@@ -1,0 +1,67 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+
+const CHUNK_BYTES = 1 << 20;
+/** A longer line is passed over. The largest real ones, with pasted images, are about a tenth of this. */
+export const MAX_LINE_BYTES = 64 << 20;
+export const NEWLINE = 0x0a;
+
+export interface LineVisitor {
+  /** The buffer is reused after the call. Return `false` to stop. */
+  line(bytes: Buffer, terminated: boolean): boolean | undefined;
+  oversized?(): void;
+  onBytes?(count: number): void;
+}
+
+export function withFile<T>(file: string, flags: string | number, use: (descriptor: number) => T): T {
+  const descriptor = openSync(file, flags, 0o600);
+  try {
+    return use(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Visits a file's lines from a byte offset, holding no more than a chunk or one line in memory. */
+export function forEachLine(file: string, visitor: LineVisitor, from = 0, chunkBytes = CHUNK_BYTES): void {
+  withFile(file, 'r', (descriptor) => {
+    let buffer = Buffer.allocUnsafe(Math.max(1, Math.min(chunkBytes, fstatSync(descriptor).size - from + 1)));
+    let position = from;
+    let held = 0;
+    let skipping = false;
+    for (;;) {
+      const read = readSync(descriptor, buffer, held, buffer.length - held, position);
+      position += read;
+      visitor.onBytes?.(read);
+      const filled = buffer.subarray(0, held + read);
+      if (read === 0) {
+        if (held > 0 && !skipping) visitor.line(filled, false);
+        return;
+      }
+      let start = 0;
+      for (let end = filled.indexOf(NEWLINE, held); end !== -1; end = filled.indexOf(NEWLINE, start)) {
+        if (!skipping && end > start && visitor.line(filled.subarray(start, end), true) === false) return;
+        skipping = false;
+        start = end + 1;
+      }
+      held = filled.length - start;
+      if (held < buffer.length) {
+        buffer.copyWithin(0, start, filled.length);
+      } else if (held < MAX_LINE_BYTES) {
+        buffer = Buffer.concat([buffer], Math.min(held * 4, MAX_LINE_BYTES));
+      } else {
+        if (!skipping) visitor.oversized?.();
+        skipping = true;
+        held = 0;
+      }
+    }
+  });
+}
+
+/** The end of an open file as text, from the first line start within the last `bytes`. */
+export function tailOf(descriptor: number, bytes: number): string {
+  const from = Math.max(0, fstatSync(descriptor).size - bytes);
+  // Room to spare, so that lines appended since the size was taken are read whole.
+  const buffer = Buffer.allocUnsafe(bytes + 8192);
+  const filled = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, from));
+  return filled.toString('utf8', from === 0 ? 0 : filled.indexOf(NEWLINE) + 1);
+}

@@ -1,0 +1,23 @@
+// Pausing is a marker file that hooks check, and a log, so that no later read of a transcript records paused time.
+import { rmSync, writeFileSync } from 'node:fs';
+import { appendRecords, forEachRecord } from './log.ts';
+import type { Project } from './project.ts';
+
+/** Returns false if it already was so. */
+export function setPaused(project: Project, paused: boolean, now: Date): boolean {
+  if ((project.participation() === 'paused') === paused) return false;
+  appendRecords(project.local('pauses.jsonl'), [{ v: 1, at: now.toISOString(), paused }]);
+  if (paused) writeFileSync(project.local('paused'), '');
+  else rmSync(project.local('paused'));
+  return true;
+}
+
+/** A test of whether an ISO time fell within a pause. */
+export function pausedAt(project: Project): (at: string) => boolean {
+  const switches: { at: string; paused: boolean }[] = [];
+  forEachRecord(project.local('pauses.jsonl'), (record) => {
+    const { at, paused } = (record ?? {}) as Record<string, unknown>;
+    if (typeof at === 'string') switches.push({ at, paused: paused === true });
+  });
+  return (at) => switches.findLast((change) => change.at <= at)?.paused ?? false;
+}

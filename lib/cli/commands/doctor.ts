@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import { clearFaults } from '../../base/faults.ts';
+import { projectAround } from '../../base/project.ts';
+import { plural } from '../../base/text.ts';
+import { type Diagnosis, diagnose } from '../../install/doctor.ts';
+import { define, type JsonOption } from '../define.ts';
+import { EXIT, print, printJson, styled } from '../terminal.ts';
+import { shortTime } from '../views.ts';
+
+const COLOURS = { ok: 'green', warn: 'yellow', fail: 'red' } as const;
+const VERDICTS: Record<Diagnosis['state'], string> = {
+  'not-installed': 'Not installed.',
+  failing: 'Failing: see above.',
+  paused: 'Paused. Run `atlas resume` to go on.',
+  'never-fired': 'Never fired: the hooks work, but no session has run them here yet. Start a new Claude Code session.',
+  quiet: 'Healthy and quiet: the hooks fire, and have found no pain.',
+  active: 'Healthy: the hooks fire, and have recorded pain. See `atlas status`.',
+};
+
+export function addDoctor(program: Command): void {
+  define(program, 'doctor', 'Run the registered hook and check the install', 'atlas doctor')
+    .option('--clear', 'forget the logged faults first')
+    .option('--json', 'print as JSON')
+    .action(async (options: JsonOption & { clear?: boolean }) => {
+      const project = projectAround(process.cwd());
+      if (options.clear) clearFaults(project);
+      const diagnosis = await diagnose(project, new Date());
+      const { state, checks, faults, lastHook } = diagnosis;
+      if (state === 'failing' || state === 'not-installed') process.exitCode = EXIT.checkFailed;
+      if (options.json) return printJson(diagnosis);
+      print(
+        ...checks.map(
+          ({ result, name, detail }) => `${styled(COLOURS[result], result.padEnd(4))}  ${name.padEnd(8)}  ${detail}`,
+        ),
+      );
+      if (faults.length > 0) {
+        const rows = faults
+          .slice(0, 20)
+          .map(
+            ({ code, detail, count, lastAt }) =>
+              `  ${code}: ${detail} (${plural(count, 'time')}, last ${shortTime(lastAt)})`,
+          );
+        print('', 'Faults in the last week (`atlas doctor --clear` forgets them):', ...rows);
+      }
+      print('', lastHook ? `A hook last ran at ${shortTime(lastHook)}.` : undefined, styled('bold', VERDICTS[state]));
+    });
+}

@@ -1,0 +1,76 @@
+import type { Command } from 'commander';
+import { PLAN_PATH } from '../../base/project.ts';
+import { compareText, oneLine, plural } from '../../base/text.ts';
+import { recordCorrection, setDismissed } from '../../heal/user-verdicts.ts';
+import { currentSession } from '../../host/environment.ts';
+import { problemOf, quoted } from '../../pain/describe.ts';
+import { findPain } from '../../pain/find-pain.ts';
+import { Ledger } from '../../pain/ledger.ts';
+import { reportPain } from '../../report/pain-report.ts';
+import { anyProject, initialisedProject } from '../current-project.ts';
+import { define, type JsonOption } from '../define.ts';
+import { print, printJson, styled } from '../terminal.ts';
+import { costOf, shortTime } from '../views.ts';
+
+const EPISODES_SHOWN = 5;
+
+export function addPainCommands(program: Command): void {
+  define(program, 'why <id>', 'Show the evidence behind a pain', 'atlas why 3f9a1c07be')
+    .option('--json', 'print every episode as JSON')
+    .action(runWhy);
+
+  define(
+    program,
+    'dismiss <id>',
+    'Stop notices and tickets about a pain',
+    'atlas dismiss 3f9a1c07be --reason "expected here"',
+  )
+    .option('--reason <text>', 'kept in the ledger')
+    .option('--undo', 'take a dismissal back')
+    .action(async (id: string, options: { reason?: string; undo?: boolean }) => {
+      const { project, config } = await initialisedProject();
+      const pain = findPain(new Ledger(project, config.tickets).readAll().pains, id);
+      await setDismissed(project, config, pain, !options.undo, options.reason, new Date());
+      print(`${options.undo ? 'Reopened' : 'Dismissed'} ${pain.id}: ${problemOf(pain)}`);
+    });
+
+  define(
+    program,
+    'wrong <text...>',
+    'Record a correction, in any language, and file its ticket',
+    'atlas wrong "we use pnpm here, not npm"',
+  )
+    .option('--json', 'print as JSON')
+    .action(async (words: string[], options: JsonOption) => {
+      const { project, config } = await initialisedProject();
+      const filed = await recordCorrection(project, config, words.join(' '), currentSession(), new Date());
+      if (options.json) printJson(filed);
+      else print(`Recorded as ${filed.id}, and filed as ticket #${filed.ticket} in ${PLAN_PATH}.`);
+    });
+}
+
+async function runWhy(id: string, options: JsonOption): Promise<void> {
+  const { project, config } = await anyProject();
+  const ledger = new Ledger(project, config.tickets).readAll((pain) => pain.startsWith(id.trim().toLowerCase()));
+  const pain = reportPain(findPain(ledger.pains, id), ledger.tally);
+  const episodes = ledger.episodes.sort((a, b) => compareText(b.at, a.at));
+  if (options.json) return printJson({ ...pain, episodes });
+  print(
+    styled('bold', pain.problem),
+    pain.remedy ? `Worked: ${pain.remedy}` : undefined,
+    `${costOf(pain)} · ${pain.kind} ${pain.id} · L${pain.level} · ${pain.status}${pain.ticket ? ` · ticket #${pain.ticket}` : ''}`,
+  );
+  for (const { at, session, commit, evidence, fix } of episodes.slice(0, EPISODES_SHOWN)) {
+    print(
+      '',
+      styled(
+        'dim',
+        `${shortTime(at)}, session ${oneLine(session).slice(0, 8)}${commit ? `, commit ${commit.slice(0, 8)}` : ''}`,
+      ),
+      ...evidence.map((line) => `  ${quoted(line, 300)}`),
+      fix && pain.kind !== 'dead-path' ? `  then ${quoted(fix.text, 200)}` : undefined,
+    );
+  }
+  if (episodes.length > EPISODES_SHOWN)
+    print('', `Add --json for ${plural(episodes.length - EPISODES_SHOWN, 'earlier episode')}.`);
+}

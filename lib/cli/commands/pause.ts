@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+import { setPaused } from '../../base/pauses.ts';
+import { projectTakingPart } from '../current-project.ts';
+import { define } from '../define.ts';
+import { print } from '../terminal.ts';
+
+export function addPause(program: Command): void {
+  define(program, 'pause', 'Stop recording in this project, on this machine', 'atlas pause').action(() => {
+    print(
+      setPaused(projectTakingPart(), true, new Date())
+        ? 'Paused. Nothing is recorded until `atlas resume`.'
+        : 'Already paused.',
+    );
+  });
+  define(program, 'resume', 'Go on recording', 'atlas resume').action(() => {
+    print(setPaused(projectTakingPart(), false, new Date()) ? 'Resumed.' : 'It was not paused.');
+  });
+}

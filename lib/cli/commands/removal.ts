@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import { type Project, projectAround } from '../../base/project.ts';
+import { plural } from '../../base/text.ts';
+import { copyFolders } from '../../install/copies.ts';
+import { type Purge, planPurge, purge } from '../../install/purge.ts';
+import { planUninstall, uninstall } from '../../install/uninstall.ts';
+import { define, withConsentOptions } from '../define.ts';
+import { type Consent, confirm, print } from '../terminal.ts';
+import { changeList, shortPath } from '../views.ts';
+
+export function addRemoval(program: Command): void {
+  withConsentOptions(
+    define(program, 'purge', 'Delete everything recorded about this project', 'atlas purge --dry-run'),
+  ).action(runPurge);
+  withConsentOptions(
+    define(
+      program,
+      'uninstall',
+      'Opt this project out and remove what init added',
+      'atlas uninstall',
+      'atlas uninstall --purge --yes',
+    ),
+  )
+    .option('--purge', 'also delete what was recorded')
+    .option('--everywhere', 'remove the plugin even if other projects use it')
+    .action(runUninstall);
+}
+
+function purgeList({ paths, keptPlan }: Purge, project: Project): string[] {
+  return [
+    ...paths.map((path) => `  delete  ${shortPath(path, project)}`),
+    ...(keptPlan ? [`  keep    ${shortPath(keptPlan, project)} (edited or committed; delete it yourself)`] : []),
+  ];
+}
+
+async function runPurge(options: Consent): Promise<void> {
+  const project = projectAround(process.cwd());
+  const plan = planPurge(project);
+  if (plan.paths.length === 0) return print('Nothing is recorded here.', ...purgeList(plan, project));
+  print('This will, for good:', ...purgeList(plan, project));
+  if (!(await confirm(options, false))) return;
+  await purge(project, plan);
+  print('Deleted.');
+}
+
+async function runUninstall(options: Consent & { purge?: boolean; everywhere?: boolean }): Promise<void> {
+  const project = projectAround(process.cwd());
+  const evidence = options.purge ? planPurge(project) : { paths: [] };
+  const plan = planUninstall(project, { everywhere: options.everywhere, purged: options.purge && !evidence.keptPlan });
+  if (plan.changes.length + evidence.paths.length === 0) return print('Nothing is installed here.');
+  print(
+    'This will:',
+    ...changeList(plan.changes, project, copyFolders(project.checkout.root)),
+    ...purgeList(evidence, project),
+    ...plan.kept.map((file) => `  keep    ${shortPath(file, project)} (edited by hand)`),
+  );
+  if (!(await confirm(options, false))) return;
+  if (evidence.paths.length > 0) await purge(project, evidence);
+  uninstall(project, plan);
+  print(
+    'Uninstalled.',
+    plan.keepsEvidence && !options.purge && 'What was recorded is still here. `atlas purge` deletes it.',
+    plan.pluginUsers.length > 0 &&
+      `The plugin stays for ${plural(plan.pluginUsers.length, 'other project')}. Add --everywhere to remove it.`,
+  );
+}

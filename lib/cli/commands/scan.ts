@@ -1,0 +1,114 @@
+import { join } from 'node:path';
+import { type Command, Option } from 'commander';
+import { UserError } from '../../base/errors.ts';
+import { allCheckoutRoots } from '../../base/git-layout.ts';
+import { packageRoot } from '../../base/package.ts';
+import type { Project } from '../../base/project.ts';
+import { plural } from '../../base/text.ts';
+import { importSessions } from '../../heal/import-sessions.ts';
+import { groupSessions, type SessionFiles, sessionsStartedIn, transcriptsUnder } from '../../host/transcript-files.ts';
+import { type ScanReport, scan } from '../../report/scan.ts';
+import { anyProject, type Current, initialisedProject } from '../current-project.ts';
+import { define, type JsonOption } from '../define.ts';
+import { print, printJson, progress } from '../terminal.ts';
+import { painList } from '../views.ts';
+
+const SHOWN = 10;
+
+interface ScanOptions extends JsonOption {
+  import?: boolean;
+  all?: boolean;
+  sample?: boolean;
+  sampleIfEmpty?: boolean;
+}
+
+export function addScan(program: Command): void {
+  define(
+    program,
+    'scan [paths...]',
+    'Find the recurring pain in past sessions',
+    'atlas scan',
+    'atlas scan exported-sessions/ --json',
+  )
+    .option('--all', 'list every pain, not only the ten costliest')
+    .option('--import', 'also record it in the ledger; safe to repeat')
+    .option('--json', 'print every pain as JSON')
+    .addOption(new Option('--sample', 'scan the bundled, made-up sessions').conflicts('import'))
+    .addOption(new Option('--sample-if-empty').hideHelp())
+    .action(runScan);
+}
+
+export function pastSessions(project: Project): SessionFiles[] {
+  return sessionsStartedIn(allCheckoutRoots(project.checkout));
+}
+
+function bytesOf(sessions: readonly SessionFiles[]): number {
+  return sessions.reduce((sum, { bytes }) => sum + bytes, 0);
+}
+
+export async function importWithProgress(
+  { project, config }: Current,
+  sessions: readonly SessionFiles[],
+): Promise<number> {
+  const bar = progress('Importing', bytesOf(sessions));
+  return importSessions(project, config, sessions, new Date(), bar.advance).finally(bar.done);
+}
+
+async function runScan(paths: string[], options: ScanOptions): Promise<void> {
+  const current = options.import ? await initialisedProject() : await anyProject();
+  if (options.sample && paths.length > 0) throw new UserError('Give paths or --sample, not both.');
+  const own = options.sample
+    ? []
+    : paths.length > 0
+      ? groupSessions(transcriptsUnder(paths))
+      : pastSessions(current.project);
+  const sample =
+    options.sample === true ||
+    (options.sampleIfEmpty === true && own.length === 0 && paths.length === 0 && !options.import);
+  const sessions = sample ? groupSessions(transcriptsUnder([join(packageRoot(), 'sample')])) : own;
+
+  const bar = progress('Scanning', bytesOf(sessions));
+  const report = scan(sessions, current.config, bar.advance);
+  bar.done();
+  const imported = options.import ? await importWithProgress(current, sessions) : undefined;
+  if (options.json) return printJson({ ...report, sample, imported });
+  if (sessions.length === 0) {
+    const where = paths.length > 0 ? `in ${paths.join(', ')}` : `for ${current.project.checkout.root}`;
+    return print(
+      `No Claude Code sessions found ${where}.`,
+      'Name transcripts with `atlas scan <folder>`, or see an example with `atlas scan --sample`.',
+    );
+  }
+  if (sample)
+    print(
+      `${options.sample ? '' : 'No Claude Code sessions were found here. '}This is a bundled sample of made-up sessions.`,
+      '',
+    );
+  printReport(report, options.all ?? false);
+  if (imported !== undefined) print('', `Imported ${plural(imported, 'new episode')} into the ledger.`);
+  else if (!current.project.takesPart())
+    print('', 'Nothing was written. Run `atlas init` in a project to keep watch there.');
+}
+
+function printReport({ sessions, calls, searches, pains, skippedLines }: ScanReport, all: boolean): void {
+  print(
+    `Read ${plural(sessions, 'session')}: ${plural(calls, 'tool call')}, ${plural(searches, 'search', 'searches')}.`,
+  );
+  if (skippedLines > 0) print(`${plural(skippedLines, 'damaged line')} could not be read.`);
+  const recurring = pains.filter((pain) => pain.sessions > 1);
+  const shown = all ? pains : (recurring.length > 0 ? recurring : pains).slice(0, SHOWN);
+  if (shown.length === 0) return print('', 'No pain found.');
+  const heading = all
+    ? 'All pain, recurring first:'
+    : recurring.length > 0
+      ? 'What the agent keeps doing, costliest first:'
+      : 'Nothing has recurred yet. Seen in one session:';
+  print('', heading, '', ...painList(shown));
+  const moreRecurring = Math.max(0, recurring.length - shown.length);
+  const moreSingle = pains.length - shown.length - moreRecurring;
+  const rest = [
+    moreRecurring > 0 && `${moreRecurring} more that recurred`,
+    moreSingle > 0 && `${moreSingle} seen in one session only`,
+  ].filter(Boolean);
+  if (rest.length > 0) print('', `Add --all for ${rest.join(' and ')}.`);
+}

@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import { plural } from '../../base/text.ts';
+import { quoted } from '../../pain/describe.ts';
+import { type Status, statusOf } from '../../report/status.ts';
+import { anyProject } from '../current-project.ts';
+import { define, type JsonOption } from '../define.ts';
+import { print, printJson, styled } from '../terminal.ts';
+import { painList, shortTime } from '../views.ts';
+
+const SHOWN = 5;
+const STATES: Record<Status['participation'], string> = {
+  on: 'On',
+  paused: 'Paused',
+  uninstalled: 'Uninstalled',
+  'not-initialised': 'Not set up',
+};
+
+export function addStatus(program: Command): void {
+  define(program, 'status', 'Show what has been recorded, and what to do next', 'atlas status')
+    .option('--all', 'list every pain')
+    .option('--json', 'print as JSON')
+    .action(async (options: JsonOption & { all?: boolean }) => {
+      const { project, config } = await anyProject();
+      const status = await statusOf(project, config, new Date());
+      if (options.json) return printJson(status);
+      const { participation, lastHook, searches, episodes, pains, tickets, staleSections, faults } = status;
+      const shown = options.all ? pains : pains.filter((pain) => pain.status === 'open').slice(0, SHOWN);
+      const pending = tickets.filter((ticket) => ticket.status === 'PENDING').length;
+      print(
+        `${STATES[participation]}. ${lastHook ? `A hook last ran at ${shortTime(lastHook)}.` : 'No hook has fired yet.'}`,
+        `Recorded: ${plural(searches, 'search', 'searches')}, and ${plural(episodes, 'episode')} of ${plural(pains.length, 'pain')}.`,
+        tickets.length > 0 && `Tickets: ${pending} pending, of ${tickets.length}.`,
+        staleSections.length > 0 && `Stale map sections: ${staleSections.map((title) => quoted(title)).join(', ')}.`,
+        faults > 0 && `Hook faults in the last week: ${faults}.`,
+      );
+      if (shown.length > 0) print('', ...painList(shown));
+      print('', `${styled('bold', 'Next:')} ${status.next}`);
+    });
+}

@@ -1,0 +1,19 @@
+import { CommanderError } from 'commander';
+import { errorCode, errorMessage, UserError } from '../base/errors.ts';
+import { createProgram } from './program.ts';
+import { EXIT } from './terminal.ts';
+
+// The reader of a pipe may stop early, as `head` does.
+process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? EXIT.ok : EXIT.refused));
+
+createProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.refused;
+      return;
+    }
+    const isExplained = error instanceof UserError || errorCode(error) !== undefined;
+    process.stderr.write(`atlas: ${isExplained ? errorMessage(error) : ((error as Error).stack ?? error)}\n`);
+    process.exitCode = EXIT.refused;
+  });

@@ -1,0 +1,25 @@
+import { Command } from 'commander';
+import { VERSION } from '../base/version.ts';
+import { addDoctor } from './commands/doctor.ts';
+import { addInit } from './commands/init.ts';
+import { addMap } from './commands/map.ts';
+import { addPainCommands } from './commands/pain.ts';
+import { addPause } from './commands/pause.ts';
+import { addRemoval } from './commands/removal.ts';
+import { addScan } from './commands/scan.ts';
+import { addStatus } from './commands/status.ts';
+
+export function createProgram(): Command {
+  const program = new Command('atlas')
+    .description('Finds the mistakes that your coding agent keeps repeating.')
+    .version(VERSION)
+    .exitOverride()
+    .showHelpAfterError('Add --help to see how it is used.')
+    .addHelpText(
+      'after',
+      '\nStart with `atlas scan`.\nExit codes: 0 done, 1 a check failed, 2 the command could not be carried out.',
+    );
+  for (const add of [addScan, addInit, addStatus, addPainCommands, addMap, addDoctor, addPause, addRemoval])
+    add(program);
+  return program;
+}

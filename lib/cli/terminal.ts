@@ -1,0 +1,65 @@
+import { createInterface } from 'node:readline/promises';
+import { styleText } from 'node:util';
+import { UserError } from '../base/errors.ts';
+
+export const EXIT = { ok: 0, checkFailed: 1, refused: 2 } as const;
+
+export function print(...lines: (string | false | undefined)[]): void {
+  process.stdout.write(`${lines.filter((line) => typeof line === 'string').join('\n')}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2));
+}
+
+export function styled(style: 'bold' | 'dim' | 'red' | 'yellow' | 'green', text: string): string {
+  return process.stdout.isTTY && !process.env.NO_COLOR ? styleText(style, text) : text;
+}
+
+export function canAsk(): boolean {
+  return process.stdin.isTTY === true && process.stdout.isTTY === true;
+}
+
+export async function ask(question: string, byDefault: boolean): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('no')));
+  const answer = await Promise.race([
+    terminal.question(`${question} ${byDefault ? '[Y/n]' : '[y/N]'} `).catch(() => 'no'),
+    closed,
+  ]);
+  terminal.close();
+  return answer.trim() === '' ? byDefault : /^y(?:es)?$/i.test(answer.trim());
+}
+
+export interface Consent {
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+/** Whether to go ahead with what was just previewed. */
+export async function confirm({ yes, dryRun }: Consent, byDefault: boolean): Promise<boolean> {
+  if (!dryRun && !yes && !canAsk())
+    throw new UserError('Nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.');
+  const agreed = !dryRun && (yes === true || (await ask('Go ahead?', byDefault)));
+  if (!agreed) print('Nothing was changed.');
+  return agreed;
+}
+
+/** Shown on stderr, and only once the work turns out to be slow. */
+export function progress(verb: string, totalBytes: number): { advance(bytes: number): void; done(): void } {
+  const inPlace = process.stderr.isTTY;
+  const everyMs = inPlace ? 250 : 1500;
+  let [read, shownAt, isShown] = [0, Date.now(), false];
+  return {
+    advance(bytes) {
+      read += bytes;
+      if (Date.now() - shownAt < everyMs) return;
+      [shownAt, isShown] = [Date.now(), true];
+      const text = `${verb}: ${Math.min(100, Math.floor((100 * read) / totalBytes))}% of ${Math.ceil(totalBytes / 2 ** 20)} MB`;
+      process.stderr.write(inPlace ? `\r${text}` : `${text}\n`);
+    },
+    done() {
+      if (isShown && inPlace) process.stderr.write('\r\x1b[K');
+    },
+  };
+}

@@ -1,0 +1,51 @@
+// Text that more than one command prints.
+import { dirname, sep } from 'node:path';
+import { type FileChange, verbOf } from '../base/changes.ts';
+import { homeFolder, type Project } from '../base/project.ts';
+import { plural } from '../base/text.ts';
+import type { PainReport } from '../report/pain-report.ts';
+import { styled } from './terminal.ts';
+
+export function costOf({ sessions, wasted, count }: PainReport): string {
+  const calls = wasted > 0 ? `${plural(Math.max(1, Math.round(wasted)), 'call')} wasted` : plural(count, 'time');
+  return `${plural(sessions, 'session')}, ${calls}`;
+}
+
+export function painList(pains: readonly PainReport[]): string[] {
+  const width = String(pains.length).length;
+  const indent = ' '.repeat(width + 2);
+  return pains.flatMap((pain, at) => [
+    `${String(at + 1).padStart(width)}. ${styled('bold', pain.problem)}`,
+    ...(pain.remedy ? [`${indent}Worked: ${pain.remedy}`] : []),
+    indent +
+      styled('dim', `${costOf(pain)} · ${pain.kind} ${pain.id}${pain.status === 'open' ? '' : ` · ${pain.status}`}`),
+  ]);
+}
+
+export function shortPath(file: string, project: Project): string {
+  const below = (folder: string): string | undefined =>
+    file.startsWith(folder + sep) ? file.slice(folder.length + 1) : undefined;
+  const inHome = below(homeFolder());
+  return below(project.checkout.root) ?? (inHome ? `~${sep}${inHome}` : file);
+}
+
+/** A copy of the package is one line, and every other file has its own. */
+export function changeList(changes: readonly FileChange[], project: Project, copies: readonly string[]): string[] {
+  const rows = new Map<string, { verb: string; count: number }>();
+  for (const change of changes) {
+    const copy = copies.find((folder) => (dirname(change.file) + sep).startsWith(folder + sep));
+    const name = shortPath(copy ? copy + sep : change.file, project);
+    const row = rows.get(name);
+    rows.set(name, {
+      verb: row && row.verb !== verbOf(change) ? 'update' : verbOf(change),
+      count: (row?.count ?? 0) + 1,
+    });
+  }
+  return [...rows].map(
+    ([name, { verb, count }]) => `  ${verb}  ${name}${name.endsWith(sep) ? ` (${plural(count, 'file')})` : ''}`,
+  );
+}
+
+export function shortTime(iso: string): string {
+  return `${iso.slice(0, 16).replace('T', ' ')} UTC`;
+}

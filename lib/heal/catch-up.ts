@@ -1,0 +1,81 @@
+// Reads a session's transcript for what async hooks missed, and corrects what they could not know.
+import { statOf } from '../base/files.ts';
+import { pausedAt } from '../base/pauses.ts';
+import { toPortable } from '../base/portable-path.ts';
+import { type Activity, isUnfinished } from '../host/activity.ts';
+import { groupSessions, withSubagents } from '../host/transcript-files.ts';
+import { replaySession } from '../observe/replay.ts';
+import { detect } from '../pain/detect.ts';
+import { recordReplayed } from '../pain/reconcile.ts';
+import { appendHistory, historyLines } from '../pain/search-history.ts';
+import { SessionLog, type SessionNote } from '../pain/session-log.ts';
+import type { HookContext } from './hook-context.ts';
+import { TicketDesk } from './tickets/ticket-desk.ts';
+
+/** An async hook outlives the host, so it has to bound itself. */
+const MAX_TRANSCRIPT_BYTES = 2 ** 30;
+const MAX_SESSIONS_PER_START = 5;
+const ABANDONED_AFTER_MS = 7 * 24 * 60 * 60 * 1000;
+
+export async function catchUpEnded(context: HookContext): Promise<void> {
+  context.noteSession();
+  const note = context.log.note();
+  if (note) await catchUp(context, { ...note, transcript: context.input.transcript ?? note.transcript });
+  context.log.remove();
+  context.claims.trim();
+}
+
+/** Sessions whose end was never seen. One that is still running can be read safely too. */
+export async function catchUpOthers(context: HookContext): Promise<void> {
+  let read = 0;
+  for (const log of SessionLog.all(context.project)) {
+    const note = log.note();
+    if (note?.id === context.input.session || read >= MAX_SESSIONS_PER_START) continue;
+    const isAbandoned = context.now.getTime() - log.lastActiveMs() > ABANDONED_AFTER_MS;
+    const readBytes = note && (await catchUp(context, note));
+    if (readBytes !== undefined) read++;
+    if (isAbandoned) log.remove();
+    else if (note && readBytes !== undefined && log.note()) log.writeNote({ ...note, readBytes });
+  }
+}
+
+/** Returns how many bytes it read, or undefined if there was nothing new. */
+async function catchUp(context: HookContext, note: SessionNote): Promise<number | undefined> {
+  const { project, config, now } = context;
+  if (!note.transcript || !statOf(note.transcript)?.isFile()) return undefined;
+  const paths = withSubagents(note.transcript);
+  const bytes = paths.reduce((sum, path) => sum + (statOf(path)?.size ?? 0), 0);
+  if (bytes === note.readBytes) return undefined;
+  if (bytes > MAX_TRANSCRIPT_BYTES) {
+    context.fault('bad-input', 'a transcript is larger than 1 GB; `atlas scan --import` can still read it');
+    return bytes;
+  }
+
+  const claims = context.claims.inBulk(now);
+  const missed = new Set<string>();
+  const files = groupSessions(paths).flatMap((session) => session.files);
+  const wasPaused = pausedAt(project);
+  const purgedAt = statOf(project.local('purged'))?.mtime.toISOString() ?? '';
+  const isOwn = (activity: Activity): boolean => {
+    // A call that is still running is its own hook's to record.
+    if (isUnfinished(activity) || wasPaused(activity.at) || activity.at < purgedAt) return false;
+    const claim = claims.take(activity.id, note.id);
+    if (claim === 'new') missed.add(activity.id);
+    return claim !== 'foreign';
+  };
+  const { agents } = replaySession({ id: note.id, files }, toPortable(note.root), { isOwn });
+  claims.save();
+  const lines = agents.flatMap((events) =>
+    events.filter(({ id }) => missed.has(id)).flatMap((event) => historyLines(events, event, config.detect.window)),
+  );
+  appendHistory(project, lines, config.history.rotateKb);
+
+  const episodes = agents.flatMap((events) => detect(events, config.detect));
+  const hasNoMarks = context.ledger.peek((tally) => tally.tables.sessions.get(note.id) === undefined);
+  if (episodes.length === 0 && hasNoMarks) return bytes;
+  await context.ledger.transact(context.waitMs, (transaction) => {
+    const fresh = recordReplayed(transaction, note.id, episodes, new Set(agents.flat().map(({ id }) => id)), now);
+    new TicketDesk(project, transaction, now).followUp(note.id, config.tickets.corrections ? fresh : []);
+  });
+  return bytes;
+}

@@ -1,0 +1,68 @@
+import { Claims } from '../base/claims.ts';
+import type { Config } from '../base/config.ts';
+import { UserError } from '../base/errors.ts';
+import { type FaultCode, recordFault } from '../base/faults.ts';
+import type { Project } from '../base/project.ts';
+import type { HookInput } from '../host/hook-input.ts';
+import { Ledger } from '../pain/ledger.ts';
+import { SessionLog } from '../pain/session-log.ts';
+import { checkMap, type MapCheck } from './map/staleness.ts';
+
+/** Both installs start their hooks together, so a second delivery comes within this. */
+const SAME_OCCASION_MS = 10_000;
+
+/** One run of one hook, in a project that takes part. */
+export class HookContext {
+  readonly project: Project;
+  readonly config: Config;
+  readonly input: HookInput;
+  readonly now: Date;
+  /** How long it may wait for a lock. */
+  readonly waitMs: number;
+  readonly claims: Claims;
+  readonly ledger: Ledger;
+  readonly log: SessionLog;
+
+  constructor(project: Project, config: Config, input: HookInput, now: Date, waitMs: number) {
+    this.project = project;
+    this.config = config;
+    this.input = input;
+    this.now = now;
+    this.waitMs = waitMs;
+    this.claims = new Claims(project.local('claims'));
+    this.ledger = new Ledger(project, config.tickets);
+    this.log = SessionLog.of(project, input.session);
+  }
+
+  fault(code: FaultCode, detail: string): void {
+    recordFault(this.project, code, detail, this.now);
+  }
+
+  /** True for one of the hooks that the host started for this same occasion. */
+  isFirstDelivery(job: string): boolean {
+    return this.claims.take(`${job} ${this.input.occasion}`, this.input.session, this.now, SAME_OCCASION_MS);
+  }
+
+  /** Notes where the transcript is, so that it is read even if the session never ends properly. */
+  noteSession(): void {
+    const { session: id, transcript } = this.input;
+    if (!this.log.note()) this.log.writeNote({ v: 1, id, transcript, root: this.project.checkout.root });
+  }
+
+  /** A map that cannot be checked is a fault, and stops nothing else. */
+  async checkMap(): Promise<MapCheck | undefined> {
+    const report = (problem: string): void => {
+      if (this.claims.take(`map problem ${this.input.session} ${problem}`, this.input.session, this.now))
+        this.fault('bad-map', problem);
+    };
+    try {
+      const check = await checkMap(this.project, { tags: this.config.map.tags, writes: 'all', waitMs: this.waitMs });
+      for (const { problem, line } of check?.sections ?? []) if (problem) report(`${check?.file}:${line}: ${problem}`);
+      return check;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      report(error.message);
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import { Claims } from '../base/claims.ts';
+import type { Config } from '../base/config.ts';
+import { PATIENT_MS } from '../base/lock.ts';
+import { pausedAt } from '../base/pauses.ts';
+import type { Project } from '../base/project.ts';
+import { type Activity, isUnfinished } from '../host/activity.ts';
+import type { SessionFiles } from '../host/transcript-files.ts';
+import type { Episode } from '../pain/episode.ts';
+import { Ledger } from '../pain/ledger.ts';
+import { recordReplayed } from '../pain/reconcile.ts';
+import { replaySessions } from '../pain/replay-sessions.ts';
+import { TicketDesk } from './tickets/ticket-desk.ts';
+
+/** The lock is given back this often, so that running hooks get their turn. */
+const SESSIONS_PER_TRANSACTION = 50;
+
+/**
+ * Fills the ledger from past sessions, and returns how many episodes were new.
+ * It files no tickets: those follow at later starts, one a session.
+ */
+export async function importSessions(
+  project: Project,
+  config: Config,
+  sessions: readonly SessionFiles[],
+  now: Date,
+  onBytes: (count: number) => void,
+): Promise<number> {
+  const ledger = new Ledger(project, config.tickets);
+  const claims = new Claims(project.local('claims')).inBulk(now);
+  const wasPaused = pausedAt(project);
+  const waiting: { id: string; episodes: Episode[]; eventIds: Set<string> }[] = [];
+  let added = 0;
+  const flush = (): Promise<void> =>
+    ledger.transact(PATIENT_MS, (transaction) => {
+      claims.save();
+      for (const { id, episodes, eventIds } of waiting)
+        added += recordReplayed(transaction, id, episodes, eventIds, now).length;
+      new TicketDesk(project, transaction, now).refreshCounts();
+      waiting.length = 0;
+    });
+
+  const isOwn = (activity: Activity): boolean =>
+    !isUnfinished(activity) && !wasPaused(activity.at) && claims.take(activity.id, activity.session) !== 'foreign';
+  for (const { session, episodes, agents } of replaySessions(sessions, config.detect, { isOwn, onBytes })) {
+    waiting.push({ id: session.id, episodes, eventIds: new Set(agents.flat().map(({ id }) => id)) });
+    if (waiting.length >= SESSIONS_PER_TRANSACTION) await flush();
+  }
+  await flush();
+  return added;
+}

@@ -1,0 +1,91 @@
+// The architecture map as text: its sections, their sources and their tags.
+import { join } from 'node:path';
+import { listFolder, statOf } from '../../base/files.ts';
+import { shortHash } from '../../base/hash.ts';
+import { blocksOf, editLines, headingTextEnd, splitLines } from '../../base/markdown.ts';
+import { isMap, MAP_NAME, STALE_TAG } from '../../observe/stale-sections.ts';
+
+const MAP_FOLDERS = ['.atlas', '.', '.claude'];
+export const MAX_MAP_BYTES = 2 << 20;
+
+const SOURCES = /<!--\s*sources?\s*:([\s\S]*?)-->/gi;
+const STAMP = /<!--\s*sources-hash\s*:\s*([0-9a-f]+)\s*-->/i;
+const TAG = /[ \t]*\[stale\]/i;
+
+export interface Section {
+  /** Without its tag. */
+  title: string;
+  /** The title, numbered where it repeats. */
+  key: string;
+  line: number;
+  end: number;
+  sources: string[];
+  /** The hash of its sources when it was last written by a command of ours. */
+  stamp?: string;
+  tagged: boolean;
+  /** Changes when the section's text does. */
+  textHash: string;
+}
+
+/** An existing map is used where it is, in any letter case. */
+export function findMap(root: string): string | undefined {
+  const folders = MAP_FOLDERS.map((folder) => join(root, folder));
+  const exact = folders.map((folder) => join(folder, MAP_NAME)).find((file) => statOf(file)?.isFile());
+  return (
+    exact ??
+    folders.flatMap((folder) =>
+      listFolder(folder)
+        .filter(isMap)
+        .map((name) => join(folder, name)),
+    )[0]
+  );
+}
+
+/** Every section, with sources or without. */
+export function parseSections(text: string): Section[] {
+  const repeats = new Map<string, number>();
+  return blocksOf(splitLines(text)).map(({ title: heading, line, end, prose }) => {
+    const body = prose.map(({ text: content }) => content.trimEnd()).join('\n');
+    // A comment inside inline code is an example.
+    const markers = `${heading}\n${body}`.replace(/`+<!--[^`\n]*`+/g, '');
+    const title = heading
+      .replace(TAG, '')
+      .replace(/<!--.*?-->/g, '')
+      .trim();
+    const repeat = (repeats.get(title) ?? 0) + 1;
+    repeats.set(title, repeat);
+    return {
+      title,
+      key: repeat === 1 ? title : `${title} (${repeat})`,
+      line,
+      end,
+      sources: markers.includes('-->')
+        ? [...new Set([...markers.matchAll(SOURCES)].flatMap(([, list = '']) => splitSources(list)))]
+        : [],
+      stamp: STAMP.exec(markers)?.[1]?.toLowerCase(),
+      tagged: TAG.test(heading),
+      textHash: shortHash(body.trim()),
+    };
+  });
+}
+
+/** Split at commas, semicolons and line ends, except inside a glob's braces. */
+function splitSources(list: string): string[] {
+  return (list.match(/(?:\{[^{}\n]*\}|[^,;\n])+/g) ?? [])
+    .map((source) =>
+      source
+        .trim()
+        .replace(/^[-*] +|^[`"']|[`"']$/g, '')
+        .replaceAll('\\', '/')
+        .replace(/^\.?\/+(?=.)|\/+$/g, ''),
+    )
+    .filter(Boolean);
+}
+
+/** Sets or clears tags by heading line, and changes no other byte. */
+export function withTags(map: Buffer, tags: ReadonlyMap<number, boolean>): Buffer {
+  const add = (line: string): string =>
+    `${line.slice(0, headingTextEnd(line))} ${STALE_TAG}${line.slice(headingTextEnd(line))}`;
+  const clear = (line: string): string => line.replace(/ ?\[stale\]/i, '');
+  return editLines(map, new Map([...tags].map(([line, tagged]) => [line, tagged ? add : clear])));
+}

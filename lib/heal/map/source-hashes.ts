@@ -1,0 +1,106 @@
+// Staleness goes by content. File times only decide when content has to be read again.
+import { readFileSync } from 'node:fs';
+import { sep } from 'node:path';
+import { statOf, unlessMissing } from '../../base/files.ts';
+import { contentHash } from '../../base/hash.ts';
+import { compareText } from '../../base/text.ts';
+import { SourceLister } from './source-files.ts';
+
+/** A larger file is told apart by its size alone. */
+const MAX_HASHED_BYTES = 32 << 20;
+const DIGITS = 16;
+
+interface Snapshot {
+  files: [path: string, state: string, hash: string][];
+  watched: [path: string, state: string][];
+}
+
+export interface HashCache {
+  sources: Record<string, Snapshot>;
+  /** By a section's list of sources. */
+  sections: Record<string, string>;
+}
+
+export class SourceHasher {
+  /** Holds only what was asked for, so the entries of deleted sections fall away. */
+  readonly cache: HashCache = { sources: Object.create(null), sections: Object.create(null) };
+  isCacheChanged = false;
+  readonly #root: string;
+  readonly #previous: HashCache | undefined;
+  readonly #lister: SourceLister;
+  readonly #states = new Map<string, string>();
+
+  constructor(root: string, previous?: HashCache) {
+    this.#root = root;
+    this.#previous = previous;
+    this.#lister = new SourceLister(root);
+  }
+
+  /** The hash that stamps a section. Stamps are committed, so the method can never change. */
+  async hashOf(sources: readonly string[]): Promise<{ hash: string; missing: string[] }> {
+    const snapshots: Snapshot[] = [];
+    let isUnchanged = true;
+    for (const source of sources) {
+      const before =
+        this.#previous && Object.hasOwn(this.#previous.sources, source) ? this.#previous.sources[source] : undefined;
+      const snapshot =
+        this.cache.sources[source] ?? (before && this.#stillHolds(before) ? before : await this.#take(source, before));
+      this.cache.sources[source] = snapshot;
+      isUnchanged &&= snapshot === before;
+      snapshots.push(snapshot);
+    }
+    const key = `${sources.join('\n')}\n`;
+    let hash = isUnchanged ? this.#previous?.sections[key] : undefined;
+    if (hash === undefined) {
+      const lines = new Set(
+        snapshots.flatMap(({ files }) => files.map(([path, , content]) => `${path.normalize()}\0${content}\n`)),
+      );
+      hash = contentHash([...lines].sort(compareText).join('')).slice(0, DIGITS);
+      this.isCacheChanged = true;
+    }
+    this.cache.sections[key] = hash;
+    return { hash, missing: sources.filter((_, at) => snapshots[at]?.files.length === 0) };
+  }
+
+  #stillHolds({ files, watched }: Snapshot): boolean {
+    const isSame = ([path, state]: readonly string[]): boolean => this.#stateOf(path as string) === state;
+    return files.every(isSame) && watched.every(isSame);
+  }
+
+  async #take(source: string, before: Snapshot | undefined): Promise<Snapshot> {
+    const known = new Map(before?.files.map(([path, state, hash]) => [`${path}\0${state}`, hash]));
+    const holdsSameFiles =
+      before?.watched.length && before.watched.every(([path, state]) => this.#stateOf(path) === state);
+    const { files, watched } = holdsSameFiles
+      ? { files: before.files.map(([path]) => path), watched: before.watched.map(([path]) => path) }
+      : await this.#lister.list(source);
+    return {
+      watched: watched.map((path) => [path, this.#stateOf(path)]),
+      files: files.map((path) => [
+        path,
+        this.#stateOf(path),
+        known.get(`${path}\0${this.#stateOf(path)}`) ?? this.#read(path),
+      ]),
+    };
+  }
+
+  #stateOf(path: string): string {
+    let state = this.#states.get(path);
+    if (state === undefined) {
+      const stats = statOf(this.#root + sep + path);
+      state = stats ? `${stats.size} ${stats.ctimeMs} ${stats.ino}` : '';
+      this.#states.set(path, state);
+    }
+    return state;
+  }
+
+  #read(path: string): string {
+    const file = this.#root + sep + path;
+    const stats = statOf(file);
+    if (!stats?.isFile()) return 'none';
+    if (stats.size > MAX_HASHED_BYTES) return `size ${stats.size}`;
+    // Git changes line endings from one system to the next, and that is no change.
+    const text = unlessMissing(() => readFileSync(file, 'latin1')) ?? '';
+    return contentHash(Buffer.from(text.replaceAll('\r\n', '\n'), 'latin1')).slice(0, DIGITS);
+  }
+}

@@ -1,0 +1,167 @@
+// Decides which sections are stale, and keeps their tags in step.
+import { relative } from 'node:path';
+import type { Config } from '../../base/config.ts';
+import { UserError } from '../../base/errors.ts';
+import { readBytes, readCache, rewriteUserFile, statOf, writeCache } from '../../base/files.ts';
+import { shortHash } from '../../base/hash.ts';
+import { withLock } from '../../base/lock.ts';
+import type { Project } from '../../base/project.ts';
+import { findMap, MAX_MAP_BYTES, parseSections, type Section, withTags } from './sections.ts';
+import { type HashCache, SourceHasher } from './source-hashes.ts';
+
+/** The size of the hash cache at about 200 files, below which a check costs next to nothing. */
+const SMALL_CACHE_BYTES = 24 * 1024;
+
+/** What one checkout remembers of a section. */
+interface Memory {
+  /** The hash of its sources when we first saw this text. Used where it has no stamp. */
+  baseline: string;
+  sources: string;
+  textHash: string;
+  /** We set its tag, so we may clear it. */
+  taggedByUs?: boolean;
+}
+
+interface MapMemory {
+  v: 1;
+  sections: [key: string, memory: Memory][];
+}
+
+export interface SectionState {
+  title: string;
+  /** One-based. */
+  line: number;
+  /** `unknown` has no stamp and has not been seen before, so there is nothing to compare it with. */
+  state: 'fresh' | 'stale' | 'unknown';
+  stamped: boolean;
+  missing: string[];
+  problem?: string;
+}
+
+export interface MapCheck {
+  file: string;
+  sections: SectionState[];
+  changedTags: number;
+}
+
+export interface CheckOptions {
+  tags: Config['map']['tags'];
+  /** `tags` leaves the private folder alone, for a project that has none. */
+  writes: 'all' | 'tags' | 'nothing';
+  waitMs: number;
+}
+
+function privateFiles(project: Project): { memory: string; hashes: string } {
+  const checkout = shortHash(project.checkout.root);
+  return {
+    memory: project.local('map', `${checkout}.json`),
+    hashes: project.local('cache', `sources-${checkout}.json`),
+  };
+}
+
+export function isCheapToCheck(project: Project): boolean {
+  return (statOf(privateFiles(project).hashes)?.size ?? 0) < SMALL_CACHE_BYTES;
+}
+
+/** Undefined when the checkout has no map. */
+export async function checkMap(project: Project, options: CheckOptions): Promise<MapCheck | undefined> {
+  const { root } = project.checkout;
+  const file = findMap(root);
+  if (!file) return undefined;
+  const name = relative(root, file).replaceAll('\\', '/');
+  if ((statOf(file)?.size ?? 0) > MAX_MAP_BYTES) throw new UserError(`${name} is larger than 2 MB. Shorten it.`);
+  const files = privateFiles(project);
+  const hasher = new SourceHasher(root, readCache<HashCache>(files.hashes));
+
+  // Hashing is slow and happens outside the lock, so the result is dropped if anything moved meanwhile.
+  for (let attempt = 0; attempt < 3; attempt++) {
+    const stored = readBytes(files.memory);
+    const bytes = readBytes(file) ?? Buffer.alloc(0);
+    if (bytes.includes(0)) throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
+    const remembered = new Map(readCache<MapMemory>(files.memory)?.sections);
+    const verdicts: Verdict[] = [];
+    for (const section of parseSections(bytes.toString('utf8'))) {
+      if (section.sources.length > 0) verdicts.push(await judge(section, remembered.get(section.key), hasher, options));
+    }
+    const tags = new Map(
+      verdicts
+        .filter(({ section, tagged }) => tagged !== section.tagged)
+        .map(({ section, tagged }) => [section.line, tagged]),
+    );
+    const memory: MapMemory = {
+      v: 1,
+      sections: verdicts.flatMap(({ section, memory }) => (memory ? [[section.key, memory]] : [])),
+    };
+    const check = { file: name, sections: verdicts.map(({ state }) => state), changedTags: tags.size };
+
+    if (options.writes === 'tags' && tags.size > 0) rewriteUserFile(file, withTags(bytes, tags));
+    if (options.writes !== 'all') return check;
+    if (hasher.isCacheChanged) writeCache(files.hashes, hasher.cache);
+    if (tags.size === 0 && JSON.stringify(memory) === (stored?.toString() ?? '{"v":1,"sections":[]}')) return check;
+    const isWritten = await withLock(project.local('map'), options.waitMs, () => {
+      if (!readBytes(file)?.equals(bytes) || readBytes(files.memory)?.toString() !== stored?.toString()) return false;
+      // A tag is ours from before it is set until after it is cleared, so that a kill never orphans one.
+      const setsATag = [...tags.values()].includes(true);
+      if (setsATag) writeCache(files.memory, memory);
+      if (tags.size > 0) rewriteUserFile(file, withTags(bytes, tags));
+      if (!setsATag) writeCache(files.memory, memory);
+      return true;
+    });
+    if (isWritten) return check;
+  }
+  return checkMap(project, { ...options, writes: 'nothing' });
+}
+
+interface Verdict {
+  section: Section;
+  state: SectionState;
+  tagged: boolean;
+  memory: Memory | undefined;
+}
+
+async function judge(
+  section: Section,
+  before: Memory | undefined,
+  hasher: SourceHasher,
+  options: CheckOptions,
+): Promise<Verdict> {
+  const { title, stamp, textHash } = section;
+  const described = { title, line: section.line + 1, stamped: stamp !== undefined };
+  let current: { hash: string; missing: string[] };
+  try {
+    current = await hasher.hashOf(section.sources);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return {
+      section,
+      tagged: section.tagged,
+      memory: before,
+      state: { ...described, state: 'unknown', missing: [], problem: error.message },
+    };
+  }
+
+  const sources = shortHash([...section.sources].sort().join('\n'));
+  // Somebody rewrote it and left no tag on it, so it describes the sources as they are now.
+  const isRewritten = before && (before.sources !== sources || (before.textHash !== textHash && !section.tagged));
+  const baseline = before && !isRewritten ? before.baseline : current.hash;
+  const hasChanged = current.hash !== (stamp ?? baseline);
+  const taggedByOthers = section.tagged && (!before?.taggedByUs || (before.sources !== sources && !stamp));
+  const taggedByUs = hasChanged && !taggedByOthers && options.tags === 'file';
+  const isKnown = stamp !== undefined || before !== undefined;
+  return {
+    section,
+    tagged: taggedByUs || taggedByOthers,
+    // Under a tag, the text is remembered as it was, so that an edit counts once the tag is taken off.
+    memory: {
+      baseline,
+      sources,
+      textHash: section.tagged && before ? before.textHash : textHash,
+      taggedByUs: taggedByUs || undefined,
+    },
+    state: {
+      ...described,
+      missing: current.missing,
+      state: hasChanged || taggedByOthers ? 'stale' : isKnown ? 'fresh' : 'unknown',
+    },
+  };
+}

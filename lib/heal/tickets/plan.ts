@@ -1,0 +1,121 @@
+// overnight-plan.md as text. People edit it, so we only ever append a ticket or change the value on one of its lines.
+import { appendBlock, blocksOf, editLines, splitLines } from '../../base/markdown.ts';
+
+export const TICKET_STATUSES = ['PENDING', 'IN_PROGRESS', 'DONE', 'REJECTED'] as const;
+export type TicketStatus = (typeof TICKET_STATUSES)[number];
+
+export interface Ticket {
+  number: number;
+  /** Absent on a ticket that a person wrote. */
+  pain?: string;
+  topic?: string;
+  /** Undefined when the line is missing or holds some other word. */
+  status?: TicketStatus;
+  statusLine?: number;
+  countLine?: number;
+}
+
+export interface NewTicket {
+  number: number;
+  pain: string;
+  topic: string;
+  /** These are Markdown, with captured text already in code spans. */
+  painPoint: string;
+  count: string;
+  artifact: 'Skill' | 'Tool' | 'Index update';
+  constraints: string;
+}
+
+const PREAMBLE = [
+  '# Overnight plan',
+  '',
+  'Pain that keeps coming back, filed by spiral-atlas. Each ticket is work for a session of its own.',
+  'Edit freely, but keep the comment that ends a ticket: it ties the ticket to its evidence.',
+  '',
+  '<!-- atlas-plan: 1 -->',
+];
+
+const HEADING = /^evolution\s+ticket\s*#?\s*(\d{1,9})/i;
+const IDENTITY = /^\s*<!--\s*pain:\s*([0-9a-f]+)(?:\s+topic:\s*([0-9a-f]+))?\s*-->\s*$/i;
+const field = (name: string): RegExp =>
+  new RegExp(String.raw`^(\s*(?:[-*+]\s+)?[*_]*${name}[*_]*\s*:[*_]*[ \t]*)`, 'i');
+const STATUS = field('status');
+const COUNT = field(String.raw`cumulative\s+count`);
+const STATUS_WORD = /pending|in[ _-]?progress|done|rejected/i;
+
+export function parseTickets(plan: Buffer): Ticket[] {
+  const tickets: Ticket[] = [];
+  const open = (number: number): Ticket => tickets[tickets.push({ number }) - 1] as Ticket;
+  let current: Ticket | undefined;
+  for (const { title, prose } of blocksOf(splitLines(plan.toString('utf8')))) {
+    const number = HEADING.exec(title.replace(/[*_~]/g, ''))?.[1];
+    // A heading that somebody put inside a ticket does not end it; the closing comment does.
+    if (number || current?.pain) current = undefined;
+    if (number) current = open(Number(number));
+    for (const { line, text } of prose) {
+      const identity = IDENTITY.exec(text);
+      if (identity && (!current || current.pain)) current = open(0);
+      if (!current) continue;
+      if (identity) {
+        current.pain = identity[1]?.toLowerCase();
+        current.topic = (identity[2] ?? identity[1])?.toLowerCase();
+      }
+      if (COUNT.test(text)) current.countLine ??= line;
+      if (STATUS.test(text) && current.statusLine === undefined) {
+        current.statusLine = line;
+        current.status = statusIn(text.replace(STATUS, ''));
+      }
+    }
+  }
+  return tickets;
+}
+
+function statusIn(value: string): TicketStatus | undefined {
+  const word = new RegExp(`^\\W*(${STATUS_WORD.source})`, 'i').exec(value)?.[1]?.toUpperCase();
+  return word?.startsWith('IN') ? 'IN_PROGRESS' : TICKET_STATUSES.find((status) => status === word);
+}
+
+export function withTicket(plan: Buffer, ticket: NewTicket): Buffer {
+  const { number, pain, topic } = ticket;
+  return appendBlock(plan.length === 0 ? appendBlock(plan, PREAMBLE) : plan, [
+    `## Evolution Ticket #${number}`,
+    '',
+    `- **Pain point**: ${ticket.painPoint}`,
+    '- **Pain level**: L3',
+    `- **Cumulative count**: ${ticket.count}`,
+    `- **Expected artifact**: ${ticket.artifact}`,
+    `- **Constraints**: ${ticket.constraints}`,
+    '- **Collaborators**: skill-creator, tdd-workflow, skill-judge',
+    '- **Status**: PENDING',
+    '',
+    `<!-- pain: ${pain}${topic === pain ? '' : ` topic: ${topic}`} -->`,
+  ]);
+}
+
+/** Whether every line is of a kind that we write, so that deleting the file loses nobody's notes. */
+export function holdsOnlyTickets(plan: Buffer): boolean {
+  const ours =
+    /^(?:## Evolution Ticket #\d+$|- \*\*(?:Pain point|Pain level|Cumulative count|Expected artifact|Constraints|Collaborators|Status)\*\*: )/;
+  return splitLines(plan.toString('utf8')).every(
+    (line) => PREAMBLE.includes(line) || ours.test(line) || IDENTITY.test(line),
+  );
+}
+
+/** Replaces the figures, and keeps whatever was typed after them. */
+export function withCount(plan: Buffer, { countLine }: Ticket, count: string): Buffer {
+  return withValue(plan, countLine, COUNT, (value) =>
+    /^\d/.test(value) ? value.replace(/^\d(?:,?\d)*(?: episodes? in [\d,]+ sessions?)?/i, count) : `${count} ${value}`,
+  );
+}
+
+export function withStatus(plan: Buffer, { statusLine }: Ticket, status: TicketStatus): Buffer {
+  return withValue(plan, statusLine, STATUS, (value) => value.replace(STATUS_WORD, status));
+}
+
+function withValue(plan: Buffer, line: number | undefined, label: RegExp, change: (value: string) => string): Buffer {
+  const edit = (text: string): string => {
+    const prefix = label.exec(text)?.[1];
+    return prefix === undefined ? text : prefix + change(text.slice(prefix.length));
+  };
+  return line === undefined ? plan : editLines(plan, new Map([[line, edit]]));
+}

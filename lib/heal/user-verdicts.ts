@@ -1,0 +1,68 @@
+// What the user says about pain directly: that the agent was wrong, or that we were.
+import { randomUUID } from 'node:crypto';
+import type { Config } from '../base/config.ts';
+import { UserError } from '../base/errors.ts';
+import { headCommit } from '../base/git-layout.ts';
+import { PATIENT_MS } from '../base/lock.ts';
+import type { Project } from '../base/project.ts';
+import { capture } from '../base/redact.ts';
+import { MAIN_AGENT } from '../host/activity.ts';
+import { CORRECTION_LIMIT } from '../observe/observe.ts';
+import { correctionEpisode } from '../pain/episode.ts';
+import { Ledger } from '../pain/ledger.ts';
+import type { Pain } from '../pain/tally.ts';
+import { TicketDesk } from './tickets/ticket-desk.ts';
+
+const OUTSIDE_ANY_SESSION = 'terminal';
+
+export async function recordCorrection(
+  project: Project,
+  config: Config,
+  typed: string,
+  session: string | undefined,
+  now: Date,
+): Promise<{ id: string; ticket: number | undefined }> {
+  const text = capture(typed, CORRECTION_LIMIT);
+  if (text === '') throw new UserError('Say what the agent got wrong, as in: atlas wrong "we use pnpm here, not npm"');
+  const origin = {
+    id: randomUUID(),
+    session: session ?? OUTSIDE_ANY_SESSION,
+    agent: MAIN_AGENT,
+    at: now.toISOString(),
+  };
+  const episode = { ...correctionEpisode(origin, text), commit: headCommit(project.checkout) };
+  return new Ledger(project, config.tickets).transact(PATIENT_MS, (transaction) => {
+    transaction.add({ type: 'episode', ...episode });
+    new TicketDesk(project, transaction, now).fileCorrection(episode.topic, episode.session);
+    return { id: episode.pain, ticket: transaction.tally.tables.topics.get(episode.topic)?.ticket };
+  });
+}
+
+/** A dismissed pain is still counted, but gets no notice and no ticket. */
+export function setDismissed(
+  project: Project,
+  config: Config,
+  pain: Pain,
+  dismissed: boolean,
+  reason: string | undefined,
+  now: Date,
+): Promise<void> {
+  return new Ledger(project, config.tickets).transact(PATIENT_MS, (transaction) => {
+    const { tally, add } = transaction;
+    if ((tally.tables.pains.get(pain.id)?.status === 'dismissed') === dismissed) return;
+    const hasOpenPain = (): boolean => tally.painsOf(pain.topic).some(({ status }) => status === 'open');
+    const hadOpenPain = hasOpenPain();
+    add({
+      type: 'status',
+      pain: pain.id,
+      status: dismissed ? 'dismissed' : 'open',
+      at: now.toISOString(),
+      reason: reason && capture(reason, CORRECTION_LIMIT),
+    });
+    // A shared ticket stands for as long as one of its pains does.
+    if (hadOpenPain === hasOpenPain()) return;
+    const desk = new TicketDesk(project, transaction, now);
+    if (dismissed) desk.moveStatus(pain.topic, 'PENDING', 'REJECTED');
+    else desk.moveStatus(pain.topic, 'REJECTED', 'PENDING');
+  });
+}

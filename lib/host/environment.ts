@@ -1,0 +1,25 @@
+// The host's folders and environment variables.
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { homeFolder } from '../base/project.ts';
+
+export function hostConfigFolder(): string {
+  return process.env.CLAUDE_CONFIG_DIR || join(homeFolder(), '.claude');
+}
+
+/** Where the session was started. Unlike a hook's working folder, it does not follow the agent's `cd`. */
+export function launchFolder(): string | undefined {
+  return process.env.CLAUDE_PROJECT_DIR || undefined;
+}
+
+/** Set when the agent, and not a person at a terminal, runs our command. */
+export function currentSession(): string | undefined {
+  return process.env.CLAUDE_CODE_SESSION_ID || undefined;
+}
+
+/** Adds a folder to the end of the Bash tool's PATH. The host offers this to SessionStart hooks only. */
+export function extendAgentPath(folder: string): void {
+  const file = process.env.CLAUDE_ENV_FILE;
+  const forBash = folder.replace(/^([A-Za-z]):\\(.*)/, (_, drive, rest) => `/${drive}/${rest.replaceAll('\\', '/')}`);
+  if (file) appendFileSync(file, `export PATH="$PATH":'${forBash.replaceAll("'", `'\\''`)}'\n`);
+}

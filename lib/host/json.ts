@@ -1,0 +1,21 @@
+// Narrowing for tool inputs, tool responses and transcript lines: shapes that vary by version and are read by the million.
+
+export type Fields = Record<string, unknown>;
+
+export function fieldsOf(value: unknown): Fields | undefined {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : undefined;
+}
+
+export function stringOf(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
+}
+
+export function numberOf(value: unknown): number | undefined {
+  return typeof value === 'number' ? value : undefined;
+}
+
+/** The text parts of message content, which is a string or a list of blocks. */
+export function textBlocks(content: unknown): string[] {
+  if (typeof content === 'string') return [content];
+  return Array.isArray(content) ? content.flatMap((block) => stringOf(fieldsOf(block)?.text) ?? []) : [];
+}

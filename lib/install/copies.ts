@@ -1,0 +1,126 @@
+// The two places that we copy ourselves to. Each is a whole package, so it outlives the one that it was copied from.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { changeTo, type FileChange } from '../base/changes.ts';
+import { UserError } from '../base/errors.ts';
+import { listFolder, readText, statOf } from '../base/files.ts';
+import { packageRoot } from '../base/package.ts';
+import {
+  ourHooksIn,
+  PLUGIN_HOOKS,
+  PROJECT_COPY,
+  PROJECT_SETTINGS,
+  PROJECT_SKILLS,
+  pluginFolder,
+  readSettings,
+  withOurHooks,
+  withoutOurHooks,
+} from '../host/settings.ts';
+import { ownedFiles, type Sync, syncOwned } from './owned-files.ts';
+
+const PACKAGE_PARTS = ['.claude-plugin', 'bin', 'dist', PLUGIN_HOOKS, 'sample', 'settings.template.json', 'skills'];
+const MANIFEST = 'manifest.json';
+const CODE_CACHE = 'dist/cache';
+const NOTHING = new Map<string, Buffer>();
+
+const PROJECT_COPY_EXTRAS = {
+  '.gitignore': '# Committed even where the project ignores bin/ or dist/.\n!/bin/\n!/dist/\n!/dist/*\n/dist/cache/\n',
+  '.gitattributes': '* text eol=lf linguist-generated\n',
+};
+
+function packageFiles(): Map<string, Buffer> {
+  const root = packageRoot();
+  const expand = (part: string): string[] =>
+    statOf(join(root, part))?.isDirectory()
+      ? readdirSync(join(root, part), { recursive: true, encoding: 'utf8' }).map(
+          (name) => `${part}/${name.replaceAll('\\', '/')}`,
+        )
+      : [part];
+  const paths = PACKAGE_PARTS.flatMap(expand).filter(
+    (path) => !path.startsWith(CODE_CACHE) && statOf(join(root, path))?.isFile(),
+  );
+  return new Map(paths.map((path) => [path, readFileSync(join(root, path))]));
+}
+
+/** Compiled code for a bundle that is being replaced or removed. */
+function staleCodeCache(copy: string, changes: readonly FileChange[]): FileChange[] {
+  if (!changes.some(({ file }) => file === join(copy, 'dist', 'hook.cjs'))) return [];
+  return listFolder(join(copy, CODE_CACHE)).flatMap((name) => changeTo(join(copy, CODE_CACHE, name), undefined));
+}
+
+function syncPlugin(wanted: ReadonlyMap<string, Buffer>): Sync {
+  const folder = pluginFolder();
+  const sync = syncOwned(folder, join(folder, MANIFEST), wanted, () => true);
+  return { ...sync, changes: [...sync.changes, ...staleCodeCache(folder, sync.changes)] };
+}
+
+/** With `pinNode`, hooks name this Node by its full path, for a host whose PATH lacks it. A pin is kept while it works. */
+export function installPlugin(pinNode: boolean): Sync {
+  const folder = pluginFolder();
+  if (
+    listFolder(folder).length > 0 &&
+    !ownedFiles(join(folder, MANIFEST)) &&
+    !statOf(join(folder, 'dist', 'hook.cjs'))
+  ) {
+    throw new UserError(`${folder} holds files that are not ours. Move it away and try again.`);
+  }
+  const files = packageFiles();
+  const pinned = /"command": ("(?!node")(?:[^"\\]|\\.)*")/.exec(readText(join(folder, PLUGIN_HOOKS)) ?? '')?.[1];
+  const node = pinNode ? JSON.stringify(process.execPath) : pinned && statOf(JSON.parse(pinned)) ? pinned : '"node"';
+  const hooks = String(files.get(PLUGIN_HOOKS)).replace(/("command": )".*"/g, (_, label) => label + node);
+  return syncPlugin(files.set(PLUGIN_HOOKS, Buffer.from(hooks)));
+}
+
+export function removePlugin(): Sync {
+  return syncPlugin(NOTHING);
+}
+
+function syncProjectCopy(
+  root: string,
+  wanted: ReadonlyMap<string, Buffer>,
+  editSettings: (text: string, file: string) => string | undefined,
+): Sync {
+  const copy = join(root, PROJECT_COPY);
+  const isOurArea = (path: string): boolean => path.startsWith(`${PROJECT_COPY}/`);
+  const sync = syncOwned(root, join(copy, MANIFEST), wanted, isOurArea);
+  const settings = join(root, PROJECT_SETTINGS);
+  const text = readText(settings);
+  const settingsChange =
+    text === undefined && wanted.size === 0 ? [] : changeTo(settings, editSettings(text ?? '', settings));
+  // Hooks are registered after their code is in place, and unregistered before it goes.
+  const files = [...sync.changes, ...staleCodeCache(copy, sync.changes)];
+  return { ...sync, changes: wanted.size > 0 ? [...files, ...settingsChange] : [...settingsChange, ...files] };
+}
+
+export function installInProject(root: string): Sync {
+  const wanted = new Map<string, Buffer>();
+  for (const [path, content] of packageFiles()) {
+    wanted.set(`${PROJECT_COPY}/${path}`, content);
+    if (path.startsWith('skills/')) wanted.set(PROJECT_SKILLS + path.slice('skills'.length), content);
+  }
+  // A pinned Node is one machine's path, and this copy is committed.
+  const hooks = `${PROJECT_COPY}/${PLUGIN_HOOKS}`;
+  wanted.set(hooks, Buffer.from(String(wanted.get(hooks)).replace(/("command": )".*"/g, '$1"node"')));
+  for (const [name, text] of Object.entries(PROJECT_COPY_EXTRAS))
+    wanted.set(`${PROJECT_COPY}/${name}`, Buffer.from(text));
+  const template = readSettings(join(packageRoot(), 'settings.template.json'));
+  return syncProjectCopy(root, wanted, (text, file) => withOurHooks(text, template, file));
+}
+
+export function removeFromProject(root: string): Sync {
+  return syncProjectCopy(root, NOTHING, (text, file) => {
+    const rest = withoutOurHooks(text, file);
+    return rest !== text && rest === '{}\n' ? undefined : rest;
+  });
+}
+
+export function copyFolders(root: string): string[] {
+  return [pluginFolder(), join(root, PROJECT_COPY)];
+}
+
+export function registeredHooks(root: string) {
+  return {
+    plugin: ourHooksIn(readSettings(join(pluginFolder(), PLUGIN_HOOKS))),
+    settings: ourHooksIn(readSettings(join(root, PROJECT_SETTINGS))),
+  };
+}

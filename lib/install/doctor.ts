@@ -1,0 +1,158 @@
+import { accessSync, constants } from 'node:fs';
+import { join } from 'node:path';
+import { defaultConfig } from '../base/config.ts';
+import { readConfig } from '../base/config-file.ts';
+import { errorMessage } from '../base/errors.ts';
+import { type FaultGroup, recentFaults } from '../base/faults.ts';
+import { readBytes, statOf } from '../base/files.ts';
+import { lastBeat } from '../base/heartbeat.ts';
+import { packageRoot } from '../base/package.ts';
+import { HISTORY_PATH, type Project } from '../base/project.ts';
+import { plural } from '../base/text.ts';
+import { checkMap } from '../heal/map/staleness.ts';
+import { parseTickets } from '../heal/tickets/plan.ts';
+import { readPlan } from '../heal/tickets/ticket-desk.ts';
+import { hookSwitchedOff, PROJECT_COPY, pluginFolder } from '../host/settings.ts';
+import { Ledger } from '../pain/ledger.ts';
+import { registeredHooks } from './copies.ts';
+import { tryHook } from './hook-trial.ts';
+
+/** What a desktop app or a launcher has, with no shell profile run. */
+const MINIMAL_PATH = '/usr/local/bin:/usr/bin:/bin:/opt/homebrew/bin';
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+export interface Check {
+  name: string;
+  result: 'ok' | 'warn' | 'fail';
+  detail: string;
+}
+
+export interface Diagnosis {
+  /** `quiet` hooks fire and have found no pain; `active` ones have. */
+  state: 'not-installed' | 'failing' | 'paused' | 'never-fired' | 'quiet' | 'active';
+  lastHook: string | null;
+  checks: Check[];
+  faults: FaultGroup[];
+}
+
+type Finding = Omit<Check, 'name'>;
+const ok = (detail: string): Finding => ({ result: 'ok', detail });
+const warn = (detail: string): Finding => ({ result: 'warn', detail });
+const fail = (detail: string): Finding => ({ result: 'fail', detail });
+
+export async function diagnose(project: Project, now: Date): Promise<Diagnosis> {
+  if (!project.takesPart()) {
+    return {
+      state: 'not-installed',
+      lastHook: null,
+      faults: [],
+      checks: [{ name: 'project', ...fail('This project does not take part. Run `atlas init`.') }],
+    };
+  }
+  const checks: Check[] = [];
+  const check = async (name: string, run: () => Finding[] | Promise<Finding[]>): Promise<void> => {
+    const findings = await Promise.resolve()
+      .then(run)
+      .catch((error) => [fail(errorMessage(error))]);
+    checks.push(...findings.map((finding) => ({ name, ...finding })));
+  };
+  let config = defaultConfig();
+  let pains = 0;
+
+  await check('hooks', () => checkHooks(project));
+  await check('settings', async () => {
+    config = await readConfig(project);
+    return [ok('The project settings are valid.')];
+  });
+  await check('storage', () => checkStorage(project));
+  await check('ledger', () => {
+    const { unreadable, pains: all } = new Ledger(project, config.tickets).readAll();
+    pains = all.length;
+    return [
+      unreadable > 0
+        ? warn(`${plural(unreadable, 'line')} torn, damaged or from a later version. The rest is in use.`)
+        : ok(`${plural(pains, 'pain')} recorded.`),
+    ];
+  });
+  await check('plan', () =>
+    parseTickets(readPlan(project))
+      .filter(({ status }) => !status)
+      .map(({ number }) => warn(`Ticket #${number} has no Status line with PENDING, IN_PROGRESS, DONE or REJECTED.`)),
+  );
+  await check('map', async () => {
+    const map = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });
+    return map?.sections.flatMap(({ problem, line }) => (problem ? warn(`${map.file}:${line}: ${problem}`) : [])) ?? [];
+  });
+
+  const faults = recentFaults(project, now);
+  const lastHook = lastBeat(project)?.toISOString() ?? null;
+  const isFailing =
+    checks.some(({ result }) => result === 'fail') ||
+    faults.some(({ lastAt }) => now.getTime() - Date.parse(lastAt) < DAY_MS);
+  const working = !lastHook ? 'never-fired' : pains > 0 ? 'active' : 'quiet';
+  return {
+    state: isFailing ? 'failing' : project.participation() === 'paused' ? 'paused' : working,
+    lastHook,
+    checks,
+    faults,
+  };
+}
+
+function checkHooks(project: Project): Finding[] {
+  const { root } = project.checkout;
+  const { plugin, settings } = registeredHooks(root);
+  const installs = [
+    { name: 'plugin', hooks: plugin, folder: pluginFolder(), repair: '`atlas init`' },
+    { name: "project's copy", hooks: settings, folder: join(root, PROJECT_COPY), repair: '`atlas init --settings`' },
+  ].filter(({ hooks }) => hooks.length > 0);
+  if (installs.length === 0) return [fail('No hooks are registered. Run `atlas init`.')];
+
+  const findings = installs.flatMap(({ name, hooks, folder, repair }): Finding[] => {
+    const hook = hooks.find(({ event }) => event === 'PostToolUse');
+    const problem = hook ? tryHook(hook, root) : 'it is not registered for tool calls';
+    if (!hook || problem)
+      return [fail(`The hook of the ${name} does not work: ${problem}. Run ${repair} to repair it.`)];
+    const launcher = (base: string): string => String(readBytes(join(base, 'dist', 'hook.cjs'))).trim();
+    const needsProfile = name === 'plugin' && process.platform !== 'win32' && tryHook(hook, root, MINIMAL_PATH);
+    return [
+      ok(`The hook of the ${name} ran, and recorded a test search in a scratch folder.`),
+      ...(launcher(folder) === launcher(packageRoot())
+        ? []
+        : [warn(`The ${name} is another build than this command. Run ${repair} to match them.`)]),
+      ...(needsProfile
+        ? [
+            warn(
+              'Node is only on the PATH of your shell. If you start Claude Code another way, run `atlas init --pin-node`.',
+            ),
+          ]
+        : []),
+    ];
+  });
+  const switchedOff = hookSwitchedOff(root);
+  return [
+    ...findings,
+    ...(installs.length > 1
+      ? [warn('Hooks are registered twice. Each event still counts once, but costs two processes.')]
+      : []),
+    ...(switchedOff ? [fail(`Claude Code will not run them: ${switchedOff}.`)] : []),
+    ...(process.env.ATLAS_OFF
+      ? [warn('ATLAS_OFF is set, which silences the hooks of sessions started from this shell.')]
+      : []),
+  ];
+}
+
+function checkStorage(project: Project): Finding[] {
+  const blocked = [project.local(), project.shared('.claude'), project.shared(HISTORY_PATH)].filter((path) => {
+    try {
+      if (statOf(path)) accessSync(path, constants.W_OK);
+      return false;
+    } catch {
+      return true;
+    }
+  });
+  return [
+    blocked.length > 0
+      ? fail(`Cannot write to ${blocked.join(', ')}: read-only. Nothing is recorded until that is fixed.`)
+      : ok('The private files can be written.'),
+  ];
+}

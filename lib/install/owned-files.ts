@@ -1,0 +1,58 @@
+// A manifest lists the files that we put somewhere, with their hashes. Only those are ever replaced or removed.
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { changeTo, type FileChange } from '../base/changes.ts';
+import { readBytes, readCache } from '../base/files.ts';
+import { contentHash } from '../base/hash.ts';
+
+const manifestSchema = z.object({
+  v: z.literal(1),
+  // A manifest can be committed, so it must not be able to name a file outside its folder.
+  files: z.record(z.string().check(z.regex(/^(?![\\/]|.*\.\.|.*:)/)), z.string()),
+});
+
+export interface Sync {
+  changes: FileChange[];
+  /** Files that are somebody else's, or were edited by hand, and so stay as they are. */
+  kept: string[];
+}
+
+/** Git may have changed the line endings of a committed copy. */
+function fingerprint(content: Buffer): string {
+  return contentHash(content.toString('latin1').replaceAll('\r\n', '\n')).slice(0, 16);
+}
+
+export function ownedFiles(manifestFile: string): Record<string, string> | undefined {
+  return manifestSchema.safeParse(readCache(manifestFile)).data?.files;
+}
+
+/**
+ * Plans to make the owned files under `folder` exactly `wanted`; with none wanted, the manifest goes too.
+ * A file for which `isCode` holds is replaced even if it was altered, which is how a damaged install is repaired.
+ */
+export function syncOwned(
+  folder: string,
+  manifestFile: string,
+  wanted: ReadonlyMap<string, Buffer>,
+  isCode: (path: string) => boolean,
+): Sync {
+  const before = ownedFiles(manifestFile) ?? {};
+  const files: Record<string, string> = {};
+  const sync: Sync = { changes: [], kept: [] };
+  for (const path of [...new Set([...Object.keys(before), ...wanted.keys()])].sort()) {
+    const file = join(folder, path);
+    const present = readBytes(file);
+    const content = wanted.get(path);
+    const isCurrent = present && content && fingerprint(present) === fingerprint(content);
+    if (present && !isCurrent && fingerprint(present) !== before[path] && !isCode(path)) {
+      sync.kept.push(file);
+      continue;
+    }
+    if (content) files[path] = fingerprint(content);
+    if (!isCurrent) sync.changes.push(...changeTo(file, content, /(?:^|\/)bin\//.test(path)));
+  }
+  if (wanted.size === 0) sync.changes.push(...changeTo(manifestFile, undefined));
+  else if (JSON.stringify(files) !== JSON.stringify(before))
+    sync.changes.push(...changeTo(manifestFile, `${JSON.stringify({ v: 1, files }, null, 2)}\n`));
+  return sync;
+}

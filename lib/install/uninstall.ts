@@ -1,0 +1,60 @@
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { applyChanges, changeTo, removeEmptyParents } from '../base/changes.ts';
+import { readText, statOf } from '../base/files.ts';
+import { isTracked } from '../base/git.ts';
+import { excludeFile, withoutIgnoreRules } from '../base/private-files.ts';
+import { atlasHome, CONFIG_PATH, HISTORY_PATH, PLAN_PATH, type Project } from '../base/project.ts';
+import { hostConfigFolder } from '../host/environment.ts';
+import { removeFromProject, removePlugin } from './copies.ts';
+import type { Sync } from './owned-files.ts';
+import { listAsPluginUser, otherPluginUsers } from './plugin-users.ts';
+import { starterFiles } from './starter-files.ts';
+
+export interface Uninstall extends Sync {
+  /** Other projects for which the plugin stays. */
+  pluginUsers: string[];
+  keepsEvidence: boolean;
+  /** Nothing in the private folder is worth keeping, and no committed file needs overriding by a marker in it. */
+  removesPrivateFolder: boolean;
+}
+
+export function planUninstall(project: Project, { everywhere = false, purged = false }): Uninstall {
+  const { root, mainRoot } = project.checkout;
+  const pluginUsers = everywhere ? [] : otherPluginUsers(mainRoot);
+  const copy = removeFromProject(root);
+  // What was edited or committed has become the user's.
+  const starters = [...starterFiles()]
+    .filter(([path, text]) => readText(project.tracked(path)) === text && !isTracked(root, path))
+    .map(([path]) => project.tracked(path));
+  const evidence = [project.local('pain_ledger.jsonl'), project.shared(HISTORY_PATH), project.shared(PLAN_PATH)];
+  const keepsEvidence = !purged && evidence.some((file) => statOf(file));
+  const keepsConfig = [project.tracked(CONFIG_PATH), project.shared(CONFIG_PATH)].some(
+    (file) => statOf(file) && !starters.includes(file),
+  );
+  const removesPrivateFolder = !keepsEvidence && !keepsConfig;
+  const exclude = excludeFile(project);
+  const excluded = exclude && readText(exclude);
+  const changes = [
+    ...copy.changes,
+    ...((pluginUsers.length === 0 && project.participation() !== 'not-initialised') || everywhere
+      ? removePlugin().changes
+      : []),
+    ...listAsPluginUser(mainRoot, false),
+    ...starters.flatMap((file) => changeTo(file, undefined)),
+    ...(removesPrivateFolder
+      ? changeTo(project.local('.gitignore'), undefined)
+      : [...changeTo(project.local('.gitignore'), '*\n'), ...changeTo(project.local('uninstalled'), '')]),
+    ...(removesPrivateFolder && exclude && excluded ? changeTo(exclude, withoutIgnoreRules(excluded)) : []),
+  ];
+  return { changes, kept: copy.kept, pluginUsers, keepsEvidence, removesPrivateFolder };
+}
+
+export function uninstall(project: Project, { changes, removesPrivateFolder }: Uninstall): void {
+  applyChanges(changes);
+  if (removesPrivateFolder) rmSync(project.local(), { recursive: true, force: true });
+  const removed = [...changes.map(({ file }) => file), project.local(), project.shared(HISTORY_PATH)];
+  for (const boundary of [project.checkout.root, project.checkout.mainRoot, hostConfigFolder(), dirname(atlasHome())]) {
+    removeEmptyParents(removed, boundary);
+  }
+}

@@ -1,0 +1,89 @@
+// Events hold signals, never output. Every string is redacted, and paths are relative to the checkout where they lie in it.
+
+interface EventBase {
+  id: string;
+  session: string;
+  agent: string;
+  at: string;
+}
+
+/** `noise` is next to empty: hits, but only in dependencies, build output, lock files or our own records. */
+export type SearchOutcome = 'hit' | 'empty' | 'noise' | 'unknown' | 'error' | 'timeout' | 'crash';
+
+export interface Search {
+  /** The program or service that answered. */
+  channel: string;
+  query: string;
+  /** Equal for two searches that could only give the same answer. */
+  signature: string;
+  scope: string[];
+  outcome: SearchOutcome;
+  /** The first files that matched. */
+  files?: string[];
+  /** It watches something change, so a repeat is no mistake. */
+  polling?: boolean;
+}
+
+export interface DeadPath {
+  /**
+   * - `missing`: the path is not there.
+   * - `already-inside`: `cd src` from inside `src`.
+   * - `wrong-folder`: a path meant for the root, used from a subfolder.
+   * - `wrong-root`: the checkout's own location is misspelt.
+   */
+  cause: 'missing' | 'already-inside' | 'wrong-folder' | 'wrong-root';
+  path: string;
+  /** Where the shell was, for the two causes that depend on it. */
+  from?: string;
+  /** Named by `cd`. */
+  entering?: boolean;
+}
+
+export interface Refusal {
+  cause: 'program' | 'flag' | 'subcommand' | 'script' | 'module' | 'unquoted';
+  /** With its subcommands, as in `gh pr diff`. */
+  program: string;
+  token: string;
+  /** The one command, out of a compound, that was refused. */
+  command: string;
+}
+
+export interface Finding {
+  linter: string;
+  rule: string;
+  message?: string;
+}
+
+export interface CallEvent extends EventBase {
+  type: 'call';
+  tool: string;
+  batch?: string;
+  status: 'ok' | 'failed' | 'cancelled' | 'unknown';
+  /** The call in a line. Kept only where it may become evidence. */
+  summary?: string;
+  /** Whether it changed files: certainly (`edit`), or for all we know (`possible`). */
+  effect?: 'edit' | 'possible';
+  searches?: Search[];
+  /** Files that were read or edited. */
+  opened?: string[];
+  /** Other paths that worked. */
+  visited?: string[];
+  created?: string[];
+  /** The folder in which a `cd` left the shell. */
+  entered?: string;
+  /** Hashes of the names that an edit took out. Finding them gone is no pain. */
+  removed?: string[];
+  /** The commands that ran without being refused, searches and plumbing too. */
+  ran?: string[];
+  deadPath?: DeadPath;
+  refusal?: Refusal;
+  findings?: Finding[];
+  /** Equal for two calls that failed in the same way. */
+  failure?: string;
+  staleSections?: string[];
+}
+
+export type Event =
+  CallEvent | (EventBase & ({ type: 'prompt'; correction?: string } | { type: 'skill'; name: string }));
+
+export type Signals = Partial<Omit<CallEvent, keyof EventBase | 'type' | 'tool' | 'batch' | 'status'>>;

@@ -1,0 +1,89 @@
+// Activity to events. Live hooks and transcript replay share everything from here on.
+import { toPortable } from '../base/portable-path.ts';
+import { capture } from '../base/redact.ts';
+import type { Action, Activity, Result, ToolCall } from '../host/activity.ts';
+import { isCorrection } from './corrections.ts';
+import type { CallEvent, Event, SearchOutcome, Signals } from './event.ts';
+import { Place } from './place.ts';
+import { toSearch } from './search.ts';
+import { observeShell } from './shell/observe-shell.ts';
+import { isMap, staleTitlesIn } from './stale-sections.ts';
+import { removedTerms } from './terms.ts';
+
+export const CORRECTION_LIMIT = 300;
+
+/** `root` is the session's checkout, as a portable path. */
+export function observe(activity: Activity, root: string): Event {
+  const { id, session, agent, at } = activity;
+  if (activity.type === 'prompt') {
+    const correction = isCorrection(activity.text) ? capture(activity.text, CORRECTION_LIMIT) : undefined;
+    return { type: 'prompt', id, session, agent, at, correction };
+  }
+  if (activity.type === 'skill') return { type: 'skill', id, session, agent, at, name: capture(activity.name, 80) };
+  const { action, result, tool, batch } = activity;
+  if (action.type === 'skill' && result.status === 'ok')
+    return { type: 'skill', id, session, agent, at, name: capture(action.name, 80) };
+
+  const event: CallEvent = { type: 'call', id, session, agent, at, tool, batch, status: statusOf(result) };
+  if (event.status === 'cancelled') return event;
+  const place = new Place(root, activity.cwd ? toPortable(activity.cwd) : root);
+  Object.assign(event, signalsOf(activity, place));
+  const mayBeEvidence =
+    event.searches ?? event.deadPath ?? event.refusal ?? event.findings ?? event.failure ?? event.staleSections;
+  if (mayBeEvidence) event.summary = summaryOf(activity, place);
+  return event;
+}
+
+function statusOf({ status }: Result): CallEvent['status'] {
+  if (status === 'timeout') return 'failed';
+  if (status === 'unfinished') return 'cancelled';
+  return status === 'background' ? 'unknown' : status;
+}
+
+function signalsOf(call: ToolCall, place: Place): Signals {
+  const { action, result } = call;
+  switch (action.type) {
+    case 'shell':
+      return observeShell(action.command, call, place);
+    case 'search':
+      return searchSignals(action, result, place);
+    case 'read':
+    case 'edit': {
+      if (result.failure === 'missing-path') return { deadPath: place.deadPath(action.path) };
+      if (result.status !== 'ok') return {};
+      const opened = [place.locate(action.path)];
+      if (action.type === 'read')
+        return { opened, staleSections: isMap(action.path) ? staleTitlesIn(result.text) : undefined };
+      const created = action.before === '' ? opened : undefined;
+      return { opened, created, effect: 'edit', removed: removedTerms(action.before, action.after) };
+    }
+    default:
+      // An MCP tool or a subagent can change anything.
+      return /^(?:mcp__|Agent$|Task$|PowerShell$)/.test(call.tool) ? { effect: 'possible' } : {};
+  }
+}
+
+function searchSignals(action: Extract<Action, { type: 'search' }>, result: Result, place: Place): Signals {
+  const { channel, query, narrowing, path = '.' } = action;
+  const paths = action.over === 'remote' ? [] : [path];
+  const lines = result.text.split('\n', 201);
+  return {
+    searches: [toSearch({ channel, query, paths, narrowing, outcome: outcomeOf(result), lines }, place)],
+    deadPath: result.failure === 'missing-path' && paths.length > 0 ? place.deadPath(path) : undefined,
+    staleSections: isMap(path) ? staleTitlesIn(result.text) : undefined,
+  };
+}
+
+function outcomeOf({ status, count, failure }: Result): SearchOutcome {
+  if (status === 'timeout') return 'timeout';
+  if (status === 'failed') return failure === 'crash' ? 'crash' : 'error';
+  return status !== 'ok' || count === undefined ? 'unknown' : count === 0 ? 'empty' : 'hit';
+}
+
+function summaryOf({ action, tool }: ToolCall, place: Place): string {
+  if (action.type === 'shell') return place.describe(action.command);
+  const path = 'path' in action && action.path ? place.locate(action.path) : '';
+  return place.describe(
+    action.type === 'search' ? `${tool} ${action.query}${path && ` in ${path}`}` : `${tool} ${path}`,
+  );
+}

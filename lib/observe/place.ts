@@ -1,0 +1,72 @@
+import { baseName, isAbsolute, isWithin, relativeWithin, resolvePortable } from '../base/portable-path.ts';
+import { capture } from '../base/redact.ts';
+import type { DeadPath } from './event.ts';
+
+const NESTED_WORKTREE = /^(?:\.claude\/worktrees|\.worktrees)\/[^/]+(?:\/|$)/;
+/** Outside the checkout, these come and go, so a miss there teaches nothing. */
+const TRANSIENT =
+  /^(?:[A-Z]:)?(?:\/private)?\/(?:tmp|var\/(?:folders|tmp)|dev|proc)(?:\/|$)|\/(?:Temp|\.claude)(?:\/|$)/;
+const PATH_LIMIT = 300;
+
+/** A working folder within a checkout. Both are portable and absolute. */
+export class Place {
+  readonly root: string;
+  readonly cwd: string;
+
+  constructor(root: string, cwd: string) {
+    this.root = root;
+    this.cwd = cwd;
+  }
+
+  movedTo(folder: string): Place {
+    return folder === '.' ? this : new Place(this.root, resolvePortable(this.cwd, folder));
+  }
+
+  /** The form in which a path is stored. */
+  locate(path: string): string {
+    const absolute = resolvePortable(this.cwd, path);
+    const relative = relativeWithin(this.root, absolute);
+    return capture(relative === undefined ? absolute : relative.replace(NESTED_WORKTREE, '') || '.', PATH_LIMIT);
+  }
+
+  /** A command as it is stored, the same in every checkout. */
+  describe(text: string, limit = 200): string {
+    const short = text.slice(0, limit + 1000);
+    const relative = this.root.length > 3 && short.includes(this.root) ? this.#withoutRoot(short) : short;
+    return capture(relative, limit);
+  }
+
+  #withoutRoot(text: string): string {
+    const [first, ...rest] = text.split(this.root);
+    const respell = (after: string): string =>
+      /^\/[\w.*]/.test(after) ? after.slice(1) : /^[\w.-]/.test(after) ? this.root + after : `.${after}`;
+    return first + rest.map(respell).join('');
+  }
+
+  isTransient(path: string): boolean {
+    const absolute = resolvePortable(this.cwd, path);
+    return !isWithin(this.root, absolute) && TRANSIENT.test(absolute);
+  }
+
+  /** Says why a path that the agent named was not there. */
+  deadPath(typed: string, entering = false): DeadPath | undefined {
+    if (typed.includes('$') || this.isTransient(typed)) return undefined;
+    const path = this.locate(typed);
+    if (isAbsolute(path)) return this.#outside(path, typed);
+    const from = this.locate('.');
+    if (isAbsolute(typed) || isAbsolute(from) || from === '.') return { cause: 'missing', path, entering };
+    const relative = new Place(this.root, this.root).locate(typed);
+    if (entering && `/${from}`.endsWith(`/${relative}`)) return { cause: 'already-inside', path: relative, from };
+    const meantForRoot = relative.split('/')[0] === from.split('/')[0];
+    return meantForRoot ? { cause: 'wrong-folder', path: relative, from } : { cause: 'missing', path, entering };
+  }
+
+  #outside(path: string, typed: string): DeadPath {
+    const name = `/${baseName(this.root)}/`;
+    const at = isAbsolute(typed) ? path.indexOf(name) : -1;
+    const claimedRoot = path.slice(0, at + name.length - 1);
+    // Another clone can have the same name. A slip of memory also keeps the folder above it.
+    const sameParent = claimedRoot.split('/').at(-2) === this.root.split('/').at(-2);
+    return at > 0 && sameParent ? { cause: 'wrong-root', path: claimedRoot } : { cause: 'missing', path };
+  }
+}

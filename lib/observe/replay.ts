@@ -1,0 +1,44 @@
+import type { Activity } from '../host/activity.ts';
+import { readTranscript } from '../host/transcript.ts';
+import type { SessionFiles } from '../host/transcript-files.ts';
+import type { Event } from './event.ts';
+import { observe } from './observe.ts';
+import { isMap } from './stale-sections.ts';
+
+export interface Replayed {
+  /** Each agent's events, in order. */
+  agents: Event[][];
+  damagedLines: number;
+}
+
+export interface ReplayOptions {
+  /** Turns away an event that an earlier session held first. */
+  isOwn(activity: Activity): boolean;
+  onBytes?(count: number): void;
+}
+
+export function replaySession(
+  session: Pick<SessionFiles, 'id' | 'files'>,
+  root: string,
+  { isOwn, onBytes }: ReplayOptions,
+): Replayed {
+  const agents = new Map<string, Event[]>();
+  const seen = new Set<string>();
+  let damagedLines = 0;
+  for (const { path, agent } of session.files) {
+    readTranscript(path, session.id, agent, {
+      wantsText: isMap,
+      onBytes,
+      damaged: () => damagedLines++,
+      activity(activity) {
+        if (seen.has(activity.id)) return;
+        seen.add(activity.id);
+        if (!isOwn(activity)) return;
+        const events = agents.get(activity.agent) ?? [];
+        agents.set(activity.agent, events);
+        events.push(observe(activity, root));
+      },
+    });
+  }
+  return { agents: [...agents.values()], damagedLines };
+}

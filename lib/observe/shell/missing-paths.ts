@@ -1,0 +1,57 @@
+// Finds the path that a read, a search or a `cd` complained about.
+import { wordSet } from '../../base/text.ts';
+import type { DeadPath } from '../event.ts';
+import type { Place } from '../place.ts';
+import { FDS, FINDS, filesShownBy, GREPS, LISTERS } from './programs.ts';
+import type { Pipeline, Step } from './script.ts';
+
+const MISSING: readonly RegExp[] = [
+  /^\S*?\bcd(?::\d+)?: no such file or directory: (.+)$/,
+  /^(?:\S+: )?(?:line \d+: |\d+: )?cd: (?:can't cd to (.+)|(.+): No such file or directory)$/,
+  /^\S+: no matches found: (.+)$/,
+  /^(?:fatal|error): (?:ambiguous argument|pathspec) '(.+)'(?:: unknown revision| did not match)/,
+  /^\[fd error\]: (?:Search path )?'(.+)' is not a directory/,
+  /^[\w./-]+: (?:warning: |error: |fatal: )?(?:cannot (?:access|open(?: file)?|stat) |can't (?:read|open(?: file)?) )?['‘`"]?(.+?)['’"]?(?: for reading)?(?:: open|: IO error for operation on .+)?: No such file or directory/,
+];
+const OTHER_READERS = wordSet('cd pushd stat du diff file');
+
+export function missingPathIn(
+  complaints: readonly string[],
+  pipelines: readonly Pipeline[],
+  placeOf: (pipeline: Pipeline) => Place | undefined,
+): DeadPath | undefined {
+  for (const line of complaints) {
+    const match = MISSING.reduce<RegExpExecArray | null>((found, pattern) => found ?? pattern.exec(line), null);
+    const typed = match?.[1] ?? match?.[2];
+    if (!typed) continue;
+    // The complaint must be about this command's own argument, and not a line of some file or log.
+    const names = (step: Step): boolean => step.args.some((arg) => isSamePath(arg, typed));
+    const candidates = pipelines.flatMap((pipeline) =>
+      pipeline.steps.filter(names).map((step) => ({ pipeline, step })),
+    );
+    const { pipeline, step } = candidates.find(({ step }) => looksAtFiles(step)) ?? candidates[0] ?? {};
+    if (!pipeline || !step || isProbe(step, pipeline)) continue;
+    const dead = placeOf(pipeline)?.deadPath(typed, step.program === 'cd' || step.program === 'pushd');
+    // Other programs miss files for reasons of their own, but being in the wrong folder is the same mistake for all.
+    if (dead && (looksAtFiles(step) || dead.cause === 'wrong-folder')) return dead;
+  }
+  return undefined;
+}
+
+function looksAtFiles(step: Step): boolean {
+  return (
+    [GREPS, FINDS, FDS, LISTERS, OTHER_READERS].some((names) => names.has(step.program)) ||
+    filesShownBy(step).length > 0
+  );
+}
+
+function isSamePath(arg: string, reported: string): boolean {
+  return !arg.startsWith('-') && (arg === reported || (arg.startsWith('~/') && reported.endsWith(arg.slice(1))));
+}
+
+/** The agent allowed for the path not being there: it was asking whether it is. */
+function isProbe(step: Step, pipeline: Pipeline): boolean {
+  if (pipeline.guarded && step.program !== 'cd') return true;
+  if (step.hidesErrors) return !GREPS.has(step.program);
+  return LISTERS.has(step.program) && step.mergesErrors;
+}

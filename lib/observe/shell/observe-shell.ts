@@ -1,0 +1,148 @@
+import { shortHash } from '../../base/hash.ts';
+import { isAbsolute, toPortable } from '../../base/portable-path.ts';
+import { withoutEscapes, wordSet } from '../../base/text.ts';
+import type { Result, ToolCall } from '../../host/activity.ts';
+import type { Search, Signals } from '../event.ts';
+import { findingsIn } from '../linters.ts';
+import { Place } from '../place.ts';
+import { toSearch } from '../search.ts';
+import { isMap, staleTitlesIn } from '../stale-sections.ts';
+import { removedTerms } from '../terms.ts';
+import { missingPathIn } from './missing-paths.ts';
+import { certainlyEdits, filesShownBy, LISTERS, onlyInspects, operandsOf, pathsMadeBy } from './programs.ts';
+import { refusalIn } from './refusals.ts';
+import { type Pipeline, parseScript, type Script, type Step } from './script.ts';
+import { attributeOutput } from './search-outcomes.ts';
+import { searchIn } from './searches.ts';
+
+const COMPLAINT_HINT =
+  /not (?:found|recogni|defined|expected|exist|an? |contain)|[nN]o (?:such|matches|module|rule|task)|[uU]n(?:known|recogni|expected|supported)|[iI](?:nvalid|llegal)|Missing script|[cC](?:an't|annot|ould not|ouldn't) (?:find|open|cd)|bad option|did not match/g;
+const MAX_COMPLAINTS = 20;
+const MAX_OUTPUT_CHARACTERS = 200_000;
+const MAX_LISTED = 8;
+const PLUMBING = wordSet('cd echo printf pwd head tail true export');
+const FAILED_CD = /\bcd(?::\d+)?: /;
+/** Commands that fail until something elsewhere is ready. */
+const WAITS = /\b(?:sleep|until|watch|pr checks|run view)\b/;
+
+export function observeShell(command: string, call: ToolCall, reported: Place): Signals {
+  const result: Result = { ...call.result, text: withoutEscapes(call.result.text.slice(0, MAX_OUTPUT_CHARACTERS)) };
+  const script = parseScript(command);
+  const { pipelines } = script;
+  const complaints = complaintsIn(result.text);
+  const movedAsTold = !complaints.some((line) => FAILED_CD.test(line));
+  const stayedMoved = movedAsTold && result.status === 'ok' && result.exitCode === undefined;
+  const start = call.cwdIsAfter && stayedMoved ? beforeMoving(reported, script) : reported;
+  const placeOf = ({ folder }: Pipeline): Place | undefined =>
+    folder === undefined ? undefined : start.movedTo(folder);
+  const pathsOf = (pick: (step: Step) => string[]): string[] | undefined => {
+    const paths = pipelines.flatMap((pipeline) => {
+      const plain = pipeline.steps.flatMap(pick).filter((path) => !/[$*`]/.test(path));
+      const place = plain.length > 0 ? placeOf(pipeline) : undefined;
+      return place ? plain.filter((path) => !place.isTransient(path)).map((path) => place.locate(path)) : [];
+    });
+    return paths.length > 0 ? paths.slice(0, MAX_LISTED) : undefined;
+  };
+
+  const steps = pipelines.flatMap((pipeline) => pipeline.steps);
+  const inspectsOnly = steps.every(onlyInspects);
+  const signals: Signals = {
+    created: pathsOf(pathsMadeBy),
+    searches: searchesOf(command, pipelines, result, (pipeline) => placeOf(pipeline) ?? start),
+  };
+  const edits = steps.filter(certainlyEdits);
+  if (result.status !== 'failed' && (edits.length > 0 || signals.created)) signals.effect = 'edit';
+  else if (!inspectsOnly || signals.created) signals.effect = 'possible';
+  signals.removed = removedTerms(
+    edits
+      .map(({ args }) => /(?:^| )s([/|#])(.*?)\1/.exec(args.join(' ').slice(0, 500))?.[2]?.replaceAll('\\b', '') ?? '')
+      .join(' '),
+    '',
+  );
+
+  if (complaints.length > 0) {
+    signals.refusal = refusalIn(complaints, pipelines, start);
+    signals.deadPath = signals.refusal ? undefined : missingPathIn(complaints, pipelines, placeOf);
+  }
+  // A saved report that is only being looked at again is no new failure.
+  if (!inspectsOnly) signals.findings = findingsIn(result.text);
+  if (steps.some(({ args }) => args.some(isMap))) signals.staleSections = staleTitlesIn(result.text);
+  if (result.status === 'failed' && !WAITS.test(command)) {
+    signals.failure = shortHash(
+      `${start.cwd}\n${command}\n${result.exitCode}\n${result.text.slice(-600).replace(/\d[\d.:]*/g, '0')}`,
+    );
+  }
+  // A linter that names a rule has failed, but it did run.
+  if ((result.status === 'ok' || signals.findings) && !signals.refusal && !signals.deadPath) {
+    signals.ran = steps
+      .filter(({ program }) => program && !PLUMBING.has(program))
+      .slice(0, MAX_LISTED)
+      .map(({ source }) => start.describe(source));
+    if (!complaints.some((line) => /no such file|no matches found/i.test(line))) {
+      signals.opened = pathsOf((step) => (step.hidesErrors && result.text === '' ? [] : filesShownBy(step)));
+      signals.visited = pathsOf((step) =>
+        (LISTERS.has(step.program) && !step.hidesErrors) || step.program === 'cd' ? operandsOf(step) : [],
+      );
+    }
+  }
+  if (stayedMoved && script.finalFolder && script.finalFolder !== '.')
+    signals.entered = start.locate(script.finalFolder);
+  return signals;
+}
+
+/** The lines that might be an error about the command itself. */
+function complaintsIn(output: string): string[] {
+  const lines: string[] = [];
+  COMPLAINT_HINT.lastIndex = 0;
+  while (lines.length < MAX_COMPLAINTS) {
+    const at = COMPLAINT_HINT.exec(output)?.index;
+    if (at === undefined) break;
+    const next = output.indexOf('\n', at);
+    const end = next === -1 ? output.length : next;
+    const start = output.lastIndexOf('\n', at) + 1;
+    // A diff or a numbered match that happens to hold such words is somebody's source code.
+    const line = end - start <= 500 ? output.slice(start, end).trim() : '';
+    if (line && !/^(?:[+-][\s\w]|(?:[^\s:]*\.\w+[:-])?\d+[:-]|\/\/|>)/.test(line)) lines.push(line);
+    COMPLAINT_HINT.lastIndex = end;
+  }
+  return lines;
+}
+
+/** Undoes a command's own `cd`, for a hook that only learns where the command ended. */
+function beforeMoving(end: Place, { finalFolder }: Script): Place {
+  if (finalFolder === undefined || isAbsolute(finalFolder)) return end;
+  const moves = toPortable(finalFolder).split('/');
+  const ups = moves.filter((move) => move === '..').length;
+  const downs = moves
+    .slice(ups)
+    .map((move) => `/${move}`)
+    .join('');
+  if (!end.cwd.endsWith(downs)) return end;
+  // The names of the folders that were left are lost, but stand-ins make later paths come out right.
+  return new Place(end.root, end.cwd.slice(0, end.cwd.length - downs.length) + '/…'.repeat(ups));
+}
+
+function searchesOf(
+  command: string,
+  pipelines: readonly Pipeline[],
+  result: Result,
+  placeOf: (pipeline: Pipeline) => Place,
+): Search[] | undefined {
+  const found = new Map(
+    pipelines.flatMap((pipeline) => {
+      const search = searchIn(pipeline);
+      return search ? [[pipeline, search] as const] : [];
+    }),
+  );
+  if (found.size === 0) return undefined;
+  const attributed = attributeOutput(pipelines, found, result);
+  const waits = pipelines.some(({ steps }) => steps[0]?.program === 'sleep') || /^\s*(?:until|while)\b/.test(command);
+  return [...found].slice(0, MAX_LISTED).map(([pipeline, { program, patterns, paths, narrowing }]) => {
+    const { outcome = 'unknown', lines = [] } = attributed.get(pipeline) ?? {};
+    const channel = program === 'rg' ? 'ripgrep' : program;
+    return toSearch(
+      { channel, query: patterns.join('|') || '*', paths, narrowing, outcome, lines, waits },
+      placeOf(pipeline),
+    );
+  });
+}

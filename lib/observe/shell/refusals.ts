@@ -1,0 +1,176 @@
+// Finds the program, script, flag or module that a command was told does not exist.
+import { wordSet } from '../../base/text.ts';
+import type { Refusal } from '../event.ts';
+import type { Place } from '../place.ts';
+import { FINDS, GREPS, onlyInspects } from './programs.ts';
+import type { Pipeline, Step } from './script.ts';
+
+type Cause = Refusal['cause'];
+
+const QUOTE = '["\'`‘’]?';
+const TOKEN = String.raw`${QUOTE}([^\s"'\`‘’,]+)`;
+const after = (words: string, flags = 'i'): RegExp => new RegExp(`${words}${TOKEN}`, flags);
+
+/** How programs word a refusal. The first group is what they refused. */
+const wordings = (): [Cause, RegExp][] => [
+  ['unquoted', /^\S+: no matches found: (.+)$/],
+  ['program', /^\S+: command not found: (\S+)$/],
+  [
+    'program',
+    /^(?:.{0,60} )?(?:\S*sh|env|xargs|\(eval\)): (?:line \d+: |\d+: )?(?:exec: )?(\S+): (?:command )?not found$/,
+  ],
+  ['program', /^'(\S+)' is not recognized as an internal or external command/],
+  ['program', /^(?:\(eval\)|zsh):\d+: no such file or directory: (\S+)$/],
+  ['program', /^\S*sh: (?:line \d+: )?(\S+): No such file or directory$/],
+  ['flag', /unknown shorthand flag: '(\w)'/],
+  ['flag', /(?:illegal|invalid|unknown) option -- '?(\w)'?$/],
+  [
+    'flag',
+    after(
+      '(?:unknown|unrecognized|unrecognised|invalid|illegal|unexpected|unsupported|no such|bad) (?:flag|option|switch|argument|predicate|expression)s?:? ',
+    ),
+  ],
+  ['flag', after('flag provided but not defined: ')],
+  ['flag', /^\S+: (-\S+): unknown primary or operator/],
+  ['flag', /Error: `?(--[\w-]+)`? is not expected in this context/],
+  ['flag', after('^Unknown JSON field: ', '')],
+  [
+    'script',
+    after(
+      '(?:Missing script:|Script not found|No rule to make target|Task not found:|does not contain recipe|couldn.t find a script named|Could not find task) ',
+    ),
+  ],
+  ['script', /(?:Command|Task) ["'`](\S+)["'`] (?:not found|does not exist)/],
+  ['script', /\bno task `?([^\s`]+)`? found/],
+  ['script', /can't open file '([^']+)'/],
+  [
+    'subcommand',
+    after('(?:unknown (?:sub)?command|no such (?:sub)?command|unrecognized subcommand|invalid choice):? '),
+  ],
+  ['subcommand', /^\S+: '(\S+)' is not an? \S+ command/],
+  ['subcommand', /^go (\S+): unknown command/],
+  ['module', after(String.raw`^(?:ModuleNotFoundError|ImportError|\S*python[\d.]*): No module named `, '')],
+  ['module', after(String.raw`^(?:Error(?: \[\w+\])?|error): Cannot find (?:module|package) `, '')],
+];
+let compiledWordings: [Cause, RegExp][] | undefined;
+
+/** Programs whose first words choose what runs, and how many such words belong in a key. */
+const SUBCOMMAND_DEPTH = new Map([
+  ...[
+    ...wordSet('git go cargo npm pnpm yarn bun npx bunx uv uvx pip poetry deno dotnet terraform helm brew mise turbo'),
+  ].map((name) => [name, 1] as const),
+  ...[...wordSet('gh glab docker kubectl aws az gcloud')].map((name) => [name, 2] as const),
+]);
+const INTERPRETER = /^(?:python[\d.]*|py|pytest|node|tsx|ts-node|bun|deno|uv|poetry|npx)$/;
+const PATTERN_OPTION = /^(?:-i?(?:name|path)|-g|--(?:glob|include|exclude))$/;
+const LOOKUPS = wordSet('which command type hash where');
+
+export function refusalIn(
+  complaints: readonly string[],
+  pipelines: readonly Pipeline[],
+  place: Place,
+): Refusal | undefined {
+  compiledWordings ??= wordings();
+  const steps = pipelines.flatMap((pipeline) => pipeline.steps);
+  for (const line of complaints) {
+    for (const [cause, pattern] of compiledWordings) {
+      const reported = pattern.exec(line)?.[1]?.replace(cause === 'unquoted' ? /$/ : /[.:]+$/, '');
+      const blamed = reported ? blame(cause, reported, line, steps) : undefined;
+      if (!blamed || isDeliberate(cause, blamed.step, pipelines, place)) continue;
+      const program = cause === 'program' ? blamed.token : commandName(blamed.step, blamed.token);
+      return {
+        cause,
+        program: place.describe(program, 80),
+        token: place.describe(blamed.token, 80),
+        command: place.describe(blamed.step.source),
+      };
+    }
+  }
+  return undefined;
+}
+
+/** The step that a complaint is about. It has to hold what was refused, or the line is just some output. */
+function blame(
+  cause: Cause,
+  reported: string,
+  line: string,
+  steps: readonly Step[],
+): { step: Step; token: string } | undefined {
+  const active = steps.filter((step) => !onlyInspects(step));
+  const pair = (step: Step | undefined, token = reported) => step && { step, token };
+  const namesIt = (step: Step): boolean => step.args.some((arg) => arg === reported || reported.endsWith(`/${arg}`));
+  switch (cause) {
+    case 'program': {
+      const direct = steps.find((step) => step.typed === reported || step.wrappers.includes(reported));
+      // A package script's own program, such as `tsc` before the dependencies are installed.
+      const runner =
+        reported.includes('/') || /bashrc|profile/.test(line)
+          ? undefined
+          : active.find(({ program }) => /^(?:npm|npx|pnpm|yarn|bunx?|make)$/.test(program));
+      return pair(direct ?? runner);
+    }
+    case 'unquoted': {
+      const step = steps.find(({ args }) => args.includes(reported));
+      if (!step) return undefined;
+      const option = step.args[step.args.indexOf(reported) - 1] ?? '';
+      if (reported.startsWith('-') || PATTERN_OPTION.test(option)) return pair(step);
+      // Each URL differs, but the mistake is the same.
+      if (/\?\w+=/.test(reported)) return pair(step, '?');
+      return onlyInspects(step) || step.program === 'rm' ? undefined : pair(step);
+    }
+    case 'flag': {
+      const speaker = /^([\w.-]+): /.exec(line)?.[1];
+      const speakerFirst = [
+        ...steps.filter(({ program }) => program === speaker),
+        ...active,
+        ...steps.filter(({ program }) => program === 'git' || GREPS.has(program) || FINDS.has(program)),
+      ];
+      for (const step of speakerFirst) {
+        const token = flagAsTyped(reported, line, step.args);
+        if (token) return { step, token };
+      }
+      return undefined;
+    }
+    case 'module': {
+      const step = active.find(({ program }) => INTERPRETER.test(program));
+      // A relative import that fails is a bug in the code under work.
+      return /^[./]|^[A-Z]:/.test(reported) ? pair(active.find(namesIt)) : pair(step);
+    }
+    default:
+      return pair([...active, ...steps.filter(({ program }) => program === 'git')].find(namesIt));
+  }
+}
+
+function flagAsTyped(reported: string, line: string, args: readonly string[]): string | undefined {
+  if (line.includes('JSON field'))
+    return args.some((arg) => arg.split(',').includes(reported)) ? `--json ${reported}` : undefined;
+  const bare = reported.replace(/^-+|=.*/g, '');
+  if (!/^\w[\w.:-]*$/.test(bare)) return undefined;
+  const exact = args.map((arg) => arg.replace(/=.*/s, '')).find((name) => name === `--${bare}` || name === `-${bare}`);
+  return (
+    exact ??
+    (bare.length === 1 && args.some((arg) => /^-[A-Za-z]+$/.test(arg) && arg.includes(bare)) ? `-${bare}` : undefined)
+  );
+}
+
+/** Asking whether a program is installed, or trying out one that was just built, is no mistake. */
+function isDeliberate(cause: Cause, step: Step, pipelines: readonly Pipeline[], place: Place): boolean {
+  const others = pipelines.flatMap(({ steps }) => steps).filter((other) => other !== step);
+  const namedBy = (other: Step): boolean => other.args.includes(step.typed);
+  if (
+    step.typed.includes('/') &&
+    (place.isTransient(step.typed) || others.some((other) => namedBy(other) && !onlyInspects(other)))
+  )
+    return true;
+  if (step.typed.includes('$')) return true;
+  return cause === 'program' && others.some((other) => LOOKUPS.has(other.program) && namedBy(other));
+}
+
+function commandName({ program, args }: Step, refused: string): string {
+  const words: string[] = [];
+  for (const arg of args.slice(0, SUBCOMMAND_DEPTH.get(program) ?? 0)) {
+    if (arg === refused || !/^[a-z][a-z-]*$/.test(arg)) break;
+    if (arg !== 'run' || !/^(?:npm|pnpm|yarn|bun)$/.test(program)) words.push(arg);
+  }
+  return [program, ...words].join(' ');
+}

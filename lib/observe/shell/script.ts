@@ -1,0 +1,231 @@
+// A shell command, flattened to the pipelines that it would run, in order. Nothing is ever executed.
+import {
+  type Command,
+  forEachChild,
+  type Pipeline as PipelineNode,
+  parse,
+  type Redirection,
+  type SyntaxNode,
+  type Word,
+} from 'unbash';
+import { isAbsolute } from '../../base/portable-path.ts';
+import { programName, unwrap } from './wrappers.ts';
+
+/** Past either limit, the rest of a command is not looked at. Real ones stay under a tenth of both. */
+const MAX_COMMAND_CHARACTERS = 200_000;
+const MAX_DEPTH = 60;
+const MAX_PIPELINES = 200;
+
+export interface Step {
+  /** Without its folder, and behind wrappers such as `timeout` or `xargs`. */
+  program: string;
+  /** The program as it was typed. */
+  typed: string;
+  args: string[];
+  wrappers: string[];
+  source: string;
+  /** What standard input is redirected from: a file, or inline text. */
+  input?: { file?: string };
+  /** Files that standard output is redirected to. */
+  outputs: string[];
+  hidesErrors: boolean;
+  /** It has `2>&1`. */
+  mergesErrors: boolean;
+}
+
+type Redirections = Pick<Step, 'input' | 'outputs' | 'hidesErrors' | 'mergesErrors'>;
+
+export interface Pipeline {
+  steps: Step[];
+  /** Where earlier `cd`s lead, from the starting folder. Undefined when that depends on a variable. */
+  folder: string | undefined;
+  /** How it depends on the one before. */
+  joinedBy?: '&&' | '||';
+  /** Its failure is expected: it is a condition, or `||` follows. */
+  guarded: boolean;
+  /** Its output goes to a substitution or a file, and not to the model. */
+  captured: boolean;
+  /** Inside a loop or branch, so it may run any number of times. */
+  uncertain: boolean;
+}
+
+export interface Script {
+  pipelines: Pipeline[];
+  /** Where the shell is at the end, from the starting folder. */
+  finalFolder: string | undefined;
+}
+
+type Context = Pick<Pipeline, 'joinedBy' | 'guarded' | 'captured' | 'uncertain'> & { depth: number };
+
+export function parseScript(command: string): Script {
+  const reader = new ScriptReader();
+  reader.read(command.slice(0, MAX_COMMAND_CHARACTERS), {
+    guarded: false,
+    captured: false,
+    uncertain: false,
+    depth: 0,
+  });
+  return { pipelines: reader.pipelines, finalFolder: reader.folder };
+}
+
+class ScriptReader {
+  readonly pipelines: Pipeline[] = [];
+  folder: string | undefined = '.';
+  readonly #variables = new Map<string, string>();
+  #source = '';
+
+  read(source: string, context: Context): void {
+    const outer = this.#source;
+    this.#source = source;
+    this.#visit(parse(source), context);
+    this.#source = outer;
+  }
+
+  #visit(node: SyntaxNode, outer: Context): void {
+    if (outer.depth > MAX_DEPTH || this.pipelines.length >= MAX_PIPELINES) return;
+    const context = { ...outer, depth: outer.depth + 1 };
+    const children = (changes: Partial<Context> = {}): void => {
+      forEachChild(node, (child) => this.#visit(child, { ...context, ...changes }));
+    };
+    switch (node.type) {
+      case 'Command':
+        this.#pipeline([node], context);
+        break;
+      case 'Pipeline':
+        context.guarded ||= node.prefixes.some(({ type }) => type === 'Negation');
+        this.#pipeline(node.commands, context);
+        break;
+      case 'AndOr':
+        for (const [index, command] of node.commands.entries()) {
+          const guarded = context.guarded || node.operators.includes('||', index);
+          this.#visit(command, { ...context, guarded, joinedBy: node.operators[index - 1] ?? context.joinedBy });
+        }
+        break;
+      case 'If':
+      case 'Elif':
+      case 'While':
+        forEachChild(node, (child) => {
+          this.#visit(child, { ...context, uncertain: true, guarded: context.guarded || child === node.clause });
+        });
+        break;
+      case 'For':
+      case 'ArithmeticFor':
+      case 'Case':
+        children({ uncertain: true });
+        break;
+      case 'Redirected':
+        context.captured ||= this.#redirections(node.redirects).outputs.length > 0;
+        this.#visit(node.command, context);
+        break;
+      case 'Subshell':
+        this.#inSubshell(children);
+        break;
+      case 'CommandExpansion':
+      case 'ProcessSubstitution':
+        this.#inSubshell(() => children({ captured: true }));
+        break;
+      case 'Word':
+        if (/[(`]/.test(node.text)) children();
+        break;
+      case 'Function':
+      case 'HereDoc':
+        break;
+      default:
+        children();
+    }
+  }
+
+  #inSubshell(visit: () => void): void {
+    const folder = this.folder;
+    visit();
+    this.folder = folder;
+  }
+
+  #pipeline(nodes: PipelineNode['commands'], context: Context): void {
+    const steps: Step[] = [];
+    for (const node of nodes) {
+      if (node.type === 'Command') {
+        const step = this.#step(node, context);
+        if (step) steps.push(step);
+      } else {
+        this.#inSubshell(() => this.#visit(node, { ...context, uncertain: true }));
+        steps.push({ program: '', typed: '', args: [], wrappers: [], source: '', ...this.#redirections([]) });
+      }
+    }
+    const [first] = steps;
+    if (!first) return;
+    const inline = steps.length === 1 ? inlineScript(first) : undefined;
+    if (inline !== undefined) {
+      this.#inSubshell(() => this.read(inline, context));
+      return;
+    }
+    const { joinedBy, guarded, uncertain } = context;
+    const captured = context.captured || (steps.at(-1)?.outputs.length ?? 0) > 0;
+    this.pipelines.push({ steps, folder: this.folder, joinedBy, guarded, captured, uncertain });
+    if (steps.length === 1 && (first.program === 'cd' || first.program === 'pushd'))
+      this.#enter(first.args.at(-1) ?? '~');
+    else if (first.program === 'popd') this.folder = undefined;
+  }
+
+  #enter(target: string): void {
+    if (target === '-' || /[$`]/.test(target)) this.folder = undefined;
+    else if (isAbsolute(target) || this.folder === '.') this.folder = target;
+    else if (this.folder !== undefined) this.folder = `${this.folder}/${target}`;
+  }
+
+  #step(node: Command, context: Context): Step | undefined {
+    const words: string[] = [];
+    for (const part of [...node.prefix, ...(node.name ? [node.name] : []), ...node.suffix]) {
+      if (part.type === 'Word') {
+        this.#visit(part, context);
+        words.push(this.#valueOf(part));
+      } else if (part.type === 'Assignment' && part.value.type === 'Word') {
+        this.#visit(part.value, context);
+        this.#variables.set(part.name, this.#valueOf(part.value).slice(0, 1000));
+      }
+    }
+    const { wrappers, command } = unwrap(words);
+    const [typed, ...args] = command;
+    if (typed === undefined) return undefined;
+    const end = node.suffix.findLast((part) => part.type === 'Word')?.end ?? node.name?.end;
+    const source = this.#source.slice(node.name?.pos ?? node.pos, end);
+    return { program: programName(typed), typed, args, wrappers, source, ...this.#redirections(node.redirects) };
+  }
+
+  #redirections(redirects: readonly Redirection[]): Redirections {
+    const found: Redirections = { outputs: [], hidesErrors: false, mergesErrors: false };
+    for (const redirect of redirects) {
+      if (redirect.type !== 'Redirect') {
+        found.input = {};
+        continue;
+      }
+      const target = redirect.target ? this.#valueOf(redirect.target) : '';
+      const descriptor = redirect.descriptor?.type === 'FileDescriptor' ? redirect.descriptor.value : undefined;
+      if (redirect.operator === '<') found.input = { file: target };
+      else if (redirect.operator === '>&')
+        found[found.outputs.length > 0 ? 'hidesErrors' : 'mergesErrors'] ||= descriptor === 2;
+      else if (descriptor === 2) found.hidesErrors = true;
+      else if (redirect.operator.includes('>')) {
+        found.outputs.push(target);
+        found.hidesErrors ||= redirect.operator.startsWith('&');
+      }
+    }
+    return found;
+  }
+
+  /** Fills in variables that the same command set to plain text. */
+  #valueOf(word: Word): string {
+    if (!/["'\\$]/.test(word.text)) return word.text;
+    if (this.#variables.size === 0 || !word.text.includes('$') || word.text.startsWith("'")) return word.value;
+    return word.value.replace(
+      /\$(?:\{(\w+)\}|(\w+))/g,
+      (whole, braced, bare) => this.#variables.get(braced ?? bare) ?? whole,
+    );
+  }
+}
+
+/** The text of `bash -c '…'`. */
+function inlineScript({ program, args, wrappers }: Step): string | undefined {
+  if (!/^(?:ba|z|da)?sh$/.test(program) || wrappers.includes('xargs')) return undefined;
+  return /^-[a-z]*c$/.test(args[0] ?? '') ? args[1] : undefined;
+}

@@ -1,0 +1,137 @@
+// A compound command has one output. Its literal `echo`s serve as markers that tell which part a search printed.
+import type { Result } from '../../host/activity.ts';
+import type { SearchOutcome } from '../event.ts';
+import { onlyInspects, SILENT } from './programs.ts';
+import type { Pipeline } from './script.ts';
+import type { ShellSearch } from './searches.ts';
+
+export interface Attributed {
+  outcome: SearchOutcome;
+  lines: string[];
+}
+
+const COMPLAINT =
+  /^(?:(?:\S*\/)?(?:[a-z]?grep|rg|g?find|bfs|fd|xargs|cat|ls|sed|head|tail|fatal|zsh|(?:ba)?sh|\(eval\))(?::\w+)*: |\[fd error\]|usage: )/;
+const HARMLESS_COMPLAINT = /Permission denied|Operation not permitted|Is a directory|[Bb]inary file|Broken pipe/;
+const CRASH =
+  /^(?:thread '.*' panicked|.{0,60}(?:Segmentation fault|core dumped|Bus error|Abort trap)|.{0,40}\d Killed)/m;
+/** Ended by SIGILL, SIGABRT, SIGBUS, SIGKILL or SIGSEGV. */
+const CRASH_EXIT_CODES = [132, 134, 135, 137, 139];
+const TIMEOUT_EXIT_CODE = 124;
+const MAX_LINES = 2000;
+
+export function attributeOutput(
+  pipelines: readonly Pipeline[],
+  searches: ReadonlyMap<Pipeline, ShellSearch>,
+  result: Result,
+): Map<Pipeline, Attributed> {
+  const all = (outcome: SearchOutcome): Map<Pipeline, Attributed> =>
+    new Map([...searches.keys()].map((pipeline) => [pipeline, { outcome, lines: [] }]));
+  const fault = faultOf(result);
+  if (fault) {
+    const nothingElseIsSlow = pipelines.every(({ steps }) =>
+      steps.every((step) => onlyInspects(step) && step.program !== 'sleep'),
+    );
+    return all(nothingElseIsSlow ? fault : 'unknown');
+  }
+  const outcomes = all('unknown');
+  if (result.status !== 'ok' && result.status !== 'failed') return outcomes;
+
+  const lines = result.text.split('\n', MAX_LINES).map((line) => line.trim());
+  let start = 0;
+  let group: Pipeline[] = [];
+  /** A pipeline after `&&` may not have run, unless something shows that it did. */
+  let inDoubt = false;
+  const settle = (end: number, isLast: boolean): void => {
+    const printed = lines.slice(start, end).filter(Boolean);
+    const printers = group.filter((pipeline) => !isQuiet(pipeline));
+    for (const pipeline of group) {
+      const search = searches.get(pipeline);
+      if (!search) continue;
+      const decidesExit = isLast && pipeline === pipelines.at(-1);
+      const outcome = outcomeOf(
+        search,
+        pipeline,
+        printed,
+        printers.length === 1,
+        isLast ? result : undefined,
+        decidesExit,
+      );
+      outcomes.set(pipeline, { outcome: inDoubt && outcome === 'empty' ? 'unknown' : outcome, lines: printed });
+      if (
+        outcome !== 'hit' &&
+        pipeline.steps.length === 1 &&
+        pipelines[pipelines.indexOf(pipeline) + 1]?.joinedBy === '&&'
+      )
+        inDoubt = true;
+    }
+    group = [];
+  };
+  for (const pipeline of pipelines) {
+    const marker = markerOf(pipeline);
+    const at = marker ? lines.indexOf(marker, start) : -1;
+    if (at !== -1) {
+      settle(at, false);
+      start = at + 1;
+      inDoubt = false;
+    } else if (marker === undefined) {
+      group.push(pipeline);
+    }
+  }
+  const stoppedEarly = (pipeline: Pipeline): boolean => !searches.has(pipeline) && pipeline.steps[0]?.program !== 'cd';
+  const firstSearch = group.findIndex((pipeline) => searches.has(pipeline));
+  inDoubt ||=
+    result.status === 'failed' &&
+    group[firstSearch]?.joinedBy === '&&' &&
+    group.slice(0, firstSearch).some(stoppedEarly);
+  settle(lines.length, true);
+  return outcomes;
+}
+
+function faultOf({ status, exitCode, text }: Result): 'timeout' | 'crash' | undefined {
+  if (status === 'timeout' || exitCode === TIMEOUT_EXIT_CODE) return 'timeout';
+  return status === 'failed' && (CRASH_EXIT_CODES.includes(exitCode ?? 0) || CRASH.test(text.slice(0, 500)))
+    ? 'crash'
+    : undefined;
+}
+
+/** What a plain `echo` prints. */
+function markerOf({ steps, captured, uncertain }: Pipeline): string | undefined {
+  const [step] = steps;
+  if (steps.length !== 1 || step?.program !== 'echo' || captured || uncertain) return undefined;
+  const text = step.args
+    .join(' ')
+    .replace(/^-e |\\n/g, '')
+    .trim();
+  return /[$`\n]/.test(text) ? undefined : text;
+}
+
+function isQuiet({ steps, captured }: Pipeline): boolean {
+  return captured || steps.every(({ program }) => SILENT.has(program));
+}
+
+function outcomeOf(
+  search: ShellSearch,
+  pipeline: Pipeline,
+  printed: readonly string[],
+  alone: boolean,
+  ending: Result | undefined,
+  decidesExit: boolean,
+): SearchOutcome {
+  const complaints = printed.filter((line) => COMPLAINT.test(line));
+  const results = printed.filter((line) => !COMPLAINT.test(line));
+  const complained = complaints.some((line) => !HARMLESS_COMPLAINT.test(line));
+  // 1 is grep's "no match", and 123 is the same through xargs.
+  const exit = ending?.exitCode;
+  const brokeDown = ending?.status === 'failed' && exit !== 1 && exit !== 123;
+  if (complained || brokeDown) {
+    if (!alone) return 'unknown';
+    const matches = results.some((line) => /^[^\s:]+:\d+:/.test(line));
+    return matches && /No such file/.test(complaints.join('')) ? 'hit' : 'error';
+  }
+  if (decidesExit && ending?.status === 'ok' && exit === 1) return 'empty';
+  if (pipeline.captured || search.prints === 'nothing' || search.prints === 'other') return 'unknown';
+  if (results.length === 0) return pipeline.uncertain ? 'unknown' : 'empty';
+  if (!alone) return 'unknown';
+  return search.prints === 'counts' && results.every((line) => /(?:^|:)0$/.test(line)) ? 'empty' : 'hit';
+}

@@ -1,0 +1,146 @@
+// Which pipelines search files. A grep over another program's output does not.
+import { wordSet } from '../../base/text.ts';
+import { type Arguments, hasOption, splitArguments, valuesOf } from './options.ts';
+import { FDS, FILTERS, FINDS, filesShownBy, GREPS, gitCommand, LISTERS, onlyInspects, operandsOf } from './programs.ts';
+import type { Pipeline, Step } from './script.ts';
+import { programName } from './wrappers.ts';
+
+export interface ShellSearch {
+  program: string;
+  patterns: string[];
+  paths: string[];
+  /** Options and later filters that select other files or another part of the result. */
+  narrowing: string[];
+  /** What it prints: matches, counts, or nothing at all. `other` has been through a program that we do not know. */
+  prints: 'matches' | 'counts' | 'nothing' | 'other';
+}
+
+const SHARED_VALUED = '-e -f -A -B -C -m --regexp --file --max-count --after-context --before-context';
+const GREP_VALUED = wordSet(`${SHARED_VALUED} -d -D --include --exclude --exclude-dir --include-dir --label`);
+const RG_VALUED =
+  wordSet(`${SHARED_VALUED} -g -t -T -j -M -d -r -E --context --glob --iglob --type --type-not --type-add
+  --max-depth --max-columns --max-filesize --sort --sortr --replace --color --threads --encoding --ignore-file`);
+const FD_VALUED = wordSet(
+  '-e -t -d -E -S -j -c --extension --type --max-depth --exclude --size --changed-within --color',
+);
+const COSMETIC = wordSet('-r -R -n -H -h -I -s -E --recursive --line-number --color --no-heading -e --regexp');
+const FIND_NAME_TEST = /^-i?(?:name|path|wholename|regex)$/;
+
+export function searchIn({ steps }: Pipeline): ShellSearch | undefined {
+  let search: ShellSearch | undefined;
+  /** The files whose names or contents are flowing down the pipe. */
+  let source: string[] | undefined;
+  for (const [position, step] of steps.entries()) {
+    const own = searchBy(step, position > 0 && !step.wrappers.includes('xargs'));
+    if (own && own.paths.length === 0 && position > 0) {
+      // It reads the pipe, or takes its file names from it.
+      const takesNames = step.wrappers.includes('xargs');
+      if (search && !takesNames) narrow(search, step, own.prints);
+      else if (search)
+        search = {
+          ...own,
+          paths: search.paths,
+          narrowing: [...own.narrowing, ...search.patterns, ...search.narrowing],
+        };
+      else if (takesNames || source) search = { ...own, paths: source ?? ['.'] };
+    } else if (own) {
+      search = own;
+    } else if (search) {
+      if (step.wrappers.includes('xargs') && !onlyInspects(step)) return undefined;
+      const filters = FILTERS.has(step.program) && !step.wrappers.includes('xargs');
+      narrow(search, step, !filters ? 'other' : step.program === 'wc' ? 'counts' : search.prints);
+    } else {
+      source = sourceOf(step) ?? (FILTERS.has(step.program) ? source : undefined);
+    }
+  }
+  return search && search.paths.length === 0 ? { ...search, paths: ['.'] } : search;
+}
+
+function narrow(search: ShellSearch, step: Step, prints: ShellSearch['prints']): void {
+  if (search.prints === 'matches') search.prints = prints;
+  if (step.program !== 'head') search.narrowing.push(step.source);
+}
+
+function sourceOf(step: Step): string[] | undefined {
+  const git = gitCommand(step);
+  if (git?.name === 'ls-files') return [git.folder ?? '.'];
+  if (LISTERS.has(step.program)) return operandsOf(step).length > 0 ? operandsOf(step) : ['.'];
+  const files = filesShownBy(step);
+  return files.length > 0 ? files : undefined;
+}
+
+function searchBy(step: Step, piped: boolean): ShellSearch | undefined {
+  const { program, args } = step;
+  if (args.length === 1 && /^--(?:version|help)$|^-[Vh]$/.test(args[0] as string)) return undefined;
+  if (GREPS.has(program)) return grepSearch(step, piped);
+  if (FINDS.has(program)) return onlyInspects(step) ? findSearch(step) : undefined;
+  if (FDS.has(program)) return fdSearch(step);
+  const git = gitCommand(step);
+  if (git?.name !== 'grep') return undefined;
+  const parsed = splitArguments(git.args, GREP_VALUED);
+  const search = patternSearch('git grep', parsed);
+  return search && { ...search, paths: search.paths.length > 0 ? search.paths : [git.folder ?? '.'] };
+}
+
+function grepSearch(step: Step, piped: boolean): ShellSearch | undefined {
+  const { program, args, input } = step;
+  const parsed = splitArguments(args, program === 'rg' ? RG_VALUED : GREP_VALUED);
+  if (program === 'rg' && hasOption(parsed, '--files')) {
+    const paths = parsed.operands.length > 0 ? parsed.operands : ['.'];
+    return { program, patterns: valuesOf(parsed, '-g', '--glob', '--iglob'), paths, narrowing: [], prints: 'matches' };
+  }
+  const search = patternSearch(program, parsed);
+  if (!search) return undefined;
+  search.paths = search.paths.filter((path) => path !== '-' && path !== '{}');
+  if (search.paths.some((path) => path.startsWith('<('))) return undefined;
+  if (search.paths.length > 0) return search;
+  if (input) return input.file ? { ...search, paths: [input.file] } : undefined;
+  const recursive = !program.endsWith('grep') || hasOption(parsed, '-r', '-R', '--recursive');
+  return piped || recursive || step.wrappers.includes('xargs') ? search : undefined;
+}
+
+function patternSearch(program: string, parsed: Arguments): ShellSearch | undefined {
+  const flagged = valuesOf(parsed, '-e', '--regexp', '-f', '--file');
+  const patterns = flagged.length > 0 ? flagged : parsed.operands.slice(0, 1);
+  if (patterns.length === 0) return undefined;
+  const narrowing = parsed.options
+    .filter(({ name }) => !COSMETIC.has(name))
+    .map(({ name, value }) => (value === undefined ? name : `${name}=${value}`));
+  const quiet = hasOption(parsed, '-q', '--quiet', '--silent');
+  const prints = quiet ? 'nothing' : hasOption(parsed, '-c', '--count') ? 'counts' : 'matches';
+  return { program, patterns, paths: parsed.operands.slice(flagged.length > 0 ? 0 : 1), narrowing, prints };
+}
+
+function findSearch(step: Step): ShellSearch {
+  const args = step.args.filter((arg, at) => at > 0 || !/^-[HLPE]$/.test(arg));
+  const expressionAt = args.findIndex((arg) => /^[-(!]/.test(arg));
+  const roots = expressionAt === -1 ? args : args.slice(0, expressionAt);
+  const paths = roots.length > 0 ? roots : ['.'];
+  const expression = args.slice(roots.length);
+  const execAt = expression.findIndex((arg) => arg.startsWith('-exec'));
+  const executed = programName(expression[execAt + 1] ?? '');
+  if (execAt !== -1 && GREPS.has(executed)) {
+    const grep = grepSearch({ ...step, program: executed, args: expression.slice(execAt + 2, -1) }, true);
+    if (grep) return { ...grep, paths, narrowing: [...grep.narrowing, ...expression.slice(0, execAt)] };
+  }
+  const patterns = expression.filter(
+    (_, at) =>
+      FIND_NAME_TEST.test(expression[at - 1] ?? '') &&
+      !/^(?:!|-not)$/.test(expression[at - 2] ?? '') &&
+      expression[at + 1] !== '-prune',
+  );
+  return { program: step.program, patterns, paths, narrowing: expression, prints: execAt === -1 ? 'matches' : 'other' };
+}
+
+function fdSearch({ program, args }: Step): ShellSearch {
+  const execAt = args.findIndex((arg) => /^(?:-[xX]|--exec(?:-batch)?)$/.test(arg));
+  const parsed = splitArguments(execAt === -1 ? args : args.slice(0, execAt), FD_VALUED);
+  const [pattern, ...paths] = parsed.operands;
+  return {
+    program,
+    patterns: pattern ? [pattern] : valuesOf(parsed, '-e', '--extension').map((extension) => `*.${extension}`),
+    paths: paths.length > 0 ? paths : ['.'],
+    narrowing: args.filter((arg) => arg !== pattern),
+    prints: execAt === -1 ? 'matches' : 'other',
+  };
+}

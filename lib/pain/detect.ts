@@ -1,0 +1,64 @@
+import { shortHash } from '../base/hash.ts';
+import type { Event } from '../observe/event.ts';
+import { badCommands } from './detectors/bad-command.ts';
+import { deadPaths } from './detectors/dead-path.ts';
+import { failedChecks } from './detectors/failed-check.ts';
+import { missedTerms } from './detectors/missed-terms.ts';
+import { repeatSearches } from './detectors/repeat-search.ts';
+import { staleReads } from './detectors/stale-read.ts';
+import { stuckCommands } from './detectors/stuck.ts';
+import { toolFaults } from './detectors/tool-fault.ts';
+import { correctionEpisode, type Episode, painId, slotOf, topicId } from './episode.ts';
+import { type Detection, type Moment, type Thresholds, Timeline, turnsOf } from './window.ts';
+
+/** In order of precedence: each sees only the calls that those before it left. */
+const DETECTORS = [
+  toolFaults,
+  badCommands,
+  deadPaths,
+  missedTerms,
+  repeatSearches,
+  stuckCommands,
+  failedChecks,
+  staleReads,
+];
+const MAX_EVIDENCE = 5;
+
+/** The episodes in one agent's events. Pure: the same events always give the same episodes. */
+export function detect(events: readonly Event[], thresholds: Thresholds): Episode[] {
+  const timeline = new Timeline(events, thresholds);
+  const detections = DETECTORS.flatMap((detector) => {
+    const found = detector(timeline);
+    for (const moment of found.flatMap(({ moments }) => moments)) timeline.taken.add(moment);
+    return found;
+  });
+  const corrections = events.flatMap((event) =>
+    event.type === 'prompt' && event.correction ? correctionEpisode(event, event.correction) : [],
+  );
+  return [...detections.map((detection) => toEpisode(detection, thresholds)), ...corrections];
+}
+
+function toEpisode(detection: Detection, { retriesBeforeL2 }: Thresholds): Episode {
+  const { kind, key, subject, family, level, moments, wasted = moments.length, fix } = detection;
+  const { id, session, agent, at } = (moments[0] as Moment).call;
+  const pain = painId(kind, key);
+  const retries = turnsOf(moments).length - 1;
+  return {
+    // Named after its first call, so that it keeps its id when later evidence changes its kind.
+    id: shortHash(id + slotOf(detection), 13),
+    pain,
+    topic: family === undefined ? pain : topicId(kind, family),
+    kind,
+    key,
+    subject,
+    session,
+    agent,
+    at,
+    level: level === 1 && retries > retriesBeforeL2 ? 2 : level,
+    calls: moments.map(({ call }) => call.id),
+    wasted,
+    retries,
+    evidence: moments.slice(-MAX_EVIDENCE).map(({ call }) => call.summary ?? call.tool),
+    fix,
+  };
+}

@@ -1,0 +1,140 @@
+// The ledger is the record. The index beside it holds its totals, and is rebuilt whenever it cannot be trusted.
+import { rmSync } from 'node:fs';
+import { recordFault } from '../base/faults.ts';
+import { readCache, statOf, writeCache } from '../base/files.ts';
+import { withLock } from '../base/lock.ts';
+import { appendRecords, forEachRecord } from '../base/log.ts';
+import type { Project } from '../base/project.ts';
+import type { Episode } from './episode.ts';
+import { LEDGER_VERSION, type LedgerRecord, parseRecord } from './records.ts';
+import { DamagedShard, ShardedTable } from './sharded-table.ts';
+import { memoryTables, type Pain, type SessionEntry, Tally, type TicketRule, type Topic } from './tally.ts';
+
+/** Raise this when the tables' shapes or meanings change. */
+const INDEX_VERSION = 1;
+
+interface IndexStamp {
+  basis: string;
+  /** How much of the ledger the index covers. */
+  bytes: number;
+}
+
+export interface Transaction {
+  tally: Tally;
+  /** Topics whose totals this transaction changed. */
+  touched: Set<string>;
+  add(record: LedgerRecord): void;
+}
+
+export class Ledger {
+  readonly file: string;
+  readonly #project: Project;
+  readonly #rule: TicketRule;
+
+  constructor(project: Project, rule: TicketRule) {
+    this.file = project.local('pain_ledger.jsonl');
+    this.#project = project;
+    this.#rule = rule;
+  }
+
+  /** Looks at the totals without the lock. Gives undefined when the index is behind or damaged. */
+  peek<T>(look: (tally: Tally) => T): T | undefined {
+    if ((this.#indexedBytes() ?? 0) !== (statOf(this.file)?.size ?? 0)) return undefined;
+    try {
+      return look(new Tally(this.#indexTables(), this.#rule));
+    } catch (error) {
+      if (error instanceof DamagedShard) return undefined;
+      throw error;
+    }
+  }
+
+  /** Runs under the ledger's lock, with current totals. The plan is only ever written in here too. */
+  transact<T>(waitMs: number, work: (transaction: Transaction) => T): Promise<T> {
+    return withLock(this.#project.local('ledger'), waitMs, () => {
+      try {
+        return this.#run(work, this.#indexedBytes());
+      } catch (error) {
+        if (error instanceof DamagedShard) return this.#run(work, undefined);
+        throw error;
+      }
+    });
+  }
+
+  /** Reads the whole ledger and writes nothing. For commands. */
+  readAll(keepEpisodesOf: (pain: string) => boolean = () => false) {
+    const tables = memoryTables();
+    const tally = new Tally(tables, this.#rule);
+    const episodes = new Map<string, Episode>();
+    let unreadable = 0;
+    forEachRecord(this.file, (value) => {
+      const record = parseRecord(value);
+      if (!record) return void unreadable++;
+      tally.apply(record);
+      if (record.type === 'episode' && keepEpisodesOf(record.pain)) episodes.set(record.id, record);
+      else if (record.type === 'episode') episodes.delete(record.id);
+      else if (record.type === 'withdrawal') episodes.delete(record.episode);
+    });
+    const pains = [...tables.pains.values()].filter(({ count }) => count > 0);
+    return { tally, pains, episodes: [...episodes.values()], unreadable };
+  }
+
+  #run<T>(work: (transaction: Transaction) => T, indexed: number | undefined): T {
+    if (indexed === undefined) rmSync(this.#index(), { recursive: true, force: true });
+    const tables = this.#indexTables();
+    const tally = new Tally(tables, this.#rule);
+    let bytes = forEachRecord(
+      this.file,
+      (value) => {
+        const record = parseRecord(value);
+        if (record) tally.apply(record);
+      },
+      indexed ?? 0,
+    );
+
+    const added: LedgerRecord[] = [];
+    const touched = new Set<string>();
+    const add = (record: LedgerRecord): void => {
+      added.push(record);
+      for (const topic of tally.apply(record)) touched.add(topic);
+    };
+    const result = work({ tally, touched, add });
+
+    if (added.length > 0) {
+      const appended = appendRecords(
+        this.file,
+        added.map((record) => ({ v: LEDGER_VERSION, ...record })),
+      );
+      if (appended.wasTorn) recordFault(this.#project, 'torn-line', 'the ledger ended in half a line', new Date());
+      bytes = appended.size;
+    }
+    if (bytes !== indexed) {
+      // With no stamp, a kill during these writes leads to a rebuild.
+      rmSync(this.#index('stamp.json'), { force: true });
+      for (const table of Object.values(tables)) table.save();
+      writeCache(this.#index('stamp.json'), { basis: this.#basis(), bytes } satisfies IndexStamp);
+    }
+    return result;
+  }
+
+  #index(...parts: string[]): string {
+    return this.#project.local('cache', 'index', ...parts);
+  }
+
+  #basis(): string {
+    return [INDEX_VERSION, this.#rule.episodes, this.#rule.sessions, statOf(this.file)?.ino].join(' ');
+  }
+
+  #indexedBytes(): number | undefined {
+    const stamp = readCache<IndexStamp>(this.#index('stamp.json'));
+    return stamp?.basis === this.#basis() && stamp.bytes <= (statOf(this.file)?.size ?? 0) ? stamp.bytes : undefined;
+  }
+
+  #indexTables() {
+    return {
+      pains: new ShardedTable<Pain>(this.#index('pains')),
+      topics: new ShardedTable<Topic>(this.#index('topics')),
+      sessions: new ShardedTable<SessionEntry>(this.#index('sessions')),
+      rankings: new ShardedTable<Record<string, number>>(this.#index('rankings')),
+    };
+  }
+}

@@ -1,0 +1,24 @@
+import type { SessionFiles } from '../host/transcript-files.ts';
+import { checkoutRoots } from '../observe/checkout-roots.ts';
+import { type Replayed, type ReplayOptions, replaySession } from '../observe/replay.ts';
+import { detect } from './detect.ts';
+import type { Episode } from './episode.ts';
+import type { Thresholds } from './window.ts';
+
+export interface ReplayedSession extends Replayed {
+  session: SessionFiles;
+  episodes: Episode[];
+}
+
+/** Sessions of one project, one at a time and in the order given, so that memory does not grow with their number. */
+export function* replaySessions(
+  sessions: readonly SessionFiles[],
+  thresholds: Thresholds,
+  options: ReplayOptions,
+): Generator<ReplayedSession> {
+  const roots = checkoutRoots(sessions.map(({ startFolder }) => startFolder));
+  for (const session of sessions) {
+    const replayed = replaySession(session, roots.get(session.startFolder) || '/', options);
+    yield { ...replayed, session, episodes: replayed.agents.flatMap((events) => detect(events, thresholds)) };
+  }
+}

@@ -1,0 +1,58 @@
+// L1: one line for each search, at no token cost.
+import { appendRecords, rotatePast } from '../base/log.ts';
+import { HISTORY_PATH, type Project } from '../base/project.ts';
+import type { CallEvent, Event, Search } from '../observe/event.ts';
+import { foldTerm, mentions, termsOf } from '../observe/terms.ts';
+
+/** The lines for one event, given its agent's events in order. */
+export function historyLines(events: readonly Event[], event: Event, window: number): object[] {
+  if (event.type !== 'call' || !event.searches) return [];
+  const index = Math.max(
+    0,
+    events.findLastIndex(({ id }) => id === event.id),
+  );
+  const recent = events.slice(Math.max(0, index - window), index);
+  const resetAt = recent.findLastIndex(
+    (earlier) => earlier.type === 'prompt' || (earlier.type === 'call' && earlier.effect === 'edit'),
+  );
+  const earlier = recent.slice(resetAt + 1).flatMap((other) => (other as CallEvent).searches ?? []);
+  return event.searches.map((search) => ({
+    v: 1,
+    timestamp: event.at,
+    query: search.query,
+    tool: event.tool,
+    channel: search.channel,
+    scope: search.scope,
+    outcome: search.outcome,
+    retries: retriesBefore(search, earlier),
+    session: event.session,
+    agent: event.agent,
+    call: event.id,
+  }));
+}
+
+/** Earlier searches that were the same, or that missed on one of this one's terms. */
+function retriesBefore(search: Search, earlier: readonly Search[]): number {
+  if (earlier.length === 0) return 0;
+  const terms = termsOf(search.query).map(foldTerm);
+  const missedOnATerm = ({ outcome, query }: Search): boolean =>
+    (outcome === 'empty' || outcome === 'noise') &&
+    termsOf(query)
+      .map(foldTerm)
+      .some((other) => mentions(terms, other) || terms.some((term) => mentions([other], term)));
+  return earlier.filter((other) => other.signature === search.signature || missedOnATerm(other)).length;
+}
+
+/** Returns whether the file had ended in half a line. */
+export function appendHistory(project: Project, lines: readonly object[], rotateKb: number): boolean {
+  if (lines.length === 0) return false;
+  const file = project.shared(HISTORY_PATH);
+  const { size, wasTorn } = appendRecords(file, lines);
+  if (size > rotateKb * 1024) rotatePast(file, rotateKb * 1024);
+  return wasTorn;
+}
+
+/** The rotated file and the current one. */
+export function historyFiles(project: Project): string[] {
+  return [`${project.shared(HISTORY_PATH)}.1`, project.shared(HISTORY_PATH)];
+}

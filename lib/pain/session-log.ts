@@ -1,0 +1,70 @@
+// What hooks keep about a session until its transcript has been read: where that is, and each agent's recent events.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFolder, readCache, statOf, writeCache } from '../base/files.ts';
+import { shortHash } from '../base/hash.ts';
+import { appendRecords, parseJson, tailLines } from '../base/log.ts';
+import type { Project } from '../base/project.ts';
+import type { Event } from '../observe/event.ts';
+
+const LOG_VERSION = 1;
+/** About a hundred events: several windows' worth, whatever the session's length. */
+const TAIL_BYTES = 48 * 1024;
+
+export interface SessionNote {
+  v: 1;
+  id: string;
+  transcript?: string;
+  /** The checkout in which it started. */
+  root: string;
+  /** The size of its transcripts when they were last read. */
+  readBytes?: number;
+}
+
+export class SessionLog {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  static of(project: Project, session: string): SessionLog {
+    return new SessionLog(project.local('sessions', shortHash(session, 13)));
+  }
+
+  static all(project: Project): SessionLog[] {
+    return listFolder(project.local('sessions')).map((name) => new SessionLog(project.local('sessions', name)));
+  }
+
+  note(): SessionNote | undefined {
+    return readCache<SessionNote>(join(this.#folder, 'session.json'));
+  }
+
+  writeNote(note: SessionNote): void {
+    writeCache(join(this.#folder, 'session.json'), note);
+  }
+
+  /** Returns whether the log had ended in half a line. */
+  append(event: Event): boolean {
+    return appendRecords(this.#logOf(event.agent), [{ v: LOG_VERSION, ...event }]).wasTorn;
+  }
+
+  recentEvents(agent: string): Event[] {
+    return tailLines(this.#logOf(agent), TAIL_BYTES).flatMap((line) => {
+      const record = parseJson(line) as (Event & { v?: number }) | undefined;
+      return record?.v === LOG_VERSION && typeof record.id === 'string' ? [record] : [];
+    });
+  }
+
+  lastActiveMs(): number {
+    return Math.max(0, ...listFolder(this.#folder).map((name) => statOf(join(this.#folder, name))?.mtimeMs ?? 0));
+  }
+
+  remove(): void {
+    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 2 });
+  }
+
+  #logOf(agent: string): string {
+    return join(this.#folder, `${shortHash(agent)}.jsonl`);
+  }
+}

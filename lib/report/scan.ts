@@ -1,0 +1,40 @@
+import type { Config } from '../base/config.ts';
+import { numericHash } from '../base/hash.ts';
+import type { Activity } from '../host/activity.ts';
+import type { SessionFiles } from '../host/transcript-files.ts';
+import { replaySessions } from '../pain/replay-sessions.ts';
+import { memoryTables, Tally } from '../pain/tally.ts';
+import { type PainReport, reportPains } from './pain-report.ts';
+
+export interface ScanReport {
+  sessions: number;
+  calls: number;
+  searches: number;
+  pains: PainReport[];
+  /** Transcript lines that could not be read. */
+  skippedLines: number;
+}
+
+/** Reads past sessions, oldest first, and writes nothing. */
+export function scan(sessions: readonly SessionFiles[], config: Config, onBytes?: (count: number) => void): ScanReport {
+  const tables = memoryTables();
+  const tally = new Tally(tables, config.tickets);
+  const totals = { calls: 0, searches: 0, skippedLines: 0 };
+  const seen = new Set<number>();
+  const isOwn = (activity: Activity): boolean => {
+    const isFirst = seen.size < seen.add(numericHash(activity.id)).size;
+    if (isFirst && activity.type === 'call') totals.calls++;
+    return isFirst;
+  };
+  for (const replayed of replaySessions(sessions, config.detect, { isOwn, onBytes })) {
+    totals.skippedLines += replayed.damagedLines;
+    for (const events of replayed.agents) {
+      for (const event of events) if (event.type === 'call') totals.searches += event.searches?.length ?? 0;
+    }
+    // A copy, because a piece cut from a long output would keep all of that output in memory.
+    for (const episode of structuredClone(replayed.episodes)) tally.apply({ type: 'episode', ...episode });
+    tables.sessions.clear();
+  }
+  const { calls, searches, skippedLines } = totals;
+  return { sessions: sessions.length, calls, searches, pains: reportPains(tables.pains.values(), tally), skippedLines };
+}

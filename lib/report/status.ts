@@ -1,0 +1,63 @@
+import type { Config } from '../base/config.ts';
+import { recentFaults } from '../base/faults.ts';
+import { lastBeat } from '../base/heartbeat.ts';
+import { forEachRecord } from '../base/log.ts';
+import { type Participation, PLAN_PATH, type Project } from '../base/project.ts';
+import { checkMap } from '../heal/map/staleness.ts';
+import { parseTickets, type TicketStatus } from '../heal/tickets/plan.ts';
+import { readPlan } from '../heal/tickets/ticket-desk.ts';
+import { Ledger } from '../pain/ledger.ts';
+import { historyFiles } from '../pain/search-history.ts';
+import { type PainReport, reportPains } from './pain-report.ts';
+
+export interface Status {
+  participation: Participation;
+  lastHook: string | null;
+  /** In the history, which rotates. */
+  searches: number;
+  episodes: number;
+  pains: PainReport[];
+  tickets: { number: number; pain: string | null; status: TicketStatus | null }[];
+  staleSections: string[];
+  /** In the last week. */
+  faults: number;
+  next: string;
+}
+
+export async function statusOf(project: Project, config: Config, now: Date): Promise<Status> {
+  const { tally, pains } = new Ledger(project, config.tickets).readAll();
+  const map = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });
+  let searches = 0;
+  for (const file of historyFiles(project)) {
+    forEachRecord(file, (record) => {
+      if (record) searches++;
+    });
+  }
+  const status = {
+    participation: project.participation(),
+    lastHook: lastBeat(project)?.toISOString() ?? null,
+    searches,
+    episodes: pains.reduce((sum, { count }) => sum + count, 0),
+    pains: reportPains(pains, tally),
+    tickets: parseTickets(readPlan(project)).map(({ number, pain, status }) => ({
+      number,
+      pain: pain ?? null,
+      status: status ?? null,
+    })),
+    staleSections: map?.sections.filter(({ state }) => state === 'stale').map(({ title }) => title) ?? [],
+    faults: recentFaults(project, now).reduce((sum, { count }) => sum + count, 0),
+  };
+  return { ...status, next: nextStep(status) };
+}
+
+function nextStep({ participation, lastHook, faults, tickets, staleSections, pains }: Omit<Status, 'next'>): string {
+  if (participation === 'paused') return 'Run `atlas resume` to go on recording.';
+  if (participation !== 'on') return 'Run `atlas init` to opt this project in.';
+  if (faults > 0) return 'Run `atlas doctor` to see what went wrong in the hooks.';
+  if (!lastHook) return 'Start a Claude Code session in this project.';
+  const pending = tickets.find(({ status }) => status === 'PENDING');
+  if (pending) return `Read ticket #${pending.number} in ${PLAN_PATH}.`;
+  if (staleSections.length > 0) return 'Run `atlas map check` to see the stale sections.';
+  const recurring = pains.find(({ status, sessions }) => status === 'open' && sessions > 1);
+  return recurring ? `Run \`atlas why ${recurring.id}\` to see the costliest pain.` : 'Nothing needs doing.';
+}

@@ -1,0 +1,64 @@
+// Builds dist/: the command, the hook launcher, the hook bundle, and the licences of what they hold.
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
+
+function sourceHash(): string {
+  const files = ['hooks', 'lib']
+    .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
+    .filter((file) => file.endsWith('.ts'))
+    .sort();
+  const hash = createHash('sha256');
+  for (const file of [...files, 'package-lock.json', 'scripts/build.ts']) hash.update(readFileSync(file));
+  return hash.digest('hex').slice(0, 12);
+}
+
+/** The YAML parser is a third of the hook's code and is rarely needed, so it loads from a file of its own. */
+const settingsParserApart: Plugin = {
+  name: 'settings-parser-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^yaml$/ }, () => ({ path: './yaml.cjs', external: true }));
+  },
+};
+
+const shared = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  minify: true,
+  metafile: true,
+  legalComments: 'none',
+  supported: { 'dynamic-import': false },
+  define: { SOURCE_HASH: JSON.stringify(sourceHash()) },
+  alias: {
+    // Its default entry bundles, then fails to find its own parts.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    // proper-lockfile needs none of graceful-fs's patches here, and they are slow to load.
+    'graceful-fs': 'node:fs',
+  },
+} satisfies BuildOptions;
+
+rmSync('dist', { recursive: true, force: true });
+const results = await Promise.all([
+  build({
+    ...shared,
+    entryPoints: ['lib/cli/main.ts'],
+    outfile: 'dist/atlas.cjs',
+    banner: { js: '#!/usr/bin/env node' },
+    plugins: [settingsParserApart],
+  }),
+  build({ ...shared, entryPoints: ['hooks/launch.ts'], outfile: 'dist/hook.cjs' }),
+  build({ ...shared, entryPoints: ['hooks/main.ts'], outfile: 'dist/hook-bundle.cjs', plugins: [settingsParserApart] }),
+  build({ ...shared, entryPoints: ['yaml'], outfile: 'dist/yaml.cjs' }),
+]);
+
+const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const packages = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
+const notices = [...packages].sort().map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8').trim() : ''}\n`;
+});
+writeFileSync('dist/THIRD_PARTY_LICENSES.txt', notices.join(`\n${'-'.repeat(80)}\n\n`));
