@@ -4,7 +4,7 @@ export const REDACTED = '[redacted]';
 
 const SECRET_NAME =
   '(?:passw(?:or)?d|passphrase|pass(?![a-z])|pwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|[_-]key(?![a-z])|credentials?|auth(?![a-z])|authorization|cookie|signature|dsn)';
-const VALUE = String.raw`(?:"[^"]*"?|'[^']*'?|[^\s"'&;|,)]+)`;
+const VALUE = String.raw`(?:\\?"[^"]*"?|'[^']*'?|[^\s"'&;|,)]+)`;
 
 /** Each keeps its first group and hides the rest of the match. The hint is a cheap test that most text fails. */
 const RULES: { hint: RegExp; pattern: () => RegExp }[] = [

@@ -47,7 +47,7 @@ const CORRECTIONS: readonly RegExp[] = [
   new RegExp(String.raw`^i (?:did${NOT}|never) (?:ask|say|want|tell|mean)\b`),
   // The fix did not fix it.
   new RegExp(
-    String.raw`^(?:(?:this|it|that)(?:'?s| is)? )?still (?:not working|broken|wrong|fail(?:s|ing)|(?:does|is)${NOT} work|the same|seeing|getting)`,
+    `^(?:(?:this|it|that)(?:'?s| is)? )?still (?:not working|broken|wrong|fail(?:s|ing)|(?:does|is)${NOT} work|the same|seeing|getting)`,
   ),
   new RegExp(String.raw`^(?:that|this) did${NOT} (?:work|fix|help)\b`),
 ];

@@ -97,7 +97,10 @@ function printReport({ sessions, calls, searches, pains, skippedLines }: ScanRep
   if (skippedLines > 0) print(`${plural(skippedLines, 'damaged line')} could not be read.`);
   const recurring = pains.filter((pain) => pain.sessions > 1);
   const shown = all ? pains : (recurring.length > 0 ? recurring : pains).slice(0, SHOWN);
-  if (shown.length === 0) return print('', 'No pain found.');
+  if (shown.length === 0) {
+    print('', 'No pain found.');
+    return;
+  }
   const heading = all
     ? 'All pain, recurring first:'
     : recurring.length > 0

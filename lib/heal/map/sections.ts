@@ -75,7 +75,7 @@ function splitSources(list: string): string[] {
     .map((source) =>
       source
         .trim()
-        .replace(/^[-*] +|^[`"']|[`"']$/g, '')
+        .replace(/^(?:[-*] +)?[`"']?|[`"']$/g, '')
         .replaceAll('\\', '/')
         .replace(/^\.?\/+(?=.)|\/+$/g, ''),
     )

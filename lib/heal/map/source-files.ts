@@ -1,5 +1,6 @@
-// Expands a section's source to the files that it covers. Ignored files are left out, so that teammates and CI agree.
-import { lstatSync, readdirSync } from 'node:fs';
+// Expands a section's source to the files that it covers. Ignored files and nested checkouts are left out,
+// so that teammates and CI agree.
+import { existsSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { statOf, unlessMissing } from '../../base/files.ts';
@@ -51,11 +52,15 @@ export class SourceLister {
       listing.watched.push(folder);
       for (const entry of unlessMissing(() => readdirSync(join(this.#root, folder), { withFileTypes: true })) ?? []) {
         const path = folder === '.' ? entry.name : `${folder}/${entry.name}`;
-        if (NEVER_SOURCES.has(entry.name) || this.#isLeftOut(entry.isDirectory() ? `${path}/` : path)) continue;
-        if (!entry.isDirectory()) listing.files.push(path);
-        // A nested checkout is another repository's business.
-        else if (depth < maxDepth && !lstatSync(join(this.#root, path, '.git'), { throwIfNoEntry: false }))
+        if (NEVER_SOURCES.has(entry.name) || path === LOCAL_PATH) continue;
+        if (!entry.isDirectory()) {
+          if (!this.#isLeftOut(path)) listing.files.push(path);
+        } else if (this.#isLeftOut(`${path}/`)) {
+          // Git also calls a folder ignored that merely holds nothing else so far.
+          listing.watched.push(path);
+        } else if (depth < maxDepth && !existsSync(join(this.#root, path, '.git'))) {
           visit(path, depth + 1);
+        }
         if (listing.files.length + listing.watched.length > MAX_ENTRIES) {
           throw new UserError(
             `the source ${source} covers more than 20,000 files. Name the parts that the section describes.`,
@@ -72,12 +77,6 @@ export class SourceLister {
       tryGit(this.#root, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'])?.split('\0'),
     );
     // The map is left out too, or tagging it would make it stale.
-    return (
-      this.#ignored.has(path) ||
-      isMap(path) ||
-      path === `${LOCAL_PATH}/` ||
-      path.startsWith(HISTORY_PATH) ||
-      /\.\d+\.tmp$/.test(path)
-    );
+    return this.#ignored.has(path) || isMap(path) || path.startsWith(HISTORY_PATH) || /\.\d+\.tmp$/.test(path);
   }
 }

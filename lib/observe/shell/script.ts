@@ -9,6 +9,7 @@ import {
   type Word,
 } from 'unbash';
 import { isAbsolute } from '../../base/portable-path.ts';
+import { REDACTED, redact } from '../../base/redact.ts';
 import { programName, unwrap } from './wrappers.ts';
 
 /** Past either limit, the rest of a command is not looked at. Real ones stay under a tenth of both. */
@@ -181,7 +182,9 @@ class ScriptReader {
         words.push(this.#valueOf(part));
       } else if (part.type === 'Assignment' && part.value.type === 'Word') {
         this.#visit(part.value, context);
-        this.#variables.set(part.name, this.#valueOf(part.value).slice(0, 1000));
+        // Filled in elsewhere, a secret would lose the name by which it is recognised.
+        const value = this.#valueOf(part.value).slice(0, 1000);
+        this.#variables.set(part.name, redact(`${part.name}=${value}`).includes(REDACTED) ? REDACTED : value);
       }
     }
     const { wrappers, command } = unwrap(words);

@@ -1,0 +1,122 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { Claims } from '../../lib/base/claims.ts';
+import { defaultConfig } from '../../lib/base/config.ts';
+import { projectAround } from '../../lib/base/project.ts';
+import { detect } from '../../lib/pain/detect.ts';
+import { Ledger } from '../../lib/pain/ledger.ts';
+import { appendHistory, historyLines } from '../../lib/pain/search-history.ts';
+import { SessionLog } from '../../lib/pain/session-log.ts';
+import { prompt, read, readMissing } from '../support/calls.ts';
+import { eventOf } from '../support/observed.ts';
+import { Sandbox } from '../support/sandbox.ts';
+import { median, row } from './report.ts';
+import { code, compoundSearch, editOf, refusedCommand } from './workload.ts';
+
+const ROUNDS = 41;
+const EVENTS = 1_000_000;
+const PAINS = 10_000;
+
+function project(sections) {
+  const files = Object.fromEntries(
+    Array.from({ length: 2 * sections }, (_, n) => [`src/m${n % 9}/f${n}.ts`, code(40, n)]),
+  );
+  const paths = Object.keys(files);
+  const map = Array.from(
+    { length: sections },
+    (_, n) => `## Part ${n}\n<!-- sources: ${paths[2 * n]}, ${paths[2 * n + 1]} -->\nWhat part ${n} does, and where.\n`,
+  );
+  return new Sandbox({ ...files, '.atlas/ARCHITECTURE_MAP.md': `# Map\n\n${map.join('\n')}` }).init();
+}
+
+/** A million events in the very log that the measured hooks append to, written through the product's own stores. */
+async function age(box) {
+  const where = projectAround(box.root);
+  const config = defaultConfig();
+  const claims = new Claims(where.local('claims')).inBulk(new Date());
+  const log = SessionLog.of(where, 'session-1');
+  const search = eventOf(compoundSearch(0));
+  const lines = Array(1000).fill(historyLines([search], search, 1)[0]);
+  for (let n = 0; n < EVENTS; n++) {
+    log.append({ ...search, id: `old-${n}` });
+    claims.take(`old-${n}`, 'session-1');
+    if (n % 1000 === 0) appendHistory(where, lines, config.history.rotateKb);
+  }
+  claims.save();
+  await new Ledger(where, config.tickets).transact(1000, ({ add }) => {
+    for (let n = 0; n < 3 * PAINS; n++) {
+      const [pain, file] = [n % PAINS, (n % PAINS) % 18];
+      const steps = [readMissing(`/project/old/p${pain}/f${file}.ts`), read(`/project/src/m${file % 9}/f${file}.ts`)];
+      const events = steps.map((step) => ({
+        ...eventOf(step),
+        session: `old-${Math.floor(n / 6)}`,
+        at: new Date().toISOString(),
+      }));
+      for (const episode of detect(events, config.detect)) add({ type: 'episode', ...episode });
+    }
+  });
+}
+
+/** User and system time of the whole process, as the shell's `time` reports it. */
+function cpuMs(box, script, payload) {
+  const run = spawnSync('bash', ['-c', 'TIMEFORMAT="%3U %3S"; time "$0" "$1"', process.execPath, script], {
+    input: JSON.stringify(payload),
+    cwd: box.root,
+    env: { ...box.env, CLAUDE_PROJECT_DIR: box.root },
+    encoding: 'utf8',
+  });
+  return run.stderr
+    .trim()
+    .split(' ')
+    .reduce((sum, seconds) => sum + 1000 * Number(seconds), 0);
+}
+
+const CASES = [
+  ['PostToolUse, a compound search', 1.5, (box, n) => box.payload(compoundSearch(n))],
+  ['PostToolUse, an edit', 1.5, (box, n) => box.payload(editOf(box.root, n))],
+  ['PostToolUseFailure, writing an episode', 1.5, (box, n) => box.payload(refusedCommand(n))],
+  ['UserPromptSubmit', 1.5, (box) => box.payload(prompt('Now add a logout button, and run the tests.'))],
+  ['SubagentStart', 1.5, (box, n) => box.payload('SubagentStart', { agent_id: `agent-${n}` })],
+  ['SessionStart', 1.5, (box, n) => box.payload('SessionStart', { session: `start-${n}`, source: 'startup' })],
+];
+
+function measure(title, box, cases) {
+  box.write('../empty.cjs', '');
+  const empty = [];
+  const times = cases.map(() => []);
+  for (let round = -2; round < ROUNDS; round++) {
+    for (const [at, [, , payloadOf]] of cases.entries()) {
+      const payload = payloadOf(box, round + 2);
+      const pair = [
+        cpuMs(box, join(box.base, 'empty.cjs'), payload),
+        cpuMs(box, join(box.plugin, 'dist/hook.cjs'), payload),
+      ];
+      if (round < 0) continue;
+      empty.push(pair[0]);
+      times[at].push(pair[1]);
+    }
+  }
+  const { faults, searches } = box.json(['status']);
+  if (faults > 0 || searches === 0) throw new Error(`the measured hooks did not work: ${box.atlas(['doctor']).stdout}`);
+  console.log(`\nCPU time of a hook over an empty Node script, ${title} (median of ${ROUNDS})`);
+  for (const [at, [label, limit]] of cases.entries()) row(label, median(times[at]), median(empty), 'ms', limit);
+}
+
+export async function benchHooks() {
+  const box = project(10);
+  const large = project(200);
+  try {
+    measure('in a new project', box, CASES);
+    await age(box);
+    measure(
+      'after a million events and 10,000 pains',
+      box,
+      CASES.map(([label, limit, payload]) => [label, limit, (at, n) => payload(at, n + 100)]),
+    );
+    await age(large);
+    measure('with that and a map of 200 sections', large, [CASES[0], CASES[1], ['SessionStart', 2, CASES[5][2]]]);
+  } finally {
+    box.remove();
+    large.remove();
+  }
+}

@@ -1,0 +1,11 @@
+// `npm run bench [hooks] [host] [scan]`. Every figure is a ratio of two things measured in turns within this run.
+import { cpus } from 'node:os';
+import { benchHooks } from './hooks.ts';
+import { benchHost } from './host.ts';
+import { benchScan } from './scan.ts';
+
+const PARTS = { hooks: benchHooks, host: benchHost, scan: benchScan };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+
+console.log(`Node ${process.version}, ${process.platform} ${process.arch}, ${cpus().length} x ${cpus()[0].model}`);
+for (const name of chosen) await PARTS[name]();

@@ -1,0 +1,84 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { miss, read, readMissing, writeTranscript } from '../support/calls.ts';
+import { sandbox } from '../support/in-sandbox.ts';
+import { PACKAGE } from '../support/sandbox.ts';
+
+async function withTicket() {
+  const box = sandbox().init();
+  for (const session of ['a', 'b', 'c'])
+    await box.deliver([readMissing(box.path('lib/auth.ts')), read(box.path('src/auth.ts'))], { session });
+  return { box, id: box.json(['status']).pains[0].id };
+}
+
+test('status and why explain a pain', async () => {
+  const { box, id } = await withTicket();
+  expect(box.atlas(['status']).stdout).toMatch(/3 episodes of 1 pain[\s\S]*`lib\/auth\.ts`[\s\S]*Next: Read ticket #1/);
+  expect(box.atlas(['why', id.slice(0, 5)]).stdout).toMatch(
+    /Worked: `src\/auth\.ts`[\s\S]*ticket #1[\s\S]*`Read lib\/auth\.ts`/,
+  );
+  expect(box.json(['why', id]).episodes).toHaveLength(3);
+  expect(box.atlas(['why', 'ffffffffff'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no pain with the id'),
+  });
+});
+
+test('dismiss closes the ticket, deletes nothing, and can be undone', async () => {
+  const { box, id } = await withTicket();
+  const [ledger, plan] = [box.read('.atlas/local/pain_ledger.jsonl'), box.plan()];
+  box.atlas(['dismiss', id, '--reason', 'expected']);
+  expect([box.json(['why', id]).status, box.plan()]).toEqual(['dismissed', plan.replace('PENDING', 'REJECTED')]);
+  expect(box.read('.atlas/local/pain_ledger.jsonl').startsWith(ledger)).toBe(true);
+  box.atlas(['dismiss', id, '--undo']);
+  expect([box.json(['why', id]).status, box.plan()]).toEqual(['open', plan]);
+});
+
+test('wrong files a ticket in any language, and needs text and a project', () => {
+  const box = sandbox();
+  expect(box.atlas(['wrong', 'x']).status).toBe(2);
+  expect(box.init().atlas(['wrong', ' ']).status).toBe(2);
+  expect(box.json(['wrong', '違う、', 'pnpm を使って']).ticket).toBe(1);
+  expect(box.plan()).toContain('`違う、 pnpm を使って`');
+});
+
+test('purge asks, deletes what was recorded for good, and keeps a plan with notes in it', async () => {
+  const { box } = await withTicket();
+  const search = miss('rg confidential');
+  writeTranscript(box.transcriptPath('session-1'), [search], { cwd: box.root, start: Date.now() });
+  await box.deliver([search]);
+  expect([box.atlas(['purge']).status, box.history().length]).toEqual([2, 1]);
+  box.atlas(['purge', '--yes']);
+  await box.deliver(['SessionEnd']);
+  expect(JSON.stringify(box.snapshot(box.root))).not.toMatch(/confidential|lib\/auth/);
+  expect(box.json(['status']).participation).toBe('on');
+
+  box.atlas(['wrong', 'not so']);
+  box.write('.atlas/overnight-plan.md', `${box.plan()}\nMy note\n`);
+  expect(box.atlas(['purge', '--yes']).stdout).toContain('keep    .atlas/overnight-plan.md');
+  expect(box.plan()).toContain('My note');
+});
+
+test('a usage error exits 2, and help exits 0', () => {
+  const box = sandbox();
+  expect(
+    [['nonsense'], ['scan', '--nonsense'], ['why'], ['--help'], ['--version']].map((args) => box.atlas(args).status),
+  ).toEqual([2, 2, 2, 0, 0]);
+});
+
+test('the import check refuses an upward or sideways import', () => {
+  const box = sandbox({
+    'hooks/a.ts': "import '../lib/heal/a.ts';\nawait import('../lib/cli/a.ts');",
+    'lib/base/a.ts': "import { a } from '../pain/a.ts';",
+    'lib/install/a.ts': "import { a } from '../report/a.ts';\nimport { b } from '../base/a.ts';",
+  });
+  const run = spawnSync(join(PACKAGE, 'node_modules/.bin/tsx'), [join(PACKAGE, 'scripts/check-imports.ts'), box.root], {
+    encoding: 'utf8',
+    env: box.env,
+  });
+  expect([run.status, run.stdout.match(/\w+\/ may not import \w+/g).sort()]).toEqual([
+    1,
+    ['base/ may not import pain', 'hooks/ may not import cli', 'install/ may not import report'],
+  ]);
+});

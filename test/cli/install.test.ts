@@ -1,0 +1,135 @@
+import { existsSync, lstatSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { miss, readMissing, writeTranscript } from '../support/calls.ts';
+import { sandbox } from '../support/in-sandbox.ts';
+import { PACKAGE } from '../support/sandbox.ts';
+
+const SETTINGS = '.claude/settings.json';
+const THEIRS =
+  '{\r\n\t"permissions": { "deny": ["Bash(rm *)"] },\r\n\t"hooks": {\r\n\t\t"SessionStart": [{ "hooks": [{ "type": "command", "command": "true" }] }]\r\n\t}\r\n}';
+
+describe.each([[[]], [['--settings']]])('init %s', (flags) => {
+  test('previews with --dry-run, asks first, and changes nothing the second time', () => {
+    const box = sandbox({ [SETTINGS]: THEIRS });
+    const before = box.snapshot();
+    expect(box.atlas(['init', '--dry-run', ...flags])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('create  .atlas/config.yaml'),
+    });
+    expect(box.atlas(['init', ...flags])).toMatchObject({ status: 2, stderr: expect.stringContaining('--yes') });
+    expect(box.snapshot()).toEqual(before);
+    const installed = box.init(...flags).snapshot();
+    expect(box.atlas(['init', '--yes', ...flags]).stdout).toContain('Nothing to change');
+    expect(box.snapshot()).toEqual(installed);
+  });
+
+  test.each(['{\n  "env": {},\n}', '// mine\n{}', '[]'])('refuses the settings %j and writes nothing', (text) => {
+    const box = sandbox({ [SETTINGS]: text });
+    const before = box.snapshot();
+    expect(box.atlas(['init', '--yes', ...flags])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('settings.json'),
+    });
+    expect(box.snapshot()).toEqual(before);
+  });
+
+  test.each([{ 'a.txt': '' }, { [SETTINGS]: THEIRS }])('is undone exactly by uninstall, case %#', (files) => {
+    const box = sandbox(files);
+    box.write(join(box.home, '.claude/settings.json'), '{}');
+    const before = box.snapshot();
+    box.init(...flags).atlas(['doctor']);
+    expect(box.atlas(['uninstall', '--yes']).status).toBe(0);
+    expect(box.snapshot()).toEqual(before);
+  });
+});
+
+test('--settings merges the template, says its limit, and keeps a symlink and later additions', () => {
+  const box = sandbox({ 'real.json': THEIRS, '.claude/keep': '', '.gitignore': 'dist/\nbin/\n' });
+  symlinkSync(box.path('real.json'), box.path(SETTINGS));
+  expect(box.atlas(['init', '--settings', '--yes']).stdout).toMatch(/only when Claude Code starts in the root/);
+  const merged = JSON.parse(box.read(SETTINGS));
+  const template = JSON.parse(box.read(join(PACKAGE, 'settings.template.json')));
+  expect(merged.hooks).toEqual({
+    ...template.hooks,
+    SessionStart: [...JSON.parse(THEIRS).hooks.SessionStart, ...template.hooks.SessionStart],
+  });
+  expect([lstatSync(box.path(SETTINGS)).isSymbolicLink(), existsSync(box.plugin)]).toEqual([true, false]);
+
+  expect(box.json(['doctor']).state).toBe('never-fired');
+  box.commit();
+  expect(box.git('ls-files')).toMatch(/spiral-atlas\/bin\/spiral-atlas[\s\S]*dist\/hook\.cjs/);
+  expect(box.git('ls-files')).not.toContain('cache');
+  box.write(SETTINGS, JSON.stringify({ ...merged, model: 'opus' }));
+  box.atlas(['uninstall', '--yes']);
+  expect(JSON.parse(box.read(SETTINGS))).toEqual({ ...JSON.parse(THEIRS), model: 'opus' });
+});
+
+test("the template registers the plugin's hooks", () => {
+  const box = sandbox();
+  const plugin = box
+    .read(join(PACKAGE, 'hooks/hooks.json'))
+    .replaceAll('${CLAUDE_PLUGIN_ROOT}', '${CLAUDE_PROJECT_DIR}/.claude/spiral-atlas');
+  expect(JSON.parse(box.read(join(PACKAGE, 'settings.template.json')))).toEqual(JSON.parse(plugin));
+});
+
+test('init honours CLAUDE_CONFIG_DIR, leaves a foreign folder alone, and imports unless told not to', () => {
+  const box = sandbox();
+  writeTranscript(box.transcriptPath('old'), [readMissing(box.path('gone.ts'))], { session: 'old', cwd: box.root });
+  box.write(join(box.plugin, 'SKILL.md'), 'mine');
+  expect(box.atlas(['init', '--yes']).stderr).toContain('not ours');
+  rmSync(box.plugin, { recursive: true });
+  expect(box.init('--no-import').json(['status']).episodes).toBe(0);
+  box.atlas(['uninstall', '--yes']);
+  expect(box.init().json(['status']).episodes).toBe(1);
+  box.atlas(['init', '--yes'], { env: { CLAUDE_CONFIG_DIR: join(box.base, 'other') } });
+  expect(existsSync(join(box.base, 'other/skills/spiral-atlas/dist/hook.cjs'))).toBe(true);
+});
+
+test('uninstall keeps the evidence, stops recording, and leaves the plugin to other projects', async () => {
+  const box = sandbox().init();
+  const other = join(box.base, 'other');
+  box.git('clone', '-q', box.root, other);
+  box.atlas(['init', '--yes'], { cwd: other });
+  box.commit();
+  await box.deliver([miss('rg one')]);
+  expect(box.atlas(['uninstall', '--yes']).stdout).toMatch(/still here[\s\S]*stays for 1 other project/);
+  await box.deliver([miss('rg two')]);
+  expect([box.history().length, box.git('status', '--porcelain')]).toEqual([1, '']);
+  box.atlas(['uninstall', '--yes'], { cwd: other });
+  expect(existsSync(box.plugin)).toBe(false);
+  await box.init().deliver([miss('rg three')]);
+  expect(box.history()).toHaveLength(2);
+});
+
+test('doctor tells never fired, quiet and failing apart, and init repairs a broken hook', async () => {
+  const box = sandbox();
+  const verdict = () => {
+    const { status, stdout } = box.atlas(['doctor']);
+    return [status, stdout.trim().split('\n').at(-1).split(/[:.]/)[0]];
+  };
+  expect(verdict()).toEqual([1, 'Not installed']);
+  box.init();
+  expect(verdict()).toEqual([0, 'Never fired']);
+  expect(verdict()).toEqual([0, 'Never fired']);
+  await box.deliver(['SessionStart']);
+  expect(verdict()).toEqual([0, 'Healthy and quiet']);
+  rmSync(join(box.plugin, 'dist/hook-bundle.cjs'));
+  expect(verdict()).toEqual([1, 'Failing']);
+  box.init();
+  await box.runHook('');
+  expect(verdict()).toEqual([1, 'Failing']);
+  expect(box.atlas(['doctor', '--clear']).status).toBe(0);
+  box.write('.claude/settings.local.json', '{"disableAllHooks": true}');
+  expect(box.atlas(['doctor']).stdout).toContain('disableAllHooks');
+});
+
+test('doctor names a double registration, and a pinned Node that is gone', () => {
+  const box = sandbox().init('--pin-node').init('--settings');
+  const hooks = join(box.plugin, 'hooks/hooks.json');
+  expect(box.atlas(['doctor']).stdout).toContain('registered twice');
+  expect(box.init().read(hooks)).toContain(process.execPath);
+  box.write(hooks, box.read(hooks).replaceAll(process.execPath, '/gone/node'));
+  expect(box.atlas(['doctor']).stdout).toContain('/gone/node could not be started');
+  expect(box.init().json(['doctor']).state).toBe('never-fired');
+});

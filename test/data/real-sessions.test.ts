@@ -1,0 +1,46 @@
+// Checks against public sessions and model-labelled commands and prompts, which are not part of this repository.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { bash, prompt } from '../support/calls.ts';
+import { sandbox } from '../support/in-sandbox.ts';
+import { eventOf } from '../support/observed.ts';
+
+const DATA = process.env.ATLAS_TEST_DATA;
+const labelled = (name) =>
+  readFileSync(join(DATA, name), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+
+test.each([
+  ['cli', 'failed-check', 'errcheck', 17],
+  // Five through the Grep tool, and one through find.
+  ['cli', 'dead-path', 'cmd/entire/cli/commands', 6],
+  ['git-sync', 'bad-command', 'grep --include=*.go', 5],
+  ['oh-my-posh', 'dead-path', 'cd src from inside src', 4],
+])('the top ten of %s hold the %s %s, in %i sessions', (project, kind, key, sessions) => {
+  const { pains } = sandbox().json(['scan', join(DATA, 'transcripts', project)]);
+  expect(pains.slice(0, 10)).toContainEqual(expect.objectContaining({ kind, key, sessions }));
+});
+
+test('at least 97% of commands are classed correctly', () => {
+  const commands = labelled('commands.jsonl');
+  const right = commands.filter(
+    ({ command, is_search }) => (eventOf(bash(command)).searches !== undefined) === is_search,
+  );
+  console.log(`commands: ${right.length} of ${commands.length}`);
+  expect(right.length / commands.length).toBeGreaterThanOrEqual(0.97);
+});
+
+test('corrections reach precision 0.9 with recall 0.5, and none counts inside machine text', () => {
+  const prompts = labelled('prompts.jsonl');
+  const isFlagged = (text) => eventOf(prompt(text))?.correction !== undefined;
+  const flagged = prompts.filter((row) => isFlagged(row.prompt));
+  const right = flagged.filter((row) => row.is_correction).length;
+  const all = prompts.filter((row) => row.is_correction).length;
+  console.log(`corrections: ${right} right of ${flagged.length} flagged, out of ${all}`);
+  expect(right / flagged.length).toBeGreaterThanOrEqual(0.9);
+  expect(right / all).toBeGreaterThanOrEqual(0.5);
+  expect(prompts.filter((row) => isFlagged(`<task-notification>\n${row.prompt}\n</task-notification>`))).toEqual([]);
+});

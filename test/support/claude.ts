@@ -1,0 +1,52 @@
+// Runs the real Claude Code binary in a sandbox, against the scripted model, with a dummy key.
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { PACKAGE } from './sandbox.ts';
+import { scriptedModel } from './scripted-model.ts';
+
+export const shell = (command) => ({ name: 'Bash', input: { command } });
+
+export function runHost(box, args, { cwd = box.root, env = {} } = {}) {
+  const running = promisify(execFile)(join(PACKAGE, 'node_modules/.bin/claude'), args, {
+    cwd,
+    timeout: 100_000,
+    env: {
+      ...box.env,
+      ANTHROPIC_API_KEY: 'dummy',
+      CLAUDE_CODE_TMPDIR: join(box.base, 'tmp'),
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      CLAUDE_CODE_MAX_RETRIES: '0',
+      DISABLE_AUTOUPDATER: '1',
+      ...env,
+    },
+  });
+  running.child.stdin.end();
+  return running;
+}
+
+/** Resolves to the requests that the model was sent, and the host's JSON result. */
+export async function claude(
+  box,
+  turns,
+  { prompt = 'Go ahead.', args = ['--allowedTools', 'Bash,Read,Edit,Agent'], subagents = {}, cwd = box.root } = {},
+) {
+  const model = await scriptedModel(turns, subagents);
+  try {
+    const { stdout } = await runHost(box, ['-p', prompt, '--output-format', 'json', ...args], {
+      cwd,
+      env: { ANTHROPIC_BASE_URL: model.url },
+    });
+    return { requests: model.requests, result: JSON.parse(stdout) };
+  } finally {
+    model.close();
+  }
+}
+
+/** Async hooks finish in their own time. */
+export async function until(condition) {
+  for (let tries = 0; !condition(); tries++) {
+    if (tries === 600) throw new Error(`still false after 30 seconds: ${condition}`);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+}

@@ -1,0 +1,153 @@
+// A temporary home and git repository, in which the built command and the registered hooks run with no inherited environment.
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { payloadOf } from './calls.ts';
+
+export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url));
+
+export class Sandbox {
+  constructor(files = { 'src/auth.ts': 'export function login() {}\n' }, name = 'my (répo)') {
+    this.base = realpathSync(mkdtempSync(join(tmpdir(), 'atlas-test-')));
+    this.home = join(this.base, 'home');
+    this.root = join(this.base, name);
+    this.plugin = join(this.home, '.claude/skills/spiral-atlas');
+    this.env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: this.home, GIT_CONFIG_NOSYSTEM: '1' };
+    mkdirSync(this.home);
+    mkdirSync(this.root);
+    for (const [path, content] of Object.entries(files)) this.write(path, content);
+    this.git('init', '-q', '-b', 'main');
+    this.commit();
+  }
+
+  remove() {
+    rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  path(path) {
+    return resolve(this.root, path);
+  }
+
+  write(path, content) {
+    mkdirSync(dirname(this.path(path)), { recursive: true });
+    writeFileSync(this.path(path), content);
+  }
+
+  read(path) {
+    return existsSync(this.path(path)) ? readFileSync(this.path(path), 'utf8') : '';
+  }
+
+  records(path) {
+    return this.read(path)
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
+  }
+
+  history() {
+    return this.records('.claude/.search_history');
+  }
+
+  plan() {
+    return this.read('.atlas/overnight-plan.md');
+  }
+
+  /** Every file below a folder, with its content. */
+  snapshot(folder = this.base) {
+    const paths = readdirSync(folder, { recursive: true }).filter(
+      (path) => !/(^|\/)\.git\/(?!info\/exclude)/.test(path),
+    );
+    const contentOf = (path) =>
+      statSync(join(folder, path)).isFile() ? readFileSync(join(folder, path), 'latin1') : 'folder';
+    return Object.fromEntries(paths.map((path) => [path, contentOf(path)]));
+  }
+
+  git(...args) {
+    const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid'];
+    return execFileSync('git', [...identity, ...args], {
+      cwd: this.root,
+      env: this.env,
+      encoding: 'utf8',
+      stdio: 'pipe',
+    });
+  }
+
+  commit() {
+    this.git('add', '-A');
+    this.git('commit', '-q', '--allow-empty', '-m', 'change');
+  }
+
+  atlas(args, { cwd = this.root, env = {}, input = '', ...options } = {}) {
+    const run = spawnSync(process.execPath, [join(PACKAGE, 'dist/atlas.cjs'), ...args], {
+      cwd,
+      input,
+      env: { ...this.env, ...env },
+      encoding: 'utf8',
+      maxBuffer: 2 ** 28,
+      ...options,
+    });
+    return { status: run.status, stdout: run.stdout, stderr: run.stderr };
+  }
+
+  json(args, options = {}) {
+    const { stdout, stderr } = this.atlas([...args, '--json'], options);
+    if (stdout === '') throw new Error(stderr);
+    return JSON.parse(stdout);
+  }
+
+  init(...flags) {
+    const { status, stderr } = this.atlas(['init', '--yes', ...flags]);
+    if (status !== 0) throw new Error(stderr);
+    return this;
+  }
+
+  /** Where the host would keep a session that started in `cwd`. */
+  transcriptPath(session, cwd = this.root) {
+    return join(this.home, '.claude/projects', cwd.replace(/[^A-Za-z0-9]/g, '-'), `${session}.jsonl`);
+  }
+
+  payload(step, { session = 'session-1', cwd = this.root, ...fields } = {}) {
+    const common = { session_id: session, cwd, transcript_path: this.transcriptPath(session), ...fields };
+    return typeof step === 'string' ? { ...common, hook_event_name: step } : payloadOf(step, common);
+  }
+
+  runHook(input, { args = [], env = {}, cwd = this.root, from = PACKAGE, ...options } = {}) {
+    const child = spawn(process.execPath, [join(from, 'dist/hook.cjs'), ...args], {
+      cwd,
+      env: { ...this.env, CLAUDE_PROJECT_DIR: cwd, ...env },
+      ...options,
+    });
+    const output = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr']) child[name].on('data', (data) => (output[name] += data));
+    child.stdin.on('error', () => {}).end(typeof input === 'string' ? input : JSON.stringify(input));
+    return new Promise((done) => child.on('close', (status) => done({ status, ...output })));
+  }
+
+  /** Delivers steps, or event names such as 'SessionStart', in order. Returns the replies that were not empty. */
+  async deliver(steps, fields = {}) {
+    const replies = [];
+    for (const step of steps.flat()) {
+      const { status, stdout, stderr } = await this.runHook(this.payload(step, fields), { cwd: fields.cwd });
+      if (status !== 0 || stderr !== '') throw new Error(`the hook exited with ${status}: ${stderr}`);
+      if (stdout !== '') replies.push(JSON.parse(stdout));
+    }
+    return replies;
+  }
+
+  /** What the model is told. */
+  async told(steps, fields = {}) {
+    return (await this.deliver(steps, fields)).flatMap((reply) => reply.hookSpecificOutput?.additionalContext ?? []);
+  }
+}

@@ -1,0 +1,137 @@
+import { existsSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { applyChanges, changeTo } from '../../lib/base/changes.ts';
+import { defaultConfig } from '../../lib/base/config.ts';
+import { parseConfig } from '../../lib/base/config-text.ts';
+import { numericHash } from '../../lib/base/hash.ts';
+import { withAppended, withRemoved } from '../../lib/base/json-edit.ts';
+import { forEachLine } from '../../lib/base/lines.ts';
+import { codeSpan } from '../../lib/base/markdown.ts';
+import { capture, redact } from '../../lib/base/redact.ts';
+import { starterFiles } from '../../lib/install/starter-files.ts';
+import { painId } from '../../lib/pain/episode.ts';
+import { sandbox } from '../support/in-sandbox.ts';
+import { PLANTED } from '../support/secrets.ts';
+
+test('ids are FNV-1a, and never change', () => {
+  const reference = (text) => {
+    let hash = 0xcbf29ce484222325n;
+    for (let at = 0; at < text.length; at++)
+      hash = BigInt.asUintN(64, (hash ^ BigInt(text.charCodeAt(at))) * 0x100000001b3n);
+    return Number(BigInt.asUintN(52, hash ^ (hash >> 32n)));
+  };
+  fc.assert(fc.property(fc.string({ unit: 'binary' }), (text) => numericHash(text) === reference(text)));
+  expect(painId('dead-path', 'src/routes')).toBe('ee73b911a6');
+});
+
+describe('redaction', () => {
+  test.each(PLANTED)('hides $text, even where the text is cut', ({ secret, text }) => {
+    expect(redact(`run ${text} now`)).not.toContain(secret);
+    expect(capture(`run ${text}`, text.length)).not.toContain(secret.slice(0, 6));
+  });
+
+  test.each([
+    'grep -rn refreshToken src/auth/tokens.ts',
+    'rg "password reset" docs',
+    'src/auth.ts:12:login',
+    'go test -run TestShadowBranchOverlapV2DismissAndStartFresh',
+    'export TOKEN=$GITHUB_TOKEN',
+    'mkdir -p src/task-list-component-helpers',
+    'grep npm_config_registry .npmrc',
+  ])('leaves %s alone', (text) => expect(redact(text)).toBe(text));
+});
+
+test('a code span holds any text on one line', () => {
+  fc.assert(
+    fc.property(fc.string({ unit: fc.constantFrom('`', '\n', '\r', ' ', '#', '<!--', '\x1b[2J', 'a') }), (text) => {
+      const span = codeSpan(text);
+      const fence = /^`+/.exec(span)[0];
+      expect(span.endsWith(fence)).toBe(true);
+      for (const forbidden of [fence, '\n', '\r', '\x1b', '<!--'])
+        expect(span.slice(fence.length, -fence.length)).not.toContain(forbidden);
+    }),
+  );
+});
+
+test('lines are read whole, whatever the chunk size', () => {
+  const box = sandbox();
+  fc.assert(
+    fc.property(
+      fc.array(fc.string({ unit: 'grapheme', minLength: 1 })),
+      fc.integer({ min: 1, max: 40 }),
+      (lines, chunk) => {
+        box.write('log', lines.join('\n'));
+        const seen = [];
+        forEachLine(box.path('log'), { line: (bytes) => seen.push(bytes.toString()) > 0 }, 0, chunk);
+        expect(seen).toEqual(lines);
+      },
+    ),
+  );
+});
+
+describe('settings', () => {
+  const parse = (text) => parseConfig(text, 'config.yaml');
+
+  test('the starter file shows every default', () => {
+    const text = starterFiles().get('.atlas/config.yaml');
+    const uncommented = text.replace(/^# (?=\s*\w+:( |$))/gm, '');
+    expect(parse(text)).toEqual(defaultConfig());
+    expect(parse(uncommented)).toEqual(defaultConfig());
+    for (const name of Object.values(defaultConfig()).flatMap(Object.keys))
+      expect(uncommented).toMatch(new RegExp(`^  ${name}:`, 'm'));
+  });
+
+  test('a file as people type it means the same', () => {
+    const clean = parse('detect:\n  emptySearches: 4\nnotices:\n  enabled: false\nmap:\n  tags: on-read\n');
+    expect(clean.detect.emptySearches).toBe(4);
+    expect(
+      parse(
+        '\ufeff# Title\r\n---\r\n\r\nDetect:\r\n    empty_searches: "4"\r\n\r\nNOTICES: { Enabled: No }\r\nmap:\r\n  tags: On-Read  \r\ntickets:\r\n',
+      ),
+    ).toEqual(clean);
+  });
+
+  test.each([
+    ['detect:\n  windw: 4', /config\.yaml:2: unknown setting "detect\.windw"/],
+    ['\ndetect:\n  window: 1', /config\.yaml:3: detect\.window must be at least 2/],
+    ['map:\n  tags: never', /:2: map\.tags must be file or on-read/],
+    ['detect: 3', /:1: expected "name: value" lines/],
+    ['detect:\n\twindow: 4', /config\.yaml:2/],
+    ['version: 2', /version must be 1/],
+  ])('%j is refused with its line', (text, message) => expect(() => parse(text)).toThrow(message));
+});
+
+test('removing what was appended to JSON restores every byte', () => {
+  const key = fc.constantFrom('a', 'env', 'permissions', 'é');
+  const settings = fc.record(
+    {
+      hooks: fc.dictionary(fc.constantFrom('Start', 'Stop'), fc.array(fc.nat(), { minLength: 1 }), { minKeys: 1 }),
+      more: fc.dictionary(key, fc.jsonValue()),
+    },
+    { requiredKeys: [] },
+  );
+  fc.assert(
+    fc.property(settings, fc.constantFrom(0, 2, 4, '\t'), fc.boolean(), (value, indent, windows) => {
+      const plain = JSON.stringify(value, null, indent);
+      const text = windows ? `\ufeff${plain.replaceAll('\n', '\r\n')}` : plain;
+      const added = withAppended(text, ['hooks', 'Start'], { ours: true }, 'file');
+      const list = JSON.parse(added.trim()).hooks.Start;
+      expect(list).toEqual([...(value.hooks?.Start ?? []), { ours: true }]);
+      expect(withRemoved(added, ['hooks', 'Start', list.length - 1])).toBe(text);
+    }),
+  );
+});
+
+test('a set of changes lands whole or not at all', () => {
+  const box = sandbox({ 'a.txt': 'old', blocker: 'a file, not a folder' });
+  const changes = [
+    ...changeTo(box.path('a.txt'), 'new'),
+    ...changeTo(box.path('b.txt'), 'new'),
+    ...changeTo(box.path('blocker/c.txt'), 'new'),
+  ];
+  expect(() => applyChanges(changes)).toThrow(/Nothing was changed/);
+  expect([box.read('a.txt'), existsSync(box.path('b.txt'))]).toEqual(['old', false]);
+  box.write('a.txt', 'edited meanwhile');
+  expect(() => applyChanges(changes.slice(0, 2))).toThrow(/changed in the meantime/);
+});
