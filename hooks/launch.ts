@@ -2,36 +2,34 @@
 // compiling it. The cache sits beside the bundle, never in a project: it is code, and a cloned project is not trusted.
 import { readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
-import { unlessMissing, writeWhole } from '../lib/base/files.ts';
+import { readBytes, writeWhole } from '../lib/base/files.ts';
 import { BUILD_ID } from '../lib/base/version.ts';
 import type { main } from './main.ts';
 
-function compile(): Script {
+/** A cache holds only the functions that have run so far, so now and then it is offered the ones that ran since. */
+const REFRESH_CHANCE = 1 / 8;
+
+async function launch(job: string): Promise<void> {
   const filename = `${__dirname}/hook-bundle.cjs`;
-  const cacheFile = `${__dirname}/cache/${BUILD_ID}-${process.version}-${process.arch}.bin`;
-  const source = `(function (module, require, __dirname) {${readFileSync(filename, 'latin1')}\n})`;
-  const cachedData = unlessMissing(() => readFileSync(cacheFile));
-  if (cachedData) {
-    const script = new Script(source, { filename, cachedData });
-    if (!script.cachedDataRejected) return script;
-  }
-  // Every function is compiled now, so that the cache also serves the paths that this run does not take.
-  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
-  setFlagsFromString('--no-lazy');
-  const script = new Script(source, { filename: `${filename} (eager)` });
-  setFlagsFromString('--lazy');
-  try {
-    writeWhole(cacheFile, script.createCachedData());
-  } catch {
-    // A read-only install runs without the cache.
-  }
-  return script;
+  const cacheFile = `${__dirname}/cache/${job}-${BUILD_ID}-${process.version}-${process.arch}.bin`;
+  const cachedData = readBytes(cacheFile);
+  const script = new Script(readFileSync(filename).toString('latin1'), { filename, cachedData });
+
+  const loaded = new Map<string, unknown>();
+  const load = (name: string): unknown => loaded.get(name) ?? loaded.set(name, require(name)).get(name);
+  const bundle = { exports: {} as { main: typeof main } };
+  script.runInThisContext()(bundle, load, __dirname);
+  await bundle.exports.main(job);
+
+  const usedBytes = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
+  if (usedBytes > 0 && Math.random() >= REFRESH_CHANCE) return;
+  const fresh = script.createCachedData();
+  if (fresh.length > usedBytes) writeWhole(cacheFile, fresh);
 }
 
+// Nothing that goes wrong may reach the user's session, and exiting at once skips a slow teardown.
+const leave = (): never => process.exit(0);
 if (!process.env.ATLAS_OFF || process.env.ATLAS_OFF === '0') {
-  // Nothing that goes wrong here may reach the user's session.
-  process.on('uncaughtException', () => process.exit(0));
-  const bundle = { exports: {} as { main: typeof main } };
-  compile().runInThisContext()(bundle, require, __dirname);
-  void bundle.exports.main(process.argv.slice(2));
+  process.on('uncaughtException', leave);
+  launch(/^[a-z-]+$/.exec(process.argv[2] ?? '')?.[0] ?? 'hook').then(leave, leave);
 }

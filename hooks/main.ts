@@ -21,21 +21,23 @@ const BRIEFLY_MS = 3000;
 
 interface Entry {
   handle(context: HookContext): Promise<Reply>;
-  waitMs: number;
+  /** As hooks.json has it: the host does not wait. */
+  isAsync?: boolean;
 }
 
 const ENTRIES: Record<HookEvent, Entry> = {
-  PostToolUse: { handle: onActivity, waitMs: PATIENT_MS },
-  PostToolUseFailure: { handle: onActivity, waitMs: BRIEFLY_MS },
-  UserPromptSubmit: { handle: onActivity, waitMs: PATIENT_MS },
-  UserPromptExpansion: { handle: onActivity, waitMs: BRIEFLY_MS },
-  SessionStart: { handle: onSessionStart, waitMs: BRIEFLY_MS },
-  SubagentStart: { handle: onSubagentStart, waitMs: BRIEFLY_MS },
-  SessionEnd: { handle: onSessionEnd, waitMs: PATIENT_MS },
+  PostToolUse: { handle: onActivity, isAsync: true },
+  PostToolUseFailure: { handle: onActivity },
+  UserPromptSubmit: { handle: onActivity, isAsync: true },
+  UserPromptExpansion: { handle: onActivity },
+  SessionStart: { handle: onSessionStart },
+  SubagentStart: { handle: onSubagentStart },
+  SessionEnd: { handle: onSessionEnd, isAsync: true },
 };
-const BACKGROUND_START: Entry = { handle: onSessionStartInBackground, waitMs: PATIENT_MS };
+const BACKGROUND_START: Entry = { handle: onSessionStartInBackground, isAsync: true };
 
-export async function main(args: readonly string[]): Promise<void> {
+/** `job` is the name that hooks.json gives the hook. The payload says what happened. */
+export async function main(job: string): Promise<void> {
   const now = new Date();
   let input: HookInput | undefined;
   let project: Project | undefined;
@@ -47,7 +49,8 @@ export async function main(args: readonly string[]): Promise<void> {
     }
     if (!project) return;
     beat(project);
-    const { handle, waitMs } = args.includes('--background') ? BACKGROUND_START : ENTRIES[input.event];
+    const { handle, isAsync } = job === 'catch-up' ? BACKGROUND_START : ENTRIES[input.event];
+    const waitMs = isAsync ? PATIENT_MS : BRIEFLY_MS;
     const reply = await handle(new HookContext(project, await cachedConfig(project, now), input, now, waitMs));
     const output = formatReply(input.event, reply);
     if (output) writeSync(1, output);

@@ -27,7 +27,7 @@ const shared = {
   platform: 'node',
   target: 'node20',
   format: 'cjs',
-  minify: true,
+  minify: !process.env.ATLAS_PROFILE,
   metafile: true,
   legalComments: 'none',
   supported: { 'dynamic-import': false },
@@ -37,6 +37,7 @@ const shared = {
     'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
     // proper-lockfile needs none of graceful-fs's patches here, and they are slow to load.
     'graceful-fs': 'node:fs',
+    'signal-exit': './scripts/on-exit.cjs',
   },
 } satisfies BuildOptions;
 
@@ -50,7 +51,14 @@ const results = await Promise.all([
     plugins: [settingsParserApart],
   }),
   build({ ...shared, entryPoints: ['hooks/launch.ts'], outfile: 'dist/hook.cjs' }),
-  build({ ...shared, entryPoints: ['hooks/main.ts'], outfile: 'dist/hook-bundle.cjs', plugins: [settingsParserApart] }),
+  build({
+    ...shared,
+    entryPoints: ['hooks/main.ts'],
+    outfile: 'dist/hook-bundle.cjs',
+    banner: { js: '(function (module, require, __dirname) {' },
+    footer: { js: '})' },
+    plugins: [settingsParserApart],
+  }),
   build({ ...shared, entryPoints: ['yaml'], outfile: 'dist/yaml.cjs' }),
 ]);
 

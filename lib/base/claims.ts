@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { listFolder, statOf, writeWhole } from './files.ts';
 import { shortHash } from './hash.ts';
-import { appendLines, tailLines } from './log.ts';
+import { appendLines, tailLines, tailText } from './log.ts';
 
 /** Only this much of a shard is read. Over 256 shards, that remembers the last 400,000 claims. */
 const SHARD_TAIL_BYTES = 64 * 1024;
@@ -23,8 +23,14 @@ export class Claims {
   take(key: string, owner: string, now: Date, forMs = Number.POSITIVE_INFINITY): boolean {
     const hash = shortHash(key, 13);
     const file = this.#shardOf(hash);
-    const holder = (): string | undefined =>
-      tailLines(file, SHARD_TAIL_BYTES).find((line) => line.startsWith(hash) && now.getTime() - parse(line).at < forMs);
+    const holder = (): string | undefined => {
+      const tail = tailText(file, SHARD_TAIL_BYTES);
+      for (let at = tail.indexOf(hash); at !== -1; at = tail.indexOf(hash, at + 1)) {
+        const line = tail.slice(at, tail.indexOf('\n', at));
+        if (now.getTime() - parse(line).at < forMs) return line;
+      }
+      return undefined;
+    };
     if (holder() !== undefined) return false;
     const mine = format(hash, owner, now);
     appendLines(file, [mine]);

@@ -1,4 +1,5 @@
 import {
+  existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -38,12 +39,13 @@ export function statOf(path: string): Stats | undefined {
   return unlessMissing(() => statSync(path, { throwIfNoEntry: false }));
 }
 
+// Looking first is far cheaper than an exception.
 export function readBytes(file: string): Buffer | undefined {
-  return unlessMissing(() => readFileSync(file));
+  return existsSync(file) ? unlessMissing(() => readFileSync(file)) : undefined;
 }
 
 export function readText(file: string): string | undefined {
-  return unlessMissing(() => readFileSync(file, 'utf8'));
+  return existsSync(file) ? unlessMissing(() => readFileSync(file, 'utf8')) : undefined;
 }
 
 export function listFolder(folder: string): string[] {

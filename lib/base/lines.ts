@@ -59,9 +59,10 @@ export function forEachLine(file: string, visitor: LineVisitor, from = 0, chunkB
 
 /** The end of an open file as text, from the first line start within the last `bytes`. */
 export function tailOf(descriptor: number, bytes: number): string {
-  const from = Math.max(0, fstatSync(descriptor).size - bytes);
+  const { size } = fstatSync(descriptor);
+  const from = Math.max(0, size - bytes);
   // Room to spare, so that lines appended since the size was taken are read whole.
-  const buffer = Buffer.allocUnsafe(bytes + 8192);
+  const buffer = Buffer.allocUnsafe(size - from + 4096);
   const filled = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, from));
   return filled.toString('utf8', from === 0 ? 0 : filled.indexOf(NEWLINE) + 1);
 }

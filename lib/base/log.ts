@@ -1,5 +1,5 @@
 // Append-only JSON Lines. One write with O_APPEND is atomic on a local disk, so appending takes no lock.
-import { constants, fstatSync, readSync, renameSync, writeSync } from 'node:fs';
+import { constants, existsSync, fstatSync, readSync, renameSync, writeSync } from 'node:fs';
 import { statOf, unlessMissing, withFolder } from './files.ts';
 import { forEachLine, NEWLINE, tailOf, withFile } from './lines.ts';
 
@@ -77,8 +77,13 @@ export function forEachRecord(file: string, visit: (record: unknown) => void, fr
   return end;
 }
 
+export function tailText(file: string, bytes: number): string {
+  return (
+    (existsSync(file) && unlessMissing(() => withFile(file, 'r', (descriptor) => tailOf(descriptor, bytes)))) || ''
+  );
+}
+
 /** The whole lines within a log's last `bytes`. */
 export function tailLines(file: string, bytes: number): string[] {
-  const text = unlessMissing(() => withFile(file, 'r', (descriptor) => tailOf(descriptor, bytes))) ?? '';
-  return text.split('\n').slice(0, -1).filter(Boolean);
+  return tailText(file, bytes).split('\n').slice(0, -1).filter(Boolean);
 }

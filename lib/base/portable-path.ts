@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 
 const DRIVE = /^[A-Za-z]:(?:[\\/]|$)/;
+const NEEDS_NORMALISING = /\/\/|(?:^|\/)\.\.?(?:\/|$)|^$/;
 
 export function isAbsolute(path: string): boolean {
   return path.startsWith('/') || path.startsWith('~') || DRIVE.test(path);
@@ -9,7 +10,7 @@ export function isAbsolute(path: string): boolean {
 
 export function toPortable(path: string): string {
   const slashed = DRIVE.test(path) ? path.charAt(0).toUpperCase() + path.slice(1).replaceAll('\\', '/') : path;
-  const normal = posix.normalize(slashed);
+  const normal = NEEDS_NORMALISING.test(slashed) ? posix.normalize(slashed) : slashed;
   return normal.length > 1 && normal.endsWith('/') ? normal.slice(0, -1) : normal;
 }
 

@@ -36,12 +36,14 @@ const RULES: { hint: RegExp; pattern: () => RegExp }[] = [
       ),
   },
   {
-    hint: /[\w.-]{12}/,
+    hint: /[\w+]{16}|[_-](?:ant|proj|live|test|or)[_-]|(?:sk|pat|xox.|xapp|pypi|ya29|SG|hf)[_.-]|gh[pousr]_|AIza|eyJ/,
     pattern: () =>
       /()(?<![A-Za-z0-9])(?:(?:sk|pk|rk)[-_](?:ant|proj|live|test|or)[-_][\w-]{6,}|sk-[\w-]{16,}|(?:gh[pousr]|github_pat|npm|hf|whsec|dop_v1|shp(?:at|ss))_(?=\w*[A-Z\d]|[a-z]{20})\w{12,}|(?:glpat|ctx7sk|xox[a-z]|xapp|pypi)-[\w-]{8,}|(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{20,}|ya29\.[\w-]{16,}|SG\.[\w-]{12,}\.[\w-]+|eyJ[\w-]{6,}\.[\w-]{4,}(?:\.[\w-]*)?)/g,
   },
 ];
 const compiled: RegExp[] = [];
+/** Most paths and commands fail this one test. The last rule's hint also covers random runs. */
+const ANY_HINT = new RegExp(RULES.map(({ hint }) => hint.source).join('|'), 'i');
 
 /** Long hex, or a run that switches between letter cases and digits more often than any name does. */
 function looksRandom(run: string): boolean {
@@ -53,6 +55,7 @@ function looksRandom(run: string): boolean {
 
 /** Hides what looks like a credential. It errs on the side of hiding. */
 export function redact(text: string): string {
+  if (!ANY_HINT.test(text)) return text;
   let result = text;
   RULES.forEach(({ hint, pattern }, index) => {
     if (!hint.test(result)) return;

@@ -13,6 +13,7 @@ export function withoutEscapes(text: string): string {
 
 /** Text that is safe to show on one line of a terminal or a Markdown file. */
 export function oneLine(text: string): string {
+  if (!/[^ -~]| {2}/.test(text)) return text.trim();
   return withoutEscapes(text).replace(SPACE_OR_HIDDEN, ' ').trim();
 }
 

@@ -50,13 +50,18 @@ export class HookContext {
   }
 
   /** A map that cannot be checked is a fault, and stops nothing else. */
-  async checkMap(): Promise<MapCheck | undefined> {
+  async checkMap(edited?: readonly string[]): Promise<MapCheck | undefined> {
     const report = (problem: string): void => {
       if (this.claims.take(`map problem ${this.input.session} ${problem}`, this.input.session, this.now))
         this.fault('bad-map', problem);
     };
     try {
-      const check = await checkMap(this.project, { tags: this.config.map.tags, writes: 'all', waitMs: this.waitMs });
+      const check = await checkMap(this.project, {
+        tags: this.config.map.tags,
+        writes: 'all',
+        waitMs: this.waitMs,
+        edited,
+      });
       for (const { problem, line } of check?.sections ?? []) if (problem) report(`${check?.file}:${line}: ${problem}`);
       return check;
     } catch (error) {

@@ -8,7 +8,7 @@ import { agentTranscript } from '../host/transcript-files.ts';
 import type { Event } from '../observe/event.ts';
 import { observe } from '../observe/observe.ts';
 import { isMap, mentionsMap } from '../observe/stale-sections.ts';
-import { detect } from '../pain/detect.ts';
+import { couldInvolve, detect } from '../pain/detect.ts';
 import type { Episode } from '../pain/episode.ts';
 import { recordLive } from '../pain/reconcile.ts';
 import { appendHistory, historyLines } from '../pain/search-history.ts';
@@ -30,16 +30,16 @@ export async function respond(context: HookContext, activity: Activity): Promise
   if (readsMap) addUntaggedStaleSections(event, activity, await context.checkMap());
 
   if (log.append(event)) context.fault('torn-line', 'an event log ended in half a line');
-  const events = log.recentEvents(event.agent);
+  const events = log.eventsAround(event, 2 * config.detect.window);
   const lines = historyLines(events, event, config.detect.window);
   if (appendHistory(project, lines, config.history.rotateKb))
     context.fault('torn-line', 'the search history ended in half a line');
 
-  const mayHaveChangedFiles = event.type === 'prompt' || (event.type === 'call' && event.effect !== undefined);
-  if (!readsMap && (mayHaveChangedFiles || isCheapToCheck(project))) await context.checkMap();
+  if (!readsMap) await checkMapAfter(event, context);
 
-  if (episodesInvolving(event, events, context).length === 0) return undefined;
-  const noticeable = await record(event, context);
+  const episodes = episodesInvolving(event, events, context);
+  if (episodes.length === 0) return undefined;
+  const noticeable = await record(event, episodes, context);
   // An async hook's words go to the main agent, which did not make a subagent's call.
   const reachesItsAgent = event.agent === MAIN_AGENT || context.input.event === 'PostToolUseFailure';
   if (!reachesItsAgent || !config.notices.enabled) return undefined;
@@ -72,24 +72,33 @@ function addUntaggedStaleSections(event: Event, activity: Activity, check: MapCh
   event.summary ??= `${event.tool} ${check?.file}`;
 }
 
-function episodesInvolving(event: Event, events: readonly Event[], { config }: HookContext): Episode[] {
-  return detect(events, config.detect).filter(({ calls, fix }) => calls.includes(event.id) || fix?.call === event.id);
+/** A small map is checked whole after every event. A large one, only as far as the event can have changed it. */
+async function checkMapAfter(event: Event, context: HookContext): Promise<void> {
+  const call = event.type === 'call' ? event : undefined;
+  // The user is waiting on this one, and little can have run.
+  if (call?.status === 'failed' && (call.refusal ?? call.deadPath)) return;
+  if (isCheapToCheck(context.project) || event.type === 'prompt' || (call?.effect && call.ran))
+    await context.checkMap();
+  else if (call?.effect) await context.checkMap(call.opened);
+}
+
+function episodesInvolving(event: Event, events: readonly Event[], { config, input }: HookContext): Episode[] {
+  const involving = (seen: readonly Event[]): Episode[] =>
+    detect(seen, config.detect).filter(({ calls, fix }) => calls.includes(event.id) || fix?.call === event.id);
+  const episodes = couldInvolve(event, events, config.detect) ? involving(events) : [];
+  if (!input.transcript || episodes.every(({ calls }) => calls.length === 1)) return episodes;
+  // What looks like retrying may have been one parallel batch, which only the transcript can tell.
+  const batches = recentBatches(agentTranscript(input.transcript, event.agent));
+  const hasBatch = new Set(batches.values()).size < batches.size;
+  return hasBatch ? involving(events.map((recent) => ({ ...recent, batch: batches.get(recent.id) }))) : episodes;
 }
 
 /** Returns the episodes that deserve a notice. */
-function record(event: Event, context: HookContext): Promise<Episode[]> {
-  const { project, config, input, log, now } = context;
-  const batches =
-    event.type === 'call' && input.transcript
-      ? recentBatches(agentTranscript(input.transcript, event.agent))
-      : undefined;
+function record(event: Event, seen: readonly Episode[], context: HookContext): Promise<Episode[]> {
+  const { project, config, now } = context;
   const commit = headCommit(project.checkout);
   return context.ledger.transact(context.waitMs, (transaction) => {
-    // Detected again under the lock: other hooks may have added events, and batches may undo an episode.
-    const events = log.recentEvents(event.agent).map((recent) => ({ ...recent, batch: batches?.get(recent.id) }));
-    const episodes = episodesInvolving(event, events, context).map((episode) =>
-      recordLive(transaction, { ...episode, commit }),
-    );
+    const episodes = seen.map((episode) => recordLive(transaction, { ...episode, commit }));
     new TicketDesk(project, transaction, now).followUp(event.session, config.tickets.corrections ? episodes : []);
     const isOpen = ({ pain }: Episode): boolean => transaction.tally.tables.pains.get(pain)?.status !== 'dismissed';
     return episodes.filter(

@@ -1,9 +1,8 @@
 import { readSync } from 'node:fs';
-import * as z from 'zod/mini';
 import { errorCode } from '../base/errors.ts';
 import { parseJson } from '../base/log.ts';
 import { type Activity, MAIN_AGENT } from './activity.ts';
-import { fieldsOf } from './json.ts';
+import { type Fields, fieldsOf, stringOf } from './json.ts';
 import { promptId, typedSkillId, typedText } from './prompts.ts';
 import { actionOf, skillName } from './tool-input.ts';
 import { resultOfError, resultOfResponse } from './tool-result.ts';
@@ -24,26 +23,7 @@ const HOOK_EVENTS = [
 ] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
-const name = z.string().check(z.minLength(1), z.maxLength(256));
-const text = z.nullish(z.string());
-const payloadSchema = z.object({
-  hook_event_name: z.enum(HOOK_EVENTS),
-  session_id: name,
-  cwd: z.string(),
-  transcript_path: text,
-  agent_id: z.nullish(name),
-  prompt_id: z.nullish(name),
-  tool_use_id: z.nullish(name),
-  tool_name: z.nullish(name),
-  tool_input: z.optional(z.unknown()),
-  tool_response: z.optional(z.unknown()),
-  error: text,
-  is_interrupt: z.nullish(z.boolean()),
-  prompt: text,
-  command_name: text,
-  source: text,
-});
-type Payload = z.output<typeof payloadSchema>;
+const MAX_ID_LENGTH = 256;
 
 export interface HookInput {
   event: HookEvent;
@@ -95,43 +75,56 @@ function readChunk(descriptor: number): Buffer {
   }
 }
 
+/** Checked field by field, since loading a schema library would take a quarter of a hook's time budget. */
 export function parseHookInput(value: unknown, now: Date): HookInput {
-  const parsed = payloadSchema.safeParse(value);
-  if (!parsed.success) {
-    const fields = parsed.error.issues.map((issue) => issue.path.join('.') || 'content');
-    throw new BadInput(`the payload has a missing or unknown ${fields.join(', ')}`);
-  }
-  const payload = parsed.data;
+  const payload = fieldsOf(value) ?? {};
+  const event = HOOK_EVENTS.find((known) => known === payload.hook_event_name) ?? reject('hook_event_name');
+  const session = idIn(payload, 'session_id') ?? reject('session_id');
+  const agent = idIn(payload, 'agent_id') ?? MAIN_AGENT;
+  const cwd = stringOf(payload.cwd) ?? reject('cwd');
+  const origin = { session, agent, at: now.toISOString() };
+  const isCall = event === 'PostToolUse' || event === 'PostToolUseFailure';
   return {
-    event: payload.hook_event_name,
-    session: payload.session_id,
-    agent: payload.agent_id ?? MAIN_AGENT,
-    cwd: payload.cwd,
-    transcript: payload.transcript_path || undefined,
-    occasion: [payload.session_id, payload.agent_id, payload.source, payload.prompt_id].join(' '),
-    activity: activityOf(payload, now.toISOString()),
+    event,
+    session,
+    agent,
+    cwd,
+    transcript: stringOf(payload.transcript_path) || undefined,
+    occasion: [session, agent, stringOf(payload.source), idIn(payload, 'prompt_id')].join(' '),
+    activity: isCall ? callIn(payload, origin, cwd, event === 'PostToolUse') : typedIn(payload, origin, event),
   };
 }
 
-function activityOf(payload: Payload, at: string): Activity | undefined {
-  const origin = { session: payload.session_id, agent: payload.agent_id ?? MAIN_AGENT, at };
-  const event = payload.hook_event_name;
-  if (event === 'PostToolUse' || event === 'PostToolUseFailure') {
-    const { tool_use_id: id, tool_name: tool, cwd } = payload;
-    const input = fieldsOf(payload.tool_input);
-    if (!id || !tool || !input) throw new BadInput('the payload lacks tool_use_id, tool_name or tool_input');
-    const action = actionOf(tool, input);
-    const result =
-      event === 'PostToolUse'
-        ? resultOfResponse(action, payload.tool_response)
-        : resultOfError(action, payload.error ?? '', payload.is_interrupt ?? false);
-    return { type: 'call', id, ...origin, tool, action, result, cwd, cwdIsAfter: event === 'PostToolUse' };
-  }
+type Origin = Pick<Activity, 'session' | 'agent' | 'at'>;
+
+function reject(field: string): never {
+  throw new BadInput(`the payload has a missing or unknown ${field}`);
+}
+
+function idIn(payload: Fields, field: string): string | undefined {
+  const id = payload[field] ?? '';
+  return typeof id === 'string' && id.length <= MAX_ID_LENGTH ? id || undefined : reject(field);
+}
+
+function callIn(payload: Fields, origin: Origin, cwd: string, succeeded: boolean): Activity {
+  const id = idIn(payload, 'tool_use_id') ?? reject('tool_use_id');
+  const tool = idIn(payload, 'tool_name') ?? reject('tool_name');
+  const action = actionOf(tool, fieldsOf(payload.tool_input) ?? reject('tool_input'));
+  const result = succeeded
+    ? resultOfResponse(action, payload.tool_response)
+    : resultOfError(action, stringOf(payload.error) ?? reject('error'), payload.is_interrupt === true);
+  return { type: 'call', id, ...origin, tool, action, result, cwd, cwdIsAfter: succeeded };
+}
+
+function typedIn(payload: Fields, origin: Origin, event: HookEvent): Activity | undefined {
+  if (event !== 'UserPromptSubmit' && event !== 'UserPromptExpansion') return undefined;
+  const prompt = stringOf(payload.prompt) ?? reject('prompt');
   // Without a stated id, the minute stands in for the time, so that two deliveries still agree.
-  const id = promptId(payload.prompt_id ?? undefined, origin.session + at.slice(0, 16), payload.prompt ?? '');
-  if (event === 'UserPromptExpansion' && payload.command_name) {
-    return { type: 'skill', id: typedSkillId(id), ...origin, name: skillName(payload.command_name) };
+  const id = promptId(idIn(payload, 'prompt_id'), origin.session + origin.at.slice(0, 16), prompt);
+  if (event === 'UserPromptExpansion') {
+    const name = skillName(stringOf(payload.command_name) ?? reject('command_name'));
+    return { type: 'skill', id: typedSkillId(id), ...origin, name };
   }
-  const typed = event === 'UserPromptSubmit' ? typedText(payload.prompt ?? '') : undefined;
-  return typed === undefined ? undefined : { type: 'prompt', id, ...origin, text: typed };
+  const text = typedText(prompt);
+  return text === undefined ? undefined : { type: 'prompt', id, ...origin, text };
 }

@@ -17,5 +17,7 @@ export function numberOf(value: unknown): number | undefined {
 /** The text parts of message content, which is a string or a list of blocks. */
 export function textBlocks(content: unknown): string[] {
   if (typeof content === 'string') return [content];
-  return Array.isArray(content) ? content.flatMap((block) => stringOf(fieldsOf(block)?.text) ?? []) : [];
+  return Array.isArray(content)
+    ? content.map((block) => stringOf(fieldsOf(block)?.text)).filter((text) => text !== undefined)
+    : [];
 }

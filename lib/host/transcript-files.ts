@@ -135,7 +135,7 @@ function readHead(file: string): { at: string; session?: string; cwd?: string } 
 }
 
 function readTail(file: string): { at?: string; session?: string } {
-  for (const bytes of [PROBE_BYTES, 64 * PROBE_BYTES]) {
+  for (const bytes of [PROBE_BYTES, 8 * PROBE_BYTES, 128 * PROBE_BYTES]) {
     for (const text of tailLines(file, bytes).reverse()) {
       const line = fieldsOf(parseJson(text));
       if (typeof line?.timestamp === 'string') return { at: line.timestamp, session: stringOf(line.sessionId) };

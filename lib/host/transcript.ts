@@ -17,31 +17,34 @@ export interface TranscriptVisitor {
   onBytes?(count: number): void;
 }
 
-// Inside a JSON string every quote is escaped, so these can only match structure.
-const RESULT_ID = Buffer.from('tool_use_id"');
-const ERROR_FLAG = Buffer.from('is_error"');
-const CALL_BLOCK = Buffer.from('tool_use"');
+// Inside a JSON string every quote is escaped, so these can only match structure. Each starts at a rare character,
+// which is what the search skips ahead to.
+const RESULT_ID = Buffer.from('_use_id"');
+const ERROR_FLAG = Buffer.from('_error"');
+const CALL_BLOCK = Buffer.from('_use"');
 const USER_LINE = Buffer.from('"user"');
 const BOOKKEEPING = /^\{"type":"(?:api-request|attachment|file-history|queue-operation|last-prompt|summary)/;
 
-type PendingCall = Omit<ToolCall, 'result'>;
+const UNFINISHED: Result = { status: 'unfinished', text: '' };
 
 export function readTranscript(file: string, session: string, fileAgent: string, visitor: TranscriptVisitor): void {
-  const pending = new Map<string, PendingCall>();
+  const pending = new Map<string, ToolCall>();
   let cwd = '';
 
-  const finish = (call: PendingCall, result: Result): void => {
+  const finish = (call: ToolCall, result: Result): void => {
     pending.delete(call.id);
-    visitor.activity({ ...call, result });
+    call.result = result;
+    visitor.activity(call);
   };
 
   /** A successful edit, or a read whose text is of no interest, is settled without parsing its result. */
   const settleUnparsed = (bytes: Buffer, idAt: number): boolean => {
-    const id = /^tool_use_id":\s*"([^"\\]+)"/.exec(bytes.toString('latin1', idAt, idAt + 128))?.[1];
+    const id = /^_use_id":\s*"([^"\\]+)"/.exec(bytes.toString('latin1', idAt, idAt + 128))?.[1];
     const call = id === undefined ? undefined : pending.get(id);
-    if (!call || needsResult(call.action, visitor) || bytes.includes(RESULT_ID, idAt + 1)) return false;
+    if (!call || needsResult(call.action, visitor) || (pending.size > 1 && bytes.includes(RESULT_ID, idAt + 1)))
+      return false;
     const flagAt = bytes.indexOf(ERROR_FLAG);
-    if (flagAt !== -1 && !/^is_error":\s*false/.test(bytes.toString('latin1', flagAt, flagAt + 24))) return false;
+    if (flagAt !== -1 && !/^_error":\s*false/.test(bytes.toString('latin1', flagAt, flagAt + 24))) return false;
     finish(call, { status: 'ok', text: '' });
     return true;
   };
@@ -56,7 +59,18 @@ export function readTranscript(file: string, session: string, fileAgent: string,
       for (const { type, id, name: tool, input } of blocks) {
         if (type !== 'tool_use' || typeof id !== 'string' || typeof tool !== 'string') continue;
         const action = actionOf(tool, fieldsOf(input) ?? {});
-        pending.set(id, { type: 'call', id, session, agent, at, tool, action, cwd, batch: stringOf(message.id) });
+        pending.set(id, {
+          type: 'call',
+          id,
+          session,
+          agent,
+          at,
+          tool,
+          action,
+          result: UNFINISHED,
+          cwd,
+          batch: stringOf(message.id),
+        });
       }
       return;
     }
@@ -97,7 +111,7 @@ export function readTranscript(file: string, session: string, fileAgent: string,
       return true;
     },
   });
-  for (const call of [...pending.values()]) finish(call, { status: 'unfinished', text: '' });
+  for (const call of [...pending.values()]) finish(call, UNFINISHED);
 }
 
 function needsResult(action: Action, visitor: TranscriptVisitor): boolean {

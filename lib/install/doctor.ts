@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { defaultConfig } from '../base/config.ts';
 import { readConfig } from '../base/config-file.ts';
 import { errorMessage } from '../base/errors.ts';
-import { type FaultGroup, recentFaults } from '../base/faults.ts';
+import { type FaultGroup, recentFaults } from '../base/fault-reports.ts';
 import { readBytes, statOf } from '../base/files.ts';
 import { lastBeat } from '../base/heartbeat.ts';
 import { packageRoot } from '../base/package.ts';
@@ -65,8 +65,8 @@ export async function diagnose(project: Project, now: Date): Promise<Diagnosis> 
     return [ok('The project settings are valid.')];
   });
   await check('storage', () => checkStorage(project));
-  await check('ledger', () => {
-    const { unreadable, pains: all } = new Ledger(project, config.tickets).readAll();
+  await check('ledger', async () => {
+    const { unreadable, pains: all } = await new Ledger(project, config.tickets).readAll();
     pains = all.length;
     return [
       unreadable > 0

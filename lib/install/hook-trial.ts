@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readFaults } from '../base/faults.ts';
+import { readFaults } from '../base/fault-reports.ts';
 import { HISTORY_PATH, Project } from '../base/project.ts';
 import { capture } from '../base/redact.ts';
 import { pluginFolder, type RegisteredHook, trialRun } from '../host/settings.ts';

@@ -24,14 +24,51 @@ export function observe(activity: Activity, root: string): Event {
   if (action.type === 'skill' && result.status === 'ok')
     return { type: 'skill', id, session, agent, at, name: capture(action.name, 80) };
 
-  const event: CallEvent = { type: 'call', id, session, agent, at, tool, batch, status: statusOf(result) };
-  if (event.status === 'cancelled') return event;
   const place = new Place(root, activity.cwd ? toPortable(activity.cwd) : root);
-  Object.assign(event, signalsOf(activity, place));
-  const mayBeEvidence =
-    event.searches ?? event.deadPath ?? event.refusal ?? event.findings ?? event.failure ?? event.staleSections;
-  if (mayBeEvidence) event.summary = summaryOf(activity, place);
-  return event;
+  const status = statusOf(result);
+  const signals: Signals = status === 'cancelled' ? {} : signalsOf(activity, place);
+  // Every field is named, so that all events have one shape and the detectors stay fast.
+  const {
+    effect,
+    searches,
+    opened,
+    visited,
+    created,
+    entered,
+    removed,
+    ran,
+    deadPath,
+    refusal,
+    findings,
+    failure,
+    staleSections,
+  } = signals;
+  const mayBeEvidence = searches ?? deadPath ?? refusal ?? findings ?? failure ?? staleSections;
+  const summary = mayBeEvidence && summaryOf(activity, place);
+  return {
+    type: 'call',
+    id,
+    session,
+    agent,
+    at,
+    tool,
+    batch,
+    status,
+    summary,
+    effect,
+    searches,
+    opened,
+    visited,
+    created,
+    entered,
+    removed,
+    ran,
+    deadPath,
+    refusal,
+    findings,
+    failure,
+    staleSections,
+  };
 }
 
 function statusOf({ status }: Result): CallEvent['status'] {

@@ -1,15 +1,17 @@
-import { baseName } from '../base/portable-path.ts';
 import { capture } from '../base/redact.ts';
 
 export const MAP_NAME = 'ARCHITECTURE_MAP.md';
 export const STALE_TAG = '[STALE]';
 
+const MAP_PATH = /(?:^|[\\/])ARCHITECTURE_MAP\.md$/i;
+const MAP_MENTION = /ARCHITECTURE_MAP\.md/i;
+
 export function isMap(path: string): boolean {
-  return baseName(path.replaceAll('\\', '/')).toLowerCase() === MAP_NAME.toLowerCase();
+  return MAP_PATH.test(path.slice(-MAP_NAME.length - 1));
 }
 
 export function mentionsMap(command: string): boolean {
-  return command.toLowerCase().includes(MAP_NAME.toLowerCase());
+  return MAP_MENTION.test(command);
 }
 
 /** The titles of the tagged headings in what the agent was shown of the map. Grep puts a line number in front. */

@@ -62,7 +62,10 @@ export function termHash(term: string): string {
 
 /** Hashes, so that no file content is stored. */
 export function removedTerms(before: string, after: string): string[] | undefined {
-  const names = new Set(before.slice(0, 1000).match(/[A-Za-z][\w-]{4,}/g));
-  const gone = [...names].filter((name) => !after.includes(name)).slice(0, 8);
+  // What the two texts share at their start is context.
+  let from = 0;
+  while (from < before.length && before.charCodeAt(from) === after.charCodeAt(from)) from++;
+  const names = new Set(before.slice(before.lastIndexOf('\n', from) + 1, from + 300).match(/[A-Za-z][\w-]{4,}/g));
+  const gone = [...names].filter((name) => !after.includes(name)).slice(0, 6);
   return gone.length > 0 ? gone.map(termHash) : undefined;
 }

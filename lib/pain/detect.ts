@@ -1,5 +1,5 @@
 import { shortHash } from '../base/hash.ts';
-import type { Event } from '../observe/event.ts';
+import type { CallEvent, Event } from '../observe/event.ts';
 import { badCommands } from './detectors/bad-command.ts';
 import { deadPaths } from './detectors/dead-path.ts';
 import { failedChecks } from './detectors/failed-check.ts';
@@ -36,6 +36,19 @@ export function detect(events: readonly Event[], thresholds: Thresholds): Episod
     event.type === 'prompt' && event.correction ? correctionEpisode(event, event.correction) : [],
   );
   return [...detections.map((detection) => toEpisode(detection, thresholds)), ...corrections];
+}
+
+/** A quick test that spares a hook the detectors after the great majority of calls. */
+export function couldInvolve(event: Event, recent: readonly Event[], { window }: Thresholds): boolean {
+  if (event.type !== 'call') return event.type === 'prompt' && event.correction !== undefined;
+  const wentWrong = ({ deadPath, refusal, searches }: CallEvent): boolean =>
+    !!(deadPath ?? refusal ?? searches?.some(({ outcome }) => outcome !== 'hit' && outcome !== 'unknown'));
+  if (wentWrong(event) || event.findings || event.failure || event.staleSections) return true;
+  const isRepeated = ({ searches }: CallEvent): boolean =>
+    !!searches?.some(({ signature }) => event.searches?.some((search) => search.signature === signature));
+  return recent
+    .slice(-2 * window)
+    .some((other) => other.type === 'call' && other.id !== event.id && (wentWrong(other) || isRepeated(other)));
 }
 
 function toEpisode(detection: Detection, { retriesBeforeL2 }: Thresholds): Episode {

@@ -1,14 +1,14 @@
 // The ledger is the record. The index beside it holds its totals, and is rebuilt whenever it cannot be trusted.
-import { rmSync } from 'node:fs';
+import { rmSync, unlinkSync } from 'node:fs';
 import { recordFault } from '../base/faults.ts';
-import { readCache, statOf, writeCache } from '../base/files.ts';
+import { readCache, statOf, unlessMissing, writeCache } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
 import { appendRecords, forEachRecord } from '../base/log.ts';
 import type { Project } from '../base/project.ts';
 import type { Episode } from './episode.ts';
-import { LEDGER_VERSION, type LedgerRecord, parseRecord } from './records.ts';
-import { DamagedShard, ShardedTable } from './sharded-table.ts';
-import { memoryTables, type Pain, type SessionEntry, Tally, type TicketRule, type Topic } from './tally.ts';
+import { LEDGER_VERSION, type LedgerRecord } from './records.ts';
+import { DamagedShard, Shards } from './shards.ts';
+import { memoryTables, type Table, Tally, type TicketRule } from './tally.ts';
 
 /** Raise this when the tables' shapes or meanings change. */
 const INDEX_VERSION = 1;
@@ -41,7 +41,7 @@ export class Ledger {
   peek<T>(look: (tally: Tally) => T): T | undefined {
     if ((this.#indexedBytes() ?? 0) !== (statOf(this.file)?.size ?? 0)) return undefined;
     try {
-      return look(new Tally(this.#indexTables(), this.#rule));
+      return look(this.#tallyOn(new Shards(this.#index())));
     } catch (error) {
       if (error instanceof DamagedShard) return undefined;
       throw error;
@@ -50,24 +50,21 @@ export class Ledger {
 
   /** Runs under the ledger's lock, with current totals. The plan is only ever written in here too. */
   transact<T>(waitMs: number, work: (transaction: Transaction) => T): Promise<T> {
-    return withLock(this.#project.local('ledger'), waitMs, () => {
-      try {
-        return this.#run(work, this.#indexedBytes());
-      } catch (error) {
+    return withLock(this.#project.local('ledger'), waitMs, () =>
+      this.#run(work, this.#indexedBytes()).catch((error) => {
         if (error instanceof DamagedShard) return this.#run(work, undefined);
         throw error;
-      }
-    });
+      }),
+    );
   }
 
   /** Reads the whole ledger and writes nothing. For commands. */
-  readAll(keepEpisodesOf: (pain: string) => boolean = () => false) {
+  async readAll(keepEpisodesOf: (pain: string) => boolean = () => false) {
     const tables = memoryTables();
     const tally = new Tally(tables, this.#rule);
     const episodes = new Map<string, Episode>();
     let unreadable = 0;
-    forEachRecord(this.file, (value) => {
-      const record = parseRecord(value);
+    await this.#read(0, (record) => {
       if (!record) return void unreadable++;
       tally.apply(record);
       if (record.type === 'episode' && keepEpisodesOf(record.pain)) episodes.set(record.id, record);
@@ -78,18 +75,18 @@ export class Ledger {
     return { tally, pains, episodes: [...episodes.values()], unreadable };
   }
 
-  #run<T>(work: (transaction: Transaction) => T, indexed: number | undefined): T {
+  /** Returns the offset that it reached. */
+  async #read(from: number, visit: (record: LedgerRecord | undefined) => void): Promise<number> {
+    if ((statOf(this.file)?.size ?? 0) === from) return from;
+    const { parseRecord } = await import('./record-schema.ts');
+    return forEachRecord(this.file, (value) => visit(parseRecord(value)), from);
+  }
+
+  async #run<T>(work: (transaction: Transaction) => T, indexed: number | undefined): Promise<T> {
     if (indexed === undefined) rmSync(this.#index(), { recursive: true, force: true });
-    const tables = this.#indexTables();
-    const tally = new Tally(tables, this.#rule);
-    let bytes = forEachRecord(
-      this.file,
-      (value) => {
-        const record = parseRecord(value);
-        if (record) tally.apply(record);
-      },
-      indexed ?? 0,
-    );
+    const shards = new Shards(this.#index());
+    const tally = this.#tallyOn(shards);
+    let bytes = await this.#read(indexed ?? 0, (record) => record && tally.apply(record));
 
     const added: LedgerRecord[] = [];
     const touched = new Set<string>();
@@ -109,8 +106,8 @@ export class Ledger {
     }
     if (bytes !== indexed) {
       // With no stamp, a kill during these writes leads to a rebuild.
-      rmSync(this.#index('stamp.json'), { force: true });
-      for (const table of Object.values(tables)) table.save();
+      unlessMissing(() => unlinkSync(this.#index('stamp.json')));
+      shards.save();
       writeCache(this.#index('stamp.json'), { basis: this.#basis(), bytes } satisfies IndexStamp);
     }
     return result;
@@ -129,12 +126,11 @@ export class Ledger {
     return stamp?.basis === this.#basis() && stamp.bytes <= (statOf(this.file)?.size ?? 0) ? stamp.bytes : undefined;
   }
 
-  #indexTables() {
-    return {
-      pains: new ShardedTable<Pain>(this.#index('pains')),
-      topics: new ShardedTable<Topic>(this.#index('topics')),
-      sessions: new ShardedTable<SessionEntry>(this.#index('sessions')),
-      rankings: new ShardedTable<Record<string, number>>(this.#index('rankings')),
-    };
+  #tallyOn(shards: Shards): Tally {
+    const table = <T>(name: string): Table<T> => shards.table<T>(name);
+    return new Tally(
+      { pains: table('pain'), topics: table('topic'), sessions: table('session'), rankings: table('ranking') },
+      this.#rule,
+    );
   }
 }

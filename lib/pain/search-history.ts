@@ -33,13 +33,12 @@ export function historyLines(events: readonly Event[], event: Event, window: num
 
 /** Earlier searches that were the same, or that missed on one of this one's terms. */
 function retriesBefore(search: Search, earlier: readonly Search[]): number {
-  if (earlier.length === 0) return 0;
-  const terms = termsOf(search.query).map(foldTerm);
-  const missedOnATerm = ({ outcome, query }: Search): boolean =>
-    (outcome === 'empty' || outcome === 'noise') &&
-    termsOf(query)
-      .map(foldTerm)
-      .some((other) => mentions(terms, other) || terms.some((term) => mentions([other], term)));
+  const foldedTerms = ({ query }: Search): string[] => termsOf(query).map(foldTerm);
+  const missedOnATerm = (other: Search): boolean => {
+    if (other.outcome !== 'empty' && other.outcome !== 'noise') return false;
+    const [ours, theirs] = [foldedTerms(search), foldedTerms(other)];
+    return theirs.some((term) => mentions(ours, term)) || ours.some((term) => mentions(theirs, term));
+  };
   return earlier.filter((other) => other.signature === search.signature || missedOnATerm(other)).length;
 }
 

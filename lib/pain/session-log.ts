@@ -8,8 +8,8 @@ import type { Project } from '../base/project.ts';
 import type { Event } from '../observe/event.ts';
 
 const LOG_VERSION = 1;
-/** About a hundred events: several windows' worth, whatever the session's length. */
-const TAIL_BYTES = 48 * 1024;
+/** Well above the usual 500 bytes. */
+const BYTES_PER_EVENT = 1500;
 
 export interface SessionNote {
   v: 1;
@@ -49,8 +49,11 @@ export class SessionLog {
     return appendRecords(this.#logOf(event.agent), [{ v: LOG_VERSION, ...event }]).wasTorn;
   }
 
-  recentEvents(agent: string): Event[] {
-    return tailLines(this.#logOf(agent), TAIL_BYTES).flatMap((line) => {
+  /** An event, the `count` before it, and any that other hooks have logged since. */
+  eventsAround({ id, agent }: Event, count: number): Event[] {
+    const lines = tailLines(this.#logOf(agent), count * BYTES_PER_EVENT);
+    const at = lines.findLastIndex((line) => line.includes(id));
+    return lines.slice(Math.max(0, at - count)).flatMap((line) => {
       const record = parseJson(line) as (Event & { v?: number }) | undefined;
       return record?.v === LOG_VERSION && typeof record.id === 'string' ? [record] : [];
     });

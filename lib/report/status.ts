@@ -1,5 +1,5 @@
 import type { Config } from '../base/config.ts';
-import { recentFaults } from '../base/faults.ts';
+import { recentFaults } from '../base/fault-reports.ts';
 import { lastBeat } from '../base/heartbeat.ts';
 import { forEachRecord } from '../base/log.ts';
 import { type Participation, PLAN_PATH, type Project } from '../base/project.ts';
@@ -25,7 +25,7 @@ export interface Status {
 }
 
 export async function statusOf(project: Project, config: Config, now: Date): Promise<Status> {
-  const { tally, pains } = new Ledger(project, config.tickets).readAll();
+  const { tally, pains } = await new Ledger(project, config.tickets).readAll();
   const map = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });
   let searches = 0;
   for (const file of historyFiles(project)) {

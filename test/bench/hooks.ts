@@ -9,11 +9,12 @@ import { appendHistory, historyLines } from '../../lib/pain/search-history.ts';
 import { SessionLog } from '../../lib/pain/session-log.ts';
 import { prompt, read, readMissing } from '../support/calls.ts';
 import { eventOf } from '../support/observed.ts';
-import { Sandbox } from '../support/sandbox.ts';
+import { jobOf, Sandbox } from '../support/sandbox.ts';
 import { median, row } from './report.ts';
 import { code, compoundSearch, editOf, refusedCommand } from './workload.ts';
 
 const ROUNDS = 41;
+const WARM_UP = 3;
 const EVENTS = 1_000_000;
 const PAINS = 10_000;
 
@@ -59,21 +60,31 @@ async function age(box) {
 
 /** User and system time of the whole process, as the shell's `time` reports it. */
 function cpuMs(box, script, payload) {
-  const run = spawnSync('bash', ['-c', 'TIMEFORMAT="%3U %3S"; time "$0" "$1"', process.execPath, script], {
-    input: JSON.stringify(payload),
-    cwd: box.root,
-    env: { ...box.env, CLAUDE_PROJECT_DIR: box.root },
-    encoding: 'utf8',
-  });
+  const run = spawnSync(
+    'bash',
+    ['-c', 'TIMEFORMAT="%3U %3S"; time "$0" "$@"', process.execPath, script, jobOf(payload)],
+    {
+      input: JSON.stringify(payload),
+      cwd: box.root,
+      env: { ...box.env, CLAUDE_PROJECT_DIR: box.root },
+      encoding: 'utf8',
+    },
+  );
   return run.stderr
     .trim()
     .split(' ')
     .reduce((sum, seconds) => sum + 1000 * Number(seconds), 0);
 }
 
+function editSource(box, n) {
+  const step = editOf(box.root, n % 18);
+  box.write(step.input.file_path, code(260, n));
+  return box.payload(step);
+}
+
 const CASES = [
   ['PostToolUse, a compound search', 1.5, (box, n) => box.payload(compoundSearch(n))],
-  ['PostToolUse, an edit', 1.5, (box, n) => box.payload(editOf(box.root, n))],
+  ['PostToolUse, an edit to a source of the map', 1.5, editSource],
   ['PostToolUseFailure, writing an episode', 1.5, (box, n) => box.payload(refusedCommand(n))],
   ['UserPromptSubmit', 1.5, (box) => box.payload(prompt('Now add a logout button, and run the tests.'))],
   ['SubagentStart', 1.5, (box, n) => box.payload('SubagentStart', { agent_id: `agent-${n}` })],
@@ -84,9 +95,9 @@ function measure(title, box, cases) {
   box.write('../empty.cjs', '');
   const empty = [];
   const times = cases.map(() => []);
-  for (let round = -2; round < ROUNDS; round++) {
+  for (let round = -WARM_UP; round < ROUNDS; round++) {
     for (const [at, [, , payloadOf]] of cases.entries()) {
-      const payload = payloadOf(box, round + 2);
+      const payload = payloadOf(box, round + WARM_UP);
       const pair = [
         cpuMs(box, join(box.base, 'empty.cjs'), payload),
         cpuMs(box, join(box.plugin, 'dist/hook.cjs'), payload),

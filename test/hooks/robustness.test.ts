@@ -81,7 +81,7 @@ test('a damaged or deleted index is rebuilt from the ledger', async () => {
   const box = sandbox().init();
   const fail = (session) => box.deliver([readMissing(box.path('gone.ts'))], { session });
   await fail('a');
-  for (const path of Object.keys(box.snapshot(box.root)).filter((name) => /index\/pains\//.test(name)))
+  for (const path of Object.keys(box.snapshot(box.root)).filter((name) => /index\/\d+\.json/.test(name)))
     box.write(path, '{"half');
   await fail('b');
   rmSync(box.path('.atlas/local/cache'), { recursive: true });

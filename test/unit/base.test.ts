@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { applyChanges, changeTo } from '../../lib/base/changes.ts';
 import { defaultConfig } from '../../lib/base/config.ts';
 import { parseConfig } from '../../lib/base/config-text.ts';
-import { numericHash } from '../../lib/base/hash.ts';
+import { numericHash, shortHash } from '../../lib/base/hash.ts';
 import { withAppended, withRemoved } from '../../lib/base/json-edit.ts';
 import { forEachLine } from '../../lib/base/lines.ts';
 import { codeSpan } from '../../lib/base/markdown.ts';
@@ -14,15 +14,12 @@ import { painId } from '../../lib/pain/episode.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { PLANTED } from '../support/secrets.ts';
 
-test('ids are FNV-1a, and never change', () => {
-  const reference = (text) => {
-    let hash = 0xcbf29ce484222325n;
-    for (let at = 0; at < text.length; at++)
-      hash = BigInt.asUintN(64, (hash ^ BigInt(text.charCodeAt(at))) * 0x100000001b3n);
-    return Number(BigInt.asUintN(52, hash ^ (hash >> 32n)));
-  };
-  fc.assert(fc.property(fc.string({ unit: 'binary' }), (text) => numericHash(text) === reference(text)));
-  expect(painId('dead-path', 'src/routes')).toBe('ee73b911a6');
+test('ids never change, and do not collide', () => {
+  expect([painId('dead-path', 'src/routes'), shortHash('é'.repeat(3000), 13)]).toEqual(['d123309489', 'b43e27debac39']);
+  const ids = new Set(
+    Array.from({ length: 300_000 }, (_, at) => numericHash(`toolu_${at % 1000}_${Math.floor(at / 1000)}`)),
+  );
+  expect(ids.size).toBe(300_000);
 });
 
 describe('redaction', () => {

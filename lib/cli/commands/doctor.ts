@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { clearFaults } from '../../base/faults.ts';
+import { clearFaults } from '../../base/fault-reports.ts';
 import { projectAround } from '../../base/project.ts';
 import { plural } from '../../base/text.ts';
 import { type Diagnosis, diagnose } from '../../install/doctor.ts';

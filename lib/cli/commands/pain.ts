@@ -29,7 +29,7 @@ export function addPainCommands(program: Command): void {
     .option('--undo', 'take a dismissal back')
     .action(async (id: string, options: { reason?: string; undo?: boolean }) => {
       const { project, config } = await initialisedProject();
-      const pain = findPain(new Ledger(project, config.tickets).readAll().pains, id);
+      const pain = findPain((await new Ledger(project, config.tickets).readAll()).pains, id);
       await setDismissed(project, config, pain, !options.undo, options.reason, new Date());
       print(`${options.undo ? 'Reopened' : 'Dismissed'} ${pain.id}: ${problemOf(pain)}`);
     });
@@ -51,7 +51,7 @@ export function addPainCommands(program: Command): void {
 
 async function runWhy(id: string, options: JsonOption): Promise<void> {
   const { project, config } = await anyProject();
-  const ledger = new Ledger(project, config.tickets).readAll((pain) => pain.startsWith(id.trim().toLowerCase()));
+  const ledger = await new Ledger(project, config.tickets).readAll((pain) => pain.startsWith(id.trim().toLowerCase()));
   const pain = reportPain(findPain(ledger.pains, id), ledger.tally);
   const episodes = ledger.episodes.sort((a, b) => compareText(b.at, a.at));
   if (options.json) return printJson({ ...pain, episodes });

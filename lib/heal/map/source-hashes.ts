@@ -2,13 +2,14 @@
 import { readFileSync } from 'node:fs';
 import { sep } from 'node:path';
 import { statOf, unlessMissing } from '../../base/files.ts';
-import { contentHash } from '../../base/hash.ts';
+import { shortHash } from '../../base/hash.ts';
+import { isWithin } from '../../base/portable-path.ts';
 import { compareText } from '../../base/text.ts';
 import { SourceLister } from './source-files.ts';
 
 /** A larger file is told apart by its size alone. */
 const MAX_HASHED_BYTES = 32 << 20;
-const DIGITS = 16;
+const DIGITS = 12;
 
 interface Snapshot {
   files: [path: string, state: string, hash: string][];
@@ -21,6 +22,12 @@ export interface HashCache {
   sections: Record<string, string>;
 }
 
+/** Changes whenever the file may have. */
+export function fileState(file: string): string {
+  const stats = statOf(file);
+  return stats ? `${stats.size} ${Math.round(stats.ctimeMs * 1000) % 2 ** 30} ${stats.ino}` : '';
+}
+
 export class SourceHasher {
   /** Holds only what was asked for, so the entries of deleted sections fall away. */
   readonly cache: HashCache = { sources: Object.create(null), sections: Object.create(null) };
@@ -29,8 +36,11 @@ export class SourceHasher {
   readonly #previous: HashCache | undefined;
   readonly #lister: SourceLister;
   readonly #states = new Map<string, string>();
+  readonly #only: readonly string[] | undefined;
 
-  constructor(root: string, previous?: HashCache) {
+  /** With `only`, every path but those and their folders is trusted to be as it was. */
+  constructor(root: string, previous?: HashCache, only?: readonly string[]) {
+    this.#only = only;
     this.#root = root;
     this.#previous = previous;
     this.#lister = new SourceLister(root);
@@ -55,7 +65,7 @@ export class SourceHasher {
       const lines = new Set(
         snapshots.flatMap(({ files }) => files.map(([path, , content]) => `${path.normalize()}\0${content}\n`)),
       );
-      hash = contentHash([...lines].sort(compareText).join('')).slice(0, DIGITS);
+      hash = shortHash([...lines].sort(compareText).join(''), DIGITS);
       this.isCacheChanged = true;
     }
     this.cache.sections[key] = hash;
@@ -63,7 +73,10 @@ export class SourceHasher {
   }
 
   #stillHolds({ files, watched }: Snapshot): boolean {
-    const isSame = ([path, state]: readonly string[]): boolean => this.#stateOf(path as string) === state;
+    const isTrusted = (path: string): boolean =>
+      this.#only?.every((edited) => path !== '.' && !isWithin(path, edited)) ?? false;
+    const isSame = (entry: readonly [string, string, ...string[]]): boolean =>
+      isTrusted(entry[0]) || this.#stateOf(entry[0]) === entry[1];
     return files.every(isSame) && watched.every(isSame);
   }
 
@@ -87,8 +100,7 @@ export class SourceHasher {
   #stateOf(path: string): string {
     let state = this.#states.get(path);
     if (state === undefined) {
-      const stats = statOf(this.#root + sep + path);
-      state = stats ? `${stats.size} ${stats.ctimeMs} ${stats.ino}` : '';
+      state = fileState(this.#root + sep + path);
       this.#states.set(path, state);
     }
     return state;
@@ -101,6 +113,6 @@ export class SourceHasher {
     if (stats.size > MAX_HASHED_BYTES) return `size ${stats.size}`;
     // Git changes line endings from one system to the next, and that is no change.
     const text = unlessMissing(() => readFileSync(file, 'latin1')) ?? '';
-    return contentHash(Buffer.from(text.replaceAll('\r\n', '\n'), 'latin1')).slice(0, DIGITS);
+    return shortHash(Buffer.from(text.replaceAll('\r\n', '\n'), 'latin1'), DIGITS);
   }
 }

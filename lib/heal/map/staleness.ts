@@ -2,15 +2,17 @@
 import { relative } from 'node:path';
 import type { Config } from '../../base/config.ts';
 import { UserError } from '../../base/errors.ts';
-import { readBytes, readCache, rewriteUserFile, statOf, writeCache } from '../../base/files.ts';
+import { readBytes, readCache, readText, rewriteUserFile, statOf, writeCache } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { withLock } from '../../base/lock.ts';
+import { parseJson } from '../../base/log.ts';
 import type { Project } from '../../base/project.ts';
+import { BUILD_ID } from '../../base/version.ts';
 import { findMap, MAX_MAP_BYTES, parseSections, type Section, withTags } from './sections.ts';
-import { type HashCache, SourceHasher } from './source-hashes.ts';
+import { fileState, type HashCache, SourceHasher } from './source-hashes.ts';
 
-/** The size of the hash cache at about 200 files, below which a check costs next to nothing. */
-const SMALL_CACHE_BYTES = 24 * 1024;
+/** The size of the hash cache at about 60 files, below which a check costs next to nothing. */
+const SMALL_CACHE_BYTES = 12 * 1024;
 
 /** What one checkout remembers of a section. */
 interface Memory {
@@ -49,6 +51,14 @@ export interface CheckOptions {
   /** `tags` leaves the private folder alone, for a project that has none. */
   writes: 'all' | 'tags' | 'nothing';
   waitMs: number;
+  /** The only files that can have changed since the last check, where that is known. */
+  edited?: readonly string[];
+}
+
+interface MapCache {
+  basis: string;
+  sections: Section[];
+  hashes: HashCache;
 }
 
 function privateFiles(project: Project): { memory: string; hashes: string } {
@@ -71,18 +81,22 @@ export async function checkMap(project: Project, options: CheckOptions): Promise
   const name = relative(root, file).replaceAll('\\', '/');
   if ((statOf(file)?.size ?? 0) > MAX_MAP_BYTES) throw new UserError(`${name} is larger than 2 MB. Shorten it.`);
   const files = privateFiles(project);
-  const hasher = new SourceHasher(root, readCache<HashCache>(files.hashes));
+  const cache = readCache<MapCache>(files.hashes);
+  const hasher = new SourceHasher(root, cache?.hashes, options.edited);
 
   // Hashing is slow and happens outside the lock, so the result is dropped if anything moved meanwhile.
   for (let attempt = 0; attempt < 3; attempt++) {
-    const stored = readBytes(files.memory);
+    const stored = readText(files.memory);
+    const basis = `${BUILD_ID} ${fileState(file)}`;
     const bytes = readBytes(file) ?? Buffer.alloc(0);
     if (bytes.includes(0)) throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
-    const remembered = new Map(readCache<MapMemory>(files.memory)?.sections);
+    const sections =
+      cache?.basis === basis
+        ? cache.sections
+        : parseSections(bytes.toString('utf8')).filter(({ sources }) => sources.length > 0);
+    const remembered = new Map((parseJson(stored ?? '{}') as Partial<MapMemory> | undefined)?.sections);
     const verdicts: Verdict[] = [];
-    for (const section of parseSections(bytes.toString('utf8'))) {
-      if (section.sources.length > 0) verdicts.push(await judge(section, remembered.get(section.key), hasher, options));
-    }
+    for (const section of sections) verdicts.push(await judge(section, remembered.get(section.key), hasher, options));
     const tags = new Map(
       verdicts
         .filter(({ section, tagged }) => tagged !== section.tagged)
@@ -96,10 +110,11 @@ export async function checkMap(project: Project, options: CheckOptions): Promise
 
     if (options.writes === 'tags' && tags.size > 0) rewriteUserFile(file, withTags(bytes, tags));
     if (options.writes !== 'all') return check;
-    if (hasher.isCacheChanged) writeCache(files.hashes, hasher.cache);
-    if (tags.size === 0 && JSON.stringify(memory) === (stored?.toString() ?? '{"v":1,"sections":[]}')) return check;
+    if (hasher.isCacheChanged || cache?.basis !== basis)
+      writeCache(files.hashes, { basis, sections, hashes: hasher.cache } satisfies MapCache);
+    if (tags.size === 0 && JSON.stringify(memory) === (stored ?? '{"v":1,"sections":[]}')) return check;
     const isWritten = await withLock(project.local('map'), options.waitMs, () => {
-      if (!readBytes(file)?.equals(bytes) || readBytes(files.memory)?.toString() !== stored?.toString()) return false;
+      if (!readBytes(file)?.equals(bytes) || readText(files.memory) !== stored) return false;
       // A tag is ours from before it is set until after it is cleared, so that a kill never orphans one.
       const setsATag = [...tags.values()].includes(true);
       if (setsATag) writeCache(files.memory, memory);
@@ -140,7 +155,7 @@ async function judge(
     };
   }
 
-  const sources = shortHash([...section.sources].sort().join('\n'));
+  const sources = section.sources.toSorted().join(', ');
   // Somebody rewrote it and left no tag on it, so it describes the sources as they are now.
   const isRewritten = before && (before.sources !== sources || (before.textHash !== textHash && !section.tagged));
   const baseline = before && !isRewritten ? before.baseline : current.hash;

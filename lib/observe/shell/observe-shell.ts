@@ -1,4 +1,5 @@
 import { shortHash } from '../../base/hash.ts';
+import { gather } from '../../base/lists.ts';
 import { isAbsolute, toPortable } from '../../base/portable-path.ts';
 import { withoutEscapes, wordSet } from '../../base/text.ts';
 import type { Result, ToolCall } from '../../host/activity.ts';
@@ -6,14 +7,14 @@ import type { Search, Signals } from '../event.ts';
 import { findingsIn } from '../linters.ts';
 import { Place } from '../place.ts';
 import { toSearch } from '../search.ts';
-import { isMap, staleTitlesIn } from '../stale-sections.ts';
+import { mentionsMap, staleTitlesIn } from '../stale-sections.ts';
 import { removedTerms } from '../terms.ts';
 import { missingPathIn } from './missing-paths.ts';
 import { certainlyEdits, filesShownBy, LISTERS, onlyInspects, operandsOf, pathsMadeBy } from './programs.ts';
 import { refusalIn } from './refusals.ts';
 import { type Pipeline, parseScript, type Script, type Step } from './script.ts';
 import { attributeOutput } from './search-outcomes.ts';
-import { searchIn } from './searches.ts';
+import { type ShellSearch, searchIn } from './searches.ts';
 
 const COMPLAINT_HINT =
   /not (?:found|recogni|defined|expected|exist|an? |contain)|[nN]o (?:such|matches|module|rule|task)|[uU]n(?:known|recogni|expected|supported)|[iI](?:nvalid|llegal)|Missing script|[cC](?:an't|annot|ould not|ouldn't) (?:find|open|cd)|bad option|did not match/g;
@@ -26,7 +27,8 @@ const FAILED_CD = /\bcd(?::\d+)?: /;
 const WAITS = /\b(?:sleep|until|watch|pr checks|run view)\b/;
 
 export function observeShell(command: string, call: ToolCall, reported: Place): Signals {
-  const result: Result = { ...call.result, text: withoutEscapes(call.result.text.slice(0, MAX_OUTPUT_CHARACTERS)) };
+  const { status, text, exitCode } = call.result;
+  const result: Result = { status, text: withoutEscapes(text.slice(0, MAX_OUTPUT_CHARACTERS)), exitCode };
   const script = parseScript(command);
   const { pipelines } = script;
   const complaints = complaintsIn(result.text);
@@ -36,15 +38,15 @@ export function observeShell(command: string, call: ToolCall, reported: Place): 
   const placeOf = ({ folder }: Pipeline): Place | undefined =>
     folder === undefined ? undefined : start.movedTo(folder);
   const pathsOf = (pick: (step: Step) => string[]): string[] | undefined => {
-    const paths = pipelines.flatMap((pipeline) => {
-      const plain = pipeline.steps.flatMap(pick).filter((path) => !/[$*`]/.test(path));
+    const paths = gather(pipelines, (pipeline) => {
+      const plain = gather(pipeline.steps, pick).filter((path) => !/[$*`]/.test(path));
       const place = plain.length > 0 ? placeOf(pipeline) : undefined;
       return place ? plain.filter((path) => !place.isTransient(path)).map((path) => place.locate(path)) : [];
     });
     return paths.length > 0 ? paths.slice(0, MAX_LISTED) : undefined;
   };
 
-  const steps = pipelines.flatMap((pipeline) => pipeline.steps);
+  const steps = gather(pipelines, (pipeline) => pipeline.steps);
   const inspectsOnly = steps.every(onlyInspects);
   const signals: Signals = {
     created: pathsOf(pathsMadeBy),
@@ -53,12 +55,7 @@ export function observeShell(command: string, call: ToolCall, reported: Place): 
   const edits = steps.filter(certainlyEdits);
   if (result.status !== 'failed' && (edits.length > 0 || signals.created)) signals.effect = 'edit';
   else if (!inspectsOnly || signals.created) signals.effect = 'possible';
-  signals.removed = removedTerms(
-    edits
-      .map(({ args }) => /(?:^| )s([/|#])(.*?)\1/.exec(args.join(' ').slice(0, 500))?.[2]?.replaceAll('\\b', '') ?? '')
-      .join(' '),
-    '',
-  );
+  if (edits.length > 0) signals.removed = removedTerms(edits.map(substitutedText).join(' '), '');
 
   if (complaints.length > 0) {
     signals.refusal = refusalIn(complaints, pipelines, start);
@@ -66,7 +63,7 @@ export function observeShell(command: string, call: ToolCall, reported: Place): 
   }
   // A saved report that is only being looked at again is no new failure.
   if (!inspectsOnly) signals.findings = findingsIn(result.text);
-  if (steps.some(({ args }) => args.some(isMap))) signals.staleSections = staleTitlesIn(result.text);
+  if (mentionsMap(command)) signals.staleSections = staleTitlesIn(result.text);
   if (result.status === 'failed' && !WAITS.test(command)) {
     signals.failure = shortHash(
       `${start.cwd}\n${command}\n${result.exitCode}\n${result.text.slice(-600).replace(/\d[\d.:]*/g, '0')}`,
@@ -88,6 +85,11 @@ export function observeShell(command: string, call: ToolCall, reported: Place): 
   if (stayedMoved && script.finalFolder && script.finalFolder !== '.')
     signals.entered = start.locate(script.finalFolder);
   return signals;
+}
+
+/** What `sed s/old/new/` takes out. */
+function substitutedText({ args }: Step): string {
+  return /(?:^| )s([/|#])(.*?)\1/.exec(args.join(' ').slice(0, 500))?.[2]?.replaceAll('\\b', '') ?? '';
 }
 
 /** The lines that might be an error about the command itself. */
@@ -128,12 +130,11 @@ function searchesOf(
   result: Result,
   placeOf: (pipeline: Pipeline) => Place,
 ): Search[] | undefined {
-  const found = new Map(
-    pipelines.flatMap((pipeline) => {
-      const search = searchIn(pipeline);
-      return search ? [[pipeline, search] as const] : [];
-    }),
-  );
+  const found = new Map<Pipeline, ShellSearch>();
+  for (const pipeline of pipelines) {
+    const search = searchIn(pipeline);
+    if (search) found.set(pipeline, search);
+  }
   if (found.size === 0) return undefined;
   const attributed = attributeOutput(pipelines, found, result);
   const waits = pipelines.some(({ steps }) => steps[0]?.program === 'sleep') || /^\s*(?:until|while)\b/.test(command);

@@ -35,5 +35,7 @@ export function hasOption({ options }: Arguments, ...names: string[]): boolean {
 }
 
 export function valuesOf({ options }: Arguments, ...names: string[]): string[] {
-  return options.flatMap(({ name, value }) => (value !== undefined && names.includes(name) ? value : []));
+  return options
+    .filter(({ name, value }) => value !== undefined && names.includes(name))
+    .map(({ value }) => value as string);
 }

@@ -25,6 +25,7 @@ const READERS = new Map<string, ReadonlySet<string>>([
 const INSPECTORS = wordSet(`
   echo printf pwd which type command whoami date stat file du df diff cmp od xxd basename dirname realpath readlink
   ps env printenv uname cd pushd popd export set unset true false : test [ sleep exit`);
+const VIEWERS = [GREPS, FDS, LISTERS, FILTERS, READERS, INSPECTORS];
 const EDITORS = wordSet('mv rm cp touch patch ln rmdir unzip');
 const GIT_READERS = wordSet(
   'status log diff show grep blame branch ls-files ls-tree rev-parse cat-file remote describe shortlog reflog',
@@ -76,7 +77,7 @@ export function onlyInspects(step: Step): boolean {
 }
 
 function isViewer(program: string): boolean {
-  return [GREPS, FDS, LISTERS, FILTERS, READERS, INSPECTORS].some((names) => names.has(program));
+  return VIEWERS.some((names) => names.has(program));
 }
 
 export function certainlyEdits(step: Step): boolean {

@@ -7,52 +7,48 @@ import type { Pipeline, Step } from './script.ts';
 
 type Cause = Refusal['cause'];
 
-const QUOTE = '["\'`‘’]?';
-const TOKEN = String.raw`${QUOTE}([^\s"'\`‘’,]+)`;
-const after = (words: string, flags = 'i'): RegExp => new RegExp(`${words}${TOKEN}`, flags);
+const raw = String.raw;
+const TOKEN = raw`["'\x60‘’]?([^\s"'\x60‘’,]+)`;
 
-/** How programs word a refusal. The first group is what they refused. */
-const wordings = (): [Cause, RegExp][] => [
-  ['unquoted', /^\S+: no matches found: (.+)$/],
-  ['program', /^\S+: command not found: (\S+)$/],
+/**
+ * How programs word a refusal. The first group is what they refused.
+ * A pattern is compiled only for a line that holds its cue, in any letter case.
+ */
+const WORDINGS: readonly [cause: Cause, cue: string, pattern: string][] = [
+  ['unquoted', 'no matches', raw`^\S+: no matches found: (.+)$`],
+  ['program', 'not found: ', raw`^\S+: command not found: (\S+)$`],
   [
     'program',
-    /^(?:.{0,60} )?(?:\S*sh|env|xargs|\(eval\)): (?:line \d+: |\d+: )?(?:exec: )?(\S+): (?:command )?not found$/,
+    'not found',
+    raw`(?:^|[ /])(?:[a-z]*sh|env|xargs|\(eval\)): (?:line \d+: |\d+: )?(?:exec: )?(\S+): (?:command )?not found$`,
   ],
-  ['program', /^'(\S+)' is not recognized as an internal or external command/],
-  ['program', /^(?:\(eval\)|zsh):\d+: no such file or directory: (\S+)$/],
-  ['program', /^\S*sh: (?:line \d+: )?(\S+): No such file or directory$/],
-  ['flag', /unknown shorthand flag: '(\w)'/],
-  ['flag', /(?:illegal|invalid|unknown) option -- '?(\w)'?$/],
-  [
+  ['program', 'not recognized', raw`^'(\S+)' is not recognized as an internal or external command`],
+  ['program', 'directory: ', raw`^(?:\(eval\)|zsh):\d+: no such file or directory: (\S+)$`],
+  ['program', 'sh: ', raw`^\S*sh: (?:line \d+: )?(\S+): No such file or directory$`],
+  ['flag', 'shorthand', raw`unknown shorthand flag: '(\w)'`],
+  ['flag', 'option -- ', raw`(?:illegal|invalid|unknown) option -- '?(\w)'?$`],
+  ...['flag', 'option', 'switch', 'argument', 'predicate'].map((noun): [Cause, string, string] => [
     'flag',
-    after(
-      '(?:unknown|unrecognized|unrecognised|invalid|illegal|unexpected|unsupported|no such|bad) (?:flag|option|switch|argument|predicate|expression)s?:? ',
-    ),
-  ],
-  ['flag', after('flag provided but not defined: ')],
-  ['flag', /^\S+: (-\S+): unknown primary or operator/],
-  ['flag', /Error: `?(--[\w-]+)`? is not expected in this context/],
-  ['flag', after('^Unknown JSON field: ', '')],
-  [
-    'script',
-    after(
-      '(?:Missing script:|Script not found|No rule to make target|Task not found:|does not contain recipe|couldn.t find a script named|Could not find task) ',
-    ),
-  ],
-  ['script', /(?:Command|Task) ["'`](\S+)["'`] (?:not found|does not exist)/],
-  ['script', /\bno task `?([^\s`]+)`? found/],
-  ['script', /can't open file '([^']+)'/],
-  [
-    'subcommand',
-    after('(?:unknown (?:sub)?command|no such (?:sub)?command|unrecognized subcommand|invalid choice):? '),
-  ],
-  ['subcommand', /^\S+: '(\S+)' is not an? \S+ command/],
-  ['subcommand', /^go (\S+): unknown command/],
-  ['module', after(String.raw`^(?:ModuleNotFoundError|ImportError|\S*python[\d.]*): No module named `, '')],
-  ['module', after(String.raw`^(?:Error(?: \[\w+\])?|error): Cannot find (?:module|package) `, '')],
+    ` ${noun}`,
+    `(?:[Uu]n(?:known|recogni[sz]ed|expected|supported)|[Ii]nvalid|[Ii]llegal|[Nn]o such|bad) ${noun}s?:? ${TOKEN}`,
+  ]),
+  ['flag', 'not defined', `flag provided but not defined: ${TOKEN}`],
+  ['flag', 'primary', raw`^\S+: (-\S+): unknown primary or operator`],
+  ['flag', 'not expected', `${TOKEN}.? is not expected in this context`],
+  ['flag', 'json field', `^Unknown JSON field: ${TOKEN}`],
+  ['script', 'script', `(?:[Mm]issing script:|Script not found|find a script named) ${TOKEN}`],
+  ['script', 'no rule', `No rule to make target ${TOKEN}`],
+  ['script', 'recipe', `does not contain recipe ${TOKEN}`],
+  ['script', 'task', `(?:Task not found:|Could not find task|no task) ${TOKEN}`],
+  ['script', '" ', raw`(?:Command|Task) "(\S+)" (?:not found|does not exist)`],
+  ['script', 'open file', "can't open file '([^']+)'"],
+  ['subcommand', 'command', `(?:[Uu]nknown|[Nn]o such|unrecognized) (?:sub)?command:? ${TOKEN}`],
+  ['subcommand', 'choice', `invalid choice: ${TOKEN}`],
+  ['subcommand', 'is not a', raw`^\S+: '(\S+)' is not an? \S+ command`],
+  ['subcommand', ': unknown command', raw`^go (\S+): unknown command`],
+  ['module', 'no module', raw`^(?:ModuleNotFoundError|ImportError|\S*python[\d.]*): No module named ${TOKEN}`],
+  ['module', 'cannot find', raw`^(?:Error(?: \[\w+\])?|error): Cannot find (?:module|package) ${TOKEN}`],
 ];
-let compiledWordings: [Cause, RegExp][] | undefined;
 
 /** Programs whose first words choose what runs, and how many such words belong in a key. */
 const SUBCOMMAND_DEPTH = new Map([
@@ -70,11 +66,12 @@ export function refusalIn(
   pipelines: readonly Pipeline[],
   place: Place,
 ): Refusal | undefined {
-  compiledWordings ??= wordings();
   const steps = pipelines.flatMap((pipeline) => pipeline.steps);
   for (const line of complaints) {
-    for (const [cause, pattern] of compiledWordings) {
-      const reported = pattern.exec(line)?.[1]?.replace(cause === 'unquoted' ? /$/ : /[.:]+$/, '');
+    const folded = line.toLowerCase();
+    for (const [cause, cue, pattern] of WORDINGS) {
+      const named = folded.includes(cue) ? line.match(pattern)?.[1] : undefined;
+      const reported = cause === 'unquoted' ? named : named?.replace(/[.:]+$/, '');
       const blamed = reported ? blame(cause, reported, line, steps) : undefined;
       if (!blamed || isDeliberate(cause, blamed.step, pipelines, place)) continue;
       const program = cause === 'program' ? blamed.token : commandName(blamed.step, blamed.token);

@@ -58,9 +58,15 @@ export interface Script {
 
 type Context = Pick<Pipeline, 'joinedBy' | 'guarded' | 'captured' | 'uncertain'> & { depth: number };
 
+/** Field by field: an object spread here made up a tenth of a scan's time. */
+function deeper({ joinedBy, guarded, captured, uncertain, depth }: Context): Context {
+  return { joinedBy, guarded, captured, uncertain, depth: depth + 1 };
+}
+
 export function parseScript(command: string): Script {
   const reader = new ScriptReader();
   reader.read(command.slice(0, MAX_COMMAND_CHARACTERS), {
+    joinedBy: undefined,
     guarded: false,
     captured: false,
     uncertain: false,
@@ -84,10 +90,8 @@ class ScriptReader {
 
   #visit(node: SyntaxNode, outer: Context): void {
     if (outer.depth > MAX_DEPTH || this.pipelines.length >= MAX_PIPELINES) return;
-    const context = { ...outer, depth: outer.depth + 1 };
-    const children = (changes: Partial<Context> = {}): void => {
-      forEachChild(node, (child) => this.#visit(child, { ...context, ...changes }));
-    };
+    const context = deeper(outer);
+    const children = (): void => forEachChild(node, (child) => this.#visit(child, context));
     switch (node.type) {
       case 'Command':
         this.#pipeline([node], context);
@@ -98,8 +102,9 @@ class ScriptReader {
         break;
       case 'AndOr':
         for (const [index, command] of node.commands.entries()) {
-          const guarded = context.guarded || node.operators.includes('||', index);
-          this.#visit(command, { ...context, guarded, joinedBy: node.operators[index - 1] ?? context.joinedBy });
+          context.guarded = outer.guarded || node.operators.includes('||', index);
+          context.joinedBy = node.operators[index - 1] ?? outer.joinedBy;
+          this.#visit(command, context);
         }
         break;
       case 'If':
@@ -112,7 +117,8 @@ class ScriptReader {
       case 'For':
       case 'ArithmeticFor':
       case 'Case':
-        children({ uncertain: true });
+        context.uncertain = true;
+        children();
         break;
       case 'Redirected':
         context.captured ||= this.#redirections(node.redirects).outputs.length > 0;
@@ -123,10 +129,11 @@ class ScriptReader {
         break;
       case 'CommandExpansion':
       case 'ProcessSubstitution':
-        this.#inSubshell(() => children({ captured: true }));
+        context.captured = true;
+        this.#inSubshell(children);
         break;
       case 'Word':
-        if (/[(`]/.test(node.text)) children();
+        if (mayRunCommands(node)) children();
         break;
       case 'Function':
       case 'HereDoc':
@@ -176,9 +183,9 @@ class ScriptReader {
 
   #step(node: Command, context: Context): Step | undefined {
     const words: string[] = [];
-    for (const part of [...node.prefix, ...(node.name ? [node.name] : []), ...node.suffix]) {
+    for (const part of node.name ? [...node.prefix, node.name, ...node.suffix] : node.prefix) {
       if (part.type === 'Word') {
-        this.#visit(part, context);
+        if (mayRunCommands(part)) this.#visit(part, context);
         words.push(this.#valueOf(part));
       } else if (part.type === 'Assignment' && part.value.type === 'Word') {
         this.#visit(part.value, context);
@@ -188,15 +195,17 @@ class ScriptReader {
       }
     }
     const { wrappers, command } = unwrap(words);
-    const [typed, ...args] = command;
+    const [typed] = command;
     if (typed === undefined) return undefined;
     const end = node.suffix.findLast((part) => part.type === 'Word')?.end ?? node.name?.end;
     const source = this.#source.slice(node.name?.pos ?? node.pos, end);
-    return { program: programName(typed), typed, args, wrappers, source, ...this.#redirections(node.redirects) };
+    const { input, outputs, hidesErrors, mergesErrors } = this.#redirections(node.redirects);
+    const args = command.slice(1);
+    return { program: programName(typed), typed, args, wrappers, source, input, outputs, hidesErrors, mergesErrors };
   }
 
   #redirections(redirects: readonly Redirection[]): Redirections {
-    const found: Redirections = { outputs: [], hidesErrors: false, mergesErrors: false };
+    const found: Redirections = { input: undefined, outputs: [], hidesErrors: false, mergesErrors: false };
     for (const redirect of redirects) {
       if (redirect.type !== 'Redirect') {
         found.input = {};
@@ -225,6 +234,10 @@ class ScriptReader {
       (whole, braced, bare) => this.#variables.get(braced ?? bare) ?? whole,
     );
   }
+}
+
+function mayRunCommands({ text }: Word): boolean {
+  return text.includes('(') || text.includes('`');
 }
 
 /** The text of `bash -c '…'`. */

@@ -23,16 +23,21 @@ interface Chain {
 
 export function missedTerms(timeline: Timeline): Detection[] {
   const isMiss = ({ outcome, polling }: Search): boolean => (outcome === 'empty' || outcome === 'noise') && !polling;
-  const attempts = timeline.free().flatMap((moment) =>
-    (moment.call.searches ?? []).flatMap((search): Attempt[] => {
-      if (!isMiss(search) && search.outcome !== 'hit') return [];
-      const terms = termsOf(search.query);
-      const missed = isMiss(search);
-      return missed && confirmsRemoval(terms, moment, timeline)
-        ? []
-        : [{ moment, search, terms, folded: terms.map(foldTerm), missed }];
-    }),
-  );
+  const firstMiss = timeline.free().findIndex(({ call }) => call.searches?.some(isMiss));
+  if (firstMiss === -1) return [];
+  const attempts = timeline
+    .free()
+    .slice(firstMiss)
+    .flatMap((moment) =>
+      (moment.call.searches ?? []).flatMap((search): Attempt[] => {
+        if (!isMiss(search) && search.outcome !== 'hit') return [];
+        const terms = termsOf(search.query);
+        const missed = isMiss(search);
+        return missed && confirmsRemoval(terms, moment, timeline)
+          ? []
+          : [{ moment, search, terms, folded: terms.map(foldTerm), missed }];
+      }),
+    );
 
   const detections: Detection[] = [];
   const used = new Set<Moment>();
