@@ -1,4 +1,4 @@
-// Builds dist/: the command, the hook launcher, the hook bundle, and the licences of what they hold.
+// Builds dist/: the command, the hook launcher, the hook bundles, and the licences of what they hold.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,13 +14,15 @@ function sourceHash(): string {
   return hash.digest('hex').slice(0, 12);
 }
 
-/** The YAML parser is a third of the hook's code and is rarely needed, so it loads from a file of its own. */
-const settingsParserApart: Plugin = {
-  name: 'settings-parser-apart',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^yaml$/ }, () => ({ path: './yaml.cjs', external: true }));
-  },
-};
+/** Leaves out the imports that match, to be loaded from a file of their own if they are ever reached. */
+function apart(filter: RegExp, path: string): Plugin {
+  return {
+    name: path,
+    setup: (bundler) => bundler.onResolve({ filter }, () => ({ path, external: true })),
+  };
+}
+const yamlApart = apart(/^yaml$/, './yaml.cjs');
+const rarelyNeededApart = apart(/\/(?:config-text|record-schema|glob)\.ts$/, './hook-rare.cjs');
 
 const shared = {
   bundle: true,
@@ -48,17 +50,20 @@ const results = await Promise.all([
     entryPoints: ['lib/cli/main.ts'],
     outfile: 'dist/atlas.cjs',
     banner: { js: '#!/usr/bin/env node' },
-    plugins: [settingsParserApart],
+    plugins: [yamlApart],
   }),
   build({ ...shared, entryPoints: ['hooks/launch.ts'], outfile: 'dist/hook.cjs' }),
   build({
     ...shared,
-    entryPoints: ['hooks/main.ts'],
-    outfile: 'dist/hook-bundle.cjs',
+    entryPoints: ['hooks/activity.ts', 'hooks/start.ts', 'hooks/catch-up.ts'],
+    outdir: 'dist',
+    entryNames: 'hook-[name]',
+    outExtension: { '.js': '.cjs' },
     banner: { js: '(function (module, require, __dirname) {' },
     footer: { js: '})' },
-    plugins: [settingsParserApart],
+    plugins: [rarelyNeededApart],
   }),
+  build({ ...shared, entryPoints: ['hooks/rare.ts'], outfile: 'dist/hook-rare.cjs', plugins: [yamlApart] }),
   build({ ...shared, entryPoints: ['yaml'], outfile: 'dist/yaml.cjs' }),
 ]);
 

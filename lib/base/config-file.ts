@@ -1,5 +1,5 @@
 import type { Config } from './config.ts';
-import { UserError } from './errors.ts';
+import { errorMessage } from './errors.ts';
 import { recordFault } from './faults.ts';
 import { readCache, readText, writeCache } from './files.ts';
 import { shortHash } from './hash.ts';
@@ -28,8 +28,7 @@ export async function cachedConfig(project: Project, now: Date): Promise<Config>
   const cached = readCache<Config>(cache);
   if (cached) return cached;
   const config = await parse(text).catch((error) => {
-    if (!(error instanceof UserError)) throw error;
-    recordFault(project, 'bad-config', error.message, now);
+    recordFault(project, 'bad-config', errorMessage(error), now);
     return parse('');
   });
   writeCache(cache, config);

@@ -1,6 +1,10 @@
 import {
+  closeSync,
+  constants,
   existsSync,
+  ftruncateSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   realpathSync,
@@ -9,6 +13,7 @@ import {
   type Stats,
   statSync,
   writeFileSync,
+  writeSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from './errors.ts';
@@ -80,6 +85,18 @@ export function writeWhole(file: string, content: string | Uint8Array, mode?: nu
 
 /** Like writeWhole, for a file that people own: a symlink stays a symlink, and the permissions stay. */
 export function rewriteUserFile(file: string, content: string | Uint8Array, modeIfNew?: number): void {
-  const target = unlessMissing(() => realpathSync(file)) ?? file;
+  const target = unlessMissing(() => realpathSync.native(file)) ?? file;
   writeWhole(target, content, statOf(target)?.mode ?? modeIfNew);
+}
+
+/** For a file whose readers can tell that it is half written. Truncating to nothing first would make ext4 flush it. */
+export function overwrite(file: string, text: string): void {
+  const descriptor = withFolder(file, () =>
+    openSync(file, constants.O_WRONLY | constants.O_CREAT | constants.O_NOFOLLOW),
+  );
+  try {
+    ftruncateSync(descriptor, writeSync(descriptor, text, 0));
+  } finally {
+    closeSync(descriptor);
+  }
 }

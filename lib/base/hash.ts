@@ -1,6 +1,6 @@
 // Loading node:crypto would take half of a hook's time budget, and these hashes need not resist an attacker.
-// They are two 32-bit multiply-and-rotate lanes with MurmurHash3's final mix. Stored ids and committed stamps are
-// made of them, so their results can never change.
+// They are two 32-bit multiply-and-rotate lanes with MurmurHash3's final mix. Stored ids are made of them,
+// so their results can never change.
 
 const PRIME_A = 0x9e3779b1 | 0;
 const PRIME_B = 0x85ebca77 | 0;
@@ -46,6 +46,14 @@ export function shortHash(content: string | Uint8Array, digits = 10): string {
       .toString(16)
       .padStart(7, '0') + (hash % 2 ** 24).toString(16).padStart(6, '0');
   return halves.slice(-digits);
+}
+
+/**
+ * 13 hex digits for a whole file: its bytes as one number, modulo a prime. BigInt does that in native code, whereas
+ * a long loop here would start the optimising compiler. Committed stamps are made of this, so it can never change.
+ */
+export function fingerprint(bytes: Buffer): string {
+  return (BigInt(`0x1${bytes.toString('hex')}00000000000000`) % 0xe3779b97f4b7fn).toString(16).padStart(13, '0');
 }
 
 /** SHA-256 in hex, for what ownership or an approval hangs on. The module loads on first use. */

@@ -21,7 +21,7 @@ export async function catchUpEnded(context: HookContext): Promise<void> {
   context.noteSession();
   const note = context.log.note();
   if (note) await catchUp(context, { ...note, transcript: context.input.transcript ?? note.transcript });
-  await context.checkMap();
+  await context.updateMap();
   context.log.remove();
   context.claims.trim();
 }

@@ -6,7 +6,8 @@ import type { Project } from '../base/project.ts';
 import type { HookInput } from '../host/hook-input.ts';
 import { Ledger } from '../pain/ledger.ts';
 import { SessionLog } from '../pain/session-log.ts';
-import { checkMap, type MapCheck } from './map/staleness.ts';
+import type { Changed } from './map/last-look.ts';
+import { checkMap, type MapCheck, updateMap } from './map/staleness.ts';
 
 /** Both installs start their hooks together, so a second delivery comes within this. */
 const SAME_OCCASION_MS = 10_000;
@@ -49,19 +50,24 @@ export class HookContext {
     if (!this.log.note()) this.log.writeNote({ v: 1, id, transcript, root: this.project.checkout.root });
   }
 
+  /** Brings the tags up to date, at little cost when nothing has moved. */
+  async updateMap(changed: Changed = 'anything'): Promise<void> {
+    await this.#withMapFaults(updateMap(this.project, { tags: this.config.map.tags, waitMs: this.waitMs }, changed));
+  }
+
+  checkMap(): Promise<MapCheck | undefined> {
+    const options = { tags: this.config.map.tags, writes: 'all', waitMs: this.waitMs } as const;
+    return this.#withMapFaults(checkMap(this.project, options));
+  }
+
   /** A map that cannot be checked is a fault, and stops nothing else. */
-  async checkMap(edited?: readonly string[]): Promise<MapCheck | undefined> {
+  async #withMapFaults(checking: Promise<MapCheck | undefined>): Promise<MapCheck | undefined> {
     const report = (problem: string): void => {
       if (this.claims.take(`map problem ${this.input.session} ${problem}`, this.input.session, this.now))
         this.fault('bad-map', problem);
     };
     try {
-      const check = await checkMap(this.project, {
-        tags: this.config.map.tags,
-        writes: 'all',
-        waitMs: this.waitMs,
-        edited,
-      });
+      const check = await checking;
       for (const { problem, line } of check?.sections ?? []) if (problem) report(`${check?.file}:${line}: ${problem}`);
       return check;
     } catch (error) {

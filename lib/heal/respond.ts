@@ -13,7 +13,7 @@ import type { Episode } from '../pain/episode.ts';
 import { recordLive } from '../pain/reconcile.ts';
 import { appendHistory, historyLines } from '../pain/search-history.ts';
 import type { HookContext } from './hook-context.ts';
-import { isCheapToCheck, type MapCheck } from './map/staleness.ts';
+import type { MapCheck } from './map/staleness.ts';
 import { MAX_NOTICES_AT_ONCE, noticeFor } from './notices.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
 
@@ -72,14 +72,12 @@ function addUntaggedStaleSections(event: Event, activity: Activity, check: MapCh
   event.summary ??= `${event.tool} ${check?.file}`;
 }
 
-/** A small map is checked whole after every event. A large one, only as far as the event can have changed it. */
 async function checkMapAfter(event: Event, context: HookContext): Promise<void> {
   const call = event.type === 'call' ? event : undefined;
   // The user is waiting on this one, and little can have run.
   if (call?.status === 'failed' && (call.refusal ?? call.deadPath)) return;
-  if (isCheapToCheck(context.project) || event.type === 'prompt' || (call?.effect && call.ran))
-    await context.checkMap();
-  else if (call?.effect) await context.checkMap(call.opened);
+  if (event.type === 'prompt' || (call?.effect && call.ran)) await context.updateMap('anything');
+  else await context.updateMap(call?.effect ? (call.opened ?? 'anything') : 'nothing');
 }
 
 function episodesInvolving(event: Event, events: readonly Event[], { config, input }: HookContext): Episode[] {

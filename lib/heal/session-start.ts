@@ -9,7 +9,7 @@ import { mayFileTicket, readPlan, TicketDesk } from './tickets/ticket-desk.ts';
 export async function startSession(context: HookContext): Promise<Reply> {
   const { project, input, ledger, now } = context;
   context.noteSession();
-  await context.checkMap();
+  await context.updateMap();
   if (ledger.peek((tally) => mayFileTicket(tally, input.session)) !== false) {
     await ledger.transact(context.waitMs, (transaction) =>
       new TicketDesk(project, transaction, now).followUp(input.session, []),

@@ -1,16 +1,9 @@
-import { readSync } from 'node:fs';
-import { errorCode } from '../base/errors.ts';
-import { parseJson } from '../base/log.ts';
+import { isoTime } from '../base/time.ts';
 import { type Activity, MAIN_AGENT } from './activity.ts';
 import { type Fields, fieldsOf, stringOf } from './json.ts';
 import { promptId, typedSkillId, typedText } from './prompts.ts';
 import { actionOf, skillName } from './tool-input.ts';
 import { resultOfError, resultOfResponse } from './tool-result.ts';
-
-/** An edit's payload carries the whole old file. A larger call is left to the catch-up from the transcript. */
-const MAX_PAYLOAD_BYTES = 8 << 20;
-/** An oversized payload is still read this far and dropped, so that the host's write does not fail. */
-const MAX_DRAINED_BYTES = 256 << 20;
 
 const HOOK_EVENTS = [
   'PostToolUse',
@@ -38,43 +31,6 @@ export interface HookInput {
 
 export class BadInput extends Error {}
 
-/** Reads one JSON value, without waiting for the end of input once it is whole. */
-export function readPayload(descriptor: number): unknown {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  while (size < MAX_DRAINED_BYTES) {
-    const chunk = readChunk(descriptor);
-    if (chunk.length === 0) break;
-    size += chunk.length;
-    if (size > MAX_PAYLOAD_BYTES) continue;
-    chunks.push(chunk);
-    if (
-      !chunk
-        .toString('latin1', Math.max(0, chunk.length - 8))
-        .trimEnd()
-        .endsWith('}')
-    )
-      continue;
-    const value = parseJson(Buffer.concat(chunks).toString('utf8').trim());
-    if (value !== undefined) return value;
-  }
-  if (size > MAX_PAYLOAD_BYTES) throw new BadInput('the payload is larger than 8 MB');
-  throw new BadInput(size === 0 ? 'the payload is empty' : 'the payload is cut off, or is not a JSON object');
-}
-
-function readChunk(descriptor: number): Buffer {
-  const buffer = Buffer.allocUnsafe(64 * 1024);
-  for (let waitedMs = 0; ; waitedMs += 5) {
-    try {
-      return buffer.subarray(0, readSync(descriptor, buffer));
-    } catch (error) {
-      // A non-blocking pipe has nothing yet; on Windows the end of a pipe is an error.
-      if (errorCode(error) !== 'EAGAIN' || waitedMs > 2000) return buffer.subarray(0, 0);
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
-    }
-  }
-}
-
 /** Checked field by field, since loading a schema library would take a quarter of a hook's time budget. */
 export function parseHookInput(value: unknown, now: Date): HookInput {
   const payload = fieldsOf(value) ?? {};
@@ -82,7 +38,7 @@ export function parseHookInput(value: unknown, now: Date): HookInput {
   const session = idIn(payload, 'session_id') ?? reject('session_id');
   const agent = idIn(payload, 'agent_id') ?? MAIN_AGENT;
   const cwd = stringOf(payload.cwd) ?? reject('cwd');
-  const origin = { session, agent, at: now.toISOString() };
+  const origin = { session, agent, at: isoTime(now) };
   const isCall = event === 'PostToolUse' || event === 'PostToolUseFailure';
   return {
     event,

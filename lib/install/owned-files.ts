@@ -18,7 +18,7 @@ export interface Sync {
 }
 
 /** Git may have changed the line endings of a committed copy. */
-function fingerprint(content: Buffer): string {
+function versionOf(content: Buffer): string {
   return contentHash(content.toString('latin1').replaceAll('\r\n', '\n')).slice(0, 16);
 }
 
@@ -43,12 +43,12 @@ export function syncOwned(
     const file = join(folder, path);
     const present = readBytes(file);
     const content = wanted.get(path);
-    const isCurrent = present && content && fingerprint(present) === fingerprint(content);
-    if (present && !isCurrent && fingerprint(present) !== before[path] && !isCode(path)) {
+    const isCurrent = present && content && versionOf(present) === versionOf(content);
+    if (present && !isCurrent && versionOf(present) !== before[path] && !isCode(path)) {
       sync.kept.push(file);
       continue;
     }
-    if (content) files[path] = fingerprint(content);
+    if (content) files[path] = versionOf(content);
     if (!isCurrent) sync.changes.push(...changeTo(file, content, /(?:^|\/)bin\//.test(path)));
   }
   if (wanted.size === 0) sync.changes.push(...changeTo(manifestFile, undefined));

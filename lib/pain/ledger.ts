@@ -1,7 +1,7 @@
 // The ledger is the record. The index beside it holds its totals, and is rebuilt whenever it cannot be trusted.
-import { rmSync, unlinkSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { recordFault } from '../base/faults.ts';
-import { readCache, statOf, unlessMissing, writeCache } from '../base/files.ts';
+import { overwrite, readCache, statOf } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
 import { appendRecords, forEachRecord } from '../base/log.ts';
 import type { Project } from '../base/project.ts';
@@ -105,10 +105,10 @@ export class Ledger {
       bytes = appended.size;
     }
     if (bytes !== indexed) {
-      // With no stamp, a kill during these writes leads to a rebuild.
-      unlessMissing(() => unlinkSync(this.#index('stamp.json')));
+      // With a blank stamp, a kill during these writes leads to a rebuild.
+      overwrite(this.#index('stamp.json'), '{}');
       shards.save();
-      writeCache(this.#index('stamp.json'), { basis: this.#basis(), bytes } satisfies IndexStamp);
+      overwrite(this.#index('stamp.json'), JSON.stringify({ basis: this.#basis(), bytes } satisfies IndexStamp));
     }
     return result;
   }

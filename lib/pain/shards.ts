@@ -1,5 +1,4 @@
-import { writeFileSync } from 'node:fs';
-import { readText, withFolder } from '../base/files.ts';
+import { overwrite, readText } from '../base/files.ts';
 import { numericHash } from '../base/hash.ts';
 import { parseJson } from '../base/log.ts';
 import type { Table } from './tally.ts';
@@ -29,8 +28,7 @@ export class Shards {
 
   /** Writes in place: the ledger's stamp is what says that the shards are whole. */
   save(): void {
-    for (const file of this.#changed)
-      withFolder(file, () => writeFileSync(file, JSON.stringify([...this.#shard(file)])));
+    for (const file of this.#changed) overwrite(file, JSON.stringify([...this.#shard(file)]));
     this.#changed.clear();
   }
 

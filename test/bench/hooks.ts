@@ -9,12 +9,13 @@ import { appendHistory, historyLines } from '../../lib/pain/search-history.ts';
 import { SessionLog } from '../../lib/pain/session-log.ts';
 import { prompt, read, readMissing } from '../support/calls.ts';
 import { eventOf } from '../support/observed.ts';
-import { jobOf, Sandbox } from '../support/sandbox.ts';
+import { Sandbox } from '../support/sandbox.ts';
 import { median, row } from './report.ts';
 import { code, compoundSearch, editOf, refusedCommand } from './workload.ts';
 
 const ROUNDS = 41;
-const WARM_UP = 3;
+/** Long enough for each source of the map to have been edited once, so that its tag is set. */
+const WARM_UP = 18;
 const EVENTS = 1_000_000;
 const PAINS = 10_000;
 
@@ -60,16 +61,12 @@ async function age(box) {
 
 /** User and system time of the whole process, as the shell's `time` reports it. */
 function cpuMs(box, script, payload) {
-  const run = spawnSync(
-    'bash',
-    ['-c', 'TIMEFORMAT="%3U %3S"; time "$0" "$@"', process.execPath, script, jobOf(payload)],
-    {
-      input: JSON.stringify(payload),
-      cwd: box.root,
-      env: { ...box.env, CLAUDE_PROJECT_DIR: box.root },
-      encoding: 'utf8',
-    },
-  );
+  const run = spawnSync('bash', ['-c', 'TIMEFORMAT="%3U %3S"; time "$0" "$@"', process.execPath, script], {
+    input: JSON.stringify(payload),
+    cwd: box.root,
+    env: { ...box.env, CLAUDE_PROJECT_DIR: box.root },
+    encoding: 'utf8',
+  });
   return run.stderr
     .trim()
     .split(' ')
@@ -79,13 +76,17 @@ function cpuMs(box, script, payload) {
 function editSource(box, n) {
   const step = editOf(box.root, n % 18);
   box.write(step.input.file_path, code(260, n));
-  return box.payload(step);
+  return box.payload(step, { session: 'edits' });
 }
 
 const CASES = [
   ['PostToolUse, a compound search', 1.5, (box, n) => box.payload(compoundSearch(n))],
   ['PostToolUse, an edit to a source of the map', 1.5, editSource],
-  ['PostToolUseFailure, writing an episode', 1.5, (box, n) => box.payload(refusedCommand(n))],
+  [
+    'PostToolUseFailure, writing an episode',
+    1.5,
+    (box, n) => box.payload(refusedCommand(n), { session: `failures-${n >> 2}` }),
+  ],
   ['UserPromptSubmit', 1.5, (box) => box.payload(prompt('Now add a logout button, and run the tests.'))],
   ['SubagentStart', 1.5, (box, n) => box.payload('SubagentStart', { agent_id: `agent-${n}` })],
   ['SessionStart', 1.5, (box, n) => box.payload('SessionStart', { session: `start-${n}`, source: 'startup' })],

@@ -114,7 +114,7 @@ test('doctor tells never fired, quiet and failing apart, and init repairs a brok
   expect(verdict()).toEqual([0, 'Never fired']);
   await box.deliver(['SessionStart']);
   expect(verdict()).toEqual([0, 'Healthy and quiet']);
-  rmSync(join(box.plugin, 'dist/hook-bundle.cjs'));
+  rmSync(join(box.plugin, 'dist/hook-activity.cjs'));
   expect(verdict()).toEqual([1, 'Failing']);
   box.init();
   await box.runHook('');

@@ -190,7 +190,7 @@ describe('catching up', () => {
     const box = sandbox().init();
     await box.deliver(['SessionStart']);
     record(box, misses());
-    await box.runHook(box.payload('SessionStart', { session: 'next' }), { job: 'catch-up' });
+    await box.runHook(box.payload('SessionStart', { session: 'next' }), { args: ['catch-up'] });
     expect(box.history()).toHaveLength(3);
   });
 

@@ -180,8 +180,8 @@ test('planted secrets reach no file of ours, and no output', async () => {
   expect(PLANTED.filter(({ secret }) => everything.includes(secret))).toEqual([]);
 });
 
-test('the hook bundle stays small, and holds nothing that could open a socket', () => {
-  const file = join(PACKAGE, 'dist/hook-bundle.cjs');
-  expect(statSync(file).size).toBeLessThan(330_000);
+test.each(['activity', 'start', 'catch-up', 'rare'])('the %s bundle stays small, and cannot open a socket', (name) => {
+  const file = join(PACKAGE, `dist/hook-${name}.cjs`);
+  expect(statSync(file).size).toBeLessThan(260_000);
   expect(readFileSync(file, 'utf8')).not.toMatch(/["'](node:)?(https?|http2|net|tls|dgram|dns)["']\)|\bfetch\(/);
 });

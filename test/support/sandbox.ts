@@ -18,11 +18,6 @@ import { payloadOf } from './calls.ts';
 
 export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url));
 
-const { hooks } = JSON.parse(readFileSync(join(PACKAGE, 'hooks/hooks.json'), 'utf8'));
-
-/** The argument that the host would start the hook with. */
-export const jobOf = (payload) => (hooks[payload.hook_event_name] ?? hooks.PostToolUse)[0].hooks[0].args[1];
-
 export class Sandbox {
   constructor(files = { 'src/auth.ts': 'export function login() {}\n' }, name = 'my (répo)') {
     this.base = realpathSync(mkdtempSync(join(tmpdir(), 'atlas-test-')));
@@ -128,8 +123,8 @@ export class Sandbox {
     return typeof step === 'string' ? { ...common, hook_event_name: step } : payloadOf(step, common);
   }
 
-  runHook(input, { job = jobOf(input), env = {}, cwd = this.root, from = PACKAGE, ...options } = {}) {
-    const child = spawn(process.execPath, [join(from, 'dist/hook.cjs'), job], {
+  runHook(input, { args = [], env = {}, cwd = this.root, from = PACKAGE, ...options } = {}) {
+    const child = spawn(process.execPath, [join(from, 'dist/hook.cjs'), ...args], {
       cwd,
       env: { ...this.env, CLAUDE_PROJECT_DIR: cwd, ...env },
       ...options,

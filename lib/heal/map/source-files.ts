@@ -37,13 +37,12 @@ export class SourceLister {
     if (stats) return stats.isDirectory() ? this.#walk(path, source) : { files: [path], watched: [] };
     if (!GLOB_CHARACTER.test(path)) return { files: [], watched: [path] };
 
-    const { default: picomatch } = await import('picomatch');
+    const { globMatcher } = await import('../../base/glob.ts');
     const parts = path.split('/');
     const fixed = parts.findIndex((part) => GLOB_CHARACTER.test(part));
     const depth = /\*\*|\{[^}]*\//.test(path) ? Number.POSITIVE_INFINITY : parts.length - fixed;
     const { files, watched } = this.#walk(parts.slice(0, fixed).join('/') || '.', source, depth);
-    const matches = picomatch(path, { dot: true });
-    return { files: files.filter((file) => matches(file)), watched };
+    return { files: files.filter(globMatcher(path)), watched };
   }
 
   #walk(top: string, source: string, maxDepth = Number.POSITIVE_INFINITY): Listing {

@@ -2,14 +2,13 @@
 import { readFileSync } from 'node:fs';
 import { sep } from 'node:path';
 import { statOf, unlessMissing } from '../../base/files.ts';
-import { shortHash } from '../../base/hash.ts';
-import { isWithin } from '../../base/portable-path.ts';
+import { fingerprint } from '../../base/hash.ts';
 import { compareText } from '../../base/text.ts';
 import { SourceLister } from './source-files.ts';
 
 /** A larger file is told apart by its size alone. */
 const MAX_HASHED_BYTES = 32 << 20;
-const DIGITS = 12;
+const CARRIAGE_RETURN = 0x0d;
 
 interface Snapshot {
   files: [path: string, state: string, hash: string][];
@@ -36,11 +35,11 @@ export class SourceHasher {
   readonly #previous: HashCache | undefined;
   readonly #lister: SourceLister;
   readonly #states = new Map<string, string>();
-  readonly #only: readonly string[] | undefined;
+  readonly #moved: ReadonlySet<string> | undefined;
 
-  /** With `only`, every path but those and their folders is trusted to be as it was. */
-  constructor(root: string, previous?: HashCache, only?: readonly string[]) {
-    this.#only = only;
+  /** With `moved`, every other path is trusted to be as it was. */
+  constructor(root: string, previous?: HashCache, moved?: readonly string[]) {
+    this.#moved = moved && new Set(moved);
     this.#root = root;
     this.#previous = previous;
     this.#lister = new SourceLister(root);
@@ -65,18 +64,22 @@ export class SourceHasher {
       const lines = new Set(
         snapshots.flatMap(({ files }) => files.map(([path, , content]) => `${path.normalize()}\0${content}\n`)),
       );
-      hash = shortHash([...lines].sort(compareText).join(''), DIGITS);
+      hash = fingerprint(Buffer.from([...lines].sort(compareText).join('')));
       this.isCacheChanged = true;
     }
     this.cache.sections[key] = hash;
     return { hash, missing: sources.filter((_, at) => snapshots[at]?.files.length === 0) };
   }
 
+  /** Every path that the hashes depend on, with its state when it was read. */
+  watchedStates(): [path: string, state: string][] {
+    const entries = Object.values(this.cache.sources).flatMap(({ files, watched }) => [...files, ...watched]);
+    return entries.map(([path, state]) => [path, state]);
+  }
+
   #stillHolds({ files, watched }: Snapshot): boolean {
-    const isTrusted = (path: string): boolean =>
-      this.#only?.every((edited) => path !== '.' && !isWithin(path, edited)) ?? false;
     const isSame = (entry: readonly [string, string, ...string[]]): boolean =>
-      isTrusted(entry[0]) || this.#stateOf(entry[0]) === entry[1];
+      this.#moved?.has(entry[0]) === false || this.#stateOf(entry[0]) === entry[1];
     return files.every(isSame) && watched.every(isSame);
   }
 
@@ -112,7 +115,11 @@ export class SourceHasher {
     if (!stats?.isFile()) return 'none';
     if (stats.size > MAX_HASHED_BYTES) return `size ${stats.size}`;
     // Git changes line endings from one system to the next, and that is no change.
-    const text = unlessMissing(() => readFileSync(file, 'latin1')) ?? '';
-    return shortHash(Buffer.from(text.replaceAll('\r\n', '\n'), 'latin1'), DIGITS);
+    const bytes = unlessMissing(() => readFileSync(file)) ?? Buffer.alloc(0);
+    return fingerprint(
+      bytes.includes(CARRIAGE_RETURN)
+        ? Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1')
+        : bytes,
+    );
   }
 }

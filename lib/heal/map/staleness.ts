@@ -8,11 +8,9 @@ import { withLock } from '../../base/lock.ts';
 import { parseJson } from '../../base/log.ts';
 import type { Project } from '../../base/project.ts';
 import { BUILD_ID } from '../../base/version.ts';
+import { type Changed, recordLook, whatMoved } from './last-look.ts';
 import { findMap, MAX_MAP_BYTES, parseSections, type Section, withTags } from './sections.ts';
 import { fileState, type HashCache, SourceHasher } from './source-hashes.ts';
-
-/** The size of the hash cache at about 60 files, below which a check costs next to nothing. */
-const SMALL_CACHE_BYTES = 12 * 1024;
 
 /** What one checkout remembers of a section. */
 interface Memory {
@@ -51,8 +49,8 @@ export interface CheckOptions {
   /** `tags` leaves the private folder alone, for a project that has none. */
   writes: 'all' | 'tags' | 'nothing';
   waitMs: number;
-  /** The only files that can have changed since the last check, where that is known. */
-  edited?: readonly string[];
+  /** The only paths that have changed since the last check, where that is known. */
+  moved?: readonly string[];
 }
 
 interface MapCache {
@@ -69,8 +67,15 @@ function privateFiles(project: Project): { memory: string; hashes: string } {
   };
 }
 
-export function isCheapToCheck(project: Project): boolean {
-  return (statOf(privateFiles(project).hashes)?.size ?? 0) < SMALL_CACHE_BYTES;
+/** For hooks: checks the map only if a file that it depends on has moved. */
+export async function updateMap(
+  project: Project,
+  options: Pick<CheckOptions, 'tags' | 'waitMs'>,
+  changed: Changed,
+): Promise<MapCheck | undefined> {
+  const moved = whatMoved(project, BUILD_ID + options.tags, changed);
+  if (moved === 'nothing') return undefined;
+  return checkMap(project, { ...options, writes: 'all', moved: moved === 'anything' ? undefined : moved });
 }
 
 /** Undefined when the checkout has no map. */
@@ -82,12 +87,13 @@ export async function checkMap(project: Project, options: CheckOptions): Promise
   if ((statOf(file)?.size ?? 0) > MAX_MAP_BYTES) throw new UserError(`${name} is larger than 2 MB. Shorten it.`);
   const files = privateFiles(project);
   const cache = readCache<MapCache>(files.hashes);
-  const hasher = new SourceHasher(root, cache?.hashes, options.edited);
+  const hasher = new SourceHasher(root, cache?.hashes, options.moved);
 
   // Hashing is slow and happens outside the lock, so the result is dropped if anything moved meanwhile.
   for (let attempt = 0; attempt < 3; attempt++) {
     const stored = readText(files.memory);
-    const basis = `${BUILD_ID} ${fileState(file)}`;
+    const mapState = fileState(file);
+    const basis = `${BUILD_ID} ${mapState}`;
     const bytes = readBytes(file) ?? Buffer.alloc(0);
     if (bytes.includes(0)) throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
     const sections =
@@ -112,7 +118,11 @@ export async function checkMap(project: Project, options: CheckOptions): Promise
     if (options.writes !== 'all') return check;
     if (hasher.isCacheChanged || cache?.basis !== basis)
       writeCache(files.hashes, { basis, sections, hashes: hasher.cache } satisfies MapCache);
-    if (tags.size === 0 && JSON.stringify(memory) === (stored ?? '{"v":1,"sections":[]}')) return check;
+    if (tags.size === 0 && JSON.stringify(memory) === (stored ?? '{"v":1,"sections":[]}')) {
+      if (check.sections.every(({ problem }) => !problem))
+        recordLook(project, { basis: BUILD_ID + options.tags, states: [[name, mapState], ...hasher.watchedStates()] });
+      return check;
+    }
     const isWritten = await withLock(project.local('map'), options.waitMs, () => {
       if (!readBytes(file)?.equals(bytes) || readText(files.memory) !== stored) return false;
       // A tag is ours from before it is set until after it is cleared, so that a kill never orphans one.

@@ -35,6 +35,9 @@ const PREAMBLE = [
   '<!-- atlas-plan: 1 -->',
 ];
 
+const COUNT_LABEL = '- **Cumulative count**: ';
+const LINES_AFTER_COUNT = 6;
+
 const HEADING = /^evolution\s+ticket\s*#?\s*(\d{1,9})/i;
 const IDENTITY = /^\s*<!--\s*pain:\s*([0-9a-f]+)(?:\s+topic:\s*([0-9a-f]+))?\s*-->\s*$/i;
 const field = (name: string): RegExp =>
@@ -82,7 +85,7 @@ export function withTicket(plan: Buffer, ticket: NewTicket): Buffer {
     '',
     `- **Pain point**: ${ticket.painPoint}`,
     '- **Pain level**: L3',
-    `- **Cumulative count**: ${ticket.count}`,
+    COUNT_LABEL + ticket.count,
     `- **Expected artifact**: ${ticket.artifact}`,
     `- **Constraints**: ${ticket.constraints}`,
     '- **Collaborators**: skill-creator, tdd-workflow, skill-judge',
@@ -101,11 +104,31 @@ export function holdsOnlyTickets(plan: Buffer): boolean {
   );
 }
 
-/** Replaces the figures, and keeps whatever was typed after them. */
-export function withCount(plan: Buffer, { countLine }: Ticket, count: string): Buffer {
-  return withValue(plan, countLine, COUNT, (value) =>
-    /^\d/.test(value) ? value.replace(/^\d(?:,?\d)*(?: episodes? in [\d,]+ sessions?)?/i, count) : `${count} ${value}`,
+/** Replaces the figures on a topic's tickets, and keeps whatever was typed after them. */
+export function withCount(plan: Buffer, topic: string, count: string): Buffer {
+  const replaceFigures = (value: string): string =>
+    /^\d/.test(value) ? value.replace(/^\d(?:,?\d)*(?: episodes? in [\d,]+ sessions?)?/i, count) : `${count} ${value}`;
+  return (
+    withCountAsFiled(plan, topic, count) ??
+    parseTickets(plan)
+      .filter((ticket) => ticket.topic === topic)
+      .reduce((edited, { countLine }) => withValue(edited, countLine, COUNT, replaceFigures), plan)
   );
+}
+
+/** Spares a hook the parsing, where the topic has one ticket and its lines stand as we wrote them. */
+function withCountAsFiled(plan: Buffer, topic: string, count: string): Buffer | undefined {
+  const text = plan.toString('latin1');
+  const identity = text.indexOf(`${topic} -->`);
+  const label = text.lastIndexOf(`\n${COUNT_LABEL}`, identity);
+  const [from, to] = [label + 1 + COUNT_LABEL.length, text.indexOf('\n', label + 1)];
+  const isAsFiled =
+    identity !== -1 &&
+    identity === text.lastIndexOf(`${topic} -->`) &&
+    label !== -1 &&
+    text.slice(to, identity).split('\n').length === LINES_AFTER_COUNT + 1 &&
+    /^[\d,]+ episodes? in [\d,]+ sessions?$/.test(text.slice(from, to));
+  return isAsFiled ? Buffer.from(text.slice(0, from) + count + text.slice(to), 'latin1') : undefined;
 }
 
 export function withStatus(plan: Buffer, { statusLine }: Ticket, status: TicketStatus): Buffer {

@@ -4,19 +4,12 @@ import { recordFault } from '../../base/faults.ts';
 import { readBytes, rewriteUserFile } from '../../base/files.ts';
 import { PLAN_PATH, type Project } from '../../base/project.ts';
 import { plural } from '../../base/text.ts';
+import { isoTime } from '../../base/time.ts';
 import { problemOf, quoted, remedyOf } from '../../pain/describe.ts';
 import type { Episode } from '../../pain/episode.ts';
 import type { Transaction } from '../../pain/ledger.ts';
 import type { Pain, Tally, Totals } from '../../pain/tally.ts';
-import {
-  type NewTicket,
-  parseTickets,
-  type Ticket,
-  type TicketStatus,
-  withCount,
-  withStatus,
-  withTicket,
-} from './plan.ts';
+import { type NewTicket, parseTickets, type TicketStatus, withCount, withStatus, withTicket } from './plan.ts';
 
 const RELATED_SHOWN = 8;
 
@@ -67,19 +60,21 @@ export class TicketDesk {
     const { tally, touched } = this.#transaction;
     for (const id of touched) {
       const topic = tally.tables.topics.get(id);
-      if (topic?.ticket !== undefined) this.#edit(id, (plan, ticket) => withCount(plan, ticket, countOf(topic)));
+      if (topic?.ticket !== undefined) this.#edit((plan) => withCount(plan, id, countOf(topic)));
     }
   }
 
   moveStatus(topic: string, from: TicketStatus, to: TicketStatus): void {
-    this.#edit(topic, (plan, ticket) => (ticket.status === from ? withStatus(plan, ticket, to) : plan));
+    this.#edit((plan) =>
+      parseTickets(plan)
+        .filter((ticket) => ticket.topic === topic && ticket.status === from)
+        .reduce((edited, ticket) => withStatus(edited, ticket, to), plan),
+    );
   }
 
-  #edit(topic: string, change: (plan: Buffer, ticket: Ticket) => Buffer): void {
+  #edit(change: (plan: Buffer) => Buffer): void {
     const before = readPlan(this.#project);
-    const after = parseTickets(before)
-      .filter((ticket) => ticket.topic === topic)
-      .reduce(change, before);
+    const after = change(before);
     if (!after.equals(before)) rewriteUserFile(this.#project.shared(PLAN_PATH), after);
   }
 
@@ -93,7 +88,7 @@ export class TicketDesk {
       number = tickets.reduce((highest, ticket) => Math.max(highest, ticket.number), 0) + 1;
       rewriteUserFile(this.#project.shared(PLAN_PATH), withTicket(plan, draft(number, topic, tally)));
     }
-    add({ type: 'ticket', topic, number, session, at: this.#now.toISOString(), capped });
+    add({ type: 'ticket', topic, number, session, at: isoTime(this.#now), capped });
   }
 }
 
