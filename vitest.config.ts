@@ -4,6 +4,8 @@ const shared = { testTimeout: 120_000, hookTimeout: 120_000, setupFiles: ['test/
 
 export default defineConfig({
   test: {
+    // Tests mostly wait for the processes that they start.
+    maxWorkers: '100%',
     projects: [
       { test: { ...shared, name: 'product', include: ['test/**/*.test.ts'], exclude: ['test/data/**'] } },
       // These need the folder of outside data that ATLAS_TEST_DATA names.

@@ -3,8 +3,9 @@ import * as z from 'zod/mini';
 import { faultFiles, LOG_LIMIT_BYTES } from './faults.ts';
 import { parseJson, tailLines } from './log.ts';
 import type { Project } from './project.ts';
+import { DAY_MS } from './time.ts';
 
-const RECENT_MS = 7 * 24 * 60 * 60 * 1000;
+const RECENT_MS = 7 * DAY_MS;
 
 export interface Fault {
   at: string;

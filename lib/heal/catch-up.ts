@@ -2,12 +2,14 @@
 import { statOf } from '../base/files.ts';
 import { pausedAt } from '../base/pauses.ts';
 import { toPortable } from '../base/portable-path.ts';
+import { DAY_MS } from '../base/time.ts';
 import { type Activity, isUnfinished } from '../host/activity.ts';
 import { groupSessions, withSubagents } from '../host/transcript-files.ts';
+import type { Event } from '../observe/event.ts';
 import { replaySession } from '../observe/replay.ts';
 import { detect } from '../pain/detect.ts';
 import { recordReplayed } from '../pain/reconcile.ts';
-import { appendHistory, historyLines } from '../pain/search-history.ts';
+import { appendHistory, historyLines, recentHistory } from '../pain/search-history.ts';
 import { SessionLog, type SessionNote } from '../pain/session-log.ts';
 import type { HookContext } from './hook-context.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
@@ -15,7 +17,8 @@ import { TicketDesk } from './tickets/ticket-desk.ts';
 /** An async hook outlives the host, so it has to bound itself. */
 const MAX_TRANSCRIPT_BYTES = 2 ** 30;
 const MAX_SESSIONS_PER_START = 5;
-const ABANDONED_AFTER_MS = 7 * 24 * 60 * 60 * 1000;
+const ABANDONED_AFTER_MS = 7 * DAY_MS;
+const LAST_MOMENTS_MS = 60_000;
 
 export async function catchUpEnded(context: HookContext): Promise<void> {
   context.noteSession();
@@ -66,8 +69,14 @@ async function catchUp(context: HookContext, note: SessionNote): Promise<number 
   };
   const { agents } = replaySession({ id: note.id, files }, toPortable(note.root), { isOwn });
   claims.save();
+  // As the host exits it kills async hooks, and one may have claimed its call but not yet written the history.
+  const history = note.id === context.input.session ? recentHistory(project) : undefined;
+  const wasCutShort = ({ id, at }: Event): boolean =>
+    now.getTime() - Date.parse(at) < LAST_MOMENTS_MS && history?.includes(JSON.stringify(id)) === false;
   const lines = agents.flatMap((events) =>
-    events.filter(({ id }) => missed.has(id)).flatMap((event) => historyLines(events, event, config.detect.window)),
+    events
+      .filter((event) => missed.has(event.id) || wasCutShort(event))
+      .flatMap((event) => historyLines(events, event, config.detect.window)),
   );
   appendHistory(project, lines, config.history.rotateKb);
 

@@ -20,9 +20,9 @@ import { TicketDesk } from './tickets/ticket-desk.ts';
 /** Returns what to tell the model, which is almost always nothing. */
 export async function respond(context: HookContext, activity: Activity): Promise<string | undefined> {
   const { project, config, claims, log, now } = context;
-  if (!claims.take(activity.id, activity.session, now)) return undefined;
-  context.noteSession();
   const event = observe(activity, toPortable(project.checkout.root));
+  context.noteSession();
+  if (!claims.take(activity.id, activity.session, now)) return undefined;
   if (activity.type === 'call' && activity.result.status === 'unknown') {
     context.fault('unknown-shape', `the response of ${activity.tool} has a shape that this version cannot read`);
   }

@@ -9,6 +9,7 @@ import { lastBeat } from '../base/heartbeat.ts';
 import { packageRoot } from '../base/package.ts';
 import { HISTORY_PATH, type Project } from '../base/project.ts';
 import { plural } from '../base/text.ts';
+import { DAY_MS } from '../base/time.ts';
 import { checkMap } from '../heal/map/staleness.ts';
 import { parseTickets } from '../heal/tickets/plan.ts';
 import { readPlan } from '../heal/tickets/ticket-desk.ts';
@@ -19,7 +20,6 @@ import { tryHook } from './hook-trial.ts';
 
 /** What a desktop app or a launcher has, with no shell profile run. */
 const MINIMAL_PATH = '/usr/local/bin:/usr/bin:/bin:/opt/homebrew/bin';
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export interface Check {
   name: string;

@@ -1,5 +1,5 @@
 // L1: one line for each search, at no token cost.
-import { appendRecords, rotatePast } from '../base/log.ts';
+import { appendRecords, rotatePast, tailText } from '../base/log.ts';
 import { HISTORY_PATH, type Project } from '../base/project.ts';
 import type { CallEvent, Event, Search } from '../observe/event.ts';
 import { foldTerm, mentions, termsOf } from '../observe/terms.ts';
@@ -54,4 +54,11 @@ export function appendHistory(project: Project, lines: readonly object[], rotate
 /** The rotated file and the current one. */
 export function historyFiles(project: Project): string[] {
   return [`${project.shared(HISTORY_PATH)}.1`, project.shared(HISTORY_PATH)];
+}
+
+/** The last thousand lines or so, as text. */
+export function recentHistory(project: Project): string {
+  return historyFiles(project)
+    .map((file) => tailText(file, 384 * 1024))
+    .join('');
 }

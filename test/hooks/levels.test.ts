@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { Claims } from '../../lib/base/claims.ts';
 import { bash, bashFails, miss, prompt, read, readMissing, together, writeTranscript } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
@@ -174,6 +175,16 @@ describe('catching up', () => {
     ]);
     expect(headings(box)).toHaveLength(1);
     expect(box.json(['scan', '--import']).imported).toBe(0);
+  });
+
+  test('it writes the history of a hook that was killed just after it claimed its call', async () => {
+    const box = sandbox().init();
+    const [first, last] = misses();
+    await box.deliver([first]);
+    new Claims(box.path('.atlas/local/claims')).take(last.id, 'session-1', new Date());
+    writeTranscript(box.transcriptPath('session-1'), [first, last], { cwd: box.root, start: Date.now() });
+    await box.deliver(['SessionEnd']);
+    expect(box.history().map(({ call }) => call)).toEqual([first.id, last.id]);
   });
 
   test('it withdraws an episode that was one parallel batch', async () => {
