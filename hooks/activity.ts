@@ -6,8 +6,11 @@ import type { Payload } from '../lib/host/payload.ts';
 import { runHook } from './run-hook.ts';
 
 async function handle(context: HookContext): Promise<Reply> {
-  const { activity } = context.input;
-  return activity ? { toModel: await respond(context, activity) } : {};
+  const { activity, approving } = context.input;
+  const reply = activity ? await respond(context, activity) : {};
+  if (approving === undefined || !context.isFirstDelivery('approve')) return reply;
+  const { answerApproval } = await import('../lib/heal/typed-approval.ts');
+  return answerApproval(context.project, approving, context.now);
 }
 
 export function main(payload: Payload): Promise<void> {

@@ -4,10 +4,13 @@ import { cachedConfig } from '../lib/base/config-file.ts';
 import { errorMessage } from '../lib/base/errors.ts';
 import { recordFault } from '../lib/base/faults.ts';
 import { beat } from '../lib/base/heartbeat.ts';
+import { finishInterruptedWrite } from '../lib/base/journal.ts';
 import { PATIENT_MS } from '../lib/base/lock.ts';
 import { preparePrivateFiles } from '../lib/base/private-files.ts';
 import { type Project, projectAround, seenFrom } from '../lib/base/project.ts';
+import { isoTime } from '../lib/base/time.ts';
 import { HookContext } from '../lib/heal/hook-context.ts';
+import { logTrials } from '../lib/heal/trials/trial-log.ts';
 import { launchFolder } from '../lib/host/environment.ts';
 import { BadInput, type HookEvent, type HookInput, parseHookInput } from '../lib/host/hook-input.ts';
 import { formatReply, type Reply } from '../lib/host/hook-reply.ts';
@@ -35,10 +38,15 @@ export async function runHook({ fields, problem }: Payload, { handle, isAsync }:
     }
     if (!project) return;
     beat(project);
+    finishInterruptedWrite(project);
     const waitMs = isAsync(input.event) ? PATIENT_MS : BRIEFLY_MS;
     const reply = await handle(new HookContext(project, await cachedConfig(project, now), input, now, waitMs));
     const output = formatReply(input.event, reply);
     if (output) writeSync(1, output);
+    if (reply.toModel) {
+      const { session, event } = input;
+      logTrials(project, [{ type: 'injected', session, at: isoTime(now), event, characters: reply.toModel.length }]);
+    }
   } catch (error) {
     project ??= projectAround(launchFolder() ?? input?.cwd ?? process.cwd());
     if (project.participation() === 'on') {

@@ -22,7 +22,7 @@ function apart(filter: RegExp, path: string): Plugin {
   };
 }
 const yamlApart = apart(/^yaml$/, './yaml.cjs');
-const rarelyNeededApart = apart(/\/(?:config-text|record-schema|glob)\.ts$/, './hook-rare.cjs');
+const rarelyNeededApart = apart(/\/(?:config-text|record-schema|glob|outage|typed-approval)\.ts$/, './hook-rare.cjs');
 
 const shared = {
   bundle: true,

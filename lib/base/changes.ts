@@ -27,23 +27,26 @@ export function verbOf({ before, after }: FileChange): 'create' | 'update' | 're
   return !before ? 'create' : after ? 'update' : 'remove';
 }
 
-export function applyChanges(changes: readonly FileChange[]): void {
+/** If a write fails, or `finish` does, what was written is put back. */
+export function applyChanges(changes: readonly FileChange[], finish?: () => unknown): void {
   const moved = changes.find(({ file, before }) => !sameBytes(readBytes(file), before));
   if (moved)
     throw new UserError(`${moved.file} changed in the meantime, so nothing was written. Run the command again.`);
   const done: FileChange[] = [];
-  for (const change of changes) {
-    try {
+  try {
+    for (const change of changes) {
       put(change, change.after);
       done.push(change);
-    } catch (error) {
-      for (const undone of done.reverse()) put(undone, undone.before);
-      throw new UserError(`Could not write ${change.file} (${errorMessage(error)}). Nothing was changed.`);
     }
+    finish?.();
+  } catch (error) {
+    const file = changes[done.length]?.file ?? 'the record of it';
+    for (const undone of done.reverse()) put(undone, undone.before);
+    throw new UserError(`Could not write ${file} (${errorMessage(error)}). Nothing was changed.`);
   }
 }
 
-function put({ file, executable }: FileChange, content: Buffer | undefined): void {
+export function put({ file, executable }: FileChange, content: Buffer | undefined): void {
   if (content) rewriteUserFile(file, content, executable ? 0o755 : undefined);
   else rmSync(file, { force: true });
 }

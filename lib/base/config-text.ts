@@ -61,12 +61,13 @@ export function parseConfig(text: string, fileName: string): Config {
   }
 }
 
-/** Accepts the spellings that have only one meaning: `"3"`, `Yes`, `On-Read`. */
+/** Accepts the spellings that have only one meaning: `"3"`, `Yes`, `On-Read`, `20%`. */
 function asTyped(value: unknown, fallback: unknown): unknown {
   if (value === null) return undefined;
   if (typeof value !== 'string') return value;
   const word = value.trim().toLowerCase();
   if (typeof fallback === 'boolean') return SWITCH_WORDS[word] ?? value;
+  if (typeof fallback === 'number' && /^\d+ ?%$/.test(word) && fallback < 1) return Number.parseInt(word, 10) / 100;
   if (typeof fallback === 'number') return /^\d+(\.\d+)?$/.test(word) ? Number(word) : value;
   return word;
 }

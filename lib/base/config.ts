@@ -25,6 +25,14 @@ export function configSchema() {
       episodes: whole(3),
       sessions: whole(2),
       corrections: z._default(z.boolean(), true),
+      quietSessions: whole(30),
+    }),
+    brief: group({
+      maxCharacters: whole(600, 0, 600),
+    }),
+    trials: group({
+      withhold: z._default(z.number().check(z.gte(0), z.lte(1)), 0.2),
+      quietSessions: whole(30),
     }),
     notices: group({
       enabled: z._default(z.boolean(), true),

@@ -8,7 +8,7 @@ import { capture } from './redact.ts';
 export const LOG_LIMIT_BYTES = 128 * 1024;
 
 export type FaultCode =
-  'bad-input' | 'unknown-shape' | 'torn-line' | 'bad-config' | 'bad-map' | 'bad-plan' | 'hook-error';
+  'bad-input' | 'unknown-shape' | 'torn-line' | 'bad-config' | 'bad-map' | 'bad-plan' | 'bad-rules' | 'hook-error';
 
 /** The second is used when the project's folder cannot be written. */
 function faultLogs(project: Project): string[] {

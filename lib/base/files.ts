@@ -44,6 +44,12 @@ export function statOf(path: string): Stats | undefined {
   return unlessMissing(() => statSync(path, { throwIfNoEntry: false }));
 }
 
+/** Changes whenever the file may have, and is empty where there is none. */
+export function fileState(file: string): string {
+  const stats = statOf(file);
+  return stats ? `${stats.size} ${Math.round(stats.ctimeMs * 1000) % 2 ** 30} ${stats.ino}` : '';
+}
+
 // Looking first is far cheaper than an exception.
 export function readBytes(file: string): Buffer | undefined {
   return existsSync(file) ? unlessMissing(() => readFileSync(file)) : undefined;

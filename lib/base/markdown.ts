@@ -1,4 +1,6 @@
 // Just enough Markdown to find headings and to edit single lines. A full parser would not fit a hook's time budget.
+import { UserError } from './errors.ts';
+import { readBytes, statOf } from './files.ts';
 import { oneLine, withoutBom } from './text.ts';
 
 export interface Block {
@@ -16,6 +18,17 @@ const FENCE = /^\s{0,8}(`{3,}|~{3,})(.*)$/;
 const ATX_HEADING = /^ {0,3}(#{1,6})(?:[ \t]+|$)/;
 const UNDERLINE = /^ {0,3}(=+|-+)[ \t]*$/;
 const NOT_A_PARAGRAPH = /^(?: {4}|\t| {0,3}(?:[-*+][ \t]|\d+[.)][ \t]|[>|<]|-{3}|\*{3}))/;
+
+/** The bytes of a file that people edit, or an error that says why they cannot be used. */
+export function readMarkdown(file: string, name: string, maxBytes: number): Buffer | undefined {
+  if ((statOf(file)?.size ?? 0) > maxBytes)
+    throw new UserError(`${name} is larger than ${maxBytes >> 20} MB. Shorten it.`);
+  const bytes = readBytes(file);
+  if (bytes?.includes(0)) throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
+  if (bytes?.includes(0x0d) && !bytes.includes(0x0a))
+    throw new UserError(`The lines of ${name} end in CR alone. Save it with LF or CRLF.`);
+  return bytes;
+}
 
 export function splitLines(text: string): string[] {
   return withoutBom(text).split(/\r?\n/);
@@ -80,6 +93,19 @@ export function headingTextEnd(line: string): number {
 export function editLines(bytes: Buffer, edits: ReadonlyMap<number, (line: string) => string>): Buffer {
   const lines = bytes.toString('latin1').split('\n');
   return Buffer.from(lines.map((text, line) => edits.get(line)?.(text) ?? text).join('\n'), 'latin1');
+}
+
+/** Puts new lines in the place of those from `start` up to `end`, with the file's own line ending. */
+export function replaceLines(bytes: Buffer, start: number, end: number, lines: readonly string[]): Buffer {
+  const eol = bytes.includes('\r\n') ? '\r\n' : '\n';
+  const old = bytes.toString('latin1').split(/(?<=\n)/);
+  const head = old.slice(0, start).join('');
+  const gap = head === '' || head.endsWith('\n') ? '' : eol;
+  return Buffer.concat([
+    Buffer.from(head + gap, 'latin1'),
+    Buffer.from(lines.map((line) => line + eol).join('')),
+    Buffer.from(old.slice(end).join(''), 'latin1'),
+  ]);
 }
 
 /** Adds lines after one blank line, with the file's own line ending. */

@@ -32,6 +32,11 @@ export class Project {
     return join(this.checkout.mainRoot, LOCAL_PATH, ...parts);
   }
 
+  /** The canonical skill store, relative to the checkout. */
+  skillStore(): string {
+    return existsSync(this.tracked('.vibeflow/skills')) ? '.vibeflow/skills' : '.atlas/skills';
+  }
+
   takesPart(): boolean {
     return ['on', 'paused'].includes(this.participation());
   }

@@ -1,7 +1,11 @@
 import { Command } from 'commander';
 import { VERSION } from '../base/version.ts';
+import { addApprove } from './commands/approve.ts';
+import { addDiagnose } from './commands/diagnose.ts';
 import { addDoctor } from './commands/doctor.ts';
+import { addHeal } from './commands/heal.ts';
 import { addInit } from './commands/init.ts';
+import { addLessons } from './commands/lessons.ts';
 import { addMap } from './commands/map.ts';
 import { addPainCommands } from './commands/pain.ts';
 import { addPause } from './commands/pause.ts';
@@ -19,7 +23,20 @@ export function createProgram(): Command {
       'after',
       '\nStart with `atlas scan`.\nExit codes: 0 done, 1 a check failed, 2 the command could not be carried out.',
     );
-  for (const add of [addScan, addInit, addStatus, addPainCommands, addMap, addDoctor, addPause, addRemoval])
+  for (const add of [
+    addScan,
+    addInit,
+    addStatus,
+    addPainCommands,
+    addLessons,
+    addHeal,
+    addMap,
+    addDiagnose,
+    addApprove,
+    addDoctor,
+    addPause,
+    addRemoval,
+  ])
     add(program);
   return program;
 }

@@ -3,6 +3,7 @@ import { dirname, sep } from 'node:path';
 import { type FileChange, verbOf } from '../base/changes.ts';
 import { homeFolder, type Project } from '../base/project.ts';
 import { plural } from '../base/text.ts';
+import type { ArmReport, TrialReport } from '../report/lessons.ts';
 import type { PainReport } from '../report/pain-report.ts';
 import { styled } from './terminal.ts';
 
@@ -48,4 +49,22 @@ export function changeList(changes: readonly FileChange[], project: Project, cop
 
 export function shortTime(iso: string): string {
   return `${iso.slice(0, 16).replace('T', ' ')} UTC`;
+}
+
+export function percent(share: number): string {
+  return `${Math.round(100 * share)}%`;
+}
+
+function armText({ hits, n, rate, interval }: ArmReport): string {
+  return rate === null ? 'no sessions' : `${hits} of ${n} (${percent(rate)}, ${interval.map(percent).join(' to ')})`;
+}
+
+const VERDICTS: Record<TrialReport['verdict'], string> = {
+  helps: 'helps',
+  'does-not-help': 'does not help',
+  'too-early': 'too early to tell',
+};
+
+export function trialText({ shown, withheld, verdict }: TrialReport): string {
+  return `with ${armText(shown)}; without ${armText(withheld)}: ${VERDICTS[verdict]}`;
 }

@@ -11,8 +11,10 @@ import { detect } from '../pain/detect.ts';
 import { recordReplayed } from '../pain/reconcile.ts';
 import { appendHistory, historyLines, recentHistory } from '../pain/search-history.ts';
 import { SessionLog, type SessionNote } from '../pain/session-log.ts';
+import { diagnoseOutages } from './diagnosis/announce.ts';
 import type { HookContext } from './hook-context.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
+import { recordOutcome, reviewTrials } from './trials/review.ts';
 
 /** An async hook outlives the host, so it has to bound itself. */
 const MAX_TRANSCRIPT_BYTES = 2 ** 30;
@@ -23,10 +25,13 @@ const LAST_MOMENTS_MS = 60_000;
 export async function catchUpEnded(context: HookContext): Promise<void> {
   context.noteSession();
   const note = context.log.note();
-  if (note) await catchUp(context, { ...note, transcript: context.input.transcript ?? note.transcript });
+  const transcript = context.input.transcript ?? note?.transcript;
+  if (note && transcript && statOf(transcript)?.isFile()) await catchUp(context, { ...note, transcript });
+  else await recordOutcome(context, context.input.session, context.log.latestEvents());
   await context.updateMap();
   context.log.remove();
   context.claims.trim();
+  await reviewTrials(context);
 }
 
 /** Sessions whose end was never seen. One that is still running can be read safely too. */
@@ -41,6 +46,7 @@ export async function catchUpOthers(context: HookContext): Promise<void> {
     if (isAbandoned) log.remove();
     else if (note && readBytes !== undefined && log.note()) log.writeNote({ ...note, readBytes });
   }
+  await reviewTrials(context);
 }
 
 /** Returns how many bytes it read, or undefined if there was nothing new. */
@@ -80,12 +86,17 @@ async function catchUp(context: HookContext, note: SessionNote): Promise<number 
   );
   appendHistory(project, lines, config.history.rotateKb);
 
-  const episodes = agents.flatMap((events) => detect(events, config.detect));
+  const events = agents.flat();
+  const episodes = agents.flatMap((own) => detect(own, config.detect, context.rules().routes));
   const hasNoMarks = context.ledger.peek((tally) => tally.tables.sessions.get(note.id) === undefined);
-  if (episodes.length === 0 && hasNoMarks) return bytes;
-  await context.ledger.transact(context.waitMs, (transaction) => {
-    const fresh = recordReplayed(transaction, note.id, episodes, new Set(agents.flat().map(({ id }) => id)), now);
-    new TicketDesk(project, transaction, now).followUp(note.id, config.tickets.corrections ? fresh : []);
-  });
+  if (episodes.length > 0 || !hasNoMarks) {
+    const fresh = await context.ledger.transact(context.waitMs, (transaction) => {
+      const added = recordReplayed(transaction, note.id, episodes, new Set(events.map(({ id }) => id)), now);
+      new TicketDesk(project, transaction, now).followUp(note.id, config.tickets.corrections ? added : []);
+      return added;
+    });
+    await diagnoseOutages(context, fresh);
+  }
+  await recordOutcome(context, note.id, events.length > 0 ? events : SessionLog.of(project, note.id).latestEvents());
   return bytes;
 }

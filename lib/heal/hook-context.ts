@@ -8,6 +8,7 @@ import { Ledger } from '../pain/ledger.ts';
 import { SessionLog } from '../pain/session-log.ts';
 import type { Changed } from './map/last-look.ts';
 import { checkMap, type MapCheck, updateMap } from './map/staleness.ts';
+import { cachedRules, type RuleIndex } from './rules/rule-index.ts';
 
 /** Both installs start their hooks together, so a second delivery comes within this. */
 const SAME_OCCASION_MS = 10_000;
@@ -23,6 +24,7 @@ export class HookContext {
   readonly claims: Claims;
   readonly ledger: Ledger;
   readonly log: SessionLog;
+  #rules: RuleIndex | undefined;
 
   constructor(project: Project, config: Config, input: HookInput, now: Date, waitMs: number) {
     this.project = project;
@@ -42,6 +44,17 @@ export class HookContext {
   /** True for one of the hooks that the host started for this same occasion. */
   isFirstDelivery(job: string): boolean {
     return this.claims.take(`${job} ${this.input.occasion}`, this.input.session, this.now, SAME_OCCASION_MS);
+  }
+
+  /** True once for each agent of a session. */
+  isFirstForAgent(what: string): boolean {
+    const { session, agent } = this.input;
+    return this.claims.take(`${what} ${session} ${agent}`, session, this.now);
+  }
+
+  rules(): RuleIndex {
+    this.#rules ??= cachedRules(this.project, (problem) => this.fault('bad-rules', problem));
+    return this.#rules;
   }
 
   /** Notes where the transcript is, so that it is read even if the session never ends properly. */

@@ -9,7 +9,11 @@ import type { Episode } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger.ts';
 import { recordReplayed } from '../pain/reconcile.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
+import { startClaim } from './briefing.ts';
+import { readRoutes } from './rules/rule-index.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
+import { storeSummary, summarise } from './trials/summary.ts';
+import { logTrials, readTrials, type TrialRecord } from './trials/trial-log.ts';
 
 /** The lock is given back this often, so that running hooks get their turn. */
 const SESSIONS_PER_TRANSACTION = 50;
@@ -29,10 +33,12 @@ export async function importSessions(
   const claims = new Claims(project.local('claims')).inBulk(now);
   const wasPaused = pausedAt(project);
   const waiting: { id: string; episodes: Episode[]; eventIds: Set<string> }[] = [];
+  const starts: TrialRecord[] = [];
   let added = 0;
   const flush = (): Promise<void> =>
     ledger.transact(PATIENT_MS, (transaction) => {
       claims.save();
+      logTrials(project, starts.splice(0));
       for (const { id, episodes, eventIds } of waiting)
         added += recordReplayed(transaction, id, episodes, eventIds, now).length;
       new TicketDesk(project, transaction, now).refreshCounts();
@@ -41,10 +47,16 @@ export async function importSessions(
 
   const isOwn = (activity: Activity): boolean =>
     !isUnfinished(activity) && !wasPaused(activity.at) && claims.take(activity.id, activity.session) !== 'foreign';
-  for (const { session, episodes, agents } of replaySessions(sessions, config.detect, { isOwn, onBytes })) {
+  const options = { isOwn, onBytes, routes: readRoutes(project) };
+  for (const { session, episodes, agents } of replaySessions(sessions, config.detect, options)) {
+    // Painless sessions count too, or every pain would look as if it struck each time.
+    const at = agents.flat().find(({ type }) => type === 'call')?.at;
+    if (at && claims.take(startClaim(session.id), session.id) === 'new')
+      starts.push({ type: 'start', session: session.id, at, shown: [], withheld: [] });
     waiting.push({ id: session.id, episodes, eventIds: new Set(agents.flat().map(({ id }) => id)) });
     if (waiting.length >= SESSIONS_PER_TRANSACTION) await flush();
   }
   await flush();
+  storeSummary(project, await ledger.look(PATIENT_MS, (tally) => summarise(readTrials(project), tally)));
   return added;
 }

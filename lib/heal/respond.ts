@@ -3,26 +3,31 @@ import { headCommit } from '../base/git-layout.ts';
 import { toPortable } from '../base/portable-path.ts';
 import { capture } from '../base/redact.ts';
 import { type Activity, MAIN_AGENT } from '../host/activity.ts';
+import type { Reply } from '../host/hook-reply.ts';
 import { recentBatches } from '../host/transcript.ts';
 import { agentTranscript } from '../host/transcript-files.ts';
-import type { Event } from '../observe/event.ts';
+import type { CallEvent, Event } from '../observe/event.ts';
 import { observe } from '../observe/observe.ts';
 import { isMap, mentionsMap } from '../observe/stale-sections.ts';
 import { couldInvolve, detect } from '../pain/detect.ts';
 import type { Episode } from '../pain/episode.ts';
 import { recordLive } from '../pain/reconcile.ts';
 import { appendHistory, historyLines } from '../pain/search-history.ts';
+import { fixText, knownFixes } from './briefing.ts';
+import { announceOutages, diagnoseOutages } from './diagnosis/announce.ts';
 import type { HookContext } from './hook-context.ts';
+import type { Standing } from './lessons/standing.ts';
+import { pointerFor } from './map/pointer.ts';
 import type { MapCheck } from './map/staleness.ts';
-import { MAX_NOTICES_AT_ONCE, noticeFor } from './notices.ts';
+import { MAX_NOTICES_AT_ONCE, noticeFor, signed } from './notices.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
 
-/** Returns what to tell the model, which is almost always nothing. */
-export async function respond(context: HookContext, activity: Activity): Promise<string | undefined> {
+/** The reply is almost always empty. */
+export async function respond(context: HookContext, activity: Activity): Promise<Reply> {
   const { project, config, claims, log, now } = context;
   const event = observe(activity, toPortable(project.checkout.root));
   context.noteSession();
-  if (!claims.take(activity.id, activity.session, now)) return undefined;
+  if (!claims.take(activity.id, activity.session, now)) return {};
   if (activity.type === 'call' && activity.result.status === 'unknown') {
     context.fault('unknown-shape', `the response of ${activity.tool} has a shape that this version cannot read`);
   }
@@ -37,21 +42,38 @@ export async function respond(context: HookContext, activity: Activity): Promise
 
   if (!readsMap) await checkMapAfter(event, context);
 
-  const episodes = episodesInvolving(event, events, context);
-  if (episodes.length === 0) return undefined;
-  const noticeable = await record(event, episodes, context);
+  const seen = episodesInvolving(event, events, context);
+  const { episodes, fixes } = seen.length > 0 ? await record(event, seen, context) : { episodes: [], fixes: [] };
+  await diagnoseOutages(context, episodes);
+
+  const isWaitedFor = context.input.event === 'PostToolUseFailure' || context.input.event === 'UserPromptExpansion';
+  const toUser = isWaitedFor ? signed([await announceOutages(context)]) : undefined;
   // An async hook's words go to the main agent, which did not make a subagent's call.
-  const reachesItsAgent = event.agent === MAIN_AGENT || context.input.event === 'PostToolUseFailure';
-  if (!reachesItsAgent || !config.notices.enabled) return undefined;
+  if (event.type !== 'call' || !config.notices.enabled || !(isWaitedFor || event.agent === MAIN_AGENT))
+    return { toUser };
+  return { toUser, toModel: adviceOn(event, events, episodes, fixes, context) };
+}
+
+/** Each thing is said once. */
+function adviceOn(
+  call: CallEvent,
+  recent: readonly Event[],
+  episodes: readonly Episode[],
+  fixes: readonly Standing[],
+  context: HookContext,
+): string | undefined {
   const told: Episode[] = [];
-  for (const episode of noticeable) {
-    if (
-      told.length < MAX_NOTICES_AT_ONCE &&
-      claims.take(`notice ${episode.session} ${episode.pain}`, episode.session, now)
-    )
+  for (const episode of episodes) {
+    const { session, pain, level } = episode;
+    const deservesNotice = (level === 2 || level === 4) && told.length < MAX_NOTICES_AT_ONCE;
+    if (deservesNotice && context.claims.take(`notice ${session} ${pain} ${level}`, session, context.now))
       told.push(episode);
   }
-  return noticeFor(told);
+  return signed([
+    ...fixes.filter(({ lesson }) => context.isFirstForAgent(`fix ${lesson.id}`)).map(fixText),
+    pointerFor(call, recent, context),
+    noticeFor(told),
+  ]);
 }
 
 function showsMap(activity: Activity): boolean {
@@ -62,7 +84,8 @@ function showsMap(activity: Activity): boolean {
 
 /** A section can be stale without a tag: tags may be kept out of the file, or the change came just before the read. */
 function addUntaggedStaleSections(event: Event, activity: Activity, check: MapCheck | undefined): void {
-  if (event.type !== 'call' || activity.type !== 'call' || !event.opened?.some(isMap)) return;
+  if (event.type !== 'call' || activity.type !== 'call') return;
+  if (!event.opened?.some(isMap)) return;
   const shown = new Set(activity.result.text.split('\n').map((line) => line.replace(/^[\s#]+|[\s#]+$/g, '')));
   const untagged = check?.sections.filter(({ state, title }) => state === 'stale' && shown.has(title)) ?? [];
   if (untagged.length === 0) return;
@@ -80,9 +103,12 @@ async function checkMapAfter(event: Event, context: HookContext): Promise<void> 
   else await context.updateMap(call?.effect ? (call.opened ?? 'anything') : 'nothing');
 }
 
-function episodesInvolving(event: Event, events: readonly Event[], { config, input }: HookContext): Episode[] {
+function episodesInvolving(event: Event, events: readonly Event[], context: HookContext): Episode[] {
+  const { config, input } = context;
   const involving = (seen: readonly Event[]): Episode[] =>
-    detect(seen, config.detect).filter(({ calls, fix }) => calls.includes(event.id) || fix?.call === event.id);
+    detect(seen, config.detect, context.rules().routes).filter(
+      ({ calls, fix }) => calls.includes(event.id) || fix?.call === event.id,
+    );
   const episodes = couldInvolve(event, events, config.detect) ? involving(events) : [];
   if (!input.transcript || episodes.every(({ calls }) => calls.length === 1)) return episodes;
   // What looks like retrying may have been one parallel batch, which only the transcript can tell.
@@ -91,16 +117,17 @@ function episodesInvolving(event: Event, events: readonly Event[], { config, inp
   return hasBatch ? involving(events.map((recent) => ({ ...recent, batch: batches.get(recent.id) }))) : episodes;
 }
 
-/** Returns the episodes that deserve a notice. */
-function record(event: Event, seen: readonly Episode[], context: HookContext): Promise<Episode[]> {
+/** Returns the episodes that this event is part of and that were not dismissed, and the fixes known for them. */
+function record(event: Event, seen: readonly Episode[], context: HookContext) {
   const { project, config, now } = context;
   const commit = headCommit(project.checkout);
   return context.ledger.transact(context.waitMs, (transaction) => {
-    const episodes = seen.map((episode) => recordLive(transaction, { ...episode, commit }));
-    new TicketDesk(project, transaction, now).followUp(event.session, config.tickets.corrections ? episodes : []);
-    const isOpen = ({ pain }: Episode): boolean => transaction.tally.tables.pains.get(pain)?.status !== 'dismissed';
-    return episodes.filter(
-      (episode) => (episode.level === 2 || episode.level === 4) && episode.calls.includes(event.id) && isOpen(episode),
+    const { tally } = transaction;
+    const all = seen.map((episode) => recordLive(transaction, { ...episode, commit }));
+    new TicketDesk(project, transaction, now).followUp(event.session, config.tickets.corrections ? all : []);
+    const episodes = all.filter(
+      ({ calls, pain }) => calls.includes(event.id) && tally.tables.pains.get(pain)?.status !== 'dismissed',
     );
+    return { episodes, fixes: knownFixes(context, tally, episodes) };
   });
 }

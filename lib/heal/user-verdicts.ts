@@ -66,3 +66,17 @@ export function setDismissed(
     else desk.moveStatus(pain.topic, 'REJECTED', 'PENDING');
   });
 }
+
+export function setLessonRetired(
+  project: Project,
+  config: Config,
+  pain: string,
+  retired: boolean,
+  now: Date,
+): Promise<void> {
+  return new Ledger(project, config.tickets).transact(PATIENT_MS, ({ tally, add }) => {
+    const known = tally.tables.pains.get(pain);
+    if (known && (known.lessonRetired ?? false) !== retired)
+      add({ type: 'lesson', pain, retired, at: now.toISOString() });
+  });
+}

@@ -23,3 +23,8 @@ export function extendAgentPath(folder: string): void {
   const forBash = folder.replace(/^([A-Za-z]):\\(.*)/, (_, drive, rest) => `/${drive}/${rest.replaceAll('\\', '/')}`);
   if (file) appendFileSync(file, `export PATH="$PATH":'${forBash.replaceAll("'", `'\\''`)}'\n`);
 }
+
+/** Whether a person types this session's prompts. `claude -p` and the SDK name themselves `sdk-…`. */
+export function isPersonPresent(): boolean {
+  return /^(?:cli|claude-vscode|claude-desktop)$/.test(process.env.CLAUDE_CODE_ENTRYPOINT ?? '');
+}

@@ -26,6 +26,9 @@ export interface HookInput {
   transcript?: string;
   /** The same for two deliveries of one start, and different after a compaction. */
   occasion: string;
+  isResumed: boolean;
+  /** The id in a typed `/atlas approve <id>`, which may be blank. */
+  approving?: string;
   activity?: Activity;
 }
 
@@ -47,6 +50,8 @@ export function parseHookInput(value: unknown, now: Date): HookInput {
     cwd,
     transcript: stringOf(payload.transcript_path) || undefined,
     occasion: [session, agent, stringOf(payload.source), idIn(payload, 'prompt_id')].join(' '),
+    isResumed: payload.source === 'resume',
+    approving: event === 'UserPromptExpansion' && agent === MAIN_AGENT ? approvalIn(payload) : undefined,
     activity: isCall ? callIn(payload, origin, cwd, event === 'PostToolUse') : typedIn(payload, origin, event),
   };
 }
@@ -70,6 +75,11 @@ function callIn(payload: Fields, origin: Origin, cwd: string, succeeded: boolean
     ? resultOfResponse(action, payload.tool_response)
     : resultOfError(action, stringOf(payload.error) ?? reject('error'), payload.is_interrupt === true);
   return { type: 'call', id, ...origin, tool, action, result, cwd, cwdIsAfter: succeeded };
+}
+
+function approvalIn({ command_name: name, command_args: args }: Fields): string | undefined {
+  const [verb, id = ''] = (stringOf(args) ?? '').trim().split(/\s+/, 2);
+  return skillName(stringOf(name) ?? '') === 'atlas' && verb?.toLowerCase() === 'approve' ? id : undefined;
 }
 
 function typedIn(payload: Fields, origin: Origin, event: HookEvent): Activity | undefined {

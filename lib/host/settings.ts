@@ -119,3 +119,23 @@ export function trialRun(hook: RegisteredHook, folders: { plugin: string; projec
     env: { CLAUDE_PROJECT_DIR: folders.scratch },
   };
 }
+
+function allowedIn(text: string, file: string): unknown[] {
+  const allowed = fieldsOf(parseJsonObject(text, file).permissions)?.allow;
+  return Array.isArray(allowed) ? allowed : [];
+}
+
+/** A command that ends in ` *` is allowed with any arguments. */
+export function withAllowedCommands(text: string, commands: readonly string[], file: string): string {
+  const allowed = allowedIn(text, file);
+  return commands
+    .map((command) => `Bash(${command})`)
+    .filter((rule) => !allowed.includes(rule))
+    .reduce((edited, rule) => withAppended(edited, ['permissions', 'allow'], rule, file), text);
+}
+
+export function withoutAllowedCommands(text: string, commands: readonly string[], file: string): string {
+  const ours = new Set<unknown>(commands.map((command) => `Bash(${command})`));
+  const at = allowedIn(text, file).findIndex((rule) => ours.has(rule));
+  return at === -1 ? text : withoutAllowedCommands(withRemoved(text, ['permissions', 'allow', at]), commands, file);
+}

@@ -11,6 +11,8 @@ import { HISTORY_PATH, type Project } from '../base/project.ts';
 import { plural } from '../base/text.ts';
 import { DAY_MS } from '../base/time.ts';
 import { checkMap } from '../heal/map/staleness.ts';
+import { RULE_FORM } from '../heal/rules/rule.ts';
+import { methodologyPath, readMethodology } from '../heal/rules/rule-index.ts';
 import { parseTickets } from '../heal/tickets/plan.ts';
 import { readPlan } from '../heal/tickets/ticket-desk.ts';
 import { hookSwitchedOff, PROJECT_COPY, pluginFolder } from '../host/settings.ts';
@@ -78,6 +80,11 @@ export async function diagnose(project: Project, now: Date): Promise<Diagnosis> 
     parseTickets(readPlan(project))
       .filter(({ status }) => !status)
       .map(({ number }) => warn(`Ticket #${number} has no Status line with PENDING, IN_PROGRESS, DONE or REJECTED.`)),
+  );
+  await check('rules', () =>
+    readMethodology(project).malformed.map((line) =>
+      warn(`${methodologyPath(project)}:${line} does not read "${RULE_FORM}".`),
+    ),
   );
   await check('map', async () => {
     const map = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });

@@ -1,6 +1,12 @@
 // The files that `init` starts a project with. From then on they are the user's.
+import { posix } from 'node:path';
 import { statOf } from '../base/files.ts';
 import { CONFIG_PATH, type Project } from '../base/project.ts';
+import { DEFAULT_MAP_PATH, findMap, STARTER_MAP } from '../heal/map/sections.ts';
+import { METHODOLOGY_ATTRIBUTES } from '../heal/rules/edit-rules.ts';
+import { STARTER_METHODOLOGY } from '../heal/rules/methodology.ts';
+import { methodologyPath } from '../heal/rules/rule-index.ts';
+import { MAP_NAME } from '../observe/stale-sections.ts';
 
 const CONFIG = `# spiral-atlas settings for this project. Commit this file: it opts in every clone that has the hooks.
 # Whatever is left out keeps its default, which is shown here.
@@ -18,6 +24,12 @@ version: 1
 #   episodes: 3
 #   sessions: 2
 #   corrections: true
+#   quietSessions: 30     # sessions without its pain after which a ticket closes
+# brief:
+#   maxCharacters: 600    # 0 for no brief
+# trials:
+#   withhold: 0.2         # the share of sessions that a lesson is withheld from
+#   quietSessions: 30     # withheld sessions without its pain after which a lesson retires
 # notices:
 #   enabled: true
 # map:
@@ -26,11 +38,26 @@ version: 1
 #   rotateKb: 2048
 `;
 
-export function starterFiles(): Map<string, string> {
-  return new Map([[CONFIG_PATH, CONFIG]]);
+const ATTRIBUTES = `# Two branches that each add a section would otherwise conflict over the same last line.
+${MAP_NAME} merge=union
+`;
+
+export function starterFiles(project: Project): Map<string, string> {
+  const methodology = methodologyPath(project);
+  return new Map([
+    [CONFIG_PATH, CONFIG],
+    ['.atlas/.gitattributes', ATTRIBUTES],
+    [DEFAULT_MAP_PATH, STARTER_MAP],
+    [methodology, STARTER_METHODOLOGY],
+    [posix.join(methodology, '../.gitattributes'), METHODOLOGY_ATTRIBUTES],
+  ]);
 }
 
 export function missingStarterFiles(project: Project): Map<string, string> {
-  const isThere = (path: string): boolean => !!(statOf(project.tracked(path)) ?? statOf(project.shared(path)));
-  return new Map([...starterFiles()].filter(([path]) => !isThere(path)));
+  const { root, mainRoot } = project.checkout;
+  const isThere = (path: string): boolean =>
+    path === DEFAULT_MAP_PATH
+      ? !!(findMap(root) ?? findMap(mainRoot))
+      : !!(statOf(project.tracked(path)) ?? statOf(project.shared(path)));
+  return new Map([...starterFiles(project)].filter(([path]) => !isThere(path)));
 }

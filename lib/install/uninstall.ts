@@ -8,6 +8,7 @@ import { atlasHome, CONFIG_PATH, HISTORY_PATH, PLAN_PATH, type Project } from '.
 import { hostConfigFolder } from '../host/environment.ts';
 import { removeFromProject, removePlugin } from './copies.ts';
 import type { Sync } from './owned-files.ts';
+import { planPermissionRemoval } from './permissions.ts';
 import { listAsPluginUser, otherPluginUsers } from './plugin-users.ts';
 import { starterFiles } from './starter-files.ts';
 
@@ -24,7 +25,7 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
   const pluginUsers = everywhere ? [] : otherPluginUsers(mainRoot);
   const copy = removeFromProject(root);
   // What was edited or committed has become the user's.
-  const starters = [...starterFiles()]
+  const starters = [...starterFiles(project)]
     .filter(([path, text]) => readText(project.tracked(path)) === text && !isTracked(root, path))
     .map(([path]) => project.tracked(path));
   const evidence = [project.local('pain_ledger.jsonl'), project.shared(HISTORY_PATH), project.shared(PLAN_PATH)];
@@ -37,6 +38,7 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
   const excluded = exclude && readText(exclude);
   const changes = [
     ...copy.changes,
+    ...planPermissionRemoval(project),
     ...((pluginUsers.length === 0 && project.participation() !== 'not-initialised') || everywhere
       ? removePlugin().changes
       : []),

@@ -4,7 +4,7 @@ export const MAP_NAME = 'ARCHITECTURE_MAP.md';
 export const STALE_TAG = '[STALE]';
 
 const MAP_PATH = /(?:^|[\\/])ARCHITECTURE_MAP\.md$/i;
-const MAP_MENTION = /ARCHITECTURE_MAP\.md/i;
+const MAP_MENTION = /ARCHITECTURE_MAP\.md|atlas map show/i;
 
 export function isMap(path: string): boolean {
   return MAP_PATH.test(path.slice(-MAP_NAME.length - 1));

@@ -48,7 +48,7 @@ export function problemOf({ kind, subject }: Described): string {
     case 'stale-read':
       return `Read the map section ${name} after its sources had changed`;
     case 'dead-route':
-      return `Followed the rule ${name}, and it led nowhere`;
+      return `Followed a rule to ${name}, and it led nowhere`;
     case 'correction':
       return `The user corrected the agent: ${quoted(subject.name, 300)}`;
   }

@@ -2,6 +2,7 @@ import { shortHash } from '../base/hash.ts';
 import type { CallEvent, Event } from '../observe/event.ts';
 import { badCommands } from './detectors/bad-command.ts';
 import { deadPaths } from './detectors/dead-path.ts';
+import { deadRoutes, type Route } from './detectors/dead-route.ts';
 import { failedChecks } from './detectors/failed-check.ts';
 import { missedTerms } from './detectors/missed-terms.ts';
 import { repeatSearches } from './detectors/repeat-search.ts';
@@ -13,6 +14,7 @@ import { type Detection, type Moment, type Thresholds, Timeline, turnsOf } from 
 
 /** In order of precedence: each sees only the calls that those before it left. */
 const DETECTORS = [
+  deadRoutes,
   toolFaults,
   badCommands,
   deadPaths,
@@ -25,8 +27,8 @@ const DETECTORS = [
 const MAX_EVIDENCE = 5;
 
 /** The episodes in one agent's events. Pure: the same events always give the same episodes. */
-export function detect(events: readonly Event[], thresholds: Thresholds): Episode[] {
-  const timeline = new Timeline(events, thresholds);
+export function detect(events: readonly Event[], thresholds: Thresholds, routes: readonly Route[] = []): Episode[] {
+  const timeline = new Timeline(events, thresholds, routes);
   const detections = DETECTORS.flatMap((detector) => {
     const found = detector(timeline);
     for (const moment of found.flatMap(({ moments }) => moments)) timeline.taken.add(moment);

@@ -5,20 +5,18 @@ import type { Pain } from './tally.ts';
 const SHORTEST_PREFIX = 4;
 
 /** By its id, or by enough of the start of it. */
-export function findPain(pains: readonly Pain[], typed: string): Pain {
+export function findById<T extends { id: string }>(all: readonly T[], typed: string): T | undefined {
   const prefix = typed.trim().toLowerCase();
-  const matches = prefix.length < SHORTEST_PREFIX ? [] : pains.filter(({ id }) => id.startsWith(prefix));
-  if (matches.length > 1)
-    throw new UserError(
-      `${quoted(typed)} could be ${matches
-        .slice(0, 5)
-        .map(({ id }) => id)
-        .join(' or ')}. Type more of the id.`,
-    );
-  if (!matches[0]) {
-    throw new UserError(
-      `The ledger has no pain with the id ${quoted(typed)}. \`atlas status --all\` lists them; for an id from a scan, run \`atlas scan --import\` first.`,
-    );
-  }
-  return matches[0];
+  const matches = prefix.length < SHORTEST_PREFIX ? [] : all.filter(({ id }) => id.startsWith(prefix));
+  if (matches.length < 2) return matches[0];
+  const ids = matches.slice(0, 5).map(({ id }) => id);
+  throw new UserError(`${quoted(typed)} could be ${ids.join(' or ')}. Type more of the id.`);
+}
+
+export function findPain(pains: readonly Pain[], typed: string): Pain {
+  const pain = findById(pains, typed);
+  if (pain) return pain;
+  throw new UserError(
+    `The ledger has no pain with the id ${quoted(typed)}. \`atlas status --all\` lists them; for an id from a scan, run \`atlas scan --import\` first.`,
+  );
 }

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { recordFault } from '../base/faults.ts';
 import { overwrite, readCache, statOf } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
-import { appendRecords, forEachRecord } from '../base/log.ts';
+import { appendLines, forEachRecord } from '../base/log.ts';
 import type { Project } from '../base/project.ts';
 import type { Episode } from './episode.ts';
 import { LEDGER_VERSION, type LedgerRecord } from './records.ts';
@@ -11,7 +11,7 @@ import { DamagedShard, Shards } from './shards.ts';
 import { memoryTables, type Table, Tally, type TicketRule } from './tally.ts';
 
 /** Raise this when the tables' shapes or meanings change. */
-const INDEX_VERSION = 1;
+const INDEX_VERSION = 2;
 
 interface IndexStamp {
   basis: string;
@@ -24,6 +24,10 @@ export interface Transaction {
   /** Topics whose totals this transaction changed. */
   touched: Set<string>;
   add(record: LedgerRecord): void;
+}
+
+export function ledgerLine(record: LedgerRecord): string {
+  return JSON.stringify({ v: LEDGER_VERSION, ...record });
 }
 
 export class Ledger {
@@ -48,9 +52,18 @@ export class Ledger {
     }
   }
 
+  /** Looks at the totals, taking the lock only if the index has to catch up. */
+  async look<T extends object>(waitMs: number, look: (tally: Tally) => T): Promise<T> {
+    return this.peek(look) ?? this.transact(waitMs, ({ tally }) => look(tally));
+  }
+
+  locked<T>(waitMs: number, work: () => Promise<T>): Promise<T> {
+    return withLock(this.#project.local('ledger'), waitMs, work);
+  }
+
   /** Runs under the ledger's lock, with current totals. The plan is only ever written in here too. */
   transact<T>(waitMs: number, work: (transaction: Transaction) => T): Promise<T> {
-    return withLock(this.#project.local('ledger'), waitMs, () =>
+    return this.locked(waitMs, () =>
       this.#run(work, this.#indexedBytes()).catch((error) => {
         if (error instanceof DamagedShard) return this.#run(work, undefined);
         throw error;
@@ -97,10 +110,7 @@ export class Ledger {
     const result = work({ tally, touched, add });
 
     if (added.length > 0) {
-      const appended = appendRecords(
-        this.file,
-        added.map((record) => ({ v: LEDGER_VERSION, ...record })),
-      );
+      const appended = appendLines(this.file, added.map(ledgerLine));
       if (appended.wasTorn) recordFault(this.#project, 'torn-line', 'the ledger ended in half a line', new Date());
       bytes = appended.size;
     }

@@ -37,6 +37,8 @@ function recordSchema(): z.ZodMiniType<LedgerRecord> {
       at: text,
       capped: z.boolean(),
     }),
+    z.object({ type: z.literal('closure'), topic: id, closed: z.boolean(), at: text }),
+    z.object({ type: z.literal('lesson'), pain: id, retired: z.boolean(), at: text }),
   ]);
 }
 

@@ -9,6 +9,9 @@ export type LedgerRecord =
   | ({ type: 'episode' } & Episode)
   | { type: 'withdrawal'; episode: string; session: string; at: string }
   | { type: 'status'; pain: string; status: PainStatus; at: string; reason?: string }
-  | { type: 'ticket'; topic: string; number: number; session: string; at: string; capped: boolean };
+  | { type: 'ticket'; topic: string; number: number; session: string; at: string; capped: boolean }
+  /** We closed a ticket, or opened again one that we had closed. */
+  | { type: 'closure'; topic: string; closed: boolean; at: string }
+  | { type: 'lesson'; pain: string; retired: boolean; at: string };
 
 export const LEDGER_VERSION = 1;

@@ -2,6 +2,7 @@ import type { SessionFiles } from '../host/transcript-files.ts';
 import { checkoutRoots } from '../observe/checkout-roots.ts';
 import { type Replayed, type ReplayOptions, replaySession } from '../observe/replay.ts';
 import { detect } from './detect.ts';
+import type { Route } from './detectors/dead-route.ts';
 import type { Episode } from './episode.ts';
 import type { Thresholds } from './window.ts';
 
@@ -14,11 +15,15 @@ export interface ReplayedSession extends Replayed {
 export function* replaySessions(
   sessions: readonly SessionFiles[],
   thresholds: Thresholds,
-  options: ReplayOptions,
+  options: ReplayOptions & { routes?: readonly Route[] },
 ): Generator<ReplayedSession> {
   const roots = checkoutRoots(sessions.map(({ startFolder }) => startFolder));
   for (const session of sessions) {
     const replayed = replaySession(session, roots.get(session.startFolder) || '/', options);
-    yield { ...replayed, session, episodes: replayed.agents.flatMap((events) => detect(events, thresholds)) };
+    yield {
+      ...replayed,
+      session,
+      episodes: replayed.agents.flatMap((events) => detect(events, thresholds, options.routes)),
+    };
   }
 }

@@ -24,6 +24,7 @@ export function historyLines(events: readonly Event[], event: Event, window: num
     channel: search.channel,
     scope: search.scope,
     outcome: search.outcome,
+    files: search.files?.slice(0, 3),
     retries: retriesBefore(search, earlier),
     session: event.session,
     agent: event.agent,

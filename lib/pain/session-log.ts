@@ -53,10 +53,13 @@ export class SessionLog {
   eventsAround({ id, agent }: Event, count: number): Event[] {
     const lines = tailLines(this.#logOf(agent), count * BYTES_PER_EVENT);
     const at = lines.findLastIndex((line) => line.includes(id));
-    return lines.slice(Math.max(0, at - count)).flatMap((line) => {
-      const record = parseJson(line) as (Event & { v?: number }) | undefined;
-      return record?.v === LOG_VERSION && typeof record.id === 'string' ? [record] : [];
-    });
+    return eventsIn(lines.slice(Math.max(0, at - count)));
+  }
+
+  /** For a session that left no transcript. */
+  latestEvents(): Event[] {
+    const logs = listFolder(this.#folder).filter((name) => name.endsWith('.jsonl'));
+    return logs.flatMap((name) => eventsIn(tailLines(join(this.#folder, name), 1000 * BYTES_PER_EVENT)));
   }
 
   lastActiveMs(): number {
@@ -70,4 +73,11 @@ export class SessionLog {
   #logOf(agent: string): string {
     return join(this.#folder, `${shortHash(agent)}.jsonl`);
   }
+}
+
+function eventsIn(lines: readonly string[]): Event[] {
+  return lines.flatMap((line) => {
+    const record = parseJson(line) as (Event & { v?: number }) | undefined;
+    return record?.v === LOG_VERSION && typeof record.id === 'string' ? [record] : [];
+  });
 }

@@ -1,6 +1,7 @@
 // Running totals over ledger records. A scan keeps them in memory and hooks keep them on disk; the arithmetic is the same.
 import type { Config } from '../base/config.ts';
 import { shortHash } from '../base/hash.ts';
+import { DAY_MS } from '../base/time.ts';
 import { type Episode, type Level, type PainKind, type Subject, slotOf } from './episode.ts';
 import type { LedgerRecord, PainStatus } from './records.ts';
 
@@ -20,6 +21,9 @@ export interface Pain extends Totals {
   subject: Subject;
   status: PainStatus;
   statusAt?: string;
+  /** `sessions` as it stood when the pain was last resolved. */
+  sessionsWhenResolved?: number;
+  lessonRetired?: boolean;
   firstAt: string;
   lastAt: string;
   /** Episodes at levels 1 to 4. */
@@ -31,6 +35,8 @@ export interface Pain extends Totals {
 export interface Topic extends Totals {
   pains: string[];
   ticket?: number;
+  /** When we closed its ticket. */
+  closedAt?: string;
 }
 
 /** What is needed to recognise an episode again, and to take it back out of the totals. */
@@ -56,9 +62,15 @@ export interface Tables {
   pains: Table<Pain>;
   topics: Table<Topic>;
   sessions: Table<SessionEntry>;
-  /** Short rankings by wasted calls, so that nothing has to go through every pain. */
+  /** Short rankings, so that nothing has to go through every pain. */
   rankings: Table<Record<string, number>>;
 }
+
+/** A pain seen in this many sessions becomes a lesson. */
+export const LESSON_SESSIONS = 2;
+const TEACHABLE: readonly PainKind[] = ['dead-path', 'bad-command', 'failed-check', 'hard-find'];
+/** Among candidates for the brief, a month's age halves a pain's weight. */
+const HALF_LIFE_MS = 30 * DAY_MS;
 
 const MAX_FIXES = 6;
 /** What falls off a ranking comes back when it next recurs. */
@@ -103,6 +115,20 @@ export class Tally {
     return ranked(this.tables.rankings.get('due') ?? {}).map(([topic]) => topic);
   }
 
+  /** The pains that may make a lesson, costliest and latest first. */
+  recurringPains(): string[] {
+    return ranked(this.tables.rankings.get('recurring') ?? {}).map(([pain]) => pain);
+  }
+
+  /** Open pains that have reached L2, and struck after this time. Latest first. */
+  unhealedSince(ms: number): string[] {
+    return ranked(this.tables.rankings.get('unhealed') ?? {}).flatMap(([pain, lastMs]) => (lastMs > ms ? pain : []));
+  }
+
+  painsIn(session: string): string[] {
+    return [...new Set(Object.values(this.tables.sessions.get(session)?.marks ?? {}).map(({ pain }) => pain))];
+  }
+
   painsOf(topic: string): Pain[] {
     const pains = this.tables.topics.get(topic)?.pains.flatMap((id) => this.tables.pains.get(id) ?? []) ?? [];
     return pains.filter(({ count }) => count > 0).sort(costliestFirst);
@@ -121,8 +147,20 @@ export class Tally {
         return this.#remove(record.session, record.episode);
       case 'status': {
         const pain = pains.get(record.pain);
-        if (pain) pains.set(pain.id, { ...pain, status: record.status, statusAt: record.at });
-        return pain ? [pain.topic] : [];
+        if (!pain) return [];
+        const sessionsWhenResolved = record.status === 'resolved' ? pain.sessions : pain.sessionsWhenResolved;
+        this.#store({ ...pain, status: record.status, statusAt: record.at, sessionsWhenResolved });
+        return [pain.topic];
+      }
+      case 'lesson': {
+        const pain = pains.get(record.pain);
+        if (pain) this.#store({ ...pain, lessonRetired: record.retired });
+        return [];
+      }
+      case 'closure': {
+        const topic = topics.get(record.topic);
+        if (topic) topics.set(record.topic, { ...topic, closedAt: record.closed ? record.at : undefined });
+        return [];
       }
       case 'ticket': {
         const topic = topics.get(record.topic);
@@ -207,8 +245,22 @@ export class Tally {
       .filter(({ count }) => count > 0)
       .sort((a, b) => b.count - a.count)
       .slice(0, MAX_FIXES);
-    this.tables.pains.set(pain.id, pain);
+    this.#store(pain);
     this.tables.topics.set(mark.topic, topic);
+  }
+
+  #store(pain: Pain): void {
+    const { id, kind, status, sessions, wasted, levels } = pain;
+    this.tables.pains.set(id, pain);
+    const lastMs = Date.parse(pain.lastAt) || 0;
+    // One session fewer, since an episode may just have been withdrawn.
+    if (TEACHABLE.includes(kind) && sessions >= LESSON_SESSIONS - 1) {
+      const mayTeach = sessions >= LESSON_SESSIONS && status !== 'dismissed' && !pain.lessonRetired;
+      const weight = Math.round(10 * (Math.log2(wasted + 0.01) + lastMs / HALF_LIFE_MS));
+      this.#rank('recurring', id, mayTeach ? weight : undefined);
+    }
+    if (levels[1] || pain.count === 0 || !TEACHABLE.includes(kind))
+      this.#rank('unhealed', id, status === 'open' && levels[1] && !levels[3] ? lastMs : undefined);
   }
 
   #rankForTicket(id: string): void {

@@ -1,6 +1,7 @@
 // One agent's calls, numbered so that detectors can ask what lies within a window.
 import type { Config } from '../base/config.ts';
 import type { CallEvent, Event } from '../observe/event.ts';
+import type { Route } from './detectors/dead-route.ts';
 import type { Fix, Level, PainKind, Subject } from './episode.ts';
 
 export type Thresholds = Config['detect'];
@@ -34,11 +35,13 @@ const LOOKAHEAD_TURNS = 6;
 export class Timeline {
   readonly moments: Moment[] = [];
   readonly thresholds: Thresholds;
+  readonly routes: readonly Route[];
   /** Calls that an episode of higher precedence already holds. */
   readonly taken = new Set<Moment>();
 
-  constructor(events: readonly Event[], thresholds: Thresholds) {
+  constructor(events: readonly Event[], thresholds: Thresholds, routes: readonly Route[]) {
     this.thresholds = thresholds;
+    this.routes = routes;
     let [turn, task, stretch] = [0, 0, 0];
     for (const event of events) {
       if (event.type === 'prompt') [task, stretch] = [task + 1, stretch + 1];

@@ -2,8 +2,10 @@ import type { Config } from '../base/config.ts';
 import { numericHash } from '../base/hash.ts';
 import type { Activity } from '../host/activity.ts';
 import type { SessionFiles } from '../host/transcript-files.ts';
+import type { Route } from '../pain/detectors/dead-route.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
 import { memoryTables, Tally } from '../pain/tally.ts';
+import { Backtest, type BacktestReport } from './backtest.ts';
 import { type PainReport, reportPains } from './pain-report.ts';
 
 export interface ScanReport {
@@ -13,10 +15,18 @@ export interface ScanReport {
   pains: PainReport[];
   /** Transcript lines that could not be read. */
   skippedLines: number;
+  backtest?: BacktestReport;
+}
+
+export interface ScanOptions {
+  onBytes?(count: number): void;
+  routes?: readonly Route[];
+  backtest?: boolean;
 }
 
 /** Reads past sessions, oldest first, and writes nothing. */
-export function scan(sessions: readonly SessionFiles[], config: Config, onBytes?: (count: number) => void): ScanReport {
+export function scan(sessions: readonly SessionFiles[], config: Config, options: ScanOptions = {}): ScanReport {
+  const backtest = options.backtest ? new Backtest(config) : undefined;
   const tables = memoryTables();
   const tally = new Tally(tables, config.tickets);
   const totals = { calls: 0, searches: 0, skippedLines: 0 };
@@ -26,15 +36,18 @@ export function scan(sessions: readonly SessionFiles[], config: Config, onBytes?
     if (isFirst && activity.type === 'call') totals.calls++;
     return isFirst;
   };
-  for (const replayed of replaySessions(sessions, config.detect, { isOwn, onBytes })) {
+  for (const replayed of replaySessions(sessions, config.detect, { ...options, isOwn })) {
     totals.skippedLines += replayed.damagedLines;
     for (const events of replayed.agents) {
       for (const event of events) if (event.type === 'call') totals.searches += event.searches?.length ?? 0;
     }
     // A copy, because a piece cut from a long output would keep all of that output in memory.
-    for (const episode of structuredClone(replayed.episodes)) tally.apply({ type: 'episode', ...episode });
+    const episodes = structuredClone(replayed.episodes);
+    backtest?.add({ ...replayed, episodes });
+    for (const episode of episodes) tally.apply({ type: 'episode', ...episode });
     tables.sessions.clear();
   }
   const { calls, searches, skippedLines } = totals;
-  return { sessions: sessions.length, calls, searches, pains: reportPains(tables.pains.values(), tally), skippedLines };
+  const pains = reportPains(tables.pains.values(), tally);
+  return { sessions: sessions.length, calls, searches, pains, skippedLines, backtest: backtest?.report() };
 }

@@ -3,11 +3,13 @@ import { recentFaults } from '../base/fault-reports.ts';
 import { lastBeat } from '../base/heartbeat.ts';
 import { forEachRecord } from '../base/log.ts';
 import { type Participation, PLAN_PATH, type Project } from '../base/project.ts';
+import { readOutages } from '../heal/diagnosis/outage.ts';
 import { checkMap } from '../heal/map/staleness.ts';
 import { parseTickets, type TicketStatus } from '../heal/tickets/plan.ts';
 import { readPlan } from '../heal/tickets/ticket-desk.ts';
 import { Ledger } from '../pain/ledger.ts';
 import { historyFiles } from '../pain/search-history.ts';
+import { type Injected, type LessonReport, reportLessons, type TrialReport } from './lessons.ts';
 import { type PainReport, reportPains } from './pain-report.ts';
 
 export interface Status {
@@ -19,6 +21,12 @@ export interface Status {
   pains: PainReport[];
   tickets: { number: number; pain: string | null; status: TicketStatus | null }[];
   staleSections: string[];
+  lessons: LessonReport[];
+  /** Every lesson's sessions together. */
+  trials: TrialReport;
+  injected: Injected;
+  /** The channels that are down. */
+  outages: string[];
   /** In the last week. */
   faults: number;
   next: string;
@@ -45,15 +53,19 @@ export async function statusOf(project: Project, config: Config, now: Date): Pro
       status: status ?? null,
     })),
     staleSections: map?.sections.filter(({ state }) => state === 'stale').map(({ title }) => title) ?? [],
+    ...reportLessons(project, config, tally, pains),
+    outages: readOutages(project).flatMap(({ channel, isOver }) => (isOver ? [] : channel)),
     faults: recentFaults(project, now).reduce((sum, { count }) => sum + count, 0),
   };
   return { ...status, next: nextStep(status) };
 }
 
-function nextStep({ participation, lastHook, faults, tickets, staleSections, pains }: Omit<Status, 'next'>): string {
+function nextStep(status: Omit<Status, 'next'>): string {
+  const { participation, lastHook, faults, tickets, staleSections, pains, outages } = status;
   if (participation === 'paused') return 'Run `atlas resume` to go on recording.';
   if (participation !== 'on') return 'Run `atlas init` to opt this project in.';
   if (faults > 0) return 'Run `atlas doctor` to see what went wrong in the hooks.';
+  if (outages.length > 0) return 'Run `atlas diagnose`: a search channel is down.';
   if (!lastHook) return 'Start a Claude Code session in this project.';
   const pending = tickets.find(({ status }) => status === 'PENDING');
   if (pending) return `Read ticket #${pending.number} in ${PLAN_PATH}.`;

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { clearFaults } from '../../base/fault-reports.ts';
-import { projectAround } from '../../base/project.ts';
 import { plural } from '../../base/text.ts';
 import { type Diagnosis, diagnose } from '../../install/doctor.ts';
+import { thisProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
 import { shortTime } from '../views.ts';
@@ -22,7 +22,7 @@ export function addDoctor(program: Command): void {
     .option('--clear', 'forget the logged faults first')
     .option('--json', 'print as JSON')
     .action(async (options: JsonOption & { clear?: boolean }) => {
-      const project = projectAround(process.cwd());
+      const project = thisProject();
       if (options.clear) clearFaults(project);
       const diagnosis = await diagnose(project, new Date());
       const { state, checks, faults, lastHook } = diagnosis;

@@ -3,15 +3,17 @@ import { applyChanges } from '../../base/changes.ts';
 import { PATIENT_MS } from '../../base/lock.ts';
 import { plural } from '../../base/text.ts';
 import { checkMap } from '../../heal/map/staleness.ts';
+import { LOCAL_SETTINGS } from '../../host/settings.ts';
 import { copyFolders } from '../../install/copies.ts';
 import { type InitOptions, planInit } from '../../install/init.ts';
+import { AGENT_COMMANDS, planPermissions } from '../../install/permissions.ts';
 import { anyProject, type Current } from '../current-project.ts';
 import { define, withConsentOptions } from '../define.ts';
-import { ask, type Consent, confirm, print } from '../terminal.ts';
+import { ask, type Consent, canAsk, confirm, print } from '../terminal.ts';
 import { changeList, shortPath } from '../views.ts';
 import { importWithProgress, pastSessions } from './scan.ts';
 
-type Options = InitOptions & Consent & { import: boolean };
+type Options = InitOptions & Consent & { import: boolean; permissions: boolean };
 
 export function addInit(program: Command): void {
   withConsentOptions(
@@ -20,6 +22,7 @@ export function addInit(program: Command): void {
     .option('--settings', 'copy the hooks into the project, for teammates and cloud runs')
     .option('--pin-node', 'start the hooks with this Node, by its full path')
     .option('--no-import', 'do not import past sessions')
+    .option('--no-permissions', 'do not let the agent run our commands unprompted')
     .action(runInit);
 }
 
@@ -28,16 +31,24 @@ async function runInit(options: Options): Promise<void> {
   const { project, config } = current;
   const { changes, kept } = planInit(project, options);
   const keptLines = kept.map((file) => `  keep    ${shortPath(file, project)} (not ours, or edited by hand)`);
-  if (changes.length === 0) return print('Already set up. Nothing to change.', ...keptLines);
+  const permissions = options.permissions ? planPermissions(project) : [];
+  const offer = `let the agent run these unprompted, through ${LOCAL_SETTINGS}:\n${AGENT_COMMANDS.map((command) => `    ${command}`).join('\n')}`;
+  if (changes.length === 0 && (permissions.length === 0 || !(options.yes || options.dryRun || canAsk())))
+    return print('Already set up. Nothing to change.', ...keptLines);
 
   const isNew = changes.some(({ file }) => file === project.local('.gitignore'));
-  print('This will:', ...changeList(changes, project, copyFolders(project.checkout.root)), ...keptLines);
+  if (changes.length > 0)
+    print('This will:', ...changeList(changes, project, copyFolders(project.checkout.root)), ...keptLines);
+  if (permissions.length > 0) print(`It offers to ${offer}`);
   if (options.settings)
     print(
       'Hooks in project settings load only when Claude Code starts in the root. Plain `atlas init` also covers subfolders and worktrees.',
     );
   if (!(await confirm(options, true))) return;
+  const isAllowed = permissions.length > 0 && (options.yes || (await ask('Add the permission rules?', true)));
   applyChanges(changes);
+  // Planned again, since both may change the ignore rules.
+  if (isAllowed) applyChanges(planPermissions(project));
   if (isNew) {
     // What the map's sources hold now is what later changes are measured against.
     await checkMap(project, { tags: config.map.tags, writes: 'all', waitMs: PATIENT_MS }).catch((error) =>

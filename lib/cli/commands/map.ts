@@ -1,11 +1,24 @@
 import type { Command } from 'commander';
-import { PATIENT_MS } from '../../base/lock.ts';
+import { applyChanges } from '../../base/changes.ts';
+import { UserError } from '../../base/errors.ts';
+import { PATIENT_MS, withLock } from '../../base/lock.ts';
+import { splitLines } from '../../base/markdown.ts';
 import { preparePrivateFiles } from '../../base/private-files.ts';
-import { oneLine, plural } from '../../base/text.ts';
+import { oneLine, plural, withoutEscapes } from '../../base/text.ts';
+import { Coverage } from '../../heal/map/coverage.ts';
+import { MAX_SECTION_BYTES, planSection, sectionNamed } from '../../heal/map/edit-sections.ts';
+import { bodyLines, mapText, parseSections, type Section, takeMarkers } from '../../heal/map/sections.ts';
 import { checkMap } from '../../heal/map/staleness.ts';
-import { anyProject } from '../current-project.ts';
+import { suggestSections } from '../../heal/map/suggest.ts';
+import { STALE_TAG } from '../../observe/stale-sections.ts';
+import { quoted } from '../../pain/describe.ts';
+import { Ledger } from '../../pain/ledger.ts';
+import { anyProject, projectTakingPart } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
-import { EXIT, print, printJson } from '../terminal.ts';
+import { EXIT, print, printJson, readInput } from '../terminal.ts';
+import { changeList } from '../views.ts';
+
+const SUGGESTIONS_SHOWN = 10;
 
 export function addMap(program: Command): void {
   const map = define(program, 'map', 'Work with ARCHITECTURE_MAP.md', 'atlas map check');
@@ -13,6 +26,35 @@ export function addMap(program: Command): void {
     .option('--dry-run', 'report, and leave the tags as they are')
     .option('--json', 'print as JSON')
     .action(runCheck);
+  define(
+    map,
+    'show [section]',
+    'Print one section, found by its title or by a term; with none, list the titles',
+    'atlas map show Authentication',
+  )
+    .option('--json', 'print as JSON')
+    .action(runShow);
+  define(
+    map,
+    'add <title>',
+    'Add a section, with its text on standard input',
+    'atlas map add Authentication --sources src/auth.ts,src/session/ < notes.md',
+  )
+    .option('--sources <paths>', 'the files, folders or globs that it describes, separated by commas')
+    .option('--dry-run', 'check it, and change nothing')
+    .action((title: string, options: WriteOptions) => runWrite(title, options, true));
+  define(
+    map,
+    'refresh <title>',
+    'Stamp a section as true of its sources now; text on standard input replaces its own',
+    'atlas map refresh Authentication',
+  )
+    .option('--sources <paths>', 'replace its sources')
+    .option('--dry-run', 'check it, and change nothing')
+    .action((title: string, options: WriteOptions) => runWrite(title, options, false));
+  define(map, 'suggest', 'List terms that are often searched for and that no section covers', 'atlas map suggest')
+    .option('--json', 'print as JSON')
+    .action(runSuggest);
 }
 
 async function runCheck(options: JsonOption & { dryRun?: boolean }): Promise<void> {
@@ -37,5 +79,81 @@ async function runCheck(options: JsonOption & { dryRun?: boolean }): Promise<voi
   print(
     ...rows,
     `${plural(sections.length, 'section')} with sources: ${count('fresh')} fresh, ${count('stale')} stale, ${count('unknown')} unknown.`,
+  );
+}
+
+async function runShow(typed: string | undefined, options: JsonOption): Promise<void> {
+  const { project, config } = await anyProject();
+  const text = mapText(project.checkout.root);
+  const check = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });
+  const all = parseSections(text);
+  const describe = ({ key, line, sources, tagged }: Section) => {
+    const state = check?.sections.find((checked) => checked.line === line + 1)?.state;
+    return { title: key, line: line + 1, sources, stale: state ? state === 'stale' : tagged };
+  };
+  const heading = ({ title, stale }: ReturnType<typeof describe>): string =>
+    oneLine(`## ${title}${stale ? ` ${STALE_TAG}` : ''}`);
+  if (typed === undefined) {
+    const sections = all.filter(({ sources }) => sources.length > 0).map(describe);
+    if (options.json) return printJson({ file: check?.file ?? null, sections });
+    if (sections.length === 0) return print('The map has no sections with sources. `atlas map suggest` proposes some.');
+    return print(
+      ...sections.map(({ title, stale, sources }) =>
+        oneLine(`${title}${stale ? ' (stale)' : ''}: ${sources.join(', ')}`),
+      ),
+    );
+  }
+  const section = sectionNamed(all, typed) ?? new Coverage(text).sectionOn(typed);
+  if (!section)
+    throw new UserError(
+      `No section of the map is titled ${quoted(typed)} or covers it. \`atlas map show\` lists them.`,
+    );
+  const body = takeMarkers(bodyLines(splitLines(text), section)).lines.join('\n');
+  if (options.json) return printJson({ file: check?.file ?? null, ...describe(section), text: body });
+  print(
+    heading(describe(section)),
+    section.sources.length > 0 && oneLine(`<!-- sources: ${section.sources.join(', ')} -->`),
+    withoutEscapes(body),
+  );
+}
+
+interface WriteOptions {
+  sources?: string;
+  dryRun?: boolean;
+}
+
+async function runWrite(title: string, { sources, dryRun }: WriteOptions, isNew: boolean): Promise<void> {
+  const project = projectTakingPart();
+  const text = await readInput(MAX_SECTION_BYTES);
+  const written = await withLock(project.local('map'), PATIENT_MS, async () => {
+    const exists = sectionNamed(parseSections(mapText(project.checkout.root)), title) !== undefined;
+    if (isNew && exists)
+      throw new UserError(`The map has a section ${quoted(title)} already. Use \`atlas map refresh\` to rewrite it.`);
+    if (!isNew && !exists)
+      throw new UserError(
+        `The map has no section ${quoted(title)}. \`atlas map show\` lists them, and \`atlas map add\` adds one.`,
+      );
+    const planned = await planSection(project, { title, text, sources });
+    if (!dryRun) applyChanges(planned.changes);
+    return planned;
+  });
+  if (dryRun) return print('This would:', ...changeList(written.changes, project, []), 'Nothing was changed.');
+  print(`${isNew ? 'Added' : 'Refreshed'} the section ${quoted(written.title)}.`);
+}
+
+async function runSuggest(options: JsonOption): Promise<void> {
+  const { project, config } = await anyProject();
+  const { episodes } = await new Ledger(project, config.tickets).readAll(() => true);
+  const suggestions = suggestSections(project, episodes);
+  if (options.json) return printJson({ suggestions });
+  if (suggestions.length === 0)
+    return print('Nothing to suggest: no term that the map lacks has been searched for 3 times in 2 sessions.');
+  print(
+    'Often searched for, and in no section:',
+    ...suggestions.slice(0, SUGGESTIONS_SHOWN).map(({ term, searches, sessions, sources }) => {
+      const found = sources.length > 0 ? `; found in ${sources.map((source) => quoted(source)).join(', ')}` : '';
+      return `  ${quoted(term)}: ${plural(searches, 'search', 'searches')} in ${plural(sessions, 'session')}${found}`;
+    }),
+    'Add one with `atlas map add <title> --sources <paths>`, and its text on standard input.',
   );
 }

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
-import { type Project, projectAround } from '../../base/project.ts';
+import type { Project } from '../../base/project.ts';
 import { plural } from '../../base/text.ts';
 import { copyFolders } from '../../install/copies.ts';
 import { type Purge, planPurge, purge } from '../../install/purge.ts';
 import { planUninstall, uninstall } from '../../install/uninstall.ts';
+import { thisProject } from '../current-project.ts';
 import { define, withConsentOptions } from '../define.ts';
 import { type Consent, confirm, print } from '../terminal.ts';
 import { changeList, shortPath } from '../views.ts';
@@ -34,7 +35,7 @@ function purgeList({ paths, keptPlan }: Purge, project: Project): string[] {
 }
 
 async function runPurge(options: Consent): Promise<void> {
-  const project = projectAround(process.cwd());
+  const project = thisProject();
   const plan = planPurge(project);
   if (plan.paths.length === 0) return print('Nothing is recorded here.', ...purgeList(plan, project));
   print('This will, for good:', ...purgeList(plan, project));
@@ -44,7 +45,7 @@ async function runPurge(options: Consent): Promise<void> {
 }
 
 async function runUninstall(options: Consent & { purge?: boolean; everywhere?: boolean }): Promise<void> {
-  const project = projectAround(process.cwd());
+  const project = thisProject();
   const evidence = options.purge ? planPurge(project) : { paths: [] };
   const plan = planUninstall(project, { everywhere: options.everywhere, purged: options.purge && !evidence.keptPlan });
   if (plan.changes.length + evidence.paths.length === 0) return print('Nothing is installed here.');

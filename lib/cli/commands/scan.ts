@@ -6,18 +6,21 @@ import { packageRoot } from '../../base/package.ts';
 import type { Project } from '../../base/project.ts';
 import { plural } from '../../base/text.ts';
 import { importSessions } from '../../heal/import-sessions.ts';
+import { readRoutes } from '../../heal/rules/rule-index.ts';
 import { groupSessions, type SessionFiles, sessionsStartedIn, transcriptsUnder } from '../../host/transcript-files.ts';
+import type { BacktestReport } from '../../report/backtest.ts';
 import { type ScanReport, scan } from '../../report/scan.ts';
 import { anyProject, type Current, initialisedProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { print, printJson, progress } from '../terminal.ts';
-import { painList } from '../views.ts';
+import { painList, percent } from '../views.ts';
 
 const SHOWN = 10;
 
 interface ScanOptions extends JsonOption {
   import?: boolean;
   all?: boolean;
+  backtest?: boolean;
   sample?: boolean;
   sampleIfEmpty?: boolean;
 }
@@ -31,6 +34,7 @@ export function addScan(program: Command): void {
     'atlas scan exported-sessions/ --json',
   )
     .option('--all', 'list every pain, not only the ten costliest')
+    .option('--backtest', 'report how much repeat pain a brief would have foreseen')
     .option('--import', 'also record it in the ledger; safe to repeat')
     .option('--json', 'print every pain as JSON')
     .addOption(new Option('--sample', 'scan the bundled, made-up sessions').conflicts('import'))
@@ -67,8 +71,10 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
     (options.sampleIfEmpty === true && own.length === 0 && paths.length === 0 && !options.import);
   const sessions = sample ? groupSessions(transcriptsUnder([join(packageRoot(), 'sample')])) : own;
 
+  // Other people's sessions never saw this project's rules.
+  const routes = sample || (paths.length > 0 && !options.import) ? [] : readRoutes(current.project);
   const bar = progress('Scanning', bytesOf(sessions));
-  const report = scan(sessions, current.config, bar.advance);
+  const report = scan(sessions, current.config, { onBytes: bar.advance, routes, backtest: options.backtest });
   bar.done();
   const imported = options.import ? await importWithProgress(current, sessions) : undefined;
   if (options.json) return printJson({ ...report, sample, imported });
@@ -85,6 +91,7 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
       '',
     );
   printReport(report, options.all ?? false);
+  if (report.backtest) printBacktest(report.backtest);
   if (imported !== undefined) print('', `Imported ${plural(imported, 'new episode')} into the ledger.`);
   else if (!current.project.takesPart())
     print('', 'Nothing was written. Run `atlas init` in a project to keep watch there.');
@@ -114,4 +121,29 @@ function printReport({ sessions, calls, searches, pains, skippedLines }: ScanRep
     moreSingle > 0 && `${moreSingle} seen in one session only`,
   ].filter(Boolean);
   if (rest.length > 0) print('', `Add --all for ${rest.join(' and ')}.`);
+}
+
+function printBacktest({
+  repeats,
+  foreseen,
+  share,
+  briefed,
+  meanCharacters,
+  maxCharacters,
+  lines,
+  unusedLines,
+  briefs,
+}: BacktestReport): void {
+  print(
+    '',
+    'Backtest, in which each session sees only what earlier ones taught:',
+    share === null
+      ? '  No pain came back in a later session, so there was nothing to foresee.'
+      : `  Foreseen: ${foreseen} of ${plural(repeats, 'repeat episode')} (${percent(share)}). Whether the agent would have heeded them is not known.`,
+    briefed === 0
+      ? '  No session would have had a brief.'
+      : `  Briefs: ${briefed} of ${plural(briefs.length, 'session')}, ${meanCharacters} characters on average and ${maxCharacters} at most.`,
+    briefed > 0 &&
+      `  Of no use: ${unusedLines} of their ${plural(lines, 'line')} named no pain that struck that session.`,
+  );
 }

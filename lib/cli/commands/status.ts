@@ -5,7 +5,7 @@ import { type Status, statusOf } from '../../report/status.ts';
 import { anyProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { print, printJson, styled } from '../terminal.ts';
-import { painList, shortTime } from '../views.ts';
+import { painList, shortTime, trialText } from '../views.ts';
 
 const SHOWN = 5;
 const STATES: Record<Status['participation'], string> = {
@@ -34,6 +34,27 @@ export function addStatus(program: Command): void {
         faults > 0 && `Hook faults in the last week: ${faults}.`,
       );
       if (shown.length > 0) print('', ...painList(shown));
+      printTrials(status, options.all ?? false);
       print('', `${styled('bold', 'Next:')} ${status.next}`);
     });
+}
+
+function printTrials({ lessons, trials, injected }: Status, all: boolean): void {
+  const tried = lessons.filter(({ trial }) => trial.shown.n + trial.withheld.n > 0);
+  if (lessons.length === 0 && injected.characters === 0) return;
+  print(
+    '',
+    `Lessons and rules: ${lessons.filter(({ state }) => state === 'active').length} in the brief, of ${lessons.length}. \`atlas lessons\` lists them.`,
+    `Injected: ${plural(injected.characters, 'character')} in ${plural(injected.sessions, 'session')}.`,
+  );
+  if (tried.length === 0) return;
+  const points = (share: number): number => Math.round(100 * share);
+  print(
+    'Sessions in which the pain came back, with its lesson and without (95% intervals):',
+    `  Pooled: ${trialText(trials)}.`,
+    (trials.difference &&
+      `    Lessons cut it by ${points(trials.difference.estimate)} points (${trials.difference.interval.map(points).join(' to ')}).`) ||
+      undefined,
+    ...tried.slice(0, all ? undefined : SHOWN).map(({ id, trial }) => `  ${id}: ${trialText(trial)}.`),
+  );
 }

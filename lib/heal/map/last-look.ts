@@ -1,10 +1,9 @@
 // The state of every file that the last check of the map depended on. While none has moved, there is nothing to check.
 import { sep } from 'node:path';
-import { overwrite, readCache } from '../../base/files.ts';
+import { fileState, overwrite, readCache } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { isWithin } from '../../base/portable-path.ts';
 import type { Project } from '../../base/project.ts';
-import { fileState } from './source-hashes.ts';
 
 /** Looking at this many files costs next to nothing. */
 const FEW_FILES = 60;

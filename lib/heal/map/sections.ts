@@ -1,15 +1,22 @@
 // The architecture map as text: its sections, their sources and their tags.
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { listFolder, statOf } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
-import { blocksOf, editLines, headingTextEnd, splitLines } from '../../base/markdown.ts';
+import { blocksOf, editLines, headingTextEnd, readMarkdown, splitLines } from '../../base/markdown.ts';
 import { isMap, MAP_NAME, STALE_TAG } from '../../observe/stale-sections.ts';
 
 const MAP_FOLDERS = ['.atlas', '.', '.claude'];
-export const MAX_MAP_BYTES = 2 << 20;
+export const DEFAULT_MAP_PATH = `.atlas/${MAP_NAME}`;
+const MAX_MAP_BYTES = 2 << 20;
+
+export const STARTER_MAP = `# Architecture map
+
+Notes on where things live, a section at a time. Add one with \`atlas map add\`. A section names the files that it
+describes, as in \`<!-- sources: src/auth.ts, src/session/ -->\`, and is marked stale when they change.
+`;
 
 const SOURCES = /<!--\s*sources?\s*:([\s\S]*?)-->/gi;
-const STAMP = /<!--\s*sources-hash\s*:\s*([0-9a-f]+)\s*-->/i;
+const STAMP = /<!--\s*sources-hash\s*:\s*([0-9a-f]+)\s*-->/gi;
 const TAG = /[ \t]*\[stale\]/i;
 
 export interface Section {
@@ -41,6 +48,20 @@ export function findMap(root: string): string | undefined {
   );
 }
 
+export function mapName(root: string, file: string): string {
+  return relative(root, file).replaceAll('\\', '/');
+}
+
+export function readMap(root: string, file: string): Buffer | undefined {
+  return readMarkdown(file, mapName(root, file), MAX_MAP_BYTES);
+}
+
+/** Empty where the checkout has no map. */
+export function mapText(root: string): string {
+  const file = findMap(root);
+  return (file && readMap(root, file)?.toString('utf8')) ?? '';
+}
+
 /** Every section, with sources or without. */
 export function parseSections(text: string): Section[] {
   const repeats = new Map<string, number>();
@@ -62,7 +83,8 @@ export function parseSections(text: string): Section[] {
       sources: markers.includes('-->')
         ? [...new Set([...markers.matchAll(SOURCES)].flatMap(([, list = '']) => splitSources(list)))]
         : [],
-      stamp: STAMP.exec(markers)?.[1]?.toLowerCase(),
+      // Two stamps, as a merge can leave, match no hash.
+      stamp: [...new Set([...markers.matchAll(STAMP)].map(([, stamp]) => stamp?.toLowerCase()))].join() || undefined,
       tagged: TAG.test(heading),
       textHash: shortHash(body.trim()),
     };
@@ -70,7 +92,7 @@ export function parseSections(text: string): Section[] {
 }
 
 /** Split at commas, semicolons and line ends, except inside a glob's braces. */
-function splitSources(list: string): string[] {
+export function splitSources(list: string): string[] {
   return (list.match(/(?:\{[^{}\n]*\}|[^,;\n])+/g) ?? [])
     .map((source) =>
       source
@@ -80,6 +102,28 @@ function splitSources(list: string): string[] {
         .replace(/^\.?\/+(?=.)|\/+$/g, ''),
     )
     .filter(Boolean);
+}
+
+/** What stands under a section's heading, which takes two lines if it is underlined. */
+export function bodyLines(lines: readonly string[], { line, end }: Section): string[] {
+  return lines.slice(line + (lines[line]?.trimStart().startsWith('#') ? 1 : 2), end);
+}
+
+/** Parts a section's lines into the sources that they name and the rest. Code is left as it is. */
+export function takeMarkers(lines: readonly string[]): { sources: string[]; lines: string[] } {
+  const sources: string[] = [];
+  const rest = lines
+    .join('\n')
+    .replace(
+      /^ *(`{3,}|~{3,})[\s\S]*?^ *\1|`+<!--[^`\n]*`+|<!--\s*sources?(-hash)?\s*:([\s\S]*?)-->[ \t]*\n?/gim,
+      (whole, _, isStamp, list) => {
+        if (list !== undefined && !isStamp) sources.push(...splitSources(list));
+        return list === undefined ? whole : '';
+      },
+    )
+    .replace(/^\s*\n/, '')
+    .trimEnd();
+  return { sources: [...new Set(sources)], lines: rest === '' ? [] : rest.split('\n') };
 }
 
 /** Sets or clears tags by heading line, and changes no other byte. */

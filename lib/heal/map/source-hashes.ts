@@ -1,7 +1,7 @@
 // Staleness goes by content. File times only decide when content has to be read again.
 import { readFileSync } from 'node:fs';
 import { sep } from 'node:path';
-import { statOf, unlessMissing } from '../../base/files.ts';
+import { fileState, statOf, unlessMissing } from '../../base/files.ts';
 import { fingerprint } from '../../base/hash.ts';
 import { compareText } from '../../base/text.ts';
 import { SourceLister } from './source-files.ts';
@@ -19,12 +19,6 @@ export interface HashCache {
   sources: Record<string, Snapshot>;
   /** By a section's list of sources. */
   sections: Record<string, string>;
-}
-
-/** Changes whenever the file may have. */
-export function fileState(file: string): string {
-  const stats = statOf(file);
-  return stats ? `${stats.size} ${Math.round(stats.ctimeMs * 1000) % 2 ** 30} ${stats.ino}` : '';
 }
 
 export class SourceHasher {

@@ -1,16 +1,15 @@
 // Decides which sections are stale, and keeps their tags in step.
-import { relative } from 'node:path';
 import type { Config } from '../../base/config.ts';
 import { UserError } from '../../base/errors.ts';
-import { readBytes, readCache, readText, rewriteUserFile, statOf, writeCache } from '../../base/files.ts';
+import { fileState, readBytes, readCache, readText, rewriteUserFile, writeCache } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { withLock } from '../../base/lock.ts';
 import { parseJson } from '../../base/log.ts';
 import type { Project } from '../../base/project.ts';
 import { BUILD_ID } from '../../base/version.ts';
 import { type Changed, recordLook, whatMoved } from './last-look.ts';
-import { findMap, MAX_MAP_BYTES, parseSections, type Section, withTags } from './sections.ts';
-import { fileState, type HashCache, SourceHasher } from './source-hashes.ts';
+import { findMap, mapName, parseSections, readMap, type Section, withTags } from './sections.ts';
+import { type HashCache, SourceHasher } from './source-hashes.ts';
 
 /** What one checkout remembers of a section. */
 interface Memory {
@@ -83,8 +82,7 @@ export async function checkMap(project: Project, options: CheckOptions): Promise
   const { root } = project.checkout;
   const file = findMap(root);
   if (!file) return undefined;
-  const name = relative(root, file).replaceAll('\\', '/');
-  if ((statOf(file)?.size ?? 0) > MAX_MAP_BYTES) throw new UserError(`${name} is larger than 2 MB. Shorten it.`);
+  const name = mapName(root, file);
   const files = privateFiles(project);
   const cache = readCache<MapCache>(files.hashes);
   const hasher = new SourceHasher(root, cache?.hashes, options.moved);
@@ -94,8 +92,7 @@ export async function checkMap(project: Project, options: CheckOptions): Promise
     const stored = readText(files.memory);
     const mapState = fileState(file);
     const basis = `${BUILD_ID} ${mapState}`;
-    const bytes = readBytes(file) ?? Buffer.alloc(0);
-    if (bytes.includes(0)) throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
+    const bytes = readMap(root, file) ?? Buffer.alloc(0);
     const sections =
       cache?.basis === basis
         ? cache.sections

@@ -1,7 +1,8 @@
 // L3: files tickets and keeps them current. It works inside a ledger transaction, whose lock also guards the plan.
 import { errorCode, errorMessage, UserError } from '../../base/errors.ts';
 import { recordFault } from '../../base/faults.ts';
-import { readBytes, rewriteUserFile } from '../../base/files.ts';
+import { rewriteUserFile } from '../../base/files.ts';
+import { readMarkdown } from '../../base/markdown.ts';
 import { PLAN_PATH, type Project } from '../../base/project.ts';
 import { plural } from '../../base/text.ts';
 import { isoTime } from '../../base/time.ts';
@@ -12,11 +13,10 @@ import type { Pain, Tally, Totals } from '../../pain/tally.ts';
 import { type NewTicket, parseTickets, type TicketStatus, withCount, withStatus, withTicket } from './plan.ts';
 
 const RELATED_SHOWN = 8;
+const MAX_PLAN_BYTES = 16 << 20;
 
 export function readPlan(project: Project): Buffer {
-  const plan = readBytes(project.shared(PLAN_PATH)) ?? Buffer.alloc(0);
-  if (plan.includes(0)) throw new UserError(`${PLAN_PATH} is not UTF-8 text. Save it as UTF-8.`);
-  return plan;
+  return readMarkdown(project.shared(PLAN_PATH), PLAN_PATH, MAX_PLAN_BYTES) ?? Buffer.alloc(0);
 }
 
 export function mayFileTicket(tally: Tally, session: string): boolean {
@@ -57,25 +57,40 @@ export class TicketDesk {
   }
 
   refreshCounts(): void {
-    const { tally, touched } = this.#transaction;
+    const { tally, touched, add } = this.#transaction;
     for (const id of touched) {
       const topic = tally.tables.topics.get(id);
-      if (topic?.ticket !== undefined) this.#edit((plan) => withCount(plan, id, countOf(topic)));
+      if (topic?.ticket === undefined) continue;
+      this.#edit((plan) => withCount(plan, id, countOf(topic)));
+      const { closedAt } = topic;
+      if (closedAt && tally.painsOf(id).some(({ status, lastAt }) => status === 'open' && lastAt > closedAt)) {
+        this.moveStatus(id, 'DONE', 'PENDING');
+        add({ type: 'closure', topic: id, closed: false, at: isoTime(this.#now) });
+      }
     }
   }
 
-  moveStatus(topic: string, from: TicketStatus, to: TicketStatus): void {
-    this.#edit((plan) =>
+  /** A ticket that we closed opens again when its pain comes back. One that a person closed does not. */
+  close(topic: string): void {
+    if (this.moveStatus(topic, 'PENDING', 'DONE'))
+      this.#transaction.add({ type: 'closure', topic, closed: true, at: isoTime(this.#now) });
+  }
+
+  /** Returns whether a ticket had that status. */
+  moveStatus(topic: string, from: TicketStatus, to: TicketStatus): boolean {
+    return this.#edit((plan) =>
       parseTickets(plan)
         .filter((ticket) => ticket.topic === topic && ticket.status === from)
         .reduce((edited, ticket) => withStatus(edited, ticket, to), plan),
     );
   }
 
-  #edit(change: (plan: Buffer) => Buffer): void {
+  #edit(change: (plan: Buffer) => Buffer): boolean {
     const before = readPlan(this.#project);
     const after = change(before);
-    if (!after.equals(before)) rewriteUserFile(this.#project.shared(PLAN_PATH), after);
+    if (after.equals(before)) return false;
+    rewriteUserFile(this.#project.shared(PLAN_PATH), after);
+    return true;
   }
 
   #file(topic: string, session: string, capped: boolean): void {

@@ -1,0 +1,51 @@
+import { type Command, Option } from 'commander';
+import { type HealRequest, heal, planHealing, sectionToHeal } from '../../heal/heal.ts';
+import { MAX_SECTION_BYTES } from '../../heal/map/edit-sections.ts';
+import { RULE_FORM } from '../../heal/rules/rule.ts';
+import { quoted } from '../../pain/describe.ts';
+import { findPain } from '../../pain/find-pain.ts';
+import { Ledger } from '../../pain/ledger.ts';
+import { initialisedProject } from '../current-project.ts';
+import { define, type JsonOption } from '../define.ts';
+import { print, printJson, readInput } from '../terminal.ts';
+import { changeList, shortPath } from '../views.ts';
+
+export function addHeal(program: Command): void {
+  define(
+    program,
+    'heal <id>',
+    'Resolve a pain with a rule and, where it concerns the map, a rewritten section',
+    "atlas heal 3f9a1c07be --rule 'When running the unit tests, use `npm run unit`, never `npm run test:unit`'",
+    "atlas heal 3f9a1c07be --rule 'When searching for login code, use src/auth/, never src/routes/' --section Auth --sources src/auth/ < auth.md",
+  )
+    .option('--rule <rule>', `"${RULE_FORM}", or "When running …"; required`)
+    .option(
+      '--section <title>',
+      "the map section to write, with its text on standard input; a stale-read's own by default",
+    )
+    .option('--sources <paths>', 'the files, folders or globs that the section describes, separated by commas')
+    .addOption(
+      new Option('--level <level>', 'L3 for a rule that comes with a forged skill or tool').choices(['L2', 'L3']),
+    )
+    .option('--dry-run', 'show what would change, and change nothing')
+    .option('--json', 'print as JSON')
+    .action(runHeal);
+}
+
+async function runHeal(id: string, options: HealRequest & JsonOption & { dryRun?: boolean }): Promise<void> {
+  const { project, config } = await initialisedProject();
+  const pain = findPain((await new Ledger(project, config.tickets).readAll()).pains, id);
+  const needsText = options.rule && sectionToHeal(pain, options) !== undefined;
+  const request = { ...options, text: needsText ? await readInput(MAX_SECTION_BYTES) : undefined };
+  const { changes, ...healing } = options.dryRun
+    ? await planHealing(project, pain, request, new Date())
+    : await heal(project, config, pain, request, new Date());
+  const files = changes.map(({ file }) => shortPath(file, project));
+  if (options.json) return printJson({ ...healing, files, applied: !options.dryRun });
+  print(
+    `Rule ${healing.rule.number}: ${healing.rule.text}.`,
+    healing.section !== null && `Map section: ${quoted(healing.section)}.`,
+    ...changeList(changes, project, []),
+    options.dryRun ? 'Nothing was changed.' : `Resolved ${pain.id}.`,
+  );
+}

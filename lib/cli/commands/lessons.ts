@@ -1,0 +1,113 @@
+import type { Command } from 'commander';
+import { applyChanges } from '../../base/changes.ts';
+import { UserError } from '../../base/errors.ts';
+import { PATIENT_MS } from '../../base/lock.ts';
+import { oneLine, plural } from '../../base/text.ts';
+import { lessonFor } from '../../heal/lessons/templates.ts';
+import { planRule, planRuleRemoval } from '../../heal/rules/edit-rules.ts';
+import { RULE_FORM, ruleSentence } from '../../heal/rules/rule.ts';
+import { methodologyPath, readMethodology } from '../../heal/rules/rule-index.ts';
+import { setLessonRetired } from '../../heal/user-verdicts.ts';
+import { quoted } from '../../pain/describe.ts';
+import { findById } from '../../pain/find-pain.ts';
+import { Ledger } from '../../pain/ledger.ts';
+import { type LessonReport, reportLessons } from '../../report/lessons.ts';
+import { anyProject, type Current, initialisedProject } from '../current-project.ts';
+import { define, defineDefault, type JsonOption } from '../define.ts';
+import { print, printJson, styled } from '../terminal.ts';
+import { percent, trialText } from '../views.ts';
+
+export function addLessons(program: Command): void {
+  const lessons = define(program, 'lessons', 'List, adopt and retire lessons', 'atlas lessons');
+  defineDefault(lessons, 'list', 'List lessons and rules, with their evidence; the default', 'atlas lessons --json')
+    .option('--json', 'print as JSON')
+    .action(runList);
+  define(
+    lessons,
+    'adopt <id>',
+    'Write a lesson into retrieval-methodology as a rule, for teammates too',
+    'atlas lessons adopt 3f9a1c07be',
+  )
+    .option('--dry-run', 'show the rule, and change nothing')
+    .action(runAdopt);
+  define(lessons, 'retire <id>', 'Stop showing a lesson, or take a rule out', 'atlas lessons retire 3f9a1c07be')
+    .option('--undo', 'bring a lesson back')
+    .action(runRetire);
+}
+
+async function load({ project, config }: Current) {
+  const ledger = new Ledger(project, config.tickets);
+  const { tally, pains } = await ledger.readAll();
+  return { ledger, tally, lessons: reportLessons(project, config, tally, pains).lessons };
+}
+
+function findLesson(lessons: readonly LessonReport[], id: string): LessonReport {
+  const lesson = findById(lessons, id);
+  if (!lesson)
+    throw new UserError(
+      `No lesson has the id ${quoted(id)}. \`atlas lessons\` lists them; a pain needs two sessions to become one.`,
+    );
+  return lesson;
+}
+
+async function runList(options: JsonOption): Promise<void> {
+  const current = await anyProject();
+  const { lessons } = await load(current);
+  const { malformed } = readMethodology(current.project);
+  if (options.json) return printJson({ lessons, malformedRuleLines: malformed });
+  if (lessons.length === 0) print('No lessons yet. A pain becomes one when it has been seen in two sessions.');
+  for (const { id, text, state, retirement, confidence, confirmations, contradictions, trial } of lessons) {
+    const standing = retirement
+      ? `retired: ${oneLine(retirement.detail)}`
+      : state === 'active'
+        ? 'in the brief'
+        : 'not worth a place in the brief';
+    const counts = `${plural(confirmations, 'confirmation')}, ${plural(contradictions, 'contradiction')}`;
+    print(
+      retirement?.cause === 'unsafe'
+        ? '(A rule that is not fit to be shown.)'
+        : styled(retirement ? 'dim' : 'bold', text),
+      styled('dim', `  ${id} · ${standing} · confidence ${percent(confidence)} (${counts})`),
+      trial.shown.n + trial.withheld.n > 0 && styled('dim', `  Came back ${trialText(trial)}`),
+    );
+  }
+  for (const line of malformed)
+    print(`${methodologyPath(current.project)}:${line} is left out: it does not read "${RULE_FORM}".`);
+}
+
+async function runAdopt(typed: string, { dryRun }: { dryRun?: boolean }): Promise<void> {
+  const current = await initialisedProject();
+  const { ledger, tally, lessons } = await load(current);
+  const { id, rule: number, retirement } = findLesson(lessons, typed);
+  if (number !== null) return print(`It is Rule ${number} already.`);
+  if (retirement) throw new UserError(`That lesson is retired: ${oneLine(retirement.detail)}.`);
+  const pain = tally.tables.pains.get(id);
+  const rule = pain && lessonFor(pain)?.asRule;
+  if (!rule)
+    throw new UserError(
+      `That lesson is about this machine, or names nothing to use instead. Write a rule with \`atlas heal ${id} --rule\`.`,
+    );
+  const planned = await ledger.locked(PATIENT_MS, async () => {
+    const plan = planRule(current.project, { ...rule, id, level: 'L2', date: new Date().toISOString().slice(0, 10) });
+    if (!dryRun) applyChanges(plan.changes);
+    return plan;
+  });
+  print(
+    `Rule ${planned.number}: ${ruleSentence(rule)}.`,
+    dryRun ? 'Nothing was changed.' : `Commit ${methodologyPath(current.project)} to share it.`,
+  );
+}
+
+async function runRetire(typed: string, { undo }: { undo?: boolean }): Promise<void> {
+  const current = await initialisedProject();
+  const { project, config } = current;
+  const { ledger, lessons } = await load(current);
+  const { id, text, rule } = findLesson(lessons, typed);
+  const removesRule = rule !== null && !undo;
+  if (removesRule) await ledger.locked(PATIENT_MS, async () => applyChanges(planRuleRemoval(project, id)));
+  await setLessonRetired(project, config, id, !undo, new Date());
+  const still = undo ? findLesson((await load(current)).lessons, id).retirement : undefined;
+  if (still) print(`It stays retired: ${oneLine(still.detail)}.`);
+  else
+    print(`${undo ? 'Brought back' : removesRule ? `Removed from ${methodologyPath(project)}` : 'Retired'}: ${text}`);
+}

@@ -1,0 +1,68 @@
+// The user's word, bound to exact content. A request is named by the hash of what it asks, so a changed one is a new one.
+import { join } from 'node:path';
+import { readCache, writeCache } from '../base/files.ts';
+import { contentHash } from '../base/hash.ts';
+import { appendRecords, forEachRecord } from '../base/log.ts';
+import { atlasHome, type Project } from '../base/project.ts';
+import { fieldsOf } from '../host/json.ts';
+
+export const REQUEST_ID = /^[0-9a-f]{10}$/;
+
+export interface Request {
+  kind: string;
+  /** What the user is shown. */
+  summary: string;
+  /** Everything else that the approval is bound to. */
+  content: string;
+}
+
+function hashOf({ kind, summary, content }: Request): string {
+  return contentHash(JSON.stringify([kind, summary, content]));
+}
+
+export function requestId(request: Request): string {
+  return hashOf(request).slice(0, 10);
+}
+
+/** Outside the project, so that neither a clone nor an agent's ordinary edits can bring one in. */
+function approvalsFile(): string {
+  return join(atlasHome(), 'approvals.jsonl');
+}
+
+/** Makes it possible to approve the request by its id, which is returned. */
+export function fileRequest(project: Project, request: Request): string {
+  const id = requestId(request);
+  writeCache(project.local('requests', `${id}.json`), { v: 1, ...request });
+  return id;
+}
+
+export function findRequest(project: Project, typed: string): Request | undefined {
+  const id = typed.trim().toLowerCase();
+  const { kind, summary, content } =
+    (REQUEST_ID.test(id) && fieldsOf(readCache(project.local('requests', `${id}.json`)))) || {};
+  if (typeof kind !== 'string' || typeof summary !== 'string' || typeof content !== 'string') return undefined;
+  return requestId({ kind, summary, content }) === id ? { kind, summary, content } : undefined;
+}
+
+export function grant(project: Project, request: Request, via: 'terminal' | 'session', now: Date): void {
+  if (isApproved(project, request)) return;
+  const record = {
+    v: 1,
+    project: project.checkout.mainRoot,
+    hash: hashOf(request),
+    kind: request.kind,
+    via,
+    at: now.toISOString(),
+  };
+  appendRecords(approvalsFile(), [record]);
+}
+
+export function isApproved(project: Project, request: Request): boolean {
+  const hash = hashOf(request);
+  let found = false;
+  forEachRecord(approvalsFile(), (value) => {
+    const record = fieldsOf(value);
+    found ||= record?.hash === hash && record.project === project.checkout.mainRoot;
+  });
+  return found;
+}

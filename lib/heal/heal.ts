@@ -1,0 +1,105 @@
+// L2: a section of the map, a rule and the pain's resolution, written together or not at all.
+import type { FileChange } from '../base/changes.ts';
+import type { Config } from '../base/config.ts';
+import { UserError } from '../base/errors.ts';
+import { applyJournalled } from '../base/journal.ts';
+import { PATIENT_MS, withLock } from '../base/lock.ts';
+import type { Project } from '../base/project.ts';
+import { Ledger, ledgerLine } from '../pain/ledger.ts';
+import type { Pain } from '../pain/tally.ts';
+import { lessonFor } from './lessons/templates.ts';
+import { planSection } from './map/edit-sections.ts';
+import { planRule, typedRule } from './rules/edit-rules.ts';
+import { RULE_FORM, ruleSentence } from './rules/rule.ts';
+import { readMethodology } from './rules/rule-index.ts';
+import { TicketDesk } from './tickets/ticket-desk.ts';
+
+export interface HealRequest {
+  rule?: string;
+  section?: string;
+  sources?: string;
+  /** The section's new text. */
+  text?: string;
+  level?: 'L2' | 'L3';
+}
+
+export interface Healing {
+  pain: string;
+  rule: { number: number; text: string };
+  section: string | null;
+  changes: FileChange[];
+}
+
+/** The section that this healing rewrites, if it concerns the map. */
+export function sectionToHeal(pain: Pain, { section }: HealRequest): string | undefined {
+  return section ?? (pain.kind === 'stale-read' ? pain.key : undefined);
+}
+
+export async function planHealing(project: Project, pain: Pain, request: HealRequest, now: Date): Promise<Healing> {
+  if (!request.rule?.trim()) {
+    const suggested = lessonFor(pain)?.asRule;
+    throw new UserError(
+      `A healing needs a rule, or the next session takes the same route. Add --rule '${suggested ? ruleSentence(suggested) : RULE_FORM}'.`,
+    );
+  }
+  const text = typedRule(request.rule);
+  // A dead route is healed by putting its rule right.
+  const id = pain.kind === 'dead-route' ? pain.key : pain.id;
+  const earlier = readMethodology(project).rules.findLast((rule) => rule.id === id);
+  const title = sectionToHeal(pain, request);
+  if (
+    earlier &&
+    ruleSentence(earlier) === ruleSentence(text) &&
+    (pain.kind === 'dead-route' || pain.status === 'resolved') &&
+    !title
+  )
+    throw new UserError(`Rule ${earlier.number} says this already, so the routing would not change.`);
+  if (title === undefined && request.sources !== undefined)
+    throw new UserError('--sources needs --section, the title of the section.');
+  if (title !== undefined && !request.text?.trim())
+    throw new UserError(
+      'This healing rewrites a section of the map. Read its sources, and give its new text on standard input.',
+    );
+
+  const section =
+    title === undefined
+      ? undefined
+      : await planSection(project, { title, text: request.text, sources: request.sources });
+  const { changes, number } = planRule(project, {
+    ...text,
+    id,
+    level: request.level ?? 'L2',
+    date: now.toISOString().slice(0, 10),
+  });
+  return {
+    pain: pain.id,
+    rule: { number, text: ruleSentence(text) },
+    section: section?.title ?? null,
+    changes: [...(section?.changes ?? []), ...changes],
+  };
+}
+
+export async function heal(
+  project: Project,
+  config: Config,
+  pain: Pain,
+  request: HealRequest,
+  now: Date,
+): Promise<Healing> {
+  const ledger = new Ledger(project, config.tickets);
+  // Planned under the locks, so that two healings at once get two rule numbers and neither loses the other's edit.
+  const healing = await ledger.locked(PATIENT_MS, () =>
+    withLock(project.local('map'), PATIENT_MS, async () => {
+      const planned = await planHealing(project, pain, request, now);
+      const reason = `Rule ${planned.rule.number}`;
+      const line = ledgerLine({ type: 'status', pain: pain.id, status: 'resolved', at: now.toISOString(), reason });
+      applyJournalled(project, planned.changes, { file: ledger.file, line });
+      return planned;
+    }),
+  );
+  await ledger.transact(PATIENT_MS, (transaction) => {
+    const isDone = transaction.tally.painsOf(pain.topic).every(({ status }) => status !== 'open');
+    if (isDone) new TicketDesk(project, transaction, now).close(pain.topic);
+  });
+  return healing;
+}

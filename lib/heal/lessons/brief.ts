@@ -1,0 +1,78 @@
+// The few lessons that an agent is handed when it starts. Hooks and the backtest both choose them here.
+import { type Lesson, sentenceOf } from './lesson.ts';
+import { type Evidence, type Standing, standingOf } from './standing.ts';
+
+const HEADER = 'spiral-atlas, from earlier sessions here:';
+const CHARACTERS_PER_TOKEN = 4;
+/** A hook reads no more lessons than could fill the brief this many times, and no more than these counts. */
+const BRIEFS_WORTH = 3;
+const MAX_LESSONS_READ = 60;
+const MAX_RULES_READ = 30;
+
+/** Lessons by the line that they share, in the order given. */
+export function linesOf(lessons: readonly Lesson[]): Lesson[][] {
+  const lines = new Map<string, Lesson[]>();
+  for (const lesson of lessons) {
+    const key = lesson.frame?.[0] ?? lesson.id;
+    lines.set(key, [...(lines.get(key) ?? []), lesson]);
+  }
+  return [...lines.values()];
+}
+
+export function briefText(lessons: readonly Lesson[]): string {
+  return lessons.length === 0 ? '' : [HEADER, ...linesOf(lessons).map((line) => `- ${sentenceOf(line)}`)].join('\n');
+}
+
+function itemCost({ item }: Lesson): number {
+  return item.length + ', '.length;
+}
+
+function lineCost(lesson: Lesson): number {
+  return sentenceOf([lesson]).length + '\n- '.length;
+}
+
+function candidates(evidence: Evidence, maxCharacters: number): Standing[] {
+  const standing = (id: string): Standing[] => {
+    const found = standingOf(id, evidence);
+    return found && !found.retirement ? [found] : [];
+  };
+  const ruleIds = new Set(evidence.rules.slice(-MAX_RULES_READ).map(({ id }) => id));
+  const found = [...ruleIds].flatMap(standing);
+  let characters = 0;
+  for (const id of evidence.tally.recurringPains().slice(0, MAX_LESSONS_READ)) {
+    if (characters > BRIEFS_WORTH * maxCharacters) break;
+    for (const one of ruleIds.has(id) ? [] : standing(id)) {
+      found.push(one);
+      characters += itemCost(one.lesson);
+    }
+  }
+  return found;
+}
+
+/** The lessons whose expected saving exceeds their cost, as many as fit, best first. */
+export function chooseLessons(evidence: Evidence, maxCharacters: number): Standing[] {
+  const isWorth = (saving: number, characters: number): boolean => saving > characters / CHARACTERS_PER_TOKEN;
+  const worthy = candidates(evidence, maxCharacters).filter(({ lesson, expectedSaving }) =>
+    isWorth(expectedSaving, itemCost(lesson)),
+  );
+  // Related lessons share the cost of their sentence.
+  const sharers = new Map(
+    linesOf(worthy.map(({ lesson }) => lesson)).flatMap((line) => line.map(({ id }) => [id, line.length])),
+  );
+  const fairCost = ({ lesson }: Standing): number =>
+    itemCost(lesson) + (lineCost(lesson) - itemCost(lesson)) / (sharers.get(lesson.id) ?? 1);
+  const byYield = worthy
+    .filter((standing) => isWorth(standing.expectedSaving, fairCost(standing)))
+    .sort((a, b) => b.expectedSaving / fairCost(b) - a.expectedSaving / fairCost(a));
+
+  const frames = new Set<string | undefined>();
+  let room = maxCharacters - HEADER.length;
+  const chosen = byYield.filter(({ lesson }) => {
+    const cost = lesson.frame && frames.has(lesson.frame[0]) ? itemCost(lesson) : lineCost(lesson);
+    if (cost > room) return false;
+    room -= cost;
+    frames.add(lesson.frame?.[0]);
+    return true;
+  });
+  return chosen.sort((a, b) => b.expectedSaving - a.expectedSaving);
+}

@@ -1,0 +1,95 @@
+// The trial log, added up. Commands do that afresh; hooks read what the last catch-up stored.
+import { readCache, writeCache } from '../../base/files.ts';
+import type { Project } from '../../base/project.ts';
+import type { Count } from '../../base/statistics.ts';
+import type { Tally } from '../../pain/tally.ts';
+import type { TrialRecord } from './trial-log.ts';
+
+/** Sessions in each arm, and those in which the pain came back. */
+export interface Arms {
+  shown: Count;
+  withheld: Count;
+}
+
+export interface LessonRecord extends Arms {
+  /** Sessions that started after the pain's last episode. */
+  quiet: { since: string; shown: number; withheld: number };
+  contradictions: number;
+  contradictedAt?: string;
+}
+
+export interface TrialSummary {
+  v: 1;
+  /** When each session that made a call started, in milliseconds, earliest first. */
+  starts: number[];
+  lessons: Record<string, LessonRecord>;
+}
+
+export function emptySummary(): TrialSummary {
+  return { v: 1, starts: [], lessons: {} };
+}
+
+export function sessionsSince({ starts }: TrialSummary, at: string): number {
+  const since = Date.parse(at);
+  let [low, high] = [0, starts.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((starts[middle] as number) > since) high = middle;
+    else low = middle + 1;
+  }
+  return starts.length - low;
+}
+
+export function lessonRecord(summary: TrialSummary, id: string, tally: Tally): LessonRecord {
+  summary.lessons[id] ??= {
+    shown: { hits: 0, n: 0 },
+    withheld: { hits: 0, n: 0 },
+    quiet: { since: tally.tables.pains.get(id)?.lastAt ?? '', shown: 0, withheld: 0 },
+    contradictions: 0,
+  };
+  return summary.lessons[id];
+}
+
+export function addContradictions(summary: TrialSummary, contradicted: Record<string, string>, tally: Tally): void {
+  for (const [id, at] of Object.entries(contradicted)) {
+    const record = lessonRecord(summary, id, tally);
+    record.contradictions++;
+    if (at > (record.contradictedAt ?? '')) record.contradictedAt = at;
+  }
+}
+
+export function summarise(records: readonly TrialRecord[], tally: Tally): TrialSummary {
+  const summary = emptySummary();
+  const ends = new Map(records.flatMap((record) => (record.type === 'end' ? [[record.session, record]] : [])));
+  for (const { contradicted } of ends.values()) addContradictions(summary, contradicted, tally);
+  const counted = new Set<string>();
+  for (const start of records) {
+    if (start.type !== 'start' || counted.has(start.session)) continue;
+    counted.add(start.session);
+    const end = ends.get(start.session);
+    // A session that did nothing had no chance to go wrong.
+    if (end?.calls === 0) continue;
+    summary.starts.push(Date.parse(start.at));
+    if (start.shown.length + start.withheld.length === 0) continue;
+    const recurred = end?.recurred ?? tally.painsIn(start.session);
+    for (const arm of ['shown', 'withheld'] as const) {
+      for (const id of start[arm]) {
+        const record = lessonRecord(summary, id, tally);
+        record[arm].n++;
+        if (recurred.includes(id)) record[arm].hits++;
+        else if (start.at > record.quiet.since) record.quiet[arm]++;
+      }
+    }
+  }
+  summary.starts.sort((a, b) => a - b);
+  return summary;
+}
+
+export function storedSummary(project: Project): TrialSummary {
+  const stored = readCache<TrialSummary>(project.local('cache', 'trials.json'));
+  return stored?.v === 1 ? stored : emptySummary();
+}
+
+export function storeSummary(project: Project, summary: TrialSummary): void {
+  writeCache(project.local('cache', 'trials.json'), summary);
+}

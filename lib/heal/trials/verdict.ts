@@ -1,0 +1,24 @@
+import { differenceInterval, Z_99 } from '../../base/statistics.ts';
+import type { Arms } from './summary.ts';
+
+export type Verdict = 'helps' | 'does-not-help' | 'too-early';
+
+/** A lesson that prevents less than this share of its pain is not worth its place. */
+const LEAST_USEFUL_CUT = 0.25;
+const LEAST_SESSIONS_PER_ARM = 10;
+
+/** At 99%, because the question is asked again after every session. */
+export function verdictOf({ shown, withheld }: Arms): Verdict {
+  if (Math.min(shown.n, withheld.n) < LEAST_SESSIONS_PER_ARM) return 'too-early';
+  if (differenceInterval(withheld, shown, Z_99)[0] > 0) return 'helps';
+  return differenceInterval(withheld, shown, Z_99, 1 - LEAST_USEFUL_CUT)[1] < 0 ? 'does-not-help' : 'too-early';
+}
+
+/** Every lesson has the same odds of being withheld, so their sessions can simply be added. */
+export function pooled(all: readonly Arms[]): Arms {
+  const sum = (arm: keyof Arms) => ({
+    hits: all.reduce((total, arms) => total + arms[arm].hits, 0),
+    n: all.reduce((total, arms) => total + arms[arm].n, 0),
+  });
+  return { shown: sum('shown'), withheld: sum('withheld') };
+}

@@ -1,0 +1,41 @@
+// The commands that our contracts have an agent run. None of them approves, installs, deletes evidence or spends money.
+import { changeTo, type FileChange } from '../base/changes.ts';
+import { readText } from '../base/files.ts';
+import { tryGit } from '../base/git.ts';
+import { excludeFile } from '../base/private-files.ts';
+import type { Project } from '../base/project.ts';
+import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../host/settings.ts';
+
+export const AGENT_COMMANDS = [
+  'spiral-atlas heal *',
+  'spiral-atlas map *',
+  'spiral-atlas why *',
+  'spiral-atlas wrong *',
+  'spiral-atlas status *',
+  'spiral-atlas diagnose *',
+  'spiral-atlas lessons list *',
+];
+
+const IGNORE_RULE = `/${LOCAL_SETTINGS}\n`;
+
+/** In the main checkout, from where the host applies them to subfolders and worktrees too. */
+export function planPermissions(project: Project): FileChange[] {
+  const file = project.shared(LOCAL_SETTINGS);
+  const changes = changeTo(file, withAllowedCommands(readText(file) ?? '', AGENT_COMMANDS, file));
+  const exclude = excludeFile(project);
+  const isIgnored = (): boolean => !!tryGit(project.checkout.mainRoot, ['check-ignore', '--no-index', LOCAL_SETTINGS]);
+  if (changes.length === 0 || !exclude || isIgnored()) return changes;
+  const excluded = readText(exclude) ?? '';
+  return [
+    ...changeTo(exclude, excluded + (excluded === '' || excluded.endsWith('\n') ? '' : '\n') + IGNORE_RULE),
+    ...changes,
+  ];
+}
+
+export function planPermissionRemoval(project: Project): FileChange[] {
+  const file = project.shared(LOCAL_SETTINGS);
+  const text = readText(file);
+  if (text === undefined) return [];
+  const rest = withoutAllowedCommands(text, AGENT_COMMANDS, file);
+  return changeTo(file, rest !== text && rest === '{}\n' ? undefined : rest);
+}

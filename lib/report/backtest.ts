@@ -1,0 +1,95 @@
+// Replays sessions in time order, and asks of each repeated pain whether the brief would have named it.
+import type { Config } from '../base/config.ts';
+import { compareText } from '../base/text.ts';
+import { briefText, chooseLessons, linesOf } from '../heal/lessons/brief.ts';
+import { contradictionsIn } from '../heal/lessons/contradictions.ts';
+import { addContradictions, emptySummary } from '../heal/trials/summary.ts';
+import type { Episode } from '../pain/episode.ts';
+import type { ReplayedSession } from '../pain/replay-sessions.ts';
+import { memoryTables, Tally } from '../pain/tally.ts';
+
+export interface BacktestReport {
+  /** Pains that an earlier session had had too, counted once per session. */
+  repeats: number;
+  foreseen: number;
+  share: number | null;
+  /** Sessions whose brief was not empty. The sizes and lines are of those. */
+  briefed: number;
+  meanCharacters: number;
+  maxCharacters: number;
+  lines: number;
+  /** Lines that named no pain which struck that session. */
+  unusedLines: number;
+  briefs: { session: string; text: string }[];
+}
+
+export class Backtest {
+  readonly #config: Config;
+  readonly #tally: Tally;
+  readonly #trials = emptySummary();
+  readonly #seen = new Set<string>();
+  /** What earlier sessions went through. A session that overlaps them learns only of what came before its start. */
+  #pending: { at: string; learn(): void }[] = [];
+  readonly #totals = { repeats: 0, foreseen: 0, lines: 0, unusedLines: 0 };
+  readonly #briefs: BacktestReport['briefs'] = [];
+
+  constructor(config: Config) {
+    this.#config = config;
+    this.#tally = new Tally(memoryTables(), config.tickets);
+  }
+
+  add({ session, agents, episodes }: ReplayedSession): void {
+    const events = agents.flat();
+    const start = session.startedAt;
+    const isPast = ({ at }: { at: string }): boolean => at <= start;
+    for (const { learn } of this.#pending.filter(isPast).sort((a, b) => compareText(a.at, b.at))) learn();
+    this.#pending = this.#pending.filter((entry) => !isPast(entry));
+
+    // The checkout of that day is gone, so only a later call can show that a lesson no longer held.
+    const evidence = {
+      tally: this.#tally,
+      trials: this.#trials,
+      rules: [],
+      verify: () => undefined,
+      config: this.#config,
+    };
+    const lessons = chooseLessons(evidence, this.#config.brief.maxCharacters).map(({ lesson }) => lesson);
+    this.#briefs.push({ session: session.id, text: briefText(lessons) });
+    const pains = new Set(episodes.map(({ pain }) => pain));
+    for (const line of linesOf(lessons)) {
+      this.#totals.lines++;
+      if (!line.some(({ id }) => pains.has(id))) this.#totals.unusedLines++;
+    }
+    for (const pain of pains) {
+      if (this.#seen.has(pain)) this.#totals.repeats++;
+      if (lessons.some(({ id }) => id === pain)) this.#totals.foreseen++;
+      this.#seen.add(pain);
+    }
+
+    if (events.some(({ type }) => type === 'call')) this.#trials.starts.push(Date.parse(start));
+    const learnEpisode = (episode: Episode) => () => this.#tally.apply({ type: 'episode', ...episode });
+    this.#pending.push(
+      ...episodes.map((episode) => ({ at: episode.at, learn: learnEpisode(episode) })),
+      ...Object.entries(contradictionsIn(events, this.#tally)).map(([id, at]) => ({
+        at,
+        learn: () => addContradictions(this.#trials, { [id]: at }, this.#tally),
+      })),
+    );
+  }
+
+  report(): BacktestReport {
+    const { repeats, foreseen, lines, unusedLines } = this.#totals;
+    const sizes = this.#briefs.map(({ text }) => text.length).filter((size) => size > 0);
+    return {
+      repeats,
+      foreseen,
+      share: repeats > 0 ? foreseen / repeats : null,
+      briefed: sizes.length,
+      meanCharacters: Math.round(sizes.reduce((sum, size) => sum + size, 0) / (sizes.length || 1)),
+      maxCharacters: sizes.reduce((most, size) => Math.max(most, size), 0),
+      lines,
+      unusedLines,
+      briefs: this.#briefs,
+    };
+  }
+}

@@ -1,0 +1,103 @@
+// Lessons and their trials as `--json` shows them. Fields may be added, never removed or changed.
+import type { Config } from '../base/config.ts';
+import type { Project } from '../base/project.ts';
+import { type Count, differenceInterval, type Interval, rateInterval, Z_95 } from '../base/statistics.ts';
+import { chooseLessons } from '../heal/lessons/brief.ts';
+import { sentenceOf } from '../heal/lessons/lesson.ts';
+import { type Evidence, type Retirement, standingOf } from '../heal/lessons/standing.ts';
+import { verifierFor } from '../heal/lessons/verify.ts';
+import { readMethodology } from '../heal/rules/rule-index.ts';
+import { type Arms, summarise } from '../heal/trials/summary.ts';
+import { readTrials } from '../heal/trials/trial-log.ts';
+import { pooled, type Verdict, verdictOf } from '../heal/trials/verdict.ts';
+import { LESSON_SESSIONS, type Pain, type Tally } from '../pain/tally.ts';
+
+export interface ArmReport extends Count {
+  rate: number | null;
+  interval: Interval;
+}
+
+export interface TrialReport {
+  shown: ArmReport;
+  withheld: ArmReport;
+  /** The withheld rate less the shown one. Null until both arms have a session. */
+  difference: { estimate: number; interval: Interval } | null;
+  verdict: Verdict;
+}
+
+export interface LessonReport {
+  id: string;
+  text: string;
+  /** Its number, if it is a rule. */
+  rule: number | null;
+  /** `waiting` stands, but is not worth its place in the brief. */
+  state: 'active' | 'waiting' | 'retired';
+  retirement: Retirement | null;
+  confidence: number;
+  confirmations: number;
+  contradictions: number;
+  /** In tokens, for one session. */
+  expectedSaving: number;
+  trial: TrialReport;
+}
+
+export interface Injected {
+  characters: number;
+  sessions: number;
+}
+
+export function reportTrial(arms: Arms): TrialReport {
+  const { shown, withheld } = arms;
+  const arm = (count: Count): ArmReport => ({
+    ...count,
+    rate: count.n > 0 ? count.hits / count.n : null,
+    interval: rateInterval(count, Z_95),
+  });
+  const estimate = withheld.hits / withheld.n - shown.hits / shown.n;
+  return {
+    shown: arm(shown),
+    withheld: arm(withheld),
+    difference: Number.isNaN(estimate) ? null : { estimate, interval: differenceInterval(withheld, shown, Z_95) },
+    verdict: verdictOf(arms),
+  };
+}
+
+export function reportLessons(
+  project: Project,
+  config: Config,
+  tally: Tally,
+  pains: readonly Pain[],
+): { lessons: LessonReport[]; trials: TrialReport; injected: Injected } {
+  const records = readTrials(project);
+  const trials = summarise(records, tally);
+  const { rules } = readMethodology(project);
+  const evidence: Evidence = { tally, trials, rules, config, verify: verifierFor(project.checkout.root) };
+  const chosen = new Set(chooseLessons(evidence, config.brief.maxCharacters).map(({ lesson }) => lesson.id));
+  const ids = new Set([...rules, ...pains.filter(({ sessions }) => sessions >= LESSON_SESSIONS)].map(({ id }) => id));
+  const lessons = [...ids]
+    .flatMap((id) => standingOf(id, evidence) ?? [])
+    .map(
+      ({ lesson, rule, retirement, confidence, confirmations, contradictions, expectedSaving }): LessonReport => ({
+        id: lesson.id,
+        text: sentenceOf([lesson]),
+        rule: rule?.number ?? null,
+        state: retirement ? 'retired' : chosen.has(lesson.id) ? 'active' : 'waiting',
+        retirement: retirement ?? null,
+        confidence,
+        confirmations,
+        contradictions,
+        expectedSaving: Math.round(expectedSaving),
+        trial: reportTrial(trials.lessons[lesson.id] ?? pooled([])),
+      }),
+    );
+  const order = ({ state }: LessonReport): number => ['active', 'waiting', 'retired'].indexOf(state);
+  const injections = records.filter((record) => record.type === 'injected');
+  return {
+    lessons: lessons.sort((a, b) => order(a) - order(b) || b.expectedSaving - a.expectedSaving),
+    trials: reportTrial(pooled(Object.values(trials.lessons))),
+    injected: {
+      characters: injections.reduce((sum, { characters }) => sum + characters, 0),
+      sessions: new Set(injections.map(({ session }) => session)).size,
+    },
+  };
+}
