@@ -16,7 +16,8 @@ export const AGENT_COMMANDS = [
   'spiral-atlas lessons list *',
 ];
 
-const IGNORE_RULE = `/${LOCAL_SETTINGS}\n`;
+/** The comment tells our line from one that the user wrote. */
+const IGNORE_RULE = `# spiral-atlas permission rules\n/${LOCAL_SETTINGS}\n`;
 
 /** In the main checkout, from where the host applies them to subfolders and worktrees too. */
 export function planPermissions(project: Project): FileChange[] {
@@ -38,4 +39,9 @@ export function planPermissionRemoval(project: Project): FileChange[] {
   if (text === undefined) return [];
   const rest = withoutAllowedCommands(text, AGENT_COMMANDS, file);
   return changeTo(file, rest !== text && rest === '{}\n' ? undefined : rest);
+}
+
+/** The ignore rules once these removals are made. Ours stays for as long as the file that it hides does. */
+export function excludedAfter(removals: readonly FileChange[], excluded: string): string {
+  return removals.some(({ after }) => after === undefined) ? excluded.replace(IGNORE_RULE, '') : excluded;
 }

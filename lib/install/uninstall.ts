@@ -8,7 +8,7 @@ import { atlasHome, CONFIG_PATH, HISTORY_PATH, PLAN_PATH, type Project } from '.
 import { hostConfigFolder } from '../host/environment.ts';
 import { removeFromProject, removePlugin } from './copies.ts';
 import type { Sync } from './owned-files.ts';
-import { planPermissionRemoval } from './permissions.ts';
+import { excludedAfter, planPermissionRemoval } from './permissions.ts';
 import { listAsPluginUser, otherPluginUsers } from './plugin-users.ts';
 import { starterFiles } from './starter-files.ts';
 
@@ -35,10 +35,11 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
   );
   const removesPrivateFolder = !keepsEvidence && !keepsConfig;
   const exclude = excludeFile(project);
-  const excluded = exclude && readText(exclude);
+  const permissions = planPermissionRemoval(project);
+  const excluded = excludedAfter(permissions, (exclude && readText(exclude)) ?? '');
   const changes = [
     ...copy.changes,
-    ...planPermissionRemoval(project),
+    ...permissions,
     ...((pluginUsers.length === 0 && project.participation() !== 'not-initialised') || everywhere
       ? removePlugin().changes
       : []),
@@ -47,7 +48,9 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
     ...(removesPrivateFolder
       ? changeTo(project.local('.gitignore'), undefined)
       : [...changeTo(project.local('.gitignore'), '*\n'), ...changeTo(project.local('uninstalled'), '')]),
-    ...(removesPrivateFolder && exclude && excluded ? changeTo(exclude, withoutIgnoreRules(excluded)) : []),
+    ...(exclude && statOf(exclude)
+      ? changeTo(exclude, removesPrivateFolder ? withoutIgnoreRules(excluded) : excluded)
+      : []),
   ];
   return { changes, kept: copy.kept, pluginUsers, keepsEvidence, removesPrivateFolder };
 }

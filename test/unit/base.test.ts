@@ -8,6 +8,7 @@ import { numericHash, shortHash } from '../../lib/base/hash.ts';
 import { withAppended, withRemoved } from '../../lib/base/json-edit.ts';
 import { forEachLine } from '../../lib/base/lines.ts';
 import { codeSpan } from '../../lib/base/markdown.ts';
+import { Project } from '../../lib/base/project.ts';
 import { capture, redact } from '../../lib/base/redact.ts';
 import { starterFiles } from '../../lib/install/starter-files.ts';
 import { painId } from '../../lib/pain/episode.ts';
@@ -71,7 +72,7 @@ describe('settings', () => {
   const parse = (text) => parseConfig(text, 'config.yaml');
 
   test('the starter file shows every default', () => {
-    const text = starterFiles().get('.atlas/config.yaml');
+    const text = starterFiles(new Project({ root: '/none', mainRoot: '/none' })).get('.atlas/config.yaml');
     const uncommented = text.replace(/^# (?=\s*\w+:( |$))/gm, '');
     expect(parse(text)).toEqual(defaultConfig());
     expect(parse(uncommented)).toEqual(defaultConfig());

@@ -93,6 +93,8 @@ export async function checkMap(project: Project, options: CheckOptions): Promise
     const mapState = fileState(file);
     const basis = `${BUILD_ID} ${mapState}`;
     const bytes = readMap(root, file) ?? Buffer.alloc(0);
+    // The cached sections belong to that state, and these bytes may already be another hook's.
+    if (fileState(file) !== mapState) continue;
     const sections =
       cache?.basis === basis
         ? cache.sections

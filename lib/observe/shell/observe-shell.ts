@@ -60,6 +60,8 @@ export function observeShell(command: string, call: ToolCall, reported: Place): 
   if (complaints.length > 0) {
     signals.refusal = refusalIn(complaints, pipelines, start);
     signals.deadPath = signals.refusal ? undefined : missingPathIn(complaints, pipelines, placeOf);
+    const missing = signals.refusal?.cause === 'program' && channelOf(signals.refusal.token);
+    for (const search of signals.searches ?? []) if (search.channel === missing) search.outcome = 'crash';
   }
   // A saved report that is only being looked at again is no new failure.
   if (!inspectsOnly) signals.findings = findingsIn(result.text);
@@ -124,6 +126,10 @@ function beforeMoving(end: Place, { finalFolder }: Script): Place {
   return new Place(end.root, end.cwd.slice(0, end.cwd.length - downs.length) + '/…'.repeat(ups));
 }
 
+function channelOf(program: string): string {
+  return program === 'rg' ? 'ripgrep' : program;
+}
+
 function searchesOf(
   command: string,
   pipelines: readonly Pipeline[],
@@ -140,9 +146,8 @@ function searchesOf(
   const waits = pipelines.some(({ steps }) => steps[0]?.program === 'sleep') || /^\s*(?:until|while)\b/.test(command);
   return [...found].slice(0, MAX_LISTED).map(([pipeline, { program, patterns, paths, narrowing }]) => {
     const { outcome = 'unknown', lines = [] } = attributed.get(pipeline) ?? {};
-    const channel = program === 'rg' ? 'ripgrep' : program;
     return toSearch(
-      { channel, query: patterns.join('|') || '*', paths, narrowing, outcome, lines, waits },
+      { channel: channelOf(program), query: patterns.join('|') || '*', paths, narrowing, outcome, lines, waits },
       placeOf(pipeline),
     );
   });

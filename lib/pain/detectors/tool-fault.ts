@@ -10,16 +10,20 @@ export function toolFaults(timeline: Timeline): Detection[] {
     faultsOf(moment)
       .slice(0, 1)
       .map(({ channel }) => channel);
-  return timeline.runs(timeline.free(), channelOf, 'task').map(({ key, moments }) => {
+  return timeline.runs(timeline.free(), channelOf, 'task').flatMap(({ key, moments }): Detection[] => {
     const crashes = moments.filter((moment) => faultsOf(moment)[0]?.outcome === 'crash');
     const level = isDown(timeline, key, crashes) ? 4 : turnsOf(moments).length > 1 ? 2 : 1;
-    return {
-      kind: 'tool-fault',
-      key,
-      subject: { name: key, cause: crashes.length > 0 ? 'crash' : 'timeout' },
-      level,
-      moments,
-    };
+    // A program that is not installed is a bad command, with a lesson, until the agent keeps depending on it.
+    if (level < 4 && moments.every(({ call }) => call.refusal)) return [];
+    return [
+      {
+        kind: 'tool-fault',
+        key,
+        subject: { name: key, cause: crashes.length > 0 ? 'crash' : 'timeout' },
+        level,
+        moments,
+      },
+    ];
   });
 }
 
