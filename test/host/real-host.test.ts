@@ -1,7 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { claude, runHost, shell, until } from '../support/claude.ts';
+import { claude, runHost, settled, shell, until, waitFor } from '../support/claude.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
 const MAP = '# Map\n\n## Auth\n<!-- sources: src/auth.ts -->\nLogin.\n\n## Db\n<!-- sources: src/db.ts -->\nTables.\n';
@@ -10,15 +9,6 @@ const FILES = {
   'src/db.ts': 'export const db = 1;\n',
   'ARCHITECTURE_MAP.md': MAP,
 };
-
-const settled = (box) =>
-  until(
-    () => !existsSync(box.path('.atlas/local/sessions')) || readdirSync(box.path('.atlas/local/sessions')).length === 0,
-  );
-
-/** Keeps the session going until an async hook's words have reached the model. */
-const waitFor = (text) =>
-  Array.from({ length: 60 }, () => (request) => (request.text.includes(text) ? 'Done.' : shell('sleep 0.2')));
 
 const afterHistory = (box, lines, turn) => async () => {
   await until(() => box.history().length >= lines);
