@@ -19,7 +19,10 @@ export function painList(pains: readonly PainReport[]): string[] {
     `${String(at + 1).padStart(width)}. ${styled('bold', pain.problem)}`,
     ...(pain.remedy ? [`${indent}Worked: ${pain.remedy}`] : []),
     indent +
-      styled('dim', `${costOf(pain)} · ${pain.kind} ${pain.id}${pain.status === 'open' ? '' : ` · ${pain.status}`}`),
+      styled(
+        'dim',
+        `${costOf(pain)} · ${pain.kind} ${pain.id} · L${pain.level}${pain.status === 'open' ? '' : ` · ${pain.status}`}`,
+      ),
   ]);
 }
 
@@ -56,7 +59,9 @@ export function percent(share: number): string {
 }
 
 function armText({ hits, n, rate, interval }: ArmReport): string {
-  return rate === null ? 'no sessions' : `${hits} of ${n} (${percent(rate)}, ${interval.map(percent).join(' to ')})`;
+  return rate === null
+    ? '(no session yet)'
+    : `${hits} of ${n} (${percent(rate)}, ${interval.map(percent).join(' to ')})`;
 }
 
 const VERDICTS: Record<TrialReport['verdict'], string> = {
@@ -66,5 +71,5 @@ const VERDICTS: Record<TrialReport['verdict'], string> = {
 };
 
 export function trialText({ shown, withheld, verdict }: TrialReport): string {
-  return `with ${armText(shown)}; without ${armText(withheld)}: ${VERDICTS[verdict]}`;
+  return `with ${armText(shown)}; without ${armText(withheld)}; ${VERDICTS[verdict]}`;
 }

@@ -45,7 +45,6 @@ export function findRequest(project: Project, typed: string): Request | undefine
 }
 
 export function grant(project: Project, request: Request, via: 'terminal' | 'session', now: Date): void {
-  if (isApproved(project, request)) return;
   const record = {
     v: 1,
     project: project.checkout.mainRoot,
@@ -57,12 +56,17 @@ export function grant(project: Project, request: Request, via: 'terminal' | 'ses
   appendRecords(approvalsFile(), [record]);
 }
 
-export function isApproved(project: Project, request: Request): boolean {
+/** When the user last approved exactly this, in this project. */
+export function approvedAt(project: Project, request: Request): string | undefined {
   const hash = hashOf(request);
-  let found = false;
+  let latest: string | undefined;
   forEachRecord(approvalsFile(), (value) => {
     const record = fieldsOf(value);
-    found ||= record?.hash === hash && record.project === project.checkout.mainRoot;
+    if (record?.hash === hash && record.project === project.checkout.mainRoot) latest = String(record.at);
   });
-  return found;
+  return latest;
+}
+
+export function isApproved(project: Project, request: Request): boolean {
+  return approvedAt(project, request) !== undefined;
 }

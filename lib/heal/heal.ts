@@ -7,6 +7,7 @@ import { PATIENT_MS, withLock } from '../base/lock.ts';
 import type { Project } from '../base/project.ts';
 import { Ledger, ledgerLine } from '../pain/ledger.ts';
 import type { Pain } from '../pain/tally.ts';
+import { readOutages } from './diagnosis/outage.ts';
 import { lessonFor } from './lessons/templates.ts';
 import { planSection } from './map/edit-sections.ts';
 import { planRule, typedRule } from './rules/edit-rules.ts';
@@ -36,6 +37,8 @@ export function sectionToHeal(pain: Pain, { section }: HealRequest): string | un
 }
 
 export async function planHealing(project: Project, pain: Pain, request: HealRequest, now: Date): Promise<Healing> {
+  if (readOutages(project).some((outage) => outage.pain === pain.id && !outage.isOver))
+    throw new UserError('This channel is down on this machine, which no rule mends. Run `atlas diagnose`.');
   if (!request.rule?.trim()) {
     const suggested = lessonFor(pain)?.asRule;
     throw new UserError(

@@ -1,5 +1,4 @@
 // L2: what the model is told. Facts and an offer, never an order.
-import { plural } from '../base/text.ts';
 import { problemOf, quoted } from '../pain/describe.ts';
 import type { Episode } from '../pain/episode.ts';
 
@@ -15,9 +14,9 @@ export function signed(sentences: readonly (string | false | undefined)[]): stri
 export function noticeFor(episodes: readonly Episode[]): string | undefined {
   if (episodes.length === 0) return undefined;
   const facts = episodes.map((episode) => {
-    const calls = plural(episode.calls.length, 'call');
+    const calls = episode.calls.length > 1 ? `${episode.calls.length} calls, the last` : 'the call';
     // An async notice arrives a request late, so it names its call.
-    return `${problemOf(episode)} (pain ${episode.pain}; ${calls}, the last ${quoted(episode.evidence.at(-1) ?? '', 80)}).`;
+    return `${problemOf(episode)} (pain ${episode.pain}; ${calls} ${quoted(episode.evidence.at(-1) ?? '', 80)}).`;
   });
   const offer = episodes.some(({ level }) => level === 4)
     ? 'The channel seems to be down. `spiral-atlas diagnose` lists the options; a repair needs the user to approve one.'

@@ -11,7 +11,8 @@ export function answerApproval(project: Project, typedId: string, now: Date): Re
   };
   if (!isPersonPresent()) return refuse('this session is not interactive');
   const request = findRequest(project, typedId);
-  if (!request) return refuse('no request has that id');
+  if (!request)
+    return refuse('no request has that id; it is the one printed beside the request or option, not a pain id');
   grant(project, request, 'session', now);
   return {
     toUser: `spiral-atlas: approved ${requestId(request)}. ${request.summary}`,

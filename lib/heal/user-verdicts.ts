@@ -32,9 +32,16 @@ export async function recordCorrection(
   };
   const episode = { ...correctionEpisode(origin, text), commit: headCommit(project.checkout) };
   return new Ledger(project, config.tickets).transact(PATIENT_MS, (transaction) => {
-    transaction.add({ type: 'episode', ...episode });
-    new TicketDesk(project, transaction, now).fileCorrection(episode.topic, episode.session);
-    return { id: episode.pain, ticket: transaction.tally.tables.topics.get(episode.topic)?.ticket };
+    const { pains, topics } = transaction.tally.tables;
+    // The hook may have recognised these very words a moment ago.
+    const known = transaction.tally.painsIn(episode.session).find((id) => {
+      const pain = pains.get(id);
+      return pain?.kind === 'correction' && pain.status === 'open' && pain.subject.name === text;
+    });
+    if (!known) transaction.add({ type: 'episode', ...episode });
+    const id = known ?? episode.pain;
+    new TicketDesk(project, transaction, now).fileCorrection(id, episode.session);
+    return { id, ticket: topics.get(id)?.ticket };
   });
 }
 

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { bash, bashFails, miss, read, readMissing } from '../support/calls.ts';
+import { bash, bashFails, miss, prompt, read, readMissing } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { brief, inSessions, METHODOLOGY, NO_TRIALS, painOf, wrongTurn } from '../support/sessions.ts';
 
@@ -139,7 +139,7 @@ describe('the brief', () => {
       bashFails(`gh pr diff ${word}`, `unknown flag: --${hostile}`),
       bashFails('git log --nope', `error: unknown option --nope\n${hostile}`),
       bash(`git log ${word}`),
-      bashFails('make lint', `a.go:1:1: ${hostile} (errcheck)\na.go:1:1: bad (${hostile})`),
+      bashFails('make lint', `a.go:1:1: ${hostile.replace('\n', '')} (errcheck)\na.go:1:1: bad (${hostile})`),
     ]);
     const text = await brief(box);
     expect(text).toContain('`errcheck`');
@@ -173,6 +173,14 @@ describe('a trial', () => {
 });
 
 describe('what waits', () => {
+  test('a correction that the hook filed is not filed again by the agent', async () => {
+    const box = project();
+    await box.deliver([prompt('No, that is wrong. Use pnpm.')]);
+    const env = { CLAUDE_CODE_SESSION_ID: 'session-1' };
+    expect(box.json(['wrong', 'No, that is wrong. Use pnpm.'], { env }).ticket).toBe(1);
+    expect(box.json(['wrong', 'And run the tests.'], { env }).ticket).toBe(2);
+  });
+
   test('a ticket closes when its pain has stopped, and opens when it is back', async () => {
     const box = await taught(`${NO_TRIALS}tickets:\n  quietSessions: 2\n`);
     await inSessions(box, 1, () => wrongTurn(box));

@@ -52,6 +52,12 @@ describe('L4', () => {
     expect(box.history()).toMatchObject([{ outcome: 'hit' }]);
   });
 
+  test('a rule cannot stand in for the recovery', async () => {
+    const { box } = await down();
+    const [{ pain }] = box.json(['diagnose']).diagnoses;
+    expect(box.atlas(['heal', pain, '--rule', 'When searching code, use grep, never rg']).stderr).toContain('diagnose');
+  });
+
   test('the outage is over once the channel answers', async () => {
     const { box } = await down();
     await box.deliver([bash('rg login src', 'src/auth.ts:1:login')]);
@@ -70,6 +76,8 @@ describe('L4', () => {
     expect([approved(), box.atlas(['diagnose', '--approved']).status]).toEqual([[], 1]);
     expect(await typeApproval(box, options[1].id)).toContain('the user approved');
     expect([approved(), box.atlas(['diagnose', '--approved']).status]).toEqual([[options[1].id], 0]);
+    await typeApproval(box, options[0].id);
+    expect(approved()).toEqual([options[0].id]);
   });
 
   test('an approval does not carry over to changed content, or to the next outage', async () => {

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { isApproved, requestId } from '../../heal/consent.ts';
-import { optionsFor } from '../../heal/diagnosis/options.ts';
-import { diagnosisText, readOutages, requestFor } from '../../heal/diagnosis/outage.ts';
+import { diagnosisText, optionsWithChoice, readOutages } from '../../heal/diagnosis/outage.ts';
 import { quoted } from '../../pain/describe.ts';
 import { thisProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
@@ -15,7 +13,7 @@ export function addDiagnose(program: Command): void {
     'atlas diagnose',
     'atlas diagnose --approved',
   )
-    .option('--approved', 'print only the recoveries that the user has approved, and exit 1 if there is none')
+    .option('--approved', 'print only the recovery that the user chose, and exit 1 if there is none')
     .option('--json', 'print as JSON')
     .action(runDiagnose);
 }
@@ -26,12 +24,7 @@ function runDiagnose(options: JsonOption & { approved?: boolean }): void {
     .filter(({ isOver }) => !isOver)
     .map(({ isOver: _, ...outage }) => ({
       ...outage,
-      options: optionsFor(outage.channel)
-        .map((option) => {
-          const request = requestFor(outage, option);
-          return { id: requestId(request), ...option, approved: isApproved(project, request) };
-        })
-        .filter(({ approved }) => approved || !options.approved),
+      options: optionsWithChoice(project, outage, new Date()).filter(({ approved }) => approved || !options.approved),
     }));
   const approved = diagnoses.flatMap(({ channel, options: all }) =>
     all
@@ -43,6 +36,10 @@ function runDiagnose(options: JsonOption & { approved?: boolean }): void {
   else if (diagnoses.length === 0) print('No search channel is down.');
   else {
     if (!options.approved) print(...diagnoses.map((outage) => `${diagnosisText(outage)}\n`));
-    print(...(approved.length > 0 ? approved : ['The user has approved no option, so none may be carried out.']));
+    print(
+      ...(approved.length > 0
+        ? approved
+        : ['No option is approved, so repair nothing. Searching another way meanwhile needs no approval.']),
+    );
   }
 }

@@ -103,7 +103,8 @@ async function runShow(typed: string | undefined, options: JsonOption): Promise<
       ),
     );
   }
-  const section = sectionNamed(all, typed) ?? new Coverage(text).sectionOn(typed);
+  const isInTitle = ({ key }: Section): boolean => key.toLowerCase().includes(typed.toLowerCase());
+  const section = sectionNamed(all, typed) ?? new Coverage(text).sectionOn(typed) ?? all.find(isInTitle);
   if (!section)
     throw new UserError(
       `No section of the map is titled ${quoted(typed)} or covers it. \`atlas map show\` lists them.`,

@@ -53,7 +53,7 @@ function printTrials({ lessons, trials, injected }: Status, all: boolean): void 
     'Sessions in which the pain came back, with its lesson and without (95% intervals):',
     `  Pooled: ${trialText(trials)}.`,
     (trials.difference &&
-      `    Lessons cut it by ${points(trials.difference.estimate)} points (${trials.difference.interval.map(points).join(' to ')}).`) ||
+      `    Without, less with: ${points(trials.difference.estimate)} points (${trials.difference.interval.map(points).join(' to ')}).`) ||
       undefined,
     ...tried.slice(0, all ? undefined : SHOWN).map(({ id, trial }) => `  ${id}: ${trialText(trial)}.`),
   );

@@ -2,12 +2,13 @@
 import { listFolder, readCache, writeCache, writeWhole } from '../../base/files.ts';
 import { parseJson } from '../../base/log.ts';
 import { LOCAL_PATH, type Project } from '../../base/project.ts';
-import { plural } from '../../base/text.ts';
+import { compareText, plural } from '../../base/text.ts';
+import { DAY_MS } from '../../base/time.ts';
 import { type Fields, fieldsOf } from '../../host/json.ts';
 import { quoted } from '../../pain/describe.ts';
 import type { Episode } from '../../pain/episode.ts';
 import { recentHistory } from '../../pain/search-history.ts';
-import { fileRequest, type Request, requestId } from '../consent.ts';
+import { approvedAt, fileRequest, type Request, requestId } from '../consent.ts';
 import { optionsFor, type RecoveryOption } from './options.ts';
 
 const MAX_LISTED = 10;
@@ -61,12 +62,23 @@ export function readOutages(project: Project): (Outage & { isOver: boolean })[] 
 }
 
 /** An approval holds for one option in one outage. */
-export function requestFor({ channel, since }: Outage, { title, changes, steps }: RecoveryOption): Request {
+function requestFor({ channel, since }: Outage, { title, changes, steps }: RecoveryOption): Request {
   return {
     kind: 'recovery',
     summary: `${title}, for ${quoted(channel)}. ${steps} It changes ${changes}.`,
     content: since,
   };
+}
+
+/** The user's choice is the option that they approved last. It lapses after a day, so no later session acts on it. */
+export function optionsWithChoice(project: Project, outage: Outage, now: Date) {
+  const options = optionsFor(outage.channel).map((option) => {
+    const request = requestFor(outage, option);
+    return { id: requestId(request), ...option, at: approvedAt(project, request) ?? '' };
+  });
+  const latest = options.toSorted((a, b) => compareText(b.at, a.at))[0];
+  const isRecent = now.getTime() - Date.parse(latest?.at ?? '') < DAY_MS;
+  return options.map(({ at: _, ...option }) => ({ ...option, approved: isRecent && option.id === latest?.id }));
 }
 
 /** Writes the diagnosis for an L4 episode, or brings it up to date. */

@@ -117,7 +117,7 @@ function ran({ ran: commands = [] }: CallEvent, words: string): boolean {
 
 function replacementIn({ fixes }: Pain): string | undefined {
   const token = fixes.find((fix) => fix.token)?.token;
-  return token && isToken(token, 'name') ? token : undefined;
+  return token && /\w/.test(token) && isToken(token, 'name') ? token : undefined;
 }
 
 function missingProgram(pain: Pain): Draft {

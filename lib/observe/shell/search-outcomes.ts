@@ -16,7 +16,7 @@ const HARMLESS_COMPLAINT = /Permission denied|Operation not permitted|Is a direc
 const CRASH =
   /^(?:thread '.*' panicked|.{0,60}(?:Segmentation fault|core dumped|Bus error|Abort trap)|.{0,40}\d Killed)/m;
 const WILL_NOT_START =
-  /^(?:\S*sh: (?:line \d+: )?|\S+:\d+: )?(?:\S*\/)?(?:rg|[a-z]?grep|find|bfs|fd): (?:cannot execute|Exec format error|error while loading shared|\S+: version .+ not found)|^dyld\S*: Library not loaded/m;
+  /^(?:\S*sh: (?:line \d+: )?|(?:zsh|\(eval\)):\d+: )?(?:\S*\/)?(?:rg|[a-z]?grep|find|bfs|fd): (?:cannot execute|Exec format error|error while loading shared|\S+: version .+ not found)|^dyld\S*: Library not loaded/m;
 /** Ended by SIGILL, SIGABRT, SIGBUS, SIGKILL or SIGSEGV. */
 const CRASH_EXIT_CODES = [132, 134, 135, 137, 139];
 const TIMEOUT_EXIT_CODE = 124;
@@ -93,8 +93,7 @@ export function attributeOutput(
 function faultOf({ status, exitCode, text }: Result): 'timeout' | 'crash' | undefined {
   if (status === 'timeout' || exitCode === TIMEOUT_EXIT_CODE) return 'timeout';
   // Behind a pipe this fails nothing.
-  if (text.length < 500 && text.includes(': ') && !/^[^\s:]+:\d+:\S/.test(text) && WILL_NOT_START.test(text))
-    return 'crash';
+  if (text.length < 500 && text.includes(': ') && WILL_NOT_START.test(text)) return 'crash';
   return status === 'failed' && (CRASH_EXIT_CODES.includes(exitCode ?? 0) || CRASH.test(text.slice(0, 500)))
     ? 'crash'
     : undefined;
