@@ -5,6 +5,7 @@ import { UserError } from '../base/errors.ts';
 import { applyJournalled } from '../base/journal.ts';
 import { PATIENT_MS, withLock } from '../base/lock.ts';
 import type { Project } from '../base/project.ts';
+import { findById, findPain } from '../pain/find-pain.ts';
 import { Ledger, ledgerLine } from '../pain/ledger.ts';
 import type { Pain } from '../pain/tally.ts';
 import { readOutages } from './diagnosis/outage.ts';
@@ -31,16 +32,24 @@ export interface Healing {
   changes: FileChange[];
 }
 
+/** A pain, or a rule that came from a teammate or was written by hand, and so has none here. */
+export type Ailment = Pain | (Pick<Pain, 'id' | 'key' | 'topic'> & { kind: 'rule' });
+
+export function findAilment(project: Project, pains: readonly Pain[], typed: string): Ailment {
+  const id = findById(pains, typed) ? undefined : findById(readMethodology(project).rules, typed)?.id;
+  return id ? { kind: 'rule', id, key: id, topic: id } : findPain(pains, typed);
+}
+
 /** The section that this healing rewrites, if it concerns the map. */
-export function sectionToHeal(pain: Pain, { section }: HealRequest): string | undefined {
+export function sectionToHeal(pain: Ailment, { section }: HealRequest): string | undefined {
   return section ?? (pain.kind === 'stale-read' ? pain.key : undefined);
 }
 
-export async function planHealing(project: Project, pain: Pain, request: HealRequest, now: Date): Promise<Healing> {
+export async function planHealing(project: Project, pain: Ailment, request: HealRequest, now: Date): Promise<Healing> {
   if (readOutages(project).some((outage) => outage.pain === pain.id && !outage.isOver))
     throw new UserError('This channel is down on this machine, which no rule mends. Run `atlas diagnose`.');
   if (!request.rule?.trim()) {
-    const suggested = lessonFor(pain)?.asRule;
+    const suggested = pain.kind === 'rule' ? undefined : lessonFor(pain)?.asRule;
     throw new UserError(
       `A healing needs a rule, or the next session takes the same route. Add --rule '${suggested ? ruleSentence(suggested) : RULE_FORM}'.`,
     );
@@ -50,12 +59,7 @@ export async function planHealing(project: Project, pain: Pain, request: HealReq
   const id = pain.kind === 'dead-route' ? pain.key : pain.id;
   const earlier = readMethodology(project).rules.findLast((rule) => rule.id === id);
   const title = sectionToHeal(pain, request);
-  if (
-    earlier &&
-    ruleSentence(earlier) === ruleSentence(text) &&
-    (pain.kind === 'dead-route' || pain.status === 'resolved') &&
-    !title
-  )
+  if (earlier && ruleSentence(earlier) === ruleSentence(text) && !title)
     throw new UserError(`Rule ${earlier.number} says this already, so the routing would not change.`);
   if (title === undefined && request.sources !== undefined)
     throw new UserError('--sources needs --section, the title of the section.');
@@ -85,7 +89,7 @@ export async function planHealing(project: Project, pain: Pain, request: HealReq
 export async function heal(
   project: Project,
   config: Config,
-  pain: Pain,
+  pain: Ailment,
   request: HealRequest,
   now: Date,
 ): Promise<Healing> {

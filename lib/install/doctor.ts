@@ -142,7 +142,7 @@ function checkHooks(project: Project): Finding[] {
       ? [warn('Hooks are registered twice. Each event still counts once, but costs two processes.')]
       : []),
     ...(switchedOff ? [fail(`Claude Code will not run them: ${switchedOff}.`)] : []),
-    ...(process.env.ATLAS_OFF
+    ...(process.env.ATLAS_OFF && process.env.ATLAS_OFF !== '0'
       ? [warn('ATLAS_OFF is set, which silences the hooks of sessions started from this shell.')]
       : []),
   ];

@@ -19,7 +19,7 @@ const WARM_UP = 18;
 const EVENTS = 1_000_000;
 const PAINS = 10_000;
 
-function project(sections) {
+export function project(sections) {
   const files = Object.fromEntries(
     Array.from({ length: 2 * sections }, (_, n) => [`src/m${n % 9}/f${n}.ts`, code(40, n)]),
   );
@@ -32,7 +32,7 @@ function project(sections) {
 }
 
 /** A million events in the very log that the measured hooks append to, written through the product's own stores. */
-async function age(box) {
+export async function age(box) {
   const where = projectAround(box.root);
   const config = defaultConfig();
   const claims = new Claims(where.local('claims')).inBulk(new Date());
@@ -79,7 +79,7 @@ function editSource(box, n) {
   return box.payload(step, { session: 'edits' });
 }
 
-const CASES = [
+export const CASES = [
   ['PostToolUse, a compound search', 1.5, (box, n) => box.payload(compoundSearch(n))],
   ['PostToolUse, an edit to a source of the map', 1.5, editSource],
   [

@@ -137,6 +137,14 @@ describe('rules', () => {
     expect(await brief(box)).toContain(corrected);
   });
 
+  test('one with no pain in this clone can be put right too, but not restated', () => {
+    const box = project();
+    box.write(METHODOLOGY, `Rule 7: ${RULE}. Source: L2 2026-01-01 <!-- pain: 0123456789 -->\n`);
+    expect(box.atlas(['heal', '0123', '--rule', RULE]).stderr).toContain('would not change');
+    expect(box.json(['heal', '0123', '--rule', RULE.replace('auth', 'db')]).rule.number).toBe(7);
+    expect(box.json(['lessons']).lessons).toMatchObject([{ text: expect.stringContaining('src/db.ts') }]);
+  });
+
   test('are read as people type them, and a hostile or malformed one is left out', async () => {
     const box = project();
     const lines = [

@@ -17,6 +17,7 @@ const OUTAGES = {
     /docs/,
     (query) => failing('mcp__docs__search', { query }, 'MCP error -32000: Connection closed'),
   ],
+  'web search times out': ['web-search', (query) => failing('WebSearch', { query }, 'Request timed out')],
   'web search errors': ['web-search', (query) => failing('WebSearch', { query }, 'API Error: 503')],
 };
 

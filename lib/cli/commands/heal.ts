@@ -1,9 +1,8 @@
 import { type Command, Option } from 'commander';
-import { type HealRequest, heal, planHealing, sectionToHeal } from '../../heal/heal.ts';
+import { findAilment, type HealRequest, heal, planHealing, sectionToHeal } from '../../heal/heal.ts';
 import { MAX_SECTION_BYTES } from '../../heal/map/edit-sections.ts';
 import { RULE_FORM } from '../../heal/rules/rule.ts';
 import { quoted } from '../../pain/describe.ts';
-import { findPain } from '../../pain/find-pain.ts';
 import { Ledger } from '../../pain/ledger.ts';
 import { initialisedProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
@@ -34,7 +33,7 @@ export function addHeal(program: Command): void {
 
 async function runHeal(id: string, options: HealRequest & JsonOption & { dryRun?: boolean }): Promise<void> {
   const { project, config } = await initialisedProject();
-  const pain = findPain((await new Ledger(project, config.tickets).readAll()).pains, id);
+  const pain = findAilment(project, (await new Ledger(project, config.tickets).readAll()).pains, id);
   const needsText = options.rule && sectionToHeal(pain, options) !== undefined;
   const request = { ...options, text: needsText ? await readInput(MAX_SECTION_BYTES) : undefined };
   const { changes, ...healing } = options.dryRun

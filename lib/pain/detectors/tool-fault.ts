@@ -12,7 +12,12 @@ export function toolFaults(timeline: Timeline): Detection[] {
       .map(({ channel }) => channel);
   return timeline.runs(timeline.free(), channelOf, 'task').flatMap(({ key, moments }): Detection[] => {
     const crashes = moments.filter((moment) => faultsOf(moment)[0]?.outcome === 'crash');
-    const level = isDown(timeline, key, crashes) ? 4 : turnsOf(moments).length > 1 ? 2 : 1;
+    // A local timeout only says that a search was too wide.
+    const level = isDown(timeline, key, /^(?:mcp|web)/.test(key) ? moments : crashes)
+      ? 4
+      : turnsOf(moments).length > 1
+        ? 2
+        : 1;
     // A program that is not installed is a bad command, with a lesson, until the agent keeps depending on it.
     if (level < 4 && moments.every(({ call }) => call.refusal)) return [];
     return [
@@ -27,7 +32,7 @@ export function toolFaults(timeline: Timeline): Detection[] {
   });
 }
 
-/** It broke several times running, with no answer in between. A local timeout only says that a search was too wide. */
+/** It broke several times running, with no answer in between. */
 function isDown(timeline: Timeline, channel: string, crashes: readonly Moment[]): boolean {
   const answers = ({ call }: Moment): boolean =>
     call.searches?.some(
