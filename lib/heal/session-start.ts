@@ -42,7 +42,7 @@ export async function startSession(context: HookContext): Promise<Reply> {
     }));
 
   const planSize = statOf(project.shared(PLAN_PATH))?.size ?? 0;
-  const topics = planSize === before.planSize ? before.topics : pendingTopics(context);
+  const topics = planSize === before.planSize ? before.topics : pendingTopics(context, before, planSize);
   const pains = [...before.pains, ...unhealed.map(({ id }) => id)].slice(-500);
   if (planSize !== before.planSize || unhealed.length > 0)
     writeCache(file, { v: 1, planSize, topics, pains } satisfies Announced);
@@ -84,6 +84,12 @@ function namesOf(pains: readonly Pain[]): string {
   return names.join(', ') + (pains.length > UNHEALED_NAMED ? ` and ${pains.length - UNHEALED_NAMED} more` : '');
 }
 
-function pendingTopics({ project }: HookContext): string[] {
-  return parseTickets(readPlan(project)).flatMap(({ status, topic }) => (status === 'PENDING' && topic ? topic : []));
+/** Tickets are appended, so in a plan that has grown only the end is read. */
+function pendingTopics({ project }: HookContext, before: Announced, planSize: number): string[] {
+  const plan = readPlan(project);
+  const from = planSize > before.planSize ? Math.max(0, plan.lastIndexOf('\n## ', before.planSize)) : 0;
+  const pending = parseTickets(plan.subarray(from)).flatMap(({ status, topic }) =>
+    status === 'PENDING' && topic ? topic : [],
+  );
+  return from > 0 ? [...new Set([...before.topics, ...pending])] : pending;
 }

@@ -11,7 +11,7 @@ import { DamagedShard, Shards } from './shards.ts';
 import { memoryTables, type Table, Tally, type TicketRule } from './tally.ts';
 
 /** Raise this when the tables' shapes or meanings change. */
-const INDEX_VERSION = 2;
+const INDEX_VERSION = 3;
 
 interface IndexStamp {
   basis: string;

@@ -110,9 +110,11 @@ export class Tally {
     return highest < 3 && this.#recurs(pain) ? 3 : highest;
   }
 
-  /** Topics that have earned a ticket and have none, costliest first. */
-  dueTopics(): string[] {
-    return ranked(this.tables.rankings.get('due') ?? {}).map(([topic]) => topic);
+  /** The costliest topic that has earned a ticket and has none. */
+  dueTopic(): string | undefined {
+    const due = this.tables.rankings.get('due') ?? {};
+    const costs = Object.values(due);
+    return Object.keys(due)[costs.indexOf(Math.max(...costs))];
   }
 
   /** The pains that may make a lesson, costliest and latest first. */

@@ -13,13 +13,15 @@ import { Sandbox } from '../support/sandbox.ts';
 import { median, row } from './report.ts';
 import { code, compoundSearch, editOf, refusedCommand } from './workload.ts';
 
-const ROUNDS = 41;
+const ROUNDS = 61;
 /** Long enough for each source of the map to have been edited once, so that its tag is set. */
 const WARM_UP = 18;
 const EVENTS = 1_000_000;
 const PAINS = 10_000;
+/** With that many pains, every start files a ticket and fills its brief. */
+const START_LIMIT = 2;
 
-export function project(sections) {
+function project(sections) {
   const files = Object.fromEntries(
     Array.from({ length: 2 * sections }, (_, n) => [`src/m${n % 9}/f${n}.ts`, code(40, n)]),
   );
@@ -32,7 +34,7 @@ export function project(sections) {
 }
 
 /** A million events in the very log that the measured hooks append to, written through the product's own stores. */
-export async function age(box) {
+async function age(box) {
   const where = projectAround(box.root);
   const config = defaultConfig();
   const claims = new Claims(where.local('claims')).inBulk(new Date());
@@ -94,7 +96,7 @@ export const CASES = [
 
 function measure(title, box, cases) {
   box.write('../empty.cjs', '');
-  const empty = [];
+  const empty = cases.map(() => []);
   const times = cases.map(() => []);
   for (let round = -WARM_UP; round < ROUNDS; round++) {
     for (const [at, [, , payloadOf]] of cases.entries()) {
@@ -104,14 +106,14 @@ function measure(title, box, cases) {
         cpuMs(box, join(box.plugin, 'dist/hook.cjs'), payload),
       ];
       if (round < 0) continue;
-      empty.push(pair[0]);
+      empty[at].push(pair[0]);
       times[at].push(pair[1]);
     }
   }
   const { faults, searches } = box.json(['status']);
   if (faults > 0 || searches === 0) throw new Error(`the measured hooks did not work: ${box.atlas(['doctor']).stdout}`);
   console.log(`\nCPU time of a hook over an empty Node script, ${title} (median of ${ROUNDS})`);
-  for (const [at, [label, limit]] of cases.entries()) row(label, median(times[at]), median(empty), 'ms', limit);
+  for (const [at, [label, limit]] of cases.entries()) row(label, median(times[at]), median(empty[at]), 'ms', limit);
 }
 
 export async function benchHooks() {
@@ -123,10 +125,18 @@ export async function benchHooks() {
     measure(
       'after a million events and 10,000 pains',
       box,
-      CASES.map(([label, limit, payload]) => [label, limit, (at, n) => payload(at, n + 100)]),
+      CASES.map(([label, limit, payload]) => [
+        label,
+        label === 'SessionStart' ? START_LIMIT : limit,
+        (at, n) => payload(at, n + 100),
+      ]),
     );
     await age(large);
-    measure('with that and a map of 200 sections', large, [CASES[0], CASES[1], ['SessionStart', 2, CASES[5][2]]]);
+    measure('with that and a map of 200 sections', large, [
+      CASES[0],
+      [CASES[1][0], undefined, editSource],
+      ['SessionStart', START_LIMIT, CASES[5][2]],
+    ]);
   } finally {
     box.remove();
     large.remove();

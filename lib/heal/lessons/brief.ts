@@ -5,7 +5,7 @@ import { type Evidence, type Standing, standingOf } from './standing.ts';
 const HEADER = 'spiral-atlas, from earlier sessions here:';
 const CHARACTERS_PER_TOKEN = 4;
 /** A hook reads no more lessons than could fill the brief this many times, and no more than these counts. */
-const BRIEFS_WORTH = 3;
+const BRIEFS_WORTH = 2;
 const MAX_LESSONS_READ = 60;
 const MAX_RULES_READ = 30;
 

@@ -73,6 +73,12 @@ export function parseTickets(plan: Buffer): Ticket[] {
   return tickets;
 }
 
+/** One search of the text, since parsing a long plan would take a hook too long. */
+export function nextTicketNumber(plan: Buffer): number {
+  const headings = plan.toString('latin1').match(/^[^a-z\d\n]{0,16}evolution\s+ticket[\s*_~#]*\d{1,9}/gim) ?? [];
+  return headings.reduce((highest, text) => Math.max(highest, Number(text.replace(/\D+/, ''))), 0) + 1;
+}
+
 function statusIn(value: string): TicketStatus | undefined {
   const word = new RegExp(`^\\W*(${STATUS_WORD.source})`, 'i').exec(value)?.[1]?.toUpperCase();
   return word?.startsWith('IN') ? 'IN_PROGRESS' : TICKET_STATUSES.find((status) => status === word);

@@ -10,7 +10,15 @@ import { problemOf, quoted, remedyOf } from '../../pain/describe.ts';
 import type { Episode } from '../../pain/episode.ts';
 import type { Transaction } from '../../pain/ledger.ts';
 import type { Pain, Tally, Totals } from '../../pain/tally.ts';
-import { type NewTicket, parseTickets, type TicketStatus, withCount, withStatus, withTicket } from './plan.ts';
+import {
+  type NewTicket,
+  nextTicketNumber,
+  parseTickets,
+  type TicketStatus,
+  withCount,
+  withStatus,
+  withTicket,
+} from './plan.ts';
 
 const RELATED_SHOWN = 8;
 const MAX_PLAN_BYTES = 16 << 20;
@@ -20,7 +28,7 @@ export function readPlan(project: Project): Buffer {
 }
 
 export function mayFileTicket(tally: Tally, session: string): boolean {
-  return tally.dueTopics().length > 0 && !tally.tables.sessions.get(session)?.filedTicket;
+  return !tally.tables.sessions.get(session)?.filedTicket && tally.dueTopic() !== undefined;
 }
 
 export class TicketDesk {
@@ -43,7 +51,7 @@ export class TicketDesk {
     try {
       this.refreshCounts();
       for (const { kind, topic } of episodes) if (kind === 'correction') this.fileCorrection(topic, session);
-      if (mayFileTicket(tally, session)) this.#file(tally.dueTopics()[0] as string, session, true);
+      if (mayFileTicket(tally, session)) this.#file(tally.dueTopic() as string, session, true);
     } catch (error) {
       // A plan that cannot be read or written must not cost the ledger its episodes.
       if (!(error instanceof UserError) && !errorCode(error)) throw error;
@@ -96,11 +104,10 @@ export class TicketDesk {
   #file(topic: string, session: string, capped: boolean): void {
     const { tally, add } = this.#transaction;
     const plan = readPlan(this.#project);
-    const tickets = parseTickets(plan);
     // It may be there already: from a teammate's commit, or from a hook that was killed before it told the ledger.
-    let number = tickets.find((ticket) => ticket.topic === topic)?.number;
+    let number = plan.includes(topic) ? parseTickets(plan).find((ticket) => ticket.topic === topic)?.number : undefined;
     if (number === undefined) {
-      number = tickets.reduce((highest, ticket) => Math.max(highest, ticket.number), 0) + 1;
+      number = nextTicketNumber(plan);
       rewriteUserFile(this.#project.shared(PLAN_PATH), withTicket(plan, draft(number, topic, tally)));
     }
     add({ type: 'ticket', topic, number, session, at: isoTime(this.#now), capped });
