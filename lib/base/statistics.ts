@@ -8,6 +8,7 @@ export type Interval = [low: number, high: number];
 /** Two-sided quantiles of the normal distribution. */
 export const Z_95 = 1.959964;
 export const Z_99 = 2.575829;
+export const Z_99_9 = 3.290527;
 
 /** Wilson's score interval for a rate. With no data it is every rate. */
 export function rateInterval({ hits, n }: Count, z: number): Interval {

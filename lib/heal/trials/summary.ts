@@ -12,7 +12,10 @@ export interface Arms {
 }
 
 export interface LessonRecord extends Arms {
-  /** Sessions that started after the pain's last episode. */
+  /**
+   * Sessions that started after the pain's last episode. Once a lesson has been on trial, a brief that has no place for
+   * it withholds it as surely as the draw does; otherwise one that has dropped out could never retire.
+   */
   quiet: { since: string; shown: number; withheld: number };
   contradictions: number;
   contradictedAt?: string;
@@ -29,8 +32,11 @@ export function emptySummary(): TrialSummary {
   return { v: 1, starts: [], lessons: {} };
 }
 
-export function sessionsSince({ starts }: TrialSummary, at: string): number {
-  const since = Date.parse(at);
+export function sessionsSince(summary: TrialSummary, at: string): number {
+  return startsAfter(summary, Date.parse(at));
+}
+
+function startsAfter({ starts }: TrialSummary, since: number): number {
   let [low, high] = [0, starts.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -63,25 +69,33 @@ export function summarise(records: readonly TrialRecord[], tally: Tally): TrialS
   const ends = new Map(records.flatMap((record) => (record.type === 'end' ? [[record.session, record]] : [])));
   for (const { contradicted } of ends.values()) addContradictions(summary, contradicted, tally);
   const counted = new Set<string>();
+  const firstTried = new Map<string, number>();
   for (const start of records) {
     if (start.type !== 'start' || counted.has(start.session)) continue;
     counted.add(start.session);
     const end = ends.get(start.session);
     // A session that did nothing had no chance to go wrong.
     if (end?.calls === 0) continue;
-    summary.starts.push(Date.parse(start.at));
+    const startMs = Date.parse(start.at);
+    summary.starts.push(startMs);
     if (start.shown.length + start.withheld.length === 0) continue;
     const recurred = end?.recurred ?? tally.painsIn(start.session);
     for (const arm of ['shown', 'withheld'] as const) {
       for (const id of start[arm]) {
         const record = lessonRecord(summary, id, tally);
+        if (!firstTried.has(id)) firstTried.set(id, startMs);
         record[arm].n++;
         if (recurred.includes(id)) record[arm].hits++;
-        else if (start.at > record.quiet.since) record.quiet[arm]++;
+        else if (arm === 'shown' && start.at > record.quiet.since) record.quiet.shown++;
       }
     }
   }
   summary.starts.sort((a, b) => a - b);
+  for (const [id, firstMs] of firstTried) {
+    const { quiet } = lessonRecord(summary, id, tally);
+    const sinceTried = startsAfter(summary, firstMs - 1);
+    quiet.withheld = Math.max(0, Math.min(sinceTried, sessionsSince(summary, quiet.since)) - quiet.shown);
+  }
   return summary;
 }
 

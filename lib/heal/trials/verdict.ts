@@ -1,4 +1,4 @@
-import { differenceInterval, Z_99 } from '../../base/statistics.ts';
+import { differenceInterval, Z_99, Z_99_9 } from '../../base/statistics.ts';
 import type { Arms } from './summary.ts';
 
 export type Verdict = 'helps' | 'does-not-help' | 'too-early';
@@ -7,10 +7,13 @@ export type Verdict = 'helps' | 'does-not-help' | 'too-early';
 const LEAST_USEFUL_CUT = 0.25;
 const LEAST_SESSIONS_PER_ARM = 10;
 
-/** At 99%, because the question is asked again after every session. */
+/**
+ * The question is asked again after every session, and each time is a chance to be wrong. So "helps" needs the 99.9%
+ * interval: at 99%, up to one useless lesson in ten earns it at some point. "Does not help" has a margin of its own.
+ */
 export function verdictOf({ shown, withheld }: Arms): Verdict {
   if (Math.min(shown.n, withheld.n) < LEAST_SESSIONS_PER_ARM) return 'too-early';
-  if (differenceInterval(withheld, shown, Z_99)[0] > 0) return 'helps';
+  if (differenceInterval(withheld, shown, Z_99_9)[0] > 0) return 'helps';
   return differenceInterval(withheld, shown, Z_99, 1 - LEAST_USEFUL_CUT)[1] < 0 ? 'does-not-help' : 'too-early';
 }
 
