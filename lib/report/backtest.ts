@@ -3,7 +3,7 @@ import type { Config } from '../base/config.ts';
 import { compareText } from '../base/text.ts';
 import { briefText, chooseLessons, linesOf } from '../heal/lessons/brief.ts';
 import { contradictionsIn } from '../heal/lessons/contradictions.ts';
-import { addContradictions, emptySummary } from '../heal/trials/summary.ts';
+import { addContradictions, emptySummary, lessonRecord } from '../heal/trials/summary.ts';
 import type { Episode } from '../pain/episode.ts';
 import type { ReplayedSession } from '../pain/replay-sessions.ts';
 import { memoryTables, Tally } from '../pain/tally.ts';
@@ -28,6 +28,7 @@ export class Backtest {
   readonly #tally: Tally;
   readonly #trials = emptySummary();
   readonly #seen = new Set<string>();
+  readonly #everBriefed = new Set<string>();
   /** What earlier sessions went through. A session that overlaps them learns only of what came before its start. */
   #pending: { at: string; learn(): void }[] = [];
   readonly #totals = { repeats: 0, foreseen: 0, lines: 0, unusedLines: 0 };
@@ -66,15 +67,34 @@ export class Backtest {
       this.#seen.add(pain);
     }
 
-    if (events.some(({ type }) => type === 'call')) this.#trials.starts.push(Date.parse(start));
+    if (events.some(({ type }) => type === 'call')) this.#countSession(start, new Set(lessons.map(({ id }) => id)));
+    // An episode holds what then worked, which nobody knew until that call was made.
+    const times = new Map(events.map(({ id, at }) => [id, at]));
+    const knownAt = ({ at, calls, fix }: Episode): string =>
+      [...calls, ...(fix ? [fix.call] : [])]
+        .map((id) => times.get(id) ?? at)
+        .sort(compareText)
+        .at(-1) ?? at;
     const learnEpisode = (episode: Episode) => () => this.#tally.apply({ type: 'episode', ...episode });
     this.#pending.push(
-      ...episodes.map((episode) => ({ at: episode.at, learn: learnEpisode(episode) })),
+      ...episodes.map((episode) => ({ at: knownAt(episode), learn: learnEpisode(episode) })),
       ...Object.entries(contradictionsIn(events, this.#tally)).map(([id, at]) => ({
         at,
         learn: () => addContradictions(this.#trials, { [id]: at }, this.#tally),
       })),
     );
+  }
+
+  /** As in a live project, a lesson that has dropped out of the brief retires if its pain then stays away. */
+  #countSession(start: string, briefed: ReadonlySet<string>): void {
+    this.#trials.starts.push(Date.parse(start));
+    for (const id of briefed) this.#everBriefed.add(id);
+    for (const id of this.#everBriefed) {
+      if (briefed.has(id)) continue;
+      const record = lessonRecord(this.#trials, id, this.#tally);
+      const since = this.#tally.tables.pains.get(id)?.lastAt ?? '';
+      record.quiet = { since, shown: 0, withheld: 1 + (record.quiet.since === since ? record.quiet.withheld : 0) };
+    }
   }
 
   report(): BacktestReport {

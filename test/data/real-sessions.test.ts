@@ -24,6 +24,27 @@ test.each([
   expect(pains.slice(0, 10)).toContainEqual(expect.objectContaining({ kind, key, sessions }));
 });
 
+function backtestOf(project) {
+  const { briefs, ...figures } = sandbox().json(['scan', join(DATA, 'transcripts', project), '--backtest']).backtest;
+  return { ...figures, sizes: briefs.map(({ text }) => text.length) };
+}
+
+test('the backtest foresees at least 65% of the repeat episodes of cli', () => {
+  expect(backtestOf('cli').share).toBeGreaterThanOrEqual(0.65);
+});
+
+test.each(['cli', 'chkit', 'git-sync', 'oh-my-posh'])('every brief of %s is at most 600 characters', (project) => {
+  const { foreseen, repeats, share, briefed, sizes, meanCharacters, lines, unusedLines } = backtestOf(project);
+  const longest = Math.max(...sizes);
+  console.log(
+    `${project}: foreseen ${foreseen} of ${repeats} (${share === null ? 'no share' : `${Math.round(100 * share)}%`});`,
+    `briefs in ${briefed} of ${sizes.length} sessions, mean ${meanCharacters} and at most ${longest} characters;`,
+    `${unusedLines} of ${lines} lines of no use`,
+  );
+  expect(longest).toBeGreaterThan(0);
+  expect(longest).toBeLessThanOrEqual(600);
+});
+
 test('at least 97% of commands are classed correctly', () => {
   const commands = labelled('commands.jsonl');
   const right = commands.filter(
