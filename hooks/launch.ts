@@ -1,6 +1,6 @@
 // The file that the host starts. It runs a hook bundle through V8's code cache, which saves most of the cost of
 // compiling it. The cache sits beside the bundle, never in a project: it is code, and a cloned project is not trusted.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { Script } from 'node:vm';
 import { readBytes, writeWhole } from '../lib/base/files.ts';
 import { BUILD_ID } from '../lib/base/version.ts';
@@ -8,6 +8,8 @@ import { jobFor, type Payload, readPayload } from '../lib/host/payload.ts';
 
 /** A cache holds only the functions that have run so far, so now and then it is offered the ones that ran since. */
 const REFRESH_CHANCE = 1 / 8;
+/** An offer costs half a hook again, so they become rare once one has added nothing. */
+const SETTLED_CHANCE = 1 / 64;
 
 async function launch(): Promise<void> {
   const payload = readPayload(0);
@@ -24,9 +26,13 @@ async function launch(): Promise<void> {
   await bundle.exports.main(payload);
 
   const usedBytes = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
-  if (usedBytes > 0 && Math.random() >= REFRESH_CHANCE) return;
+  const settled = `${cacheFile}.settled`;
+  const draw = usedBytes > 0 ? Math.random() : 0;
+  if (draw >= REFRESH_CHANCE || (draw >= SETTLED_CHANCE && existsSync(settled))) return;
   const fresh = script.createCachedData();
-  if (fresh.length > usedBytes) writeWhole(cacheFile, fresh);
+  if (fresh.length <= usedBytes) return writeWhole(settled, '');
+  writeWhole(cacheFile, fresh);
+  rmSync(settled, { force: true });
 }
 
 // Nothing that goes wrong may reach the user's session, and exiting at once skips a slow teardown.

@@ -29,7 +29,7 @@ version: 1
 #   maxCharacters: 600    # 0 for no brief
 # trials:
 #   withhold: 0.2         # the share of sessions that a lesson is withheld from
-#   quietSessions: 30     # withheld sessions without its pain after which a lesson retires
+#   quietSessions: 30     # sessions with neither a lesson nor its pain after which it retires
 # notices:
 #   enabled: true
 # map:

@@ -1,19 +1,26 @@
 import { join } from 'node:path';
-import { claude, shell } from '../support/claude.ts';
+import { setTimeout } from 'node:timers/promises';
+import { claude, settled, shell } from '../support/claude.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { median, row } from './report.ts';
 
 const RUNS = 6;
 const CALLS = 40;
+/** With no pause, each hook competes with the next call for the processor. A real model takes far longer than either. */
+const MODEL_PAUSES_MS = [0, 100];
 
-/** The time from one model request to the next, which is one call as the user waits for it. */
-async function callTimes(box, run) {
-  const calls = Array.from({ length: CALLS }, (_, n) =>
-    shell(`echo "== ${run} ==" && grep -rn "login\\|name${run}x${n}" src | head -20`),
-  );
+/** The time from the model's answer to its next request, which is one call as the user waits for it. */
+async function callTimes(box, run, pauseMs) {
+  const answered = [];
+  const calls = Array.from({ length: CALLS }, (_, n) => async () => {
+    if (pauseMs > 0) await setTimeout(pauseMs);
+    answered.push(performance.now());
+    return shell(`echo "== ${run} ==" && grep -rn "login\\|name${run}x${n}" src | head -20`);
+  });
   const { requests } = await claude(box, calls, { args: ['--allowedTools', 'Bash'] });
-  await new Promise((resolve) => setTimeout(resolve, 1500));
-  return requests.slice(3).map(({ at }, n) => at - requests[n + 2].at);
+  await settled(box);
+  await setTimeout(500);
+  return requests.slice(3).map(({ at }, n) => at - answered[n + 2]);
 }
 
 export async function benchHost() {
@@ -21,16 +28,23 @@ export async function benchHost() {
   const empty = new Sandbox().init();
   try {
     empty.write(join(empty.plugin, 'dist/hook.cjs'), '');
-    const times = { ours: [], empty: [] };
-    for (let run = 0; run < RUNS; run++) {
-      times.empty.push(...(await callTimes(empty, run)));
-      times.ours.push(...(await callTimes(ours, run)));
+    console.log(`\nA successful call in the real host, over the same with an empty async hook (${RUNS} sessions each)`);
+    for (const pauseMs of MODEL_PAUSES_MS) {
+      const times = { ours: [], empty: [] };
+      for (let run = 0; run < RUNS; run++) {
+        times.empty.push(...(await callTimes(empty, run, pauseMs)));
+        times.ours.push(...(await callTimes(ours, run, pauseMs)));
+      }
+      row(
+        `Bash, a compound search; the model takes ${pauseMs} ms`,
+        median(times.ours),
+        median(times.empty),
+        'ms',
+        1.15,
+      );
     }
-    if (ours.history().length !== RUNS * CALLS) throw new Error('the measured hooks lost searches');
-    console.log(
-      `\nA successful call in the real host, over the same with an empty async hook (median of ${times.ours.length})`,
-    );
-    row('Bash, a compound search', median(times.ours), median(times.empty), 'ms', 1.15);
+    if (ours.history().length !== MODEL_PAUSES_MS.length * RUNS * CALLS)
+      throw new Error('the measured hooks lost searches');
   } finally {
     ours.remove();
     empty.remove();

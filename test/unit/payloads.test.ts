@@ -52,13 +52,12 @@ const OUTCOMES = {
     'Bash-grep-missing-path',
     'Bash-grep-missing-path-devnull',
     'Bash-rg-bad-regex',
-    'Bash-not-found',
     'Glob-missing-path',
     'Grep-bad-regex',
     'Grep-missing-path',
   ],
   timeout: ['Bash-timeout-grep'],
-  crash: ['mcp-error'],
+  crash: ['mcp-error', 'Bash-not-found'],
 };
 const DEAD_PATHS = [
   'Bash-find-missing-path',

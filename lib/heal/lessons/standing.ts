@@ -94,7 +94,7 @@ function lessonRetirement(lesson: Lesson, pain: Pain, evidence: Evidence): Retir
   if (verdictOf(record) === 'does-not-help')
     return { cause: 'no-help', detail: 'its trial showed that it does not help' };
   if (record.quiet.since === pain.lastAt && record.quiet.withheld >= evidence.config.trials.quietSessions)
-    return { cause: 'quiet', detail: `its pain stayed away for ${record.quiet.withheld} withheld sessions` };
+    return { cause: 'quiet', detail: `its pain stayed away for ${record.quiet.withheld} sessions without it` };
   return unverified(lesson, evidence);
 }
 
