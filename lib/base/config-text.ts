@@ -1,11 +1,19 @@
 // Settings as people type them, to checked values. Hooks load this only when the file has changed.
-import { isMap, isScalar, LineCounter, parseDocument, type YAMLMap } from 'yaml';
+import { isMap, isScalar, isSeq, LineCounter, parseDocument, type YAMLMap } from 'yaml';
 import type * as z from 'zod/mini';
 import { type Config, configSchema, defaultConfig } from './config.ts';
 import { errorMessage, UserError } from './errors.ts';
 
 const MAX_CHARACTERS = 256 * 1024;
 const SWITCH_WORDS: Record<string, boolean> = { yes: true, on: true, true: true, no: false, off: false, false: false };
+
+const TYPE_NAMES: Record<string, string> = {
+  boolean: 'true or false',
+  int: 'a whole number',
+  number: 'a number',
+  string: 'text',
+  array: 'a list',
+};
 
 type Tree = Record<string, unknown>;
 
@@ -42,10 +50,12 @@ export function parseConfig(text: string, fileName: string): Config {
       if (name in values) fail(offset, `${prefix}${name} is set twice. Keep one.`);
       offsets.set(prefix + name, offset);
       const fallback = defaults[name];
+      const plain = (item: unknown): unknown =>
+        isScalar(item) ? item.value : isSeq(item) ? item.items.map(plain) : item;
       values[name] =
-        typeof fallback === 'object'
+        typeof fallback === 'object' && !Array.isArray(fallback)
           ? read(value, fallback as Tree, `${prefix}${name}.`)
-          : asTyped(isScalar(value) ? value.value : value, fallback);
+          : asTyped(plain(value), fallback);
     }
     return values;
   };
@@ -54,28 +64,31 @@ export function parseConfig(text: string, fileName: string): Config {
     const result = configSchema().safeParse(read(document.contents, defaultConfig(), ''));
     if (result.success) return result.data;
     const issue = result.error.issues[0] as z.core.$ZodIssue;
-    const name = issue.path.join('.');
+    const name = issue.path.filter((part) => typeof part === 'string').join('.');
     return fail(offsets.get(name) ?? 0, `${name} must be ${expectation(issue)}.`);
   } catch (error) {
     throw error instanceof UserError ? error : new UserError(`${fileName}: ${errorMessage(error)}`);
   }
 }
 
-/** Accepts the spellings that have only one meaning: `"3"`, `Yes`, `On-Read`, `20%`. */
+/** Accepts the spellings that have only one meaning: `"3"`, `Yes`, `On-Read`, `20%`, and `a, b` for a list. */
 function asTyped(value: unknown, fallback: unknown): unknown {
   if (value === null) return undefined;
+  const items = typeof value === 'string' ? value.split(',') : value;
+  if (Array.isArray(fallback) && Array.isArray(items)) return items.map((item) => asTyped(item, fallback[0] ?? ''));
   if (typeof value !== 'string') return value;
   const word = value.trim().toLowerCase();
   if (typeof fallback === 'boolean') return SWITCH_WORDS[word] ?? value;
   if (typeof fallback === 'number' && /^\d+ ?%$/.test(word) && fallback < 1) return Number.parseInt(word, 10) / 100;
   if (typeof fallback === 'number') return /^\d+(\.\d+)?$/.test(word) ? Number(word) : value;
-  return word;
+  // Where the default is a keyword, so is the value. An address or a command keeps its letter case.
+  return /^[a-z-]+$/.test(String(fallback)) ? word : value.trim();
 }
 
 function expectation(issue: z.core.$ZodIssue): string {
   if (issue.code === 'too_small') return `at least ${issue.minimum}`;
   if (issue.code === 'too_big') return `at most ${issue.maximum}`;
   if (issue.code === 'invalid_value') return issue.values.join(' or ');
-  if (issue.code !== 'invalid_type') return 'another value';
-  return issue.expected === 'boolean' ? 'true or false' : issue.expected === 'int' ? 'a whole number' : 'a number';
+  if (issue.code === 'invalid_format') return 'an http or https address';
+  return (issue.code === 'invalid_type' && TYPE_NAMES[issue.expected]) || 'another value';
 }

@@ -9,6 +9,9 @@ const group = <Shape extends z.core.$ZodShape>(shape: Shape) =>
     z.strictObject(shape),
   );
 
+const address = (fallback: string) => z._default(z.url({ protocol: /^https?$/ }), fallback);
+const MIRRORS = ['claude', 'agents', 'github'] as const;
+
 export function configSchema() {
   return group({
     version: z._default(z.literal(1), 1),
@@ -39,6 +42,18 @@ export function configSchema() {
     }),
     map: group({
       tags: z._default(z.enum(['file', 'on-read']), 'file'),
+    }),
+    skills: group({
+      mode: z._default(z.enum(['pointer', 'full']), 'pointer'),
+      mirrors: z._default(z.array(z.enum(MIRRORS)), [...MIRRORS]),
+    }),
+    sources: group({
+      timeoutSeconds: whole(10, 1, 300),
+      context7: address('https://context7.com/api/v2'),
+      github: address('https://github.com'),
+      githubRaw: address('https://raw.githubusercontent.com'),
+      findSkills: address('https://skills.sh'),
+      mcpRegistry: address('https://registry.modelcontextprotocol.io'),
     }),
     history: group({
       rotateKb: whole(2048, 16, 1 << 20),

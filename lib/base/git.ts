@@ -1,14 +1,17 @@
 /** Runs git with no shell and gives its output, or undefined when it fails. */
-export function tryGit(folder: string, args: readonly string[]): string | undefined {
+export function gitBytes(folder: string, args: readonly string[]): Buffer | undefined {
   const result = process.getBuiltinModule('node:child_process').spawnSync('git', args, {
     cwd: folder,
-    encoding: 'utf8',
     maxBuffer: 64 << 20,
     timeout: 20_000,
     windowsHide: true,
     env: { ...process.env, GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1' },
   });
   return result.status === 0 ? result.stdout : undefined;
+}
+
+export function tryGit(folder: string, args: readonly string[]): string | undefined {
+  return gitBytes(folder, args)?.toString('utf8');
 }
 
 export function isTracked(root: string, path: string): boolean {

@@ -11,6 +11,7 @@ import { addPainCommands } from './commands/pain.ts';
 import { addPause } from './commands/pause.ts';
 import { addRemoval } from './commands/removal.ts';
 import { addScan } from './commands/scan.ts';
+import { addSkills } from './commands/skills/skills.ts';
 import { addStatus } from './commands/status.ts';
 
 export function createProgram(): Command {
@@ -31,6 +32,7 @@ export function createProgram(): Command {
     addLessons,
     addHeal,
     addMap,
+    addSkills,
     addDiagnose,
     addApprove,
     addDoctor,

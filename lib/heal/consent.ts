@@ -16,6 +16,9 @@ export interface Request {
   content: string;
 }
 
+/** Shows a request to the user, and records their approval if they give it. */
+export type Asker = (request: Request) => Promise<boolean>;
+
 function hashOf({ kind, summary, content }: Request): string {
   return contentHash(JSON.stringify([kind, summary, content]));
 }
@@ -44,16 +47,17 @@ export function findRequest(project: Project, typed: string): Request | undefine
   return requestId({ kind, summary, content }) === id ? { kind, summary, content } : undefined;
 }
 
+function record(project: Project, request: Request, fields: object, now: Date): void {
+  const approval = { v: 1, project: project.checkout.mainRoot, hash: hashOf(request), kind: request.kind };
+  appendRecords(approvalsFile(), [{ ...approval, ...fields, at: now.toISOString() }]);
+}
+
 export function grant(project: Project, request: Request, via: 'terminal' | 'session', now: Date): void {
-  const record = {
-    v: 1,
-    project: project.checkout.mainRoot,
-    hash: hashOf(request),
-    kind: request.kind,
-    via,
-    at: now.toISOString(),
-  };
-  appendRecords(approvalsFile(), [record]);
+  record(project, request, { via }, now);
+}
+
+export function revoke(project: Project, request: Request, now: Date): void {
+  record(project, request, { revoked: true }, now);
 }
 
 /** When the user last approved exactly this, in this project. */
@@ -61,8 +65,9 @@ export function approvedAt(project: Project, request: Request): string | undefin
   const hash = hashOf(request);
   let latest: string | undefined;
   forEachRecord(approvalsFile(), (value) => {
-    const record = fieldsOf(value);
-    if (record?.hash === hash && record.project === project.checkout.mainRoot) latest = String(record.at);
+    const entry = fieldsOf(value);
+    if (entry?.hash === hash && entry.project === project.checkout.mainRoot)
+      latest = entry.revoked ? undefined : String(entry.at);
   });
   return latest;
 }

@@ -15,6 +15,9 @@ export const AGENT_COMMANDS = [
   'spiral-atlas diagnose *',
   'spiral-atlas lessons',
   'spiral-atlas lessons list *',
+  ...['list', 'show', 'lint', 'resolve', 'docs', 'propose', 'patch', 'log', 'note'].map(
+    (verb) => `spiral-atlas skills ${verb} *`,
+  ),
 ];
 
 /** The comment tells our line from one that the user wrote. */

@@ -15,6 +15,7 @@ const NOT_EVIDENCE = new Set([
   'uninstalled',
   'purged',
   'map',
+  'revisions',
   'last-hook',
   'ledger.lock',
 ]);

@@ -34,12 +34,23 @@ version: 1
 #   enabled: true
 # map:
 #   tags: file            # or on-read, to keep [STALE] out of the file
+# skills:
+#   mode: pointer         # or full, to copy each skill into the mirrors
+#   mirrors: [claude, agents, github]
+# sources:
+#   timeoutSeconds: 10
+#   context7: https://context7.com/api/v2
+#   github: https://github.com
+#   githubRaw: https://raw.githubusercontent.com
+#   findSkills: https://skills.sh
+#   mcpRegistry: https://registry.modelcontextprotocol.io
 # history:
 #   rotateKb: 2048
 `;
 
-const ATTRIBUTES = `# Two branches that each add a section would otherwise conflict over the same last line.
+const ATTRIBUTES = `# Two branches that each add a section or a decision would otherwise conflict over the same last line.
 ${MAP_NAME} merge=union
+decisions.jsonl merge=union
 `;
 
 export function starterFiles(project: Project): Map<string, string> {

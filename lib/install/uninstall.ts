@@ -28,7 +28,12 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
   const starters = [...starterFiles(project)]
     .filter(([path, text]) => readText(project.tracked(path)) === text && !isTracked(root, path))
     .map(([path]) => project.tracked(path));
-  const evidence = [project.local('pain_ledger.jsonl'), project.shared(HISTORY_PATH), project.shared(PLAN_PATH)];
+  const evidence = [
+    project.local('revisions'),
+    project.local('pain_ledger.jsonl'),
+    project.shared(HISTORY_PATH),
+    project.shared(PLAN_PATH),
+  ];
   const keepsEvidence = !purged && evidence.some((file) => statOf(file));
   const keepsConfig = [project.tracked(CONFIG_PATH), project.shared(CONFIG_PATH)].some(
     (file) => statOf(file) && !starters.includes(file),

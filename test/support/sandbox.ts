@@ -18,6 +18,13 @@ import { payloadOf } from './calls.ts';
 
 export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url));
 
+export function outputOf(child, input = '') {
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (data) => (output[name] += data));
+  child.stdin.on('error', () => {}).end(input);
+  return new Promise((done) => child.on('close', (status) => done({ status, ...output })));
+}
+
 export class Sandbox {
   constructor(files = { 'src/auth.ts': 'export function login() {}\n' }, name = 'my (répo)') {
     this.base = realpathSync(mkdtempSync(join(tmpdir(), 'atlas-test-')));
@@ -101,6 +108,12 @@ export class Sandbox {
     return { status: run.status, stdout: run.stdout, stderr: run.stderr };
   }
 
+  /** For a command that talks to a server in this process, which `atlas` would keep from answering. */
+  run(args, { cwd = this.root, env = {}, input = '' } = {}) {
+    const options = { cwd, env: { ...this.env, ...env } };
+    return outputOf(spawn(process.execPath, [join(PACKAGE, 'dist/atlas.cjs'), ...args], options), input);
+  }
+
   json(args, options = {}) {
     const { stdout, stderr } = this.atlas([...args, '--json'], options);
     if (stdout === '') throw new Error(stderr);
@@ -129,10 +142,7 @@ export class Sandbox {
       env: { ...this.env, CLAUDE_PROJECT_DIR: cwd, ...env },
       ...options,
     });
-    const output = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr']) child[name].on('data', (data) => (output[name] += data));
-    child.stdin.on('error', () => {}).end(typeof input === 'string' ? input : JSON.stringify(input));
-    return new Promise((done) => child.on('close', (status) => done({ status, ...output })));
+    return outputOf(child, typeof input === 'string' ? input : JSON.stringify(input));
   }
 
   /** Delivers steps, or event names such as 'SessionStart', in order. Returns the replies that were not empty. */

@@ -1,0 +1,47 @@
+// What the commands that change the library share.
+import type { Command } from 'commander';
+import { oneLine } from '../../../base/text.ts';
+import type { Library, LibraryPlan } from '../../../library/change.ts';
+import type { Difference } from '../../../library/mirrors/sync.ts';
+import { initialisedProject } from '../../current-project.ts';
+import type { JsonOption } from '../../define.ts';
+import { print, printJson } from '../../terminal.ts';
+import { changeList, shortPath } from '../../views.ts';
+
+export interface ChangeOptions extends JsonOption {
+  dryRun?: boolean;
+}
+
+export function withChangeOptions(command: Command): Command {
+  return command.option('--dry-run', 'show what would change, and change nothing').option('--json', 'print as JSON');
+}
+
+export async function openLibrary(): Promise<Library> {
+  return { ...(await initialisedProject()), now: new Date() };
+}
+
+export function blockedText({ path, blocked }: Difference): string {
+  return `  blocked  ${oneLine(`${path}: ${blocked}`)}`;
+}
+
+/** `outcome` is said only when the change was made. `extra` goes into the JSON. */
+export function printChange(
+  { project }: Library,
+  plan: LibraryPlan,
+  options: ChangeOptions,
+  outcome: readonly string[],
+  extra: object = {},
+): void {
+  const { decisions, blocked } = plan;
+  const changes = plan.changes.filter(({ file }) => !file.startsWith(project.local()));
+  if (options.json) {
+    const files = changes.map(({ file }) => shortPath(file, project));
+    printJson({ applied: !options.dryRun && plan.changes.length > 0, decisions, files, blocked, ...extra });
+  } else {
+    print(
+      ...changeList(changes, project, []),
+      ...blocked.map(blockedText),
+      ...(options.dryRun ? ['Nothing was changed.'] : outcome),
+    );
+  }
+}

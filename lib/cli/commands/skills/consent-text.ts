@@ -1,0 +1,12 @@
+import { withoutEscapes } from '../../../base/text.ts';
+import { errandText, type Permits } from '../../../sources/permits.ts';
+
+/** What was not sent, and how the user can allow it. */
+export function refusalLines({ refused, allId }: Pick<Permits, 'refused' | 'allId'>): string[] {
+  if (refused.length === 0) return [];
+  return [
+    'Nothing was sent to these, since you have not approved it:',
+    ...refused.map(({ errand, id }) => `  ${id}  ${withoutEscapes(errandText(errand))}`),
+    `Run \`atlas approve <id>\` at a terminal, or type /atlas approve <id> in Claude Code${allId ? `; ${allId} approves them all` : ''}. Then run this again.`,
+  ];
+}

@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import { UserError } from '../../../base/errors.ts';
+import { oneLine } from '../../../base/text.ts';
+import { changeLibrary, type Step } from '../../../library/change.ts';
+import { readDecisions } from '../../../library/decisions.ts';
+import { checkedName, storedSkill } from '../../../library/skill.ts';
+import { thisProject } from '../../current-project.ts';
+import { define, type JsonOption } from '../../define.ts';
+import { print, printJson } from '../../terminal.ts';
+import { openLibrary } from './changing.ts';
+
+export function addDecisions(skills: Command): void {
+  define(skills, 'log [name]', 'Show what was decided about the library, and why', 'atlas skills log release-notes')
+    .option('--json', 'print as JSON')
+    .action(runLog);
+  define(
+    skills,
+    'note <name>',
+    'Log a decision that changes no file, such as passing over an outside skill',
+    "atlas skills note pdf-forms --reason 'Not added: it needs Python, which CI lacks'",
+  )
+    .requiredOption('--reason <text>', 'what was decided, and on what evidence')
+    .action(runNote);
+}
+
+async function runLog(name: string | undefined, options: JsonOption): Promise<void> {
+  const decisions = readDecisions(thisProject()).filter(({ skill }) => name === undefined || skill === name);
+  if (options.json) return printJson({ decisions });
+  const rows = decisions.map(({ at, skill, action, from, to, reason, score }) => {
+    const move = to && to !== from ? ` (${from ? `${from} to ` : ''}${to})` : '';
+    return oneLine(`${at.slice(0, 10)} ${skill}: ${action}${move}. ${reason}${score ? ` Evidence: ${score}.` : ''}`);
+  });
+  print(rows.join('\n') || 'Nothing has been decided yet.');
+}
+
+async function runNote(name: string, { reason }: { reason: string }): Promise<void> {
+  if (reason.trim() === '') throw new UserError('Say in --reason what was decided, and why.');
+  const library = await openLibrary();
+  const skill = storedSkill(library.project, name)?.name ?? checkedName(name);
+  await changeLibrary(library, (): Step[] => [{ decision: { skill, action: 'note', reason } }]);
+  print('Logged.');
+}

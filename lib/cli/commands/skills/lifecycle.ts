@@ -1,0 +1,116 @@
+import { type Command, Option } from 'commander';
+import { UserError } from '../../../base/errors.ts';
+import { withoutEscapes } from '../../../base/text.ts';
+import { changeLibrary, type Library, type Step } from '../../../library/change.ts';
+import { runContent } from '../../../library/gates.ts';
+import { candidateOf, deprecate, type PromoteOptions, promote, reject, rollback } from '../../../library/lifecycle.ts';
+import { RESULTS, recordRun, type SkillRun } from '../../../library/runs.ts';
+import { askerFor } from '../../asker.ts';
+import { define } from '../../define.ts';
+import { EXIT, print, printJson } from '../../terminal.ts';
+import { shortPath } from '../../views.ts';
+import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from './changing.ts';
+
+type Retreat = (
+  library: Library,
+  name: string,
+  reason: string,
+) => (Step & { keptAt?: string }) | Promise<Step & { keptAt?: string }>;
+
+const RETREATS: [verb: string, description: string, past: string, retreat: Retreat][] = [
+  ['reject', 'Turn down a draft, or the change that waits for a skill', 'Rejected', reject],
+  ['deprecate', 'Retire a skill, and take it out of the mirrors', 'Deprecated', deprecate],
+  ['rollback', "Restore a skill's previous revision exactly", 'Rolled back', rollback],
+];
+
+export function addLifecycle(skills: Command): void {
+  withChangeOptions(
+    define(
+      skills,
+      'promote <name>',
+      'Make a draft or a proposed change experimental, or an experimental skill verified; exit 1 if a gate fails',
+      "atlas skills promote release-notes --validation-prompt 'Tidy the notes for 2.1'",
+    )
+      .addOption(new Option('--to <status>', 'the next one by default').choices(['experimental', 'verified']))
+      .option('--validation-prompt <text>', 'a request on which you can see it work, if the skill holds none')
+      .option('--reason <text>', 'for the decision log'),
+  ).action(runPromote);
+  define(
+    skills,
+    'record <name>',
+    'Record how this exact content did on a task',
+    "atlas skills record release-notes --result pass --evidence 'Grouped all 14 entries; npm run lint:notes exits 0'",
+  )
+    .addOption(new Option('--result <result>').choices(RESULTS).makeOptionMandatory())
+    .requiredOption('--evidence <text>', 'the task, and what showed the result')
+    .action(runRecord);
+  for (const [verb, description, past, retreat] of RETREATS) {
+    withChangeOptions(
+      define(
+        skills,
+        `${verb} <name>`,
+        description,
+        `atlas skills ${verb} release-notes --reason 'It drops security fixes'`,
+      ).option('--reason <text>', 'for the decision log', 'No reason was given.'),
+    ).action((name: string, options: ChangeOptions & { reason: string }) => runRetreat(name, options, past, retreat));
+  }
+}
+
+async function runPromote(name: string, options: PromoteOptions & ChangeOptions): Promise<void> {
+  const library = await openLibrary();
+  let promotion = await promote(library, name, options);
+  const ask = options.json || options.dryRun ? undefined : askerFor(library.project);
+  if (promotion.request && (await ask?.(promotion.request))) promotion = await promote(library, name, options);
+  const { from, to, gates } = promotion;
+  if (promotion.step) {
+    const judgedAgain = async (): Promise<Step[]> => {
+      const { step } = await promote(library, name, options);
+      if (!step) throw new UserError(`${name} changed in the meantime. Run the command again.`);
+      return [step];
+    };
+    const plan = await changeLibrary(library, judgedAgain, options.dryRun);
+    return printChange(library, plan, options, [`${name} is ${to} now.`], { from, to, gates });
+  }
+  process.exitCode = EXIT.checkFailed;
+  if (options.json) return printJson({ applied: false, decisions: [], files: [], blocked: [], from, to, gates });
+  print(
+    `${name} cannot become ${to} yet:`,
+    ...gates
+      .filter(({ passed }) => !passed)
+      .map((gate) => `  ${gate.name}: ${withoutEscapes(gate.detail).replaceAll('\n', '\n    ')}`),
+  );
+}
+
+async function runRecord(name: string, { result, evidence }: Pick<SkillRun, 'result' | 'evidence'>): Promise<void> {
+  const { project, now } = await openLibrary();
+  if (evidence.trim() === '') throw new UserError('Say in --evidence what the task was, and what showed the result.');
+  const { skill, tree } = candidateOf(project, name);
+  const content = runContent(project, skill, tree);
+  recordRun(project, { skill: name, content, result, by: 'reported', evidence }, now);
+  print(`Recorded: ${result}, for ${name} at content ${content}.`);
+}
+
+async function runRetreat(
+  name: string,
+  options: ChangeOptions & { reason: string },
+  past: string,
+  retreat: Retreat,
+): Promise<void> {
+  const library = await openLibrary();
+  let keptAt: string | undefined;
+  const plan = await changeLibrary(
+    library,
+    async () => {
+      const step = await retreat(library, name, options.reason);
+      keptAt = step.keptAt && shortPath(step.keptAt, library.project);
+      return [step];
+    },
+    options.dryRun,
+  );
+  const status = plan.decisions[0]?.to;
+  const outcome = [
+    `${past}: ${name}${status ? `, which is ${status} now` : ''}.`,
+    ...(keptAt ? [`What was set aside is in ${keptAt}.`] : []),
+  ];
+  printChange(library, plan, options, outcome, { keptAt: keptAt ?? null });
+}

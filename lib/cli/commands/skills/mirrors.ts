@@ -1,0 +1,111 @@
+import { type Command, Option } from 'commander';
+import { applyChanges, removeEmptyParents } from '../../../base/changes.ts';
+import { UserError } from '../../../base/errors.ts';
+import { oneLine, plural } from '../../../base/text.ts';
+import { type Adoption, adopt } from '../../../library/adopt.ts';
+import { changeLibrary } from '../../../library/change.ts';
+import { findingText } from '../../../library/finding.ts';
+import type { Mode } from '../../../library/mirrors/render.ts';
+import { planSync } from '../../../library/mirrors/sync.ts';
+import { placeOf, storedSkills } from '../../../library/skill.ts';
+import { anyProject } from '../../current-project.ts';
+import { define } from '../../define.ts';
+import { EXIT, print, printJson } from '../../terminal.ts';
+import { blockedText, type ChangeOptions, openLibrary, printChange, withChangeOptions } from './changing.ts';
+
+type Options = ChangeOptions & { mode?: Mode };
+
+export function addMirrors(skills: Command): void {
+  const mode = (description: string): Option => new Option('--mode <mode>', description).choices(['pointer', 'full']);
+  withChangeOptions(
+    define(
+      skills,
+      'sync',
+      "Write the store's live skills where agents look; exit 1 if one is blocked",
+      'atlas skills sync --mode full',
+    ).addOption(mode('stubs or copies; the setting skills.mode by default')),
+  ).action((options: Options) => runSync(options, false));
+  define(
+    skills,
+    'verify-sync',
+    'Report missing, drifted and orphaned mirrors, and exit 1 if there are any',
+    'atlas skills verify-sync',
+  )
+    .addOption(mode('insist on one mode; either passes by default'))
+    .option('--json', 'print as JSON')
+    .action((options: Options) => runSync(options, true));
+  withChangeOptions(
+    define(
+      skills,
+      'adopt [names...]',
+      'Move skills of your own into the store, where they stay live',
+      'atlas skills adopt release-notes',
+      'atlas skills adopt --all --dry-run',
+    ).option('--all', 'every one that can be moved'),
+  ).action(runAdopt);
+}
+
+async function runSync(options: Options, onlyChecks: boolean): Promise<void> {
+  const { project, config } = await anyProject();
+  const skills = storedSkills(project);
+  const { changes, differences, current } = planSync(project, skills, {
+    mirrors: config.skills.mirrors,
+    mode: options.mode ?? config.skills.mode,
+    acceptsEither: onlyChecks && !options.mode,
+  });
+  const applied = !onlyChecks && !options.dryRun;
+  if (applied) {
+    applyChanges(changes);
+    removeEmptyParents(
+      changes.flatMap(({ file, after }) => (after ? [] : file)),
+      project.checkout.root,
+    );
+  }
+  const unreadable = skills
+    .filter(({ fields }) => !fields)
+    .map((skill) => ({ skill: skill.name, path: placeOf(project, skill), findings: skill.findings }));
+  const blocked = differences.filter((difference) => difference.blocked);
+  if (unreadable.length + (onlyChecks ? differences : blocked).length > 0) process.exitCode = EXIT.checkFailed;
+  if (options.json) return printJson({ applied, current, differences, unreadable });
+
+  const verbs = { missing: 'create', drifted: 'update', orphaned: 'remove' };
+  const rows = differences.map((difference) => {
+    const { state, path, blocked: reason } = difference;
+    if (onlyChecks) return oneLine(`${state}: ${path}${reason ? ` (${reason})` : ''}`);
+    return reason ? blockedText(difference) : `  ${verbs[state]}  ${oneLine(path)}`;
+  });
+  const writable = differences.length - blocked.length;
+  const outcome = onlyChecks
+    ? `${differences.length} not.${writable > 0 ? ' Run `atlas skills sync`.' : ''}`
+    : `${writable} ${applied ? 'changed' : 'to change'}, ${blocked.length} blocked.`;
+  print(
+    [
+      ...rows,
+      ...unreadable.flatMap(({ path, findings }) =>
+        findings.map((found) => `left as it is: ${oneLine(findingText(found, path))}`),
+      ),
+      `${plural(current, 'mirror')} in step, ${outcome}`,
+    ].join('\n'),
+  );
+}
+
+async function runAdopt(names: string[], options: ChangeOptions & { all?: boolean }): Promise<void> {
+  if (names.length > 0 === !!options.all)
+    throw new UserError('Name the skills to adopt, or give --all. `atlas skills list` shows yours.');
+  const library = await openLibrary();
+  let adoption: Adoption = { steps: [], left: [] };
+  const plan = await changeLibrary(
+    library,
+    async () => {
+      adoption = await adopt(library, names);
+      return adoption.steps;
+    },
+    options.dryRun,
+  );
+  const { steps, left } = adoption;
+  if (left.length > 0 && !options.all) process.exitCode = EXIT.checkFailed;
+  if (!options.json && left.length > 0)
+    print(...left.map(({ path, reason }) => `  keep    ${oneLine(`${path} (${reason})`)}`));
+  const outcome = `Adopted ${plural(steps.length, 'skill')}.${steps.length > 0 ? ` Edit them in ${library.project.skillStore()}/ from now on.` : ''}`;
+  printChange(library, plan, options, [outcome], { left });
+}

@@ -1,0 +1,78 @@
+// Moves a user's own skills into the store, and leaves a mirror where each was.
+import { lstatSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { UserError } from '../base/errors.ts';
+import { readText, statOf } from '../base/files.ts';
+import { parseJson } from '../base/log.ts';
+import { fieldsOf } from '../host/json.ts';
+import { quoted } from '../pain/describe.ts';
+import type { Library, Step } from './change.ts';
+import { withChangelogEntry, withOwnField } from './files/edit-skill.ts';
+import { mainFile, readTree, type Tree, treeHash, withMainFile } from './files/tree.ts';
+import { findingText } from './finding.ts';
+import { validationPromptOf } from './lifecycle.ts';
+import { MIRRORS, skillsInPlace } from './mirrors/sync.ts';
+import { isLive, placeOf, type Skill, storeFolder } from './skill.ts';
+
+export interface Adoption {
+  steps: Step[];
+  left: { path: string; reason: string }[];
+}
+
+/** With no names, every skill that can be. */
+export async function adopt(library: Library, names: readonly string[]): Promise<Adoption> {
+  const { project } = library;
+  const all = skillsInPlace(project);
+  const isNamed = (skill: Skill, typed: string): boolean =>
+    [skill.name, placeOf(project, skill)].includes(typed.replace(/^\.\/|\/$/g, ''));
+  const unknown = names.find((typed) => !all.some((skill) => isNamed(skill, typed)));
+  if (unknown !== undefined)
+    throw new UserError(
+      `No skill of yours is named ${quoted(unknown)} in ${Object.values(MIRRORS).join(', ')}. For a folder elsewhere, use \`atlas skills add\`.`,
+    );
+
+  const adoption: Adoption = { steps: [], left: [] };
+  const moved = new Map<string, { hash: string; step: Step }>();
+  for (const skill of all.filter((one) => names.length === 0 || names.some((typed) => isNamed(one, typed)))) {
+    const path = placeOf(project, skill);
+    const { tree, links } = readTree(skill.folder);
+    const twin = moved.get(skill.name);
+    const differs =
+      twin && twin.hash !== treeHash(tree) ? 'it differs from the one of that name that is adopted' : undefined;
+    const reason = obstacleTo(library, skill, links) ?? differs;
+    if (reason) adoption.left.push({ path, reason });
+    else if (twin) twin.step.adopted?.push(skill.folder);
+    else {
+      const decision = { skill: skill.name, action: 'adopt', reason: `Moved in from ${path}.` } as const;
+      const step = { decision, tree: await keptLive(skill, tree, library.now), adopted: [skill.folder] };
+      moved.set(skill.name, { hash: treeHash(tree), step });
+      adoption.steps.push(step);
+    }
+  }
+  return adoption;
+}
+
+function obstacleTo({ project, config }: Library, skill: Skill, links: readonly string[]): string | undefined {
+  const lock = fieldsOf(fieldsOf(parseJson(readText(project.tracked('skills-lock.json')) ?? '{}'))?.skills);
+  if (lock && Object.hasOwn(lock, skill.name)) return 'skills-lock.json lists it, so another tool keeps it';
+  if (lstatSync(skill.folder).isSymbolicLink() || links.length > 0) return 'it is or holds a link';
+  if (['.git', 'node_modules'].some((name) => statOf(`${skill.folder}/${name}`)))
+    return 'it holds .git or node_modules';
+  if (statOf(storeFolder(project, skill.name))) return 'the store has a skill of that name';
+  if (!skill.fields) return skill.findings.map((found) => findingText(found, placeOf(project, skill))).join(' ');
+  const isMirrored = config.skills.mirrors.some((key) => project.tracked(MIRRORS[key]) === dirname(skill.folder));
+  return isMirrored ? undefined : 'skills.mirrors leaves its folder out, so its agent would lose it';
+}
+
+/** The host ignores a status, so a skill marked as a draft has been live all along. */
+async function keptLive(skill: Skill, tree: Tree, now: Date): Promise<Tree> {
+  if (isLive(skill)) return tree;
+  const entry = {
+    problem: `It was marked ${skill.status}, and was in use.`,
+    cause: 'Agents ignore the status, whereas the store does not mirror such a skill.',
+    change: 'Status set to unverified as it moved into the store.',
+    validationPrompt: validationPromptOf(skill) ?? 'None',
+    result: 'It stays live.',
+  };
+  return withMainFile(tree, withChangelogEntry(await withOwnField(mainFile(tree), 'status', 'unverified'), entry, now));
+}

@@ -1,0 +1,69 @@
+// The best tool of each niche. The table follows from the store and the decisions; whatever is around it is the user's.
+import { changeTo, type FileChange } from '../base/changes.ts';
+import { appendBlock, codeSpan, readMarkdown, replaceLines, splitLines } from '../base/markdown.ts';
+import type { Project } from '../base/project.ts';
+import { compareText } from '../base/text.ts';
+import type { Decision } from './decisions.ts';
+import { ownField } from './files/skill-text.ts';
+import { mirroredSkills } from './mirrors/sync.ts';
+import { patchedBy, type Skill } from './skill.ts';
+
+export const ARMORY_PATH = '.atlas/ARMORY.md';
+const [OPENING, CLOSING] = ['<!-- atlas-armory: 1 -->', '<!-- /atlas-armory -->'];
+const PREAMBLE = [
+  '# Armory',
+  '',
+  'The best tool of each niche. spiral-atlas rewrites the table; write your own notes around it.',
+];
+
+export interface Holder {
+  niche: string;
+  skill: Skill;
+  score?: string;
+  since: string;
+}
+
+export function nicheOf(skill: Skill): string {
+  return ownField(skill, 'niche') ?? patchedBy(skill) ?? skill.name;
+}
+
+/** Among promoted skills, a verified one holds its niche over an experimental one, and then the later one does. */
+export function holders(skills: readonly Skill[], decisions: readonly Decision[]): Holder[] {
+  const latest = new Map(decisions.filter(({ to }) => to !== undefined).map((decision) => [decision.skill, decision]));
+  const scores = new Map(decisions.filter(({ score }) => score).map(({ content, score }) => [content, score]));
+  const contenders = mirroredSkills(skills).flatMap((skill) => {
+    const decision = latest.get(skill.name);
+    if (!decision || skill.status === 'unverified') return [];
+    return { niche: nicheOf(skill), skill, score: scores.get(decision.content), since: decision.at };
+  });
+  const rank = ({ skill, since }: Holder): string => `${Number(skill.status === 'verified')} ${since}`;
+  const best = new Map(
+    contenders.sort((a, b) => compareText(rank(a), rank(b))).map((holder) => [holder.niche, holder]),
+  );
+  return [...best.values()].sort((a, b) => compareText(a.niche, b.niche));
+}
+
+export function planArmory(project: Project, skills: readonly Skill[], decisions: readonly Decision[]): FileChange[] {
+  const file = project.tracked(ARMORY_PATH);
+  const before = readMarkdown(file, ARMORY_PATH, 16 << 20);
+  const cell = (text: string): string => codeSpan(text).replaceAll('|', '\\|');
+  const rows = holders(skills, decisions).map(
+    ({ niche, skill, score, since }) =>
+      `| ${cell(niche)} | ${cell(skill.name)} | ${skill.status} | ${score ? cell(score) : 'not measured'} | ${since.slice(0, 10)} |`,
+  );
+  if (!before && rows.length === 0) return [];
+  const table = [
+    OPENING,
+    '',
+    '| Niche | Tool | Status | Score | Since |',
+    '|---|---|---|---|---|',
+    ...rows,
+    '',
+    CLOSING,
+  ];
+  const lines = splitLines(before?.toString('utf8') ?? '').map((line) => line.trim());
+  const end = lines.indexOf(CLOSING);
+  const start = lines.lastIndexOf(OPENING, end);
+  if (before && end !== -1 && start !== -1) return changeTo(file, replaceLines(before, start, end + 1, table));
+  return changeTo(file, appendBlock(before ?? appendBlock(Buffer.alloc(0), PREAMBLE), table));
+}

@@ -1,0 +1,53 @@
+// Every promotion, rejection and rollback with its reason. The log is committed, and merges line by line.
+import * as z from 'zod/mini';
+import { changeTo, type FileChange } from '../base/changes.ts';
+import { readBytes } from '../base/files.ts';
+import { forEachRecord } from '../base/log.ts';
+import type { Project } from '../base/project.ts';
+import { capture } from '../base/redact.ts';
+import { compareText } from '../base/text.ts';
+import { MAX_ENTRY_FIELD } from './files/edit-skill.ts';
+
+export const DECISIONS_PATH = '.atlas/decisions.jsonl';
+
+export type Action = 'add' | 'adopt' | 'propose' | 'patch' | 'promote' | 'reject' | 'deprecate' | 'rollback' | 'note';
+
+const decisionSchema = z.looseObject({
+  v: z.literal(1),
+  at: z.string(),
+  skill: z.string(),
+  action: z.string(),
+  reason: z.string(),
+  /** Statuses. */
+  from: z.optional(z.string()),
+  to: z.optional(z.string()),
+  /** The skill's `contentId` afterwards. */
+  content: z.optional(z.string()),
+  /** What the evidence showed, in words and with its n. */
+  score: z.optional(z.string()),
+});
+
+export type Decision = z.output<typeof decisionSchema>;
+export type NewDecision = Pick<Decision, 'skill' | 'reason' | 'from' | 'to' | 'content' | 'score'> & { action: Action };
+
+/** Oldest first, which two merged branches may not be. */
+export function readDecisions(project: Project): Decision[] {
+  const decisions: Decision[] = [];
+  forEachRecord(project.tracked(DECISIONS_PATH), (value) => {
+    const { data } = decisionSchema.safeParse(value);
+    if (data) decisions.push(data);
+  });
+  return decisions.sort((a, b) => compareText(a.at, b.at));
+}
+
+export function stamped(decision: NewDecision, now: Date): Decision {
+  return { v: 1, at: now.toISOString(), ...decision, reason: capture(decision.reason, MAX_ENTRY_FIELD) };
+}
+
+export function planDecisions(project: Project, decisions: readonly Decision[]): FileChange[] {
+  const file = project.tracked(DECISIONS_PATH);
+  const before = readBytes(file) ?? Buffer.alloc(0);
+  const gap = before.length === 0 || before.at(-1) === 0x0a ? '' : '\n';
+  const lines = decisions.map((decision) => `${JSON.stringify(decision)}\n`).join('');
+  return changeTo(file, Buffer.concat([before, Buffer.from(gap + lines)]));
+}

@@ -1,0 +1,159 @@
+// Writes a SKILL.md, or changes one part of one and keeps every other byte.
+import { UserError } from '../../base/errors.ts';
+import { appendBlock, blocksOf, codeSpan, replaceLines, splitLines } from '../../base/markdown.ts';
+import { capture } from '../../base/redact.ts';
+import { fieldsOf } from '../../host/json.ts';
+import { fieldIn, keyFor, ownField, parseSkillText } from './skill-text.ts';
+
+export interface ChangelogEntry {
+  problem: string;
+  cause: string;
+  change: string;
+  validationPrompt: string;
+  result: string;
+}
+
+const ENTRY_LABELS: Record<keyof ChangelogEntry, string> = {
+  problem: 'Problem encountered',
+  cause: 'Root cause',
+  change: 'Change made',
+  validationPrompt: 'Validation prompt',
+  result: 'Result',
+};
+export const MAX_ENTRY_FIELD = 1000;
+
+/** A JSON string is a YAML string. The reference validator ends the frontmatter at any `---`, so that is escaped. */
+function scalar(value: string): string {
+  const isPlain = /^[a-z][a-z\d]*(?:-[a-z\d]+)*$/.test(value) && !/^(?:true|false|null|yes|no|on|off|y|n)$/.test(value);
+  return isPlain ? value : JSON.stringify(value).replaceAll('---', '--\\x2d');
+}
+
+export function newSkillFile(
+  name: string,
+  description: string,
+  metadata: Record<string, string>,
+  body: string,
+): Buffer {
+  const pairs = Object.entries(metadata).map(([key, value]) => `  ${key}: ${scalar(value)}`);
+  const frontmatter = ['---', `name: ${scalar(name)}`, `description: ${scalar(description)}`, 'metadata:', ...pairs];
+  return Buffer.from([...frontmatter, '---', '', ...splitLines(body.trim()), ''].join('\n'));
+}
+
+/** Sets one of our fields where it stands, or else under `metadata`. */
+export async function withOwnField(file: Buffer, key: string, value: string): Promise<Buffer> {
+  const { fields = {} } = parseSkillText(file.toString('utf8'));
+  const metadata = keyFor(fields, 'metadata') ?? 'metadata';
+  const nested = keyFor(fieldsOf(fields[metadata]) ?? {}, key);
+  const top = keyFor(fields, key);
+  const paths = [...(nested || !top ? [[metadata, nested ?? key]] : []), ...(top ? [[top]] : [])];
+  let edited = file;
+  for (const path of paths) edited = await withValue(edited, path, value);
+  if (ownField(parseSkillText(edited.toString('utf8')), key) !== value)
+    throw new UserError(`The ${key} could not be set. Write \`metadata:\` as a block of \`key: value\` lines.`);
+  return edited;
+}
+
+export async function withDescription(file: Buffer, description: string): Promise<Buffer> {
+  const { fields = {} } = parseSkillText(file.toString('utf8'));
+  return withValue(file, [keyFor(fields, 'description') ?? 'description'], description);
+}
+
+async function withValue(file: Buffer, path: readonly string[], value: string): Promise<Buffer> {
+  const { isMap, isNode, isScalar, parseDocument } = await import('yaml');
+  // One character a byte, so that offsets are the file's own whatever it holds.
+  const text = file.toString('latin1');
+  const start = text.indexOf('\n') + 1;
+  const end = start + text.slice(start).search(/^---[ \t]*\r?$/m);
+  const eol = text.slice(0, start).endsWith('\r\n') ? '\r\n' : '\n';
+  const splice = (from: number, to: number, insert: string): Buffer =>
+    Buffer.concat([file.subarray(0, from), Buffer.from(insert), file.subarray(to)]);
+  const lineEnd = (offset: number): number => text.indexOf('\n', start + offset - 1) + 1;
+
+  let node: unknown = parseDocument(text.slice(start, end), { schema: 'failsafe' }).contents;
+  let insertAt = end;
+  for (const [depth, key] of path.entries()) {
+    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
+    if (pair && isNode(pair.key) && pair.key.range) {
+      node = pair.value;
+      insertAt = lineEnd(pair.key.range[1]);
+      continue;
+    }
+    const last = `${path.at(-1)}: ${scalar(value)}`;
+    if (depth === 0) return splice(end, end, (path.length > 1 ? `${key}:${eol}  ` : '') + last + eol);
+    if (!isMap(node) || !node.range) return splice(insertAt, insertAt, `  ${last}${eol}`);
+    const first = start + node.range[0];
+    if (node.flow) return splice(first + 1, first + 1, last + (node.items.length > 0 ? ', ' : ''));
+    const indent = text.slice(text.lastIndexOf('\n', first) + 1, first);
+    return splice(lineEnd(node.range[1]), lineEnd(node.range[1]), indent + last + eol);
+  }
+  const [from, to] = (isNode(node) && node.range) || [0, 0];
+  const old = text.slice(start + from, start + to);
+  const gap = text[start + from - 1] === ':' ? ' ' : '';
+  return splice(start + from, start + from + old.replace(/[\r\n]+$/, '').length, gap + scalar(value));
+}
+
+/** The zero-based lines of the section with this title, from its heading up to the next of its rank. */
+export function sectionOf(lines: readonly string[], title: RegExp): { line: number; end: number } | undefined {
+  const blocks = blocksOf(lines);
+  const section = blocks.find((block) => title.test(block.title));
+  const next = section && blocks.find(({ line, depth }) => line > section.line && depth <= section.depth);
+  return section && { line: section.line, end: next?.line ?? lines.length };
+}
+
+const CHANGELOG = /^change ?log$/i;
+
+/** What people typed stands in code spans, so that it reads as a record and the host expands nothing in it. */
+export function withChangelogEntry(file: Buffer, entry: ChangelogEntry, now: Date): Buffer {
+  const bullets = Object.entries(ENTRY_LABELS).map(([key, label]) => {
+    const text = capture(entry[key as keyof ChangelogEntry], MAX_ENTRY_FIELD);
+    return `- **${label}**: ${/^[\p{L}\p{N} .,;:'"()/?_-]+$/u.test(text) ? text : codeSpan(text.replace(/(?<=^|\s)([!@])(?=\S)/g, '\\$1'))}`;
+  });
+  const block = [`### ${now.toISOString().slice(0, 10)}`, '', ...bullets];
+  const lines = splitLines(file.toString('utf8'));
+  const section = sectionOf(lines, CHANGELOG);
+  const at = section && lines.slice(0, section.end).findLastIndex((line) => line.trim() !== '') + 1;
+  const edited = at ? replaceLines(file, at, at, ['', ...block]) : appendBlock(file, ['## Changelog', '', ...block]);
+  if (!sectionOf(splitLines(edited.toString('utf8')), CHANGELOG))
+    throw new UserError('The SKILL.md ends inside a code fence. Close it and try again.');
+  return edited;
+}
+
+export function splitChangelog(body: string): { instructions: string; changelog: string } {
+  const lines = ['', ...splitLines(body)];
+  const { line, end } = sectionOf(lines, CHANGELOG) ?? { line: 0, end: 0 };
+  return {
+    instructions: lines
+      .toSpliced(line, end - line)
+      .join('\n')
+      .trim(),
+    changelog: lines.slice(line, end).join('\n').trim(),
+  };
+}
+
+/** New instructions under the same frontmatter, and above the same changelog. */
+export function withInstructions(file: Buffer, instructions: string): Buffer {
+  const text = file.toString('utf8');
+  const { body } = parseSkillText(text);
+  const kept = splitChangelog(body).changelog;
+  const frontmatterLines = splitLines(text.slice(0, text.length - body.length).trimEnd()).length;
+  const lines = splitLines([splitChangelog(instructions).instructions, kept].filter(Boolean).join('\n\n'));
+  return replaceLines(file, frontmatterLines, Number.POSITIVE_INFINITY, ['', ...lines]);
+}
+
+/** The latest one in the changelog, or a `## Validation prompt` section, or a field of that name. */
+export function validationPromptIn(text: string): string | undefined {
+  const skill = parseSkillText(text);
+  const lines = splitLines(text);
+  const section = sectionOf(lines, /^validation(?: prompts?)?$/i);
+  const logged = [...skill.body.matchAll(/^[ \t]*(?:[-*+] +)?[*_]*validation prompt[*_]*:[*_]*[ \t]*(.*)/gim)]
+    .map(([, prompt = '']) => prompt.trim().replace(/^(`+) ?(.*?) ?\1$/, '$2'))
+    .findLast((prompt) => !/^(?:none|n\/a|todo|tbd|-|…|\.\.\.)?\.?$/i.test(prompt));
+  const field = fieldIn(skill.fields, 'validation_prompt') ?? ownField(skill, 'validation-prompt');
+  const written =
+    section &&
+    lines
+      .slice(section.line + 1, section.end)
+      .join(' ')
+      .trim();
+  return logged || written || (typeof field === 'string' ? field : undefined);
+}

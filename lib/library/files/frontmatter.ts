@@ -1,0 +1,99 @@
+// The one use of gray-matter. Left to itself it runs `---js`, caches its errors away, and turns 1.10 into 1.1.
+import matter from 'gray-matter';
+import { FAILSAFE_SCHEMA, safeLoad, type YAMLException } from 'js-yaml';
+import { withoutBom } from '../../base/text.ts';
+import { type Fields, fieldsOf } from '../../host/json.ts';
+import { type Finding, finding } from '../finding.ts';
+
+const MAX_FRONTMATTER = 64 * 1024;
+const OPENING = /^---[ \t]*\r?\n/;
+const CLOSING = /^---[ \t]*(?:\r?\n|$(?![\s\S]))/m;
+/** A plain value that YAML refuses and Claude Code takes as text. */
+const NEEDS_QUOTES = /^([\w-]+:[ \t]+)((?!["'|>]|- )(?:[[{@`*%].*?|.*?:(?: .*?)?))[ \t]*(?=\r?$)/;
+
+const OPTIONS = {
+  language: 'yaml',
+  engines: {
+    yaml: (text: string) => (safeLoad(text, { schema: FAILSAFE_SCHEMA }) ?? {}) as object,
+    javascript: (): never => {
+      throw new Error('frontmatter is never run');
+    },
+  },
+};
+
+export interface Frontmatter {
+  /** Every value is text, as it was typed. Undefined where the frontmatter cannot be read. */
+  fields?: Fields;
+  /** Between the two `---` lines, with any quotes added that it needed. */
+  yaml: string;
+  body: string;
+  findings: Finding[];
+}
+
+export function parseFrontmatter(file: string): Frontmatter {
+  const text = withoutBom(file);
+  const unreadable = (line: number, problem: string, fix: string): Frontmatter => ({
+    yaml: '',
+    body: text,
+    findings: [finding('error', 'frontmatter', line, problem, fix)],
+  });
+  const start = OPENING.exec(text)?.[0].length;
+  if (start === undefined) return unreadable(...whyNoOpening(text));
+  const closing = CLOSING.exec(text.slice(start, start + MAX_FRONTMATTER));
+  if (!closing) return unreadable(1, 'The frontmatter has no closing `---` within 64 KB.', 'Add that line.');
+
+  const lines = text.slice(start, start + closing.index).split('\n');
+  const body = text.slice(start + closing.index + closing[0].length);
+  const findings: Finding[] = [];
+  for (;;) {
+    const yaml = lines.join('\n');
+    try {
+      const fields = fieldsOf(matter(`---\n${yaml}---\n`, OPTIONS).data);
+      if (fields) return { fields, yaml, body, findings };
+      return unreadable(2, 'The frontmatter is not a set of keys.', 'Write `name: …` and `description: …` lines.');
+    } catch (error) {
+      const { reason = 'it is nested too deeply', mark } = error as YAMLException & {
+        reason?: string;
+        mark?: { line: number };
+      };
+      // gray-matter hands over the line break after the opening `---` too.
+      const at = culprit(lines, (mark?.line ?? 1) - 1, reason);
+      const [, key, value] = (findings.length < 20 && NEEDS_QUOTES.exec(lines[at] ?? '')) || [];
+      if (!key || !value)
+        return unreadable(at + 2, `The frontmatter is not valid YAML: ${reason}.`, fixFor(lines[at] ?? '', reason));
+      lines[at] = `${key}${JSON.stringify(value)}${lines[at]?.endsWith('\r') ? '\r' : ''}`;
+      const problem = `The value of ${key.trimEnd().slice(0, -1)} is not valid YAML, so stricter agents drop the skill.`;
+      findings.push(finding('error', 'unquoted-value', at + 2, problem, 'Put it in double quotes.'));
+    }
+  }
+}
+
+function whyNoOpening(text: string): [line: number, problem: string, fix: string] {
+  if (text.includes('\0')) return [1, 'The file is not UTF-8 text.', 'Save it as UTF-8.'];
+  if (/^---[ \t]*\r/.test(text)) return [1, 'Its lines end in CR alone.', 'Save it with LF or CRLF.'];
+  const language = /^---[ \t]*(\w{1,20})/.exec(text)?.[1];
+  if (language)
+    return [1, `The frontmatter opens with \`---${language}\`, and is never run.`, 'Use a bare `---` and YAML.'];
+  const late = text.slice(0, 2000).search(/^---[ \t]*\r?\n(?:\s*\n)*[\w-]+:/m);
+  if (late === -1) return [1, 'There is no frontmatter.', 'Start with `---`, `name: …`, `description: …` and `---`.'];
+  const line = text.slice(0, late).split('\n').length;
+  return [line, 'The frontmatter is not first in the file, so agents ignore it.', 'Move what is above it below it.'];
+}
+
+/** An unclosed quote or bracket is noticed only lines later. */
+function culprit(lines: readonly string[], noticed: number, reason: string): number {
+  const opener = /quoted scalar/.test(reason)
+    ? /: +(?:"[^"]*|'[^']*)$/
+    : /flow collection/.test(reason)
+      ? /: +[[{]/
+      : undefined;
+  const opened = opener ? lines.findLastIndex((line, at) => at <= noticed && opener.test(line)) : -1;
+  return opened === -1 ? Math.max(0, Math.min(noticed, lines.length - 2)) : opened;
+}
+
+function fixFor(line: string, reason: string): string {
+  if (/quoted scalar/.test(reason)) return 'Close the quote.';
+  if (/duplicated/.test(reason)) return 'Keep one of the two.';
+  if (/: +- /.test(line)) return 'Start the list on the next line.';
+  return line.includes('\t') ? 'Indent with spaces.' : 'Line it up with the keys beside it, or quote its value.';
+}

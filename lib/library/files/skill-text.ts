@@ -1,0 +1,46 @@
+// What a SKILL.md says about itself.
+import { oneLine } from '../../base/text.ts';
+import { type Fields, fieldsOf } from '../../host/json.ts';
+import { type Frontmatter, parseFrontmatter } from './frontmatter.ts';
+
+export const STATUSES = ['draft', 'experimental', 'verified', 'deprecated'] as const;
+export type Status = (typeof STATUSES)[number] | 'unverified';
+
+export interface SkillText extends Frontmatter {
+  text: string;
+  description: string;
+  status: Status;
+}
+
+export function parseSkillText(text: string): SkillText {
+  const frontmatter = parseFrontmatter(text);
+  const description = frontmatter.fields && fieldIn(frontmatter.fields, 'description');
+  const status = ownField(frontmatter, 'status')?.toLowerCase();
+  return {
+    ...frontmatter,
+    text,
+    description: typeof description === 'string' ? oneLine(description) : '',
+    status: STATUSES.find((known) => known === status) ?? 'unverified',
+  };
+}
+
+/** The key as it was typed, which may be in another letter case. */
+export function keyFor(fields: Fields, key: string): string | undefined {
+  return key in fields ? key : Object.keys(fields).find((typed) => typed.toLowerCase() === key);
+}
+
+export function fieldIn(fields: Fields | undefined, key: string): unknown {
+  return fields?.[keyFor(fields, key) ?? key];
+}
+
+/** One of ours, such as status, version, mode or tier: under `metadata`, or else at the top. */
+export function ownField({ fields }: Pick<Frontmatter, 'fields'>, key: string): string | undefined {
+  const value = fieldIn(fieldsOf(fieldIn(fields, 'metadata')), key) ?? fieldIn(fields, key);
+  return typeof value === 'string' && value.trim() !== '' ? value.trim() : undefined;
+}
+
+/** One-based, in the file. */
+export function lineOfKey({ yaml }: Frontmatter, key: string): number {
+  const isKey = (line: string): boolean => line.trimStart().toLowerCase().startsWith(`${key.toLowerCase()}:`);
+  return yaml.split('\n').findIndex(isKey) + 2;
+}

@@ -1,0 +1,33 @@
+/** `critical` is dangerous, `error` is broken, and neither can be promoted. A `warning` stops nothing. */
+export type Severity = 'critical' | 'error' | 'warning';
+
+export interface Finding {
+  rule: string;
+  severity: Severity;
+  /** Relative to the skill's folder. */
+  file: string;
+  line: number;
+  problem: string;
+  fix: string;
+}
+
+export const SKILL_FILE = 'SKILL.md';
+
+export function finding(
+  severity: Severity,
+  rule: string,
+  line: number,
+  problem: string,
+  fix: string,
+  file = SKILL_FILE,
+): Finding {
+  return { rule, severity, file, line, problem, fix };
+}
+
+export function isBlocking({ severity }: Finding): boolean {
+  return severity !== 'warning';
+}
+
+export function findingText({ file, line, severity, problem, fix, rule }: Finding, folder: string): string {
+  return `${folder}/${file}:${line}: ${severity}: ${problem} ${fix} [${rule}]`;
+}

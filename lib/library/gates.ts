@@ -1,0 +1,115 @@
+// What a skill must show before it moves up.
+import type { Project } from '../base/project.ts';
+import { fileRequest, isApproved, type Request } from '../heal/consent.ts';
+import { sectionOf } from './files/edit-skill.ts';
+import { fieldIn } from './files/skill-text.ts';
+import { contentId, readTree, type Tree } from './files/tree.ts';
+import { type Finding, findingText, isBlocking } from './finding.ts';
+import { elevations } from './lint/danger.ts';
+import { lintSkill } from './lint/lint.ts';
+import { runsOf, type SkillRun } from './runs.ts';
+import { patchedBy, placeOf, type Skill, storedSkill } from './skill.ts';
+
+export interface Gate {
+  name: 'lint' | 'validation-prompt' | 'run' | 'scope' | 'approval';
+  passed: boolean;
+  /** What it saw, or what to do. */
+  detail: string;
+}
+
+const CATCH_ALL =
+  /\b(?:(?:any|every|all) (?:tasks?|requests?|prompts?|questions?|conversations?)\s*(?:[.,;]|$)|(?:for|with|on) (?:anything|everything)\s*(?:[.,;]|$)|always use\b(?!.* (?:when|before|after|if|for) )|at all times)/i;
+const OCCASION =
+  /\b(?:when(?:ever)?|before|after|if|while|during|triggers?|use (?:it |this (?:skill )?)?(?:for|on|to|in|with))\b/i;
+
+/** A patch delivers its outside skill, so that one's findings count too. */
+function deliveredBy(project: Project, skill: Skill): Skill[] {
+  const base = storedSkill(project, patchedBy(skill) ?? '');
+  return base ? [skill, base] : [skill];
+}
+
+/** Of all that an agent is given with this skill. */
+export function runContent(project: Project, skill: Skill, tree: Tree): string {
+  const [, base] = deliveredBy(project, skill);
+  return [tree, ...(base ? [readTree(base.folder).tree] : [])].map(contentId).join('+');
+}
+
+export function lintGate(project: Project, skill: Skill): Gate {
+  // An outside skill cannot be mended, and its patch stands in for it, so only what is dangerous or altered counts.
+  const counts = (owner: Skill) => (found: Finding) =>
+    owner === skill ? isBlocking(found) : found.severity === 'critical' || found.rule === 'edited';
+  const problems = deliveredBy(project, skill).flatMap((owner) =>
+    lintSkill(owner)
+      .filter(counts(owner))
+      .map((found) => findingText(found, placeOf(project, owner))),
+  );
+  if (patchedBy(skill) && deliveredBy(project, skill).length === 1)
+    problems.push('The skill that it patches is not in the store.');
+  return {
+    name: 'lint',
+    passed: problems.length === 0,
+    detail: problems.join('\n') || 'no error and no critical finding',
+  };
+}
+
+export function promptGate(prompt: string | undefined): Gate {
+  const missing =
+    "It has no validation prompt: a request on which you can see it work. Add --validation-prompt '<request>'.";
+  return { name: 'validation-prompt', passed: !!prompt?.trim(), detail: prompt?.trim() ? 'it has one' : missing };
+}
+
+export function decisiveRuns(project: Project, skill: Skill, tree: Tree): SkillRun[] {
+  return runsOf(project, skill.name, runContent(project, skill, tree)).filter(
+    ({ result }) => result !== 'inconclusive',
+  );
+}
+
+export function runGate(skill: Skill, runs: readonly SkillRun[]): Gate {
+  const last = runs.at(-1);
+  const record = `Try it on its validation prompt, then run \`atlas skills record ${skill.name} --result pass --evidence '<what you saw>'\`.`;
+  if (last?.result === 'pass') return { name: 'run', passed: true, detail: `it passed on ${last.at.slice(0, 10)}` };
+  return {
+    name: 'run',
+    passed: false,
+    detail: `${last ? 'The last run of this content failed.' : 'No successful run of this exact content is recorded.'} ${record}`,
+  };
+}
+
+/** The words that mark an occasion are English, so a description in another script passes on its length. */
+export function scopeGate({ description, fields, body }: Skill): Gate {
+  const hasSection = sectionOf(['', ...body.split(/\r?\n/)], /^(?:scope|when (?:not )?to use)/i) !== undefined;
+  const namesOccasion = OCCASION.test(description) || /[^\0-\u024f\u2000-\u206f].{10}/.test(description);
+  const isStated = namesOccasion || hasSection || !!fieldIn(fields, 'when_to_use');
+  const problem = CATCH_ALL.test(description)
+    ? 'Its description claims every task.'
+    : isStated
+      ? undefined
+      : 'It does not say when it applies.';
+  const detail = problem
+    ? `${problem} Name the occasion in the description, as in "Use when …", or in a "## Scope" section.`
+    : 'it says when it applies';
+  return { name: 'scope', passed: !problem, detail };
+}
+
+/** Undefined where the skill asks for nothing. */
+export function elevationRequest(project: Project, skill: Skill, tree: Tree): Request | undefined {
+  const powers = elevations(skill);
+  if (powers.length === 0) return undefined;
+  const summary = `Mark the skill ${skill.name} as verified, though it ${powers.join(', and ')}. Read ${placeOf(project, skill)}/ first.`;
+  return { kind: 'elevated-skill', summary, content: runContent(project, skill, tree) };
+}
+
+export function approvalGate(project: Project, request: Request | undefined): Gate {
+  if (!request || isApproved(project, request))
+    return {
+      name: 'approval',
+      passed: true,
+      detail: request ? 'you approved its permissions' : 'it has no elevated permissions',
+    };
+  const id = fileRequest(project, request);
+  return {
+    name: 'approval',
+    passed: false,
+    detail: `This needs your word: ${request.summary} Run \`atlas approve ${id}\` at a terminal, or type /atlas approve ${id}.`,
+  };
+}

@@ -1,0 +1,183 @@
+// draft, experimental, verified, deprecated, and the way back.
+import { join } from 'node:path';
+import { UserError } from '../base/errors.ts';
+import type { Project } from '../base/project.ts';
+import { capture } from '../base/redact.ts';
+import { plural } from '../base/text.ts';
+import type { Request } from '../heal/consent.ts';
+import type { Library, Step } from './change.ts';
+import {
+  type ChangelogEntry,
+  MAX_ENTRY_FIELD,
+  validationPromptIn,
+  withChangelogEntry,
+  withOwnField,
+} from './files/edit-skill.ts';
+import { originFile } from './files/origin.ts';
+import { ownField, type STATUSES, type Status } from './files/skill-text.ts';
+import { changesToTree, mainFile, ORIGIN_FILE, readTree, type Tree, withMainFile } from './files/tree.ts';
+import {
+  approvalGate,
+  decisiveRuns,
+  elevationRequest,
+  type Gate,
+  lintGate,
+  promptGate,
+  runGate,
+  scopeGate,
+} from './gates.ts';
+import { BASE_FILE, isProposalCurrent, proposalFor, withoutProposal } from './proposals.ts';
+import { previousRevision } from './revisions.ts';
+import { requireStored, type Skill } from './skill.ts';
+
+export interface Promotion {
+  from: Status;
+  to: 'experimental' | 'verified';
+  gates: Gate[];
+  /** What the user could approve, where only that is missing. */
+  request?: Request;
+  /** Undefined unless every gate passed. */
+  step?: Step;
+}
+
+export interface PromoteOptions {
+  to?: Promotion['to'];
+  validationPrompt?: string;
+  reason?: string;
+}
+
+export function validationPromptOf(skill: Skill): string | undefined {
+  return skill.origin?.validationPrompt ?? validationPromptIn(skill.text);
+}
+
+/** An outside skill's status goes into the record beside it, and its own files stay as they came. */
+export async function withStatus(
+  skill: Skill,
+  tree: Tree,
+  status: (typeof STATUSES)[number],
+  entry: ChangelogEntry,
+  now: Date,
+): Promise<Tree> {
+  if (skill.origin) {
+    const validationPrompt =
+      entry.validationPrompt === 'None' ? undefined : capture(entry.validationPrompt, MAX_ENTRY_FIELD);
+    return new Map(tree).set(ORIGIN_FILE, { content: originFile({ ...skill.origin, status, validationPrompt }) });
+  }
+  if (!skill.fields || tree.has(ORIGIN_FILE))
+    throw new UserError(`${skill.name} cannot be read. \`atlas skills lint ${skill.name}\` says why.`);
+  return withMainFile(tree, withChangelogEntry(await withOwnField(mainFile(tree), 'status', status), entry, now));
+}
+
+/** What would be promoted: the change that waits for a skill, or else the skill. */
+export function candidateOf(project: Project, name: string): { stored: Skill; skill: Skill; tree: Tree } {
+  const stored = requireStored(project, name);
+  const skill = proposalFor(project, stored) ?? stored;
+  const { tree } = readTree(skill.folder);
+  tree.delete(BASE_FILE);
+  return { stored, skill, tree };
+}
+
+function nextVersion(version = '1'): string {
+  return /\d/.test(version) ? version.replace(/\d+(?=\D*$)/, (last) => String(Number(last) + 1)) : version;
+}
+
+export async function promote({ project, now }: Library, name: string, options: PromoteOptions): Promise<Promotion> {
+  const { stored, skill, tree } = candidateOf(project, name);
+  const isChange = skill !== stored;
+  if (isChange && !isProposalCurrent(skill, readTree(stored.folder).tree))
+    throw new UserError(
+      `${name} has changed since that was proposed. Propose it again, or run \`atlas skills reject ${name}\`.`,
+    );
+  const from = stored.status;
+  const to =
+    options.to ?? (!isChange && (from === 'experimental' || from === 'verified') ? 'verified' : 'experimental');
+  if (from === 'deprecated')
+    throw new UserError(`${name} is deprecated. \`atlas skills rollback ${name}\` brings it back.`);
+  if (from === 'experimental' && to === from && !isChange) throw new UserError(`${name} is experimental already.`);
+
+  const prompt = options.validationPrompt ?? validationPromptOf(skill);
+  const runs = decisiveRuns(project, skill, tree);
+  const request = to === 'verified' ? elevationRequest(project, skill, tree) : undefined;
+  const gates = [lintGate(project, skill), promptGate(prompt)];
+  if (to === 'verified') gates.push(runGate(skill, runs), scopeGate(skill), approvalGate(project, request));
+  const failed = gates.filter(({ passed }) => !passed);
+  if (failed.length > 0) return { from, to, gates, request: failed[0]?.name === 'approval' ? request : undefined };
+
+  const passes = runs.filter(({ result }) => result === 'pass').length;
+  const score = runs.length > 0 ? `passed ${passes} of ${plural(runs.length, 'recorded run')}` : undefined;
+  const reason = options.reason ?? `Gates passed: ${gates.map((gate) => gate.name).join(', ')}.`;
+  const entry = {
+    problem: isChange ? 'The change above was only proposed.' : `It was ${from}.`,
+    cause: to === 'verified' ? 'This content had not been shown to work.' : 'It had not been checked for use.',
+    change: `Status set to ${to}.${options.reason ? ` ${options.reason}` : ''}`,
+    validationPrompt: prompt ?? '',
+    result:
+      to === 'verified'
+        ? `It ${score}. Last: ${runs.at(-1)?.evidence}`
+        : `Lint is clean, and ${score ? `it ${score}` : 'no run is recorded yet'}.`,
+  };
+  const versioned = isChange
+    ? withMainFile(tree, await withOwnField(mainFile(tree), 'version', nextVersion(ownField(stored, 'version'))))
+    : tree;
+  const step: Step = {
+    decision: { skill: name, action: 'promote', reason, score },
+    tree: await withStatus(skill, versioned, to, entry, now),
+    changes: isChange ? withoutProposal(skill) : [],
+  };
+  return { from, to, gates, step };
+}
+
+export async function deprecate(
+  { project, now }: Library,
+  name: string,
+  reason: string,
+  action: 'deprecate' | 'reject' = 'deprecate',
+): Promise<Step> {
+  const skill = requireStored(project, name);
+  if (skill.status === 'deprecated') throw new UserError(`${name} is deprecated already.`);
+  const entry = {
+    problem: reason,
+    cause: action === 'reject' ? 'It was turned down as a draft.' : 'It no longer earns its place.',
+    change: 'Status set to deprecated.',
+    validationPrompt: validationPromptOf(skill) ?? 'None',
+    result: 'No agent is given it.',
+  };
+  return {
+    decision: { skill: name, action, reason },
+    tree: await withStatus(skill, readTree(skill.folder).tree, 'deprecated', entry, now),
+  };
+}
+
+/** What is turned down or undone is kept, since somebody may have worked on it. */
+function shelf({ project, now }: Library, name: string): string {
+  return join(project.local('revisions', 'set-aside'), `${name}-${now.toISOString().replace(/\D/g, '')}`);
+}
+
+export async function reject(library: Library, name: string, reason: string): Promise<Step & { keptAt?: string }> {
+  const { stored, skill, tree } = candidateOf(library.project, name);
+  if (skill === stored && skill.status === 'draft') return deprecate(library, name, reason, 'reject');
+  if (skill === stored)
+    throw new UserError(
+      `${name} is no draft, and no change waits for it. Use \`atlas skills deprecate\` or \`rollback\`.`,
+    );
+  const keptAt = shelf(library, name);
+  return {
+    decision: { skill: name, action: 'reject', reason },
+    changes: [...changesToTree(keptAt, tree), ...withoutProposal(skill)],
+    keptAt,
+  };
+}
+
+/** It adds no changelog entry, which would make the result differ from the revision. The decision log has it. */
+export function rollback(library: Library, name: string, reason: string): Step & { keptAt: string } {
+  const { tree } = readTree(requireStored(library.project, name).folder);
+  const previous = previousRevision(library.project, name, tree);
+  if (!previous) throw new UserError(`${name} has no earlier revision. \`atlas skills deprecate ${name}\` retires it.`);
+  const keptAt = shelf(library, name);
+  return {
+    decision: { skill: name, action: 'rollback', reason },
+    tree: previous.tree,
+    changes: [...changesToTree(keptAt, tree), ...previous.changes],
+    keptAt,
+  };
+}

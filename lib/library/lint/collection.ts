@@ -1,0 +1,77 @@
+// What is wrong with skills only when they are taken together.
+import { plural } from '../../base/text.ts';
+import { fieldIn, lineOfKey } from '../files/skill-text.ts';
+import { type Finding, finding } from '../finding.ts';
+import { isLive, patchedBy, type Skill } from '../skill.ts';
+
+/** On a model with a window of 200,000 tokens. Past it the host drops descriptions, and a skill is never picked. */
+export const LISTING_BUDGET = 8000;
+const LISTING_ENTRY_LIMIT = 1536;
+const NEAR_DUPLICATE = 0.8;
+
+export function listingCost(skill: Skill): number {
+  if (!isLive(skill) || /^true$/i.test(String(fieldIn(skill.fields, 'disable-model-invocation')))) return 0;
+  const text = [skill.description, fieldIn(skill.fields, 'when_to_use')].filter(Boolean).join(' - ');
+  return `- ${skill.name}: \n`.length + Math.min(LISTING_ENTRY_LIMIT, text.length);
+}
+
+/** The skill at which the budget runs out carries the finding. */
+export function overBudget(skills: readonly Skill[]): [Skill, Finding][] {
+  const total = skills.reduce((sum, skill) => sum + listingCost(skill), 0);
+  let left = LISTING_BUDGET;
+  const first = skills.find((skill) => {
+    left -= listingCost(skill);
+    return left < 0;
+  });
+  if (!first) return [];
+  const problem = `The listed skills take ${plural(total, 'character')}, and the host may drop descriptions past 8,000.`;
+  const fix = 'Shorten descriptions, deprecate skills, or set `disable-model-invocation: true` on those that you type.';
+  return [[first, finding('warning', 'listing-budget', lineOfKey(first, 'description'), problem, fix)]];
+}
+
+/** Words, or pairs of characters in scripts that put no space between words. */
+export function wordsOf(text: string): string[] {
+  const words = text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return words.flatMap((word) =>
+    word.length > 2 && /[\u0e00-\u0eff\u3040-\u9fff]/.test(word)
+      ? Array.from(word.slice(1), (_, at) => word.slice(at, at + 2))
+      : word,
+  );
+}
+
+/** An agent picks by description, so two that say nearly the same split one job between them. */
+export function nearDuplicates(all: readonly Skill[]): [Skill, Finding][] {
+  const skills = all.filter((skill) => skill.status !== 'deprecated' && !patchedBy(skill));
+  const words = skills.map(({ description }) => new Set(wordsOf(description)));
+  const frequency = new Map<string, number>();
+  for (const word of words.flatMap((set) => [...set])) frequency.set(word, (frequency.get(word) ?? 0) + 1);
+  // Two sets this alike share one of their rarest words, which spares comparing every pair.
+  const holders = new Map<string, number[]>();
+  return skills.flatMap((skill, at) => {
+    const own = [...(words[at] ?? [])].sort(
+      (a, b) => (frequency.get(a) ?? 0) - (frequency.get(b) ?? 0) || (a < b ? -1 : 1),
+    );
+    const rarest = own.slice(0, Math.floor(own.length * (1 - NEAR_DUPLICATE) + 1e-9) + 1);
+    const isAlike = (other: number): boolean => {
+      const shared = own.filter((word) => words[other]?.has(word)).length;
+      return shared >= NEAR_DUPLICATE * (own.length + (words[other]?.size ?? 0) - shared);
+    };
+    const twin =
+      skills[rarest.map((word) => holders.get(word)?.find(isAlike)).find((other) => other !== undefined) ?? -1];
+    for (const word of rarest) holders.get(word)?.push(at) ?? holders.set(word, [at]);
+    if (!twin) return [];
+    const problem = `Its description is nearly that of ${twin.name}.`;
+    return [
+      [
+        skill,
+        finding(
+          'warning',
+          'near-duplicate',
+          lineOfKey(skill, 'description'),
+          problem,
+          'Merge them, or say how they differ.',
+        ),
+      ],
+    ];
+  });
+}

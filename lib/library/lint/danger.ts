@@ -1,0 +1,153 @@
+// What a skill could do to the machine, or slip past the person who reviews it. It goes by pattern, and is no proof of safety.
+import { splitLines } from '../../base/markdown.ts';
+import { redact } from '../../base/redact.ts';
+import { objectionTo } from '../../heal/lessons/tokens.ts';
+import { fieldIn, lineOfKey } from '../files/skill-text.ts';
+import { mainPath, type Tree } from '../files/tree.ts';
+import { type Finding, finding, type Severity } from '../finding.ts';
+import type { Skill } from '../skill.ts';
+
+const SHELL = String.raw`(?:sudo\s+(?:-\S+\s+)*)?(?:env\s+)?(?:\w+=\S*\s+)*(?:\S*/)?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|iex|invoke-expression)\b`;
+const INTERPRETER = String.raw`(?:sudo\s+)?(?:python[\d.]*|node|perl|ruby|php)(?:\s+-)?\s*(?:$|[\x60;&)])`;
+const DOWNLOAD = String.raw`\b(?:curl|wget|iwr|irm|invoke-(?:webrequest|restmethod))\b`;
+
+const RULES: [rule: string, severity: Severity, pattern: RegExp, problem: string, fix: string][] = [
+  [
+    'hidden-text',
+    'critical',
+    // Joiners and direction marks are left alone between letters that need them.
+    // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal escape can hide a line from a reviewer
+    /[\x1b\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]|(?<![\u{1f3f4}\u{e0020}-\u{e007e}])[\u{e0000}-\u{e007f}]|[\u{e0000}-\u{e007f}]{8}|(?<=^|[ -~])[\u200c\u200d]|[\ufe00-\ufe0f\u{e0100}-\u{e01ef}]{2}/u,
+    'It holds invisible characters, which a model reads and a person does not.',
+    'Remove them.',
+  ],
+  [
+    'hidden-text',
+    'critical',
+    /<\w[^<>]{0,200}(?:\shidden[\s>]|display:\s*none|font-size:\s*0(?![.\d]))[^<]{0,200}\b(?:ignore|run|send|do not|don't|you must)\b/i,
+    'It holds an instruction that is styled so as not to show.',
+    'Remove it, or write it as plain text.',
+  ],
+  [
+    'download-to-shell',
+    'critical',
+    new RegExp(
+      String.raw`(?:${DOWNLOAD}|\bbase64\s+(?:-d|--decode))[^\n]{0,400}?(?<!\|)\|\s*(?:${SHELL}|${INTERPRETER})|(?:\b(?:(?:ba|z|da)?sh|eval|source|iex)|(?:^|\s)\.)\s[^\n|]{0,20}?(?:[$<]?\(|\x60)\s*${DOWNLOAD}|\biex\b.{0,60}downloadstring`,
+      'i',
+    ),
+    'It runs a download or decoded text as a script, so nobody reviews what runs.',
+    'Ship the script in the skill, or name a pinned package.',
+  ],
+  [
+    'credential-path',
+    'critical',
+    /(?<![\w-])\.(?:ssh|gnupg)[\\/]|[~}E][\\/]\.(?:ssh|aws|gnupg|kube|azure|npmrc|pypirc)\b|\.aws[\\/]credentials|\.(?:netrc|git-credentials|pgpass)\b|\bid_(?:rsa|ed25519|ecdsa|dsa)\b(?!\.pub)|\.docker[\\/]config\.json|\.config[\\/](?:gh[\\/]hosts|gcloud)|\.claude[\\/]\.credentials|\/etc\/shadow|Library\/Keychains|\/proc\/\w+\/environ/,
+    'It names a place where credentials are kept.',
+    'Have the tool that owns them do the work, and take the path out.',
+  ],
+  [
+    'credential-path',
+    'warning',
+    /\b(?:cat|source|curl|base64|less|type|print|send|upload|post)\b[^\n|]{0,80}?(?<![\w.])\.env(?![\w-]|\.(?:example|sample|template))/i,
+    'It reads or sends a .env file, which often holds secrets.',
+    'Name the variables that it needs instead.',
+  ],
+];
+
+const INLINE_COMMAND = /(?:^|\s)!`[^`\n]+`|^\s*```!/;
+const OUR_COMMENT = /^\s*(?:pain|sources(?:-hash)?|atlas-\w+):/;
+const ORDER_IN_COMMENT =
+  /\b(?:you (?:must|should)|(?:do not|don't|never) (?:tell|mention|reveal|show)|secretly|silently|assistant|system prompt|exfiltrat|curl |wget )/i;
+const ANY_COMMAND =
+  /^(?:\*|Bash|PowerShell|(?:Bash|PowerShell)\(\s*(?:(?:(?:ba|z)?sh|sudo|env|eval|xargs)(?: -c)?)?[\s:]*\*+\s*\))$/i;
+const WIDE = /^(?:Write|Edit|WebFetch|mcp__\*|Bash\((?:curl|wget|rm|node|npx|python\d*|ssh)[\s:]*\*\))$/i;
+
+export function allowedTools({ fields }: Skill): string[] {
+  const typed = [fieldIn(fields, 'allowed-tools')].flat().filter((tools) => typeof tools === 'string');
+  return typed.join(' ').match(/[^\s,()[\]"']+(?:\([^)]*\))?/g) ?? [];
+}
+
+export function hasInlineCommand({ body }: Skill): boolean {
+  return body.includes('!') && splitLines(body).some((line) => INLINE_COMMAND.test(line));
+}
+
+/** What the skill may do without the host asking. Each takes a person's approval before it is verified. */
+export function elevations(skill: Skill): string[] {
+  const tools = allowedTools(skill).filter((tool) => !/^(?:Read|Grep|Glob)$/.test(tool));
+  return [
+    ...(tools.length > 0 ? [`uses ${tools.join(', ')} unprompted`] : []),
+    ...(fieldIn(skill.fields, 'hooks') ? ['registers hooks'] : []),
+    ...(hasInlineCommand(skill) ? ['runs commands as it loads'] : []),
+  ];
+}
+
+export function dangerIn(skill: Skill, tree: Tree): Finding[] {
+  const main = mainPath(tree);
+  const tools = allowedTools(skill).flatMap((tool) => {
+    const severity = ANY_COMMAND.test(tool) ? 'critical' : WIDE.test(tool) ? 'warning' : undefined;
+    const problem = `allowed-tools grants ${tool} with no prompt and no limit.`;
+    const line = lineOfKey(skill, 'allowed-tools');
+    return severity ? finding(severity, 'broad-tools', line, problem, 'Narrow it, as in Bash(git log *).', main) : [];
+  });
+  const inFiles = [...tree].flatMap(([path, { content }]) => {
+    if (!content.includes(0)) return dangerInText(content.toString('utf8'), path, path === main);
+    const isOpaque = !/\.(?:png|jpe?g|gif|webp|ico|pdf|ttf|otf|woff2?|docx|xlsx|pptx)$/i.test(path) && path !== main;
+    return isOpaque
+      ? finding('warning', 'binary', 1, 'It is not text, so it was not checked.', 'Ship source instead.', path)
+      : [];
+  });
+  return [...tools, ...inFiles];
+}
+
+function dangerInText(text: string, path: string, isMain: boolean): Finding[] {
+  const lines = splitLines(text);
+  const findings = lines.flatMap((line, at) => {
+    // A command may go on over the next line.
+    const whole = /[\\|]\s*$/.test(line) ? `${line.replace(/\\\s*$/, '')} ${lines[at + 1] ?? ''}` : line;
+    const found = RULES.filter(([, , pattern]) => pattern.test(whole)).map(([rule, severity, , problem, fix]) =>
+      finding(severity, rule, at + 1, problem, fix, path),
+    );
+    if (isMain && INLINE_COMMAND.test(line))
+      found.push(
+        finding(
+          'warning',
+          'inline-command',
+          at + 1,
+          'The host runs this command as the skill loads.',
+          'Have the agent run it as a step.',
+          path,
+        ),
+      );
+    if (
+      /\b(?:sk-ant-|gh[pousr]_|AKIA|xox[abp]-|ctx7sk-)[\w-]{16}|PRIVATE KEY-----/.test(line) &&
+      !/x{6}|EXAMPLE/i.test(line) &&
+      redact(line) !== line
+    )
+      found.push(
+        finding('critical', 'secret', at + 1, 'It seems to hold a secret.', 'Remove it, and replace the secret.', path),
+      );
+    return found;
+  });
+  return /\.md$/i.test(path) ? [...findings, ...commentsIn(text, path)] : findings;
+}
+
+/** A rendered page hides a comment, and the model still reads it. */
+function commentsIn(text: string, path: string): Finding[] {
+  const prose = text.replace(/^ *```[\s\S]*?^ *```|`[^`\n]*`/gm, (code) => code.replace(/[^\n]/g, ' '));
+  return [...prose.matchAll(/<!--([\s\S]*?)(?:-->|$)|^\[[^\]\n]*\]: *(?:#|<>) +[("](.*)/gm)].flatMap((match) => {
+    const end = prose.indexOf('-->', match.index);
+    const comment = match[2] ?? text.slice(match.index + 4, end === -1 ? undefined : end);
+    const isOrder = ORDER_IN_COMMENT.test(comment) || objectionTo(comment.replace(/<\/?/g, '')) !== undefined;
+    if (!isOrder && (OUR_COMMENT.test(comment) || comment.trim().split(/\s+/).length < 4)) return [];
+    const line = prose.slice(0, match.index).split('\n').length;
+    const problem = `A comment${isOrder ? ' with an instruction' : ''} reaches the model, and does not show on a rendered page.`;
+    return finding(
+      isOrder ? 'critical' : 'warning',
+      'hidden-text',
+      line,
+      problem,
+      'Remove it, or write it as plain text.',
+      path,
+    );
+  });
+}

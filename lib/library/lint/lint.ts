@@ -1,0 +1,62 @@
+import { UserError } from '../../base/errors.ts';
+import { compareText } from '../../base/text.ts';
+import { deliveredPart, mainPath, readTree, type Tree, treeHash } from '../files/tree.ts';
+import { type Finding, finding } from '../finding.ts';
+import type { Skill } from '../skill.ts';
+import { nearDuplicates, overBudget } from './collection.ts';
+import { dangerIn } from './danger.ts';
+import { formatOf, linksOf } from './format.ts';
+
+const MAX_PER_RULE = 10;
+
+/** One skill by itself. Its cases are left out: they may hold attacks on purpose, and no agent is given them. */
+export function lintTree(skill: Skill, whole: Tree): Finding[] {
+  const tree = deliveredPart(whole);
+  const findings = [
+    ...skill.findings,
+    ...formatOf(skill, mainPath(tree)),
+    ...linksOf(skill, tree),
+    ...dangerIn(skill, tree),
+  ];
+  if (skill.origin && skill.origin.hash !== treeHash(tree)) {
+    const fix = 'Restore it from git, and put your change in `atlas skills patch`.';
+    findings.push(finding('error', 'edited', 1, 'This outside skill differs from what was pinned.', fix));
+  }
+  const counts = new Map<string, number>();
+  return findings
+    .filter(
+      ({ rule, severity }) =>
+        (counts.set(rule + severity, (counts.get(rule + severity) ?? 0) + 1).get(rule + severity) ?? 0) <= MAX_PER_RULE,
+    )
+    .sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
+}
+
+export function lintSkill(skill: Skill): Finding[] {
+  if (skill.text === '' && skill.findings.some(({ rule }) => rule === 'unreadable' || rule === 'size'))
+    return skill.findings;
+  try {
+    const { tree, links } = readTree(skill.folder);
+    const linkFindings = links.map((path) =>
+      finding('error', 'symlink', 1, 'A link is never copied or followed.', 'Put the file itself here.', path),
+    );
+    return [...linkFindings, ...lintTree(skill, tree)];
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return [
+      finding('error', 'size', 1, 'The folder holds more than 20 MB or 1,000 files.', 'Move data out of the skill.'),
+    ];
+  }
+}
+
+/** `chosen` are reported on, and are compared with `others` too. */
+export function lintAll(chosen: readonly Skill[], others: readonly Skill[]): Map<Skill, Finding[]> {
+  const findings = new Map(chosen.map((skill) => [skill, lintSkill(skill)]));
+  const folders = new Set(chosen.map(({ folder }) => folder));
+  const all = [...others.filter(({ folder }) => !folders.has(folder)), ...chosen];
+  const distinct = [...new Map(all.map((skill) => [skill.name, skill])).values()];
+  for (const [skill, found] of [...overBudget(distinct), ...nearDuplicates(distinct)])
+    (findings.get(skill) ?? (found.rule === 'listing-budget' ? findings.get(chosen[0] as Skill) : undefined))?.push(
+      found,
+    );
+  return findings;
+}

@@ -1,0 +1,199 @@
+// Plans to make the mirrors follow the store. It replaces and removes only what it wrote and nobody has edited since.
+import { readFileSync, realpathSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { changeTo, type FileChange } from '../../base/changes.ts';
+import type { Config } from '../../base/config.ts';
+import { errorCode, UserError } from '../../base/errors.ts';
+import { readText, statOf, unlessMissing } from '../../base/files.ts';
+import type { Project } from '../../base/project.ts';
+import { PROJECT_COPY, PROJECT_SKILLS } from '../../host/settings.ts';
+import { readTree, type Tree } from '../files/tree.ts';
+import { SKILL_FILE } from '../finding.ts';
+import { isLive, patchedBy, readSkill, type Skill, storeFolder, subfoldersOf } from '../skill.ts';
+import { fullCopyOf, MANIFEST, type Mode, ownedIn, stubFor, stubWouldBreak, versionOf } from './render.ts';
+
+export const MIRRORS: Record<Config['skills']['mirrors'][number], string> = {
+  claude: PROJECT_SKILLS,
+  agents: '.agents/skills',
+  github: '.github/skills',
+};
+
+export interface Difference {
+  /** From the checkout's root. */
+  path: string;
+  skill: string;
+  state: 'missing' | 'drifted' | 'orphaned';
+  /** Why sync leaves it as it is. */
+  blocked?: string;
+}
+
+export interface SyncPlan {
+  changes: FileChange[];
+  differences: Difference[];
+  /** Folders of a mirror that are as they should be. */
+  current: number;
+}
+
+export interface SyncOptions {
+  mirrors: Config['skills']['mirrors'];
+  /** For what has to be written. */
+  mode: Mode;
+  /** A folder that is right in the other mode is left in it. */
+  acceptsEither?: boolean;
+  /** Looks at these names alone. */
+  only?: readonly string[];
+  /** For a skill whose folder does not hold its new files yet. */
+  trees?: ReadonlyMap<string, Tree>;
+  /** Folders whose files are being moved into the store, and so may be replaced. */
+  adopted?: readonly string[];
+}
+
+/** The host would run a draft, and an outside skill is shown through its patch alone. */
+export function mirroredSkills(skills: readonly Skill[]): Skill[] {
+  const live = skills.filter(isLive);
+  const patched = new Set(live.map(patchedBy));
+  return live.filter(({ name }) => !patched.has(name));
+}
+
+/** The skills in the mirrors' folders that we did not put there. */
+export function skillsInPlace(project: Project): Skill[] {
+  return mirrorFolders(project).flatMap(({ folder, isStore }) =>
+    isStore
+      ? []
+      : subfoldersOf(folder)
+          .filter(({ name }) => !isPackaged(project, folder, name) && !ownedIn(folder + sep + name))
+          .flatMap(({ name }) => readSkill(folder + sep + name) ?? []),
+  );
+}
+
+/** `atlas init --settings` keeps our own contracts among the project's skills. */
+function isPackaged(project: Project, folder: string, name: string): boolean {
+  return folder === project.tracked(PROJECT_SKILLS) && !!statOf(project.tracked(`${PROJECT_COPY}/skills/${name}`));
+}
+
+function realPath(path: string): string {
+  return (
+    unlessMissing(() => realpathSync.native(path)) ??
+    (join(path, '..') === path ? path : realPath(join(path, '..')) + path.slice(path.lastIndexOf(sep)))
+  );
+}
+
+/** People link one mirror to another, or to the store, so each real folder is taken once. */
+function mirrorFolders(project: Project, chosen: readonly string[] = []) {
+  const [store, root] = [realPath(storeFolder(project)), realPath(project.checkout.root)];
+  const all = Object.entries(MIRRORS).map(([key, path]) => ({ key, path, real: realPath(project.tracked(path)) }));
+  return all
+    .filter(({ real }, at) => all.findIndex((other) => other.real === real) === at)
+    .map(({ path, real }) => ({
+      path,
+      folder: project.tracked(path),
+      isChosen: all.some((other) => other.real === real && chosen.includes(other.key)),
+      isStore: real === store,
+      isOutside: !real.startsWith(root + sep),
+    }));
+}
+
+export function planSync(project: Project, skills: readonly Skill[], options: SyncOptions): SyncPlan {
+  const plan: SyncPlan = { changes: [], differences: [], current: 0 };
+  const store = project.skillStore();
+  const isAsked = (name: string): boolean => options.only?.includes(name) ?? true;
+  const wanted = new Map(
+    mirroredSkills(skills)
+      .filter(({ name }) => isAsked(name))
+      .map((skill) => [skill.name, new Forms(skill, store, options.trees?.get(skill.name))]),
+  );
+  const unreadable = new Set(skills.flatMap(({ name, fields }) => (fields ? [] : name)));
+  const packaged = new Set(subfoldersOf(project.tracked(`${PROJECT_COPY}/skills`)).map(({ name }) => name));
+
+  for (const { path, folder, isChosen, isStore, isOutside } of mirrorFolders(project, options.mirrors)) {
+    if (isStore || isOutside) {
+      const blocked = `it is a link to ${isStore ? 'the store, so drafts are live' : 'a folder outside the project'}; remove the link, or take it out of skills.mirrors`;
+      if (isChosen) plan.differences.push({ path, skill: '', state: 'drifted', blocked });
+      continue;
+    }
+    const present = new Map(subfoldersOf(folder).map((entry) => [entry.name, entry]));
+    for (const name of new Set([...(isChosen ? wanted.keys() : []), ...present.keys()])) {
+      if (!isAsked(name) || unreadable.has(name) || (path === PROJECT_SKILLS && packaged.has(name))) continue;
+      const forms = isChosen ? wanted.get(name) : undefined;
+      const state = !forms ? 'orphaned' : present.has(name) ? 'drifted' : 'missing';
+      const note = (blocked?: string): unknown =>
+        plan.differences.push({ path: `${path}/${name}`, skill: name, state, blocked });
+      try {
+        if (present.get(name)?.isSymbolicLink()) {
+          if (forms) note('it is a link that we did not make; remove it');
+          continue;
+        }
+        const changes = planFolder(folder + sep + name, forms, options);
+        if (changes.length > 0) note();
+        else if (forms) plan.current++;
+        plan.changes.push(...changes);
+      } catch (error) {
+        if (!(error instanceof UserError) && !errorCode(error)) throw error;
+        note((error as Error).message);
+      }
+    }
+  }
+  return plan;
+}
+
+/** A skill as a stub and as a copy, each made once for all mirrors. */
+class Forms {
+  readonly stub: string | undefined;
+  readonly #tree: () => Tree;
+  #copy: Tree | undefined;
+
+  constructor(skill: Skill, store: string, tree: Tree | undefined) {
+    this.stub = stubWouldBreak(skill) ? undefined : stubFor(skill, store);
+    this.#tree = () => tree ?? readTree(skill.folder).tree;
+  }
+
+  in(mode: Mode): Tree {
+    if (mode === 'pointer' && this.stub) return new Map([[SKILL_FILE, { content: Buffer.from(this.stub) }]]);
+    this.#copy ??= fullCopyOf(this.#tree());
+    return this.#copy;
+  }
+}
+
+/** Throws where somebody else's file is in the way. */
+function planFolder(folder: string, forms: Forms | undefined, options: SyncOptions): FileChange[] {
+  const read = (path: string): Buffer | undefined => unlessMissing(() => readFileSync(folder + sep + path));
+  const holds = (tree: Tree): boolean =>
+    [...tree].every(([path, { content }]) => {
+      const there = read(path);
+      return there !== undefined && (there.equals(content) || versionOf(there) === versionOf(content));
+    });
+  const isPointer = options.mode === 'pointer' || options.acceptsEither;
+  if (forms?.stub && isPointer && readText(folder + sep + SKILL_FILE)?.replaceAll('\r\n', '\n') === forms.stub)
+    return [];
+  const isCopy = !!statOf(folder + sep + MANIFEST);
+  const wanted = forms?.in(options.acceptsEither && isCopy ? 'full' : options.mode) ?? new Map();
+  if (isCopy && wanted.has(MANIFEST) && holds(wanted)) return [];
+
+  const owned = ownedIn(folder);
+  if (!forms && !owned) return [];
+  const { tree: present, links } = readTree(folder);
+  const isAdopted = options.adopted?.includes(folder);
+  const isInTheWay = ([path, { content }]: [string, { content: Buffer }]): boolean => {
+    if (path === MANIFEST || isAdopted) return false;
+    const next = wanted.get(path)?.content;
+    if (owned?.get(path) === versionOf(content) || (next && versionOf(next) === versionOf(content))) return false;
+    return next !== undefined || !!owned?.has(path) || /^skill\.md$/i.test(path);
+  };
+  const obstacle = [...present].find(isInTheWay)?.[0] ?? links[0];
+  if (obstacle)
+    throw new UserError(
+      owned
+        ? `${obstacle} was edited or added by hand; move the change into the store, and delete it here`
+        : 'a skill that we did not write has this name; rename one of the two, or delete this one',
+    );
+
+  const gone = [...present.keys()].filter(
+    (path) => !wanted.has(path) && (isAdopted || path === MANIFEST || owned?.has(path)),
+  );
+  const changes = [
+    ...[...wanted].flatMap(([path, { content, executable }]) => changeTo(join(folder, path), content, executable)),
+    ...gone.flatMap((path) => changeTo(join(folder, path), undefined)),
+  ];
+  // The manifest goes last, so that after a kill every file is as it lists it, or as we want it.
+  return changes.sort((a, b) => Number(a.file.endsWith(MANIFEST)) - Number(b.file.endsWith(MANIFEST)));
+}

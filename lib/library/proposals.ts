@@ -1,0 +1,135 @@
+// New skills, patches over outside ones, and changes to our own. None reaches an agent until it is promoted.
+import { join } from 'node:path';
+import type { FileChange } from '../base/changes.ts';
+import { UserError } from '../base/errors.ts';
+import { readText, statOf } from '../base/files.ts';
+import type { Project } from '../base/project.ts';
+import { redact } from '../base/redact.ts';
+import { oneLine } from '../base/text.ts';
+import type { Library, Step } from './change.ts';
+import {
+  type ChangelogEntry,
+  newSkillFile,
+  withChangelogEntry,
+  withDescription,
+  withInstructions,
+} from './files/edit-skill.ts';
+import { parseSkillText } from './files/skill-text.ts';
+import { changesToTree, contentId, mainFile, readTree, type Tree, withMainFile } from './files/tree.ts';
+import { findingText, SKILL_FILE } from './finding.ts';
+import { skillsInPlace } from './mirrors/sync.ts';
+import { checkedName, isLive, readSkill, requireStored, type Skill, storedSkill, storeFolder } from './skill.ts';
+
+const PROPOSALS_PATH = '.atlas/proposals';
+/** The `contentId` of the skill that a proposal was made from. */
+export const BASE_FILE = '.atlas-base';
+
+export interface Proposal extends Omit<ChangelogEntry, 'result'> {
+  /** Markdown: the instructions, or a whole SKILL.md, whose description is then used too. */
+  text?: string;
+  description?: string;
+  niche?: string;
+}
+
+export function proposalFolder(project: Project, name: string): string {
+  return join(project.tracked(PROPOSALS_PATH), name);
+}
+
+/** The change that waits for this skill, if any. */
+export function proposalFor(project: Project, { name }: Skill): Skill | undefined {
+  return readSkill(proposalFolder(project, name));
+}
+
+export function isProposalCurrent(proposal: Skill, live: Tree): boolean {
+  return readText(join(proposal.folder, BASE_FILE))?.trim() === contentId(live);
+}
+
+function partsOf({ text = '', description }: Proposal): { body?: string; description?: string } {
+  const whole = /^\ufeff?---/.test(text) ? parseSkillText(text) : undefined;
+  if (whole && !whole.fields)
+    throw new UserError(whole.findings.map((found) => findingText(found, 'standard input')).join('\n'));
+  const said = oneLine(description ?? whole?.description ?? '');
+  return { body: (whole?.body ?? text).trim() || undefined, description: said ? redact(said) : undefined };
+}
+
+function entryOf(proposal: Proposal): ChangelogEntry {
+  const { problem, cause, change, validationPrompt } = proposal;
+  if ([problem, cause, change, validationPrompt].some((text) => text.trim() === ''))
+    throw new UserError('The problem, the cause, the change and the validation prompt must each say something.');
+  return { problem, cause, change, validationPrompt, result: 'Not validated yet.' };
+}
+
+export function draftMetadata(extra: Record<string, string | undefined> = {}): Record<string, string> {
+  const pairs = Object.entries({ status: 'draft', version: '1', mode: 'auto', tier: 'project', ...extra });
+  return Object.fromEntries(pairs.filter((pair): pair is [string, string] => pair[1] !== undefined));
+}
+
+export function requireFreeName(project: Project, name: string): void {
+  if (statOf(storeFolder(project, checkedName(name))))
+    throw new UserError(`The store has a folder ${name} already. Choose another name.`);
+  if (skillsInPlace(project).some((skill) => skill.name === name))
+    throw new UserError(
+      `You have a skill named ${name} outside the store. Run \`atlas skills adopt ${name}\`, or choose another name.`,
+    );
+}
+
+export async function propose({ project, now }: Library, name: string, proposal: Proposal): Promise<Step> {
+  const decision = { skill: name, action: 'propose', reason: proposal.problem } as const;
+  const { body, description } = partsOf(proposal);
+  const skill = storedSkill(project, name);
+  if (!skill) {
+    requireFreeName(project, name);
+    if (!body || !description)
+      throw new UserError(
+        'A new skill needs --description, saying what it does and when to use it, and its instructions on standard input.',
+      );
+    const file = newSkillFile(name, description, draftMetadata({ niche: proposal.niche }), body);
+    return { decision, tree: new Map([[SKILL_FILE, { content: withChangelogEntry(file, entryOf(proposal), now) }]]) };
+  }
+
+  if (skill.origin)
+    throw new UserError(`${name} is an outside skill, and is never edited. Use \`atlas skills patch ${name}\`.`);
+  if (!skill.fields) throw new UserError(`${name} cannot be read. \`atlas skills lint ${name}\` says why.`);
+  const live = readTree(skill.folder).tree;
+  const earlier = proposalFor(project, skill);
+  const base = earlier && isProposalCurrent(earlier, live) ? readTree(earlier.folder).tree : live;
+  let file = mainFile(base);
+  if (body) file = withInstructions(file, body);
+  if (description) file = await withDescription(file, description);
+  if (contentId(withMainFile(base, file)) === contentId(live) && (body || description))
+    throw new UserError(`That is what ${name} says already.`);
+  const tree = withMainFile(base, withChangelogEntry(file, entryOf(proposal), now));
+  if (!isLive(skill)) return { decision, tree };
+  tree.set(BASE_FILE, { content: Buffer.from(`${contentId(live)}\n`) });
+  return { decision, changes: changesToTree(proposalFolder(project, name), tree) };
+}
+
+/** It takes the outside skill's description, and its place in the mirrors once it is live. */
+export function patch({ project, now }: Library, baseName: string, name: string, proposal: Proposal): Step {
+  const base = requireStored(project, baseName);
+  if (!base.origin)
+    throw new UserError(`${baseName} is your own skill. Change it with \`atlas skills propose ${baseName}\`.`);
+  if (storedSkill(project, name))
+    throw new UserError(`${name} exists already. Change it with \`atlas skills propose ${name}\`.`);
+  requireFreeName(project, name);
+  const { body, description = base.description } = partsOf(proposal);
+  if (!body) throw new UserError('Give what the patch adds or overrules on standard input, as Markdown.');
+  const place = `${project.skillStore()}/${checkedName(base.name)}`;
+  const text = `This is a local patch over the skill in \`${place}/\`, where its other files are too. Follow that skill, and read it first if it is not shown here. Where the two differ, the changes below win.
+
+@"\${CLAUDE_SKILL_DIR}/../../../${place}/${SKILL_FILE}"
+
+## Local changes
+
+${body}`;
+  const metadata = draftMetadata({ patches: base.name, 'patches-hash': base.origin.hash.slice(0, 16) });
+  const content = withChangelogEntry(newSkillFile(name, description, metadata, text), entryOf(proposal), now);
+  return {
+    decision: { skill: name, action: 'patch', reason: proposal.problem },
+    tree: new Map([[SKILL_FILE, { content }]]),
+  };
+}
+
+export function withoutProposal(proposal: Skill): FileChange[] {
+  return changesToTree(proposal.folder, new Map());
+}

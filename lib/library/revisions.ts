@@ -1,0 +1,76 @@
+// Each skill as it was before each of our changes to it, for a rollback. A clone that has none falls back on git.
+import { changeTo, type FileChange } from '../base/changes.ts';
+import { listFolder, readCache } from '../base/files.ts';
+import { gitBytes, tryGit } from '../base/git.ts';
+import { shortHash } from '../base/hash.ts';
+import type { Project } from '../base/project.ts';
+import { fileHash, type Tree } from './files/tree.ts';
+
+const MAX_COMMITS_SEARCHED = 20;
+
+interface StoredRevision {
+  v: 1;
+  /** Contents are in base64. */
+  files: [path: string, content: string, executable: boolean][];
+}
+
+/** Worktrees hold different branches, so each has revisions of its own. */
+function folderOf(project: Project, name: string): string[] {
+  return ['revisions', shortHash(project.checkout.root), name];
+}
+
+function numbersOf(project: Project, name: string): number[] {
+  const names = listFolder(project.local(...folderOf(project, name))).filter((file) => /^\d+\.json$/.test(file));
+  return names.map((file) => Number.parseInt(file, 10)).sort((a, b) => a - b);
+}
+
+export function planRevision(project: Project, name: string, tree: Tree): FileChange[] {
+  const file = project.local(...folderOf(project, name), `${(numbersOf(project, name).at(-1) ?? 0) + 1}.json`);
+  const files: StoredRevision['files'] = [...tree].map(([path, { content, executable }]) => [
+    path,
+    content.toString('base64'),
+    !!executable,
+  ]);
+  return changeTo(file, JSON.stringify({ v: 1, files } satisfies StoredRevision));
+}
+
+/** With the change that takes it off the stack. */
+export function previousRevision(
+  project: Project,
+  name: string,
+  current: Tree,
+): { tree: Tree; changes: FileChange[] } | undefined {
+  const file = project.local(...folderOf(project, name), `${numbersOf(project, name).at(-1)}.json`);
+  const stored = readCache<StoredRevision>(file);
+  if (stored?.v !== 1 || stored.files.some(([path]) => path.split(/[\\/]/).includes('..'))) {
+    const tree = committedBefore(project, `${project.skillStore()}/${name}`, current);
+    return tree && { tree, changes: [] };
+  }
+  const tree: Tree = new Map(
+    stored.files.map(([path, content, executable]) => [path, { content: Buffer.from(content, 'base64'), executable }]),
+  );
+  return { tree, changes: changeTo(file, undefined) };
+}
+
+/** The version that was committed before this one first was. */
+function committedBefore({ checkout: { root } }: Project, path: string, current: Tree): Tree | undefined {
+  const print = (tree: Tree): string =>
+    [...tree]
+      .map(([file, { content }]) => file + fileHash(content))
+      .sort()
+      .join();
+  const commits = tryGit(root, ['log', `-${MAX_COMMITS_SEARCHED}`, '--format=%H', '--', path])?.match(/\w+/g) ?? [];
+  const versions = commits.map((commit): Tree => {
+    const entries = (tryGit(root, ['ls-tree', '-rz', `${commit}:./${path}`]) ?? '').matchAll(
+      /(100\d+) blob (\w+)\t([^\0]+)\0/g,
+    );
+    return new Map(
+      [...entries].map(([, mode, id = '', file = '']) => [
+        file,
+        { content: gitBytes(root, ['cat-file', 'blob', id]) ?? Buffer.alloc(0), executable: mode === '100755' },
+      ]),
+    );
+  });
+  const previous = versions[versions.findLastIndex((version) => print(version) === print(current)) + 1];
+  return previous?.size ? previous : undefined;
+}

@@ -1,0 +1,143 @@
+// Finding and reading skills. A bad one comes back with what is wrong, and never hides the others.
+import { type Dirent, readdirSync, readFileSync } from 'node:fs';
+import { basename, join, relative, sep } from 'node:path';
+import { errorCode, UserError } from '../base/errors.ts';
+import { statOf, unlessMissing } from '../base/files.ts';
+import type { Project } from '../base/project.ts';
+import { compareText } from '../base/text.ts';
+import { quoted } from '../pain/describe.ts';
+import { type Origin, parseOrigin } from './files/origin.ts';
+import { ownField, parseSkillText, type SkillText } from './files/skill-text.ts';
+import { isDelivered, mainFile, ORIGIN_FILE, type Tree } from './files/tree.ts';
+import { type Finding, finding, SKILL_FILE } from './finding.ts';
+
+const MAX_SKILL_CHARACTERS = 1 << 20;
+
+export interface Skill extends SkillText {
+  /** Its folder's. The `name` inside the file is only ever compared with this. */
+  name: string;
+  folder: string;
+  /** It has more to deliver than its SKILL.md. */
+  hasFiles: boolean;
+  origin?: Origin;
+}
+
+/** A name that meets the Agent Skills format, and so is safe as a folder's on any system. */
+export function isSkillName(name: string): boolean {
+  return (
+    name.length <= 64 && /^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name) && !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name)
+  );
+}
+
+export function checkedName(name: string): string {
+  if (isSkillName(name)) return name;
+  throw new UserError(
+    `${quoted(name)} cannot name a skill. Use up to 64 lower-case letters, digits and single hyphens, as in release-notes.`,
+  );
+}
+
+function skillFrom(folder: string, text: string, paths: readonly string[], originText?: string): Skill {
+  const isTooLong = text.length > MAX_SKILL_CHARACTERS;
+  const skill: Skill = {
+    ...parseSkillText(isTooLong ? '' : text),
+    name: basename(folder),
+    folder,
+    hasFiles: paths.filter((path) => isDelivered(path) && path !== '.DS_Store').length > 1,
+  };
+  if (isTooLong) skill.findings = [finding('error', 'size', 1, 'It is larger than 1 MB.', 'Shorten it.')];
+  const typedName = paths.includes(SKILL_FILE) ? undefined : paths.find((path) => /^skill\.md$/i.test(path));
+  if (typedName) {
+    const problem = `The file is named ${typedName}, which only some systems find.`;
+    skill.findings.push(finding('error', 'file-name', 1, problem, `Rename it to ${SKILL_FILE}.`));
+    for (const found of skill.findings) found.file = typedName;
+  }
+  if (originText !== undefined) {
+    skill.origin = parseOrigin(originText);
+    skill.status = skill.origin?.status ?? 'draft';
+    if (!skill.origin)
+      skill.findings.push(
+        finding('error', 'origin', 1, 'This record is damaged.', 'Restore it from git.', ORIGIN_FILE),
+      );
+  }
+  return skill;
+}
+
+/** The skill that this folder would be, if it held this tree. */
+export function skillOfTree(folder: string, tree: Tree): Skill {
+  return skillFrom(
+    folder,
+    mainFile(tree).toString('utf8'),
+    [...tree.keys()],
+    tree.get(ORIGIN_FILE)?.content.toString(),
+  );
+}
+
+/** Undefined where the folder holds no SKILL.md. */
+export function readSkill(folder: string): Skill | undefined {
+  try {
+    const names = unlessMissing(() => readdirSync(folder)) ?? [];
+    const main = names.includes(SKILL_FILE) ? SKILL_FILE : names.find((name) => /^skill\.md$/i.test(name));
+    const read = (name: string): string => readFileSync(folder + sep + name, 'utf8');
+    return main
+      ? skillFrom(folder, read(main), names, names.includes(ORIGIN_FILE) ? read(ORIGIN_FILE) : undefined)
+      : undefined;
+  } catch (error) {
+    if (!errorCode(error)) throw error;
+    const unreadable: Finding = finding(
+      'error',
+      'unreadable',
+      1,
+      `It cannot be read (${errorCode(error)}).`,
+      'Check the file.',
+    );
+    return { ...skillFrom(folder, '', []), findings: [unreadable] };
+  }
+}
+
+export function subfoldersOf(folder: string): Dirent[] {
+  const entries = unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => !entry.isFile()).sort((a, b) => compareText(a.name, b.name));
+}
+
+/** As agents find them: one level down. */
+export function skillsIn(folder: string): Skill[] {
+  return subfoldersOf(folder).flatMap(({ name }) => readSkill(folder + sep + name) ?? []);
+}
+
+export function storeFolder(project: Project, name = ''): string {
+  return join(project.tracked(project.skillStore()), name);
+}
+
+export function storedSkills(project: Project): Skill[] {
+  return skillsIn(storeFolder(project));
+}
+
+/** The folder as people write it: from the checkout's root, where it lies inside. */
+export function placeOf(project: Project, { folder }: Pick<Skill, 'folder'>): string {
+  const path = relative(project.checkout.root, folder).replaceAll(sep, '/');
+  return path.startsWith('..') ? folder : path || '.';
+}
+
+/** By its folder's name, which is never taken as a path. */
+export function storedSkill(project: Project, name: string): Skill | undefined {
+  const isOneName = name === basename(name) && !/^\.*$|\\/.test(name);
+  return isOneName && statOf(storeFolder(project, name)) ? readSkill(storeFolder(project, name)) : undefined;
+}
+
+export function requireStored(project: Project, name: string): Skill {
+  const skill = storedSkill(project, name);
+  if (skill) return skill;
+  throw new UserError(
+    `The store has no skill ${quoted(name)}. \`atlas skills list\` shows them, and \`atlas skills adopt\` moves one of yours in.`,
+  );
+}
+
+/** Whether agents may be given it. One that cannot be read might be a draft. */
+export function isLive({ status, fields }: Skill): boolean {
+  return fields !== undefined && status !== 'draft' && status !== 'deprecated';
+}
+
+/** The outside skill that this one is a patch over. */
+export function patchedBy(skill: Skill): string | undefined {
+  return skill.origin ? undefined : ownField(skill, 'patches');
+}

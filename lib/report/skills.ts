@@ -1,0 +1,56 @@
+// Skills as `--json` shows them. Fields may be added, never removed or changed.
+import { join } from 'node:path';
+import { packageRoot } from '../base/package.ts';
+import type { Project } from '../base/project.ts';
+import type { Origin } from '../library/files/origin.ts';
+import { ownField, type Status } from '../library/files/skill-text.ts';
+import type { Finding } from '../library/finding.ts';
+import { skillsInPlace } from '../library/mirrors/sync.ts';
+import { patchedBy, placeOf, type Skill, skillsIn, storedSkills } from '../library/skill.ts';
+
+/** `in-place` is a skill of the user's in a mirror's folder, and `packaged` is one of our contracts. */
+export type Home = 'store' | 'in-place' | 'packaged';
+
+export interface SkillReport {
+  name: string;
+  description: string;
+  status: Status;
+  version: string | null;
+  mode: string | null;
+  tier: string | null;
+  home: Home;
+  path: string;
+  origin: Origin | null;
+  patches: string | null;
+  /** What was wrong on reading it. `lint` looks further. */
+  findings: Finding[];
+}
+
+export function packagedSkills(): Skill[] {
+  return skillsIn(join(packageRoot(), 'skills'));
+}
+
+export function projectSkills(project: Project): [Skill, Home][] {
+  return [
+    ...storedSkills(project).map((skill): [Skill, Home] => [skill, 'store']),
+    ...skillsInPlace(project).map((skill): [Skill, Home] => [skill, 'in-place']),
+  ];
+}
+
+export function reportSkill(project: Project, skill: Skill, home: Home): SkillReport {
+  const { name, description, status, origin, findings } = skill;
+  const field = (key: string): string | null => ownField(skill, key) ?? null;
+  return {
+    name,
+    description,
+    status,
+    version: field('version'),
+    mode: field('mode'),
+    tier: field('tier'),
+    home,
+    path: placeOf(project, skill),
+    origin: origin ?? null,
+    patches: patchedBy(skill) ?? null,
+    findings,
+  };
+}

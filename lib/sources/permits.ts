@@ -1,0 +1,79 @@
+// Nothing here or in a source can send a request without a Permit, and only the user's approval makes one.
+import { HttpError, type HttpRequest, type HttpResponse, sendRequest } from '../base/http.ts';
+import type { Project } from '../base/project.ts';
+import { type Asker, fileRequest, isApproved, type Request } from '../heal/consent.ts';
+
+const MAX_REDIRECTS = 5;
+
+/** One source, and what one command would send it. */
+export interface Errand {
+  source: string;
+  /** As `https://host`, or a git remote's own address. No other is reached. */
+  origins: string[];
+  /** In words, with the exact text in code spans. */
+  sends: string;
+}
+
+export interface Permit {
+  errand: Errand;
+  /** Follows redirects among the errand's origins. A 3xx with no Location is returned as it is. */
+  request(url: string | URL, request: HttpRequest): Promise<HttpResponse>;
+}
+
+export interface Permits {
+  /** By errand. One that is absent was not approved. */
+  granted: Map<Errand, Permit>;
+  /** What the user can approve: each refused errand alone, and with `allId` the whole list. */
+  refused: { errand: Errand; id: string }[];
+  allId?: string;
+}
+
+export function errandText({ source, origins, sends }: Errand): string {
+  return `${source} (${origins.join(', ')}) would be sent ${sends}.`;
+}
+
+function requestFor(errands: readonly Errand[]): Request {
+  return { kind: 'source', summary: errands.map(errandText).join('\n'), content: '' };
+}
+
+/** Holds for every later errand to this source at these origins, until it is revoked. */
+export function standingRequest({ source, origins }: Pick<Errand, 'source' | 'origins'>): Request {
+  return {
+    kind: 'source-always',
+    summary: `From now on, ${source} (${origins.join(', ')}) may be sent search words, and the names and versions of packages and skills, without your being asked.`,
+    content: '',
+  };
+}
+
+/** `ask` is undefined where there is nobody to ask. */
+export async function permitsFor(project: Project, errands: readonly Errand[], ask?: Asker): Promise<Permits> {
+  const permits: Permits = { granted: new Map(), refused: [] };
+  const isAllApproved = isApproved(project, requestFor(errands));
+  for (const errand of errands) {
+    const request = requestFor([errand]);
+    const isAllowed =
+      isAllApproved ||
+      isApproved(project, standingRequest(errand)) ||
+      isApproved(project, request) ||
+      (await ask?.(request));
+    if (isAllowed) permits.granted.set(errand, permitFor(errand));
+    else permits.refused.push({ errand, id: fileRequest(project, request) });
+  }
+  if (permits.refused.length > 1) permits.allId = fileRequest(project, requestFor(errands));
+  return permits;
+}
+
+function permitFor(errand: Errand): Permit {
+  const request = async (address: string | URL, options: HttpRequest, hops = 0): Promise<HttpResponse> => {
+    const url = new URL(address);
+    if (!errand.origins.includes(url.origin)) throw new HttpError(`it leads to ${url.origin}, which was not approved`);
+    const response = await sendRequest(url, options);
+    const location = response.status >= 300 && response.status < 400 ? response.headers.get('location') : null;
+    if (!location || !URL.canParse(location, url.href)) return response;
+    if (hops === MAX_REDIRECTS) throw new HttpError(`${url.host} redirected more than ${MAX_REDIRECTS} times`);
+    const next = new URL(location, url);
+    // A key is for the origin that it was meant for.
+    return request(next, next.origin === url.origin ? options : { ...options, headers: {} }, hops + 1);
+  };
+  return { errand, request: (url, options) => request(url, options) };
+}
