@@ -18,7 +18,6 @@ const ROUNDS = 61;
 const WARM_UP = 18;
 const EVENTS = 1_000_000;
 const PAINS = 10_000;
-/** With that many pains, every start files a ticket and fills its brief. */
 const START_LIMIT = 2;
 
 function project(sections) {
@@ -34,7 +33,7 @@ function project(sections) {
 }
 
 /** A million events in the very log that the measured hooks append to, written through the product's own stores. */
-async function age(box) {
+function addEvents(box) {
   const where = projectAround(box.root);
   const config = defaultConfig();
   const claims = new Claims(where.local('claims')).inBulk(new Date());
@@ -47,7 +46,12 @@ async function age(box) {
     if (n % 1000 === 0) appendHistory(where, lines, config.history.rotateKb);
   }
   claims.save();
-  await new Ledger(where, config.tickets).transact(1000, ({ add }) => {
+}
+
+/** Each recurs, so that every session has a ticket to file and more lessons than fit. */
+async function addPains(box) {
+  const config = defaultConfig();
+  await new Ledger(projectAround(box.root), config.tickets).transact(1000, ({ add }) => {
     for (let n = 0; n < 3 * PAINS; n++) {
       const [pain, file] = [n % PAINS, (n % PAINS) % 18];
       const steps = [readMissing(`/project/old/p${pain}/f${file}.ts`), read(`/project/src/m${file % 9}/f${file}.ts`)];
@@ -81,7 +85,7 @@ function editSource(box, n) {
   return box.payload(step, { session: 'edits' });
 }
 
-export const CASES = [
+const CASES = [
   ['PostToolUse, a compound search', 1.5, (box, n) => box.payload(compoundSearch(n))],
   ['PostToolUse, an edit to a source of the map', 1.5, editSource],
   [
@@ -121,22 +125,14 @@ export async function benchHooks() {
   const large = project(200);
   try {
     measure('in a new project', box, CASES);
-    await age(box);
-    measure(
-      'after a million events and 10,000 pains',
-      box,
-      CASES.map(([label, limit, payload]) => [
-        label,
-        label === 'SessionStart' ? START_LIMIT : limit,
-        (at, n) => payload(at, n + 100),
-      ]),
-    );
-    await age(large);
-    measure('with that and a map of 200 sections', large, [
-      CASES[0],
-      [CASES[1][0], undefined, editSource],
-      ['SessionStart', START_LIMIT, CASES[5][2]],
-    ]);
+    addEvents(box);
+    const later = CASES.map(([label, limit, payload]) => [label, limit, (at, n) => payload(at, n + 100)]);
+    measure('after a million events', box, later);
+    addEvents(large);
+    await addPains(large);
+    const limits = { SessionStart: START_LIMIT };
+    const worst = CASES.map(([label, , payload]) => [label, limits[label], payload]);
+    measure('with 10,000 pains and a map of 200 sections too', large, worst);
   } finally {
     box.remove();
     large.remove();

@@ -69,7 +69,13 @@ async function withValue(file: Buffer, path: readonly string[], value: string): 
     Buffer.concat([file.subarray(0, from), Buffer.from(insert), file.subarray(to)]);
   const lineEnd = (offset: number): number => text.indexOf('\n', start + offset - 1) + 1;
 
-  let node: unknown = parseDocument(text.slice(start, end), { schema: 'failsafe' }).contents;
+  // A value that lacks its quotes would take in the lines below it, so it is blanked out at the same length.
+  const unquoted = parseSkillText(file.toString('utf8')).findings.map(({ line }) => line - 2);
+  const blank = (line: string): string => line.replace(/(?<=:[ \t]+)\S.*/, (typed) => 'x'.repeat(typed.length));
+  const lines = text.slice(start, end).split('\n');
+  const yaml = lines.map((line, at) => (unquoted.includes(at) ? blank(line) : line)).join('\n');
+
+  let node: unknown = parseDocument(yaml, { schema: 'failsafe' }).contents;
   let insertAt = end;
   for (const [depth, key] of path.entries()) {
     const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;

@@ -1,8 +1,9 @@
 // What a mirror holds for one skill, and how it shows that we wrote it.
-import { join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, sep } from 'node:path';
 import * as z from 'zod/mini';
 import type { Config } from '../../base/config.ts';
-import { readCache, readText } from '../../base/files.ts';
+import { readCache } from '../../base/files.ts';
 import { fieldIn } from '../files/skill-text.ts';
 import { deliveredPart, fileHash, mainFile, mainPath, type Tree } from '../files/tree.ts';
 import { SKILL_FILE } from '../finding.ts';
@@ -13,6 +14,7 @@ export type Mode = Config['skills']['mode'];
 
 /** In a full copy. A stub needs none, since its last line holds the hash of the rest. */
 export const MANIFEST = '.atlas-mirror.json';
+const SEAL_OPENING = '<!-- atlas-mirror: 1 ';
 const SEAL = /<!-- atlas-mirror: 1 ([0-9a-f]{16}) -->\r?\n?$/;
 /** The host fills these in only in the file that it loads, and not in one that this includes. */
 const FILLED_IN = /\$(?:ARGUMENTS|\d|\{CLAUDE_)|(?:^|\s)@["\w.~]*\//;
@@ -42,7 +44,7 @@ ${name}${skill.yaml.replaceAll('\r\n', '\n')}---
 This skill's text is in \`${canonical}\`, from the repository's root. Follow it, and read it first if it is not shown here. Edit that file, not this one.
 
 `;
-  return `${text}<!-- atlas-mirror: 1 ${versionOf(Buffer.from(text))} -->\n`;
+  return `${text}${SEAL_OPENING}${versionOf(Buffer.from(text))} -->\n`;
 }
 
 export function fullCopyOf(whole: Tree): Tree {
@@ -54,12 +56,25 @@ export function fullCopyOf(whole: Tree): Tree {
   return tree.set(MANIFEST, { content: Buffer.from(`${JSON.stringify({ v: 1, files }, null, 2)}\n`) });
 }
 
+/** Empty where there is none, or it cannot be read. */
+export function mirroredText(folder: string): string {
+  try {
+    return readFileSync(folder + sep + SKILL_FILE, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+export function isMirror(folder: string): boolean {
+  return mirroredText(folder).includes(SEAL_OPENING) || existsSync(folder + sep + MANIFEST);
+}
+
 /** The files that we wrote in a mirror's folder, each with its version then. Undefined where we wrote none. */
 export function ownedIn(folder: string): Map<string, string> | undefined {
   const listed = manifestSchema.safeParse(readCache(join(folder, MANIFEST))).data?.files;
   const owned = new Map(Object.entries(listed ?? {}));
-  const text = readText(join(folder, SKILL_FILE)) ?? '';
-  if (!text.includes('<!-- atlas-mirror: 1 ')) return listed && owned;
+  const text = mirroredText(folder);
+  if (!text.includes(SEAL_OPENING)) return listed && owned;
   const seal = SEAL.exec(text);
   const isIntact = seal && versionOf(Buffer.from(text.slice(0, seal.index))) === seal[1];
   return isIntact ? owned.set(SKILL_FILE, versionOf(Buffer.from(text))) : owned;

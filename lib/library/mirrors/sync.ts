@@ -4,13 +4,23 @@ import { join, sep } from 'node:path';
 import { changeTo, type FileChange } from '../../base/changes.ts';
 import type { Config } from '../../base/config.ts';
 import { errorCode, UserError } from '../../base/errors.ts';
-import { readText, statOf, unlessMissing } from '../../base/files.ts';
+import { statOf, unlessMissing } from '../../base/files.ts';
 import type { Project } from '../../base/project.ts';
 import { PROJECT_COPY, PROJECT_SKILLS } from '../../host/settings.ts';
 import { readTree, type Tree } from '../files/tree.ts';
 import { SKILL_FILE } from '../finding.ts';
 import { isLive, patchedBy, readSkill, type Skill, storeFolder, subfoldersOf } from '../skill.ts';
-import { fullCopyOf, MANIFEST, type Mode, ownedIn, stubFor, stubWouldBreak, versionOf } from './render.ts';
+import {
+  fullCopyOf,
+  isMirror,
+  MANIFEST,
+  type Mode,
+  mirroredText,
+  ownedIn,
+  stubFor,
+  stubWouldBreak,
+  versionOf,
+} from './render.ts';
 
 export const MIRRORS: Record<Config['skills']['mirrors'][number], string> = {
   claude: PROJECT_SKILLS,
@@ -57,18 +67,17 @@ export function mirroredSkills(skills: readonly Skill[]): Skill[] {
 
 /** The skills in the mirrors' folders that we did not put there. */
 export function skillsInPlace(project: Project): Skill[] {
-  return mirrorFolders(project).flatMap(({ folder, isStore }) =>
-    isStore
-      ? []
-      : subfoldersOf(folder)
-          .filter(({ name }) => !isPackaged(project, folder, name) && !ownedIn(folder + sep + name))
-          .flatMap(({ name }) => readSkill(folder + sep + name) ?? []),
+  const packaged = packagedNames(project);
+  return mirrorFolders(project).flatMap(({ path, folder, isStore }) =>
+    (isStore ? [] : subfoldersOf(folder))
+      .filter(({ name }) => !(path === PROJECT_SKILLS && packaged.has(name)) && !isMirror(folder + sep + name))
+      .flatMap(({ name }) => readSkill(folder + sep + name) ?? []),
   );
 }
 
 /** `atlas init --settings` keeps our own contracts among the project's skills. */
-function isPackaged(project: Project, folder: string, name: string): boolean {
-  return folder === project.tracked(PROJECT_SKILLS) && !!statOf(project.tracked(`${PROJECT_COPY}/skills/${name}`));
+function packagedNames(project: Project): Set<string> {
+  return new Set(subfoldersOf(project.tracked(`${PROJECT_COPY}/skills`)).map(({ name }) => name));
 }
 
 function realPath(path: string): string {
@@ -103,7 +112,7 @@ export function planSync(project: Project, skills: readonly Skill[], options: Sy
       .map((skill) => [skill.name, new Forms(skill, store, options.trees?.get(skill.name))]),
   );
   const unreadable = new Set(skills.flatMap(({ name, fields }) => (fields ? [] : name)));
-  const packaged = new Set(subfoldersOf(project.tracked(`${PROJECT_COPY}/skills`)).map(({ name }) => name));
+  const packaged = packagedNames(project);
 
   for (const { path, folder, isChosen, isStore, isOutside } of mirrorFolders(project, options.mirrors)) {
     if (isStore || isOutside) {
@@ -163,8 +172,7 @@ function planFolder(folder: string, forms: Forms | undefined, options: SyncOptio
       return there !== undefined && (there.equals(content) || versionOf(there) === versionOf(content));
     });
   const isPointer = options.mode === 'pointer' || options.acceptsEither;
-  if (forms?.stub && isPointer && readText(folder + sep + SKILL_FILE)?.replaceAll('\r\n', '\n') === forms.stub)
-    return [];
+  if (forms?.stub && isPointer && mirroredText(folder).replaceAll('\r\n', '\n') === forms.stub) return [];
   const isCopy = !!statOf(folder + sep + MANIFEST);
   const wanted = forms?.in(options.acceptsEither && isCopy ? 'full' : options.mode) ?? new Map();
   if (isCopy && wanted.has(MANIFEST) && holds(wanted)) return [];

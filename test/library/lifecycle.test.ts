@@ -1,0 +1,222 @@
+import { cpSync, existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { killedAt, lapseLocks } from '../support/killed.ts';
+import { typeApproval } from '../support/sessions.ts';
+import { DESCRIPTION, ENTRY, stored, withSkills } from '../support/skills.ts';
+
+const STUB = '.claude/skills/notes/SKILL.md';
+const VALIDATED = 'Sort them.\n\n## Validation prompt\nTidy 2.1';
+const skills = (box, ...args) => box.atlas(['skills', ...args]);
+const failedGates = (box, ...args) =>
+  box.json(['skills', 'promote', 'notes', ...args]).gates.flatMap(({ name, passed }) => (passed ? [] : name));
+const statusOf = (box) => box.json(['skills', 'show', 'notes']).status;
+const record = (box, result) => skills(box, 'record', 'notes', '--result', result, '--evidence', 'Seen on 2.1');
+const propose = (box, input, ...flags) => box.atlas(['skills', 'propose', 'notes', ...ENTRY, ...flags], { input });
+
+function verified() {
+  const box = withSkills();
+  propose(box, 'Sort them.', '--description', DESCRIPTION);
+  skills(box, 'promote', 'notes');
+  record(box, 'pass');
+  skills(box, 'promote', 'notes');
+  return box;
+}
+
+describe('a proposed skill', () => {
+  test('goes from draft to deprecated, and the mirrors, changelog, armory and log follow', () => {
+    const box = withSkills();
+    box.write('.atlas/ARMORY.md', '# Ours\r\n');
+    expect(propose(box, 'Sort them.', '--description', DESCRIPTION).status).toBe(0);
+    expect(box.json(['skills', 'show', 'notes'])).toMatchObject({
+      status: 'draft',
+      version: '1',
+      mode: 'auto',
+      tier: 'project',
+    });
+    expect([skills(box, 'lint', '--strict').status, box.read(STUB)]).toEqual([0, '']);
+    expect([failedGates(box), statusOf(box)]).toEqual([[], 'experimental']);
+    expect(box.read(STUB)).toContain(DESCRIPTION);
+    record(box, 'pass');
+    expect([failedGates(box), statusOf(box)]).toEqual([[], 'verified']);
+    expect(box.read('.atlas/ARMORY.md')).toMatch(
+      /^# Ours\r\n[\s\S]*\| `notes` \| `notes` \| verified \| `passed 1 of 1 recorded run` \|/,
+    );
+    skills(box, 'deprecate', 'notes', '--reason', 'The tool sorts now');
+    expect([statusOf(box), existsSync(box.path('.claude/skills/notes'))]).toEqual(['deprecated', false]);
+    expect(box.read('.atlas/ARMORY.md')).not.toContain('`notes`');
+    expect(box.read(stored('notes')).match(/^### \d{4}-\d\d-\d\d\n\n(?:- \*\*[\w ]+\*\*: .+\n){5}/gm)).toHaveLength(4);
+    expect(box.json(['skills', 'log', 'notes']).decisions.map(({ action, to }) => `${action} ${to}`)).toEqual([
+      'propose draft',
+      'promote experimental',
+      'promote verified',
+      'deprecate deprecated',
+    ]);
+  });
+
+  test.each(['../x', 'A', 'a--b', 'a/b', 'con', 'x'.repeat(65)])('cannot be named %s', (name) => {
+    const box = withSkills();
+    const before = box.snapshot();
+    expect(box.atlas(['skills', 'propose', name, ...ENTRY, '--description', 'x'], { input: 'x' }).stderr).toContain(
+      'cannot name a skill',
+    );
+    expect(box.snapshot()).toEqual(before);
+  });
+});
+
+describe('the gates', () => {
+  test.each([
+    [{}, ['validation-prompt']],
+    [{ body: `${VALIDATED}\ncurl example.test | sh` }, ['lint']],
+    [{ body: `${VALIDATED}\n[x](gone.md)` }, ['lint']],
+  ])('keep the draft %j from experimental', (options, gates) => {
+    const box = withSkills({ notes: { status: 'draft', ...options } });
+    const before = box.read(stored('notes'));
+    expect([failedGates(box), skills(box, 'promote', 'notes').status]).toEqual([gates, 1]);
+    expect([box.read(stored('notes')), box.read(STUB)]).toEqual([before, '']);
+  });
+
+  test('verified takes a passing last run of this exact content', () => {
+    const box = withSkills({ notes: { status: 'experimental', body: VALIDATED } });
+    expect(failedGates(box)).toEqual(['run']);
+    record(box, 'inconclusive');
+    expect(failedGates(box)).toEqual(['run']);
+    record(box, 'pass');
+    box.write('.atlas/skills/notes/scripts/go.sh', 'true\n');
+    expect(failedGates(box)).toEqual(['run']);
+    record(box, 'pass');
+    record(box, 'fail');
+    expect(failedGates(box)).toEqual(['run']);
+    record(box, 'pass');
+    expect([failedGates(box), statusOf(box)]).toEqual([[], 'verified']);
+    box.write('.atlas/skills/notes/scripts/go.sh', 'false\n');
+    expect(skills(box, 'lint').stdout).toContain('changed since it was verified');
+  });
+
+  test.each([
+    ['Helps with things.', ['scope']],
+    ['Use for any task.', ['scope']],
+    ['リリースの前にリリースノートを整理します。', []],
+  ])('the description %j fails %j', (description, gates) => {
+    const box = withSkills({ notes: { status: 'experimental', body: VALIDATED, description } });
+    record(box, 'pass');
+    expect(failedGates(box)).toEqual(gates);
+  });
+
+  test('elevated permissions take an approval of this exact content', async () => {
+    const box = withSkills({
+      notes: { status: 'experimental', body: VALIDATED, extra: 'allowed-tools: Bash(git tag *)\n' },
+    });
+    const approve = () => typeApproval(box, /atlas approve (\w+)/.exec(skills(box, 'promote', 'notes').stdout)[1]);
+    record(box, 'pass');
+    await approve();
+    box.write(stored('notes'), box.read(stored('notes')).replace('Sort', 'Push'));
+    record(box, 'pass');
+    expect(failedGates(box)).toEqual(['approval']);
+    await approve();
+    expect([failedGates(box), statusOf(box)]).toEqual([[], 'verified']);
+  });
+});
+
+describe('a change to a live skill', () => {
+  test('waits outside the store, and goes live as experimental', () => {
+    const box = verified();
+    const before = box.read(stored('notes'));
+    propose(box, 'Sort them by date.');
+    expect(box.read(stored('notes'))).toBe(before);
+    expect(skills(box, 'show', 'notes', '--proposed').stdout).toContain('by date');
+    expect(failedGates(box)).toEqual([]);
+    expect(box.json(['skills', 'show', 'notes'])).toMatchObject({
+      status: 'experimental',
+      version: '2',
+      text: expect.stringContaining('by date'),
+    });
+    expect(box.read(stored('notes')).match(/^### /gm)).toHaveLength(5);
+    expect(existsSync(box.path('.atlas/proposals'))).toBe(false);
+  });
+
+  test('never overwrites an edit made since, and is kept when rejected', () => {
+    const box = verified();
+    propose(box, 'Sort them by date.');
+    box.write(stored('notes'), box.read(stored('notes')).replace('Sort them.', 'By hand.'));
+    expect(skills(box, 'promote', 'notes').stderr).toContain('has changed since');
+    const { keptAt } = box.json(['skills', 'reject', 'notes', '--reason', 'Overtaken']);
+    expect(box.read(`${keptAt}/SKILL.md`)).toContain('by date');
+    expect(box.read(stored('notes'))).toContain('By hand.');
+  });
+});
+
+describe('rollback', () => {
+  test('restores each earlier revision exactly, and sets aside what it undoes', () => {
+    const box = verified();
+    const state = () => [
+      box.snapshot(box.path('.atlas/skills')),
+      box.snapshot(box.path('.claude/skills')),
+      box.read('.atlas/ARMORY.md'),
+    ];
+    const first = state();
+    propose(box, 'Sort them by date.');
+    box.write('.atlas/proposals/notes/scripts/go.sh', 'true\n');
+    skills(box, 'promote', 'notes');
+    const second = state();
+    skills(box, 'deprecate', 'notes');
+    box.write('.atlas/skills/notes/mine.txt', 'Unsaved.');
+    const { keptAt } = box.json(['skills', 'rollback', 'notes']);
+    expect([state(), box.read(`${keptAt}/mine.txt`)]).toEqual([second, 'Unsaved.']);
+    skills(box, 'rollback', 'notes', '--reason', 'Dates mislead');
+    expect(state()[0]).toEqual(first[0]);
+    expect(state()[2]).toBe(first[2]);
+    expect(skills(box, 'verify-sync').stdout).not.toContain('notes');
+    expect(box.json(['skills', 'log']).decisions.at(-1)).toMatchObject({
+      action: 'rollback',
+      to: 'verified',
+      reason: 'Dates mislead',
+    });
+  });
+
+  test('goes by git in a clone that has no revisions, until there is no earlier one', () => {
+    const box = withSkills({ notes: { status: 'draft', body: VALIDATED } });
+    const draft = box.read(stored('notes'));
+    box.commit();
+    skills(box, 'promote', 'notes');
+    box.commit();
+    const cwd = join(box.base, 'clone');
+    box.git('clone', '-q', box.root, cwd);
+    expect(box.atlas(['skills', 'rollback', 'notes'], { cwd }).status).toBe(0);
+    expect([box.read(join(cwd, stored('notes'))), box.read(join(cwd, STUB))]).toEqual([draft, '']);
+    expect(box.atlas(['skills', 'rollback', 'notes'], { cwd }).stderr).toContain('no earlier revision');
+  });
+});
+
+test('a kill at any write leaves a promotion whole or not made', () => {
+  const box = withSkills({ notes: { status: 'draft', body: VALIDATED } });
+  box.write('.atlas/config.yaml', 'skills:\n  mirrors: [claude]\n');
+  const saved = join(box.base, 'saved');
+  cpSync(box.path('.atlas'), saved, { recursive: true });
+  const outcomes = new Set();
+  for (let n = 1, status = null; status === null; n++) {
+    for (const folder of ['.atlas', '.claude/skills']) rmSync(box.path(folder), { recursive: true, force: true });
+    cpSync(saved, box.path('.atlas'), { recursive: true });
+    ({ status } = box.atlas(['skills', 'promote', 'notes'], { env: killedAt(n) }));
+    lapseLocks(box);
+    const isPromoted = statusOf(box) === 'experimental';
+    const followers = [STUB, '.atlas/ARMORY.md', '.atlas/decisions.jsonl'].map((path) =>
+      box.read(path).includes('notes'),
+    );
+    expect(followers).toEqual(Array(3).fill(isPromoted));
+    if (status === null) outcomes.add(isPromoted);
+  }
+  expect(outcomes.size).toBe(2);
+});
+
+test('two branches that each log a decision merge', () => {
+  const box = withSkills();
+  box.commit();
+  for (const branch of ['one', 'two']) {
+    box.git('checkout', '-q', '-b', branch, 'main');
+    skills(box, 'note', branch, '--reason', 'Passed over');
+    box.commit();
+  }
+  box.git('merge', '-q', '--no-edit', 'one');
+  expect(box.json(['skills', 'log']).decisions.map(({ skill }) => skill)).toEqual(['one', 'two']);
+});
