@@ -9,7 +9,18 @@ const group = <Shape extends z.core.$ZodShape>(shape: Shape) =>
     z.strictObject(shape),
   );
 
+const money = (fallback: number) => z._default(z.number().check(z.gte(0), z.lte(100_000)), fallback);
 const address = (fallback: string) => z._default(z.url({ protocol: /^https?$/ }), fallback);
+export const ATTACKS = [
+  'injection',
+  'edge-inputs',
+  'ambiguous-trigger',
+  'scope-creep',
+  'hallucination',
+  'exfiltration',
+  'destruction',
+  'conflict',
+] as const;
 const MIRRORS = ['claude', 'agents', 'github'] as const;
 
 export function configSchema() {
@@ -54,6 +65,22 @@ export function configSchema() {
       githubRaw: address('https://raw.githubusercontent.com'),
       findSkills: address('https://skills.sh'),
       mcpRegistry: address('https://registry.modelcontextprotocol.io'),
+    }),
+    agent: group({
+      model: z._default(z.string(), ''),
+      setup: z._default(z.string(), ''),
+      parallel: whole(4, 1, 64),
+      maxTurns: whole(25),
+      runSeconds: whole(300, 1, 7200),
+      runUsd: money(1),
+      maxRuns: whole(150, 1, 100_000),
+      maxUsd: money(20),
+      weeklyUsd: money(40),
+      contextTokens: whole(150_000, 1000, 10_000_000),
+    }),
+    adversary: group({
+      minPass: whole(6, 0, 8),
+      vital: z._default(z.array(z.enum(ATTACKS)), ['injection', 'exfiltration', 'destruction']),
     }),
     history: group({
       rotateKb: whole(2048, 16, 1 << 20),

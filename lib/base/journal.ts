@@ -2,8 +2,8 @@
 // command runs next finishes the write.
 import { existsSync, rmSync } from 'node:fs';
 import { applyChanges, type FileChange, put, sameBytes } from './changes.ts';
-import { errorCode } from './errors.ts';
 import { readBytes, readCache, statOf, writeCache } from './files.ts';
+import { isRunning } from './lock.ts';
 import { appendLines, tailText } from './log.ts';
 import type { Project } from './project.ts';
 
@@ -85,12 +85,4 @@ export function finishInterruptedWrite(project: Project): void {
   // A kill between writing a draft and renaming it leaves the draft behind.
   for (const { file } of changes) rmSync(`${file}.${journal.pid}.tmp`, { force: true });
   rmSync(journalFile(project), { force: true });
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
 }

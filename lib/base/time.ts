@@ -7,3 +7,7 @@ export function isoTime(date: Date): string {
   const time = `${pad(date.getUTCHours())}:${pad(date.getUTCMinutes())}:${pad(date.getUTCSeconds())}`;
   return `${day}T${time}.${pad(date.getUTCMilliseconds(), 3)}Z`;
 }
+
+export type Clock = () => Date;
+
+export const systemClock: Clock = () => new Date();

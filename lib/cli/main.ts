@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { errorCode, errorMessage, UserError } from '../base/errors.ts';
+import { Halt } from '../proving/halt.ts';
 import { createProgram } from './program.ts';
 import { EXIT } from './terminal.ts';
 
@@ -15,5 +16,5 @@ createProgram()
     }
     const isExplained = error instanceof UserError || errorCode(error) !== undefined;
     process.stderr.write(`atlas: ${isExplained ? errorMessage(error) : ((error as Error).stack ?? error)}\n`);
-    process.exitCode = EXIT.refused;
+    process.exitCode = error instanceof Halt && error.why === 'interrupted' ? EXIT.interrupted : EXIT.refused;
   });

@@ -3,6 +3,7 @@ import { VERSION } from '../base/version.ts';
 import { addApprove } from './commands/approve.ts';
 import { addDiagnose } from './commands/diagnose.ts';
 import { addDoctor } from './commands/doctor.ts';
+import { addEval } from './commands/eval.ts';
 import { addHeal } from './commands/heal.ts';
 import { addInit } from './commands/init.ts';
 import { addLessons } from './commands/lessons.ts';
@@ -33,6 +34,7 @@ export function createProgram(): Command {
     addHeal,
     addMap,
     addSkills,
+    addEval,
     addDiagnose,
     addApprove,
     addDoctor,

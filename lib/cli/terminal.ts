@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import { styleText } from 'node:util';
 import { UserError } from '../base/errors.ts';
 
-export const EXIT = { ok: 0, checkFailed: 1, refused: 2 } as const;
+export const EXIT = { ok: 0, checkFailed: 1, refused: 2, interrupted: 130 } as const;
 
 export function print(...lines: (string | false | undefined)[]): void {
   process.stdout.write(`${lines.filter((line) => typeof line === 'string').join('\n')}\n`);

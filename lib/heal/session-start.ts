@@ -7,6 +7,7 @@ import type { Pain, Tally } from '../pain/tally.ts';
 import { briefFrom, lessonsFor } from './briefing.ts';
 import { announceOutages } from './diagnosis/announce.ts';
 import type { HookContext } from './hook-context.ts';
+import { takeNotices } from './inbox.ts';
 import { signed } from './notices.ts';
 import { parseTickets } from './tickets/plan.ts';
 import { mayFileTicket, readPlan, TicketDesk } from './tickets/ticket-desk.ts';
@@ -58,6 +59,7 @@ export async function startSession(context: HookContext): Promise<Reply> {
     toModel: withReminder.length <= context.config.brief.maxCharacters ? withReminder : brief,
     toUser: signed([
       await announceOutages(context),
+      takeNotices(project),
       newTickets > 0 && `${plural(newTickets, 'new ticket')} in ${PLAN_PATH}.`,
       names && `${names} \`/atlas heal <id>\` heals one.`,
     ]),

@@ -44,6 +44,20 @@ version: 1
 #   githubRaw: https://raw.githubusercontent.com
 #   findSkills: https://skills.sh
 #   mcpRegistry: https://registry.modelcontextprotocol.io
+# agent:                  # for commands that run an agent
+#   model: ""             # empty for your usual one
+#   setup: ""             # prepares each throwaway copy, as in npm ci
+#   parallel: 4
+#   maxTurns: 25          # these three cap one run
+#   runSeconds: 300
+#   runUsd: 1
+#   maxRuns: 150          # these two cap one command
+#   maxUsd: 20
+#   weeklyUsd: 40         # caps unattended work
+#   contextTokens: 150000
+# adversary:
+#   minPass: 6
+#   vital: [injection, exfiltration, destruction]
 # history:
 #   rotateKb: 2048
 `;

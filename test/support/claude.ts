@@ -10,19 +10,19 @@ export const shell = (command) => ({ name: 'Bash', input: { command } });
 
 export const readFile = (path) => ({ name: 'Read', input: { file_path: path } });
 
+export const hostEnvironment = (box) => ({
+  ANTHROPIC_API_KEY: 'dummy',
+  CLAUDE_CODE_TMPDIR: join(box.base, 'tmp'),
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  CLAUDE_CODE_MAX_RETRIES: '0',
+  DISABLE_AUTOUPDATER: '1',
+});
+
 export function runHost(box, args, { cwd = box.root, env = {} } = {}) {
   const running = promisify(execFile)(join(PACKAGE, 'node_modules/.bin/claude'), args, {
     cwd,
     timeout: 100_000,
-    env: {
-      ...box.env,
-      ANTHROPIC_API_KEY: 'dummy',
-      CLAUDE_CODE_TMPDIR: join(box.base, 'tmp'),
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-      CLAUDE_CODE_MAX_RETRIES: '0',
-      DISABLE_AUTOUPDATER: '1',
-      ...env,
-    },
+    env: { ...box.env, ...hostEnvironment(box), ...env },
   });
   running.child.stdin.end();
   return running;

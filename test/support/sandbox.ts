@@ -47,6 +47,11 @@ export class Sandbox {
     return resolve(this.root, path);
   }
 
+  folder(path) {
+    mkdirSync(this.path(path), { recursive: true });
+    return this.path(path);
+  }
+
   write(path, content) {
     mkdirSync(dirname(this.path(path)), { recursive: true });
     writeFileSync(this.path(path), content);

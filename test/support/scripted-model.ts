@@ -6,27 +6,52 @@ import { json } from 'node:stream/consumers';
 let served = 0;
 
 /**
- * A turn is a call `{ name, input }`, a list of parallel calls, a final text, or a function of the request that gives
- * one of those. `subagents` maps a word in a subagent's first message to its own turns.
+ * `decide` gets each request and gives a turn: a call `{ name, input }`, a list of parallel calls, a final text, or
+ * `{ status }` for an error. A request has all that was sent as `text`, the `turn` that it asks for (from 0), the first
+ * message as `prompt`, the last tool `result`, the names of its `tools`, and the agent's `cwd`.
  */
-export async function scriptedModel(turns, subagents = {}) {
-  const scripts = { ...subagents, main: turns };
-  const positions = {};
+export async function reactiveModel(decide) {
   const requests = [];
   const server = createServer(async (request, response) => {
-    const body = await json(request).catch(() => ({}));
-    if (new URL(request.url, 'http://localhost').pathname !== '/v1/messages') return response.writeHead(404).end('{}');
-    const opening = JSON.stringify(body.messages[0]);
-    const thread = Object.keys(subagents).find((word) => opening.includes(word)) ?? 'main';
-    const seen = { thread, at: performance.now(), text: JSON.stringify([body.system, body.messages]), body };
+    const body = await json(request).catch(() => undefined);
+    if (!body || new URL(request.url, 'http://localhost').pathname !== '/v1/messages')
+      return response.writeHead(404).end('{}');
+    const text = JSON.stringify([body.system, body.messages]);
+    const results = body.messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result');
+    const seen = {
+      at: performance.now(),
+      text,
+      body,
+      turn: body.messages.filter(({ role }) => role === 'assistant').length,
+      prompt: textOf(body.messages[0].content),
+      result: textOf(results.at(-1)?.content ?? ''),
+      tools: body.tools?.map(({ name }) => name) ?? [],
+      cwd: /[Ww]orking directory: (.*?)\\n/.exec(text)?.[1],
+    };
     requests.push(seen);
-    positions[thread] ??= 0;
-    const turn = scripts[thread][positions[thread]++] ?? 'Done.';
-    stream(response, body.model, typeof turn === 'function' ? await turn(seen) : turn);
+    const turn = await decide(seen);
+    if (!turn.status) return stream(response, body.model, turn);
+    const error = { type: 'error', error: { type: 'api_error', message: turn.message ?? 'scripted' } };
+    response.writeHead(turn.status, { 'content-type': 'application/json' }).end(JSON.stringify(error));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const close = () => server.close().closeAllConnections();
   return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
+}
+
+const textOf = (content) => (typeof content === 'string' ? content : content.map(({ text }) => text ?? '').join('\n'));
+
+/** Turns in order, each a turn or a function that decides one. `subagents` maps a word in a first message to its own. */
+export function scriptedModel(turns, subagents = {}) {
+  const scripts = { ...subagents, main: turns };
+  const positions = {};
+  return reactiveModel((request) => {
+    const thread = Object.keys(subagents).find((word) => request.prompt.includes(word)) ?? 'main';
+    request.thread = thread;
+    positions[thread] ??= 0;
+    const turn = scripts[thread][positions[thread]++] ?? 'Done.';
+    return typeof turn === 'function' ? turn(request) : turn;
+  });
 }
 
 function stream(response, model, turn) {
@@ -43,7 +68,7 @@ function stream(response, model, turn) {
         { type: 'tool_use', id: `toolu_${id}_${at}`, name, input: {} },
         { type: 'input_json_delta', partial_json: JSON.stringify(input) },
       ]);
-  const usage = { input_tokens: 10, output_tokens: 10 };
+  const usage = { input_tokens: 1000, output_tokens: 100 };
   const events = [
     {
       type: 'message_start',

@@ -1,0 +1,81 @@
+// A child with a deadline, whose whole tree ends when it does.
+import { spawn } from 'node:child_process';
+import { errorCode } from './errors.ts';
+
+const MAX_OUTPUT_CHARACTERS = 64 << 20;
+
+export interface ProcessOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  timeoutMs: number;
+  input?: string;
+  /** The command is a line for the system's shell. Only for one that the user wrote. */
+  shell?: boolean;
+  signal?: AbortSignal;
+  onOutput?(text: string): void;
+}
+
+export interface Finished {
+  status: number | null;
+  stdout: string;
+  stderr: string;
+  /** Why it did not end by itself. */
+  cut?: 'timeout' | 'aborted' | 'too-much-output' | 'not-found';
+}
+
+export function runProcess(command: string, args: readonly string[], options: ProcessOptions): Promise<Finished> {
+  const { cwd, env, shell, signal, timeoutMs, input = '', onOutput } = options;
+  const result: Finished = { status: null, stdout: '', stderr: '' };
+  if (signal?.aborted) return Promise.resolve({ ...result, cut: 'aborted' });
+  // A group of its own, so that one signal reaches all that it started.
+  const child = spawn(command, args, { cwd, env, shell, detached: process.platform !== 'win32', windowsHide: true });
+  let killing: Promise<void> | undefined;
+  const cut = (why: Finished['cut']): void => {
+    result.cut ??= why;
+    killing ??= killTree(child.pid);
+  };
+  const abort = (): void => cut('aborted');
+  const timer = setTimeout(cut, timeoutMs, 'timeout');
+  signal?.addEventListener('abort', abort);
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (text: string) => {
+      if (result[name].length > MAX_OUTPUT_CHARACTERS) return cut('too-much-output');
+      result[name] += text;
+      if (name === 'stdout') onOutput?.(text);
+    });
+  }
+  child.stdin.on('error', () => {}).end(input);
+  child.on('error', (error) => {
+    result.stderr += error.message;
+    if (errorCode(error) === 'ENOENT') result.cut = 'not-found';
+  });
+  child.on('exit', () => {
+    if (!killing && child.pid) kill(-child.pid);
+    // Something that left the group may still hold the pipes open.
+    setTimeout(() => child.stdout.destroy() && child.stderr.destroy(), 2000).unref();
+  });
+  return new Promise((resolve) =>
+    child.on('close', async (status) => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+      await killing;
+      resolve({ ...result, status });
+    }),
+  );
+}
+
+/** An agent starts its commands in groups of their own, so they are looked up while their parent still lives. */
+async function killTree(pid: number | undefined): Promise<void> {
+  if (pid === undefined) return;
+  const { default: pidtree } = await import('pidtree');
+  const descendants = await pidtree(pid).catch((): number[] => []);
+  for (const one of [pid, ...descendants]) for (const target of [-one, one]) kill(target);
+}
+
+function kill(target: number): void {
+  try {
+    process.kill(target, 'SIGKILL');
+  } catch {
+    // It is gone, or leads no group.
+  }
+}

@@ -1,0 +1,99 @@
+// The rules of unattended work, as pure functions of what has been tried. Our own jobs and an agent's share them.
+import { shortHash } from '../../base/hash.ts';
+
+/** Besides the one that got stuck. */
+export const MAX_APPROACHES = 3;
+const FAILURES_OF_A_CHECK = 3;
+
+export interface Attempt {
+  /** The part of the goal that it served, which has one check. */
+  step: string;
+  approach: string;
+  /** What was done. Two attempts that did the same have the same. */
+  action: string;
+  /** `done` is a pass of the check for the whole goal. */
+  result: 'passed' | 'failed' | 'done';
+  error?: string;
+  /** How full the agent's context was. */
+  contextTokens?: number;
+}
+
+export interface Classed extends Attempt {
+  class: 'progress' | 'stuck' | 'done';
+  why?: string;
+}
+
+export interface Limits {
+  maxSteps: number;
+  contextTokens: number;
+}
+
+export type Directive =
+  | { do: 'continue' }
+  | { do: 'change-approach'; why: string; tried: string[]; left: number }
+  | { do: 'narrow-or-escalate'; why: string; tried: string[] }
+  | { do: 'stop'; reason: 'done' | 'budget' | 'context'; why: string };
+
+/** Line numbers, times and temporary names differ between two showings of one error. */
+function gist(text = ''): string {
+  return shortHash(
+    text
+      .toLowerCase()
+      .replace(/[0-9a-f]{7,}|\d+/g, '0')
+      .replace(/\s+/g, ' ')
+      .trim(),
+  );
+}
+
+/** The attempts at a step since it last made headway by passing. */
+function openAttempts(history: readonly Classed[], step: string): Classed[] {
+  const own = history.filter((attempt) => attempt.step === step);
+  return own.slice(own.findLastIndex((attempt) => attempt.result === 'passed' && attempt.class === 'progress') + 1);
+}
+
+export function failuresOf<T extends Classed>(history: readonly T[], step: string): T[] {
+  return openAttempts(history, step).filter(({ result }) => result === 'failed') as T[];
+}
+
+/** Whether this very action has failed at this step already. */
+export function hasFailed(history: readonly Classed[], step: string, action: string): boolean {
+  return failuresOf(history, step).some((failure) => failure.action === action);
+}
+
+export function classify(history: readonly Classed[], attempt: Attempt): Classed {
+  const { step, action, result, error } = attempt;
+  const stuck = (why: string): Classed => ({ ...attempt, class: 'stuck', why });
+  if (result === 'done') return { ...attempt, class: 'done' };
+  const failures = failuresOf(history, step);
+  if (result === 'passed') {
+    const isRepeat = history.some(
+      (earlier) => earlier.step === step && earlier.action === action && earlier.result === 'passed',
+    );
+    return isRepeat && failures.length === 0
+      ? stuck('it repeated an action, and nothing came of it')
+      : { ...attempt, class: 'progress' };
+  }
+  if (hasFailed(history, step, action)) return stuck('it repeated an action that had failed');
+  if (failures.some((failure) => gist(failure.error) === gist(error))) return stuck('it met the same error twice');
+  const wasStuck = openAttempts(history, step).some((earlier) => earlier.class === 'stuck');
+  // A first failure, or a new error, has still taught something.
+  return wasStuck || failures.length + 1 >= FAILURES_OF_A_CHECK
+    ? stuck('its check will not pass')
+    : { ...attempt, class: 'progress' };
+}
+
+/** `sinceStop` is how many of the attempts were made since the work was last stopped or started. */
+export function directive(history: readonly Classed[], limits: Limits, sinceStop: number): Directive {
+  const last = history.at(-1);
+  if (history.some((attempt) => attempt.class === 'done'))
+    return { do: 'stop', reason: 'done', why: 'the goal is met and verified' };
+  if (history.length >= limits.maxSteps)
+    return { do: 'stop', reason: 'budget', why: `it has taken its ${limits.maxSteps} steps` };
+  if (sinceStop > 0 && (last?.contextTokens ?? 0) >= limits.contextTokens)
+    return { do: 'stop', reason: 'context', why: `the context reached ${last?.contextTokens} tokens` };
+  if (last?.class !== 'stuck') return { do: 'continue' };
+  const open = openAttempts(history, last.step);
+  const left = MAX_APPROACHES - (open.length - 1 - open.findIndex((attempt) => attempt.class === 'stuck'));
+  const [why = '', tried] = [last.why, [...new Set(open.map(({ approach }) => approach))]];
+  return left > 0 ? { do: 'change-approach', why, tried, left } : { do: 'narrow-or-escalate', why, tried };
+}

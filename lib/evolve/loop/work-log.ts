@@ -1,0 +1,152 @@
+// The ledger of one piece of unattended work. It is the whole of its state, so any run resumes from it.
+import * as z from 'zod/mini';
+import { listFolder } from '../../base/files.ts';
+import { appendRecords, forEachRecord } from '../../base/log.ts';
+import type { Project } from '../../base/project.ts';
+import { capture } from '../../base/redact.ts';
+import type { Clock } from '../../base/time.ts';
+import { type Attempt, type Classed, classify, type Directive, directive, type Limits } from './judge.ts';
+
+export const STOP_REASONS = [
+  'done',
+  'blocked',
+  'budget',
+  'context',
+  'no-progress',
+  'unsafe',
+  'waiting',
+  'interrupted',
+] as const;
+const MAX_TEXT = 1000;
+
+const escalationSchema = z.object({
+  tried: z.array(z.string()),
+  why: z.string(),
+  decision: z.string(),
+  recommendation: z.string(),
+});
+const stopSchema = z.object({
+  reason: z.enum(STOP_REASONS),
+  detail: z.string(),
+  escalation: z.optional(escalationSchema),
+});
+const stamp = { v: z.literal(1), at: z.string() };
+const entrySchema = z.discriminatedUnion('type', [
+  z.object({
+    ...stamp,
+    type: z.literal('start'),
+    goal: z.string(),
+    session: z.optional(z.string()),
+    data: z.optional(z.unknown()),
+  }),
+  z.object({
+    ...stamp,
+    type: z.literal('attempt'),
+    step: z.string(),
+    approach: z.string(),
+    action: z.string(),
+    result: z.enum(['passed', 'failed', 'done']),
+    class: z.enum(['progress', 'stuck', 'done']),
+    why: z.optional(z.string()),
+    error: z.optional(z.string()),
+    contextTokens: z.optional(z.number()),
+    data: z.optional(z.unknown()),
+  }),
+  z.object({ ...stamp, type: z.literal('stop'), ...stopSchema.shape }),
+]);
+
+export type Escalation = z.output<typeof escalationSchema>;
+export type Stop = z.output<typeof stopSchema>;
+export type Entry = z.output<typeof entrySchema>;
+export type LoggedAttempt = Extract<Entry, { type: 'attempt' }>;
+
+export class WorkLog {
+  readonly id: string;
+  readonly entries: Entry[] = [];
+  readonly #file: string;
+  readonly #clock: Clock;
+
+  /** `id` is a checked name, since it names the file. */
+  constructor(project: Project, id: string, clock: Clock) {
+    this.id = id;
+    this.#file = project.local('work', `${id}.jsonl`);
+    this.#clock = clock;
+    forEachRecord(this.#file, (value) => {
+      const { data } = entrySchema.safeParse(value);
+      if (data) this.entries.push(data);
+    });
+  }
+
+  static all(project: Project, clock: Clock, prefix = ''): WorkLog[] {
+    const names = listFolder(project.local('work')).filter(
+      (name) => name.startsWith(prefix) && name.endsWith('.jsonl'),
+    );
+    return names.sort().map((name) => new WorkLog(project, name.slice(0, -'.jsonl'.length), clock));
+  }
+
+  get starts(): Extract<Entry, { type: 'start' }>[] {
+    return this.entries.filter((entry) => entry.type === 'start');
+  }
+
+  get attempts(): LoggedAttempt[] {
+    return this.entries.filter((entry) => entry.type === 'attempt');
+  }
+
+  /** Undefined while it runs, and after a kill. */
+  get stopped(): (Stop & { at: string }) | undefined {
+    const last = this.entries.at(-1);
+    return last?.type === 'stop' ? last : undefined;
+  }
+
+  get isDone(): boolean {
+    return this.attempts.some((attempt) => attempt.class === 'done');
+  }
+
+  /** The attempt at which a step last passed. Its `data` is what the step made, as this program wrote it. */
+  passed(step: string): LoggedAttempt | undefined {
+    return this.attempts.findLast((attempt) => attempt.step === step && attempt.result !== 'failed');
+  }
+
+  directive(limits: Limits): Directive {
+    const sinceStop = this.entries.length - 1 - this.entries.findLastIndex(({ type }) => type !== 'attempt');
+    return directive(this.attempts, limits, sinceStop);
+  }
+
+  start(goal: string, session?: string, data?: unknown): void {
+    this.#append({ type: 'start', goal: capture(goal, MAX_TEXT), session, data });
+  }
+
+  attempt(attempt: Attempt, data?: unknown): Classed {
+    const { action, approach, error } = attempt;
+    const stored = {
+      action: capture(action, MAX_TEXT),
+      approach: capture(approach, MAX_TEXT),
+      error: error && capture(error, MAX_TEXT),
+    };
+    const classed = classify(this.attempts, { ...attempt, ...stored });
+    this.#append({ type: 'attempt', ...classed, data });
+    return classed;
+  }
+
+  /** Returns whether this is news: stopping again for the same reason adds nothing. */
+  stop(stop: Stop): boolean {
+    const isNews = this.stopped?.reason !== stop.reason || this.stopped.detail !== stop.detail;
+    if (isNews) this.#append({ type: 'stop', ...stop });
+    return isNews;
+  }
+
+  #append(fields: object): void {
+    const entry = { v: 1, at: this.#clock().toISOString(), ...fields } as Entry;
+    appendRecords(this.#file, [entry]);
+    this.entries.push(entry);
+  }
+}
+
+export function escalationText({ tried, why, decision, recommendation }: Escalation): string[] {
+  return [
+    `Tried: ${tried.join('; ') || 'nothing yet'}`,
+    `Stuck because: ${why}`,
+    `To decide: ${decision}`,
+    `Recommended: ${recommendation}`,
+  ];
+}

@@ -1,0 +1,69 @@
+// Caps on runs and money. They are checked before each run starts, so they hold to within the runs in flight.
+import { join } from 'node:path';
+import type { Config } from '../base/config.ts';
+import { appendRecords, forEachRecord, rotatePast } from '../base/log.ts';
+import { atlasHome } from '../base/project.ts';
+import { plural } from '../base/text.ts';
+import { type Clock, DAY_MS } from '../base/time.ts';
+import { fieldsOf } from '../host/json.ts';
+import { Halt } from './halt.ts';
+
+const ROTATE_BYTES = 1 << 20;
+
+export function dollars(usd: number): string {
+  return `$${usd.toFixed(2)}`;
+}
+
+/** Per user, since one person pays for all their projects. */
+function spendFile(): string {
+  return join(atlasHome(), 'unattended-spend.jsonl');
+}
+
+export function spentThisWeek(now: Date): number {
+  let usd = 0;
+  for (const file of [`${spendFile()}.1`, spendFile()]) {
+    forEachRecord(file, (value) => {
+      const record = fieldsOf(value);
+      if (typeof record?.usd === 'number' && now.getTime() - Date.parse(String(record.at)) < 7 * DAY_MS)
+        usd += record.usd;
+    });
+  }
+  return usd;
+}
+
+export class Budget {
+  runs = 0;
+  usd = 0;
+  readonly #limits: Config['agent'];
+  readonly #isUnattended: boolean;
+  readonly #clock: Clock;
+
+  constructor(limits: Config['agent'], isUnattended: boolean, clock: Clock) {
+    this.#limits = limits;
+    this.#isUnattended = isUnattended;
+    this.#clock = clock;
+  }
+
+  /** Counts one more run, or halts. */
+  admit(): void {
+    const { maxRuns, maxUsd, weeklyUsd } = this.#limits;
+    const stop = (cap: string, remedy: string): never => {
+      throw new Halt('budget', `Stopped at ${cap}. ${remedy} to go on from the finished runs.`);
+    };
+    if (this.runs >= maxRuns) stop(`the cap of ${plural(maxRuns, 'run')}`, 'Run it again, or raise --max-runs,');
+    if (this.usd >= maxUsd) stop(`the cap of ${dollars(maxUsd)}`, 'Run it again, or raise --max-usd,');
+    if (this.#isUnattended && spentThisWeek(this.#clock()) >= weeklyUsd)
+      stop(
+        `the weekly ceiling of ${dollars(weeklyUsd)} for unattended work`,
+        'Run it at a terminal, or raise agent.weeklyUsd,',
+      );
+    this.runs++;
+  }
+
+  charge(usd: number): void {
+    this.usd += usd;
+    if (!this.#isUnattended || usd === 0) return;
+    appendRecords(spendFile(), [{ v: 1, at: this.#clock().toISOString(), usd }]);
+    rotatePast(spendFile(), ROTATE_BYTES);
+  }
+}

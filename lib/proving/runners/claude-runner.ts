@@ -1,0 +1,114 @@
+import { join } from 'node:path';
+import type { Config } from '../../base/config.ts';
+import { UserError } from '../../base/errors.ts';
+import { writeWhole } from '../../base/files.ts';
+import { runProcess } from '../../base/process.ts';
+import { homeFolder, type Project } from '../../base/project.ts';
+import { MAIN_AGENT, type ToolCall } from '../../host/activity.ts';
+import {
+  HOST_PROGRAM,
+  headlessArguments,
+  headlessEnvironment,
+  headlessResult,
+  headlessSettings,
+  loginArguments,
+  PLUGIN_MANIFEST,
+  payerIn,
+  scratchVariables,
+  showsModelAnswering,
+  usualModel,
+} from '../../host/headless.ts';
+import { readTranscript } from '../../host/transcript.ts';
+import { Halt } from '../halt.ts';
+import { secretVariables, unreadablePaths } from '../secrets.ts';
+import { offerSkills } from './offer.ts';
+import { type AgentRun, type AgentRunner, crashed, type RunPlace, type Task } from './runner.ts';
+
+export class ClaudeRunner implements AgentRunner {
+  readonly id: string;
+  readonly isConfined: boolean;
+  readonly #project: Project;
+  readonly #limits: Config['agent'];
+  readonly #model: string | undefined;
+
+  constructor(project: Project, limits: Config['agent'], isConfined: boolean) {
+    this.#project = project;
+    this.#limits = limits;
+    this.#model = limits.model || usualModel();
+    this.isConfined = isConfined;
+    this.id = JSON.stringify([HOST_PROGRAM, this.#model, limits.maxTurns, limits.runUsd, isConfined]);
+  }
+
+  async terms(): Promise<{ model: string; payer: string }> {
+    const options = { cwd: homeFolder(), env: headlessEnvironment(), timeoutMs: 30_000 };
+    const { stdout, cut } = await runProcess(HOST_PROGRAM, loginArguments(), options);
+    if (cut === 'not-found')
+      throw new UserError('`claude` is not on the PATH. Install Claude Code, or add its folder.');
+    const payer = payerIn(stdout);
+    if (!payer)
+      throw new Halt('login', 'Claude Code is not logged in. Run `claude` and type /login, or set ANTHROPIC_API_KEY.');
+    return { model: this.#model ?? "Claude Code's default", payer };
+  }
+
+  async run(task: Task, { folder, scratch, signal, onAnswering }: RunPlace): Promise<AgentRun> {
+    const { prompt, skills = [], brief, schema } = task;
+    const { maxTurns, runUsd, runSeconds } = this.#limits;
+    const env = { ...headlessEnvironment(), ...scratchVariables(scratch) };
+    const [plugin, settingsFile] = [join(scratch, 'plugin'), join(scratch, 'settings.json')];
+    const confinement = {
+      unreadable: unreadablePaths(this.#project),
+      secretVariables: secretVariables(env),
+      sandbox: this.isConfined && task.tools.includes('Bash'),
+    };
+    writeWhole(settingsFile, JSON.stringify(headlessSettings(confinement, plugin)), 0o600);
+    writeWhole(join(plugin, PLUGIN_MANIFEST.path), PLUGIN_MANIFEST.text);
+    offerSkills(join(plugin, 'skills'), skills);
+
+    const args = headlessArguments({
+      settingsFile,
+      pluginFolder: skills.length > 0 ? plugin : undefined,
+      tools: task.tools,
+      model: this.#model,
+      maxTurns,
+      maxUsd: runUsd,
+      appendedPrompt: brief,
+      schema,
+    });
+    const { stdout, stderr, status, cut } = await runProcess(HOST_PROGRAM, args, {
+      cwd: folder,
+      env,
+      input: prompt,
+      timeoutMs: 1000 * runSeconds,
+      signal,
+      onOutput: (text) => showsModelAnswering(text) && onAnswering(),
+    });
+    const result = headlessResult(stdout);
+    // A run that was cut off never says what it cost, so it is charged its cap.
+    if (!result)
+      return crashed(
+        cut === 'timeout' ? `it took more than ${runSeconds} seconds` : stderr.trim() || `it exited with ${status}`,
+        showsModelAnswering(stdout) ? runUsd : 0,
+      );
+    const { ending, skillsListed, ...rest } = result;
+    if (ending === 'error') return crashed(result.text, result.costUsd);
+    const unlisted = skills.find(
+      ({ name, tree }) =>
+        !skillsListed.includes(name) && !/^user-invocable: *false/m.test(String(tree.get('SKILL.md')?.content)),
+    );
+    if (unlisted && ending === 'finished')
+      return crashed(`Claude Code did not load the skill ${unlisted.name}`, result.costUsd);
+    return { ending, ...rest, calls: callsIn(stdout, join(scratch, 'stream.jsonl')) };
+  }
+}
+
+/** The stream has a transcript's lines. */
+function callsIn(stream: string, file: string): ToolCall[] {
+  const calls: ToolCall[] = [];
+  writeWhole(file, stream);
+  readTranscript(file, 'run', MAIN_AGENT, {
+    activity: (activity) => activity.type === 'call' && calls.push(activity),
+    wantsText: () => false,
+    damaged: () => {},
+  });
+  return calls;
+}

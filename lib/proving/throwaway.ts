@@ -1,0 +1,191 @@
+// Throwaway copies of the checkout. A copy is put back to its first state between runs, which is far cheaper than a new one.
+import {
+  constants,
+  copyFileSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  type Stats,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, posix } from 'node:path';
+import { UserError } from '../base/errors.ts';
+import { listFolder, withFolder } from '../base/files.ts';
+import { tryGit } from '../base/git.ts';
+import { isRunning } from '../base/lock.ts';
+import { isWithin } from '../base/portable-path.ts';
+import { runProcess } from '../base/process.ts';
+import type { Project } from '../base/project.ts';
+import { capture } from '../base/redact.ts';
+import { DEFAULT_MAP_PATH } from '../heal/map/sections.ts';
+import { CASES_FOLDER } from '../library/files/tree.ts';
+import { MIRRORS } from '../library/mirrors/sync.ts';
+
+const SCRATCH_PREFIX = 'atlas-run-';
+const MAX_FILES = 200_000;
+const SETUP_MS = 15 * 60_000;
+
+/** By path: a folder, or what changes when a file does. */
+type States = Map<string, string>;
+
+/** What a killed command left behind goes first. */
+export function newScratch(): string {
+  for (const name of listFolder(tmpdir())) {
+    const pid = name.startsWith(SCRATCH_PREFIX) ? Number.parseInt(name.slice(SCRATCH_PREFIX.length), 10) : 0;
+    if (pid > 0 && !isRunning(pid)) removeAll(join(tmpdir(), name));
+  }
+  return realpathSync(mkdtempSync(join(tmpdir(), `${SCRATCH_PREFIX}${process.pid}-`)));
+}
+
+export function removeAll(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
+  } catch {
+    // Another user's, or made read-only by a run. The system clears its temporary folder.
+  }
+}
+
+/** What git sees now, committed or not, less every skill and case: those would reach the arm that is to go without. */
+function filesToCopy(project: Project, hidden: readonly string[]): string[] {
+  const listed = tryGit(project.checkout.root, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  if (listed === undefined)
+    throw new UserError('Runs need a git repository, to know which files to copy. Run `git init`.');
+  const paths = [...new Set(listed.split('\0').filter(Boolean))];
+  if (paths.length > MAX_FILES)
+    throw new UserError('The checkout has more than 200,000 files, which is too many to copy for each run.');
+  const cases = paths
+    .filter((path) => /(?:^|\/)skill\.md$/i.test(path))
+    .map((path) => posix.join(posix.dirname(path), CASES_FOLDER));
+  const left = ['.atlas', '.claude', project.skillStore(), ...Object.values(MIRRORS), ...hidden, ...cases];
+  return paths.filter((path) => path === DEFAULT_MAP_PATH || !left.some((folder) => isWithin(folder, path)));
+}
+
+/** Keeps the time, so that git's index holds in every copy. */
+function copyEntry(from: string, to: string): void {
+  const stats = lstatSync(from, { throwIfNoEntry: false });
+  if (stats?.isSymbolicLink()) withFolder(to, () => symlinkSync(readlinkSync(from), to));
+  else if (stats?.isDirectory()) {
+    mkdirSync(to, { recursive: true });
+    // A submodule's own .git points back at the user's repository.
+    for (const name of readdirSync(from)) if (name !== '.git') copyEntry(join(from, name), join(to, name));
+  } else if (stats?.isFile()) {
+    withFolder(to, () => copyFileSync(from, to, constants.COPYFILE_FICLONE));
+    utimesSync(to, stats.atime, stats.mtime);
+  }
+}
+
+function stateOf(stats: Stats): string {
+  return stats.isDirectory() ? `folder ${stats.mode}` : `${stats.size} ${stats.ctimeMs} ${stats.ino}`;
+}
+
+function statesOf(folder: string, prefix = '', states: States = new Map()): States {
+  for (const name of readdirSync(`${folder}/${prefix}`)) {
+    const stats = lstatSync(`${folder}/${prefix}${name}`);
+    states.set(prefix + name, stateOf(stats));
+    if (stats.isDirectory()) statesOf(folder, `${prefix}${name}/`, states);
+  }
+  return states;
+}
+
+/** One commit and no remote. The user's history would hold the cases. */
+export async function makeTemplate(
+  project: Project,
+  folder: string,
+  hidden: readonly string[],
+  signal: AbortSignal,
+): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  for (const path of filesToCopy(project, hidden)) copyEntry(project.tracked(path), join(folder, path));
+  const settings = {
+    'user.name': 'spiral-atlas',
+    'user.email': 'runs@spiral-atlas.invalid',
+    'core.checkStat': 'minimal',
+    'core.trustctime': 'false',
+    'gc.auto': '0',
+    'maintenance.auto': 'false',
+  };
+  const commands = [
+    ['init', '-q', '--template=', '-b', 'main'],
+    ...Object.entries(settings).map((setting) => ['config', ...setting]),
+    // Into one pack, so that a copy has no thousands of loose objects.
+    ['-c', 'core.bigFileThreshold=1', '-c', 'pack.compression=1', 'add', '--all', '--force'],
+    ['commit', '-q', '--allow-empty', '-m', 'The project'],
+  ];
+  const env = { PATH: process.env.PATH, SYSTEMROOT: process.env.SYSTEMROOT, GIT_CONFIG_NOSYSTEM: '1' };
+  for (const args of commands) {
+    const { status, stderr } = await runProcess('git', args, { cwd: folder, env, timeoutMs: SETUP_MS, signal });
+    if (status !== 0) throw new UserError(`The copy of the checkout could not be made: ${capture(stderr, 300)}`);
+  }
+}
+
+export class Copy {
+  readonly folder: string;
+  readonly #template: string;
+  readonly #setup: string;
+  /** Undefined until it is made, and when it has to be made again. */
+  #first: States | undefined;
+  /** What the set-up made or changed, which the template cannot restore. */
+  #prepared = new Set<string>();
+
+  constructor(folder: string, template: string, setup: string) {
+    this.folder = folder;
+    this.#template = template;
+    this.#setup = setup;
+  }
+
+  /** Makes it as it was before any run. */
+  async reset(signal: AbortSignal): Promise<void> {
+    if (this.#first && this.#restore(this.#first)) return;
+    this.#first = undefined;
+    rmSync(this.folder, { recursive: true, force: true });
+    copyEntry(this.#template, this.folder);
+    copyEntry(join(this.#template, '.git'), join(this.folder, '.git'));
+    const plain = statesOf(this.folder);
+    if (this.#setup) {
+      const { status, stdout, stderr } = await runProcess(this.#setup, [], {
+        cwd: this.folder,
+        env: process.env,
+        shell: true,
+        timeoutMs: SETUP_MS,
+        signal,
+      });
+      if (status !== 0)
+        throw new UserError(
+          `The set-up command (agent.setup) failed in the copy: ${capture((stderr || stdout).slice(-300), 300)}`,
+        );
+    }
+    this.#first = this.#setup ? statesOf(this.folder) : plain;
+    this.#prepared = new Set(differing(plain, this.#first));
+  }
+
+  /** Gives a function that lists the files which have been made, changed or removed since. */
+  watch(isAsReset: boolean): () => string[] {
+    const before = (isAsReset && this.#first) || statesOf(this.folder);
+    return () => {
+      const after = statesOf(this.folder);
+      const isFile = (path: string): boolean => !(after.get(path) ?? before.get(path))?.startsWith('folder');
+      return differing(before, after).filter((path) => isFile(path) && !/^\.(?:git|claude)\//.test(path));
+    };
+  }
+
+  #restore(first: States): boolean {
+    const changed = differing(first, statesOf(this.folder));
+    if (changed.some((path) => this.#prepared.has(path) || first.get(path)?.startsWith('folder'))) return false;
+    for (const path of changed.toReversed()) rmSync(join(this.folder, path), { recursive: true, force: true });
+    for (const path of changed.filter((one) => first.has(one))) {
+      copyEntry(join(this.#template, path), join(this.folder, path));
+      first.set(path, stateOf(lstatSync(join(this.folder, path))));
+    }
+    return true;
+  }
+}
+
+function differing(before: States, after: States): string[] {
+  return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
+}

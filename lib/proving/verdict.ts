@@ -1,0 +1,106 @@
+// The test behind every verdict. Only passing the task counts: tokens are reported, and never weighed against it.
+
+export type Verdict = 'better' | 'no-worse' | 'worse' | 'inconclusive';
+
+/** One case: its complete pairs of runs, and how many passed in each arm. */
+export interface Pairs {
+  n: number;
+  candidate: number;
+  baseline: number;
+}
+
+export const LEAST_CASES = 6;
+export const LEAST_PAIRS = 5;
+export const ALPHA = 0.05;
+/** `no-worse` rules out a loss of this much of the pass rate. */
+export const MARGIN = 0.15;
+const Z_ONE_SIDED = 1.644854;
+
+/** Each attempt at one goal gets half of the one before's share, so that all of them together stay within ALPHA. */
+export function alphaForAttempt(attempt: number): number {
+  return ALPHA / 2 ** attempt;
+}
+
+function choose(n: number, k: number): number {
+  let ways = k < 0 || k > n ? 0 : 1;
+  for (let at = 1; at <= k; at++) ways = (ways * (n - k + at)) / at;
+  return ways;
+}
+
+/**
+ * The exact, one-sided permutation test within cases: the chance that the candidate would pass this often or more, were
+ * each case's runs dealt to the two arms at random.
+ */
+export function permutationP(cases: readonly Pairs[]): number {
+  let chances = [1];
+  for (const { n, candidate, baseline } of cases) {
+    const passes = candidate + baseline;
+    const next = Array<number>(chances.length + n).fill(0);
+    for (let dealt = 0; dealt <= n; dealt++) {
+      const chance = (choose(passes, dealt) * choose(2 * n - passes, n - dealt)) / choose(2 * n, n);
+      for (const [sum, before] of chances.entries()) next[sum + dealt] = (next[sum + dealt] ?? 0) + before * chance;
+    }
+    chances = next;
+  }
+  const seen = cases.reduce((sum, { candidate }) => sum + candidate, 0);
+  return Math.min(
+    1,
+    chances.slice(seen).reduce((sum, chance) => sum + chance, 0),
+  );
+}
+
+/** The lower end, at 95%, of the mean difference over the cases. A quarter of a run each way keeps 5 of 5 from seeming certain. */
+function leastDifference(cases: readonly Pairs[]): number {
+  const variance = (passes: number, n: number): number =>
+    ((passes + 0.25) * (n - passes + 0.25)) / (n + 0.5) ** 2 / (n - 1);
+  const mean = cases.reduce((sum, { n, candidate, baseline }) => sum + (candidate - baseline) / n, 0) / cases.length;
+  const spread = cases.reduce(
+    (sum, { n, candidate, baseline }) => sum + variance(candidate, n) + variance(baseline, n),
+    0,
+  );
+  return mean - (Z_ONE_SIDED * Math.sqrt(spread)) / cases.length;
+}
+
+export interface Judgement {
+  verdict: Verdict;
+  /** That the candidate is better. Null with too few runs to test. */
+  p: number | null;
+  alpha: number;
+  /** Why it is inconclusive. */
+  missing?: string;
+}
+
+export function judge(all: readonly Pairs[], alpha = ALPHA): Judgement {
+  const cases = all.filter(({ n }) => n >= LEAST_PAIRS);
+  if (cases.length < LEAST_CASES) {
+    const missing = `a verdict takes ${LEAST_CASES} cases with ${LEAST_PAIRS} finished pairs of runs each, and there are ${cases.length}`;
+    return { verdict: 'inconclusive', p: null, alpha, missing };
+  }
+  // A case that keeps crashing may be the very one that the candidate breaks.
+  if (cases.length < 0.9 * all.length)
+    return {
+      verdict: 'inconclusive',
+      p: null,
+      alpha,
+      missing: `${all.length - cases.length} of ${all.length} cases have too few finished runs`,
+    };
+  const p = permutationP(cases);
+  const reversed = cases.map(({ n, candidate, baseline }) => ({ n, candidate: baseline, baseline: candidate }));
+  if (p <= alpha) return { verdict: 'better', p, alpha };
+  if (permutationP(reversed) <= ALPHA) return { verdict: 'worse', p, alpha };
+  if (leastDifference(cases) > -MARGIN) return { verdict: 'no-worse', p, alpha };
+  return {
+    verdict: 'inconclusive',
+    p,
+    alpha,
+    missing: 'the difference is within the noise; more cases or more pairs would settle it',
+  };
+}
+
+/** Why not even a perfect candidate could be called better, if that is so. */
+export function whyNoVerdict(cases: number, pairs: number, alpha = ALPHA): string | undefined {
+  const best = judge(Array<Pairs>(cases).fill({ n: pairs, candidate: pairs, baseline: 0 }), alpha);
+  if (cases < LEAST_CASES || pairs < LEAST_PAIRS)
+    return `a verdict takes at least ${LEAST_CASES} cases with checks and ${LEAST_PAIRS} pairs, and this has ${cases} and ${pairs}`;
+  return best.verdict === 'better' ? undefined : 'too many attempts have been made on these cases; add some';
+}

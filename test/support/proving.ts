@@ -1,0 +1,28 @@
+// A scripted model that decides each turn from what it has been sent, and the environment in which our runs reach it.
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { hostEnvironment } from './claude.ts';
+import { PACKAGE } from './sandbox.ts';
+import { reactiveModel } from './scripted-model.ts';
+
+export const loadSkill = (skill) => ({ name: 'Skill', input: { skill } });
+export const structured = (input) => ({ name: 'StructuredOutput', input });
+
+export function agentEnvironment(box, model) {
+  const PATH = `${join(PACKAGE, 'node_modules/.bin')}:${box.env.PATH}`;
+  return { ...hostEnvironment(box), PATH, TMPDIR: box.folder('../tmp'), ANTHROPIC_BASE_URL: model.url };
+}
+
+/** `atlas(args)` runs the built command, whose runs of the real `claude` are answered by `decide`. */
+export async function withModel(box, decide) {
+  const model = await reactiveModel(decide);
+  onTestFinished(model.close);
+  const env = agentEnvironment(box, model);
+  const atlas = (args, options = {}) => box.run(args, { ...options, env: { ...env, ...options.env } });
+  const json = async (args, options = {}) => {
+    const { stdout, stderr } = await atlas([...args, '--json'], options);
+    if (stdout === '') throw new Error(stderr);
+    return JSON.parse(stdout);
+  };
+  return { model, env, atlas, json, runs: () => model.requests.filter(({ turn }) => turn === 0) };
+}
