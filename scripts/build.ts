@@ -50,7 +50,7 @@ const results = await Promise.all([
     entryPoints: ['lib/cli/main.ts'],
     outfile: 'dist/atlas.cjs',
     banner: { js: '#!/usr/bin/env node' },
-    plugins: [yamlApart, apart(/^undici$/, './undici.cjs')],
+    plugins: [yamlApart, apart(/^undici$/, './undici.cjs'), apart(/\/unpackers\.ts$/, './unpackers.cjs')],
   }),
   build({ ...shared, entryPoints: ['hooks/launch.ts'], outfile: 'dist/hook.cjs' }),
   build({
@@ -66,6 +66,7 @@ const results = await Promise.all([
   build({ ...shared, entryPoints: ['hooks/rare.ts'], outfile: 'dist/hook-rare.cjs', plugins: [yamlApart] }),
   build({ ...shared, entryPoints: ['yaml'], outfile: 'dist/yaml.cjs' }),
   build({ ...shared, entryPoints: ['undici'], outfile: 'dist/undici.cjs' }),
+  build({ ...shared, entryPoints: ['lib/sources/download/unpackers.ts'], outfile: 'dist/unpackers.cjs' }),
 ]);
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));

@@ -2,13 +2,26 @@
 import { UserError } from '../base/errors.ts';
 import type { Library, Step } from './change.ts';
 import { type Origin, originFile } from './files/origin.ts';
-import { ORIGIN_FILE, type Tree, treeHash } from './files/tree.ts';
+import { LITTER, ORIGIN_FILE, type Tree, treeHash } from './files/tree.ts';
 import { type Finding, findingText } from './finding.ts';
 import { lintTree } from './lint/lint.ts';
 import { requireFreeName } from './proposals.ts';
 import { checkedName, skillOfTree, storedSkill, storeFolder } from './skill.ts';
 
 export type Provenance = Pick<Origin, 'source' | 'path' | 'commit' | 'licence'>;
+
+/** The commit is cut short, since the decision log would take all of it for a secret and hide it. */
+export function provenanceText({ source, path, commit, licence }: Provenance): string {
+  return `${source}${path ? ` (${path})` : ''}${commit ? ` at ${commit.slice(0, 12)}` : ''}, licence ${licence}`;
+}
+
+/**
+ * What a download says of its own origin, or tells git to filter or ignore, is not taken on trust.
+ * Litter is never read back from the store, so with it the pinned hash could never match.
+ */
+function isKept(path: string): boolean {
+  return !path.split('/').some((part) => LITTER.test(part) || /^\.(?:atlas-|git(?:attributes|ignore)$)/i.test(part));
+}
 
 /** Adding again from the same source updates it, and makes it a draft once more. */
 export function admitOutside(
@@ -17,8 +30,7 @@ export function admitOutside(
   fetched: Tree,
   provenance: Provenance,
 ): { step: Step; findings: Finding[]; hash: string } {
-  // What a download says of its own origin or of git's filters is not taken on trust.
-  const tree: Tree = new Map([...fetched].filter(([path]) => !/(?:^|\/)(?:\.atlas-|\.gitattributes$)/i.test(path)));
+  const tree: Tree = new Map([...fetched].filter(([path]) => isKept(path)));
   const hash = treeHash(tree);
   const earlier = storedSkill(project, checkedName(name))?.origin;
   if (earlier?.source !== provenance.source) requireFreeName(project, name);
@@ -32,6 +44,6 @@ export function admitOutside(
   const fatal = findings.filter(({ severity, rule }) => severity === 'critical' || rule === 'frontmatter');
   if (fatal.length > 0)
     throw new UserError([`${name} was not added:`, ...fatal.map((found) => findingText(found, name))].join('\n'));
-  const reason = `From ${[provenance.source, provenance.path, provenance.commit].filter(Boolean).join(' ')}, licence ${provenance.licence}.`;
+  const reason = `From ${provenanceText(provenance)}.`;
   return { step: { decision: { skill: name, action: 'add', reason }, tree }, findings, hash };
 }

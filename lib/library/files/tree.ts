@@ -25,7 +25,7 @@ export interface TreeFile {
 /** By path below the folder, with `/`. */
 export type Tree = Map<string, TreeFile>;
 
-const LITTER = /^(?:\.git|node_modules|__pycache__|\.DS_Store)$/;
+export const LITTER = /^(?:\.git|node_modules|__pycache__|\.DS_Store)$/;
 
 /** Links are listed and never followed, so that nothing outside the folder is ever copied or shown. */
 export function readTree(folder: string): { tree: Tree; links: string[] } {

@@ -1,0 +1,80 @@
+// Which of a download's skills is meant, and what it is to be called.
+import { posix } from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import { baseName } from '../../base/portable-path.ts';
+import { compareText, oneLine, plural } from '../../base/text.ts';
+import { stringOf } from '../../host/json.ts';
+import { fieldIn, parseSkillText } from '../../library/files/skill-text.ts';
+import { isSkillName } from '../../library/skill.ts';
+import { quoted } from '../../pain/describe.ts';
+import { type Download, type Entry, folderOf, isBelow, SKILL_LIMIT } from './download.ts';
+
+const MAX_LISTED = 100;
+
+/** A text field of the frontmatter in this SKILL.md. */
+export async function declared(main: Entry, key: string): Promise<string | undefined> {
+  if (main.kind !== 'file' || main.size > SKILL_LIMIT.bytes) return undefined;
+  return stringOf(fieldIn(parseSkillText((await main.read()).toString()).fields, key));
+}
+
+function folderName({ rootName }: Download, main: Entry): string {
+  return baseName(folderOf(main.path)) || rootName;
+}
+
+/** Indexes list a skill named `PDF Forms` as `pdf-forms`. */
+function slug(name = ''): string {
+  return name.toLowerCase().replace(/[\s_]+/g, '-');
+}
+
+async function matching(download: Download, mains: readonly Entry[], skill: string): Promise<Entry[]> {
+  const byPath = mains.filter(({ path }) => folderOf(path) === skill);
+  if (byPath.length > 0) return byPath;
+  const named = mains.filter((main) => slug(folderName(download, main)) === slug(skill));
+  for (const main of named.length > 0 ? [] : mains)
+    if (slug(await declared(main, 'name')) === slug(skill)) named.push(main);
+  // Repositories often keep copies of a skill in the agents' own hidden folders.
+  const visible = named.filter(({ path }) => !/(?:^|\/)\./.test(path));
+  return visible.length > 0 ? visible : named;
+}
+
+/** A SKILL.md inside another skill's folder is one of that skill's files. */
+function outermost(mains: readonly Entry[]): Entry[] {
+  const folders = mains.map(({ path }) => folderOf(path));
+  const isInner = (folder: string): boolean => folders.some((outer) => outer !== folder && isBelow(outer, folder));
+  return mains.filter(({ path }) => !isInner(folderOf(path)));
+}
+
+/** Gives its SKILL.md. */
+export async function chooseSkill(download: Download, skill: string | undefined): Promise<Entry> {
+  const within = posix.join('/', download.within ?? '').replace(/^\/|\/$/g, '');
+  const found = download.entries.filter(({ path }) => /^skill\.md$/i.test(baseName(path)) && isBelow(within, path));
+  const mains = [...new Map(found.map((main) => [folderOf(main.path), main])).values()];
+  if (mains.length === 0)
+    throw new UserError(`There is no SKILL.md in ${quoted(within || download.source)}. Check the address and the ref.`);
+  const chosen = skill === undefined ? outermost(mains) : await matching(download, mains, skill);
+  if (chosen[0] && chosen.length === 1) return chosen[0];
+
+  const choices = (chosen.length > 0 ? chosen : mains).map(({ path }) => folderOf(path) || download.rootName);
+  const problem =
+    chosen.length > 0 ? `It holds ${plural(chosen.length, 'skill')}` : `It has no skill ${quoted(skill ?? '')}`;
+  throw new UserError(
+    [
+      `${problem}. Pass --skill with the name or the path of one of these:`,
+      ...choices
+        .sort(compareText)
+        .slice(0, MAX_LISTED)
+        .map((choice) => `  ${oneLine(choice)}`),
+      ...(choices.length > MAX_LISTED ? [`  and ${choices.length - MAX_LISTED} more`] : []),
+    ].join('\n'),
+  );
+}
+
+/** Its own `name` comes first, since the format wants the folder to match that and the file cannot be edited. */
+export async function nameFor(download: Download, main: Entry): Promise<string> {
+  const names = [await declared(main, 'name'), folderName(download, main)];
+  const fit = names.find((name) => name !== undefined && isSkillName(name));
+  if (fit) return fit;
+  throw new UserError(
+    "Neither its `name` nor its folder's can name a skill here. Give it one with --name, as in release-notes.",
+  );
+}

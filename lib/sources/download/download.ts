@@ -1,0 +1,98 @@
+// What every kind of source comes down to, and what none may hold.
+import { UserError } from '../../base/errors.ts';
+import { oneLine, plural } from '../../base/text.ts';
+import { MAX_TREE_BYTES, MAX_TREE_FILES } from '../../library/files/tree.ts';
+import { quoted } from '../../pain/describe.ts';
+
+export interface Entry {
+  /** With `/`, and as the source gave it: unchecked. */
+  path: string;
+  /** `special` is a link, a submodule, a device or the like, and is never read. */
+  kind: 'file' | 'folder' | 'special';
+  size: number;
+  executable?: boolean;
+  read(): Promise<Buffer>;
+}
+
+export interface Download {
+  /** Fit to commit: no credentials, and no path of this machine. */
+  source: string;
+  /** What its top folder would be called. */
+  rootName: string;
+  entries: Entry[];
+  /** The folder to look for skills in. */
+  within?: string;
+  commit?: string;
+  digest?: string;
+}
+
+export interface Limit {
+  bytes: number;
+  files: number;
+}
+
+/** Leaves room for the origin record, which counts toward what the store reads. */
+export const SKILL_LIMIT: Limit = { bytes: MAX_TREE_BYTES - (16 << 10), files: MAX_TREE_FILES - 1 };
+
+const MAX_NAME_BYTES = 200;
+
+export function refusal(cause: string): UserError {
+  return new UserError(`Nothing was added: ${oneLine(cause)}. Tell its publisher, or choose another skill.`);
+}
+
+export function overLimit({ bytes, files }: Limit): UserError {
+  return refusal(`it holds more than ${Math.ceil(bytes / 2 ** 20)} MB or ${plural(files, 'file')}`);
+}
+
+export function requireWithin(limit: Limit, entries: readonly Pick<Entry, 'size'>[]): void {
+  if (entries.length > limit.files || entries.reduce((sum, { size }) => sum + size, 0) > limit.bytes)
+    throw overLimit(limit);
+}
+
+export function fileEntry(path: string, content: Buffer): Entry {
+  return { path, kind: 'file', size: content.length, read: async () => content };
+}
+
+/** As Windows and macOS compare names. */
+function folded(path: string): string {
+  const trimmed = path.split('/').map((part) => part.replace(/[. ]+$/, ''));
+  return trimmed.join('/').normalize('NFC').toUpperCase().toLowerCase();
+}
+
+function problemWith(path: string): string | undefined {
+  const parts = path.split(/[\\/]/);
+  if (/^(?:[\\/]|[a-z]:)/i.test(path)) return 'is an absolute path';
+  if (parts.includes('..')) return 'leads out of its folder';
+  if (parts.some((part) => Buffer.byteLength(part) > MAX_NAME_BYTES)) return 'has too long a name';
+  if (parts.some((part) => /^(?:\.git|git~1)$/.test(folded(part)))) return 'is a .git entry';
+  if (/[\\:\p{Cc}\p{Cf}]/u.test(path) || parts.some((part) => folded(part) === ''))
+    return 'has a name that is not safe on every system';
+  return undefined;
+}
+
+/** The skill is committed, so it has to be safe on every teammate's system as well as on this one. */
+export function requireSafe(entries: readonly Pick<Entry, 'path' | 'kind'>[]): void {
+  const taken = new Map<string, { path: string; isFolder: boolean }>();
+  for (const entry of entries) {
+    const problem = problemWith(entry.path) ?? (entry.kind === 'special' && 'is a link or another special entry');
+    if (problem) throw refusal(`${quoted(entry.path)} ${problem}`);
+    let path = '';
+    for (const part of entry.path.split('/')) {
+      path += path ? `/${part}` : part;
+      const isFolder = path !== entry.path || entry.kind === 'folder';
+      const other = taken.get(folded(path));
+      if (other && !(other.path === path && other.isFolder && isFolder))
+        throw refusal(`${quoted(other.path)} and ${quoted(path)} collide`);
+      taken.set(folded(path), { path, isFolder });
+    }
+  }
+}
+
+/** The top folder is the empty string. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
+export function isBelow(folder: string, path: string): boolean {
+  return folder === '' || path.startsWith(`${folder}/`);
+}

@@ -1,0 +1,98 @@
+// From what is wanted to a checked skill in memory. Nothing here writes to the project's files.
+import { UserError } from '../../base/errors.ts';
+import { baseName } from '../../base/portable-path.ts';
+import type { Asker } from '../../heal/consent.ts';
+import type { Library } from '../../library/change.ts';
+import type { Tree } from '../../library/files/tree.ts';
+import type { Provenance } from '../../library/outside.ts';
+import { checkedName } from '../../library/skill.ts';
+import { type Errand, type Permits, permitsFor } from '../permits.ts';
+import { inScratchFolder, ProgramError } from '../programs.ts';
+import { chooseSkill, nameFor } from './choose.ts';
+import { type Download, folderOf, isBelow, requireSafe, requireWithin, SKILL_LIMIT } from './download.ts';
+import { openFolder } from './folder.ts';
+import { fetchFromGit, gitErrand } from './git.ts';
+import { prepareRemote } from './git-remote.ts';
+import { licenceOf } from './licence.ts';
+import type { Wanted } from './wanted.ts';
+import { fetchFromWeb, webErrand } from './web.ts';
+
+/** A download may take this many times as long as a search. */
+const PATIENCE = 6;
+
+export interface FetchOptions {
+  name?: string;
+  acceptLicence?: boolean;
+}
+
+export interface Fetched {
+  name: string;
+  tree: Tree;
+  provenance: Provenance;
+  /** Of the downloaded bytes, for an archive or a lone file. */
+  digest?: string;
+}
+
+async function skillIn(download: Download, wanted: Wanted, options: FetchOptions): Promise<Fetched> {
+  const main = await chooseSkill(download, wanted.skill);
+  const folder = folderOf(main.path);
+  const own = download.entries.filter(({ path }) => isBelow(folder, path));
+  requireWithin(SKILL_LIMIT, own);
+  requireSafe(own);
+
+  const { label: licence, isRecognised, carried } = await licenceOf(download, main);
+  if (!isRecognised && !options.acceptLicence && wanted.type !== 'folder')
+    throw new UserError(
+      `Nothing was added: it is not known whether it may be copied (licence: ${licence}). Read its terms at the source. If they allow a copy, run this again with --accept-licence.`,
+    );
+  const files = [
+    ...own.map((entry) => ({ ...entry, path: entry.path.slice(folder ? folder.length + 1 : 0) })),
+    ...carried.map((entry) => ({ ...entry, path: baseName(entry.path) })),
+  ];
+  requireWithin(SKILL_LIMIT, files);
+  requireSafe(files);
+
+  const tree: Tree = new Map();
+  for (const { path, read, executable } of files) tree.set(path, { content: await read(), executable });
+  const { source, commit, digest } = download;
+  // Below a folder of this machine, the path is this machine's too.
+  const path = wanted.type === 'folder' && source === 'folder' ? undefined : folder || undefined;
+  return {
+    name: options.name ?? (await nameFor(download, main)),
+    tree,
+    provenance: { source, path, commit, licence },
+    digest,
+  };
+}
+
+/** Gives what the user has to approve instead, where the source may not be reached yet. */
+export async function fetchSkill(
+  { project, config }: Library,
+  wanted: Wanted,
+  options: FetchOptions,
+  ask?: Asker,
+): Promise<Fetched | Permits> {
+  if (options.name !== undefined) checkedName(options.name);
+  // Each starts when it is needed, so the time that the user takes to answer does not count.
+  const deadline = (): AbortSignal => AbortSignal.timeout(PATIENCE * config.sources.timeoutSeconds * 1000);
+  const askFor = async (errand: Errand) => {
+    const permits = await permitsFor(project, [errand], ask);
+    return permits.granted.get(errand) ?? permits;
+  };
+  if (wanted.type === 'folder') return skillIn(openFolder(project, wanted.folder), wanted, options);
+  if (wanted.type !== 'git') {
+    const permit = await askFor(webErrand(wanted));
+    return 'refused' in permit ? permit : skillIn(await fetchFromWeb(wanted, permit, deadline()), wanted, options);
+  }
+  return inScratchFolder(async (folder) => {
+    const remote = await prepareRemote(wanted.url, folder, deadline());
+    const errand = gitErrand(wanted, remote);
+    const permit = errand && (await askFor(errand));
+    if (permit && 'refused' in permit) return permit;
+    return skillIn(await fetchFromGit(project, wanted, remote, folder, deadline()), wanted, options);
+  }).catch((error: unknown) => {
+    throw error instanceof ProgramError
+      ? new UserError(`git failed (${error.message}). Check that it works here.`)
+      : error;
+  });
+}

@@ -1,0 +1,40 @@
+// A folder on this machine. Links in it are listed and never followed.
+import { lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, isAbsolute, join } from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import type { Project } from '../../base/project.ts';
+import { plural } from '../../base/text.ts';
+import { LITTER } from '../../library/files/tree.ts';
+import { placeOf } from '../../library/skill.ts';
+import type { Download, Entry } from './download.ts';
+
+const MAX_LISTED = 100_000;
+
+/** A path outside the checkout means nothing to a teammate, and may give the user's name away. */
+export function localSource(project: Project, folder: string): string {
+  const place = placeOf(project, { folder: realpathSync(folder) });
+  return isAbsolute(place) ? 'folder' : place;
+}
+
+export function openFolder(project: Project, folder: string): Download {
+  const entries: Entry[] = [];
+  const list = (prefix: string): void => {
+    for (const name of readdirSync(join(folder, prefix)).filter((name) => !LITTER.test(name))) {
+      const [path, file] = [prefix + name, join(folder, prefix, name)];
+      const stats = lstatSync(file);
+      if (stats.isDirectory()) list(`${path}/`);
+      else
+        entries.push({
+          path,
+          kind: stats.isFile() ? 'file' : 'special',
+          size: stats.size,
+          executable: (stats.mode & 0o100) !== 0,
+          read: async () => readFileSync(file),
+        });
+      if (entries.length > MAX_LISTED)
+        throw new UserError(`${folder} holds more than ${plural(MAX_LISTED, 'file')}. Name the skill's own folder.`);
+    }
+  };
+  list('');
+  return { source: localSource(project, folder), rootName: basename(folder), entries };
+}

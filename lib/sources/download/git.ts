@@ -1,0 +1,119 @@
+// One commit of a repository, read from the object store. With no checkout, no hook, filter or submodule can run.
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { UserError } from '../../base/errors.ts';
+import { listFolder, statOf } from '../../base/files.ts';
+import type { Project } from '../../base/project.ts';
+import { quoted } from '../../pain/describe.ts';
+import type { Errand } from '../permits.ts';
+import { ProgramError } from '../programs.ts';
+import { credentialsNote } from './address.ts';
+import { type Download, type Entry, refusal } from './download.ts';
+import { localSource } from './folder.ts';
+import type { Remote } from './git-remote.ts';
+import type { WantedGit } from './wanted.ts';
+
+const MAX_FETCH_MB = 200;
+const COMMIT = /^[0-9a-f]{40}$/i;
+const TREE_ROW = /^(\d+) \w+ ([0-9a-f]+) +(\S+)\t(.*)$/s;
+
+/** It can be neither an option nor a refspec that does more than name one ref. */
+function checkedRef(ref: string): string {
+  if (/^[^-+]/.test(ref) && !/[\s\p{Cc}:*?[\\^~]|\.\.|@\{/u.test(ref)) return ref;
+  throw new UserError(`${quoted(ref)} is no branch, tag or commit. Give another with --ref.`);
+}
+
+/** Undefined for a repository on this machine. */
+export function gitErrand({ commit, ref, refAndPath }: WantedGit, { address, reached }: Remote): Errand | undefined {
+  if (commit !== undefined && !COMMIT.test(commit))
+    throw refusal(`it is pinned to ${quoted(commit)}, which is no commit`);
+  const named = commit ?? ref;
+  const asked =
+    named !== undefined
+      ? quoted(checkedRef(named))
+      : refAndPath
+        ? `its branches and tags, and for the one that ${quoted(refAndPath, 2000)} begins with`
+        : 'its default branch';
+  if (reached.protocol === 'file') return undefined;
+  const sends = `a request for ${asked}${credentialsNote(address)}, and your login if git or ssh holds one for it`;
+  return { source: 'git', origins: [reached.shown], sends };
+}
+
+async function splitRefAndPath(joined: string, { git, address }: Remote, signal: AbortSignal) {
+  const [first = ''] = joined.split('/');
+  const listing = await git(['ls-remote', '--heads', '--tags', '--refs', '--', address.shown], signal);
+  const names = [...listing.toString().matchAll(/\t(refs\/\w+\/(.+))/g)].flatMap((match) => match.slice(1));
+  const begins = names.filter((name) => `${joined}/`.startsWith(`${name}/`)).sort((a, b) => b.length - a.length);
+  const ref = COMMIT.test(first) || first === 'HEAD' ? first : begins[0];
+  if (ref) return { ref, path: joined.slice(ref.length + 1) };
+  throw new UserError(
+    `${quoted(joined)} begins with no branch, tag or whole commit id of ${address.shown}. Check the link.`,
+  );
+}
+
+/** git has no limit of its own on what it takes in, so its pack is watched as it grows. */
+async function fetchBounded(ref: string, { git, address }: Remote, folder: string, signal: AbortSignal): Promise<void> {
+  const packs = join(folder, 'objects', 'pack');
+  const tooLarge = new AbortController();
+  const measure = (): void => {
+    const bytes = listFolder(packs).reduce((sum, name) => sum + (statOf(join(packs, name))?.size ?? 0), 0);
+    if (bytes > MAX_FETCH_MB << 20) tooLarge.abort();
+  };
+  const watch = setInterval(measure, 100);
+  try {
+    const flags = ['--quiet', '--depth=1', '--no-tags', '--no-recurse-submodules'];
+    await git(['fetch', ...flags, '--', address.shown, checkedRef(ref)], AbortSignal.any([signal, tooLarge.signal]));
+  } catch (error) {
+    if (!tooLarge.signal.aborted) throw error;
+    throw new UserError(
+      `${address.shown} is larger than ${MAX_FETCH_MB} MB. Clone it yourself, and add the skill's folder.`,
+    );
+  } finally {
+    clearInterval(watch);
+  }
+}
+
+async function entriesAt(commit: string, { git }: Remote, signal: AbortSignal): Promise<Entry[]> {
+  const rows = (await git(['ls-tree', '-r', '-l', '-z', commit], signal)).toString().split('\0').slice(0, -1);
+  return rows.map((row) => {
+    const [, mode = '', id = '', size, path = ''] = TREE_ROW.exec(row) ?? [];
+    return {
+      path,
+      kind: mode.startsWith('100') ? 'file' : 'special',
+      size: Number(size) || 0,
+      executable: mode === '100755',
+      read: () => git(['cat-file', 'blob', id], signal),
+    };
+  });
+}
+
+/** Its entries can be read for as long as `folder` lasts. */
+export async function fetchFromGit(
+  project: Project,
+  wanted: WantedGit,
+  remote: Remote,
+  folder: string,
+  signal: AbortSignal,
+): Promise<Download> {
+  const { shown, protocol } = remote.address;
+  try {
+    const linked = wanted.refAndPath ? await splitRefAndPath(wanted.refAndPath, remote, signal) : undefined;
+    await fetchBounded(wanted.commit ?? wanted.ref ?? linked?.ref ?? 'HEAD', remote, folder, signal);
+    const commit = (await remote.git(['rev-parse', '--verify', 'FETCH_HEAD^{commit}'], signal)).toString().trim();
+    // One repository has one source however its address ends, so that adding it again is an update.
+    const bare = shown.replace(/(?:\/?\.git)?\/*$/, '');
+    return {
+      source: protocol === 'file' ? localSource(project, fileURLToPath(shown)) : bare,
+      rootName: bare.split(/[/:]/).at(-1) ?? '',
+      entries: await entriesAt(commit, remote, signal),
+      within: wanted.path ?? linked?.path,
+      commit,
+    };
+  } catch (error) {
+    if (!(error instanceof ProgramError)) throw error;
+    const next = /error: 30\d/.test(error.message)
+      ? 'Redirects are not followed, so give the address that it has moved to.'
+      : 'Check the address, your access and the ref; a commit needs all 40 digits.';
+    throw new UserError(`Could not fetch ${shown} (${error.message}). ${next}`);
+  }
+}

@@ -1,0 +1,76 @@
+// Which licence covers a skill: its own file, its `license` field, or else the repository's.
+import { UserError } from '../../base/errors.ts';
+import { baseName } from '../../base/portable-path.ts';
+import { oneLine } from '../../base/text.ts';
+import { quoted } from '../../pain/describe.ts';
+import { declared } from './choose.ts';
+import { type Download, type Entry, folderOf } from './download.ts';
+import { mustTravel, type Terms, termsOf } from './licence-terms.ts';
+
+const LICENCE_FILE = /^(?:(?:un)?licen[cs]e|copying)(?:-[\w.-]+|\.(?:md|txt|rst|markdown))?$/i;
+const NOTICE_FILE = /^notice(?:\.(?:md|txt))?$/i;
+const MAX_LICENCE_BYTES = 256 << 10;
+const MAX_LICENCE_FILES = 20;
+
+export interface Licence {
+  /** For the origin record: an id, `not recognised` or `none found`. */
+  label: string;
+  isRecognised: boolean;
+  /** Files from above the skill's folder that go into the copy. */
+  carried: Entry[];
+}
+
+interface Statement extends Terms {
+  file?: Entry;
+}
+
+function filesIn({ entries }: Download, folder: string, isNamed: (name: string) => boolean): Entry[] {
+  return entries.filter(({ path, kind }) => kind === 'file' && folderOf(path) === folder && isNamed(baseName(path)));
+}
+
+async function statementsIn(download: Download, folder: string, alsoNamed?: string): Promise<Statement[]> {
+  const files = filesIn(download, folder, (name) => LICENCE_FILE.test(name) || name === alsoNamed);
+  return Promise.all(
+    files.slice(0, MAX_LICENCE_FILES).map(async (file) => ({
+      ...termsOf(file.size > MAX_LICENCE_BYTES ? '' : (await file.read()).toString()),
+      file,
+    })),
+  );
+}
+
+async function nearestAbove(download: Download, folder: string): Promise<Statement[]> {
+  if (folder === '') return [];
+  const statements = await statementsIn(download, folderOf(folder));
+  return statements.length > 0 ? statements : nearestAbove(download, folderOf(folder));
+}
+
+/** Refuses one that forbids copies or derivatives, since the store is a copy and a patch is a derivative. */
+export async function licenceOf(download: Download, main: Entry): Promise<Licence> {
+  const folder = folderOf(main.path);
+  const field = (await declared(main, 'license'))?.trim();
+  const own = await statementsIn(download, folder, field);
+  const above = own.length > 0 ? [] : await nearestAbove(download, folder);
+  const said: Statement[] = field ? [termsOf(field)] : [];
+  const onlyPointsAtFile = said[0]?.kind === 'unknown' && /\b(?:LICEN[CS]E|COPYING)\b/.test(field ?? '');
+  const deciding = [own, onlyPointsAtFile && above.length > 0 ? [] : said, above].find((some) => some.length > 0) ?? [];
+
+  const forbidding = [...deciding, ...said].find(({ kind }) => kind === 'forbidding');
+  if (forbidding)
+    throw new UserError(
+      `Nothing was added: its licence (${oneLine(quoted(forbidding.file?.path ?? field ?? ''))}) forbids copies or derivatives. Use it the way its publisher offers it, or choose another skill.`,
+    );
+  const ids = [...new Set(deciding.map(({ id }) => id))];
+  const isRecognised = ids.length > 0 && ids.every(Boolean);
+  // A field only names the licence, so the text that it asks for is the repository's.
+  const texts = above.flatMap((one) =>
+    one.file && mustTravel(one) && (!isRecognised || ids.includes(one.id)) ? one.file : [],
+  );
+  const hasNotice = filesIn(download, folder, (name) => NOTICE_FILE.test(name)).length > 0;
+  const notices =
+    texts[0] && !hasNotice ? filesIn(download, folderOf(texts[0].path), (name) => NOTICE_FILE.test(name)) : [];
+  return {
+    label: isRecognised ? ids.join(', ') : ids.length > 0 ? 'not recognised' : 'none found',
+    isRecognised,
+    carried: [...texts, ...notices],
+  };
+}

@@ -1,0 +1,83 @@
+// npm with none of the user's credentials, and where bubblewrap works, with none of their files.
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import { homeFolder, type Project } from '../../base/project.ts';
+import { ProgramError, runProgram, variablesWhere } from '../programs.ts';
+import { npmScript, onPath, QUIET_FLAGS } from './npm.ts';
+
+const CERTIFICATES = /^(?:NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|npm_config_cafile)$/i;
+const ALLOWED = /^(?:PATH|PATHEXT|SYSTEMROOT|COMSPEC|LANG|LC_ALL|(?:npm_config_)?(?:(?:https?|all|no)_?)?proxy)$/i;
+const SYSTEM_FOLDERS = ['/usr', '/bin', '/lib', '/lib64', '/etc', '/nix/store', '/run/systemd/resolve'];
+/** By default npm waits over a minute before it gives up, even on bytes that fail their hash. */
+const BRIEF_RETRIES = ['--fetch-retry-mintimeout=200', '--fetch-retry-factor=3'];
+const FIXED_FLAGS = [
+  '--ignore-scripts',
+  '--no-audit',
+  '--no-fund',
+  '--loglevel=error',
+  ...BRIEF_RETRIES,
+  ...QUIET_FLAGS,
+];
+
+export type Npm = (cwd: string, args: readonly string[]) => Promise<unknown>;
+
+export interface ConfinedNpm {
+  /** Sees only the system and the scratch folder, unless `unsandboxed` says why not. */
+  inSandbox: Npm;
+  /** Shares the other's cache, so it installs the bytes that were checked there. */
+  inProject: Npm;
+  unsandboxed?: string;
+}
+
+function bubblewrapFlags(project: Project, scratch: string, script: string): string[] {
+  const shown = (paths: readonly (string | undefined)[]) =>
+    paths.flatMap((path) => (path ? ['--ro-bind-try', path, path] : []));
+  // Either may lie below a system folder, as /usr/src/app does.
+  const hidden = [homeFolder(), project.checkout.root, project.checkout.mainRoot].filter((path) => path !== '/');
+  const certificates = Object.values(variablesWhere((name) => CERTIFICATES.test(name)));
+  return [
+    ...['--unshare-all', '--share-net', '--die-with-parent', '--new-session', '--proc', '/proc', '--dev', '/dev'],
+    ...shown(SYSTEM_FOLDERS),
+    ...hidden.flatMap((path) => ['--tmpfs', path]),
+    ...shown([process.execPath, dirname(dirname(script)), ...certificates]),
+    ...['--bind', scratch, scratch, '--'],
+  ];
+}
+
+export async function confinedNpm(
+  project: Project,
+  scratch: string,
+  flags: readonly string[],
+  timeoutSeconds: number,
+): Promise<ConfinedNpm> {
+  const script = npmScript();
+  if (!script) throw new UserError('Nothing was installed, since npm was not found. Put it on the PATH.');
+  const home = join(scratch, 'home');
+  mkdirSync(home);
+  const env = variablesWhere((name) => ALLOWED.test(name) || CERTIFICATES.test(name));
+  for (const name of ['HOME', 'USERPROFILE', 'TMPDIR', 'TEMP']) env[name] = home;
+  const own = ['userconfig', 'globalconfig', 'cache'].map((setting) => `--${setting}=${join(home, setting)}`);
+  const always = [...FIXED_FLAGS, ...own, ...flags];
+  const behind =
+    (wrapper: readonly string[]): Npm =>
+    (cwd, args) =>
+      runProgram([...wrapper, process.execPath, script, ...always, ...args], {
+        cwd,
+        env,
+        signal: AbortSignal.timeout(timeoutSeconds * 1000),
+      });
+
+  const inProject = behind([]);
+  const without = (unsandboxed: string): ConfinedNpm => ({ inSandbox: inProject, inProject, unsandboxed });
+  const [bubblewrap] = onPath('bwrap');
+  if (!bubblewrap) return without('bubblewrap is not on the PATH');
+  const inSandbox = behind([bubblewrap, ...bubblewrapFlags(project, scratch, script)]);
+  try {
+    await inSandbox(scratch, ['--version']);
+    return { inSandbox, inProject };
+  } catch (error) {
+    if (!(error instanceof ProgramError)) throw error;
+    return without(`bubblewrap does not work here (${error.message})`);
+  }
+}

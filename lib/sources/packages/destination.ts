@@ -1,0 +1,49 @@
+// Where in the project a package goes, and which package manager is in charge there.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readText } from '../../base/files.ts';
+import { ancestorsOf } from '../../base/git-layout.ts';
+import { parseJson } from '../../base/log.ts';
+import type { Project } from '../../base/project.ts';
+import { withoutBom } from '../../base/text.ts';
+import { type Manifest, parseManifest } from './manifest.ts';
+
+const NPM_COMMAND = 'npm install --save-exact --ignore-scripts';
+
+/** Yarn 2 and later has no --ignore-scripts, and is told by its settings file or its version. */
+const OTHER_MANAGERS = [
+  {
+    name: 'pnpm',
+    declared: /^pnpm@/,
+    files: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
+    command: 'pnpm add --save-exact --ignore-scripts',
+  },
+  { name: 'Yarn', declared: /^yarn@(?!1\.)/, files: ['.yarnrc.yml'], command: 'yarn add --exact --mode=skip-build' },
+  { name: 'Yarn', declared: /^yarn@1\./, files: ['yarn.lock'], command: 'yarn add --exact --ignore-scripts' },
+  { name: 'Bun', declared: /^bun@/, files: ['bun.lock', 'bun.lockb'], command: 'bun add --exact --ignore-scripts' },
+];
+
+export interface Destination {
+  /** The one with the nearest package.json first, and then those above it, where a workspace has its lockfile. */
+  folders: string[];
+  /** What does the same by hand. */
+  command: string;
+  /** Why npm may not be run there. */
+  obstacle?: string;
+}
+
+export function manifestIn(folder: string): Manifest {
+  return parseManifest(parseJson(withoutBom(readText(join(folder, 'package.json')) ?? '')));
+}
+
+export function destinationFor(project: Project, cwd: string, pinned: string): Destination {
+  const folders = [...ancestorsOf(cwd)].filter(
+    (folder) => folder.startsWith(project.checkout.root) && existsSync(join(folder, 'package.json')),
+  );
+  const named = folders.map((folder) => manifestIn(folder).packageManager).find(Boolean);
+  const other = OTHER_MANAGERS.find(({ declared, files }) =>
+    named ? declared.test(named) : files.some((file) => folders.some((folder) => existsSync(join(folder, file)))),
+  );
+  const obstacle = other ? `it uses ${other.name}` : folders.length === 0 ? 'it has no package.json' : undefined;
+  return { folders, command: `${other?.command ?? NPM_COMMAND} ${pinned}`, obstacle };
+}

@@ -1,0 +1,155 @@
+// Installing one approved version: in a scratch folder, and only when that is sound, in the project.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import { writeWhole } from '../../base/files.ts';
+import { oneLine } from '../../base/text.ts';
+import { type Asker, fileRequest, isApproved, type Request } from '../../heal/consent.ts';
+import type { Library } from '../../library/change.ts';
+import { placeOf } from '../../library/skill.ts';
+import { inScratchFolder, ProgramError } from '../programs.ts';
+import { confinedNpm, type Npm } from './confined-npm.ts';
+import { destinationFor, manifestIn } from './destination.ts';
+import type { PackageReport } from './inspect.ts';
+import { hasIntegrity, type Locked, lockedIn } from './lockfile.ts';
+import { installScripts } from './manifest.ts';
+import { PUBLIC_REGISTRY, type Registries } from './registry.ts';
+
+/** Each run of npm may take this many times as long as a search. */
+const PATIENCE = 30;
+
+interface Pin {
+  name: string;
+  version: string;
+  integrity: string;
+  /** As `name@version`. */
+  spec: string;
+}
+
+export interface Arrival {
+  name: string;
+  version: string;
+  licence: string | null;
+  /** None of them was run. */
+  installScripts: string[];
+}
+
+export interface Installation {
+  /** The folder in the project, or null where `command` is left for the user to run. */
+  installedIn: string | null;
+  obstacle: string | null;
+  command: string;
+  /** Why the scratch install was not sandboxed, or null where it was. */
+  unsandboxed: string | null;
+  packages: Arrival[];
+}
+
+export interface Unapproved {
+  id: string;
+  summary: string;
+}
+
+function installRequest({ spec, integrity }: Pin, { all }: Registries): Request {
+  const summary = `Install ${spec} (${integrity}) with no scripts, in a scratch folder and then in this project. ${all.join(' and ')} would be asked for it and its dependencies, and npm would fetch any of the project's own that are missing.`;
+  return { kind: 'package-install', summary, content: '' };
+}
+
+function requireApprovedPlan(locked: readonly Locked[], pin: Pin, { all }: Registries): void {
+  const own = locked.find(({ path }) => path === `node_modules/${pin.name}`);
+  if (own?.version !== pin.version || !hasIntegrity(own, pin.integrity))
+    throw new UserError(
+      `Nothing was installed: the registry gave npm a ${pin.spec} whose integrity is not the approved one. Look at the package again before you trust it.`,
+    );
+  // npm sends what is addressed to the public registry to the one that it was given.
+  const origins = [...all, PUBLIC_REGISTRY].map((registry) => `${new URL(registry).origin}/`);
+  const stray = locked.find(({ resolved }) => resolved && !origins.some((origin) => resolved.startsWith(origin)));
+  if (stray)
+    throw new UserError(
+      `Nothing was installed: ${oneLine(stray.name)} would come from outside the approved registry. Review it, and install ${pin.spec} yourself if you trust it.`,
+    );
+}
+
+/** The plan is made from metadata and checked first. `npm ci` then refuses any bytes that differ from it. */
+async function tryInScratch(npm: Npm, folder: string, pin: Pin, registries: Registries): Promise<Arrival[]> {
+  writeWhole(
+    join(folder, 'package.json'),
+    JSON.stringify({ private: true, dependencies: { [pin.name]: pin.version } }),
+  );
+  // An npm too old for the first two gets no git, since it would run a git dependency's scripts.
+  const registryOnly = [
+    '--allow-git=none',
+    '--allow-remote=none',
+    `--git=${join(folder, 'no-git')}`,
+    `--prefix=${folder}`,
+  ];
+  await npm(folder, ['install', '--package-lock-only', ...registryOnly]);
+  const locked = lockedIn(folder);
+  requireApprovedPlan(locked, pin, registries);
+  await npm(folder, ['ci', ...registryOnly]);
+  // Those for other systems are in the plan, and do not arrive.
+  return locked
+    .filter(({ path }) => existsSync(join(folder, path)))
+    .map(({ path, name, version = '' }) => {
+      const manifest = manifestIn(join(folder, path));
+      return {
+        name: oneLine(name),
+        version: oneLine(version),
+        licence: manifest.license ?? null,
+        installScripts: installScripts(manifest, existsSync(join(folder, path, 'binding.gyp'))),
+      };
+    });
+}
+
+function explained(what: string, next: string): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof ProgramError ? new UserError(`${what} (${error.message}). ${next}`) : error;
+  };
+}
+
+/** Gives what the user has to approve instead, until they have. */
+export async function installPackage(
+  { project, config }: Library,
+  report: PackageReport,
+  registries: Registries,
+  ask?: Asker,
+): Promise<Installation | Unapproved> {
+  const { name, version, integrity } = report;
+  const spec = `${name}@${version}`;
+  if (!integrity)
+    throw new UserError(
+      `Nothing was installed: the registry gives no hash for ${spec} to bind your approval to. Choose another version.`,
+    );
+  const pin = { name, version, integrity, spec };
+  const request = installRequest(pin, registries);
+  if (!isApproved(project, request) && !(await ask?.(request)))
+    return { id: fileRequest(project, request), summary: request.summary };
+
+  const { folders, command, obstacle } = destinationFor(project, process.cwd(), spec);
+  return inScratchFolder(async (scratch) => {
+    const npm = await confinedNpm(project, scratch, registries.flags, PATIENCE * config.sources.timeoutSeconds);
+    const packages = await tryInScratch(npm.inSandbox, join(scratch, 'trial'), pin, registries).catch(
+      explained(
+        `${spec} failed in the scratch folder`,
+        'The project was not touched. Try later, or choose another version.',
+      ),
+    );
+    const outcome = { obstacle: obstacle ?? null, command, unsandboxed: npm.unsandboxed ?? null, packages };
+    const [folder] = folders;
+    if (obstacle || !folder) return { installedIn: null, ...outcome };
+
+    await npm
+      .inProject(folder, ['install', '--save', '--save-exact', '--prefer-offline', '--', spec])
+      .catch(
+        explained(
+          `${spec} was sound in the scratch folder, but npm failed in the project`,
+          `If that needs your login or settings, run: ${command}`,
+        ),
+      );
+    const copies = folders.flatMap(lockedIn).filter((one) => one.name === name && one.version === version);
+    if (copies.some((copy) => copy.integrity && !hasIntegrity(copy, integrity)))
+      throw new UserError(
+        `The project's lockfile now holds a ${spec} that is not the approved one. No script ran. Remove it with \`npm uninstall --ignore-scripts ${name}\`.`,
+      );
+    return { installedIn: placeOf(project, { folder }), ...outcome };
+  });
+}

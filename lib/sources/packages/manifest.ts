@@ -1,0 +1,55 @@
+// A package.json, from the registry or from the disk. Publishers put anything in one, so an odd field counts as absent.
+import * as z from 'zod/mini';
+import { clip, oneLine } from '../../base/text.ts';
+
+const lenient = <Schema extends z.core.$ZodType>(schema: Schema) => z.catch(z.optional(schema), undefined);
+export const shownText = z.pipe(
+  z.string(),
+  z.transform((text) => clip(oneLine(text), 500)),
+);
+const text = lenient(shownText);
+const textOr = (key: string) =>
+  lenient(
+    z.union([
+      shownText,
+      z.pipe(
+        z.object({ [key]: shownText }),
+        z.transform((fields) => fields[key]),
+      ),
+    ]),
+  );
+
+const manifestSchema = z.object({
+  description: text,
+  license: textOr('type'),
+  repository: textOr('url'),
+  deprecated: lenient(z.union([shownText, z.boolean()])),
+  gypfile: lenient(z.boolean()),
+  hasInstallScript: lenient(z.boolean()),
+  scripts: lenient(z.object({ preinstall: text, install: text, postinstall: text })),
+  dependencies: lenient(z.record(z.string(), z.unknown())),
+  packageManager: text,
+  dist: lenient(
+    z.object({
+      integrity: lenient(z.string().check(z.regex(/^(?:sha\d+-[\w+/]+=* ?)+$/))),
+      shasum: lenient(z.string().check(z.regex(/^[0-9a-f]{40}$/))),
+      attestations: lenient(z.object({ provenance: z.object({}) })),
+    }),
+  ),
+});
+
+export type Manifest = z.output<typeof manifestSchema>;
+
+export function parseManifest(value: unknown): Manifest {
+  return manifestSchema.safeParse(value).data ?? manifestSchema.parse({});
+}
+
+/** What npm would run on installing it. A binding.gyp starts a build with no script to show for it. */
+export function installScripts(
+  { scripts = {}, gypfile, hasInstallScript }: Manifest,
+  hasBindingGyp = gypfile,
+): string[] {
+  const named = Object.entries(scripts).flatMap(([event, command]) => (command ? `${event}: ${command}` : []));
+  if (hasBindingGyp) named.push('binding.gyp: node-gyp rebuild');
+  return named.length === 0 && hasInstallScript ? ['one that the registry does not show'] : named;
+}
