@@ -12,6 +12,7 @@ import { addPause } from './commands/pause.ts';
 import { addRemoval } from './commands/removal.ts';
 import { addScan } from './commands/scan.ts';
 import { addSkills } from './commands/skills/skills.ts';
+import { addSources } from './commands/sources.ts';
 import { addStatus } from './commands/status.ts';
 
 export function createProgram(): Command {
@@ -33,6 +34,7 @@ export function createProgram(): Command {
     addHeal,
     addMap,
     addSkills,
+    addSources,
     addDiagnose,
     addApprove,
     addDoctor,

@@ -40,7 +40,7 @@ function requestFor(errands: readonly Errand[]): Request {
 export function standingRequest({ source, origins }: Pick<Errand, 'source' | 'origins'>): Request {
   return {
     kind: 'source-always',
-    summary: `From now on, ${source} (${origins.join(', ')}) may be sent search words, and the names and versions of packages and skills, without your being asked.`,
+    summary: `From now on, ${source} (${origins.join(', ')}) may be sent search words, and the names and versions of packages and skills, with its API key if you have set one, without your being asked.`,
     content: '',
   };
 }

@@ -2,11 +2,12 @@ import type { Command } from 'commander';
 import { define } from '../../define.ts';
 import { addAuthoring } from './authoring.ts';
 import { addDecisions } from './decisions.ts';
+import { addFinding } from './finding.ts';
 import { addLifecycle } from './lifecycle.ts';
 import { addMirrors } from './mirrors.ts';
 import { addReading } from './reading.ts';
 
 export function addSkills(program: Command): void {
   const skills = define(program, 'skills', 'Keep the skill library', 'atlas skills list', 'atlas skills sync');
-  for (const add of [addReading, addAuthoring, addLifecycle, addMirrors, addDecisions]) add(skills);
+  for (const add of [addReading, addFinding, addAuthoring, addLifecycle, addMirrors, addDecisions]) add(skills);
 }

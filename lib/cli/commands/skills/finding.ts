@@ -1,0 +1,118 @@
+import { type Command, Option } from 'commander';
+import { applyChanges } from '../../../base/changes.ts';
+import { UserError } from '../../../base/errors.ts';
+import { codeSpan } from '../../../base/markdown.ts';
+import { DOC_SOURCES, NoteSearch } from '../../../sources/docs/notes.ts';
+import { planTaskContext, readTaskContext, TASK_CONTEXT, versionSentence } from '../../../sources/docs/task-context.ts';
+import { derivedNeeds, sendable, typedNeed, typedSite } from '../../../sources/needs/need.ts';
+import { sourceNamed } from '../../../sources/outside-sources.ts';
+import type { Outcome } from '../../../sources/resolution/outside.ts';
+import { resolveNeeds } from '../../../sources/resolution/resolve.ts';
+import { askerFor } from '../../asker.ts';
+import { anyProject, initialisedProject } from '../../current-project.ts';
+import { define, type JsonOption } from '../../define.ts';
+import { EXIT, print, printJson } from '../../terminal.ts';
+import { refusalLines } from './consent-text.ts';
+import { approvalsJson, outcomeLines, resolvedLines } from './finding-text.ts';
+
+interface Options extends JsonOption {
+  source?: string;
+  site?: string;
+}
+
+const SITE_HELP = "the vendor's site; the installed package's homepage by default";
+
+export function addFinding(skills: Command): void {
+  define(
+    skills,
+    'resolve [need...]',
+    'Find a skill for a need, or for each dependency: here first, then in the sources that you approve',
+    'atlas skills resolve prisma migrations',
+    'atlas skills resolve pdf forms --source find-skills',
+    'atlas skills resolve --offline',
+  )
+    .addOption(new Option('--offline', 'ask no outside source').conflicts(['all', 'source', 'site']))
+    .option('--all', 'go on to outside sources although a verified local skill answers')
+    .option('--source <names>', 'ask these alone, with commas between; `atlas sources` lists them')
+    .option('--site <url>', SITE_HELP)
+    .option('--json', 'print as JSON')
+    .action(runResolve);
+  define(
+    skills,
+    'docs <library> [topic...]',
+    `Write notes on a library, for the version that the lockfile names, into ${TASK_CONTEXT}`,
+    'atlas skills docs next middleware redirects',
+  )
+    .addOption(new Option('--source <name>', 'ask this one alone').choices(DOC_SOURCES.map(({ name }) => name)))
+    .option('--site <url>', SITE_HELP)
+    .option('--json', 'print as JSON')
+    .action(runDocs);
+}
+
+/** 1 where the answer is incomplete, and 2 where no source gave any. */
+function exitFor(outcomes: readonly Outcome[]): number {
+  const states = outcomes.map(({ state }) => state).filter((state) => state !== 'skipped');
+  if (!states.includes('answered') && !states.includes('partial')) return EXIT.refused;
+  return states.every((state) => state === 'answered') ? EXIT.ok : EXIT.checkFailed;
+}
+
+async function runResolve(words: string[], options: Options & { offline?: boolean; all?: boolean }): Promise<void> {
+  const [sources, site] = [options.source?.split(',').map(sourceNamed), typedSite(options.site)];
+  const text = words.length > 0 ? sendable(words) : undefined;
+  if (site && !text) throw new UserError('--site is the site of one need. Name that need too.');
+  const { project, config } = await anyProject();
+  const { needs, notes } = text ? typedNeed(project, text, site) : derivedNeeds(project);
+  if (needs.length === 0)
+    notes.push('No manifest here names a public dependency. Name a need, as in `atlas skills resolve pdf forms`.');
+  const ask = options.json ? undefined : askerFor(project);
+  const resolved = await resolveNeeds(project, config.sources, needs, { ...options, sources, ask });
+  const { resolutions, outside, search } = resolved;
+  if (search) process.exitCode = exitFor(search.outcomes);
+  else if (outside === 'needs-init' && (sources || options.all)) process.exitCode = EXIT.refused;
+  if (options.json)
+    return printJson({
+      needs: resolutions,
+      outside,
+      sources: search?.outcomes ?? [],
+      ...approvalsJson(search?.permits),
+      notes,
+    });
+  print(...resolvedLines(resolved), ...notes, ...(search ? refusalLines(search.permits) : []));
+}
+
+async function runDocs(name: string, words: string[], options: Options): Promise<void> {
+  const [typed, topic] = [sendable([name]), words.length > 0 ? sendable(words) : undefined];
+  const { project, config } = await initialisedProject();
+  readTaskContext(project);
+  const { needs, notes: unreadable } = typedNeed(project, typed, typedSite(options.site), true);
+  const [{ dependencies, site }] = needs;
+  const subject = { library: dependencies[0]?.name ?? typed, version: dependencies[0]?.version, topic, site };
+  const search = new NoteSearch(project, config.sources, options.json ? undefined : askerFor(project));
+  const notes = await search.find(subject, options.source === undefined ? undefined : sourceNamed(options.source));
+  const plan = notes && planTaskContext(project, subject, notes, new Date());
+  if (plan) applyChanges([plan.change]);
+
+  const used = search.outcomes.filter(({ source }) => source === notes?.source);
+  process.exitCode = exitFor(used);
+  const remarks = [
+    ...unreadable,
+    ...(plan?.keptEdited ? ['The earlier notes were edited by hand, so they are kept above the new ones.'] : []),
+  ];
+  if (options.json)
+    return printJson({
+      library: subject.library,
+      version: subject.version ?? null,
+      written: notes ? { file: TASK_CONTEXT, source: notes.source, from: notes.from, match: notes.match } : null,
+      sources: search.outcomes,
+      ...approvalsJson(search),
+      notes: remarks,
+    });
+  print(
+    notes
+      ? `Wrote notes on ${codeSpan(subject.library)} into ${TASK_CONTEXT}, from ${notes.source}, ${codeSpan(notes.from)}. ${versionSentence(subject, notes)}`
+      : `No notes were fetched, and ${TASK_CONTEXT} is as it was.`,
+    ...outcomeLines(search.outcomes),
+    ...remarks,
+    ...refusalLines(search),
+  );
+}

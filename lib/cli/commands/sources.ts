@@ -1,0 +1,101 @@
+import type { Command } from 'commander';
+import { UserError } from '../../base/errors.ts';
+import { fileRequest, isApproved, revoke } from '../../heal/consent.ts';
+import { typedSite } from '../../sources/needs/need.ts';
+import { SOURCES, sourceNamed } from '../../sources/outside-sources.ts';
+import { standingRequest } from '../../sources/permits.ts';
+import { addressesOf, reachOf } from '../../sources/source.ts';
+import { askerFor } from '../asker.ts';
+import { anyProject, initialisedProject } from '../current-project.ts';
+import { define, defineDefault, type JsonOption } from '../define.ts';
+import { EXIT, print, printJson, styled } from '../terminal.ts';
+
+interface SiteOption {
+  site?: string;
+}
+
+export function addSources(program: Command): void {
+  const sources = define(
+    program,
+    'sources',
+    'See which outside sources may be asked, and allow or revoke one',
+    'atlas sources',
+  );
+  const withSite = (command: Command): Command => command.option('--site <url>', 'for vendor-docs, which site');
+  withSite(
+    defineDefault(
+      sources,
+      'list',
+      'List each source, its address and what it is sent; the default',
+      'atlas sources list',
+    ),
+  )
+    .option('--json', 'print as JSON')
+    .action(runList);
+  withSite(
+    define(
+      sources,
+      'allow <source>',
+      'Let a source be asked in this project without your word each time',
+      'atlas sources allow context7',
+    ),
+  ).action(runAllow);
+  withSite(
+    define(sources, 'revoke <source>', 'Go back to being asked for each new search', 'atlas sources revoke context7'),
+  ).action(runRevoke);
+}
+
+async function runList(options: JsonOption & SiteOption): Promise<void> {
+  const { project, config } = await anyProject();
+  const site = typedSite(options.site);
+  const sources = SOURCES.map((source) => {
+    const { addresses, problem = null } = addressesOf(source, config.sources, [{ site }]);
+    const [address] = addresses;
+    const alwaysAllowed = address !== undefined && isApproved(project, standingRequest(reachOf(source, address)));
+    return { name: source.name, address: address ?? null, receives: source.receives, alwaysAllowed, problem };
+  });
+  if (options.json) return printJson({ sources });
+  print(
+    ...sources.flatMap(({ name, address, receives, alwaysAllowed, problem }) => [
+      `${styled('bold', name.padEnd(12))}  ${address ? `${address}  ${alwaysAllowed ? 'always allowed' : 'asks first'}` : (problem ?? "the vendor's site; add --site <url> to see whether one is always allowed")}`,
+      `${' '.repeat(14)}Is sent ${receives}.`,
+    ]),
+  );
+}
+
+async function standingFor(name: string, { site }: SiteOption) {
+  const source = sourceNamed(name);
+  const { project, config } = await initialisedProject();
+  const address = source.address(config.sources, { site: typedSite(site) });
+  if (!address) throw new UserError(`Each site of ${source.name} is approved on its own. Name one with --site <url>.`);
+  const request = standingRequest(reachOf(source, address));
+  return {
+    project,
+    request,
+    label: `${source.name} (${new URL(address).origin})`,
+    isAllowed: isApproved(project, request),
+  };
+}
+
+async function runAllow(name: string, options: SiteOption): Promise<void> {
+  const { project, request, label, isAllowed } = await standingFor(name, options);
+  const ask = askerFor(project);
+  if (isAllowed || (await ask?.(request))) return print(`${label} is always allowed in this project.`);
+  process.exitCode = ask ? EXIT.checkFailed : EXIT.refused;
+  if (ask) return print('Not approved.');
+  const id = fileRequest(project, request);
+  print(
+    `Only you can allow this: ${request.summary}`,
+    `Run \`atlas approve ${id}\` at a terminal, or type /atlas approve ${id} in Claude Code.`,
+  );
+}
+
+async function runRevoke(name: string, options: SiteOption): Promise<void> {
+  const { project, request, label, isAllowed } = await standingFor(name, options);
+  if (isAllowed) revoke(project, request, new Date());
+  print(
+    isAllowed
+      ? `${label} needs your word again for each new search.`
+      : `${label} was not always allowed, so nothing changed.`,
+  );
+}

@@ -1,0 +1,45 @@
+// Skills from any publisher. Each needs review, whatever its audits say.
+import * as z from 'zod/mini';
+import { plural } from '../base/text.ts';
+import { isRepository } from './github.ts';
+import { maybe } from './lenient.ts';
+import type { Offer } from './source.ts';
+import type { Visit } from './visit.ts';
+
+const rating = maybe(z.object({ risk: z.enum(['safe', 'low', 'medium', 'high', 'critical']) }));
+const auditsSchema = z.record(
+  z.string(),
+  maybe(z.object({ ath: rating, snyk: rating, socket: maybe(z.object({ alerts: z.int() })) })),
+);
+
+/** The public index serves its audits from another host name. A stand-in for it serves both itself. */
+export function auditAddress(index: string): string {
+  return index.replace(/^https:\/\/skills\.sh(?=\/|$)/, 'https://www.skills.sh');
+}
+
+async function auditOf(visit: Visit, { name, publisher, url }: Offer): Promise<string> {
+  if (!isRepository(publisher)) return 'no audit';
+  const slug = url?.split('/').at(-1) || name;
+  const address = visit.url('tele/audit', { source: publisher, skills: slug }, auditAddress(visit.address));
+  const audits = await visit.attempt(
+    () => visit.json(address, auditsSchema),
+    (why) => visit.notes.add(`audits could not be checked: ${why}`),
+  );
+  if (!audits) return 'its audit could not be checked';
+  const { ath, snyk, socket } = audits[slug] ?? {};
+  const verdicts = [
+    ath && `ath ${ath.risk}`,
+    snyk && `snyk ${snyk.risk}`,
+    socket && `socket ${plural(socket.alerts, 'alert')}`,
+  ].filter(Boolean);
+  return verdicts.length > 0 ? `audit: ${verdicts.join(', ')}` : 'no audit';
+}
+
+export function asCommunitySkills(visit: Visit, offers: readonly Offer[]): Promise<Offer[]> {
+  return Promise.all(
+    offers.map(async (offer): Promise<Offer> => {
+      const notes = [...(offer.notes ?? []), await auditOf(visit, offer)];
+      return { ...offer, source: 'community', trust: 'unreviewed', notes };
+    }),
+  );
+}

@@ -1,0 +1,156 @@
+// Context7: documentation by library and version, and an index of skills that it has deprecated.
+import * as z from 'zod/mini';
+import { HttpError, type HttpResponse } from '../base/http.ts';
+import { codeSpan } from '../base/markdown.ts';
+import { nearestTag } from './docs/nearest-tag.ts';
+import { fromGithubPage } from './github.ts';
+import { listOf, maybe, maybeText } from './lenient.ts';
+import { keywordsOf, mentions } from './matching.ts';
+import { searchName } from './needs/names.ts';
+import type { Need } from './needs/need.ts';
+import { type Offer, type Source, searchWords, spans } from './source.ts';
+import { shownLine } from './untrusted.ts';
+import { bodyOf, failureOf, jsonOf, type Visit } from './visit.ts';
+
+const MAX_MOVES = 3;
+const libraryId = z.string().check(z.regex(/^(?:\/[\w.@+-]{1,100}){2,4}$/));
+
+const librariesSchema = z.object({
+  results: listOf(
+    z.object({
+      id: libraryId,
+      title: maybeText,
+      description: maybeText,
+      state: maybeText,
+      versions: maybe(listOf(z.string().check(z.regex(/^[\w.@+-]{1,100}$/)))),
+    }),
+  ),
+});
+// `rules` is left out on purpose: it is a stranger's instructions to the agent.
+const contextSchema = z.object({
+  codeSnippets: maybe(
+    listOf(
+      z.object({
+        codeTitle: maybeText,
+        codeDescription: maybeText,
+        codeId: maybeText,
+        codeList: maybe(listOf(z.object({ code: z.string() }))),
+      }),
+    ),
+  ),
+  infoSnippets: maybe(listOf(z.object({ content: z.string(), pageId: maybeText, breadcrumb: maybeText }))),
+});
+const skillsSchema = z.object({
+  results: listOf(z.object({ name: z.string(), description: maybeText, url: maybeText, project: maybeText })),
+});
+const errorSchema = z.object({ error: maybeText, redirectUrl: maybe(libraryId) });
+
+type Library = z.output<typeof librariesSchema>['results'][number];
+
+function apiKey(): string | undefined {
+  return process.env.CONTEXT7_API_KEY?.trim() || undefined;
+}
+
+export function keyClause(): string {
+  return apiKey() ? ', with your CONTEXT7_API_KEY' : '';
+}
+
+async function ask(visit: Visit, path: string, query: Record<string, string>): Promise<HttpResponse> {
+  const key = apiKey();
+  // The HTTP client's own complaint would quote the key.
+  if (key && /[^!-~]/.test(key)) throw new HttpError('CONTEXT7_API_KEY holds characters that no key has; set it again');
+  return visit.get(visit.url(path, query), key ? { authorization: `Bearer ${key}` } : undefined);
+}
+
+function answerOf<Schema extends z.ZodMiniType>(response: HttpResponse, schema: Schema): z.output<Schema> {
+  if (response.status === 200) return bodyOf(response, schema);
+  const known: Record<number, string> = {
+    202: 'it is still indexing this library (202); try again later',
+    401: apiKey() ? 'it refused CONTEXT7_API_KEY (401); check the key' : 'it wants a key (401); set CONTEXT7_API_KEY',
+    402: "the key's spending limit is reached (402); raise it, or unset CONTEXT7_API_KEY",
+  };
+  const code = jsonOf(response, errorSchema)?.error;
+  const detail = code && response.status !== 429 ? `: ${codeSpan(shownLine(code, 40))}` : '';
+  throw new HttpError(known[response.status] ?? failureOf(response).message + detail);
+}
+
+async function searchLibraries(visit: Visit, libraryName: string, query: string): Promise<Library[]> {
+  const response = await ask(visit, 'libs/search', { libraryName, query });
+  if (response.status === 404 && jsonOf(response, errorSchema)?.error) return [];
+  return answerOf(response, librariesSchema).results.filter(({ state }) => state !== 'delete' && state !== 'error');
+}
+
+/** A search always has a best result, which may be another library altogether. */
+export async function findLibrary(visit: Visit, name: string, query: string): Promise<Library | undefined> {
+  const libraries = await searchLibraries(visit, name, query);
+  const short = searchName(name);
+  const fold = (text = ''): string => keywordsOf(text).join('');
+  return (
+    libraries.find(({ id, title }) => [title, id.split('/')[2]].some((own) => fold(own) === fold(short))) ??
+    libraries.find(({ id, title }) => mentions({ name: id, description: title }, short))
+  );
+}
+
+/** Says which id and tag answered, since a library can move and a listed tag can be gone. */
+export async function fetchContext(visit: Visit, wanted: { id: string; tag?: string | undefined }, query: string) {
+  let { id, tag } = wanted;
+  for (let moves = 0; moves <= MAX_MOVES; moves++) {
+    const response = await ask(visit, 'context', { libraryId: tag ? `${id}/${tag}` : id, query, type: 'json' });
+    const { error, redirectUrl } = (response.status !== 200 && jsonOf(response, errorSchema)) || {};
+    if (response.status === 301 && redirectUrl) id = redirectUrl.split('/', 3).join('/');
+    else if (error === 'tag_not_found' && tag) tag = undefined;
+    else return { id, tag, ...answerOf(response, contextSchema) };
+  }
+  throw new HttpError(`the library moved more than ${MAX_MOVES} times`);
+}
+
+function libraryNameFor({ dependencies, text }: Need): string {
+  return dependencies[0]?.name ?? text;
+}
+
+async function docsFor(visit: Visit, need: Need): Promise<Offer[]> {
+  const libraries = await searchLibraries(visit, libraryNameFor(need), need.text);
+  return libraries.slice(0, 2).map(({ id, description, state = 'finalized', versions = [] }) => ({
+    source: 'context7',
+    kind: 'docs',
+    trust: 'indexed',
+    name: id,
+    description,
+    version: nearestTag(versions, need.dependencies[0]?.version)?.tag,
+    notes: state === 'finalized' ? [] : ['still being indexed'],
+  }));
+}
+
+async function skillsFor(visit: Visit, { text }: Need): Promise<Offer[]> {
+  const { results } = await visit.json(visit.url('skills', { query: text }), skillsSchema);
+  return results.slice(0, 3).map(({ name, description, url, project }) => ({
+    source: 'context7',
+    kind: 'skill',
+    trust: 'indexed',
+    name,
+    description,
+    url,
+    publisher: project,
+    location: fromGithubPage(visit.settings, url),
+  }));
+}
+
+export const context7: Source = {
+  name: 'context7',
+  receives: 'search words, library names and versions, and CONTEXT7_API_KEY if it is set',
+  address: (settings) => settings.context7,
+  sends(needs) {
+    const names = needs.filter((need) => libraryNameFor(need) !== need.text).map(libraryNameFor);
+    return `${searchWords(needs)}${names.length > 0 ? ` and the library name ${spans(names)}` : ''}${keyClause()}`;
+  },
+  async search(visit, need) {
+    const [skills = [], docs = []] = await Promise.all([
+      visit.attempt(
+        () => skillsFor(visit, need),
+        () => visit.notes.add('its skill index, which it has deprecated, gave nothing'),
+      ),
+      visit.attempt(() => docsFor(visit, need)),
+    ]);
+    return [...skills, ...docs];
+  },
+};

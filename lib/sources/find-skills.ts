@@ -1,0 +1,42 @@
+// The index behind Vercel's find-skills. Anybody can publish there, so one search gives Vercel's skills and the community's.
+import * as z from 'zod/mini';
+import { plural, wordSet } from '../base/text.ts';
+import { asCommunitySkills, auditAddress } from './community.ts';
+import { isRepository, onGithub } from './github.ts';
+import { listOf, maybe, maybeText } from './lenient.ts';
+import { type Offer, type Source, searchWords } from './source.ts';
+
+const VERCEL = wordSet('vercel vercel-labs');
+
+const searchSchema = z.object({
+  skills: listOf(z.object({ id: maybeText, name: z.string(), source: maybeText, installs: maybe(z.int()) })),
+});
+
+function isVercels({ publisher }: Offer): boolean {
+  return isRepository(publisher) && VERCEL.has(publisher.toLowerCase().split('/')[0] ?? '');
+}
+
+export const findSkills: Source = {
+  name: 'find-skills',
+  receives: 'search words, and the names of the community skills that it finds, for their audits',
+  address: (settings) => settings.findSkills,
+  alsoReaches: (address) => [auditAddress(address)],
+  sends: (needs) => `${searchWords(needs)}, and then the names of the community skills that it finds, for their audits`,
+  async search(visit, need) {
+    const { skills } = await visit.json(visit.url('api/search', { q: need.text, limit: '20' }), searchSchema);
+    const offers = skills.map(
+      ({ id, name, source, installs }): Offer => ({
+        source: 'find-skills',
+        kind: 'skill',
+        trust: 'official',
+        name,
+        publisher: source,
+        url: id && visit.url(id).href,
+        notes: installs === undefined ? [] : [plural(installs, 'install')],
+        location: onGithub(visit.settings, source, { skill: name }),
+      }),
+    );
+    const others = offers.filter((offer) => !isVercels(offer));
+    return [...offers.filter(isVercels).slice(0, 3), ...(await asCommunitySkills(visit, others.slice(0, 5)))];
+  },
+};

@@ -1,0 +1,38 @@
+// Where on GitHub a skill that a source names can be fetched.
+import { isInnerPath, webAddress } from './lenient.ts';
+import type { SkillLocation } from './location.ts';
+import { below, type Settings } from './source.ts';
+
+export type GitPlace = Omit<Extract<SkillLocation, { type: 'git' }>, 'type' | 'url'>;
+
+const PAGES: Record<string, RegExp> = {
+  'github.com': /^\/([^/]+\/[^/]+)\/(?:tree|blob)\/([^/]+)\/?(.*)$/,
+  'raw.githubusercontent.com': /^\/([^/]+\/[^/]+)\/(?:refs\/heads\/)?([^/]+)\/(.*)$/,
+};
+
+export function isRepository(name: string | undefined): name is string {
+  return /^\w[\w.-]*\/(?!\.+$)[\w.-]+$/.test(name ?? '');
+}
+
+export function inGit(address: string | undefined, place: GitPlace): SkillLocation | undefined {
+  const url = webAddress(address)?.href;
+  const path = place.path?.replace(/^\.(?:\/|$)|\/$/g, '') || undefined;
+  const isRevision = [place.ref, place.commit].every((name) => name === undefined || /^\w[\w./@+-]*$/.test(name));
+  return url && isRevision && isInnerPath(path ?? '') ? { type: 'git', url, ...place, path } : undefined;
+}
+
+export function onGithub(
+  { github }: Settings,
+  repository: string | undefined,
+  place: GitPlace,
+): SkillLocation | undefined {
+  return isRepository(repository) ? inGit(below(github, repository), place) : undefined;
+}
+
+/** From the address of a skill's folder, or of its SKILL.md. */
+export function fromGithubPage(settings: Settings, address: string | undefined): SkillLocation | undefined {
+  const url = webAddress(address);
+  const pattern = url && Object.hasOwn(PAGES, url.host) ? PAGES[url.host] : undefined;
+  const [, repository, ref, path] = pattern?.exec(url?.pathname ?? '') ?? [];
+  return onGithub(settings, repository, { ref, path: path?.replace(/(?:^|\/)SKILL\.md$/i, '') });
+}

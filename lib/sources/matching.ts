@@ -1,0 +1,61 @@
+// Which of many names and descriptions speak of a need.
+import MiniSearch from 'minisearch';
+import { wordSet } from '../base/text.ts';
+import { wordsOf } from '../library/lint/collection.ts';
+
+const FILLER = wordSet(
+  'a an and are as at by do for from how i in into is it js my of on or skill the to use using with',
+);
+
+export interface Described {
+  name: string;
+  description?: string | undefined;
+}
+
+export interface Match<Item> {
+  item: Item;
+  /** Of the need's keywords, from 0 to 1. */
+  share: number;
+}
+
+/** Filler and version numbers count only in a need that has nothing else. */
+export function keywordsOf(text: string): string[] {
+  const words = [...new Set(wordsOf(text))];
+  const telling = words.filter((word) => !FILLER.has(word) && !/^v?\d+$/.test(word));
+  return telling.length > 0 ? telling : words;
+}
+
+/** Enough to let "forms" meet "form", and "testing" "tests". */
+function stem(word: string): string {
+  return word.length > 3 ? word.replace(/(?<=.{3})(?:ing|ed|es|e|(?<!s)s|js)$/, '') : word;
+}
+
+export function mentions({ name, description }: Described, text: string): boolean {
+  const own = new Set(wordsOf(`${name} ${description ?? ''}`).map(stem));
+  return keywordsOf(text).every((word) => own.has(stem(word)));
+}
+
+/** Gives a search for each of `queries`: the items that hold at least half of its keywords, best first. */
+export function searchOver<Item extends Described>(items: readonly Item[], queries: readonly string[]) {
+  const stemsOf = (query: string): string[] => [...new Set(keywordsOf(query).map(stem))];
+  const wanted = new Set(queries.flatMap(stemsOf));
+  const index = new MiniSearch({
+    fields: ['name', 'description'],
+    tokenize: wordsOf,
+    // The index lives for one command, so words that nobody will ask for are not worth storing.
+    processTerm: (word) => (wanted.has(stem(word)) ? stem(word) : null),
+  });
+  index.addAll(items.map(({ name, description }, id) => ({ id, name, description })));
+  return (query: string): Match<Item>[] => {
+    const stems = stemsOf(query);
+    return index
+      .search(query, { boost: { name: 3 }, tokenize: () => stems, processTerm: (term) => term })
+      .map(({ id, queryTerms }) => ({ item: items[id] as Item, share: queryTerms.length / stems.length }))
+      .filter(({ share }) => share >= 0.5)
+      .sort((a, b) => b.share - a.share);
+  };
+}
+
+export function bestMatches<Item extends Described>(items: readonly Item[], query: string): Item[] {
+  return searchOver(items, [query])(query).map(({ item }) => item);
+}

@@ -1,0 +1,56 @@
+// The MCP registry. It lists servers, not skills, and is barely moderated.
+import * as z from 'zod/mini';
+import { listOf, maybe, maybeText } from './lenient.ts';
+import { bestMatches, keywordsOf } from './matching.ts';
+import type { Need } from './needs/need.ts';
+import { type Offer, type Source, spans } from './source.ts';
+import type { Visit } from './visit.ts';
+
+const MAX_PAGES = 3;
+const PAGE_SIZE = 100;
+
+const activeServer = z.object({
+  server: z.object({
+    name: z.string(),
+    description: maybeText,
+    version: maybeText,
+    websiteUrl: maybeText,
+    repository: maybe(z.object({ url: maybeText })),
+  }),
+  _meta: z.object({ 'io.modelcontextprotocol.registry/official': z.object({ status: z.literal('active') }) }),
+});
+const pageSchema = z.object({ servers: listOf(activeServer), metadata: maybe(z.object({ nextCursor: maybeText })) });
+
+/** Its search is for a substring of the name, which a phrase never is. */
+function wordsFor({ topic }: Need): string[] {
+  return keywordsOf(topic).slice(0, 3);
+}
+
+async function serversNamed(visit: Visit, search: string): Promise<Offer[]> {
+  const offers: Offer[] = [];
+  let cursor: string | undefined;
+  for (let pages = 0; pages < MAX_PAGES; pages++) {
+    const url = visit.url('v0.1/servers', { search, version: 'latest', limit: String(PAGE_SIZE), cursor });
+    const page = await visit.attempt(() => visit.json(url, pageSchema));
+    for (const { server } of page?.servers ?? []) {
+      const { name, description, version } = server;
+      const url = server.repository?.url ?? server.websiteUrl;
+      offers.push({ source: 'mcp-registry', kind: 'mcp-server', trust: 'unreviewed', name, description, version, url });
+    }
+    cursor = page?.metadata?.nextCursor;
+    if (!cursor) return offers;
+  }
+  visit.notes.add(`only its first ${MAX_PAGES} pages were read`);
+  return offers;
+}
+
+export const mcpRegistry: Source = {
+  name: 'mcp-registry',
+  receives: 'up to three search words for each need',
+  address: (settings) => settings.mcpRegistry,
+  sends: (needs) => `the search words ${spans(needs.flatMap(wordsFor))}`,
+  async search(visit, need) {
+    const found = (await Promise.all(wordsFor(need).map((word) => serversNamed(visit, word)))).flat();
+    return bestMatches([...new Map(found.map((offer) => [offer.name, offer])).values()], need.topic).slice(0, 3);
+  },
+};

@@ -1,0 +1,57 @@
+// Cargo.toml and Cargo.lock.
+import satisfies from 'semver/functions/satisfies.js';
+import { parse as parseToml } from 'smol-toml';
+import type { Fields } from '../../host/json.ts';
+import {
+  type Declared,
+  type Ecosystem,
+  type Lookup,
+  listAt,
+  type Manifest,
+  tableAt,
+  textAt,
+  valueAt,
+} from './ecosystem.ts';
+
+function crates(table: Fields, isDev = false): Declared[] {
+  return Object.entries(table)
+    .filter(([, spec]) => !valueAt(spec, 'workspace'))
+    .map(([name, spec]) => ({
+      name: textAt(spec, 'package') ?? name,
+      range: textAt(spec) ?? textAt(spec, 'version'),
+      isDev,
+      isPrivate: ['path', 'git', 'registry'].some((key) => textAt(spec, key)),
+    }));
+}
+
+function readManifest(text: string): Manifest {
+  const file = parseToml(text);
+  return {
+    name: textAt(file, 'package', 'name'),
+    declared: [
+      ...crates(tableAt(file, 'dependencies')),
+      ...crates(tableAt(file, 'workspace', 'dependencies')),
+      ...crates(tableAt(file, 'dev-dependencies'), true),
+    ],
+  };
+}
+
+function readLock(text: string): Lookup {
+  const entries = listAt(parseToml(text), 'package');
+  return ({ name, range = '*' }) => {
+    // A lockfile can hold several versions of a crate. Cargo reads a bare version as npm reads a caret.
+    const wanted = range.replace(/^(?=\d)/, '^').replaceAll(',', ' ');
+    const entry = entries.findLast(
+      (one) => textAt(one, 'name') === name && satisfies(textAt(one, 'version') ?? '', wanted),
+    );
+    return entry
+      ? { version: textAt(entry, 'version'), isPrivate: !/crates\.io/.test(textAt(entry, 'source') ?? '') }
+      : undefined;
+  };
+}
+
+export const cargo: Ecosystem = {
+  name: 'cargo',
+  manifests: { 'Cargo.toml': readManifest },
+  lockfiles: { 'Cargo.lock': readLock },
+};

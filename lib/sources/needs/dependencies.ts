@@ -1,0 +1,121 @@
+// The project's direct dependencies, each with the version that its lockfile names.
+import { readdirSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import { errorCode, errorMessage } from '../../base/errors.ts';
+import { readText, statOf } from '../../base/files.ts';
+import { ancestorsOf } from '../../base/git-layout.ts';
+import { compareText, withoutBom, wordSet } from '../../base/text.ts';
+import { shownLine } from '../untrusted.ts';
+import { cargo } from './cargo.ts';
+import type { Declared, Ecosystem, Lookup } from './ecosystem.ts';
+import { go } from './go.ts';
+import { javascript } from './javascript.ts';
+import { python } from './python.ts';
+
+const ECOSYSTEMS = [javascript, python, go, cargo];
+const MAX_FILE_BYTES = 32 << 20;
+const MAX_FOLDERS = 200;
+const NOT_THE_PROJECT = wordSet(
+  'node_modules vendor third_party target dist build venv test tests testdata fixtures examples',
+);
+const NAME = /^[@\w][\w@./~-]{0,119}$/;
+const VERSION = /^\d[\w.!+-]{0,63}$/;
+
+export interface Dependency {
+  name: string;
+  ecosystem: Ecosystem['name'];
+  version: string | undefined;
+  /** From the checkout's root: the file that names the version, or else the manifest. */
+  file: string;
+  isDev: boolean;
+  isPrivate: boolean;
+  homepage: string | undefined;
+}
+
+function upTo(root: string, folder: string): string[] {
+  return [...ancestorsOf(folder)].filter((ancestor) => ancestor.length >= root.length);
+}
+
+function subfolders(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.') && !NOT_THE_PROJECT.has(entry.name))
+      .map(({ name }) => join(folder, name))
+      .sort(compareText);
+  } catch (error) {
+    if (errorCode(error)) return [];
+    throw error;
+  }
+}
+
+/** The working folder's manifests come first. Two levels below the root reach `backend/` and `packages/ui/`. */
+function manifestFolders(root: string, workingFolder: string): string[] {
+  const first = subfolders(root).slice(0, MAX_FOLDERS);
+  return [...new Set([...upTo(root, workingFolder), root, ...first, ...first.flatMap(subfolders)])].slice(
+    0,
+    MAX_FOLDERS,
+  );
+}
+
+/** Nearest manifest first. A lockfile is parsed only if it has a wanted name to look up. */
+export function readDependencies(root: string, workingFolder: string, isWanted: (name: string) => boolean) {
+  const unreadable: string[] = [];
+  const pathOf = (file: string, from = root): string => relative(from, file).replaceAll(sep, '/');
+  const read = <T>(file: string, parse: (text: string) => T): T | undefined => {
+    try {
+      const stats = statOf(file);
+      if (!stats?.isFile()) return undefined;
+      if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES >> 20} MB`);
+      return parse(withoutBom(readText(file) ?? '').replaceAll('\r\n', '\n'));
+    } catch (error) {
+      const why = shownLine(errorMessage(error).split('\n', 1)[0] ?? '', 100);
+      unreadable.push(`${shownLine(pathOf(file), 200)} could not be read, and was passed over: ${why}`);
+      return undefined;
+    }
+  };
+
+  const lookups = new Map<string, Lookup | undefined>();
+  const lockedFor = (ecosystem: Ecosystem, folder: string, declared: Declared) => {
+    for (const above of upTo(root, folder)) {
+      for (const [name, parse] of Object.entries(ecosystem.lockfiles)) {
+        const file = join(above, name);
+        if (!lookups.has(file)) lookups.set(file, read(file, parse));
+        const locked = lookups.get(file)?.(declared, pathOf(folder, above));
+        if (locked?.version || locked?.isPrivate) return { ...locked, file };
+      }
+    }
+    return undefined;
+  };
+
+  const manifests = manifestFolders(root, workingFolder).flatMap((folder) =>
+    ECOSYSTEMS.flatMap((ecosystem) =>
+      Object.entries(ecosystem.manifests).flatMap(([name, parse]) => {
+        const manifest = read(join(folder, name), parse);
+        return manifest ? { ...manifest, ecosystem, folder, file: join(folder, name) } : [];
+      }),
+    ),
+  );
+  const members = new Set(manifests.map(({ ecosystem, name }) => `${ecosystem.name} ${name}`));
+  const dependencies = new Map<string, Dependency>();
+  for (const { ecosystem, folder, file, declared } of manifests) {
+    for (const one of declared) {
+      const key = `${ecosystem.name} ${one.name}`;
+      if (dependencies.has(key) || !NAME.test(one.name) || !isWanted(one.name)) continue;
+      const locked = lockedFor(ecosystem, folder, one);
+      const installed = ecosystem.installed?.(one.name, upTo(root, folder));
+      const named = [locked, { ...one, file }, { ...installed, file: join(folder, 'node_modules') }].find((place) =>
+        VERSION.test(place?.version ?? ''),
+      );
+      dependencies.set(key, {
+        name: one.name,
+        ecosystem: ecosystem.name,
+        version: named?.version,
+        file: pathOf(named?.file ?? file),
+        isDev: !!one.isDev,
+        isPrivate: members.has(key) || [one, locked, installed].some((place) => place?.isPrivate),
+        homepage: installed?.homepage,
+      });
+    }
+  }
+  return { dependencies: [...dependencies.values()], unreadable };
+}

@@ -1,0 +1,30 @@
+// go.mod, which is its own lockfile.
+import picomatch from 'picomatch';
+import type { Ecosystem, Manifest } from './ecosystem.ts';
+
+/** The lines of one directive, whether they stand alone or in a block. */
+function directives(text: string, verb: string): string[] {
+  const pattern = new RegExp(String.raw`^${verb}[ \t]*(?:\(([\s\S]*?)^\)|(.*))`, 'gm');
+  return [...text.matchAll(pattern)]
+    .flatMap(([, block, line]) => (block ?? line ?? '').split('\n'))
+    .map((line) => line.trim());
+}
+
+function ownerOf(module = ''): string {
+  return module.split('/', 2).join('/');
+}
+
+function readGoMod(text: string): Manifest {
+  const own = directives(text, 'module')[0];
+  const replaced = directives(text, 'replace').map((line) => line.split(/\s/, 1)[0]);
+  const hidden = (process.env.GOPRIVATE ?? '').split(',').filter(Boolean);
+  const isHidden = picomatch(hidden.flatMap((pattern) => [pattern, `${pattern}/**`]));
+  const declared = directives(text, 'require').flatMap((line) => {
+    const [, name, version] = /^(\w\S*)\s+v(\S+)/.exec(line) ?? [];
+    if (!name || /\/\/\s*indirect/.test(line)) return [];
+    return { name, version, isPrivate: replaced.includes(name) || isHidden(name) || ownerOf(name) === ownerOf(own) };
+  });
+  return { name: own, declared };
+}
+
+export const go: Ecosystem = { name: 'go', manifests: { 'go.mod': readGoMod }, lockfiles: {} };

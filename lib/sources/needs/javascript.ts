@@ -1,0 +1,115 @@
+// package.json, with the lockfiles of npm, pnpm, Yarn and Bun.
+import { join } from 'node:path';
+import { FAILSAFE_SCHEMA, safeLoadAll } from 'js-yaml';
+import { parse as parseJsonc } from 'jsonc-parser';
+import { readCache, readText } from '../../base/files.ts';
+import { homeFolder } from '../../base/project.ts';
+import { type Ecosystem, type Locked, type Lookup, type Manifest, tableAt, textAt, valueAt } from './ecosystem.ts';
+
+const GROUPS = ['dependencies', 'optionalDependencies', 'devDependencies'];
+const PACKAGE_NAME = /^(?:@\w[\w.-]*\/)?\w[\w.-]*$/;
+const PUBLIC_REGISTRY = /\/\/registry\.(?:npmjs\.org|yarnpkg\.com)\b/;
+
+function scopeOf(name = ''): string | undefined {
+  return /^@[^/]+/.exec(name)?.[0];
+}
+
+function readManifest(text: string): Manifest {
+  const manifest: unknown = JSON.parse(text);
+  const own = textAt(manifest, 'name');
+  const declared = GROUPS.flatMap((group) =>
+    Object.entries(tableAt(manifest, group))
+      .filter(([name]) => PACKAGE_NAME.test(name) && !name.startsWith('@types/'))
+      .map(([name, range]) => ({
+        name,
+        range: String(range),
+        isDev: group === 'devDependencies',
+        isPrivate: /^(?!catalog:).*[:/]/.test(String(range)) || (!!scopeOf(name) && scopeOf(name) === scopeOf(own)),
+      })),
+  );
+  return { name: own, declared };
+}
+
+/** A company's mirror serves public packages too, so another registry marks only a scoped package as private. */
+function locked(name: string, version: string | undefined, from: string | undefined): Locked | undefined {
+  if (version === undefined) return undefined;
+  const isElsewhere = !!scopeOf(name) && /^https?:/.test(from ?? '') && !PUBLIC_REGISTRY.test(from ?? '');
+  return { version, isPrivate: isElsewhere || !/^\d/.test(version) || version.endsWith('-use.local') };
+}
+
+function npmLock(text: string): Lookup {
+  const lock: unknown = JSON.parse(text);
+  return ({ name }, member) => {
+    const entry =
+      valueAt(lock, 'packages', `${member}/node_modules/${name}`) ??
+      valueAt(lock, 'packages', `node_modules/${name}`) ??
+      valueAt(lock, 'dependencies', name);
+    return valueAt(entry, 'link')
+      ? { isPrivate: true }
+      : locked(name, textAt(entry, 'version'), textAt(entry, 'resolved'));
+  };
+}
+
+function pnpmLock(text: string): Lookup {
+  const lock: unknown = safeLoadAll(text, null, { schema: FAILSAFE_SCHEMA }).at(-1);
+  return ({ name }, member) => {
+    const importer = valueAt(lock, 'importers', member || '.') ?? lock;
+    const entry = GROUPS.map((group) => valueAt(importer, group, name)).find(Boolean);
+    // The versions of its peers follow its own.
+    const version = (textAt(entry) ?? textAt(entry, 'version'))?.replace(/[(_].*/, '');
+    return locked(name, version, textAt(lock, 'packages', `${name}@${version}`, 'resolution', 'tarball'));
+  };
+}
+
+/** Yarn 1's own format and the later YAML differ only in punctuation. */
+function yarnLock(text: string): Lookup {
+  const entries = new Map<string, string>();
+  for (const entry of text.split(/\n(?=\S)/)) {
+    for (const key of (entry.split('\n', 1)[0] ?? '').trimEnd().slice(0, -1).replaceAll('"', '').split(', '))
+      entries.set(key.replace('@npm:', '@'), entry);
+  }
+  return ({ name, range }) => {
+    const entry = entries.get(`${name}@${range}`) ?? '';
+    return locked(name, /^ {2}version:? "?([^\s"]+)/m.exec(entry)?.[1], /^ {2}resolved "(\S+)"/m.exec(entry)?.[1]);
+  };
+}
+
+function bunLock(text: string): Lookup {
+  const lock: unknown = parseJsonc(text);
+  return ({ name }, member) => {
+    const entry =
+      valueAt(lock, 'packages', `${textAt(lock, 'workspaces', member, 'name')}/${name}`) ??
+      valueAt(lock, 'packages', name);
+    const [resolved, from] = Array.isArray(entry) ? entry : [];
+    return locked(name, textAt(resolved)?.slice(name.length + 1), textAt(from));
+  };
+}
+
+function hasOwnRegistry(name: string, folders: readonly string[]): boolean {
+  const scope = scopeOf(name);
+  const namesOne = (line: string): boolean =>
+    line.trimStart().startsWith(`${scope}:registry`) && !PUBLIC_REGISTRY.test(line);
+  return (
+    !!scope && [...folders, homeFolder()].some((folder) => readText(join(folder, '.npmrc'))?.split('\n').some(namesOne))
+  );
+}
+
+export const javascript: Ecosystem = {
+  name: 'npm',
+  manifests: { 'package.json': readManifest },
+  lockfiles: {
+    'npm-shrinkwrap.json': npmLock,
+    'package-lock.json': npmLock,
+    'pnpm-lock.yaml': pnpmLock,
+    'yarn.lock': yarnLock,
+    'bun.lock': bunLock,
+  },
+  installed(name, folders) {
+    const copy = folders.map((folder) => readCache(join(folder, 'node_modules', name, 'package.json'))).find(Boolean);
+    return {
+      version: textAt(copy, 'version'),
+      homepage: textAt(copy, 'homepage'),
+      isPrivate: valueAt(copy, 'private') === true || hasOwnRegistry(name, folders),
+    };
+  },
+};

@@ -1,0 +1,37 @@
+// npm's search. What it finds is a dependency, never a skill.
+import * as z from 'zod/mini';
+import { listOf, maybe, maybeText } from './lenient.ts';
+import { npmRegistry } from './packages/registry.ts';
+import { type Source, searchWords } from './source.ts';
+
+const SIZE = 3;
+
+const packageSchema = z.object({
+  name: z.string(),
+  version: maybeText,
+  description: maybeText,
+  publisher: maybe(z.object({ username: maybeText })),
+  links: maybe(z.object({ npm: maybeText })),
+});
+const searchSchema = z.object({ objects: listOf(z.object({ package: packageSchema })) });
+
+export const npm: Source = {
+  name: 'npm',
+  receives: 'search words',
+  address: (_, need) => (need.isDerived ? undefined : npmRegistry()),
+  whySkipped: 'these needs are dependencies already',
+  sends: searchWords,
+  async search(visit, { text }) {
+    const { objects } = await visit.json(visit.url('-/v1/search', { text, size: String(SIZE) }), searchSchema);
+    return objects.slice(0, SIZE).map(({ package: { name, version, description, publisher, links } }) => ({
+      source: 'npm',
+      kind: 'dependency',
+      trust: 'unreviewed',
+      name,
+      version,
+      description,
+      publisher: publisher?.username,
+      url: links?.npm,
+    }));
+  },
+};

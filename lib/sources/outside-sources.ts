@@ -1,0 +1,21 @@
+import { UserError } from '../base/errors.ts';
+import { quoted } from '../pain/describe.ts';
+import { anthropic } from './anthropic.ts';
+import { context7 } from './context7.ts';
+import { findSkills } from './find-skills.ts';
+import { mcpRegistry } from './mcp-registry.ts';
+import { npm } from './npm.ts';
+import type { Source } from './source.ts';
+import { vendorDocs } from './vendor-docs.ts';
+
+export const SOURCES: readonly Source[] = [context7, anthropic, findSkills, vendorDocs, mcpRegistry, npm];
+
+export function sourceNamed(typed: string): Source {
+  const name = typed.trim().toLowerCase();
+  // Community skills come out of the same search.
+  const source = name === 'community' ? findSkills : SOURCES.find((known) => known.name === name);
+  if (source) return source;
+  throw new UserError(
+    `No source is named ${quoted(typed)}. Choose among ${SOURCES.map((known) => known.name).join(', ')}.`,
+  );
+}

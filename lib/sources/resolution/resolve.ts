@@ -1,0 +1,146 @@
+// The four questions about a need, and the results in their order. `--json` shows these shapes as they are.
+import { preparePrivateFiles } from '../../base/private-files.ts';
+import type { Project } from '../../base/project.ts';
+import type { Asker } from '../../heal/consent.ts';
+import { webAddress } from '../lenient.ts';
+import { rememberLocation } from '../location.ts';
+import type { Need } from '../needs/need.ts';
+import { SOURCES } from '../outside-sources.ts';
+import { type Offer, ORDER, type Settings, type Source } from '../source.ts';
+import { shownLine } from '../untrusted.ts';
+import { type LocalSkill, localSkills } from './local.ts';
+import { type Search, searchOutside } from './outside.ts';
+
+export interface Result extends Pick<Offer, 'source' | 'kind' | 'trust'> {
+  /** For `atlas skills add`. */
+  id: string | null;
+  name: string;
+  description: string;
+  publisher: string | null;
+  version: string | null;
+  url: string | null;
+  /** A local skill's. */
+  status: LocalSkill['status'] | null;
+  path: string | null;
+  notes: string[];
+}
+
+export interface Resolution {
+  need: string;
+  /** A verified local skill that covers the need and is not outdated. */
+  verified: string | null;
+  versions: { name: string; ecosystem: string; version: string | null; file: string }[];
+  skill: { state: 'current' | 'unverified' | 'outdated' | 'missing'; name: string | null; reasons: string[] };
+  trusted: Result | null;
+  results: Result[];
+}
+
+export interface ResolveOptions {
+  offline?: boolean | undefined;
+  /** Goes on although a verified local skill answers, as naming `sources` does. */
+  all?: boolean | undefined;
+  sources?: readonly Source[] | undefined;
+  ask?: Asker | undefined;
+}
+
+export interface Resolved {
+  resolutions: Resolution[];
+  /** Whether outside sources were turned to, and why not. */
+  outside: 'searched' | 'not-needed' | 'offline' | 'needs-init';
+  search?: Search | undefined;
+}
+
+function isCurrent({ covers, status, outdated }: LocalSkill): boolean {
+  return covers && status === 'verified' && outdated.length === 0;
+}
+
+function stateOf(local: readonly LocalSkill[]): Resolution['skill'] {
+  const covering = local.filter(({ covers }) => covers);
+  const best = covering.find(isCurrent) ?? covering.find(({ outdated }) => outdated.length === 0) ?? covering[0];
+  if (!best) return { state: 'missing', name: null, reasons: [] };
+  const name = shownLine(best.name, 100);
+  if (best.outdated.length > 0) return { state: 'outdated', name, reasons: best.outdated };
+  return isCurrent(best)
+    ? { state: 'current', name, reasons: [] }
+    : { state: 'unverified', name, reasons: [`its status is ${best.status}`] };
+}
+
+function resultOf(project: Project, offer: Offer): Result {
+  const { source, kind, trust, name, description = '', publisher, version, url, notes = [], location } = offer;
+  const shown = (text: string | undefined, limit: number): string | null => (text ? shownLine(text, limit) : null);
+  return {
+    source,
+    kind,
+    trust,
+    id: location ? rememberLocation(project, location) : null,
+    name: shownLine(name, 100),
+    description: shownLine(description, 200),
+    publisher: shown(publisher, 100),
+    version: shown(version, 40),
+    url: shown(webAddress(url)?.href, 300),
+    status: null,
+    path: null,
+    notes,
+  };
+}
+
+function resolutionOf(
+  project: Project,
+  need: Need,
+  local: readonly LocalSkill[],
+  offers: readonly Offer[],
+): Resolution {
+  const own = local.map(({ source, name, description, status, path, covers, outdated }): Result => {
+    const notes = [...(covers ? [] : ['matches in part']), ...outdated];
+    return { ...resultOf(project, { source, kind: 'skill', trust: 'local', name, description, notes }), status, path };
+  });
+  const results = [...own, ...offers.map((offer) => resultOf(project, offer))].sort(
+    (a, b) => ORDER.indexOf(a.source) - ORDER.indexOf(b.source),
+  );
+  const skill = stateOf(local);
+  return {
+    need: need.text,
+    verified: skill.state === 'current' ? skill.name : null,
+    versions: need.dependencies.map(({ name, ecosystem, version, file }) => ({
+      name,
+      ecosystem,
+      version: version ?? null,
+      file,
+    })),
+    skill,
+    trusted:
+      own[local.findIndex(isCurrent)] ??
+      results.find(({ trust }) => trust === 'official' || trust === 'indexed') ??
+      null,
+    results,
+  };
+}
+
+export async function resolveNeeds(
+  project: Project,
+  settings: Settings,
+  needs: readonly Need[],
+  options: ResolveOptions,
+): Promise<Resolved> {
+  const local = localSkills(project, needs);
+  const open = needs.filter((_, at) => options.all || options.sources || !local[at]?.some(isCurrent));
+  // Requests and results are kept in the private folder, and making that would opt the project in.
+  const outside = options.offline
+    ? 'offline'
+    : open.length === 0
+      ? 'not-needed'
+      : project.takesPart()
+        ? 'searched'
+        : 'needs-init';
+  let search: Search | undefined;
+  if (outside === 'searched') {
+    preparePrivateFiles(project);
+    const sources = SOURCES.filter((source) => options.sources?.includes(source) ?? true);
+    search = await searchOutside(project, settings, sources, open, options.ask);
+  }
+  const resolutions = needs.map((need, at) => {
+    const offers = (search?.offers ?? []).flatMap(([owner, offer]) => (owner === need ? offer : []));
+    return resolutionOf(project, need, local[at] ?? [], offers);
+  });
+  return { resolutions, outside, search };
+}

@@ -1,0 +1,87 @@
+// What every outside source provides.
+import type { Config } from '../base/config.ts';
+import { UserError } from '../base/errors.ts';
+import { codeSpan } from '../base/markdown.ts';
+import type { SkillLocation } from './location.ts';
+import type { Need } from './needs/need.ts';
+import type { Errand } from './permits.ts';
+import type { Visit } from './visit.ts';
+
+export type Settings = Config['sources'];
+
+/** Where results come from, in the order in which they are offered. */
+export const ORDER = [
+  'store',
+  'mirrors',
+  'context7',
+  'anthropic',
+  'find-skills',
+  'vendor-docs',
+  'mcp-registry',
+  'community',
+  'npm',
+] as const;
+export type SourceName = (typeof ORDER)[number];
+
+/** `official` is the publisher's own work, `indexed` passed Context7's screening, and anybody can publish `unreviewed`. */
+export type Trust = 'local' | 'official' | 'indexed' | 'unreviewed';
+
+/** As a source gave it. Its text is made safe to show in one place, when it becomes a result. */
+export interface Offer {
+  source: SourceName;
+  kind: 'skill' | 'plugin' | 'docs' | 'mcp-server' | 'dependency';
+  trust: Trust;
+  name: string;
+  description?: string | undefined;
+  publisher?: string | undefined;
+  version?: string | undefined;
+  url?: string | undefined;
+  /** In our own words. */
+  notes?: string[];
+  location?: SkillLocation | undefined;
+}
+
+export interface Source {
+  name: SourceName;
+  /** What it is sent, in general. */
+  receives: string;
+  /** Undefined where there is nowhere to ask, for which `whySkipped` has the reason. */
+  address(settings: Settings, need: Pick<Need, 'site' | 'isDerived'>): string | undefined;
+  whySkipped?: string;
+  /** Other addresses that a search reaches. */
+  alsoReaches?(address: string): string[];
+  /** What these needs would have it sent, exactly. */
+  sends(needs: readonly Need[], address: string): string;
+  search(visit: Visit, need: Need): Promise<Offer[]>;
+}
+
+/** A mistake in one source's address, which npm's settings can hold, is that source's failure alone. */
+export function addressesOf(
+  source: Source,
+  settings: Settings,
+  needs: readonly Pick<Need, 'site' | 'isDerived'>[],
+): { addresses: (string | undefined)[]; problem?: string } {
+  try {
+    return { addresses: needs.map((need) => source.address(settings, need)) };
+  } catch (error) {
+    if (error instanceof UserError) return { addresses: [], problem: error.message };
+    throw error;
+  }
+}
+
+export function reachOf(source: Source, address: string): Pick<Errand, 'source' | 'origins'> {
+  const addresses = [address, ...(source.alsoReaches?.(address) ?? [])];
+  return { source: source.name, origins: [...new Set(addresses.map((one) => new URL(one).origin))] };
+}
+
+export function spans(texts: readonly string[]): string {
+  return [...new Set(texts)].map(codeSpan).join(', ');
+}
+
+export function searchWords(needs: readonly Need[]): string {
+  return `the search words ${spans(needs.map(({ text }) => text))}`;
+}
+
+export function below(address: string, path: string): string {
+  return `${address.replace(/\/+$/, '')}/${path}`;
+}

@@ -1,0 +1,87 @@
+// One approved errand as it is carried out: its deadline, its requests and what went wrong.
+import type * as z from 'zod/mini';
+import { HttpError, type HttpResponse } from '../base/http.ts';
+import { parseJson } from '../base/log.ts';
+import { plural, withoutBom } from '../base/text.ts';
+import type { Permit } from './permits.ts';
+import { below, type Settings } from './source.ts';
+
+type Query = Record<string, string | undefined>;
+
+export class Visit {
+  readonly address: string;
+  readonly settings: Settings;
+  /** Failures, which leave the answer incomplete. */
+  readonly problems = new Set<string>();
+  /** Ordinary outcomes that are worth a word. */
+  readonly notes = new Set<string>();
+  readonly #permit: Permit;
+  readonly #signal: AbortSignal;
+  readonly #responses = new Map<string, Promise<HttpResponse>>();
+
+  constructor(permit: Permit, address: string, settings: Settings) {
+    this.address = address;
+    this.settings = settings;
+    this.#permit = permit;
+    this.#signal = AbortSignal.timeout(settings.timeoutSeconds * 1000);
+  }
+
+  url(path: string, query: Query = {}, address = this.address): URL {
+    const url = new URL(below(address, path));
+    for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
+    return url;
+  }
+
+  /** An address is asked once, however many needs want it. */
+  get(url: URL, headers?: Record<string, string>): Promise<HttpResponse> {
+    const response = this.#responses.get(url.href) ?? this.#permit.request(url, { headers, signal: this.#signal });
+    this.#responses.set(url.href, response);
+    return response;
+  }
+
+  async json<Schema extends z.ZodMiniType>(url: URL, schema: Schema): Promise<z.output<Schema>> {
+    return bodyOf(await this.get(url), schema);
+  }
+
+  /** For a part of the search that the rest can do without. Its failure goes into `record`. */
+  async attempt<T>(
+    part: () => Promise<T>,
+    record = (why: string): unknown => this.problems.add(why),
+  ): Promise<T | undefined> {
+    try {
+      return await part();
+    } catch (error) {
+      if (!(error instanceof HttpError)) throw error;
+      record(error.message);
+      return undefined;
+    }
+  }
+}
+
+export function textOf({ body }: HttpResponse): string {
+  return withoutBom(body.toString('utf8'));
+}
+
+export function jsonOf<Schema extends z.ZodMiniType>(
+  response: HttpResponse,
+  schema: Schema,
+): z.output<Schema> | undefined {
+  return schema.safeParse(parseJson(textOf(response))).data;
+}
+
+export function bodyOf<Schema extends z.ZodMiniType>(response: HttpResponse, schema: Schema): z.output<Schema> {
+  if (response.status !== 200) throw failureOf(response);
+  const body = jsonOf(response, schema);
+  if (body === undefined) throw new HttpError('its answer is not in the form that we know; check its address');
+  return body;
+}
+
+export function failureOf({ status, headers }: HttpResponse): HttpError {
+  const retryAfter = headers.get('retry-after');
+  if (status === 429 || (status === 403 && retryAfter !== null)) {
+    const wait = /^\d{1,9}$/.test(retryAfter ?? '') ? `in ${plural(Number(retryAfter), 'second')}` : 'later';
+    return new HttpError(`it is rate-limited (${status}); try again ${wait}`);
+  }
+  if (headers.get('x-deny-reason')) return new HttpError(`this network blocks it (${status}); allow its host`);
+  return new HttpError(status >= 500 ? `it is out of order (${status}); try again later` : `it answered ${status}`);
+}
