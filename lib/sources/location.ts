@@ -7,8 +7,19 @@ import type { Project } from '../base/project.ts';
 const text = z.optional(z.string());
 
 const locationSchema = z.discriminatedUnion('type', [
-  /** `path` is a folder to look in, and `skill` picks among the skills below it. */
-  z.object({ type: z.literal('git'), url: z.string(), ref: text, commit: text, path: text, skill: text }),
+  /**
+   * `path` is a folder to look in, and `skill` picks among the skills below it. `refAndPath` is both as a link gives them:
+   * a branch's name may hold slashes, so only the repository can tell where the path begins.
+   */
+  z.object({
+    type: z.literal('git'),
+    url: z.string(),
+    refAndPath: text,
+    ref: text,
+    commit: text,
+    path: text,
+    skill: text,
+  }),
   /** `digest` is `sha256:` and the hex of the downloaded bytes. */
   z.object({ type: z.literal('archive'), url: z.string(), digest: text, path: text, skill: text }),
   /** A lone SKILL.md. */

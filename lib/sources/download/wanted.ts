@@ -7,9 +7,9 @@ import { statOf } from '../../base/files.ts';
 import type { Library } from '../../library/change.ts';
 import { recallLocation, type SkillLocation } from '../location.ts';
 import { addressOf, SCP_FORM } from './address.ts';
-import { type GithubLink, githubLink, githubRepository } from './github-links.ts';
+import { githubLink, githubRepository } from './github-links.ts';
 
-export type WantedGit = Extract<SkillLocation, { type: 'git' }> & GithubLink;
+export type WantedGit = Extract<SkillLocation, { type: 'git' }>;
 export type WantedOnWeb = Exclude<SkillLocation, { type: 'git' }>;
 export type Wanted = WantedGit | WantedOnWeb | { type: 'folder'; folder: string; skill?: string };
 
@@ -29,7 +29,7 @@ const asAddress: Reader = (typed, { config }) => {
   const { shown, protocol } = addressOf(typed);
   if (!protocol.startsWith('http')) return { type: 'git', url: typed };
   if (/\.(?:tar\.gz|tgz|tar|zip|skill)$/i.test(shown)) return { type: 'archive', url: typed };
-  const link = githubLink(config, new URL(typed));
+  const link = githubLink(config.sources, new URL(typed));
   return { type: !link && /\.md$/i.test(shown) ? 'file' : 'git', url: typed, ...link };
 };
 
@@ -43,7 +43,7 @@ const asPath: Reader = (typed, _library, { ref }) => {
 
 const asShorthand: Reader = (typed, { config }) => {
   const [, repository, skill] = /^(\w[\w-]*\/(?!\.+(?:@|$))[\w.-]+)(?:@(.+))?$/.exec(typed) ?? [];
-  return repository ? { type: 'git', url: githubRepository(config, repository), skill } : undefined;
+  return repository ? { type: 'git', url: githubRepository(config.sources, repository), skill } : undefined;
 };
 
 /** The first that knows it wins, so a folder that exists is never taken for `owner/repo`. */

@@ -13,7 +13,7 @@ import { destinationFor, manifestIn } from './destination.ts';
 import type { PackageReport } from './inspect.ts';
 import { hasIntegrity, type Locked, lockedIn } from './lockfile.ts';
 import { installScripts } from './manifest.ts';
-import { PUBLIC_REGISTRY, type Registries } from './registry.ts';
+import { namesPublicRegistry, type Registries } from './registry.ts';
 
 /** Each run of npm may take this many times as long as a search. */
 const PATIENCE = 30;
@@ -61,8 +61,12 @@ function requireApprovedPlan(locked: readonly Locked[], pin: Pin, { all }: Regis
       `Nothing was installed: the registry gave npm a ${pin.spec} whose integrity is not the approved one. Look at the package again before you trust it.`,
     );
   // npm sends what is addressed to the public registry to the one that it was given.
-  const origins = [...all, PUBLIC_REGISTRY].map((registry) => `${new URL(registry).origin}/`);
-  const stray = locked.find(({ resolved }) => resolved && !origins.some((origin) => resolved.startsWith(origin)));
+  const origins = all.map((registry) => new URL(registry).origin);
+  const isApproved = (origin: string): boolean => origins.includes(origin) || namesPublicRegistry(origin);
+  const stray = locked.find(
+    ({ resolved }) =>
+      resolved && !(/^https?:/.test(resolved) && URL.canParse(resolved) && isApproved(new URL(resolved).origin)),
+  );
   if (stray)
     throw new UserError(
       `Nothing was installed: ${oneLine(stray.name)} would come from outside the approved registry. Review it, and install ${pin.spec} yourself if you trust it.`,

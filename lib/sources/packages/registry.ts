@@ -2,7 +2,10 @@
 import { UserError } from '../../base/errors.ts';
 import { npmScript, QUIET_FLAGS } from './npm.ts';
 
-export const PUBLIC_REGISTRY = 'https://registry.npmjs.org';
+/** Whether the text holds an address at npm's own registry, or at Yarn's alias of it. */
+export function namesPublicRegistry(text: string): boolean {
+  return /\/\/registry\.(?:npmjs|yarnpkg)\.(?:org|com)(?:\/|\s*$)/.test(text);
+}
 
 /** Undefined where it is not set, or there is no npm. */
 function npmSetting(key: string): string | undefined {
@@ -32,7 +35,9 @@ function baseUrl(setting: string): string {
 /** With no trailing slash and no credentials. */
 export function npmRegistry(): string {
   const { npm_config_registry: lower, NPM_CONFIG_REGISTRY: upper } = process.env;
-  return baseUrl(lower || upper || npmSetting('registry') || PUBLIC_REGISTRY);
+  const setting = lower || upper || npmSetting('registry');
+  if (!setting) throw new UserError('npm was not found, so its registry is not known. Set npm_config_registry.');
+  return baseUrl(setting);
 }
 
 export interface Registries {

@@ -77,7 +77,9 @@ async function runAdd(what: string, options: Narrowing & FetchOptions & ChangeOp
       ...admitted.findings.map((found) => oneLine(findingText(found, path))),
     );
   const patch = storedSkills(library.project).find((skill) => patchedBy(skill) === name && isLive(skill));
-  const reach = patch ? `, but ${patch.name} is live and points agents at this text` : ', where no agent sees it';
+  const reach = patch
+    ? `, and ${patch.name} is held back until you promote it or mend the patch`
+    : ', where no agent sees it';
   const outcome = [
     `${plan.decisions[0]?.from ? 'Updated' : 'Added'} as a draft in ${path}/${reach}.`,
     nextStep(name, admitted.findings),
