@@ -472,7 +472,7 @@ test('an outside skill is promoted, patched, updated and rolled back, and never 
   repo.git('rm', '-q', 'old.md');
   const commit = repo.push({ 'SKILL.md': skill('notes', { body: 'Sort by date.' }) });
   expect((await add(repo.bare)).stdout).toMatch(/Updated as a draft.*notes-patch is held back/);
-  expect(mirrored()).toEqual([]);
+  expect(box.read('.claude/skills/notes-patch/SKILL.md')).toBe('');
   expect(originOf('notes')).toMatchObject({ commit, status: 'draft' });
   expect([box.read(file), box.read(`${STORE}/notes/old.md`)]).toEqual([expect.stringContaining('Sort by date.'), '']);
 

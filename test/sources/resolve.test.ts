@@ -50,7 +50,7 @@ test('results come in the fixed order, each with its trust and, if it can be fet
   expect(
     ['widget-c7', 'builder', 'widget-pinned', 'widget-tips', 'widget-vendor'].map((name) => locationOf(box, run, name)),
   ).toEqual([
-    { type: 'git', url: `${github}/acme/widget`, ref: 'main', path: 'skills/widget-c7' },
+    { type: 'git', url: `${github}/acme/widget.git`, refAndPath: 'main/skills/widget-c7' },
     { type: 'git', url: `${github}/anthropics/skills`, path: 'skills/builder' },
     { type: 'git', url: `${github}/acme/plugins`, commit: COMMIT, path: 'widget' },
     { type: 'git', url: `${github}/vercel-labs/agent-skills`, skill: 'widget-tips' },
