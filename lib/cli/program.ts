@@ -13,6 +13,7 @@ import { addPause } from './commands/pause.ts';
 import { addRemoval } from './commands/removal.ts';
 import { addScan } from './commands/scan.ts';
 import { addSkills } from './commands/skills/skills.ts';
+import { addSources } from './commands/sources.ts';
 import { addStatus } from './commands/status.ts';
 
 export function createProgram(): Command {
@@ -35,6 +36,7 @@ export function createProgram(): Command {
     addMap,
     addSkills,
     addEval,
+    addSources,
     addDiagnose,
     addApprove,
     addDoctor,

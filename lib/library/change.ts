@@ -57,6 +57,7 @@ export function planChange({ project, config, now }: Library, steps: readonly St
 
   if (steps.length === 0) return { decisions, changes, blocked: [] };
   const all = [...skills.values()];
+  touched.push(...all.filter((skill) => trees.has(patchedBy(skill) ?? '')).map(({ name }) => name));
   const adopted = steps.flatMap((step) => step.adopted ?? []);
   const sync = planSync(project, all, { ...config.skills, acceptsEither: true, only: touched, trees, adopted });
   return {

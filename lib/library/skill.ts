@@ -141,3 +141,8 @@ export function isLive({ status, fields }: Skill): boolean {
 export function patchedBy(skill: Skill): string | undefined {
   return skill.origin ? undefined : ownField(skill, 'patches');
 }
+
+/** Whether the outside skill is as it was when this patch was written. */
+export function isWrittenFor(patch: Skill, base: Skill): boolean {
+  return base.origin?.hash.startsWith(ownField(patch, 'patches-hash') ?? '') ?? false;
+}

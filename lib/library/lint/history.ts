@@ -1,10 +1,10 @@
 // What was true of a skill when it was promoted or written, and no longer is.
 import type { Project } from '../../base/project.ts';
 import { type Decision, readDecisions } from '../decisions.ts';
-import { lineOfKey, ownField } from '../files/skill-text.ts';
+import { lineOfKey } from '../files/skill-text.ts';
 import { contentId, readTree } from '../files/tree.ts';
 import { type Finding, finding } from '../finding.ts';
-import { patchedBy, type Skill } from '../skill.ts';
+import { isWrittenFor, patchedBy, type Skill } from '../skill.ts';
 
 /** A status that a person wrote by hand has no decision behind it, and is taken at its word. */
 export function hasChangedSinceVerified(skill: Skill, decisions: readonly Decision[]): boolean {
@@ -32,7 +32,7 @@ export function historyFindings(project: Project, skills: readonly Skill[]): Map
           'Record a run, and promote it again.',
         ),
       );
-    if (base?.origin && !base.origin.hash.startsWith(ownField(skill, 'patches-hash') ?? ''))
+    if (base?.origin && !isWrittenFor(skill, base))
       findings.push(
         finding(
           'warning',

@@ -9,7 +9,7 @@ import type { Project } from '../../base/project.ts';
 import { PROJECT_COPY, PROJECT_SKILLS } from '../../host/settings.ts';
 import { readTree, type Tree } from '../files/tree.ts';
 import { SKILL_FILE } from '../finding.ts';
-import { isLive, patchedBy, readSkill, type Skill, storeFolder, subfoldersOf } from '../skill.ts';
+import { isLive, isWrittenFor, patchedBy, readSkill, type Skill, storeFolder, subfoldersOf } from '../skill.ts';
 import {
   fullCopyOf,
   isMirror,
@@ -60,7 +60,14 @@ export interface SyncOptions {
 
 /** The host would run a draft, and an outside skill is shown through its patch alone. */
 export function mirroredSkills(skills: readonly Skill[]): Skill[] {
-  const live = skills.filter(isLive);
+  const byName = new Map(skills.map((skill) => [skill.name, skill]));
+  // A patch includes its outside skill, so it waits while that is retired, or is a draft that it was not written for.
+  const mayInclude = (patch: Skill, base: Skill | undefined): boolean =>
+    !!base && (isLive(base) || (base.status === 'draft' && isWrittenFor(patch, base)));
+  const live = skills.filter((skill) => {
+    const base = patchedBy(skill);
+    return isLive(skill) && (base === undefined || mayInclude(skill, byName.get(base)));
+  });
   const patched = new Set(live.map(patchedBy));
   return live.filter(({ name }) => !patched.has(name));
 }
