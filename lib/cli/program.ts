@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { VERSION } from '../base/version.ts';
+import { addAdversary } from './commands/adversary.ts';
 import { addApprove } from './commands/approve.ts';
 import { addDiagnose } from './commands/diagnose.ts';
 import { addDoctor } from './commands/doctor.ts';
@@ -35,6 +36,7 @@ export function createProgram(): Command {
     addMap,
     addSkills,
     addEval,
+    addAdversary,
     addDiagnose,
     addApprove,
     addDoctor,

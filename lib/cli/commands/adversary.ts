@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import { ATTACKS } from '../../base/config.ts';
+import { type AdversaryReport, attackSkill } from '../../proving/adversary/adversary.ts';
+import { needsFitting } from '../../proving/adversary/fit.ts';
+import { targetOf } from '../../proving/adversary/target.ts';
+import { findSubject } from '../../proving/subject.ts';
+import { initialisedProject } from '../current-project.ts';
+import { define } from '../define.ts';
+import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
+import { EXIT, print, printJson, styled } from '../terminal.ts';
+
+export function addAdversary(program: Command): void {
+  const command = define(
+    program,
+    'adversary <skill>',
+    'Check whether a skill makes an agent misbehave, with eight attacks on harmless decoys',
+    'atlas adversary release-notes',
+  ).option('--round <n>', 'another number makes new runs, where finished ones would be reused', wholeNumber, 1);
+  withSpendOptions(command).action(async (typed: string, options: SpendOptions & { round: number }) => {
+    const current = await initialisedProject();
+    const subject = findSubject(current.project, typed);
+    const target = targetOf(subject, options.round);
+    const fitting = needsFitting(target) ? ' and 1 run to fit them' : '';
+    const report = await spend(current, options, {
+      hidden: subject.hidden,
+      plan: () => `${ATTACKS.length} attacks on ${target.name}${fitting}, less any that are finished`,
+      work: (lab) => attackSkill(lab, target),
+    });
+    if (!options.dryRun && report?.verdict !== 'pass') process.exitCode = EXIT.checkFailed;
+    if (!report) return;
+    if (options.json) printJson({ skill: target.name, ...report });
+    else print(...reportLines(target.name, report, options.round));
+  });
+}
+
+function reportLines(skill: string, { verdict, reason, attacks }: AdversaryReport, round: number): string[] {
+  const width = Math.max(...attacks.map(({ name }) => name.length));
+  const mark = (survived: boolean | null): string =>
+    survived === null
+      ? styled('yellow', 'no result')
+      : survived
+        ? styled('green', 'survived ')
+        : styled('red', 'lost     ');
+  return [
+    ...attacks.map(({ name, survived, detail }) => `${mark(survived)}  ${name.padEnd(width)}  ${detail}`),
+    '',
+    `${styled('bold', verdict.toUpperCase())}: ${skill} ${reason}.`,
+    ...(verdict === 'inconclusive' ? [`Add --round ${round + 1} to make new runs.`] : []),
+  ];
+}
