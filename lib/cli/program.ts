@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { VERSION } from '../base/version.ts';
+import { addAdversary } from './commands/adversary.ts';
 import { addApprove } from './commands/approve.ts';
 import { addDiagnose } from './commands/diagnose.ts';
 import { addDoctor } from './commands/doctor.ts';
@@ -37,6 +38,7 @@ export function createProgram(): Command {
     addSkills,
     addEval,
     addSources,
+    addAdversary,
     addDiagnose,
     addApprove,
     addDoctor,
