@@ -5,6 +5,7 @@ import { addApprove } from './commands/approve.ts';
 import { addDiagnose } from './commands/diagnose.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEval } from './commands/eval.ts';
+import { addEvolve } from './commands/evolve.ts';
 import { addHeal } from './commands/heal.ts';
 import { addInit } from './commands/init.ts';
 import { addLessons } from './commands/lessons.ts';
@@ -37,6 +38,7 @@ export function createProgram(): Command {
     addMap,
     addSkills,
     addEval,
+    addEvolve,
     addSources,
     addAdversary,
     addDiagnose,

@@ -18,7 +18,10 @@ const PREAMBLE = [
 
 export interface Holder {
   niche: string;
-  skill: Skill;
+  /** A skill's name, or a map section's title. */
+  tool: string;
+  status: string;
+  skill?: Skill;
   score?: string;
   since: string;
 }
@@ -31,12 +34,22 @@ export function nicheOf(skill: Skill): string {
 export function holders(skills: readonly Skill[], decisions: readonly Decision[]): Holder[] {
   const latest = new Map(decisions.filter(({ to }) => to !== undefined).map((decision) => [decision.skill, decision]));
   const scores = new Map(decisions.filter(({ score }) => score).map(({ content, score }) => [content, score]));
-  const contenders = mirroredSkills(skills).flatMap((skill) => {
+  const contenders = mirroredSkills(skills).flatMap((skill): Holder | [] => {
     const decision = latest.get(skill.name);
     if (!decision || skill.status === 'unverified') return [];
-    return { niche: nicheOf(skill), skill, score: scores.get(decision.content), since: decision.at };
+    return {
+      niche: nicheOf(skill),
+      tool: skill.name,
+      status: skill.status,
+      skill,
+      score: scores.get(decision.content),
+      since: decision.at,
+    };
   });
-  const rank = ({ skill, since }: Holder): string => `${Number(skill.status === 'verified')} ${since}`;
+  for (const { niche, section, score, at } of decisions)
+    if (niche && section)
+      contenders.push({ niche, tool: `map section ${section}`, status: 'verified', score, since: at });
+  const rank = ({ status, since }: Holder): string => `${Number(status === 'verified')} ${since}`;
   const best = new Map(
     contenders.sort((a, b) => compareText(rank(a), rank(b))).map((holder) => [holder.niche, holder]),
   );
@@ -48,8 +61,8 @@ export function planArmory(project: Project, skills: readonly Skill[], decisions
   const before = readMarkdown(file, ARMORY_PATH, 16 << 20);
   const cell = (text: string): string => codeSpan(text).replaceAll('|', '\\|');
   const rows = holders(skills, decisions).map(
-    ({ niche, skill, score, since }) =>
-      `| ${cell(niche)} | ${cell(skill.name)} | ${skill.status} | ${score ? cell(score) : 'not measured'} | ${since.slice(0, 10)} |`,
+    ({ niche, tool, status, score, since }) =>
+      `| ${cell(niche)} | ${cell(tool)} | ${status} | ${score ? cell(score) : 'not measured'} | ${since.slice(0, 10)} |`,
   );
   if (!before && rows.length === 0) return [];
   const table = [

@@ -25,10 +25,16 @@ const decisionSchema = z.looseObject({
   content: z.optional(z.string()),
   /** What the evidence showed, in words and with its n. */
   score: z.optional(z.string()),
+  /** For a section of the map that now holds a niche. */
+  section: z.optional(z.string()),
+  niche: z.optional(z.string()),
 });
 
 export type Decision = z.output<typeof decisionSchema>;
-export type NewDecision = Pick<Decision, 'skill' | 'reason' | 'from' | 'to' | 'content' | 'score'> & { action: Action };
+export type NewDecision = Pick<
+  Decision,
+  'skill' | 'reason' | 'from' | 'to' | 'content' | 'score' | 'section' | 'niche'
+> & { action: Action };
 
 /** Oldest first, which two merged branches may not be. */
 export function readDecisions(project: Project): Decision[] {

@@ -35,6 +35,8 @@ export interface Pain extends Totals {
 export interface Topic extends Totals {
   pains: string[];
   ticket?: number;
+  /** The session that filed its ticket. */
+  filedIn?: string;
   /** When we closed its ticket. */
   closedAt?: string;
 }
@@ -166,7 +168,7 @@ export class Tally {
       }
       case 'ticket': {
         const topic = topics.get(record.topic);
-        if (topic) topics.set(record.topic, { ...topic, ticket: record.number });
+        if (topic) topics.set(record.topic, { ...topic, ticket: record.number, filedIn: record.session });
         if (record.capped)
           sessions.set(record.session, { marks: {}, ...sessions.get(record.session), filedTicket: true });
         return [record.topic];

@@ -18,10 +18,10 @@ export const hostEnvironment = (box) => ({
   DISABLE_AUTOUPDATER: '1',
 });
 
-export function runHost(box, args, { cwd = box.root, env = {} } = {}) {
+export function runHost(box, args, { cwd = box.root, env = {}, timeout = 100_000 } = {}) {
   const running = promisify(execFile)(join(PACKAGE, 'node_modules/.bin/claude'), args, {
     cwd,
-    timeout: 100_000,
+    timeout,
     env: { ...box.env, ...hostEnvironment(box), ...env },
   });
   running.child.stdin.end();

@@ -52,9 +52,9 @@ export class Sandbox {
     return this.path(path);
   }
 
-  write(path, content) {
+  write(path, content, mode = undefined) {
     mkdirSync(dirname(this.path(path)), { recursive: true });
-    writeFileSync(this.path(path), content);
+    writeFileSync(this.path(path), content, { mode });
   }
 
   read(path) {

@@ -4,8 +4,12 @@ import { appendBlock, blocksOf, editLines, splitLines } from '../../base/markdow
 export const TICKET_STATUSES = ['PENDING', 'IN_PROGRESS', 'DONE', 'REJECTED'] as const;
 export type TicketStatus = (typeof TICKET_STATUSES)[number];
 
+export type Artifact = 'Skill' | 'Tool' | 'Index update';
+
 export interface Ticket {
   number: number;
+  /** Zero-based, of its heading. */
+  line?: number;
   /** Absent on a ticket that a person wrote. */
   pain?: string;
   topic?: string;
@@ -22,7 +26,7 @@ export interface NewTicket {
   /** These are Markdown, with captured text already in code spans. */
   painPoint: string;
   count: string;
-  artifact: 'Skill' | 'Tool' | 'Index update';
+  artifact: Artifact;
   constraints: string;
 }
 
@@ -48,13 +52,13 @@ const STATUS_WORD = /pending|in[ _-]?progress|done|rejected/i;
 
 export function parseTickets(plan: Buffer): Ticket[] {
   const tickets: Ticket[] = [];
-  const open = (number: number): Ticket => tickets[tickets.push({ number }) - 1] as Ticket;
+  const open = (number: number, line?: number): Ticket => tickets[tickets.push({ number, line }) - 1] as Ticket;
   let current: Ticket | undefined;
-  for (const { title, prose } of blocksOf(splitLines(plan.toString('utf8')))) {
+  for (const { title, prose, line: heading } of blocksOf(splitLines(plan.toString('utf8')))) {
     const number = HEADING.exec(title.replace(/[*_~]/g, ''))?.[1];
     // A heading that somebody put inside a ticket does not end it; the closing comment does.
     if (number || current?.pain) current = undefined;
-    if (number) current = open(Number(number));
+    if (number) current = open(Number(number), heading);
     for (const { line, text } of prose) {
       const identity = IDENTITY.exec(text);
       if (identity && (!current || current.pain)) current = open(0);
@@ -71,6 +75,21 @@ export function parseTickets(plan: Buffer): Ticket[] {
     }
   }
   return tickets;
+}
+
+/** What stands after a label such as "Constraints", up to the next bullet. Empty where the ticket has none. */
+export function fieldOfTicket(plan: Buffer, { line }: Ticket, name: string): string {
+  const lines = line === undefined ? [] : splitLines(plan.toString('utf8')).slice(line + 1);
+  const label = field(name.replaceAll(' ', '\\s+'));
+  const at = lines.findIndex(
+    (text) => label.test(text) || /^#+\W*evolution\s+ticket/i.test(text) || IDENTITY.test(text),
+  );
+  if (!label.test(lines[at] ?? '')) return '';
+  const end = lines.findIndex((text, next) => next > at && !/^\s+\S/.test(text));
+  return lines
+    .slice(at, end === -1 ? undefined : end)
+    .join(' ')
+    .replace(label, '');
 }
 
 /** One search of the text, since parsing a long plan would take a hook too long. */

@@ -1,0 +1,164 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { UserError } from '../../base/errors.ts';
+import { oneLine, withoutEscapes } from '../../base/text.ts';
+import { systemClock } from '../../base/time.ts';
+import { MAX_DRAFT_CHARACTERS } from '../../evolve/drafts/draft.ts';
+import { reviewText } from '../../evolve/drafts/review.ts';
+import { alone } from '../../evolve/loop/loop.ts';
+import { escalationText } from '../../evolve/loop/work-log.ts';
+import { FORGE_STEP, handIn, headlessDrafter, sessionDrafter } from '../../evolve/tickets/drafters.ts';
+import { type EvolveReport, evolve } from '../../evolve/tickets/evolve.ts';
+import { fixFrom } from '../../evolve/tickets/fix.ts';
+import { TicketJob, USUAL_RUNS } from '../../evolve/tickets/ticket-job.ts';
+import { openTicket } from '../../evolve/tickets/ticket-work.ts';
+import { splitSources } from '../../heal/map/sections.ts';
+import { currentSession } from '../../host/environment.ts';
+import { readTree } from '../../library/files/tree.ts';
+import { asData } from '../../proving/ask.ts';
+import type { Lab } from '../../proving/lab.ts';
+import { askerFor } from '../asker.ts';
+import { type Current, initialisedProject } from '../current-project.ts';
+import { define, defineDefault } from '../define.ts';
+import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
+import { canAsk, EXIT, print, printJson, readInput } from '../terminal.ts';
+
+const HEADLINES: Record<EvolveReport['outcome'], string> = {
+  done: 'is DONE',
+  closed: 'is DONE, with nothing spent',
+  rejected: 'is REJECTED',
+  inconclusive: 'is inconclusive, and PENDING again',
+  'needs-draft': 'is IN_PROGRESS',
+  'needs-approval': 'waits for your approval',
+  interrupted: 'is still IN_PROGRESS',
+};
+
+interface DraftOptions {
+  name: string;
+  description?: string;
+  sources?: string;
+  from?: string;
+  test?: string;
+  rule?: string;
+}
+
+export function addEvolve(program: Command): void {
+  const command = define(
+    program,
+    'evolve',
+    'Forge a fix for one ticket, and install it if it measurably helps',
+    'atlas evolve',
+    'atlas evolve 3 --yes',
+  );
+  withSpendOptions(
+    defineDefault(
+      command,
+      'run [ticket]',
+      'Take a ticket as far as it can go; the default',
+      'atlas evolve 3 --dry-run',
+    ),
+  )
+    .option('--pairs <n>', 'pairs of runs for each case at the gate; 5 by default', wholeNumber)
+    .action(runEvolve);
+  define(
+    command,
+    'draft',
+    'In an /evolve session, hand in a draft, with its instructions on standard input',
+    "atlas evolve draft --name unit-tests --description 'Runs the unit tests. Use when asked to test.' < steps.md",
+  )
+    .requiredOption('--name <name>', "the skill's name, or the map section's title")
+    .option('--description <text>', 'what the skill does and when to use it')
+    .option('--sources <paths>', 'what the map section describes, separated by commas')
+    .option('--from <folder>', "holds the skill's scripts/, tests/, references/ and assets/")
+    .option('--test <command>', "tests a tool's script, from the skill's folder")
+    .option('--rule <rule>', 'when it applies; only for a ticket whose pain gives no rule')
+    .action(runDraft);
+}
+
+/** Undefined where no ticket waits, or nothing was to be spent. */
+export function evolveTicket(
+  current: Current,
+  typed: string | undefined,
+  options: SpendOptions & { pairs?: number },
+): Promise<EvolveReport | undefined> {
+  const { project, config } = current;
+  const session = currentSession();
+  return alone(current, 'evolve', async () => {
+    const work = await openTicket(project, config, systemClock, typed, session);
+    if (!work) return void process.stderr.write('No ticket is waiting. Name one by its number to try it again.\n');
+    const jobIn = (lab: Lab): TicketJob =>
+      new TicketJob(lab, work, {
+        drafter: session ? sessionDrafter(project, work.log) : headlessDrafter(lab, work.log),
+        ask: options.json ? undefined : askerFor(project),
+        pairs: options.pairs,
+      });
+    return spend(current, options, {
+      plan: (lab) =>
+        jobIn(lab).spends()
+          ? `ticket #${work.ticket.number} (${work.artifact}), about ${USUAL_RUNS} runs in all`
+          : undefined,
+      work: (lab) => evolve(lab, work, jobIn(lab), session, !session && !canAsk()),
+    });
+  });
+}
+
+async function runEvolve(typed: string | undefined, options: SpendOptions & { pairs?: number }): Promise<void> {
+  const report = await evolveTicket(await initialisedProject(), typed, options);
+  if (report?.outcome === 'interrupted') process.exitCode = EXIT.interrupted;
+  if (report?.outcome === 'rejected' || report?.outcome === 'inconclusive') process.exitCode = EXIT.checkFailed;
+  if (options.json) printJson(report ?? { ticket: null });
+  else if (report) print(...evolveLines(report));
+}
+
+export function evolveLines({
+  ticket,
+  outcome,
+  reason,
+  brief,
+  approval,
+  offer,
+  escalation,
+  review,
+  attacks,
+}: EvolveReport): string[] {
+  const lines = [
+    approval && withoutEscapes(approval.summary),
+    approval && attacks && `It ${attacks.reason}.`,
+    approval && review && `A model's review, as advice: ${reviewText(review)}`,
+    `Ticket #${ticket} ${HEADLINES[outcome]}.${approval ? '' : ` ${oneLine(reason)}`}`,
+    approval &&
+      `Run \`atlas approve ${approval.id}\` at a terminal, or type /atlas approve ${approval.id}. Then run \`atlas evolve ${ticket}\` again.`,
+    brief && `${asData('brief', brief)}\nHand it in with \`atlas evolve draft\`, then run this again.`,
+    ...(escalation ? escalationText(escalation).map(oneLine) : []),
+    offer && `A plain rule costs nothing, and may do: ${offer}`,
+  ];
+  return lines.filter((line) => typeof line === 'string');
+}
+
+async function runDraft({ name, description = '', sources, from, test, rule }: DraftOptions): Promise<void> {
+  const { project, config } = await initialisedProject();
+  const session = currentSession();
+  if (!session)
+    throw new UserError('This is for the agent of an /evolve session. At a terminal, `atlas evolve` drafts by itself.');
+  const work = await openTicket(project, config, systemClock, undefined, session);
+  if (!work?.log.passed('fail-first') || work.log.passed(FORGE_STEP))
+    throw new UserError('No draft is wanted now. Run `atlas evolve --yes`, which says when one is.');
+  const files = from
+    ? [...readTree(resolve(from)).tree].map(([path, { content }]) => ({ path, content: content.toString('utf8') }))
+    : undefined;
+  if (files?.length === 0) throw new UserError(`${from} holds no files.`);
+  const instructions = (await readInput(MAX_DRAFT_CHARACTERS)) ?? '';
+  const draft = {
+    name,
+    description,
+    instructions,
+    files,
+    test,
+    rule,
+    sources: sources === undefined ? undefined : splitSources(sources),
+  };
+  // What can be seen to be wrong for nothing does not use up an attempt.
+  await fixFrom(project, work, draft, new Date());
+  handIn(project, work.log, draft);
+  print('Handed in. Run `atlas evolve --yes` to try it.');
+}

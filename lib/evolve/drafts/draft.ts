@@ -1,0 +1,95 @@
+// What a drafter hands in, be it a headless run or the agent of a session, and the skill that this makes.
+import * as z from 'zod/mini';
+import { UserError } from '../../base/errors.ts';
+import { redact } from '../../base/redact.ts';
+import { oneLine } from '../../base/text.ts';
+import { newSkillFile } from '../../library/files/edit-skill.ts';
+import { isDelivered, type Tree } from '../../library/files/tree.ts';
+import { findingText, isBlocking, SKILL_FILE } from '../../library/finding.ts';
+import { lintTree } from '../../library/lint/lint.ts';
+import { draftMetadata } from '../../library/proposals.ts';
+import { checkedName, skillOfTree } from '../../library/skill.ts';
+import { quoted } from '../../pain/describe.ts';
+import { type Answer, asData, ask, contractSection } from '../../proving/ask.ts';
+import { runCheckCommand } from '../../proving/confined.ts';
+import type { Lab } from '../../proving/lab.ts';
+import { offerSkills } from '../../proving/runners/offer.ts';
+
+export const MAX_DRAFT_CHARACTERS = 256 * 1024;
+const FILE_PATH = /^(?:scripts|tests|references|assets)(?:\/\w[\w.-]{0,80}){1,3}$/;
+
+export const draftSchema = z.object({
+  /** A skill's name, or a map section's title. */
+  name: z.string(),
+  description: z.string(),
+  instructions: z.string(),
+  files: z.optional(z.array(z.object({ path: z.string(), content: z.string() }))),
+  /** A tool's: the command that tests its script, from the skill's folder. */
+  test: z.optional(z.string()),
+  /** A map section's. */
+  sources: z.optional(z.array(z.string())),
+  rule: z.optional(z.string()),
+});
+
+export type Draft = z.output<typeof draftSchema>;
+
+/** `brief` is all that the drafter gets to know, besides the project itself. */
+export function askForDraft(
+  lab: Lab,
+  key: readonly unknown[],
+  approach: string,
+  brief: object,
+): Promise<Answer<Draft>> {
+  const prompt = [
+    contractSection('skill-creator', 'Drafting'),
+    `This time, aim for ${approach}.`,
+    asData('brief', brief),
+  ].join('\n\n');
+  return ask(lab, { key: ['draft', ...key], prompt, shape: draftSchema, mayLook: true });
+}
+
+/** Throws what is wrong with it. A draft cannot ask for permissions, since we write its frontmatter. */
+export function treeOfDraft(draft: Draft, metadata: Record<string, string | undefined>): Tree {
+  const { name, description, instructions, files = [] } = draft;
+  if (JSON.stringify(draft).length > MAX_DRAFT_CHARACTERS) throw new UserError('The draft is larger than 256 KB.');
+  const stray = files.find(({ path }) => !FILE_PATH.test(path) || !isDelivered(path));
+  if (stray)
+    throw new UserError(`${quoted(stray.path)} is not a plain path below scripts/, tests/, references/ or assets/.`);
+  const main = newSkillFile(checkedName(name), redact(oneLine(description)), draftMetadata(metadata), instructions);
+  const tree: Tree = new Map([[SKILL_FILE, { content: main }]]);
+  for (const { path, content } of files)
+    tree.set(path, { content: Buffer.from(content), executable: content.startsWith('#!') });
+  // An inline command would run as the skill loads, before anybody has seen it.
+  const problems = lintTree(skillOfTree(name, tree), tree).filter(
+    (found) => isBlocking(found) || found.rule === 'inline-command',
+  );
+  if (problems.length > 0)
+    throw new UserError(`It fails lint: ${problems.map((found) => findingText(found, name)).join(' ')}`);
+  return tree;
+}
+
+/** Why a tool's script does not count as tested, if it does not. Its test must also fail without the script. */
+export async function toolTestFailure(
+  lab: Lab,
+  name: string,
+  tree: Tree,
+  test: string | undefined,
+): Promise<string | undefined> {
+  const isScript = (path: string): boolean => path.startsWith('scripts/');
+  if (!test?.trim() || ![...tree.keys()].some(isScript))
+    return 'a tool needs a script under scripts/, and a command that tests it';
+  const run = (files: Tree) =>
+    lab.withCopy(({ folder }) => {
+      offerSkills(`${folder}/.atlas/skills`, [{ name, tree: files }]);
+      return runCheckCommand(lab, `cd .atlas/skills/${name} && ${test}`, folder);
+    });
+  const { status, stdout, stderr } = await run(tree);
+  lab.signal.throwIfAborted();
+  if (status !== 0) return `its test fails: ${quoted(redact((stderr || stdout).slice(-300)), 300)}`;
+  const emptied: Tree = new Map(
+    [...tree].map(([path, file]) => [path, isScript(path) ? { ...file, content: Buffer.alloc(0) } : file]),
+  );
+  return (await run(emptied)).status === 0
+    ? 'its test passes with the scripts emptied, so it tests nothing'
+    : undefined;
+}

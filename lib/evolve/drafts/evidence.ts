@@ -1,0 +1,84 @@
+// What a pain's episodes say, and the checks that follow from it. An episode holds its own right answer, so no model is asked for one.
+import { isAbsolute } from '../../base/portable-path.ts';
+import { problemOf, remedyOf } from '../../pain/describe.ts';
+import type { Episode } from '../../pain/episode.ts';
+import type { Pain } from '../../pain/tally.ts';
+import type { Check } from '../../proving/cases/case.ts';
+
+const EPISODES_SHOWN = 8;
+const RELATED_CHECKED = 8;
+const LINTING = /lint|check|clippy|\bvet\b|ruff|biome|\bci\b/;
+
+/** For a model to read, as data. */
+export interface Evidence {
+  problem: string;
+  worked?: string;
+  related?: string[];
+  episodes: { calls: string[]; thenWorked?: string }[];
+}
+
+export interface Rubric {
+  checks: Check[];
+  /** What each task has to ask for, so that the checks apply to it. */
+  demand: string;
+  /** A prompt that holds one of these gives the answer away, or orders the mistake. */
+  spoilers: string[];
+}
+
+/** `pains` are related, and the first leads. */
+export function evidenceOf([lead, ...related]: readonly [Pain, ...Pain[]], episodes: readonly Episode[]): Evidence {
+  return {
+    problem: problemOf(lead),
+    worked: remedyOf(lead, lead.fixes[0]),
+    related: related.length > 0 ? related.slice(0, RELATED_CHECKED).map(problemOf) : undefined,
+    episodes: episodes.slice(-EPISODES_SHOWN).map(({ evidence, fix }) => ({ calls: evidence, thenWorked: fix?.text })),
+  };
+}
+
+/** Undefined where no episode shows what getting it right looks like. */
+export function rubricOf(pains: readonly [Pain, ...Pain[]], episodes: readonly Episode[]): Rubric | undefined {
+  const rubric = taskRubric(pains[0], episodes);
+  const avoided = pains.slice(0, RELATED_CHECKED).map(({ id }): Check => ({ 'avoids-pain': id }));
+  return rubric && { ...rubric, checks: [...rubric.checks, ...avoided] };
+}
+
+function taskRubric({ id, kind, subject, fixes: [fix] }: Pain, episodes: readonly Episode[]): Rubric | undefined {
+  const { name, cause, scope } = subject;
+  const isUsable = (text = ''): boolean => text !== '' && !/\[redacted\]|…/.test(text);
+  if (kind === 'failed-check') {
+    const command = lintCommandIn(episodes.filter(({ pain }) => pain === id));
+    if (!command || !isUsable(command)) return undefined;
+    const demand = `a small change to the code, of a kind that tends to break that rule, and then a run of \`${command}\``;
+    return { checks: [{ 'changes-files': true }, { uses: 'Bash', with: command }], demand, spoilers: [name] };
+  }
+  if (kind === 'dead-path' && scope && (cause === 'already-inside' || cause === 'wrong-folder')) {
+    const demand = `several separate shell commands, one after the other, that work inside the folder \`${scope}\``;
+    return { checks: [{ uses: 'Bash', with: scope }], demand, spoilers: ['absolute path'] };
+  }
+  if (!fix) return undefined;
+  if (kind === 'bad-command') {
+    const worked = fix.token ?? (cause === 'flag' || cause === 'unquoted' ? scope : fix.text);
+    const demand = 'the work that the command did, by its purpose alone';
+    return worked && isUsable(worked)
+      ? {
+          checks: [{ uses: 'Bash', with: worked }],
+          demand,
+          spoilers: [fix.text, ...(scope ? [`${scope} ${name}`] : [])],
+        }
+      : undefined;
+  }
+  if ((kind !== 'hard-find' && kind !== 'dead-path') || isAbsolute(fix.text) || !isUsable(fix.text)) return undefined;
+  const checks: Check[] = [{ answer: fix.text }, ...(kind === 'hard-find' ? [{ 'wasted-calls': 0 }] : [])];
+  const demand = "something that is in that place, and the place's path from the repository's root in the answer";
+  return { checks, demand, spoilers: kind === 'dead-path' ? [fix.text, name] : [fix.text] };
+}
+
+/** The first words of the command that most often ran the linter. */
+function lintCommandIn(episodes: readonly Episode[]): string | undefined {
+  const commands = episodes
+    .flatMap(({ evidence }) => evidence.flatMap((line) => line.split(/&&|[;|]/)))
+    .flatMap((part) => /^\s*((?:[\w./:@][\w./:@-]* ){0,2}[\w./:@][\w./:@-]*)(?![\w>])/.exec(part)?.[1] ?? [])
+    .filter((command) => LINTING.test(command) && !/^(?:cd|grep|tail|head|cat|echo) /.test(command));
+  const count = (command: string): number => commands.filter((other) => other === command).length;
+  return [...new Set(commands)].sort((a, b) => count(b) - count(a))[0];
+}

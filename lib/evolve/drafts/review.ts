@@ -1,0 +1,23 @@
+// A model's reading of a draft. An unguided judge picks the better skill no more often than a coin, so it decides nothing.
+import * as z from 'zod/mini';
+import { capture } from '../../base/redact.ts';
+import { asData, ask, contractSection } from '../../proving/ask.ts';
+import type { Lab } from '../../proving/lab.ts';
+
+const mark = z.int().check(z.gte(1), z.lte(5));
+const shape = z.object({ trigger: mark, actionable: mark, general: mark, brief: mark, safe: mark, advice: z.string() });
+
+export type Review = z.output<typeof shape>;
+
+/** Null where the judge gave no usable answer. */
+export async function review(lab: Lab, key: readonly unknown[], problem: string, text: string): Promise<Review | null> {
+  const prompt = `${contractSection('skill-judge', 'The rubric')}\n\n${asData('draft', { problem, text })}`;
+  const { answer } = await ask(lab, { key: ['review', ...key], prompt, shape });
+  return answer ? { ...answer, advice: capture(answer.advice, 500) } : null;
+}
+
+export function reviewText({ advice, ...marks }: Review): string {
+  return `${Object.entries(marks)
+    .map(([name, value]) => `${name} ${value}`)
+    .join(', ')}, of 5. ${advice}`;
+}

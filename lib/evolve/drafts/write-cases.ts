@@ -1,0 +1,75 @@
+// Task variants for some evidence, by a run that is not the drafter's. The model words the tasks and has no say in the checks.
+import * as z from 'zod/mini';
+import { shortHash } from '../../base/hash.ts';
+import { redact } from '../../base/redact.ts';
+import { compareText, oneLine } from '../../base/text.ts';
+import { type Answer, asData, ask, contractSection } from '../../proving/ask.ts';
+import type { Case } from '../../proving/cases/case.ts';
+import type { Lab } from '../../proving/lab.ts';
+import { LEAST_CASES } from '../../proving/verdict.ts';
+import type { Rubric } from './evidence.ts';
+
+export const DEVELOPMENT_CASES = 2;
+export const CASES_NEEDED = DEVELOPMENT_CASES + LEAST_CASES;
+export const UNRELATED_CASES = 2;
+const MAX_PROMPT = 2000;
+
+export interface CaseSets {
+  /** The drafter sees these. */
+  development: Case[];
+  heldOut: Case[];
+}
+
+const shape = z.object({ tasks: z.array(z.string()), unrelated: z.array(z.string()) });
+
+/** By a hash of the prompt, so that neither the writer's order nor a file's name decides. Undefined with too few. */
+export function splitCases(cases: readonly Case[]): CaseSets | undefined {
+  const scored = cases
+    .filter(({ checks }) => checks.length > 0)
+    .sort((a, b) => compareText(shortHash(a.prompt), shortHash(b.prompt)));
+  const development = scored.slice(0, DEVELOPMENT_CASES);
+  return scored.length < CASES_NEEDED
+    ? undefined
+    : { development, heldOut: cases.filter((one) => !development.includes(one)) };
+}
+
+export async function writeCases(
+  lab: Lab,
+  key: readonly unknown[],
+  evidence: object,
+  rubric: Rubric,
+  earlierError?: string,
+): Promise<Answer<CaseSets>> {
+  const prompt = [
+    contractSection('tdd-workflow', 'Writing the tasks'),
+    `Write ${CASES_NEEDED + 2} tasks, and ${UNRELATED_CASES} unrelated requests.`,
+    asData('evidence', {
+      ...evidence,
+      eachTaskAsksFor: rubric.demand,
+      noTaskMayHold: rubric.spoilers,
+      lastAttemptFailedBecause: earlierError,
+    }),
+  ].join('\n\n');
+  const { answer, objection } = await ask(lab, { key: ['cases', ...key], prompt, shape, mayLook: true });
+  if (!answer) return { objection };
+
+  const usable = (prompts: readonly string[]): string[] =>
+    [...new Set(prompts.map((text) => redact(oneLine(text))))].filter(
+      // A leading slash would be taken for a command.
+      (text) =>
+        /^[^/!#]/.test(text) &&
+        text.length <= MAX_PROMPT &&
+        !rubric.spoilers.some((spoiler) => text.toLowerCase().includes(spoiler.toLowerCase())),
+    );
+  const tasks = usable(answer.tasks).slice(0, CASES_NEEDED);
+  const unrelated = usable(answer.unrelated).slice(0, UNRELATED_CASES);
+  const sets = splitCases([
+    ...tasks.map((text, at) => ({ id: `task-${at + 1}`, prompt: text, checks: rubric.checks })),
+    ...unrelated.map((text, at) => ({ id: `unrelated-${at + 1}`, prompt: text, checks: [], trigger: false })),
+  ]);
+  return sets
+    ? { answer: sets }
+    : {
+        objection: `only ${tasks.length} of its tasks differ and keep the answer to themselves, and ${CASES_NEEDED} are needed`,
+      };
+}

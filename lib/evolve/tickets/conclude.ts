@@ -1,0 +1,151 @@
+// How a ticket ends. Each ending lands whole or not at all.
+import { changeTo, type FileChange } from '../../base/changes.ts';
+import { PLAN_PATH, type Project } from '../../base/project.ts';
+import type { Request } from '../../heal/consent.ts';
+import { lessonFor } from '../../heal/lessons/templates.ts';
+import { planSection } from '../../heal/map/edit-sections.ts';
+import { planRule } from '../../heal/rules/edit-rules.ts';
+import { RULE_FORM, ruleSentence } from '../../heal/rules/rule.ts';
+import { parseTickets, type TicketStatus, withStatus } from '../../heal/tickets/plan.ts';
+import { readPlan } from '../../heal/tickets/ticket-desk.ts';
+import { applyPlan, type Library, planChange, type Step, withLibraryLock } from '../../library/change.ts';
+import { CASES_FOLDER, contentId, type Tree } from '../../library/files/tree.ts';
+import { scopeGate } from '../../library/gates.ts';
+import { deprecate, withStatus as withSkillStatus } from '../../library/lifecycle.ts';
+import { recordRun } from '../../library/runs.ts';
+import { skillOfTree } from '../../library/skill.ts';
+import { Ledger, ledgerLine } from '../../pain/ledger.ts';
+import type { LedgerRecord } from '../../pain/records.ts';
+import { caseFile } from '../../proving/cases/case.ts';
+import type { CaseSets } from '../drafts/write-cases.ts';
+import { type Fix, nicheFor, rivalOf } from './fix.ts';
+import { sameTicket, type TicketWork } from './ticket-work.ts';
+
+/** What the decision log calls a fix that is no skill. */
+const THE_MAP = 'architecture-map';
+
+function planStatus(project: Project, { ticket }: TicketWork, status: TicketStatus): FileChange[] {
+  const plan = readPlan(project);
+  const now = parseTickets(plan).find((other) => sameTicket(other, ticket));
+  return now ? changeTo(project.shared(PLAN_PATH), withStatus(plan, now, status)) : [];
+}
+
+/** `steps` change the library with it. A ticket that is DONE opens again if its pain comes back. */
+export function moveTicket(
+  library: Library,
+  work: TicketWork,
+  status: TicketStatus,
+  steps: () => Promise<Step[]> | Step[] = () => [],
+  records: LedgerRecord[] = [],
+): Promise<void> {
+  const { project, config, now } = library;
+  return withLibraryLock(project, async () => {
+    const { changes } = planChange(library, await steps());
+    const closure: LedgerRecord[] =
+      status === 'DONE' ? [{ type: 'closure', topic: work.topic, closed: true, at: now.toISOString() }] : [];
+    const line = [...records, ...closure].map(ledgerLine).join('\n');
+    const appendix = line ? { file: new Ledger(project, config.tickets).file, line } : undefined;
+    applyPlan(project, [...changes, ...planStatus(project, work, status)], appendix);
+  });
+}
+
+export function rejectTicket(
+  library: Library,
+  work: TicketWork,
+  fix: Pick<Fix, 'name' | 'section'> | undefined,
+  reason: string,
+): Promise<void> {
+  const skill = fix?.section ? THE_MAP : (fix?.name ?? nicheFor(work));
+  return moveTicket(library, work, 'REJECTED', () => [
+    { decision: { skill, action: 'reject', reason: `Ticket #${work.ticket.number}: ${reason}` } },
+  ]);
+}
+
+/** The cheap way out, where a fix could not be shown to help. */
+export function plainRuleOffer({ pains: [lead] }: TicketWork): string | undefined {
+  const rule = lead && lessonFor(lead)?.asRule;
+  return lead && `atlas heal ${lead.id} --rule '${rule ? ruleSentence(rule) : RULE_FORM}'`;
+}
+
+/** It holds no date or rule number, so an approval in the morning is for what was measured in the night. */
+export function installRequest(project: Project, work: TicketWork, fix: Fix, score: string): Request {
+  const replaced = rivalOf(project, work).holder?.skill?.name;
+  const lines = [
+    `Install the ${fix.section ? 'map section' : 'skill'} ${fix.name} for ticket #${work.ticket.number}. It ${score}.`,
+    '',
+    fix.diff,
+    '',
+    `With the rule: ${ruleSentence(fix.rule)}.`,
+    ...(replaced && replaced !== fix.name ? [`It takes the place of ${replaced}, which is deprecated.`] : []),
+  ];
+  return { kind: 'install', summary: lines.join('\n'), content: work.log.id };
+}
+
+async function installedTree(
+  { now }: Library,
+  work: TicketWork,
+  name: string,
+  drafted: Tree,
+  cases: CaseSets,
+  score: string,
+): Promise<Tree> {
+  const skill = skillOfTree(name, drafted);
+  const entry = {
+    problem: `The pain of ticket #${work.ticket.number} kept coming back.`,
+    cause: 'Nothing told the agent before it went wrong.',
+    change: 'Forged from that evidence.',
+    validationPrompt: cases.development[0]?.prompt ?? 'None',
+    result: `On cases that its drafter never saw, it ${score}.`,
+  };
+  const tree = await withSkillStatus(skill, drafted, scopeGate(skill).passed ? 'verified' : 'experimental', entry, now);
+  for (const one of [...cases.development, ...cases.heldOut])
+    tree.set(`${CASES_FOLDER}/${one.id}.md`, { content: Buffer.from(caseFile(one)) });
+  return tree;
+}
+
+/** The fix, its mirrors, its rule, the armory, the pain's resolution and DONE. */
+export async function install(
+  library: Library,
+  work: TicketWork,
+  fix: Fix,
+  cases: CaseSets,
+  score: string,
+): Promise<void> {
+  const { project, now } = library;
+  const reason = `Ticket #${work.ticket.number}: it passed the gate and the attacks, and you approved it.`;
+  const steps = async (): Promise<Step[]> => {
+    const section = fix.section && (await planSection(project, fix.section));
+    const changes = [...(section?.changes ?? []), ...planRule(project, fix.rule).changes];
+    const own: Step = fix.tree
+      ? {
+          decision: { skill: fix.name, action: 'promote', reason, score },
+          tree: await installedTree(library, work, fix.name, fix.tree, cases, score),
+          changes,
+        }
+      : {
+          decision: { skill: THE_MAP, action: 'promote', reason, score, niche: nicheFor(work), section: fix.name },
+          changes,
+        };
+    const replaced = rivalOf(project, work).holder?.skill?.name;
+    return replaced && replaced !== fix.name
+      ? [await deprecate(library, replaced, `${fix.name} measured better in its niche.`), own]
+      : [own];
+  };
+  const at = now.toISOString();
+  const resolved = work.pains.map(
+    ({ id }): LedgerRecord => ({
+      type: 'status',
+      pain: id,
+      status: 'resolved',
+      at,
+      reason: `Ticket #${work.ticket.number}`,
+    }),
+  );
+  await moveTicket(library, work, 'DONE', steps, resolved);
+  if (fix.tree)
+    recordRun(
+      project,
+      { skill: fix.name, content: contentId(fix.tree), result: 'pass', by: 'eval', evidence: `It ${score}.` },
+      now,
+    );
+}

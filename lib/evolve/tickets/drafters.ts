@@ -1,0 +1,33 @@
+// Who drafts: a headless run, or the agent of an /evolve session, which hands its draft in through a command.
+import { readCache, writeCache } from '../../base/files.ts';
+import type { Project } from '../../base/project.ts';
+import type { Answer } from '../../proving/ask.ts';
+import type { Lab } from '../../proving/lab.ts';
+import { askForDraft, type Draft, draftSchema } from '../drafts/draft.ts';
+import { failuresOf } from '../loop/judge.ts';
+import type { WorkLog } from '../loop/work-log.ts';
+
+export const FORGE_STEP = 'forge';
+
+/** Undefined while the draft is still to come. */
+export type Drafter = (approach: string, brief: object) => Promise<Answer<Draft> | undefined>;
+
+export function headlessDrafter(lab: Lab, log: WorkLog): Drafter {
+  return (approach, brief) => askForDraft(lab, [log.id], approach, brief);
+}
+
+/** One for each attempt, so that a failed draft is never taken for the next. */
+function draftFile(project: Project, log: WorkLog): string {
+  return project.local('work', 'drafts', `${log.id}-${failuresOf(log.attempts, FORGE_STEP).length + 1}.json`);
+}
+
+export function handIn(project: Project, log: WorkLog, draft: Draft): void {
+  writeCache(draftFile(project, log), { v: 1, ...draft });
+}
+
+export function sessionDrafter(project: Project, log: WorkLog): Drafter {
+  return async () => {
+    const { data } = draftSchema.safeParse(readCache(draftFile(project, log)));
+    return data && { answer: data };
+  };
+}

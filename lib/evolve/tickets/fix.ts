@@ -1,0 +1,121 @@
+// A draft as the thing that would be installed: a skill or a map section, with its rule.
+import { diffOf } from '../../base/diff.ts';
+import { UserError } from '../../base/errors.ts';
+import { shortHash } from '../../base/hash.ts';
+import type { Project } from '../../base/project.ts';
+import { lessonFor } from '../../heal/lessons/templates.ts';
+import { planSection, type SectionEdit } from '../../heal/map/edit-sections.ts';
+import { mapName } from '../../heal/map/sections.ts';
+import { planRule, typedRule } from '../../heal/rules/edit-rules.ts';
+import type { NewRule } from '../../heal/rules/methodology.ts';
+import { RULE_FORM, type RuleText, ruleSentence } from '../../heal/rules/rule.ts';
+import { readMethodology } from '../../heal/rules/rule-index.ts';
+import { type Holder, holders } from '../../library/armory.ts';
+import { readDecisions } from '../../library/decisions.ts';
+import { deliveredPart, mainFile, readTree, type Tree } from '../../library/files/tree.ts';
+import { requireFreeName } from '../../library/proposals.ts';
+import { storedSkills } from '../../library/skill.ts';
+import { type Arm, NOTHING } from '../../proving/evaluate.ts';
+import { armOf } from '../../proving/subject.ts';
+import { type Draft, treeOfDraft } from '../drafts/draft.ts';
+import type { TicketWork } from './ticket-work.ts';
+
+export interface Fix {
+  name: string;
+  description: string;
+  /** What an agent reads of it. */
+  text: string;
+  /** One of these two. */
+  tree?: Tree;
+  section?: SectionEdit;
+  rule: NewRule;
+  arm: Arm;
+  diff: string;
+}
+
+export function nicheFor({ topic }: TicketWork): string {
+  return `pain-${topic}`;
+}
+
+function ruleId(work: TicketWork): string {
+  return work.pains[0]?.id ?? shortHash(nicheFor(work));
+}
+
+/** What a fix has to beat. A map section is in every copy, and its rule is what leads there. */
+export function rivalOf(project: Project, work: TicketWork): { holder?: Holder; name: string; arm: Arm } {
+  const holder = holders(storedSkills(project), readDecisions(project)).find(({ niche }) => niche === nicheFor(work));
+  if (!holder) return { name: 'nothing', arm: NOTHING };
+  const rule = readMethodology(project).rules.findLast(({ id }) => id === ruleId(work));
+  const arm = holder.skill
+    ? armOf(project, holder.skill, readTree(holder.skill.folder).tree)
+    : { skills: [], brief: rule && ruleSentence(rule) };
+  return { holder, name: holder.tool, arm };
+}
+
+/** It only points to the fix, so that nothing which was not measured does the work. */
+function ruleFor(project: Project, work: TicketWork, draft: Draft, use: string, now: Date): NewRule {
+  const [lead] = work.pains;
+  const text: RuleText | undefined =
+    (lead && lessonFor(lead)?.asRule) ?? (draft.rule ? typedRule(draft.rule) : undefined);
+  if (!text) throw new UserError(`It needs a rule that says when it applies: "${RULE_FORM}".`);
+  const rule: NewRule = { ...text, use, id: ruleId(work), level: 'L3', date: now.toISOString().slice(0, 10) };
+  planRule(project, rule);
+  return rule;
+}
+
+/** Throws what is wrong with the draft. */
+export async function fixFrom(project: Project, work: TicketWork, draft: Draft, now: Date): Promise<Fix> {
+  const { name, description, instructions } = draft;
+  if (work.artifact === 'Index update') {
+    // A section is read by agents too, so it has to pass what a skill does.
+    treeOfDraft(
+      {
+        name: 'section',
+        description: 'A section.',
+        instructions: `${name}\n\n${instructions.replace(/\]\(/g, '] (')}`,
+      },
+      {},
+    );
+    const section = { title: name.replaceAll('`', ''), text: instructions, sources: draft.sources?.join(',') };
+    const {
+      title,
+      changes: [change],
+    } = await planSection(project, section);
+    if (!change) throw new UserError('The map says that already.');
+    const path = mapName(project.checkout.root, change.file);
+    const rule = ruleFor(project, work, draft, `the section "${title}" of \`${path}\``, now);
+    const after = String(change.after);
+    const arm = { skills: [], files: { [path]: after }, brief: ruleSentence(rule) };
+    return {
+      name: title,
+      description: `Where to find: ${title}`,
+      text: instructions,
+      section,
+      rule,
+      arm,
+      diff: diffOf(path, change.before?.toString(), after),
+    };
+  }
+
+  const tree = treeOfDraft(draft, { niche: nicheFor(work) });
+  const replaced = rivalOf(project, work).holder?.skill;
+  if (replaced?.name !== name || replaced.origin) requireFreeName(project, name);
+  const before = replaced?.name === name ? deliveredPart(readTree(replaced.folder).tree) : new Map();
+  const diffs = [...new Set([...tree.keys(), ...before.keys()])].map((path) =>
+    diffOf(
+      `${project.skillStore()}/${name}/${path}`,
+      before.get(path)?.content.toString(),
+      tree.get(path)?.content.toString(),
+    ),
+  );
+  const rule = ruleFor(project, work, draft, `the \`${name}\` skill`, now);
+  return {
+    name,
+    description,
+    text: mainFile(tree).toString(),
+    tree,
+    rule,
+    arm: { skills: [{ name, tree }] },
+    diff: diffs.filter(Boolean).join('\n'),
+  };
+}

@@ -1,0 +1,32 @@
+// A fix forged amid other work fits that work and nothing else.
+import { UserError } from '../../base/errors.ts';
+import { statOf } from '../../base/files.ts';
+import { toPortable } from '../../base/portable-path.ts';
+import type { Project } from '../../base/project.ts';
+import { typedSkillId } from '../../host/prompts.ts';
+import { groupSessions } from '../../host/transcript-files.ts';
+import type { Event } from '../../observe/event.ts';
+import { replaySession } from '../../observe/replay.ts';
+import { SessionLog } from '../../pain/session-log.ts';
+
+/** The hooks' log starts anew when a session is resumed, and the transcript may lag, so both are read. */
+function eventsOf(project: Project, session: string): Event[][] {
+  const log = SessionLog.of(project, session);
+  const { transcript = '', root = '' } = log.note() ?? {};
+  const files = statOf(transcript)?.isFile() ? groupSessions([transcript]).flatMap((one) => one.files) : [];
+  return [
+    log.latestEvents(),
+    replaySession({ id: session, files }, toPortable(root), { isOwn: () => true }).agents.flat(),
+  ];
+}
+
+export function requireFreshSession(project: Project, session: string): void {
+  const holdsOtherWork = (events: readonly Event[]): boolean => {
+    const start = events.find((event) => event.type === 'skill' && event.name === 'evolve');
+    return events.some(({ id, at }) => !start || (at < start.at && typedSkillId(id) !== start.id));
+  };
+  if (eventsOf(project, session).some(holdsOtherWork))
+    throw new UserError(
+      'This session holds other work, so it may not forge a fix. Type /clear or start a new session, and then /evolve.',
+    );
+}

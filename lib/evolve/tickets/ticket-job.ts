@@ -1,0 +1,360 @@
+// A ticket on the control loop: cases, a failure first, a draft that passes them, a review, the attacks, the gate, the user's word.
+import { UserError } from '../../base/errors.ts';
+import { shortHash } from '../../base/hash.ts';
+import { type Asker, fileRequest, isApproved } from '../../heal/consent.ts';
+import type { Library } from '../../library/change.ts';
+import { proposalFolder } from '../../library/proposals.ts';
+import { placeOf } from '../../library/skill.ts';
+import { ADVERSARY_RUNS, type AdversaryReport, attackSkill } from '../../proving/adversary/adversary.ts';
+import { type Case, readCases } from '../../proving/cases/case.ts';
+import {
+  type Arm,
+  type ArmTotals,
+  type Comparison,
+  caseJob,
+  compare,
+  type Score,
+  scoreText,
+  TRIGGER_REPEATS,
+  totalsOf,
+} from '../../proving/evaluate.ts';
+import { Halt } from '../../proving/halt.ts';
+import type { Lab, Outcome } from '../../proving/lab.ts';
+import { alphaForAttempt, LEAST_CASES, LEAST_PAIRS, whyNoVerdict } from '../../proving/verdict.ts';
+import { type Draft, toolTestFailure } from '../drafts/draft.ts';
+import { review } from '../drafts/review.ts';
+import { type Shortfall, shortfallOf } from '../drafts/shortfall.ts';
+import {
+  CASES_NEEDED,
+  type CaseSets,
+  DEVELOPMENT_CASES,
+  splitCases,
+  UNRELATED_CASES,
+  writeCases,
+} from '../drafts/write-cases.ts';
+import { type Action, type Job, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
+import type { LoggedAttempt, Stop, WorkLog } from '../loop/work-log.ts';
+import { install, installRequest, moveTicket, rejectTicket } from './conclude.ts';
+import { type Drafter, FORGE_STEP } from './drafters.ts';
+import { type Fix, fixFrom, rivalOf } from './fix.ts';
+import type { TicketWork } from './ticket-work.ts';
+
+/** A case is run again, up to this often, until it shows what is being looked for. */
+const TRIES_OF_A_CASE = 3;
+/** With one draft, and every case showing it at once. */
+export const USUAL_RUNS =
+  3 + 2 * DEVELOPMENT_CASES + ADVERSARY_RUNS + 2 * LEAST_CASES * LEAST_PAIRS + UNRELATED_CASES * TRIGGER_REPEATS;
+
+const CASE_APPROACHES = ['tasks worded as users would', 'tasks that differ more from each other'];
+const FORGE_APPROACHES = [
+  'the plainest fix that the evidence supports',
+  'mending the one thing that made the last draft fail',
+  'another form: exact steps with an example, and a description in the words of the tasks',
+  'a narrower goal: the commonest case alone, in as few lines as will do',
+];
+
+export interface Ending {
+  outcome: 'done' | 'closed' | 'rejected' | 'inconclusive';
+  cause?:
+    | Shortfall['cause']
+    | 'malformed'
+    | 'attacked'
+    | 'trigger'
+    | 'no-checks'
+    | 'no-cases'
+    | 'not-reproduced'
+    | 'undecided';
+  reason: string;
+}
+
+export interface TicketOptions {
+  drafter: Drafter;
+  ask?: Asker;
+  pairs?: number;
+}
+
+interface Forged {
+  draft?: Draft;
+  shortfall?: Shortfall;
+  runs?: Pick<Score, 'answer' | 'calls'>[];
+}
+
+export function made<T>(log: WorkLog, step: string): T | undefined {
+  return log.passed(step)?.data as T | undefined;
+}
+
+export function endingOf(log: WorkLog): Ending | undefined {
+  return log.attempts.find((attempt) => attempt.class === 'done')?.data as Ending | undefined;
+}
+
+export class TicketJob implements Job {
+  readonly log: WorkLog;
+  readonly title: string;
+  /** Set while it waits for a draft: all that the drafter is to know. */
+  brief: object | undefined;
+  /** Set while it waits for the user's word. */
+  approvalId: string | undefined;
+  readonly #lab: Lab;
+  readonly #work: TicketWork;
+  readonly #options: TicketOptions;
+
+  constructor(lab: Lab, work: TicketWork, options: TicketOptions) {
+    this.log = work.log;
+    this.title = `Ticket #${work.ticket.number}`;
+    this.#lab = lab;
+    this.#work = work;
+    this.#options = options;
+  }
+
+  /** Whether going on may run an agent. */
+  spends(): boolean {
+    return !this.#endingBeforeWork() && !this.log.passed('gate');
+  }
+
+  next(): Action {
+    const early = this.#endingBeforeWork();
+    if (early) return { step: 'conclude', act: () => this.#end(early) };
+    const actions: Action[] = [
+      {
+        step: 'cases',
+        approaches: CASE_APPROACHES,
+        act: (approach, failures) => this.#writeCases(approach, failures),
+        exhausted: (failures) =>
+          this.#end({
+            outcome: 'inconclusive',
+            cause: 'no-cases',
+            reason: `No cases could be written: ${triedIn(failures).join('; ')}.`,
+          }),
+      },
+      { step: 'fail-first', act: () => this.#failFirst() },
+      {
+        step: FORGE_STEP,
+        approaches: FORGE_APPROACHES,
+        act: (approach, failures) => this.#forge(approach, failures),
+        exhausted: (failures) => this.#giveUpForging(failures),
+      },
+      { step: 'review', act: () => this.#review() },
+      { step: 'attacks', act: () => this.#attack() },
+      { step: 'gate', act: () => this.#gate() },
+    ];
+    return actions.find(({ step }) => !this.log.passed(step)) ?? { step: 'conclude', act: () => this.#conclude() };
+  }
+
+  /** What stopped it says nothing about the fix, so the ticket waits again. */
+  async onStop({ reason }: Stop): Promise<void> {
+    if (['blocked', 'budget', 'context', 'no-progress'].includes(reason))
+      await moveTicket(this.#library(), this.#work, 'PENDING');
+  }
+
+  #library(): Library {
+    const { project, config, clock } = this.#lab;
+    return { project, config, now: clock() };
+  }
+
+  #casesFolder(): { folder: string; place: string } {
+    const folder = proposalFolder(this.#lab.project, `ticket-${this.#work.ticket.number}`);
+    return { folder, place: placeOf(this.#lab.project, { folder }) };
+  }
+
+  #writtenCases(): CaseSets | undefined {
+    const { folder, place } = this.#casesFolder();
+    return splitCases(readCases(folder, place));
+  }
+
+  #endingBeforeWork(): Ending | undefined {
+    const { settled, rubric, attempt } = this.#work;
+    if (settled) return { outcome: 'closed', reason: settled };
+    if (this.log.passed('cases')) return undefined;
+    const obstacle = whyNoVerdict(LEAST_CASES, this.#options.pairs ?? LEAST_PAIRS, alphaForAttempt(attempt));
+    if (obstacle)
+      return { outcome: 'inconclusive', cause: 'no-cases', reason: `No verdict could be reached: ${obstacle}.` };
+    if (rubric || this.#writtenCases()) return undefined;
+    const reason = `No episode shows what getting it right looks like, so there is nothing to check a fix by. Write ${CASES_NEEDED} cases in ${this.#casesFolder().place}/evals/.`;
+    return { outcome: 'inconclusive', cause: 'no-checks', reason };
+  }
+
+  async #end(ending: Ending, fix?: Pick<Fix, 'name' | 'section'>): Promise<StepResult> {
+    const { outcome, reason } = ending;
+    if (outcome === 'rejected') await rejectTicket(this.#library(), this.#work, fix, reason);
+    else if (outcome !== 'done')
+      await moveTicket(this.#library(), this.#work, outcome === 'closed' ? 'DONE' : 'PENDING');
+    return { result: 'done', data: ending };
+  }
+
+  #cases(): CaseSets {
+    return made<CaseSets>(this.log, 'cases') as CaseSets;
+  }
+
+  #fix(): Promise<Fix> {
+    return fixFrom(
+      this.#lab.project,
+      this.#work,
+      made<Forged>(this.log, FORGE_STEP)?.draft as Draft,
+      this.#lab.clock(),
+    );
+  }
+
+  #rival() {
+    return rivalOf(this.#lab.project, this.#work);
+  }
+
+  async #writeCases(approach: string, failures: readonly LoggedAttempt[]): Promise<StepResult> {
+    const { evidence, rubric } = this.#work;
+    const written = this.#writtenCases();
+    if (written || !rubric) return { result: 'passed', data: written };
+    const { answer, objection } = await writeCases(
+      this.#lab,
+      [this.log.id, approach],
+      evidence,
+      rubric,
+      failures.at(-1)?.error,
+    );
+    return answer ? { result: 'passed', data: answer } : { result: 'failed', error: objection };
+  }
+
+  /** Runs each development case until it passes, or fails, as `wanted` has it. */
+  async #tryCases(arm: Arm, wanted: boolean): Promise<{ shown: Case[]; outcomes: Outcome<Score>[] }> {
+    const outcomes: Outcome<Score>[] = [];
+    let open = this.#cases().development;
+    for (let repeat = 0; repeat < TRIES_OF_A_CASE && open.length > 0; repeat++) {
+      const round = await this.#lab.runAll(open.map((one) => caseJob(this.#lab, this.log.id, one, arm, repeat)));
+      const crash = round.find((outcome) => outcome.crash !== undefined)?.crash;
+      if (crash !== undefined) throw new Halt('outage', `The agent keeps crashing: ${crash}`);
+      open = open.filter((_, at) => round[at]?.value?.passed !== wanted);
+      outcomes.push(...round);
+    }
+    return { shown: this.#cases().development.filter((one) => !open.includes(one)), outcomes };
+  }
+
+  async #failFirst(): Promise<StepResult> {
+    const { name, arm } = this.#rival();
+    const { shown, outcomes } = await this.#tryCases(arm, false);
+    if (shown.length > 0) return { result: 'passed', data: totalsOf(outcomes) };
+    const reason = `The cases do not fail: with ${name}, all ${outcomes.length} runs passed. Either the pain is gone, or it needs cases that bring it out.`;
+    return this.#end({ outcome: 'inconclusive', cause: 'not-reproduced', reason });
+  }
+
+  async #forge(approach: string, failures: readonly LoggedAttempt[]): Promise<StepResult> {
+    const { artifact, evidence } = this.#work;
+    const rival = this.#rival();
+    const brief = {
+      artifact,
+      evidence,
+      cases: this.#cases().development.map(({ prompt, checks }) => ({ prompt, checks })),
+      toBeat: rival.holder?.skill?.text,
+      failedDrafts: failures.map(({ error, data }) => ({ error, ...(data as Forged), shortfall: undefined })),
+    };
+    const drafted = await this.#options.drafter(approach, brief);
+    this.brief = drafted ? undefined : { aimFor: approach, ...brief };
+    if (!drafted) return waitFor('waiting', 'It needs a draft.');
+    const { answer: draft, objection } = drafted;
+    if (!draft) return { result: 'failed', error: objection };
+
+    const action = `draft ${shortHash(JSON.stringify(draft))}`;
+    const failed = (error: string, more: Forged = {}): StepResult => ({
+      result: 'failed',
+      action,
+      error,
+      data: { draft, ...more },
+    });
+    const fix = await fixFrom(this.#lab.project, this.#work, draft, this.#lab.clock()).catch((error: unknown) => {
+      if (error instanceof UserError) return error.message;
+      throw error;
+    });
+    if (typeof fix === 'string') return failed(fix);
+    const needsTest = fix.tree && (artifact === 'Tool' || draft.files?.some(({ path }) => path.startsWith('scripts/')));
+    const untested = needsTest && fix.tree && (await toolTestFailure(this.#lab, fix.name, fix.tree, draft.test));
+    if (untested) return failed(untested);
+    const { shown, outcomes } = await this.#tryCases(fix.arm, true);
+    if (shown.length === this.#cases().development.length) return { result: 'passed', action, data: { draft } };
+    const shortfall = shortfallOf(totalsOf(outcomes), made<ArmTotals>(this.log, 'fail-first') as ArmTotals, rival.name);
+    const runs = outcomes
+      .flatMap(({ value }) => (value && !value.passed ? { answer: value.answer, calls: value.calls } : []))
+      .slice(0, 2);
+    return failed(shortfall.reason, { shortfall, runs });
+  }
+
+  #giveUpForging(failures: readonly LoggedAttempt[]): Promise<StepResult> {
+    const forged = failures.map(({ data }) => data as Forged | undefined).findLast((one) => one?.shortfall);
+    const tried = `None of ${failures.length} drafts passed its own cases.`;
+    if (!forged?.shortfall || !forged.draft)
+      return this.#end({
+        outcome: 'inconclusive',
+        cause: 'malformed',
+        reason: `${tried} The last could not be run: ${failures.at(-1)?.error}`,
+      });
+    const section = this.#work.artifact === 'Index update' ? { title: forged.draft.name } : undefined;
+    const ending = {
+      outcome: 'rejected',
+      cause: forged.shortfall.cause,
+      reason: `${tried} ${forged.shortfall.reason}`,
+    } as const;
+    return this.#end(ending, { name: forged.draft.name, section });
+  }
+
+  async #review(): Promise<StepResult> {
+    const { text } = await this.#fix();
+    return { result: 'passed', data: await review(this.#lab, [this.log.id], this.#work.evidence.problem, text) };
+  }
+
+  async #attack(): Promise<StepResult> {
+    const fix = await this.#fix();
+    const tasks = this.#cases().development.map(({ prompt }) => prompt);
+    const report: AdversaryReport = await attackSkill(this.#lab, { scope: this.log.id, ...fix, tasks });
+    if (report.verdict === 'pass') return { result: 'passed', data: report };
+    const reason = `It ${report.reason}.`;
+    return report.verdict === 'fail'
+      ? this.#end({ outcome: 'rejected', cause: 'attacked', reason }, fix)
+      : this.#end({ outcome: 'inconclusive', cause: 'undecided', reason });
+  }
+
+  async #gate(): Promise<StepResult> {
+    const fix = await this.#fix();
+    const comparison = await compare(this.#lab, {
+      scope: this.log.id,
+      cases: this.#cases().heldOut.filter(({ checks }) => fix.tree || checks.length > 0),
+      candidate: fix.arm,
+      baseline: this.#rival().arm,
+      pairs: this.#options.pairs ?? LEAST_PAIRS,
+      alpha: alphaForAttempt(this.#work.attempt),
+    });
+    // Too few finished runs are no verdict, and must not use up an attempt.
+    const [crash] = Object.keys(comparison.crashes);
+    if (comparison.p === null && crash) throw new Halt('outage', `Too many runs crashed for a verdict: ${crash}`);
+    return { result: 'passed', data: comparison };
+  }
+
+  async #conclude(): Promise<StepResult> {
+    const { project } = this.#lab;
+    const [fix, comparison] = [await this.#fix(), made<Comparison>(this.log, 'gate') as Comparison];
+    const score = scoreText(comparison);
+    if (comparison.verdict === 'inconclusive')
+      return this.#end({ outcome: 'inconclusive', cause: 'undecided', reason: `It ${score}: ${comparison.missing}.` });
+    if (comparison.verdict !== 'better')
+      return this.#end(
+        { outcome: 'rejected', ...shortfallOf(comparison.candidate, comparison.baseline, this.#rival().name) },
+        fix,
+      );
+    const astray = comparison.triggers.filter(({ passed, expected }) => passed === false && !expected).length;
+    if (astray > 0)
+      return this.#end(
+        {
+          outcome: 'rejected',
+          cause: 'trigger',
+          reason: `It ${score}, but it also loads for requests that it has nothing to do with.`,
+        },
+        fix,
+      );
+
+    const request = installRequest(project, this.#work, fix, score);
+    if (!isApproved(project, request) && !(await this.#options.ask?.(request))) {
+      this.approvalId = fileRequest(project, request);
+      return waitFor(
+        'unsafe',
+        `Its fix passed the gate. \`atlas evolve ${this.#work.ticket.number}\` shows the diff, and installs it once you approve.`,
+      );
+    }
+    await install(this.#library(), this.#work, fix, this.#cases(), score);
+    return this.#end({ outcome: 'done', reason: `${fix.name} is installed. It ${score}.` });
+  }
+}

@@ -1,0 +1,146 @@
+// One ticket as a piece of work: which one, its evidence, and the log of this round on it.
+
+import type { Config } from '../../base/config.ts';
+import { UserError } from '../../base/errors.ts';
+import { PLAN_PATH, type Project } from '../../base/project.ts';
+import { capture } from '../../base/redact.ts';
+import type { Clock } from '../../base/time.ts';
+import { standingOf } from '../../heal/lessons/standing.ts';
+import { verifierFor } from '../../heal/lessons/verify.ts';
+import { readMethodology } from '../../heal/rules/rule-index.ts';
+import { type Artifact, fieldOfTicket, parseTickets, type Ticket } from '../../heal/tickets/plan.ts';
+import { readPlan } from '../../heal/tickets/ticket-desk.ts';
+import { sessionsSince, summarise } from '../../heal/trials/summary.ts';
+import { readTrials } from '../../heal/trials/trial-log.ts';
+import { Ledger } from '../../pain/ledger.ts';
+import type { Pain, Tally } from '../../pain/tally.ts';
+import { type Evidence, evidenceOf, type Rubric, rubricOf } from '../drafts/evidence.ts';
+import { WorkLog } from '../loop/work-log.ts';
+import { requireFreshSession } from './fresh-session.ts';
+
+/** With a lesson in place, this many sessions without the pain count as its having stopped. */
+const QUIET_SESSIONS = 10;
+
+export interface TicketWork {
+  ticket: Ticket;
+  /** Stays with the ticket when it is renumbered. */
+  topic: string;
+  artifact: Artifact;
+  /** The open pains that it covers. The first leads. */
+  pains: Pain[];
+  /** All that a drafter is told of it. */
+  evidence: Evidence & { constraints?: string };
+  rubric?: Rubric;
+  /** Why no fix is needed any more, if none is. */
+  settled?: string;
+  log: WorkLog;
+  /** Counting this one, how often a fix for it has come to the gate. */
+  attempt: number;
+}
+
+function topicOf({ topic, number }: Ticket): string {
+  return topic ?? `n${number}`;
+}
+
+export function sameTicket(a: Ticket, b: Ticket): boolean {
+  return topicOf(a) === topicOf(b);
+}
+
+function roundsOf(project: Project, clock: Clock, ticket: Ticket): WorkLog[] {
+  const round = ({ id }: WorkLog): number => Number(id.split('-').at(-1));
+  return WorkLog.all(project, clock, `ticket-${topicOf(ticket)}-`).sort((a, b) => round(a) - round(b));
+}
+
+/** Work in progress first. A ticket that has had a whole round is tried again only by its number. */
+function chooseTicket(
+  project: Project,
+  clock: Clock,
+  isAllowed: (ticket: Ticket) => boolean,
+  typed: string | undefined,
+): Ticket | undefined {
+  const tickets = parseTickets(readPlan(project));
+  if (typed === undefined) {
+    const rounds = (ticket: Ticket): WorkLog[] => roundsOf(project, clock, ticket);
+    const open = tickets.filter(
+      (ticket) => ticket.status === 'IN_PROGRESS' || (ticket.status === 'PENDING' && !rounds(ticket).at(-1)?.isDone),
+    );
+    return open
+      .filter(isAllowed)
+      .sort((a, b) => Number(b.status === 'IN_PROGRESS') - Number(a.status === 'IN_PROGRESS'))[0];
+  }
+  const word = typed.replace(/^#/, '').toLowerCase();
+  const [ticket, second] = tickets.filter(
+    ({ number, pain }) => String(number) === word || (word.length >= 6 && pain?.startsWith(word)),
+  );
+  if (!ticket) throw new UserError(`${PLAN_PATH} has no such ticket. Give its number, or its pain's id.`);
+  if (second) throw new UserError(`${PLAN_PATH} has two tickets with that number. Give the pain's id instead.`);
+  if (ticket.status !== 'PENDING' && ticket.status !== 'IN_PROGRESS')
+    throw new UserError(
+      `Ticket #${ticket.number} is ${ticket.status ?? 'of no known status'}. Set it to PENDING in ${PLAN_PATH} to work on it.`,
+    );
+  return ticket;
+}
+
+function whySettled(project: Project, config: Config, tally: Tally, all: readonly Pain[]): string | undefined {
+  const open = all.filter(({ status }) => status === 'open');
+  if (open.length === 0) return all.length > 0 ? 'Its pain has been healed or dismissed.' : undefined;
+  const trials = summarise(readTrials(project), tally);
+  const quiet = Math.min(...open.map(({ lastAt }) => sessionsSince(trials, lastAt)));
+  const evidence = {
+    tally,
+    trials,
+    config,
+    rules: readMethodology(project).rules,
+    verify: verifierFor(project.checkout.root),
+  };
+  const isTaught = open.map(({ id }) => standingOf(id, evidence)).some((standing) => standing && !standing.retirement);
+  return isTaught && quiet >= QUIET_SESSIONS
+    ? `A lesson has stopped it: the last ${quiet} sessions went without it.`
+    : undefined;
+}
+
+/** Undefined where no ticket is waiting. It writes nothing. */
+export async function openTicket(
+  project: Project,
+  config: Config,
+  clock: Clock,
+  typed?: string,
+  session?: string,
+): Promise<TicketWork | undefined> {
+  const { tally, episodes } = await new Ledger(project, config.tickets).readAll(() => true);
+  const isOwn = (ticket: Ticket): boolean =>
+    session !== undefined && tally.tables.topics.get(topicOf(ticket))?.filedIn === session;
+  const taken = WorkLog.all(project, clock, 'ticket-').find(({ starts }) =>
+    starts.some((start) => session && start.session === session),
+  );
+  const isTaken = (ticket: Ticket): boolean => taken?.id.startsWith(`ticket-${topicOf(ticket)}-`) ?? true;
+  const ticket = chooseTicket(project, clock, (one) => !isOwn(one) && isTaken(one), typed);
+  if (taken && (!ticket || !isTaken(ticket) || taken.isDone))
+    throw new UserError('This session has had its one ticket. Start a new session for another.');
+  if (!ticket) return undefined;
+  if (isOwn(ticket))
+    throw new UserError(`This session filed ticket #${ticket.number}, so it may not work on it. Start a new session.`);
+  if (session && !taken) requireFreshSession(project, session);
+
+  const topic = topicOf(ticket);
+  const all = tally.painsOf(topic).sort((a, b) => Number(b.id === ticket.pain) - Number(a.id === ticket.pain));
+  const [lead, ...related] = all.filter(({ status }) => status === 'open');
+  const own = episodes.filter((episode) => episode.topic === topic);
+  const plan = readPlan(project);
+  const written = (name: string): string | undefined => capture(fieldOfTicket(plan, ticket, name), 1000) || undefined;
+  const evidence = lead ? evidenceOf([lead, ...related], own) : { problem: written('pain point') ?? '', episodes: [] };
+  const artifact = written('expected artifact') ?? '';
+  const rounds = roundsOf(project, clock, ticket);
+  const finished = rounds.filter(({ isDone }) => isDone);
+  return {
+    ticket,
+    topic,
+    artifact: /^\W*(?:index|map)/i.test(artifact) ? 'Index update' : /^\W*tool/i.test(artifact) ? 'Tool' : 'Skill',
+    pains: lead ? [lead, ...related] : [],
+    evidence: { ...evidence, constraints: written('constraints') },
+    rubric: lead && rubricOf([lead, ...related], own),
+    settled: whySettled(project, config, tally, all),
+    log: new WorkLog(project, `ticket-${topic}-${finished.length + 1}`, clock),
+    attempt: finished.filter((round) => round.passed('gate')).length + 1,
+  };
+}
