@@ -31,6 +31,7 @@ export async function withTicket() {
   await inSessions(box, 3, () => [
     bashFails('make test-unit', "make: *** No rule to make target 'test-unit'.  Stop.", 2),
     bash('make unit', 'passed'),
+    'SessionEnd',
   ]);
   box.commit();
   return box;
