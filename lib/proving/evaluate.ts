@@ -3,7 +3,7 @@ import { capture } from '../base/redact.ts';
 import type { Count } from '../base/statistics.ts';
 import { fieldIn, parseSkillText } from '../library/files/skill-text.ts';
 import { mainFile } from '../library/files/tree.ts';
-import type { Case } from './cases/case.ts';
+import { type Case, needsEditing } from './cases/case.ts';
 import { eventsOf, type Graded, grade, inputOf, loadsSkill, wastedCalls } from './cases/graders.ts';
 import type { Job, Lab, Outcome } from './lab.ts';
 import type { OfferedSkill } from './runners/runner.ts';
@@ -38,17 +38,20 @@ export function isTypedOnly({ tree }: OfferedSkill): boolean {
   return /^true$/i.test(String(fieldIn(fields, 'disable-model-invocation')));
 }
 
+export function toolsFor({ checks }: Case): string[] {
+  return ['Bash', 'Read', 'Skill', ...(needsEditing(checks) ? ['Edit', 'Write'] : [])];
+}
+
 /** `scope` says which earlier runs may stand in for this one: those of the same scope, case, arm and repeat. */
 export function caseJob(lab: Lab, scope: string, one: Case, arm: Arm, repeat: number): Job<Score> {
   const [skill] = arm.skills;
-  const edits = one.checks.some((check) => 'file' in check || 'command' in check || 'changes-files' in check);
   const isTyped = skill !== undefined && isTypedOnly(skill) && one.checks.length > 0;
   return {
     key: ['case', scope, one.checks, repeat],
     files: { ...arm.files, ...one.files },
     task: {
       prompt: isTyped ? `/${skill.name} ${one.prompt}` : one.prompt,
-      tools: ['Bash', 'Read', 'Skill', ...(edits ? ['Edit', 'Write'] : [])],
+      tools: toolsFor(one),
       skills: arm.skills,
       brief: arm.brief,
     },

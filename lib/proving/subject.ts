@@ -4,14 +4,23 @@ import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
-import { deliveredPart, mainFile, mainPath, readTree, type Tree, withMainFile } from '../library/files/tree.ts';
+import {
+  CASES_FOLDER,
+  deliveredPart,
+  mainFile,
+  mainPath,
+  readTree,
+  type Tree,
+  withMainFile,
+} from '../library/files/tree.ts';
 import { findingText } from '../library/finding.ts';
 import { candidateOf } from '../library/lifecycle.ts';
 import { isMirror } from '../library/mirrors/render.ts';
 import { skillsInPlace } from '../library/mirrors/sync.ts';
 import { patchedBy, placeOf, readSkill, type Skill, storedSkill } from '../library/skill.ts';
 import { quoted } from '../pain/describe.ts';
-import { type Arm, NOTHING } from './evaluate.ts';
+import { type Case, readCases } from './cases/case.ts';
+import { type Arm, isTypedOnly, NOTHING } from './evaluate.ts';
 
 /** Below a patch's own folder, in a run. */
 const PATCHED_FOLDER = 'patched';
@@ -48,6 +57,23 @@ export function findSubject(project: Project, typed: string): Subject {
   const baseline = live ? armOf(project, live, readTree(live.folder).tree) : NOTHING;
   const hidden = pathsInCheckout(project, stored, tree);
   return { skill, tree, arm: armOf(project, skill, tree), baseline, hidden, place, live };
+}
+
+/** A change that waits is held to the live skill's cases too. A skill that is only ever typed has no triggers to test. */
+export function casesOf(project: Project, { skill, tree, place, live }: Subject): Case[] {
+  const all = [...(live ? readCases(live.folder, placeOf(project, live)) : []), ...readCases(skill.folder, place)];
+  const cases = [...new Map(all.map((one) => [one.id, one])).values()];
+  if (!isTypedOnly({ name: skill.name, tree })) return cases;
+  return cases.filter(({ checks }) => checks.length > 0).map((one) => ({ ...one, trigger: undefined }));
+}
+
+/** For a command that can do nothing without cases. */
+export function requireCases(project: Project, subject: Subject): Case[] {
+  const cases = casesOf(project, subject);
+  if (cases.length > 0) return cases;
+  throw new UserError(
+    `${subject.place}/${CASES_FOLDER}/ holds no cases. \`atlas eval init\` drafts some, or with --template writes an example.`,
+  );
 }
 
 function skillElsewhere(project: Project, typed: string): Skill {

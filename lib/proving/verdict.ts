@@ -38,7 +38,8 @@ export function permutationP(cases: readonly Pairs[]): number {
     const next = Array<number>(chances.length + n).fill(0);
     for (let dealt = 0; dealt <= n; dealt++) {
       const chance = (choose(passes, dealt) * choose(2 * n - passes, n - dealt)) / choose(2 * n, n);
-      for (const [sum, before] of chances.entries()) next[sum + dealt] = (next[sum + dealt] ?? 0) + before * chance;
+      for (let sum = 0; chance > 0 && sum < chances.length; sum++)
+        next[sum + dealt] = (next[sum + dealt] ?? 0) + (chances[sum] ?? 0) * chance;
     }
     chances = next;
   }

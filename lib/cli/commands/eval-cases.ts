@@ -1,0 +1,75 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { oneLine, plural } from '../../base/text.ts';
+import { addCaseFiles, DRAFT_TRIES, draftCases, draftFile, TEMPLATE } from '../../proving/cases/draft.ts';
+import { exportCases } from '../../proving/cases/export.ts';
+import { casesOf, findSubject, requireCases } from '../../proving/subject.ts';
+import { anyProject, initialisedProject } from '../current-project.ts';
+import { define } from '../define.ts';
+import { type SpendOptions, spend, withSpendOptions } from '../spending.ts';
+import { print, printJson } from '../terminal.ts';
+import { type ChangeOptions, withChangeOptions } from './skills/changing.ts';
+
+export function addCaseCommands(group: Command): void {
+  withSpendOptions(
+    define(group, 'init <skill>', 'Have a model draft cases for a skill', 'atlas eval init release-notes').option(
+      '--template',
+      'write a commented example instead, with no model',
+    ),
+  ).action(runInit);
+  withChangeOptions(
+    define(
+      group,
+      'export <skill>',
+      'Write a skill and its cases as a plugin for `claude plugin eval`',
+      'atlas eval export release-notes --to ../release-notes-plugin',
+    ).requiredOption('--to <folder>', 'a new or empty folder'),
+  ).action(runExport);
+}
+
+const created = (files: readonly string[]): string[] => files.map((file) => `  create  ${oneLine(file)}`);
+
+async function runInit(typed: string, options: SpendOptions & { template?: boolean }): Promise<void> {
+  const current = await initialisedProject();
+  const subject = findSubject(current.project, typed);
+  if (options.template) {
+    const files = addCaseFiles(subject, [['example', TEMPLATE]], options.dryRun);
+    if (options.json) return printJson({ applied: !options.dryRun, files, modelWritten: false, dropped: [] });
+    return print(...created(files), options.dryRun ? 'Nothing was changed.' : 'Fill it in, and copy it for each case.');
+  }
+  const existing = casesOf(current.project, subject);
+  const drafted = await spend(current, options, {
+    hidden: subject.hidden,
+    plan: () => `1 run to draft cases, or up to ${DRAFT_TRIES} if too few can be used`,
+    work: (lab) => draftCases(lab, subject, existing),
+  });
+  if (!drafted) return;
+  const { cases, dropped } = drafted;
+  const files = addCaseFiles(
+    subject,
+    cases.map((one) => [one.id, draftFile(one)]),
+  );
+  if (options.json) return printJson({ applied: true, files, modelWritten: true, dropped });
+  print(
+    ...created(files),
+    ...dropped.map((why) => `  left out  ${why}`),
+    'These are model-written. Read each one before `atlas eval`: a wrong check measures the wrong thing, and a `command` check is run.',
+  );
+}
+
+async function runExport(typed: string, options: ChangeOptions & { to: string }): Promise<void> {
+  const { project, config } = await anyProject();
+  const [subject, folder] = [findSubject(project, typed), resolve(options.to)];
+  const exported = exportCases(subject, requireCases(project, subject), folder, config.agent, options.dryRun);
+  if (options.json) return printJson({ applied: !options.dryRun, folder, ...exported });
+  const { cases, lost, skipped, command } = exported;
+  print(
+    `${options.dryRun ? 'Would write' : 'Wrote'} ${subject.skill.name} and ${plural(cases.length, 'case')} to ${folder}.`,
+    lost.length > 0 && 'Left out, since that format cannot express them:',
+    ...lost.map(({ id, check }) => `  ${oneLine(`${id}: ${check}`)}`),
+    skipped.length > 0 &&
+      `Cases that would prove nothing without those, and are left out: ${oneLine(skipped.join(', '))}.`,
+    "Its runs start in an empty folder with the case's own files, not in a copy of this repository.",
+    `In that folder, run: ${command}`,
+  );
+}

@@ -1,0 +1,103 @@
+// The files that `claude plugin eval` reads.
+import { posix } from 'node:path';
+import { PLUGIN_MANIFEST } from './headless.ts';
+
+const SCAFFOLD = 'scaffold.sh';
+/** The host keeps these folders beside the cases for itself. */
+const RESERVED = /^(?:results|mocks)$/i;
+
+export type HostGrader = { type: 'regex' | 'tool_used' | 'file_exists' | 'llm' } & Record<string, unknown>;
+
+export interface HostCase {
+  id: string;
+  prompt: string;
+  tools: readonly string[];
+  graders: readonly HostGrader[];
+  files: Readonly<Record<string, string>>;
+}
+
+export interface HostLimits {
+  runs: number;
+  maxTurns: number;
+  seconds: number;
+}
+
+function literal(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+const matchOf = (isWanted: boolean): string => (isWanted ? 'contains' : 'not_contains');
+/** Without `arm`, the host leaves a grader on the Skill tool out of the score. */
+const countOf = (isWanted: boolean): object => (isWanted ? { min: 1 } : { min: 0, max: 0, arm: 'both' });
+
+export const hostGraders = {
+  answerMatches: (pattern: string): HostGrader => ({ type: 'regex', pattern, flags: 'im' }),
+  answerHolds: (words: string, isWanted: boolean): HostGrader => ({
+    type: 'regex',
+    pattern: literal(words),
+    flags: 'i',
+    match: matchOf(isWanted),
+  }),
+  /** It fails where the file is missing, so with no words it asks only that the file is there. */
+  fileHolds: (path: string, words: string, isWanted: boolean): HostGrader => ({
+    type: 'regex',
+    target: { source: 'file', path },
+    pattern: literal(words) || '^',
+    match: matchOf(isWanted),
+  }),
+  notCreated: (path: string): HostGrader => ({ type: 'file_exists', path, exists: false }),
+  /** The host matches against the call's input as JSON. */
+  calls: (tool: string, words: string | undefined, isWanted: boolean): HostGrader => ({
+    type: 'tool_used',
+    tool,
+    input_match: words && literal(JSON.stringify(words).slice(1, -1)),
+    ...countOf(isWanted),
+  }),
+  loads: (skill: string, isWanted: boolean): HostGrader => ({
+    type: 'tool_used',
+    tool: 'Skill',
+    input_match: `"skill": ?"(?:[^":]+:)?${literal(skill)}"`,
+    ...countOf(isWanted),
+  }),
+  judge: (criteria: string): HostGrader => ({ type: 'llm', criteria }),
+};
+
+function scaffoldOf(files: HostCase['files']): string {
+  const word = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+  const lines = Object.entries(files).map(
+    ([path, text]) => `mkdir -p -- ${word(posix.dirname(path))}\nprintf %s ${word(text)} > ${word(path)}`,
+  );
+  return ['#!/bin/sh', 'set -e', ...lines, ''].join('\n');
+}
+
+/** By path in the plugin: all but its skills. JSON is YAML. */
+export function pluginEvalFiles(name: string, cases: readonly HostCase[], limits: HostLimits): Map<string, string> {
+  const written = new Map([[PLUGIN_MANIFEST.path, `${JSON.stringify({ name }, null, 2)}\n`]]);
+  for (const { id, prompt, tools, graders, files } of cases) {
+    const folder = `evals/${RESERVED.test(id) ? `${id}.case` : id}`;
+    const hasFiles = Object.keys(files).length > 0;
+    const fields = {
+      schema_version: '1.1',
+      name: id,
+      runs: limits.runs,
+      context: hasFiles ? { scaffold_script: SCAFFOLD } : undefined,
+      execution: {
+        prompt,
+        allowed_tools: tools,
+        max_turns: Math.min(limits.maxTurns, 200),
+        timeout_seconds: Math.min(limits.seconds, 3600),
+      },
+      graders: graders.map((grader, at) => ({ name: `${at + 1}-${grader.type}`, ...grader })),
+    };
+    written.set(`${folder}/case.yaml`, `${JSON.stringify(fields, null, 2)}\n`);
+    if (hasFiles) written.set(`${folder}/${SCAFFOLD}`, scaffoldOf(files));
+  }
+  return written;
+}
+
+/** What follows `claude`, in the plugin's folder. Left to itself, the host publishes its report. */
+export function pluginEvalArguments(cases: readonly HostCase[]): string[] {
+  const gated = ['Bash', 'Edit', 'Write'].filter((tool) => cases.some(({ tools }) => tools.includes(tool)));
+  const scaffold = cases.some(({ files }) => Object.keys(files).length > 0) ? ['--scaffold'] : [];
+  return ['plugin', 'eval', '.', '--no-publish', ...scaffold, '--allow-tools', ...gated];
+}
