@@ -8,3 +8,12 @@ export function row(label, measured, baseline, unit, limit) {
     `  ${label.padEnd(58)} ${measured.toFixed(1).padStart(7)} / ${baseline.toFixed(1).padStart(6)} ${unit}  = ${ratio.toFixed(2)}  ${verdict}`,
   );
 }
+
+export const percent = (share) => `${(100 * share).toFixed(1)}%`;
+export const line = (label, ...cells) =>
+  console.log(`  ${label.padEnd(52)}${cells.map((cell) => cell.padStart(10)).join('')}`);
+
+export function heading(title, columns) {
+  console.log(`\n${title}`);
+  line('', ...columns);
+}

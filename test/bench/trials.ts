@@ -1,19 +1,10 @@
 // What the trials can and cannot tell, from the simulation that test/simulation checks. Seeded: nothing here is timed.
 import { coversTruth, MIXED_PROJECTS, mean, overRuns, shareKept, untilRetired } from '../support/simulated-trials.ts';
-import { median } from './report.ts';
+import { heading, line, median, percent } from './report.ts';
 
 const RATES = [0.05, 0.1, 0.3];
 const RATE_COLUMNS = RATES.map((rate) => `base ${100 * rate}%`);
 const HORIZON = 3000;
-
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
-const line = (label, ...cells) =>
-  console.log(`  ${label.padEnd(52)}${cells.map((cell) => cell.padStart(10)).join('')}`);
-
-function heading(title, columns) {
-  console.log(`\n${title}`);
-  line('', ...columns);
-}
 
 /** Infinity stands for a run that never got there. */
 function medianSessions(counts) {
