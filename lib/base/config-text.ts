@@ -1,7 +1,7 @@
 // Settings as people type them, to checked values. Hooks load this only when the file has changed.
 import { isMap, isScalar, isSeq, LineCounter, parseDocument, type YAMLMap } from 'yaml';
 import type * as z from 'zod/mini';
-import { type Config, configSchema, defaultConfig } from './config.ts';
+import { type Config, configSchema } from './config.ts';
 import { errorMessage, UserError } from './errors.ts';
 
 const MAX_CHARACTERS = 256 * 1024;
@@ -20,6 +20,11 @@ type Tree = Record<string, unknown>;
 const fold = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, '');
 
 export function parseConfig(text: string, fileName: string): Config {
+  return parseSettings(text, fileName, configSchema());
+}
+
+/** Every setting in the schema needs a default, which also tells how its value may be spelt. */
+export function parseSettings<T extends Tree>(text: string, fileName: string, schema: z.ZodMiniType<T>): T {
   if (text.length > MAX_CHARACTERS)
     throw new UserError(`${fileName} is larger than 256 KB, so it is not a settings file.`);
   if (text.includes('\0')) throw new UserError(`${fileName} is not UTF-8 text. Save it as UTF-8.`);
@@ -61,7 +66,7 @@ export function parseConfig(text: string, fileName: string): Config {
   };
 
   try {
-    const result = configSchema().safeParse(read(document.contents, defaultConfig(), ''));
+    const result = schema.safeParse(read(document.contents, schema.parse({}), ''));
     if (result.success) return result.data;
     const issue = result.error.issues[0] as z.core.$ZodIssue;
     const name = issue.path.filter((part) => typeof part === 'string').join('.');
@@ -80,9 +85,15 @@ function asTyped(value: unknown, fallback: unknown): unknown {
   const word = value.trim().toLowerCase();
   if (typeof fallback === 'boolean') return SWITCH_WORDS[word] ?? value;
   if (typeof fallback === 'number' && /^\d+ ?%$/.test(word) && fallback < 1) return Number.parseInt(word, 10) / 100;
-  if (typeof fallback === 'number') return /^\d+(\.\d+)?$/.test(word) ? Number(word) : value;
+  if (typeof fallback === 'number') return typedNumber(word) ?? value;
   // Where the default is a keyword, so is the value. An address or a command keeps its letter case.
   return /^[a-z-]+$/.test(String(fallback)) ? word : value.trim();
+}
+
+/** `1.5`, `150000`, `150,000`, `150_000` or `150k`. */
+export function typedNumber(text: string): number | undefined {
+  const [, digits, thousands] = /^([1-9]\d{0,2}(?:[,_]\d{3})+|\d+(?:\.\d+)?)(k?)$/i.exec(text.trim()) ?? [];
+  return digits === undefined ? undefined : Number(digits.replace(/[,_]/g, '') + (thousands ? 'e3' : ''));
 }
 
 function expectation(issue: z.core.$ZodIssue): string {

@@ -1,7 +1,7 @@
 // Every setting, with its default. docs/settings.md explains them.
 import * as z from 'zod/mini';
 
-const whole = (fallback: number, least = 1, most = 1000) =>
+export const whole = (fallback: number, least = 1, most = 1000) =>
   z._default(z.int().check(z.gte(least), z.lte(most)), fallback);
 const group = <Shape extends z.core.$ZodShape>(shape: Shape) =>
   z.pipe(

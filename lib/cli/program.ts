@@ -7,6 +7,7 @@ import { addEval } from './commands/eval.ts';
 import { addHeal } from './commands/heal.ts';
 import { addInit } from './commands/init.ts';
 import { addLessons } from './commands/lessons.ts';
+import { addLoop } from './commands/loop.ts';
 import { addMap } from './commands/map.ts';
 import { addPainCommands } from './commands/pain.ts';
 import { addPause } from './commands/pause.ts';
@@ -35,6 +36,7 @@ export function createProgram(): Command {
     addMap,
     addSkills,
     addEval,
+    addLoop,
     addDiagnose,
     addApprove,
     addDoctor,

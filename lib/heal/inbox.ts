@@ -4,6 +4,7 @@ import { unlessMissing } from '../base/files.ts';
 import { appendRecords, forEachRecord } from '../base/log.ts';
 import type { Project } from '../base/project.ts';
 import { clip, oneLine } from '../base/text.ts';
+import { isHeadless } from '../host/environment.ts';
 import { fieldsOf } from '../host/json.ts';
 
 const SHOWN = 3;
@@ -13,6 +14,8 @@ export function postNotice(project: Project, text: string, now: Date): void {
 }
 
 export function takeNotices(project: Project): string | undefined {
+  // Otherwise the night's next headless run would use up the one showing.
+  if (isHeadless()) return undefined;
   const file = project.local('inbox.jsonl');
   // Of two sessions that start at once, only one can move the file.
   if (!existsSync(file) || unlessMissing(() => renameSync(file, `${file}.1`) ?? true) !== true) return undefined;

@@ -28,3 +28,8 @@ export function extendAgentPath(folder: string): void {
 export function isPersonPresent(): boolean {
   return /^(?:cli|claude-vscode|claude-desktop)$/.test(process.env.CLAUDE_CODE_ENTRYPOINT ?? '');
 }
+
+/** Whether this is known to be a session that nobody watches. */
+export function isHeadless(): boolean {
+  return process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk-') ?? false;
+}

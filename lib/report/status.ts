@@ -3,6 +3,7 @@ import { recentFaults } from '../base/fault-reports.ts';
 import { lastBeat } from '../base/heartbeat.ts';
 import { forEachRecord } from '../base/log.ts';
 import { type Participation, PLAN_PATH, type Project } from '../base/project.ts';
+import { type Waiting, waitingWork } from '../evolve/loop/overview.ts';
 import { readOutages } from '../heal/diagnosis/outage.ts';
 import { checkMap } from '../heal/map/staleness.ts';
 import { parseTickets, type TicketStatus } from '../heal/tickets/plan.ts';
@@ -20,6 +21,8 @@ export interface Status {
   episodes: number;
   pains: PainReport[];
   tickets: { number: number; pain: string | null; status: TicketStatus | null }[];
+  /** Unattended work that has stopped and needs a person, oldest first. */
+  waiting: Waiting[];
   staleSections: string[];
   lessons: LessonReport[];
   /** Every lesson's sessions together. */
@@ -52,6 +55,7 @@ export async function statusOf(project: Project, config: Config, now: Date): Pro
       pain: pain ?? null,
       status: status ?? null,
     })),
+    waiting: waitingWork(project, () => now),
     staleSections: map?.sections.filter(({ state }) => state === 'stale').map(({ title }) => title) ?? [],
     ...reportLessons(project, config, tally, pains),
     outages: readOutages(project).flatMap(({ channel, isOver }) => (isOver ? [] : channel)),
@@ -66,6 +70,8 @@ function nextStep(status: Omit<Status, 'next'>): string {
   if (participation !== 'on') return 'Run `atlas init` to opt this project in.';
   if (faults > 0) return 'Run `atlas doctor` to see what went wrong in the hooks.';
   if (outages.length > 0) return 'Run `atlas diagnose`: a search channel is down.';
+  const [stopped] = status.waiting;
+  if (stopped) return `Run \`atlas loop show ${stopped.name}\`: that work has stopped and waits for you.`;
   if (!lastHook) return 'Start a Claude Code session in this project.';
   const pending = tickets.find(({ status }) => status === 'PENDING');
   if (pending) return `Read ticket #${pending.number} in ${PLAN_PATH}.`;

@@ -106,7 +106,11 @@ describe('in real Claude Code', () => {
     const { requests } = await claude(box, []);
     await settled(box);
     const listed = requests[0].text.match(/(?<=\\n- spiral-atlas:).*?(?=\\n)/g);
-    expect(listed.map((line) => line.split(':')[0]).sort()).toEqual(['retrieval-methodology', 'spiral-bootstrap']);
+    expect(listed.map((line) => line.split(':')[0]).sort()).toEqual([
+      'operating-autonomously',
+      'retrieval-methodology',
+      'spiral-bootstrap',
+    ]);
     expect(listed.join('').length).toBeLessThan(1000);
   });
 });

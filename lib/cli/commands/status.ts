@@ -4,6 +4,7 @@ import { quoted } from '../../pain/describe.ts';
 import { type Status, statusOf } from '../../report/status.ts';
 import { anyProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
+import { stopLines } from '../loop-text.ts';
 import { print, printJson, styled } from '../terminal.ts';
 import { painList, shortTime, trialText } from '../views.ts';
 
@@ -33,10 +34,20 @@ export function addStatus(program: Command): void {
         staleSections.length > 0 && `Stale map sections: ${staleSections.map((title) => quoted(title)).join(', ')}.`,
         faults > 0 && `Hook faults in the last week: ${faults}.`,
       );
+      printWaiting(status);
       if (shown.length > 0) print('', ...painList(shown));
       printTrials(status, options.all ?? false);
       print('', `${styled('bold', 'Next:')} ${status.next}`);
     });
+}
+
+function printWaiting({ waiting }: Status): void {
+  if (waiting.length === 0) return;
+  const rows = waiting.flatMap((work) => [
+    `  ${styled('bold', work.name)}: ${quoted(work.goal)}`,
+    ...stopLines(work).map((line) => `    ${line}`),
+  ]);
+  print('', 'Waiting for you:', ...rows);
 }
 
 function printTrials({ lessons, trials, injected }: Status, all: boolean): void {

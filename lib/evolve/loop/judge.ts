@@ -1,5 +1,4 @@
 // The rules of unattended work, as pure functions of what has been tried. Our own jobs and an agent's share them.
-import { shortHash } from '../../base/hash.ts';
 
 /** Besides the one that got stuck. */
 export const MAX_APPROACHES = 3;
@@ -9,7 +8,7 @@ export interface Attempt {
   /** The part of the goal that it served, which has one check. */
   step: string;
   approach: string;
-  /** What was done. Two attempts that did the same have the same. */
+  /** What was done. Two attempts that did the same have the same. It is stored redacted, so a hash must be short. */
   action: string;
   /** `done` is a pass of the check for the whole goal. */
   result: 'passed' | 'failed' | 'done';
@@ -34,25 +33,32 @@ export type Directive =
   | { do: 'narrow-or-escalate'; why: string; tried: string[] }
   | { do: 'stop'; reason: 'done' | 'budget' | 'context'; why: string };
 
-/** Line numbers, times and temporary names differ between two showings of one error. */
+const PLACE_OR_TIME = /:\d+|\(\d+,\d+\)|\b(?:line|column|pid) \d+|\b[\d.]+ ?m?s\b/g;
+const MADE_UP_NAME = /\b(?:0x)?(?=[a-f]*\d)[0-9a-f]{4,}\b|\b(?:tmp|temp)[/\\][^\s/\\]+/g;
+
+/** Places, times and temporary names differ between two showings of one error. A count or a status tells two apart. */
 function gist(text = ''): string {
-  return shortHash(
-    text
-      .toLowerCase()
-      .replace(/[0-9a-f]{7,}|\d+/g, '0')
-      .replace(/\s+/g, ' ')
-      .trim(),
-  );
+  return text.toLowerCase().replace(PLACE_OR_TIME, '').replace(MADE_UP_NAME, '').replace(/\s+/g, ' ').trim();
 }
 
-/** The attempts at a step since it last made headway by passing. */
-function openAttempts(history: readonly Classed[], step: string): Classed[] {
-  const own = history.filter((attempt) => attempt.step === step);
-  return own.slice(own.findLastIndex((attempt) => attempt.result === 'passed' && attempt.class === 'progress') + 1);
+/** The attempts since one last made headway by passing. */
+export function sinceHeadway<T extends Classed>(history: readonly T[]): T[] {
+  return history.slice(history.findLastIndex((one) => one.result === 'passed' && one.class === 'progress') + 1);
+}
+
+export function openAttempts<T extends Classed>(history: readonly T[], step: string): T[] {
+  return sinceHeadway(history.filter((attempt) => attempt.step === step));
+}
+
+/** Undefined for a step that is not stuck. Each attempt after it got stuck uses one up, whatever it is called. */
+export function approachesLeft(history: readonly Classed[], step: string): number | undefined {
+  const open = openAttempts(history, step);
+  const stuckAt = open.findIndex((attempt) => attempt.class === 'stuck');
+  return stuckAt === -1 ? undefined : Math.max(0, MAX_APPROACHES - (open.length - 1 - stuckAt));
 }
 
 export function failuresOf<T extends Classed>(history: readonly T[], step: string): T[] {
-  return openAttempts(history, step).filter(({ result }) => result === 'failed') as T[];
+  return openAttempts(history, step).filter(({ result }) => result === 'failed');
 }
 
 /** Whether this very action has failed at this step already. */
@@ -66,16 +72,17 @@ export function classify(history: readonly Classed[], attempt: Attempt): Classed
   if (result === 'done') return { ...attempt, class: 'done' };
   const failures = failuresOf(history, step);
   if (result === 'passed') {
-    const isRepeat = history.some(
+    const repeats = history.filter(
       (earlier) => earlier.step === step && earlier.action === action && earlier.result === 'passed',
-    );
-    return isRepeat && failures.length === 0
+    ).length;
+    // Mending a step in the way that worked before is headway once. After that it is going round in a circle.
+    return repeats > (failures.length > 0 ? 1 : 0)
       ? stuck('it repeated an action, and nothing came of it')
       : { ...attempt, class: 'progress' };
   }
   if (hasFailed(history, step, action)) return stuck('it repeated an action that had failed');
   if (failures.some((failure) => gist(failure.error) === gist(error))) return stuck('it met the same error twice');
-  const wasStuck = openAttempts(history, step).some((earlier) => earlier.class === 'stuck');
+  const wasStuck = approachesLeft(history, step) !== undefined;
   // A first failure, or a new error, has still taught something.
   return wasStuck || failures.length + 1 >= FAILURES_OF_A_CHECK
     ? stuck('its check will not pass')
@@ -93,7 +100,7 @@ export function directive(history: readonly Classed[], limits: Limits, sinceStop
     return { do: 'stop', reason: 'context', why: `the context reached ${last?.contextTokens} tokens` };
   if (last?.class !== 'stuck') return { do: 'continue' };
   const open = openAttempts(history, last.step);
-  const left = MAX_APPROACHES - (open.length - 1 - open.findIndex((attempt) => attempt.class === 'stuck'));
+  const left = approachesLeft(history, last.step) ?? 0;
   const [why = '', tried] = [last.why, [...new Set(open.map(({ approach }) => approach))]];
   return left > 0 ? { do: 'change-approach', why, tried, left } : { do: 'narrow-or-escalate', why, tried };
 }

@@ -1,12 +1,14 @@
 // Observe the log, decide, act, check. Tickets, discovery and training are each a Job on this one loop.
 import { withLock } from '../../base/lock.ts';
-import { postNotice } from '../../heal/inbox.ts';
 import { Halt } from '../../proving/halt.ts';
 import type { Lab } from '../../proving/lab.ts';
-import { failuresOf, MAX_APPROACHES } from './judge.ts';
-import type { Escalation, LoggedAttempt, Stop, WorkLog } from './work-log.ts';
+import { approachesLeft, failuresOf, MAX_APPROACHES, openAttempts } from './judge.ts';
+import { announceStop, stopAtLimit, stopForError } from './stops.ts';
+import { type Escalation, type LoggedAttempt, logged, loggedStop, type Stop, type WorkLog } from './work-log.ts';
 
 const DEFAULT_MAX_STEPS = 100;
+/** The approach under which the outcome of `exhausted` is logged. */
+const SETTLE = 'settle';
 
 export type StepResult =
   /** `action` tells two attempts apart; by default it is the approach. `data` is kept for later steps. */
@@ -47,7 +49,7 @@ export function waitFor(reason: 'waiting' | 'unsafe', detail: string): StepResul
 }
 
 export function triedIn(failures: readonly LoggedAttempt[]): string[] {
-  return failures.map(({ approach, error }) => `${approach} (${error})`);
+  return failures.map(({ approach, error, why, result }) => `${approach} (${error ?? why ?? result})`);
 }
 
 /** One piece of work of a kind at a time. The lock's holder may be slow, but a second one does not wait for it. */
@@ -55,32 +57,25 @@ export function alone<T>({ project }: Pick<Workshop, 'project'>, kind: string, w
   return withLock(project.local(kind), 0, work);
 }
 
-/** With `isUnattended`, a stop that needs a person is also kept for the next session's start. */
+/**
+ * With `isUnattended`, a stop that needs a person is also kept for the next session's start. An error that is no
+ * `Halt` is recorded as a stop too, and then thrown.
+ */
 export async function runLoop(workshop: Workshop, job: Job, isUnattended: boolean): Promise<Stop> {
-  const stop = await work(workshop, job).catch((error: unknown): Stop => {
-    if (!(error instanceof Halt)) throw error;
-    if (error.why === 'interrupted') return { reason: 'interrupted', detail: error.message };
-    const decision = error.why === 'budget' ? 'whether it is worth more' : 'how to get the agent running again';
-    const recommendation =
-      error.why === 'budget'
-        ? 'run it again, which goes on from the finished runs'
-        : 'run `atlas doctor --agent`, then run it again';
-    const tried = job.log.attempts.map(({ step, result }) => `${step} ${result}`);
-    return {
-      reason: error.why === 'budget' ? 'budget' : 'blocked',
-      detail: error.message,
-      escalation: { tried, why: error.message, decision, recommendation },
-    };
+  const conclude = async (reached: Stop): Promise<Stop> => {
+    const stop = loggedStop(reached);
+    try {
+      await job.onStop?.(stop);
+    } finally {
+      if (job.log.stop(stop) && isUnattended) announceStop(workshop.project, job.log, job.title, workshop.clock());
+    }
+    return stop;
+  };
+  return work(workshop, job).then(conclude, async (error: unknown) => {
+    const stop = await conclude(stopForError(job.log, error));
+    if (error instanceof Halt) return stop;
+    throw error;
   });
-  await job.onStop?.(stop);
-  const isNews = job.log.stop(stop);
-  if (isNews && isUnattended && (stop.escalation || stop.reason === 'unsafe'))
-    postNotice(
-      workshop.project,
-      `${job.title} ${stop.escalation ? 'is stuck' : 'is ready for your approval'}; \`atlas status\` says more.`,
-      workshop.clock(),
-    );
-  return stop;
 }
 
 async function work(workshop: Workshop, job: Job): Promise<Stop> {
@@ -88,28 +83,15 @@ async function work(workshop: Workshop, job: Job): Promise<Stop> {
   const limits = { maxSteps: job.maxSteps ?? DEFAULT_MAX_STEPS, contextTokens: workshop.config.agent.contextTokens };
   for (;;) {
     const directive = log.directive(limits);
-    if (directive.do === 'stop') {
-      if (directive.reason === 'done') return { reason: 'done', detail: directive.why };
-      const recommendation =
-        directive.reason === 'context'
-          ? 'run it again: every finished step is kept'
-          : 'look at what was tried before starting over';
-      const tried = log.attempts.slice(-5).map(({ step, result }) => `${step} ${result}`);
-      return {
-        reason: directive.reason,
-        detail: directive.why,
-        escalation: { tried, why: directive.why, decision: 'whether to go on', recommendation },
-      };
-    }
+    if (directive.do === 'stop') return stopAtLimit(log, directive.reason, directive.why);
 
     const action = job.next();
     const failures = failuresOf(log.attempts, action.step);
-    const approaches = (action.approaches ?? [action.step]).slice(0, MAX_APPROACHES + 1);
-    const approach = directive.do === 'narrow-or-escalate' ? undefined : approaches[failures.length];
+    const approach = nextApproach(log, action, failures);
     workshop.contextTokens = 0;
-    const outcome = await (approach === undefined ? outOfApproaches(action, failures) : action.act(approach, failures));
+    const outcome = await (approach === undefined ? outOfApproaches(log, action) : action.act(approach, failures));
     if (outcome.result === 'stop') return outcome.stop;
-    const taken = approach ?? 'settle';
+    const taken = approach ?? SETTLE;
     const error = outcome.result === 'failed' ? outcome.error : undefined;
     const contextTokens = workshop.contextTokens || undefined;
     log.attempt(
@@ -126,11 +108,21 @@ async function work(workshop: Workshop, job: Job): Promise<Stop> {
   }
 }
 
-function outOfApproaches(action: Action, failures: readonly LoggedAttempt[]): StepResult | Promise<StepResult> {
-  if (action.exhausted && failures.at(-1)?.approach !== 'settle') return action.exhausted(failures);
+/** By name and not by position, since the list may differ in the run that resumes. */
+function nextApproach(log: WorkLog, action: Action, failures: readonly LoggedAttempt[]): string | undefined {
+  if (failures.length > MAX_APPROACHES || approachesLeft(log.attempts, action.step) === 0) return undefined;
+  const failed = failures.map(({ approach }) => approach);
+  return (action.approaches ?? [action.step]).find((approach) => !failed.includes(logged(approach)));
+}
+
+function outOfApproaches(log: WorkLog, action: Action): StepResult | Promise<StepResult> {
+  const failures = failuresOf(log.attempts, action.step);
+  const open = openAttempts(log.attempts, action.step);
+  if (action.exhausted && !open.some(({ approach }) => approach === SETTLE)) return action.exhausted(failures);
+  const last = open.at(-1);
   return escalate('no-progress', {
-    tried: triedIn(failures),
-    why: `The step "${action.step}" will not pass: ${failures.at(-1)?.error}`,
+    tried: triedIn(open),
+    why: `The step "${action.step}" gets no further: ${last?.error ?? last?.why ?? 'there is no way to take it'}`,
     decision: 'whether to do this step by hand, or drop the goal',
     recommendation: 'drop it, unless the error names something that you can mend',
   });

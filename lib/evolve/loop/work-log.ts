@@ -53,12 +53,34 @@ const entrySchema = z.discriminatedUnion('type', [
     data: z.optional(z.unknown()),
   }),
   z.object({ ...stamp, type: z.literal('stop'), ...stopSchema.shape }),
+  z.object({ ...stamp, type: z.literal('dismiss') }),
 ]);
 
 export type Escalation = z.output<typeof escalationSchema>;
 export type Stop = z.output<typeof stopSchema>;
 export type Entry = z.output<typeof entrySchema>;
 export type LoggedAttempt = Extract<Entry, { type: 'attempt' }>;
+
+/** Text as the log holds it. */
+export function logged(text: string): string {
+  return capture(text, MAX_TEXT);
+}
+
+/** A stop quotes errors and an agent's words, and is shown to people. */
+export function loggedStop({ reason, detail, escalation }: Stop): Stop {
+  const stop = { reason, detail: logged(detail) };
+  if (!escalation) return stop;
+  const { tried, why, decision, recommendation } = escalation;
+  return {
+    ...stop,
+    escalation: {
+      tried: tried.map(logged),
+      why: logged(why),
+      decision: logged(decision),
+      recommendation: logged(recommendation),
+    },
+  };
+}
 
 export class WorkLog {
   readonly id: string;
@@ -94,8 +116,14 @@ export class WorkLog {
 
   /** Undefined while it runs, and after a kill. */
   get stopped(): (Stop & { at: string }) | undefined {
-    const last = this.entries.at(-1);
+    const last = this.entries.findLast(({ type }) => type !== 'dismiss');
     return last?.type === 'stop' ? last : undefined;
+  }
+
+  /** It stopped with an escalation or for an approval, and nobody has resumed or dismissed it. */
+  get needsPerson(): boolean {
+    const last = this.entries.at(-1);
+    return last?.type === 'stop' && (last.escalation !== undefined || last.reason === 'unsafe');
   }
 
   get isDone(): boolean {
@@ -113,15 +141,15 @@ export class WorkLog {
   }
 
   start(goal: string, session?: string, data?: unknown): void {
-    this.#append({ type: 'start', goal: capture(goal, MAX_TEXT), session, data });
+    this.#append({ type: 'start', goal: logged(goal), session, data });
   }
 
   attempt(attempt: Attempt, data?: unknown): Classed {
     const { action, approach, error } = attempt;
     const stored = {
-      action: capture(action, MAX_TEXT),
-      approach: capture(approach, MAX_TEXT),
-      error: error && capture(error, MAX_TEXT),
+      action: logged(action),
+      approach: logged(approach),
+      error: error && logged(error),
     };
     const classed = classify(this.attempts, { ...attempt, ...stored });
     this.#append({ type: 'attempt', ...classed, data });
@@ -130,9 +158,15 @@ export class WorkLog {
 
   /** Returns whether this is news: stopping again for the same reason adds nothing. */
   stop(stop: Stop): boolean {
-    const isNews = this.stopped?.reason !== stop.reason || this.stopped.detail !== stop.detail;
-    if (isNews) this.#append({ type: 'stop', ...stop });
+    const stored = loggedStop(stop);
+    const isNews = !this.stopped || JSON.stringify(loggedStop(this.stopped)) !== JSON.stringify(stored);
+    if (isNews) this.#append({ type: 'stop', ...stored });
     return isNews;
+  }
+
+  /** Takes a stop off the list of what waits for a person. The work stays stopped. */
+  dismiss(): void {
+    this.#append({ type: 'dismiss' });
   }
 
   #append(fields: object): void {

@@ -1,0 +1,210 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { typedNumber } from '../../base/config-text.ts';
+import { UserError } from '../../base/errors.ts';
+import { oneLine } from '../../base/text.ts';
+import { systemClock } from '../../base/time.ts';
+import { allWork, findWork, reportOf, summaryOf, type WorkReport } from '../../evolve/loop/overview.ts';
+import { MAX_CONFIG_BYTES, type RunConfig, readRunConfig } from '../../evolve/loop/run-config.ts';
+import { type Objection, type Report, Task, type TaskDirective } from '../../evolve/loop/task.ts';
+import { type Escalation, STOP_REASONS, type Stop } from '../../evolve/loop/work-log.ts';
+import { projectTakingPart, thisProject } from '../current-project.ts';
+import { define, type JsonOption } from '../define.ts';
+import { directiveText, reportLines, summaryLine } from '../loop-text.ts';
+import { EXIT, print, printJson, readInput } from '../terminal.ts';
+
+const INSTEAD: Record<Objection['kind'], string> = {
+  stopped: 'Take no further action on it.',
+  unsafe: 'Find a safe way, or stop with --reason unsafe.',
+  failed: 'Do something different.',
+};
+
+function words(typed: string): string {
+  if (oneLine(typed) === '') throw new InvalidArgumentError('It is empty. Say it in a few words.');
+  return typed;
+}
+
+function count(typed: string): number {
+  const number = typedNumber(typed);
+  if (number === undefined || !Number.isSafeInteger(number))
+    throw new InvalidArgumentError('Give a whole number, as in 30 or 150k.');
+  return number;
+}
+
+const repeated = (typed: string, earlier: string[] = []): string[] => [...earlier, words(typed)];
+
+const withAction = (command: Command): Command =>
+  command
+    .requiredOption('--step <step>', 'the part of the goal; keep its name until its check passes', words)
+    .requiredOption('--action <action>', 'the change or the command, not the check that follows it', words);
+
+export function addLoop(program: Command): void {
+  const loop = define(program, 'loop', "Keep an agent's unattended work within its limits", 'atlas loop show');
+  const verb = (usage: string, description: string, example: string): Command =>
+    define(loop, usage, description, `atlas loop ${example}`).option('--json', 'print as JSON');
+
+  verb(
+    'start <name>',
+    'Start a task from a run config on standard input or in flags, or resume one',
+    'start fix-build < run.yaml',
+  )
+    .option('--goal <goal>', 'what is to be true at the end', words)
+    .option('--check <check>', 'the command that proves it; the agent runs it', words)
+    .option('--max-steps <count>', 'the budget in steps; 30 by default', count)
+    .option('--max-minutes <count>', 'the budget in time; 120 by default', count)
+    .option('--context-tokens <count>', 'the context ceiling; 150k by default', count)
+    .option('--unsafe <phrase>', 'words that make an action unsafe, in place of the defaults; repeatable', repeated)
+    .option('--decision <words>', "the user's answer, to resume a task that waits for one", words)
+    .action(runStart);
+  withAction(
+    verb(
+      'ask <name>',
+      'Ask before an action; exit 1 if it has failed already or is unsafe',
+      "ask fix-build --step types --action 'git push'",
+    ),
+  )
+    .option('--approach <approach>', 'the idea behind the action', words)
+    .action(runAsk);
+  withAction(
+    verb(
+      'step <name>',
+      'Record a step and get the next directive; exit 1 when the agent must stop',
+      "step fix-build --step types --approach 'add the import' --action 'import User in api.ts' --result passed",
+    ),
+  )
+    .requiredOption('--approach <approach>', 'the idea behind the action', words)
+    .addOption(
+      new Option('--result <result>', "of the step's check; done is a pass of the run config's check")
+        .choices(['passed', 'failed', 'done'])
+        .makeOptionMandatory(),
+    )
+    .option('--error <text>', 'with failed: what the check printed')
+    .option('--ran <check>', "with done: the run config's check, as it was run")
+    .option('--evidence <text>', 'with done: what it printed')
+    .option('--context-tokens <count>', "how full the agent's context is", count)
+    .action(runStep);
+  verb(
+    'narrow <name>',
+    'Settle for a part of a goal that is stuck, once',
+    "narrow fix-build --goal 'The server builds' --check 'make server' --why 'The client needs a licence'",
+  )
+    .requiredOption('--goal <goal>', 'the part that can be reached', words)
+    .requiredOption('--check <check>', 'the command that proves that part', words)
+    .requiredOption('--why <why>', 'what is left out, and why', words)
+    .action(runNarrow);
+  verb(
+    'stop <name>',
+    'Stop a task, and say what a person has to know',
+    "stop fix-build --reason unsafe --next 'git push origin fix'",
+  )
+    .addOption(
+      new Option('--reason <reason>', 'blocked, budget and no-progress need an escalation; the others need --next')
+        .choices(STOP_REASONS.filter((reason) => reason !== 'waiting'))
+        .makeOptionMandatory(),
+    )
+    .option('--tried <attempt>', 'escalation: what was tried; repeatable', repeated)
+    .option('--why <why>', 'escalation: why it is stuck', words)
+    .option('--decision <question>', 'escalation: what the person has to decide', words)
+    .option('--recommendation <option>', 'escalation: what you would choose', words)
+    .option('--next <step>', 'the step that comes next', words)
+    .action(runStop);
+  verb('show [name]', 'List all unattended work, or print what is needed to resume one', 'show fix-build').action(
+    runShow,
+  );
+  verb('dismiss <name>', 'Take stopped work off the list of what waits for you', 'dismiss fix-build').action(
+    runDismiss,
+  );
+}
+
+function withTask<T>(name: string, work: (task: Task) => T): Promise<T> {
+  return Task.change(projectTakingPart(), name, systemClock, work);
+}
+
+function failIfStopped(directive: TaskDirective): void {
+  if (directive.do === 'stop' || directive.do === 'narrow-or-escalate') process.exitCode = EXIT.checkFailed;
+}
+
+function printReport(report: WorkReport, { json }: JsonOption): void {
+  if (json) printJson(report);
+  else print(...reportLines(report));
+}
+
+async function runStart(name: string, options: Partial<RunConfig> & JsonOption & { decision?: string }): Promise<void> {
+  const { json, decision, ...flags } = options;
+  const config = readRunConfig(await readInput(MAX_CONFIG_BYTES), flags);
+  await withTask(name, (task) => {
+    task.start(config, decision);
+    failIfStopped(task.directive);
+    printReport(reportOf(task), { json });
+  });
+}
+
+async function runAsk(name: string, options: Pick<Report, 'step' | 'action'> & JsonOption): Promise<void> {
+  const objection = await withTask(name, (task) => task.objectionTo(options));
+  if (objection) process.exitCode = EXIT.checkFailed;
+  if (options.json) return printJson({ allowed: !objection, objection: objection ?? null });
+  print(objection ? `No: ${objection.why}. ${INSTEAD[objection.kind]}` : 'Go ahead.');
+}
+
+function runStep(name: string, { json, ...report }: Report & JsonOption): Promise<void> {
+  return withTask(name, (task) => {
+    const classed = task.step(report);
+    const { directive, config, log } = task;
+    const steps = log.attempts.length;
+    failIfStopped(directive);
+    if (json) return printJson({ steps, class: classed.class, why: classed.why ?? null, directive });
+    print(
+      `Step ${steps} of ${config.maxSteps}: ${classed.class}${classed.why ? `, since ${classed.why}` : ''}.`,
+      directiveText(directive),
+    );
+  });
+}
+
+function runNarrow(name: string, options: Record<'goal' | 'check' | 'why', string> & JsonOption): Promise<void> {
+  return withTask(name, (task) => {
+    task.narrow(options.goal, options.check, options.why);
+    printReport(reportOf(task), options);
+  });
+}
+
+type StopOptions = Pick<Stop, 'reason'> & Partial<Escalation> & JsonOption & { next?: string };
+
+function stopFrom({ reason, next, tried, why, decision, recommendation }: StopOptions): Stop {
+  if (reason === 'done')
+    throw new UserError('done needs evidence of the check. Use `atlas loop step --result done --ran … --evidence …`.');
+  if (tried && why && decision && recommendation)
+    return { reason, detail: next ? `Next: ${next}` : why, escalation: { tried, why, decision, recommendation } };
+  const parts = Object.entries({ tried, why, decision, recommendation });
+  const missing = parts.flatMap(([flag, value]) => (value ? [] : `--${flag}`));
+  if (['blocked', 'budget', 'no-progress'].includes(reason) || missing.length < parts.length)
+    throw new UserError(`An escalation has four parts. Add ${missing.join(', ')}.`);
+  if (!next) throw new UserError('Whoever takes over must know the step that comes next. Add --next.');
+  return { reason, detail: `Next: ${next}` };
+}
+
+function runStop(name: string, options: StopOptions): Promise<void> {
+  const stop = stopFrom(options);
+  return withTask(name, (task) => {
+    task.stop(stop);
+    if (options.json) return printJson(reportOf(task));
+    print(`Stopped (${stop.reason}).${task.log.needsPerson ? ' It waits for the user in `atlas status`.' : ''}`);
+  });
+}
+
+function runShow(name: string | undefined, options: JsonOption): void {
+  const project = thisProject();
+  if (name !== undefined) {
+    printReport(reportOf(new Task(project, findWork(project, name, systemClock), systemClock)), options);
+    return;
+  }
+  const work = allWork(project, systemClock).map(summaryOf);
+  if (options.json) printJson({ work });
+  else print(work.map(summaryLine).join('\n') || 'No unattended work yet. `atlas loop start` starts a task.');
+}
+
+function runDismiss(name: string, options: JsonOption): void {
+  const log = findWork(projectTakingPart(), name, systemClock);
+  if (!log.needsPerson) throw new UserError(`${name} does not wait for you. \`atlas status\` lists what does.`);
+  log.dismiss();
+  if (options.json) printJson(summaryOf(log));
+  else print(`Dismissed ${name}. It stays stopped, and its log is kept.`);
+}

@@ -1,0 +1,52 @@
+// The control loop's answers, in words.
+import { oneLine, plural } from '../base/text.ts';
+import type { StopReport, WorkReport, WorkSummary } from '../evolve/loop/overview.ts';
+import type { TaskDirective } from '../evolve/loop/task.ts';
+import { escalationText } from '../evolve/loop/work-log.ts';
+import { quoted } from '../pain/describe.ts';
+
+const whole = (text: string): string => quoted(oneLine(text), 1000);
+const listed = (texts: readonly string[]): string => texts.map(whole).join(', ');
+
+export function directiveText(directive: TaskDirective): string {
+  if (directive.do === 'continue') return 'Continue.';
+  if (directive.do === 'change-approach')
+    return `Diagnose, then change approach: ${directive.left} left. Tried: ${listed(directive.tried)}.`;
+  if (directive.do === 'narrow-or-escalate')
+    return `No approach is left. Narrow the goal, or stop and escalate. Tried: ${listed(directive.tried)}.`;
+  return `Stop (${directive.reason}): ${oneLine(directive.why).replace(/\.$/, '')}.`;
+}
+
+export function stopLines({ reason, detail, escalation }: StopReport): string[] {
+  const heading = `Stopped (${reason})${escalation?.why === detail ? '.' : `: ${detail}`}`;
+  return [heading, ...(escalation ? escalationText(escalation) : [])].map(oneLine);
+}
+
+export function summaryLine({ name, goal, steps, stop, needsPerson }: WorkSummary): string {
+  const state = stop ? `stopped (${stop.reason})${needsPerson ? ', waits for you' : ''}` : 'not stopped';
+  return `${name}: ${state}, ${plural(steps, 'step')}. ${quoted(oneLine(goal))}`;
+}
+
+/** All that a fresh session needs to take the work over. */
+export function reportLines({ goal, steps, attempts, stop, task }: WorkReport): string[] {
+  const lines = [`Goal: ${whole(goal)}`];
+  if (task) {
+    const { config, minutes, turns } = task;
+    lines.push(
+      ...turns.map(({ kind, why }) =>
+        kind === 'narrowed' ? `Narrowed to ${whole(config.goal)}, because ${whole(why)}` : `Decided: ${whole(why)}`,
+      ),
+      `Check: ${whole(config.check)}`,
+      `Used: ${steps} of ${plural(config.maxSteps, 'step')}, ${minutes} of ${plural(config.maxMinutes, 'minute')}. Context ceiling: ${plural(config.contextTokens, 'token')}.`,
+      `Unsafe: ${listed(config.unsafe) || 'nothing'}`,
+    );
+  }
+  attempts.forEach(({ step, approach, action, result, error, evidence }, at) => {
+    const output = error ?? evidence;
+    lines.push(
+      `${at + 1}. ${whole(step)} by ${whole(approach)}: ${whole(action)} ${result}${output ? `, ${whole(output)}` : ''}`,
+    );
+  });
+  if (stop) return [...lines, ...stopLines(stop)];
+  return task ? [...lines, directiveText(task.directive)] : lines;
+}

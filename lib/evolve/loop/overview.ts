@@ -1,0 +1,77 @@
+// What the logs say of all unattended work, an agent's tasks and our own jobs alike.
+import { UserError } from '../../base/errors.ts';
+import type { Project } from '../../base/project.ts';
+import { compareText } from '../../base/text.ts';
+import type { Clock } from '../../base/time.ts';
+import { fieldsOf } from '../../host/json.ts';
+import { quoted } from '../../pain/describe.ts';
+import type { Classed } from './judge.ts';
+import type { RunConfig } from './run-config.ts';
+import type { Task, TaskDirective, Turn } from './task.ts';
+import { type Escalation, type Stop, WorkLog } from './work-log.ts';
+
+export interface StopReport {
+  reason: Stop['reason'];
+  detail: string;
+  escalation: Escalation | null;
+  at: string;
+}
+
+export interface WorkSummary {
+  name: string;
+  /** As it was first set. */
+  goal: string;
+  steps: number;
+  /** Null while it runs, and after a kill. */
+  stop: StopReport | null;
+  needsPerson: boolean;
+}
+
+export interface WorkReport extends WorkSummary {
+  attempts: (Classed & { at: string; evidence?: string })[];
+  /** Null for a job of our own. */
+  task: { config: RunConfig; minutes: number; turns: Turn[]; directive: TaskDirective } | null;
+}
+
+export type Waiting = Pick<WorkSummary, 'name' | 'goal'> & StopReport;
+
+export function summaryOf({ id, starts, attempts, stopped, needsPerson }: WorkLog): WorkSummary {
+  const stop = stopped && {
+    reason: stopped.reason,
+    detail: stopped.detail,
+    escalation: stopped.escalation ?? null,
+    at: stopped.at,
+  };
+  return { name: id, goal: starts[0]?.goal ?? id, steps: attempts.length, stop: stop ?? null, needsPerson };
+}
+
+export function reportOf(task: Task): WorkReport {
+  const { exists, log } = task;
+  return {
+    ...summaryOf(log),
+    attempts: log.attempts.map(({ v: _v, type: _type, data, ...attempt }) => {
+      const evidence = exists ? fieldsOf(data)?.evidence : undefined;
+      return typeof evidence === 'string' ? { ...attempt, evidence } : attempt;
+    }),
+    task: exists
+      ? { config: task.config, minutes: Math.floor(task.minutes), turns: task.turns, directive: task.directive }
+      : null,
+  };
+}
+
+export function allWork(project: Project, clock: Clock): WorkLog[] {
+  return WorkLog.all(project, clock).filter(({ entries }) => entries.length > 0);
+}
+
+export function findWork(project: Project, name: string, clock: Clock): WorkLog {
+  const found = allWork(project, clock).find(({ id }) => id === name);
+  if (!found) throw new UserError(`No work is named ${quoted(name)}. \`atlas loop show\` lists it all.`);
+  return found;
+}
+
+export function waitingWork(project: Project, clock: Clock): Waiting[] {
+  return allWork(project, clock)
+    .map(summaryOf)
+    .flatMap(({ name, goal, stop, needsPerson }) => (stop && needsPerson ? { name, goal, ...stop } : []))
+    .sort((a, b) => compareText(a.at, b.at));
+}
