@@ -28,7 +28,7 @@ export function summaryLine({ name, goal, steps, stop, needsPerson }: WorkSummar
 }
 
 /** All that a fresh session needs to take the work over. */
-export function reportLines({ goal, steps, attempts, stop, task }: WorkReport): string[] {
+export function reportLines({ goal, steps, attempts, stop, resumedFrom, task }: WorkReport): string[] {
   const lines = [`Goal: ${whole(goal)}`];
   if (task) {
     const { config, minutes, turns } = task;
@@ -47,6 +47,7 @@ export function reportLines({ goal, steps, attempts, stop, task }: WorkReport): 
       `${at + 1}. ${whole(step)} by ${whole(approach)}: ${whole(action)} ${result}${output ? `, ${whole(output)}` : ''}`,
     );
   });
+  if (resumedFrom) lines.push(`Resumed from: ${whole(resumedFrom)}`);
   if (stop) return [...lines, ...stopLines(stop)];
   return task ? [...lines, directiveText(task.directive)] : lines;
 }

@@ -29,6 +29,8 @@ export interface WorkSummary {
 
 export interface WorkReport extends WorkSummary {
   attempts: (Classed & { at: string; evidence?: string })[];
+  /** What the stop before said, until the work that resumed has taken a step. */
+  resumedFrom: string | null;
   /** Null for a job of our own. */
   task: { config: RunConfig; minutes: number; turns: Turn[]; directive: TaskDirective } | null;
 }
@@ -47,12 +49,14 @@ export function summaryOf({ id, starts, attempts, stopped, needsPerson }: WorkLo
 
 export function reportOf(task: Task): WorkReport {
   const { exists, log } = task;
+  const last = log.entries.findLast(({ type }) => type === 'stop' || type === 'attempt');
   return {
     ...summaryOf(log),
     attempts: log.attempts.map(({ v: _v, type: _type, data, ...attempt }) => {
       const evidence = exists ? fieldsOf(data)?.evidence : undefined;
       return typeof evidence === 'string' ? { ...attempt, evidence } : attempt;
     }),
+    resumedFrom: last?.type === 'stop' && !log.stopped ? last.detail : null,
     task: exists
       ? { config: task.config, minutes: Math.floor(task.minutes), turns: task.turns, directive: task.directive }
       : null,
