@@ -9,6 +9,7 @@ import { addEvolve } from './commands/evolve.ts';
 import { addHeal } from './commands/heal.ts';
 import { addInit } from './commands/init.ts';
 import { addLessons } from './commands/lessons.ts';
+import { addLoop } from './commands/loop.ts';
 import { addMap } from './commands/map.ts';
 import { addPainCommands } from './commands/pain.ts';
 import { addPause } from './commands/pause.ts';
@@ -41,6 +42,7 @@ export function createProgram(): Command {
     addEvolve,
     addSources,
     addAdversary,
+    addLoop,
     addDiagnose,
     addApprove,
     addDoctor,

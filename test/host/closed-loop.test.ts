@@ -107,6 +107,7 @@ describe('in real Claude Code', () => {
     await settled(box);
     const listed = requests[0].text.match(/(?<=\\n- spiral-atlas:).*?(?=\\n)/g);
     expect(listed.map((line) => line.split(':')[0]).sort()).toEqual([
+      'operating-autonomously',
       'retrieval-methodology',
       'skill-resolve',
       'spiral-bootstrap',
