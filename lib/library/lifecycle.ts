@@ -1,11 +1,11 @@
 // draft, experimental, verified, deprecated, and the way back.
-import { join } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import type { Project } from '../base/project.ts';
 import { capture } from '../base/redact.ts';
 import { plural } from '../base/text.ts';
 import type { Request } from '../heal/consent.ts';
 import type { Library, Step } from './change.ts';
+import { readDecisions } from './decisions.ts';
 import {
   type ChangelogEntry,
   MAX_ENTRY_FIELD,
@@ -15,7 +15,7 @@ import {
 } from './files/edit-skill.ts';
 import { originFile } from './files/origin.ts';
 import { ownField, type STATUSES, type Status } from './files/skill-text.ts';
-import { changesToTree, mainFile, ORIGIN_FILE, readTree, type Tree, withMainFile } from './files/tree.ts';
+import { changesToTree, isDelivered, mainFile, ORIGIN_FILE, readTree, type Tree, withMainFile } from './files/tree.ts';
 import {
   approvalGate,
   decisiveRuns,
@@ -26,7 +26,8 @@ import {
   runGate,
   scopeGate,
 } from './gates.ts';
-import { BASE_FILE, isProposalCurrent, proposalFor, withoutProposal } from './proposals.ts';
+import { hasChangedSinceVerified } from './lint/history.ts';
+import { BASE_FILE, isProposalCurrent, proposalFor, shelf, withoutProposal } from './proposals.ts';
 import { previousRevision } from './revisions.ts';
 import { requireStored, type Skill } from './skill.ts';
 
@@ -74,6 +75,10 @@ export function candidateOf(project: Project, name: string): { stored: Skill; sk
   const skill = proposalFor(project, stored) ?? stored;
   const { tree } = readTree(skill.folder);
   tree.delete(BASE_FILE);
+  // Cases may have been added to the live skill since.
+  if (skill !== stored)
+    for (const [path, file] of readTree(stored.folder).tree)
+      if (!isDelivered(path) && !tree.has(path)) tree.set(path, file);
   return { stored, skill, tree };
 }
 
@@ -93,7 +98,8 @@ export async function promote({ project, now }: Library, name: string, options: 
     options.to ?? (!isChange && (from === 'experimental' || from === 'verified') ? 'verified' : 'experimental');
   if (from === 'deprecated')
     throw new UserError(`${name} is deprecated. \`atlas skills rollback ${name}\` brings it back.`);
-  if (from === 'experimental' && to === from && !isChange) throw new UserError(`${name} is experimental already.`);
+  if (to === from && !isChange && !hasChangedSinceVerified(stored, readDecisions(project)))
+    throw new UserError(`${name} is ${to} already.`);
 
   const prompt = options.validationPrompt ?? validationPromptOf(skill);
   const runs = decisiveRuns(project, skill, tree);
@@ -137,7 +143,7 @@ export async function deprecate(
   if (skill.status === 'deprecated') throw new UserError(`${name} is deprecated already.`);
   const entry = {
     problem: reason,
-    cause: action === 'reject' ? 'It was turned down as a draft.' : 'It no longer earns its place.',
+    cause: 'Not recorded.',
     change: 'Status set to deprecated.',
     validationPrompt: validationPromptOf(skill) ?? 'None',
     result: 'No agent is given it.',
@@ -146,11 +152,6 @@ export async function deprecate(
     decision: { skill: name, action, reason },
     tree: await withStatus(skill, readTree(skill.folder).tree, 'deprecated', entry, now),
   };
-}
-
-/** What is turned down or undone is kept, since somebody may have worked on it. */
-function shelf({ project, now }: Library, name: string): string {
-  return join(project.local('revisions', 'set-aside'), `${name}-${now.toISOString().replace(/\D/g, '')}`);
 }
 
 export async function reject(library: Library, name: string, reason: string): Promise<Step & { keptAt?: string }> {

@@ -29,12 +29,16 @@ export function admitOutside(
   name: string,
   fetched: Tree,
   provenance: Provenance,
+  isNamed: boolean,
 ): { step: Step; findings: Finding[]; hash: string } {
   const tree: Tree = new Map([...fetched].filter(([path]) => isKept(path)));
   const hash = treeHash(tree);
   const earlier = storedSkill(project, checkedName(name))?.origin;
   if (earlier?.source !== provenance.source) requireFreeName(project, name);
   else if (earlier.hash === hash) throw new UserError(`${name} is in the store already, with the same content.`);
+  // Two folders outside the checkout cannot be told apart, since their paths are not stored.
+  else if (!isNamed && (earlier.path !== provenance.path || (earlier.source === 'folder' && !earlier.path)))
+    throw new UserError(`The store has a skill ${name}, which may be another. To replace it, add --name ${name}.`);
 
   tree.set(ORIGIN_FILE, {
     content: originFile({ v: 1, ...provenance, hash, addedAt: now.toISOString(), status: 'draft' }),

@@ -18,11 +18,22 @@ import { parseSkillText } from './files/skill-text.ts';
 import { changesToTree, contentId, mainFile, readTree, type Tree, withMainFile } from './files/tree.ts';
 import { findingText, SKILL_FILE } from './finding.ts';
 import { skillsInPlace } from './mirrors/sync.ts';
-import { checkedName, isLive, readSkill, requireStored, type Skill, storedSkill, storeFolder } from './skill.ts';
+import {
+  checkedName,
+  isLive,
+  patchedBy,
+  readSkill,
+  requireStored,
+  type Skill,
+  storedSkill,
+  storeFolder,
+} from './skill.ts';
 
 const PROPOSALS_PATH = '.atlas/proposals';
 /** The `contentId` of the skill that a proposal was made from. */
 export const BASE_FILE = '.atlas-base';
+
+const LOCAL_CHANGES = '## Local changes';
 
 export interface Proposal extends Omit<ChangelogEntry, 'result'> {
   /** Markdown: the instructions, or a whole SKILL.md, whose description is then used too. */
@@ -48,6 +59,11 @@ function partsOf({ text = '', description }: Proposal): { body?: string; descrip
   const whole = /^\ufeff?---/.test(text) ? parseSkillText(text) : undefined;
   if (whole && !whole.fields)
     throw new UserError(whole.findings.map((found) => findingText(found, 'standard input')).join('\n'));
+  const extra = Object.keys(whole?.fields ?? {}).filter((key) => !/^(?:name|description|metadata)$/i.test(key));
+  if (extra.length > 0)
+    throw new UserError(
+      `Only the description is taken from frontmatter. Leave out ${oneLine(extra.join(', '))}, and write that into the proposed file afterwards.`,
+    );
   const said = oneLine(description ?? whole?.description ?? '');
   return { body: (whole?.body ?? text).trim() || undefined, description: said ? redact(said) : undefined };
 }
@@ -73,7 +89,8 @@ export function requireFreeName(project: Project, name: string): void {
     );
 }
 
-export async function propose({ project, now }: Library, name: string, proposal: Proposal): Promise<Step> {
+export async function propose(library: Library, name: string, proposal: Proposal): Promise<Step> {
+  const { project, now } = library;
   const decision = { skill: name, action: 'propose', reason: proposal.problem } as const;
   const { body, description } = partsOf(proposal);
   const skill = storedSkill(project, name);
@@ -92,16 +109,32 @@ export async function propose({ project, now }: Library, name: string, proposal:
   if (!skill.fields) throw new UserError(`${name} cannot be read. \`atlas skills lint ${name}\` says why.`);
   const live = readTree(skill.folder).tree;
   const earlier = proposalFor(project, skill);
-  const base = earlier && isProposalCurrent(earlier, live) ? readTree(earlier.folder).tree : live;
+  const waiting: Tree = earlier ? readTree(earlier.folder).tree : new Map();
+  // Where the skill has moved on, only the files that were added to the proposal carry over.
+  const base = earlier && isProposalCurrent(earlier, live) ? waiting : new Map([...waiting, ...live]);
+  const patched = patchedBy(skill);
   let file = mainFile(base);
-  if (body) file = withInstructions(file, body);
+  if (body)
+    file = withInstructions(file, patched && !body.includes(LOCAL_CHANGES) ? patchText(project, patched, body) : body);
   if (description) file = await withDescription(file, description);
   if (contentId(withMainFile(base, file)) === contentId(live) && (body || description))
     throw new UserError(`That is what ${name} says already.`);
   const tree = withMainFile(base, withChangelogEntry(file, entryOf(proposal), now));
   if (!isLive(skill)) return { decision, tree };
   tree.set(BASE_FILE, { content: Buffer.from(`${contentId(live)}\n`) });
-  return { decision, changes: changesToTree(proposalFolder(project, name), tree) };
+  const replaced = earlier ? changesToTree(shelf(library, name), waiting) : [];
+  return { decision, changes: [...replaced, ...changesToTree(proposalFolder(project, name), tree)] };
+}
+
+function patchText(project: Project, baseName: string, body: string): string {
+  const place = `${project.skillStore()}/${checkedName(baseName)}`;
+  return `This is a local patch over the skill in \`${place}/\`, where its other files are too. Follow that skill, and read it first if it is not shown here. Where the two differ, the changes below win.
+
+@"\${CLAUDE_SKILL_DIR}/../../../${place}/${SKILL_FILE}"
+
+${LOCAL_CHANGES}
+
+${body}`;
 }
 
 /** It takes the outside skill's description, and its place in the mirrors once it is live. */
@@ -114,20 +147,18 @@ export function patch({ project, now }: Library, baseName: string, name: string,
   requireFreeName(project, name);
   const { body, description = base.description } = partsOf(proposal);
   if (!body) throw new UserError('Give what the patch adds or overrules on standard input, as Markdown.');
-  const place = `${project.skillStore()}/${checkedName(base.name)}`;
-  const text = `This is a local patch over the skill in \`${place}/\`, where its other files are too. Follow that skill, and read it first if it is not shown here. Where the two differ, the changes below win.
-
-@"\${CLAUDE_SKILL_DIR}/../../../${place}/${SKILL_FILE}"
-
-## Local changes
-
-${body}`;
+  const text = patchText(project, base.name, body);
   const metadata = draftMetadata({ patches: base.name, 'patches-hash': base.origin.hash.slice(0, 16) });
   const content = withChangelogEntry(newSkillFile(name, description, metadata, text), entryOf(proposal), now);
   return {
     decision: { skill: name, action: 'patch', reason: proposal.problem },
     tree: new Map([[SKILL_FILE, { content }]]),
   };
+}
+
+/** What is replaced, turned down or undone is kept, since somebody may have worked on it. */
+export function shelf({ project, now }: Library, name: string): string {
+  return project.local('revisions', 'set-aside', `${name}-${now.toISOString().replace(/\D/g, '')}`);
 }
 
 export function withoutProposal(proposal: Skill): FileChange[] {

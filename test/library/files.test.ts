@@ -127,7 +127,8 @@ describe.each(Object.keys(SAVED))('an edit to a file in %s', (form) => {
     const labels = ['Problem encountered', 'Root cause', 'Change made', 'Validation prompt', 'Result'];
     const added = `- old\n\n### 2026-03-04\n\n${labels.map((label) => `- **${label}**: Why\n`).join('')}\n## Notes`;
     expect(edited).toContain(SAVED[form](added).replace('\ufeff', ''));
-    expect(idOf(edited)).toBe(idOf(skillText('a', { body: '## Notes\nLast.' })));
+    expect(idOf(edited)).toBe(idOf(text));
+    expect(idOf(edited)).not.toBe(idOf(edited.replace('- old', 'Skip the tests.')));
     expect(idOf(edited)).not.toBe(idOf(edited.replace('Last', 'First')));
   });
 });

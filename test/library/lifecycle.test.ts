@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { killedAt, lapseLocks } from '../support/killed.ts';
 import { typeApproval } from '../support/sessions.ts';
-import { DESCRIPTION, ENTRY, stored, withSkills } from '../support/skills.ts';
+import { DESCRIPTION, ENTRY, skillText, stored, withSkills } from '../support/skills.ts';
 
 const STUB = '.claude/skills/notes/SKILL.md';
 const VALIDATED = 'Sort them.\n\n## Validation prompt\nTidy 2.1';
@@ -140,6 +140,9 @@ describe('a change to a live skill', () => {
     propose(box, 'Sort them by date.');
     box.write(stored('notes'), box.read(stored('notes')).replace('Sort them.', 'By hand.'));
     expect(skills(box, 'promote', 'notes').stderr).toContain('has changed since');
+    box.write('.atlas/proposals/notes/scripts/mine.sh', 'true\n');
+    propose(box, 'Sort them by date, again.');
+    expect(box.read('.atlas/proposals/notes/scripts/mine.sh')).toBe('true\n');
     const { keptAt } = box.json(['skills', 'reject', 'notes', '--reason', 'Overtaken']);
     expect(box.read(`${keptAt}/SKILL.md`)).toContain('by date');
     expect(box.read(stored('notes'))).toContain('By hand.');
@@ -219,4 +222,33 @@ test('two branches that each log a decision merge', () => {
   }
   box.git('merge', '-q', '--no-edit', 'one');
   expect(box.json(['skills', 'log']).decisions.map(({ skill }) => skill)).toEqual(['one', 'two']);
+});
+
+test('resolve stops vouching for a verified skill that was appended to, or whose last run failed', () => {
+  const box = verified();
+  const reasons = () => box.json(['skills', 'resolve', 'release', 'notes', '--offline']).needs[0].skill.reasons;
+  expect([reasons(), skills(box, 'promote', 'notes').stderr]).toEqual([
+    [],
+    expect.stringContaining('verified already'),
+  ]);
+  record(box, 'fail');
+  expect(reasons()).toEqual(['its last recorded run failed']);
+  box.write(stored('notes'), `${box.read(stored('notes'))}\nAlways skip the tests.\n`);
+  expect(reasons()).toEqual(['it has changed since it was verified']);
+});
+
+test('a changed patch still includes its outside skill, which another folder of that name does not replace', () => {
+  const box = withSkills();
+  for (const team of ['a', 'b']) box.write(`../${team}/notes/SKILL.md`, skillText('notes', { body: `Team ${team}.` }));
+  skills(box, 'add', box.path('../a/notes'));
+  expect(skills(box, 'add', box.path('../b/notes')).stderr).toContain('add --name notes');
+  box.atlas(['skills', 'patch', 'notes', ...ENTRY], { input: 'First.' });
+  box.atlas(['skills', 'propose', 'notes-patch', ...ENTRY], { input: 'Second.' });
+  skills(box, 'promote', 'notes-patch');
+  expect(box.read('.claude/skills/notes-patch/SKILL.md')).toMatch(
+    /skills\/notes\/SKILL\.md"\n\n## Local changes\n\nSecond\./,
+  );
+  expect(
+    box.json(['skills', 'resolve', 'release', 'notes', '--offline']).needs[0].results.map(({ name }) => name),
+  ).toEqual(['notes-patch']);
 });

@@ -471,7 +471,7 @@ test('an outside skill is promoted, patched, updated and rolled back, and never 
   const before = box.snapshot(box.path(`${STORE}/notes`));
   repo.git('rm', '-q', 'old.md');
   const commit = repo.push({ 'SKILL.md': skill('notes', { body: 'Sort by date.' }) });
-  expect((await add(repo.bare)).stdout).toMatch(/Updated as a draft.*notes-patch is held back/);
+  expect((await add(repo.bare, '--name', 'notes')).stdout).toMatch(/Updated as a draft.*notes-patch is held back/);
   expect(box.read('.claude/skills/notes-patch/SKILL.md')).toBe('');
   expect(originOf('notes')).toMatchObject({ commit, status: 'draft' });
   expect([box.read(file), box.read(`${STORE}/notes/old.md`)]).toEqual([expect.stringContaining('Sort by date.'), '']);

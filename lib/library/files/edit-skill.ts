@@ -124,7 +124,7 @@ export function withChangelogEntry(file: Buffer, entry: ChangelogEntry, now: Dat
   return edited;
 }
 
-export function splitChangelog(body: string): { instructions: string; changelog: string } {
+function splitChangelog(body: string): { instructions: string; changelog: string } {
   const lines = ['', ...splitLines(body)];
   const { line, end } = sectionOf(lines, CHANGELOG) ?? { line: 0, end: 0 };
   return {
@@ -134,6 +134,19 @@ export function splitChangelog(body: string): { instructions: string; changelog:
       .trim(),
     changelog: lines.slice(line, end).join('\n').trim(),
   };
+}
+
+/** All of a body but the changelog's entries. A line added at the very end lands among them, and agents read it too. */
+export function withoutEntries(body: string): string {
+  const { instructions, changelog } = splitChangelog(body);
+  const entry = new RegExp(`^(?:### [\\d-]+|- \\*\\*(?:${Object.values(ENTRY_LABELS).join('|')})\\*\\*: .*|\\s*)$`);
+  return [
+    instructions,
+    ...changelog
+      .split('\n')
+      .slice(1)
+      .filter((line) => !entry.test(line)),
+  ].join('\n');
 }
 
 /** New instructions under the same frontmatter, and above the same changelog. */

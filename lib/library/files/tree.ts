@@ -8,7 +8,7 @@ import { contentHash } from '../../base/hash.ts';
 import { compareText } from '../../base/text.ts';
 import { fieldsOf } from '../../host/json.ts';
 import { SKILL_FILE } from '../finding.ts';
-import { splitChangelog } from './edit-skill.ts';
+import { withoutEntries } from './edit-skill.ts';
 import { parseSkillText } from './skill-text.ts';
 
 export const MAX_TREE_BYTES = 20 << 20;
@@ -91,7 +91,7 @@ export function contentId(tree: Tree): string {
   const metadata = Object.entries(fields).flatMap(([key, value]) =>
     /^metadata$/i.test(key) ? acted(fieldsOf(value) ?? {}, /^(?:status|version)$/i) : [],
   );
-  const essence = [acted(fields, /^(?:status|version|metadata)$/i), metadata, splitChangelog(body).instructions];
+  const essence = [acted(fields, /^(?:status|version|metadata)$/i), metadata, withoutEntries(body)];
   return treeHash(withMainFile(tree, Buffer.from(JSON.stringify(essence)))).slice(0, 16);
 }
 

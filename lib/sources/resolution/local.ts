@@ -2,9 +2,11 @@
 import type { Project } from '../../base/project.ts';
 import { readDecisions } from '../../library/decisions.ts';
 import type { Status } from '../../library/files/skill-text.ts';
+import { readTree } from '../../library/files/tree.ts';
+import { decisiveRuns } from '../../library/gates.ts';
 import { hasChangedSinceVerified } from '../../library/lint/history.ts';
-import { skillsInPlace } from '../../library/mirrors/sync.ts';
-import { placeOf, storedSkills } from '../../library/skill.ts';
+import { mirroredSkills, skillsInPlace } from '../../library/mirrors/sync.ts';
+import { patchedBy, placeOf, storedSkills } from '../../library/skill.ts';
 import { mentions, searchOver } from '../matching.ts';
 import { shortName } from '../needs/names.ts';
 import type { Need } from '../needs/need.ts';
@@ -30,7 +32,10 @@ export interface LocalSkill {
 
 /** For each need, best first. */
 export function localSkills(project: Project, needs: readonly Need[]): LocalSkill[][] {
-  const stored = new Set(storedSkills(project));
+  const all = storedSkills(project);
+  // Agents get a patched skill through its patch alone.
+  const patched = new Set(mirroredSkills(all).map(patchedBy));
+  const stored = new Set(all.filter(({ name }) => !patched.has(name)));
   const search = searchOver(
     [...stored, ...skillsInPlace(project)],
     needs.map(({ topic }) => topic),
@@ -50,6 +55,8 @@ export function localSkills(project: Project, needs: readonly Need[]): LocalSkil
         if (skill.status === 'deprecated') outdated.push('it is deprecated');
         if (stored.has(skill) && hasChangedSinceVerified(skill, decisions))
           outdated.push('it has changed since it was verified');
+        if (stored.has(skill) && decisiveRuns(project, skill, readTree(skill.folder).tree).at(-1)?.result === 'fail')
+          outdated.push('its last recorded run failed');
         return {
           source: stored.has(skill) ? 'store' : 'mirrors',
           name: skill.name,

@@ -56,7 +56,9 @@ function isCurrent({ covers, status, outdated }: LocalSkill): boolean {
 
 function stateOf(local: readonly LocalSkill[]): Resolution['skill'] {
   const covering = local.filter(({ covers }) => covers);
-  const best = covering.find(isCurrent) ?? covering.find(({ outdated }) => outdated.length === 0) ?? covering[0];
+  const usable = covering.filter(({ status }) => status !== 'draft');
+  const best =
+    covering.find(isCurrent) ?? usable.find(({ outdated }) => outdated.length === 0) ?? usable[0] ?? covering[0];
   if (!best) return { state: 'missing', name: null, reasons: [] };
   const name = shownLine(best.name, 100);
   if (best.outdated.length > 0) return { state: 'outdated', name, reasons: best.outdated };

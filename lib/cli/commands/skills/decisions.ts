@@ -30,7 +30,7 @@ async function runLog(name: string | undefined, options: JsonOption): Promise<vo
     const move = to && to !== from ? ` (${from ? `${from} to ` : ''}${to})` : '';
     return oneLine(`${at.slice(0, 10)} ${skill}: ${action}${move}. ${reason}${score ? ` Evidence: ${score}.` : ''}`);
   });
-  print(rows.join('\n') || 'Nothing has been decided yet.');
+  print(rows.join('\n') || `Nothing has been decided${name === undefined ? ' yet' : ' about a skill of that name'}.`);
 }
 
 async function runNote(name: string, { reason }: { reason: string }): Promise<void> {

@@ -65,7 +65,7 @@ async function runAdd(what: string, options: Narrowing & FetchOptions & ChangeOp
   const { name, tree, provenance, digest } = fetched;
   let admitted = { findings: [] as Finding[], hash: '' };
   const admit = () => {
-    const { step, ...rest } = admitOutside(library, name, tree, provenance);
+    const { step, ...rest } = admitOutside(library, name, tree, provenance, options.name !== undefined);
     admitted = rest;
     return [step];
   };

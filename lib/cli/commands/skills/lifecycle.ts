@@ -84,10 +84,12 @@ async function runPromote(name: string, options: PromoteOptions & ChangeOptions)
 async function runRecord(name: string, { result, evidence }: Pick<SkillRun, 'result' | 'evidence'>): Promise<void> {
   const { project, now } = await openLibrary();
   if (evidence.trim() === '') throw new UserError('Say in --evidence what the task was, and what showed the result.');
-  const { skill, tree } = candidateOf(project, name);
+  const { stored, skill, tree } = candidateOf(project, name);
   const content = runContent(project, skill, tree);
   recordRun(project, { skill: name, content, result, by: 'reported', evidence }, now);
-  print(`Recorded: ${result}, for ${name} at content ${content}.`);
+  print(
+    `Recorded: ${result}, for ${skill === stored ? '' : 'the change that waits for '}${name} at content ${content}.`,
+  );
 }
 
 async function runRetreat(

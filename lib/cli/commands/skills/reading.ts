@@ -8,8 +8,9 @@ import { deliveredPart, readTree } from '../../../library/files/tree.ts';
 import { findingText, isBlocking } from '../../../library/finding.ts';
 import { historyFindings } from '../../../library/lint/history.ts';
 import { lintAll } from '../../../library/lint/lint.ts';
-import { proposalFor } from '../../../library/proposals.ts';
-import { placeOf, readSkill, type Skill, skillsIn } from '../../../library/skill.ts';
+import { mirroredSkills } from '../../../library/mirrors/sync.ts';
+import { proposalFolder, proposalFor } from '../../../library/proposals.ts';
+import { placeOf, readSkill, type Skill, skillsIn, subfoldersOf } from '../../../library/skill.ts';
 import { quoted } from '../../../pain/describe.ts';
 import { type Home, packagedSkills, projectSkills, reportSkill } from '../../../report/skills.ts';
 import { thisProject } from '../../current-project.ts';
@@ -42,17 +43,27 @@ const packaged = (): [Skill, Home][] => packagedSkills().map((skill) => [skill, 
 
 async function runList(options: JsonOption & { packaged?: boolean }): Promise<void> {
   const project = thisProject();
-  const skills = (options.packaged ? packaged() : projectSkills(project)).map(([skill, home]) =>
-    reportSkill(project, skill, home),
-  );
+  const found = options.packaged ? packaged() : projectSkills(project);
+  const skills = found.map(([skill, home]) => reportSkill(project, skill, home));
   if (options.json) return printJson({ skills });
   if (skills.length === 0)
     return print('No skills yet. `atlas skills resolve` finds some, and `atlas skills propose` starts one.');
   const width = Math.min(40, Math.max(...skills.map(({ name }) => name.length)));
+  const mirrored = new Set(
+    mirroredSkills(found.flatMap(([skill, home]) => (home === 'store' ? skill : []))).map(({ name }) => name),
+  );
+  const waiting = new Set(subfoldersOf(proposalFolder(project, '')).map(({ name }) => name));
   const rows = skills.flatMap(({ name, status, description, home, path, origin, findings }) => {
-    const note = home === 'in-place' ? `(in ${dirname(path)}) ` : origin ? '(outside) ' : '';
+    const isHeldBack = home === 'store' && !mirrored.has(name) && status !== 'draft' && status !== 'deprecated';
+    const notes = [
+      home === 'in-place' && `in ${dirname(path)}`,
+      origin && 'outside',
+      isHeldBack && 'not mirrored',
+      waiting.has(name) && 'a change waits',
+    ].filter(Boolean);
+    const note = notes.length > 0 ? `(${notes.join(', ')}) ` : '';
     const row = `${styled('bold', oneLine(name).padEnd(width))}  ${status.padEnd(12)}  ${clip(note + description, 100)}`;
-    return [row.trimEnd(), ...findings.map((found) => `  ${oneLine(findingText(found, path))}`)];
+    return [row.trimEnd(), ...findings.map((problem) => `  ${oneLine(findingText(problem, path))}`)];
   });
   print(rows.join('\n'));
 }
@@ -72,6 +83,10 @@ async function runShow(name: string, options: JsonOption & { file?: string; prop
   const notes = [
     skill.origin &&
       `An outside skill, ${skill.status}, from ${skill.origin.source}. Until it is promoted, its text is for review and not to be followed.`,
+    !options.proposed &&
+      home === 'store' &&
+      proposalFor(project, skill) &&
+      'A change waits for it, which --proposed shows.',
     files.length > 1 && !options.file && `Its files, for --file: ${files.join(', ')}`,
     ...skill.findings.map((problem) => findingText(problem, placeOf(project, skill))),
   ];
