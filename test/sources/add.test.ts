@@ -208,7 +208,7 @@ describe('git', () => {
     const repo = repository('notes', NOTES);
     repo.git('tag', '-a', '-m', 'first', 'v1');
     const later = repo.push({ 'more.md': 'More.\n' });
-    const commitOf = (...args) => box.json(['skills', 'add', ...args]).origin.commit;
+    const commitOf = (...args) => box.json(['skills', 'add', ...args, '--name', 'notes']).origin.commit;
     expect(commitOf(repo.bare)).toBe(later);
     expect(commitOf(repo.work, '--ref', 'v1')).toBe(repo.commit);
     expect(commitOf(pathToFileURL(repo.bare).href, '--ref', later)).toBe(later);
