@@ -208,7 +208,7 @@ describe('git', () => {
     const repo = repository('notes', NOTES);
     repo.git('tag', '-a', '-m', 'first', 'v1');
     const later = repo.push({ 'more.md': 'More.\n' });
-    const commitOf = (...args) => box.json(['skills', 'add', ...args]).origin.commit;
+    const commitOf = (...args) => box.json(['skills', 'add', ...args, '--name', 'notes']).origin.commit;
     expect(commitOf(repo.bare)).toBe(later);
     expect(commitOf(repo.work, '--ref', 'v1')).toBe(repo.commit);
     expect(commitOf(pathToFileURL(repo.bare).href, '--ref', later)).toBe(later);
@@ -471,7 +471,7 @@ test('an outside skill is promoted, patched, updated and rolled back, and never 
   const before = box.snapshot(box.path(`${STORE}/notes`));
   repo.git('rm', '-q', 'old.md');
   const commit = repo.push({ 'SKILL.md': skill('notes', { body: 'Sort by date.' }) });
-  expect((await add(repo.bare)).stdout).toMatch(/Updated as a draft.*notes-patch is held back/);
+  expect((await add(repo.bare, '--name', 'notes')).stdout).toMatch(/Updated as a draft.*notes-patch is held back/);
   expect(box.read('.claude/skills/notes-patch/SKILL.md')).toBe('');
   expect(originOf('notes')).toMatchObject({ commit, status: 'draft' });
   expect([box.read(file), box.read(`${STORE}/notes/old.md`)]).toEqual([expect.stringContaining('Sort by date.'), '']);
