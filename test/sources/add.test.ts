@@ -208,10 +208,10 @@ describe('git', () => {
     const repo = repository('notes', NOTES);
     repo.git('tag', '-a', '-m', 'first', 'v1');
     const later = repo.push({ 'more.md': 'More.\n' });
-    const commitOf = (...args) => box.json(['skills', 'add', ...args, '--name', 'notes']).origin.commit;
+    const commitOf = (...args) => box.json(['skills', 'add', ...args]).origin.commit;
     expect(commitOf(repo.bare)).toBe(later);
-    expect(commitOf(repo.work, '--ref', 'v1')).toBe(repo.commit);
-    expect(commitOf(pathToFileURL(repo.bare).href, '--ref', later)).toBe(later);
+    expect(commitOf(repo.work, '--ref', 'v1', '--name', 'notes')).toBe(repo.commit);
+    expect(commitOf(pathToFileURL(repo.bare).href, '--ref', later, '--name', 'notes')).toBe(later);
     expect(commitOf(folder('mine', { 'plain/SKILL.md': skill('plain') }))).toBeUndefined();
     box.write('vendor/inner/SKILL.md', skill('inner'));
     box.atlas(['skills', 'add', 'vendor/inner']);
