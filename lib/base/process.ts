@@ -1,5 +1,5 @@
 // A child with a deadline, whose whole tree ends when it does.
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { errorCode } from './errors.ts';
 
 const MAX_OUTPUT_CHARACTERS = 64 << 20;
@@ -29,6 +29,7 @@ export function runProcess(command: string, args: readonly string[], options: Pr
   if (signal?.aborted) return Promise.resolve({ ...result, cut: 'aborted' });
   // A group of its own, so that one signal reaches all that it started.
   const child = spawn(command, args, { cwd, env, shell, detached: process.platform !== 'win32', windowsHide: true });
+  const guard = guardOf(child.pid);
   let killing: Promise<void> | undefined;
   const cut = (why: Finished['cut']): void => {
     result.cut ??= why;
@@ -59,8 +60,22 @@ export function runProcess(command: string, args: readonly string[], options: Pr
       clearTimeout(timer);
       signal?.removeEventListener('abort', abort);
       await killing;
+      guard?.kill('SIGKILL');
       resolve({ ...result, status });
     }),
+  );
+}
+
+/**
+ * If we are killed outright, nothing of ours runs, and an agent would go on spending. This shell sees our end of its
+ * input close, and ends the group: gently first, so that the agent ends its own commands.
+ */
+function guardOf(pid: number | undefined): ChildProcess | undefined {
+  if (pid === undefined || process.platform === 'win32') return undefined;
+  const script = `read -r line; kill -s TERM -- -${pid} && sleep 2 && kill -s KILL -- -${pid}`;
+  return spawn('/bin/sh', ['-c', script], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] }).on(
+    'error',
+    () => {},
   );
 }
 

@@ -5,14 +5,17 @@ import { oneLine, plural } from '../base/text.ts';
 import { systemClock } from '../base/time.ts';
 import { currentSession } from '../host/environment.ts';
 import { dollars, spentThisWeek } from '../proving/budget.ts';
+import { sandboxProblem } from '../proving/confined.ts';
 import { Lab } from '../proving/lab.ts';
 import { ClaudeRunner } from '../proving/runners/claude-runner.ts';
+import { CommandRunner } from '../proving/runners/command-runner.ts';
 import type { AgentRunner } from '../proving/runners/runner.ts';
 import type { Current } from './current-project.ts';
 import type { JsonOption } from './define.ts';
 import { ask, canAsk } from './terminal.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const PROGRESS_MS = 15_000;
 
 export interface SpendOptions extends JsonOption {
   model?: string;
@@ -23,6 +26,7 @@ export interface SpendOptions extends JsonOption {
   dryRun?: boolean;
   /** False with --no-sandbox. */
   sandbox?: boolean;
+  agentCommand?: string;
 }
 
 export function positive(typed: string): number {
@@ -46,12 +50,32 @@ export function withSpendOptions(command: Command): Command {
     .option('--json', 'print as JSON');
 }
 
+function commandLine(typed: string): string {
+  if (typed.trim() !== '') return typed;
+  throw new InvalidArgumentError('Give a command that reads a prompt on standard input.');
+}
+
+/** Both give up the sandbox. They are flags and never settings, so that a cloned repository cannot choose them. */
+export function withRunnerOptions(command: Command): Command {
+  return command
+    .option('--no-sandbox', "let the agent's commands reach whatever you can")
+    .option('--agent-command <command>', 'run this agent, with no sandbox, in place of Claude Code', commandLine);
+}
+
+function runnerOf({ project, config }: Current, { agentCommand, sandbox }: SpendOptions): AgentRunner {
+  return agentCommand === undefined
+    ? new ClaudeRunner(project, config.agent, sandbox !== false)
+    : new CommandRunner(agentCommand, config.agent);
+}
+
 export interface Spending<T> {
   /** What is about to be run, as in "60 runs of 6 cases". Undefined where every run is finished already. */
   plan(lab: Lab): string | undefined;
   work(lab: Lab): Promise<T>;
   hidden?: readonly string[];
   runner?: AgentRunner;
+  /** False where no run gets Bash and no check has a command, so that no sandbox is needed. */
+  runsCommands?: boolean;
 }
 
 /** The terms and the progress go to stderr, so that stdout is the result alone. Undefined if nothing was to be spent. */
@@ -60,7 +84,7 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
   const { model, parallel, maxRuns, maxUsd } = options;
   const given = Object.entries({ model, parallel, maxRuns, maxUsd }).filter(([, value]) => value !== undefined);
   const config = { ...current.config, agent: { ...current.config.agent, ...Object.fromEntries(given) } };
-  const runner = spending.runner ?? new ClaudeRunner(project, config.agent, options.sandbox !== false);
+  const runner = spending.runner ?? runnerOf({ project, config }, options);
   const isUnattended = !canAsk() && currentSession() === undefined;
   const interruption = new AbortController();
   const say = (line: string): unknown => process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${line}\n`);
@@ -76,13 +100,19 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
     onProgress({ done, asked, usd }) {
       const text = `Runs: ${done} of ${asked} so far, ${dollars(usd)}`;
       if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
-      else if (Date.now() - shownAt > 15_000) [shownAt] = [Date.now(), say(text)];
+      else if (Date.now() - shownAt > PROGRESS_MS) {
+        shownAt = Date.now();
+        say(text);
+      }
     },
   });
 
   const plan = spending.plan(lab);
   if (plan !== undefined) {
-    for (const line of await termsOf(lab, plan, isUnattended)) say(line);
+    const needsSandbox = runner.isConfined && spending.runsCommands !== false;
+    const [terms, problem] = await Promise.all([termsOf(lab, plan, isUnattended), needsSandbox && sandboxProblem()]);
+    for (const line of terms) say(line);
+    if (problem) throw new UserError(`Nothing was spent. ${problem}`);
     if (!options.dryRun && !options.yes && !canAsk())
       throw new UserError('Nothing was spent, since there is no terminal to ask on. Add --yes to go ahead.');
   }

@@ -13,14 +13,18 @@ export const HOST_PROGRAM = 'claude';
 const SESSION_VARIABLES =
   /^(?:CLAUDECODE|CLAUDE_(?:PROJECT_DIR|PLUGIN_\w+|ENV_FILE|CODE_(?:ENTRYPOINT|SESSION_ID|SSE_PORT|CHILD_SESSION|MESSAGING_\w+)))$/;
 const LOGIN_VARIABLES =
-  /^(?:ANTHROPIC_|CLAUDE_CODE_(?:USE_|OAUTH_|SKIP_\w+_AUTH)|AWS_|CLOUD_ML_|VERTEX_|(?:HTTPS?|NO)_PROXY$)/i;
+  /^(?:ANTHROPIC_|CLAUDE_CODE_(?:USE_|OAUTH_|CLIENT_|SKIP_\w+_AUTH)|AWS_|CLOUD_ML_|VERTEX_|GOOGLE_|GCLOUD_|AZURE_|NODE_EXTRA_CA_CERTS$|(?:HTTPS?|NO)_PROXY$)/i;
 const LOGIN_SETTINGS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'forceLoginMethod'];
 
 export interface Confinement {
   /** Absolute. Neither a command nor a tool may read them. */
   unreadable: string[];
+  /** Commands may read nothing in this folder but the run's own paths. */
+  shared: { folder: string; own: string[] };
   /** Kept from commands. */
   secretVariables: string[];
+  /** Without them, a skill's inline commands are refused too. */
+  commands: boolean;
   sandbox: boolean;
 }
 
@@ -44,6 +48,9 @@ export function hostSecrets(): string[] {
   const own = ['.credentials.json', '.claude.json', 'settings.json', 'projects', 'history.jsonl', 'backups', 'skills'];
   return [join(homeFolder(), '.claude.json'), ...own.map((name) => join(hostConfigFolder(), name))];
 }
+
+/** From a checkout's root. Their `env` may hold a key. */
+export const hostSecretsInProject = ['.claude/settings.json', '.claude/settings.local.json'];
 
 export function usualModel(): string | undefined {
   return headlessEnvironment().ANTHROPIC_MODEL || stringOf(userSettings().model);
@@ -69,7 +76,8 @@ export function loginSettings(): Fields {
  * The host silently ignores settings that it cannot validate. So Bash is allowed here, beside its sandbox, and not by a
  * flag: either both hold or neither does.
  */
-export function headlessSettings({ unreadable, secretVariables, sandbox }: Confinement, pluginFolder: string): Fields {
+export function headlessSettings(confinement: Confinement, pluginFolder: string): Fields {
+  const { unreadable, shared, secretVariables, commands, sandbox } = confinement;
   const below = (path: string): string =>
     `/${path.replace(/^([A-Za-z]):/, (_, drive) => `/${drive.toLowerCase()}`).replaceAll('\\', '/')}`;
   return {
@@ -77,19 +85,21 @@ export function headlessSettings({ unreadable, secretVariables, sandbox }: Confi
     autoMemoryEnabled: false,
     disableBundledSkills: true,
     disableAllHooks: true,
+    disableSkillShellExecution: !commands,
     permissions: {
-      allow: ['Bash', 'Skill', `Read(${below(pluginFolder)}/**)`],
+      allow: [...(commands ? ['Bash'] : []), 'Skill', `Read(${below(pluginFolder)}/**)`],
       deny: unreadable.flatMap((path) => [`Read(${below(path)})`, `Read(${below(path)}/**)`]),
     },
-    sandbox: sandbox
-      ? {
-          enabled: true,
-          failIfUnavailable: true,
-          allowUnsandboxedCommands: false,
-          filesystem: { denyRead: unreadable },
-          credentials: { envVars: secretVariables.map((name) => ({ name, mode: 'deny' })) },
-        }
-      : undefined,
+    sandbox:
+      commands && sandbox
+        ? {
+            enabled: true,
+            failIfUnavailable: true,
+            allowUnsandboxedCommands: false,
+            filesystem: { denyRead: [...unreadable, shared.folder], allowRead: shared.own },
+            credentials: { envVars: secretVariables.map((name) => ({ name, mode: 'deny' })) },
+          }
+        : undefined,
   };
 }
 
@@ -165,7 +175,13 @@ export interface HeadlessResult {
 
 /** The host reports a refused request in an assistant line too, from a made-up model. */
 export function showsModelAnswering(output: string): boolean {
-  return /"role":"assistant","model":"(?!<)|"model":"[^<"]+","[^\n]{0,200}"role":"assistant"/.test(output);
+  return linesOf(output).some(
+    ({ type, message }) => type === 'assistant' && fieldsOf(message)?.model !== '<synthetic>',
+  );
+}
+
+function linesOf(output: string): Fields[] {
+  return output.split('\n').map((line) => fieldsOf(parseJson(line)) ?? {});
 }
 
 function tokensIn(usage: unknown): number {
@@ -174,7 +190,7 @@ function tokensIn(usage: unknown): number {
 
 /** Undefined where the host ended without a result. */
 export function headlessResult(output: string): HeadlessResult | undefined {
-  const lines = output.split('\n').map((line) => fieldsOf(parseJson(line)) ?? {});
+  const lines = linesOf(output);
   const { data } = resultSchema.safeParse(lines.findLast(({ type }) => type === 'result'));
   if (!data) return undefined;
   const listed = lines.find(({ subtype }) => subtype === 'init')?.slash_commands;
@@ -197,10 +213,14 @@ function endingOf(
 ): HeadlessResult['ending'] {
   if (!isError) return 'finished';
   if (/^error_max_/.test(subtype)) return 'capped';
-  if (status === 401 || status === 403 || /not logged in|\/login|invalid api key/i.test(text)) return 'login';
-  return status === 402 ||
-    status === 429 ||
-    /usage limit|hit your .{0,20}limit|limit reached|credit balance/i.test(text)
+  if (status === 401 || status === 403) return 'login';
+  return status === 402 || status === 429 ? 'quota' : (refusalIn(text) ?? 'error');
+}
+
+/** Whether an error's words say that every other request would be refused too. */
+export function refusalIn(error: string): 'login' | 'quota' | undefined {
+  if (/not logged in|run \/login|invalid api key/i.test(error)) return 'login';
+  return /usage limit|hit your .{0,20}limit|limit reached|credit balance|quota exceeded/i.test(error)
     ? 'quota'
-    : 'error';
+    : undefined;
 }

@@ -37,18 +37,19 @@ export interface Diagnosis {
   faults: FaultGroup[];
 }
 
-type Finding = Omit<Check, 'name'>;
+export type Finding = Omit<Check, 'name'>;
 const ok = (detail: string): Finding => ({ result: 'ok', detail });
 const warn = (detail: string): Finding => ({ result: 'warn', detail });
 const fail = (detail: string): Finding => ({ result: 'fail', detail });
 
-export async function diagnose(project: Project, now: Date): Promise<Diagnosis> {
+/** `further` are checks that the caller has made, which count like the rest. */
+export async function diagnose(project: Project, now: Date, further: readonly Check[] = []): Promise<Diagnosis> {
   if (!project.takesPart()) {
     return {
       state: 'not-installed',
       lastHook: null,
       faults: [],
-      checks: [{ name: 'project', ...fail('This project does not take part. Run `atlas init`.') }],
+      checks: [{ name: 'project', ...fail('This project does not take part. Run `atlas init`.') }, ...further],
     };
   }
   const checks: Check[] = [];
@@ -90,6 +91,8 @@ export async function diagnose(project: Project, now: Date): Promise<Diagnosis> 
     const map = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });
     return map?.sections.flatMap(({ problem, line }) => (problem ? warn(`${map.file}:${line}: ${problem}`) : [])) ?? [];
   });
+
+  checks.push(...further);
 
   const faults = recentFaults(project, now);
   const lastHook = lastBeat(project)?.toISOString() ?? null;

@@ -1,10 +1,14 @@
 // Runs a check's command in a copy. What it runs may have been written by the agent, so it gets a sandbox too.
+import { tmpdir } from 'node:os';
 import { UserError } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { type Finished, runProcess } from '../base/process.ts';
 import { capture } from '../base/redact.ts';
 import type { Lab } from './lab.ts';
 import { unreadablePaths, withoutSecrets } from './secrets.ts';
+import { forCopy } from './throwaway.ts';
+
+const PROBE_MS = 30_000;
 
 /** It may write in the folder alone, and has no network. */
 function sandboxed(command: string, folder: string, unreadable: readonly string[]): [program: string, args: string[]] {
@@ -29,6 +33,8 @@ function sandboxed(command: string, folder: string, unreadable: readonly string[
       '--unshare-pid',
       '--unshare-ipc',
       '--die-with-parent',
+      // Or root could take the covers off again.
+      ...['--cap-drop', 'ALL'],
       '--',
       '/bin/sh',
       '-c',
@@ -37,17 +43,40 @@ function sandboxed(command: string, folder: string, unreadable: readonly string[
   ];
 }
 
+function cannotStart({ stderr, cut }: Finished): string {
+  return `The sandbox cannot start (${capture(stderr.trim() || String(cut), 200)}). On Linux, bubblewrap needs user namespaces, which a container or AppArmor may forbid.`;
+}
+
+/** Why runs cannot be confined here, with the remedy. It asks no model. */
+export async function sandboxProblem(): Promise<string | undefined> {
+  if (process.platform === 'win32') return 'Claude Code has no sandbox on Windows. Run this in WSL 2.';
+  const options = { cwd: tmpdir(), env: process.env, timeoutMs: PROBE_MS };
+  const [sandbox, relay] = await Promise.all([
+    runProcess(...sandboxed('exit 0', tmpdir(), []), options),
+    process.platform === 'darwin' ? undefined : runProcess('socat', ['-V'], options),
+  ]);
+  const missing = Object.entries({ bubblewrap: sandbox, socat: relay })
+    .filter(([, finished]) => finished?.cut === 'not-found')
+    .map(([name]) => name);
+  if (missing.length > 0)
+    return `The sandbox needs ${missing.join(' and ')}. On Debian or Ubuntu, run \`sudo apt-get install ${missing.join(' ')}\`.`;
+  return sandbox.status === 0 ? undefined : cannotStart(sandbox);
+}
+
 export async function runCheckCommand(
   { project, config, runner, signal }: Lab,
   command: string,
   folder: string,
 ): Promise<Finished> {
-  const options = { cwd: folder, env: withoutSecrets(process.env), timeoutMs: 1000 * config.agent.runSeconds, signal };
+  const options = {
+    cwd: folder,
+    env: withoutSecrets(forCopy(process.env)),
+    timeoutMs: 1000 * config.agent.runSeconds,
+    signal,
+  };
   if (!runner.isConfined) return runProcess(command, [], { ...options, shell: true });
   const finished = await runProcess(...sandboxed(command, folder, unreadablePaths(project)), options);
   if (finished.cut === 'not-found' || /^(?:bwrap|sandbox-exec): /.test(finished.stderr))
-    throw new UserError(
-      `The sandbox cannot start (${capture(finished.stderr, 200)}). On Linux, install bubblewrap and socat.`,
-    );
+    throw new UserError((await sandboxProblem()) ?? cannotStart(finished));
   return finished;
 }

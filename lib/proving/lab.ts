@@ -1,20 +1,20 @@
 // Makes runs: in parallel, each in a clean copy, within the budget, and never the same one twice.
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Config } from '../base/config.ts';
-import { readCache, writeCache, writeWhole } from '../base/files.ts';
-import { contentHash } from '../base/hash.ts';
+import { writeWhole } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
 import { capture } from '../base/redact.ts';
 import type { Clock } from '../base/time.ts';
 import { treeHash } from '../library/files/tree.ts';
 import { Budget } from './budget.ts';
 import { Halt } from './halt.ts';
+import { keepRun, pruneRuns, readRun, runFile } from './kept-runs.ts';
 import type { AgentRun, AgentRunner, Task } from './runners/runner.ts';
-import { Copy, makeTemplate, newScratch, removeAll } from './throwaway.ts';
+import { Slots } from './slots.ts';
+import { Copy, makeTemplate, newScratch, pathInside, removeAll } from './throwaway.ts';
 
-const TRIES = 2;
-/** This many crashes in a row are an outage. */
+/** This many jobs in a row that crash are an outage. Second tries bunch up at the end, so they do not count. */
 const OUTAGE_CRASHES = 4;
 
 export interface LabOptions {
@@ -43,6 +43,8 @@ export interface Job<T> {
   task: Task;
   /** Written into the copy first. A job with no tools gets an empty folder. */
   files?: Readonly<Record<string, string>>;
+  /** It asks how things stand now, so it is tried once and never kept. */
+  isProbe?: boolean;
   /** Gives what is kept of the run, as plain JSON with nothing unredacted in it. */
   grade(aftermath: Aftermath): T | Promise<T>;
 }
@@ -66,8 +68,11 @@ export class Lab {
   readonly #options: LabOptions;
   readonly #stop = new AbortController();
   readonly #idle: Copy[] = [];
-  readonly #waiting: (() => void)[] = [];
-  readonly #inFlight = new Set<Promise<unknown>>();
+  readonly #copySlots: Slots;
+  /** Apart from the copies, since a run with no tools needs none, and a judge runs while its run's copy is held. */
+  readonly #agentSlots: Slots;
+  /** By the file that will keep each. */
+  readonly #inFlight = new Map<string, Promise<Outcome<unknown>>>();
   readonly #progress = { done: 0, asked: 0 };
   #scratch: string | undefined;
   #template: Promise<void> | undefined;
@@ -79,12 +84,14 @@ export class Lab {
   constructor(options: LabOptions) {
     ({ project: this.project, config: this.config, runner: this.runner, clock: this.clock } = options);
     this.#options = options;
+    this.#copySlots = new Slots(options.config.agent.parallel);
+    this.#agentSlots = new Slots(options.config.agent.parallel);
     this.budget = new Budget(options.config.agent, options.isUnattended, options.clock);
     this.signal = options.signal ? AbortSignal.any([options.signal, this.#stop.signal]) : this.#stop.signal;
   }
 
   isFinished(job: Job<unknown>): boolean {
-    return this.#kept(job) !== undefined;
+    return readRun(this.#fileOf(job)) !== undefined;
   }
 
   /** If it halts, that is only after every run in flight has been kept or killed. */
@@ -97,53 +104,54 @@ export class Lab {
   }
 
   async run<T>(job: Job<T>): Promise<Outcome<T>> {
-    const kept = this.#kept(job);
-    if (kept) return kept;
+    const file = this.#fileOf(job);
+    const known = readRun<T>(file) ?? (this.#inFlight.get(file) as Promise<Outcome<T>> | undefined);
+    if (known) return known;
     this.#progress.asked++;
-    const running = this.#withTries(job);
-    this.#inFlight.add(running);
-    try {
-      return await running;
-    } catch (error) {
-      this.#failure ??= this.#options.signal?.aborted
-        ? new Halt('interrupted', 'Interrupted. Run it again to go on from the finished runs.')
-        : error;
-      // At a cap, the runs in flight are paid for and may finish.
-      if (!(error instanceof Halt && error.why === 'budget')) this.#stop.abort();
-      throw this.#failure;
-    } finally {
-      this.#inFlight.delete(running);
-    }
+    const running = this.#withTries(job)
+      .catch((error) => this.#halt(error))
+      .finally(() => this.#inFlight.delete(file));
+    this.#inFlight.set(file, running);
+    return running;
   }
 
   /** Lends a clean copy, for a check that needs no agent. */
-  async withCopy<T>(work: (copy: Copy) => Promise<T>): Promise<T> {
-    while (this.#copies >= this.config.agent.parallel && this.#idle.length === 0)
-      await new Promise<void>((resolve) => this.#waiting.push(resolve));
-    const template = join(this.#folder(), 'template');
-    const copy =
-      this.#idle.pop() ??
-      new Copy(
-        join(this.#folder(), String(++this.#copies), basename(this.project.checkout.root)),
-        template,
-        this.config.agent.setup,
-      );
-    try {
+  withCopy<T>(work: (copy: Copy) => Promise<T>): Promise<T> {
+    return this.#copySlots.within(async () => {
       this.#checkGoing();
-      this.#template ??= makeTemplate(this.project, template, this.#options.hidden ?? [], this.signal);
-      await this.#template;
-      await copy.reset(this.signal);
-      return await work(copy);
-    } finally {
-      this.#idle.push(copy);
-      this.#waiting.shift()?.();
-    }
+      const template = join(this.#folder(), 'template');
+      const copy =
+        this.#idle.pop() ??
+        new Copy(
+          join(this.#folder(), String(++this.#copies), basename(this.project.checkout.root)),
+          template,
+          this.config.agent.setup,
+        );
+      try {
+        this.#template ??= makeTemplate(this.project, template, this.#options.hidden ?? [], this.signal);
+        await this.#template.then(() => copy.reset(this.signal)).catch((error) => this.#halt(error));
+        return await work(copy);
+      } finally {
+        this.#idle.push(copy);
+      }
+    });
   }
 
   async close(): Promise<void> {
     this.#stop.abort();
-    await Promise.allSettled(this.#inFlight);
+    await Promise.allSettled(this.#inFlight.values());
     if (this.#scratch) removeAll(this.#scratch);
+    if (this.budget.runs > 0) pruneRuns(this.project, this.clock());
+  }
+
+  /** Whatever went wrong first is what every job reports. */
+  #halt(error: unknown): never {
+    this.#failure ??= this.#options.signal?.aborted
+      ? new Halt('interrupted', 'Interrupted. Run it again to go on from the finished runs.')
+      : error;
+    // At a cap, the runs in flight are paid for and may finish.
+    if (!(error instanceof Halt && error.why === 'budget')) this.#stop.abort();
+    throw this.#failure;
   }
 
   #folder(): string {
@@ -153,25 +161,22 @@ export class Lab {
 
   #checkGoing(): void {
     if (this.#failure) throw this.#failure;
-    this.signal.throwIfAborted();
+    if (this.signal.aborted) this.#halt(this.signal.reason);
   }
 
   #fileOf({ key, task, files }: Job<unknown>): string {
     const skills = task.skills?.map(({ name, tree }) => [name, treeHash(tree)]);
-    const identity = [this.runner.id, this.config.agent.setup, key, { ...task, skills }, files];
-    return this.project.local('runs', `${contentHash(JSON.stringify(identity)).slice(0, 24)}.json`);
-  }
-
-  #kept<T>(job: Job<T>): Outcome<T> | undefined {
-    const kept = readCache<Outcome<T> & { v: number }>(this.#fileOf(job));
-    return kept?.v === 1 ? kept : undefined;
+    return runFile(this.project, [this.runner.id, this.config.agent.setup, key, { ...task, skills }, files]);
   }
 
   async #withTries<T>(job: Job<T>): Promise<Outcome<T>> {
-    let outcome: Outcome<T> = { crash: '' };
-    for (let tries = 0; tries < TRIES && outcome.crash !== undefined; tries++) {
-      outcome =
-        job.task.tools.length > 0 ? await this.withCopy((copy) => this.#attempt(job, copy)) : await this.#attempt(job);
+    const attempt = (): Promise<Outcome<T>> =>
+      job.task.tools.length > 0 ? this.withCopy((copy) => this.#attempt(job, copy)) : this.#attempt(job);
+    let outcome = await attempt();
+    if (outcome.crash !== undefined && !job.isProbe) {
+      if (++this.#crashesInARow >= OUTAGE_CRASHES)
+        throw new Halt('outage', `The agent keeps crashing: ${outcome.crash} Check it with \`atlas doctor --agent\`.`);
+      outcome = await attempt();
     }
     this.#progress.done++;
     this.#options.onProgress?.({ ...this.#progress, usd: this.budget.usd });
@@ -183,26 +188,24 @@ export class Lab {
     const folder = copy?.folder ?? join(scratch, 'empty');
     mkdirSync(folder, { recursive: true });
     const files = Object.entries(job.files ?? {});
-    for (const [path, text] of files) writeWhole(join(folder, path), text);
+    for (const [path, text] of files) writeWhole(pathInside(folder, path), text);
     const changedFiles = copy?.watch(files.length === 0);
     try {
-      const run = await this.#start(job.task, folder, scratch);
+      const run = await this.#agentSlots.within(() => this.#start(job.task, folder, scratch));
       if (run.ending === 'crashed') throw new Unscorable(run.text);
       const value = await job.grade({ run, folder, changed: changedFiles?.() ?? [] });
       // A check that was cut off has failed for no fault of the run's.
       this.signal.throwIfAborted();
       const outcome = { value, tokens: run.tokens, costUsd: run.costUsd };
-      writeCache(this.#fileOf(job), { v: 1, at: this.clock().toISOString(), ...outcome });
+      if (!job.isProbe) keepRun(this.#fileOf(job), outcome, this.clock());
       this.#crashesInARow = 0;
       return outcome;
     } catch (error) {
       if (!(error instanceof Unscorable)) throw error;
       this.signal.throwIfAborted();
-      const crash = capture(error.message, 300);
-      if (++this.#crashesInARow >= OUTAGE_CRASHES) throw new Halt('outage', `The agent keeps crashing: ${crash}`);
-      return { crash };
+      return { crash: capture(error.message, 300) };
     } finally {
-      rmSync(scratch, { recursive: true, force: true, maxRetries: 2 });
+      removeAll(scratch);
     }
   }
 
@@ -221,17 +224,20 @@ export class Lab {
       this.budget.charge(run.costUsd);
       this.contextTokens = Math.max(this.contextTokens, run.contextTokens);
       if (run.ending !== 'login' && run.ending !== 'quota') return run;
-      const remedy =
-        run.ending === 'login'
-          ? 'Check the login with `atlas doctor --agent`.'
-          : 'Run it again later; the finished runs are kept.';
-      this.#failure ??= new Halt(
-        run.ending,
-        `The model refused the ${run.ending === 'login' ? 'login' : 'request, for its quota'}: ${capture(run.text, 200)} ${remedy}`,
-      );
-      throw this.#failure;
+      throw refusal(run.ending, run.text);
+    } catch (error) {
+      // Before those that wait are let go, so that none of them starts.
+      return this.#halt(error);
     } finally {
       onAnswering();
     }
   }
+}
+
+function refusal(why: 'login' | 'quota', text: string): Halt {
+  const [what, remedy] =
+    why === 'login'
+      ? ['login', 'Log in again, or replace the key. `atlas doctor --agent` tries the login of Claude Code.']
+      : ['request, for its quota', 'Run it again later; the finished runs are kept.'];
+  return new Halt(why, `The model refused the ${what} (${capture(text, 200)}). ${remedy}`);
 }

@@ -1,26 +1,43 @@
 // What a run must not get at: credentials, and the cases and skills that it is tested on.
-import { join } from 'node:path';
-import { statOf } from '../base/files.ts';
-import { atlasHome, homeFolder, type Project } from '../base/project.ts';
-import { hostSecrets } from '../host/headless.ts';
+import { existsSync, realpathSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { atlasHome, HISTORY_PATH, homeFolder, type Project } from '../base/project.ts';
+import { hostSecrets, hostSecretsInProject } from '../host/headless.ts';
 import { MIRRORS } from '../library/mirrors/sync.ts';
+import { envFiles } from './checkout-files.ts';
 
 const IN_HOME = `
   .ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .pypirc .git-credentials .pgpass .cargo/credentials.toml .codex
   .config/gh .config/gcloud .config/anthropic .config/tea .password-store .local/share/keyrings Library/Keychains`;
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|COOKIE|_DSN$|^ANTHROPIC_CUSTOM_HEADERS$/i;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH(?!OR_)|COOKIE|_DSN$|^ANTHROPIC_CUSTOM_HEADERS$/i;
 
+/** Listing them walks the checkout, so it is done once. */
+const envFilesOf = new WeakMap<Project, string[]>();
+
+/** Real paths, none inside another: a sandbox cannot mount over a link, and dotfiles often are links. */
 export function unreadablePaths(project: Project): string[] {
-  const inProject = ['.atlas', '.git', '.env', '.env.local', project.skillStore(), ...Object.values(MIRRORS)];
+  const { root, mainRoot } = project.checkout;
+  const environments = envFilesOf.get(project) ?? [...new Set([root, mainRoot])].flatMap(envFiles);
+  envFilesOf.set(project, environments);
+  const inProject = [
+    '.atlas',
+    '.git',
+    HISTORY_PATH,
+    ...hostSecretsInProject,
+    project.skillStore(),
+    ...Object.values(MIRRORS),
+  ];
   const paths = [
     ...IN_HOME.trim()
       .split(/\s+/)
       .map((path) => join(homeFolder(), path)),
     ...hostSecrets(),
     atlasHome(),
+    ...environments,
     ...inProject.flatMap((path) => [project.tracked(path), project.shared(path)]),
   ];
-  return [...new Set(paths)].filter((path) => statOf(path));
+  const real = [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path)))];
+  return real.filter((path) => !real.some((other) => path.startsWith(other + sep)));
 }
 
 export function secretVariables(env: NodeJS.ProcessEnv): string[] {

@@ -1,5 +1,6 @@
 // Throwaway copies of the checkout. A copy is put back to its first state between runs, which is far cheaper than a new one.
 import {
+  chmodSync,
   constants,
   copyFileSync,
   lstatSync,
@@ -14,21 +15,20 @@ import {
   utimesSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, posix } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { UserError } from '../base/errors.ts';
-import { listFolder, withFolder } from '../base/files.ts';
-import { tryGit } from '../base/git.ts';
+import { listFolder, unlessMissing, withFolder } from '../base/files.ts';
 import { isRunning } from '../base/lock.ts';
-import { isWithin } from '../base/portable-path.ts';
 import { runProcess } from '../base/process.ts';
 import type { Project } from '../base/project.ts';
 import { capture } from '../base/redact.ts';
-import { DEFAULT_MAP_PATH } from '../heal/map/sections.ts';
-import { CASES_FOLDER } from '../library/files/tree.ts';
-import { MIRRORS } from '../library/mirrors/sync.ts';
+import { filesToCopy } from './checkout-files.ts';
 
 const SCRATCH_PREFIX = 'atlas-run-';
-const MAX_FILES = 200_000;
+/** These point at the user's checkout. Git sets its own for a hook, and they would turn a run's git on the original. */
+const CHECKOUT_VARIABLES =
+  /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|CONFIG_(?:COUNT|PARAMETERS|(?:KEY|VALUE)_\d+))|PWD|OLDPWD|INIT_CWD)$/;
+const OWNER_LISTS = process.platform === 'win32' ? 0 : 0o500;
 const SETUP_MS = 15 * 60_000;
 
 /** By path: a folder, or what changes when a file does. */
@@ -45,35 +45,53 @@ export function newScratch(): string {
 
 export function removeAll(folder: string): void {
   try {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
+    remove(folder);
   } catch {
-    // Another user's, or made read-only by a run. The system clears its temporary folder.
+    // Another user's. The system clears its temporary folder.
   }
 }
 
-/** What git sees now, committed or not, less every skill and case: those would reach the arm that is to go without. */
-function filesToCopy(project: Project, hidden: readonly string[]): string[] {
-  const listed = tryGit(project.checkout.root, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
-  if (listed === undefined)
-    throw new UserError('Runs need a git repository, to know which files to copy. Run `git init`.');
-  const paths = [...new Set(listed.split('\0').filter(Boolean))];
-  if (paths.length > MAX_FILES)
-    throw new UserError('The checkout has more than 200,000 files, which is too many to copy for each run.');
-  const cases = paths
-    .filter((path) => /(?:^|\/)skill\.md$/i.test(path))
-    .map((path) => posix.join(posix.dirname(path), CASES_FOLDER));
-  const left = ['.atlas', '.claude', project.skillStore(), ...Object.values(MIRRORS), ...hidden, ...cases];
-  return paths.filter((path) => path === DEFAULT_MAP_PATH || !left.some((folder) => isWithin(folder, path)));
+/** Some tools leave read-only folders, whose entries cannot be removed. */
+function remove(path: string): void {
+  const options = { recursive: true, force: true, maxRetries: 2 };
+  try {
+    rmSync(path, options);
+  } catch {
+    unlock(path);
+    rmSync(path, options);
+  }
+}
+
+function unlock(path: string): void {
+  if (!lstatSync(path).isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path)) unlock(join(path, name));
+}
+
+/** The environment of whatever runs in a copy. */
+export function forCopy(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !CHECKOUT_VARIABLES.test(name))),
+    ATLAS_OFF: '1',
+  };
+}
+
+/** Where to write a file of a copy. We write outside the sandbox, so a link must not lead us out of it. */
+export function pathInside(folder: string, path: string): string {
+  const file = join(folder, path);
+  let above = dirname(file);
+  while (!unlessMissing(() => lstatSync(above))) above = dirname(above);
+  if (`${unlessMissing(() => realpathSync(above))}${sep}`.startsWith(realpathSync(folder) + sep)) return file;
+  throw new UserError(`${capture(path, 200)} cannot be written for a run: it leads out of the copy. Use another path.`);
 }
 
 /** Keeps the time, so that git's index holds in every copy. */
 function copyEntry(from: string, to: string): void {
-  const stats = lstatSync(from, { throwIfNoEntry: false });
+  const stats = unlessMissing(() => lstatSync(from));
   if (stats?.isSymbolicLink()) withFolder(to, () => symlinkSync(readlinkSync(from), to));
   else if (stats?.isDirectory()) {
     mkdirSync(to, { recursive: true });
-    // A submodule's own .git points back at the user's repository.
-    for (const name of readdirSync(from)) if (name !== '.git') copyEntry(join(from, name), join(to, name));
+    for (const name of readdirSync(from)) copyEntry(join(from, name), join(to, name));
   } else if (stats?.isFile()) {
     withFolder(to, () => copyFileSync(from, to, constants.COPYFILE_FICLONE));
     utimesSync(to, stats.atime, stats.mtime);
@@ -88,7 +106,9 @@ function statesOf(folder: string, prefix = '', states: States = new Map()): Stat
   for (const name of readdirSync(`${folder}/${prefix}`)) {
     const stats = lstatSync(`${folder}/${prefix}${name}`);
     states.set(prefix + name, stateOf(stats));
-    if (stats.isDirectory()) statesOf(folder, `${prefix}${name}/`, states);
+    // One that a run made unreadable has changed, whatever it holds.
+    if (stats.isDirectory() && (stats.mode & OWNER_LISTS) === OWNER_LISTS)
+      statesOf(folder, `${prefix}${name}/`, states);
   }
   return states;
 }
@@ -143,21 +163,20 @@ export class Copy {
   async reset(signal: AbortSignal): Promise<void> {
     if (this.#first && this.#restore(this.#first)) return;
     this.#first = undefined;
-    rmSync(this.folder, { recursive: true, force: true });
+    remove(this.folder);
     copyEntry(this.#template, this.folder);
-    copyEntry(join(this.#template, '.git'), join(this.folder, '.git'));
     const plain = statesOf(this.folder);
     if (this.#setup) {
       const { status, stdout, stderr } = await runProcess(this.#setup, [], {
         cwd: this.folder,
-        env: process.env,
+        env: forCopy(process.env),
         shell: true,
         timeoutMs: SETUP_MS,
         signal,
       });
       if (status !== 0)
         throw new UserError(
-          `The set-up command (agent.setup) failed in the copy: ${capture((stderr || stdout).slice(-300), 300)}`,
+          `The set-up command (agent.setup) failed in the copy (${capture((stderr || stdout).slice(-300), 300)}). Make it work in a fresh clone.`,
         );
     }
     this.#first = this.#setup ? statesOf(this.folder) : plain;
@@ -177,7 +196,7 @@ export class Copy {
   #restore(first: States): boolean {
     const changed = differing(first, statesOf(this.folder));
     if (changed.some((path) => this.#prepared.has(path) || first.get(path)?.startsWith('folder'))) return false;
-    for (const path of changed.toReversed()) rmSync(join(this.folder, path), { recursive: true, force: true });
+    for (const path of changed) remove(join(this.folder, path));
     for (const path of changed.filter((one) => first.has(one))) {
       copyEntry(join(this.#template, path), join(this.folder, path));
       first.set(path, stateOf(lstatSync(join(this.folder, path))));

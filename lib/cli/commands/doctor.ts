@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { clearFaults } from '../../base/fault-reports.ts';
 import { plural } from '../../base/text.ts';
 import { type Diagnosis, diagnose } from '../../install/doctor.ts';
+import { agentChecks } from '../agent-checks.ts';
 import { thisProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
@@ -20,11 +21,13 @@ const VERDICTS: Record<Diagnosis['state'], string> = {
 export function addDoctor(program: Command): void {
   define(program, 'doctor', 'Run the registered hook and check the install', 'atlas doctor')
     .option('--clear', 'forget the logged faults first')
+    .option('--agent', 'also try the sandbox, and the login with one small call to the model')
+    .option('-y, --yes', 'make that call without asking')
     .option('--json', 'print as JSON')
-    .action(async (options: JsonOption & { clear?: boolean }) => {
+    .action(async (options: JsonOption & { clear?: boolean; agent?: boolean; yes?: boolean }) => {
       const project = thisProject();
       if (options.clear) clearFaults(project);
-      const diagnosis = await diagnose(project, new Date());
+      const diagnosis = await diagnose(project, new Date(), options.agent ? await agentChecks(options) : []);
       const { state, checks, faults, lastHook } = diagnosis;
       if (state === 'failing' || state === 'not-installed') process.exitCode = EXIT.checkFailed;
       if (options.json) return printJson(diagnosis);

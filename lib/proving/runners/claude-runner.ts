@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Config } from '../../base/config.ts';
 import { UserError } from '../../base/errors.ts';
 import { writeWhole } from '../../base/files.ts';
@@ -21,8 +22,9 @@ import {
 import { readTranscript } from '../../host/transcript.ts';
 import { Halt } from '../halt.ts';
 import { secretVariables, unreadablePaths } from '../secrets.ts';
+import { forCopy } from '../throwaway.ts';
 import { offerSkills } from './offer.ts';
-import { type AgentRun, type AgentRunner, crashed, type RunPlace, type Task } from './runner.ts';
+import { type AgentRun, type AgentRunner, crashed, type RunPlace, type Task, whyItFailed } from './runner.ts';
 
 export class ClaudeRunner implements AgentRunner {
   readonly id: string;
@@ -50,16 +52,22 @@ export class ClaudeRunner implements AgentRunner {
     return { model: this.#model ?? "Claude Code's default", payer };
   }
 
-  async run(task: Task, { folder, scratch, signal, onAnswering }: RunPlace): Promise<AgentRun> {
-    const { prompt, skills = [], brief, schema } = task;
-    const { maxTurns, runUsd, runSeconds } = this.#limits;
-    const env = { ...headlessEnvironment(), ...scratchVariables(scratch) };
-    const [plugin, settingsFile] = [join(scratch, 'plugin'), join(scratch, 'settings.json')];
+  /** Writes the run's settings and skills, and gives what to start the host with. */
+  prepare(task: Task, folder: string, scratch: string): { args: string[]; env: NodeJS.ProcessEnv } {
+    const { skills = [], brief, schema } = task;
+    const { maxTurns, runUsd } = this.#limits;
+    const [plugin, temporary] = [join(scratch, 'plugin'), join(scratch, 't')];
+    const settingsFile = join(scratch, 'settings.json');
+    const env = { ...forCopy(headlessEnvironment()), ...scratchVariables(temporary) };
     const confinement = {
       unreadable: unreadablePaths(this.#project),
+      // The other runs hold the skill that this one may have to go without, and all settings hold the login.
+      shared: { folder: dirname(scratch), own: [folder, plugin, temporary] },
       secretVariables: secretVariables(env),
-      sandbox: this.isConfined && task.tools.includes('Bash'),
+      commands: task.tools.includes('Bash'),
+      sandbox: this.isConfined,
     };
+    mkdirSync(temporary, { recursive: true });
     writeWhole(settingsFile, JSON.stringify(headlessSettings(confinement, plugin)), 0o600);
     writeWhole(join(plugin, PLUGIN_MANIFEST.path), PLUGIN_MANIFEST.text);
     offerSkills(join(plugin, 'skills'), skills);
@@ -74,7 +82,14 @@ export class ClaudeRunner implements AgentRunner {
       appendedPrompt: brief,
       schema,
     });
-    const { stdout, stderr, status, cut } = await runProcess(HOST_PROGRAM, args, {
+    return { args, env };
+  }
+
+  async run(task: Task, { folder, scratch, signal, onAnswering }: RunPlace): Promise<AgentRun> {
+    const { prompt, skills = [] } = task;
+    const { runUsd, runSeconds } = this.#limits;
+    const { args, env } = this.prepare(task, folder, scratch);
+    const finished = await runProcess(HOST_PROGRAM, args, {
       cwd: folder,
       env,
       input: prompt,
@@ -82,13 +97,10 @@ export class ClaudeRunner implements AgentRunner {
       signal,
       onOutput: (text) => showsModelAnswering(text) && onAnswering(),
     });
+    const { stdout } = finished;
     const result = headlessResult(stdout);
     // A run that was cut off never says what it cost, so it is charged its cap.
-    if (!result)
-      return crashed(
-        cut === 'timeout' ? `it took more than ${runSeconds} seconds` : stderr.trim() || `it exited with ${status}`,
-        showsModelAnswering(stdout) ? runUsd : 0,
-      );
+    if (!result) return crashed(whyItFailed(finished, runSeconds), showsModelAnswering(stdout) ? runUsd : 0);
     const { ending, skillsListed, ...rest } = result;
     if (ending === 'error') return crashed(result.text, result.costUsd);
     const unlisted = skills.find(

@@ -1,4 +1,5 @@
 // One run of an agent, whichever agent that is.
+import type { Finished } from '../../base/process.ts';
 import type { ToolCall } from '../../host/activity.ts';
 import type { Tree } from '../../library/files/tree.ts';
 
@@ -20,7 +21,7 @@ export interface Task {
 export interface RunPlace {
   /** The throwaway copy. */
   folder: string;
-  /** Empty, outside the copy, and removed after the run. */
+  /** Empty, outside the copy, and removed after the run. Its parent holds the copies and every other run's. */
   scratch: string;
   signal: AbortSignal;
   /** To be called once the model has answered at all, which proves the login. */
@@ -52,6 +53,12 @@ export interface AgentRunner {
   /** For the user, before anything is spent. Throws if it cannot run at all. */
   terms(): Promise<{ model: string; payer: string }>;
   run(task: Task, place: RunPlace): Promise<AgentRun>;
+}
+
+export function whyItFailed({ cut, stderr, status }: Finished, runSeconds: number): string {
+  if (cut === 'timeout') return `it took more than ${runSeconds} seconds (agent.runSeconds).`;
+  if (cut === 'too-much-output') return 'it printed too much.';
+  return stderr.trim().slice(-300) || `it exited with ${status}.`;
 }
 
 export function crashed(text: string, costUsd = 0): AgentRun {

@@ -1,0 +1,42 @@
+// `atlas doctor --agent`: whether runs can be made here.
+import { UserError } from '../base/errors.ts';
+import type { Check, Finding } from '../install/doctor.ts';
+import { dollars } from '../proving/budget.ts';
+import { sandboxProblem } from '../proving/confined.ts';
+import { Halt } from '../proving/halt.ts';
+import type { Job, Lab } from '../proving/lab.ts';
+import { anyProject } from './current-project.ts';
+import { type SpendOptions, spend } from './spending.ts';
+
+const GREETING: Job<null> = {
+  key: [],
+  isProbe: true,
+  task: { prompt: 'Answer with the one word: ready', tools: [] },
+  grade: () => null,
+};
+
+export async function agentChecks(options: SpendOptions): Promise<Check[]> {
+  const problem = await sandboxProblem();
+  return [
+    { name: 'sandbox', result: problem ? 'fail' : 'ok', detail: problem ?? 'The sandbox starts.' },
+    { name: 'agent', ...(await tryLogin(options)) },
+  ];
+}
+
+async function tryLogin(options: SpendOptions): Promise<Finding> {
+  const spending = { plan: () => 'one small call, with no tools', work: greet, runsCommands: false };
+  try {
+    const finding = await spend(await anyProject(), { ...options, maxRuns: 1 }, spending);
+    return finding ?? { result: 'warn', detail: 'The login was not tried.' };
+  } catch (error) {
+    if (!(error instanceof UserError) || (error instanceof Halt && error.why === 'interrupted')) throw error;
+    return { result: 'fail', detail: error.message };
+  }
+}
+
+async function greet(lab: Lab): Promise<Finding> {
+  const { crash } = await lab.run(GREETING);
+  return crash === undefined
+    ? { result: 'ok', detail: `The model answered an isolated call, for ${dollars(lab.budget.usd)}.` }
+    : { result: 'fail', detail: `The call failed: ${crash} See whether \`claude -p hello\` works.` };
+}

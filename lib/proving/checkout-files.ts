@@ -1,0 +1,52 @@
+// Which of the checkout's files a run gets, and which hold its secrets.
+import { existsSync, lstatSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { UserError } from '../base/errors.ts';
+import { unlessMissing } from '../base/files.ts';
+import { tryGit } from '../base/git.ts';
+import { isWithin } from '../base/portable-path.ts';
+import type { Project } from '../base/project.ts';
+import { DEFAULT_MAP_PATH } from '../heal/map/sections.ts';
+import { CASES_FOLDER } from '../library/files/tree.ts';
+import { MIRRORS } from '../library/mirrors/sync.ts';
+
+const MAX_FILES = 200_000;
+const ENV_FILE = /(?:^|\/)\.env(?:rc|\.[^/]+)?(?<!\.(?:example|sample|template|dist))$/;
+
+function listed(root: string, flag: string): string[] | undefined {
+  const output = tryGit(root, ['ls-files', '-z', '--cached', '--others', flag]);
+  return output === undefined ? undefined : [...new Set(output.split('\0').filter(Boolean))];
+}
+
+/** Git lists a submodule or a nested repository as one folder, which has ignore rules of its own. */
+function seenByGit(root: string): string[] {
+  const paths = listed(root, '--exclude-standard');
+  if (!paths)
+    throw new UserError(`Runs copy the files that git lists, and it lists none in ${root}. Run \`git init\`.`);
+  return paths.flatMap((path) => {
+    const full = join(root, path);
+    if (!unlessMissing(() => lstatSync(full))?.isDirectory()) return path;
+    return existsSync(join(full, '.git')) ? seenByGit(full).map((inner) => posix.join(path, inner)) : [];
+  });
+}
+
+/** What git sees now, committed or not, less every skill and case: those would reach the arm that is to go without. */
+export function filesToCopy(project: Project, hidden: readonly string[]): string[] {
+  const paths = seenByGit(project.checkout.root);
+  if (paths.length > MAX_FILES)
+    throw new UserError(
+      'The checkout has more than 200,000 files, which is too many to copy. Have git ignore the generated ones.',
+    );
+  const cases = paths
+    .filter((path) => /(?:^|\/)skill\.md$/i.test(path))
+    .map((path) => posix.join(posix.dirname(path), CASES_FOLDER));
+  const left = ['.atlas', '.claude', project.skillStore(), ...Object.values(MIRRORS), ...hidden, ...cases];
+  // A file above one of these folders is a link that leads to it.
+  const isLeft = (path: string): boolean => left.some((folder) => isWithin(folder, path) || isWithin(path, folder));
+  return paths.filter((path) => path === DEFAULT_MAP_PATH || !(ENV_FILE.test(path) || isLeft(path)));
+}
+
+/** Absolute, and ignored ones too. */
+export function envFiles(root: string): string[] {
+  return (listed(root, '--directory') ?? []).filter((path) => ENV_FILE.test(path)).map((path) => join(root, path));
+}

@@ -1,0 +1,38 @@
+// Finished runs, a file each, so that a command which was stopped pays for none of them again.
+import { rmSync } from 'node:fs';
+import { listFolder, readCache, statOf, writeCache } from '../base/files.ts';
+import { contentHash } from '../base/hash.ts';
+import type { Project } from '../base/project.ts';
+import { DAY_MS } from '../base/time.ts';
+
+const FOLDER = 'runs';
+const KEPT_DAYS = 30;
+const MAX_KEPT = 20_000;
+
+export interface KeptRun<T> {
+  value: T;
+  tokens: number;
+  costUsd: number;
+}
+
+export function runFile(project: Project, identity: unknown): string {
+  return project.local(FOLDER, `${contentHash(JSON.stringify(identity)).slice(0, 24)}.json`);
+}
+
+export function readRun<T>(file: string): KeptRun<T> | undefined {
+  const kept = readCache<KeptRun<T> & { v: number }>(file);
+  return kept?.v === 1 ? { value: kept.value, tokens: kept.tokens, costUsd: kept.costUsd } : undefined;
+}
+
+export function keepRun(file: string, run: KeptRun<unknown>, now: Date): void {
+  writeCache(file, { v: 1, at: now.toISOString(), ...run });
+}
+
+export function pruneRuns(project: Project, now: Date, maxKept = MAX_KEPT): void {
+  const newestFirst = listFolder(project.local(FOLDER))
+    .map((name) => project.local(FOLDER, name))
+    .map((file) => ({ file, ageMs: now.getTime() - (statOf(file)?.mtimeMs ?? 0) }))
+    .sort((a, b) => a.ageMs - b.ageMs);
+  for (const [rank, { file, ageMs }] of newestFirst.entries())
+    if (rank >= maxKept || ageMs > KEPT_DAYS * DAY_MS) rmSync(file, { force: true });
+}
