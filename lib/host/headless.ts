@@ -119,6 +119,12 @@ export function headlessArguments(invocation: Invocation): string[] {
   ];
 }
 
+/** The sandbox puts stand-ins for these in the working folder. Unless git ignores them, `git add -A` fails. */
+export const SANDBOX_PLACEHOLDERS =
+  '.bash_profile .bashrc .claude .gitconfig .gitmodules .idea .mcp.json .profile .ripgreprc .vscode .zprofile .zshrc'.split(
+    ' ',
+  );
+
 export const PLUGIN_MANIFEST = { path: '.claude-plugin/plugin.json', text: '{"name": "project"}\n' };
 
 /** The host's own scratch files go with the run's. */

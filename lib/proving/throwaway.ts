@@ -17,11 +17,12 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
 import { UserError } from '../base/errors.ts';
-import { listFolder, unlessMissing, withFolder } from '../base/files.ts';
+import { listFolder, unlessMissing, withFolder, writeWhole } from '../base/files.ts';
 import { isRunning } from '../base/lock.ts';
 import { runProcess } from '../base/process.ts';
 import type { Project } from '../base/project.ts';
 import { capture } from '../base/redact.ts';
+import { SANDBOX_PLACEHOLDERS } from '../host/headless.ts';
 import { filesToCopy } from './checkout-files.ts';
 
 const SCRATCH_PREFIX = 'atlas-run-';
@@ -142,6 +143,7 @@ export async function makeTemplate(
     const { status, stderr } = await runProcess('git', args, { cwd: folder, env, timeoutMs: SETUP_MS, signal });
     if (status !== 0) throw new UserError(`The copy of the checkout could not be made: ${capture(stderr, 300)}`);
   }
+  writeWhole(join(folder, '.git/info/exclude'), SANDBOX_PLACEHOLDERS.map((name) => `/${name}\n`).join(''));
 }
 
 export class Copy {

@@ -1,13 +1,21 @@
-// `npm run bench [hooks] [host] [library] [scan] [trials]`.
+// `npm run bench [hooks] [host] [library] [runs] [scan] [trials]`.
 // Every timing is a ratio of two things measured in turns within this run; `trials` is a seeded simulation.
 import { cpus } from 'node:os';
 import { benchHooks } from './hooks.ts';
 import { benchHost } from './host.ts';
 import { benchLibrary } from './library.ts';
+import { benchRuns } from './runs.ts';
 import { benchScan } from './scan.ts';
 import { benchTrials } from './trials.ts';
 
-const PARTS = { hooks: benchHooks, host: benchHost, library: benchLibrary, scan: benchScan, trials: benchTrials };
+const PARTS = {
+  hooks: benchHooks,
+  host: benchHost,
+  library: benchLibrary,
+  runs: benchRuns,
+  scan: benchScan,
+  trials: benchTrials,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 
 console.log(`Node ${process.version}, ${process.platform} ${process.arch}, ${cpus().length} x ${cpus()[0].model}`);

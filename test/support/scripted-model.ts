@@ -22,6 +22,7 @@ export async function reactiveModel(decide) {
       at: performance.now(),
       text,
       body,
+      key: request.headers['x-api-key'],
       turn: body.messages.filter(({ role }) => role === 'assistant').length,
       prompt: textOf(body.messages[0].content),
       result: textOf(results.at(-1)?.content ?? ''),

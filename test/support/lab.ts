@@ -1,0 +1,65 @@
+// A lab inside the test's own process, for trying the runner with a few jobs in place of a whole evaluation.
+import { execFileSync } from 'node:child_process';
+import { onTestFinished, vi } from 'vitest';
+import { defaultConfig } from '../../lib/base/config.ts';
+import { projectAround } from '../../lib/base/project.ts';
+import { systemClock } from '../../lib/base/time.ts';
+import { Lab } from '../../lib/proving/lab.ts';
+import { ClaudeRunner } from '../../lib/proving/runners/claude-runner.ts';
+
+/** Until the test ends, this process has the sandbox's variables and no others. */
+export function enter(box, env = {}) {
+  const wanted = { ...box.env, TMPDIR: box.folder('../tmp'), ...env };
+  for (const name of Object.keys({ ...process.env, ...wanted }))
+    if (!name.startsWith('VITEST')) vi.stubEnv(name, wanted[name]);
+  onTestFinished(() => void vi.unstubAllEnvs());
+}
+
+export function currentOf(box, agent = {}) {
+  const config = defaultConfig();
+  return { project: projectAround(box.root), config: { ...config, agent: { ...config.agent, ...agent } } };
+}
+
+/** `agent` overrides the settings of that name, and `runner` makes one from them. */
+export function labIn(box, { env = {}, agent = {}, runner = undefined, ...options } = {}) {
+  enter(box, env);
+  const { project, config } = currentOf(box, agent);
+  const lab = new Lab({
+    project,
+    config,
+    runner: runner?.(config.agent) ?? new ClaudeRunner(project, config.agent, true),
+    clock: systemClock,
+    isUnattended: false,
+    ...options,
+  });
+  onTestFinished(() => lab.close());
+  return lab;
+}
+
+/** It keeps the whole run, and the files that changed. */
+export const job = (prompt, task = {}, rest = {}) => ({
+  key: [],
+  task: { prompt, tools: ['Bash', 'Read', 'Write', 'Skill'], ...task },
+  grade: ({ run, changed }) => ({ ...run, changed: changed.toSorted() }),
+  ...rest,
+});
+
+export const offered = (name, text) => ({ name, tree: new Map([['SKILL.md', { content: Buffer.from(text) }]]) });
+
+/** A model that takes these turns in every run, and then answers. */
+export const inTurn =
+  (...turns) =>
+  ({ turn }) =>
+    turns[turn] ?? 'Done.';
+
+/** A command that outlasts the test, and a way to tell whether it still runs, in whatever namespace. */
+export function sleeper() {
+  const command = `sleep 170.${process.pid}${process.hrtime.bigint() % 1_000_000n}`;
+  const processes = () => execFileSync('ps', ['-eww', '-o', 'args='], { encoding: 'utf8' }).split('\n');
+  return {
+    command,
+    isAsleep: () => processes().includes(command),
+    isGone: () => !processes().some((line) => line.includes(command)),
+    mentioning: (text) => processes().filter((line) => line.includes(text)),
+  };
+}
