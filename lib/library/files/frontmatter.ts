@@ -1,6 +1,6 @@
 // The one use of gray-matter. Left to itself it runs `---js`, caches its errors away, and turns 1.10 into 1.1.
 import matter from 'gray-matter';
-import { FAILSAFE_SCHEMA, safeLoad, type YAMLException } from 'js-yaml';
+import yaml, { type YAMLException } from 'js-yaml';
 import { withoutBom } from '../../base/text.ts';
 import { type Fields, fieldsOf } from '../../host/json.ts';
 import { type Finding, finding } from '../finding.ts';
@@ -14,7 +14,7 @@ const NEEDS_QUOTES = /^([\w-]+:[ \t]+)((?!["'|>]|- )(?:[[{@`*%].*?|.*?:(?: .*?)?
 const OPTIONS = {
   language: 'yaml',
   engines: {
-    yaml: (text: string) => (safeLoad(text, { schema: FAILSAFE_SCHEMA }) ?? {}) as object,
+    yaml: (text: string) => (yaml.safeLoad(text, { schema: yaml.FAILSAFE_SCHEMA }) ?? {}) as object,
     javascript: (): never => {
       throw new Error('frontmatter is never run');
     },
