@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 
 export const whole = (fallback: number, least = 1, most = 1000) =>
   z._default(z.int().check(z.gte(least), z.lte(most)), fallback);
-const group = <Shape extends z.core.$ZodShape>(shape: Shape) =>
+export const group = <Shape extends z.core.$ZodShape>(shape: Shape) =>
   z.pipe(
     z.transform((value: unknown) => value ?? {}),
     z.strictObject(shape),

@@ -1,4 +1,4 @@
-// `npm run bench [gate] [hooks] [host] [library] [scan] [trials]`.
+// `npm run bench [gate] [hooks] [host] [library] [runs] [scan] [trials]`.
 // Every timing is a ratio of two things measured in turns within this run; `gate` and `trials` are seeded simulations.
 import { cpus } from 'node:os';
 import { benchGate } from './gate.ts';
@@ -13,6 +13,7 @@ const PARTS = {
   hooks: benchHooks,
   host: benchHost,
   library: benchLibrary,
+  runs: benchRuns,
   scan: benchScan,
   trials: benchTrials,
 };

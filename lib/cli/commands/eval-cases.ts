@@ -39,6 +39,7 @@ async function runInit(typed: string, options: SpendOptions & { template?: boole
   }
   const existing = casesOf(current.project, subject);
   const drafted = await spend(current, options, {
+    runsCommands: false,
     hidden: subject.hidden,
     plan: () => `1 run to draft cases, or up to ${DRAFT_TRIES} if too few can be used`,
     work: (lab) => draftCases(lab, subject, existing),

@@ -4,7 +4,7 @@ import { type RegressionOptions, regressionOf, runRegression, runsToMake } from 
 import { findSubject } from '../../proving/subject.ts';
 import { initialisedProject } from '../current-project.ts';
 import { define, defineDefault } from '../define.ts';
-import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
+import { type SpendOptions, spend, wholeNumber, withRunnerOptions, withSpendOptions } from '../spending.ts';
 import { EXIT, print, printJson } from '../terminal.ts';
 import { addCaseCommands } from './eval-cases.ts';
 import { reportLines } from './eval-view.ts';
@@ -13,7 +13,7 @@ type EvalOptions = SpendOptions & Omit<RegressionOptions, 'only'> & { case?: str
 
 export function addEval(program: Command): void {
   const group = define(program, 'eval', 'Measure whether a skill helps', 'atlas eval release-notes');
-  withSpendOptions(
+  const run = withSpendOptions(
     defineDefault(
       group,
       'run <skill>',
@@ -24,9 +24,9 @@ export function addEval(program: Command): void {
       .option('--pairs <n>', 'pairs of runs for each case; 5 by default', wholeNumber)
       .option('--case <ids>', 'only these cases, with commas between', moreIds)
       .option('--fresh', 'ignore the finished runs')
-      .option('--anyway', 'run even where no verdict can be reached')
-      .option('--no-sandbox', "let the agent's commands run outside the sandbox"),
-  ).action(runEval);
+      .option('--anyway', 'run even where no verdict can be reached'),
+  );
+  withRunnerOptions(run).action(runEval);
   addCaseCommands(group);
 }
 

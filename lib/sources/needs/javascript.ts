@@ -1,7 +1,7 @@
 // package.json, with the lockfiles of npm, pnpm, Yarn and Bun.
 
 import { join } from 'node:path';
-import { FAILSAFE_SCHEMA, safeLoadAll } from 'js-yaml';
+import yaml from 'js-yaml';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { readCache, readText } from '../../base/files.ts';
 import { homeFolder } from '../../base/project.ts';
@@ -52,7 +52,7 @@ function npmLock(text: string): Lookup {
 }
 
 function pnpmLock(text: string): Lookup {
-  const lock: unknown = safeLoadAll(text, null, { schema: FAILSAFE_SCHEMA }).at(-1);
+  const lock: unknown = yaml.safeLoadAll(text, null, { schema: yaml.FAILSAFE_SCHEMA }).at(-1);
   return ({ name }, member) => {
     const importer = valueAt(lock, 'importers', member || '.') ?? lock;
     const entry = GROUPS.map((group) => valueAt(importer, group, name)).find(Boolean);

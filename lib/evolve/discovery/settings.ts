@@ -1,0 +1,123 @@
+// The discovery loop's settings: the user's, which a project may override. docs/discovery.md explains them.
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { group, whole } from '../../base/config.ts';
+import { parseSettings } from '../../base/config-text.ts';
+import { readText, rewriteUserFile } from '../../base/files.ts';
+import { atlasHome, type Project } from '../../base/project.ts';
+
+const FILE_NAME = 'skill-discovery-loop.yaml';
+const PROJECT_PATH = `.atlas/${FILE_NAME}`;
+
+const STARTER = `# The skill discovery loop. A project's ${PROJECT_PATH} overrides what it names.
+version: 1
+hitl:
+  required_signoffs: 3
+  signoffs_completed: 0   # mirrors the record of the project that ran last; editing it changes nothing
+  approvers: []           # accounts on the forge whose review counts
+  survival_days: 30
+  stale_days: 14
+gates:
+  min_confidence: 0.7
+  adversary_min_pass: 6
+  canary_share: 0.1
+  canary_error_budget_pct: 2.0
+  canary_window_invocations: 50
+  canary_max_days: 60
+  canary_preset: team     # or solo: half of sessions, 10 invocations, no error
+  regression_min_baseline_ratio: 1.0
+cadence:
+  proposals_per_day_max: 1
+  cooldown_days: 30
+  steady_state_target: "1 skill/month"
+naming:
+  prefix: "auto-"
+  reserved_words: [atlas, core, admin, dev]
+  tier: admin
+`;
+
+const DEFAULTS = {
+  hitl: { required_signoffs: 3, signoffs_completed: 0, approvers: [] as string[], survival_days: 30, stale_days: 14 },
+  gates: {
+    min_confidence: 0.7,
+    adversary_min_pass: 6,
+    canary_share: 0.1,
+    canary_error_budget_pct: 2,
+    canary_window_invocations: 50,
+    canary_max_days: 60,
+    canary_preset: 'team' as 'team' | 'solo',
+    regression_min_baseline_ratio: 1,
+  },
+  cadence: { proposals_per_day_max: 1, cooldown_days: 30, steady_state_target: '1 skill/month' },
+  naming: { prefix: 'auto-', reserved_words: ['atlas', 'core', 'admin', 'dev'], tier: 'admin' },
+};
+
+export type LoopSettings = typeof DEFAULTS;
+
+/** No value switches a gate off. */
+function schemaOver({ hitl, gates, cadence, naming }: LoopSettings) {
+  const between = (fallback: number, least: number, most: number) =>
+    z._default(z.number().check(z.gte(least), z.lte(most)), fallback);
+  const text = (fallback: string) => z._default(z.coerce.string(), fallback);
+  const words = (fallback: string[]) => z._default(z.array(z.coerce.string()), fallback);
+  return group({
+    version: z._default(z.literal(1), 1),
+    hitl: group({
+      required_signoffs: whole(hitl.required_signoffs),
+      signoffs_completed: whole(hitl.signoffs_completed, 0),
+      approvers: words(hitl.approvers),
+      survival_days: whole(hitl.survival_days),
+      stale_days: whole(hitl.stale_days),
+    }),
+    gates: group({
+      min_confidence: between(gates.min_confidence, 0.1, 1),
+      adversary_min_pass: whole(gates.adversary_min_pass, 1, 8),
+      canary_share: between(gates.canary_share, 0.01, 0.9),
+      canary_error_budget_pct: between(gates.canary_error_budget_pct, 0, 50),
+      canary_window_invocations: whole(gates.canary_window_invocations),
+      canary_max_days: whole(gates.canary_max_days),
+      canary_preset: z._default(z.enum(['team', 'solo']), gates.canary_preset),
+      regression_min_baseline_ratio: between(gates.regression_min_baseline_ratio, 0.5, 10),
+    }),
+    cadence: group({
+      proposals_per_day_max: whole(cadence.proposals_per_day_max, 0),
+      cooldown_days: whole(cadence.cooldown_days),
+      steady_state_target: text(cadence.steady_state_target),
+    }),
+    naming: group({
+      prefix: text(naming.prefix),
+      reserved_words: words(naming.reserved_words),
+      tier: text(naming.tier),
+    }),
+  });
+}
+
+export function userSettingsFile(): string {
+  return join(atlasHome(), FILE_NAME);
+}
+
+/** The user's file is created on first use. */
+export function loopSettings(project: Project): LoopSettings {
+  if (readText(userSettingsFile()) === undefined) rewriteUserFile(userSettingsFile(), STARTER);
+  const own = parseSettings(readText(userSettingsFile()) ?? '', userSettingsFile(), schemaOver(DEFAULTS));
+  return parseSettings(readText(project.tracked(PROJECT_PATH)) ?? '', PROJECT_PATH, schemaOver(own));
+}
+
+/** Changes that number and no other byte. A file that has no such line is left alone. */
+export function mirrorSignOffs(count: number): void {
+  const before = readText(userSettingsFile()) ?? '';
+  const after = before.replace(/^([ \t]+signoffs[_ -]?completed[ \t]*:[ \t]*["']?)\d+/im, `$1${count}`);
+  if (after !== before) rewriteUserFile(userSettingsFile(), after);
+}
+
+export function canaryTerms({ gates }: LoopSettings) {
+  const maxDays = gates.canary_max_days;
+  return gates.canary_preset === 'solo'
+    ? { share: 0.5, window: 10, errorBudgetPct: 0, maxDays }
+    : {
+        share: gates.canary_share,
+        window: gates.canary_window_invocations,
+        errorBudgetPct: gates.canary_error_budget_pct,
+        maxDays,
+      };
+}
