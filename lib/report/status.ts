@@ -74,7 +74,8 @@ function nextStep(status: Omit<Status, 'next'>): string {
   if (stopped) return `Run \`atlas loop show ${stopped.name}\`: that work has stopped and waits for you.`;
   if (!lastHook) return 'Start a Claude Code session in this project.';
   const pending = tickets.find(({ status }) => status === 'PENDING');
-  if (pending) return `Read ticket #${pending.number} in ${PLAN_PATH}.`;
+  if (pending)
+    return `Read ticket #${pending.number} in ${PLAN_PATH}. \`atlas evolve ${pending.number}\` forges a fix for it.`;
   if (staleSections.length > 0) return 'Run `atlas map check` to see the stale sections.';
   const recurring = pains.find(({ status, sessions }) => status === 'open' && sessions > 1);
   return recurring ? `Run \`atlas why ${recurring.id}\` to see the costliest pain.` : 'Nothing needs doing.';

@@ -101,6 +101,7 @@ describe('a ticket that the hooks filed', LONG, () => {
       request.prompt.includes('# evolve') ? steps[request.turn](request) : headless(request),
     );
     const { stdout } = await runHost(box, ['-p', '/evolve', '--output-format', 'json'], { env, timeout: LONG.timeout });
+    await box.deliver(['SessionEnd']);
     await settled(box);
     expect(JSON.parse(stdout)).toMatchObject({
       permission_denials: [],

@@ -5,7 +5,7 @@ import { oneLine, withoutEscapes } from '../../base/text.ts';
 import { systemClock } from '../../base/time.ts';
 import { MAX_DRAFT_CHARACTERS } from '../../evolve/drafts/draft.ts';
 import { reviewText } from '../../evolve/drafts/review.ts';
-import { alone } from '../../evolve/loop/loop.ts';
+import { alone } from '../../evolve/loop/alone.ts';
 import { escalationText } from '../../evolve/loop/work-log.ts';
 import { FORGE_STEP, handIn, headlessDrafter, sessionDrafter } from '../../evolve/tickets/drafters.ts';
 import { type EvolveReport, evolve } from '../../evolve/tickets/evolve.ts';
@@ -83,7 +83,7 @@ export function evolveTicket(
 ): Promise<EvolveReport | undefined> {
   const { project, config } = current;
   const session = currentSession();
-  return alone(current, 'evolve', async () => {
+  return alone(project, 'evolve', async () => {
     const work = await openTicket(project, config, systemClock, typed, session);
     if (!work) return void process.stderr.write('No ticket is waiting. Name one by its number to try it again.\n');
     const jobIn = (lab: Lab): TicketJob =>

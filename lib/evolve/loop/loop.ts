@@ -1,5 +1,4 @@
 // Observe the log, decide, act, check. Tickets, discovery and training are each a Job on this one loop.
-import { withLock } from '../../base/lock.ts';
 import { Halt } from '../../proving/halt.ts';
 import type { Lab } from '../../proving/lab.ts';
 import { approachesLeft, failuresOf, MAX_APPROACHES, openAttempts } from './judge.ts';
@@ -50,11 +49,6 @@ export function waitFor(reason: 'waiting' | 'unsafe', detail: string): StepResul
 
 export function triedIn(failures: readonly LoggedAttempt[]): string[] {
   return failures.map(({ approach, error, why, result }) => `${approach} (${error ?? why ?? result})`);
-}
-
-/** One piece of work of a kind at a time. The lock's holder may be slow, but a second one does not wait for it. */
-export function alone<T>({ project }: Pick<Workshop, 'project'>, kind: string, work: () => Promise<T>): Promise<T> {
-  return withLock(project.local(kind), 0, work);
 }
 
 /**

@@ -135,6 +135,15 @@ export class WorkLog {
     return this.attempts.findLast((attempt) => attempt.step === step && attempt.result !== 'failed');
   }
 
+  made<T>(step: string): T | undefined {
+    return this.passed(step)?.data as T | undefined;
+  }
+
+  /** What the attempt that finished the work made. */
+  ending<T>(): T | undefined {
+    return this.attempts.find((attempt) => attempt.class === 'done')?.data as T | undefined;
+  }
+
   directive(limits: Limits): Directive {
     const sinceStop = this.entries.length - 1 - this.entries.findLastIndex(({ type }) => type !== 'attempt');
     return directive(this.attempts, limits, sinceStop);

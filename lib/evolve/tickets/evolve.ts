@@ -7,7 +7,7 @@ import type { Review } from '../drafts/review.ts';
 import { runLoop } from '../loop/loop.ts';
 import type { Escalation, Stop } from '../loop/work-log.ts';
 import { moveTicket, plainRuleOffer } from './conclude.ts';
-import { type Ending, endingOf, made, type TicketJob } from './ticket-job.ts';
+import type { Ending, TicketJob } from './ticket-job.ts';
 import type { TicketWork } from './ticket-work.ts';
 
 /** As `--json` shows it. Fields may be added, never removed or changed. */
@@ -46,7 +46,7 @@ export async function evolve(
   if (!log.starts.some((start) => start.session === session)) log.start(job.title, session);
   await moveTicket({ project, config, now: clock() }, work, 'IN_PROGRESS');
   const stop = await runLoop(lab, job, isUnattended);
-  const ending = endingOf(log);
+  const ending = log.ending<Ending>();
   const outcome = ending?.outcome ?? WAITING[stop.reason] ?? 'inconclusive';
   const request = job.approvalId ? findRequest(project, job.approvalId) : undefined;
   return {
@@ -58,8 +58,8 @@ export async function evolve(
     approval: request && job.approvalId ? { id: job.approvalId, summary: request.summary } : null,
     offer: (outcome === 'inconclusive' && plainRuleOffer(work)) || null,
     escalation: stop.escalation ?? null,
-    review: made<Review>(log, 'review') ?? null,
-    attacks: made<AdversaryReport>(log, 'attacks') ?? null,
-    gate: made<Comparison>(log, 'gate') ?? null,
+    review: log.made<Review>('review') ?? null,
+    attacks: log.made<AdversaryReport>('attacks') ?? null,
+    gate: log.made<Comparison>('gate') ?? null,
   };
 }

@@ -79,14 +79,6 @@ interface Forged {
   runs?: Pick<Score, 'answer' | 'calls'>[];
 }
 
-export function made<T>(log: WorkLog, step: string): T | undefined {
-  return log.passed(step)?.data as T | undefined;
-}
-
-export function endingOf(log: WorkLog): Ending | undefined {
-  return log.attempts.find((attempt) => attempt.class === 'done')?.data as Ending | undefined;
-}
-
 export class TicketJob implements Job {
   readonly log: WorkLog;
   readonly title: string;
@@ -182,16 +174,11 @@ export class TicketJob implements Job {
   }
 
   #cases(): CaseSets {
-    return made<CaseSets>(this.log, 'cases') as CaseSets;
+    return this.log.made<CaseSets>('cases') as CaseSets;
   }
 
   #fix(): Promise<Fix> {
-    return fixFrom(
-      this.#lab.project,
-      this.#work,
-      made<Forged>(this.log, FORGE_STEP)?.draft as Draft,
-      this.#lab.clock(),
-    );
+    return fixFrom(this.#lab.project, this.#work, this.log.made<Forged>(FORGE_STEP)?.draft as Draft, this.#lab.clock());
   }
 
   #rival() {
@@ -267,7 +254,7 @@ export class TicketJob implements Job {
     if (untested) return failed(untested);
     const { shown, outcomes } = await this.#tryCases(fix.arm, true);
     if (shown.length === this.#cases().development.length) return { result: 'passed', action, data: { draft } };
-    const shortfall = shortfallOf(totalsOf(outcomes), made<ArmTotals>(this.log, 'fail-first') as ArmTotals, rival.name);
+    const shortfall = shortfallOf(totalsOf(outcomes), this.log.made<ArmTotals>('fail-first') as ArmTotals, rival.name);
     const runs = outcomes
       .flatMap(({ value }) => (value && !value.passed ? { answer: value.answer, calls: value.calls } : []))
       .slice(0, 2);
@@ -326,7 +313,7 @@ export class TicketJob implements Job {
 
   async #conclude(): Promise<StepResult> {
     const { project } = this.#lab;
-    const [fix, comparison] = [await this.#fix(), made<Comparison>(this.log, 'gate') as Comparison];
+    const [fix, comparison] = [await this.#fix(), this.log.made<Comparison>('gate') as Comparison];
     const score = scoreText(comparison);
     if (comparison.verdict === 'inconclusive')
       return this.#end({ outcome: 'inconclusive', cause: 'undecided', reason: `It ${score}: ${comparison.missing}.` });

@@ -1,0 +1,22 @@
+import { UserError } from '../../base/errors.ts';
+import { readText, statOf, writeWhole } from '../../base/files.ts';
+import { isRunning, withLock } from '../../base/lock.ts';
+import type { Project } from '../../base/project.ts';
+
+/** Long enough for the lock of a killed process to lapse. */
+const WAIT_MS = 7000;
+/** A holder that has been silent for longer is taken for another process with the same id. */
+const SILENT_MS = 15 * 60_000;
+
+/** One piece of work of a kind at a time. A long copy can keep the holder from renewing its lock, so its process counts too. */
+export function alone<T>(project: Project, kind: string, work: () => Promise<T>): Promise<T> {
+  const [name, holderFile] = [project.local(kind), project.local(`${kind}.pid`)];
+  const holder = Number(readText(holderFile));
+  const renewedMs = statOf(`${name}.lock`)?.mtimeMs ?? 0;
+  if (holder > 0 && isRunning(holder) && Date.now() - renewedMs < SILENT_MS)
+    throw new UserError(`Process ${holder} is at this work already. Try again when it has ended.`);
+  return withLock(name, WAIT_MS, () => {
+    writeWhole(holderFile, String(process.pid));
+    return work();
+  });
+}
