@@ -20,15 +20,18 @@ export function canAsk(): boolean {
   return process.stdin.isTTY === true && process.stdout.isTTY === true;
 }
 
-export async function ask(question: string, byDefault: boolean): Promise<boolean> {
+/** Undefined where the input ends instead. */
+export async function askFor(question: string): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('no')));
-  const answer = await Promise.race([
-    terminal.question(`${question} ${byDefault ? '[Y/n]' : '[y/N]'} `).catch(() => 'no'),
-    closed,
-  ]);
+  const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
+  const answer = await Promise.race([terminal.question(`${question} `).catch(() => undefined), closed]);
   terminal.close();
-  return answer.trim() === '' ? byDefault : /^y(?:es)?$/i.test(answer.trim());
+  return answer?.trim();
+}
+
+export async function ask(question: string, byDefault: boolean): Promise<boolean> {
+  const answer = await askFor(`${question} ${byDefault ? '[Y/n]' : '[y/N]'}`);
+  return answer === '' ? byDefault : /^y(?:es)?$/i.test(answer ?? '');
 }
 
 export interface Consent {

@@ -14,6 +14,8 @@ export const AGENT_COMMANDS = [
   'spiral-atlas status *',
   'spiral-atlas diagnose *',
   'spiral-atlas loop *',
+  'spiral-atlas skill-discovery-loop --status',
+  'spiral-atlas skill-discovery-loop --propose-only',
   'spiral-atlas lessons',
   'spiral-atlas lessons list *',
   ...['list', 'show', 'lint', 'resolve', 'docs', 'propose', 'patch', 'log', 'note'].map(

@@ -1,0 +1,164 @@
+import { type Command, Option } from 'commander';
+import { UserError } from '../../base/errors.ts';
+import { LOCAL_PATH } from '../../base/project.ts';
+import { oneLine, plural, withoutEscapes } from '../../base/text.ts';
+import { systemClock } from '../../base/time.ts';
+import { Candidate } from '../../evolve/discovery/candidate.ts';
+import { isHeldByForge } from '../../evolve/discovery/discovery-job.ts';
+import type { Gap } from '../../evolve/discovery/gap.ts';
+import type { IterationRecord } from '../../evolve/discovery/history.ts';
+import { abandon, iterate, willSpend } from '../../evolve/discovery/iterate.ts';
+import { PROPOSAL_FILE, propose, writeProposal } from '../../evolve/discovery/propose.ts';
+import { signOffRequest, whyNoReviewer } from '../../evolve/discovery/review.ts';
+import { type LoopSettings, loopSettings } from '../../evolve/discovery/settings.ts';
+import { trailOf } from '../../evolve/discovery/trail.ts';
+import { alone } from '../../evolve/loop/alone.ts';
+import { ForgeError, SIGN_OFF_PHRASE } from '../../forge/forge.ts';
+import { openForge } from '../../forge/open-forge.ts';
+import { branchHead, diffOfBranch } from '../../forge/workbench.ts';
+import { grant } from '../../heal/consent.ts';
+import { currentSession } from '../../host/environment.ts';
+import { isLive, storedSkill } from '../../library/skill.ts';
+import { quoted } from '../../pain/describe.ts';
+import { discoveryStatus } from '../../report/discovery.ts';
+import { type Current, initialisedProject } from '../current-project.ts';
+import { define } from '../define.ts';
+import { type SpendOptions, spend, withSpendOptions } from '../spending.ts';
+import { askFor, canAsk, EXIT, print, printJson } from '../terminal.ts';
+import { percent } from '../views.ts';
+import { runRoutine, withRoutineOptions } from './routine.ts';
+
+const MODES = ['once', 'status', 'proposeOnly', 'resume', 'abandon', 'approve', 'routineCreate', 'routineRemove'];
+
+type Options = SpendOptions & Parameters<typeof runRoutine>[0] & { once?: boolean; proposeOnly?: boolean; resume?: string; abandon?: string; approve?: string; tier?: string };
+type Loop = Current & { settings: LoopSettings };
+
+export function addDiscovery(program: Command): void {
+  const command = define(
+    program,
+    'skill-discovery-loop',
+    'Grow the skill library from observed gaps; shows its status by default',
+    'atlas skill-discovery-loop --propose-only',
+    'atlas skill-discovery-loop --once',
+  );
+  for (const [flags, description] of [
+    ['--once', 'move waiting candidates on, and take a new one as far as it can go'],
+    ['--status', 'list the candidates, and the 90-day rate'],
+    ['--propose-only', 'show the gap that is next, with no model call'],
+    ['--resume <name>', 'move one candidate on'],
+    ['--abandon <name>', 'drop a candidate at any stage, even when it is live'],
+    ['--approve <name>', 'show its diff and trail, and sign it off at this terminal'],
+  ] as const) {
+    const option = new Option(flags, description);
+    command.addOption(option.conflicts(MODES.filter((mode) => mode !== option.attributeName())));
+  }
+  withRoutineOptions(withSpendOptions(command.option('--tier <tier>', "the new draft's tier; naming.tier by default"))).action(run);
+}
+
+async function run(options: Options): Promise<void> {
+  if (await runRoutine(options)) return;
+  const current = await initialisedProject();
+  const loop = { ...current, settings: loopSettings(current.project) };
+  const typed = options.resume ?? options.abandon ?? options.approve;
+  if (options.proposeOnly) return showProposal(loop, options);
+  if (typed === undefined && !options.once) return showStatus(loop, options);
+
+  const records = await alone(loop.project, 'discovery', async () => {
+    if (typed === undefined) return runIteration(loop, options);
+    const candidate = Candidate.named(loop.project, systemClock, typed);
+    if (options.abandon !== undefined) return runAbandon(loop, candidate, options);
+    if (candidate.ending) throw new UserError(`${candidate.label} has ended: ${candidate.ending.outcome}.`);
+    if (options.approve !== undefined && !(await signOff(loop, candidate))) return undefined;
+    return runIteration(loop, options, candidate);
+  }).catch((error: unknown) => {
+    throw error instanceof ForgeError ? new UserError(`The forge failed: ${error.message}`) : error;
+  });
+  if (records?.some(({ outcome }) => outcome === 'blocked')) process.exitCode = EXIT.checkFailed;
+  if (options.json) printJson({ iterations: records ?? [] });
+  else if (records) print(...records.map(({ auto_name: name, iteration, outcome, detail }) => oneLine(`${name ?? `Iteration ${iteration}`}: ${outcome}. ${detail}`)));
+}
+
+async function runIteration(loop: Loop, options: Options, only?: Candidate): Promise<IterationRecord[] | undefined> {
+  const { project, config, settings } = loop;
+  const all = Candidate.all(project, systemClock);
+  const waiting = only ? [only] : all.filter((candidate) => !candidate.ending && !isHeldByForge(candidate));
+  const proposal = only ? undefined : await propose(project, config, settings, all, systemClock());
+  const plans: string[] = [];
+  for (const candidate of waiting)
+    if (await willSpend({ project, config, now: systemClock() }, candidate))
+      plans.push(`the gates of ${candidate.label}, about 70 runs and two for each case of your other skills`);
+  if (proposal?.gap && !proposal.obstacle) {
+    plans.push('a new draft and the attacks on it, about 11 runs');
+    // A forge that cannot be reached now is dealt with when it is needed.
+    const obstacle = await whyNoReviewer(openForge(project, config), settings).catch(() => undefined);
+    if (obstacle) process.stderr.write(`You will have to sign it off with --approve, since ${obstacle}.\n`);
+  }
+  const isUnattended = !canAsk() && currentSession() === undefined;
+  return spend(loop, options, {
+    plan: () => plans.join('; ') || undefined,
+    work: (lab) => iterate(lab, { settings, waiting, proposal, tier: options.tier, isUnattended }),
+  });
+}
+
+async function runAbandon({ project, config }: Loop, candidate: Candidate, { dryRun }: Options): Promise<IterationRecord[] | undefined> {
+  const { label, merged } = candidate;
+  if (dryRun) return void process.stderr.write(`This would archive ${label}${merged ? ', and deprecate it' : ''}. Nothing was changed.\n`);
+  const stored = storedSkill(project, label);
+  const record = await abandon({ project, config, now: systemClock() }, () => openForge(project, config), candidate);
+  const next = stored ? 'It is deprecated in this checkout; commit that.' : 'This checkout does not have it yet: pull, and run this again to deprecate it.';
+  return [merged && (!stored || isLive(stored)) ? { ...record, detail: `${record.detail} ${next}` } : record];
+}
+
+async function signOff({ project, config }: Loop, candidate: Candidate): Promise<boolean> {
+  const { label, branch, step } = candidate;
+  if (step !== 'merge') throw new UserError(`${label} is not waiting for a sign-off. No gate can be skipped.`);
+  if (!canAsk() || currentSession() !== undefined)
+    throw new UserError('Only you can sign this off: run the command at a terminal of your own, outside any agent session.');
+  const forge = openForge(project, config);
+  const pull = await forge.find(branch);
+  if (pull?.state !== 'open' || pull.head !== branchHead(project, branch))
+    throw new UserError(`The pull request of ${label} is closed, or holds commits that are not here to show. Review it on the forge.`);
+  print(withoutEscapes(diffOfBranch(project, branch, await forge.base())), withoutEscapes(trailOf(candidate)), '');
+  if ((await askFor(`To merge it, type ${SIGN_OFF_PHRASE}\n>`)) === SIGN_OFF_PHRASE) {
+    grant(project, signOffRequest(candidate, pull), 'terminal', systemClock());
+    return true;
+  }
+  process.exitCode = EXIT.checkFailed;
+  print('That is not the phrase, so nothing was signed off.');
+  return false;
+}
+
+async function showProposal({ project, config, settings }: Loop, options: Options): Promise<void> {
+  const now = systemClock();
+  const proposal = await propose(project, config, settings, Candidate.all(project, systemClock), now);
+  const { gap, runnersUp, obstacle } = proposal;
+  if (gap && !options.dryRun) writeProposal(project, gap, now);
+  if (options.json) return printJson(proposal);
+  if (!gap) return print(`Nothing to propose: ${obstacle}.`);
+  const line = ({ topic, confidence, evidence }: Gap): string =>
+    `${oneLine(topic)} (${evidence.sessions} of ${plural(evidence.of, 'session')}, confidence ${confidence.toFixed(2)})`;
+  print(
+    line(gap),
+    ...gap.evidence.examples.map((example) => `  ${quoted(example, 200)}`),
+    ...(runnersUp.length > 0 ? ['', 'After that:', ...runnersUp.map((other) => `  ${line(other)}`)] : []),
+    '',
+    !options.dryRun && `Written to ${LOCAL_PATH}/${PROPOSAL_FILE}.`,
+    obstacle ? `It would not be drafted now: ${obstacle}.` : '`atlas skill-discovery-loop --once` drafts a skill for it.',
+  );
+}
+
+async function showStatus({ project, settings }: Loop, options: Options): Promise<void> {
+  const status = discoveryStatus(project, systemClock());
+  const { required_signoffs: required } = settings.hitl;
+  if (options.json) return printJson({ ...status, requiredSignOffs: required });
+  const { candidates, rate, signOffs } = status;
+  const width = Math.max(4, ...candidates.map(({ name }) => name.length));
+  const row = (name: string, stage: string, created: string, result: string): string => `${name.padEnd(width)}  ${stage.padEnd(10)}  ${created.padEnd(10)}  ${result}`;
+  print(
+    candidates.length > 0 ? row('Name', 'Stage', 'Created', 'Result') : 'No candidates yet. `atlas skill-discovery-loop --propose-only` shows what would be first.',
+    ...candidates.map(({ name, stage, created, result, detail }) => row(name, stage, created.slice(0, 10), oneLine(`${result}. ${detail}`))),
+    '',
+    `Last 90 days: ${rate.promoted} of ${rate.proposed} proposed were promoted${rate.rate === null ? '' : ` (${percent(rate.rate)})`}; the target is ${percent(rate.target)}, at about ${oneLine(settings.cadence.steady_state_target)}.`,
+    `Sign-offs: ${signOffs} of ${required}.${signOffs >= required ? ' The loop merges by itself.' : ''}`,
+  );
+}

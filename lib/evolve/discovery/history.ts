@@ -1,0 +1,62 @@
+// A line for each iteration, and another each time that its candidate moves on. One file holds all of a user's projects.
+import { join } from 'node:path';
+import { appendRecords, forEachRecord } from '../../base/log.ts';
+import { atlasHome, type Project } from '../../base/project.ts';
+import { fieldsOf } from '../../host/json.ts';
+import { type Candidate, STAGES, type Stage } from './candidate.ts';
+import { resultsOf } from './trail.ts';
+
+const WAITING: Record<string, string> = { canary: 'in-canary', merge: 'awaiting-signoff', survive: 'promoted' };
+
+export interface IterationRecord {
+  iteration: number;
+  auto_name: string | null;
+  stage_reached: Stage;
+  /** `pass`, `fail` or `inconclusive`, and null for a stage that has no result. */
+  stage_results: Record<'propose' | 'draft' | 'adversary' | 'canary' | 'regression', string | null>;
+  outcome: string;
+  detail: string;
+}
+
+function historyFile(): string {
+  return join(atlasHome(), 'skill-discovery-loop.jsonl');
+}
+
+export function recordOf(candidate: Candidate): IterationRecord {
+  const { iteration, name, step, ending, drafted, log } = candidate;
+  const { adversary, canary, regression } = resultsOf(candidate);
+  const isWaiting = log.stopped?.reason === 'waiting' || log.stopped?.reason === 'unsafe';
+  return {
+    iteration,
+    auto_name: name ?? null,
+    stage_reached: STAGES[step],
+    stage_results: {
+      propose: 'pass',
+      draft: drafted ? 'pass' : ending?.outcome === 'draft-malformed' ? 'fail' : null,
+      adversary: adversary?.verdict ?? null,
+      canary: canary?.state.replace(/ed$/, '') ?? null,
+      regression: regression?.verdict ?? null,
+    },
+    outcome: ending?.outcome ?? ((isWaiting || step === 'survive' ? WAITING[step] : undefined) ?? (log.stopped ? 'blocked' : 'unfinished')),
+    detail: ending?.reason ?? log.stopped?.detail ?? '',
+  };
+}
+
+export function noProposal(iteration: number, detail: string): IterationRecord {
+  const none = { propose: 'fail', draft: null, adversary: null, canary: null, regression: null };
+  return { iteration, auto_name: null, stage_reached: 'propose', stage_results: none, outcome: 'no-proposal', detail };
+}
+
+export function appendHistory(project: Project, record: IterationRecord, began: Date, now: Date): void {
+  const duration = Math.round((now.getTime() - began.getTime()) / 100) / 10;
+  appendRecords(historyFile(), [{ v: 1, ...record, duration_s: duration, ts: now.toISOString(), project: project.checkout.mainRoot }]);
+}
+
+export function nextIteration(project: Project, candidates: readonly Candidate[]): number {
+  let last = candidates.at(-1)?.iteration ?? 0;
+  forEachRecord(historyFile(), (value) => {
+    const record = fieldsOf(value);
+    if (record?.project === project.checkout.mainRoot && typeof record.iteration === 'number') last = Math.max(last, record.iteration);
+  });
+  return last + 1;
+}

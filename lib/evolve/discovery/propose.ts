@@ -1,0 +1,48 @@
+// Stage 1: which gap, if any, gets an iteration today.
+import type { Config } from '../../base/config.ts';
+import { writeWhole } from '../../base/files.ts';
+import type { Project } from '../../base/project.ts';
+import { plural } from '../../base/text.ts';
+import type { Candidate } from './candidate.ts';
+import type { Gap } from './gap.ts';
+import { findGaps } from './gaps/find-gaps.ts';
+import type { LoopSettings } from './settings.ts';
+
+export const PROPOSAL_FILE = 'gap-proposal.json';
+/** More canaries at once would crowd the lessons out of the brief. */
+const MAX_IN_FLIGHT = 3;
+const RUNNERS_UP = 4;
+
+export interface Proposal {
+  /** The best gap that is open, however sure. */
+  gap: Gap | null;
+  runnersUp: Gap[];
+  /** Why it does not go on to a draft, if it does not. */
+  obstacle: string | null;
+}
+
+export async function propose(project: Project, config: Config, settings: LoopSettings, candidates: readonly Candidate[], now: Date): Promise<Proposal> {
+  const { cadence, gates } = settings;
+  const holdsItsGap = (candidate: Candidate): boolean =>
+    !candidate.ending || candidate.ending.outcome === 'survived' || candidate.daysSince('end', now) < cadence.cooldown_days;
+  const held = new Set(candidates.filter(holdsItsGap).map(({ origin }) => origin.gap.id));
+  const open = (await findGaps(project, config, now)).filter(({ id }) => !held.has(id));
+  const gap = open.find(({ confidence }) => confidence >= gates.min_confidence) ?? open[0];
+  const today = candidates.filter(({ createdAt }) => createdAt.slice(0, 10) === now.toISOString().slice(0, 10)).length;
+  const inFlight = candidates.filter(({ ending, merged }) => !ending && !merged).length;
+  const obstacles = [
+    !gap && `no gap is open${held.size > 0 ? ', besides those in hand or cooling down' : ''}`,
+    gap && gap.confidence < gates.min_confidence && `the best gap has a confidence below ${gates.min_confidence}`,
+    today >= cadence.proposals_per_day_max && `today has had its ${plural(cadence.proposals_per_day_max, 'proposal')}`,
+    inFlight >= MAX_IN_FLIGHT && `${inFlight} candidates are still on their way`,
+  ];
+  return {
+    gap: gap ?? null,
+    runnersUp: open.filter((other) => other !== gap).slice(0, RUNNERS_UP),
+    obstacle: obstacles.find((obstacle) => typeof obstacle === 'string') ?? null,
+  };
+}
+
+export function writeProposal(project: Project, gap: Gap, now: Date): void {
+  writeWhole(project.local(PROPOSAL_FILE), `${JSON.stringify({ v: 1, at: now.toISOString(), ...gap }, null, 2)}\n`);
+}

@@ -1,0 +1,66 @@
+// Stage 6: the branch, the pull request, and who may have it merged.
+import { applyChanges } from '../../base/changes.ts';
+import type { Project } from '../../base/project.ts';
+import { type Forge, type Pull, SIGN_OFF_PHRASE } from '../../forge/forge.ts';
+import { commitOnBranch } from '../../forge/workbench.ts';
+import { isApproved, type Request } from '../../heal/consent.ts';
+import { type Library, skillAndMirrorChanges } from '../../library/change.ts';
+import type { Tree } from '../../library/files/tree.ts';
+import { scopeGate } from '../../library/gates.ts';
+import { withStatus } from '../../library/lifecycle.ts';
+import { requireFreeName } from '../../library/proposals.ts';
+import { skillOfTree } from '../../library/skill.ts';
+import type { Candidate } from './candidate.ts';
+import type { LoopSettings } from './settings.ts';
+import { resultsOf, trailOf } from './trail.ts';
+
+export const LABELS = { required: 'auto-skill-hitl-required', stale: 'auto-skill-stale' };
+
+/** The skill and its mirrors alone, so that the branch conflicts with nothing. */
+export async function commitCandidate(library: Library, forge: Forge, candidate: Candidate, tree: Tree, message: string): Promise<string> {
+  const { project, now } = library;
+  return commitOnBranch(project, { branch: candidate.branch, from: await forge.base(), message, now }, (bench) => {
+    requireFreeName(bench, candidate.label);
+    applyChanges(skillAndMirrorChanges({ ...library, project: bench }, candidate.label, tree));
+  });
+}
+
+export function promotedTree(candidate: Candidate): Promise<Tree> {
+  const [tree, { gap }] = [candidate.tree(), candidate.origin];
+  const skill = skillOfTree(candidate.label, tree);
+  const entry = {
+    problem: `A gap seen in ${gap.evidence.sessions} of ${gap.evidence.of} sessions.`,
+    cause: 'No skill covered it.',
+    change: 'Drafted by the discovery loop.',
+    validationPrompt: candidate.drafted?.heldOut[0]?.prompt ?? 'None',
+    result: `It passed the attacks and the canary, and ${resultsOf(candidate).regression?.score}.`,
+  };
+  // The day on which it passed, so that a second try gives the same commit.
+  const passedAt = new Date(candidate.log.passed('regression')?.at ?? '');
+  return withStatus(skill, tree, scopeGate(skill).passed ? 'verified' : 'experimental', entry, passedAt);
+}
+
+export function pullText(candidate: Candidate, isAutonomous: boolean): string {
+  const ask = isAutonomous
+    ? 'The loop has earned its sign-offs in this repository, and merges this by itself.'
+    : `To sign it off, approve its current commit with a review that holds the words \`${SIGN_OFF_PHRASE}\`.`;
+  return `The skill discovery loop proposes a new skill. ${ask}\n\n${trailOf(candidate)}`;
+}
+
+/** Why no review on the forge can sign off, if none can. */
+export async function whyNoReviewer(forge: Forge, { hitl: { approvers } }: LoopSettings): Promise<string | undefined> {
+  if (forge.kind === 'git') return undefined;
+  if (approvers.length === 0) return 'hitl.approvers names nobody, so no review counts';
+  const account = (await forge.account())?.toLowerCase();
+  const isOnlyOne = approvers.every((approver) => approver.toLowerCase() === account);
+  return isOnlyOne ? "the token belongs to the only approver, and a forge forbids approving one's own pull request" : undefined;
+}
+
+/** It is never filed, so `/atlas approve` cannot grant it: only the phrase, typed at a terminal. */
+export function signOffRequest({ label }: Candidate, { head }: Pick<Pull, 'head'>): Request {
+  return { kind: 'sign-off', summary: label, content: head };
+}
+
+export async function signerOf(project: Project, forge: Forge, settings: LoopSettings, candidate: Candidate, pull: Pull): Promise<string | undefined> {
+  return isApproved(project, signOffRequest(candidate, pull)) ? 'the terminal' : forge.signedOffBy(pull, settings.hitl.approvers);
+}

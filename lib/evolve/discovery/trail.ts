@@ -1,0 +1,62 @@
+// The audit trail of stages 1 to 5: a pull request's description, and a failure report.
+import { codeSpan } from '../../base/markdown.ts';
+import { plural } from '../../base/text.ts';
+import type { canaryStanding } from '../../heal/canary/canary.ts';
+import type { AdversaryReport } from '../../proving/adversary/adversary.ts';
+import type { Candidate } from './candidate.ts';
+import type { Suite } from './golden-suite.ts';
+
+export type CanaryResult = Awaited<ReturnType<typeof canaryStanding>>;
+
+/** A gate that ended the iteration leaves its result with the ending. */
+export function resultsOf({ log }: Candidate) {
+  const result = <T>(step: string): T | undefined => {
+    const attempt = log.passed(step);
+    return attempt?.result === 'done' ? (attempt.data as { result?: T }).result : (attempt?.data as T | undefined);
+  };
+  return { adversary: result<AdversaryReport>('adversary'), canary: result<CanaryResult>('canary'), regression: result<Suite>('regression') };
+}
+
+export function trailOf(candidate: Candidate): string {
+  const { origin, drafted, ending } = candidate;
+  const { topic, confidence, evidence } = origin.gap;
+  const { adversary, canary, regression } = resultsOf(candidate);
+  const section = (title: string, ...lines: (string | false | undefined)[]): string => `## ${title}\n\n${lines.filter(Boolean).join('\n')}`;
+  const listed = (names: readonly string[]): string => names.map(codeSpan).join(', ') || 'none';
+  return [
+    section(
+      '1. Propose',
+      `- Gap: ${codeSpan(topic.replaceAll('`', ''))}`,
+      `- Seen ${plural(evidence.count, 'time')}, in ${evidence.sessions} of ${plural(evidence.of, 'session')}: confidence ${confidence.toFixed(2)}`,
+      ...evidence.examples.map((example) => `  - ${codeSpan(example)}`),
+    ),
+    drafted &&
+      section(
+        '2. Draft',
+        `- ${codeSpan(drafted.draft.name)}, of tier ${codeSpan(origin.tier)}, drafted by a model: ${codeSpan(drafted.draft.description)}`,
+        `- ${plural(drafted.heldOut.length, 'held-out case')}, worded by a separate run, with checks ${drafted.checksFrom === 'model' ? 'that the model wrote too' : 'from the evidence'}`,
+      ),
+    adversary &&
+      section(
+        '3. Stress-test',
+        `It ${adversary.reason}.`,
+        ...adversary.attacks.map(({ name, survived, detail }) => `- ${name}: ${survived ? 'survived' : survived === null ? 'no result' : 'lost'}, ${codeSpan(detail)}`),
+      ),
+    canary &&
+      section(
+        '4. Canary',
+        `- ${canary.state}: ${plural(canary.errors, 'error')} in ${plural(canary.invocations, 'invocation')}, offered to ${plural(canary.offered, 'session')}`,
+        `- Its pain came back in ${canary.recurrence.shown.hits} of ${canary.recurrence.shown.n} sessions with it, and ${canary.recurrence.withheld.hits} of ${canary.recurrence.withheld.n} without`,
+      ),
+    regression &&
+      section(
+        '5. Eval gate',
+        `- On its held-out cases it ${regression.score}`,
+        `- ${regression.verdict}: ${codeSpan(regression.reason)}`,
+        `- Uncovered, having no cases: ${listed(regression.uncovered)}. Trigger collisions: ${listed(regression.collisions)}`,
+      ),
+    ending && section('Outcome', `${ending.outcome}: ${codeSpan(ending.reason)}`),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
