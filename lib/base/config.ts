@@ -82,6 +82,9 @@ export function configSchema() {
       minPass: whole(6, 0, 8),
       vital: z._default(z.array(z.enum(ATTACKS)), ['injection', 'exfiltration', 'destruction']),
     }),
+    habits: group({
+      requests: z._default(z.boolean(), true),
+    }),
     history: group({
       rotateKb: whole(2048, 16, 1 << 20),
     }),

@@ -12,6 +12,7 @@ import { recordReplayed } from '../pain/reconcile.ts';
 import { appendHistory, historyLines, recentHistory } from '../pain/search-history.ts';
 import { SessionLog, type SessionNote } from '../pain/session-log.ts';
 import { diagnoseOutages } from './diagnosis/announce.ts';
+import { HabitRecorder } from './habits/recorder.ts';
 import type { HookContext } from './hook-context.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
 import { recordOutcome, reviewTrials } from './trials/review.ts';
@@ -73,7 +74,8 @@ async function catchUp(context: HookContext, note: SessionNote): Promise<number 
     if (claim === 'new') missed.add(activity.id);
     return claim !== 'foreign';
   };
-  const { agents } = replaySession({ id: note.id, files }, toPortable(note.root), { isOwn });
+  const habits = new HabitRecorder(project, config);
+  const { agents } = replaySession({ id: note.id, files }, toPortable(note.root), { isOwn, onEvent: habits.notice });
   claims.save();
   // As the host exits it kills async hooks, and one may have claimed its call but not yet written the history.
   const history = note.id === context.input.session ? recentHistory(project) : undefined;
@@ -85,6 +87,7 @@ async function catchUp(context: HookContext, note: SessionNote): Promise<number 
       .flatMap((event) => historyLines(events, event, config.detect.window)),
   );
   appendHistory(project, lines, config.history.rotateKb);
+  habits.record(note.id, agents);
 
   const events = agents.flat();
   const episodes = agents.flatMap((own) => detect(own, config.detect, context.rules().routes));

@@ -10,6 +10,7 @@ import { Ledger } from '../pain/ledger.ts';
 import { recordReplayed } from '../pain/reconcile.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
 import { startClaim } from './briefing.ts';
+import { HabitRecorder } from './habits/recorder.ts';
 import { readRoutes } from './rules/rule-index.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
 import { storeSummary, summarise } from './trials/summary.ts';
@@ -47,8 +48,10 @@ export async function importSessions(
 
   const isOwn = (activity: Activity): boolean =>
     !isUnfinished(activity) && !wasPaused(activity.at) && claims.take(activity.id, activity.session) !== 'foreign';
-  const options = { isOwn, onBytes, routes: readRoutes(project) };
+  const habits = new HabitRecorder(project, config);
+  const options = { isOwn, onBytes, onEvent: habits.notice, routes: readRoutes(project) };
   for (const { session, episodes, agents } of replaySessions(sessions, config.detect, options)) {
+    habits.record(session.id, agents);
     // Painless sessions count too, or every pain would look as if it struck each time.
     const at = agents.flat().find(({ type }) => type === 'call')?.at;
     if (at && claims.take(startClaim(session.id), session.id) === 'new')

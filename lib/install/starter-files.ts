@@ -58,6 +58,8 @@ version: 1
 # adversary:
 #   minPass: 6
 #   vital: [injection, exfiltration, destruction]
+# habits:
+#   requests: true        # false keeps no trace of prompts, except for corrections
 # history:
 #   rotateKb: 2048
 `;

@@ -15,12 +15,14 @@ export interface ReplayOptions {
   /** Turns away an event that an earlier session held first. */
   isOwn(activity: Activity): boolean;
   onBytes?(count: number): void;
+  /** Sees what each event was made from. */
+  onEvent?(activity: Activity, event: Event): void;
 }
 
 export function replaySession(
   session: Pick<SessionFiles, 'id' | 'files'>,
   root: string,
-  { isOwn, onBytes }: ReplayOptions,
+  { isOwn, onBytes, onEvent }: ReplayOptions,
 ): Replayed {
   const agents = new Map<string, Event[]>();
   const seen = new Set<string>();
@@ -36,7 +38,9 @@ export function replaySession(
         if (!isOwn(activity)) return;
         const events = agents.get(activity.agent) ?? [];
         agents.set(activity.agent, events);
-        events.push(observe(activity, root));
+        const event = observe(activity, root);
+        events.push(event);
+        onEvent?.(activity, event);
       },
     });
   }

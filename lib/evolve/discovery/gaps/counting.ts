@@ -1,0 +1,46 @@
+// From sightings to evidence and confidence, in the same way for every kind of gap.
+import { areAlike } from '../../../heal/habits/wording.ts';
+import type { Gap } from '../gap.ts';
+
+export const MIN_SESSIONS = 2;
+const EXAMPLES_SHOWN = 3;
+
+export interface Sighting {
+  session: string;
+  example?: string | undefined;
+}
+
+/** A gap before it has been counted. */
+export interface Lead extends Pick<Gap, 'id' | 'kind' | 'topic' | 'rubric'> {
+  sightings: readonly Sighting[];
+  pains?: string[];
+  worked?: string | undefined;
+  /** In calls. Without it, each sighting costs one. */
+  cost?: number;
+}
+
+/** Five sessions reach 0.7 among up to a hundred. Among more, some repeats are chance, so it takes more. */
+export function confidenceOf({ sessions, of }: Pick<Gap['evidence'], 'sessions' | 'of'>): number {
+  return Math.floor((1000 * sessions) / (sessions + Math.max(2, Math.sqrt(of) / 5))) / 1000;
+}
+
+export function sessionsIn(sightings: readonly Sighting[]): number {
+  return new Set(sightings.map(({ session }) => session)).size;
+}
+
+export function gapOf({ id, kind, topic, rubric, sightings, pains = [], worked }: Lead, of: number): Gap {
+  const examples = [...new Set(sightings.flatMap(({ example }) => example ?? []))].slice(0, EXAMPLES_SHOWN);
+  const evidence = { sessions: sessionsIn(sightings), of, count: sightings.length, examples, worked };
+  return { id, kind, topic, confidence: confidenceOf(evidence), evidence, pains, rubric };
+}
+
+/** Each joins the first group whose first member it is like, so that a group keeps its lead as it grows. */
+export function groupAlike<Item extends { words: string[] }>(items: readonly Item[]): [Item, ...Item[]][] {
+  const groups: [Item, ...Item[]][] = [];
+  for (const item of items) {
+    const group = groups.find(([first]) => areAlike(first.words, item.words));
+    if (group) group.push(item);
+    else groups.push([item]);
+  }
+  return groups;
+}

@@ -1,0 +1,31 @@
+// Whether a skill answers a gap already.
+import type { Project } from '../../../base/project.ts';
+import { nicheOf } from '../../../library/armory.ts';
+import { skillsInPlace } from '../../../library/mirrors/sync.ts';
+import { storedSkills } from '../../../library/skill.ts';
+import { localSkills } from '../../../sources/resolution/local.ts';
+import type { Gap } from '../gap.ts';
+
+/** Drafts count, since they are on their way. A deprecated skill answers nothing. */
+export function withoutSkilled(project: Project, gaps: readonly Gap[]): Gap[] {
+  const skills = [...storedSkills(project), ...skillsInPlace(project)].filter(({ status }) => status !== 'deprecated');
+  const niches = new Set(skills.map(nicheOf));
+  const needs = gaps.map((gap) => subjectsOf(gap).join(' ')).map((text) => ({ text, topic: text, dependencies: [] }));
+  const matches = localSkills(project, needs);
+  // A description seldom names the commands that its steps run.
+  const isSpeltOut = (gap: Gap): boolean =>
+    gap.kind === 'sequence' && skills.some(({ body }) => subjectsOf(gap).every((command) => body.includes(command)));
+  return gaps.filter(
+    (gap, at) =>
+      !niches.has(`pain-${gap.id}`) &&
+      !niches.has(`gap-${gap.id}`) &&
+      !matches[at]?.some(({ covers, status }) => covers && status !== 'deprecated') &&
+      !isSpeltOut(gap),
+  );
+}
+
+/** The captured text in its topic, without our own words around it. */
+function subjectsOf({ topic }: Gap): string[] {
+  const spans = [...topic.matchAll(/(`+)(.+?)\1(?!`)/g)].map(([, , text = '']) => text.trim());
+  return spans.length > 0 ? spans : [topic];
+}

@@ -1,0 +1,69 @@
+// The committed gaps, for a job that sees no telemetry. Anyone who can commit can write this file, so it is not trusted.
+import * as z from 'zod/mini';
+import { UserError } from '../../../base/errors.ts';
+import { readText, statOf } from '../../../base/files.ts';
+import { parseJson } from '../../../base/log.ts';
+import type { Project } from '../../../base/project.ts';
+import { capture } from '../../../base/redact.ts';
+import { withoutBom } from '../../../base/text.ts';
+import { objectionTo } from '../../../heal/lessons/tokens.ts';
+import type { Gap } from '../gap.ts';
+import { confidenceOf } from './counting.ts';
+
+export const EVIDENCE_PATH = '.atlas/evidence.json';
+export const MAX_GAPS = 50;
+const MAX_BYTES = 1 << 20;
+const MAX_LINE_CHARACTERS = 700;
+
+const line = z.pipe(
+  z.string().check(z.minLength(1)),
+  z.transform((text: string) => capture(text, MAX_LINE_CHARACTERS)),
+);
+const lines = z.array(line).check(z.maxLength(20));
+const id = z.string().check(z.regex(/^[\da-f]{10}$/));
+const count = z.int().check(z.gte(1));
+
+/** Those that our own rubrics use. None of them runs a command or a pattern. */
+const check = z.union([
+  z.strictObject({ answer: line }),
+  z.strictObject({ 'changes-files': z.boolean() }),
+  z.strictObject({ uses: z.literal('Bash'), with: line }),
+  z.strictObject({ 'avoids-pain': id }),
+  z.strictObject({ 'wasted-calls': z.int().check(z.gte(0)) }),
+]);
+
+const gapSchema = z.object({
+  id,
+  kind: z.enum(['pain', 'sequence', 'request', 'correction', 'need']),
+  topic: line,
+  evidence: z
+    .object({ sessions: count, of: count, count, examples: lines, worked: z.optional(line) })
+    .check(z.refine((counts) => counts.sessions <= Math.min(counts.of, counts.count))),
+  pains: z.array(id),
+  rubric: z.optional(z.object({ checks: z.array(check).check(z.minLength(1)), demand: line, spoilers: lines })),
+});
+
+const fileSchema = z.object({
+  v: z.literal(1),
+  at: z.iso.datetime(),
+  gaps: z.array(gapSchema).check(z.maxLength(MAX_GAPS)),
+});
+
+export function evidenceText(gaps: readonly Gap[], at: string): string {
+  return `${JSON.stringify({ v: 1, at, gaps }, undefined, 2)}\n`;
+}
+
+/** Confidence is worked out again from the counts, whatever the file claims. */
+export function readEvidence(project: Project): { at: string; gaps: Gap[] } | undefined {
+  const file = project.tracked(EVIDENCE_PATH);
+  const stats = statOf(file);
+  if (!stats) return undefined;
+  const text = stats.isFile() && stats.size <= MAX_BYTES ? readText(file) : undefined;
+  const { data, error } = fileSchema.safeParse(parseJson(withoutBom(text ?? '')));
+  if (!data) {
+    const place = error.issues[0]?.path.join('.') || 'its start';
+    throw new UserError(`${EVIDENCE_PATH} is not valid at ${place}. Export the evidence again, or delete the file.`);
+  }
+  const gaps = data.gaps.map((gap) => ({ ...gap, confidence: confidenceOf(gap.evidence) }));
+  return { at: data.at, gaps: gaps.filter((gap) => !objectionTo(JSON.stringify(gap))) };
+}

@@ -1,0 +1,40 @@
+// The loop's first stage: what the library lacks, from counts alone. docs/gaps.md explains it.
+import { changeTo, type FileChange } from '../../../base/changes.ts';
+import type { Config } from '../../../base/config.ts';
+import type { Project } from '../../../base/project.ts';
+import { DAY_MS, isoTime } from '../../../base/time.ts';
+import type { Gap } from '../gap.ts';
+import { withoutSkilled } from './coverage.ts';
+import { EVIDENCE_PATH, evidenceText, MAX_GAPS, readEvidence } from './evidence-file.ts';
+import { localGaps } from './local-gaps.ts';
+
+/** Nothing corrects committed evidence when its pain stops, so it has to lapse. */
+const EVIDENCE_LASTS_MS = 90 * DAY_MS;
+
+/** Every gap that no skill and no ticket covers, best first, whatever its confidence. */
+export async function findGaps(project: Project, config: Config, now: Date): Promise<Gap[]> {
+  const { gaps, settled } = await localGaps(project, config);
+  const file = readEvidence(project);
+  const committed = file && now.getTime() - Date.parse(file.at) <= EVIDENCE_LASTS_MS ? file.gaps : [];
+  const all = new Map(gaps.map((gap) => [gap.id, gap]));
+  for (const gap of committed) {
+    const isSettled = settled.has(gap.id) || (gap.pains.length > 0 && gap.pains.every((pain) => settled.has(pain)));
+    if (!isSettled && !all.has(gap.id)) all.set(gap.id, gap);
+  }
+  return bestFirst(withoutSkilled(project, [...all.values()]));
+}
+
+/** Plans the committed file. A checkout with no telemetry has nothing to say, and leaves it as it is. */
+export async function exportEvidence(project: Project, config: Config, now: Date): Promise<FileChange[]> {
+  const { gaps, sessions } = await localGaps(project, config);
+  if (sessions === 0) return [];
+  const best = bestFirst(withoutSkilled(project, gaps)).slice(0, MAX_GAPS);
+  // The day alone, so that a second export on it changes nothing.
+  const day = `${isoTime(now).slice(0, 10)}T00:00:00Z`;
+  return changeTo(project.tracked(EVIDENCE_PATH), evidenceText(best, day));
+}
+
+/** The sort is stable, so ties stay costliest first. */
+function bestFirst(gaps: Gap[]): Gap[] {
+  return gaps.sort((a, b) => b.confidence - a.confidence || Number(!!b.rubric) - Number(!!a.rubric));
+}

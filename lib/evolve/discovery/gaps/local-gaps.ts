@@ -1,0 +1,49 @@
+// The gaps that this machine's telemetry shows.
+import type { Config } from '../../../base/config.ts';
+import type { Project } from '../../../base/project.ts';
+import { compareText } from '../../../base/text.ts';
+import { readHabits } from '../../../heal/habits/habit-log.ts';
+import { verifierFor } from '../../../heal/lessons/verify.ts';
+import { parseTickets } from '../../../heal/tickets/plan.ts';
+import { readPlan } from '../../../heal/tickets/ticket-desk.ts';
+import { readTrials } from '../../../heal/trials/trial-log.ts';
+import { Ledger } from '../../../pain/ledger.ts';
+import type { Gap } from '../gap.ts';
+import { gapOf, MIN_SESSIONS, sessionsIn } from './counting.ts';
+import { needLeads } from './needs.ts';
+import { painLeads } from './pains.ts';
+import { correctionLeads, requestLeads } from './requests.ts';
+import { sequenceLeads } from './sequences.ts';
+
+export interface LocalGaps {
+  /** Costliest first, and without those that have a ticket. */
+  gaps: Gap[];
+  sessions: number;
+  /** The ids of topics and pains that have a ticket, or were resolved or dismissed. */
+  settled: Set<string>;
+}
+
+export async function localGaps(project: Project, config: Config): Promise<LocalGaps> {
+  const { pains, episodes } = await new Ledger(project, config.tickets).readAll(() => true);
+  episodes.sort((a, b) => compareText(a.at, b.at));
+  const habits = [...readHabits(project).values()].sort((a, b) => compareText(a.at, b.at));
+  const worked = readTrials(project).filter((record) => record.type === 'end' && record.calls > 0);
+  const sessions = sessionsIn([...habits, ...episodes, ...worked]);
+  const settled = new Set([
+    ...parseTickets(readPlan(project)).flatMap(({ topic }) => topic ?? []),
+    ...pains.filter(({ status }) => status !== 'open').map(({ id }) => id),
+  ]);
+  const unsettled = pains.filter(({ topic }) => !settled.has(topic));
+  const leads = [
+    ...painLeads(unsettled, episodes, verifierFor(project.checkout.root)),
+    ...sequenceLeads(habits),
+    ...(config.habits.requests ? requestLeads(habits) : []),
+    ...correctionLeads(episodes.filter(({ kind, topic }) => kind === 'correction' && !settled.has(topic))),
+    ...needLeads(project, habits),
+  ];
+  const gaps = leads
+    .filter(({ sightings }) => sessionsIn(sightings) >= MIN_SESSIONS)
+    .sort((a, b) => (b.cost ?? b.sightings.length) - (a.cost ?? a.sightings.length) || compareText(a.id, b.id))
+    .map((lead) => gapOf(lead, sessions));
+  return { gaps, sessions, settled };
+}

@@ -1,0 +1,33 @@
+// What sessions keep looking up: a dependency, whatever was asked about it, or else one question.
+import { shortHash } from '../../../base/hash.ts';
+import type { Project } from '../../../base/project.ts';
+import type { Habits } from '../../../heal/habits/habit-log.ts';
+import { wordHashes } from '../../../heal/habits/wording.ts';
+import { quoted } from '../../../pain/describe.ts';
+import { mentions } from '../../../sources/matching.ts';
+import { readDependencies } from '../../../sources/needs/dependencies.ts';
+import { searchName } from '../../../sources/needs/names.ts';
+import { groupAlike, type Lead, type Sighting } from './counting.ts';
+
+export function needLeads(project: Project, habits: readonly Habits[]): Lead[] {
+  const all = habits.flatMap(({ session, lookups }) => lookups.map((example) => ({ session, example })));
+  if (all.length === 0) return [];
+  const { root } = project.checkout;
+  const { dependencies } = readDependencies(root, root, () => true);
+  // The longest name first, so that a question about react-router is not one about react.
+  const names = [...new Set(dependencies.map(({ name }) => searchName(name)))].sort((a, b) => b.length - a.length);
+  const lookups = all.map((lookup) => ({
+    ...lookup,
+    words: wordHashes(lookup.example),
+    dependency: names.find((name) => mentions({ name: lookup.example }, name)),
+  }));
+  const about = (name: string | undefined) => lookups.filter(({ dependency }) => dependency === name);
+  return [
+    ...names.map((name) => leadOf(name, about(name))),
+    ...groupAlike(about(undefined)).map((sightings) => leadOf(sightings[0].example, sightings)),
+  ];
+}
+
+function leadOf(subject: string, sightings: readonly Sighting[]): Lead {
+  return { id: shortHash(`need\n${subject}`), kind: 'need', topic: `Keeps looking up ${quoted(subject)}`, sightings };
+}

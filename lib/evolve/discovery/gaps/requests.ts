@@ -1,0 +1,36 @@
+// What the user keeps having to say.
+import { shortHash } from '../../../base/hash.ts';
+import type { Habits } from '../../../heal/habits/habit-log.ts';
+import { wordHashes } from '../../../heal/habits/wording.ts';
+import { quoted } from '../../../pain/describe.ts';
+import type { Episode } from '../../../pain/episode.ts';
+import { groupAlike, type Lead } from './counting.ts';
+
+/** A request with no stored example cannot be put into words, and waits until it has one. */
+export function requestLeads(habits: readonly Habits[]): Lead[] {
+  const all = habits.flatMap(({ session, requests }) => requests.map((request) => ({ session, ...request })));
+  const worded = all.filter(({ example }) => example);
+  return groupAlike([...worded, ...all.filter(({ example }) => !example)]).flatMap((sightings): Lead[] => {
+    const [{ words, example }] = sightings;
+    if (!example) return [];
+    const topic = `The user keeps asking: ${quoted(example)}`;
+    return [{ id: shortHash(`request\n${words.join()}`), kind: 'request', topic, sightings }];
+  });
+}
+
+/** `corrections` come earliest first. */
+export function correctionLeads(corrections: readonly Episode[]): Lead[] {
+  const said = corrections.map(({ session, pain, subject: { name } }) => ({
+    session,
+    pain,
+    example: name,
+    words: wordHashes(name),
+  }));
+  return groupAlike(said).map((sightings) => ({
+    id: shortHash(`correction\n${sightings[0].words.join()}`),
+    kind: 'correction',
+    topic: `The user keeps correcting the agent: ${quoted(sightings[0].example)}`,
+    sightings,
+    pains: sightings.map(({ pain }) => pain),
+  }));
+}

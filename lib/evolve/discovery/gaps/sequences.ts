@@ -1,0 +1,62 @@
+// The project's commands that sessions keep running one after the other.
+import { shortHash } from '../../../base/hash.ts';
+import { compareText } from '../../../base/text.ts';
+import type { Habits } from '../../../heal/habits/habit-log.ts';
+import { quoted } from '../../../pain/describe.ts';
+import { type Lead, MIN_SESSIONS, type Sighting, sessionsIn } from './counting.ts';
+
+const LENGTHS = [2, 3, 4];
+
+interface Sequence {
+  commands: string[];
+  sightings: Sighting[];
+}
+
+export function sequenceLeads(habits: readonly Habits[]): Lead[] {
+  // By the steps from one command to the next that it explains, so a routine wins over its parts unless it is rare.
+  const weight = ({ commands, sightings }: Sequence): number => (commands.length - 1) * sessionsIn(sightings);
+  const repeated = sequencesIn(habits)
+    .filter(({ sightings }) => sessionsIn(sightings) >= MIN_SESSIONS)
+    .sort((a, b) => weight(b) - weight(a) || compareText(a.commands.join(), b.commands.join()));
+  const chosen: Sequence[] = [];
+  for (const sequence of repeated) {
+    const isVariant = ({ commands }: Sequence): boolean =>
+      sequence.commands.filter((command) => commands.includes(command)).length > 1;
+    if (!chosen.some(isVariant)) chosen.push(sequence);
+  }
+  return chosen.map(leadOf);
+}
+
+function sequencesIn(habits: readonly Habits[]): Sequence[] {
+  const sequences = new Map<string, Sequence>();
+  for (const { session, runs } of habits) {
+    for (const commands of runs.flatMap(stretchesOf)) {
+      const example = commands.join(' && ');
+      const sequence = sequences.get(example) ?? { commands, sightings: [] };
+      sequence.sightings.push({ session, example });
+      sequences.set(example, sequence);
+    }
+  }
+  return [...sequences.values()];
+}
+
+/** Every stretch in which no command comes twice. */
+function stretchesOf(run: readonly string[]): string[][] {
+  return LENGTHS.flatMap((length) =>
+    run.map((_, at) => run.slice(at, at + length)).filter((stretch) => new Set(stretch).size === length),
+  );
+}
+
+function leadOf({ commands, sightings }: Sequence): Lead {
+  return {
+    id: shortHash(`sequence\n${[...commands].sort().join('\n')}`),
+    kind: 'sequence',
+    topic: `Runs ${commands.map((command) => quoted(command)).join(', then ')}`,
+    sightings,
+    rubric: {
+      checks: commands.map((command) => ({ uses: 'Bash', with: command })),
+      demand: 'the work after which, or for which, those commands are run, by its purpose alone',
+      spoilers: commands,
+    },
+  };
+}

@@ -1,0 +1,13 @@
+import { readConfig } from '../../lib/base/config-file.ts';
+import { projectAround } from '../../lib/base/project.ts';
+import { exportEvidence, findGaps } from '../../lib/evolve/discovery/gaps/find-gaps.ts';
+
+export async function gapsIn(root, now = new Date()) {
+  const project = projectAround(root);
+  return findGaps(project, await readConfig(project), now);
+}
+
+export async function plannedEvidence(root, now = new Date()) {
+  const project = projectAround(root);
+  return exportEvidence(project, await readConfig(project), now);
+}
