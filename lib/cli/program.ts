@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { VERSION } from '../base/version.ts';
 import { addAdversary } from './commands/adversary.ts';
 import { addApprove } from './commands/approve.ts';
+import { addCanary } from './commands/canary.ts';
 import { addDiagnose } from './commands/diagnose.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEval } from './commands/eval.ts';
@@ -42,6 +43,7 @@ export function createProgram(): Command {
     addEvolve,
     addSources,
     addAdversary,
+    addCanary,
     addLoop,
     addDiagnose,
     addApprove,

@@ -2,6 +2,7 @@
 import { isoTime } from '../base/time.ts';
 import type { Episode } from '../pain/episode.ts';
 import { LESSON_SESSIONS, type Tally } from '../pain/tally.ts';
+import { type Offers, offeredLines } from './canary/offer.ts';
 import type { HookContext } from './hook-context.ts';
 import { briefText, chooseLessons } from './lessons/brief.ts';
 import { sentenceOf } from './lessons/lesson.ts';
@@ -21,15 +22,15 @@ function evidenceFor(context: HookContext, tally: Tally): Evidence {
   };
 }
 
-export function lessonsFor(context: HookContext, tally: Tally): Standing[] {
-  return chooseLessons(evidenceFor(context, tally), context.config.brief.maxCharacters);
+export function lessonsFor(context: HookContext, tally: Tally, { room }: Offers): Standing[] {
+  return chooseLessons(evidenceFor(context, tally), room);
 }
 
 /**
  * Lessons are chosen before any is withheld, and no other takes a withheld one's place, so the two arms differ by
  * chance alone. A rule has been adopted, and is never withheld.
  */
-export function briefFrom(context: HookContext, chosen: readonly Standing[]): string {
+export function briefFrom(context: HookContext, chosen: readonly Standing[], offers: Offers): string {
   const { project, config, claims, input, now } = context;
   const onTrial = chosen.filter(({ rule }) => !rule).map(({ lesson }) => lesson.id);
   const withheld = onTrial.filter((id) => isWithheld(id, input.session, config.trials.withhold));
@@ -41,7 +42,8 @@ export function briefFrom(context: HookContext, chosen: readonly Standing[]): st
   }
   // A resumed session still has its brief.
   if (input.isResumed && !isFirst) return '';
-  return briefText(chosen.map(({ lesson }) => lesson).filter(({ id }) => !withheld.includes(id)));
+  const lessons = briefText(chosen.map(({ lesson }) => lesson).filter(({ id }) => !withheld.includes(id)));
+  return [lessons, ...offeredLines(context, offers, isFirst)].filter(Boolean).join('\n');
 }
 
 export function startClaim(session: string): string {

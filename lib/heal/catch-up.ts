@@ -11,6 +11,7 @@ import { detect } from '../pain/detect.ts';
 import { recordReplayed } from '../pain/reconcile.ts';
 import { appendHistory, historyLines, recentHistory } from '../pain/search-history.ts';
 import { SessionLog, type SessionNote } from '../pain/session-log.ts';
+import { scoreSession } from './canary/score.ts';
 import { diagnoseOutages } from './diagnosis/announce.ts';
 import type { HookContext } from './hook-context.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
@@ -28,6 +29,7 @@ export async function catchUpEnded(context: HookContext): Promise<void> {
   const transcript = context.input.transcript ?? note?.transcript;
   if (note && transcript && statOf(transcript)?.isFile()) await catchUp(context, { ...note, transcript });
   else await recordOutcome(context, context.input.session, context.log.latestEvents());
+  if (note) scoreSession(context, { ...note, transcript }, true);
   await context.updateMap();
   context.log.remove();
   context.claims.trim();
@@ -42,7 +44,10 @@ export async function catchUpOthers(context: HookContext): Promise<void> {
     if (note?.id === context.input.session || read >= MAX_SESSIONS_PER_START) continue;
     const isAbandoned = context.now.getTime() - log.lastActiveMs() > ABANDONED_AFTER_MS;
     const readBytes = note && (await catchUp(context, note));
-    if (readBytes !== undefined) read++;
+    if (note && readBytes !== undefined) {
+      read++;
+      scoreSession(context, note, false);
+    }
     if (isAbandoned) log.remove();
     else if (note && readBytes !== undefined && log.note()) log.writeNote({ ...note, readBytes });
   }

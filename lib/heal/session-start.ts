@@ -5,6 +5,7 @@ import { DAY_MS } from '../base/time.ts';
 import type { Reply } from '../host/hook-reply.ts';
 import type { Pain, Tally } from '../pain/tally.ts';
 import { briefFrom, lessonsFor } from './briefing.ts';
+import { offersFor } from './canary/offer.ts';
 import { announceOutages } from './diagnosis/announce.ts';
 import type { HookContext } from './hook-context.ts';
 import { takeNotices } from './inbox.ts';
@@ -31,8 +32,9 @@ export async function startSession(context: HookContext): Promise<Reply> {
   const file = project.local('announced.json');
   const before: Announced = { v: 1, planSize: 0, topics: [], pains: [], ...readCache<Announced>(file) };
 
+  const offers = offersFor(context);
   const read = (tally: Tally) => ({
-    lessons: lessonsFor(context, tally),
+    lessons: lessonsFor(context, tally, offers),
     unhealed: unhealedPains(context, tally, before.pains),
   });
   const { lessons, unhealed } =
@@ -50,7 +52,7 @@ export async function startSession(context: HookContext): Promise<Reply> {
   const known = new Set(before.topics);
   const newTickets = topics.filter((topic) => !known.has(topic)).length;
 
-  const brief = briefFrom(context, lessons);
+  const brief = briefFrom(context, lessons, offers);
   const names = unhealed.length > 0 ? `Left unhealed: ${namesOf(unhealed)}.` : undefined;
   const reminder =
     context.config.notices.enabled && names && signed([names, 'spiral-bootstrap heals it, once the task is done.']);
@@ -69,8 +71,9 @@ export async function startSession(context: HookContext): Promise<Reply> {
 export async function startSubagent(context: HookContext): Promise<Reply> {
   // It may start in a worktree of its own, whose map has not been looked at yet.
   if (context.project.checkout.root !== context.log.note()?.root) await context.updateMap();
-  const lessons = await context.ledger.look(context.waitMs, (tally) => lessonsFor(context, tally));
-  return { toModel: briefFrom(context, lessons) };
+  const offers = offersFor(context);
+  const lessons = await context.ledger.look(context.waitMs, (tally) => lessonsFor(context, tally, offers));
+  return { toModel: briefFrom(context, lessons, offers) };
 }
 
 /** L2 pain from earlier sessions that has not been named yet. */

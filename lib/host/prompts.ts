@@ -13,6 +13,11 @@ export function typedText(prompt: string): string | undefined {
   return text === '' || MACHINE_OPENING.test(text) ? undefined : text;
 }
 
+/** What the host writes in the user's name when they stop a turn. */
+export function isInterruption(text: string): boolean {
+  return text.startsWith('[Request interrupted by user');
+}
+
 export function promptId(stated: string | undefined, at: string, text: string): string {
   return stated || `prompt-${shortHash(at + text, 13)}`;
 }

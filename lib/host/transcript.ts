@@ -4,7 +4,7 @@ import { forEachLine } from '../base/lines.ts';
 import { parseJson, tailLines } from '../base/log.ts';
 import { type Action, type Activity, MAIN_AGENT, type Result, type ToolCall } from './activity.ts';
 import { type Fields, fieldsOf, stringOf, textBlocks } from './json.ts';
-import { promptId, typedSkillId, typedText } from './prompts.ts';
+import { isInterruption, promptId, typedSkillId, typedText } from './prompts.ts';
 import { actionOf, skillName } from './tool-input.ts';
 import { resultOfError, resultOfModelText, resultOfResponse } from './tool-result.ts';
 
@@ -14,6 +14,8 @@ export interface TranscriptVisitor {
   wantsText(path: string): boolean;
   /** A line that should have held a message, and could not be read. */
   damaged(): void;
+  /** The user stopped the turn. */
+  interrupted?(at: string): void;
   onBytes?(count: number): void;
 }
 
@@ -79,6 +81,8 @@ export function readTranscript(file: string, session: string, fileAgent: string,
       const call = pending.get(stringOf(block.tool_use_id) ?? '');
       if (call) finish(call, resultOf(call.action, block, results.length === 1 ? line : {}));
     }
+    if (visitor.interrupted && agent === MAIN_AGENT && textBlocks(message.content).some(isInterruption))
+      visitor.interrupted(at);
     if (results.length === 0 && agent === MAIN_AGENT) {
       for (const activity of typedActivity(line, message, { session, agent, at })) visitor.activity(activity);
     }

@@ -13,6 +13,7 @@ export const AGENT_COMMANDS = [
   'spiral-atlas wrong *',
   'spiral-atlas status *',
   'spiral-atlas diagnose *',
+  'spiral-atlas canary *',
   'spiral-atlas loop *',
   'spiral-atlas lessons',
   'spiral-atlas lessons list *',
