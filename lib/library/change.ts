@@ -4,8 +4,8 @@ import type { Config } from '../base/config.ts';
 import { type Appendix, applyJournalled } from '../base/journal.ts';
 import { PATIENT_MS, withLock } from '../base/lock.ts';
 import type { Project } from '../base/project.ts';
-import { planArmory } from './armory.ts';
-import { type Decision, type NewDecision, planDecisions, readDecisions, stamped } from './decisions.ts';
+import { ARMORY_PATH, planArmory } from './armory.ts';
+import { DECISIONS_PATH, type Decision, type NewDecision, planDecisions, readDecisions, stamped } from './decisions.ts';
 import { changesToTree, contentId, readTree, type Tree } from './files/tree.ts';
 import { type Difference, planSync } from './mirrors/sync.ts';
 import { planRevision } from './revisions.ts';
@@ -70,6 +70,14 @@ export function planChange({ project, config, now }: Library, steps: readonly St
       ...planDecisions(project, decisions),
     ],
   };
+}
+
+/** For a branch that others review. The armory and the log are left out, since every other branch would conflict there. */
+export function skillAndMirrorChanges(library: Library, name: string, tree: Tree): FileChange[] {
+  const { project } = library;
+  const { changes } = planChange(library, [{ decision: { skill: name, action: 'note', reason: '' }, tree }]);
+  const shared = [ARMORY_PATH, DECISIONS_PATH].map((path) => project.tracked(path));
+  return changes.filter(({ file }) => !shared.includes(file) && !file.startsWith(project.local()));
 }
 
 /** The journal is shared with the ledger, and so is its lock. */

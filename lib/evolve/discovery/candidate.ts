@@ -137,7 +137,7 @@ export class Candidate {
 
   /** The skill as drafted, with its cases. */
   tree(drafted = this.drafted as Drafted): Tree {
-    const tree = treeOfDraft(drafted.draft, { tier: this.origin.tier, niche: `gap-${this.origin.gap.id}` });
+    const tree = treeOfDraft(drafted.draft, { tier: this.origin.tier, niche: `gap-${this.origin.gap.id}`, iteration: String(this.iteration) });
     for (const one of [...drafted.development, ...drafted.heldOut])
       tree.set(`${CASES_FOLDER}/${one.id}.md`, { content: Buffer.from(caseFile(one)) });
     return tree;
