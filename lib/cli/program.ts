@@ -3,6 +3,7 @@ import { VERSION } from '../base/version.ts';
 import { addAdversary } from './commands/adversary.ts';
 import { addApprove } from './commands/approve.ts';
 import { addDiagnose } from './commands/diagnose.ts';
+import { addDiscovery } from './commands/discovery.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEval } from './commands/eval.ts';
 import { addEvolve } from './commands/evolve.ts';
@@ -11,6 +12,7 @@ import { addInit } from './commands/init.ts';
 import { addLessons } from './commands/lessons.ts';
 import { addLoop } from './commands/loop.ts';
 import { addMap } from './commands/map.ts';
+import { addNightly } from './commands/nightly.ts';
 import { addPainCommands } from './commands/pain.ts';
 import { addPause } from './commands/pause.ts';
 import { addRemoval } from './commands/removal.ts';
@@ -43,6 +45,8 @@ export function createProgram(): Command {
     addSources,
     addAdversary,
     addLoop,
+    addDiscovery,
+    addNightly,
     addDiagnose,
     addApprove,
     addDoctor,

@@ -2,9 +2,12 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { homeFolder } from '../base/project.ts';
+import { shellWord } from '../base/text.ts';
+
+export const CONFIG_FOLDER_VARIABLE = 'CLAUDE_CONFIG_DIR';
 
 export function hostConfigFolder(): string {
-  return process.env.CLAUDE_CONFIG_DIR || join(homeFolder(), '.claude');
+  return process.env[CONFIG_FOLDER_VARIABLE] || join(homeFolder(), '.claude');
 }
 
 /** Where the session was started. Unlike a hook's working folder, it does not follow the agent's `cd`. */
@@ -21,7 +24,7 @@ export function currentSession(): string | undefined {
 export function extendAgentPath(folder: string): void {
   const file = process.env.CLAUDE_ENV_FILE;
   const forBash = folder.replace(/^([A-Za-z]):\\(.*)/, (_, drive, rest) => `/${drive}/${rest.replaceAll('\\', '/')}`);
-  if (file) appendFileSync(file, `export PATH="$PATH":'${forBash.replaceAll("'", `'\\''`)}'\n`);
+  if (file) appendFileSync(file, `export PATH="$PATH":${shellWord(forBash)}\n`);
 }
 
 /** Whether a person types this session's prompts. `claude -p` and the SDK name themselves `sdk-…`. */

@@ -9,10 +9,13 @@ import { readSettings } from './settings.ts';
 import { skillName } from './tool-input.ts';
 
 export const HOST_PROGRAM = 'claude';
+export const HOST_PACKAGE = '@anthropic-ai/claude-code';
+/** Either logs in a machine that has no browser. */
+export const LOGIN_SECRETS = ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'];
 /** How the parent session marks its children. The login's own variables are not among them. */
 const SESSION_VARIABLES =
   /^(?:CLAUDECODE|CLAUDE_(?:PROJECT_DIR|PLUGIN_\w+|ENV_FILE|CODE_(?:ENTRYPOINT|SESSION_ID|SSE_PORT|CHILD_SESSION|MESSAGING_\w+)))$/;
-const LOGIN_VARIABLES =
+export const LOGIN_VARIABLES =
   /^(?:ANTHROPIC_|CLAUDE_CODE_(?:USE_|OAUTH_|CLIENT_|SKIP_\w+_AUTH)|AWS_|CLOUD_ML_|VERTEX_|GOOGLE_|GCLOUD_|AZURE_|NODE_EXTRA_CA_CERTS$|(?:HTTPS?|NO)_PROXY$)/i;
 const LOGIN_SETTINGS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'forceLoginMethod'];
 

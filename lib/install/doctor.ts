@@ -19,6 +19,7 @@ import { hookSwitchedOff, PROJECT_COPY, pluginFolder } from '../host/settings.ts
 import { Ledger } from '../pain/ledger.ts';
 import { registeredHooks } from './copies.ts';
 import { tryHook } from './hook-trial.ts';
+import { checkJob } from './schedule/check-job.ts';
 
 /** What a desktop app or a launcher has, with no shell profile run. */
 const MINIMAL_PATH = '/usr/local/bin:/usr/bin:/bin:/opt/homebrew/bin';
@@ -91,6 +92,7 @@ export async function diagnose(project: Project, now: Date, further: readonly Ch
     const map = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });
     return map?.sections.flatMap(({ problem, line }) => (problem ? warn(`${map.file}:${line}: ${problem}`) : [])) ?? [];
   });
+  await check('schedule', () => checkJob(project, now));
 
   checks.push(...further);
 

@@ -15,12 +15,16 @@ function listed(): string[] {
   return listSchema.safeParse(readCache(listFile())).data?.projects ?? [];
 }
 
+export function isPluginUser(root: string): boolean {
+  return listed().includes(root);
+}
+
 export function otherPluginUsers(root: string): string[] {
   return listed().filter((other) => other !== root && projectAround(other).takesPart());
 }
 
 export function listAsPluginUser(root: string, isUser: boolean): FileChange[] {
-  if (listed().includes(root) === isUser) return [];
+  if (isPluginUser(root) === isUser) return [];
   const projects = [...listed().filter((other) => other !== root), ...(isUser ? [root] : [])];
   return changeTo(listFile(), projects.length > 0 ? `${JSON.stringify({ v: 1, projects }, null, 2)}\n` : undefined);
 }

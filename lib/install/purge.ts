@@ -17,6 +17,7 @@ const NOT_EVIDENCE = new Set([
   'map',
   'revisions',
   'last-hook',
+  'nightly.json',
   'ledger.lock',
 ]);
 

@@ -10,11 +10,15 @@ import { removeFromProject, removePlugin } from './copies.ts';
 import type { Sync } from './owned-files.ts';
 import { excludedAfter, planPermissionRemoval } from './permissions.ts';
 import { listAsPluginUser, otherPluginUsers } from './plugin-users.ts';
+import { hasLauncher } from './schedule/launcher.ts';
+import { planJobRemoval } from './schedule/local-job.ts';
+import type { SchedulerChange } from './schedule/scheduler.ts';
 import { starterFiles } from './starter-files.ts';
 
 export interface Uninstall extends Sync {
   /** Other projects for which the plugin stays. */
   pluginUsers: string[];
+  scheduler: SchedulerChange[];
   keepsEvidence: boolean;
   /** Nothing in the private folder is worth keeping, and no committed file needs overriding by a marker in it. */
   removesPrivateFolder: boolean;
@@ -42,7 +46,10 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
   const exclude = excludeFile(project);
   const permissions = planPermissionRemoval(project);
   const excluded = excludedAfter(permissions, (exclude && readText(exclude)) ?? '');
+  // A machine with no job may have no scheduler to ask.
+  const job = hasLauncher(project) ? planJobRemoval(project) : { changes: [], scheduler: [] };
   const changes = [
+    ...job.changes,
     ...copy.changes,
     ...permissions,
     ...((pluginUsers.length === 0 && project.participation() !== 'not-initialised') || everywhere
@@ -57,10 +64,11 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
       ? changeTo(exclude, removesPrivateFolder ? withoutIgnoreRules(excluded) : excluded)
       : []),
   ];
-  return { changes, kept: copy.kept, pluginUsers, keepsEvidence, removesPrivateFolder };
+  return { changes, scheduler: job.scheduler, kept: copy.kept, pluginUsers, keepsEvidence, removesPrivateFolder };
 }
 
-export function uninstall(project: Project, { changes, removesPrivateFolder }: Uninstall): void {
+export function uninstall(project: Project, { changes, scheduler, removesPrivateFolder }: Uninstall): void {
+  for (const change of scheduler) change.apply();
   applyChanges(changes);
   if (removesPrivateFolder) rmSync(project.local(), { recursive: true, force: true });
   const removed = [...changes.map(({ file }) => file), project.local(), project.shared(HISTORY_PATH)];

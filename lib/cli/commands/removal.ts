@@ -51,6 +51,7 @@ async function runUninstall(options: Consent & { purge?: boolean; everywhere?: b
   if (plan.changes.length + evidence.paths.length === 0) return print('Nothing is installed here.');
   print(
     'This will:',
+    ...plan.scheduler.map(({ summary }) => summary),
     ...changeList(plan.changes, project, copyFolders(project.checkout.root)),
     ...purgeList(evidence, project),
     ...plan.kept.map((file) => `  keep    ${shortPath(file, project)} (edited by hand)`),

@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { systemClock } from '../../base/time.ts';
+import { type Tick, tick } from '../../install/schedule/nightly.ts';
+import { survey } from '../../install/schedule/readiness.ts';
+import { thisProject } from '../current-project.ts';
+import { define } from '../define.ts';
+import { EXIT, print, printJson } from '../terminal.ts';
+
+const HEADLINES: Record<Tick, string> = {
+  off: 'This project is paused or does not take part.',
+  'not-due': 'No run is due before the next 03:00.',
+  done: "The day's run is made. See .atlas/local/nightly.log.",
+  failed: "The day's run failed. See .atlas/local/nightly.log.",
+};
+
+export function addNightly(program: Command): void {
+  define(program, 'nightly', "The scheduled job: make the day's run if it is due, without asking", 'atlas nightly')
+    .option('--with-evolve', 'also take one ticket')
+    .option('--check', 'run nothing, and print as JSON which programs and login this environment has')
+    .action(async ({ withEvolve = false, check }: { withEvolve?: boolean; check?: boolean }) => {
+      if (check) return printJson(await survey(process.platform));
+      const outcome = await tick(thisProject(), withEvolve, systemClock);
+      if (outcome === 'failed') process.exitCode = EXIT.checkFailed;
+      print(HEADLINES[outcome]);
+    });
+}

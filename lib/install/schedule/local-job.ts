@@ -1,0 +1,63 @@
+// Plans this project's daily job on this machine, or its removal.
+import { applyChanges, changeTo, type FileChange } from '../../base/changes.ts';
+import { UserError } from '../../base/errors.ts';
+import type { Project } from '../../base/project.ts';
+import { cron } from './cron.ts';
+import { dueDay, type NightlyState, stateFile } from './last-run.ts';
+import { launchd } from './launchd.ts';
+import { hasLauncher, jobOf, launcherText } from './launcher.ts';
+import { tryLauncher } from './readiness.ts';
+import type { Scheduler, SchedulerChange } from './scheduler.ts';
+
+export interface RoutinePlan {
+  changes: FileChange[];
+  scheduler: SchedulerChange[];
+  /** What the user has to know or do. */
+  notes: string[];
+}
+
+export function localScheduler(): Scheduler {
+  if (process.platform === 'win32')
+    throw new UserError('Windows has neither cron nor launchd. Run this in WSL 2, or use another --target.');
+  return process.platform === 'darwin' ? launchd : cron;
+}
+
+export async function planJob(project: Project, withEvolve: boolean, now: Date): Promise<RoutinePlan> {
+  const scheduler = localScheduler();
+  const job = jobOf(project);
+  if (/\p{Cc}/u.test(job.launcher))
+    throw new UserError('A scheduler cannot take a path with a control character. Set ATLAS_HOME to a plainer one.');
+  const text = launcherText(project, withEvolve);
+  const { problem, warnings } = await tryLauncher(text);
+  if (problem) throw new UserError(`Nothing was scheduled. ${problem}`);
+  // Otherwise the next tick would catch up on a 03:00 that passed before the job was there.
+  const start: NightlyState = { v: 1, day: dueDay(now) };
+  return {
+    changes: [
+      ...changeTo(job.launcher, text),
+      ...(hasLauncher(project) ? [] : changeTo(stateFile(project), JSON.stringify(start))),
+    ],
+    scheduler: scheduler.add(job),
+    notes: [
+      `Each day at 03:00, or in the first waking hour after it, ${scheduler.name} runs one iteration of the loop${withEvolve ? ' and one `atlas evolve`' : ''}. It spends without asking, up to the setting agent.weeklyUsd.`,
+      ...(project.participation() === 'paused' ? ['It does nothing until you run `atlas resume`.'] : []),
+      ...warnings,
+    ],
+  };
+}
+
+export function planJobRemoval(project: Project): RoutinePlan {
+  const job = jobOf(project);
+  return { changes: changeTo(job.launcher, undefined), scheduler: localScheduler().remove(job), notes: [] };
+}
+
+/** If the scheduler refuses, the files are put back. */
+export function applyRoutine({ changes, scheduler }: RoutinePlan): void {
+  applyChanges(changes);
+  try {
+    for (const change of scheduler) change.apply();
+  } catch (error) {
+    applyChanges(changes.map((change) => ({ ...change, before: change.after, after: change.before })));
+    throw error;
+  }
+}

@@ -1,0 +1,69 @@
+// Whether the job could work: the launcher is started as a scheduler would start it, and reports from inside.
+import { userInfo } from 'node:os';
+import { parseEnv } from 'node:util';
+import * as z from 'zod/mini';
+import { readText, statOf } from '../../base/files.ts';
+import { parseJson } from '../../base/log.ts';
+import { runProcess } from '../../base/process.ts';
+import { homeFolder } from '../../base/project.ts';
+import { capture } from '../../base/redact.ts';
+import { HOST_PROGRAM, headlessEnvironment, LOGIN_VARIABLES, loginArguments, payerIn } from '../../host/headless.ts';
+import { variablesFile } from './launcher.ts';
+
+const PROBE_MS = 60_000;
+const FORGE_TOKENS = /^(?:GH|GITHUB|FORGEJO|GITEA|ATLAS_FORGE)_TOKEN$/;
+
+const surveySchema = z.object({
+  missing: z.array(z.string()),
+  isLoggedIn: z.boolean(),
+  variables: z.array(z.string()),
+});
+
+export interface Readiness {
+  /** Why it cannot run at all. */
+  problem?: string;
+  warnings: string[];
+}
+
+export function jobVariables(): NodeJS.ProcessEnv {
+  return { ...parseEnv(readText(variablesFile()) ?? '') };
+}
+
+function accessVariables(env: NodeJS.ProcessEnv): string[] {
+  return Object.keys(env).filter((name) => env[name] && (LOGIN_VARIABLES.test(name) || FORGE_TOKENS.test(name)));
+}
+
+/** What this process can reach. Each program is started, since a version manager's shim may be there and not work. */
+export async function survey(platform: string): Promise<z.infer<typeof surveySchema>> {
+  const env = { ...headlessEnvironment(), ...jobVariables() };
+  const run = (program: string, args: string[]) => runProcess(program, args, { cwd: '.', env, timeoutMs: PROBE_MS });
+  const missing: string[] = [];
+  for (const program of ['git', HOST_PROGRAM, ...(platform === 'linux' ? ['bwrap', 'socat'] : [])]) {
+    if ((await run(program, [program === 'socat' ? '-V' : '--version'])).status !== 0) missing.push(program);
+  }
+  const isLoggedIn = payerIn((await run(HOST_PROGRAM, loginArguments())).stdout) !== undefined;
+  return { missing, isLoggedIn, variables: accessVariables(env) };
+}
+
+export async function tryLauncher(text: string): Promise<Readiness> {
+  const env = { HOME: homeFolder(), LOGNAME: userInfo().username, PATH: '/usr/bin:/bin' };
+  const options = { cwd: '/', env, timeoutMs: 6 * PROBE_MS };
+  const { stdout, stderr } = await runProcess('/bin/sh', ['-c', text, 'launcher', '--check'], options);
+  const found = surveySchema.safeParse(parseJson(stdout)).data;
+  if (!found) {
+    const problem = `The job cannot start node and the installed atlas in a bare environment (${capture(stderr.trim(), 300)}). If that copy is old or gone, run \`atlas init\`.`;
+    return { problem, warnings: [] };
+  }
+  const file = variablesFile();
+  const shellOnly = accessVariables(process.env).filter((name) => !found.variables.includes(name));
+  const warnings = [
+    shellOnly.length > 0 &&
+      `Only your shell has ${shellOnly.join(', ')}, and no secret is written into the job. Put what it needs in ${file} as NAME=value lines, with mode 600.`,
+    !found.isLoggedIn &&
+      `Claude Code is not logged in where the job runs. Run \`claude\` and type /login, or put a key in ${file}.`,
+    ((statOf(file)?.mode ?? 0) & 0o077) !== 0 && `Others can read or write ${file}. Give it mode 600.`,
+  ].filter((warning) => warning !== false);
+  if (found.missing.length === 0) return { warnings };
+  const problem = `The job cannot run ${found.missing.join(', ')} in a bare environment. Install each where it works with only your PATH set.`;
+  return { problem, warnings };
+}
