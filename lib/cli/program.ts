@@ -4,6 +4,7 @@ import { addAdversary } from './commands/adversary.ts';
 import { addApprove } from './commands/approve.ts';
 import { addCanary } from './commands/canary.ts';
 import { addDiagnose } from './commands/diagnose.ts';
+import { addDiscovery } from './commands/discovery.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEval } from './commands/eval.ts';
 import { addEvolve } from './commands/evolve.ts';
@@ -12,6 +13,7 @@ import { addInit } from './commands/init.ts';
 import { addLessons } from './commands/lessons.ts';
 import { addLoop } from './commands/loop.ts';
 import { addMap } from './commands/map.ts';
+import { addNightly } from './commands/nightly.ts';
 import { addPainCommands } from './commands/pain.ts';
 import { addPause } from './commands/pause.ts';
 import { addRemoval } from './commands/removal.ts';
@@ -45,6 +47,8 @@ export function createProgram(): Command {
     addAdversary,
     addCanary,
     addLoop,
+    addDiscovery,
+    addNightly,
     addDiagnose,
     addApprove,
     addDoctor,
