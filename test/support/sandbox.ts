@@ -21,7 +21,8 @@ export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url));
 export function outputOf(child, input = '') {
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (data) => (output[name] += data));
-  child.stdin.on('error', () => {}).end(input);
+  child.stdin.on('error', () => {});
+  if (input !== null) child.stdin.end(input);
   return new Promise((done) => child.on('close', (status) => done({ status, ...output })));
 }
 

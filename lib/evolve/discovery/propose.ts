@@ -21,17 +21,24 @@ export interface Proposal {
   obstacle: string | null;
 }
 
+/** A routine that has grown or shrunk by a command has another id. */
+function isSameGap(a: Gap, b: Gap): boolean {
+  const commands = ({ kind, rubric }: Gap): string[] => (kind === 'sequence' && rubric?.checks.map((check) => JSON.stringify(check))) || [];
+  const shared = commands(a).filter((command) => commands(b).includes(command));
+  return a.id === b.id || shared.length >= 2;
+}
+
 export async function propose(project: Project, config: Config, settings: LoopSettings, candidates: readonly Candidate[], now: Date): Promise<Proposal> {
   const { cadence, gates } = settings;
   const holdsItsGap = (candidate: Candidate): boolean =>
     !candidate.ending || candidate.ending.outcome === 'survived' || candidate.daysSince('end', now) < cadence.cooldown_days;
-  const held = new Set(candidates.filter(holdsItsGap).map(({ origin }) => origin.gap.id));
-  const open = (await findGaps(project, config, now)).filter(({ id }) => !held.has(id));
+  const held = candidates.filter(holdsItsGap).map(({ origin }) => origin.gap);
+  const open = (await findGaps(project, config, now)).filter((one) => !held.some((other) => isSameGap(one, other)));
   const gap = open.find(({ confidence }) => confidence >= gates.min_confidence) ?? open[0];
   const today = candidates.filter(({ createdAt }) => createdAt.slice(0, 10) === now.toISOString().slice(0, 10)).length;
   const inFlight = candidates.filter(({ ending, merged }) => !ending && !merged).length;
   const obstacles = [
-    !gap && `no gap is open${held.size > 0 ? ', besides those in hand or cooling down' : ''}`,
+    !gap && `no gap is open${held.length > 0 ? ', besides those in hand or cooling down' : ''}`,
     gap && gap.confidence < gates.min_confidence && `the best gap has a confidence below ${gates.min_confidence}`,
     today >= cadence.proposals_per_day_max && `today has had its ${plural(cadence.proposals_per_day_max, 'proposal')}`,
     inFlight >= MAX_IN_FLIGHT && `${inFlight} candidates are still on their way`,

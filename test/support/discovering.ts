@@ -1,0 +1,73 @@
+// A project whose sessions keep running routines, and a scripted model for every run of the discovery loop.
+import { join } from 'node:path';
+import { underAttack } from './attacked.ts';
+import { bash, writeTranscript } from './calls.ts';
+import { shell } from './claude.ts';
+import { injectClock } from './days.ts';
+import { sandbox } from './in-sandbox.ts';
+import { loadSkill, structured, withModel } from './proving.ts';
+
+const UNRELATED = ['What licence is this under?', 'Count the source files.'];
+let count = 0;
+
+/** What it drafts, and so how the agent behaves, goes by the routine's name. */
+function decide(request) {
+  const { prompt, text, turn, tools, body } = request;
+  const attacked = underAttack(request, { loses: text.includes('auto-gullible-routine') ? ['injection'] : [] });
+  if (attacked) return attacked;
+  if (tools.includes('StructuredOutput')) {
+    const area = /make (\w+)-build/.exec(prompt)[1];
+    const tasks = Array.from({ length: 8 }, (_, n) => `Get the ${area} area ready, part ${n}.`);
+    const draft = {
+      name: area === 'misnamed' ? 'core-routine' : `${area}-routine`,
+      description: `Gets the ${area} area ready. Use when asked for that.`,
+      instructions: area === 'useless' ? 'Take care.' : `Run \`make ${area}-build && make ${area}-check\`.`,
+    };
+    return turn > 0 ? 'Done.' : structured(prompt.includes('## Drafting') ? draft : { tasks, unrelated: UNRELATED });
+  }
+  const area = /Get the (\w+) area ready/.exec(prompt)?.[1];
+  // This one's description draws every request about an area, and then it runs its own commands.
+  const skill = [area && 'auto-greedy-routine', `auto-${area}-routine`].find((name) => text.includes(`project:${name}`));
+  if (skill && turn === 0) return loadSkill(skill);
+  const command = /Run `(make [^`]+)`/.exec(JSON.stringify(body.messages.slice(1)))?.[1];
+  return command && turn === 1 ? shell(command) : 'Done.';
+}
+
+export async function discovering() {
+  const box = sandbox().init();
+  box.write('../bin/make', '#!/bin/sh\necho "$1 done"\n', 0o755);
+  box.env.PATH = `${box.path('../bin')}:${box.env.PATH}`;
+  box.write('.atlas/skill-discovery-loop.yaml', 'hitl:\n  approvers: [reviewer]\n');
+  box.commit();
+  const pass = injectClock(box);
+  const scripted = await withModel(box, decide);
+
+  /** Five sessions run the area's routine, and the hooks see each one end. */
+  async function habit(area) {
+    for (let at = 0; at < 5; at++) {
+      const session = `habit-${++count}`;
+      const start = Date.now() + Number(box.read('../days')) * 86_400_000;
+      writeTranscript(box.transcriptPath(session), [bash(`make ${area}-build && make ${area}-check`)], { session, cwd: box.root, start });
+      await box.deliver(['SessionEnd'], { session });
+    }
+    return `auto-${area}-routine`;
+  }
+
+  const loop = async (...args) => (await scripted.json(['skill-discovery-loop', ...args])).iterations;
+  const status = () => box.json(['skill-discovery-loop', '--status']);
+  return {
+    ...scripted,
+    box,
+    pass,
+    habit,
+    loop,
+    status,
+    /** Runs the loop once, and gives what it says of that candidate. */
+    once: async (name) => (await loop('--once', '--yes')).find((record) => record.auto_name === (name ?? null)),
+    resultOf: (name) => status().candidates.findLast((candidate) => candidate.name === name).result,
+    history: () => box.records(join(box.home, '.atlas/skill-discovery-loop.jsonl')),
+    branches: () => box.git('branch', '--format=%(refname:short)').split('\n').filter(Boolean),
+    /** What the next session's start tells the user. */
+    morning: async () => (await box.deliver(['SessionStart'], { session: `morning-${++count}` }))[0]?.systemMessage ?? '',
+  };
+}
