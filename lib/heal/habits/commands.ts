@@ -45,10 +45,11 @@ function projectCommand(step: Step): string | undefined {
     SUBCOMMAND.test(arg) || (isInterpreter && at === 0 && /^(?:-m$|\.\/|\w)/.test(arg));
   const names = leading(args.slice(0, 2), isName);
   if (isInterpreter && names.length === 0) return undefined;
-  // A program outside the checkout that is named by its path is one machine's.
-  if (isAbsolute(typed) || typed.startsWith('~')) return undefined;
+  // Such a path holds on one machine, or from one folder.
+  if (isAbsolute(typed) || /^(?:~|\.\.)/.test(typed)) return undefined;
   const command = [typed, ...names].join(' ');
-  return areNames(command) ? command : undefined;
+  // A rubric looks for these very characters, so quoting or a path that was respelt rules it out.
+  return areNames(command) && step.source.includes(command) ? command : undefined;
 }
 
 function needResolvedBy({ program, args: [group, action, ...rest] }: Step): string | undefined {
