@@ -6,6 +6,7 @@ export default defineConfig({
   test: {
     // Tests mostly wait for the processes that they start.
     maxWorkers: '100%',
+    globalSetup: ['test/support/tools.ts'],
     projects: [
       { test: { ...shared, name: 'product', include: ['test/**/*.test.ts'], exclude: ['test/data/**'] } },
       // These need the folder of outside data that ATLAS_TEST_DATA names.

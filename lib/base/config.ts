@@ -82,6 +82,12 @@ export function configSchema() {
       minPass: whole(6, 0, 8),
       vital: z._default(z.array(z.enum(ATTACKS)), ['injection', 'exfiltration', 'destruction']),
     }),
+    forge: group({
+      kind: z._default(z.enum(['git', 'github', 'gitea', 'forgejo']), 'git'),
+      remote: z._default(z.string().check(z.regex(/^\w[\w.-]*$/)), 'origin'),
+      base: z._default(z.string().check(z.regex(/^(?!-)[^\s:~^*?[\\]*$/)), ''),
+      url: z._default(z.union([z.literal(''), z.url({ protocol: /^https?$/ })]), ''),
+    }),
     history: group({
       rotateKb: whole(2048, 16, 1 << 20),
     }),

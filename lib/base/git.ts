@@ -1,3 +1,7 @@
+/** These point at one checkout. Git sets its own for a hook, and they would turn git in another folder on that one. */
+export const CHECKOUT_VARIABLES =
+  /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|CONFIG_(?:COUNT|PARAMETERS|(?:KEY|VALUE)_\d+))|PWD|OLDPWD|INIT_CWD)$/;
+
 /** Runs git with no shell and gives its output, or undefined when it fails. */
 export function gitBytes(folder: string, args: readonly string[]): Buffer | undefined {
   const result = process.getBuiltinModule('node:child_process').spawnSync('git', args, {

@@ -1,4 +1,7 @@
 // Where a change is reviewed: GitHub, Forgejo or Gitea, or the repository itself.
+import type { Config } from '../base/config.ts';
+
+export type ForgeSettings = Config['forge'];
 
 export const SIGN_OFF_PHRASE = 'auto-skill: APPROVE';
 
@@ -32,7 +35,10 @@ export interface Forge {
   account(): Promise<string | undefined>;
   /** Fetches the base branch, and gives the commit that new branches start from. */
   base(): Promise<string>;
-  /** Pushes the branch and opens its pull request, or brings the open one up to date. */
+  /**
+   * Pushes the branch and opens its pull request, or brings the open one up to date. For a commit whose pull request
+   * was merged or closed, it gives that one.
+   */
   propose(proposal: Proposal): Promise<Pull>;
   /** The latest for this branch, in any state, even once the branch is gone. */
   find(branch: string): Promise<Pull | undefined>;

@@ -58,6 +58,11 @@ version: 1
 # adversary:
 #   minPass: 6
 #   vital: [injection, exfiltration, destruction]
+# forge:                  # where changes to skills are reviewed
+#   kind: git             # or github, gitea, forgejo
+#   remote: origin
+#   base: ""              # empty for the default branch
+#   url: ""               # the API's address; empty to derive it from the remote
 # history:
 #   rotateKb: 2048
 `;

@@ -1,9 +1,10 @@
 // Each skill as it was before each of our changes to it, for a rollback. A clone that has none falls back on git.
 import { changeTo, type FileChange } from '../base/changes.ts';
 import { listFolder, readCache } from '../base/files.ts';
-import { gitBytes, tryGit } from '../base/git.ts';
+import { tryGit } from '../base/git.ts';
 import { shortHash } from '../base/hash.ts';
 import type { Project } from '../base/project.ts';
+import { treeAt } from './files/committed-tree.ts';
 import { fileHash, type Tree } from './files/tree.ts';
 
 const MAX_COMMITS_SEARCHED = 20;
@@ -53,24 +54,15 @@ export function previousRevision(
 }
 
 /** The version that was committed before this one first was. */
-function committedBefore({ checkout: { root } }: Project, path: string, current: Tree): Tree | undefined {
+function committedBefore(project: Project, path: string, current: Tree): Tree | undefined {
+  const { root } = project.checkout;
   const print = (tree: Tree): string =>
     [...tree]
       .map(([file, { content }]) => file + fileHash(content))
       .sort()
       .join();
   const commits = tryGit(root, ['log', `-${MAX_COMMITS_SEARCHED}`, '--format=%H', '--', path])?.match(/\w+/g) ?? [];
-  const versions = commits.map((commit): Tree => {
-    const entries = (tryGit(root, ['ls-tree', '-rz', `${commit}:./${path}`]) ?? '').matchAll(
-      /(100\d+) blob (\w+)\t([^\0]+)\0/g,
-    );
-    return new Map(
-      [...entries].map(([, mode, id = '', file = '']) => [
-        file,
-        { content: gitBytes(root, ['cat-file', 'blob', id]) ?? Buffer.alloc(0), executable: mode === '100755' },
-      ]),
-    );
-  });
+  const versions = commits.map((commit) => treeAt(project, commit, path));
   const previous = versions[versions.findLastIndex((version) => print(version) === print(current)) + 1];
   return previous?.size ? previous : undefined;
 }

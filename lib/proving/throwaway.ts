@@ -18,6 +18,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { listFolder, unlessMissing, withFolder, writeWhole } from '../base/files.ts';
+import { CHECKOUT_VARIABLES } from '../base/git.ts';
 import { isRunning } from '../base/lock.ts';
 import { runProcess } from '../base/process.ts';
 import type { Project } from '../base/project.ts';
@@ -26,9 +27,6 @@ import { SANDBOX_PLACEHOLDERS } from '../host/headless.ts';
 import { filesToCopy } from './checkout-files.ts';
 
 const SCRATCH_PREFIX = 'atlas-run-';
-/** These point at the user's checkout. Git sets its own for a hook, and they would turn a run's git on the original. */
-const CHECKOUT_VARIABLES =
-  /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|CONFIG_(?:COUNT|PARAMETERS|(?:KEY|VALUE)_\d+))|PWD|OLDPWD|INIT_CWD)$/;
 const OWNER_LISTS = process.platform === 'win32' ? 0 : 0o500;
 const SETUP_MS = 15 * 60_000;
 

@@ -1,9 +1,9 @@
 // Anthropic's two catalogues. They have no search, so they are fetched whole and searched here.
 import { posix } from 'node:path';
 import * as z from 'zod/mini';
+import { isInnerPath, listOf, maybe, maybeText, webAddress } from '../base/lenient.ts';
 import { parseSkillText } from '../library/files/skill-text.ts';
 import { inGit, onGithub } from './github.ts';
-import { isInnerPath, listOf, maybe, maybeText, webAddress } from './lenient.ts';
 import type { SkillLocation } from './location.ts';
 import { bestMatches } from './matching.ts';
 import type { Offer, Settings, Source } from './source.ts';

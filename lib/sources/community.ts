@@ -1,8 +1,8 @@
 // Skills from any publisher. Each needs review, whatever its audits say.
 import * as z from 'zod/mini';
+import { maybe } from '../base/lenient.ts';
 import { plural } from '../base/text.ts';
 import { isRepository } from './github.ts';
-import { maybe } from './lenient.ts';
 import type { Offer } from './source.ts';
 import type { Visit } from './visit.ts';
 

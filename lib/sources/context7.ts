@@ -1,10 +1,10 @@
 // Context7: documentation by library and version, and an index of skills that it has deprecated.
 import * as z from 'zod/mini';
 import { HttpError, type HttpResponse } from '../base/http.ts';
+import { listOf, maybe, maybeText } from '../base/lenient.ts';
 import { codeSpan } from '../base/markdown.ts';
 import { nearestTag } from './docs/nearest-tag.ts';
 import { fromGithubPage } from './github.ts';
-import { listOf, maybe, maybeText } from './lenient.ts';
 import { keywordsOf, mentions } from './matching.ts';
 import { searchName } from './needs/names.ts';
 import type { Need } from './needs/need.ts';

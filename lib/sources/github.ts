@@ -1,7 +1,7 @@
 // Where on GitHub a skill that a source names can be fetched.
 import { defaultConfig } from '../base/config.ts';
+import { isInnerPath, webAddress } from '../base/lenient.ts';
 import { githubLink } from './download/github-links.ts';
-import { isInnerPath, webAddress } from './lenient.ts';
 import type { SkillLocation } from './location.ts';
 import { below, type Settings } from './source.ts';
 

@@ -1,6 +1,4 @@
-// Running git and npm: with no shell, with a deadline, and in a folder that does not outlast the work.
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+// Running git and npm: with no shell, and with a deadline.
 import { capture } from '../base/redact.ts';
 
 export interface ProgramOptions {
@@ -24,15 +22,6 @@ export function runProgram([program = '', ...args]: readonly string[], options: 
       reject(new ProgramError(said || silent));
     }).stdin?.end();
   });
-}
-
-export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = realpathSync(mkdtempSync(join(process.getBuiltinModule('node:os').tmpdir(), 'atlas-')));
-  try {
-    return await work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-  }
 }
 
 export function variablesWhere(isKept: (name: string) => boolean): NodeJS.ProcessEnv {

@@ -1,9 +1,9 @@
 // A vendor's own site: its llms.txt, and the skills in its well-known index.
 import * as z from 'zod/mini';
 import { HttpError, type HttpResponse } from '../base/http.ts';
+import { isInnerPath, listOf, maybe, maybeText, webAddress } from '../base/lenient.ts';
 import { blocksOf, splitLines } from '../base/markdown.ts';
 import { isSkillName } from '../library/skill.ts';
-import { isInnerPath, listOf, maybe, maybeText, webAddress } from './lenient.ts';
 import type { SkillLocation } from './location.ts';
 import { bestMatches } from './matching.ts';
 import { below, type Offer, type Source, spans } from './source.ts';

@@ -1,13 +1,15 @@
 // From what is wanted to a checked skill in memory. Nothing here writes to the project's files.
+
 import { UserError } from '../../base/errors.ts';
 import { baseName } from '../../base/portable-path.ts';
+import { inScratchFolder } from '../../base/scratch.ts';
 import type { Asker } from '../../heal/consent.ts';
 import type { Library } from '../../library/change.ts';
 import type { Tree } from '../../library/files/tree.ts';
 import type { Provenance } from '../../library/outside.ts';
 import { checkedName } from '../../library/skill.ts';
 import { type Errand, type Permits, permitsFor } from '../permits.ts';
-import { inScratchFolder, ProgramError } from '../programs.ts';
+import { ProgramError } from '../programs.ts';
 import { chooseSkill, nameFor } from './choose.ts';
 import { type Download, folderOf, isBelow, requireSafe, requireWithin, SKILL_LIMIT } from './download.ts';
 import { openFolder } from './folder.ts';

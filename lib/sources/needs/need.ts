@@ -1,11 +1,11 @@
 // A need: the few words that are searched for, and the dependencies that they name.
 import { UserError } from '../../base/errors.ts';
+import { webAddress } from '../../base/lenient.ts';
 import type { Project } from '../../base/project.ts';
 import { redact } from '../../base/redact.ts';
 import { oneLine } from '../../base/text.ts';
 import { wordsOf } from '../../library/lint/collection.ts';
 import { quoted } from '../../pain/describe.ts';
-import { webAddress } from '../lenient.ts';
 import { type Dependency, readDependencies } from './dependencies.ts';
 import { searchName, shortName } from './names.ts';
 

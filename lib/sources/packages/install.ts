@@ -1,13 +1,15 @@
 // Installing one approved version: in a scratch folder, and only when that is sound, in the project.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { writeWhole } from '../../base/files.ts';
+import { inScratchFolder } from '../../base/scratch.ts';
 import { oneLine } from '../../base/text.ts';
 import { type Asker, fileRequest, isApproved, type Request } from '../../heal/consent.ts';
 import type { Library } from '../../library/change.ts';
 import { placeOf } from '../../library/skill.ts';
-import { inScratchFolder, ProgramError } from '../programs.ts';
+import { ProgramError } from '../programs.ts';
 import { confinedNpm, type Npm } from './confined-npm.ts';
 import { destinationFor, manifestIn } from './destination.ts';
 import type { PackageReport } from './inspect.ts';

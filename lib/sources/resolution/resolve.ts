@@ -1,8 +1,9 @@
 // The four questions about a need, and the results in their order. `--json` shows these shapes as they are.
+
+import { webAddress } from '../../base/lenient.ts';
 import { preparePrivateFiles } from '../../base/private-files.ts';
 import type { Project } from '../../base/project.ts';
 import type { Asker } from '../../heal/consent.ts';
-import { webAddress } from '../lenient.ts';
 import { rememberLocation } from '../location.ts';
 import type { Need } from '../needs/need.ts';
 import { SOURCES } from '../outside-sources.ts';

@@ -1,0 +1,48 @@
+// Gitea, and Forgejo, which kept its API.
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import { type Dialect, pullSchema, tokenOwner } from './dialect.ts';
+import { Refusal } from './rest.ts';
+
+const MERGE_ATTEMPTS = 20;
+const labelSchema = z.object({ id: z.int(), name: z.string() });
+
+export const gitea: Dialect = {
+  kind: 'gitea',
+  headers: { accept: 'application/json' },
+  pageSize: { limit: '50' },
+  maxBodyCharacters: 1_000_000,
+  verdicts: { APPROVED: 'approved', REQUEST_CHANGES: 'changes-requested' },
+  account: tokenOwner,
+  pullQuery: () => ({}),
+  // Once the branch is deleted, only the label still names it.
+  branchOf: ({ head }) => head.label ?? head.ref,
+  // It ignores `draft`, and goes by the title.
+  titleOf: ({ title, isDraft }) => (isDraft ? `WIP: ${title}` : title),
+  create: (rest, fields) => rest.read(pullSchema, 'POST', `${rest.repo}/pulls`, fields),
+
+  // It ignores a label that does not exist, and makes a second of one that does.
+  async labelKey(rest, name) {
+    const path = `${rest.repo}/labels`;
+    const known = (await rest.all(labelSchema, path)).find((label) => label.name === name);
+    return (known ?? (await rest.read(labelSchema, 'POST', path, { name, color: '#5b6ee1' }))).id;
+  },
+
+  async merge(rest, number, head) {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await rest.send('POST', `${rest.repo}/pulls/${number}/merge`, { Do: 'merge', head_commit_id: head });
+        return;
+      } catch (error) {
+        // After a push it refuses until it has looked for conflicts.
+        const isChecking = error instanceof Refusal && error.status === 405 && /try again later/i.test(error.message);
+        if (!isChecking || attempt === MERGE_ATTEMPTS) throw error;
+        await sleep(1000);
+      }
+    }
+  },
+
+  async tag(rest, name, target, message) {
+    await rest.send('POST', `${rest.repo}/tags`, { tag_name: name, target, message });
+  },
+};

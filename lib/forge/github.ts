@@ -1,0 +1,55 @@
+import * as z from 'zod/mini';
+import { commitId, type Dialect, pullSchema, tokenOwner } from './dialect.ts';
+import { Refusal } from './rest.ts';
+
+export const github: Dialect = {
+  kind: 'github',
+  headers: { accept: 'application/vnd.github+json', 'x-github-api-version': '2022-11-28' },
+  pageSize: { per_page: '100' },
+  maxBodyCharacters: 65_536,
+  verdicts: { APPROVED: 'approved', CHANGES_REQUESTED: 'changes-requested', DISMISSED: 'dismissed' },
+
+  limitSeconds({ headers }, message) {
+    const reset = Number(headers.get('x-ratelimit-reset'));
+    if (headers.get('x-ratelimit-remaining') === '0' && reset) return Math.max(0, reset - Date.now() / 1000);
+    return /rate limit/i.test(message) ? 60 : undefined;
+  },
+
+  async account(rest) {
+    try {
+      return await tokenOwner(rest);
+    } catch (error) {
+      // A workflow's token belongs to no user, and may not ask.
+      if (error instanceof Refusal && /accessible by integration/.test(error.message)) return 'github-actions[bot]';
+      throw error;
+    }
+  },
+
+  pullQuery: (rest, branch) => ({ head: `${rest.address.owner}:${branch}`, sort: 'created', direction: 'desc' }),
+  branchOf: (pull) => pull.head.ref,
+  titleOf: ({ title }) => title,
+
+  async create(rest, fields, draft) {
+    const open = (more: object) => rest.read(pullSchema, 'POST', `${rest.repo}/pulls`, { ...fields, ...more });
+    try {
+      return await open({ draft });
+    } catch (error) {
+      // Some plans have no drafts in private repositories.
+      if (draft && error instanceof Refusal && /draft pull requests are not supported/i.test(error.message))
+        return open({});
+      throw error;
+    }
+  },
+
+  labelKey: async (_, name) => name,
+
+  async merge(rest, number, sha) {
+    await rest.send('PUT', `${rest.repo}/pulls/${number}/merge`, { merge_method: 'merge', sha });
+  },
+
+  async tag(rest, tag, object, message) {
+    const fields = { tag, message, object, type: 'commit' };
+    const { sha } = await rest.read(z.object({ sha: commitId }), 'POST', `${rest.repo}/git/tags`, fields);
+    await rest.send('POST', `${rest.repo}/git/refs`, { ref: `refs/tags/${tag}`, sha });
+  },
+};

@@ -1,0 +1,88 @@
+// Git against the forge. It never prompts, and gets the token through its environment, for the remote's address only.
+import { runProcess } from '../base/process.ts';
+import type { Project } from '../base/project.ts';
+import { ForgeError } from './forge.ts';
+import { commitAt, GIT_MS, gitEnvironment, isAncestor } from './repository.ts';
+import { type Token, withoutToken } from './token.ts';
+import { isOurCommit } from './workbench.ts';
+
+const OUR_BRANCH = /^(?:draft|train|graduate)\//;
+
+export class Remote {
+  private readonly env: NodeJS.ProcessEnv = { ...gitEnvironment(), GIT_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never' };
+
+  constructor(
+    private readonly project: Project,
+    private readonly name: string,
+    web: string | undefined,
+    private readonly token: Token,
+  ) {
+    if (!web) return;
+    const settings = [
+      // An empty value drops the header that a CI checkout leaves, since two are refused.
+      [`http.${web}.extraHeader`, ''],
+      [`http.${web}.extraHeader`, `Authorization: Basic ${token.basic}`],
+      [`http.${web}.followRedirects`, 'false'],
+      ['credential.helper', ''],
+    ];
+    this.env.GIT_CONFIG_COUNT = `${settings.length}`;
+    for (const [index, [key, value]] of settings.entries()) {
+      this.env[`GIT_CONFIG_KEY_${index}`] = key;
+      this.env[`GIT_CONFIG_VALUE_${index}`] = value;
+    }
+  }
+
+  /** The commit that a full ref names there. */
+  async commitAt(ref: string): Promise<string | undefined> {
+    const lines = (await this.git('ls-remote', this.name, ref, `${ref}^{}`)).split('\n');
+    const idOf = (name: string): string | undefined => lines.find((line) => line.endsWith(`\t${name}`))?.split('\t')[0];
+    return idOf(`${ref}^{}`) ?? idOf(ref);
+  }
+
+  async fetch(branch: string): Promise<string> {
+    const tracking = `refs/remotes/${this.name}/${branch}`;
+    const quietly = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+    await this.git('fetch', ...quietly, this.name, `+refs/heads/${branch}:${tracking}`);
+    const commit = commitAt(this.project, tracking);
+    if (!commit) throw new ForgeError(`${this.name} has no branch ${branch}. Check forge.base.`);
+    return commit;
+  }
+
+  /** Overwrites only a commit that we made, or the `settled` one, which a finished pull request keeps. */
+  async push(branch: string, commit: string, settled: string | undefined): Promise<void> {
+    const ref = `refs/heads/${branch}`;
+    const theirs = await this.commitAt(ref);
+    if (theirs === commit) return;
+    const lease: string[] = [];
+    if (theirs) {
+      if (!commitAt(this.project, theirs)) await this.fetch(branch);
+      if (!isAncestor(this.project, theirs, commit)) {
+        if (!OUR_BRANCH.test(branch) || !(theirs === settled || isOurCommit(this.project, theirs))) {
+          throw new ForgeError(
+            `${branch} on ${this.name} holds work that is not ours to overwrite. Merge or delete that branch, and try again.`,
+          );
+        }
+        lease.push(`--force-with-lease=${ref}:${theirs}`);
+      }
+    }
+    await this.git(
+      'push',
+      '-q',
+      '--no-follow-tags',
+      '--no-recurse-submodules',
+      ...lease,
+      this.name,
+      `${commit}:${ref}`,
+    );
+  }
+
+  private async git(...args: string[]): Promise<string> {
+    const options = { cwd: this.project.checkout.root, env: this.env, timeoutMs: GIT_MS };
+    const { status, stdout, stderr, cut } = await runProcess('git', args, options);
+    if (status === 0) return stdout;
+    const cause = cut === 'timeout' ? 'it did not finish in time' : withoutToken(stderr, this.token);
+    throw new ForgeError(
+      `git ${args[0]} failed for ${this.name} (${cause}). Check the remote and ${this.token.variable}.`,
+    );
+  }
+}
