@@ -84,6 +84,11 @@ export function configSchema() {
     }),
     habits: group({
       requests: z._default(z.boolean(), true),
+    forge: group({
+      kind: z._default(z.enum(['git', 'github', 'gitea', 'forgejo']), 'git'),
+      remote: z._default(z.string().check(z.regex(/^\w[\w.-]*$/)), 'origin'),
+      base: z._default(z.string().check(z.regex(/^(?!-)[^\s:~^*?[\\]*$/)), ''),
+      url: z._default(z.union([z.literal(''), z.url({ protocol: /^https?$/ })]), ''),
     }),
     history: group({
       rotateKb: whole(2048, 16, 1 << 20),

@@ -60,6 +60,11 @@ version: 1
 #   vital: [injection, exfiltration, destruction]
 # habits:
 #   requests: true        # false keeps no trace of prompts, except for corrections
+# forge:                  # where changes to skills are reviewed
+#   kind: git             # or github, gitea, forgejo
+#   remote: origin
+#   base: ""              # empty for the default branch
+#   url: ""               # the API's address; empty to derive it from the remote
 # history:
 #   rotateKb: 2048
 `;
