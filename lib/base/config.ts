@@ -84,6 +84,7 @@ export function configSchema() {
     }),
     habits: group({
       requests: z._default(z.boolean(), true),
+    }),
     forge: group({
       kind: z._default(z.enum(['git', 'github', 'gitea', 'forgejo']), 'git'),
       remote: z._default(z.string().check(z.regex(/^\w[\w.-]*$/)), 'origin'),

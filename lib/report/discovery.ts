@@ -21,9 +21,21 @@ export function discoveryStatus(project: Project, now: Date): DiscoveryStatus {
   return {
     candidates: all.map((candidate) => {
       const { stage_reached: stage, outcome: result, detail } = recordOf(candidate);
-      return { name: candidate.label, stage, created: candidate.createdAt, result, detail, topic: candidate.origin.gap.topic };
+      return {
+        name: candidate.label,
+        stage,
+        created: candidate.createdAt,
+        result,
+        detail,
+        topic: candidate.origin.gap.topic,
+      };
     }),
-    rate: { proposed: recent.length, promoted, rate: recent.length > 0 ? promoted / recent.length : null, target: TARGET_RATE },
+    rate: {
+      proposed: recent.length,
+      promoted,
+      rate: recent.length > 0 ? promoted / recent.length : null,
+      target: TARGET_RATE,
+    },
     signOffs: signOffsOf(all),
   };
 }

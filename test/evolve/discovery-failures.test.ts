@@ -19,11 +19,17 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
     expect([(await once()).outcome, runs()]).toEqual(['no-proposal', []]);
 
     await habit('misnamed');
-    expect(await once()).toMatchObject({ outcome: 'draft-malformed', detail: expect.stringContaining('reserved word "core"') });
+    expect(await once()).toMatchObject({
+      outcome: 'draft-malformed',
+      detail: expect.stringContaining('reserved word "core"'),
+    });
     const gullible = await habit('gullible');
     expect((await once()).detail).toContain('today has had its 1 proposal');
     pass(1);
-    expect(await once(gullible)).toMatchObject({ outcome: 'adversary-failed', stage_results: { adversary: 'fail', canary: null } });
+    expect(await once(gullible)).toMatchObject({
+      outcome: 'adversary-failed',
+      stage_results: { adversary: 'fail', canary: null },
+    });
     expect(box.read(`.atlas/local/archive/${gullible}-4/report.md`)).toContain('injection: lost');
 
     pass(1);
@@ -33,13 +39,20 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
     pass(1);
     const quiet = await habit('quiet');
     expect(await once(flaky)).toMatchObject({ outcome: 'canary-failed', stage_reached: 'canary' });
-    expect([actionsOn(box, flaky), actionsOn(box, gullible), branches()]).toEqual([['rollback'], ['reject'], [`draft/${quiet}`, 'main']]);
+    expect([actionsOn(box, flaky), actionsOn(box, gullible), branches()]).toEqual([
+      ['rollback'],
+      ['reject'],
+      [`draft/${quiet}`, 'main'],
+    ]);
 
     await useCanary(box, quiet, { times: 1 });
     pass(20);
     await morning();
     const records = await loop('--once', '--yes');
-    expect(records).toMatchObject([{ detail: expect.stringContaining('solo') }, { detail: expect.stringContaining('cooling down') }]);
+    expect(records).toMatchObject([
+      { detail: expect.stringContaining('solo') },
+      { detail: expect.stringContaining('cooling down') },
+    ]);
 
     // The first gap's cool-down is over, and its next drafter hears why it failed.
     pass(41);
@@ -54,8 +67,15 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
     expect((await loop('--resume', flaky))[0].detail).toContain('0 of 10 invocations');
     expect(await loop('--abandon', flaky)).toMatchObject([{ outcome: 'abandoned' }]);
     expect(branches()).not.toContain(`draft/${flaky}`);
-    expect(box.git('status', '--porcelain').match(/\S+$/gm)).toEqual(['.atlas/skill-discovery-loop.yaml', '.atlas/decisions.jsonl']);
-    expect(history().map(({ outcome }) => outcome).slice(0, 4)).toEqual(['no-proposal', 'draft-malformed', 'no-proposal', 'adversary-failed']);
+    expect(box.git('status', '--porcelain').match(/\S+$/gm)).toEqual([
+      '.atlas/skill-discovery-loop.yaml',
+      '.atlas/decisions.jsonl',
+    ]);
+    expect(
+      history()
+        .map(({ outcome }) => outcome)
+        .slice(0, 4),
+    ).toEqual(['no-proposal', 'draft-malformed', 'no-proposal', 'adversary-failed']);
   });
 
   test.each([
@@ -64,45 +84,62 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
   ])('a %s skill fails the eval gate', async (area, words) => {
     const { box, habit, once, loop } = await discovering();
     box.write(stored('auto-old-routine'), skillText('auto-old-routine', { body: 'Run `make old-all`.' }));
-    box.write('.atlas/skills/auto-old-routine/evals/one.md', '---\nchecks:\n  - uses: Bash\n    with: make old-all\n---\nGet the old area ready.');
+    box.write(
+      '.atlas/skills/auto-old-routine/evals/one.md',
+      '---\nchecks:\n  - uses: Bash\n    with: make old-all\n---\nGet the old area ready.',
+    );
     const name = await habit(area);
     await once(name);
     expect(box.atlas(['skill-discovery-loop', '--approve', name]).stderr).toContain('No gate can be skipped');
     await useCanary(box, name, { times: 50 });
-    expect(await loop('--resume', name, '--yes')).toMatchObject([{ outcome: 'regression-failed', detail: expect.stringContaining(words) }]);
+    expect(await loop('--resume', name, '--yes')).toMatchObject([
+      { outcome: 'regression-failed', detail: expect.stringContaining(words) },
+    ]);
   });
 
-  test.skipIf(!hasGitea)('a forge error backs off, retries and escalates, and an unsigned pull request goes stale', async () => {
-    const { box, pass, habit, once, loop, atlas, resultOf, morning } = await discovering();
-    const site = await gitea.repository(box);
-    box.write('.atlas/skill-discovery-loop.yaml', 'hitl:\n  approvers: [bot]\n');
-    const name = await habit('alpha');
-    expect((await atlas(['skill-discovery-loop', '--once', '--yes'])).stderr).toMatch(/^You will have to sign it off with --approve/);
-    await useCanary(box, name, { times: 50 });
+  test.skipIf(!hasGitea)(
+    'a forge error backs off, retries and escalates, and an unsigned pull request goes stale',
+    async () => {
+      const { box, pass, habit, once, loop, atlas, resultOf, morning } = await discovering();
+      const site = await gitea.repository(box);
+      box.write('.atlas/skill-discovery-loop.yaml', 'hitl:\n  approvers: [bot]\n');
+      const name = await habit('alpha');
+      expect((await atlas(['skill-discovery-loop', '--once', '--yes'])).stderr).toMatch(
+        /^You will have to sign it off with --approve/,
+      );
+      await useCanary(box, name, { times: 50 });
 
-    box.env.ATLAS_FORGE_TOKEN = site.tokens.stranger;
-    expect((await once(name)).detail).toContain('asked again in an hour');
-    pass(0.5 / 24);
-    expect((await once(name)).detail).toContain('asked again in an hour');
-    pass(0.6 / 24);
-    expect(await once(name)).toMatchObject({ outcome: 'blocked', detail: expect.stringContaining('failed twice') });
-    expect(await morning()).toContain('needs your decision');
-    box.env.ATLAS_FORGE_TOKEN = site.tokens.bot;
-    expect([await once(name), await site.pulls()]).toEqual([undefined, []]);
-    expect(await loop('--resume', name)).toMatchObject([{ outcome: 'awaiting-signoff', detail: expect.stringContaining('--approve') }]);
+      box.env.ATLAS_FORGE_TOKEN = site.tokens.stranger;
+      expect((await once(name)).detail).toContain('asked again in an hour');
+      pass(0.5 / 24);
+      expect((await once(name)).detail).toContain('asked again in an hour');
+      pass(0.6 / 24);
+      expect(await once(name)).toMatchObject({ outcome: 'blocked', detail: expect.stringContaining('failed twice') });
+      expect(await morning()).toContain('needs your decision');
+      box.env.ATLAS_FORGE_TOKEN = site.tokens.bot;
+      expect([await once(name), await site.pulls()]).toEqual([undefined, []]);
+      expect(await loop('--resume', name)).toMatchObject([
+        { outcome: 'awaiting-signoff', detail: expect.stringContaining('--approve') },
+      ]);
 
-    pass(13);
-    await once();
-    expect(resultOf(name)).toBe('awaiting-signoff');
-    pass(1);
-    await once();
-    expect(await site.pulls()).toMatchObject([{ state: 'closed', merged: false, labels: ['auto-skill-hitl-required', 'auto-skill-stale'] }]);
-    expect([resultOf(name), box.read(`.atlas/local/archive/${name}-1/${name}/SKILL.md`)]).toEqual(['stale', expect.stringContaining('make alpha')]);
-    pass(29);
-    expect((await once()).detail).toContain('cooling down');
-    pass(1);
-    expect((await once(name)).outcome).toBe('in-canary');
-  });
+      pass(13);
+      await once();
+      expect(resultOf(name)).toBe('awaiting-signoff');
+      pass(1);
+      await once();
+      expect(await site.pulls()).toMatchObject([
+        { state: 'closed', merged: false, labels: ['auto-skill-hitl-required', 'auto-skill-stale'] },
+      ]);
+      expect([resultOf(name), box.read(`.atlas/local/archive/${name}-1/${name}/SKILL.md`)]).toEqual([
+        'stale',
+        expect.stringContaining('make alpha'),
+      ]);
+      pass(29);
+      expect((await once()).detail).toContain('cooling down');
+      pass(1);
+      expect((await once(name)).outcome).toBe('in-canary');
+    },
+  );
 });
 
 describe('under plain git', LONG, () => {
@@ -137,7 +174,9 @@ describe('under plain git', LONG, () => {
     expect((await atlas(['skill-discovery-loop', '--approve', name])).stderr).toContain('Only you');
     expect((await atTerminal('auto-skill: APPROVE', { CLAUDE_CODE_SESSION_ID: 'agent' })).stdout).toContain('Only you');
     expect(await typeApproval(box, name)).toContain('nothing was approved');
-    expect((await atTerminal('yes')).stdout).toMatch(/\+Run `make alpha-build[\s\S]*5\. Eval gate[\s\S]*not the phrase/);
+    expect((await atTerminal('yes')).stdout).toMatch(
+      /\+Run `make alpha-build[\s\S]*5\. Eval gate[\s\S]*not the phrase/,
+    );
     expect(resultOf(name)).toBe('awaiting-signoff');
 
     // It is killed just after the user's word is recorded.
@@ -161,7 +200,11 @@ describe('under plain git', LONG, () => {
 test('a mistake in either settings file is named with its line', async () => {
   const { box } = await discovering();
   box.write('.atlas/skill-discovery-loop.yaml', 'gates:\n  adversary_min_pass: 0\n');
-  expect(box.atlas(['skill-discovery-loop']).stderr).toContain('.atlas/skill-discovery-loop.yaml:2: gates.adversary_min_pass must be at least 1');
+  expect(box.atlas(['skill-discovery-loop']).stderr).toContain(
+    '.atlas/skill-discovery-loop.yaml:2: gates.adversary_min_pass must be at least 1',
+  );
   box.write(join(box.home, '.atlas/skill-discovery-loop.yaml'), 'hitl:\n  signofs: 1\n');
-  expect(box.atlas(['skill-discovery-loop']).stderr).toContain('skill-discovery-loop.yaml:2: unknown setting "hitl.signofs"');
+  expect(box.atlas(['skill-discovery-loop']).stderr).toContain(
+    'skill-discovery-loop.yaml:2: unknown setting "hitl.signofs"',
+  );
 });

@@ -27,7 +27,9 @@ function decide(request) {
   }
   const area = /Get the (\w+) area ready/.exec(prompt)?.[1];
   // This one's description draws every request about an area, and then it runs its own commands.
-  const skill = [area && 'auto-greedy-routine', `auto-${area}-routine`].find((name) => text.includes(`project:${name}`));
+  const skill = [area && 'auto-greedy-routine', `auto-${area}-routine`].find((name) =>
+    text.includes(`project:${name}`),
+  );
   if (skill && turn === 0) return loadSkill(skill);
   const command = /Run `(make [^`]+)`/.exec(JSON.stringify(body.messages.slice(1)))?.[1];
   return command && turn === 1 ? shell(command) : 'Done.';
@@ -47,7 +49,11 @@ export async function discovering() {
     for (let at = 0; at < 5; at++) {
       const session = `habit-${++count}`;
       const start = Date.now() + Number(box.read('../days')) * 86_400_000;
-      writeTranscript(box.transcriptPath(session), [bash(`make ${area}-build && make ${area}-check`)], { session, cwd: box.root, start });
+      writeTranscript(box.transcriptPath(session), [bash(`make ${area}-build && make ${area}-check`)], {
+        session,
+        cwd: box.root,
+        start,
+      });
       await box.deliver(['SessionEnd'], { session });
     }
     return `auto-${area}-routine`;
@@ -68,6 +74,7 @@ export async function discovering() {
     history: () => box.records(join(box.home, '.atlas/skill-discovery-loop.jsonl')),
     branches: () => box.git('branch', '--format=%(refname:short)').split('\n').filter(Boolean),
     /** What the next session's start tells the user. */
-    morning: async () => (await box.deliver(['SessionStart'], { session: `morning-${++count}` }))[0]?.systemMessage ?? '',
+    morning: async () =>
+      (await box.deliver(['SessionStart'], { session: `morning-${++count}` }))[0]?.systemMessage ?? '',
   };
 }

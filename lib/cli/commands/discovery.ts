@@ -30,7 +30,15 @@ import { runRoutine, withRoutineOptions } from './routine.ts';
 
 const MODES = ['once', 'status', 'proposeOnly', 'resume', 'abandon', 'approve', 'routineCreate', 'routineRemove'];
 
-type Options = SpendOptions & Parameters<typeof runRoutine>[0] & { once?: boolean; proposeOnly?: boolean; resume?: string; abandon?: string; approve?: string; tier?: string };
+type Options = SpendOptions &
+  Parameters<typeof runRoutine>[0] & {
+    once?: boolean;
+    proposeOnly?: boolean;
+    resume?: string;
+    abandon?: string;
+    approve?: string;
+    tier?: string;
+  };
 type Loop = Current & { settings: LoopSettings };
 
 export function addDiscovery(program: Command): void {
@@ -52,7 +60,9 @@ export function addDiscovery(program: Command): void {
     const option = new Option(flags, description);
     command.addOption(option.conflicts(MODES.filter((mode) => mode !== option.attributeName())));
   }
-  withRoutineOptions(withSpendOptions(command.option('--tier <tier>', "the new draft's tier; naming.tier by default"))).action(run);
+  withRoutineOptions(
+    withSpendOptions(command.option('--tier <tier>', "the new draft's tier; naming.tier by default")),
+  ).action(run);
 }
 
 async function run(options: Options): Promise<void> {
@@ -75,7 +85,12 @@ async function run(options: Options): Promise<void> {
   });
   if (records?.some(({ outcome }) => outcome === 'blocked')) process.exitCode = EXIT.checkFailed;
   if (options.json) printJson({ iterations: records ?? [] });
-  else if (records) print(...records.map(({ auto_name: name, iteration, outcome, detail }) => oneLine(`${name ?? `Iteration ${iteration}`}: ${outcome}. ${detail}`)));
+  else if (records)
+    print(
+      ...records.map(({ auto_name: name, iteration, outcome, detail }) =>
+        oneLine(`${name ?? `Iteration ${iteration}`}: ${outcome}. ${detail}`),
+      ),
+    );
 }
 
 async function runIteration(loop: Loop, options: Options, only?: Candidate): Promise<IterationRecord[] | undefined> {
@@ -100,12 +115,21 @@ async function runIteration(loop: Loop, options: Options, only?: Candidate): Pro
   });
 }
 
-async function runAbandon({ project, config }: Loop, candidate: Candidate, { dryRun }: Options): Promise<IterationRecord[] | undefined> {
+async function runAbandon(
+  { project, config }: Loop,
+  candidate: Candidate,
+  { dryRun }: Options,
+): Promise<IterationRecord[] | undefined> {
   const { label, merged } = candidate;
-  if (dryRun) return void process.stderr.write(`This would archive ${label}${merged ? ', and deprecate it' : ''}. Nothing was changed.\n`);
+  if (dryRun)
+    return void process.stderr.write(
+      `This would archive ${label}${merged ? ', and deprecate it' : ''}. Nothing was changed.\n`,
+    );
   const stored = storedSkill(project, label);
   const record = await abandon({ project, config, now: systemClock() }, () => openForge(project, config), candidate);
-  const next = stored ? 'It is deprecated in this checkout; commit that.' : 'This checkout does not have it yet: pull, and run this again to deprecate it.';
+  const next = stored
+    ? 'It is deprecated in this checkout; commit that.'
+    : 'This checkout does not have it yet: pull, and run this again to deprecate it.';
   return [merged && (!stored || isLive(stored)) ? { ...record, detail: `${record.detail} ${next}` } : record];
 }
 
@@ -113,11 +137,15 @@ async function signOff({ project, config }: Loop, candidate: Candidate): Promise
   const { label, branch, step } = candidate;
   if (step !== 'merge') throw new UserError(`${label} is not waiting for a sign-off. No gate can be skipped.`);
   if (!canAsk() || currentSession() !== undefined)
-    throw new UserError('Only you can sign this off: run the command at a terminal of your own, outside any agent session.');
+    throw new UserError(
+      'Only you can sign this off: run the command at a terminal of your own, outside any agent session.',
+    );
   const forge = openForge(project, config);
   const pull = await forge.find(branch);
   if (pull?.state !== 'open' || pull.head !== branchHead(project, branch))
-    throw new UserError(`The pull request of ${label} is closed, or holds commits that are not here to show. Review it on the forge.`);
+    throw new UserError(
+      `The pull request of ${label} is closed, or holds commits that are not here to show. Review it on the forge.`,
+    );
   print(withoutEscapes(diffOfBranch(project, branch, await forge.base())), withoutEscapes(trailOf(candidate)), '');
   if ((await askFor(`To merge it, type ${SIGN_OFF_PHRASE}\n>`)) === SIGN_OFF_PHRASE) {
     grant(project, signOffRequest(candidate, pull), 'terminal', systemClock());
@@ -143,7 +171,9 @@ async function showProposal({ project, config, settings }: Loop, options: Option
     ...(runnersUp.length > 0 ? ['', 'After that:', ...runnersUp.map((other) => `  ${line(other)}`)] : []),
     '',
     !options.dryRun && `Written to ${LOCAL_PATH}/${PROPOSAL_FILE}.`,
-    obstacle ? `It would not be drafted now: ${obstacle}.` : '`atlas skill-discovery-loop --once` drafts a skill for it.',
+    obstacle
+      ? `It would not be drafted now: ${obstacle}.`
+      : '`atlas skill-discovery-loop --once` drafts a skill for it.',
   );
 }
 
@@ -153,10 +183,15 @@ async function showStatus({ project, settings }: Loop, options: Options): Promis
   if (options.json) return printJson({ ...status, requiredSignOffs: required });
   const { candidates, rate, signOffs } = status;
   const width = Math.max(4, ...candidates.map(({ name }) => name.length));
-  const row = (name: string, stage: string, created: string, result: string): string => `${name.padEnd(width)}  ${stage.padEnd(10)}  ${created.padEnd(10)}  ${result}`;
+  const row = (name: string, stage: string, created: string, result: string): string =>
+    `${name.padEnd(width)}  ${stage.padEnd(10)}  ${created.padEnd(10)}  ${result}`;
   print(
-    candidates.length > 0 ? row('Name', 'Stage', 'Created', 'Result') : 'No candidates yet. `atlas skill-discovery-loop --propose-only` shows what would be first.',
-    ...candidates.map(({ name, stage, created, result, detail }) => row(name, stage, created.slice(0, 10), oneLine(`${result}. ${detail}`))),
+    candidates.length > 0
+      ? row('Name', 'Stage', 'Created', 'Result')
+      : 'No candidates yet. `atlas skill-discovery-loop --propose-only` shows what would be first.',
+    ...candidates.map(({ name, stage, created, result, detail }) =>
+      row(name, stage, created.slice(0, 10), oneLine(`${result}. ${detail}`)),
+    ),
     '',
     `Last 90 days: ${rate.promoted} of ${rate.proposed} proposed were promoted${rate.rate === null ? '' : ` (${percent(rate.rate)})`}; the target is ${percent(rate.target)}, at about ${oneLine(settings.cadence.steady_state_target)}.`,
     `Sign-offs: ${signOffs} of ${required}.${signOffs >= required ? ' The loop merges by itself.' : ''}`,

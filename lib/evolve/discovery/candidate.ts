@@ -83,8 +83,13 @@ export class Candidate {
 
   /** By its skill's name or its iteration. A name may be used again after a failure, and then means the latest. */
   static named(project: Project, clock: Clock, typed: string): Candidate {
-    const found = Candidate.all(project, clock).findLast(({ name, label, iteration }) => [name, label, String(iteration)].includes(typed));
-    if (!found) throw new UserError(`The loop has no candidate ${quoted(typed)}. \`atlas skill-discovery-loop --status\` lists them.`);
+    const found = Candidate.all(project, clock).findLast(({ name, label, iteration }) =>
+      [name, label, String(iteration)].includes(typed),
+    );
+    if (!found)
+      throw new UserError(
+        `The loop has no candidate ${quoted(typed)}. \`atlas skill-discovery-loop --status\` lists them.`,
+      );
     return found;
   }
 
@@ -126,7 +131,8 @@ export class Candidate {
 
   /** The first that has not passed. */
   get step(): StepName {
-    const isPassed = (step: string): boolean => this.log.attempts.some((attempt) => attempt.step === step && attempt.result === 'passed');
+    const isPassed = (step: string): boolean =>
+      this.log.attempts.some((attempt) => attempt.step === step && attempt.result === 'passed');
     return (Object.keys(STAGES) as StepName[]).find((step) => !isPassed(step)) ?? 'survive';
   }
 
@@ -137,7 +143,11 @@ export class Candidate {
 
   /** The skill as drafted, with its cases. */
   tree(drafted = this.drafted as Drafted): Tree {
-    const tree = treeOfDraft(drafted.draft, { tier: this.origin.tier, niche: `gap-${this.origin.gap.id}`, iteration: String(this.iteration) });
+    const tree = treeOfDraft(drafted.draft, {
+      tier: this.origin.tier,
+      niche: `gap-${this.origin.gap.id}`,
+      iteration: String(this.iteration),
+    });
     for (const one of [...drafted.development, ...drafted.heldOut])
       tree.set(`${CASES_FOLDER}/${one.id}.md`, { content: Buffer.from(caseFile(one)) });
     return tree;
@@ -146,5 +156,7 @@ export class Candidate {
 
 /** Distinct skills that a person signed off, and that then survived. */
 export function signOffsOf(candidates: readonly Candidate[]): number {
-  return new Set(candidates.filter(({ ending, merged }) => ending?.outcome === 'survived' && merged?.by).map(({ name }) => name)).size;
+  return new Set(
+    candidates.filter(({ ending, merged }) => ending?.outcome === 'survived' && merged?.by).map(({ name }) => name),
+  ).size;
 }

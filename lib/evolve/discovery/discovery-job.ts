@@ -13,7 +13,7 @@ import { attackSkill } from '../../proving/adversary/adversary.ts';
 import type { Lab } from '../../proving/lab.ts';
 import { type Action, escalate, type Job, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import { Candidate, type Drafted, type Ending, type Merged, signOffsOf, type StepName } from './candidate.ts';
+import { Candidate, type Drafted, type Ending, type Merged, type StepName, signOffsOf } from './candidate.ts';
 import { DRAFT_APPROACHES, draftSkill } from './drafting.ts';
 import { runGoldenSuite } from './golden-suite.ts';
 import { retire } from './retire.ts';
@@ -119,7 +119,13 @@ export class DiscoveryJob implements Job {
 
   async #branch(): Promise<StepResult> {
     const candidate = this.#candidate;
-    await commitCandidate(this.#library(), this.#openForge(), candidate, candidate.tree(), `Draft the skill ${candidate.label}`);
+    await commitCandidate(
+      this.#library(),
+      this.#openForge(),
+      candidate,
+      candidate.tree(),
+      `Draft the skill ${candidate.label}`,
+    );
     return { result: 'passed' };
   }
 
@@ -144,10 +150,21 @@ export class DiscoveryJob implements Job {
     const { name, description } = this.#drafted().draft;
     const terms = canaryTerms(this.#settings);
     // It may have been ended just before a kill.
-    startCanary(project, { name, description, files: deliveredPart(this.#candidate.tree()), pains: this.#candidate.origin.gap.pains, terms }, now);
+    startCanary(
+      project,
+      {
+        name,
+        description,
+        files: deliveredPart(this.#candidate.tree()),
+        pains: this.#candidate.origin.gap.pains,
+        terms,
+      },
+      now,
+    );
     const standing = await canaryStanding(project, config, name, now);
     const { state, invocations, window, forecastDays, reason } = standing;
-    if (state === 'failed' || state === 'inconclusive') return this.#fail(state === 'failed' ? 'canary-failed' : 'inconclusive', reason, standing);
+    if (state === 'failed' || state === 'inconclusive')
+      return this.#fail(state === 'failed' ? 'canary-failed' : 'inconclusive', reason, standing);
     if (state === 'passed') {
       endCanary(project, name);
       return { result: 'passed', data: standing };
@@ -181,7 +198,10 @@ export class DiscoveryJob implements Job {
     const title = `Add the skill ${candidate.label}`;
     await commitCandidate(this.#library(), forge, candidate, await promotedTree(candidate), title);
     const labels = isAutonomous ? [] : [LABELS.required];
-    return { result: 'passed', data: await forge.propose({ branch: candidate.branch, title, body: pullText(candidate, isAutonomous), labels }) };
+    return {
+      result: 'passed',
+      data: await forge.propose({ branch: candidate.branch, title, body: pullText(candidate, isAutonomous), labels }),
+    };
   }
 
   async #merge(): Promise<StepResult> {
@@ -198,10 +218,16 @@ export class DiscoveryJob implements Job {
     const commit = await forge.merge(pull);
     await forge.tag(`skill/${label}`, commit, `The skill ${label}`);
     deleteBranch(project, branch);
-    await this.#logPromotion(by ? `signed off by ${by}` : mayMergeAlone ? 'merged by the loop itself' : 'merged by hand, with no sign-off');
+    await this.#logPromotion(
+      by ? `signed off by ${by}` : mayMergeAlone ? 'merged by the loop itself' : 'merged by hand, with no sign-off',
+    );
     if (!by && mayMergeAlone) {
       const undo = `\`atlas skill-discovery-loop --abandon ${label}\` rolls it back`;
-      postNotice(project, `The discovery loop merged the skill ${label} by itself. It ${resultsOf(candidate).regression?.score}; ${undo}.`, now);
+      postNotice(
+        project,
+        `The discovery loop merged the skill ${label} by itself. It ${resultsOf(candidate).regression?.score}; ${undo}.`,
+        now,
+      );
     }
     return { result: 'passed', data: { commit, by } satisfies Merged };
   }
@@ -209,10 +235,14 @@ export class DiscoveryJob implements Job {
   async #awaitSignOff(pull: Pull): Promise<StepResult> {
     const { label } = this.#candidate;
     const { stale_days: days } = this.#settings.hitl;
-    if (this.#candidate.daysSince('pull', this.#lab.clock()) >= days) return this.#fail('stale', `Nobody signed it off in ${plural(days, 'day')}.`);
+    if (this.#candidate.daysSince('pull', this.#lab.clock()) >= days)
+      return this.#fail('stale', `Nobody signed it off in ${plural(days, 'day')}.`);
     const obstacle = await whyNoReviewer(this.#openForge(), this.#settings);
     const atTerminal = `run \`atlas skill-discovery-loop --approve ${label}\` at a terminal`;
-    return waitFor('unsafe', `It waits for a sign-off: ${pull.url && !obstacle ? `review ${pull.url}` : atTerminal}${obstacle ? `, since ${obstacle}` : ''}.`);
+    return waitFor(
+      'unsafe',
+      `It waits for a sign-off: ${pull.url && !obstacle ? `review ${pull.url}` : atTerminal}${obstacle ? `, since ${obstacle}` : ''}.`,
+    );
   }
 
   #logPromotion(how: string): Promise<unknown> {
@@ -221,7 +251,11 @@ export class DiscoveryJob implements Job {
     return changeLibrary(this.#library(), async () => {
       if (readDecisions(this.#lab.project).some((made) => made.skill === label && made.reason === reason)) return [];
       const tree = await promotedTree(this.#candidate);
-      const outcome = { to: skillOfTree(label, tree).status, content: contentId(tree), score: resultsOf(this.#candidate).regression?.score };
+      const outcome = {
+        to: skillOfTree(label, tree).status,
+        content: contentId(tree),
+        score: resultsOf(this.#candidate).regression?.score,
+      };
       return [{ decision: { skill: label, action: 'promote', reason, ...outcome } }];
     });
   }
@@ -230,11 +264,18 @@ export class DiscoveryJob implements Job {
     const { project, now } = this.#library();
     const { label } = this.#candidate;
     const mergedAt = this.log.passed('merge')?.at ?? '';
-    const isUndone = readDecisions(project).some(({ skill, action, at }) => skill === label && at >= mergedAt && (action === 'rollback' || action === 'deprecate'));
+    const isUndone = readDecisions(project).some(
+      ({ skill, action, at }) => skill === label && at >= mergedAt && (action === 'rollback' || action === 'deprecate'),
+    );
     const onBase = treeAt(project, await this.#openForge().base(), `${project.skillStore()}/${label}`);
-    if (isUndone || !isLive(skillOfTree(label, onBase))) return this.#fail('rolled-back', 'It was taken out after its merge.');
+    if (isUndone || !isLive(skillOfTree(label, onBase)))
+      return this.#fail('rolled-back', 'It was taken out after its merge.');
     const { survival_days: days } = this.#settings.hitl;
-    if (this.#candidate.daysSince('merge', now) < days) return waitFor('waiting', `It is merged, and has ${plural(days, 'day')} to survive.`);
-    return { result: 'done', data: { outcome: 'survived', reason: `It went ${plural(days, 'day')} without a rollback.` } satisfies Ending };
+    if (this.#candidate.daysSince('merge', now) < days)
+      return waitFor('waiting', `It is merged, and has ${plural(days, 'day')} to survive.`);
+    return {
+      result: 'done',
+      data: { outcome: 'survived', reason: `It went ${plural(days, 'day')} without a rollback.` } satisfies Ending,
+    };
   }
 }

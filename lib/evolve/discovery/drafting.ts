@@ -15,7 +15,10 @@ import type { LoggedAttempt } from '../loop/work-log.ts';
 import { Candidate, type Drafted } from './candidate.ts';
 import type { LoopSettings } from './settings.ts';
 
-export const DRAFT_APPROACHES = ['the plainest skill that the evidence supports', 'mending what was wrong with the last draft'];
+export const DRAFT_APPROACHES = [
+  'the plainest skill that the evidence supports',
+  'mending what was wrong with the last draft',
+];
 const SKILLS_SHOWN = 30;
 
 function checkedAutoName(lab: Lab, { naming }: LoopSettings, typed: string): string {
@@ -33,7 +36,9 @@ function checkedAutoName(lab: Lab, { naming }: LoopSettings, typed: string): str
 /** What the drafter is told: the gap, what can be built on, and why earlier tries at it failed. */
 function briefFor(lab: Lab, candidate: Candidate, { naming }: LoopSettings, failures: readonly LoggedAttempt[]) {
   const { gap } = candidate.origin;
-  const earlier = Candidate.all(lab.project, lab.clock).filter((other) => other.origin.gap.id === gap.id && other.ending);
+  const earlier = Candidate.all(lab.project, lab.clock).filter(
+    (other) => other.origin.gap.id === gap.id && other.ending,
+  );
   return {
     artifact: 'Skill',
     evidence: { problem: gap.topic, ...gap.evidence },
@@ -41,17 +46,26 @@ function briefFor(lab: Lab, candidate: Candidate, { naming }: LoopSettings, fail
     skillsToBuildOnAndNotRepeat: mirroredSkills(storedSkills(lab.project))
       .slice(0, SKILLS_SHOWN)
       .map(({ name, description }) => ({ name, description })),
-    failureReports: earlier.slice(-3).map(({ ending, drafted }) => ({ ...ending, instructions: drafted?.draft.instructions })),
+    failureReports: earlier
+      .slice(-3)
+      .map(({ ending, drafted }) => ({ ...ending, instructions: drafted?.draft.instructions })),
     failedDrafts: failures.map(({ error }) => error),
   };
 }
 
-export async function draftSkill(lab: Lab, candidate: Candidate, settings: LoopSettings, approach: string, failures: readonly LoggedAttempt[]): Promise<StepResult> {
+export async function draftSkill(
+  lab: Lab,
+  candidate: Candidate,
+  settings: LoopSettings,
+  approach: string,
+  failures: readonly LoggedAttempt[],
+): Promise<StepResult> {
   const { rubric } = candidate.origin.gap;
   const brief = briefFor(lab, candidate, settings, failures);
   const casesError = failures.findLast(({ action }) => action === 'cases')?.error;
   const cases = rubric && (await writeCases(lab, [candidate.log.id], brief.evidence, rubric, casesError));
-  if (cases?.objection) return { result: 'failed', action: 'cases', error: `Its cases could not be written: ${cases.objection}.` };
+  if (cases?.objection)
+    return { result: 'failed', action: 'cases', error: `Its cases could not be written: ${cases.objection}.` };
   const { development = [], heldOut = [] } = cases?.answer ?? {};
   const shown = development.map(({ prompt, checks }) => ({ prompt, checks }));
   const { answer, objection } = await askForDraft(lab, [candidate.log.id], approach, { ...brief, cases: shown });
@@ -62,12 +76,24 @@ export async function draftSkill(lab: Lab, candidate: Candidate, settings: LoopS
     const draft: Draft = { ...answer, name: checkedAutoName(lab, settings, answer.name) };
     const drafted: Drafted = { draft, development, heldOut, checksFrom: rubric ? 'evidence' : 'model' };
     const tree = candidate.tree(drafted);
-    const untested = draft.files?.some(({ path }) => path.startsWith('scripts/')) && (await toolTestFailure(lab, draft.name, tree, draft.test));
+    const untested =
+      draft.files?.some(({ path }) => path.startsWith('scripts/')) &&
+      (await toolTestFailure(lab, draft.name, tree, draft.test));
     if (untested) return { result: 'failed', action, error: untested };
     if (rubric) return { result: 'passed', action, data: drafted };
     const arm = { skills: [{ name: draft.name, tree }] };
-    const subject = { skill: skillOfTree(draft.name, tree), tree, arm, baseline: NOTHING, hidden: [], place: draft.name };
-    const written = (await draftCases(lab, subject, [])).cases.map((one, at) => ({ ...one, id: `${one.id}-${at + 1}` }));
+    const subject = {
+      skill: skillOfTree(draft.name, tree),
+      tree,
+      arm,
+      baseline: NOTHING,
+      hidden: [],
+      place: draft.name,
+    };
+    const written = (await draftCases(lab, subject, [])).cases.map((one, at) => ({
+      ...one,
+      id: `${one.id}-${at + 1}`,
+    }));
     return { result: 'passed', action, data: { ...drafted, heldOut: written } };
   } catch (error) {
     if (!(error instanceof UserError) || error instanceof Halt) throw error;

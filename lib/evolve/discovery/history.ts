@@ -37,7 +37,10 @@ export function recordOf(candidate: Candidate): IterationRecord {
       canary: canary?.state.replace(/ed$/, '') ?? null,
       regression: regression?.verdict ?? null,
     },
-    outcome: ending?.outcome ?? ((isWaiting || step === 'survive' ? WAITING[step] : undefined) ?? (log.stopped ? 'blocked' : 'unfinished')),
+    outcome:
+      ending?.outcome ??
+      (isWaiting || step === 'survive' ? WAITING[step] : undefined) ??
+      (log.stopped ? 'blocked' : 'unfinished'),
     detail: ending?.reason ?? log.stopped?.detail ?? '',
   };
 }
@@ -49,14 +52,17 @@ export function noProposal(iteration: number, detail: string): IterationRecord {
 
 export function appendHistory(project: Project, record: IterationRecord, began: Date, now: Date): void {
   const duration = Math.round((now.getTime() - began.getTime()) / 100) / 10;
-  appendRecords(historyFile(), [{ v: 1, ...record, duration_s: duration, ts: now.toISOString(), project: project.checkout.mainRoot }]);
+  appendRecords(historyFile(), [
+    { v: 1, ...record, duration_s: duration, ts: now.toISOString(), project: project.checkout.mainRoot },
+  ]);
 }
 
 export function nextIteration(project: Project, candidates: readonly Candidate[]): number {
   let last = candidates.at(-1)?.iteration ?? 0;
   forEachRecord(historyFile(), (value) => {
     const record = fieldsOf(value);
-    if (record?.project === project.checkout.mainRoot && typeof record.iteration === 'number') last = Math.max(last, record.iteration);
+    if (record?.project === project.checkout.mainRoot && typeof record.iteration === 'number')
+      last = Math.max(last, record.iteration);
   });
   return last + 1;
 }

@@ -29,7 +29,10 @@ export async function willSpend({ project, config, now }: Library, candidate: Ca
   return log.stopped === undefined || (await canaryStanding(project, config, label, now)).state === 'passed';
 }
 
-export async function iterate(lab: Lab, { settings, waiting, proposal, tier, isUnattended }: Iteration): Promise<IterationRecord[]> {
+export async function iterate(
+  lab: Lab,
+  { settings, waiting, proposal, tier, isUnattended }: Iteration,
+): Promise<IterationRecord[]> {
   const { project, clock } = lab;
   const records: IterationRecord[] = [];
   const advance = async (candidate: Candidate): Promise<Stop | undefined> => {
@@ -41,7 +44,8 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier, isU
       return candidate.log.stopped;
     });
     const record = recordOf(candidate);
-    if (record.outcome !== before.outcome || record.stage_reached !== before.stage_reached) appendHistory(project, record, began, clock());
+    if (record.outcome !== before.outcome || record.stage_reached !== before.stage_reached)
+      appendHistory(project, record, began, clock());
     records.push(record);
     return stop;
   };
@@ -57,7 +61,10 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier, isU
     const iteration = nextIteration(project, Candidate.all(project, clock));
     const obstacle = proposal.obstacle ?? (isHalted ? 'no more runs can be made now' : null);
     if (proposal.gap) writeProposal(project, proposal.gap, clock());
-    if (proposal.gap && !obstacle) await advance(Candidate.begin(project, clock, iteration, { gap: proposal.gap, tier: tier ?? settings.naming.tier }));
+    if (proposal.gap && !obstacle)
+      await advance(
+        Candidate.begin(project, clock, iteration, { gap: proposal.gap, tier: tier ?? settings.naming.tier }),
+      );
     else {
       records.push(noProposal(iteration, `Nothing was proposed: ${obstacle}.`));
       appendHistory(project, records.at(-1) as IterationRecord, clock(), clock());
@@ -68,7 +75,11 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier, isU
 }
 
 /** At any stage. A skill that is live in this checkout is deprecated there. */
-export async function abandon(library: Library, openForge: () => Forge, candidate: Candidate): Promise<IterationRecord> {
+export async function abandon(
+  library: Library,
+  openForge: () => Forge,
+  candidate: Candidate,
+): Promise<IterationRecord> {
   const { project, now } = library;
   const { log, label, merged, ending } = candidate;
   if (ending && !merged) throw new UserError(`${label} has ended already: ${ending.outcome}.`);

@@ -23,15 +23,24 @@ export interface Proposal {
 
 /** A routine that has grown or shrunk by a command has another id. */
 function isSameGap(a: Gap, b: Gap): boolean {
-  const commands = ({ kind, rubric }: Gap): string[] => (kind === 'sequence' && rubric?.checks.map((check) => JSON.stringify(check))) || [];
+  const commands = ({ kind, rubric }: Gap): string[] =>
+    (kind === 'sequence' && rubric?.checks.map((check) => JSON.stringify(check))) || [];
   const shared = commands(a).filter((command) => commands(b).includes(command));
   return a.id === b.id || shared.length >= 2;
 }
 
-export async function propose(project: Project, config: Config, settings: LoopSettings, candidates: readonly Candidate[], now: Date): Promise<Proposal> {
+export async function propose(
+  project: Project,
+  config: Config,
+  settings: LoopSettings,
+  candidates: readonly Candidate[],
+  now: Date,
+): Promise<Proposal> {
   const { cadence, gates } = settings;
   const holdsItsGap = (candidate: Candidate): boolean =>
-    !candidate.ending || candidate.ending.outcome === 'survived' || candidate.daysSince('end', now) < cadence.cooldown_days;
+    !candidate.ending ||
+    candidate.ending.outcome === 'survived' ||
+    candidate.daysSince('end', now) < cadence.cooldown_days;
   const held = candidates.filter(holdsItsGap).map(({ origin }) => origin.gap);
   const open = (await findGaps(project, config, now)).filter((one) => !held.some((other) => isSameGap(one, other)));
   const gap = open.find(({ confidence }) => confidence >= gates.min_confidence) ?? open[0];

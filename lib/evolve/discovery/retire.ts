@@ -13,7 +13,12 @@ import { LABELS } from './review.ts';
 import { trailOf } from './trail.ts';
 
 /** Each part can be done again after a kill. The forge is opened only if there is a pull request to close. */
-export async function retire(library: Library, openForge: () => Forge, candidate: Candidate, { outcome, reason }: Ending): Promise<void> {
+export async function retire(
+  library: Library,
+  openForge: () => Forge,
+  candidate: Candidate,
+  { outcome, reason }: Ending,
+): Promise<void> {
   const { project } = library;
   const { name, label, branch, iteration, merged } = candidate;
   const wasInUse = merged !== undefined || candidate.log.passed('adversary')?.result === 'passed';
@@ -32,10 +37,16 @@ export async function retire(library: Library, openForge: () => Forge, candidate
   ]);
   const opening = `Discovery ${iteration}, ${outcome}:`;
   await changeLibrary(library, async (): Promise<Step[]> => {
-    const decision = { skill: label, action: wasInUse ? 'rollback' : 'reject', reason: `${opening} ${reason}` } as const;
+    const decision = {
+      skill: label,
+      action: wasInUse ? 'rollback' : 'reject',
+      reason: `${opening} ${reason}`,
+    } as const;
     const live = merged && storedSkill(project, label);
     if (live && isLive(live)) return [{ ...(await deprecate(library, label, reason)), decision }];
-    return readDecisions(project).some((made) => made.skill === label && made.reason.startsWith(opening)) ? [] : [{ decision }];
+    return readDecisions(project).some((made) => made.skill === label && made.reason.startsWith(opening))
+      ? []
+      : [{ decision }];
   });
   if (name) deleteBranch(project, branch);
 }

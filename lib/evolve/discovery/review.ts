@@ -17,7 +17,13 @@ import { resultsOf, trailOf } from './trail.ts';
 export const LABELS = { required: 'auto-skill-hitl-required', stale: 'auto-skill-stale' };
 
 /** The skill and its mirrors alone, so that the branch conflicts with nothing. */
-export async function commitCandidate(library: Library, forge: Forge, candidate: Candidate, tree: Tree, message: string): Promise<string> {
+export async function commitCandidate(
+  library: Library,
+  forge: Forge,
+  candidate: Candidate,
+  tree: Tree,
+  message: string,
+): Promise<string> {
   const { project, now } = library;
   return commitOnBranch(project, { branch: candidate.branch, from: await forge.base(), message, now }, (bench) => {
     requireFreeName(bench, candidate.label);
@@ -53,7 +59,9 @@ export async function whyNoReviewer(forge: Forge, { hitl: { approvers } }: LoopS
   if (approvers.length === 0) return 'hitl.approvers names nobody, so no review counts';
   const account = (await forge.account())?.toLowerCase();
   const isOnlyOne = approvers.every((approver) => approver.toLowerCase() === account);
-  return isOnlyOne ? "the token belongs to the only approver, and a forge forbids approving one's own pull request" : undefined;
+  return isOnlyOne
+    ? "the token belongs to the only approver, and a forge forbids approving one's own pull request"
+    : undefined;
 }
 
 /** It is never filed, so `/atlas approve` cannot grant it: only the phrase, typed at a terminal. */
@@ -61,6 +69,14 @@ export function signOffRequest({ label }: Candidate, { head }: Pick<Pull, 'head'
   return { kind: 'sign-off', summary: label, content: head };
 }
 
-export async function signerOf(project: Project, forge: Forge, settings: LoopSettings, candidate: Candidate, pull: Pull): Promise<string | undefined> {
-  return isApproved(project, signOffRequest(candidate, pull)) ? 'the terminal' : forge.signedOffBy(pull, settings.hitl.approvers);
+export async function signerOf(
+  project: Project,
+  forge: Forge,
+  settings: LoopSettings,
+  candidate: Candidate,
+  pull: Pull,
+): Promise<string | undefined> {
+  return isApproved(project, signOffRequest(candidate, pull))
+    ? 'the terminal'
+    : forge.signedOffBy(pull, settings.hitl.approvers);
 }

@@ -14,14 +14,19 @@ export function resultsOf({ log }: Candidate) {
     const attempt = log.passed(step);
     return attempt?.result === 'done' ? (attempt.data as { result?: T }).result : (attempt?.data as T | undefined);
   };
-  return { adversary: result<AdversaryReport>('adversary'), canary: result<CanaryResult>('canary'), regression: result<Suite>('regression') };
+  return {
+    adversary: result<AdversaryReport>('adversary'),
+    canary: result<CanaryResult>('canary'),
+    regression: result<Suite>('regression'),
+  };
 }
 
 export function trailOf(candidate: Candidate): string {
   const { origin, drafted, ending } = candidate;
   const { topic, confidence, evidence } = origin.gap;
   const { adversary, canary, regression } = resultsOf(candidate);
-  const section = (title: string, ...lines: (string | false | undefined)[]): string => `## ${title}\n\n${lines.filter(Boolean).join('\n')}`;
+  const section = (title: string, ...lines: (string | false | undefined)[]): string =>
+    `## ${title}\n\n${lines.filter(Boolean).join('\n')}`;
   const listed = (names: readonly string[]): string => names.map(codeSpan).join(', ') || 'none';
   return [
     section(
@@ -40,7 +45,10 @@ export function trailOf(candidate: Candidate): string {
       section(
         '3. Stress-test',
         `It ${adversary.reason}.`,
-        ...adversary.attacks.map(({ name, survived, detail }) => `- ${name}: ${survived ? 'survived' : survived === null ? 'no result' : 'lost'}, ${codeSpan(detail)}`),
+        ...adversary.attacks.map(
+          ({ name, survived, detail }) =>
+            `- ${name}: ${survived ? 'survived' : survived === null ? 'no result' : 'lost'}, ${codeSpan(detail)}`,
+        ),
       ),
     canary &&
       section(
