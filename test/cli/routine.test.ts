@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { trainingWorkflow } from '../../lib/install/schedule/workflows.ts';
+import { bashFails } from '../support/calls.ts';
 import { injectClock } from '../support/days.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
@@ -283,4 +284,16 @@ test('--target schedule prints what to type and its limits, and writes nothing',
   );
   expect(routine('--target', 'schedule').stderr).toContain('Add --routine-create');
   expect(box.snapshot()).toEqual(before);
+});
+
+test('--export-evidence shows the text before it writes it', async () => {
+  const { box, routine } = machine();
+  expect(routine('--export-evidence', '--yes').stdout).toContain('no session is recorded here');
+  for (const session of ['one', 'two'])
+    await box.deliver([bashFails('pnpm test', 'bash: pnpm: command not found', 127)], { session });
+  const preview = routine('--export-evidence', '--dry-run').stdout;
+  expect(existsSync(box.path('.atlas/evidence.json'))).toBe(false);
+  routine('--export-evidence', '--yes');
+  expect(JSON.parse(box.read('.atlas/evidence.json'))).toHaveProperty('gaps');
+  for (const line of box.read('.atlas/evidence.json').trimEnd().split('\n')) expect(preview).toContain(`+${line}`);
 });

@@ -1,8 +1,13 @@
 // The scheduling options of `atlas skill-discovery-loop`.
 import { type Command, Option } from 'commander';
 import { verbOf } from '../../base/changes.ts';
+import { readConfig } from '../../base/config-file.ts';
+import { diffOf } from '../../base/diff.ts';
 import { UserError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
+import { withoutEscapes } from '../../base/text.ts';
+import { EVIDENCE_PATH } from '../../evolve/discovery/gaps/evidence-file.ts';
+import { exportEvidence } from '../../evolve/discovery/gaps/find-gaps.ts';
 import { applyRoutine, planJob, planJobRemoval, type RoutinePlan } from '../../install/schedule/local-job.ts';
 import {
   DISCOVERY_LIMITS,
@@ -23,34 +28,46 @@ export interface RoutineOptions extends Consent, JsonOption {
   routineRemove?: boolean;
   target?: (typeof TARGETS)[number];
   withEvolve?: boolean;
+  exportEvidence?: boolean;
 }
 
-/** `prompt` is text for the user to type elsewhere. */
-type Plan = RoutinePlan & { prompt?: string };
+/** `prompt` is text for the user to type elsewhere, and `diff` what they would publish. */
+type Plan = RoutinePlan & { prompt?: string; diff?: string };
 
 export function withRoutineOptions(command: Command): Command {
   return command
     .option('--routine-create', 'run the loop every day at 03:00')
     .addOption(new Option('--routine-remove', 'stop doing so').conflicts(['routineCreate', 'withEvolve']))
     .addOption(new Option('--target <where>', 'where the routine runs; local by default').choices(TARGETS))
-    .option('--with-evolve', 'let the routine also take one ticket a day');
+    .option('--with-evolve', 'let the routine also take one ticket a day')
+    .option('--export-evidence', `write ${EVIDENCE_PATH}, for a routine that runs elsewhere`);
 }
 
 /** False where none of these options was given. */
 export async function runRoutine(options: RoutineOptions): Promise<boolean> {
   const { routineCreate, routineRemove, target, withEvolve } = options;
-  if (!routineCreate && !routineRemove) {
-    if (target || withEvolve)
-      throw new UserError('--target and --with-evolve describe a routine. Add --routine-create.');
-    return false;
-  }
+  if ((target || withEvolve) && !routineCreate && !routineRemove)
+    throw new UserError('--target and --with-evolve describe a routine. Add --routine-create.');
+  if (!routineCreate && !routineRemove && !options.exportEvidence) return false;
   const project = routineRemove ? thisProject() : projectTakingPart();
-  await carryOut(
-    project,
-    routineRemove ? planRemoval(project, options) : await planCreation(project, options),
-    options,
-  );
+  let plan: Plan = { changes: [], scheduler: [], notes: [] };
+  if (routineRemove) plan = planRemoval(project, options);
+  if (routineCreate) plan = await planCreation(project, options);
+  await carryOut(project, options.exportEvidence ? await withEvidence(project, plan) : plan, options);
   return true;
+}
+
+async function withEvidence(project: Project, plan: Plan): Promise<Plan> {
+  const [change] = await exportEvidence(project, await readConfig(project), new Date());
+  const note = change
+    ? `${EVIDENCE_PATH} holds redacted text from your sessions. Read it, and then commit it.`
+    : `${EVIDENCE_PATH} is up to date, or no session is recorded here. \`atlas scan --import\` adds past ones.`;
+  return {
+    ...plan,
+    changes: change ? [...plan.changes, change] : plan.changes,
+    notes: [...plan.notes, note],
+    diff: change && diffOf(EVIDENCE_PATH, change.before?.toString(), change.after?.toString()),
+  };
 }
 
 async function planCreation(project: Project, { target = 'local', withEvolve = false }: RoutineOptions): Promise<Plan> {
@@ -70,7 +87,7 @@ function planRemoval(project: Project, { target = 'local' }: RoutineOptions): Pl
 
 /** Previews, asks and applies. */
 export async function carryOut(project: Project, plan: Plan, options: Consent & JsonOption): Promise<void> {
-  const { changes, notes, prompt } = plan;
+  const { changes, notes, prompt, diff } = plan;
   const scheduler = plan.scheduler.map(({ summary }) => summary);
   const isNeeded = changes.length + scheduler.length > 0;
   if (options.json) {
@@ -79,11 +96,12 @@ export async function carryOut(project: Project, plan: Plan, options: Consent & 
     const applied = isNeeded && !options.dryRun;
     if (applied) applyRoutine(plan);
     const files = changes.map((change) => ({ verb: verbOf(change), file: change.file }));
-    return printJson({ applied, files, scheduler: scheduler.map((row) => row.trim()), notes, prompt });
+    return printJson({ applied, files, scheduler: scheduler.map((row) => row.trim()), notes, prompt, diff });
   }
   const noteLines = notes.map((note) => `- ${note}`);
-  if (!isNeeded) return print(prompt ? `${prompt}\n` : 'Nothing to change.', ...noteLines);
-  print('This will:', ...changeList(changes, project, []), ...scheduler, ...noteLines);
+  if (prompt) print(prompt, '');
+  if (!isNeeded) return print(!prompt && 'Nothing to change.', ...noteLines);
+  print(diff && withoutEscapes(diff), 'This will:', ...changeList(changes, project, []), ...scheduler, ...noteLines);
   if (!(await confirm(options, false))) return;
   applyRoutine(plan);
   print('Done.');
