@@ -7,6 +7,10 @@ const VARIABLES = {
   forgejo: ['ATLAS_FORGE_TOKEN', 'FORGEJO_TOKEN', 'GITEA_TOKEN'],
 };
 
+export function isTokenVariable(name: string): boolean {
+  return Object.values(VARIABLES).flat().includes(name);
+}
+
 export interface Token {
   /** The variable that held it, which is what messages name. */
   variable: string;

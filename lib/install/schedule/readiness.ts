@@ -1,4 +1,5 @@
 // Whether the job could work: the launcher is started as a scheduler would start it, and reports from inside.
+
 import { userInfo } from 'node:os';
 import { parseEnv } from 'node:util';
 import * as z from 'zod/mini';
@@ -7,11 +8,11 @@ import { parseJson } from '../../base/log.ts';
 import { runProcess } from '../../base/process.ts';
 import { homeFolder } from '../../base/project.ts';
 import { capture } from '../../base/redact.ts';
+import { isTokenVariable } from '../../forge/token.ts';
 import { HOST_PROGRAM, headlessEnvironment, LOGIN_VARIABLES, loginArguments, payerIn } from '../../host/headless.ts';
 import { variablesFile } from './launcher.ts';
 
 const PROBE_MS = 60_000;
-const FORGE_TOKENS = /^(?:GH|GITHUB|FORGEJO|GITEA|ATLAS_FORGE)_TOKEN$/;
 
 const surveySchema = z.object({
   missing: z.array(z.string()),
@@ -30,7 +31,7 @@ export function jobVariables(): NodeJS.ProcessEnv {
 }
 
 function accessVariables(env: NodeJS.ProcessEnv): string[] {
-  return Object.keys(env).filter((name) => env[name] && (LOGIN_VARIABLES.test(name) || FORGE_TOKENS.test(name)));
+  return Object.keys(env).filter((name) => env[name] && (LOGIN_VARIABLES.test(name) || isTokenVariable(name)));
 }
 
 /** What this process can reach. Each program is started, since a version manager's shim may be there and not work. */
