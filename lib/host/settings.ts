@@ -12,6 +12,9 @@ export const PROJECT_SKILLS = '.claude/skills';
 /** Under `.claude/`, where the agent cannot edit hook code unasked. */
 export const PROJECT_COPY = `.claude/${PLUGIN_NAME}`;
 export const PLUGIN_HOOKS = 'hooks/hooks.json';
+export const LAUNCHER = 'dist/hook.cjs';
+/** Stands before the launcher in a marketplace install, which may lack it. */
+export const LAUNCHER_GUARD = 'hooks/if-built.cjs';
 
 export interface RegisteredHook {
   event: string;
@@ -39,7 +42,8 @@ export function readSettings(file: string): Fields {
 export function ourHooksIn(settings: Fields): RegisteredHook[] {
   const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   const isOurs = (arg: unknown): boolean =>
-    typeof arg === 'string' && /(?:spiral-atlas|\$\{CLAUDE_PLUGIN_ROOT\})\/dist\/hook\.cjs$/.test(arg);
+    typeof arg === 'string' &&
+    /(?:spiral-atlas|\$\{CLAUDE_PLUGIN_ROOT\})\/(?:dist\/hook|hooks\/if-built)\.cjs$/.test(arg);
   return Object.entries(fieldsOf(settings.hooks) ?? {}).flatMap(([event, groups]) =>
     listOf(groups).flatMap((group, groupAt) =>
       listOf(fieldsOf(group)?.hooks).flatMap((hook, hookAt, all) => {

@@ -5,7 +5,10 @@ import { changeTo, type FileChange } from '../base/changes.ts';
 import { UserError } from '../base/errors.ts';
 import { listFolder, readText, statOf } from '../base/files.ts';
 import { packageRoot } from '../base/package.ts';
+import { marketplaceFolder } from '../host/marketplace.ts';
 import {
+  LAUNCHER,
+  LAUNCHER_GUARD,
   ourHooksIn,
   PLUGIN_HOOKS,
   PROJECT_COPY,
@@ -18,7 +21,15 @@ import {
 } from '../host/settings.ts';
 import { ownedFiles, type Sync, syncOwned } from './owned-files.ts';
 
-const PACKAGE_PARTS = ['.claude-plugin', 'bin', 'dist', PLUGIN_HOOKS, 'sample', 'settings.template.json', 'skills'];
+const PACKAGE_PARTS = [
+  '.claude-plugin/plugin.json',
+  'bin',
+  'dist',
+  PLUGIN_HOOKS,
+  'sample',
+  'settings.template.json',
+  'skills',
+];
 const MANIFEST = 'manifest.json';
 const CODE_CACHE = 'dist/cache';
 const NOTHING = new Map<string, Buffer>();
@@ -39,12 +50,14 @@ function packageFiles(): Map<string, Buffer> {
   const paths = PACKAGE_PARTS.flatMap(expand).filter(
     (path) => !path.startsWith(CODE_CACHE) && statOf(join(root, path))?.isFile(),
   );
-  return new Map(paths.map((path) => [path, readFileSync(join(root, path))]));
+  const files = new Map(paths.map((path) => [path, readFileSync(join(root, path))]));
+  // A copy is always built, so its hooks are spared the guard.
+  return files.set(PLUGIN_HOOKS, Buffer.from(String(files.get(PLUGIN_HOOKS)).replaceAll(LAUNCHER_GUARD, LAUNCHER)));
 }
 
 /** Compiled code for a bundle that is being replaced or removed. */
 function staleCodeCache(copy: string, changes: readonly FileChange[]): FileChange[] {
-  if (!changes.some(({ file }) => file === join(copy, 'dist', 'hook.cjs'))) return [];
+  if (!changes.some(({ file }) => file === join(copy, LAUNCHER))) return [];
   return listFolder(join(copy, CODE_CACHE)).flatMap((name) => changeTo(join(copy, CODE_CACHE, name), undefined));
 }
 
@@ -57,11 +70,7 @@ function syncPlugin(wanted: ReadonlyMap<string, Buffer>): Sync {
 /** With `pinNode`, hooks name this Node by its full path, for a host whose PATH lacks it. A pin is kept while it works. */
 export function installPlugin(pinNode: boolean): Sync {
   const folder = pluginFolder();
-  if (
-    listFolder(folder).length > 0 &&
-    !ownedFiles(join(folder, MANIFEST)) &&
-    !statOf(join(folder, 'dist', 'hook.cjs'))
-  ) {
+  if (listFolder(folder).length > 0 && !ownedFiles(join(folder, MANIFEST)) && !statOf(join(folder, LAUNCHER))) {
     throw new UserError(`${folder} holds files that are not ours. Move it away and try again.`);
   }
   const files = packageFiles();
@@ -69,6 +78,12 @@ export function installPlugin(pinNode: boolean): Sync {
   const node = pinNode ? JSON.stringify(process.execPath) : pinned && statOf(JSON.parse(pinned)) ? pinned : '"node"';
   const hooks = String(files.get(PLUGIN_HOOKS)).replace(/("command": )".*"/g, (_, label) => label + node);
   return syncPlugin(files.set(PLUGIN_HOOKS, Buffer.from(hooks)));
+}
+
+/** Whether a marketplace has installed a plugin that works, so that a copy of ours would only be a second one. */
+export function isServedByMarketplace(root: string): boolean {
+  const folder = marketplaceFolder(root);
+  return folder !== undefined && !!statOf(join(folder, LAUNCHER)) && !statOf(pluginFolder());
 }
 
 export function removePlugin(): Sync {
@@ -118,9 +133,13 @@ export function copyFolders(root: string): string[] {
   return [pluginFolder(), join(root, PROJECT_COPY)];
 }
 
+export function pluginHooks(folder: string) {
+  return ourHooksIn(readSettings(join(folder, PLUGIN_HOOKS)));
+}
+
 export function registeredHooks(root: string) {
   return {
-    plugin: ourHooksIn(readSettings(join(pluginFolder(), PLUGIN_HOOKS))),
+    plugin: pluginHooks(pluginFolder()),
     settings: ourHooksIn(readSettings(join(root, PROJECT_SETTINGS))),
   };
 }

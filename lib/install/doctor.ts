@@ -15,11 +15,13 @@ import { RULE_FORM } from '../heal/rules/rule.ts';
 import { methodologyPath, readMethodology } from '../heal/rules/rule-index.ts';
 import { parseTickets } from '../heal/tickets/plan.ts';
 import { readPlan } from '../heal/tickets/ticket-desk.ts';
-import { hookSwitchedOff, PROJECT_COPY, pluginFolder } from '../host/settings.ts';
+import { marketplaceFolder } from '../host/marketplace.ts';
+import { hookSwitchedOff, LAUNCHER, PLUGIN_NAME, PROJECT_COPY, pluginFolder } from '../host/settings.ts';
 import { Ledger } from '../pain/ledger.ts';
-import { registeredHooks } from './copies.ts';
+import { pluginHooks, registeredHooks } from './copies.ts';
 import { tryHook } from './hook-trial.ts';
 import { checkJob } from './schedule/check-job.ts';
+import { listingWarnings } from './skill-listing.ts';
 
 /** What a desktop app or a launcher has, with no shell profile run. */
 const MINIMAL_PATH = '/usr/local/bin:/usr/bin:/bin:/opt/homebrew/bin';
@@ -92,6 +94,7 @@ export async function diagnose(project: Project, now: Date, further: readonly Ch
     const map = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });
     return map?.sections.flatMap(({ problem, line }) => (problem ? warn(`${map.file}:${line}: ${problem}`) : [])) ?? [];
   });
+  await check('skills', () => listingWarnings(project).map(warn));
   await check('schedule', () => checkJob(project, now));
 
   checks.push(...further);
@@ -113,7 +116,14 @@ export async function diagnose(project: Project, now: Date, further: readonly Ch
 function checkHooks(project: Project): Finding[] {
   const { root } = project.checkout;
   const { plugin, settings } = registeredHooks(root);
+  const market = marketplaceFolder(root);
+  const leaveMarket = `\`claude plugin marketplace remove ${PLUGIN_NAME}\`, then \`atlas init\``;
+  if (market && !statOf(join(market, LAUNCHER)))
+    return [fail(`The marketplace plugin in ${market} is gone or was never built. Run ${leaveMarket}.`)];
   const installs = [
+    ...(market
+      ? [{ name: 'marketplace plugin', hooks: pluginHooks(market), folder: market, repair: leaveMarket }]
+      : []),
     { name: 'plugin', hooks: plugin, folder: pluginFolder(), repair: '`atlas init`' },
     { name: "project's copy", hooks: settings, folder: join(root, PROJECT_COPY), repair: '`atlas init --settings`' },
   ].filter(({ hooks }) => hooks.length > 0);
@@ -121,11 +131,12 @@ function checkHooks(project: Project): Finding[] {
 
   const findings = installs.flatMap(({ name, hooks, folder, repair }): Finding[] => {
     const hook = hooks.find(({ event }) => event === 'PostToolUse');
-    const problem = hook ? tryHook(hook, root) : 'it is not registered for tool calls';
+    const folders = { plugin: folder, project: root };
+    const problem = hook ? tryHook(hook, folders) : 'it is not registered for tool calls';
     if (!hook || problem)
       return [fail(`The hook of the ${name} does not work: ${problem}. Run ${repair} to repair it.`)];
-    const launcher = (base: string): string => String(readBytes(join(base, 'dist', 'hook.cjs'))).trim();
-    const needsProfile = name === 'plugin' && process.platform !== 'win32' && tryHook(hook, root, MINIMAL_PATH);
+    const launcher = (base: string): string => String(readBytes(join(base, LAUNCHER))).trim();
+    const needsProfile = name === 'plugin' && process.platform !== 'win32' && tryHook(hook, folders, MINIMAL_PATH);
     return [
       ok(`The hook of the ${name} ran, and recorded a test search in a scratch folder.`),
       ...(launcher(folder) === launcher(packageRoot())

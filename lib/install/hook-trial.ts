@@ -5,15 +5,19 @@ import { join } from 'node:path';
 import { readFaults } from '../base/fault-reports.ts';
 import { HISTORY_PATH, Project } from '../base/project.ts';
 import { capture } from '../base/redact.ts';
-import { pluginFolder, type RegisteredHook, trialRun } from '../host/settings.ts';
+import { type RegisteredHook, trialRun } from '../host/settings.ts';
 
 /** Runs the registered command on a made-up search in a scratch project. Returns what went wrong, if anything. */
-export function tryHook(hook: RegisteredHook, root: string, searchPath = process.env.PATH): string | undefined {
+export function tryHook(
+  hook: RegisteredHook,
+  folders: { plugin: string; project: string },
+  searchPath = process.env.PATH,
+): string | undefined {
   const scratch = mkdtempSync(join(tmpdir(), 'atlas-doctor-'));
   try {
     const project = new Project({ root: scratch, mainRoot: scratch });
     for (const folder of [project.local(), join(scratch, '.git')]) mkdirSync(folder, { recursive: true });
-    const { command, args, input, env } = trialRun(hook, { plugin: pluginFolder(), project: root, scratch });
+    const { command, args, input, env } = trialRun(hook, { ...folders, scratch });
     const run = spawnSync(command, args, {
       input,
       cwd: scratch,

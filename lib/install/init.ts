@@ -4,7 +4,7 @@ import { readText } from '../base/files.ts';
 import { excludeFile, withIgnoreRules } from '../base/private-files.ts';
 import { homeFolder, type Project } from '../base/project.ts';
 import { readSettings, settingsFiles } from '../host/settings.ts';
-import { installInProject, installPlugin } from './copies.ts';
+import { installInProject, installPlugin, isServedByMarketplace } from './copies.ts';
 import type { Sync } from './owned-files.ts';
 import { listAsPluginUser } from './plugin-users.ts';
 import { missingStarterFiles } from './starter-files.ts';
@@ -15,6 +15,11 @@ export interface InitOptions {
   pinNode?: boolean;
 }
 
+function planCopy(root: string, { settings, pinNode = false }: InitOptions): Sync {
+  if (settings) return installInProject(root);
+  return !pinNode && isServedByMarketplace(root) ? { changes: [], kept: [] } : installPlugin(pinNode);
+}
+
 export function planInit(project: Project, options: InitOptions): Sync {
   const { root, mainRoot } = project.checkout;
   if (root === homeFolder()) throw new UserError('This is your home folder. Run `atlas init` inside a project.');
@@ -23,7 +28,7 @@ export function planInit(project: Project, options: InitOptions): Sync {
   // The host ignores a settings file that does not parse, so it would be installed on false premises.
   for (const file of settingsFiles(root)) readSettings(file);
 
-  const install = options.settings ? installInProject(root) : installPlugin(options.pinNode ?? false);
+  const install = planCopy(root, options);
   const exclude = excludeFile(project);
   const changes: FileChange[] = [
     ...(exclude ? changeTo(exclude, withIgnoreRules(readText(exclude) ?? '')) : []),

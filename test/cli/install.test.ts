@@ -69,7 +69,7 @@ test("the template registers the plugin's hooks", () => {
   const box = sandbox();
   const plugin = box
     .read(join(PACKAGE, 'hooks/hooks.json'))
-    .replaceAll('${CLAUDE_PLUGIN_ROOT}', '${CLAUDE_PROJECT_DIR}/.claude/spiral-atlas');
+    .replaceAll('${CLAUDE_PLUGIN_ROOT}/hooks/if-built.cjs', '${CLAUDE_PROJECT_DIR}/.claude/spiral-atlas/dist/hook.cjs');
   expect(JSON.parse(box.read(join(PACKAGE, 'settings.template.json')))).toEqual(JSON.parse(plugin));
 });
 

@@ -7,6 +7,7 @@ import { commandIn } from '../../base/package.ts';
 import { atlasHome, homeFolder, type Project } from '../../base/project.ts';
 import { shellWord } from '../../base/text.ts';
 import { CONFIG_FOLDER_VARIABLE } from '../../host/environment.ts';
+import { marketplaceFolder } from '../../host/marketplace.ts';
 import { copyFolders } from '../copies.ts';
 import { isPluginUser } from '../plugin-users.ts';
 import type { Job } from './scheduler.ts';
@@ -30,7 +31,10 @@ export function hasLauncher(project: Project): boolean {
 /** The command that is running may sit in a cache that gets cleared. The plugin lasts as long as a listed user does. */
 function lastingCommand(root: string): string {
   const commands = copyFolders(root).map(commandIn);
-  const found = (isPluginUser(root) ? commands : commands.reverse()).find((file) => statOf(file));
+  const market = marketplaceFolder(root);
+  const found = [...(isPluginUser(root) ? commands : commands.reverse()), ...(market ? [commandIn(market)] : [])].find(
+    (file) => statOf(file),
+  );
   if (!found)
     throw new UserError('The job runs an installed copy of atlas, and there is none. Run `atlas init` first.');
   return found;

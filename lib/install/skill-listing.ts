@@ -1,0 +1,53 @@
+// What each agent is shown of all the skills that are installed, ours or not.
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { statOf } from '../base/files.ts';
+import { homeFolder, type Project } from '../base/project.ts';
+import { clip, oneLine, plural } from '../base/text.ts';
+import { hostConfigFolder } from '../host/environment.ts';
+import { marketplaceFolder } from '../host/marketplace.ts';
+import { pluginFolder } from '../host/settings.ts';
+import { listingCost, overBudget } from '../library/lint/collection.ts';
+import { MIRRORS } from '../library/mirrors/sync.ts';
+import { placeOf, type Skill, skillsIn } from '../library/skill.ts';
+
+const COPILOT_SIGNS = ['.github/copilot-instructions.md', '.github/instructions'];
+
+/** One folder that is reached by two links holds one skill. */
+function listedIn(folders: readonly string[]): Skill[] {
+  const skills = folders.flatMap(skillsIn).filter((skill) => listingCost(skill) > 0);
+  return [...new Map(skills.map((skill) => [realpathSync(skill.folder), skill])).values()];
+}
+
+function seenTwice(project: Project, agent: string, skills: readonly Skill[]): string[] {
+  const byName = new Map<string, Skill[]>();
+  for (const skill of skills) byName.set(skill.name, [...(byName.get(skill.name) ?? []), skill]);
+  const repeated = [...byName].filter(([, copies]) => copies.length > 1);
+  if (repeated.length === 0) return [];
+  const names = clip(repeated.map(([name]) => name).join(', '), 120);
+  const places = new Set(
+    repeated.flatMap(([, copies]) => copies.map(({ folder }) => placeOf(project, { folder: join(folder, '..') }))),
+  );
+  return [
+    oneLine(
+      `${agent} sees ${plural(repeated.length, 'skill')} more than once (${names}), in ${[...places].join(' and ')}. Keep one copy, or name fewer folders in \`skills.mirrors\`.`,
+    ),
+  ];
+}
+
+export function listingWarnings(project: Project): string[] {
+  const mirror = (name: keyof typeof MIRRORS): string => project.tracked(MIRRORS[name]);
+  const own = listedIn([mirror('claude'), join(hostConfigFolder(), 'skills')]);
+  const packaged = listedIn([join(marketplaceFolder(project.checkout.root) ?? pluginFolder(), 'skills')]);
+  // The default mirrors always overlap for Copilot, which is no news to a project that does not use it.
+  const usesCopilot = COPILOT_SIGNS.some((path) => statOf(project.tracked(path)));
+  return [
+    ...overBudget([...packaged, ...own]).map(([, { problem, fix }]) => `${problem} ${fix}`),
+    // A plugin's skills are listed under the plugin's name, so they clash with none.
+    ...seenTwice(project, 'Claude Code', own),
+    ...seenTwice(project, 'Codex', listedIn([mirror('agents'), join(homeFolder(), MIRRORS.agents)])),
+    ...(usesCopilot
+      ? seenTwice(project, 'Copilot', listedIn([mirror('claude'), mirror('agents'), mirror('github')]))
+      : []),
+  ];
+}
