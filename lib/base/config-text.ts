@@ -3,6 +3,7 @@ import { isMap, isScalar, isSeq, LineCounter, parseDocument, type YAMLMap } from
 import type * as z from 'zod/mini';
 import { type Config, configSchema } from './config.ts';
 import { errorMessage, UserError } from './errors.ts';
+import { didYouMean } from './spelling.ts';
 
 const MAX_CHARACTERS = 256 * 1024;
 const SWITCH_WORDS: Record<string, boolean> = { yes: true, on: true, true: true, no: false, off: false, false: false };
@@ -51,7 +52,7 @@ export function parseSettings<T extends Tree>(text: string, fileName: string, sc
       const offset = (isScalar(key) && key.range?.[0]) || 0;
       const name =
         Object.keys(defaults).find((known) => fold(known) === fold(typed)) ??
-        fail(offset, `unknown setting "${prefix}${typed}". Known here: ${Object.keys(defaults).join(', ')}.`);
+        fail(offset, unknownSetting(typed, Object.keys(defaults), prefix));
       if (name in values) fail(offset, `${prefix}${name} is set twice. Keep one.`);
       offsets.set(prefix + name, offset);
       const fallback = defaults[name];
@@ -74,6 +75,16 @@ export function parseSettings<T extends Tree>(text: string, fileName: string, sc
   } catch (error) {
     throw error instanceof UserError ? error : new UserError(`${fileName}: ${errorMessage(error)}`);
   }
+}
+
+function unknownSetting(typed: string, known: readonly string[], prefix: string): string {
+  // The manual writes `detect.window`, and people copy that.
+  const [outer = '', inner] = typed.split('.');
+  const hint =
+    inner && known.includes(outer)
+      ? ` Write "${outer}:" and indent "${inner}:" below it.`
+      : didYouMean(typed, known, prefix);
+  return `unknown setting "${prefix}${typed}".${hint} Known here: ${known.join(', ')}.`;
 }
 
 /** Accepts the spellings that have only one meaning: `"3"`, `Yes`, `On-Read`, `20%`, and `a, b` for a list. */
@@ -100,6 +111,6 @@ function expectation(issue: z.core.$ZodIssue): string {
   if (issue.code === 'too_small') return `at least ${issue.minimum}`;
   if (issue.code === 'too_big') return `at most ${issue.maximum}`;
   if (issue.code === 'invalid_value') return issue.values.join(' or ');
-  if (issue.code === 'invalid_format') return 'an http or https address';
+  if (issue.code === 'invalid_format') return issue.format === 'url' ? 'an http or https address' : 'a valid name';
   return (issue.code === 'invalid_type' && TYPE_NAMES[issue.expected]) || 'another value';
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { didYouMean } from '../base/spelling.ts';
 
 type Definition = [usage: string, description: string, ...examples: [string, ...string[]]];
 
@@ -17,7 +18,20 @@ export function define(parent: Command, ...definition: Definition): Command {
 
 /** The subcommand that runs when none is named. */
 export function defineDefault(parent: Command, ...definition: Definition): Command {
-  return add(parent, definition, true);
+  const command = add(parent, definition, true);
+  // A mistyped subcommand would otherwise be reported as one argument too many for this one.
+  parent.hook('preSubcommand', (_, chosen) => {
+    const [word = '-'] = parent.args;
+    if (chosen !== command || command.registeredArguments.length > 0 || word === command.name() || word.startsWith('-'))
+      return;
+    parent.error(
+      `error: unknown command '${word}'.${didYouMean(
+        word,
+        parent.commands.map((other) => other.name()),
+      )}`,
+    );
+  });
+  return command;
 }
 
 export function withConsentOptions(command: Command): Command {

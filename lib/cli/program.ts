@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Help } from 'commander';
 import { VERSION } from '../base/version.ts';
 import { addAdversary } from './commands/adversary.ts';
 import { addApprove } from './commands/approve.ts';
@@ -22,39 +22,37 @@ import { addSkills } from './commands/skills/skills.ts';
 import { addSources } from './commands/sources.ts';
 import { addStatus } from './commands/status.ts';
 
+const GROUPS: Record<string, ((program: Command) => void)[]> = {
+  'Start here:': [addScan, addInit],
+  'See what goes wrong:': [addStatus, addPainCommands, addDiagnose],
+  'Fix it:': [addLessons, addHeal, addMap, addEvolve, addApprove],
+  'Keep and prove skills:': [addSkills, addSources, addEval, addAdversary, addCanary],
+  'Work unattended:': [addLoop, addDiscovery, addNightly],
+  'Look after the install:': [addDoctor, addPause, addRemoval],
+};
+
+const FIRST_STEPS = `
+In your project:
+  1. atlas scan   shows what it gets wrong, and changes nothing
+  2. atlas init   keeps watch from now on`;
+
+const EXIT_CODES = `
+Exit codes: 0 done, 1 a check failed, 2 the command could not be carried out,
+130 interrupted.`;
+
 export function createProgram(): Command {
   const program = new Command('atlas')
-    .description('Finds the mistakes that your coding agent keeps repeating.')
+    .description(`Finds the mistakes that your coding agent keeps repeating.\n${FIRST_STEPS}`)
     .version(VERSION)
     .exitOverride()
+    // A list of commands is easier to read without "[options]" on most of its lines.
+    .configureHelp({ subcommandTerm: (command) => new Help().subcommandTerm(command).replace(' [options]', '') })
     .showHelpAfterError('Add --help to see how it is used.')
-    .addHelpText(
-      'after',
-      '\nStart with `atlas scan`.\nExit codes: 0 done, 1 a check failed, 2 the command could not be carried out.',
-    );
-  for (const add of [
-    addScan,
-    addInit,
-    addStatus,
-    addPainCommands,
-    addLessons,
-    addHeal,
-    addMap,
-    addSkills,
-    addEval,
-    addEvolve,
-    addSources,
-    addAdversary,
-    addCanary,
-    addLoop,
-    addDiscovery,
-    addNightly,
-    addDiagnose,
-    addApprove,
-    addDoctor,
-    addPause,
-    addRemoval,
-  ])
-    add(program);
-  return program;
+    .addHelpText('after', '\nExample:\n  atlas scan --help')
+    .addHelpText('afterAll', EXIT_CODES);
+  for (const [heading, adders] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const add of adders) add(program);
+  }
+  return program.helpCommand('help [command]', 'Show how a command is used');
 }

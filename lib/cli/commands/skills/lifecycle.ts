@@ -41,7 +41,7 @@ export function addLifecycle(skills: Command): void {
     'Record how this exact content did on a task',
     "atlas skills record release-notes --result pass --evidence 'Grouped all 14 entries; npm run lint:notes exits 0'",
   )
-    .addOption(new Option('--result <result>').choices(RESULTS).makeOptionMandatory())
+    .addOption(new Option('--result <result>', 'how it did').choices(RESULTS).makeOptionMandatory())
     .requiredOption('--evidence <text>', 'the task, and what showed the result')
     .action(runRecord);
   for (const [verb, description, past, retreat] of RETREATS) {

@@ -1,0 +1,23 @@
+/** The fewest letters to add, drop or change. */
+function editsBetween(from: string, to: string): number {
+  let row = Array.from({ length: to.length + 1 }, (_, at) => at);
+  for (const letter of from) {
+    const above = (at: number): number => row[at] ?? 0;
+    let left = above(0) + 1;
+    row = row.map((_, at) => {
+      if (at > 0) left = Math.min(left + 1, above(at) + 1, above(at - 1) + (letter === to[at - 1] ? 0 : 1));
+      return left;
+    });
+  }
+  return row[to.length] ?? 0;
+}
+
+/** A sentence to append, with its leading space. Empty where nothing is near. */
+export function didYouMean(typed: string, known: readonly string[], prefix = ''): string {
+  const word = typed.slice(0, 100).toLowerCase();
+  const [nearest] = known
+    .map((name) => ({ name, edits: editsBetween(word, name.toLowerCase()) }))
+    .filter(({ name, edits }) => edits <= Math.ceil(name.length / 3))
+    .sort((a, b) => a.edits - b.edits);
+  return nearest ? ` Did you mean "${prefix}${nearest.name}"?` : '';
+}
