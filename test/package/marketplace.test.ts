@@ -10,6 +10,7 @@ const SLOW = { timeout: 600_000 };
 
 async function installFrom(box, folder) {
   await runHost(box, ['plugin', 'marketplace', 'add', folder]);
+  // The host runs `npm ci --ignore-scripts` in its copy, which the plugin does not need.
   await runHost(box, ['plugin', 'install', 'spiral-atlas@spiral-atlas'], { env: { npm_config_offline: 'true' } });
 }
 

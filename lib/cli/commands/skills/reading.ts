@@ -102,7 +102,9 @@ function skillsNamed(known: readonly Skill[], typed: string): Skill[] {
   const own = readSkill(folder);
   const found = own ? [own] : skillsIn(folder);
   if (found.length === 0)
-    throw new UserError(`${quoted(typed)} is no skill's name, and no folder with a SKILL.md in it or one level down.`);
+    throw new UserError(
+      `${quoted(typed)} is no skill's name, and no folder with a SKILL.md in it or one level down. \`atlas skills list\` shows the names.`,
+    );
   return found;
 }
 
