@@ -46,13 +46,9 @@ export function blocksOf(lines: readonly string[]): Block[] {
   let inParagraph = false;
   for (let line = frontmatterEnd(lines); line < lines.length; line++) {
     const text = lines[line] as string;
-    const [, marker, rest = ''] = FENCE.exec(text) ?? [];
-    if (fence) {
-      if (marker?.startsWith(fence) && rest.trim() === '') fence = undefined;
-      continue;
-    }
-    if (marker && !rest.includes('`')) {
-      fence = marker;
+    const wasFenced = fence !== undefined;
+    fence = fenceAfter(fence, text);
+    if (wasFenced || fence) {
       inParagraph = false;
       continue;
     }
@@ -66,6 +62,17 @@ export function blocksOf(lines: readonly string[]): Block[] {
     inParagraph = isParagraph && !underline;
   }
   return blocks;
+}
+
+function fenceAfter(open: string | undefined, text: string): string | undefined {
+  const [, marker, rest = ''] = FENCE.exec(text) ?? [];
+  if (open) return marker?.startsWith(open) && rest.trim() === '' ? undefined : open;
+  return rest.includes('`') ? undefined : marker;
+}
+
+/** The marker of a code fence that these lines leave open, which would swallow whatever came next. */
+export function openFence(lines: readonly string[]): string | undefined {
+  return lines.slice(frontmatterEnd(lines)).reduce(fenceAfter, undefined);
 }
 
 function frontmatterEnd(lines: readonly string[]): number {

@@ -1,7 +1,7 @@
 // Plans the writing of one section of the map. No byte outside it changes.
 import { changeTo, type FileChange } from '../../base/changes.ts';
 import { UserError } from '../../base/errors.ts';
-import { appendBlock, blocksOf, editLines, replaceLines, splitLines } from '../../base/markdown.ts';
+import { appendBlock, blocksOf, editLines, openFence, replaceLines, splitLines } from '../../base/markdown.ts';
 import type { Project } from '../../base/project.ts';
 import { oneLine } from '../../base/text.ts';
 import { quoted } from '../../pain/describe.ts';
@@ -71,7 +71,8 @@ export async function planSection(project: Project, edit: SectionEdit): Promise<
     after = replaceLines(after, bodyStart, Math.max(bodyStart, textEnd), body);
   }
   const reread = parseSections(`${after.toString('utf8')}\n\n# End`);
-  if (reread.length !== sections.length + (section ? 1 : 2))
+  // A fence further down can close one that the text left open, and leave the count as it was.
+  if (openFence(body) || reread.length !== sections.length + (section ? 1 : 2))
     throw new UserError('The text, or the map above it, leaves a code fence open. Close it and try again.');
   return { changes: changeTo(file, after), title };
 }

@@ -90,7 +90,10 @@ export function withRule(file: Buffer, rule: NewRule): { content: Buffer; number
   const line = `Rule ${number}: ${ruleSentence(rule)}. Source: ${rule.level} ${rule.date} <!-- pain: ${rule.id} -->`;
   const end = earlier?.end ?? rules.at(-1)?.end ?? endOfRulesSection(file);
   if (end === undefined) return { content: appendBlock(file, [line]), number };
-  return { content: replaceLines(file, earlier?.line ?? end, end, earlier ? [line] : ['', line]), number };
+  // A `---` right below the rule would turn it into a heading.
+  const isUnderlined = blocksOf([line, splitLines(file.toString('utf8'))[end] ?? ''])[0]?.line === 0;
+  const lines = [...(earlier ? [] : ['']), line, ...(isUnderlined ? [''] : [])];
+  return { content: replaceLines(file, earlier?.line ?? end, end, lines), number };
 }
 
 function endOfRulesSection(file: Buffer): number | undefined {

@@ -1,5 +1,5 @@
 // overnight-plan.md as text. People edit it, so we only ever append a ticket or change the value on one of its lines.
-import { appendBlock, blocksOf, editLines, splitLines } from '../../base/markdown.ts';
+import { appendBlock, blocksOf, editLines, openFence, splitLines } from '../../base/markdown.ts';
 
 export const TICKET_STATUSES = ['PENDING', 'IN_PROGRESS', 'DONE', 'REJECTED'] as const;
 export type TicketStatus = (typeof TICKET_STATUSES)[number];
@@ -105,7 +105,7 @@ function statusIn(value: string): TicketStatus | undefined {
 
 export function withTicket(plan: Buffer, ticket: NewTicket): Buffer {
   const { number, pain, topic } = ticket;
-  return appendBlock(plan.length === 0 ? appendBlock(plan, PREAMBLE) : plan, [
+  return appendBlock(plan.length === 0 ? appendBlock(plan, PREAMBLE) : withFenceClosed(plan), [
     `## Evolution Ticket #${number}`,
     '',
     `- **Pain point**: ${ticket.painPoint}`,
@@ -118,6 +118,12 @@ export function withTicket(plan: Buffer, ticket: NewTicket): Buffer {
     '',
     `<!-- pain: ${pain}${topic === pain ? '' : ` topic: ${topic}`} -->`,
   ]);
+}
+
+/** A ticket inside a fence that somebody left open would never be read. Most plans have none, and are not parsed. */
+function withFenceClosed(plan: Buffer): Buffer {
+  const fence = (plan.includes('```') || plan.includes('~~~')) && openFence(splitLines(plan.toString('utf8')));
+  return fence ? appendBlock(plan, [fence]) : plan;
 }
 
 /** Whether every line is of a kind that we write, so that deleting the file loses nobody's notes. */

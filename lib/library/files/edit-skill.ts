@@ -95,7 +95,9 @@ async function withValue(file: Buffer, path: readonly string[], value: string): 
   const [from, to] = (isNode(node) && node.range) || [0, 0];
   const old = text.slice(start + from, start + to);
   const gap = text[start + from - 1] === ':' ? ' ' : '';
-  return splice(start + from, start + from + old.replace(/[\r\n]+$/, '').length, gap + scalar(value));
+  // An empty value sits right at the comment that follows it.
+  const beforeComment = text[start + from] === '#' ? ' ' : '';
+  return splice(start + from, start + from + old.replace(/[\r\n]+$/, '').length, gap + scalar(value) + beforeComment);
 }
 
 /** The zero-based lines of the section with this title, from its heading up to the next of its rank. */
