@@ -77,6 +77,11 @@ export function forEachRecord(file: string, visit: (record: unknown) => void, fr
   return end;
 }
 
+/** Visits a log that rotates, oldest record first. */
+export function forEachKeptRecord(file: string, visit: (record: unknown) => void): void {
+  for (const part of [`${file}.1`, file]) forEachRecord(part, visit);
+}
+
 export function tailText(file: string, bytes: number): string {
   return (
     (existsSync(file) && unlessMissing(() => withFile(file, 'r', (descriptor) => tailOf(descriptor, bytes)))) || ''

@@ -16,6 +16,7 @@ import { diagnoseOutages } from './diagnosis/announce.ts';
 import { HabitRecorder } from './habits/recorder.ts';
 import type { HookContext } from './hook-context.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
+import { tidy } from './tidy.ts';
 import { recordOutcome, reviewTrials } from './trials/review.ts';
 
 /** An async hook outlives the host, so it has to bound itself. */
@@ -35,6 +36,7 @@ export async function catchUpEnded(context: HookContext): Promise<void> {
   context.log.remove();
   context.claims.trim();
   await reviewTrials(context);
+  tidy(context.project);
 }
 
 /** Sessions whose end was never seen. One that is still running can be read safely too. */

@@ -8,6 +8,7 @@ import { treeAt } from './files/committed-tree.ts';
 import { fileHash, type Tree } from './files/tree.ts';
 
 const MAX_COMMITS_SEARCHED = 20;
+const KEPT_REVISIONS = 20;
 
 interface StoredRevision {
   v: 1;
@@ -26,13 +27,17 @@ function numbersOf(project: Project, name: string): number[] {
 }
 
 export function planRevision(project: Project, name: string, tree: Tree): FileChange[] {
-  const file = project.local(...folderOf(project, name), `${(numbersOf(project, name).at(-1) ?? 0) + 1}.json`);
+  const numbers = numbersOf(project, name);
+  const fileOf = (number: number): string => project.local(...folderOf(project, name), `${number}.json`);
   const files: StoredRevision['files'] = [...tree].map(([path, { content, executable }]) => [
     path,
     content.toString('base64'),
     !!executable,
   ]);
-  return changeTo(file, JSON.stringify({ v: 1, files } satisfies StoredRevision));
+  return [
+    ...changeTo(fileOf((numbers.at(-1) ?? 0) + 1), JSON.stringify({ v: 1, files } satisfies StoredRevision)),
+    ...numbers.slice(0, 1 - KEPT_REVISIONS).flatMap((number) => changeTo(fileOf(number), undefined)),
+  ];
 }
 
 /** With the change that takes it off the stack. */

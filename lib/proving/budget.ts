@@ -1,7 +1,7 @@
 // Caps on runs and money. They are checked before each run starts, so they hold to within the runs in flight.
 import { join } from 'node:path';
 import type { Config } from '../base/config.ts';
-import { appendRecords, forEachRecord, rotatePast } from '../base/log.ts';
+import { appendRecords, forEachKeptRecord, rotatePast } from '../base/log.ts';
 import { atlasHome } from '../base/project.ts';
 import { plural } from '../base/text.ts';
 import { type Clock, DAY_MS } from '../base/time.ts';
@@ -21,13 +21,11 @@ function spendFile(): string {
 
 export function spentThisWeek(now: Date): number {
   let usd = 0;
-  for (const file of [`${spendFile()}.1`, spendFile()]) {
-    forEachRecord(file, (value) => {
-      const record = fieldsOf(value);
-      if (typeof record?.usd === 'number' && now.getTime() - Date.parse(String(record.at)) < 7 * DAY_MS)
-        usd += record.usd;
-    });
-  }
+  forEachKeptRecord(spendFile(), (value) => {
+    const record = fieldsOf(value);
+    if (typeof record?.usd === 'number' && now.getTime() - Date.parse(String(record.at)) < 7 * DAY_MS)
+      usd += record.usd;
+  });
   return usd;
 }
 

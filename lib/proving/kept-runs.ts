@@ -1,8 +1,8 @@
 // Finished runs, a file each, so that a command which was stopped pays for none of them again.
-import { rmSync } from 'node:fs';
-import { listFolder, readCache, statOf, writeCache } from '../base/files.ts';
+import { readCache, writeCache } from '../base/files.ts';
 import { contentHash } from '../base/hash.ts';
 import type { Project } from '../base/project.ts';
+import { pruneFolder } from '../base/prune.ts';
 import { DAY_MS } from '../base/time.ts';
 
 const FOLDER = 'runs';
@@ -29,10 +29,5 @@ export function keepRun(file: string, run: KeptRun<unknown>, now: Date): void {
 }
 
 export function pruneRuns(project: Project, now: Date, maxKept = MAX_KEPT): void {
-  const newestFirst = listFolder(project.local(FOLDER))
-    .map((name) => project.local(FOLDER, name))
-    .map((file) => ({ file, ageMs: now.getTime() - (statOf(file)?.mtimeMs ?? 0) }))
-    .sort((a, b) => a.ageMs - b.ageMs);
-  for (const [rank, { file, ageMs }] of newestFirst.entries())
-    if (rank >= maxKept || ageMs > KEPT_DAYS * DAY_MS) rmSync(file, { force: true });
+  pruneFolder(project.local(FOLDER), { newest: maxKept, sinceMs: now.getTime() - KEPT_DAYS * DAY_MS });
 }

@@ -1,15 +1,18 @@
-// `npm run bench [gate] [hooks] [host] [library] [runs] [scan] [trials]`.
+// `npm run bench [gate] [growth] [hooks] [host] [library] [runs] [scan] [trials]`.
 // Every timing is a ratio of two things measured in turns within this run; `gate` and `trials` are seeded simulations.
 import { cpus } from 'node:os';
 import { benchGate } from './gate.ts';
+import { benchGrowth } from './growth.ts';
 import { benchHooks } from './hooks.ts';
 import { benchHost } from './host.ts';
 import { benchLibrary } from './library.ts';
+import { benchRuns } from './runs.ts';
 import { benchScan } from './scan.ts';
 import { benchTrials } from './trials.ts';
 
 const PARTS = {
   gate: benchGate,
+  growth: benchGrowth,
   hooks: benchHooks,
   host: benchHost,
   library: benchLibrary,

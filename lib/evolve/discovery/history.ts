@@ -1,11 +1,12 @@
 // A line for each iteration, and another each time that its candidate moves on. One file holds all of a user's projects.
 import { join } from 'node:path';
-import { appendRecords, forEachRecord } from '../../base/log.ts';
+import { appendRecords, forEachKeptRecord, rotatePast } from '../../base/log.ts';
 import { atlasHome, type Project } from '../../base/project.ts';
 import { fieldsOf } from '../../host/json.ts';
 import { type Candidate, STAGES, type Stage } from './candidate.ts';
 import { resultsOf } from './trail.ts';
 
+const ROTATE_BYTES = 2 << 20;
 const WAITING: Record<string, string> = { canary: 'in-canary', merge: 'awaiting-signoff', survive: 'promoted' };
 
 export interface IterationRecord {
@@ -55,11 +56,12 @@ export function appendHistory(project: Project, record: IterationRecord, began: 
   appendRecords(historyFile(), [
     { v: 1, ...record, duration_s: duration, ts: now.toISOString(), project: project.checkout.mainRoot },
   ]);
+  rotatePast(historyFile(), ROTATE_BYTES);
 }
 
 export function nextIteration(project: Project, candidates: readonly Candidate[]): number {
   let last = candidates.at(-1)?.iteration ?? 0;
-  forEachRecord(historyFile(), (value) => {
+  forEachKeptRecord(historyFile(), (value) => {
     const record = fieldsOf(value);
     if (record?.project === project.checkout.mainRoot && typeof record.iteration === 'number')
       last = Math.max(last, record.iteration);

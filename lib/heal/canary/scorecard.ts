@@ -1,9 +1,11 @@
 // Every invocation of a canary, and how its turn went. A later line about an invocation replaces the earlier one.
-import { appendRecords, forEachRecord } from '../../base/log.ts';
+import { appendRecords, forEachKeptRecord, rotatePast } from '../../base/log.ts';
 import type { Project } from '../../base/project.ts';
 import { fieldsOf } from '../../host/json.ts';
 import type { Canary } from './store.ts';
 
+/** About 5,000 lines, so a running canary's are never the ones that go. */
+const ROTATE_BYTES = 1 << 20;
 const ERRORS = ['command-failed', 'interrupted', 'corrected'] as const;
 /** `open`: the turn has not been seen to end. `repeat`: the load turned out not to be its turn's first. */
 const OUTCOMES = ['open', 'ok', 'repeat', ...ERRORS] as const;
@@ -35,7 +37,7 @@ function scorecardFile(project: Project): string {
 
 function entriesOf(project: Project, { name, startedAt }: Canary): Map<string, Invocation> {
   const entries = new Map<string, Invocation>();
-  forEachRecord(scorecardFile(project), (value) => {
+  forEachKeptRecord(scorecardFile(project), (value) => {
     const record = fieldsOf(value);
     if (record?.v !== 1 || record.skill !== name || record.startedAt !== startedAt) return;
     const { id, session, at } = record;
@@ -57,5 +59,6 @@ export function recordInvocations(project: Project, canary: Canary, seen: readon
   const news = seen
     .filter((one) => replaces(one, known.get(one.id)) && (one.outcome !== 'repeat' || known.has(one.id)))
     .map((one) => ({ v: 1, skill: canary.name, startedAt: canary.startedAt, ...one }));
-  if (news.length > 0) appendRecords(scorecardFile(project), news);
+  if (news.length > 0 && appendRecords(scorecardFile(project), news).size > ROTATE_BYTES)
+    rotatePast(scorecardFile(project), ROTATE_BYTES);
 }

@@ -5,7 +5,7 @@ import { listFolder, readCache, writeCache, writeWhole } from '../../base/files.
 import { LOCAL_PATH, type Project } from '../../base/project.ts';
 
 export const MAIN_FILE = 'SKILL.md';
-const CANARIES = 'canaries';
+export const CANARIES = 'canaries';
 /** A marker for each canary on offer. The folder goes with the last, so that one look tells a hook there is none. */
 const ON_OFFER = 'canaries-on-offer';
 

@@ -1,5 +1,5 @@
 // A summary of each session: what it ran, was asked and looked up. docs/files.md gives the format.
-import { appendRecords, forEachRecord, rotatePast } from '../../base/log.ts';
+import { appendRecords, forEachKeptRecord, rotatePast } from '../../base/log.ts';
 import type { Project } from '../../base/project.ts';
 
 const ROTATE_BYTES = 1 << 20;
@@ -31,11 +31,9 @@ export function logHabits(project: Project, habits: Habits): void {
 /** By session. A later record replaces an earlier one. */
 export function readHabits(project: Project): Map<string, Habits> {
   const sessions = new Map<string, Habits>();
-  for (const file of [`${habitFile(project)}.1`, habitFile(project)]) {
-    forEachRecord(file, (value) => {
-      if (isHabits(value)) sessions.set(value.session, value);
-    });
-  }
+  forEachKeptRecord(habitFile(project), (value) => {
+    if (isHabits(value)) sessions.set(value.session, value);
+  });
   return sessions;
 }
 

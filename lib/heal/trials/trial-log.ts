@@ -1,6 +1,6 @@
 // Which lessons each session was shown or denied, how it ended, and what we put into its context.
 import { numericHash } from '../../base/hash.ts';
-import { appendRecords, forEachRecord, rotatePast } from '../../base/log.ts';
+import { appendRecords, forEachKeptRecord, rotatePast } from '../../base/log.ts';
 import type { Project } from '../../base/project.ts';
 
 /** With the rotated file, about 5,000 sessions. */
@@ -39,11 +39,9 @@ export function logTrials(project: Project, records: readonly TrialRecord[]): vo
 
 export function readTrials(project: Project): TrialRecord[] {
   const records: TrialRecord[] = [];
-  for (const file of [`${trialFile(project)}.1`, trialFile(project)]) {
-    forEachRecord(file, (value) => {
-      if (isTrialRecord(value)) records.push(value);
-    });
-  }
+  forEachKeptRecord(trialFile(project), (value) => {
+    if (isTrialRecord(value)) records.push(value);
+  });
   return records;
 }
 
