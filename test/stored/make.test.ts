@@ -1,0 +1,65 @@
+// Makes a new set of stored files with the real hooks and commands. See test/fixtures/stored/README.md.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { bash, bashFails, miss, prompt, read, writeTranscript } from '../support/calls.ts';
+import { useCanary } from '../support/canary.ts';
+import { discovering } from '../support/discovering.ts';
+import { forging } from '../support/forging.ts';
+import { withModel } from '../support/proving.ts';
+import { typeApproval, wrongTurn } from '../support/sessions.ts';
+import { DESCRIPTION, ENTRY, skillText, stored } from '../support/skills.ts';
+import { pack, SETS } from '../support/stored.ts';
+
+const set = process.env.ATLAS_TEST_NEW_SET;
+
+test.runIf(set)('a new set is made', { timeout: 1_200_000 }, async () => {
+  expect(existsSync(join(SETS, set))).toBe(false);
+  const { box, habit, once } = await discovering();
+  const atlas = (args, input = '') => expect(box.atlas(args, { input })).toMatchObject({ status: 0 });
+  const candidate = await habit('release');
+  expect(await once(candidate)).toMatchObject({ outcome: 'in-canary' });
+  await useCanary(box, candidate, { times: 3, failing: 1 });
+
+  box.write('.atlas/config.yaml', `${box.read('.atlas/config.yaml')}\nbrief:\n  maxCharacters: 500\n`);
+  for (const session of ['monday', 'tuesday', 'wednesday']) {
+    const steps = [
+      prompt('Get the unit tests green'),
+      bashFails('make test-unit', "make: *** No rule to make target 'test-unit'.  Stop.", 2),
+      bash('make unit', 'passed'),
+      miss(`grep -rn ${session} src`),
+      ...(session === 'wednesday' ? [read(box.path('src/auth.ts'))] : wrongTurn(box)),
+    ];
+    writeTranscript(box.transcriptPath(session), steps, { session, cwd: box.root, start: Date.now() - 10_000 });
+    await box.deliver(['SessionStart', 'SessionEnd'], { session });
+  }
+  const pain = box.json(['status']).pains.find(({ kind }) => kind === 'dead-path').id;
+  const rule = 'When searching for login code, use src/auth.ts, never lib/auth.ts';
+  atlas(['heal', pain, '--rule', rule, '--section', 'Login', '--sources', 'src/auth.ts'], 'Login is in one file.');
+  atlas(['wrong', 'You skipped the changelog']);
+
+  atlas(['skills', 'propose', 'notes', ...ENTRY, '--description', DESCRIPTION], 'Sort them.');
+  atlas(['skills', 'promote', 'notes']);
+  atlas(['skills', 'record', 'notes', '--result', 'pass', '--evidence', 'Seen on 2.1']);
+  atlas(['skills', 'promote', 'notes']);
+  atlas(['skills', 'propose', 'notes', ...ENTRY], 'Sort them by date.');
+  const labels = skillText('labels', { description: 'Picks labels for a bug report. Use when triaging.' });
+  box.write('../labels/SKILL.md', labels.replaceAll('\n', '\r\n'));
+  atlas(['skills', 'add', box.path('../labels')]);
+  atlas(['skills', 'promote', 'labels', '--validation-prompt', 'Triage a crash']);
+
+  const elevated = {
+    status: 'experimental',
+    extra: 'allowed-tools: Bash(git tag *)\n',
+    description: 'Deploys. Use when shipping.',
+  };
+  box.write(stored('deploy'), skillText('deploy', { ...elevated, body: 'Ship it.\n\n## Validation prompt\nShip 2.1' }));
+  atlas(['skills', 'record', 'deploy', '--result', 'pass', '--evidence', 'Shipped 2.1']);
+  await typeApproval(box, /approve (\w{10})/.exec(box.atlas(['skills', 'promote', 'deploy']).stdout)[1]);
+
+  atlas(['skills', 'sync']);
+
+  // The cap stops the ticket's work part of the way.
+  await (await withModel(box, forging())).atlas(['evolve', '1', '--yes', '--max-runs', '3']);
+  pack(box, set);
+});
