@@ -1,6 +1,7 @@
 // PostToolUse, PostToolUseFailure, UserPromptSubmit and UserPromptExpansion.
 import type { HookContext } from '../lib/heal/hook-context.ts';
 import { respond } from '../lib/heal/respond.ts';
+import type { Staged } from '../lib/host/hook-bundle.ts';
 import type { Reply } from '../lib/host/hook-reply.ts';
 import type { Payload } from '../lib/host/payload.ts';
 import { runHook } from './run-hook.ts';
@@ -13,6 +14,10 @@ async function handle(context: HookContext): Promise<Reply> {
   return answerApproval(context.project, approving, context.now);
 }
 
-export function main(payload: Payload): Promise<void> {
-  return runHook(payload, { handle, isAsync: (event) => event === 'PostToolUse' || event === 'UserPromptSubmit' });
+export function main(payload: Payload, staged?: Staged): Promise<void> {
+  return runHook(
+    payload,
+    { handle, isAsync: (event) => event === 'PostToolUse' || event === 'UserPromptSubmit' },
+    staged,
+  );
 }

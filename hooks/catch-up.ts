@@ -1,6 +1,7 @@
 // SessionEnd, and a second, async SessionStart hook, so that reading transcripts never delays a start.
 import { catchUpEnded, catchUpOthers } from '../lib/heal/catch-up.ts';
 import type { HookContext } from '../lib/heal/hook-context.ts';
+import type { Staged } from '../lib/host/hook-bundle.ts';
 import type { Reply } from '../lib/host/hook-reply.ts';
 import type { Payload } from '../lib/host/payload.ts';
 import { runHook } from './run-hook.ts';
@@ -12,6 +13,6 @@ async function handle(context: HookContext): Promise<Reply> {
   return {};
 }
 
-export function main(payload: Payload): Promise<void> {
-  return runHook(payload, { handle, isAsync: () => true });
+export function main(payload: Payload, staged?: Staged): Promise<void> {
+  return runHook(payload, { handle, isAsync: () => true }, staged);
 }

@@ -1,10 +1,10 @@
 // The file that the host starts. It runs a hook bundle through V8's code cache, which saves most of the cost of
 // compiling it. The cache sits beside the bundle, never in a project: it is code, and a cloned project is not trusted.
-import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { Script } from 'node:vm';
+import { existsSync, rmSync } from 'node:fs';
 import { readBytes, writeWhole } from '../lib/base/files.ts';
 import { BUILD_ID } from '../lib/base/version.ts';
-import { jobFor, type Payload, readPayload } from '../lib/host/payload.ts';
+import { compileBundle, loadBundle } from '../lib/host/hook-bundle.ts';
+import { jobFor, readPayload } from '../lib/host/payload.ts';
 
 /** A cache holds only the functions that have run so far, so now and then it is offered the ones that ran since. */
 const REFRESH_CHANCE = 1 / 8;
@@ -14,16 +14,10 @@ const SETTLED_CHANCE = 1 / 64;
 async function launch(): Promise<void> {
   const payload = readPayload(0);
   const [name, job] = jobFor(payload, process.argv[2] === 'catch-up');
-  const filename = `${__dirname}/hook-${name}.cjs`;
   const cacheFile = `${__dirname}/cache/${job}-${BUILD_ID}-${process.version}-${process.arch}.bin`;
   const cachedData = readBytes(cacheFile);
-  const script = new Script(readFileSync(filename).toString('latin1'), { filename, cachedData });
-
-  const loaded = new Map<string, unknown>();
-  const load = (id: string): unknown => loaded.get(id) ?? loaded.set(id, require(id)).get(id);
-  const bundle = { exports: {} as { main(payload: Payload): Promise<void> } };
-  script.runInThisContext()(bundle, load, __dirname);
-  await bundle.exports.main(payload);
+  const script = compileBundle(name, cachedData);
+  await loadBundle(script).main(payload);
 
   const usedBytes = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
   const settled = `${cacheFile}.settled`;

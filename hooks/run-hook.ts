@@ -12,6 +12,7 @@ import { isoTime } from '../lib/base/time.ts';
 import { HookContext } from '../lib/heal/hook-context.ts';
 import { logTrials } from '../lib/heal/trials/trial-log.ts';
 import { launchFolder } from '../lib/host/environment.ts';
+import type { Staged } from '../lib/host/hook-bundle.ts';
 import { BadInput, type HookEvent, type HookInput, parseHookInput } from '../lib/host/hook-input.ts';
 import { formatReply, type Reply } from '../lib/host/hook-reply.ts';
 import type { Payload } from '../lib/host/payload.ts';
@@ -25,8 +26,8 @@ export interface Hook {
   isAsync(event: HookEvent): boolean;
 }
 
-export async function runHook({ fields, problem }: Payload, { handle, isAsync }: Hook): Promise<void> {
-  const now = new Date();
+export async function runHook({ fields, problem }: Payload, { handle, isAsync }: Hook, staged?: Staged): Promise<void> {
+  const now = staged?.now ?? new Date();
   let input: HookInput | undefined;
   let project: Project | undefined;
   try {
@@ -42,7 +43,8 @@ export async function runHook({ fields, problem }: Payload, { handle, isAsync }:
     const waitMs = isAsync(input.event) ? PATIENT_MS : BRIEFLY_MS;
     const reply = await handle(new HookContext(project, await cachedConfig(project, now), input, now, waitMs));
     const output = formatReply(input.event, reply);
-    if (output) writeSync(1, output);
+    if (staged) staged.hear(reply);
+    else if (output) writeSync(1, output);
     if (reply.toModel) {
       const { session, event } = input;
       logTrials(project, [{ type: 'injected', session, at: isoTime(now), event, characters: reply.toModel.length }]);

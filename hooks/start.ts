@@ -4,6 +4,7 @@ import { packageRoot } from '../lib/base/package.ts';
 import type { HookContext } from '../lib/heal/hook-context.ts';
 import { startSession, startSubagent } from '../lib/heal/session-start.ts';
 import { extendAgentPath } from '../lib/host/environment.ts';
+import type { Staged } from '../lib/host/hook-bundle.ts';
 import type { Reply } from '../lib/host/hook-reply.ts';
 import type { Payload } from '../lib/host/payload.ts';
 import { runHook } from './run-hook.ts';
@@ -15,6 +16,6 @@ async function handle(context: HookContext): Promise<Reply> {
   return context.isFirstDelivery('start') ? startSession(context) : {};
 }
 
-export function main(payload: Payload): Promise<void> {
-  return runHook(payload, { handle, isAsync: () => false });
+export function main(payload: Payload, staged?: Staged): Promise<void> {
+  return runHook(payload, { handle, isAsync: () => false }, staged);
 }

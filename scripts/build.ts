@@ -39,6 +39,8 @@ const shared = {
     'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
     // proper-lockfile needs none of graceful-fs's patches here, and they are slow to load.
     'graceful-fs': 'node:fs',
+    // linkedom would otherwise load whatever package of this name lies near the install. Charts are SVG.
+    canvas: './node_modules/linkedom/commonjs/canvas-shim.cjs',
     'signal-exit': './scripts/on-exit.cjs',
   },
 } satisfies BuildOptions;
@@ -50,7 +52,12 @@ const results = await Promise.all([
     entryPoints: ['lib/cli/main.ts'],
     outfile: 'dist/atlas.cjs',
     banner: { js: '#!/usr/bin/env node' },
-    plugins: [yamlApart, apart(/^undici$/, './undici.cjs'), apart(/\/unpackers\.ts$/, './unpackers.cjs')],
+    plugins: [
+      yamlApart,
+      apart(/^undici$/, './undici.cjs'),
+      apart(/\/unpackers\.ts$/, './unpackers.cjs'),
+      apart(/\/render-page\.ts$/, './report-page.cjs'),
+    ],
   }),
   build({ ...shared, entryPoints: ['hooks/launch.ts'], outfile: 'dist/hook.cjs' }),
   build({
@@ -67,6 +74,7 @@ const results = await Promise.all([
   build({ ...shared, entryPoints: ['yaml'], outfile: 'dist/yaml.cjs' }),
   build({ ...shared, entryPoints: ['undici'], outfile: 'dist/undici.cjs' }),
   build({ ...shared, entryPoints: ['lib/sources/download/unpackers.ts'], outfile: 'dist/unpackers.cjs' }),
+  build({ ...shared, entryPoints: ['lib/report/page/render-page.ts'], outfile: 'dist/report-page.cjs' }),
 ]);
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));

@@ -5,6 +5,7 @@ import { posix } from 'node:path';
 /** Top to bottom. Hooks sit just above heal/, since they may reach nothing higher. */
 const ROWS = [
   ['cli'],
+  ['demo'],
   ['install', 'report'],
   ['evolve'],
   ['proving'],

@@ -3,6 +3,7 @@ import { VERSION } from '../base/version.ts';
 import { addAdversary } from './commands/adversary.ts';
 import { addApprove } from './commands/approve.ts';
 import { addCanary } from './commands/canary.ts';
+import { addDemo } from './commands/demo.ts';
 import { addDiagnose } from './commands/diagnose.ts';
 import { addDiscovery } from './commands/discovery.ts';
 import { addDoctor } from './commands/doctor.ts';
@@ -17,6 +18,7 @@ import { addNightly } from './commands/nightly.ts';
 import { addPainCommands } from './commands/pain.ts';
 import { addPause } from './commands/pause.ts';
 import { addRemoval } from './commands/removal.ts';
+import { addReport } from './commands/report.ts';
 import { addScan } from './commands/scan.ts';
 import { addSkills } from './commands/skills/skills.ts';
 import { addSources } from './commands/sources.ts';
@@ -36,6 +38,8 @@ export function createProgram(): Command {
     addScan,
     addInit,
     addStatus,
+    addReport,
+    addDemo,
     addPainCommands,
     addLessons,
     addHeal,

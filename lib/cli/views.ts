@@ -3,14 +3,11 @@ import { dirname, sep } from 'node:path';
 import { type FileChange, verbOf } from '../base/changes.ts';
 import { homeFolder, type Project } from '../base/project.ts';
 import { plural } from '../base/text.ts';
-import type { ArmReport, TrialReport } from '../report/lessons.ts';
 import type { PainReport } from '../report/pain-report.ts';
+import { costOf } from '../report/wording.ts';
 import { styled } from './terminal.ts';
 
-export function costOf({ sessions, wasted, count }: PainReport): string {
-  const calls = wasted > 0 ? `${plural(Math.max(1, Math.round(wasted)), 'call')} wasted` : plural(count, 'time');
-  return `${plural(sessions, 'session')}, ${calls}`;
-}
+export { costOf, percent, shortTime, trialText } from '../report/wording.ts';
 
 export function painList(pains: readonly PainReport[]): string[] {
   const width = String(pains.length).length;
@@ -48,28 +45,4 @@ export function changeList(changes: readonly FileChange[], project: Project, cop
   return [...rows].map(
     ([name, { verb, count }]) => `  ${verb}  ${name}${name.endsWith(sep) ? ` (${plural(count, 'file')})` : ''}`,
   );
-}
-
-export function shortTime(iso: string): string {
-  return `${iso.slice(0, 16).replace('T', ' ')} UTC`;
-}
-
-export function percent(share: number): string {
-  return `${Math.round(100 * share)}%`;
-}
-
-function armText({ hits, n, rate, interval }: ArmReport): string {
-  return rate === null
-    ? '(no session yet)'
-    : `${hits} of ${n} (${percent(rate)}, ${interval.map(percent).join(' to ')})`;
-}
-
-const VERDICTS: Record<TrialReport['verdict'], string> = {
-  helps: 'helps',
-  'does-not-help': 'does not help',
-  'too-early': 'too early to tell',
-};
-
-export function trialText({ shown, withheld, verdict }: TrialReport): string {
-  return `with ${armText(shown)}; without ${armText(withheld)}; ${VERDICTS[verdict]}`;
 }

@@ -85,7 +85,7 @@ export class Ledger {
       else if (record.type === 'withdrawal') episodes.delete(record.episode);
     });
     const pains = [...tables.pains.values()].filter(({ count }) => count > 0);
-    return { tally, pains, episodes: [...episodes.values()], unreadable };
+    return { tally, pains, sessions: tables.sessions, episodes: [...episodes.values()], unreadable };
   }
 
   /** Returns the offset that it reached. */

@@ -28,6 +28,14 @@ export function keepRun(file: string, run: KeptRun<unknown>, now: Date): void {
   writeCache(file, { v: 1, at: now.toISOString(), ...run });
 }
 
+/** A floor on what was spent: a run that crashed is never kept, and old ones are pruned. */
+export function costOfKeptRuns(project: Project): { runs: number; usd: number } {
+  const costs = listFolder(project.local(FOLDER))
+    .flatMap((name) => readRun(project.local(FOLDER, name))?.costUsd ?? [])
+    .filter(Number.isFinite);
+  return { runs: costs.length, usd: costs.reduce((sum, usd) => sum + usd, 0) };
+}
+
 export function pruneRuns(project: Project, now: Date, maxKept = MAX_KEPT): void {
   const newestFirst = listFolder(project.local(FOLDER))
     .map((name) => project.local(FOLDER, name))

@@ -7,6 +7,7 @@ import { replaySessions } from '../pain/replay-sessions.ts';
 import { memoryTables, Tally } from '../pain/tally.ts';
 import { Backtest, type BacktestReport } from './backtest.ts';
 import { type PainReport, reportPains } from './pain-report.ts';
+import type { SessionPain } from './trend.ts';
 
 export interface ScanReport {
   sessions: number;
@@ -20,6 +21,7 @@ export interface ScanReport {
 
 export interface ScanOptions {
   onBytes?(count: number): void;
+  onSession?(session: SessionPain): void;
   routes?: readonly Route[];
   backtest?: boolean;
 }
@@ -45,6 +47,10 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
     const episodes = structuredClone(replayed.episodes);
     backtest?.add({ ...replayed, episodes });
     for (const episode of episodes) tally.apply({ type: 'episode', ...episode });
+    options.onSession?.({
+      startedAt: replayed.session.startedAt,
+      episodes: episodes.map(({ pain, wasted }) => ({ pain, wasted })),
+    });
     tables.sessions.clear();
   }
   const { calls, searches, skippedLines } = totals;

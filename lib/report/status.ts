@@ -35,8 +35,14 @@ export interface Status {
   next: string;
 }
 
-export async function statusOf(project: Project, config: Config, now: Date): Promise<Status> {
-  const { tally, pains } = await new Ledger(project, config.tickets).readAll();
+/** `read` is the ledger, where the caller has read it already. */
+export async function statusOf(
+  project: Project,
+  config: Config,
+  now: Date,
+  read?: Awaited<ReturnType<Ledger['readAll']>>,
+): Promise<Status> {
+  const { tally, pains } = read ?? (await new Ledger(project, config.tickets).readAll());
   const map = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });
   let searches = 0;
   for (const file of historyFiles(project)) {

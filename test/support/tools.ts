@@ -10,8 +10,11 @@ function located(name, chosen = undefined) {
 
 export const GITEA = located('gitea', process.env.ATLAS_TEST_GITEA);
 export const ACTIONLINT = located('actionlint');
+export const CHROMIUM = located('chromium', process.env.ATLAS_TEST_CHROMIUM);
 
 export function teardown() {
+  if (!CHROMIUM)
+    console.warn('Skipped the report in a browser: put chromium on the PATH, or name it in ATLAS_TEST_CHROMIUM.');
   const missing = [
     !GITEA && 'the tests against a real Gitea: put gitea on the PATH, or name it in ATLAS_TEST_GITEA',
     !ACTIONLINT && 'the checks of generated workflows: put actionlint on the PATH',

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { allCheckoutRoots } from '../../base/git-layout.ts';
@@ -8,12 +8,15 @@ import { plural } from '../../base/text.ts';
 import { importSessions } from '../../heal/import-sessions.ts';
 import { readRoutes } from '../../heal/rules/rule-index.ts';
 import { groupSessions, type SessionFiles, sessionsStartedIn, transcriptsUnder } from '../../host/transcript-files.ts';
-import type { BacktestReport } from '../../report/backtest.ts';
+import { scanOverview } from '../../report/overview.ts';
+import { checkPageFile, writePage } from '../../report/page-file.ts';
 import { type ScanReport, scan } from '../../report/scan.ts';
+import type { SessionPain } from '../../report/trend.ts';
+import { BACKTEST_HEADING, backtestLines } from '../../report/wording.ts';
 import { anyProject, type Current, initialisedProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { print, printJson, progress } from '../terminal.ts';
-import { painList, percent } from '../views.ts';
+import { painList } from '../views.ts';
 
 const SHOWN = 10;
 
@@ -21,6 +24,7 @@ interface ScanOptions extends JsonOption {
   import?: boolean;
   all?: boolean;
   backtest?: boolean;
+  html?: string;
   sample?: boolean;
   sampleIfEmpty?: boolean;
 }
@@ -31,10 +35,12 @@ export function addScan(program: Command): void {
     'scan [paths...]',
     'Find the recurring pain in past sessions',
     'atlas scan',
+    'atlas scan --html pain.html',
     'atlas scan exported-sessions/ --json',
   )
     .option('--all', 'list every pain, not only the ten costliest')
     .option('--backtest', 'report how much repeat pain a brief would have foreseen')
+    .option('--html <file>', 'also write it as a page')
     .option('--import', 'also record it in the ledger; safe to repeat')
     .option('--json', 'print every pain as JSON')
     .addOption(new Option('--sample', 'scan the bundled, made-up sessions').conflicts('import'))
@@ -61,6 +67,8 @@ export async function importWithProgress(
 async function runScan(paths: string[], options: ScanOptions): Promise<void> {
   const current = options.import ? await initialisedProject() : await anyProject();
   if (options.sample && paths.length > 0) throw new UserError('Give paths or --sample, not both.');
+  // Before the scan, which may take minutes.
+  if (options.html !== undefined) checkPageFile(options.html);
   const own = options.sample
     ? []
     : paths.length > 0
@@ -74,8 +82,21 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
   // Other people's sessions never saw this project's rules.
   const routes = sample || (paths.length > 0 && !options.import) ? [] : readRoutes(current.project);
   const bar = progress('Scanning', bytesOf(sessions));
-  const report = scan(sessions, current.config, { onBytes: bar.advance, routes, backtest: options.backtest });
+  const history: SessionPain[] = [];
+  const report = scan(sessions, current.config, {
+    onBytes: bar.advance,
+    onSession: options.html === undefined ? undefined : (session) => history.push(session),
+    routes,
+    backtest: options.backtest,
+  });
   bar.done();
+  if (options.html !== undefined) {
+    const names = (paths.length > 0 ? paths : [current.project.checkout.mainRoot]).map((path) =>
+      basename(resolve(path)),
+    );
+    const heading = { name: sample ? 'sample' : names.join(', '), madeUp: sample };
+    await writePage(options.html, scanOverview(heading, report, history, new Date()));
+  }
   const imported = options.import ? await importWithProgress(current, sessions) : undefined;
   if (options.json) return printJson({ ...report, sample, imported });
   if (sessions.length === 0) {
@@ -91,10 +112,14 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
       '',
     );
   printReport(report, options.all ?? false);
-  if (report.backtest) printBacktest(report.backtest);
+  if (report.backtest) print('', BACKTEST_HEADING, ...backtestLines(report.backtest).map((line) => `  ${line}`));
+  if (options.html !== undefined) print('', `Wrote ${options.html}. Open it in a browser.`);
   if (imported !== undefined) print('', `Imported ${plural(imported, 'new episode')} into the ledger.`);
   else if (!current.project.takesPart())
-    print('', 'Nothing was written. Run `atlas init` in a project to keep watch there.');
+    print(
+      '',
+      `Nothing ${options.html === undefined ? '' : 'else '}was written. Run \`atlas init\` in a project to keep watch there.`,
+    );
 }
 
 function printReport({ sessions, calls, searches, pains, skippedLines }: ScanReport, all: boolean): void {
@@ -121,29 +146,4 @@ function printReport({ sessions, calls, searches, pains, skippedLines }: ScanRep
     moreSingle > 0 && `${moreSingle} seen in one session only`,
   ].filter(Boolean);
   if (rest.length > 0) print('', `Add --all for ${rest.join(' and ')}.`);
-}
-
-function printBacktest({
-  repeats,
-  foreseen,
-  share,
-  briefed,
-  meanCharacters,
-  maxCharacters,
-  lines,
-  unusedLines,
-  briefs,
-}: BacktestReport): void {
-  print(
-    '',
-    'Backtest, in which each session sees only what earlier ones taught:',
-    share === null
-      ? '  No pain came back in a later session, so there was nothing to foresee.'
-      : `  Foreseen: ${foreseen} of ${plural(repeats, 'repeat episode')} (${percent(share)}). Whether the agent would have heeded them is not known.`,
-    briefed === 0
-      ? '  No session would have had a brief.'
-      : `  Briefs: ${briefed} of ${plural(briefs.length, 'session')}, ${meanCharacters} characters on average and ${maxCharacters} at most.`,
-    briefed > 0 &&
-      `  Of no use: ${unusedLines} of their ${plural(lines, 'line')} named no pain that struck that session.`,
-  );
 }

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { plural } from '../../base/text.ts';
 import { quoted } from '../../pain/describe.ts';
 import { type Status, statusOf } from '../../report/status.ts';
+import { differenceText } from '../../report/wording.ts';
 import { anyProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { stopLines } from '../loop-text.ts';
@@ -59,13 +60,10 @@ function printTrials({ lessons, trials, injected }: Status, all: boolean): void 
     `Injected: ${plural(injected.characters, 'character')} in ${plural(injected.sessions, 'session')}.`,
   );
   if (tried.length === 0) return;
-  const points = (share: number): number => Math.round(100 * share);
   print(
     'Sessions in which the pain came back, with its lesson and without (95% intervals):',
     `  Pooled: ${trialText(trials)}.`,
-    (trials.difference &&
-      `    Without, less with: ${points(trials.difference.estimate)} points (${trials.difference.interval.map(points).join(' to ')}).`) ||
-      undefined,
+    trials.difference !== null && `    ${differenceText(trials.difference)}`,
     ...tried.slice(0, all ? undefined : SHOWN).map(({ id, trial }) => `  ${id}: ${trialText(trial)}.`),
   );
 }

@@ -3,7 +3,7 @@ import { type Lesson, sentenceOf } from './lesson.ts';
 import { type Evidence, type Standing, standingOf } from './standing.ts';
 
 const HEADER = 'spiral-atlas, from earlier sessions here:';
-const CHARACTERS_PER_TOKEN = 4;
+export const CHARACTERS_PER_TOKEN = 4;
 /** A hook reads no more lessons than could fill the brief this many times, and no more than these counts. */
 const BRIEFS_WORTH = 2;
 const MAX_LESSONS_READ = 60;

@@ -11,7 +11,7 @@ import { objectionTo } from './tokens.ts';
 import type { Verifier } from './verify.ts';
 
 /** A wasted call, its output and the turn that recovers from it. An assumption, and a low one. */
-const TOKENS_PER_WASTED_CALL = 2000;
+export const TOKENS_PER_WASTED_CALL = 2000;
 /** Rates start as if this many quiet sessions had gone before, so that two bad days do not look like a habit. */
 const PRIOR_SESSIONS = 10;
 /** For a rule whose pain this clone has never seen. */

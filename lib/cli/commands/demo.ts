@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import { plural } from '../../base/text.ts';
+import { type Demo, runDemo } from '../../demo/demo.ts';
+import { quoted } from '../../pain/describe.ts';
+import { isRecurring } from '../../report/trend.ts';
+import { armText, costOf, VERDICTS } from '../../report/wording.ts';
+import { define } from '../define.ts';
+import { print, styled } from '../terminal.ts';
+
+export function addDemo(program: Command): void {
+  define(program, 'demo', 'Replay a made-up week through the real hooks, with no model or key', 'atlas demo')
+    .option('--keep', 'keep the temporary project, to try other commands in')
+    .action(async ({ keep = false }: { keep?: boolean }) => {
+      print(
+        'A made-up week: the agent is a script, and the hooks are the real ones.',
+        'Nothing of yours is touched.',
+        '',
+      );
+      narrate(await runDemo(keep, new Date()));
+    });
+}
+
+function narrate({ overview, brief, changedFile, page, project }: Demo): void {
+  const { sessions, pains, trials, staleSections, tickets } = overview;
+  const scene = (title: string, first: string, ...more: string[]): void =>
+    print(`${styled('bold', title.padEnd(8))}${first}`, ...more.map((line) => `          ${line}`));
+  scene(
+    'Pain',
+    `In ${plural(sessions, 'session')}, the hooks saw these come back:`,
+    ...pains.filter(isRecurring).flatMap((pain) => [pain.problem, styled('dim', `  ${costOf(pain)}`)]),
+  );
+  scene('Lesson', 'Seen in two sessions, each became a line that later ones were told:', ...brief.split('\n').slice(1));
+  scene(
+    'Trial',
+    `Some sessions went without, at random. Verdict: ${VERDICTS[trials.verdict]}.`,
+    `With its lesson, a pain came back in ${armText(trials.shown)},`,
+    `and without it in ${armText(trials.withheld)}.`,
+  );
+  scene(
+    'Stale',
+    `${quoted(changedFile)} changed, so the map's ${staleSections.map((title) => quoted(title)).join(', ')} got a [STALE] tag.`,
+  );
+  scene('Ticket', `Pain that kept coming back filed ${plural(tickets.length, 'ticket')} for a lasting fix.`);
+  scene('Report', page);
+  print(
+    '',
+    project
+      ? `The project is kept in ${project}. Try \`atlas status\` there.`
+      : 'The project is gone; --keep keeps it.',
+    'For your own sessions, run `atlas scan` in a project.',
+  );
+}

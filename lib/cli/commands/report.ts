@@ -1,0 +1,40 @@
+import type { Command } from 'commander';
+import { UserError } from '../../base/errors.ts';
+import { preparePrivateFiles } from '../../base/private-files.ts';
+import type { Project } from '../../base/project.ts';
+import { headlineOf } from '../../report/headline.ts';
+import { projectOverview } from '../../report/overview.ts';
+import { writePage } from '../../report/page-file.ts';
+import { anyProject } from '../current-project.ts';
+import { define, type JsonOption } from '../define.ts';
+import { print, printJson } from '../terminal.ts';
+
+export function addReport(program: Command): void {
+  define(
+    program,
+    'report',
+    'Write what has been recorded as one HTML page',
+    'atlas report',
+    'atlas report --out week.html',
+  )
+    .option('--out <file>', 'where to write it, in place of the private folder')
+    .option('--json', 'print its data as JSON, and write a page only with --out')
+    .action(async ({ out, json }: JsonOption & { out?: string }) => {
+      const { project, config } = await anyProject();
+      const file = out ?? (json ? undefined : privatePage(project));
+      const overview = await projectOverview(project, config, new Date());
+      if (file !== undefined) await writePage(file, overview);
+      if (json) printJson(overview);
+      else print(headlineOf(overview), `Wrote ${file}. Open it in a browser.`);
+    });
+}
+
+/** Making the private folder would opt a project in, so one that takes no part is refused. */
+function privatePage(project: Project): string {
+  if (!project.takesPart())
+    throw new UserError(
+      'This project does not take part. Run `atlas init` first, or report on past sessions with `atlas scan --html <file>`.',
+    );
+  preparePrivateFiles(project);
+  return project.local('report.html');
+}

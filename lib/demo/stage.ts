@@ -1,0 +1,72 @@
+// A temporary project and home, in which the real commands and hook bundles run.
+import { spawnSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Script } from 'node:vm';
+import { UserError } from '../base/errors.ts';
+import { writeWhole } from '../base/files.ts';
+import { tryGit } from '../base/git.ts';
+import { commandIn, packageRoot } from '../base/package.ts';
+import { compileBundle, loadBundle } from '../host/hook-bundle.ts';
+import type { Reply } from '../host/hook-reply.ts';
+import type { Fields } from '../host/json.ts';
+import { inSession } from '../host/made-up-payloads.ts';
+import { jobFor } from '../host/payload.ts';
+
+export class Stage {
+  readonly root: string;
+  readonly home: string;
+  readonly #scripts = new Map<string, Script>();
+  #calls = 0;
+
+  constructor(folder: string) {
+    this.root = join(folder, 'shop');
+    this.home = join(folder, 'home');
+  }
+
+  /** Hooks run in this process, so for that long its environment names nothing of the user's. */
+  async enter<T>(work: () => Promise<T>): Promise<T> {
+    const before = { ...process.env };
+    const own = { HOME: this.home, USERPROFILE: this.home, CLAUDE_PROJECT_DIR: this.root, GIT_CONFIG_NOSYSTEM: '1' };
+    const needed = Object.entries(before).filter(([name]) => /^(?:PATH|PATHEXT|SystemRoot)$/i.test(name));
+    replaceEnvironment({ ...Object.fromEntries(needed), ...own });
+    try {
+      for (const folder of [this.root, this.home]) mkdirSync(folder);
+      // Without a repository of its own, the project would be whichever one holds the temporary folder.
+      if (tryGit(this.root, ['init', '-q']) === undefined)
+        throw new UserError('The demo needs git, and `git init` failed. Install git, and try again.');
+      return await work();
+    } finally {
+      replaceEnvironment(before);
+    }
+  }
+
+  write(path: string, content: string): void {
+    writeWhole(join(this.root, path), content);
+  }
+
+  atlas(args: readonly string[], input = ''): void {
+    const options = { cwd: this.root, input, encoding: 'utf8', windowsHide: true } as const;
+    const { status, stderr, error } = spawnSync(process.execPath, [commandIn(packageRoot()), ...args], options);
+    if (status !== 0)
+      throw new UserError(
+        `\`atlas ${args[0]}\` failed in the demo: ${error?.message ?? stderr.trim()} Check the install with \`atlas doctor\`.`,
+      );
+  }
+
+  async deliver(payload: Fields, session: string, now: Date): Promise<Reply> {
+    const fields = inSession(payload, session, this.root, `call-${++this.#calls}`);
+    const [name] = jobFor({ fields }, false);
+    const script = this.#scripts.get(name) ?? compileBundle(name);
+    this.#scripts.set(name, script);
+    const heard: Reply = {};
+    await loadBundle(script).main({ fields }, { now, hear: (reply) => Object.assign(heard, reply) });
+    return heard;
+  }
+}
+
+/** In place, since only the real `process.env` reaches native code such as `os.homedir`. */
+function replaceEnvironment(variables: NodeJS.ProcessEnv): void {
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, variables);
+}

@@ -1,0 +1,26 @@
+// How far the discovery loop's candidates got.
+import { type Candidate, STAGES, type StepName } from '../evolve/discovery/candidate.ts';
+
+export interface FunnelStage {
+  stage: string;
+  /** The candidates that got this far, whatever became of them. */
+  count: number;
+}
+
+const STEPS = Object.keys(STAGES);
+const MILESTONES: [string, StepName][] = [
+  ['Drafted', 'draft'],
+  ['Passed attacks', 'adversary'],
+  ['Passed canary', 'canary'],
+  ['Passed regression', 'regression'],
+  ['Merged', 'merge'],
+];
+
+export function funnelOf(candidates: readonly Candidate[]): FunnelStage[] {
+  const reached = candidates.map(({ step }) => STEPS.indexOf(step));
+  return [
+    { stage: 'Proposed', count: candidates.length },
+    ...MILESTONES.map(([stage, step]) => ({ stage, count: reached.filter((at) => at > STEPS.indexOf(step)).length })),
+    { stage: 'Survived', count: candidates.filter(({ ending }) => ending?.outcome === 'survived').length },
+  ];
+}

@@ -1,0 +1,103 @@
+// All that the page says, as `atlas report --json` shows it. Fields may be added, never removed or changed.
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { Config } from '../base/config.ts';
+import type { Project } from '../base/project.ts';
+import { compareText } from '../base/text.ts';
+import { Candidate } from '../evolve/discovery/candidate.ts';
+import { readTrials, trialFile } from '../heal/trials/trial-log.ts';
+import { Ledger } from '../pain/ledger.ts';
+import type { SessionEntry } from '../pain/tally.ts';
+import { costOfKeptRuns } from '../proving/kept-runs.ts';
+import { type Avoided, avoidedBy } from './avoided.ts';
+import type { BacktestReport } from './backtest.ts';
+import { type DiscoveryStatus, discoveryStatus } from './discovery.ts';
+import { type FunnelStage, funnelOf } from './funnel.ts';
+import type { PainReport } from './pain-report.ts';
+import type { ScanReport } from './scan.ts';
+import { type SkillTrail, skillTrails } from './skill-trails.ts';
+import { type Status, statusOf } from './status.ts';
+import { type SessionPain, type Trend, trendOf } from './trend.ts';
+
+/** In the private folder of the demo's project, so that any later report of it is labelled too. */
+export const MADE_UP_MARKER = 'made-up';
+
+interface Heading {
+  name: string;
+  madeUp: boolean;
+}
+
+interface PainOverview extends Heading {
+  at: string;
+  sessions: number;
+  pains: PainReport[];
+  trend: Trend;
+}
+
+export interface ScanOverview extends PainOverview {
+  source: 'scan';
+  skippedLines: number;
+  backtest?: BacktestReport;
+}
+
+export interface ProjectOverview
+  extends PainOverview,
+    Pick<Status, 'lessons' | 'trials' | 'injected' | 'staleSections' | 'tickets' | 'next'> {
+  source: 'project';
+  spent: { runs: number; usd: number };
+  avoided: Avoided | null;
+  funnel: FunnelStage[];
+  candidates: DiscoveryStatus['candidates'];
+  skills: SkillTrail[];
+}
+
+export type Overview = ScanOverview | ProjectOverview;
+
+export function scanOverview(
+  heading: Heading,
+  { sessions, pains, skippedLines, backtest }: ScanReport,
+  history: readonly SessionPain[],
+  now: Date,
+): ScanOverview {
+  const trend = trendOf(history, pains);
+  return { source: 'scan', ...heading, at: now.toISOString(), sessions, pains, trend, skippedLines, backtest };
+}
+
+export async function projectOverview(project: Project, config: Config, now: Date): Promise<ProjectOverview> {
+  const ledger = await new Ledger(project, config.tickets).readAll();
+  const status = await statusOf(project, config, now, ledger);
+  const { pains, lessons, trials, injected, staleSections, tickets, next } = status;
+  const { sessions, history } = sessionsOf(project, ledger.sessions);
+  return {
+    source: 'project',
+    name: basename(project.checkout.mainRoot),
+    madeUp: existsSync(project.local(MADE_UP_MARKER)),
+    at: now.toISOString(),
+    ...{ sessions, pains, trend: trendOf(history, pains), lessons, trials, injected },
+    spent: costOfKeptRuns(project),
+    avoided: avoidedBy(status),
+    ...{ staleSections, tickets },
+    funnel: funnelOf(Candidate.all(project, () => now)),
+    candidates: discoveryStatus(project, now).candidates,
+    skills: skillTrails(project),
+    next,
+  };
+}
+
+/** The trial log knows the sessions that had no pain, and the ledger those whose start no hook saw. */
+function sessionsOf(project: Project, inLedger: ReadonlyMap<string, SessionEntry>) {
+  const all = new Map<string, SessionPain>();
+  for (const { type, session, at } of readTrials(project))
+    if (type === 'start' && !all.has(session)) all.set(session, { startedAt: at, episodes: [] });
+  // From before the log's rotation only the painful sessions are left, which would make those days look worse.
+  const hasRotated = existsSync(`${trialFile(project)}.1`);
+  const logged = [...all.values()];
+  for (const [session, { marks }] of inLedger) {
+    const episodes = Object.values(marks).sort((a, b) => compareText(a.at, b.at));
+    if (!episodes[0]) continue;
+    const known = all.get(session);
+    if (known) known.episodes = episodes;
+    else all.set(session, { startedAt: episodes[0].at, episodes });
+  }
+  return { sessions: all.size, history: hasRotated ? logged : [...all.values()] };
+}

@@ -1,0 +1,34 @@
+// Puts the page in a file, and never in the place of somebody's own.
+import { readSync } from 'node:fs';
+import { errorCode, UserError } from '../base/errors.ts';
+import { statOf, writeWhole } from '../base/files.ts';
+import { withFile } from '../base/lines.ts';
+import type { Overview } from './overview.ts';
+
+const MARK = '<!-- Written by spiral-atlas. -->\n';
+
+/** `atlas scan --html session.jsonl` is an easy slip, and must not cost the transcript. */
+export function checkPageFile(file: string): void {
+  const stats = statOf(file);
+  if (file === '' || /[\\/]$/.test(file) || (stats && !stats.isFile()))
+    throw new UserError(`"${file}" is not a file. Name one, such as report.html.`);
+  if (!stats?.size) return;
+  const head = Buffer.alloc(MARK.length);
+  withFile(file, 'r', (descriptor) => readSync(descriptor, head));
+  if (head.toString() !== MARK)
+    throw new UserError(`${file} is there already, and is not one of our reports. Delete it, or name another file.`);
+}
+
+export async function writePage(file: string, overview: Overview): Promise<void> {
+  checkPageFile(file);
+  // A bundle of its own, since the chart library is slow to load.
+  const { renderPage } = await import('./page/render-page.ts');
+  const page = MARK + renderPage(overview);
+  try {
+    writeWhole(file, page);
+  } catch (error) {
+    throw new UserError(
+      `${file} could not be written (${errorCode(error)}). Name a file in a folder that you can write to.`,
+    );
+  }
+}

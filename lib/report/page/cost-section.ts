@@ -1,0 +1,58 @@
+import { plural } from '../../base/text.ts';
+import { CHARACTERS_PER_TOKEN } from '../../heal/lessons/brief.ts';
+import { TOKENS_PER_WASTED_CALL } from '../../heal/lessons/standing.ts';
+import { dollars } from '../../proving/budget.ts';
+import { type Estimate, scaled } from '../avoided.ts';
+import type { ProjectOverview } from '../overview.ts';
+import { VERDICTS } from '../wording.ts';
+import { type Content, html, type Markup, noData, note, section } from './markup.ts';
+
+export function costSection(overview: ProjectOverview): Markup {
+  return section(
+    'What it cost, and what it avoided',
+    html`<div class="pair"><div><h3>Cost</h3>${cost(overview)}</div><div><h3>Avoided</h3>${avoidance(overview)}</div></div>`,
+  );
+}
+
+const figure = (text: string): Markup => html`<p class="figure">${text}</p>`;
+const rough = (value: number): string =>
+  (Math.round(value) || 0).toLocaleString('en-US', { maximumSignificantDigits: 2 });
+const range = ({ interval }: Estimate): string => interval.map(rough).join(' to ');
+
+function cost({ injected, spent }: ProjectOverview): Content {
+  if (injected.characters === 0 && spent.runs === 0)
+    return noData('Nothing has been told to the agent, and no run of a model is on record.');
+  return [
+    figure(plural(injected.characters, 'character')),
+    note(
+      `Added to the agent's context in ${plural(injected.sessions, 'session')}: about ${rough(injected.characters / CHARACTERS_PER_TOKEN)} tokens, each counted once.`,
+    ),
+    figure(dollars(spent.usd)),
+    note(
+      spent.runs === 0
+        ? 'No run of a model is on record. Hooks and lessons use none.'
+        : `Spent on ${plural(spent.runs, 'finished run')} of a model. Runs are kept for 30 days, and one that crashed is not counted.`,
+    ),
+  ];
+}
+
+function avoidance({ avoided, trials }: ProjectOverview): Content {
+  if (!avoided) return noData('This takes sessions with a lesson and sessions without it.');
+  const { isShown, repeats, calls } = avoided;
+  const basis = `${plural(trials.shown.n, 'case')} with a lesson and ${trials.withheld.n} without`;
+  if (!isShown)
+    return [
+      figure('No saving shown'),
+      note(
+        `The verdict is "${VERDICTS[trials.verdict]}", from ${basis}. The 95% interval for wasted calls avoided is ${range(calls)}, where less than zero means calls added.`,
+      ),
+    ];
+  const tokens = scaled(calls, TOKENS_PER_WASTED_CALL);
+  return [
+    figure(`About ${rough(calls.estimate)} wasted calls`),
+    note(`95% interval: ${range(calls)}. That is ${range(repeats)} repeats of a mistake, from ${basis}.`),
+    note(
+      `If a wasted call costs ${plural(TOKENS_PER_WASTED_CALL, 'token')}, which is an assumption, it comes to ${range(tokens)} tokens.`,
+    ),
+  ];
+}

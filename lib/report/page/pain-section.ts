@@ -1,0 +1,64 @@
+import { plural } from '../../base/text.ts';
+import type { Overview } from '../overview.ts';
+import type { PainReport } from '../pain-report.ts';
+import { isRecurring, type Trend } from '../trend.ts';
+import { costOf } from '../wording.ts';
+import { painSparkline, trendChart } from './charts.ts';
+import {
+  type Content,
+  cappedList,
+  figuresTable,
+  html,
+  type Markup,
+  noData,
+  note,
+  plain,
+  section,
+  sentence,
+  tag,
+} from './markup.ts';
+
+const SHOWN = 10;
+const PERIODS: Record<Trend['days'], string> = { 1: 'day', 7: 'week', 28: 'four weeks' };
+
+export function painSection({ source, sessions, pains, trend }: Overview): Markup {
+  const title = 'What keeps going wrong';
+  if (pains.length === 0)
+    return section(
+      title,
+      noData(sessions === 0 ? 'No session has been read.' : 'No mistake was found in any session.'),
+    );
+  const recurring = pains.filter(isRecurring);
+  const once = pains.length - recurring.length;
+  const command = source === 'scan' ? 'atlas scan --all' : 'atlas status --all';
+  const hasTrend = trend.periods.length > 1;
+  return section(
+    title,
+    hasTrend ? trendFigure(trend) : note('No trend yet: that takes sessions on two or more days.'),
+    recurring.length > 0 && [
+      html`<h3>Repeated mistakes, costliest first</h3>`,
+      hasTrend && note(`The small bars show the share of sessions that each one struck, by ${PERIODS[trend.days]}.`),
+      cappedList(recurring, SHOWN, command, (pain) => [painText(pain), hasTrend && painSparkline(trend, pain.id)]),
+    ],
+    once > 0 && note(`${plural(once, 'mistake')} happened in one session only: see \`${command}\`.`),
+  );
+}
+
+function trendFigure(trend: Trend): Content {
+  const active = trend.periods.filter(({ sessions }) => sessions > 0);
+  const sessions = active.reduce((sum, period) => sum + period.sessions, 0);
+  const rows = active.map((period) => [
+    period.start,
+    period.sessions,
+    ...[period.recurring, period.once].map((calls) => (calls / period.sessions).toFixed(2)),
+  ]);
+  return html`<figure><figcaption>Wasted calls per session, by ${PERIODS[trend.days]} (${plural(sessions, 'session')})
+<span class="keys"><span class="key accent">repeated mistakes</span> <span class="key">one-off</span></span></figcaption>
+${trendChart(trend)}${figuresTable(['From', 'Sessions', 'Repeated', 'One-off'], rows)}</figure>`;
+}
+
+function painText(pain: PainReport): Markup {
+  return html`<div><p>${sentence(pain.problem)} ${pain.status !== 'open' && tag(pain.status)}</p>
+${pain.remedy !== null && note(`Worked: ${pain.remedy}`)}
+<p class="note">${costOf(pain)} · last on ${plain(pain.lastSeen.slice(0, 10))} · ${plain(pain.id)}</p></div>`;
+}

@@ -1,0 +1,27 @@
+// Each skill with the decisions that were made about it.
+import type { Project } from '../base/project.ts';
+import { compareText } from '../base/text.ts';
+import { type Decision, readDecisions } from '../library/decisions.ts';
+import { storedSkills } from '../library/skill.ts';
+
+export interface SkillTrail {
+  name: string;
+  /** Null for one that is no longer in the store. */
+  status: string | null;
+  /** Oldest first. */
+  decisions: Decision[];
+}
+
+/** The skill with the latest decision comes first. */
+export function skillTrails(project: Project): SkillTrail[] {
+  const trails = new Map<string, SkillTrail>(
+    storedSkills(project).map(({ name, status }) => [name, { name, status, decisions: [] }]),
+  );
+  for (const decision of readDecisions(project)) {
+    const trail = trails.get(decision.skill) ?? { name: decision.skill, status: null, decisions: [] };
+    trail.decisions.push(decision);
+    trails.set(trail.name, trail);
+  }
+  const latest = ({ decisions }: SkillTrail): string => decisions.at(-1)?.at ?? '';
+  return [...trails.values()].sort((a, b) => compareText(latest(b), latest(a)));
+}
