@@ -106,7 +106,8 @@ export class Candidate {
   }
 
   get drafted(): Drafted | undefined {
-    return this.log.made<Drafted>('draft');
+    // Where drafting ended the iteration, what the step made is that ending.
+    return this.step === 'draft' ? undefined : this.log.made<Drafted>('draft');
   }
 
   get name(): string | undefined {
