@@ -17,10 +17,12 @@ export interface Avoided {
   calls: Estimate;
 }
 
-/** Null until both arms have a session. */
-export function avoidedBy({ trials, lessons, pains }: Pick<Status, 'trials' | 'lessons' | 'pains'>): Avoided | null {
+/** `tried` are the pains whose lessons have been shown. Null until both arms have a session. */
+export function avoidedBy(
+  { trials, pains }: Pick<Status, 'trials' | 'pains'>,
+  tried: ReadonlySet<string>,
+): Avoided | null {
   if (!trials.difference) return null;
-  const tried = new Set(lessons.filter(({ trial }) => trial.shown.n > 0).map(({ id }) => id));
   const answered = pains.filter(({ id }) => tried.has(id));
   const total = (field: 'wasted' | 'sessions'): number => answered.reduce((sum, pain) => sum + pain[field], 0);
   const repeats = scaled(trials.difference, trials.shown.n);

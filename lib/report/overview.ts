@@ -5,7 +5,7 @@ import type { Config } from '../base/config.ts';
 import type { Project } from '../base/project.ts';
 import { compareText } from '../base/text.ts';
 import { Candidate } from '../evolve/discovery/candidate.ts';
-import { readTrials, trialFile } from '../heal/trials/trial-log.ts';
+import { readTrials, type TrialRecord, trialFile } from '../heal/trials/trial-log.ts';
 import { Ledger } from '../pain/ledger.ts';
 import type { SessionEntry } from '../pain/tally.ts';
 import { costOfKeptRuns } from '../proving/kept-runs.ts';
@@ -32,11 +32,12 @@ interface PainOverview extends Heading {
   sessions: number;
   pains: PainReport[];
   trend: Trend;
+  /** Lines of the transcripts, or of the ledger, that could not be read. */
+  skippedLines: number;
 }
 
 export interface ScanOverview extends PainOverview {
   source: 'scan';
-  skippedLines: number;
   backtest?: BacktestReport;
 }
 
@@ -67,15 +68,17 @@ export async function projectOverview(project: Project, config: Config, now: Dat
   const ledger = await new Ledger(project, config.tickets).readAll();
   const status = await statusOf(project, config, now, ledger);
   const { pains, lessons, trials, injected, staleSections, tickets, next } = status;
-  const { sessions, history } = sessionsOf(project, ledger.sessions);
+  const starts = readTrials(project).filter((record) => record.type === 'start');
+  const { sessions, history } = sessionsOf(project, starts, ledger.sessions);
   return {
     source: 'project',
     name: basename(project.checkout.mainRoot),
     madeUp: existsSync(project.local(MADE_UP_MARKER)),
     at: now.toISOString(),
     ...{ sessions, pains, trend: trendOf(history, pains), lessons, trials, injected },
+    skippedLines: ledger.unreadable,
     spent: costOfKeptRuns(project),
-    avoided: avoidedBy(status),
+    avoided: avoidedBy(status, new Set(starts.flatMap(({ shown }) => shown))),
     ...{ staleSections, tickets },
     funnel: funnelOf(Candidate.all(project, () => now)),
     candidates: discoveryStatus(project, now).candidates,
@@ -85,10 +88,9 @@ export async function projectOverview(project: Project, config: Config, now: Dat
 }
 
 /** The trial log knows the sessions that had no pain, and the ledger those whose start no hook saw. */
-function sessionsOf(project: Project, inLedger: ReadonlyMap<string, SessionEntry>) {
+function sessionsOf(project: Project, starts: readonly TrialRecord[], inLedger: ReadonlyMap<string, SessionEntry>) {
   const all = new Map<string, SessionPain>();
-  for (const { type, session, at } of readTrials(project))
-    if (type === 'start' && !all.has(session)) all.set(session, { startedAt: at, episodes: [] });
+  for (const { session, at } of starts) if (!all.has(session)) all.set(session, { startedAt: at, episodes: [] });
   // From before the log's rotation only the painful sessions are left, which would make those days look worse.
   const hasRotated = existsSync(`${trialFile(project)}.1`);
   const logged = [...all.values()];

@@ -35,7 +35,7 @@ export function trialText({ shown, withheld, verdict }: TrialReport): string {
 
 export function differenceText({ estimate, interval }: NonNullable<TrialReport['difference']>): string {
   const points = (share: number): number => Math.round(100 * share);
-  return `Without, less with: ${points(estimate)} points (${interval.map(points).join(' to ')}).`;
+  return `${points(estimate)} points (${interval.map(points).join(' to ')})`;
 }
 
 export const BACKTEST_HEADING = 'Backtest, in which each session sees only what earlier ones taught:';

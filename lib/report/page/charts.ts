@@ -60,17 +60,17 @@ export function trendChart({ periods }: Trend): Markup {
   });
 }
 
-/** The share of each period's sessions that one pain struck. Every pain has the same scale, up to all of them. */
-export function painSparkline({ periods }: Trend, pain: string): Markup {
+/** The share of each period's sessions that one pain struck. `peak` is the share that fills a bar. */
+export function painSparkline({ periods }: Trend, pain: string, peak: number): Markup {
   const active = periods.filter(({ sessions }) => sessions > 0);
   const struck = (period: Period): number => period.struck[pain] ?? 0;
   const figures = active.map((period) => `${shortDay(period.start)}, ${struck(period)} of ${period.sessions}`);
   return draw(`Sessions that it struck: ${figures.join('; ')}.`, {
     ...{ width: 130, height: 34, margin: 1, axis: null },
     x: { type: 'band', domain: periods.map(({ start }) => start), padding: 0.2 },
-    y: { domain: [0, 1] },
+    y: { domain: [0, peak] },
     marks: [
-      Plot.barY(active, { x: 'start', y: 1, fill: 'var(--panel)' }),
+      Plot.barY(active, { x: 'start', y: peak, fill: 'var(--panel)' }),
       Plot.barY(active, { x: 'start', y: (period: Period) => struck(period) / period.sessions, fill: ACCENT }),
     ],
   });

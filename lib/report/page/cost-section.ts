@@ -50,7 +50,7 @@ function avoidance({ avoided, trials }: ProjectOverview): Content {
   const tokens = scaled(calls, TOKENS_PER_WASTED_CALL);
   return [
     figure(`About ${rough(calls.estimate)} wasted calls`),
-    note(`95% interval: ${range(calls)}. That is ${range(repeats)} repeats of a mistake, from ${basis}.`),
+    note(`95% interval: ${range(calls)}. From ${basis}, which puts the repeats avoided at ${range(repeats)}.`),
     note(
       `If a wasted call costs ${plural(TOKENS_PER_WASTED_CALL, 'token')}, which is an assumption, it comes to ${range(tokens)} tokens.`,
     ),

@@ -16,7 +16,7 @@ export function lessonSection({ lessons, trials }: ProjectOverview): Markup {
   return section(
     title,
     note(
-      'A lesson is one line that the agent is told as it starts. Each is withheld from some sessions at random. A dot is how often the mistake came back, and its line is the 95% interval.',
+      'A lesson is one line that the agent is told as it starts. Each is withheld from some sessions at random. A dot is how often the mistake came back, and its line is the 95% interval. A verdict takes more certainty than that, since the question is asked again after every session.',
     ),
     isTried(trials) &&
       html`<div class="pooled">${trialRow(html`<strong>All lessons together</strong>`, trials, 'A session counts once for each lesson.')}</div>`,
@@ -36,7 +36,7 @@ function trialRow(name: Markup, trial: TrialReport, remark: string): Content {
   const figures = isTried(trial)
     ? [`With: ${armText(trial.shown)}`, `Without: ${armText(trial.withheld)}`]
     : ['No data: it has not been on trial.'];
-  const lines = [...figures, trial.difference && differenceText(trial.difference), remark];
+  const lines = [...figures, trial.difference && `Difference: ${differenceText(trial.difference)}`, remark];
   return [
     html`<div><p>${name} ${isTried(trial) && tag(VERDICTS[trial.verdict])}</p>${lines.map((line) => line && note(line))}</div>`,
     isTried(trial) && trialChart(trial),

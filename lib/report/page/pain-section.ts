@@ -2,7 +2,7 @@ import { plural } from '../../base/text.ts';
 import type { Overview } from '../overview.ts';
 import type { PainReport } from '../pain-report.ts';
 import { isRecurring, type Trend } from '../trend.ts';
-import { costOf } from '../wording.ts';
+import { costOf, percent } from '../wording.ts';
 import { painSparkline, trendChart } from './charts.ts';
 import {
   type Content,
@@ -24,24 +24,34 @@ const PERIODS: Record<Trend['days'], string> = { 1: 'day', 7: 'week', 28: 'four 
 export function painSection({ source, sessions, pains, trend }: Overview): Markup {
   const title = 'What keeps going wrong';
   if (pains.length === 0)
-    return section(
-      title,
-      noData(sessions === 0 ? 'No session has been read.' : 'No mistake was found in any session.'),
-    );
+    return section(title, sessions === 0 ? noData('No session has been read.') : note('No mistake was found.'));
   const recurring = pains.filter(isRecurring);
   const once = pains.length - recurring.length;
   const command = source === 'scan' ? 'atlas scan --all' : 'atlas status --all';
   const hasTrend = trend.periods.length > 1;
+  const peak = peakShare(trend, recurring.slice(0, SHOWN));
   return section(
     title,
     hasTrend ? trendFigure(trend) : note('No trend yet: that takes sessions on two or more days.'),
     recurring.length > 0 && [
       html`<h3>Repeated mistakes, costliest first</h3>`,
-      hasTrend && note(`The small bars show the share of sessions that each one struck, by ${PERIODS[trend.days]}.`),
-      cappedList(recurring, SHOWN, command, (pain) => [painText(pain), hasTrend && painSparkline(trend, pain.id)]),
+      hasTrend &&
+        note(
+          `The small bars show the share of sessions that each one struck, by ${PERIODS[trend.days]}. A full bar is ${percent(peak)}.`,
+        ),
+      cappedList(recurring, SHOWN, command, (pain) => [
+        painText(pain),
+        hasTrend && painSparkline(trend, pain.id, peak),
+      ]),
     ],
     once > 0 && note(`${plural(once, 'mistake')} happened in one session only: see \`${command}\`.`),
   );
+}
+
+/** One scale for every pain, so that they can be compared. On a scale up to 100%, real ones are slivers. */
+function peakShare({ periods }: Trend, pains: readonly PainReport[]): number {
+  const shares = periods.flatMap(({ struck, sessions }) => pains.map(({ id }) => (struck[id] ?? 0) / (sessions || 1)));
+  return Math.max(0.01, ...shares);
 }
 
 function trendFigure(trend: Trend): Content {
@@ -60,5 +70,5 @@ ${trendChart(trend)}${figuresTable(['From', 'Sessions', 'Repeated', 'One-off'], 
 function painText(pain: PainReport): Markup {
   return html`<div><p>${sentence(pain.problem)} ${pain.status !== 'open' && tag(pain.status)}</p>
 ${pain.remedy !== null && note(`Worked: ${pain.remedy}`)}
-<p class="note">${costOf(pain)} · last on ${plain(pain.lastSeen.slice(0, 10))} · ${plain(pain.id)}</p></div>`;
+<p class="note">${costOf(pain)} · <span class="whole">last on ${plain(pain.lastSeen.slice(0, 10))}</span> · ${plain(pain.id)}</p></div>`;
 }

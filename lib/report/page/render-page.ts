@@ -29,6 +29,7 @@ ${overview.madeUp && html`<p class="made-up"><strong>This is made up.</strong> N
 <p class="note">${name} · spiral-atlas ${isScan ? 'scan' : 'report'} · ${shortTime(overview.at)}</p>
 <h1>${headlineOf(overview)}</h1>
 ${!isScan && html`<p><strong>Next:</strong> ${sentence(overview.next)}</p>`}
+${overview.skippedLines > 0 && note(`${plural(overview.skippedLines, 'line')} of evidence could not be read, so the figures may be too low.`)}
 </header><main>
 ${painSection(overview)}${isScan ? scanSection(overview) : PROJECT_SECTIONS.map((render) => render(overview))}</main>
 <footer>${note("Mistakes are counted from the tool calls of Claude Code sessions, with no model's judgement. This page quotes commands, paths and corrections. Known forms of secret are redacted, but read it before you forward it.")}</footer>
@@ -36,7 +37,7 @@ ${painSection(overview)}${isScan ? scanSection(overview) : PROJECT_SECTIONS.map(
 `.source;
 }
 
-function scanSection({ backtest, skippedLines }: ScanOverview): Content {
+function scanSection({ backtest }: ScanOverview): Content {
   return section(
     'What a scan can tell',
     backtest &&
@@ -44,6 +45,5 @@ function scanSection({ backtest, skippedLines }: ScanOverview): Content {
     note(
       'A scan only reads past sessions, so it shows no saving. After `atlas init`, `atlas report` adds each lesson with and without, the cost, stale sections, tickets and skills.',
     ),
-    skippedLines > 0 && note(`${plural(skippedLines, 'damaged line')} could not be read.`),
   );
 }

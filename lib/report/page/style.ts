@@ -17,6 +17,7 @@ p, figure, ul { margin: 0; padding: 0; }
 section, footer { margin-top: 36px; padding-top: 24px; border-top: 1px solid var(--line); }
 code { padding: 1px 4px; border-radius: 4px; background: var(--panel); font: 0.88em ui-monospace, monospace; unicode-bidi: isolate; }
 .note, .no-data, figcaption, details { color: var(--soft); font-size: 0.875rem; }
+.whole { white-space: nowrap; }
 .made-up { margin-bottom: 24px; padding: 10px 14px; border-radius: 6px; background: var(--warning); }
 .tag { display: inline-block; padding: 0 8px; border: 1px solid var(--line); border-radius: 10px; color: var(--soft); font-size: 0.8rem; }
 .rows { margin: 4px 0; list-style: none; }

@@ -1,0 +1,49 @@
+import { readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { sandbox } from '../support/in-sandbox.ts';
+
+function demo(box, flags = [], env = {}) {
+  const run = box.atlas(['demo', ...flags], { env: { TMPDIR: box.folder('../tmp'), ...env } });
+  return { ...run, page: /^Report +(.*)$/m.exec(run.stdout)?.[1] };
+}
+
+test('the demo tells its week in a screenful, and leaves a labelled report and nothing else', () => {
+  const box = sandbox().init();
+  const theirs = () => [box.snapshot(box.root), box.snapshot(box.home)];
+  const before = theirs();
+  const { status, stdout, stderr, page } = demo(box, [], {
+    ATLAS_HOME: join(box.home, 'atlas'),
+    CLAUDE_CONFIG_DIR: join(box.home, 'claude'),
+    CLAUDE_ENV_FILE: join(box.home, 'env'),
+    CLAUDE_PROJECT_DIR: box.root,
+    GIT_DIR: box.path('.git'),
+    ATLAS_OFF: '1',
+  });
+  expect([status, stderr]).toEqual([0, '']);
+  expect(stdout).toMatch(
+    /^A made-up week.*Pain .*Lesson .*`npm` has no script `test:unit`; use `unit`.*Stale .*`Billing`.*Ticket .*3 tickets.*Report /s,
+  );
+  expect(stdout.trimEnd().split('\n').length).toBeLessThanOrEqual(24);
+  expect(theirs()).toEqual(before);
+  expect(readdirSync(dirname(page))).toEqual(['report.html']);
+  expect(box.read(page)).toContain('This is made up.');
+});
+
+test('--keep leaves what the hooks wrote, and later reports of it are labelled too', () => {
+  const box = sandbox();
+  const cwd = join(dirname(demo(box, ['--keep']).page), 'shop');
+  expect(box.read(join(cwd, '.atlas/ARCHITECTURE_MAP.md'))).toMatch(/^#.*Billing.*\[STALE\]|^#.*\[STALE\].*Billing/m);
+  const { madeUp, trend, trials, tickets } = box.json(['report'], { cwd });
+  expect([madeUp, trend.periods.length, tickets.length]).toEqual([true, 7, 3]);
+  expect(trials.shown.rate).toBeLessThan(trials.withheld.rate);
+});
+
+test('without git it says so, and leaves nothing behind', () => {
+  const box = sandbox();
+  expect(demo(box, [], { PATH: box.folder('../empty') })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('needs git'),
+  });
+  expect(readdirSync(box.path('../tmp'))).toEqual([]);
+});
