@@ -3,6 +3,7 @@ import { VERSION } from '../base/version.ts';
 import { addAdversary } from './commands/adversary.ts';
 import { addApprove } from './commands/approve.ts';
 import { addCanary } from './commands/canary.ts';
+import { addDemo } from './commands/demo.ts';
 import { addDiagnose } from './commands/diagnose.ts';
 import { addDiscovery } from './commands/discovery.ts';
 import { addDoctor } from './commands/doctor.ts';
@@ -17,6 +18,7 @@ import { addNightly } from './commands/nightly.ts';
 import { addPainCommands } from './commands/pain.ts';
 import { addPause } from './commands/pause.ts';
 import { addRemoval } from './commands/removal.ts';
+import { addReport } from './commands/report.ts';
 import { addScan } from './commands/scan.ts';
 import { addSkills } from './commands/skills/skills.ts';
 import { addSources } from './commands/sources.ts';
@@ -55,4 +57,35 @@ export function createProgram(): Command {
     for (const add of adders) add(program);
   }
   return program.helpCommand('help [command]', 'Show how a command is used');
+    .addHelpText(
+      'after',
+      '\nStart with `atlas scan`.\nExit codes: 0 done, 1 a check failed, 2 the command could not be carried out.',
+    );
+  for (const add of [
+    addScan,
+    addInit,
+    addStatus,
+    addReport,
+    addDemo,
+    addPainCommands,
+    addLessons,
+    addHeal,
+    addMap,
+    addSkills,
+    addEval,
+    addEvolve,
+    addSources,
+    addAdversary,
+    addCanary,
+    addLoop,
+    addDiscovery,
+    addNightly,
+    addDiagnose,
+    addApprove,
+    addDoctor,
+    addPause,
+    addRemoval,
+  ])
+    add(program);
+  return program;
 }
