@@ -60,6 +60,7 @@ export function configSchema() {
     }),
     sources: group({
       timeoutSeconds: whole(10, 1, 300),
+      catalogs: z._default(z.array(z.string()), []),
       context7: address('https://context7.com/api/v2'),
       github: address('https://github.com'),
       githubRaw: address('https://raw.githubusercontent.com'),

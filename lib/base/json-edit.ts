@@ -58,6 +58,12 @@ export function withAppended(text: string, path: readonly string[], item: unknow
   return splice(source, parent.offset + 1, endOf(parent) - 1, entry + eol + unit.repeat(depth));
 }
 
+/** Changes nothing where there is no value at `path`. */
+export function withReplaced(text: string, path: JSONPath, value: string): string {
+  const node = findNodeAtLocation(treeOf(text) as Node, path);
+  return node ? splice(text, node.offset, endOf(node), JSON.stringify(value)) : text;
+}
+
 /** Removes a value, and the lists and objects that this leaves empty. */
 export function withRemoved(text: string, path: JSONPath): string {
   const value = findNodeAtLocation(treeOf(text) as Node, path);

@@ -15,9 +15,10 @@ export class Remote {
     private readonly project: Project,
     private readonly name: string,
     web: string | undefined,
-    private readonly token: Token,
+    /** With none, git uses the user's own login. */
+    private readonly token: Token | undefined,
   ) {
-    if (!web) return;
+    if (!web || !token) return;
     const settings = [
       // An empty value drops the header that a CI checkout leaves, since two are refused.
       [`http.${web}.extraHeader`, ''],
@@ -30,6 +31,11 @@ export class Remote {
       this.env[`GIT_CONFIG_KEY_${index}`] = key;
       this.env[`GIT_CONFIG_VALUE_${index}`] = value;
     }
+  }
+
+  /** Into the project's root, which must be empty. No file is checked out. */
+  async clone(): Promise<void> {
+    await this.git('clone', '-q', '--no-checkout', '--no-tags', '--template=', '--origin=origin', '--', this.name, '.');
   }
 
   /** The commit that a full ref names there. */
@@ -82,7 +88,7 @@ export class Remote {
     if (status === 0) return stdout;
     const cause = cut === 'timeout' ? 'it did not finish in time' : withoutToken(stderr, this.token);
     throw new ForgeError(
-      `git ${args[0]} failed for ${this.name} (${cause}). Check the remote and ${this.token.variable}.`,
+      `git ${args[0]} failed for ${this.name} (${cause}). Check the remote and ${this.token?.variable ?? 'your access to it'}.`,
     );
   }
 }

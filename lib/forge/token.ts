@@ -1,7 +1,7 @@
 import { UserError } from '../base/errors.ts';
 import { capture, REDACTED } from '../base/redact.ts';
 
-const VARIABLES = {
+export const VARIABLES = {
   github: ['ATLAS_FORGE_TOKEN', 'GITHUB_TOKEN', 'GH_TOKEN'],
   gitea: ['ATLAS_FORGE_TOKEN', 'GITEA_TOKEN', 'FORGEJO_TOKEN'],
   forgejo: ['ATLAS_FORGE_TOKEN', 'FORGEJO_TOKEN', 'GITEA_TOKEN'],
@@ -32,6 +32,6 @@ export function tokenFor(kind: keyof typeof VARIABLES): Token {
 }
 
 /** What a server or git said, safe to show even if it repeats the token. */
-export function withoutToken(text: string, { value, basic }: Token): string {
-  return capture(text.replaceAll(value, REDACTED).replaceAll(basic, REDACTED), 400);
+export function withoutToken(text: string, token: Token | undefined): string {
+  return capture(token ? text.replaceAll(token.value, REDACTED).replaceAll(token.basic, REDACTED) : text, 400);
 }

@@ -10,6 +10,10 @@ export function hostConfigFolder(): string {
   return process.env[CONFIG_FOLDER_VARIABLE] || join(homeFolder(), '.claude');
 }
 
+export function personalSkillsFolder(): string {
+  return join(hostConfigFolder(), 'skills');
+}
+
 /** Where the session was started. Unlike a hook's working folder, it does not follow the agent's `cd`. */
 export function launchFolder(): string | undefined {
   return process.env.CLAUDE_PROJECT_DIR || undefined;

@@ -39,6 +39,7 @@ version: 1
 #   mirrors: [claude, agents, github]
 # sources:
 #   timeoutSeconds: 10
+#   catalogs: []
 #   context7: https://context7.com/api/v2
 #   github: https://github.com
 #   githubRaw: https://raw.githubusercontent.com

@@ -1,9 +1,11 @@
 // Moves a user's own skills into the store, and leaves a mirror where each was.
+
 import { lstatSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { readText, statOf } from '../base/files.ts';
 import { parseJson } from '../base/log.ts';
+import type { Project } from '../base/project.ts';
 import { fieldsOf } from '../host/json.ts';
 import { quoted } from '../pain/describe.ts';
 import type { Library, Step } from './change.ts';
@@ -52,9 +54,14 @@ export async function adopt(library: Library, names: readonly string[]): Promise
   return adoption;
 }
 
-function obstacleTo({ project, config }: Library, skill: Skill, links: readonly string[]): string | undefined {
+/** Whether another tool installed it, from somebody else's repository. */
+export function isInLockFile(project: Project, { name }: Skill): boolean {
   const lock = fieldsOf(fieldsOf(parseJson(readText(project.tracked('skills-lock.json')) ?? '{}'))?.skills);
-  if (lock && Object.hasOwn(lock, skill.name)) return 'skills-lock.json lists it, so another tool keeps it';
+  return lock !== undefined && Object.hasOwn(lock, name);
+}
+
+function obstacleTo({ project, config }: Library, skill: Skill, links: readonly string[]): string | undefined {
+  if (isInLockFile(project, skill)) return 'skills-lock.json lists it, so another tool keeps it';
   if (lstatSync(skill.folder).isSymbolicLink() || links.length > 0) return 'it is or holds a link';
   if (['.git', 'node_modules'].some((name) => statOf(`${skill.folder}/${name}`)))
     return 'it holds .git or node_modules';

@@ -10,7 +10,8 @@ import { MAX_ENTRY_FIELD } from './files/edit-skill.ts';
 
 export const DECISIONS_PATH = '.atlas/decisions.jsonl';
 
-export type Action = 'add' | 'adopt' | 'propose' | 'patch' | 'promote' | 'reject' | 'deprecate' | 'rollback' | 'note';
+export type Action =
+  'add' | 'adopt' | 'propose' | 'patch' | 'promote' | 'reject' | 'deprecate' | 'rollback' | 'graduate' | 'note';
 
 const decisionSchema = z.looseObject({
   v: z.literal(1),

@@ -10,6 +10,8 @@ import type { Route } from '../../pain/detectors/dead-route.ts';
 import { type Methodology, parseMethodology } from './methodology.ts';
 import { type Rule, routeOf } from './rule.ts';
 
+export const RULES_SKILL = 'retrieval-methodology';
+
 const MAX_METHODOLOGY_BYTES = 1 << 20;
 
 export interface RuleIndex {
@@ -18,7 +20,7 @@ export interface RuleIndex {
 }
 
 export function methodologyPath(project: Project): string {
-  return `${project.skillStore()}/retrieval-methodology/SKILL.md`;
+  return `${project.skillStore()}/${RULES_SKILL}/SKILL.md`;
 }
 
 /** A worktree on a branch older than `init` follows the main checkout's rules. */

@@ -124,7 +124,7 @@ export function withChangelogEntry(file: Buffer, entry: ChangelogEntry, now: Dat
   return edited;
 }
 
-function splitChangelog(body: string): { instructions: string; changelog: string } {
+export function splitChangelog(body: string): { instructions: string; changelog: string } {
   const lines = ['', ...splitLines(body)];
   const { line, end } = sectionOf(lines, CHANGELOG) ?? { line: 0, end: 0 };
   return {

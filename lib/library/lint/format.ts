@@ -15,7 +15,7 @@ const MAX_COMPATIBILITY = 500;
 const ADVISED_LINES = 500;
 /** About 5,000 tokens. */
 const ADVISED_CHARACTERS = 20_000;
-const KNOWN_KEYS = wordSet(`
+export const KNOWN_KEYS = wordSet(`
   name description license compatibility metadata allowed-tools
   when_to_use argument-hint arguments disable-model-invocation user-invocable model effort context agent hooks paths shell`);
 const OUR_KEYS = wordSet('status version mode tier');

@@ -6,14 +6,18 @@ import { contentId, readTree } from '../files/tree.ts';
 import { type Finding, finding } from '../finding.ts';
 import { isWrittenFor, patchedBy, type Skill } from '../skill.ts';
 
+/** The `contentId` of each revision that was promoted to verified. */
+export function verifiedContents(skill: Skill, decisions: readonly Decision[]): (string | undefined)[] {
+  return decisions
+    .filter(({ skill: name, action, to }) => name === skill.name && action === 'promote' && to === 'verified')
+    .map(({ content }) => content);
+}
+
 /** A status that a person wrote by hand has no decision behind it, and is taken at its word. */
 export function hasChangedSinceVerified(skill: Skill, decisions: readonly Decision[]): boolean {
   if (skill.status !== 'verified') return false;
-  const verified = decisions.filter(
-    ({ skill: name, action, to }) => name === skill.name && action === 'promote' && to === 'verified',
-  );
-  const content = verified.length > 0 && contentId(readTree(skill.folder).tree);
-  return verified.length > 0 && !verified.some((decision) => decision.content === content);
+  const verified = verifiedContents(skill, decisions);
+  return verified.length > 0 && !verified.includes(contentId(readTree(skill.folder).tree));
 }
 
 /** By the skill's folder. */

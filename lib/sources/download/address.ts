@@ -35,3 +35,12 @@ export function addressOf(text: string): Address {
 export function credentialsNote({ authorization }: Address): string {
   return authorization ? ', with the credentials in the address' : '';
 }
+
+/** One repository has one address however it ends. */
+export function bareAddress(shown: string): string {
+  return shown.replace(/(?:\/?\.git)?\/*$/, '');
+}
+
+export function repositoryName(shown: string): string {
+  return bareAddress(shown).split(/[/:]/).at(-1) ?? '';
+}

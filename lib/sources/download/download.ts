@@ -24,6 +24,8 @@ export interface Download {
   within?: string;
   commit?: string;
   digest?: string;
+  /** The `treeHash` that a catalog records for the skill. */
+  listedHash?: string;
 }
 
 export interface Limit {

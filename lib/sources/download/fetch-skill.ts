@@ -5,18 +5,20 @@ import { baseName } from '../../base/portable-path.ts';
 import { inScratchFolder } from '../../base/scratch.ts';
 import type { Asker } from '../../heal/consent.ts';
 import type { Library } from '../../library/change.ts';
-import type { Tree } from '../../library/files/tree.ts';
+import { type Tree, treeHash } from '../../library/files/tree.ts';
 import type { Provenance } from '../../library/outside.ts';
 import { checkedName } from '../../library/skill.ts';
 import { type Errand, type Permits, permitsFor } from '../permits.ts';
 import { ProgramError } from '../programs.ts';
+import { addressOf } from './address.ts';
+import { listedIn } from './catalog.ts';
 import { chooseSkill, nameFor } from './choose.ts';
-import { type Download, folderOf, isBelow, requireSafe, requireWithin, SKILL_LIMIT } from './download.ts';
+import { type Download, folderOf, isBelow, refusal, requireSafe, requireWithin, SKILL_LIMIT } from './download.ts';
 import { openFolder } from './folder.ts';
 import { fetchFromGit, gitErrand } from './git.ts';
 import { prepareRemote } from './git-remote.ts';
 import { licenceOf } from './licence.ts';
-import type { Wanted } from './wanted.ts';
+import type { Wanted, WantedGit, WantedSlug } from './wanted.ts';
 import { fetchFromWeb, webErrand } from './web.ts';
 
 /** A download may take this many times as long as a search. */
@@ -56,7 +58,10 @@ async function skillIn(download: Download, wanted: Wanted, options: FetchOptions
 
   const tree: Tree = new Map();
   for (const { path, read, executable } of files) tree.set(path, { content: await read(), executable });
-  const { source, commit, digest } = download;
+  const { source, commit, digest, listedHash } = download;
+  // A licence carried in from above is no part of what the catalog recorded.
+  if (listedHash !== undefined && treeHash(new Map([...tree].slice(0, own.length))) !== listedHash)
+    throw refusal('its files are not the ones whose hash the catalog records');
   // Below a folder of this machine, the path is this machine's too.
   const path = wanted.type === 'folder' && source === 'folder' ? undefined : folder || undefined;
   return {
@@ -70,7 +75,7 @@ async function skillIn(download: Download, wanted: Wanted, options: FetchOptions
 /** Gives what the user has to approve instead, where the source may not be reached yet. */
 export async function fetchSkill(
   { project, config }: Library,
-  wanted: Wanted,
+  wanted: Wanted | WantedSlug,
   options: FetchOptions,
   ask?: Asker,
 ): Promise<Fetched | Permits> {
@@ -81,20 +86,35 @@ export async function fetchSkill(
     const permits = await permitsFor(project, [errand], ask);
     return permits.granted.get(errand) ?? permits;
   };
+  const fromGit = <T>(repository: WantedGit, read: (download: Download) => Promise<T>): Promise<T | Permits> =>
+    inScratchFolder(async (folder) => {
+      const remote = await prepareRemote(repository.url, folder, deadline());
+      const errand = gitErrand(repository, remote);
+      const permit = errand && (await askFor(errand));
+      if (permit && 'refused' in permit) return permit;
+      return read(await fetchFromGit(project, repository, remote, folder, deadline()));
+    }).catch((error: unknown) => {
+      throw error instanceof ProgramError
+        ? new UserError(`git failed (${error.message}). Check that it works here.`)
+        : error;
+    });
+
   if (wanted.type === 'folder') return skillIn(openFolder(project, wanted.folder), wanted, options);
-  if (wanted.type !== 'git') {
+  if (wanted.type === 'git') return fromGit(wanted, (download) => skillIn(download, wanted, options));
+  if (wanted.type !== 'slug') {
     const permit = await askFor(webErrand(wanted));
     return 'refused' in permit ? permit : skillIn(await fetchFromWeb(wanted, permit, deadline()), wanted, options);
   }
-  return inScratchFolder(async (folder) => {
-    const remote = await prepareRemote(wanted.url, folder, deadline());
-    const errand = gitErrand(wanted, remote);
-    const permit = errand && (await askFor(errand));
-    if (permit && 'refused' in permit) return permit;
-    return skillIn(await fetchFromGit(project, wanted, remote, folder, deadline()), wanted, options);
-  }).catch((error: unknown) => {
-    throw error instanceof ProgramError
-      ? new UserError(`git failed (${error.message}). Check that it works here.`)
-      : error;
-  });
+  // A catalog that cannot be read ends the search, or a later one could stand in for its skill.
+  for (const catalog of wanted.catalogs) {
+    const found = await fromGit(catalog, async (download) => {
+      const listed = await listedIn(download, wanted.slug);
+      return listed && skillIn(listed, catalog, options);
+    });
+    if (found) return found;
+  }
+  const searched = wanted.catalogs.map(({ url }) => addressOf(url).shown).join(', ');
+  throw new UserError(
+    `${wanted.slug} is not listed in ${searched}. Check the name. Until its proposal is merged, it takes --ref graduate/${wanted.slug}.`,
+  );
 }

@@ -7,7 +7,7 @@ import type { Project } from '../../base/project.ts';
 import { quoted } from '../../pain/describe.ts';
 import type { Errand } from '../permits.ts';
 import { ProgramError } from '../programs.ts';
-import { credentialsNote } from './address.ts';
+import { bareAddress, credentialsNote, repositoryName } from './address.ts';
 import { type Download, type Entry, refusal } from './download.ts';
 import { localSource } from './folder.ts';
 import type { Remote } from './git-remote.ts';
@@ -100,11 +100,9 @@ export async function fetchFromGit(
     const linked = wanted.refAndPath ? await splitRefAndPath(wanted.refAndPath, remote, signal) : undefined;
     await fetchBounded(wanted.commit ?? wanted.ref ?? linked?.ref ?? 'HEAD', remote, folder, signal);
     const commit = (await remote.git(['rev-parse', '--verify', 'FETCH_HEAD^{commit}'], signal)).toString().trim();
-    // One repository has one source however its address ends, so that adding it again is an update.
-    const bare = shown.replace(/(?:\/?\.git)?\/*$/, '');
     return {
-      source: protocol === 'file' ? localSource(project, fileURLToPath(shown)) : bare,
-      rootName: bare.split(/[/:]/).at(-1) ?? '',
+      source: protocol === 'file' ? localSource(project, fileURLToPath(shown)) : bareAddress(shown),
+      rootName: repositoryName(shown),
       entries: await entriesAt(commit, remote, signal),
       within: wanted.path ?? linked?.path,
       commit,

@@ -5,6 +5,8 @@ import { pathToFileURL } from 'node:url';
 import { UserError } from '../../base/errors.ts';
 import { statOf } from '../../base/files.ts';
 import type { Library } from '../../library/change.ts';
+import { checkedName, isSkillName } from '../../library/skill.ts';
+import { quoted } from '../../pain/describe.ts';
 import { recallLocation, type SkillLocation } from '../location.ts';
 import { addressOf, SCP_FORM } from './address.ts';
 import { githubLink, githubRepository } from './github-links.ts';
@@ -13,7 +15,15 @@ export type WantedGit = Extract<SkillLocation, { type: 'git' }>;
 export type WantedOnWeb = Exclude<SkillLocation, { type: 'git' }>;
 export type Wanted = WantedGit | WantedOnWeb | { type: 'folder'; folder: string; skill?: string };
 
+/** A name to look up in catalogs, which are tried in order. */
+export interface WantedSlug {
+  type: 'slug';
+  slug: string;
+  catalogs: WantedGit[];
+}
+
 export interface Narrowing {
+  catalog?: string;
   skill?: string;
   ref?: string;
   digest?: string;
@@ -49,7 +59,7 @@ const asShorthand: Reader = (typed, { config }) => {
 /** The first that knows it wins, so a folder that exists is never taken for `owner/repo`. */
 const READERS = [asResult, asAddress, asPath, asShorthand];
 
-function narrowed(wanted: Wanted, { skill = wanted.skill, ref, digest }: Narrowing): Wanted {
+function narrowed<T extends Wanted>(wanted: T, { skill = wanted.skill, ref, digest }: Narrowing): T {
   if (ref !== undefined && wanted.type !== 'git') throw new UserError('--ref is for a git repository. Leave it out.');
   if (digest !== undefined && wanted.type !== 'archive' && wanted.type !== 'file')
     throw new UserError('--digest is for an archive or a SKILL.md at a URL. To pin a repository, use --ref <commit>.');
@@ -61,12 +71,31 @@ function narrowed(wanted: Wanted, { skill = wanted.skill, ref, digest }: Narrowi
   };
 }
 
-export function wantedBy(typed: string, library: Library, narrowing: Narrowing): Wanted {
+/** A catalog's git URL. A relative path starts at `from`. */
+export function catalogUrl(typed: string, library: Library, from = '.'): string {
+  if (SCP_FORM.test(typed) || typed.includes('://')) return typed;
+  const path = resolve(from, typed);
+  if (typed !== '' && statOf(path)?.isDirectory()) return pathToFileURL(path).href;
+  const shorthand = asShorthand(typed, library, {});
+  if (shorthand?.type === 'git') return shorthand.url;
+  throw new UserError(`The catalog ${quoted(typed)} is no git URL, folder or owner/repo. Check the address.`);
+}
+
+function slugIn(slug: string, urls: readonly string[], narrowing: Narrowing): WantedSlug {
+  return { type: 'slug', slug, catalogs: urls.map((url) => narrowed<WantedGit>({ type: 'git', url }, narrowing)) };
+}
+
+export function wantedBy(typed: string, library: Library, narrowing: Narrowing): Wanted | WantedSlug {
+  if (narrowing.catalog !== undefined)
+    return slugIn(checkedName(typed), [catalogUrl(narrowing.catalog, library)], narrowing);
   for (const read of typed.trim() === '' ? [] : READERS) {
     const wanted = read(typed, library, narrowing);
     if (wanted) return narrowed(wanted, narrowing);
   }
+  const { catalogs } = library.config.sources;
+  const urlOf = (catalog: string): string => catalogUrl(catalog, library, library.project.checkout.mainRoot);
+  if (isSkillName(typed) && catalogs.length > 0) return slugIn(typed, catalogs.map(urlOf), narrowing);
   throw new UserError(
-    'That is no folder, URL or owner/repo, and no id that `atlas skills resolve` has offered here. Check the path, or resolve again.',
+    'That is no folder, URL or owner/repo, and no id that `atlas skills resolve` has offered here. Check the path, or resolve again. For a skill in a catalog, add --catalog <address> or set sources.catalogs.',
   );
 }

@@ -10,3 +10,14 @@ export function refusalLines({ refused, allId }: Pick<Permits, 'refused' | 'allI
     `Run \`atlas approve <id>\` at a terminal, or type /atlas approve <id> in Claude Code${allId ? `; ${allId} approves them all` : ''}. Then run this again.`,
   ];
 }
+
+export function unapprovedLines(
+  { id, summary }: { id: string; summary: string },
+  deed: 'installed' | 'sent',
+): string[] {
+  return [
+    `Nothing was ${deed}, since you have not approved it:`,
+    `  ${id}  ${summary}`,
+    `Run \`atlas approve ${id}\` at a terminal, or type /atlas approve ${id} in Claude Code. Then run this again.`,
+  ];
+}

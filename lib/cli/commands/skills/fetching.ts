@@ -11,19 +11,20 @@ import { askerFor } from '../../asker.ts';
 import { define, type JsonOption } from '../../define.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
 import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from './changing.ts';
-import { refusalLines } from './consent-text.ts';
-import { installationLines, packageLines, unapprovedLines } from './package-text.ts';
+import { refusalLines, unapprovedLines } from './consent-text.ts';
+import { installationLines, packageLines } from './package-text.ts';
 
 export function addFetching(skills: Command): void {
   withChangeOptions(
     define(
       skills,
       'add <what>',
-      'Add an outside skill as a pinned draft: a result id, a git, archive or SKILL.md URL, owner/repo, or a folder',
+      'Add an outside skill as a pinned draft: a slug in a catalog, a result id, a git, archive or SKILL.md URL, owner/repo, or a folder',
       'atlas skills add anthropics/skills@skill-creator',
       'atlas skills add ../team-skills --skill release-notes',
     )
       .option('--name <name>', 'its name in the store; its own by default')
+      .option('--catalog <address>', 'the catalog that lists this slug; sources.catalogs by default')
       .option('--skill <skill>', 'which one, by name or path, where there are several')
       .option('--ref <ref>', 'a branch, a tag or a whole commit id')
       .option('--digest <sha256:hex>', 'what an archive or a SKILL.md must hash to')
@@ -109,5 +110,5 @@ async function runPackage(typed: string, options: JsonOption & { install?: boole
   const isRefused = 'id' in outcome;
   if (isRefused) process.exitCode = EXIT.refused;
   if (options.json) printJson({ package: report, ...(isRefused ? { refused: [outcome] } : { install: outcome }) });
-  else print('', ...(isRefused ? unapprovedLines(outcome) : installationLines(outcome)));
+  else print('', ...(isRefused ? unapprovedLines(outcome, 'installed') : installationLines(outcome)));
 }

@@ -2,9 +2,11 @@ import { type Command, Option } from 'commander';
 import { UserError } from '../../../base/errors.ts';
 import { withoutEscapes } from '../../../base/text.ts';
 import { changeLibrary, type Library, type Step } from '../../../library/change.ts';
+import { readTree } from '../../../library/files/tree.ts';
 import { runContent } from '../../../library/gates.ts';
 import { candidateOf, deprecate, type PromoteOptions, promote, reject, rollback } from '../../../library/lifecycle.ts';
 import { RESULTS, recordRun, type SkillRun } from '../../../library/runs.ts';
+import { unstoredSkill } from '../../../library/unstored.ts';
 import { askerFor } from '../../asker.ts';
 import { define } from '../../define.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
@@ -84,7 +86,10 @@ async function runPromote(name: string, options: PromoteOptions & ChangeOptions)
 async function runRecord(name: string, { result, evidence }: Pick<SkillRun, 'result' | 'evidence'>): Promise<void> {
   const { project, now } = await openLibrary();
   if (evidence.trim() === '') throw new UserError('Say in --evidence what the task was, and what showed the result.');
-  const { stored, skill, tree } = candidateOf(project, name);
+  const own = unstoredSkill(project, name);
+  const { stored, skill, tree } = own
+    ? { stored: own, skill: own, tree: readTree(own.folder).tree }
+    : candidateOf(project, name);
   const content = runContent(project, skill, tree);
   recordRun(project, { skill: name, content, result, by: 'reported', evidence }, now);
   print(

@@ -1,6 +1,6 @@
 import { plural } from '../../../base/text.ts';
 import type { Advisories, PackageReport } from '../../../sources/packages/inspect.ts';
-import type { Installation, Unapproved } from '../../../sources/packages/install.ts';
+import type { Installation } from '../../../sources/packages/install.ts';
 
 const LABEL_WIDTH = 17;
 
@@ -28,14 +28,6 @@ export function packageLines(report: PackageReport): string[] {
     ...rows.flatMap(([label, ...lines]) =>
       lines.map((line, at) => `  ${(at ? '' : label).padEnd(LABEL_WIDTH)}${line}`),
     ),
-  ];
-}
-
-export function unapprovedLines({ id, summary }: Unapproved): string[] {
-  return [
-    'Nothing was installed, since you have not approved it:',
-    `  ${id}  ${summary}`,
-    `Run \`atlas approve ${id}\` at a terminal, or type /atlas approve ${id} in Claude Code. Then run this again.`,
   ];
 }
 

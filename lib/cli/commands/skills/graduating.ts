@@ -1,0 +1,66 @@
+import { type Command, Option } from 'commander';
+import { shellWord, withoutEscapes } from '../../../base/text.ts';
+import type { GraduateOptions, Graduation } from '../../../evolve/graduation/graduate.ts';
+import { mainFile } from '../../../library/files/tree.ts';
+import { askerFor } from '../../asker.ts';
+import { define } from '../../define.ts';
+import { EXIT, print, printJson } from '../../terminal.ts';
+import { type ChangeOptions, openLibrary, withChangeOptions } from './changing.ts';
+import { unapprovedLines } from './consent-text.ts';
+
+export function addGraduating(skills: Command): void {
+  withChangeOptions(
+    define(
+      skills,
+      'graduate <name>',
+      'Propose a validated skill of yours to a shared git catalog; exit 1 if it is not ready',
+      'atlas skills graduate release-notes --to ../team-catalog --licence MIT --dry-run',
+      'atlas skills graduate release-notes --to acme/catalog --forge github',
+    )
+      .requiredOption('--to <catalog>', 'a git URL, owner/repo or a local repository')
+      .addOption(new Option('--forge <kind>', 'open a pull request there').choices(['github', 'gitea', 'forgejo']))
+      .option('--licence <licence>', 'the licence to share it under, if it states none')
+      .option('--not-secret <file:line...>', 'lines that look like secrets and are none'),
+  ).action(runGraduate);
+}
+
+function linesOf(name: string, graduation: Graduation): string[] {
+  if (graduation.state === 'not-ready')
+    return [`${name} cannot graduate yet:`, ...graduation.missing.map((gap) => `  ${gap.replaceAll('\n', '\n  ')}`)];
+  if (graduation.state === 'unapproved') return unapprovedLines(graduation, 'sent');
+  const { parcel, catalog, summary } = graduation;
+  if (graduation.state === 'previewed') return [summary, '', mainFile(parcel.tree).toString(), 'Nothing was sent.'];
+  const add = `atlas skills add ${name} --catalog ${shellWord(catalog)}${parcel.licence.isRecognised ? '' : ' --accept-licence'}`;
+  if (graduation.state === 'listed') return [`The catalog holds this revision already. Anyone can run \`${add}\`.`];
+  const { url, branch } = graduation.pull;
+  return [
+    `Proposed ${name}: ${url ?? `the branch ${branch} of ${catalog}`}`,
+    `Once it is merged, anyone can run \`${add}\`.`,
+  ];
+}
+
+function jsonOf(name: string, graduation: Graduation): object {
+  if (graduation.state === 'not-ready') return { name, ...graduation };
+  const { state, catalog, summary, parcel } = graduation;
+  return {
+    name,
+    state,
+    catalog,
+    hash: parcel.hash,
+    licence: parcel.licence.label,
+    files: [...parcel.tree.keys()],
+    leftBehind: parcel.leftBehind,
+    ...(graduation.state === 'proposed' && { pull: graduation.pull }),
+    ...(graduation.state === 'unapproved' && { refused: [{ id: graduation.id, summary }] }),
+  };
+}
+
+async function runGraduate(name: string, options: GraduateOptions & ChangeOptions): Promise<void> {
+  const { graduate } = await import('../../../evolve/graduation/graduate.ts');
+  const library = await openLibrary();
+  const graduation = await graduate(library, name, options, options.json ? undefined : askerFor(library.project));
+  if (graduation.state === 'not-ready') process.exitCode = EXIT.checkFailed;
+  if (graduation.state === 'unapproved') process.exitCode = EXIT.refused;
+  if (options.json) printJson(jsonOf(name, graduation));
+  else print(...linesOf(name, graduation).map(withoutEscapes));
+}

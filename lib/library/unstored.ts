@@ -1,0 +1,11 @@
+// The user's skills that are not in the store.
+import type { Project } from '../base/project.ts';
+import { personalSkillsFolder } from '../host/environment.ts';
+import { skillsInPlace } from './mirrors/sync.ts';
+import { type Skill, skillsIn, storedSkill } from './skill.ts';
+
+/** One left in a mirror's folder, or else a personal one. Undefined where the store has that name. */
+export function unstoredSkill(project: Project, name: string): Skill | undefined {
+  if (storedSkill(project, name)) return undefined;
+  return [...skillsInPlace(project), ...skillsIn(personalSkillsFolder())].find((skill) => skill.name === name);
+}

@@ -1,0 +1,18 @@
+// Finding a skill by its slug in a catalog that has been fetched.
+import { UserError } from '../../base/errors.ts';
+import { listingOf, MARKETPLACE_PATH } from '../../host/marketplace.ts';
+import { type Download, SKILL_LIMIT } from './download.ts';
+
+/** The download, narrowed to that skill. Undefined where the catalog does not list it. */
+export async function listedIn(download: Download, slug: string): Promise<Download | undefined> {
+  const list = download.entries.find(
+    ({ path, kind, size }) => path === MARKETPLACE_PATH && kind === 'file' && size <= SKILL_LIMIT.bytes,
+  );
+  const listing = list && listingOf((await list.read()).toString(), slug);
+  if (!listing) return undefined;
+  if (listing.folder === undefined)
+    throw new UserError(
+      `The catalog only points to ${slug}, which lives elsewhere. Add it by the address in its entry.`,
+    );
+  return { ...download, within: listing.folder, listedHash: listing.hash };
+}
