@@ -1,5 +1,7 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { approving, askedIn } from '../support/approving.ts';
 import { claude, runHost } from '../support/claude.ts';
 import { callApi } from '../support/forge-site.ts';
@@ -98,6 +100,11 @@ describe('a graduated skill', { timeout: 240_000 }, () => {
     expect((await approving(box, graduate(catalog))).stderr).toBe('');
     git('merge', '-q', BRANCH);
     const user = sandbox();
+    // Whatever the host's plugin commands look up by themselves ends at this proxy.
+    const proxy = createServer((socket) => socket.destroy());
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void proxy.close());
+    Object.assign(user.env, { HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`, NO_PROXY: '127.0.0.1' });
     expect((await runHost(user, ['plugin', 'validate', catalog])).stdout).toMatch(/Validation passed\s*$/);
     await runHost(user, ['plugin', 'marketplace', 'add', catalog]);
     await runHost(user, ['plugin', 'install', 'notes@team-skills-catalog']);
