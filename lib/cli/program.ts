@@ -25,8 +25,8 @@ import { addSources } from './commands/sources.ts';
 import { addStatus } from './commands/status.ts';
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
-  'Start here:': [addScan, addInit],
-  'See what goes wrong:': [addStatus, addPainCommands, addDiagnose],
+  'Start here:': [addScan, addInit, addDemo],
+  'See what goes wrong:': [addStatus, addReport, addPainCommands, addDiagnose],
   'Fix it:': [addLessons, addHeal, addMap, addEvolve, addApprove],
   'Keep and prove skills:': [addSkills, addSources, addEval, addAdversary, addCanary],
   'Work unattended:': [addLoop, addDiscovery, addNightly],
@@ -57,35 +57,4 @@ export function createProgram(): Command {
     for (const add of adders) add(program);
   }
   return program.helpCommand('help [command]', 'Show how a command is used');
-    .addHelpText(
-      'after',
-      '\nStart with `atlas scan`.\nExit codes: 0 done, 1 a check failed, 2 the command could not be carried out.',
-    );
-  for (const add of [
-    addScan,
-    addInit,
-    addStatus,
-    addReport,
-    addDemo,
-    addPainCommands,
-    addLessons,
-    addHeal,
-    addMap,
-    addSkills,
-    addEval,
-    addEvolve,
-    addSources,
-    addAdversary,
-    addCanary,
-    addLoop,
-    addDiscovery,
-    addNightly,
-    addDiagnose,
-    addApprove,
-    addDoctor,
-    addPause,
-    addRemoval,
-  ])
-    add(program);
-  return program;
 }

@@ -1,23 +1,53 @@
-// Our plugin as the host's marketplace commands install it.
-import { join } from 'node:path';
-import { readCache } from '../base/files.ts';
-import { hostConfigFolder } from './environment.ts';
-import { fieldsOf } from './json.ts';
-import { PLUGIN_NAME, readSettings, settingsFiles } from './settings.ts';
+// A plugin marketplace's list of plugins, in which each of our skills is one entry.
+import { posix } from 'node:path';
+import { parseJsonObject, withAppended, withReplaced } from '../base/json-edit.ts';
+import { fieldsOf, stringOf } from './json.ts';
 
-/** The marketplace that we ship has the plugin's name. */
-const MARKETPLACE_PLUGIN = `${PLUGIN_NAME}@${PLUGIN_NAME}`;
+export const MARKETPLACE_PATH = '.claude-plugin/marketplace.json';
 
-const hostRecord = (name: string) => fieldsOf(readCache(join(hostConfigFolder(), 'plugins', name)));
+export interface Listing {
+  index: number;
+  /** Where its skill is, from the repository's root. Undefined for a plugin that lives elsewhere. */
+  folder?: string;
+  /** Of the skill's files. Only an entry that we wrote has one. */
+  hash?: string;
+}
 
-/** The folder that the host loads it from, if it is installed and enabled for this project. */
-export function marketplaceFolder(root: string): string | undefined {
-  const switches = settingsFiles(root).map((file) => fieldsOf(readSettings(file).enabledPlugins)?.[MARKETPLACE_PLUGIN]);
-  const installs = fieldsOf(hostRecord('installed_plugins.json')?.plugins)?.[MARKETPLACE_PLUGIN];
-  if (switches.findLast((value) => value !== undefined) !== true || !Array.isArray(installs)) return undefined;
-  const install = installs.map(fieldsOf).findLast((entry) => (entry?.projectPath ?? root) === root);
-  // A marketplace that is a local folder is run in place, not from the host's copy.
-  const source = fieldsOf(fieldsOf(hostRecord('known_marketplaces.json')?.[PLUGIN_NAME])?.source);
-  const folder = source?.source === 'directory' ? source.path : install?.installPath;
-  return typeof folder === 'string' ? folder : undefined;
+export interface ListedSkill {
+  name: string;
+  description: string;
+  hash: string;
+}
+
+export const listedFolder = (name: string): string => `skills/${name}`;
+
+export function listingOf(text: string, name: string): Listing | undefined {
+  const { plugins } = parseJsonObject(text, `The catalog's ${MARKETPLACE_PATH}`);
+  const entries = Array.isArray(plugins) ? plugins.map(fieldsOf) : [];
+  const index = entries.findIndex((entry) => entry?.name === name);
+  if (index === -1) return undefined;
+  const { source, skills, metadata } = entries[index] ?? {};
+  const only = Array.isArray(skills) && skills.length === 1 ? stringOf(skills[0]) : undefined;
+  const folder = typeof source === 'string' ? posix.join(source, only ?? '') : undefined;
+  return { index, folder, hash: stringOf(fieldsOf(metadata)?.contentHash) };
+}
+
+/** The host refuses a name that looks official, so those words are left out. */
+export function newMarketplace(repository: string, owner: string): string {
+  const words = repository.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  const name = [...words.filter((word) => !/claude|anthropic|official|^catalog$/.test(word)), 'catalog'].join('-');
+  const marketplace = { name, owner: { name: owner }, metadata: { description: 'Shared skills' }, plugins: [] };
+  return `${JSON.stringify(marketplace, null, 2)}\n`;
+}
+
+/** Keeps every other byte. The entry has no version, so the host takes each commit for an update. */
+export function withListing(text: string, { name, description, hash }: ListedSkill): string {
+  const listing = listingOf(text, name);
+  if (listing) {
+    const described = withReplaced(text, ['plugins', listing.index, 'description'], description);
+    return withReplaced(described, ['plugins', listing.index, 'metadata', 'contentHash'], hash);
+  }
+  const skills = [`./${listedFolder(name)}`];
+  const entry = { name, description, source: './', strict: false, skills, metadata: { contentHash: hash } };
+  return withAppended(text, ['plugins'], entry, MARKETPLACE_PATH);
 }

@@ -5,7 +5,7 @@ import { changeTo, type FileChange } from '../base/changes.ts';
 import { UserError } from '../base/errors.ts';
 import { listFolder, readText, statOf } from '../base/files.ts';
 import { packageRoot } from '../base/package.ts';
-import { marketplaceFolder } from '../host/marketplace.ts';
+import { marketplaceFolder } from '../host/marketplace-install.ts';
 import {
   LAUNCHER,
   LAUNCHER_GUARD,

@@ -15,7 +15,7 @@ import { RULE_FORM } from '../heal/rules/rule.ts';
 import { methodologyPath, readMethodology } from '../heal/rules/rule-index.ts';
 import { parseTickets } from '../heal/tickets/plan.ts';
 import { readPlan } from '../heal/tickets/ticket-desk.ts';
-import { marketplaceFolder } from '../host/marketplace.ts';
+import { marketplaceFolder } from '../host/marketplace-install.ts';
 import { hookSwitchedOff, LAUNCHER, PLUGIN_NAME, PROJECT_COPY, pluginFolder } from '../host/settings.ts';
 import { Ledger } from '../pain/ledger.ts';
 import { pluginHooks, registeredHooks } from './copies.ts';

@@ -5,7 +5,7 @@ import { statOf } from '../base/files.ts';
 import { homeFolder, type Project } from '../base/project.ts';
 import { clip, oneLine, plural } from '../base/text.ts';
 import { hostConfigFolder } from '../host/environment.ts';
-import { marketplaceFolder } from '../host/marketplace.ts';
+import { marketplaceFolder } from '../host/marketplace-install.ts';
 import { pluginFolder } from '../host/settings.ts';
 import { listingCost, overBudget } from '../library/lint/collection.ts';
 import { MIRRORS } from '../library/mirrors/sync.ts';

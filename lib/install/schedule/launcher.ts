@@ -7,7 +7,7 @@ import { commandIn } from '../../base/package.ts';
 import { atlasHome, homeFolder, type Project } from '../../base/project.ts';
 import { shellWord } from '../../base/text.ts';
 import { CONFIG_FOLDER_VARIABLE } from '../../host/environment.ts';
-import { marketplaceFolder } from '../../host/marketplace.ts';
+import { marketplaceFolder } from '../../host/marketplace-install.ts';
 import { copyFolders } from '../copies.ts';
 import { isPluginUser } from '../plugin-users.ts';
 import type { Job } from './scheduler.ts';
