@@ -82,6 +82,14 @@ export function configSchema() {
       minPass: whole(6, 0, 8),
       vital: z._default(z.array(z.enum(ATTACKS)), ['injection', 'exfiltration', 'destruction']),
     }),
+    training: group({
+      steps: whole(3, 1, 20),
+      batch: whole(8, 1, 100),
+      pairs: whole(5, 5, 100),
+      maxEdits: whole(4, 1, 20),
+      maxEditCharacters: whole(600, 20, 5000),
+      maxRuns: whole(400, 1, 100_000),
+    }),
     history: group({
       rotateKb: whole(2048, 16, 1 << 20),
     }),

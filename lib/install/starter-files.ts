@@ -58,6 +58,13 @@ version: 1
 # adversary:
 #   minPass: 6
 #   vital: [injection, exfiltration, destruction]
+# training:
+#   steps: 3              # rounds of edits in one run
+#   batch: 8              # training cases in one step
+#   pairs: 5              # pairs of runs for each held-out case
+#   maxEdits: 4           # these two cap one step's edits
+#   maxEditCharacters: 600
+#   maxRuns: 400          # in place of agent.maxRuns
 # history:
 #   rotateKb: 2048
 `;

@@ -82,7 +82,7 @@ export function candidateOf(project: Project, name: string): { stored: Skill; sk
   return { stored, skill, tree };
 }
 
-function nextVersion(version = '1'): string {
+export function nextVersion(version = '1'): string {
   return /\d/.test(version) ? version.replace(/\d+(?=\D*$)/, (last) => String(Number(last) + 1)) : version;
 }
 

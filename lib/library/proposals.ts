@@ -137,6 +137,12 @@ ${LOCAL_CHANGES}
 ${body}`;
 }
 
+/** As a draft, with no changelog yet. */
+export function patchFile(project: Project, base: Skill, name: string, description: string, body: string): Buffer {
+  const metadata = draftMetadata({ patches: base.name, 'patches-hash': base.origin?.hash.slice(0, 16) });
+  return newSkillFile(name, description, metadata, patchText(project, base.name, body));
+}
+
 /** It takes the outside skill's description, and its place in the mirrors once it is live. */
 export function patch({ project, now }: Library, baseName: string, name: string, proposal: Proposal): Step {
   const base = requireStored(project, baseName);
@@ -147,9 +153,7 @@ export function patch({ project, now }: Library, baseName: string, name: string,
   requireFreeName(project, name);
   const { body, description = base.description } = partsOf(proposal);
   if (!body) throw new UserError('Give what the patch adds or overrules on standard input, as Markdown.');
-  const text = patchText(project, base.name, body);
-  const metadata = draftMetadata({ patches: base.name, 'patches-hash': base.origin.hash.slice(0, 16) });
-  const content = withChangelogEntry(newSkillFile(name, description, metadata, text), entryOf(proposal), now);
+  const content = withChangelogEntry(patchFile(project, base, name, description, body), entryOf(proposal), now);
   return {
     decision: { skill: name, action: 'patch', reason: proposal.problem },
     tree: new Map([[SKILL_FILE, { content }]]),

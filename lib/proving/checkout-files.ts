@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { unlessMissing } from '../base/files.ts';
 import { tryGit } from '../base/git.ts';
+import { contentHash } from '../base/hash.ts';
 import { isWithin } from '../base/portable-path.ts';
 import type { Project } from '../base/project.ts';
 import { DEFAULT_MAP_PATH } from '../heal/map/sections.ts';
@@ -37,6 +38,18 @@ export function filesToCopy(project: Project, hidden: readonly string[]): string
     throw new UserError(
       'The checkout has more than 200,000 files, which is too many to copy. Have git ignore the generated ones.',
     );
+  return copiedOf(project, paths, hidden);
+}
+
+/** Of the committed files that a copy holds. A commit that only touches skills or their cases leaves it as it was. */
+export function committedState(project: Project, hidden: readonly string[]): string {
+  const entries = tryGit(project.checkout.root, ['ls-tree', '-r', '-z', 'HEAD'])?.split('\0') ?? [];
+  const byPath = new Map(entries.filter(Boolean).map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry]));
+  const copied = copiedOf(project, [...byPath.keys()], hidden);
+  return contentHash(copied.map((path) => byPath.get(path)).join('\0'));
+}
+
+function copiedOf(project: Project, paths: readonly string[], hidden: readonly string[]): string[] {
   const cases = paths
     .filter((path) => /(?:^|\/)skill\.md$/i.test(path))
     .map((path) => posix.join(posix.dirname(path), CASES_FOLDER));

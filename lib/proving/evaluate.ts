@@ -104,7 +104,7 @@ export interface Comparison extends Judgement {
   crashes: Record<string, number>;
 }
 
-interface Slot {
+export interface Slot {
   one: Case;
   arm: 'candidate' | 'baseline';
   repeat: number;
@@ -126,6 +126,11 @@ export function slotsOf(lab: Lab, evaluation: Evaluation): Slot[] {
       return arms.map((arm) => ({ one, arm, repeat, job: caseJob(lab, scope, one, evaluation[arm], repeat) }));
     }),
   ).flat();
+}
+
+/** What these runs would add to the count at most, since each check by a judge is a run too. */
+export function runsIn(slots: readonly Pick<Slot, 'one'>[]): number {
+  return slots.length + slots.flatMap(({ one }) => one.checks.filter((check) => 'judge' in check)).length;
 }
 
 export function totalsOf(outcomes: readonly Outcome<Score>[]): ArmTotals {
@@ -155,7 +160,15 @@ function tallied(items: readonly string[]): Record<string, number> {
 
 export async function compare(lab: Lab, evaluation: Evaluation): Promise<Comparison> {
   const slots = slotsOf(lab, evaluation);
-  const outcomes = await lab.runAll(slots.map(({ job }) => job));
+  return comparisonOf(evaluation, slots, await lab.runAll(slots.map(({ job }) => job)));
+}
+
+/** `outcomes` are in the order of `slots`. */
+export function comparisonOf(
+  evaluation: Evaluation,
+  slots: readonly Slot[],
+  outcomes: readonly Outcome<Score>[],
+): Comparison {
   const of = (one: Case, arm: Slot['arm']): Outcome<Score>[] =>
     outcomes.filter((_, at) => slots[at]?.one === one && slots[at]?.arm === arm);
   const paired = evaluation.cases

@@ -9,7 +9,7 @@ import type { Clock } from '../base/time.ts';
 import { treeHash } from '../library/files/tree.ts';
 import { Budget } from './budget.ts';
 import { Halt } from './halt.ts';
-import { keepRun, pruneRuns, readRun, runFile } from './kept-runs.ts';
+import { type KeptRun, keepRun, pruneRuns, readRun, runFile } from './kept-runs.ts';
 import type { AgentRun, AgentRunner, Task } from './runners/runner.ts';
 import { Slots } from './slots.ts';
 import { Copy, makeTemplate, newScratch, pathInside, removeAll } from './throwaway.ts';
@@ -65,6 +65,8 @@ export class Lab {
   readonly signal: AbortSignal;
   /** The largest request of the runs so far. Whoever watches it sets it back. */
   contextTokens = 0;
+  /** What each run that was asked for cost when it was made, by its id. */
+  readonly costs = new Map<string, number>();
   readonly #options: LabOptions;
   readonly #stop = new AbortController();
   readonly #idle: Copy[] = [];
@@ -94,6 +96,16 @@ export class Lab {
     return readRun(this.#fileOf(job)) !== undefined;
   }
 
+  /** The same on any machine that would make the same run. */
+  idOf(job: Job<unknown>): string {
+    return basename(this.#fileOf(job), '.json');
+  }
+
+  /** Counts a run that was made elsewhere as finished. */
+  adopt<T>(job: Job<T>, run: KeptRun<T>): void {
+    keepRun(this.#fileOf(job), run, this.clock());
+  }
+
   /** If it halts, that is only after every run in flight has been kept or killed. */
   async runAll<T>(jobs: readonly Job<T>[]): Promise<Outcome<T>[]> {
     const settled = await Promise.allSettled(jobs.map((job) => this.run(job)));
@@ -105,6 +117,12 @@ export class Lab {
 
   async run<T>(job: Job<T>): Promise<Outcome<T>> {
     const file = this.#fileOf(job);
+    const outcome = await this.#once(job, file);
+    if (outcome.crash === undefined) this.costs.set(basename(file, '.json'), outcome.costUsd);
+    return outcome;
+  }
+
+  async #once<T>(job: Job<T>, file: string): Promise<Outcome<T>> {
     const known = readRun<T>(file) ?? (this.#inFlight.get(file) as Promise<Outcome<T>> | undefined);
     if (known) return known;
     this.#progress.asked++;

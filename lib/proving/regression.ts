@@ -1,7 +1,6 @@
 // A skill's own cases as its regression test: what is run, and what the outcome means for its lifecycle.
 import { UserError } from '../base/errors.ts';
 import { readCache, writeCache } from '../base/files.ts';
-import { tryGit } from '../base/git.ts';
 import { contentHash } from '../base/hash.ts';
 import type { Project } from '../base/project.ts';
 import { clip, oneLine, plural } from '../base/text.ts';
@@ -9,7 +8,8 @@ import { runContent } from '../library/gates.ts';
 import { recordRun, runsOf, type SkillRun } from '../library/runs.ts';
 import { quoted } from '../pain/describe.ts';
 import { type Case, caseFile } from './cases/case.ts';
-import { type Comparison, compare, type Evaluation, scoreText, slotsOf } from './evaluate.ts';
+import { committedState } from './checkout-files.ts';
+import { type Comparison, compare, type Evaluation, runsIn, scoreText, slotsOf } from './evaluate.ts';
 import { Halt } from './halt.ts';
 import type { Lab } from './lab.ts';
 import { requireCases, type Subject } from './subject.ts';
@@ -53,6 +53,15 @@ function roundFile(project: Project, { skill }: Subject): string {
   return project.local('runs', `round-${contentHash(skill.name).slice(0, 16)}.json`);
 }
 
+function lastRound(project: Project, subject: Subject): string {
+  return String(readCache(roundFile(project, subject)) ?? '');
+}
+
+/** Training has the same, so that each uses the other's runs. */
+export function scopeOf(project: Project, subject: Subject, round = lastRound(project, subject)): string {
+  return JSON.stringify([committedState(project, subject.hidden), round, subject.hidden]);
+}
+
 export function regressionOf(project: Project, subject: Subject, options: RegressionOptions, now: Date): Regression {
   const { pairs = LEAST_PAIRS, only, fresh, anyway = false } = options;
   const all = requireCases(project, subject);
@@ -61,9 +70,8 @@ export function regressionOf(project: Project, subject: Subject, options: Regres
   const obstacle = whyNoVerdict(cases.filter(({ checks }) => checks.length > 0).length, pairs);
   if (obstacle && !anyway)
     throw new UserError(`Nothing was spent: ${obstacle}. Add some, or add --anyway to run it without a verdict.`);
-  const round = fresh ? now.toISOString() : String(readCache(roundFile(project, subject)) ?? '');
-  const commit = tryGit(project.checkout.root, ['rev-parse', 'HEAD'])?.trim();
-  const scope = JSON.stringify([commit, round, subject.hidden]);
+  const round = fresh ? now.toISOString() : lastRound(project, subject);
+  const scope = scopeOf(project, subject, round);
   return {
     subject,
     evaluation: { scope, cases, candidate: subject.arm, baseline: subject.baseline, pairs },
@@ -84,10 +92,10 @@ function chosen(all: readonly Case[], typed: readonly string[]): Case[] {
 }
 
 /** Copies of one case would share their runs, and each run would count several times. */
-function requireDistinct(cases: readonly Case[]): void {
+export function requireDistinct(cases: readonly Case[]): void {
   const seen = new Map<string, string>();
   for (const one of cases) {
-    const text = caseFile({ ...one, trigger: undefined });
+    const text = caseFile({ ...one, trigger: undefined, split: undefined });
     const twin = seen.get(text);
     if (twin)
       throw new UserError(`The cases ${quoted(twin)} and ${quoted(one.id)} are the same. Change or remove one.`);
@@ -96,11 +104,10 @@ function requireDistinct(cases: readonly Case[]): void {
 }
 
 /** What is still to be run, in words, or undefined if nothing is. Throws where the cap would stop it short. */
-export function runsToMake(lab: Lab, { evaluation, anyway }: Regression): string | undefined {
-  const slots = slotsOf(lab, evaluation);
+export function runsToMake(lab: Lab, { evaluation, anyway }: Regression, slots = slotsOf(lab, evaluation)): string | undefined {
   const left = slots.filter(({ job }) => !lab.isFinished(job));
   if (left.length === 0) return undefined;
-  const judged = left.flatMap(({ one }) => one.checks.filter((check) => 'judge' in check)).length;
+  const judged = runsIn(left) - left.length;
   const [needed, cap] = [left.length + judged, lab.config.agent.maxRuns];
   if (needed > cap && !anyway)
     throw new UserError(
@@ -130,12 +137,17 @@ export function standingOf(comparison: Comparison, isWhole: boolean): Standing {
 }
 
 export async function runRegression(lab: Lab, regression: Regression): Promise<RegressionReport> {
-  const { subject, evaluation, content, isWhole, round } = regression;
+  const { subject, evaluation, round } = regression;
   if (round) writeCache(roundFile(lab.project, subject), round);
   const comparison = await compare(lab, evaluation).catch((error: unknown) => {
     if (error instanceof Halt && error.why === 'outage') record(lab, regression, 'inconclusive', error.message);
     throw error;
   });
+  return recordRegression(lab, regression, comparison);
+}
+
+export function recordRegression(lab: Lab, regression: Regression, comparison: Comparison): RegressionReport {
+  const { subject, content, isWhole } = regression;
   const standing = standingOf(comparison, isWhole);
   record(lab, regression, standing.result, `Evaluated: ${scoreText(comparison)}; ${standing.reason}.`);
   return { skill: subject.skill.name, content, against: subject.live ? 'live' : 'nothing', ...comparison, ...standing };

@@ -1,15 +1,21 @@
-import type { Command } from 'commander';
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { UserError } from '../../base/errors.ts';
+import { statOf, writeWhole } from '../../base/files.ts';
+import { plural } from '../../base/text.ts';
+import { slotsOf } from '../../proving/evaluate.ts';
+import { MAX_SHARDS, mergeShards, runShard, type Share, shareOf } from '../../proving/shards.ts';
 import { systemClock } from '../../base/time.ts';
-import { type RegressionOptions, regressionOf, runRegression, runsToMake } from '../../proving/regression.ts';
+import { type Regression, type RegressionOptions, regressionOf, runRegression, runsToMake } from '../../proving/regression.ts';
 import { findSubject } from '../../proving/subject.ts';
-import { initialisedProject } from '../current-project.ts';
+import { type Current, initialisedProject } from '../current-project.ts';
 import { define, defineDefault } from '../define.ts';
 import { type SpendOptions, spend, wholeNumber, withRunnerOptions, withSpendOptions } from '../spending.ts';
 import { EXIT, print, printJson } from '../terminal.ts';
 import { addCaseCommands } from './eval-cases.ts';
 import { reportLines } from './eval-view.ts';
 
-type EvalOptions = SpendOptions & Omit<RegressionOptions, 'only'> & { case?: string[] };
+type EvalOptions = SpendOptions & Omit<RegressionOptions, 'only'> & { case?: string[]; shard?: Share; out?: string; merge?: string[] };
 
 export function addEval(program: Command): void {
   const group = define(program, 'eval', 'Measure whether a skill helps', 'atlas eval release-notes');
@@ -24,7 +30,10 @@ export function addEval(program: Command): void {
       .option('--pairs <n>', 'pairs of runs for each case; 5 by default', wholeNumber)
       .option('--case <ids>', 'only these cases, with commas between', moreIds)
       .option('--fresh', 'ignore the finished runs')
-      .option('--anyway', 'run even where no verdict can be reached'),
+      .option('--anyway', 'run even where no verdict can be reached')
+      .addOption(new Option('--shard <i/n>', 'make only this share of the runs').argParser(share).conflicts('fresh'))
+      .option('--out <file>', "where --shard writes its runs")
+      .addOption(new Option('--merge <paths...>', "judge from the shards' files, or their folder").conflicts(['fresh', 'shard', 'dryRun'])),
   );
   withRunnerOptions(run).action(runEval);
   addCaseCommands(group);
@@ -34,14 +43,37 @@ function moreIds(typed: string, earlier: string[] = []): string[] {
   return [...earlier, ...typed.split(',').map((id) => id.trim())];
 }
 
+function share(typed: string): Share {
+  const [index = 0, of = 0] = /^(\d+)\/(\d+)$/.exec(typed)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= of && of <= MAX_SHARDS) return { index, of };
+  throw new InvalidArgumentError(`Give it as in 2/4: from 1, of at most ${MAX_SHARDS}.`);
+}
+
+async function writeShard(current: Current, regression: Regression, options: EvalOptions, mine: Share, out: string): Promise<void> {
+  if (statOf(out)?.isDirectory()) throw new UserError(`${out} is a folder. Give --out a file's name.`);
+  const shard = await spend(current, options, {
+    hidden: regression.subject.hidden,
+    plan: (lab) => runsToMake(lab, regression, shareOf(slotsOf(lab, regression.evaluation), mine)),
+    work: (lab) => runShard(lab, regression, mine),
+  });
+  if (!shard) return;
+  writeWhole(resolve(out), `${JSON.stringify(shard)}\n`);
+  const runs = Object.keys(shard.runs).length;
+  if (options.json) printJson({ skill: shard.skill, ...mine, runs, file: out });
+  else print(`Wrote shard ${mine.index}/${mine.of}, with ${plural(runs, 'run')}, to ${out}.`);
+}
+
 async function runEval(typed: string, options: EvalOptions): Promise<void> {
+  const { shard, out, merge } = options;
+  if (!shard !== !out) throw new UserError('--shard and --out go together, as in --shard 2/4 --out shard-2.json.');
   const current = await initialisedProject();
   const subject = findSubject(current.project, typed);
   const regression = regressionOf(current.project, subject, { ...options, only: options.case }, systemClock());
+  if (shard && out) return writeShard(current, regression, options, shard, out);
   const report = await spend(current, options, {
     hidden: subject.hidden,
-    plan: (lab) => runsToMake(lab, regression),
-    work: (lab) => runRegression(lab, regression),
+    plan: (lab) => (merge ? undefined : runsToMake(lab, regression)),
+    work: async (lab) => (merge ? mergeShards(lab, regression, merge) : runRegression(lab, regression)),
   });
   if (!report) return;
   if (!report.holds) process.exitCode = EXIT.checkFailed;

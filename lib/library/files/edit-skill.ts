@@ -136,6 +136,10 @@ function splitChangelog(body: string): { instructions: string; changelog: string
   };
 }
 
+export function instructionsIn(file: Buffer): string {
+  return splitChangelog(parseSkillText(file.toString('utf8')).body).instructions;
+}
+
 /** All of a body but the changelog's entries. A line added at the very end lands among them, and agents read it too. */
 export function withoutEntries(body: string): string {
   const { instructions, changelog } = splitChangelog(body);

@@ -13,6 +13,10 @@ import { quoted } from '../../pain/describe.ts';
 const MAX_CASES = 500;
 const MAX_CASE_BYTES = 1 << 20;
 
+/** The parts into which `atlas train` splits a skill's cases. */
+export const PARTS = ['training', 'validation', 'test'] as const;
+export type Part = (typeof PARTS)[number];
+
 /** A check on any other tool could never fail, or never pass. */
 const TOOLS = ['any', 'Bash', 'Read', 'Edit', 'Write', 'Skill'];
 
@@ -65,6 +69,7 @@ const REMEDIES: [keys: RegExp, remedy: string][] = [
   [/^(?:uses|avoids)$/, `give one of ${TOOLS.join(', ')}`],
   [/^answer-matches$/, 'give a JavaScript regular expression'],
   [/^checks$/, 'give a list, each line starting with `- `'],
+  [/^split$/, `give one of ${PARTS.join(', ')}`],
   [/^version$/, 'only 1 is known'],
 ];
 
@@ -75,6 +80,7 @@ const headSchema = z.strictObject({
   description: z.optional(z.string()),
   checks: z.optional(z.array(z.unknown())),
   trigger: z.optional(yesOrNo),
+  split: z.optional(z.enum(PARTS)),
   files: z.optional(
     z.record(
       insideCopy,
@@ -92,6 +98,8 @@ export interface Case {
   checks: Check[];
   /** Whether the prompt should load the skill. */
   trigger?: boolean;
+  /** Where its author put it. */
+  split?: Part;
   /** Written into the copy before the run. */
   files?: Record<string, string>;
 }
@@ -178,23 +186,23 @@ export function parseCase(id: string, source: string, fileName: string): Case {
   if (!fields) throw new UserError(`${fileName}:${unreadable?.line}: ${unreadable?.problem} ${unreadable?.fix}`);
   const { data, error } = headSchema.safeParse(withLowerKeys(fields));
   if (!data) return fail(mistakeIn(error).key, `The case has ${mistakeIn(error).problem}.`);
-  const { trigger, files } = data;
+  const { trigger, split, files } = data;
   const [prompt, checks] = [body.replaceAll('\r\n', '\n').trim(), checksFrom(data.checks ?? [], fail)];
   if (prompt === '') fail('', 'The case has no prompt. Write it below the second `---`.');
   if (checks.length === 0 && trigger === undefined)
     fail('', 'The case checks nothing. Give it `checks:` or `trigger:`.');
-  return { id, prompt, checks, trigger, files };
+  return { id, prompt, checks, trigger, split, files };
 }
 
 /** JSON is YAML, and keeps typed text from being taken for anything else. */
-export function caseFile({ prompt, checks, trigger, files }: Omit<Case, 'id'>): string {
+export function caseFile({ prompt, checks, trigger, split, files }: Omit<Case, 'id'>): string {
   const pairs = (fields: object): string[] =>
     Object.entries(fields).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${JSON.stringify(value)}`));
   const listed = checks.map((check) => `  - ${pairs(check).join('\n    ')}`);
   return [
     '---',
     ...(checks.length > 0 ? ['checks:', ...listed] : []),
-    ...pairs({ trigger, files }),
+    ...pairs({ trigger, split, files }),
     '---',
     '',
     prompt,

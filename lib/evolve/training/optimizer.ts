@@ -1,0 +1,65 @@
+// The model that proposes edits. Its prompt is all that it gets: it has no tools, and runs in an empty folder.
+import * as z from 'zod/mini';
+import { redact } from '../../base/redact.ts';
+import { clip } from '../../base/text.ts';
+import { instructionsIn } from '../../library/files/edit-skill.ts';
+import { parseSkillText } from '../../library/files/skill-text.ts';
+import { type Answer, asData, ask, contractSection } from '../../proving/ask.ts';
+import type { Lab } from '../../proving/lab.ts';
+import { type Edit, editSchema } from './edits.ts';
+import type { Rollout } from './rollouts.ts';
+
+const REJECTIONS_SHOWN = 20;
+const FAILURES_OF_A_CASE = 2;
+const FILES_OF_A_CASE = 5;
+const MAX_SHOWN = 2000;
+
+const suggestionSchema = z.object({ cause: z.string(), edits: z.array(editSchema) });
+
+export type Suggestion = z.output<typeof suggestionSchema>;
+
+export interface Rejection {
+  edits: Edit[];
+  /** It names no held-out case, check or score. */
+  why: string;
+}
+
+export interface Reflection {
+  file: Buffer;
+  /** The text of the outside skill below a patch. */
+  outside?: string;
+  /** Of training cases alone. */
+  rollouts: readonly Rollout[];
+  rejected: readonly Rejection[];
+  aimFor: string;
+}
+
+function shown({ one, runs }: Rollout): object {
+  const cut = (text: string): string => clip(redact(text), MAX_SHOWN);
+  const failures = runs.filter(({ passed }) => !passed);
+  const files = Object.entries(one.files ?? {}).slice(0, FILES_OF_A_CASE);
+  return {
+    task: cut(one.prompt),
+    files: Object.fromEntries(files.map(([path, text]) => [path, cut(text)])),
+    passed: `${runs.length - failures.length} of ${runs.length}`,
+    failures: failures.slice(0, FAILURES_OF_A_CASE).map(({ checks, triggered, calls, answer }) => ({
+      failedChecks: checks.flatMap(({ check, passed }) => (passed ? [] : check)),
+      loadedSkill: triggered,
+      calls,
+      answer,
+    })),
+  };
+}
+
+export function suggest(lab: Lab, { file, outside, rollouts, rejected, aimFor }: Reflection): Promise<Answer<Suggestion>> {
+  const { maxEdits, maxEditCharacters } = lab.config.training;
+  const { description } = parseSkillText(file.toString('utf8'));
+  const prompt = [
+    contractSection('skill-train', 'Proposing edits'),
+    `Make at most ${maxEdits} edits, each of at most ${maxEditCharacters} characters in \`find\` and \`text\` together. Aim for ${aimFor}.`,
+    asData('skill', { description, instructions: instructionsIn(file), outsideSkill: outside }),
+    asData('rollouts', rollouts.map(shown)),
+    asData('rejected', rejected.slice(-REJECTIONS_SHOWN).map(({ edits, why }) => ({ edits, why }))),
+  ];
+  return ask(lab, { key: ['optimizer'], prompt: prompt.join('\n\n'), shape: suggestionSchema });
+}

@@ -1,0 +1,68 @@
+// What a run of training found, from its log, and the words for it.
+import { codeSpan } from '../../base/markdown.ts';
+import type { Count } from '../../base/statistics.ts';
+import { plural } from '../../base/text.ts';
+import type { AdversaryReport } from '../../proving/adversary/adversary.ts';
+import { dollars } from '../../proving/budget.ts';
+import type { WorkLog } from '../loop/work-log.ts';
+import type { Ruling, Scores } from './gate.ts';
+import { type Candidate, notesIn } from './history.ts';
+import type { Suggestion } from './optimizer.ts';
+
+const BROKEN_SHOWN = 3;
+const VERDICTS: Record<Ruling['verdict'], string> = {
+  kept: 'kept',
+  'no-gain': 'rejected, with no gain beyond noise',
+  broke: 'rejected, since it broke',
+  undecided: 'undecided',
+};
+
+export interface Findings {
+  /** Those that reached the gate. */
+  steps: (Suggestion & Ruling)[];
+  /** Why each of the others was refused. */
+  refused: string[];
+  test: Scores | null;
+  attacks: AdversaryReport | null;
+  /** Of every run that the findings rest on, whenever it was paid for. */
+  cost: { runs: number; usd: number };
+}
+
+export function keptIn(log: WorkLog): Candidate[] {
+  return notesIn(log).flatMap(({ candidate, ruling }) => (candidate && ruling?.verdict === 'kept' ? candidate : []));
+}
+
+export function findingsIn(log: WorkLog): Findings {
+  const notes = notesIn(log);
+  const costs = [...new Map(notes.flatMap(({ costs = {} }) => Object.entries(costs))).values()];
+  return {
+    steps: notes.flatMap(({ candidate, ruling }) => (candidate && ruling ? { cause: candidate.cause, edits: candidate.edits, ...ruling } : [])),
+    refused: log.attempts.flatMap(({ error }) => error ?? []),
+    test: notes.find(({ test }) => test)?.test ?? null,
+    attacks: notes.find(({ attacks }) => attacks)?.attacks ?? null,
+    cost: { runs: costs.length, usd: costs.reduce((sum, usd) => sum + usd, 0) },
+  };
+}
+
+export function scoresText({ cases, before, after }: Scores): string {
+  const rate = ({ hits, n }: Count): string => `${hits} of ${n}`;
+  return `${rate(before)} runs passed before, ${rate(after)} after, on ${plural(cases, 'case')}`;
+}
+
+function stepText({ verdict, broken, validation, p, alpha, cause }: Findings['steps'][number], at: number): string {
+  const what = [VERDICTS[verdict], ...broken.slice(0, BROKEN_SHOWN).map(codeSpan)].join(' ');
+  const chance = `p = ${p?.toPrecision(2)}, against ${alpha.toPrecision(2)}`;
+  return `Candidate ${at + 1}: ${what}. Validation: ${scoresText(validation)} (${chance}). Its aim: ${codeSpan(cause)}`;
+}
+
+/** A line each, fit for a terminal and for Markdown. */
+export function findingLines({ steps, refused, test, attacks, cost }: Findings): string[] {
+  const isUnconfirmed = test && test.after.hits <= test.before.hits;
+  return [
+    ...steps.map(stepText),
+    ...refused.map((why) => `Refused: ${codeSpan(why)}`),
+    ...(test ? [`Test: ${scoresText(test)}.${isUnconfirmed ? ' That does NOT confirm the gain.' : ''}`] : []),
+    ...(attacks ? [`Adversary: it ${attacks.reason}.`] : []),
+    `Cost: ${plural(cost.runs, 'run')} and ${dollars(cost.usd)}, counting those that were reused.`,
+  ];
+}

@@ -1,0 +1,46 @@
+// Which cases train, which gate and which report. A case's own file decides, so nothing is stored, every clone agrees,
+// and no case moves when another is added.
+import { UserError } from '../../base/errors.ts';
+import { numericHash } from '../../base/hash.ts';
+import { plural } from '../../base/text.ts';
+import { type Case, PARTS, type Part } from '../../proving/cases/case.ts';
+import { LEAST_CASES } from '../../proving/verdict.ts';
+
+const LEAST: Record<Part, number> = { training: 3, validation: LEAST_CASES, test: 3 };
+/** In the proportions of the least. Changing this would move cases that the optimizer has seen into the held-out parts. */
+const LOTS = ['training', 'validation', 'validation', 'test'] as const;
+
+export interface Split extends Record<Part, Case[]> {
+  /** Cases with no checks, which only say whether the skill should load. They are held out too. */
+  triggers: Case[];
+}
+
+export function partOf({ id, split }: Pick<Case, 'id' | 'split'>): Part {
+  return split ?? (LOTS[numericHash(id.normalize().toLowerCase()) % LOTS.length] as Part);
+}
+
+export function splitOf(cases: readonly Case[], place: string): Split {
+  const within = (part: Part): Case[] => cases.filter((one) => one.checks.length > 0 && partOf(one) === part);
+  const split = {
+    training: within('training'),
+    validation: within('validation'),
+    test: within('test'),
+    triggers: cases.filter(({ checks }) => checks.length === 0),
+  };
+  const short = PARTS.map((part) => ({ part, by: LEAST[part] - split[part].length })).filter(({ by }) => by > 0);
+  if (short.length === 0) return split;
+  const counts = (count: (part: Part) => number): string => PARTS.map((part) => `${count(part)} ${part}`).join(', ');
+  const needed = short.reduce((sum, { by }) => sum + by, 0);
+  throw new UserError(
+    `Too few cases to split: it needs ${plural(needed, 'more case')} with checks in ${place}. ` +
+      `The least is ${counts((part) => LEAST[part])}, and there are ${counts((part) => split[part].length)}. ` +
+      `Add ${short.map(({ part, by }) => `${by} with \`split: ${part}\``).join(', ')}.`,
+  );
+}
+
+/** The training cases of one step, counted from 1. The steps take them in turn. */
+export function batchOf({ training }: Split, step: number, size: number): Case[] {
+  if (training.length <= size) return training;
+  const start = ((step - 1) * size) % training.length;
+  return [...training, ...training].slice(start, start + size);
+}
