@@ -90,6 +90,9 @@ export function configSchema() {
       maxEditCharacters: whole(600, 20, 5000),
       maxRuns: whole(400, 1, 100_000),
     }),
+    habits: group({
+      requests: z._default(z.boolean(), true),
+    }),
     history: group({
       rotateKb: whole(2048, 16, 1 << 20),
     }),

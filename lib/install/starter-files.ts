@@ -65,6 +65,8 @@ version: 1
 #   maxEdits: 4           # these two cap one step's edits
 #   maxEditCharacters: 600
 #   maxRuns: 400          # in place of agent.maxRuns
+# habits:
+#   requests: true        # false keeps no trace of prompts, except for corrections
 # history:
 #   rotateKb: 2048
 `;
