@@ -67,6 +67,11 @@ version: 1
 #   maxRuns: 400          # in place of agent.maxRuns
 # habits:
 #   requests: true        # false keeps no trace of prompts, except for corrections
+# forge:                  # where changes to skills are reviewed
+#   kind: git             # or github, gitea, forgejo
+#   remote: origin
+#   base: ""              # empty for the default branch
+#   url: ""               # the API's address; empty to derive it from the remote
 # history:
 #   rotateKb: 2048
 `;
