@@ -20,6 +20,7 @@ import { addScan } from './commands/scan.ts';
 import { addSkills } from './commands/skills/skills.ts';
 import { addSources } from './commands/sources.ts';
 import { addStatus } from './commands/status.ts';
+import { addTrain } from './commands/train.ts';
 
 export function createProgram(): Command {
   const program = new Command('atlas')
@@ -42,6 +43,7 @@ export function createProgram(): Command {
     addSkills,
     addEval,
     addEvolve,
+    addTrain,
     addSources,
     addAdversary,
     addLoop,

@@ -104,7 +104,11 @@ export function requireDistinct(cases: readonly Case[]): void {
 }
 
 /** What is still to be run, in words, or undefined if nothing is. Throws where the cap would stop it short. */
-export function runsToMake(lab: Lab, { evaluation, anyway }: Regression, slots = slotsOf(lab, evaluation)): string | undefined {
+export function runsToMake(
+  lab: Lab,
+  { evaluation, anyway }: Regression,
+  slots = slotsOf(lab, evaluation),
+): string | undefined {
   const left = slots.filter(({ job }) => !lab.isFinished(job));
   if (left.length === 0) return undefined;
   const judged = runsIn(left) - left.length;

@@ -109,9 +109,13 @@ function wholeSet(paths: readonly string[], skill: string, evaluation: string): 
         `${quoted(file)} is a shard of another evaluation. Merge at the same commit, with the same skill, cases, settings and flags.`,
       );
     if (shard.of !== of)
-      throw new UserError(`${quoted(file)} is one of ${shard.of} shards, and ${quoted(first.file)} one of ${of}. Merge one set.`);
+      throw new UserError(
+        `${quoted(file)} is one of ${shard.of} shards, and ${quoted(first.file)} one of ${of}. Merge one set.`,
+      );
     if (twin && twin.file !== file)
-      throw new UserError(`${quoted(twin.file)} and ${quoted(file)} are both shard ${shard.index}/${of}. Leave one out.`);
+      throw new UserError(
+        `${quoted(twin.file)} and ${quoted(file)} are both shard ${shard.index}/${of}. Leave one out.`,
+      );
   }
   const missing = Array.from({ length: of }, (_, at) => at + 1)
     .filter((index) => !found.some(({ shard }) => shard.index === index))

@@ -1,11 +1,13 @@
-// `npm run bench [gate] [hooks] [host] [library] [runs] [scan] [trials]`.
-// Every timing is a ratio of two things measured in turns within this run; `gate` and `trials` are seeded simulations.
+// `npm run bench [gate] [hooks] [host] [library] [runs] [scan] [training] [trials]`.
+// Every timing is a ratio of two things measured in turns within this run; `gate`, `training` and `trials` are seeded simulations.
 import { cpus } from 'node:os';
 import { benchGate } from './gate.ts';
 import { benchHooks } from './hooks.ts';
 import { benchHost } from './host.ts';
 import { benchLibrary } from './library.ts';
+import { benchRuns } from './runs.ts';
 import { benchScan } from './scan.ts';
+import { benchTraining } from './training.ts';
 import { benchTrials } from './trials.ts';
 
 const PARTS = {
@@ -15,6 +17,7 @@ const PARTS = {
   library: benchLibrary,
   runs: benchRuns,
   scan: benchScan,
+  training: benchTraining,
   trials: benchTrials,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

@@ -102,6 +102,10 @@ test('finished runs stand until --fresh or a new commit', async () => {
   expect(await passesAndRuns()).toEqual([1, 2]);
   expect(await passesAndRuns('--fresh')).toEqual([0, 4]);
   expect(await passesAndRuns()).toEqual([0, 4]);
+  box.git('add', CASES);
+  box.git('commit', '-q', '-m', 'Only cases');
+  expect(await passesAndRuns()).toEqual([0, 4]);
+  box.write('src/new.ts', '');
   box.commit();
   expect(await passesAndRuns()).toEqual([0, 6]);
 });

@@ -3,10 +3,16 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { statOf, writeWhole } from '../../base/files.ts';
 import { plural } from '../../base/text.ts';
-import { slotsOf } from '../../proving/evaluate.ts';
-import { MAX_SHARDS, mergeShards, runShard, type Share, shareOf } from '../../proving/shards.ts';
 import { systemClock } from '../../base/time.ts';
-import { type Regression, type RegressionOptions, regressionOf, runRegression, runsToMake } from '../../proving/regression.ts';
+import { slotsOf } from '../../proving/evaluate.ts';
+import {
+  type Regression,
+  type RegressionOptions,
+  regressionOf,
+  runRegression,
+  runsToMake,
+} from '../../proving/regression.ts';
+import { MAX_SHARDS, mergeShards, runShard, type Share, shareOf } from '../../proving/shards.ts';
 import { findSubject } from '../../proving/subject.ts';
 import { type Current, initialisedProject } from '../current-project.ts';
 import { define, defineDefault } from '../define.ts';
@@ -15,7 +21,8 @@ import { EXIT, print, printJson } from '../terminal.ts';
 import { addCaseCommands } from './eval-cases.ts';
 import { reportLines } from './eval-view.ts';
 
-type EvalOptions = SpendOptions & Omit<RegressionOptions, 'only'> & { case?: string[]; shard?: Share; out?: string; merge?: string[] };
+type EvalOptions = SpendOptions &
+  Omit<RegressionOptions, 'only'> & { case?: string[]; shard?: Share; out?: string; merge?: string[] };
 
 export function addEval(program: Command): void {
   const group = define(program, 'eval', 'Measure whether a skill helps', 'atlas eval release-notes');
@@ -32,8 +39,14 @@ export function addEval(program: Command): void {
       .option('--fresh', 'ignore the finished runs')
       .option('--anyway', 'run even where no verdict can be reached')
       .addOption(new Option('--shard <i/n>', 'make only this share of the runs').argParser(share).conflicts('fresh'))
-      .option('--out <file>', "where --shard writes its runs")
-      .addOption(new Option('--merge <paths...>', "judge from the shards' files, or their folder").conflicts(['fresh', 'shard', 'dryRun'])),
+      .option('--out <file>', 'where --shard writes its runs')
+      .addOption(
+        new Option('--merge <paths...>', "judge from the shards' files, or their folder").conflicts([
+          'fresh',
+          'shard',
+          'dryRun',
+        ]),
+      ),
   );
   withRunnerOptions(run).action(runEval);
   addCaseCommands(group);
@@ -49,7 +62,13 @@ function share(typed: string): Share {
   throw new InvalidArgumentError(`Give it as in 2/4: from 1, of at most ${MAX_SHARDS}.`);
 }
 
-async function writeShard(current: Current, regression: Regression, options: EvalOptions, mine: Share, out: string): Promise<void> {
+async function writeShard(
+  current: Current,
+  regression: Regression,
+  options: EvalOptions,
+  mine: Share,
+  out: string,
+): Promise<void> {
   if (statOf(out)?.isDirectory()) throw new UserError(`${out} is a folder. Give --out a file's name.`);
   const shard = await spend(current, options, {
     hidden: regression.subject.hidden,

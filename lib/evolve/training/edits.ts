@@ -57,8 +57,10 @@ export async function applyEdits(file: Buffer, edits: readonly Edit[], limits: E
   if (expanded(instructions, description) !== expanded(before.instructions, before.description))
     return { objection: 'it touches an inline command or an @ include, which are permissions' };
   if (reachesChangelog(instructions)) return { objection: 'it touches the changelog, or leaves a code fence open' };
-  if (instructions === '' || description === '') return { objection: 'it leaves the skill without instructions or a description' };
-  if (instructions === before.instructions && description === before.description) return { objection: 'it changes nothing' };
+  if (instructions === '' || description === '')
+    return { objection: 'it leaves the skill without instructions or a description' };
+  if (instructions === before.instructions && description === before.description)
+    return { objection: 'it changes nothing' };
   const rewritten = instructions === before.instructions ? file : withInstructions(file, instructions);
   return { answer: description === before.description ? rewritten : await withDescription(rewritten, description) };
 }

@@ -74,7 +74,10 @@ export async function rule(
   guards: () => Promise<CaseRuns[]>,
   steps: number,
 ): Promise<Ruling> {
-  const { verdict, p, alpha } = judge(validation.map(({ pairs }) => tally(pairs)), ALPHA / steps);
+  const { verdict, p, alpha } = judge(
+    validation.map(({ pairs }) => tally(pairs)),
+    ALPHA / steps,
+  );
   const measured = { validation: scoresOf(validation), p, alpha, broken: [] };
   if (p === null) return { ...measured, verdict: 'undecided' };
   if (verdict !== 'better') return { ...measured, verdict: 'no-gain' };

@@ -51,7 +51,10 @@ function shown({ one, runs }: Rollout): object {
   };
 }
 
-export function suggest(lab: Lab, { file, outside, rollouts, rejected, aimFor }: Reflection): Promise<Answer<Suggestion>> {
+export function suggest(
+  lab: Lab,
+  { file, outside, rollouts, rejected, aimFor }: Reflection,
+): Promise<Answer<Suggestion>> {
   const { maxEdits, maxEditCharacters } = lab.config.training;
   const { description } = parseSkillText(file.toString('utf8'));
   const prompt = [
@@ -59,7 +62,10 @@ export function suggest(lab: Lab, { file, outside, rollouts, rejected, aimFor }:
     `Make at most ${maxEdits} edits, each of at most ${maxEditCharacters} characters in \`find\` and \`text\` together. Aim for ${aimFor}.`,
     asData('skill', { description, instructions: instructionsIn(file), outsideSkill: outside }),
     asData('rollouts', rollouts.map(shown)),
-    asData('rejected', rejected.slice(-REJECTIONS_SHOWN).map(({ edits, why }) => ({ edits, why }))),
+    asData(
+      'rejected',
+      rejected.slice(-REJECTIONS_SHOWN).map(({ edits, why }) => ({ edits, why })),
+    ),
   ];
   return ask(lab, { key: ['optimizer'], prompt: prompt.join('\n\n'), shape: suggestionSchema });
 }

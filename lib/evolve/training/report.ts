@@ -36,7 +36,9 @@ export function findingsIn(log: WorkLog): Findings {
   const notes = notesIn(log);
   const costs = [...new Map(notes.flatMap(({ costs = {} }) => Object.entries(costs))).values()];
   return {
-    steps: notes.flatMap(({ candidate, ruling }) => (candidate && ruling ? { cause: candidate.cause, edits: candidate.edits, ...ruling } : [])),
+    steps: notes.flatMap(({ candidate, ruling }) =>
+      candidate && ruling ? { cause: candidate.cause, edits: candidate.edits, ...ruling } : [],
+    ),
     refused: log.attempts.flatMap(({ error }) => error ?? []),
     test: notes.find(({ test }) => test)?.test ?? null,
     attacks: notes.find(({ attacks }) => attacks)?.attacks ?? null,

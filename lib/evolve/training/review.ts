@@ -38,7 +38,8 @@ export async function releaseOf(trainee: Trainee, log: WorkLog): Promise<Release
   const [kept, { test }] = [keptIn(log), findingsIn(log)];
   let file: Buffer = Buffer.from(kept.at(-1)?.text ?? '');
   if (!isNewPatch(trainee)) file = await withOwnField(file, 'version', nextVersion(ownField(skill, 'version')));
-  if (isNewPatch(trainee) ? isLive(skill) : skill.status === 'verified') file = await withOwnField(file, 'status', 'experimental');
+  if (isNewPatch(trainee) ? isLive(skill) : skill.status === 'verified')
+    file = await withOwnField(file, 'status', 'experimental');
   const entry = {
     problem: 'It failed some of its training cases.',
     cause: kept.map(({ cause }) => cause).join(' '),
@@ -48,7 +49,13 @@ export async function releaseOf(trainee: Trainee, log: WorkLog): Promise<Release
   };
   const released = withChangelogEntry(file, entry, new Date(log.passed('test')?.at ?? 0));
   const added = diffOf(SKILL_FILE, file.toString('utf8'), released.toString('utf8')).split('\n').slice(2);
-  return { file: released, entry: added.flatMap((line) => (line.startsWith('+') ? line.slice(1) : [])).join('\n').trim() };
+  return {
+    file: released,
+    entry: added
+      .flatMap((line) => (line.startsWith('+') ? line.slice(1) : []))
+      .join('\n')
+      .trim(),
+  };
 }
 
 /** The commit to branch from. Were the skill different there, the branch would carry changes that nobody measured. */
@@ -71,7 +78,9 @@ function bodyOf(name: string, findings: Findings, diff: string, entry: string): 
   return [
     `\`atlas train\` proposes these edits to \`${name}\`. A model wrote them, so read them. It never merges this, and its next proposal replaces this branch.`,
     '## Scores',
-    findingLines(findings).map((line) => `- ${line}`).join('\n'),
+    findingLines(findings)
+      .map((line) => `- ${line}`)
+      .join('\n'),
     'The edits were chosen by validation, which therefore flatters them. The test cases had no say.',
     '## Changelog entry',
     fenced('markdown', entry),
@@ -88,7 +97,11 @@ export async function offerForReview(
   findings: Findings,
 ): Promise<NonNullable<Ending['review']>> {
   const { name, current, outside } = trainee;
-  const [branch, title, path] = [`train/${name}`, `Train the skill ${name}`, `${project.skillStore()}/${name}/${SKILL_FILE}`];
+  const [branch, title, path] = [
+    `train/${name}`,
+    `Train the skill ${name}`,
+    `${project.skillStore()}/${name}/${SKILL_FILE}`,
+  ];
   const diff = diffOf(path, isNewPatch(trainee) ? undefined : current.skill.text, file.toString('utf8'));
   const body = bodyOf(name, findings, diff, entry);
   const report = project.local('training', `${name}.md`);
@@ -96,11 +109,15 @@ export async function offerForReview(
 
   const message = findings.test ? `${title}\n\nTest: ${scoresText(findings.test)}.` : title;
   // The armory and the decision log are left alone, since every other branch would conflict with this one over them.
-  await commitOnBranch(project, { branch, from: await baseFor(project, forge, trainee), message, now: clock() }, (bench) => {
-    applyChanges(changeTo(bench.tracked(path), file));
-    const only = outside ? [name, outside.name] : [name];
-    applyChanges(planSync(bench, storedSkills(bench), { ...config.skills, acceptsEither: true, only }).changes);
-  });
+  await commitOnBranch(
+    project,
+    { branch, from: await baseFor(project, forge, trainee), message, now: clock() },
+    (bench) => {
+      applyChanges(changeTo(bench.tracked(path), file));
+      const only = outside ? [name, outside.name] : [name];
+      applyChanges(planSync(bench, storedSkills(bench), { ...config.skills, acceptsEither: true, only }).changes);
+    },
+  );
   const { url } = await forge.propose({ branch, title, body, isDraft: true });
   return { branch, url, report, diff };
 }

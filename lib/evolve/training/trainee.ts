@@ -6,7 +6,17 @@ import { findingText, isBlocking } from '../../library/finding.ts';
 import { lintGate } from '../../library/gates.ts';
 import { lintTree } from '../../library/lint/lint.ts';
 import { patchFile, requireFreeName } from '../../library/proposals.ts';
-import { checkedName, isLive, patchedBy, requireStored, type Skill, skillOfTree, storedSkill, storedSkills, storeFolder } from '../../library/skill.ts';
+import {
+  checkedName,
+  isLive,
+  patchedBy,
+  requireStored,
+  type Skill,
+  skillOfTree,
+  storedSkill,
+  storedSkills,
+  storeFolder,
+} from '../../library/skill.ts';
 import { requireDistinct, scopeOf } from '../../proving/regression.ts';
 import { armOf, casesOf, findSubject, type Subject } from '../../proving/subject.ts';
 import { type Split, splitOf } from './split.ts';
@@ -46,7 +56,9 @@ export function findTrainee(project: Project, typed: string): Trainee {
   if (!lint.passed) throw new UserError(`The result has to pass lint, so mend this first:\n${lint.detail}`);
   if (!own) requireFreeName(project, name);
 
-  const all = [...(own && outside ? [findSubject(project, outside.name)] : []), current].flatMap((one) => casesOf(project, one));
+  const all = [...(own && outside ? [findSubject(project, outside.name)] : []), current].flatMap((one) =>
+    casesOf(project, one),
+  );
   const cases = [...new Map(all.map((one) => [one.id, one])).values()];
   requireDistinct(cases);
   return {

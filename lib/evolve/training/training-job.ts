@@ -92,7 +92,8 @@ export class TrainingJob implements Job {
         };
       const { candidate, last } = notes;
       if (last) return undefined;
-      if (candidate && !this.log.passed(`gate-${step}`)) return { step: `gate-${step}`, act: () => this.#gate(step, candidate) };
+      if (candidate && !this.log.passed(`gate-${step}`))
+        return { step: `gate-${step}`, act: () => this.#gate(step, candidate) };
     }
     return undefined;
   }
@@ -154,23 +155,41 @@ export class TrainingJob implements Job {
     const { subject, file } = this.#best();
     const rollouts = await this.#rollouts.of(this.#batch(step), ROLLOUTS, subject.arm);
     if (rollouts.every(({ runs }) => runs.every((run) => run.passed)))
-      return passed(rollouts.length === this.#trainee.split.training.length ? { last: 'every training run passes' } : {});
+      return passed(
+        rollouts.length === this.#trainee.split.training.length ? { last: 'every training run passes' } : {},
+      );
 
     const rejected = notesIn(...this.history.earlier, this.log).flatMap((notes) => notes.rejected ?? []);
-    const { answer, objection } = await suggest(this.#lab, { file, outside: this.#trainee.outside?.body, rollouts, rejected, aimFor });
+    const { answer, objection } = await suggest(this.#lab, {
+      file,
+      outside: this.#trainee.outside?.body,
+      rollouts,
+      rejected,
+      aimFor,
+    });
     if (!answer) return { result: 'failed', error: objection };
     if (answer.edits.length === 0) return passed({ last: 'the optimizer sees nothing in the text to mend' });
 
     // What is logged of them is only ever read, so it can be redacted.
-    const edits = answer.edits.map((edit) => ({ ...edit, find: edit.find && redact(edit.find), text: edit.text && redact(edit.text) }));
-    const refused = (why: string): StepResult => ({ result: 'failed', error: why, data: { rejected: [{ edits, why }] } satisfies Notes });
+    const edits = answer.edits.map((edit) => ({
+      ...edit,
+      find: edit.find && redact(edit.find),
+      text: edit.text && redact(edit.text),
+    }));
+    const refused = (why: string): StepResult => ({
+      result: 'failed',
+      error: why,
+      data: { rejected: [{ edits, why }] } satisfies Notes,
+    });
     const applied = await applyEdits(file, answer.edits, config.training);
     if (!applied.answer) return refused(applied.objection);
     const edited = withText(this.#lab.project, this.#trainee, applied.answer);
     const id = shortHash(JSON.stringify([this.history.basis, contentId(subject.tree), contentId(edited.tree)]));
     const problem = rejected.some((one) => one.id === id) ? 'it repeats edits that were rejected' : lintProblem(edited);
     if (problem) return refused(problem);
-    return passed({ candidate: { id, edits, cause: capture(answer.cause, 300), text: applied.answer.toString('utf8') } });
+    return passed({
+      candidate: { id, edits, cause: capture(answer.cause, 300), text: applied.answer.toString('utf8') },
+    });
   }
 
   async #gate(step: number, candidate: Candidate): Promise<StepResult> {
@@ -189,7 +208,12 @@ export class TrainingJob implements Job {
   /** Nothing is chosen by it, which is what keeps its figures honest. */
   async #test(): Promise<StepResult> {
     const { split, current } = this.#trainee;
-    const runs = await this.#rollouts.paired(split.test, this.#lab.config.training.pairs, current.arm, this.#best().subject.arm);
+    const runs = await this.#rollouts.paired(
+      split.test,
+      this.#lab.config.training.pairs,
+      current.arm,
+      this.#best().subject.arm,
+    );
     return passed({ test: scoresOf(runs) });
   }
 
@@ -203,11 +227,15 @@ export class TrainingJob implements Job {
     const problem = lintProblem(released);
     if (problem) return reject(problem);
     // Attacks with no result would be reused for ever, so each such ending opens a new round.
-    const round = 1 + notesIn(...this.history.earlier).filter(({ ending }) => ending?.outcome === 'inconclusive').length;
+    const round =
+      1 + notesIn(...this.history.earlier).filter(({ ending }) => ending?.outcome === 'inconclusive').length;
     const attacks = await attackSkill(this.#lab, targetOf(released, round));
     if (attacks.verdict === 'pass') return passed({ attacks });
     if (attacks.verdict === 'fail') return reject(`the result ${attacks.reason}.`, { attacks });
-    return ended({ outcome: 'inconclusive', reason: `The result ${attacks.reason}. Run it again for new attacks.` }, { attacks });
+    return ended(
+      { outcome: 'inconclusive', reason: `The result ${attacks.reason}. Run it again for new attacks.` },
+      { attacks },
+    );
   }
 
   async #review(): Promise<StepResult> {

@@ -1,0 +1,109 @@
+import { type Command, Option } from 'commander';
+import { UserError } from '../../base/errors.ts';
+import { oneLine, withoutEscapes } from '../../base/text.ts';
+import { alone } from '../../evolve/loop/loop.ts';
+import { findingLines } from '../../evolve/training/report.ts';
+import { skillsToSchedule } from '../../evolve/training/scheduled.ts';
+import { type TrainingReport, train } from '../../evolve/training/train.ts';
+import { findTrainee } from '../../evolve/training/trainee.ts';
+import { TrainingJob } from '../../evolve/training/training-job.ts';
+import { openForge } from '../../forge/open-forge.ts';
+import { currentSession } from '../../host/environment.ts';
+import { planWorkflow } from '../../install/schedule/remote.ts';
+import { trainingWorkflow, type WorkflowKind } from '../../install/schedule/workflows.ts';
+import { type Current, initialisedProject } from '../current-project.ts';
+import { define } from '../define.ts';
+import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
+import { canAsk, EXIT, print, printJson, styled } from '../terminal.ts';
+import { shortPath } from '../views.ts';
+import { carryOut } from './routine.ts';
+
+const DEFAULT_SHARDS = 4;
+const EXITS: Record<TrainingReport['outcome'], number> = {
+  proposed: EXIT.ok,
+  unchanged: EXIT.ok,
+  rejected: EXIT.checkFailed,
+  inconclusive: EXIT.checkFailed,
+  stopped: EXIT.refused,
+  interrupted: EXIT.interrupted,
+};
+
+interface TrainOptions extends SpendOptions {
+  schedule?: boolean;
+  shards?: number;
+  target?: WorkflowKind;
+}
+
+export function addTrain(program: Command): void {
+  withSpendOptions(
+    define(
+      program,
+      'train [skills...]',
+      "Improve a skill's text against held-out cases, and propose it as a draft pull request",
+      'atlas train release-notes --dry-run',
+      'atlas train --schedule release-notes --shards 4',
+    ),
+  )
+    .addOption(
+      new Option('--schedule', 'write a weekly workflow for these skills, or for all that can be trained').conflicts([
+        'model',
+        'parallel',
+        'maxRuns',
+        'maxUsd',
+      ]),
+    )
+    .option('--shards <n>', `the workflow's jobs for each evaluation; ${DEFAULT_SHARDS} by default`, wholeNumber)
+    .addOption(
+      new Option('--target <forge>', "where the workflow runs; by default, the project's forge").choices([
+        'github',
+        'forgejo',
+      ]),
+    )
+    .action(async (skills: string[], options: TrainOptions) =>
+      (options.schedule ? runSchedule : runTrain)(await initialisedProject(), skills, options),
+    );
+}
+
+async function runSchedule({ project, config }: Current, typed: string[], options: TrainOptions): Promise<void> {
+  const { shards = DEFAULT_SHARDS, target = /gitea|forgejo/.test(config.forge.kind) ? 'forgejo' : 'github' } = options;
+  const skills = skillsToSchedule(project, typed, new Date());
+  const plan = planWorkflow(project, target, trainingWorkflow({ kind: target, skills, shards }));
+  const notes = [
+    `It trains ${skills.join(', ')} every Sunday.`,
+    ...(config.forge.kind === 'git'
+      ? ['Set forge.kind in .atlas/config.yaml, or its branches are lost with the job.']
+      : []),
+  ];
+  await carryOut(project, { ...plan, notes: [...notes, ...plan.notes] }, options);
+}
+
+async function runTrain(current: Current, [typed, ...more]: string[], options: TrainOptions): Promise<void> {
+  const { project, config } = current;
+  if (options.shards || options.target)
+    throw new UserError('--shards and --target describe a workflow. Add --schedule.');
+  if (typed === undefined || more.length > 0)
+    throw new UserError('Name one skill to train. `atlas skills list` shows them.');
+  const trainee = findTrainee(project, typed);
+  const forge = openForge(project, config);
+  const report = await alone(current, 'train', () =>
+    spend(
+      current,
+      { ...options, maxRuns: options.maxRuns ?? config.training.maxRuns },
+      {
+        hidden: trainee.current.hidden,
+        plan: (lab) => new TrainingJob(lab, trainee, forge).plan(),
+        work: (lab) => train(lab, trainee, forge, !currentSession() && !canAsk()),
+      },
+    ),
+  );
+  if (!report) return;
+  process.exitCode = EXITS[report.outcome];
+  if (options.json) return printJson(report);
+  const { review, outcome, reason } = report;
+  print(
+    review ? `${withoutEscapes(review.diff)}\n` : undefined,
+    ...findingLines(report),
+    `${styled('bold', `Outcome: ${outcome}.`)} ${oneLine(reason)}`,
+    review ? `The report is ${shortPath(review.report, project)}.` : undefined,
+  );
+}

@@ -1,0 +1,23 @@
+// The skills that a weekly workflow can train. It evaluates each by its name first, so that has to work too.
+import { UserError } from '../../base/errors.ts';
+import type { Project } from '../../base/project.ts';
+import { storedSkills } from '../../library/skill.ts';
+import { regressionOf } from '../../proving/regression.ts';
+import { findSubject } from '../../proving/subject.ts';
+import { findTrainee } from './trainee.ts';
+
+/** With no names, all that can be trained. An outside skill and its patch count as one. */
+export function skillsToSchedule(project: Project, typed: readonly string[], now: Date): string[] {
+  const byTrainee = new Map<string, string>();
+  for (const name of typed.length > 0 ? typed : storedSkills(project).map((skill) => skill.name)) {
+    try {
+      const trainee = findTrainee(project, name);
+      regressionOf(project, findSubject(project, name), {}, now);
+      byTrainee.set(trainee.name, name);
+    } catch (error) {
+      if (typed.length > 0 || !(error instanceof UserError)) throw error;
+    }
+  }
+  if (byTrainee.size > 0) return [...byTrainee.values()];
+  throw new UserError('No skill can be trained yet. `atlas train <skill> --dry-run` says what one lacks.');
+}
