@@ -70,7 +70,11 @@ test('the example improves through the real host, survives a kill, and leaves on
 
   const toOptimizer = model.requests.filter(({ prompt }) => prompt.includes('## Proposing edits'));
   const sent = toOptimizer.map(({ text }) => text).join();
-  expect(toOptimizer.flatMap(({ tools }) => tools).filter((tool) => tool !== 'StructuredOutput')).toEqual([]);
+  expect(
+    toOptimizer
+      .flatMap(({ tools }) => tools)
+      .filter((tool) => !/^(?:StructuredOutput|DeferredToolPlaceholder)$/.test(tool)),
+  ).toEqual([]);
   for (const { id, prompt, split, checks } of CASES) {
     const ticket = /T-\d+/.exec(checks[0].command)?.[0] ?? prompt;
     expect([id, sent.includes(prompt) || sent.includes(ticket)]).toEqual([id, split === 'training']);

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { readTree, treeHash } from '../../lib/library/files/tree.ts';
 import { regressionOf } from '../../lib/proving/regression.ts';
 import { mergeShards, runShard } from '../../lib/proving/shards.ts';
@@ -6,6 +6,12 @@ import { findSubject } from '../../lib/proving/subject.ts';
 import { CASES, writeCases } from '../support/cases.ts';
 import { MIRRORS, stored } from '../support/skills.ts';
 import { adding, trainer, withTrainee } from '../support/training.ts';
+
+// Unbundled, the code would look for its contracts in lib/.
+vi.mock('../../lib/base/package.ts', async (original) => {
+  const { PACKAGE } = await import('../support/sandbox.ts');
+  return { ...(await original()), packageRoot: () => PACKAGE };
+});
 
 const verdicts = ({ steps }) => steps.map(({ verdict }) => verdict);
 const branches = (box) => box.git('branch', '--list', 'train/*').trim();
@@ -161,7 +167,7 @@ describe('spending', () => {
 
   test('nothing is spent on a skill that the base branch does not have', async () => {
     const box = withTrainee();
-    box.write(stored('notes'), `${box.read(stored('notes'))}\nMore.\n`);
+    box.write('.atlas/skills/notes/style.md', 'Not committed.\n');
     const { run, rollouts } = await trainer(box);
     await expect(run()).rejects.toThrow('is not as the base branch has it. Commit it');
     expect(rollouts).toEqual([]);

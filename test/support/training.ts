@@ -54,7 +54,7 @@ export async function trainer(box, suggestions = []) {
     const load = {
       id: 'a',
       tool: 'Skill',
-      action: { type: 'skill', name: task.skills[0]?.name },
+      action: { type: 'skill', name: task.skills[0]?.name ?? 'none' },
       result: { status: 'ok' },
     };
     return { text: answerTo(id, skill), calls: isLoaded ? [load] : [] };

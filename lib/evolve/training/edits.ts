@@ -3,7 +3,13 @@ import * as z from 'zod/mini';
 import type { Config } from '../../base/config.ts';
 import { splitLines } from '../../base/markdown.ts';
 import { oneLine, plural } from '../../base/text.ts';
-import { instructionsIn, sectionOf, withDescription, withInstructions } from '../../library/files/edit-skill.ts';
+import {
+  CHANGELOG,
+  instructionsIn,
+  sectionOf,
+  withDescription,
+  withInstructions,
+} from '../../library/files/edit-skill.ts';
 import { parseSkillText } from '../../library/files/skill-text.ts';
 import type { Answer } from '../../proving/ask.ts';
 
@@ -33,7 +39,7 @@ function edited(before: string, { op, find = '', text = '' }: Edit): Answer<stri
 /** A heading of that name would hide what follows it, and an open fence would take in the real one. */
 function reachesChangelog(instructions: string): boolean {
   const lines = ['', ...splitLines(instructions), '', '## Changelog'];
-  return sectionOf(lines, /^change ?log$/i)?.line !== lines.length - 1;
+  return sectionOf(lines, CHANGELOG)?.line !== lines.length - 1;
 }
 
 /** Each edit meets the text as the one before left it. If one is refused, all are. */

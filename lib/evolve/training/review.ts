@@ -3,18 +3,17 @@ import { applyChanges, changeTo } from '../../base/changes.ts';
 import { diffOf } from '../../base/diff.ts';
 import { UserError } from '../../base/errors.ts';
 import { writeWhole } from '../../base/files.ts';
-import { gitBytes } from '../../base/git.ts';
 import type { Project } from '../../base/project.ts';
 import { clip, plural } from '../../base/text.ts';
 import type { Forge } from '../../forge/forge.ts';
-import { commitOnBranch } from '../../forge/workbench.ts';
+import { commitOnBranch, treeAt } from '../../forge/workbench.ts';
 import { withChangelogEntry, withOwnField } from '../../library/files/edit-skill.ts';
 import { ownField } from '../../library/files/skill-text.ts';
-import { fileHash, mainFile } from '../../library/files/tree.ts';
+import { LITTER, readTree, type Tree, treeHash } from '../../library/files/tree.ts';
 import { SKILL_FILE } from '../../library/finding.ts';
 import { nextVersion, validationPromptOf } from '../../library/lifecycle.ts';
 import { planSync } from '../../library/mirrors/sync.ts';
-import { isLive, storedSkills } from '../../library/skill.ts';
+import { isLive, placeOf, storedSkills } from '../../library/skill.ts';
 import type { Lab } from '../../proving/lab.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 import type { Ending } from './history.ts';
@@ -59,12 +58,16 @@ export async function releaseOf(trainee: Trainee, log: WorkLog): Promise<Release
 }
 
 /** The commit to branch from. Were the skill different there, the branch would carry changes that nobody measured. */
-export async function baseFor(project: Project, forge: Forge, { current }: Trainee): Promise<string> {
+export async function baseFor(project: Project, forge: Forge, { current, outside }: Trainee): Promise<string> {
   const base = await forge.base();
-  const there = gitBytes(project.checkout.root, ['cat-file', 'blob', `${base}:${current.place}/${SKILL_FILE}`]);
-  if (there && fileHash(there) === fileHash(mainFile(current.tree))) return base;
+  const hashOf = (tree: Tree): string =>
+    treeHash(new Map([...tree].filter(([path]) => !path.split('/').some((part) => LITTER.test(part)))));
+  const changed = [current.skill, outside].find(
+    (skill) => skill && hashOf(treeAt(project, base, placeOf(project, skill))) !== hashOf(readTree(skill.folder).tree),
+  );
+  if (!changed) return base;
   throw new UserError(
-    `${current.place}/${SKILL_FILE} is not as the base branch has it. ${forge.kind === 'git' ? 'Commit it there' : 'Push it there, or pull'}, and run this again.`,
+    `${placeOf(project, changed)}/ is not as the base branch has it. ${forge.kind === 'git' ? 'Commit it there' : 'Push it there, or pull'}, and run this again.`,
   );
 }
 

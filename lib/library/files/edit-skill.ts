@@ -106,7 +106,7 @@ export function sectionOf(lines: readonly string[], title: RegExp): { line: numb
   return section && { line: section.line, end: next?.line ?? lines.length };
 }
 
-const CHANGELOG = /^change ?log$/i;
+export const CHANGELOG = /^change ?log$/i;
 
 /** What people typed stands in code spans, so that it reads as a record and the host expands nothing in it. */
 export function withChangelogEntry(file: Buffer, entry: ChangelogEntry, now: Date): Buffer {
