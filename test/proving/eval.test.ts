@@ -89,7 +89,7 @@ test('nothing is spent where no verdict can come of it', async () => {
   expect([runs(), recorded(box)]).toEqual([[], []]);
 });
 
-test('finished runs stand until --fresh or a new commit', async () => {
+test('finished runs stand until --fresh or a commit that changes the copy', async () => {
   const box = withCases(tasks(1));
   let answer = 'Sorted.';
   const { json, runs } = await withModel(box, () => answer);
