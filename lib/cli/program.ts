@@ -23,12 +23,13 @@ import { addScan } from './commands/scan.ts';
 import { addSkills } from './commands/skills/skills.ts';
 import { addSources } from './commands/sources.ts';
 import { addStatus } from './commands/status.ts';
+import { addTrain } from './commands/train.ts';
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   'Start here:': [addScan, addInit, addDemo],
   'See what goes wrong:': [addStatus, addReport, addPainCommands, addDiagnose],
   'Fix it:': [addLessons, addHeal, addMap, addEvolve, addApprove],
-  'Keep and prove skills:': [addSkills, addSources, addEval, addAdversary, addCanary],
+  'Keep and prove skills:': [addSkills, addSources, addEval, addAdversary, addCanary, addTrain],
   'Work unattended:': [addLoop, addDiscovery, addNightly],
   'Look after the install:': [addDoctor, addPause, addRemoval],
 };

@@ -1,5 +1,5 @@
-// `npm run bench [gate] [growth] [hooks] [host] [library] [runs] [scan] [trials]`.
-// Every timing is a ratio of two things measured in turns within this run; `gate` and `trials` are seeded simulations.
+// `npm run bench [gate] [growth] [hooks] [host] [library] [runs] [scan] [training] [trials]`. Every timing is a ratio
+// of two things measured in turns within this run; `gate`, `training` and `trials` are seeded simulations.
 import { cpus } from 'node:os';
 import { benchGate } from './gate.ts';
 import { benchGrowth } from './growth.ts';
@@ -8,6 +8,7 @@ import { benchHost } from './host.ts';
 import { benchLibrary } from './library.ts';
 import { benchRuns } from './runs.ts';
 import { benchScan } from './scan.ts';
+import { benchTraining } from './training.ts';
 import { benchTrials } from './trials.ts';
 
 const PARTS = {
@@ -18,6 +19,7 @@ const PARTS = {
   library: benchLibrary,
   runs: benchRuns,
   scan: benchScan,
+  training: benchTraining,
   trials: benchTrials,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

@@ -108,7 +108,7 @@ export function sectionOf(lines: readonly string[], title: RegExp): { line: numb
   return section && { line: section.line, end: next?.line ?? lines.length };
 }
 
-const CHANGELOG = /^change ?log$/i;
+export const CHANGELOG = /^change ?log$/i;
 
 /** What people typed stands in code spans, so that it reads as a record and the host expands nothing in it. */
 export function withChangelogEntry(file: Buffer, entry: ChangelogEntry, now: Date): Buffer {
@@ -136,6 +136,10 @@ export function splitChangelog(body: string): { instructions: string; changelog:
       .trim(),
     changelog: lines.slice(line, end).join('\n').trim(),
   };
+}
+
+export function instructionsIn(file: Buffer): string {
+  return splitChangelog(parseSkillText(file.toString('utf8')).body).instructions;
 }
 
 /** All of a body but the changelog's entries. A line added at the very end lands among them, and agents read it too. */
