@@ -1,5 +1,5 @@
 // Finished runs, a file each, so that a command which was stopped pays for none of them again.
-import { readCache, writeCache } from '../base/files.ts';
+import { listFolder, readCache, writeCache } from '../base/files.ts';
 import { contentHash } from '../base/hash.ts';
 import type { Project } from '../base/project.ts';
 import { pruneFolder } from '../base/prune.ts';

@@ -93,7 +93,7 @@ describe('an evaluation', () => {
     const finished = keptRuns(box);
     expect([finished.length, leftovers(box).length]).toEqual([2, signal === 'SIGINT' ? 0 : 1]);
 
-    expect((await atlas([...EVAL, '--max-runs', '1'])).stderr).toContain('the cap of 1 run');
+    expect((await atlas([...EVAL, '--max-runs', '1', '--anyway'])).stderr).toContain('the cap of 1 run');
     expect(keptRuns(box)).toEqual(expect.arrayContaining(finished));
     expect([keptRuns(box).length, runs().length, leftovers(box)]).toEqual([3, 4, []]);
   });
@@ -110,7 +110,7 @@ describe('an evaluation', () => {
       transcripts: Object.keys(box.snapshot(box.home)).filter((path) => /^\.claude\/(projects|history)/.test(path)),
     });
     const before = state();
-    await atlas([...EVAL, '--max-runs', '2']);
+    await atlas([...EVAL, '--max-runs', '2', '--anyway']);
     expect(model.requests.at(-1).result).toContain('missing');
     expect(keptRuns(box)).toHaveLength(2);
     expect(state()).toEqual(before);

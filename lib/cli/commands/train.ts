@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { oneLine, withoutEscapes } from '../../base/text.ts';
-import { alone } from '../../evolve/loop/loop.ts';
+import { alone } from '../../evolve/loop/alone.ts';
 import { findingLines } from '../../evolve/training/report.ts';
 import { skillsToSchedule } from '../../evolve/training/scheduled.ts';
 import { type TrainingReport, train } from '../../evolve/training/train.ts';
@@ -85,7 +85,7 @@ async function runTrain(current: Current, [typed, ...more]: string[], options: T
     throw new UserError('Name one skill to train. `atlas skills list` shows them.');
   const trainee = findTrainee(project, typed);
   const forge = openForge(project, config);
-  const report = await alone(current, 'train', () =>
+  const report = await alone(project, 'train', () =>
     spend(
       current,
       { ...options, maxRuns: options.maxRuns ?? config.training.maxRuns },
