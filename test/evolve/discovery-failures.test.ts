@@ -100,7 +100,7 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
   test.skipIf(!hasGitea)(
     'a forge error backs off, retries and escalates, and an unsigned pull request goes stale',
     async () => {
-      const { box, pass, habit, once, loop, atlas, resultOf, morning } = await discovering();
+      const { box, pass, habit, once, loop, atlas, status, resultOf, morning } = await discovering();
       const site = await gitea.repository(box);
       box.write('.atlas/skill-discovery-loop.yaml', 'hitl:\n  approvers: [bot]\n');
       const name = await habit('alpha');
@@ -134,10 +134,11 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
         'stale',
         expect.stringContaining('make alpha'),
       ]);
+      expect([status().rate.promoted, actionsOn(box, name)]).toEqual([0, ['rollback']]);
       pass(29);
       expect((await once()).detail).toContain('cooling down');
       pass(1);
-      expect((await once(name)).outcome).toBe('in-canary');
+      expect(await loop('--once', '--yes')).toMatchObject([{ auto_name: name, outcome: 'in-canary' }]);
     },
   );
 });
@@ -150,12 +151,12 @@ describe('under plain git', LONG, () => {
     expect([branches(), status().candidates.length]).toEqual([[`draft/${name}`, 'main'], 1]);
     await useCanary(box, name, { times: 50 });
 
+    const killed = (n) => ({ ...killedAt(n), NODE_OPTIONS: `${box.env.NODE_OPTIONS} ${killedAt(n).NODE_OPTIONS}` });
     /** Kills it before its nth write, then before a later one, and so on until it gets through. */
     async function throughKills(run, step) {
       let kills = 0;
       for (let n = 1; ; n += step, kills++) {
-        const kill = killedAt(n);
-        const { status: code } = await run({ ...kill, NODE_OPTIONS: `${box.env.NODE_OPTIONS} ${kill.NODE_OPTIONS}` });
+        const { status: code } = await run(killed(n));
         lapseLocks(box);
         if (code !== null && code !== 137) return kills;
       }
@@ -181,10 +182,11 @@ describe('under plain git', LONG, () => {
 
     // It is killed just after the user's word is recorded.
     box.write('src/auth.ts', 'unsaved work\n');
-    const kill = killedAt(4);
-    await atTerminal('auto-skill: APPROVE', { ...kill, NODE_OPTIONS: `${box.env.NODE_OPTIONS} ${kill.NODE_OPTIONS}` });
-    lapseLocks(box);
-    expect(await throughKills(resume, 2)).toBeGreaterThan(2);
+    for (let n = 1; box.read(join(box.home, '.atlas/approvals.jsonl')) === ''; n++) {
+      expect((await atTerminal('auto-skill: APPROVE', killed(n))).status).not.toBe(0);
+      lapseLocks(box);
+    }
+    expect(await throughKills(resume, 1)).toBeGreaterThan(2);
     expect([resultOf(name), branches(), box.git('tag').trim()]).toEqual(['promoted', ['main'], `skill/${name}`]);
     expect(box.git('log', '--no-merges', '--format=%s', '--', `.atlas/skills/${name}`)).toBe(`Add the skill ${name}\n`);
     expect([box.read('src/auth.ts'), actionsOn(box, name)]).toEqual(['unsaved work\n', ['promote']]);

@@ -38,6 +38,8 @@ export type Failure =
 export interface Ending {
   outcome: Failure | 'survived';
   reason: string;
+  /** Of the gate that ended it. */
+  result?: object;
 }
 
 export interface Drafted {
@@ -106,8 +108,7 @@ export class Candidate {
   }
 
   get drafted(): Drafted | undefined {
-    // Where drafting ended the iteration, what the step made is that ending.
-    return this.step === 'draft' ? undefined : this.log.made<Drafted>('draft');
+    return this.log.made<Drafted>('draft');
   }
 
   get name(): string | undefined {
@@ -132,9 +133,7 @@ export class Candidate {
 
   /** The first that has not passed. */
   get step(): StepName {
-    const isPassed = (step: string): boolean =>
-      this.log.attempts.some((attempt) => attempt.step === step && attempt.result === 'passed');
-    return (Object.keys(STAGES) as StepName[]).find((step) => !isPassed(step)) ?? 'survive';
+    return (Object.keys(STAGES) as StepName[]).find((step) => !this.log.passed(step)) ?? 'survive';
   }
 
   daysSince(step: StepName | 'end', now: Date): number {

@@ -111,10 +111,10 @@ export class DiscoveryJob implements Job {
     return signOffsOf(Candidate.all(this.#lab.project, this.#lab.clock)) >= this.#settings.hitl.required_signoffs;
   }
 
-  /** `result` is that of the gate which ended it. */
   async #fail(outcome: Ending['outcome'], reason: string, result?: object): Promise<StepResult> {
-    await retire(this.#library(), () => this.#openForge(), this.#candidate, { outcome, reason });
-    return { result: 'done', data: { outcome, reason, result } };
+    const ending = { outcome, reason, result };
+    await retire(this.#library(), () => this.#openForge(), this.#candidate, ending);
+    return { result: 'done', data: ending };
   }
 
   async #branch(): Promise<StepResult> {

@@ -46,9 +46,11 @@ function briefFor(lab: Lab, candidate: Candidate, { naming }: LoopSettings, fail
     skillsToBuildOnAndNotRepeat: mirroredSkills(storedSkills(lab.project))
       .slice(0, SKILLS_SHOWN)
       .map(({ name, description }) => ({ name, description })),
-    failureReports: earlier
-      .slice(-3)
-      .map(({ ending, drafted }) => ({ ...ending, instructions: drafted?.draft.instructions })),
+    failureReports: earlier.slice(-3).map(({ ending, drafted }) => ({
+      outcome: ending?.outcome,
+      reason: ending?.reason,
+      instructions: drafted?.draft.instructions,
+    })),
     failedDrafts: failures.map(({ error }) => error),
   };
 }

@@ -17,13 +17,14 @@ export async function retire(
   library: Library,
   openForge: () => Forge,
   candidate: Candidate,
-  { outcome, reason }: Ending,
+  ending: Ending,
 ): Promise<void> {
+  const { outcome, reason } = ending;
   const { project } = library;
   const { name, label, branch, iteration, merged } = candidate;
-  const wasInUse = merged !== undefined || candidate.log.passed('adversary')?.result === 'passed';
+  const wasInUse = merged !== undefined || candidate.log.passed('adversary') !== undefined;
   if (name) endCanary(project, name);
-  if (!merged && candidate.log.passed('regression')?.result === 'passed') {
+  if (!merged && candidate.log.passed('regression')) {
     const forge = openForge();
     const pull = await forge.find(branch);
     if (pull?.state === 'open' && outcome === 'stale') await forge.label(pull, LABELS.stale);
@@ -33,7 +34,7 @@ export async function retire(
   const archive = project.local('archive', `${label}-${iteration}`);
   applyChanges([
     ...(name ? changesToTree(`${archive}/${name}`, candidate.tree()) : []),
-    ...changeTo(`${archive}/report.md`, `# ${label}: ${outcome}\n\n${reason}\n\n${trailOf(candidate)}\n`),
+    ...changeTo(`${archive}/report.md`, `# ${label}\n\n${trailOf(candidate, ending)}\n`),
   ]);
   const opening = `Discovery ${iteration}, ${outcome}:`;
   await changeLibrary(library, async (): Promise<Step[]> => {

@@ -3,17 +3,15 @@ import { codeSpan } from '../../base/markdown.ts';
 import { plural } from '../../base/text.ts';
 import type { canaryStanding } from '../../heal/canary/canary.ts';
 import type { AdversaryReport } from '../../proving/adversary/adversary.ts';
-import type { Candidate } from './candidate.ts';
+import type { Candidate, StepName } from './candidate.ts';
 import type { Suite } from './golden-suite.ts';
 
 export type CanaryResult = Awaited<ReturnType<typeof canaryStanding>>;
 
 /** A gate that ended the iteration leaves its result with the ending. */
-export function resultsOf({ log }: Candidate) {
-  const result = <T>(step: string): T | undefined => {
-    const attempt = log.passed(step);
-    return attempt?.result === 'done' ? (attempt.data as { result?: T }).result : (attempt?.data as T | undefined);
-  };
+export function resultsOf(candidate: Candidate, ending = candidate.ending) {
+  const result = <T>(step: StepName): T | undefined =>
+    step === candidate.step ? (ending?.result as T | undefined) : candidate.log.made<T>(step);
   return {
     adversary: result<AdversaryReport>('adversary'),
     canary: result<CanaryResult>('canary'),
@@ -21,10 +19,10 @@ export function resultsOf({ log }: Candidate) {
   };
 }
 
-export function trailOf(candidate: Candidate): string {
-  const { origin, drafted, ending } = candidate;
+export function trailOf(candidate: Candidate, ending = candidate.ending): string {
+  const { origin, drafted } = candidate;
   const { topic, confidence, evidence } = origin.gap;
-  const { adversary, canary, regression } = resultsOf(candidate);
+  const { adversary, canary, regression } = resultsOf(candidate, ending);
   const section = (title: string, ...lines: (string | false | undefined)[]): string =>
     `## ${title}\n\n${lines.filter(Boolean).join('\n')}`;
   const listed = (names: readonly string[]): string => names.map(codeSpan).join(', ') || 'none';

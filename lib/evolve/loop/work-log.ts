@@ -132,7 +132,7 @@ export class WorkLog {
 
   /** The attempt at which a step last passed. Its `data` is what the step made, as this program wrote it. */
   passed(step: string): LoggedAttempt | undefined {
-    return this.attempts.findLast((attempt) => attempt.step === step && attempt.result !== 'failed');
+    return this.attempts.findLast((attempt) => attempt.step === step && attempt.result === 'passed');
   }
 
   made<T>(step: string): T | undefined {

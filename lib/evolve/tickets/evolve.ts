@@ -59,7 +59,7 @@ export async function evolve(
     offer: (outcome === 'inconclusive' && plainRuleOffer(work)) || null,
     escalation: stop.escalation ?? null,
     review: log.made<Review>('review') ?? null,
-    attacks: log.made<AdversaryReport>('attacks') ?? null,
+    attacks: ending?.attacks ?? log.made<AdversaryReport>('attacks') ?? null,
     gate: log.made<Comparison>('gate') ?? null,
   };
 }

@@ -65,6 +65,8 @@ export interface Ending {
     | 'not-reproduced'
     | 'undecided';
   reason: string;
+  /** Where they ended it. */
+  attacks?: AdversaryReport;
 }
 
 export interface TicketOptions {
@@ -291,8 +293,8 @@ export class TicketJob implements Job {
     if (report.verdict === 'pass') return { result: 'passed', data: report };
     const reason = `It ${report.reason}.`;
     return report.verdict === 'fail'
-      ? this.#end({ outcome: 'rejected', cause: 'attacked', reason }, fix)
-      : this.#end({ outcome: 'inconclusive', cause: 'undecided', reason });
+      ? this.#end({ outcome: 'rejected', cause: 'attacked', reason, attacks: report }, fix)
+      : this.#end({ outcome: 'inconclusive', cause: 'undecided', reason, attacks: report });
   }
 
   async #gate(): Promise<StepResult> {
