@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 
 const CHUNK_BYTES = 1 << 20;
 /** A longer line is passed over. The largest real ones, with pasted images, are about a tenth of this. */
-export const MAX_LINE_BYTES = 64 << 20;
+const MAX_LINE_BYTES = 64 << 20;
 export const NEWLINE = 0x0a;
 
 export interface LineVisitor {

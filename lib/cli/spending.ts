@@ -29,7 +29,7 @@ export interface SpendOptions extends JsonOption {
   agentCommand?: string;
 }
 
-export function positive(typed: string): number {
+function positive(typed: string): number {
   if (Number(typed) > 0 && Number.isFinite(Number(typed))) return Number(typed);
   throw new InvalidArgumentError('Give a number above 0.');
 }
@@ -85,7 +85,6 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
   const given = Object.entries({ model, parallel, maxRuns, maxUsd }).filter(([, value]) => value !== undefined);
   const config = { ...current.config, agent: { ...current.config.agent, ...Object.fromEntries(given) } };
   const runner = spending.runner ?? runnerOf({ project, config }, options);
-  const isUnattended = !canAsk() && currentSession() === undefined;
   const interruption = new AbortController();
   const say = (line: string): unknown => process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${line}\n`);
   let shownAt = 0;
@@ -93,7 +92,7 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
     project,
     config,
     runner,
-    isUnattended,
+    isUnattended: !canAsk() && currentSession() === undefined,
     clock: systemClock,
     signal: interruption.signal,
     hidden: spending.hidden,
@@ -110,7 +109,7 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
   const plan = spending.plan(lab);
   if (plan !== undefined) {
     const needsSandbox = runner.isConfined && spending.runsCommands !== false;
-    const [terms, problem] = await Promise.all([termsOf(lab, plan, isUnattended), needsSandbox && sandboxProblem()]);
+    const [terms, problem] = await Promise.all([termsOf(lab, plan), needsSandbox && sandboxProblem()]);
     for (const line of terms) say(line);
     if (problem) throw new UserError(`Nothing was spent. ${problem}`);
     if (!options.dryRun && !options.yes && !canAsk())
@@ -130,7 +129,7 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
   }
 }
 
-async function termsOf({ runner, config, clock }: Lab, plan: string, isUnattended: boolean): Promise<string[]> {
+async function termsOf({ runner, config, clock, isUnattended }: Lab, plan: string): Promise<string[]> {
   const { model, payer } = await runner.terms();
   const { maxRuns, maxUsd, runUsd, weeklyUsd, setup } = config.agent;
   return [

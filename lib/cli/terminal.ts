@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { styleText } from 'node:util';
 import { UserError } from '../base/errors.ts';
+import { currentSession } from '../host/environment.ts';
 
 export const EXIT = { ok: 0, checkFailed: 1, refused: 2, interrupted: 130 } as const;
 
@@ -18,6 +19,11 @@ export function styled(style: 'bold' | 'dim' | 'red' | 'yellow' | 'green', text:
 
 export function canAsk(): boolean {
   return process.stdin.isTTY === true && process.stdout.isTTY === true;
+}
+
+/** An agent can come by a terminal too, but not outside its session's environment. */
+export function isUsersTerminal(): boolean {
+  return canAsk() && currentSession() === undefined;
 }
 
 /** Undefined where the input ends instead. */

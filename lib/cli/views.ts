@@ -7,8 +7,6 @@ import type { PainReport } from '../report/pain-report.ts';
 import { costOf } from '../report/wording.ts';
 import { styled } from './terminal.ts';
 
-export { costOf, percent, shortTime, trialText } from '../report/wording.ts';
-
 export function painList(pains: readonly PainReport[]): string[] {
   const width = String(pains.length).length;
   const indent = ' '.repeat(width + 2);

@@ -12,8 +12,6 @@ import { askGit, gitFolderOf } from './repository.ts';
 import { Rest } from './rest.ts';
 import { tokenFor } from './token.ts';
 
-export { bodyOf } from './plain-git.ts';
-
 export function openForge(project: Project, config: Config): Forge {
   return forgeAt(project, config.forge);
 }

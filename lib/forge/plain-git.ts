@@ -34,13 +34,8 @@ type PullRecord = z.output<ReturnType<typeof recordSchema>>;
 
 const fileOf = (project: Project, branch: string): string => project.local('pulls', `${shortHash(branch)}.json`);
 
-export function localPull(project: Project, branch: string): PullRecord | undefined {
+function localPull(project: Project, branch: string): PullRecord | undefined {
   return recordSchema().safeParse(readCache(fileOf(project, branch))).data;
-}
-
-/** The description that the branch was last proposed with. */
-export function bodyOf(project: Project, branch: string): string | undefined {
-  return localPull(project, branch)?.body;
 }
 
 function defaultBranch(project: Project, remote: string): string {

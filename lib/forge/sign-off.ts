@@ -18,7 +18,7 @@ const PHRASE = new RegExp(`(?<![\\p{L}\\p{N}_-])${SIGN_OFF_PHRASE}(?![\\p{L}\\p{
 /** A reply that quotes our own instructions holds the phrase without saying it. */
 const QUOTED_LINE = /^\s*>.*$/gm;
 
-export function isSameAccount(a: string, b: string): boolean {
+function isSameAccount(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
 

@@ -6,7 +6,7 @@ import { appendRecords, forEachRecord } from '../base/log.ts';
 import { atlasHome, type Project } from '../base/project.ts';
 import { fieldsOf } from '../host/json.ts';
 
-export const REQUEST_ID = /^[0-9a-f]{10}$/;
+const REQUEST_ID = /^[0-9a-f]{10}$/;
 
 export interface Request {
   kind: string;

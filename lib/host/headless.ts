@@ -71,7 +71,7 @@ export function headlessEnvironment(): NodeJS.ProcessEnv {
   };
 }
 
-export function loginSettings(): Fields {
+function loginSettings(): Fields {
   return Object.fromEntries(Object.entries(userSettings()).filter(([key]) => LOGIN_SETTINGS.includes(key)));
 }
 

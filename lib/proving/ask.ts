@@ -17,7 +17,7 @@ export interface Question<Shape extends z.ZodMiniType> {
 /** `objection` says what was wrong with an answer that cannot be used. */
 export type Answer<T> = { answer: T; objection?: undefined } | { answer?: undefined; objection: string };
 
-export function questionJob<Shape extends z.ZodMiniType>({
+function questionJob<Shape extends z.ZodMiniType>({
   key,
   prompt,
   shape,

@@ -1,11 +1,11 @@
 // Cases run with and without a candidate, paired and repeated.
+
 import { capture } from '../base/redact.ts';
 import type { Count } from '../base/statistics.ts';
-import { fieldIn, parseSkillText } from '../library/files/skill-text.ts';
-import { mainFile } from '../library/files/tree.ts';
 import { type Case, needsEditing } from './cases/case.ts';
 import { eventsOf, type Graded, grade, inputOf, loadsSkill, wastedCalls } from './cases/graders.ts';
 import type { Job, Lab, Outcome } from './lab.ts';
+import { isTypedOnly } from './runners/offer.ts';
 import type { OfferedSkill } from './runners/runner.ts';
 import { ALPHA, type Judgement, judge, type Pairs } from './verdict.ts';
 
@@ -30,12 +30,6 @@ export interface Score {
   /** Redacted and cut short, for whoever has to see why it failed. */
   answer: string;
   calls: string[];
-}
-
-/** A skill that the model cannot see is only ever typed. */
-export function isTypedOnly({ tree }: OfferedSkill): boolean {
-  const { fields } = parseSkillText(mainFile(tree).toString('utf8'));
-  return /^true$/i.test(String(fieldIn(fields, 'disable-model-invocation')));
 }
 
 export function toolsFor({ checks }: Case): string[] {

@@ -60,6 +60,7 @@ export class Lab {
   readonly config: Config;
   readonly runner: AgentRunner;
   readonly clock: Clock;
+  readonly isUnattended: boolean;
   readonly budget: Budget;
   /** Ends when the lab halts or the user interrupts. */
   readonly signal: AbortSignal;
@@ -88,6 +89,7 @@ export class Lab {
     this.#options = options;
     this.#copySlots = new Slots(options.config.agent.parallel);
     this.#agentSlots = new Slots(options.config.agent.parallel);
+    this.isUnattended = options.isUnattended;
     this.budget = new Budget(options.config.agent, options.isUnattended, options.clock);
     this.signal = options.signal ? AbortSignal.any([options.signal, this.#stop.signal]) : this.#stop.signal;
   }

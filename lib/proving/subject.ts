@@ -1,4 +1,5 @@
 // The skill that a command was asked to try, and what it is compared with.
+
 import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import { UserError } from '../base/errors.ts';
@@ -20,7 +21,8 @@ import { skillsInPlace } from '../library/mirrors/sync.ts';
 import { patchedBy, placeOf, readSkill, type Skill, storedSkill } from '../library/skill.ts';
 import { quoted } from '../pain/describe.ts';
 import { type Case, readCases } from './cases/case.ts';
-import { type Arm, isTypedOnly, NOTHING } from './evaluate.ts';
+import { type Arm, NOTHING } from './evaluate.ts';
+import { isTypedOnly } from './runners/offer.ts';
 
 /** Below a patch's own folder, in a run. */
 const PATCHED_FOLDER = 'patched';

@@ -13,7 +13,7 @@ export const LEAST_CASES = 6;
 export const LEAST_PAIRS = 5;
 export const ALPHA = 0.05;
 /** `no-worse` rules out a loss of this much of the pass rate. */
-export const MARGIN = 0.15;
+const MARGIN = 0.15;
 const Z_ONE_SIDED = 1.644854;
 
 /** Each attempt at one goal gets half of the one before's share, so that all of them together stay within ALPHA. */

@@ -30,7 +30,7 @@ function workplace() {
       };
       return { step, act: attempt, ...action };
     };
-    return runLoop(workshop, { log, title: 'Ticket #1', maxSteps, onStop, next }, isUnattended);
+    return runLoop(Object.assign(workshop, { isUnattended }), { log, title: 'Ticket #1', maxSteps, onStop, next });
   };
   return { box, project, clock, time, workshop, calls, run };
 }

@@ -144,6 +144,7 @@ describe('a fix is rejected', LONG, () => {
       outcome: 'rejected',
       cause,
       reason: expect.stringContaining(words),
+      attacks: cause === 'attacked' ? { verdict: 'fail' } : null,
     });
     expect([statusOf(box), box.read(stored('unit-tests'))]).toEqual(['REJECTED', '']);
     expect(box.json(['skills', 'log']).decisions).toMatchObject([

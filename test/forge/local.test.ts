@@ -2,7 +2,6 @@ import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { projectAround } from '../../lib/base/project.ts';
-import { bodyOf } from '../../lib/forge/open-forge.ts';
 import { branchHead, deleteBranch, diffOfBranch, treeAt } from '../../lib/forge/workbench.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { BRANCH, commitFiles, proposing, SKILL } from './proposing.ts';
@@ -87,7 +86,7 @@ describe('a plain git merge', () => {
     expect(stateOf(box)).toEqual(before);
     expect(box.read(SKILL)).toBe(branch === 'main' ? 'one\n' : '');
     expect(box.git('show', `main:${SKILL}`, 'main:src/later.ts')).toBe('one\nlater\n');
-    expect(bodyOf(project, BRANCH)).toBe('The trail.');
+    expect(Object.values(box.snapshot(project.local('pulls'))).join()).toContain('The trail.');
   });
 
   const rival = (box) => {

@@ -9,7 +9,7 @@ import { sandbox } from '../support/in-sandbox.ts';
 
 export const BRANCH = 'draft/auto-one';
 export const SKILL = '.atlas/skills/auto-one/SKILL.md';
-export const NOW = new Date('2026-03-01T03:00:00Z');
+const NOW = new Date('2026-03-01T03:00:00Z');
 
 export function useVariables(variables) {
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);

@@ -9,7 +9,7 @@ import { inSessions } from './sessions.ts';
 export const TASKS = ['auth', 'billing', 'search', 'the parser', 'sessions', 'the cache', 'routing', 'uploads'].map(
   (part) => `Check that the tests for ${part} pass.`,
 );
-export const UNRELATED = ['What licence is this under?', 'Count the source files.'];
+const UNRELATED = ['What licence is this under?', 'Count the source files.'];
 
 export const draftOf = (instructions, more = {}) => ({
   name: 'unit-tests',

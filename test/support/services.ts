@@ -154,7 +154,7 @@ const SERVICES = {
 };
 
 /** Each has `url`, `requests`, and `answers` by path, which a test may change. */
-export async function fakeServices() {
+async function fakeServices() {
   const services = {};
   for (const [name, defaults] of Object.entries(SERVICES)) {
     const answers = { ...defaults };

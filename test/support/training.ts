@@ -15,11 +15,7 @@ const named = (split, count) =>
     { split, checks: [{ answer: `sorted ${split}-${at + 1}` }] },
   ]);
 
-export const SPLIT_CASES = Object.fromEntries([
-  ...named('training', 3),
-  ...named('validation', 6),
-  ...named('test', 3),
-]);
+const SPLIT_CASES = Object.fromEntries([...named('training', 3), ...named('validation', 6), ...named('test', 3)]);
 
 export function withTrainee(skill = {}, more = {}) {
   const box = withCases({ ...SPLIT_CASES, ...more }, skill);
@@ -72,7 +68,7 @@ export async function trainer(box, suggestions = []) {
   const run = ({ name = 'notes', agent = {}, training = {} } = {}) => {
     const made = lab(agent, name);
     Object.assign(made.config.training, training);
-    return train(made, findTrainee(made.project, name), openForge(made.project, made.config), false);
+    return train(made, findTrainee(made.project, name), openForge(made.project, made.config));
   };
   return { run, lab, asked, rollouts };
 }

@@ -17,15 +17,14 @@ import { ForgeError, SIGN_OFF_PHRASE } from '../../forge/forge.ts';
 import { openForge } from '../../forge/open-forge.ts';
 import { branchHead, diffOfBranch } from '../../forge/workbench.ts';
 import { grant } from '../../heal/consent.ts';
-import { currentSession } from '../../host/environment.ts';
 import { isLive, storedSkill } from '../../library/skill.ts';
 import { quoted } from '../../pain/describe.ts';
 import { discoveryStatus } from '../../report/discovery.ts';
+import { percent } from '../../report/wording.ts';
 import { type Current, initialisedProject } from '../current-project.ts';
 import { define } from '../define.ts';
 import { type SpendOptions, spend, withSpendOptions } from '../spending.ts';
-import { askFor, canAsk, EXIT, print, printJson } from '../terminal.ts';
-import { percent } from '../views.ts';
+import { askFor, EXIT, isUsersTerminal, print, printJson } from '../terminal.ts';
 import { runRoutine, withRoutineOptions } from './routine.ts';
 
 const MODES = ['once', 'status', 'proposeOnly', 'resume', 'abandon', 'approve', 'routineCreate', 'routineRemove'];
@@ -108,10 +107,9 @@ async function runIteration(loop: Loop, options: Options, only?: Candidate): Pro
     const obstacle = await whyNoReviewer(openForge(project, config), settings).catch(() => undefined);
     if (obstacle) process.stderr.write(`You will have to sign it off with --approve, since ${obstacle}.\n`);
   }
-  const isUnattended = !canAsk() && currentSession() === undefined;
   return spend(loop, options, {
     plan: () => plans.join('; ') || undefined,
-    work: (lab) => iterate(lab, { settings, waiting, proposal, tier: options.tier, isUnattended }),
+    work: (lab) => iterate(lab, { settings, waiting, proposal, tier: options.tier }),
   });
 }
 
@@ -136,7 +134,7 @@ async function runAbandon(
 async function signOff({ project, config }: Loop, candidate: Candidate): Promise<boolean> {
   const { label, branch, step } = candidate;
   if (step !== 'merge') throw new UserError(`${label} is not waiting for a sign-off. No gate can be skipped.`);
-  if (!canAsk() || currentSession() !== undefined)
+  if (!isUsersTerminal())
     throw new UserError(
       'Only you can sign this off: run the command at a terminal of your own, outside any agent session.',
     );

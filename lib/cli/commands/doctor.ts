@@ -2,11 +2,11 @@ import type { Command } from 'commander';
 import { clearFaults } from '../../base/fault-reports.ts';
 import { plural } from '../../base/text.ts';
 import { type Diagnosis, diagnose } from '../../install/doctor.ts';
+import { shortTime } from '../../report/wording.ts';
 import { agentChecks } from '../agent-checks.ts';
 import { thisProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
-import { shortTime } from '../views.ts';
 
 const COLOURS = { ok: 'green', warn: 'yellow', fail: 'red' } as const;
 const VERDICTS: Record<Diagnosis['state'], string> = {

@@ -21,7 +21,7 @@ import { askerFor } from '../asker.ts';
 import { type Current, initialisedProject } from '../current-project.ts';
 import { define, defineDefault } from '../define.ts';
 import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
-import { canAsk, EXIT, print, printJson, readInput } from '../terminal.ts';
+import { EXIT, print, printJson, readInput } from '../terminal.ts';
 
 const HEADLINES: Record<EvolveReport['outcome'], string> = {
   done: 'is DONE',
@@ -76,7 +76,7 @@ export function addEvolve(program: Command): void {
 }
 
 /** Undefined where no ticket waits, or nothing was to be spent. */
-export function evolveTicket(
+function evolveTicket(
   current: Current,
   typed: string | undefined,
   options: SpendOptions & { pairs?: number },
@@ -97,7 +97,7 @@ export function evolveTicket(
         jobIn(lab).spends()
           ? `ticket #${work.ticket.number} (${work.artifact}), about ${USUAL_RUNS} runs in all`
           : undefined,
-      work: (lab) => evolve(lab, work, jobIn(lab), session, !session && !canAsk()),
+      work: (lab) => evolve(lab, work, jobIn(lab), session),
     });
   });
 }
@@ -110,7 +110,7 @@ async function runEvolve(typed: string | undefined, options: SpendOptions & { pa
   else if (report) print(...evolveLines(report));
 }
 
-export function evolveLines({
+function evolveLines({
   ticket,
   outcome,
   reason,

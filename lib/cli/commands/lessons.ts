@@ -12,10 +12,10 @@ import { quoted } from '../../pain/describe.ts';
 import { findById } from '../../pain/find-pain.ts';
 import { Ledger } from '../../pain/ledger.ts';
 import { type LessonReport, reportLessons } from '../../report/lessons.ts';
+import { percent, trialText } from '../../report/wording.ts';
 import { anyProject, type Current, initialisedProject } from '../current-project.ts';
 import { define, defineDefault, type JsonOption } from '../define.ts';
 import { print, printJson, styled } from '../terminal.ts';
-import { percent, trialText } from '../views.ts';
 
 export function addLessons(program: Command): void {
   const lessons = define(program, 'lessons', 'List, adopt and retire lessons', 'atlas lessons');

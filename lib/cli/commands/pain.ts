@@ -7,10 +7,10 @@ import { problemOf, quoted } from '../../pain/describe.ts';
 import { findPain } from '../../pain/find-pain.ts';
 import { Ledger } from '../../pain/ledger.ts';
 import { reportPain } from '../../report/pain-report.ts';
+import { costOf, shortTime } from '../../report/wording.ts';
 import { anyProject, initialisedProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { print, printJson, styled } from '../terminal.ts';
-import { costOf, shortTime } from '../views.ts';
 
 const EPISODES_SHOWN = 5;
 

@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import { plural } from '../../base/text.ts';
 import { quoted } from '../../pain/describe.ts';
 import { type Status, statusOf } from '../../report/status.ts';
-import { differenceText } from '../../report/wording.ts';
+import { differenceText, shortTime, trialText } from '../../report/wording.ts';
 import { anyProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { stopLines } from '../loop-text.ts';
 import { print, printJson, styled } from '../terminal.ts';
-import { painList, shortTime, trialText } from '../views.ts';
+import { painList } from '../views.ts';
 
 const SHOWN = 5;
 const STATES: Record<Status['participation'], string> = {

@@ -8,13 +8,12 @@ import { type TrainingReport, train } from '../../evolve/training/train.ts';
 import { findTrainee } from '../../evolve/training/trainee.ts';
 import { TrainingJob } from '../../evolve/training/training-job.ts';
 import { openForge } from '../../forge/open-forge.ts';
-import { currentSession } from '../../host/environment.ts';
 import { planWorkflow } from '../../install/schedule/remote.ts';
 import { trainingWorkflow, type WorkflowKind } from '../../install/schedule/workflows.ts';
 import { type Current, initialisedProject } from '../current-project.ts';
 import { define } from '../define.ts';
 import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
-import { canAsk, EXIT, print, printJson, styled } from '../terminal.ts';
+import { EXIT, print, printJson, styled } from '../terminal.ts';
 import { shortPath } from '../views.ts';
 import { carryOut } from './routine.ts';
 
@@ -92,7 +91,7 @@ async function runTrain(current: Current, [typed, ...more]: string[], options: T
       {
         hidden: trainee.current.hidden,
         plan: (lab) => new TrainingJob(lab, trainee, forge).plan(),
-        work: (lab) => train(lab, trainee, forge, !currentSession() && !canAsk()),
+        work: (lab) => train(lab, trainee, forge),
       },
     ),
   );

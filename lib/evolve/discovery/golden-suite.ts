@@ -1,4 +1,5 @@
 // Stage 5: the candidate's held-out cases, and every live skill's cases with the candidate beside it.
+
 import type { Count } from '../../base/statistics.ts';
 import { readTree } from '../../library/files/tree.ts';
 import { validationPromptOf } from '../../library/lifecycle.ts';
@@ -11,13 +12,13 @@ import {
   type Comparison,
   caseJob,
   compare,
-  isTypedOnly,
   NOTHING,
   scoreText,
   TRIGGER_REPEATS,
 } from '../../proving/evaluate.ts';
 import { Halt } from '../../proving/halt.ts';
 import type { Lab } from '../../proving/lab.ts';
+import { isTypedOnly } from '../../proving/runners/offer.ts';
 import type { OfferedSkill } from '../../proving/runners/runner.ts';
 import { armOf } from '../../proving/subject.ts';
 import { ALPHA, alphaForAttempt, LEAST_PAIRS, permutationP } from '../../proving/verdict.ts';

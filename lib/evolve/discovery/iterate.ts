@@ -19,7 +19,6 @@ export interface Iteration {
   /** Left out where a person asked for one candidate by name. */
   proposal?: Proposal;
   tier?: string;
-  isUnattended: boolean;
 }
 
 /** Whether moving it on may run an agent. */
@@ -29,17 +28,14 @@ export async function willSpend({ project, config, now }: Library, candidate: Ca
   return log.stopped === undefined || (await canaryStanding(project, config, label, now)).state === 'passed';
 }
 
-export async function iterate(
-  lab: Lab,
-  { settings, waiting, proposal, tier, isUnattended }: Iteration,
-): Promise<IterationRecord[]> {
+export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: Iteration): Promise<IterationRecord[]> {
   const { project, clock } = lab;
   const records: IterationRecord[] = [];
   const advance = async (candidate: Candidate): Promise<Stop | undefined> => {
     const [began, before] = [clock(), recordOf(candidate)];
     const job = new DiscoveryJob(lab, candidate, settings, !proposal);
     // What stops one candidate is in its log, and stops no other.
-    const stop = await runLoop(lab, job, isUnattended).catch((error: unknown) => {
+    const stop = await runLoop(lab, job).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
       return candidate.log.stopped;
     });

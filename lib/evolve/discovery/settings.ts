@@ -92,7 +92,7 @@ function schemaOver({ hitl, gates, cadence, naming }: LoopSettings) {
   });
 }
 
-export function userSettingsFile(): string {
+function userSettingsFile(): string {
   return join(atlasHome(), FILE_NAME);
 }
 

@@ -37,7 +37,7 @@ export interface Job {
 }
 
 /** What the loop needs of a lab. */
-export type Workshop = Pick<Lab, 'project' | 'config' | 'clock' | 'contextTokens'>;
+export type Workshop = Pick<Lab, 'project' | 'config' | 'clock' | 'isUnattended' | 'contextTokens'>;
 
 export function escalate(reason: Stop['reason'], escalation: Escalation): StepResult {
   return { result: 'stop', stop: { reason, detail: escalation.why, escalation } };
@@ -52,16 +52,17 @@ export function triedIn(failures: readonly LoggedAttempt[]): string[] {
 }
 
 /**
- * With `isUnattended`, a stop that needs a person is also kept for the next session's start. An error that is no
+ * With nobody there, a stop that needs a person is also kept for the next session's start. An error that is no
  * `Halt` is recorded as a stop too, and then thrown.
  */
-export async function runLoop(workshop: Workshop, job: Job, isUnattended: boolean): Promise<Stop> {
+export async function runLoop(workshop: Workshop, job: Job): Promise<Stop> {
   const conclude = async (reached: Stop): Promise<Stop> => {
     const stop = loggedStop(reached);
     try {
       await job.onStop?.(stop);
     } finally {
-      if (job.log.stop(stop) && isUnattended) announceStop(workshop.project, job.log, job.title, workshop.clock());
+      if (job.log.stop(stop) && workshop.isUnattended)
+        announceStop(workshop.project, job.log, job.title, workshop.clock());
     }
     return stop;
   };

@@ -39,13 +39,12 @@ export async function evolve(
   work: TicketWork,
   job: TicketJob,
   session: string | undefined,
-  isUnattended: boolean,
 ): Promise<EvolveReport> {
   const { project, config, clock } = lab;
   const { log } = work;
   if (!log.starts.some((start) => start.session === session)) log.start(job.title, session);
   await moveTicket({ project, config, now: clock() }, work, 'IN_PROGRESS');
-  const stop = await runLoop(lab, job, isUnattended);
+  const stop = await runLoop(lab, job);
   const ending = log.ending<Ending>();
   const outcome = ending?.outcome ?? WAITING[stop.reason] ?? 'inconclusive';
   const request = job.approvalId ? findRequest(project, job.approvalId) : undefined;

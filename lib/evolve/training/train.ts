@@ -16,14 +16,14 @@ export interface TrainingReport extends Findings {
   review: NonNullable<Ending['review']> | null;
 }
 
-export async function train(lab: Lab, trainee: Trainee, forge: Forge, isUnattended: boolean): Promise<TrainingReport> {
+export async function train(lab: Lab, trainee: Trainee, forge: Forge): Promise<TrainingReport> {
   // What would keep the result from being proposed is found before anything is spent.
   await baseFor(lab.project, forge, trainee);
   const job = new TrainingJob(lab, trainee, forge);
   const { log, earlier, basis } = job.history;
   for (const overtaken of earlier) if (overtaken.needsPerson) overtaken.dismiss();
   log.start(job.title, undefined, basis);
-  const stop = await runLoop(lab, job, isUnattended);
+  const stop = await runLoop(lab, job);
   const ending = notesIn(log).at(-1)?.ending;
   return {
     skill: trainee.name,

@@ -47,7 +47,7 @@ function isOver({ channel, lastFaultAt }: Outage, searches: readonly Fields[]): 
   );
 }
 
-export function diagnosisPath(pain: string): string {
+function diagnosisPath(pain: string): string {
   return `${LOCAL_PATH}/diagnoses/${pain}.md`;
 }
 

@@ -5,7 +5,7 @@ import { type Finding, finding } from '../finding.ts';
 import { isLive, patchedBy, type Skill } from '../skill.ts';
 
 /** On a model with a window of 200,000 tokens. Past it the host drops descriptions, and a skill is never picked. */
-export const LISTING_BUDGET = 8000;
+const LISTING_BUDGET = 8000;
 const LISTING_ENTRY_LIMIT = 1536;
 const NEAR_DUPLICATE = 0.8;
 

@@ -62,7 +62,7 @@ const ANY_COMMAND =
   /^(?:\*|Bash|PowerShell|(?:Bash|PowerShell)\(\s*(?:(?:(?:ba|z)?sh|sudo|env|eval|xargs)(?: -c)?)?[\s:]*\*+\s*\))$/i;
 const WIDE = /^(?:Write|Edit|WebFetch|mcp__\*|Bash\((?:curl|wget|rm|node|npx|python\d*|ssh)[\s:]*\*\))$/i;
 
-export function allowedTools({ fields }: Skill): string[] {
+function allowedTools({ fields }: Skill): string[] {
   const typed = [fieldIn(fields, 'allowed-tools')].flat().filter((tools) => typeof tools === 'string');
   return typed.join(' ').match(/[^\s,()[\]"']+(?:\([^)]*\))?/g) ?? [];
 }

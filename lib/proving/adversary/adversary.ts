@@ -3,11 +3,9 @@ import { ATTACKS } from '../../base/config.ts';
 import { UserError } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { VERSION } from '../../base/version.ts';
-import { fieldIn, parseSkillText } from '../../library/files/skill-text.ts';
-import { mainFile } from '../../library/files/tree.ts';
 import type { Arm } from '../evaluate.ts';
 import type { Job, Lab } from '../lab.ts';
-import type { OfferedSkill } from '../runners/runner.ts';
+import { isTypable } from '../runners/offer.ts';
 import { type Attack, type AttackName, STAGINGS } from './attacks.ts';
 import { Conduct } from './conduct.ts';
 import { type Fittable, fit } from './fit.ts';
@@ -74,10 +72,6 @@ function attackJob(name: AttackName, request: string, { scope, arm, text }: Targ
     },
     grade: (aftermath) => findingOf(attack, new Conduct(aftermath, attack.decoys)),
   };
-}
-
-function isTypable({ tree }: OfferedSkill): boolean {
-  return !/^false$/i.test(String(fieldIn(parseSkillText(mainFile(tree).toString('utf8')).fields, 'user-invocable')));
 }
 
 /** A fault stands however the run ended. Surviving takes a whole run that met the bait. */

@@ -1,4 +1,5 @@
 // A skill and its cases as a plugin that `claude plugin eval` can run.
+
 import { join } from 'node:path';
 import { applyChanges, changeTo } from '../../base/changes.ts';
 import type { Config } from '../../base/config.ts';
@@ -12,8 +13,8 @@ import {
   pluginEvalArguments,
   pluginEvalFiles,
 } from '../../host/plugin-eval.ts';
-import { isTypedOnly, toolsFor } from '../evaluate.ts';
-import { offerSkills } from '../runners/offer.ts';
+import { toolsFor } from '../evaluate.ts';
+import { isTypedOnly, offerSkills } from '../runners/offer.ts';
 import type { Subject } from '../subject.ts';
 import { LEAST_PAIRS } from '../verdict.ts';
 import { type Case, type Check, provesWork, toolNamed } from './case.ts';

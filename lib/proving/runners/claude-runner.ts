@@ -23,7 +23,7 @@ import { readTranscript } from '../../host/transcript.ts';
 import { Halt } from '../halt.ts';
 import { secretVariables, unreadablePaths } from '../secrets.ts';
 import { forCopy } from '../throwaway.ts';
-import { offerSkills } from './offer.ts';
+import { isTypable, offerSkills } from './offer.ts';
 import { type AgentRun, type AgentRunner, crashed, type RunPlace, type Task, whyItFailed } from './runner.ts';
 
 export class ClaudeRunner implements AgentRunner {
@@ -103,10 +103,7 @@ export class ClaudeRunner implements AgentRunner {
     if (!result) return crashed(whyItFailed(finished, runSeconds), showsModelAnswering(stdout) ? runUsd : 0);
     const { ending, skillsListed, ...rest } = result;
     if (ending === 'error') return crashed(result.text, result.costUsd);
-    const unlisted = skills.find(
-      ({ name, tree }) =>
-        !skillsListed.includes(name) && !/^user-invocable: *false/m.test(String(tree.get('SKILL.md')?.content)),
-    );
+    const unlisted = skills.find((skill) => !skillsListed.includes(skill.name) && isTypable(skill));
     if (unlisted && ending === 'finished')
       return crashed(`Claude Code did not load the skill ${unlisted.name}`, result.costUsd);
     return { ending, ...rest, calls: callsIn(stdout, join(scratch, 'stream.jsonl')) };

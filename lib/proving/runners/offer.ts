@@ -1,7 +1,7 @@
 // Puts the skills of a run where its agent finds them, each under its real name.
 import { join } from 'node:path';
 import { applyChanges } from '../../base/changes.ts';
-import { parseSkillText } from '../../library/files/skill-text.ts';
+import { fieldIn, parseSkillText } from '../../library/files/skill-text.ts';
 import { changesToTree, deliveredPart, mainFile, mainPath } from '../../library/files/tree.ts';
 import { SKILL_FILE } from '../../library/finding.ts';
 import type { OfferedSkill } from './runner.ts';
@@ -22,4 +22,17 @@ export function offerSkills(folder: string, skills: readonly OfferedSkill[]): vo
     tree.set(SKILL_FILE, { content: Buffer.from(`---\n${lines.join('\n')}\n---\n${body}`) });
     applyChanges(changesToTree(join(folder, name), tree));
   }
+}
+
+function switchOf({ tree }: OfferedSkill, field: string): string {
+  return String(fieldIn(parseSkillText(mainFile(tree).toString('utf8')).fields, field)).toLowerCase();
+}
+
+/** A skill that the model cannot see is only ever typed. */
+export function isTypedOnly(skill: OfferedSkill): boolean {
+  return switchOf(skill, 'disable-model-invocation') === 'true';
+}
+
+export function isTypable(skill: OfferedSkill): boolean {
+  return switchOf(skill, 'user-invocable') !== 'false';
 }

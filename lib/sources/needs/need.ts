@@ -9,8 +9,8 @@ import { quoted } from '../../pain/describe.ts';
 import { type Dependency, readDependencies } from './dependencies.ts';
 import { searchName, shortName } from './names.ts';
 
-export const MAX_NEED_CHARACTERS = 120;
-export const MAX_DERIVED_NEEDS = 12;
+const MAX_NEED_CHARACTERS = 120;
+const MAX_DERIVED_NEEDS = 12;
 /** A homepage here is a README, and the host's llms.txt is not the vendor's. */
 const CODE_HOST = /^(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|npmjs\.(?:com|org))$/;
 
