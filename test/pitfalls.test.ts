@@ -47,6 +47,7 @@ const PITFALLS = [
     8,
     'A skill is installed and never used',
     'hooks/canary: never passes by silence',
+    'cli/one-feel: doctor warns of a listing over budget, and of a skill that one agent sees twice',
     'library/lint: finds near-duplicates in any script, skills left in place among them, and a listing over its budget',
   ],
   [
@@ -126,6 +127,7 @@ const PITFALLS = [
   [
     24,
     'An update takes away the files that hooks point to',
+    'package/npm: a packed tarball works, and moving or upgrading it keeps hooks and evidence',
     'cli/install: doctor tells never fired, quiet and failing apart, and init repairs a broken hook',
   ],
   [
@@ -194,6 +196,7 @@ const PITFALLS = [
   [
     38,
     'An agent lists one skill once for each mirror',
+    'cli/one-feel: doctor warns of a listing over budget, and of a skill that one agent sees twice',
     'library/mirrors: switches modes without leftovers, and follows the settings',
   ],
   [

@@ -7,7 +7,7 @@ import { sandbox } from '../support/in-sandbox.ts';
 import { PACKAGE } from '../support/sandbox.ts';
 
 /** These act, and say so in a line or two. Any other command reports, and so needs --json. */
-const ONLY_ACT = `init, dismiss, lessons adopt, lessons retire, map add, map refresh, skills record, skills note,
+const ONLY_ACT = `init, demo, dismiss, lessons adopt, lessons retire, map add, map refresh, skills record, skills note,
   evolve draft, sources allow, sources revoke, nightly, approve, pause, resume, purge, uninstall`.split(/,\s+/);
 
 test.each(COMMANDS.map((entry) => [entry.name, entry]))('%s has the common feel', (name, { command, path }) => {

@@ -109,6 +109,7 @@ describe('in real Claude Code', () => {
     expect(listed.map((line) => line.split(':')[0]).sort()).toEqual([
       'operating-autonomously',
       'retrieval-methodology',
+      'skill-discovery-loop',
       'skill-resolve',
       'spiral-bootstrap',
     ]);
