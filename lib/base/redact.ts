@@ -9,8 +9,8 @@ const VALUE = String.raw`(?:\\?"[^"]*"?|'[^']*'?|[^\s"'&;|,)]+)`;
 /** Each keeps its first group and hides the rest of the match. The hint is a cheap test that most text fails. */
 const RULES: { hint: RegExp; pattern: () => RegExp }[] = [
   { hint: /-----BEGIN/, pattern: () => /()-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END[A-Z -]*|$)/g },
-  { hint: /:\/\/\S*@/, pattern: () => /(:\/\/[^\s/:@]*:)[^\s]+(?=@)/g },
-  { hint: /:\/\/\S*@/, pattern: () => /(:\/\/)[^\s/:@]{16,}(?=@)/g },
+  { hint: /:\/\/[^\s]*@/, pattern: () => /(:\/\/[^\s/:@]*:)[^\s]+(?=@)/g },
+  { hint: /:\/\/[^\s]*@/, pattern: () => /(:\/\/)[^\s/:@]{16,}(?=@)/g },
   { hint: /hooks/, pattern: () => /(hooks\.slack\.com\/\w+\/|\/api\/webhooks\/)[\w/-]+/g },
   { hint: /bearer|authorization/i, pattern: () => /(\bbearer\s+|authorization["']?:\s*\w+\s+)[\w.~+/=-]{6,}/gi },
   {
@@ -42,8 +42,11 @@ const RULES: { hint: RegExp; pattern: () => RegExp }[] = [
   },
 ];
 const compiled: RegExp[] = [];
-/** Most paths and commands fail this one test. The last rule's hint also covers random runs. */
-const ANY_HINT = new RegExp(RULES.map(({ hint }) => hint.source).join('|'), 'i');
+/**
+ * Most paths and commands fail this one test, which is for lowered text: the `i` flag is slow to compile. No hint may
+ * therefore hold an upper-case escape. The last rule's hint also covers random runs.
+ */
+const ANY_HINT = new RegExp(RULES.map(({ hint }) => hint.source.toLowerCase()).join('|'));
 
 /** Long hex, or a run that switches between letter cases and digits more often than any name does. */
 function looksRandom(run: string): boolean {
@@ -55,7 +58,7 @@ function looksRandom(run: string): boolean {
 
 /** Hides what looks like a credential. It errs on the side of hiding. */
 export function redact(text: string): string {
-  if (!ANY_HINT.test(text)) return text;
+  if (!ANY_HINT.test(text.toLowerCase())) return text;
   let result = text;
   RULES.forEach(({ hint, pattern }, index) => {
     if (!hint.test(result)) return;

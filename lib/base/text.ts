@@ -22,7 +22,8 @@ export function withoutBom(text: string): string {
 }
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? noun : many}`;
+  const digits = count < 1000 ? count : String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+  return `${digits} ${count === 1 ? noun : many}`;
 }
 
 /** A set from a list of words that is easier to read as one string. */
