@@ -116,7 +116,7 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
       throw new UserError('Nothing was spent, since there is no terminal to ask on. Add --yes to go ahead.');
   }
   if (options.dryRun || (plan !== undefined && !options.yes && !(await ask('Go ahead?', false))))
-    return void say('Nothing was spent.');
+    return void say(`${plan === undefined ? 'It would make no run of a model. ' : ''}Nothing was spent.`);
 
   const interrupt = (): void => interruption.abort();
   for (const signal of STOP_SIGNALS) process.on(signal, interrupt);

@@ -63,7 +63,7 @@ async function play(stage: Stage, now: Date): Promise<Pick<Demo, 'overview' | 'b
   const [fault] = readFaults(project);
   if (fault)
     throw new UserError(`A hook failed in the demo: ${fault.detail}. Check the install with \`atlas doctor\`.`);
-  return { overview: await projectOverview(project, await readConfig(project), now), brief };
+  return { overview: await projectOverview(project, await readConfig(project), now, true), brief };
 }
 
 /** Returns the session's brief. */

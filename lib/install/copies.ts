@@ -143,3 +143,14 @@ export function registeredHooks(root: string) {
     settings: ourHooksIn(readSettings(join(root, PROJECT_SETTINGS))),
   };
 }
+
+/** Settings that do not parse leave it open, and are for `doctor` to explain. */
+export function hasHooks(root: string): boolean {
+  try {
+    const { plugin, settings } = registeredHooks(root);
+    return plugin.length + settings.length > 0 || marketplaceFolder(root) !== undefined;
+  } catch (error) {
+    if (error instanceof UserError) return true;
+    throw error;
+  }
+}

@@ -11,7 +11,6 @@ import type { SessionEntry } from '../pain/tally.ts';
 import { costOfKeptRuns } from '../proving/kept-runs.ts';
 import { type Avoided, avoidedBy } from './avoided.ts';
 import type { BacktestReport } from './backtest.ts';
-import { type DiscoveryStatus, discoveryStatus } from './discovery.ts';
 import { type FunnelStage, funnelOf } from './funnel.ts';
 import type { PainReport } from './pain-report.ts';
 import type { ScanReport } from './scan.ts';
@@ -43,12 +42,11 @@ export interface ScanOverview extends PainOverview {
 
 export interface ProjectOverview
   extends PainOverview,
-    Pick<Status, 'lessons' | 'trials' | 'injected' | 'staleSections' | 'tickets' | 'next'> {
+    Pick<Status, 'lessons' | 'trials' | 'injected' | 'staleSections' | 'tickets' | 'candidates' | 'next'> {
   source: 'project';
   spent: { runs: number; usd: number };
   avoided: Avoided | null;
   funnel: FunnelStage[];
-  candidates: DiscoveryStatus['candidates'];
   skills: SkillTrail[];
 }
 
@@ -64,10 +62,15 @@ export function scanOverview(
   return { source: 'scan', ...heading, at: now.toISOString(), sessions, pains, trend, skippedLines, backtest };
 }
 
-export async function projectOverview(project: Project, config: Config, now: Date): Promise<ProjectOverview> {
+export async function projectOverview(
+  project: Project,
+  config: Config,
+  now: Date,
+  hasHooks: boolean,
+): Promise<ProjectOverview> {
   const ledger = await new Ledger(project, config.tickets).readAll();
-  const status = await statusOf(project, config, now, ledger);
-  const { pains, lessons, trials, injected, staleSections, tickets, next } = status;
+  const status = await statusOf(project, config, now, hasHooks, ledger);
+  const { pains, lessons, trials, injected, staleSections, tickets, candidates, next } = status;
   const starts = readTrials(project).filter((record) => record.type === 'start');
   const { sessions, history } = sessionsOf(project, starts, ledger.sessions);
   return {
@@ -81,7 +84,7 @@ export async function projectOverview(project: Project, config: Config, now: Dat
     avoided: avoidedBy(status, new Set(starts.flatMap(({ shown }) => shown))),
     ...{ staleSections, tickets },
     funnel: funnelOf(Candidate.all(project, () => now)),
-    candidates: discoveryStatus(project, now).candidates,
+    candidates,
     skills: skillTrails(project),
     next,
   };

@@ -2,15 +2,19 @@ import type { Config } from '../base/config.ts';
 import { recentFaults } from '../base/fault-reports.ts';
 import { lastBeat } from '../base/heartbeat.ts';
 import { forEachRecord } from '../base/log.ts';
-import { type Participation, PLAN_PATH, type Project } from '../base/project.ts';
+import type { Participation, Project } from '../base/project.ts';
+import { DAY_MS } from '../base/time.ts';
 import { type Waiting, waitingWork } from '../evolve/loop/overview.ts';
+import { WorkLog } from '../evolve/loop/work-log.ts';
 import { readOutages } from '../heal/diagnosis/outage.ts';
 import { checkMap } from '../heal/map/staleness.ts';
 import { parseTickets, type TicketStatus } from '../heal/tickets/plan.ts';
 import { readPlan } from '../heal/tickets/ticket-desk.ts';
 import { Ledger } from '../pain/ledger.ts';
 import { historyFiles } from '../pain/search-history.ts';
+import { type DiscoveryStatus, discoveryStatus } from './discovery.ts';
 import { type Injected, type LessonReport, reportLessons, type TrialReport } from './lessons.ts';
+import { nextStep } from './next-step.ts';
 import { type PainReport, reportPains } from './pain-report.ts';
 
 export interface Status {
@@ -23,6 +27,7 @@ export interface Status {
   tickets: { number: number; pain: string | null; status: TicketStatus | null }[];
   /** Unattended work that has stopped and needs a person, oldest first. */
   waiting: Waiting[];
+  candidates: DiscoveryStatus['candidates'];
   staleSections: string[];
   lessons: LessonReport[];
   /** Every lesson's sessions together. */
@@ -40,6 +45,7 @@ export async function statusOf(
   project: Project,
   config: Config,
   now: Date,
+  hasHooks: boolean,
   read?: Awaited<ReturnType<Ledger['readAll']>>,
 ): Promise<Status> {
   const { tally, pains } = read ?? (await new Ledger(project, config.tickets).readAll());
@@ -50,39 +56,27 @@ export async function statusOf(
       if (record) searches++;
     });
   }
+  const tickets = parseTickets(readPlan(project));
+  const faults = recentFaults(project, now);
   const status = {
     participation: project.participation(),
     lastHook: lastBeat(project)?.toISOString() ?? null,
     searches,
     episodes: pains.reduce((sum, { count }) => sum + count, 0),
     pains: reportPains(pains, tally),
-    tickets: parseTickets(readPlan(project)).map(({ number, pain, status }) => ({
+    tickets: tickets.map(({ number, pain, status }) => ({
       number,
       pain: pain ?? null,
       status: status ?? null,
     })),
     waiting: waitingWork(project, () => now),
+    candidates: discoveryStatus(project, now).candidates,
     staleSections: map?.sections.filter(({ state }) => state === 'stale').map(({ title }) => title) ?? [],
     ...reportLessons(project, config, tally, pains),
     outages: readOutages(project).flatMap(({ channel, isOver }) => (isOver ? [] : channel)),
-    faults: recentFaults(project, now).reduce((sum, { count }) => sum + count, 0),
+    faults: faults.reduce((sum, { count }) => sum + count, 0),
   };
-  return { ...status, next: nextStep(status) };
-}
-
-function nextStep(status: Omit<Status, 'next'>): string {
-  const { participation, lastHook, faults, tickets, staleSections, pains, outages } = status;
-  if (participation === 'paused') return 'Run `atlas resume` to go on recording.';
-  if (participation !== 'on') return 'Run `atlas init` to opt this project in.';
-  if (faults > 0) return 'Run `atlas doctor` to see what went wrong in the hooks.';
-  if (outages.length > 0) return 'Run `atlas diagnose`: a search channel is down.';
-  const [stopped] = status.waiting;
-  if (stopped) return `Run \`atlas loop show ${stopped.name}\`: that work has stopped and waits for you.`;
-  if (!lastHook) return 'Start a Claude Code session in this project.';
-  const pending = tickets.find(({ status }) => status === 'PENDING');
-  if (pending)
-    return `Read ticket #${pending.number} in ${PLAN_PATH}. \`atlas evolve ${pending.number}\` forges a fix for it.`;
-  if (staleSections.length > 0) return 'Run `atlas map check` to see the stale sections.';
-  const recurring = pains.find(({ status, sessions }) => status === 'open' && sessions > 1);
-  return recurring ? `Run \`atlas why ${recurring.id}\` to see the costliest pain.` : 'Nothing needs doing.';
+  const isFailing = faults.some(({ lastAt }) => now.getTime() - Date.parse(lastAt) < DAY_MS);
+  const rounds = WorkLog.all(project, () => now, 'ticket-');
+  return { ...status, next: nextStep(status, { hasHooks, isFailing, tickets, rounds }) };
 }

@@ -113,8 +113,8 @@ describe('a job', () => {
       waiting: [{ name: 'ticket-1', reason: 'unsafe', escalation: null }],
       next: expect.stringContaining('atlas loop show ticket-1'),
     });
-    for (const args of [['status'], ['loop', 'show', 'ticket-1']])
-      expect(box.atlas(args).stdout).toContain('Stopped (unsafe): Run `atlas approve 12ab`.');
+    expect(box.atlas(['status']).stdout).toContain('Needs your approval. Run `atlas approve 12ab`.');
+    expect(box.atlas(['loop', 'show', 'ticket-1']).stdout).toContain('Stopped (unsafe): Run `atlas approve 12ab`.');
     await run();
     expect(box.json(['status']).waiting).toEqual([]);
   });

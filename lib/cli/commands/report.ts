@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
 import { preparePrivateFiles } from '../../base/private-files.ts';
 import type { Project } from '../../base/project.ts';
+import { hasHooks } from '../../install/copies.ts';
 import { headlineOf } from '../../report/headline.ts';
 import { projectOverview } from '../../report/overview.ts';
 import { writePage } from '../../report/page-file.ts';
@@ -22,7 +23,7 @@ export function addReport(program: Command): void {
     .action(async ({ out, json }: JsonOption & { out?: string }) => {
       const { project, config } = await anyProject();
       const file = out ?? (json ? undefined : privatePage(project));
-      const overview = await projectOverview(project, config, new Date());
+      const overview = await projectOverview(project, config, new Date(), hasHooks(project.checkout.root));
       if (file !== undefined) await writePage(file, overview);
       if (json) printJson(overview);
       else print(headlineOf(overview), `Wrote ${file}. Open it in a browser.`);

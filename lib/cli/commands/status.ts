@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { plural } from '../../base/text.ts';
+import { oneLine, plural } from '../../base/text.ts';
+import { hasHooks } from '../../install/copies.ts';
 import { quoted } from '../../pain/describe.ts';
 import { type Status, statusOf } from '../../report/status.ts';
 import { differenceText, shortTime, trialText } from '../../report/wording.ts';
@@ -10,6 +11,7 @@ import { print, printJson, styled } from '../terminal.ts';
 import { painList } from '../views.ts';
 
 const SHOWN = 5;
+const ON_THEIR_WAY = ['in-canary', 'awaiting-signoff', 'blocked', 'unfinished'];
 const STATES: Record<Status['participation'], string> = {
   on: 'On',
   paused: 'Paused',
@@ -23,20 +25,27 @@ export function addStatus(program: Command): void {
     .option('--json', 'print as JSON')
     .action(async (options: JsonOption & { all?: boolean }) => {
       const { project, config } = await anyProject();
-      const status = await statusOf(project, config, new Date());
+      const status = await statusOf(project, config, new Date(), hasHooks(project.checkout.root));
       if (options.json) return printJson(status);
       const { participation, lastHook, searches, episodes, pains, tickets, staleSections, faults } = status;
       const shown = options.all ? pains : pains.filter((pain) => pain.status === 'open').slice(0, SHOWN);
-      const pending = tickets.filter((ticket) => ticket.status === 'PENDING').length;
+      const [pending, begun] = ['PENDING', 'IN_PROGRESS'].map(
+        (word) => tickets.filter((ticket) => ticket.status === word).length,
+      );
+      const candidates = status.candidates.filter(({ result }) => ON_THEIR_WAY.includes(result));
       print(
         `${STATES[participation]}. ${lastHook ? `A hook last ran at ${shortTime(lastHook)}.` : 'No hook has fired yet.'}`,
         `Recorded: ${plural(searches, 'search', 'searches')}, and ${plural(episodes, 'episode')} of ${plural(pains.length, 'pain')}.`,
-        tickets.length > 0 && `Tickets: ${pending} pending, of ${tickets.length}.`,
+        tickets.length > 0 &&
+          `Tickets: ${pending} pending${begun ? ` and ${begun} in progress` : ''}, of ${tickets.length}.`,
+        candidates.length > 0 &&
+          `Skill candidates: ${candidates.map(({ name, result }) => `${name} (${result})`).join(', ')}.`,
         staleSections.length > 0 && `Stale map sections: ${staleSections.map((title) => quoted(title)).join(', ')}.`,
         faults > 0 && `Hook faults in the last week: ${faults}.`,
       );
       printWaiting(status);
       if (shown.length > 0) print('', ...painList(shown));
+      if (pains.length > shown.length) print('', `Add --all for ${plural(pains.length - shown.length, 'other pain')}.`);
       printTrials(status, options.all ?? false);
       print('', `${styled('bold', 'Next:')} ${status.next}`);
     });
@@ -46,7 +55,11 @@ function printWaiting({ waiting }: Status): void {
   if (waiting.length === 0) return;
   const rows = waiting.flatMap((work) => [
     `  ${styled('bold', work.name)}: ${quoted(work.goal)}`,
-    ...stopLines(work).map((line) => `    ${line}`),
+    // `unsafe` is the log's word for a step that needs approval. Here it would read as a verdict on the work.
+    ...(work.reason === 'unsafe' && !work.escalation
+      ? [oneLine(`Needs your approval. ${work.detail}`)]
+      : stopLines(work)
+    ).map((line) => `    ${line}`),
   ]);
   print('', 'Waiting for you:', ...rows);
 }

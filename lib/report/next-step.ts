@@ -1,0 +1,69 @@
+// The one thing that is most worth doing: first what is broken, then what waits for a person, then what would help.
+import { PLAN_PATH } from '../base/project.ts';
+import type { WorkLog } from '../evolve/loop/work-log.ts';
+import type { Ticket } from '../heal/tickets/plan.ts';
+import type { Status } from './status.ts';
+
+/** What the advice goes by, beyond what `status` shows. */
+export interface Circumstances {
+  hasHooks: boolean;
+  /** As `doctor` judges it, so that nobody is sent there only to hear that all is well. */
+  isFailing: boolean;
+  tickets: readonly Ticket[];
+  /** The rounds of `atlas evolve`. */
+  rounds: readonly WorkLog[];
+}
+
+type Known = Omit<Status, 'next'>;
+
+export function nextStep(status: Known, circumstances: Circumstances): string {
+  const { participation, lastHook, staleSections, pains, outages, candidates } = status;
+  if (participation === 'paused') return 'Run `atlas resume` to go on recording.';
+  if (participation !== 'on') return 'Run `atlas init` to opt this project in.';
+  // A clone takes part through the committed settings, whether or not its user has the hooks.
+  if (!circumstances.hasHooks) return 'Run `atlas init`: no hooks are registered on this machine.';
+  if (circumstances.isFailing) return 'Run `atlas doctor` to see what went wrong in the hooks.';
+  if (outages.length > 0) return 'Run `atlas diagnose`: a search channel is down.';
+  const work = waitingStep(status, circumstances) ?? ticketStep(status, circumstances);
+  if (work) return work;
+  if (staleSections.length > 0) return 'Run `atlas map check` to see the stale sections.';
+  const halted = candidates.find(({ result }) => result === 'blocked' || result === 'unfinished');
+  if (halted) return `Run \`atlas skill-discovery-loop --resume ${halted.name}\` to move that candidate on.`;
+  if (!lastHook) return 'Start a Claude Code session in this project.';
+  const recurring = pains.find(({ status, sessions }) => status === 'open' && sessions > 1);
+  return recurring ? `Run \`atlas why ${recurring.id}\` to see the costliest pain.` : 'Nothing needs doing.';
+}
+
+function isRoundOf({ topic, number }: Ticket, work: string): boolean {
+  return work.startsWith(`ticket-${topic ?? `n${number}`}-`);
+}
+
+function waitingStep({ waiting: [stopped], candidates }: Known, { tickets }: Circumstances): string | undefined {
+  if (!stopped) return undefined;
+  if (stopped.reason === 'unsafe') {
+    const ticket = tickets.find((one) => one.status === 'IN_PROGRESS' && isRoundOf(one, stopped.name));
+    if (ticket) return `Run \`atlas evolve ${ticket.number}\`: its fix passed the gate, and waits for your approval.`;
+    const unsigned = candidates.find(
+      ({ result, detail }) => result === 'awaiting-signoff' && detail === stopped.detail,
+    );
+    if (unsigned)
+      return `Run \`atlas skill-discovery-loop --approve ${unsigned.name}\` to review that skill and sign it off.`;
+  }
+  return `Run \`atlas loop show ${stopped.name}\`: that work has stopped and waits for you.`;
+}
+
+/** In the order in which `atlas evolve` takes them. */
+function ticketStep({ pains }: Known, { tickets, rounds }: Circumstances): string | undefined {
+  const begun = tickets.find(({ status }) => status === 'IN_PROGRESS');
+  if (begun) return `Ticket #${begun.number} is in progress. \`atlas evolve ${begun.number}\` goes on with it.`;
+  const wasTried = (ticket: Ticket): boolean => rounds.some(({ id, isDone }) => isDone && isRoundOf(ticket, id));
+  const pending = tickets.filter(({ status }) => status === 'PENDING');
+  const ticket = pending.find((one) => !wasTried(one)) ?? pending[0];
+  if (!ticket) return undefined;
+  const pain = pains.find(({ status, ticket: number }) => status === 'open' && number === ticket.number);
+  const read = `Read ticket #${ticket.number} in ${PLAN_PATH}.`;
+  // A correction holds no right answer to check a forged fix by.
+  if (pain && (pain.kind === 'correction' || wasTried(ticket)))
+    return `${read} \`atlas heal ${pain.id}\` answers it with a rule.`;
+  return `${read} \`atlas evolve ${ticket.number}\` ${wasTried(ticket) ? 'tries it again' : 'forges a fix for it'}.`;
+}
