@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import { styleText } from 'node:util';
 import { UserError } from '../base/errors.ts';
 import { currentSession } from '../host/environment.ts';
+import { Halt } from '../proving/halt.ts';
 
 export const EXIT = { ok: 0, checkFailed: 1, refused: 2, interrupted: 130 } as const;
 
@@ -26,12 +27,20 @@ export function isUsersTerminal(): boolean {
   return canAsk() && currentSession() === undefined;
 }
 
-/** Undefined where the input ends instead. */
+/** Undefined where the input ends instead. Ctrl-C ends the command, which after a mere "no" might go on. */
 export async function askFor(question: string): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
+  let isInterrupted = false;
+  terminal.once('SIGINT', () => {
+    isInterrupted = true;
+    terminal.close();
+  });
   const answer = await Promise.race([terminal.question(`${question} `).catch(() => undefined), closed]);
   terminal.close();
+  // Without an answer, the cursor is still on the question's line.
+  if (answer === undefined) print('');
+  if (isInterrupted) throw new Halt('interrupted', 'Interrupted.');
   return answer?.trim();
 }
 

@@ -1,11 +1,14 @@
 import { rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { applyChanges, changeTo, removeEmptyParents } from '../base/changes.ts';
 import { readText, statOf } from '../base/files.ts';
 import { isTracked } from '../base/git.ts';
 import { excludeFile, withoutIgnoreRules } from '../base/private-files.ts';
 import { atlasHome, CONFIG_PATH, HISTORY_PATH, PLAN_PATH, type Project } from '../base/project.ts';
+import { methodologyPath } from '../heal/rules/rule-index.ts';
 import { hostConfigFolder } from '../host/environment.ts';
+import { LAUNCHER, PROJECT_COPY } from '../host/settings.ts';
+import { planSync } from '../library/mirrors/sync.ts';
 import { removeFromProject, removePlugin } from './copies.ts';
 import type { Sync } from './owned-files.ts';
 import { excludedAfter, planPermissionRemoval } from './permissions.ts';
@@ -18,6 +21,10 @@ import { starterFiles } from './starter-files.ts';
 export interface Uninstall extends Sync {
   /** Other projects for which the plugin stays. */
   pluginUsers: string[];
+  /** The settings, the map and the rules, where they stay. */
+  keptStarters: string[];
+  /** The project's copy of the hooks is committed, so others run it too. */
+  isShared: boolean;
   scheduler: SchedulerChange[];
   keepsEvidence: boolean;
   /** Nothing in the private folder is worth keeping, and no committed file needs overriding by a marker in it. */
@@ -32,6 +39,14 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
   const starters = [...starterFiles(project)]
     .filter(([path, text]) => readText(project.tracked(path)) === text && !isTracked(root, path))
     .map(([path]) => project.tracked(path));
+  const keptStarters = [...starterFiles(project).keys()]
+    .map((path) => project.tracked(path))
+    .filter((file) => basename(file) !== '.gitattributes' && statOf(file) && !starters.includes(file));
+  // A stub that outlived the rules would still be listed to agents, and point at nothing.
+  const rules = project.tracked(methodologyPath(project));
+  const mirrors = starters.includes(rules)
+    ? planSync(project, [], { mirrors: [], mode: 'pointer', only: [basename(dirname(rules))] }).changes
+    : [];
   const evidence = [
     project.local('revisions'),
     project.local('pain_ledger.jsonl'),
@@ -56,6 +71,7 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
       ? removePlugin().changes
       : []),
     ...listAsPluginUser(mainRoot, false),
+    ...mirrors,
     ...starters.flatMap((file) => changeTo(file, undefined)),
     ...(removesPrivateFolder
       ? changeTo(project.local('.gitignore'), undefined)
@@ -64,7 +80,17 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
       ? changeTo(exclude, removesPrivateFolder ? withoutIgnoreRules(excluded) : excluded)
       : []),
   ];
-  return { changes, scheduler: job.scheduler, kept: copy.kept, pluginUsers, keepsEvidence, removesPrivateFolder };
+  const isShared = copy.changes.length > 0 && isTracked(root, `${PROJECT_COPY}/${LAUNCHER}`);
+  return {
+    changes,
+    scheduler: job.scheduler,
+    kept: copy.kept,
+    keptStarters,
+    isShared,
+    pluginUsers,
+    keepsEvidence,
+    removesPrivateFolder,
+  };
 }
 
 export function uninstall(project: Project, { changes, scheduler, removesPrivateFolder }: Uninstall): void {

@@ -1,13 +1,22 @@
+import { spawn } from 'node:child_process';
 import { existsSync, lstatSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { miss, readMissing, writeTranscript } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
-import { PACKAGE } from '../support/sandbox.ts';
+import { outputOf, PACKAGE } from '../support/sandbox.ts';
 
 const SETTINGS = '.claude/settings.json';
 const THEIRS =
   '{\r\n\t"permissions": { "deny": ["Bash(rm *)"] },\r\n\t"hooks": {\r\n\t\t"SessionStart": [{ "hooks": [{ "type": "command", "command": "true" }] }]\r\n\t}\r\n}';
+
+/** Types the next of `keys` at each question. */
+function initAtTerminal(box, ...keys) {
+  const env = { ...box.env, NODE: process.execPath, ATLAS: join(PACKAGE, 'dist/atlas.cjs') };
+  const child = spawn('script', ['-qec', '"$NODE" "$ATLAS" init', '/dev/null'], { cwd: box.root, env });
+  child.stdout.on('data', (text) => text.includes('[Y/n]') && child.stdin.write(keys.shift() ?? 'n\n'));
+  return outputOf(child, null);
+}
 
 describe.each([[[]], [['--settings']]])('init %s', (flags) => {
   test('previews with --dry-run, asks first, and changes nothing the second time', () => {
@@ -100,6 +109,42 @@ test('uninstall keeps the evidence, stops recording, and leaves the plugin to ot
   expect(existsSync(box.plugin)).toBe(false);
   await box.init().deliver([miss('rg three')]);
   expect(box.history()).toHaveLength(2);
+});
+
+test('Ctrl-C at a later question of init installs nothing', async () => {
+  const box = sandbox();
+  const before = box.snapshot();
+  expect((await initAtTerminal(box, 'y\n', '\x03')).status).toBe(130);
+  expect(box.snapshot()).toEqual(before);
+});
+
+test('init asks once where only the permission rules are left, and does not say that paused hooks will run', async () => {
+  const box = sandbox().init('--no-permissions');
+  box.atlas(['pause']);
+  expect((await initAtTerminal(box, 'y\n')).stdout).toMatch(/Already set up[\s\S]*stay paused/);
+  expect(box.read('.claude/settings.local.json')).toContain('spiral-atlas heal');
+});
+
+test('uninstall takes the mirrors of the rules along with the rules, and leaves both if they were edited', () => {
+  const box = sandbox();
+  const before = box.snapshot(box.root);
+  box.init().atlas(['skills', 'sync']);
+  box.atlas(['uninstall', '--yes']);
+  expect(box.snapshot(box.root)).toEqual(before);
+
+  const rules = '.atlas/skills/retrieval-methodology/SKILL.md';
+  box.init().atlas(['skills', 'sync']);
+  box.write(rules, `${box.read(rules)}\nMine.\n`);
+  expect(box.atlas(['uninstall', '--yes']).stdout).toContain(`keep    ${rules}`);
+  expect(box.read('.claude/skills/retrieval-methodology/SKILL.md')).toContain(rules);
+});
+
+test("uninstall says when the hooks that it removes are the team's", () => {
+  const box = sandbox().init('--settings');
+  const preview = () => box.atlas(['uninstall', '--dry-run']).stdout;
+  expect(preview()).not.toContain('your team');
+  box.commit();
+  expect(preview()).toContain('your team');
 });
 
 test('doctor tells never fired, quiet and failing apart, and init repairs a broken hook', async () => {

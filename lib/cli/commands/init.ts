@@ -39,13 +39,15 @@ async function runInit(options: Options): Promise<void> {
   const isNew = changes.some(({ file }) => file === project.local('.gitignore'));
   if (changes.length > 0)
     print('This will:', ...changeList(changes, project, copyFolders(project.checkout.root)), ...keptLines);
-  if (permissions.length > 0) print(`It offers to ${offer}`);
+  if (permissions.length > 0) print(`${changes.length > 0 ? 'It' : 'Already set up. It still'} offers to ${offer}`);
   if (options.settings)
     print(
       'Hooks in project settings load only when Claude Code starts in the root. Plain `atlas init` also covers subfolders and worktrees.',
     );
   if (!(await confirm(options, true))) return;
-  const isAllowed = permissions.length > 0 && (options.yes || (await ask('Add the permission rules?', true)));
+  // Where the rules are all that is left to do, that was the question.
+  const isAgreed = options.yes || changes.length === 0;
+  const isAllowed = permissions.length > 0 && (isAgreed || (await ask('Add the permission rules?', true)));
   applyChanges(changes);
   // Planned again, since both may change the ignore rules.
   if (isAllowed) applyChanges(planPermissions(project));
@@ -56,9 +58,11 @@ async function runInit(options: Options): Promise<void> {
     );
     if (options.import) await offerImport(current, options);
   }
-  print(
-    `Done. The hooks run from the next Claude Code session on.${options.settings ? ' Commit .claude/ and .atlas/ to share them.' : ''}`,
-  );
+  const when =
+    project.participation() === 'paused'
+      ? 'stay paused until `atlas resume`'
+      : 'run from the next Claude Code session on';
+  print(`Done. The hooks ${when}.${options.settings ? ' Commit .claude/ and .atlas/ to share them.' : ''}`);
 }
 
 async function offerImport(current: Current, { yes }: Consent): Promise<void> {

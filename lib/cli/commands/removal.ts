@@ -55,6 +55,9 @@ async function runUninstall(options: Consent & { purge?: boolean; everywhere?: b
     ...changeList(plan.changes, project, copyFolders(project.checkout.root)),
     ...purgeList(evidence, project),
     ...plan.kept.map((file) => `  keep    ${shortPath(file, project)} (edited by hand)`),
+    ...plan.keptStarters.map((file) => `  keep    ${shortPath(file, project)} (edited or committed)`),
+    plan.isShared &&
+      'These hooks are committed, so committing their removal takes them from your team too. `atlas pause` stops them for you alone.',
   );
   if (!(await confirm(options, false))) return;
   if (evidence.paths.length > 0) await purge(project, evidence);
