@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Help } from 'commander';
 import { didYouMean } from '../base/spelling.ts';
 
 type Definition = [usage: string, description: string, ...examples: [string, ...string[]]];
@@ -19,6 +19,11 @@ export function define(parent: Command, ...definition: Definition): Command {
 /** The subcommand that runs when none is named. */
 export function defineDefault(parent: Command, ...definition: Definition): Command {
   const command = add(parent, definition, true);
+  // Its flags are typed straight after the parent's name, so that is where people look for them.
+  parent.configureHelp({
+    ...parent.configureHelp(),
+    visibleOptions: (shown) => new Help().visibleOptions(shown === parent ? command : shown),
+  });
   // A mistyped subcommand would otherwise be reported as one argument too many for this one.
   parent.hook('preSubcommand', (_, chosen) => {
     const [word = '-'] = parent.args;

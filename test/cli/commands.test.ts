@@ -35,6 +35,33 @@ test('dismiss closes the ticket, deletes nothing, and can be undone', async () =
   expect([box.json(['why', id]).status, box.plan()]).toEqual(['open', plan]);
 });
 
+test('an undo with nothing to undo says so, and a retired lesson names its way back', async () => {
+  const { box, id } = await withTicket();
+  expect(box.atlas(['dismiss', id, '--undo']).stdout).toContain('was not dismissed');
+  expect(box.atlas(['lessons', 'retire', id, '--undo']).stdout).toContain('was not retired');
+  box.atlas(['lessons', 'retire', id]);
+  expect(box.atlas(['lessons', 'adopt', id]).stderr).toContain(`atlas lessons retire ${id} --undo`);
+});
+
+test('status says how many pains it leaves out', async () => {
+  const { box, id } = await withTicket();
+  expect(box.atlas(['status']).stdout).not.toContain('--all');
+  box.atlas(['dismiss', id]);
+  expect(box.atlas(['status']).stdout).toContain('Add --all for 1 other pain.');
+});
+
+test('before init, why points to init, and a scan of nothing owns up to its page', () => {
+  const box = sandbox();
+  expect(box.atlas(['why', 'c2993ef949']).stderr).toContain('Run `atlas init`');
+  expect(box.atlas(['scan', '--html', 'pain.html']).stdout).toContain('Wrote pain.html');
+});
+
+test("help shows a default subcommand's flags under its parent, and under no sibling", () => {
+  const box = sandbox();
+  expect(box.atlas(['evolve', '--help']).stdout).toContain('--max-usd');
+  expect(box.atlas(['evolve', 'draft', '--help']).stdout).not.toContain('--max-usd');
+});
+
 test('wrong files a ticket in any language, and needs text and a project', () => {
   const box = sandbox();
   expect(box.atlas(['wrong', 'x']).status).toBe(2);

@@ -42,7 +42,7 @@ describe('a proposed skill', () => {
     expect(box.read('.atlas/ARMORY.md')).toMatch(
       /^# Ours\r\n[\s\S]*\| `notes` \| `notes` \| verified \| `passed 1 of 1 recorded run` \|/,
     );
-    skills(box, 'deprecate', 'notes', '--reason', 'The tool sorts now');
+    expect(skills(box, 'deprecate', 'notes', '--reason', 'The tool sorts now').stdout).toContain('Deprecated: notes.');
     expect([statusOf(box), existsSync(box.path('.claude/skills/notes'))]).toEqual(['deprecated', false]);
     expect(box.read('.atlas/ARMORY.md')).not.toContain('`notes`');
     expect(box.read(stored('notes')).match(/^### \d{4}-\d\d-\d\d\n\n(?:- \*\*[\w ]+\*\*: .+\n){5}/gm)).toHaveLength(4);

@@ -80,6 +80,10 @@ async function runAdopt(typed: string, { dryRun }: { dryRun?: boolean }): Promis
   const { ledger, tally, lessons } = await load(current);
   const { id, rule: number, retirement } = findLesson(lessons, typed);
   if (number !== null) return print(`It is Rule ${number} already.`);
+  if (retirement?.cause === 'by-hand')
+    throw new UserError(
+      `You retired that lesson, or dismissed its pain. \`atlas lessons retire ${id} --undo\` or \`atlas dismiss ${id} --undo\` brings it back.`,
+    );
   if (retirement) throw new UserError(`That lesson is retired: ${oneLine(retirement.detail)}.`);
   const pain = tally.tables.pains.get(id);
   const rule = pain && lessonFor(pain)?.asRule;
@@ -102,7 +106,8 @@ async function runRetire(typed: string, { undo }: { undo?: boolean }): Promise<v
   const current = await initialisedProject();
   const { project, config } = current;
   const { ledger, lessons } = await load(current);
-  const { id, text, rule } = findLesson(lessons, typed);
+  const { id, text, rule, retirement } = findLesson(lessons, typed);
+  if (undo && !retirement) return print(`It was not retired: ${text}`);
   const removesRule = rule !== null && !undo;
   if (removesRule) await ledger.locked(PATIENT_MS, async () => applyChanges(planRuleRemoval(project, id)));
   await setLessonRetired(project, config, id, !undo, new Date());

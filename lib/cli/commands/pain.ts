@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { UserError } from '../../base/errors.ts';
 import { PLAN_PATH } from '../../base/project.ts';
 import { compareText, oneLine, plural } from '../../base/text.ts';
 import { recordCorrection, setDismissed } from '../../heal/user-verdicts.ts';
@@ -30,6 +31,8 @@ export function addPainCommands(program: Command): void {
     .action(async (id: string, options: { reason?: string; undo?: boolean }) => {
       const { project, config } = await initialisedProject();
       const pain = findPain((await new Ledger(project, config.tickets).readAll()).pains, id);
+      if (options.undo && pain.status !== 'dismissed')
+        return print(`${pain.id} was not dismissed: it is ${pain.status}.`);
       await setDismissed(project, config, pain, !options.undo, options.reason, new Date());
       print(`${options.undo ? 'Reopened' : 'Dismissed'} ${pain.id}: ${problemOf(pain)}`);
     });
@@ -52,6 +55,11 @@ export function addPainCommands(program: Command): void {
 async function runWhy(id: string, options: JsonOption): Promise<void> {
   const { project, config } = await anyProject();
   const ledger = await new Ledger(project, config.tickets).readAll((pain) => pain.startsWith(id.trim().toLowerCase()));
+  // The id is then one from a scan, and `scan --import` would be refused.
+  if (ledger.pains.length === 0 && !project.takesPart())
+    throw new UserError(
+      'Nothing is recorded here, since a scan keeps nothing. Run `atlas init`, which offers to import past sessions.',
+    );
   const pain = reportPain(findPain(ledger.pains, id), ledger.tally);
   const episodes = ledger.episodes.sort((a, b) => compareText(b.at, a.at));
   if (options.json) return printJson({ ...pain, episodes });

@@ -104,6 +104,7 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
     return print(
       `No Claude Code sessions found ${where}.`,
       'Name transcripts with `atlas scan <folder>`, or see an example with `atlas scan --sample`.',
+      options.html !== undefined && `Wrote ${options.html}, which has nothing to show.`,
     );
   }
   if (sample)

@@ -116,7 +116,7 @@ async function runRetreat(
   );
   const status = plan.decisions[0]?.to;
   const outcome = [
-    `${past}: ${name}${status ? `, which is ${status} now` : ''}.`,
+    `${past}: ${name}${status && status !== past.toLowerCase() ? `, which is ${status} now` : ''}.`,
     ...(keptAt ? [`What was set aside is in ${keptAt}.`] : []),
   ];
   printChange(library, plan, options, outcome, { keptAt: keptAt ?? null });
