@@ -10,8 +10,9 @@ import { projectAround } from '../base/project.ts';
 import { DAY_MS } from '../base/time.ts';
 import type { Fields } from '../host/json.ts';
 import { madeUp } from '../host/made-up-payloads.ts';
-import { MADE_UP_MARKER, type ProjectOverview, projectOverview } from '../report/overview.ts';
+import { type ProjectOverview, projectOverview } from '../report/overview.ts';
 import { writePage } from '../report/page-file.ts';
+import { MADE_UP_MARKER } from '../report/status.ts';
 import { Stage } from './stage.ts';
 import { CHANGE, callsOf, MAP_SECTION, SESSIONS_BY_DAY, SHOP_FILES } from './week.ts';
 

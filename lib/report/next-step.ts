@@ -6,7 +6,7 @@ import type { Status } from './status.ts';
 
 /** What the advice goes by, beyond what `status` shows. */
 export interface Circumstances {
-  hasHooks: boolean;
+  lacksHooks: boolean;
   /** As `doctor` judges it, so that nobody is sent there only to hear that all is well. */
   isFailing: boolean;
   tickets: readonly Ticket[];
@@ -21,7 +21,7 @@ export function nextStep(status: Known, circumstances: Circumstances): string {
   if (participation === 'paused') return 'Run `atlas resume` to go on recording.';
   if (participation !== 'on') return 'Run `atlas init` to opt this project in.';
   // A clone takes part through the committed settings, whether or not its user has the hooks.
-  if (!circumstances.hasHooks) return 'Run `atlas init`: no hooks are registered on this machine.';
+  if (circumstances.lacksHooks) return 'Run `atlas init`: no hooks are registered on this machine.';
   if (circumstances.isFailing) return 'Run `atlas doctor` to see what went wrong in the hooks.';
   if (outages.length > 0) return 'Run `atlas diagnose`: a search channel is down.';
   const work = waitingStep(status, circumstances) ?? ticketStep(status, circumstances);

@@ -15,11 +15,8 @@ import { type FunnelStage, funnelOf } from './funnel.ts';
 import type { PainReport } from './pain-report.ts';
 import type { ScanReport } from './scan.ts';
 import { type SkillTrail, skillTrails } from './skill-trails.ts';
-import { type Status, statusOf } from './status.ts';
+import { MADE_UP_MARKER, type Status, statusOf } from './status.ts';
 import { type SessionPain, type Trend, trendOf } from './trend.ts';
-
-/** In the private folder of the demo's project, so that any later report of it is labelled too. */
-export const MADE_UP_MARKER = 'made-up';
 
 interface Heading {
   name: string;

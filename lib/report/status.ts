@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Config } from '../base/config.ts';
 import { recentFaults } from '../base/fault-reports.ts';
 import { lastBeat } from '../base/heartbeat.ts';
@@ -16,6 +17,9 @@ import { type DiscoveryStatus, discoveryStatus } from './discovery.ts';
 import { type Injected, type LessonReport, reportLessons, type TrialReport } from './lessons.ts';
 import { nextStep } from './next-step.ts';
 import { type PainReport, reportPains } from './pain-report.ts';
+
+/** In the private folder of the demo's project, so that any later report of it is labelled too. */
+export const MADE_UP_MARKER = 'made-up';
 
 export interface Status {
   participation: Participation;
@@ -78,5 +82,7 @@ export async function statusOf(
   };
   const isFailing = faults.some(({ lastAt }) => now.getTime() - Date.parse(lastAt) < DAY_MS);
   const rounds = WorkLog.all(project, () => now, 'ticket-');
-  return { ...status, next: nextStep(status, { hasHooks, isFailing, tickets, rounds }) };
+  // The demo's hooks went with its temporary home.
+  const lacksHooks = !hasHooks && !existsSync(project.local(MADE_UP_MARKER));
+  return { ...status, next: nextStep(status, { lacksHooks, isFailing, tickets, rounds }) };
 }

@@ -34,7 +34,8 @@ test('--keep leaves what the hooks wrote, and later reports of it are labelled t
   const box = sandbox();
   const cwd = join(dirname(demo(box, ['--keep']).page), 'shop');
   expect(box.read(join(cwd, '.atlas/ARCHITECTURE_MAP.md'))).toMatch(/^#.*Billing.*\[STALE\]|^#.*\[STALE\].*Billing/m);
-  const { madeUp, trend, trials, tickets } = box.json(['report'], { cwd });
+  const { madeUp, trend, trials, tickets, next } = box.json(['report'], { cwd });
+  expect(next).toContain('ticket #1');
   expect([madeUp, trend.periods.length, tickets.length]).toEqual([true, 7, 3]);
   expect(trials.shown.rate).toBeLessThan(trials.withheld.rate);
 });

@@ -76,7 +76,7 @@ function printTrials({ lessons, trials, injected }: Status, all: boolean): void 
   print(
     'Sessions in which the pain came back, with its lesson and without (95% intervals):',
     `  Pooled: ${trialText(trials)}.`,
-    trials.difference !== null && `    Without, less with: ${differenceText(trials.difference)}.`,
+    trials.difference !== null && `    Difference: ${differenceText(trials.difference)}.`,
     ...tried.slice(0, all ? undefined : SHOWN).map(({ id, trial }) => `  ${id}: ${trialText(trial)}.`),
   );
 }
