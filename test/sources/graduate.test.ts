@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -6,6 +7,7 @@ import { approving, askedIn } from '../support/approving.ts';
 import { claude, runHost } from '../support/claude.ts';
 import { callApi } from '../support/forge-site.ts';
 import { hasGitea, useGitea } from '../support/gitea.ts';
+import { githubRepository } from '../support/github.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { PLANTED } from '../support/secrets.ts';
 import { typeApproval } from '../support/sessions.ts';
@@ -145,6 +147,24 @@ describe('a graduated skill', { timeout: 240_000 }, () => {
     expect(other.read(stored('notes'))).toContain('Third.');
   });
 
+  it('is one pull request on GitHub, which is not opened again once it is closed', async () => {
+    const box = withSkills();
+    const site = await githubRepository(box);
+    const propose = () => approving(box, graduate(site.url, '--forge', 'github'));
+    for (const body of ['First.', 'Second.']) {
+      personal(box, { body });
+      expect(await propose()).toMatchObject({ stderr: '', stdout: expect.stringContaining('/bot/project/pull/1') });
+    }
+    await site.api('PATCH', '/pulls/1', { state: 'closed' });
+    expect(await propose()).toMatchObject({ status: 2, stderr: expect.stringContaining('pull/1 was closed') });
+    personal(box, { body: 'Third.' });
+    await propose();
+    expect(await site.pulls()).toMatchObject([{ state: 'closed' }, { state: 'open', head: { ref: BRANCH } }]);
+    expect(graduations(box)).toHaveLength(3);
+    await site.api('PUT', '/pulls/2/merge', {});
+    expect((await propose()).stdout).toContain('holds this revision already');
+  });
+
   it.skipIf(!hasGitea)('is one pull request on Gitea after two runs', async () => {
     const box = withSkills();
     const site = await gitea.repository(box);
@@ -194,6 +214,37 @@ describe('graduation is refused', { timeout: 240_000 }, () => {
     expect(said(box, '--licence', 'Proprietary')).toContain('forbids copies');
     expect(said(box, '--licence', 'MIT', '--not-secret', 'SKILL.md:6')).toBe('ready');
     expect(said(box, '--forge', 'gitea')).toContain('A local repository has no pull requests');
+  });
+
+  it('for a deprecated skill', () => {
+    expect(said(withSkills({ notes: { ...MIT, status: 'deprecated' } }))).toContain('it is deprecated');
+  });
+
+  it('without a token, or with a login in the address, before anything is sent', async () => {
+    const box = personal(withSkills());
+    const site = await githubRepository(box);
+    const refusal = async (to, ...flags) => {
+      const { status, stderr } = await box.run(graduate(to, ...flags), { env: { ATLAS_FORGE_TOKEN: ' ' } });
+      return status === 2 ? stderr : '';
+    };
+    expect(await refusal(site.url, '--forge', 'github')).toContain('needs a token');
+    for (const to of [
+      site.url.replace('//', '//bot:made-up@'),
+      site.url.replace('//', '//made-up@'),
+      `${site.url}?t=made-up`,
+    ])
+      expect(await refusal(to)).toMatch(/^atlas: Give the catalog's address with no login or query(?!.*made-up)/s);
+    expect(site.requests).toEqual([]);
+  });
+
+  it.each(['skills', 'skills/notes', '.claude-plugin', LIST])("where the catalog's %s is a link", async (path) => {
+    const box = personal(withSkills());
+    const catalog = sandbox();
+    catalog.folder(join(path, '..'));
+    symlinkSync(catalog.folder('../elsewhere'), catalog.path(path));
+    catalog.commit();
+    expect((await approving(box, graduate(catalog.root))).stderr).toContain(`${path} is a link`);
+    expect([catalog.git('branch', '--list', BRANCH), catalog.snapshot(catalog.path('../elsewhere'))]).toEqual(['', {}]);
   });
 
   it('for an outside skill and its patch', () => {
