@@ -53,7 +53,7 @@ export async function askOrUnscorable<Shape extends z.ZodMiniType>(
   lab: Lab,
   question: Question<Shape>,
 ): Promise<z.output<Shape>> {
-  const { value, crash } = await lab.run(questionJob(question));
+  const { value, crash } = await lab.run({ ...questionJob(question), isWorthKeeping: ({ objection }) => !objection });
   if (value?.answer === undefined) throw new Unscorable(`the judge gave no answer: ${crash ?? value?.objection}`);
   return value.answer;
 }

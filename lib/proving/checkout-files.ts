@@ -12,6 +12,7 @@ import { CASES_FOLDER } from '../library/files/tree.ts';
 import { MIRRORS } from '../library/mirrors/sync.ts';
 
 const MAX_FILES = 200_000;
+const SUBMODULE_MODE = '160000';
 const ENV_FILE = /(?:^|\/)\.env(?:rc|\.[^/]+)?(?<!\.(?:example|sample|template|dist))$/;
 
 function listed(root: string, flag: string): string[] | undefined {
@@ -41,12 +42,23 @@ export function filesToCopy(project: Project, hidden: readonly string[]): string
   return copiedOf(project, paths, hidden);
 }
 
-/** Of the committed files that a copy holds. A commit that only touches skills or their cases leaves it as it was. */
-export function committedState(project: Project, hidden: readonly string[]): string {
-  const entries = tryGit(project.checkout.root, ['ls-tree', '-r', '-z', 'HEAD'])?.split('\0') ?? [];
-  const byPath = new Map(entries.filter(Boolean).map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry]));
+/**
+ * Of the tracked files that a copy holds, as they are now, so committing them changes nothing. Untracked ones do not
+ * count, since a shard or a saved report would then end the reuse of its own runs.
+ */
+export function trackedState(project: Project, hidden: readonly string[]): string {
+  const { root } = project.checkout;
+  const staged = [...(tryGit(root, ['ls-files', '-z', '--stage']) ?? '').matchAll(/(\d+) (\w+) \d\t([^\0]+)\0/g)];
+  const byPath = new Map(staged.map(([, mode, id, path = '']) => [path, { mode, id }]));
+  const edited = new Set(tryGit(root, ['ls-files', '-z', '--modified'])?.split('\0'));
+  // As `git ls-tree` would list it, once committed.
+  const entryOf = (path: string): string[] => {
+    const { mode, id } = byPath.get(path) ?? {};
+    const now = edited.has(path) ? tryGit(root, ['hash-object', '--', path])?.trim() : id;
+    return now ? [`${mode} ${mode === SUBMODULE_MODE ? 'commit' : 'blob'} ${now}\t${path}`] : [];
+  };
   const copied = copiedOf(project, [...byPath.keys()], hidden);
-  return contentHash(copied.map((path) => byPath.get(path)).join('\0'));
+  return contentHash(copied.flatMap(entryOf).join('\0'));
 }
 
 function copiedOf(project: Project, paths: readonly string[], hidden: readonly string[]): string[] {

@@ -190,8 +190,15 @@ export function comparisonOf(
       passed: 2 * fired.hits === fired.n ? null : 2 * fired.hits > fired.n === one.trigger,
     };
   });
+  const judgement = judge(cases, evaluation.alpha ?? ALPHA);
+  const done = paired.map(({ candidate, baseline }) => ({
+    n: candidate.length,
+    candidate: totalsOf(candidate).done.hits,
+    baseline: totalsOf(baseline).done.hits,
+  }));
   return {
-    ...judge(cases, evaluation.alpha ?? ALPHA),
+    // A baseline that always takes a detour passes nothing, and giving up half of the time would beat it.
+    ...(judge(done).verdict === 'worse' ? { ...judgement, verdict: 'worse', missing: undefined } : judgement),
     cases,
     candidate: totalsOf(paired.flatMap(({ candidate }) => candidate)),
     baseline: totalsOf(paired.flatMap(({ baseline }) => baseline)),

@@ -45,6 +45,8 @@ export interface Job<T> {
   files?: Readonly<Record<string, string>>;
   /** It asks how things stand now, so it is tried once and never kept. */
   isProbe?: boolean;
+  /** False for a result that should be tried for again, the next time that it is wanted. */
+  isWorthKeeping?(value: T): boolean;
   /** Gives what is kept of the run, as plain JSON with nothing unredacted in it. */
   grade(aftermath: Aftermath): T | Promise<T>;
 }
@@ -217,7 +219,7 @@ export class Lab {
       // A check that was cut off has failed for no fault of the run's.
       this.signal.throwIfAborted();
       const outcome = { value, tokens: run.tokens, costUsd: run.costUsd };
-      if (!job.isProbe) keepRun(this.#fileOf(job), outcome, this.clock());
+      if (!job.isProbe && job.isWorthKeeping?.(value) !== false) keepRun(this.#fileOf(job), outcome, this.clock());
       this.#crashesInARow = 0;
       return outcome;
     } catch (error) {

@@ -8,7 +8,7 @@ import { runContent } from '../library/gates.ts';
 import { recordRun, runsOf, type SkillRun } from '../library/runs.ts';
 import { quoted } from '../pain/describe.ts';
 import { type Case, caseFile } from './cases/case.ts';
-import { committedState } from './checkout-files.ts';
+import { trackedState } from './checkout-files.ts';
 import { type Comparison, compare, type Evaluation, runsIn, scoreText, slotsOf } from './evaluate.ts';
 import { Halt } from './halt.ts';
 import type { Lab } from './lab.ts';
@@ -59,7 +59,7 @@ function lastRound(project: Project, subject: Subject): string {
 
 /** Training has the same, so that each uses the other's runs. */
 export function scopeOf(project: Project, subject: Subject, round = lastRound(project, subject)): string {
-  return JSON.stringify([committedState(project, subject.hidden), round, subject.hidden]);
+  return JSON.stringify([trackedState(project, subject.hidden), round, subject.hidden]);
 }
 
 export function regressionOf(project: Project, subject: Subject, options: RegressionOptions, now: Date): Regression {
@@ -125,11 +125,14 @@ export function runsToMake(
 }
 
 export function standingOf(comparison: Comparison, isWhole: boolean): Standing {
-  const { verdict, missing, triggers, candidate } = comparison;
+  const { verdict, missing, triggers, candidate, baseline } = comparison;
   const ids = (passed: boolean | null): string =>
     triggers.flatMap((trigger) => (trigger.passed === passed ? trigger.id : [])).join(', ');
   if (verdict === 'inconclusive') return { holds: false, result: 'inconclusive', reason: missing ?? verdict };
-  if (verdict === 'worse') return { holds: false, result: 'fail', reason: 'it does worse' };
+  if (verdict === 'worse') {
+    const reason = candidate.passed.hits < baseline.passed.hits ? 'it does worse' : 'it gets the task done less often';
+    return { holds: false, result: 'fail', reason };
+  }
   if (ids(false)) return { holds: false, result: 'fail', reason: `it triggers wrongly in ${ids(false)}` };
   // An agent that reports no calls can never show a trigger, so it is judged by its tasks alone.
   if (ids(null) && candidate.wasted !== null)

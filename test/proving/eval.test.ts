@@ -89,7 +89,7 @@ test('nothing is spent where no verdict can come of it', async () => {
   expect([runs(), recorded(box)]).toEqual([[], []]);
 });
 
-test('finished runs stand until --fresh or a commit that changes the copy', async () => {
+test('finished runs stand until --fresh or a change to a tracked file of the copy', async () => {
   const box = withCases(tasks(1));
   let answer = 'Sorted.';
   const { json, runs } = await withModel(box, () => answer);
@@ -108,6 +108,31 @@ test('finished runs stand until --fresh or a commit that changes the copy', asyn
   box.write('src/new.ts', '');
   box.commit();
   expect(await passesAndRuns()).toEqual([0, 6]);
+  box.write('src/new.ts', 'Not committed yet.\n');
+  expect(await passesAndRuns()).toEqual([0, 8]);
+  box.commit();
+  expect(await passesAndRuns()).toEqual([0, 8]);
+});
+
+test('a judge that gave no answer is asked again', () => {
+  const box = withCases({ t1: { checks: [{ answer: 'sorted' }, { judge: 'It is polite.' }] } });
+  const agent = 'if [ -n "$ATLAS_SCHEMA_FILE" ]; then echo "$JUDGE"; else echo sorted; fi';
+  const scored = (JUDGE) => box.json(['eval', 'notes', ...SMOKE, '--agent-command', agent], { env: { JUDGE } });
+  expect(scored('Hm.').candidate.passed).toEqual({ hits: 0, n: 0 });
+  expect(scored('{"reasoning": "", "meets": true}').candidate.passed).toEqual({ hits: 1, n: 1 });
+});
+
+test('a skill that passes more runs is still worse if it gets the task done less often', () => {
+  const checks = [{ answer: 'sorted' }, { 'answer-lacks': 'detour' }];
+  const box = withCases(Object.fromEntries(Object.keys(tasks(6)).map((id) => [id, { checks }])));
+  const agent =
+    'if [ -d .agents/skills/notes ]; then grep -q "t[123]" && echo sorted; true; else echo sorted by a detour; fi';
+  expect(box.json(['eval', 'notes', '--yes', '--agent-command', agent])).toMatchObject({
+    verdict: 'worse',
+    candidate: { passed: { hits: 15 }, done: { hits: 15 } },
+    baseline: { passed: { hits: 0 }, done: { hits: 30 } },
+    reason: 'it gets the task done less often',
+  });
 });
 
 describe('the skill that is tried', () => {
