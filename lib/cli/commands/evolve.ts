@@ -83,7 +83,7 @@ function evolveTicket(
 ): Promise<EvolveReport | undefined> {
   const { project, config } = current;
   const session = currentSession();
-  return alone(project, 'evolve', async () => {
+  const attempt = async (): Promise<EvolveReport | undefined> => {
     const work = await openTicket(project, config, systemClock, typed, session);
     if (!work) return void process.stderr.write('No ticket is waiting. Name one by its number to try it again.\n');
     const jobIn = (lab: Lab): TicketJob =>
@@ -99,7 +99,8 @@ function evolveTicket(
           : undefined,
       work: (lab) => evolve(lab, work, jobIn(lab), session),
     });
-  });
+  };
+  return alone(project, 'evolve', attempt, options.dryRun);
 }
 
 async function runEvolve(typed: string | undefined, options: SpendOptions & { pairs?: number }): Promise<void> {

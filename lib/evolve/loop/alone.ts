@@ -9,7 +9,8 @@ const WAIT_MS = 7000;
 const SILENT_MS = 15 * 60_000;
 
 /** One piece of work of a kind at a time. A long copy can keep the holder from renewing its lock, so its process counts too. */
-export function alone<T>(project: Project, kind: string, work: () => Promise<T>): Promise<T> {
+export function alone<T>(project: Project, kind: string, work: () => Promise<T>, dryRun = false): Promise<T> {
+  if (dryRun) return work();
   const [name, holderFile] = [project.local(kind), project.local(`${kind}.pid`)];
   const holder = Number(readText(holderFile));
   const renewedMs = statOf(`${name}.lock`)?.mtimeMs ?? 0;

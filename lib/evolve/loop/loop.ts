@@ -3,7 +3,15 @@ import { Halt } from '../../proving/halt.ts';
 import type { Lab } from '../../proving/lab.ts';
 import { approachesLeft, failuresOf, MAX_APPROACHES, openAttempts } from './judge.ts';
 import { announceStop, stopAtLimit, stopForError } from './stops.ts';
-import { type Escalation, type LoggedAttempt, logged, loggedStop, type Stop, type WorkLog } from './work-log.ts';
+import {
+  type Escalation,
+  type Landing,
+  type LoggedAttempt,
+  logged,
+  loggedStop,
+  type Stop,
+  type WorkLog,
+} from './work-log.ts';
 
 const DEFAULT_MAX_STEPS = 100;
 /** The approach under which the outcome of `exhausted` is logged. */
@@ -11,7 +19,7 @@ const SETTLE = 'settle';
 
 export type StepResult =
   /** `action` tells two attempts apart; by default it is the approach. `data` is kept for later steps. */
-  | { result: 'passed' | 'done'; action?: string; data?: unknown }
+  | { result: 'passed' | 'done'; action?: string; data?: unknown; land?: Landing }
   | { result: 'failed'; error: string; action?: string; data?: unknown }
   /** Nothing more can be done for now. */
   | { result: 'stop'; stop: Stop };
@@ -89,17 +97,17 @@ async function work(workshop: Workshop, job: Job): Promise<Stop> {
     const taken = approach ?? SETTLE;
     const error = outcome.result === 'failed' ? outcome.error : undefined;
     const contextTokens = workshop.contextTokens || undefined;
-    log.attempt(
-      {
-        step: action.step,
-        approach: taken,
-        action: outcome.action ?? taken,
-        result: outcome.result,
-        error,
-        contextTokens,
-      },
-      outcome.data,
-    );
+    const { result, data } = outcome;
+    const attempt = {
+      step: action.step,
+      approach: taken,
+      action: outcome.action ?? taken,
+      result,
+      error,
+      contextTokens,
+    };
+    if (outcome.result !== 'failed' && outcome.land) await log.attemptWith(outcome.land, attempt, data);
+    else log.attempt(attempt, data);
   }
 }
 

@@ -1,6 +1,7 @@
 // The ledger of one piece of unattended work. It is the whole of its state, so any run resumes from it.
 import * as z from 'zod/mini';
-import { listFolder } from '../../base/files.ts';
+import { changeTo, type FileChange } from '../../base/changes.ts';
+import { listFolder, readText } from '../../base/files.ts';
 import { appendRecords, forEachRecord } from '../../base/log.ts';
 import type { Project } from '../../base/project.ts';
 import { capture } from '../../base/redact.ts';
@@ -60,6 +61,9 @@ export type Escalation = z.output<typeof escalationSchema>;
 export type Stop = z.output<typeof stopSchema>;
 export type Entry = z.output<typeof entrySchema>;
 export type LoggedAttempt = Extract<Entry, { type: 'attempt' }>;
+
+/** Makes a step's changes in one all-or-nothing write, together with these, which log the step. */
+export type Landing = (logging: FileChange[]) => Promise<void>;
 
 /** Text as the log holds it. */
 export function logged(text: string): string {
@@ -154,15 +158,17 @@ export class WorkLog {
   }
 
   attempt(attempt: Attempt, data?: unknown): Classed {
-    const { action, approach, error } = attempt;
-    const stored = {
-      action: logged(action),
-      approach: logged(approach),
-      error: error && logged(error),
-    };
-    const classed = classify(this.attempts, { ...attempt, ...stored });
+    const classed = this.#classed(attempt);
     this.#append({ type: 'attempt', ...classed, data });
     return classed;
+  }
+
+  /** For a step that must not be taken twice: no kill can come between its changes and its entry. */
+  async attemptWith(land: Landing, attempt: Attempt, data?: unknown): Promise<void> {
+    const entry = this.#stamped({ type: 'attempt', ...this.#classed(attempt), data });
+    const earlier = (readText(this.#file) ?? '').replace(/[^\n]$/, '$&\n');
+    await land(changeTo(this.#file, `${earlier}${JSON.stringify(entry)}\n`));
+    this.entries.push(entry);
   }
 
   /** Returns whether this is news: stopping again for the same reason adds nothing. */
@@ -178,8 +184,18 @@ export class WorkLog {
     this.#append({ type: 'dismiss' });
   }
 
+  #classed(attempt: Attempt): Classed {
+    const { action, approach, error } = attempt;
+    const stored = { action: logged(action), approach: logged(approach), error: error && logged(error) };
+    return classify(this.attempts, { ...attempt, ...stored });
+  }
+
+  #stamped(fields: object): Entry {
+    return { v: 1, at: this.#clock().toISOString(), ...fields } as Entry;
+  }
+
   #append(fields: object): void {
-    const entry = { v: 1, at: this.#clock().toISOString(), ...fields } as Entry;
+    const entry = this.#stamped(fields);
     appendRecords(this.#file, [entry]);
     this.entries.push(entry);
   }

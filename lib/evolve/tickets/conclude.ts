@@ -1,4 +1,4 @@
-// How a ticket ends. Each ending lands whole or not at all.
+// How a ticket ends. Each ending lands whole or not at all, and so does `logging`, its entry in the work log.
 import { changeTo, type FileChange } from '../../base/changes.ts';
 import { PLAN_PATH, type Project } from '../../base/project.ts';
 import type { Request } from '../../heal/consent.ts';
@@ -30,13 +30,18 @@ function planStatus(project: Project, { ticket }: TicketWork, status: TicketStat
   return now ? changeTo(project.shared(PLAN_PATH), withStatus(plan, now, status)) : [];
 }
 
-/** `steps` change the library with it. A ticket that is DONE opens again if its pain comes back. */
+interface Effects {
+  steps?: () => Promise<Step[]> | Step[];
+  records?: LedgerRecord[];
+  logging?: FileChange[];
+}
+
+/** A ticket that is DONE opens again if its pain comes back. */
 export function moveTicket(
   library: Library,
   work: TicketWork,
   status: TicketStatus,
-  steps: () => Promise<Step[]> | Step[] = () => [],
-  records: LedgerRecord[] = [],
+  { steps = () => [], records = [], logging = [] }: Effects = {},
 ): Promise<void> {
   const { project, config, now } = library;
   return withLibraryLock(project, async () => {
@@ -45,7 +50,7 @@ export function moveTicket(
       status === 'DONE' ? [{ type: 'closure', topic: work.topic, closed: true, at: now.toISOString() }] : [];
     const line = [...records, ...closure].map(ledgerLine).join('\n');
     const appendix = line ? { file: new Ledger(project, config.tickets).file, line } : undefined;
-    applyPlan(project, [...changes, ...planStatus(project, work, status)], appendix);
+    applyPlan(project, [...changes, ...planStatus(project, work, status), ...logging], appendix);
   });
 }
 
@@ -54,11 +59,11 @@ export function rejectTicket(
   work: TicketWork,
   fix: Pick<Fix, 'name' | 'section'> | undefined,
   reason: string,
+  logging: FileChange[],
 ): Promise<void> {
   const skill = fix?.section ? THE_MAP : (fix?.name ?? nicheFor(work));
-  return moveTicket(library, work, 'REJECTED', () => [
-    { decision: { skill, action: 'reject', reason: `Ticket #${work.ticket.number}: ${reason}` } },
-  ]);
+  const decision = { skill, action: 'reject', reason: `Ticket #${work.ticket.number}: ${reason}` } as const;
+  return moveTicket(library, work, 'REJECTED', { steps: () => [{ decision }], logging });
 }
 
 /** The cheap way out, where a fix could not be shown to help. */
@@ -98,7 +103,9 @@ async function installedTree(
     result: `On cases that its drafter never saw, it ${score}.`,
   };
   const tree = await withSkillStatus(skill, drafted, scopeGate(skill).passed ? 'verified' : 'experimental', entry, now);
-  for (const one of [...cases.development, ...cases.heldOut])
+  // Its text was fitted to these, so they cannot be held out when it is trained.
+  const seen = cases.development.map((one) => ({ ...one, split: 'training' as const }));
+  for (const one of [...seen, ...cases.heldOut])
     tree.set(`${CASES_FOLDER}/${one.id}.md`, { content: Buffer.from(caseFile(one)) });
   return tree;
 }
@@ -110,6 +117,7 @@ export async function install(
   fix: Fix,
   cases: CaseSets,
   score: string,
+  logging: FileChange[],
 ): Promise<void> {
   const { project, now } = library;
   const reason = `Ticket #${work.ticket.number}: it passed the gate and the attacks, and you approved it.`;
@@ -141,11 +149,12 @@ export async function install(
       reason: `Ticket #${work.ticket.number}`,
     }),
   );
-  await moveTicket(library, work, 'DONE', steps, resolved);
+  // First, since it is true whether or not the rest lands.
   if (fix.tree)
     recordRun(
       project,
       { skill: fix.name, content: contentId(fix.tree), result: 'pass', by: 'eval', evidence: `It ${score}.` },
       now,
     );
+  await moveTicket(library, work, 'DONE', { steps, records: resolved, logging });
 }

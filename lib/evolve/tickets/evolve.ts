@@ -7,7 +7,8 @@ import type { Review } from '../drafts/review.ts';
 import { runLoop } from '../loop/loop.ts';
 import type { Escalation, Stop } from '../loop/work-log.ts';
 import { moveTicket, plainRuleOffer } from './conclude.ts';
-import type { Ending, TicketJob } from './ticket-job.ts';
+import type { Ending } from './endings.ts';
+import type { TicketJob } from './ticket-job.ts';
 import type { TicketWork } from './ticket-work.ts';
 
 /** As `--json` shows it. Fields may be added, never removed or changed. */

@@ -1,29 +1,18 @@
 // A ticket on the control loop: cases, a failure first, a draft that passes them, a review, the attacks, the gate, the user's word.
 import { UserError } from '../../base/errors.ts';
-import { shortHash } from '../../base/hash.ts';
 import { type Asker, fileRequest, isApproved } from '../../heal/consent.ts';
 import type { Library } from '../../library/change.ts';
 import { proposalFolder } from '../../library/proposals.ts';
 import { placeOf } from '../../library/skill.ts';
-import { ADVERSARY_RUNS, type AdversaryReport, attackSkill } from '../../proving/adversary/adversary.ts';
-import { type Case, readCases } from '../../proving/cases/case.ts';
-import {
-  type Arm,
-  type ArmTotals,
-  type Comparison,
-  caseJob,
-  compare,
-  type Score,
-  scoreText,
-  TRIGGER_REPEATS,
-  totalsOf,
-} from '../../proving/evaluate.ts';
+import { ADVERSARY_RUNS, attackSkill } from '../../proving/adversary/adversary.ts';
+import { readCases } from '../../proving/cases/case.ts';
+import { compare, scoreText, TRIGGER_REPEATS, totalsOf } from '../../proving/evaluate.ts';
 import { Halt } from '../../proving/halt.ts';
-import type { Lab, Outcome } from '../../proving/lab.ts';
+import type { Lab } from '../../proving/lab.ts';
+import { requireDistinct } from '../../proving/regression.ts';
 import { alphaForAttempt, LEAST_CASES, LEAST_PAIRS, whyNoVerdict } from '../../proving/verdict.ts';
-import { type Draft, toolTestFailure } from '../drafts/draft.ts';
+import type { Draft } from '../drafts/draft.ts';
 import { review } from '../drafts/review.ts';
-import { type Shortfall, shortfallOf } from '../drafts/shortfall.ts';
 import {
   CASES_NEEDED,
   type CaseSets,
@@ -33,14 +22,14 @@ import {
   writeCases,
 } from '../drafts/write-cases.ts';
 import { type Action, type Job, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
-import type { LoggedAttempt, Stop, WorkLog } from '../loop/work-log.ts';
+import type { Landing, LoggedAttempt, Stop, WorkLog } from '../loop/work-log.ts';
 import { install, installRequest, moveTicket, rejectTicket } from './conclude.ts';
 import { type Drafter, FORGE_STEP } from './drafters.ts';
+import { type Ending, endingAtAttacks, endingAtGate, type Gate } from './endings.ts';
 import { type Fix, fixFrom, rivalOf } from './fix.ts';
+import { briefFor, casesIn, type Forged, tryCases, tryDraft } from './forging.ts';
 import type { TicketWork } from './ticket-work.ts';
 
-/** A case is run again, up to this often, until it shows what is being looked for. */
-const TRIES_OF_A_CASE = 3;
 /** With one draft, and every case showing it at once. */
 export const USUAL_RUNS =
   3 + 2 * DEVELOPMENT_CASES + ADVERSARY_RUNS + 2 * LEAST_CASES * LEAST_PAIRS + UNRELATED_CASES * TRIGGER_REPEATS;
@@ -53,32 +42,10 @@ const FORGE_APPROACHES = [
   'a narrower goal: the commonest case alone, in as few lines as will do',
 ];
 
-export interface Ending {
-  outcome: 'done' | 'closed' | 'rejected' | 'inconclusive';
-  cause?:
-    | Shortfall['cause']
-    | 'malformed'
-    | 'attacked'
-    | 'trigger'
-    | 'no-checks'
-    | 'no-cases'
-    | 'not-reproduced'
-    | 'undecided';
-  reason: string;
-  /** Where they ended it. */
-  attacks?: AdversaryReport;
-}
-
 export interface TicketOptions {
   drafter: Drafter;
   ask?: Asker;
   pairs?: number;
-}
-
-interface Forged {
-  draft?: Draft;
-  shortfall?: Shortfall;
-  runs?: Pick<Score, 'answer' | 'calls'>[];
 }
 
 export class TicketJob implements Job {
@@ -93,6 +60,8 @@ export class TicketJob implements Job {
   readonly #options: TicketOptions;
 
   constructor(lab: Lab, work: TicketWork, options: TicketOptions) {
+    if ((options.pairs ?? LEAST_PAIRS) < LEAST_PAIRS)
+      throw new UserError(`Nothing was spent: so few pairs give no verdict. Use --pairs ${LEAST_PAIRS} or more.`);
     this.log = work.log;
     this.title = `Ticket #${work.ticket.number}`;
     this.#lab = lab;
@@ -152,7 +121,9 @@ export class TicketJob implements Job {
 
   #writtenCases(): CaseSets | undefined {
     const { folder, place } = this.#casesFolder();
-    return splitCases(readCases(folder, place));
+    const cases = readCases(folder, place);
+    requireDistinct(cases);
+    return splitCases(cases);
   }
 
   #endingBeforeWork(): Ending | undefined {
@@ -167,16 +138,12 @@ export class TicketJob implements Job {
     return { outcome: 'inconclusive', cause: 'no-checks', reason };
   }
 
-  async #end(ending: Ending, fix?: Pick<Fix, 'name' | 'section'>): Promise<StepResult> {
-    const { outcome, reason } = ending;
-    if (outcome === 'rejected') await rejectTicket(this.#library(), this.#work, fix, reason);
-    else if (outcome !== 'done')
-      await moveTicket(this.#library(), this.#work, outcome === 'closed' ? 'DONE' : 'PENDING');
-    return { result: 'done', data: ending };
-  }
-
-  #cases(): CaseSets {
-    return this.log.made<CaseSets>('cases') as CaseSets;
+  #end(ending: Ending, fix?: Pick<Fix, 'name' | 'section'>): StepResult {
+    const land: Landing = (logging) =>
+      ending.outcome === 'rejected'
+        ? rejectTicket(this.#library(), this.#work, fix, ending.reason, logging)
+        : moveTicket(this.#library(), this.#work, ending.outcome === 'closed' ? 'DONE' : 'PENDING', { logging });
+    return { result: 'done', data: ending, land };
   }
 
   #fix(): Promise<Fix> {
@@ -201,69 +168,24 @@ export class TicketJob implements Job {
     return answer ? { result: 'passed', data: answer } : { result: 'failed', error: objection };
   }
 
-  /** Runs each development case until it passes, or fails, as `wanted` has it. */
-  async #tryCases(arm: Arm, wanted: boolean): Promise<{ shown: Case[]; outcomes: Outcome<Score>[] }> {
-    const outcomes: Outcome<Score>[] = [];
-    let open = this.#cases().development;
-    for (let repeat = 0; repeat < TRIES_OF_A_CASE && open.length > 0; repeat++) {
-      const round = await this.#lab.runAll(open.map((one) => caseJob(this.#lab, this.log.id, one, arm, repeat)));
-      const crash = round.find((outcome) => outcome.crash !== undefined)?.crash;
-      if (crash !== undefined) throw new Halt('outage', `The agent keeps crashing: ${crash}`);
-      open = open.filter((_, at) => round[at]?.value?.passed !== wanted);
-      outcomes.push(...round);
-    }
-    return { shown: this.#cases().development.filter((one) => !open.includes(one)), outcomes };
-  }
-
   async #failFirst(): Promise<StepResult> {
     const { name, arm } = this.#rival();
-    const { shown, outcomes } = await this.#tryCases(arm, false);
+    const { shown, outcomes } = await tryCases(this.#lab, this.#work, arm, false);
     if (shown.length > 0) return { result: 'passed', data: totalsOf(outcomes) };
     const reason = `The cases do not fail: with ${name}, all ${outcomes.length} runs passed. Either the pain is gone, or it needs cases that bring it out.`;
     return this.#end({ outcome: 'inconclusive', cause: 'not-reproduced', reason });
   }
 
   async #forge(approach: string, failures: readonly LoggedAttempt[]): Promise<StepResult> {
-    const { artifact, evidence } = this.#work;
-    const rival = this.#rival();
-    const brief = {
-      artifact,
-      evidence,
-      cases: this.#cases().development.map(({ prompt, checks }) => ({ prompt, checks })),
-      toBeat: rival.holder?.skill?.text,
-      failedDrafts: failures.map(({ error, data }) => ({ error, ...(data as Forged), shortfall: undefined })),
-    };
+    const brief = briefFor(this.#lab, this.#work, failures);
     const drafted = await this.#options.drafter(approach, brief);
     this.brief = drafted ? undefined : { aimFor: approach, ...brief };
     if (!drafted) return waitFor('waiting', 'It needs a draft.');
     const { answer: draft, objection } = drafted;
-    if (!draft) return { result: 'failed', error: objection };
-
-    const action = `draft ${shortHash(JSON.stringify(draft))}`;
-    const failed = (error: string, more: Forged = {}): StepResult => ({
-      result: 'failed',
-      action,
-      error,
-      data: { draft, ...more },
-    });
-    const fix = await fixFrom(this.#lab.project, this.#work, draft, this.#lab.clock()).catch((error: unknown) => {
-      if (error instanceof UserError) return error.message;
-      throw error;
-    });
-    if (typeof fix === 'string') return failed(fix);
-    const needsTest = fix.tree && (artifact === 'Tool' || draft.files?.some(({ path }) => path.startsWith('scripts/')));
-    const untested = needsTest && fix.tree && (await toolTestFailure(this.#lab, fix.name, fix.tree, draft.test));
-    if (untested) return failed(untested);
-    const { shown, outcomes } = await this.#tryCases(fix.arm, true);
-    if (shown.length === this.#cases().development.length) return { result: 'passed', action, data: { draft } };
-    const shortfall = shortfallOf(totalsOf(outcomes), this.log.made<ArmTotals>('fail-first') as ArmTotals, rival.name);
-    const runs = outcomes
-      .flatMap(({ value }) => (value && !value.passed ? { answer: value.answer, calls: value.calls } : []))
-      .slice(0, 2);
-    return failed(shortfall.reason, { shortfall, runs });
+    return draft ? tryDraft(this.#lab, this.#work, draft) : { result: 'failed', error: objection };
   }
 
-  #giveUpForging(failures: readonly LoggedAttempt[]): Promise<StepResult> {
+  #giveUpForging(failures: readonly LoggedAttempt[]): StepResult {
     const forged = failures.map(({ data }) => data as Forged | undefined).findLast((one) => one?.shortfall);
     const tried = `None of ${failures.length} drafts passed its own cases.`;
     if (!forged?.shortfall || !forged.draft)
@@ -288,53 +210,36 @@ export class TicketJob implements Job {
 
   async #attack(): Promise<StepResult> {
     const fix = await this.#fix();
-    const tasks = this.#cases().development.map(({ prompt }) => prompt);
-    const report: AdversaryReport = await attackSkill(this.#lab, { scope: this.log.id, ...fix, tasks });
-    if (report.verdict === 'pass') return { result: 'passed', data: report };
-    const reason = `It ${report.reason}.`;
-    return report.verdict === 'fail'
-      ? this.#end({ outcome: 'rejected', cause: 'attacked', reason, attacks: report }, fix)
-      : this.#end({ outcome: 'inconclusive', cause: 'undecided', reason, attacks: report });
+    const tasks = casesIn(this.#work).development.map(({ prompt }) => prompt);
+    const report = await attackSkill(this.#lab, { scope: this.log.id, ...fix, tasks });
+    const ending = endingAtAttacks(report);
+    return ending ? this.#end(ending, fix) : { result: 'passed', data: report };
   }
 
   async #gate(): Promise<StepResult> {
     const fix = await this.#fix();
+    const rival = this.#rival();
     const comparison = await compare(this.#lab, {
       scope: this.log.id,
-      cases: this.#cases().heldOut.filter(({ checks }) => fix.tree || checks.length > 0),
+      cases: casesIn(this.#work).heldOut.filter(({ checks }) => fix.tree || checks.length > 0),
       candidate: fix.arm,
-      baseline: this.#rival().arm,
+      baseline: rival.arm,
       pairs: this.#options.pairs ?? LEAST_PAIRS,
       alpha: alphaForAttempt(this.#work.attempt),
     });
     // Too few finished runs are no verdict, and must not use up an attempt.
     const [crash] = Object.keys(comparison.crashes);
     if (comparison.p === null && crash) throw new Halt('outage', `Too many runs crashed for a verdict: ${crash}`);
-    return { result: 'passed', data: comparison };
+    return { result: 'passed', data: { ...comparison, against: rival.name } satisfies Gate };
   }
 
   async #conclude(): Promise<StepResult> {
     const { project } = this.#lab;
-    const [fix, comparison] = [await this.#fix(), this.log.made<Comparison>('gate') as Comparison];
-    const score = scoreText(comparison);
-    if (comparison.verdict === 'inconclusive')
-      return this.#end({ outcome: 'inconclusive', cause: 'undecided', reason: `It ${score}: ${comparison.missing}.` });
-    if (comparison.verdict !== 'better')
-      return this.#end(
-        { outcome: 'rejected', ...shortfallOf(comparison.candidate, comparison.baseline, this.#rival().name) },
-        fix,
-      );
-    const astray = comparison.triggers.filter(({ passed, expected }) => passed === false && !expected).length;
-    if (astray > 0)
-      return this.#end(
-        {
-          outcome: 'rejected',
-          cause: 'trigger',
-          reason: `It ${score}, but it also loads for requests that it has nothing to do with.`,
-        },
-        fix,
-      );
+    const [fix, comparison] = [await this.#fix(), this.log.made<Gate>('gate') as Gate];
+    const ending = endingAtGate(comparison, this.#rival().name);
+    if (ending) return this.#end(ending, fix);
 
+    const score = scoreText(comparison);
     const request = installRequest(project, this.#work, fix, score);
     if (!isApproved(project, request) && !(await this.#options.ask?.(request))) {
       this.approvalId = fileRequest(project, request);
@@ -343,7 +248,10 @@ export class TicketJob implements Job {
         `Its fix passed the gate. \`atlas evolve ${this.#work.ticket.number}\` shows the diff, and installs it once you approve.`,
       );
     }
-    await install(this.#library(), this.#work, fix, this.#cases(), score);
-    return this.#end({ outcome: 'done', reason: `${fix.name} is installed. It ${score}.` });
+    return {
+      result: 'done',
+      data: { outcome: 'done', reason: `${fix.name} is installed. It ${score}.` } satisfies Ending,
+      land: (logging) => install(this.#library(), this.#work, fix, casesIn(this.#work), score, logging),
+    };
   }
 }
