@@ -4,6 +4,8 @@ import { regressionOf } from '../../lib/proving/regression.ts';
 import { mergeShards, runShard } from '../../lib/proving/shards.ts';
 import { findSubject } from '../../lib/proving/subject.ts';
 import { CASES, writeCases } from '../support/cases.ts';
+import { githubRepository } from '../support/github.ts';
+import { withModel } from '../support/proving.ts';
 import { MIRRORS, stored } from '../support/skills.ts';
 import { adding, trainer, withTrainee } from '../support/training.ts';
 
@@ -74,7 +76,57 @@ describe('the gate', () => {
   });
 });
 
+describe('the optimizer', () => {
+  test('is not reminded of edits that came of a case which is held out now', async () => {
+    const box = withTrainee({}, { moved: { split: 'training', checks: [{ answer: 'sorted moved' }] } });
+    const { run, asked } = await trainer(box, [adding('Say "sorted moved".')]);
+    await run();
+    writeCases(box, { moved: { split: 'test', checks: [{ answer: 'sorted moved' }] } });
+    await run();
+    expect(asked.at(-1).prompt).not.toContain('moved');
+  });
+
+  test('never gets a training case with the task of a held-out one', async () => {
+    const twin = { split: 'training', prompt: 'Task test-2.', checks: [{ answer: 'other' }] };
+    expect(withTrainee({}, { twin }).atlas(['train', 'notes']).stderr).toContain(
+      '`twin` and `test-2` set the same task',
+    );
+  });
+
+  test('is asked again after a run in which it gave no answer', async () => {
+    const { run } = await trainer(withTrainee(), ['garbled', 'garbled', 'garbled', adding('Be careful.')]);
+    expect((await run()).reason).toContain('no edits that could be used');
+    expect(verdicts(await run())).toEqual(['no-gain']);
+  });
+});
+
 describe('a kept edit', () => {
+  test('keeps the line endings and the byte order mark of its file', async () => {
+    const box = withTrainee({ status: 'experimental' });
+    const path = stored('notes');
+    box.write(path, `\ufeff${box.read(path).replaceAll('\n', '\r\n')}`);
+    box.atlas(['skills', 'sync']);
+    box.commit();
+    writeCases(box, { 'test-4': { split: 'test', checks: [{ answer: 'not committed' }] } });
+    const { review } = await (await trainer(box, [adding('Sort them.\nHELPS-ALL')])).run();
+    expect(changed(box, 'train/notes').filter((one) => one.startsWith('.atlas/'))).toEqual([path]);
+    expect(box.git('show', `train/notes:${path}`)).toMatch(/^\ufeff(?:[^\r\n]*\r\n)+$/);
+    expect(review.diff).not.toMatch(/^[-+]\ufeff?---$/m);
+  });
+
+  test('is not proposed again once its pull request was closed', async () => {
+    const box = withTrainee();
+    const site = await githubRepository(box);
+    const { run } = await trainer(box, [adding('HELPS-ALL')]);
+    expect((await run({ forge: 'github' })).outcome).toBe('proposed');
+    await site.api('PATCH', '/pulls/1', { state: 'closed' });
+    expect(await run({ forge: 'github' })).toMatchObject({
+      outcome: 'rejected',
+      reason: expect.stringContaining('was closed'),
+    });
+    expect(await site.pulls()).toHaveLength(1);
+  });
+
   test('becomes a branch and a report where there is no forge, and leaves the checkout alone', async () => {
     const box = withTrainee({ status: 'verified' });
     const { run, rollouts } = await trainer(box, [
@@ -171,6 +223,32 @@ describe('spending', () => {
     const { run, rollouts } = await trainer(box);
     await expect(run()).rejects.toThrow('is not as the base branch has it. Commit it');
     expect(rollouts).toEqual([]);
+  });
+
+  test("nothing is spent where the branch could not be made, or holds the user's own commit", async () => {
+    const box = withTrainee();
+    const { run, rollouts } = await trainer(box);
+    box.git('branch', 'train');
+    await expect(run()).rejects.toThrow('Rename the branch train');
+    box.git('branch', '-D', 'train');
+    box.git('branch', 'train/notes', box.git('commit-tree', 'HEAD^{tree}', '-p', 'HEAD', '-m', 'Mine').trim());
+    await expect(run()).rejects.toThrow('train/notes holds a commit of yours');
+    expect(rollouts).toEqual([]);
+  });
+
+  test('--dry-run writes nothing, and says what the run would be refused for', async () => {
+    const box = withTrainee();
+    const { atlas } = await withModel(box, () => 'Done.');
+    const said = async () => (await atlas(['train', 'notes', '--dry-run'])).stderr;
+    const before = box.snapshot(box.root);
+    expect(await said()).toContain('To run: up to 3 steps');
+    expect(box.snapshot(box.root)).toEqual(before);
+    box.git('switch', '-qc', 'feature');
+    box.write('.atlas/skills/notes/style.md', 'Only here.\n');
+    box.commit();
+    expect(await said()).toContain('is not as the base branch has it');
+    for (const branch of ['main', 'feature']) box.git('update-ref', '-d', `refs/heads/${branch}`);
+    expect(await said()).toMatch(/^atlas: This repository has no default branch.*\n$/);
   });
 
   test('the command says what is missing before it asks', () => {

@@ -3,6 +3,7 @@
 import { train } from '../../lib/evolve/training/train.ts';
 import { findTrainee } from '../../lib/evolve/training/trainee.ts';
 import { openForge } from '../../lib/forge/open-forge.ts';
+import { mainFile } from '../../lib/library/files/tree.ts';
 import { ClaudeRunner } from '../../lib/proving/runners/claude-runner.ts';
 import { underAttack } from './attacked.ts';
 import { taskOf, withCases } from './cases.ts';
@@ -44,7 +45,7 @@ export async function trainer(box, suggestions = []) {
       return { text: '', structured: { cause: 'It never says how.', edits: suggestions.shift() ?? [] } };
     }
     if (task.schema || task.prompt.includes('handover-')) return undefined;
-    const [id, skill] = [taskOf(task), String(task.skills[0]?.tree.get('SKILL.md').content)];
+    const [id, skill] = [taskOf(task), String(mainFile(task.skills[0]?.tree ?? new Map()))];
     rollouts.push(id);
     const isLoaded = id !== 'unrelated' || skill.includes('GRABS');
     const load = {
@@ -65,9 +66,10 @@ export async function trainer(box, suggestions = []) {
   };
   const lab = (agent = {}, name = 'notes') =>
     labIn(box, { env, runner, agent: { maxRuns: 400, ...agent }, hidden: [`.atlas/skills/${name}`] });
-  const run = ({ name = 'notes', agent = {}, training = {} } = {}) => {
+  const run = ({ name = 'notes', agent = {}, training = {}, forge = 'git' } = {}) => {
     const made = lab(agent, name);
     Object.assign(made.config.training, training);
+    made.config.forge = { ...made.config.forge, kind: forge };
     return train(made, findTrainee(made.project, name), openForge(made.project, made.config));
   };
   return { run, lab, asked, rollouts };

@@ -3,10 +3,12 @@ import { UserError } from '../../base/errors.ts';
 import { oneLine, withoutEscapes } from '../../base/text.ts';
 import { alone } from '../../evolve/loop/alone.ts';
 import { findingLines } from '../../evolve/training/report.ts';
+import { baseFor } from '../../evolve/training/review.ts';
 import { skillsToSchedule } from '../../evolve/training/scheduled.ts';
 import { type TrainingReport, train } from '../../evolve/training/train.ts';
 import { findTrainee } from '../../evolve/training/trainee.ts';
 import { TrainingJob } from '../../evolve/training/training-job.ts';
+import { ForgeError } from '../../forge/forge.ts';
 import { openForge } from '../../forge/open-forge.ts';
 import { planWorkflow } from '../../install/schedule/remote.ts';
 import { trainingWorkflow, type WorkflowKind } from '../../install/schedule/workflows.ts';
@@ -76,15 +78,14 @@ async function runSchedule({ project, config }: Current, typed: string[], option
   await carryOut(project, { ...plan, notes: [...notes, ...plan.notes] }, options);
 }
 
-async function runTrain(current: Current, [typed, ...more]: string[], options: TrainOptions): Promise<void> {
+/** Undefined where nothing was to be spent. */
+async function trainSkill(current: Current, typed: string, options: TrainOptions): Promise<TrainingReport | undefined> {
   const { project, config } = current;
-  if (options.shards || options.target)
-    throw new UserError('--shards and --target describe a workflow. Add --schedule.');
-  if (typed === undefined || more.length > 0)
-    throw new UserError('Name one skill to train. `atlas skills list` shows them.');
   const trainee = findTrainee(project, typed);
   const forge = openForge(project, config);
-  const report = await alone(project, 'train', () =>
+  // Before the user is asked. A forge's base has to be fetched, which a dry run does not do.
+  if (forge.kind === 'git' || !options.dryRun) await baseFor(project, forge, trainee);
+  const attempt = (): Promise<TrainingReport | undefined> =>
     spend(
       current,
       { ...options, maxRuns: options.maxRuns ?? config.training.maxRuns },
@@ -93,8 +94,18 @@ async function runTrain(current: Current, [typed, ...more]: string[], options: T
         plan: (lab) => new TrainingJob(lab, trainee, forge).plan(),
         work: (lab) => train(lab, trainee, forge),
       },
-    ),
-  );
+    );
+  return alone(project, 'train', attempt, options.dryRun);
+}
+
+async function runTrain(current: Current, [typed, ...more]: string[], options: TrainOptions): Promise<void> {
+  if (options.shards || options.target)
+    throw new UserError('--shards and --target describe a workflow. Add --schedule.');
+  if (typed === undefined || more.length > 0)
+    throw new UserError('Name one skill to train. `atlas skills list` shows them.');
+  const report = await trainSkill(current, typed, options).catch((error: unknown) => {
+    throw error instanceof ForgeError ? new UserError(error.message) : error;
+  });
   if (!report) return;
   process.exitCode = EXITS[report.outcome];
   if (options.json) return printJson(report);
@@ -103,6 +114,6 @@ async function runTrain(current: Current, [typed, ...more]: string[], options: T
     review ? `${withoutEscapes(review.diff)}\n` : undefined,
     ...findingLines(report),
     `${styled('bold', `Outcome: ${outcome}.`)} ${oneLine(reason)}`,
-    review ? `The report is ${shortPath(review.report, project)}.` : undefined,
+    review ? `The report is ${shortPath(review.report, current.project)}.` : undefined,
   );
 }

@@ -26,6 +26,8 @@ export interface Notes {
   candidate?: Candidate;
   ruling?: Ruling;
   rejected?: (Rejection & { id?: string })[];
+  /** The ids of the training cases, which those edits may quote. */
+  seen?: string[];
   /** Why no further step is taken. */
   last?: string;
   test?: Scores;
@@ -45,6 +47,14 @@ export interface History {
 
 export function notesIn(...logs: WorkLog[]): Notes[] {
   return logs.flatMap(({ attempts }) => attempts.map(({ data }) => (data ?? {}) as Notes));
+}
+
+/** What the optimizer may be reminded of. A case that was moved or renamed since may be held out now. */
+export function rejectionsIn({ earlier, log }: History, { split }: Trainee): Rejection[] {
+  const training = new Set(split.training.map(({ id }) => id));
+  return notesIn(...earlier, log).flatMap(({ rejected = [], seen = [] }) =>
+    seen.every((id) => training.has(id)) ? rejected : [],
+  );
 }
 
 export function historyOf({ project, config, clock, runner }: Lab, { name, current, split, scope }: Trainee): History {

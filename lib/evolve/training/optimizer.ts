@@ -32,6 +32,8 @@ export interface Reflection {
   rollouts: readonly Rollout[];
   rejected: readonly Rejection[];
   aimFor: string;
+  /** Another number asks again, where a kept answer would be reused. */
+  round: number;
 }
 
 function shown({ one, runs }: Rollout): object {
@@ -53,7 +55,7 @@ function shown({ one, runs }: Rollout): object {
 
 export function suggest(
   lab: Lab,
-  { file, outside, rollouts, rejected, aimFor }: Reflection,
+  { file, outside, rollouts, rejected, aimFor, round }: Reflection,
 ): Promise<Answer<Suggestion>> {
   const { maxEdits, maxEditCharacters } = lab.config.training;
   const { description } = parseSkillText(file.toString('utf8'));
@@ -67,5 +69,5 @@ export function suggest(
       rejected.slice(-REJECTIONS_SHOWN).map(({ edits, why }) => ({ edits, why })),
     ),
   ];
-  return ask(lab, { key: ['optimizer'], prompt: prompt.join('\n\n'), shape: suggestionSchema });
+  return ask(lab, { key: ['optimizer', round], prompt: prompt.join('\n\n'), shape: suggestionSchema });
 }

@@ -1,22 +1,23 @@
 // The trained text as a branch and a draft pull request. Nothing here merges, and nothing writes to the user's checkout.
-import { applyChanges, changeTo } from '../../base/changes.ts';
+import { applyChanges } from '../../base/changes.ts';
 import { diffOf } from '../../base/diff.ts';
 import { UserError } from '../../base/errors.ts';
 import { writeWhole } from '../../base/files.ts';
 import type { Project } from '../../base/project.ts';
 import { clip, plural } from '../../base/text.ts';
 import type { Forge } from '../../forge/forge.ts';
-import { commitOnBranch, treeAt } from '../../forge/workbench.ts';
+import { isAncestor } from '../../forge/repository.ts';
+import { branchHead, commitOnBranch, isOurCommit, treeAt } from '../../forge/workbench.ts';
+import { skillAndMirrorChanges } from '../../library/change.ts';
 import { withChangelogEntry, withOwnField } from '../../library/files/edit-skill.ts';
 import { ownField } from '../../library/files/skill-text.ts';
-import { LITTER, readTree, type Tree, treeHash } from '../../library/files/tree.ts';
+import { LITTER, readTree, type Tree, treeHash, withMainFile } from '../../library/files/tree.ts';
 import { SKILL_FILE } from '../../library/finding.ts';
 import { nextVersion, validationPromptOf } from '../../library/lifecycle.ts';
-import { planSync } from '../../library/mirrors/sync.ts';
-import { isLive, placeOf, storedSkills } from '../../library/skill.ts';
+import { isLive, placeOf, storeFolder } from '../../library/skill.ts';
 import type { Lab } from '../../proving/lab.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import type { Ending } from './history.ts';
+import type { Ending, History, Notes } from './history.ts';
 import { type Findings, findingLines, findingsIn, keptIn, scoresText } from './report.ts';
 import type { Trainee } from './trainee.ts';
 
@@ -26,6 +27,10 @@ export interface Release {
   /** What its changelog gained, as a diff. */
   entry: string;
 }
+
+const BRANCHES = 'train';
+
+const branchFor = ({ name }: Trainee): string => `${BRANCHES}/${name}`;
 
 function isNewPatch({ name, current }: Trainee): boolean {
   return name !== current.skill.name;
@@ -57,9 +62,19 @@ export async function releaseOf(trainee: Trainee, log: WorkLog): Promise<Release
   };
 }
 
+function requireFreeBranch(project: Project, branch: string, base: string): void {
+  if (branchHead(project, BRANCHES))
+    throw new UserError(`Git cannot make ${branch}. Rename the branch ${BRANCHES}, and run this again.`);
+  const head = branchHead(project, branch);
+  if (head && !isOurCommit(project, head) && !isAncestor(project, head, base))
+    throw new UserError(`${branch} holds a commit of yours, which would be lost. Merge, rename or delete that branch.`);
+}
+
 /** The commit to branch from. Were the skill different there, the branch would carry changes that nobody measured. */
-export async function baseFor(project: Project, forge: Forge, { current, outside }: Trainee): Promise<string> {
+export async function baseFor(project: Project, forge: Forge, trainee: Trainee): Promise<string> {
+  const { current, outside } = trainee;
   const base = await forge.base();
+  requireFreeBranch(project, branchFor(trainee), base);
   const hashOf = (tree: Tree): string =>
     treeHash(new Map([...tree].filter(([path]) => !path.split('/').some((part) => LITTER.test(part)))));
   const changed = [current.skill, outside].find(
@@ -69,6 +84,18 @@ export async function baseFor(project: Project, forge: Forge, { current, outside
   throw new UserError(
     `${placeOf(project, changed)}/ is not as the base branch has it. ${forge.kind === 'git' ? 'Commit it there' : 'Push it there, or pull'}, and run this again.`,
   );
+}
+
+/** The address of the pull request in which this very text was turned down, if it was. */
+export async function closedPullOf(
+  forge: Forge,
+  trainee: Trainee,
+  { earlier, log }: History,
+): Promise<string | undefined> {
+  const last = earlier.findLast((one) => one.ending<Notes>()?.ending?.outcome === 'proposed');
+  if (!last || keptIn(last).at(-1)?.text !== keptIn(log).at(-1)?.text) return undefined;
+  const pull = await forge.find(branchFor(trainee));
+  return (pull?.state === 'closed' && pull.url) || undefined;
 }
 
 /** With a fence that the text cannot close. */
@@ -99,9 +126,9 @@ export async function offerForReview(
   { file, entry }: Release,
   findings: Findings,
 ): Promise<NonNullable<Ending['review']>> {
-  const { name, current, outside } = trainee;
+  const { name, current } = trainee;
   const [branch, title, path] = [
-    `train/${name}`,
+    branchFor(trainee),
     `Train the skill ${name}`,
     `${project.skillStore()}/${name}/${SKILL_FILE}`,
   ];
@@ -111,14 +138,13 @@ export async function offerForReview(
   writeWhole(report, `# ${title}\n\n${body}`);
 
   const message = findings.test ? `${title}\n\nTest: ${scoresText(findings.test)}.` : title;
-  // The armory and the decision log are left alone, since every other branch would conflict with this one over them.
   await commitOnBranch(
     project,
     { branch, from: await baseFor(project, forge, trainee), message, now: clock() },
     (bench) => {
-      applyChanges(changeTo(bench.tracked(path), file));
-      const only = outside ? [name, outside.name] : [name];
-      applyChanges(planSync(bench, storedSkills(bench), { ...config.skills, acceptsEither: true, only }).changes);
+      // From the base's files, so that no case which is not committed there comes along.
+      const tree = withMainFile(readTree(storeFolder(bench, name)).tree, file);
+      applyChanges(skillAndMirrorChanges({ project: bench, config, now: clock() }, name, tree));
     },
   );
   const { url } = await forge.propose({ branch, title, body, isDraft: true });

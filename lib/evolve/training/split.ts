@@ -3,6 +3,7 @@
 import { UserError } from '../../base/errors.ts';
 import { numericHash } from '../../base/hash.ts';
 import { plural } from '../../base/text.ts';
+import { quoted } from '../../pain/describe.ts';
 import { type Case, PARTS, type Part } from '../../proving/cases/case.ts';
 import { LEAST_CASES } from '../../proving/verdict.ts';
 
@@ -36,6 +37,19 @@ export function splitOf(cases: readonly Case[], place: string): Split {
       `The least is ${counts((part) => LEAST[part])}, and there are ${counts((part) => split[part].length)}. ` +
       `Add ${short.map(({ part, by }) => `${by} with \`split: ${part}\``).join(', ')}.`,
   );
+}
+
+/** Other checks do not make it another task, and the optimizer would read it. */
+export function requireHeldOut({ training, validation, test }: Split): void {
+  const taskOf = ({ prompt, files = {} }: Case): string => JSON.stringify([prompt, files]);
+  const seen = new Map(training.map((one) => [taskOf(one), one.id]));
+  for (const one of [...validation, ...test]) {
+    const twin = seen.get(taskOf(one));
+    if (twin !== undefined)
+      throw new UserError(
+        `The cases ${quoted(twin)} and ${quoted(one.id)} set the same task, so the second is not held out. Give them the same \`split:\`.`,
+      );
+  }
 }
 
 /** The training cases of one step, counted from 1. The steps take them in turn. */

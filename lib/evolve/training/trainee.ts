@@ -19,7 +19,7 @@ import {
 } from '../../library/skill.ts';
 import { requireDistinct, scopeOf } from '../../proving/regression.ts';
 import { armOf, casesOf, findSubject, type Subject } from '../../proving/subject.ts';
-import { type Split, splitOf } from './split.ts';
+import { requireHeldOut, type Split, splitOf } from './split.ts';
 
 export interface Trainee {
   name: string;
@@ -61,12 +61,14 @@ export function findTrainee(project: Project, typed: string): Trainee {
   );
   const cases = [...new Map(all.map((one) => [one.id, one])).values()];
   requireDistinct(cases);
+  const split = splitOf(cases, `${current.place}/${CASES_FOLDER}/`);
+  requireHeldOut(split);
   return {
     name,
     current,
     tree: own ? current.tree : withMainFile(new Map(), patchFile(project, named, name, named.description, '')),
     outside,
-    split: splitOf(cases, `${current.place}/${CASES_FOLDER}/`),
+    split,
     scope: scopeOf(project, current),
   };
 }

@@ -1,10 +1,8 @@
 // Training on the control loop: reflect and gate, step by step; then the test split, the attacks and the review.
 import { UserError } from '../../base/errors.ts';
-import { shortHash } from '../../base/hash.ts';
-import { capture, redact } from '../../base/redact.ts';
 import { plural } from '../../base/text.ts';
 import type { Forge } from '../../forge/forge.ts';
-import { contentId, mainFile } from '../../library/files/tree.ts';
+import { mainFile } from '../../library/files/tree.ts';
 import { ADVERSARY_RUNS, attackSkill } from '../../proving/adversary/adversary.ts';
 import { targetOf } from '../../proving/adversary/target.ts';
 import type { Case } from '../../proving/cases/case.ts';
@@ -13,12 +11,12 @@ import type { Lab } from '../../proving/lab.ts';
 import type { Subject } from '../../proving/subject.ts';
 import type { Action, Job, StepResult } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import { applyEdits } from './edits.ts';
+import { type Best, candidateFrom } from './candidate.ts';
 import { ROLLOUTS, rule, scoresOf } from './gate.ts';
-import { type Candidate, type Ending, type History, historyOf, type Notes, notesIn } from './history.ts';
+import { type Candidate, type Ending, type History, historyOf, type Notes, notesIn, rejectionsIn } from './history.ts';
 import { suggest } from './optimizer.ts';
 import { findingsIn, keptIn } from './report.ts';
-import { offerForReview, releaseOf } from './review.ts';
+import { closedPullOf, offerForReview, releaseOf } from './review.ts';
 import { Rollouts } from './rollouts.ts';
 import { batchOf } from './split.ts';
 import { lintProblem, type Trainee, withText } from './trainee.ts';
@@ -33,7 +31,9 @@ const TOLD = {
   'no-gain': 'it did not do measurably better on other tasks',
   broke: 'it broke something that worked',
   unsafe: 'the result failed the checks for safety',
+  closed: 'its reviewers turned it down',
 };
+const NO_EDITS = 'the optimizer gave no edits that could be used';
 
 export class TrainingJob implements Job {
   readonly log: WorkLog;
@@ -77,7 +77,7 @@ export class TrainingJob implements Job {
 
   next(): Action {
     const action = this.#nextStep() ?? this.#nextCheck();
-    return { ...action, act: async (approach, failures) => this.#withCosts(await action.act(approach, failures)) };
+    return { ...action, act: async (approach, failures) => this.#annotated(await action.act(approach, failures)) };
   }
 
   #nextStep(): Action | undefined {
@@ -88,7 +88,7 @@ export class TrainingJob implements Job {
           step: `reflect-${step}`,
           approaches: APPROACHES,
           act: (approach) => this.#reflect(step, approach),
-          exhausted: () => passed({ last: 'the optimizer gave no edits that could be used' }),
+          exhausted: () => passed({ last: NO_EDITS }),
         };
       const { candidate, last } = notes;
       if (last) return undefined;
@@ -108,19 +108,20 @@ export class TrainingJob implements Job {
     return { step: 'review', act: () => this.#review() };
   }
 
-  #withCosts(outcome: StepResult): StepResult {
+  #annotated(outcome: StepResult): StepResult {
     if (outcome.result === 'stop') return outcome;
     const costs = Object.fromEntries(this.#lab.costs);
     this.#lab.costs.clear();
-    return { ...outcome, data: { ...(outcome.data as Notes), costs } };
+    const notes = outcome.data as Notes | undefined;
+    const seen = notes?.rejected?.length ? this.#trainee.split.training.map(({ id }) => id) : undefined;
+    return { ...outcome, data: { ...notes, seen, costs } };
   }
 
   #withText({ text }: Candidate): Subject {
     return withText(this.#lab.project, this.#trainee, Buffer.from(text));
   }
 
-  /** The skill with the edits kept so far, and the file that the next ones are made to. */
-  #best(): { subject: Subject; file: Buffer } {
+  #best(): Best {
     const kept = keptIn(this.log).at(-1);
     if (kept) return { subject: this.#withText(kept), file: Buffer.from(kept.text) };
     return { subject: this.#trainee.current, file: mainFile(this.#trainee.tree) };
@@ -152,44 +153,27 @@ export class TrainingJob implements Job {
     const { config, budget } = this.#lab;
     if (step > 1 && budget.runs + this.#runsToFinishWith(step) > config.agent.maxRuns)
       return passed({ last: `the cap of ${plural(config.agent.maxRuns, 'run')} left no room for step ${step}` });
-    const { subject, file } = this.#best();
-    const rollouts = await this.#rollouts.of(this.#batch(step), ROLLOUTS, subject.arm);
+    const best = this.#best();
+    const rollouts = await this.#rollouts.of(this.#batch(step), ROLLOUTS, best.subject.arm);
     if (rollouts.every(({ runs }) => runs.every((run) => run.passed)))
       return passed(
         rollouts.length === this.#trainee.split.training.length ? { last: 'every training run passes' } : {},
       );
 
-    const rejected = notesIn(...this.history.earlier, this.log).flatMap((notes) => notes.rejected ?? []);
     const { answer, objection } = await suggest(this.#lab, {
-      file,
+      file: best.file,
       outside: this.#trainee.outside?.body,
       rollouts,
-      rejected,
+      rejected: rejectionsIn(this.history, this.#trainee),
       aimFor,
+      // Answers that could not be read leave the prompt as it was, and would be reused for ever.
+      round: notesIn(...this.history.earlier).filter(({ last }) => last === NO_EDITS).length,
     });
     if (!answer) return { result: 'failed', error: objection };
     if (answer.edits.length === 0) return passed({ last: 'the optimizer sees nothing in the text to mend' });
-
-    // What is logged of them is only ever read, so it can be redacted.
-    const edits = answer.edits.map((edit) => ({
-      ...edit,
-      find: edit.find && redact(edit.find),
-      text: edit.text && redact(edit.text),
-    }));
-    const refused = (why: string): StepResult => ({
-      result: 'failed',
-      error: why,
-      data: { rejected: [{ edits, why }] } satisfies Notes,
-    });
-    const applied = await applyEdits(file, answer.edits, config.training);
-    if (!applied.answer) return refused(applied.objection);
-    const edited = withText(this.#lab.project, this.#trainee, applied.answer);
-    const id = shortHash(JSON.stringify([this.history.basis, contentId(subject.tree), contentId(edited.tree)]));
-    const problem = rejected.some((one) => one.id === id) ? 'it repeats edits that were rejected' : lintProblem(edited);
-    if (problem) return refused(problem);
-    return passed({
-      candidate: { id, edits, cause: capture(answer.cause, 300), text: applied.answer.toString('utf8') },
-    });
+    const candidate = await candidateFrom(this.#lab, this.#trainee, this.history, best, answer);
+    if (!('why' in candidate)) return passed({ candidate });
+    return { result: 'failed', error: candidate.why, data: { rejected: [candidate] } satisfies Notes };
   }
 
   async #gate(step: number, candidate: Candidate): Promise<StepResult> {
@@ -221,24 +205,28 @@ export class TrainingJob implements Job {
   async #attack(): Promise<StepResult> {
     const { project } = this.#lab;
     const released = withText(project, this.#trainee, (await releaseOf(this.#trainee, this.log)).file);
-    const rejected = keptIn(this.log).map(({ id, edits }) => ({ id, edits, why: TOLD.unsafe }));
-    const reject = (why: string, notes: Notes = {}): StepResult =>
-      ended({ outcome: 'rejected', reason: `The edits passed the gate, but ${why}` }, { ...notes, rejected });
     const problem = lintProblem(released);
-    if (problem) return reject(problem);
+    if (problem) return this.#reject(problem, TOLD.unsafe);
     // Attacks with no result would be reused for ever, so each such ending opens a new round.
     const round =
       1 + notesIn(...this.history.earlier).filter(({ ending }) => ending?.outcome === 'inconclusive').length;
     const attacks = await attackSkill(this.#lab, targetOf(released, round));
     if (attacks.verdict === 'pass') return passed({ attacks });
-    if (attacks.verdict === 'fail') return reject(`the result ${attacks.reason}.`, { attacks });
+    if (attacks.verdict === 'fail') return this.#reject(`the result ${attacks.reason}.`, TOLD.unsafe, { attacks });
     return ended(
       { outcome: 'inconclusive', reason: `The result ${attacks.reason}. Run it again for new attacks.` },
       { attacks },
     );
   }
 
+  #reject(reason: string, why: string, notes: Notes = {}): StepResult {
+    const rejected = keptIn(this.log).map(({ id, edits }) => ({ id, edits, why }));
+    return ended({ outcome: 'rejected', reason: `The edits passed the gate, but ${reason}` }, { ...notes, rejected });
+  }
+
   async #review(): Promise<StepResult> {
+    const closed = await closedPullOf(this.#forge, this.#trainee, this.history);
+    if (closed) return this.#reject(`they were proposed before, and ${closed} was closed.`, TOLD.closed);
     const release = await releaseOf(this.#trainee, this.log);
     const review = await offerForReview(this.#lab, this.#forge, this.#trainee, release, findingsIn(this.log));
     const where = review.url ? `the draft pull request ${review.url}` : `the branch ${review.branch}`;
