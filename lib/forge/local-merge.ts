@@ -20,13 +20,25 @@ const UNFINISHED = {
 /** The commit that brought `head` onto the base, if one did. */
 export function landingOf(project: Project, head: string, base: string): string | undefined {
   const tip = `refs/heads/${base}`;
-  if (!isAncestor(project, head, tip)) return undefined;
+  if (!isAncestor(project, head, tip)) return squashOf(project, head, tip);
   const list = (...flags: string[]): string[] =>
     git(project.checkout.root, ['rev-list', ...flags, `${head}..${tip}`]).split('\n');
   const descendants = new Set(list('--ancestry-path'));
   const oldest = list('--first-parent', '--parents').findLast((line) => descendants.has(line.split(' ')[0] ?? ''));
   const [commit, firstParent] = oldest?.split(' ') ?? [];
   return commit && firstParent !== head ? commit : head;
+}
+
+/** A squash, a rebase or a cherry-pick leaves no ancestry: the first commit that holds the branch's files as it has them. */
+function squashOf({ checkout: { root } }: Project, head: string, tip: string): string | undefined {
+  const fork = askGit(root, ['merge-base', head, tip]);
+  const literally = (...args: string[]): string => git(root, args, { GIT_LITERAL_PATHSPECS: '1' });
+  const differing = (...args: string[]): string[] =>
+    literally('diff-tree', '-r', '-z', '--name-only', ...args).match(/[^\0]+/g) ?? [];
+  const paths = fork ? differing(fork, head) : [];
+  if (paths.length === 0) return undefined;
+  const touching = literally('rev-list', '--first-parent', '--reverse', `${fork}..${tip}`, '--', ...paths);
+  return touching.match(/.+/g)?.find((commit) => differing(commit, head, '--', ...paths).length === 0);
 }
 
 export async function mergeLocally(project: Project, pull: Pull, base: string, title: string): Promise<string> {

@@ -15,6 +15,7 @@ import {
   inTurn,
   isNewTag,
   movedOn,
+  OUR_BRANCH,
   requiredHead,
 } from './repository.ts';
 
@@ -46,11 +47,17 @@ function defaultBranch(project: Project, remote: string): string {
     'main',
     'master',
     ask('config', 'init.defaultBranch'),
-    ask('symbolic-ref', '-q', '--short', 'HEAD'),
+    'trunk',
+    'develop',
   ];
   const found = names.find((name) => name && branchHead(project, name));
-  if (!found) throw new ForgeError('This repository has no default branch. Make a first commit, or set forge.base.');
-  return found;
+  if (found) return found;
+  // Never simply the one that is checked out, which may be another tomorrow, or the very branch under review.
+  const all = ask('for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads')?.match(/.+/g) ?? [];
+  const [only, another] = all.filter((name) => !OUR_BRANCH.test(name));
+  if (!only) throw new ForgeError('This repository has no default branch. Make a first commit, or set forge.base.');
+  if (another) throw new ForgeError('It is not clear which branch is the default one. Set forge.base.');
+  return only;
 }
 
 export function plainGit(project: Project, settings: ForgeSettings): Forge {

@@ -2,11 +2,9 @@
 import { runProcess } from '../base/process.ts';
 import type { Project } from '../base/project.ts';
 import { ForgeError } from './forge.ts';
-import { commitAt, GIT_MS, gitEnvironment, isAncestor } from './repository.ts';
+import { commitAt, GIT_MS, gitEnvironment, isAncestor, OUR_BRANCH } from './repository.ts';
 import { type Token, withoutToken } from './token.ts';
 import { isOurCommit } from './workbench.ts';
-
-const OUR_BRANCH = /^(?:draft|train|graduate)\//;
 
 export class Remote {
   private readonly env: NodeJS.ProcessEnv = { ...gitEnvironment(), GIT_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never' };

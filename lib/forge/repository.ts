@@ -9,6 +9,7 @@ import { capture } from '../base/redact.ts';
 import { ForgeError } from './forge.ts';
 
 export const GIT_MS = 5 * 60_000;
+export const OUR_BRANCH = /^(?:draft|train|graduate)\//;
 const FALLBACK_IDENTITY = { NAME: 'spiral-atlas', EMAIL: 'spiral-atlas@localhost' };
 
 export function gitEnvironment(): NodeJS.ProcessEnv {
