@@ -7,10 +7,11 @@ import { Candidate } from '../../evolve/discovery/candidate.ts';
 import { isHeldByForge } from '../../evolve/discovery/discovery-job.ts';
 import type { Gap } from '../../evolve/discovery/gap.ts';
 import type { IterationRecord } from '../../evolve/discovery/history.ts';
-import { abandon, iterate, willSpend } from '../../evolve/discovery/iterate.ts';
+import { iterate, proposalToStart, willSpend } from '../../evolve/discovery/iterate.ts';
 import { PROPOSAL_FILE, propose, writeProposal } from '../../evolve/discovery/propose.ts';
+import { abandon } from '../../evolve/discovery/retire.ts';
 import { signOffRequest, whyNoReviewer } from '../../evolve/discovery/review.ts';
-import { type LoopSettings, loopSettings } from '../../evolve/discovery/settings.ts';
+import { createLoopSettings, type LoopSettings, loopSettings } from '../../evolve/discovery/settings.ts';
 import { trailOf } from '../../evolve/discovery/trail.ts';
 import { alone } from '../../evolve/loop/alone.ts';
 import { ForgeError, SIGN_OFF_PHRASE } from '../../forge/forge.ts';
@@ -67,22 +68,28 @@ export function addDiscovery(program: Command): void {
 async function run(options: Options): Promise<void> {
   if (await runRoutine(options)) return;
   const current = await initialisedProject();
+  if (!options.dryRun) createLoopSettings();
+  for (const { log } of Candidate.unreadable(current.project, systemClock))
+    process.stderr.write(
+      `${LOCAL_PATH}/work/${log.id}.jsonl is damaged or from a later version, so its candidate is left alone. Update atlas, or delete the file.\n`,
+    );
   const loop = { ...current, settings: loopSettings(current.project) };
   const typed = options.resume ?? options.abandon ?? options.approve;
   if (options.proposeOnly) return showProposal(loop, options);
   if (typed === undefined && !options.once) return showStatus(loop, options);
 
-  const records = await alone(loop.project, 'discovery', async () => {
+  const work = async (): Promise<IterationRecord[] | undefined> => {
     if (typed === undefined) return runIteration(loop, options);
     const candidate = Candidate.named(loop.project, systemClock, typed);
     if (options.abandon !== undefined) return runAbandon(loop, candidate, options);
     if (candidate.ending) throw new UserError(`${candidate.label} has ended: ${candidate.ending.outcome}.`);
-    if (options.approve !== undefined && !(await signOff(loop, candidate))) return undefined;
+    if (options.approve !== undefined && !(await signOff(loop, candidate, options))) return undefined;
     return runIteration(loop, options, candidate);
-  }).catch((error: unknown) => {
+  };
+  const records = await (options.dryRun ? work() : alone(loop.project, 'discovery', work)).catch((error: unknown) => {
     throw error instanceof ForgeError ? new UserError(`The forge failed: ${error.message}`) : error;
   });
-  if (records?.some(({ outcome }) => outcome === 'blocked')) process.exitCode = EXIT.checkFailed;
+  if (records?.some(({ outcome }) => outcome === 'blocked')) process.exitCode ??= EXIT.checkFailed;
   if (options.json) printJson({ iterations: records ?? [] });
   else if (records)
     print(
@@ -96,10 +103,13 @@ async function runIteration(loop: Loop, options: Options, only?: Candidate): Pro
   const { project, config, settings } = loop;
   const all = Candidate.all(project, systemClock);
   const waiting = only ? [only] : all.filter((candidate) => !candidate.ending && !isHeldByForge(candidate));
-  const proposal = only ? undefined : await propose(project, config, settings, all, systemClock());
+  const library = { project, config, now: systemClock() };
+  const proposal = only ? undefined : await proposalToStart(library, settings, all);
+  if (proposal?.isFault) process.exitCode = EXIT.refused;
+  if (options.dryRun && proposal?.obstacle) process.stderr.write(`Nothing would be proposed: ${proposal.obstacle}.\n`);
   const plans: string[] = [];
   for (const candidate of waiting)
-    if (await willSpend({ project, config, now: systemClock() }, candidate))
+    if (willSpend(library, settings, candidate))
       plans.push(`the gates of ${candidate.label}, about 70 runs and two for each case of your other skills`);
   if (proposal?.gap && !proposal.obstacle) {
     plans.push('a new draft and the attacks on it, about 11 runs');
@@ -118,7 +128,8 @@ async function runAbandon(
   candidate: Candidate,
   { dryRun }: Options,
 ): Promise<IterationRecord[] | undefined> {
-  const { label, merged } = candidate;
+  const { label, merged, ending } = candidate;
+  if (ending && !merged) throw new UserError(`${label} has ended already: ${ending.outcome}.`);
   if (dryRun)
     return void process.stderr.write(
       `This would archive ${label}${merged ? ', and deprecate it' : ''}. Nothing was changed.\n`,
@@ -128,12 +139,13 @@ async function runAbandon(
   const next = stored
     ? 'It is deprecated in this checkout; commit that.'
     : 'This checkout does not have it yet: pull, and run this again to deprecate it.';
-  return [merged && (!stored || isLive(stored)) ? { ...record, detail: `${record.detail} ${next}` } : record];
+  return [candidate.merged && (!stored || isLive(stored)) ? { ...record, detail: `${record.detail} ${next}` } : record];
 }
 
-async function signOff({ project, config }: Loop, candidate: Candidate): Promise<boolean> {
-  const { label, branch, step } = candidate;
-  if (step !== 'merge') throw new UserError(`${label} is not waiting for a sign-off. No gate can be skipped.`);
+async function signOff({ project, config }: Loop, candidate: Candidate, { dryRun }: Options): Promise<boolean> {
+  const { label, branch, step, verdict } = candidate;
+  if (step !== 'merge' || verdict)
+    throw new UserError(`${label} is not waiting for a sign-off. No gate can be skipped.`);
   if (!isUsersTerminal())
     throw new UserError(
       'Only you can sign this off: run the command at a terminal of your own, outside any agent session.',
@@ -145,6 +157,10 @@ async function signOff({ project, config }: Loop, candidate: Candidate): Promise
       `The pull request of ${label} is closed, or holds commits that are not here to show. Review it on the forge.`,
     );
   print(withoutEscapes(diffOfBranch(project, branch, await forge.base())), withoutEscapes(trailOf(candidate)), '');
+  if (dryRun) {
+    print('Nothing was signed off.');
+    return false;
+  }
   if ((await askFor(`To merge it, type ${SIGN_OFF_PHRASE}\n>`)) === SIGN_OFF_PHRASE) {
     grant(project, signOffRequest(candidate, pull), 'terminal', systemClock());
     return true;

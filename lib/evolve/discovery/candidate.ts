@@ -8,6 +8,7 @@ import { type Case, caseFile } from '../../proving/cases/case.ts';
 import { type Draft, treeOfDraft } from '../drafts/draft.ts';
 import { WorkLog } from '../loop/work-log.ts';
 import type { Gap } from './gap.ts';
+import { hasLaterVersion, isSound } from './sound-log.ts';
 
 /** The steps of the job, each with the stage that it belongs to. */
 export const STAGES = {
@@ -40,6 +41,7 @@ export interface Ending {
   reason: string;
   /** Of the gate that ended it. */
   result?: object;
+  isByHand?: boolean;
 }
 
 export interface Drafted {
@@ -63,6 +65,12 @@ interface Origin {
 }
 
 const PREFIX = 'discovery-';
+/** The step under which a failure is logged, before anything is put away. */
+const VERDICT = 'verdict';
+
+function logsOf(project: Project, clock: Clock): WorkLog[] {
+  return WorkLog.all(project, clock, PREFIX).filter(({ id }) => /^\d+$/.test(id.slice(PREFIX.length)));
+}
 
 export class Candidate {
   readonly log: WorkLog;
@@ -71,10 +79,17 @@ export class Candidate {
     this.log = log;
   }
 
-  /** Oldest first. */
+  /** Oldest first, and without those that cannot be read. */
   static all(project: Project, clock: Clock): Candidate[] {
-    const logs = WorkLog.all(project, clock, PREFIX).filter(({ starts }) => starts.length > 0);
+    const logs = logsOf(project, clock).filter((log) => isSound(project, log, VERDICT));
     return logs.map((log) => new Candidate(log)).sort((a, b) => a.iteration - b.iteration);
+  }
+
+  /** Nothing more is known of these, and they are left alone. */
+  static unreadable(project: Project, clock: Clock): Pick<Candidate, 'iteration' | 'log'>[] {
+    return logsOf(project, clock)
+      .filter((log) => (log.entries.length > 0 ? !isSound(project, log, VERDICT) : hasLaterVersion(project, log)))
+      .map((log) => new Candidate(log));
   }
 
   static begin(project: Project, clock: Clock, iteration: number, origin: Origin): Candidate {
@@ -127,8 +142,28 @@ export class Candidate {
     return this.log.made<Merged>('merge');
   }
 
+  /** The failure that it is being put away for, or was. */
+  get verdict(): Ending | undefined {
+    return this.log.made<Ending>(VERDICT);
+  }
+
+  /** One that has survived can still be rolled back by hand. */
   get ending(): Ending | undefined {
-    return this.log.ending<Ending>();
+    const first = this.log.ending<Ending>();
+    return first && (this.verdict ?? first);
+  }
+
+  get hasSurvived(): boolean {
+    return this.log.ending<Ending>()?.outcome === 'survived';
+  }
+
+  /** For what happened outside the control loop's own turn. */
+  record(step: StepName | typeof VERDICT, action: string, data: unknown): void {
+    this.log.attempt({ step, approach: action, action, result: 'passed' }, data);
+  }
+
+  condemn(ending: Ending): void {
+    if (this.verdict?.reason !== ending.reason) this.record(VERDICT, ending.outcome, ending);
   }
 
   /** The first that has not passed. */
@@ -154,9 +189,8 @@ export class Candidate {
   }
 }
 
-/** Distinct skills that a person signed off, and that then survived. */
+/** Distinct skills that a person signed off, and that then survived. A later rollback takes none back. */
 export function signOffsOf(candidates: readonly Candidate[]): number {
-  return new Set(
-    candidates.filter(({ ending, merged }) => ending?.outcome === 'survived' && merged?.by).map(({ name }) => name),
-  ).size;
+  return new Set(candidates.filter(({ hasSurvived, merged }) => hasSurvived && merged?.by).map(({ name }) => name))
+    .size;
 }

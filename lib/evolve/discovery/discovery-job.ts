@@ -1,23 +1,21 @@
-// A candidate on the control loop, from its draft to thirty days after its merge.
-import { plural } from '../../base/text.ts';
-import { type Forge, ForgeError, type Pull } from '../../forge/forge.ts';
+// A candidate on the control loop: its steps in order, the gates, and what a failing forge does to any of them.
+import { type Forge, ForgeError } from '../../forge/forge.ts';
 import { openForge } from '../../forge/open-forge.ts';
-import { deleteBranch, treeAt } from '../../forge/workbench.ts';
 import { canaryStanding, endCanary, startCanary } from '../../heal/canary/canary.ts';
 import { postNotice } from '../../heal/inbox.ts';
-import { changeLibrary, type Library } from '../../library/change.ts';
-import { readDecisions } from '../../library/decisions.ts';
-import { contentId, deliveredPart, mainFile } from '../../library/files/tree.ts';
-import { isLive, skillOfTree } from '../../library/skill.ts';
+import type { Library } from '../../library/change.ts';
+import { deliveredPart, mainFile } from '../../library/files/tree.ts';
 import { attackSkill } from '../../proving/adversary/adversary.ts';
+import { Halt } from '../../proving/halt.ts';
 import type { Lab } from '../../proving/lab.ts';
 import { type Action, escalate, type Job, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import { Candidate, type Drafted, type Ending, type Merged, type StepName, signOffsOf } from './candidate.ts';
+import { Candidate, type Drafted, type Ending, type StepName } from './candidate.ts';
 import { DRAFT_APPROACHES, draftSkill } from './drafting.ts';
 import { runGoldenSuite } from './golden-suite.ts';
+import { Promotion } from './promotion.ts';
 import { retire } from './retire.ts';
-import { commitCandidate, LABELS, promotedTree, pullText, signerOf, whyNoReviewer } from './review.ts';
+import { commitCandidate } from './review.ts';
 import { canaryTerms, type LoopSettings } from './settings.ts';
 import { resultsOf } from './trail.ts';
 
@@ -53,7 +51,11 @@ export class DiscoveryJob implements Job {
   }
 
   next(): Action {
-    const { step } = this.#candidate;
+    const { step, verdict } = this.#candidate;
+    if (verdict) {
+      const finish = () => this.#backingOff(() => this.#retire(verdict));
+      return { step, act: finish, exhausted: finish };
+    }
     if (step === 'draft') {
       return {
         step,
@@ -67,9 +69,9 @@ export class DiscoveryJob implements Job {
       adversary: () => this.#attack(),
       canary: () => this.#canary(),
       regression: () => this.#goldenSuite(),
-      pull: () => this.#openPull(),
-      merge: () => this.#merge(),
-      survive: () => this.#survive(),
+      pull: () => this.#promotion().openPull(),
+      merge: () => this.#promotion().merge(),
+      survive: () => this.#promotion().survive(),
     };
     return { step, act: () => this.#backingOff(acts[step]) };
   }
@@ -107,14 +109,16 @@ export class DiscoveryJob implements Job {
     return this.#candidate.drafted as Drafted;
   }
 
-  #isAutonomous(): boolean {
-    return signOffsOf(Candidate.all(this.#lab.project, this.#lab.clock)) >= this.#settings.hitl.required_signoffs;
+  #promotion(): Promotion {
+    return new Promotion(this.#library(), this.#openForge(), this.#candidate, this.#settings);
   }
 
-  async #fail(outcome: Ending['outcome'], reason: string, result?: object): Promise<StepResult> {
-    const ending = { outcome, reason, result };
-    await retire(this.#library(), () => this.#openForge(), this.#candidate, ending);
-    return { result: 'done', data: ending };
+  #retire(ending: Ending): Promise<StepResult> {
+    return retire(this.#library(), () => this.#openForge(), this.#candidate, ending);
+  }
+
+  #fail(outcome: Ending['outcome'], reason: string, result?: object): Promise<StepResult> {
+    return this.#retire({ outcome, reason, result });
   }
 
   async #branch(): Promise<StepResult> {
@@ -142,6 +146,10 @@ export class DiscoveryJob implements Job {
       minPass: this.#settings.gates.adversary_min_pass,
     });
     if (report.verdict === 'pass') return { result: 'passed', data: report };
+    // A bad night is no reason to drop it for a month. The next run repeats only the attacks that crashed.
+    const crashed = report.attacks.find(({ detail }) => detail.startsWith('the run crashed'));
+    if (crashed && report.verdict === 'inconclusive')
+      throw new Halt('outage', `The attack ${crashed.name} has no result, since ${crashed.detail}`);
     return this.#fail(report.verdict === 'fail' ? 'adversary-failed' : 'inconclusive', `It ${report.reason}.`, report);
   }
 
@@ -191,91 +199,5 @@ export class DiscoveryJob implements Job {
     });
     if (suite.verdict === 'pass') return { result: 'passed', data: suite };
     return this.#fail(suite.verdict === 'fail' ? 'regression-failed' : 'inconclusive', suite.reason, suite);
-  }
-
-  async #openPull(): Promise<StepResult> {
-    const [candidate, forge, isAutonomous] = [this.#candidate, this.#openForge(), this.#isAutonomous()];
-    const title = `Add the skill ${candidate.label}`;
-    await commitCandidate(this.#library(), forge, candidate, await promotedTree(candidate), title);
-    const labels = isAutonomous ? [] : [LABELS.required];
-    return {
-      result: 'passed',
-      data: await forge.propose({ branch: candidate.branch, title, body: pullText(candidate, isAutonomous), labels }),
-    };
-  }
-
-  async #merge(): Promise<StepResult> {
-    const [candidate, forge, { project, now }] = [this.#candidate, this.#openForge(), this.#library()];
-    const { label, branch } = candidate;
-    const pull = await forge.find(branch);
-    if (!pull || pull.state === 'closed') return this.#fail('closed', 'Its pull request was closed without a merge.');
-    const by = (await signerOf(project, forge, this.#settings, candidate, pull)) ?? null;
-    // By itself it merges only a pull request that asked for nobody, at the very commit that passed the gates.
-    const opened = this.log.made<Pull>('pull');
-    const mayMergeAlone = this.#isAutonomous() && pull.head === opened?.head;
-    if (pull.state === 'open' && !by && !mayMergeAlone) return this.#awaitSignOff(pull);
-
-    const commit = await forge.merge(pull);
-    await forge.tag(`skill/${label}`, commit, `The skill ${label}`);
-    deleteBranch(project, branch);
-    await this.#logPromotion(
-      by ? `signed off by ${by}` : mayMergeAlone ? 'merged by the loop itself' : 'merged by hand, with no sign-off',
-    );
-    if (!by && mayMergeAlone) {
-      const undo = `\`atlas skill-discovery-loop --abandon ${label}\` rolls it back`;
-      postNotice(
-        project,
-        `The discovery loop merged the skill ${label} by itself. It ${resultsOf(candidate).regression?.score}; ${undo}.`,
-        now,
-      );
-    }
-    return { result: 'passed', data: { commit, by } satisfies Merged };
-  }
-
-  async #awaitSignOff(pull: Pull): Promise<StepResult> {
-    const { label } = this.#candidate;
-    const { stale_days: days } = this.#settings.hitl;
-    if (this.#candidate.daysSince('pull', this.#lab.clock()) >= days)
-      return this.#fail('stale', `Nobody signed it off in ${plural(days, 'day')}.`);
-    const obstacle = await whyNoReviewer(this.#openForge(), this.#settings);
-    const atTerminal = `run \`atlas skill-discovery-loop --approve ${label}\` at a terminal`;
-    return waitFor(
-      'unsafe',
-      `It waits for a sign-off: ${pull.url && !obstacle ? `review ${pull.url}` : atTerminal}${obstacle ? `, since ${obstacle}` : ''}.`,
-    );
-  }
-
-  #logPromotion(how: string): Promise<unknown> {
-    const { label, iteration } = this.#candidate;
-    const reason = `Discovery ${iteration}: ${how}.`;
-    return changeLibrary(this.#library(), async () => {
-      if (readDecisions(this.#lab.project).some((made) => made.skill === label && made.reason === reason)) return [];
-      const tree = await promotedTree(this.#candidate);
-      const outcome = {
-        to: skillOfTree(label, tree).status,
-        content: contentId(tree),
-        score: resultsOf(this.#candidate).regression?.score,
-      };
-      return [{ decision: { skill: label, action: 'promote', reason, ...outcome } }];
-    });
-  }
-
-  async #survive(): Promise<StepResult> {
-    const { project, now } = this.#library();
-    const { label } = this.#candidate;
-    const mergedAt = this.log.passed('merge')?.at ?? '';
-    const isUndone = readDecisions(project).some(
-      ({ skill, action, at }) => skill === label && at >= mergedAt && (action === 'rollback' || action === 'deprecate'),
-    );
-    const onBase = treeAt(project, await this.#openForge().base(), `${project.skillStore()}/${label}`);
-    if (isUndone || !isLive(skillOfTree(label, onBase)))
-      return this.#fail('rolled-back', 'It was taken out after its merge.');
-    const { survival_days: days } = this.#settings.hitl;
-    if (this.#candidate.daysSince('merge', now) < days)
-      return waitFor('waiting', `It is merged, and has ${plural(days, 'day')} to survive.`);
-    return {
-      result: 'done',
-      data: { outcome: 'survived', reason: `It went ${plural(days, 'day')} without a rollback.` } satisfies Ending,
-    };
   }
 }

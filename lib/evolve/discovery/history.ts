@@ -59,8 +59,8 @@ export function appendHistory(project: Project, record: IterationRecord, began: 
   rotatePast(historyFile(), ROTATE_BYTES);
 }
 
-export function nextIteration(project: Project, candidates: readonly Candidate[]): number {
-  let last = candidates.at(-1)?.iteration ?? 0;
+export function nextIteration(project: Project, candidates: readonly Pick<Candidate, 'iteration'>[]): number {
+  let last = Math.max(0, ...candidates.map(({ iteration }) => iteration));
   forEachKeptRecord(historyFile(), (value) => {
     const record = fieldsOf(value);
     if (record?.project === project.checkout.mainRoot && typeof record.iteration === 'number')

@@ -1,17 +1,18 @@
 // One run of the loop: it moves the waiting candidates on, and then starts at most one more.
 import { UserError } from '../../base/errors.ts';
-import type { Forge } from '../../forge/forge.ts';
-import { canaryStanding } from '../../heal/canary/canary.ts';
+import { ForgeError } from '../../forge/forge.ts';
+import { openForge } from '../../forge/open-forge.ts';
+import { readCanary } from '../../heal/canary/store.ts';
+import { judge } from '../../heal/canary/verdict.ts';
 import type { Library } from '../../library/change.ts';
 import type { Lab } from '../../proving/lab.ts';
 import { runLoop } from '../loop/loop.ts';
 import type { Stop } from '../loop/work-log.ts';
 import { Candidate, signOffsOf } from './candidate.ts';
-import { DiscoveryJob } from './discovery-job.ts';
+import { DiscoveryJob, isHeldByForge } from './discovery-job.ts';
 import { appendHistory, type IterationRecord, nextIteration, noProposal, recordOf } from './history.ts';
-import { type Proposal, writeProposal } from './propose.ts';
-import { retire } from './retire.ts';
-import { type LoopSettings, mirrorSignOffs } from './settings.ts';
+import { type Proposal, propose, writeProposal } from './propose.ts';
+import { canaryTerms, type LoopSettings, mirrorSignOffs } from './settings.ts';
 
 export interface Iteration {
   settings: LoopSettings;
@@ -22,10 +23,31 @@ export interface Iteration {
 }
 
 /** Whether moving it on may run an agent. */
-export async function willSpend({ project, config, now }: Library, candidate: Candidate): Promise<boolean> {
-  const { step, label, log } = candidate;
+export function willSpend({ project, now }: Library, settings: LoopSettings, candidate: Candidate): boolean {
+  const { step, label, verdict } = candidate;
+  if (verdict) return false;
   if (step !== 'canary') return ['draft', 'branch', 'adversary', 'regression'].includes(step);
-  return log.stopped === undefined || (await canaryStanding(project, config, label, now)).state === 'passed';
+  const canary = readCanary(project, label);
+  // By today's terms, under which its window may be full already.
+  return !!canary && judge(project, { ...canary, terms: canaryTerms(settings) }, now).state === 'passed';
+}
+
+/** `isFault` where a person has something to mend before any draft can start. That stops no candidate that waits. */
+export async function proposalToStart(
+  { project, config, now }: Library,
+  settings: LoopSettings,
+  candidates: readonly Candidate[],
+): Promise<Proposal & { isFault?: boolean }> {
+  try {
+    const proposal = await propose(project, config, settings, candidates, now);
+    // No draft is paid for that has no branch to go on. A server that is down now is dealt with when it is needed.
+    const forge = proposal.obstacle ? undefined : openForge(project, config);
+    if (forge?.kind === 'git') await forge.base();
+    return proposal;
+  } catch (error) {
+    if (!(error instanceof UserError || error instanceof ForgeError)) throw error;
+    return { gap: null, runnersUp: [], obstacle: error.message.replace(/\.$/, ''), isFault: true };
+  }
 }
 
 export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: Iteration): Promise<IterationRecord[]> {
@@ -37,7 +59,7 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
     // What stops one candidate is in its log, and stops no other.
     const stop = await runLoop(lab, job).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
-      return candidate.log.stopped;
+      return undefined;
     });
     const record = recordOf(candidate);
     if (record.outcome !== before.outcome || record.stage_reached !== before.stage_reached)
@@ -51,10 +73,14 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
   for (const candidate of waiting.toSorted((a, b) => b.log.attempts.length - a.log.attempts.length)) {
     const stop = await advance(candidate);
     if (stop?.reason === 'interrupted') return records;
-    isHalted ||= stop?.reason === 'budget' || lab.signal.aborted;
+    const isAgentDown = stop?.reason === 'blocked' && !isHeldByForge(candidate);
+    isHalted ||= stop?.reason === 'budget' || isAgentDown || lab.signal.aborted;
   }
   if (proposal) {
-    const iteration = nextIteration(project, Candidate.all(project, clock));
+    const iteration = nextIteration(project, [
+      ...Candidate.all(project, clock),
+      ...Candidate.unreadable(project, clock),
+    ]);
     const obstacle = proposal.obstacle ?? (isHalted ? 'no more runs can be made now' : null);
     if (proposal.gap) writeProposal(project, proposal.gap, clock());
     if (proposal.gap && !obstacle)
@@ -68,24 +94,4 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
   }
   mirrorSignOffs(signOffsOf(Candidate.all(project, clock)));
   return records;
-}
-
-/** At any stage. A skill that is live in this checkout is deprecated there. */
-export async function abandon(
-  library: Library,
-  openForge: () => Forge,
-  candidate: Candidate,
-): Promise<IterationRecord> {
-  const { project, now } = library;
-  const { log, label, merged, ending } = candidate;
-  if (ending && !merged) throw new UserError(`${label} has ended already: ${ending.outcome}.`);
-  const reached = { outcome: merged ? 'rolled-back' : 'abandoned', reason: 'Abandoned by hand.' } as const;
-  await retire(library, openForge, candidate, reached);
-  if (!ending) {
-    log.attempt({ step: candidate.step, approach: 'abandon', action: 'abandon', result: 'done' }, reached);
-    log.stop({ reason: 'done', detail: reached.reason });
-  }
-  const record = { ...recordOf(candidate), outcome: reached.outcome, detail: reached.reason };
-  appendHistory(project, record, now, now);
-  return record;
 }

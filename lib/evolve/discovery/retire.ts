@@ -1,36 +1,92 @@
 // How a candidate that did not make it is put away, at whatever stage.
 import { applyChanges, changeTo } from '../../base/changes.ts';
-import type { Forge } from '../../forge/forge.ts';
-import { deleteBranch } from '../../forge/workbench.ts';
+import { UserError } from '../../base/errors.ts';
+import { type Forge, ForgeError } from '../../forge/forge.ts';
 import { endCanary } from '../../heal/canary/canary.ts';
 import { changeLibrary, type Library, type Step } from '../../library/change.ts';
 import { readDecisions } from '../../library/decisions.ts';
 import { changesToTree } from '../../library/files/tree.ts';
 import { deprecate } from '../../library/lifecycle.ts';
 import { isLive, storedSkill } from '../../library/skill.ts';
-import type { Candidate, Ending } from './candidate.ts';
-import { LABELS } from './review.ts';
+import type { StepResult } from '../loop/loop.ts';
+import type { Candidate, Ending, Merged } from './candidate.ts';
+import { appendHistory, type IterationRecord, recordOf } from './history.ts';
+import { LABELS, ownPull, tidyBranch } from './review.ts';
 import { trailOf } from './trail.ts';
 
-/** Each part can be done again after a kill. The forge is opened only if there is a pull request to close. */
+const BY_HAND = { reason: 'Abandoned by hand.', isByHand: true };
+
+/**
+ * The verdict is logged first and each part can be done again, so the run after a kill finishes the same ending.
+ * The forge is opened only if there may be a pull request to close.
+ */
 export async function retire(
   library: Library,
   openForge: () => Forge,
   candidate: Candidate,
   ending: Ending,
-): Promise<void> {
-  const { outcome, reason } = ending;
+): Promise<StepResult> {
+  candidate.condemn(ending);
+  if (mayHaveOpenPull(candidate)) await closePull(openForge(), candidate, ending);
+  await putAway(library, candidate, ending);
+  return { result: 'done', data: ending };
+}
+
+/** At any stage, and even while the forge is down. A skill that is live in this checkout is deprecated there. */
+export async function abandon(
+  library: Library,
+  openForge: () => Forge,
+  candidate: Candidate,
+): Promise<IterationRecord> {
+  const { project, now } = library;
+  const { log, branch } = candidate;
+  let note = '';
+  const onForge = async (work: (forge: Forge) => Promise<void>): Promise<void> => {
+    try {
+      if (!note && mayHaveOpenPull(candidate)) await work(openForge());
+    } catch (error) {
+      if (!(error instanceof ForgeError || error instanceof UserError)) throw error;
+      note = ` If ${branch} has a pull request, close it yourself, since the forge failed: ${error.message}`;
+    }
+  };
+
+  // It may have been merged since the last run: by hand, or just before a kill.
+  await onForge(async (forge) => {
+    const pull = await ownPull(project, forge, candidate);
+    if (pull?.state !== 'merged') return;
+    if (candidate.step === 'pull') candidate.record('pull', 'found', pull);
+    candidate.record('merge', 'found', { commit: pull.head, by: null } satisfies Merged);
+  });
+  const ending: Ending = candidate.merged
+    ? { outcome: 'rolled-back', ...BY_HAND }
+    : (candidate.verdict ?? { outcome: 'abandoned', ...BY_HAND });
+  candidate.condemn(ending);
+  await onForge((forge) => closePull(forge, candidate, ending));
+  await putAway(library, candidate, ending);
+  if (!log.isDone)
+    log.attempt({ step: candidate.step, approach: 'abandon', action: 'abandon', result: 'done' }, ending);
+  log.stop({ reason: 'done', detail: ending.reason });
+  const record = { ...recordOf(candidate), detail: ending.reason + note };
+  appendHistory(project, record, now, now);
+  return record;
+}
+
+function mayHaveOpenPull({ step }: Candidate): boolean {
+  return step === 'pull' || step === 'merge';
+}
+
+async function closePull(forge: Forge, { branch }: Candidate, { outcome }: Ending): Promise<void> {
+  const pull = await forge.find(branch);
+  if (pull?.state !== 'open') return;
+  if (outcome === 'stale') await forge.label(pull, LABELS.stale);
+  await forge.close(pull, `Closed by the skill discovery loop: ${outcome}.`);
+}
+
+async function putAway(library: Library, candidate: Candidate, ending: Ending): Promise<void> {
+  const { outcome, reason, isByHand } = ending;
   const { project } = library;
   const { name, label, branch, iteration, merged } = candidate;
-  const wasInUse = merged !== undefined || candidate.log.passed('adversary') !== undefined;
   if (name) endCanary(project, name);
-  if (!merged && candidate.log.passed('regression')) {
-    const forge = openForge();
-    const pull = await forge.find(branch);
-    if (pull?.state === 'open' && outcome === 'stale') await forge.label(pull, LABELS.stale);
-    if (pull?.state === 'open') await forge.close(pull, `Closed by the skill discovery loop: ${outcome}.`);
-  }
-
   const archive = project.local('archive', `${label}-${iteration}`);
   applyChanges([
     ...(name ? changesToTree(`${archive}/${name}`, candidate.tree()) : []),
@@ -38,16 +94,14 @@ export async function retire(
   ]);
   const opening = `Discovery ${iteration}, ${outcome}:`;
   await changeLibrary(library, async (): Promise<Step[]> => {
-    const decision = {
-      skill: label,
-      action: wasInUse ? 'rollback' : 'reject',
-      reason: `${opening} ${reason}`,
-    } as const;
-    const live = merged && storedSkill(project, label);
+    const action = candidate.log.passed('adversary') ? 'rollback' : 'reject';
+    const decision = { skill: label, action, reason: `${opening} ${reason}` } as const;
+    // A rollback that others made comes with the next pull, which an edit here would be in the way of.
+    const live = isByHand && merged && storedSkill(project, label);
     if (live && isLive(live)) return [{ ...(await deprecate(library, label, reason)), decision }];
     return readDecisions(project).some((made) => made.skill === label && made.reason.startsWith(opening))
       ? []
       : [{ decision }];
   });
-  if (name) deleteBranch(project, branch);
+  if (name) tidyBranch(project, branch);
 }

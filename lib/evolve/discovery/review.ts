@@ -1,8 +1,10 @@
 // Stage 6: the branch, the pull request, and who may have it merged.
 import { applyChanges } from '../../base/changes.ts';
+import { UserError } from '../../base/errors.ts';
 import type { Project } from '../../base/project.ts';
-import { type Forge, type Pull, SIGN_OFF_PHRASE } from '../../forge/forge.ts';
-import { commitOnBranch } from '../../forge/workbench.ts';
+import { type Forge, type Proposal, type Pull, SIGN_OFF_PHRASE } from '../../forge/forge.ts';
+import { checkoutOf } from '../../forge/repository.ts';
+import { branchHead, commitOnBranch, deleteBranch, isOurCommit } from '../../forge/workbench.ts';
 import { isApproved, type Request } from '../../heal/consent.ts';
 import { type Library, skillAndMirrorChanges } from '../../library/change.ts';
 import type { Tree } from '../../library/files/tree.ts';
@@ -25,10 +27,27 @@ export async function commitCandidate(
   message: string,
 ): Promise<string> {
   const { project, now } = library;
-  return commitOnBranch(project, { branch: candidate.branch, from: await forge.base(), message, now }, (bench) => {
+  const { branch } = candidate;
+  const head = branchHead(project, branch);
+  if (head && !isOurCommit(project, head))
+    throw new UserError(`${branch} holds a commit that has passed no gate. Rename or delete that branch.`);
+  return commitOnBranch(project, { branch, from: await forge.base(), message, now }, (bench) => {
     requireFreeName(bench, candidate.label);
     applyChanges(skillAndMirrorChanges({ ...library, project: bench }, candidate.label, tree));
   });
+}
+
+/** It stays while it is checked out, and where a person's commit would be lost with it. */
+export function tidyBranch(project: Project, branch: string, mergedHead?: string): void {
+  const head = branchHead(project, branch);
+  if (head && (head === mergedHead || isOurCommit(project, head)) && !checkoutOf(project, branch))
+    deleteBranch(project, branch);
+}
+
+/** Even one that was never logged, but not that of an earlier candidate of the same name. */
+export async function ownPull(project: Project, forge: Forge, { branch, log }: Candidate): Promise<Pull | undefined> {
+  const pull = await forge.find(branch);
+  return log.passed('pull') || pull?.head === branchHead(project, branch) ? pull : undefined;
 }
 
 export function promotedTree(candidate: Candidate): Promise<Tree> {
@@ -46,11 +65,16 @@ export function promotedTree(candidate: Candidate): Promise<Tree> {
   return withStatus(skill, tree, scopeGate(skill).passed ? 'verified' : 'experimental', entry, passedAt);
 }
 
-export function pullText(candidate: Candidate, isAutonomous: boolean): string {
-  const ask = isAutonomous
+export function proposalOf(candidate: Candidate, isAlone: boolean): Proposal {
+  const ask = isAlone
     ? 'The loop has earned its sign-offs in this repository, and merges this by itself.'
     : `To sign it off, approve its current commit with a review that holds the words \`${SIGN_OFF_PHRASE}\`.`;
-  return `The skill discovery loop proposes a new skill. ${ask}\n\n${trailOf(candidate)}`;
+  return {
+    branch: candidate.branch,
+    title: `Add the skill ${candidate.label}`,
+    body: `The skill discovery loop proposes a new skill. ${ask}\n\n${trailOf(candidate)}`,
+    labels: isAlone ? [] : [LABELS.required],
+  };
 }
 
 /** Why no review on the forge can sign off, if none can. */

@@ -85,7 +85,7 @@ function schemaOver({ hitl, gates, cadence, naming }: LoopSettings) {
       steady_state_target: text(cadence.steady_state_target),
     }),
     naming: group({
-      prefix: text(naming.prefix),
+      prefix: z._default(z.string().check(z.regex(/^(?:[a-z0-9]+-)*[a-z0-9]*$/)), naming.prefix),
       reserved_words: words(naming.reserved_words),
       tier: text(naming.tier),
     }),
@@ -96,9 +96,11 @@ function userSettingsFile(): string {
   return join(atlasHome(), FILE_NAME);
 }
 
-/** The user's file is created on first use. */
-export function loopSettings(project: Project): LoopSettings {
+export function createLoopSettings(): void {
   if (readText(userSettingsFile()) === undefined) rewriteUserFile(userSettingsFile(), STARTER);
+}
+
+export function loopSettings(project: Project): LoopSettings {
   const own = parseSettings(readText(userSettingsFile()) ?? '', userSettingsFile(), schemaOver(DEFAULTS));
   return parseSettings(readText(project.tracked(PROJECT_PATH)) ?? '', PROJECT_PATH, schemaOver(own));
 }

@@ -1,0 +1,147 @@
+// Stage 6: the pull request, its merge, and the thirty days after it.
+import { plural } from '../../base/text.ts';
+import type { Forge, Pull } from '../../forge/forge.ts';
+import { branchHead, isOurCommit, treeAt } from '../../forge/workbench.ts';
+import { postNotice } from '../../heal/inbox.ts';
+import { changeLibrary, type Library } from '../../library/change.ts';
+import { readDecisions } from '../../library/decisions.ts';
+import { contentId } from '../../library/files/tree.ts';
+import { isLive, skillOfTree } from '../../library/skill.ts';
+import { type StepResult, waitFor } from '../loop/loop.ts';
+import { Candidate, type Ending, type Merged, signOffsOf } from './candidate.ts';
+import { retire } from './retire.ts';
+import {
+  commitCandidate,
+  LABELS,
+  ownPull,
+  promotedTree,
+  proposalOf,
+  signerOf,
+  tidyBranch,
+  whyNoReviewer,
+} from './review.ts';
+import type { LoopSettings } from './settings.ts';
+import { resultsOf } from './trail.ts';
+
+interface Opened extends Pull {
+  /** It asked for nobody's sign-off. */
+  isAlone?: boolean;
+}
+
+export class Promotion {
+  constructor(
+    private readonly library: Library,
+    private readonly forge: Forge,
+    private readonly candidate: Candidate,
+    private readonly settings: LoopSettings,
+  ) {}
+
+  async openPull(): Promise<StepResult> {
+    const { library, forge, candidate } = this;
+    const isAlone = this.isAutonomous();
+    const proposal = proposalOf(candidate, isAlone);
+    // One that was opened just before a kill keeps its commit, since somebody may have approved, merged or closed it.
+    if (!(await ownPull(library.project, forge, candidate)))
+      await commitCandidate(library, forge, candidate, await promotedTree(candidate), proposal.title);
+    return { result: 'passed', data: { ...(await forge.propose(proposal)), isAlone } satisfies Opened };
+  }
+
+  async merge(): Promise<StepResult> {
+    const { forge, candidate } = this;
+    const { project, now } = this.library;
+    const { label, branch, log } = candidate;
+    const pull = await forge.find(branch);
+    if (!pull || pull.state === 'closed') return this.fail('closed', 'Its pull request was closed without a merge.');
+    const by = (await signerOf(project, forge, this.settings, candidate, pull)) ?? null;
+    // By itself it merges only a pull request that asked for nobody, at the very commit that passed the gates.
+    const opened = log.made<Opened>('pull');
+    const isAlone =
+      !by && opened?.isAlone && this.isAutonomous() && pull.head === opened.head && isOurCommit(project, pull.head);
+    if (pull.state === 'open' && !by && !isAlone) {
+      if (opened?.isAlone) await this.askAfterAll(pull);
+      return this.awaitSignOff(pull);
+    }
+
+    const commit = await forge.merge(pull);
+    await forge.tag(`skill/${label}`, commit, `The skill ${label}`);
+    tidyBranch(project, branch, pull.head);
+    await this.logPromotion(
+      by ? `signed off by ${by}` : isAlone ? 'merged by the loop itself' : 'merged by hand, with no sign-off',
+    );
+    if (isAlone) {
+      const undo = `\`atlas skill-discovery-loop --abandon ${label}\` rolls it back`;
+      postNotice(
+        project,
+        `The discovery loop merged the skill ${label} by itself. It ${resultsOf(candidate).regression?.score}; ${undo}.`,
+        now,
+      );
+    }
+    return { result: 'passed', data: { commit, by } satisfies Merged };
+  }
+
+  async survive(): Promise<StepResult> {
+    const { project, now } = this.library;
+    const { label, log } = this.candidate;
+    const mergedAt = log.passed('merge')?.at ?? '';
+    const isUndone = readDecisions(project).some(
+      ({ skill, action, at }) => skill === label && at >= mergedAt && (action === 'rollback' || action === 'deprecate'),
+    );
+    const onBase = treeAt(project, await this.forge.base(), `${project.skillStore()}/${label}`);
+    if (isUndone || !isLive(skillOfTree(label, onBase)))
+      return this.fail('rolled-back', 'It was taken out after its merge.');
+    const { survival_days: days } = this.settings.hitl;
+    if (this.candidate.daysSince('merge', now) < days)
+      return waitFor('waiting', `It is merged, and has ${plural(days, 'day')} to survive.`);
+    return {
+      result: 'done',
+      data: { outcome: 'survived', reason: `It went ${plural(days, 'day')} without a rollback.` } satisfies Ending,
+    };
+  }
+
+  private isAutonomous(): boolean {
+    const { project, now } = this.library;
+    return signOffsOf(Candidate.all(project, () => now)) >= this.settings.hitl.required_signoffs;
+  }
+
+  private fail(outcome: Ending['outcome'], reason: string): Promise<StepResult> {
+    return retire(this.library, () => this.forge, this.candidate, { outcome, reason });
+  }
+
+  /** More sign-offs are required by now, or somebody added a commit. Its days to go stale start here. */
+  private async askAfterAll(pull: Pull): Promise<void> {
+    const { forge, candidate } = this;
+    // Rewriting the description also pushes, which must not touch a reviewer's commit.
+    if (pull.head === branchHead(this.library.project, pull.branch)) await forge.propose(proposalOf(candidate, false));
+    else await forge.label(pull, LABELS.required);
+    candidate.record('pull', 'ask for a sign-off', pull);
+  }
+
+  private async awaitSignOff(pull: Pull): Promise<StepResult> {
+    const { label } = this.candidate;
+    const { stale_days: days } = this.settings.hitl;
+    if (this.candidate.daysSince('pull', this.library.now) >= days)
+      return this.fail('stale', `Nobody signed it off in ${plural(days, 'day')}.`);
+    const obstacle = await whyNoReviewer(this.forge, this.settings);
+    const atTerminal = `run \`atlas skill-discovery-loop --approve ${label}\` at a terminal`;
+    return waitFor(
+      'unsafe',
+      `It waits for a sign-off: ${pull.url && !obstacle ? `review ${pull.url}` : atTerminal}${obstacle ? `, since ${obstacle}` : ''}.`,
+    );
+  }
+
+  private logPromotion(how: string): Promise<unknown> {
+    const { library, candidate } = this;
+    const { label, iteration } = candidate;
+    const reason = `Discovery ${iteration}: ${how}.`;
+    return changeLibrary(library, async () => {
+      if (readDecisions(library.project).some((made) => made.skill === label && made.reason === reason)) return [];
+      const tree = await promotedTree(candidate);
+      const outcome = {
+        to: skillOfTree(label, tree).status,
+        content: contentId(tree),
+        score: resultsOf(candidate).regression?.score,
+      };
+      return [{ decision: { skill: label, action: 'promote', reason, ...outcome } }];
+    });
+  }
+}
