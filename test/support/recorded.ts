@@ -1,6 +1,8 @@
 // Fills a project's files directly, for more history than a test has time to put through the hooks.
+
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { madeBy, originOf } from './candidate-data.ts';
 
 export function append(box, path, records) {
   mkdirSync(dirname(box.path(path)), { recursive: true });
@@ -54,8 +56,8 @@ export function recordCandidate(box, iteration, endsAt, outcome, text = 'a gap')
     ...{ result, class: result === 'done' ? 'done' : 'progress', data },
   });
   append(box, `.atlas/local/work/discovery-${iteration}.jsonl`, [
-    { type: 'start', at: onDay(0), goal: text, data: { gap: { topic: text }, tier: 'team' } },
-    ...STEPS.slice(0, STEPS.indexOf(endsAt)).map((step) => attempt(step, 'passed')),
+    { type: 'start', at: onDay(0), goal: text, data: originOf(iteration, text) },
+    ...STEPS.slice(0, STEPS.indexOf(endsAt)).map((step) => attempt(step, 'passed', madeBy(`area${iteration}`)[step])),
     attempt(endsAt, 'done', { outcome, reason: text }),
   ]);
 }
