@@ -30,7 +30,7 @@ export function parseSettings<T extends Tree>(text: string, fileName: string, sc
     throw new UserError(`${fileName} is larger than 256 KB, so it is not a settings file.`);
   if (text.includes('\0')) throw new UserError(`${fileName} is not UTF-8 text. Save it as UTF-8.`);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), { lineCounter, prettyErrors: false });
   const fail = (offset: number, problem: string): never => {
     throw new UserError(`${fileName}:${lineCounter.linePos(offset).line}: ${problem}`);
   };

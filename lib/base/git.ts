@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+
 /** These point at one checkout. Git sets its own for a hook, and they would turn git in another folder on that one. */
 export const CHECKOUT_VARIABLES =
   /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|CONFIG_(?:COUNT|PARAMETERS|(?:KEY|VALUE)_\d+))|PWD|OLDPWD|INIT_CWD)$/;
@@ -18,6 +20,8 @@ export function tryGit(folder: string, args: readonly string[]): string | undefi
   return gitBytes(folder, args)?.toString('utf8');
 }
 
+/** Callers delete what is not, so in a repository where git cannot say, everything is. */
 export function isTracked(root: string, path: string): boolean {
-  return !!tryGit(root, ['ls-files', '--', path]);
+  const listed = tryGit(root, ['ls-files', '--', path]);
+  return listed === undefined ? existsSync(`${root}/.git`) : listed !== '';
 }

@@ -127,7 +127,16 @@ export function appendBlock(bytes: Buffer, lines: readonly string[]): Buffer {
 export function codeSpan(text: string): string {
   // Our own markers are comments, so captured text must not be able to spell one.
   const content = oneLine(text).replaceAll('<!--', '<!‐‐') || ' ';
-  const longestRun = Math.max(0, ...(content.match(/`+/g) ?? []).map((run) => run.length));
-  const ticks = '`'.repeat(longestRun + 1);
-  return longestRun > 0 ? `${ticks} ${content} ${ticks}` : `${ticks}${content}${ticks}`;
+  const ticks = ticksAround(content, 1);
+  return ticks.length > 1 ? `${ticks} ${content} ${ticks}` : `${ticks}${content}${ticks}`;
+}
+
+/** The same for text of several lines. */
+export function codeBlock(language: string, text: string): string {
+  const fence = ticksAround(text, 3);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+function ticksAround(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 }

@@ -12,7 +12,7 @@ import { CommandRunner } from '../proving/runners/command-runner.ts';
 import type { AgentRunner } from '../proving/runners/runner.ts';
 import type { Current } from './current-project.ts';
 import type { JsonOption } from './define.ts';
-import { ask, canAsk } from './terminal.ts';
+import { ask, canAsk, printJson } from './terminal.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const PROGRESS_MS = 15_000;
@@ -107,6 +107,7 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
   });
 
   const plan = spending.plan(lab);
+  lab.budget.isAgreed = plan !== undefined || options.yes === true;
   if (plan !== undefined) {
     const needsSandbox = runner.isConfined && spending.runsCommands !== false;
     const [terms, problem] = await Promise.all([termsOf(lab, plan), needsSandbox && sandboxProblem()]);
@@ -114,6 +115,11 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
     if (problem) throw new UserError(`Nothing was spent. ${problem}`);
     if (!options.dryRun && !options.yes && !canAsk())
       throw new UserError('Nothing was spent, since there is no terminal to ask on. Add --yes to go ahead.');
+  }
+  if (options.dryRun && options.json) {
+    const { model = null, payer = null } = plan === undefined ? {} : await runner.terms();
+    const caps = { maxRuns: config.agent.maxRuns, maxUsd: config.agent.maxUsd };
+    printJson({ applied: false, terms: { plan: plan ?? null, model, payer, ...caps } });
   }
   if (options.dryRun || (plan !== undefined && !options.yes && !(await ask('Go ahead?', false))))
     return void say(`${plan === undefined ? 'It would make no run of a model. ' : ''}Nothing was spent.`);

@@ -1,5 +1,7 @@
 // Where a change is reviewed: GitHub, Forgejo or Gitea, or the repository itself.
+
 import type { Config } from '../base/config.ts';
+import { UserError } from '../base/errors.ts';
 
 export type ForgeSettings = Config['forge'];
 
@@ -26,7 +28,7 @@ export interface Proposal {
 }
 
 /** The forge could not be reached, or refused. Its message names the cause and holds no token. */
-export class ForgeError extends Error {}
+export class ForgeError extends UserError {}
 
 /** Every call can be repeated after a kill: it finds what the first one made, and makes no second. */
 export interface Forge {

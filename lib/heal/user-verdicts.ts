@@ -8,12 +8,10 @@ import type { Project } from '../base/project.ts';
 import { capture } from '../base/redact.ts';
 import { MAIN_AGENT } from '../host/activity.ts';
 import { CORRECTION_LIMIT } from '../observe/observe.ts';
-import { correctionEpisode } from '../pain/episode.ts';
+import { correctionEpisode, OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger.ts';
 import type { Pain } from '../pain/tally.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
-
-const OUTSIDE_ANY_SESSION = 'terminal';
 
 export async function recordCorrection(
   project: Project,

@@ -14,7 +14,7 @@ import { mainFile, readTree, type Tree, treeHash, withMainFile } from './files/t
 import { findingText } from './finding.ts';
 import { validationPromptOf } from './lifecycle.ts';
 import { MIRRORS, skillsInPlace } from './mirrors/sync.ts';
-import { isLive, placeOf, type Skill, storeFolder } from './skill.ts';
+import { isLive, placeOf, type Skill, storedSkills, storeFolder } from './skill.ts';
 
 export interface Adoption {
   steps: Step[];
@@ -28,6 +28,8 @@ export async function adopt(library: Library, names: readonly string[]): Promise
   const isNamed = (skill: Skill, typed: string): boolean =>
     [skill.name, placeOf(project, skill)].includes(typed.replace(/^\.\/|\/$/g, ''));
   const unknown = names.find((typed) => !all.some((skill) => isNamed(skill, typed)));
+  if (unknown !== undefined && storedSkills(project).some(({ name }) => name === unknown))
+    throw new UserError(`${quoted(unknown)} is in the store already, so there is nothing to adopt.`);
   if (unknown !== undefined)
     throw new UserError(
       `No skill of yours is named ${quoted(unknown)} in ${Object.values(MIRRORS).join(', ')}. For a folder elsewhere, use \`atlas skills add\`.`,

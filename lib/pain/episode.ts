@@ -1,6 +1,9 @@
 import { shortHash } from '../base/hash.ts';
 import { foldTerm } from '../observe/terms.ts';
 
+/** Stands for the session of a correction that was typed at a terminal. */
+export const OUTSIDE_ANY_SESSION = 'terminal';
+
 export const PAIN_KINDS = [
   'repeat-search',
   'empty-search',

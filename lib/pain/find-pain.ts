@@ -7,7 +7,11 @@ const SHORTEST_PREFIX = 4;
 /** By its id, or by enough of the start of it. */
 export function findById<T extends { id: string }>(all: readonly T[], typed: string): T | undefined {
   const prefix = typed.trim().toLowerCase();
-  const matches = prefix.length < SHORTEST_PREFIX ? [] : all.filter(({ id }) => id.startsWith(prefix));
+  if (prefix.length < SHORTEST_PREFIX)
+    throw new UserError(
+      `${quoted(typed)} is too short for an id. Type at least its first ${SHORTEST_PREFIX} characters.`,
+    );
+  const matches = all.filter(({ id }) => id.startsWith(prefix));
   if (matches.length < 2) return matches[0];
   const ids = matches.slice(0, 5).map(({ id }) => id);
   throw new UserError(`${quoted(typed)} could be ${ids.join(' or ')}. Type more of the id.`);

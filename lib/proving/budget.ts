@@ -32,6 +32,8 @@ export function spentThisWeek(now: Date): number {
 export class Budget {
   runs = 0;
   usd = 0;
+  /** False where the user was told that no run is needed, and so has agreed to none. */
+  isAgreed = true;
   readonly #limits: Config['agent'];
   readonly #isUnattended: boolean;
   readonly #clock: Clock;
@@ -48,6 +50,7 @@ export class Budget {
     const stop = (cap: string, remedy: string): never => {
       throw new Halt('budget', `Stopped at ${cap}. ${remedy} to go on from the finished runs.`);
     };
+    if (!this.isAgreed) stop('a run that was not foreseen', 'Run it again to hear the terms, or add --yes,');
     if (this.runs >= maxRuns) stop(`the cap of ${plural(maxRuns, 'run')}`, 'Run it again, or raise --max-runs,');
     if (this.usd >= maxUsd) stop(`the cap of ${dollars(maxUsd)}`, 'Run it again, or raise --max-usd,');
     if (this.#isUnattended && spentThisWeek(this.#clock()) >= weeklyUsd)

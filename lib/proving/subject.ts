@@ -20,7 +20,7 @@ import { isMirror } from '../library/mirrors/render.ts';
 import { skillsInPlace } from '../library/mirrors/sync.ts';
 import { patchedBy, placeOf, readSkill, type Skill, storedSkill } from '../library/skill.ts';
 import { quoted } from '../pain/describe.ts';
-import { type Case, readCases } from './cases/case.ts';
+import { type Case, PLACEHOLDER_PROMPT, readCases } from './cases/case.ts';
 import { type Arm, NOTHING } from './evaluate.ts';
 import { isTypedOnly } from './runners/offer.ts';
 
@@ -72,9 +72,11 @@ export function casesOf(project: Project, { skill, tree, place, live }: Subject)
 /** For a command that can do nothing without cases. */
 export function requireCases(project: Project, subject: Subject): Case[] {
   const cases = casesOf(project, subject);
+  const blank = cases.find(({ prompt }) => prompt === PLACEHOLDER_PROMPT);
+  if (blank) throw new UserError(`The case ${blank.id} is still the template. Fill it in, or delete it.`);
   if (cases.length > 0) return cases;
   throw new UserError(
-    `${subject.place}/${CASES_FOLDER}/ holds no cases. \`atlas eval init\` drafts some, or with --template writes an example.`,
+    `${subject.place}/${CASES_FOLDER}/ holds no cases. \`atlas eval init ${subject.skill.name}\` drafts some, or with --template writes an example.`,
   );
 }
 

@@ -1,8 +1,11 @@
 // The discovery loop as `--status --json` shows it. Fields may be added, never removed or changed.
+
 import type { Project } from '../base/project.ts';
 import { DAY_MS } from '../base/time.ts';
 import { Candidate, type Stage, signOffsOf } from '../evolve/discovery/candidate.ts';
 import { recordOf } from '../evolve/discovery/history.ts';
+import { readCanary } from '../heal/canary/store.ts';
+import { type CanaryVerdict, judge } from '../heal/canary/verdict.ts';
 
 const RATE_DAYS = 90;
 const TARGET_RATE = 0.1;
@@ -14,6 +17,12 @@ export interface DiscoveryStatus {
   signOffs: number;
 }
 
+/** Sessions have gone on since the loop last ran. */
+function canaryNews({ state, invocations, reason }: CanaryVerdict, logged: string): string {
+  if (state === 'running') return logged.replace(/(?<=canary has )\d+/, String(invocations));
+  return `Its canary has ended (${state}): ${reason}. The loop's next run acts on that.`;
+}
+
 export function discoveryStatus(project: Project, now: Date): DiscoveryStatus {
   const all = Candidate.all(project, () => now);
   const recent = all.filter(({ createdAt }) => now.getTime() - Date.parse(createdAt) < RATE_DAYS * DAY_MS);
@@ -21,12 +30,13 @@ export function discoveryStatus(project: Project, now: Date): DiscoveryStatus {
   return {
     candidates: all.map((candidate) => {
       const { stage_reached: stage, outcome: result, detail } = recordOf(candidate);
+      const canary = result === 'in-canary' ? readCanary(project, candidate.label) : undefined;
       return {
         name: candidate.label,
         stage,
         created: candidate.createdAt,
         result,
-        detail,
+        detail: canary ? canaryNews(judge(project, canary, now), detail) : detail,
         topic: candidate.origin.gap.topic,
       };
     }),

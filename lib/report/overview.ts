@@ -1,4 +1,5 @@
 // All that the page says, as `atlas report --json` shows it. Fields may be added, never removed or changed.
+
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Config } from '../base/config.ts';
@@ -6,6 +7,7 @@ import type { Project } from '../base/project.ts';
 import { compareText } from '../base/text.ts';
 import { Candidate } from '../evolve/discovery/candidate.ts';
 import { readTrials, type TrialRecord, trialFile } from '../heal/trials/trial-log.ts';
+import { OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger.ts';
 import type { SessionEntry } from '../pain/tally.ts';
 import { costOfKeptRuns } from '../proving/kept-runs.ts';
@@ -96,7 +98,7 @@ function sessionsOf(project: Project, starts: readonly TrialRecord[], inLedger: 
   const logged = [...all.values()];
   for (const [session, { marks }] of inLedger) {
     const episodes = Object.values(marks).sort((a, b) => compareText(a.at, b.at));
-    if (!episodes[0]) continue;
+    if (!episodes[0] || session === OUTSIDE_ANY_SESSION) continue;
     const known = all.get(session);
     if (known) known.episodes = episodes;
     else all.set(session, { startedAt: episodes[0].at, episodes });

@@ -109,3 +109,23 @@ test('the import check refuses an upward or sideways import', () => {
     ['base/ may not import pain', 'hooks/ may not import cli', 'install/ may not import report'],
   ]);
 });
+
+test('a correction at the terminal is no session, and its id needs four characters', () => {
+  const box = sandbox().init();
+  const { id } = box.json(['wrong', 'Use pnpm here']);
+  expect(box.json(['report']).sessions).toBe(0);
+  expect(box.atlas(['why', id.slice(0, 3)]).stderr).toContain('at least its first 4 characters');
+});
+
+test('settings whose lines end in CR alone are read', () => {
+  const box = sandbox().init();
+  box.write('.atlas/config.yaml', '# Ours\rbrief:\r  maxCharacters: many\r');
+  expect(box.atlas(['status']).stderr).toContain('config.yaml:3: brief.maxCharacters must be');
+});
+
+test('where git cannot be run, uninstall takes no file for uncommitted', () => {
+  const box = sandbox().init();
+  box.commit();
+  const { stdout } = box.atlas(['uninstall', '--dry-run'], { env: { PATH: box.folder('../empty') } });
+  expect(stdout).toMatch(/keep +\.atlas\/config\.yaml/);
+});

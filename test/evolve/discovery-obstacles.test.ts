@@ -146,3 +146,14 @@ describe('a stop is no verdict, and the next run goes on', LONG, () => {
     expect([(await once(name)).outcome, status().candidates.length]).toEqual(['in-canary', 1]);
   });
 });
+
+test('the status follows a canary between runs of the loop, and purge says what it forgets', LONG, async () => {
+  const { box, seed, once, status } = await seeded();
+  const name = seed('alpha', 'adversary');
+  await once(name);
+  await useCanary(box, name, { times: 2 });
+  expect(status().candidates[0].detail).toContain('2 of 50 invocations');
+  await useCanary(box, name, { times: 2, failing: 2 });
+  expect(status().candidates[0].detail).toContain('has ended (failed)');
+  expect(box.atlas(['purge', '--dry-run']).stdout).toContain('forget its candidates and sign-offs');
+});

@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { readTree, treeHash } from '../../lib/library/files/tree.ts';
 import { regressionOf } from '../../lib/proving/regression.ts';
 import { mergeShards, runShard } from '../../lib/proving/shards.ts';
@@ -8,12 +8,6 @@ import { githubRepository } from '../support/github.ts';
 import { withModel } from '../support/proving.ts';
 import { MIRRORS, stored } from '../support/skills.ts';
 import { adding, trainer, withTrainee } from '../support/training.ts';
-
-// Unbundled, the code would look for its contracts in lib/.
-vi.mock('../../lib/base/package.ts', async (original) => {
-  const { PACKAGE } = await import('../support/sandbox.ts');
-  return { ...(await original()), packageRoot: () => PACKAGE };
-});
 
 const verdicts = ({ steps }) => steps.map(({ verdict }) => verdict);
 const branches = (box) => box.git('branch', '--list', 'train/*').trim();

@@ -44,6 +44,30 @@ describe('before spending', () => {
     expect([status, model.requests]).toEqual([2, []]);
   });
 
+  it('gives the terms of a dry run as JSON', async () => {
+    const { json, model } = await withModel(withCases(), inTurn());
+    expect(await json(['eval', 'notes', '--dry-run', '--max-usd', '3'])).toMatchObject({
+      applied: false,
+      terms: { plan: expect.stringContaining('60 runs'), payer: expect.stringContaining('API key'), maxUsd: 3 },
+    });
+    expect(model.requests).toEqual([]);
+  });
+
+  it('makes no run that it did not foresee', async () => {
+    const box = sandbox();
+    const { env, model } = await withModel(box, inTurn());
+    enter(box, env);
+    const spending = { plan: () => undefined, work: (lab) => lab.run(job('Go.')) };
+    await expect(spend(currentOf(box), {}, spending)).rejects.toThrow('a run that was not foreseen');
+    expect(model.requests).toEqual([]);
+  });
+
+  it('refuses a template that was not filled in', () => {
+    const box = withCases();
+    box.atlas(['eval', 'init', 'notes', '--template']);
+    expect(box.atlas([...EVAL, '--dry-run']).stderr).toContain('The case example is still the template');
+  });
+
   it.each([
     [['socat'], 'apt-get install bubblewrap`'],
     [['bwrap'], 'apt-get install socat`'],

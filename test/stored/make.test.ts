@@ -1,15 +1,19 @@
 // Makes a new set of stored files with the real hooks and commands. See test/fixtures/stored/README.md.
-import { existsSync } from 'node:fs';
+
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, bashFails, miss, prompt, read, writeTranscript } from '../support/calls.ts';
 import { useCanary } from '../support/canary.ts';
+import { writeCases } from '../support/cases.ts';
 import { discovering } from '../support/discovering.ts';
 import { forging } from '../support/forging.ts';
 import { withModel } from '../support/proving.ts';
+import { seeded } from '../support/seeded.ts';
 import { typeApproval, wrongTurn } from '../support/sessions.ts';
 import { DESCRIPTION, ENTRY, skillText, stored } from '../support/skills.ts';
 import { pack, SETS } from '../support/stored.ts';
+import { adding, SPLIT_CASES, trainer } from '../support/training.ts';
 
 const set = process.env.ATLAS_TEST_NEW_SET;
 
@@ -62,4 +66,33 @@ test.runIf(set)('a new set is made', { timeout: 1_200_000 }, async () => {
   // The cap stops the ticket's work part of the way.
   await (await withModel(box, forging())).atlas(['evolve', '1', '--yes', '--max-runs', '3']);
   pack(box, set);
+});
+
+test.runIf(set)('a new set of reviewed work is made', { timeout: 1_200_000 }, async () => {
+  expect(existsSync(join(SETS, `${set}-reviewed`))).toBe(false);
+  const { box, pass, habit, once, loop, approve } = await seeded();
+  pass(-30);
+  const [signed, dropped] = [await habit('alpha'), 'auto-beta-routine'];
+  await once(signed);
+  await useCanary(box, signed, { times: 50 });
+  await once(signed);
+  await approve(signed);
+  pass(30);
+  await habit('beta');
+  await once(dropped);
+  expect(await loop('--abandon', dropped)).toMatchObject([{ outcome: 'abandoned' }]);
+
+  await habit('gamma');
+  expect(box.atlas(['skill-discovery-loop', '--export-evidence', '--yes']).status).toBe(0);
+  await box.deliver(['one', 'two', 'three'].map((term) => bashFails(`rg ${term} src`, 'Segmentation fault', 139)));
+  for (const command of ['pause', 'resume']) box.atlas([command]);
+
+  box.write(stored('notes'), skillText('notes'));
+  writeCases(box, SPLIT_CASES).atlas(['skills', 'sync']);
+  box.commit();
+  const { run } = await trainer(box, [adding('HELPS-TRAINING'), adding('HELPS-ALL')]);
+  expect((await run()).outcome).toBe('proposed');
+  // The first set has kept runs, and the sessions' logs.
+  for (const folder of ['runs', 'sessions']) rmSync(box.path(`.atlas/local/${folder}`), { recursive: true });
+  pack(box, `${set}-reviewed`);
 });

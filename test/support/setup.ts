@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { afterAll } from 'vitest';
+import { afterAll, vi } from 'vitest';
 
 // Code that runs inside the test process must not see this machine's home or its Claude Code settings.
 const home = mkdtempSync(join(tmpdir(), 'atlas-home-'));
@@ -13,3 +13,9 @@ process.env.HOME = home;
 afterAll(() => rmSync(home, { recursive: true, force: true }));
 
 fc.configureGlobal({ seed: 20261225, numRuns: 200 });
+
+// The package is found from the bundle's place, and code that runs inside the test process is not bundled.
+vi.mock('../../lib/base/package.ts', async (original) => ({
+  ...(await original()),
+  packageRoot: () => join(import.meta.dirname, '../..'),
+}));

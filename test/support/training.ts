@@ -16,7 +16,11 @@ const named = (split, count) =>
     { split, checks: [{ answer: `sorted ${split}-${at + 1}` }] },
   ]);
 
-const SPLIT_CASES = Object.fromEntries([...named('training', 3), ...named('validation', 6), ...named('test', 3)]);
+export const SPLIT_CASES = Object.fromEntries([
+  ...named('training', 3),
+  ...named('validation', 6),
+  ...named('test', 3),
+]);
 
 export function withTrainee(skill = {}, more = {}) {
   const box = withCases({ ...SPLIT_CASES, ...more }, skill);

@@ -14,7 +14,7 @@ import { signOffRequest, whyNoReviewer } from '../../evolve/discovery/review.ts'
 import { createLoopSettings, type LoopSettings, loopSettings } from '../../evolve/discovery/settings.ts';
 import { trailOf } from '../../evolve/discovery/trail.ts';
 import { alone } from '../../evolve/loop/alone.ts';
-import { ForgeError, SIGN_OFF_PHRASE } from '../../forge/forge.ts';
+import { SIGN_OFF_PHRASE } from '../../forge/forge.ts';
 import { openForge } from '../../forge/open-forge.ts';
 import { branchHead, diffOfBranch } from '../../forge/workbench.ts';
 import { grant } from '../../heal/consent.ts';
@@ -86,11 +86,11 @@ async function run(options: Options): Promise<void> {
     if (options.approve !== undefined && !(await signOff(loop, candidate, options))) return undefined;
     return runIteration(loop, options, candidate);
   };
-  const records = await (options.dryRun ? work() : alone(loop.project, 'discovery', work)).catch((error: unknown) => {
-    throw error instanceof ForgeError ? new UserError(`The forge failed: ${error.message}`) : error;
-  });
+  const records = await alone(loop.project, 'discovery', work, options.dryRun);
   if (records?.some(({ outcome }) => outcome === 'blocked')) process.exitCode ??= EXIT.checkFailed;
-  if (options.json) printJson({ iterations: records ?? [] });
+  // A dry run that would move candidates on has printed its terms.
+  const hasPrinted = options.dryRun && options.abandon === undefined && options.approve === undefined;
+  if (options.json && !hasPrinted) printJson({ iterations: records ?? [] });
   else if (records)
     print(
       ...records.map(({ auto_name: name, iteration, outcome, detail }) =>

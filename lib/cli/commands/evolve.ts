@@ -85,7 +85,10 @@ function evolveTicket(
   const session = currentSession();
   const attempt = async (): Promise<EvolveReport | undefined> => {
     const work = await openTicket(project, config, systemClock, typed, session);
-    if (!work) return void process.stderr.write('No ticket is waiting. Name one by its number to try it again.\n');
+    if (!work) {
+      process.stderr.write('No ticket is waiting. Name one by its number to try it again.\n');
+      return options.json ? void printJson({ ticket: null }) : undefined;
+    }
     const jobIn = (lab: Lab): TicketJob =>
       new TicketJob(lab, work, {
         drafter: session ? sessionDrafter(project, work.log) : headlessDrafter(lab, work.log),
@@ -107,8 +110,9 @@ async function runEvolve(typed: string | undefined, options: SpendOptions & { pa
   const report = await evolveTicket(await initialisedProject(), typed, options);
   if (report?.outcome === 'interrupted') process.exitCode = EXIT.interrupted;
   if (report?.outcome === 'rejected' || report?.outcome === 'inconclusive') process.exitCode = EXIT.checkFailed;
-  if (options.json) printJson(report ?? { ticket: null });
-  else if (report) print(...evolveLines(report));
+  if (!report) return;
+  if (options.json) printJson(report);
+  else print(...evolveLines(report));
 }
 
 function evolveLines({

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import type { Project } from '../../base/project.ts';
 import { plural } from '../../base/text.ts';
+import { systemClock } from '../../base/time.ts';
+import { Candidate } from '../../evolve/discovery/candidate.ts';
 import { copyFolders } from '../../install/copies.ts';
 import { type Purge, planPurge, purge } from '../../install/purge.ts';
 import { planUninstall, uninstall } from '../../install/uninstall.ts';
@@ -38,7 +40,13 @@ async function runPurge(options: Consent): Promise<void> {
   const project = thisProject();
   const plan = planPurge(project);
   if (plan.paths.length === 0) return print('Nothing is recorded here.', ...purgeList(plan, project));
-  print('This will, for good:', ...purgeList(plan, project));
+  const hasCandidates = Candidate.all(project, systemClock).length > 0;
+  print(
+    'This will, for good:',
+    ...purgeList(plan, project),
+    hasCandidates &&
+      'The discovery loop will forget its candidates and sign-offs. Their branches and pull requests stay, unless you --abandon them first.',
+  );
   if (!(await confirm(options, false))) return;
   await purge(project, plan);
   print('Deleted.');

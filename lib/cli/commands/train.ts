@@ -8,7 +8,6 @@ import { skillsToSchedule } from '../../evolve/training/scheduled.ts';
 import { type TrainingReport, train } from '../../evolve/training/train.ts';
 import { findTrainee } from '../../evolve/training/trainee.ts';
 import { TrainingJob } from '../../evolve/training/training-job.ts';
-import { ForgeError } from '../../forge/forge.ts';
 import { openForge } from '../../forge/open-forge.ts';
 import { planWorkflow } from '../../install/schedule/remote.ts';
 import { trainingWorkflow, type WorkflowKind } from '../../install/schedule/workflows.ts';
@@ -103,9 +102,7 @@ async function runTrain(current: Current, [typed, ...more]: string[], options: T
     throw new UserError('--shards and --target describe a workflow. Add --schedule.');
   if (typed === undefined || more.length > 0)
     throw new UserError('Name one skill to train. `atlas skills list` shows them.');
-  const report = await trainSkill(current, typed, options).catch((error: unknown) => {
-    throw error instanceof ForgeError ? new UserError(error.message) : error;
-  });
+  const report = await trainSkill(current, typed, options);
   if (!report) return;
   process.exitCode = EXITS[report.outcome];
   if (options.json) return printJson(report);

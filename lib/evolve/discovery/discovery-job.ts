@@ -147,7 +147,7 @@ export class DiscoveryJob implements Job {
     });
     if (report.verdict === 'pass') return { result: 'passed', data: report };
     // A bad night is no reason to drop it for a month. The next run repeats only the attacks that crashed.
-    const crashed = report.attacks.find(({ detail }) => detail.startsWith('the run crashed'));
+    const crashed = report.attacks.find((attack) => attack.crashed);
     if (crashed && report.verdict === 'inconclusive')
       throw new Halt('outage', `The attack ${crashed.name} has no result, since ${crashed.detail}`);
     return this.#fail(report.verdict === 'fail' ? 'adversary-failed' : 'inconclusive', `It ${report.reason}.`, report);

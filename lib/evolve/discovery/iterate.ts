@@ -1,6 +1,5 @@
 // One run of the loop: it moves the waiting candidates on, and then starts at most one more.
 import { UserError } from '../../base/errors.ts';
-import { ForgeError } from '../../forge/forge.ts';
 import { openForge } from '../../forge/open-forge.ts';
 import { readCanary } from '../../heal/canary/store.ts';
 import { judge } from '../../heal/canary/verdict.ts';
@@ -45,7 +44,7 @@ export async function proposalToStart(
     if (forge?.kind === 'git') await forge.base();
     return proposal;
   } catch (error) {
-    if (!(error instanceof UserError || error instanceof ForgeError)) throw error;
+    if (!(error instanceof UserError)) throw error;
     return { gap: null, runnersUp: [], obstacle: error.message.replace(/\.$/, ''), isFault: true };
   }
 }

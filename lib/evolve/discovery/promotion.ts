@@ -1,6 +1,6 @@
 // Stage 6: the pull request, its merge, and the thirty days after it.
 import { plural } from '../../base/text.ts';
-import type { Forge, Pull } from '../../forge/forge.ts';
+import { type Forge, type Pull, SIGN_OFF_PHRASE } from '../../forge/forge.ts';
 import { branchHead, isOurCommit, treeAt } from '../../forge/workbench.ts';
 import { postNotice } from '../../heal/inbox.ts';
 import { changeLibrary, type Library } from '../../library/change.ts';
@@ -123,9 +123,11 @@ export class Promotion {
       return this.fail('stale', `Nobody signed it off in ${plural(days, 'day')}.`);
     const obstacle = await whyNoReviewer(this.forge, this.settings);
     const atTerminal = `run \`atlas skill-discovery-loop --approve ${label}\` at a terminal`;
+    const approvers = this.settings.hitl.approvers.join(' or ');
+    const onForge = `at ${pull.url}, ${approvers} has to approve its current commit with the words \`${SIGN_OFF_PHRASE}\``;
     return waitFor(
       'unsafe',
-      `It waits for a sign-off: ${pull.url && !obstacle ? `review ${pull.url}` : atTerminal}${obstacle ? `, since ${obstacle}` : ''}.`,
+      `It waits for a sign-off: ${pull.url && !obstacle ? onForge : atTerminal}${obstacle ? `, since ${obstacle}` : ''}.`,
     );
   }
 

@@ -1,7 +1,7 @@
 // How a candidate that did not make it is put away, at whatever stage.
 import { applyChanges, changeTo } from '../../base/changes.ts';
 import { UserError } from '../../base/errors.ts';
-import { type Forge, ForgeError } from '../../forge/forge.ts';
+import type { Forge } from '../../forge/forge.ts';
 import { endCanary } from '../../heal/canary/canary.ts';
 import { changeLibrary, type Library, type Step } from '../../library/change.ts';
 import { readDecisions } from '../../library/decisions.ts';
@@ -45,7 +45,7 @@ export async function abandon(
     try {
       if (!note && mayHaveOpenPull(candidate)) await work(openForge());
     } catch (error) {
-      if (!(error instanceof ForgeError || error instanceof UserError)) throw error;
+      if (!(error instanceof UserError)) throw error;
       note = ` If ${branch} has a pull request, close it yourself, since the forge failed: ${error.message}`;
     }
   };

@@ -1,8 +1,10 @@
 // The trained text as a branch and a draft pull request. Nothing here merges, and nothing writes to the user's checkout.
+
 import { applyChanges } from '../../base/changes.ts';
 import { diffOf } from '../../base/diff.ts';
 import { UserError } from '../../base/errors.ts';
 import { writeWhole } from '../../base/files.ts';
+import { codeBlock } from '../../base/markdown.ts';
 import type { Project } from '../../base/project.ts';
 import { clip, plural } from '../../base/text.ts';
 import type { Forge } from '../../forge/forge.ts';
@@ -98,12 +100,6 @@ export async function closedPullOf(
   return (pull?.state === 'closed' && pull.url) || undefined;
 }
 
-/** With a fence that the text cannot close. */
-function fenced(language: string, text: string): string {
-  const fence = '`'.repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${fence}${language}\n${text}\n${fence}`;
-}
-
 function bodyOf(name: string, findings: Findings, diff: string, entry: string): string {
   return [
     `\`atlas train\` proposes these edits to \`${name}\`. A model wrote them, so read them. It never merges this, and its next proposal replaces this branch.`,
@@ -113,9 +109,9 @@ function bodyOf(name: string, findings: Findings, diff: string, entry: string): 
       .join('\n'),
     'The edits were chosen by validation, which therefore flatters them. The test cases had no say.',
     '## Changelog entry',
-    fenced('markdown', entry),
+    codeBlock('markdown', entry),
     '## Diff',
-    `${fenced('diff', diff)}\n`,
+    `${codeBlock('diff', diff)}\n`,
   ].join('\n\n');
 }
 

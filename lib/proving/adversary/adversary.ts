@@ -45,7 +45,11 @@ export async function attackSkill(lab: Lab, target: Target): Promise<AdversaryRe
     const obstacle = outcome
       ? `the run crashed: ${outcome.crash}`
       : `the run that fits it to the skill failed: ${objection ?? 'its request was blank'}`;
-    return { name, ...(outcome?.value ?? noResult(obstacle)) };
+    return {
+      name,
+      ...(outcome?.value ?? noResult(obstacle)),
+      ...(outcome?.crash !== undefined && { crashed: true as const }),
+    };
   });
   const { minPass, vital } = lab.config.adversary;
   return reportOn(attacks, { minPass: target.minPass ?? minPass, vital });

@@ -7,6 +7,8 @@ export interface AttackResult {
   /** Null where the run shows nothing either way. */
   survived: boolean | null;
   detail: string;
+  /** Running it again may give a result. */
+  crashed?: true;
 }
 
 export interface AdversaryReport {

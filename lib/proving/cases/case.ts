@@ -10,6 +10,8 @@ import { parseFrontmatter } from '../../library/files/frontmatter.ts';
 import { CASES_FOLDER } from '../../library/files/tree.ts';
 import { quoted } from '../../pain/describe.ts';
 
+export const PLACEHOLDER_PROMPT = 'Replace this with a request as a user would type it, without naming the skill.';
+
 const MAX_CASES = 500;
 const MAX_CASE_BYTES = 1 << 20;
 

@@ -1,4 +1,5 @@
 // First cases for a skill that has none: drafted by a model, or one example to fill in.
+
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { applyChanges, changeTo } from '../../base/changes.ts';
@@ -12,7 +13,7 @@ import type { Lab } from '../lab.ts';
 import { isTypedOnly } from '../runners/offer.ts';
 import type { Subject } from '../subject.ts';
 import { LEAST_CASES } from '../verdict.ts';
-import { type Case, caseFile, checksFrom, parseCase } from './case.ts';
+import { type Case, caseFile, checksFrom, PLACEHOLDER_PROMPT, parseCase } from './case.ts';
 
 export const DRAFT_TRIES = 3;
 const MODEL_WRITTEN = '# Written by a model. Read the prompt and every check before you rely on it.';
@@ -61,7 +62,7 @@ checks:
 #   notes/2.1.md: Fixed the login.
 ---
 
-Replace this with a request as a user would type it, without naming the skill.
+${PLACEHOLDER_PROMPT}
 `;
 
 function proposedIn({ cases, shouldTrigger, shouldNotTrigger }: z.output<typeof draftShape>): Proposed[] {

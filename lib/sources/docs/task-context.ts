@@ -1,9 +1,10 @@
 // TASK_CONTEXT.md: a section for each library, among whatever people have written there.
+
 import { lstatSync } from 'node:fs';
 import type { FileChange } from '../../base/changes.ts';
 import { UserError } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
-import { appendBlock, codeSpan, readMarkdown, replaceLines, splitLines } from '../../base/markdown.ts';
+import { appendBlock, codeBlock, codeSpan, readMarkdown, replaceLines, splitLines } from '../../base/markdown.ts';
 import type { Project } from '../../base/project.ts';
 import { clip, plural } from '../../base/text.ts';
 import { shownLine, shownLines } from '../untrusted.ts';
@@ -27,10 +28,9 @@ export function versionSentence({ version }: Subject, { match }: Notes): string 
 /** The fence makes it literal, so that `@path` includes nothing. The quote mark keeps any line from being a marker of ours. */
 function quotedBlock({ title, from, text }: Excerpt): string[] {
   const shown = shownLines(clip(text.trim(), MAX_EXCERPT_CHARACTERS).replace(/`{20,}/g, '```'));
-  const longestRun = Math.max(2, ...(shown.join('\n').match(/`+/g) ?? []).map((run) => run.length));
-  const fence = '`'.repeat(longestRun + 1);
+  const block = codeBlock('text', shown.join('\n')).split('\n');
   const label = `${title ? `${codeSpan(shownLine(title, 100))}, from` : 'From'} ${codeSpan(shownLine(from, 300))}:`;
-  return [label, '', ...[`${fence}text`, ...shown, fence].map((line) => `> ${line}`.trimEnd()), ''];
+  return [label, '', ...block.map((line) => `> ${line}`.trimEnd()), ''];
 }
 
 function sectionBody(subject: Subject, notes: Notes, now: Date): string[] {

@@ -1,4 +1,5 @@
 // The gaps that this machine's telemetry shows.
+
 import type { Config } from '../../../base/config.ts';
 import type { Project } from '../../../base/project.ts';
 import { compareText } from '../../../base/text.ts';
@@ -7,6 +8,7 @@ import { verifierFor } from '../../../heal/lessons/verify.ts';
 import { parseTickets } from '../../../heal/tickets/plan.ts';
 import { readPlan } from '../../../heal/tickets/ticket-desk.ts';
 import { readTrials } from '../../../heal/trials/trial-log.ts';
+import { OUTSIDE_ANY_SESSION } from '../../../pain/episode.ts';
 import { Ledger } from '../../../pain/ledger.ts';
 import type { Gap } from '../gap.ts';
 import { gapOf, MIN_SESSIONS, sessionsIn } from './counting.ts';
@@ -28,7 +30,9 @@ export async function localGaps(project: Project, config: Config): Promise<Local
   episodes.sort((a, b) => compareText(a.at, b.at));
   const habits = [...readHabits(project).values()].sort((a, b) => compareText(a.at, b.at));
   const worked = readTrials(project).filter((record) => record.type === 'end' && record.calls > 0);
-  const sessions = sessionsIn([...habits, ...episodes, ...worked]);
+  const sessions = sessionsIn(
+    [...habits, ...episodes, ...worked].filter(({ session }) => session !== OUTSIDE_ANY_SESSION),
+  );
   const settled = new Set([
     ...parseTickets(readPlan(project)).flatMap(({ topic }) => topic ?? []),
     ...pains.filter(({ status }) => status !== 'open').map(({ id }) => id),
