@@ -9,7 +9,7 @@ import { listFolder } from '../../lib/base/files.ts';
 import { Project, projectAround } from '../../lib/base/project.ts';
 import { DAY_MS } from '../../lib/base/time.ts';
 import { Candidate } from '../../lib/evolve/discovery/candidate.ts';
-import { abandon } from '../../lib/evolve/discovery/iterate.ts';
+import { abandon } from '../../lib/evolve/discovery/retire.ts';
 import { startCanary } from '../../lib/heal/canary/canary.ts';
 import { recordInvocations } from '../../lib/heal/canary/scorecard.ts';
 import { readCanary } from '../../lib/heal/canary/store.ts';
