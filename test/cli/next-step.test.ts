@@ -4,6 +4,7 @@ import { DAY_MS } from '../../lib/base/time.ts';
 import { Candidate } from '../../lib/evolve/discovery/candidate.ts';
 import { WorkLog } from '../../lib/evolve/loop/work-log.ts';
 import { read, readMissing } from '../support/calls.ts';
+import { madeBy, originOf } from '../support/candidate-data.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
 const clock = () => new Date();
@@ -68,13 +69,14 @@ test('a ticket in progress is counted, and one that waits for approval says so',
 
 test('a candidate is named, with the command that moves it on or signs it off', () => {
   const box = sandbox().init();
-  const { log } = Candidate.begin(projectAround(box.root), clock, 1, { gap: { topic: 'Builds' }, tier: 'admin' });
-  const pass = (step, data = undefined) => log.attempt({ step, approach: step, action: step, result: 'passed' }, data);
-  pass('draft', { draft: { name: 'auto-build' } });
-  expect(next(box)).toContain('--resume auto-build');
+  const { log } = Candidate.begin(projectAround(box.root), clock, 1, originOf(1, 'Builds'));
+  const made = madeBy('build');
+  const pass = (step) => log.attempt({ step, approach: step, action: step, result: 'passed' }, made[step]);
+  pass('draft');
+  expect(next(box)).toContain('--resume auto-build-routine');
   for (const step of ['branch', 'adversary', 'canary', 'regression', 'pull']) pass(step);
   log.stop({ reason: 'unsafe', detail: 'It waits for a sign-off.' });
   const { stdout } = box.atlas(['status']);
-  expect(stdout).toMatch(/auto-build \(awaiting-signoff\)[\s\S]*Next: .*--approve auto-build/);
+  expect(stdout).toMatch(/auto-build-routine \(awaiting-signoff\)[\s\S]*Next: .*--approve auto-build-routine/);
   expect(stdout).not.toContain('unsafe');
 });
