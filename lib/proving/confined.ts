@@ -9,6 +9,15 @@ import { unreadablePaths, withoutSecrets } from './secrets.ts';
 import { forCopy } from './throwaway.ts';
 
 const PROBE_MS = 30_000;
+const MOUNT_TRIES = 3;
+
+/**
+ * Whether this is all that a command printed because its sandbox could not be laid out, so that it never ran. That
+ * happens by chance when a hidden file is replaced at the same moment, as every start of the host does to its settings.
+ */
+export function isMountFailure(output: string): boolean {
+  return /^bwrap: Can't .*$/.test(output.trim());
+}
 
 /** It may write in the folder alone, and has no network. */
 function sandboxed(command: string, folder: string, unreadable: readonly string[]): [program: string, args: string[]] {
@@ -75,7 +84,9 @@ export async function runCheckCommand(
     signal,
   };
   if (!runner.isConfined) return runProcess(command, [], { ...options, shell: true });
-  const finished = await runProcess(...sandboxed(command, folder, unreadablePaths(project)), options);
+  const start = (): Promise<Finished> => runProcess(...sandboxed(command, folder, unreadablePaths(project)), options);
+  let finished = await start();
+  for (let tries = 1; tries < MOUNT_TRIES && isMountFailure(finished.stderr); tries++) finished = await start();
   if (finished.cut === 'not-found' || /^(?:bwrap|sandbox-exec): /.test(finished.stderr))
     throw new UserError((await sandboxProblem()) ?? cannotStart(finished));
   return finished;

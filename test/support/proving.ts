@@ -24,5 +24,19 @@ export async function withModel(box, decide) {
     if (stdout === '') throw new Error(stderr);
     return JSON.parse(stdout);
   };
-  return { model, env, atlas, json, runs: () => model.requests.filter(({ turn }) => turn === 0) };
+  return { model, env, atlas, json, runs: () => runsIn(model.requests) };
+}
+
+/** The first request of each run, but for a run that was made again because its sandbox failed by chance. */
+function runsIn(requests) {
+  const runs = [];
+  for (const request of requests) {
+    if (request.turn === 0) runs.push(request);
+    if (!/^Exit code 1\nbwrap: Can't .*$/.test(request.result)) continue;
+    runs.splice(
+      runs.findLastIndex(({ cwd }) => cwd === request.cwd),
+      1,
+    );
+  }
+  return runs;
 }

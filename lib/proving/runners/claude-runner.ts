@@ -20,6 +20,7 @@ import {
   usualModel,
 } from '../../host/headless.ts';
 import { readTranscript } from '../../host/transcript.ts';
+import { isMountFailure } from '../confined.ts';
 import { Halt } from '../halt.ts';
 import { secretVariables, unreadablePaths } from '../secrets.ts';
 import { forCopy } from '../throwaway.ts';
@@ -106,7 +107,11 @@ export class ClaudeRunner implements AgentRunner {
     const unlisted = skills.find((skill) => !skillsListed.includes(skill.name) && isTypable(skill));
     if (unlisted && ending === 'finished')
       return crashed(`Claude Code did not load the skill ${unlisted.name}`, result.costUsd);
-    return { ending, ...rest, calls: callsIn(stdout, join(scratch, 'stream.jsonl')) };
+    const calls = callsIn(stdout, join(scratch, 'stream.jsonl'));
+    const unstarted = calls.find(({ result: { status, text } }) => status === 'failed' && isMountFailure(text));
+    if (unstarted && ending !== 'login' && ending !== 'quota')
+      return crashed(`The sandbox did not start a command (${unstarted.result.text.trim()})`, result.costUsd);
+    return { ending, ...rest, calls };
   }
 }
 
