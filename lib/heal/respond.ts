@@ -3,8 +3,8 @@ import { headCommit } from '../base/git-layout.ts';
 import { toPortable } from '../base/portable-path.ts';
 import { capture } from '../base/redact.ts';
 import { type Activity, MAIN_AGENT } from '../host/activity.ts';
+import { recentBatches, TRANSCRIPT_LAG_MS } from '../host/batches.ts';
 import type { Reply } from '../host/hook-reply.ts';
-import { recentBatches } from '../host/transcript.ts';
 import { agentTranscript } from '../host/transcript-files.ts';
 import type { CallEvent, Event } from '../observe/event.ts';
 import { observe } from '../observe/observe.ts';
@@ -43,7 +43,7 @@ export async function respond(context: HookContext, activity: Activity): Promise
 
   if (!readsMap) await checkMapAfter(event, context);
 
-  const seen = episodesInvolving(event, events, context);
+  const seen = await episodesInvolving(event, events, context);
   const { episodes, fixes } = seen.length > 0 ? await record(event, seen, context) : { episodes: [], fixes: [] };
   await diagnoseOutages(context, episodes);
   scoreActivity(context, activity, event);
@@ -105,8 +105,8 @@ async function checkMapAfter(event: Event, context: HookContext): Promise<void> 
   else await context.updateMap(call?.effect ? (call.opened ?? 'anything') : 'nothing');
 }
 
-function episodesInvolving(event: Event, events: readonly Event[], context: HookContext): Episode[] {
-  const { config, input } = context;
+async function episodesInvolving(event: Event, events: readonly Event[], context: HookContext): Promise<Episode[]> {
+  const { config, input, now } = context;
   const involving = (seen: readonly Event[]): Episode[] =>
     detect(seen, config.detect, context.rules().routes).filter(
       ({ calls, fix }) => calls.includes(event.id) || fix?.call === event.id,
@@ -114,7 +114,10 @@ function episodesInvolving(event: Event, events: readonly Event[], context: Hook
   const episodes = couldInvolve(event, events, config.detect) ? involving(events) : [];
   if (!input.transcript || episodes.every(({ calls }) => calls.length === 1)) return episodes;
   // What looks like retrying may have been one parallel batch, which only the transcript can tell.
-  const batches = recentBatches(agentTranscript(input.transcript, event.agent));
+  const justMade = events
+    .filter(({ type, at }) => type === 'call' && now.getTime() - Date.parse(at) < TRANSCRIPT_LAG_MS)
+    .map(({ id }) => id);
+  const batches = await recentBatches(agentTranscript(input.transcript, event.agent), justMade);
   const hasBatch = new Set(batches.values()).size < batches.size;
   return hasBatch ? involving(events.map((recent) => ({ ...recent, batch: batches.get(recent.id) }))) : episodes;
 }

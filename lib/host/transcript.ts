@@ -1,7 +1,7 @@
 // One transcript file to activity. Most of a transcript's bytes are file contents and bookkeeping, so lines are
 // sorted by their raw bytes and only those that matter are parsed.
 import { forEachLine } from '../base/lines.ts';
-import { parseJson, tailLines } from '../base/log.ts';
+import { parseJson } from '../base/log.ts';
 import { type Action, type Activity, MAIN_AGENT, type Result, type ToolCall } from './activity.ts';
 import { type Fields, fieldsOf, stringOf, textBlocks } from './json.ts';
 import { isInterruption, promptId, typedSkillId, typedText } from './prompts.ts';
@@ -145,18 +145,4 @@ function typedActivity(line: Fields, message: Fields, origin: Pick<Activity, 'se
   }
   const text = parts.flatMap((part) => typedText(part) ?? []).join('\n');
   return text === '' ? [] : [{ type: 'prompt', id, ...origin, text }];
-}
-
-/** Which turn each recent call belongs to. Payloads do not say which calls were made in parallel. */
-export function recentBatches(file: string): Map<string, string> {
-  const batches = new Map<string, string>();
-  for (const text of tailLines(file, 256 * 1024)) {
-    const message = text.includes('tool_use"') ? fieldsOf(fieldsOf(parseJson(text))?.message) : undefined;
-    if (typeof message?.id !== 'string' || !Array.isArray(message.content)) continue;
-    for (const block of message.content) {
-      const id = stringOf(fieldsOf(block)?.id);
-      if (id) batches.set(id, message.id);
-    }
-  }
-  return batches;
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Claims } from '../../lib/base/claims.ts';
 import { bash, bashFails, miss, prompt, read, readMissing, together, writeTranscript } from '../support/calls.ts';
+import { until } from '../support/claude.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
 const misses = (term = 'refreshToken') => ['grep -rn', 'grep -rni', 'rg'].map((search) => miss(`${search} ${term} .`));
@@ -71,6 +72,25 @@ describe('L2', () => {
     const batch = together(...misses());
     writeTranscript(box.transcriptPath('session-1'), batch, { cwd: box.root });
     expect(await box.told(batch)).toEqual([]);
+  });
+
+  test('nor does a batch that reaches the transcript after its hooks have started', async () => {
+    const box = sandbox().init();
+    const batch = together(...misses());
+    const write = (steps) => writeTranscript(box.transcriptPath('session-1'), steps, { cwd: box.root });
+    write([]);
+    await box.deliver(batch.flat().slice(0, -1));
+    const told = box.told(batch.flat().slice(-1));
+    await until(() => box.read('.claude/.search_history').trim().split('\n').length === batch.flat().length);
+    write(batch);
+    expect(await told).toEqual([]);
+    expect(pains(box)).toEqual([]);
+  });
+
+  test('a transcript that never shows the calls holds no notice back', async () => {
+    const box = sandbox().init();
+    writeTranscript(box.transcriptPath('session-1'), [], { cwd: box.root });
+    expect(await box.told(misses())).toHaveLength(1);
   });
 
   test('a dismissed pain gets none, and thresholds come from the settings', async () => {
