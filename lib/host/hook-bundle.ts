@@ -16,7 +16,7 @@ interface HookBundle {
 
 export function compileBundle(name: string, cachedData?: Buffer): Script {
   const filename = `${__dirname}/hook-${name}.cjs`;
-  return new Script(readFileSync(filename).toString('latin1'), { filename, cachedData });
+  return new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
 }
 
 /** Each load starts with fresh state, as a new process would. */
