@@ -77,6 +77,12 @@ const results = await Promise.all([
   build({ ...shared, entryPoints: ['lib/report/page/render-page.ts'], outfile: 'dist/report-page.cjs' }),
 ]);
 
+// V8 keeps ASCII source at a byte a character, which makes a hook cheaper to start. esbuild escapes all but patterns.
+for (const file of ['activity', 'start', 'catch-up'].map((name) => `dist/hook-${name}.cjs`)) {
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+}
+
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const packages = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
 const notices = [...packages].sort().map((folder) => {
