@@ -4,6 +4,8 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 
+const HOOK_BUNDLES = ['activity', 'start', 'catch-up'];
+
 function sourceHash(): string {
   const files = ['hooks', 'lib']
     .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
@@ -62,7 +64,7 @@ const results = await Promise.all([
   build({ ...shared, entryPoints: ['hooks/launch.ts'], outfile: 'dist/hook.cjs' }),
   build({
     ...shared,
-    entryPoints: ['hooks/activity.ts', 'hooks/start.ts', 'hooks/catch-up.ts'],
+    entryPoints: HOOK_BUNDLES.map((name) => `hooks/${name}.ts`),
     outdir: 'dist',
     entryNames: 'hook-[name]',
     outExtension: { '.js': '.cjs' },
@@ -78,7 +80,7 @@ const results = await Promise.all([
 ]);
 
 // V8 keeps ASCII source at a byte a character, which makes a hook cheaper to start. esbuild escapes all but patterns.
-for (const file of ['activity', 'start', 'catch-up'].map((name) => `dist/hook-${name}.cjs`)) {
+for (const file of HOOK_BUNDLES.map((name) => `dist/hook-${name}.cjs`)) {
   const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
 }
