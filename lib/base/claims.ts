@@ -69,7 +69,7 @@ export class Claims {
   }
 
   #shardOf(hash: string): string {
-    return join(this.#folder, hash.slice(-2));
+    return `${this.#folder}/${hash.slice(-2)}`;
   }
 }
 

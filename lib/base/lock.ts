@@ -1,6 +1,6 @@
 import { mkdirSync, rmdirSync, statSync, utimesSync } from 'node:fs';
 import { errorCode, UserError } from './errors.ts';
-import { withFolder } from './files.ts';
+import { unlessMissing, withFolder } from './files.ts';
 
 /** After this long, the lock of a killed process is taken over. */
 const STALE_MS = 5000;
@@ -14,6 +14,23 @@ export async function withLock<T>(name: string, waitMs: number, work: () => T | 
     return await work();
   } finally {
     release();
+  }
+}
+
+/**
+ * The same lock, for work that never waits, during which no timer could renew it anyway. A free one is taken by making
+ * its folder, as proper-lockfile does, which spares a hook that library and Node's timers.
+ */
+export async function withBriefLock<T>(name: string, waitMs: number, work: () => T | Promise<T>): Promise<T> {
+  try {
+    mkdirSync(`${name}.lock`);
+  } catch {
+    return withLock(name, waitMs, work);
+  }
+  try {
+    return await work();
+  } finally {
+    unlessMissing(() => rmdirSync(`${name}.lock`));
   }
 }
 

@@ -1,6 +1,6 @@
 // Where a project's files are, and whether it takes part.
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { ancestorsOf, type Checkout, checkoutAt, enclosingCheckout } from './git-layout.ts';
 
 export const CONFIG_PATH = '.atlas/config.yaml';
@@ -13,9 +13,11 @@ export type Participation = 'on' | 'paused' | 'uninstalled' | 'not-initialised';
 
 export class Project {
   readonly checkout: Checkout;
+  readonly #local: string;
 
   constructor(checkout: Checkout) {
     this.checkout = checkout;
+    this.#local = join(checkout.mainRoot, LOCAL_PATH);
   }
 
   /** A committed file, in the current checkout. */
@@ -28,8 +30,9 @@ export class Project {
     return join(this.checkout.mainRoot, path);
   }
 
+  /** Not normalised: a hook asks for dozens, and `join` reads each a character at a time. */
   local(...parts: string[]): string {
-    return join(this.checkout.mainRoot, LOCAL_PATH, ...parts);
+    return [this.#local, ...parts].join(sep);
   }
 
   /** The canonical skill store, relative to the checkout. */

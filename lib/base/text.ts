@@ -26,9 +26,11 @@ export function plural(count: number, noun: string, many = `${noun}s`): string {
   return `${digits} ${count === 1 ? noun : many}`;
 }
 
-/** A set from a list of words that is easier to read as one string. */
+/** A set from a list of words that is easier to read as one string. Hooks build dozens, so it uses no pattern. */
 export function wordSet(words: string): ReadonlySet<string> {
-  return new Set(words.trim().split(/\s+/));
+  const set = new Set(words.replaceAll('\n', ' ').split(' '));
+  set.delete('');
+  return set;
 }
 
 /** Orders by code unit, which is the same on every machine. */

@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { recordFault } from '../base/faults.ts';
 import { overwrite, readCache, statOf } from '../base/files.ts';
-import { withLock } from '../base/lock.ts';
+import { withBriefLock, withLock } from '../base/lock.ts';
 import { appendLines, forEachRecord } from '../base/log.ts';
 import type { Project } from '../base/project.ts';
 import type { Episode } from './episode.ts';
@@ -63,7 +63,7 @@ export class Ledger {
 
   /** Runs under the ledger's lock, with current totals. The plan is only ever written in here too. */
   transact<T>(waitMs: number, work: (transaction: Transaction) => T): Promise<T> {
-    return this.locked(waitMs, () =>
+    return withBriefLock(this.#project.local('ledger'), waitMs, () =>
       this.#run(work, this.#indexedBytes()).catch((error) => {
         if (error instanceof DamagedShard) return this.#run(work, undefined);
         throw error;

@@ -37,11 +37,11 @@ export class SessionLog {
   }
 
   note(): SessionNote | undefined {
-    return readCache<SessionNote>(join(this.#folder, 'session.json'));
+    return readCache<SessionNote>(`${this.#folder}/session.json`);
   }
 
   writeNote(note: SessionNote): void {
-    writeCache(join(this.#folder, 'session.json'), note);
+    writeCache(`${this.#folder}/session.json`, note);
   }
 
   /** Returns whether the log had ended in half a line. */
@@ -71,7 +71,7 @@ export class SessionLog {
   }
 
   #logOf(agent: string): string {
-    return join(this.#folder, `${shortHash(agent)}.jsonl`);
+    return `${this.#folder}/${shortHash(agent)}.jsonl`;
   }
 }
 

@@ -3,7 +3,7 @@ import type { Config } from '../../base/config.ts';
 import { UserError } from '../../base/errors.ts';
 import { fileState, readBytes, readCache, readText, rewriteUserFile, writeCache } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
-import { withLock } from '../../base/lock.ts';
+import { withBriefLock } from '../../base/lock.ts';
 import { parseJson } from '../../base/log.ts';
 import type { Project } from '../../base/project.ts';
 import { BUILD_ID } from '../../base/version.ts';
@@ -122,7 +122,7 @@ export async function checkMap(project: Project, options: CheckOptions): Promise
         recordLook(project, { basis: BUILD_ID + options.tags, states: [[name, mapState], ...hasher.watchedStates()] });
       return check;
     }
-    const isWritten = await withLock(project.local('map'), options.waitMs, () => {
+    const isWritten = await withBriefLock(project.local('map'), options.waitMs, () => {
       if (!readBytes(file)?.equals(bytes) || readText(files.memory) !== stored) return false;
       // A tag is ours from before it is set until after it is cleared, so that a kill never orphans one.
       const setsATag = [...tags.values()].includes(true);
