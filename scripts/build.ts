@@ -1,18 +1,16 @@
 // Builds dist/: the command, the hook launcher, the hook bundles, and the licences of what they hold.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 
-const HOOK_BUNDLES = ['activity', 'start', 'catch-up'];
-
 function sourceHash(): string {
-  const files = ['hooks', 'lib']
+  const files = ['hooks', 'lib', 'scripts']
     .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
-    .filter((file) => file.endsWith('.ts'))
+    .filter((file) => /\.(?:ts|cjs)$/.test(file))
     .sort();
   const hash = createHash('sha256');
-  for (const file of [...files, 'package-lock.json', 'scripts/build.ts']) hash.update(readFileSync(file));
+  for (const file of [...files, 'package-lock.json']) hash.update(readFileSync(file));
   return hash.digest('hex').slice(0, 12);
 }
 
@@ -25,6 +23,20 @@ function apart(filter: RegExp, path: string): Plugin {
 }
 const yamlApart = apart(/^yaml$/, './yaml.cjs');
 const rarelyNeededApart = apart(/\/(?:config-text|record-schema|glob|outage|typed-approval)\.ts$/, './hook-rare.cjs');
+const scoringApart = apart(/^\.\/score\.ts$/, './hook-canary.cjs');
+const withoutShell: Plugin = {
+  name: 'no-shell',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /\/observe-shell\.ts$/ }, () => ({ path: resolve('scripts/no-shell.ts') })),
+};
+
+/** What the launcher runs through a code cache. */
+const HOOK_BUNDLES = [
+  { outfile: 'dist/hook-shell.cjs', entry: 'activity', plugins: [scoringApart] },
+  { outfile: 'dist/hook-activity.cjs', entry: 'activity', plugins: [scoringApart, withoutShell] },
+  { outfile: 'dist/hook-start.cjs', entry: 'start', plugins: [] },
+  { outfile: 'dist/hook-catch-up.cjs', entry: 'catch-up', plugins: [] },
+];
 
 const shared = {
   bundle: true,
@@ -62,14 +74,20 @@ const results = await Promise.all([
     ],
   }),
   build({ ...shared, entryPoints: ['hooks/launch.ts'], outfile: 'dist/hook.cjs' }),
+  ...HOOK_BUNDLES.map(({ outfile, entry, plugins }) =>
+    build({
+      ...shared,
+      entryPoints: [`hooks/${entry}.ts`],
+      outfile,
+      banner: { js: '(function (module, require, __dirname) {' },
+      footer: { js: '})' },
+      plugins: [rarelyNeededApart, ...plugins],
+    }),
+  ),
   build({
     ...shared,
-    entryPoints: HOOK_BUNDLES.map((name) => `hooks/${name}.ts`),
-    outdir: 'dist',
-    entryNames: 'hook-[name]',
-    outExtension: { '.js': '.cjs' },
-    banner: { js: '(function (module, require, __dirname) {' },
-    footer: { js: '})' },
+    entryPoints: ['lib/heal/canary/score.ts'],
+    outfile: 'dist/hook-canary.cjs',
     plugins: [rarelyNeededApart],
   }),
   build({ ...shared, entryPoints: ['hooks/rare.ts'], outfile: 'dist/hook-rare.cjs', plugins: [yamlApart] }),
@@ -80,9 +98,9 @@ const results = await Promise.all([
 ]);
 
 // V8 keeps ASCII source at a byte a character, which makes a hook cheaper to start. esbuild escapes all but patterns.
-for (const file of HOOK_BUNDLES.map((name) => `dist/hook-${name}.cjs`)) {
+for (const { outfile } of HOOK_BUNDLES) {
   const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+  writeFileSync(outfile, readFileSync(outfile, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
 }
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));

@@ -14,7 +14,7 @@ import type { Episode } from '../pain/episode.ts';
 import { recordLive } from '../pain/reconcile.ts';
 import { appendHistory, historyLines } from '../pain/search-history.ts';
 import { fixText, knownFixes } from './briefing.ts';
-import { scoreActivity } from './canary/score.ts';
+import { watchCanaries } from './canary/watch.ts';
 import { announceOutages, diagnoseOutages } from './diagnosis/announce.ts';
 import type { HookContext } from './hook-context.ts';
 import type { Standing } from './lessons/standing.ts';
@@ -46,7 +46,7 @@ export async function respond(context: HookContext, activity: Activity): Promise
   const seen = await episodesInvolving(event, events, context);
   const { episodes, fixes } = seen.length > 0 ? await record(event, seen, context) : { episodes: [], fixes: [] };
   await diagnoseOutages(context, episodes);
-  scoreActivity(context, activity, event);
+  await watchCanaries(context, activity, event);
 
   const isWaitedFor = context.input.event === 'PostToolUseFailure' || context.input.event === 'UserPromptExpansion';
   const toUser = isWaitedFor ? signed([await announceOutages(context)]) : undefined;

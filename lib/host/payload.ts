@@ -51,5 +51,6 @@ export function jobFor({ fields }: Payload, isBackground: boolean): [bundle: str
   if (isBackground || event === 'SessionEnd') return ['catch-up', 'catch-up'];
   if (event === 'SessionStart' || event === 'SubagentStart') return ['start', 'start'];
   if (event !== 'PostToolUse' && event !== 'PostToolUseFailure') return ['activity', 'prompt'];
-  return ['activity', `${fields?.tool_name === 'Bash' ? 'shell' : 'tool'}${event === 'PostToolUse' ? '' : '-failure'}`];
+  const bundle = fields?.tool_name === 'Bash' ? 'shell' : 'activity';
+  return [bundle, event === 'PostToolUse' ? bundle : `${bundle}-failure`];
 }

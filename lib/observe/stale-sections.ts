@@ -3,15 +3,17 @@ import { capture } from '../base/redact.ts';
 export const MAP_NAME = 'ARCHITECTURE_MAP.md';
 export const STALE_TAG = '[STALE]';
 
-const MAP_PATH = /(?:^|[\\/])ARCHITECTURE_MAP\.md$/i;
-const MAP_MENTION = /ARCHITECTURE_MAP\.md|atlas map show/i;
+// Every call is tested, and a pattern that ignores case is slow to compile.
+const FOLDED_NAME = MAP_NAME.toLowerCase();
 
 export function isMap(path: string): boolean {
-  return MAP_PATH.test(path.slice(-MAP_NAME.length - 1));
+  const ending = path.slice(-MAP_NAME.length - 1).toLowerCase();
+  return ['', '/', '\\'].some((separator) => ending === separator + FOLDED_NAME);
 }
 
 export function mentionsMap(command: string): boolean {
-  return MAP_MENTION.test(command);
+  const folded = command.toLowerCase();
+  return folded.includes(FOLDED_NAME) || folded.includes('atlas map show');
 }
 
 /** The titles of the tagged headings in what the agent was shown of the map. Grep puts a line number in front. */

@@ -159,7 +159,7 @@ test('doctor tells never fired, quiet and failing apart, and init repairs a brok
   expect(verdict()).toEqual([0, 'Never fired']);
   await box.deliver(['SessionStart']);
   expect(verdict()).toEqual([0, 'Healthy and quiet']);
-  rmSync(join(box.plugin, 'dist/hook-activity.cjs'));
+  rmSync(join(box.plugin, 'dist/hook-shell.cjs'));
   expect(verdict()).toEqual([1, 'Failing']);
   box.init();
   await box.runHook('');

@@ -5,7 +5,7 @@ import { isoTime } from '../../base/time.ts';
 import { fieldsOf } from '../../host/json.ts';
 import type { Arms } from '../trials/summary.ts';
 import { isWithheld } from '../trials/trial-log.ts';
-import { type Canary, canaryFile } from './store.ts';
+import { type Canary, canariesOnOffer, canaryFile } from './store.ts';
 
 export type Arm = keyof Arms;
 
@@ -30,4 +30,8 @@ export function armsBySession(project: Project, name: string): Map<string, Arm> 
 
 export function wasOffered(project: Project, name: string, session: string): boolean {
   return armsBySession(project, name).get(session) === 'shown';
+}
+
+export function offeredTo(project: Project, session: string): Canary[] {
+  return canariesOnOffer(project).filter(({ name }) => wasOffered(project, name, session));
 }

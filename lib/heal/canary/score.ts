@@ -6,30 +6,21 @@ import { compareText } from '../../base/text.ts';
 import { type Activity, isUnfinished } from '../../host/activity.ts';
 import { readTranscript } from '../../host/transcript.ts';
 import { groupSessions, withSubagents } from '../../host/transcript-files.ts';
-import type { Event } from '../../observe/event.ts';
 import type { SessionNote } from '../../pain/session-log.ts';
 import type { HookContext } from '../hook-context.ts';
-import { wasOffered } from './arms.ts';
-import { invocationsOf, recordInvocations } from './scorecard.ts';
-import { type Canary, canariesOnOffer } from './store.ts';
-import { invocationsIn, type Moment, mayLoadCanary } from './turns.ts';
+import { offeredTo } from './arms.ts';
+import { recordInvocations } from './scorecard.ts';
+import type { Canary } from './store.ts';
+import { invocationsIn, type Moment } from './turns.ts';
 import { settle } from './verdict.ts';
 
-/** For a live hook: a load, or what may be an error, is scored at once. Anything else waits for the catch-up. */
-export function scoreActivity(context: HookContext, activity: Activity, event: Event): void {
-  const mayLoad = mayLoadCanary(activity);
-  const mayBeError =
-    event.type === 'call'
-      ? event.status === 'failed' || event.status === 'cancelled' || event.refusal
-      : event.type === 'prompt' && event.correction;
-  if (!mayLoad && !mayBeError) return;
-  const { project } = context;
-  const isInUse = (canary: Canary): boolean =>
-    invocationsOf(project, canary).some(({ session }) => session === event.session);
-  const canaries = offeredTo(context, event.session).filter((canary) => mayLoad || isInUse(canary));
-  const note = canaries.length > 0 && context.log.note();
-  if (!note) return;
-  // The transcript may not hold this activity yet.
+/** `activity` has just happened, so the transcript may not hold it yet. */
+export function scoreSoFar(
+  context: HookContext,
+  canaries: readonly Canary[],
+  note: SessionNote,
+  activity: Activity,
+): void {
   const moments = momentsOf(context, note);
   if (!moments.some((moment) => 'id' in moment && moment.id === activity.id)) moments.push(activity);
   // A denied command fires no hook, so one that arrives cancelled was stopped by the user.
@@ -39,12 +30,8 @@ export function scoreActivity(context: HookContext, activity: Activity, event: E
 }
 
 export function scoreSession(context: HookContext, note: SessionNote, hasEnded: boolean): void {
-  const canaries = offeredTo(context, note.id);
+  const canaries = offeredTo(context.project, note.id);
   if (canaries.length > 0) score(context, canaries, momentsOf(context, note), note, hasEnded);
-}
-
-function offeredTo({ project }: HookContext, session: string): Canary[] {
-  return canariesOnOffer(project).filter(({ name }) => wasOffered(project, name, session));
 }
 
 function score(

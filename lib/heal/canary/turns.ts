@@ -5,15 +5,9 @@ import { observe } from '../../observe/observe.ts';
 import { ownCommandFailed, stepsOf } from './own-commands.ts';
 import type { Invocation } from './scorecard.ts';
 import { type Canary, MAIN_FILE, pathEnding } from './store.ts';
+import { mayLoadCanary } from './watch.ts';
 
 export type Moment = Activity | { type: 'interruption'; at: string };
-
-/** Cheap enough for every call. Both ways of loading spell out the command's or the folder's name. */
-export function mayLoadCanary(activity: Activity): boolean {
-  if (activity.type !== 'call') return false;
-  const { action } = activity;
-  return (action.type === 'shell' ? action.command : action.type === 'read' ? action.path : '').includes('canar');
-}
 
 function loads({ name }: Canary, { action, result }: ToolCall, event: CallEvent): boolean {
   if (event.opened?.some((path) => path.endsWith(pathEnding(name, MAIN_FILE)))) return true;

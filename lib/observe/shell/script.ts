@@ -16,6 +16,7 @@ import { programName, unwrap } from './wrappers.ts';
 const MAX_COMMAND_CHARACTERS = 200_000;
 const MAX_DEPTH = 60;
 const MAX_PIPELINES = 200;
+const SHELLS = ['sh', 'bash', 'zsh', 'dash'];
 
 export interface Step {
   /** Without its folder, and behind wrappers such as `timeout` or `xargs`. */
@@ -242,6 +243,6 @@ function mayRunCommands({ text }: Word): boolean {
 
 /** The text of `bash -c '…'`. */
 function inlineScript({ program, args, wrappers }: Step): string | undefined {
-  if (!/^(?:ba|z|da)?sh$/.test(program) || wrappers.includes('xargs')) return undefined;
+  if (!SHELLS.includes(program) || wrappers.includes('xargs')) return undefined;
   return /^-[a-z]*c$/.test(args[0] ?? '') ? args[1] : undefined;
 }
