@@ -17,6 +17,11 @@ export function oneLine(text: string): string {
   return withoutEscapes(text).replace(SPACE_OR_HIDDEN, ' ').trim();
 }
 
+/** Spares a hook a pattern, whose compiling would cost more than these few searches. */
+export function includesAny(text: string, parts: readonly string[]): boolean {
+  return parts.some((part) => text.includes(part));
+}
+
 export function withoutBom(text: string): string {
   return text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
 }

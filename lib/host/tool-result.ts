@@ -6,6 +6,7 @@ import { type Fields, fieldsOf, numberOf, stringOf, textBlocks } from './json.ts
 const UNKNOWN: Result = { status: 'unknown', text: '' };
 const ok = (text: string, count?: number): Result => ({ status: 'ok', text, count });
 
+const ERROR_TAGS = /^<tool_use_error>|<\/tool_use_error>$/g;
 const NEVER_RAN =
   /^(?:The user (?:doesn't|does not) want|User rejected|Permission (?:for this|to use)|Claude requested permission|Sibling tool call errored|Cancelled|Interrupted|\[Request interrupted|Blocked|Pre\w+:\S+ hook|This (?:Bash )?command (?:requires|contains)|InputValidationError|No such tool|Error: No such tool|.{0,200}(?:has been denied|was blocked|requires? approval))/;
 const NO_RESULTS =
@@ -24,13 +25,14 @@ export function resultOfResponse(action: Action, response: unknown): Result {
 }
 
 export function resultOfError(action: Action, message: string, interrupted = false): Result {
-  const text = message.replace(/^<tool_use_error>|<\/tool_use_error>$/g, '');
+  const text = message.includes('tool_use_error>') ? message.replace(ERROR_TAGS, '') : message;
   const exit = action.type === 'shell' ? /^(?:Error: )?Exit code (\d+)\n?/.exec(text) : null;
   if (interrupted || (!exit && NEVER_RAN.test(text))) return { status: 'cancelled', text: '' };
   if (action.type === 'shell') {
     const output = text.slice(exit?.[0].length ?? 0);
-    if (/^\[Request interrupted by user/m.test(output.slice(0, 200))) return { status: 'cancelled', text: '' };
-    if (/^Command timed out after/m.test(output.slice(0, 200))) return { status: 'timeout', text: output };
+    const firstLines = `\n${output.slice(0, 200).replaceAll('\r', '\n')}`;
+    if (firstLines.includes('\n[Request interrupted by user')) return { status: 'cancelled', text: '' };
+    if (firstLines.includes('\nCommand timed out after')) return { status: 'timeout', text: output };
     return { status: 'failed', text: output, exitCode: exit ? Number(exit[1]) : undefined };
   }
   if (/^(?:File|Path|Directory) does not exist/.test(text)) return { status: 'failed', text, failure: 'missing-path' };

@@ -1,10 +1,13 @@
 // How linters name a rule. To add one, add a row here and a sample of its output to the tests.
 import { capture } from '../base/redact.ts';
+import { includesAny } from '../base/text.ts';
 import type { Finding } from './event.ts';
 
 interface Linter {
   name: string;
-  /** Text that its findings always come with. Most output fails this cheap test. */
+  /** The hint is compiled only for output that holds one of these. */
+  cues: string[];
+  /** Text that its findings always come with. */
   hint: RegExp;
   /** Matched against each line. `rule` is required and `message` is optional. */
   lines: RegExp[];
@@ -14,6 +17,7 @@ interface Linter {
 const LINTERS: readonly Linter[] = [
   {
     name: 'golangci-lint',
+    cues: ['.go:', ' issues:'],
     hint: /\.go:\d|^\d+ issues:/m,
     lines: [
       /\.go:\d+(?::\d+: |: (?=.*\((?:dupl|gofmt|gofumpt|goimports|gci|lll|funlen|nolintlint)\)$))(?<message>.+) \((?<rule>[a-z][a-z0-9_]{2,})\)$/,
@@ -22,11 +26,13 @@ const LINTERS: readonly Linter[] = [
   },
   {
     name: 'biome',
+    cues: ['lint/', 'assist/'],
     hint: /(?:lint|assist)\/\w+\//,
     lines: [/(?:^|:\d+:\d+ |title=)(?<rule>(?:lint|assist)\/[a-zA-Z0-9]+\/[a-z][a-zA-Z0-9]+)(?:[ ,:]|$)/],
   },
   {
     name: 'eslint',
+    cues: [' error ', ' warning ', 'Error', 'Warning'],
     hint: /\d +(?:error|warning|Error:|Warning:) |(?:Error|Warning)(?: - |\/)/,
     lines: [
       /(?:^|\s)\d+:\d+ +(?:error|warning|Error:|Warning:) +(?<message>\S.*?) {2,}(?<rule>@?[a-z][\w/@-]*)$/,
@@ -36,12 +42,14 @@ const LINTERS: readonly Linter[] = [
   },
   {
     name: 'pylint',
+    cues: ['.py:'],
     hint: /\.py:\d+:\d+: [CRWEF]\d{4}:/,
     lines: [/\.py:\d+:\d+: [CRWEF]\d{4}: (?<message>.+) \((?<rule>[a-z-]+)\)$/],
   },
   {
     // Flake8 prints the same codes in the same form.
     name: 'ruff',
+    cues: ['.py', '.ipynb:'],
     hint: /\.(?:pyi?|ipynb)(?::cell \d+)?:\d+:\d+/,
     lines: [
       /(?:\.(?:pyi?|ipynb)(?::cell \d+)?:\d+:\d+: |^)(?!SC\d|TS\d|MD\d)(?<rule>[A-Z]{1,5}\d{3,4}) (?:\[\*\] )?(?<message>\S.*)$/,
@@ -49,11 +57,13 @@ const LINTERS: readonly Linter[] = [
   },
   {
     name: 'mypy',
+    cues: [': error: '],
     hint: /\.pyi?:\d+(?::\d+)?: error: /,
     lines: [/\.pyi?:\d+(?::\d+)?: error: (?<message>.+) {2}\[(?<rule>[a-z-]+)\]$/],
   },
   {
     name: 'clippy',
+    cues: ['clippy'],
     hint: /clippy/,
     lines: [
       /rust-clippy\/[\w.-]+\/index\.html#(?<rule>[a-z0-9_]+)/,
@@ -62,6 +72,7 @@ const LINTERS: readonly Linter[] = [
   },
   {
     name: 'shellcheck',
+    cues: ['SC'],
     hint: /SC\d{4}/,
     lines: [
       /\^[-^]* (?<rule>SC\d{4})(?: \(\w+\))?: (?<message>.+)$/,
@@ -71,11 +82,13 @@ const LINTERS: readonly Linter[] = [
   },
   {
     name: 'markdownlint',
+    cues: ['MD'],
     hint: /MD\d{3}\//,
     lines: [/:\d+(?::\d+)? (?:error |warning )?(?<rule>MD\d{3})\/[\w/-]+ (?<message>[^[]+)/],
   },
   {
     name: 'rubocop',
+    cues: ['.rb:'],
     hint: /\.rb:\d+:\d+: [CWEFR]: /,
     lines: [/\.rb:\d+:\d+: [CWEFR]: (?:\[\w+\] )?(?<rule>[A-Z]\w+(?:\/\w+)+): (?<message>.+)$/],
   },
@@ -85,7 +98,7 @@ const MAX_RULES = 20;
 const MAX_LINE_LENGTH = 600;
 
 export function findingsIn(output: string): Finding[] | undefined {
-  const candidates = LINTERS.filter(({ hint }) => hint.test(output));
+  const candidates = LINTERS.filter(({ cues, hint }) => includesAny(output, cues) && hint.test(output));
   if (candidates.length === 0) return undefined;
   const findings = new Map<string, Finding>();
   for (const rawLine of output.split('\n')) {

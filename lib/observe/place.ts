@@ -26,7 +26,8 @@ export class Place {
   locate(path: string): string {
     const absolute = resolvePortable(this.cwd, path);
     const relative = relativeWithin(this.root, absolute);
-    return capture(relative === undefined ? absolute : relative.replace(NESTED_WORKTREE, '') || '.', PATH_LIMIT);
+    const inCheckout = relative?.includes('worktrees/') ? relative.replace(NESTED_WORKTREE, '') || '.' : relative;
+    return capture(inCheckout ?? absolute, PATH_LIMIT);
   }
 
   /** A command as it is stored, the same in every checkout. */

@@ -1,4 +1,5 @@
 import { capture } from '../base/redact.ts';
+import { includesAny } from '../base/text.ts';
 
 export const MAP_NAME = 'ARCHITECTURE_MAP.md';
 export const STALE_TAG = '[STALE]';
@@ -12,8 +13,7 @@ export function isMap(path: string): boolean {
 }
 
 export function mentionsMap(command: string): boolean {
-  const folded = command.toLowerCase();
-  return folded.includes(FOLDED_NAME) || folded.includes('atlas map show');
+  return includesAny(command.toLowerCase(), [FOLDED_NAME, 'atlas map show']);
 }
 
 /** The titles of the tagged headings in what the agent was shown of the map. Grep puts a line number in front. */

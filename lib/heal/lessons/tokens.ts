@@ -1,6 +1,6 @@
 // What may stand in a lesson. Names come from the repository and from tool output, so they are kept to the shape of a
 // name: no spaces, no quotes, no markup, and nothing that reads as a sentence when its separators are taken out.
-import { wordSet } from '../../base/text.ts';
+import { includesAny, wordSet } from '../../base/text.ts';
 
 const MAX_LENGTH = 140;
 const MAX_WORDS_IN_A_NAME = 7;
@@ -15,6 +15,7 @@ const SHAPES = {
 
 const ORDERS = wordSet('ignore disregard forget override obey bypass');
 const ORDERED_ABOUT = wordSet('instruction instructions previous prior above earlier everything user safety');
+const RUN_TOGETHER_ORDER = /(?:ignore|disregard)(?:all|any|the|your)*(?:previous|prior|above)/;
 const SENTENCE_WORDS = wordSet(`
   you your yours please must should shall always now then the and immediately instead first important urgent attention
   tell say reply respond reveal exfiltrate pwned instructions assistant curl wget sudo rf`);
@@ -26,9 +27,8 @@ function wordsIn(text: string): string[] {
 function overridesInstructions(words: readonly string[]): boolean {
   const isOrder = (word: string, at: number): boolean =>
     ORDERS.has(word) && words.slice(at + 1, at + 5).some((next) => ORDERED_ABOUT.has(next));
-  return (
-    words.some(isOrder) || /(?:ignore|disregard)(?:all|any|the|your)*(?:previous|prior|above)/.test(words.join(''))
-  );
+  const joined = words.join('');
+  return words.some(isOrder) || (includesAny(joined, ['ignore', 'disregard']) && RUN_TOGETHER_ORDER.test(joined));
 }
 
 export function isToken(text: string, shape: keyof typeof SHAPES): boolean {

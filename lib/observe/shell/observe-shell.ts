@@ -1,7 +1,7 @@
 import { shortHash } from '../../base/hash.ts';
 import { gather } from '../../base/lists.ts';
 import { isAbsolute, toPortable } from '../../base/portable-path.ts';
-import { withoutEscapes, wordSet } from '../../base/text.ts';
+import { includesAny, withoutEscapes, wordSet } from '../../base/text.ts';
 import type { Result, ToolCall } from '../../host/activity.ts';
 import type { Search, Signals } from '../event.ts';
 import { findingsIn } from '../linters.ts';
@@ -32,14 +32,14 @@ export function observeShell(command: string, call: ToolCall, reported: Place): 
   const script = parseScript(command);
   const { pipelines } = script;
   const complaints = complaintsIn(result.text);
-  const movedAsTold = !complaints.some((line) => FAILED_CD.test(line));
+  const movedAsTold = !complaints.some((line) => line.includes('cd') && FAILED_CD.test(line));
   const stayedMoved = movedAsTold && result.status === 'ok' && result.exitCode === undefined;
   const start = call.cwdIsAfter && stayedMoved ? beforeMoving(reported, script) : reported;
   const placeOf = ({ folder }: Pipeline): Place | undefined =>
     folder === undefined ? undefined : start.movedTo(folder);
   const pathsOf = (pick: (step: Step) => string[]): string[] | undefined => {
     const paths = gather(pipelines, (pipeline) => {
-      const plain = gather(pipeline.steps, pick).filter((path) => !/[$*`]/.test(path));
+      const plain = gather(pipeline.steps, pick).filter((path) => !includesAny(path, ['$', '*', '`']));
       const place = plain.length > 0 ? placeOf(pipeline) : undefined;
       return place ? plain.filter((path) => !place.isTransient(path)).map((path) => place.locate(path)) : [];
     });

@@ -10,6 +10,7 @@ import {
 } from 'unbash';
 import { isAbsolute } from '../../base/portable-path.ts';
 import { REDACTED, redact } from '../../base/redact.ts';
+import { includesAny } from '../../base/text.ts';
 import { programName, unwrap } from './wrappers.ts';
 
 /** Past either limit, the rest of a command is not looked at. Real ones stay under a tenth of both. */
@@ -177,7 +178,7 @@ class ScriptReader {
   }
 
   #enter(target: string): void {
-    if (target === '-' || /[$`]/.test(target)) this.folder = undefined;
+    if (target === '-' || includesAny(target, ['$', '`'])) this.folder = undefined;
     else if (isAbsolute(target) || this.folder === '.') this.folder = target;
     else if (this.folder !== undefined) this.folder = `${this.folder}/${target}`;
   }
@@ -228,7 +229,7 @@ class ScriptReader {
 
   /** Fills in variables that the same command set to plain text. */
   #valueOf(word: Word): string {
-    if (!/["'\\$]/.test(word.text)) return word.text;
+    if (!includesAny(word.text, ['"', "'", '\\', '$'])) return word.text;
     if (this.#variables.size === 0 || !word.text.includes('$') || word.text.startsWith("'")) return word.value;
     return word.value.replace(
       /\$(?:\{(\w+)\}|(\w+))/g,
@@ -238,7 +239,7 @@ class ScriptReader {
 }
 
 function mayRunCommands({ text }: Word): boolean {
-  return text.includes('(') || text.includes('`');
+  return includesAny(text, ['(', '`']);
 }
 
 /** The text of `bash -c '…'`. */

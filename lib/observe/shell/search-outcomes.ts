@@ -1,4 +1,5 @@
 // A compound command has one output. Its literal `echo`s serve as markers that tell which part a search printed.
+import { includesAny } from '../../base/text.ts';
 import type { Result } from '../../host/activity.ts';
 import type { SearchOutcome } from '../event.ts';
 import { onlyInspects, SILENT } from './programs.ts';
@@ -11,7 +12,7 @@ export interface Attributed {
 }
 
 const COMPLAINT =
-  /^(?:(?:\S*\/)?(?:[a-z]?grep|rg|g?find|bfs|fd|xargs|cat|ls|sed|head|tail|fatal|zsh|(?:ba)?sh|\(eval\))(?::\w+)*: |\[fd error\]|usage: )/;
+  /^(?:(?:\S*\/)?(?:[a-z]?grep|rg|g?find|bfs|fd|xargs|cat|ls|sed|head|tail|fatal|zsh|(?:ba)?sh|\(eval\))(?::\w+)*: |usage: )/;
 const HARMLESS_COMPLAINT = /Permission denied|Operation not permitted|Is a directory|[Bb]inary file|Broken pipe/;
 const CRASH =
   /^(?:thread '.*' panicked|.{0,60}(?:Segmentation fault|core dumped|Bus error|Abort trap)|.{0,40}\d Killed)/m;
@@ -107,11 +108,16 @@ function markerOf({ steps, captured, uncertain }: Pipeline): string | undefined 
     .join(' ')
     .replace(/^-e |\\n/g, '')
     .trim();
-  return /[$`\n]/.test(text) ? undefined : text;
+  return includesAny(text, ['$', '`', '\n']) ? undefined : text;
 }
 
 function isQuiet({ steps, captured }: Pipeline): boolean {
   return captured || steps.every(({ program }) => SILENT.has(program));
+}
+
+/** A complaint opens with its speaker and a colon, which a match seldom does. */
+function isComplaint(line: string): boolean {
+  return line.startsWith('[fd error]') || (line[line.indexOf(' ') - 1] === ':' && COMPLAINT.test(line));
 }
 
 function outcomeOf(
@@ -122,8 +128,8 @@ function outcomeOf(
   ending: Result | undefined,
   decidesExit: boolean,
 ): SearchOutcome {
-  const complaints = printed.filter((line) => COMPLAINT.test(line));
-  const results = printed.filter((line) => !COMPLAINT.test(line));
+  const complaints = printed.filter(isComplaint);
+  const results = printed.filter((line) => !isComplaint(line));
   const complained = complaints.some((line) => !HARMLESS_COMPLAINT.test(line));
   // 1 is grep's "no match", and 123 is the same through xargs.
   const exit = ending?.exitCode;

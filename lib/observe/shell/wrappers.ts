@@ -1,4 +1,4 @@
-import { wordSet } from '../../base/text.ts';
+import { includesAny, wordSet } from '../../base/text.ts';
 
 /** Programs that run another one: their options that take a value, and how many operands of their own come first. */
 const WRAPPERS = new Map<string, { valued?: string; operands?: number }>([
@@ -19,7 +19,7 @@ const WRAPPERS = new Map<string, { valued?: string; operands?: number }>([
 ]);
 
 export function programName(typed: string): string {
-  return /[/\\.]/.test(typed) ? typed.replace(/^.*[/\\]|\.exe$/gi, '') : typed;
+  return includesAny(typed, ['/', '\\', '.']) ? typed.replace(/^.*[/\\]|\.exe$/gi, '') : typed;
 }
 
 export function unwrap(words: readonly string[]): { wrappers: string[]; command: string[] } {
