@@ -1,7 +1,7 @@
 // The file that the host starts. It runs a hook bundle through V8's code cache, which saves most of the cost of
 // compiling it. The cache sits beside the bundle, never in a project: it is code, and a cloned project is not trusted.
 import { existsSync, rmSync } from 'node:fs';
-import { readBytes, writeWhole } from '../lib/base/files.ts';
+import { writeWhole } from '../lib/base/files.ts';
 import { BUILD_ID } from '../lib/base/version.ts';
 import { compileBundle, loadBundle } from '../lib/host/hook-bundle.ts';
 import { jobFor, readPayload } from '../lib/host/payload.ts';
@@ -15,16 +15,14 @@ async function launch(): Promise<void> {
   const payload = readPayload(0);
   const [name, job] = jobFor(payload, process.argv[2] === 'catch-up');
   const cacheFile = `${__dirname}/cache/${job}-${BUILD_ID}-${process.version}-${process.arch}.bin`;
-  const cachedData = readBytes(cacheFile);
-  const script = compileBundle(name, cachedData);
+  const { script, cachedBytes } = compileBundle(name, cacheFile);
   await loadBundle(script).main(payload);
 
-  const usedBytes = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
   const settled = `${cacheFile}.settled`;
-  const draw = usedBytes > 0 ? Math.random() : 0;
+  const draw = cachedBytes > 0 ? Math.random() : 0;
   if (draw >= REFRESH_CHANCE || (draw >= SETTLED_CHANCE && existsSync(settled))) return;
   const fresh = script.createCachedData();
-  if (fresh.length <= usedBytes) return writeWhole(settled, '');
+  if (fresh.length <= cachedBytes) return writeWhole(settled, '');
   writeWhole(cacheFile, fresh);
   rmSync(settled, { force: true });
 }

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
 
 function sourceHash(): string {
   const files = ['hooks', 'lib', 'scripts']
@@ -30,6 +30,7 @@ const withoutShell: Plugin = {
     bundler.onResolve({ filter: /\/observe-shell\.ts$/ }, () => ({ path: resolve('scripts/no-shell.ts') })),
 };
 
+const LAUNCHER = 'dist/hook.cjs';
 /** What the launcher runs through a code cache. */
 const HOOK_BUNDLES = [
   { outfile: 'dist/hook-shell.cjs', entry: 'activity', plugins: [scoringApart] },
@@ -73,7 +74,7 @@ const results = await Promise.all([
       apart(/\/render-page\.ts$/, './report-page.cjs'),
     ],
   }),
-  build({ ...shared, entryPoints: ['hooks/launch.ts'], outfile: 'dist/hook.cjs' }),
+  build({ ...shared, entryPoints: ['hooks/launch.ts'], outfile: LAUNCHER, minify: false }),
   ...HOOK_BUNDLES.map(({ outfile, entry, plugins }) =>
     build({
       ...shared,
@@ -96,6 +97,10 @@ const results = await Promise.all([
   build({ ...shared, entryPoints: ['lib/sources/download/unpackers.ts'], outfile: 'dist/unpackers.cjs' }),
   build({ ...shared, entryPoints: ['lib/report/page/render-page.ts'], outfile: 'dist/report-page.cjs' }),
 ]);
+
+// The launcher has no code cache. V8 compiles a function in parentheses at once, and would otherwise parse it twice.
+const eager = readFileSync(LAUNCHER, 'utf8').replace(/^(?:async )?function (\w+)\(.*?^}/gms, 'var $1 = ($&);');
+writeFileSync(LAUNCHER, (await transform(eager, { format: 'cjs', target: shared.target, minify: shared.minify })).code);
 
 // V8 keeps ASCII source at a byte a character, which makes a hook cheaper to start. esbuild escapes all but patterns.
 for (const { outfile } of HOOK_BUNDLES) {

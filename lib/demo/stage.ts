@@ -57,7 +57,7 @@ export class Stage {
   async deliver(payload: Fields, session: string, now: Date): Promise<Reply> {
     const fields = inSession(payload, session, this.root, `call-${++this.#calls}`);
     const [name] = jobFor({ fields }, false);
-    const script = this.#scripts.get(name) ?? compileBundle(name);
+    const script = this.#scripts.get(name) ?? compileBundle(name).script;
     this.#scripts.set(name, script);
     const heard: Reply = {};
     await loadBundle(script).main({ fields }, { now, hear: (reply) => Object.assign(heard, reply) });

@@ -1,5 +1,5 @@
 // Loads one of the hook bundles that sit beside the running script.
-import { readFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { Script } from 'node:vm';
 import type { Reply } from './hook-reply.ts';
 import type { Payload } from './payload.ts';
@@ -14,9 +14,25 @@ interface HookBundle {
   main(payload: Payload, staged?: Staged): Promise<void>;
 }
 
-export function compileBundle(name: string, cachedData?: Buffer): Script {
+/** Several times the largest bundle or cache. Only the part that is written to costs anything. */
+const ROOM_BYTES = 4 << 20;
+
+/** `cachedBytes` is 0 where there was no cache that V8 could use. */
+export function compileBundle(name: string, cacheFile?: string): { script: Script; cachedBytes: number } {
+  // Touching fresh memory is most of the cost of a read, so the source and then the cache go through one buffer.
+  const room = Buffer.allocUnsafe(ROOM_BYTES);
   const filename = `${__dirname}/hook-${name}.cjs`;
-  return new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+  const source = readInto(room, filename).toString();
+  const cachedData = cacheFile && existsSync(cacheFile) ? readInto(room, cacheFile) : undefined;
+  const script = new Script(source, { filename, cachedData });
+  return { script, cachedBytes: cachedData && !script.cachedDataRejected ? cachedData.length : 0 };
+}
+
+function readInto(room: Buffer, file: string): Buffer {
+  const descriptor = openSync(file, 'r');
+  const length = readSync(descriptor, room);
+  closeSync(descriptor);
+  return room.subarray(0, length);
 }
 
 /** Each load starts with fresh state, as a new process would. */
