@@ -2,6 +2,7 @@ import type { Config } from './config.ts';
 import { errorMessage } from './errors.ts';
 import { recordFault } from './faults.ts';
 import { readCache, readText, writeCache } from './files.ts';
+import { shortHash } from './hash.ts';
 import { CONFIG_PATH, type Project } from './project.ts';
 import { BUILD_ID } from './version.ts';
 
@@ -23,14 +24,13 @@ export function readConfig(project: Project): Promise<Config> {
 /** For hooks: YAML is parsed once per change, and a mistake means the defaults and a logged fault. */
 export async function cachedConfig(project: Project, now: Date): Promise<Config> {
   const text = configText(project);
-  // Comparing the text is cheaper than hashing it. Its length keeps most worktrees' copies apart.
-  const cache = project.local('cache', `config-${BUILD_ID}-${text.length}.json`);
-  const cached = readCache<{ text: string; config: Config }>(cache);
-  if (cached?.text === text) return cached.config;
+  const cache = project.local('cache', `config-${shortHash(BUILD_ID + text)}.json`);
+  const cached = readCache<Config>(cache);
+  if (cached) return cached;
   const config = await parse(text).catch((error) => {
     recordFault(project, 'bad-config', errorMessage(error), now);
     return parse('');
   });
-  writeCache(cache, { text, config });
+  writeCache(cache, config);
   return config;
 }
