@@ -180,8 +180,15 @@ test('planted secrets reach no file of ours, and no output', async () => {
   expect(PLANTED.filter(({ secret }) => everything.includes(secret))).toEqual([]);
 });
 
-test.each(['activity', 'start', 'catch-up', 'rare'])('the %s bundle stays small, and cannot open a socket', (name) => {
+test.each([
+  ['shell', 260],
+  ['activity', 120],
+  ['start', 120],
+  ['catch-up', 260],
+  ['canary', 200],
+  ['rare', 120],
+])('the %s bundle stays under %i KB, and cannot open a socket', (name, kilobytes) => {
   const file = join(PACKAGE, `dist/hook-${name}.cjs`);
-  expect(statSync(file).size).toBeLessThan(260_000);
+  expect(statSync(file).size).toBeLessThan(1000 * kilobytes);
   expect(readFileSync(file, 'utf8')).not.toMatch(/["'](node:)?(https?|http2|net|tls|dgram|dns)["']\)|\bfetch\(/);
 });
