@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { listFolder, statOf, writeWhole } from './files.ts';
 import { shortHash } from './hash.ts';
-import { appendLines, tailLines, tailText } from './log.ts';
+import { appendLines, tailBytes, tailLines } from './log.ts';
 
 /** Only this much of a shard is read. Over 256 shards, that remembers the last 400,000 claims. */
 const SHARD_TAIL_BYTES = 64 * 1024;
@@ -24,9 +24,10 @@ export class Claims {
     const hash = shortHash(key, 13);
     const file = this.#shardOf(hash);
     const holder = (): string | undefined => {
-      const tail = tailText(file, SHARD_TAIL_BYTES);
+      const tail = tailBytes(file, SHARD_TAIL_BYTES);
+      if (!tail) return undefined;
       for (let at = tail.indexOf(hash); at !== -1; at = tail.indexOf(hash, at + 1)) {
-        const line = tail.slice(at, tail.indexOf('\n', at));
+        const line = tail.toString('utf8', at, tail.indexOf('\n', at));
         if (now.getTime() - parse(line).at < forMs) return line;
       }
       return undefined;

@@ -57,12 +57,16 @@ export function forEachLine(file: string, visitor: LineVisitor, from = 0, chunkB
   });
 }
 
-/** The end of an open file as text, from the first line start within the last `bytes`. */
-export function tailOf(descriptor: number, bytes: number): string {
+/** Reused, since touching fresh memory is most of the cost of a read. */
+let tailRoom: Buffer | undefined;
+
+/** The end of an open file, from the first line start within the last `bytes`. The next call overwrites it. */
+export function tailOf(descriptor: number, bytes: number): Buffer {
   const { size } = fstatSync(descriptor);
   const from = Math.max(0, size - bytes);
   // Room to spare, so that lines appended since the size was taken are read whole.
-  const buffer = Buffer.allocUnsafe(size - from + 4096);
-  const filled = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, from));
-  return filled.toString('utf8', from === 0 ? 0 : filled.indexOf(NEWLINE) + 1);
+  const wanted = size - from + 4096;
+  if (!tailRoom || tailRoom.length < wanted) tailRoom = Buffer.allocUnsafe(wanted);
+  const filled = tailRoom.subarray(0, readSync(descriptor, tailRoom, 0, wanted, from));
+  return from === 0 ? filled : filled.subarray(filled.indexOf(NEWLINE) + 1);
 }

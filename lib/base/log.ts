@@ -82,10 +82,14 @@ export function forEachKeptRecord(file: string, visit: (record: unknown) => void
   for (const part of [`${file}.1`, file]) forEachRecord(part, visit);
 }
 
+/** Valid until the next tail is read. */
+export function tailBytes(file: string, bytes: number): Buffer | undefined {
+  if (!existsSync(file)) return undefined;
+  return unlessMissing(() => withFile(file, 'r', (descriptor) => tailOf(descriptor, bytes)));
+}
+
 export function tailText(file: string, bytes: number): string {
-  return (
-    (existsSync(file) && unlessMissing(() => withFile(file, 'r', (descriptor) => tailOf(descriptor, bytes)))) || ''
-  );
+  return tailBytes(file, bytes)?.toString() ?? '';
 }
 
 /** The whole lines within a log's last `bytes`. */

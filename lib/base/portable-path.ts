@@ -7,8 +7,9 @@ function hasDrive(path: string): boolean {
 }
 
 function needsNormalising(path: string): boolean {
-  const padded = `/${path}/`;
-  return path === '' || path.includes('//') || padded.includes('/./') || padded.includes('/../');
+  if (path === '' || path.includes('//')) return true;
+  const hasDottedName = path.startsWith('.') || path.includes('/.');
+  return hasDottedName && path.split('/').some((name) => name === '.' || name === '..');
 }
 
 export function isAbsolute(path: string): boolean {

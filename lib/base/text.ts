@@ -19,7 +19,8 @@ export function oneLine(text: string): string {
 
 /** Spares a hook a pattern, whose compiling would cost more than these few searches. */
 export function includesAny(text: string, parts: readonly string[]): boolean {
-  return parts.some((part) => text.includes(part));
+  for (const part of parts) if (text.includes(part)) return true;
+  return false;
 }
 
 export function withoutBom(text: string): string {

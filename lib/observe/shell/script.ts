@@ -239,7 +239,7 @@ class ScriptReader {
 }
 
 function mayRunCommands({ text }: Word): boolean {
-  return includesAny(text, ['(', '`']);
+  return text.includes('(') || text.includes('`');
 }
 
 /** The text of `bash -c '…'`. */
