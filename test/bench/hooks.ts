@@ -10,7 +10,7 @@ import { SessionLog } from '../../lib/pain/session-log.ts';
 import { prompt, read, readMissing } from '../support/calls.ts';
 import { eventOf } from '../support/observed.ts';
 import { Sandbox } from '../support/sandbox.ts';
-import { median, row } from './report.ts';
+import { pairedRow } from './report.ts';
 import { code, compoundSearch, editOf, refusedCommand } from './workload.ts';
 
 const ROUNDS = 61;
@@ -116,8 +116,8 @@ function measure(title, box, cases) {
   }
   const { faults, searches } = box.json(['status']);
   if (faults > 0 || searches === 0) throw new Error(`the measured hooks did not work: ${box.atlas(['doctor']).stdout}`);
-  console.log(`\nCPU time of a hook over an empty Node script, ${title} (median of ${ROUNDS})`);
-  for (const [at, [label, limit]] of cases.entries()) row(label, median(times[at]), median(empty[at]), 'ms', limit);
+  console.log(`\nCPU time of a hook over an empty Node script, ${title} (median of ${ROUNDS} pairs)`);
+  for (const [at, [label, limit]] of cases.entries()) pairedRow(label, times[at], empty[at], 'ms', limit);
 }
 
 export async function benchHooks() {

@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { claude, settled, shell } from '../support/claude.ts';
 import { Sandbox } from '../support/sandbox.ts';
-import { median, row } from './report.ts';
+import { median, pairedRow } from './report.ts';
 
-const RUNS = 6;
+/** One session differs from the next by more than the limit allows, so it takes this many pairs to tell. */
+const RUNS = 31;
 const CALLS = 40;
 /** With no pause, each hook competes with the next call for the processor. A real model takes far longer than either. */
 const MODEL_PAUSES_MS = [0, 100];
@@ -32,16 +33,10 @@ export async function benchHost() {
     for (const pauseMs of MODEL_PAUSES_MS) {
       const times = { ours: [], empty: [] };
       for (let run = 0; run < RUNS; run++) {
-        times.empty.push(...(await callTimes(empty, run, pauseMs)));
-        times.ours.push(...(await callTimes(ours, run, pauseMs)));
+        times.empty.push(median(await callTimes(empty, run, pauseMs)));
+        times.ours.push(median(await callTimes(ours, run, pauseMs)));
       }
-      row(
-        `Bash, a compound search; the model takes ${pauseMs} ms`,
-        median(times.ours),
-        median(times.empty),
-        'ms',
-        1.15,
-      );
+      pairedRow(`Bash, a compound search; the model takes ${pauseMs} ms`, times.ours, times.empty, 'ms', 1.15);
     }
     if (ours.history().length !== MODEL_PAUSES_MS.length * RUNS * CALLS)
       throw new Error('the measured hooks lost searches');

@@ -1,7 +1,12 @@
 export const median = (values) => [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)];
 
-export function row(label, measured, baseline, unit, limit) {
-  const ratio = measured / baseline;
+/** For measurements made in turns. A shared machine's speed drifts, so each is set against its own neighbour. */
+export function pairedRow(label, measured, baseline, unit, limit) {
+  const ratio = median(measured.map((value, at) => value / baseline[at]));
+  row(label, median(measured), median(baseline), unit, limit, ratio);
+}
+
+export function row(label, measured, baseline, unit, limit, ratio = measured / baseline) {
   const verdict = limit === undefined ? '' : `limit ${limit}  ${ratio <= limit ? 'ok' : 'OVER'}`;
   if (ratio > limit) process.exitCode = 1;
   console.log(

@@ -3,11 +3,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { prompt, transcriptLines } from '../support/calls.ts';
 import { PACKAGE, Sandbox } from '../support/sandbox.ts';
-import { median, row } from './report.ts';
+import { pairedRow, row } from './report.ts';
 import { callOf, code } from './workload.ts';
 
 const BYTES = 2 ** 30;
-const ROUNDS = 3;
+const ROUNDS = 7;
 
 const READ_AND_PARSE = `
 const fs = require('node:fs');
@@ -90,12 +90,12 @@ export function benchScan() {
     }));
     if (JSON.parse(rounds[0].scan.stdout).calls !== calls) throw new Error('the measured scan missed calls');
     console.log(
-      `\nA scan of 1 GB (${calls} calls), over reading each file as text and parsing every line (median of ${ROUNDS})`,
+      `\nA scan of 1 GB (${calls} calls), over reading each file as text and parsing every line (median of ${ROUNDS} pairs)`,
     );
-    row(
+    pairedRow(
       'Time',
-      median(rounds.map(({ scan }) => scan.seconds)),
-      median(rounds.map(({ baseline }) => baseline.seconds)),
+      rounds.map(({ scan }) => scan.seconds),
+      rounds.map(({ baseline }) => baseline.seconds),
       's ',
       1,
     );
