@@ -23,6 +23,10 @@ export function includesAny(text: string, parts: readonly string[]): boolean {
   return false;
 }
 
+export function endsWithAny(text: string, endings: readonly string[]): boolean {
+  return endings.some((ending) => text.endsWith(ending));
+}
+
 export function withoutBom(text: string): string {
   return text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
 }

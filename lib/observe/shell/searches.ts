@@ -24,6 +24,7 @@ const FD_VALUED = wordSet(
   '-e -t -d -E -S -j -c --extension --type --max-depth --exclude --size --changed-within --color',
 );
 const COSMETIC = wordSet('-r -R -n -H -h -I -s -E --recursive --line-number --color --no-heading -e --regexp');
+const ABOUT_ITSELF = wordSet('--version --help -V -h');
 const FIND_NAME_TEST = /^-i?(?:name|path|wholename|regex)$/;
 
 export function searchIn({ steps }: Pipeline): ShellSearch | undefined {
@@ -71,7 +72,7 @@ function sourceOf(step: Step): string[] | undefined {
 
 function searchBy(step: Step, piped: boolean): ShellSearch | undefined {
   const { program, args } = step;
-  if (args.length === 1 && /^--(?:version|help)$|^-[Vh]$/.test(args[0] as string)) return undefined;
+  if (args.length === 1 && ABOUT_ITSELF.has(args[0] as string)) return undefined;
   if (GREPS.has(program)) return grepSearch(step, piped);
   if (FINDS.has(program)) return onlyInspects(step) ? findSearch(step) : undefined;
   if (FDS.has(program)) return fdSearch(step);
