@@ -27,7 +27,7 @@ export class Claims {
       const tail = tailBytes(file, SHARD_TAIL_BYTES);
       if (!tail) return undefined;
       for (let at = tail.indexOf(hash); at !== -1; at = tail.indexOf(hash, at + 1)) {
-        const line = tail.toString('utf8', at, tail.indexOf('\n', at));
+        const line = tail.subarray(at, tail.indexOf('\n', at)).toString();
         if (now.getTime() - parse(line).at < forMs) return line;
       }
       return undefined;

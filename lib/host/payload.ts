@@ -20,10 +20,10 @@ export function readPayload(descriptor: number): Payload {
     size += chunk.length;
     if (size > MAX_PAYLOAD_BYTES) continue;
     chunks.push(chunk);
-    const ending = chunk.toString('utf8', Math.max(0, chunk.length - 8));
+    const ending = chunk.subarray(-8).toString();
     if (!ending.trimEnd().endsWith('}')) continue;
     try {
-      return { fields: JSON.parse((chunks.length === 1 ? chunk : Buffer.concat(chunks)).toString('utf8').trim()) };
+      return { fields: JSON.parse((chunks.length === 1 ? chunk : Buffer.concat(chunks)).toString().trim()) };
     } catch {
       // The brace was not the last one.
     }

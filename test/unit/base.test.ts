@@ -29,6 +29,29 @@ describe('redaction', () => {
     expect(capture(`run ${text}`, text.length)).not.toContain(secret.slice(0, 6));
   });
 
+  const prefixes =
+    `sk- sk_live_ pk-test- pk_live_ rk-live- rk_test_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ npm_ hf_ whsec_
+    dop_v1_ shpat_ shpss_ glpat- ctx7sk- xoxb- xapp- pypi- AKIA ASIA AIza ya29. SG.abcdefghijkl. eyJabcdef.`.split(
+      /\s+/,
+    );
+  // The key is too regular to look random, so only its prefix can give it away.
+  test.each(prefixes)('hides a key that starts with %s', (prefix) =>
+    expect(redact(`run ${prefix}${'Q'.repeat(24)} now`)).toBe('run [redacted] now'),
+  );
+
+  test.each([
+    '-----BEGIN RSA PRIVATE KEY-----\nsesame1',
+    'https://hooks.slack.com/services/sesame1',
+    'https://chat.example/api/webhooks/sesame1',
+    'my password is sesame1',
+    'the Key was sesame1',
+    'Cookie: sesame1',
+    'set secret sesame1',
+    'mysql -psesame1',
+    'docker login -p sesame1',
+    'redis-cli -a sesame1',
+  ])('hides the secret in %j', (text) => expect(redact(text)).not.toContain('sesame1'));
+
   test.each([
     'grep -rn refreshToken src/auth/tokens.ts',
     'rg "password reset" docs',

@@ -143,7 +143,8 @@ function searchesOf(
   }
   if (found.size === 0) return undefined;
   const attributed = attributeOutput(pipelines, found, result);
-  const waits = pipelines.some(({ steps }) => steps[0]?.program === 'sleep') || /^\s*(?:until|while)\b/.test(command);
+  const loops = includesAny(command, ['until', 'while']) && /^\s*(?:until|while)\b/.test(command);
+  const waits = loops || pipelines.some(({ steps }) => steps[0]?.program === 'sleep');
   return [...found].slice(0, MAX_LISTED).map(([pipeline, { program, patterns, paths, narrowing }]) => {
     const { outcome = 'unknown', lines = [] } = attributed.get(pipeline) ?? {};
     return toSearch(

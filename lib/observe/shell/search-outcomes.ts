@@ -104,10 +104,8 @@ function faultOf({ status, exitCode, text }: Result): 'timeout' | 'crash' | unde
 function markerOf({ steps, captured, uncertain }: Pipeline): string | undefined {
   const [step] = steps;
   if (steps.length !== 1 || step?.program !== 'echo' || captured || uncertain) return undefined;
-  const text = step.args
-    .join(' ')
-    .replace(/^-e |\\n/g, '')
-    .trim();
+  const words = step.args[0] === '-e' ? step.args.slice(1) : step.args;
+  const text = words.join(' ').replaceAll('\\n', '').trim();
   return includesAny(text, ['$', '`', '\n']) ? undefined : text;
 }
 
