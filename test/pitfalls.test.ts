@@ -87,7 +87,7 @@ const PITFALLS = [
     'hooks/robustness: a read-only folder gives exit 0, no noise, and an entry that doctor shows',
   ],
   // Time itself is measured by `npm run bench hooks`, since a timed test would be flaky.
-  [15, 'Hooks slow every call down', 'hooks/robustness: the %s bundle stays small, and cannot open a socket'],
+  [15, 'Hooks slow every call down', 'hooks/robustness: the %s bundle stays under %i KB, and cannot open a socket'],
   [
     16,
     'Hooks that run at once overwrite each other',
@@ -208,7 +208,7 @@ const PITFALLS = [
   [
     40,
     'Something leaves the machine unasked',
-    'hooks/robustness: the %s bundle stays small, and cannot open a socket',
+    'hooks/robustness: the %s bundle stays under %i KB, and cannot open a socket',
     'sources/consent: nothing is sent without approval, which holds for one source and one query',
   ],
 ];
