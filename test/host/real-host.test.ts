@@ -1,8 +1,10 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { claude, runHost, settled, shell, until, waitFor } from '../support/claude.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
+const SESSIONS = '.atlas/local/sessions';
 const MAP = '# Map\n\n## Auth\n<!-- sources: src/auth.ts -->\nLogin.\n\n## Db\n<!-- sources: src/db.ts -->\nTables.\n';
 const FILES = {
   'src/auth.ts': 'export function login() {}\n',
@@ -10,8 +12,14 @@ const FILES = {
   'ARCHITECTURE_MAP.md': MAP,
 };
 
-const afterHistory = (box, lines, turn) => async () => {
-  await until(() => box.history().length >= lines);
+const loggedEvents = (box) =>
+  readdirSync(box.path(SESSIONS), { recursive: true })
+    .filter((name) => name.endsWith('.jsonl'))
+    .flatMap((name) => box.read(join(SESSIONS, name)).split('\n').slice(0, -1)).length;
+
+// The scripted model answers at once, so a search's hook could overtake that of an earlier search, edit or prompt.
+const after = (condition, turn) => async () => {
+  await until(condition);
   return turn;
 };
 
@@ -40,9 +48,9 @@ describe('in real Claude Code', () => {
       [
         missing,
         change,
-        shell('grep -rn refreshToken .'),
-        afterHistory(box, 1, shell('grep -rni refresh_token . | head')),
-        afterHistory(box, 2, shell('rg -l refreshToken .')),
+        after(() => loggedEvents(box) === ['the prompt', missing, change].length, shell('grep -rn refreshToken .')),
+        after(() => box.history().length === 1, shell('grep -rni refresh_token . | head')),
+        after(() => box.history().length === 2, shell('rg -l refreshToken .')),
         ...waitFor('Kept searching'),
       ],
       { cwd, args: ['--allowedTools', 'Bash,Read', '--add-dir', checkout] },
