@@ -1,4 +1,5 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { fstatSync, readSync } from 'node:fs';
+import { READ, withFile } from './files.ts';
 
 const CHUNK_BYTES = 1 << 20;
 /** A longer line is passed over. The largest real ones, with pasted images, are about a tenth of this. */
@@ -12,19 +13,10 @@ export interface LineVisitor {
   onBytes?(count: number): void;
 }
 
-export function withFile<T>(file: string, flags: string | number, use: (descriptor: number) => T): T {
-  const descriptor = openSync(file, flags, 0o600);
-  try {
-    return use(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 /** Visits a file's lines from a byte offset, holding no more than a chunk or one line in memory. */
 export function forEachLine(file: string, visitor: LineVisitor, from = 0, chunkBytes = CHUNK_BYTES): void {
-  withFile(file, 'r', (descriptor) => {
-    let buffer = Buffer.allocUnsafe(Math.max(1, Math.min(chunkBytes, fstatSync(descriptor).size - from + 1)));
+  withFile(file, READ, (descriptor, size) => {
+    let buffer = Buffer.allocUnsafe(Math.max(1, Math.min(chunkBytes, size - from + 1)));
     let position = from;
     let held = 0;
     let skipping = false;

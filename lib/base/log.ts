@@ -1,9 +1,10 @@
 // Append-only JSON Lines. One write with O_APPEND is atomic on a local disk, so appending takes no lock.
 import { constants, existsSync, fstatSync, readSync, renameSync, writeSync } from 'node:fs';
-import { statOf, unlessMissing, withFolder } from './files.ts';
-import { forEachLine, NEWLINE, tailOf, withFile } from './lines.ts';
+import { READ, statOf, unlessMissing, withFile, withFolder } from './files.ts';
+import { forEachLine, NEWLINE, tailOf } from './lines.ts';
+import { confined } from './links.ts';
 
-// A cloned repository could ship a symlink where a log belongs.
+// No log of ours is a link, whoever made it.
 const APPEND = constants.O_RDWR | constants.O_APPEND | constants.O_CREAT | (constants.O_NOFOLLOW ?? 0);
 
 export interface Appended {
@@ -46,7 +47,7 @@ export function appendRecords(file: string, records: readonly object[]): Appende
 
 /** Keeps a log under twice the limit: the current file and one predecessor, `<file>.1`. */
 export function rotatePast(file: string, limitBytes: number): void {
-  if ((statOf(file)?.size ?? 0) > limitBytes) unlessMissing(() => renameSync(file, `${file}.1`));
+  if ((statOf(file)?.size ?? 0) > limitBytes) unlessMissing(() => renameSync(confined(file), `${file}.1`));
 }
 
 export function parseJson(text: string): unknown {
@@ -85,7 +86,7 @@ export function forEachKeptRecord(file: string, visit: (record: unknown) => void
 /** Valid until the next tail is read. */
 export function tailBytes(file: string, bytes: number): Buffer | undefined {
   if (!existsSync(file)) return undefined;
-  return unlessMissing(() => withFile(file, 'r', (descriptor) => tailOf(descriptor, bytes)));
+  return unlessMissing(() => withFile(file, READ, (descriptor) => tailOf(descriptor, bytes)));
 }
 
 export function tailText(file: string, bytes: number): string {

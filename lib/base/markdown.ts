@@ -1,6 +1,7 @@
 // Just enough Markdown to find headings and to edit single lines. A full parser would not fit a hook's time budget.
 import { UserError } from './errors.ts';
 import { readBytes, statOf } from './files.ts';
+import { confined } from './links.ts';
 import { oneLine, withoutBom } from './text.ts';
 
 export interface Block {
@@ -21,7 +22,7 @@ const NOT_A_PARAGRAPH = /^(?: {4}|\t| {0,3}(?:[-*+][ \t]|\d+[.)][ \t]|[>|<]|-{3}
 
 /** The bytes of a file that people edit, or an error that says why they cannot be used. */
 export function readMarkdown(file: string, name: string, maxBytes: number): Buffer | undefined {
-  if ((statOf(file)?.size ?? 0) > maxBytes)
+  if ((statOf(confined(file))?.size ?? 0) > maxBytes)
     throw new UserError(`${name} is larger than ${maxBytes >> 20} MB. Shorten it.`);
   const bytes = readBytes(file);
   if (bytes?.includes(0)) throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);

@@ -1,12 +1,12 @@
 // Where a project's files are, and whether it takes part.
 import { existsSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
 import { ancestorsOf, type Checkout, checkoutAt, enclosingCheckout } from './git-layout.ts';
+import { shortHash } from './hash.ts';
+import { guardCheckout } from './links.ts';
+import { CONFIG_PATH, LOCAL_PATH } from './paths.ts';
 
-export const CONFIG_PATH = '.atlas/config.yaml';
-export const LOCAL_PATH = '.atlas/local';
-export const PLAN_PATH = '.atlas/overnight-plan.md';
-export const HISTORY_PATH = '.claude/.search_history';
+export { atlasHome, CONFIG_PATH, HISTORY_PATH, homeFolder, LOCAL_PATH, PLAN_PATH } from './paths.ts';
 
 /** `paused` and `uninstalled` are marker files in the private folder, so they bind one machine only. */
 export type Participation = 'on' | 'paused' | 'uninstalled' | 'not-initialised';
@@ -18,6 +18,14 @@ export class Project {
   constructor(checkout: Checkout) {
     this.checkout = checkout;
     this.#local = join(checkout.mainRoot, LOCAL_PATH);
+    const { root, mainRoot, git } = checkout;
+    if (git) for (const each of [mainRoot, root]) guardCheckout(each, git.commonFolder);
+  }
+
+  /** Names this checkout in the private folder. It holds no path, so it survives a move. */
+  get checkoutKey(): string {
+    const { git } = this.checkout;
+    return git && git.folder !== git.commonFolder ? `worktree-${shortHash(basename(git.folder))}` : 'main';
   }
 
   /** A committed file, in the current checkout. */
@@ -72,12 +80,4 @@ export function seenFrom(project: Project, folder: string): Project {
     if (checkout?.mainRoot === project.checkout.mainRoot) return new Project(checkout);
   }
   return project;
-}
-
-export function homeFolder(): string {
-  return process.getBuiltinModule('node:os').homedir();
-}
-
-export function atlasHome(): string {
-  return process.env.ATLAS_HOME || join(homeFolder(), '.atlas');
 }

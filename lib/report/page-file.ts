@@ -1,8 +1,7 @@
 // Puts the page in a file, and never in the place of somebody's own.
 import { readSync } from 'node:fs';
 import { errorCode, UserError } from '../base/errors.ts';
-import { statOf, writeWhole } from '../base/files.ts';
-import { withFile } from '../base/lines.ts';
+import { READ, statOf, withFile, writeWhole } from '../base/files.ts';
 import type { Overview } from './overview.ts';
 
 const MARK = '<!-- Written by spiral-atlas. -->\n';
@@ -14,7 +13,7 @@ export function checkPageFile(file: string): void {
     throw new UserError(`"${file}" is not a file. Name one, such as report.html.`);
   if (!stats?.size) return;
   const head = Buffer.alloc(MARK.length);
-  withFile(file, 'r', (descriptor) => readSync(descriptor, head));
+  withFile(file, READ, (descriptor) => readSync(descriptor, head));
   if (head.toString() !== MARK)
     throw new UserError(`${file} is there already, and is not one of our reports. Delete it, or name another file.`);
 }
@@ -27,6 +26,7 @@ export async function writePage(file: string, overview: Overview): Promise<void>
   try {
     writeWhole(file, page);
   } catch (error) {
+    if (error instanceof UserError) throw error;
     throw new UserError(
       `${file} could not be written (${errorCode(error)}). Name a file in a folder that you can write to.`,
     );
