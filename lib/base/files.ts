@@ -19,17 +19,17 @@ import {
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { errorCode, UserError } from './errors.ts';
-import { checkoutHolding, confined, confinedEntry, leadsOutside, traceLinks } from './links.ts';
+import { checkoutHolding, confined, confinedEntry, leadsOutside, realPath } from './links.ts';
 import { oneLine } from './text.ts';
 
 /** For a file with no lower limit of its own. */
 const MAX_FILE_BYTES = 64 << 20;
 /** Opening a named pipe would otherwise wait for a writer. */
 export const READ = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
-/** The ending of a file that is still being written, or whose writer was killed. */
-export const DRAFT_ENDING = /\.\d+\.tmp$/;
+/** The ending of a file that is still being written, or whose writer was killed. It holds the writer's process id. */
+export const DRAFT_ENDING = /\.(\d+)\.tmp$/;
 /** How the name of such a file starts in a git folder. */
-export const DRAFT_IN_GIT = 'spiral-atlas-draft';
+export const DRAFT_IN_GIT = 'spiral-atlas-draft-';
 
 /** Runs a file operation, and gives undefined where the path is not there. */
 export function unlessMissing<T>(operation: () => T): T | undefined {
@@ -138,16 +138,18 @@ export function writeWhole(file: string, content: string | Uint8Array, mode?: nu
 
 /** Like writeWhole, for a file that people own: a symlink stays a symlink, and the permissions stay. */
 export function rewriteUserFile(file: string, content: string | Uint8Array, modeIfNew?: number): void {
-  const target = traceLinks(confined(file)).real;
+  const target = realPath(confined(file));
   replaceFile(target, content, statOf(target)?.mode ?? modeIfNew, checkoutHolding(resolve(file))?.gitFolder);
 }
 
 /** Writes a draft, and renames it. A checkout's drafts go in its git folder, so a kill leaves none among tracked files. */
 function replaceFile(file: string, content: string | Uint8Array, mode?: number, gitFolder?: string): void {
-  const draft = `${gitFolder ? join(gitFolder, DRAFT_IN_GIT) : file}.${process.pid}.tmp`;
+  // Sandboxed commands can share a process id, so a name that is not the file's own needs more than that.
+  const stem = gitFolder ? join(gitFolder, DRAFT_IN_GIT + Math.random()) : file;
+  const draft = `${stem}.${process.pid}.tmp`;
   try {
-    // A link could be waiting under the draft's name, and `wx` never follows one.
     if (existsSync(draft)) rmSync(draft);
+    // A link could be waiting under the draft's name, and `wx` never follows one.
     withFolder(draft, () => writeFileSync(draft, content, { mode, flag: 'wx' }));
     withFolder(file, () => renameSync(draft, file));
   } catch (error) {

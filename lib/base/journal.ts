@@ -1,8 +1,9 @@
 // A write to several files that survives a kill. The journal is the commit point: once it is there, whichever hook or
 // command runs next finishes the write.
-import { existsSync, rmSync } from 'node:fs';
-import { applyChanges, type FileChange, put, sameBytes } from './changes.ts';
-import { readBytes, readCache, statOf, writeCache } from './files.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { applyChanges, type FileChange, PartlyWritten, put, sameBytes } from './changes.ts';
+import { readBytes, readCache, remove, statOf, writeCache } from './files.ts';
 import { isRunning } from './lock.ts';
 import { appendLines, tailText } from './log.ts';
 import type { Project } from './project.ts';
@@ -26,21 +27,22 @@ interface Journal {
   appendix?: Appendix;
 }
 
-function journalFile(project: Project): string {
-  return project.local('journal.json');
+function journalIn(folder: string): string {
+  return join(folder, 'journal.json');
 }
 
-/** A cloned repository could ship a journal that names any file, but it cannot know this. */
-function sealOf(project: Project): string {
-  const stats = statOf(project.local());
+/** Ties a journal to the folder that it was written in. In a copy of the project it would name the original's files. */
+function sealOf(folder: string): string {
+  const stats = statOf(folder);
   return `${stats?.ino} ${stats?.birthtimeMs}`;
 }
 
 /** The caller holds the ledger's lock, which keeps it to one journal at a time. */
 export function applyJournalled(project: Project, changes: readonly FileChange[], appendix?: Appendix): void {
-  writeCache(journalFile(project), {
+  const file = journalIn(project.local());
+  writeCache(file, {
     v: 1,
-    seal: sealOf(project),
+    seal: sealOf(project.local()),
     pid: process.pid,
     atMs: Date.now(),
     changes: changes.map((change) => ({
@@ -52,17 +54,20 @@ export function applyJournalled(project: Project, changes: readonly FileChange[]
   } satisfies Journal);
   try {
     applyChanges(changes, () => appendix && appendLines(appendix.file, [appendix.line]));
-  } finally {
-    rmSync(journalFile(project), { force: true });
+  } catch (error) {
+    // What could not be put back is left for the next run to finish.
+    if (!(error instanceof PartlyWritten)) remove(file);
+    throw error;
   }
+  remove(file);
 }
 
 /** Finishes a write that was killed. If one of its files has been edited since, it undoes the write instead. */
-export function finishInterruptedWrite(project: Project): void {
-  if (!existsSync(journalFile(project))) return;
-  const journal = readCache<Journal>(journalFile(project));
-  if (journal?.v !== 1 || journal.seal !== sealOf(project)) return;
-  if (isRunning(journal.pid) && Date.now() - journal.atMs < WRITER_MS) return;
+export function finishInterruptedWrite(project: Project, folder: string = project.local()): void {
+  if (!existsSync(journalIn(folder))) return;
+  const journal = readCache<Journal>(journalIn(folder));
+  if (journal?.v !== 1 || journal.seal !== sealOf(folder)) return;
+  if (isRunning(journal.pid) && Math.abs(Date.now() - journal.atMs) < WRITER_MS) return;
 
   const decode = (content?: string): Buffer | undefined =>
     content === undefined ? undefined : Buffer.from(content, 'base64');
@@ -83,6 +88,6 @@ export function finishInterruptedWrite(project: Project): void {
     for (const change of written) put(change, change.before);
   }
   // A kill between writing a draft and renaming it leaves the draft behind.
-  for (const { file } of changes) rmSync(`${file}.${journal.pid}.tmp`, { force: true });
-  rmSync(journalFile(project), { force: true });
+  for (const { file } of changes) remove(`${file}.${journal.pid}.tmp`);
+  remove(journalIn(folder));
 }

@@ -8,6 +8,8 @@ import { oneLine } from './text.ts';
 
 /** The systems' own limit. A longer chain is a loop. */
 const MAX_LINKS = 40;
+/** In any letter case, and by its short name on Windows. */
+const GIT_FOLDER_NAME = /(?:^|[\\/])(?:\.git|git~\d)(?:$|[\\/])/i;
 
 interface GuardedCheckout {
   root: string;
@@ -32,11 +34,14 @@ function isInside(folder: string, path: string): boolean {
 /** The innermost guarded checkout whose working tree holds this absolute path. */
 export function checkoutHolding(path: string): GuardedCheckout | undefined {
   let innermost: GuardedCheckout | undefined;
-  for (const checkout of guarded.values()) {
-    if (isInside(checkout.gitFolder, path)) return undefined;
+  for (const checkout of guarded.values())
     if (isInside(checkout.root, path) && checkout.root.length > (innermost?.root.length ?? 0)) innermost = checkout;
-  }
-  return innermost;
+  return innermost && isInGitFolder(innermost, path) ? undefined : innermost;
+}
+
+/** A worktree of a bare repository can lie inside the git folder, and is then no part of it. */
+function isInGitFolder({ root, gitFolder }: GuardedCheckout, path: string): boolean {
+  return isInside(root, gitFolder) && isInside(gitFolder, path);
 }
 
 function lstatOf(path: string): Stats | undefined {
@@ -48,8 +53,8 @@ function lstatOf(path: string): Stats | undefined {
   }
 }
 
-/** Resolves a path as the system would, even one that is not there yet, and lists the links on the way. */
-export function traceLinks(path: string): { real: string; links: string[] } {
+/** Resolves a path as the system would, even one that is not there yet, and lists its links. A loop has no real path. */
+function traceLinks(path: string): { real?: string; links: string[] } {
   const namesIn = (text: string): string[] => text.slice(parse(text).root.length).split(sep === '/' ? '/' : /[\\/]/);
   const links: string[] = [];
   const absolute = resolve(path);
@@ -61,12 +66,17 @@ export function traceLinks(path: string): { real: string; links: string[] } {
       real = next;
       continue;
     }
-    if (links.push(next) > MAX_LINKS) return { real: parse(absolute).root, links };
+    if (links.push(next) > MAX_LINKS) return { links };
     const target = readlinkSync(next);
     if (isAbsolute(target)) real = parse(target).root;
     names.unshift(...namesIn(target));
   }
   return { real, links };
+}
+
+/** The path itself where it leads nowhere. */
+export function realPath(path: string): string {
+  return traceLinks(path).real ?? path;
 }
 
 /** Whether git tracks this entry, or anything below it. The path's folder must be a real path. */
@@ -89,11 +99,16 @@ export function isTrackedEntry(path: string): boolean {
 /** A hook asks about the same link many times, and each answer costs a run of git. */
 const knownLinks = new Map<string, boolean>();
 
-export function isTrackedLink(link: string): boolean {
+function isTrackedLink(link: string): boolean {
   const key = `${link} ${lstatOf(link)?.ctimeMs}`;
   const answer = knownLinks.get(key) ?? isTrackedEntry(link);
   knownLinks.set(key, answer);
   return answer;
+}
+
+/** Whether a link that this checkout tracks lies on the way, wherever it leads. */
+export function passesTrackedLink(root: string, path: string): boolean {
+  return traceLinks(path).links.some((link) => isInside(realPath(root), link) && isTrackedLink(link));
 }
 
 function hasNoLinks(path: string): boolean {
@@ -111,10 +126,13 @@ function escapingLink(path: string): string | undefined {
   if (!checkout || hasNoLinks(absolute)) return undefined;
   const { real, links } = traceLinks(absolute);
   if (links.length === 0) return undefined;
-  const root = traceLinks(checkout.root).real;
-  const isInGitFolder =
-    isInside(traceLinks(checkout.gitFolder).real, real) || /(?:^|[\\/])\.git(?:$|[\\/])/i.test(relative(root, real));
-  if (isInside(root, real) && !isInGitFolder) return undefined;
+  const root = realPath(checkout.root);
+  const staysInside =
+    real !== undefined &&
+    isInside(root, real) &&
+    !isInGitFolder({ root, gitFolder: realPath(checkout.gitFolder) }, real) &&
+    !GIT_FOLDER_NAME.test(relative(root, real));
+  if (staysInside) return undefined;
   const link = links.find((each) => isInside(root, each) && isTrackedLink(each));
   return link && relative(root, link);
 }

@@ -1,15 +1,22 @@
 // Pausing is a marker file that hooks check, and a log, so that no later read of a transcript records paused time.
-import { rmSync, writeFileSync } from 'node:fs';
+import { readText, remove, writeWhole } from './files.ts';
 import { appendRecords, forEachRecord } from './log.ts';
+import { legacySwitch } from './migration/legacy-switches.ts';
 import type { Project } from './project.ts';
 
 /** Returns false if it already was so. */
 export function setPaused(project: Project, paused: boolean, now: Date): boolean {
-  if ((project.participation() === 'paused') === paused) return false;
-  appendRecords(project.local('pauses.jsonl'), [{ v: 1, at: now.toISOString(), paused }]);
-  if (paused) writeFileSync(project.local('paused'), '');
-  else rmSync(project.local('paused'));
-  return true;
+  const isChange = (project.participation() === 'paused') !== paused;
+  const log = project.local('pauses.jsonl');
+  if (!isChange && !paused) return false;
+  if (isChange) appendRecords(log, [{ v: 1, at: now.toISOString(), paused }]);
+  // Pausing again puts back the copies for older hooks, which `git clean` deletes.
+  for (const file of [...legacySwitch(project, 'paused'), project.local('paused')]) {
+    if (paused) writeWhole(file, '');
+    else remove(file);
+  }
+  for (const file of legacySwitch(project, 'pauses.jsonl')) writeWhole(file, readText(log) ?? '');
+  return isChange;
 }
 
 /** A test of whether an ISO time fell within a pause. */

@@ -1,36 +1,69 @@
-// Private files are ignored through .git/info/exclude, which holds on every branch and worktree and changes no tracked file.
-import { mkdirSync } from 'node:fs';
+// The private files that stay in the checkout, since people open them. They are ignored through .git/info/exclude, which
+// holds on every branch and worktree and changes no tracked file.
+import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText, rewriteUserFile } from './files.ts';
-import { HISTORY_PATH, LOCAL_PATH, PLAN_PATH, type Project } from './project.ts';
+import { changeTo, type FileChange, put } from './changes.ts';
+import { UserError } from './errors.ts';
+import { makeFolder, readText } from './files.ts';
+import { withLines, withoutLines } from './line-lists.ts';
+import { confined, passesTrackedLink } from './links.ts';
+import { planMergeAttributes } from './merge-driver.ts';
+import { legacyState, markForeign } from './migration/legacy-folder.ts';
+import { NPM_IGNORE_PATHS, planOwnNpmIgnores } from './npm-ignore.ts';
+import { HISTORY_PATH, LOCAL_PATH, PLAN_PATH } from './paths.ts';
+import type { Project } from './project.ts';
 
-const RULES = ['# spiral-atlas', `/${LOCAL_PATH}/`, `/${PLAN_PATH}*`, `/${HISTORY_PATH}*`];
+const RULES = [
+  '# spiral-atlas',
+  `/${LOCAL_PATH}/`,
+  `/${PLAN_PATH}*`,
+  `/${HISTORY_PATH}*`,
+  ...NPM_IGNORE_PATHS.map((path) => `/${path}`),
+];
 
 export function excludeFile({ checkout }: Project): string | undefined {
   return checkout.git && join(checkout.git.commonFolder, 'info', 'exclude');
 }
 
 export function withIgnoreRules(text: string): string {
-  const present = new Set(text.split(/\r?\n/));
-  const missing = RULES.filter((rule) => !present.has(rule));
-  if (missing.length === 0) return text;
-  return `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}${missing.join('\n')}\n`;
+  return withLines(text, RULES);
 }
 
 export function withoutIgnoreRules(text: string): string {
-  return text
-    .split(/(?<=\n)/)
-    .filter((line) => !RULES.includes(line.trimEnd()))
-    .join('');
+  return withoutLines(text, RULES);
 }
 
-/** Makes the private folder, as in a fresh clone, without anything showing in `git status`. */
-export function preparePrivateFiles(project: Project): void {
+export function planIgnoreRules(project: Project): FileChange[] {
   const file = excludeFile(project);
-  if (file) {
-    const before = readText(file) ?? '';
-    const after = withIgnoreRules(before);
-    if (after !== before) rewriteUserFile(file, after);
-  }
-  mkdirSync(project.local(), { recursive: true });
+  return file ? changeTo(file, withIgnoreRules(readText(file) ?? '')) : [];
+}
+
+/** State that is still in `.atlas/local/` by now was not taken for the user's, and must not be later either. */
+export function makePrivateFolder(project: Project): void {
+  if (existsSync(project.local())) return;
+  if (legacyState(project).length > 0) markForeign(project);
+  else makeFolder(project.local());
+}
+
+/** Each of these only adds what is missing, so hooks that run at once may all do it. */
+function putAll(changes: readonly FileChange[]): void {
+  for (const change of changes) put(change, change.after);
+}
+
+/** Makes the private folder, as in a fresh clone, without anything showing in `git status` or in a package. */
+export function preparePrivateFiles(project: Project): void {
+  makePrivateFolder(project);
+  putAll([...planIgnoreRules(project), ...planMergeAttributes(project)]);
+  putAll(planOwnNpmIgnores(project, (folder) => existsSync(project.shared(folder))));
+}
+
+/** Where a private file of the checkout is to be written. Its ignore rules come first, as `git clean` deletes some. */
+export function privateFile(project: Project, path: string): string {
+  const file = confined(project.shared(path));
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  // Even a link that stays inside the checkout would put the user's words into a file that is committed, or run.
+  if (stats?.isSymbolicLink() && passesTrackedLink(project.checkout.mainRoot, file))
+    throw new UserError(`${path} is a link that git tracks, so nothing private is written to it. Remove the link.`);
+  if (!stats) putAll([...planIgnoreRules(project), ...planOwnNpmIgnores(project, (folder) => path.startsWith(folder))]);
+  return file;
 }

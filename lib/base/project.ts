@@ -1,10 +1,11 @@
 // Where a project's files are, and whether it takes part.
 import { existsSync } from 'node:fs';
-import { basename, join, resolve, sep } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { ancestorsOf, type Checkout, checkoutAt, enclosingCheckout } from './git-layout.ts';
-import { shortHash } from './hash.ts';
 import { guardCheckout } from './links.ts';
-import { CONFIG_PATH, LOCAL_PATH } from './paths.ts';
+import { migrateState } from './migration/migrate-state.ts';
+import { CONFIG_PATH } from './paths.ts';
+import { checkoutKeyOf, stateFolderOf } from './state-folder.ts';
 
 export { atlasHome, CONFIG_PATH, HISTORY_PATH, homeFolder, LOCAL_PATH, PLAN_PATH } from './paths.ts';
 
@@ -15,17 +16,16 @@ export class Project {
   readonly checkout: Checkout;
   readonly #local: string;
 
-  constructor(checkout: Checkout) {
-    this.checkout = checkout;
-    this.#local = join(checkout.mainRoot, LOCAL_PATH);
+  constructor(checkout: Checkout, stateFolder = stateFolderOf(checkout)) {
     const { root, mainRoot, git } = checkout;
+    this.checkout = checkout;
+    this.#local = stateFolder;
     if (git) for (const each of [mainRoot, root]) guardCheckout(each, git.commonFolder);
   }
 
-  /** Names this checkout in the private folder. It holds no path, so it survives a move. */
+  /** Names this checkout in the private folder. */
   get checkoutKey(): string {
-    const { git } = this.checkout;
-    return git && git.folder !== git.commonFolder ? `worktree-${shortHash(basename(git.folder))}` : 'main';
+    return checkoutKeyOf(this.checkout);
   }
 
   /** A committed file, in the current checkout. */
@@ -33,12 +33,12 @@ export class Project {
     return join(this.checkout.root, path);
   }
 
-  /** A private file, which all worktrees share. */
+  /** A file in the main checkout, which all worktrees share. */
   shared(path: string): string {
     return join(this.checkout.mainRoot, path);
   }
 
-  /** Not normalised: a hook asks for dozens, and `join` reads each a character at a time. */
+  /** A file in the private folder. Not normalised: a hook asks for dozens, and `join` reads each a character at a time. */
   local(...parts: string[]): string {
     return [this.#local, ...parts].join(sep);
   }
@@ -48,28 +48,36 @@ export class Project {
     return existsSync(this.tracked('.vibeflow/skills')) ? '.vibeflow/skills' : '.atlas/skills';
   }
 
+  hasSettings(): boolean {
+    return existsSync(this.tracked(CONFIG_PATH)) || existsSync(this.shared(CONFIG_PATH));
+  }
+
   takesPart(): boolean {
     return ['on', 'paused'].includes(this.participation());
   }
 
   participation(): Participation {
-    if (existsSync(this.local())) {
-      if (existsSync(this.local('uninstalled'))) return 'uninstalled';
-      return existsSync(this.local('paused')) ? 'paused' : 'on';
-    }
     // A fresh clone has only the committed settings.
-    return existsSync(this.tracked(CONFIG_PATH)) || existsSync(this.shared(CONFIG_PATH)) ? 'on' : 'not-initialised';
+    if (!existsSync(this.local())) return this.hasSettings() ? 'on' : 'not-initialised';
+    if (existsSync(this.local('uninstalled'))) return 'uninstalled';
+    // Without git, the private folder outlives a deleted project, and must not opt in the next one at that path.
+    if (!this.checkout.git && !existsSync(this.shared('.atlas'))) return 'not-initialised';
+    return existsSync(this.local('paused')) ? 'paused' : 'on';
   }
 }
 
-/** The project around a folder, whether or not `init` has run. Outside git it is the nearest folder with settings. */
-export function projectAround(folder: string): Project {
-  const plainRoot = (): string =>
-    [...ancestorsOf(folder)].find((ancestor) => existsSync(join(ancestor, CONFIG_PATH))) ?? resolve(folder);
+/** The checkout around a folder. Outside git it is the nearest folder with settings. */
+export function checkoutAround(folder: string): Checkout {
   const checkout = enclosingCheckout(folder);
-  if (checkout) return new Project(checkout);
-  const root = plainRoot();
-  return new Project({ root, mainRoot: root });
+  if (checkout) return checkout;
+  const root = [...ancestorsOf(folder)].find((ancestor) => existsSync(join(ancestor, CONFIG_PATH))) ?? resolve(folder);
+  return { root, mainRoot: root };
+}
+
+/** The project around a folder, whether or not `init` has run. State in an earlier place is moved in first. */
+export function projectAround(folder: string): Project {
+  const checkout = checkoutAround(folder);
+  return new Project(checkout, migrateState(new Project(checkout)));
 }
 
 /** The same project seen from another folder, which may lie in another of its worktrees. */
@@ -77,7 +85,7 @@ export function seenFrom(project: Project, folder: string): Project {
   for (const ancestor of ancestorsOf(folder)) {
     if (ancestor === project.checkout.root) break;
     const checkout = checkoutAt(ancestor);
-    if (checkout?.mainRoot === project.checkout.mainRoot) return new Project(checkout);
+    if (checkout?.mainRoot === project.checkout.mainRoot) return new Project(checkout, project.local());
   }
   return project;
 }

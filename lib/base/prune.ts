@@ -1,6 +1,5 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, statOf } from './files.ts';
+import { listFolder, remove, statOf } from './files.ts';
 
 export interface Keeping {
   newest: number;
@@ -18,5 +17,5 @@ export function pruneFolder(folder: string, { newest, sinceMs = 0, spares }: Kee
     .map((path) => ({ path, changedMs: statOf(path)?.mtimeMs ?? 0 }))
     .sort((a, b) => b.changedMs - a.changedMs);
   for (const [rank, { path, changedMs }] of newestFirst.entries())
-    if (rank >= newest || changedMs < sinceMs) rmSync(path, { recursive: true, force: true });
+    if (rank >= newest || changedMs < sinceMs) remove(path);
 }

@@ -1,6 +1,5 @@
 // Branches that are made and read without touching the user's working tree, index or HEAD.
-import { mkdirSync } from 'node:fs';
-import { statOf } from '../base/files.ts';
+import { makeFolder, statOf } from '../base/files.ts';
 import { HISTORY_PATH, LOCAL_PATH, type Project, projectAround } from '../base/project.ts';
 import { bringHome, onBench, removeOutwardLinks } from './bench.ts';
 import { ForgeError } from './forge.ts';
@@ -32,7 +31,7 @@ export async function commitOnBranch(
     const bench = projectAround(root);
     const leftOut = [LOCAL_PATH, HISTORY_PATH, ...removeOutwardLinks(root)];
     // Which store is in use depends on a folder that git may not hold yet.
-    mkdirSync(bench.tracked(project.skillStore()), { recursive: true });
+    makeFolder(bench.tracked(project.skillStore()));
     await edit(bench);
     git(root, ['add', '-A', '--sparse']);
     const store = bench.skillStore();

@@ -1,15 +1,17 @@
 // Bounds the private folders that gain an entry for each build, worktree, request or candidate. docs/files.md has the cap.
-import { realpathSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { statOf, unlessMissing } from '../base/files.ts';
-import { allCheckoutRoots } from '../base/git-layout.ts';
-import { shortHash } from '../base/hash.ts';
-import { LOCAL_PATH, type Project } from '../base/project.ts';
+import { basename } from 'node:path';
+import { DRAFT_IN_GIT, statOf } from '../base/files.ts';
+import { allCheckoutRoots, checkoutAt } from '../base/git-layout.ts';
+import type { Project } from '../base/project.ts';
 import { type Keeping, pruneFolder } from '../base/prune.ts';
+import { checkoutKeyOf } from '../base/state-folder.ts';
+import { DAY_MS } from '../base/time.ts';
 import { CANARIES, isOnOffer } from './canary/store.ts';
 
 export function tidy(project: Project): void {
-  const checkouts = allCheckoutRoots(project.checkout).map((root) => shortHash(root));
+  const checkouts = allCheckoutRoots(project.checkout).map((root) =>
+    checkoutKeyOf(checkoutAt(root) ?? { root, mainRoot: root }),
+  );
   const bounds: Record<string, Keeping> = {
     cache: { newest: 100, spares: (name) => !!statOf(project.local('cache', name))?.isDirectory() },
     'cache/results': { newest: 500 },
@@ -22,13 +24,9 @@ export function tidy(project: Project): void {
     // A candidate's work log keeps its draft and its results.
     archive: { newest: 100 },
   };
-  for (const [folder, keeping] of Object.entries(bounds)) {
-    // A cloned repository could ship a link where one of these belongs.
-    if (isOwnFolder(project, folder)) pruneFolder(project.local(folder), keeping);
-  }
-}
-
-function isOwnFolder(project: Project, folder: string): boolean {
-  const real = (path: string): string | undefined => unlessMissing(() => realpathSync(path));
-  return real(project.local(folder)) === join(real(project.checkout.mainRoot) ?? '', LOCAL_PATH, folder);
+  for (const [folder, keeping] of Object.entries(bounds)) pruneFolder(project.local(folder), keeping);
+  const { git } = project.checkout;
+  // A write that was killed leaves its draft there.
+  const spares = (name: string): boolean => !name.startsWith(DRAFT_IN_GIT);
+  if (git) pruneFolder(git.commonFolder, { newest: 100, sinceMs: Date.now() - DAY_MS, spares });
 }

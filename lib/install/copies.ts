@@ -1,16 +1,23 @@
 // The two places that we copy ourselves to. Each is a whole package, so it outlives the one that it was copied from.
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import isLater from 'semver/functions/gt.js';
+import validVersion from 'semver/functions/valid.js';
 import { changeTo, type FileChange } from '../base/changes.ts';
 import { UserError } from '../base/errors.ts';
-import { listFolder, readText, statOf } from '../base/files.ts';
+import { DRAFT_ENDING, listFiles, listFolder, readCache, readText, statOf } from '../base/files.ts';
+import { leadsOutside } from '../base/links.ts';
 import { packageRoot } from '../base/package.ts';
+import { VERSION } from '../base/version.ts';
+import { fieldsOf } from '../host/json.ts';
 import { marketplaceFolder } from '../host/marketplace-install.ts';
 import {
   LAUNCHER,
   LAUNCHER_GUARD,
   ourHooksIn,
   PLUGIN_HOOKS,
+  PLUGIN_NAME,
   PROJECT_COPY,
   PROJECT_SETTINGS,
   PROJECT_SKILLS,
@@ -21,15 +28,8 @@ import {
 } from '../host/settings.ts';
 import { ownedFiles, type Sync, syncOwned } from './owned-files.ts';
 
-const PACKAGE_PARTS = [
-  '.claude-plugin/plugin.json',
-  'bin',
-  'dist',
-  PLUGIN_HOOKS,
-  'sample',
-  'settings.template.json',
-  'skills',
-];
+const PLUGIN_RECORD = '.claude-plugin/plugin.json';
+const PACKAGE_PARTS = [PLUGIN_RECORD, 'bin', 'dist', PLUGIN_HOOKS, 'sample', 'settings.template.json', 'skills'];
 const MANIFEST = 'manifest.json';
 const CODE_CACHE = 'dist/cache';
 const NOTHING = new Map<string, Buffer>();
@@ -55,22 +55,38 @@ function packageFiles(): Map<string, Buffer> {
   return files.set(PLUGIN_HOOKS, Buffer.from(String(files.get(PLUGIN_HOOKS)).replaceAll(LAUNCHER_GUARD, LAUNCHER)));
 }
 
+function versionIn(copy: string): string | undefined {
+  const { name, version } = fieldsOf(readCache(join(copy, PLUGIN_RECORD))) ?? {};
+  return name === PLUGIN_NAME && typeof version === 'string' ? (validVersion(version) ?? undefined) : undefined;
+}
+
+/** The version of the plugin, or of the project's copy, if that is whole and later than this command's. */
+export function newerCopy(root: string, inProject = false): string | undefined {
+  const copy = inProject ? join(root, PROJECT_COPY) : pluginFolder();
+  const version = versionIn(copy);
+  return version && isLater(version, VERSION) && statOf(join(copy, LAUNCHER)) ? version : undefined;
+}
+
 /** Compiled code for a bundle that is being replaced or removed. */
 function staleCodeCache(copy: string, changes: readonly FileChange[]): FileChange[] {
   if (!changes.some(({ file }) => file === join(copy, LAUNCHER))) return [];
-  return listFolder(join(copy, CODE_CACHE)).flatMap((name) => changeTo(join(copy, CODE_CACHE, name), undefined));
+  return listFolder(join(copy, CODE_CACHE))
+    .map((name) => join(copy, CODE_CACHE, name))
+    .flatMap((file) => (leadsOutside(file) ? [] : changeTo(file, undefined)));
 }
 
 function syncPlugin(wanted: ReadonlyMap<string, Buffer>): Sync {
   const folder = pluginFolder();
-  const sync = syncOwned(folder, join(folder, MANIFEST), wanted, () => true);
+  const sync = syncOwned(folder, join(folder, MANIFEST), wanted, { isCode: () => true, mayOwn: () => true });
   return { ...sync, changes: [...sync.changes, ...staleCodeCache(folder, sync.changes)] };
 }
 
 /** With `pinNode`, hooks name this Node by its full path, for a host whose PATH lacks it. A pin is kept while it works. */
 export function installPlugin(pinNode: boolean): Sync {
   const folder = pluginFolder();
-  if (listFolder(folder).length > 0 && !ownedFiles(join(folder, MANIFEST)) && !statOf(join(folder, LAUNCHER))) {
+  const isOurs = ownedFiles(join(folder, MANIFEST)) || statOf(join(folder, LAUNCHER)) || versionIn(folder);
+  // An install that was killed at its first file leaves only that file's draft.
+  if (!isOurs && listFiles(folder).some((path) => !DRAFT_ENDING.test(path))) {
     throw new UserError(`${folder} holds files that are not ours. Move it away and try again.`);
   }
   const files = packageFiles();
@@ -97,9 +113,10 @@ function syncProjectCopy(
 ): Sync {
   const copy = join(root, PROJECT_COPY);
   const isOurArea = (path: string): boolean => path.startsWith(`${PROJECT_COPY}/`);
-  const sync = syncOwned(root, join(copy, MANIFEST), wanted, isOurArea);
+  const mayOwn = (path: string): boolean => isOurArea(path) || path.startsWith(`${PROJECT_SKILLS}/`);
+  const sync = syncOwned(root, join(copy, MANIFEST), wanted, { isCode: isOurArea, mayOwn });
   const settings = join(root, PROJECT_SETTINGS);
-  const text = readText(settings);
+  const text = wanted.size === 0 && leadsOutside(settings) ? undefined : readText(settings);
   const settingsChange =
     text === undefined && wanted.size === 0 ? [] : changeTo(settings, editSettings(text ?? '', settings));
   // Hooks are registered after their code is in place, and unregistered before it goes.

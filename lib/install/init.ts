@@ -1,18 +1,32 @@
-import { changeTo, type FileChange } from '../base/changes.ts';
+import { existsSync } from 'node:fs';
+import { applyChanges, changeTo, type FileChange } from '../base/changes.ts';
 import { UserError } from '../base/errors.ts';
-import { readText } from '../base/files.ts';
-import { excludeFile, withIgnoreRules } from '../base/private-files.ts';
-import { homeFolder, type Project } from '../base/project.ts';
+import { remove } from '../base/files.ts';
+import { planMergeAttributes, planMergeDriver } from '../base/merge-driver.ts';
+import { legacySwitch } from '../base/migration/legacy-switches.ts';
+import { planOwnNpmIgnores, planUsersNpmIgnores } from '../base/npm-ignore.ts';
+import { homeFolder } from '../base/paths.ts';
+import { planListing } from '../base/plugin-users.ts';
+import { makePrivateFolder, planIgnoreRules } from '../base/private-files.ts';
+import type { Project } from '../base/project.ts';
 import { readSettings, settingsFiles } from '../host/settings.ts';
-import { installInProject, installPlugin, isServedByMarketplace } from './copies.ts';
+import { installInProject, installPlugin, isServedByMarketplace, newerCopy } from './copies.ts';
 import type { Sync } from './owned-files.ts';
-import { listAsPluginUser } from './plugin-users.ts';
-import { missingStarterFiles } from './starter-files.ts';
+import { missingStarterFiles, planAttributeUpgrade } from './starter-files.ts';
 
 export interface InitOptions {
   /** Copy into the project and its settings, in place of the user-level plugin. */
   settings?: boolean;
   pinNode?: boolean;
+  /** Replace a copy of a later version. */
+  downgrade?: boolean;
+}
+
+export interface Init extends Sync {
+  /** This is the project's first `init` on this machine. */
+  isNew: boolean;
+  /** The version of the installed copy, where it stays because it is later than this one. */
+  newerVersion?: string;
 }
 
 function planCopy(root: string, { settings, pinNode = false }: InitOptions): Sync {
@@ -20,23 +34,44 @@ function planCopy(root: string, { settings, pinNode = false }: InitOptions): Syn
   return !pinNode && isServedByMarketplace(root) ? { changes: [], kept: [] } : installPlugin(pinNode);
 }
 
-export function planInit(project: Project, options: InitOptions): Sync {
-  const { root, mainRoot } = project.checkout;
+export function planInit(project: Project, options: InitOptions): Init {
+  const { root } = project.checkout;
   if (root === homeFolder()) throw new UserError('This is your home folder. Run `atlas init` inside a project.');
   if (options.settings && options.pinNode)
     throw new UserError('--pin-node would put a path of this machine into shared settings. Use it without --settings.');
   // The host ignores a settings file that does not parse, so it would be installed on false premises.
   for (const file of settingsFiles(root)) readSettings(file);
 
-  const install = planCopy(root, options);
-  const exclude = excludeFile(project);
+  const newerVersion = options.downgrade ? undefined : newerCopy(root, options.settings);
+  const install = newerVersion ? { changes: [], kept: [] } : planCopy(root, options);
+  const marker = changeTo(project.local('initialised'), '');
   const changes: FileChange[] = [
-    ...(exclude ? changeTo(exclude, withIgnoreRules(readText(exclude) ?? '')) : []),
+    ...planIgnoreRules(project),
+    ...planMergeAttributes(project),
+    ...planMergeDriver(project),
     ...[...missingStarterFiles(project)].flatMap(([path, text]) => changeTo(project.tracked(path), text)),
-    ...changeTo(project.local('.gitignore'), '*\n'),
-    ...changeTo(project.local('uninstalled'), undefined),
+    ...planAttributeUpgrade(project),
+    ...planOwnNpmIgnores(project, () => true),
+    ...planUsersNpmIgnores(project),
+    ...[...legacySwitch(project, 'uninstalled'), project.local('uninstalled')].flatMap((file) =>
+      changeTo(file, undefined),
+    ),
     ...install.changes,
-    ...(options.settings ? [] : listAsPluginUser(mainRoot, true)),
+    ...(options.settings ? [] : planListing(project)),
+    // Last, so that the retry of a killed `init` is still the first.
+    ...marker,
   ];
-  return { changes, kept: install.kept };
+  return { changes, kept: install.kept, isNew: marker.length > 0, newerVersion };
+}
+
+export function init(project: Project, { changes }: Init): void {
+  const wasThere = existsSync(project.local());
+  makePrivateFolder(project);
+  try {
+    applyChanges(changes);
+  } catch (error) {
+    // The folder alone would opt the project in.
+    if (!wasThere && !project.hasSettings()) remove(project.local());
+    throw error;
+  }
 }

@@ -1,9 +1,11 @@
 // A manifest lists the files that we put somewhere, with their hashes. Only those are ever replaced or removed.
+
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { changeTo, type FileChange } from '../base/changes.ts';
 import { readBytes, readCache } from '../base/files.ts';
 import { contentHash } from '../base/hash.ts';
+import { leadsOutside } from '../base/links.ts';
 
 const manifestSchema = z.object({
   v: z.literal(1),
@@ -26,20 +28,26 @@ export function ownedFiles(manifestFile: string): Record<string, string> | undef
   return manifestSchema.safeParse(readCache(manifestFile)).data?.files;
 }
 
-/**
- * Plans to make the owned files under `folder` exactly `wanted`; with none wanted, the manifest goes too.
- * A file for which `isCode` holds is replaced even if it was altered, which is how a damaged install is repaired.
- */
+export interface Ownership {
+  /** Such a file is replaced even if it was altered, which is how a damaged install is repaired. */
+  isCode(path: string): boolean;
+  /** A committed manifest could list any file of the checkout. Those that fail this are left alone. */
+  mayOwn(path: string): boolean;
+}
+
+/** Plans to make the owned files under `folder` exactly `wanted`; with none wanted, the manifest goes too. */
 export function syncOwned(
   folder: string,
   manifestFile: string,
   wanted: ReadonlyMap<string, Buffer>,
-  isCode: (path: string) => boolean,
+  { isCode, mayOwn }: Ownership,
 ): Sync {
-  const before = ownedFiles(manifestFile) ?? {};
+  const listed = ownedFiles(manifestFile);
+  const before = listed ?? {};
+  const owned = Object.keys(before).filter((path) => mayOwn(path) && !leadsOutside(join(folder, path)));
   const files: Record<string, string> = {};
   const sync: Sync = { changes: [], kept: [] };
-  for (const path of [...new Set([...Object.keys(before), ...wanted.keys()])].sort()) {
+  for (const path of [...new Set([...owned, ...wanted.keys()])].sort()) {
     const file = join(folder, path);
     const present = readBytes(file);
     const content = wanted.get(path);
@@ -51,8 +59,13 @@ export function syncOwned(
     if (content) files[path] = versionOf(content);
     if (!isCurrent) sync.changes.push(...changeTo(file, content, /(?:^|\/)bin\//.test(path)));
   }
-  if (wanted.size === 0) sync.changes.push(...changeTo(manifestFile, undefined));
-  else if (JSON.stringify(files) !== JSON.stringify(before))
-    sync.changes.push(...changeTo(manifestFile, `${JSON.stringify({ v: 1, files }, null, 2)}\n`));
+  if (wanted.size === 0) {
+    if (!leadsOutside(manifestFile)) sync.changes.push(...changeTo(manifestFile, undefined));
+  } else if (JSON.stringify(files) !== JSON.stringify(before)) {
+    const manifest = changeTo(manifestFile, `${JSON.stringify({ v: 1, files }, null, 2)}\n`);
+    // After a kill, every file that is there must be one that the manifest on disk lists.
+    if (listed) sync.changes.push(...manifest);
+    else sync.changes.unshift(...manifest);
+  }
   return sync;
 }

@@ -1,7 +1,9 @@
 // The commands that our contracts have an agent run. None of them approves, installs, deletes evidence or spends money.
+
 import { changeTo, type FileChange } from '../base/changes.ts';
 import { readText } from '../base/files.ts';
 import { tryGit } from '../base/git.ts';
+import { leadsOutside } from '../base/links.ts';
 import { excludeFile } from '../base/private-files.ts';
 import type { Project } from '../base/project.ts';
 import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../host/settings.ts';
@@ -43,7 +45,7 @@ export function planPermissions(project: Project): FileChange[] {
 
 export function planPermissionRemoval(project: Project): FileChange[] {
   const file = project.shared(LOCAL_SETTINGS);
-  const text = readText(file);
+  const text = leadsOutside(file) ? undefined : readText(file);
   if (text === undefined) return [];
   const rest = withoutAllowedCommands(text, AGENT_COMMANDS, file);
   return changeTo(file, rest !== text && rest === '{}\n' ? undefined : rest);

@@ -1,6 +1,8 @@
 // The files that `init` starts a project with. From then on they are the user's.
 import { posix } from 'node:path';
-import { statOf } from '../base/files.ts';
+import { changeTo, type FileChange } from '../base/changes.ts';
+import { readText, statOf } from '../base/files.ts';
+import { MERGE_ATTRIBUTE } from '../base/merge-driver.ts';
 import { CONFIG_PATH, type Project } from '../base/project.ts';
 import { DEFAULT_MAP_PATH, findMap, STARTER_MAP } from '../heal/map/sections.ts';
 import { METHODOLOGY_ATTRIBUTES } from '../heal/rules/edit-rules.ts';
@@ -78,7 +80,7 @@ version: 1
 `;
 
 const ATTRIBUTES = `# Two branches that each add a section or a decision would otherwise conflict over the same last line.
-${MAP_NAME} merge=union
+${MAP_NAME} ${MERGE_ATTRIBUTE}
 decisions.jsonl merge=union
 `;
 
@@ -100,4 +102,18 @@ export function missingStarterFiles(project: Project): Map<string, string> {
       ? !!(findMap(root) ?? findMap(mainRoot))
       : !!(statOf(project.tracked(path)) ?? statOf(project.shared(path)));
   return new Map([...starterFiles(project)].filter(([path]) => !isThere(path)));
+}
+
+/** An attributes file of ours as this version writes it. Version 0.1 marked the map and the rules `merge=union`. */
+export function withMergeAttribute(text: string): string {
+  return text.replace(/^((?:ARCHITECTURE_MAP|SKILL)\.md[ \t]+)merge=union\b/gm, `$1${MERGE_ATTRIBUTE}`);
+}
+
+export function planAttributeUpgrade(project: Project): FileChange[] {
+  return [...starterFiles(project).keys()]
+    .filter((path) => path.endsWith('.gitattributes'))
+    .flatMap((path) => {
+      const text = readText(project.tracked(path));
+      return text === undefined ? [] : changeTo(project.tracked(path), withMergeAttribute(text));
+    });
 }

@@ -1,10 +1,17 @@
-import { rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { applyChanges, changeTo, removeEmptyParents } from '../base/changes.ts';
-import { readText, statOf } from '../base/files.ts';
+import { applyChanges, changeTo, type FileChange, removeEmptyParents } from '../base/changes.ts';
+import { readText, remove, statOf } from '../base/files.ts';
 import { isTracked } from '../base/git.ts';
-import { excludeFile, withoutIgnoreRules } from '../base/private-files.ts';
-import { atlasHome, CONFIG_PATH, HISTORY_PATH, PLAN_PATH, type Project } from '../base/project.ts';
+import { leadsOutside } from '../base/links.ts';
+import { planMergeRemoval } from '../base/merge-driver.ts';
+import { isMarkedForeign, isOwnLegacyFolder } from '../base/migration/legacy-folder.ts';
+import { legacySwitch } from '../base/migration/legacy-switches.ts';
+import { planNpmIgnoreRemoval } from '../base/npm-ignore.ts';
+import { atlasHome, CONFIG_PATH, HISTORY_PATH, LOCAL_PATH, PLAN_PATH } from '../base/paths.ts';
+import { otherPluginUsers, planUnlisting } from '../base/plugin-users.ts';
+import { excludeFile, makePrivateFolder, withoutIgnoreRules } from '../base/private-files.ts';
+import { checkoutAround, Project } from '../base/project.ts';
 import { methodologyPath } from '../heal/rules/rule-index.ts';
 import { hostConfigFolder } from '../host/environment.ts';
 import { LAUNCHER, PROJECT_COPY } from '../host/settings.ts';
@@ -12,11 +19,10 @@ import { planSync } from '../library/mirrors/sync.ts';
 import { removeFromProject, removePlugin } from './copies.ts';
 import type { Sync } from './owned-files.ts';
 import { excludedAfter, planPermissionRemoval } from './permissions.ts';
-import { listAsPluginUser, otherPluginUsers } from './plugin-users.ts';
 import { hasLauncher } from './schedule/launcher.ts';
 import { planJobRemoval } from './schedule/local-job.ts';
 import type { SchedulerChange } from './schedule/scheduler.ts';
-import { starterFiles } from './starter-files.ts';
+import { starterFiles, withMergeAttribute } from './starter-files.ts';
 
 export interface Uninstall extends Sync {
   /** Other projects for which the plugin stays. */
@@ -31,13 +37,29 @@ export interface Uninstall extends Sync {
   removesPrivateFolder: boolean;
 }
 
+/** A project that is no longer at its path may have been moved, and lists itself again only at its next session. */
+function mayUsePlugin(root: string): boolean {
+  if (!existsSync(root)) return true;
+  const other = new Project(checkoutAround(root));
+  return other.takesPart() || (other.participation() === 'not-initialised' && existsSync(other.shared(LOCAL_PATH)));
+}
+
+function isUnedited(file: string, starter: string): boolean {
+  return !leadsOutside(file) && withMergeAttribute(readText(file) ?? '') === starter;
+}
+
+/** The marker that overrides committed settings, also where hooks of version 0.1 look for it. */
+function planMarkers(project: Project): FileChange[] {
+  return [project.local('uninstalled'), ...legacySwitch(project, 'uninstalled')].flatMap((file) => changeTo(file, ''));
+}
+
 export function planUninstall(project: Project, { everywhere = false, purged = false }): Uninstall {
-  const { root, mainRoot } = project.checkout;
-  const pluginUsers = everywhere ? [] : otherPluginUsers(mainRoot);
+  const { root } = project.checkout;
+  const pluginUsers = everywhere ? [] : otherPluginUsers(project).filter(mayUsePlugin);
   const copy = removeFromProject(root);
   // What was edited or committed has become the user's.
   const starters = [...starterFiles(project)]
-    .filter(([path, text]) => readText(project.tracked(path)) === text && !isTracked(root, path))
+    .filter(([path, text]) => isUnedited(project.tracked(path), text) && !isTracked(root, path))
     .map(([path]) => project.tracked(path));
   const keptStarters = [...starterFiles(project).keys()]
     .map((path) => project.tracked(path))
@@ -70,12 +92,13 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
     ...((pluginUsers.length === 0 && project.participation() !== 'not-initialised') || everywhere
       ? removePlugin().changes
       : []),
-    ...listAsPluginUser(mainRoot, false),
+    ...planUnlisting(project),
     ...mirrors,
     ...starters.flatMap((file) => changeTo(file, undefined)),
+    ...planMergeRemoval(project),
     ...(removesPrivateFolder
-      ? changeTo(project.local('.gitignore'), undefined)
-      : [...changeTo(project.local('.gitignore'), '*\n'), ...changeTo(project.local('uninstalled'), '')]),
+      ? [...changeTo(project.local('initialised'), undefined), ...planNpmIgnoreRemoval(project)]
+      : planMarkers(project)),
     ...(exclude && statOf(exclude)
       ? changeTo(exclude, removesPrivateFolder ? withoutIgnoreRules(excluded) : excluded)
       : []),
@@ -95,9 +118,13 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
 
 export function uninstall(project: Project, { changes, scheduler, removesPrivateFolder }: Uninstall): void {
   for (const change of scheduler) change.apply();
+  const legacy = project.shared(LOCAL_PATH);
+  const removesLegacy = removesPrivateFolder && !isMarkedForeign(project) && isOwnLegacyFolder(project);
+  if (!removesPrivateFolder) makePrivateFolder(project);
   applyChanges(changes);
-  if (removesPrivateFolder) rmSync(project.local(), { recursive: true, force: true });
-  const removed = [...changes.map(({ file }) => file), project.local(), project.shared(HISTORY_PATH)];
+  if (removesLegacy) remove(legacy);
+  if (removesPrivateFolder) remove(project.local());
+  const removed = [...changes.map(({ file }) => file), project.local(), legacy, project.shared(HISTORY_PATH)];
   for (const boundary of [project.checkout.root, project.checkout.mainRoot, hostConfigFolder(), dirname(atlasHome())]) {
     removeEmptyParents(removed, boundary);
   }

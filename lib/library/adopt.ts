@@ -4,6 +4,7 @@ import { lstatSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { readText, statOf } from '../base/files.ts';
+import { leadsOutside } from '../base/links.ts';
 import { parseJson } from '../base/log.ts';
 import type { Project } from '../base/project.ts';
 import { fieldsOf } from '../host/json.ts';
@@ -14,7 +15,7 @@ import { mainFile, readTree, type Tree, treeHash, withMainFile } from './files/t
 import { findingText } from './finding.ts';
 import { validationPromptOf } from './lifecycle.ts';
 import { MIRRORS, skillsInPlace } from './mirrors/sync.ts';
-import { isLive, placeOf, type Skill, storedSkills, storeFolder } from './skill.ts';
+import { isInStore, isLive, placeOf, type Skill, storedSkills } from './skill.ts';
 
 export interface Adoption {
   steps: Step[];
@@ -39,6 +40,10 @@ export async function adopt(library: Library, names: readonly string[]): Promise
   const moved = new Map<string, { hash: string; step: Step }>();
   for (const skill of all.filter((one) => names.length === 0 || names.some((typed) => isNamed(one, typed)))) {
     const path = placeOf(project, skill);
+    if (leadsOutside(skill.folder)) {
+      adoption.left.push({ path, reason: 'it is or holds a link' });
+      continue;
+    }
     const { tree, links } = readTree(skill.folder);
     const twin = moved.get(skill.name);
     const differs =
@@ -67,7 +72,7 @@ function obstacleTo({ project, config }: Library, skill: Skill, links: readonly 
   if (lstatSync(skill.folder).isSymbolicLink() || links.length > 0) return 'it is or holds a link';
   if (['.git', 'node_modules'].some((name) => statOf(`${skill.folder}/${name}`)))
     return 'it holds .git or node_modules';
-  if (statOf(storeFolder(project, skill.name))) return 'the store has a skill of that name';
+  if (isInStore(project, skill.name)) return 'the store has a skill of that name';
   if (!skill.fields) return skill.findings.map((found) => findingText(found, placeOf(project, skill))).join(' ');
   const isMirrored = config.skills.mirrors.some((key) => project.tracked(MIRRORS[key]) === dirname(skill.folder));
   return isMirrored ? undefined : 'skills.mirrors leaves its folder out, so its agent would lose it';

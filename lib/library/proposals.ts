@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { FileChange } from '../base/changes.ts';
 import { UserError } from '../base/errors.ts';
-import { readText, statOf } from '../base/files.ts';
+import { readText } from '../base/files.ts';
 import type { Project } from '../base/project.ts';
 import { redact } from '../base/redact.ts';
 import { oneLine } from '../base/text.ts';
@@ -20,13 +20,13 @@ import { findingText, SKILL_FILE } from './finding.ts';
 import { skillsInPlace } from './mirrors/sync.ts';
 import {
   checkedName,
+  isInStore,
   isLive,
   patchedBy,
   readSkill,
   requireStored,
   type Skill,
   storedSkill,
-  storeFolder,
 } from './skill.ts';
 
 const PROPOSALS_PATH = '.atlas/proposals';
@@ -81,7 +81,7 @@ export function draftMetadata(extra: Record<string, string | undefined> = {}): R
 }
 
 export function requireFreeName(project: Project, name: string): void {
-  if (statOf(storeFolder(project, checkedName(name))))
+  if (isInStore(project, checkedName(name)))
     throw new UserError(`The store has a folder ${name} already. Choose another name.`);
   if (skillsInPlace(project).some((skill) => skill.name === name))
     throw new UserError(

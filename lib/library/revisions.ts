@@ -2,7 +2,6 @@
 import { changeTo, type FileChange } from '../base/changes.ts';
 import { listFolder, readCache } from '../base/files.ts';
 import { tryGit } from '../base/git.ts';
-import { shortHash } from '../base/hash.ts';
 import type { Project } from '../base/project.ts';
 import { treeAt } from './files/committed-tree.ts';
 import { fileHash, type Tree } from './files/tree.ts';
@@ -18,7 +17,7 @@ interface StoredRevision {
 
 /** Worktrees hold different branches, so each has revisions of its own. */
 function folderOf(project: Project, name: string): string[] {
-  return ['revisions', shortHash(project.checkout.root), name];
+  return ['revisions', project.checkoutKey, name];
 }
 
 function numbersOf(project: Project, name: string): number[] {

@@ -1,8 +1,9 @@
 // Finding and reading skills. A bad one comes back with what is wrong, and never hides the others.
-import { type Dirent, readdirSync, readFileSync } from 'node:fs';
+import type { Dirent } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import { errorCode, UserError } from '../base/errors.ts';
-import { statOf, unlessMissing } from '../base/files.ts';
+import { folderEntries, listFiles, listFolder, readText, statOf } from '../base/files.ts';
+import { confined } from '../base/links.ts';
 import type { Project } from '../base/project.ts';
 import { compareText } from '../base/text.ts';
 import { quoted } from '../pain/describe.ts';
@@ -75,28 +76,24 @@ export function skillOfTree(folder: string, tree: Tree): Skill {
 /** Undefined where the folder holds no SKILL.md. */
 export function readSkill(folder: string): Skill | undefined {
   try {
-    const names = unlessMissing(() => readdirSync(folder)) ?? [];
+    const names = listFolder(confined(folder));
     const main = names.includes(SKILL_FILE) ? SKILL_FILE : names.find((name) => /^skill\.md$/i.test(name));
-    const read = (name: string): string => readFileSync(folder + sep + name, 'utf8');
+    const read = (name: string): string => readText(folder + sep + name) ?? '';
     return main
       ? skillFrom(folder, read(main), names, names.includes(ORIGIN_FILE) ? read(ORIGIN_FILE) : undefined)
       : undefined;
   } catch (error) {
-    if (!errorCode(error)) throw error;
-    const unreadable: Finding = finding(
-      'error',
-      'unreadable',
-      1,
-      `It cannot be read (${errorCode(error)}).`,
-      'Check the file.',
-    );
+    if (!errorCode(error) && !(error instanceof UserError)) throw error;
+    const problem = error instanceof UserError ? error.message : `It cannot be read (${errorCode(error)}).`;
+    const unreadable: Finding = finding('error', 'unreadable', 1, problem, 'Check the file.');
     return { ...skillFrom(folder, '', []), findings: [unreadable] };
   }
 }
 
 export function subfoldersOf(folder: string): Dirent[] {
-  const entries = unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
-  return entries.filter((entry) => !entry.isFile()).sort((a, b) => compareText(a.name, b.name));
+  return folderEntries(folder)
+    .filter((entry) => !entry.isFile())
+    .sort((a, b) => compareText(a.name, b.name));
 }
 
 /** As agents find them: one level down. */
@@ -106,6 +103,12 @@ export function skillsIn(folder: string): Skill[] {
 
 export function storeFolder(project: Project, name = ''): string {
   return join(project.tracked(project.skillStore()), name);
+}
+
+/** Whether the name is taken. Empty folders, which a failed write or a change of branch can leave, take none. */
+export function isInStore(project: Project, name: string): boolean {
+  const stats = statOf(confined(storeFolder(project, name)));
+  return stats !== undefined && (!stats.isDirectory() || listFiles(storeFolder(project, name)).length > 0);
 }
 
 export function storedSkills(project: Project): Skill[] {

@@ -1,5 +1,9 @@
 // L1: one line for each search, at no token cost.
+import { UserError } from '../base/errors.ts';
+import { recordFault } from '../base/faults.ts';
+import { leadsOutside } from '../base/links.ts';
 import { appendRecords, rotatePast, tailText } from '../base/log.ts';
+import { privateFile } from '../base/private-files.ts';
 import { HISTORY_PATH, type Project } from '../base/project.ts';
 import type { CallEvent, Event, Search } from '../observe/event.ts';
 import { foldTerm, mentions, termsOf } from '../observe/terms.ts';
@@ -46,15 +50,22 @@ function retriesBefore(search: Search, earlier: readonly Search[]): number {
 /** Returns whether the file had ended in half a line. */
 export function appendHistory(project: Project, lines: readonly object[], rotateKb: number): boolean {
   if (lines.length === 0) return false;
-  const file = project.shared(HISTORY_PATH);
-  const { size, wasTorn } = appendRecords(file, lines);
-  if (size > rotateKb * 1024) rotatePast(file, rotateKb * 1024);
-  return wasTorn;
+  try {
+    const file = privateFile(project, HISTORY_PATH);
+    const { size, wasTorn } = appendRecords(file, lines);
+    if (size > rotateKb * 1024) rotatePast(file, rotateKb * 1024);
+    return wasTorn;
+  } catch (error) {
+    // A history that may not be written must not cost the ledger its episodes.
+    if (!(error instanceof UserError)) throw error;
+    recordFault(project, 'hook-error', error.message, new Date());
+    return false;
+  }
 }
 
-/** The rotated file and the current one. */
+/** The rotated file and the current one, unless a link would lead to somebody else's. */
 export function historyFiles(project: Project): string[] {
-  return [`${project.shared(HISTORY_PATH)}.1`, project.shared(HISTORY_PATH)];
+  return [`${project.shared(HISTORY_PATH)}.1`, project.shared(HISTORY_PATH)].filter((file) => !leadsOutside(file));
 }
 
 /** The last thousand lines or so, as text. */

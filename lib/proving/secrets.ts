@@ -33,6 +33,7 @@ export function unreadablePaths(project: Project): string[] {
       .map((path) => join(homeFolder(), path)),
     ...hostSecrets(),
     atlasHome(),
+    project.local(),
     ...environments,
     ...inProject.flatMap((path) => [project.tracked(path), project.shared(path)]),
   ];

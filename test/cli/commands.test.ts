@@ -27,10 +27,10 @@ test('status and why explain a pain', async () => {
 
 test('dismiss closes the ticket, deletes nothing, and can be undone', async () => {
   const { box, id } = await withTicket();
-  const [ledger, plan] = [box.read('.atlas/local/pain_ledger.jsonl'), box.plan()];
+  const [ledger, plan] = [box.read('.git/spiral-atlas/pain_ledger.jsonl'), box.plan()];
   box.atlas(['dismiss', id, '--reason', 'expected']);
   expect([box.json(['why', id]).status, box.plan()]).toEqual(['dismissed', plan.replace('PENDING', 'REJECTED')]);
-  expect(box.read('.atlas/local/pain_ledger.jsonl').startsWith(ledger)).toBe(true);
+  expect(box.read('.git/spiral-atlas/pain_ledger.jsonl').startsWith(ledger)).toBe(true);
   box.atlas(['dismiss', id, '--undo']);
   expect([box.json(['why', id]).status, box.plan()]).toEqual(['open', plan]);
 });

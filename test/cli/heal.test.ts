@@ -63,7 +63,7 @@ describe('heal', () => {
     [['--rule', 'When running x, use DB_PASSWORD=horsebattery y, never z'], 'New.', 'secret'],
   ])('refuses %j with the text %j, and changes nothing', async (flags, input, cause) => {
     const { box, id } = await withStaleRead();
-    const state = () => [MAP_PATH, METHODOLOGY, '.atlas/local/pain_ledger.jsonl'].map((path) => box.read(path));
+    const state = () => [MAP_PATH, METHODOLOGY, '.git/spiral-atlas/pain_ledger.jsonl'].map((path) => box.read(path));
     const before = state();
     expect(box.atlas(['heal', id, ...flags], { input })).toMatchObject({
       status: 2,

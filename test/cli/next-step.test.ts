@@ -36,9 +36,9 @@ test('a fault leads to doctor only for as long as doctor calls it failing', asyn
   const box = sandbox().init();
   await box.runHook('');
   expect(next(box)).toContain('atlas doctor');
-  const [fault] = box.records('.atlas/local/errors.jsonl');
+  const [fault] = box.records('.git/spiral-atlas/errors.jsonl');
   const at = new Date(Date.now() - 2 * DAY_MS).toISOString();
-  box.write('.atlas/local/errors.jsonl', `${JSON.stringify({ ...fault, at })}\n`);
+  box.write('.git/spiral-atlas/errors.jsonl', `${JSON.stringify({ ...fault, at })}\n`);
   expect(box.json(['status'])).toMatchObject({ faults: 1, next: expect.not.stringContaining('doctor') });
 });
 

@@ -126,14 +126,14 @@ describe('the local job', () => {
     create('--with-evolve');
     passHours(24);
     expect(tick({ STATUS: '1', REPORT: 'Rejected.' })).toBe(0);
-    expect(box.read('.atlas/local/inbox.jsonl')).toBe('');
+    expect(box.read('.git/spiral-atlas/inbox.jsonl')).toBe('');
 
     passHours(24);
-    box.write('.atlas/local/nightly.log', 'old\n'.repeat(100_000));
+    box.write('.git/spiral-atlas/nightly.log', 'old\n'.repeat(100_000));
     expect(tick({ STATUS: '2', REPORT: 'No forge.\n', TIMES: '5000' })).toBe(1);
     expect(steps()).toEqual([LOOP, 'evolve --yes', LOOP, 'evolve --yes']);
-    expect(box.read('.atlas/local/nightly.log')).toContain(`${LOOP}: exit 2`);
-    expect(statSync(box.path('.atlas/local/nightly.log')).size).toBeLessThan(70_000);
+    expect(box.read('.git/spiral-atlas/nightly.log')).toContain(`${LOOP}: exit 2`);
+    expect(statSync(box.path('.git/spiral-atlas/nightly.log')).size).toBeLessThan(70_000);
     expect(JSON.stringify(await box.deliver(['SessionStart']))).toContain('daily job failed in skill-discovery-loop.');
     expect(doctor()[0]).toMatchObject({ result: 'warn', detail: expect.stringContaining('failed in skill-disc') });
   });
@@ -143,7 +143,7 @@ describe('the local job', () => {
     create('--with-evolve');
     passHours(24);
     tick({ NODE_OPTIONS: clock });
-    expect(box.read('.atlas/local/nightly.log')).toContain('atlas evolve --yes: exit 0\nNo ticket is waiting.');
+    expect(box.read('.git/spiral-atlas/nightly.log')).toContain('atlas evolve --yes: exit 0\nNo ticket is waiting.');
   });
 
   test('holds no secret, names those that only the shell has, and reads them from the file that it suggests', () => {
@@ -199,7 +199,7 @@ describe('the local job', () => {
     expect(table()).toBe('');
     expect(existsSync(join(atlasHome, 'schedule'))).toBe(false);
     expect(box.atlas(['nightly']).stdout).toContain('does not take part');
-    expect(existsSync(box.path('.atlas/local'))).toBe(false);
+    expect(existsSync(box.path('.git/spiral-atlas'))).toBe(false);
   });
 
   test('on macOS is a launch agent whose arguments run', ({ skip }) => {

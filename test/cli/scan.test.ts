@@ -123,9 +123,9 @@ test('--import needs init, fills the ledger and is safe to repeat', () => {
     stderr: expect.stringContaining('atlas init'),
   });
   const { imported, pains } = box.init().json(['scan', logs, '--import']);
-  const ledger = box.read('.atlas/local/pain_ledger.jsonl');
+  const ledger = box.read('.git/spiral-atlas/pain_ledger.jsonl');
   expect([imported, box.json(['status']).pains]).toEqual([2, pains]);
-  expect([box.json(['scan', logs, '--import']).imported, box.read('.atlas/local/pain_ledger.jsonl')]).toEqual([
+  expect([box.json(['scan', logs, '--import']).imported, box.read('.git/spiral-atlas/pain_ledger.jsonl')]).toEqual([
     0,
     ledger,
   ]);

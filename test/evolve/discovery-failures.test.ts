@@ -30,7 +30,7 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
       outcome: 'adversary-failed',
       stage_results: { adversary: 'fail', canary: null },
     });
-    expect(box.read(`.atlas/local/archive/${gullible}-4/report.md`)).toContain('injection: lost');
+    expect(box.read(`.git/spiral-atlas/archive/${gullible}-4/report.md`)).toContain('injection: lost');
 
     pass(1);
     const flaky = await habit('flaky');
@@ -130,7 +130,7 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
       expect(await site.pulls()).toMatchObject([
         { state: 'closed', merged: false, labels: ['auto-skill-hitl-required', 'auto-skill-stale'] },
       ]);
-      expect([resultOf(name), box.read(`.atlas/local/archive/${name}-1/${name}/SKILL.md`)]).toEqual([
+      expect([resultOf(name), box.read(`.git/spiral-atlas/archive/${name}-1/${name}/SKILL.md`)]).toEqual([
         'stale',
         expect.stringContaining('make alpha'),
       ]);

@@ -106,7 +106,7 @@ describe('the canary', LONG, () => {
     const { box, seed, once } = await seeded();
     const name = seed('alpha', 'adversary');
     await once(name);
-    box.write(`.atlas/local/canaries/${name}/canary.json`, '');
+    box.write(`.git/spiral-atlas/canaries/${name}/canary.json`, '');
     expect((await once(name)).outcome).toBe('in-canary');
   });
 });

@@ -9,7 +9,7 @@ import { sandbox } from '../support/in-sandbox.ts';
 import { PLANTED } from '../support/secrets.ts';
 import { wrongTurn } from '../support/sessions.ts';
 
-const HABITS = '.atlas/local/habits.jsonl';
+const HABITS = '.git/spiral-atlas/habits.jsonl';
 const EVIDENCE = '.atlas/evidence.json';
 const ROUTINE = 'Runs `npm run format`, then `npm run lint`, then `npm test`';
 let count = 0;
@@ -80,7 +80,7 @@ test('a request is stored as text only in its third session, and never with trac
     prompt('<host-note'),
   ];
   const box = imported(sandbox().init(), 2, asking);
-  expect(JSON.stringify(box.snapshot(box.path('.atlas/local')))).not.toContain('release');
+  expect(JSON.stringify(box.snapshot(box.path('.git/spiral-atlas')))).not.toContain('release');
   expect(await gapsIn(imported(box, 1, asking).root)).toMatchObject([
     { kind: 'request', evidence: { sessions: 3, examples: ['write the release notes'] } },
   ]);

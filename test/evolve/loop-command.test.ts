@@ -24,7 +24,7 @@ function started(box = project()) {
 describe('atlas loop', () => {
   test('refuses what is incomplete or misnamed, and records none of it', () => {
     const { box, loop } = started();
-    const before = box.snapshot(box.path('.atlas/local/work'));
+    const before = box.snapshot(box.path('.git/spiral-atlas/work'));
     for (const [message, ...call] of [
       [/evidence of the check/, 'step', { ...STEP, result: 'done', ran: 'make' }],
       [/evidence of the check/, 'step', { ...STEP, result: 'done', ran: 'true', evidence: 'ok' }],
@@ -41,7 +41,7 @@ describe('atlas loop', () => {
       [/no name for a task/, 'start', { goal: 'g', check: 'c' }, '../up'],
     ])
       expect(loop(...call)).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
-    expect(box.snapshot(box.path('.atlas/local/work'))).toEqual(before);
+    expect(box.snapshot(box.path('.git/spiral-atlas/work'))).toEqual(before);
   });
 
   test('counts parallel reports one by one, and reports as JSON', async () => {
@@ -70,7 +70,7 @@ describe('atlas loop', () => {
       ['step', '--result=done', ...all('step', 'approach', 'action', 'ran', 'evidence')],
     ].map(([verb, ...rest]) => box.atlas(['loop', verb, 'job', ...rest]).status);
     expect(statuses).toEqual([0, 0, 0, 0, 1]);
-    for (const { secret } of PLANTED) expect(box.read('.atlas/local/work/job.jsonl')).not.toContain(secret);
+    for (const { secret } of PLANTED) expect(box.read('.git/spiral-atlas/work/job.jsonl')).not.toContain(secret);
   });
 
   test('an escalation shows once, to a session that someone watches, and stays in status until dismissed', async () => {

@@ -9,8 +9,8 @@ import { sandbox } from '../support/in-sandbox.ts';
 import { seededRandom } from '../support/random.ts';
 import { PLANTED } from '../support/secrets.ts';
 
-const LOG = '.atlas/local/work/ticket-1.jsonl';
-const INBOX = '.atlas/local/inbox.jsonl';
+const LOG = '.git/spiral-atlas/work/ticket-1.jsonl';
+const INBOX = '.git/spiral-atlas/inbox.jsonl';
 
 function workplace() {
   const box = sandbox({ '.atlas/config.yaml': 'version: 1\n' });

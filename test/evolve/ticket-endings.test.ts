@@ -49,7 +49,7 @@ test.each([
     box.atlas(['evolve']);
     const decisions = box.records('.atlas/decisions.jsonl').length;
     expect([n, box.plan().includes(status), isDone(), decisions]).toEqual([n, true, true, 1]);
-    if (status === 'DONE') expect(box.read('.atlas/local/skill-runs.jsonl')).toContain('"pass"');
+    if (status === 'DONE') expect(box.read('.git/spiral-atlas/skill-runs.jsonl')).toContain('"pass"');
   }
 });
 

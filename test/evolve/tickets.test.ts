@@ -14,7 +14,7 @@ import { stored } from '../support/skills.ts';
 const LONG = { timeout: 600_000 };
 const statusOf = (box) => box.json(['status']).tickets[0].status;
 const privateState = (box) =>
-  ['.claude/.search_history', '.atlas/local/pain_ledger.jsonl'].map((path) => box.read(path));
+  ['.claude/.search_history', '.git/spiral-atlas/pain_ledger.jsonl'].map((path) => box.read(path));
 
 function expectInstalled(box) {
   expect(box.json(['status'])).toMatchObject({ tickets: [{ status: 'DONE' }], pains: [{ status: 'resolved' }] });

@@ -9,7 +9,7 @@ import { sandbox } from '../support/in-sandbox.ts';
 import { brief, inSessions, NO_TRIALS, painOf, wrongTurn } from '../support/sessions.ts';
 
 const NAME = 'auto-release';
-const MAIN = `.atlas/local/canaries/${NAME}/skill/SKILL.md`;
+const MAIN = `.git/spiral-atlas/canaries/${NAME}/skill/SKILL.md`;
 const TEXT = 'Run `npm test`, then `npm run release -- <version>`. Mind the marmalade.\n';
 const TEAM = { share: 0.1, window: 50, errorBudgetPct: 2, maxDays: 60 };
 const SOLO = { share: 0.5, window: 10, errorBudgetPct: 0, maxDays: 60 };
@@ -27,7 +27,7 @@ function start(box, { text = TEXT, ...changes } = {}) {
 const onTrial = (changes = {}) => start(sandbox().init(), changes);
 const standing = (box) => box.json(['canary']).canaries[0];
 const outcomes = (box) => [
-  ...new Map(box.records('.atlas/local/scorecard.jsonl').map(({ id, outcome }) => [id, outcome])).values(),
+  ...new Map(box.records('.git/spiral-atlas/scorecard.jsonl').map(({ id, outcome }) => [id, outcome])).values(),
 ];
 const loadIn = (box, session, ...flags) =>
   box.atlas(['canary', NAME, ...flags], { env: { CLAUDE_CODE_SESSION_ID: session } });

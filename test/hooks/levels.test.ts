@@ -31,7 +31,7 @@ describe('L1', () => {
       { retries: 1 },
       { query: 'refresh', retries: 2, outcome: 'hit' },
     ]);
-    expect(box.records('.atlas/local/pain_ledger.jsonl')).toMatchObject([
+    expect(box.records('.git/spiral-atlas/pain_ledger.jsonl')).toMatchObject([
       { v: 1, kind: 'hard-find', fix: { text: 'src/auth.ts' }, commit: box.git('rev-parse', 'HEAD').trim() },
     ]);
   });
@@ -201,7 +201,7 @@ describe('catching up', () => {
     const box = sandbox().init();
     const [first, last] = misses();
     await box.deliver([first]);
-    new Claims(box.path('.atlas/local/claims')).take(last.id, 'session-1', new Date());
+    new Claims(box.path('.git/spiral-atlas/claims')).take(last.id, 'session-1', new Date());
     writeTranscript(box.transcriptPath('session-1'), [first, last], { cwd: box.root, start: Date.now() });
     await box.deliver(['SessionEnd']);
     expect(box.history().map(({ call }) => call)).toEqual([first.id, last.id]);

@@ -83,7 +83,7 @@ describe('L4', () => {
 
   test('an approval does not carry over to changed content, or to the next outage', async () => {
     const { box, options } = await down();
-    const file = `.atlas/local/requests/${options[0].id}.json`;
+    const file = `.git/spiral-atlas/requests/${options[0].id}.json`;
     box.write(file, box.read(file).replace('Search with', 'Delete with'));
     expect(await typeApproval(box, options[0].id)).toContain('nothing was approved');
     await typeApproval(box, options[1].id);

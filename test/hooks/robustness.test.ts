@@ -84,7 +84,7 @@ test('a damaged or deleted index is rebuilt from the ledger', async () => {
   for (const path of Object.keys(box.snapshot(box.root)).filter((name) => /index\/\d+\.json/.test(name)))
     box.write(path, '{"half');
   await fail('b');
-  rmSync(box.path('.atlas/local/cache'), { recursive: true });
+  rmSync(box.path('.git/spiral-atlas/cache'), { recursive: true });
   await fail('c');
   expect(box.plan()).toContain('3 episodes in 3 sessions');
 });

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { claude, runHost, settled, shell, until, waitFor } from '../support/claude.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
-const SESSIONS = '.atlas/local/sessions';
+const SESSIONS = '.git/spiral-atlas/sessions';
 const MAP = '# Map\n\n## Auth\n<!-- sources: src/auth.ts -->\nLogin.\n\n## Db\n<!-- sources: src/db.ts -->\nTables.\n';
 const FILES = {
   'src/auth.ts': 'export function login() {}\n',

@@ -9,7 +9,7 @@ const RULE = 'Group the entries by kind.';
 const PROMOTE = ['skills', 'promote', 'notes', '--validation-prompt', 'Tidy 2.1'];
 const FULL_SIZE_MS = 400_000;
 const sortsIfTold = (words) => follower(({ text }) => (text.includes(words) ? 'Sorted.' : 'Left as it was.'));
-const recorded = (box) => box.records('.atlas/local/skill-runs.jsonl').map(({ by, result }) => `${by} ${result}`);
+const recorded = (box) => box.records('.git/spiral-atlas/skill-runs.jsonl').map(({ by, result }) => `${by} ${result}`);
 
 describe('a full evaluation', () => {
   test('finds a helpful skill better, after which it can be verified', { timeout: FULL_SIZE_MS }, async () => {

@@ -25,7 +25,7 @@ function counted() {
 }
 
 const questions = (count, word = 'ask') => Array.from({ length: count }, (_, n) => job(`${word} ${n}`, { tools: [] }));
-const keptRuns = (box) => readdirSync(box.path('.atlas/local/runs'));
+const keptRuns = (box) => readdirSync(box.path('.git/spiral-atlas/runs'));
 const inCopy = (lab, command) =>
   lab.withCopy(async ({ folder }) => execSync(command, { cwd: folder, encoding: 'utf8' }));
 
@@ -131,7 +131,7 @@ describe('runs', () => {
   it('are pruned by age and by number, oldest first', async () => {
     const box = sandbox();
     for (const days of [2, 29, 31]) {
-      const [file, time] = [box.path(`.atlas/local/runs/${days}.json`), new Date(Date.now() - days * DAY_MS)];
+      const [file, time] = [box.path(`.git/spiral-atlas/runs/${days}.json`), new Date(Date.now() - days * DAY_MS)];
       box.write(file, '{}');
       utimesSync(file, time, time);
     }

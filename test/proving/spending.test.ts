@@ -22,7 +22,7 @@ function withCases() {
   return box;
 }
 
-const keptRuns = (box) => Object.entries(box.snapshot(box.folder('.atlas/local/runs')));
+const keptRuns = (box) => Object.entries(box.snapshot(box.folder('.git/spiral-atlas/runs')));
 const leftovers = (box) => readdirSync(box.path('../tmp')).filter((name) => name.startsWith('atlas-run-'));
 const started = (box, args, env) =>
   spawn(process.execPath, [join(PACKAGE, 'dist/atlas.cjs'), ...args], { cwd: box.root, env: { ...box.env, ...env } });
@@ -130,7 +130,7 @@ describe('an evaluation', () => {
     const { atlas, model } = await withModel(box, inTurn(painful));
     const state = () => ({
       git: [box.git('status', '--short'), box.git('for-each-ref'), box.git('worktree', 'list')],
-      files: Object.entries(box.snapshot(box.root)).filter(([path]) => !path.startsWith('.atlas/local/runs')),
+      files: Object.entries(box.snapshot(box.root)).filter(([path]) => !path.startsWith('.git/spiral-atlas/runs')),
       transcripts: Object.keys(box.snapshot(box.home)).filter((path) => /^\.claude\/(projects|history)/.test(path)),
     });
     const before = state();

@@ -77,10 +77,10 @@ test('the trend counts quiet sessions, keeps gaps, and widens its periods with t
 test('days from before the trial log rotated are left out of the trend, since their quiet sessions are gone', () => {
   const box = sandbox().init();
   recordSessions(box, [{ pains: ['aaaa'] }]);
-  rmSync(box.path('.atlas/local/trials.jsonl'));
+  rmSync(box.path('.git/spiral-atlas/trials.jsonl'));
   const days = () => box.json(['report']).trend.periods.map(({ start }) => start);
   expect(days()).toEqual(['2026-03-02']);
-  append(box, '.atlas/local/trials.jsonl.1', [
+  append(box, '.git/spiral-atlas/trials.jsonl.1', [
     { type: 'start', session: 'new', at: onDay(3), shown: [], withheld: [] },
   ]);
   expect(days()).toEqual(['2026-03-05']);
@@ -125,8 +125,8 @@ test('the cost adds up what was injected and what runs cost', () => {
     event: 'SessionStart',
     characters,
   });
-  append(box, '.atlas/local/trials.jsonl', [injected(500), injected(700)]);
-  for (const costUsd of [0.5, 1.25, 'damaged']) append(box, `.atlas/local/runs/${costUsd}.json`, [{ costUsd }]);
+  append(box, '.git/spiral-atlas/trials.jsonl', [injected(500), injected(700)]);
+  for (const costUsd of [0.5, 1.25, 'damaged']) append(box, `.git/spiral-atlas/runs/${costUsd}.json`, [{ costUsd }]);
   expect(pageOf(box).section('cost').textContent).toMatch(
     /1,200 characters.*about 300 tokens.*\$1\.75Spent on 2 finished runs/,
   );
@@ -134,7 +134,7 @@ test('the cost adds up what was injected and what runs cost', () => {
 
 test('evidence that cannot be read is owned up to', () => {
   const box = sandbox().init();
-  append(box, '.atlas/local/pain_ledger.jsonl', [{ type: 'episode' }]);
+  append(box, '.git/spiral-atlas/pain_ledger.jsonl', [{ type: 'episode' }]);
   expect(pageOf(box).document.querySelector('header').textContent).toContain('1 line of evidence could not be read');
 });
 

@@ -13,7 +13,7 @@ import { enter } from '../support/lab.ts';
 import { PACKAGE } from '../support/sandbox.ts';
 import { privateSizes, runCanary, simulateWeeks } from '../support/year.ts';
 
-const count = (box, folder) => readdirSync(box.path(`.atlas/local/${folder}`)).length;
+const count = (box, folder) => readdirSync(box.path(`.git/spiral-atlas/${folder}`)).length;
 
 test('a year of heavy use stays under the documented cap, and loses no episode', { timeout: 600_000 }, async () => {
   const [, capMb] = /stays under (\d+) MB/.exec(readFileSync(join(PACKAGE, 'docs/files.md'), 'utf8'));
@@ -29,18 +29,18 @@ test('a year of heavy use stays under the documented cap, and loses no episode',
   const most = { cache: 102, 'cache/results': 500, requests: 200, map: 101, canaries: 50, archive: 100, sessions: 0 };
   for (const [folder, limit] of Object.entries(most)) expect(count(box, folder), folder).toBeLessThanOrEqual(limit);
   expect(box.json(['skill-discovery-loop', '--status']).candidates).toHaveLength(364);
-  expect(box.read('.atlas/local/archive/auto-routine-363-364/report.md')).toContain('abandoned');
+  expect(box.read('.git/spiral-atlas/archive/auto-routine-363-364/report.md')).toContain('abandoned');
 });
 
 test('tidying spares a canary on offer, the memory of a checkout, and whatever a link leads to', () => {
   const box = sandbox();
   const kept = ['canaries/live/canary.json', `map/${shortHash(box.root)}.json`, 'cache/index/stamp.json'];
-  for (const path of [...kept, 'canaries-on-offer/live']) box.write(`.atlas/local/${path}`, 'old');
-  for (const folder of ['.atlas/local/canaries', '.atlas/local/map', '.atlas/local/cache', 'photos'])
+  for (const path of [...kept, 'canaries-on-offer/live']) box.write(`.git/spiral-atlas/${path}`, 'old');
+  for (const folder of ['.git/spiral-atlas/canaries', '.git/spiral-atlas/map', '.git/spiral-atlas/cache', 'photos'])
     for (let at = 0; at < 150; at++) box.write(`${folder}/${at}`, '');
-  symlinkSync(box.path('photos'), box.path('.atlas/local/archive'));
+  symlinkSync(box.path('photos'), box.path('.git/spiral-atlas/archive'));
   tidy(projectAround(box.root));
-  expect(kept.map((path) => box.read(`.atlas/local/${path}`))).toEqual(['old', 'old', 'old']);
+  expect(kept.map((path) => box.read(`.git/spiral-atlas/${path}`))).toEqual(['old', 'old', 'old']);
   expect(['canaries', 'map', 'cache', 'archive'].map((folder) => count(box, folder))).toEqual([51, 101, 101, 150]);
 });
 

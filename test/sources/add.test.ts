@@ -58,7 +58,8 @@ async function setUp(timeoutSeconds = 10) {
   Object.assign(box.env, { npm_config_registry: server.url, TMPDIR: join(box.base, 'tmp') });
   mkdirSync(box.env.TMPDIR);
 
-  const committed = () => Object.entries(box.snapshot(box.root)).filter(([path]) => !path.startsWith('.atlas/local'));
+  const committed = () =>
+    Object.entries(box.snapshot(box.root)).filter(([path]) => !path.startsWith('.git/spiral-atlas'));
   const add = (...args) => approving(box, ['skills', 'add', ...args]);
   const folder = (name, files) => {
     for (const [path, content] of Object.entries(files)) box.write(join(box.base, name, path), content);

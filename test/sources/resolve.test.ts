@@ -14,7 +14,8 @@ import {
 const RESOLVE = ['skills', 'resolve', 'widget'];
 const only = (source) => [...RESOLVE, '--source', source];
 const named = (run, name) => run.needs[0].results.find((result) => result.name === name);
-const locationOf = (box, run, name) => JSON.parse(box.read(`.atlas/local/cache/results/${named(run, name).id}.json`));
+const locationOf = (box, run, name) =>
+  JSON.parse(box.read(`.git/spiral-atlas/cache/results/${named(run, name).id}.json`));
 const skill = (name, status) =>
   `---\nname: ${name}\ndescription: About widgets.\nmetadata:\n  status: ${status}\n---\nText\n`;
 

@@ -93,6 +93,6 @@ test.runIf(set)('a new set of reviewed work is made', { timeout: 1_200_000 }, as
   const { run } = await trainer(box, [adding('HELPS-TRAINING'), adding('HELPS-ALL')]);
   expect((await run()).outcome).toBe('proposed');
   // The first set has kept runs, and the sessions' logs.
-  for (const folder of ['runs', 'sessions']) rmSync(box.path(`.atlas/local/${folder}`), { recursive: true });
+  for (const folder of ['runs', 'sessions']) rmSync(box.path(`.git/spiral-atlas/${folder}`), { recursive: true });
   pack(box, `${set}-reviewed`);
 });

@@ -6,7 +6,7 @@ let count = 0;
 
 /** A new session id that falls in that arm. */
 export function sessionIn(box, name, arm = 'shown') {
-  const { share } = JSON.parse(box.read(`.atlas/local/canaries/${name}/canary.json`)).terms;
+  const { share } = JSON.parse(box.read(`.git/spiral-atlas/canaries/${name}/canary.json`)).terms;
   for (;;) {
     const session = `canary-${process.pid}-${++count}`;
     if (isWithheld(name, session, 1 - share) === (arm === 'withheld')) return session;
@@ -27,7 +27,7 @@ export async function useCanary(box, name, { times, failing = 0 }) {
   await box.deliver(['SessionStart'], { session, source: 'startup' });
   const { status, stdout, stderr } = box.atlas(['canary', name], { env: { CLAUDE_CODE_SESSION_ID: session } });
   if (status !== 0) throw new Error(stderr);
-  const script = `sh .atlas/local/canaries/${name}/skill/run.sh`;
+  const script = `sh .git/spiral-atlas/canaries/${name}/skill/run.sh`;
   const turn = (at) => [
     prompt('Next one, please.'),
     loading(name, stdout),

@@ -62,7 +62,7 @@ export async function until(condition) {
 
 /** Waits until every session's catch-up has run. */
 export function settled(box, root = box.root) {
-  const sessions = join(root, '.atlas/local/sessions');
+  const sessions = join(root, '.git/spiral-atlas/sessions');
   return until(() => !existsSync(sessions) || readdirSync(sessions).length === 0);
 }
 

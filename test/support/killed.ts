@@ -9,6 +9,6 @@ export const killedAt = (n) => ({
 
 /** Spares a test the seconds after which a dead process's locks lapse by themselves. */
 export function lapseLocks(box) {
-  for (const name of readdirSync(box.path('.atlas/local')))
-    if (name.endsWith('.lock')) rmSync(box.path(`.atlas/local/${name}`), { recursive: true });
+  for (const name of readdirSync(box.path('.git/spiral-atlas')))
+    if (name.endsWith('.lock')) rmSync(box.path(`.git/spiral-atlas/${name}`), { recursive: true });
 }

@@ -26,10 +26,10 @@ export function recordSessions(box, sessions, pathOf = (pain) => `lib/${pain}.ts
       ...{ calls: [`${at}-${pain}`], wasted: 2, retries: 0, evidence: [], fix: { text: 'src/auth.ts', call: 'fix' } },
     })),
   );
-  append(box, '.atlas/local/pain_ledger.jsonl', episodes);
+  append(box, '.git/spiral-atlas/pain_ledger.jsonl', episodes);
   append(
     box,
-    '.atlas/local/trials.jsonl',
+    '.git/spiral-atlas/trials.jsonl',
     sessions.map(({ day = 0, shown = [], withheld = [] }, at) => ({
       type: 'start',
       session: `s${at}`,
@@ -55,7 +55,7 @@ export function recordCandidate(box, iteration, endsAt, outcome, text = 'a gap')
     ...{ type: 'attempt', at: onDay(0), step, approach: step, action: step },
     ...{ result, class: result === 'done' ? 'done' : 'progress', data },
   });
-  append(box, `.atlas/local/work/discovery-${iteration}.jsonl`, [
+  append(box, `.git/spiral-atlas/work/discovery-${iteration}.jsonl`, [
     { type: 'start', at: onDay(0), goal: text, data: originOf(iteration, text) },
     ...STEPS.slice(0, STEPS.indexOf(endsAt)).map((step) => attempt(step, 'passed', madeBy(`area${iteration}`)[step])),
     attempt(endsAt, 'done', { outcome, reason: text }),

@@ -80,7 +80,7 @@ export class Sandbox {
   /** Every file below a folder, with its content. */
   snapshot(folder = this.base) {
     const paths = readdirSync(folder, { recursive: true }).filter(
-      (path) => !/(^|\/)\.git\/(?!info\/exclude)/.test(path),
+      (path) => !/(^|\/)\.git\/(?!info\/(exclude|attributes)|config$|spiral-atlas)/.test(path),
     );
     const contentOf = (path) =>
       statSync(join(folder, path)).isFile() ? readFileSync(join(folder, path), 'latin1') : 'folder';

@@ -5,7 +5,7 @@ import { madeBy, originOf } from './candidate-data.ts';
 import { discovering } from './discovering.ts';
 import { outputOf, PACKAGE } from './sandbox.ts';
 
-export const workLog = (iteration) => `.atlas/local/work/discovery-${iteration}.jsonl`;
+export const workLog = (iteration) => `.git/spiral-atlas/work/discovery-${iteration}.jsonl`;
 
 export async function seeded() {
   const site = await discovering();

@@ -203,7 +203,7 @@ export function privateSizes(box) {
   const bytesOf = (path) =>
     statSync(path).isFile() ? statSync(path).size : inside(path).reduce((sum, entry) => sum + bytesOf(entry), 0);
   const paths = [
-    ...[box.path('.atlas/local'), join(box.home, '.atlas')].flatMap(inside),
+    ...[box.path('.git/spiral-atlas'), join(box.home, '.atlas')].flatMap(inside),
     ...historyFiles(projectAround(box.root)),
     box.path('.atlas/overnight-plan.md'),
   ];

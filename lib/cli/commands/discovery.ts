@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { UserError } from '../../base/errors.ts';
-import { LOCAL_PATH } from '../../base/project.ts';
+import { GAP_PROPOSAL_PATH } from '../../base/paths.ts';
 import { oneLine, plural, withoutEscapes } from '../../base/text.ts';
 import { systemClock } from '../../base/time.ts';
 import { Candidate } from '../../evolve/discovery/candidate.ts';
@@ -8,7 +8,7 @@ import { isHeldByForge } from '../../evolve/discovery/discovery-job.ts';
 import type { Gap } from '../../evolve/discovery/gap.ts';
 import type { IterationRecord } from '../../evolve/discovery/history.ts';
 import { iterate, proposalToStart, willSpend } from '../../evolve/discovery/iterate.ts';
-import { PROPOSAL_FILE, propose, writeProposal } from '../../evolve/discovery/propose.ts';
+import { propose, writeProposal } from '../../evolve/discovery/propose.ts';
 import { abandon } from '../../evolve/discovery/retire.ts';
 import { signOffRequest, whyNoReviewer } from '../../evolve/discovery/review.ts';
 import { createLoopSettings, type LoopSettings, loopSettings } from '../../evolve/discovery/settings.ts';
@@ -26,6 +26,7 @@ import { type Current, initialisedProject } from '../current-project.ts';
 import { define } from '../define.ts';
 import { type SpendOptions, spend, withSpendOptions } from '../spending.ts';
 import { askFor, EXIT, isUsersTerminal, print, printJson } from '../terminal.ts';
+import { shortPath } from '../views.ts';
 import { runRoutine, withRoutineOptions } from './routine.ts';
 
 const MODES = ['once', 'status', 'proposeOnly', 'resume', 'abandon', 'approve', 'routineCreate', 'routineRemove'];
@@ -71,7 +72,7 @@ async function run(options: Options): Promise<void> {
   if (!options.dryRun) createLoopSettings();
   for (const { log } of Candidate.unreadable(current.project, systemClock))
     process.stderr.write(
-      `${LOCAL_PATH}/work/${log.id}.jsonl is damaged or from a later version, so its candidate is left alone. Update atlas, or delete the file.\n`,
+      `${shortPath(current.project.local('work', `${log.id}.jsonl`), current.project)} is damaged or from a later version, so its candidate is left alone. Update atlas, or delete the file.\n`,
     );
   const loop = { ...current, settings: loopSettings(current.project) };
   const typed = options.resume ?? options.abandon ?? options.approve;
@@ -184,7 +185,7 @@ async function showProposal({ project, config, settings }: Loop, options: Option
     ...gap.evidence.examples.map((example) => `  ${quoted(example, 200)}`),
     ...(runnersUp.length > 0 ? ['', 'After that:', ...runnersUp.map((other) => `  ${line(other)}`)] : []),
     '',
-    !options.dryRun && `Written to ${LOCAL_PATH}/${PROPOSAL_FILE}.`,
+    !options.dryRun && `Written to ${GAP_PROPOSAL_PATH}.`,
     obstacle
       ? `It would not be drafted now: ${obstacle}.`
       : '`atlas skill-discovery-loop --once` drafts a skill for it.',

@@ -2,10 +2,11 @@ import type { Command } from 'commander';
 import { applyChanges } from '../../base/changes.ts';
 import { PATIENT_MS } from '../../base/lock.ts';
 import { plural } from '../../base/text.ts';
+import { VERSION } from '../../base/version.ts';
 import { checkMap } from '../../heal/map/staleness.ts';
 import { LOCAL_SETTINGS } from '../../host/settings.ts';
 import { copyFolders } from '../../install/copies.ts';
-import { type InitOptions, planInit } from '../../install/init.ts';
+import { type InitOptions, init, planInit } from '../../install/init.ts';
 import { AGENT_COMMANDS, planPermissions } from '../../install/permissions.ts';
 import { anyProject, type Current } from '../current-project.ts';
 import { define, withConsentOptions } from '../define.ts';
@@ -21,6 +22,7 @@ export function addInit(program: Command): void {
   )
     .option('--settings', 'copy the hooks into the project, for teammates and cloud runs')
     .option('--pin-node', 'start the hooks with this Node, by its full path')
+    .option('--downgrade', 'replace installed hooks of a later version with these')
     .option('--no-import', 'do not import past sessions')
     .option('--no-permissions', 'do not let the agent run our commands unprompted')
     .action(runInit);
@@ -29,14 +31,18 @@ export function addInit(program: Command): void {
 async function runInit(options: Options): Promise<void> {
   const current = await anyProject();
   const { project, config } = current;
-  const { changes, kept } = planInit(project, options);
+  const plan = planInit(project, options);
+  const { changes, kept, isNew, newerVersion } = plan;
   const keptLines = kept.map((file) => `  keep    ${shortPath(file, project)} (not ours, or edited by hand)`);
+  if (newerVersion)
+    print(
+      `The installed hooks are version ${newerVersion}, and this command is ${VERSION}, so they stay. Add --downgrade to replace them.`,
+    );
   const permissions = options.permissions ? planPermissions(project) : [];
   const offer = `let the agent run these unprompted, through ${LOCAL_SETTINGS}:\n${AGENT_COMMANDS.map((command) => `    ${command}`).join('\n')}`;
   if (changes.length === 0 && (permissions.length === 0 || !(options.yes || options.dryRun || canAsk())))
     return print('Already set up. Nothing to change.', ...keptLines);
 
-  const isNew = changes.some(({ file }) => file === project.local('.gitignore'));
   if (changes.length > 0)
     print('This will:', ...changeList(changes, project, copyFolders(project.checkout.root)), ...keptLines);
   if (permissions.length > 0) print(`${changes.length > 0 ? 'It' : 'Already set up. It still'} offers to ${offer}`);
@@ -48,7 +54,7 @@ async function runInit(options: Options): Promise<void> {
   // Where the rules are all that is left to do, that was the question.
   const isAgreed = options.yes || changes.length === 0;
   const isAllowed = permissions.length > 0 && (isAgreed || (await ask('Add the permission rules?', true)));
-  applyChanges(changes);
+  init(project, plan);
   // Planned again, since both may change the ignore rules.
   if (isAllowed) applyChanges(planPermissions(project));
   if (isNew) {

@@ -1,16 +1,18 @@
 import type { Command } from 'commander';
 import { systemClock } from '../../base/time.ts';
+import { logFile } from '../../install/schedule/last-run.ts';
 import { type Tick, tick } from '../../install/schedule/nightly.ts';
 import { survey } from '../../install/schedule/readiness.ts';
 import { thisProject } from '../current-project.ts';
 import { define } from '../define.ts';
 import { EXIT, print, printJson } from '../terminal.ts';
+import { shortPath } from '../views.ts';
 
 const HEADLINES: Record<Tick, string> = {
   off: 'This project is paused or does not take part.',
   'not-due': 'No run is due before the next 03:00.',
-  done: "The day's run is made. See .atlas/local/nightly.log.",
-  failed: "The day's run failed. See .atlas/local/nightly.log.",
+  done: "The day's run is made.",
+  failed: "The day's run failed.",
 };
 
 export function addNightly(program: Command): void {
@@ -19,8 +21,10 @@ export function addNightly(program: Command): void {
     .option('--check', 'run nothing, and print as JSON which programs and login this environment has')
     .action(async ({ withEvolve = false, check }: { withEvolve?: boolean; check?: boolean }) => {
       if (check) return printJson(await survey(process.platform));
-      const outcome = await tick(thisProject(), withEvolve, systemClock);
+      const project = thisProject();
+      const outcome = await tick(project, withEvolve, systemClock);
       if (outcome === 'failed') process.exitCode = EXIT.checkFailed;
-      print(HEADLINES[outcome]);
+      const hasRun = outcome === 'done' || outcome === 'failed';
+      print(HEADLINES[outcome] + (hasRun ? ` See ${shortPath(logFile(project), project)}.` : ''));
     });
 }

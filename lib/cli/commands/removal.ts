@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { Project } from '../../base/project.ts';
-import { plural } from '../../base/text.ts';
+import { oneLine, plural } from '../../base/text.ts';
 import { systemClock } from '../../base/time.ts';
 import { Candidate } from '../../evolve/discovery/candidate.ts';
 import { copyFolders } from '../../install/copies.ts';
@@ -38,7 +39,7 @@ function purgeList({ paths, keptPlan }: Purge, project: Project): string[] {
 
 async function runPurge(options: Consent): Promise<void> {
   const project = thisProject();
-  const plan = planPurge(project);
+  const plan = await planPurge(project);
   if (plan.paths.length === 0) return print('Nothing is recorded here.', ...purgeList(plan, project));
   const hasCandidates = Candidate.all(project, systemClock).length > 0;
   print(
@@ -54,7 +55,7 @@ async function runPurge(options: Consent): Promise<void> {
 
 async function runUninstall(options: Consent & { purge?: boolean; everywhere?: boolean }): Promise<void> {
   const project = thisProject();
-  const evidence = options.purge ? planPurge(project) : { paths: [] };
+  const evidence = options.purge ? await planPurge(project) : { paths: [] };
   const plan = planUninstall(project, { everywhere: options.everywhere, purged: options.purge && !evidence.keptPlan });
   if (plan.changes.length + evidence.paths.length === 0) return print('Nothing is installed here.');
   print(
@@ -75,5 +76,8 @@ async function runUninstall(options: Consent & { purge?: boolean; everywhere?: b
     plan.keepsEvidence && !options.purge && 'What was recorded is still here. `atlas purge` deletes it.',
     plan.pluginUsers.length > 0 &&
       `The plugin stays for ${plural(plan.pluginUsers.length, 'other project')}. Add --everywhere to remove it.`,
+    ...plan.pluginUsers
+      .filter((root) => !existsSync(root))
+      .map((root) => `  ${oneLine(root)} is gone, and counts in case it was moved.`),
   );
 }

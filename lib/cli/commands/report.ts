@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
-import { preparePrivateFiles } from '../../base/private-files.ts';
+import { REPORT_PATH } from '../../base/paths.ts';
+import { preparePrivateFiles, privateFile } from '../../base/private-files.ts';
 import type { Project } from '../../base/project.ts';
 import { hasHooks } from '../../install/copies.ts';
 import { headlineOf } from '../../report/headline.ts';
@@ -18,7 +19,7 @@ export function addReport(program: Command): void {
     'atlas report',
     'atlas report --out week.html',
   )
-    .option('--out <file>', 'where to write it, in place of the private folder')
+    .option('--out <file>', 'where to write it, in place of .atlas/local/report.html')
     .option('--json', 'print its data as JSON, and write a page only with --out')
     .action(async ({ out, json }: JsonOption & { out?: string }) => {
       const { project, config } = await anyProject();
@@ -37,5 +38,5 @@ function privatePage(project: Project): string {
       'This project does not take part. Run `atlas init` first, or report on past sessions with `atlas scan --html <file>`.',
     );
   preparePrivateFiles(project);
-  return project.local('report.html');
+  return privateFile(project, REPORT_PATH);
 }

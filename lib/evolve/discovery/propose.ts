@@ -1,6 +1,9 @@
 // Stage 1: which gap, if any, gets an iteration today.
+
 import type { Config } from '../../base/config.ts';
 import { writeWhole } from '../../base/files.ts';
+import { GAP_PROPOSAL_PATH } from '../../base/paths.ts';
+import { privateFile } from '../../base/private-files.ts';
 import type { Project } from '../../base/project.ts';
 import { plural } from '../../base/text.ts';
 import type { Candidate } from './candidate.ts';
@@ -8,7 +11,6 @@ import type { Gap } from './gap.ts';
 import { findGaps } from './gaps/find-gaps.ts';
 import type { LoopSettings } from './settings.ts';
 
-export const PROPOSAL_FILE = 'gap-proposal.json';
 /** More canaries at once would crowd the lessons out of the brief. */
 const MAX_IN_FLIGHT = 3;
 const RUNNERS_UP = 4;
@@ -60,5 +62,8 @@ export async function propose(
 }
 
 export function writeProposal(project: Project, gap: Gap, now: Date): void {
-  writeWhole(project.local(PROPOSAL_FILE), `${JSON.stringify({ v: 1, at: now.toISOString(), ...gap }, null, 2)}\n`);
+  writeWhole(
+    privateFile(project, GAP_PROPOSAL_PATH),
+    `${JSON.stringify({ v: 1, at: now.toISOString(), ...gap }, null, 2)}\n`,
+  );
 }

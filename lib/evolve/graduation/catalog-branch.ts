@@ -1,7 +1,6 @@
 // The commit that adds a skill to a clone of the catalog.
-import { rmSync } from 'node:fs';
 import { UserError } from '../../base/errors.ts';
-import { readText, writeWhole } from '../../base/files.ts';
+import { readText, remove, writeWhole } from '../../base/files.ts';
 import type { Project } from '../../base/project.ts';
 import { askGit, commitAt, git, isAncestor } from '../../forge/repository.ts';
 import { commitOnBranch, treeAt } from '../../forge/workbench.ts';
@@ -53,7 +52,7 @@ export async function commitParcel(
   const [branch, folder] = [branchFor(parcel), listedFolder(parcel.name)];
   resumeBranch(clone, base, branch, author);
   const head = await commitOnBranch(clone, { branch, from: base, message: titleFor(parcel), now }, (bench) => {
-    rmSync(bench.tracked(folder), { recursive: true, force: true });
+    remove(bench.tracked(folder));
     for (const [path, { content, executable }] of parcel.tree)
       writeWhole(bench.tracked(`${folder}/${path}`), content, executable ? 0o755 : 0o644);
     const list = bench.tracked(MARKETPLACE_PATH);

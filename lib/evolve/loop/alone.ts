@@ -14,7 +14,7 @@ export function alone<T>(project: Project, kind: string, work: () => Promise<T>,
   const [name, holderFile] = [project.local(kind), project.local(`${kind}.pid`)];
   const holder = Number(readText(holderFile));
   const renewedMs = statOf(`${name}.lock`)?.mtimeMs ?? 0;
-  if (holder > 0 && isRunning(holder) && Date.now() - renewedMs < SILENT_MS)
+  if (holder > 0 && isRunning(holder) && Math.abs(Date.now() - renewedMs) < SILENT_MS)
     throw new UserError(`Process ${holder} is at this work already. Try again when it has ended.`);
   return withLock(name, WAIT_MS, () => {
     writeWhole(holderFile, String(process.pid));

@@ -1,5 +1,7 @@
 // How a ticket ends. Each ending lands whole or not at all, and so does `logging`, its entry in the work log.
+
 import { changeTo, type FileChange } from '../../base/changes.ts';
+import { privateFile } from '../../base/private-files.ts';
 import { PLAN_PATH, type Project } from '../../base/project.ts';
 import type { Request } from '../../heal/consent.ts';
 import { lessonFor } from '../../heal/lessons/templates.ts';
@@ -27,7 +29,7 @@ const THE_MAP = 'architecture-map';
 function planStatus(project: Project, { ticket }: TicketWork, status: TicketStatus): FileChange[] {
   const plan = readPlan(project);
   const now = parseTickets(plan).find((other) => sameTicket(other, ticket));
-  return now ? changeTo(project.shared(PLAN_PATH), withStatus(plan, now, status)) : [];
+  return now ? changeTo(privateFile(project, PLAN_PATH), withStatus(plan, now, status)) : [];
 }
 
 interface Effects {

@@ -2,7 +2,7 @@
 import { existsSync, rmdirSync, rmSync } from 'node:fs';
 import { errorCode } from '../../base/errors.ts';
 import { listFolder, readCache, writeCache, writeWhole } from '../../base/files.ts';
-import { LOCAL_PATH, type Project } from '../../base/project.ts';
+import type { Project } from '../../base/project.ts';
 
 export const MAIN_FILE = 'SKILL.md';
 export const CANARIES = 'canaries';
@@ -45,7 +45,7 @@ export function skillFolder(project: Project, name: string): string {
 
 /** How a path to one of its files ends, from whichever worktree it is named. */
 export function pathEnding(name: string, file: string): string {
-  return `${LOCAL_PATH}/${CANARIES}/${name}/skill/${file}`;
+  return `/${CANARIES}/${name}/skill/${file}`;
 }
 
 export function readCanary(project: Project, name: string): Canary | undefined {

@@ -1,7 +1,7 @@
 // L4: a whole search channel is down. The record holds the facts, and the page beside it is what the user reads.
 import { listFolder, readCache, writeCache, writeWhole } from '../../base/files.ts';
 import { parseJson } from '../../base/log.ts';
-import { LOCAL_PATH, type Project } from '../../base/project.ts';
+import type { Project } from '../../base/project.ts';
 import { compareText, plural } from '../../base/text.ts';
 import { DAY_MS } from '../../base/time.ts';
 import { type Fields, fieldsOf } from '../../host/json.ts';
@@ -45,10 +45,6 @@ function isOver({ channel, lastFaultAt }: Outage, searches: readonly Fields[]): 
   return searches.some(
     (search) => search.channel === channel && answered(search) && String(search.timestamp) > lastFaultAt,
   );
-}
-
-function diagnosisPath(pain: string): string {
-  return `${LOCAL_PATH}/diagnoses/${pain}.md`;
 }
 
 /** The latest outage of each channel, and whether the channel has answered since. */
@@ -115,7 +111,7 @@ export function recordOutage(project: Project, episode: Episode): Outage {
   };
   for (const option of optionsFor(channel)) fileRequest(project, requestFor(outage, option));
   writeCache(project.local('diagnoses', `${pain}.json`), outage);
-  writeWhole(project.shared(diagnosisPath(pain)), `${diagnosisText(outage)}\n`);
+  writeWhole(project.local('diagnoses', `${pain}.md`), `${diagnosisText(outage)}\n`);
   return outage;
 }
 

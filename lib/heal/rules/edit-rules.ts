@@ -1,8 +1,10 @@
 // Plans changes to the project's rules.
+
 import { dirname, join } from 'node:path';
 import { changeTo, type FileChange } from '../../base/changes.ts';
 import { UserError } from '../../base/errors.ts';
 import { readBytes } from '../../base/files.ts';
+import { MERGE_ATTRIBUTE } from '../../base/merge-driver.ts';
 import type { Project } from '../../base/project.ts';
 import { redact } from '../../base/redact.ts';
 import { oneLine } from '../../base/text.ts';
@@ -13,7 +15,7 @@ import { MAX_RULE_LENGTH, parseRuleText, RULE_FORM, type RuleText, routeOf, rule
 import { methodologyPath, readMethodologyBytes } from './rule-index.ts';
 
 /** Two branches that each add a rule would otherwise conflict over the same last line. */
-export const METHODOLOGY_ATTRIBUTES = 'SKILL.md merge=union\n';
+export const METHODOLOGY_ATTRIBUTES = `SKILL.md ${MERGE_ATTRIBUTE}\n`;
 
 export function typedRule(typed: string): RuleText {
   const sentence = oneLine(typed)

@@ -40,6 +40,7 @@ const PREAMBLE = [
 ];
 
 const COUNT_LABEL = '- **Cumulative count**: ';
+const COUNT_VALUE = /^[\d,]+ episodes? in [\d,]+ sessions?$/;
 const LINES_AFTER_COUNT = 6;
 
 const HEADING = /^evolution\s+ticket\s*#?\s*(\d{1,9})/i;
@@ -126,13 +127,10 @@ function withFenceClosed(plan: Buffer): Buffer {
   return fence ? appendBlock(plan, [fence]) : plan;
 }
 
-/** Whether every line is of a kind that we write, so that deleting the file loses nobody's notes. */
-export function holdsOnlyTickets(plan: Buffer): boolean {
-  const ours =
-    /^(?:## Evolution Ticket #\d+$|- \*\*(?:Pain point|Pain level|Cumulative count|Expected artifact|Constraints|Collaborators|Status)\*\*: )/;
-  return splitLines(plan.toString('utf8')).every(
-    (line) => PREAMBLE.includes(line) || ours.test(line) || IDENTITY.test(line),
-  );
+/** Whether this is one of the two lines that change after filing, with nothing added to its value. */
+export function isCountOrStatusLine(line: string): boolean {
+  const isCount = line.startsWith(COUNT_LABEL) && COUNT_VALUE.test(line.slice(COUNT_LABEL.length));
+  return isCount || TICKET_STATUSES.some((status) => line === `- **Status**: ${status}`);
 }
 
 /** Replaces the figures on a topic's tickets, and keeps whatever was typed after them. */
@@ -158,7 +156,7 @@ function withCountAsFiled(plan: Buffer, topic: string, count: string): Buffer | 
     identity === text.lastIndexOf(`${topic} -->`) &&
     label !== -1 &&
     text.slice(to, identity).split('\n').length === LINES_AFTER_COUNT + 1 &&
-    /^[\d,]+ episodes? in [\d,]+ sessions?$/.test(text.slice(from, to));
+    COUNT_VALUE.test(text.slice(from, to));
   return isAsFiled ? Buffer.from(text.slice(0, from) + count + text.slice(to), 'latin1') : undefined;
 }
 

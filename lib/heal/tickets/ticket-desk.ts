@@ -1,9 +1,11 @@
 // L3: files tickets and keeps them current. It works inside a ledger transaction, whose lock also guards the plan.
-import { writeFileSync } from 'node:fs';
+
 import { errorCode, errorMessage, UserError } from '../../base/errors.ts';
 import { recordFault } from '../../base/faults.ts';
-import { rewriteUserFile } from '../../base/files.ts';
+import { overwrite, rewriteUserFile } from '../../base/files.ts';
+import { realPath } from '../../base/links.ts';
 import { readMarkdown } from '../../base/markdown.ts';
+import { privateFile } from '../../base/private-files.ts';
 import { PLAN_PATH, type Project } from '../../base/project.ts';
 import { plural } from '../../base/text.ts';
 import { isoTime } from '../../base/time.ts';
@@ -98,9 +100,9 @@ export class TicketDesk {
     const before = readPlan(this.#project);
     const after = change(before);
     if (after.equals(before)) return false;
-    const file = this.#project.shared(PLAN_PATH);
+    const file = privateFile(this.#project, PLAN_PATH);
     // Usually one digit has changed. Writing over the old bytes is then as safe as replacing the file, and far cheaper.
-    if (after.length === before.length) writeFileSync(file, after, { flag: 'r+' });
+    if (after.length === before.length) overwrite(realPath(file), after);
     else rewriteUserFile(file, after);
     return true;
   }
@@ -112,7 +114,7 @@ export class TicketDesk {
     let number = plan.includes(topic) ? parseTickets(plan).find((ticket) => ticket.topic === topic)?.number : undefined;
     if (number === undefined) {
       number = nextTicketNumber(plan);
-      rewriteUserFile(this.#project.shared(PLAN_PATH), withTicket(plan, draft(number, topic, tally)));
+      rewriteUserFile(privateFile(this.#project, PLAN_PATH), withTicket(plan, draftTicket(number, topic, tally)));
     }
     add({ type: 'ticket', topic, number, session, at: isoTime(this.#now), capped });
   }
@@ -122,7 +124,7 @@ function countOf({ count, sessions }: Totals): string {
   return `${plural(count, 'episode')} in ${plural(sessions, 'session')}`;
 }
 
-function draft(number: number, topic: string, tally: Tally): NewTicket {
+export function draftTicket(number: number, topic: string, tally: Tally): NewTicket {
   const pains = tally.painsOf(topic).filter(({ status }) => status === 'open');
   const lead = (pains.find((pain) => tally.levelOf(pain) >= 3) ?? pains[0]) as Pain;
   const related = pains.filter((pain) => pain !== lead).slice(0, RELATED_SHOWN);

@@ -4,12 +4,12 @@ import { UserError } from '../../base/errors.ts';
 import { statOf } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { commandIn } from '../../base/package.ts';
+import { isPluginUser } from '../../base/plugin-users.ts';
 import { atlasHome, homeFolder, type Project } from '../../base/project.ts';
 import { shellWord } from '../../base/text.ts';
 import { CONFIG_FOLDER_VARIABLE } from '../../host/environment.ts';
 import { marketplaceFolder } from '../../host/marketplace-install.ts';
 import { copyFolders } from '../copies.ts';
-import { isPluginUser } from '../plugin-users.ts';
 import type { Job } from './scheduler.ts';
 
 /** They say where things are, and hold no secret. */

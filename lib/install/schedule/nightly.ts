@@ -5,7 +5,7 @@ import { appendLines, rotatePast } from '../../base/log.ts';
 import { commandIn, packageRoot } from '../../base/package.ts';
 import { preparePrivateFiles } from '../../base/private-files.ts';
 import { type Finished, runProcess } from '../../base/process.ts';
-import { LOCAL_PATH, type Project } from '../../base/project.ts';
+import type { Project } from '../../base/project.ts';
 import { redact } from '../../base/redact.ts';
 import { withoutEscapes } from '../../base/text.ts';
 import { type Clock, DAY_MS } from '../../base/time.ts';
@@ -60,7 +60,7 @@ export async function tick(project: Project, withEvolve: boolean, clock: Clock):
   // After a long sleep, a later day's run may have started beside this one.
   if (readState(project)?.day === day) record({ v: 1, day, run: { ...run, failed } });
   if (failed.length === 0) return 'done';
-  postNotice(project, `The daily job failed in ${failed.join(' and ')}. See ${LOCAL_PATH}/nightly.log.`, clock());
+  postNotice(project, `The daily job failed in ${failed.join(' and ')}. See ${logFile(project)}.`, clock());
   return 'failed';
 }
 

@@ -70,6 +70,8 @@ function job(kind: WorkflowKind, access: 'read' | 'propose', steps: object[]): o
 function keepingState(name: string, steps: object[]): object[] {
   const prefix = `atlas.${name}.`;
   const key = `${prefix}${expression('github.run_id')}-${expression('github.run_attempt')}`;
+  // State is in the user's folder. Both paths are part of a cache's identity, so without the first no run would find
+  // what version 0.1 saved.
   const cache = { path: `${LOCAL_PATH}\n~/.atlas\n`, key };
   return [
     { uses: 'actions/cache/restore@v4', with: { ...cache, 'restore-keys': prefix } },

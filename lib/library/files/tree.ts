@@ -1,10 +1,11 @@
 // A skill's folder as a whole.
-import { readdirSync, readFileSync } from 'node:fs';
+
 import { join } from 'node:path';
 import { changeTo, type FileChange } from '../../base/changes.ts';
 import { UserError } from '../../base/errors.ts';
-import { statOf } from '../../base/files.ts';
+import { folderEntries, readBytes, statOf } from '../../base/files.ts';
 import { contentHash } from '../../base/hash.ts';
+import { confined } from '../../base/links.ts';
 import { compareText } from '../../base/text.ts';
 import { fieldsOf } from '../../host/json.ts';
 import { SKILL_FILE } from '../finding.ts';
@@ -33,7 +34,7 @@ export function readTree(folder: string): { tree: Tree; links: string[] } {
   const links: string[] = [];
   let bytes = 0;
   const walk = (prefix: string): void => {
-    for (const entry of readdirSync(join(folder, prefix), { withFileTypes: true })) {
+    for (const entry of folderEntries(join(folder, prefix))) {
       const path = prefix + entry.name;
       if (LITTER.test(entry.name)) continue;
       if (entry.isDirectory()) walk(`${path}/`);
@@ -43,11 +44,11 @@ export function readTree(folder: string): { tree: Tree; links: string[] } {
         bytes += size;
         if (bytes > MAX_TREE_BYTES || tree.size === MAX_TREE_FILES)
           throw new UserError(`${folder} holds more than 20 MB or 1,000 files, which is too much for a skill.`);
-        tree.set(path, { content: readFileSync(join(folder, path)), executable: (mode & 0o100) !== 0 });
+        tree.set(path, { content: readBytes(join(folder, path)) ?? Buffer.alloc(0), executable: (mode & 0o100) !== 0 });
       }
     }
   };
-  if (statOf(folder)) walk('');
+  if (statOf(confined(folder))) walk('');
   return { tree: new Map([...tree].sort(([a], [b]) => compareText(a, b))), links };
 }
 

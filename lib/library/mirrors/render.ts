@@ -1,9 +1,9 @@
 // What a mirror holds for one skill, and how it shows that we wrote it.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import * as z from 'zod/mini';
 import type { Config } from '../../base/config.ts';
-import { readCache } from '../../base/files.ts';
+import { readCache, readText } from '../../base/files.ts';
 import { fieldIn } from '../files/skill-text.ts';
 import { deliveredPart, fileHash, mainFile, mainPath, type Tree } from '../files/tree.ts';
 import { SKILL_FILE } from '../finding.ts';
@@ -59,7 +59,7 @@ export function fullCopyOf(whole: Tree): Tree {
 /** Empty where there is none, or it cannot be read. */
 export function mirroredText(folder: string): string {
   try {
-    return readFileSync(folder + sep + SKILL_FILE, 'utf8');
+    return readText(folder + sep + SKILL_FILE) ?? '';
   } catch {
     return '';
   }

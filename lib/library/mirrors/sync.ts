@@ -1,10 +1,11 @@
 // Plans to make the mirrors follow the store. It replaces and removes only what it wrote and nobody has edited since.
-import { readFileSync, realpathSync } from 'node:fs';
+
 import { join, sep } from 'node:path';
 import { changeTo, type FileChange } from '../../base/changes.ts';
 import type { Config } from '../../base/config.ts';
 import { errorCode, UserError } from '../../base/errors.ts';
-import { statOf, unlessMissing } from '../../base/files.ts';
+import { readBytes, statOf } from '../../base/files.ts';
+import { realPath } from '../../base/links.ts';
 import type { Project } from '../../base/project.ts';
 import { PROJECT_COPY, PROJECT_SKILLS } from '../../host/settings.ts';
 import { readTree, type Tree } from '../files/tree.ts';
@@ -87,13 +88,6 @@ function packagedNames(project: Project): Set<string> {
   return new Set(subfoldersOf(project.tracked(`${PROJECT_COPY}/skills`)).map(({ name }) => name));
 }
 
-function realPath(path: string): string {
-  return (
-    unlessMissing(() => realpathSync.native(path)) ??
-    (join(path, '..') === path ? path : realPath(join(path, '..')) + path.slice(path.lastIndexOf(sep)))
-  );
-}
-
 /** People link one mirror to another, or to the store, so each real folder is taken once. */
 function mirrorFolders(project: Project, chosen: readonly string[] = []) {
   const [store, root] = [realPath(storeFolder(project)), realPath(project.checkout.root)];
@@ -172,7 +166,7 @@ class Forms {
 
 /** Throws where somebody else's file is in the way. */
 function planFolder(folder: string, forms: Forms | undefined, options: SyncOptions): FileChange[] {
-  const read = (path: string): Buffer | undefined => unlessMissing(() => readFileSync(folder + sep + path));
+  const read = (path: string): Buffer | undefined => readBytes(folder + sep + path);
   const holds = (tree: Tree): boolean =>
     [...tree].every(([path, { content }]) => {
       const there = read(path);

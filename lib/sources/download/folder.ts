@@ -1,7 +1,9 @@
 // A folder on this machine. Links in it are listed and never followed.
+
 import { lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { UserError } from '../../base/errors.ts';
+import { confined } from '../../base/links.ts';
 import type { Project } from '../../base/project.ts';
 import { plural } from '../../base/text.ts';
 import { LITTER } from '../../library/files/tree.ts';
@@ -35,6 +37,7 @@ export function openFolder(project: Project, folder: string): Download {
         throw new UserError(`${folder} holds more than ${plural(MAX_LISTED, 'file')}. Name the skill's own folder.`);
     }
   };
+  confined(folder);
   list('');
   return { source: localSource(project, folder), rootName: basename(folder), entries };
 }

@@ -1,0 +1,155 @@
+// Moves files into a private folder that may hold state already. Every step can be repeated, so a kill loses nothing.
+
+import { cpSync, existsSync, linkSync, lstatSync, renameSync, rmdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { sameBytes } from '../changes.ts';
+import { errorCode } from '../errors.ts';
+import {
+  DRAFT_ENDING,
+  listFolder,
+  readBytes,
+  readCache,
+  remove,
+  statOf,
+  unlessMissing,
+  withFolder,
+  writeCache,
+} from '../files.ts';
+import { allCheckoutRoots, checkoutAt } from '../git-layout.ts';
+import { shortHash } from '../hash.ts';
+import { appendLines } from '../log.ts';
+import { vanishedPluginUsers } from '../plugin-users.ts';
+import type { Project } from '../project.ts';
+import { checkoutKeyOf } from '../state-folder.ts';
+
+/** A log has this ending while it is being merged, so that a hook which appends meanwhile starts a new one. */
+const MERGING = '.merging';
+const LOG = /^(?!work\/|revisions\/|archive\/).*\.(?:jsonl|log)(?:\.1)?$|^claims\//;
+const MAX_LOG_BYTES = 400 << 20;
+/** A draft that is older has lost its writer. */
+const DRAFT_MS = 60_000;
+
+/** Moves the named entries of `source`. The caller holds the ledger's lock. */
+export function moveState(source: string, names: readonly string[], project: Project): void {
+  const keys = keysByPathHash(project);
+  const visit = (path: string): void => {
+    const from = join(source, path);
+    const stats = lstatSync(from, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) {
+      for (const name of inOrder(listFolder(from))) visit(`${path}/${name}`);
+      removeIfEmpty(from);
+    } else if (stats && DRAFT_ENDING.test(path)) {
+      if (Math.abs(Date.now() - stats.mtimeMs) > DRAFT_MS) remove(from);
+    } else if (stats && !stats.isFile()) {
+      setAside(from, path, project);
+    } else if (stats) {
+      const rekeyed = path.replace(/(?<=^(?:map|revisions)\/)[0-9a-f]{10}\b/, (hash) => keys.get(hash) ?? hash);
+      unlessMissing(() => moveFile(from, rekeyed.replace(MERGING, ''), project));
+    }
+  };
+  for (const name of inOrder(names)) if (name !== 'cache') visit(name);
+  // Caches are rebuilt, but for the trial totals, which briefs would miss until the next catch-up.
+  if (!existsSync(project.local('cache', 'trials.json'))) visit('cache/trials.json');
+  remove(join(source, 'cache'));
+}
+
+/** Revisions by number, and a half-merged log before the one that followed it. */
+function inOrder(names: readonly string[]): string[] {
+  const rank = (name: string): number => (name.endsWith(MERGING) ? -1 : Number.parseInt(name, 10) || 0);
+  return names.toSorted((a, b) => rank(a) - rank(b));
+}
+
+/** Version 0.1 named a checkout by the hash of its path, which may be a path that it has been moved from since. */
+function keysByPathHash({ checkout }: Project): Map<string, string> {
+  const present = allCheckoutRoots(checkout).map(
+    (root) => [root, checkoutAt(root) ?? { root, mainRoot: root }] as const,
+  );
+  return new Map([
+    ...vanishedPluginUsers().map((root) => [shortHash(root), 'main'] as const),
+    ...present.map(([root, each]) => [shortHash(root), checkoutKeyOf(each)] as const),
+  ]);
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // A hook has just written in it, which the next run moves.
+  }
+}
+
+function moveFile(from: string, path: string, project: Project): void {
+  const to = project.local(path);
+  if (LOG.test(path)) mergeLog(from, to);
+  else if (!existsSync(to)) rename(from, to);
+  else if (statOf(to)?.size && sameBytes(readBytes(from), readBytes(to))) remove(from);
+  else if (path.startsWith('map/')) mergeMapMemory(from, to);
+  else if (/^revisions\/(?!set-aside).*\/\d+\.json$/.test(path)) rename(from, nextRevision(dirname(to)));
+  else if (/^(?:work|revisions|archive)\//.test(path)) setAside(from, path, project);
+  else if ((statOf(from)?.mtimeMs ?? 0) > (statOf(to)?.mtimeMs ?? 0)) rename(from, to);
+  else remove(from);
+}
+
+/** For what cannot be merged, and for links, which the private folder never holds in a file's place. */
+function setAside(from: string, path: string, project: Project): void {
+  rename(from, project.local('revisions', 'set-aside', `migrated-${Date.now()}`, path));
+}
+
+/** Also between two disks. It keeps the file's time, by which markers are read and old runs are dropped. */
+function rename(from: string, to: string): void {
+  try {
+    withFolder(to, () => renameSync(from, to));
+  } catch (error) {
+    if (errorCode(error) !== 'EXDEV') throw error;
+    const draft = `${to}.${process.pid}.tmp`;
+    cpSync(from, draft, { preserveTimestamps: true });
+    renameSync(draft, to);
+    remove(from);
+  }
+}
+
+/** Adds the lines that the target lacks, so merging a log twice adds nothing. */
+function mergeLog(from: string, to: string): void {
+  const merging = from.endsWith(MERGING) ? from : from + MERGING;
+  if (merging !== from) renameSync(from, merging);
+  if (!linkIfFree(merging, to)) {
+    const linesOf = (file: string): string[] => (readBytes(file, MAX_LOG_BYTES)?.toString('utf8') ?? '').split('\n');
+    // A hook that opened the log just before it was renamed may still be writing to it.
+    for (let size = -1; size !== statOf(merging)?.size && existsSync(merging); ) {
+      size = statOf(merging)?.size ?? 0;
+      const present = new Set(['', ...linesOf(to)]);
+      const missing = linesOf(merging).filter((line) => !present.has(line));
+      if (missing.length > 0) appendLines(to, missing);
+    }
+  }
+  remove(merging);
+}
+
+/** Unlike a rename, this never replaces a log that another hook has just started. */
+function linkIfFree(from: string, to: string): boolean {
+  try {
+    withFolder(to, () => linkSync(from, to));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+interface MapMemory {
+  sections?: [key: string, memory: { taggedByUs?: boolean }][];
+}
+
+/** Hooks of 0.1 started from nothing once their memory was moved, so ours holds. A tag that they set is ours to clear. */
+function mergeMapMemory(from: string, to: string): void {
+  const memory = readCache<MapMemory>(to);
+  const sections = new Map(memory?.sections);
+  for (const [key, theirs] of readCache<MapMemory>(from)?.sections ?? [])
+    sections.set(key, { ...(sections.get(key) ?? theirs), ...(theirs.taggedByUs && { taggedByUs: true }) });
+  writeCache(to, { v: 1, ...memory, sections: [...sections] });
+  remove(from);
+}
+
+function nextRevision(folder: string): string {
+  const numbers = listFolder(folder).map((name) => Number(basename(name, '.json')) || 0);
+  return join(folder, `${Math.max(...numbers) + 1}.json`);
+}

@@ -1,0 +1,31 @@
+// Where a project's private state lives: somewhere that no clone can put a file, and that `git clean` does not reach.
+import { basename, join } from 'node:path';
+import type { Checkout } from './git-layout.ts';
+import { shortHash } from './hash.ts';
+import { atlasHome } from './paths.ts';
+
+/** A project's folder below the user's own. The readable name in front is for people. */
+export function perUserStateFolder(identity: string): string {
+  const name = basename(identity).replace(/[^\w-]+/g, '-');
+  return join(atlasHome(), 'state', `${name.slice(0, 40)}-${shortHash(identity, 13)}`);
+}
+
+/** Whether this is a job of GitHub, Gitea or Forgejo Actions. */
+export function isWorkflowJob(): boolean {
+  return process.env.GITHUB_ACTIONS === 'true';
+}
+
+export function stateFolderOf({ mainRoot, git }: Checkout): string {
+  // A job's git folder ends with the job, whereas our workflows cache the user's folder. A runner may pick another
+  // workspace for each job, so the repository's name identifies it.
+  if (isWorkflowJob()) {
+    const { GITHUB_WORKSPACE: workspace, GITHUB_REPOSITORY: repository } = process.env;
+    return perUserStateFolder((workspace === mainRoot && repository) || mainRoot);
+  }
+  return git ? join(git.commonFolder, 'spiral-atlas') : perUserStateFolder(mainRoot);
+}
+
+/** Names one checkout of a repository in its private folder. The name holds no path, so it survives a move. */
+export function checkoutKeyOf({ git }: Checkout): string {
+  return git && git.folder !== git.commonFolder ? `worktree-${shortHash(basename(git.folder))}` : 'main';
+}
