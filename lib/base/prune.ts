@@ -1,3 +1,4 @@
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder, remove, statOf } from './files.ts';
 
@@ -11,6 +12,8 @@ export interface Keeping {
 
 /** Deletes a folder's entries, those that changed longest ago first. */
 export function pruneFolder(folder: string, { newest, sinceMs = 0, spares }: Keeping): void {
+  // What a link leads to is not ours to delete, even where the user made the link.
+  if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
   const newestFirst = listFolder(folder)
     .filter((name) => !spares?.(name))
     .map((name) => join(folder, name))

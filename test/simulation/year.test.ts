@@ -2,7 +2,6 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { applyChanges } from '../../lib/base/changes.ts';
-import { shortHash } from '../../lib/base/hash.ts';
 import { projectAround } from '../../lib/base/project.ts';
 import { appendHistory, nextIteration, noProposal } from '../../lib/evolve/discovery/history.ts';
 import { invocationsOf } from '../../lib/heal/canary/scorecard.ts';
@@ -34,7 +33,7 @@ test('a year of heavy use stays under the documented cap, and loses no episode',
 
 test('tidying spares a canary on offer, the memory of a checkout, and whatever a link leads to', () => {
   const box = sandbox();
-  const kept = ['canaries/live/canary.json', `map/${shortHash(box.root)}.json`, 'cache/index/stamp.json'];
+  const kept = ['canaries/live/canary.json', 'map/main.json', 'cache/index/stamp.json'];
   for (const path of [...kept, 'canaries-on-offer/live']) box.write(`.git/spiral-atlas/${path}`, 'old');
   for (const folder of ['.git/spiral-atlas/canaries', '.git/spiral-atlas/map', '.git/spiral-atlas/cache', 'photos'])
     for (let at = 0; at < 150; at++) box.write(`${folder}/${at}`, '');

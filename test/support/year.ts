@@ -130,7 +130,11 @@ class Simulation {
     box.write(`../trees/${day}/a.ts`, 'a');
     box.write(`../trees/${day}/ARCHITECTURE_MAP.md`, '## A\n<!-- sources: a.ts -->\nWhat it does.\n');
     box.write(`../trees/${day}/.atlas/config.yaml`, `# As of day ${day}\n`);
-    const worktree = new Project({ root: box.path(`../trees/${day}`), mainRoot: box.root });
+    const worktree = new Project({
+      root: box.path(`../trees/${day}`),
+      mainRoot: box.root,
+      git: { folder: box.path(`.git/worktrees/${day}`), commonFolder: box.path('.git') },
+    });
     await cachedConfig(worktree, now);
     await updateMap(worktree, { tags: this.#config.map.tags, waitMs: 1000 }, 'anything');
     for (const at of [1, 2]) rememberLocation(project, { type: 'git', url: `https://example.invalid/${day}/${at}` });

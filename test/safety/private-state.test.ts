@@ -1,0 +1,223 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { withBriefLock, withLock, withLockIfFree } from '../../lib/base/lock.ts';
+import { miss, prompt } from '../support/calls.ts';
+import { sandbox } from '../support/in-sandbox.ts';
+import { killedAt } from '../support/killed.ts';
+import { brief, inSessions, NO_TRIALS, wrongTurn } from '../support/sessions.ts';
+import { skillText, stored, withSkills } from '../support/skills.ts';
+import { unpack } from '../support/stored.ts';
+
+const PLAN = '.atlas/overnight-plan.md';
+
+function move(box, name) {
+  renameSync(box.root, join(box.base, name));
+  box.root = join(box.base, name);
+}
+
+describe('private state', () => {
+  test('survives git clean, and so do pause and uninstall', async () => {
+    const box = sandbox({ 'src/auth.ts': '', '.atlas/config.yaml': NO_TRIALS }).init();
+    box.commit();
+    await inSessions(box, 2, () => wrongTurn(box));
+    const afterClean = () => box.git('clean', '-fdxq') || box.json(['status']);
+    expect(afterClean().episodes).toBe(2);
+    expect(await brief(box)).toContain('src/auth.ts');
+    box.atlas(['pause']);
+    expect(afterClean().participation).toBe('paused');
+    box.atlas(['uninstall', '--yes']);
+    box.git('clean', '-fdxq');
+    await box.deliver([miss('rg x')]);
+    expect(box.history()).toEqual([]);
+  });
+
+  test('keeps stale marks and revisions when the checkout is moved', async () => {
+    const box = withSkills({ notes: { status: 'experimental' } });
+    box.write('.atlas/ARCHITECTURE_MAP.md', '## Auth\n<!-- sources: src/auth.ts -->\nLogin.\n');
+    await brief(box);
+    box.write('src/auth.ts', 'changed');
+    box.atlas(['skills', 'deprecate', 'notes', '--reason', 'Unused']);
+    move(box, 'moved');
+    expect(box.json(['map', 'check']).sections).toMatchObject([{ state: 'stale' }]);
+    expect(box.json(['skills', 'rollback', 'notes']).decisions).toMatchObject([{ to: 'experimental' }]);
+  });
+
+  test("is in the user's folder where there is no git, and follows a later git init", async () => {
+    const box = sandbox();
+    rmSync(box.path('.git'), { recursive: true });
+    await inSessions(box.init(), 2, () => wrongTurn(box));
+    expect(readdirSync(join(box.home, '.atlas/state'))).toEqual([expect.stringMatching(/^my-r-po-/)]);
+    box.atlas(['pause']);
+    box.git('init', '-q');
+    expect(box.json(['status'])).toMatchObject({ episodes: 2, participation: 'paused' });
+    expect(readdirSync(join(box.home, '.atlas/state'))).toEqual([]);
+  });
+
+  test('of a deleted project without git does not opt in the next one at its path', async () => {
+    const box = sandbox();
+    rmSync(box.path('.git'), { recursive: true });
+    box.init();
+    rmSync(box.root, { recursive: true });
+    mkdirSync(box.root);
+    await box.deliver([miss('rg x')]);
+    expect(readdirSync(box.root)).toEqual([]);
+  });
+});
+
+describe('npm pack', () => {
+  const packed = (box) => {
+    const output = execFileSync('npm', ['pack', '--dry-run', '--json', '--offline'], { cwd: box.root, env: box.env });
+    return JSON.parse(output)[0].files.map(({ path }) => path);
+  };
+  const PRIVATE = /overnight-plan|search_history|atlas\/local|settings\.local|npmignore|ledger|notes\.txt/;
+  const work = async (box) => {
+    await box.deliver([miss('rg x'), prompt('you broke the build')]);
+    box.atlas(['report']);
+    expect([box.plan(), box.read('.atlas/local/report.html'), box.history()].every(({ length }) => length)).toBe(true);
+  };
+
+  test.each([{}, { files: ['.atlas', '.claude', 'src'] }])(
+    'ships no private file of a package with %j',
+    async (more) => {
+      const box = sandbox({
+        'package.json': JSON.stringify({ name: 'app', version: '1.0.0', ...more }),
+        '.atlas/config.yaml': '',
+        '.claude/.gitignore': 'notes.txt\n',
+      });
+      for (const _ of ['in a fresh clone', 'after git clean']) {
+        box.write('.claude/notes.txt', 'Ignored by git.');
+        await work(box);
+        expect(packed(box)).toContain('.atlas/config.yaml');
+        expect(packed(box).filter((path) => PRIVATE.test(path))).toEqual([]);
+        expect(box.git('status', '--porcelain')).toBe('');
+        box.git('clean', '-fdxq');
+      }
+    },
+  );
+
+  test("is kept from them by init and named by doctor where the .npmignore is the user's own", async () => {
+    const theirs = 'drafts/\r\n';
+    const box = sandbox({
+      'package.json': '{"name": "app", "version": "1.0.0"}',
+      '.atlas/config.yaml': '',
+      '.claude/.npmignore': theirs,
+    });
+    await work(box);
+    expect([box.read('.claude/.npmignore'), box.atlas(['doctor']).stdout]).toEqual([
+      theirs,
+      expect.stringContaining('`npm pack` would ship'),
+    ]);
+    expect(packed(box.init()).filter((path) => PRIVATE.test(path))).toEqual([]);
+  });
+});
+
+describe('purge', () => {
+  const HAND_WRITTEN = '\n## Evolution Ticket #9\n\n- **Pain point**: Deploys are slow.\n- **Status**: PENDING\n';
+  const atEndOf = (label) => (plan) => plan.replace(new RegExp(`^.*${label}.*`, 'm'), '$& Ask the team first.');
+
+  test.each([
+    ['as it was filed', (plan) => plan, false],
+    ['saved with CRLF and a BOM', (plan) => `\ufeff${plan.replaceAll('\n', '\r\n')}`, false],
+    ['with a changed status', (plan) => plan.replace('PENDING', 'REJECTED'), false],
+    ['with a hand-written ticket', (plan) => plan + HAND_WRITTEN, true],
+    ['with a reworded ticket', (plan) => plan.replace('Expected artifact**: Skill', 'Expected artifact**: Docs'), true],
+    ...['Pain point', 'Pain level', 'count', 'Constraints', 'Status', 'Ticket #1'].map((label) => [
+      `with a note after "${label}"`,
+      atEndOf(label),
+      true,
+    ]),
+  ])('of a plan %s', (_, edit, isKept) => {
+    const box = unpack('v1');
+    const plan = edit(box.plan());
+    box.write(PLAN, plan);
+    expect(box.atlas(['purge', '--yes']).status).toBe(0);
+    expect(box.plan()).toBe(isKept ? plan : '');
+  });
+
+  test('does not opt a project in', () => {
+    const box = sandbox();
+    box.write('.claude/.search_history', '{}\n');
+    box.atlas(['purge', '--yes']);
+    expect([box.history(), box.json(['doctor']).state]).toEqual([[], 'not-installed']);
+  });
+});
+
+describe('the plugin', () => {
+  const uninstall = (box, cwd) => box.atlas(['uninstall', '--yes'], { cwd }).stdout;
+
+  test('stays for a clone that never ran init', async () => {
+    const box = sandbox().init();
+    box.commit();
+    const cwd = join(box.base, 'clone');
+    box.git('clone', '-q', box.root, cwd);
+    await box.runHook(box.payload('SessionStart', { cwd }), { cwd, from: box.plugin });
+    expect(uninstall(box, box.root)).toContain('stays for 1 other project');
+    uninstall(box, cwd);
+    expect(existsSync(box.plugin)).toBe(false);
+  });
+
+  test('stays for a checkout that was moved, and goes with it', () => {
+    const box = sandbox().init();
+    const other = box.folder('../other');
+    box.git('init', '-q', other);
+    box.atlas(['init', '--yes'], { cwd: other });
+    move(box, 'moved');
+    expect(uninstall(box, other)).toMatch(/stays for 1 other project[\s\S]*in case it was moved/);
+    uninstall(box, box.root);
+    expect(existsSync(box.plugin)).toBe(false);
+  });
+
+  test.each([[[]], [['--settings']]])('is not replaced by an older init %s, unless that is asked for', (flags) => {
+    const box = sandbox().init(...flags);
+    const record = join(flags.length ? '.claude/spiral-atlas' : box.plugin, '.claude-plugin/plugin.json');
+    const ours = box.read(record);
+    box.write(record, JSON.stringify({ ...JSON.parse(ours), version: '10.0.0' }));
+    expect(box.atlas(['init', '--yes', ...flags])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('version 10.0.0'),
+    });
+    expect(box.read(record)).toContain('10.0.0');
+    expect(box.init('--downgrade', ...flags).read(record)).toBe(ours);
+  });
+});
+
+describe('a retry', () => {
+  test.each([[[]], [['--settings']]])('finishes an init %s that was killed, which left no draft', (flags) => {
+    const tracked = (box) => box.git('status', '--porcelain', '--untracked-files=all');
+    const whole = sandbox().init(...flags);
+    for (const nth of [2, 7, 8, 19, 20, 21, 22, 23, 24, 26, 41, 60]) {
+      const box = sandbox();
+      expect(box.atlas(['init', '--yes', ...flags], { env: killedAt(nth) }).status).toBe(null);
+      expect(tracked(box)).not.toContain('.tmp');
+      expect(tracked(box.init(...flags))).toBe(tracked(whole));
+      expect(Object.keys(box.snapshot(box.home))).toEqual(Object.keys(whole.snapshot(whole.home)));
+    }
+  });
+
+  test('finishes an adopt that failed', () => {
+    const box = withSkills();
+    box.write('.claude/skills/mine/SKILL.md', skillText('mine'));
+    box.write('.agents', 'A file where a folder is needed.');
+    const before = box.snapshot(box.path('.atlas'));
+    expect(box.atlas(['skills', 'adopt', 'mine']).stderr).toContain('Nothing was changed');
+    expect(box.snapshot(box.path('.atlas'))).toEqual(before);
+    rmSync(box.path('.agents'));
+    box.folder('.atlas/skills/mine/left-by-an-older-version');
+    expect(box.atlas(['skills', 'adopt', 'mine']).status).toBe(0);
+    expect(box.read(stored('mine'))).toBe(skillText('mine'));
+  });
+});
+
+test.each([withLock, withBriefLock, withLockIfFree])(
+  'a lock dated in the future is taken over, case %#',
+  async (lock) => {
+    const box = sandbox();
+    const tomorrow = new Date(Date.now() + 86_400_000);
+    utimesSync(box.folder('ledger.lock'), tomorrow, tomorrow);
+    let runs = 0;
+    await lock(box.path('ledger'), 0, () => runs++);
+    expect(runs).toBe(1);
+  },
+);
