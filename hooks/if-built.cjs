@@ -17,6 +17,11 @@ function isSessionStart() {
   }
 }
 
+// As in lib/base/off-switch.ts.
+function isSwitchedOff() {
+  return !['', '0', 'false', 'no', 'off'].includes((process.env.ATLAS_OFF ?? '').trim().toLowerCase());
+}
+
 if (existsSync(launcher)) require(launcher);
-else if (isSessionStart() && process.argv[2] !== 'catch-up' && (process.env.ATLAS_OFF || '0') === '0')
+else if (isSessionStart() && process.argv[2] !== 'catch-up' && !isSwitchedOff())
   process.stdout.write(JSON.stringify({ systemMessage: ADVICE }));

@@ -2,7 +2,9 @@
 // compiling it. The cache sits beside the bundle, never in a project: it is code, and a cloned project is not trusted.
 import { existsSync, rmSync } from 'node:fs';
 import { writeWhole } from '../lib/base/files.ts';
+import { isSwitchedOff } from '../lib/base/off-switch.ts';
 import { BUILD_ID } from '../lib/base/version.ts';
+import { writeCodeCache } from '../lib/host/code-cache.ts';
 import { compileBundle, loadBundle } from '../lib/host/hook-bundle.ts';
 import { jobFor, readPayload } from '../lib/host/payload.ts';
 
@@ -15,7 +17,7 @@ async function launch(): Promise<void> {
   const payload = readPayload(0);
   const [name, job] = jobFor(payload, process.argv[2] === 'catch-up');
   const cacheFile = `${__dirname}/cache/${job}-${BUILD_ID}-${process.version}-${process.arch}.bin`;
-  const { script, cachedBytes } = compileBundle(name, cacheFile);
+  const { script, source, cachedBytes } = compileBundle(name, cacheFile);
   await loadBundle(script).main(payload);
 
   const settled = `${cacheFile}.settled`;
@@ -23,13 +25,13 @@ async function launch(): Promise<void> {
   if (draw >= REFRESH_CHANCE || (draw >= SETTLED_CHANCE && existsSync(settled))) return;
   const fresh = script.createCachedData();
   if (fresh.length <= cachedBytes) return writeWhole(settled, '');
-  writeWhole(cacheFile, fresh);
+  writeCodeCache(cacheFile, source, fresh);
   rmSync(settled, { force: true });
 }
 
 // Nothing that goes wrong may reach the user's session, and exiting at once skips a slow teardown.
 const leave = (): never => process.exit(0);
-if (!process.env.ATLAS_OFF || process.env.ATLAS_OFF === '0') {
+if (!isSwitchedOff()) {
   process.on('uncaughtException', leave);
   launch().then(leave, leave);
 }
