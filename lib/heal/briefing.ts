@@ -1,4 +1,5 @@
 // What a starting agent is told, and the fix that comes with a known failure.
+import { bestEffort } from '../base/best-effort.ts';
 import { isoTime } from '../base/time.ts';
 import type { Episode } from '../pain/episode.ts';
 import { LESSON_SESSIONS, type Tally } from '../pain/tally.ts';
@@ -8,7 +9,7 @@ import { briefText, chooseLessons } from './lessons/brief.ts';
 import { sentenceOf } from './lessons/lesson.ts';
 import { type Evidence, type Standing, standingOf } from './lessons/standing.ts';
 import { verifierFor } from './lessons/verify.ts';
-import { storedSummary } from './trials/summary.ts';
+import { emptySummary, storedSummary } from './trials/summary.ts';
 import { isWithheld, logTrials } from './trials/trial-log.ts';
 
 function evidenceFor(context: HookContext, tally: Tally): Evidence {
@@ -16,7 +17,7 @@ function evidenceFor(context: HookContext, tally: Tally): Evidence {
   return {
     tally,
     config,
-    trials: storedSummary(project),
+    trials: bestEffort(context, () => storedSummary(project, tally)) ?? emptySummary(),
     rules: context.rules().rules,
     verify: verifierFor(project.checkout.root),
   };
@@ -28,22 +29,36 @@ export function lessonsFor(context: HookContext, tally: Tally, { room }: Offers)
 
 /**
  * Lessons are chosen before any is withheld, and no other takes a withheld one's place, so the two arms differ by
- * chance alone. A rule has been adopted, and is never withheld.
+ * chance alone. A rule has been adopted, and is never withheld. The draw needs no stored state, so a session that
+ * cannot be entered in the trial keeps its arm throughout, and is simply not counted.
  */
-export function briefFrom(context: HookContext, chosen: readonly Standing[], offers: Offers): string {
+export function briefFrom(
+  context: HookContext,
+  chosen: readonly Standing[],
+  offers: Offers,
+  isContinued = false,
+): string {
   const { project, config, claims, input, now } = context;
   const onTrial = chosen.filter(({ rule }) => !rule).map(({ lesson }) => lesson.id);
   const withheld = onTrial.filter((id) => isWithheld(id, input.session, config.trials.withhold));
-  // Only the first start enters the trial: a lesson learnt later may owe its place to this very session.
-  const isFirst = input.event === 'SessionStart' && claims.take(startClaim(input.session), input.session, now);
-  if (isFirst) {
+  const isSession = input.event === 'SessionStart';
+  // Undefined where the claim could not be stored.
+  const isFirst = isSession && bestEffort(context, () => claims.take(startClaim(input.session), input.session, now));
+  // Only a session's very beginning enters the trial: a lesson learnt later may owe its place to this very session.
+  if (isFirst && !isContinued) {
     const shown = onTrial.filter((id) => !withheld.includes(id));
-    logTrials(project, [{ type: 'start', session: input.session, at: isoTime(now), shown, withheld }]);
+    const start = { type: 'start', session: input.session, at: isoTime(now), shown, withheld } as const;
+    bestEffort(context, () => logTrials(project, [start]));
   }
   // A resumed session still has its brief.
-  if (input.isResumed && !isFirst) return '';
+  if (input.isResumed && isFirst === false) return '';
   const lessons = briefText(chosen.map(({ lesson }) => lesson).filter(({ id }) => !withheld.includes(id)));
-  return [lessons, ...offeredLines(context, offers, isFirst)].filter(Boolean).join('\n');
+  // One at a time, so that a canary whose draw cannot be stored sits out alone.
+  const canaries = [...offers.lines].flatMap(
+    (offer) =>
+      bestEffort(context, () => offeredLines(context, { ...offers, lines: new Map([offer]) }, isFirst === true)) ?? [],
+  );
+  return [lessons, ...canaries].filter(Boolean).join('\n');
 }
 
 export function startClaim(session: string): string {
@@ -63,5 +78,5 @@ export function knownFixes(context: HookContext, tally: Tally, episodes: readonl
 }
 
 export function fixText({ lesson }: Standing): string {
-  return `Known here: ${sentenceOf([lesson])}`;
+  return `${lesson.isFromRepository ? "From the repository's rules" : 'Known here'}: ${sentenceOf([lesson])}`;
 }

@@ -1,22 +1,28 @@
 // The ledger is the record. The index beside it holds its totals, and is rebuilt whenever it cannot be trusted.
 import { rmSync } from 'node:fs';
+import { bestEffortAsync } from '../base/best-effort.ts';
 import { recordFault } from '../base/faults.ts';
-import { overwrite, readCache, statOf } from '../base/files.ts';
+import { fileState, overwrite, readCache, statOf } from '../base/files.ts';
 import { withBriefLock, withLock } from '../base/lock.ts';
 import { appendLines, forEachRecord } from '../base/log.ts';
+import { holdsMark, type LogMark, markLog } from '../base/log-mark.ts';
 import type { Project } from '../base/project.ts';
+import { pruneFolder } from '../base/prune.ts';
 import type { Episode } from './episode.ts';
 import { LEDGER_VERSION, type LedgerRecord } from './records.ts';
 import { DamagedShard, Shards } from './shards.ts';
 import { memoryTables, type Table, Tally, type TicketRule } from './tally.ts';
 
 /** Raise this when the tables' shapes or meanings change. */
-const INDEX_VERSION = 3;
+const INDEX_VERSION = 4;
+/** Worktrees may differ in what earns a ticket, and each such rule has an index of its own. */
+const MAX_INDEXES = 8;
 
-interface IndexStamp {
+interface IndexStamp extends LogMark {
   basis: string;
-  /** How much of the ledger the index covers. */
-  bytes: number;
+  /** The ledger's size and file state when the stamp was written. */
+  size: number;
+  state: string;
 }
 
 export interface Transaction {
@@ -43,7 +49,9 @@ export class Ledger {
 
   /** Looks at the totals without the lock. Gives undefined when the index is behind or damaged. */
   peek<T>(look: (tally: Tally) => T): T | undefined {
-    if ((this.#indexedBytes() ?? 0) !== (statOf(this.file)?.size ?? 0)) return undefined;
+    const size = this.#size();
+    if (size === 0) return look(new Tally(memoryTables(), this.#rule));
+    if (this.#indexedBytes() !== size) return undefined;
     try {
       return look(this.#tallyOn(new Shards(this.#index())));
     } catch (error) {
@@ -52,9 +60,13 @@ export class Ledger {
     }
   }
 
-  /** Looks at the totals, taking the lock only if the index has to catch up. */
+  /** Looks at the totals, taking the lock only if the index has to catch up. If it cannot, reads the whole ledger. */
   async look<T extends object>(waitMs: number, look: (tally: Tally) => T): Promise<T> {
-    return this.peek(look) ?? this.transact(waitMs, ({ tally }) => look(tally));
+    const indexed = await bestEffortAsync(
+      { project: this.#project, now: new Date() },
+      async () => this.peek(look) ?? this.transact(waitMs, ({ tally }) => look(tally)),
+    );
+    return indexed ?? look((await this.readAll()).tally);
   }
 
   locked<T>(waitMs: number, work: () => Promise<T>): Promise<T> {
@@ -90,13 +102,16 @@ export class Ledger {
 
   /** Returns the offset that it reached. */
   async #read(from: number, visit: (record: LedgerRecord | undefined) => void): Promise<number> {
-    if ((statOf(this.file)?.size ?? 0) === from) return from;
+    if (this.#size() === from) return from;
     const { parseRecord } = await import('./record-schema.ts');
     return forEachRecord(this.file, (value) => visit(parseRecord(value)), from);
   }
 
   async #run<T>(work: (transaction: Transaction) => T, indexed: number | undefined): Promise<T> {
-    if (indexed === undefined) rmSync(this.#index(), { recursive: true, force: true });
+    if (indexed === undefined) {
+      rmSync(this.#index(), { recursive: true, force: true });
+      pruneFolder(this.#project.local('cache', 'index'), { newest: MAX_INDEXES - 1 });
+    }
     const shards = new Shards(this.#index());
     const tally = this.#tallyOn(shards);
     let bytes = await this.#read(indexed ?? 0, (record) => record && tally.apply(record));
@@ -118,22 +133,31 @@ export class Ledger {
       // With a blank stamp, a kill during these writes leads to a rebuild.
       overwrite(this.#index('stamp.json'), '{}');
       shards.save();
-      overwrite(this.#index('stamp.json'), JSON.stringify({ basis: this.#basis(), bytes } satisfies IndexStamp));
+      const ledger = { size: this.#size(), state: fileState(this.file), ...markLog(this.file, bytes) };
+      overwrite(this.#index('stamp.json'), JSON.stringify({ basis: this.#basis(), ...ledger } satisfies IndexStamp));
     }
     return result;
   }
 
+  #size(): number {
+    return statOf(this.file)?.size ?? 0;
+  }
+
   #index(...parts: string[]): string {
-    return this.#project.local('cache', 'index', ...parts);
+    return this.#project.local('cache', 'index', `${this.#rule.episodes}-in-${this.#rule.sessions}`, ...parts);
   }
 
   #basis(): string {
-    return [INDEX_VERSION, this.#rule.episodes, this.#rule.sessions, statOf(this.file)?.ino].join(' ');
+    return `${INDEX_VERSION} ${statOf(this.file)?.ino}`;
   }
 
+  /** Undefined unless the ledger is the one that was indexed: untouched since, or appended to. */
   #indexedBytes(): number | undefined {
     const stamp = readCache<IndexStamp>(this.#index('stamp.json'));
-    return stamp?.basis === this.#basis() && stamp.bytes <= (statOf(this.file)?.size ?? 0) ? stamp.bytes : undefined;
+    if (stamp?.basis !== this.#basis()) return undefined;
+    const isSameLedger =
+      stamp.state === fileState(this.file) || (this.#size() > stamp.size && holdsMark(this.file, stamp));
+    return isSameLedger ? stamp.bytes : undefined;
   }
 
   #tallyOn(shards: Shards): Tally {

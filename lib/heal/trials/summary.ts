@@ -1,9 +1,10 @@
 // The trial log, added up. Commands do that afresh; hooks read what the last catch-up stored.
-import { readCache, writeCache } from '../../base/files.ts';
+import { readCache, statOf, writeCache } from '../../base/files.ts';
+import { holdsMark, type LogMark, markLog } from '../../base/log-mark.ts';
 import type { Project } from '../../base/project.ts';
 import type { Count } from '../../base/statistics.ts';
 import type { Tally } from '../../pain/tally.ts';
-import type { TrialRecord } from './trial-log.ts';
+import { readTrials, type TrialRecord, trialFile } from './trial-log.ts';
 
 /** Sessions in each arm, and those in which the pain came back. */
 export interface Arms {
@@ -99,11 +100,16 @@ export function summarise(records: readonly TrialRecord[], tally: Tally): TrialS
   return summary;
 }
 
-export function storedSummary(project: Project): TrialSummary {
-  const stored = readCache<TrialSummary>(project.local('cache', 'trials.json'));
-  return stored?.v === 1 ? stored : emptySummary();
+/** If the trial log is no longer the one that was added up, it is added up afresh. */
+export function storedSummary(project: Project, tally: Tally): TrialSummary {
+  const stored = readCache<TrialSummary & { log?: LogMark }>(project.local('cache', 'trials.json'));
+  if (stored?.v !== 1) return emptySummary();
+  const log = trialFile(project);
+  const isCurrent = holdsMark(log, stored.log) || holdsMark(`${log}.1`, stored.log);
+  return isCurrent ? stored : summarise(readTrials(project), tally);
 }
 
 export function storeSummary(project: Project, summary: TrialSummary): void {
-  writeCache(project.local('cache', 'trials.json'), summary);
+  const log = statOf(trialFile(project)) ? trialFile(project) : `${trialFile(project)}.1`;
+  writeCache(project.local('cache', 'trials.json'), { ...summary, log: markLog(log, statOf(log)?.size ?? 0) });
 }
