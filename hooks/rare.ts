@@ -1,4 +1,5 @@
 // What hooks seldom need, with the large libraries behind it. The build keeps it out of the other bundles.
+export { recoverConfig } from '../lib/base/config-recovery.ts';
 export { parseConfig } from '../lib/base/config-text.ts';
 export { globMatcher } from '../lib/base/glob.ts';
 export { readOutages, recordOutage } from '../lib/heal/diagnosis/outage.ts';

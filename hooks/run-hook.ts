@@ -1,15 +1,19 @@
 // What every hook shares: it always exits 0, prints one reply or nothing, and leaves alone a project that has not opted in.
 import { existsSync, writeSync } from 'node:fs';
+import { bestEffort } from '../lib/base/best-effort.ts';
 import { cachedConfig } from '../lib/base/config-file.ts';
 import { errorMessage } from '../lib/base/errors.ts';
 import { recordFault } from '../lib/base/faults.ts';
 import { beat } from '../lib/base/heartbeat.ts';
 import { finishInterruptedWrite } from '../lib/base/journal.ts';
 import { PATIENT_MS } from '../lib/base/lock.ts';
+import type { Mistake } from '../lib/base/mistake.ts';
 import { preparePrivateFiles } from '../lib/base/private-files.ts';
 import { type Project, projectAround, seenFrom } from '../lib/base/project.ts';
 import { isoTime } from '../lib/base/time.ts';
+import { untoldMistakes } from '../lib/heal/announce-mistakes.ts';
 import { HookContext } from '../lib/heal/hook-context.ts';
+import { signed } from '../lib/heal/notices.ts';
 import { logTrials } from '../lib/heal/trials/trial-log.ts';
 import { launchFolder } from '../lib/host/environment.ts';
 import type { Staged } from '../lib/host/hook-bundle.ts';
@@ -26,7 +30,7 @@ export interface Hook {
   isAsync(event: HookEvent): boolean;
 }
 
-export async function runHook({ fields, problem }: Payload, { handle, isAsync }: Hook, staged?: Staged): Promise<void> {
+export async function runHook({ fields, problem }: Payload, hook: Hook, staged?: Staged): Promise<void> {
   const now = staged?.now ?? new Date();
   let input: HookInput | undefined;
   let project: Project | undefined;
@@ -35,13 +39,11 @@ export async function runHook({ fields, problem }: Payload, { handle, isAsync }:
       if (problem) throw new BadInput(problem);
       input = parseHookInput(fields, now);
     } finally {
-      project = projectTakingPart(input);
+      project = projectTakingPart(input, now);
     }
     if (!project) return;
     beat(project);
-    finishInterruptedWrite(project);
-    const waitMs = isAsync(input.event) ? PATIENT_MS : BRIEFLY_MS;
-    const reply = await handle(new HookContext(project, await cachedConfig(project, now), input, now, waitMs));
+    const reply = await replyTo(input, project, hook, now);
     const output = formatReply(input.event, reply);
     if (staged) staged.hear(reply);
     else if (output) writeSync(1, output);
@@ -57,9 +59,26 @@ export async function runHook({ fields, problem }: Payload, { handle, isAsync }:
   }
 }
 
-function projectTakingPart(input: HookInput | undefined): Project | undefined {
+async function replyTo(input: HookInput, project: Project, { handle, isAsync }: Hook, now: Date): Promise<Reply> {
+  bestEffort({ project, now }, () => finishInterruptedWrite(project));
+  const { config, mistake } = await cachedConfig(project, now);
+  const context = new HookContext(project, config, input, now, isAsync(input.event) ? PATIENT_MS : BRIEFLY_MS);
+  const reply = await handle(context);
+  // An async hook's message goes to the model, and a subagent's start is no place to address the user.
+  if (isAsync(input.event) || input.event === 'SubagentStart') return reply;
+  const mistakes: Mistake[] = [...(mistake ? [mistake] : []), ...context.rules().mistakes];
+  const warning = signed(untoldMistakes(context, mistakes));
+  return warning ? { ...reply, toUser: [reply.toUser, warning].filter(Boolean).join('\n') } : reply;
+}
+
+function projectTakingPart(input: HookInput | undefined, now: Date): Project | undefined {
   const launched = projectAround(launchFolder() ?? input?.cwd ?? process.cwd());
   if (launched.participation() !== 'on') return undefined;
-  if (input?.event === 'SessionStart' || !existsSync(launched.local())) preparePrivateFiles(launched);
+  if (input?.event === 'SessionStart' || !existsSync(launched.local())) {
+    // A start has its brief to give. Any other hook would only record, which it must not do in files that git sees.
+    const isStart = input?.event === 'SessionStart' || input?.event === 'SubagentStart';
+    if (isStart) bestEffort({ project: launched, now }, () => preparePrivateFiles(launched));
+    else preparePrivateFiles(launched);
+  }
   return input ? seenFrom(launched, input.cwd) : launched;
 }

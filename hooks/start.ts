@@ -1,5 +1,6 @@
 // SessionStart and SubagentStart.
 import { join } from 'node:path';
+import { bestEffort } from '../lib/base/best-effort.ts';
 import { packageRoot } from '../lib/base/package.ts';
 import type { HookContext } from '../lib/heal/hook-context.ts';
 import { startSession, startSubagent } from '../lib/heal/session-start.ts';
@@ -7,15 +8,18 @@ import { extendAgentPath } from '../lib/host/environment.ts';
 import type { Staged } from '../lib/host/hook-bundle.ts';
 import type { Reply } from '../lib/host/hook-reply.ts';
 import type { Payload } from '../lib/host/payload.ts';
+import { continuesSession } from '../lib/host/start-source.ts';
 import { runHook } from './run-hook.ts';
 
-async function handle(context: HookContext): Promise<Reply> {
-  if (context.input.event === 'SubagentStart') return context.isFirstDelivery('start') ? startSubagent(context) : {};
+async function start(context: HookContext, payload: Payload): Promise<Reply> {
+  const isSubagent = context.input.event === 'SubagentStart';
   // The host does this for a plugin, but not for a copy in the project.
-  extendAgentPath(join(packageRoot(), 'bin'));
-  return context.isFirstDelivery('start') ? startSession(context) : {};
+  if (!isSubagent) bestEffort(context, () => extendAgentPath(join(packageRoot(), 'bin')));
+  // Where the claim cannot be stored, two installs both answer. A brief given twice beats none.
+  if (bestEffort(context, () => context.isFirstDelivery('start')) === false) return {};
+  return isSubagent ? startSubagent(context) : startSession(context, continuesSession(payload));
 }
 
 export function main(payload: Payload, staged?: Staged): Promise<void> {
-  return runHook(payload, { handle, isAsync: () => false }, staged);
+  return runHook(payload, { handle: (context) => start(context, payload), isAsync: () => false }, staged);
 }

@@ -22,7 +22,10 @@ function apart(filter: RegExp, path: string): Plugin {
   };
 }
 const yamlApart = apart(/^yaml$/, './yaml.cjs');
-const rarelyNeededApart = apart(/\/(?:config-text|record-schema|glob|outage|typed-approval)\.ts$/, './hook-rare.cjs');
+const rarelyNeededApart = apart(
+  /\/(?:config-text|config-recovery|record-schema|glob|outage|typed-approval)\.ts$/,
+  './hook-rare.cjs',
+);
 const scoringApart = apart(/^\.\/score\.ts$/, './hook-canary.cjs');
 const withoutShell: Plugin = {
   name: 'no-shell',

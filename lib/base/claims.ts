@@ -19,7 +19,7 @@ export class Claims {
     this.#folder = folder;
   }
 
-  /** True for one caller only. With `forMs`, the key can be won again after that long. */
+  /** True for one caller only. With `forMs`, the key can be won again after that long. Throws if it cannot be stored. */
   take(key: string, owner: string, now: Date, forMs = Number.POSITIVE_INFINITY): boolean {
     const hash = shortHash(key, 13);
     const file = this.#shardOf(hash);
@@ -27,7 +27,9 @@ export class Claims {
       const tail = tailBytes(file, SHARD_TAIL_BYTES);
       if (!tail) return undefined;
       for (let at = tail.indexOf(hash); at !== -1; at = tail.indexOf(hash, at + 1)) {
-        const line = tail.subarray(at, tail.indexOf('\n', at)).toString();
+        const end = tail.indexOf('\n', at);
+        if (end === -1) break;
+        const line = tail.subarray(at, end).toString();
         if (now.getTime() - parse(line).at < forMs) return line;
       }
       return undefined;
@@ -35,7 +37,10 @@ export class Claims {
     if (holder() !== undefined) return false;
     const mine = format(hash, owner, now);
     appendLines(file, [mine]);
-    return holder() === mine;
+    const winner = holder();
+    // A disk that fills up may take half a line without an error.
+    if (winner === undefined) throw new Error(`a claim could not be stored in ${file}`);
+    return winner === mine;
   }
 
   /** For many keys at once, where no contender is expected. Nothing is stored until `save`. */

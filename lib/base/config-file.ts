@@ -1,36 +1,58 @@
+import { bestEffort } from './best-effort.ts';
 import type { Config } from './config.ts';
-import { errorMessage } from './errors.ts';
+import type { RecoveredConfig } from './config-recovery.ts';
+import { errorCode, UserError } from './errors.ts';
 import { recordFault } from './faults.ts';
-import { readCache, readText, writeCache } from './files.ts';
+import { readCache, readText, statOf, writeCache } from './files.ts';
 import { shortHash } from './hash.ts';
 import { CONFIG_PATH, type Project } from './project.ts';
 import { BUILD_ID } from './version.ts';
 
-/** A worktree on a branch older than `init` has no settings of its own. */
-function configText(project: Project): string {
-  return readText(project.tracked(CONFIG_PATH)) ?? readText(project.shared(CONFIG_PATH)) ?? '';
+const MAX_CONFIG_BYTES = 256 * 1024;
+
+function readSettingsFile(file: string): string | undefined {
+  const stats = statOf(file);
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new UserError(`${CONFIG_PATH} is not a regular file. Replace it with one.`);
+  if (stats.size > MAX_CONFIG_BYTES)
+    throw new UserError(`${CONFIG_PATH} is larger than 256 KB, so it is not a settings file.`);
+  return readText(file);
 }
 
-async function parse(text: string): Promise<Config> {
-  const { parseConfig } = await import('./config-text.ts');
-  return parseConfig(text, CONFIG_PATH);
+/** A worktree on a branch older than `init` has no settings of its own. */
+function configText(project: Project): string {
+  return readSettingsFile(project.tracked(CONFIG_PATH)) ?? readSettingsFile(project.shared(CONFIG_PATH)) ?? '';
 }
 
 /** For commands: writes nothing, and throws on a mistake in the file. */
-export function readConfig(project: Project): Promise<Config> {
-  return parse(configText(project));
+export async function readConfig(project: Project): Promise<Config> {
+  const { parseConfig } = await import('./config-text.ts');
+  return parseConfig(configText(project), CONFIG_PATH);
 }
 
-/** For hooks: YAML is parsed once per change, and a mistake means the defaults and a logged fault. */
-export async function cachedConfig(project: Project, now: Date): Promise<Config> {
-  const text = configText(project);
-  const cache = project.local('cache', `config-${shortHash(BUILD_ID + text)}.json`);
-  const cached = readCache<Config>(cache);
-  if (cached) return cached;
-  const config = await parse(text).catch((error) => {
-    recordFault(project, 'bad-config', errorMessage(error), now);
-    return parse('');
-  });
-  writeCache(cache, config);
-  return config;
+/** For hooks: YAML is parsed once per change, and a mistake costs only the settings that it touches. */
+export async function cachedConfig(project: Project, now: Date): Promise<RecoveredConfig> {
+  let text = '';
+  let refusal = '';
+  try {
+    text = configText(project);
+  } catch (error) {
+    refusal = error instanceof UserError ? error.message : `${CONFIG_PATH} cannot be read (${errorCode(error)}).`;
+  }
+  const basis = shortHash(BUILD_ID + refusal + text);
+  const cache = project.local('cache', `config-${basis}.json`);
+  const cached = bestEffort({ project, now }, () => readCache<RecoveredConfig & { basis: string }>(cache));
+  if (cached?.basis === basis) return cached;
+
+  const { recoverConfig } = await import('./config-recovery.ts');
+  const recovered = recoverConfig(text, CONFIG_PATH);
+  if (refusal) recovered.mistake = { message: `${refusal} Hooks use the defaults.`, identity: shortHash(refusal) };
+  const problem = refusal || recovered.problem;
+  if (problem) recordFault(project, 'bad-config', problem, now);
+  try {
+    writeCache(cache, { basis, ...recovered });
+  } catch {
+    // The next hook parses the file again. A write that matters reports what is wrong with the disk.
+  }
+  return recovered;
 }

@@ -18,7 +18,8 @@ const TYPE_NAMES: Record<string, string> = {
 
 type Tree = Record<string, unknown>;
 
-const fold = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, '');
+/** Names ignore letter case, `-` and `_`. */
+export const foldName = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, '');
 
 export function parseConfig(text: string, fileName: string): Config {
   return parseSettings(text, fileName, configSchema());
@@ -51,7 +52,7 @@ export function parseSettings<T extends Tree>(text: string, fileName: string, sc
       const typed = isScalar(key) ? String(key.value) : '';
       const offset = (isScalar(key) && key.range?.[0]) || 0;
       const name =
-        Object.keys(defaults).find((known) => fold(known) === fold(typed)) ??
+        Object.keys(defaults).find((known) => foldName(known) === foldName(typed)) ??
         fail(offset, unknownSetting(typed, Object.keys(defaults), prefix));
       if (name in values) fail(offset, `${prefix}${name} is set twice. Keep one.`);
       offsets.set(prefix + name, offset);

@@ -4,7 +4,11 @@ import { statOf } from './files.ts';
 import type { Project } from './project.ts';
 
 export function beat(project: Project): void {
-  writeFileSync(project.local('last-hook'), '');
+  try {
+    writeFileSync(project.local('last-hook'), '');
+  } catch {
+    // The hook goes on. A write that matters reports what is wrong with the disk.
+  }
 }
 
 export function lastBeat(project: Project): Date | undefined {

@@ -1,11 +1,12 @@
+import { bestEffort, bestEffortAsync } from '../base/best-effort.ts';
 import { readCache, statOf, writeCache } from '../base/files.ts';
 import { PLAN_PATH } from '../base/project.ts';
 import { plural } from '../base/text.ts';
 import { DAY_MS } from '../base/time.ts';
 import type { Reply } from '../host/hook-reply.ts';
-import type { Pain, Tally } from '../pain/tally.ts';
+import { memoryTables, type Pain, Tally } from '../pain/tally.ts';
 import { briefFrom, lessonsFor } from './briefing.ts';
-import { offersFor } from './canary/offer.ts';
+import { type Offers, offersFor } from './canary/offer.ts';
 import { announceOutages } from './diagnosis/announce.ts';
 import type { HookContext } from './hook-context.ts';
 import { takeNotices } from './inbox.ts';
@@ -13,6 +14,7 @@ import { signed } from './notices.ts';
 import { parseTickets } from './tickets/plan.ts';
 import { mayFileTicket, readPlan, TicketDesk } from './tickets/ticket-desk.ts';
 
+const ANNOUNCED_FILE = 'announced.json';
 const UNHEALED_NAMED = 3;
 /** Older pain, such as an import brings in, is left to `atlas status`. */
 const UNHEALED_WITHIN_MS = 14 * DAY_MS;
@@ -25,34 +27,33 @@ interface Announced {
   pains: string[];
 }
 
-export async function startSession(context: HookContext): Promise<Reply> {
+/** Whatever else fails here, the brief is given. `isContinued` is true after a resume or a compaction. */
+export async function startSession(context: HookContext, isContinued: boolean): Promise<Reply> {
   const { project, input, ledger, waitMs, now } = context;
-  context.noteSession();
-  await context.updateMap();
-  const file = project.local('announced.json');
-  const before: Announced = { v: 1, planSize: 0, topics: [], pains: [], ...readCache<Announced>(file) };
+  bestEffort(context, () => context.noteSession());
+  await bestEffortAsync(context, () => context.updateMap());
+  const stored = bestEffort(context, () => readCache<Announced>(project.local(ANNOUNCED_FILE)));
+  const isWhole = Array.isArray(stored?.topics) && Array.isArray(stored.pains);
+  const before: Announced = isWhole ? stored : { v: 1, planSize: 0, topics: [], pains: [] };
 
-  const offers = offersFor(context);
+  const offers = offersOrNone(context);
   const read = (tally: Tally) => ({
     lessons: lessonsFor(context, tally, offers),
     unhealed: unhealedPains(context, tally, before.pains),
   });
-  const { lessons, unhealed } =
+  const readAndFileTicket = async () =>
     ledger.peek((tally) => (mayFileTicket(tally, input.session) ? undefined : read(tally))) ??
-    (await ledger.transact(waitMs, (transaction) => {
+    ledger.transact(waitMs, (transaction) => {
       new TicketDesk(project, transaction, now).followUp(input.session, []);
       return read(transaction.tally);
-    }));
+    });
+  const { lessons, unhealed } =
+    (await bestEffortAsync(context, readAndFileTicket)) ??
+    (await bestEffortAsync(context, async () => ledger.peek(read) ?? read((await ledger.readAll()).tally))) ??
+    read(emptyTally(context));
+  const newTickets = bestEffort(context, () => noteAnnounced(context, before, unhealed)) ?? 0;
 
-  const planSize = statOf(project.shared(PLAN_PATH))?.size ?? 0;
-  const topics = planSize === before.planSize ? before.topics : pendingTopics(context, before, planSize);
-  const pains = [...before.pains, ...unhealed.map(({ id }) => id)].slice(-500);
-  if (planSize !== before.planSize || unhealed.length > 0)
-    writeCache(file, { v: 1, planSize, topics, pains } satisfies Announced);
-  const known = new Set(before.topics);
-  const newTickets = topics.filter((topic) => !known.has(topic)).length;
-
-  const brief = briefFrom(context, lessons, offers);
+  const brief = briefFrom(context, lessons, offers, isContinued);
   const names = unhealed.length > 0 ? `Left unhealed: ${namesOf(unhealed)}.` : undefined;
   const reminder =
     context.config.notices.enabled && names && signed([names, 'spiral-bootstrap heals it, once the task is done.']);
@@ -60,8 +61,8 @@ export async function startSession(context: HookContext): Promise<Reply> {
   return {
     toModel: withReminder.length <= context.config.brief.maxCharacters ? withReminder : brief,
     toUser: signed([
-      await announceOutages(context),
-      takeNotices(project),
+      await bestEffortAsync(context, () => announceOutages(context)),
+      bestEffort(context, () => takeNotices(project)),
       newTickets > 0 && `${plural(newTickets, 'new ticket')} in ${PLAN_PATH}.`,
       names && `${names} \`/atlas heal <id>\` heals one.`,
     ]),
@@ -69,11 +70,37 @@ export async function startSession(context: HookContext): Promise<Reply> {
 }
 
 export async function startSubagent(context: HookContext): Promise<Reply> {
-  // It may start in a worktree of its own, whose map has not been looked at yet.
-  if (context.project.checkout.root !== context.log.note()?.root) await context.updateMap();
-  const offers = offersFor(context);
-  const lessons = await context.ledger.look(context.waitMs, (tally) => lessonsFor(context, tally, offers));
-  return { toModel: briefFrom(context, lessons, offers) };
+  await bestEffortAsync(context, async () => {
+    // It may start in a worktree of its own, whose map has not been looked at yet.
+    if (context.project.checkout.root !== context.log.note()?.root) await context.updateMap();
+  });
+  const offers = offersOrNone(context);
+  const read = (tally: Tally) => lessonsFor(context, tally, offers);
+  const lessons = await bestEffortAsync(context, () => context.ledger.look(context.waitMs, read));
+  return { toModel: briefFrom(context, lessons ?? read(emptyTally(context)), offers) };
+}
+
+function offersOrNone(context: HookContext): Offers {
+  const none = { lines: new Map(), room: context.config.brief.maxCharacters };
+  return bestEffort(context, () => offersFor(context)) ?? none;
+}
+
+/** Stands in for a ledger that cannot be read, so that the rules are still briefed. */
+function emptyTally({ config }: HookContext): Tally {
+  return new Tally(memoryTables(), config.tickets);
+}
+
+/** Stores what the user is about to be told. Returns how many pending tickets are new to them. */
+function noteAnnounced(context: HookContext, before: Announced, unhealed: readonly Pain[]): number {
+  const { project } = context;
+  const planSize = statOf(project.shared(PLAN_PATH))?.size ?? 0;
+  const isSamePlan = planSize === before.planSize;
+  const topics = (!isSamePlan && bestEffort(context, () => pendingTopics(context, before, planSize))) || before.topics;
+  const pains = [...before.pains, ...unhealed.map(({ id }) => id)].slice(-500);
+  if (!isSamePlan || unhealed.length > 0)
+    writeCache(project.local(ANNOUNCED_FILE), { v: 1, planSize, topics, pains } satisfies Announced);
+  const known = new Set(before.topics);
+  return topics.filter((topic) => !known.has(topic)).length;
 }
 
 /** L2 pain from earlier sessions that has not been named yet. */

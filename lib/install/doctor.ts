@@ -4,13 +4,15 @@ import { defaultConfig } from '../base/config.ts';
 import { readConfig } from '../base/config-file.ts';
 import { errorMessage } from '../base/errors.ts';
 import { type FaultGroup, recentFaults } from '../base/fault-reports.ts';
-import { readBytes, statOf } from '../base/files.ts';
+import { listFolder, readBytes, statOf } from '../base/files.ts';
 import { lastBeat } from '../base/heartbeat.ts';
+import { isSwitchedOff } from '../base/off-switch.ts';
 import { packageRoot } from '../base/package.ts';
 import { HISTORY_PATH, type Project } from '../base/project.ts';
 import { plural } from '../base/text.ts';
 import { DAY_MS } from '../base/time.ts';
 import { checkMap } from '../heal/map/staleness.ts';
+import { CONFLICT_ADVICE } from '../heal/rules/methodology.ts';
 import { RULE_FORM } from '../heal/rules/rule.ts';
 import { methodologyPath, readMethodology } from '../heal/rules/rule-index.ts';
 import { parseTickets } from '../heal/tickets/plan.ts';
@@ -19,7 +21,7 @@ import { marketplaceFolder } from '../host/marketplace-install.ts';
 import { hookSwitchedOff, LAUNCHER, PLUGIN_NAME, PROJECT_COPY, pluginFolder } from '../host/settings.ts';
 import { Ledger } from '../pain/ledger.ts';
 import { pluginHooks, registeredHooks } from './copies.ts';
-import { tryHook } from './hook-trial.ts';
+import { tryHooks } from './hook-trial.ts';
 import { checkJob } from './schedule/check-job.ts';
 import { listingWarnings } from './skill-listing.ts';
 
@@ -85,11 +87,14 @@ export async function diagnose(project: Project, now: Date, further: readonly Ch
       .filter(({ status }) => !status)
       .map(({ number }) => warn(`Ticket #${number} has no Status line with PENDING, IN_PROGRESS, DONE or REJECTED.`)),
   );
-  await check('rules', () =>
-    readMethodology(project).malformed.map((line) =>
-      warn(`${methodologyPath(project)}:${line} does not read "${RULE_FORM}".`),
-    ),
-  );
+  await check('rules', () => {
+    const { malformed, conflicts } = readMethodology(project);
+    const file = methodologyPath(project);
+    return [
+      ...conflicts.map((line) => warn(`${file}:${line} ${CONFLICT_ADVICE}`)),
+      ...malformed.map((line) => warn(`${file}:${line} does not read "${RULE_FORM}".`)),
+    ];
+  });
   await check('map', async () => {
     const map = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });
     return map?.sections.flatMap(({ problem, line }) => (problem ? warn(`${map.file}:${line}: ${problem}`) : [])) ?? [];
@@ -130,18 +135,18 @@ function checkHooks(project: Project): Finding[] {
   if (installs.length === 0) return [fail('No hooks are registered. Run `atlas init`.')];
 
   const findings = installs.flatMap(({ name, hooks, folder, repair }): Finding[] => {
-    const hook = hooks.find(({ event }) => event === 'PostToolUse');
+    const forCalls = hooks.filter(({ event }) => event === 'PostToolUse');
     const folders = { plugin: folder, project: root };
-    const problem = hook ? tryHook(hook, folders) : 'it is not registered for tool calls';
-    if (!hook || problem)
-      return [fail(`The hook of the ${name} does not work: ${problem}. Run ${repair} to repair it.`)];
-    const launcher = (base: string): string => String(readBytes(join(base, LAUNCHER))).trim();
-    const needsProfile = name === 'plugin' && process.platform !== 'win32' && tryHook(hook, folders, MINIMAL_PATH);
+    const isSameBuild = isAsShipped(folder, LAUNCHER);
+    const problem =
+      forCalls.length === 0
+        ? 'it is not registered for tool calls'
+        : (tryHooks(hooks, folders) ?? (isSameBuild ? damagedBundle(folder) : undefined));
+    if (problem) return [fail(`The hook of the ${name} does not work: ${problem}. Run ${repair} to repair it.`)];
+    const needsProfile = name === 'plugin' && process.platform !== 'win32' && tryHooks(forCalls, folders, MINIMAL_PATH);
     return [
-      ok(`The hook of the ${name} ran, and recorded a test search in a scratch folder.`),
-      ...(launcher(folder) === launcher(packageRoot())
-        ? []
-        : [warn(`The ${name} is another build than this command. Run ${repair} to match them.`)]),
+      ok(`The hook of the ${name} ran each of its jobs, and recorded a test search in a scratch folder.`),
+      ...(isSameBuild ? [] : [warn(`The ${name} is another build than this command. Run ${repair} to match them.`)]),
       ...(needsProfile
         ? [
             warn(
@@ -158,10 +163,22 @@ function checkHooks(project: Project): Finding[] {
       ? [warn('Hooks are registered twice. Each event still counts once, but costs two processes.')]
       : []),
     ...(switchedOff ? [fail(`Claude Code will not run them: ${switchedOff}.`)] : []),
-    ...(process.env.ATLAS_OFF && process.env.ATLAS_OFF !== '0'
+    ...(isSwitchedOff()
       ? [warn('ATLAS_OFF is set, which silences the hooks of sessions started from this shell.')]
       : []),
   ];
+}
+
+function isAsShipped(copy: string, path: string): boolean {
+  const textIn = (folder: string): string => String(readBytes(join(folder, path))).trim();
+  return textIn(copy) === textIn(packageRoot());
+}
+
+/** Finds what a trial cannot: damage to code that hooks seldom reach, or load on demand. */
+function damagedBundle(copy: string): string | undefined {
+  const bundles = listFolder(join(packageRoot(), 'dist')).filter((name) => /^hook-.*\.cjs$/.test(name));
+  const damaged = bundles.find((name) => !isAsShipped(copy, `dist/${name}`));
+  return damaged && `dist/${damaged} is missing or damaged`;
 }
 
 function checkStorage(project: Project): Finding[] {

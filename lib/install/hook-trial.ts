@@ -1,36 +1,53 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readFaults } from '../base/fault-reports.ts';
-import { HISTORY_PATH, Project } from '../base/project.ts';
+import { fileState, writeWhole } from '../base/files.ts';
+import { CONFIG_PATH, HISTORY_PATH, projectAround } from '../base/project.ts';
 import { capture } from '../base/redact.ts';
 import { type RegisteredHook, trialRun } from '../host/settings.ts';
+import { trialPayloads } from '../host/trial-payloads.ts';
 
-/** Runs the registered command on a made-up search in a scratch project. Returns what went wrong, if anything. */
-export function tryHook(
-  hook: RegisteredHook,
+/** Runs each registered command on made-up events in a scratch project. Returns the first thing that went wrong. */
+export function tryHooks(
+  hooks: readonly RegisteredHook[],
   folders: { plugin: string; project: string },
   searchPath = process.env.PATH,
 ): string | undefined {
   const scratch = mkdtempSync(join(tmpdir(), 'atlas-doctor-'));
   try {
-    const project = new Project({ root: scratch, mainRoot: scratch });
-    for (const folder of [project.local(), join(scratch, '.git')]) mkdirSync(folder, { recursive: true });
-    const { command, args, input, env } = trialRun(hook, { ...folders, scratch });
-    const run = spawnSync(command, args, {
-      input,
-      cwd: scratch,
-      encoding: 'utf8',
-      timeout: 20_000,
-      env: { ...env, PATH: searchPath, SystemRoot: process.env.SystemRoot, ATLAS_HOME: join(scratch, 'home') },
-    });
-    if (run.error) return `${command} could not be started (${run.error.message})`;
-    if (run.status !== 0)
-      return `it exited with ${run.status ?? run.signal}: ${capture(/^\w*Error.*/m.exec(run.stderr)?.[0] ?? run.stderr, 200)}`;
-    if (existsSync(project.shared(HISTORY_PATH))) return undefined;
-    return readFaults(project)[0]?.detail ?? 'it ran, but recorded nothing';
+    mkdirSync(join(scratch, '.git'));
+    writeWhole(join(scratch, CONFIG_PATH), 'version: 1\n');
+    const project = projectAround(scratch);
+    for (const hook of hooks) {
+      const { command, args, env } = trialRun(hook, { ...folders, scratch });
+      for (const payload of trialPayloads(hook.event, scratch)) {
+        const before = stateOf(scratch);
+        const run = spawnSync(command, args, {
+          input: JSON.stringify(payload),
+          cwd: scratch,
+          encoding: 'utf8',
+          timeout: 20_000,
+          env: { ...env, PATH: searchPath, SystemRoot: process.env.SystemRoot, ATLAS_HOME: join(scratch, 'home') },
+        });
+        if (run.error) return `${command} could not be started (${run.error.message})`;
+        if (run.status !== 0)
+          return `on ${hook.event} it exited with ${run.status ?? run.signal}: ${capture(/^\w*Error.*/m.exec(run.stderr)?.[0] ?? run.stderr, 200)}`;
+        const [fault] = readFaults(project);
+        if (fault) return fault.detail;
+        // The launcher exits 0 whatever happens, so only what a hook writes shows that it ran.
+        const lostSearch = hook.event === 'PostToolUse' && !existsSync(project.shared(HISTORY_PATH));
+        if (lostSearch || stateOf(scratch) === before) return `on ${hook.event} it ran, but recorded nothing`;
+      }
+    }
+    return undefined;
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+function stateOf(folder: string): string {
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' });
+  return names.map((name) => `${name} ${fileState(join(folder, name))}`).join('\n');
 }

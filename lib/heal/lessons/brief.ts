@@ -2,7 +2,8 @@
 import { type Lesson, sentenceOf } from './lesson.ts';
 import { type Evidence, type Standing, standingOf } from './standing.ts';
 
-const HEADER = 'spiral-atlas, from earlier sessions here:';
+const LEARNT_HEADER = 'spiral-atlas, from earlier sessions here:';
+const REPOSITORY_HEADER = "spiral-atlas, from the repository's rules:";
 export const CHARACTERS_PER_TOKEN = 4;
 /** A hook reads no more lessons than could fill the brief this many times, and no more than these counts. */
 const BRIEFS_WORTH = 2;
@@ -19,8 +20,16 @@ export function linesOf(lessons: readonly Lesson[]): Lesson[][] {
   return [...lines.values()];
 }
 
+function headerOf({ isFromRepository }: Lesson): string {
+  return isFromRepository ? REPOSITORY_HEADER : LEARNT_HEADER;
+}
+
 export function briefText(lessons: readonly Lesson[]): string {
-  return lessons.length === 0 ? '' : [HEADER, ...linesOf(lessons).map((line) => `- ${sentenceOf(line)}`)].join('\n');
+  const parts = [LEARNT_HEADER, REPOSITORY_HEADER].flatMap((header) => {
+    const lines = linesOf(lessons.filter((lesson) => headerOf(lesson) === header));
+    return lines.length === 0 ? [] : [header, ...lines.map((line) => `- ${sentenceOf(line)}`)];
+  });
+  return parts.join('\n');
 }
 
 function itemCost({ item }: Lesson): number {
@@ -66,11 +75,16 @@ export function chooseLessons(evidence: Evidence, maxCharacters: number): Standi
     .sort((a, b) => b.expectedSaving / fairCost(b) - a.expectedSaving / fairCost(a));
 
   const frames = new Set<string | undefined>();
-  let room = maxCharacters - HEADER.length;
+  const headers = new Set<string>();
+  // Each header is charged a line break before it, which the first does not have.
+  let room = maxCharacters + '\n'.length;
   const chosen = byYield.filter(({ lesson }) => {
-    const cost = lesson.frame && frames.has(lesson.frame[0]) ? itemCost(lesson) : lineCost(lesson);
+    const header = headerOf(lesson);
+    const headerCost = headers.has(header) ? 0 : header.length + '\n'.length;
+    const cost = headerCost + (lesson.frame && frames.has(lesson.frame[0]) ? itemCost(lesson) : lineCost(lesson));
     if (cost > room) return false;
     room -= cost;
+    headers.add(header);
     frames.add(lesson.frame?.[0]);
     return true;
   });

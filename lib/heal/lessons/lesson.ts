@@ -16,6 +16,8 @@ export interface Lesson {
   checks: Check[];
   /** It says more than the failure itself does. */
   hasRemedy?: boolean;
+  /** It is a rule that was not learnt here: it came with the repository, or was written by hand. */
+  isFromRepository?: boolean;
   /** As a rule, where it holds for teammates too. */
   asRule?: RuleText;
   /** A call that shows it to be false. */

@@ -1,7 +1,9 @@
 // What the evidence says about one lesson: whether it stands, how sure we are, and what showing it is worth.
 import type { Config } from '../../base/config.ts';
+import { errorMessage } from '../../base/errors.ts';
 import { painId } from '../../pain/episode.ts';
 import { LESSON_SESSIONS, type Pain, type Tally } from '../../pain/tally.ts';
+import { isLearntHere } from '../rules/provenance.ts';
 import { type Rule, routeOf, ruleSentence } from '../rules/rule.ts';
 import { sessionsSince, type TrialSummary } from '../trials/summary.ts';
 import { verdictOf } from '../trials/verdict.ts';
@@ -79,8 +81,13 @@ function unaidedRate({ id, sessions, firstAt, lastAt }: Pain, trials: TrialSumma
 }
 
 function unverified(lesson: Lesson, { verify }: Evidence): Retirement | undefined {
-  const detail = verify(lesson.checks);
-  return detail === undefined ? undefined : { cause: 'unverified', detail };
+  try {
+    const detail = verify(lesson.checks);
+    return detail === undefined ? undefined : { cause: 'unverified', detail };
+  } catch (error) {
+    // A file that cannot be read costs its own lesson, and not the whole brief.
+    return { cause: 'unverified', detail: errorMessage(error) };
+  }
 }
 
 /** Contradiction and quiet are reckoned from the pain's last episode, so a new one brings the lesson back. */
@@ -101,7 +108,8 @@ function lessonRetirement(lesson: Lesson, pain: Pain, evidence: Evidence): Retir
 function ruleStanding(rule: Rule, pain: Pain | undefined, evidence: Evidence): Standing {
   const lesson: Lesson = {
     id: rule.id,
-    item: `Rule ${rule.number}: ${ruleSentence(rule)}`,
+    item: `Rule${rule.number ? ` ${rule.number}` : ''}: ${ruleSentence(rule)}`,
+    isFromRepository: !isLearntHere(rule, evidence.tally),
     checks: routeOf(rule).paths.map((path) => ({ is: 'there', path })),
     hasRemedy: true,
   };

@@ -1,14 +1,15 @@
 // Where a project's rules are, and the parsed copy that hooks read.
 import { existsSync } from 'node:fs';
-import { UserError } from '../../base/errors.ts';
+import { errorCode, UserError } from '../../base/errors.ts';
 import { fileState, readCache, writeCache } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
-import { readMarkdown } from '../../base/markdown.ts';
+import { readMarkdown, splitLines } from '../../base/markdown.ts';
+import { type Mistake, placeOf } from '../../base/mistake.ts';
 import type { Project } from '../../base/project.ts';
 import { BUILD_ID } from '../../base/version.ts';
 import type { Route } from '../../pain/detectors/dead-route.ts';
-import { type Methodology, parseMethodology } from './methodology.ts';
-import { type Rule, routeOf } from './rule.ts';
+import { CONFLICT_ADVICE, type Methodology, parseMethodology } from './methodology.ts';
+import { RULE_FORM, type Rule, routeOf } from './rule.ts';
 
 export const RULES_SKILL = 'retrieval-methodology';
 
@@ -17,6 +18,7 @@ const MAX_METHODOLOGY_BYTES = 1 << 20;
 export interface RuleIndex {
   rules: Rule[];
   routes: Route[];
+  mistakes: Mistake[];
 }
 
 export function methodologyPath(project: Project): string {
@@ -33,29 +35,62 @@ export function readMethodologyBytes(file: string): Buffer | undefined {
   return readMarkdown(file, 'retrieval-methodology/SKILL.md', MAX_METHODOLOGY_BYTES);
 }
 
+function methodologyText(project: Project): string {
+  return readMethodologyBytes(fileInForce(project))?.toString('utf8') ?? '';
+}
+
 export function readMethodology(project: Project): Methodology {
-  return parseMethodology(readMethodologyBytes(fileInForce(project))?.toString('utf8') ?? '');
+  return parseMethodology(methodologyText(project));
 }
 
 export function readRoutes(project: Project): Route[] {
   return readMethodology(project).rules.map(routeOf);
 }
 
-/** For hooks. A file that cannot be read has no rules, and is reported once per change. */
+/** For hooks. It never throws: a file that cannot be read has no rules, and is reported. */
 export function cachedRules(project: Project, report: (problem: string) => void): RuleIndex {
-  const state = fileState(fileInForce(project));
-  if (state === '') return { rules: [], routes: [] };
   const cacheFile = project.local('cache', `rules-${shortHash(project.checkout.root)}.json`);
-  const cached = readCache<RuleIndex & { basis: string }>(cacheFile);
-  if (cached?.basis === BUILD_ID + state) return cached;
-  let rules: Rule[] = [];
+  let basis = '';
   try {
-    rules = readMethodology(project).rules;
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    report(error.message);
+    const state = fileState(fileInForce(project));
+    if (state === '') return { rules: [], routes: [], mistakes: [] };
+    basis = BUILD_ID + state;
+    const cached = readCache<RuleIndex & { basis: string }>(cacheFile);
+    if (cached?.basis === basis) return cached;
+  } catch {
+    // The file itself is read next, and what is wrong with it is reported there.
   }
-  const index = { rules, routes: rules.map(routeOf) };
-  writeCache(cacheFile, { basis: BUILD_ID + state, ...index });
+  let index: RuleIndex;
+  try {
+    index = indexRules(methodologyText(project), methodologyPath(project));
+  } catch (error) {
+    const isInTheFile = error instanceof UserError;
+    const problem = isInTheFile ? error.message : `${methodologyPath(project)} cannot be read (${errorCode(error)}).`;
+    report(problem);
+    const mistake = { message: `${problem} Its rules are left out.`, identity: shortHash(problem) };
+    index = { rules: [], routes: [], mistakes: [mistake] };
+    // An error of the system may pass while the file stays the same.
+    if (!isInTheFile) return index;
+  }
+  try {
+    writeCache(cacheFile, { basis, ...index });
+  } catch {
+    // The next hook parses the file again.
+  }
   return index;
+}
+
+function indexRules(text: string, file: string): RuleIndex {
+  const { rules, malformed, conflicts } = parseMethodology(text);
+  const lines = splitLines(text);
+  // The message quotes nothing, since a cloned file must not speak to the user as us.
+  const mistakeAt = (numbers: readonly number[], advice: string): Mistake[] => {
+    const identity = shortHash([advice, ...numbers.map((line) => lines[line - 1])].join('\n'));
+    return numbers.length > 0 ? [{ message: `${placeOf(file, numbers)} ${advice}`, identity }] : [];
+  };
+  const mistakes = [
+    ...mistakeAt(conflicts, CONFLICT_ADVICE),
+    ...mistakeAt(malformed, `is left out: a rule reads "${RULE_FORM}", or "When running …", outside code fences.`),
+  ];
+  return { rules, routes: rules.map(routeOf), mistakes };
 }

@@ -12,7 +12,7 @@ export interface RuleText {
 export interface Rule extends RuleText {
   /** Its pain's id, or a hash of its text where a person left that out. */
   id: string;
-  /** A label, which two merged branches may both have used. */
+  /** A label, which two merged branches may both have used. 0 where a person left it out. */
   number: number;
   level?: 'L2' | 'L3';
   date?: string;
@@ -24,6 +24,10 @@ export interface Rule extends RuleText {
 export const RULE_FORM = 'When searching <domain>, use <action>, never <old method>';
 export const MAX_RULE_LENGTH = 400;
 
+/** What may end a clause: a comma, a colon or a semicolon, a dash, or a full stop after a word. */
+const PAUSE = '(?:[,:;]? | [-–—] | ?[–—] ?|(?<=[\\w`])\\. )';
+const RULE_PATTERN = new RegExp(`^when (searching|running) (.+?)${PAUSE}use (.+?)${PAUSE}never (.+?)\\.?$`, 'i');
+
 const FILE_ENDINGS = wordSet(`
   c cc cpp cs css go h html java js json jsx kt md mjs php proto py rb rs sh sql swift toml ts tsx txt vue xml yaml yml`);
 
@@ -33,8 +37,7 @@ export function ruleSentence({ verb, domain, use, never }: RuleText): string {
 
 export function parseRuleText(sentence: string): RuleText | undefined {
   if (sentence.length > 2 * MAX_RULE_LENGTH) return undefined;
-  const [, verb, domain, use, never] =
-    /^when (searching|running) (.+?),? use (.+?)[,;]? never (.+?)\.?$/i.exec(sentence) ?? [];
+  const [, verb, domain, use, never] = RULE_PATTERN.exec(sentence) ?? [];
   if (!verb || !domain || !use || !never) return undefined;
   return { verb: verb.toLowerCase() as RuleText['verb'], domain, use, never };
 }

@@ -1,0 +1,15 @@
+/** Something wrong in a file that people edit, which a hook works around and tells the user about. */
+export interface Mistake {
+  /** Names the file and the line. */
+  message: string;
+  /** Stays the same while the mistake does, even if its line moves. */
+  identity: string;
+}
+
+const LINES_NAMED = 5;
+
+/** As in `a.md:3, 7, 9`. */
+export function placeOf(file: string, lines: readonly number[]): string {
+  const more = lines.length > LINES_NAMED ? ` and ${lines.length - LINES_NAMED} more` : '';
+  return `${file}:${lines.slice(0, LINES_NAMED).join(', ')}${more}`;
+}

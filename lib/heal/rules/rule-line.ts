@@ -1,0 +1,51 @@
+// The start of a rule as people type it: in a list, a quote or a heading, bold or bracketed, with or without a number.
+
+/** Quote and heading marks, bullets, list numbers, check boxes, and whatever opens emphasis, a bracket or a quotation. */
+const DECORATION = /^(?:\[[ x]\]|\d{1,6}[.)]|[\s>#*_+•–—"“[(-])*/i;
+/** `Rule`, then perhaps a number such as `6`, `#6`, `no. 6`, `(6)` or `6a`, then whatever closes and separates. */
+const LABEL =
+  /^rule(?![a-z])(?:[\s#([-]*(?:no\.?\s*)?(\d{1,6})(?:\.\d+|[a-z]\b)?)?([\s*_:.,;=>→|"“)\]\u2010-\u2015-]*)/i;
+const SENTENCE = /^when[*_]* (?:searching|running)\b/i;
+/** The words of a rule in their order, wherever on the line they stand. */
+const RESEMBLANCE = /(?<![a-z])when\b.*\buse\b.*\bnever\b|\brule ?#?\d+\W+when\b/i;
+/** Enough of a line to judge it by. A longer one is no rule, and would make the patterns slow. */
+const JUDGED_LENGTH = 1000;
+
+export interface RuleStart {
+  /** 0 where it has none. */
+  number: number;
+  isLabelled: boolean;
+  /** The rest of the line. */
+  body: string;
+  /** The line opens emphasis or a quotation that ends only after the sentence. */
+  isEnclosed: boolean;
+}
+
+/** Undefined for a line that does not start a rule. */
+export function ruleStart(line: string): RuleStart | undefined {
+  const text = line.slice(0, JUDGED_LENGTH);
+  const decoration = DECORATION.exec(text)?.[0] ?? '';
+  const [label = '', number, separator = ''] = LABEL.exec(text.slice(decoration.length)) ?? [];
+  const lead = decoration + label;
+  const body = line.slice(lead.length);
+  // Prose may begin with "Rule 6 was retired" or "Rule-based", so without a sentence a label needs its punctuation.
+  const isLabel = number ? /[^\s,]/.test(separator) || /^(?:when\b|$)/i.test(body) : separator.includes(':');
+  if (!isLabel && !SENTENCE.test(body)) return undefined;
+  const marks = lead.replace(/\*\s/, (bullet, at) => (/^[\s>]*$/.test(lead.slice(0, at)) ? '' : bullet));
+  const isEnclosed = /[*_"“]/.test(marks.replace(/([*_]+)([^*_]+)\1/g, '$2'));
+  return { number: Number(number ?? 0), isLabelled: label !== '', body, isEnclosed };
+}
+
+/** Whether text that could not be read as a rule was probably meant as one. */
+export function resemblesRule(text: string): boolean {
+  const judged = text.slice(0, JUDGED_LENGTH);
+  // The starter file explains the form, and a rule that is struck through or commented out was left out on purpose.
+  return RESEMBLANCE.test(judged) && !/<domain>|<old method>|~~|^[\s*+-]*<!--/.test(judged);
+}
+
+/** Takes emphasis off a sentence. `__tests__` and a glob's stars stay. */
+export function withoutEmphasis(sentence: string): string {
+  return sentence
+    .replace(/(?<![\w/*])\*\*(?=[\w`])([^*]*[^\s/*])\*\*(?![\w/*])/g, '$1')
+    .replace(/(?<=^|\s)[*_]*(when|searching|running|use|never)[*_]*(?=\s)/gi, '$1');
+}
