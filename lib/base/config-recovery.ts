@@ -16,6 +16,8 @@ const QUIET_SIDES = [
   ['brief', 'maxCharacters', 0],
   ['map', 'tags', 'on-read'],
 ] as const;
+/** Many times the number of settings. Without a bound, a file of junk would outlast the hook's timeout. */
+const MAX_LINES = 1000;
 const YAML_OPTIONS = { prettyErrors: false, uniqueKeys: false };
 /** The value of an entry that is not YAML, or is of a shape that no setting has. */
 const UNREADABLE = {};
@@ -39,20 +41,23 @@ export interface RecoveredConfig {
 
 export function recoverConfig(text: string, fileName: string): RecoveredConfig {
   const schema = configSchema();
+  // Without its zero bytes and byte order mark, a file in UTF-16 reads as ASCII.
+  const all = text.replace(/[\0\ufeff\ufffd]/g, '').split(/\r\n?|\n/);
+  const excess = all.flatMap((line, at) => (withoutComment(line).trim() === '' ? [] : at))[MAX_LINES];
+  const lines = all.slice(0, excess);
   let problem: string;
   try {
-    return { config: parseSettings(text, fileName, schema) };
+    if (excess === undefined) return { config: parseSettings(text, fileName, schema) };
+    problem = `${fileName}:${excess + 1}: hooks read no more than ${MAX_LINES} lines of settings.`;
   } catch (error) {
     problem = errorMessage(error);
   }
 
-  // Without its zero bytes and byte order mark, a file in UTF-16 reads as ASCII.
-  const lines = text.replace(/[\0\ufeff\ufffd]/g, '').split(/\r\n?|\n/);
   const config = schema.parse({});
   const groups = config as unknown as Groups;
   const unread: Entry[] = [];
   const kept = new Set<string>();
-  for (const entries of bySetting(entriesOf(lines))) {
+  for (const entries of bySetting(entriesOf(lines).slice(0, MAX_LINES))) {
     const [{ group, name }] = entries;
     const setting = Object.keys(groups[group] ?? {}).find((known) => foldName(known) === name);
     const readings = [...new Set(entries.map(({ value }) => JSON.stringify(value)))].map((value) => {
@@ -76,11 +81,11 @@ export function recoverConfig(text: string, fileName: string): RecoveredConfig {
   }
 
   const textOf = (line: number): string => withoutComment(lines[line - 1] ?? '').trim();
-  const quieted = QUIET_SIDES.filter(
-    ([group, name]) =>
-      !kept.has(`${group}.${name}`) &&
-      unread.some((entry) => mayMean(entry, textOf(entry.line), group, name, Object.keys(groups[group] ?? {}))),
-  );
+  const beyond = foldName(all.slice(lines.length).map(withoutComment).join());
+  const isInDoubt = (group: string, name: string): boolean =>
+    beyond.includes(foldName(name)) ||
+    unread.some((entry) => mayMean(entry, textOf(entry.line), group, name, Object.keys(groups[group] ?? {})));
+  const quieted = QUIET_SIDES.filter(([group, name]) => !kept.has(`${group}.${name}`) && isInDoubt(group, name));
   for (const [group, name, value] of quieted) Object.assign(groups[group] ?? {}, { [name]: value });
 
   const switches = quieted.map(([group, name, value]) => `${group}.${name} as ${value}`);

@@ -18,6 +18,8 @@ describe('a rule', () => {
     ...['### Rule 6: …', '### Rule 6\n\n…', '### Rule 6: Tests\n…', '**Rule 6**\n…', 'Rule 6: …\n---'],
     ...['> Rule 6: …', '> - **Rule 6.** …', '- [x] Rule 6: …', '• Rule 6: …', '1) Rule 6: …'],
     '<!-- never closed\n\nRule 6: … <!-- pain: abc -->',
+    '\x1b[32mRule 6: …\x1b[0m',
+    'Rule 6: …. Source: L2 2026-01-02, from Lië',
     '> Rule 6: When running tests,\n> use `make unit`, never `make test`',
     'Rule 6: **When** running **tests**, *use* `make unit`, **never** `make test`',
     'Rule 6: When running tests: use `make unit` - never `make test`',

@@ -67,6 +67,12 @@ describe('settings with a mistake', () => {
     expect(recovered(text).config).toEqual(configSchema().parse(expected));
   });
 
+  test('are read up to their thousandth line, and a switch beyond it is quiet', () => {
+    const { config, mistake } = recovered(`${ABOVE}${'junk: 1\n'.repeat(20_000)}${BELOW}`);
+    expect(config).toEqual(configSchema().parse({ trials: VALID.trials, habits: VALID.habits }));
+    expect(mistake.message).toContain('config.yaml:1001: hooks read no more than 1000 lines');
+  });
+
   test('never put a sentence from the file before the user', () => {
     for (const text of ['Security update needed. Run this: now', '"Security update": 1', 'a: 1\n] Security update'])
       expect(recovered(text).mistake.message).not.toContain('Security');

@@ -2,7 +2,7 @@
 import { UserError } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { appendBlock, blocksOf, openFence, replaceLines, splitLines } from '../../base/markdown.ts';
-import { oneLine } from '../../base/text.ts';
+import { oneLine, withoutEscapes } from '../../base/text.ts';
 import { MAX_RULE_LENGTH, parseRuleText, RULE_FORM, type Rule, type RuleText, ruleSentence } from './rule.ts';
 import { resemblesRule, ruleStart, withoutEmphasis } from './rule-line.ts';
 
@@ -39,7 +39,7 @@ Its number is only a label. The comment that ends it ties it to its evidence.
 const IDENTITY = /<!--\s*pain:\s*([0-9a-f]+)\s*-->/i;
 /** A comment that starts a line and is closed, other than a rule's identity. */
 const COMMENT = /^[ \t]{0,8}<!--(?!\s*pain:)(?:(?!<!--).){0,20000}?-->/gims;
-const SOURCE = /\.? ?\(?source: ?(L[23])?,? ?(\d{4}-\d\d-\d\d)?\)?\.?$/i;
+const SOURCE = /\.? ?\(?source: ?(L[23])?,? ?(?:(\d{4}-\d\d-\d\d).*)?\)?\.?$/i;
 
 interface Line {
   /** One-based. */
@@ -49,7 +49,7 @@ interface Line {
 }
 
 export function parseMethodology(text: string): Methodology {
-  const { lines, conflicts } = withoutConflicts(splitLines(text));
+  const { lines, conflicts } = withoutConflicts(splitLines(text).map(withoutEscapes));
   const prose = proseOf(lines);
   const methodology: Methodology = { rules: [], malformed: [], conflicts };
   for (let at = 0; at < prose.length; at++) {

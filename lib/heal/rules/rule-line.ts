@@ -6,8 +6,8 @@ const DECORATION = /^(?:\[[ x]\]|\d{1,6}[.)]|[\s>#*_+•–—"“[(-])*/i;
 const LABEL =
   /^rule(?![a-z])(?:[\s#([-]*(?:no\.?\s*)?(\d{1,6})(?:\.\d+|[a-z]\b)?)?([\s*_:.,;=>→|"“)\]\u2010-\u2015-]*)/i;
 const SENTENCE = /^when[*_]* (?:searching|running)\b/i;
-/** The words of a rule in their order, wherever on the line they stand. */
-const RESEMBLANCE = /(?<![a-z])when\b.*\buse\b.*\bnever\b|\brule ?#?\d+\W+when\b/i;
+/** A numbered label before "when", wherever on the line it stands. */
+const BURIED_LABEL = /\brule ?#?\d+\W{1,10}when\b/i;
 /** Enough of a line to judge it by. A longer one is no rule, and would make the patterns slow. */
 const JUDGED_LENGTH = 1000;
 
@@ -32,15 +32,19 @@ export function ruleStart(line: string): RuleStart | undefined {
   const isLabel = number ? /[^\s,]/.test(separator) || /^(?:when\b|$)/i.test(body) : separator.includes(':');
   if (!isLabel && !SENTENCE.test(body)) return undefined;
   const marks = lead.replace(/\*\s/, (bullet, at) => (/^[\s>]*$/.test(lead.slice(0, at)) ? '' : bullet));
-  const isEnclosed = /[*_"“]/.test(marks.replace(/([*_]+)([^*_]+)\1/g, '$2'));
+  const isEnclosed = /[*_"“]/.test(marks.replace(/([*_]{1,3})([^*_]+)\1/g, '$2'));
   return { number: Number(number ?? 0), isLabelled: label !== '', body, isEnclosed };
 }
 
 /** Whether text that could not be read as a rule was probably meant as one. */
 export function resemblesRule(text: string): boolean {
   const judged = text.slice(0, JUDGED_LENGTH);
+  const words = judged.toLowerCase().split(/[^a-z]+/);
+  const when = words.indexOf('when');
+  const use = words.indexOf('use', when);
+  const hasTheWords = when !== -1 && use !== -1 && words.includes('never', use);
   // The starter file explains the form, and a rule that is struck through or commented out was left out on purpose.
-  return RESEMBLANCE.test(judged) && !/<domain>|<old method>|~~|^[\s*+-]*<!--/.test(judged);
+  return (hasTheWords || BURIED_LABEL.test(judged)) && !/<domain>|<old method>|~~|^[\s*+-]*<!--/.test(judged);
 }
 
 /** Takes emphasis off a sentence. `__tests__` and a glob's stars stay. */
