@@ -1,8 +1,7 @@
 // Ties a cache to the log that it was made from, so that a deleted, emptied or replaced log is noticed.
 import { readSync } from 'node:fs';
-import { unlessMissing } from './files.ts';
+import { READ, unlessMissing, withFile } from './files.ts';
 import { shortHash } from './hash.ts';
-import { withFile } from './lines.ts';
 
 /** Records carry ids and times, so this much tells one log from another. */
 const ENDING_BYTES = 1024;
@@ -17,7 +16,7 @@ export interface LogMark {
 export function markLog(file: string, bytes: number): LogMark {
   const ending = Buffer.alloc(Math.min(bytes, ENDING_BYTES));
   const read = (descriptor: number): number => readSync(descriptor, ending, 0, ending.length, bytes - ending.length);
-  const length = bytes > 0 ? unlessMissing(() => withFile(file, 'r', read)) : 0;
+  const length = bytes > 0 ? unlessMissing(() => withFile(file, READ, read)) : 0;
   return { bytes, ending: shortHash(ending.subarray(0, length ?? 0)) };
 }
 

@@ -1,8 +1,7 @@
 // Tells the user once about each mistake in the settings or the rules. An empty marker file remembers the telling.
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { errorCode } from '../base/errors.ts';
-import { listFolder, withFolder } from '../base/files.ts';
-import { shortHash } from '../base/hash.ts';
+import { listFolder, remove, withFolder } from '../base/files.ts';
 import type { Mistake } from '../base/mistake.ts';
 import { pruneFolder } from '../base/prune.ts';
 import { isHeadless } from '../host/environment.ts';
@@ -16,7 +15,7 @@ export function untoldMistakes({ project, input }: HookContext, mistakes: readon
   const folder = project.local(MARKERS);
   if (mistakes.length === 0 && !existsSync(folder)) return [];
   // A marker names its checkout, so that a worktree without the mistake does not take it for mended.
-  const checkout = shortHash(project.checkout.root);
+  const checkout = project.checkoutKey;
   // A session that nobody watches must not use up the one telling.
   const audience = isHeadless() ? 'headless' : 'person';
   const markers = markersIn(folder);
@@ -35,7 +34,7 @@ export function untoldMistakes({ project, input }: HookContext, mistakes: readon
   });
   try {
     for (const marker of markers)
-      if (marker.endsWith(checkout) && !isCurrent(marker)) rmSync(project.local(MARKERS, marker), { force: true });
+      if (marker.endsWith(checkout) && !isCurrent(marker)) remove(project.local(MARKERS, marker));
     if (markers.length > MAX_MARKERS) pruneFolder(folder, { newest: MAX_MARKERS });
   } catch {
     // The next hook tries again.

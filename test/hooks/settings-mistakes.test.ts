@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { configSchema } from '../../lib/base/config.ts';
@@ -114,6 +114,18 @@ test.each([
   expect(box.history()).toHaveLength(1);
   expect([await toldUser(box), await toldUser(box)]).toEqual([expect.stringContaining(`${CONFIG} ${cause}`), '']);
   expect(box.atlas(['status'])).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+});
+
+test('settings behind a committed link that leads outside are not read, and the user is told once', async () => {
+  const box = sandbox().init();
+  box.write('../outside.yaml', 'private_word: 1\n');
+  rmSync(box.path(CONFIG));
+  symlinkSync(box.path('../outside.yaml'), box.path(CONFIG));
+  box.commit();
+  const told = await toldUser(box);
+  expect(told).toMatch(/config\.yaml.*link.*Hooks use the defaults/);
+  expect(told).not.toContain('private_word');
+  expect(await toldUser(box)).toBe('');
 });
 
 test.each([
