@@ -47,6 +47,13 @@ describe('a rule', () => {
     expect(parseMethodology(fileWith(text))).toMatchObject({ rules: [], malformed: [FIRST_LINE] });
   });
 
+  test('is reported where it cannot be read, although a rule without a label follows', () => {
+    expect(parseMethodology(fileWith('Rule 6: be careful\n\n…'))).toMatchObject({
+      rules: [PARTS],
+      malformed: [FIRST_LINE],
+    });
+  });
+
   test('is reported below a fence that is never closed', () => {
     expect(parseMethodology(fileWith('```\nRule 6: …')).malformed).toEqual([FIRST_LINE + 1]);
   });

@@ -116,8 +116,10 @@ function swallowedRules(lines: readonly string[], lastProseLine: number): number
 
 /** Where the sentence stands, if this label has none of its own and the next line with text is one. */
 function sentenceAfterLabel(prose: readonly Line[], at: number): number | undefined {
-  const label = ruleStart((prose[at] as Line).text);
-  if (!label?.isLabelled || /^when\b/i.test(label.body)) return undefined;
+  const { text, isHeading } = prose[at] as Line;
+  const label = ruleStart(text);
+  // A heading may carry a title after its label.
+  if (!label?.isLabelled || (isHeading ? /^when\b/i : /\w/).test(label.body)) return undefined;
   const next = prose[at + 1]?.text.trim() === '' ? at + 2 : at + 1;
   return ruleStart(prose[next]?.text ?? '')?.isLabelled === false ? next : undefined;
 }
