@@ -12,7 +12,7 @@ import { readOutages } from './diagnosis/outage.ts';
 import { lessonFor } from './lessons/templates.ts';
 import { planSection } from './map/edit-sections.ts';
 import { planRule, typedRule } from './rules/edit-rules.ts';
-import { RULE_FORM, ruleSentence } from './rules/rule.ts';
+import { RULE_FORM, ruleDigest, ruleSentence } from './rules/rule.ts';
 import { readMethodology } from './rules/rule-index.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
 
@@ -99,7 +99,9 @@ export async function heal(
     withLock(project.local('map'), PATIENT_MS, async () => {
       const planned = await planHealing(project, pain, request, now);
       const reason = `Rule ${planned.rule.number}`;
-      const line = ledgerLine({ type: 'status', pain: pain.id, status: 'resolved', at: now.toISOString(), reason });
+      const rule = ruleDigest(planned.rule.text);
+      const at = now.toISOString();
+      const line = ledgerLine({ type: 'status', pain: pain.id, status: 'resolved', at, reason, rule });
       applyJournalled(project, planned.changes, { file: ledger.file, line });
       return planned;
     }),

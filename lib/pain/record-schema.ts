@@ -28,7 +28,14 @@ function recordSchema(): z.ZodMiniType<LedgerRecord> {
       commit: optional,
     }),
     z.object({ type: z.literal('withdrawal'), episode: id, session: text, at: text }),
-    z.object({ type: z.literal('status'), pain: id, status: z.enum(PAIN_STATUSES), at: text, reason: optional }),
+    z.object({
+      type: z.literal('status'),
+      pain: id,
+      status: z.enum(PAIN_STATUSES),
+      at: text,
+      reason: optional,
+      rule: optional,
+    }),
     z.object({
       type: z.literal('ticket'),
       topic: id,

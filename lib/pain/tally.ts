@@ -23,6 +23,8 @@ export interface Pain extends Totals {
   statusAt?: string;
   /** `sessions` as it stood when the pain was last resolved. */
   sessionsWhenResolved?: number;
+  /** Digests of the rules that it was healed with here. */
+  healedWith?: string[];
   lessonRetired?: boolean;
   firstAt: string;
   lastAt: string;
@@ -153,7 +155,8 @@ export class Tally {
         const pain = pains.get(record.pain);
         if (!pain) return [];
         const sessionsWhenResolved = record.status === 'resolved' ? pain.sessions : pain.sessionsWhenResolved;
-        this.#store({ ...pain, status: record.status, statusAt: record.at, sessionsWhenResolved });
+        const healedWith = record.rule ? [...(pain.healedWith ?? []), record.rule] : pain.healedWith;
+        this.#store({ ...pain, status: record.status, statusAt: record.at, sessionsWhenResolved, healedWith });
         return [pain.topic];
       }
       case 'lesson': {

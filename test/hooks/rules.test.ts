@@ -116,6 +116,14 @@ describe('where a rule is said to come from', () => {
     expect(await fixIn(box)).not.toContain('Known here');
   });
 
+  test('a healed one is learnt here until its words change', async () => {
+    const { box, id } = await inPain();
+    box.atlas(['heal', id, '--rule', OWN]);
+    expect(await brief(box)).toMatch(LEARNT);
+    box.write(METHODOLOGY, box.read(METHODOLOGY).replace('never `lib/auth.ts`', 'never the docs'));
+    expect(await brief(box)).toMatch(COMMITTED);
+  });
+
   test('an adopted lesson is learnt here until its words change', async () => {
     const { box, id } = await inPain();
     box.atlas(['lessons', 'adopt', id]);

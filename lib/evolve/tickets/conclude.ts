@@ -7,7 +7,7 @@ import type { Request } from '../../heal/consent.ts';
 import { lessonFor } from '../../heal/lessons/templates.ts';
 import { planSection } from '../../heal/map/edit-sections.ts';
 import { planRule } from '../../heal/rules/edit-rules.ts';
-import { RULE_FORM, ruleSentence } from '../../heal/rules/rule.ts';
+import { RULE_FORM, ruleDigest, ruleSentence } from '../../heal/rules/rule.ts';
 import { parseTickets, type TicketStatus, withStatus } from '../../heal/tickets/plan.ts';
 import { readPlan } from '../../heal/tickets/ticket-desk.ts';
 import { applyPlan, type Library, planChange, type Step, withLibraryLock } from '../../library/change.ts';
@@ -149,6 +149,7 @@ export async function install(
       status: 'resolved',
       at,
       reason: `Ticket #${work.ticket.number}`,
+      rule: ruleDigest(ruleSentence(fix.rule)),
     }),
   );
   // First, since it is true whether or not the rest lands.

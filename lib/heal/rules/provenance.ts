@@ -3,7 +3,7 @@
 import { painId } from '../../pain/episode.ts';
 import { LESSON_SESSIONS, type Pain, type Tally } from '../../pain/tally.ts';
 import { lessonFor } from '../lessons/templates.ts';
-import { type Rule, ruleSentence } from './rule.ts';
+import { type Rule, ruleDigest, ruleSentence } from './rule.ts';
 
 export function isLearntHere(rule: Rule, { tables }: Tally): boolean {
   const pain = tables.pains.get(rule.id);
@@ -12,8 +12,10 @@ export function isLearntHere(rule: Rule, { tables }: Tally): boolean {
   return wasHealedWith(rule, pain) || wasHealedWith(rule, deadRoute) || repeatsLesson(rule, pain);
 }
 
-/** A healing dates its rule and resolves its pain at the same moment. A ticket's rule is dated when it is drafted. */
-function wasHealedWith({ date, level }: Rule, pain: Pain | undefined): boolean {
+function wasHealedWith(rule: Rule, pain: Pain | undefined): boolean {
+  if (pain?.healedWith) return pain.healedWith.includes(ruleDigest(ruleSentence(rule)));
+  // Version 0.1 stored no digest. A healing dates its rule as it resolves the pain, and a ticket's rule when drafted.
+  const { date, level } = rule;
   if (!date || !pain?.statusAt || pain.sessionsWhenResolved === undefined) return false;
   const healedOn = pain.statusAt.slice(0, 10);
   return date === healedOn || (level === 'L3' && date < healedOn && date >= pain.firstAt.slice(0, 10));

@@ -1,4 +1,5 @@
 // One rule: its wording, and the places and commands that it sends an agent to.
+import { shortHash } from '../../base/hash.ts';
 import { wordSet } from '../../base/text.ts';
 import type { Route } from '../../pain/detectors/dead-route.ts';
 
@@ -33,6 +34,11 @@ const FILE_ENDINGS = wordSet(`
 
 export function ruleSentence({ verb, domain, use, never }: RuleText): string {
   return `When ${verb} ${domain}, use ${use}, never ${never}`;
+}
+
+/** Lets the ledger recognise a rule's words without storing them. Emphasis makes no difference. */
+export function ruleDigest(sentence: string): string {
+  return shortHash(sentence.replace(/[*_]/g, ''), 13);
 }
 
 export function parseRuleText(sentence: string): RuleText | undefined {
