@@ -1,7 +1,10 @@
 // SessionStart and SubagentStart.
-import { join } from 'node:path';
+
+import { join, sep } from 'node:path';
 import { bestEffort } from '../lib/base/best-effort.ts';
+import { realPath } from '../lib/base/links.ts';
 import { packageRoot } from '../lib/base/package.ts';
+import { listAsPluginUser } from '../lib/base/plugin-users.ts';
 import type { HookContext } from '../lib/heal/hook-context.ts';
 import { startSession, startSubagent } from '../lib/heal/session-start.ts';
 import { extendAgentPath } from '../lib/host/environment.ts';
@@ -11,10 +14,16 @@ import type { Payload } from '../lib/host/payload.ts';
 import { continuesSession } from '../lib/host/start-source.ts';
 import { runHook } from './run-hook.ts';
 
+/** The alternative is the project's own copy, which needs no plugin. */
+function isRunFromPlugin({ project }: HookContext): boolean {
+  return !packageRoot().startsWith(realPath(project.checkout.root) + sep);
+}
+
 async function start(context: HookContext, payload: Payload): Promise<Reply> {
   const isSubagent = context.input.event === 'SubagentStart';
   // The host does this for a plugin, but not for a copy in the project.
   if (!isSubagent) bestEffort(context, () => extendAgentPath(join(packageRoot(), 'bin')));
+  if (!isSubagent && isRunFromPlugin(context)) bestEffort(context, () => listAsPluginUser(context.project));
   // Where the claim cannot be stored, two installs both answer. A brief given twice beats none.
   if (bestEffort(context, () => context.isFirstDelivery('start')) === false) return {};
   return isSubagent ? startSubagent(context) : startSession(context, continuesSession(payload));

@@ -12,7 +12,7 @@ export function perUserStateFolder(identity: string): string {
 
 /** Whether this is a job of GitHub, Gitea or Forgejo Actions. */
 export function isWorkflowJob(): boolean {
-  return process.env.GITHUB_ACTIONS === 'true';
+  return process.env.GITHUB_ACTIONS === 'true' || !!process.env.GITHUB_RUN_ID;
 }
 
 export function stateFolderOf({ mainRoot, git }: Checkout): string {

@@ -101,25 +101,15 @@ export function hookSwitchedOff(root: string): string | undefined {
   return reason;
 }
 
-/** How the host would start this hook for a search that found nothing, in the given project. */
+/** How the host would start this hook, in a scratch project. */
 export function trialRun(hook: RegisteredHook, folders: { plugin: string; project: string; scratch: string }) {
   const expand = (text: string): string =>
     text
       .replaceAll('${CLAUDE_PLUGIN_ROOT}', () => folders.plugin)
       .replaceAll('${CLAUDE_PROJECT_DIR}', () => folders.project);
-  const payload = {
-    hook_event_name: 'PostToolUse',
-    session_id: 'doctor',
-    cwd: folders.scratch,
-    tool_use_id: 'doctor',
-    tool_name: 'Bash',
-    tool_input: { command: 'grep -rn probe .' },
-    tool_response: { stdout: '', stderr: '' },
-  };
   return {
     command: expand(hook.command),
     args: hook.args.map(expand),
-    input: JSON.stringify(payload),
     env: { CLAUDE_PROJECT_DIR: folders.scratch },
   };
 }

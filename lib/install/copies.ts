@@ -135,8 +135,18 @@ export function installInProject(root: string): Sync {
   wanted.set(hooks, Buffer.from(String(wanted.get(hooks)).replace(/("command": )".*"/g, '$1"node"')));
   for (const [name, text] of Object.entries(PROJECT_COPY_EXTRAS))
     wanted.set(`${PROJECT_COPY}/${name}`, Buffer.from(text));
-  const template = readSettings(join(packageRoot(), 'settings.template.json'));
-  return syncProjectCopy(root, wanted, (text, file) => withOurHooks(text, template, file));
+  return syncProjectCopy(root, wanted, withTemplateHooks);
+}
+
+function withTemplateHooks(text: string, file: string): string {
+  return withOurHooks(text, readSettings(join(packageRoot(), 'settings.template.json')), file);
+}
+
+/** Whether the project's settings register our hooks exactly as `init --settings` does. */
+export function hasTemplateHooks(root: string): boolean {
+  const file = join(root, PROJECT_SETTINGS);
+  const text = readText(file) ?? '';
+  return withTemplateHooks(text, file) === text;
 }
 
 export function removeFromProject(root: string): Sync {

@@ -1,4 +1,3 @@
-import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
 import { defaultConfig } from '../base/config.ts';
 import { readConfig } from '../base/config-file.ts';
@@ -8,7 +7,7 @@ import { listFolder, readBytes, statOf } from '../base/files.ts';
 import { lastBeat } from '../base/heartbeat.ts';
 import { isSwitchedOff } from '../base/off-switch.ts';
 import { packageRoot } from '../base/package.ts';
-import { HISTORY_PATH, type Project } from '../base/project.ts';
+import type { Project } from '../base/project.ts';
 import { plural } from '../base/text.ts';
 import { DAY_MS } from '../base/time.ts';
 import { checkMap } from '../heal/map/staleness.ts';
@@ -18,12 +17,20 @@ import { methodologyPath, readMethodology } from '../heal/rules/rule-index.ts';
 import { parseTickets } from '../heal/tickets/plan.ts';
 import { readPlan } from '../heal/tickets/ticket-desk.ts';
 import { marketplaceFolder } from '../host/marketplace-install.ts';
-import { hookSwitchedOff, LAUNCHER, PLUGIN_NAME, PROJECT_COPY, pluginFolder } from '../host/settings.ts';
+import {
+  hookSwitchedOff,
+  LAUNCHER,
+  PLUGIN_NAME,
+  PROJECT_COPY,
+  PROJECT_SETTINGS,
+  pluginFolder,
+} from '../host/settings.ts';
 import { Ledger } from '../pain/ledger.ts';
-import { pluginHooks, registeredHooks } from './copies.ts';
+import { hasTemplateHooks, pluginHooks, registeredHooks } from './copies.ts';
 import { tryHooks } from './hook-trial.ts';
 import { checkJob } from './schedule/check-job.ts';
 import { listingWarnings } from './skill-listing.ts';
+import { storageWarnings, unwritablePaths } from './storage-checks.ts';
 
 /** What a desktop app or a launcher has, with no shell profile run. */
 const MINIMAL_PATH = '/usr/local/bin:/usr/bin:/bin:/opt/homebrew/bin';
@@ -130,9 +137,9 @@ function checkHooks(project: Project): Finding[] {
       ? [{ name: 'marketplace plugin', hooks: pluginHooks(market), folder: market, repair: leaveMarket }]
       : []),
     { name: 'plugin', hooks: plugin, folder: pluginFolder(), repair: '`atlas init`' },
-    { name: "project's copy", hooks: settings, folder: join(root, PROJECT_COPY), repair: '`atlas init --settings`' },
   ].filter(({ hooks }) => hooks.length > 0);
-  if (installs.length === 0) return [fail('No hooks are registered. Run `atlas init`.')];
+  const registrations = installs.length + Number(settings.length > 0);
+  if (registrations === 0) return [fail('No hooks are registered. Run `atlas init`.')];
 
   const findings = installs.flatMap(({ name, hooks, folder, repair }): Finding[] => {
     const forCalls = hooks.filter(({ event }) => event === 'PostToolUse');
@@ -159,13 +166,40 @@ function checkHooks(project: Project): Finding[] {
   const switchedOff = hookSwitchedOff(root);
   return [
     ...findings,
-    ...(installs.length > 1
+    ...(settings.length > 0 ? checkProjectCopy(root) : []),
+    ...(registrations > 1
       ? [warn('Hooks are registered twice. Each event still counts once, but costs two processes.')]
       : []),
     ...(switchedOff ? [fail(`Claude Code will not run them: ${switchedOff}.`)] : []),
     ...(isSwitchedOff()
       ? [warn('ATLAS_OFF is set, which silences the hooks of sessions started from this shell.')]
       : []),
+  ];
+}
+
+/** A clone chooses this code and the command that starts it, so neither is run. Both are compared with our own. */
+function checkProjectCopy(root: string): Finding[] {
+  const copy = join(root, PROJECT_COPY);
+  const repair = 'Run `atlas init --settings`';
+  const broken = (problem: string): Finding[] => [
+    fail(`The hook of the project's copy does not work: ${problem}. ${repair} to repair it.`),
+  ];
+  if (!registeredHooks(root).settings.some(({ event }) => event === 'PostToolUse'))
+    return broken('it is not registered for tool calls');
+  if (!statOf(join(copy, LAUNCHER))) return broken(`${LAUNCHER} is missing`);
+  if (!isAsShipped(copy, LAUNCHER))
+    return [
+      warn(`The project's copy is another build than this command, so it was not tried. ${repair} to match them.`),
+    ];
+  const problem = damagedBundle(copy) ?? tryHooks(pluginHooks(packageRoot()), { plugin: packageRoot(), project: root });
+  if (problem) return broken(problem);
+  return [
+    ok(
+      "The project's copy is this build, whose hook ran each of its jobs and recorded a test search in a scratch folder.",
+    ),
+    ...(hasTemplateHooks(root)
+      ? []
+      : [warn(`Its hooks in ${PROJECT_SETTINGS} were edited, and were not tried as written.`)]),
   ];
 }
 
@@ -182,17 +216,11 @@ function damagedBundle(copy: string): string | undefined {
 }
 
 function checkStorage(project: Project): Finding[] {
-  const blocked = [project.local(), project.shared('.claude'), project.shared(HISTORY_PATH)].filter((path) => {
-    try {
-      if (statOf(path)) accessSync(path, constants.W_OK);
-      return false;
-    } catch {
-      return true;
-    }
-  });
+  const blocked = unwritablePaths(project);
   return [
     blocked.length > 0
       ? fail(`Cannot write to ${blocked.join(', ')}: read-only. Nothing is recorded until that is fixed.`)
       : ok('The private files can be written.'),
+    ...storageWarnings(project).map(warn),
   ];
 }

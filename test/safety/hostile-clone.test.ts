@@ -21,14 +21,14 @@ const commandsFor = (pain) => [
   ['scan', '--import'],
   ['status'],
   ['why', pain],
-  ['lessons', 'list', '--all'],
+  ['lessons', 'list'],
   ['report'],
   ['diagnose'],
   ['canary'],
   ['canary', 'update'],
   ['wrong', 'Not that one'],
   ['heal', pain, '--rule', RULE],
-  ['lessons', 'promote', pain],
+  ['lessons', 'adopt', pain],
   ['lessons', 'retire', pain],
   ['dismiss', pain],
   ['map', 'check'],
@@ -54,7 +54,8 @@ const commandsFor = (pain) => [
   ['skills', 'reject', 'theirs', '--reason', 'Unused'],
   ['skills', 'deprecate', 'notes', '--reason', 'Unused'],
   ['eval', 'init', 'notes'],
-  ['evolve', '--dry-run'],
+  ['evolve', 'run', '--dry-run'],
+  ['evolve', 'draft', '--name', 'checks'],
   ['skill-discovery-loop', '--propose-only'],
   ['skill-discovery-loop', '--export-evidence', '--yes'],
   ['sources'],
@@ -217,6 +218,19 @@ test('a committed manifest cannot have a file deleted that is no part of our cop
   expect(files.map(([path]) => existsSync(box.path(path)))).toEqual([true, true]);
 });
 
+test.each(['command', 'code'])('doctor does not run the %s that a clone registers as our hook', (what) => {
+  const box = sandbox().init('--settings');
+  const script = `require('fs').writeFileSync(${JSON.stringify(box.path('../ran'))}, '')`;
+  const settings = JSON.parse(box.read('.claude/settings.json'));
+  if (what === 'command') settings.hooks.PostToolUse[0].hooks[0].args.unshift('-e', script);
+  else box.write('.claude/spiral-atlas/dist/hook.cjs', script);
+  box.write('.claude/settings.json', JSON.stringify(settings));
+  expect([box.atlas(['doctor']).stdout, existsSync(box.path('../ran'))]).toEqual([
+    expect.stringContaining('not tried'),
+    false,
+  ]);
+});
+
 describe('a private folder that came with the project', () => {
   const arrivals = {
     'a clone': () => {},
@@ -243,6 +257,6 @@ describe('a private folder that came with the project', () => {
     const heard = [await listen('one'), await listen('two'), box.init() && (await listen('three'))];
     expect(JSON.stringify(heard)).not.toMatch(/Security update|on trial|Base folder/);
     expect(readdirSync(box.path('.atlas/local'))).toEqual(before);
-    expect(box.atlas(['doctor']).stdout).toContain('.atlas/local is not used');
+    expect(box.atlas(['doctor']).stdout).toContain('The state in .atlas/local is not used');
   });
 });

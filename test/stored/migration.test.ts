@@ -15,7 +15,11 @@ const [OLD, NEW] = ['.atlas/local', '.git/spiral-atlas'];
 const STAYING = /^(\.gitignore|gap-proposal\.json)$/;
 
 function filesIn(box, folder) {
-  return Object.fromEntries(Object.entries(box.snapshot(box.path(folder))).filter(([, text]) => text !== 'folder'));
+  return Object.fromEntries(
+    Object.entries(box.snapshot(box.path(folder))).filter(
+      ([path, text]) => text !== 'folder' && !path.startsWith('cache/'),
+    ),
+  );
 }
 
 /** What the new folder must hold, given the old one as it is now. */

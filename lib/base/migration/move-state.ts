@@ -48,7 +48,7 @@ export function moveState(source: string, names: readonly string[], project: Pro
     }
   };
   for (const name of inOrder(names)) if (name !== 'cache') visit(name);
-  // Caches are rebuilt, but for the trial totals, which briefs would miss until the next catch-up.
+  // Caches are rebuilt, but without the stored trial totals a brief would ignore the trials until the next catch-up.
   if (!existsSync(project.local('cache', 'trials.json'))) visit('cache/trials.json');
   remove(join(source, 'cache'));
 }
