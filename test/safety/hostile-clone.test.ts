@@ -73,6 +73,8 @@ const commandsFor = (pain) => [
 async function useEverything(box) {
   const map = box.path('.atlas/ARCHITECTURE_MAP.md');
   const said = [];
+  // Settings behind a dead link opt nobody in, so this stands for an `init` from before the links were pulled.
+  if (!existsSync(box.path('.atlas/config.yaml'))) box.folder('.git/spiral-atlas');
   for (const session of ['one', 'two']) {
     const steps = [prompt('you broke the build'), miss('rg Auth'), ...wrongTurn(box), bash('make'), read(map, '')];
     writeTranscript(box.transcriptPath(session), steps, { session, cwd: box.root, start: Date.now() });
