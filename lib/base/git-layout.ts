@@ -1,6 +1,7 @@
 // Reads git's own files, because starting git would double the cost of a hook.
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { listFolder, readText, statOf } from './files.ts';
+import { fileState, listFolder, readText, statOf } from './files.ts';
 
 export interface Checkout {
   root: string;
@@ -62,4 +63,31 @@ export function headCommit({ git }: Checkout): string | undefined {
         .find((line) => line.endsWith(` ${ref}`)))
     : head;
   return /^[0-9a-f]{40,64}/.exec(target ?? '')?.[0];
+}
+
+/** What git keeps in a checkout's own folder during a merge, rebase, `am`, cherry-pick, revert or bisect. */
+const OPERATION_MARKERS = [
+  'MERGE_HEAD',
+  'rebase-merge',
+  'rebase-apply',
+  'CHERRY_PICK_HEAD',
+  'REVERT_HEAD',
+  'sequencer',
+  'BISECT_START',
+];
+
+export function isMidOperation({ git }: Checkout): boolean {
+  return git !== undefined && OPERATION_MARKERS.some((name) => existsSync(`${git.folder}/${name}`));
+}
+
+/** Changes when the index or HEAD moves, and when an operation starts or ends. */
+export function gitState(checkout: Checkout): string {
+  if (!checkout.git) return '';
+  const states = ['index', 'reftable/tables.list'].map((name) => fileState(`${checkout.git?.folder}/${name}`));
+  return [...states, headCommit(checkout), isMidOperation(checkout)].join(' ');
+}
+
+/** True also where refs are kept in a reftable, which only git can read. */
+export function mayHaveStash({ git }: Checkout): boolean {
+  return git !== undefined && ['logs/refs/stash', 'reftable'].some((name) => existsSync(`${git.commonFolder}/${name}`));
 }

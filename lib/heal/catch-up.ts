@@ -41,6 +41,8 @@ export async function catchUpEnded(context: HookContext): Promise<void> {
 
 /** Sessions whose end was never seen. One that is still running can be read safely too. */
 export async function catchUpOthers(context: HookContext): Promise<void> {
+  // The start that the host waits for leaves a large map to this hook.
+  await context.updateMap();
   let read = 0;
   for (const log of SessionLog.all(context.project)) {
     const note = log.note();

@@ -2,12 +2,13 @@ import { Claims } from '../base/claims.ts';
 import type { Config } from '../base/config.ts';
 import { UserError } from '../base/errors.ts';
 import { type FaultCode, recordFault } from '../base/faults.ts';
+import { PATIENT_MS } from '../base/lock.ts';
 import type { Project } from '../base/project.ts';
 import type { HookInput } from '../host/hook-input.ts';
 import { Ledger } from '../pain/ledger.ts';
 import { SessionLog } from '../pain/session-log.ts';
 import type { Changed } from './map/last-look.ts';
-import { checkMap, type MapCheck, updateMap } from './map/staleness.ts';
+import { type CheckOptions, checkMap, type MapCheck, updateMap } from './map/staleness.ts';
 import { cachedRules, type RuleIndex } from './rules/rule-index.ts';
 
 /** Both installs start their hooks together, so a second delivery comes within this. */
@@ -65,12 +66,17 @@ export class HookContext {
 
   /** Brings the tags up to date, at little cost when nothing has moved. */
   async updateMap(changed: Changed = 'anything'): Promise<void> {
-    await this.#withMapFaults(updateMap(this.project, { tags: this.config.map.tags, waitMs: this.waitMs }, changed));
+    await this.#withMapFaults(updateMap(this.project, this.#mapOptions(), changed));
   }
 
-  checkMap(): Promise<MapCheck | undefined> {
-    const options = { tags: this.config.map.tags, writes: 'all', waitMs: this.waitMs } as const;
-    return this.#withMapFaults(checkMap(this.project, options));
+  checkMap(more?: Partial<CheckOptions>): Promise<MapCheck | undefined> {
+    return this.#withMapFaults(checkMap(this.project, { ...this.#mapOptions(), ...more }));
+  }
+
+  /** A hook that the host waits for has less patience, and leaves long work to the async ones. */
+  #mapOptions(): CheckOptions {
+    const { waitMs } = this;
+    return { tags: this.config.map.tags, writes: 'all', waitMs, effort: waitMs < PATIENT_MS ? 'brief' : 'full' };
   }
 
   /** A map that cannot be checked is a fault, and stops nothing else. */
@@ -81,7 +87,9 @@ export class HookContext {
     };
     try {
       const check = await checking;
-      for (const { problem, line } of check?.sections ?? []) if (problem) report(`${check?.file}:${line}: ${problem}`);
+      // A source that matches nothing may be a file that is still to be written, which is no fault.
+      for (const { problem, line, missing } of check?.sections ?? [])
+        if (problem && missing.length === 0) report(`${check?.file}:${line}: ${problem}`);
       return check;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

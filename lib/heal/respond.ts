@@ -1,14 +1,12 @@
 // The graded response to one live event: record it, detect, and answer at the lowest level that fits.
 import { headCommit } from '../base/git-layout.ts';
 import { toPortable } from '../base/portable-path.ts';
-import { capture } from '../base/redact.ts';
 import { type Activity, MAIN_AGENT } from '../host/activity.ts';
 import { recentBatches, TRANSCRIPT_LAG_MS } from '../host/batches.ts';
 import type { Reply } from '../host/hook-reply.ts';
 import { agentTranscript } from '../host/transcript-files.ts';
 import type { CallEvent, Event } from '../observe/event.ts';
 import { observe } from '../observe/observe.ts';
-import { isMap, mentionsMap } from '../observe/stale-sections.ts';
 import { couldInvolve, detect } from '../pain/detect.ts';
 import type { Episode } from '../pain/episode.ts';
 import { recordLive } from '../pain/reconcile.ts';
@@ -18,8 +16,10 @@ import { watchCanaries } from './canary/watch.ts';
 import { announceOutages, diagnoseOutages } from './diagnosis/announce.ts';
 import type { HookContext } from './hook-context.ts';
 import type { Standing } from './lessons/standing.ts';
+import { unblockGit } from './map/blocked-git.ts';
+import type { Changed } from './map/last-look.ts';
 import { pointerFor } from './map/pointer.ts';
-import type { MapCheck } from './map/staleness.ts';
+import { noteStaleRead } from './map/stale-reads.ts';
 import { MAX_NOTICES_AT_ONCE, noticeFor, signed } from './notices.ts';
 import { TicketDesk } from './tickets/ticket-desk.ts';
 
@@ -32,8 +32,7 @@ export async function respond(context: HookContext, activity: Activity): Promise
   if (activity.type === 'call' && activity.result.status === 'unknown') {
     context.fault('unknown-shape', `the response of ${activity.tool} has a shape that this version cannot read`);
   }
-  const readsMap = showsMap(activity);
-  if (readsMap) addUntaggedStaleSections(event, activity, await context.checkMap());
+  const staleWarning = await noteStaleRead(context, activity, event);
 
   if (log.append(event)) context.fault('torn-line', 'an event log ended in half a line');
   const events = log.eventsAround(event, 2 * config.detect.window);
@@ -41,7 +40,8 @@ export async function respond(context: HookContext, activity: Activity): Promise
   if (appendHistory(project, lines, config.history.rotateKb))
     context.fault('torn-line', 'the search history ended in half a line');
 
-  if (!readsMap) await checkMapAfter(event, context);
+  await context.updateMap(changedBy(event));
+  const blockedGit = await unblockGit(context, activity, event);
 
   const seen = await episodesInvolving(event, events, context);
   const { episodes, fixes } = seen.length > 0 ? await record(event, seen, context) : { episodes: [], fixes: [] };
@@ -53,17 +53,18 @@ export async function respond(context: HookContext, activity: Activity): Promise
   // An async hook's words go to the main agent, which did not make a subagent's call.
   if (event.type !== 'call' || !config.notices.enabled || !(isWaitedFor || event.agent === MAIN_AGENT))
     return { toUser };
-  return { toUser, toModel: adviceOn(event, events, episodes, fixes, context) };
+  const advice = await adviceOn(event, events, episodes, fixes, context);
+  return { toUser, toModel: signed([blockedGit, staleWarning, ...advice]) };
 }
 
 /** Each thing is said once. */
-function adviceOn(
+async function adviceOn(
   call: CallEvent,
   recent: readonly Event[],
   episodes: readonly Episode[],
   fixes: readonly Standing[],
   context: HookContext,
-): string | undefined {
+): Promise<(string | undefined)[]> {
   const told: Episode[] = [];
   for (const episode of episodes) {
     const { session, pain, level } = episode;
@@ -71,38 +72,19 @@ function adviceOn(
     if (deservesNotice && context.claims.take(`notice ${session} ${pain} ${level}`, session, context.now))
       told.push(episode);
   }
-  return signed([
+  return [
     ...fixes.filter(({ lesson }) => context.isFirstForAgent(`fix ${lesson.id}`)).map(fixText),
-    pointerFor(call, recent, context),
+    await pointerFor(call, recent, context),
     noticeFor(told),
-  ]);
-}
-
-function showsMap(activity: Activity): boolean {
-  if (activity.type !== 'call') return false;
-  const { action } = activity;
-  return action.type === 'shell' ? mentionsMap(action.command) : action.type === 'read' && isMap(action.path);
-}
-
-/** A section can be stale without a tag: tags may be kept out of the file, or the change came just before the read. */
-function addUntaggedStaleSections(event: Event, activity: Activity, check: MapCheck | undefined): void {
-  if (event.type !== 'call' || activity.type !== 'call') return;
-  if (!event.opened?.some(isMap)) return;
-  const shown = new Set(activity.result.text.split('\n').map((line) => line.replace(/^[\s#]+|[\s#]+$/g, '')));
-  const untagged = check?.sections.filter(({ state, title }) => state === 'stale' && shown.has(title)) ?? [];
-  if (untagged.length === 0) return;
-  event.staleSections = [
-    ...new Set([...(event.staleSections ?? []), ...untagged.map(({ title }) => capture(title, 120))]),
   ];
-  event.summary ??= `${event.tool} ${check?.file}`;
 }
 
-async function checkMapAfter(event: Event, context: HookContext): Promise<void> {
-  const call = event.type === 'call' ? event : undefined;
-  // The user is waiting on this one, and little can have run.
-  if (call?.status === 'failed' && (call.refusal ?? call.deadPath)) return;
-  if (event.type === 'prompt' || (call?.effect && call.ran)) await context.updateMap('anything');
-  else await context.updateMap(call?.effect ? (call.opened ?? 'anything') : 'nothing');
+/** Which sources are worth a look after this event. The map and git's own state are always looked at. */
+function changedBy(event: Event): Changed {
+  if (event.type !== 'call') return event.type === 'prompt' ? 'anything' : 'nothing';
+  // The user is waiting on a failed call, and little can have run before a wrong name or path.
+  if (!event.effect || (event.status === 'failed' && (event.refusal ?? event.deadPath))) return 'nothing';
+  return event.ran ? 'anything' : (event.opened ?? 'anything');
 }
 
 async function episodesInvolving(event: Event, events: readonly Event[], context: HookContext): Promise<Episode[]> {

@@ -10,6 +10,7 @@ import { MAX_SECTION_BYTES, planSection, sectionNamed } from '../../heal/map/edi
 import { bodyLines, mapText, parseSections, type Section, takeMarkers } from '../../heal/map/sections.ts';
 import { checkMap } from '../../heal/map/staleness.ts';
 import { suggestSections } from '../../heal/map/suggest.ts';
+import { refuseDamagedMap } from '../../heal/map/swallowed-sections.ts';
 import { STALE_TAG } from '../../observe/stale-sections.ts';
 import { quoted } from '../../pain/describe.ts';
 import { Ledger } from '../../pain/ledger.ts';
@@ -70,8 +71,8 @@ async function runCheck(options: JsonOption & { dryRun?: boolean }): Promise<voi
   const rows = sections.flatMap(({ title, line, state, problem, missing }) => {
     const notes = [
       state === 'stale' && 'stale',
-      state === 'unknown' && (problem ?? 'cannot tell: it has no stamp, and was not seen before'),
-      missing.length > 0 && `nothing matches ${missing.join(', ')}`,
+      problem ?? (state === 'unknown' && 'cannot tell: it has no stamp, and was not seen before'),
+      !problem && missing.length > 0 && `nothing matches ${missing.join(', ')}`,
     ].filter(Boolean);
     return notes.length > 0 ? oneLine(`${check.file}:${line}: ${title}: ${notes.join('; ')}`) : [];
   });
@@ -111,10 +112,12 @@ async function runShow(typed: string | undefined, options: JsonOption): Promise<
     );
   const body = takeMarkers(bodyLines(splitLines(text), section)).lines.join('\n');
   if (options.json) return printJson({ file: check?.file ?? null, ...describe(section), text: body });
+  const problem = check?.sections.find(({ line }) => line === section.line + 1)?.problem;
   print(
     heading(describe(section)),
     section.sources.length > 0 && oneLine(`<!-- sources: ${section.sources.join(', ')} -->`),
     withoutEscapes(body),
+    problem && oneLine(`This section cannot be checked: ${problem}`),
   );
 }
 
@@ -127,7 +130,9 @@ async function runWrite(title: string, { sources, dryRun }: WriteOptions, isNew:
   const project = projectTakingPart();
   const text = await readInput(MAX_SECTION_BYTES);
   const written = await withLock(project.local('map'), PATIENT_MS, async () => {
-    const exists = sectionNamed(parseSections(mapText(project.checkout.root)), title) !== undefined;
+    const map = mapText(project.checkout.root);
+    refuseDamagedMap(map);
+    const exists = sectionNamed(parseSections(map), title) !== undefined;
     if (isNew && exists)
       throw new UserError(`The map has a section ${quoted(title)} already. Use \`atlas map refresh\` to rewrite it.`);
     if (!isNew && !exists)

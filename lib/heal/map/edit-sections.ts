@@ -18,6 +18,7 @@ import {
   withTags,
 } from './sections.ts';
 import { SourceHasher } from './source-hashes.ts';
+import { refuseDamagedMap, swallowedSections } from './swallowed-sections.ts';
 
 export const MAX_SECTION_BYTES = 64 * 1024;
 
@@ -44,6 +45,7 @@ export async function planSection(project: Project, edit: SectionEdit): Promise<
   const { root } = project.checkout;
   const file = findMap(root) ?? project.tracked(DEFAULT_MAP_PATH);
   const map = readMap(root, file) ?? Buffer.from(STARTER_MAP);
+  refuseDamagedMap(map.toString('utf8'));
   const sections = parseSections(map.toString('utf8'));
   const section = sectionNamed(sections, edit.title);
   const title = section?.title ?? checkedTitle(edit.title);
@@ -72,7 +74,8 @@ export async function planSection(project: Project, edit: SectionEdit): Promise<
   }
   const reread = parseSections(`${after.toString('utf8')}\n\n# End`);
   // A fence further down can close one that the text left open, and leave the count as it was.
-  if (openFence(body) || reread.length !== sections.length + (section ? 1 : 2))
+  const isOpen = openFence(body) || swallowedSections(after.toString('utf8')).length > 0;
+  if (isOpen || reread.length !== sections.length + (section ? 1 : 2))
     throw new UserError('The text, or the map above it, leaves a code fence open. Close it and try again.');
   return { changes: changeTo(file, after), title };
 }

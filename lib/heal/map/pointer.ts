@@ -1,20 +1,23 @@
 // A search that missed on a term which the map covers gets one line that says where to read.
-import { UserError } from '../../base/errors.ts';
 import type { CallEvent, Event } from '../../observe/event.ts';
 import { termHash, termsOf } from '../../observe/terms.ts';
 import { quoted } from '../../pain/describe.ts';
 import type { HookContext } from '../hook-context.ts';
 import { Coverage, mayCover } from './coverage.ts';
-import { findMap, mapName, readMap } from './sections.ts';
+import { findMap, mapName, readableMap } from './sections.ts';
 
-export function pointerFor(call: CallEvent, recent: readonly Event[], context: HookContext): string | undefined {
+export async function pointerFor(
+  call: CallEvent,
+  recent: readonly Event[],
+  context: HookContext,
+): Promise<string | undefined> {
   const misses = call.searches?.filter(
     ({ outcome, polling, scope }) => (outcome === 'empty' || outcome === 'noise') && !polling && scope.length > 0,
   );
   const { root } = context.project.checkout;
   const file = misses?.length ? findMap(root) : undefined;
   if (!misses || !file) return undefined;
-  const map = textOf(root, file);
+  const map = readableMap(root, file);
   // Finding a name gone that was just edited out is the answer that was hoped for.
   const wasRemoved = (term: string): boolean =>
     recent.some((event) => (event as CallEvent).removed?.includes(termHash(term)));
@@ -28,17 +31,9 @@ export function pointerFor(call: CallEvent, recent: readonly Event[], context: H
     const section = coverage.sectionOn(term);
     if (!section || !context.isFirstForAgent(`pointer ${section.key}`)) continue;
     const place = `${mapName(root, file)}:${section.line + 1}`;
-    return `A search for ${quoted(term, 60)} missed. The ${section.tagged ? 'stale ' : ''}map section ${quoted(section.title, 60)} covers it (${place}).`;
+    const checked = (await context.checkMap())?.sections.find(({ line }) => line === section.line + 1);
+    const isStale = checked ? checked.state === 'stale' : section.tagged;
+    return `A search for ${quoted(term, 60)} missed. The ${isStale ? 'stale ' : ''}map section ${quoted(section.title, 60)} covers it (${place}).`;
   }
   return undefined;
-}
-
-/** The stale check reports a map that cannot be read. */
-function textOf(root: string, file: string): string {
-  try {
-    return readMap(root, file)?.toString('utf8') ?? '';
-  } catch (error) {
-    if (error instanceof UserError) return '';
-    throw error;
-  }
 }

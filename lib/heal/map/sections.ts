@@ -1,7 +1,10 @@
 // The architecture map as text: its sections, their sources and their tags.
+import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { UserError } from '../../base/errors.ts';
 import { listFolder, statOf } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
+import { leadsOutside } from '../../base/links.ts';
 import { blocksOf, editLines, headingTextEnd, readMarkdown, splitLines } from '../../base/markdown.ts';
 import { isMap, MAP_NAME, STALE_TAG } from '../../observe/stale-sections.ts';
 
@@ -34,18 +37,19 @@ export interface Section {
   textHash: string;
 }
 
-/** An existing map is used where it is, in any letter case. */
+/** An existing map is used where it is, in any letter case. A link that leads outside comes last, and is not read. */
 export function findMap(root: string): string | undefined {
   const folders = MAP_FOLDERS.map((folder) => join(root, folder));
-  const exact = folders.map((folder) => join(folder, MAP_NAME)).find((file) => statOf(file)?.isFile());
-  return (
-    exact ??
-    folders.flatMap((folder) =>
-      listFolder(folder)
-        .filter(isMap)
-        .map((name) => join(folder, name)),
-    )[0]
+  const exact = folders
+    .map((folder) => join(folder, MAP_NAME))
+    .find((file) => existsSync(file) && !leadsOutside(file) && statOf(file)?.isFile());
+  if (exact) return exact;
+  const listed = folders.flatMap((folder) =>
+    listFolder(folder)
+      .filter(isMap)
+      .map((name) => join(folder, name)),
   );
+  return listed.find((file) => !leadsOutside(file)) ?? listed[0];
 }
 
 export function mapName(root: string, file: string): string {
@@ -54,6 +58,16 @@ export function mapName(root: string, file: string): string {
 
 export function readMap(root: string, file: string): Buffer | undefined {
   return readMarkdown(file, mapName(root, file), MAX_MAP_BYTES);
+}
+
+/** Empty for a map that cannot be read, which the stale check reports. */
+export function readableMap(root: string, file: string): string {
+  try {
+    return readMap(root, file)?.toString('utf8') ?? '';
+  } catch (error) {
+    if (error instanceof UserError) return '';
+    throw error;
+  }
 }
 
 /** Empty where the checkout has no map. */
@@ -91,17 +105,24 @@ export function parseSections(text: string): Section[] {
   });
 }
 
-/** Split at commas, semicolons and line ends, except inside a glob's braces. */
+/** Split at commas, semicolons and line ends, except inside a glob's braces, a note in brackets or a list of lines. */
 export function splitSources(list: string): string[] {
-  return (list.match(/(?:\{[^{}\n]*\}|[^,;\n])+/g) ?? [])
-    .map((source) =>
-      source
-        .trim()
-        .replace(/^(?:[-*] +)?[`"']?|[`"']$/g, '')
-        .replaceAll('\\', '/')
-        .replace(/^\.?\/+(?=.)|\/+$/g, ''),
-    )
+  return (
+    list.match(
+      /(?:\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]*\})*\})*\}| \([^()\n]*\)|[:#]L?\d[\dL-]*(?:, ?L?\d+(?:-L?\d+)?(?=\s*(?:[,;(\n]|$)))+|[^,;\n])+/g,
+    ) ?? []
+  )
+    .map(plainSource)
     .filter(Boolean);
+}
+
+/** Without a bullet, quotes or outer slashes. */
+export function plainSource(typed: string): string {
+  return typed
+    .trim()
+    .replace(/^(?:[-*] +)?[`"']?|[`"']$/g, '')
+    .replaceAll('\\', '/')
+    .replace(/^\.?\/+(?=.)|\/+$/g, '');
 }
 
 /** What stands under a section's heading, which takes two lines if it is underlined. */

@@ -1,46 +1,47 @@
-// Decides which sections are stale, and keeps their tags in step.
+// Checks the map's sections against their sources, and keeps their tags in step.
 import type { Config } from '../../base/config.ts';
-import { UserError } from '../../base/errors.ts';
-import { fileState, readBytes, readCache, readText, rewriteUserFile, writeCache } from '../../base/files.ts';
-import { shortHash } from '../../base/hash.ts';
-import { withBriefLock } from '../../base/lock.ts';
+import {
+  fileState,
+  overwrite,
+  readBytes,
+  readCache,
+  readText,
+  rewriteUserFile,
+  statOf,
+  writeCache,
+} from '../../base/files.ts';
+import { gitState, headCommit } from '../../base/git-layout.ts';
+import { isRunning, withBriefLock } from '../../base/lock.ts';
 import { parseJson } from '../../base/log.ts';
 import type { Project } from '../../base/project.ts';
 import { BUILD_ID } from '../../base/version.ts';
-import { type Changed, recordLook, whatMoved } from './last-look.ts';
+import { Budget, OverBudget } from './budget.ts';
+import { type Changed, hasMapOrGitMoved, lastLook, mapCacheFile, movedSources, recordLook } from './last-look.ts';
 import { findMap, mapName, parseSections, readMap, type Section, withTags } from './sections.ts';
 import { type HashCache, SourceHasher } from './source-hashes.ts';
+import { type SwallowedSection, swallowedSections } from './swallowed-sections.ts';
+import { planTags } from './tag-plan.ts';
+import { judge, type Memory, type SectionState, type Verdict } from './verdict.ts';
 
-/** What one checkout remembers of a section. */
-interface Memory {
-  /** The hash of its sources when we first saw this text. Used where it has no stamp. */
-  baseline: string;
-  sources: string;
-  textHash: string;
-  /** We set its tag, so we may clear it. */
-  taggedByUs?: boolean;
-}
+/** The host ends an async hook after at most this long. */
+const LONGEST_LOOK_MS = 120_000;
 
 interface MapMemory {
   v: 1;
   sections: [key: string, memory: Memory][];
-}
-
-export interface SectionState {
-  title: string;
-  /** One-based. */
-  line: number;
-  /** `unknown` has no stamp and has not been seen before, so there is nothing to compare it with. */
-  state: 'fresh' | 'stale' | 'unknown';
-  stamped: boolean;
-  missing: string[];
-  problem?: string;
+  /** Tags stay out of the file until HEAD leaves this commit. */
+  heldBackAt?: string;
+  /** When we last cleared a tag, in milliseconds. */
+  clearedAt?: number;
 }
 
 export interface MapCheck {
   file: string;
   sections: SectionState[];
-  changedTags: number;
+  /** False where the sources were left unread, and the states are those remembered. */
+  isComplete: boolean;
+  /** When we last cleared a tag, in milliseconds. */
+  clearedAt?: number;
 }
 
 export interface CheckOptions {
@@ -48,144 +49,164 @@ export interface CheckOptions {
   /** `tags` leaves the private folder alone, for a project that has none. */
   writes: 'all' | 'tags' | 'nothing';
   waitMs: number;
+  /** `brief` reads sources only if they are few. `none` reads none, and can still take tags out of git's way. */
+  effort?: 'full' | 'brief' | 'none';
   /** The only paths that have changed since the last check, where that is known. */
   moved?: readonly string[];
+  /** Takes our uncommitted tags out, and keeps them out until HEAD moves. */
+  holdsBack?: boolean;
 }
 
-interface MapCache {
-  basis: string;
+interface ParsedMap {
   sections: Section[];
+  swallowed: SwallowedSection[];
+}
+
+interface MapCache extends ParsedMap {
+  build: string;
+  mapState: string;
   hashes: HashCache;
 }
 
-function privateFiles(project: Project): { memory: string; hashes: string } {
-  const checkout = shortHash(project.checkout.root);
-  return {
-    memory: project.local('map', `${checkout}.json`),
-    hashes: project.local('cache', `sources-${checkout}.json`),
-  };
-}
-
-/** For hooks: checks the map only if a file that it depends on has moved. */
+/** For hooks: checks the map only if something that it depends on has moved. */
 export async function updateMap(
   project: Project,
-  options: Pick<CheckOptions, 'tags' | 'waitMs'>,
+  given: Pick<CheckOptions, 'tags' | 'waitMs' | 'effort'>,
   changed: Changed,
 ): Promise<MapCheck | undefined> {
-  const moved = whatMoved(project, BUILD_ID + options.tags, changed);
-  if (moved === 'nothing') return undefined;
-  return checkMap(project, { ...options, writes: 'all', moved: moved === 'anything' ? undefined : moved });
+  const options: CheckOptions = { ...given, writes: 'all' };
+  const look = lastLook(project, BUILD_ID + options.tags);
+  const hasMoved = !look || hasMapOrGitMoved(project, look);
+  const movedFiles = (): Changed => (hasMoved ? 'anything' : movedSources(project, look, changed));
+  const checkMoved = (moved: Changed, effort: CheckOptions['effort']) =>
+    moved === 'nothing'
+      ? undefined
+      : checkMap(project, { ...options, effort, moved: moved === 'anything' ? undefined : moved });
+
+  // What is quick comes first, since the agent's next git command may be about to meet a tag.
+  const isLarge = typeof look?.sources === 'string';
+  const quick = await (isLarge
+    ? checkMoved(hasMoved ? 'anything' : 'nothing', 'none')
+    : checkMoved(movedFiles(), 'brief'));
+  if (options.effort === 'brief' || (!isLarge && quick?.isComplete !== false)) return quick;
+  if (look && look.sources !== 'unread') return checkMoved(movedFiles(), 'full');
+  return unlessAnotherLooks(project, async () => checkMoved('anything', 'full'));
+}
+
+/** The first look at a large map takes seconds, in which every call would otherwise start one more. */
+async function unlessAnotherLooks<T>(project: Project, look: () => Promise<T>): Promise<T | undefined> {
+  const file = mapCacheFile(project, 'looking');
+  const other = readCache<{ pid: number; at: number }>(file);
+  if (other && Math.abs(Date.now() - other.at) < LONGEST_LOOK_MS && isRunning(other.pid)) return undefined;
+  overwrite(file, JSON.stringify({ pid: process.pid, at: Date.now() }));
+  try {
+    return await look();
+  } finally {
+    overwrite(file, 'null');
+  }
 }
 
 /** Undefined when the checkout has no map. */
 export async function checkMap(project: Project, options: CheckOptions): Promise<MapCheck | undefined> {
-  const { root } = project.checkout;
-  const file = findMap(root);
+  const file = findMap(project.checkout.root);
   if (!file) return undefined;
-  const name = mapName(root, file);
-  const files = privateFiles(project);
-  const cache = readCache<MapCache>(files.hashes);
-  const hasher = new SourceHasher(root, cache?.hashes, options.moved);
+  try {
+    return await checkFile(project, file, options);
+  } catch (error) {
+    if (!(error instanceof OverBudget)) throw error;
+    return checkFile(project, file, { ...options, effort: 'none' });
+  }
+}
 
-  // Hashing is slow and happens outside the lock, so the result is dropped if anything moved meanwhile.
-  for (let attempt = 0; attempt < 3; attempt++) {
-    const stored = readText(files.memory);
-    const mapState = fileState(file);
-    const basis = `${BUILD_ID} ${mapState}`;
-    const bytes = readMap(root, file) ?? Buffer.alloc(0);
+async function checkFile(project: Project, file: string, options: CheckOptions): Promise<MapCheck> {
+  const { checkout } = project;
+  const name = mapName(checkout.root, file);
+  const memoryFile = project.local('map', `${project.checkoutKey}.json`);
+  const { cache, hasher } = hasherFor(project, options);
+
+  // Hashing and git are slow and run outside the lock, so the result is dropped if anything moved meanwhile.
+  for (let attempt = 0; ; attempt++) {
+    const writes = attempt < 3 ? options.writes : 'nothing';
+    const stored = readText(memoryFile);
+    let mapState = fileState(file);
+    const bytes = readMap(checkout.root, file) ?? Buffer.alloc(0);
     // The cached sections belong to that state, and these bytes may already be another hook's.
-    if (fileState(file) !== mapState) continue;
-    const sections =
-      cache?.basis === basis
-        ? cache.sections
-        : parseSections(bytes.toString('utf8')).filter(({ sources }) => sources.length > 0);
-    const remembered = new Map((parseJson(stored ?? '{}') as Partial<MapMemory> | undefined)?.sections);
+    const isCached = cache?.mapState === mapState && fileState(file) === mapState;
+    const { sections, swallowed } = isCached ? cache : parseMap(bytes.toString('utf8'));
+    const before = (parseJson(stored ?? '{}') ?? {}) as Partial<MapMemory>;
+    const remembered = new Map(before.sections);
     const verdicts: Verdict[] = [];
-    for (const section of sections) verdicts.push(await judge(section, remembered.get(section.key), hasher, options));
-    const tags = new Map(
-      verdicts
-        .filter(({ section, tagged }) => tagged !== section.tagged)
-        .map(({ section, tagged }) => [section.line, tagged]),
-    );
-    const memory: MapMemory = {
-      v: 1,
-      sections: verdicts.flatMap(({ section, memory }) => (memory ? [[section.key, memory]] : [])),
+    for (const section of sections) verdicts.push(await judge(section, remembered.get(section.key), hasher));
+    const check: MapCheck = {
+      file: name,
+      sections: statesOf(verdicts, swallowed),
+      isComplete: !!hasher,
+      clearedAt: before.clearedAt,
     };
-    const check = { file: name, sections: verdicts.map(({ state }) => state), changedTags: tags.size };
+    if (writes === 'nothing') return check;
 
-    if (options.writes === 'tags' && tags.size > 0) rewriteUserFile(file, withTags(bytes, tags));
-    if (options.writes !== 'all') return check;
-    if (hasher.isCacheChanged || cache?.basis !== basis)
-      writeCache(files.hashes, { basis, sections, hashes: hasher.cache } satisfies MapCache);
-    if (tags.size === 0 && JSON.stringify(memory) === (stored ?? '{"v":1,"sections":[]}')) {
-      if (check.sections.every(({ problem }) => !problem))
-        recordLook(project, { basis: BUILD_ID + options.tags, states: [[name, mapState], ...hasher.watchedStates()] });
+    const git = gitState(checkout);
+    const head = options.holdsBack || before.heldBackAt ? (headCommit(checkout) ?? git) : undefined;
+    const heldBackAt = options.holdsBack || before.heldBackAt === head ? head : undefined;
+    const rules = { checkout, mapName: name, writesTags: options.tags === 'file', isHeldBack: !!heldBackAt };
+    const { edits, memories, dependsOnGit } = await planTags(verdicts, remembered, rules);
+    if (writes === 'tags') {
+      if (edits.size > 0) rewriteUserFile(file, withTags(bytes, edits));
       return check;
     }
-    const isWritten = await withBriefLock(project.local('map'), options.waitMs, () => {
-      if (!readBytes(file)?.equals(bytes) || readText(files.memory) !== stored) return false;
+
+    const setsATag = [...edits.values()].includes(true);
+    if ([...edits.values()].includes(false)) check.clearedAt = Date.now();
+    const memory: MapMemory = { v: 1, sections: memories, heldBackAt, clearedAt: check.clearedAt };
+    if (hasher && (hasher.isCacheChanged || !isCached)) {
+      const fresh: MapCache = { build: BUILD_ID, mapState, sections, swallowed, hashes: hasher.cache };
+      writeCache(mapCacheFile(project, 'hashes'), fresh);
+    }
+    const write = (): boolean => {
+      if (!readBytes(file)?.equals(bytes) || readText(memoryFile) !== stored) return false;
+      if (edits.size > 0 && gitState(checkout) !== git) return false;
       // A tag is ours from before it is set until after it is cleared, so that a kill never orphans one.
-      const setsATag = [...tags.values()].includes(true);
-      if (setsATag) writeCache(files.memory, memory);
-      if (tags.size > 0) rewriteUserFile(file, withTags(bytes, tags));
-      if (!setsATag) writeCache(files.memory, memory);
-      return true;
-    });
-    if (isWritten) return check;
-  }
-  return checkMap(project, { ...options, writes: 'nothing' });
-}
-
-interface Verdict {
-  section: Section;
-  state: SectionState;
-  tagged: boolean;
-  memory: Memory | undefined;
-}
-
-async function judge(
-  section: Section,
-  before: Memory | undefined,
-  hasher: SourceHasher,
-  options: CheckOptions,
-): Promise<Verdict> {
-  const { title, stamp, textHash } = section;
-  const described = { title, line: section.line + 1, stamped: stamp !== undefined };
-  let current: { hash: string; missing: string[] };
-  try {
-    current = await hasher.hashOf(section.sources);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return {
-      section,
-      tagged: section.tagged,
-      memory: before,
-      state: { ...described, state: 'unknown', missing: [], problem: error.message },
+      if (setsATag) writeCache(memoryFile, memory);
+      if (edits.size > 0) {
+        rewriteUserFile(file, withTags(bytes, edits));
+        mapState = fileState(file);
+      }
+      if (!setsATag) writeCache(memoryFile, memory);
+      // A commit that overtook the write may have left the tag as the only change.
+      return !setsATag || gitState(checkout) === git;
     };
+    const isSame = edits.size === 0 && JSON.stringify(memory) === (stored ?? '{"v":1,"sections":[]}');
+    if (!isSame && !(await withBriefLock(project.local('map'), options.waitMs, write))) continue;
+    recordLook(project, {
+      basis: BUILD_ID + options.tags,
+      map: [name, mapState],
+      git: dependsOnGit ? git : undefined,
+      sources: hasher?.watchedStates() ?? 'unread',
+    });
+    return check;
   }
+}
 
-  const sources = section.sources.toSorted().join(', ');
-  // Somebody rewrote it and left no tag on it, so it describes the sources as they are now.
-  const isRewritten = before && (before.sources !== sources || (before.textHash !== textHash && !section.tagged));
-  const baseline = before && !isRewritten ? before.baseline : current.hash;
-  const hasChanged = current.hash !== (stamp ?? baseline);
-  const taggedByOthers = section.tagged && (!before?.taggedByUs || (before.sources !== sources && !stamp));
-  const taggedByUs = hasChanged && !taggedByOthers && options.tags === 'file';
-  const isKnown = stamp !== undefined || before !== undefined;
+function hasherFor(project: Project, { effort, moved }: CheckOptions): { cache?: MapCache; hasher?: SourceHasher } {
+  if (effort === 'none') return {};
+  const budget = new Budget(effort === 'brief');
+  const file = mapCacheFile(project, 'hashes');
+  budget.spend(0, statOf(file)?.size);
+  const stored = readCache<MapCache>(file);
+  const cache = stored?.build === BUILD_ID ? stored : undefined;
+  return { cache, hasher: new SourceHasher(project.checkout.root, cache?.hashes, moved, budget) };
+}
+
+function parseMap(text: string): ParsedMap {
   return {
-    section,
-    tagged: taggedByUs || taggedByOthers,
-    // Under a tag, the text is remembered as it was, so that an edit counts once the tag is taken off.
-    memory: {
-      baseline,
-      sources,
-      textHash: section.tagged && before ? before.textHash : textHash,
-      taggedByUs: taggedByUs || undefined,
-    },
-    state: {
-      ...described,
-      missing: current.missing,
-      state: hasChanged || taggedByOthers ? 'stale' : isKnown ? 'fresh' : 'unknown',
-    },
+    sections: parseSections(text).filter(({ sources }) => sources.length > 0),
+    swallowed: swallowedSections(text),
   };
+}
+
+function statesOf(verdicts: readonly Verdict[], swallowed: readonly SwallowedSection[]): SectionState[] {
+  const lost = swallowed.map(
+    (section): SectionState => ({ ...section, state: 'unknown', stamped: false, missing: [] }),
+  );
+  return [...verdicts.map(({ state }) => state), ...lost].sort((a, b) => a.line - b.line);
 }
