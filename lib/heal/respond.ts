@@ -28,7 +28,11 @@ export async function respond(context: HookContext, activity: Activity): Promise
   const { project, config, claims, log, now } = context;
   const event = observe(activity, toPortable(project.checkout.root));
   context.noteSession();
-  if (!claims.take(activity.id, activity.session, now)) return {};
+  if (!claims.take(activity.id, activity.session, now)) {
+    // Of two hooks for one git command, the host may be waiting for this one, and the next command must meet no tag.
+    if (runsGit(activity)) await context.updateMap(changedBy(event));
+    return {};
+  }
   if (activity.type === 'call' && activity.result.status === 'unknown') {
     context.fault('unknown-shape', `the response of ${activity.tool} has a shape that this version cannot read`);
   }
@@ -77,6 +81,10 @@ async function adviceOn(
     await pointerFor(call, recent, context),
     noticeFor(told),
   ];
+}
+
+function runsGit(activity: Activity): boolean {
+  return activity.type === 'call' && activity.action.type === 'shell' && activity.action.command.includes('git ');
 }
 
 /** Which sources are worth a look after this event. The map and git's own state are always looked at. */

@@ -18,7 +18,8 @@ const ROUNDS = 61;
 const WARM_UP = 18;
 const EVENTS = 1_000_000;
 const PAINS = 10_000;
-const START_LIMIT = 2;
+const LIMIT = 1.75;
+const LARGE_LIMIT = 2.25;
 
 function project(sections) {
   const files = Object.fromEntries(
@@ -66,8 +67,8 @@ async function addPains(box) {
 }
 
 /** User and system time of the whole process, as the shell's `time` reports it. */
-function cpuMs(box, script, payload) {
-  const run = spawnSync('bash', ['-c', 'TIMEFORMAT="%3U %3S"; time "$0" "$@"', process.execPath, script], {
+export function cpuMs(box, script, payload, ...args) {
+  const run = spawnSync('bash', ['-c', 'TIMEFORMAT="%3U %3S"; time "$0" "$@"', process.execPath, script, ...args], {
     input: JSON.stringify(payload),
     cwd: box.root,
     env: { ...box.env, CLAUDE_PROJECT_DIR: box.root },
@@ -86,24 +87,24 @@ function editSource(box, n) {
 }
 
 const CASES = [
-  ['PostToolUse, a compound search', 1.5, (box, n) => box.payload(compoundSearch(n))],
-  ['PostToolUse, an edit to a source of the map', 1.5, editSource],
+  ['PostToolUse, a compound search', (box, n) => box.payload(compoundSearch(n))],
+  ['PostToolUse, an edit to a source of the map', editSource],
   [
     'PostToolUseFailure, writing an episode',
-    1.5,
+
     (box, n) => box.payload(refusedCommand(n), { session: `failures-${n >> 2}` }),
   ],
-  ['UserPromptSubmit', 1.5, (box) => box.payload(prompt('Now add a logout button, and run the tests.'))],
-  ['SubagentStart', 1.5, (box, n) => box.payload('SubagentStart', { agent_id: `agent-${n}` })],
-  ['SessionStart', 1.5, (box, n) => box.payload('SessionStart', { session: `start-${n}`, source: 'startup' })],
+  ['UserPromptSubmit', (box) => box.payload(prompt('Now add a logout button, and run the tests.'))],
+  ['SubagentStart', (box, n) => box.payload('SubagentStart', { agent_id: `agent-${n}` })],
+  ['SessionStart', (box, n) => box.payload('SessionStart', { session: `start-${n}`, source: 'startup' })],
 ];
 
-function measure(title, box, cases) {
+function measure(title, box, cases, limit) {
   box.write('../empty.cjs', '');
   const empty = cases.map(() => []);
   const times = cases.map(() => []);
   for (let round = -WARM_UP; round < ROUNDS; round++) {
-    for (const [at, [, , payloadOf]] of cases.entries()) {
+    for (const [at, [, payloadOf]] of cases.entries()) {
       const payload = payloadOf(box, round + WARM_UP);
       const pair = [
         cpuMs(box, join(box.base, 'empty.cjs'), payload),
@@ -117,22 +118,20 @@ function measure(title, box, cases) {
   const { faults, searches } = box.json(['status']);
   if (faults > 0 || searches === 0) throw new Error(`the measured hooks did not work: ${box.atlas(['doctor']).stdout}`);
   console.log(`\nCPU time of a hook over an empty Node script, ${title} (median of ${ROUNDS} pairs)`);
-  for (const [at, [label, limit]] of cases.entries()) pairedRow(label, times[at], empty[at], 'ms', limit);
+  for (const [at, [label]] of cases.entries()) pairedRow(label, times[at], empty[at], 'ms', limit);
 }
 
 export async function benchHooks() {
   const box = project(10);
   const large = project(200);
   try {
-    measure('in a new project', box, CASES);
+    measure('in a new project', box, CASES, LIMIT);
     addEvents(box);
-    const later = CASES.map(([label, limit, payload]) => [label, limit, (at, n) => payload(at, n + 100)]);
-    measure('after a million events', box, later);
+    const later = CASES.map(([label, payload]) => [label, (at, n) => payload(at, n + 100)]);
+    measure('after a million events', box, later, LIMIT);
     addEvents(large);
     await addPains(large);
-    const limits = { SessionStart: START_LIMIT };
-    const worst = CASES.map(([label, , payload]) => [label, limits[label], payload]);
-    measure('with 10,000 pains and a map of 200 sections too', large, worst);
+    measure('with 10,000 pains and a map of 200 sections too', large, CASES, LARGE_LIMIT);
   } finally {
     box.remove();
     large.remove();

@@ -1,11 +1,12 @@
-// `npm run bench [gate] [growth] [hooks] [host] [library] [runs] [scan] [training] [trials]`. Every timing is a ratio
-// of two things measured in turns within this run; `gate`, `training` and `trials` are seeded simulations.
+// `npm run bench [gate] [growth] [hooks] [host] [library] [map] [runs] [scan] [training] [trials]`. Every timing is a
+// ratio of two things measured in turns within this run; `gate`, `training` and `trials` are seeded simulations.
 import { cpus } from 'node:os';
 import { benchGate } from './gate.ts';
 import { benchGrowth } from './growth.ts';
 import { benchHooks } from './hooks.ts';
 import { benchHost } from './host.ts';
 import { benchLibrary } from './library.ts';
+import { benchMap } from './map.ts';
 import { benchRuns } from './runs.ts';
 import { benchScan } from './scan.ts';
 import { benchTraining } from './training.ts';
@@ -17,6 +18,7 @@ const PARTS = {
   hooks: benchHooks,
   host: benchHost,
   library: benchLibrary,
+  map: benchMap,
   runs: benchRuns,
   scan: benchScan,
   training: benchTraining,

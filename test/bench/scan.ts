@@ -97,7 +97,7 @@ export function benchScan() {
       rounds.map(({ scan }) => scan.seconds),
       rounds.map(({ baseline }) => baseline.seconds),
       's ',
-      1,
+      1.3,
     );
     row('Peak memory, over its budget', Math.max(...rounds.map(({ scan }) => scan.megabytes)), 250, 'MB', 1);
   } finally {

@@ -74,10 +74,12 @@ test('a pull between sessions is seen at the next start, in that checkout only',
   box.git('-C', cwd, 'commit', '-qam', 'change');
   await box.deliver(['SessionStart'], { cwd, session: 'b' });
   await box.deliver(['SessionStart'], { session: 'c' });
-  expect([box.read(join(cwd, PATH)), box.read(PATH)]).toEqual([tagged('File'), MAP]);
+  const isStale = (folder) => box.json(['map', 'show', 'File'], { cwd: folder }).stale;
+  expect([isStale(cwd), isStale(box.root)]).toEqual([true, false]);
+  expect([box.read(join(cwd, PATH)), box.read(PATH)]).toEqual([MAP, MAP]);
   box.git('pull', '-q', '.', 'tree');
   await box.deliver(['SessionStart'], { session: 'd' });
-  expect(box.read(PATH)).toBe(tagged('File'));
+  expect([isStale(box.root), box.read(PATH)]).toEqual([true, MAP]);
 });
 
 test("a person's tag stays, and a section that they rewrite and untag is fresh", async () => {
