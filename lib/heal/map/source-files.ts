@@ -5,7 +5,7 @@ import { join, posix, relative } from 'node:path';
 import { DRAFT_ENDING, folderEntries, statOf } from '../../base/files.ts';
 import { tryGit } from '../../base/git.ts';
 import { checkoutAt } from '../../base/git-layout.ts';
-import { leadsOutside, traceLinks } from '../../base/links.ts';
+import { leadsOutside, realPath } from '../../base/links.ts';
 import { isAbsolute } from '../../base/portable-path.ts';
 import { HISTORY_PATH, LOCAL_PATH } from '../../base/project.ts';
 import { clip } from '../../base/text.ts';
@@ -39,7 +39,7 @@ export function isOutside(path: string): boolean {
 export function nameInGit(root: string, path: string): string {
   const file = join(root, path);
   if (existsSync(file) && realpathSync.native(file) === file) return path;
-  return relative(traceLinks(root).real, traceLinks(file).real).replaceAll('\\', '/') || '.';
+  return relative(realPath(root), realPath(file)).replaceAll('\\', '/') || '.';
 }
 
 /** The folders of a glob before its first wildcard. Undefined for a plain path. */
