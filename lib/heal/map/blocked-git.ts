@@ -10,7 +10,7 @@ import { STALE_TAG } from '../../observe/stale-sections.ts';
 import type { HookContext } from '../hook-context.ts';
 import { findMap, mapName, readableMap } from './sections.ts';
 import { nameInGit } from './source-files.ts';
-import { changedTrackedFiles, indexedText } from './uncommitted.ts';
+import { changedTrackedFiles, indexedBytes } from './uncommitted.ts';
 
 /** Git's words when uncommitted changes stop it. `| tail -1` may leave only the last of them. */
 const REFUSALS = [
@@ -42,7 +42,7 @@ export async function unblockGit(context: HookContext, activity: Activity, event
     .split(/\s*\n\s*/);
   if (!changed || (named ?? [...changed.keys()]).some((path) => path !== name)) return undefined;
 
-  const indexed = (): string => indexedText(root, name) ?? '';
+  const indexed = (): string => indexedBytes(root, name)?.toString('utf8') ?? '';
   const isStillIn = changed.has(name);
   if (isStillIn && (changed.get(name) !== ' M' || untagged(readableMap(root, file)) !== untagged(indexed())))
     return undefined;

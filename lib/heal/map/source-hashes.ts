@@ -11,6 +11,8 @@ import { type Listing, SourceLister } from './source-files.ts';
 /** A larger file is told apart by its size alone. */
 const MAX_HASHED_BYTES = 32 << 20;
 const CARRIAGE_RETURN = 0x0d;
+/** Stands for the hash of a file that is not there. */
+export const NO_FILE = 'none';
 
 interface Snapshot extends Omit<Listing, 'files' | 'watched'> {
   files: [path: string, state: string, hash: string][];
@@ -25,6 +27,8 @@ export interface HashCache {
 
 export interface SourcesHash {
   hash: string;
+  /** The hash of one of the files that it is made of. */
+  hashOfFile(path: string): string;
   /** What matches no file. */
   missing: string[];
   /** What was read out of sources such as `a.ts:1-20`. */
@@ -86,6 +90,7 @@ export class SourceHasher {
     this.cache.sections[key] = hash;
     return {
       hash,
+      hashOfFile: (path) => snapshots.flatMap(({ files }) => files).find(([name]) => name === path)?.[2] ?? NO_FILE,
       missing: sources.flatMap((source, at) =>
         snapshots[at]?.files.length ? (snapshots[at].unmatched ?? []) : source,
       ),
@@ -153,17 +158,18 @@ export class SourceHasher {
 
   #read(file: string): string {
     const stats = leadsOutside(file) ? undefined : statOf(file);
-    if (!stats?.isFile()) return 'none';
+    if (!stats?.isFile()) return NO_FILE;
     if (stats.size > MAX_HASHED_BYTES) return `size ${stats.size}`;
     this.#budget.spend(1, stats.size);
-    // Git changes line endings from one system to the next, and that is no change.
-    const bytes = readBytes(file) ?? Buffer.alloc(0);
-    return fingerprint(
-      bytes.includes(CARRIAGE_RETURN)
-        ? Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1')
-        : bytes,
-    );
+    return hashOfContent(readBytes(file) ?? Buffer.alloc(0));
   }
+}
+
+/** Git changes line endings from one system to the next, and that is no change. */
+export function hashOfContent(bytes: Buffer): string {
+  return fingerprint(
+    bytes.includes(CARRIAGE_RETURN) ? Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : bytes,
+  );
 }
 
 /** A path that cannot be looked at, such as one that is too long to be a name, has the error for its state. */

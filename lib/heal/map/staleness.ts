@@ -148,7 +148,13 @@ async function checkFile(project: Project, file: string, options: CheckOptions):
     const git = gitState(checkout);
     const head = options.holdsBack || before.heldBackAt ? (headCommit(checkout) ?? git) : undefined;
     const heldBackAt = options.holdsBack || before.heldBackAt === head ? head : undefined;
-    const rules = { checkout, mapName: name, writesTags: options.tags === 'file', isHeldBack: !!heldBackAt };
+    const rules = {
+      checkout,
+      gitState: git,
+      mapName: name,
+      writesTags: options.tags === 'file',
+      isHeldBack: !!heldBackAt,
+    };
     const { edits, memories, dependsOnGit } = await planTags(verdicts, remembered, rules);
     if (writes === 'tags') {
       if (edits.size > 0) rewriteUserFile(file, withTags(bytes, edits));

@@ -1,9 +1,10 @@
 // What git has not committed of the map and its sources. Git runs here without taking any of its locks.
 import { posix } from 'node:path';
-import { tryGit } from '../../base/git.ts';
+import { gitBytes, tryGit } from '../../base/git.ts';
 import { isWithin } from '../../base/portable-path.ts';
 import { parseSections } from './sections.ts';
 import { globBase, isLeftOutByName, isOutside, nameInGit, WITHOUT_MONITOR } from './source-files.ts';
+import { hashOfContent, NO_FILE } from './source-hashes.ts';
 
 /** With more than this to name, git is asked about the whole checkout. Windows takes no longer a command. */
 const MAX_PATHSPEC_CHARACTERS = 24_000;
@@ -22,8 +23,8 @@ export function changedTrackedFiles(root: string): Map<string, string> | undefin
 }
 
 /** The file as git's index has it. Undefined where git does not track it. */
-export function indexedText(root: string, name: string): string | undefined {
-  return isOutside(name) ? undefined : tryGit(root, [...WITHOUT_MONITOR, 'cat-file', 'blob', `:0:${name}`]);
+export function indexedBytes(root: string, name: string): Buffer | undefined {
+  return isOutside(name) ? undefined : gitBytes(root, [...WITHOUT_MONITOR, 'cat-file', 'blob', `:0:${name}`]);
 }
 
 export class Uncommitted {
@@ -48,22 +49,29 @@ export class Uncommitted {
     return status && !/U|AA|DD/.test(status.get(map) ?? '') ? new Uncommitted(root, map, status) : undefined;
   }
 
-  /** Whether a file that these sources cover is edited, staged, new or deleted. */
-  async touches(sources: readonly string[]): Promise<boolean> {
+  /** A file that these sources cover and that is edited, staged, new or deleted. */
+  async fileAmong(sources: readonly string[]): Promise<string | undefined> {
     const paths = sources.map((source) => posix.normalize(source));
-    if (paths.some((path) => path !== this.#map && this.#status.has(path))) return true;
+    const named = paths.find((path) => path !== this.#map && this.#status.has(path));
+    if (named) return named;
     const changed = [...this.#status.keys()].filter((file) => !isLeftOutByName(file) && file !== this.#map);
     for (const path of changed.length > 0 ? paths : []) {
       const matches = globBase(path) === undefined ? undefined : (await import('../../base/glob.ts')).globMatcher(path);
-      if (changed.some((file) => path === '.' || isWithin(path, file) || matches?.(file))) return true;
+      const covered = changed.find((file) => path === '.' || isWithin(path, file) || matches?.(file));
+      if (covered) return covered;
     }
-    return false;
+    return undefined;
+  }
+
+  hashInIndex(file: string): string {
+    const bytes = indexedBytes(this.#root, file);
+    return bytes ? hashOfContent(bytes) : NO_FILE;
   }
 
   /** Whether the index has this section with a tag. Undefined where git does not track the map. */
   isTaggedInIndex(key: string): boolean | undefined {
     if (!this.#indexed) {
-      const text = indexedText(this.#root, this.#map);
+      const text = indexedBytes(this.#root, this.#map)?.toString('utf8');
       const tagged = parseSections(text && /\[stale\]/i.test(text) ? text : '').filter((section) => section.tagged);
       this.#indexed = { tagged: text === undefined ? undefined : new Set(tagged.map((section) => section.key)) };
     }

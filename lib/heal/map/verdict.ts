@@ -20,6 +20,15 @@ export interface Memory {
   tagMayReturn?: boolean;
   /** The hash of its text when we cleared a tag that git's index has. */
   clearedFrom?: string;
+  /** Spares a run of git after each edit to a tagged section's sources. */
+  uncommitted?: UncommittedProof;
+}
+
+/** What git last said was uncommitted. It holds while git's state stays, and the sources or that one file still differ. */
+export interface UncommittedProof {
+  gitState: string;
+  sourcesHash: string;
+  file?: [path: string, hashInIndex: string];
 }
 
 export interface SectionState {
@@ -38,6 +47,7 @@ export interface Verdict {
   state: SectionState;
   /** Whether its sources have changed. Undefined where they were not hashed. */
   hasChanged?: boolean;
+  current?: SourcesHash;
   hasOurTag: boolean;
   memory: Memory | undefined;
 }
@@ -88,6 +98,7 @@ export async function judge(
   return {
     section,
     hasChanged,
+    current,
     hasOurTag,
     memory: {
       ...before,
