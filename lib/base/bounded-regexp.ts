@@ -2,14 +2,26 @@
 // It follows every position that a match can have reached at once. Linear engines lack the lookaheads that globs need.
 
 /** Gives the positions at which a part of the pattern can end, when it starts at any of `starts`. */
-type Step = (text: string, starts: readonly number[]) => readonly number[];
+type Step = (subject: Subject, starts: readonly number[]) => readonly number[];
+
+interface Subject {
+  text: string;
+  /** How many more positions may be tried. Once it is spent, every step fails at once. */
+  credit: number;
+}
 
 const TOKEN = /\((?:\?[:=!])?|\[(?:\\.|[^\]\\])*\]|(?:[*+?]|\{\d+(?:,\d*)?\})\??|\\?./gs;
 const QUANTIFIER = /^(?:[*+?]|\{(\d+)(,(\d*))?\})/;
 const MAX_LEAST_REPEATS = 100;
+/** An ordinary glob tries a tenth of this on a path. */
+const CREDIT_PER_TEXT = 10_000;
+const FIRST_CREDIT = 2_000_000;
 
-/** Tests a text from its start. Undefined for a pattern with a lookbehind, a named group or a back reference. */
-export function boundedMatcher(source: string): ((text: string) => boolean) | undefined {
+/**
+ * Tests a text from its start, and answers undefined once the pattern has taken too much work.
+ * There is no test for a pattern with a lookbehind, a named group or a back reference.
+ */
+export function boundedMatcher(source: string): ((text: string) => boolean | undefined) | undefined {
   const tokens = source.match(TOKEN) ?? [];
   const isUnsupported = (token: string, at: number): boolean =>
     /^\\[1-9cux]/.test(token) ||
@@ -17,7 +29,14 @@ export function boundedMatcher(source: string): ((text: string) => boolean) | un
     Number(QUANTIFIER.exec(token)?.[1] ?? 0) > MAX_LEAST_REPEATS;
   if (tokens.some(isUnsupported)) return undefined;
   const step = alternatives(tokens);
-  return (text) => step(text, [0]).length > 0;
+  let credit = FIRST_CREDIT;
+  return (text) => {
+    if (credit < 0) return undefined;
+    const subject = { text, credit: credit + CREDIT_PER_TEXT };
+    const isMatch = step(subject, [0]).length > 0;
+    credit = subject.credit;
+    return credit < 0 ? undefined : isMatch;
+  };
 }
 
 /** Takes tokens up to the end of the group. */
@@ -27,9 +46,12 @@ function alternatives(tokens: string[]): Step {
     if (token === '|') branches.push([]);
     else branches.at(-1)?.push(quantified(token, tokens));
   }
-  return (text, starts) => {
+  return (subject, starts) => {
     const follow = (steps: Step[]): readonly number[] =>
-      steps.reduce((reached, step) => (reached.length > 0 ? step(text, reached) : reached), starts);
+      steps.reduce(
+        (reached, step) => (reached.length > 0 && subject.credit >= 0 ? step(subject, reached) : reached),
+        starts,
+      );
     return [...new Set(branches.flatMap(follow))];
   };
 }
@@ -50,29 +72,30 @@ function group(opening: string, tokens: string[]): Step {
   if (opening !== '(?=' && opening !== '(?!') return inner;
   const ahead = remembered(inner);
   const mustMatch = opening === '(?=';
-  return (text, starts) => starts.filter((start) => ahead(text, [start]).length > 0 === mustMatch);
+  return (subject, starts) => starts.filter((start) => ahead(subject, [start]).length > 0 === mustMatch);
 }
 
 /** One character, a class or an anchor. */
 function character(token: string): Step {
   const pattern = new RegExp(token, 'y');
-  return (text, starts) => {
+  return (subject, starts) => {
     const ends: number[] = [];
+    subject.credit -= starts.length;
     for (const start of starts) {
       pattern.lastIndex = start;
-      if (pattern.test(text)) ends.push(pattern.lastIndex);
+      if (pattern.test(subject.text)) ends.push(pattern.lastIndex);
     }
     return ends;
   };
 }
 
 function repeated(step: Step, least: number, most: number): Step {
-  return (text, starts) => {
+  return (subject, starts) => {
     let latest = starts;
-    for (let count = 0; count < least; count++) latest = step(text, latest);
+    for (let count = 0; count < least; count++) latest = step(subject, latest);
     const reached = new Set(latest);
     for (let count = least; count < most && latest.length > 0; count++) {
-      latest = step(text, latest).filter((end) => !reached.has(end));
+      latest = step(subject, latest).filter((end) => !reached.has(end));
       for (const end of latest) reached.add(end);
     }
     return [...reached];
@@ -81,11 +104,12 @@ function repeated(step: Step, least: number, most: number): Step {
 
 /** Works out each start once for a text. */
 function remembered(step: Step): Step {
-  let known: { text: string; ends: (readonly number[])[] } = { text: '', ends: [] };
-  return (text, starts) => {
-    if (known.text !== text) known = { text, ends: [] };
+  let known: { subject?: Subject; ends: (readonly number[])[] } = { ends: [] };
+  return (subject, starts) => {
+    if (known.subject !== subject) known = { subject, ends: [] };
     const endsFrom = (start: number): readonly number[] => {
-      known.ends[start] ??= step(text, [start]);
+      known.ends[start] ??= step(subject, [start]);
+      subject.credit -= known.ends[start].length;
       return known.ends[start];
     };
     return starts.length === 1 ? endsFrom(starts[0] as number) : [...new Set(starts.flatMap(endsFrom))];

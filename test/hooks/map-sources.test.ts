@@ -139,6 +139,11 @@ describe('globs', () => {
     expect(globMatcher(glob)(path)).toBe(false);
   });
 
+  test('that take too much work are given up', () => {
+    const matches = globMatcher(`${'*(*(*a))'.repeat(60)}b`);
+    expect(['a'.repeat(250), 'b'].map(matches)).toEqual([undefined, undefined]);
+  });
+
   test('with 14 stars still match, and an endless one is refused', () => {
     const name = `${'a'.repeat(60)}b`;
     const box = sandbox({
