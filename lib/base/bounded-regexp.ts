@@ -13,7 +13,7 @@ interface Subject {
 const TOKEN = /\((?:\?[:=!])?|\[(?:\\.|[^\]\\])*\]|(?:[*+?]|\{\d+(?:,\d*)?\})\??|\\?./gs;
 const QUANTIFIER = /^(?:[*+?]|\{(\d+)(,(\d*))?\})/;
 const MAX_LEAST_REPEATS = 100;
-/** An ordinary glob tries a tenth of this on a path. */
+/** An ordinary glob tries well under this on a path. */
 const CREDIT_PER_TEXT = 10_000;
 const FIRST_CREDIT = 2_000_000;
 

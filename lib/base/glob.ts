@@ -2,15 +2,28 @@ import picomatch from 'picomatch';
 import { boundedMatcher } from './bounded-regexp.ts';
 
 const MAX_GLOB_CHARACTERS = 500;
-/** With no more wildcards than this, backtracking stays cheap on any path. */
-const FEW_WILDCARDS = 3;
+/** Up to this many ways to try, the built-in engine is quick, and far quicker than ours. */
+const FEW_WAYS = 20_000;
 
 /** Tests paths against a glob, in bounded time. The answer is undefined for a glob that is too long or too complex. */
 export function globMatcher(glob: string): (path: string) => boolean | undefined {
   if (glob.length > MAX_GLOB_CHARACTERS) return () => undefined;
   const pattern = picomatch.makeRe(glob, { dot: true });
-  const count = (signs: RegExp): number => glob.match(signs)?.length ?? 0;
-  const isSimple = count(/\*+/g) <= FEW_WILDCARDS && count(/[{[]/g) <= FEW_WILDCARDS && count(/[(+]/g) === 0;
-  const matches = isSimple ? (path: string) => pattern.test(path) : boundedMatcher(pattern.source);
-  return (path) => path === glob || matches?.(path);
+  const bounded = boundedMatcher(pattern.source);
+  const waysToTry = backtrackingOf(glob);
+  return (path) => path === glob || (waysToTry(path) <= FEW_WAYS ? pattern.test(path) : bounded?.(path));
+}
+
+/** Roughly the most ways in which a backtracking match could divide a path among the glob's wildcards. */
+function backtrackingOf(glob: string): (path: string) => number {
+  const count = (text: string, signs: RegExp): number => text.match(signs)?.length ?? 0;
+  const repeatsAGroup = glob.includes('*(') || (glob.includes('+') && /[([{]/.test(glob));
+  if (repeatsAGroup) return () => Number.POSITIVE_INFINITY;
+  // A slash inside a group may not end a name.
+  const names = /[({][^)}]*\//.test(glob) ? [glob] : glob.split('/');
+  const globstars = names.filter((name) => name === '**').length;
+  // The last star of a name can only run to that name's end.
+  const freeStars = names.reduce((sum, name) => sum + (name === '**' ? 0 : Math.max(0, count(name, /\*|!\(/g) - 1)), 0);
+  const choices = 2 ** count(glob, /[,|[]|\?\(|\)\?/g);
+  return (path) => choices * (count(path, /\//g) + 2) ** globstars * path.length ** freeStars;
 }

@@ -140,8 +140,8 @@ describe('globs', () => {
   });
 
   test('that take too much work are given up', () => {
-    const matches = globMatcher(`${'*(*(*a))'.repeat(60)}b`);
-    expect(['a'.repeat(250), 'b'].map(matches)).toEqual([undefined, undefined]);
+    const matches = globMatcher(`${'*(*a*a)'.repeat(60)}b`);
+    expect(matches('a'.repeat(250))).toBeUndefined();
   });
 
   test('with 14 stars still match, and an endless one is refused', () => {

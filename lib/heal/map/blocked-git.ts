@@ -46,7 +46,10 @@ export async function unblockGit(context: HookContext, activity: Activity, event
   const isStillIn = changed.has(name);
   if (isStillIn && (changed.get(name) !== ' M' || untagged(readableMap(root, file)) !== untagged(indexed())))
     return undefined;
-  const clearedAt = (await context.checkMap({ effort: 'none', holdsBack: isStillIn }))?.clearedAt ?? 0;
+  const check = await context.checkMap(
+    isStillIn ? { effort: 'brief', holdsBack: true } : { effort: 'none', writes: 'nothing' },
+  );
+  const clearedAt = check?.clearedAt ?? 0;
   if (now.getTime() - clearedAt > JUST_CLEARED_MS) return undefined;
   if (isStillIn && changedTrackedFiles(root)?.has(name) !== false) return undefined;
   return `Git refused because of a ${STALE_TAG} tag that spiral-atlas had written into ${mapName(root, file)}. The tag is out now, so a retry of the git command that was refused will pass that check. Steps that ran before it need no repeating.`;

@@ -115,17 +115,21 @@ export class SourceLister {
     const matches = stats ? () => true : (await import('../../base/glob.ts')).globMatcher(path);
     const isDeep = stats || /\*\*|\{[^}]*\//.test(path);
     const depth = path.split('/').length - (base === '.' ? 0 : base.split('/').length);
-    const listing = this.#walk(base, matches, isDeep ? Number.POSITIVE_INFINITY : depth);
-    // A matcher that has given up stays so.
-    if (matches('.') === undefined)
-      return refused('is a glob that is over 500 characters, or too complex. Write a simpler one.', []);
+    let isTooComplex = matches('.') === undefined;
+    const covers = (file: string): boolean => {
+      const isMatch = !isTooComplex && matches(file);
+      isTooComplex ||= isMatch === undefined;
+      return !!isMatch;
+    };
+    const listing = this.#walk(base, covers, isDeep ? Number.POSITIVE_INFINITY : depth);
+    if (isTooComplex) return refused('is a glob that is over 500 characters, or too complex. Write a simpler one.', []);
     return listing.files.length > MAX_FILES
       ? refused('covers more than 20,000 files. Name the parts that the section describes.', listing.watched)
       : listing;
   }
 
   /** Stops early once too many files match. */
-  #walk(top: string, matches: (path: string) => boolean | undefined, maxDepth: number): Listing {
+  #walk(top: string, matches: (path: string) => boolean, maxDepth: number): Listing {
     const listing: Listing = { files: [], watched: ['.gitignore'] };
     const visit = (folder: string, depth: number): void => {
       listing.watched.push(folder);
