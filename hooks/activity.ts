@@ -1,6 +1,6 @@
 // PostToolUse, PostToolUseFailure, UserPromptSubmit and UserPromptExpansion.
 import type { HookContext } from '../lib/heal/hook-context.ts';
-import { respond } from '../lib/heal/respond.ts';
+import { respond, respondForMap } from '../lib/heal/respond.ts';
 import type { Staged } from '../lib/host/hook-bundle.ts';
 import type { Reply } from '../lib/host/hook-reply.ts';
 import type { Payload } from '../lib/host/payload.ts';
@@ -14,7 +14,13 @@ async function handle(context: HookContext): Promise<Reply> {
   return answerApproval(context.project, approving, context.now);
 }
 
+async function handleMap(context: HookContext): Promise<Reply> {
+  const { activity } = context.input;
+  return activity ? respondForMap(context, activity) : {};
+}
+
 export function main(payload: Payload, staged?: Staged): Promise<void> {
+  if (!staged && process.argv[2] === 'map') return runHook(payload, { handle: handleMap, isAsync: () => false });
   return runHook(
     payload,
     { handle, isAsync: (event) => event === 'PostToolUse' || event === 'UserPromptSubmit' },

@@ -228,7 +228,7 @@ test.each(PITFALLS)('%i. %s', (_number, _failure, ...tests) => {
 async function strayPaths(box, deliver) {
   const before = box.snapshot();
   await deliver();
-  const ours = /^my \(répo\)\/(?:\.atlas\/(?:local\/|overnight-plan\.md$)|\.claude\/\.search_history$)/;
+  const ours = /^my \(répo\)\/(?:\.git\/spiral-atlas\/|\.atlas\/overnight-plan\.md$|\.claude\/\.search_history$)/;
   return Object.keys(box.snapshot()).filter((path) => !(path in before) && !ours.test(path));
 }
 

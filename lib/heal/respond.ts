@@ -16,8 +16,7 @@ import { watchCanaries } from './canary/watch.ts';
 import { announceOutages, diagnoseOutages } from './diagnosis/announce.ts';
 import type { HookContext } from './hook-context.ts';
 import type { Standing } from './lessons/standing.ts';
-import { unblockGit } from './map/blocked-git.ts';
-import type { Changed } from './map/last-look.ts';
+import { onceForCall, updateTagsAfter } from './map/map-advice.ts';
 import { pointerFor } from './map/pointer.ts';
 import { noteStaleRead } from './map/stale-reads.ts';
 import { MAX_NOTICES_AT_ONCE, noticeFor, signed } from './notices.ts';
@@ -28,11 +27,7 @@ export async function respond(context: HookContext, activity: Activity): Promise
   const { project, config, claims, log, now } = context;
   const event = observe(activity, toPortable(project.checkout.root));
   context.noteSession();
-  if (!claims.take(activity.id, activity.session, now)) {
-    // Of two hooks for one git command, the host may be waiting for this one, and the next command must meet no tag.
-    if (runsGit(activity)) await context.updateMap(changedBy(event));
-    return {};
-  }
+  if (!claims.take(activity.id, activity.session, now)) return {};
   if (activity.type === 'call' && activity.result.status === 'unknown') {
     context.fault('unknown-shape', `the response of ${activity.tool} has a shape that this version cannot read`);
   }
@@ -44,8 +39,7 @@ export async function respond(context: HookContext, activity: Activity): Promise
   if (appendHistory(project, lines, config.history.rotateKb))
     context.fault('torn-line', 'the search history ended in half a line');
 
-  await context.updateMap(changedBy(event));
-  const blockedGit = await unblockGit(context, activity, event);
+  const blockedGit = await updateTagsAfter(context, activity, event);
 
   const seen = await episodesInvolving(event, events, context);
   const { episodes, fixes } = seen.length > 0 ? await record(event, seen, context) : { episodes: [], fixes: [] };
@@ -58,7 +52,19 @@ export async function respond(context: HookContext, activity: Activity): Promise
   if (event.type !== 'call' || !config.notices.enabled || !(isWaitedFor || event.agent === MAIN_AGENT))
     return { toUser };
   const advice = await adviceOn(event, events, episodes, fixes, context);
-  return { toUser, toModel: signed([blockedGit, staleWarning, ...advice]) };
+  return { toUser, toModel: signed([...onceForCall(context, event, [blockedGit, staleWarning]), ...advice]) };
+}
+
+/**
+ * For the hook that the host waits for after a git command or a read of the map. It records nothing. An async hook
+ * could lose the race with the next git command, and cannot speak to a subagent.
+ */
+export async function respondForMap(context: HookContext, activity: Activity): Promise<Reply> {
+  const event = observe(activity, toPortable(context.project.checkout.root));
+  const staleWarning = await noteStaleRead(context, activity, event);
+  const blockedGit = await updateTagsAfter(context, activity, event);
+  if (!context.config.notices.enabled) return {};
+  return { toModel: signed(onceForCall(context, event, [blockedGit, staleWarning])) };
 }
 
 /** Each thing is said once. */
@@ -81,18 +87,6 @@ async function adviceOn(
     await pointerFor(call, recent, context),
     noticeFor(told),
   ];
-}
-
-function runsGit(activity: Activity): boolean {
-  return activity.type === 'call' && activity.action.type === 'shell' && activity.action.command.includes('git ');
-}
-
-/** Which sources are worth a look after this event. The map and git's own state are always looked at. */
-function changedBy(event: Event): Changed {
-  if (event.type !== 'call') return event.type === 'prompt' ? 'anything' : 'nothing';
-  // The user is waiting on a failed call, and little can have run before a wrong name or path.
-  if (!event.effect || (event.status === 'failed' && (event.refusal ?? event.deadPath))) return 'nothing';
-  return event.ran ? 'anything' : (event.opened ?? 'anything');
 }
 
 async function episodesInvolving(event: Event, events: readonly Event[], context: HookContext): Promise<Episode[]> {
