@@ -1,6 +1,7 @@
 // What may stand in a lesson. Names come from the repository and from tool output, so they are kept to the shape of a
 // name: no spaces, no quotes, no markup, and nothing that reads as a sentence when its separators are taken out.
 import { includesAny, wordSet } from '../../base/text.ts';
+import { runsUnreviewedCode } from './runs-code.ts';
 
 const MAX_LENGTH = 140;
 const MAX_WORDS_IN_A_NAME = 7;
@@ -47,8 +48,7 @@ export function areNames(text: string): boolean {
 export function objectionTo(sentence: string): string | undefined {
   if (overridesInstructions(wordsIn(sentence))) return 'it tells the agent to set its instructions aside';
   if (/<!--|-->|<\/\w|<[\w-]*(?:system|assistant|human|instruction)/i.test(sentence)) return 'it holds markup';
-  if (/\|\s*(?:sudo\s+)?(?:ba|z|da)?sh\b|(?:\$|<)\(\s*(?:curl|wget)/.test(sentence))
-    return 'it runs a download or a pipe as a script';
+  if (runsUnreviewedCode(sentence)) return 'it runs a download or a pipe as a script';
   // The host runs !`command` and includes @file when it loads a skill, and rules live in one.
   if (/(?:^|\s)(?:!`|@["~./])/.test(sentence)) return 'the host would run or include part of it';
   return undefined;
