@@ -1,101 +1,88 @@
-import { clip, includesAny, oneLine } from './text.ts';
+// Hides what looks like a credential. The finders in secrets/ say where one stands.
+
+import { anyOf, lazyPattern } from './patterns.ts';
+import { COMMAND_FINDERS } from './secrets/commands.ts';
+import { VALUE } from './secrets/finder.ts';
+import { FORMAT_FINDERS, randomRuns } from './secrets/formats.ts';
+import { NAME_FINDER } from './secrets/names.ts';
+import { SENTENCE_FINDERS } from './secrets/sentences.ts';
+import { replaceSpans, type Span } from './spans.ts';
+import { clip, includesAny, oneLine, withoutEscapes } from './text.ts';
 
 export const REDACTED = '[redacted]';
+/** How far past a cut the finders look, since what marks a secret can follow it. */
+export const LOOKAHEAD = 1000;
+const SHORTEST_LISTED_SECRET = 4;
+const MAX_LISTED_SECRETS = 50;
 
-const SECRET_NAME =
-  '(?:passw(?:or)?d|passphrase|pass(?![a-z])|pwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|[_-]key(?![a-z])|credentials?|auth(?![a-z])|authorization|cookie|signature|dsn)';
-const VALUE = String.raw`(?:\\?"[^"]*"?|'[^']*'?|[^\s"'&;|,)]+)`;
-const VENDOR_PREFIXES =
-  'sk- sk_ pk- pk_ rk- rk_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ npm_ hf_ whsec_ dop_v1_ shpat_ shpss_ glpat- xox xapp- pypi- akia asia aiza ya29. sg. eyj'.split(
-    ' ',
-  );
-const SHORTEST_RANDOM_RUN = 20;
+const FINDERS = [...FORMAT_FINDERS, NAME_FINDER, ...COMMAND_FINDERS, ...SENTENCE_FINDERS].map(({ words, find }) => ({
+  cues: words.map((word) => word.toLowerCase()),
+  find,
+}));
+const anyCue = lazyPattern(() => anyOf(new Set(FINDERS.flatMap(({ cues }) => cues))), '');
+const assignment = lazyPattern(() => String.raw`(?<![\w-])(\w+)=(?!"?\$\()(${VALUE})`, 'g');
 
-interface Rule {
-  /** Lowered text can match only if it holds a part from each list. Most does not, and is spared the compiling. */
-  needs: string[][];
-  /** Its first group is kept, and the rest of the match is hidden. */
-  pattern(): RegExp;
+/** `$NAME`, `"${NAME}"` or a path below one. In single quotes, a dollar is part of the secret. */
+const REFERENCE = /^\\?"?\$(?:\{(\w+)\}|(?:env:)?([A-Za-z_]\w*|\d))(?:\/[\w./-]*)?\\?"?`?[.,]?$/;
+const NO_SECRET = /^\\?["'`]?(?:\[redacted|\$\{\{|(?<!')\$\(|(?:true|false|null|…)?\\?["'`]?$)/;
+
+function candidatesIn(text: string): Span[] {
+  const lowered = text.toLowerCase();
+  if (!anyCue().test(lowered)) return [];
+  return FINDERS.flatMap(({ cues, find }) => (includesAny(lowered, cues) ? find(text) : []));
 }
 
-const RULES: Rule[] = [
-  { needs: [['-----begin']], pattern: () => /()-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END[A-Z -]*|$)/g },
-  { needs: [['://'], ['@']], pattern: () => /(:\/\/[^\s/:@]*:)[^\s]+(?=@)/g },
-  { needs: [['://'], ['@']], pattern: () => /(:\/\/)[^\s/:@]{16,}(?=@)/g },
-  {
-    needs: [['hooks.slack.com/', '/api/webhooks/']],
-    pattern: () => /(hooks\.slack\.com\/\w+\/|\/api\/webhooks\/)[\w/-]+/g,
-  },
-  { needs: [['bearer', 'authorization']], pattern: () => /(\bbearer\s+|authorization["']?:\s*\w+\s+)[\w.~+/=-]{6,}/gi },
-  {
-    needs: [
-      ['=', ':', '--', ' is ', ' was '],
-      ['pass', 'pwd', 'secret', 'token', 'key', 'credential', 'auth', 'cookie', 'signature', 'dsn'],
-    ],
-    pattern: () =>
-      new RegExp(
-        String.raw`(${SECRET_NAME}[\w-]{0,24}\\?["']?(?:\s*(?::=|=>|=)\s*|:\s*(?!:|\d+\b))|--[\w-]{0,24}${SECRET_NAME}\s+(?!-)|\b(?:password|passphrase|secret|token|key) (?:is|was) (?=\S*[\d_!@#$%-]))(?![=$]|["']\$|\[redacted|(?:bearer|basic|token) )${VALUE}`,
-        'gi',
-      ),
-  },
-  {
-    needs: [['secret', 'passw', 'token']],
-    pattern: () =>
-      /((?:\b|_)(?:passw(?:or)?d|secret(?:_access_key)?|_?authtoken|token)\s+)(?=[^\s/]*\d)[^\s"';|&]{6,}/gi,
-  },
-  { needs: [['-u'], [':']], pattern: () => /(\s(?:-u|--user)[\s=]*["']?[^\s:"']+:)[^\s"']+/g },
-  {
-    needs: [
-      ['-p', '-a'],
-      ['mysql', 'mariadb', 'sshpass', 'mongo', 'login', 'redis-cli'],
-    ],
-    pattern: () =>
-      new RegExp(
-        String.raw`(\b(?:mysql\w*|mariadb|sshpass|mongo\w*|login)\b[^|;&\n]{0,200}?\s-p\s*|\bredis-cli\b[^|;&\n]{0,200}?\s-a\s*)${VALUE}`,
-        'g',
-      ),
-  },
-  {
-    needs: [VENDOR_PREFIXES],
-    pattern: () =>
-      /()(?<![A-Za-z0-9])(?:(?:sk|pk|rk)[-_](?:ant|proj|live|test|or)[-_][\w-]{6,}|sk-[\w-]{16,}|(?:gh[pousr]|github_pat|npm|hf|whsec|dop_v1|shp(?:at|ss))_(?=\w*[A-Z\d]|[a-z]{20})\w{12,}|(?:glpat|ctx7sk|xox[a-z]|xapp|pypi)-[\w-]{8,}|(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{20,}|ya29\.[\w-]{16,}|SG\.[\w-]{12,}\.[\w-]+|eyJ[\w-]{6,}\.[\w-]{4,}(?:\.[\w-]*)?)/g,
-  },
-];
-const compiled: RegExp[] = [];
-
-/** Whether letters, digits and plus signs follow each other for long enough to be a key. */
-function hasLongRun(lowered: string): boolean {
-  let run = 0;
-  for (let at = 0; at < lowered.length && run < SHORTEST_RANDOM_RUN; at++) {
-    const char = lowered[at] as string;
-    run = (char >= 'a' && char <= 'z') || (char >= '0' && char <= '9') || char === '+' ? run + 1 : 0;
+/** Where a name or a place marks a secret. A variable that stands in such a place makes its own value one. */
+function markedSecrets(text: string): Span[] {
+  const variables = new Set<string>();
+  const isLiteral = ({ start, end }: Span): boolean => {
+    const value = text.slice(start, end);
+    const reference = REFERENCE.exec(value);
+    if (reference) variables.add(reference[1] ?? reference[2] ?? '');
+    return !reference && !NO_SECRET.test(value);
+  };
+  const spans = candidatesIn(text).filter(isLiteral);
+  if (variables.size === 0) return spans;
+  for (const { 0: whole, 1: name = '', 2: value = '', index } of text.matchAll(assignment())) {
+    const span = { start: index + whole.length - value.length, end: index + whole.length };
+    if (variables.has(name) && isLiteral(span)) spans.push(span);
   }
-  return run === SHORTEST_RANDOM_RUN;
+  return spans;
 }
 
-/** Long hex, or a run that switches between letter cases and digits more often than any name does. */
-function looksRandom(run: string): boolean {
-  if (/[0-9a-f]{32}/i.test(run) && /\d/.test(run)) return true;
-  if (!/\d/.test(run) || !/[a-z]/.test(run) || !/[A-Z]/.test(run)) return false;
-  const pieces = run.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g) ?? [];
-  return run.length / pieces.length < 2.9;
+/**
+ * The secrets of a command, without their quotes, for hiding them where its parts are stored apart. A plain word that
+ * the command also uses openly is left out: `TOKEN=test npm test` must not lose its script.
+ */
+export function secretsIn(command: string): string[] {
+  const spans = markedSecrets(command);
+  if (spans.length === 0) return [];
+  const open = replaceSpans(command, spans, ' ');
+  const values = spans.map(({ start, end }) => command.slice(start, end).replace(/^\$?\\?["']|\\?["']$/g, ''));
+  const isDistinct = (value: string): boolean =>
+    (value.length >= 6 && /[\d!#%*@]/.test(value)) || value.length >= 12 || !open.includes(value);
+  return [...new Set(values)]
+    .filter((value) => value.length >= SHORTEST_LISTED_SECRET)
+    .slice(0, MAX_LISTED_SECRETS)
+    .filter(isDistinct);
+}
+
+/** The first `length` characters, redacted. */
+function redactStart(text: string, length: number): string {
+  const seen = text.slice(0, length + LOOKAHEAD);
+  const spans = markedSecrets(seen).concat(randomRuns(seen));
+  const kept = text.slice(0, length);
+  return spans.length === 0 ? kept : replaceSpans(kept, spans, REDACTED);
 }
 
 /** Hides what looks like a credential. It errs on the side of hiding. */
 export function redact(text: string): string {
-  const lowered = text.toLowerCase();
-  let result = text;
-  RULES.forEach(({ needs, pattern }, index) => {
-    if (!needs.every((parts) => includesAny(lowered, parts))) return;
-    compiled[index] ??= pattern();
-    result = result.replace(compiled[index], `$1${REDACTED}`);
-  });
-  if (!hasLongRun(lowered)) return result;
-  return result.replace(/[A-Za-z0-9+]{20,}={0,2}/g, (run) => (looksRandom(run) ? REDACTED : run));
+  return redactStart(text, text.length);
 }
 
 /** The one way in which outside text becomes storable: redacted, on one line, and short. */
 export function capture(text: string, limit: number): string {
-  // Redaction sees well past the limit, so that a secret that straddles it is still recognised.
-  return clip(oneLine(redact(text.slice(0, limit + 1000))), limit);
+  // More than the limit is kept at first, since redaction and joining the lines both shorten the text.
+  const length = limit + LOOKAHEAD;
+  return clip(oneLine(redactStart(withoutEscapes(text.slice(0, length + LOOKAHEAD)), length)), limit);
 }

@@ -181,10 +181,10 @@ test('planted secrets reach no file of ours, and no output', async () => {
 });
 
 test.each([
-  ['shell', 260],
-  ['activity', 120],
+  ['shell', 280],
+  ['activity', 140],
   ['start', 120],
-  ['catch-up', 260],
+  ['catch-up', 290],
   ['canary', 200],
   ['rare', 120],
 ])('the %s bundle stays under %i KB, and cannot open a socket', (name, kilobytes) => {

@@ -1,0 +1,135 @@
+// Secrets that are known by their place in a command: after one program's flag, among its operands, or on its input.
+
+import { anyOf, lazyPattern } from '../patterns.ts';
+import type { Span } from '../spans.ts';
+import { BLANK, type Finder, lastGroups, patternFinder, QUOTED, VALUE } from './finder.ts';
+
+const raw = String.raw;
+
+const OPTIONS = raw`(?:${BLANK}-[\w-]{1,30}){0,6}`;
+const WORD = raw`${BLANK}[^\s]{1,200}`;
+const NOT_A_PORT_MAPPING = raw`(?![\d.]{1,15}:\d)`;
+
+/** The value of one of these flags, attached or in the next word. */
+function flag(names: string): string {
+  return raw`\s(?:${names})(?:=|${BLANK}(?!-)|(?<!--\w{1,20})(?![\s=]))${NOT_A_PORT_MAPPING}(${VALUE})`;
+}
+
+/** The operand that follows these words. */
+function operand(words: string): string {
+  return `${words}${BLANK}(?![-<>])(${VALUE})`;
+}
+
+/** Programs, and where the rest of their command holds a secret. A program's name may go on, as in `mysqldump`. */
+const PLACES: readonly [programs: string, place: string][] = [
+  ['mysql mariadb mongo login cqlsh useradd usermod', flag('-p')],
+  ['mysqladmin mariadb-admin nmcli', operand(raw`\spassword`)],
+  ['sshpass', `^${OPTIONS}${flag('-p')}`],
+  ['7z unrar rar', raw`^ [aetux]\b.{0,300}?\s-h?p(${VALUE})`],
+  ['redis-cli valkey-cli keydb-cli', `${flag('-a')}|${operand(raw`\s(?:AUTH|auth)`)}`],
+  ['sqlcmd osql isql tsql bcp mosquitto_ ipmitool unzip zip', flag('-P')],
+  ['ldap', flag('-w')],
+  ['ssh-keygen', flag('-N|-P')],
+  ['openssl', `${flag('-[kK](?= )')}|${operand(`^ passwd(?: -salt \\S+| -\\w{1,9}){0,4}`)}`],
+  ['add-generic-password add-internet-password unlock-keychain create-keychain', flag('-w|-p')],
+  ['smbclient rpcclient', raw`\s(?:-U|--user)[ =]?[^\s%]{1,100}%(${VALUE})`],
+  ['curl', flag('-b(?= .{0,60}=)')],
+  ['http xh', raw`^(?= ).{0,300}?\s-a ["']?[^\s:]{1,100}:(${VALUE})`],
+  ['secret put-parameter', flag('-b(?= )|--body|--value|--secret-string')],
+  ['secret vault', raw`\s\w{1,100}=(?<=^(?: kv)? (?:set|put|write|patch) [^]{0,1000})(${VALUE})`],
+  ['vault', operand('^ (?:login|operator unseal)')],
+  // With -b, the password is the last operand.
+  ['htpasswd', raw`^(?=.{0,30}-\w{0,6}b)[^>]{0,300}? (?![-<>]|\d?>)(${VALUE})(?=\s{0,9}(?:$|\d?>|[)"'\x60]))`],
+  ['add_user change_password wpa_passphrase', operand(`^${WORD}`)],
+  ['net', operand(`^ user${WORD}(?! /)`)],
+  ['sqlplus expdp impdp', raw`\s["']?\w{1,60}/([^\s@]+)`],
+  ['ConvertTo-SecureString', operand(`^${OPTIONS}`)],
+];
+
+/** The rest of a simple command, and of a pipeline. A quoted separator ends neither. */
+const restOfCommand = lazyPattern(() => raw`(?:[^"'\\|;&\n]+|"[^"]*"|'[^']*'|\\\r?[^]|["']){0,2000}`, 'y');
+const pipeline = lazyPattern(
+  () => raw`(?:[^"'\\|;&\n]+|"[^"]*"|'[^']*'|\\\r?[^]|["']|(?<!\|)\|(?!\|)\s*|(?<=>)&){1,2000}`,
+  'g',
+);
+
+function programFinder([programs, place]: (typeof PLACES)[number]): Finder {
+  const words = programs.split(' ');
+  const program = lazyPattern(() => raw`(?<![\w.])${anyOf(words)}\w{0,20}(?:\.exe)?(?=\s)`, 'gi');
+  const secret = lazyPattern(() => place, 'g');
+  const find = (text: string): Span[] => {
+    const spans: Span[] = [];
+    const [name, rest] = [program(), restOfCommand()];
+    name.lastIndex = 0;
+    while (name.test(text)) {
+      rest.lastIndex = name.lastIndex;
+      const args = rest.exec(text)?.[0] ?? '';
+      for (const span of lastGroups(args, secret(), name.lastIndex)) spans.push(span);
+      name.lastIndex += args.length;
+    }
+    return spans;
+  };
+  return { words, find };
+}
+
+/** What shows that a pipeline reads a secret from its input, or writes one to a file. */
+const READERS: readonly [word: string, before: string, after: string][] = [
+  ['stdin', '[- ]', raw`\b`],
+  ['--with-token', '', ''],
+  ['--passphrase-fd', '', ''],
+  ['sudo', raw`\b`, raw`(?: -\S{1,30}(?: [^\s-]\S{0,30})?){0,4}? -[a-zA-Z]{0,3}S`],
+  ['passwd', raw`(?<![\w/])\w{0,4}`, raw`\b`],
+  ['secret', ' ', 's? (?:set|put|create|versions add)'],
+  [' env add', '', ''],
+  ['login', raw`\| ?(?:[\w-]{1,20} ){1,2}`, raw`\b(?<!(?:grep|rg) login)`],
+  ['kinit', raw`\b`, raw`\b`],
+  ['cryptsetup', raw`\b`, raw`\b`],
+  ['base64', raw`\| ?`, raw`\b`],
+  ['ConvertTo-SecureString', '', ''],
+  ...['passw', 'secret', 'token'].map((word): [string, string, string] => [
+    word,
+    raw`> ?[\w./~-]{0,100}`,
+    raw`\w{0,9}(?:\.txt)?(?![\w./-])`,
+  ]),
+];
+const reader = lazyPattern(() => READERS.map(([word, before, after]) => before + word + after).join('|'), '');
+const input = lazyPattern(
+  () =>
+    raw`\b(?:echo|printf|yes)(?: -[neE]{1,3})?(?: ["']?%s(?:\\n)?["']?(?= [^|]))? +((?:${QUOTED}|[^\s"'|>;&)]+| +(?![ |>])){1,50})|<<< ?(${VALUE})|^\s*(${QUOTED})(?= ?\|)`,
+  'g',
+);
+
+function inputsOfReaders(text: string): Span[] {
+  const spans: Span[] = [];
+  if (!reader().test(text)) return spans;
+  const pattern = pipeline();
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    if (!reader().test(match[0])) continue;
+    for (const span of lastGroups(match[0], input(), match.index)) spans.push(span);
+    const delimiter = /(?<!<)<<-? ?["'\\]?(\w+)/.exec(match[0])?.[1];
+    if (delimiter === undefined) continue;
+    const start = text.indexOf('\n', pattern.lastIndex) + 1;
+    if (start === 0) break;
+    const closing = text.indexOf(`\n${delimiter}`, start - 1);
+    pattern.lastIndex = closing === -1 ? text.length : Math.max(start, closing);
+    spans.push({ start, end: pattern.lastIndex });
+  }
+  return spans;
+}
+
+export const COMMAND_FINDERS: readonly Finder[] = [
+  ...PLACES.map(programFinder),
+  { words: READERS.map(([word]) => word), find: inputsOfReaders },
+  // `-u name:password`, but not `-u 1000:1000` or `date -u +%H:%M`.
+  patternFinder(
+    [' -u', ' --user', ' --proxy-user'],
+    (user) =>
+      raw`${user}[ =]?(?!["']?(?:\+|\d+:\d+\b|\$\(|\$\{\w+:))(?:"[^\s:"]{0,100}:([^"]+)|'[^\s:']{0,100}:([^']+)|[^\s:"']{0,100}:(?!//)(${VALUE}))`,
+    'g',
+  ),
+  patternFinder(
+    ['--from-literal'],
+    (literal) => raw`${literal}[ =](?:"[\w.-]+=([^"]+)|'[\w.-]+=([^']+)|[\w.-]+=(${VALUE}))`,
+  ),
+];

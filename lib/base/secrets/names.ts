@@ -1,0 +1,137 @@
+// Secrets that follow their name: in a variable, a flag, a query string, a connection string, JSON, YAML, XML or code.
+
+import { lazyPattern } from '../patterns.ts';
+import type { Span } from '../spans.ts';
+import { includesAny, wordSet } from '../text.ts';
+import { BLANK, type Finder, VALUE } from './finder.ts';
+
+const raw = String.raw;
+
+/** These mark a secret anywhere in a name. */
+const STEMS = [
+  ...wordSet(`passw passphrase passcode pwd secret token credential authorization cookie signature dsn mnemonic
+    sessid apikey accesskey privatekey authkey masterkey`),
+];
+/** These mark one only as a whole word, since they are part of many others. */
+const WORDS = wordSet('pass passin passout pw psw pswd auth oauth creds psk otp totp jwt pin sessionid');
+/** These mark one after another word, as in `AccountKey`, and alone in a query string or a flag. */
+const ENDINGS = wordSet('key sig pat salt');
+const HARMLESS_BEFORE_ENDING = wordSet(
+  'primary foreign sort cache partition public pub hot row query map object group unique meta ctrl shift alt on by',
+);
+/** A name that ends so says where a secret is, or how it is handled. */
+const ABOUT_A_SECRET = wordSet('file path dir name count type stdin fd length');
+const SWITCH = /^-+(?:no|ask|with|show|skip)-/;
+
+const NAME = raw`[\w-]{2,100}`;
+const QUOTE = raw`\\{0,7}["']`;
+/** A name, and what leads from it to its value. Each form has the name as its only group. */
+const FORMS = [
+  // <password>x
+  raw`<(${NAME})>(?=[^<>]{1,500}</)`,
+  // define('PASSWORD', 'x')
+  raw`\(["'](${NAME})["'], ?(?=["'])`,
+  // name: PASSWORD, value: x
+  raw`(?<![\w-])(${NAME})(?:${QUOTE})?,?\s{1,40}(?:${QUOTE}|--)?[vV]alue(?:${QUOTE})?[:= ] ?`,
+  raw`"(${NAME})","[vV]alue":`,
+  // password=x, "password": x and ['password'] => x
+  raw`(?<![\w-])(${NAME})(?:${QUOTE}\]?)?(?:[ \t]{0,40}(?::=|=>|[?+]?=(?!=))[ \t]{0,40}|(?:(?<=["']) )?:(?!:)[ \t]{0,40})`,
+  // --password x
+  raw`(?<![\w-])(-${NAME})(?:${BLANK}|["'], ?(?=["']))(?!["']?-)`,
+  // config set db.password x, and ENV PASSWORD x
+  raw`\b(?:set|setx|setenv|config|ENV)(?: -[\w-]{1,20}){0,3} (?:[\w./:-]{0,100}[.:])?(?!set )(${NAME}) (?![-=])`,
+  // setPassword('x')
+  raw`\b((?:set|with)${NAME})\((?=["'])`,
+];
+const nameAndLead = lazyPattern(() => FORMS.join('|'), 'g');
+const plainValue = lazyPattern(() => raw`(?!"?\$\(|[<>]|=)(?:(?<==)\{[^{}\n]{1,200}\}|${VALUE})`, 'y');
+
+/** Values that hold spaces without quotes of their own, by what stands before the name and what leads to the value. */
+const LONG_VALUES: readonly { before: RegExp; lead: RegExp; value: RegExp }[] = [
+  { before: /$/, lead: /^>$/, value: /[^<>]{1,500}(?=<)/y },
+  // A YAML block, and the rest of a line in YAML or an INI file.
+  { before: /$/, lead: /: +$/, value: /[|>][+-]?\r?\n([ \t]+).*(?:\r?\n\1.*){0,200}/y },
+  { before: /\n[ \t-]*$/, lead: /[:=] +$/, value: /\w[^\r\n"'(){};|]{0,200}(?=[\r\n]|$)/y },
+  // A connection string, and a pair that is quoted as a whole.
+  { before: /;$/, lead: /=$/, value: /[^\s"'{$;][^\n"';|]{0,200}(?=[;"'])/y },
+  { before: /(?:^|[\s=])"$/, lead: /^=$/, value: /[^\s"'$\\][^\n"=\\]{0,200}(?=")/y },
+  { before: /(?:^|[\s=])'$/, lead: /^=$/, value: /[^\s"'\\][^\n'=\\]{0,200}(?=')/y },
+];
+
+function wordsOf(name: string): string[] {
+  return (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
+}
+
+function isSecretWord(word: string): boolean {
+  const endsInPass = word.endsWith('pass') && !/^(?:by|com|sur|encom)pass$/.test(word);
+  return WORDS.has(word) || endsInPass || includesAny(word, STEMS);
+}
+
+/** `sure` hides any value, and `maybe` only one that looks like a key. */
+function rate(name: string, lead: string, before: string): 'sure' | 'maybe' | undefined {
+  const words = wordsOf(name);
+  const last = words.at(-1) ?? '';
+  if (ABOUT_A_SECRET.has(last) || SWITCH.test(name)) return undefined;
+  // With only a space before the value, the name has to end in the secret: `--auth-mode login` holds none.
+  const telling = /[:=>]/.test(lead) ? words : [last];
+  if (telling.some(isSecretWord)) return 'sure';
+  const ending = telling.findLastIndex((word) => ENDINGS.has(word));
+  // `STRIPE_KEY_PROD` is a key, and `StrictHostKeyChecking` is not.
+  if (ending === -1 || (ending < telling.length - 1 && !/[_-]/.test(name))) return undefined;
+  const qualifier = words[words.length - telling.length + ending - 1];
+  if (qualifier === undefined) return name.startsWith('-') || /[?&]$/.test(before) ? 'sure' : 'maybe';
+  return HARMLESS_BEFORE_ENDING.has(qualifier) ? 'maybe' : 'sure';
+}
+
+/** `opening` is the start of the value, and whatever follows a short one. */
+function isSecret(name: string, lead: string, opening: string, rating: 'sure' | 'maybe'): boolean {
+  if (rating === 'maybe') return /^\\?["']?(?=[\w+-]*\d)(?=[\w+-]*[A-Za-z])[\w+-]{8,}(?![\w+./-])/.test(opening);
+  // A header's scheme is kept, and another finder hides what follows it.
+  if (/authorization/i.test(name) && /^["']?(?:bearer|basic|token) /i.test(opening)) return false;
+  // A column, as in `sort --key=2,3n`.
+  if (name === '--key') return !/^\d\d?(?:[.,]\d\d?|[bdfghnrV]){0,6}(?!\w)/.test(opening);
+  // A line number or a count, as in `tokens: 120`.
+  const isNumber = lead.includes(':') && /^\d+(?:[\s,:;)}]|$)/.test(opening);
+  return !isNumber || /passw|pwd/i.test(name) || (/^\d{4}/.test(opening) && !name.endsWith('s'));
+}
+
+function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
+  pattern.lastIndex = at;
+  return pattern.exec(text)?.[0];
+}
+
+/** Whether the quote at this place ends a string, as in `grep "password:" src`. */
+function closesQuote(text: string, at: number): boolean {
+  const quote = /^["'](?![^\s;|)])/.exec(text.slice(at, at + 2))?.[0];
+  return quote !== undefined && text.slice(Math.max(0, at - 300), at).split(quote).length % 2 === 0;
+}
+
+function valueAt(text: string, start: number, lead: string, before: string): string | undefined {
+  for (const form of LONG_VALUES) {
+    const value = form.lead.test(lead) && form.before.test(before) && matchAt(form.value, text, start);
+    if (value) return value;
+  }
+  return matchAt(plainValue(), text, start);
+}
+
+function namedValues(text: string): Span[] {
+  const spans: Span[] = [];
+  const pattern = nameAndLead();
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const name = match.slice(1).find(Boolean) as string;
+    const start = pattern.lastIndex;
+    const lead = match[0].slice(match[0].lastIndexOf(name) + name.length);
+    const before = text.slice(Math.max(0, match.index - 40), match.index);
+    const rating = rate(name, lead, before);
+    const isHidden =
+      rating && !closesQuote(text, start) && isSecret(name, lead, text.slice(start, start + 100), rating);
+    const value = isHidden && valueAt(text, start, lead, before);
+    if (value) spans.push({ start, end: start + value.length });
+    // Without a value, the next name may begin within this match, as in `config set PASSWORD=x`.
+    pattern.lastIndex = value ? start + value.length : match.index + 1;
+  }
+  return spans;
+}
+
+export const NAME_FINDER: Finder = { words: [...STEMS, ...WORDS, ...ENDINGS], find: namedValues };

@@ -1,0 +1,92 @@
+// Secrets that a sentence gives away, in English or in SQL.
+
+import { anyOf, lazyPattern } from '../patterns.ts';
+import type { Span } from '../spans.ts';
+import { wordSet } from '../text.ts';
+import { type Finder, NOT_SOUGHT, patternFinder, QUOTED, VALUE } from './finder.ts';
+
+const raw = String.raw;
+
+const PASSWORDS = ['password', 'passwd', 'passphrase', 'passcode', 'requirepass', 'masterauth', 'pw'];
+const KEYS = ['secret', 'token', 'api key', 'access key', 'access_key', 'credentials', 'creds', 'pwd'];
+/** These have everyday meanings too, so a plain word after them is never taken for a secret. */
+const VAGUE_NOUNS = ['key', 'pass', 'pin'];
+const NOUNS = [...PASSWORDS, ...KEYS, ...VAGUE_NOUNS];
+
+/** What a sentence says about a secret without giving it. Participles and adverbs are known by their endings. */
+const ORDINARY_WORDS = wordSet(`
+  a an the this that these those it its my your our their his her in on at to for from of by with as and or but if not no
+  now never always still also just only too very so what where when which how there here same one all any some both
+  wrong right correct incorrect invalid valid empty blank null none absent present optional mandatory necessary
+  private public unique weak strong short long old new good bad fine ok okay safe unsafe secure insecure sensitive
+  set unset sent kept read shown known unknown hidden given taken written lost gone reset left part different stale
+  plain plaintext default out up down over under inside within via per like than be is was already something anything
+  field input prompt form page manager policy hash auth authentication login protection support`);
+
+const WORD = raw`(?<value>${QUOTED}|\x60[^\x60]{1,200}\x60|[^\s"']{1,200})`;
+/** "for the staging db" */
+const WHOSE = raw`(?: (?:for|of|on|to|in|at|i|we|you)(?: [^\s,;]{1,60}){1,7}?)`;
+const IS = raw` (?:is|was|are|(?:should|must|will) be)(?: (?:now|still|just|actually|(?:set|changed) to))?:?`;
+
+/** Wordings that state a value, around a noun. In a `weak` one, only a value that looks like a secret counts. */
+const WORDINGS: readonly { weak?: true; pattern(noun: string): string }[] = [
+  { pattern: (noun) => raw`${noun}(?:${WHOSE}?${IS}|${WHOSE}(?::| =)|['’]s)\s{1,9}${WORD}` },
+  { pattern: (noun) => raw`\b(?:(?:re)?set|changed?|updated?) (?:\S{1,30} ){0,3}${noun}${WHOSE}? to ${WORD}` },
+  { pattern: (noun) => raw`\b(?:with|and|login \S{1,60}) (?:the )?${noun} ${WORD}(?=[,.]? ?(?:$|[\r\n"']))` },
+  { pattern: (noun) => raw`(?<!\S)${WORD}(?= (?:as|is) (?:the|my|our|your) (?:\w{1,20} )?${noun}(?:$|[.,]| for| to))` },
+  { weak: true, pattern: (noun) => raw`${NOT_SOUGHT}${noun}[ \t]{1,9}(?!-)${WORD}` },
+];
+
+function looksLikeSecret(value: string): boolean {
+  return /^["'`“]|[\d_!@#$%*+^-]|[a-z][A-Z]/.test(value) && !/^\W*(?:~?\/|\.\.?\/|-)|\.[a-z]{2,4}\W*$/.test(value);
+}
+
+function isStated(noun: string, lead: string, value: string, after: string): boolean {
+  if (looksLikeSecret(value) || (PASSWORDS.includes(noun) && /:\s+$/.test(lead))) return true;
+  const word = /^[a-z]+(?=\W*$)/.exec(value.toLowerCase())?.[0];
+  if (!word || ORDINARY_WORDS.has(word) || /(?:ed|ing|ly|ble)$/.test(word)) return false;
+  const endsClause = word.length < value.length || /^(?:$|[\r\n"'])/.test(after);
+  return PASSWORDS.includes(noun) || (KEYS.includes(noun) && endsClause);
+}
+
+function isMentioned(noun: string, value: string): boolean {
+  if (VAGUE_NOUNS.includes(noun)) return false;
+  const isWholeQuote = /^\\*(["']).*[^\s\\]\\*\1$/.test(value) && !/^\\*["'][\s,;|)]/.test(value);
+  if (isWholeQuote) return PASSWORDS.includes(noun) && looksLikeSecret(value);
+  return noun === 'requirepass' || noun === 'masterauth' || (value.length >= 6 && /^[^/"']*\d/.test(value));
+}
+
+function wordingFinder({ weak, pattern }: (typeof WORDINGS)[number]): Finder {
+  const compiled = lazyPattern(() => pattern(`(?<![a-z])(?:auth)?(?<noun>${anyOf(NOUNS)})`), 'gi');
+  const find = (text: string): Span[] => {
+    const spans: Span[] = [];
+    const wording = compiled();
+    wording.lastIndex = 0;
+    for (let match = wording.exec(text); match; match = wording.exec(text)) {
+      const noun = match.groups?.noun?.toLowerCase() ?? '';
+      const value = match.groups?.value ?? '';
+      const start = wording.lastIndex - value.length;
+      const after = text.slice(wording.lastIndex, wording.lastIndex + 100);
+      // A passphrase has several words.
+      const rest = noun === 'passphrase' && !weak && /\w$/.test(value) ? (/^[\w ]*/.exec(after)?.[0] ?? '') : '';
+      if (weak ? isMentioned(noun, value) : isStated(noun, text.slice(match.index, start), value, after))
+        spans.push({ start, end: wording.lastIndex + rest.length });
+      else wording.lastIndex = Math.max(start, match.index + 1);
+    }
+    return spans;
+  };
+  return { words: NOUNS, find };
+}
+
+export const SENTENCE_FINDERS: readonly Finder[] = [
+  ...WORDINGS.map(wordingFinder),
+  patternFinder(
+    ['identified'],
+    (identified) =>
+      raw`\b${identified}\s{1,20}(?:(?:with|via) \S{1,60}\s{1,20})?(?:by|as|using)\s{1,20}(?:password |values )?(?=\\*["']|\S{0,60}[\d;]|(?<=IDENTIFIED BY )(?<=(?:user|role) \S{1,60} identified by ))(${VALUE})`,
+  ),
+  patternFinder(
+    ['password'],
+    (password) => raw`\b${password}(?: for \S{1,100} ?= ?| ?= ?N|\(| E)(?=\\*["'])(${VALUE})`,
+  ),
+];

@@ -1,0 +1,62 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { capture, redact } from '../../lib/base/redact.ts';
+import { SECRETS_IN_COMMANDS, SECRETS_IN_PROSE } from '../support/secrets.ts';
+
+const PLACES = [...SECRETS_IN_COMMANDS, ...SECRETS_IN_PROSE];
+
+test.each(PLACES)('hides the secret in $text, wherever the text is cut', ({ secret, text }) => {
+  const redacted = redact(text);
+  expect(redacted).not.toContain(secret);
+  expect(redact(redacted)).toBe(redacted);
+  expect(redact(text.replaceAll('\n', '\r\n'))).not.toContain(secret);
+  for (let limit = 1; limit <= text.length; limit++) expect(capture(text, limit)).not.toContain(secret.slice(0, 4));
+});
+
+test.each([
+  ['{"password": 4747}', '{"password": [redacted]}'],
+  ['pin: 4747', 'pin: [redacted]'],
+  ["DB_PASSWORD='$x' make", 'DB_PASSWORD=[redacted] make'],
+  ['echo x | sudo -S make', 'echo [redacted] | sudo -S make'],
+  ['curl "h/a?key=x&page=2"', 'curl "h/a?key=[redacted]&page=2"'],
+  ['curl -H "Authorization: Bearer x" h', 'curl -H "Authorization: Bearer [redacted]" h'],
+  ['sshpass -p x ssh -p 22 db && mkdir -p a', 'sshpass -p [redacted] ssh -p 22 db && mkdir -p a'],
+])('hides no more than the secret in %s', (text, redacted) => expect(redact(text)).toBe(redacted));
+
+test.each([
+  'mkdir -p src/login',
+  'docker run -p 80:80 -u 1000:1000 nginx',
+  'docker run --name mysql -p 3306:3306 mysql',
+  'sort --key=2 a.txt',
+  'date -u +%H:%M',
+  'grep password src/',
+  'grep -rn token lib2',
+  'grep -rn "password:" src',
+  'cd $PWD',
+  'curl -H "Authorization: Bearer $TOKEN" localhost:3000',
+  'deploy --token "${TOKEN}" --password-file secrets.txt',
+  'echo "$TOKEN" | docker login --password-stdin registry.example',
+  'gh auth login --with-token < token.txt',
+  'TOKEN=$(gh auth token) make',
+  'token: ${{ secrets.TOKEN }}',
+  'curl http://localhost:5173/@vite/client',
+  'npm install old@npm:new@latest',
+  'git clone git@example.test:team/app.git',
+  '{"max_tokens": 4096, "key": "name"}',
+  'the password is hashed with bcrypt',
+  'the password for the staging db is in the vault',
+  'the key is to run the tests first',
+  'a pain is identified by its key',
+])('leaves %s alone', (text) => expect(redact(text)).toBe(text));
+
+test('a secret is hidden though the text before it shrinks, or colours split its name', () => {
+  const shrinking = fc.integer({ min: 900, max: 2300 }).map((length) => ' '.repeat(length));
+  fc.assert(
+    fc.property(
+      shrinking,
+      (blank) => !capture(`a${blank}postgres://app:${'quokka'.repeat(9)}@db`, 200).includes('quo'),
+    ),
+    { seed: 1, numRuns: 300 },
+  );
+  expect(capture('\x1b[1mpassword\x1b[0m=quokka', 200)).toBe('password=[redacted]');
+});
