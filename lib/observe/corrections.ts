@@ -117,7 +117,7 @@ function ownWords(prompt: string): string {
     .slice(0, 20 * MAX_CHARACTERS)
     .replace(/[’‘]/g, "'")
     .replace(/```[\s\S]*?(?:```|$)/g, '\n')
-    .replace(/`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|(?<!\w)'[^'\n]{8,}'(?!\w)/g, 'it')
+    .replace(/`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|(?<!\w)'[^'\n]{8,}'(?!\w)/g, 'it')
     .replace(/^(?:[ \t]*>| {4}|\t|[ \t]*\[?(?:\d{2,4}[-:]\d\d|(?:error|warn(?:ing)?|fatal|info)\b[:\]])).*$/gim, '')
     .toLowerCase()
     .trim();

@@ -59,8 +59,10 @@ export interface CallEvent extends EventBase {
   tool: string;
   batch?: string;
   status: 'ok' | 'failed' | 'cancelled' | 'unknown';
-  /** The call in a line. Kept only where it may become evidence. */
+  /** The call in a line, without a command's messages, bodies and variables' values. Kept only where it may become evidence. */
   summary?: string;
+  /** A failed command with those values, if it has any. It is the key of a `stuck` pain. */
+  failedCommand?: string;
   /** Whether it changed files: certainly (`edit`), or for all we know (`possible`). */
   effect?: 'edit' | 'possible';
   searches?: Search[];
@@ -73,7 +75,7 @@ export interface CallEvent extends EventBase {
   entered?: string;
   /** Hashes of the names that an edit took out. Finding them gone is no pain. */
   removed?: string[];
-  /** The commands that ran without being refused, searches and plumbing too. */
+  /** The commands that ran without being refused, searches too. A session's log mostly keeps only their outlines. */
   ran?: string[];
   deadPath?: DeadPath;
   refusal?: Refusal;
@@ -87,3 +89,8 @@ export type Event =
   CallEvent | (EventBase & ({ type: 'prompt'; correction?: string } | { type: 'skill'; name: string }));
 
 export type Signals = Partial<Omit<CallEvent, keyof EventBase | 'type' | 'tool' | 'batch' | 'status'>>;
+
+/** Whether a detector could quote the call. */
+export function mayBeEvidence({ searches, deadPath, refusal, findings, failure, staleSections }: Signals): boolean {
+  return (searches ?? deadPath ?? refusal ?? findings ?? failure ?? staleSections) !== undefined;
+}

@@ -3,7 +3,7 @@ import { toPortable } from '../base/portable-path.ts';
 import { capture } from '../base/redact.ts';
 import type { Action, Activity, Result, ToolCall } from '../host/activity.ts';
 import { isCorrection } from './corrections.ts';
-import type { CallEvent, Event, SearchOutcome, Signals } from './event.ts';
+import { type CallEvent, type Event, mayBeEvidence, type SearchOutcome, type Signals } from './event.ts';
 import { Place } from './place.ts';
 import { toSearch } from './search.ts';
 import { observeShell } from './shell/observe-shell.ts';
@@ -43,8 +43,7 @@ export function observe(activity: Activity, root: string): Event {
     failure,
     staleSections,
   } = signals;
-  const mayBeEvidence = searches ?? deadPath ?? refusal ?? findings ?? failure ?? staleSections;
-  const summary = mayBeEvidence && summaryOf(activity, place);
+  const summary = signals.summary ?? (mayBeEvidence(signals) ? summaryOf(activity, place) : undefined);
   return {
     type: 'call',
     id,
@@ -55,6 +54,7 @@ export function observe(activity: Activity, root: string): Event {
     batch,
     status,
     summary,
+    failedCommand: signals.failedCommand,
     effect,
     searches,
     opened,
@@ -118,7 +118,6 @@ function outcomeOf({ status, count, failure }: Result): SearchOutcome {
 }
 
 function summaryOf({ action, tool }: ToolCall, place: Place): string {
-  if (action.type === 'shell') return place.describe(action.command);
   const path = 'path' in action && action.path ? place.locate(action.path) : '';
   return place.describe(
     action.type === 'search' ? `${tool} ${action.query}${path && ` in ${path}`}` : `${tool} ${path}`,

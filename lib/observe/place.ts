@@ -1,5 +1,6 @@
 import { baseName, isAbsolute, isWithin, relativeWithin, resolvePortable } from '../base/portable-path.ts';
-import { capture } from '../base/redact.ts';
+import { capture, LOOKAHEAD, REDACTED } from '../base/redact.ts';
+import { replaceSpans, spansOf } from '../base/spans.ts';
 import type { DeadPath } from './event.ts';
 
 const NESTED_WORKTREE = /^(?:\.claude\/worktrees|\.worktrees)\/[^/]+(?:\/|$)/;
@@ -12,14 +13,17 @@ const PATH_LIMIT = 300;
 export class Place {
   readonly root: string;
   readonly cwd: string;
+  /** Values to hide in whatever is stored. A part of a command may lack what marks them as secrets in the whole. */
+  readonly secrets: readonly string[];
 
-  constructor(root: string, cwd: string) {
+  constructor(root: string, cwd: string, secrets: readonly string[] = []) {
     this.root = root;
     this.cwd = cwd;
+    this.secrets = secrets;
   }
 
   movedTo(folder: string): Place {
-    return folder === '.' ? this : new Place(this.root, resolvePortable(this.cwd, folder));
+    return folder === '.' ? this : new Place(this.root, resolvePortable(this.cwd, folder), this.secrets);
   }
 
   /** The form in which a path is stored. */
@@ -27,14 +31,19 @@ export class Place {
     const absolute = resolvePortable(this.cwd, path);
     const relative = relativeWithin(this.root, absolute);
     const inCheckout = relative?.includes('worktrees/') ? relative.replace(NESTED_WORKTREE, '') || '.' : relative;
-    return capture(inCheckout ?? absolute, PATH_LIMIT);
+    return this.#capture(inCheckout ?? absolute, PATH_LIMIT);
   }
 
   /** A command as it is stored, the same in every checkout. */
   describe(text: string, limit = 200): string {
-    const short = text.slice(0, limit + 1000);
+    const short = text.slice(0, limit + 2 * LOOKAHEAD);
     const relative = this.root.length > 3 && short.includes(this.root) ? this.#withoutRoot(short) : short;
-    return capture(relative, limit);
+    return this.#capture(relative, limit);
+  }
+
+  #capture(text: string, limit: number): string {
+    const spans = this.secrets.flatMap((secret) => spansOf(text, secret));
+    return capture(spans.length > 0 ? replaceSpans(text, spans, REDACTED) : text, limit);
   }
 
   #withoutRoot(text: string): string {
@@ -56,7 +65,7 @@ export class Place {
     if (isAbsolute(path)) return this.#outside(path, typed);
     const from = this.locate('.');
     if (isAbsolute(typed) || isAbsolute(from) || from === '.') return { cause: 'missing', path, entering };
-    const relative = new Place(this.root, this.root).locate(typed);
+    const relative = new Place(this.root, this.root, this.secrets).locate(typed);
     if (entering && `/${from}`.endsWith(`/${relative}`)) return { cause: 'already-inside', path: relative, from };
     const meantForRoot = relative.split('/')[0] === from.split('/')[0];
     return meantForRoot ? { cause: 'wrong-folder', path: relative, from } : { cause: 'missing', path, entering };

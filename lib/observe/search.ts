@@ -51,7 +51,8 @@ export function toSearch(raw: RawSearch, place: Place): Search {
   const named = new Set<string>();
   for (const line of raw.lines.slice(0, MAX_LINES_LOOKED_AT)) {
     const name = FILE_IN_LINE.exec(line.slice(0, 300))?.[1];
-    if (name && includesAny(name, ['.', '/'])) named.add(name);
+    // A line of a file such as `.env` can pass for a name, and its content is not ours to keep.
+    if (name && includesAny(name, ['.', '/']) && !includesAny(name, ['=', '"'])) named.add(name);
     if (named.size === MAX_FILES) break;
   }
   search.files = [...named].map((name) => place.locate(name));

@@ -1,14 +1,17 @@
 import { shortHash } from '../../base/hash.ts';
 import { gather } from '../../base/lists.ts';
 import { isAbsolute, toPortable } from '../../base/portable-path.ts';
+import { secretsIn } from '../../base/redact.ts';
+import { replaceSpans } from '../../base/spans.ts';
 import { includesAny, withoutEscapes, wordSet } from '../../base/text.ts';
 import type { Result, ToolCall } from '../../host/activity.ts';
-import type { Search, Signals } from '../event.ts';
+import { mayBeEvidence, type Search, type Signals } from '../event.ts';
 import { findingsIn } from '../linters.ts';
 import { Place } from '../place.ts';
 import { toSearch } from '../search.ts';
 import { mentionsMap, staleTitlesIn } from '../stale-sections.ts';
 import { removedTerms } from '../terms.ts';
+import { readablePart } from './limits.ts';
 import { missingPathIn } from './missing-paths.ts';
 import { certainlyEdits, filesShownBy, LISTERS, onlyInspects, operandsOf, pathsMadeBy } from './programs.ts';
 import { refusalIn } from './refusals.ts';
@@ -26,7 +29,9 @@ const FAILED_CD = /\bcd(?::\d+)?: /;
 /** Commands that fail until something elsewhere is ready. */
 const WAITS = /\b(?:sleep|until|watch|pr checks|run view)\b/;
 
-export function observeShell(command: string, call: ToolCall, reported: Place): Signals {
+export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place): Signals {
+  const command = readablePart(typed);
+  const reported = new Place(root, cwd, secretsIn(command));
   const { status, text, exitCode } = call.result;
   const result: Result = { status, text: withoutEscapes(text.slice(0, MAX_OUTPUT_CHARACTERS)), exitCode };
   const script = parseScript(command);
@@ -41,7 +46,9 @@ export function observeShell(command: string, call: ToolCall, reported: Place): 
     const paths = gather(pipelines, (pipeline) => {
       const plain = gather(pipeline.steps, pick).filter((path) => !includesAny(path, ['$', '*', '`']));
       const place = plain.length > 0 ? placeOf(pipeline) : undefined;
-      return place ? plain.filter((path) => !place.isTransient(path)).map((path) => place.locate(path)) : [];
+      if (!place) return [];
+      const lasting = plain.filter((path) => !place.isTransient(path));
+      return lasting.slice(0, MAX_LISTED).map((path) => place.locate(path));
     });
     return paths.length > 0 ? paths.slice(0, MAX_LISTED) : undefined;
   };
@@ -86,6 +93,10 @@ export function observeShell(command: string, call: ToolCall, reported: Place): 
   }
   if (stayedMoved && script.finalFolder && script.finalFolder !== '.')
     signals.entered = start.locate(script.finalFolder);
+  if (mayBeEvidence(signals)) {
+    signals.summary = start.describe(replaceSpans(command, script.values, '…'));
+    if (signals.failure && script.values.length > 0) signals.failedCommand = start.describe(command);
+  }
   return signals;
 }
 
@@ -123,7 +134,7 @@ function beforeMoving(end: Place, { finalFolder }: Script): Place {
     .join('');
   if (!end.cwd.endsWith(downs)) return end;
   // The names of the folders that were left are lost, but stand-ins make later paths come out right.
-  return new Place(end.root, end.cwd.slice(0, end.cwd.length - downs.length) + '/…'.repeat(ups));
+  return new Place(end.root, end.cwd.slice(0, end.cwd.length - downs.length) + '/…'.repeat(ups), end.secrets);
 }
 
 function channelOf(program: string): string {

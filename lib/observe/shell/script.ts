@@ -10,13 +10,12 @@ import {
 } from 'unbash';
 import { isAbsolute } from '../../base/portable-path.ts';
 import { REDACTED, redact } from '../../base/redact.ts';
+import type { Span } from '../../base/spans.ts';
 import { includesAny } from '../../base/text.ts';
+import { MAX_DEPTH, MAX_PIPELINES, MAX_REREAD_CHARACTERS, MAX_WORDS, readablePart } from './limits.ts';
+import { valuesIn } from './values.ts';
 import { programName, unwrap } from './wrappers.ts';
 
-/** Past either limit, the rest of a command is not looked at. Real ones stay under a tenth of both. */
-const MAX_COMMAND_CHARACTERS = 200_000;
-const MAX_DEPTH = 60;
-const MAX_PIPELINES = 200;
 const SHELLS = ['sh', 'bash', 'zsh', 'dash'];
 
 export interface Step {
@@ -56,6 +55,8 @@ export interface Script {
   pipelines: Pipeline[];
   /** Where the shell is at the end, from the starting folder. */
   finalFolder: string | undefined;
+  /** Where the command's text holds data that says nothing about what ran: see `valuesIn`. */
+  values: Span[];
 }
 
 type Context = Pick<Pipeline, 'joinedBy' | 'guarded' | 'captured' | 'uncertain'> & { depth: number };
@@ -67,31 +68,51 @@ function deeper({ joinedBy, guarded, captured, uncertain, depth }: Context): Con
 
 export function parseScript(command: string): Script {
   const reader = new ScriptReader();
-  reader.read(command.slice(0, MAX_COMMAND_CHARACTERS), {
-    joinedBy: undefined,
-    guarded: false,
-    captured: false,
-    uncertain: false,
-    depth: 0,
-  });
-  return { pipelines: reader.pipelines, finalFolder: reader.folder };
+  reader.read(command, 0, { joinedBy: undefined, guarded: false, captured: false, uncertain: false, depth: 0 });
+  return { pipelines: reader.pipelines, finalFolder: reader.folder, values: reader.values };
 }
 
 class ScriptReader {
   readonly pipelines: Pipeline[] = [];
   folder: string | undefined = '.';
   readonly #variables = new Map<string, string>();
+  readonly values: Span[] = [];
   #source = '';
+  /** Where the source starts in the command. Undefined for an inline script that escapes have respelt. */
+  #offset: number | undefined;
+  #wordsLeft = MAX_WORDS;
+  #rereadLeft = MAX_REREAD_CHARACTERS;
 
-  read(source: string, context: Context): void {
-    const outer = this.#source;
-    this.#source = source;
-    this.#visit(parse(source), context);
-    this.#source = outer;
+  read(source: string, offset: number | undefined, context: Context): void {
+    const outer = [this.#source, this.#offset] as const;
+    [this.#source, this.#offset] = [readablePart(source), offset];
+    try {
+      this.#visit(parse(this.#source), context);
+    } catch (error) {
+      // The parser overflows the stack on some endless nesting, such as `f() f() …`.
+      if (!(error instanceof RangeError)) throw error;
+    }
+    [this.#source, this.#offset] = outer;
+  }
+
+  #isFull(): boolean {
+    return this.pipelines.length >= MAX_PIPELINES || this.#wordsLeft <= 0;
+  }
+
+  /** Counts text that is read once more, as each level of nesting is. Returns whether the limit allows it. */
+  #mayReread(characters: number): boolean {
+    this.#rereadLeft -= characters;
+    return this.#rereadLeft >= 0;
+  }
+
+  #noteValues(spans: readonly Span[]): void {
+    const offset = this.#offset;
+    if (offset === undefined) return;
+    for (const { start, end } of spans) this.values.push({ start: offset + start, end: offset + end });
   }
 
   #visit(node: SyntaxNode, outer: Context): void {
-    if (outer.depth > MAX_DEPTH || this.pipelines.length >= MAX_PIPELINES) return;
+    if (outer.depth > MAX_DEPTH || this.#isFull()) return;
     const context = deeper(outer);
     const children = (): void => forEachChild(node, (child) => this.#visit(child, context));
     switch (node.type) {
@@ -104,6 +125,8 @@ class ScriptReader {
         break;
       case 'AndOr':
         for (const [index, command] of node.commands.entries()) {
+          if (this.#isFull()) break;
+          this.#wordsLeft--;
           context.guarded = outer.guarded || node.operators.includes('||', index);
           context.joinedBy = node.operators[index - 1] ?? outer.joinedBy;
           this.#visit(command, context);
@@ -135,7 +158,7 @@ class ScriptReader {
         this.#inSubshell(children);
         break;
       case 'Word':
-        if (mayRunCommands(node)) children();
+        if (mayRunCommands(node) && this.#mayReread(node.text.length)) children();
         break;
       case 'Function':
       case 'HereDoc':
@@ -154,8 +177,9 @@ class ScriptReader {
   #pipeline(nodes: PipelineNode['commands'], context: Context): void {
     const steps: Step[] = [];
     for (const node of nodes) {
+      if (this.#wordsLeft-- <= 0) break;
       if (node.type === 'Command') {
-        const step = this.#step(node, context);
+        const step = this.#step(node, context, node !== nodes.at(-1));
         if (step) steps.push(step);
       } else {
         this.#inSubshell(() => this.#visit(node, { ...context, uncertain: true }));
@@ -166,7 +190,9 @@ class ScriptReader {
     if (!first) return;
     const inline = steps.length === 1 ? inlineScript(first) : undefined;
     if (inline !== undefined) {
-      this.#inSubshell(() => this.read(inline, context));
+      const at = this.#source.indexOf(inline, nodes[0]?.pos);
+      const offset = at === -1 || this.#offset === undefined ? undefined : this.#offset + at;
+      if (this.#mayReread(inline.length)) this.#inSubshell(() => this.read(inline, offset, context));
       return;
     }
     const { joinedBy, guarded, uncertain } = context;
@@ -183,9 +209,10 @@ class ScriptReader {
     else if (this.folder !== undefined) this.folder = `${this.folder}/${target}`;
   }
 
-  #step(node: Command, context: Context): Step | undefined {
+  #step(node: Command, context: Context, isPiped: boolean): Step | undefined {
     const words: string[] = [];
     for (const part of node.name ? [...node.prefix, node.name, ...node.suffix] : node.prefix) {
+      if (this.#wordsLeft-- <= 0) break;
       if (part.type === 'Word') {
         if (mayRunCommands(part)) this.#visit(part, context);
         words.push(this.#valueOf(part));
@@ -198,18 +225,23 @@ class ScriptReader {
     }
     const { wrappers, command } = unwrap(words);
     const [typed] = command;
+    const program = programName(typed ?? '');
+    const { input, outputs, hidesErrors, mergesErrors } = this.#redirections(node.redirects);
+    this.#noteValues(valuesIn(node, program, isPiped || outputs.length > 0));
     if (typed === undefined) return undefined;
     const end = node.suffix.findLast((part) => part.type === 'Word')?.end ?? node.name?.end;
     const source = this.#source.slice(node.name?.pos ?? node.pos, end);
-    const { input, outputs, hidesErrors, mergesErrors } = this.#redirections(node.redirects);
     const args = command.slice(1);
-    return { program: programName(typed), typed, args, wrappers, source, input, outputs, hidesErrors, mergesErrors };
+    return { program, typed, args, wrappers, source, input, outputs, hidesErrors, mergesErrors };
   }
 
   #redirections(redirects: readonly Redirection[]): Redirections {
     const found: Redirections = { input: undefined, outputs: [], hidesErrors: false, mergesErrors: false };
     for (const redirect of redirects) {
+      if (this.#wordsLeft-- <= 0) break;
       if (redirect.type !== 'Redirect') {
+        const text = redirect.type === 'HereDoc' ? redirect.body : redirect.target;
+        if (text && text.end > text.pos) this.#noteValues([{ start: text.pos, end: text.end }]);
         found.input = {};
         continue;
       }
@@ -230,11 +262,12 @@ class ScriptReader {
   /** Fills in variables that the same command set to plain text. */
   #valueOf(word: Word): string {
     if (!includesAny(word.text, ['"', "'", '\\', '$'])) return word.text;
+    if (mayRunCommands(word) && this.#rereadLeft < 0) return word.text;
     if (this.#variables.size === 0 || !word.text.includes('$') || word.text.startsWith("'")) return word.value;
-    return word.value.replace(
-      /\$(?:\{(\w+)\}|(\w+))/g,
-      (whole, braced, bare) => this.#variables.get(braced ?? bare) ?? whole,
-    );
+    return word.value.replace(/\$(?:\{(\w+)\}|(\w+))/g, (whole, braced, bare) => {
+      const value = this.#variables.get(braced ?? bare);
+      return value !== undefined && this.#mayReread(value.length) ? value : whole;
+    });
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Detection, Moment, Timeline } from '../window.ts';
+import { type Detection, lastOf, type Moment, type Timeline } from '../window.ts';
 
 export function stuckCommands(timeline: Timeline): Detection[] {
   // Any other call that may have changed something starts the count afresh.
@@ -15,7 +15,9 @@ export function stuckCommands(timeline: Timeline): Detection[] {
     .runs(timeline.free(), (moment) => keys.get(moment) ?? [])
     .filter(({ moments }) => timeline.reaches(moments, timeline.thresholds.stuckFailures))
     .map(({ moments }) => {
-      const command = moments[0]?.call.summary ?? '';
+      // A session's log keeps the whole command only from its second failure on.
+      const { failedCommand, summary = '' } = lastOf(moments).call;
+      const command = failedCommand ?? summary;
       return { kind: 'stuck', key: command, subject: { name: command }, level: 2, moments, wasted: moments.length - 1 };
     });
 }
