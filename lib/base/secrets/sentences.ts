@@ -2,7 +2,7 @@
 
 import { anyOf, lazyPattern } from '../patterns.ts';
 import type { Span } from '../spans.ts';
-import { wordSet } from '../text.ts';
+import { includesAny, wordSet } from '../text.ts';
 import { type Finder, NOT_SOUGHT, patternFinder, QUOTED, VALUE } from './finder.ts';
 
 const raw = String.raw;
@@ -24,17 +24,39 @@ const ORDINARY_WORDS = wordSet(`
   field input prompt form page manager policy hash auth authentication login protection support`);
 
 const WORD = raw`(?<value>${QUOTED}|\x60[^\x60]{1,200}\x60|[^\s"']{1,200})`;
-/** "for the staging db" */
-const WHOSE = raw`(?: (?:for|of|on|to|in|at|i|we|you)(?: [^\s,;]{1,60}){1,7}?)`;
-const IS = raw` (?:is|was|are|(?:should|must|will) be)(?: (?:now|still|just|actually|(?:set|changed) to))?:?`;
+const OWNERS = [' for ', ' of ', ' on ', ' to ', ' in ', ' at ', ' i ', ' we ', ' you '];
+/** Follows one of the owners, as in "for the staging db". */
+const OWNER_NAME = raw`[^\s,;]{1,60}(?: [^\s,;]{1,60}){0,6}?`;
+const WHOSE = `(?:${anyOf(OWNERS)}${OWNER_NAME})?`;
+const NOUN = `(?<![a-z])(?:auth)?(?<noun>${anyOf(NOUNS)})`;
 
-/** Wordings that state a value, around a noun. In a `weak` one, only a value that looks like a secret counts. */
-const WORDINGS: readonly { weak?: true; pattern(noun: string): string }[] = [
-  { pattern: (noun) => raw`${noun}(?:${WHOSE}?${IS}|${WHOSE}(?::| =)|['’]s)\s{1,9}${WORD}` },
-  { pattern: (noun) => raw`\b(?:(?:re)?set|changed?|updated?) (?:\S{1,30} ){0,3}${noun}${WHOSE}? to ${WORD}` },
-  { pattern: (noun) => raw`\b(?:with|and|login \S{1,60}) (?:the )?${noun} ${WORD}(?=[,.]? ?(?:$|[\r\n"']))` },
-  { pattern: (noun) => raw`(?<!\S)${WORD}(?= (?:as|is) (?:the|my|our|your) (?:\w{1,20} )?${noun}(?:$|[.,]| for| to))` },
-  { weak: true, pattern: (noun) => raw`${NOT_SOUGHT}${noun}[ \t]{1,9}(?!-)${WORD}` },
+interface Wording {
+  /** The words that join the noun and the value. The pattern is built around them, and compiled only where one stands. */
+  links: readonly string[];
+  pattern(link: string): string;
+  /** Only a value that looks like a secret counts. */
+  isWeak?: true;
+}
+
+const WORDINGS: readonly Wording[] = [
+  {
+    links: [' is', ' was', ' are', ' should be', ' must be', ' will be', "'s", '’s'],
+    pattern: (is) => raw`${NOUN}${WHOSE}${is}(?: (?:now|still|just|actually|(?:set|changed) to))?:?\s{1,9}${WORD}`,
+  },
+  { links: OWNERS, pattern: (of) => raw`${NOUN}${of}${OWNER_NAME}(?::| =)\s{1,9}${WORD}` },
+  {
+    links: [' to '],
+    pattern: (to) => raw`\b(?:(?:re)?set|changed?|updated?) (?:\S{1,30} ){0,3}${NOUN}${WHOSE}${to}${WORD}`,
+  },
+  {
+    links: ['with ', 'and ', 'login '],
+    pattern: (link) => raw`\b${link}(?:the |(?<=login )\S{1,60} )?${NOUN} ${WORD}(?=[,.]? ?(?:$|[\r\n"']))`,
+  },
+  {
+    links: [' as ', ' is '],
+    pattern: (as) => raw`(?<!\S)${WORD}(?=${as}(?:the|my|our|your) (?:\w{1,20} )?${NOUN}(?:$|[.,]| for| to))`,
+  },
+  { links: [' '], pattern: (space) => `${NOT_SOUGHT}${NOUN}${space}{1,9}(?!-)${WORD}`, isWeak: true },
 ];
 
 function looksLikeSecret(value: string): boolean {
@@ -56,30 +78,40 @@ function isMentioned(noun: string, value: string): boolean {
   return noun === 'requirepass' || noun === 'masterauth' || (value.length >= 6 && /^[^/"']*\d/.test(value));
 }
 
-function wordingFinder({ weak, pattern }: (typeof WORDINGS)[number]): Finder {
-  const compiled = lazyPattern(() => pattern(`(?<![a-z])(?:auth)?(?<noun>${anyOf(NOUNS)})`), 'gi');
-  const find = (text: string): Span[] => {
-    const spans: Span[] = [];
-    const wording = compiled();
-    wording.lastIndex = 0;
-    for (let match = wording.exec(text); match; match = wording.exec(text)) {
-      const noun = match.groups?.noun?.toLowerCase() ?? '';
-      const value = match.groups?.value ?? '';
-      const start = wording.lastIndex - value.length;
-      const after = text.slice(wording.lastIndex, wording.lastIndex + 100);
-      // A passphrase has several words.
-      const rest = noun === 'passphrase' && !weak && /\w$/.test(value) ? (/^[\w ]*/.exec(after)?.[0] ?? '') : '';
-      if (weak ? isMentioned(noun, value) : isStated(noun, text.slice(match.index, start), value, after))
-        spans.push({ start, end: wording.lastIndex + rest.length });
-      else wording.lastIndex = Math.max(start, match.index + 1);
-    }
-    return spans;
-  };
-  return { words: NOUNS, find };
+function valuesWorded(text: string, wording: RegExp, isWeak: boolean): Span[] {
+  const spans: Span[] = [];
+  wording.lastIndex = 0;
+  for (let match = wording.exec(text); match; match = wording.exec(text)) {
+    const noun = match.groups?.noun?.toLowerCase() ?? '';
+    const value = match.groups?.value ?? '';
+    const start = wording.lastIndex - value.length;
+    const after = text.slice(wording.lastIndex, wording.lastIndex + 100);
+    // A passphrase has several words.
+    const rest = noun === 'passphrase' && !isWeak && /\w$/.test(value) ? (/^[\w ]*/.exec(after)?.[0] ?? '') : '';
+    if (isWeak ? isMentioned(noun, value) : isStated(noun, text.slice(match.index, start), value, after))
+      spans.push({ start, end: wording.lastIndex + rest.length });
+    else wording.lastIndex = Math.max(start, match.index + 1);
+  }
+  return spans;
+}
+
+const wordings = WORDINGS.map(({ links, pattern, isWeak = false }) => ({
+  links,
+  isWeak,
+  compiled: lazyPattern(() => pattern(anyOf(links)), 'gi'),
+}));
+const nounAsWord = lazyPattern(() => raw`${NOUN}(?![\w=:/-])`, '');
+
+function statedValues(text: string): Span[] {
+  const lowered = text.toLowerCase();
+  if (!nounAsWord().test(lowered)) return [];
+  return wordings.flatMap(({ links, compiled, isWeak }) =>
+    includesAny(lowered, links) ? valuesWorded(text, compiled(), isWeak) : [],
+  );
 }
 
 export const SENTENCE_FINDERS: readonly Finder[] = [
-  ...WORDINGS.map(wordingFinder),
+  { words: NOUNS, find: statedValues },
   patternFinder(
     ['identified'],
     (identified) =>
