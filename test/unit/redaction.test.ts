@@ -28,6 +28,7 @@ test.each([
   'docker run -p 80:80 -u 1000:1000 nginx',
   'docker run --name mysql -p 3306:3306 mysql',
   'sort --key=2 a.txt',
+  'run --max-tokens 104k',
   'date -u +%H:%M',
   'grep password src/',
   'grep -rn token lib2',
@@ -45,6 +46,7 @@ test.each([
   '{"max_tokens": 4096, "key": "name"}',
   'the password is hashed with bcrypt',
   'the password for the staging db is in the vault',
+  'passwords are hashed, so use token counts for the limit',
   'the key is to run the tests first',
   'a pain is identified by its key',
 ])('leaves %s alone', (text) => expect(redact(text)).toBe(text));

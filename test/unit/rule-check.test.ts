@@ -51,6 +51,7 @@ test.each([
 
 test.each([
   'rg | head',
+  '`atlas [status | eval <skill>]`',
   '`curl localhost:3000/health`',
   '`curl -s localhost:3000/health | python3 -m json.tool`',
   '`curl -o /dev/null localhost:3000 && node smoke.js`',

@@ -87,6 +87,7 @@ describe('limits', () => {
   test.each([
     ['open substitutions', (count) => `x ${'${a:-'.repeat(count)}${'}'.repeat(count)}`, 60],
     ['here-documents', (count) => `x '${'<< '.repeat(count)}'`, 2000],
+    ['characters, with many substitutions', (count) => `x '${'$(a)'.repeat(61)}'`.padEnd(count), 29_990],
     ['words', (count) => `x${' a'.repeat(count)}`, 9990],
   ])('a command is read up to its limit of %s', (_, command, limit) => {
     expect(programsOf(`${command(limit)}; last`)).toContain('last');

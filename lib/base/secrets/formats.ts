@@ -38,6 +38,9 @@ export const FORMAT_FINDERS: readonly Finder[] = [
       raw`(?<![\w./-])(?!mailto:)[\w.-]{1,64}:(?!//)([^\s:"']{1,200})(?=${at}(?:(?:tcp6?|unix)?\(|/|(?!sha\d)[\w.-]{1,100}:\d{2,5}\b|(?:localhost|[a-z][\w.-]{0,100}\.[a-z]{2,9})[/:]))|:thin:\w+/([^\s@]{1,200})(?=${at})`,
     'g',
   ),
+  patternFinder(['redis://', 'rediss://'], (scheme) => raw`${scheme}([^\s/:@]+)(?=@)`),
+  // The code with which a login is completed.
+  patternFinder(['?code=', '&code='], (code) => raw`${code}([\w%./~-]{8,})`),
   patternFinder(['bearer'], (bearer) => raw`\b${bearer}${BLANK}(\$\{?\w+\}?|[\w.~+/=-]{6,})`),
   // The whole of these headers is secret: every cookie, and whatever follows the scheme.
   patternFinder(

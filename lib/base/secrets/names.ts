@@ -10,10 +10,10 @@ const raw = String.raw;
 /** These mark a secret anywhere in a name. */
 const STEMS = [
   ...wordSet(`passw passphrase passcode pwd secret token credential authorization cookie signature dsn mnemonic
-    sessid apikey accesskey privatekey authkey masterkey`),
+    sessid sessionid apikey accesskey privatekey authkey masterkey`),
 ];
 /** These mark one only as a whole word, since they are part of many others. */
-const WORDS = wordSet('pass passin passout pw psw pswd auth oauth creds psk otp totp jwt pin sessionid');
+const WORDS = wordSet('pass passin passout pw psw pswd auth oauth creds psk otp totp jwt pin');
 /** These mark one after another word, as in `AccountKey`, and alone in a query string or a flag. */
 const ENDINGS = wordSet('key sig pat salt');
 const HARMLESS_BEFORE_ENDING = wordSet(
@@ -34,12 +34,16 @@ const FORMS = [
   // name: PASSWORD, value: x
   raw`(?<![\w-])(${NAME})(?:${QUOTE})?,?\s{1,40}(?:${QUOTE}|--)?[vV]alue(?:${QUOTE})?[:= ] ?`,
   raw`"(${NAME})","[vV]alue":`,
+  // password: string = 'x'
+  raw`(?<![\w-])(${NAME}): ?[\w&]{3,9} = (?=["'[])`,
+  // auth=('name', 'x')
+  raw`(?<![\w-])(${NAME})=?\(["'][^"']{1,100}["'], ?(?=["'[])(?<=(?:[aA]uth|Credentials?)=?\(.{1,110})`,
   // password=x, "password": x and ['password'] => x
-  raw`(?<![\w-])(${NAME})(?:${QUOTE}\]?)?(?:[ \t]{0,40}(?::=|=>|[?+]?=(?!=))[ \t]{0,40}|(?:(?<=["']) )?:(?!:)[ \t]{0,40})`,
+  raw`(?<![\w-])(${NAME})(?:${QUOTE}\]?)?(?:[ \t]{0,40}(?::=|=>|[?+]?=(?!=))[ \t]{0,40}|(?:(?<=["']) )?:(?!:)(?:(?<=":)\s{1,40}(?=")|[ \t]{0,40}))`,
   // --password x
   raw`(?<![\w-])(-${NAME})(?:${BLANK}|["'], ?(?=["']))(?!["']?-)`,
   // config set db.password x, and ENV PASSWORD x
-  raw`\b(?:set|setx|setenv|config|ENV)(?: -[\w-]{1,20}){0,3} (?:[\w./:-]{0,100}[.:])?(?!set )(${NAME}) (?![-=])`,
+  raw`\b(?:set|setx|setenv|config|ENV)(?: -[\w-]{1,20}){0,3} ["']?(?:[\w./:-]{0,100}[.:])?(?!set )(${NAME})["']? (?![-=])`,
   // setPassword('x')
   raw`\b((?:set|with)${NAME})\((?=["'])`,
 ];
@@ -90,7 +94,9 @@ function isSecret(name: string, lead: string, opening: string, rating: 'sure' | 
   if (/authorization/i.test(name) && /^["']?(?:bearer|basic|token) /i.test(opening)) return false;
   // A column, as in `sort --key=2,3n`.
   if (name === '--key') return !/^\d\d?(?:[.,]\d\d?|[bdfghnrV]){0,6}(?!\w)/.test(opening);
-  // A line number or a count, as in `tokens: 120`.
+  // A count, as in `--max-tokens 4k`.
+  if (/tokens$/i.test(name) && /^\d{1,7}[kKM]?\b/.test(opening)) return false;
+  // A line number, as in `token:12`.
   const isNumber = lead.includes(':') && /^\d+(?:[\s,:;)}]|$)/.test(opening);
   return !isNumber || /passw|pwd/i.test(name) || (/^\d{4}/.test(opening) && !name.endsWith('s'));
 }

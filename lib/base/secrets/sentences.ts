@@ -7,7 +7,7 @@ import { type Finder, NOT_SOUGHT, patternFinder, QUOTED, VALUE } from './finder.
 
 const raw = String.raw;
 
-const PASSWORDS = ['password', 'passwd', 'passphrase', 'passcode', 'requirepass', 'masterauth', 'pw'];
+const PASSWORDS = ['passwords', 'password', 'passwd', 'passphrase', 'passcode', 'requirepass', 'masterauth', 'pw'];
 const KEYS = ['secret', 'token', 'api key', 'access key', 'access_key', 'credentials', 'creds', 'pwd'];
 /** These have everyday meanings too, so a plain word after them is never taken for a secret. */
 const VAGUE_NOUNS = ['key', 'pass', 'pin'];
@@ -49,8 +49,9 @@ const WORDINGS: readonly Wording[] = [
     pattern: (to) => raw`\b(?:(?:re)?set|changed?|updated?) (?:\S{1,30} ){0,3}${NOUN}${WHOSE}${to}${WORD}`,
   },
   {
-    links: ['with ', 'and ', 'login '],
-    pattern: (link) => raw`\b${link}(?:the |(?<=login )\S{1,60} )?${NOUN} ${WORD}(?=[,.]? ?(?:$|[\r\n"']))`,
+    links: ['with ', 'and ', 'use ', 'using ', 'login ', 'user '],
+    pattern: (link) =>
+      raw`\b${link}(?:the |(?<=login |user )\S{1,60} )?${NOUN} ${WORD}(?=[,.]? ?(?:$|[\r\n"'])| (?:for|to|on|and) )`,
   },
   {
     links: [' as ', ' is '],
@@ -67,7 +68,7 @@ function isStated(noun: string, lead: string, value: string, after: string): boo
   if (looksLikeSecret(value) || (PASSWORDS.includes(noun) && /:\s+$/.test(lead))) return true;
   const word = /^[a-z]+(?=\W*$)/.exec(value.toLowerCase())?.[0];
   if (!word || ORDINARY_WORDS.has(word) || /(?:ed|ing|ly|ble)$/.test(word)) return false;
-  const endsClause = word.length < value.length || /^(?:$|[\r\n"'])/.test(after);
+  const endsClause = word.length < value.length || /^(?:$|[\r\n"']| (?:and|but|so|not|please) )/.test(after);
   return PASSWORDS.includes(noun) || (KEYS.includes(noun) && endsClause);
 }
 
@@ -112,6 +113,12 @@ function statedValues(text: string): Span[] {
 
 export const SENTENCE_FINDERS: readonly Finder[] = [
   { words: NOUNS, find: statedValues },
+  // A name and its password, as in "the login is admin / x".
+  patternFinder(
+    ['credentials', 'creds', 'login'].flatMap((noun) => [`${noun}: `, `${noun} is `, `${noun} are `]),
+    (opening) => raw`${opening}[\w.@-]{1,60}(?: / |:(?!//))(\S+)`,
+  ),
+  patternFinder(['password $$'], (opening) => raw`${opening}([^$]+)`),
   patternFinder(
     ['identified'],
     (identified) =>

@@ -11,9 +11,9 @@ const OTHER_SIGNS_OF_A_DOWNLOAD = ['://', 'www.', 'download', 'fetch', 'base64',
 const FETCHER = raw`\b${anyOf(FETCHERS)}\b`;
 const FOLDER = raw`(?:\S{0,100}/)?`;
 const END = raw`(?:\.exe)?(?![\w/-]|\.\w)`;
-const SHELL = raw`(?:(?:ba|z|da|k|mk|a|c|tc|fi)?sh|pwsh|powershell|cmd|iex|invoke-expression|eval|source|\$\{?(?:shell|0)\}?)`;
-const LANGUAGE = raw`(?:(?:python|pypy|perl|ruby|php|lua)[\d.]{0,6}|py|node(?:js)?|deno|bun|tsx|ts-node|osascript|rscript|tclsh|julia|groovy)`;
-const INTERPRETER = `(?:${SHELL}|${LANGUAGE})${END}`;
+const SHELL = raw`(?:(?:ba|z|da|k|mk|a|c|tc|fi)?sh|pwsh|powershell|iex|invoke-expression|\$\{?(?:shell|0)\}?)`;
+const LANGUAGE = raw`(?:(?:python|pypy|perl|ruby|php|lua)[\d.]{0,6}|py|cmd|node(?:js)?|deno|bun|tsx|ts-node|osascript|rscript|tclsh|julia|groovy)`;
+const INTERPRETER = `(?:${SHELL}|${LANGUAGE}|eval|source)${END}`;
 /** Programs that run another, with their options, such as `sudo -u root` or `env A=1`. */
 const WRAPPERS = raw`(?:${FOLDER}(?:sudo|doas|su|env|xargs|exec|command|nohup|nice|time|timeout|stdbuf|setsid|busybox|npx|(?:uv|poetry) run|ssh [^\s-]\S{0,60}) (?:-\S{0,30} (?:[^\s=-]{1,30} )??|\d\w{0,5} |\{\} ){0,4}|\w{1,40}=\S{0,100} ){0,4}`;
 /** An interpreter that is given a program of its own reads the pipe as data. */
@@ -31,7 +31,7 @@ const FROM_OUTSIDE = raw`(?:${REMOTE}|\bdownload|(?:${FETCHER}|\bfetch(?= the \w
 const pipesToInterpreter = lazyPattern(
   () =>
     [
-      raw`(?:(?<!\|)\|&?|>\() ?[({]? ?${WRAPPERS}${FOLDER}(?:${SHELL}${END}|\. /dev/)`,
+      raw`(?:(?<!\|)\|&?|>\() ?[({]? ?${WRAPPERS}${FOLDER}(?:${SHELL}${END}|(?:\.|source) /dev/|eval [$\x60])`,
       // Without a space or a download, `python|node` is the pattern of a search.
       raw`(?: \|&? ?|(?<!\|)\|&? |>\( ?)[({]? ?${WRAPPERS}${FOLDER}${LANGUAGE}${END}(?!${OWN_PROGRAM})`,
       raw`\b(?:pip(?:e[ds]?|ing)|feed(?:ing)?) (?:\S{1,100} ){0,8}(?:to|into|through) (?:(?:an?|the|your) )?\x60?${WRAPPERS}${FOLDER}(?:${INTERPRETER}(?!${OWN_PROGRAM})|shell\b|interpreter\b)`,

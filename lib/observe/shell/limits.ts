@@ -1,5 +1,7 @@
 // How much of a shell command is read. Past any of these limits, the rest is not looked at. docs/limits.md states them.
 const MAX_COMMAND_CHARACTERS = 200_000;
+/** For a command with more than `MAX_DEPTH` command substitutions. A quoted `)` or a `case` can hide how they nest. */
+const MAX_CHARACTERS_WITH_MANY_SUBSTITUTIONS = 30_000;
 /** Of the syntax tree, and of substitutions that are open at once. */
 export const MAX_DEPTH = 60;
 export const MAX_PIPELINES = 200;
@@ -20,8 +22,13 @@ export function readablePart(command: string): string {
   const text = command.slice(0, MAX_COMMAND_CHARACTERS);
   const open: { closer: string; depth: number }[] = [];
   let hereDocuments = 0;
+  let substitutions = 0;
+  let end = text.length;
   for (const { 0: mark, index } of text.length > 2 * MAX_DEPTH ? text.matchAll(MARKS) : []) {
+    if (index >= end) break;
     if (mark === '<<' && ++hereDocuments > MAX_HERE_DOCUMENTS) return text.slice(0, index);
+    if (mark[1] === '(' && ++substitutions === MAX_DEPTH + 1)
+      end = Math.max(index, MAX_CHARACTERS_WITH_MANY_SUBSTITUTIONS);
     const closer = CLOSERS[mark.at(-1) as string];
     const innermost = open.at(-1);
     if (closer) {
@@ -32,5 +39,5 @@ export function readablePart(command: string): string {
       open.pop();
     }
   }
-  return text;
+  return text.slice(0, end);
 }
