@@ -1,0 +1,131 @@
+// Secrets that a sentence gives away, in English or in SQL.
+
+import { anyOf, lazyPattern } from '../patterns.ts';
+import type { Span } from '../spans.ts';
+import { includesAny, wordSet } from '../text.ts';
+import { type Finder, NOT_SOUGHT, patternFinder, QUOTED, VALUE } from './finder.ts';
+
+const raw = String.raw;
+
+const PASSWORDS = ['passwords', 'password', 'passwd', 'passphrase', 'passcode', 'requirepass', 'masterauth', 'pw'];
+const KEYS = ['secret', 'token', 'api key', 'access key', 'access_key', 'credentials', 'creds', 'pwd'];
+/** These have everyday meanings too, so a plain word after them is never taken for a secret. */
+const VAGUE_NOUNS = ['key', 'pass', 'pin'];
+const NOUNS = [...PASSWORDS, ...KEYS, ...VAGUE_NOUNS];
+
+/** What a sentence says about a secret without giving it. Participles and adverbs are known by their endings. */
+const ORDINARY_WORDS = wordSet(`
+  a an the this that these those it its my your our their his her in on at to for from of by with as and or but if not no
+  now never always still also just only too very so what where when which how there here same one all any some both
+  wrong right correct incorrect invalid valid empty blank null none absent present optional mandatory necessary
+  private public unique weak strong short long old new good bad fine ok okay safe unsafe secure insecure sensitive
+  set unset sent kept read shown known unknown hidden given taken written lost gone reset left part different stale
+  plain plaintext default out up down over under inside within via per like than be is was already something anything
+  field input prompt form page manager policy hash auth authentication login protection support`);
+
+const WORD = raw`(?<value>${QUOTED}|\x60[^\x60]{1,200}\x60|[^\s"']{1,200})`;
+const OWNERS = [' for ', ' of ', ' on ', ' to ', ' in ', ' at ', ' i ', ' we ', ' you '];
+/** Follows one of the owners, as in "for the staging db". */
+const OWNER_NAME = raw`[^\s,;]{1,60}(?: [^\s,;]{1,60}){0,6}?`;
+const WHOSE = `(?:${anyOf(OWNERS)}${OWNER_NAME})?`;
+const NOUN = `(?<![a-z])(?:auth)?(?<noun>${anyOf(NOUNS)})`;
+
+interface Wording {
+  /** The words that join the noun and the value. The pattern is built around them, and compiled only where one stands. */
+  links: readonly string[];
+  pattern(link: string): string;
+  /** Only a value that looks like a secret counts. */
+  isWeak?: true;
+}
+
+const WORDINGS: readonly Wording[] = [
+  {
+    links: [' is', ' was', ' are', ' should be', ' must be', ' will be', "'s", '’s'],
+    pattern: (is) => raw`${NOUN}${WHOSE}${is}(?: (?:now|still|just|actually|(?:set|changed) to))?:?\s{1,9}${WORD}`,
+  },
+  { links: OWNERS, pattern: (of) => raw`${NOUN}${of}${OWNER_NAME}(?::| =)\s{1,9}${WORD}` },
+  {
+    links: [' to '],
+    pattern: (to) => raw`\b(?:(?:re)?set|changed?|updated?) (?:\S{1,30} ){0,3}${NOUN}${WHOSE}${to}${WORD}`,
+  },
+  {
+    links: ['with ', 'and ', 'use ', 'using ', 'login ', 'user '],
+    pattern: (link) =>
+      raw`\b${link}(?:the |(?<=login |user )\S{1,60} )?${NOUN} ${WORD}(?=[,.]? ?(?:$|[\r\n"'])| (?:for|to|on|and) )`,
+  },
+  {
+    links: [' as ', ' is '],
+    pattern: (as) => raw`(?<!\S)${WORD}(?=${as}(?:the|my|our|your) (?:\w{1,20} )?${NOUN}(?:$|[.,]| for| to))`,
+  },
+  { links: [' '], pattern: (space) => `${NOT_SOUGHT}${NOUN}${space}{1,9}(?!-)${WORD}`, isWeak: true },
+];
+
+function looksLikeSecret(value: string): boolean {
+  return /^["'`“]|[\d_!@#$%*+^-]|[a-z][A-Z]/.test(value) && !/^\W*(?:~?\/|\.\.?\/|-)|\.[a-z]{2,4}\W*$/.test(value);
+}
+
+function isStated(noun: string, lead: string, value: string, after: string): boolean {
+  if (looksLikeSecret(value) || (PASSWORDS.includes(noun) && /:\s+$/.test(lead))) return true;
+  const word = /^[a-z]+(?=\W*$)/.exec(value.toLowerCase())?.[0];
+  if (!word || ORDINARY_WORDS.has(word) || /(?:ed|ing|ly|ble)$/.test(word)) return false;
+  const endsClause = word.length < value.length || /^(?:$|[\r\n"']| (?:and|but|so|not|please) )/.test(after);
+  return PASSWORDS.includes(noun) || (KEYS.includes(noun) && endsClause);
+}
+
+function isMentioned(noun: string, value: string): boolean {
+  if (VAGUE_NOUNS.includes(noun)) return false;
+  const isWholeQuote = /^\\*(["']).*[^\s\\]\\*\1$/.test(value) && !/^\\*["'][\s,;|)]/.test(value);
+  if (isWholeQuote) return PASSWORDS.includes(noun) && looksLikeSecret(value);
+  return noun === 'requirepass' || noun === 'masterauth' || (value.length >= 6 && /^[^/"']*\d/.test(value));
+}
+
+function valuesWorded(text: string, wording: RegExp, isWeak: boolean): Span[] {
+  const spans: Span[] = [];
+  wording.lastIndex = 0;
+  for (let match = wording.exec(text); match; match = wording.exec(text)) {
+    const noun = match.groups?.noun?.toLowerCase() ?? '';
+    const value = match.groups?.value ?? '';
+    const start = wording.lastIndex - value.length;
+    const after = text.slice(wording.lastIndex, wording.lastIndex + 100);
+    // A passphrase has several words.
+    const rest = noun === 'passphrase' && !isWeak && /\w$/.test(value) ? (/^[\w ]*/.exec(after)?.[0] ?? '') : '';
+    if (isWeak ? isMentioned(noun, value) : isStated(noun, text.slice(match.index, start), value, after))
+      spans.push({ start, end: wording.lastIndex + rest.length });
+    else wording.lastIndex = Math.max(start, match.index + 1);
+  }
+  return spans;
+}
+
+const wordings = WORDINGS.map(({ links, pattern, isWeak = false }) => ({
+  links,
+  isWeak,
+  compiled: lazyPattern(() => pattern(anyOf(links)), 'gi'),
+}));
+const nounAsWord = lazyPattern(() => raw`${NOUN}(?![\w=:/-])`, '');
+
+function statedValues(text: string): Span[] {
+  const lowered = text.toLowerCase();
+  if (!nounAsWord().test(lowered)) return [];
+  return wordings.flatMap(({ links, compiled, isWeak }) =>
+    includesAny(lowered, links) ? valuesWorded(text, compiled(), isWeak) : [],
+  );
+}
+
+export const SENTENCE_FINDERS: readonly Finder[] = [
+  { words: NOUNS, find: statedValues },
+  // A name and its password, as in "the login is admin / x".
+  patternFinder(
+    ['credentials', 'creds', 'login'].flatMap((noun) => [`${noun}: `, `${noun} is `, `${noun} are `]),
+    (opening) => raw`${opening}[\w.@-]{1,60}(?: / |:(?!//))(\S+)`,
+  ),
+  patternFinder(['password $$'], (opening) => raw`${opening}([^$]+)`),
+  patternFinder(
+    ['identified'],
+    (identified) =>
+      raw`\b${identified}\s{1,20}(?:(?:with|via) \S{1,60}\s{1,20})?(?:by|as|using)\s{1,20}(?:password |values )?(?=\\*["']|\S{0,60}[\d;]|(?<=IDENTIFIED BY )(?<=(?:user|role) \S{1,60} identified by ))(${VALUE})`,
+  ),
+  patternFinder(
+    ['password'],
+    (password) => raw`\b${password}(?: for \S{1,100} ?= ?| ?= ?N|\(| E)(?=\\*["'])(${VALUE})`,
+  ),
+];
