@@ -5,7 +5,8 @@ import { errorCode, UserError } from './errors.ts';
 import { recordFault } from './faults.ts';
 import { readCache, readText, statOf, writeCache } from './files.ts';
 import { shortHash } from './hash.ts';
-import { CONFIG_PATH, type Project } from './project.ts';
+import { CONFIG_PATH } from './paths.ts';
+import type { Project } from './project.ts';
 import { BUILD_ID } from './version.ts';
 
 const MAX_CONFIG_BYTES = 256 * 1024;

@@ -2,7 +2,8 @@
 import { join } from 'node:path';
 import { shortHash } from './hash.ts';
 import { appendRecords, rotatePast } from './log.ts';
-import { atlasHome, type Project } from './project.ts';
+import { atlasHome } from './paths.ts';
+import type { Project } from './project.ts';
 import { capture } from './redact.ts';
 
 export const LOG_LIMIT_BYTES = 128 * 1024;

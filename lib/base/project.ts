@@ -7,8 +7,6 @@ import { migrateState } from './migration/migrate-state.ts';
 import { CONFIG_PATH } from './paths.ts';
 import { checkoutKeyOf, stateFolderOf } from './state-folder.ts';
 
-export { atlasHome, CONFIG_PATH, HISTORY_PATH, homeFolder, LOCAL_PATH, PLAN_PATH } from './paths.ts';
-
 /** `paused` and `uninstalled` are marker files in the private folder, so they bind one machine only. */
 export type Participation = 'on' | 'paused' | 'uninstalled' | 'not-initialised';
 

@@ -1,7 +1,8 @@
 // Text that more than one command prints.
 import { dirname, sep } from 'node:path';
 import { type FileChange, verbOf } from '../base/changes.ts';
-import { homeFolder, type Project } from '../base/project.ts';
+import { homeFolder } from '../base/paths.ts';
+import type { Project } from '../base/project.ts';
 import { plural } from '../base/text.ts';
 import type { PainReport } from '../report/pain-report.ts';
 import { costOf } from '../report/wording.ts';

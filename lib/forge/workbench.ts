@@ -1,6 +1,7 @@
 // Branches that are made and read without touching the user's working tree, index or HEAD.
 import { makeFolder, statOf } from '../base/files.ts';
-import { HISTORY_PATH, LOCAL_PATH, type Project, projectAround } from '../base/project.ts';
+import { HISTORY_PATH, LOCAL_PATH } from '../base/paths.ts';
+import { type Project, projectAround } from '../base/project.ts';
 import { bringHome, onBench, removeOutwardLinks } from './bench.ts';
 import { ForgeError } from './forge.ts';
 import { askGit, branchHead, checkoutOf, commitAt, git, identityOf, inTurn } from './repository.ts';

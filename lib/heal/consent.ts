@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { readCache, writeCache } from '../base/files.ts';
 import { contentHash } from '../base/hash.ts';
 import { appendRecords, forEachRecord } from '../base/log.ts';
-import { atlasHome, type Project } from '../base/project.ts';
+import { atlasHome } from '../base/paths.ts';
+import type { Project } from '../base/project.ts';
 import { fieldsOf } from '../host/json.ts';
 
 const REQUEST_ID = /^[0-9a-f]{10}$/;

@@ -1,4 +1,5 @@
 // The graded response to one live event: record it, detect, and answer at the lowest level that fits.
+
 import { headCommit } from '../base/git-layout.ts';
 import { toPortable } from '../base/portable-path.ts';
 import { type Activity, MAIN_AGENT } from '../host/activity.ts';
@@ -7,6 +8,7 @@ import type { Reply } from '../host/hook-reply.ts';
 import { agentTranscript } from '../host/transcript-files.ts';
 import type { CallEvent, Event } from '../observe/event.ts';
 import { observe } from '../observe/observe.ts';
+import { storedEvent } from '../observe/stored-event.ts';
 import { couldInvolve, detect } from '../pain/detect.ts';
 import type { Episode } from '../pain/episode.ts';
 import { recordLive } from '../pain/reconcile.ts';
@@ -33,8 +35,10 @@ export async function respond(context: HookContext, activity: Activity): Promise
   }
   const staleWarning = await noteStaleRead(context, activity, event);
 
-  if (log.append(event)) context.fault('torn-line', 'an event log ended in half a line');
-  const events = log.eventsAround(event, 2 * config.detect.window);
+  const lookBack = 2 * config.detect.window;
+  const stored = storedEvent(event, log.eventsAround(event, lookBack).slice(-lookBack));
+  if (log.append(stored)) context.fault('torn-line', 'an event log ended in half a line');
+  const events = log.eventsAround(event, lookBack);
   const lines = historyLines(events, event, config.detect.window);
   if (appendHistory(project, lines, config.history.rotateKb))
     context.fault('torn-line', 'the search history ended in half a line');

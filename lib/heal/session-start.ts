@@ -1,6 +1,6 @@
 import { bestEffort, bestEffortAsync } from '../base/best-effort.ts';
 import { readCache, statOf, writeCache } from '../base/files.ts';
-import { PLAN_PATH } from '../base/project.ts';
+import { PLAN_PATH } from '../base/paths.ts';
 import { plural } from '../base/text.ts';
 import { DAY_MS } from '../base/time.ts';
 import type { Reply } from '../host/hook-reply.ts';

@@ -1,7 +1,7 @@
 // The host's folders and environment variables.
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { homeFolder } from '../base/project.ts';
+import { homeFolder } from '../base/paths.ts';
 import { shellWord } from '../base/text.ts';
 
 export const CONFIG_FOLDER_VARIABLE = 'CLAUDE_CONFIG_DIR';

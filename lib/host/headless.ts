@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { parseJson } from '../base/log.ts';
-import { homeFolder } from '../base/project.ts';
+import { homeFolder } from '../base/paths.ts';
 import { hostConfigFolder } from './environment.ts';
 import { type Fields, fieldsOf, stringOf } from './json.ts';
 import { readSettings } from './settings.ts';

@@ -2,7 +2,8 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { statOf } from '../base/files.ts';
-import { homeFolder, type Project } from '../base/project.ts';
+import { homeFolder } from '../base/paths.ts';
+import type { Project } from '../base/project.ts';
 import { clip, oneLine, plural } from '../base/text.ts';
 import { hostConfigFolder } from '../host/environment.ts';
 import { marketplaceFolder } from '../host/marketplace-install.ts';

@@ -3,8 +3,9 @@ import { UserError } from '../base/errors.ts';
 import { recordFault } from '../base/faults.ts';
 import { leadsOutside } from '../base/links.ts';
 import { appendRecords, rotatePast, tailText } from '../base/log.ts';
+import { HISTORY_PATH } from '../base/paths.ts';
 import { privateFile } from '../base/private-files.ts';
-import { HISTORY_PATH, type Project } from '../base/project.ts';
+import type { Project } from '../base/project.ts';
 import type { CallEvent, Event, Search } from '../observe/event.ts';
 import { foldTerm, mentions, termsOf } from '../observe/terms.ts';
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { Config } from '../base/config.ts';
 import { appendRecords, forEachKeptRecord, rotatePast } from '../base/log.ts';
-import { atlasHome } from '../base/project.ts';
+import { atlasHome } from '../base/paths.ts';
 import { plural } from '../base/text.ts';
 import { type Clock, DAY_MS } from '../base/time.ts';
 import { fieldsOf } from '../host/json.ts';

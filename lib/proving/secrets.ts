@@ -1,7 +1,8 @@
 // What a run must not get at: credentials, and the cases and skills that it is tested on.
 import { existsSync, realpathSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { atlasHome, HISTORY_PATH, homeFolder, type Project } from '../base/project.ts';
+import { atlasHome, HISTORY_PATH, homeFolder } from '../base/paths.ts';
+import type { Project } from '../base/project.ts';
 import { hostSecrets, hostSecretsInProject } from '../host/headless.ts';
 import { MIRRORS } from '../library/mirrors/sync.ts';
 import { envFiles } from './checkout-files.ts';

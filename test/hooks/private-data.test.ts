@@ -43,3 +43,10 @@ test("evidence holds no variable's value, message or here-document", async () =>
   expect(stored(box)).toMatch(/STAGE=\S+; grep -r refreshToken/);
   expect(stored(box)).not.toContain('quokka');
 });
+
+test('a command that merely ran, or failed once, leaves no values', async () => {
+  const box = sandbox().init();
+  await box.deliver([bash('git commit -m "quokka" && ./deploy --to quokka'), bashFails('STAGE=quokka make')]);
+  expect(stored(box)).toContain('./deploy --to');
+  expect(stored(box)).not.toContain('quokka');
+});

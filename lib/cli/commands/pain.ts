@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { UserError } from '../../base/errors.ts';
-import { PLAN_PATH } from '../../base/project.ts';
+import { PLAN_PATH } from '../../base/paths.ts';
 import { compareText, oneLine, plural } from '../../base/text.ts';
 import { recordCorrection, setDismissed } from '../../heal/user-verdicts.ts';
 import { currentSession } from '../../host/environment.ts';

@@ -1,7 +1,8 @@
 // A line for each iteration, and another each time that its candidate moves on. One file holds all of a user's projects.
 import { join } from 'node:path';
 import { appendRecords, forEachKeptRecord, rotatePast } from '../../base/log.ts';
-import { atlasHome, type Project } from '../../base/project.ts';
+import { atlasHome } from '../../base/paths.ts';
+import type { Project } from '../../base/project.ts';
 import { fieldsOf } from '../../host/json.ts';
 import { type Candidate, STAGES, type Stage } from './candidate.ts';
 import { resultsOf } from './trail.ts';

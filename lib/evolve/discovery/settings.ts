@@ -4,7 +4,8 @@ import * as z from 'zod/mini';
 import { group, whole } from '../../base/config.ts';
 import { parseSettings } from '../../base/config-text.ts';
 import { readText, rewriteUserFile } from '../../base/files.ts';
-import { atlasHome, type Project } from '../../base/project.ts';
+import { atlasHome } from '../../base/paths.ts';
+import type { Project } from '../../base/project.ts';
 
 const FILE_NAME = 'skill-discovery-loop.yaml';
 const PROJECT_PATH = `.atlas/${FILE_NAME}`;

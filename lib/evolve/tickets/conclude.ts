@@ -1,8 +1,9 @@
 // How a ticket ends. Each ending lands whole or not at all, and so does `logging`, its entry in the work log.
 
 import { changeTo, type FileChange } from '../../base/changes.ts';
+import { PLAN_PATH } from '../../base/paths.ts';
 import { privateFile } from '../../base/private-files.ts';
-import { PLAN_PATH, type Project } from '../../base/project.ts';
+import type { Project } from '../../base/project.ts';
 import type { Request } from '../../heal/consent.ts';
 import { lessonFor } from '../../heal/lessons/templates.ts';
 import { planSection } from '../../heal/map/edit-sections.ts';

@@ -2,7 +2,8 @@
 
 import type { Config } from '../../base/config.ts';
 import { UserError } from '../../base/errors.ts';
-import { PLAN_PATH, type Project } from '../../base/project.ts';
+import { PLAN_PATH } from '../../base/paths.ts';
+import type { Project } from '../../base/project.ts';
 import { capture } from '../../base/redact.ts';
 import type { Clock } from '../../base/time.ts';
 import { standingOf } from '../../heal/lessons/standing.ts';

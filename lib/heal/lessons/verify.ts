@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { readText, statOf } from '../../base/files.ts';
-import { homeFolder } from '../../base/project.ts';
+import { homeFolder } from '../../base/paths.ts';
 import { foldTerm } from '../../observe/terms.ts';
 import type { Check } from './lesson.ts';
 

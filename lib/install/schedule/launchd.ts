@@ -2,7 +2,7 @@
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { applyChanges, changeTo } from '../../base/changes.ts';
-import { homeFolder } from '../../base/project.ts';
+import { homeFolder } from '../../base/paths.ts';
 import { callScheduler, type Job, type Scheduler } from './scheduler.ts';
 
 const labelOf = ({ id }: Job): string => `spiral-atlas.${id}`;

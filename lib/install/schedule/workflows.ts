@@ -1,7 +1,7 @@
 // Actions workflows. They are built as data, and no `run:` holds text that is not ours.
 import { stringify } from 'yaml';
 import { UserError } from '../../base/errors.ts';
-import { LOCAL_PATH } from '../../base/project.ts';
+import { LOCAL_PATH } from '../../base/paths.ts';
 import { HOST_PACKAGE, LOGIN_SECRETS } from '../../host/headless.ts';
 import { PROJECT_COPY } from '../../host/settings.ts';
 import { DUE_HOUR } from './last-run.ts';

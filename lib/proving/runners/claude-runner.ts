@@ -3,8 +3,9 @@ import { dirname, join } from 'node:path';
 import type { Config } from '../../base/config.ts';
 import { UserError } from '../../base/errors.ts';
 import { writeWhole } from '../../base/files.ts';
+import { homeFolder } from '../../base/paths.ts';
 import { runProcess } from '../../base/process.ts';
-import { homeFolder, type Project } from '../../base/project.ts';
+import type { Project } from '../../base/project.ts';
 import { MAIN_AGENT, type ToolCall } from '../../host/activity.ts';
 import {
   HOST_PROGRAM,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import yaml from 'js-yaml';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { readCache, readText } from '../../base/files.ts';
-import { homeFolder } from '../../base/project.ts';
+import { homeFolder } from '../../base/paths.ts';
 import { namesPublicRegistry } from '../packages/registry.ts';
 import { type Ecosystem, type Locked, type Lookup, type Manifest, tableAt, textAt, valueAt } from './ecosystem.ts';
 

@@ -2,7 +2,8 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UserError } from '../../base/errors.ts';
-import { homeFolder, type Project } from '../../base/project.ts';
+import { homeFolder } from '../../base/paths.ts';
+import type { Project } from '../../base/project.ts';
 import { ProgramError, runProgram, variablesWhere } from '../programs.ts';
 import { npmScript, onPath, QUIET_FLAGS } from './npm.ts';
 
