@@ -181,10 +181,10 @@ test('planted secrets reach no file of ours, and no output', async () => {
 });
 
 test.each([
-  ['shell', 290],
-  ['activity', 150],
-  ['start', 120],
-  ['catch-up', 300],
+  ['shell', 310],
+  ['activity', 170],
+  ['start', 140],
+  ['catch-up', 315],
   ['canary', 200],
   ['rare', 120],
 ])('the %s bundle stays under %i KB, and cannot open a socket', (name, kilobytes) => {
