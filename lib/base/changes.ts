@@ -24,6 +24,13 @@ export function changeTo(file: string, content: string | Buffer | undefined, exe
   return sameBytes(before, after) ? [] : [{ file, before, after, executable }];
 }
 
+/** The change that an edit of a list or a settings file makes. It keeps every other byte, and removes a file that it empties. */
+export function planTextEdit(file: string, edit: (text: string) => string): FileChange[] {
+  const before = readBytes(file)?.toString('latin1') ?? '';
+  const after = edit(before);
+  return after === before ? [] : changeTo(file, after === '' ? undefined : Buffer.from(after, 'latin1'));
+}
+
 export function sameBytes(a: Buffer | undefined, b: Buffer | undefined): boolean {
   return a && b ? a.equals(b) : a === b;
 }

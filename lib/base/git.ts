@@ -20,8 +20,9 @@ export function tryGit(folder: string, args: readonly string[]): string | undefi
   return gitBytes(folder, args)?.toString('utf8');
 }
 
-/** Callers delete what is not, so in a repository where git cannot say, everything is. */
-export function isTracked(root: string, path: string): boolean {
+/** Whether git tracks the path, or anything below it. Undefined in a repository where git fails. */
+export function isTracked(root: string, path: string): boolean | undefined {
   const listed = tryGit(root, ['ls-files', '--', path]);
-  return listed === undefined ? existsSync(`${root}/.git`) : listed !== '';
+  if (listed !== undefined) return listed !== '';
+  return existsSync(`${root}/.git`) ? undefined : false;
 }

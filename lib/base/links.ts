@@ -79,8 +79,8 @@ export function realPath(path: string): string {
   return traceLinks(path).real ?? path;
 }
 
-/** Whether git tracks this entry, or anything below it. The path's folder must be a real path. */
-export function isTrackedEntry(path: string): boolean {
+/** Whether git tracks this entry, or anything below it. Its folder must be a real path. Undefined where git fails. */
+export function isTrackedEntry(path: string): boolean | undefined {
   const folder = dirname(path);
   const inode = lstatOf(path)?.ino;
   if (inode === undefined) return false;
@@ -99,16 +99,27 @@ export function isTrackedEntry(path: string): boolean {
 /** A hook asks about the same link many times, and each answer costs a run of git. */
 const knownLinks = new Map<string, boolean>();
 
+/** Where git fails, the link is taken for a tracked one. */
 function isTrackedLink(link: string): boolean {
   const key = `${link} ${lstatOf(link)?.ctimeMs}`;
-  const answer = knownLinks.get(key) ?? isTrackedEntry(link);
+  const answer = knownLinks.get(key) ?? isTrackedEntry(link) ?? true;
   knownLinks.set(key, answer);
   return answer;
 }
 
-/** Whether a link that this checkout tracks lies on the way, wherever it leads. */
-export function passesTrackedLink(root: string, path: string): boolean {
-  return traceLinks(path).links.some((link) => isInside(realPath(root), link) && isTrackedLink(link));
+/**
+ * The stricter test for a private file, such as `.atlas/local/report.html`: whether a tracked link gives it another name,
+ * even inside the checkout. Only its first folder may be such a link, since that moves all of our files together.
+ */
+export function isRedirected(root: string, path: string): boolean {
+  const [first = '', ...rest] = path.split('/');
+  const { links } = traceLinks(join(realPath(join(root, first)), ...rest));
+  return leadsOutside(join(root, path)) || links.some((link) => isInside(realPath(root), link) && isTrackedLink(link));
+}
+
+/** Whether a private file may be changed or deleted: it is where its name says, and git is known not to track it. */
+export function isUntrackedFile(root: string, path: string): boolean {
+  return !isRedirected(root, path) && isTrackedEntry(realPath(join(root, path))) === false;
 }
 
 function hasNoLinks(path: string): boolean {
@@ -145,6 +156,10 @@ export function leadsOutside(path: string): boolean {
 export function confined(path: string): string {
   const link = escapingLink(path);
   if (link === undefined) return path;
+  if (isTracked(checkoutHolding(resolve(path))?.root ?? '', link) === undefined)
+    throw new UserError(
+      `${oneLine(link)} is a link that leads out of the checkout, and is not followed until git can say whether it tracks it. Make \`git status\` work there.`,
+    );
   throw new UserError(
     `${oneLine(link)} is a link that git tracks, and it leads out of the checkout's files, so it is not followed. Remove it, or untrack it if it is yours.`,
   );

@@ -2,8 +2,7 @@
 // as for any file, and may conflict. Git's own `merge=union` drops a closing fence that two new sections share, and
 // brings back a rule that one branch removed.
 import { join } from 'node:path';
-import { changeTo, type FileChange } from './changes.ts';
-import { readText } from './files.ts';
+import { type FileChange, planTextEdit } from './changes.ts';
 import { withLines, withoutLines } from './line-lists.ts';
 import type { Project } from './project.ts';
 
@@ -33,11 +32,7 @@ const SECTION = `[merge "spiral-atlas"]\n\tname = keep what both branches added\
 const ANY_SECTION = /^\[merge "spiral-atlas"\]\r?\n(?:[ \t]+.*\r?\n?)*/m;
 
 function editInGitFolder({ checkout: { git } }: Project, path: string, edit: (text: string) => string): FileChange[] {
-  if (!git) return [];
-  const file = join(git.commonFolder, path);
-  const before = readText(file) ?? '';
-  const after = edit(before);
-  return after === before ? [] : changeTo(file, after || undefined);
+  return git ? planTextEdit(join(git.commonFolder, path), edit) : [];
 }
 
 export function planMergeAttributes(project: Project): FileChange[] {

@@ -6,17 +6,18 @@ import type { Project } from './project.ts';
 
 /** Returns false if it already was so. */
 export function setPaused(project: Project, paused: boolean, now: Date): boolean {
-  const isChange = (project.participation() === 'paused') !== paused;
+  if ((project.participation() === 'paused') === paused) return false;
   const log = project.local('pauses.jsonl');
-  if (!isChange && !paused) return false;
-  if (isChange) appendRecords(log, [{ v: 1, at: now.toISOString(), paused }]);
-  // Pausing again puts back the copies for older hooks, which `git clean` deletes.
-  for (const file of [...legacySwitch(project, 'paused'), project.local('paused')]) {
+  appendRecords(log, [{ v: 1, at: now.toISOString(), paused }]);
+  if (paused) writeWhole(project.local('paused'), '');
+  for (const file of legacySwitch(project, 'paused')) {
     if (paused) writeWhole(file, '');
     else remove(file);
   }
+  // After its copy, which would otherwise bring it back.
+  if (!paused) remove(project.local('paused'));
   for (const file of legacySwitch(project, 'pauses.jsonl')) writeWhole(file, readText(log) ?? '');
-  return isChange;
+  return true;
 }
 
 /** A test of whether an ISO time fell within a pause. */

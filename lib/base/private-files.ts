@@ -1,15 +1,15 @@
 // The private files that stay in the checkout, since people open them. They are ignored through .git/info/exclude, which
 // holds on every branch and worktree and changes no tracked file.
-import { existsSync, lstatSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { changeTo, type FileChange, put } from './changes.ts';
+import { type FileChange, planTextEdit, put } from './changes.ts';
 import { UserError } from './errors.ts';
-import { makeFolder, readText } from './files.ts';
+import { makeFolder } from './files.ts';
 import { withLines, withoutLines } from './line-lists.ts';
-import { confined, passesTrackedLink } from './links.ts';
+import { confined, isRedirected } from './links.ts';
 import { planMergeAttributes } from './merge-driver.ts';
 import { legacyState, markForeign } from './migration/legacy-folder.ts';
-import { NPM_IGNORE_PATHS, planOwnNpmIgnores } from './npm-ignore.ts';
+import { NPM_IGNORE_PATHS, planNpmIgnores } from './npm-ignore.ts';
 import { HISTORY_PATH, LOCAL_PATH, PLAN_PATH } from './paths.ts';
 import type { Project } from './project.ts';
 
@@ -35,7 +35,7 @@ export function withoutIgnoreRules(text: string): string {
 
 export function planIgnoreRules(project: Project): FileChange[] {
   const file = excludeFile(project);
-  return file ? changeTo(file, withIgnoreRules(readText(file) ?? '')) : [];
+  return file ? planTextEdit(file, withIgnoreRules) : [];
 }
 
 /** State that is still in `.atlas/local/` by now was not taken for the user's, and must not be later either. */
@@ -54,16 +54,18 @@ function putAll(changes: readonly FileChange[]): void {
 export function preparePrivateFiles(project: Project): void {
   makePrivateFolder(project);
   putAll([...planIgnoreRules(project), ...planMergeAttributes(project)]);
-  putAll(planOwnNpmIgnores(project, (folder) => existsSync(project.shared(folder))));
+  putAll(planNpmIgnores(project, (folder) => existsSync(project.shared(folder))));
 }
 
 /** Where a private file of the checkout is to be written. Its ignore rules come first, as `git clean` deletes some. */
 export function privateFile(project: Project, path: string): string {
   const file = confined(project.shared(path));
-  const stats = lstatSync(file, { throwIfNoEntry: false });
   // Even a link that stays inside the checkout would put the user's words into a file that is committed, or run.
-  if (stats?.isSymbolicLink() && passesTrackedLink(project.checkout.mainRoot, file))
-    throw new UserError(`${path} is a link that git tracks, so nothing private is written to it. Remove the link.`);
-  if (!stats) putAll([...planIgnoreRules(project), ...planOwnNpmIgnores(project, (folder) => path.startsWith(folder))]);
+  if (isRedirected(project.checkout.mainRoot, path))
+    throw new UserError(
+      `${path} is or lies behind a link that git tracks, so nothing private is written to it. Remove the link.`,
+    );
+  if (!existsSync(file))
+    putAll([...planIgnoreRules(project), ...planNpmIgnores(project, (folder) => path.startsWith(folder))]);
   return file;
 }

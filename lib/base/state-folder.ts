@@ -1,7 +1,9 @@
 // Where a project's private state lives: somewhere that no clone can put a file, and that `git clean` does not reach.
+
 import { basename, join } from 'node:path';
 import type { Checkout } from './git-layout.ts';
 import { shortHash } from './hash.ts';
+import { realPath } from './links.ts';
 import { atlasHome } from './paths.ts';
 
 /** A project's folder below the user's own. The readable name in front is for people. */
@@ -22,7 +24,7 @@ export function stateFolderOf({ mainRoot, git }: Checkout): string {
     const { GITHUB_WORKSPACE: workspace, GITHUB_REPOSITORY: repository } = process.env;
     return perUserStateFolder((workspace === mainRoot && repository) || mainRoot);
   }
-  return git ? join(git.commonFolder, 'spiral-atlas') : perUserStateFolder(mainRoot);
+  return git ? join(git.commonFolder, 'spiral-atlas') : perUserStateFolder(realPath(mainRoot));
 }
 
 /** Names one checkout of a repository in its private folder. The name holds no path, so it survives a move. */

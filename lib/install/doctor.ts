@@ -168,7 +168,11 @@ function checkHooks(project: Project): Finding[] {
     ...findings,
     ...(settings.length > 0 ? checkProjectCopy(root) : []),
     ...(registrations > 1
-      ? [warn('Hooks are registered twice. Each event still counts once, but costs two processes.')]
+      ? [
+          warn(
+            'Hooks are registered twice, which costs two processes for each event. If one is version 0.1, the agent may also be told things twice.',
+          ),
+        ]
       : []),
     ...(switchedOff ? [fail(`Claude Code will not run them: ${switchedOff}.`)] : []),
     ...(isSwitchedOff()

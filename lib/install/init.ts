@@ -4,7 +4,7 @@ import { UserError } from '../base/errors.ts';
 import { remove } from '../base/files.ts';
 import { planMergeAttributes, planMergeDriver } from '../base/merge-driver.ts';
 import { legacySwitch } from '../base/migration/legacy-switches.ts';
-import { planOwnNpmIgnores, planUsersNpmIgnores } from '../base/npm-ignore.ts';
+import { planLastingNpmIgnores } from '../base/npm-ignore.ts';
 import { homeFolder } from '../base/paths.ts';
 import { planListing } from '../base/plugin-users.ts';
 import { makePrivateFolder, planIgnoreRules } from '../base/private-files.ts';
@@ -51,8 +51,7 @@ export function planInit(project: Project, options: InitOptions): Init {
     ...planMergeDriver(project),
     ...[...missingStarterFiles(project)].flatMap(([path, text]) => changeTo(project.tracked(path), text)),
     ...planAttributeUpgrade(project),
-    ...planOwnNpmIgnores(project, () => true),
-    ...planUsersNpmIgnores(project),
+    ...planLastingNpmIgnores(project),
     ...[...legacySwitch(project, 'uninstalled'), project.local('uninstalled')].flatMap((file) =>
       changeTo(file, undefined),
     ),

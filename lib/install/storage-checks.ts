@@ -2,7 +2,7 @@
 import { accessSync, constants } from 'node:fs';
 import { statOf } from '../base/files.ts';
 import { FOREIGN_MARKER, isMarkedForeign, legacyState } from '../base/migration/legacy-folder.ts';
-import { planUsersNpmIgnores } from '../base/npm-ignore.ts';
+import { leakingNpmIgnores } from '../base/npm-ignore.ts';
 import { HISTORY_PATH, LOCAL_PATH } from '../base/paths.ts';
 import type { Project } from '../base/project.ts';
 import { oneLine } from '../base/text.ts';
@@ -19,8 +19,8 @@ export function unwritablePaths(project: Project): string[] {
 }
 
 export function storageWarnings(project: Project): string[] {
-  const packed = planUsersNpmIgnores(project).map(
-    ({ file }) => `${file} does not list our private files, so \`npm pack\` would ship them. Run \`atlas init\`.`,
+  const packed = leakingNpmIgnores(project).map(
+    (file) => `${file} does not list our private files, so \`npm pack\` would ship them. Run \`atlas init\`.`,
   );
   const left = legacyState(project);
   if (left.length === 0) return packed;

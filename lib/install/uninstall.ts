@@ -5,10 +5,17 @@ import { readText, remove, statOf } from '../base/files.ts';
 import { isTracked } from '../base/git.ts';
 import { leadsOutside } from '../base/links.ts';
 import { planMergeRemoval } from '../base/merge-driver.ts';
-import { isMarkedForeign, isOwnLegacyFolder } from '../base/migration/legacy-folder.ts';
-import { legacySwitch } from '../base/migration/legacy-switches.ts';
+import { LEGACY_LEFTOVERS, legacySwitch } from '../base/migration/legacy-switches.ts';
 import { planNpmIgnoreRemoval } from '../base/npm-ignore.ts';
-import { atlasHome, CONFIG_PATH, HISTORY_PATH, LOCAL_PATH, PLAN_PATH } from '../base/paths.ts';
+import {
+  atlasHome,
+  CONFIG_PATH,
+  GAP_PROPOSAL_PATH,
+  HISTORY_PATH,
+  LOCAL_PATH,
+  PLAN_PATH,
+  REPORT_PATH,
+} from '../base/paths.ts';
 import { otherPluginUsers, planUnlisting } from '../base/plugin-users.ts';
 import { excludeFile, makePrivateFolder, withoutIgnoreRules } from '../base/private-files.ts';
 import { checkoutAround, Project } from '../base/project.ts';
@@ -19,6 +26,7 @@ import { planSync } from '../library/mirrors/sync.ts';
 import { removeFromProject, removePlugin } from './copies.ts';
 import type { Sync } from './owned-files.ts';
 import { excludedAfter, planPermissionRemoval } from './permissions.ts';
+import { deletableFiles } from './purge.ts';
 import { hasLauncher } from './schedule/launcher.ts';
 import { planJobRemoval } from './schedule/local-job.ts';
 import type { SchedulerChange } from './schedule/scheduler.ts';
@@ -59,7 +67,7 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
   const copy = removeFromProject(root);
   // What was edited or committed has become the user's.
   const starters = [...starterFiles(project)]
-    .filter(([path, text]) => isUnedited(project.tracked(path), text) && !isTracked(root, path))
+    .filter(([path, text]) => isUnedited(project.tracked(path), text) && isTracked(root, path) === false)
     .map(([path]) => project.tracked(path));
   const keptStarters = [...starterFiles(project).keys()]
     .map((path) => project.tracked(path))
@@ -74,6 +82,8 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
     project.local('pain_ledger.jsonl'),
     project.shared(HISTORY_PATH),
     project.shared(PLAN_PATH),
+    project.shared(REPORT_PATH),
+    project.shared(GAP_PROPOSAL_PATH),
   ];
   const keepsEvidence = !purged && evidence.some((file) => statOf(file));
   const keepsConfig = [project.tracked(CONFIG_PATH), project.shared(CONFIG_PATH)].some(
@@ -96,14 +106,13 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
     ...mirrors,
     ...starters.flatMap((file) => changeTo(file, undefined)),
     ...planMergeRemoval(project),
-    ...(removesPrivateFolder
-      ? [...changeTo(project.local('initialised'), undefined), ...planNpmIgnoreRemoval(project)]
-      : planMarkers(project)),
+    ...planNpmIgnoreRemoval(project, keepsEvidence),
+    ...(removesPrivateFolder ? changeTo(project.local('initialised'), undefined) : planMarkers(project)),
     ...(exclude && statOf(exclude)
       ? changeTo(exclude, removesPrivateFolder ? withoutIgnoreRules(excluded) : excluded)
       : []),
   ];
-  const isShared = copy.changes.length > 0 && isTracked(root, `${PROJECT_COPY}/${LAUNCHER}`);
+  const isShared = copy.changes.length > 0 && isTracked(root, `${PROJECT_COPY}/${LAUNCHER}`) !== false;
   return {
     changes,
     scheduler: job.scheduler,
@@ -118,13 +127,12 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
 
 export function uninstall(project: Project, { changes, scheduler, removesPrivateFolder }: Uninstall): void {
   for (const change of scheduler) change.apply();
-  const legacy = project.shared(LOCAL_PATH);
-  const removesLegacy = removesPrivateFolder && !isMarkedForeign(project) && isOwnLegacyFolder(project);
+  const leftovers = removesPrivateFolder ? deletableFiles(project, LEGACY_LEFTOVERS) : [];
   if (!removesPrivateFolder) makePrivateFolder(project);
   applyChanges(changes);
-  if (removesLegacy) remove(legacy);
+  for (const file of leftovers) remove(file);
   if (removesPrivateFolder) remove(project.local());
-  const removed = [...changes.map(({ file }) => file), project.local(), legacy, project.shared(HISTORY_PATH)];
+  const removed = [...changes.map(({ file }) => file), project.local(), ...leftovers, project.shared(HISTORY_PATH)];
   for (const boundary of [project.checkout.root, project.checkout.mainRoot, hostConfigFolder(), dirname(atlasHome())]) {
     removeEmptyParents(removed, boundary);
   }

@@ -1,7 +1,9 @@
 // L1: one line for each search, at no token cost.
+
 import { UserError } from '../base/errors.ts';
 import { recordFault } from '../base/faults.ts';
-import { leadsOutside } from '../base/links.ts';
+import { readCache, statOf, writeCache } from '../base/files.ts';
+import { isTrackedEntry, leadsOutside, realPath } from '../base/links.ts';
 import { appendRecords, rotatePast, tailText } from '../base/log.ts';
 import { HISTORY_PATH } from '../base/paths.ts';
 import { privateFile } from '../base/private-files.ts';
@@ -53,6 +55,7 @@ export function appendHistory(project: Project, lines: readonly object[], rotate
   if (lines.length === 0) return false;
   try {
     const file = privateFile(project, HISTORY_PATH);
+    refuseCommittedHistory(project, file);
     const { size, wasTorn } = appendRecords(file, lines);
     if (size > rotateKb * 1024) rotatePast(file, rotateKb * 1024);
     return wasTorn;
@@ -64,9 +67,22 @@ export function appendHistory(project: Project, lines: readonly object[], rotate
   }
 }
 
+/** Searches must not go into a file that a clone committed. Git is asked once for each file that stands at this path. */
+function refuseCommittedHistory(project: Project, file: string): void {
+  const stats = statOf(file);
+  if (!stats) return;
+  const [identity, cache] = [`${stats.ino} ${stats.birthtimeMs}`, project.local('cache', 'own-history.json')];
+  if (readCache(cache) === identity) return;
+  if (isTrackedEntry(realPath(file)))
+    throw new UserError(`${HISTORY_PATH} is committed, so no search is written to it. Remove it with \`git rm\`.`);
+  writeCache(cache, identity);
+}
+
 /** The rotated file and the current one, unless a link would lead to somebody else's. */
 export function historyFiles(project: Project): string[] {
-  return [`${project.shared(HISTORY_PATH)}.1`, project.shared(HISTORY_PATH)].filter((file) => !leadsOutside(file));
+  return [`${project.shared(HISTORY_PATH)}.1`, project.shared(HISTORY_PATH)].filter(
+    (file) => !leadsOutside(file) && statOf(file)?.isFile(),
+  );
 }
 
 /** The last thousand lines or so, as text. */

@@ -75,9 +75,13 @@ export class SessionLog {
   }
 }
 
+/** Each event comes once, though a hook of version 0.1 that ran beside ours has logged it too. */
 function eventsIn(lines: readonly string[]): Event[] {
-  return lines.flatMap((line) => {
+  const events = new Map<string, Event>();
+  for (const line of lines) {
     const record = parseJson(line) as (Event & { v?: number }) | undefined;
-    return record?.v === LOG_VERSION && typeof record.id === 'string' ? [record] : [];
-  });
+    if (record?.v === LOG_VERSION && typeof record.id === 'string' && !events.has(record.id))
+      events.set(record.id, record);
+  }
+  return [...events.values()];
 }

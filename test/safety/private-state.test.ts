@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { withBriefLock, withLock, withLockIfFree } from '../../lib/base/lock.ts';
@@ -55,6 +55,24 @@ describe('private state', () => {
     expect(readdirSync(join(box.home, '.atlas/state'))).toEqual([]);
   });
 
+  test('without git is the same by any spelling of the path, and a pause survives a move', async () => {
+    const box = sandbox();
+    rmSync(box.path('.git'), { recursive: true });
+    symlinkSync(box.init().root, box.path('../alias'));
+    await box.deliver([prompt('you broke the build')], { cwd: box.path('../alias') });
+    expect(box.json(['status']).episodes).toBe(1);
+    box.atlas(['pause']);
+    move(box, 'moved');
+    expect(box.json(['status']).participation).toBe('paused');
+  });
+
+  test('never goes into a search history that is committed, which purge leaves', async () => {
+    const box = sandbox({ '.atlas/config.yaml': '', '.claude/.search_history': '{}\n' });
+    await box.deliver([miss('rg x')]);
+    box.atlas(['purge', '--yes']);
+    expect(box.git('status', '--porcelain')).toBe('');
+  });
+
   test('of a deleted project without git does not opt in the next one at its path', async () => {
     const box = sandbox();
     rmSync(box.path('.git'), { recursive: true });
@@ -68,10 +86,14 @@ describe('private state', () => {
 
 describe('npm pack', () => {
   const packed = (box) => {
-    const output = execFileSync('npm', ['pack', '--dry-run', '--json', '--offline'], { cwd: box.root, env: box.env });
+    const output = execFileSync('npm', ['pack', '--dry-run', '--json', '--offline'], {
+      cwd: box.root,
+      env: box.env,
+      stdio: 'pipe',
+    });
     return JSON.parse(output)[0].files.map(({ path }) => path);
   };
-  const PRIVATE = /overnight-plan|search_history|atlas\/local|settings\.local|npmignore|ledger|notes\.txt/;
+  const PRIVATE = /overnight-plan|search_history|atlas\/local|ignore$|ledger|notes\.txt/;
   const work = async (box) => {
     await box.deliver([miss('rg x'), prompt('you broke the build')]);
     box.atlas(['report']);
@@ -94,6 +116,24 @@ describe('npm pack', () => {
         expect(box.git('status', '--porcelain')).toBe('');
         box.git('clean', '-fdxq');
       }
+    },
+  );
+
+  test.each([[['init', '--yes']], [['uninstall', '--yes']]])(
+    'ships nothing that the user ignores after %s',
+    async (command) => {
+      const box = sandbox({
+        'package.json': '{"name": "app", "version": "1.0.0"}',
+        '.atlas/config.yaml': '',
+        '.claude/.gitignore': 'a\n',
+      });
+      await work(box);
+      box.atlas(command);
+      for (const folder of ['.atlas', '.claude']) {
+        box.write(`${folder}/.gitignore`, `${box.read(`${folder}/.gitignore`)}notes.txt\n`);
+        box.write(`${folder}/notes.txt`, 'Mine.');
+      }
+      expect(packed(box).filter((path) => PRIVATE.test(path))).toEqual([]);
     },
   );
 
@@ -142,6 +182,17 @@ describe('purge', () => {
     box.atlas(['purge', '--yes']);
     expect([box.history(), box.json(['doctor']).state]).toEqual([[], 'not-installed']);
   });
+});
+
+test("init and uninstall keep every byte of git's settings", () => {
+  const box = sandbox();
+  const before = Buffer.concat([
+    readFileSync(box.path('.git/config')),
+    Buffer.from('[user]\n\tname = Ren\xe9\n', 'latin1'),
+  ]);
+  box.write('.git/config', before);
+  box.init().atlas(['uninstall', '--yes']);
+  expect(readFileSync(box.path('.git/config'))).toEqual(before);
 });
 
 describe('the plugin', () => {

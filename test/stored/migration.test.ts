@@ -1,6 +1,6 @@
 // Moving `.atlas/local/` of version 0.1 into the git folder.
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { shortHash } from '../../lib/base/hash.ts';
@@ -70,6 +70,22 @@ test('a checkout that was moved before the upgrade gets its revisions back', () 
   expect(box.json(['skills', 'rollback', 'notes']).decisions).toMatchObject([{ to: 'experimental' }]);
 });
 
+test('while git fails the state waits, and a pause holds', () => {
+  const box = unpack('v1');
+  box.write(`${OLD}/paused`, '');
+  expect(box.json(['status'], { env: { PATH: '' } })).toMatchObject({ episodes: 0, participation: 'paused' });
+  expect(box.json(['status'])).toMatchObject({ episodes: 6, participation: 'paused' });
+});
+
+test("state behind a committed link that stays in the checkout is moved, and the user's own file is not", () => {
+  const box = unpack('v1');
+  box.write(`${OLD}/notes.md`, 'Mine.');
+  renameSync(box.path('.atlas'), box.path('tools'));
+  symlinkSync('tools', box.path('.atlas'));
+  box.git('add', '.atlas', 'tools/config.yaml');
+  expect([box.json(['status']).episodes, box.read(`${OLD}/notes.md`)]).toEqual([6, 'Mine.']);
+});
+
 test('a project without git keeps its state', () => {
   const box = unpack('v1');
   rmSync(box.path('.git'), { recursive: true });
@@ -136,10 +152,21 @@ describe.runIf(HAS_RELEASED)('while the hooks of 0.1 are still installed', () =>
     expect(box.json(['status']).episodes).toBe(17);
   });
 
+  test('a call that both versions see counts once', async () => {
+    const box = installed();
+    for (const step of [miss('rg refreshToken'), miss('rg -i refreshToken')]) {
+      expect((await oldHook(box, step)).stdout).toBe('');
+      expect(await box.deliver([step])).toEqual([]);
+    }
+    expect(box.json(['status']).episodes).toBe(0);
+  });
+
   test('they obey pause, also when they read the transcript afterwards, and uninstall', async () => {
     const box = installed();
     box.commit();
     box.atlas(['pause']);
+    box.git('clean', '-fdxq');
+    box.json(['status']);
     const paused = miss('rg paused');
     writeTranscript(box.transcriptPath('session-1'), [paused], { cwd: box.root, start: Date.now() });
     await oldHook(box, paused);

@@ -1,31 +1,45 @@
 // `.atlas/local/` as version 0.1 left it, and whether it is this user's. A clone or an archive can hold one too.
+
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { listFolder, readCache, readText, remove, statOf, writeWhole } from '../files.ts';
-import { isTrackedEntry, passesTrackedLink, realPath } from '../links.ts';
-import { GAP_PROPOSAL_PATH, LOCAL_PATH, REPORT_PATH } from '../paths.ts';
+import { isTracked } from '../git.ts';
+import { isRedirected, isTrackedEntry, realPath } from '../links.ts';
+import { LOCAL_PATH } from '../paths.ts';
 import { isPluginUser } from '../plugin-users.ts';
 import type { Project } from '../project.ts';
 import { isWorkflowJob } from '../state-folder.ts';
+import { wordSet } from '../text.ts';
 
 /** In the private folder. While it is there, nothing is taken from `.atlas/local/`. */
 export const FOREIGN_MARKER = 'foreign-local';
 
-/** Files that people open, and the switches that hooks of 0.1 still read there. */
-const STAYING = [
-  basename(REPORT_PATH),
-  basename(GAP_PROPOSAL_PATH),
-  ...['.gitignore', '.DS_Store', 'paused', 'pauses.jsonl', 'uninstalled', 'purged'],
-];
+/** What 0.1 wrote there, up to the first dot, less the files that people open and the switches that its hooks read. */
+const STATE_NAMES = wordSet(`
+  announced archive cache canaries canaries-on-offer claims diagnoses errors habits inbox journal last-hook made-up map
+  nightly pain_ledger pulls requests revisions runs scorecard sessions skill-runs training trials unannounced-outage work`);
 
 /** The names in it that belong in the private folder. */
 export function legacyState(project: Project): string[] {
-  return listFolder(project.shared(LOCAL_PATH)).filter((name) => !STAYING.includes(name) && !name.endsWith('.lock'));
+  const isState = (name: string): boolean => STATE_NAMES.has(name.split('.', 1)[0] ?? '') || name.endsWith('.pid');
+  return listFolder(project.shared(LOCAL_PATH)).filter((name) => isState(name) && !name.endsWith('.lock'));
 }
 
-export function isOwnLegacyFolder(project: Project): boolean {
+/** `unknown` is the user's unless git tracks it, and git could not be asked. */
+export function legacyOwner(project: Project): 'user' | 'stranger' | 'unknown' {
+  if (isMarkedForeign(project)) return 'stranger';
   // Once the private folder is there unmarked, whatever turns up untracked was written on this machine.
-  return (existsSync(project.local()) || wasMadeHere(project)) && !isLegacyFolderTracked(project);
+  const mayBeOwn = existsSync(project.local()) || wasMadeHere(project) || holdsOnlySwitches(project);
+  if (!mayBeOwn) return 'stranger';
+  const { mainRoot } = project.checkout;
+  if (isRedirected(mainRoot, LOCAL_PATH)) return isTracked(mainRoot, '.atlas') === undefined ? 'unknown' : 'stranger';
+  const isCommitted = isTrackedEntry(realPath(project.shared(LOCAL_PATH)));
+  return isCommitted === undefined ? 'unknown' : isCommitted ? 'stranger' : 'user';
+}
+
+/** These can only stop the hooks, so they need no proof. A paused project without git brings them when it is moved. */
+function holdsOnlySwitches(project: Project): boolean {
+  return project.hasSettings() && legacyState(project).length === 0;
 }
 
 /** Looks for a trace that 0.1 left where no clone or archive could have. */
@@ -38,12 +52,6 @@ function wasMadeHere(project: Project): boolean {
   const inode = statOf(project.shared(`${LOCAL_PATH}/pain_ledger.jsonl`))?.ino;
   const basis = readCache<{ basis?: unknown }>(project.shared(`${LOCAL_PATH}/cache/index/stamp.json`))?.basis;
   return inode !== undefined && typeof basis === 'string' && basis.endsWith(` ${inode}`);
-}
-
-/** Whether git tracks any file in it, or a link on the way to it. */
-function isLegacyFolderTracked(project: Project): boolean {
-  const folder = project.shared(LOCAL_PATH);
-  return passesTrackedLink(project.checkout.mainRoot, folder) || isTrackedEntry(realPath(folder));
 }
 
 export function isMarkedForeign(project: Project): boolean {

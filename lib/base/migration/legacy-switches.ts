@@ -1,9 +1,9 @@
 // Hooks of version 0.1 read `pause`, `uninstall` and `purge` from `.atlas/local/`, and its command writes them there.
 // So these few files are kept in both places.
-import { utimesSync } from 'node:fs';
+import { existsSync, utimesSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readText, remove, statOf, writeWhole } from '../files.ts';
-import { isTrackedEntry, passesTrackedLink, realPath } from '../links.ts';
+import { isUntrackedFile } from '../links.ts';
 import { parseJson } from '../log.ts';
 import { LOCAL_PATH } from '../paths.ts';
 import type { Project } from '../project.ts';
@@ -46,10 +46,18 @@ export function syncSwitches(project: Project): void {
   }
 }
 
+/** The files of `.atlas/local/` that only hooks of 0.1 have a use for. */
+export const LEGACY_LEFTOVERS = [...MARKERS, PAUSE_LOG, '.gitignore'].map((name) => `${LOCAL_PATH}/${name}`);
+
 /** Where to put the copy of a switch that hooks of 0.1 read, if a write there is safe and changes no tracked file. */
 export function legacySwitch(project: Project, name: Switch): string[] {
   const [, file] = placesOf(project, name);
   const isBlocked = [dirname(file), dirname(dirname(file))].some((folder) => statOf(folder)?.isDirectory() === false);
-  if (isBlocked || passesTrackedLink(project.checkout.mainRoot, file)) return [];
-  return isTrackedEntry(realPath(file)) ? [] : [file];
+  return !isBlocked && isUntrackedFile(project.checkout.mainRoot, `${LOCAL_PATH}/${name}`) ? [file] : [];
+}
+
+/** Puts the copies back after `git clean`, in a project whose settings would set hooks of 0.1 to work again. */
+export function restoreSwitches(project: Project): void {
+  const isOff = existsSync(project.local('paused')) || existsSync(project.local('uninstalled'));
+  if (isOff && project.hasSettings() && legacySwitch(project, 'paused').length > 0) syncSwitches(project);
 }

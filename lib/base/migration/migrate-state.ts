@@ -1,16 +1,18 @@
 // Brings private state in from where it used to be: `.atlas/local/` of version 0.1, or the per-user folder of a project
 // that has since got git. Hooks of 0.1 go on writing there until the next `init`, so every run looks, at little cost.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, UserError } from '../errors.ts';
 import { listFolder, makeFolder, readText, remove, writeWhole } from '../files.ts';
 import { finishInterruptedWrite } from '../journal.ts';
+import { realPath } from '../links.ts';
 import { isRunning, withLockIfFree } from '../lock.ts';
 import { LOCAL_PATH } from '../paths.ts';
 import type { Project } from '../project.ts';
 import { perUserStateFolder } from '../state-folder.ts';
-import { isMarkedForeign, isOwnLegacyFolder, legacyState, markForeign } from './legacy-folder.ts';
-import { areSwitchesInStep, syncSwitches } from './legacy-switches.ts';
+import { isMarkedForeign, legacyOwner, legacyState, markForeign } from './legacy-folder.ts';
+import { areSwitchesInStep, restoreSwitches, syncSwitches } from './legacy-switches.ts';
 import { moveState } from './move-state.ts';
 
 /** What is not moved within this is left to the next run. */
@@ -22,18 +24,21 @@ export function migrateState(project: Project): string {
   let usable = project.local();
   try {
     adoptPerUserState(project);
+    if (!existsSync(legacy)) restoreSwitches(project);
     if (!existsSync(legacy) || isMarkedForeign(project)) return usable;
     if (existsSync(project.local()) && legacyState(project).length === 0 && areSwitchesInStep(project)) return usable;
-    if (!isOwnLegacyFolder(project)) {
+    const owner = legacyOwner(project);
+    if (owner === 'stranger') {
       // A project that takes no part is left without a trace.
-      if (existsSync(project.local()) || (project.hasSettings() && legacyState(project).length > 0))
-        markForeign(project);
+      if (existsSync(project.local()) || project.hasSettings()) markForeign(project);
       return usable;
     }
-    usable = legacy;
+    if (owner === 'user') usable = legacy;
     makeFolder(project.local());
     usable = project.local();
-    moveLegacyState(project, legacy);
+    if (owner === 'user') moveLegacyState(project, legacy);
+    // The state waits until git works again, but a pause cannot.
+    else syncSwitches(project);
   } catch (error) {
     // A disk that is full or read-only loses nothing: the files stay, `atlas doctor` names them, and the next run retries.
     if (!errorCode(error) && !(error instanceof UserError)) throw error;
@@ -73,7 +78,7 @@ function adoptPerUserState(project: Project): void {
   // The marker shows a move that was cut short. It spares every other hook the look in the user's folder.
   const moving = project.local('moving-in');
   if (existsSync(project.local()) ? !existsSync(moving) : !project.hasSettings()) return;
-  const earlier = perUserStateFolder(project.checkout.mainRoot);
+  const earlier = perUserStateFolder(realPath(project.checkout.mainRoot));
   if (earlier === project.local() || !existsSync(earlier)) return;
   writeWhole(moving, '');
   withLockIfFree(project.local('ledger'), WAIT_MS, () => {

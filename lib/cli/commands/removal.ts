@@ -30,10 +30,13 @@ export function addRemoval(program: Command): void {
     .action(runUninstall);
 }
 
-function purgeList({ paths, keptPlan }: Purge, project: Project): string[] {
+function purgeList({ paths, keptPlan, keptFolder }: Purge, project: Project): string[] {
   return [
     ...paths.map((path) => `  delete  ${shortPath(path, project)}`),
     ...(keptPlan ? [`  keep    ${shortPath(keptPlan, project)} (edited or committed; delete it yourself)`] : []),
+    ...(keptFolder
+      ? [`  keep    ${shortPath(keptFolder, project)} (committed, or not known to be yours; delete it yourself)`]
+      : []),
   ];
 }
 
