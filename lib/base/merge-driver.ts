@@ -22,9 +22,17 @@ const LOCAL_ATTRIBUTES = [
 // It needs only git and its shell, so a merge never depends on our being installed. `--diff3` stops git from writing
 // the lines that both additions share only once.
 const DELETED_LINES = '{ git diff --no-index --numstat %O %A; git diff --no-index --numstat %O %B; } | cut -f2';
+const withoutTags = (file: string): string => `sed 's/ [[]STALE]//' ${file}`;
+// A stash holds our tags too. One side that changed nothing else gives way where it would conflict.
+const changedOnlyTags = (side: string): string =>
+  `test $(${withoutTags(side)} | git hash-object --stdin) = $(${withoutTags('%O')} | git hash-object --stdin)`;
 const DRIVER = [
   `if test -s %O && test $(${DELETED_LINES} | grep -cx 0) = 2`,
   'then git merge-file --union --diff3 %A %O %B',
+  `elif ${changedOnlyTags('%B')}`,
+  'then git merge-file --ours %A %O %B',
+  `elif ${changedOnlyTags('%A')}`,
+  'then git merge-file --theirs %A %O %B',
   'else git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B',
   'fi',
 ].join('; ');

@@ -155,6 +155,35 @@ describe('git that meets the tag', () => {
     },
   );
 
+  test.each([
+    'cd db && git commit -qm x ../a.ts && cd ..',
+    'cd "$(git rev-parse --show-toplevel)" && git commit -qm x a.ts',
+  ])('after `%s` is explained too', async (command) => {
+    const { run } = await afterEdit();
+    expect((await run(`${command} && git pull --rebase`)).told).toMatch(RETRY);
+  });
+
+  test('is not blamed for words that a file holds', async () => {
+    const { box, run } = await afterEdit();
+    box.write('notes.txt', 'error: cannot pull with rebase: You have unstaged changes.\n');
+    expect(await run('git commit -qm x a.ts && cat notes.txt')).toEqual({ status: 0, told: '' });
+  });
+
+  test('in the index is explained, and passes once the agent has done as it was told', async () => {
+    const { run } = await afterEdit();
+    await run('git add -A && git commit -qm x a.ts');
+    expect((await run('git pull --rebase')).told).toMatch(/tag is staged .* `git restore --staged`/);
+    await run(`git restore --staged ${PATH}`);
+    expect((await run('git pull --rebase')).status).toBe(0);
+  });
+
+  test('in a stash does not conflict with a change to its section', async () => {
+    const { run, map } = await afterEdit();
+    const change = `sed -i 's/sources: a.ts/sources: a.ts, other.ts/' ${PATH} && git commit -qam sources`;
+    expect((await run(`git stash -q && ${change} && git stash pop`)).status).toBe(0);
+    expect(map().replace(' [STALE]', '')).toBe(MAP.replace('a.ts', 'a.ts, other.ts'));
+  });
+
   test('is explained when the hook of the call before has just cleared it', async () => {
     const { box } = await afterEdit();
     box.git('commit', '-qm', 'x', 'a.ts');

@@ -278,3 +278,10 @@ describe('a fence that lost its end', () => {
     expect(swallowedSections(`## A\n${text}`)).toHaveLength(count);
   });
 });
+
+test('a pattern that matches nothing yet fails no section that has another source, and line ranges name no file', () => {
+  const sources = ['a.ts, dist/*.js', 'a.ts:1-20, 30-40', 'dist/*.js'];
+  const map = sources.map((list, at) => `## S${at}\n<!-- sources: ${list} -->\nText.\n`).join('\n');
+  const box = sandbox({ 'a.ts': 'a', 'ARCHITECTURE_MAP.md': map }).init();
+  expect(box.json(['map', 'check']).sections.map(({ state }) => state)).toEqual(['fresh', 'fresh', 'unknown']);
+});

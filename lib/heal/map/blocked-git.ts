@@ -1,5 +1,6 @@
 // One command can commit a source and then meet our tag, before any hook has had the chance to take it out.
 import { resolve } from 'node:path';
+import { gitBytes } from '../../base/git.ts';
 import { enclosingCheckout } from '../../base/git-layout.ts';
 import { splitLines } from '../../base/markdown.ts';
 import type { Project } from '../../base/project.ts';
@@ -7,6 +8,7 @@ import { includesAny } from '../../base/text.ts';
 import type { Activity } from '../../host/activity.ts';
 import type { Event } from '../../observe/event.ts';
 import { STALE_TAG } from '../../observe/stale-sections.ts';
+import { quoted } from '../../pain/describe.ts';
 import type { HookContext } from '../hook-context.ts';
 import { findMap, mapName, readableMap } from './sections.ts';
 import { nameInGit } from './source-files.ts';
@@ -15,24 +17,27 @@ import { changedTrackedFiles, indexedBytes } from './uncommitted.ts';
 /** Git's words when uncommitted changes stop it. `| tail -1` may leave only the last of them. */
 const REFUSALS = [
   'You have unstaged changes',
+  'Your index contains uncommitted changes',
   'commit or stash them',
   'Your local changes to the following',
   'commit your changes or stash them',
 ];
+const MAY_REFUSE = /\bgit\b[^|;&\n]*\s(?:pull|rebase|merge|checkout|switch|stash|cherry-pick|revert|am)\b/;
 const OVERWRITTEN = /would be overwritten by \w+:\r?\n((?:\s+\S.*\r?\n)+)Please commit/;
+const TOP_LEVEL = /"?\$\(git rev-parse --show-toplevel\)"?/g;
 /** The hook of the call before this one runs alongside it, and may have cleared the tag a moment too late. */
 const JUST_CLEARED_MS = 5000;
 
-/** If our tag alone stopped git, takes it out and says so. The output decides, since a pipe hides the exit status. */
+/** If our tag alone stopped git, takes it out and says so. */
 export async function unblockGit(context: HookContext, activity: Activity, event: Event): Promise<string | undefined> {
   if (activity.type !== 'call' || activity.action.type !== 'shell' || event.type !== 'call') return undefined;
   const { project, now } = context;
   const { root } = project.checkout;
+  const { command } = activity.action;
   const output = activity.result.text;
-  if (!event.effect || !includesAny(output, REFUSALS) || output.includes('untracked working tree file'))
-    return undefined;
+  if (!event.effect || !wasRefused(command, output, event.status === 'failed')) return undefined;
   const file = findMap(root);
-  if (!file || !staysInCheckout(project, activity.action.command, activity.cwd)) return undefined;
+  if (!file || !staysInCheckout(project, command, activity.cwd)) return undefined;
 
   const name = nameInGit(root, mapName(root, file));
   const changed = changedTrackedFiles(root);
@@ -42,10 +47,13 @@ export async function unblockGit(context: HookContext, activity: Activity, event
     .split(/\s*\n\s*/);
   if (!changed || (named ?? [...changed.keys()]).some((path) => path !== name)) return undefined;
 
-  const indexed = (): string => indexedBytes(root, name)?.toString('utf8') ?? '';
   const isStillIn = changed.has(name);
-  if (isStillIn && (changed.get(name) !== ' M' || untagged(readableMap(root, file)) !== untagged(indexed())))
-    return undefined;
+  const isOnlyTags = (base: Buffer | undefined): boolean =>
+    untagged(readableMap(root, file)) === untagged(base?.toString('utf8') ?? '');
+  // Unstaging would take git's lock, which a hook never does.
+  if (changed.get(name) === 'M ' && isOnlyTags(gitBytes(root, ['cat-file', 'blob', `HEAD:${name}`])))
+    return `Git refused because a ${STALE_TAG} tag is staged in ${quoted(name)}, which has no other change. Unstage that file with \`git restore --staged\`, and spiral-atlas takes out the tags that it wrote.`;
+  if (isStillIn && (changed.get(name) !== ' M' || !isOnlyTags(indexedBytes(root, name)))) return undefined;
   const check = await context.checkMap(
     isStillIn ? { effort: 'brief', holdsBack: true } : { effort: 'none', writes: 'nothing' },
   );
@@ -55,15 +63,29 @@ export async function unblockGit(context: HookContext, activity: Activity, event
   return `Git refused because of a ${STALE_TAG} tag that spiral-atlas had written into ${mapName(root, file)}. The tag is out now, so a retry of the git command that was refused will pass that check. Steps that ran before it need no repeating.`;
 }
 
+/** A pipe hides the exit status, so a call that passed counts too, if it ran a git command that can refuse. */
+function wasRefused(command: string, output: string, hasFailed: boolean): boolean {
+  if (!includesAny(output, REFUSALS) || output.includes('untracked working tree file')) return false;
+  const isGitsOwn = (line: string): boolean => /^(?:error: |Please commit )/.test(line) && includesAny(line, REFUSALS);
+  return splitLines(output).some(isGitsOwn) && (hasFailed || MAY_REFUSE.test(command.slice(0, 5000)));
+}
+
 function untagged(map: string): string {
   return splitLines(map).join('\n').replaceAll(` ${STALE_TAG}`, '');
 }
 
 /** False where the command may have run git in another repository, whose changes are not ours. */
 function staysInCheckout({ checkout }: Project, command: string, cwd: string): boolean {
-  const moves = command.matchAll(/(?:\bcd|\bpushd|\bgit -C|--work-tree)[ =]+(?:"([^"]*)"|'([^']*)'|([^\s;&|)]+))/g);
-  const folders = ['.', ...[...moves].map(([, double, single, bare]) => double ?? single ?? bare ?? '')];
-  return folders.every(
-    (folder) => !/^[~-]|[$`]/.test(folder) && enclosingCheckout(resolve(cwd, folder))?.root === checkout.root,
-  );
+  const isInside = (folder: string): boolean => enclosingCheckout(folder)?.root === checkout.root;
+  const moves = command
+    .replace(TOP_LEVEL, () => `"${checkout.root}"`)
+    .matchAll(/(\bcd|\bpushd|\bgit -C|--work-tree)[ =]+(?:"([^"]*)"|'([^']*)'|([^\s;&|)]+))/g);
+  let current = resolve(cwd);
+  if (!isInside(current)) return false;
+  for (const [, mover, double, single, bare] of moves) {
+    const typed = double ?? single ?? bare ?? '';
+    if (/^[~-]|[$`]/.test(typed) || !isInside(resolve(current, typed))) return false;
+    if (mover === 'cd' || mover === 'pushd') current = resolve(current, typed);
+  }
+  return true;
 }

@@ -5,7 +5,8 @@ const MAX_TYPED_CHARACTERS = 2000;
 const MARKDOWN_LINK = /\[[^[\]]*\]\(([^()\s]+)\)/g;
 /** `(login only)`, `[login]`, or all that follows a dash, a colon or a comment sign. */
 const NOTE = /^(?:\([^()]*\)|\[[^[\]]*\])[.:]?(?: |$)|^(?:[-–—:#]+|\/\/|->|lines? \d\S*|L\d[\dL-]*)(?: .*|$)/;
-const JOINING_WORD = /^(?:and|[&+|/])$/;
+/** Also a further range of lines, as in `a.ts:1-20, 30-40`. */
+const JOINING_WORD = /^(?:and|[&+|/]|L?\d+(?:-L?\d+)?,?)$/;
 /** `:12`, `:1-20`, `#L3`, `#login`, `::login`, `(12,3)`, or the punctuation of a sentence. */
 const PLACE_IN_FILE = /[:#][^/]*$|\(\d[\d,-]*\)$|(?<=\w)\.$/;
 /** The longest name with spaces that is looked for. */

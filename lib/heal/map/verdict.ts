@@ -88,10 +88,13 @@ export async function judge(
   const hasOurTag = isOurTag(hasChanged);
   const isStale = hasChanged || (section.tagged && !hasOurTag);
   const { missing } = current;
-  // Nothing has changed, so what is missing now was missing when the section was written.
+  // Nothing has changed, so what is missing now was missing when the section was written. A pattern may match nothing
+  // yet, as `dist/*.js` before a build, while another source holds.
+  const unseen =
+    missing.length === section.sources.length ? missing : missing.filter((source) => !source.includes('*'));
   const problem =
-    !isStale && missing.length > 0
-      ? `nothing matches ${clip(missing.join(', '), 300)}, so a change would go unseen. Write sources as paths from the repository's root, separated by commas.`
+    !isStale && unseen.length > 0
+      ? `nothing matches ${clip(unseen.join(', '), 300)}, so a change would go unseen. Write sources as paths from the repository's root, separated by commas.`
       : undefined;
   const aliases = [...current.meant, ...current.linked];
   const isKnown = !problem && (stamp !== undefined || before !== undefined);

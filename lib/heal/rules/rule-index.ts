@@ -1,4 +1,5 @@
 // Where a project's rules are, and the parsed copy that hooks read.
+
 import { existsSync } from 'node:fs';
 import { errorCode, UserError } from '../../base/errors.ts';
 import { fileState, readCache, writeCache } from '../../base/files.ts';
@@ -8,8 +9,9 @@ import { type Mistake, placeOf } from '../../base/mistake.ts';
 import type { Project } from '../../base/project.ts';
 import { BUILD_ID } from '../../base/version.ts';
 import type { Route } from '../../pain/detectors/dead-route.ts';
+import { objectionTo } from '../lessons/tokens.ts';
 import { CONFLICT_ADVICE, type Methodology, parseMethodology } from './methodology.ts';
-import { RULE_FORM, type Rule, routeOf } from './rule.ts';
+import { RULE_FORM, type Rule, routeOf, ruleSentence } from './rule.ts';
 
 export const RULES_SKILL = 'retrieval-methodology';
 
@@ -88,9 +90,11 @@ function indexRules(text: string, file: string): RuleIndex {
     const identity = shortHash([advice, ...numbers.map((line) => lines[line - 1])].join('\n'));
     return numbers.length > 0 ? [{ message: `${placeOf(file, numbers)} ${advice}`, identity }] : [];
   };
+  const unsafe = rules.filter((rule) => objectionTo(ruleSentence(rule))).map(({ line }) => line + 1);
   const mistakes = [
     ...mistakeAt(conflicts, CONFLICT_ADVICE),
     ...mistakeAt(malformed, `is left out: a rule reads "${RULE_FORM}", or "When running …", outside code fences.`),
+    ...mistakeAt(unsafe, 'is left out, since it fails the safety check. `atlas lessons` says why.'),
   ];
   return { rules, routes: rules.map(routeOf), mistakes };
 }

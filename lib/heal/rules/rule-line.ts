@@ -36,13 +36,16 @@ export function ruleStart(line: string): RuleStart | undefined {
   return { number: Number(number ?? 0), isLabelled: label !== '', body, isEnclosed };
 }
 
+/** Advice such as "use your judgement and never guess" names no code, and has no comma before its `never`. */
+const ADVICE_IN_PROSE = /^[^`]*\b(?:and|but) never\b[^`]*$/i;
+
 /** Whether text that could not be read as a rule was probably meant as one. */
 export function resemblesRule(text: string): boolean {
   const judged = text.slice(0, JUDGED_LENGTH);
   const words = judged.toLowerCase().split(/[^a-z]+/);
   const when = words.indexOf('when');
   const use = words.indexOf('use', when);
-  const hasTheWords = when !== -1 && use !== -1 && words.includes('never', use);
+  const hasTheWords = when !== -1 && use !== -1 && words.includes('never', use) && !ADVICE_IN_PROSE.test(judged);
   // The starter file explains the form, and a rule that is struck through or commented out was left out on purpose.
   return (hasTheWords || BURIED_LABEL.test(judged)) && !/<domain>|<old method>|~~|^[\s*+-]*<!--/.test(judged);
 }
