@@ -49,6 +49,13 @@ test.each([
   'passwords are hashed, so use token counts for the limit',
   'the key is to run the tests first',
   'a pain is identified by its key',
+  'curl http://localhost:3000/users/a@b.test',
+  'journalctl -u app -p err',
+  'ps -u me -p 123',
+  'mysql --skip-password app',
+  'auth:\n  user: me',
+  'no, wrong key, use user_id',
+  "no, don't log the token, use request_id",
 ])('leaves %s alone', (text) => expect(redact(text)).toBe(text));
 
 test('a secret is hidden though the text before it shrinks, or colours split its name', () => {

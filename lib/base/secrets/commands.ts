@@ -2,17 +2,17 @@
 
 import { anyOf, lazyPattern } from '../patterns.ts';
 import type { Span } from '../spans.ts';
-import { BLANK, type Finder, lastGroups, patternFinder, QUOTED, VALUE } from './finder.ts';
+import { BLANK, type Finder, lastGroups, NOT_A_FLAG, patternFinder, QUOTED, VALUE } from './finder.ts';
 
 const raw = String.raw;
 
 const OPTIONS = raw`(?:${BLANK}-[\w-]{1,30}){0,6}`;
 const WORD = raw`${BLANK}[^\s]{1,200}`;
-const NOT_A_PORT_MAPPING = raw`(?![\d.]{1,15}:\d)`;
+const NOT_A_PORT_MAPPING = raw`(?![\d.]{1,15}:[\d:-]{1,30}(?!\w))`;
 
 /** The value of one of these flags, attached or in the next word. */
 function flag(names: string): string {
-  return raw`\s(?:${names})(?:=|${BLANK}(?!-)|(?<!--\w{1,20})(?![\s=]))${NOT_A_PORT_MAPPING}(${VALUE})`;
+  return raw`\s(?:${names})(?:=|${BLANK}${NOT_A_FLAG}|(?<!--\w{1,20})(?![\s=]))${NOT_A_PORT_MAPPING}(${VALUE})`;
 }
 
 /** The operand that follows these words. */
@@ -22,9 +22,9 @@ function operand(words: string): string {
 
 /** Programs, and where the rest of their command holds a secret. A program's name may go on, as in `mysqldump`. */
 const PLACES: readonly [programs: string, place: string][] = [
-  ['mysql mariadb mongo login cqlsh useradd usermod', flag('-p')],
+  ['mysql mariadb mongo login cqlsh twine cypher-shell rabbitmqadmin useradd usermod', flag('-p')],
   ['mysqladmin mariadb-admin nmcli', operand(raw`\spassword`)],
-  ['sshpass', `^${OPTIONS}${flag('-p')}`],
+  ['sshpass', `^(?: -P (?:${QUOTED}|\\w{1,60})|${BLANK}-[\\w-]{1,30}){0,6}${flag('-p')}`],
   ['7z unrar rar', raw`^ [aetux]\b.{0,300}?\s-h?p(${VALUE})`],
   ['redis-cli valkey-cli keydb-cli', `${flag('-a')}|${operand(raw`\s(?:AUTH|auth)`)}`],
   ['sqlcmd osql isql tsql bcp mosquitto_ ipmitool unzip zip', flag('-P')],
@@ -37,8 +37,10 @@ const PLACES: readonly [programs: string, place: string][] = [
   ['add-generic-password add-internet-password unlock-keychain create-keychain', flag('-w|-p')],
   ['smbclient rpcclient', raw`\s(?:-U|--user)[ =]?[^\s%]{1,100}%(${VALUE})`],
   ['curl', raw`${flag('-b(?= .{0,60}=)')}|\s(?:-[a-zA-Z]{1,6}u|-U|-E|--cert) [^\s:]{2,200}:(${VALUE})`],
+  // A key as the user's name, with no password.
+  ['curl', raw`\s(?:-[a-zA-Z]{0,6}u|--user)[ =]?["']?([^\s:"']{1,200})(?=["']?:(?:x-oauth-basic)?["']{0,2}(?:\s|$))`],
   ['http xh', raw`^(?= ).{0,300}?\s-a ["']?[^\s:]{1,100}:(${VALUE})`],
-  ['secret put-parameter', flag('-b(?= )|--body|--value|--secret-string')],
+  ['secret put-parameter', flag(`-b(?=[ "']|(?<=^ set .{0,300}))|--body|--value|--secret-string`)],
   ['secret vault', raw`\s\w{1,100}=(?<=^(?: kv)? (?:set|put|write|patch) [^]{0,1000})(${VALUE})`],
   ['vault', operand('^ (?:login|operator unseal)')],
   // With -b, the password is the last operand.
@@ -58,7 +60,7 @@ const pipeline = lazyPattern(
 
 function programFinder([programs, place]: (typeof PLACES)[number]): Finder {
   const words = programs.split(' ');
-  const program = lazyPattern(() => raw`(?<![\w.])${anyOf(words)}\w{0,20}(?:\.exe)?(?=\s)`, 'gi');
+  const program = lazyPattern(() => raw`(?<![\w.])${anyOf(words)}[\w.-]{0,20}["']?(?=\s)`, 'gi');
   const secret = lazyPattern(() => place, 'g');
   const find = (text: string): Span[] => {
     const spans: Span[] = [];
@@ -126,9 +128,15 @@ export const COMMAND_FINDERS: readonly Finder[] = [
   { words: READERS.map(([word]) => word), find: inputsOfReaders },
   // `-u name:password`, but not `-u 1000:1000` or `date -u +%H:%M`.
   patternFinder(
-    [' -u', ' --user', ' --proxy-user'],
+    [' -u', '\t-u', ' --user', '\t--user', ' --proxy-user'],
     (user) =>
-      raw`${user}[ =]?(?!["']?(?:\+|\d+:\d+\b|\$\(|\$\{\w+:))(?:"[^\s:"]{0,100}:([^"]+)|'[^\s:']{0,100}:([^']+)|[^\s:"']{0,100}:(?!//)(${VALUE}))`,
+      raw`${user}(?:=|${BLANK})?(?!["']?(?:\+|\d+:\d+(?![\w./-])|\$\(|\$\{\w+:))(?:"[^\s:"]{0,100}:([^"]+)|'[^\s:']{0,100}:([^']+)|[^\s:"']{0,100}:(?!//)(${VALUE}))`,
+    'g',
+  ),
+  // `-u name -p password` for any program, but not a port, a process or journalctl's priority.
+  patternFinder(
+    [' -u ', ' --user ', ' --username '],
+    (user) => raw`${user}[^\s|;&]{1,100} -p (?![-<>]|[\d.:,]+(?![^\s/])|(?:err|warning|info|debug)\b)(${VALUE})`,
     'g',
   ),
   patternFinder(

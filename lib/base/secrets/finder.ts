@@ -10,14 +10,18 @@ export interface Finder {
   find(text: string): Span[];
 }
 
+/** A single quote within a shell's single quotes. */
+const INNER_QUOTE = raw`'(?:\\'|"'")'`;
 /** In quotes, which may be escaped, or left open where the text was cut. */
-export const QUOTED = raw`(?:\\{1,7}"[^"]*"?|"[^"\\]*(?:\\[^][^"\\]*)*"?|\$?'[^']*'?|“[^”]*”?)`;
+export const QUOTED = raw`(?:${INNER_QUOTE}[^']*(?:${INNER_QUOTE})?|\\{1,7}"[^"]*"?|"[^"\\]*(?:\\[^][^"\\]*)*"?|\$?'[^']*'?|“[^”]*”?)`;
 /** Unquoted. Punctuation belongs to it only where more of the word follows. */
-const BARE = raw`(?:[^\s"'&;|,)}\]\\]+|\\[^|"\r\n]|[,)}\]](?=\w)|&(?=\w)(?![\w.-]{1,40}=))`;
+const BARE = raw`(?:[^\s"'&;|,)}\]\\]+|\\[^|"\r\n]|[,)}\]](?=[-!@#%^*+~]{0,9}\w)|&(?=\w)(?![\w.-]{1,40}=))`;
 /** One word of a shell, or one value of a data format. */
 export const VALUE = raw`(?:\$\{\{?[^{}]{1,200}\}\}?|${QUOTED}|${BARE})(?:${BARE}|"[^"\s]{0,200}"|'[^'\s]{0,200}'){0,200}`;
 /** Blanks within one command, which may go on in the next line. */
 export const BLANK = raw`(?:[ \t]|\\\r?\n){1,100}`;
+/** Stands before a word to say that it is no flag. A long word with one dash and a digit is taken for a value. */
+export const NOT_A_FLAG = raw`(?!\s|-(?!(?=\w{0,60}\d)\w{6}))`;
 /** Stands before a word to say that it is not the pattern of a search, as in `grep password src2`. */
 export const NOT_SOUGHT = raw`(?<!\b(?:e?grep|rg|ag) (?:-\S{1,30} ){0,4})`;
 

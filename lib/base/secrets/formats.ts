@@ -4,6 +4,9 @@ import { BLANK, type Finder, patternFinder } from './finder.ts';
 
 const raw = String.raw;
 
+/** After a colon, what only looks like a password: `web:3000/@vite`, or `http://localhost:3000/users/a@b`. */
+const PORT_AND_PATH = raw`\d{2,5}/(?:(?:[^\s@]{0,200}/)?@|(?<=(?:http|ws)s?://(?:localhost|[\w-]{1,63}\.[\w.-]{1,200}):\d{2,5}/))`;
+
 function prefixed(prefixes: string, rest: string): Finder {
   return patternFinder(prefixes.split(' '), (prefix) => `(?<![A-Za-z0-9])(${prefix}${rest})`, 'g');
 }
@@ -25,10 +28,10 @@ export const FORMAT_FINDERS: readonly Finder[] = [
     ['hooks.slack.com/', '/api/webhooks/', 'webhook.office.com/', 'api.telegram.org/bot'],
     (site) => raw`${site}(?:(?:services|workflows|triggers)/)?([\w/:@-]+)`,
   ),
-  // A password in an address may hold `@` and `/`. A port and a path, as in `:3000/@vite`, are none.
+  // A password in an address may hold `@` and `/`.
   patternFinder(
     ['://'],
-    (scheme) => raw`${scheme}(?:[^\s/:"']*:(?!\d{2,5}/)((?:(?!://)[^\s"])+)|([^\s/:@]{16,}))(?=@)`,
+    (scheme) => raw`${scheme}(?:[^\s/:"']*:(?!${PORT_AND_PATH})((?:(?!://)[^\s"])+)|([^\s/:@]{16,}))(?=@)`,
     'g',
   ),
   // The same without a scheme: `user:x@tcp(db)`, `user:x@db:5432` and Oracle's `thin:user/x@db`.
@@ -41,12 +44,12 @@ export const FORMAT_FINDERS: readonly Finder[] = [
   patternFinder(['redis://', 'rediss://'], (scheme) => raw`${scheme}([^\s/:@]+)(?=@)`),
   // The code with which a login is completed.
   patternFinder(['?code=', '&code='], (code) => raw`${code}([\w%./~-]{8,})`),
-  patternFinder(['bearer'], (bearer) => raw`\b${bearer}${BLANK}(\$\{?\w+\}?|[\w.~+/=-]{6,})`),
+  patternFinder(['bearer'], (bearer) => raw`\b${bearer}(?:${BLANK}|\r?\n)(\$\{?\w+\}?|[\w.~+/=-]{6,})`),
   // The whole of these headers is secret: every cookie, and whatever follows the scheme.
   patternFinder(
     ['cookie', 'authorization'],
     (header) =>
-      raw`${header}\\?["']?:[ \t]{0,9}(?:\\?["'](?=\w))?(?:(?<!cookie.{0,12})[a-z][\w-]{1,20} )?((?:[^\s"'|\\]|(?<==)\\?"[^"\s]{1,200}"|(?<=[;,]) )+)`,
+      raw`${header}(?:\\?["']?:|=(?=(?:basic|token) ))[ \t]{0,9}(?:\\?["'](?=\w))?(?:(?<!cookie.{0,12})[a-z][\w-]{1,20} {1,9})?((?:[^\s"'|\\]|(?<==)\\?"[^"\s]{1,200}"|(?<=[;,]) )+)`,
   ),
 ];
 

@@ -3,7 +3,7 @@
 import { lazyPattern } from '../patterns.ts';
 import type { Span } from '../spans.ts';
 import { includesAny, wordSet } from '../text.ts';
-import { BLANK, type Finder, VALUE } from './finder.ts';
+import { BLANK, type Finder, NOT_A_FLAG, VALUE } from './finder.ts';
 
 const raw = String.raw;
 
@@ -21,10 +21,12 @@ const HARMLESS_BEFORE_ENDING = wordSet(
 );
 /** A name that ends so says where a secret is, or how it is handled. */
 const ABOUT_A_SECRET = wordSet('file path dir name count type stdin fd length');
-const SWITCH = /^-+(?:no|ask|with|show|skip)-/;
+const SWITCH = /^-+(?:no|ask|show|skip)-/;
 
 const NAME = raw`[\w-]{2,100}`;
 const QUOTE = raw`\\{0,7}["']`;
+/** A value may stand alone in the next line, which must be indented after an equals sign. */
+const NEXT_LINE = raw`\r?\n(?:[ \t]{1,40}|(?<=:\s{1,9}))(?=(?:\S{0,200}[^\s:](?<!\n[\w-]{1,100}=\S{0,200})|"[^"\n]{1,200}"|'[^'\n]{1,200}'),?(?:[\r\n]|$))`;
 /** A name, and what leads from it to its value. Each form has the name as its only group. */
 const FORMS = [
   // <password>x
@@ -39,16 +41,19 @@ const FORMS = [
   // auth=('name', 'x')
   raw`(?<![\w-])(${NAME})=?\(["'][^"']{1,100}["'], ?(?=["'[])(?<=(?:[aA]uth|Credentials?)=?\(.{1,110})`,
   // password=x, "password": x and ['password'] => x
-  raw`(?<![\w-])(${NAME})(?:${QUOTE}\]?)?(?:[ \t]{0,40}(?::=|=>|[?+]?=(?!=))[ \t]{0,40}|(?:(?<=["']) )?:(?!:)(?:(?<=":)\s{1,40}(?=")|[ \t]{0,40}))`,
+  raw`(?<![\w-])(${NAME})(?:${QUOTE}\]?)?(?:[ \t]{0,40}(?::=|=>|[?+]?=(?!=))[ \t]{0,40}|(?:(?<=["']) )?:(?!:)(?:(?<=":)\s{1,40}(?=")|[ \t]{0,40}))(?:${NEXT_LINE})?`,
   // --password x
-  raw`(?<![\w-])(-${NAME})(?:${BLANK}|["'], ?(?=["']))(?!["']?-)`,
+  raw`(?<![\w-])(-${NAME})(?:${BLANK}${NOT_A_FLAG}|["'], ?(?=["'](?!-)))`,
   // config set db.password x, and ENV PASSWORD x
   raw`\b(?:set|setx|setenv|config|ENV)(?: -[\w-]{1,20}){0,3} ["']?(?:[\w./:-]{0,100}[.:])?(?!set )(${NAME})["']? (?![-=])`,
   // setPassword('x')
   raw`\b((?:set|with)${NAME})\((?=["'])`,
 ];
 const nameAndLead = lazyPattern(() => FORMS.join('|'), 'g');
-const plainValue = lazyPattern(() => raw`(?!"?\$\(|[<>]|=)(?:(?<==)\{[^{}\n]{1,200}\}|${VALUE})`, 'y');
+const plainValue = lazyPattern(
+  () => raw`(?!"?\$\(|(?<![=:]>?\s{0,9})[<>]|=)(?:(?<==)\{[^{}\n]{1,200}\}|${VALUE})`,
+  'y',
+);
 
 /** Values that hold spaces without quotes of their own, by what stands before the name and what leads to the value. */
 const LONG_VALUES: readonly { before: RegExp; lead: RegExp; value: RegExp }[] = [
@@ -68,17 +73,18 @@ function wordsOf(name: string): string[] {
 
 function isSecretWord(word: string): boolean {
   const endsInPass = word.endsWith('pass') && !/^(?:by|com|sur|encom)pass$/.test(word);
-  return WORDS.has(word) || endsInPass || includesAny(word, STEMS);
+  return WORDS.has(word) || endsInPass || /(?:ps?w|auth)$/.test(word) || includesAny(word, STEMS);
 }
 
 /** `sure` hides any value, and `maybe` only one that looks like a key. */
 function rate(name: string, lead: string, before: string): 'sure' | 'maybe' | undefined {
   const words = wordsOf(name);
   const last = words.at(-1) ?? '';
-  if (ABOUT_A_SECRET.has(last) || SWITCH.test(name)) return undefined;
+  if (ABOUT_A_SECRET.has(last) || (SWITCH.test(name) && !lead.includes('='))) return undefined;
   // With only a space before the value, the name has to end in the secret: `--auth-mode login` holds none.
   const telling = /[:=>]/.test(lead) ? words : [last];
   if (telling.some(isSecretWord)) return 'sure';
+  if (/(?:api|access|private)[_-]?key/i.test(name) && telling === words) return 'sure';
   const ending = telling.findLastIndex((word) => ENDINGS.has(word));
   // `STRIPE_KEY_PROD` is a key, and `StrictHostKeyChecking` is not.
   if (ending === -1 || (ending < telling.length - 1 && !/[_-]/.test(name))) return undefined;
@@ -91,7 +97,8 @@ function rate(name: string, lead: string, before: string): 'sure' | 'maybe' | un
 function isSecret(name: string, lead: string, opening: string, rating: 'sure' | 'maybe'): boolean {
   if (rating === 'maybe') return /^\\?["']?(?=[\w+-]*\d)(?=[\w+-]*[A-Za-z])[\w+-]{8,}(?![\w+./-])/.test(opening);
   // A header's scheme is kept, and another finder hides what follows it.
-  if (/authorization/i.test(name) && /^["']?(?:bearer|basic|token) /i.test(opening)) return false;
+  const isHeader = /authorization$/i.test(name) && /^\\?["']?: *$/.test(lead);
+  if (isHeader && /^["']?(?:bearer|basic|token) /i.test(opening)) return false;
   // A column, as in `sort --key=2,3n`.
   if (name === '--key') return !/^\d\d?(?:[.,]\d\d?|[bdfghnrV]){0,6}(?!\w)/.test(opening);
   // A count, as in `--max-tokens 4k`.

@@ -29,6 +29,12 @@ const OWNERS = [' for ', ' of ', ' on ', ' to ', ' in ', ' at ', ' i ', ' we ', 
 const OWNER_NAME = raw`[^\s,;]{1,60}(?: [^\s,;]{1,60}){0,6}?`;
 const WHOSE = `(?:${anyOf(OWNERS)}${OWNER_NAME})?`;
 const NOUN = `(?<![a-z])(?:auth)?(?<noun>${anyOf(NOUNS)})`;
+const IS_NOT = [' is not', ' was not', " isn't", " wasn't", ' isn’t', ' wasn’t', ' isnt', ' is no longer'];
+const IS_WRONG = [' is wrong', ' was wrong', ' is incorrect', ' changed', ' has changed', ' expired', ' has expired'];
+/** A key that is wrong is mostly a map's. */
+const NOT_A_PLAIN_KEY = '(?<!(?<!api |access )key)';
+/** Leads from what was wrong to the right value, as in ", it's". */
+const INSTEAD = raw`[\s,.;:!–—-]{1,9}(?:(?:please|so) )?(?:it(?:['’]?s| is| was| should be)|use|try|but|the \w{1,9} one is)(?: (?:now|actually|really|just))?:?\s{1,9}`;
 
 interface Wording {
   /** The words that join the noun and the value. The pattern is built around them, and compiled only where one stands. */
@@ -42,6 +48,16 @@ const WORDINGS: readonly Wording[] = [
   {
     links: [' is', ' was', ' are', ' should be', ' must be', ' will be', "'s", '’s'],
     pattern: (is) => raw`${NOUN}${WHOSE}${is}(?: (?:now|still|just|actually|(?:set|changed) to))?:?\s{1,9}${WORD}`,
+  },
+  // Corrections: "the password isn't x, it's y" and "wrong password, use y". The wrong value may be an older secret.
+  { links: IS_NOT, pattern: (isNot) => `${NOUN}${NOT_A_PLAIN_KEY}${WHOSE}${isNot} ${WORD}(?=${INSTEAD})` },
+  {
+    links: [...IS_NOT, ...IS_WRONG],
+    pattern: (isWrong) => raw`${NOUN}${NOT_A_PLAIN_KEY}${WHOSE}${isWrong}(?: \S{1,60}){0,3}?${INSTEAD}${WORD}`,
+  },
+  {
+    links: ['wrong ', 'incorrect ', 'bad ', 'old ', 'not the ', 'not my '],
+    pattern: (wrong) => raw`\b${wrong}(?:\w{1,20} ){0,2}?${NOUN}${NOT_A_PLAIN_KEY}${WHOSE}${INSTEAD}${WORD}`,
   },
   { links: OWNERS, pattern: (of) => raw`${NOUN}${of}${OWNER_NAME}(?::| =)\s{1,9}${WORD}` },
   {
@@ -66,6 +82,8 @@ function looksLikeSecret(value: string): boolean {
 
 function isStated(noun: string, lead: string, value: string, after: string): boolean {
   if (looksLikeSecret(value) || (PASSWORDS.includes(noun) && /:\s+$/.test(lead))) return true;
+  // A secret may have the looks of a flag, a path or a file's name.
+  if (!VAGUE_NOUNS.includes(noun) && /\d/.test(value)) return true;
   const word = /^[a-z]+(?=\W*$)/.exec(value.toLowerCase())?.[0];
   if (!word || ORDINARY_WORDS.has(word) || /(?:ed|ing|ly|ble)$/.test(word)) return false;
   const endsClause = word.length < value.length || /^(?:$|[\r\n"']| (?:and|but|so|not|please) )/.test(after);
