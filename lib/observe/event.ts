@@ -61,8 +61,8 @@ export interface CallEvent extends EventBase {
   status: 'ok' | 'failed' | 'cancelled' | 'unknown';
   /** The call in a line, without a command's messages, bodies and variables' values. Kept only where it may become evidence. */
   summary?: string;
-  /** A failed command with those values, if it has any. It is the key of a `stuck` pain. */
-  failedCommand?: string;
+  /** The id of the `stuck` pain that a failed command would be, if its summary leaves values out. */
+  stuckId?: string;
   /** Whether it changed files: certainly (`edit`), or for all we know (`possible`). */
   effect?: 'edit' | 'possible';
   searches?: Search[];
@@ -77,6 +77,8 @@ export interface CallEvent extends EventBase {
   removed?: string[];
   /** The commands that ran without being refused, searches too. A session's log mostly keeps only their outlines. */
   ran?: string[];
+  /** For each outline in `ran`, short hashes of the names that it leaves out. */
+  ranHashes?: string[][];
   deadPath?: DeadPath;
   refusal?: Refusal;
   findings?: Finding[];

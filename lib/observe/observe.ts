@@ -54,7 +54,7 @@ export function observe(activity: Activity, root: string): Event {
     batch,
     status,
     summary,
-    failedCommand: signals.failedCommand,
+    stuckId: signals.stuckId,
     effect,
     searches,
     opened,

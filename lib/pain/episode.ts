@@ -1,4 +1,5 @@
 import { shortHash } from '../base/hash.ts';
+import { keyHash } from '../observe/key-hash.ts';
 import { foldTerm } from '../observe/terms.ts';
 
 /** Stands for the session of a correction that was typed at a terminal. */
@@ -61,9 +62,16 @@ export interface Episode {
   commit?: string;
 }
 
+/** The key of a `stuck` pain. Where the summary leaves values out, the key ends in the id of the whole command. */
+export function stuckKey(summary: string, stuckId: string | undefined): string {
+  return stuckId ? `${summary} [pain ${stuckId}]` : summary;
+}
+
 export function painId(kind: PainKind, key: string): string {
+  const stuckId = kind === 'stuck' && / \[pain ([\da-f]{10})\]$/.exec(key)?.[1];
+  if (stuckId) return stuckId;
   const isTerm = kind === 'empty-search' || kind === 'hard-find';
-  return shortHash(`${kind}\n${isTerm ? foldTerm(key) : key}`);
+  return keyHash(kind, isTerm ? foldTerm(key) : key);
 }
 
 export function topicId(kind: PainKind, family: string): string {

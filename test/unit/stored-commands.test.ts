@@ -1,5 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { defaultConfig } from '../../lib/base/config.ts';
+import { shortHash } from '../../lib/base/hash.ts';
+import { usageIn } from '../../lib/heal/habits/commands.ts';
+import { lessonFor } from '../../lib/heal/lessons/templates.ts';
 import { parseScript } from '../../lib/observe/shell/script.ts';
 import { storedEvent } from '../../lib/observe/stored-event.ts';
 import { detect } from '../../lib/pain/detect.ts';
@@ -61,12 +64,46 @@ describe("a session's log", () => {
     expect(JSON.stringify(log)).not.toContain('quokka');
   });
 
+  test.each(['python3 -m pytest -q', 'atlas skills resolve "fill in pdf forms"'])('keeps the habit in %j', (command) =>
+    expect(usageIn(logged([bash(command)])[0])).toEqual(usageIn(eventOf(bash(command)))),
+  );
+
   test('gives the same episodes as the whole events', () => {
     const steps = [refused, bash('gh pr diff 12 --color never'), prompt('Next.')];
     steps.push(...[1, 2, 3].map(() => bashFails('STAGE=blue make')));
     const episodes = detect(logged(steps), defaultConfig().detect);
     expect(episodes).toEqual(episodesOf(steps));
-    expect(episodes).toMatchObject([{ fix: { text: 'gh pr diff 12 --color never' } }, { key: 'STAGE=blue make' }]);
+    expect(episodes).toMatchObject([
+      { fix: { text: 'gh pr diff 12 --color never' } },
+      { subject: { name: 'STAGE=… make' } },
+    ]);
+  });
+
+  test.each([
+    ['make', 'make'],
+    ['FOO=quokka make', 'FOO=quokka make'],
+    ['git commit -m quokka', 'git commit -m quokka'],
+    ['cat > .env <<EOF\nDB_URL=quokka\nEOF\nmake', 'cat > .env <<EOF DB_URL=quokka EOF make'],
+  ])('being stuck on %j stores no value, and keeps the id of the whole command', (command, whole) => {
+    const log = logged([1, 2, 3].map(() => bashFails(command)));
+    const episodes = detect(log, defaultConfig().detect);
+    expect(episodes).toMatchObject([{ kind: 'stuck', pain: shortHash(`stuck\n${whole}`) }]);
+    expect(JSON.stringify([log, episodes])).not.toContain('quokka');
+  });
+
+  test.each([
+    ['python3 -m pytest -q', '/usr/bin/python3: No module named pytest', 'python3 -m unittest -q'],
+    ['npm run -s lint', 'npm error Missing script: "lint"', 'npm run -s build'],
+    ['make -C web lint', "make: *** No rule to make target 'lint'.  Stop.", 'make -C web all && echo a | wc -l lint'],
+    ['docker --context x compose up', "docker: 'compose' is not a docker command.", 'docker --context x ps'],
+    ['find . -newerBt x', "find: unknown predicate `-newerBt'", 'find . -newer x'],
+    ['gh pr view 1 --json=url,stat', 'unknown flag: --json', 'gh pr view 1'],
+  ])('shows that %j has come to work', (command, complaint, other) => {
+    const [episode] = episodesOf([bashFails(command, complaint)]);
+    const { isContradictedBy } = lessonFor({ ...episode, fixes: [] });
+    const log = logged([bash(`${command} --token-name quokka`), bash(other)]);
+    expect(log.map(isContradictedBy)).toEqual([true, false]);
+    expect(JSON.stringify(log.map(({ ran, ranHashes }) => [ran, ranHashes]))).not.toContain('quokka');
   });
 });
 

@@ -1,6 +1,6 @@
 // A pain to its lesson. Every word is the template's, except for tokens that have been checked.
 import { baseName, isAbsolute, isWithin, parentOf } from '../../base/portable-path.ts';
-import type { CallEvent } from '../../observe/event.ts';
+import { ranWith } from '../../observe/stored-event.ts';
 import { foldTerm } from '../../observe/terms.ts';
 import type { Pain } from '../../pain/tally.ts';
 import type { Check, Lesson } from './lesson.ts';
@@ -106,15 +106,6 @@ function wrongRoot({ subject: { name } }: Pain): Draft {
   };
 }
 
-/** Whether one of the commands that ran holds all of these words. */
-function ran({ ran: commands = [] }: CallEvent, words: string): boolean {
-  const holds = (command: string): boolean => {
-    const typed = command.split(' ').flatMap((word) => [word, ...word.split(/[=,]/)]);
-    return words.split(' ').every((word) => typed.includes(word));
-  };
-  return commands.some(holds);
-}
-
 function replacementIn({ fixes }: Pain): string | undefined {
   const token = fixes.find((fix) => fix.token)?.token;
   return token && /\w/.test(token) && isToken(token, 'name') ? token : undefined;
@@ -169,6 +160,6 @@ function refusedWord(pain: Pain): Draft {
     hasRemedy: good !== undefined,
     asRule: { verb: 'running', domain: code(scope), use: good ? code(good) : `another ${cause}`, never: code(name) },
     isContradictedBy: (call) =>
-      ran(call, `${scope} ${name}`) || (call.refusal?.program === scope && call.refusal.token === good),
+      ranWith(call, `${scope} ${name}`.split(' ')) || (call.refusal?.program === scope && call.refusal.token === good),
   };
 }

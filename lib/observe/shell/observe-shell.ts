@@ -6,6 +6,7 @@ import { replaceSpans } from '../../base/spans.ts';
 import { includesAny, withoutEscapes, wordSet } from '../../base/text.ts';
 import type { Result, ToolCall } from '../../host/activity.ts';
 import { mayBeEvidence, type Search, type Signals } from '../event.ts';
+import { keyHash } from '../key-hash.ts';
 import { findingsIn } from '../linters.ts';
 import { Place } from '../place.ts';
 import { toSearch } from '../search.ts';
@@ -95,7 +96,7 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
     signals.entered = start.locate(script.finalFolder);
   if (mayBeEvidence(signals)) {
     signals.summary = start.describe(replaceSpans(command, script.values, '…'));
-    if (signals.failure && script.values.length > 0) signals.failedCommand = start.describe(command);
+    if (signals.failure && script.values.length > 0) signals.stuckId = keyHash('stuck', start.describe(command));
   }
   return signals;
 }

@@ -1,3 +1,4 @@
+import { stuckKey } from '../episode.ts';
 import { type Detection, lastOf, type Moment, type Timeline } from '../window.ts';
 
 export function stuckCommands(timeline: Timeline): Detection[] {
@@ -15,9 +16,8 @@ export function stuckCommands(timeline: Timeline): Detection[] {
     .runs(timeline.free(), (moment) => keys.get(moment) ?? [])
     .filter(({ moments }) => timeline.reaches(moments, timeline.thresholds.stuckFailures))
     .map(({ moments }) => {
-      // A session's log keeps the whole command only from its second failure on.
-      const { failedCommand, summary = '' } = lastOf(moments).call;
-      const command = failedCommand ?? summary;
-      return { kind: 'stuck', key: command, subject: { name: command }, level: 2, moments, wasted: moments.length - 1 };
+      const { stuckId, summary = '' } = lastOf(moments).call;
+      const key = stuckKey(summary, stuckId);
+      return { kind: 'stuck', key, subject: { name: summary }, level: 2, moments, wasted: moments.length - 1 };
     });
 }
