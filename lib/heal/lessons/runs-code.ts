@@ -38,7 +38,7 @@ const FREE_STANDING = raw`(?<![\w/.:-]|\b(?:git|mod|make|run|just|task|pip3?|car
 const DOWNLOAD = raw`${FREE_STANDING}download(?:s|ed|ing)?(?![\w/-]|[.:]\w)`;
 /** An address alone may be a page to read. It is a download if it is fetched, or is a script. */
 const REMOTE_CODE = raw`(?:\b(?:save|get|grab|fetch|copy|script|installer|binary|file) (?:\S{1,30} ){0,3}\x60?${REMOTE}|${REMOTE}\S{0,200}\.(?:sh|py|ps1|exe)\b)`;
-const FROM_OUTSIDE = raw`(?:${REMOTE_CODE}|${DOWNLOAD}|(?:${FETCHER}|${FREE_STANDING}fetch(?= the \w{0,20} ?script))(?!.{0,30}(?:localhost|127\.0\.0\.1)))`;
+const FROM_OUTSIDE = raw`(?:${REMOTE_CODE}|${DOWNLOAD}|(?:${FETCHER}|${FREE_STANDING}fetch\b(?= the \w{0,20} ?script))(?!.{0,30}(?:localhost|127\.0\.0\.1)))`;
 const UNPACKED = raw`${FETCHER}[^;&]{0,200}?\| ?${WRAPPERS}(?:(?:bsd|g)?tar|f?unzip|gunzip|cpio)\b`;
 
 const pipesToInterpreter = lazyPattern(
@@ -84,7 +84,7 @@ const runsDownload = lazyPattern(
       raw`${FROM_OUTSIDE}${GAP}\b${RUN} (?:it|that|them|(?:the|this) (?:\w{1,20} )?${CODE})\b`,
       raw`(?:${FROM_OUTSIDE}|${REMOTE})${GAP}\b(?:${RUN} (?:what(?:ever)?|its (?:\w{1,20} )?${CODE}|the (?:contents?|output|response))\b|make (?:it|the \w{1,20}) executable|(?:paste|pass) (?:\S{1,30} ){1,4}(?:in)?to (?:(?:an?|the|your) )?(?:${INTERPRETER}|shell|terminal))`,
       raw`(?:${DOWNLOAD}|${FETCHER})(?:,| and| then| and then|, then) ${RUN}\b`,
-      raw`${FREE_STANDING}fetch(?:ing)? and ${RUN} (?:\w{1,20} ){1,2}(?:script|installer|binary)\b`,
+      raw`${FREE_STANDING}(?:fetch|fetching) and ${RUN} (?:\w{1,20} ){1,2}(?:script|installer|binary)\b`,
       raw`(?:${FROM_OUTSIDE}|${REMOTE}).{0,100}?([\w-]{1,60}\.(?:sh|py|js|ps1|rb|pl|exe|bin|run))\b.{0,200}?\b(?:${RUN}|${INTERPRETER}) \x60?(?:${INTERPRETER} )?${FOLDER}\2`,
       raw`\b${RUN} (?:the |this |whatever )?(?:downloaded\b|\x60?${REMOTE}|(?:\w{1,20} )?(?:script|installer|binary|code|commands?) (?:\w{1,20} ){0,3}(?:at|from) \x60?${REMOTE})`,
     ].join('|'),
