@@ -1,7 +1,9 @@
 // What `atlas doctor` finds wrong with the private files.
+
 import { accessSync, constants } from 'node:fs';
 import { statOf } from '../base/files.ts';
 import { FOREIGN_MARKER, isMarkedForeign, legacyState } from '../base/migration/legacy-folder.ts';
+import { IN_USE_BY_HOOKS } from '../base/migration/move-state.ts';
 import { leakingNpmIgnores } from '../base/npm-ignore.ts';
 import { HISTORY_PATH, LOCAL_PATH } from '../base/paths.ts';
 import type { Project } from '../base/project.ts';
@@ -22,7 +24,7 @@ export function storageWarnings(project: Project): string[] {
   const packed = leakingNpmIgnores(project).map(
     (file) => `${file} does not list our private files, so \`npm pack\` would ship them. Run \`atlas init\`.`,
   );
-  const left = legacyState(project);
+  const left = legacyState(project).filter((name) => isMarkedForeign(project) || !IN_USE_BY_HOOKS.test(name));
   if (left.length === 0) return packed;
   const unmoved = isMarkedForeign(project)
     ? `The state in ${LOCAL_PATH} is not used, since git tracks it or nothing shows that you made it. If it is yours, untrack it and delete ${project.local(FOREIGN_MARKER)}.`

@@ -1,6 +1,8 @@
 // What is wrong with one file, one candidate or one night stops nothing else, and spends nothing unasked.
-import { rmSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { perUserStateFolder } from '../../lib/base/state-folder.ts';
 import { underAttack } from '../support/attacked.ts';
 import { useCanary } from '../support/canary.ts';
 import { githubRepository } from '../support/github.ts';
@@ -33,7 +35,14 @@ describe('what keeps a new candidate from starting', LONG, () => {
       },
     ],
     ['Make a first commit', (box) => box.git('update-ref', '-d', 'refs/heads/main')],
-    ['not a git repository', (box) => rmSync(box.path('.git'), { recursive: true })],
+    [
+      'not a git repository',
+      (box) => {
+        const state = join(box.folder('../home/.atlas/state'), basename(perUserStateFolder(box.root)));
+        renameSync(box.path('.git/spiral-atlas'), state);
+        rmSync(box.path('.git'), { recursive: true });
+      },
+    ],
   ])('is said before anything is spent, and the others move on: %s', async (cause, spoil) => {
     const { box, pass, habit, seed, atlas, runs, resultOf } = await seeded();
     const name = seed('alpha', 'adversary');

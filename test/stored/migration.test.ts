@@ -1,10 +1,12 @@
 // Moving `.atlas/local/` of version 0.1 into the git folder.
+
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { shortHash } from '../../lib/base/hash.ts';
 import { bash, miss, readMissing, writeTranscript } from '../support/calls.ts';
+import { injectClock } from '../support/days.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { killedAt, lapseLocks } from '../support/killed.ts';
 import { buildReleased, HAS_RELEASED } from '../support/released.ts';
@@ -142,6 +144,7 @@ describe.runIf(HAS_RELEASED)('while the hooks of 0.1 are still installed', () =>
     box.write('a.ts', 'a');
     expect(box.atlas(['map', 'check']).status).toBe(0);
     await mistake(box.init(), 'three', box.plugin);
+    injectClock(box)(1);
     expect([box.json(['status']).episodes, readdirSync(box.path(OLD))]).toEqual([3, ['.gitignore']]);
   });
 

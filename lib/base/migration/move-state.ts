@@ -1,6 +1,6 @@
 // Moves files into a private folder that may hold state already. Every step can be repeated, so a kill loses nothing.
 
-import { cpSync, existsSync, linkSync, lstatSync, renameSync, rmdirSync } from 'node:fs';
+import { cpSync, existsSync, linkSync, lstatSync, renameSync, rmdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { sameBytes } from '../changes.ts';
 import { errorCode } from '../errors.ts';
@@ -14,6 +14,7 @@ import {
   unlessMissing,
   withFolder,
   writeCache,
+  writeWhole,
 } from '../files.ts';
 import { allCheckoutRoots, checkoutAt } from '../git-layout.ts';
 import { shortHash } from '../hash.ts';
@@ -26,8 +27,10 @@ import { checkoutKeyOf } from '../state-folder.ts';
 const MERGING = '.merging';
 const LOG = /^(?!work\/|revisions\/|archive\/).*\.(?:jsonl|log)(?:\.1)?$|^claims\//;
 const MAX_LOG_BYTES = 400 << 20;
-/** A draft that is older has lost its writer. */
-const DRAFT_MS = 60_000;
+/** A running hook writes in these and reads that back, under no lock. What it may still need is copied, and moved later. */
+export const IN_USE_BY_HOOKS = /^(?:cache|claims|sessions)\b/;
+/** No hook goes on with a file or folder that it last changed this long ago. */
+const SETTLED_MS = 10_000;
 
 /** Moves the named entries of `source`. The caller holds the ledger's lock. */
 export function moveState(source: string, names: readonly string[], project: Project): void {
@@ -35,22 +38,34 @@ export function moveState(source: string, names: readonly string[], project: Pro
   const visit = (path: string): void => {
     const from = join(source, path);
     const stats = lstatSync(from, { throwIfNoEntry: false });
-    if (stats?.isDirectory()) {
+    if (!stats) return;
+    if (stats.isDirectory()) {
       for (const name of inOrder(listFolder(from))) visit(`${path}/${name}`);
-      removeIfEmpty(from);
-    } else if (stats && DRAFT_ENDING.test(path)) {
-      if (Math.abs(Date.now() - stats.mtimeMs) > DRAFT_MS) remove(from);
-    } else if (stats && !stats.isFile()) {
+      if (!IN_USE_BY_HOOKS.test(path) || isSettled(stats)) removeIfEmpty(from);
+    } else if (DRAFT_ENDING.test(path)) {
+      if (isSettled(stats)) remove(from);
+    } else if (!stats.isFile()) {
       setAside(from, path, project);
-    } else if (stats) {
+    } else if (IN_USE_BY_HOOKS.test(path) && !isSettled(stats) && !path.endsWith(MERGING)) {
+      copyFile(from, path, project);
+    } else {
       const rekeyed = path.replace(/(?<=^(?:map|revisions)\/)[0-9a-f]{10}\b/, (hash) => keys.get(hash) ?? hash);
       unlessMissing(() => moveFile(from, rekeyed.replace(MERGING, ''), project));
     }
   };
-  for (const name of inOrder(names)) if (name !== 'cache') visit(name);
+  const cache = statOf(join(source, 'cache'));
+  for (const name of inOrder(names)) if (!name.startsWith('cache')) visit(name);
   // Caches are rebuilt, but without the stored trial totals a brief would ignore the trials until the next catch-up.
   if (!existsSync(project.local('cache', 'trials.json'))) visit('cache/trials.json');
-  remove(join(source, 'cache'));
+  // Renamed first, so that a hook which starts during the deleting makes a new one.
+  const discarded = join(source, 'cache.discarded');
+  remove(discarded);
+  if (cache && isSettled(cache)) renameSync(join(source, 'cache'), discarded);
+  remove(discarded);
+}
+
+function isSettled({ mtimeMs }: Stats): boolean {
+  return Math.abs(Date.now() - mtimeMs) > SETTLED_MS;
 }
 
 /** Revisions by number, and a half-merged log before the one that followed it. */
@@ -76,6 +91,13 @@ function removeIfEmpty(folder: string): void {
   } catch {
     // A hook has just written in it, which the next run moves.
   }
+}
+
+function copyFile(from: string, path: string, project: Project): void {
+  const to = project.local(path);
+  const content = LOG.test(path) || existsSync(to) ? undefined : readBytes(from);
+  if (content) writeWhole(to, content);
+  else if (LOG.test(path)) appendMissingLines(from, to);
 }
 
 function moveFile(from: string, path: string, project: Project): void {
@@ -108,18 +130,22 @@ function rename(from: string, to: string): void {
   }
 }
 
-/** Adds the lines that the target lacks, so merging a log twice adds nothing. */
+/** Adds the lines that the target lacks, so doing it twice adds nothing. */
+function appendMissingLines(from: string, to: string): void {
+  const linesOf = (file: string): string[] => (readBytes(file, MAX_LOG_BYTES)?.toString('utf8') ?? '').split('\n');
+  const present = new Set(['', ...linesOf(to)]);
+  const missing = linesOf(from).filter((line) => !present.has(line));
+  if (missing.length > 0) appendLines(to, missing);
+}
+
 function mergeLog(from: string, to: string): void {
   const merging = from.endsWith(MERGING) ? from : from + MERGING;
   if (merging !== from) renameSync(from, merging);
   if (!linkIfFree(merging, to)) {
-    const linesOf = (file: string): string[] => (readBytes(file, MAX_LOG_BYTES)?.toString('utf8') ?? '').split('\n');
     // A hook that opened the log just before it was renamed may still be writing to it.
-    for (let size = -1; size !== statOf(merging)?.size && existsSync(merging); ) {
+    for (let size = -1; size !== (statOf(merging)?.size ?? size); ) {
       size = statOf(merging)?.size ?? 0;
-      const present = new Set(['', ...linesOf(to)]);
-      const missing = linesOf(merging).filter((line) => !present.has(line));
-      if (missing.length > 0) appendLines(to, missing);
+      appendMissingLines(merging, to);
     }
   }
   remove(merging);
