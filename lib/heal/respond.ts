@@ -18,6 +18,7 @@ import { watchCanaries } from './canary/watch.ts';
 import { announceOutages, diagnoseOutages } from './diagnosis/announce.ts';
 import type { HookContext } from './hook-context.ts';
 import type { Standing } from './lessons/standing.ts';
+import { isGitQuick } from './map/budget.ts';
 import { onceForCall, updateTagsAfter } from './map/map-advice.ts';
 import { pointerFor } from './map/pointer.ts';
 import { noteStaleRead } from './map/stale-reads.ts';
@@ -64,9 +65,11 @@ export async function respond(context: HookContext, activity: Activity): Promise
  * could lose the race with the next git command, and cannot speak to a subagent.
  */
 export async function respondForMap(context: HookContext, activity: Activity): Promise<Reply> {
-  const event = observe(activity, toPortable(context.project.checkout.root));
-  const staleWarning = await noteStaleRead(context, activity, event);
-  const blockedGit = await updateTagsAfter(context, activity, event);
+  const { checkout } = context.project;
+  const event = observe(activity, toPortable(checkout.root));
+  const staleWarning = await noteStaleRead(context, activity, event, { writes: 'nothing' });
+  // In a huge repository the tags are left to the async hook of the same call.
+  const blockedGit = isGitQuick(checkout) ? await updateTagsAfter(context, activity, event) : undefined;
   if (!context.config.notices.enabled) return {};
   return { toModel: signed(onceForCall(context, event, [blockedGit, staleWarning])) };
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { bashFails } from '../support/calls.ts';
+import { bash, bashFails, read } from '../support/calls.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { cpuMs } from './hooks.ts';
 import { pairedRow, row } from './report.ts';
@@ -40,6 +40,13 @@ const CASES = [
     'UserPromptExpansion',
     (box, n) => box.payload('UserPromptExpansion', { prompt: '/review', prompt_id: `p${n}`, command_name: 'review' }),
   ],
+  ['PostToolUse, after git status', (box) => box.payload(bash('git status')), 'map'],
+  [
+    'PostToolUse, after a commit',
+    (box) => box.git('commit', '-q', '--allow-empty', '-m', 'x') || box.payload(bash('git commit')),
+    'map',
+  ],
+  ['PostToolUse, after a read of the map', (box) => box.payload(read(box.path(MAP), box.read(MAP))), 'map'],
 ];
 
 export function benchMap() {
@@ -47,7 +54,10 @@ export function benchMap() {
   try {
     box.write('../empty.cjs', '');
     const hook = join(box.plugin, 'dist/hook.cjs');
-    const pair = (payload) => [cpuMs(box, hook, payload), cpuMs(box, join(box.base, 'empty.cjs'), payload)];
+    const pair = (payload, ...args) => [
+      cpuMs(box, hook, payload, ...args),
+      cpuMs(box, join(box.base, 'empty.cjs'), payload),
+    ];
     console.log(`\nCPU time of a hook over an empty Node script, with 100,000 files and 50 sections`);
     row('The very first SessionStart, with no code cache yet', ...pair(start(box, 'first')), 'ms');
     const lookMs = cpuMs(box, hook, start(box, 'first'), 'catch-up');
@@ -63,11 +73,18 @@ export function benchMap() {
         ?.join() !== '## Part 0 [STALE]'
     )
       throw new Error('the map was not checked');
-    for (const [label, payloadOf] of CASES) {
-      const pairs = Array.from({ length: ROUNDS }, (_, n) => pair(payloadOf(box, n)));
+    for (const [label, payloadOf, ...args] of CASES) {
+      const pairs = Array.from({ length: ROUNDS }, (_, n) => pair(payloadOf(box, n), ...args));
       const column = (at) => pairs.map((times) => times[at]);
       pairedRow(label, column(0), column(1), 'ms', LIMIT);
     }
+    // Only git can say whether the tag is still due, and a failed call has no async hook to leave that to.
+    const afterCommit = Array.from({ length: ROUNDS }, (_, n) => {
+      box.git('commit', '-q', '--allow-empty', '-m', 'x');
+      return pair(failure(box, bashFails(`git commit -m x && npm test -- late${n}`, '1 failed'), n));
+    });
+    const [ours, empty] = [0, 1].map((at) => afterCommit.map((times) => times[at]));
+    pairedRow('PostToolUseFailure, a commit and then a failed test run', ours, empty, 'ms');
   } finally {
     box.remove();
   }

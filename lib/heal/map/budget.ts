@@ -1,8 +1,18 @@
 // Bounds the work on sources in a hook that the host waits for. It counts work, not time, so every machine agrees.
+import { join } from 'node:path';
+import { statOf } from '../../base/files.ts';
+import type { Checkout } from '../../base/git-layout.ts';
 
 /** Each of these costs about as much as half of Node's own start. */
 export const BRIEF_PATHS = 1500;
 const BRIEF_BYTES = 1 << 20;
+
+/** About 40,000 files. With more, one `git status` costs as much as Node's own start. */
+const BRIEF_INDEX_BYTES = 4 << 20;
+
+export function isGitQuick({ git }: Checkout): boolean {
+  return !git || (statOf(join(git.folder, 'index'))?.size ?? 0) <= BRIEF_INDEX_BYTES;
+}
 
 export class OverBudget extends Error {}
 

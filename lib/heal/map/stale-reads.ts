@@ -1,4 +1,5 @@
 // Tells an agent that read a stale section with no tag in sight: tags stay out of a clean checkout, and grep shows no heading.
+
 import { splitLines } from '../../base/markdown.ts';
 import { isAbsolute } from '../../base/portable-path.ts';
 import { capture } from '../../base/redact.ts';
@@ -9,6 +10,7 @@ import { isMap, MAP_NAME, mentionsMap } from '../../observe/stale-sections.ts';
 import { quoted } from '../../pain/describe.ts';
 import type { HookContext } from '../hook-context.ts';
 import { parseSections, readableMap } from './sections.ts';
+import type { CheckOptions } from './staleness.ts';
 
 const TITLES_NAMED = 5;
 /** How a search of many files names the map. */
@@ -19,10 +21,11 @@ export async function noteStaleRead(
   context: HookContext,
   activity: Activity,
   event: Event,
+  options?: Partial<CheckOptions>,
 ): Promise<string | undefined> {
   if (activity.type !== 'call' || event.type !== 'call') return undefined;
   const output = linesOfMap(activity, event);
-  const check = output.length > 0 ? await context.checkMap() : undefined;
+  const check = output.length > 0 ? await context.checkMap(options) : undefined;
   const stale = new Set(check?.sections.filter(({ state }) => state === 'stale').map(({ line }) => line - 1));
   const opened = event.opened?.filter(isMap) ?? [];
   const isAnotherMap =
