@@ -79,20 +79,24 @@ export function withFile<T>(file: string, flags: number, use: (descriptor: numbe
   }
 }
 
-export function readBytes(file: string, maxBytes = MAX_FILE_BYTES): Buffer | undefined {
+function readWhole<T>(file: string, maxBytes: number, read: (descriptor: number) => T): T | undefined {
   // Looking first is far cheaper than an exception.
   if (!existsSync(file)) return undefined;
   return unlessMissing(() =>
     withFile(file, READ, (descriptor, size) => {
-      if (size <= maxBytes) return readFileSync(descriptor);
-      const limit = maxBytes < 1 << 20 ? `${maxBytes >> 10} KB` : `${maxBytes >> 20} MB`;
-      throw new UserError(`${oneLine(file)} is larger than ${limit}, so it is not read.`);
+      if (size > maxBytes)
+        throw new UserError(`${oneLine(file)} is larger than ${maxBytes >> 20} MB, so it is not read.`);
+      return read(descriptor);
     }),
   );
 }
 
-export function readText(file: string, maxBytes = MAX_FILE_BYTES): string | undefined {
-  return readBytes(file, maxBytes)?.toString('utf8');
+export function readBytes(file: string, maxBytes = MAX_FILE_BYTES): Buffer | undefined {
+  return readWhole(file, maxBytes, (descriptor) => readFileSync(descriptor));
+}
+
+export function readText(file: string): string | undefined {
+  return readWhole(file, MAX_FILE_BYTES, (descriptor) => readFileSync(descriptor, 'utf8'));
 }
 
 /** Empty where the folder is not there, or may not be looked into. */

@@ -76,7 +76,9 @@ export function skillOfTree(folder: string, tree: Tree): Skill {
 /** Undefined where the folder holds no SKILL.md. */
 export function readSkill(folder: string): Skill | undefined {
   try {
-    const names = listFolder(confined(folder));
+    const names = listFolder(folder);
+    // A folder that may not be looked into is listed as empty, and is then reported.
+    if (names.length === 0) confined(folder);
     const main = names.includes(SKILL_FILE) ? SKILL_FILE : names.find((name) => /^skill\.md$/i.test(name));
     const read = (name: string): string => readText(folder + sep + name) ?? '';
     return main
