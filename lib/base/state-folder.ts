@@ -1,7 +1,7 @@
 // Where a project's private state lives: somewhere that no clone can put a file, and that `git clean` does not reach.
 
 import { basename, join } from 'node:path';
-import type { Checkout } from './git-layout.ts';
+import { allCheckoutRoots, type Checkout, checkoutAt } from './git-layout.ts';
 import { shortHash } from './hash.ts';
 import { realPath } from './links.ts';
 import { atlasHome } from './paths.ts';
@@ -30,4 +30,11 @@ export function stateFolderOf({ mainRoot, git }: Checkout): string {
 /** Names one checkout of a repository in its private folder. The name holds no path, so it survives a move. */
 export function checkoutKeyOf({ git }: Checkout): string {
   return git && git.folder !== git.commonFolder ? `worktree-${shortHash(basename(git.folder))}` : 'main';
+}
+
+/** The name of each of the repository's checkouts, by its root. */
+export function checkoutKeysByRoot(checkout: Checkout): Map<string, string> {
+  return new Map(
+    allCheckoutRoots(checkout).map((root) => [root, checkoutKeyOf(checkoutAt(root) ?? { root, mainRoot: root })]),
+  );
 }

@@ -37,7 +37,9 @@ export async function respond(context: HookContext, activity: Activity): Promise
   const staleWarning = await noteStaleRead(context, activity, event);
 
   const lookBack = 2 * config.detect.window;
-  const stored = storedEvent(event, log.eventsAround(event, lookBack).slice(-lookBack));
+  // What is kept of a command depends on the calls before it. No other event needs the log read twice.
+  const hasCommands = event.type === 'call' && event.ran;
+  const stored = hasCommands ? storedEvent(event, log.eventsAround(event, lookBack).slice(-lookBack)) : event;
   if (log.append(stored)) context.fault('torn-line', 'an event log ended in half a line');
   const events = log.eventsAround(event, lookBack);
   const lines = historyLines(events, event, config.detect.window);

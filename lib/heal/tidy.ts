@@ -1,17 +1,14 @@
 // Bounds the private folders that gain an entry for each build, worktree, request or candidate. docs/files.md has the cap.
 import { basename } from 'node:path';
 import { DRAFT_IN_GIT, statOf } from '../base/files.ts';
-import { allCheckoutRoots, checkoutAt } from '../base/git-layout.ts';
 import type { Project } from '../base/project.ts';
 import { type Keeping, pruneFolder } from '../base/prune.ts';
-import { checkoutKeyOf } from '../base/state-folder.ts';
+import { checkoutKeysByRoot } from '../base/state-folder.ts';
 import { DAY_MS } from '../base/time.ts';
 import { CANARIES, isOnOffer } from './canary/store.ts';
 
 export function tidy(project: Project): void {
-  const checkouts = allCheckoutRoots(project.checkout).map((root) =>
-    checkoutKeyOf(checkoutAt(root) ?? { root, mainRoot: root }),
-  );
+  const checkouts = [...checkoutKeysByRoot(project.checkout).values()];
   const bounds: Record<string, Keeping> = {
     cache: { newest: 100, spares: (name) => !!statOf(project.local('cache', name))?.isDirectory() },
     'cache/results': { newest: 500 },

@@ -16,12 +16,11 @@ import {
   writeCache,
   writeWhole,
 } from '../files.ts';
-import { allCheckoutRoots, checkoutAt } from '../git-layout.ts';
 import { shortHash } from '../hash.ts';
 import { appendLines } from '../log.ts';
 import { vanishedPluginUsers } from '../plugin-users.ts';
 import type { Project } from '../project.ts';
-import { checkoutKeyOf } from '../state-folder.ts';
+import { checkoutKeysByRoot } from '../state-folder.ts';
 
 /** A log has this ending while it is being merged, so that a hook which appends meanwhile starts a new one. */
 const MERGING = '.merging';
@@ -76,12 +75,9 @@ function inOrder(names: readonly string[]): string[] {
 
 /** Version 0.1 named a checkout by the hash of its path, which may be a path that it has been moved from since. */
 function keysByPathHash({ checkout }: Project): Map<string, string> {
-  const present = allCheckoutRoots(checkout).map(
-    (root) => [root, checkoutAt(root) ?? { root, mainRoot: root }] as const,
-  );
   return new Map([
     ...vanishedPluginUsers().map((root) => [shortHash(root), 'main'] as const),
-    ...present.map(([root, each]) => [shortHash(root), checkoutKeyOf(each)] as const),
+    ...[...checkoutKeysByRoot(checkout)].map(([root, key]) => [shortHash(root), key] as const),
   ]);
 }
 
@@ -95,9 +91,12 @@ function removeIfEmpty(folder: string): void {
 
 function copyFile(from: string, path: string, project: Project): void {
   const to = project.local(path);
-  const content = LOG.test(path) || existsSync(to) ? undefined : readBytes(from);
-  if (content) writeWhole(to, content);
-  else if (LOG.test(path)) appendMissingLines(from, to);
+  if (LOG.test(path)) {
+    appendMissingLines(from, to);
+  } else if (!existsSync(to)) {
+    const content = readBytes(from);
+    if (content) writeWhole(to, content);
+  }
 }
 
 function moveFile(from: string, path: string, project: Project): void {
