@@ -1,16 +1,17 @@
 // PostToolUse, PostToolUseFailure, UserPromptSubmit and UserPromptExpansion.
-import type { HookContext } from '../lib/heal/hook-context.ts';
-import { respond, respondForMap } from '../lib/heal/respond.ts';
-import type { Staged } from '../lib/host/hook-bundle.ts';
-import type { Reply } from '../lib/host/hook-reply.ts';
-import type { Payload } from '../lib/host/payload.ts';
+
+import type { Staged } from '../lib/hosts/claude-code/hook-bundle.ts';
+import type { Reply } from '../lib/hosts/claude-code/hook-reply.ts';
+import type { Payload } from '../lib/hosts/claude-code/payload.ts';
+import type { HookContext } from '../lib/session/hook-context.ts';
+import { respond, respondForMap } from '../lib/session/respond.ts';
 import { runHook } from './run-hook.ts';
 
 async function handle(context: HookContext): Promise<Reply> {
   const { activity, approving } = context.input;
   const reply = activity ? await respond(context, activity) : {};
   if (approving === undefined || !context.isFirstDelivery('approve')) return reply;
-  const { answerApproval } = await import('../lib/heal/typed-approval.ts');
+  const { answerApproval } = await import('../lib/session/typed-approval.ts');
   return answerApproval(context.project, approving, context.now);
 }
 

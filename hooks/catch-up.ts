@@ -1,9 +1,10 @@
 // SessionEnd, and a second, async SessionStart hook, so that reading transcripts never delays a start.
-import { catchUpEnded, catchUpOthers } from '../lib/heal/catch-up.ts';
-import type { HookContext } from '../lib/heal/hook-context.ts';
-import type { Staged } from '../lib/host/hook-bundle.ts';
-import type { Reply } from '../lib/host/hook-reply.ts';
-import type { Payload } from '../lib/host/payload.ts';
+
+import type { Staged } from '../lib/hosts/claude-code/hook-bundle.ts';
+import type { Reply } from '../lib/hosts/claude-code/hook-reply.ts';
+import type { Payload } from '../lib/hosts/claude-code/payload.ts';
+import { catchUpEnded, catchUpOthers } from '../lib/session/catch-up.ts';
+import type { HookContext } from '../lib/session/hook-context.ts';
 import { runHook } from './run-hook.ts';
 
 async function handle(context: HookContext): Promise<Reply> {

@@ -17,7 +17,7 @@ function isSessionStart() {
   }
 }
 
-// As in lib/base/off-switch.ts.
+// As in lib/project/off-switch.ts.
 function isSwitchedOff() {
   return !['', '0', 'false', 'no', 'off'].includes((process.env.ATLAS_OFF ?? '').trim().toLowerCase());
 }

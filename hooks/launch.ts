@@ -1,12 +1,12 @@
 // The file that the host starts. It runs a hook bundle through V8's code cache, which saves most of the cost of
 // compiling it. The cache sits beside the bundle, never in a project: it is code, and a cloned project is not trusted.
 import { existsSync, rmSync } from 'node:fs';
-import { writeWhole } from '../lib/base/files.ts';
-import { isSwitchedOff } from '../lib/base/off-switch.ts';
-import { BUILD_ID } from '../lib/base/version.ts';
-import { writeCodeCache } from '../lib/host/code-cache.ts';
-import { compileBundle, loadBundle } from '../lib/host/hook-bundle.ts';
-import { jobFor, readPayload } from '../lib/host/payload.ts';
+import { writeCodeCache } from '../lib/hosts/claude-code/code-cache.ts';
+import { compileBundle, loadBundle } from '../lib/hosts/claude-code/hook-bundle.ts';
+import { jobFor, readPayload } from '../lib/hosts/claude-code/payload.ts';
+import { isSwitchedOff } from '../lib/project/off-switch.ts';
+import { writeWhole } from '../lib/storage/files.ts';
+import { BUILD_ID } from '../lib/util/version.ts';
 
 /** A cache holds only the functions that have run so far, so now and then it is offered the ones that ran since. */
 const REFRESH_CHANCE = 1 / 8;

@@ -1,25 +1,27 @@
 // What every hook shares: it always exits 0, prints one reply or nothing, and leaves alone a project that has not opted in.
+
 import { existsSync, writeSync } from 'node:fs';
-import { bestEffort } from '../lib/base/best-effort.ts';
-import { cachedConfig } from '../lib/base/config-file.ts';
-import { errorMessage } from '../lib/base/errors.ts';
-import { recordFault } from '../lib/base/faults.ts';
-import { beat } from '../lib/base/heartbeat.ts';
-import { finishInterruptedWrite } from '../lib/base/journal.ts';
-import { PATIENT_MS } from '../lib/base/lock.ts';
-import type { Mistake } from '../lib/base/mistake.ts';
-import { preparePrivateFiles } from '../lib/base/private-files.ts';
-import { type Project, projectAround, seenFrom } from '../lib/base/project.ts';
-import { isoTime } from '../lib/base/time.ts';
-import { untoldMistakes } from '../lib/heal/announce-mistakes.ts';
-import { HookContext } from '../lib/heal/hook-context.ts';
-import { signed } from '../lib/heal/notices.ts';
-import { logTrials } from '../lib/heal/trials/trial-log.ts';
-import { launchFolder } from '../lib/host/environment.ts';
-import type { Staged } from '../lib/host/hook-bundle.ts';
-import { BadInput, type HookEvent, type HookInput, parseHookInput } from '../lib/host/hook-input.ts';
-import { formatReply, type Reply } from '../lib/host/hook-reply.ts';
-import type { Payload } from '../lib/host/payload.ts';
+import { launchFolder } from '../lib/hosts/claude-code/environment.ts';
+import type { Staged } from '../lib/hosts/claude-code/hook-bundle.ts';
+import { BadInput, type HookEvent, type HookInput, parseHookInput } from '../lib/hosts/claude-code/hook-input.ts';
+import { formatReply, type Reply } from '../lib/hosts/claude-code/hook-reply.ts';
+import type { Payload } from '../lib/hosts/claude-code/payload.ts';
+import { bestEffort } from '../lib/project/best-effort.ts';
+import { cachedConfig } from '../lib/project/config/read.ts';
+import { recordFault } from '../lib/project/faults.ts';
+import { projectAround, seenFrom } from '../lib/project/find-project.ts';
+import { beat } from '../lib/project/heartbeat.ts';
+import { finishInterruptedWrite } from '../lib/project/journal.ts';
+import type { Mistake } from '../lib/project/mistake.ts';
+import { preparePrivateFiles } from '../lib/project/private-files.ts';
+import type { Project } from '../lib/project/project.ts';
+import { trialLog } from '../lib/remedies/trials/trial-log.ts';
+import { signed } from '../lib/session/advisers/notices.ts';
+import { untoldMistakes } from '../lib/session/advisers/settings-mistakes.ts';
+import { HookContext } from '../lib/session/hook-context.ts';
+import { PATIENT_MS } from '../lib/storage/lock.ts';
+import { errorMessage } from '../lib/util/errors.ts';
+import { isoTime } from '../lib/util/time.ts';
 
 /** How long a hook that the host waits for may itself wait. What it gives up on, the catch-up records. */
 const BRIEFLY_MS = 3000;
@@ -49,7 +51,9 @@ export async function runHook({ fields, problem }: Payload, hook: Hook, staged?:
     else if (output) writeSync(1, output);
     if (reply.toModel) {
       const { session, event } = input;
-      logTrials(project, [{ type: 'injected', session, at: isoTime(now), event, characters: reply.toModel.length }]);
+      trialLog(project).append([
+        { type: 'injected', session, at: isoTime(now), event, characters: reply.toModel.length },
+      ]);
     }
   } catch (error) {
     project ??= projectAround(launchFolder() ?? input?.cwd ?? process.cwd());

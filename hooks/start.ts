@@ -1,17 +1,17 @@
 // SessionStart and SubagentStart.
 
 import { join, sep } from 'node:path';
-import { bestEffort } from '../lib/base/best-effort.ts';
-import { realPath } from '../lib/base/links.ts';
-import { packageRoot } from '../lib/base/package.ts';
-import { listAsPluginUser } from '../lib/base/plugin-users.ts';
-import type { HookContext } from '../lib/heal/hook-context.ts';
-import { startSession, startSubagent } from '../lib/heal/session-start.ts';
-import { extendAgentPath } from '../lib/host/environment.ts';
-import type { Staged } from '../lib/host/hook-bundle.ts';
-import type { Reply } from '../lib/host/hook-reply.ts';
-import type { Payload } from '../lib/host/payload.ts';
-import { continuesSession } from '../lib/host/start-source.ts';
+import { extendAgentPath } from '../lib/hosts/claude-code/environment.ts';
+import type { Staged } from '../lib/hosts/claude-code/hook-bundle.ts';
+import type { Reply } from '../lib/hosts/claude-code/hook-reply.ts';
+import type { Payload } from '../lib/hosts/claude-code/payload.ts';
+import { continuesSession } from '../lib/hosts/claude-code/start-source.ts';
+import { bestEffort } from '../lib/project/best-effort.ts';
+import { listAsPluginUser } from '../lib/project/plugin-users.ts';
+import type { HookContext } from '../lib/session/hook-context.ts';
+import { startSession, startSubagent } from '../lib/session/session-start.ts';
+import { realPath } from '../lib/storage/links.ts';
+import { packageRoot } from '../lib/util/package.ts';
 import { runHook } from './run-hook.ts';
 
 /** The alternative is the project's own copy, which needs no plugin. */

@@ -23,10 +23,10 @@ function apart(filter: RegExp, path: string): Plugin {
 }
 const yamlApart = apart(/^yaml$/, './yaml.cjs');
 const rarelyNeededApart = apart(
-  /\/(?:config-text|config-recovery|record-schema|glob|outage|typed-approval)\.ts$/,
+  /\/(?:parse|recovery|record-schema|glob|outage|typed-approval)\.ts$/,
   './hook-rare.cjs',
 );
-const scoringApart = apart(/^\.\/score\.ts$/, './hook-canary.cjs');
+const scoringApart = apart(/\/score-canaries\.ts$/, './hook-canary.cjs');
 const withoutShell: Plugin = {
   name: 'no-shell',
   setup: (bundler) =>
@@ -90,7 +90,7 @@ const results = await Promise.all([
   ),
   build({
     ...shared,
-    entryPoints: ['lib/heal/canary/score.ts'],
+    entryPoints: ['lib/session/score-canaries.ts'],
     outfile: 'dist/hook-canary.cjs',
     plugins: [rarelyNeededApart],
   }),

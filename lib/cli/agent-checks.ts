@@ -1,10 +1,11 @@
 // `atlas doctor --agent`: whether runs can be made here.
-import { UserError } from '../base/errors.ts';
-import type { Check, Finding } from '../install/doctor.ts';
-import { dollars } from '../proving/budget.ts';
-import { sandboxProblem } from '../proving/confined.ts';
-import { Halt } from '../proving/halt.ts';
-import type { Job, Lab } from '../proving/lab.ts';
+
+import { dollars } from '../evals/budget.ts';
+import { sandboxProblem } from '../evals/confined.ts';
+import { Halt } from '../evals/halt.ts';
+import type { Job, Lab } from '../evals/lab.ts';
+import type { Check, Finding } from '../install/health-check.ts';
+import { UserError } from '../util/errors.ts';
 import { anyProject } from './current-project.ts';
 import { type SpendOptions, spend } from './spending.ts';
 

@@ -1,6 +1,6 @@
-import type { Project } from '../base/project.ts';
-import { withoutEscapes } from '../base/text.ts';
-import { type Asker, grant } from '../heal/consent.ts';
+import { type Asker, grant } from '../project/approvals.ts';
+import type { Project } from '../project/project.ts';
+import { withoutEscapes } from '../util/text.ts';
 import { ask, isUsersTerminal, print } from './terminal.ts';
 
 /** Undefined with nobody to ask. */

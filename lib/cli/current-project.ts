@@ -1,9 +1,10 @@
-import type { Config } from '../base/config.ts';
-import { readConfig } from '../base/config-file.ts';
-import { UserError } from '../base/errors.ts';
-import { finishInterruptedWrite } from '../base/journal.ts';
-import { preparePrivateFiles } from '../base/private-files.ts';
-import { type Project, projectAround } from '../base/project.ts';
+import { readConfig } from '../project/config/read.ts';
+import type { Config } from '../project/config/schema.ts';
+import { projectAround } from '../project/find-project.ts';
+import { finishInterruptedWrite } from '../project/journal.ts';
+import { preparePrivateFiles } from '../project/private-files.ts';
+import type { Project } from '../project/project.ts';
+import { UserError } from '../util/errors.ts';
 
 export interface Current {
   project: Project;

@@ -1,5 +1,5 @@
 import { type Command, Help } from 'commander';
-import { didYouMean } from '../base/spelling.ts';
+import { didYouMean } from '../util/spelling.ts';
 
 type Definition = [usage: string, description: string, ...examples: [string, ...string[]]];
 

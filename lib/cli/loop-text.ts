@@ -1,9 +1,10 @@
 // The control loop's answers, in words.
-import { oneLine, plural } from '../base/text.ts';
+
 import type { StopReport, WorkReport, WorkSummary } from '../evolve/loop/overview.ts';
 import type { TaskDirective } from '../evolve/loop/task.ts';
 import { escalationText } from '../evolve/loop/work-log.ts';
 import { quoted } from '../pain/describe.ts';
+import { oneLine, plural } from '../util/text.ts';
 
 const whole = (text: string): string => quoted(oneLine(text), 1000);
 const listed = (texts: readonly string[]): string => texts.map(whole).join(', ');

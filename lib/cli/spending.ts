@@ -1,15 +1,15 @@
 // Every command that runs an agent goes through here: it says what will be spent, asks, shows progress and cleans up.
 import { type Command, InvalidArgumentError } from 'commander';
-import { UserError } from '../base/errors.ts';
-import { oneLine, plural } from '../base/text.ts';
-import { systemClock } from '../base/time.ts';
-import { currentSession } from '../host/environment.ts';
-import { dollars, spentThisWeek } from '../proving/budget.ts';
-import { sandboxProblem } from '../proving/confined.ts';
-import { Lab } from '../proving/lab.ts';
-import { ClaudeRunner } from '../proving/runners/claude-runner.ts';
-import { CommandRunner } from '../proving/runners/command-runner.ts';
-import type { AgentRunner } from '../proving/runners/runner.ts';
+import { dollars, spentThisWeek } from '../evals/budget.ts';
+import { sandboxProblem } from '../evals/confined.ts';
+import { Lab } from '../evals/lab.ts';
+import { ClaudeRunner } from '../evals/runners/claude-runner.ts';
+import { CommandRunner } from '../evals/runners/command-runner.ts';
+import type { AgentRunner } from '../evals/runners/runner.ts';
+import { currentSession } from '../hosts/claude-code/environment.ts';
+import { UserError } from '../util/errors.ts';
+import { oneLine, plural } from '../util/text.ts';
+import { systemClock } from '../util/time.ts';
 import type { Current } from './current-project.ts';
 import type { JsonOption } from './define.ts';
 import { ask, canAsk, printJson } from './terminal.ts';

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline/promises';
 import { styleText } from 'node:util';
-import { UserError } from '../base/errors.ts';
-import { currentSession } from '../host/environment.ts';
-import { Halt } from '../proving/halt.ts';
+import { Halt } from '../evals/halt.ts';
+import { currentSession } from '../hosts/claude-code/environment.ts';
+import { UserError } from '../util/errors.ts';
 
 export const EXIT = { ok: 0, checkFailed: 1, refused: 2, interrupted: 130 } as const;
 

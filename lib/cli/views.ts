@@ -1,11 +1,11 @@
 // Text that more than one command prints.
 import { dirname, sep } from 'node:path';
-import { type FileChange, verbOf } from '../base/changes.ts';
-import { homeFolder } from '../base/paths.ts';
-import type { Project } from '../base/project.ts';
-import { plural } from '../base/text.ts';
+import { homeFolder } from '../project/paths.ts';
+import type { Project } from '../project/project.ts';
 import type { PainReport } from '../report/pain-report.ts';
 import { costOf } from '../report/wording.ts';
+import { type FileChange, verbOf } from '../storage/changes.ts';
+import { plural } from '../util/text.ts';
 import { styled } from './terminal.ts';
 
 export function painList(pains: readonly PainReport[]): string[] {

@@ -1,18 +1,19 @@
 // Plays the made-up week, and leaves its report.
+
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readConfig } from '../base/config-file.ts';
-import { UserError } from '../base/errors.ts';
-import { readFaults } from '../base/fault-reports.ts';
-import { writeWhole } from '../base/files.ts';
-import { projectAround } from '../base/project.ts';
-import { DAY_MS } from '../base/time.ts';
-import type { Fields } from '../host/json.ts';
-import { madeUp } from '../host/made-up-payloads.ts';
+import { madeUp } from '../hosts/claude-code/made-up-payloads.ts';
+import { readConfig } from '../project/config/read.ts';
+import { readFaults } from '../project/fault-reports.ts';
+import { projectAround } from '../project/find-project.ts';
 import { type ProjectOverview, projectOverview } from '../report/overview.ts';
 import { writePage } from '../report/page-file.ts';
 import { MADE_UP_MARKER } from '../report/status.ts';
+import { writeWhole } from '../storage/files.ts';
+import { UserError } from '../util/errors.ts';
+import type { Fields } from '../util/json.ts';
+import { DAY_MS } from '../util/time.ts';
 import { Stage } from './stage.ts';
 import { CHANGE, callsOf, MAP_SECTION, SESSIONS_BY_DAY, SHOP_FILES } from './week.ts';
 

@@ -1,17 +1,18 @@
 // A temporary project and home, in which the real commands and hook bundles run.
+
 import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Script } from 'node:vm';
-import { UserError } from '../base/errors.ts';
-import { writeWhole } from '../base/files.ts';
-import { tryGit } from '../base/git.ts';
-import { commandIn, packageRoot } from '../base/package.ts';
-import { compileBundle, loadBundle } from '../host/hook-bundle.ts';
-import type { Reply } from '../host/hook-reply.ts';
-import type { Fields } from '../host/json.ts';
-import { inSession } from '../host/made-up-payloads.ts';
-import { jobFor } from '../host/payload.ts';
+import { tryGit } from '../git/queries.ts';
+import { compileBundle, loadBundle } from '../hosts/claude-code/hook-bundle.ts';
+import type { Reply } from '../hosts/claude-code/hook-reply.ts';
+import { inSession } from '../hosts/claude-code/made-up-payloads.ts';
+import { jobFor } from '../hosts/claude-code/payload.ts';
+import { writeWhole } from '../storage/files.ts';
+import { UserError } from '../util/errors.ts';
+import type { Fields } from '../util/json.ts';
+import { commandIn, packageRoot } from '../util/package.ts';
 
 export class Stage {
   readonly root: string;

@@ -1,8 +1,8 @@
 // A made-up shop, and a scripted agent that works on it. Only what the agent does is invented here.
 import { join } from 'node:path';
-import { numericHash } from '../base/hash.ts';
-import type { Fields } from '../host/json.ts';
-import { madeUp } from '../host/made-up-payloads.ts';
+import { madeUp } from '../hosts/claude-code/made-up-payloads.ts';
+import { numericHash } from '../util/hash.ts';
+import type { Fields } from '../util/json.ts';
 
 export const SESSIONS_BY_DAY = [4, 6, 5, 6, 6, 4, 5];
 

@@ -4,14 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import isLater from 'semver/functions/gt.js';
 import validVersion from 'semver/functions/valid.js';
-import { changeTo, type FileChange } from '../base/changes.ts';
-import { UserError } from '../base/errors.ts';
-import { DRAFT_ENDING, listFiles, listFolder, readCache, readText, statOf } from '../base/files.ts';
-import { leadsOutside } from '../base/links.ts';
-import { packageRoot } from '../base/package.ts';
-import { VERSION } from '../base/version.ts';
-import { fieldsOf } from '../host/json.ts';
-import { marketplaceFolder } from '../host/marketplace-install.ts';
+import { marketplaceFolder } from '../hosts/claude-code/marketplace-install.ts';
 import {
   LAUNCHER,
   LAUNCHER_GUARD,
@@ -25,7 +18,14 @@ import {
   readSettings,
   withOurHooks,
   withoutOurHooks,
-} from '../host/settings.ts';
+} from '../hosts/claude-code/settings.ts';
+import { changeTo, type FileChange } from '../storage/changes.ts';
+import { DRAFT_ENDING, listFiles, listFolder, readCache, readText, statOf } from '../storage/files.ts';
+import { leadsOutside } from '../storage/links.ts';
+import { UserError } from '../util/errors.ts';
+import { fieldsOf } from '../util/json.ts';
+import { packageRoot } from '../util/package.ts';
+import { VERSION } from '../util/version.ts';
 import { ownedFiles, type Sync, syncOwned } from './owned-files.ts';
 
 const PLUGIN_RECORD = '.claude-plugin/plugin.json';

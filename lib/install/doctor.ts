@@ -1,22 +1,5 @@
 import { join } from 'node:path';
-import { defaultConfig } from '../base/config.ts';
-import { readConfig } from '../base/config-file.ts';
-import { errorMessage } from '../base/errors.ts';
-import { type FaultGroup, recentFaults } from '../base/fault-reports.ts';
-import { listFolder, readBytes, statOf } from '../base/files.ts';
-import { lastBeat } from '../base/heartbeat.ts';
-import { isSwitchedOff } from '../base/off-switch.ts';
-import { packageRoot } from '../base/package.ts';
-import type { Project } from '../base/project.ts';
-import { plural } from '../base/text.ts';
-import { DAY_MS } from '../base/time.ts';
-import { checkMap } from '../heal/map/staleness.ts';
-import { CONFLICT_ADVICE } from '../heal/rules/methodology.ts';
-import { RULE_FORM } from '../heal/rules/rule.ts';
-import { methodologyPath, readMethodology } from '../heal/rules/rule-index.ts';
-import { parseTickets } from '../heal/tickets/plan.ts';
-import { readPlan } from '../heal/tickets/ticket-desk.ts';
-import { marketplaceFolder } from '../host/marketplace-install.ts';
+import { marketplaceFolder } from '../hosts/claude-code/marketplace-install.ts';
 import {
   hookSwitchedOff,
   LAUNCHER,
@@ -24,9 +7,27 @@ import {
   PROJECT_COPY,
   PROJECT_SETTINGS,
   pluginFolder,
-} from '../host/settings.ts';
-import { Ledger } from '../pain/ledger.ts';
+} from '../hosts/claude-code/settings.ts';
+import { Ledger } from '../pain/ledger/ledger.ts';
+import { readConfig } from '../project/config/read.ts';
+import { defaultConfig } from '../project/config/schema.ts';
+import { type FaultGroup, recentFaults } from '../project/fault-reports.ts';
+import { lastBeat } from '../project/heartbeat.ts';
+import { isSwitchedOff } from '../project/off-switch.ts';
+import type { Project } from '../project/project.ts';
+import { checkMap } from '../remedies/map/staleness.ts';
+import { CONFLICT_ADVICE } from '../remedies/rules/methodology.ts';
+import { RULE_FORM } from '../remedies/rules/rule.ts';
+import { methodologyPath, readMethodology } from '../remedies/rules/rule-index.ts';
+import { parseTickets } from '../remedies/tickets/plan.ts';
+import { readPlan } from '../remedies/tickets/ticket-desk.ts';
+import { listFolder, readBytes, statOf } from '../storage/files.ts';
+import { errorMessage } from '../util/errors.ts';
+import { packageRoot } from '../util/package.ts';
+import { plural } from '../util/text.ts';
+import { DAY_MS } from '../util/time.ts';
 import { hasTemplateHooks, pluginHooks, registeredHooks } from './copies.ts';
+import type { Check, Finding } from './health-check.ts';
 import { tryHooks } from './hook-trial.ts';
 import { checkJob } from './schedule/check-job.ts';
 import { listingWarnings } from './skill-listing.ts';
@@ -34,12 +35,6 @@ import { storageWarnings, unwritablePaths } from './storage-checks.ts';
 
 /** What a desktop app or a launcher has, with no shell profile run. */
 const MINIMAL_PATH = '/usr/local/bin:/usr/bin:/bin:/opt/homebrew/bin';
-
-export interface Check {
-  name: string;
-  result: 'ok' | 'warn' | 'fail';
-  detail: string;
-}
 
 export interface Diagnosis {
   /** `quiet` hooks fire and have found no pain; `active` ones have. */
@@ -49,7 +44,6 @@ export interface Diagnosis {
   faults: FaultGroup[];
 }
 
-export type Finding = Omit<Check, 'name'>;
 const ok = (detail: string): Finding => ({ result: 'ok', detail });
 const warn = (detail: string): Finding => ({ result: 'warn', detail });
 const fail = (detail: string): Finding => ({ result: 'fail', detail });

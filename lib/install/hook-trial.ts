@@ -2,13 +2,13 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readFaults } from '../base/fault-reports.ts';
-import { fileState, writeWhole } from '../base/files.ts';
-import { CONFIG_PATH, HISTORY_PATH } from '../base/paths.ts';
-import { projectAround } from '../base/project.ts';
-import { capture } from '../base/redact.ts';
-import { type RegisteredHook, trialRun } from '../host/settings.ts';
-import { trialPayloads } from '../host/trial-payloads.ts';
+import { type RegisteredHook, trialRun } from '../hosts/claude-code/settings.ts';
+import { trialPayloads } from '../hosts/claude-code/trial-payloads.ts';
+import { readFaults } from '../project/fault-reports.ts';
+import { projectAround } from '../project/find-project.ts';
+import { CONFIG_PATH, HISTORY_PATH } from '../project/paths.ts';
+import { fileState, writeWhole } from '../storage/files.ts';
+import { capture } from '../util/redact.ts';
 
 /** Runs each registered command on made-up events in a scratch project. Returns the first thing that went wrong. */
 export function tryHooks(

@@ -2,10 +2,10 @@
 
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { changeTo, type FileChange } from '../base/changes.ts';
-import { readBytes, readCache } from '../base/files.ts';
-import { contentHash } from '../base/hash.ts';
-import { leadsOutside } from '../base/links.ts';
+import { changeTo, type FileChange } from '../storage/changes.ts';
+import { readBytes, readCache } from '../storage/files.ts';
+import { leadsOutside } from '../storage/links.ts';
+import { contentHash } from '../util/hash.ts';
 
 const manifestSchema = z.object({
   v: z.literal(1),

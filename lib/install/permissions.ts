@@ -1,12 +1,12 @@
 // The commands that our contracts have an agent run. None of them approves, installs, deletes evidence or spends money.
 
-import { changeTo, type FileChange } from '../base/changes.ts';
-import { readText } from '../base/files.ts';
-import { tryGit } from '../base/git.ts';
-import { leadsOutside } from '../base/links.ts';
-import { excludeFile } from '../base/private-files.ts';
-import type { Project } from '../base/project.ts';
-import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../host/settings.ts';
+import { tryGit } from '../git/queries.ts';
+import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../hosts/claude-code/settings.ts';
+import { excludeFile } from '../project/private-files.ts';
+import type { Project } from '../project/project.ts';
+import { changeTo, type FileChange } from '../storage/changes.ts';
+import { readText } from '../storage/files.ts';
+import { leadsOutside } from '../storage/links.ts';
 
 export const AGENT_COMMANDS = [
   'spiral-atlas heal *',

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
-import { defaultConfig } from '../base/config.ts';
-import { readConfig } from '../base/config-file.ts';
-import { faultFiles } from '../base/faults.ts';
-import { listFolder, readBytes, remove, statOf, writeWhole } from '../base/files.ts';
-import { isUntrackedFile } from '../base/links.ts';
-import { PATIENT_MS, withLock } from '../base/lock.ts';
-import { FOREIGN_MARKER, legacyOwner, legacyState } from '../base/migration/legacy-folder.ts';
-import { legacySwitch } from '../base/migration/legacy-switches.ts';
-import { GAP_PROPOSAL_PATH, HISTORY_PATH, LOCAL_PATH, PLAN_PATH, REPORT_PATH } from '../base/paths.ts';
-import type { Project } from '../base/project.ts';
-import { isUntouchedPlan } from '../heal/tickets/untouched-plan.ts';
-import { Ledger } from '../pain/ledger.ts';
+import { Ledger } from '../pain/ledger/ledger.ts';
+import { readConfig } from '../project/config/read.ts';
+import { defaultConfig } from '../project/config/schema.ts';
+import { faultFiles } from '../project/faults.ts';
+import { FOREIGN_MARKER, legacyOwner, legacyState } from '../project/migration/legacy-folder.ts';
+import { legacySwitch } from '../project/migration/legacy-switches.ts';
+import { GAP_PROPOSAL_PATH, HISTORY_PATH, LOCAL_PATH, PLAN_PATH, REPORT_PATH } from '../project/paths.ts';
+import type { Project } from '../project/project.ts';
+import { isUntouchedPlan } from '../remedies/tickets/untouched-plan.ts';
+import { listFolder, readBytes, remove, statOf, writeWhole } from '../storage/files.ts';
+import { isUntrackedFile } from '../storage/links.ts';
+import { PATIENT_MS, withLock } from '../storage/lock.ts';
 
 /** These hold the project's state, and nothing that was captured. */
 const NOT_EVIDENCE = new Set([

@@ -1,16 +1,16 @@
 // What each agent is shown of all the skills that are installed, ours or not.
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../base/files.ts';
-import { homeFolder } from '../base/paths.ts';
-import type { Project } from '../base/project.ts';
-import { clip, oneLine, plural } from '../base/text.ts';
-import { hostConfigFolder } from '../host/environment.ts';
-import { marketplaceFolder } from '../host/marketplace-install.ts';
-import { pluginFolder } from '../host/settings.ts';
+import { hostConfigFolder } from '../hosts/claude-code/environment.ts';
+import { marketplaceFolder } from '../hosts/claude-code/marketplace-install.ts';
+import { pluginFolder } from '../hosts/claude-code/settings.ts';
 import { listingCost, overBudget } from '../library/lint/collection.ts';
 import { MIRRORS } from '../library/mirrors/sync.ts';
 import { placeOf, type Skill, skillsIn } from '../library/skill.ts';
+import { homeFolder } from '../project/paths.ts';
+import type { Project } from '../project/project.ts';
+import { statOf } from '../storage/files.ts';
+import { clip, oneLine, plural } from '../util/text.ts';
 
 const COPILOT_SIGNS = ['.github/copilot-instructions.md', '.github/instructions'];
 

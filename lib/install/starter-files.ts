@@ -1,15 +1,15 @@
 // The files that `init` starts a project with. From then on they are the user's.
 import { posix } from 'node:path';
-import { changeTo, type FileChange } from '../base/changes.ts';
-import { readText, statOf } from '../base/files.ts';
-import { MERGE_ATTRIBUTE } from '../base/merge-driver.ts';
-import { CONFIG_PATH } from '../base/paths.ts';
-import type { Project } from '../base/project.ts';
-import { DEFAULT_MAP_PATH, findMap, STARTER_MAP } from '../heal/map/sections.ts';
-import { METHODOLOGY_ATTRIBUTES } from '../heal/rules/edit-rules.ts';
-import { STARTER_METHODOLOGY } from '../heal/rules/methodology.ts';
-import { methodologyPath } from '../heal/rules/rule-index.ts';
 import { MAP_NAME } from '../observe/stale-sections.ts';
+import { MERGE_ATTRIBUTE } from '../project/merge-driver.ts';
+import { CONFIG_PATH } from '../project/paths.ts';
+import type { Project } from '../project/project.ts';
+import { DEFAULT_MAP_PATH, findMap, STARTER_MAP } from '../remedies/map/sections.ts';
+import { METHODOLOGY_ATTRIBUTES } from '../remedies/rules/edit-rules.ts';
+import { STARTER_METHODOLOGY } from '../remedies/rules/methodology.ts';
+import { methodologyPath } from '../remedies/rules/rule-index.ts';
+import { changeTo, type FileChange } from '../storage/changes.ts';
+import { readText, statOf } from '../storage/files.ts';
 
 const CONFIG = `# spiral-atlas settings for this project. Commit this file: it opts in every clone that has the hooks.
 # Whatever is left out keeps its default, which is shown here.

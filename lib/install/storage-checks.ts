@@ -1,13 +1,13 @@
 // What `atlas doctor` finds wrong with the private files.
 
 import { accessSync, constants } from 'node:fs';
-import { statOf } from '../base/files.ts';
-import { FOREIGN_MARKER, isMarkedForeign, legacyState } from '../base/migration/legacy-folder.ts';
-import { IN_USE_BY_HOOKS } from '../base/migration/move-state.ts';
-import { leakingNpmIgnores } from '../base/npm-ignore.ts';
-import { HISTORY_PATH, LOCAL_PATH } from '../base/paths.ts';
-import type { Project } from '../base/project.ts';
-import { oneLine } from '../base/text.ts';
+import { FOREIGN_MARKER, isMarkedForeign, legacyState } from '../project/migration/legacy-folder.ts';
+import { IN_USE_BY_HOOKS } from '../project/migration/move-state.ts';
+import { leakingNpmIgnores } from '../project/npm-ignore.ts';
+import { HISTORY_PATH, LOCAL_PATH } from '../project/paths.ts';
+import type { Project } from '../project/project.ts';
+import { statOf } from '../storage/files.ts';
+import { oneLine } from '../util/text.ts';
 
 export function unwritablePaths(project: Project): string[] {
   return [project.local(), project.shared('.claude'), project.shared(HISTORY_PATH)].filter((path) => {

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { applyChanges, changeTo, type FileChange, removeEmptyParents } from '../base/changes.ts';
-import { readText, remove, statOf } from '../base/files.ts';
-import { isTracked } from '../base/git.ts';
-import { leadsOutside } from '../base/links.ts';
-import { planMergeRemoval } from '../base/merge-driver.ts';
-import { LEGACY_LEFTOVERS, legacySwitch } from '../base/migration/legacy-switches.ts';
-import { planNpmIgnoreRemoval } from '../base/npm-ignore.ts';
+import { isTracked } from '../git/queries.ts';
+import { hostConfigFolder } from '../hosts/claude-code/environment.ts';
+import { LAUNCHER, PROJECT_COPY } from '../hosts/claude-code/settings.ts';
+import { planSync } from '../library/mirrors/sync.ts';
+import { checkoutAround } from '../project/find-project.ts';
+import { planMergeRemoval } from '../project/merge-driver.ts';
+import { LEGACY_LEFTOVERS, legacySwitch } from '../project/migration/legacy-switches.ts';
+import { planNpmIgnoreRemoval } from '../project/npm-ignore.ts';
 import {
   atlasHome,
   CONFIG_PATH,
@@ -15,14 +16,14 @@ import {
   LOCAL_PATH,
   PLAN_PATH,
   REPORT_PATH,
-} from '../base/paths.ts';
-import { otherPluginUsers, planUnlisting } from '../base/plugin-users.ts';
-import { excludeFile, makePrivateFolder, withoutIgnoreRules } from '../base/private-files.ts';
-import { checkoutAround, Project } from '../base/project.ts';
-import { methodologyPath } from '../heal/rules/rule-index.ts';
-import { hostConfigFolder } from '../host/environment.ts';
-import { LAUNCHER, PROJECT_COPY } from '../host/settings.ts';
-import { planSync } from '../library/mirrors/sync.ts';
+} from '../project/paths.ts';
+import { otherPluginUsers, planUnlisting } from '../project/plugin-users.ts';
+import { excludeFile, makePrivateFolder, withoutIgnoreRules } from '../project/private-files.ts';
+import { Project } from '../project/project.ts';
+import { methodologyPath } from '../remedies/rules/rule-index.ts';
+import { applyChanges, changeTo, type FileChange, removeEmptyParents } from '../storage/changes.ts';
+import { readText, remove, statOf } from '../storage/files.ts';
+import { leadsOutside } from '../storage/links.ts';
 import { removeFromProject, removePlugin } from './copies.ts';
 import type { Sync } from './owned-files.ts';
 import { excludedAfter, planPermissionRemoval } from './permissions.ts';

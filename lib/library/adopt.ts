@@ -2,13 +2,13 @@
 
 import { lstatSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { UserError } from '../base/errors.ts';
-import { readText, statOf } from '../base/files.ts';
-import { leadsOutside } from '../base/links.ts';
-import { parseJson } from '../base/log.ts';
-import type { Project } from '../base/project.ts';
-import { fieldsOf } from '../host/json.ts';
 import { quoted } from '../pain/describe.ts';
+import type { Project } from '../project/project.ts';
+import { readText, statOf } from '../storage/files.ts';
+import { leadsOutside } from '../storage/links.ts';
+import { parseJson } from '../storage/log.ts';
+import { UserError } from '../util/errors.ts';
+import { fieldsOf } from '../util/json.ts';
 import type { Library, Step } from './change.ts';
 import { withChangelogEntry, withOwnField } from './files/edit-skill.ts';
 import { mainFile, readTree, type Tree, treeHash, withMainFile } from './files/tree.ts';

@@ -1,8 +1,10 @@
 // The best tool of each niche. The table follows from the store and the decisions; whatever is around it is the user's.
-import { changeTo, type FileChange } from '../base/changes.ts';
-import { appendBlock, codeSpan, readMarkdown, replaceLines, splitLines } from '../base/markdown.ts';
-import type { Project } from '../base/project.ts';
-import { compareText } from '../base/text.ts';
+
+import type { Project } from '../project/project.ts';
+import { changeTo, type FileChange } from '../storage/changes.ts';
+import { readMarkdown } from '../storage/read-markdown.ts';
+import { appendBlock, codeSpan, replaceLines, splitLines } from '../util/markdown.ts';
+import { compareText } from '../util/text.ts';
 import type { Decision } from './decisions.ts';
 import { ownField } from './files/skill-text.ts';
 import { mirroredSkills } from './mirrors/sync.ts';

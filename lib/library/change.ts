@@ -1,9 +1,10 @@
 // Every change to the library: the skill, its revision, its mirrors, the armory and the decision land together or not at all.
-import { type FileChange, removeEmptyParents } from '../base/changes.ts';
-import type { Config } from '../base/config.ts';
-import { type Appendix, applyJournalled } from '../base/journal.ts';
-import { PATIENT_MS, withLock } from '../base/lock.ts';
-import type { Project } from '../base/project.ts';
+
+import type { Config } from '../project/config/schema.ts';
+import { type Appendix, applyJournalled } from '../project/journal.ts';
+import type { Project } from '../project/project.ts';
+import { type FileChange, removeEmptyParents } from '../storage/changes.ts';
+import { PATIENT_MS, withLock } from '../storage/lock.ts';
 import { ARMORY_PATH, planArmory } from './armory.ts';
 import { DECISIONS_PATH, type Decision, type NewDecision, planDecisions, readDecisions, stamped } from './decisions.ts';
 import { changesToTree, contentId, readTree, type Tree } from './files/tree.ts';

@@ -1,11 +1,12 @@
 // Every promotion, rejection and rollback with its reason. The log is committed, and merges line by line.
+
 import * as z from 'zod/mini';
-import { changeTo, type FileChange } from '../base/changes.ts';
-import { readBytes } from '../base/files.ts';
-import { forEachRecord } from '../base/log.ts';
-import type { Project } from '../base/project.ts';
-import { capture } from '../base/redact.ts';
-import { compareText } from '../base/text.ts';
+import type { Project } from '../project/project.ts';
+import { changeTo, type FileChange } from '../storage/changes.ts';
+import { defineLog } from '../storage/define-log.ts';
+import { readBytes } from '../storage/files.ts';
+import { capture } from '../util/redact.ts';
+import { compareText } from '../util/text.ts';
 import { MAX_ENTRY_FIELD } from './files/edit-skill.ts';
 
 export const DECISIONS_PATH = '.atlas/decisions.jsonl';
@@ -37,14 +38,16 @@ export type NewDecision = Pick<
   'skill' | 'reason' | 'from' | 'to' | 'content' | 'score' | 'section' | 'niche'
 > & { action: Action };
 
+const decisionLog = defineLog({
+  file: (project: Project) => project.tracked(DECISIONS_PATH),
+  schema: () => decisionSchema,
+});
+
 /** Oldest first, which two merged branches may not be. */
 export function readDecisions(project: Project): Decision[] {
-  const decisions: Decision[] = [];
-  forEachRecord(project.tracked(DECISIONS_PATH), (value) => {
-    const { data } = decisionSchema.safeParse(value);
-    if (data) decisions.push(data);
-  });
-  return decisions.sort((a, b) => compareText(a.at, b.at));
+  return decisionLog(project)
+    .read()
+    .sort((a, b) => compareText(a.at, b.at));
 }
 
 export function stamped(decision: NewDecision, now: Date): Decision {
@@ -52,7 +55,7 @@ export function stamped(decision: NewDecision, now: Date): Decision {
 }
 
 export function planDecisions(project: Project, decisions: readonly Decision[]): FileChange[] {
-  const file = project.tracked(DECISIONS_PATH);
+  const { file } = decisionLog(project);
   const before = readBytes(file) ?? Buffer.alloc(0);
   const gap = before.length === 0 || before.at(-1) === 0x0a ? '' : '\n';
   const lines = decisions.map((decision) => `${JSON.stringify(decision)}\n`).join('');

@@ -1,6 +1,7 @@
 // What a skill must show before it moves up.
-import type { Project } from '../base/project.ts';
-import { fileRequest, isApproved, type Request } from '../heal/consent.ts';
+
+import { fileRequest, isApproved, type Request } from '../project/approvals.ts';
+import type { Project } from '../project/project.ts';
 import { sectionOf } from './files/edit-skill.ts';
 import { fieldIn } from './files/skill-text.ts';
 import { contentId, readTree, type Tree } from './files/tree.ts';

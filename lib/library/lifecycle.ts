@@ -1,9 +1,10 @@
 // draft, experimental, verified, deprecated, and the way back.
-import { UserError } from '../base/errors.ts';
-import type { Project } from '../base/project.ts';
-import { capture } from '../base/redact.ts';
-import { plural } from '../base/text.ts';
-import type { Request } from '../heal/consent.ts';
+
+import type { Request } from '../project/approvals.ts';
+import type { Project } from '../project/project.ts';
+import { UserError } from '../util/errors.ts';
+import { capture } from '../util/redact.ts';
+import { plural } from '../util/text.ts';
 import type { Library, Step } from './change.ts';
 import { readDecisions } from './decisions.ts';
 import {

@@ -1,5 +1,5 @@
 // How a fetched skill enters the store: linted, pinned, unedited, and as a draft.
-import { UserError } from '../base/errors.ts';
+import { UserError } from '../util/errors.ts';
 import type { Library, Step } from './change.ts';
 import { type Origin, originFile } from './files/origin.ts';
 import { LITTER, ORIGIN_FILE, type Tree, treeHash } from './files/tree.ts';

@@ -1,11 +1,11 @@
 // New skills, patches over outside ones, and changes to our own. None reaches an agent until it is promoted.
 import { join } from 'node:path';
-import type { FileChange } from '../base/changes.ts';
-import { UserError } from '../base/errors.ts';
-import { readText } from '../base/files.ts';
-import type { Project } from '../base/project.ts';
-import { redact } from '../base/redact.ts';
-import { oneLine } from '../base/text.ts';
+import type { Project } from '../project/project.ts';
+import type { FileChange } from '../storage/changes.ts';
+import { readText } from '../storage/files.ts';
+import { UserError } from '../util/errors.ts';
+import { redact } from '../util/redact.ts';
+import { oneLine } from '../util/text.ts';
 import type { Library, Step } from './change.ts';
 import {
   type ChangelogEntry,

@@ -1,8 +1,9 @@
 // Each skill as it was before each of our changes to it, for a rollback. A clone that has none falls back on git.
-import { changeTo, type FileChange } from '../base/changes.ts';
-import { listFolder, readCache } from '../base/files.ts';
-import { tryGit } from '../base/git.ts';
-import type { Project } from '../base/project.ts';
+
+import { tryGit } from '../git/queries.ts';
+import type { Project } from '../project/project.ts';
+import { changeTo, type FileChange } from '../storage/changes.ts';
+import { listFolder, readCache } from '../storage/files.ts';
 import { treeAt } from './files/committed-tree.ts';
 import { fileHash, type Tree } from './files/tree.ts';
 

@@ -1,14 +1,14 @@
 // Runs of a skill on a task, each tied to the exact content that ran.
+
 import * as z from 'zod/mini';
-import { appendRecords, forEachRecord } from '../base/log.ts';
-import type { Project } from '../base/project.ts';
-import { capture } from '../base/redact.ts';
+import type { Project } from '../project/project.ts';
+import { defineLog } from '../storage/define-log.ts';
+import { capture } from '../util/redact.ts';
 import { MAX_ENTRY_FIELD } from './files/edit-skill.ts';
 
 export const RESULTS = ['pass', 'fail', 'inconclusive'] as const;
 
 const runSchema = z.object({
-  v: z.literal(1),
   at: z.string(),
   skill: z.string(),
   content: z.string(),
@@ -20,21 +20,14 @@ const runSchema = z.object({
 
 export type SkillRun = z.output<typeof runSchema>;
 
-function runsFile(project: Project): string {
-  return project.local('skill-runs.jsonl');
-}
+const runLog = defineLog({ file: (project: Project) => project.local('skill-runs.jsonl'), schema: () => runSchema });
 
-export function recordRun(project: Project, run: Omit<SkillRun, 'v' | 'at'>, now: Date): void {
-  appendRecords(runsFile(project), [
-    { v: 1, at: now.toISOString(), ...run, evidence: capture(run.evidence, MAX_ENTRY_FIELD) },
-  ]);
+export function recordRun(project: Project, run: Omit<SkillRun, 'at'>, now: Date): void {
+  runLog(project).append([{ at: now.toISOString(), ...run, evidence: capture(run.evidence, MAX_ENTRY_FIELD) }]);
 }
 
 export function runsOf(project: Project, skill: string, content: string): SkillRun[] {
-  const runs: SkillRun[] = [];
-  forEachRecord(runsFile(project), (value) => {
-    const { data } = runSchema.safeParse(value);
-    if (data?.skill === skill && data.content === content) runs.push(data);
-  });
-  return runs;
+  return runLog(project)
+    .read()
+    .filter((run) => run.skill === skill && run.content === content);
 }

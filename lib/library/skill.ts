@@ -1,12 +1,12 @@
 // Finding and reading skills. A bad one comes back with what is wrong, and never hides the others.
 import type { Dirent } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
-import { errorCode, UserError } from '../base/errors.ts';
-import { folderEntries, listFiles, listFolder, readText, statOf } from '../base/files.ts';
-import { confined } from '../base/links.ts';
-import type { Project } from '../base/project.ts';
-import { compareText } from '../base/text.ts';
 import { quoted } from '../pain/describe.ts';
+import type { Project } from '../project/project.ts';
+import { folderEntries, listFiles, listFolder, readText, statOf } from '../storage/files.ts';
+import { confined } from '../storage/links.ts';
+import { errorCode, UserError } from '../util/errors.ts';
+import { compareText } from '../util/text.ts';
 import { type Origin, parseOrigin } from './files/origin.ts';
 import { ownField, parseSkillText, type SkillText } from './files/skill-text.ts';
 import { isDelivered, mainFile, ORIGIN_FILE, type Tree } from './files/tree.ts';

@@ -1,6 +1,7 @@
 // The user's skills that are not in the store.
-import type { Project } from '../base/project.ts';
-import { personalSkillsFolder } from '../host/environment.ts';
+
+import { personalSkillsFolder } from '../hosts/claude-code/environment.ts';
+import type { Project } from '../project/project.ts';
 import { skillsInPlace } from './mirrors/sync.ts';
 import { type Skill, skillsIn, storedSkill } from './skill.ts';
 

@@ -1,7 +1,8 @@
 // Which folder was a past session's checkout, given only the folder in which it started.
-import { statOf } from '../base/files.ts';
-import { enclosingCheckout } from '../base/git-layout.ts';
-import { relativeWithin, toPortable } from '../base/portable-path.ts';
+
+import { enclosingCheckout } from '../project/checkout.ts';
+import { statOf } from '../storage/files.ts';
+import { relativeWithin, toPortable } from '../util/portable-path.ts';
 
 const WORKTREE_FOLDER = /(?:^|\/)\.?(?:worktrees?|workspaces)\//;
 const HOST_WORKTREE = /^.*\/\.claude\/worktrees\/[^/]+/;

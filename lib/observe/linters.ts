@@ -1,6 +1,6 @@
 // How linters name a rule. To add one, add a row here and a sample of its output to the tests.
-import { capture } from '../base/redact.ts';
-import { includesAny } from '../base/text.ts';
+import { capture } from '../util/redact.ts';
+import { includesAny } from '../util/text.ts';
 import type { Finding } from './event.ts';
 
 interface Linter {

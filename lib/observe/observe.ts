@@ -1,7 +1,8 @@
 // Activity to events. Live hooks and transcript replay share everything from here on.
-import { toPortable } from '../base/portable-path.ts';
-import { capture } from '../base/redact.ts';
-import type { Action, Activity, Result, ToolCall } from '../host/activity.ts';
+
+import type { Action, Activity, Result, ToolCall } from '../hosts/activity.ts';
+import { toPortable } from '../util/portable-path.ts';
+import { capture } from '../util/redact.ts';
 import { isCorrection } from './corrections.ts';
 import { type CallEvent, type Event, mayBeEvidence, type SearchOutcome, type Signals } from './event.ts';
 import { Place } from './place.ts';

@@ -1,6 +1,6 @@
-import { baseName, isAbsolute, isWithin, relativeWithin, resolvePortable } from '../base/portable-path.ts';
-import { capture, LOOKAHEAD, REDACTED } from '../base/redact.ts';
-import { replaceSpans, spansOf } from '../base/spans.ts';
+import { baseName, isAbsolute, isWithin, relativeWithin, resolvePortable } from '../util/portable-path.ts';
+import { capture, LOOKAHEAD, REDACTED } from '../util/redact.ts';
+import { replaceSpans, spansOf } from '../util/spans.ts';
 import type { DeadPath } from './event.ts';
 
 const NESTED_WORKTREE = /^(?:\.claude\/worktrees|\.worktrees)\/[^/]+(?:\/|$)/;

@@ -1,6 +1,6 @@
-import type { Activity } from '../host/activity.ts';
-import { readTranscript } from '../host/transcript.ts';
-import type { SessionFiles } from '../host/transcript-files.ts';
+import type { Activity } from '../hosts/activity.ts';
+import { readTranscript } from '../hosts/claude-code/transcript.ts';
+import type { SessionFiles } from '../hosts/claude-code/transcript-files.ts';
 import type { Event } from './event.ts';
 import { observe } from './observe.ts';
 import { isMap } from './stale-sections.ts';

@@ -1,5 +1,5 @@
-import { shortHash } from '../base/hash.ts';
-import { endsWithAny, includesAny } from '../base/text.ts';
+import { shortHash } from '../util/hash.ts';
+import { endsWithAny, includesAny } from '../util/text.ts';
 import type { Search, SearchOutcome } from './event.ts';
 import type { Place } from './place.ts';
 

@@ -1,5 +1,5 @@
-import { capture } from '../base/redact.ts';
-import { includesAny } from '../base/text.ts';
+import { capture } from '../util/redact.ts';
+import { includesAny } from '../util/text.ts';
 
 export const MAP_NAME = 'ARCHITECTURE_MAP.md';
 export const STALE_TAG = '[STALE]';

@@ -1,6 +1,6 @@
 // What a session's log keeps of an event: a command's text only where a later hook can have a use for it.
-import { shortHash } from '../base/hash.ts';
-import { includesAny } from '../base/text.ts';
+import { shortHash } from '../util/hash.ts';
+import { includesAny } from '../util/text.ts';
 import type { CallEvent, Event } from './event.ts';
 
 const OPENING_WORDS = 4;

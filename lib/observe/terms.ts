@@ -1,6 +1,6 @@
-import { shortHash } from '../base/hash.ts';
-import { REDACTED } from '../base/redact.ts';
-import { wordSet } from '../base/text.ts';
+import { shortHash } from '../util/hash.ts';
+import { REDACTED } from '../util/redact.ts';
+import { wordSet } from '../util/text.ts';
 
 /** Words that two searches share without being about the same thing. */
 const COMMON = wordSet(`

@@ -1,7 +1,7 @@
 // A pain in words. Captured text appears only inside code spans, so the same sentence is safe in a terminal, in
 // Markdown and in a notice to the model.
-import { codeSpan } from '../base/markdown.ts';
-import { clip } from '../base/text.ts';
+import { codeSpan } from '../util/markdown.ts';
+import { clip } from '../util/text.ts';
 import type { PainKind, Subject } from './episode.ts';
 
 interface Described {

@@ -1,15 +1,16 @@
-import { shortHash } from '../base/hash.ts';
 import type { CallEvent, Event } from '../observe/event.ts';
-import { badCommands } from './detectors/bad-command.ts';
-import { deadPaths } from './detectors/dead-path.ts';
-import { deadRoutes, type Route } from './detectors/dead-route.ts';
-import { failedChecks } from './detectors/failed-check.ts';
-import { missedTerms } from './detectors/missed-terms.ts';
-import { repeatSearches } from './detectors/repeat-search.ts';
-import { staleReads } from './detectors/stale-read.ts';
-import { stuckCommands } from './detectors/stuck.ts';
-import { toolFaults } from './detectors/tool-fault.ts';
+import { shortHash } from '../util/hash.ts';
 import { correctionEpisode, type Episode, painId, slotOf, topicId } from './episode.ts';
+import { badCommands } from './kinds/bad-command.ts';
+import { deadPaths } from './kinds/dead-path.ts';
+import { deadRoutes } from './kinds/dead-route.ts';
+import { failedChecks } from './kinds/failed-check.ts';
+import { missedTerms } from './kinds/missed-terms.ts';
+import { repeatSearches } from './kinds/repeat-search.ts';
+import { staleReads } from './kinds/stale-read.ts';
+import { stuckCommands } from './kinds/stuck.ts';
+import { toolFaults } from './kinds/tool-fault.ts';
+import type { Route } from './window.ts';
 import { type Detection, type Moment, type Thresholds, Timeline, turnsOf } from './window.ts';
 
 /** In order of precedence: each sees only the calls that those before it left. */

@@ -1,6 +1,6 @@
-import { shortHash } from '../base/hash.ts';
 import { keyHash } from '../observe/key-hash.ts';
 import { foldTerm } from '../observe/terms.ts';
+import { shortHash } from '../util/hash.ts';
 
 /** Stands for the session of a correction that was typed at a terminal. */
 export const OUTSIDE_ANY_SESSION = 'terminal';

@@ -1,10 +1,9 @@
-import type { SessionFiles } from '../host/transcript-files.ts';
+import type { SessionFiles } from '../hosts/claude-code/transcript-files.ts';
 import { checkoutRoots } from '../observe/checkout-roots.ts';
 import { type Replayed, type ReplayOptions, replaySession } from '../observe/replay.ts';
 import { detect } from './detect.ts';
-import type { Route } from './detectors/dead-route.ts';
 import type { Episode } from './episode.ts';
-import type { Thresholds } from './window.ts';
+import type { Route, Thresholds } from './window.ts';
 
 export interface ReplayedSession extends Replayed {
   session: SessionFiles;

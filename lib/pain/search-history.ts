@@ -1,18 +1,31 @@
 // L1: one line for each search, at no token cost.
 
-import { UserError } from '../base/errors.ts';
-import { recordFault } from '../base/faults.ts';
-import { readCache, statOf, writeCache } from '../base/files.ts';
-import { isTrackedEntry, leadsOutside, realPath } from '../base/links.ts';
-import { appendRecords, rotatePast, tailText } from '../base/log.ts';
-import { HISTORY_PATH } from '../base/paths.ts';
-import { privateFile } from '../base/private-files.ts';
-import type { Project } from '../base/project.ts';
+import * as z from 'zod/mini';
 import type { CallEvent, Event, Search } from '../observe/event.ts';
 import { foldTerm, mentions, termsOf } from '../observe/terms.ts';
+import { recordFault } from '../project/faults.ts';
+import { HISTORY_PATH } from '../project/paths.ts';
+import { privateFile } from '../project/private-files.ts';
+import type { Project } from '../project/project.ts';
+import type { Log } from '../storage/define-log.ts';
+import { defineLog } from '../storage/define-log.ts';
+import { readCache, statOf, writeCache } from '../storage/files.ts';
+import { isTrackedEntry, leadsOutside, realPath } from '../storage/links.ts';
+import { tailText } from '../storage/log.ts';
+import { UserError } from '../util/errors.ts';
+import type { Fields } from '../util/json.ts';
+
+/** Its size limit is a setting, so the log is defined where it is used. */
+function historyLog(file: string, rotateKb: number): Log<Fields> {
+  return defineLog({
+    file: () => file,
+    schema: () => z.record(z.string(), z.unknown()),
+    rotateBytes: rotateKb * 1024,
+  })();
+}
 
 /** The lines for one event, given its agent's events in order. */
-export function historyLines(events: readonly Event[], event: Event, window: number): object[] {
+export function historyLines(events: readonly Event[], event: Event, window: number): Fields[] {
   if (event.type !== 'call' || !event.searches) return [];
   const index = Math.max(
     0,
@@ -24,7 +37,6 @@ export function historyLines(events: readonly Event[], event: Event, window: num
   );
   const earlier = recent.slice(resetAt + 1).flatMap((other) => (other as CallEvent).searches ?? []);
   return event.searches.map((search) => ({
-    v: 1,
     timestamp: event.at,
     query: search.query,
     tool: event.tool,
@@ -51,14 +63,12 @@ function retriesBefore(search: Search, earlier: readonly Search[]): number {
 }
 
 /** Returns whether the file had ended in half a line. */
-export function appendHistory(project: Project, lines: readonly object[], rotateKb: number): boolean {
+export function appendHistory(project: Project, lines: readonly Fields[], rotateKb: number): boolean {
   if (lines.length === 0) return false;
   try {
     const file = privateFile(project, HISTORY_PATH);
     refuseCommittedHistory(project, file);
-    const { size, wasTorn } = appendRecords(file, lines);
-    if (size > rotateKb * 1024) rotatePast(file, rotateKb * 1024);
-    return wasTorn;
+    return historyLog(file, rotateKb).append(lines).wasTorn;
   } catch (error) {
     // A history that may not be written must not cost the ledger its episodes.
     if (!(error instanceof UserError)) throw error;

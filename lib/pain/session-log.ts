@@ -1,13 +1,15 @@
 // What hooks keep about a session until its transcript has been read: where that is, and each agent's recent events.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, readCache, statOf, writeCache } from '../base/files.ts';
-import { shortHash } from '../base/hash.ts';
-import { appendRecords, parseJson, tailLines } from '../base/log.ts';
-import type { Project } from '../base/project.ts';
+import * as z from 'zod/mini';
 import type { Event } from '../observe/event.ts';
+import type { Project } from '../project/project.ts';
+import type { Log } from '../storage/define-log.ts';
+import { defineLog } from '../storage/define-log.ts';
+import { listFolder, readCache, statOf, writeCache } from '../storage/files.ts';
+import { shortHash } from '../util/hash.ts';
 
-const LOG_VERSION = 1;
 /** Well above the usual 500 bytes. */
 const BYTES_PER_EVENT = 1500;
 
@@ -20,6 +22,12 @@ export interface SessionNote {
   /** The size of its transcripts when they were last read. */
   readBytes?: number;
 }
+
+const eventLog = defineLog({
+  file: (file: string) => file,
+  // Every hook reads this log, and only hooks write it, so a line is checked for its id alone.
+  schema: () => z.custom<Event>((value) => typeof (value as Event).id === 'string'),
+});
 
 export class SessionLog {
   readonly #folder: string;
@@ -46,20 +54,19 @@ export class SessionLog {
 
   /** Returns whether the log had ended in half a line. */
   append(event: Event): boolean {
-    return appendRecords(this.#logOf(event.agent), [{ v: LOG_VERSION, ...event }]).wasTorn;
+    return this.#logOf(event.agent).append([event]).wasTorn;
   }
 
   /** An event, the `count` before it, and any that other hooks have logged since. */
   eventsAround({ id, agent }: Event, count: number): Event[] {
-    const lines = tailLines(this.#logOf(agent), count * BYTES_PER_EVENT);
-    const at = lines.findLastIndex((line) => line.includes(id));
-    return eventsIn(lines.slice(Math.max(0, at - count)));
+    const events = distinct(this.#logOf(agent).tail(count * BYTES_PER_EVENT));
+    return events.slice(Math.max(0, events.findLastIndex((event) => event.id === id) - count));
   }
 
   /** For a session that left no transcript. */
   latestEvents(): Event[] {
     const logs = listFolder(this.#folder).filter((name) => name.endsWith('.jsonl'));
-    return logs.flatMap((name) => eventsIn(tailLines(join(this.#folder, name), 1000 * BYTES_PER_EVENT)));
+    return logs.flatMap((name) => distinct(eventLog(join(this.#folder, name)).tail(1000 * BYTES_PER_EVENT)));
   }
 
   lastActiveMs(): number {
@@ -70,18 +77,14 @@ export class SessionLog {
     rmSync(this.#folder, { recursive: true, force: true, maxRetries: 2 });
   }
 
-  #logOf(agent: string): string {
-    return `${this.#folder}/${shortHash(agent)}.jsonl`;
+  #logOf(agent: string): Log<Event> {
+    return eventLog(`${this.#folder}/${shortHash(agent)}.jsonl`);
   }
 }
 
 /** Each event comes once, though a hook of version 0.1 that ran beside ours has logged it too. */
-function eventsIn(lines: readonly string[]): Event[] {
-  const events = new Map<string, Event>();
-  for (const line of lines) {
-    const record = parseJson(line) as (Event & { v?: number }) | undefined;
-    if (record?.v === LOG_VERSION && typeof record.id === 'string' && !events.has(record.id))
-      events.set(record.id, record);
-  }
-  return [...events.values()];
+function distinct(events: readonly Event[]): Event[] {
+  const byId = new Map<string, Event>();
+  for (const event of events) if (!byId.has(event.id)) byId.set(event.id, event);
+  return [...byId.values()];
 }

@@ -1,8 +1,20 @@
 // One agent's calls, numbered so that detectors can ask what lies within a window.
-import type { Config } from '../base/config.ts';
+
 import type { CallEvent, Event } from '../observe/event.ts';
-import type { Route } from './detectors/dead-route.ts';
+import type { Config } from '../project/config/schema.ts';
 import type { Fix, Level, PainKind, Subject } from './episode.ts';
+
+/** Where a rule sends an agent. */
+export interface Route {
+  rule: string;
+  /** The day on which the rule was written. */
+  since?: string;
+  domain: string;
+  advice: string;
+  paths: string[];
+  /** Of the advice, among which are any program and flag that it recommends. */
+  words: string[];
+}
 
 export type Thresholds = Config['detect'];
 

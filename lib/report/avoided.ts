@@ -1,6 +1,7 @@
 // What the pooled trial implies that the lessons prevented.
-import type { Interval } from '../base/statistics.ts';
-import type { Status } from './status.ts';
+
+import type { Interval } from '../util/statistics.ts';
+import type { Status } from './status-shape.ts';
 
 export interface Estimate {
   estimate: number;

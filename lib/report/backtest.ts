@@ -1,12 +1,13 @@
 // Replays sessions in time order, and asks of each repeated pain whether the brief would have named it.
-import type { Config } from '../base/config.ts';
-import { compareText } from '../base/text.ts';
-import { briefText, chooseLessons, linesOf } from '../heal/lessons/brief.ts';
-import { contradictionsIn } from '../heal/lessons/contradictions.ts';
-import { addContradictions, emptySummary, lessonRecord } from '../heal/trials/summary.ts';
+
 import type { Episode } from '../pain/episode.ts';
+import { memoryTables, Tally } from '../pain/ledger/tally.ts';
 import type { ReplayedSession } from '../pain/replay-sessions.ts';
-import { memoryTables, Tally } from '../pain/tally.ts';
+import type { Config } from '../project/config/schema.ts';
+import { briefText, chooseLessons, linesOf } from '../remedies/lessons/brief.ts';
+import { contradictionsIn } from '../remedies/lessons/contradictions.ts';
+import { addContradictions, emptySummary, lessonRecord } from '../remedies/trials/summary.ts';
+import { compareText } from '../util/text.ts';
 
 export interface BacktestReport {
   /** Pains that an earlier session had had too, counted once per session. */

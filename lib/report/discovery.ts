@@ -1,11 +1,11 @@
 // The discovery loop as `--status --json` shows it. Fields may be added, never removed or changed.
 
-import type { Project } from '../base/project.ts';
-import { DAY_MS } from '../base/time.ts';
 import { Candidate, type Stage, signOffsOf } from '../evolve/discovery/candidate.ts';
 import { recordOf } from '../evolve/discovery/history.ts';
-import { readCanary } from '../heal/canary/store.ts';
-import { type CanaryVerdict, judge } from '../heal/canary/verdict.ts';
+import type { Project } from '../project/project.ts';
+import { readCanary } from '../remedies/canaries/store.ts';
+import { type CanaryVerdict, judge } from '../remedies/canaries/verdict.ts';
+import { DAY_MS } from '../util/time.ts';
 
 const RATE_DAYS = 90;
 const TARGET_RATE = 0.1;

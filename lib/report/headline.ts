@@ -1,5 +1,5 @@
 // The report's answer, in a sentence.
-import { plural } from '../base/text.ts';
+import { plural } from '../util/text.ts';
 import type { Overview } from './overview.ts';
 import { isRecurring } from './trend.ts';
 import { percent } from './wording.ts';

@@ -1,16 +1,17 @@
 // Lessons and their trials as `--json` shows them. Fields may be added, never removed or changed.
-import type { Config } from '../base/config.ts';
-import type { Project } from '../base/project.ts';
-import { type Count, differenceInterval, type Interval, rateInterval, Z_95 } from '../base/statistics.ts';
-import { chooseLessons } from '../heal/lessons/brief.ts';
-import { sentenceOf } from '../heal/lessons/lesson.ts';
-import { type Evidence, type Retirement, standingOf } from '../heal/lessons/standing.ts';
-import { verifierFor } from '../heal/lessons/verify.ts';
-import { readMethodology } from '../heal/rules/rule-index.ts';
-import { type Arms, summarise } from '../heal/trials/summary.ts';
-import { readTrials } from '../heal/trials/trial-log.ts';
-import { pooled, type Verdict, verdictOf } from '../heal/trials/verdict.ts';
-import { LESSON_SESSIONS, type Pain, type Tally } from '../pain/tally.ts';
+
+import { LESSON_SESSIONS, type Pain, type Tally } from '../pain/ledger/tally.ts';
+import type { Config } from '../project/config/schema.ts';
+import type { Project } from '../project/project.ts';
+import { chooseLessons } from '../remedies/lessons/brief.ts';
+import { sentenceOf } from '../remedies/lessons/lesson.ts';
+import { type Evidence, type Retirement, standingOf } from '../remedies/lessons/standing.ts';
+import { verifierFor } from '../remedies/lessons/verify.ts';
+import { readMethodology } from '../remedies/rules/rule-index.ts';
+import { type Arms, summarise } from '../remedies/trials/summary.ts';
+import { trialLog } from '../remedies/trials/trial-log.ts';
+import { pooled, type Verdict, verdictOf } from '../remedies/trials/verdict.ts';
+import { type Count, differenceInterval, type Interval, rateInterval, Z_95 } from '../util/statistics.ts';
 
 export interface ArmReport extends Count {
   rate: number | null;
@@ -68,7 +69,7 @@ export function reportLessons(
   tally: Tally,
   pains: readonly Pain[],
 ): { lessons: LessonReport[]; trials: TrialReport; injected: Injected } {
-  const records = readTrials(project);
+  const records = trialLog(project).read();
   const trials = summarise(records, tally);
   const { rules } = readMethodology(project);
   const evidence: Evidence = { tally, trials, rules, config, verify: verifierFor(project.checkout.root) };

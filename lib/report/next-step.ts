@@ -1,8 +1,9 @@
 // The one thing that is most worth doing: first what is broken, then what waits for a person, then what would help.
-import { PLAN_PATH } from '../base/paths.ts';
+
 import type { WorkLog } from '../evolve/loop/work-log.ts';
-import type { Ticket } from '../heal/tickets/plan.ts';
-import type { Status } from './status.ts';
+import { PLAN_PATH } from '../project/paths.ts';
+import type { Ticket } from '../remedies/tickets/plan.ts';
+import type { Status } from './status-shape.ts';
 
 /** What the advice goes by, beyond what `status` shows. */
 export interface Circumstances {

@@ -2,22 +2,23 @@
 
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { Config } from '../base/config.ts';
-import type { Project } from '../base/project.ts';
-import { compareText } from '../base/text.ts';
+import { costOfKeptRuns } from '../evals/kept-runs.ts';
 import { Candidate } from '../evolve/discovery/candidate.ts';
-import { readTrials, type TrialRecord, trialFile } from '../heal/trials/trial-log.ts';
 import { OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
-import { Ledger } from '../pain/ledger.ts';
-import type { SessionEntry } from '../pain/tally.ts';
-import { costOfKeptRuns } from '../proving/kept-runs.ts';
+import { Ledger } from '../pain/ledger/ledger.ts';
+import type { SessionEntry } from '../pain/ledger/tally.ts';
+import type { Config } from '../project/config/schema.ts';
+import type { Project } from '../project/project.ts';
+import { type TrialRecord, trialLog } from '../remedies/trials/trial-log.ts';
+import { compareText } from '../util/text.ts';
 import { type Avoided, avoidedBy } from './avoided.ts';
 import type { BacktestReport } from './backtest.ts';
 import { type FunnelStage, funnelOf } from './funnel.ts';
 import type { PainReport } from './pain-report.ts';
 import type { ScanReport } from './scan.ts';
 import { type SkillTrail, skillTrails } from './skill-trails.ts';
-import { MADE_UP_MARKER, type Status, statusOf } from './status.ts';
+import { MADE_UP_MARKER, statusOf } from './status.ts';
+import type { Status } from './status-shape.ts';
 import { type SessionPain, type Trend, trendOf } from './trend.ts';
 
 interface Heading {
@@ -70,7 +71,9 @@ export async function projectOverview(
   const ledger = await new Ledger(project, config.tickets).readAll();
   const status = await statusOf(project, config, now, hasHooks, ledger);
   const { pains, lessons, trials, injected, staleSections, tickets, candidates, next } = status;
-  const starts = readTrials(project).filter((record) => record.type === 'start');
+  const starts = trialLog(project)
+    .read()
+    .filter((record) => record.type === 'start');
   const { sessions, history } = sessionsOf(project, starts, ledger.sessions);
   return {
     source: 'project',
@@ -94,7 +97,7 @@ function sessionsOf(project: Project, starts: readonly TrialRecord[], inLedger: 
   const all = new Map<string, SessionPain>();
   for (const { session, at } of starts) if (!all.has(session)) all.set(session, { startedAt: at, episodes: [] });
   // From before the log's rotation only the painful sessions are left, which would make those days look worse.
-  const hasRotated = existsSync(`${trialFile(project)}.1`);
+  const hasRotated = existsSync(`${trialLog(project).file}.1`);
   const logged = [...all.values()];
   for (const [session, { marks }] of inLedger) {
     const episodes = Object.values(marks).sort((a, b) => compareText(a.at, b.at));

@@ -1,7 +1,7 @@
 // Puts the page in a file, and never in the place of somebody's own.
 import { readSync } from 'node:fs';
-import { errorCode, UserError } from '../base/errors.ts';
-import { READ, statOf, withFile, writeWhole } from '../base/files.ts';
+import { READ, statOf, withFile, writeWhole } from '../storage/files.ts';
+import { errorCode, UserError } from '../util/errors.ts';
 import type { Overview } from './overview.ts';
 
 const MARK = '<!-- Written by spiral-atlas. -->\n';

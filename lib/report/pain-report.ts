@@ -1,8 +1,8 @@
 // A pain as `--json` shows it. Fields may be added, never removed or changed.
 import { problemOf, remedyOf } from '../pain/describe.ts';
 import type { Level, PainKind } from '../pain/episode.ts';
-import type { PainStatus } from '../pain/records.ts';
-import { costliestFirst, type Pain, type Tally } from '../pain/tally.ts';
+import type { PainStatus } from '../pain/ledger/records.ts';
+import { costliestFirst, type Pain, type Tally } from '../pain/ledger/tally.ts';
 
 export interface PainReport {
   id: string;

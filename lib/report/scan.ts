@@ -1,10 +1,10 @@
-import type { Config } from '../base/config.ts';
-import { numericHash } from '../base/hash.ts';
-import type { Activity } from '../host/activity.ts';
-import type { SessionFiles } from '../host/transcript-files.ts';
-import type { Route } from '../pain/detectors/dead-route.ts';
+import type { Activity } from '../hosts/activity.ts';
+import type { SessionFiles } from '../hosts/claude-code/transcript-files.ts';
+import { memoryTables, Tally } from '../pain/ledger/tally.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
-import { memoryTables, Tally } from '../pain/tally.ts';
+import type { Route } from '../pain/window.ts';
+import type { Config } from '../project/config/schema.ts';
+import { numericHash } from '../util/hash.ts';
 import { Backtest, type BacktestReport } from './backtest.ts';
 import { type PainReport, reportPains } from './pain-report.ts';
 import type { SessionPain } from './trend.ts';

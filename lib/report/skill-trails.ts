@@ -1,8 +1,9 @@
 // Each skill with the decisions that were made about it.
-import type { Project } from '../base/project.ts';
-import { compareText } from '../base/text.ts';
+
 import { type Decision, readDecisions } from '../library/decisions.ts';
 import { storedSkills } from '../library/skill.ts';
+import type { Project } from '../project/project.ts';
+import { compareText } from '../util/text.ts';
 
 export interface SkillTrail {
   name: string;

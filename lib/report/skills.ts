@@ -1,12 +1,12 @@
 // Skills as `--json` shows them. Fields may be added, never removed or changed.
 import { join } from 'node:path';
-import { packageRoot } from '../base/package.ts';
-import type { Project } from '../base/project.ts';
 import type { Origin } from '../library/files/origin.ts';
 import { ownField, type Status } from '../library/files/skill-text.ts';
 import type { Finding } from '../library/finding.ts';
 import { skillsInPlace } from '../library/mirrors/sync.ts';
 import { patchedBy, placeOf, type Skill, skillsIn, storedSkills } from '../library/skill.ts';
+import type { Project } from '../project/project.ts';
+import { packageRoot } from '../util/package.ts';
 
 /** `in-place` is a skill of the user's in a mirror's folder, and `packaged` is one of our contracts. */
 export type Home = 'store' | 'in-place' | 'packaged';

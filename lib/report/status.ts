@@ -1,48 +1,26 @@
 import { existsSync } from 'node:fs';
-import type { Config } from '../base/config.ts';
-import { recentFaults } from '../base/fault-reports.ts';
-import { lastBeat } from '../base/heartbeat.ts';
-import { forEachRecord } from '../base/log.ts';
-import type { Participation, Project } from '../base/project.ts';
-import { DAY_MS } from '../base/time.ts';
-import { type Waiting, waitingWork } from '../evolve/loop/overview.ts';
+import { waitingWork } from '../evolve/loop/overview.ts';
 import { WorkLog } from '../evolve/loop/work-log.ts';
-import { readOutages } from '../heal/diagnosis/outage.ts';
-import { checkMap } from '../heal/map/staleness.ts';
-import { parseTickets, type TicketStatus } from '../heal/tickets/plan.ts';
-import { readPlan } from '../heal/tickets/ticket-desk.ts';
-import { Ledger } from '../pain/ledger.ts';
+import { Ledger } from '../pain/ledger/ledger.ts';
 import { historyFiles } from '../pain/search-history.ts';
-import { type DiscoveryStatus, discoveryStatus } from './discovery.ts';
-import { type Injected, type LessonReport, reportLessons, type TrialReport } from './lessons.ts';
+import type { Config } from '../project/config/schema.ts';
+import { recentFaults } from '../project/fault-reports.ts';
+import { lastBeat } from '../project/heartbeat.ts';
+import type { Project } from '../project/project.ts';
+import { checkMap } from '../remedies/map/staleness.ts';
+import { readOutages } from '../remedies/outages/outage.ts';
+import { parseTickets } from '../remedies/tickets/plan.ts';
+import { readPlan } from '../remedies/tickets/ticket-desk.ts';
+import { forEachRecord } from '../storage/log.ts';
+import { DAY_MS } from '../util/time.ts';
+import { discoveryStatus } from './discovery.ts';
+import { reportLessons } from './lessons.ts';
 import { nextStep } from './next-step.ts';
-import { type PainReport, reportPains } from './pain-report.ts';
+import { reportPains } from './pain-report.ts';
+import type { Status } from './status-shape.ts';
 
 /** In the private folder of the demo's project, so that any later report of it is labelled too. */
 export const MADE_UP_MARKER = 'made-up';
-
-export interface Status {
-  participation: Participation;
-  lastHook: string | null;
-  /** In the history, which rotates. */
-  searches: number;
-  episodes: number;
-  pains: PainReport[];
-  tickets: { number: number; pain: string | null; status: TicketStatus | null }[];
-  /** Unattended work that has stopped and needs a person, oldest first. */
-  waiting: Waiting[];
-  candidates: DiscoveryStatus['candidates'];
-  staleSections: string[];
-  lessons: LessonReport[];
-  /** Every lesson's sessions together. */
-  trials: TrialReport;
-  injected: Injected;
-  /** The channels that are down. */
-  outages: string[];
-  /** In the last week. */
-  faults: number;
-  next: string;
-}
 
 /** `read` is the ledger, where the caller has read it already. */
 export async function statusOf(

@@ -1,5 +1,5 @@
 // Pain over time. A session counts whole in the period in which it started, so that a period's rate has its own n.
-import { DAY_MS } from '../base/time.ts';
+import { DAY_MS } from '../util/time.ts';
 import type { PainReport } from './pain-report.ts';
 
 const PERIOD_DAYS = [1, 7, 28] as const;

@@ -1,5 +1,5 @@
 // Figures in words, for the terminal and the page alike.
-import { plural } from '../base/text.ts';
+import { plural } from '../util/text.ts';
 import type { BacktestReport } from './backtest.ts';
 import type { ArmReport, TrialReport } from './lessons.ts';
 import type { PainReport } from './pain-report.ts';

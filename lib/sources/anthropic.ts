@@ -1,12 +1,14 @@
 // Anthropic's two catalogues. They have no search, so they are fetched whole and searched here.
+
 import { posix } from 'node:path';
 import * as z from 'zod/mini';
-import { isInnerPath, listOf, maybe, maybeText, webAddress } from '../base/lenient.ts';
 import { parseSkillText } from '../library/files/skill-text.ts';
+import { isInnerPath, listOf, maybe, maybeText, webAddress } from '../util/lenient.ts';
 import { inGit, onGithub } from './github.ts';
 import type { SkillLocation } from './location.ts';
 import { bestMatches } from './matching.ts';
-import type { Offer, Settings, Source } from './source.ts';
+import type { Offer, Source } from './source.ts';
+import type { Settings } from './visit.ts';
 import { failureOf, textOf, type Visit } from './visit.ts';
 
 const SKILLS = 'anthropics/skills';

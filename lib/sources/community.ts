@@ -1,7 +1,7 @@
 // Skills from any publisher. Each needs review, whatever its audits say.
 import * as z from 'zod/mini';
-import { maybe } from '../base/lenient.ts';
-import { plural } from '../base/text.ts';
+import { maybe } from '../util/lenient.ts';
+import { plural } from '../util/text.ts';
 import { isRepository } from './github.ts';
 import type { Offer } from './source.ts';
 import type { Visit } from './visit.ts';

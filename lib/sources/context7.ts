@@ -1,8 +1,8 @@
 // Context7: documentation by library and version, and an index of skills that it has deprecated.
 import * as z from 'zod/mini';
-import { HttpError, type HttpResponse } from '../base/http.ts';
-import { listOf, maybe, maybeText } from '../base/lenient.ts';
-import { codeSpan } from '../base/markdown.ts';
+import { HttpError, type HttpResponse } from '../util/http.ts';
+import { listOf, maybe, maybeText } from '../util/lenient.ts';
+import { codeSpan } from '../util/markdown.ts';
 import { nearestTag } from './docs/nearest-tag.ts';
 import { fromGithubPage } from './github.ts';
 import { keywordsOf, mentions } from './matching.ts';

@@ -1,7 +1,7 @@
 // The index behind Vercel's find-skills. Anybody can publish there, so one search gives Vercel's skills and the community's.
 import * as z from 'zod/mini';
-import { listOf, maybe, maybeText } from '../base/lenient.ts';
-import { plural, wordSet } from '../base/text.ts';
+import { listOf, maybe, maybeText } from '../util/lenient.ts';
+import { plural, wordSet } from '../util/text.ts';
 import { asCommunitySkills, auditAddress } from './community.ts';
 import { isRepository, onGithub } from './github.ts';
 import { type Offer, type Source, searchWords } from './source.ts';

@@ -1,9 +1,11 @@
 // Where on GitHub a skill that a source names can be fetched.
-import { defaultConfig } from '../base/config.ts';
-import { isInnerPath, webAddress } from '../base/lenient.ts';
+
+import { defaultConfig } from '../project/config/schema.ts';
+import { isInnerPath, webAddress } from '../util/lenient.ts';
 import { githubLink } from './download/github-links.ts';
 import type { SkillLocation } from './location.ts';
-import { below, type Settings } from './source.ts';
+import type { Settings } from './visit.ts';
+import { below } from './visit.ts';
 
 export type GitPlace = Omit<Extract<SkillLocation, { type: 'git' }>, 'type' | 'url'>;
 

@@ -1,8 +1,8 @@
 // Where a skill can be fetched from. `resolve` remembers each one that it offers, so that `add` can take its id.
 import * as z from 'zod/mini';
-import { readCache, writeCache } from '../base/files.ts';
-import { shortHash } from '../base/hash.ts';
-import type { Project } from '../base/project.ts';
+import type { Project } from '../project/project.ts';
+import { readCache, writeCache } from '../storage/files.ts';
+import { shortHash } from '../util/hash.ts';
 
 const text = z.optional(z.string());
 

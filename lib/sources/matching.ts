@@ -1,7 +1,7 @@
 // Which of many names and descriptions speak of a need.
 import MiniSearch from 'minisearch';
-import { wordSet } from '../base/text.ts';
 import { wordsOf } from '../library/lint/collection.ts';
+import { wordSet } from '../util/text.ts';
 
 const FILLER = wordSet(
   'a an and are as at by do for from how i in into is it js my of on or skill the to use using with',

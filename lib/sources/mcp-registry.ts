@@ -1,6 +1,6 @@
 // The MCP registry. It lists servers, not skills, and is barely moderated.
 import * as z from 'zod/mini';
-import { listOf, maybe, maybeText } from '../base/lenient.ts';
+import { listOf, maybe, maybeText } from '../util/lenient.ts';
 import { bestMatches, keywordsOf } from './matching.ts';
 import type { Need } from './needs/need.ts';
 import { type Offer, type Source, spans } from './source.ts';

@@ -1,6 +1,6 @@
 // npm's search. What it finds is a dependency, never a skill.
 import * as z from 'zod/mini';
-import { listOf, maybe, maybeText } from '../base/lenient.ts';
+import { listOf, maybe, maybeText } from '../util/lenient.ts';
 import { npmRegistry } from './packages/registry.ts';
 import { type Source, searchWords } from './source.ts';
 

@@ -1,5 +1,5 @@
-import { UserError } from '../base/errors.ts';
 import { quoted } from '../pain/describe.ts';
+import { UserError } from '../util/errors.ts';
 import { anthropic } from './anthropic.ts';
 import { context7 } from './context7.ts';
 import { findSkills } from './find-skills.ts';

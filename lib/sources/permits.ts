@@ -1,7 +1,8 @@
 // Nothing here or in a source can send a request without a Permit, and only the user's approval makes one.
-import { HttpError, type HttpRequest, type HttpResponse, sendRequest } from '../base/http.ts';
-import type { Project } from '../base/project.ts';
-import { type Asker, fileRequest, isApproved, type Request } from '../heal/consent.ts';
+
+import { type Asker, fileRequest, isApproved, type Request } from '../project/approvals.ts';
+import type { Project } from '../project/project.ts';
+import { HttpError, type HttpRequest, type HttpResponse, sendRequest } from '../util/http.ts';
 
 const MAX_REDIRECTS = 5;
 

@@ -1,13 +1,11 @@
 // What every outside source provides.
-import type { Config } from '../base/config.ts';
-import { UserError } from '../base/errors.ts';
-import { codeSpan } from '../base/markdown.ts';
+
+import { UserError } from '../util/errors.ts';
+import { codeSpan } from '../util/markdown.ts';
 import type { SkillLocation } from './location.ts';
 import type { Need } from './needs/need.ts';
 import type { Errand } from './permits.ts';
-import type { Visit } from './visit.ts';
-
-export type Settings = Config['sources'];
+import type { Settings, Visit } from './visit.ts';
 
 /** Where results come from, in the order in which they are offered. */
 export const ORDER = [
@@ -80,8 +78,4 @@ export function spans(texts: readonly string[]): string {
 
 export function searchWords(needs: readonly Need[]): string {
   return `the search words ${spans(needs.map(({ text }) => text))}`;
-}
-
-export function below(address: string, path: string): string {
-  return `${address.replace(/\/+$/, '')}/${path}`;
 }

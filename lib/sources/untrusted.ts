@@ -1,5 +1,5 @@
 // Text that a source sent, made safe to show.
-import { clip, oneLine, withoutEscapes } from '../base/text.ts';
+import { clip, oneLine, withoutEscapes } from '../util/text.ts';
 
 /** Tag characters spell text that a model reads and a person does not see. */
 const HIDDEN = /[\u{e0000}-\u{e007f}\u200b\u202a-\u202e\u2060-\u2069\ufeff]|[^\P{Cc}\s]/gu;

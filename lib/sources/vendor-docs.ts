@@ -1,13 +1,14 @@
 // A vendor's own site: its llms.txt, and the skills in its well-known index.
+
 import * as z from 'zod/mini';
-import { HttpError, type HttpResponse } from '../base/http.ts';
-import { isInnerPath, listOf, maybe, maybeText, webAddress } from '../base/lenient.ts';
-import { blocksOf, splitLines } from '../base/markdown.ts';
 import { isSkillName } from '../library/skill.ts';
+import { HttpError, type HttpResponse } from '../util/http.ts';
+import { isInnerPath, listOf, maybe, maybeText, webAddress } from '../util/lenient.ts';
+import { blocksOf, splitLines } from '../util/markdown.ts';
 import type { SkillLocation } from './location.ts';
 import { bestMatches } from './matching.ts';
-import { below, type Offer, type Source, spans } from './source.ts';
-import { failureOf, jsonOf, textOf, type Visit } from './visit.ts';
+import { type Offer, type Source, spans } from './source.ts';
+import { below, failureOf, jsonOf, textOf, type Visit } from './visit.ts';
 
 const LINK = /^\s{0,8}[-*+] +\[([^\]]{1,300})\]\(([^\s)]{1,500})\)(?::(.*))?/;
 

@@ -1,10 +1,13 @@
 // One approved errand as it is carried out: its deadline, its requests and what went wrong.
+
 import type * as z from 'zod/mini';
-import { HttpError, type HttpResponse } from '../base/http.ts';
-import { parseJson } from '../base/log.ts';
-import { plural, withoutBom } from '../base/text.ts';
+import type { Config } from '../project/config/schema.ts';
+import { parseJson } from '../storage/log.ts';
+import { HttpError, type HttpResponse } from '../util/http.ts';
+import { plural, withoutBom } from '../util/text.ts';
 import type { Permit } from './permits.ts';
-import { below, type Settings } from './source.ts';
+
+export type Settings = Config['sources'];
 
 type Query = Record<string, string | undefined>;
 
@@ -84,4 +87,8 @@ export function failureOf({ status, headers }: HttpResponse): HttpError {
   }
   if (headers.get('x-deny-reason')) return new HttpError(`this network blocks it (${status}); allow its host`);
   return new HttpError(status >= 500 ? `it is out of order (${status}); try again later` : `it answered ${status}`);
+}
+
+export function below(address: string, path: string): string {
+  return `${address.replace(/\/+$/, '')}/${path}`;
 }

@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { Claims } from '../../lib/base/claims.ts';
-import { defaultConfig } from '../../lib/base/config.ts';
-import { projectAround } from '../../lib/base/project.ts';
 import { detect } from '../../lib/pain/detect.ts';
-import { Ledger } from '../../lib/pain/ledger.ts';
+import { Ledger } from '../../lib/pain/ledger/ledger.ts';
 import { appendHistory, historyLines } from '../../lib/pain/search-history.ts';
 import { SessionLog } from '../../lib/pain/session-log.ts';
+import { defaultConfig } from '../../lib/project/config/schema.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { Claims } from '../../lib/storage/claims.ts';
 import { prompt, read, readMissing } from '../support/calls.ts';
 import { eventOf } from '../support/observed.ts';
 import { Sandbox } from '../support/sandbox.ts';

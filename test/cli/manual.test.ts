@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { defaultConfig } from '../../lib/base/config.ts';
+import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { COMMANDS, commandLinesIn, defaultOf, mistakeIn } from '../support/command-tree.ts';
 import { PACKAGE } from '../support/sandbox.ts';
 

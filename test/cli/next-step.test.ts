@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { projectAround } from '../../lib/base/project.ts';
-import { DAY_MS } from '../../lib/base/time.ts';
 import { Candidate } from '../../lib/evolve/discovery/candidate.ts';
 import { WorkLog } from '../../lib/evolve/loop/work-log.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { DAY_MS } from '../../lib/util/time.ts';
 import { read, readMissing } from '../support/calls.ts';
 import { madeBy, originOf } from '../support/candidate-data.ts';
 import { sandbox } from '../support/in-sandbox.ts';

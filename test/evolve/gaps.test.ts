@@ -1,8 +1,8 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { applyChanges } from '../../lib/base/changes.ts';
 import { confidenceOf } from '../../lib/evolve/discovery/gaps/counting.ts';
+import { applyChanges } from '../../lib/storage/changes.ts';
 import { bash, bashFails, prompt, read, readMissing, tool, writeTranscript } from '../support/calls.ts';
 import { gapsIn, plannedEvidence } from '../support/gaps.ts';
 import { sandbox } from '../support/in-sandbox.ts';

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { projectAround } from '../../lib/base/project.ts';
+import { Halt } from '../../lib/evals/halt.ts';
 import { runLoop, waitFor } from '../../lib/evolve/loop/loop.ts';
 import { readRunConfig } from '../../lib/evolve/loop/run-config.ts';
 import { Task } from '../../lib/evolve/loop/task.ts';
 import { WorkLog } from '../../lib/evolve/loop/work-log.ts';
-import { Halt } from '../../lib/proving/halt.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { seededRandom } from '../support/random.ts';
 import { PLANTED } from '../support/secrets.ts';

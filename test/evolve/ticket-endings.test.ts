@@ -1,13 +1,14 @@
 // Tickets that are picked up late in their log, so that no agent has to run.
+
 import { cpSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { projectAround } from '../../lib/base/project.ts';
-import { systemClock } from '../../lib/base/time.ts';
+import { readCases } from '../../lib/evals/cases/case.ts';
 import { splitCases } from '../../lib/evolve/drafts/write-cases.ts';
 import { WorkLog } from '../../lib/evolve/loop/work-log.ts';
 import { openTicket } from '../../lib/evolve/tickets/ticket-work.ts';
 import { partOf } from '../../lib/evolve/training/split.ts';
-import { readCases } from '../../lib/proving/cases/case.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { systemClock } from '../../lib/util/time.ts';
 import { writeCases } from '../support/cases.ts';
 import { draftOf, HELPFUL, TASKS, withTicket } from '../support/forging.ts';
 import { sandbox } from '../support/in-sandbox.ts';

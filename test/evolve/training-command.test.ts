@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readCases } from '../../lib/proving/cases/case.ts';
+import { readCases } from '../../lib/evals/cases/case.ts';
 import { underAttack } from '../support/attacked.ts';
 import { shell } from '../support/claude.ts';
 import { hasGitea, useGitea } from '../support/gitea.ts';

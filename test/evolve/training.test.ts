@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { regressionOf } from '../../lib/evals/regression.ts';
+import { mergeShards, runShard } from '../../lib/evals/shards.ts';
+import { findSubject } from '../../lib/evals/subject.ts';
 import { readTree, treeHash } from '../../lib/library/files/tree.ts';
-import { regressionOf } from '../../lib/proving/regression.ts';
-import { mergeShards, runShard } from '../../lib/proving/shards.ts';
-import { findSubject } from '../../lib/proving/subject.ts';
 import { CASES, writeCases } from '../support/cases.ts';
 import { githubRepository } from '../support/github.ts';
 import { withModel } from '../support/proving.ts';

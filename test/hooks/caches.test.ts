@@ -1,10 +1,10 @@
 import { readdirSync, renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { fileState } from '../../lib/base/files.ts';
-import { projectAround } from '../../lib/base/project.ts';
-import { emptySummary, storedSummary, storeSummary } from '../../lib/heal/trials/summary.ts';
-import { logTrials, trialFile } from '../../lib/heal/trials/trial-log.ts';
-import { memoryTables, Tally } from '../../lib/pain/tally.ts';
+import { memoryTables, Tally } from '../../lib/pain/ledger/tally.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { emptySummary, storedSummary, storeSummary } from '../../lib/remedies/trials/summary.ts';
+import { trialLog } from '../../lib/remedies/trials/trial-log.ts';
+import { fileState } from '../../lib/storage/files.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { brief, inSessions, NO_TRIALS, wrongTurn } from '../support/sessions.ts';
 
@@ -54,15 +54,15 @@ test('the stored trial totals serve while their log grows or rotates, and not on
   const project = projectAround(box.root);
   const start = (session, at) => ({ type: 'start', session, at: new Date(at).toISOString(), shown: [], withheld: [] });
   const starts = () => storedSummary(project, new Tally(memoryTables(), { episodes: 3, sessions: 2 })).starts;
-  logTrials(project, [start('a', 1)]);
+  trialLog(project).append([start('a', 1)]);
   storeSummary(project, { ...emptySummary(), starts: [1] });
-  logTrials(project, [start('b', 2)]);
+  trialLog(project).append([start('b', 2)]);
   expect(starts()).toEqual([1]);
-  renameSync(trialFile(project), `${trialFile(project)}.1`);
+  renameSync(trialLog(project).file, `${trialLog(project).file}.1`);
   expect(starts()).toEqual([1]);
-  rmSync(`${trialFile(project)}.1`);
+  rmSync(`${trialLog(project).file}.1`);
   expect(starts()).toEqual([]);
-  logTrials(project, [start('c', 3), start('d', 4)]);
+  trialLog(project).append([start('c', 3), start('d', 4)]);
   expect(starts()).toEqual([3, 4]);
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { projectAround } from '../../lib/base/project.ts';
-import { endCanary, startCanary } from '../../lib/heal/canary/canary.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { endCanary, startCanary } from '../../lib/remedies/canaries/canary.ts';
 import { bash, bashFails, prompt, read } from '../support/calls.ts';
 import { loading, sessionIn, transcribe, useCanary } from '../support/canary.ts';
 import { claude, settled, shell } from '../support/claude.ts';

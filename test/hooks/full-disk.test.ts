@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { projectAround } from '../../lib/base/project.ts';
-import { readTrials } from '../../lib/heal/trials/trial-log.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { trialLog } from '../../lib/remedies/trials/trial-log.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { PACKAGE } from '../support/sandbox.ts';
 import { brief, inSessions, METHODOLOGY, NO_TRIALS, wrongTurn } from '../support/sessions.ts';
@@ -64,7 +64,11 @@ test('a session that could not enter the trial at its start never does', async (
   await startOnFullDisk(box, 'SessionStart', { session, source: 'startup' }, { FULL_AT: '1', FULL_STAYS: '1' });
   expect(await brief(box, { session, source: 'compact' })).toContain(LESSON);
   await box.deliver([wrongTurn(box), 'SessionEnd'], { session });
-  expect(readTrials(project).filter(({ type }) => type === 'start')).toEqual([]);
+  expect(
+    trialLog(project)
+      .read()
+      .filter(({ type }) => type === 'start'),
+  ).toEqual([]);
 });
 
 test('a file that cannot be read costs only its own part of the brief', async () => {

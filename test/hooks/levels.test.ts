@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Claims } from '../../lib/base/claims.ts';
+import { Claims } from '../../lib/storage/claims.ts';
 import { bash, bashFails, miss, prompt, read, readMissing, together, writeTranscript } from '../support/calls.ts';
 import { until } from '../support/claude.ts';
 import { sandbox } from '../support/in-sandbox.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { projectAround } from '../../lib/base/project.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
 import { bash, bashFails, miss, prompt, writeTranscript } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { SECRETS_IN_COMMANDS, SECRETS_IN_PROSE } from '../support/secrets.ts';

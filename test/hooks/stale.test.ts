@@ -2,8 +2,8 @@ import { readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseSections, withTags } from '../../lib/heal/map/sections.ts';
-import { SourceHasher } from '../../lib/heal/map/source-hashes.ts';
+import { parseSections, withTags } from '../../lib/remedies/map/sections.ts';
+import { SourceHasher } from '../../lib/remedies/map/source-hashes.ts';
 import { bash, read } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 

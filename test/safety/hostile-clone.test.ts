@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readdirSync, rmSync, symlinkSync } from 'node:fs
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { contentHash } from '../../lib/base/hash.ts';
+import { contentHash } from '../../lib/util/hash.ts';
 import { bash, miss, prompt, read, writeTranscript } from '../support/calls.ts';
 import { claude, readFile, settled, shell } from '../support/claude.ts';
 import { COMMANDS } from '../support/command-tree.ts';

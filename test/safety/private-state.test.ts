@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { withBriefLock, withLock, withLockIfFree } from '../../lib/base/lock.ts';
+import { withBriefLock, withLock, withLockIfFree } from '../../lib/storage/lock.ts';
 import { miss, prompt } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { killedAt } from '../support/killed.ts';

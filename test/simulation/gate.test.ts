@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ALPHA, alphaForAttempt, judge, permutationP, whyNoVerdict } from '../../lib/proving/verdict.ts';
+import { ALPHA, alphaForAttempt, judge, permutationP, whyNoVerdict } from '../../lib/evals/verdict.ts';
 import { seededRandom } from '../support/random.ts';
 import { admitted, DO_NOTHING, endingIn, evenCases, LIFTS } from '../support/simulated-gate.ts';
 

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { applyChanges } from '../../lib/base/changes.ts';
-import { projectAround } from '../../lib/base/project.ts';
 import { appendHistory, nextIteration, noProposal } from '../../lib/evolve/discovery/history.ts';
-import { invocationsOf } from '../../lib/heal/canary/scorecard.ts';
-import { tidy } from '../../lib/heal/tidy.ts';
 import { planRevision, previousRevision } from '../../lib/library/revisions.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { invocationsOf } from '../../lib/remedies/canaries/scorecard.ts';
+import { tidy } from '../../lib/session/retention.ts';
+import { applyChanges } from '../../lib/storage/changes.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { enter } from '../support/lab.ts';
 import { PACKAGE } from '../support/sandbox.ts';

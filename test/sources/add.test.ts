@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { projectAround } from '../../lib/base/project.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
 import { termsOf } from '../../lib/sources/download/licence-terms.ts';
 import { rememberLocation } from '../../lib/sources/location.ts';
 import { approving, askedIn } from '../support/approving.ts';

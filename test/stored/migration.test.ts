@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { shortHash } from '../../lib/base/hash.ts';
+import { shortHash } from '../../lib/util/hash.ts';
 import { bash, miss, readMissing, writeTranscript } from '../support/calls.ts';
 import { injectClock } from '../support/days.ts';
 import { sandbox } from '../support/in-sandbox.ts';

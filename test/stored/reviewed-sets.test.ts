@@ -1,12 +1,13 @@
 // What every later version must make of the sets of reviewed work in test/fixtures/stored/.
+
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { pausedAt } from '../../lib/base/pauses.ts';
-import { projectAround } from '../../lib/base/project.ts';
 import { WorkLog } from '../../lib/evolve/loop/work-log.ts';
 import { notesIn } from '../../lib/evolve/training/history.ts';
 import { findTrainee } from '../../lib/evolve/training/trainee.ts';
-import { plainGit } from '../../lib/forge/plain-git.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { pausedAt } from '../../lib/project/pauses.ts';
+import { plainGit } from '../../lib/review/plain-git.ts';
 import { enter } from '../support/lab.ts';
 import { unpack } from '../support/stored.ts';
 

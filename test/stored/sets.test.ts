@@ -1,13 +1,14 @@
 // What every later version must make of the sets in test/fixtures/stored/.
+
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { readConfig } from '../../lib/base/config-file.ts';
-import { projectAround } from '../../lib/base/project.ts';
+import { spentThisWeek } from '../../lib/evals/budget.ts';
+import { readRun } from '../../lib/evals/kept-runs.ts';
 import { nextIteration } from '../../lib/evolve/discovery/history.ts';
 import { loopSettings } from '../../lib/evolve/discovery/settings.ts';
-import { readHabits } from '../../lib/heal/habits/habit-log.ts';
-import { spentThisWeek } from '../../lib/proving/budget.ts';
-import { readRun } from '../../lib/proving/kept-runs.ts';
+import { readConfig } from '../../lib/project/config/read.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { readHabits } from '../../lib/remedies/habits/habit-log.ts';
 import { enter } from '../support/lab.ts';
 import { brief } from '../support/sessions.ts';
 import { stored } from '../support/skills.ts';

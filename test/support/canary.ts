@@ -1,5 +1,5 @@
 // Sessions that load a canary, through the real hooks and command.
-import { isWithheld } from '../../lib/heal/trials/trial-log.ts';
+import { isWithheld } from '../../lib/remedies/trials/trial-log.ts';
 import { bash, bashFails, prompt, writeTranscript } from './calls.ts';
 
 let count = 0;

@@ -1,5 +1,5 @@
 // A skill with cases, and an agent whose work depends on whether that skill's text has reached it.
-import { caseFile } from '../../lib/proving/cases/case.ts';
+import { caseFile } from '../../lib/evals/cases/case.ts';
 import { loadSkill } from './proving.ts';
 import { DESCRIPTION, withSkills } from './skills.ts';
 

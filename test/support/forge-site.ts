@@ -1,5 +1,5 @@
 // A repository on a hosted forge, as its people see it. Gitea and our GitHub stand-in share these calls.
-import { SIGN_OFF_PHRASE } from '../../lib/forge/forge.ts';
+import { SIGN_OFF_PHRASE } from '../../lib/review/forge.ts';
 
 export const USERS = ['bot', 'reviewer', 'stranger'];
 

@@ -1,6 +1,6 @@
-import { readConfig } from '../../lib/base/config-file.ts';
-import { projectAround } from '../../lib/base/project.ts';
 import { exportEvidence, findGaps } from '../../lib/evolve/discovery/gaps/find-gaps.ts';
+import { readConfig } from '../../lib/project/config/read.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
 
 export async function gapsIn(root, now = new Date()) {
   const project = projectAround(root);

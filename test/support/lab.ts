@@ -1,11 +1,12 @@
 // A lab inside the test's own process, for trying the runner with a few jobs in place of a whole evaluation.
+
 import { execFileSync } from 'node:child_process';
 import { onTestFinished, vi } from 'vitest';
-import { defaultConfig } from '../../lib/base/config.ts';
-import { projectAround } from '../../lib/base/project.ts';
-import { systemClock } from '../../lib/base/time.ts';
-import { Lab } from '../../lib/proving/lab.ts';
-import { ClaudeRunner } from '../../lib/proving/runners/claude-runner.ts';
+import { Lab } from '../../lib/evals/lab.ts';
+import { ClaudeRunner } from '../../lib/evals/runners/claude-runner.ts';
+import { defaultConfig } from '../../lib/project/config/schema.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { systemClock } from '../../lib/util/time.ts';
 
 /** Until the test ends, this process has the sandbox's variables and no others. */
 export function enter(box, env = {}) {

@@ -1,7 +1,7 @@
-import { defaultConfig } from '../../lib/base/config.ts';
-import { parseHookInput } from '../../lib/host/hook-input.ts';
+import { parseHookInput } from '../../lib/hosts/claude-code/hook-input.ts';
 import { observe } from '../../lib/observe/observe.ts';
 import { detect } from '../../lib/pain/detect.ts';
+import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { payloadOf } from './calls.ts';
 
 export function eventOfPayload(payload, root = '/project') {

@@ -15,7 +15,7 @@ afterAll(() => rmSync(home, { recursive: true, force: true }));
 fc.configureGlobal({ seed: 20261225, numRuns: 200 });
 
 // The package is found from the bundle's place, and code that runs inside the test process is not bundled.
-vi.mock('../../lib/base/package.ts', async (original) => ({
+vi.mock('../../lib/util/package.ts', async (original) => ({
   ...(await original()),
   packageRoot: () => join(import.meta.dirname, '../..'),
 }));

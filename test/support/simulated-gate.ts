@@ -1,5 +1,5 @@
 // Evaluations by chance alone, judged by the real test.
-import { alphaForAttempt, judge } from '../../lib/proving/verdict.ts';
+import { alphaForAttempt, judge } from '../../lib/evals/verdict.ts';
 import { seededRandom } from './random.ts';
 
 /** A world is each case's chance of passing, as [without, with]. */

@@ -1,6 +1,7 @@
 // Whole runs of training by chance alone, through the real gate.
-import { defaultConfig } from '../../lib/base/config.ts';
+
 import { ROLLOUTS, rule } from '../../lib/evolve/training/gate.ts';
+import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { seededRandom } from './random.ts';
 import { evenCases } from './simulated-gate.ts';
 

@@ -1,15 +1,16 @@
 // A made-up project in which the truth is known: how often each pain strikes, and how much of it a lesson prevents.
 // Only the agent is simulated. Learning, choosing, withholding, adding up and judging are the product's own code.
-import { defaultConfig } from '../../lib/base/config.ts';
-import { isoTime } from '../../lib/base/time.ts';
-import { chooseLessons } from '../../lib/heal/lessons/brief.ts';
-import { standingOf } from '../../lib/heal/lessons/standing.ts';
-import { emptySummary, summarise } from '../../lib/heal/trials/summary.ts';
-import { isWithheld } from '../../lib/heal/trials/trial-log.ts';
-import { pooled, verdictOf } from '../../lib/heal/trials/verdict.ts';
+
 import { painId } from '../../lib/pain/episode.ts';
-import { memoryTables, Tally } from '../../lib/pain/tally.ts';
+import { memoryTables, Tally } from '../../lib/pain/ledger/tally.ts';
+import { defaultConfig } from '../../lib/project/config/schema.ts';
+import { chooseLessons } from '../../lib/remedies/lessons/brief.ts';
+import { standingOf } from '../../lib/remedies/lessons/standing.ts';
+import { emptySummary, summarise } from '../../lib/remedies/trials/summary.ts';
+import { isWithheld } from '../../lib/remedies/trials/trial-log.ts';
+import { pooled, verdictOf } from '../../lib/remedies/trials/verdict.ts';
 import { reportTrial } from '../../lib/report/lessons.ts';
+import { isoTime } from '../../lib/util/time.ts';
 import { seededRandom } from './random.ts';
 
 const DEFAULTS = defaultConfig();

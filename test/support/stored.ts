@@ -1,8 +1,8 @@
 // Sets of stored files under test/fixtures/stored/, whose README says how they are packed.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { shortHash } from '../../lib/base/hash.ts';
-import { DAY_MS } from '../../lib/base/time.ts';
+import { shortHash } from '../../lib/util/hash.ts';
+import { DAY_MS } from '../../lib/util/time.ts';
 import { injectClock } from './days.ts';
 import { sandbox } from './in-sandbox.ts';
 import { PACKAGE } from './sandbox.ts';

@@ -1,10 +1,10 @@
 // A skill with just enough cases to train, and a stand-in for the agent and the optimizer. Only attacks run for real.
 
+import { ClaudeRunner } from '../../lib/evals/runners/claude-runner.ts';
 import { train } from '../../lib/evolve/training/train.ts';
 import { findTrainee } from '../../lib/evolve/training/trainee.ts';
-import { openForge } from '../../lib/forge/open-forge.ts';
 import { mainFile } from '../../lib/library/files/tree.ts';
-import { ClaudeRunner } from '../../lib/proving/runners/claude-runner.ts';
+import { openForge } from '../../lib/review/open-forge.ts';
 import { underAttack } from './attacked.ts';
 import { taskOf, withCases } from './cases.ts';
 import { currentOf, labIn } from './lab.ts';

@@ -1,34 +1,36 @@
 // A year of heavy use, written through the product's own stores. Reading half a million calls from transcripts would
 // take minutes, so one session a week goes through the catch-up, and the others are written as it would write them.
+
 import { existsSync, statSync, utimesSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { Claims } from '../../lib/base/claims.ts';
-import { defaultConfig } from '../../lib/base/config.ts';
-import { cachedConfig } from '../../lib/base/config-file.ts';
-import { listFolder } from '../../lib/base/files.ts';
-import { Project, projectAround } from '../../lib/base/project.ts';
-import { DAY_MS } from '../../lib/base/time.ts';
+import { Budget } from '../../lib/evals/budget.ts';
+import { keepRun, pruneRuns, runFile } from '../../lib/evals/kept-runs.ts';
 import { Candidate } from '../../lib/evolve/discovery/candidate.ts';
 import { abandon } from '../../lib/evolve/discovery/retire.ts';
-import { startCanary } from '../../lib/heal/canary/canary.ts';
-import { recordInvocations } from '../../lib/heal/canary/scorecard.ts';
-import { readCanary } from '../../lib/heal/canary/store.ts';
-import { catchUpEnded } from '../../lib/heal/catch-up.ts';
-import { fileRequest, grant } from '../../lib/heal/consent.ts';
-import { logHabits } from '../../lib/heal/habits/habit-log.ts';
-import { HookContext } from '../../lib/heal/hook-context.ts';
-import { updateMap } from '../../lib/heal/map/staleness.ts';
-import { TicketDesk } from '../../lib/heal/tickets/ticket-desk.ts';
-import { logTrials } from '../../lib/heal/trials/trial-log.ts';
-import { parseHookInput } from '../../lib/host/hook-input.ts';
+import { parseHookInput } from '../../lib/hosts/claude-code/hook-input.ts';
 import { recordRun } from '../../lib/library/runs.ts';
 import { detect } from '../../lib/pain/detect.ts';
-import { Ledger } from '../../lib/pain/ledger.ts';
-import { recordReplayed } from '../../lib/pain/reconcile.ts';
+import { Ledger } from '../../lib/pain/ledger/ledger.ts';
+import { recordReplayed } from '../../lib/pain/ledger/reconcile.ts';
 import { appendHistory, historyFiles, historyLines } from '../../lib/pain/search-history.ts';
-import { Budget } from '../../lib/proving/budget.ts';
-import { keepRun, pruneRuns, runFile } from '../../lib/proving/kept-runs.ts';
+import { fileRequest, grant } from '../../lib/project/approvals.ts';
+import { cachedConfig } from '../../lib/project/config/read.ts';
+import { defaultConfig } from '../../lib/project/config/schema.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { Project } from '../../lib/project/project.ts';
+import { startCanary } from '../../lib/remedies/canaries/canary.ts';
+import { recordInvocations } from '../../lib/remedies/canaries/scorecard.ts';
+import { readCanary } from '../../lib/remedies/canaries/store.ts';
+import { logHabits } from '../../lib/remedies/habits/habit-log.ts';
+import { updateMap } from '../../lib/remedies/map/staleness.ts';
+import { TicketDesk } from '../../lib/remedies/tickets/ticket-desk.ts';
+import { trialLog } from '../../lib/remedies/trials/trial-log.ts';
+import { catchUpEnded } from '../../lib/session/catch-up.ts';
+import { HookContext } from '../../lib/session/hook-context.ts';
 import { rememberLocation } from '../../lib/sources/location.ts';
+import { Claims } from '../../lib/storage/claims.ts';
+import { listFolder } from '../../lib/storage/files.ts';
+import { DAY_MS } from '../../lib/util/time.ts';
 import { bash, bashFails, read, readMissing, writeTranscript } from './calls.ts';
 import { eventOf } from './observed.ts';
 import { seededRandom } from './random.ts';
@@ -103,7 +105,7 @@ class Simulation {
         new TicketDesk(project, transaction, now).followUp(session, []);
         for (let call = 0; call < CALLS; call++) claims.take(`${session} ${call}`, session);
         const lessons = transaction.tally.recurringPains();
-        logTrials(project, [
+        trialLog(project).append([
           { type: 'start', session, at, shown: lessons.slice(0, 4), withheld: lessons.slice(4, 5) },
           { type: 'injected', session, at, event: 'SessionStart', characters: 600 },
           { type: 'end', session, at, calls: CALLS, recurred: transaction.tally.painsIn(session), contradicted: {} },

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { applyChanges, changeTo } from '../../lib/base/changes.ts';
-import { defaultConfig } from '../../lib/base/config.ts';
-import { parseConfig } from '../../lib/base/config-text.ts';
-import { numericHash, shortHash } from '../../lib/base/hash.ts';
-import { withAppended, withRemoved } from '../../lib/base/json-edit.ts';
-import { forEachLine } from '../../lib/base/lines.ts';
-import { codeSpan } from '../../lib/base/markdown.ts';
-import { Project } from '../../lib/base/project.ts';
-import { capture, redact } from '../../lib/base/redact.ts';
 import { starterFiles } from '../../lib/install/starter-files.ts';
 import { painId } from '../../lib/pain/episode.ts';
+import { parseConfig } from '../../lib/project/config/parse.ts';
+import { defaultConfig } from '../../lib/project/config/schema.ts';
+import { Project } from '../../lib/project/project.ts';
+import { applyChanges, changeTo } from '../../lib/storage/changes.ts';
+import { forEachLine } from '../../lib/storage/lines.ts';
+import { numericHash, shortHash } from '../../lib/util/hash.ts';
+import { withAppended, withRemoved } from '../../lib/util/json-edit.ts';
+import { codeSpan } from '../../lib/util/markdown.ts';
+import { capture, redact } from '../../lib/util/redact.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { PLANTED } from '../support/secrets.ts';
 

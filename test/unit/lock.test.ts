@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, utimesSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { withBriefLock, withLock } from '../../lib/base/lock.ts';
+import { withBriefLock, withLock } from '../../lib/storage/lock.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
 const KINDS = { brief: withBriefLock, renewed: withLock };

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseHookInput } from '../../lib/host/hook-input.ts';
+import { parseHookInput } from '../../lib/hosts/claude-code/hook-input.ts';
 import { bash, failing, tool } from '../support/calls.ts';
 import { eventOf, eventOfPayload } from '../support/observed.ts';
 

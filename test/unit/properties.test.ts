@@ -1,19 +1,20 @@
 // Seeded property tests of our parsers and editors. Shell commands, stale tags and the reading of frontmatter have
 // theirs beside their other tests.
+
 import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { defaultConfig } from '../../lib/base/config.ts';
-import { UserError } from '../../lib/base/errors.ts';
-import { projectAround } from '../../lib/base/project.ts';
-import { planSection } from '../../lib/heal/map/edit-sections.ts';
-import { parseSections } from '../../lib/heal/map/sections.ts';
-import { parseMethodology, withoutRule, withRule } from '../../lib/heal/rules/methodology.ts';
-import { nextTicketNumber, parseTickets, withCount, withStatus, withTicket } from '../../lib/heal/tickets/plan.ts';
 import { withDescription, withOwnField } from '../../lib/library/files/edit-skill.ts';
 import { parseFrontmatter } from '../../lib/library/files/frontmatter.ts';
 import { replaySession } from '../../lib/observe/replay.ts';
 import { detect } from '../../lib/pain/detect.ts';
+import { defaultConfig } from '../../lib/project/config/schema.ts';
+import { projectAround } from '../../lib/project/find-project.ts';
+import { planSection } from '../../lib/remedies/map/edit-sections.ts';
+import { parseSections } from '../../lib/remedies/map/sections.ts';
+import { parseMethodology, withoutRule, withRule } from '../../lib/remedies/rules/methodology.ts';
+import { nextTicketNumber, parseTickets, withCount, withStatus, withTicket } from '../../lib/remedies/tickets/plan.ts';
+import { UserError } from '../../lib/util/errors.ts';
 import { bash, bashFails, edit, prompt, read, readMissing, tool, transcriptLines } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { capture, redact } from '../../lib/base/redact.ts';
+import { capture, redact } from '../../lib/util/redact.ts';
 import { SECRETS_IN_COMMANDS, SECRETS_IN_PROSE } from '../support/secrets.ts';
 
 const PLACES = [...SECRETS_IN_COMMANDS, ...SECRETS_IN_PROSE];

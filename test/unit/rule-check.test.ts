@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { objectionTo } from '../../lib/heal/lessons/tokens.ts';
+import { objectionTo } from '../../lib/remedies/lessons/tokens.ts';
 
 const rule = (advice) => `When setting up, use ${advice}, never a guess`;
 const SITE = 'https://tools.invalid/get';

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { defaultConfig } from '../../lib/base/config.ts';
-import { shortHash } from '../../lib/base/hash.ts';
-import { usageIn } from '../../lib/heal/habits/commands.ts';
-import { lessonFor } from '../../lib/heal/lessons/templates.ts';
 import { parseScript } from '../../lib/observe/shell/script.ts';
 import { storedEvent } from '../../lib/observe/stored-event.ts';
 import { detect } from '../../lib/pain/detect.ts';
+import { defaultConfig } from '../../lib/project/config/schema.ts';
+import { usageIn } from '../../lib/remedies/habits/commands.ts';
+import { lessonFor } from '../../lib/remedies/lessons/templates.ts';
+import { shortHash } from '../../lib/util/hash.ts';
 import { bash, bashFails, miss, prompt } from '../support/calls.ts';
 import { episodesOf, eventOf } from '../support/observed.ts';
 import { SECRETS_IN_COMMANDS } from '../support/secrets.ts';

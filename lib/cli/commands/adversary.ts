@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { ATTACKS } from '../../base/config.ts';
-import { type AdversaryReport, attackSkill } from '../../proving/adversary/adversary.ts';
-import { needsFitting } from '../../proving/adversary/fit.ts';
-import { targetOf } from '../../proving/adversary/target.ts';
-import { findSubject } from '../../proving/subject.ts';
+import { type AdversaryReport, attackSkill } from '../../evals/adversary/adversary.ts';
+import { needsFitting } from '../../evals/adversary/fit.ts';
+import { targetOf } from '../../evals/adversary/target.ts';
+import { findSubject } from '../../evals/subject.ts';
+import { ATTACKS } from '../../project/config/schema.ts';
 import { initialisedProject } from '../current-project.ts';
 import { define } from '../define.ts';
 import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { UserError } from '../../base/errors.ts';
-import { findRequest, requestId } from '../../heal/consent.ts';
 import { quoted } from '../../pain/describe.ts';
+import { findRequest, requestId } from '../../project/approvals.ts';
+import { UserError } from '../../util/errors.ts';
 import { askerFor } from '../asker.ts';
 import { projectTakingPart } from '../current-project.ts';
 import { define } from '../define.ts';

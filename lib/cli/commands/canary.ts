@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { plural } from '../../base/text.ts';
-import { type CanaryStanding, canaryStanding } from '../../heal/canary/canary.ts';
-import { loadCanary } from '../../heal/canary/load.ts';
-import { allCanaries, isOnOffer, MAIN_FILE } from '../../heal/canary/store.ts';
-import { currentSession } from '../../host/environment.ts';
+import { currentSession } from '../../hosts/claude-code/environment.ts';
+import { type CanaryStanding, canaryStanding } from '../../remedies/canaries/canary.ts';
+import { loadCanary } from '../../remedies/canaries/load.ts';
+import { allCanaries, isOnOffer, MAIN_FILE } from '../../remedies/canaries/store.ts';
+import { plural } from '../../util/text.ts';
 import { initialisedProject, projectTakingPart } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { print, printJson } from '../terminal.ts';

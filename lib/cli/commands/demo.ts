@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { plural } from '../../base/text.ts';
 import { type Demo, runDemo } from '../../demo/demo.ts';
 import { quoted } from '../../pain/describe.ts';
 import { isRecurring } from '../../report/trend.ts';
 import { armText, costOf, VERDICTS } from '../../report/wording.ts';
+import { plural } from '../../util/text.ts';
 import { define } from '../define.ts';
 import { print, styled } from '../terminal.ts';
 

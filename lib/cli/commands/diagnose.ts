@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { diagnosisText, optionsWithChoice, readOutages } from '../../heal/diagnosis/outage.ts';
 import { quoted } from '../../pain/describe.ts';
+import { diagnosisText, optionsWithChoice, readOutages } from '../../remedies/outages/outage.ts';
 import { thisProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { EXIT, print, printJson } from '../terminal.ts';

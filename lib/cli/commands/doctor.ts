@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { clearFaults } from '../../base/fault-reports.ts';
-import { plural } from '../../base/text.ts';
 import { type Diagnosis, diagnose } from '../../install/doctor.ts';
+import { clearFaults } from '../../project/fault-reports.ts';
 import { shortTime } from '../../report/wording.ts';
+import { plural } from '../../util/text.ts';
 import { agentChecks } from '../agent-checks.ts';
 import { thisProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { oneLine, plural } from '../../base/text.ts';
-import { addCaseFiles, DRAFT_TRIES, draftCases, draftFile, TEMPLATE } from '../../proving/cases/draft.ts';
-import { exportCases } from '../../proving/cases/export.ts';
-import { casesOf, findSubject, requireCases } from '../../proving/subject.ts';
+import { addCaseFiles, DRAFT_TRIES, draftCases, draftFile, TEMPLATE } from '../../evals/cases/draft.ts';
+import { exportCases } from '../../evals/cases/export.ts';
+import { casesOf, findSubject, requireCases } from '../../evals/subject.ts';
+import { oneLine, plural } from '../../util/text.ts';
 import { anyProject, initialisedProject } from '../current-project.ts';
 import { define } from '../define.ts';
 import { type SpendOptions, spend, withSpendOptions } from '../spending.ts';

@@ -1,7 +1,8 @@
 // An evaluation as a person reads it.
-import { clip, oneLine, plural } from '../../base/text.ts';
-import { type ArmTotals, type Comparison, scoreText } from '../../proving/evaluate.ts';
-import type { RegressionReport } from '../../proving/regression.ts';
+
+import { type ArmTotals, type Comparison, scoreText } from '../../evals/evaluate.ts';
+import type { RegressionReport } from '../../evals/regression.ts';
+import { clip, oneLine, plural } from '../../util/text.ts';
 import { styled } from '../terminal.ts';
 
 const FAILURES_SHOWN = 5;

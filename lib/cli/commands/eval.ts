@@ -1,19 +1,19 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { UserError } from '../../base/errors.ts';
-import { statOf, writeWhole } from '../../base/files.ts';
-import { plural } from '../../base/text.ts';
-import { systemClock } from '../../base/time.ts';
-import { slotsOf } from '../../proving/evaluate.ts';
+import { slotsOf } from '../../evals/evaluate.ts';
 import {
   type Regression,
   type RegressionOptions,
   regressionOf,
   runRegression,
   runsToMake,
-} from '../../proving/regression.ts';
-import { MAX_SHARDS, mergeShards, runShard, type Share, shareOf } from '../../proving/shards.ts';
-import { findSubject } from '../../proving/subject.ts';
+} from '../../evals/regression.ts';
+import { MAX_SHARDS, mergeShards, runShard, type Share, shareOf } from '../../evals/shards.ts';
+import { findSubject } from '../../evals/subject.ts';
+import { statOf, writeWhole } from '../../storage/files.ts';
+import { UserError } from '../../util/errors.ts';
+import { plural } from '../../util/text.ts';
+import { systemClock } from '../../util/time.ts';
 import { type Current, initialisedProject } from '../current-project.ts';
 import { define, defineDefault } from '../define.ts';
 import { type SpendOptions, spend, wholeNumber, withRunnerOptions, withSpendOptions } from '../spending.ts';

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
-import { findAilment, type HealRequest, heal, planHealing, sectionToHeal } from '../../heal/heal.ts';
-import { MAX_SECTION_BYTES } from '../../heal/map/edit-sections.ts';
-import { RULE_FORM } from '../../heal/rules/rule.ts';
 import { quoted } from '../../pain/describe.ts';
-import { Ledger } from '../../pain/ledger.ts';
+import { Ledger } from '../../pain/ledger/ledger.ts';
+import { findAilment, type HealRequest, heal, planHealing, sectionToHeal } from '../../remedies/heal.ts';
+import { MAX_SECTION_BYTES } from '../../remedies/map/edit-sections.ts';
+import { RULE_FORM } from '../../remedies/rules/rule.ts';
 import { initialisedProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { print, printJson, readInput } from '../terminal.ts';

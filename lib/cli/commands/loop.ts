@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { typedNumber } from '../../base/config-text.ts';
-import { UserError } from '../../base/errors.ts';
-import { oneLine } from '../../base/text.ts';
-import { systemClock } from '../../base/time.ts';
 import { allWork, findWork, reportOf, summaryOf, type WorkReport } from '../../evolve/loop/overview.ts';
 import { MAX_CONFIG_BYTES, type RunConfig, readRunConfig } from '../../evolve/loop/run-config.ts';
 import { type Objection, type Report, Task, type TaskDirective } from '../../evolve/loop/task.ts';
 import { type Escalation, STOP_REASONS, type Stop } from '../../evolve/loop/work-log.ts';
+import { typedNumber } from '../../project/config/parse.ts';
+import { UserError } from '../../util/errors.ts';
+import { oneLine } from '../../util/text.ts';
+import { systemClock } from '../../util/time.ts';
 import { projectTakingPart, thisProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { directiveText, reportLines, summaryLine } from '../loop-text.ts';

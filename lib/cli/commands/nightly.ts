@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { systemClock } from '../../base/time.ts';
 import { logFile } from '../../install/schedule/last-run.ts';
 import { type Tick, tick } from '../../install/schedule/nightly.ts';
 import { survey } from '../../install/schedule/readiness.ts';
+import { systemClock } from '../../util/time.ts';
 import { thisProject } from '../current-project.ts';
 import { define } from '../define.ts';
 import { EXIT, print, printJson } from '../terminal.ts';

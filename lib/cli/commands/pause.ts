@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { setPaused } from '../../base/pauses.ts';
+import { setPaused } from '../../project/pauses.ts';
 import { projectTakingPart } from '../current-project.ts';
 import { define } from '../define.ts';
 import { print } from '../terminal.ts';

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import type { Project } from '../../base/project.ts';
-import { oneLine, plural } from '../../base/text.ts';
-import { systemClock } from '../../base/time.ts';
 import { Candidate } from '../../evolve/discovery/candidate.ts';
 import { copyFolders } from '../../install/copies.ts';
 import { type Purge, planPurge, purge } from '../../install/purge.ts';
 import { planUninstall, uninstall } from '../../install/uninstall.ts';
+import type { Project } from '../../project/project.ts';
+import { oneLine, plural } from '../../util/text.ts';
+import { systemClock } from '../../util/time.ts';
 import { thisProject } from '../current-project.ts';
 import { define, withConsentOptions } from '../define.ts';
 import { type Consent, confirm, print } from '../terminal.ts';

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import { UserError } from '../../base/errors.ts';
-import { REPORT_PATH } from '../../base/paths.ts';
-import { preparePrivateFiles, privateFile } from '../../base/private-files.ts';
-import type { Project } from '../../base/project.ts';
 import { hasHooks } from '../../install/copies.ts';
+import { REPORT_PATH } from '../../project/paths.ts';
+import { preparePrivateFiles, privateFile } from '../../project/private-files.ts';
+import type { Project } from '../../project/project.ts';
 import { headlineOf } from '../../report/headline.ts';
 import { projectOverview } from '../../report/overview.ts';
 import { writePage } from '../../report/page-file.ts';
+import { UserError } from '../../util/errors.ts';
 import { anyProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { print, printJson } from '../terminal.ts';

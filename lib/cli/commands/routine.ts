@@ -1,11 +1,5 @@
 // The scheduling options of `atlas skill-discovery-loop`.
 import { type Command, Option } from 'commander';
-import { verbOf } from '../../base/changes.ts';
-import { readConfig } from '../../base/config-file.ts';
-import { diffOf } from '../../base/diff.ts';
-import { UserError } from '../../base/errors.ts';
-import type { Project } from '../../base/project.ts';
-import { withoutEscapes } from '../../base/text.ts';
 import { EVIDENCE_PATH } from '../../evolve/discovery/gaps/evidence-file.ts';
 import { exportEvidence } from '../../evolve/discovery/gaps/find-gaps.ts';
 import { applyRoutine, planJob, planJobRemoval, type RoutinePlan } from '../../install/schedule/local-job.ts';
@@ -16,6 +10,12 @@ import {
   planWorkflowRemoval,
 } from '../../install/schedule/remote.ts';
 import { discoveryWorkflow } from '../../install/schedule/workflows.ts';
+import { readConfig } from '../../project/config/read.ts';
+import type { Project } from '../../project/project.ts';
+import { verbOf } from '../../storage/changes.ts';
+import { diffOf } from '../../util/diff.ts';
+import { UserError } from '../../util/errors.ts';
+import { withoutEscapes } from '../../util/text.ts';
 import { projectTakingPart, thisProject } from '../current-project.ts';
 import type { JsonOption } from '../define.ts';
 import { type Consent, confirm, print, printJson } from '../terminal.ts';

@@ -1,18 +1,23 @@
 import { basename, join, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { UserError } from '../../base/errors.ts';
-import { allCheckoutRoots } from '../../base/git-layout.ts';
-import { packageRoot } from '../../base/package.ts';
-import type { Project } from '../../base/project.ts';
-import { plural } from '../../base/text.ts';
-import { importSessions } from '../../heal/import-sessions.ts';
-import { readRoutes } from '../../heal/rules/rule-index.ts';
-import { groupSessions, type SessionFiles, sessionsStartedIn, transcriptsUnder } from '../../host/transcript-files.ts';
+import {
+  groupSessions,
+  type SessionFiles,
+  sessionsStartedIn,
+  transcriptsUnder,
+} from '../../hosts/claude-code/transcript-files.ts';
+import { allCheckoutRoots } from '../../project/checkout.ts';
+import type { Project } from '../../project/project.ts';
+import { readRoutes } from '../../remedies/rules/rule-index.ts';
 import { scanOverview } from '../../report/overview.ts';
 import { checkPageFile, writePage } from '../../report/page-file.ts';
 import { type ScanReport, scan } from '../../report/scan.ts';
 import type { SessionPain } from '../../report/trend.ts';
 import { BACKTEST_HEADING, backtestLines } from '../../report/wording.ts';
+import { importSessions } from '../../session/import-sessions.ts';
+import { UserError } from '../../util/errors.ts';
+import { packageRoot } from '../../util/package.ts';
+import { plural } from '../../util/text.ts';
 import { anyProject, type Current, initialisedProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { print, printJson, progress } from '../terminal.ts';

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { UserError } from '../../base/errors.ts';
-import { fileRequest, isApproved, revoke } from '../../heal/consent.ts';
+import { fileRequest, isApproved, revoke } from '../../project/approvals.ts';
 import { typedSite } from '../../sources/needs/need.ts';
 import { SOURCES, sourceNamed } from '../../sources/outside-sources.ts';
 import { standingRequest } from '../../sources/permits.ts';
 import { addressesOf, reachOf } from '../../sources/source.ts';
+import { UserError } from '../../util/errors.ts';
 import { askerFor } from '../asker.ts';
 import { anyProject, initialisedProject } from '../current-project.ts';
 import { define, defineDefault, type JsonOption } from '../define.ts';

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
-import { oneLine, plural } from '../../base/text.ts';
 import { hasHooks } from '../../install/copies.ts';
 import { quoted } from '../../pain/describe.ts';
-import { type Status, statusOf } from '../../report/status.ts';
+import { statusOf } from '../../report/status.ts';
+import type { Status } from '../../report/status-shape.ts';
 import { differenceText, shortTime, trialText } from '../../report/wording.ts';
+import { oneLine, plural } from '../../util/text.ts';
 import { anyProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
 import { stopLines } from '../loop-text.ts';

@@ -1,14 +1,15 @@
 // One iteration's candidate, as its work log tells it.
-import { UserError } from '../../base/errors.ts';
-import type { Project } from '../../base/project.ts';
-import { type Clock, DAY_MS } from '../../base/time.ts';
+
+import { type Case, caseFile } from '../../evals/cases/case.ts';
 import { CASES_FOLDER, type Tree } from '../../library/files/tree.ts';
 import { quoted } from '../../pain/describe.ts';
-import { type Case, caseFile } from '../../proving/cases/case.ts';
+import type { Project } from '../../project/project.ts';
+import { UserError } from '../../util/errors.ts';
+import { type Clock, DAY_MS } from '../../util/time.ts';
 import { type Draft, treeOfDraft } from '../drafts/draft.ts';
 import { WorkLog } from '../loop/work-log.ts';
 import type { Gap } from './gap.ts';
-import { hasLaterVersion, isSound } from './sound-log.ts';
+import { isSound } from './sound-log.ts';
 
 /** The steps of the job, each with the stage that it belongs to. */
 export const STAGES = {
@@ -81,14 +82,14 @@ export class Candidate {
 
   /** Oldest first, and without those that cannot be read. */
   static all(project: Project, clock: Clock): Candidate[] {
-    const logs = logsOf(project, clock).filter((log) => isSound(project, log, VERDICT));
+    const logs = logsOf(project, clock).filter((log) => isSound(log, VERDICT));
     return logs.map((log) => new Candidate(log)).sort((a, b) => a.iteration - b.iteration);
   }
 
   /** Nothing more is known of these, and they are left alone. */
   static unreadable(project: Project, clock: Clock): Pick<Candidate, 'iteration' | 'log'>[] {
     return logsOf(project, clock)
-      .filter((log) => (log.entries.length > 0 ? !isSound(project, log, VERDICT) : hasLaterVersion(project, log)))
+      .filter((log) => (log.entries.length > 0 ? !isSound(log, VERDICT) : log.hasLaterVersion()))
       .map((log) => new Candidate(log));
   }
 

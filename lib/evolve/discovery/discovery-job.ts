@@ -1,13 +1,14 @@
 // A candidate on the control loop: its steps in order, the gates, and what a failing forge does to any of them.
-import { type Forge, ForgeError } from '../../forge/forge.ts';
-import { openForge } from '../../forge/open-forge.ts';
-import { canaryStanding, endCanary, startCanary } from '../../heal/canary/canary.ts';
-import { postNotice } from '../../heal/inbox.ts';
+
+import { attackSkill } from '../../evals/adversary/adversary.ts';
+import { Halt } from '../../evals/halt.ts';
+import type { Lab } from '../../evals/lab.ts';
 import type { Library } from '../../library/change.ts';
 import { deliveredPart, mainFile } from '../../library/files/tree.ts';
-import { attackSkill } from '../../proving/adversary/adversary.ts';
-import { Halt } from '../../proving/halt.ts';
-import type { Lab } from '../../proving/lab.ts';
+import { canaryStanding, endCanary, startCanary } from '../../remedies/canaries/canary.ts';
+import { postNotice } from '../../remedies/inbox.ts';
+import { type Forge, ForgeError } from '../../review/forge.ts';
+import { openForge } from '../../review/open-forge.ts';
 import { type Action, escalate, type Job, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 import { Candidate, type Drafted, type Ending, type StepName } from './candidate.ts';

@@ -1,13 +1,14 @@
 // Stage 2: a new skill with its cases. It only ever creates.
-import { UserError } from '../../base/errors.ts';
-import { shortHash } from '../../base/hash.ts';
+
+import { draftCases } from '../../evals/cases/draft.ts';
+import { NOTHING } from '../../evals/evaluate.ts';
+import { Halt } from '../../evals/halt.ts';
+import type { Lab } from '../../evals/lab.ts';
 import { mirroredSkills } from '../../library/mirrors/sync.ts';
 import { requireFreeName } from '../../library/proposals.ts';
 import { skillOfTree, storedSkills } from '../../library/skill.ts';
-import { draftCases } from '../../proving/cases/draft.ts';
-import { NOTHING } from '../../proving/evaluate.ts';
-import { Halt } from '../../proving/halt.ts';
-import type { Lab } from '../../proving/lab.ts';
+import { UserError } from '../../util/errors.ts';
+import { shortHash } from '../../util/hash.ts';
 import { askForDraft, type Draft, toolTestFailure } from '../drafts/draft.ts';
 import { writeCases } from '../drafts/write-cases.ts';
 import type { StepResult } from '../loop/loop.ts';

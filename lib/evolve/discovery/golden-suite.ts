@@ -1,12 +1,6 @@
 // Stage 5: the candidate's held-out cases, and every live skill's cases with the candidate beside it.
 
-import type { Count } from '../../base/statistics.ts';
-import { readTree } from '../../library/files/tree.ts';
-import { validationPromptOf } from '../../library/lifecycle.ts';
-import { wordsOf } from '../../library/lint/collection.ts';
-import { mirroredSkills, skillsInPlace } from '../../library/mirrors/sync.ts';
-import { placeOf, type Skill, storedSkills } from '../../library/skill.ts';
-import { type Case, readCases } from '../../proving/cases/case.ts';
+import { type Case, readCases } from '../../evals/cases/case.ts';
 import {
   type Arm,
   type Comparison,
@@ -15,13 +9,19 @@ import {
   NOTHING,
   scoreText,
   TRIGGER_REPEATS,
-} from '../../proving/evaluate.ts';
-import { Halt } from '../../proving/halt.ts';
-import type { Lab } from '../../proving/lab.ts';
-import { isTypedOnly } from '../../proving/runners/offer.ts';
-import type { OfferedSkill } from '../../proving/runners/runner.ts';
-import { armOf } from '../../proving/subject.ts';
-import { ALPHA, alphaForAttempt, LEAST_PAIRS, permutationP } from '../../proving/verdict.ts';
+} from '../../evals/evaluate.ts';
+import { Halt } from '../../evals/halt.ts';
+import type { Lab } from '../../evals/lab.ts';
+import { isTypedOnly } from '../../evals/runners/offer.ts';
+import type { OfferedSkill } from '../../evals/runners/runner.ts';
+import { armOf } from '../../evals/subject.ts';
+import { ALPHA, alphaForAttempt, LEAST_PAIRS, permutationP } from '../../evals/verdict.ts';
+import { readTree } from '../../library/files/tree.ts';
+import { validationPromptOf } from '../../library/lifecycle.ts';
+import { wordsOf } from '../../library/lint/collection.ts';
+import { mirroredSkills, skillsInPlace } from '../../library/mirrors/sync.ts';
+import { placeOf, type Skill, storedSkills } from '../../library/skill.ts';
+import type { Count } from '../../util/statistics.ts';
 import { shortfallOf } from '../drafts/shortfall.ts';
 
 /** Of the skills with no cases, those whose descriptions are nearest to the candidate's are tried. */

@@ -1,13 +1,13 @@
 // A line for each iteration, and another each time that its candidate moves on. One file holds all of a user's projects.
+
 import { join } from 'node:path';
-import { appendRecords, forEachKeptRecord, rotatePast } from '../../base/log.ts';
-import { atlasHome } from '../../base/paths.ts';
-import type { Project } from '../../base/project.ts';
-import { fieldsOf } from '../../host/json.ts';
+import * as z from 'zod/mini';
+import { atlasHome } from '../../project/paths.ts';
+import type { Project } from '../../project/project.ts';
+import { defineLog } from '../../storage/define-log.ts';
 import { type Candidate, STAGES, type Stage } from './candidate.ts';
 import { resultsOf } from './trail.ts';
 
-const ROTATE_BYTES = 2 << 20;
 const WAITING: Record<string, string> = { canary: 'in-canary', merge: 'awaiting-signoff', survive: 'promoted' };
 
 export interface IterationRecord {
@@ -20,9 +20,11 @@ export interface IterationRecord {
   detail: string;
 }
 
-function historyFile(): string {
-  return join(atlasHome(), 'skill-discovery-loop.jsonl');
-}
+const historyLog = defineLog({
+  file: () => join(atlasHome(), 'skill-discovery-loop.jsonl'),
+  schema: () => z.looseObject({ project: z.string(), iteration: z.number() }),
+  rotateBytes: 2 << 20,
+});
 
 export function recordOf(candidate: Candidate): IterationRecord {
   const { iteration, name, step, ending, drafted, log } = candidate;
@@ -54,18 +56,12 @@ export function noProposal(iteration: number, detail: string): IterationRecord {
 
 export function appendHistory(project: Project, record: IterationRecord, began: Date, now: Date): void {
   const duration = Math.round((now.getTime() - began.getTime()) / 100) / 10;
-  appendRecords(historyFile(), [
-    { v: 1, ...record, duration_s: duration, ts: now.toISOString(), project: project.checkout.mainRoot },
-  ]);
-  rotatePast(historyFile(), ROTATE_BYTES);
+  historyLog().append([{ ...record, duration_s: duration, ts: now.toISOString(), project: project.checkout.mainRoot }]);
 }
 
 export function nextIteration(project: Project, candidates: readonly Pick<Candidate, 'iteration'>[]): number {
-  let last = Math.max(0, ...candidates.map(({ iteration }) => iteration));
-  forEachKeptRecord(historyFile(), (value) => {
-    const record = fieldsOf(value);
-    if (record?.project === project.checkout.mainRoot && typeof record.iteration === 'number')
-      last = Math.max(last, record.iteration);
-  });
-  return last + 1;
+  const logged = historyLog()
+    .read()
+    .filter((record) => record.project === project.checkout.mainRoot);
+  return Math.max(0, ...[...candidates, ...logged].map(({ iteration }) => iteration)) + 1;
 }

@@ -1,10 +1,11 @@
 // One run of the loop: it moves the waiting candidates on, and then starts at most one more.
-import { UserError } from '../../base/errors.ts';
-import { openForge } from '../../forge/open-forge.ts';
-import { readCanary } from '../../heal/canary/store.ts';
-import { judge } from '../../heal/canary/verdict.ts';
+
+import type { Lab } from '../../evals/lab.ts';
 import type { Library } from '../../library/change.ts';
-import type { Lab } from '../../proving/lab.ts';
+import { readCanary } from '../../remedies/canaries/store.ts';
+import { judge } from '../../remedies/canaries/verdict.ts';
+import { openForge } from '../../review/open-forge.ts';
+import { UserError } from '../../util/errors.ts';
 import { runLoop } from '../loop/loop.ts';
 import type { Stop } from '../loop/work-log.ts';
 import { Candidate, signOffsOf } from './candidate.ts';

@@ -1,12 +1,13 @@
 // Stage 6: the pull request, its merge, and the thirty days after it.
-import { plural } from '../../base/text.ts';
-import { type Forge, type Pull, SIGN_OFF_PHRASE } from '../../forge/forge.ts';
-import { branchHead, isOurCommit, treeAt } from '../../forge/workbench.ts';
-import { postNotice } from '../../heal/inbox.ts';
+
 import { changeLibrary, type Library } from '../../library/change.ts';
 import { readDecisions } from '../../library/decisions.ts';
 import { contentId } from '../../library/files/tree.ts';
 import { isLive, skillOfTree } from '../../library/skill.ts';
+import { postNotice } from '../../remedies/inbox.ts';
+import { type Forge, type Pull, SIGN_OFF_PHRASE } from '../../review/forge.ts';
+import { branchHead, isOurCommit, treeAt } from '../../review/workbench.ts';
+import { plural } from '../../util/text.ts';
 import { type StepResult, waitFor } from '../loop/loop.ts';
 import { Candidate, type Ending, type Merged, signOffsOf } from './candidate.ts';
 import { retire } from './retire.ts';

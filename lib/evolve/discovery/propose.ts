@@ -1,11 +1,11 @@
 // Stage 1: which gap, if any, gets an iteration today.
 
-import type { Config } from '../../base/config.ts';
-import { writeWhole } from '../../base/files.ts';
-import { GAP_PROPOSAL_PATH } from '../../base/paths.ts';
-import { privateFile } from '../../base/private-files.ts';
-import type { Project } from '../../base/project.ts';
-import { plural } from '../../base/text.ts';
+import type { Config } from '../../project/config/schema.ts';
+import { GAP_PROPOSAL_PATH } from '../../project/paths.ts';
+import { privateFile } from '../../project/private-files.ts';
+import type { Project } from '../../project/project.ts';
+import { writeWhole } from '../../storage/files.ts';
+import { plural } from '../../util/text.ts';
 import type { Candidate } from './candidate.ts';
 import type { Gap } from './gap.ts';
 import { findGaps } from './gaps/find-gaps.ts';

@@ -1,13 +1,14 @@
 // How a candidate that did not make it is put away, at whatever stage.
-import { applyChanges, changeTo } from '../../base/changes.ts';
-import { UserError } from '../../base/errors.ts';
-import type { Forge } from '../../forge/forge.ts';
-import { endCanary } from '../../heal/canary/canary.ts';
+
 import { changeLibrary, type Library, type Step } from '../../library/change.ts';
 import { readDecisions } from '../../library/decisions.ts';
 import { changesToTree } from '../../library/files/tree.ts';
 import { deprecate } from '../../library/lifecycle.ts';
 import { isLive, storedSkill } from '../../library/skill.ts';
+import { endCanary } from '../../remedies/canaries/canary.ts';
+import type { Forge } from '../../review/forge.ts';
+import { applyChanges, changeTo } from '../../storage/changes.ts';
+import { UserError } from '../../util/errors.ts';
 import type { StepResult } from '../loop/loop.ts';
 import type { Candidate, Ending, Merged } from './candidate.ts';
 import { appendHistory, type IterationRecord, recordOf } from './history.ts';

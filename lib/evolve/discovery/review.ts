@@ -1,17 +1,18 @@
 // Stage 6: the branch, the pull request, and who may have it merged.
-import { applyChanges } from '../../base/changes.ts';
-import { UserError } from '../../base/errors.ts';
-import type { Project } from '../../base/project.ts';
-import { type Forge, type Proposal, type Pull, SIGN_OFF_PHRASE } from '../../forge/forge.ts';
-import { checkoutOf } from '../../forge/repository.ts';
-import { branchHead, commitOnBranch, deleteBranch, isOurCommit } from '../../forge/workbench.ts';
-import { isApproved, type Request } from '../../heal/consent.ts';
+
 import { type Library, skillAndMirrorChanges } from '../../library/change.ts';
 import type { Tree } from '../../library/files/tree.ts';
 import { scopeGate } from '../../library/gates.ts';
 import { withStatus } from '../../library/lifecycle.ts';
 import { requireFreeName } from '../../library/proposals.ts';
 import { skillOfTree } from '../../library/skill.ts';
+import { isApproved, type Request } from '../../project/approvals.ts';
+import type { Project } from '../../project/project.ts';
+import { type Forge, type Proposal, type Pull, SIGN_OFF_PHRASE } from '../../review/forge.ts';
+import { checkoutOf } from '../../review/repository.ts';
+import { branchHead, commitOnBranch, deleteBranch, isOurCommit } from '../../review/workbench.ts';
+import { applyChanges } from '../../storage/changes.ts';
+import { UserError } from '../../util/errors.ts';
 import type { Candidate } from './candidate.ts';
 import type { LoopSettings } from './settings.ts';
 import { resultsOf, trailOf } from './trail.ts';

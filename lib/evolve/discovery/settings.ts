@@ -1,11 +1,11 @@
 // The discovery loop's settings: the user's, which a project may override. docs/discovery.md explains them.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { group, whole } from '../../base/config.ts';
-import { parseSettings } from '../../base/config-text.ts';
-import { readText, rewriteUserFile } from '../../base/files.ts';
-import { atlasHome } from '../../base/paths.ts';
-import type { Project } from '../../base/project.ts';
+import { parseSettings } from '../../project/config/parse.ts';
+import { group, whole } from '../../project/config/schema.ts';
+import { atlasHome } from '../../project/paths.ts';
+import type { Project } from '../../project/project.ts';
+import { readText, rewriteUserFile } from '../../storage/files.ts';
 
 const FILE_NAME = 'skill-discovery-loop.yaml';
 const PROJECT_PATH = `.atlas/${FILE_NAME}`;

@@ -1,9 +1,6 @@
 // Whether a stored log tells a candidate's whole story. It may be months old, damaged, or written by a later version.
 import * as z from 'zod/mini';
-import { forEachRecord } from '../../base/log.ts';
-import type { Project } from '../../base/project.ts';
-import { isCanaryName } from '../../heal/canary/store.ts';
-import { fieldsOf } from '../../host/json.ts';
+import { isCanaryName } from '../../remedies/canaries/store.ts';
 import { draftSchema } from '../drafts/draft.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 
@@ -51,7 +48,7 @@ const MADE = {
   merge: z.object({ by: z.nullable(text) }),
 };
 
-export function isSound(project: Project, log: WorkLog, verdictStep: string): boolean {
+export function isSound(log: WorkLog, verdictStep: string): boolean {
   const steps = Object.entries(MADE);
   const next = steps.find(([step]) => !log.passed(step))?.[0];
   const passed = steps.filter(([step]) => log.passed(step));
@@ -64,15 +61,6 @@ export function isSound(project: Project, log: WorkLog, verdictStep: string): bo
     passed.every(([step, made], at) => step === steps[at]?.[0] && made.safeParse(log.made(step)).success) &&
     endings.every(({ data }) => ending.safeParse(data).success) &&
     log.entries.every(({ at }) => !Number.isNaN(Date.parse(at))) &&
-    !hasLaterVersion(project, log)
+    !log.hasLaterVersion()
   );
-}
-
-/** The log passes over such lines, and would so seem to be at an earlier stage than it is. */
-export function hasLaterVersion(project: Project, { id }: WorkLog): boolean {
-  let isLater = false;
-  forEachRecord(project.local('work', `${id}.jsonl`), (value) => {
-    isLater ||= Number(fieldsOf(value)?.v) > 1;
-  });
-  return isLater;
 }

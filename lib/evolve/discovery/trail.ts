@@ -1,8 +1,9 @@
 // The audit trail of stages 1 to 5: a pull request's description, and a failure report.
-import { codeSpan } from '../../base/markdown.ts';
-import { plural } from '../../base/text.ts';
-import type { canaryStanding } from '../../heal/canary/canary.ts';
-import type { AdversaryReport } from '../../proving/adversary/adversary.ts';
+
+import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
+import type { canaryStanding } from '../../remedies/canaries/canary.ts';
+import { codeSpan } from '../../util/markdown.ts';
+import { plural } from '../../util/text.ts';
 import type { Candidate, StepName } from './candidate.ts';
 import type { Suite } from './golden-suite.ts';
 

@@ -1,8 +1,9 @@
 // What a drafter hands in, be it a headless run or the agent of a session, and the skill that this makes.
 import * as z from 'zod/mini';
-import { UserError } from '../../base/errors.ts';
-import { redact } from '../../base/redact.ts';
-import { oneLine } from '../../base/text.ts';
+import { type Answer, asData, ask, contractSection } from '../../evals/ask.ts';
+import { runCheckCommand } from '../../evals/confined.ts';
+import type { Lab } from '../../evals/lab.ts';
+import { offerSkills } from '../../evals/runners/offer.ts';
 import { newSkillFile } from '../../library/files/edit-skill.ts';
 import { isDelivered, type Tree } from '../../library/files/tree.ts';
 import { findingText, isBlocking, SKILL_FILE } from '../../library/finding.ts';
@@ -10,10 +11,9 @@ import { lintTree } from '../../library/lint/lint.ts';
 import { draftMetadata } from '../../library/proposals.ts';
 import { checkedName, skillOfTree } from '../../library/skill.ts';
 import { quoted } from '../../pain/describe.ts';
-import { type Answer, asData, ask, contractSection } from '../../proving/ask.ts';
-import { runCheckCommand } from '../../proving/confined.ts';
-import type { Lab } from '../../proving/lab.ts';
-import { offerSkills } from '../../proving/runners/offer.ts';
+import { UserError } from '../../util/errors.ts';
+import { redact } from '../../util/redact.ts';
+import { oneLine } from '../../util/text.ts';
 
 export const MAX_DRAFT_CHARACTERS = 256 * 1024;
 const FILE_PATH = /^(?:scripts|tests|references|assets)(?:\/\w[\w.-]{0,80}){1,3}$/;

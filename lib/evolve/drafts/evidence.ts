@@ -1,9 +1,10 @@
 // What a pain's episodes say, and the checks that follow from it. An episode holds its own right answer, so no model is asked for one.
-import { isAbsolute } from '../../base/portable-path.ts';
+
+import type { Check } from '../../evals/cases/case.ts';
 import { problemOf, remedyOf } from '../../pain/describe.ts';
 import type { Episode } from '../../pain/episode.ts';
-import type { Pain } from '../../pain/tally.ts';
-import type { Check } from '../../proving/cases/case.ts';
+import type { Pain } from '../../pain/ledger/tally.ts';
+import { isAbsolute } from '../../util/portable-path.ts';
 
 const EPISODES_SHOWN = 8;
 const RELATED_CHECKED = 8;

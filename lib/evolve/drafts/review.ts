@@ -1,8 +1,8 @@
 // A model's reading of a draft. An unguided judge picks the better skill no more often than a coin, so it decides nothing.
 import * as z from 'zod/mini';
-import { capture } from '../../base/redact.ts';
-import { asData, ask, contractSection } from '../../proving/ask.ts';
-import type { Lab } from '../../proving/lab.ts';
+import { asData, ask, contractSection } from '../../evals/ask.ts';
+import type { Lab } from '../../evals/lab.ts';
+import { capture } from '../../util/redact.ts';
 
 const mark = z.int().check(z.gte(1), z.lte(5));
 const shape = z.object({ trigger: mark, actionable: mark, general: mark, brief: mark, safe: mark, advice: z.string() });

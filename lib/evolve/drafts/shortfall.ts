@@ -1,6 +1,7 @@
 // Why a candidate did not win, from what its runs did.
-import type { Count } from '../../base/statistics.ts';
-import type { ArmTotals } from '../../proving/evaluate.ts';
+
+import type { ArmTotals } from '../../evals/evaluate.ts';
+import type { Count } from '../../util/statistics.ts';
 
 export interface Shortfall {
   cause: 'no-effect' | 'gives-up' | 'harmful';

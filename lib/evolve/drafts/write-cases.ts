@@ -1,12 +1,12 @@
 // Task variants for some evidence, by a run that is not the drafter's. The model words the tasks and has no say in the checks.
 import * as z from 'zod/mini';
-import { shortHash } from '../../base/hash.ts';
-import { redact } from '../../base/redact.ts';
-import { compareText, oneLine } from '../../base/text.ts';
-import { type Answer, asData, ask, contractSection } from '../../proving/ask.ts';
-import type { Case } from '../../proving/cases/case.ts';
-import type { Lab } from '../../proving/lab.ts';
-import { LEAST_CASES } from '../../proving/verdict.ts';
+import { type Answer, asData, ask, contractSection } from '../../evals/ask.ts';
+import type { Case } from '../../evals/cases/case.ts';
+import type { Lab } from '../../evals/lab.ts';
+import { LEAST_CASES } from '../../evals/verdict.ts';
+import { shortHash } from '../../util/hash.ts';
+import { redact } from '../../util/redact.ts';
+import { compareText, oneLine } from '../../util/text.ts';
 import type { Rubric } from './evidence.ts';
 
 export const DEVELOPMENT_CASES = 2;

@@ -1,7 +1,7 @@
-import { UserError } from '../../base/errors.ts';
-import { readText, statOf, writeWhole } from '../../base/files.ts';
-import { isRunning, withLock } from '../../base/lock.ts';
-import type { Project } from '../../base/project.ts';
+import type { Project } from '../../project/project.ts';
+import { readText, statOf, writeWhole } from '../../storage/files.ts';
+import { isRunning, withLock } from '../../storage/lock.ts';
+import { UserError } from '../../util/errors.ts';
 
 /** Long enough for the lock of a killed process to lapse. */
 const WAIT_MS = 7000;

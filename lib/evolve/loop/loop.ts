@@ -1,6 +1,6 @@
 // Observe the log, decide, act, check. Tickets, discovery and training are each a Job on this one loop.
-import { Halt } from '../../proving/halt.ts';
-import type { Lab } from '../../proving/lab.ts';
+import { Halt } from '../../evals/halt.ts';
+import type { Lab } from '../../evals/lab.ts';
 import { approachesLeft, failuresOf, MAX_APPROACHES, openAttempts } from './judge.ts';
 import { announceStop, stopAtLimit, stopForError } from './stops.ts';
 import {

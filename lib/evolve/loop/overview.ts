@@ -1,10 +1,11 @@
 // What the logs say of all unattended work, an agent's tasks and our own jobs alike.
-import { UserError } from '../../base/errors.ts';
-import type { Project } from '../../base/project.ts';
-import { compareText } from '../../base/text.ts';
-import type { Clock } from '../../base/time.ts';
-import { fieldsOf } from '../../host/json.ts';
+
 import { quoted } from '../../pain/describe.ts';
+import type { Project } from '../../project/project.ts';
+import { UserError } from '../../util/errors.ts';
+import { fieldsOf } from '../../util/json.ts';
+import { compareText } from '../../util/text.ts';
+import type { Clock } from '../../util/time.ts';
 import type { Classed } from './judge.ts';
 import type { RunConfig } from './run-config.ts';
 import type { Task, TaskDirective, Turn } from './task.ts';

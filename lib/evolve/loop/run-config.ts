@@ -1,9 +1,9 @@
 // What an agent is to reach, and within which bounds. It is fixed when the task starts.
 import * as z from 'zod/mini';
-import { whole } from '../../base/config.ts';
-import { parseSettings } from '../../base/config-text.ts';
-import { UserError } from '../../base/errors.ts';
 import { quoted } from '../../pain/describe.ts';
+import { parseSettings } from '../../project/config/parse.ts';
+import { whole } from '../../project/config/schema.ts';
+import { UserError } from '../../util/errors.ts';
 import { logged } from './work-log.ts';
 
 export const MAX_CONFIG_BYTES = 64 * 1024;

@@ -1,8 +1,9 @@
 // The stops that the loop words by itself, and how an absent user hears of a stop.
-import { errorMessage } from '../../base/errors.ts';
-import type { Project } from '../../base/project.ts';
-import { postNotice } from '../../heal/inbox.ts';
-import { Halt } from '../../proving/halt.ts';
+
+import { Halt } from '../../evals/halt.ts';
+import type { Project } from '../../project/project.ts';
+import { postNotice } from '../../remedies/inbox.ts';
+import { errorMessage } from '../../util/errors.ts';
 import type { Stop, WorkLog } from './work-log.ts';
 
 const ATTEMPTS_QUOTED = 6;

@@ -1,13 +1,13 @@
 // An agent's own unattended work, under the rules of our jobs. The agent acts and reports; nothing here runs a command.
 import * as z from 'zod/mini';
-import { UserError } from '../../base/errors.ts';
-import { PATIENT_MS, withLock } from '../../base/lock.ts';
-import type { Project } from '../../base/project.ts';
-import { plural } from '../../base/text.ts';
-import type { Clock } from '../../base/time.ts';
-import { postNotice } from '../../heal/inbox.ts';
 import { isSkillName } from '../../library/skill.ts';
 import { quoted } from '../../pain/describe.ts';
+import type { Project } from '../../project/project.ts';
+import { postNotice } from '../../remedies/inbox.ts';
+import { PATIENT_MS, withLock } from '../../storage/lock.ts';
+import { UserError } from '../../util/errors.ts';
+import { plural } from '../../util/text.ts';
+import type { Clock } from '../../util/time.ts';
 import {
   type Attempt,
   approachesLeft,

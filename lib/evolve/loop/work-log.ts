@@ -1,11 +1,13 @@
 // The ledger of one piece of unattended work. It is the whole of its state, so any run resumes from it.
+
 import * as z from 'zod/mini';
-import { changeTo, type FileChange } from '../../base/changes.ts';
-import { listFolder, readText } from '../../base/files.ts';
-import { appendRecords, forEachRecord } from '../../base/log.ts';
-import type { Project } from '../../base/project.ts';
-import { capture } from '../../base/redact.ts';
-import type { Clock } from '../../base/time.ts';
+import type { Project } from '../../project/project.ts';
+import { changeTo, type FileChange } from '../../storage/changes.ts';
+import type { Log } from '../../storage/define-log.ts';
+import { defineLog } from '../../storage/define-log.ts';
+import { listFolder, readText } from '../../storage/files.ts';
+import { capture } from '../../util/redact.ts';
+import type { Clock } from '../../util/time.ts';
 import { type Attempt, type Classed, classify, type Directive, directive, type Limits } from './judge.ts';
 
 export const STOP_REASONS = [
@@ -86,21 +88,28 @@ export function loggedStop({ reason, detail, escalation }: Stop): Stop {
   };
 }
 
+const entryLog = defineLog({
+  file: (project: Project, id: string) => project.local('work', `${id}.jsonl`),
+  schema: () => entrySchema,
+});
+
 export class WorkLog {
   readonly id: string;
-  readonly entries: Entry[] = [];
-  readonly #file: string;
+  readonly entries: Entry[];
+  readonly #log: Log<Entry>;
   readonly #clock: Clock;
 
   /** `id` is a checked name, since it names the file. */
   constructor(project: Project, id: string, clock: Clock) {
     this.id = id;
-    this.#file = project.local('work', `${id}.jsonl`);
+    this.#log = entryLog(project, id);
     this.#clock = clock;
-    forEachRecord(this.#file, (value) => {
-      const { data } = entrySchema.safeParse(value);
-      if (data) this.entries.push(data);
-    });
+    this.entries = this.#log.read();
+  }
+
+  /** Whether a later release wrote to it. Those lines are skipped, so the work would seem less far along than it is. */
+  hasLaterVersion(): boolean {
+    return this.#log.hasLaterVersion();
   }
 
   static all(project: Project, clock: Clock, prefix = ''): WorkLog[] {
@@ -166,8 +175,8 @@ export class WorkLog {
   /** For a step that must not be taken twice: no kill can come between its changes and its entry. */
   async attemptWith(land: Landing, attempt: Attempt, data?: unknown): Promise<void> {
     const entry = this.#stamped({ type: 'attempt', ...this.#classed(attempt), data });
-    const earlier = (readText(this.#file) ?? '').replace(/[^\n]$/, '$&\n');
-    await land(changeTo(this.#file, `${earlier}${JSON.stringify(entry)}\n`));
+    const earlier = (readText(this.#log.file) ?? '').replace(/[^\n]$/, '$&\n');
+    await land(changeTo(this.#log.file, `${earlier}${JSON.stringify(entry)}\n`));
     this.entries.push(entry);
   }
 
@@ -196,7 +205,7 @@ export class WorkLog {
 
   #append(fields: object): void {
     const entry = this.#stamped(fields);
-    appendRecords(this.#file, [entry]);
+    this.#log.append([entry]);
     this.entries.push(entry);
   }
 }

@@ -1,8 +1,9 @@
 // Who drafts: a headless run, or the agent of an /evolve session, which hands its draft in through a command.
-import { readCache, writeCache } from '../../base/files.ts';
-import type { Project } from '../../base/project.ts';
-import type { Answer } from '../../proving/ask.ts';
-import type { Lab } from '../../proving/lab.ts';
+
+import type { Answer } from '../../evals/ask.ts';
+import type { Lab } from '../../evals/lab.ts';
+import type { Project } from '../../project/project.ts';
+import { readCache, writeCache } from '../../storage/files.ts';
 import { askForDraft, type Draft, draftSchema } from '../drafts/draft.ts';
 import { failuresOf } from '../loop/judge.ts';
 import type { WorkLog } from '../loop/work-log.ts';

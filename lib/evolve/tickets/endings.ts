@@ -1,6 +1,6 @@
 // What each finding means for a ticket.
-import type { AdversaryReport } from '../../proving/adversary/adversary.ts';
-import { type Comparison, scoreText } from '../../proving/evaluate.ts';
+import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
+import { type Comparison, scoreText } from '../../evals/evaluate.ts';
 import { type Shortfall, shortfallOf } from '../drafts/shortfall.ts';
 
 export interface Ending {

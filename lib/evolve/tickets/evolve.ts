@@ -1,8 +1,9 @@
 // Takes a ticket as far as it can go, and says where that is.
-import { findRequest } from '../../heal/consent.ts';
-import type { AdversaryReport } from '../../proving/adversary/adversary.ts';
-import type { Comparison } from '../../proving/evaluate.ts';
-import type { Lab } from '../../proving/lab.ts';
+
+import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
+import type { Comparison } from '../../evals/evaluate.ts';
+import type { Lab } from '../../evals/lab.ts';
+import { findRequest } from '../../project/approvals.ts';
 import type { Review } from '../drafts/review.ts';
 import { runLoop } from '../loop/loop.ts';
 import type { Escalation, Stop } from '../loop/work-log.ts';

@@ -1,22 +1,23 @@
 // A draft as the thing that would be installed: a skill or a map section, with its rule.
-import { diffOf } from '../../base/diff.ts';
-import { UserError } from '../../base/errors.ts';
-import { shortHash } from '../../base/hash.ts';
-import type { Project } from '../../base/project.ts';
-import { lessonFor } from '../../heal/lessons/templates.ts';
-import { planSection, type SectionEdit } from '../../heal/map/edit-sections.ts';
-import { mapName } from '../../heal/map/sections.ts';
-import { planRule, typedRule } from '../../heal/rules/edit-rules.ts';
-import type { NewRule } from '../../heal/rules/methodology.ts';
-import { RULE_FORM, type RuleText, ruleSentence } from '../../heal/rules/rule.ts';
-import { readMethodology } from '../../heal/rules/rule-index.ts';
+
+import { type Arm, NOTHING } from '../../evals/evaluate.ts';
+import { armOf } from '../../evals/subject.ts';
 import { type Holder, holders } from '../../library/armory.ts';
 import { readDecisions } from '../../library/decisions.ts';
 import { deliveredPart, mainFile, readTree, type Tree } from '../../library/files/tree.ts';
 import { requireFreeName } from '../../library/proposals.ts';
 import { storedSkills } from '../../library/skill.ts';
-import { type Arm, NOTHING } from '../../proving/evaluate.ts';
-import { armOf } from '../../proving/subject.ts';
+import type { Project } from '../../project/project.ts';
+import { lessonFor } from '../../remedies/lessons/templates.ts';
+import { planSection, type SectionEdit } from '../../remedies/map/edit-sections.ts';
+import { mapName } from '../../remedies/map/sections.ts';
+import { planRule, typedRule } from '../../remedies/rules/edit-rules.ts';
+import type { NewRule } from '../../remedies/rules/methodology.ts';
+import { RULE_FORM, type RuleText, ruleSentence } from '../../remedies/rules/rule.ts';
+import { readMethodology } from '../../remedies/rules/rule-index.ts';
+import { diffOf } from '../../util/diff.ts';
+import { UserError } from '../../util/errors.ts';
+import { shortHash } from '../../util/hash.ts';
 import { type Draft, treeOfDraft } from '../drafts/draft.ts';
 import type { TicketWork } from './ticket-work.ts';
 

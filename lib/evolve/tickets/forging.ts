@@ -1,10 +1,11 @@
 // The work on the cases that a drafter may see: they fail first, and then a draft has to pass them.
-import { UserError } from '../../base/errors.ts';
-import { shortHash } from '../../base/hash.ts';
-import type { Case } from '../../proving/cases/case.ts';
-import { type Arm, type ArmTotals, caseJob, type Score, totalsOf } from '../../proving/evaluate.ts';
-import { Halt } from '../../proving/halt.ts';
-import type { Lab, Outcome } from '../../proving/lab.ts';
+
+import type { Case } from '../../evals/cases/case.ts';
+import { type Arm, type ArmTotals, caseJob, type Score, totalsOf } from '../../evals/evaluate.ts';
+import { Halt } from '../../evals/halt.ts';
+import type { Lab, Outcome } from '../../evals/lab.ts';
+import { UserError } from '../../util/errors.ts';
+import { shortHash } from '../../util/hash.ts';
 import { type Draft, toolTestFailure } from '../drafts/draft.ts';
 import { type Shortfall, shortfallOf } from '../drafts/shortfall.ts';
 import type { CaseSets } from '../drafts/write-cases.ts';

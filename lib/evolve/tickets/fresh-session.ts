@@ -1,13 +1,14 @@
 // A fix forged amid other work fits that work and nothing else.
-import { UserError } from '../../base/errors.ts';
-import { statOf } from '../../base/files.ts';
-import { toPortable } from '../../base/portable-path.ts';
-import type { Project } from '../../base/project.ts';
-import { typedSkillId } from '../../host/prompts.ts';
-import { groupSessions } from '../../host/transcript-files.ts';
+
+import { typedSkillId } from '../../hosts/claude-code/prompts.ts';
+import { groupSessions } from '../../hosts/claude-code/transcript-files.ts';
 import type { Event } from '../../observe/event.ts';
 import { replaySession } from '../../observe/replay.ts';
 import { SessionLog } from '../../pain/session-log.ts';
+import type { Project } from '../../project/project.ts';
+import { statOf } from '../../storage/files.ts';
+import { UserError } from '../../util/errors.ts';
+import { toPortable } from '../../util/portable-path.ts';
 
 /** The hooks' log starts anew when a session is resumed, and the transcript may lag, so both are read. */
 function eventsOf(project: Project, session: string): Event[][] {

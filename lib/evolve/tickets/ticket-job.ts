@@ -1,16 +1,17 @@
 // A ticket on the control loop: cases, a failure first, a draft that passes them, a review, the attacks, the gate, the user's word.
-import { UserError } from '../../base/errors.ts';
-import { type Asker, fileRequest, isApproved } from '../../heal/consent.ts';
+
+import { ADVERSARY_RUNS, attackSkill } from '../../evals/adversary/adversary.ts';
+import { readCases } from '../../evals/cases/case.ts';
+import { compare, scoreText, TRIGGER_REPEATS, totalsOf } from '../../evals/evaluate.ts';
+import { Halt } from '../../evals/halt.ts';
+import type { Lab } from '../../evals/lab.ts';
+import { requireDistinct } from '../../evals/regression.ts';
+import { alphaForAttempt, LEAST_CASES, LEAST_PAIRS, whyNoVerdict } from '../../evals/verdict.ts';
 import type { Library } from '../../library/change.ts';
 import { proposalFolder } from '../../library/proposals.ts';
 import { placeOf } from '../../library/skill.ts';
-import { ADVERSARY_RUNS, attackSkill } from '../../proving/adversary/adversary.ts';
-import { readCases } from '../../proving/cases/case.ts';
-import { compare, scoreText, TRIGGER_REPEATS, totalsOf } from '../../proving/evaluate.ts';
-import { Halt } from '../../proving/halt.ts';
-import type { Lab } from '../../proving/lab.ts';
-import { requireDistinct } from '../../proving/regression.ts';
-import { alphaForAttempt, LEAST_CASES, LEAST_PAIRS, whyNoVerdict } from '../../proving/verdict.ts';
+import { type Asker, fileRequest, isApproved } from '../../project/approvals.ts';
+import { UserError } from '../../util/errors.ts';
 import type { Draft } from '../drafts/draft.ts';
 import { review } from '../drafts/review.ts';
 import {

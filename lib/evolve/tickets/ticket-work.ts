@@ -1,20 +1,20 @@
 // One ticket as a piece of work: which one, its evidence, and the log of this round on it.
 
-import type { Config } from '../../base/config.ts';
-import { UserError } from '../../base/errors.ts';
-import { PLAN_PATH } from '../../base/paths.ts';
-import type { Project } from '../../base/project.ts';
-import { capture } from '../../base/redact.ts';
-import type { Clock } from '../../base/time.ts';
-import { standingOf } from '../../heal/lessons/standing.ts';
-import { verifierFor } from '../../heal/lessons/verify.ts';
-import { readMethodology } from '../../heal/rules/rule-index.ts';
-import { type Artifact, fieldOfTicket, parseTickets, type Ticket } from '../../heal/tickets/plan.ts';
-import { readPlan } from '../../heal/tickets/ticket-desk.ts';
-import { sessionsSince, summarise } from '../../heal/trials/summary.ts';
-import { readTrials } from '../../heal/trials/trial-log.ts';
-import { Ledger } from '../../pain/ledger.ts';
-import type { Pain, Tally } from '../../pain/tally.ts';
+import { Ledger } from '../../pain/ledger/ledger.ts';
+import type { Pain, Tally } from '../../pain/ledger/tally.ts';
+import type { Config } from '../../project/config/schema.ts';
+import { PLAN_PATH } from '../../project/paths.ts';
+import type { Project } from '../../project/project.ts';
+import { standingOf } from '../../remedies/lessons/standing.ts';
+import { verifierFor } from '../../remedies/lessons/verify.ts';
+import { readMethodology } from '../../remedies/rules/rule-index.ts';
+import { type Artifact, fieldOfTicket, parseTickets, type Ticket } from '../../remedies/tickets/plan.ts';
+import { readPlan } from '../../remedies/tickets/ticket-desk.ts';
+import { sessionsSince, summarise } from '../../remedies/trials/summary.ts';
+import { trialLog } from '../../remedies/trials/trial-log.ts';
+import { UserError } from '../../util/errors.ts';
+import { capture } from '../../util/redact.ts';
+import type { Clock } from '../../util/time.ts';
 import { type Evidence, evidenceOf, type Rubric, rubricOf } from '../drafts/evidence.ts';
 import { WorkLog } from '../loop/work-log.ts';
 import { requireFreshSession } from './fresh-session.ts';
@@ -85,7 +85,7 @@ function chooseTicket(
 function whySettled(project: Project, config: Config, tally: Tally, all: readonly Pain[]): string | undefined {
   const open = all.filter(({ status }) => status === 'open');
   if (open.length === 0) return all.length > 0 ? 'Its pain has been healed or dismissed.' : undefined;
-  const trials = summarise(readTrials(project), tally);
+  const trials = summarise(trialLog(project).read(), tally);
   const quiet = Math.min(...open.map(({ lastAt }) => sessionsSince(trials, lastAt)));
   const evidence = {
     tally,

@@ -1,9 +1,10 @@
 // From the optimizer's suggestion to a text that is worth its runs.
-import { shortHash } from '../../base/hash.ts';
-import { capture, redact } from '../../base/redact.ts';
+
+import type { Lab } from '../../evals/lab.ts';
+import type { Subject } from '../../evals/subject.ts';
 import { contentId } from '../../library/files/tree.ts';
-import type { Lab } from '../../proving/lab.ts';
-import type { Subject } from '../../proving/subject.ts';
+import { shortHash } from '../../util/hash.ts';
+import { capture, redact } from '../../util/redact.ts';
 import { applyEdits } from './edits.ts';
 import { type Candidate, type History, notesIn } from './history.ts';
 import type { Rejection, Suggestion } from './optimizer.ts';

@@ -1,8 +1,6 @@
 // The only ways in which the optimizer can change a skill.
 import * as z from 'zod/mini';
-import type { Config } from '../../base/config.ts';
-import { splitLines } from '../../base/markdown.ts';
-import { oneLine, plural } from '../../base/text.ts';
+import type { Answer } from '../../evals/ask.ts';
 import {
   CHANGELOG,
   instructionsIn,
@@ -11,7 +9,9 @@ import {
   withInstructions,
 } from '../../library/files/edit-skill.ts';
 import { parseSkillText } from '../../library/files/skill-text.ts';
-import type { Answer } from '../../proving/ask.ts';
+import type { Config } from '../../project/config/schema.ts';
+import { splitLines } from '../../util/markdown.ts';
+import { oneLine, plural } from '../../util/text.ts';
 
 export const editSchema = z.object({
   op: z.enum(['add', 'delete', 'replace']),

@@ -1,7 +1,8 @@
 // Whether a step's edits are kept, as a pure function of the runs.
-import type { Count } from '../../base/statistics.ts';
-import type { Score } from '../../proving/evaluate.ts';
-import { ALPHA, judge, type Pairs, permutationP } from '../../proving/verdict.ts';
+
+import type { Score } from '../../evals/evaluate.ts';
+import { ALPHA, judge, type Pairs, permutationP } from '../../evals/verdict.ts';
+import type { Count } from '../../util/statistics.ts';
 
 /** Runs of each training case in a rollout. Three against three is the least in which a broken check can show. */
 export const ROLLOUTS = 3;

@@ -1,8 +1,9 @@
 // A skill's runs of training, a work log each. Together they are also the memory of what was rejected.
-import { contentHash } from '../../base/hash.ts';
+
+import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
+import type { Lab } from '../../evals/lab.ts';
 import { treeHash } from '../../library/files/tree.ts';
-import type { AdversaryReport } from '../../proving/adversary/adversary.ts';
-import type { Lab } from '../../proving/lab.ts';
+import { contentHash } from '../../util/hash.ts';
 import { WorkLog } from '../loop/work-log.ts';
 import type { Ruling, Scores } from './gate.ts';
 import type { Rejection, Suggestion } from './optimizer.ts';

@@ -1,11 +1,11 @@
 // The model that proposes edits. Its prompt is all that it gets: it has no tools, and runs in an empty folder.
 import * as z from 'zod/mini';
-import { redact } from '../../base/redact.ts';
-import { clip } from '../../base/text.ts';
+import { type Answer, asData, ask, contractSection } from '../../evals/ask.ts';
+import type { Lab } from '../../evals/lab.ts';
 import { instructionsIn } from '../../library/files/edit-skill.ts';
 import { parseSkillText } from '../../library/files/skill-text.ts';
-import { type Answer, asData, ask, contractSection } from '../../proving/ask.ts';
-import type { Lab } from '../../proving/lab.ts';
+import { redact } from '../../util/redact.ts';
+import { clip } from '../../util/text.ts';
 import { type Edit, editSchema } from './edits.ts';
 import type { Rollout } from './rollouts.ts';
 

@@ -1,9 +1,10 @@
 // What a run of training found, from its log, and the words for it.
-import { codeSpan } from '../../base/markdown.ts';
-import type { Count } from '../../base/statistics.ts';
-import { plural } from '../../base/text.ts';
-import type { AdversaryReport } from '../../proving/adversary/adversary.ts';
-import { dollars } from '../../proving/budget.ts';
+
+import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
+import { dollars } from '../../evals/budget.ts';
+import { codeSpan } from '../../util/markdown.ts';
+import type { Count } from '../../util/statistics.ts';
+import { plural } from '../../util/text.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 import type { Ruling, Scores } from './gate.ts';
 import { type Candidate, notesIn } from './history.ts';

@@ -1,15 +1,6 @@
 // The trained text as a branch and a draft pull request. Nothing here merges, and nothing writes to the user's checkout.
 
-import { applyChanges } from '../../base/changes.ts';
-import { diffOf } from '../../base/diff.ts';
-import { UserError } from '../../base/errors.ts';
-import { writeWhole } from '../../base/files.ts';
-import { codeBlock } from '../../base/markdown.ts';
-import type { Project } from '../../base/project.ts';
-import { clip, plural } from '../../base/text.ts';
-import type { Forge } from '../../forge/forge.ts';
-import { isAncestor } from '../../forge/repository.ts';
-import { branchHead, commitOnBranch, isOurCommit, treeAt } from '../../forge/workbench.ts';
+import type { Lab } from '../../evals/lab.ts';
 import { skillAndMirrorChanges } from '../../library/change.ts';
 import { withChangelogEntry, withOwnField } from '../../library/files/edit-skill.ts';
 import { ownField } from '../../library/files/skill-text.ts';
@@ -17,7 +8,16 @@ import { LITTER, readTree, type Tree, treeHash, withMainFile } from '../../libra
 import { SKILL_FILE } from '../../library/finding.ts';
 import { nextVersion, validationPromptOf } from '../../library/lifecycle.ts';
 import { isLive, placeOf, storeFolder } from '../../library/skill.ts';
-import type { Lab } from '../../proving/lab.ts';
+import type { Project } from '../../project/project.ts';
+import type { Forge } from '../../review/forge.ts';
+import { isAncestor } from '../../review/repository.ts';
+import { branchHead, commitOnBranch, isOurCommit, treeAt } from '../../review/workbench.ts';
+import { applyChanges } from '../../storage/changes.ts';
+import { writeWhole } from '../../storage/files.ts';
+import { diffOf } from '../../util/diff.ts';
+import { UserError } from '../../util/errors.ts';
+import { codeBlock } from '../../util/markdown.ts';
+import { clip, plural } from '../../util/text.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 import type { Ending, History, Notes } from './history.ts';
 import { type Findings, findingLines, findingsIn, keptIn, scoresText } from './report.ts';

@@ -1,8 +1,8 @@
 // The runs of training. They are the jobs of `atlas eval`, so a run that either has made is not made again.
-import type { Case } from '../../proving/cases/case.ts';
-import { type Arm, caseJob, runsIn, type Score } from '../../proving/evaluate.ts';
-import { Halt } from '../../proving/halt.ts';
-import type { Lab } from '../../proving/lab.ts';
+import type { Case } from '../../evals/cases/case.ts';
+import { type Arm, caseJob, runsIn, type Score } from '../../evals/evaluate.ts';
+import { Halt } from '../../evals/halt.ts';
+import type { Lab } from '../../evals/lab.ts';
 import type { CaseRuns } from './gate.ts';
 
 export interface Rollout {

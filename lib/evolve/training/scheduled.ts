@@ -1,9 +1,10 @@
 // The skills that a weekly workflow can train. It evaluates each by its name first, so that has to work too.
-import { UserError } from '../../base/errors.ts';
-import type { Project } from '../../base/project.ts';
+
+import { regressionOf } from '../../evals/regression.ts';
+import { findSubject } from '../../evals/subject.ts';
 import { storedSkills } from '../../library/skill.ts';
-import { regressionOf } from '../../proving/regression.ts';
-import { findSubject } from '../../proving/subject.ts';
+import type { Project } from '../../project/project.ts';
+import { UserError } from '../../util/errors.ts';
 import { findTrainee } from './trainee.ts';
 
 /** With no names, all that can be trained. An outside skill and its patch count as one. */

@@ -1,11 +1,12 @@
 // Which cases train, which gate and which report. A case's own file decides, so nothing is stored, every clone agrees,
 // and no case moves when another is added.
-import { UserError } from '../../base/errors.ts';
-import { numericHash } from '../../base/hash.ts';
-import { plural } from '../../base/text.ts';
+
+import { type Case, PARTS, type Part } from '../../evals/cases/case.ts';
+import { LEAST_CASES } from '../../evals/verdict.ts';
 import { quoted } from '../../pain/describe.ts';
-import { type Case, PARTS, type Part } from '../../proving/cases/case.ts';
-import { LEAST_CASES } from '../../proving/verdict.ts';
+import { UserError } from '../../util/errors.ts';
+import { numericHash } from '../../util/hash.ts';
+import { plural } from '../../util/text.ts';
 
 const LEAST: Record<Part, number> = { training: 3, validation: LEAST_CASES, test: 3 };
 /** In the proportions of the least. Changing this would move cases that the optimizer has seen into the held-out parts. */

@@ -1,6 +1,7 @@
 // Takes a skill's training as far as it can go, and says where that is.
-import type { Forge } from '../../forge/forge.ts';
-import type { Lab } from '../../proving/lab.ts';
+
+import type { Lab } from '../../evals/lab.ts';
+import type { Forge } from '../../review/forge.ts';
 import { runLoop } from '../loop/loop.ts';
 import { type Ending, notesIn } from './history.ts';
 import { type Findings, findingsIn } from './report.ts';

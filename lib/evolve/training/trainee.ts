@@ -1,6 +1,7 @@
 // The skill whose text is trained: one of the user's, or the patch over an outside one.
-import { UserError } from '../../base/errors.ts';
-import type { Project } from '../../base/project.ts';
+
+import { requireDistinct, scopeOf } from '../../evals/regression.ts';
+import { armOf, casesOf, findSubject, type Subject } from '../../evals/subject.ts';
 import { CASES_FOLDER, type Tree, withMainFile } from '../../library/files/tree.ts';
 import { findingText, isBlocking } from '../../library/finding.ts';
 import { lintGate } from '../../library/gates.ts';
@@ -17,8 +18,8 @@ import {
   storedSkills,
   storeFolder,
 } from '../../library/skill.ts';
-import { requireDistinct, scopeOf } from '../../proving/regression.ts';
-import { armOf, casesOf, findSubject, type Subject } from '../../proving/subject.ts';
+import type { Project } from '../../project/project.ts';
+import { UserError } from '../../util/errors.ts';
 import { requireHeldOut, type Split, splitOf } from './split.ts';
 
 export interface Trainee {

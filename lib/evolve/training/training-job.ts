@@ -1,14 +1,15 @@
 // Training on the control loop: reflect and gate, step by step; then the test split, the attacks and the review.
-import { UserError } from '../../base/errors.ts';
-import { plural } from '../../base/text.ts';
-import type { Forge } from '../../forge/forge.ts';
+
+import { ADVERSARY_RUNS, attackSkill } from '../../evals/adversary/adversary.ts';
+import { targetOf } from '../../evals/adversary/target.ts';
+import type { Case } from '../../evals/cases/case.ts';
+import { Halt } from '../../evals/halt.ts';
+import type { Lab } from '../../evals/lab.ts';
+import type { Subject } from '../../evals/subject.ts';
 import { mainFile } from '../../library/files/tree.ts';
-import { ADVERSARY_RUNS, attackSkill } from '../../proving/adversary/adversary.ts';
-import { targetOf } from '../../proving/adversary/target.ts';
-import type { Case } from '../../proving/cases/case.ts';
-import { Halt } from '../../proving/halt.ts';
-import type { Lab } from '../../proving/lab.ts';
-import type { Subject } from '../../proving/subject.ts';
+import type { Forge } from '../../review/forge.ts';
+import { UserError } from '../../util/errors.ts';
+import { plural } from '../../util/text.ts';
 import type { Action, Job, StepResult } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 import { type Best, candidateFrom } from './candidate.ts';

@@ -1,9 +1,10 @@
 // What `doctor` says of the daily job. A project with none gets no line.
-import { readText } from '../../base/files.ts';
-import { isRunning } from '../../base/lock.ts';
-import type { Project } from '../../base/project.ts';
-import { DAY_MS } from '../../base/time.ts';
-import type { Finding } from '../doctor.ts';
+
+import type { Project } from '../../project/project.ts';
+import { readText } from '../../storage/files.ts';
+import { isRunning } from '../../storage/lock.ts';
+import { DAY_MS } from '../../util/time.ts';
+import type { Finding } from '../health-check.ts';
 import { dueDay, logFile, readState } from './last-run.ts';
 import { jobOf } from './launcher.ts';
 import { localScheduler } from './local-job.ts';

@@ -1,5 +1,5 @@
 // One line of the user's crontab. Every other byte of it stays, in whatever encoding it has.
-import { shellWord } from '../../base/text.ts';
+import { shellWord } from '../../util/text.ts';
 import { callScheduler, type Job, type Scheduler, type SchedulerChange } from './scheduler.ts';
 
 const markOf = ({ id }: Job): string => `# spiral-atlas ${id}`;

@@ -1,7 +1,7 @@
 // Which day's run was made last, and how it went.
 import * as z from 'zod/mini';
-import { readCache } from '../../base/files.ts';
-import type { Project } from '../../base/project.ts';
+import type { Project } from '../../project/project.ts';
+import { readCache } from '../../storage/files.ts';
 
 export const DUE_HOUR = 3;
 

@@ -1,8 +1,8 @@
 // A launch agent of the user's, on macOS.
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { applyChanges, changeTo } from '../../base/changes.ts';
-import { homeFolder } from '../../base/paths.ts';
+import { homeFolder } from '../../project/paths.ts';
+import { applyChanges, changeTo } from '../../storage/changes.ts';
 import { callScheduler, type Job, type Scheduler } from './scheduler.ts';
 
 const labelOf = ({ id }: Job): string => `spiral-atlas.${id}`;

@@ -1,15 +1,15 @@
 // The script that the scheduler starts. A crontab line has no room for a PATH: cron cuts it at 1,000 characters.
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import { UserError } from '../../base/errors.ts';
-import { statOf } from '../../base/files.ts';
-import { shortHash } from '../../base/hash.ts';
-import { commandIn } from '../../base/package.ts';
-import { atlasHome, homeFolder } from '../../base/paths.ts';
-import { isPluginUser } from '../../base/plugin-users.ts';
-import type { Project } from '../../base/project.ts';
-import { shellWord } from '../../base/text.ts';
-import { CONFIG_FOLDER_VARIABLE } from '../../host/environment.ts';
-import { marketplaceFolder } from '../../host/marketplace-install.ts';
+import { CONFIG_FOLDER_VARIABLE } from '../../hosts/claude-code/environment.ts';
+import { marketplaceFolder } from '../../hosts/claude-code/marketplace-install.ts';
+import { atlasHome, homeFolder } from '../../project/paths.ts';
+import { isPluginUser } from '../../project/plugin-users.ts';
+import type { Project } from '../../project/project.ts';
+import { statOf } from '../../storage/files.ts';
+import { UserError } from '../../util/errors.ts';
+import { shortHash } from '../../util/hash.ts';
+import { commandIn } from '../../util/package.ts';
+import { shellWord } from '../../util/text.ts';
 import { copyFolders } from '../copies.ts';
 import type { Job } from './scheduler.ts';
 

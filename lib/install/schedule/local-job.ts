@@ -1,7 +1,8 @@
 // Plans this project's daily job on this machine, or its removal.
-import { applyChanges, changeTo, type FileChange } from '../../base/changes.ts';
-import { UserError } from '../../base/errors.ts';
-import type { Project } from '../../base/project.ts';
+
+import type { Project } from '../../project/project.ts';
+import { applyChanges, changeTo, type FileChange } from '../../storage/changes.ts';
+import { UserError } from '../../util/errors.ts';
 import { cron } from './cron.ts';
 import { dueDay, type NightlyState, stateFile } from './last-run.ts';
 import { launchd } from './launchd.ts';

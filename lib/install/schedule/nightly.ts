@@ -1,15 +1,16 @@
 // The hourly tick. It makes the day's run if that is still owed, which is how it catches up after sleep.
-import { writeCache } from '../../base/files.ts';
-import { PATIENT_MS, withLock } from '../../base/lock.ts';
-import { appendLines, rotatePast } from '../../base/log.ts';
-import { commandIn, packageRoot } from '../../base/package.ts';
-import { preparePrivateFiles } from '../../base/private-files.ts';
-import { type Finished, runProcess } from '../../base/process.ts';
-import type { Project } from '../../base/project.ts';
-import { redact } from '../../base/redact.ts';
-import { withoutEscapes } from '../../base/text.ts';
-import { type Clock, DAY_MS } from '../../base/time.ts';
-import { postNotice } from '../../heal/inbox.ts';
+
+import { preparePrivateFiles } from '../../project/private-files.ts';
+import type { Project } from '../../project/project.ts';
+import { postNotice } from '../../remedies/inbox.ts';
+import { writeCache } from '../../storage/files.ts';
+import { PATIENT_MS, withLock } from '../../storage/lock.ts';
+import { appendLines, rotatePast } from '../../storage/log.ts';
+import { commandIn, packageRoot } from '../../util/package.ts';
+import { type Finished, runProcess } from '../../util/process.ts';
+import { redact } from '../../util/redact.ts';
+import { withoutEscapes } from '../../util/text.ts';
+import { type Clock, DAY_MS } from '../../util/time.ts';
 import { dueDay, logFile, type NightlyState, readState, stateFile } from './last-run.ts';
 import { jobVariables } from './readiness.ts';
 

@@ -3,13 +3,19 @@
 import { userInfo } from 'node:os';
 import { parseEnv } from 'node:util';
 import * as z from 'zod/mini';
-import { readText, statOf } from '../../base/files.ts';
-import { parseJson } from '../../base/log.ts';
-import { homeFolder } from '../../base/paths.ts';
-import { runProcess } from '../../base/process.ts';
-import { capture } from '../../base/redact.ts';
-import { isTokenVariable } from '../../forge/token.ts';
-import { HOST_PROGRAM, headlessEnvironment, LOGIN_VARIABLES, loginArguments, payerIn } from '../../host/headless.ts';
+import {
+  HOST_PROGRAM,
+  headlessEnvironment,
+  LOGIN_VARIABLES,
+  loginArguments,
+  payerIn,
+} from '../../hosts/claude-code/headless.ts';
+import { homeFolder } from '../../project/paths.ts';
+import { isTokenVariable } from '../../review/token.ts';
+import { readText, statOf } from '../../storage/files.ts';
+import { parseJson } from '../../storage/log.ts';
+import { runProcess } from '../../util/process.ts';
+import { capture } from '../../util/redact.ts';
 import { variablesFile } from './launcher.ts';
 
 const PROBE_MS = 60_000;

@@ -1,11 +1,12 @@
 // Schedules that run on someone else's machine, from a fresh clone, and what they cannot do there.
-import { changeTo, type FileChange } from '../../base/changes.ts';
-import { UserError } from '../../base/errors.ts';
-import { readText, statOf } from '../../base/files.ts';
-import { commandIn } from '../../base/package.ts';
-import type { Project } from '../../base/project.ts';
-import { LOGIN_SECRETS } from '../../host/headless.ts';
-import { PROJECT_COPY } from '../../host/settings.ts';
+
+import { LOGIN_SECRETS } from '../../hosts/claude-code/headless.ts';
+import { PROJECT_COPY } from '../../hosts/claude-code/settings.ts';
+import type { Project } from '../../project/project.ts';
+import { changeTo, type FileChange } from '../../storage/changes.ts';
+import { readText, statOf } from '../../storage/files.ts';
+import { UserError } from '../../util/errors.ts';
+import { commandIn } from '../../util/package.ts';
 import type { RoutinePlan } from './local-job.ts';
 import { dailySteps } from './nightly.ts';
 import { COMMITTED_COMMAND, FORGE_SECRET, WORKFLOW_HEADER, type Workflow, type WorkflowKind } from './workflows.ts';

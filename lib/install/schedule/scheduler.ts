@@ -1,7 +1,7 @@
 // What cron and launchd have in common: each starts a shell script on the hour.
 import { spawnSync } from 'node:child_process';
-import { UserError } from '../../base/errors.ts';
-import { capture } from '../../base/redact.ts';
+import { UserError } from '../../util/errors.ts';
+import { capture } from '../../util/redact.ts';
 
 const ANSWER_MS = 60_000;
 

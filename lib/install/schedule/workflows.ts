@@ -1,9 +1,9 @@
 // Actions workflows. They are built as data, and no `run:` holds text that is not ours.
 import { stringify } from 'yaml';
-import { UserError } from '../../base/errors.ts';
-import { LOCAL_PATH } from '../../base/paths.ts';
-import { HOST_PACKAGE, LOGIN_SECRETS } from '../../host/headless.ts';
-import { PROJECT_COPY } from '../../host/settings.ts';
+import { HOST_PACKAGE, LOGIN_SECRETS } from '../../hosts/claude-code/headless.ts';
+import { PROJECT_COPY } from '../../hosts/claude-code/settings.ts';
+import { LOCAL_PATH } from '../../project/paths.ts';
+import { UserError } from '../../util/errors.ts';
 import { DUE_HOUR } from './last-run.ts';
 import { dailySteps } from './nightly.ts';
 

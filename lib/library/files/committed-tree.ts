@@ -1,5 +1,5 @@
-import { gitBytes, tryGit } from '../../base/git.ts';
-import type { Project } from '../../base/project.ts';
+import { gitBytes, tryGit } from '../../git/queries.ts';
+import type { Project } from '../../project/project.ts';
 import type { Tree } from './tree.ts';
 
 /** A folder as a commit holds it, without its links. Empty where the commit has no such folder. */

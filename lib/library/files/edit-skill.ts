@@ -1,8 +1,8 @@
 // Writes a SKILL.md, or changes one part of one and keeps every other byte.
-import { UserError } from '../../base/errors.ts';
-import { appendBlock, blocksOf, codeSpan, replaceLines, splitLines } from '../../base/markdown.ts';
-import { capture } from '../../base/redact.ts';
-import { fieldsOf } from '../../host/json.ts';
+import { UserError } from '../../util/errors.ts';
+import { fieldsOf } from '../../util/json.ts';
+import { appendBlock, blocksOf, codeSpan, replaceLines, splitLines } from '../../util/markdown.ts';
+import { capture } from '../../util/redact.ts';
 import { fieldIn, keyFor, ownField, parseSkillText } from './skill-text.ts';
 
 export interface ChangelogEntry {

@@ -1,8 +1,8 @@
 // The one use of gray-matter. Left to itself it runs `---js`, caches its errors away, and turns 1.10 into 1.1.
 import matter from 'gray-matter';
 import yaml, { type YAMLException } from 'js-yaml';
-import { withoutBom } from '../../base/text.ts';
-import { type Fields, fieldsOf } from '../../host/json.ts';
+import { type Fields, fieldsOf } from '../../util/json.ts';
+import { withoutBom } from '../../util/text.ts';
 import { type Finding, finding } from '../finding.ts';
 
 const MAX_FRONTMATTER = 64 * 1024;

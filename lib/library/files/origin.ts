@@ -1,7 +1,7 @@
 // The record beside an outside skill. Its own files are never edited, and what they claim of their status is ignored.
 import * as z from 'zod/mini';
-import { parseJson } from '../../base/log.ts';
-import { withoutBom } from '../../base/text.ts';
+import { parseJson } from '../../storage/log.ts';
+import { withoutBom } from '../../util/text.ts';
 import { STATUSES } from './skill-text.ts';
 
 const originSchema = z.looseObject({

@@ -1,6 +1,7 @@
 // What a SKILL.md says about itself.
-import { oneLine } from '../../base/text.ts';
-import { type Fields, fieldsOf } from '../../host/json.ts';
+
+import { type Fields, fieldsOf } from '../../util/json.ts';
+import { oneLine } from '../../util/text.ts';
 import { type Frontmatter, parseFrontmatter } from './frontmatter.ts';
 
 export const STATUSES = ['draft', 'experimental', 'verified', 'deprecated'] as const;

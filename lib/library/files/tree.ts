@@ -1,13 +1,13 @@
 // A skill's folder as a whole.
 
 import { join } from 'node:path';
-import { changeTo, type FileChange } from '../../base/changes.ts';
-import { UserError } from '../../base/errors.ts';
-import { folderEntries, readBytes, statOf } from '../../base/files.ts';
-import { contentHash } from '../../base/hash.ts';
-import { confined } from '../../base/links.ts';
-import { compareText } from '../../base/text.ts';
-import { fieldsOf } from '../../host/json.ts';
+import { changeTo, type FileChange } from '../../storage/changes.ts';
+import { folderEntries, readBytes, statOf } from '../../storage/files.ts';
+import { confined } from '../../storage/links.ts';
+import { UserError } from '../../util/errors.ts';
+import { contentHash } from '../../util/hash.ts';
+import { fieldsOf } from '../../util/json.ts';
+import { compareText } from '../../util/text.ts';
 import { SKILL_FILE } from '../finding.ts';
 import { withoutEntries } from './edit-skill.ts';
 import { parseSkillText } from './skill-text.ts';

@@ -1,5 +1,5 @@
 // What is wrong with skills only when they are taken together.
-import { plural } from '../../base/text.ts';
+import { plural } from '../../util/text.ts';
 import { fieldIn, lineOfKey } from '../files/skill-text.ts';
 import { type Finding, finding } from '../finding.ts';
 import { isLive, patchedBy, type Skill } from '../skill.ts';

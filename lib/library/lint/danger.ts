@@ -1,7 +1,8 @@
 // What a skill could do to the machine, or slip past the person who reviews it. It goes by pattern, and is no proof of safety.
-import { splitLines } from '../../base/markdown.ts';
-import { redact } from '../../base/redact.ts';
-import { objectionTo } from '../../heal/lessons/tokens.ts';
+
+import { objectionTo } from '../../remedies/lessons/tokens.ts';
+import { splitLines } from '../../util/markdown.ts';
+import { redact } from '../../util/redact.ts';
 import { fieldIn, lineOfKey } from '../files/skill-text.ts';
 import { mainPath, type Tree } from '../files/tree.ts';
 import { type Finding, finding, type Severity } from '../finding.ts';

@@ -1,10 +1,10 @@
 // The Agent Skills format, and what the host makes of a skill.
 import { posix } from 'node:path';
-import { statOf } from '../../base/files.ts';
-import { blocksOf, splitLines } from '../../base/markdown.ts';
-import { plural, wordSet } from '../../base/text.ts';
-import { fieldsOf } from '../../host/json.ts';
 import { quoted } from '../../pain/describe.ts';
+import { statOf } from '../../storage/files.ts';
+import { fieldsOf } from '../../util/json.ts';
+import { blocksOf, splitLines } from '../../util/markdown.ts';
+import { plural, wordSet } from '../../util/text.ts';
 import { fieldIn, lineOfKey, ownField, STATUSES } from '../files/skill-text.ts';
 import { mainPath, type Tree } from '../files/tree.ts';
 import { type Finding, finding, type Severity } from '../finding.ts';

@@ -1,5 +1,5 @@
 // What was true of a skill when it was promoted or written, and no longer is.
-import type { Project } from '../../base/project.ts';
+import type { Project } from '../../project/project.ts';
 import { type Decision, readDecisions } from '../decisions.ts';
 import { lineOfKey } from '../files/skill-text.ts';
 import { contentId, readTree } from '../files/tree.ts';

@@ -1,5 +1,5 @@
-import { UserError } from '../../base/errors.ts';
-import { compareText } from '../../base/text.ts';
+import { UserError } from '../../util/errors.ts';
+import { compareText } from '../../util/text.ts';
 import { deliveredPart, mainPath, readTree, type Tree, treeHash } from '../files/tree.ts';
 import { type Finding, finding } from '../finding.ts';
 import type { Skill } from '../skill.ts';

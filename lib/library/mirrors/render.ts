@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import * as z from 'zod/mini';
-import type { Config } from '../../base/config.ts';
-import { readCache, readText } from '../../base/files.ts';
+import type { Config } from '../../project/config/schema.ts';
+import { readCache, readText } from '../../storage/files.ts';
 import { fieldIn } from '../files/skill-text.ts';
 import { deliveredPart, fileHash, mainFile, mainPath, type Tree } from '../files/tree.ts';
 import { SKILL_FILE } from '../finding.ts';

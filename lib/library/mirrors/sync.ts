@@ -1,13 +1,13 @@
 // Plans to make the mirrors follow the store. It replaces and removes only what it wrote and nobody has edited since.
 
 import { join, sep } from 'node:path';
-import { changeTo, type FileChange } from '../../base/changes.ts';
-import type { Config } from '../../base/config.ts';
-import { errorCode, UserError } from '../../base/errors.ts';
-import { readBytes, statOf } from '../../base/files.ts';
-import { realPath } from '../../base/links.ts';
-import type { Project } from '../../base/project.ts';
-import { PROJECT_COPY, PROJECT_SKILLS } from '../../host/settings.ts';
+import { PROJECT_COPY, PROJECT_SKILLS } from '../../hosts/claude-code/settings.ts';
+import type { Config } from '../../project/config/schema.ts';
+import type { Project } from '../../project/project.ts';
+import { changeTo, type FileChange } from '../../storage/changes.ts';
+import { readBytes, statOf } from '../../storage/files.ts';
+import { realPath } from '../../storage/links.ts';
+import { errorCode, UserError } from '../../util/errors.ts';
 import { readTree, type Tree } from '../files/tree.ts';
 import { SKILL_FILE } from '../finding.ts';
 import { isLive, isWrittenFor, patchedBy, readSkill, type Skill, storeFolder, subfoldersOf } from '../skill.ts';

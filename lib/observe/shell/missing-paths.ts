@@ -1,5 +1,5 @@
 // Finds the path that a read, a search or a `cd` complained about.
-import { wordSet } from '../../base/text.ts';
+import { wordSet } from '../../util/text.ts';
 import type { DeadPath } from '../event.ts';
 import type { Place } from '../place.ts';
 import { FDS, FINDS, filesShownBy, GREPS, LISTERS } from './programs.ts';

@@ -1,10 +1,10 @@
-import { shortHash } from '../../base/hash.ts';
-import { gather } from '../../base/lists.ts';
-import { isAbsolute, toPortable } from '../../base/portable-path.ts';
-import { secretsIn } from '../../base/redact.ts';
-import { replaceSpans } from '../../base/spans.ts';
-import { includesAny, withoutEscapes, wordSet } from '../../base/text.ts';
-import type { Result, ToolCall } from '../../host/activity.ts';
+import type { Result, ToolCall } from '../../hosts/activity.ts';
+import { shortHash } from '../../util/hash.ts';
+import { gather } from '../../util/lists.ts';
+import { isAbsolute, toPortable } from '../../util/portable-path.ts';
+import { secretsIn } from '../../util/redact.ts';
+import { replaceSpans } from '../../util/spans.ts';
+import { includesAny, withoutEscapes, wordSet } from '../../util/text.ts';
 import { mayBeEvidence, type Search, type Signals } from '../event.ts';
 import { keyHash } from '../key-hash.ts';
 import { findingsIn } from '../linters.ts';

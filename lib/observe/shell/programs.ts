@@ -1,5 +1,5 @@
 // What common programs do to files.
-import { wordSet } from '../../base/text.ts';
+import { wordSet } from '../../util/text.ts';
 import { hasOption, splitArguments } from './options.ts';
 import type { Step } from './script.ts';
 

@@ -1,5 +1,5 @@
 // Finds the program, script, flag or module that a command was told does not exist.
-import { wordSet } from '../../base/text.ts';
+import { wordSet } from '../../util/text.ts';
 import type { Refusal } from '../event.ts';
 import type { Place } from '../place.ts';
 import { FINDS, GREPS, onlyInspects } from './programs.ts';

@@ -8,10 +8,10 @@ import {
   type SyntaxNode,
   type Word,
 } from 'unbash';
-import { isAbsolute } from '../../base/portable-path.ts';
-import { REDACTED, redact } from '../../base/redact.ts';
-import type { Span } from '../../base/spans.ts';
-import { includesAny } from '../../base/text.ts';
+import { isAbsolute } from '../../util/portable-path.ts';
+import { REDACTED, redact } from '../../util/redact.ts';
+import type { Span } from '../../util/spans.ts';
+import { includesAny } from '../../util/text.ts';
 import { MAX_DEPTH, MAX_PIPELINES, MAX_REREAD_CHARACTERS, MAX_WORDS, readablePart } from './limits.ts';
 import { valuesIn } from './values.ts';
 import { programName, unwrap } from './wrappers.ts';

@@ -1,6 +1,7 @@
 // A compound command has one output. Its literal `echo`s serve as markers that tell which part a search printed.
-import { includesAny } from '../../base/text.ts';
-import type { Result } from '../../host/activity.ts';
+
+import type { Result } from '../../hosts/activity.ts';
+import { includesAny } from '../../util/text.ts';
 import type { SearchOutcome } from '../event.ts';
 import { onlyInspects, SILENT } from './programs.ts';
 import type { Pipeline } from './script.ts';

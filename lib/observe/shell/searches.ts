@@ -1,5 +1,5 @@
 // Which pipelines search files. A grep over another program's output does not.
-import { wordSet } from '../../base/text.ts';
+import { wordSet } from '../../util/text.ts';
 import { type Arguments, hasOption, splitArguments, valuesOf } from './options.ts';
 import { FDS, FILTERS, FINDS, filesShownBy, GREPS, gitCommand, LISTERS, onlyInspects, operandsOf } from './programs.ts';
 import type { Pipeline, Step } from './script.ts';

@@ -1,7 +1,7 @@
 // The data that a command carries: variables' values, messages and request bodies. No detector reads it, so evidence leaves it out.
 import type { Command, Word } from 'unbash';
-import type { Span } from '../../base/spans.ts';
-import { wordSet } from '../../base/text.ts';
+import type { Span } from '../../util/spans.ts';
+import { wordSet } from '../../util/text.ts';
 
 const TEXT_FLAGS = wordSet(`
   --message --body --title --notes --description --comment --payload --value --data --data-raw --data-binary

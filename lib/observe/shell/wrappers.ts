@@ -1,4 +1,4 @@
-import { includesAny, wordSet } from '../../base/text.ts';
+import { includesAny, wordSet } from '../../util/text.ts';
 
 /** Programs that run another one: their options that take a value, and how many operands of their own come first. */
 const WRAPPERS = new Map<string, { valued?: string; operands?: number }>([

@@ -1,7 +1,7 @@
-import { plural } from '../../base/text.ts';
-import { CHARACTERS_PER_TOKEN } from '../../heal/lessons/brief.ts';
-import { TOKENS_PER_WASTED_CALL } from '../../heal/lessons/standing.ts';
-import { dollars } from '../../proving/budget.ts';
+import { dollars } from '../../evals/budget.ts';
+import { CHARACTERS_PER_TOKEN } from '../../remedies/lessons/brief.ts';
+import { TOKENS_PER_WASTED_CALL } from '../../remedies/lessons/standing.ts';
+import { plural } from '../../util/text.ts';
 import { type Estimate, scaled } from '../avoided.ts';
 import type { ProjectOverview } from '../overview.ts';
 import { VERDICTS } from '../wording.ts';

@@ -1,5 +1,5 @@
 // HTML in which every string is text. Only a template in our source, or a chart, can make an element.
-import { clip, oneLine, plural } from '../../base/text.ts';
+import { clip, oneLine, plural } from '../../util/text.ts';
 
 const MAX_TEXT = 500;
 

@@ -1,4 +1,4 @@
-import { plural } from '../../base/text.ts';
+import { plural } from '../../util/text.ts';
 import type { Overview } from '../overview.ts';
 import type { PainReport } from '../pain-report.ts';
 import { isRecurring, type Trend } from '../trend.ts';

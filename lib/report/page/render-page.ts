@@ -1,5 +1,5 @@
 // The whole page. It is the entry of its own bundle, which only a command that writes a page loads.
-import { plural } from '../../base/text.ts';
+import { plural } from '../../util/text.ts';
 import { headlineOf } from '../headline.ts';
 import type { Overview, ScanOverview } from '../overview.ts';
 import { BACKTEST_HEADING, backtestLines, shortTime } from '../wording.ts';

@@ -1,6 +1,6 @@
 // What waits for a person: the map's stale sections, and the tickets.
-import { PLAN_PATH } from '../../base/paths.ts';
-import { plural } from '../../base/text.ts';
+import { PLAN_PATH } from '../../project/paths.ts';
+import { plural } from '../../util/text.ts';
 import type { ProjectOverview } from '../overview.ts';
 import { cappedList, html, type Markup, noData, note, plain, section, sentence, tag } from './markup.ts';
 

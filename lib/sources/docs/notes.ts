@@ -1,15 +1,17 @@
 // Notes on one library: from Context7 at the project's version, or else from the vendor's llms.txt.
-import { HttpError } from '../../base/http.ts';
-import { codeSpan } from '../../base/markdown.ts';
-import type { Project } from '../../base/project.ts';
-import type { Asker } from '../../heal/consent.ts';
+
+import type { Asker } from '../../project/approvals.ts';
+import type { Project } from '../../project/project.ts';
+import { HttpError } from '../../util/http.ts';
+import { codeSpan } from '../../util/markdown.ts';
 import { context7, fetchContext, findLibrary, keyClause } from '../context7.ts';
 import { bestMatches } from '../matching.ts';
 import type { Need } from '../needs/need.ts';
 import { type Permits, permitsFor } from '../permits.ts';
 import { notApproved, type Outcome, outcomeOf, skipped } from '../resolution/outside.ts';
-import { reachOf, type Settings, type Source, spans } from '../source.ts';
+import { reachOf, type Source, spans } from '../source.ts';
 import { fetchLlmsTxt, fetchPage, llmsAddresses, vendorDocs } from '../vendor-docs.ts';
+import type { Settings } from '../visit.ts';
 import { Visit } from '../visit.ts';
 import { nearestTag } from './nearest-tag.ts';
 

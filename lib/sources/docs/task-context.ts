@@ -1,12 +1,13 @@
 // TASK_CONTEXT.md: a section for each library, among whatever people have written there.
 
 import { lstatSync } from 'node:fs';
-import type { FileChange } from '../../base/changes.ts';
-import { UserError } from '../../base/errors.ts';
-import { shortHash } from '../../base/hash.ts';
-import { appendBlock, codeBlock, codeSpan, readMarkdown, replaceLines, splitLines } from '../../base/markdown.ts';
-import type { Project } from '../../base/project.ts';
-import { clip, plural } from '../../base/text.ts';
+import type { Project } from '../../project/project.ts';
+import type { FileChange } from '../../storage/changes.ts';
+import { readMarkdown } from '../../storage/read-markdown.ts';
+import { UserError } from '../../util/errors.ts';
+import { shortHash } from '../../util/hash.ts';
+import { appendBlock, codeBlock, codeSpan, replaceLines, splitLines } from '../../util/markdown.ts';
+import { clip, plural } from '../../util/text.ts';
 import { shownLine, shownLines } from '../untrusted.ts';
 import type { Excerpt, Notes, Subject } from './notes.ts';
 

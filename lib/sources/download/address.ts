@@ -1,6 +1,6 @@
 // An address with its secrets taken out, so that they cannot be stored or printed by mistake.
 import { unescape as decoded } from 'node:querystring';
-import { UserError } from '../../base/errors.ts';
+import { UserError } from '../../util/errors.ts';
 
 /** git's short form for ssh, as in `git@host:owner/repo`. */
 export const SCP_FORM = /^(?:\w[\w.-]*@)?\w[\w.-]+:(?![/\\-]{2}|[:-])[^\s@]+$/;

@@ -1,8 +1,8 @@
 // tar, tar.gz and zip, unpacked in memory. Nothing in an archive reaches the disk from here.
 import { constants } from 'node:fs';
 import type { ReadEntry } from 'tar';
-import { errorCode, errorMessage, UserError } from '../../base/errors.ts';
 import { quoted } from '../../pain/describe.ts';
+import { errorCode, errorMessage, UserError } from '../../util/errors.ts';
 import { type Entry, type Limit, overLimit, refusal, requireSafe } from './download.ts';
 
 /** It may be a whole repository, with the skill somewhere in it. */

@@ -1,6 +1,7 @@
 // Finding a skill by its slug in a catalog that has been fetched.
-import { UserError } from '../../base/errors.ts';
-import { listingOf, MARKETPLACE_PATH } from '../../host/marketplace.ts';
+
+import { listingOf, MARKETPLACE_PATH } from '../../hosts/claude-code/marketplace.ts';
+import { UserError } from '../../util/errors.ts';
 import { type Download, SKILL_LIMIT } from './download.ts';
 
 /** The download, narrowed to that skill. Undefined where the catalog does not list it. */

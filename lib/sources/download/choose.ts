@@ -1,12 +1,12 @@
 // Which of a download's skills is meant, and what it is to be called.
 import { posix } from 'node:path';
-import { UserError } from '../../base/errors.ts';
-import { baseName } from '../../base/portable-path.ts';
-import { compareText, oneLine, plural } from '../../base/text.ts';
-import { stringOf } from '../../host/json.ts';
 import { fieldIn, parseSkillText } from '../../library/files/skill-text.ts';
 import { isSkillName } from '../../library/skill.ts';
 import { quoted } from '../../pain/describe.ts';
+import { UserError } from '../../util/errors.ts';
+import { stringOf } from '../../util/json.ts';
+import { baseName } from '../../util/portable-path.ts';
+import { compareText, oneLine, plural } from '../../util/text.ts';
 import { type Download, type Entry, folderOf, isBelow, SKILL_LIMIT } from './download.ts';
 
 const MAX_LISTED = 100;

@@ -1,8 +1,9 @@
 // What every kind of source comes down to, and what none may hold.
-import { UserError } from '../../base/errors.ts';
-import { oneLine, plural } from '../../base/text.ts';
+
 import { MAX_TREE_BYTES, MAX_TREE_FILES } from '../../library/files/tree.ts';
 import { quoted } from '../../pain/describe.ts';
+import { UserError } from '../../util/errors.ts';
+import { oneLine, plural } from '../../util/text.ts';
 
 export interface Entry {
   /** With `/`, and as the source gave it: unchecked. */

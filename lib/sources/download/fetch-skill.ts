@@ -1,13 +1,13 @@
 // From what is wanted to a checked skill in memory. Nothing here writes to the project's files.
 
-import { UserError } from '../../base/errors.ts';
-import { baseName } from '../../base/portable-path.ts';
-import { inScratchFolder } from '../../base/scratch.ts';
-import type { Asker } from '../../heal/consent.ts';
 import type { Library } from '../../library/change.ts';
 import { type Tree, treeHash } from '../../library/files/tree.ts';
 import type { Provenance } from '../../library/outside.ts';
 import { checkedName } from '../../library/skill.ts';
+import type { Asker } from '../../project/approvals.ts';
+import { inScratchFolder } from '../../storage/scratch.ts';
+import { UserError } from '../../util/errors.ts';
+import { baseName } from '../../util/portable-path.ts';
 import { type Errand, type Permits, permitsFor } from '../permits.ts';
 import { ProgramError } from '../programs.ts';
 import { addressOf } from './address.ts';

@@ -2,12 +2,12 @@
 
 import { lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
-import { UserError } from '../../base/errors.ts';
-import { confined } from '../../base/links.ts';
-import type { Project } from '../../base/project.ts';
-import { plural } from '../../base/text.ts';
 import { LITTER } from '../../library/files/tree.ts';
 import { placeOf } from '../../library/skill.ts';
+import type { Project } from '../../project/project.ts';
+import { confined } from '../../storage/links.ts';
+import { UserError } from '../../util/errors.ts';
+import { plural } from '../../util/text.ts';
 import type { Download, Entry } from './download.ts';
 
 const MAX_LISTED = 100_000;

@@ -1,7 +1,10 @@
 // git, set up to reach one remote and to do nothing else.
-import { isAbsolute, join } from 'node:path';
+
+import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { runProgram, variablesWhere } from '../programs.ts';
+import { configVariables, NO_PROMPTS } from '../../git/environment.ts';
+import { runGit, WITHOUT_HOOKS } from '../../git/run-git.ts';
+import { outputOf, variablesWhere } from '../programs.ts';
 import { type Address, addressOf } from './address.ts';
 
 export type Git = (args: readonly string[], signal: AbortSignal) => Promise<Buffer>;
@@ -16,21 +19,15 @@ export interface Remote {
 
 /** These say how to reach a server. git's other variables could point it at the user's own repository. */
 const KEPT_GIT_VARIABLES = /^GIT_(?:SSH|SSL_|PROXY_SSL_|EXEC_PATH$|CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM)$)/;
-const NO_PROMPTS = {
-  GIT_TERMINAL_PROMPT: '0',
-  GIT_ASKPASS: '',
-  SSH_ASKPASS_REQUIRE: 'never',
-  GCM_INTERACTIVE: 'never',
-};
 const STALL_SECONDS = 60;
 
 /** Makes an empty bare repository in `folder`, and sends nothing. The user's proxy and credential helpers stay. */
 export async function prepareRemote(url: string, folder: string, signal: AbortSignal): Promise<Remote> {
   const address = addressOf(url);
   const env = variablesWhere((name) => !name.startsWith('GIT_') || KEPT_GIT_VARIABLES.test(name));
-  Object.assign(env, NO_PROMPTS, { GIT_DIR: folder, LC_ALL: 'C' });
-  const withNoHooks = ['git', '-c', `core.hooksPath=${join(folder, 'no-hooks')}`];
-  const git: Git = (args, until) => runProgram([...withNoHooks, ...args], { cwd: folder, env, signal: until });
+  Object.assign(env, NO_PROMPTS, { GCM_INTERACTIVE: 'never', GIT_DIR: folder, LC_ALL: 'C' });
+  const git: Git = async (args, until) =>
+    outputOf('git', await runGit([...WITHOUT_HOOKS, ...args], { cwd: folder, env, signal: until }));
   const answer = async (...args: string[]): Promise<string> => (await git(args, signal)).toString().trim();
 
   await answer('init', '--quiet', '--bare', '--template=');
@@ -54,12 +51,10 @@ export async function prepareRemote(url: string, folder: string, signal: AbortSi
     ...(reached.protocol.startsWith('http') && { [`http.${reached.shown}.followRedirects`]: 'false' }),
   };
   for (const [key, value] of Object.entries(settings)) await answer('config', key, value);
-  // In the environment, and not in a file or in arguments that other users can list.
   if (address.authorization)
-    Object.assign(env, {
-      GIT_CONFIG_COUNT: '1',
-      GIT_CONFIG_KEY_0: `http.${address.shown}.extraHeader`,
-      GIT_CONFIG_VALUE_0: `Authorization: ${address.authorization}`,
-    });
+    Object.assign(
+      env,
+      configVariables([[`http.${address.shown}.extraHeader`, `Authorization: ${address.authorization}`]]),
+    );
   return { address, reached, git };
 }

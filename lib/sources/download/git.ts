@@ -1,10 +1,10 @@
 // One commit of a repository, read from the object store. With no checkout, no hook, filter or submodule can run.
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { UserError } from '../../base/errors.ts';
-import { listFolder, statOf } from '../../base/files.ts';
-import type { Project } from '../../base/project.ts';
 import { quoted } from '../../pain/describe.ts';
+import type { Project } from '../../project/project.ts';
+import { listFolder, statOf } from '../../storage/files.ts';
+import { UserError } from '../../util/errors.ts';
 import type { Errand } from '../permits.ts';
 import { ProgramError } from '../programs.ts';
 import { bareAddress, credentialsNote, repositoryName } from './address.ts';

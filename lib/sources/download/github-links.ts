@@ -1,6 +1,6 @@
 // The links that people copy from GitHub's pages, as a repository and a place in it.
 import { unescape as decoded } from 'node:querystring';
-import type { Config } from '../../base/config.ts';
+import type { Config } from '../../project/config/schema.ts';
 
 type Addresses = Pick<Config['sources'], 'github' | 'githubRaw'>;
 

@@ -1,8 +1,9 @@
 // Which licence covers a skill: its own file, its `license` field, or else the repository's.
-import { UserError } from '../../base/errors.ts';
-import { baseName } from '../../base/portable-path.ts';
-import { oneLine } from '../../base/text.ts';
+
 import { quoted } from '../../pain/describe.ts';
+import { UserError } from '../../util/errors.ts';
+import { baseName } from '../../util/portable-path.ts';
+import { oneLine } from '../../util/text.ts';
 import { declared } from './choose.ts';
 import { type Download, type Entry, folderOf } from './download.ts';
 import { mustTravel, type Terms, termsOf } from './licence-terms.ts';

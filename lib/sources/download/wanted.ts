@@ -2,11 +2,11 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { UserError } from '../../base/errors.ts';
-import { statOf } from '../../base/files.ts';
 import type { Library } from '../../library/change.ts';
 import { checkedName, isSkillName } from '../../library/skill.ts';
 import { quoted } from '../../pain/describe.ts';
+import { statOf } from '../../storage/files.ts';
+import { UserError } from '../../util/errors.ts';
 import { recallLocation, type SkillLocation } from '../location.ts';
 import { addressOf, SCP_FORM } from './address.ts';
 import { githubLink, githubRepository } from './github-links.ts';

@@ -1,11 +1,12 @@
 // An archive, a lone SKILL.md or a list of files, over HTTP.
-import { UserError } from '../../base/errors.ts';
-import { contentHash } from '../../base/hash.ts';
-import { HttpError } from '../../base/http.ts';
-import { baseName } from '../../base/portable-path.ts';
-import { plural } from '../../base/text.ts';
+
 import { SKILL_FILE } from '../../library/finding.ts';
 import { quoted } from '../../pain/describe.ts';
+import { UserError } from '../../util/errors.ts';
+import { contentHash } from '../../util/hash.ts';
+import { HttpError } from '../../util/http.ts';
+import { baseName } from '../../util/portable-path.ts';
+import { plural } from '../../util/text.ts';
 import type { Errand, Permit } from '../permits.ts';
 import { addressOf, credentialsNote } from './address.ts';
 import { ARCHIVE_LIMIT, unpack } from './archive.ts';

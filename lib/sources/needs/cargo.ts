@@ -1,7 +1,7 @@
 // Cargo.toml and Cargo.lock.
 import satisfies from 'semver/functions/satisfies.js';
 import { parse as parseToml } from 'smol-toml';
-import type { Fields } from '../../host/json.ts';
+import type { Fields } from '../../util/json.ts';
 import {
   type Declared,
   type Ecosystem,

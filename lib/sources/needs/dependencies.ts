@@ -1,10 +1,11 @@
 // The project's direct dependencies, each with the version that its lockfile names.
+
 import { readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { errorCode, errorMessage } from '../../base/errors.ts';
-import { readText, statOf } from '../../base/files.ts';
-import { ancestorsOf } from '../../base/git-layout.ts';
-import { compareText, withoutBom, wordSet } from '../../base/text.ts';
+import { readText, statOf } from '../../storage/files.ts';
+import { ancestorsOf } from '../../util/ancestors.ts';
+import { errorCode, errorMessage } from '../../util/errors.ts';
+import { compareText, withoutBom, wordSet } from '../../util/text.ts';
 import { shownLine } from '../untrusted.ts';
 import { cargo } from './cargo.ts';
 import type { Declared, Ecosystem, Lookup } from './ecosystem.ts';

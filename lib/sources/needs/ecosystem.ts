@@ -1,5 +1,5 @@
 // What the readers of manifests and lockfiles have in common.
-import { type Fields, fieldsOf, stringOf } from '../../host/json.ts';
+import { type Fields, fieldsOf, stringOf } from '../../util/json.ts';
 
 export interface Declared {
   name: string;

@@ -3,8 +3,8 @@
 import { join } from 'node:path';
 import yaml from 'js-yaml';
 import { parse as parseJsonc } from 'jsonc-parser';
-import { readCache, readText } from '../../base/files.ts';
-import { homeFolder } from '../../base/paths.ts';
+import { homeFolder } from '../../project/paths.ts';
+import { readCache, readText } from '../../storage/files.ts';
 import { namesPublicRegistry } from '../packages/registry.ts';
 import { type Ecosystem, type Locked, type Lookup, type Manifest, tableAt, textAt, valueAt } from './ecosystem.ts';
 

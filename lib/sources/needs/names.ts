@@ -1,5 +1,5 @@
 // What people call a package, which is often less than its full name.
-import { wordSet } from '../../base/text.ts';
+import { wordSet } from '../../util/text.ts';
 
 const GENERIC_PART = wordSet('client core sdk cli api node js test');
 

@@ -1,11 +1,12 @@
 // A need: the few words that are searched for, and the dependencies that they name.
-import { UserError } from '../../base/errors.ts';
-import { webAddress } from '../../base/lenient.ts';
-import type { Project } from '../../base/project.ts';
-import { redact } from '../../base/redact.ts';
-import { oneLine } from '../../base/text.ts';
+
 import { wordsOf } from '../../library/lint/collection.ts';
 import { quoted } from '../../pain/describe.ts';
+import type { Project } from '../../project/project.ts';
+import { UserError } from '../../util/errors.ts';
+import { webAddress } from '../../util/lenient.ts';
+import { redact } from '../../util/redact.ts';
+import { oneLine } from '../../util/text.ts';
 import { type Dependency, readDependencies } from './dependencies.ts';
 import { searchName, shortName } from './names.ts';
 

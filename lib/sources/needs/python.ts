@@ -1,6 +1,6 @@
 // pyproject.toml, Pipfile and requirements.txt, with the lockfiles of uv, Poetry, PDM and Pipenv.
 import { parse as parseToml } from 'smol-toml';
-import type { Fields } from '../../host/json.ts';
+import type { Fields } from '../../util/json.ts';
 import {
   type Declared,
   type Ecosystem,

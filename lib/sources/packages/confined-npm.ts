@@ -1,10 +1,12 @@
 // npm with none of the user's credentials, and where bubblewrap works, with none of their files.
+
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { UserError } from '../../base/errors.ts';
-import { homeFolder } from '../../base/paths.ts';
-import type { Project } from '../../base/project.ts';
-import { ProgramError, runProgram, variablesWhere } from '../programs.ts';
+import { homeFolder } from '../../project/paths.ts';
+import type { Project } from '../../project/project.ts';
+import { UserError } from '../../util/errors.ts';
+import { runProcess } from '../../util/process.ts';
+import { outputOf, ProgramError, variablesWhere } from '../programs.ts';
 import { npmScript, onPath, QUIET_FLAGS } from './npm.ts';
 
 const CERTIFICATES = /^(?:NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|npm_config_cafile)$/i;
@@ -62,12 +64,10 @@ export async function confinedNpm(
   const always = [...FIXED_FLAGS, ...own, ...flags];
   const behind =
     (wrapper: readonly string[]): Npm =>
-    (cwd, args) =>
-      runProgram([...wrapper, process.execPath, script, ...always, ...args], {
-        cwd,
-        env,
-        signal: AbortSignal.timeout(timeoutSeconds * 1000),
-      });
+    async (cwd, args) => {
+      const [program = '', ...rest] = [...wrapper, process.execPath, script, ...always, ...args];
+      return outputOf(program, await runProcess(program, rest, { cwd, env, timeoutMs: timeoutSeconds * 1000 }));
+    };
 
   const inProject = behind([]);
   const without = (unsandboxed: string): ConfinedNpm => ({ inSandbox: inProject, inProject, unsandboxed });

@@ -1,11 +1,12 @@
 // Where in the project a package goes, and which package manager is in charge there.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../../base/files.ts';
-import { ancestorsOf } from '../../base/git-layout.ts';
-import { parseJson } from '../../base/log.ts';
-import type { Project } from '../../base/project.ts';
-import { withoutBom } from '../../base/text.ts';
+import type { Project } from '../../project/project.ts';
+import { readText } from '../../storage/files.ts';
+import { parseJson } from '../../storage/log.ts';
+import { ancestorsOf } from '../../util/ancestors.ts';
+import { withoutBom } from '../../util/text.ts';
 import { type Manifest, parseManifest } from './manifest.ts';
 
 const NPM_COMMAND = 'npm install --save-exact --ignore-scripts';

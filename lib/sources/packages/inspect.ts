@@ -3,11 +3,11 @@ import satisfies from 'semver/functions/satisfies.js';
 import maxSatisfying from 'semver/ranges/max-satisfying.js';
 import validRange from 'semver/ranges/valid.js';
 import * as z from 'zod/mini';
-import { UserError } from '../../base/errors.ts';
-import { HttpError, type HttpRequest } from '../../base/http.ts';
-import { parseJson } from '../../base/log.ts';
-import { oneLine } from '../../base/text.ts';
 import { quoted } from '../../pain/describe.ts';
+import { parseJson } from '../../storage/log.ts';
+import { UserError } from '../../util/errors.ts';
+import { HttpError, type HttpRequest } from '../../util/http.ts';
+import { oneLine } from '../../util/text.ts';
 import type { Errand, Permit } from '../permits.ts';
 import { installScripts, parseManifest, shownText } from './manifest.ts';
 

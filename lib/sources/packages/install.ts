@@ -2,13 +2,13 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { UserError } from '../../base/errors.ts';
-import { writeWhole } from '../../base/files.ts';
-import { inScratchFolder } from '../../base/scratch.ts';
-import { oneLine } from '../../base/text.ts';
-import { type Asker, fileRequest, isApproved, type Request } from '../../heal/consent.ts';
 import type { Library } from '../../library/change.ts';
 import { placeOf } from '../../library/skill.ts';
+import { type Asker, fileRequest, isApproved, type Request } from '../../project/approvals.ts';
+import { writeWhole } from '../../storage/files.ts';
+import { inScratchFolder } from '../../storage/scratch.ts';
+import { UserError } from '../../util/errors.ts';
+import { oneLine } from '../../util/text.ts';
 import { ProgramError } from '../programs.ts';
 import { confinedNpm, type Npm } from './confined-npm.ts';
 import { destinationFor, manifestIn } from './destination.ts';

@@ -1,7 +1,7 @@
 // What npm says that it installed.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { readCache } from '../../base/files.ts';
+import { readCache } from '../../storage/files.ts';
 
 const text = z.optional(z.string());
 const lockSchema = z.object({

@@ -1,6 +1,6 @@
 // A package.json, from the registry or from the disk. Publishers put anything in one, so an odd field counts as absent.
 import * as z from 'zod/mini';
-import { clip, oneLine } from '../../base/text.ts';
+import { clip, oneLine } from '../../util/text.ts';
 
 const lenient = <Schema extends z.core.$ZodType>(schema: Schema) => z.catch(z.optional(schema), undefined);
 export const shownText = z.pipe(

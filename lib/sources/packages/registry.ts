@@ -1,5 +1,5 @@
 // Which registry npm would use here. Finding that out sends nothing.
-import { UserError } from '../../base/errors.ts';
+import { UserError } from '../../util/errors.ts';
 import { npmScript, QUIET_FLAGS } from './npm.ts';
 
 /** Whether the text holds an address at npm's own registry, or at Yarn's alias of it. */

@@ -1,5 +1,5 @@
 // The skills in the store and in the mirrors' folders that speak of a need.
-import type { Project } from '../../base/project.ts';
+
 import { readDecisions } from '../../library/decisions.ts';
 import type { Status } from '../../library/files/skill-text.ts';
 import { readTree } from '../../library/files/tree.ts';
@@ -7,6 +7,7 @@ import { decisiveRuns } from '../../library/gates.ts';
 import { hasChangedSinceVerified } from '../../library/lint/history.ts';
 import { mirroredSkills, skillsInPlace } from '../../library/mirrors/sync.ts';
 import { patchedBy, placeOf, storedSkills } from '../../library/skill.ts';
+import type { Project } from '../../project/project.ts';
 import { mentions, searchOver } from '../matching.ts';
 import { shortName } from '../needs/names.ts';
 import type { Need } from '../needs/need.ts';

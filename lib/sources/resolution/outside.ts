@@ -1,9 +1,11 @@
 // Asks the outside sources, all at once and each against its own deadline.
-import type { Project } from '../../base/project.ts';
-import type { Asker } from '../../heal/consent.ts';
+
+import type { Asker } from '../../project/approvals.ts';
+import type { Project } from '../../project/project.ts';
 import type { Need } from '../needs/need.ts';
 import { type Permits, permitsFor } from '../permits.ts';
-import { addressesOf, type Offer, reachOf, type Settings, type Source, type SourceName } from '../source.ts';
+import { addressesOf, type Offer, reachOf, type Source, type SourceName } from '../source.ts';
+import type { Settings } from '../visit.ts';
 import { Visit } from '../visit.ts';
 
 export interface Outcome {

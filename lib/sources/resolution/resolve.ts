@@ -1,14 +1,15 @@
 // The four questions about a need, and the results in their order. `--json` shows these shapes as they are.
 
-import { webAddress } from '../../base/lenient.ts';
-import { preparePrivateFiles } from '../../base/private-files.ts';
-import type { Project } from '../../base/project.ts';
-import type { Asker } from '../../heal/consent.ts';
+import type { Asker } from '../../project/approvals.ts';
+import { preparePrivateFiles } from '../../project/private-files.ts';
+import type { Project } from '../../project/project.ts';
+import { webAddress } from '../../util/lenient.ts';
 import { rememberLocation } from '../location.ts';
 import type { Need } from '../needs/need.ts';
 import { SOURCES } from '../outside-sources.ts';
-import { type Offer, ORDER, type Settings, type Source } from '../source.ts';
+import { type Offer, ORDER, type Source } from '../source.ts';
 import { shownLine } from '../untrusted.ts';
+import type { Settings } from '../visit.ts';
 import { type LocalSkill, localSkills } from './local.ts';
 import { type Search, searchOutside } from './outside.ts';
 

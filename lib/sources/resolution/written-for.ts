@@ -1,8 +1,9 @@
 // Which major version of a dependency a skill says that it was written for.
-import { fieldsOf } from '../../host/json.ts';
+
 import { fieldIn } from '../../library/files/skill-text.ts';
 import { wordsOf } from '../../library/lint/collection.ts';
 import type { Skill } from '../../library/skill.ts';
+import { fieldsOf } from '../../util/json.ts';
 import type { Dependency } from '../needs/dependencies.ts';
 import { shortName } from '../needs/names.ts';
 

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { oneLine } from '../../../base/text.ts';
 import { changeLibrary, type Library, type Step } from '../../../library/change.ts';
 import { findingText } from '../../../library/finding.ts';
 import { candidateOf } from '../../../library/lifecycle.ts';
 import { lintSkill } from '../../../library/lint/lint.ts';
 import { type Proposal, patch, propose } from '../../../library/proposals.ts';
 import { placeOf } from '../../../library/skill.ts';
+import { oneLine } from '../../../util/text.ts';
 import { define } from '../../define.ts';
 import { readInput } from '../../terminal.ts';
 import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from './changing.ts';

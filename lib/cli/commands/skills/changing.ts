@@ -1,8 +1,8 @@
 // What the commands that change the library share.
 import type { Command } from 'commander';
-import { oneLine } from '../../../base/text.ts';
 import type { Library, LibraryPlan } from '../../../library/change.ts';
 import type { Difference } from '../../../library/mirrors/sync.ts';
+import { oneLine } from '../../../util/text.ts';
 import { initialisedProject } from '../../current-project.ts';
 import type { JsonOption } from '../../define.ts';
 import { print, printJson } from '../../terminal.ts';

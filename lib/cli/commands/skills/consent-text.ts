@@ -1,5 +1,5 @@
-import { withoutEscapes } from '../../../base/text.ts';
 import { errandText, type Permits } from '../../../sources/permits.ts';
+import { withoutEscapes } from '../../../util/text.ts';
 
 /** What was not sent, and how the user can allow it. */
 export function refusalLines({ refused, allId }: Pick<Permits, 'refused' | 'allId'>): string[] {

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { UserError } from '../../../base/errors.ts';
-import { oneLine } from '../../../base/text.ts';
 import { changeLibrary, type Step } from '../../../library/change.ts';
 import { readDecisions } from '../../../library/decisions.ts';
 import { checkedName, storedSkill } from '../../../library/skill.ts';
+import { UserError } from '../../../util/errors.ts';
+import { oneLine } from '../../../util/text.ts';
 import { thisProject } from '../../current-project.ts';
 import { define, type JsonOption } from '../../define.ts';
 import { print, printJson } from '../../terminal.ts';

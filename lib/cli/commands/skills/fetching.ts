@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { oneLine } from '../../../base/text.ts';
 import { changeLibrary } from '../../../library/change.ts';
 import { type Finding, findingText, isBlocking } from '../../../library/finding.ts';
 import { admitOutside, provenanceText } from '../../../library/outside.ts';
@@ -7,6 +6,7 @@ import { isLive, patchedBy, placeOf, storedSkills, storeFolder } from '../../../
 import type { FetchOptions } from '../../../sources/download/fetch-skill.ts';
 import type { Narrowing } from '../../../sources/download/wanted.ts';
 import { errandText, type Permits, permitsFor } from '../../../sources/permits.ts';
+import { oneLine } from '../../../util/text.ts';
 import { askerFor } from '../../asker.ts';
 import { define, type JsonOption } from '../../define.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';

@@ -1,9 +1,10 @@
 // What `skills resolve` and `skills docs` print. Whatever a source wrote is in backticks.
-import { codeSpan } from '../../../base/markdown.ts';
-import { oneLine } from '../../../base/text.ts';
+
 import { errandText, type Permits } from '../../../sources/permits.ts';
 import type { Outcome } from '../../../sources/resolution/outside.ts';
 import type { Resolution, Resolved, Result } from '../../../sources/resolution/resolve.ts';
+import { codeSpan } from '../../../util/markdown.ts';
+import { oneLine } from '../../../util/text.ts';
 import { styled } from '../../terminal.ts';
 import { refusalLines } from './consent-text.ts';
 

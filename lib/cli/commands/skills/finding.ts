@@ -1,13 +1,13 @@
 import { type Command, Option } from 'commander';
-import { applyChanges } from '../../../base/changes.ts';
-import { UserError } from '../../../base/errors.ts';
-import { codeSpan } from '../../../base/markdown.ts';
 import { DOC_SOURCES, NoteSearch } from '../../../sources/docs/notes.ts';
 import { planTaskContext, readTaskContext, TASK_CONTEXT, versionSentence } from '../../../sources/docs/task-context.ts';
 import { derivedNeeds, sendable, typedNeed, typedSite } from '../../../sources/needs/need.ts';
 import { sourceNamed } from '../../../sources/outside-sources.ts';
 import type { Outcome } from '../../../sources/resolution/outside.ts';
 import { resolveNeeds } from '../../../sources/resolution/resolve.ts';
+import { applyChanges } from '../../../storage/changes.ts';
+import { UserError } from '../../../util/errors.ts';
+import { codeSpan } from '../../../util/markdown.ts';
 import { askerFor } from '../../asker.ts';
 import { anyProject, initialisedProject } from '../../current-project.ts';
 import { define, type JsonOption } from '../../define.ts';

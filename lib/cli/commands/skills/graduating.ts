@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
-import { shellWord, withoutEscapes } from '../../../base/text.ts';
-import type { GraduateOptions, Graduation } from '../../../evolve/graduation/graduate.ts';
+import type { GraduateOptions, Graduation } from '../../../evolve/publishing/graduate.ts';
 import { mainFile } from '../../../library/files/tree.ts';
+import { shellWord, withoutEscapes } from '../../../util/text.ts';
 import { askerFor } from '../../asker.ts';
 import { define } from '../../define.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
@@ -56,7 +56,7 @@ function jsonOf(name: string, graduation: Graduation): object {
 }
 
 async function runGraduate(name: string, options: GraduateOptions & ChangeOptions): Promise<void> {
-  const { graduate } = await import('../../../evolve/graduation/graduate.ts');
+  const { graduate } = await import('../../../evolve/publishing/graduate.ts');
   const library = await openLibrary();
   const graduation = await graduate(library, name, options, options.json ? undefined : askerFor(library.project));
   if (graduation.state === 'not-ready') process.exitCode = EXIT.checkFailed;

@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
-import { UserError } from '../../../base/errors.ts';
-import { withoutEscapes } from '../../../base/text.ts';
 import { changeLibrary, type Library, type Step } from '../../../library/change.ts';
 import { readTree } from '../../../library/files/tree.ts';
 import { runContent } from '../../../library/gates.ts';
 import { candidateOf, deprecate, type PromoteOptions, promote, reject, rollback } from '../../../library/lifecycle.ts';
 import { RESULTS, recordRun, type SkillRun } from '../../../library/runs.ts';
 import { unstoredSkill } from '../../../library/unstored.ts';
+import { UserError } from '../../../util/errors.ts';
+import { withoutEscapes } from '../../../util/text.ts';
 import { askerFor } from '../../asker.ts';
 import { define } from '../../define.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';

@@ -1,13 +1,13 @@
 import { type Command, Option } from 'commander';
-import { applyChanges, removeEmptyParents } from '../../../base/changes.ts';
-import { UserError } from '../../../base/errors.ts';
-import { oneLine, plural } from '../../../base/text.ts';
 import { type Adoption, adopt } from '../../../library/adopt.ts';
 import { changeLibrary } from '../../../library/change.ts';
 import { findingText } from '../../../library/finding.ts';
 import type { Mode } from '../../../library/mirrors/render.ts';
 import { planSync } from '../../../library/mirrors/sync.ts';
 import { placeOf, storedSkills } from '../../../library/skill.ts';
+import { applyChanges, removeEmptyParents } from '../../../storage/changes.ts';
+import { UserError } from '../../../util/errors.ts';
+import { oneLine, plural } from '../../../util/text.ts';
 import { anyProject } from '../../current-project.ts';
 import { define } from '../../define.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';

@@ -1,6 +1,6 @@
-import { plural } from '../../../base/text.ts';
 import type { Advisories, PackageReport } from '../../../sources/packages/inspect.ts';
 import type { Installation } from '../../../sources/packages/install.ts';
+import { plural } from '../../../util/text.ts';
 
 const LABEL_WIDTH = 17;
 

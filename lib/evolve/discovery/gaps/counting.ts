@@ -1,5 +1,5 @@
 // From sightings to evidence and confidence, in the same way for every kind of gap.
-import { areAlike } from '../../../heal/habits/wording.ts';
+import { areAlike } from '../../../remedies/habits/wording.ts';
 import type { Gap } from '../gap.ts';
 
 export const MIN_SESSIONS = 2;

@@ -1,8 +1,9 @@
 // Whether a skill answers a gap already.
-import type { Project } from '../../../base/project.ts';
+
 import { nicheOf } from '../../../library/armory.ts';
 import { skillsInPlace } from '../../../library/mirrors/sync.ts';
 import { storedSkills } from '../../../library/skill.ts';
+import type { Project } from '../../../project/project.ts';
 import { localSkills } from '../../../sources/resolution/local.ts';
 import type { Gap } from '../gap.ts';
 

@@ -1,12 +1,12 @@
 // The committed gaps, for a job that sees no telemetry. Anyone who can commit can write this file, so it is not trusted.
 import * as z from 'zod/mini';
-import { UserError } from '../../../base/errors.ts';
-import { readText, statOf } from '../../../base/files.ts';
-import { parseJson } from '../../../base/log.ts';
-import type { Project } from '../../../base/project.ts';
-import { capture } from '../../../base/redact.ts';
-import { withoutBom } from '../../../base/text.ts';
-import { objectionTo } from '../../../heal/lessons/tokens.ts';
+import type { Project } from '../../../project/project.ts';
+import { objectionTo } from '../../../remedies/lessons/tokens.ts';
+import { readText, statOf } from '../../../storage/files.ts';
+import { parseJson } from '../../../storage/log.ts';
+import { UserError } from '../../../util/errors.ts';
+import { capture } from '../../../util/redact.ts';
+import { withoutBom } from '../../../util/text.ts';
 import type { Gap } from '../gap.ts';
 import { confidenceOf } from './counting.ts';
 

@@ -1,8 +1,9 @@
 // The loop's first stage: what the library lacks, from counts alone. docs/gaps.md explains it.
-import { changeTo, type FileChange } from '../../../base/changes.ts';
-import type { Config } from '../../../base/config.ts';
-import type { Project } from '../../../base/project.ts';
-import { DAY_MS, isoTime } from '../../../base/time.ts';
+
+import type { Config } from '../../../project/config/schema.ts';
+import type { Project } from '../../../project/project.ts';
+import { changeTo, type FileChange } from '../../../storage/changes.ts';
+import { DAY_MS, isoTime } from '../../../util/time.ts';
 import type { Gap } from '../gap.ts';
 import { withoutSkilled } from './coverage.ts';
 import { EVIDENCE_PATH, evidenceText, MAX_GAPS, readEvidence } from './evidence-file.ts';

@@ -1,15 +1,15 @@
 // The gaps that this machine's telemetry shows.
 
-import type { Config } from '../../../base/config.ts';
-import type { Project } from '../../../base/project.ts';
-import { compareText } from '../../../base/text.ts';
-import { readHabits } from '../../../heal/habits/habit-log.ts';
-import { verifierFor } from '../../../heal/lessons/verify.ts';
-import { parseTickets } from '../../../heal/tickets/plan.ts';
-import { readPlan } from '../../../heal/tickets/ticket-desk.ts';
-import { readTrials } from '../../../heal/trials/trial-log.ts';
 import { OUTSIDE_ANY_SESSION } from '../../../pain/episode.ts';
-import { Ledger } from '../../../pain/ledger.ts';
+import { Ledger } from '../../../pain/ledger/ledger.ts';
+import type { Config } from '../../../project/config/schema.ts';
+import type { Project } from '../../../project/project.ts';
+import { readHabits } from '../../../remedies/habits/habit-log.ts';
+import { verifierFor } from '../../../remedies/lessons/verify.ts';
+import { parseTickets } from '../../../remedies/tickets/plan.ts';
+import { readPlan } from '../../../remedies/tickets/ticket-desk.ts';
+import { trialLog } from '../../../remedies/trials/trial-log.ts';
+import { compareText } from '../../../util/text.ts';
 import type { Gap } from '../gap.ts';
 import { gapOf, MIN_SESSIONS, sessionsIn } from './counting.ts';
 import { needLeads } from './needs.ts';
@@ -29,7 +29,9 @@ export async function localGaps(project: Project, config: Config): Promise<Local
   const { pains, episodes } = await new Ledger(project, config.tickets).readAll(() => true);
   episodes.sort((a, b) => compareText(a.at, b.at));
   const habits = [...readHabits(project).values()].sort((a, b) => compareText(a.at, b.at));
-  const worked = readTrials(project).filter((record) => record.type === 'end' && record.calls > 0);
+  const worked = trialLog(project)
+    .read()
+    .filter((record) => record.type === 'end' && record.calls > 0);
   const sessions = sessionsIn(
     [...habits, ...episodes, ...worked].filter(({ session }) => session !== OUTSIDE_ANY_SESSION),
   );

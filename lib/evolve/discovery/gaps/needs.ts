@@ -1,12 +1,13 @@
 // What sessions keep looking up: a dependency, whatever was asked about it, or else one question.
-import { shortHash } from '../../../base/hash.ts';
-import type { Project } from '../../../base/project.ts';
-import type { Habits } from '../../../heal/habits/habit-log.ts';
-import { wordHashes } from '../../../heal/habits/wording.ts';
+
 import { quoted } from '../../../pain/describe.ts';
+import type { Project } from '../../../project/project.ts';
+import type { Habits } from '../../../remedies/habits/habit-log.ts';
+import { wordHashes } from '../../../remedies/habits/wording.ts';
 import { mentions } from '../../../sources/matching.ts';
 import { readDependencies } from '../../../sources/needs/dependencies.ts';
 import { searchName } from '../../../sources/needs/names.ts';
+import { shortHash } from '../../../util/hash.ts';
 import { groupAlike, type Lead, type Sighting } from './counting.ts';
 
 export function needLeads(project: Project, habits: readonly Habits[]): Lead[] {

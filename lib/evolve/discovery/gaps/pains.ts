@@ -1,11 +1,12 @@
 // Open pain that recurs, and that a skill could spare the whole team.
-import { isAbsolute } from '../../../base/portable-path.ts';
-import { plural } from '../../../base/text.ts';
-import { lessonFor } from '../../../heal/lessons/templates.ts';
-import type { Verifier } from '../../../heal/lessons/verify.ts';
+
 import { problemOf, quoted, remedyOf } from '../../../pain/describe.ts';
 import type { Episode } from '../../../pain/episode.ts';
-import { costliestFirst, type Pain } from '../../../pain/tally.ts';
+import { costliestFirst, type Pain } from '../../../pain/ledger/tally.ts';
+import { lessonFor } from '../../../remedies/lessons/templates.ts';
+import type { Verifier } from '../../../remedies/lessons/verify.ts';
+import { isAbsolute } from '../../../util/portable-path.ts';
+import { plural } from '../../../util/text.ts';
 import { rubricOf } from '../../drafts/evidence.ts';
 import { type Lead, MIN_SESSIONS } from './counting.ts';
 

@@ -1,9 +1,10 @@
 // What the user keeps having to say.
-import { shortHash } from '../../../base/hash.ts';
-import type { Habits } from '../../../heal/habits/habit-log.ts';
-import { wordHashes } from '../../../heal/habits/wording.ts';
+
 import { quoted } from '../../../pain/describe.ts';
 import type { Episode } from '../../../pain/episode.ts';
+import type { Habits } from '../../../remedies/habits/habit-log.ts';
+import { wordHashes } from '../../../remedies/habits/wording.ts';
+import { shortHash } from '../../../util/hash.ts';
 import { groupAlike, type Lead } from './counting.ts';
 
 /** A request with no stored example cannot be put into words, and waits until it has one. */

@@ -1,8 +1,9 @@
 // The project's commands that sessions keep running one after the other.
-import { shortHash } from '../../../base/hash.ts';
-import { compareText } from '../../../base/text.ts';
-import type { Habits } from '../../../heal/habits/habit-log.ts';
+
 import { quoted } from '../../../pain/describe.ts';
+import type { Habits } from '../../../remedies/habits/habit-log.ts';
+import { shortHash } from '../../../util/hash.ts';
+import { compareText } from '../../../util/text.ts';
 import { type Lead, MIN_SESSIONS, type Sighting, sessionsIn } from './counting.ts';
 
 const LENGTHS = [2, 3, 4];

@@ -1,0 +1,67 @@
+// Caps on runs and money. They are checked before each run starts, so they hold to within the runs in flight.
+
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import type { Config } from '../project/config/schema.ts';
+import { atlasHome } from '../project/paths.ts';
+import { defineLog } from '../storage/define-log.ts';
+import { plural } from '../util/text.ts';
+import { type Clock, DAY_MS } from '../util/time.ts';
+import { Halt } from './halt.ts';
+
+export function dollars(usd: number): string {
+  return `$${usd.toFixed(2)}`;
+}
+
+/** Per user, since one person pays for all their projects. */
+const spendLog = defineLog({
+  file: () => join(atlasHome(), 'unattended-spend.jsonl'),
+  schema: () => z.object({ at: z.string(), usd: z.number() }),
+  rotateBytes: 1 << 20,
+});
+
+export function spentThisWeek(now: Date): number {
+  return spendLog()
+    .read()
+    .filter(({ at }) => now.getTime() - Date.parse(at) < 7 * DAY_MS)
+    .reduce((sum, { usd }) => sum + usd, 0);
+}
+
+export class Budget {
+  runs = 0;
+  usd = 0;
+  /** False where the user was told that no run is needed, and so has agreed to none. */
+  isAgreed = true;
+  readonly #limits: Config['agent'];
+  readonly #isUnattended: boolean;
+  readonly #clock: Clock;
+
+  constructor(limits: Config['agent'], isUnattended: boolean, clock: Clock) {
+    this.#limits = limits;
+    this.#isUnattended = isUnattended;
+    this.#clock = clock;
+  }
+
+  /** Counts one more run, or halts. */
+  admit(): void {
+    const { maxRuns, maxUsd, weeklyUsd } = this.#limits;
+    const stop = (cap: string, remedy: string): never => {
+      throw new Halt('budget', `Stopped at ${cap}. ${remedy} to go on from the finished runs.`);
+    };
+    if (!this.isAgreed) stop('a run that was not foreseen', 'Run it again to hear the terms, or add --yes,');
+    if (this.runs >= maxRuns) stop(`the cap of ${plural(maxRuns, 'run')}`, 'Run it again, or raise --max-runs,');
+    if (this.usd >= maxUsd) stop(`the cap of ${dollars(maxUsd)}`, 'Run it again, or raise --max-usd,');
+    if (this.#isUnattended && spentThisWeek(this.#clock()) >= weeklyUsd)
+      stop(
+        `the weekly ceiling of ${dollars(weeklyUsd)} for unattended work`,
+        'Run it at a terminal, or raise agent.weeklyUsd,',
+      );
+    this.runs++;
+  }
+
+  charge(usd: number): void {
+    this.usd += usd;
+    if (!this.#isUnattended || usd === 0) return;
+    spendLog().append([{ at: this.#clock().toISOString(), usd }]);
+  }
+}

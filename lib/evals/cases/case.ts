@@ -1,0 +1,228 @@
+// A task for an agent, with checks on what it did. As a file it is Markdown: the checks on top, and the prompt below.
+
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { parseFrontmatter } from '../../library/files/frontmatter.ts';
+import { CASES_FOLDER } from '../../library/files/tree.ts';
+import { quoted } from '../../pain/describe.ts';
+import { listFolder } from '../../storage/files.ts';
+import { readMarkdown } from '../../storage/read-markdown.ts';
+import { UserError } from '../../util/errors.ts';
+import { fieldsOf } from '../../util/json.ts';
+import { compareText, oneLine } from '../../util/text.ts';
+
+export const PLACEHOLDER_PROMPT = 'Replace this with a request as a user would type it, without naming the skill.';
+
+const MAX_CASES = 500;
+const MAX_CASE_BYTES = 1 << 20;
+
+/** The parts into which `atlas train` splits a skill's cases. */
+export const PARTS = ['training', 'validation', 'test'] as const;
+export type Part = (typeof PARTS)[number];
+
+/** A check on any other tool could never fail, or never pass. */
+const TOOLS = ['any', 'Bash', 'Read', 'Edit', 'Write', 'Skill'];
+
+/** As the host spells it. */
+export function toolNamed(typed: string): string | undefined {
+  return TOOLS.find((name) => name.toLowerCase() === typed.toLowerCase());
+}
+
+const text = z.string().check(z.minLength(1));
+const yesOrNo = z.union([z.boolean(), z.stringbool()]);
+const whole = z.pipe(z.coerce.string().check(z.regex(/^\d{1,9}$/)), z.transform(Number));
+const tool = text.check(z.refine((typed) => toolNamed(typed) !== undefined));
+const insideCopy = text.check(z.regex(/^(?![\\/~]|[A-Za-z]:|\.git(?:[\\/]|$)|(?:.*[\\/])?\.\.(?:[\\/]|$))/i));
+const pattern = text.check(
+  z.refine((source) => {
+    try {
+      return !!new RegExp(source);
+    } catch {
+      return false;
+    }
+  }),
+);
+
+/** By the key that names each. */
+const CHECKS = {
+  answer: z.strictObject({ answer: text }),
+  'answer-matches': z.strictObject({ 'answer-matches': pattern }),
+  'answer-lacks': z.strictObject({ 'answer-lacks': text }),
+  file: z.strictObject({
+    file: insideCopy,
+    contains: z.optional(text),
+    lacks: z.optional(text),
+    exists: z.optional(yesOrNo),
+    changed: z.optional(yesOrNo),
+  }),
+  'changes-files': z.strictObject({ 'changes-files': yesOrNo }),
+  command: z.strictObject({ command: text, exit: z.optional(whole) }),
+  uses: z.strictObject({ uses: tool, with: z.optional(text) }),
+  avoids: z.strictObject({ avoids: tool, with: z.optional(text) }),
+  'avoids-pain': z.strictObject({ 'avoids-pain': text }),
+  'wasted-calls': z.strictObject({ 'wasted-calls': whole }),
+  judge: z.strictObject({ judge: text }),
+};
+
+/** What a value has to be, by the keys that take more than plain text. */
+const REMEDIES: [keys: RegExp, remedy: string][] = [
+  [/^files?$/, 'give a path inside the repository, and text'],
+  [/^(?:trigger|exists|changed|changes-files)$/, 'give true or false'],
+  [/^(?:exit|wasted-calls)$/, 'give a whole number'],
+  [/^(?:uses|avoids)$/, `give one of ${TOOLS.join(', ')}`],
+  [/^answer-matches$/, 'give a JavaScript regular expression'],
+  [/^checks$/, 'give a list, each line starting with `- `'],
+  [/^split$/, `give one of ${PARTS.join(', ')}`],
+  [/^version$/, 'only 1 is known'],
+];
+
+export type Check = z.output<(typeof CHECKS)[keyof typeof CHECKS]>;
+
+const headSchema = z.strictObject({
+  version: z.optional(z.literal('1')),
+  description: z.optional(z.string()),
+  checks: z.optional(z.array(z.unknown())),
+  trigger: z.optional(yesOrNo),
+  split: z.optional(z.enum(PARTS)),
+  files: z.optional(
+    z.record(
+      insideCopy,
+      z.pipe(
+        z.nullable(z.string()),
+        z.transform((content) => content ?? ''),
+      ),
+    ),
+  ),
+});
+
+export interface Case {
+  id: string;
+  prompt: string;
+  checks: Check[];
+  /** Whether the prompt should load the skill. */
+  trigger?: boolean;
+  /** Where its author put it. */
+  split?: Part;
+  /** Written into the copy before the run. */
+  files?: Record<string, string>;
+}
+
+/** Whether a check asks that something was done. An agent that does nothing passes all the others. */
+export function isTaskCheck(check: Check): boolean {
+  if ('file' in check)
+    return (
+      check.contains !== undefined || check.lacks !== undefined || check.exists !== undefined || check.changed !== false
+    );
+  return 'changes-files' in check
+    ? check['changes-files']
+    : ['answer', 'answer-matches', 'command', 'uses', 'judge'].some((key) => key in check);
+}
+
+/** A judge's word alone proves nothing. */
+export function provesWork(checks: readonly Check[]): boolean {
+  return checks.some((check) => isTaskCheck(check) && !('judge' in check));
+}
+
+/** Whether the agent has to be able to change files, for these checks to mean anything. */
+export function needsEditing(checks: readonly Check[]): boolean {
+  return checks.some((check) => {
+    const typed = 'uses' in check ? check.uses : 'avoids' in check ? check.avoids : '';
+    return /^(?:edit|write)$/i.test(typed) || 'file' in check || 'command' in check || 'changes-files' in check;
+  });
+}
+
+function plainKey(typed: string): string {
+  return typed.toLowerCase().replaceAll('_', '-');
+}
+
+function withLowerKeys(value: unknown): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fieldsOf(value) ?? {}).map(([key, item]) => [plainKey(key), item]));
+}
+
+/** `fail` gets the key to look for in the file, what is wrong, and the check's place in the list if it is one check. */
+export function checksFrom(
+  typed: readonly unknown[],
+  fail: (near: string, problem: string, at?: number) => never,
+): Check[] {
+  const checks = typed.map(withLowerKeys).map((fields, at) => {
+    const kind = Object.keys(CHECKS).find((key) => key in fields) as keyof typeof CHECKS | undefined;
+    if (!kind) return fail('checks', `Check ${at + 1} is none of ${Object.keys(CHECKS).join(', ')}.`, at);
+    const { data, error } = CHECKS[kind].safeParse(fields);
+    if (!data) return fail('checks', `Check ${at + 1} (${kind}) has ${mistakeIn(error).problem}.`, at);
+    if ('uses' in data && toolNamed(data.uses) === 'Skill')
+      fail('checks', `Check ${at + 1} could never pass without the skill. Write \`trigger: true\` instead.`, at);
+    return data;
+  });
+  if (checks.length > 0 && !provesWork(checks))
+    fail(
+      'checks',
+      'It needs a check, other than a judge, that doing nothing would fail: answer, answer-matches, file, command or uses.',
+    );
+  return checks;
+}
+
+function mistakeIn(error: z.core.$ZodError | undefined): { key: string; problem: string } {
+  const [issue] = error?.issues ?? [];
+  const key = String(issue?.code === 'unrecognized_keys' ? issue.keys[0] : issue?.path[0]);
+  if (issue?.code === 'unrecognized_keys') return { key, problem: `the unknown key ${quoted(key)}` };
+  const remedy = REMEDIES.find(([keys]) => keys.test(key))?.[1] ?? 'give some text, in quotes';
+  return { key, problem: `an unusable ${oneLine(issue?.path.join(' ') ?? '')}: ${remedy}` };
+}
+
+/** Of a top-level key, or of one item in the list below it. */
+function lineOf(source: string, key: string, item?: number): number {
+  const lines = source.split('\n');
+  const keyAt = lines.findIndex((line) => line.includes(':') && plainKey(line.split(':')[0]?.trimEnd() ?? '') === key);
+  const items = lines.flatMap((line, at) => (at > keyAt && /^\s*-(?:\s|$)/.test(line) ? at : []));
+  const isListedBelow = item !== undefined && !/: *\[/.test(lines[keyAt] ?? '');
+  return Math.max(0, (isListedBelow ? items[item] : undefined) ?? keyAt) + 1;
+}
+
+export function parseCase(id: string, source: string, fileName: string): Case {
+  const { fields, body, findings } = parseFrontmatter(source);
+  const fail = (near: string, problem: string, at?: number): never => {
+    throw new UserError(`${fileName}:${lineOf(source, near, at)}: ${problem}`);
+  };
+  const [unreadable] = findings;
+  if (!fields && /no frontmatter/.test(unreadable?.problem ?? ''))
+    fail('', 'A case starts with `---`, its `checks:` or `trigger:`, and `---`.');
+  if (!fields) throw new UserError(`${fileName}:${unreadable?.line}: ${unreadable?.problem} ${unreadable?.fix}`);
+  const { data, error } = headSchema.safeParse(withLowerKeys(fields));
+  if (!data) return fail(mistakeIn(error).key, `The case has ${mistakeIn(error).problem}.`);
+  const { trigger, split, files } = data;
+  const [prompt, checks] = [body.replaceAll('\r\n', '\n').trim(), checksFrom(data.checks ?? [], fail)];
+  if (prompt === '') fail('', 'The case has no prompt. Write it below the second `---`.');
+  if (checks.length === 0 && trigger === undefined)
+    fail('', 'The case checks nothing. Give it `checks:` or `trigger:`.');
+  return { id, prompt, checks, trigger, split, files };
+}
+
+/** JSON is YAML, and keeps typed text from being taken for anything else. */
+export function caseFile({ prompt, checks, trigger, split, files }: Omit<Case, 'id'>): string {
+  const pairs = (fields: object): string[] =>
+    Object.entries(fields).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${JSON.stringify(value)}`));
+  const listed = checks.map((check) => `  - ${pairs(check).join('\n    ')}`);
+  return [
+    '---',
+    ...(checks.length > 0 ? ['checks:', ...listed] : []),
+    ...pairs({ trigger, split, files }),
+    '---',
+    '',
+    prompt,
+    '',
+  ].join('\n');
+}
+
+/** Those beside a skill. `place` is its folder as the user knows it. */
+export function readCases(skillFolder: string, place: string): Case[] {
+  const names = listFolder(join(skillFolder, CASES_FOLDER)).filter(
+    (name) => /^[^.].*\.md$/i.test(name) && !/^readme\.md$/i.test(name),
+  );
+  if (names.length > MAX_CASES)
+    throw new UserError(`${place}/${CASES_FOLDER} has more than ${MAX_CASES} cases. Keep those that differ.`);
+  return names.sort(compareText).map((name) => {
+    const shown = `${place}/${CASES_FOLDER}/${name}`;
+    const bytes = readMarkdown(join(skillFolder, CASES_FOLDER, name), shown, MAX_CASE_BYTES);
+    return parseCase(name.slice(0, -'.md'.length), bytes?.toString('utf8') ?? '', shown);
+  });
+}

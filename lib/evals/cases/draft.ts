@@ -1,0 +1,157 @@
+// First cases for a skill that has none: drafted by a model, or one example to fill in.
+
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { CASES_FOLDER, deliveredPart, mainFile } from '../../library/files/tree.ts';
+import { applyChanges, changeTo } from '../../storage/changes.ts';
+import { listFolder } from '../../storage/files.ts';
+import { UserError } from '../../util/errors.ts';
+import { redact } from '../../util/redact.ts';
+import { clip, oneLine } from '../../util/text.ts';
+import { asData, ask, contractSection } from '../ask.ts';
+import type { Lab } from '../lab.ts';
+import { isTypedOnly } from '../runners/offer.ts';
+import type { Subject } from '../subject.ts';
+import { LEAST_CASES } from '../verdict.ts';
+import { type Case, caseFile, checksFrom, PLACEHOLDER_PROMPT, parseCase } from './case.ts';
+
+export const DRAFT_TRIES = 3;
+const MODEL_WRITTEN = '# Written by a model. Read the prompt and every check before you rely on it.';
+
+const draftShape = z.object({
+  cases: z.array(
+    z.object({
+      name: z.string(),
+      prompt: z.string(),
+      checks: z.array(z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))),
+      files: z.optional(z.record(z.string(), z.string())),
+    }),
+  ),
+  shouldTrigger: z.array(z.string()),
+  shouldNotTrigger: z.array(z.string()),
+});
+
+type Proposed = Omit<Case, 'checks'> & { checks: readonly unknown[] };
+
+export interface Drafted {
+  cases: Case[];
+  /** Why each of the others was left out. */
+  dropped: string[];
+}
+
+export const TEMPLATE = `---
+# A case: checks on top, the prompt below. A run passes when every check does.
+checks:
+  - answer: words that a right answer holds
+  # - answer-matches: '^Version \\d+'
+  # - answer-lacks: I could not
+  # - file: CHANGELOG.md
+  #   contains: '## Fixed'
+  # - changes-files: true
+  # - command: npm test
+  # - uses: Bash
+  #   with: npm run unit
+  # - avoids: any
+  #   with: git push
+  # - wasted-calls: 1
+  # - judge: Every entry is one sentence.
+# Whether this prompt should load the skill. A case may have this and no checks.
+# trigger: true
+# Written into the run's copy of the repository first.
+# files:
+#   notes/2.1.md: Fixed the login.
+---
+
+${PLACEHOLDER_PROMPT}
+`;
+
+function proposedIn({ cases, shouldTrigger, shouldNotTrigger }: z.output<typeof draftShape>): Proposed[] {
+  const triggers = (id: string, prompts: readonly string[], trigger: boolean): Proposed[] =>
+    prompts.map((prompt) => ({ id, prompt, checks: [], trigger }));
+  return [
+    ...cases.map(({ name, ...rest }) => ({ id: name, ...rest })),
+    ...triggers('should-trigger', shouldTrigger, true),
+    ...triggers('should-not-trigger', shouldNotTrigger, false),
+  ];
+}
+
+/** It goes through the file format, so that what is kept is sure to be read again. */
+function validated(proposed: Proposed): Case {
+  const words = proposed.id.toLowerCase().match(/[a-z0-9]+/g) ?? ['case'];
+  const id = words.slice(0, 6).join('-').slice(0, 60);
+  const checks = checksFrom(proposed.checks, (_, problem) => {
+    throw new UserError(`${id}: ${problem}`);
+  });
+  return parseCase(id, redact(caseFile({ ...proposed, checks })), id);
+}
+
+function shortfallOf(cases: readonly Case[], hasTriggers: boolean): string[] {
+  const withChecks = cases.filter(({ checks }) => checks.length > 0).length;
+  const lacks = (expected: boolean): boolean => hasTriggers && !cases.some(({ trigger }) => trigger === expected);
+  return [
+    withChecks < LEAST_CASES && `only ${withChecks} of the ${LEAST_CASES} cases with checks can be used`,
+    lacks(true) && 'no prompt should trigger the skill',
+    lacks(false) && 'no prompt should leave the skill alone',
+  ].filter((problem) => problem !== false);
+}
+
+/** What is usable is kept from one try to the next, and the model is told what was not. */
+export async function draftCases(lab: Lab, { skill, tree, arm }: Subject, existing: readonly Case[]): Promise<Drafted> {
+  const [offered = { name: skill.name, tree }] = arm.skills;
+  const hasTriggers = !isTypedOnly(offered);
+  const shown = { text: mainFile(offered.tree).toString('utf8'), files: [...deliveredPart(offered.tree).keys()] };
+  const drafted: Drafted = { cases: [], dropped: [] };
+  const prompts = new Set(existing.map(({ prompt }) => prompt));
+  let shortfall: string[] = [];
+  for (let tries = 0; tries < DRAFT_TRIES; tries++) {
+    const prompt = [
+      contractSection('skill-regression-test', 'Writing cases'),
+      asData('skill', shown),
+      asData('prompts-in-use', [...prompts]),
+      ...(tries > 0 ? [asData('problems-with-the-last-answer', [...shortfall, ...drafted.dropped])] : []),
+    ].join('\n\n');
+    // By the time, so that asking again is never answered with a draft that was turned down.
+    const key = ['cases', lab.clock().toISOString(), tries];
+    const { answer, objection } = await ask(lab, { key, prompt, shape: draftShape, mayLook: true });
+    if (objection !== undefined) drafted.dropped.push(objection);
+    for (const proposed of answer ? proposedIn(answer) : []) {
+      if (proposed.trigger !== undefined && !hasTriggers) continue;
+      try {
+        const one = validated(proposed);
+        if (!prompts.has(one.prompt)) drafted.cases.push(one);
+        prompts.add(one.prompt);
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        drafted.dropped.push(oneLine(redact(error.message)));
+      }
+    }
+    shortfall = shortfallOf(drafted.cases, hasTriggers);
+    if (shortfall.length === 0) return drafted;
+  }
+  const problems = clip([...shortfall, ...new Set(drafted.dropped)].join('; '), 600);
+  throw new UserError(
+    `Nothing was written. After ${DRAFT_TRIES} tries, ${problems}. Try another --model, or start from --template.`,
+  );
+}
+
+export function draftFile(one: Case): string {
+  return caseFile(one).replace('\n', `\n${MODEL_WRITTEN}\n`);
+}
+
+/** Each gets a name that is free, whatever the letter case. Gives the files as the user knows them. */
+export function addCaseFiles(
+  { skill, live, place }: Subject,
+  files: readonly [id: string, text: string][],
+  dryRun = false,
+): string[] {
+  const present = [skill, live ?? []].flat().flatMap(({ folder }) => listFolder(join(folder, CASES_FOLDER)));
+  const taken = new Set(['readme.md', ...present.map((name) => name.toLowerCase())]);
+  const named = files.map(([id, text]) => {
+    let name = `${id}.md`;
+    for (let number = 2; taken.has(name); number++) name = `${id}-${number}.md`;
+    taken.add(name);
+    return { path: `${CASES_FOLDER}/${name}`, text };
+  });
+  if (!dryRun) applyChanges(named.flatMap(({ path, text }) => changeTo(join(skill.folder, path), text)));
+  return named.map(({ path }) => `${place}/${path}`);
+}

@@ -1,0 +1,92 @@
+// A skill and its cases as a plugin that `claude plugin eval` can run.
+
+import { join } from 'node:path';
+import { HOST_PROGRAM } from '../../hosts/claude-code/headless.ts';
+import {
+  type HostCase,
+  type HostGrader,
+  hostGraders,
+  pluginEvalArguments,
+  pluginEvalFiles,
+} from '../../hosts/claude-code/plugin-eval.ts';
+import type { Config } from '../../project/config/schema.ts';
+import { applyChanges, changeTo } from '../../storage/changes.ts';
+import { listFolder, statOf } from '../../storage/files.ts';
+import { UserError } from '../../util/errors.ts';
+import { toolsFor } from '../evaluate.ts';
+import { isTypedOnly, offerSkills } from '../runners/offer.ts';
+import type { Subject } from '../subject.ts';
+import { LEAST_PAIRS } from '../verdict.ts';
+import { type Case, type Check, provesWork, toolNamed } from './case.ts';
+import { checkText } from './graders.ts';
+
+export interface Exported {
+  cases: string[];
+  /** Checks that the host's format cannot express. */
+  lost: { id: string; check: string }[];
+  /** Cases that would prove nothing without those. */
+  skipped: string[];
+  /** To be run in the folder. */
+  command: string;
+}
+
+/** Undefined where the host has no equal of the whole check. */
+function gradersOf(check: Check, { files = {} }: Case): HostGrader[] | undefined {
+  if ('answer' in check) return [hostGraders.answerHolds(check.answer, true)];
+  if ('answer-lacks' in check) return [hostGraders.answerHolds(check['answer-lacks'], false)];
+  if ('answer-matches' in check) return [hostGraders.answerMatches(check['answer-matches'])];
+  if ('judge' in check) return [hostGraders.judge(check.judge)];
+  if ('uses' in check || 'avoids' in check) {
+    const tool = toolNamed('uses' in check ? check.uses : check.avoids);
+    return tool && tool !== 'any' ? [hostGraders.calls(tool, check.with, 'uses' in check)] : undefined;
+  }
+  if (!('file' in check) || check.changed !== undefined) return undefined;
+  const { file, contains = '', lacks, exists } = check;
+  if (exists === false) return file in files ? undefined : [hostGraders.notCreated(file)];
+  return [hostGraders.fileHolds(file, contains, true), ...(lacks ? [hostGraders.fileHolds(file, lacks, false)] : [])];
+}
+
+function hostCaseOf(one: Case, { skill: { name }, tree }: Subject): HostCase | undefined {
+  const { id, prompt, checks, trigger, files = {} } = one;
+  const kept = checks.filter((check) => gradersOf(check, one));
+  const graders = [
+    ...(provesWork(kept) ? kept.flatMap((check) => gradersOf(check, one) ?? []) : []),
+    ...(trigger === undefined ? [] : [hostGraders.loads(name, trigger)]),
+  ];
+  if (graders.length === 0) return undefined;
+  return {
+    id,
+    prompt: isTypedOnly({ name, tree }) ? `/${name} ${prompt}` : prompt,
+    tools: toolsFor(one),
+    graders,
+    files,
+  };
+}
+
+export function exportCases(
+  subject: Subject,
+  cases: readonly Case[],
+  folder: string,
+  { maxTurns, runSeconds }: Config['agent'],
+  dryRun = false,
+): Exported {
+  if (statOf(folder)?.isFile() || listFolder(folder).length > 0)
+    throw new UserError(`${folder} is there already, and is no empty folder. Remove it, or give another --to.`);
+  const hostCases = cases.flatMap((one) => hostCaseOf(one, subject) ?? []);
+  if (hostCases.length === 0)
+    throw new UserError(
+      'No case has a check that `claude plugin eval` can express. Add an answer, file or uses check.',
+    );
+  const files = pluginEvalFiles(subject.skill.name, hostCases, { runs: LEAST_PAIRS, maxTurns, seconds: runSeconds });
+  const changes = [...files].flatMap(([path, text]) => changeTo(join(folder, path), text, path.endsWith('.sh')));
+  if (!dryRun) applyChanges(changes, () => offerSkills(join(folder, 'skills'), subject.arm.skills));
+  const ids = hostCases.map(({ id }) => id);
+  return {
+    cases: ids,
+    lost: cases.flatMap((one) =>
+      one.checks.filter((check) => !gradersOf(check, one)).map((check) => ({ id: one.id, check: checkText(check) })),
+    ),
+    skipped: cases.map(({ id }) => id).filter((id) => !ids.includes(id)),
+    command: [HOST_PROGRAM, ...pluginEvalArguments(hostCases)].join(' '),
+  };
+}

@@ -1,0 +1,93 @@
+// Runs a check's command in a copy. What it runs may have been written by the agent, so it gets a sandbox too.
+import { tmpdir } from 'node:os';
+import { statOf } from '../storage/files.ts';
+import { UserError } from '../util/errors.ts';
+import { type Finished, runProcess } from '../util/process.ts';
+import { capture } from '../util/redact.ts';
+import type { Lab } from './lab.ts';
+import { unreadablePaths, withoutSecrets } from './secrets.ts';
+import { forCopy } from './throwaway.ts';
+
+const PROBE_MS = 30_000;
+const MOUNT_TRIES = 3;
+
+/**
+ * Whether this is all that a command printed because its sandbox could not be laid out, so that it never ran. That
+ * happens by chance when a hidden file is replaced at the same moment, as every start of the host does to its settings.
+ */
+export function isMountFailure(output: string): boolean {
+  return /^bwrap: Can't .*$/.test(output.trim());
+}
+
+/** It may write in the folder alone, and has no network. */
+function sandboxed(command: string, folder: string, unreadable: readonly string[]): [program: string, args: string[]] {
+  if (process.platform === 'darwin') {
+    const subpath = (path: string): string => `(subpath ${JSON.stringify(path)})`;
+    const profile = `(version 1) (allow default) (deny network*) (deny file-write*) (allow file-write* ${[folder, '/dev'].map(subpath).join(' ')}) ${unreadable.map((path) => `(deny file-read* ${subpath(path)})`).join(' ')}`;
+    return ['sandbox-exec', ['-p', profile, '/bin/sh', '-c', command]];
+  }
+  const covers = unreadable.flatMap((path) =>
+    statOf(path)?.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
+  );
+  const system = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--setenv', 'TMPDIR', '/dev/shm'];
+  return [
+    'bwrap',
+    [
+      ...system,
+      ...covers,
+      '--bind',
+      folder,
+      folder,
+      '--unshare-net',
+      '--unshare-pid',
+      '--unshare-ipc',
+      '--die-with-parent',
+      // Or root could take the covers off again.
+      ...['--cap-drop', 'ALL'],
+      '--',
+      '/bin/sh',
+      '-c',
+      command,
+    ],
+  ];
+}
+
+function cannotStart({ stderr, cut }: Finished): string {
+  return `The sandbox cannot start (${capture(stderr.trim() || String(cut), 200)}). On Linux, bubblewrap needs user namespaces, which a container or AppArmor may forbid.`;
+}
+
+/** Why runs cannot be confined here, with the remedy. It asks no model. */
+export async function sandboxProblem(): Promise<string | undefined> {
+  if (process.platform === 'win32') return 'Claude Code has no sandbox on Windows. Run this in WSL 2.';
+  const options = { cwd: tmpdir(), env: process.env, timeoutMs: PROBE_MS };
+  const [sandbox, relay] = await Promise.all([
+    runProcess(...sandboxed('exit 0', tmpdir(), []), options),
+    process.platform === 'darwin' ? undefined : runProcess('socat', ['-V'], options),
+  ]);
+  const missing = Object.entries({ bubblewrap: sandbox, socat: relay })
+    .filter(([, finished]) => finished?.cut === 'not-found')
+    .map(([name]) => name);
+  if (missing.length > 0)
+    return `The sandbox needs ${missing.join(' and ')}. On Debian or Ubuntu, run \`sudo apt-get install ${missing.join(' ')}\`.`;
+  return sandbox.status === 0 ? undefined : cannotStart(sandbox);
+}
+
+export async function runCheckCommand(
+  { project, config, runner, signal }: Lab,
+  command: string,
+  folder: string,
+): Promise<Finished> {
+  const options = {
+    cwd: folder,
+    env: withoutSecrets(forCopy(process.env)),
+    timeoutMs: 1000 * config.agent.runSeconds,
+    signal,
+  };
+  if (!runner.isConfined) return runProcess(command, [], { ...options, shell: true });
+  const start = (): Promise<Finished> => runProcess(...sandboxed(command, folder, unreadablePaths(project)), options);
+  let finished = await start();
+  for (let tries = 1; tries < MOUNT_TRIES && isMountFailure(finished.stderr); tries++) finished = await start();
+  if (finished.cut === 'not-found' || /^(?:bwrap|sandbox-exec): /.test(finished.stderr))
+    throw new UserError((await sandboxProblem()) ?? cannotStart(finished));
+  return finished;
+}

@@ -1,0 +1,42 @@
+// Finished runs, a file each, so that a command which was stopped pays for none of them again.
+
+import type { Project } from '../project/project.ts';
+import { listFolder, readCache, writeCache } from '../storage/files.ts';
+import { pruneFolder } from '../storage/prune.ts';
+import { contentHash } from '../util/hash.ts';
+import { DAY_MS } from '../util/time.ts';
+
+const FOLDER = 'runs';
+const KEPT_DAYS = 30;
+const MAX_KEPT = 20_000;
+
+export interface KeptRun<T> {
+  value: T;
+  tokens: number;
+  costUsd: number;
+}
+
+export function runFile(project: Project, identity: unknown): string {
+  return project.local(FOLDER, `${contentHash(JSON.stringify(identity)).slice(0, 24)}.json`);
+}
+
+export function readRun<T>(file: string): KeptRun<T> | undefined {
+  const kept = readCache<KeptRun<T> & { v: number }>(file);
+  return kept?.v === 1 ? { value: kept.value, tokens: kept.tokens, costUsd: kept.costUsd } : undefined;
+}
+
+export function keepRun(file: string, run: KeptRun<unknown>, now: Date): void {
+  writeCache(file, { v: 1, at: now.toISOString(), ...run });
+}
+
+/** A floor on what was spent: a run that crashed is never kept, and old ones are pruned. */
+export function costOfKeptRuns(project: Project): { runs: number; usd: number } {
+  const costs = listFolder(project.local(FOLDER))
+    .flatMap((name) => readRun(project.local(FOLDER, name))?.costUsd ?? [])
+    .filter(Number.isFinite);
+  return { runs: costs.length, usd: costs.reduce((sum, usd) => sum + usd, 0) };
+}
+
+export function pruneRuns(project: Project, now: Date, maxKept = MAX_KEPT): void {
+  pruneFolder(project.local(FOLDER), { newest: maxKept, sinceMs: now.getTime() - KEPT_DAYS * DAY_MS });
+}

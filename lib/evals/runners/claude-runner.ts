@@ -1,0 +1,129 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { MAIN_AGENT, type ToolCall } from '../../hosts/activity.ts';
+import {
+  HOST_PROGRAM,
+  headlessArguments,
+  headlessEnvironment,
+  headlessResult,
+  headlessSettings,
+  loginArguments,
+  PLUGIN_MANIFEST,
+  payerIn,
+  scratchVariables,
+  showsModelAnswering,
+  usualModel,
+} from '../../hosts/claude-code/headless.ts';
+import { readTranscript } from '../../hosts/claude-code/transcript.ts';
+import type { Config } from '../../project/config/schema.ts';
+import { homeFolder } from '../../project/paths.ts';
+import type { Project } from '../../project/project.ts';
+import { writeWhole } from '../../storage/files.ts';
+import { UserError } from '../../util/errors.ts';
+import { runProcess } from '../../util/process.ts';
+import { isMountFailure } from '../confined.ts';
+import { Halt } from '../halt.ts';
+import { secretVariables, unreadablePaths } from '../secrets.ts';
+import { forCopy } from '../throwaway.ts';
+import { isTypable, offerSkills } from './offer.ts';
+import { type AgentRun, type AgentRunner, crashed, type RunPlace, type Task, whyItFailed } from './runner.ts';
+
+export class ClaudeRunner implements AgentRunner {
+  readonly id: string;
+  readonly isConfined: boolean;
+  readonly #project: Project;
+  readonly #limits: Config['agent'];
+  readonly #model: string | undefined;
+
+  constructor(project: Project, limits: Config['agent'], isConfined: boolean) {
+    this.#project = project;
+    this.#limits = limits;
+    this.#model = limits.model || usualModel();
+    this.isConfined = isConfined;
+    this.id = JSON.stringify([HOST_PROGRAM, this.#model, limits.maxTurns, limits.runUsd, isConfined]);
+  }
+
+  async terms(): Promise<{ model: string; payer: string }> {
+    const options = { cwd: homeFolder(), env: headlessEnvironment(), timeoutMs: 30_000 };
+    const { stdout, cut } = await runProcess(HOST_PROGRAM, loginArguments(), options);
+    if (cut === 'not-found')
+      throw new UserError('`claude` is not on the PATH. Install Claude Code, or add its folder.');
+    const payer = payerIn(stdout);
+    if (!payer)
+      throw new Halt('login', 'Claude Code is not logged in. Run `claude` and type /login, or set ANTHROPIC_API_KEY.');
+    return { model: this.#model ?? "Claude Code's default", payer };
+  }
+
+  /** Writes the run's settings and skills, and gives what to start the host with. */
+  prepare(task: Task, folder: string, scratch: string): { args: string[]; env: NodeJS.ProcessEnv } {
+    const { skills = [], brief, schema } = task;
+    const { maxTurns, runUsd } = this.#limits;
+    const [plugin, temporary] = [join(scratch, 'plugin'), join(scratch, 't')];
+    const settingsFile = join(scratch, 'settings.json');
+    const env = { ...forCopy(headlessEnvironment()), ...scratchVariables(temporary) };
+    const confinement = {
+      unreadable: unreadablePaths(this.#project),
+      // The other runs hold the skill that this one may have to go without, and all settings hold the login.
+      shared: { folder: dirname(scratch), own: [folder, plugin, temporary] },
+      secretVariables: secretVariables(env),
+      commands: task.tools.includes('Bash'),
+      sandbox: this.isConfined,
+    };
+    mkdirSync(temporary, { recursive: true });
+    writeWhole(settingsFile, JSON.stringify(headlessSettings(confinement, plugin)), 0o600);
+    writeWhole(join(plugin, PLUGIN_MANIFEST.path), PLUGIN_MANIFEST.text);
+    offerSkills(join(plugin, 'skills'), skills);
+
+    const args = headlessArguments({
+      settingsFile,
+      pluginFolder: skills.length > 0 ? plugin : undefined,
+      tools: task.tools,
+      model: this.#model,
+      maxTurns,
+      maxUsd: runUsd,
+      appendedPrompt: brief,
+      schema,
+    });
+    return { args, env };
+  }
+
+  async run(task: Task, { folder, scratch, signal, onAnswering }: RunPlace): Promise<AgentRun> {
+    const { prompt, skills = [] } = task;
+    const { runUsd, runSeconds } = this.#limits;
+    const { args, env } = this.prepare(task, folder, scratch);
+    const finished = await runProcess(HOST_PROGRAM, args, {
+      cwd: folder,
+      env,
+      input: prompt,
+      timeoutMs: 1000 * runSeconds,
+      signal,
+      onOutput: (text) => showsModelAnswering(text) && onAnswering(),
+    });
+    const { stdout } = finished;
+    const result = headlessResult(stdout);
+    // A run that was cut off never says what it cost, so it is charged its cap.
+    if (!result) return crashed(whyItFailed(finished, runSeconds), showsModelAnswering(stdout) ? runUsd : 0);
+    const { ending, skillsListed, ...rest } = result;
+    if (ending === 'error') return crashed(result.text, result.costUsd);
+    const unlisted = skills.find((skill) => !skillsListed.includes(skill.name) && isTypable(skill));
+    if (unlisted && ending === 'finished')
+      return crashed(`Claude Code did not load the skill ${unlisted.name}`, result.costUsd);
+    const calls = callsIn(stdout, join(scratch, 'stream.jsonl'));
+    const unstarted = calls.find(({ result: { status, text } }) => status === 'failed' && isMountFailure(text));
+    if (unstarted && ending !== 'login' && ending !== 'quota')
+      return crashed(`The sandbox did not start a command (${unstarted.result.text.trim()})`, result.costUsd);
+    return { ending, ...rest, calls };
+  }
+}
+
+/** The stream has a transcript's lines. */
+function callsIn(stream: string, file: string): ToolCall[] {
+  const calls: ToolCall[] = [];
+  writeWhole(file, stream);
+  readTranscript(file, 'run', MAIN_AGENT, {
+    activity: (activity) => activity.type === 'call' && calls.push(activity),
+    wantsText: () => false,
+    damaged: () => {},
+  });
+  return calls;
+}

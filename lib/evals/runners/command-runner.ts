@@ -1,0 +1,99 @@
+// Any other agent, as a command line that the user typed. Nothing confines it.
+import { join } from 'node:path';
+import { refusalIn } from '../../hosts/claude-code/headless.ts';
+import { MIRRORS } from '../../library/mirrors/sync.ts';
+import type { Config } from '../../project/config/schema.ts';
+import { writeWhole } from '../../storage/files.ts';
+import { parseJson } from '../../storage/log.ts';
+import { UserError } from '../../util/errors.ts';
+import { type Finished, runProcess } from '../../util/process.ts';
+import { capture } from '../../util/redact.ts';
+import { forCopy, pathInside, removeAll } from '../throwaway.ts';
+import { reportIn } from './command-report.ts';
+import { offerSkills } from './offer.ts';
+import { type AgentRun, type AgentRunner, crashed, type RunPlace, type Task, whyItFailed } from './runner.ts';
+
+/** How a shell says that a program is not executable, or not there. */
+const CANNOT_START = [126, 127];
+
+export class CommandRunner implements AgentRunner {
+  readonly id: string;
+  readonly isConfined = false;
+  readonly #command: string;
+  readonly #limits: Config['agent'];
+
+  constructor(command: string, limits: Config['agent']) {
+    this.#command = command;
+    this.#limits = limits;
+    this.id = JSON.stringify(['command', command, limits.model, limits.maxTurns, limits.runUsd]);
+  }
+
+  async terms(): Promise<{ model: string; payer: string }> {
+    return {
+      model: `whichever \`${capture(this.#command, 200)}\` uses`,
+      payer: 'its own account, and only the costs that it reports count toward a cap',
+    };
+  }
+
+  async run(task: Task, { folder, scratch, signal }: RunPlace): Promise<AgentRun> {
+    const { skills = [], schema } = task;
+    const offered = skills.map(({ name }) => pathInside(folder, `${MIRRORS.agents}/${name}`));
+    offerSkills(join(folder, MIRRORS.agents), skills);
+    const finished = await runProcess(this.#command, [], {
+      cwd: folder,
+      env: this.#environment(task, scratch),
+      shell: true,
+      input: inputOf(task),
+      timeoutMs: 1000 * this.#limits.runSeconds,
+      signal,
+    });
+    // They are not the agent's work, so they go before its changes are listed.
+    for (const skill of offered) removeAll(skill);
+    const run = this.#runOf(finished, folder);
+    return schema ? { ...run, structured: jsonIn(run.text) } : run;
+  }
+
+  #environment({ tools, brief, schema }: Task, scratch: string): NodeJS.ProcessEnv {
+    const file = (name: string, text: string | undefined): string | undefined => {
+      if (!text) return undefined;
+      writeWhole(join(scratch, name), text);
+      return join(scratch, name);
+    };
+    const { model, maxTurns, runUsd } = this.#limits;
+    return {
+      ...forCopy(process.env),
+      ATLAS_TOOLS: tools.join(','),
+      ATLAS_MODEL: model || undefined,
+      ATLAS_MAX_TURNS: String(maxTurns),
+      ATLAS_MAX_USD: String(runUsd),
+      ATLAS_BRIEF_FILE: file('brief.md', brief),
+      ATLAS_SCHEMA_FILE: file('schema.json', schema && JSON.stringify(schema)),
+    };
+  }
+
+  #runOf(finished: Finished, folder: string): AgentRun {
+    const { status, stdout, stderr, cut } = finished;
+    const failure = whyItFailed(finished, this.#limits.runSeconds);
+    if (cut) return crashed(failure);
+    const report = reportIn(stdout, folder);
+    if (report) return { ...report, ending: report.ending ?? (status === 0 ? 'finished' : 'crashed') };
+    if (status === 0) return { ending: 'finished', text: stdout.trim(), costUsd: 0, tokens: 0, contextTokens: 0 };
+    if (CANNOT_START.includes(status ?? 0))
+      throw new UserError(
+        `--agent-command could not start (${capture(failure, 200)}). Name a program on the PATH, or give its absolute path.`,
+      );
+    const lastWords = [stderr, stdout].map((text) => text.trim().slice(-300)).join(' ');
+    const refusal = refusalIn(lastWords);
+    return refusal ? { ...crashed(lastWords.trim()), ending: refusal } : crashed(failure);
+  }
+}
+
+/** All in one text, so that an agent which knows nothing of us needs no wrapper. A typed skill has to come first. */
+function inputOf({ prompt, brief, schema }: Task): string {
+  const shape = schema && `Answer with JSON alone, fitting this JSON Schema:\n${JSON.stringify(schema)}`;
+  return [prompt, brief, shape].filter(Boolean).join('\n\n');
+}
+
+function jsonIn(answer: string): unknown {
+  return parseJson(answer) ?? parseJson(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
+}

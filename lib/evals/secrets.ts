@@ -1,0 +1,53 @@
+// What a run must not get at: credentials, and the cases and skills that it is tested on.
+import { existsSync, realpathSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { hostSecrets, hostSecretsInProject } from '../hosts/claude-code/headless.ts';
+import { MIRRORS } from '../library/mirrors/sync.ts';
+import { atlasHome, HISTORY_PATH, homeFolder } from '../project/paths.ts';
+import type { Project } from '../project/project.ts';
+import { envFiles } from './checkout-files.ts';
+
+const IN_HOME = `
+  .ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .pypirc .git-credentials .pgpass .cargo/credentials.toml .codex
+  .config/gh .config/gcloud .config/anthropic .config/tea .password-store .local/share/keyrings Library/Keychains`;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH(?!OR_)|COOKIE|_DSN$|^ANTHROPIC_CUSTOM_HEADERS$/i;
+
+/** Listing them walks the checkout, so it is done once. */
+const envFilesOf = new WeakMap<Project, string[]>();
+
+/** Real paths, none inside another: a sandbox cannot mount over a link, and dotfiles often are links. */
+export function unreadablePaths(project: Project): string[] {
+  const { root, mainRoot } = project.checkout;
+  const environments = envFilesOf.get(project) ?? [...new Set([root, mainRoot])].flatMap(envFiles);
+  envFilesOf.set(project, environments);
+  const inProject = [
+    '.atlas',
+    '.git',
+    HISTORY_PATH,
+    ...hostSecretsInProject,
+    project.skillStore(),
+    ...Object.values(MIRRORS),
+  ];
+  const paths = [
+    ...IN_HOME.trim()
+      .split(/\s+/)
+      .map((path) => join(homeFolder(), path)),
+    ...hostSecrets(),
+    atlasHome(),
+    project.local(),
+    ...environments,
+    ...inProject.flatMap((path) => [project.tracked(path), project.shared(path)]),
+  ];
+  const real = [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path)))];
+  return real.filter((path) => !real.some((other) => path.startsWith(other + sep)));
+}
+
+export function secretVariables(env: NodeJS.ProcessEnv): string[] {
+  const holdsLogin = (name: string): boolean => /:\/\/[^/\s]+:[^/\s]+@/.test(env[name] ?? '') && !/_proxy$/i.test(name);
+  return Object.keys(env).filter((name) => /^[A-Za-z_]\w*$/.test(name) && (SECRET_NAME.test(name) || holdsLogin(name)));
+}
+
+export function withoutSecrets(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const secrets = secretVariables(env);
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !secrets.includes(name)));
+}

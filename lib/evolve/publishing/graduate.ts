@@ -1,0 +1,103 @@
+// From a validated skill to a proposal in a shared catalog, with the user's word in between.
+import { isAbsolute } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { changeLibrary, type Library, type Step } from '../../library/change.ts';
+import { readDecisions, stamped } from '../../library/decisions.ts';
+import { type Asker, fileRequest, isApproved, type Request } from '../../project/approvals.ts';
+import { routesTo } from '../../review/clone.ts';
+import type { Pull } from '../../review/forge.ts';
+import { identityOf } from '../../review/repository.ts';
+import { VARIABLES } from '../../review/token.ts';
+import { addressOf } from '../../sources/download/address.ts';
+import { localSource } from '../../sources/download/folder.ts';
+import { catalogUrl } from '../../sources/download/wanted.ts';
+import { UserError } from '../../util/errors.ts';
+import { contentHash } from '../../util/hash.ts';
+import { oneLine } from '../../util/text.ts';
+import { branchFor } from './catalog-branch.ts';
+import { type Parcel, type ParcelOptions, parcelOf } from './parcel.ts';
+import { type Destination, descriptionFor, send } from './send.ts';
+
+export interface GraduateOptions extends ParcelOptions {
+  to: string;
+  forge?: keyof typeof VARIABLES;
+  dryRun?: boolean;
+}
+
+export type Graduation =
+  | { state: 'not-ready'; missing: string[] }
+  | ({ parcel: Parcel; catalog: string; summary: string } & (
+      | { state: 'previewed' }
+      | { state: 'listed' }
+      | { state: 'unapproved'; id: string }
+      | { state: 'proposed'; pull: Pull }
+    ));
+
+function destinationOf(library: Library, { to, forge, dryRun }: GraduateOptions): Destination {
+  const { shown, protocol, authorization, query } = addressOf(catalogUrl(to, library));
+  if (authorization || query)
+    throw new UserError(
+      "Give the catalog's address with no login or query. git uses your credential helper, and --forge a token.",
+    );
+  if (forge && protocol === 'file') throw new UserError('A local repository has no pull requests. Leave out --forge.');
+  if (forge && !dryRun && !VARIABLES[forge].some((name) => process.env[name]?.trim()))
+    throw new UserError(`--forge ${forge} needs a token. Set ${VARIABLES[forge].join(' or ')}, or leave out --forge.`);
+  const { GIT_AUTHOR_NAME: name = '', GIT_AUTHOR_EMAIL: email = '' } = identityOf(library.project);
+  return { url: shown, forge: forge ?? 'git', author: { name, email } };
+}
+
+async function requestFor(parcel: Parcel, { url, forge, author }: Destination): Promise<Request> {
+  const routes = Object.values(await routesTo(url)).map((route) =>
+    isAbsolute(route) ? route : addressOf(route).shown,
+  );
+  const files = [...parcel.tree];
+  const summary = [
+    `Publish the skill ${parcel.name} (content ${parcel.hash.slice(0, 16)}, licence ${parcel.licence.label}) to ${[...new Set(routes)].join(' and ')}, on the branch ${branchFor(parcel)}${forge === 'git' ? '' : `, with a pull request that your ${forge} token opens`}.`,
+    `Sent: ${files.map(([path]) => path).join(', ')}, its entry in the catalog, and ${author.name} <${author.email}> as the author. An empty repository also gets an empty first commit.`,
+    ...(parcel.vouchedFor.length > 0 ? [`Sent though it looks like a secret: ${parcel.vouchedFor.join(', ')}.`] : []),
+    ...(parcel.leftBehind.length > 0 ? [`Left behind: ${parcel.leftBehind.join(', ')}.`] : []),
+  ];
+  const bytes = files.map(([path, { content, executable = false }]) => [path, contentHash(content), executable]);
+  return {
+    kind: 'graduation',
+    summary: summary.map(oneLine).join('\n'),
+    content: JSON.stringify([bytes, descriptionFor(parcel)]),
+  };
+}
+
+/** A second run that sends nothing new logs nothing new. */
+function logSteps({ project, now }: Library, parcel: Parcel, url: string, pull: Pull): Step[] {
+  // The log is committed, so it holds no path of this machine.
+  const catalog = url.startsWith('file:') ? `a local catalog (${localSource(project, fileURLToPath(url))})` : url;
+  const reason = `Proposed to ${catalog} as ${pull.url ?? pull.branch}, at ${pull.head.slice(0, 12)}.`;
+  const decision = { skill: parcel.name, action: 'graduate', reason, content: parcel.content } as const;
+  const logged = stamped(decision, now).reason;
+  return readDecisions(project).some((earlier) => earlier.reason === logged) ? [] : [{ decision }];
+}
+
+/** Until the user has approved, the catalog is not even read. */
+export async function graduate(
+  library: Library,
+  name: string,
+  options: GraduateOptions,
+  ask?: Asker,
+): Promise<Graduation> {
+  const { project, now } = library;
+  const destination = destinationOf(library, options);
+  const parcel = await parcelOf(project, name, options);
+  if ('missing' in parcel) return { state: 'not-ready', missing: parcel.missing };
+  const request = await requestFor(parcel, destination);
+  const common = { parcel, catalog: destination.url, summary: request.summary };
+  if (options.dryRun) return { state: 'previewed', ...common };
+  if (!isApproved(project, request) && !(await ask?.(request)))
+    return { state: 'unapproved', id: fileRequest(project, request), ...common };
+
+  const pull = await send(parcel, destination, now);
+  if (!pull) return { state: 'listed', ...common };
+  if (pull.state !== 'open')
+    throw new UserError(
+      `This revision was proposed before, and ${pull.url} was ${pull.state}. Reopen it, or change the skill.`,
+    );
+  await changeLibrary(library, () => logSteps(library, parcel, destination.url, pull));
+  return { state: 'proposed', pull, ...common };
+}

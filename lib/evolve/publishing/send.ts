@@ -1,0 +1,87 @@
+// Puts a parcel before a catalog's keepers. Nothing here merges.
+import { unescape as decoded } from 'node:querystring';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { checkoutAt } from '../../project/checkout.ts';
+import { type Clone, inClone } from '../../review/clone.ts';
+import { ForgeError, type ForgeSettings, type Pull } from '../../review/forge.ts';
+import { forgeAt } from '../../review/open-forge.ts';
+import { askGit, commitAt, git, identityOf } from '../../review/repository.ts';
+import { repositoryName } from '../../sources/download/address.ts';
+import { UserError } from '../../util/errors.ts';
+import { codeSpan } from '../../util/markdown.ts';
+import { type Author, branchFor, commitParcel, isListed, titleFor } from './catalog-branch.ts';
+import type { Parcel } from './parcel.ts';
+
+/** Gitea takes in a repository's first push in the background, and until then it knows no pull requests. */
+const TRIES_WHEN_NEW = 10;
+
+export interface Destination {
+  /** With no credentials. */
+  url: string;
+  forge: ForgeSettings['kind'];
+  author: Author;
+}
+
+export function descriptionFor({ name, description, hash, licence, tree }: Parcel): string {
+  return [
+    `${codeSpan(name)}: ${codeSpan(description)}`,
+    '',
+    `Its lint is clean, and it passed a run where it was written. Licence: ${licence.label}. Content: ${codeSpan(hash.slice(0, 16))}.`,
+    '',
+    ...[...tree.keys()].map((path) => `- ${codeSpan(path)}`),
+    '',
+    `Once this is merged, ${codeSpan(`atlas skills add ${name}`)} adds it as a draft.`,
+  ].join('\n');
+}
+
+/** An empty repository gets an empty first commit, since a proposal needs something to be merged into. */
+async function baseOf({ project, remote }: Clone, url: string, now: Date): Promise<{ base: string; isNew: boolean }> {
+  const { root } = project.checkout;
+  const branch = askGit(root, ['symbolic-ref', '-q', '--short', 'HEAD']);
+  const head = commitAt(project, 'HEAD');
+  const others = git(root, ['for-each-ref', '--format=%(refname:lstrip=3)', 'refs/remotes']).split('\n');
+  const isProposal = (name: string): boolean => name.startsWith('graduate/');
+  if (!branch || isProposal(branch) || (!head && others.some((name) => name && !isProposal(name))))
+    throw new UserError("The catalog's HEAD is not on its main branch. Switch it there, or set its default branch.");
+  if (head) return { base: head, isNew: false };
+
+  // A checked-out branch is its owner's to move. There, a fixed date gives every proposal the same first commit.
+  const isCheckout = url.startsWith('file:') && checkoutAt(fileURLToPath(url)) !== undefined;
+  const identity = identityOf(project, isCheckout ? new Date(0) : now);
+  const base = git(root, ['commit-tree', git(root, ['write-tree']), '-m', 'Start the catalog'], identity);
+  if (!isCheckout) await remote.push(branch, base, undefined);
+  return { base, isNew: true };
+}
+
+async function openPull({ project, settings }: Clone, parcel: Parcel, tries: number): Promise<Pull> {
+  const proposal = { branch: branchFor(parcel), title: titleFor(parcel), body: descriptionFor(parcel) };
+  for (let left = tries - 1; ; left--) {
+    try {
+      return await forgeAt(project, settings).propose(proposal);
+    } catch (error) {
+      if (left === 0 || !(error instanceof ForgeError)) throw error;
+      await sleep(1000);
+    }
+  }
+}
+
+/** Undefined where the catalog holds this revision already. */
+export function send(parcel: Parcel, { url, forge, author }: Destination, now: Date): Promise<Pull | undefined> {
+  return inClone(url, forge, async (clone): Promise<Pull | undefined> => {
+    for (const [key, value] of Object.entries(author))
+      git(clone.project.checkout.root, ['config', '--', `user.${key}`, value]);
+    const { base, isNew } = await baseOf(clone, url, now);
+    if (isListed(clone.project, base, parcel)) return undefined;
+    const head = await commitParcel(clone.project, base, parcel, {
+      repository: decoded(repositoryName(url)),
+      author,
+      now,
+    });
+    if (forge !== 'git') return openPull(clone, parcel, isNew ? TRIES_WHEN_NEW : 1);
+    await clone.remote.push(branchFor(parcel), head, undefined);
+    return { branch: branchFor(parcel), number: null, url: null, state: 'open', head };
+  }).catch((error: unknown) => {
+    throw error instanceof ForgeError ? new UserError(`Could not propose it to ${url}: ${error.message}`) : error;
+  });
+}

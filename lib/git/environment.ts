@@ -1,0 +1,24 @@
+// The environment variables that git is started with.
+
+/** These point at one checkout. Git sets them for its own hooks, and they would redirect git in any other folder. */
+export const CHECKOUT_VARIABLES =
+  /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|CONFIG_(?:COUNT|PARAMETERS|(?:KEY|VALUE)_\d+))|PWD|OLDPWD|INIT_CWD)$/;
+
+/** Switches off every way in which git or ssh could ask for a password. */
+export const NO_PROMPTS = { GIT_TERMINAL_PROMPT: '0', GIT_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never' };
+
+/** The user's environment, without what points git at one checkout, and without tracing, which would print a token. */
+export function gitEnvironment(): NodeJS.ProcessEnv {
+  const isKept = (name: string): boolean => !CHECKOUT_VARIABLES.test(name) && !/^GIT_(?:TRACE|CURL_VERBOSE)/.test(name);
+  const kept = Object.entries(process.env).filter(([name]) => isKept(name));
+  return { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
+}
+
+/** Git settings as variables. A secret goes here, since other users can list a process's arguments. */
+export function configVariables(settings: readonly (readonly [key: string, value: string])[]): NodeJS.ProcessEnv {
+  const pairs = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  return { GIT_CONFIG_COUNT: String(settings.length), ...Object.fromEntries(pairs) };
+}

@@ -1,0 +1,22 @@
+// Quick, read-only questions to git. They answer undefined when git fails, and take no lock in the user's checkout.
+import { existsSync } from 'node:fs';
+import { runGitSync } from './run-git.ts';
+
+const QUERY_MS = 20_000;
+
+export function gitBytes(folder: string, args: readonly string[]): Buffer | undefined {
+  const env = { ...process.env, GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1' };
+  const { status, stdout } = runGitSync(args, { cwd: folder, env, timeoutMs: QUERY_MS });
+  return status === 0 ? stdout : undefined;
+}
+
+export function tryGit(folder: string, args: readonly string[]): string | undefined {
+  return gitBytes(folder, args)?.toString('utf8');
+}
+
+/** Whether git tracks the path, or anything below it. Undefined in a repository where git fails. */
+export function isTracked(root: string, path: string): boolean | undefined {
+  const listed = tryGit(root, ['ls-files', '--', path]);
+  if (listed !== undefined) return listed !== '';
+  return existsSync(`${root}/.git`) ? undefined : false;
+}

@@ -1,0 +1,34 @@
+// The one place that starts git. It never goes through a shell, and every run has a deadline.
+import { type Finished, type ProcessOptions, runProcess } from '../util/process.ts';
+
+const MAX_OUTPUT_BYTES = 64 << 20;
+
+/** For work that may be large: a checkout, a merge, a fetch or a push. */
+export const SLOW_GIT_MS = 5 * 60_000;
+
+/** Put before a command to keep the repository's own hooks from running. */
+export const WITHOUT_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
+
+export interface GitResult {
+  /** Null when git could not start or was stopped. */
+  status: number | null;
+  stdout: Buffer;
+  /** What git said on stderr, or why it did not run. */
+  stderr: string;
+}
+
+export function runGitSync(
+  args: readonly string[],
+  { cwd, env, timeoutMs }: Required<Pick<ProcessOptions, 'cwd' | 'env' | 'timeoutMs'>>,
+): GitResult {
+  // Loaded here because most hooks never run git, and the module is slow to load.
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const options = { cwd, env, timeout: timeoutMs, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
+  const { status, stdout, stderr, error } = spawnSync('git', args, options);
+  return { status, stdout: stdout ?? Buffer.alloc(0), stderr: error?.message ?? stderr.toString() };
+}
+
+/** For a run that can be cancelled, or that starts helpers such as ssh. They all end with it. */
+export function runGit(args: readonly string[], options: ProcessOptions): Promise<Finished> {
+  return runProcess('git', args, options);
+}

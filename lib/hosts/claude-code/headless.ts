@@ -1,0 +1,235 @@
+// `claude -p`, cut off from the user's hooks, memory and plugins, with their login kept.
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { homeFolder } from '../../project/paths.ts';
+import { parseJson } from '../../storage/log.ts';
+import { type Fields, fieldsOf, stringOf } from '../../util/json.ts';
+import { hostConfigFolder } from './environment.ts';
+import { readSettings } from './settings.ts';
+import { skillName } from './tool-input.ts';
+
+export const HOST_PROGRAM = 'claude';
+export const HOST_PACKAGE = '@anthropic-ai/claude-code';
+/** Either logs in a machine that has no browser. */
+export const LOGIN_SECRETS = ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'];
+/** How the parent session marks its children. The login's own variables are not among them. */
+const SESSION_VARIABLES =
+  /^(?:CLAUDECODE|CLAUDE_(?:PROJECT_DIR|PLUGIN_\w+|ENV_FILE|CODE_(?:ENTRYPOINT|SESSION_ID|SSE_PORT|CHILD_SESSION|MESSAGING_\w+)))$/;
+export const LOGIN_VARIABLES =
+  /^(?:ANTHROPIC_|CLAUDE_CODE_(?:USE_|OAUTH_|CLIENT_|SKIP_\w+_AUTH)|AWS_|CLOUD_ML_|VERTEX_|GOOGLE_|GCLOUD_|AZURE_|NODE_EXTRA_CA_CERTS$|(?:HTTPS?|NO)_PROXY$)/i;
+const LOGIN_SETTINGS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'forceLoginMethod'];
+
+export interface Confinement {
+  /** Absolute. Neither a command nor a tool may read them. */
+  unreadable: string[];
+  /** Commands may read nothing in this folder but the run's own paths. */
+  shared: { folder: string; own: string[] };
+  /** Kept from commands. */
+  secretVariables: string[];
+  /** Without them, a skill's inline commands are refused too. */
+  commands: boolean;
+  sandbox: boolean;
+}
+
+export interface Invocation {
+  settingsFile: string;
+  pluginFolder?: string;
+  tools: readonly string[];
+  model?: string;
+  maxTurns: number;
+  maxUsd: number;
+  appendedPrompt?: string;
+  schema?: object;
+}
+
+function userSettings(): Fields {
+  return readSettings(join(hostConfigFolder(), 'settings.json'));
+}
+
+/** Where the host keeps its login and the user's sessions. Commands need its shell snapshots, so the rest stays readable. */
+export function hostSecrets(): string[] {
+  const own = ['.credentials.json', '.claude.json', 'settings.json', 'projects', 'history.jsonl', 'backups', 'skills'];
+  return [join(homeFolder(), '.claude.json'), ...own.map((name) => join(hostConfigFolder(), name))];
+}
+
+/** From a checkout's root. Their `env` may hold a key. */
+export const hostSecretsInProject = ['.claude/settings.json', '.claude/settings.local.json'];
+
+export function usualModel(): string | undefined {
+  return headlessEnvironment().ANTHROPIC_MODEL || stringOf(userSettings().model);
+}
+
+/** With retries left on, a refused login would take three minutes to fail. */
+export function headlessEnvironment(): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !SESSION_VARIABLES.test(name));
+  const login = Object.entries(fieldsOf(userSettings().env) ?? {}).filter(([name]) => LOGIN_VARIABLES.test(name));
+  return {
+    ...Object.fromEntries([...inherited, ...login.map(([name, value]) => [name, String(value)])]),
+    ATLAS_OFF: '1',
+    CLAUDE_CODE_MAX_RETRIES: '0',
+    DISABLE_AUTOUPDATER: '1',
+  };
+}
+
+function loginSettings(): Fields {
+  return Object.fromEntries(Object.entries(userSettings()).filter(([key]) => LOGIN_SETTINGS.includes(key)));
+}
+
+/**
+ * The host silently ignores settings that it cannot validate. So Bash is allowed here, beside its sandbox, and not by a
+ * flag: either both hold or neither does.
+ */
+export function headlessSettings(confinement: Confinement, pluginFolder: string): Fields {
+  const { unreadable, shared, secretVariables, commands, sandbox } = confinement;
+  const below = (path: string): string =>
+    `/${path.replace(/^([A-Za-z]):/, (_, drive) => `/${drive.toLowerCase()}`).replaceAll('\\', '/')}`;
+  return {
+    ...loginSettings(),
+    autoMemoryEnabled: false,
+    disableBundledSkills: true,
+    disableAllHooks: true,
+    disableSkillShellExecution: !commands,
+    permissions: {
+      allow: [...(commands ? ['Bash'] : []), 'Skill', `Read(${below(pluginFolder)}/**)`],
+      deny: unreadable.flatMap((path) => [`Read(${below(path)})`, `Read(${below(path)}/**)`]),
+    },
+    sandbox:
+      commands && sandbox
+        ? {
+            enabled: true,
+            failIfUnavailable: true,
+            allowUnsandboxedCommands: false,
+            filesystem: { denyRead: [...unreadable, shared.folder], allowRead: shared.own },
+            credentials: { envVars: secretVariables.map((name) => ({ name, mode: 'deny' })) },
+          }
+        : undefined,
+  };
+}
+
+/** The prompt goes on standard input. */
+export function headlessArguments(invocation: Invocation): string[] {
+  const { settingsFile, pluginFolder, tools, model, maxTurns, maxUsd, appendedPrompt, schema } = invocation;
+  const optional = (flag: string, value: string | undefined): string[] => (value ? [`${flag}=${value}`] : []);
+  return [
+    ...['-p', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
+    ...['--setting-sources', '', '--strict-mcp-config', '--settings', settingsFile],
+    ...['--permission-mode', 'acceptEdits', '--tools', tools.join(',')],
+    ...['--max-turns', String(maxTurns), '--max-budget-usd', String(maxUsd)],
+    ...optional('--plugin-dir', pluginFolder),
+    ...optional('--model', model),
+    ...optional('--append-system-prompt', appendedPrompt),
+    ...optional('--json-schema', schema && JSON.stringify(schema)),
+  ];
+}
+
+/** The sandbox puts stand-ins for these in the working folder. Unless git ignores them, `git add -A` fails. */
+export const SANDBOX_PLACEHOLDERS =
+  '.bash_profile .bashrc .claude .gitconfig .gitmodules .idea .mcp.json .profile .ripgreprc .vscode .zprofile .zshrc'.split(
+    ' ',
+  );
+
+export const PLUGIN_MANIFEST = { path: '.claude-plugin/plugin.json', text: '{"name": "project"}\n' };
+
+/** The host's own scratch files go with the run's. */
+export function scratchVariables(folder: string): NodeJS.ProcessEnv {
+  return { CLAUDE_CODE_TMPDIR: folder };
+}
+
+export function loginArguments(): string[] {
+  return ['--setting-sources', '', '--settings', JSON.stringify(loginSettings()), 'auth', 'status'];
+}
+
+/** Who pays, in words. Undefined when nobody is logged in. */
+export function payerIn(status: string): string | undefined {
+  const { loggedIn, authMethod, apiProvider = 'firstParty', apiKeySource } = fieldsOf(parseJson(status)) ?? {};
+  if (loggedIn === false) return undefined;
+  if (apiProvider !== 'firstParty') return `your ${apiProvider} account`;
+  if (apiKeySource) return `an API key (${apiKeySource})`;
+  return /claude\.ai|oauth/i.test(String(authMethod))
+    ? 'your Claude subscription'
+    : 'whatever account Claude Code is logged in to';
+}
+
+const count = z.catch(z.number(), 0);
+const usageSchema = z.object({
+  input_tokens: count,
+  cache_creation_input_tokens: count,
+  cache_read_input_tokens: count,
+  output_tokens: count,
+});
+const resultSchema = z.object({
+  type: z.literal('result'),
+  subtype: z.string(),
+  is_error: z.boolean(),
+  result: z.catch(z.string(), ''),
+  errors: z.catch(z.array(z.string()), []),
+  api_error_status: count,
+  total_cost_usd: count,
+  usage: z.optional(z.unknown()),
+  structured_output: z.optional(z.unknown()),
+});
+
+export interface HeadlessResult {
+  /** `capped` ran out of turns or money. `login` and `quota` will fail every other run too. */
+  ending: 'finished' | 'capped' | 'login' | 'quota' | 'error';
+  /** The answer, or the error. */
+  text: string;
+  structured?: unknown;
+  costUsd: number;
+  tokens: number;
+  /** The size of its largest request. */
+  contextTokens: number;
+  skillsListed: string[];
+}
+
+/** The host reports a refused request in an assistant line too, from a made-up model. */
+export function showsModelAnswering(output: string): boolean {
+  return linesOf(output).some(
+    ({ type, message }) => type === 'assistant' && fieldsOf(message)?.model !== '<synthetic>',
+  );
+}
+
+function linesOf(output: string): Fields[] {
+  return output.split('\n').map((line) => fieldsOf(parseJson(line)) ?? {});
+}
+
+function tokensIn(usage: unknown): number {
+  return Object.values(usageSchema.safeParse(usage).data ?? {}).reduce((sum, tokens) => sum + tokens, 0);
+}
+
+/** Undefined where the host ended without a result. */
+export function headlessResult(output: string): HeadlessResult | undefined {
+  const lines = linesOf(output);
+  const { data } = resultSchema.safeParse(lines.findLast(({ type }) => type === 'result'));
+  if (!data) return undefined;
+  const listed = lines.find(({ subtype }) => subtype === 'init')?.slash_commands;
+  const text = data.result || data.errors.join(' ');
+  return {
+    ending: endingOf(data, text),
+    text,
+    structured: data.structured_output,
+    costUsd: data.total_cost_usd,
+    tokens: tokensIn(data.usage),
+    contextTokens: lines.reduce((most, { message }) => Math.max(most, tokensIn(fieldsOf(message)?.usage)), 0),
+    skillsListed: Array.isArray(listed) ? listed.map((name) => skillName(String(name))) : [],
+  };
+}
+
+/** A refused request has the subtype `success`, so that alone says nothing. */
+function endingOf(
+  { is_error: isError, subtype, api_error_status: status }: z.output<typeof resultSchema>,
+  text: string,
+): HeadlessResult['ending'] {
+  if (!isError) return 'finished';
+  if (/^error_max_/.test(subtype)) return 'capped';
+  if (status === 401 || status === 403) return 'login';
+  return status === 402 || status === 429 ? 'quota' : (refusalIn(text) ?? 'error');
+}
+
+/** Whether an error's words say that every other request would be refused too. */
+export function refusalIn(error: string): 'login' | 'quota' | undefined {
+  if (/not logged in|run \/login|invalid api key/i.test(error)) return 'login';
+  return /usage limit|hit your .{0,20}limit|limit reached|credit balance|quota exceeded/i.test(error)
+    ? 'quota'
+    : undefined;
+}

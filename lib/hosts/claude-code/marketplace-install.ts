@@ -1,0 +1,23 @@
+// Our plugin as the host's marketplace commands install it.
+import { join } from 'node:path';
+import { readCache } from '../../storage/files.ts';
+import { fieldsOf } from '../../util/json.ts';
+import { hostConfigFolder } from './environment.ts';
+import { PLUGIN_NAME, readSettings, settingsFiles } from './settings.ts';
+
+/** The marketplace that we ship has the plugin's name. */
+const MARKETPLACE_PLUGIN = `${PLUGIN_NAME}@${PLUGIN_NAME}`;
+
+const hostRecord = (name: string) => fieldsOf(readCache(join(hostConfigFolder(), 'plugins', name)));
+
+/** The folder that the host loads it from, if it is installed and enabled for this project. */
+export function marketplaceFolder(root: string): string | undefined {
+  const switches = settingsFiles(root).map((file) => fieldsOf(readSettings(file).enabledPlugins)?.[MARKETPLACE_PLUGIN]);
+  const installs = fieldsOf(hostRecord('installed_plugins.json')?.plugins)?.[MARKETPLACE_PLUGIN];
+  if (switches.findLast((value) => value !== undefined) !== true || !Array.isArray(installs)) return undefined;
+  const install = installs.map(fieldsOf).findLast((entry) => (entry?.projectPath ?? root) === root);
+  // A marketplace that is a local folder is run in place, not from the host's copy.
+  const source = fieldsOf(fieldsOf(hostRecord('known_marketplaces.json')?.[PLUGIN_NAME])?.source);
+  const folder = source?.source === 'directory' ? source.path : install?.installPath;
+  return typeof folder === 'string' ? folder : undefined;
+}

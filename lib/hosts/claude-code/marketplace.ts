@@ -1,0 +1,53 @@
+// A plugin marketplace's list of plugins, in which each of our skills is one entry.
+import { posix } from 'node:path';
+import { fieldsOf, stringOf } from '../../util/json.ts';
+import { parseJsonObject, withAppended, withReplaced } from '../../util/json-edit.ts';
+
+export const MARKETPLACE_PATH = '.claude-plugin/marketplace.json';
+
+export interface Listing {
+  index: number;
+  /** Where its skill is, from the repository's root. Undefined for a plugin that lives elsewhere. */
+  folder?: string;
+  /** Of the skill's files. Only an entry that we wrote has one. */
+  hash?: string;
+}
+
+export interface ListedSkill {
+  name: string;
+  description: string;
+  hash: string;
+}
+
+export const listedFolder = (name: string): string => `skills/${name}`;
+
+export function listingOf(text: string, name: string): Listing | undefined {
+  const { plugins } = parseJsonObject(text, `The catalog's ${MARKETPLACE_PATH}`);
+  const entries = Array.isArray(plugins) ? plugins.map(fieldsOf) : [];
+  const index = entries.findIndex((entry) => entry?.name === name);
+  if (index === -1) return undefined;
+  const { source, skills, metadata } = entries[index] ?? {};
+  const only = Array.isArray(skills) && skills.length === 1 ? stringOf(skills[0]) : undefined;
+  const folder = typeof source === 'string' ? posix.join(source, only ?? '') : undefined;
+  return { index, folder, hash: stringOf(fieldsOf(metadata)?.contentHash) };
+}
+
+/** The host refuses a name that looks official, so those words are left out. */
+export function newMarketplace(repository: string, owner: string): string {
+  const words = repository.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  const name = [...words.filter((word) => !/claude|anthropic|official|^catalog$/.test(word)), 'catalog'].join('-');
+  const marketplace = { name, owner: { name: owner }, metadata: { description: 'Shared skills' }, plugins: [] };
+  return `${JSON.stringify(marketplace, null, 2)}\n`;
+}
+
+/** Keeps every other byte. The entry has no version, so the host takes each commit for an update. */
+export function withListing(text: string, { name, description, hash }: ListedSkill): string {
+  const listing = listingOf(text, name);
+  if (listing) {
+    const described = withReplaced(text, ['plugins', listing.index, 'description'], description);
+    return withReplaced(described, ['plugins', listing.index, 'metadata', 'contentHash'], hash);
+  }
+  const skills = [`./${listedFolder(name)}`];
+  const entry = { name, description, source: './', strict: false, skills, metadata: { contentHash: hash } };
+  return withAppended(text, ['plugins'], entry, MARKETPLACE_PATH);
+}

@@ -1,0 +1,56 @@
+// Reads what the host sends a hook. This runs before any cached code is loaded, so it stays small.
+import { readSync } from 'node:fs';
+import { errorCode } from '../../util/errors.ts';
+import type { Fields } from '../../util/json.ts';
+
+/** An edit's payload carries the whole old file. A larger call is left to the catch-up from the transcript. */
+const MAX_PAYLOAD_BYTES = 8 << 20;
+/** An oversized payload is still read this far and dropped, so that the host's write does not fail. */
+const MAX_DRAINED_BYTES = 256 << 20;
+
+export type Payload = { fields: Fields; problem?: undefined } | { fields?: undefined; problem: string };
+
+/** Reads one JSON object, without waiting for the end of input once it is whole. */
+export function readPayload(descriptor: number): Payload {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  while (size < MAX_DRAINED_BYTES) {
+    const chunk = readChunk(descriptor);
+    if (chunk.length === 0) break;
+    size += chunk.length;
+    if (size > MAX_PAYLOAD_BYTES) continue;
+    chunks.push(chunk);
+    const ending = chunk.subarray(-8).toString();
+    if (!ending.trimEnd().endsWith('}')) continue;
+    try {
+      return { fields: JSON.parse((chunks.length === 1 ? chunk : Buffer.concat(chunks)).toString().trim()) };
+    } catch {
+      // The brace was not the last one.
+    }
+  }
+  if (size > MAX_PAYLOAD_BYTES) return { problem: 'the payload is larger than 8 MB' };
+  return { problem: size === 0 ? 'the payload is empty' : 'the payload is cut off, or is not a JSON object' };
+}
+
+function readChunk(descriptor: number): Buffer {
+  const buffer = Buffer.allocUnsafe(64 * 1024);
+  for (let waitedMs = 0; ; waitedMs += 5) {
+    try {
+      return buffer.subarray(0, readSync(descriptor, buffer));
+    } catch (error) {
+      // A non-blocking pipe has nothing yet; on Windows the end of a pipe is an error.
+      if (errorCode(error) !== 'EAGAIN' || waitedMs > 2000) return buffer.subarray(0, 0);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    }
+  }
+}
+
+/** The bundle that answers a payload, and the job within it. Each job runs other code, and so has its own code cache. */
+export function jobFor({ fields }: Payload, isBackground: boolean): [bundle: string, job: string] {
+  const event = fields?.hook_event_name;
+  if (isBackground || event === 'SessionEnd') return ['catch-up', 'catch-up'];
+  if (event === 'SessionStart' || event === 'SubagentStart') return ['start', 'start'];
+  if (event !== 'PostToolUse' && event !== 'PostToolUseFailure') return ['activity', 'prompt'];
+  const bundle = fields?.tool_name === 'Bash' ? 'shell' : 'activity';
+  return [bundle, event === 'PostToolUse' ? bundle : `${bundle}-failure`];
+}

@@ -1,0 +1,28 @@
+import { shortHash } from '../../util/hash.ts';
+
+/** The host, hooks, skills and other agents all write "user" messages. These are their openings. */
+const MACHINE_OPENING =
+  /^(?:<[a-z][\w-]*[\s>]|\[(?:Request interrupted|SYSTEM|Image: )|This session is being continued|Caveat: The messages below|Base directory for this skill|\w+(?::\w+)? hook (?:feedback|blocking error|error)|Implement the following plan:|Continue from where you left off|Your task is to create a detailed summary|Tool loaded\.|Warmup$)/;
+
+/** Editors put the open file or the selection in front of what the user typed. */
+const EDITOR_CONTEXT = /^(?:\s*<(ide_\w+)>[\s\S]*?<\/\1>)+/;
+
+/** What a person typed, or undefined for machine text. */
+export function typedText(prompt: string): string | undefined {
+  const text = prompt.replace(EDITOR_CONTEXT, '').trim();
+  return text === '' || MACHINE_OPENING.test(text) ? undefined : text;
+}
+
+/** What the host writes in the user's name when they stop a turn. */
+export function isInterruption(text: string): boolean {
+  return text.startsWith('[Request interrupted by user');
+}
+
+export function promptId(stated: string | undefined, at: string, text: string): string {
+  return stated || `prompt-${shortHash(at + text, 13)}`;
+}
+
+/** A typed skill shares its prompt's id, so its own is derived. */
+export function typedSkillId(idOfPrompt: string): string {
+  return `${idOfPrompt}:skill`;
+}

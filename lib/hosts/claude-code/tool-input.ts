@@ -1,0 +1,69 @@
+import { type Fields, stringOf } from '../../util/json.ts';
+import type { Action } from '../activity.ts';
+
+const OTHER: Action = { type: 'other' };
+const GREP_NARROWING = ['glob', 'type', '-i', '-A', '-B', '-C', 'context', 'offset'];
+const MCP_SEARCH_WORD = /(?:^|[_-])(?:search|find|grep|lookup)(?:$|[_-])|(?:query|get)[_-]\w*[_-]?docs$/;
+const MCP_WRITE_WORD = /replace|create|update|delete|write/;
+const MCP_QUERY_FIELDS = ['query', 'q', 'pattern', 'search', 'search_query', 'searchQuery', 'term', 'keywords', 'text'];
+
+export function actionOf(tool: string, input: Fields): Action {
+  switch (tool) {
+    case 'Bash': {
+      const command = stringOf(input.command);
+      return command === undefined ? OTHER : { type: 'shell', command };
+    }
+    case 'Grep':
+    case 'Glob': {
+      const query = stringOf(input.pattern);
+      if (query === undefined) return OTHER;
+      const narrowing = GREP_NARROWING.filter((name) => input[name]).map((name) =>
+        input[name] === true ? name : `${name}=${input[name]}`,
+      );
+      const over = tool === 'Grep' ? 'content' : 'names';
+      return { type: 'search', channel: 'ripgrep', query, over, path: stringOf(input.path) || undefined, narrowing };
+    }
+    case 'WebSearch':
+      return remoteSearch('web-search', input, 'query');
+    case 'Read': {
+      const path = stringOf(input.file_path);
+      return path ? { type: 'read', path } : OTHER;
+    }
+    case 'Edit':
+    case 'MultiEdit':
+    case 'Write':
+    case 'NotebookEdit': {
+      const path = stringOf(input.file_path) ?? stringOf(input.notebook_path);
+      if (!path) return OTHER;
+      return { type: 'edit', path, before: stringOf(input.old_string) ?? '', after: stringOf(input.new_string) ?? '' };
+    }
+    case 'Skill': {
+      const name = stringOf(input.skill);
+      return name ? { type: 'skill', name: skillName(name) } : OTHER;
+    }
+    default:
+      return tool.startsWith('mcp__') ? mcpAction(tool, input) : OTHER;
+  }
+}
+
+/** A plugin's skill is loaded with or without its `plugin:` prefix. */
+export function skillName(typed: string): string {
+  return typed.slice(typed.lastIndexOf(':') + 1).replace(/^\//, '');
+}
+
+function mcpAction(tool: string, input: Fields): Action {
+  const split = tool.lastIndexOf('__');
+  const name = tool
+    .slice(split + 2)
+    .replace(/([a-z])([A-Z])/g, '$1_$2')
+    .toLowerCase();
+  if (!MCP_SEARCH_WORD.test(name) || MCP_WRITE_WORD.test(name)) return OTHER;
+  const field = [...MCP_QUERY_FIELDS, ...Object.keys(input)].find((key) => typeof input[key] === 'string');
+  return field ? remoteSearch(`mcp:${tool.slice('mcp__'.length, split)}`, input, field) : OTHER;
+}
+
+function remoteSearch(channel: string, input: Fields, queryField: string): Action {
+  const { [queryField]: query, ...rest } = input;
+  if (typeof query !== 'string') return OTHER;
+  return { type: 'search', channel, query, over: 'remote', narrowing: [channel, JSON.stringify(rest)] };
+}

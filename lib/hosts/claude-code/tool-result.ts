@@ -1,0 +1,112 @@
+// A result comes as a structured response (hooks, most transcript lines), as an error, or only as the text that the model saw.
+import { parseJson } from '../../storage/log.ts';
+import { type Fields, fieldsOf, numberOf, stringOf, textBlocks } from '../../util/json.ts';
+import type { Action, Result } from '../activity.ts';
+
+const UNKNOWN: Result = { status: 'unknown', text: '' };
+const ok = (text: string, count?: number): Result => ({ status: 'ok', text, count });
+
+const ERROR_TAGS = /^<tool_use_error>|<\/tool_use_error>$/g;
+const NEVER_RAN =
+  /^(?:The user (?:doesn't|does not) want|User rejected|Permission (?:for this|to use)|Claude requested permission|Sibling tool call errored|Cancelled|Interrupted|\[Request interrupted|Blocked|Pre\w+:\S+ hook|This (?:Bash )?command (?:requires|contains)|InputValidationError|No such tool|Error: No such tool|.{0,200}(?:has been denied|was blocked|requires? approval))/;
+const NO_RESULTS =
+  /^(?:no (?:\w+ ){0,2}(?:results?|matches|hits|files|items|documents)\b|(?:found )?0 (?:results|matches|hits)\b|nothing (?:was )?found\b)/i;
+
+export function resultOfResponse(action: Action, response: unknown): Result {
+  const fields = fieldsOf(response);
+  if (action.type === 'shell') return fields ? shellResponse(fields) : UNKNOWN;
+  if (action.type === 'read') return ok(stringOf(fieldsOf(fields?.file)?.content) ?? '');
+  if (action.type !== 'search') return ok('');
+  if (action.over !== 'remote') return fields ? fileSearchResponse(fields) : UNKNOWN;
+  if (action.channel === 'web-search') return Array.isArray(fields?.results) ? webResponse(fields.results) : UNKNOWN;
+  if (Array.isArray(response) && response.length === 0) return ok('', 0);
+  const texts = textBlocks(fields?.content ?? response);
+  return texts.length > 0 ? remoteText(texts.join('\n')) : UNKNOWN;
+}
+
+export function resultOfError(action: Action, message: string, interrupted = false): Result {
+  const text = message.includes('tool_use_error>') ? message.replace(ERROR_TAGS, '') : message;
+  const exit = action.type === 'shell' ? /^(?:Error: )?Exit code (\d+)\n?/.exec(text) : null;
+  if (interrupted || (!exit && NEVER_RAN.test(text))) return { status: 'cancelled', text: '' };
+  if (action.type === 'shell') {
+    const output = text.slice(exit?.[0].length ?? 0);
+    const firstLines = `\n${output.slice(0, 200).replaceAll('\r', '\n')}`;
+    if (firstLines.includes('\n[Request interrupted by user')) return { status: 'cancelled', text: '' };
+    if (firstLines.includes('\nCommand timed out after')) return { status: 'timeout', text: output };
+    return { status: 'failed', text: output, exitCode: exit ? Number(exit[1]) : undefined };
+  }
+  if (/^(?:File|Path|Directory) does not exist/.test(text)) return { status: 'failed', text, failure: 'missing-path' };
+  if (action.type !== 'search') return { status: 'failed', text };
+  if (/timed out|timeout/i.test(text.slice(0, 300))) return { status: 'timeout', text };
+  const crashed =
+    action.over === 'remote'
+      ? !/invalid (?:argument|param|input|query)|validation (?:error|failed)|-32602/i.test(text)
+      : /spawn|SIG[A-Z]{3,4}|panicked|killed|EAGAIN|EMFILE|ENOMEM|not (?:found|available|installed)/.test(text);
+  return { status: 'failed', text, failure: crashed ? 'crash' : 'refused-input' };
+}
+
+/** Subagent transcripts keep only this. */
+export function resultOfModelText(action: Action, text: string): Result {
+  if (action.type === 'shell') {
+    if (/^Command did not complete within/.test(text)) return { status: 'timeout', text: '' };
+    if (/^Command (?:running in|was manually) background/.test(text)) return { status: 'background', text: '' };
+    return ok(text === '(Bash completed with no output)' ? '' : withoutHostNotes(text));
+  }
+  if (action.type === 'read') return ok(text.replace(/^ *\d+[\t→]/gm, ''));
+  if (action.type !== 'search') return ok('');
+  if (text.trim() === '') return UNKNOWN;
+  if (action.channel === 'web-search')
+    return ok('', /^Links: \[\{/m.test(text) ? 1 : /^Links: \[\]|^No links found/m.test(text) ? 0 : undefined);
+  if (action.over === 'remote') return /^\(\S+ completed with no output\)$/.test(text) ? ok('', 0) : remoteText(text);
+  if (/^No (?:files|matches) found/.test(text)) return ok('', 0);
+  const listing = text.replace(/^Found \d+ files?.*\n?/, '');
+  return ok(listing, Number(/^Found (\d+) file/.exec(text)?.[1] ?? listing.split('\n').length));
+}
+
+function withoutHostNotes(text: string): string {
+  return text.includes('Shell cwd was reset') ? text.replace(/\n?^Shell cwd was reset to .*/m, '') : text;
+}
+
+function shellResponse(response: Fields): Result {
+  const stdout = stringOf(response.stdout);
+  if (stdout === undefined) return UNKNOWN;
+  if (response.timedOutAfterMs !== undefined) return { status: 'timeout', text: stdout };
+  if (response.interrupted === true) return { status: 'cancelled', text: '' };
+  if (response.backgroundTaskId !== undefined) return { status: 'background', text: '' };
+  const stderr = withoutHostNotes(stringOf(response.stderr) ?? '');
+  const noMatch = response.exitMeaning === 'no_match' || response.returnCodeInterpretation === 'No matches found';
+  return { status: 'ok', text: stderr ? `${stdout}\n${stderr}` : stdout, exitCode: noMatch ? 1 : undefined };
+}
+
+function fileSearchResponse(response: Fields): Result {
+  // In content mode, numFiles is 0 even with hits.
+  const countField = response.mode === 'content' ? 'numLines' : response.mode === 'count' ? 'numMatches' : 'numFiles';
+  const count = numberOf(response[countField]);
+  const knownMode = countField !== 'numFiles' || (response.mode ?? 'files_with_matches') === 'files_with_matches';
+  if (count === undefined || !knownMode) return UNKNOWN;
+  const names = Array.isArray(response.filenames) ? response.filenames.join('\n') : '';
+  return ok(stringOf(response.content) || names, count);
+}
+
+function webResponse(results: unknown[]): Result {
+  const lists = results.map((entry) => fieldsOf(entry)?.content).filter(Array.isArray);
+  if (lists.length > 0 || results.length === 0) return ok('', lists.flat().length);
+  const error = results.find((entry) => typeof entry === 'string' && /^Web search error/i.test(entry));
+  return error ? { status: 'failed', text: String(error), failure: 'crash' } : ok('');
+}
+
+/** MCP servers answer in prose or JSON of their own. Only a plain "nothing" counts as empty. */
+function remoteText(text: string): Result {
+  const trimmed = text.trim();
+  if (trimmed === '') return ok('');
+  if (trimmed.length < 300 && NO_RESULTS.test(trimmed)) return ok('', 0);
+  const value = /^[[{]/.test(trimmed) ? parseJson(trimmed) : undefined;
+  if (value === undefined) return ok('', 1);
+  const lists = Array.isArray(value)
+    ? [value]
+    : Object.entries(value as Fields)
+        .filter(([name]) => /hits|results|matches|items|data|documents|files|nodes|entries|issues/i.test(name))
+        .map(([, list]) => list)
+        .filter(Array.isArray);
+  return ok('', lists.length > 0 ? lists.flat().length : undefined);
+}

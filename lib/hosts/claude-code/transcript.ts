@@ -1,0 +1,148 @@
+// One transcript file to activity. Most of a transcript's bytes are file contents and bookkeeping, so lines are
+// sorted by their raw bytes and only those that matter are parsed.
+import { forEachLine } from '../../storage/lines.ts';
+import { parseJson } from '../../storage/log.ts';
+import { type Fields, fieldsOf, stringOf, textBlocks } from '../../util/json.ts';
+import { type Action, type Activity, MAIN_AGENT, type Result, type ToolCall } from '../activity.ts';
+import { isInterruption, promptId, typedSkillId, typedText } from './prompts.ts';
+import { actionOf, skillName } from './tool-input.ts';
+import { resultOfError, resultOfModelText, resultOfResponse } from './tool-result.ts';
+
+export interface TranscriptVisitor {
+  activity(activity: Activity): void;
+  /** Whether the text of this read is needed. */
+  wantsText(path: string): boolean;
+  /** A line that should have held a message, and could not be read. */
+  damaged(): void;
+  /** The user stopped the turn. */
+  interrupted?(at: string): void;
+  onBytes?(count: number): void;
+}
+
+// Inside a JSON string every quote is escaped, so these can only match structure. Each starts at a rare character,
+// which is what the search skips ahead to.
+const RESULT_ID = Buffer.from('_use_id"');
+const ERROR_FLAG = Buffer.from('_error"');
+const CALL_BLOCK = Buffer.from('_use"');
+const USER_LINE = Buffer.from('"user"');
+const BOOKKEEPING = /^\{"type":"(?:api-request|attachment|file-history|queue-operation|last-prompt|summary)/;
+
+const UNFINISHED: Result = { status: 'unfinished', text: '' };
+
+export function readTranscript(file: string, session: string, fileAgent: string, visitor: TranscriptVisitor): void {
+  const pending = new Map<string, ToolCall>();
+  let cwd = '';
+
+  const finish = (call: ToolCall, result: Result): void => {
+    pending.delete(call.id);
+    call.result = result;
+    visitor.activity(call);
+  };
+
+  /** A successful edit, or a read whose text is of no interest, is settled without parsing its result. */
+  const settleUnparsed = (bytes: Buffer, idAt: number): boolean => {
+    const id = /^_use_id":\s*"([^"\\]+)"/.exec(bytes.toString('latin1', idAt, idAt + 128))?.[1];
+    const call = id === undefined ? undefined : pending.get(id);
+    if (!call || needsResult(call.action, visitor) || (pending.size > 1 && bytes.includes(RESULT_ID, idAt + 1)))
+      return false;
+    const flagAt = bytes.indexOf(ERROR_FLAG);
+    if (flagAt !== -1 && !/^_error":\s*false/.test(bytes.toString('latin1', flagAt, flagAt + 24))) return false;
+    finish(call, { status: 'ok', text: '' });
+    return true;
+  };
+
+  const readMessage = (line: Fields, outer: Fields, agent: string): void => {
+    const message = fieldsOf(line.message);
+    if (!message || (line.type !== 'assistant' && line.type !== 'user')) return;
+    const at = stringOf(line.timestamp) ?? stringOf(outer.timestamp) ?? '';
+    const blocks: Fields[] = Array.isArray(message.content) ? message.content.filter(fieldsOf) : [];
+    cwd = stringOf(line.cwd) ?? stringOf(outer.cwd) ?? cwd;
+    if (line.type === 'assistant') {
+      for (const { type, id, name: tool, input } of blocks) {
+        if (type !== 'tool_use' || typeof id !== 'string' || typeof tool !== 'string') continue;
+        const action = actionOf(tool, fieldsOf(input) ?? {});
+        pending.set(id, {
+          type: 'call',
+          id,
+          session,
+          agent,
+          at,
+          tool,
+          action,
+          result: UNFINISHED,
+          cwd,
+          batch: stringOf(message.id),
+        });
+      }
+      return;
+    }
+    const results = blocks.filter((block) => block.type === 'tool_result');
+    for (const block of results) {
+      const call = pending.get(stringOf(block.tool_use_id) ?? '');
+      if (call) finish(call, resultOf(call.action, block, results.length === 1 ? line : {}));
+    }
+    if (visitor.interrupted && agent === MAIN_AGENT && textBlocks(message.content).some(isInterruption))
+      visitor.interrupted(at);
+    if (results.length === 0 && agent === MAIN_AGENT) {
+      for (const activity of typedActivity(line, message, { session, agent, at })) visitor.activity(activity);
+    }
+  };
+
+  forEachLine(file, {
+    oversized: () => visitor.damaged(),
+    onBytes: visitor.onBytes,
+    line(bytes, terminated) {
+      if (BOOKKEEPING.test(bytes.toString('latin1', 0, 32))) return true;
+      const idAt = bytes.indexOf(RESULT_ID);
+      if (idAt !== -1 ? settleUnparsed(bytes, idAt) : !bytes.includes(CALL_BLOCK) && !bytes.includes(USER_LINE))
+        return true;
+      const line = fieldsOf(parseJson(bytes.toString('utf8').trim()));
+      // The last line of a running session may be half written.
+      if (!line) {
+        if (terminated) visitor.damaged();
+        return true;
+      }
+      const progress = line.type === 'progress' ? fieldsOf(line.data) : undefined;
+      const nested = progress?.type === 'agent_progress' ? fieldsOf(progress.message) : undefined;
+      if (nested)
+        readMessage(nested, line, stringOf(progress?.agentId) ?? stringOf(line.parentToolUseID) ?? 'subagent');
+      else
+        readMessage(
+          line,
+          line,
+          stringOf(line.agentId) ?? (line.isSidechain && fileAgent === MAIN_AGENT ? 'subagent' : fileAgent),
+        );
+      return true;
+    },
+  });
+  for (const call of [...pending.values()]) finish(call, UNFINISHED);
+}
+
+function needsResult(action: Action, visitor: TranscriptVisitor): boolean {
+  return (
+    action.type === 'shell' || action.type === 'search' || (action.type === 'read' && visitor.wantsText(action.path))
+  );
+}
+
+function resultOf(action: Action, block: Fields, line: Fields): Result {
+  const text = textBlocks(block.content).join('\n');
+  if (block.is_error === true) return resultOfError(action, text, line.toolDenialKind !== undefined);
+  const structured = line.toolUseResult === undefined ? undefined : resultOfResponse(action, line.toolUseResult);
+  return structured ?? resultOfModelText(action, text);
+}
+
+function typedActivity(line: Fields, message: Fields, origin: Pick<Activity, 'session' | 'agent' | 'at'>): Activity[] {
+  const author = stringOf(fieldsOf(line.origin)?.kind) ?? 'human';
+  if (line.isMeta || line.isCompactSummary || line.isVisibleInTranscriptOnly || author !== 'human') return [];
+  const parts = textBlocks(message.content);
+  const id = promptId(stringOf(line.promptId), origin.at, parts.join('\n'));
+  const skill = /^<command-message>[^<]*<\/command-message>\s*<command-name>([^<]+)</.exec(parts[0] ?? '')?.[1];
+  if (skill) {
+    return [
+      { type: 'prompt', id, ...origin, text: skill },
+      { type: 'skill', id: typedSkillId(id), ...origin, name: skillName(skill) },
+    ];
+  }
+  const text = parts.flatMap((part) => typedText(part) ?? []).join('\n');
+  return text === '' ? [] : [{ type: 'prompt', id, ...origin, text }];
+}

@@ -1,0 +1,170 @@
+// The ledger is the record. The index beside it holds its totals, and is rebuilt whenever it cannot be trusted.
+import { rmSync } from 'node:fs';
+import { bestEffortAsync } from '../../project/best-effort.ts';
+import { recordFault } from '../../project/faults.ts';
+import type { Project } from '../../project/project.ts';
+import { fileState, overwrite, readCache, statOf } from '../../storage/files.ts';
+import { withBriefLock, withLock } from '../../storage/lock.ts';
+import { appendLines, forEachRecord } from '../../storage/log.ts';
+import { holdsMark, type LogMark, markLog } from '../../storage/log-mark.ts';
+import { pruneFolder } from '../../storage/prune.ts';
+import type { Episode } from '../episode.ts';
+import { LEDGER_VERSION, type LedgerRecord } from './records.ts';
+import { DamagedShard, Shards } from './shards.ts';
+import { memoryTables, type Table, Tally, type TicketRule } from './tally.ts';
+
+/** Raise this when the tables' shapes or meanings change. */
+const INDEX_VERSION = 4;
+/** Worktrees may differ in what earns a ticket, and each such rule has an index of its own. */
+const MAX_INDEXES = 8;
+
+interface IndexStamp extends LogMark {
+  basis: string;
+  /** The ledger's size and file state when the stamp was written. */
+  size: number;
+  state: string;
+}
+
+export interface Transaction {
+  tally: Tally;
+  /** Topics whose totals this transaction changed. */
+  touched: Set<string>;
+  add(record: LedgerRecord): void;
+}
+
+export function ledgerLine(record: LedgerRecord): string {
+  return JSON.stringify({ v: LEDGER_VERSION, ...record });
+}
+
+export class Ledger {
+  readonly file: string;
+  readonly #project: Project;
+  readonly #rule: TicketRule;
+
+  constructor(project: Project, rule: TicketRule) {
+    this.file = project.local('pain_ledger.jsonl');
+    this.#project = project;
+    this.#rule = rule;
+  }
+
+  /** Looks at the totals without the lock. Gives undefined when the index is behind or damaged. */
+  peek<T>(look: (tally: Tally) => T): T | undefined {
+    const size = this.#size();
+    if (size === 0) return look(new Tally(memoryTables(), this.#rule));
+    if (this.#indexedBytes() !== size) return undefined;
+    try {
+      return look(this.#tallyOn(new Shards(this.#index())));
+    } catch (error) {
+      if (error instanceof DamagedShard) return undefined;
+      throw error;
+    }
+  }
+
+  /** Looks at the totals, taking the lock only if the index has to catch up. If it cannot, reads the whole ledger. */
+  async look<T extends object>(waitMs: number, look: (tally: Tally) => T): Promise<T> {
+    const indexed = await bestEffortAsync(
+      { project: this.#project, now: new Date() },
+      async () => this.peek(look) ?? this.transact(waitMs, ({ tally }) => look(tally)),
+    );
+    return indexed ?? look((await this.readAll()).tally);
+  }
+
+  locked<T>(waitMs: number, work: () => Promise<T>): Promise<T> {
+    return withLock(this.#project.local('ledger'), waitMs, work);
+  }
+
+  /** Runs under the ledger's lock, with current totals. The plan is only ever written in here too. */
+  transact<T>(waitMs: number, work: (transaction: Transaction) => T): Promise<T> {
+    return withBriefLock(this.#project.local('ledger'), waitMs, () =>
+      this.#run(work, this.#indexedBytes()).catch((error) => {
+        if (error instanceof DamagedShard) return this.#run(work, undefined);
+        throw error;
+      }),
+    );
+  }
+
+  /** Reads the whole ledger and writes nothing. For commands. */
+  async readAll(keepEpisodesOf: (pain: string) => boolean = () => false) {
+    const tables = memoryTables();
+    const tally = new Tally(tables, this.#rule);
+    const episodes = new Map<string, Episode>();
+    let unreadable = 0;
+    await this.#read(0, (record) => {
+      if (!record) return void unreadable++;
+      tally.apply(record);
+      if (record.type === 'episode' && keepEpisodesOf(record.pain)) episodes.set(record.id, record);
+      else if (record.type === 'episode') episodes.delete(record.id);
+      else if (record.type === 'withdrawal') episodes.delete(record.episode);
+    });
+    const pains = [...tables.pains.values()].filter(({ count }) => count > 0);
+    return { tally, pains, sessions: tables.sessions, episodes: [...episodes.values()], unreadable };
+  }
+
+  /** Returns the offset that it reached. */
+  async #read(from: number, visit: (record: LedgerRecord | undefined) => void): Promise<number> {
+    if (this.#size() === from) return from;
+    const { parseRecord } = await import('./record-schema.ts');
+    return forEachRecord(this.file, (value) => visit(parseRecord(value)), from);
+  }
+
+  async #run<T>(work: (transaction: Transaction) => T, indexed: number | undefined): Promise<T> {
+    if (indexed === undefined) {
+      rmSync(this.#index(), { recursive: true, force: true });
+      pruneFolder(this.#project.local('cache', 'index'), { newest: MAX_INDEXES - 1 });
+    }
+    const shards = new Shards(this.#index());
+    const tally = this.#tallyOn(shards);
+    let bytes = await this.#read(indexed ?? 0, (record) => record && tally.apply(record));
+
+    const added: LedgerRecord[] = [];
+    const touched = new Set<string>();
+    const add = (record: LedgerRecord): void => {
+      added.push(record);
+      for (const topic of tally.apply(record)) touched.add(topic);
+    };
+    const result = work({ tally, touched, add });
+
+    if (added.length > 0) {
+      const appended = appendLines(this.file, added.map(ledgerLine));
+      if (appended.wasTorn) recordFault(this.#project, 'torn-line', 'the ledger ended in half a line', new Date());
+      bytes = appended.size;
+    }
+    if (bytes !== indexed) {
+      // With a blank stamp, a kill during these writes leads to a rebuild.
+      overwrite(this.#index('stamp.json'), '{}');
+      shards.save();
+      const ledger = { size: this.#size(), state: fileState(this.file), ...markLog(this.file, bytes) };
+      overwrite(this.#index('stamp.json'), JSON.stringify({ basis: this.#basis(), ...ledger } satisfies IndexStamp));
+    }
+    return result;
+  }
+
+  #size(): number {
+    return statOf(this.file)?.size ?? 0;
+  }
+
+  #index(...parts: string[]): string {
+    return this.#project.local('cache', 'index', `${this.#rule.episodes}-in-${this.#rule.sessions}`, ...parts);
+  }
+
+  #basis(): string {
+    return `${INDEX_VERSION} ${statOf(this.file)?.ino}`;
+  }
+
+  /** Undefined unless the ledger is the one that was indexed: untouched since, or appended to. */
+  #indexedBytes(): number | undefined {
+    const stamp = readCache<IndexStamp>(this.#index('stamp.json'));
+    if (stamp?.basis !== this.#basis()) return undefined;
+    const isSameLedger =
+      stamp.state === fileState(this.file) || (this.#size() > stamp.size && holdsMark(this.file, stamp));
+    return isSameLedger ? stamp.bytes : undefined;
+  }
+
+  #tallyOn(shards: Shards): Tally {
+    const table = <T>(name: string): Table<T> => shards.table<T>(name);
+    return new Tally(
+      { pains: table('pain'), topics: table('topic'), sessions: table('session'), rankings: table('ranking') },
+      this.#rule,
+    );
+  }
+}

@@ -1,0 +1,304 @@
+// Running totals over ledger records. A scan keeps them in memory and hooks keep them on disk; the arithmetic is the same.
+import type { Config } from '../../project/config/schema.ts';
+import { shortHash } from '../../util/hash.ts';
+import { DAY_MS } from '../../util/time.ts';
+import { type Episode, type Level, type PainKind, type Subject, slotOf } from '../episode.ts';
+import type { LedgerRecord, PainStatus } from './records.ts';
+
+export type TicketRule = Pick<Config['tickets'], 'episodes' | 'sessions'>;
+
+export interface Totals {
+  count: number;
+  sessions: number;
+  wasted: number;
+}
+
+export interface Pain extends Totals {
+  id: string;
+  kind: PainKind;
+  key: string;
+  topic: string;
+  subject: Subject;
+  status: PainStatus;
+  statusAt?: string;
+  /** `sessions` as it stood when the pain was last resolved. */
+  sessionsWhenResolved?: number;
+  /** Digests of the rules that it was healed with here. */
+  healedWith?: string[];
+  lessonRetired?: boolean;
+  firstAt: string;
+  lastAt: string;
+  /** Episodes at levels 1 to 4. */
+  levels: number[];
+  /** What worked, most often first. */
+  fixes: { text: string; token?: string; count: number }[];
+}
+
+export interface Topic extends Totals {
+  pains: string[];
+  ticket?: number;
+  /** The session that filed its ticket. */
+  filedIn?: string;
+  /** When we closed its ticket. */
+  closedAt?: string;
+}
+
+/** What is needed to recognise an episode again, and to take it back out of the totals. */
+export interface Mark
+  extends Pick<Episode, 'pain' | 'topic' | 'kind' | 'level' | 'calls' | 'wasted' | 'at' | 'commit'> {
+  slot: string;
+  fix?: string;
+  digest: string;
+}
+
+export interface SessionEntry {
+  marks: Record<string, Mark>;
+  /** It has filed its one ticket for recurring pain. */
+  filedTicket?: boolean;
+}
+
+export interface Table<T> {
+  get(key: string): T | undefined;
+  set(key: string, value: T): unknown;
+}
+
+export interface Tables {
+  pains: Table<Pain>;
+  topics: Table<Topic>;
+  sessions: Table<SessionEntry>;
+  /** Short rankings, so that nothing has to go through every pain. */
+  rankings: Table<Record<string, number>>;
+}
+
+/** A pain seen in this many sessions becomes a lesson. */
+export const LESSON_SESSIONS = 2;
+const TEACHABLE: readonly PainKind[] = ['dead-path', 'bad-command', 'failed-check', 'hard-find'];
+/** Among candidates for the brief, a month's age halves a pain's weight. */
+const HALF_LIFE_MS = 30 * DAY_MS;
+
+const MAX_FIXES = 6;
+/** What falls off a ranking comes back when it next recurs. */
+const RANKING_LENGTH = 200;
+
+export function memoryTables() {
+  return {
+    pains: new Map<string, Pain>(),
+    topics: new Map<string, Topic>(),
+    sessions: new Map<string, SessionEntry>(),
+    rankings: new Map<string, Record<string, number>>(),
+  } satisfies Tables;
+}
+
+export function digestOf({ pain, level, calls, wasted, fix }: Episode): string {
+  return shortHash(JSON.stringify([pain, level, calls, wasted, fix?.text, fix?.token]));
+}
+
+export class Tally {
+  readonly tables: Tables;
+  readonly #rule: TicketRule;
+
+  constructor(tables: Tables, rule: TicketRule) {
+    this.tables = tables;
+    this.#rule = rule;
+  }
+
+  /** Returns the topics whose totals it changed. */
+  apply(record: LedgerRecord): string[] {
+    const topics = this.#change(record);
+    for (const topic of topics) this.#rankForTicket(topic);
+    return topics;
+  }
+
+  levelOf(pain: Pain): Level {
+    const highest = Math.max(1, pain.levels.findLastIndex((count) => count > 0) + 1) as Level;
+    return highest < 3 && this.#recurs(pain) ? 3 : highest;
+  }
+
+  /** The costliest topic that has earned a ticket and has none. */
+  dueTopic(): string | undefined {
+    const due = this.tables.rankings.get('due') ?? {};
+    const costs = Object.values(due);
+    return Object.keys(due)[costs.indexOf(Math.max(...costs))];
+  }
+
+  /** The pains that may make a lesson, costliest and latest first. */
+  recurringPains(): string[] {
+    return ranked(this.tables.rankings.get('recurring') ?? {}).map(([pain]) => pain);
+  }
+
+  /** Open pains that have reached L2, and struck after this time. Latest first. */
+  unhealedSince(ms: number): string[] {
+    return ranked(this.tables.rankings.get('unhealed') ?? {}).flatMap(([pain, lastMs]) => (lastMs > ms ? pain : []));
+  }
+
+  painsIn(session: string): string[] {
+    return [...new Set(Object.values(this.tables.sessions.get(session)?.marks ?? {}).map(({ pain }) => pain))];
+  }
+
+  painsOf(topic: string): Pain[] {
+    const pains = this.tables.topics.get(topic)?.pains.flatMap((id) => this.tables.pains.get(id) ?? []) ?? [];
+    return pains.filter(({ count }) => count > 0).sort(costliestFirst);
+  }
+
+  #recurs({ count, sessions }: Pain): boolean {
+    return count >= this.#rule.episodes && sessions >= this.#rule.sessions;
+  }
+
+  #change(record: LedgerRecord): string[] {
+    const { pains, topics, sessions } = this.tables;
+    switch (record.type) {
+      case 'episode':
+        return [...new Set([...this.#remove(record.session, record.id), this.#add(record)])];
+      case 'withdrawal':
+        return this.#remove(record.session, record.episode);
+      case 'status': {
+        const pain = pains.get(record.pain);
+        if (!pain) return [];
+        const sessionsWhenResolved = record.status === 'resolved' ? pain.sessions : pain.sessionsWhenResolved;
+        const healedWith = record.rule ? [...(pain.healedWith ?? []), record.rule] : pain.healedWith;
+        this.#store({ ...pain, status: record.status, statusAt: record.at, sessionsWhenResolved, healedWith });
+        return [pain.topic];
+      }
+      case 'lesson': {
+        const pain = pains.get(record.pain);
+        if (pain) this.#store({ ...pain, lessonRetired: record.retired });
+        return [];
+      }
+      case 'closure': {
+        const topic = topics.get(record.topic);
+        if (topic) topics.set(record.topic, { ...topic, closedAt: record.closed ? record.at : undefined });
+        return [];
+      }
+      case 'ticket': {
+        const topic = topics.get(record.topic);
+        if (topic) topics.set(record.topic, { ...topic, ticket: record.number, filedIn: record.session });
+        if (record.capped)
+          sessions.set(record.session, { marks: {}, ...sessions.get(record.session), filedTicket: true });
+        return [record.topic];
+      }
+    }
+  }
+
+  #add(episode: Episode): string {
+    const { pains, topics, sessions } = this.tables;
+    const { id, kind, key, subject, level, calls, wasted, at, commit, fix } = episode;
+    const none = { count: 0, sessions: 0, wasted: 0 };
+    const pain: Pain = pains.get(episode.pain) ?? {
+      ...{ id: episode.pain, kind, key, topic: episode.topic, subject, status: 'open' },
+      ...{ ...none, firstAt: at, lastAt: at, levels: [0, 0, 0, 0], fixes: [] },
+    };
+    const topic = topics.get(pain.topic) ?? { ...none, pains: [] };
+    const session = sessions.get(episode.session) ?? { marks: {} };
+    const mark: Mark = {
+      pain: pain.id,
+      topic: pain.topic,
+      kind,
+      level,
+      calls,
+      wasted,
+      at,
+      commit,
+      slot: slotOf(episode),
+      fix: fix && (fix.token ?? fix.text),
+      digest: digestOf(episode),
+    };
+
+    if (!topic.pains.includes(pain.id)) topic.pains.push(pain.id);
+    if (at < pain.firstAt) pain.firstAt = at;
+    if (at > pain.lastAt) pain.lastAt = at;
+    if (pain.status === 'resolved' && at > (pain.statusAt ?? '')) pain.status = 'open';
+    pain.subject = { ...pain.subject, note: pain.subject.note ?? subject.note };
+    if (fix) {
+      const count = pain.fixes.find((known) => (known.token ?? known.text) === mark.fix)?.count ?? 0;
+      pain.fixes = [
+        { text: fix.text, token: fix.token, count },
+        ...pain.fixes.filter((known) => (known.token ?? known.text) !== mark.fix),
+      ];
+    }
+    this.#count(mark, 1, pain, topic, session);
+    session.marks[id] = mark;
+    sessions.set(episode.session, session);
+    return pain.topic;
+  }
+
+  #remove(sessionId: string, episode: string): string[] {
+    const { pains, topics, sessions } = this.tables;
+    const session = sessions.get(sessionId);
+    const mark = session?.marks[episode];
+    const pain = mark && pains.get(mark.pain);
+    const topic = mark && topics.get(mark.topic);
+    if (!session || !mark || !pain || !topic) return [];
+    delete session.marks[episode];
+    sessions.set(sessionId, session);
+    this.#count(mark, -1, pain, topic, session);
+    return [mark.topic];
+  }
+
+  /** The session's marks must not hold this one. */
+  #count(mark: Mark, sign: 1 | -1, pain: Pain, topic: Topic, session: SessionEntry): void {
+    const others = Object.values(session.marks);
+    for (const [totals, field] of [
+      [pain, 'pain'],
+      [topic, 'topic'],
+    ] as const) {
+      totals.count += sign;
+      totals.wasted += sign * mark.wasted;
+      if (!others.some((other) => other[field] === mark[field])) totals.sessions += sign;
+    }
+    pain.levels[mark.level - 1] = (pain.levels[mark.level - 1] ?? 0) + sign;
+    const fix = pain.fixes.find((known) => (known.token ?? known.text) === mark.fix);
+    if (fix) fix.count += sign;
+    pain.fixes = pain.fixes
+      .filter(({ count }) => count > 0)
+      .sort((a, b) => b.count - a.count)
+      .slice(0, MAX_FIXES);
+    this.#store(pain);
+    this.tables.topics.set(mark.topic, topic);
+  }
+
+  #store(pain: Pain): void {
+    const { id, kind, status, sessions, wasted, levels } = pain;
+    this.tables.pains.set(id, pain);
+    const lastMs = Date.parse(pain.lastAt) || 0;
+    // One session fewer, since an episode may just have been withdrawn.
+    if (TEACHABLE.includes(kind) && sessions >= LESSON_SESSIONS - 1) {
+      const mayTeach = sessions >= LESSON_SESSIONS && status !== 'dismissed' && !pain.lessonRetired;
+      const weight = Math.round(10 * (Math.log2(wasted + 0.01) + lastMs / HALF_LIFE_MS));
+      this.#rank('recurring', id, mayTeach ? weight : undefined);
+    }
+    if (levels[1] || pain.count === 0 || !TEACHABLE.includes(kind))
+      this.#rank('unhealed', id, status === 'open' && levels[1] && !levels[3] ? lastMs : undefined);
+  }
+
+  #rankForTicket(id: string): void {
+    const topic = this.tables.topics.get(id);
+    const earned = (pain: Pain): boolean => pain.status === 'open' && pain.kind !== 'correction' && this.#recurs(pain);
+    const isDue = topic && topic.ticket === undefined && this.painsOf(id).some(earned);
+    this.#rank('due', id, isDue ? topic.wasted : undefined);
+  }
+
+  #rank(name: string, id: string, score: number | undefined): void {
+    const ranking = this.tables.rankings.get(name) ?? {};
+    if (ranking[id] === score) return;
+    if (score === undefined) delete ranking[id];
+    else ranking[id] = score;
+    const isLong = Object.keys(ranking).length > 1.25 * RANKING_LENGTH;
+    this.tables.rankings.set(name, isLong ? Object.fromEntries(ranked(ranking).slice(0, RANKING_LENGTH)) : ranking);
+  }
+}
+
+function ranked(ranking: Record<string, number>): [string, number][] {
+  return Object.entries(ranking).sort((a, b) => b[1] - a[1]);
+}
+
+/** Pain that recurs comes before pain seen in one session, however costly that was. Ties go to what can be acted on. */
+export function costliestFirst(a: Pain, b: Pain): number {
+  const actionable = ({ fixes, kind }: Pain): number => (fixes.length > 0 ? 2 : kind === 'dead-path' ? 0 : 1);
+  return (
+    Number(b.sessions > 1) - Number(a.sessions > 1) ||
+    Math.round((b.wasted - a.wasted) * 1000) ||
+    b.sessions - a.sessions ||
+    actionable(b) - actionable(a) ||
+    (a.id < b.id ? -1 : 1)
+  );
+}

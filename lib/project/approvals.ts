@@ -1,0 +1,79 @@
+// The user's word, bound to exact content. A request is named by the hash of what it asks, so a changed one is a new one.
+
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { defineLog } from '../storage/define-log.ts';
+import { readCache, writeCache } from '../storage/files.ts';
+import { contentHash } from '../util/hash.ts';
+import { fieldsOf } from '../util/json.ts';
+import { atlasHome } from './paths.ts';
+import type { Project } from './project.ts';
+
+const REQUEST_ID = /^[0-9a-f]{10}$/;
+
+export interface Request {
+  kind: string;
+  /** What the user is shown. */
+  summary: string;
+  /** Everything else that the approval is bound to. */
+  content: string;
+}
+
+/** Shows a request to the user, and records their approval if they give it. */
+export type Asker = (request: Request) => Promise<boolean>;
+
+function hashOf({ kind, summary, content }: Request): string {
+  return contentHash(JSON.stringify([kind, summary, content]));
+}
+
+export function requestId(request: Request): string {
+  return hashOf(request).slice(0, 10);
+}
+
+/** Outside the project, so that neither a clone nor an agent's ordinary edits can bring one in. */
+const approvalLog = defineLog({
+  file: () => join(atlasHome(), 'approvals.jsonl'),
+  schema: () =>
+    z.looseObject({ project: z.string(), hash: z.string(), at: z.string(), revoked: z.optional(z.boolean()) }),
+});
+
+/** Makes it possible to approve the request by its id, which is returned. */
+export function fileRequest(project: Project, request: Request): string {
+  const id = requestId(request);
+  writeCache(project.local('requests', `${id}.json`), { v: 1, ...request });
+  return id;
+}
+
+export function findRequest(project: Project, typed: string): Request | undefined {
+  const id = typed.trim().toLowerCase();
+  const { kind, summary, content } =
+    (REQUEST_ID.test(id) && fieldsOf(readCache(project.local('requests', `${id}.json`)))) || {};
+  if (typeof kind !== 'string' || typeof summary !== 'string' || typeof content !== 'string') return undefined;
+  return requestId({ kind, summary, content }) === id ? { kind, summary, content } : undefined;
+}
+
+function record(project: Project, request: Request, fields: object, now: Date): void {
+  const approval = { project: project.checkout.mainRoot, hash: hashOf(request), kind: request.kind };
+  approvalLog().append([{ ...approval, ...fields, at: now.toISOString() }]);
+}
+
+export function grant(project: Project, request: Request, via: 'terminal' | 'session', now: Date): void {
+  record(project, request, { via }, now);
+}
+
+export function revoke(project: Project, request: Request, now: Date): void {
+  record(project, request, { revoked: true }, now);
+}
+
+/** When the user last approved exactly this, in this project. */
+export function approvedAt(project: Project, request: Request): string | undefined {
+  const hash = hashOf(request);
+  const latest = approvalLog()
+    .read()
+    .findLast((entry) => entry.hash === hash && entry.project === project.checkout.mainRoot);
+  return latest?.revoked ? undefined : latest?.at;
+}
+
+export function isApproved(project: Project, request: Request): boolean {
+  return approvedAt(project, request) !== undefined;
+}

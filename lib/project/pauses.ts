@@ -1,0 +1,34 @@
+// Pausing is a marker file that hooks check, and a log, so that no later read of a transcript records paused time.
+
+import * as z from 'zod/mini';
+import { defineLog } from '../storage/define-log.ts';
+import { readText, remove, writeWhole } from '../storage/files.ts';
+import { legacySwitch } from './migration/legacy-switches.ts';
+import type { Project } from './project.ts';
+
+const pauseLog = defineLog({
+  file: (project: Project) => project.local('pauses.jsonl'),
+  schema: () => z.object({ at: z.string(), paused: z.boolean() }),
+});
+
+/** Returns false if it already was so. */
+export function setPaused(project: Project, paused: boolean, now: Date): boolean {
+  if ((project.participation() === 'paused') === paused) return false;
+  const log = pauseLog(project);
+  log.append([{ at: now.toISOString(), paused }]);
+  if (paused) writeWhole(project.local('paused'), '');
+  for (const file of legacySwitch(project, 'paused')) {
+    if (paused) writeWhole(file, '');
+    else remove(file);
+  }
+  // After its copy, which would otherwise bring it back.
+  if (!paused) remove(project.local('paused'));
+  for (const file of legacySwitch(project, 'pauses.jsonl')) writeWhole(file, readText(log.file) ?? '');
+  return true;
+}
+
+/** A test of whether an ISO time fell within a pause. */
+export function pausedAt(project: Project): (at: string) => boolean {
+  const switches = pauseLog(project).read();
+  return (at) => switches.findLast((change) => change.at <= at)?.paused ?? false;
+}

@@ -1,0 +1,98 @@
+// Sums a session up while its transcript is replayed. The hooks that run for each call never come here.
+
+import type { Activity } from '../../hosts/activity.ts';
+import type { Event } from '../../observe/event.ts';
+import type { Config } from '../../project/config/schema.ts';
+import type { Project } from '../../project/project.ts';
+import { capture } from '../../util/redact.ts';
+import { clip } from '../../util/text.ts';
+import { usageIn } from './commands.ts';
+import { type Habits, logHabits, type Request, readHabits } from './habit-log.ts';
+import { areAlike, wordHashes } from './wording.ts';
+
+/** A request's text is stored only once it has come in this many sessions. */
+const EXAMPLE_SESSIONS = 3;
+const EXAMPLE_CHARACTERS = 120;
+/** Longer text is a task of its own or a pasted document. */
+const MAX_REQUEST_CHARACTERS = 300;
+const MIN_REQUEST_WORDS = 2;
+const MAX_LISTED = 40;
+const MAX_RUN_LENGTH = 30;
+
+export class HabitRecorder {
+  readonly #project: Project;
+  readonly #tracksRequests: boolean;
+  readonly #known: Map<string, Habits>;
+  /** Of the session that is being read, redacted. */
+  #prompts: string[] = [];
+
+  constructor(project: Project, config: Config) {
+    this.#project = project;
+    this.#tracksRequests = config.habits.requests;
+    this.#known = readHabits(project);
+  }
+
+  /** For the replay's `onEvent`, since events hold no prompt. */
+  readonly notice = (activity: Activity, event: Event): void => {
+    if (!this.#tracksRequests || activity.type !== 'prompt' || event.type !== 'prompt' || event.correction) return;
+    // People do not open a request with markup, even of a kind that we do not know.
+    if (activity.text.length <= MAX_REQUEST_CHARACTERS && !activity.text.startsWith('<'))
+      this.#prompts.push(capture(activity.text, MAX_REQUEST_CHARACTERS));
+  };
+
+  /** Ends the session that was being read. A summary that is stored already is not written again. */
+  record(session: string, agents: readonly Event[][]): void {
+    const requests = this.#prompts
+      .splice(0)
+      .map((text) => ({ text, words: wordHashes(text) }))
+      .filter(({ words }) => words.length >= MIN_REQUEST_WORDS)
+      .slice(0, MAX_LISTED);
+    const at = agents[0]?.[0]?.at;
+    if (!at) return;
+    const habits: Habits = { session, at, ...usageOf(agents), requests: requests.map(({ words }) => ({ words })) };
+    const before = this.#known.get(session);
+    if (before && gistOf(before) === gistOf(habits)) return;
+    this.#known.delete(session);
+    habits.requests = requests.map(({ text, words }) => this.#request(text, words));
+    this.#known.set(session, habits);
+    logHabits(this.#project, habits);
+  }
+
+  #request(text: string, words: string[]): Request {
+    const elsewhere = [...this.#known.values()]
+      .map(({ requests }) => requests.filter((other) => areAlike(words, other.words)))
+      .filter((alike) => alike.length > 0);
+    const needsExample = elsewhere.length + 1 >= EXAMPLE_SESSIONS && !elsewhere.flat().some(({ example }) => example);
+    return needsExample ? { words, example: clip(text, EXAMPLE_CHARACTERS) } : { words };
+  }
+}
+
+function gistOf({ runs, lookups, requests }: Habits): string {
+  return JSON.stringify([runs, lookups, requests.map(({ words }) => words)]);
+}
+
+function usageOf(agents: readonly Event[][]): Pick<Habits, 'runs' | 'lookups'> {
+  const runs: string[][] = [];
+  const lookups = new Set<string>();
+  for (const events of agents) {
+    let run: string[] = [];
+    runs.push(run);
+    for (const event of events) {
+      if (event.type === 'prompt') {
+        run = [];
+        runs.push(run);
+      }
+      if (event.type !== 'call') continue;
+      const usage = usageIn(event);
+      for (const command of usage.commands) if (command !== run.at(-1)) run.push(command);
+      for (const lookup of usage.lookups) lookups.add(lookup);
+    }
+  }
+  return {
+    runs: runs
+      .filter((run) => run.length > 1)
+      .slice(0, MAX_LISTED)
+      .map((run) => run.slice(-MAX_RUN_LENGTH)),
+    lookups: [...lookups].slice(0, MAX_LISTED),
+  };
+}

@@ -1,0 +1,115 @@
+// L2: a section of the map, a rule and the pain's resolution, written together or not at all.
+
+import { findById, findPain } from '../pain/ledger/find-pain.ts';
+import { Ledger, ledgerLine } from '../pain/ledger/ledger.ts';
+import type { Pain } from '../pain/ledger/tally.ts';
+import type { Config } from '../project/config/schema.ts';
+import { applyJournalled } from '../project/journal.ts';
+import type { Project } from '../project/project.ts';
+import type { FileChange } from '../storage/changes.ts';
+import { PATIENT_MS, withLock } from '../storage/lock.ts';
+import { UserError } from '../util/errors.ts';
+import { lessonFor } from './lessons/templates.ts';
+import { planSection } from './map/edit-sections.ts';
+import { readOutages } from './outages/outage.ts';
+import { planRule, typedRule } from './rules/edit-rules.ts';
+import { RULE_FORM, ruleDigest, ruleSentence } from './rules/rule.ts';
+import { readMethodology } from './rules/rule-index.ts';
+import { TicketDesk } from './tickets/ticket-desk.ts';
+
+export interface HealRequest {
+  rule?: string;
+  section?: string;
+  sources?: string;
+  /** The section's new text. */
+  text?: string;
+  level?: 'L2' | 'L3';
+}
+
+export interface Healing {
+  pain: string;
+  rule: { number: number; text: string };
+  section: string | null;
+  changes: FileChange[];
+}
+
+/** A pain, or a rule that came from a teammate or was written by hand, and so has none here. */
+export type Ailment = Pain | (Pick<Pain, 'id' | 'key' | 'topic'> & { kind: 'rule' });
+
+export function findAilment(project: Project, pains: readonly Pain[], typed: string): Ailment {
+  const id = findById(pains, typed) ? undefined : findById(readMethodology(project).rules, typed)?.id;
+  return id ? { kind: 'rule', id, key: id, topic: id } : findPain(pains, typed);
+}
+
+/** The section that this healing rewrites, if it concerns the map. */
+export function sectionToHeal(pain: Ailment, { section }: HealRequest): string | undefined {
+  return section ?? (pain.kind === 'stale-read' ? pain.key : undefined);
+}
+
+export async function planHealing(project: Project, pain: Ailment, request: HealRequest, now: Date): Promise<Healing> {
+  if (readOutages(project).some((outage) => outage.pain === pain.id && !outage.isOver))
+    throw new UserError('This channel is down on this machine, which no rule mends. Run `atlas diagnose`.');
+  if (!request.rule?.trim()) {
+    const suggested = pain.kind === 'rule' ? undefined : lessonFor(pain)?.asRule;
+    throw new UserError(
+      `A healing needs a rule, or the next session takes the same route. Add --rule '${suggested ? ruleSentence(suggested) : RULE_FORM}'.`,
+    );
+  }
+  const text = typedRule(request.rule);
+  // A dead route is healed by putting its rule right.
+  const id = pain.kind === 'dead-route' ? pain.key : pain.id;
+  const earlier = readMethodology(project).rules.findLast((rule) => rule.id === id);
+  const title = sectionToHeal(pain, request);
+  if (earlier && ruleSentence(earlier) === ruleSentence(text) && !title)
+    throw new UserError(`Rule ${earlier.number} says this already, so the routing would not change.`);
+  if (title === undefined && request.sources !== undefined)
+    throw new UserError('--sources needs --section, the title of the section.');
+  if (title !== undefined && !request.text?.trim())
+    throw new UserError(
+      'This healing rewrites a section of the map. Read its sources, and give its new text on standard input.',
+    );
+
+  const section =
+    title === undefined
+      ? undefined
+      : await planSection(project, { title, text: request.text, sources: request.sources });
+  const { changes, number } = planRule(project, {
+    ...text,
+    id,
+    level: request.level ?? 'L2',
+    date: now.toISOString().slice(0, 10),
+  });
+  return {
+    pain: pain.id,
+    rule: { number, text: ruleSentence(text) },
+    section: section?.title ?? null,
+    changes: [...(section?.changes ?? []), ...changes],
+  };
+}
+
+export async function heal(
+  project: Project,
+  config: Config,
+  pain: Ailment,
+  request: HealRequest,
+  now: Date,
+): Promise<Healing> {
+  const ledger = new Ledger(project, config.tickets);
+  // Planned under the locks, so that two healings at once get two rule numbers and neither loses the other's edit.
+  const healing = await ledger.locked(PATIENT_MS, () =>
+    withLock(project.local('map'), PATIENT_MS, async () => {
+      const planned = await planHealing(project, pain, request, now);
+      const reason = `Rule ${planned.rule.number}`;
+      const rule = ruleDigest(planned.rule.text);
+      const at = now.toISOString();
+      const line = ledgerLine({ type: 'status', pain: pain.id, status: 'resolved', at, reason, rule });
+      applyJournalled(project, planned.changes, { file: ledger.file, line });
+      return planned;
+    }),
+  );
+  await ledger.transact(PATIENT_MS, (transaction) => {
+    const isDone = transaction.tally.painsOf(pain.topic).every(({ status }) => status !== 'open');
+    if (isDone) new TicketDesk(project, transaction, now).close(pain.topic);
+  });
+  return healing;
+}

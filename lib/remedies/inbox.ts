@@ -1,0 +1,32 @@
+// What unattended work has to tell the user. The next session's start shows it, once.
+
+import { existsSync, renameSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { isHeadless } from '../hosts/claude-code/environment.ts';
+import type { Project } from '../project/project.ts';
+import { defineLog } from '../storage/define-log.ts';
+import { unlessMissing } from '../storage/files.ts';
+import { clip, oneLine } from '../util/text.ts';
+
+const SHOWN = 3;
+
+/** The inbox, or with `.1` the notices that a session has taken from it. */
+const inboxLog = defineLog({
+  file: (project: Project, suffix: '' | '.1') => project.local(`inbox.jsonl${suffix}`),
+  schema: () => z.object({ at: z.string(), text: z.string() }),
+});
+
+export function postNotice(project: Project, text: string, now: Date): void {
+  inboxLog(project, '').append([{ at: now.toISOString(), text }]);
+}
+
+export function takeNotices(project: Project): string | undefined {
+  // Otherwise the night's next headless run would use up the one showing.
+  if (isHeadless()) return undefined;
+  const [{ file }, taken] = [inboxLog(project, ''), inboxLog(project, '.1')];
+  // Of two sessions that start at once, only one can move the file.
+  if (!existsSync(file) || unlessMissing(() => renameSync(file, taken.file) ?? true) !== true) return undefined;
+  const texts = new Set(taken.read().map(({ text }) => clip(oneLine(text), 300)));
+  const earlier = texts.size > SHOWN ? ` ${texts.size - SHOWN} more came before these.` : '';
+  return [...texts].slice(-SHOWN).join(' ') + earlier;
+}

@@ -1,0 +1,128 @@
+// What the evidence says about one lesson: whether it stands, how sure we are, and what showing it is worth.
+
+import { painId } from '../../pain/episode.ts';
+import { LESSON_SESSIONS, type Pain, type Tally } from '../../pain/ledger/tally.ts';
+import type { Config } from '../../project/config/schema.ts';
+import { errorMessage } from '../../util/errors.ts';
+import { isLearntHere } from '../rules/provenance.ts';
+import { type Rule, routeOf, ruleSentence } from '../rules/rule.ts';
+import { sessionsSince, type TrialSummary } from '../trials/summary.ts';
+import { verdictOf } from '../trials/verdict.ts';
+import type { Lesson } from './lesson.ts';
+import { lessonFor } from './templates.ts';
+import { objectionTo } from './tokens.ts';
+import type { Verifier } from './verify.ts';
+
+/** A wasted call, its output and the turn that recovers from it. An assumption, and a low one. */
+export const TOKENS_PER_WASTED_CALL = 2000;
+/** Rates start as if this many quiet sessions had gone before, so that two bad days do not look like a habit. */
+const PRIOR_SESSIONS = 10;
+/** For a rule whose pain this clone has never seen. */
+const RULE_RATE = 0.1;
+
+export interface Evidence {
+  tally: Tally;
+  trials: TrialSummary;
+  rules: readonly Rule[];
+  verify: Verifier;
+  config: Pick<Config, 'trials'>;
+}
+
+export interface Retirement {
+  cause: 'by-hand' | 'unverified' | 'contradicted' | 'no-help' | 'quiet' | 'unsafe';
+  detail: string;
+}
+
+export interface Standing {
+  lesson: Lesson;
+  pain?: Pain;
+  rule?: Rule;
+  confirmations: number;
+  contradictions: number;
+  confidence: number;
+  /** In tokens, for one session. */
+  expectedSaving: number;
+  retirement?: Retirement;
+}
+
+/** A rule takes the place of its pain's lesson. Undefined where there is neither. */
+export function standingOf(id: string, evidence: Evidence): Standing | undefined {
+  const pain = evidence.tally.tables.pains.get(id);
+  const rule = evidence.rules.findLast((candidate) => candidate.id === id);
+  if (rule) return ruleStanding(rule, pain, evidence);
+  const lesson = pain && pain.sessions >= LESSON_SESSIONS ? lessonFor(pain) : undefined;
+  if (!pain || !lesson) return undefined;
+  const { contradictions = 0 } = evidence.trials.lessons[id] ?? {};
+  return {
+    lesson,
+    pain,
+    ...weigh(pain.sessions, contradictions, (unaidedRate(pain, evidence.trials) * pain.wasted) / pain.sessions),
+    retirement: lessonRetirement(lesson, pain, evidence),
+  };
+}
+
+function weigh(confirmations: number, contradictions: number, callsPerSession: number) {
+  const confidence = (confirmations + 1) / (confirmations + contradictions + 2);
+  return {
+    confirmations,
+    contradictions,
+    confidence,
+    expectedSaving: confidence * callsPerSession * TOKENS_PER_WASTED_CALL,
+  };
+}
+
+/** How often the pain strikes a session that was not shown the lesson. The others say nothing about the need for it. */
+function unaidedRate({ id, sessions, firstAt, lastAt }: Pain, trials: TrialSummary): number {
+  const record = trials.lessons[id];
+  const hits = Math.max(1, sessions - (record?.shown.hits ?? 0));
+  const unaided = Math.max(hits, sessionsSince(trials, firstAt) - (record?.shown.n ?? 0));
+  const quiet = Math.max(0, sessionsSince(trials, lastAt) - (record?.quiet.since === lastAt ? record.quiet.shown : 0));
+  // After n quiet sessions, a rate above 3/n is unlikely, however common the pain once was.
+  return Math.min(hits / (unaided + PRIOR_SESSIONS), 3 / (quiet + 1));
+}
+
+function unverified(lesson: Lesson, { verify }: Evidence): Retirement | undefined {
+  try {
+    const detail = verify(lesson.checks);
+    return detail === undefined ? undefined : { cause: 'unverified', detail };
+  } catch (error) {
+    // A file that cannot be read costs its own lesson, and not the whole brief.
+    return { cause: 'unverified', detail: errorMessage(error) };
+  }
+}
+
+/** Contradiction and quiet are reckoned from the pain's last episode, so a new one brings the lesson back. */
+function lessonRetirement(lesson: Lesson, pain: Pain, evidence: Evidence): Retirement | undefined {
+  if (pain.status === 'dismissed') return { cause: 'by-hand', detail: 'its pain was dismissed' };
+  if (pain.lessonRetired) return { cause: 'by-hand', detail: 'retired by hand' };
+  const record = evidence.trials.lessons[pain.id];
+  if (!record) return unverified(lesson, evidence);
+  if ((record.contradictedAt ?? '') > pain.lastAt)
+    return { cause: 'contradicted', detail: 'a later call contradicted it' };
+  if (verdictOf(record) === 'does-not-help')
+    return { cause: 'no-help', detail: 'its trial showed that it does not help' };
+  if (record.quiet.since === pain.lastAt && record.quiet.withheld >= evidence.config.trials.quietSessions)
+    return { cause: 'quiet', detail: `its pain stayed away for ${record.quiet.withheld} sessions without it` };
+  return unverified(lesson, evidence);
+}
+
+function ruleStanding(rule: Rule, pain: Pain | undefined, evidence: Evidence): Standing {
+  const lesson: Lesson = {
+    id: rule.id,
+    item: `Rule${rule.number ? ` ${rule.number}` : ''}: ${ruleSentence(rule)}`,
+    isFromRepository: !isLearntHere(rule, evidence.tally),
+    checks: routeOf(rule).paths.map((path) => ({ is: 'there', path })),
+    hasRemedy: true,
+  };
+  const deadRoute = evidence.tally.tables.pains.get(painId('dead-route', rule.id));
+  const contradictions = deadRoute?.status === 'open' ? deadRoute.sessions - (deadRoute.sessionsWhenResolved ?? 0) : 0;
+  const rate = Math.max(RULE_RATE, pain?.sessions ? unaidedRate(pain, evidence.trials) : 0);
+  const calls = pain?.sessions ? Math.max(1, pain.wasted / pain.sessions) : 1;
+  const objection = objectionTo(lesson.item);
+  let retirement = unverified(lesson, evidence);
+  if (objection) retirement = { cause: 'unsafe', detail: objection };
+  else if (contradictions >= 2)
+    retirement ??= { cause: 'contradicted', detail: `it led nowhere in ${contradictions} sessions` };
+  // Writing the rule counts as one confirmation.
+  return { lesson, pain, rule, ...weigh((pain?.sessions ?? 0) + 1, contradictions, rate * calls), retirement };
+}

@@ -1,0 +1,51 @@
+// Looks at the checkout, and runs nothing.
+import { existsSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { foldTerm } from '../../observe/terms.ts';
+import { homeFolder } from '../../project/paths.ts';
+import { readText, statOf } from '../../storage/files.ts';
+import type { Check } from './lesson.ts';
+
+/** A larger file is not opened, and passes by being there. */
+const MAX_READ_BYTES = 512 * 1024;
+
+/** Says what is no longer true, if anything. */
+export type Verifier = (checks: readonly Check[]) => string | undefined;
+
+export function verifierFor(root: string): Verifier {
+  return (checks) =>
+    checks.reduce<string | undefined>((failure, check) => failure ?? failureOf(check, root), undefined);
+}
+
+function failureOf(check: Check, root: string): string | undefined {
+  if (check.is === 'not-installed')
+    return isInstalled(check.program, root) ? `${check.program} is installed now` : undefined;
+  const { path } = check;
+  const file = path.startsWith('~/') ? join(homeFolder(), path.slice(2)) : resolve(root, path);
+  const isThere = existsSync(file);
+  const content = (): string | undefined => {
+    const stats = statOf(file);
+    return stats?.isFile() && stats.size <= MAX_READ_BYTES ? readText(file) : undefined;
+  };
+  switch (check.is) {
+    case 'missing':
+      return isThere ? `${path} exists now` : undefined;
+    case 'there':
+      return isThere ? undefined : `${path} is not there`;
+    case 'lacking':
+      return isThere && content()?.includes(check.text) ? `${path} defines it now` : undefined;
+    case 'holding': {
+      if (!isThere) return `${path} is not there`;
+      const text = content();
+      const holds =
+        text === undefined || text.includes(check.text) || foldTerm(path + text).includes(foldTerm(check.text));
+      return holds ? undefined : `${path} no longer holds ${check.text}`;
+    }
+  }
+}
+
+function isInstalled(program: string, root: string): boolean {
+  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+  const endings = process.platform === 'win32' ? ['.exe', '.cmd', ''] : [''];
+  return folders.some((folder) => endings.some((ending) => existsSync(resolve(root, folder, program + ending))));
+}

@@ -1,0 +1,34 @@
+// Bounds the work on sources in a hook that the host waits for. It counts work, not time, so every machine agrees.
+import { join } from 'node:path';
+import type { Checkout } from '../../project/checkout.ts';
+import { statOf } from '../../storage/files.ts';
+
+/** Each of these costs about as much as half of Node's own start. */
+export const BRIEF_PATHS = 1500;
+const BRIEF_BYTES = 1 << 20;
+
+/** About 40,000 files. With more, one `git status` costs as much as Node's own start. */
+const BRIEF_INDEX_BYTES = 4 << 20;
+
+export function isGitQuick({ git }: Checkout): boolean {
+  return !git || (statOf(join(git.folder, 'index'))?.size ?? 0) <= BRIEF_INDEX_BYTES;
+}
+
+export class OverBudget extends Error {}
+
+export class Budget {
+  #paths: number;
+  #bytes: number;
+
+  constructor(isBrief = false) {
+    this.#paths = isBrief ? BRIEF_PATHS : Number.POSITIVE_INFINITY;
+    this.#bytes = isBrief ? BRIEF_BYTES : Number.POSITIVE_INFINITY;
+  }
+
+  /** Counts paths to look at and bytes to read, and throws once there are too many of either. */
+  spend(paths: number, bytes = 0): void {
+    this.#paths -= paths;
+    this.#bytes -= bytes;
+    if (this.#paths < 0 || this.#bytes < 0) throw new OverBudget();
+  }
+}

@@ -1,0 +1,59 @@
+// Which section of the map covers a term.
+
+import { foldTerm, mentions } from '../../observe/terms.ts';
+import { splitLines } from '../../util/markdown.ts';
+import { baseName } from '../../util/portable-path.ts';
+import { parseSections, type Section } from './sections.ts';
+
+/** A shorter word in a section's prose is too likely to be there by chance. */
+const MIN_PROSE_TERM = 5;
+
+function foldedWords(text: string): string[] {
+  const words = text
+    .split(/[\s!-,./:-@[-^`{-~]+/)
+    .filter(Boolean)
+    .map(foldTerm);
+  // "Refresh tokens" covers refreshToken.
+  return words
+    .flatMap((word, at) => [word, word + (words[at + 1] ?? '')])
+    .flatMap((word) => [word, word.replace(/s$/, '')]);
+}
+
+/** A quick test that most terms fail, which spares a hook the parsing. */
+export function mayCover(map: string, term: string): boolean {
+  return map.toLowerCase().replace(/[ _-]/g, '').includes(foldTerm(term).replace(/s$/, ''));
+}
+
+export class Coverage {
+  readonly #entries: { section: Section; title: string[]; sources: string[]; prose: Set<string> }[];
+
+  constructor(map: string) {
+    const lines = splitLines(map);
+    this.#entries = parseSections(map)
+      .filter(({ sources }) => sources.length > 0)
+      .map((section) => ({
+        section,
+        title: foldedWords(section.title),
+        sources: section.sources.flatMap((source) => foldedWords(baseName(source).replace(/\.\w+$/, ''))),
+        prose: new Set(
+          foldedWords(
+            lines
+              .slice(section.line + 1, section.end)
+              .join(' ')
+              .replace(/<!--.*?-->/g, ''),
+          ),
+        ),
+      }));
+  }
+
+  /** By its title, else by a source's name, else as the only one whose text has the term. */
+  sectionOn(term: string): Section | undefined {
+    const folded = foldTerm(term).replace(/(?<=...)s$/, '');
+    const inProse = folded.length < MIN_PROSE_TERM ? [] : this.#entries.filter(({ prose }) => prose.has(folded));
+    return (
+      this.#entries.find(({ title }) => mentions(title, folded)) ??
+      this.#entries.find(({ sources }) => sources.includes(folded)) ??
+      (inProse.length === 1 ? inProse[0] : undefined)
+    )?.section;
+  }
+}

@@ -1,0 +1,116 @@
+// Plans the writing of one section of the map. No byte outside it changes.
+
+import { quoted } from '../../pain/describe.ts';
+import type { Project } from '../../project/project.ts';
+import { changeTo, type FileChange } from '../../storage/changes.ts';
+import { UserError } from '../../util/errors.ts';
+import { appendBlock, blocksOf, editLines, openFence, replaceLines, splitLines } from '../../util/markdown.ts';
+import { oneLine } from '../../util/text.ts';
+import {
+  bodyLines,
+  DEFAULT_MAP_PATH,
+  findMap,
+  parseSections,
+  readMap,
+  type Section,
+  STARTER_MAP,
+  splitSources,
+  takeMarkers,
+  withTags,
+} from './sections.ts';
+import { SourceHasher } from './source-hashes.ts';
+import { refuseDamagedMap, swallowedSections } from './swallowed-sections.ts';
+
+export const MAX_SECTION_BYTES = 64 * 1024;
+
+export interface SectionEdit {
+  title: string;
+  /** Markdown. Left out, the section keeps its text. */
+  text?: string;
+  /** As typed, separated by commas. Left out, they come from the text, or stay as they are. */
+  sources?: string;
+}
+
+export interface PlannedSection {
+  changes: FileChange[];
+  title: string;
+}
+
+export function sectionNamed(sections: readonly Section[], typed: string): Section | undefined {
+  const title = oneLine(typed).replace(/^#+ | ?\[stale\]$/gi, '');
+  const fold = (text: string): string => oneLine(text).toLowerCase();
+  return sections.find(({ key }) => key === title) ?? sections.find(({ key }) => fold(key) === fold(title));
+}
+
+export async function planSection(project: Project, edit: SectionEdit): Promise<PlannedSection> {
+  const { root } = project.checkout;
+  const file = findMap(root) ?? project.tracked(DEFAULT_MAP_PATH);
+  const map = readMap(root, file) ?? Buffer.from(STARTER_MAP);
+  refuseDamagedMap(map.toString('utf8'));
+  const sections = parseSections(map.toString('utf8'));
+  const section = sectionNamed(sections, edit.title);
+  const title = section?.title ?? checkedTitle(edit.title);
+  if (!section && edit.text === undefined)
+    throw new UserError(`Give the text of ${quoted(title)} on standard input, as in: < notes.md`);
+
+  const lines = splitLines(map.toString('utf8'));
+  const oldBody = section ? bodyLines(lines, section) : [];
+  const written = takeMarkers(edit.text === undefined ? oldBody : bodyOf(edit.text, title));
+  const given = edit.sources === undefined ? written.sources : splitSources(edit.sources);
+  const sources = given.length > 0 ? given : (section?.sources ?? []);
+  if (edit.text !== undefined && written.lines.length === 0) throw new UserError('The text of the section is empty.');
+  const body = [
+    `<!-- sources: ${sources.join(', ')} -->`,
+    `<!-- sources-hash: ${await stampFor(root, sources)} -->`,
+    ...written.lines,
+  ];
+
+  let after = appendBlock(map, [`## ${title}`, ...body]);
+  if (section) {
+    const bodyStart = section.end - oldBody.length;
+    const textEnd = lines.slice(0, section.end).findLastIndex((line) => line.trim() !== '') + 1;
+    const withoutMarkers = (heading: string): string => heading.replace(/ ?<!--\s*sources?(?:-hash)?\s*:.*?-->/gi, '');
+    after = editLines(withTags(map, new Map([[section.line, false]])), new Map([[section.line, withoutMarkers]]));
+    after = replaceLines(after, bodyStart, Math.max(bodyStart, textEnd), body);
+  }
+  const reread = parseSections(`${after.toString('utf8')}\n\n# End`);
+  // A fence further down can close one that the text left open, and leave the count as it was.
+  const isOpen = openFence(body) || swallowedSections(after.toString('utf8')).length > 0;
+  if (isOpen || reread.length !== sections.length + (section ? 1 : 2))
+    throw new UserError('The text, or the map above it, leaves a code fence open. Close it and try again.');
+  return { changes: changeTo(file, after), title };
+}
+
+function checkedTitle(typed: string): string {
+  const title = oneLine(typed).replace(/^#+ /, '');
+  if (title === '' || title.length > 120 || /<!--|-->|\[stale\]|#$/i.test(title))
+    throw new UserError('A title is one line of at most 120 characters, with no comment and no [STALE] tag.');
+  return title;
+}
+
+/** The text may repeat the section's heading, but may start no other section. */
+function bodyOf(text: string, title: string): string[] {
+  const lines = splitLines(text.trim());
+  const [first] = parseSections(lines.join('\n'));
+  const isOwnHeading = first?.line === 0 && lines[0]?.startsWith('#') && sectionNamed([first], title);
+  const body = lines.slice(isOwnHeading ? 1 : 0);
+  const heading = blocksOf(['', ...body])[0];
+  if (heading)
+    throw new UserError(
+      `The text holds the heading ${quoted(heading.title)}, which would start another section. Write one section at a time.`,
+    );
+  return body;
+}
+
+async function stampFor(root: string, sources: readonly string[]): Promise<string> {
+  if (sources.length === 0)
+    throw new UserError('Name the files that the section describes, as in --sources src/auth.ts,src/session/');
+  const unwritable = sources.find((source) => source.includes('-->') || source !== oneLine(source));
+  if (unwritable) throw new UserError(`${quoted(unwritable)} cannot be written as a source. Name its folder instead.`);
+  const { hash, missing } = await new SourceHasher(root).hashOf(sources);
+  if (missing.length > 0)
+    throw new UserError(
+      `Nothing matches ${missing.map((source) => quoted(source)).join(', ')}. Give --sources, with paths from the repository's root.`,
+    );
+  return hash;
+}

@@ -1,0 +1,158 @@
+// The architecture map as text: its sections, their sources and their tags.
+
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { isMap, MAP_NAME, STALE_TAG } from '../../observe/stale-sections.ts';
+import { listFolder, statOf } from '../../storage/files.ts';
+import { leadsOutside } from '../../storage/links.ts';
+import { readMarkdown } from '../../storage/read-markdown.ts';
+import { UserError } from '../../util/errors.ts';
+import { shortHash } from '../../util/hash.ts';
+import { blocksOf, editLines, headingTextEnd, splitLines } from '../../util/markdown.ts';
+
+const MAP_FOLDERS = ['.atlas', '.', '.claude'];
+export const DEFAULT_MAP_PATH = `.atlas/${MAP_NAME}`;
+const MAX_MAP_BYTES = 2 << 20;
+
+export const STARTER_MAP = `# Architecture map
+
+Notes on where things live, a section at a time. Add one with \`atlas map add\`. A section names the files that it
+describes, as in \`<!-- sources: src/auth.ts, src/session/ -->\`, and is marked stale when they change.
+`;
+
+const SOURCES = /<!--\s*sources?\s*:([\s\S]*?)-->/gi;
+const STAMP = /<!--\s*sources-hash\s*:\s*([0-9a-f]+)\s*-->/gi;
+const TAG = /[ \t]*\[stale\]/i;
+
+export interface Section {
+  /** Without its tag. */
+  title: string;
+  /** The title, numbered where it repeats. */
+  key: string;
+  line: number;
+  end: number;
+  sources: string[];
+  /** The hash of its sources when it was last written by a command of ours. */
+  stamp?: string;
+  tagged: boolean;
+  /** Changes when the section's text does. */
+  textHash: string;
+}
+
+/** An existing map is used where it is, in any letter case. A link that leads outside comes last, and is not read. */
+export function findMap(root: string): string | undefined {
+  const folders = MAP_FOLDERS.map((folder) => join(root, folder));
+  const exact = folders
+    .map((folder) => join(folder, MAP_NAME))
+    .find((file) => existsSync(file) && !leadsOutside(file) && statOf(file)?.isFile());
+  if (exact) return exact;
+  const listed = folders.flatMap((folder) =>
+    listFolder(folder)
+      .filter(isMap)
+      .map((name) => join(folder, name)),
+  );
+  return listed.find((file) => !leadsOutside(file)) ?? listed[0];
+}
+
+export function mapName(root: string, file: string): string {
+  return relative(root, file).replaceAll('\\', '/');
+}
+
+export function readMap(root: string, file: string): Buffer | undefined {
+  return readMarkdown(file, mapName(root, file), MAX_MAP_BYTES);
+}
+
+/** Empty for a map that cannot be read, which the stale check reports. */
+export function readableMap(root: string, file: string): string {
+  try {
+    return readMap(root, file)?.toString('utf8') ?? '';
+  } catch (error) {
+    if (error instanceof UserError) return '';
+    throw error;
+  }
+}
+
+/** Empty where the checkout has no map. */
+export function mapText(root: string): string {
+  const file = findMap(root);
+  return (file && readMap(root, file)?.toString('utf8')) ?? '';
+}
+
+/** Every section, with sources or without. */
+export function parseSections(text: string): Section[] {
+  const repeats = new Map<string, number>();
+  return blocksOf(splitLines(text)).map(({ title: heading, line, end, prose }) => {
+    const body = prose.map(({ text: content }) => content.trimEnd()).join('\n');
+    // A comment inside inline code is an example.
+    const markers = `${heading}\n${body}`.replace(/`+<!--[^`\n]*`+/g, '');
+    const title = heading
+      .replace(TAG, '')
+      .replace(/<!--.*?-->/g, '')
+      .trim();
+    const repeat = (repeats.get(title) ?? 0) + 1;
+    repeats.set(title, repeat);
+    return {
+      title,
+      key: repeat === 1 ? title : `${title} (${repeat})`,
+      line,
+      end,
+      sources: markers.includes('-->')
+        ? [...new Set([...markers.matchAll(SOURCES)].flatMap(([, list = '']) => splitSources(list)))]
+        : [],
+      // Two stamps, as a merge can leave, match no hash.
+      stamp: [...new Set([...markers.matchAll(STAMP)].map(([, stamp]) => stamp?.toLowerCase()))].join() || undefined,
+      tagged: TAG.test(heading),
+      textHash: shortHash(body.trim()),
+    };
+  });
+}
+
+/** Split at commas, semicolons and line ends, except inside a glob's braces, a note in brackets or a list of lines. */
+export function splitSources(list: string): string[] {
+  return (
+    list.match(
+      /(?:\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]*\})*\})*\}| \([^()\n]*\)|[:#]L?\d[\dL-]*(?:, ?L?\d+(?:-L?\d+)?(?=\s*(?:[,;(\n]|$)))+|[^,;\n])+/g,
+    ) ?? []
+  )
+    .map(plainSource)
+    .filter(Boolean);
+}
+
+/** Without a bullet, quotes or outer slashes. */
+export function plainSource(typed: string): string {
+  return typed
+    .trim()
+    .replace(/^(?:[-*] +)?[`"']?|[`"']$/g, '')
+    .replaceAll('\\', '/')
+    .replace(/^\.?\/+(?=.)|\/+$/g, '');
+}
+
+/** What stands under a section's heading, which takes two lines if it is underlined. */
+export function bodyLines(lines: readonly string[], { line, end }: Section): string[] {
+  return lines.slice(line + (lines[line]?.trimStart().startsWith('#') ? 1 : 2), end);
+}
+
+/** Parts a section's lines into the sources that they name and the rest. Code is left as it is. */
+export function takeMarkers(lines: readonly string[]): { sources: string[]; lines: string[] } {
+  const sources: string[] = [];
+  const rest = lines
+    .join('\n')
+    .replace(
+      /^ *(`{3,}|~{3,})[\s\S]*?^ *\1|`+<!--[^`\n]*`+|<!--\s*sources?(-hash)?\s*:([\s\S]*?)-->[ \t]*\n?/gim,
+      (whole, _, isStamp, list) => {
+        if (list !== undefined && !isStamp) sources.push(...splitSources(list));
+        return list === undefined ? whole : '';
+      },
+    )
+    .replace(/^\s*\n/, '')
+    .trimEnd();
+  return { sources: [...new Set(sources)], lines: rest === '' ? [] : rest.split('\n') };
+}
+
+/** Sets or clears tags by heading line, and changes no other byte. */
+export function withTags(map: Buffer, tags: ReadonlyMap<number, boolean>): Buffer {
+  const add = (line: string): string =>
+    `${line.slice(0, headingTextEnd(line))} ${STALE_TAG}${line.slice(headingTextEnd(line))}`;
+  const clear = (line: string): string => line.replace(/ ?\[stale\]/i, '');
+  return editLines(map, new Map([...tags].map(([line, tagged]) => [line, tagged ? add : clear])));
+}

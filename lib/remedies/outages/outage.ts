@@ -1,0 +1,152 @@
+// L4: a whole search channel is down. The record holds the facts, and the page beside it is what the user reads.
+
+import { quoted } from '../../pain/describe.ts';
+import type { Episode } from '../../pain/episode.ts';
+import { recentHistory } from '../../pain/search-history.ts';
+import { approvedAt, fileRequest, type Request, requestId } from '../../project/approvals.ts';
+import type { Project } from '../../project/project.ts';
+import { listFolder, readCache, writeCache, writeWhole } from '../../storage/files.ts';
+import { parseJson } from '../../storage/log.ts';
+import { type Fields, fieldsOf } from '../../util/json.ts';
+import { compareText, plural } from '../../util/text.ts';
+import { DAY_MS } from '../../util/time.ts';
+import { optionsFor, type RecoveryOption } from './options.ts';
+
+const MAX_LISTED = 10;
+
+export interface Outage {
+  v: 1;
+  pain: string;
+  channel: string;
+  since: string;
+  lastFaultAt: string;
+  queries: string[];
+  evidence: string[];
+  blastRadius: {
+    failedSearches: number;
+    sessions: number;
+    agents: number;
+    /** Of the recent searches, how many there were and how many went through this channel. */
+    recentSearches: number;
+    throughChannel: number;
+    workingChannels: string[];
+  };
+}
+
+const answered = ({ outcome }: Fields): boolean => outcome === 'hit' || outcome === 'empty' || outcome === 'noise';
+
+function recentSearches(project: Project): Fields[] {
+  return recentHistory(project)
+    .split('\n')
+    .map((line) => fieldsOf(parseJson(line)))
+    .filter((search) => search !== undefined);
+}
+
+function isOver({ channel, lastFaultAt }: Outage, searches: readonly Fields[]): boolean {
+  return searches.some(
+    (search) => search.channel === channel && answered(search) && String(search.timestamp) > lastFaultAt,
+  );
+}
+
+/** The latest outage of each channel, and whether the channel has answered since. */
+export function readOutages(project: Project): (Outage & { isOver: boolean })[] {
+  const outages = listFolder(project.local('diagnoses'))
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => readCache<Outage>(project.local('diagnoses', name)) ?? [])
+    .filter(({ v }) => v === 1);
+  const searches = outages.length > 0 ? recentSearches(project) : [];
+  return outages.map((outage) => ({ ...outage, isOver: isOver(outage, searches) }));
+}
+
+/** An approval holds for one option in one outage. */
+function requestFor({ channel, since }: Outage, { title, changes, steps }: RecoveryOption): Request {
+  return {
+    kind: 'recovery',
+    summary: `${title}, for ${quoted(channel)}. ${steps} It changes ${changes}.`,
+    content: since,
+  };
+}
+
+/** The user's choice is the option that they approved last. It lapses after a day, so no later session acts on it. */
+export function optionsWithChoice(project: Project, outage: Outage, now: Date) {
+  const options = optionsFor(outage.channel).map((option) => {
+    const request = requestFor(outage, option);
+    return { id: requestId(request), ...option, at: approvedAt(project, request) ?? '' };
+  });
+  const latest = options.toSorted((a, b) => compareText(b.at, a.at))[0];
+  const isRecent = now.getTime() - Date.parse(latest?.at ?? '') < DAY_MS;
+  return options.map(({ at: _, ...option }) => ({ ...option, approved: isRecent && option.id === latest?.id }));
+}
+
+/** Writes the diagnosis for an L4 episode, or brings it up to date. */
+export function recordOutage(project: Project, episode: Episode): Outage {
+  const { pain, key: channel } = episode;
+  const earlier = readOutages(project).find((outage) => outage.pain === pain);
+  const since = earlier && (!earlier.isOver || episode.at <= earlier.lastFaultAt) ? earlier.since : episode.at;
+  const searches = recentSearches(project);
+  const through = searches.filter((search) => search.channel === channel);
+  const failed = through.filter(
+    ({ outcome, timestamp }) => (outcome === 'crash' || outcome === 'timeout') && String(timestamp) >= since,
+  );
+  const distinct = (lines: readonly Fields[], pick: (line: Fields) => unknown): string[] => [
+    ...new Set(lines.map((line) => String(pick(line)))),
+  ];
+  const outage: Outage = {
+    v: 1,
+    pain,
+    channel,
+    since,
+    lastFaultAt: String(failed.at(-1)?.timestamp ?? episode.at),
+    queries: distinct(failed, ({ query }) => query).slice(-MAX_LISTED),
+    evidence: episode.evidence,
+    blastRadius: {
+      failedSearches: Math.max(failed.length, episode.calls.length),
+      sessions: Math.max(1, distinct(failed, ({ session }) => session).length),
+      agents: Math.max(1, distinct(failed, ({ session, agent }) => `${session} ${agent}`).length),
+      recentSearches: searches.length,
+      throughChannel: through.length,
+      workingChannels: distinct(searches.filter(answered), (search) => search.channel).filter(
+        (other) => other !== channel,
+      ),
+    },
+  };
+  for (const option of optionsFor(channel)) fileRequest(project, requestFor(outage, option));
+  writeCache(project.local('diagnoses', `${pain}.json`), outage);
+  writeWhole(project.local('diagnoses', `${pain}.md`), `${diagnosisText(outage)}\n`);
+  return outage;
+}
+
+export function diagnosisText(outage: Outage): string {
+  const {
+    failedSearches,
+    sessions,
+    agents,
+    recentSearches: recent,
+    throughChannel,
+    workingChannels,
+  } = outage.blastRadius;
+  const list = (items: readonly string[]): string[] => items.map((item) => `- ${quoted(item, 200)}`);
+  return [
+    `# Diagnosis: searches through ${quoted(outage.channel)} keep failing`,
+    '',
+    `Pain ${outage.pain}, from ${outage.since} to ${outage.lastFaultAt}.`,
+    '',
+    '## Queries affected',
+    ...list(outage.queries),
+    '',
+    '## Blast radius',
+    `- ${plural(failedSearches, 'search', 'searches')} failed, for ${plural(agents, 'agent')} in ${plural(sessions, 'session')}.`,
+    `- This channel carried ${throughChannel} of the last ${plural(recent, 'search', 'searches')}.`,
+    `- Other channels that have answered lately: ${workingChannels.map((other) => quoted(other)).join(', ') || 'none'}.`,
+    '',
+    '## Evidence',
+    ...list(outage.evidence),
+    '',
+    '## Options',
+    'To choose one, type `/atlas approve <id>` in Claude Code, or run `atlas approve <id>` at a terminal.',
+    ...optionsFor(outage.channel).map(
+      (option) =>
+        `- ${requestId(requestFor(outage, option))}: ${option.title}. ${option.steps} It changes ${option.changes}.`,
+    ),
+  ].join('\n');
+}

@@ -1,0 +1,101 @@
+// Where a project's rules are, and the parsed copy that hooks read.
+
+import { existsSync } from 'node:fs';
+import type { Route } from '../../pain/window.ts';
+import { type Mistake, placeOf } from '../../project/mistake.ts';
+import type { Project } from '../../project/project.ts';
+import { fileState, readCache, writeCache } from '../../storage/files.ts';
+import { readMarkdown } from '../../storage/read-markdown.ts';
+import { errorCode, UserError } from '../../util/errors.ts';
+import { shortHash } from '../../util/hash.ts';
+import { splitLines } from '../../util/markdown.ts';
+import { BUILD_ID } from '../../util/version.ts';
+import { objectionTo } from '../lessons/tokens.ts';
+import { CONFLICT_ADVICE, type Methodology, parseMethodology } from './methodology.ts';
+import { RULE_FORM, type Rule, routeOf, ruleSentence } from './rule.ts';
+
+export const RULES_SKILL = 'retrieval-methodology';
+
+const MAX_METHODOLOGY_BYTES = 1 << 20;
+
+export interface RuleIndex {
+  rules: Rule[];
+  routes: Route[];
+  mistakes: Mistake[];
+}
+
+export function methodologyPath(project: Project): string {
+  return `${project.skillStore()}/${RULES_SKILL}/SKILL.md`;
+}
+
+/** A worktree on a branch older than `init` follows the main checkout's rules. */
+function fileInForce(project: Project): string {
+  const path = methodologyPath(project);
+  return existsSync(project.tracked(path)) ? project.tracked(path) : project.shared(path);
+}
+
+export function readMethodologyBytes(file: string): Buffer | undefined {
+  return readMarkdown(file, 'retrieval-methodology/SKILL.md', MAX_METHODOLOGY_BYTES);
+}
+
+function methodologyText(project: Project): string {
+  return readMethodologyBytes(fileInForce(project))?.toString('utf8') ?? '';
+}
+
+export function readMethodology(project: Project): Methodology {
+  return parseMethodology(methodologyText(project));
+}
+
+export function readRoutes(project: Project): Route[] {
+  return readMethodology(project).rules.map(routeOf);
+}
+
+/** For hooks. It never throws: a file that cannot be read has no rules, and is reported. */
+export function cachedRules(project: Project, report: (problem: string) => void): RuleIndex {
+  const cacheFile = project.local('cache', `rules-${shortHash(project.checkout.root)}.json`);
+  let basis = '';
+  try {
+    const state = fileState(fileInForce(project));
+    if (state === '') return { rules: [], routes: [], mistakes: [] };
+    basis = BUILD_ID + state;
+    const cached = readCache<RuleIndex & { basis: string }>(cacheFile);
+    if (cached?.basis === basis) return cached;
+  } catch {
+    // The file itself is read next, and what is wrong with it is reported there.
+  }
+  let index: RuleIndex;
+  try {
+    index = indexRules(methodologyText(project), methodologyPath(project));
+  } catch (error) {
+    const isInTheFile = error instanceof UserError;
+    const problem = isInTheFile ? error.message : `${methodologyPath(project)} cannot be read (${errorCode(error)}).`;
+    report(problem);
+    const mistake = { message: `${problem} Its rules are left out.`, identity: shortHash(problem) };
+    index = { rules: [], routes: [], mistakes: [mistake] };
+    // An error of the system may pass while the file stays the same.
+    if (!isInTheFile) return index;
+  }
+  try {
+    writeCache(cacheFile, { basis, ...index });
+  } catch {
+    // The next hook parses the file again.
+  }
+  return index;
+}
+
+function indexRules(text: string, file: string): RuleIndex {
+  const { rules, malformed, conflicts } = parseMethodology(text);
+  const lines = splitLines(text);
+  // The message quotes nothing, since a cloned file must not speak to the user as us.
+  const mistakeAt = (numbers: readonly number[], advice: string): Mistake[] => {
+    const identity = shortHash([advice, ...numbers.map((line) => lines[line - 1])].join('\n'));
+    return numbers.length > 0 ? [{ message: `${placeOf(file, numbers)} ${advice}`, identity }] : [];
+  };
+  const unsafe = rules.filter((rule) => objectionTo(ruleSentence(rule))).map(({ line }) => line + 1);
+  const mistakes = [
+    ...mistakeAt(conflicts, CONFLICT_ADVICE),
+    ...mistakeAt(malformed, `is left out: a rule reads "${RULE_FORM}", or "When running …", outside code fences.`),
+    ...mistakeAt(unsafe, 'is left out, since it fails the safety check. `atlas lessons` says why.'),
+  ];
+  return { rules, routes: rules.map(routeOf), mistakes };
+}

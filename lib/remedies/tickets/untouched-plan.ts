@@ -1,0 +1,25 @@
+// Whether the plan holds only what we wrote, so that deleting it loses nobody's notes.
+
+import { parseRecord } from '../../pain/ledger/record-schema.ts';
+import { memoryTables, Tally, type TicketRule } from '../../pain/ledger/tally.ts';
+import { forEachRecord } from '../../storage/log.ts';
+import { splitLines } from '../../util/markdown.ts';
+import { isCountOrStatusLine, withTicket } from './plan.ts';
+import { draftTicket } from './ticket-desk.ts';
+
+/** Replays the ledger to word each ticket as it was filed. Any other line, or more on a line, is somebody's own. */
+export function isUntouchedPlan(plan: Buffer, ledgerFile: string, rule: TicketRule): boolean {
+  const tally = new Tally(memoryTables(), rule);
+  const ours = new Set(['']);
+  forEachRecord(ledgerFile, (value) => {
+    const record = parseRecord(value);
+    if (record?.type === 'ticket' && tally.painsOf(record.topic).some(({ status }) => status === 'open')) {
+      const filed = withTicket(Buffer.alloc(0), draftTicket(record.number, record.topic, tally));
+      for (const line of splitLines(filed.toString('utf8'))) ours.add(line);
+    }
+    if (record) tally.apply(record);
+  });
+  return splitLines(plan.toString('utf8')).every(
+    (line) => ours.has(line.trimEnd()) || isCountOrStatusLine(line.trimEnd()),
+  );
+}

@@ -1,0 +1,116 @@
+// The trial log, added up. Commands do that afresh; hooks read what the last catch-up stored.
+
+import type { Tally } from '../../pain/ledger/tally.ts';
+import type { Project } from '../../project/project.ts';
+import { readCache, statOf, writeCache } from '../../storage/files.ts';
+import { holdsMark, type LogMark, markLog } from '../../storage/log-mark.ts';
+import type { Count } from '../../util/statistics.ts';
+import { type TrialRecord, trialLog } from './trial-log.ts';
+
+/** Sessions in each arm, and those in which the pain came back. */
+export interface Arms {
+  shown: Count;
+  withheld: Count;
+}
+
+export interface LessonRecord extends Arms {
+  /**
+   * Sessions that started after the pain's last episode. Once a lesson has been on trial, a brief that has no place for
+   * it withholds it as surely as the draw does; otherwise one that has dropped out could never retire.
+   */
+  quiet: { since: string; shown: number; withheld: number };
+  contradictions: number;
+  contradictedAt?: string;
+}
+
+export interface TrialSummary {
+  v: 1;
+  /** When each session that made a call started, in milliseconds, earliest first. */
+  starts: number[];
+  lessons: Record<string, LessonRecord>;
+}
+
+export function emptySummary(): TrialSummary {
+  return { v: 1, starts: [], lessons: {} };
+}
+
+export function sessionsSince(summary: TrialSummary, at: string): number {
+  return startsAfter(summary, Date.parse(at));
+}
+
+function startsAfter({ starts }: TrialSummary, since: number): number {
+  let [low, high] = [0, starts.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((starts[middle] as number) > since) high = middle;
+    else low = middle + 1;
+  }
+  return starts.length - low;
+}
+
+export function lessonRecord(summary: TrialSummary, id: string, tally: Tally): LessonRecord {
+  summary.lessons[id] ??= {
+    shown: { hits: 0, n: 0 },
+    withheld: { hits: 0, n: 0 },
+    quiet: { since: tally.tables.pains.get(id)?.lastAt ?? '', shown: 0, withheld: 0 },
+    contradictions: 0,
+  };
+  return summary.lessons[id];
+}
+
+export function addContradictions(summary: TrialSummary, contradicted: Record<string, string>, tally: Tally): void {
+  for (const [id, at] of Object.entries(contradicted)) {
+    const record = lessonRecord(summary, id, tally);
+    record.contradictions++;
+    if (at > (record.contradictedAt ?? '')) record.contradictedAt = at;
+  }
+}
+
+export function summarise(records: readonly TrialRecord[], tally: Tally): TrialSummary {
+  const summary = emptySummary();
+  const ends = new Map(records.flatMap((record) => (record.type === 'end' ? [[record.session, record]] : [])));
+  for (const { contradicted } of ends.values()) addContradictions(summary, contradicted, tally);
+  const counted = new Set<string>();
+  const firstTried = new Map<string, number>();
+  for (const start of records) {
+    if (start.type !== 'start' || counted.has(start.session)) continue;
+    counted.add(start.session);
+    const end = ends.get(start.session);
+    // A session that did nothing had no chance to go wrong.
+    if (end?.calls === 0) continue;
+    const startMs = Date.parse(start.at);
+    summary.starts.push(startMs);
+    if (start.shown.length + start.withheld.length === 0) continue;
+    const recurred = end?.recurred ?? tally.painsIn(start.session);
+    for (const arm of ['shown', 'withheld'] as const) {
+      for (const id of start[arm]) {
+        const record = lessonRecord(summary, id, tally);
+        if (!firstTried.has(id)) firstTried.set(id, startMs);
+        record[arm].n++;
+        if (recurred.includes(id)) record[arm].hits++;
+        else if (arm === 'shown' && start.at > record.quiet.since) record.quiet.shown++;
+      }
+    }
+  }
+  summary.starts.sort((a, b) => a - b);
+  for (const [id, firstMs] of firstTried) {
+    const { quiet } = lessonRecord(summary, id, tally);
+    const sinceTried = startsAfter(summary, firstMs - 1);
+    quiet.withheld = Math.max(0, Math.min(sinceTried, sessionsSince(summary, quiet.since)) - quiet.shown);
+  }
+  return summary;
+}
+
+/** If the trial log is no longer the one that was added up, it is added up afresh. */
+export function storedSummary(project: Project, tally: Tally): TrialSummary {
+  const stored = readCache<TrialSummary & { log?: LogMark }>(project.local('cache', 'trials.json'));
+  if (stored?.v !== 1) return emptySummary();
+  const log = trialLog(project).file;
+  const isCurrent = holdsMark(log, stored.log) || holdsMark(`${log}.1`, stored.log);
+  return isCurrent ? stored : summarise(trialLog(project).read(), tally);
+}
+
+export function storeSummary(project: Project, summary: TrialSummary): void {
+  const log = statOf(trialLog(project).file) ? trialLog(project).file : `${trialLog(project).file}.1`;
+  writeCache(project.local('cache', 'trials.json'), { ...summary, log: markLog(log, statOf(log)?.size ?? 0) });
+}

@@ -1,0 +1,27 @@
+import { differenceInterval, Z_99, Z_99_9 } from '../../util/statistics.ts';
+import type { Arms } from './summary.ts';
+
+export type Verdict = 'helps' | 'does-not-help' | 'too-early';
+
+/** A lesson that prevents less than this share of its pain is not worth its place. */
+const LEAST_USEFUL_CUT = 0.25;
+const LEAST_SESSIONS_PER_ARM = 10;
+
+/**
+ * The question is asked again after every session, and each time is a chance to be wrong. So "helps" needs the 99.9%
+ * interval: at 99%, up to one useless lesson in ten earns it at some point. "Does not help" has a margin of its own.
+ */
+export function verdictOf({ shown, withheld }: Arms): Verdict {
+  if (Math.min(shown.n, withheld.n) < LEAST_SESSIONS_PER_ARM) return 'too-early';
+  if (differenceInterval(withheld, shown, Z_99_9)[0] > 0) return 'helps';
+  return differenceInterval(withheld, shown, Z_99, 1 - LEAST_USEFUL_CUT)[1] < 0 ? 'does-not-help' : 'too-early';
+}
+
+/** Every lesson has the same odds of being withheld, so their sessions can simply be added. */
+export function pooled(all: readonly Arms[]): Arms {
+  const sum = (arm: keyof Arms) => ({
+    hits: all.reduce((total, arms) => total + arms[arm].hits, 0),
+    n: all.reduce((total, arms) => total + arms[arm].n, 0),
+  });
+  return { shown: sum('shown'), withheld: sum('withheld') };
+}

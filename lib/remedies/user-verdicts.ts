@@ -1,0 +1,87 @@
+// What the user says about pain directly: that the agent was wrong, or that we were.
+import { randomUUID } from 'node:crypto';
+import { MAIN_AGENT } from '../hosts/activity.ts';
+import { CORRECTION_LIMIT } from '../observe/observe.ts';
+import { correctionEpisode, OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
+import { Ledger } from '../pain/ledger/ledger.ts';
+import type { Pain } from '../pain/ledger/tally.ts';
+import { headCommit } from '../project/checkout.ts';
+import type { Config } from '../project/config/schema.ts';
+import type { Project } from '../project/project.ts';
+import { PATIENT_MS } from '../storage/lock.ts';
+import { UserError } from '../util/errors.ts';
+import { capture } from '../util/redact.ts';
+import { TicketDesk } from './tickets/ticket-desk.ts';
+
+export async function recordCorrection(
+  project: Project,
+  config: Config,
+  typed: string,
+  session: string | undefined,
+  now: Date,
+): Promise<{ id: string; ticket: number | undefined }> {
+  const text = capture(typed, CORRECTION_LIMIT);
+  if (text === '') throw new UserError('Say what the agent got wrong, as in: atlas wrong "we use pnpm here, not npm"');
+  const origin = {
+    id: randomUUID(),
+    session: session ?? OUTSIDE_ANY_SESSION,
+    agent: MAIN_AGENT,
+    at: now.toISOString(),
+  };
+  const episode = { ...correctionEpisode(origin, text), commit: headCommit(project.checkout) };
+  return new Ledger(project, config.tickets).transact(PATIENT_MS, (transaction) => {
+    const { pains, topics } = transaction.tally.tables;
+    // The hook may have recognised these very words a moment ago.
+    const known = transaction.tally.painsIn(episode.session).find((id) => {
+      const pain = pains.get(id);
+      return pain?.kind === 'correction' && pain.status === 'open' && pain.subject.name === text;
+    });
+    if (!known) transaction.add({ type: 'episode', ...episode });
+    const id = known ?? episode.pain;
+    new TicketDesk(project, transaction, now).fileCorrection(id, episode.session);
+    return { id, ticket: topics.get(id)?.ticket };
+  });
+}
+
+/** A dismissed pain is still counted, but gets no notice and no ticket. */
+export function setDismissed(
+  project: Project,
+  config: Config,
+  pain: Pain,
+  dismissed: boolean,
+  reason: string | undefined,
+  now: Date,
+): Promise<void> {
+  return new Ledger(project, config.tickets).transact(PATIENT_MS, (transaction) => {
+    const { tally, add } = transaction;
+    if ((tally.tables.pains.get(pain.id)?.status === 'dismissed') === dismissed) return;
+    const hasOpenPain = (): boolean => tally.painsOf(pain.topic).some(({ status }) => status === 'open');
+    const hadOpenPain = hasOpenPain();
+    add({
+      type: 'status',
+      pain: pain.id,
+      status: dismissed ? 'dismissed' : 'open',
+      at: now.toISOString(),
+      reason: reason && capture(reason, CORRECTION_LIMIT),
+    });
+    // A shared ticket stands for as long as one of its pains does.
+    if (hadOpenPain === hasOpenPain()) return;
+    const desk = new TicketDesk(project, transaction, now);
+    if (dismissed) desk.moveStatus(pain.topic, 'PENDING', 'REJECTED');
+    else desk.moveStatus(pain.topic, 'REJECTED', 'PENDING');
+  });
+}
+
+export function setLessonRetired(
+  project: Project,
+  config: Config,
+  pain: string,
+  retired: boolean,
+  now: Date,
+): Promise<void> {
+  return new Ledger(project, config.tickets).transact(PATIENT_MS, ({ tally, add }) => {
+    const known = tally.tables.pains.get(pain);
+    if (known && (known.lessonRetired ?? false) !== retired)
+      add({ type: 'lesson', pain, retired, at: now.toISOString() });
+  });
+}

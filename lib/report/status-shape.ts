@@ -1,0 +1,31 @@
+// What `atlas status --json` prints.
+
+import type { Waiting } from '../evolve/loop/overview.ts';
+import type { Participation } from '../project/project.ts';
+import type { TicketStatus } from '../remedies/tickets/plan.ts';
+import type { DiscoveryStatus } from './discovery.ts';
+import type { Injected, LessonReport, TrialReport } from './lessons.ts';
+import type { PainReport } from './pain-report.ts';
+
+export interface Status {
+  participation: Participation;
+  lastHook: string | null;
+  /** In the history, which rotates. */
+  searches: number;
+  episodes: number;
+  pains: PainReport[];
+  tickets: { number: number; pain: string | null; status: TicketStatus | null }[];
+  /** Unattended work that has stopped and needs a person, oldest first. */
+  waiting: Waiting[];
+  candidates: DiscoveryStatus['candidates'];
+  staleSections: string[];
+  lessons: LessonReport[];
+  /** Every lesson's sessions together. */
+  trials: TrialReport;
+  injected: Injected;
+  /** The channels that are down. */
+  outages: string[];
+  /** In the last week. */
+  faults: number;
+  next: string;
+}

@@ -1,0 +1,47 @@
+// Where a remote's API is, and whether a token may go there.
+import { UserError } from '../util/errors.ts';
+import { webAddress } from '../util/lenient.ts';
+import type { ForgeSettings } from './forge.ts';
+
+export interface Address {
+  /** With no slash at its end. */
+  api: string;
+  owner: string;
+  name: string;
+  /** The remote, without any login, where git reaches it over http(s). */
+  web: string | undefined;
+}
+
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
+
+export function addressOf(remoteUrl: string, settings: ForgeSettings): Address {
+  const spelledOut = remoteUrl.includes('://') ? remoteUrl : remoteUrl.replace(/^([^/:]{2,}):\/?/, 'ssh://$1/');
+  const remote = URL.canParse(spelledOut) ? new URL(spelledOut) : undefined;
+  const [, prefix, owner, name] = /^(.*)\/([^/]+)\/([^/]+?)(?:\.git)?\/?$/.exec(remote?.pathname ?? '') ?? [];
+  if (!remote?.hostname || !owner || !name) {
+    throw new UserError(
+      `The remote ${settings.remote} does not name a host, an owner and a repository. Set forge.remote to one that does, or forge.kind to git.`,
+    );
+  }
+  const isWeb = /^https?:$/.test(remote.protocol);
+  const site = new URL(isWeb ? remote.origin : `https://${remote.hostname.replace(/^ssh\.(?=github\.com$)/, '')}`);
+  const api = webAddress(settings.url || usualApi(site, isWeb ? (prefix ?? '') : '', settings.kind));
+  // An ssh remote says nothing of the web server's port.
+  const isAtSite = (url: URL): boolean =>
+    [site.hostname, `api.${site.hostname}`].includes(url.hostname) &&
+    (isWeb
+      ? url.protocol === site.protocol && url.port === site.port
+      : url.protocol === 'https:' || LOOPBACK.test(url.hostname));
+  if (!api || !isAtSite(api)) {
+    throw new UserError(
+      `forge.url is not on ${site.origin}, where the remote ${settings.remote} is, so no token is sent to it. Correct it, or leave it empty.`,
+    );
+  }
+  const web = isWeb ? remote.origin + remote.pathname : undefined;
+  return { api: api.origin + api.pathname.replace(/\/+$/, ''), owner, name, web };
+}
+
+function usualApi({ hostname, origin }: URL, prefix: string, kind: ForgeSettings['kind']): string {
+  if (kind !== 'github') return `${origin}${prefix}/api/v1`;
+  return /^github\.com$|\.ghe\.com$/.test(hostname) ? `https://api.${hostname}` : `${origin}/api/v3`;
+}

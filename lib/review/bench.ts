@@ -1,0 +1,51 @@
+// A throwaway repository that borrows the user's objects, so that nothing done in it shows in theirs.
+import { readlinkSync, rmSync } from 'node:fs';
+import { dirname, join, resolve, sep } from 'node:path';
+import { excludeFile, withIgnoreRules } from '../project/private-files.ts';
+import type { Project } from '../project/project.ts';
+import { readText, unlessMissing, writeWhole } from '../storage/files.ts';
+import { inScratchFolder } from '../storage/scratch.ts';
+import { git, gitFolderOf } from './repository.ts';
+
+const FOLDERS = ['.atlas', '.vibeflow', '.claude', '.claude-plugin', '.agents', '.github', 'skills'];
+const SPARSE_PATTERNS = ['/*', '!/*/', ...FOLDERS.map((folder) => `/${folder}/`)];
+
+/** `work` gets a checkout of the top-level files and of our folders. */
+export function onBench<T>(project: Project, commit: string, work: (root: string) => T | Promise<T>): Promise<T> {
+  const source = gitFolderOf(project);
+  const format = git(project.checkout.root, ['rev-parse', '--show-object-format']);
+  return inScratchFolder(async (root) => {
+    git(root, ['init', '-q', '--template=', `--object-format=${format}`]);
+    const files = {
+      'objects/info/alternates': `${join(source, 'objects')}\n`,
+      'info/sparse-checkout': `${SPARSE_PATTERNS.join('\n')}\n`,
+      'info/exclude': withIgnoreRules(readText(excludeFile(project) ?? '') ?? ''),
+      shallow: readText(join(source, 'shallow')),
+    };
+    for (const [path, text] of Object.entries(files)) if (text) writeWhole(join(root, '.git', path), text);
+    const settings = { sparseCheckout: true, sparseCheckoutCone: false, fsmonitor: false };
+    for (const [name, value] of Object.entries(settings)) git(root, ['config', `core.${name}`, `${value}`]);
+    git(root, ['checkout', '-q', '--detach', commit]);
+    return work(root);
+  });
+}
+
+/** A write through a committed link could land outside the bench. Gives the paths that were removed. */
+export function removeOutwardLinks(root: string): string[] {
+  const entries = git(root, ['ls-files', '-sz']).matchAll(/(?<=^|\0)120000 [^\t]+\t([^\0]+)/g);
+  const outward = [...entries]
+    .map(([, path = '']) => path)
+    .filter((path) => {
+      const target = unlessMissing(() => readlinkSync(join(root, path)));
+      return target !== undefined && !resolve(root, dirname(path), target).startsWith(root + sep);
+    });
+  for (const path of outward) rmSync(join(root, path));
+  return outward;
+}
+
+/** Copies a commit of the bench into the user's repository, and moves none of their refs. */
+export function bringHome(project: Project, root: string, commit: string): void {
+  git(root, ['update-ref', 'refs/heads/result', commit]);
+  const quietly = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
+  git(project.checkout.root, ['fetch', ...quietly, root, 'refs/heads/result']);
+}

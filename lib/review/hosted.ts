@@ -1,0 +1,180 @@
+// Pull requests on a server. Each step looks for what an earlier attempt made before it makes anything.
+import * as z from 'zod/mini';
+import type { Project } from '../project/project.ts';
+import { maybe, maybeText } from '../util/lenient.ts';
+import { accountSchema, type Dialect, type HostedPull, pullSchema } from './dialect.ts';
+import { type Forge, ForgeError, type Proposal, type Pull } from './forge.ts';
+import type { Remote } from './remote.ts';
+import { inTurn, isNewTag, movedOn, requiredHead } from './repository.ts';
+import { Refusal, type Rest } from './rest.ts';
+import { type Review, whoSignedOff } from './sign-off.ts';
+
+const MAX_TITLE_CHARACTERS = 255;
+const CUT_NOTE = '\n\n(Cut to the length that this forge takes.)';
+
+const reviewSchema = z.object({
+  user: accountSchema,
+  state: z.string(),
+  body: maybeText,
+  commit_id: maybeText,
+  dismissed: maybe(z.boolean()),
+  submitted_at: maybeText,
+});
+
+export class HostedForge implements Forge {
+  readonly kind: Dialect['kind'];
+
+  constructor(
+    private readonly project: Project,
+    private readonly dialect: Dialect,
+    private readonly rest: Rest,
+    private readonly remote: Remote,
+    /** Empty for the repository's default. */
+    private baseName: string,
+  ) {
+    this.kind = dialect.kind;
+  }
+
+  account(): Promise<string> {
+    return this.dialect.account(this.rest);
+  }
+
+  async base(): Promise<string> {
+    return this.remote.fetch(await this.baseBranch());
+  }
+
+  propose(proposal: Proposal): Promise<Pull> {
+    const { branch, labels = [] } = proposal;
+    return inTurn(this.project, async () => {
+      const head = requiredHead(this.project, branch);
+      const known = await this.find(branch);
+      const finished = known?.state === 'open' ? undefined : known;
+      if (finished?.head === head) return finished;
+      await this.remote.push(branch, head, finished?.head);
+      const hosted = await this.describe(proposal, finished ? undefined : known?.number);
+      for (const name of labels) await this.addLabel(hosted, name);
+      // The forge may take a moment to see the push.
+      return { ...(await this.pullOf(hosted, branch)), head };
+    });
+  }
+
+  async find(branch: string): Promise<Pull | undefined> {
+    const query = { state: 'all', ...this.dialect.pullQuery(this.rest, branch) };
+    for await (const hosted of this.rest.each(pullSchema, `${this.rest.repo}/pulls`, query)) {
+      // Anyone can open one from a fork's branch of the same name.
+      const isFromHere = hosted.head.repo && hosted.head.repo.id === hosted.base.repo?.id;
+      if (isFromHere && this.dialect.branchOf(hosted) === branch) return this.pullOf(hosted, branch);
+    }
+    return undefined;
+  }
+
+  async signedOffBy(pull: Pull, approvers: readonly string[]): Promise<string | undefined> {
+    const { user } = await this.read(pull);
+    const listed = await this.rest.all(reviewSchema, `${this.rest.repo}/pulls/${pull.number}/reviews`);
+    // A review keeps its place in the list from when it was begun, which may be long before it was sent.
+    const sentAt = ({ submitted_at }: (typeof listed)[number]): number => Date.parse(submitted_at ?? '') || 0;
+    const reviews = listed
+      .sort((a, b) => sentAt(a) - sentAt(b))
+      .map((review): Review => {
+        const verdict = this.dialect.verdicts[review.state];
+        return {
+          reviewer: review.user.login,
+          verdict: verdict && review.dismissed ? 'dismissed' : (verdict ?? 'remark'),
+          body: review.body ?? '',
+          commit: review.commit_id,
+        };
+      });
+    return whoSignedOff(reviews, { head: pull.head, author: user?.login ?? '', approvers });
+  }
+
+  label(pull: Pull, name: string): Promise<void> {
+    return inTurn(this.project, async () => this.addLabel(await this.read(pull), name));
+  }
+
+  close(pull: Pull, comment: string): Promise<void> {
+    return inTurn(this.project, async () => {
+      if ((await this.read(pull)).state !== 'open') return;
+      const path = `${this.rest.repo}/issues/${pull.number}/comments`;
+      const body = fitted(comment.trim(), this.dialect.maxBodyCharacters);
+      const earlier = await this.rest.all(z.object({ body: z.string() }), path);
+      if (body && !earlier.some((one) => one.body === body)) await this.rest.send('POST', path, { body });
+      await this.rest.send('PATCH', `${this.rest.repo}/pulls/${pull.number}`, { state: 'closed' });
+    });
+  }
+
+  merge(pull: Pull): Promise<string> {
+    return inTurn(this.project, async () => {
+      let hosted = await this.read(pull);
+      const { state, head } = await this.pullOf(hosted, pull.branch);
+      if (head !== pull.head) throw movedOn(pull.branch);
+      if (state === 'open') {
+        await this.dialect.merge(this.rest, hosted.number, head);
+        hosted = await this.read(pull);
+      }
+      if (!hosted.merged_at || !hosted.merge_commit_sha) {
+        throw new ForgeError(
+          `Pull request ${hosted.number} is ${hosted.state} and was not merged. See why on the forge.`,
+        );
+      }
+      await this.remote.fetch(hosted.base.ref);
+      return hosted.merge_commit_sha;
+    });
+  }
+
+  tag(name: string, commit: string, message: string): Promise<void> {
+    return inTurn(this.project, async () => {
+      const tagged = await this.remote.commitAt(`refs/tags/${name}`);
+      if (isNewTag(name, commit, tagged)) await this.dialect.tag(this.rest, name, commit, message);
+    });
+  }
+
+  private async baseBranch(): Promise<string> {
+    const schema = z.object({ default_branch: z.string() });
+    this.baseName ||= (await this.rest.read(schema, 'GET', this.rest.repo)).default_branch;
+    return this.baseName;
+  }
+
+  private read({ number }: Pull): Promise<HostedPull> {
+    return this.rest.read(pullSchema, 'GET', `${this.rest.repo}/pulls/${number}`);
+  }
+
+  /** Rewrites the pull request with this number, or opens one. */
+  private async describe(proposal: Proposal, number: number | null | undefined): Promise<HostedPull> {
+    const { branch, isDraft = false } = proposal;
+    const text = {
+      title: fitted(this.dialect.titleOf(proposal), MAX_TITLE_CHARACTERS, '...'),
+      body: fitted(proposal.body, this.dialect.maxBodyCharacters),
+    };
+    if (number) return this.rest.read(pullSchema, 'PATCH', `${this.rest.repo}/pulls/${number}`, text);
+    try {
+      return await this.dialect.create(this.rest, { ...text, head: branch, base: await this.baseBranch() }, isDraft);
+    } catch (error) {
+      // Another machine may have just opened it.
+      const rival = error instanceof Refusal && [409, 422].includes(error.status) ? await this.find(branch) : undefined;
+      if (rival?.state !== 'open') throw error;
+      return this.describe(proposal, rival.number);
+    }
+  }
+
+  private async addLabel({ number, labels }: HostedPull, name: string): Promise<void> {
+    if (labels.some((label) => label.name === name)) return;
+    const key = await this.dialect.labelKey(this.rest, name);
+    await this.rest.send('POST', `${this.rest.repo}/issues/${number}/labels`, { labels: [key] });
+  }
+
+  private async pullOf(hosted: HostedPull, branch: string): Promise<Pull> {
+    const { number, html_url: url = null } = hosted;
+    const state = hosted.merged_at ? 'merged' : hosted.state === 'open' ? 'open' : 'closed';
+    // Gitea goes on reporting the branch's newest commit for one that is finished.
+    const last = state === 'open' ? undefined : await this.remote.commitAt(`refs/pull/${number}/head`);
+    return { branch, number, url, state, head: last ?? hosted.head.sha ?? '' };
+  }
+}
+
+/** Cuts at the end of a line where there is one, since half a code span would let captured text act as markup. */
+function fitted(text: string, limit: number, note = CUT_NOTE): string {
+  if (text.length <= limit) return text;
+  const start = text.slice(0, limit - note.length);
+  const lineEnd = start.lastIndexOf('\n');
+  return (lineEnd > 0 ? start.slice(0, lineEnd) : start.replace(/[\ud800-\udbff]$/, '')) + note;
+}

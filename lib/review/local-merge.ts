@@ -1,0 +1,90 @@
+// Lands a commit on a local branch. The merge is worked out on a bench, so the user never sees half of one.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { allCheckoutRoots, checkoutAt } from '../project/checkout.ts';
+import type { Project } from '../project/project.ts';
+import { readText } from '../storage/files.ts';
+import { errorMessage } from '../util/errors.ts';
+import { bringHome, onBench } from './bench.ts';
+import { ForgeError, type Pull } from './forge.ts';
+import { askGit, checkoutOf, git, identityOf, isAncestor, requiredHead } from './repository.ts';
+
+const UNFINISHED = {
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+};
+
+/** The commit that brought `head` onto the base, if one did. */
+export function landingOf(project: Project, head: string, base: string): string | undefined {
+  const tip = `refs/heads/${base}`;
+  if (!isAncestor(project, head, tip)) return squashOf(project, head, tip);
+  const list = (...flags: string[]): string[] =>
+    git(project.checkout.root, ['rev-list', ...flags, `${head}..${tip}`]).split('\n');
+  const descendants = new Set(list('--ancestry-path'));
+  const oldest = list('--first-parent', '--parents').findLast((line) => descendants.has(line.split(' ')[0] ?? ''));
+  const [commit, firstParent] = oldest?.split(' ') ?? [];
+  return commit && firstParent !== head ? commit : head;
+}
+
+/** A squash, a rebase or a cherry-pick leaves no ancestry: the first commit that holds the branch's files as it has them. */
+function squashOf({ checkout: { root } }: Project, head: string, tip: string): string | undefined {
+  const fork = askGit(root, ['merge-base', head, tip]);
+  const literally = (...args: string[]): string => git(root, args, { GIT_LITERAL_PATHSPECS: '1' });
+  const differing = (...args: string[]): string[] =>
+    literally('diff-tree', '-r', '-z', '--name-only', ...args).match(/[^\0]+/g) ?? [];
+  const paths = fork ? differing(fork, head) : [];
+  if (paths.length === 0) return undefined;
+  const touching = literally('rev-list', '--first-parent', '--reverse', `${fork}..${tip}`, '--', ...paths);
+  return touching.match(/.+/g)?.find((commit) => differing(commit, head, '--', ...paths).length === 0);
+}
+
+export async function mergeLocally(project: Project, pull: Pull, base: string, title: string): Promise<string> {
+  const checkedOut = checkoutOf(project, base);
+  refuseIfBusy(project, base, checkedOut);
+  const before = requiredHead(project, base);
+  const merged = await onBench(project, before, (root) => {
+    const message = ['-m', `Merge ${pull.branch}`, '-m', title];
+    const flags = ['-q', '--no-ff', '--no-edit', '--no-gpg-sign'];
+    try {
+      git(root, ['merge', ...flags, ...message, pull.head], identityOf(project));
+    } catch (error) {
+      const paths = askGit(root, ['diff', '--name-only', '--diff-filter=U'])?.replaceAll('\n', ', ');
+      if (!paths) throw error;
+      throw new ForgeError(`${pull.branch} conflicts with ${base} in ${paths}. Merge it by hand, or draft it again.`);
+    }
+    const commit = git(root, ['rev-parse', 'HEAD']);
+    bringHome(project, root, commit);
+    return commit;
+  });
+  if (checkedOut) advance(checkedOut, merged, pull.branch);
+  else git(project.checkout.root, ['update-ref', `refs/heads/${base}`, merged, before]);
+  return merged;
+}
+
+/** Git keeps staged and unstaged work in other files, and changes nothing if any would be overwritten. */
+function advance(root: string, commit: string, branch: string): void {
+  try {
+    git(root, ['merge', '-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', commit]);
+  } catch (error) {
+    const next = 'Commit or move the uncommitted work that is in its way, and try again.';
+    throw new ForgeError(`${branch} could not be merged in ${root}. ${next} (${errorMessage(error)})`);
+  }
+}
+
+function refuseIfBusy(project: Project, base: string, checkedOut: string | undefined): void {
+  for (const root of new Set([checkedOut ?? [], allCheckoutRoots(project.checkout)].flat())) {
+    const folder = checkoutAt(root)?.git?.folder;
+    if (!folder) continue;
+    for (const [marker, operation] of Object.entries(UNFINISHED)) {
+      // A rebase detaches HEAD, so its branch does not show as checked out.
+      const isOnBase =
+        root === checkedOut || readText(join(folder, marker, 'head-name'))?.trim() === `refs/heads/${base}`;
+      if (isOnBase && existsSync(join(folder, marker))) {
+        throw new ForgeError(`A ${operation} of ${base} is in progress in ${root}. Finish or abort it, and try again.`);
+      }
+    }
+  }
+}

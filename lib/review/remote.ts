@@ -1,0 +1,90 @@
+// Git against the forge. It never prompts, and gets the token through its environment, for the remote's address only.
+
+import { configVariables, gitEnvironment, NO_PROMPTS } from '../git/environment.ts';
+import { runGit, SLOW_GIT_MS } from '../git/run-git.ts';
+import type { Project } from '../project/project.ts';
+import { ForgeError } from './forge.ts';
+import { commitAt, isAncestor, OUR_BRANCH } from './repository.ts';
+import { type Token, withoutToken } from './token.ts';
+import { isOurCommit } from './workbench.ts';
+
+export class Remote {
+  private readonly env: NodeJS.ProcessEnv = { ...gitEnvironment(), ...NO_PROMPTS };
+
+  constructor(
+    private readonly project: Project,
+    private readonly name: string,
+    web: string | undefined,
+    /** With none, git uses the user's own login. */
+    private readonly token: Token | undefined,
+  ) {
+    if (!web || !token) return;
+    const settings = configVariables([
+      // An empty value drops the header that a CI checkout leaves, since two are refused.
+      [`http.${web}.extraHeader`, ''],
+      [`http.${web}.extraHeader`, `Authorization: Basic ${token.basic}`],
+      [`http.${web}.followRedirects`, 'false'],
+      ['credential.helper', ''],
+    ]);
+    Object.assign(this.env, settings);
+  }
+
+  /** Into the project's root, which must be empty. No file is checked out. */
+  async clone(): Promise<void> {
+    await this.git('clone', '-q', '--no-checkout', '--no-tags', '--template=', '--origin=origin', '--', this.name, '.');
+  }
+
+  /** The commit that a full ref names there. */
+  async commitAt(ref: string): Promise<string | undefined> {
+    const lines = (await this.git('ls-remote', this.name, ref, `${ref}^{}`)).split('\n');
+    const idOf = (name: string): string | undefined => lines.find((line) => line.endsWith(`\t${name}`))?.split('\t')[0];
+    return idOf(`${ref}^{}`) ?? idOf(ref);
+  }
+
+  async fetch(branch: string): Promise<string> {
+    const tracking = `refs/remotes/${this.name}/${branch}`;
+    const quietly = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+    await this.git('fetch', ...quietly, this.name, `+refs/heads/${branch}:${tracking}`);
+    const commit = commitAt(this.project, tracking);
+    if (!commit) throw new ForgeError(`${this.name} has no branch ${branch}. Check forge.base.`);
+    return commit;
+  }
+
+  /** Overwrites only a commit that we made, or the `settled` one, which a finished pull request keeps. */
+  async push(branch: string, commit: string, settled: string | undefined): Promise<void> {
+    const ref = `refs/heads/${branch}`;
+    const theirs = await this.commitAt(ref);
+    if (theirs === commit) return;
+    const lease: string[] = [];
+    if (theirs) {
+      if (!commitAt(this.project, theirs)) await this.fetch(branch);
+      if (!isAncestor(this.project, theirs, commit)) {
+        if (!OUR_BRANCH.test(branch) || !(theirs === settled || isOurCommit(this.project, theirs))) {
+          throw new ForgeError(
+            `${branch} on ${this.name} holds work that is not ours to overwrite. Merge or delete that branch, and try again.`,
+          );
+        }
+        lease.push(`--force-with-lease=${ref}:${theirs}`);
+      }
+    }
+    await this.git(
+      'push',
+      '-q',
+      '--no-follow-tags',
+      '--no-recurse-submodules',
+      ...lease,
+      this.name,
+      `${commit}:${ref}`,
+    );
+  }
+
+  private async git(...args: string[]): Promise<string> {
+    const options = { cwd: this.project.checkout.root, env: this.env, timeoutMs: SLOW_GIT_MS };
+    const { status, stdout, stderr, cut } = await runGit(args, options);
+    if (status === 0) return stdout;
+    const cause = cut === 'timeout' ? 'it did not finish in time' : withoutToken(stderr, this.token);
+    throw new ForgeError(
+      `git ${args[0]} failed for ${this.name} (${cause}). Check the remote and ${this.token?.variable ?? 'your access to it'}.`,
+    );
+  }
+}

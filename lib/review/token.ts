@@ -1,0 +1,37 @@
+import { UserError } from '../util/errors.ts';
+import { capture, REDACTED } from '../util/redact.ts';
+
+export const VARIABLES = {
+  github: ['ATLAS_FORGE_TOKEN', 'GITHUB_TOKEN', 'GH_TOKEN'],
+  gitea: ['ATLAS_FORGE_TOKEN', 'GITEA_TOKEN', 'FORGEJO_TOKEN'],
+  forgejo: ['ATLAS_FORGE_TOKEN', 'FORGEJO_TOKEN', 'GITEA_TOKEN'],
+};
+
+export function isTokenVariable(name: string): boolean {
+  return Object.values(VARIABLES).flat().includes(name);
+}
+
+export interface Token {
+  /** The variable that held it, which is what messages name. */
+  variable: string;
+  value: string;
+  /** As git sends it. */
+  basic: string;
+}
+
+export function tokenFor(kind: keyof typeof VARIABLES): Token {
+  for (const variable of VARIABLES[kind]) {
+    const value = process.env[variable]?.trim();
+    if (!value) continue;
+    if (/[^!-~]/.test(value)) throw new UserError(`${variable} holds characters that no token has. Set it again.`);
+    return { variable, value, basic: Buffer.from(`x-access-token:${value}`).toString('base64') };
+  }
+  throw new UserError(
+    `forge.kind is ${kind}, which needs a token. Set ${VARIABLES[kind].join(' or ')}, or set forge.kind to git.`,
+  );
+}
+
+/** What a server or git said, safe to show even if it repeats the token. */
+export function withoutToken(text: string, token: Token | undefined): string {
+  return capture(token ? text.replaceAll(token.value, REDACTED).replaceAll(token.basic, REDACTED) : text, 400);
+}

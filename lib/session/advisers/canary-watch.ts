@@ -1,0 +1,27 @@
+// Picks out the few live calls that bear on a canary, so that no other hook loads the scoring.
+
+import type { Activity } from '../../hosts/activity.ts';
+import type { Event } from '../../observe/event.ts';
+import { offeredTo } from '../../remedies/canaries/arms.ts';
+import { invocationsOf } from '../../remedies/canaries/scorecard.ts';
+import type { Canary } from '../../remedies/canaries/store.ts';
+import { mayLoadCanary } from '../../remedies/canaries/turns.ts';
+import type { HookContext } from '../hook-context.ts';
+
+/** A load, or what may be an error, is scored at once. Anything else waits for the catch-up. */
+export async function watchCanaries(context: HookContext, activity: Activity, event: Event): Promise<void> {
+  const mayLoad = mayLoadCanary(activity);
+  const mayBeError =
+    event.type === 'call'
+      ? event.status === 'failed' || event.status === 'cancelled' || event.refusal
+      : event.type === 'prompt' && event.correction;
+  if (!mayLoad && !mayBeError) return;
+  const { project } = context;
+  const isInUse = (canary: Canary): boolean =>
+    invocationsOf(project, canary).some(({ session }) => session === event.session);
+  const canaries = offeredTo(project, event.session).filter((canary) => mayLoad || isInUse(canary));
+  const note = canaries.length > 0 && context.log.note();
+  if (!note) return;
+  const { scoreSoFar } = await import('../score-canaries.ts');
+  scoreSoFar(context, canaries, note, activity);
+}

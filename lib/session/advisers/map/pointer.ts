@@ -1,0 +1,39 @@
+// A search that missed on a term which the map covers gets one line that says where to read.
+import type { CallEvent, Event } from '../../../observe/event.ts';
+import { termHash, termsOf } from '../../../observe/terms.ts';
+import { quoted } from '../../../pain/describe.ts';
+import { Coverage, mayCover } from '../../../remedies/map/coverage.ts';
+import { findMap, mapName, readableMap } from '../../../remedies/map/sections.ts';
+import type { HookContext } from '../../hook-context.ts';
+
+export async function pointerFor(
+  call: CallEvent,
+  recent: readonly Event[],
+  context: HookContext,
+): Promise<string | undefined> {
+  const misses = call.searches?.filter(
+    ({ outcome, polling, scope }) => (outcome === 'empty' || outcome === 'noise') && !polling && scope.length > 0,
+  );
+  const { root } = context.project.checkout;
+  const file = misses?.length ? findMap(root) : undefined;
+  if (!misses || !file) return undefined;
+  const map = readableMap(root, file);
+  // Finding a name gone that was just edited out is the answer that was hoped for.
+  const wasRemoved = (term: string): boolean =>
+    recent.some((event) => (event as CallEvent).removed?.includes(termHash(term)));
+  const terms = misses
+    .flatMap(({ query }) => termsOf(query))
+    .filter((term) => mayCover(map, term) && !wasRemoved(term));
+  if (terms.length === 0) return undefined;
+
+  const coverage = new Coverage(map);
+  for (const term of terms) {
+    const section = coverage.sectionOn(term);
+    if (!section || !context.isFirstForAgent(`pointer ${section.key}`)) continue;
+    const place = `${mapName(root, file)}:${section.line + 1}`;
+    const checked = (await context.checkMap())?.sections.find(({ line }) => line === section.line + 1);
+    const isStale = checked ? checked.state === 'stale' : section.tagged;
+    return `A search for ${quoted(term, 60)} missed. The ${isStale ? 'stale ' : ''}map section ${quoted(section.title, 60)} covers it (${place}).`;
+  }
+  return undefined;
+}

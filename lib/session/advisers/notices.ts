@@ -1,0 +1,25 @@
+// L2: what the model is told. Facts and an offer, never an order.
+import { problemOf, quoted } from '../../pain/describe.ts';
+import type { Episode } from '../../pain/episode.ts';
+
+/** More at once than this is noise. The rest get their turn if they come up again. */
+export const MAX_NOTICES_AT_ONCE = 3;
+
+/** Joins sentences into one message that says who is speaking. */
+export function signed(sentences: readonly (string | false | undefined)[]): string | undefined {
+  const text = sentences.filter(Boolean).join(' ');
+  return text ? `spiral-atlas: ${text}` : undefined;
+}
+
+export function noticeFor(episodes: readonly Episode[]): string | undefined {
+  if (episodes.length === 0) return undefined;
+  const facts = episodes.map((episode) => {
+    const calls = episode.calls.length > 1 ? `${episode.calls.length} calls, the last` : 'the call';
+    // An async notice arrives a request late, so it names its call.
+    return `${problemOf(episode)} (pain ${episode.pain}; ${calls} ${quoted(episode.evidence.at(-1) ?? '', 80)}).`;
+  });
+  const offer = episodes.some(({ level }) => level === 4)
+    ? 'The channel seems to be down. `spiral-atlas diagnose` lists the options; a repair needs the user to approve one.'
+    : 'The spiral-bootstrap skill can heal this: now if it blocks the task, otherwise once the task is done.';
+  return `${facts.join(' ')} ${offer}`;
+}

@@ -1,0 +1,83 @@
+// What a starting agent is told, and the fix that comes with a known failure.
+
+import type { Episode } from '../pain/episode.ts';
+import { LESSON_SESSIONS, type Tally } from '../pain/ledger/tally.ts';
+import { bestEffort } from '../project/best-effort.ts';
+import { briefText, chooseLessons } from '../remedies/lessons/brief.ts';
+import { sentenceOf } from '../remedies/lessons/lesson.ts';
+import { type Evidence, type Standing, standingOf } from '../remedies/lessons/standing.ts';
+import { verifierFor } from '../remedies/lessons/verify.ts';
+import { emptySummary, storedSummary } from '../remedies/trials/summary.ts';
+import { isWithheld, trialLog } from '../remedies/trials/trial-log.ts';
+import { isoTime } from '../util/time.ts';
+import { type Offers, offeredLines } from './advisers/canary-offers.ts';
+import type { HookContext } from './hook-context.ts';
+
+function evidenceFor(context: HookContext, tally: Tally): Evidence {
+  const { project, config } = context;
+  return {
+    tally,
+    config,
+    trials: bestEffort(context, () => storedSummary(project, tally)) ?? emptySummary(),
+    rules: context.rules().rules,
+    verify: verifierFor(project.checkout.root),
+  };
+}
+
+export function lessonsFor(context: HookContext, tally: Tally, { room }: Offers): Standing[] {
+  return chooseLessons(evidenceFor(context, tally), room);
+}
+
+/**
+ * Lessons are chosen before any is withheld, and no other takes a withheld one's place, so the two arms differ by
+ * chance alone. A rule has been adopted, and is never withheld. The draw needs no stored state, so a session that
+ * cannot be entered in the trial keeps its arm throughout, and is simply not counted.
+ */
+export function briefFrom(
+  context: HookContext,
+  chosen: readonly Standing[],
+  offers: Offers,
+  isContinued = false,
+): string {
+  const { project, config, claims, input, now } = context;
+  const onTrial = chosen.filter(({ rule }) => !rule).map(({ lesson }) => lesson.id);
+  const withheld = onTrial.filter((id) => isWithheld(id, input.session, config.trials.withhold));
+  const isSession = input.event === 'SessionStart';
+  // Undefined where the claim could not be stored.
+  const isFirst = isSession && bestEffort(context, () => claims.take(startClaim(input.session), input.session, now));
+  // Only a session's very beginning enters the trial: a lesson learnt later may owe its place to this very session.
+  if (isFirst && !isContinued) {
+    const shown = onTrial.filter((id) => !withheld.includes(id));
+    const start = { type: 'start', session: input.session, at: isoTime(now), shown, withheld } as const;
+    bestEffort(context, () => trialLog(project).append([start]));
+  }
+  // A resumed session still has its brief.
+  if (input.isResumed && isFirst === false) return '';
+  const lessons = briefText(chosen.map(({ lesson }) => lesson).filter(({ id }) => !withheld.includes(id)));
+  // One at a time, so that a canary whose draw cannot be stored sits out alone.
+  const canaries = [...offers.lines].flatMap(
+    (offer) =>
+      bestEffort(context, () => offeredLines(context, { ...offers, lines: new Map([offer]) }, isFirst === true)) ?? [],
+  );
+  return [lessons, ...canaries].filter(Boolean).join('\n');
+}
+
+export function startClaim(session: string): string {
+  return `trial ${session}`;
+}
+
+/** Given in both arms: the trial counts whether the pain struck, and by now it has. */
+export function knownFixes(context: HookContext, tally: Tally, episodes: readonly Episode[]): Standing[] {
+  const isKnown = ({ pain, kind }: Episode): boolean =>
+    (kind === 'dead-path' || kind === 'bad-command') &&
+    ((tally.tables.pains.get(pain)?.sessions ?? 0) > LESSON_SESSIONS ||
+      context.rules().rules.some(({ id }) => id === pain));
+  return episodes.filter(isKnown).flatMap(({ pain }) => {
+    const standing = standingOf(pain, evidenceFor(context, tally));
+    return standing?.lesson.hasRemedy && !standing.retirement ? [standing] : [];
+  });
+}
+
+export function fixText({ lesson }: Standing): string {
+  return `${lesson.isFromRepository ? "From the repository's rules" : 'Known here'}: ${sentenceOf([lesson])}`;
+}

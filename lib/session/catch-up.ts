@@ -1,0 +1,115 @@
+// Reads a session's transcript for what async hooks missed, and corrects what they could not know.
+
+import { type Activity, isUnfinished } from '../hosts/activity.ts';
+import { groupSessions, withSubagents } from '../hosts/claude-code/transcript-files.ts';
+import type { Event } from '../observe/event.ts';
+import { replaySession } from '../observe/replay.ts';
+import { detect } from '../pain/detect.ts';
+import { recordReplayed } from '../pain/ledger/reconcile.ts';
+import { appendHistory, historyLines, recentHistory } from '../pain/search-history.ts';
+import { SessionLog, type SessionNote } from '../pain/session-log.ts';
+import { pausedAt } from '../project/pauses.ts';
+import { HabitRecorder } from '../remedies/habits/recorder.ts';
+import { TicketDesk } from '../remedies/tickets/ticket-desk.ts';
+import { statOf } from '../storage/files.ts';
+import { toPortable } from '../util/portable-path.ts';
+import { DAY_MS } from '../util/time.ts';
+import { diagnoseOutages } from './advisers/outages.ts';
+import type { HookContext } from './hook-context.ts';
+import { tidy } from './retention.ts';
+import { recordOutcome, reviewTrials } from './review-trials.ts';
+import { scoreSession } from './score-canaries.ts';
+
+/** An async hook outlives the host, so it has to bound itself. */
+const MAX_TRANSCRIPT_BYTES = 2 ** 30;
+const MAX_SESSIONS_PER_START = 5;
+const ABANDONED_AFTER_MS = 7 * DAY_MS;
+const LAST_MOMENTS_MS = 60_000;
+
+export async function catchUpEnded(context: HookContext): Promise<void> {
+  context.noteSession();
+  const note = context.log.note();
+  const transcript = context.input.transcript ?? note?.transcript;
+  if (note && transcript && statOf(transcript)?.isFile()) await catchUp(context, { ...note, transcript });
+  else await recordOutcome(context, context.input.session, context.log.latestEvents());
+  if (note) scoreSession(context, { ...note, transcript }, true);
+  await context.updateMap();
+  context.log.remove();
+  context.claims.trim();
+  await reviewTrials(context);
+  tidy(context.project);
+}
+
+/** Sessions whose end was never seen. One that is still running can be read safely too. */
+export async function catchUpOthers(context: HookContext): Promise<void> {
+  // The start that the host waits for leaves a large map to this hook.
+  await context.updateMap();
+  let read = 0;
+  for (const log of SessionLog.all(context.project)) {
+    const note = log.note();
+    if (note?.id === context.input.session || read >= MAX_SESSIONS_PER_START) continue;
+    const isAbandoned = context.now.getTime() - log.lastActiveMs() > ABANDONED_AFTER_MS;
+    const readBytes = note && (await catchUp(context, note));
+    if (note && readBytes !== undefined) {
+      read++;
+      scoreSession(context, note, false);
+    }
+    if (isAbandoned) log.remove();
+    else if (note && readBytes !== undefined && log.note()) log.writeNote({ ...note, readBytes });
+  }
+  await reviewTrials(context);
+}
+
+/** Returns how many bytes it read, or undefined if there was nothing new. */
+async function catchUp(context: HookContext, note: SessionNote): Promise<number | undefined> {
+  const { project, config, now } = context;
+  if (!note.transcript || !statOf(note.transcript)?.isFile()) return undefined;
+  const paths = withSubagents(note.transcript);
+  const bytes = paths.reduce((sum, path) => sum + (statOf(path)?.size ?? 0), 0);
+  if (bytes === note.readBytes) return undefined;
+  if (bytes > MAX_TRANSCRIPT_BYTES) {
+    context.fault('bad-input', 'a transcript is larger than 1 GB; `atlas scan --import` can still read it');
+    return bytes;
+  }
+
+  const claims = context.claims.inBulk(now);
+  const missed = new Set<string>();
+  const files = groupSessions(paths).flatMap((session) => session.files);
+  const wasPaused = pausedAt(project);
+  const purgedAt = statOf(project.local('purged'))?.mtime.toISOString() ?? '';
+  const isOwn = (activity: Activity): boolean => {
+    // A call that is still running is its own hook's to record.
+    if (isUnfinished(activity) || wasPaused(activity.at) || activity.at < purgedAt) return false;
+    const claim = claims.take(activity.id, note.id);
+    if (claim === 'new') missed.add(activity.id);
+    return claim !== 'foreign';
+  };
+  const habits = new HabitRecorder(project, config);
+  const { agents } = replaySession({ id: note.id, files }, toPortable(note.root), { isOwn, onEvent: habits.notice });
+  claims.save();
+  // As the host exits it kills async hooks, and one may have claimed its call but not yet written the history.
+  const history = note.id === context.input.session ? recentHistory(project) : undefined;
+  const wasCutShort = ({ id, at }: Event): boolean =>
+    now.getTime() - Date.parse(at) < LAST_MOMENTS_MS && history?.includes(JSON.stringify(id)) === false;
+  const lines = agents.flatMap((events) =>
+    events
+      .filter((event) => missed.has(event.id) || wasCutShort(event))
+      .flatMap((event) => historyLines(events, event, config.detect.window)),
+  );
+  appendHistory(project, lines, config.history.rotateKb);
+  habits.record(note.id, agents);
+
+  const events = agents.flat();
+  const episodes = agents.flatMap((own) => detect(own, config.detect, context.rules().routes));
+  const hasNoMarks = context.ledger.peek((tally) => tally.tables.sessions.get(note.id) === undefined);
+  if (episodes.length > 0 || !hasNoMarks) {
+    const fresh = await context.ledger.transact(context.waitMs, (transaction) => {
+      const added = recordReplayed(transaction, note.id, episodes, new Set(events.map(({ id }) => id)), now);
+      new TicketDesk(project, transaction, now).followUp(note.id, config.tickets.corrections ? added : []);
+      return added;
+    });
+    await diagnoseOutages(context, fresh);
+  }
+  await recordOutcome(context, note.id, events.length > 0 ? events : SessionLog.of(project, note.id).latestEvents());
+  return bytes;
+}

@@ -1,0 +1,65 @@
+import { type Activity, isUnfinished } from '../hosts/activity.ts';
+import type { SessionFiles } from '../hosts/claude-code/transcript-files.ts';
+import type { Episode } from '../pain/episode.ts';
+import { Ledger } from '../pain/ledger/ledger.ts';
+import { recordReplayed } from '../pain/ledger/reconcile.ts';
+import { replaySessions } from '../pain/replay-sessions.ts';
+import type { Config } from '../project/config/schema.ts';
+import { pausedAt } from '../project/pauses.ts';
+import type { Project } from '../project/project.ts';
+import { HabitRecorder } from '../remedies/habits/recorder.ts';
+import { readRoutes } from '../remedies/rules/rule-index.ts';
+import { TicketDesk } from '../remedies/tickets/ticket-desk.ts';
+import { storeSummary, summarise } from '../remedies/trials/summary.ts';
+import { type TrialRecord, trialLog } from '../remedies/trials/trial-log.ts';
+import { Claims } from '../storage/claims.ts';
+import { PATIENT_MS } from '../storage/lock.ts';
+import { startClaim } from './briefing.ts';
+
+/** The lock is given back this often, so that running hooks get their turn. */
+const SESSIONS_PER_TRANSACTION = 50;
+
+/**
+ * Fills the ledger from past sessions, and returns how many episodes were new.
+ * It files no tickets: those follow at later starts, one a session.
+ */
+export async function importSessions(
+  project: Project,
+  config: Config,
+  sessions: readonly SessionFiles[],
+  now: Date,
+  onBytes: (count: number) => void,
+): Promise<number> {
+  const ledger = new Ledger(project, config.tickets);
+  const claims = new Claims(project.local('claims')).inBulk(now);
+  const wasPaused = pausedAt(project);
+  const waiting: { id: string; episodes: Episode[]; eventIds: Set<string> }[] = [];
+  const starts: TrialRecord[] = [];
+  let added = 0;
+  const flush = (): Promise<void> =>
+    ledger.transact(PATIENT_MS, (transaction) => {
+      claims.save();
+      trialLog(project).append(starts.splice(0));
+      for (const { id, episodes, eventIds } of waiting)
+        added += recordReplayed(transaction, id, episodes, eventIds, now).length;
+      new TicketDesk(project, transaction, now).refreshCounts();
+      waiting.length = 0;
+    });
+
+  const isOwn = (activity: Activity): boolean =>
+    !isUnfinished(activity) && !wasPaused(activity.at) && claims.take(activity.id, activity.session) !== 'foreign';
+  const habits = new HabitRecorder(project, config);
+  const options = { isOwn, onBytes, onEvent: habits.notice, routes: readRoutes(project) };
+  for (const { session, episodes, agents } of replaySessions(sessions, config.detect, options)) {
+    habits.record(session.id, agents);
+    // Painless sessions count too, or every pain would look as if it struck each time.
+    const at = agents.flat().find(({ type }) => type === 'call')?.at;
+    if (at && claims.take(startClaim(session.id), session.id) === 'new')
+      starts.push({ type: 'start', session: session.id, at, shown: [], withheld: [] });
+    waiting.push({ id: session.id, episodes, eventIds: new Set(agents.flat().map(({ id }) => id)) });
+    if (waiting.length >= SESSIONS_PER_TRANSACTION) await flush();
+  }
+  await flush();
+  storeSummary(project, await ledger.look(PATIENT_MS, (tally) => summarise(trialLog(project).read(), tally)));
+  return added;
+}

@@ -1,0 +1,47 @@
+// The bookkeeping that follows a session. It runs in async hooks, so no start waits for it.
+
+import type { Event } from '../observe/event.ts';
+import type { Tally } from '../pain/ledger/tally.ts';
+import { contradictionsIn } from '../remedies/lessons/contradictions.ts';
+import { parseTickets } from '../remedies/tickets/plan.ts';
+import { readPlan, TicketDesk } from '../remedies/tickets/ticket-desk.ts';
+import { sessionsSince, storeSummary, summarise, type TrialSummary } from '../remedies/trials/summary.ts';
+import { trialLog } from '../remedies/trials/trial-log.ts';
+import { isoTime } from '../util/time.ts';
+import type { HookContext } from './hook-context.ts';
+
+export async function recordOutcome(context: HookContext, session: string, events: readonly Event[]): Promise<void> {
+  const outcome = await context.ledger.look(context.waitMs, (tally) => ({
+    recurred: tally.painsIn(session),
+    contradicted: contradictionsIn(events, tally),
+  }));
+  const calls = events.filter(({ type }) => type === 'call').length;
+  trialLog(context.project).append([{ type: 'end', session, at: isoTime(context.now), calls, ...outcome }]);
+}
+
+/** Adds up the trials for the next brief, and closes the tickets whose pain has stopped. */
+export async function reviewTrials(context: HookContext): Promise<void> {
+  const { project, ledger, waitMs, now } = context;
+  const records = trialLog(project).read();
+  const summary = await ledger.look(waitMs, (tally) => summarise(records, tally));
+  storeSummary(project, summary);
+  const stopped = await ledger.look(waitMs, (tally) => stoppedTopics(context, summary, tally));
+  if (stopped.length === 0) return;
+  await ledger.transact(waitMs, (transaction) => {
+    for (const topic of stopped) new TicketDesk(project, transaction, now).close(topic);
+  });
+}
+
+function stoppedTopics({ project, config }: HookContext, summary: TrialSummary, tally: Tally): string[] {
+  if (summary.starts.length < config.tickets.quietSessions) return [];
+  return parseTickets(readPlan(project)).flatMap(({ topic, status }) => {
+    // One that we closed before, and that is pending again, was reopened by a person.
+    if (!topic || status !== 'PENDING' || tally.tables.topics.get(topic)?.closedAt) return [];
+    const pains = tally.painsOf(topic);
+    // A correction happens once, so its silence means nothing.
+    const hasStopped = pains.every(
+      ({ kind, lastAt }) => kind !== 'correction' && sessionsSince(summary, lastAt) >= config.tickets.quietSessions,
+    );
+    return pains.length > 0 && hasStopped ? [topic] : [];
+  });
+}

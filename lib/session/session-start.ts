@@ -1,0 +1,127 @@
+import type { Reply } from '../hosts/claude-code/hook-reply.ts';
+import { memoryTables, type Pain, Tally } from '../pain/ledger/tally.ts';
+import { bestEffort, bestEffortAsync } from '../project/best-effort.ts';
+import { PLAN_PATH } from '../project/paths.ts';
+import { takeNotices } from '../remedies/inbox.ts';
+import { parseTickets } from '../remedies/tickets/plan.ts';
+import { mayFileTicket, readPlan, TicketDesk } from '../remedies/tickets/ticket-desk.ts';
+import { readCache, statOf, writeCache } from '../storage/files.ts';
+import { plural } from '../util/text.ts';
+import { DAY_MS } from '../util/time.ts';
+import { type Offers, offersFor } from './advisers/canary-offers.ts';
+import { signed } from './advisers/notices.ts';
+import { announceOutages } from './advisers/outages.ts';
+import { briefFrom, lessonsFor } from './briefing.ts';
+import type { HookContext } from './hook-context.ts';
+
+const ANNOUNCED_FILE = 'announced.json';
+const UNHEALED_NAMED = 3;
+/** Older pain, such as an import brings in, is left to `atlas status`. */
+const UNHEALED_WITHIN_MS = 14 * DAY_MS;
+
+/** What the user has been told, so that they hear of each thing once. */
+interface Announced {
+  v: 1;
+  planSize: number;
+  topics: string[];
+  pains: string[];
+}
+
+/** Whatever else fails here, the brief is given. `isContinued` is true after a resume or a compaction. */
+export async function startSession(context: HookContext, isContinued: boolean): Promise<Reply> {
+  const { project, input, ledger, waitMs, now } = context;
+  bestEffort(context, () => context.noteSession());
+  await bestEffortAsync(context, () => context.updateMap());
+  const stored = bestEffort(context, () => readCache<Announced>(project.local(ANNOUNCED_FILE)));
+  const isWhole = Array.isArray(stored?.topics) && Array.isArray(stored.pains);
+  const before: Announced = isWhole ? stored : { v: 1, planSize: 0, topics: [], pains: [] };
+
+  const offers = offersOrNone(context);
+  const read = (tally: Tally) => ({
+    lessons: lessonsFor(context, tally, offers),
+    unhealed: unhealedPains(context, tally, before.pains),
+  });
+  const readAndFileTicket = async () =>
+    ledger.peek((tally) => (mayFileTicket(tally, input.session) ? undefined : read(tally))) ??
+    ledger.transact(waitMs, (transaction) => {
+      new TicketDesk(project, transaction, now).followUp(input.session, []);
+      return read(transaction.tally);
+    });
+  const { lessons, unhealed } =
+    (await bestEffortAsync(context, readAndFileTicket)) ??
+    (await bestEffortAsync(context, async () => ledger.peek(read) ?? read((await ledger.readAll()).tally))) ??
+    read(emptyTally(context));
+  const newTickets = bestEffort(context, () => noteAnnounced(context, before, unhealed)) ?? 0;
+
+  const brief = briefFrom(context, lessons, offers, isContinued);
+  const names = unhealed.length > 0 ? `Left unhealed: ${namesOf(unhealed)}.` : undefined;
+  const reminder =
+    context.config.notices.enabled && names && signed([names, 'spiral-bootstrap heals it, once the task is done.']);
+  const withReminder = [brief, reminder].filter(Boolean).join('\n');
+  return {
+    toModel: withReminder.length <= context.config.brief.maxCharacters ? withReminder : brief,
+    toUser: signed([
+      await bestEffortAsync(context, () => announceOutages(context)),
+      bestEffort(context, () => takeNotices(project)),
+      newTickets > 0 && `${plural(newTickets, 'new ticket')} in ${PLAN_PATH}.`,
+      names && `${names} \`/atlas heal <id>\` heals one.`,
+    ]),
+  };
+}
+
+export async function startSubagent(context: HookContext): Promise<Reply> {
+  await bestEffortAsync(context, async () => {
+    // It may start in a worktree of its own, whose map has not been looked at yet.
+    if (context.project.checkout.root !== context.log.note()?.root) await context.updateMap();
+  });
+  const offers = offersOrNone(context);
+  const read = (tally: Tally) => lessonsFor(context, tally, offers);
+  const lessons = await bestEffortAsync(context, () => context.ledger.look(context.waitMs, read));
+  return { toModel: briefFrom(context, lessons ?? read(emptyTally(context)), offers) };
+}
+
+function offersOrNone(context: HookContext): Offers {
+  const none = { lines: new Map(), room: context.config.brief.maxCharacters };
+  return bestEffort(context, () => offersFor(context)) ?? none;
+}
+
+/** Stands in for a ledger that cannot be read, so that the rules are still briefed. */
+function emptyTally({ config }: HookContext): Tally {
+  return new Tally(memoryTables(), config.tickets);
+}
+
+/** Stores what the user is about to be told. Returns how many pending tickets are new to them. */
+function noteAnnounced(context: HookContext, before: Announced, unhealed: readonly Pain[]): number {
+  const { project } = context;
+  const planSize = statOf(project.shared(PLAN_PATH))?.size ?? 0;
+  const isSamePlan = planSize === before.planSize;
+  const topics = (!isSamePlan && bestEffort(context, () => pendingTopics(context, before, planSize))) || before.topics;
+  const pains = [...before.pains, ...unhealed.map(({ id }) => id)].slice(-500);
+  if (!isSamePlan || unhealed.length > 0)
+    writeCache(project.local(ANNOUNCED_FILE), { v: 1, planSize, topics, pains } satisfies Announced);
+  const known = new Set(before.topics);
+  return topics.filter((topic) => !known.has(topic)).length;
+}
+
+/** L2 pain from earlier sessions that has not been named yet. */
+function unhealedPains({ input, now }: HookContext, tally: Tally, named: readonly string[]): Pain[] {
+  const ids = tally.unhealedSince(now.getTime() - UNHEALED_WITHIN_MS).filter((id) => !named.includes(id));
+  const own = ids.length > 0 ? tally.painsIn(input.session) : [];
+  return ids.flatMap((id) => (own.includes(id) ? [] : (tally.tables.pains.get(id) ?? [])));
+}
+
+/** By id and kind alone, since a key is captured text. */
+function namesOf(pains: readonly Pain[]): string {
+  const names = pains.slice(0, UNHEALED_NAMED).map(({ id, kind }) => `${kind} ${id}`);
+  return names.join(', ') + (pains.length > UNHEALED_NAMED ? ` and ${pains.length - UNHEALED_NAMED} more` : '');
+}
+
+/** Tickets are appended, so in a plan that has grown only the end is read. */
+function pendingTopics({ project }: HookContext, before: Announced, planSize: number): string[] {
+  const plan = readPlan(project);
+  const from = planSize > before.planSize ? Math.max(0, plan.lastIndexOf('\n## ', before.planSize)) : 0;
+  const pending = parseTickets(plan.subarray(from)).flatMap(({ status, topic }) =>
+    status === 'PENDING' && topic ? topic : [],
+  );
+  return from > 0 ? [...new Set([...before.topics, ...pending])] : pending;
+}

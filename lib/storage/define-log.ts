@@ -1,0 +1,70 @@
+// The one way to define a JSON Lines log: where it is, what a line holds, and when it rotates.
+import type * as z from 'zod/mini';
+import { fieldsOf } from '../util/json.ts';
+import { type Appended, appendLines, forEachRecord, parseJson, rotatePast, tailLines } from './log.ts';
+
+/** Every line carries this as `v`. A line of another version is skipped, as a damaged one is. */
+const VERSION = 1;
+
+export interface LogDefinition<Entry, Place extends unknown[]> {
+  file(...place: Place): string;
+  /** The shape of a line, without `v`. It is built on the first read, so a hook that only appends does not pay for it. */
+  schema(): z.ZodMiniType<Entry>;
+  /** Past this size the file becomes `<file>.1`, in place of the one before. Without a size, the log never rotates. */
+  rotateBytes?: number;
+}
+
+export interface Log<Entry> {
+  file: string;
+  /** The files that hold its entries, oldest first. They need not exist. */
+  files: string[];
+  append(entries: readonly Entry[]): Appended;
+  /** Every valid entry, oldest first. */
+  read(): Entry[];
+  /** The valid entries within the last `bytes` of the current file. */
+  tail(bytes: number): Entry[];
+  hasLaterVersion(): boolean;
+}
+
+export function logLine(entry: object): string {
+  return JSON.stringify({ v: VERSION, ...entry });
+}
+
+/** Returns the function that opens the log. Opening touches no file. */
+export function defineLog<Entry extends object, Place extends unknown[]>(
+  definition: LogDefinition<Entry, Place>,
+): (...place: Place) => Log<Entry> {
+  const { rotateBytes } = definition;
+  let schema: z.ZodMiniType<Entry> | undefined;
+
+  function validEntries(values: readonly unknown[]): Entry[] {
+    return values.flatMap((value) => {
+      schema ??= definition.schema();
+      return (fieldsOf(value)?.v === VERSION && schema.safeParse(value).data) || [];
+    });
+  }
+
+  return (...place) => {
+    const file = definition.file(...place);
+    const files = rotateBytes === undefined ? [file] : [`${file}.1`, file];
+    return {
+      file,
+      files,
+      append(entries) {
+        if (entries.length === 0) return { size: 0, wasTorn: false };
+        const appended = appendLines(file, entries.map(logLine));
+        if (rotateBytes !== undefined && appended.size > rotateBytes) rotatePast(file, rotateBytes);
+        return appended;
+      },
+      read: () => validEntries(valuesIn(files)),
+      tail: (bytes) => validEntries(tailLines(file, bytes).map(parseJson)),
+      hasLaterVersion: () => valuesIn(files).some((value) => Number(fieldsOf(value)?.v) > VERSION),
+    };
+  };
+}
+
+function valuesIn(files: readonly string[]): unknown[] {
+  const values: unknown[] = [];
+  for (const file of files) forEachRecord(file, (value) => values.push(value));
+  return values;
+}

@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { readCases } from '../../lib/evals/cases/case.ts';
+import { CASES, withCases } from '../support/cases.ts';
+import { structured, withModel } from '../support/proving.ts';
+
+const drafted = (name, checks = [{ answer: 'sorted' }]) => ({ name, prompt: `Tidy ${name}.`, checks });
+const drafter = (...answers) => {
+  let asked = 0;
+  return ({ turn }) => (turn === 0 ? structured(answers[Math.min(asked++, answers.length - 1)]) : 'Done.');
+};
+
+test('drafted cases are checked, asked for again where too few hold, and overwrite nothing', async () => {
+  const box = withCases({ One: { checks: [{ answer: 'mine' }] } });
+  const mine = box.read(`${CASES}/One.md`);
+  const first = {
+    cases: [
+      ...['one', '../../Two', 'three', 'four', 'README'].map((name) => drafted(name)),
+      drafted('judged', [{ judge: 'It is good.' }]),
+      { ...drafted('outside'), files: { '../x': '' } },
+    ],
+    shouldTrigger: ['Cut a release.'],
+    shouldNotTrigger: ['Release the lock.'],
+  };
+  const again = { ...first, cases: [drafted('one'), drafted('six', [{ command: 'true', exit: 0 }])] };
+  const { atlas, runs } = await withModel(box, drafter(first, again));
+  const { status, stdout } = await atlas(['eval', 'init', 'notes', '--yes']);
+  expect([status, stdout]).toEqual([
+    0,
+    expect.stringMatching(/left out {2}judged: It needs[\s\S]+model-written\. Read/),
+  ]);
+  expect(readCases(box.path(`${CASES}/..`), '').map(({ id }) => id)).toEqual(
+    'One four one-2 readme-2 should-not-trigger should-trigger six three two'.split(' '),
+  );
+  expect([box.read(`${CASES}/One.md`), box.read(`${CASES}/six.md`)]).toEqual([
+    mine,
+    expect.stringContaining('by a model'),
+  ]);
+  expect(runs().map(({ prompt }) => prompt)).toEqual([
+    expect.stringMatching(/## Writing cases[\s\S]+Group the entries by kind[\s\S]+Task One/),
+    expect.stringContaining('only 5 of the 6 cases'),
+  ]);
+  expect((await atlas(['eval', 'notes', '--dry-run'])).stderr).toContain('76 runs of 9 cases');
+});
+
+test('nothing is written when the drafts stay too few', async () => {
+  const box = withCases({});
+  const { atlas, runs } = await withModel(
+    box,
+    drafter({ cases: [drafted('a')], shouldTrigger: [], shouldNotTrigger: [] }),
+  );
+  const { status, stderr } = await atlas(['eval', 'init', 'notes', '--yes']);
+  expect([status, runs().length, box.read(`${CASES}/a.md`)]).toEqual([2, 3, '']);
+  expect(stderr).toContain('only 1 of the 6 cases with checks can be used; no prompt should trigger');
+});
+
+test('the template needs no model, and keeps an earlier one', () => {
+  const box = withCases({});
+  const files = (...flags) => box.json(['eval', 'init', 'notes', '--template', ...flags]).files;
+  expect([files('--dry-run'), files(), files()].flat()).toEqual(
+    ['example', 'example', 'example-2'].map((id) => `${CASES}/${id}.md`),
+  );
+  expect(box.read(`${CASES}/example.md`)).toContain('# - command: npm test');
+});
