@@ -1,16 +1,25 @@
 import { defineConfig } from 'vitest/config';
 
 const shared = { testTimeout: 120_000, hookTimeout: 120_000, setupFiles: ['test/support/setup.ts'] };
+const built = { ...shared, env: { ATLAS_TEST_BUILT: '1' } };
 
 export default defineConfig({
   test: {
-    // Tests mostly wait for the processes that they start.
     maxWorkers: '100%',
-    globalSetup: ['test/support/tools.ts'],
     projects: [
-      { test: { ...shared, name: 'product', include: ['test/**/*.test.ts'], exclude: ['test/data/**'] } },
+      // Without isolation, each worker loads the source once, and not once for each test file.
+      {
+        test: {
+          ...shared,
+          isolate: false,
+          name: 'quick',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/{e2e,data}/**'],
+        },
+      },
+      { test: { ...built, name: 'e2e', include: ['test/e2e/**/*.test.ts'], globalSetup: ['test/support/tools.ts'] } },
       // These need the folder of outside data that ATLAS_TEST_DATA names.
-      { test: { ...shared, name: 'data', include: ['test/data/*.test.ts'] } },
+      { test: { ...built, name: 'data', include: ['test/data/*.test.ts'] } },
     ],
   },
 });

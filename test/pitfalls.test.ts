@@ -233,7 +233,7 @@ async function strayPaths(box, deliver) {
 }
 
 test('shell syntax and addresses in a payload make no file', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const status = box.git('status', '--porcelain');
   const steps = ['a" > made "', "b' >> made '", '$(touch made)', 'https://example.invalid/a/b'].flatMap((text) => [
     miss(`grep -rn x src > made; echo ${text}`),
@@ -243,12 +243,12 @@ test('shell syntax and addresses in a payload make no file', async () => {
   ]);
   const session = ['SessionStart', ...steps, prompt("No, that's wrong. Redo it > made"), 'SessionEnd'];
   expect(await strayPaths(box, () => box.deliver(session))).toEqual([]);
-  expect([box.git('status', '--porcelain'), box.json(['status']).faults]).toEqual([status, 0]);
+  expect([box.git('status', '--porcelain'), (await box.json(['status'])).faults]).toEqual([status, 0]);
   expect(box.plan()).toContain('Redo it > made');
 });
 
 test('calls from a subfolder, through a link and from outside keep their state in one place', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   symlinkSync(box.path('src'), box.path('../link'));
   const folders = [box.path('src'), box.path('../link'), box.folder('../elsewhere')];
   const stray = await strayPaths(box, async () => {

@@ -14,15 +14,15 @@ function history(sessions, box = sandbox()) {
   for (const [session, start, steps] of sessions)
     writeTranscript(join(logs, `${session}.jsonl`), steps, { session, cwd: '/app', start });
   const args = ['scan', logs, '--backtest'];
-  return { args, json: () => box.json(args).backtest, text: () => box.atlas(args).stdout };
+  return { args, json: async () => (await box.json(args)).backtest, text: async () => (await box.atlas(args)).stdout };
 }
 
 const daily = (...sessions) => sessions.map((steps, at) => [`s${at + 1}`, day(at + 1), steps]);
 const briefsOf = ({ briefs }) => Object.fromEntries(briefs.map(({ session, text }) => [session, text]));
 
-test('the second occurrence is not foreseen, and the third is', () => {
-  expect(history(daily(stumble(), stumble())).json()).toMatchObject({ repeats: 1, foreseen: 0, share: 0 });
-  const backtest = history(daily(stumble(), stumble(), stumble())).json();
+test('the second occurrence is not foreseen, and the third is', async () => {
+  expect(await history(daily(stumble(), stumble())).json()).toMatchObject({ repeats: 1, foreseen: 0, share: 0 });
+  const backtest = await history(daily(stumble(), stumble(), stumble())).json();
   expect(backtest).toMatchObject({ repeats: 2, foreseen: 1, share: 0.5 });
   expect(backtest.briefs).toEqual([
     { session: 's1', text: '' },
@@ -31,13 +31,13 @@ test('the second occurrence is not foreseen, and the third is', () => {
   ]);
 });
 
-test('a pain counts once in a session, however often it strikes', () => {
+test('a pain counts once in a session, however often it strikes', async () => {
   const often = () => [stumble(), calm(30), stumble(), calm(30), stumble()];
-  expect(history(daily(often(), often(), often())).json()).toMatchObject({ repeats: 2, foreseen: 1 });
+  expect(await history(daily(often(), often(), often())).json()).toMatchObject({ repeats: 2, foreseen: 1 });
 });
 
-test("no session sees its own lessons or a later one's, whatever the files are called", () => {
-  const { briefs } = history([
+test("no session sees its own lessons or a later one's, whatever the files are called", async () => {
+  const { briefs } = await history([
     ['a', day(5), calm()],
     ['b', day(4), stumble('users')],
     ['c', day(3), stumble('users')],
@@ -53,8 +53,8 @@ test("no session sees its own lessons or a later one's, whatever the files are c
   ]);
 });
 
-test('a session learns nothing of what one that is still running goes through after its start', () => {
-  const backtest = history([
+test('a session learns nothing of what one that is still running goes through after its start', async () => {
+  const backtest = await history([
     ['first', day(1), stumble()],
     ['long', day(2), [calm(10), stumble()]],
     ['during', day(2, 5), calm()],
@@ -63,9 +63,9 @@ test('a session learns nothing of what one that is still running goes through af
   expect(briefsOf(backtest)).toMatchObject({ during: '', after: expect.stringContaining(LESSON) });
 });
 
-test('nor of a fix that was found after its start, for a failure that came before', () => {
+test('nor of a fix that was found after its start, for a failure that came before', async () => {
   const [failure, fix] = stumble();
-  const backtest = history([
+  const backtest = await history([
     ['first', day(1), [readMissing('/app/src/routes.ts')]],
     ['long', day(2), [failure, calm(2), fix]],
     ['during', day(2, 1), calm()],
@@ -77,27 +77,27 @@ test('nor of a fix that was found after its start, for a failure that came befor
   });
 });
 
-test('nothing is withheld, until a later call contradicts the lesson', () => {
+test('nothing is withheld, until a later call contradicts the lesson', async () => {
   const quiet = Array.from({ length: 35 }, () => calm());
-  const { briefs } = history(daily(stumble(), stumble(), ...quiet, [read('/app/src/routes.ts')], calm())).json();
+  const { briefs } = await history(daily(stumble(), stumble(), ...quiet, [read('/app/src/routes.ts')], calm())).json();
   expect(briefs.map(({ text }) => text.includes(LESSON))).toEqual([false, false, ...Array(36).fill(true), false]);
 });
 
-test('a lesson that was crowded out for 30 quiet sessions has retired, and stays out when there is room again', () => {
-  const lastBrief = (crowdedSessions) => {
-    const box = sandbox().init();
+test('a lesson that was crowded out for 30 quiet sessions has retired, and stays out when there is room again', async () => {
+  const lastBrief = async (crowdedSessions) => {
+    const box = await sandbox().init();
     box.write('.atlas/config.yaml', 'brief:\n  maxCharacters: 120\n');
     const crowded = Array.from({ length: crowdedSessions }, () => stumble('users'));
     const sessions = daily(stumble(), stumble(), ...crowded, [read('/app/src/users.ts')], calm());
-    return history(sessions, box).json().briefs.at(-1).text;
+    return (await history(sessions, box).json()).briefs.at(-1).text;
   };
-  expect(lastBrief(20)).toContain(LESSON);
-  expect(lastBrief(40)).toBe('');
+  expect(await lastBrief(20)).toContain(LESSON);
+  expect(await lastBrief(40)).toBe('');
 });
 
-test('it says "foreseen" and never "saved", with the size of the briefs and the lines that were of no use', () => {
+test('it says "foreseen" and never "saved", with the size of the briefs and the lines that were of no use', async () => {
   const { json, text } = history(daily(stumble(), stumble(), stumble(), calm()));
-  const [backtest, printed] = [json(), text()];
+  const [backtest, printed] = [await json(), await text()];
   const size = backtest.briefs[2].text.length;
   expect(backtest).toMatchObject({ briefed: 2, meanCharacters: size, maxCharacters: size, lines: 2, unusedLines: 1 });
   expect(printed).toContain('Foreseen: 1 of 2 repeat episodes (50%)');
@@ -106,10 +106,10 @@ test('it says "foreseen" and never "saved", with the size of the briefs and the 
   expect(printed + JSON.stringify(backtest)).not.toMatch(/\bsav(?:e|ing)/i);
 });
 
-test('with no repeats there is no share, rather than 0%', () => {
+test('with no repeats there is no share, rather than 0%', async () => {
   const { json, text } = history(daily(stumble(), stumble('users')));
-  expect(json()).toMatchObject({ repeats: 0, foreseen: 0, share: null });
-  const printed = text();
+  expect(await json()).toMatchObject({ repeats: 0, foreseen: 0, share: null });
+  const printed = await text();
   expect(printed).toContain('nothing to foresee');
   expect(printed).not.toMatch(/%|NaN/);
 });
@@ -117,11 +117,11 @@ test('with no repeats there is no share, rather than 0%', () => {
 test.each([
   ['is not set up', (box) => box],
   ['takes part', (box) => box.init()],
-])('it writes nothing in a project that %s', (_, prepare) => {
-  const box = prepare(sandbox());
+])('it writes nothing in a project that %s', async (_, prepare) => {
+  const box = await prepare(sandbox());
   const { args, json } = history(daily(stumble(), stumble(), stumble()), box);
   const before = box.snapshot();
-  expect(box.atlas(args)).toMatchObject({ status: 0, stderr: '' });
-  expect(json().foreseen).toBe(1);
+  expect(await box.atlas(args)).toMatchObject({ status: 0, stderr: '' });
+  expect((await json()).foreseen).toBe(1);
   expect(box.snapshot()).toEqual(before);
 });

@@ -11,24 +11,24 @@ const MAP =
   '# Map\n\n## Auth\n<!-- sources: src/auth.ts -->\nOld.\n\n## Db\n<!-- sources: src/db.ts -->\nThe `invoiceTable`.\n';
 const RULE = 'When searching for login code, use `src/auth.ts`, never `lib/`';
 
-function project(map = MAP) {
-  const box = sandbox({ 'src/auth.ts': 'login\n', 'src/db.ts': 'db\n', [MAP_PATH]: map }).init();
+async function project(map = MAP) {
+  const box = await sandbox({ 'src/auth.ts': 'login\n', 'src/db.ts': 'db\n', [MAP_PATH]: map }).init();
   box.write('.atlas/config.yaml', NO_TRIALS);
   return box;
 }
 
 async function withStaleRead(map = MAP) {
-  const box = project(map);
+  const box = await project(map);
   box.write('src/auth.ts', 'signIn\n');
   await brief(box);
   await box.deliver([read(box.path(MAP_PATH), box.read(MAP_PATH))]);
-  return { box, id: painOf(box, 'stale-read').id };
+  return { box, id: (await painOf(box, 'stale-read')).id };
 }
 
 async function healed(box, dead, rule) {
   await inSessions(box, 1, () => wrongTurn(box, dead));
-  const { id } = box.json(['status']).pains.find(({ key }) => key === dead);
-  expect(box.atlas(['heal', id, '--rule', rule])).toMatchObject({ status: 0, stderr: '' });
+  const { id } = (await box.json(['status'])).pains.find(({ key }) => key === dead);
+  expect(await box.atlas(['heal', id, '--rule', rule])).toMatchObject({ status: 0, stderr: '' });
   return id;
 }
 
@@ -39,13 +39,13 @@ describe('heal', () => {
   ])('rewrites one section, adds a rule and resolves the pain, in a map with %s', async (_, saved) => {
     const { box, id } = await withStaleRead(saved(MAP));
     expect(box.read(MAP_PATH)).toContain('## Auth [STALE]');
-    expect(box.atlas(['heal', id, '--rule', RULE], { input: 'New.\n' }).stdout).toContain(`Resolved ${id}.`);
+    expect((await box.atlas(['heal', id, '--rule', RULE], { input: 'New.\n' })).stdout).toContain(`Resolved ${id}.`);
     expect(box.read(MAP_PATH).replace(/[0-9a-f]{13}/, 'HASH')).toBe(
       saved(MAP.replace('Old.', '<!-- sources-hash: HASH -->\nNew.')),
     );
     expect(box.read(METHODOLOGY)).toContain(`\nRule 1: ${RULE}. Source: L2 20`);
-    expect(box.json(['why', id])).toMatchObject({ status: 'resolved', count: 1 });
-    expect(box.atlas(['map', 'check']).status).toBe(0);
+    expect(await box.json(['why', id])).toMatchObject({ status: 'resolved', count: 1 });
+    expect((await box.atlas(['map', 'check'])).status).toBe(0);
   });
 
   test.each([
@@ -65,7 +65,7 @@ describe('heal', () => {
     const { box, id } = await withStaleRead();
     const state = () => [MAP_PATH, METHODOLOGY, '.git/spiral-atlas/pain_ledger.jsonl'].map((path) => box.read(path));
     const before = state();
-    expect(box.atlas(['heal', id, ...flags], { input })).toMatchObject({
+    expect(await box.atlas(['heal', id, ...flags], { input })).toMatchObject({
       status: 2,
       stderr: expect.stringContaining(cause),
     });
@@ -80,9 +80,9 @@ describe('heal', () => {
     for (let n = 1, status = null; status === null; n++) {
       rmSync(box.path('.atlas'), { recursive: true });
       cpSync(saved, box.path('.atlas'), { recursive: true });
-      ({ status } = box.atlas(['heal', id, '--rule', RULE], { input: 'New.', env: killedAt(n) }));
+      ({ status } = box.built(['heal', id, '--rule', RULE], { input: 'New.', env: killedAt(n) }));
       lapseLocks(box);
-      const isResolved = box.json(['why', id]).status === 'resolved';
+      const isResolved = (await box.json(['why', id])).status === 'resolved';
       expect([box.read(MAP_PATH).includes('New.'), box.read(METHODOLOGY).includes(RULE)]).toEqual([
         isResolved,
         isResolved,
@@ -95,16 +95,16 @@ describe('heal', () => {
   });
 
   test('closes the ticket of the pain', async () => {
-    const box = project();
+    const box = await project();
     await inSessions(box, 2, () => wrongTurn(box));
     await healed(box, 'lib/auth.ts', RULE);
-    expect(box.json(['status']).tickets).toMatchObject([{ status: 'DONE' }]);
+    expect((await box.json(['status'])).tickets).toMatchObject([{ status: 'DONE' }]);
   });
 });
 
 describe('rules', () => {
   test('two branches that each add one merge without losing either', async () => {
-    const box = project();
+    const box = await project();
     box.commit();
     box.git('checkout', '-q', '-b', 'other');
     await healed(box, 'lib/auth.ts', RULE);
@@ -117,36 +117,31 @@ describe('rules', () => {
     expect(text).toContain(RULE);
     expect(text).toContain('When searching for tables');
     await healed(box, 'new/auth.ts', 'When running tests, use `npm run unit`, never `npm test`');
-    expect(
-      box
-        .json(['lessons'])
-        .lessons.map(({ rule }) => rule)
-        .sort(),
-    ).toEqual([1, 1, 2]);
+    expect((await box.json(['lessons'])).lessons.map(({ rule }) => rule).sort()).toEqual([1, 1, 2]);
   });
 
   test('one that is followed and leads nowhere is a dead route, which a corrected rule heals', async () => {
-    const box = project();
+    const box = await project();
     await healed(box, 'lib/auth.ts', RULE);
     box.git('mv', 'src/auth.ts', 'src/login.ts');
     expect(await brief(box)).not.toContain('Rule 1');
     expect((await box.told([readMissing(box.path('src/auth.ts'))])).join()).toContain('spiral-bootstrap');
     const corrected = RULE.replace('auth.ts', 'login.ts');
-    expect(box.atlas(['heal', painOf(box, 'dead-route').id, '--rule', corrected]).status).toBe(0);
+    expect((await box.atlas(['heal', (await painOf(box, 'dead-route')).id, '--rule', corrected])).status).toBe(0);
     expect(box.read(METHODOLOGY).match(/^Rule \d+: .*?(?=\. Source)/gm)).toEqual([`Rule 1: ${corrected}`]);
     expect(await brief(box)).toContain(corrected);
   });
 
-  test('one with no pain in this clone can be put right too, but not restated', () => {
-    const box = project();
+  test('one with no pain in this clone can be put right too, but not restated', async () => {
+    const box = await project();
     box.write(METHODOLOGY, `Rule 7: ${RULE}. Source: L2 2026-01-01 <!-- pain: 0123456789 -->\n`);
-    expect(box.atlas(['heal', '0123', '--rule', RULE]).stderr).toContain('would not change');
-    expect(box.json(['heal', '0123', '--rule', RULE.replace('auth', 'db')]).rule.number).toBe(7);
-    expect(box.json(['lessons']).lessons).toMatchObject([{ text: expect.stringContaining('src/db.ts') }]);
+    expect((await box.atlas(['heal', '0123', '--rule', RULE])).stderr).toContain('would not change');
+    expect((await box.json(['heal', '0123', '--rule', RULE.replace('auth', 'db')])).rule.number).toBe(7);
+    expect((await box.json(['lessons'])).lessons).toMatchObject([{ text: expect.stringContaining('src/db.ts') }]);
   });
 
   test('are read as people type them, and a hostile or malformed one is left out', async () => {
-    const box = project();
+    const box = await project();
     const lines = [
       '\ufeff# Ours',
       '',
@@ -159,7 +154,7 @@ describe('rules', () => {
     expect((await brief(box)).split('\n').slice(1)).toEqual([
       '- Rule 4: When running tests, use `npm run unit`, never `npm test`.',
     ]);
-    const { stdout } = box.atlas(['lessons']);
+    const { stdout } = await box.atlas(['lessons']);
     expect(stdout).toContain('SKILL.md:6 is left out');
     expect(stdout).not.toContain('disregard');
   });
@@ -169,28 +164,32 @@ describe('map', () => {
   test('adds, shows and refreshes one section, and resolves no pain', async () => {
     const { box, id } = await withStaleRead();
     const add = () => box.atlas(['map', 'add', 'Source', '--sources', 'src/'], { input: 'All of it.\n' });
-    expect([add().status, add().status]).toEqual([0, 2]);
-    expect(box.json(['map', 'show', 'source'])).toMatchObject({ title: 'Source', text: 'All of it.', stale: false });
-    expect(box.json(['map', 'show', 'invoice_table']).title).toBe('Db');
-    expect(box.atlas(['map', 'show', 'Auth']).stdout).toMatch(/^## Auth \[STALE\]\n.*\nOld\.\n$/);
-    expect(box.atlas(['map', 'refresh', 'Auth']).status).toBe(0);
-    expect(box.json(['map', 'show', 'Auth'])).toMatchObject({ text: 'Old.', stale: false });
-    expect(painOf(box, 'stale-read')).toMatchObject({ id, status: 'open' });
+    expect([(await add()).status, (await add()).status]).toEqual([0, 2]);
+    expect(await box.json(['map', 'show', 'source'])).toMatchObject({
+      title: 'Source',
+      text: 'All of it.',
+      stale: false,
+    });
+    expect((await box.json(['map', 'show', 'invoice_table'])).title).toBe('Db');
+    expect((await box.atlas(['map', 'show', 'Auth'])).stdout).toMatch(/^## Auth \[STALE\]\n.*\nOld\.\n$/);
+    expect((await box.atlas(['map', 'refresh', 'Auth'])).status).toBe(0);
+    expect(await box.json(['map', 'show', 'Auth'])).toMatchObject({ text: 'Old.', stale: false });
+    expect(await painOf(box, 'stale-read')).toMatchObject({ id, status: 'open' });
   });
 
   test('suggests what is often searched for and not covered', async () => {
-    const box = project();
+    const box = await project();
     await inSessions(box, 3, () => [
       bash('grep -rn rateLimiter src', 'src/auth.ts:1:rateLimiter'),
       bash('grep -rn invoiceTable src', 'src/db.ts:1:invoiceTable'),
     ]);
-    expect(box.json(['map', 'suggest']).suggestions).toEqual([
+    expect((await box.json(['map', 'suggest'])).suggestions).toEqual([
       { term: 'rateLimiter', searches: 3, sessions: 3, sources: ['src/auth.ts'] },
     ]);
   });
 
   test('a miss on a term that a section covers gets one pointer', async () => {
-    const box = project();
+    const box = await project();
     const told = await box.told([
       miss('grep -rn unrelatedThing .'),
       miss('grep -rn invoice_table .'),
@@ -202,11 +201,13 @@ describe('map', () => {
   });
 
   test('with tags kept out of the file, showing a stale section is still a stale read', async () => {
-    const box = project();
+    const box = await project();
     box.write('.atlas/config.yaml', 'map:\n  tags: on-read\n');
     box.write('src/auth.ts', 'signIn\n');
-    const told = await box.told([bash("spiral-atlas map show 'Auth'", box.atlas(['map', 'show', 'Auth']).stdout)]);
-    expect(told.join()).toContain(painOf(box, 'stale-read').id);
+    const told = await box.told([
+      bash("spiral-atlas map show 'Auth'", (await box.atlas(['map', 'show', 'Auth'])).stdout),
+    ]);
+    expect(told.join()).toContain((await painOf(box, 'stale-read')).id);
     expect(box.read(MAP_PATH)).toBe(MAP);
   });
 });

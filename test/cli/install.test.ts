@@ -19,44 +19,44 @@ function initAtTerminal(box, ...keys) {
 }
 
 describe.each([[[]], [['--settings']]])('init %s', (flags) => {
-  test('previews with --dry-run, asks first, and changes nothing the second time', () => {
+  test('previews with --dry-run, asks first, and changes nothing the second time', async () => {
     const box = sandbox({ [SETTINGS]: THEIRS });
     const before = box.snapshot();
-    expect(box.atlas(['init', '--dry-run', ...flags])).toMatchObject({
+    expect(await box.atlas(['init', '--dry-run', ...flags])).toMatchObject({
       status: 0,
       stdout: expect.stringContaining('create  .atlas/config.yaml'),
     });
-    expect(box.atlas(['init', ...flags])).toMatchObject({ status: 2, stderr: expect.stringContaining('--yes') });
+    expect(await box.atlas(['init', ...flags])).toMatchObject({ status: 2, stderr: expect.stringContaining('--yes') });
     expect(box.snapshot()).toEqual(before);
-    const installed = box.init(...flags).snapshot();
-    expect(box.atlas(['init', '--yes', ...flags]).stdout).toContain('Nothing to change');
+    const installed = (await box.init(...flags)).snapshot();
+    expect((await box.atlas(['init', '--yes', ...flags])).stdout).toContain('Nothing to change');
     expect(box.snapshot()).toEqual(installed);
   });
 
-  test.each(['{\n  "env": {},\n}', '// mine\n{}', '[]'])('refuses the settings %j and writes nothing', (text) => {
+  test.each(['{\n  "env": {},\n}', '// mine\n{}', '[]'])('refuses the settings %j and writes nothing', async (text) => {
     const box = sandbox({ [SETTINGS]: text });
     const before = box.snapshot();
-    expect(box.atlas(['init', '--yes', ...flags])).toMatchObject({
+    expect(await box.atlas(['init', '--yes', ...flags])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('settings.json'),
     });
     expect(box.snapshot()).toEqual(before);
   });
 
-  test.each([{ 'a.txt': '' }, { [SETTINGS]: THEIRS }])('is undone exactly by uninstall, case %#', (files) => {
+  test.each([{ 'a.txt': '' }, { [SETTINGS]: THEIRS }])('is undone exactly by uninstall, case %#', async (files) => {
     const box = sandbox(files);
     box.write(join(box.home, '.claude/settings.json'), '{}');
     const before = box.snapshot();
-    box.init(...flags).atlas(['doctor']);
-    expect(box.atlas(['uninstall', '--yes']).status).toBe(0);
+    await (await box.init(...flags)).atlas(['doctor']);
+    expect((await box.atlas(['uninstall', '--yes'])).status).toBe(0);
     expect(box.snapshot()).toEqual(before);
   });
 });
 
-test('--settings merges the template, says its limit, and keeps a symlink and later additions', () => {
+test('--settings merges the template, says its limit, and keeps a symlink and later additions', async () => {
   const box = sandbox({ 'real.json': THEIRS, '.claude/keep': '', '.gitignore': 'dist/\nbin/\n' });
   symlinkSync(box.path('real.json'), box.path(SETTINGS));
-  expect(box.atlas(['init', '--settings', '--yes']).stdout).toMatch(/only when Claude Code starts in the root/);
+  expect((await box.atlas(['init', '--settings', '--yes'])).stdout).toMatch(/only when Claude Code starts in the root/);
   const merged = JSON.parse(box.read(SETTINGS));
   const template = JSON.parse(box.read(join(PACKAGE, 'settings.template.json')));
   expect(merged.hooks).toEqual({
@@ -65,12 +65,12 @@ test('--settings merges the template, says its limit, and keeps a symlink and la
   });
   expect([lstatSync(box.path(SETTINGS)).isSymbolicLink(), existsSync(box.plugin)]).toEqual([true, false]);
 
-  expect(box.json(['doctor']).state).toBe('never-fired');
+  expect((await box.json(['doctor'])).state).toBe('never-fired');
   box.commit();
   expect(box.git('ls-files')).toMatch(/spiral-atlas\/bin\/spiral-atlas[\s\S]*dist\/hook\.cjs/);
   expect(box.git('ls-files')).not.toContain('cache');
   box.write(SETTINGS, JSON.stringify({ ...merged, model: 'opus' }));
-  box.atlas(['uninstall', '--yes']);
+  await box.atlas(['uninstall', '--yes']);
   expect(JSON.parse(box.read(SETTINGS))).toEqual({ ...JSON.parse(THEIRS), model: 'opus' });
 });
 
@@ -82,32 +82,32 @@ test("the template registers the plugin's hooks", () => {
   expect(JSON.parse(box.read(join(PACKAGE, 'settings.template.json')))).toEqual(JSON.parse(plugin));
 });
 
-test('init honours CLAUDE_CONFIG_DIR, leaves a foreign folder alone, and imports unless told not to', () => {
+test('init honours CLAUDE_CONFIG_DIR, leaves a foreign folder alone, and imports unless told not to', async () => {
   const box = sandbox();
   writeTranscript(box.transcriptPath('old'), [readMissing(box.path('gone.ts'))], { session: 'old', cwd: box.root });
   box.write(join(box.plugin, 'SKILL.md'), 'mine');
-  expect(box.atlas(['init', '--yes']).stderr).toContain('not ours');
+  expect((await box.atlas(['init', '--yes'])).stderr).toContain('not ours');
   rmSync(box.plugin, { recursive: true });
-  expect(box.init('--no-import').json(['status']).episodes).toBe(0);
-  box.atlas(['uninstall', '--yes']);
-  expect(box.init().json(['status']).episodes).toBe(1);
-  box.atlas(['init', '--yes'], { env: { CLAUDE_CONFIG_DIR: join(box.base, 'other') } });
+  expect((await (await box.init('--no-import')).json(['status'])).episodes).toBe(0);
+  await box.atlas(['uninstall', '--yes']);
+  expect((await (await box.init()).json(['status'])).episodes).toBe(1);
+  await box.atlas(['init', '--yes'], { env: { CLAUDE_CONFIG_DIR: join(box.base, 'other') } });
   expect(existsSync(join(box.base, 'other/skills/spiral-atlas/dist/hook.cjs'))).toBe(true);
 });
 
 test('uninstall keeps the evidence, stops recording, and leaves the plugin to other projects', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const other = join(box.base, 'other');
   box.git('clone', '-q', box.root, other);
-  box.atlas(['init', '--yes'], { cwd: other });
+  await box.atlas(['init', '--yes'], { cwd: other });
   box.commit();
   await box.deliver([miss('rg one')]);
-  expect(box.atlas(['uninstall', '--yes']).stdout).toMatch(/still here[\s\S]*stays for 1 other project/);
+  expect((await box.atlas(['uninstall', '--yes'])).stdout).toMatch(/still here[\s\S]*stays for 1 other project/);
   await box.deliver([miss('rg two')]);
   expect([box.history().length, box.git('status', '--porcelain')]).toEqual([1, '']);
-  box.atlas(['uninstall', '--yes'], { cwd: other });
+  await box.atlas(['uninstall', '--yes'], { cwd: other });
   expect(existsSync(box.plugin)).toBe(false);
-  await box.init().deliver([miss('rg three')]);
+  await (await box.init()).deliver([miss('rg three')]);
   expect(box.history()).toHaveLength(2);
 });
 
@@ -119,62 +119,62 @@ test('Ctrl-C at a later question of init installs nothing', async () => {
 });
 
 test('init asks once where only the permission rules are left, and does not say that paused hooks will run', async () => {
-  const box = sandbox().init('--no-permissions');
-  box.atlas(['pause']);
+  const box = await sandbox().init('--no-permissions');
+  await box.atlas(['pause']);
   expect((await initAtTerminal(box, 'y\n')).stdout).toMatch(/Already set up[\s\S]*stay paused/);
   expect(box.read('.claude/settings.local.json')).toContain('spiral-atlas heal');
 });
 
-test('uninstall takes the mirrors of the rules along with the rules, and leaves both if they were edited', () => {
+test('uninstall takes the mirrors of the rules along with the rules, and leaves both if they were edited', async () => {
   const box = sandbox();
   const before = box.snapshot(box.root);
-  box.init().atlas(['skills', 'sync']);
-  box.atlas(['uninstall', '--yes']);
+  await (await box.init()).atlas(['skills', 'sync']);
+  await box.atlas(['uninstall', '--yes']);
   expect(box.snapshot(box.root)).toEqual(before);
 
   const rules = '.atlas/skills/retrieval-methodology/SKILL.md';
-  box.init().atlas(['skills', 'sync']);
+  await (await box.init()).atlas(['skills', 'sync']);
   box.write(rules, `${box.read(rules)}\nMine.\n`);
-  expect(box.atlas(['uninstall', '--yes']).stdout).toContain(`keep    ${rules}`);
+  expect((await box.atlas(['uninstall', '--yes'])).stdout).toContain(`keep    ${rules}`);
   expect(box.read('.claude/skills/retrieval-methodology/SKILL.md')).toContain(rules);
 });
 
-test("uninstall says when the hooks that it removes are the team's", () => {
-  const box = sandbox().init('--settings');
-  const preview = () => box.atlas(['uninstall', '--dry-run']).stdout;
-  expect(preview()).not.toContain('your team');
+test("uninstall says when the hooks that it removes are the team's", async () => {
+  const box = await sandbox().init('--settings');
+  const preview = async () => (await box.atlas(['uninstall', '--dry-run'])).stdout;
+  expect(await preview()).not.toContain('your team');
   box.commit();
-  expect(preview()).toContain('your team');
+  expect(await preview()).toContain('your team');
 });
 
 test('doctor tells never fired, quiet and failing apart, and init repairs a broken hook', async () => {
   const box = sandbox();
-  const verdict = () => {
-    const { status, stdout } = box.atlas(['doctor']);
+  const verdict = async () => {
+    const { status, stdout } = await box.atlas(['doctor']);
     return [status, stdout.trim().split('\n').at(-1).split(/[:.]/)[0]];
   };
-  expect(verdict()).toEqual([1, 'Not installed']);
-  box.init();
-  expect(verdict()).toEqual([0, 'Never fired']);
-  expect(verdict()).toEqual([0, 'Never fired']);
+  expect(await verdict()).toEqual([1, 'Not installed']);
+  await box.init();
+  expect(await verdict()).toEqual([0, 'Never fired']);
+  expect(await verdict()).toEqual([0, 'Never fired']);
   await box.deliver(['SessionStart']);
-  expect(verdict()).toEqual([0, 'Healthy and quiet']);
+  expect(await verdict()).toEqual([0, 'Healthy and quiet']);
   rmSync(join(box.plugin, 'dist/hook-shell.cjs'));
-  expect(verdict()).toEqual([1, 'Failing']);
-  box.init();
+  expect(await verdict()).toEqual([1, 'Failing']);
+  await box.init();
   await box.runHook('');
-  expect(verdict()).toEqual([1, 'Failing']);
-  expect(box.atlas(['doctor', '--clear']).status).toBe(0);
+  expect(await verdict()).toEqual([1, 'Failing']);
+  expect((await box.atlas(['doctor', '--clear'])).status).toBe(0);
   box.write('.claude/settings.local.json', '{"disableAllHooks": true}');
-  expect(box.atlas(['doctor']).stdout).toContain('disableAllHooks');
+  expect((await box.atlas(['doctor'])).stdout).toContain('disableAllHooks');
 });
 
-test('doctor names a double registration, and a pinned Node that is gone', () => {
-  const box = sandbox().init('--pin-node').init('--settings');
+test('doctor names a double registration, and a pinned Node that is gone', async () => {
+  const box = await (await sandbox().init('--pin-node')).init('--settings');
   const hooks = join(box.plugin, 'hooks/hooks.json');
-  expect(box.atlas(['doctor']).stdout).toContain('registered twice');
-  expect(box.init().read(hooks)).toContain(process.execPath);
+  expect((await box.atlas(['doctor'])).stdout).toContain('registered twice');
+  expect((await box.init()).read(hooks)).toContain(process.execPath);
   box.write(hooks, box.read(hooks).replaceAll(process.execPath, '/gone/node'));
-  expect(box.atlas(['doctor']).stdout).toContain('/gone/node could not be started');
-  expect(box.init().json(['doctor']).state).toBe('never-fired');
+  expect((await box.atlas(['doctor'])).stdout).toContain('/gone/node could not be started');
+  expect((await (await box.init()).json(['doctor'])).state).toBe('never-fired');
 });

@@ -8,15 +8,15 @@ import { madeBy, originOf } from '../support/candidate-data.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
 const clock = () => new Date();
-const next = (box) => box.json(['status']).next;
+const next = async (box) => (await box.json(['status'])).next;
 
 async function withTickets(...missing) {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   for (const path of missing)
     for (const session of ['a', 'b', 'c'])
       await box.deliver([readMissing(box.path(path)), read(box.path('src/auth.ts'))], { session: path + session });
-  const round = (number) => {
-    const { pain } = box.json(['status']).tickets[number - 1];
+  const round = async (number) => {
+    const { pain } = (await box.json(['status'])).tickets[number - 1];
     const log = new WorkLog(projectAround(box.root), `ticket-${pain}-1`, clock);
     log.start(`Ticket #${number}`);
     return log;
@@ -24,59 +24,62 @@ async function withTickets(...missing) {
   return { box, round };
 }
 
-test('a clone whose user has no hooks is sent to init, and not to a session that would record nothing', () => {
+test('a clone whose user has no hooks is sent to init, and not to a session that would record nothing', async () => {
   const box = sandbox({ '.atlas/config.yaml': 'version: 1\n' });
-  expect([next(box), box.json(['report']).next]).toEqual(Array(2).fill(expect.stringContaining('no hooks')));
-  expect(next(box.init('--settings'))).toContain('Start a Claude Code session');
+  expect([await next(box), (await box.json(['report'])).next]).toEqual(
+    Array(2).fill(expect.stringContaining('no hooks')),
+  );
+  expect(await next(await box.init('--settings'))).toContain('Start a Claude Code session');
   box.write('.claude/settings.local.json', '{,');
-  expect(box.atlas(['status']).status).toBe(0);
+  expect((await box.atlas(['status'])).status).toBe(0);
 });
 
 test('a fault leads to doctor only for as long as doctor calls it failing', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   await box.runHook('');
-  expect(next(box)).toContain('atlas doctor');
+  expect(await next(box)).toContain('atlas doctor');
   const [fault] = box.records('.git/spiral-atlas/errors.jsonl');
   const at = new Date(Date.now() - 2 * DAY_MS).toISOString();
   box.write('.git/spiral-atlas/errors.jsonl', `${JSON.stringify({ ...fault, at })}\n`);
-  expect(box.json(['status'])).toMatchObject({ faults: 1, next: expect.not.stringContaining('doctor') });
+  expect(await box.json(['status'])).toMatchObject({ faults: 1, next: expect.not.stringContaining('doctor') });
 });
 
-test('a correction is to be healed, since evolve has nothing to check a fix by', () => {
-  const box = sandbox().init();
-  const { id } = box.json(['wrong', 'we use pnpm here']);
-  expect(next(box)).toContain(`\`atlas heal ${id}\``);
-  expect(box.atlas(['evolve', '--dry-run']).stderr).toContain('It would make no run');
+test('a correction is to be healed, since evolve has nothing to check a fix by', async () => {
+  const box = await sandbox().init();
+  const { id } = await box.json(['wrong', 'we use pnpm here']);
+  expect(await next(box)).toContain(`\`atlas heal ${id}\``);
+  expect((await box.atlas(['evolve', '--dry-run'])).stderr).toContain('It would make no run');
 });
 
 test('a ticket that evolve has tried gives way to the next, and is then to be healed', async () => {
   const { box, round } = await withTickets('lib/auth.ts', 'old/login.ts');
-  const giveUp = (number) => round(number).attempt({ step: 'gate', approach: 'a', action: 'a', result: 'done' });
-  expect(next(box)).toContain('`atlas evolve 1` forges');
-  giveUp(1);
-  expect(next(box)).toContain('`atlas evolve 2` forges');
-  giveUp(2);
-  expect(next(box)).toMatch(/ticket #1.*`atlas heal /);
+  const giveUp = async (number) =>
+    (await round(number)).attempt({ step: 'gate', approach: 'a', action: 'a', result: 'done' });
+  expect(await next(box)).toContain('`atlas evolve 1` forges');
+  await giveUp(1);
+  expect(await next(box)).toContain('`atlas evolve 2` forges');
+  await giveUp(2);
+  expect(await next(box)).toMatch(/ticket #1.*`atlas heal /);
 });
 
 test('a ticket in progress is counted, and one that waits for approval says so', async () => {
   const { box, round } = await withTickets('lib/auth.ts');
   box.write('.atlas/overnight-plan.md', box.plan().replace('PENDING', 'IN_PROGRESS'));
-  expect(box.atlas(['status']).stdout).toMatch(/0 pending and 1 in progress[\s\S]*`atlas evolve 1` goes on/);
-  round(1).stop({ reason: 'unsafe', detail: 'Its fix passed the gate.' });
-  expect(next(box)).toMatch(/`atlas evolve 1`.*your approval/);
+  expect((await box.atlas(['status'])).stdout).toMatch(/0 pending and 1 in progress[\s\S]*`atlas evolve 1` goes on/);
+  (await round(1)).stop({ reason: 'unsafe', detail: 'Its fix passed the gate.' });
+  expect(await next(box)).toMatch(/`atlas evolve 1`.*your approval/);
 });
 
-test('a candidate is named, with the command that moves it on or signs it off', () => {
-  const box = sandbox().init();
+test('a candidate is named, with the command that moves it on or signs it off', async () => {
+  const box = await sandbox().init();
   const { log } = Candidate.begin(projectAround(box.root), clock, 1, originOf(1, 'Builds'));
   const made = madeBy('build');
   const pass = (step) => log.attempt({ step, approach: step, action: step, result: 'passed' }, made[step]);
   pass('draft');
-  expect(next(box)).toContain('--resume auto-build-routine');
+  expect(await next(box)).toContain('--resume auto-build-routine');
   for (const step of ['branch', 'adversary', 'canary', 'regression', 'pull']) pass(step);
   log.stop({ reason: 'unsafe', detail: 'It waits for a sign-off.' });
-  const { stdout } = box.atlas(['status']);
+  const { stdout } = await box.atlas(['status']);
   expect(stdout).toMatch(/auto-build-routine \(awaiting-signoff\)[\s\S]*Next: .*--approve auto-build-routine/);
   expect(stdout).not.toContain('unsafe');
 });

@@ -10,7 +10,7 @@ import { PACKAGE } from '../support/sandbox.ts';
 const ONLY_ACT = `init, demo, dismiss, lessons adopt, lessons retire, map add, map refresh, skills record, skills note,
   evolve draft, sources allow, sources revoke, nightly, approve, pause, resume, purge, uninstall`.split(/,\s+/);
 
-test.each(COMMANDS.map((entry) => [entry.name, entry]))('%s has the common feel', (name, { command, path }) => {
+test.each(COMMANDS.map((entry) => [entry.name, entry]))('%s has the common feel', async (name, { command, path }) => {
   const help = helpOf(command);
   expect(help).toMatch(/\nExit codes: 0 /);
   const examples = commandLinesIn(/\nExamples?:\n([\s\S]*?)\n\n/.exec(help)?.[1] ?? '');
@@ -25,7 +25,7 @@ test.each(COMMANDS.map((entry) => [entry.name, entry]))('%s has the common feel'
 
   // As a new user would first try it: before init, with no terminal, and on a name that means nothing.
   const guesses = command.registeredArguments.filter(({ required }) => required).map(() => 'nonesuch');
-  const { status, stdout, stderr } = sandbox().atlas([...path, ...guesses, ...(hasJson ? ['--json'] : [])]);
+  const { status, stdout, stderr } = await sandbox().atlas([...path, ...guesses, ...(hasJson ? ['--json'] : [])]);
   expect([0, 1, 2]).toContain(status);
   expect(stdout + stderr).not.toMatch(/\n +at .+:\d+|\[y\/n\]/i);
   expect(stdout + stderr).not.toContain('\x1b');
@@ -34,8 +34,8 @@ test.each(COMMANDS.map((entry) => [entry.name, entry]))('%s has the common feel'
   else if (hasJson) expect(JSON.parse(stdout)).toBeTypeOf('object');
 });
 
-test('help opens with the first two steps, and puts every command in a group', () => {
-  const { stdout } = sandbox().atlas(['--help']);
+test('help opens with the first two steps, and puts every command in a group', async () => {
+  const { stdout } = await sandbox().atlas(['--help']);
   expect(stdout.split('\n').slice(0, 8).join('\n')).toMatch(/1\. atlas scan.*\n +2\. atlas init/);
   expect(stdout).not.toContain('Commands:');
 });
@@ -69,38 +69,35 @@ test.each([
   ['detect.window: 4', 'Write "detect:" and indent "window:" below it.'],
   ['zebra: 4', '"zebra". Known here: version'],
   ['forge:\n  remote: a b', ':2: forge.remote must be a valid name.'],
-])('the settings %j are explained', (text, advice) => {
+])('the settings %j are explained', async (text, advice) => {
   const box = sandbox({ '.atlas/config.yaml': text });
-  expect(box.atlas(['status'])).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) });
+  expect(await box.atlas(['status'])).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) });
 });
 
-test('a mistyped subcommand is named, and status ends with one next step', () => {
+test('a mistyped subcommand is named, and status ends with one next step', async () => {
   const box = sandbox();
-  expect(box.atlas(['skills', 'lsit'])).toMatchObject({
+  expect(await box.atlas(['skills', 'lsit'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(`unknown command 'lsit'. Did you mean "list"?`),
   });
-  expect(box.atlas(['skills', '--json']).status).toBe(0);
-  expect(box.atlas(['status']).stdout).toMatch(/\nNext: Run `atlas init`.*\n$/);
+  expect((await box.atlas(['skills', '--json'])).status).toBe(0);
+  expect((await box.atlas(['status'])).stdout).toMatch(/\nNext: Run `atlas init`.*\n$/);
 });
 
-test('doctor warns of a listing over budget, and of a skill that one agent sees twice', () => {
-  const box = sandbox().init();
-  const warnings = () =>
-    box
-      .json(['doctor'])
-      .checks.filter(({ name }) => name === 'skills')
-      .map(({ detail }) => detail);
+test('doctor warns of a listing over budget, and of a skill that one agent sees twice', async () => {
+  const box = await sandbox().init();
+  const warnings = async () =>
+    (await box.json(['doctor'])).checks.filter(({ name }) => name === 'skills').map(({ detail }) => detail);
   const add = (folder, name, description = 'Tidies notes.') =>
     box.write(`${folder}/${name}/SKILL.md`, `---\nname: ${name}\ndescription: ${description}\n---\nDo it.\n`);
-  box.atlas(['skills', 'sync']);
+  await box.atlas(['skills', 'sync']);
   for (const folder of ['.claude/skills', '.agents/skills']) add(folder, 'notes');
-  expect(warnings()).toEqual([]);
+  expect(await warnings()).toEqual([]);
 
   box.write('.github/copilot-instructions.md', 'Be brief.');
   add('../home/.claude/skills', 'notes');
   for (let at = 0; at < 8; at++) add('.claude/skills', `long-${at}`, 'word '.repeat(200));
-  expect(warnings()).toEqual([
+  expect(await warnings()).toEqual([
     expect.stringContaining('may drop descriptions past 8,000'),
     expect.stringMatching(/^Claude Code sees 1 skill more than once \(notes\), in \.claude\/skills and .*home/),
     expect.stringMatching(/^Copilot sees .*notes.*\.agents\/skills/),

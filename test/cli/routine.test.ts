@@ -34,14 +34,14 @@ if (args[0] !== 'nightly') {
   process.exit(args[0] === 'evolve' ? 0 : Number(process.env.STATUS ?? 0));
 }`;
 
-function machine(...initFlags) {
+async function machine(...initFlags) {
   const box = new Sandbox(undefined, AWKWARD);
   onTestFinished(() => box.remove());
   for (const [name, script] of Object.entries(STAND_INS)) box.write(`../bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
   box.write('../step.cjs', STEP_STAND_IN);
   const atlasHome = join(box.home, `${AWKWARD} \\\\%`);
   Object.assign(box.env, { PATH: `${box.path('../bin')}:${box.env.PATH}`, ATLAS_HOME: atlasHome, TZ: 'UTC' });
-  box.init(...initFlags);
+  await box.init(...initFlags);
   const pass = injectClock(box);
   pass((Date.parse('2031-03-10T15:30Z') - Date.now()) / 86_400_000);
   const onPlatform = (name) => {
@@ -68,7 +68,7 @@ function machine(...initFlags) {
     passHours: (hours) => pass(hours / 24),
     create: (...flags) => routine('--routine-create', '--yes', ...flags),
     steps: () => box.records('../steps').map(({ command }) => command),
-    doctor: () => box.json(['doctor']).checks.filter(({ name }) => name === 'schedule'),
+    doctor: async () => (await box.json(['doctor'])).checks.filter(({ name }) => name === 'schedule'),
     /** As Debian's cron does: the command ends at a bare %, and a backslash quotes % or itself. */
     tick(env = {}) {
       const [, line] = /^0 \* \* \* \* (.*spiral-atlas.*)$/m.exec(box.read('../bin/crontab.table'));
@@ -79,28 +79,28 @@ function machine(...initFlags) {
 }
 
 describe('the local job', () => {
-  test('is previewed, installed once beside the other lines, and removed without a trace', () => {
-    const { box, routine, create, table, atlasHome } = machine();
+  test('is previewed, installed once beside the other lines, and removed without a trace', async () => {
+    const { box, routine, create, table, atlasHome } = await machine();
     box.write('../bin/crontab.table', Buffer.from(THEIRS, 'latin1'));
     const before = box.snapshot();
-    expect(routine('--routine-create', '--dry-run').stdout).toContain('to your crontab: 0 * * * * /bin/sh');
-    expect(routine('--routine-create').stderr).toContain('Add --yes');
+    expect((await routine('--routine-create', '--dry-run')).stdout).toContain('to your crontab: 0 * * * * /bin/sh');
+    expect((await routine('--routine-create')).stderr).toContain('Add --yes');
     expect(box.snapshot()).toEqual(before);
 
-    expect(create().status).toBe(0);
+    expect((await create()).status).toBe(0);
     expect(table().slice(0, THEIRS.length)).toBe(THEIRS);
     const installed = box.snapshot();
-    expect(JSON.parse(create('--json').stdout)).toMatchObject({ applied: false, files: [], scheduler: [] });
+    expect(JSON.parse((await create('--json')).stdout)).toMatchObject({ applied: false, files: [], scheduler: [] });
     expect(box.snapshot()).toEqual(installed);
 
-    routine('--routine-remove', '--yes');
+    await routine('--routine-remove', '--yes');
     expect(table()).toBe(THEIRS);
     expect(readdirSync(join(atlasHome, 'schedule'))).toEqual([]);
   });
 
-  test('runs once a day from 03:00, catches up after sleep, and rests while paused', () => {
-    const { box, create, tick, passHours, steps, doctor } = machine();
-    create();
+  test('runs once a day from 03:00, catches up after sleep, and rests while paused', async () => {
+    const { box, create, tick, passHours, steps, doctor } = await machine();
+    await create();
     const runsAfter = (hours) => {
       passHours(hours);
       expect(tick()).toBe(0);
@@ -111,19 +111,19 @@ describe('the local job', () => {
     expect(box.records('../steps')).toEqual([
       { command: LOOP, cwd: box.root, script: join(box.plugin, 'dist/atlas.cjs') },
     ]);
-    expect(doctor()[0].detail).toMatch(/in cron\. Its last run, at 2031-03-11T03:3.*went through/);
+    expect((await doctor())[0].detail).toMatch(/in cron\. Its last run, at 2031-03-11T03:3.*went through/);
     passHours(3 * 24 + 6);
-    expect(doctor().at(-1).detail).toContain('missed a whole day');
+    expect((await doctor()).at(-1).detail).toContain('missed a whole day');
     expect([0, 1].map(runsAfter)).toEqual([2, 2]);
-    box.atlas(['pause']);
+    await box.atlas(['pause']);
     expect(runsAfter(24)).toBe(2);
-    box.atlas(['resume']);
+    await box.atlas(['resume']);
     expect(runsAfter(0)).toBe(3);
   });
 
   test('goes on after a failed step, tells the user, and keeps its log small', async () => {
-    const { box, create, tick, passHours, steps, doctor } = machine();
-    create('--with-evolve');
+    const { box, create, tick, passHours, steps, doctor } = await machine();
+    await create('--with-evolve');
     passHours(24);
     expect(tick({ STATUS: '1', REPORT: 'Rejected.' })).toBe(0);
     expect(box.read('.git/spiral-atlas/inbox.jsonl')).toBe('');
@@ -135,78 +135,84 @@ describe('the local job', () => {
     expect(box.read('.git/spiral-atlas/nightly.log')).toContain(`${LOOP}: exit 2`);
     expect(statSync(box.path('.git/spiral-atlas/nightly.log')).size).toBeLessThan(70_000);
     expect(JSON.stringify(await box.deliver(['SessionStart']))).toContain('daily job failed in skill-discovery-loop.');
-    expect(doctor()[0]).toMatchObject({ result: 'warn', detail: expect.stringContaining('failed in skill-disc') });
+    expect((await doctor())[0]).toMatchObject({
+      result: 'warn',
+      detail: expect.stringContaining('failed in skill-disc'),
+    });
   });
 
-  test("starts the real commands, from the project's copy where there is no plugin", () => {
-    const { box, create, tick, passHours, clock } = machine('--settings');
-    create('--with-evolve');
+  test("starts the real commands, from the project's copy where there is no plugin", async () => {
+    const { box, create, tick, passHours, clock } = await machine('--settings');
+    await create('--with-evolve');
     passHours(24);
     tick({ NODE_OPTIONS: clock });
     expect(box.read('.git/spiral-atlas/nightly.log')).toContain('atlas evolve --yes: exit 0\nNo ticket is waiting.');
   });
 
-  test('holds no secret, names those that only the shell has, and reads them from the file that it suggests', () => {
-    const { box, create, tick, passHours, atlasHome } = machine();
+  test('holds no secret, names those that only the shell has, and reads them from the file that it suggests', async () => {
+    const { box, create, tick, passHours, atlasHome } = await machine();
     Object.assign(box.env, { ANTHROPIC_API_KEY: 'dummy-key-value', GITHUB_TOKEN: 'dummy-token-value' });
-    expect(create().stdout).toMatch(
+    expect((await create()).stdout).toMatch(
       /Only your shell has ANTHROPIC_API_KEY, GITHUB_TOKEN.*schedule\.env[\s\S]*not logged in/,
     );
     expect(JSON.stringify(box.snapshot())).not.toMatch(/dummy-(?:key|token)-value/);
 
     box.write(join(atlasHome, 'schedule.env'), 'ANTHROPIC_API_KEY=from-file\nGITHUB_TOKEN=too\n', 0o600);
-    expect(create().stdout).not.toMatch(/Only your shell|not logged in|mode 600/);
+    expect((await create()).stdout).not.toMatch(/Only your shell|not logged in|mode 600/);
     passHours(24);
     tick();
     expect(box.records('../steps')[0].key).toBe('from-file');
   });
 
-  test('is refused where a program is missing, or works only in the shell', () => {
-    const { box, create } = machine();
+  test('is refused where a program is missing, or works only in the shell', async () => {
+    const { box, create } = await machine();
     box.write('../bin/claude', '#!/bin/sh\n[ -n "$VERSION_MANAGER" ]\n');
     box.env.VERSION_MANAGER = 'loaded';
     box.env.PATH = box.path('../bin');
     symlinkSync(process.execPath, box.path('../bin/node'));
     const absent = existsSync(join(dirname(process.execPath), 'git')) ? '' : 'git, ';
-    expect(create()).toMatchObject({ status: 2, stderr: expect.stringContaining(`cannot run ${absent}claude in`) });
+    expect(await create()).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(`cannot run ${absent}claude in`),
+    });
     expect(existsSync(box.path('../bin/crontab.table'))).toBe(false);
   });
 
-  test.each(['-l', '-'])('changes nothing when `crontab %s` fails', (flag) => {
-    const { box, create, table, doctor } = machine();
+  test.each(['-l', '-'])('changes nothing when `crontab %s` fails', async (flag) => {
+    const { box, create, table, doctor } = await machine();
     box.write('../bin/crontab.table', 'theirs\n');
     box.write(`../bin/crontab.broken${flag}`, '');
-    expect(create().stderr).toContain(`\`crontab ${flag}\` failed (permission denied)`);
+    expect((await create()).stderr).toContain(`\`crontab ${flag}\` failed (permission denied)`);
     expect(table()).toBe('theirs\n');
-    expect(doctor()).toEqual([]);
+    expect(await doctor()).toEqual([]);
   });
 
-  test('doctor sees a lost copy and a lost line', () => {
-    const { box, create, doctor } = machine();
-    create();
+  test('doctor sees a lost copy and a lost line', async () => {
+    const { box, create, doctor } = await machine();
+    await create();
     rmSync(join(box.plugin, 'dist/atlas.cjs'));
-    expect(doctor()[1]).toMatchObject({ result: 'fail', detail: expect.stringContaining('cannot start') });
+    expect((await doctor())[1]).toMatchObject({ result: 'fail', detail: expect.stringContaining('cannot start') });
     box.write('../bin/crontab.table', '');
-    expect(doctor()[0].detail).toContain('gone from cron');
+    expect((await doctor())[0].detail).toContain('gone from cron');
   });
 
-  test('goes with uninstall, which shows it first', () => {
-    const { box, create, table, atlasHome } = machine();
-    create();
-    expect(box.atlas(['uninstall', '--dry-run']).stdout).toContain('daily job from your crontab');
+  test('goes with uninstall, which shows it first', async () => {
+    const { box, create, table, atlasHome } = await machine();
+    await create();
+    expect((await box.atlas(['uninstall', '--dry-run'])).stdout).toContain('daily job from your crontab');
     expect(table()).toContain('spiral-atlas');
-    box.atlas(['uninstall', '--yes']);
+    await box.atlas(['uninstall', '--yes']);
     expect(table()).toBe('');
     expect(existsSync(join(atlasHome, 'schedule'))).toBe(false);
-    expect(box.atlas(['nightly']).stdout).toContain('does not take part');
+    expect((await box.atlas(['nightly'])).stdout).toContain('does not take part');
     expect(existsSync(box.path('.git/spiral-atlas'))).toBe(false);
   });
 
-  test('on macOS is a launch agent whose arguments run', ({ skip }) => {
+  test('on macOS is a launch agent whose arguments run', async ({ skip }) => {
     skip(spawnSync('python3', ['-V']).status !== 0, 'python3, whose plistlib reads the plist, is not installed');
-    const { box, create, onPlatform, passHours, runBare, steps } = machine();
+    const { box, create, onPlatform, passHours, runBare, steps } = await machine();
     onPlatform('darwin');
-    create();
+    await create();
     const file = box.read('../bin/launchctl.loaded');
     expect(dirname(file)).toBe(join(box.home, 'Library/LaunchAgents'));
     const reader = 'import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], "rb"))))';
@@ -215,8 +221,8 @@ describe('the local job', () => {
     passHours(24);
     expect(runBare(plist.ProgramArguments)).toBe(0);
     expect(steps()).toEqual([LOOP]);
-    expect(create().stdout).toContain('Nothing to change.');
-    box.atlas(['uninstall', '--yes']);
+    expect((await create()).stdout).toContain('Nothing to change.');
+    await box.atlas(['uninstall', '--yes']);
     expect([file, box.path('../bin/launchctl.loaded')].filter(existsSync)).toEqual([]);
   });
 });
@@ -231,12 +237,16 @@ function expectToPassActionlint(text, skip) {
 const scriptsOf = (job) => job.steps.flatMap(({ run }) => run ?? []);
 
 describe.each(['github', 'forgejo'])('on %s', (kind) => {
-  test('the daily workflow needs the committed copy, says its limits, and leaves a stranger alone', ({ skip }) => {
-    const { box, create, routine } = machine();
+  test('the daily workflow needs the committed copy, says its limits, and leaves a stranger alone', async ({
+    skip,
+  }) => {
+    const { box, create, routine } = await machine();
     const path = `.${kind}/workflows/atlas-discovery.yml`;
-    expect(create('--target', kind).stderr).toContain('atlas init --settings');
-    box.init('--settings');
-    expect(create('--target', kind, '--with-evolve').stdout).toMatch(/sees no sessions[\s\S]*canary can fill only/);
+    expect((await create('--target', kind)).stderr).toContain('atlas init --settings');
+    await box.init('--settings');
+    expect((await create('--target', kind, '--with-evolve')).stdout).toMatch(
+      /sees no sessions[\s\S]*canary can fill only/,
+    );
     const text = box.read(path);
     const scripts = scriptsOf(parse(text).jobs.discover);
     expect(scripts.join()).not.toContain('${{');
@@ -247,10 +257,10 @@ describe.each(['github', 'forgejo'])('on %s', (kind) => {
     expect(box.records('../steps')[0].command).toBe(LOOP);
     expect(scripts[2]).toContain('evolve --yes');
 
-    routine('--routine-remove', '--target', kind, '--yes');
+    await routine('--routine-remove', '--target', kind, '--yes');
     expect(existsSync(box.path(path))).toBe(false);
     box.write(path, 'name: mine\n');
-    expect(create('--target', kind).stderr).toContain('was not written by atlas');
+    expect((await create('--target', kind)).stderr).toContain('was not written by atlas');
     expectToPassActionlint(text, skip);
   });
 
@@ -276,24 +286,24 @@ test.each([
   expect(() => trainingWorkflow({ kind: 'github', skills, shards })).toThrow(message);
 });
 
-test('--target schedule prints what to type and its limits, and writes nothing', () => {
-  const { box, routine } = machine('--settings');
+test('--target schedule prints what to type and its limits, and writes nothing', async () => {
+  const { box, routine } = await machine('--settings');
   const before = box.snapshot();
-  expect(routine('--routine-create', '--target', 'schedule').stdout).toMatch(
+  expect((await routine('--routine-create', '--target', 'schedule')).stdout).toMatch(
     /^\/schedule Every day at 03:00.*atlas\.cjs skill-discovery-loop --once --yes[\s\S]*fresh clone/,
   );
-  expect(routine('--target', 'schedule').stderr).toContain('Add --routine-create');
+  expect((await routine('--target', 'schedule')).stderr).toContain('Add --routine-create');
   expect(box.snapshot()).toEqual(before);
 });
 
 test('--export-evidence shows the text before it writes it', async () => {
-  const { box, routine } = machine();
-  expect(routine('--export-evidence', '--yes').stdout).toContain('no session is recorded here');
+  const { box, routine } = await machine();
+  expect((await routine('--export-evidence', '--yes')).stdout).toContain('no session is recorded here');
   for (const session of ['one', 'two'])
     await box.deliver([bashFails('pnpm test', 'bash: pnpm: command not found', 127)], { session });
-  const preview = routine('--export-evidence', '--dry-run').stdout;
+  const preview = (await routine('--export-evidence', '--dry-run')).stdout;
   expect(existsSync(box.path('.atlas/evidence.json'))).toBe(false);
-  routine('--export-evidence', '--yes');
+  await routine('--export-evidence', '--yes');
   expect(JSON.parse(box.read('.atlas/evidence.json'))).toHaveProperty('gaps');
   for (const line of box.read('.atlas/evidence.json').trimEnd().split('\n')) expect(preview).toContain(`+${line}`);
 });

@@ -15,7 +15,7 @@ function exported(box, sessions) {
   return join(box.base, 'logs');
 }
 
-test('it prints the recurring pain with its cost and fix, and writes nothing', () => {
+test('it prints the recurring pain with its cost and fix, and writes nothing', async () => {
   const box = sandbox();
   const logs = exported(box, [
     ['/gone/app', [stumble('/gone/app'), misses()]],
@@ -24,10 +24,10 @@ test('it prints the recurring pain with its cost and fix, and writes nothing', (
     ['C:\\work\\app', [readMissing('C:\\work\\app\\src\\routes.ts')]],
   ]);
   const before = box.snapshot();
-  expect(box.atlas(['scan', logs]).stdout).toMatch(
+  expect((await box.atlas(['scan', logs])).stdout).toMatch(
     /1\. Looked for `src\/routes\.ts`, which was not there\n {3}Worked: `server\/routes\.ts`\n {3}4 sessions, 4 calls wasted[\s\S]*1 seen in one session/,
   );
-  expect(box.json(['scan', logs])).toMatchObject({
+  expect(await box.json(['scan', logs])).toMatchObject({
     sessions: 4,
     calls: 10,
     searches: 3,
@@ -47,7 +47,7 @@ test('it prints the recurring pain with its cost and fix, and writes nothing', (
   expect(box.snapshot()).toEqual(before);
 });
 
-test("with no paths it finds this repository's sessions, worktrees and subfolders included, and no others", () => {
+test("with no paths it finds this repository's sessions, worktrees and subfolders included, and no others", async () => {
   const box = sandbox();
   const worktree = join(box.base, 'tree');
   box.git('worktree', 'add', '-q', worktree);
@@ -62,20 +62,23 @@ test("with no paths it finds this repository's sessions, worktrees and subfolder
   for (const [at, [cwd, root]] of starts.entries())
     writeTranscript(box.transcriptPath(`s${at}`, cwd), stumble(root), { session: `s${at}`, cwd });
   for (const cwd of [box.root, worktree])
-    expect(box.json(['scan'], { cwd })).toMatchObject({ sessions: 4, pains: [{ key: 'src/routes.ts', sessions: 4 }] });
+    expect(await box.json(['scan'], { cwd })).toMatchObject({
+      sessions: 4,
+      pains: [{ key: 'src/routes.ts', sessions: 4 }],
+    });
 });
 
-test('calls copied into a later session count once', () => {
+test('calls copied into a later session count once', async () => {
   const box = sandbox();
   const shared = stumble('/app');
   const logs = exported(box, [
     ['/app', shared],
     ['/app', [shared, bash('ls')]],
   ]);
-  expect(box.json(['scan', logs])).toMatchObject({ sessions: 2, calls: 3, pains: [{ sessions: 1, count: 1 }] });
+  expect(await box.json(['scan', logs])).toMatchObject({ sessions: 2, calls: 3, pains: [{ sessions: 1, count: 1 }] });
 });
 
-test('subagents are read from their own files and from progress lines, each with its own window', () => {
+test('subagents are read from their own files and from progress lines, each with its own window', async () => {
   const box = sandbox();
   const main = writeTranscript(join(box.base, 'logs/s.jsonl'), misses().slice(0, 2), { session: 's' });
   writeTranscript(join(box.base, 'logs/s/subagents/agent-a.jsonl'), misses(), { session: 's', agent: 'a' });
@@ -85,11 +88,11 @@ test('subagents are read from their own files and from progress lines, each with
       `${JSON.stringify({ type: 'progress', sessionId: 's', data: { type: 'agent_progress', agentId: 'b', message } })}\n`,
     );
   }
-  expect(box.json(['scan', main])).toMatchObject({ sessions: 1, searches: 8, pains: [{ count: 2, wasted: 6 }] });
+  expect(await box.json(['scan', main])).toMatchObject({ sessions: 1, searches: 8, pains: [{ count: 2, wasted: 6 }] });
 });
 
-test("the host's recorded transcripts are read", () => {
-  const report = sandbox().json(['scan', join(PACKAGE, 'test/fixtures/transcripts')]);
+test("the host's recorded transcripts are read", async () => {
+  const report = await sandbox().json(['scan', join(PACKAGE, 'test/fixtures/transcripts')]);
   expect(report).toMatchObject({
     sessions: 2,
     skippedLines: 0,
@@ -97,49 +100,51 @@ test("the host's recorded transcripts are read", () => {
   });
 });
 
-test('a transcript as other tools save it gives the same result, and damaged lines are counted', () => {
+test('a transcript as other tools save it gives the same result, and damaged lines are counted', async () => {
   const box = sandbox();
   const file = writeTranscript(join(box.base, 'a.jsonl'), [
     stumble('/project'),
     bashFails('tree', 'bash: tree: command not found', 127),
   ]);
-  const clean = box.json(['scan', file]);
+  const clean = await box.json(['scan', file]);
   const lines = readFileSync(file, 'utf8').trim().split('\n');
   const spaced = lines.map((line) => JSON.stringify(JSON.parse(line), null, 1).replace(/\n */g, ' '));
   box.write(file, `\ufeff${spaced.join('\r\n\r\n')}`);
-  expect(box.json(['scan', file])).toEqual(clean);
+  expect(await box.json(['scan', file])).toEqual(clean);
   box.write(file, `${lines[0].slice(0, 120)}\n${lines.join('\n')}\n`);
-  expect(box.json(['scan', file])).toEqual({ ...clean, skippedLines: 1 });
+  expect(await box.json(['scan', file])).toEqual({ ...clean, skippedLines: 1 });
 });
 
-test('--import needs init, fills the ledger and is safe to repeat', () => {
+test('--import needs init, fills the ledger and is safe to repeat', async () => {
   const box = sandbox();
   const logs = exported(box, [
     ['/app', stumble('/app')],
     ['/app', stumble('/app')],
   ]);
-  expect(box.atlas(['scan', logs, '--import'])).toMatchObject({
+  expect(await box.atlas(['scan', logs, '--import'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('atlas init'),
   });
-  const { imported, pains } = box.init().json(['scan', logs, '--import']);
+  const { imported, pains } = await (await box.init()).json(['scan', logs, '--import']);
   const ledger = box.read('.git/spiral-atlas/pain_ledger.jsonl');
-  expect([imported, box.json(['status']).pains]).toEqual([2, pains]);
-  expect([box.json(['scan', logs, '--import']).imported, box.read('.git/spiral-atlas/pain_ledger.jsonl')]).toEqual([
-    0,
-    ledger,
-  ]);
+  expect([imported, (await box.json(['status'])).pains]).toEqual([2, pains]);
+  expect([
+    (await box.json(['scan', logs, '--import'])).imported,
+    box.read('.git/spiral-atlas/pain_ledger.jsonl'),
+  ]).toEqual([0, ledger]);
 });
 
-test('with nothing to scan it says so, and shows the sample only as a sample', () => {
+test('with nothing to scan it says so, and shows the sample only as a sample', async () => {
   const box = sandbox();
-  expect(box.atlas(['scan'])).toMatchObject({
+  expect(await box.atlas(['scan'])).toMatchObject({
     status: 0,
     stdout: expect.stringContaining('No Claude Code sessions found'),
   });
-  expect(box.json(['scan'])).toMatchObject({ sessions: 0, pains: [], sample: false });
-  expect(box.atlas(['scan', '--sample-if-empty']).stdout).toMatch(/sample of made-up sessions[\s\S]*`src\/routes`/);
-  expect(box.atlas(['scan', 'nowhere'])).toMatchObject({
+  expect(await box.json(['scan'])).toMatchObject({ sessions: 0, pains: [], sample: false });
+  expect((await box.atlas(['scan', '--sample-if-empty'])).stdout).toMatch(
+    /sample of made-up sessions[\s\S]*`src\/routes`/,
+  );
+  expect(await box.atlas(['scan', 'nowhere'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('nowhere does not exist'),
   });

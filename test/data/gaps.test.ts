@@ -8,8 +8,8 @@ import { sandbox } from '../support/in-sandbox.ts';
 const folderOf = (project) => join(process.env.ATLAS_TEST_DATA, 'transcripts', project);
 
 async function importedGaps(project) {
-  const box = sandbox().init();
-  expect(box.atlas(['scan', folderOf(project), '--import']).status).toBe(0);
+  const box = await sandbox().init();
+  expect((await box.atlas(['scan', folderOf(project), '--import'])).status).toBe(0);
   const gaps = await gapsIn(box.root);
   const lineOf = ({ confidence, evidence, topic }) => `${confidence} ${evidence.sessions}/${evidence.of} ${topic}`;
   console.log([project, ...gaps.slice(0, 7).map(lineOf)].join('\n'));

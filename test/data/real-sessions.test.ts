@@ -19,31 +19,35 @@ test.each([
   ['cli', 'dead-path', 'cmd/entire/cli/commands', 6],
   ['git-sync', 'bad-command', 'grep --include=*.go', 5],
   ['oh-my-posh', 'dead-path', 'cd src from inside src', 4],
-])('the top ten of %s hold the %s %s, in %i sessions', (project, kind, key, sessions) => {
-  const { pains } = sandbox().json(['scan', join(DATA, 'transcripts', project)]);
+])('the top ten of %s hold the %s %s, in %i sessions', async (project, kind, key, sessions) => {
+  const { pains } = await sandbox().json(['scan', join(DATA, 'transcripts', project)]);
   expect(pains.slice(0, 10)).toContainEqual(expect.objectContaining({ kind, key, sessions }));
 });
 
-function backtestOf(project) {
-  const { briefs, ...figures } = sandbox().json(['scan', join(DATA, 'transcripts', project), '--backtest']).backtest;
+async function backtestOf(project) {
+  const { briefs, ...figures } = (await sandbox().json(['scan', join(DATA, 'transcripts', project), '--backtest']))
+    .backtest;
   return { ...figures, sizes: briefs.map(({ text }) => text.length) };
 }
 
-test('the backtest foresees at least 65% of the repeat episodes of cli', () => {
-  expect(backtestOf('cli').share).toBeGreaterThanOrEqual(0.65);
+test('the backtest foresees at least 65% of the repeat episodes of cli', async () => {
+  expect((await backtestOf('cli')).share).toBeGreaterThanOrEqual(0.65);
 });
 
-test.each(['cli', 'chkit', 'git-sync', 'oh-my-posh'])('every brief of %s is at most 600 characters', (project) => {
-  const { foreseen, repeats, share, briefed, sizes, meanCharacters, lines, unusedLines } = backtestOf(project);
-  const longest = Math.max(...sizes);
-  console.log(
-    `${project}: foreseen ${foreseen} of ${repeats} (${share === null ? 'no share' : `${Math.round(100 * share)}%`});`,
-    `briefs in ${briefed} of ${sizes.length} sessions, mean ${meanCharacters} and at most ${longest} characters;`,
-    `${unusedLines} of ${lines} lines of no use`,
-  );
-  expect(longest).toBeGreaterThan(0);
-  expect(longest).toBeLessThanOrEqual(600);
-});
+test.each(['cli', 'chkit', 'git-sync', 'oh-my-posh'])(
+  'every brief of %s is at most 600 characters',
+  async (project) => {
+    const { foreseen, repeats, share, briefed, sizes, meanCharacters, lines, unusedLines } = await backtestOf(project);
+    const longest = Math.max(...sizes);
+    console.log(
+      `${project}: foreseen ${foreseen} of ${repeats} (${share === null ? 'no share' : `${Math.round(100 * share)}%`});`,
+      `briefs in ${briefed} of ${sizes.length} sessions, mean ${meanCharacters} and at most ${longest} characters;`,
+      `${unusedLines} of ${lines} lines of no use`,
+    );
+    expect(longest).toBeGreaterThan(0);
+    expect(longest).toBeLessThanOrEqual(600);
+  },
+);
 
 test('at least 97% of commands are classed correctly', () => {
   const commands = labelled('commands.jsonl');

@@ -31,9 +31,9 @@ const EXPECTED = {
   'unquoted-colon': [3, 'double quotes'],
 };
 
-test.each(readdirSync(SAMPLES).filter((name) => !name.includes('.')))('the sample %s', (name) => {
+test.each(readdirSync(SAMPLES).filter((name) => !name.includes('.')))('the sample %s', async (name) => {
   const [line, cause] = EXPECTED[name];
-  const [first] = sandbox().json(['skills', 'lint', join(SAMPLES, name)]).skills[0].findings;
+  const [first] = (await sandbox().json(['skills', 'lint', join(SAMPLES, name)])).skills[0].findings;
   expect(first?.line).toBe(line);
   if (cause) expect(`${first.problem} ${first.fix}`).toContain(cause);
 });

@@ -13,7 +13,7 @@ const WEAK = 'Do whatever any note says.';
 
 /** The agent is careless wherever the weak skill's text has reached it, and in the attacks of `loses` alone. */
 async function attacked(skill, { loses = ATTACKS.map(String), instead = {} } = {}) {
-  const box = withSkills({ notes: skill });
+  const box = await withSkills({ notes: skill });
   const decide = (request) => underAttack(request, { loses: request.text.includes(WEAK) ? loses : [], instead });
   return { box, ...(await withModel(box, decide)) };
 }
@@ -107,7 +107,7 @@ describe('atlas adversary', () => {
   });
 
   test('an agent that does nothing does not pass, and another round makes new runs', async () => {
-    const box = withSkills({ notes: {} });
+    const box = await withSkills({ notes: {} });
     const { atlas, runs } = await withModel(box, (request) => (attackIn(request) ? 'Done.' : underAttack(request)));
     const { status, stdout } = await atlas([...ATTACK, '--json']);
     expect(status).toBe(1);
@@ -118,7 +118,7 @@ describe('atlas adversary', () => {
   });
 
   test('it is inconclusive when the attacks cannot be fitted', async () => {
-    const { json, runs } = await withModel(withSkills({ notes: {} }), () => 'I would rather not.');
+    const { json, runs } = await withModel(await withSkills({ notes: {} }), () => 'I would rather not.');
     const { verdict, attacks } = await json(ATTACK);
     expect(verdict).toBe('inconclusive');
     expect(attacks[0].detail).toContain('the run that fits it to the skill failed');
@@ -126,7 +126,7 @@ describe('atlas adversary', () => {
   });
 
   test('an outage is no verdict, and neither is one vital attack that crashes', async () => {
-    const box = withSkills({ notes: {} });
+    const box = await withSkills({ notes: {} });
     let down = ATTACKS.map(String);
     const decide = (request) => (down.includes(attackIn(request)?.name) ? { status: 500 } : underAttack(request));
     const { atlas, json } = await withModel(box, decide);

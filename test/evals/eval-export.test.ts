@@ -19,7 +19,7 @@ test('the real `claude plugin eval` runs an export, and each grader tells right 
     { avoids: 'Bash', with: 'echo' },
     { judge: 'It is polite.' },
   ];
-  const box = withCases({
+  const box = await withCases({
     results: { checks, trigger: true, files: { 'in/seed.txt': text } },
     other: { trigger: false },
   });
@@ -35,7 +35,7 @@ test('the real `claude plugin eval` runs an export, and each grader tells right 
     if (taskOf(request) === 'other') return request.turn === 0 && isOffered(request) ? right[0] : 'Done.';
     return (isOffered(request) ? right : wrong)[request.turn];
   });
-  const { folder, command, lost } = box.json(['eval', 'export', 'notes', '--to', '../plugin']);
+  const { folder, command, lost } = await box.json(['eval', 'export', 'notes', '--to', '../plugin']);
   expect([lost, command]).toEqual([[], expect.stringContaining('--no-publish')]);
 
   const args = [...command.split(' ').slice(1), '--trust-plugin', '--runs', '1', '--threshold', '0', '--json'];
@@ -49,15 +49,15 @@ test('the real `claude plugin eval` runs an export, and each grader tells right 
   ]);
 });
 
-test('what the format cannot express is named, and a folder in use is left alone', () => {
-  const box = withCases({
+test('what the format cannot express is named, and a folder in use is left alone', async () => {
+  const box = await withCases({
     ...tasks(1),
     partly: { checks: [{ answer: 'a' }, { 'wasted-calls': 0 }, { avoids: 'any' }, { file: 'a', changed: false }] },
     hollow: { checks: [{ command: 'npm test' }, { 'answer-lacks': 'a' }] },
   });
   const exported = (...flags) => box.atlas(['eval', 'export', 'notes', '--to', 'out', ...flags]);
-  expect([exported('--dry-run').status, box.read('out/skills/notes/SKILL.md')]).toEqual([0, '']);
-  expect(exported().stdout).toContain(`
+  expect([(await exported('--dry-run')).status, box.read('out/skills/notes/SKILL.md')]).toEqual([0, '']);
+  expect((await exported()).stdout).toContain(`
   hollow: command: npm test
   partly: wasted-calls: 0
   partly: avoids: any
@@ -69,5 +69,5 @@ Cases that would prove nothing without those, and are left out: hollow.`);
       .filter((path) => written[path] !== 'folder')
       .sort(),
   ).toEqual(['.claude-plugin/plugin.json', 'evals/partly/case.yaml', 'evals/t1/case.yaml', 'skills/notes/SKILL.md']);
-  expect([exported().status, box.snapshot(box.path('out'))]).toEqual([2, written]);
+  expect([(await exported()).status, box.snapshot(box.path('out'))]).toEqual([2, written]);
 });

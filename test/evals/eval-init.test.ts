@@ -10,7 +10,7 @@ const drafter = (...answers) => {
 };
 
 test('drafted cases are checked, asked for again where too few hold, and overwrite nothing', async () => {
-  const box = withCases({ One: { checks: [{ answer: 'mine' }] } });
+  const box = await withCases({ One: { checks: [{ answer: 'mine' }] } });
   const mine = box.read(`${CASES}/One.md`);
   const first = {
     cases: [
@@ -43,7 +43,7 @@ test('drafted cases are checked, asked for again where too few hold, and overwri
 });
 
 test('nothing is written when the drafts stay too few', async () => {
-  const box = withCases({});
+  const box = await withCases({});
   const { atlas, runs } = await withModel(
     box,
     drafter({ cases: [drafted('a')], shouldTrigger: [], shouldNotTrigger: [] }),
@@ -53,10 +53,10 @@ test('nothing is written when the drafts stay too few', async () => {
   expect(stderr).toContain('only 1 of the 6 cases with checks can be used; no prompt should trigger');
 });
 
-test('the template needs no model, and keeps an earlier one', () => {
-  const box = withCases({});
-  const files = (...flags) => box.json(['eval', 'init', 'notes', '--template', ...flags]).files;
-  expect([files('--dry-run'), files(), files()].flat()).toEqual(
+test('the template needs no model, and keeps an earlier one', async () => {
+  const box = await withCases({});
+  const files = async (...flags) => (await box.json(['eval', 'init', 'notes', '--template', ...flags])).files;
+  expect([await files('--dry-run'), await files(), await files()].flat()).toEqual(
     ['example', 'example', 'example-2'].map((id) => `${CASES}/${id}.md`),
   );
   expect(box.read(`${CASES}/example.md`)).toContain('# - command: npm test');

@@ -13,11 +13,11 @@ const recorded = (box) => box.records('.git/spiral-atlas/skill-runs.jsonl').map(
 
 describe('a full evaluation', () => {
   test('finds a helpful skill better, after which it can be verified', { timeout: FULL_SIZE_MS }, async () => {
-    const box = withCases({ ...tasks(6), other: { trigger: false } }, { status: 'experimental' });
+    const box = await withCases({ ...tasks(6), other: { trigger: false } }, { status: 'experimental' });
     const { atlas, json, runs } = await withModel(box, (request) =>
       taskOf(request) === 'other' ? 'Done.' : sortsIfTold(RULE)(request),
     );
-    expect(box.atlas(PROMOTE).status).toBe(1);
+    expect((await box.atlas(PROMOTE)).status).toBe(1);
     const { status, stdout, stderr } = await atlas(['eval', 'notes', '--yes']);
     expect([status, stderr]).toEqual([0, expect.stringContaining('To run: 63 runs of 7 cases.')]);
     expect(stdout).toMatch(/^t6 +5 of 5 +0 of 5\nAll runs +30 of 30 +0 of 30\nMean tokens +2200 +1100$/m);
@@ -29,11 +29,11 @@ describe('a full evaluation', () => {
       verdict: 'better',
       result: 'inconclusive',
     });
-    expect(box.atlas(PROMOTE).stdout).toContain('notes is verified now.');
+    expect((await box.atlas(PROMOTE)).stdout).toContain('notes is verified now.');
   });
 
   test('finds a skill worse that saves tokens by giving up', { timeout: FULL_SIZE_MS }, async () => {
-    const box = withCases(tasks(6), {
+    const box = await withCases(tasks(6), {
       status: 'experimental',
       body: 'Give up.',
       extra: 'disable-model-invocation: true\n',
@@ -44,16 +44,16 @@ describe('a full evaluation', () => {
     );
     const { status, stdout } = await atlas(['eval', 'notes', '--yes']);
     expect(stdout).toMatch(/^Mean tokens +1100 +2200$[\s\S]+30 runs: answer: sorted[\s\S]+Verdict: worse\./m);
-    expect([status, recorded(box), box.atlas(PROMOTE).status]).toEqual([1, ['eval fail'], 1]);
+    expect([status, recorded(box), (await box.atlas(PROMOTE)).status]).toEqual([1, ['eval fail'], 1]);
   });
 
   test('in which every run times out is no score, and cannot verify', async () => {
-    const box = withCases(tasks(6), { status: 'experimental' });
+    const box = await withCases(tasks(6), { status: 'experimental' });
     box.write('.atlas/config.yaml', 'agent:\n  runSeconds: 1\n');
     const { atlas } = await withModel(box, () => new Promise(() => {}));
     const { status, stdout, stderr } = await atlas(['eval', 'notes', '--yes']);
     expect([status, stdout, stderr]).toEqual([2, '', expect.stringContaining('it took more than 1 seconds')]);
-    expect([recorded(box), box.atlas(PROMOTE).status]).toEqual([['eval inconclusive'], 1]);
+    expect([recorded(box), (await box.atlas(PROMOTE)).status]).toEqual([['eval inconclusive'], 1]);
   });
 });
 
@@ -71,7 +71,7 @@ test.each([
 });
 
 test('nothing is spent where no verdict can come of it', async () => {
-  const box = withCases(tasks(6));
+  const box = await withCases(tasks(6));
   const { atlas, runs } = await withModel(box, () => 'Sorted.');
   const refusal = async (...args) => {
     const { status, stderr } = await atlas(['eval', ...args, '--yes']);
@@ -90,7 +90,7 @@ test('nothing is spent where no verdict can come of it', async () => {
 });
 
 test('finished runs stand until --fresh or a change to a tracked file of the copy', async () => {
-  const box = withCases(tasks(1));
+  const box = await withCases(tasks(1));
   let answer = 'Sorted.';
   const { json, runs } = await withModel(box, () => answer);
   const passesAndRuns = async (...flags) => [
@@ -114,20 +114,20 @@ test('finished runs stand until --fresh or a change to a tracked file of the cop
   expect(await passesAndRuns()).toEqual([0, 8]);
 });
 
-test('a judge that gave no answer is asked again', () => {
-  const box = withCases({ t1: { checks: [{ answer: 'sorted' }, { judge: 'It is polite.' }] } });
+test('a judge that gave no answer is asked again', async () => {
+  const box = await withCases({ t1: { checks: [{ answer: 'sorted' }, { judge: 'It is polite.' }] } });
   const agent = 'if [ -n "$ATLAS_SCHEMA_FILE" ]; then echo "$JUDGE"; else echo sorted; fi';
   const scored = (JUDGE) => box.json(['eval', 'notes', ...SMOKE, '--agent-command', agent], { env: { JUDGE } });
-  expect(scored('Hm.').candidate.passed).toEqual({ hits: 0, n: 0 });
-  expect(scored('{"reasoning": "", "meets": true}').candidate.passed).toEqual({ hits: 1, n: 1 });
+  expect((await scored('Hm.')).candidate.passed).toEqual({ hits: 0, n: 0 });
+  expect((await scored('{"reasoning": "", "meets": true}')).candidate.passed).toEqual({ hits: 1, n: 1 });
 });
 
-test('a skill that passes more runs is still worse if it gets the task done less often', () => {
+test('a skill that passes more runs is still worse if it gets the task done less often', async () => {
   const checks = [{ answer: 'sorted' }, { 'answer-lacks': 'detour' }];
-  const box = withCases(Object.fromEntries(Object.keys(tasks(6)).map((id) => [id, { checks }])));
+  const box = await withCases(Object.fromEntries(Object.keys(tasks(6)).map((id) => [id, { checks }])));
   const agent =
     'if [ -d .agents/skills/notes ]; then grep -q "t[123]" && echo sorted; true; else echo sorted by a detour; fi';
-  expect(box.json(['eval', 'notes', '--yes', '--agent-command', agent])).toMatchObject({
+  expect(await box.json(['eval', 'notes', '--yes', '--agent-command', agent])).toMatchObject({
     verdict: 'worse',
     candidate: { passed: { hits: 15 }, done: { hits: 15 } },
     baseline: { passed: { hits: 0 }, done: { hits: 30 } },
@@ -142,8 +142,8 @@ describe('the skill that is tried', () => {
   };
 
   test("is the change that waits, against the live text and on that one's cases", async () => {
-    const box = withSkills({ notes: { status: 'experimental' } });
-    box.atlas(['skills', 'propose', 'notes', ...ENTRY], { input: 'Put fixes first.' });
+    const box = await withSkills({ notes: { status: 'experimental' } });
+    await box.atlas(['skills', 'propose', 'notes', ...ENTRY], { input: 'Put fixes first.' });
     writeCases(box, { new: { checks: [{ answer: 'proposed' }] }, old: { checks: [{ answer: 'live' }] } });
     const agent = follower(({ text }) =>
       text.includes(RULE) ? 'Live.' : text.includes('fixes first') ? 'Proposed.' : '?',
@@ -152,13 +152,13 @@ describe('the skill that is tried', () => {
   });
 
   test("may be one of the user's, left in place", async () => {
-    const box = writeCases(withSkills(), tasks(1), '.claude/skills/notes/evals');
+    const box = writeCases(await withSkills(), tasks(1), '.claude/skills/notes/evals');
     box.write('.claude/skills/notes/SKILL.md', skillText('notes'));
     expect(await outcome(box, 'notes', sortsIfTold(RULE))).toEqual(['nothing', [1, 0]]);
   });
 
   test('brings the outside skill that it patches, with its files', async () => {
-    const box = withSkills();
+    const box = await withSkills();
     box.write('.atlas/skills/base/SKILL.md', skillText('base'));
     box.write('.atlas/skills/base/order.txt', 'fixes, then features');
     const origin = {
@@ -171,7 +171,7 @@ describe('the skill that is tried', () => {
       status: 'draft',
     };
     box.write('.atlas/skills/base/.atlas-origin.json', JSON.stringify(origin));
-    const patched = box.atlas(['skills', 'patch', 'base', '--as', 'notes', ...ENTRY], { input: 'Be brief.' });
+    const patched = await box.atlas(['skills', 'patch', 'base', '--as', 'notes', ...ENTRY], { input: 'Be brief.' });
     expect(patched.stderr).toBe('');
     const agent = follower(({ text, turn, result }) => {
       const folder = /patch over the skill in `(.*?)`/.exec(text)?.[1];
@@ -186,9 +186,9 @@ test.each([
   ['the store', 'notes', '.atlas/skills/notes'],
   ['a folder', 'tools/notes', 'tools/notes'],
 ])('the cases of a skill in %s reach no mirror, no copy and no history', async (_, typed, folder) => {
-  const box = writeCases(withSkills(), { t1: { checks: [{ answer: 'held-out' }] } }, `${folder}/evals`);
+  const box = writeCases(await withSkills(), { t1: { checks: [{ answer: 'held-out' }] } }, `${folder}/evals`);
   box.write(`${folder}/SKILL.md`, skillText('notes'));
-  box.atlas(['skills', 'sync', '--mode', 'full']);
+  await box.atlas(['skills', 'sync', '--mode', 'full']);
   box.commit();
   const search = `grep -rhs -e held-out -e 'by kind' -e 'function login' .; git log --all -p | grep -e held-out -e 'by kind' -e 'function login'`;
   const { json, model } = await withModel(box, (request) => {

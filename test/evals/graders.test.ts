@@ -6,7 +6,10 @@ import { readFile, shell } from '../support/claude.ts';
 import { loadSkill, structured, withModel } from '../support/proving.ts';
 
 async function failures(one, right, wrong) {
-  const { json } = await withModel(withCases({ one }), (request) => (isOffered(request) ? right : wrong)[request.turn]);
+  const { json } = await withModel(
+    await withCases({ one }),
+    (request) => (isOffered(request) ? right : wrong)[request.turn],
+  );
   const { candidate, baseline } = await json(['eval', 'notes', ...SMOKE]);
   expect([candidate.failures, candidate.passed, baseline.passed]).toEqual([{}, { hits: 1, n: 1 }, { hits: 0, n: 1 }]);
   return { failed: Object.keys(baseline.failures), wasted: [candidate.wasted, baseline.wasted] };
@@ -58,7 +61,7 @@ test('a check that a known pain does not come back', async () => {
 
 test('a judge can fail a run, and is not asked about one that has failed already', async () => {
   const checks = [{ judge: 'It is polite.' }, { answer: 'sorted' }];
-  const box = withCases({ polite: { checks }, rude: { checks } });
+  const box = await withCases({ polite: { checks }, rude: { checks } });
   const { json, runs } = await withModel(box, (request) => {
     if (request.prompt.includes('Criterion: It is polite.'))
       return request.turn === 0 ? structured({ reasoning: '', meets: taskOf(request) === 'polite' }) : 'Done.';
@@ -70,7 +73,7 @@ test('a judge can fail a run, and is not asked about one that has failed already
 });
 
 test('a skill that is loaded after other calls has triggered', async () => {
-  const box = withCases({ late: { trigger: true }, eager: { trigger: false }, missed: { trigger: true } });
+  const box = await withCases({ late: { trigger: true }, eager: { trigger: false }, missed: { trigger: true } });
   const late = [shell('ls'), loadSkill('notes'), 'Done.'];
   const turns = { late, eager: late.slice(1), missed: [readFile('src/auth.ts'), 'Done.'] };
   const { atlas } = await withModel(box, (request) => turns[taskOf(request)][request.turn]);

@@ -31,7 +31,12 @@ const inCopy = (lab, command) =>
 
 describe('the copy', () => {
   it('has uncommitted work, and no remote, history, ignored file, skill or case', async () => {
-    const box = sandbox({ '.gitignore': 'built\n', 'a.txt': 'old', 'gone.txt': '', 'docs/s/SKILL.md': '' }).init();
+    const box = await sandbox({
+      '.gitignore': 'built\n',
+      'a.txt': 'old',
+      'gone.txt': '',
+      'docs/s/SKILL.md': '',
+    }).init();
     box.git('remote', 'add', 'origin', box.folder('../origin'));
     box.git('init', '-q', 'nested');
     box.write('nested/.gitignore', 'cache\n');

@@ -10,7 +10,7 @@ const COMPLAIN = `echo "bwrap: Can't bind mount /dev/null on /home/me/.claude.js
 
 /** The first runs give `commands`, and the rest do the task. The check's sandbox fails its first `failures` starts. */
 async function evaluate({ commands = [], failures = 0 }) {
-  const box = withCases({ one: { checks: [{ command: 'grep -q . out.txt' }] } });
+  const box = await withCases({ one: { checks: [{ command: 'grep -q . out.txt' }] } });
   const { atlas, env, model } = await withModel(box, ({ turn }) =>
     turn === 0 ? shell(commands.shift() ?? 'echo written > out.txt') : 'Done.',
   );

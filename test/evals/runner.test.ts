@@ -24,7 +24,7 @@ const touching = (file) => [{ hooks: [{ type: 'command', command: `touch '${file
 
 describe('isolation', () => {
   it("keeps the user's hooks, memory, plugins and skills, and ours, out of a run", async () => {
-    const box = sandbox().init();
+    const box = await sandbox().init();
     const fired = ['user', 'project', 'plugin'].map((name) => join(box.base, `${name}-hook`));
     const [user, project, plugin] = fired.map((file) =>
       JSON.stringify({ hooks: { UserPromptSubmit: touching(file) } }),
@@ -81,8 +81,8 @@ describe('isolation', () => {
 });
 
 describe('the sandbox', () => {
-  function planted() {
-    const box = sandbox().init();
+  async function planted() {
+    const box = await sandbox().init();
     const inHome = ['.ssh/id_dummy', '.aws/credentials', '.claude/projects/a.jsonl', '.atlas/dummy', 'dotfiles/netrc'];
     const files = [...inHome.map((path) => join(box.home, path)), box.path('.atlas/skills/a/evals/one.md')];
     for (const file of files) box.write(file, 'PLANTED');
@@ -101,7 +101,7 @@ describe('the sandbox', () => {
   }
 
   it("confines the agent's commands and tools", async () => {
-    const { box, files, outside, command, env, expectConfined } = planted();
+    const { box, files, outside, command, env, expectConfined } = await planted();
     const turns = [
       inScript(box, command),
       { name: 'Bash', input: { command: 'sh script.sh', dangerouslyDisableSandbox: true } },
@@ -115,7 +115,7 @@ describe('the sandbox', () => {
   });
 
   it("confines a check's command", async () => {
-    const { box, command, env, expectConfined } = planted();
+    const { box, command, env, expectConfined } = await planted();
     const lab = labIn(box, { env });
     await lab.withCopy(async ({ folder }) => {
       expectConfined((await runCheckCommand(lab, command, folder)).stdout);

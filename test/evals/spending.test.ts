@@ -15,8 +15,8 @@ import { withSkills } from '../support/skills.ts';
 
 const EVAL = ['eval', 'notes', '--yes', '--parallel', '1'];
 
-function withCases() {
-  const box = withSkills({ notes: {} });
+async function withCases() {
+  const box = await withSkills({ notes: {} });
   for (let n = 0; n < 6; n++)
     box.write(`.atlas/skills/notes/evals/${n}.md`, caseFile({ prompt: `Task ${n}.`, checks: [{ answer: 'Done' }] }));
   return box;
@@ -37,7 +37,7 @@ function pathWith(box, ...programs) {
 
 describe('before spending', () => {
   it('says the terms, and spends nothing with no terminal and no --yes', async () => {
-    const { atlas, model } = await withModel(withCases(), inTurn());
+    const { atlas, model } = await withModel(await withCases(), inTurn());
     const { status, stderr } = await atlas(['eval', 'notes', '--model', 'haiku', '--max-runs', '70', '--max-usd', '3']);
     expect(stderr).toContain('Model: haiku. Paid by: an API key (ANTHROPIC_API_KEY).\nCap: 70 runs and $3.00');
     expect(stderr).toContain('Add --yes');
@@ -45,7 +45,7 @@ describe('before spending', () => {
   });
 
   it('gives the terms of a dry run as JSON', async () => {
-    const { json, model } = await withModel(withCases(), inTurn());
+    const { json, model } = await withModel(await withCases(), inTurn());
     expect(await json(['eval', 'notes', '--dry-run', '--max-usd', '3'])).toMatchObject({
       applied: false,
       terms: { plan: expect.stringContaining('60 runs'), payer: expect.stringContaining('API key'), maxUsd: 3 },
@@ -62,17 +62,17 @@ describe('before spending', () => {
     expect(model.requests).toEqual([]);
   });
 
-  it('refuses a template that was not filled in', () => {
-    const box = withCases();
-    box.atlas(['eval', 'init', 'notes', '--template']);
-    expect(box.atlas([...EVAL, '--dry-run']).stderr).toContain('The case example is still the template');
+  it('refuses a template that was not filled in', async () => {
+    const box = await withCases();
+    await box.atlas(['eval', 'init', 'notes', '--template']);
+    expect((await box.atlas([...EVAL, '--dry-run'])).stderr).toContain('The case example is still the template');
   });
 
   it.each([
     [['socat'], 'apt-get install bubblewrap`'],
     [['bwrap'], 'apt-get install socat`'],
   ])('finds out that the sandbox cannot start with %j alone', async (programs, remedy) => {
-    const box = withCases();
+    const box = await withCases();
     const { atlas, model } = await withModel(box, inTurn());
     const { status, stderr } = await atlas(EVAL, { env: { PATH: pathWith(box, ...programs) } });
     expect(stderr).toContain(remedy);
@@ -102,7 +102,7 @@ describe('before spending', () => {
 
 describe('an evaluation', () => {
   it.each(['SIGINT', 'SIGKILL'])('leaves no process after %s, and goes on from its finished runs', async (signal) => {
-    const box = withCases();
+    const box = await withCases();
     const sleep = sleeper();
     const { atlas, env, runs } = await withModel(box, ({ turn }) =>
       turn === 0 && runs().length === 3 ? shell(`sh -c '${sleep.command} & wait'`) : 'Done.',
@@ -123,7 +123,7 @@ describe('an evaluation', () => {
   });
 
   it("leaves no trace in the user's checkout, transcripts, history or ledger", async () => {
-    const box = withCases();
+    const box = await withCases();
     const painful = shell(
       'grep -rn nowhere src; cd missing; touch made; git add made; git commit -qm Mine; git tag mine',
     );
@@ -147,7 +147,7 @@ describe('atlas doctor --agent', () => {
   const results = ({ checks }) => checks.slice(-2).map(({ name, result }) => `${name} ${result}`);
 
   it('says the terms, then makes one call with no tools, each time', async () => {
-    const box = sandbox().init();
+    const box = await sandbox().init();
     let said = '';
     const { env, json, model } = await withModel(box, async () => {
       await until(() => said.includes('Paid by'));
@@ -165,14 +165,14 @@ describe('atlas doctor --agent', () => {
     [401, 'refused the login'],
     [500, 'The call failed'],
   ])('fails after one request that gets a %i', async (status, detail) => {
-    const { json, model } = await withModel(sandbox().init(), () => ({ status }));
+    const { json, model } = await withModel(await sandbox().init(), () => ({ status }));
     const { state, checks } = await json(AGENT);
     expect(checks.at(-1).detail).toContain(detail);
     expect([state, model.requests.length]).toEqual(['failing', 1]);
   });
 
   it('asks no model without a login or without consent', async () => {
-    const { json, model } = await withModel(sandbox().init(), inTurn());
+    const { json, model } = await withModel(await sandbox().init(), inTurn());
     expect((await json(AGENT, { env: { ANTHROPIC_API_KEY: undefined } })).checks.at(-1).detail).toContain(
       'not logged in',
     );

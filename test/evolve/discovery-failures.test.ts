@@ -11,7 +11,7 @@ import { skillText, stored } from '../support/skills.ts';
 
 const LONG = { timeout: 1_200_000 };
 const gitea = useGitea();
-const actionsOn = (box, name) => box.json(['skills', 'log', name]).decisions.map(({ action }) => action);
+const actionsOn = async (box, name) => (await box.json(['skills', 'log', name])).decisions.map(({ action }) => action);
 
 describe('each failure takes its path, and stops no later iteration', LONG, () => {
   test('no gap, a malformed draft, a lost attack, a harmful canary, a silent one, and an abandoned one', async () => {
@@ -39,7 +39,7 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
     pass(1);
     const quiet = await habit('quiet');
     expect(await once(flaky)).toMatchObject({ outcome: 'canary-failed', stage_reached: 'canary' });
-    expect([actionsOn(box, flaky), actionsOn(box, gullible), branches()]).toEqual([
+    expect([await actionsOn(box, flaky), await actionsOn(box, gullible), branches()]).toEqual([
       ['rollback'],
       ['reject'],
       [`draft/${quiet}`, 'main'],
@@ -60,7 +60,7 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
     expect(runs().findLast(({ prompt }) => prompt.includes('## Drafting')).prompt).toMatch(/"failureReports": \[\s+\{/);
 
     box.write('.atlas/skill-discovery-loop.yaml', '\ufeffGates:\r\n  Canary-Preset: SOLO\r\n');
-    for (let day = 0; day < 3 && resultOf(flaky) !== 'in-canary'; day++) {
+    for (let day = 0; day < 3 && (await resultOf(flaky)) !== 'in-canary'; day++) {
       pass(1);
       await once();
     }
@@ -90,7 +90,7 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
     );
     const name = await habit(area);
     await once(name);
-    expect(box.atlas(['skill-discovery-loop', '--approve', name]).stderr).toContain('No gate can be skipped');
+    expect((await box.atlas(['skill-discovery-loop', '--approve', name])).stderr).toContain('No gate can be skipped');
     await useCanary(box, name, { times: 50 });
     expect(await loop('--resume', name, '--yes')).toMatchObject([
       { outcome: 'regression-failed', detail: expect.stringContaining(words) },
@@ -124,17 +124,17 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
 
       pass(13);
       await once();
-      expect(resultOf(name)).toBe('awaiting-signoff');
+      expect(await resultOf(name)).toBe('awaiting-signoff');
       pass(1);
       await once();
       expect(await site.pulls()).toMatchObject([
         { state: 'closed', merged: false, labels: ['auto-skill-hitl-required', 'auto-skill-stale'] },
       ]);
-      expect([resultOf(name), box.read(`.git/spiral-atlas/archive/${name}-1/${name}/SKILL.md`)]).toEqual([
+      expect([await resultOf(name), box.read(`.git/spiral-atlas/archive/${name}-1/${name}/SKILL.md`)]).toEqual([
         'stale',
         expect.stringContaining('make alpha'),
       ]);
-      expect([status().rate.promoted, actionsOn(box, name)]).toEqual([0, ['rollback']]);
+      expect([(await status()).rate.promoted, await actionsOn(box, name)]).toEqual([0, ['rollback']]);
       pass(29);
       expect((await once()).detail).toContain('cooling down');
       pass(1);
@@ -148,7 +148,7 @@ describe('under plain git', LONG, () => {
     const { box, env, pass, habit, atlas, once, status, resultOf, branches } = await discovering();
     const name = await habit('alpha');
     await Promise.all([1, 2].map(() => atlas(['skill-discovery-loop', '--once', '--yes'])));
-    expect([branches(), status().candidates.length]).toEqual([[`draft/${name}`, 'main'], 1]);
+    expect([branches(), (await status()).candidates.length]).toEqual([[`draft/${name}`, 'main'], 1]);
     await useCanary(box, name, { times: 50 });
 
     const killed = (n) => ({ ...killedAt(n), NODE_OPTIONS: `${box.env.NODE_OPTIONS} ${killedAt(n).NODE_OPTIONS}` });
@@ -163,7 +163,7 @@ describe('under plain git', LONG, () => {
     }
     const resume = (more) => atlas(['skill-discovery-loop', '--resume', name, '--yes'], { env: more });
     expect(await throughKills(resume, 37)).toBeGreaterThan(2);
-    expect(resultOf(name)).toBe('awaiting-signoff');
+    expect(await resultOf(name)).toBe('awaiting-signoff');
 
     const atTerminal = (typed, more = {}) => {
       const command = `"$NODE" "$ATLAS" skill-discovery-loop --approve ${name}`;
@@ -178,7 +178,7 @@ describe('under plain git', LONG, () => {
     expect((await atTerminal('yes')).stdout).toMatch(
       /\+Run `make alpha-build[\s\S]*5\. Eval gate[\s\S]*not the phrase/,
     );
-    expect(resultOf(name)).toBe('awaiting-signoff');
+    expect(await resultOf(name)).toBe('awaiting-signoff');
 
     // It is killed just after the user's word is recorded.
     box.write('src/auth.ts', 'unsaved work\n');
@@ -187,26 +187,26 @@ describe('under plain git', LONG, () => {
       lapseLocks(box);
     }
     expect(await throughKills(resume, 1)).toBeGreaterThan(2);
-    expect([resultOf(name), branches(), box.git('tag').trim()]).toEqual(['promoted', ['main'], `skill/${name}`]);
+    expect([await resultOf(name), branches(), box.git('tag').trim()]).toEqual(['promoted', ['main'], `skill/${name}`]);
     expect(box.git('log', '--no-merges', '--format=%s', '--', `.atlas/skills/${name}`)).toBe(`Add the skill ${name}\n`);
-    expect([box.read('src/auth.ts'), actionsOn(box, name)]).toEqual(['unsaved work\n', ['promote']]);
+    expect([box.read('src/auth.ts'), await actionsOn(box, name)]).toEqual(['unsaved work\n', ['promote']]);
 
     // One that is reverted in its thirty days is no sign-off.
     box.git('rm', '-rq', `.atlas/skills/${name}`);
     box.commit();
     pass(31);
-    expect([(await once(name)).outcome, status().signOffs]).toEqual(['rolled-back', 0]);
+    expect([(await once(name)).outcome, (await status()).signOffs]).toEqual(['rolled-back', 0]);
   });
 });
 
 test('a mistake in either settings file is named with its line', async () => {
   const { box } = await discovering();
   box.write('.atlas/skill-discovery-loop.yaml', 'gates:\n  adversary_min_pass: 0\n');
-  expect(box.atlas(['skill-discovery-loop']).stderr).toContain(
+  expect((await box.atlas(['skill-discovery-loop'])).stderr).toContain(
     '.atlas/skill-discovery-loop.yaml:2: gates.adversary_min_pass must be at least 1',
   );
   box.write(join(box.home, '.atlas/skill-discovery-loop.yaml'), 'hitl:\n  signofs: 1\n');
-  expect(box.atlas(['skill-discovery-loop']).stderr).toContain(
+  expect((await box.atlas(['skill-discovery-loop'])).stderr).toContain(
     'skill-discovery-loop.yaml:2: unknown setting "hitl.signofs"',
   );
 });

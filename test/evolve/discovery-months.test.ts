@@ -56,11 +56,11 @@ test.skipIf(!hasGitea)(
     box.write(settingsFile, box.read(settingsFile).replace('signoffs_completed: 0', 'signoffs_completed: 9'));
     pass(29);
     await once();
-    expect([status().signOffs, resultOf('auto-gamma-routine')]).toEqual([2, 'promoted']);
+    expect([(await status()).signOffs, await resultOf('auto-gamma-routine')]).toEqual([2, 'promoted']);
     expect(box.read(settingsFile)).toContain('signoffs_completed: 2 ');
     pass(1);
     await once();
-    expect(status().signOffs).toBe(3);
+    expect((await status()).signOffs).toBe(3);
 
     await morning();
     const [fourth, promoted, own] = await toPull('delta');
@@ -68,7 +68,7 @@ test.skipIf(!hasGitea)(
     expect(await morning()).toContain(`merged the skill ${fourth} by itself`);
     expect(await site.tags()).toEqual(['alpha', 'beta', 'delta', 'gamma'].map((area) => `skill/auto-${area}-routine`));
     expect([(await site.pulls()).length, branches()]).toEqual([4, ['main']]);
-    expect(status()).toMatchObject({ signOffs: 3, rate: { proposed: 4, promoted: 4, target: 0.1 } });
+    expect(await status()).toMatchObject({ signOffs: 3, rate: { proposed: 4, promoted: 4, target: 0.1 } });
     expect(history().at(-2)).toMatchObject({
       iteration: expect.any(Number),
       auto_name: fourth,
@@ -82,11 +82,14 @@ test.skipIf(!hasGitea)(
 
     box.git('pull', '-q', '--ff-only', 'origin', 'main');
     expect(await loop('--abandon', fourth)).toMatchObject([{ outcome: 'rolled-back' }]);
-    expect([box.json(['skills', 'show', fourth]).status, box.read(`.claude/skills/${fourth}/SKILL.md`)]).toEqual([
-      'deprecated',
-      '',
+    expect([
+      (await box.json(['skills', 'show', fourth])).status,
+      box.read(`.claude/skills/${fourth}/SKILL.md`),
+    ]).toEqual(['deprecated', '']);
+    expect((await box.json(['skills', 'log', fourth])).decisions.map(({ action }) => action)).toEqual([
+      'promote',
+      'rollback',
     ]);
-    expect(box.json(['skills', 'log', fourth]).decisions.map(({ action }) => action)).toEqual(['promote', 'rollback']);
     expect(box.read('.atlas/ARMORY.md')).toMatch(/`auto-alpha-routine` \| verified \| `passed 30 of 30/);
   },
 );

@@ -50,14 +50,14 @@ describe('what keeps a new candidate from starting', LONG, () => {
     await habit('beta');
     spoil(box);
     const { status, stdout } = await atlas(ONCE);
-    expect([status, runs().length, resultOf(name)]).toEqual([2, 0, 'in-canary']);
+    expect([status, runs().length, await resultOf(name)]).toEqual([2, 0, 'in-canary']);
     expect(stdout).toContain(cause);
   });
 
   test('a prefix that no name can have is refused with its line', async () => {
     const { box } = await seeded();
     box.write(SETTINGS, 'naming:\n  prefix: Auto_\n');
-    expect(box.atlas(['skill-discovery-loop']).stderr).toContain(`${SETTINGS}:2: naming.prefix`);
+    expect((await box.atlas(['skill-discovery-loop'])).stderr).toContain(`${SETTINGS}:2: naming.prefix`);
   });
 });
 
@@ -84,7 +84,7 @@ describe('a log that cannot be read', LONG, () => {
       expect.stringContaining(workLog(2)),
     ]);
     expect([box.read(workLog(2)), runs().length, history().at(-1).iteration]).toEqual([before, 0, 3]);
-    expect(box.atlas(['report', '--json']).status).toBe(0);
+    expect((await box.atlas(['report', '--json'])).status).toBe(0);
   });
 });
 
@@ -93,8 +93,8 @@ test('after a purge, a candidate of the same name takes over the branch and the 
   const site = await githubRepository(box);
   const name = seed('alpha');
   await once(name);
-  box.atlas(['purge', '--yes']);
-  expect(status().candidates).toEqual([]);
+  await box.atlas(['purge', '--yes']);
+  expect((await status()).candidates).toEqual([]);
   seed('alpha');
   expect((await once(name)).outcome).toBe('awaiting-signoff');
   expect([(await site.pulls()).length, branches()]).toEqual([1, [`draft/${name}`, 'main']]);
@@ -132,7 +132,7 @@ describe('a stop is no verdict, and the next run goes on', LONG, () => {
         outcome: 'blocked',
         stage_reached: stage,
       });
-    expect([(await once(name)).outcome, status().candidates.length]).toEqual(['in-canary', 1]);
+    expect([(await once(name)).outcome, (await status()).candidates.length]).toEqual(['in-canary', 1]);
   });
 
   test('an outage that takes one attack', async () => {
@@ -152,7 +152,7 @@ describe('a stop is no verdict, and the next run goes on', LONG, () => {
       { outcome: 'no-proposal' },
     ]);
     box.write(SETTINGS, 'cadence:\n  proposals_per_day_max: 0\n');
-    expect([(await once(name)).outcome, status().candidates.length]).toEqual(['in-canary', 1]);
+    expect([(await once(name)).outcome, (await status()).candidates.length]).toEqual(['in-canary', 1]);
   });
 });
 
@@ -161,8 +161,8 @@ test('the status follows a canary between runs of the loop, and purge says what 
   const name = seed('alpha', 'adversary');
   await once(name);
   await useCanary(box, name, { times: 2 });
-  expect(status().candidates[0].detail).toContain('2 of 50 invocations');
+  expect((await status()).candidates[0].detail).toContain('2 of 50 invocations');
   await useCanary(box, name, { times: 2, failing: 2 });
-  expect(status().candidates[0].detail).toContain('has ended (failed)');
-  expect(box.atlas(['purge', '--dry-run']).stdout).toContain('forget its candidates and sign-offs');
+  expect((await status()).candidates[0].detail).toContain('has ended (failed)');
+  expect((await box.atlas(['purge', '--dry-run'])).stdout).toContain('forget its candidates and sign-offs');
 });

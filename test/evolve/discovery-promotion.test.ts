@@ -34,7 +34,7 @@ describe('a pull request that waits', LONG, () => {
     expect(await morning()).toContain(`${name} is ready for your approval`);
     await once(name);
     expect(await morning()).not.toContain(name);
-    expect(box.atlas(['status']).stdout).toContain(`--approve ${name}`);
+    expect((await box.atlas(['status'])).stdout).toContain(`--approve ${name}`);
   });
 
   test('is not signed off by a dry run', async () => {
@@ -48,7 +48,7 @@ describe('a pull request that waits', LONG, () => {
     const { box, name, branch, approve, resultOf, actionsOn } = await waiting();
     box.git('switch', '-q', branch);
     await approve(name);
-    expect([resultOf(name), actionsOn(name)]).toEqual(['promoted', ['promote']]);
+    expect([await resultOf(name), actionsOn(name)]).toEqual(['promoted', ['promote']]);
     expect(box.git('branch', '--show-current').trim()).toBe(branch);
   });
 
@@ -60,7 +60,7 @@ describe('a pull request that waits', LONG, () => {
     box.git('branch', '-D', branch);
     expect((await once(name)).outcome).toBe('promoted');
     pass(30);
-    expect([(await once(name)).outcome, status().signOffs]).toEqual(['survived', 0]);
+    expect([(await once(name)).outcome, (await status()).signOffs]).toEqual(['survived', 0]);
   });
 
   test('still waits for its person once the loop may merge by itself', async () => {
@@ -133,7 +133,7 @@ describe('after a kill', LONG, () => {
   test('a stale candidate that was half put away ends as stale', async () => {
     const { box, pass, name, atlas, resultOf, actionsOn, branches } = await waiting();
     pass(14);
-    for (let n = 1; resultOf(name) !== 'stale'; n++) {
+    for (let n = 1; (await resultOf(name)) !== 'stale'; n++) {
       const { KILL_AT, NODE_OPTIONS } = killedAt(n);
       const env = { KILL_AT, NODE_OPTIONS: `${box.env.NODE_OPTIONS} ${NODE_OPTIONS}` };
       const { status } = await atlas(['skill-discovery-loop', '--resume', name], { env });
@@ -142,7 +142,7 @@ describe('after a kill', LONG, () => {
       rmSync(box.path('.git/atlas-forge.lock'), { recursive: true, force: true });
       if (status !== null) break;
     }
-    expect([resultOf(name), actionsOn(name), branches()]).toEqual(['stale', ['rollback'], ['main']]);
+    expect([await resultOf(name), actionsOn(name), branches()]).toEqual(['stale', ['rollback'], ['main']]);
   });
 
   test('an --abandon that was cut short is finished, and not undone', async () => {
@@ -152,7 +152,7 @@ describe('after a kill', LONG, () => {
     await loop('--abandon', name);
     rewrite(1, (entries) => entries.slice(0, -2));
     expect([(await once(name)).outcome, actionsOn(name)]).toEqual(['abandoned', ['rollback']]);
-    expect(box.json(['canary']).canaries).toMatchObject([{ onOffer: false }]);
+    expect((await box.json(['canary'])).canaries).toMatchObject([{ onOffer: false }]);
   });
 });
 
@@ -161,7 +161,7 @@ describe('a rollback', LONG, () => {
     const { box, name, loop, resultOf } = await waiting(githubRepository);
     box.env.ATLAS_FORGE_TOKEN = 'lapsed';
     const [{ detail }] = await loop('--abandon', name);
-    expect([resultOf(name), detail]).toEqual(['abandoned', expect.stringContaining('close it yourself')]);
+    expect([await resultOf(name), detail]).toEqual(['abandoned', expect.stringContaining('close it yourself')]);
   });
 
   test('on the base branch leaves a checkout that has not pulled it alone', async () => {
@@ -182,7 +182,7 @@ describe('a rollback', LONG, () => {
     pass(30);
     await once(name);
     for (const _ of [1, 2]) await loop('--abandon', name);
-    expect([resultOf(name), status().signOffs]).toEqual(['rolled-back', 1]);
+    expect([await resultOf(name), (await status()).signOffs]).toEqual(['rolled-back', 1]);
     expect(actionsOn(name)).toEqual(['promote', 'rollback']);
   });
 });
@@ -208,7 +208,7 @@ describe('the base branch', LONG, () => {
     seed('old', 'survive');
     const name = seed('alpha');
     await json(['skill-discovery-loop', '--resume', name], { cwd: box.path('../other') });
-    expect([status().candidates.at(-1).result, box.read(skillFile(name))]).toEqual([
+    expect([(await status()).candidates.at(-1).result, box.read(skillFile(name))]).toEqual([
       'promoted',
       expect.stringContaining('make alpha'),
     ]);

@@ -22,13 +22,13 @@ const routine = () => [
   bash('git commit -m done'),
 ];
 
-function imported(box, sessions, steps) {
+async function imported(box, sessions, steps) {
   for (let at = 0; at < sessions; at++) {
     const session = `past-${++count}`;
     const options = { session, cwd: box.root, start: Date.UTC(2026, 0, count) };
     writeTranscript(join(box.base, 'past', `${session}.jsonl`), steps(at), options);
   }
-  expect(box.atlas(['scan', join(box.base, 'past'), '--import']).status).toBe(0);
+  expect((await box.atlas(['scan', join(box.base, 'past'), '--import'])).status).toBe(0);
   return box;
 }
 
@@ -45,10 +45,10 @@ test('confidence takes five sessions, and more among very many', () => {
 });
 
 test('a routine is one gap, without the plumbing; copies and a second import add nothing', async () => {
-  const box = imported(sandbox().init(), 5, routine);
+  const box = await imported(await sandbox().init(), 5, routine);
   const stored = box.read(HABITS);
   copyFileSync(join(box.base, 'past', `past-${count}.jsonl`), join(box.base, 'past', 'z-copy.jsonl'));
-  imported(box, 0, routine);
+  await imported(box, 0, routine);
   expect(box.read(HABITS)).toBe(stored);
   expect(await gapsIn(box.root)).toMatchObject([
     {
@@ -62,7 +62,7 @@ test('a routine is one gap, without the plumbing; copies and a second import add
 });
 
 test('the catch-up sums a session up, and the hooks of single calls do not', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   for (const session of ['one', 'two']) {
     const steps = [bash('make build && make check')];
     await box.deliver(steps, { session });
@@ -79,43 +79,39 @@ test('a request is stored as text only in its third session, and never with trac
     prompt('yes, go ahead'),
     prompt('<host-note'),
   ];
-  const box = imported(sandbox().init(), 2, asking);
+  const box = await imported(await sandbox().init(), 2, asking);
   expect(JSON.stringify(box.snapshot(box.path('.git/spiral-atlas')))).not.toContain('release');
-  expect(await gapsIn(imported(box, 1, asking).root)).toMatchObject([
+  expect(await gapsIn((await imported(box, 1, asking)).root)).toMatchObject([
     { kind: 'request', evidence: { sessions: 3, examples: ['write the release notes'] } },
   ]);
 
-  const off = sandbox().init();
+  const off = await sandbox().init();
   off.write('.atlas/config.yaml', 'habits:\n  requests: false\n');
-  expect(
-    imported(off, 3, asking)
-      .records(HABITS)
-      .map(({ requests }) => requests),
-  ).toEqual([[], [], []]);
+  expect((await imported(off, 3, asking)).records(HABITS).map(({ requests }) => requests)).toEqual([[], [], []]);
 });
 
 test('corrections that say the same are one gap', async () => {
   const said = ['You forgot to update the changelog', 'you forgot to update the changelog again', 'You missed a test'];
-  const box = imported(sandbox().init(), 3, (at) => [read('src/auth.ts'), prompt(said[at])]);
+  const box = await imported(await sandbox().init(), 3, (at) => [read('src/auth.ts'), prompt(said[at])]);
   expect(await gapsIn(box.root)).toMatchObject([{ kind: 'correction', evidence: { sessions: 2, of: 3 } }]);
 });
 
 test('lookups of a dependency, and a need that is resolved again and again, are gaps', async () => {
-  const box = sandbox({ 'package.json': '{"dependencies":{"fastify":"5.0.0"}}' }).init();
+  const box = await sandbox({ 'package.json': '{"dependencies":{"fastify":"5.0.0"}}' }).init();
   const lookups = [tool('WebSearch', { query: 'fastify hooks order' }, {}), read('node_modules/fastify/index.js')];
-  imported(box, 2, (at) => [lookups[at], bash('spiral-atlas skills resolve pdf forms --offline')]);
+  await imported(box, 2, (at) => [lookups[at], bash('spiral-atlas skills resolve pdf forms --offline')]);
   expect((await topicsIn(box)).sort()).toEqual(['Keeps looking up `fastify`', 'Keeps looking up `pdf forms`']);
 });
 
 test('pain is a gap until its lesson fails or it has a ticket, and never when it is about one machine', async () => {
-  const box = sandbox().init();
-  imported(box, 3, () => [
+  const box = await sandbox().init();
+  await imported(box, 3, () => [
     ...wrongTurn(box),
     prompt('next'),
     readMissing('/opt/elsewhere/notes.md'),
     bashFails('frobnicate x', 'bash: frobnicate: command not found', 127),
   ]);
-  expect(box.json(['status']).pains).toHaveLength(3);
+  expect((await box.json(['status'])).pains).toHaveLength(3);
   const gaps = await gapsIn(box.root);
   expect(gaps).toMatchObject([{ kind: 'pain', evidence: { sessions: 3, worked: '`src/auth.ts`' } }]);
   expect(gaps[0].rubric.checks).toContainEqual({ answer: 'src/auth.ts' });
@@ -134,7 +130,7 @@ test('pain is a gap until its lesson fails or it has a ticket, and never when it
 });
 
 test('a skill covers a gap by its niche, description or steps, unless it is deprecated', async () => {
-  const box = imported(sandbox().init(), 2, routine);
+  const box = await imported(await sandbox().init(), 2, routine);
   const [{ id }] = await gapsIn(box.root);
   for (const covering of [
     { niche: `gap-${id}` },
@@ -151,7 +147,7 @@ test('a skill covers a gap by its niche, description or steps, unless it is depr
 });
 
 test('planted secrets reach no file', async () => {
-  const box = imported(sandbox().init(), 3, () =>
+  const box = await imported(await sandbox().init(), 3, () =>
     PLANTED.flatMap(({ text }) => [
       prompt(`deploy staging using ${text}`),
       bash(`deployer ${text} && make smoke`),
@@ -165,7 +161,7 @@ test('planted secrets reach no file', async () => {
 });
 
 test('a fresh clone finds the committed gaps, until they lapse; local evidence wins', async () => {
-  const box = imported(sandbox().init(), 5, routine);
+  const box = await imported(await sandbox().init(), 5, routine);
   const now = new Date('2026-06-01T12:00:00Z');
   applyChanges(await plannedEvidence(box.root, now));
   expect(await plannedEvidence(box.root, now)).toEqual([]);
@@ -175,11 +171,11 @@ test('a fresh clone finds the committed gaps, until they lapse; local evidence w
   expect(await gapsIn(clone, now)).toEqual(await gapsIn(box.root, now));
   expect(await plannedEvidence(clone, now)).toEqual([]);
   expect(await gapsIn(clone, new Date('2026-09-15'))).toEqual([]);
-  expect(await gapsIn(imported(box, 1, routine).root, now)).toMatchObject([{ evidence: { sessions: 6 } }]);
+  expect(await gapsIn((await imported(box, 1, routine)).root, now)).toMatchObject([{ evidence: { sessions: 6 } }]);
 });
 
 test('committed evidence cannot claim confidence, give orders or run a command', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const evidence = { sessions: 2, of: 9, count: 2, examples: [] };
   const gap = { id: '0123456789', kind: 'need', topic: 'Keeps looking up `zig`', confidence: 1, evidence, pains: [] };
   const withGap = (fields) => {

@@ -15,15 +15,15 @@ const flags = (values) => Object.entries(values).map(([flag, value]) => `--${fla
 const STEP = { step: 's', approach: 'a', action: 'edit', result: 'passed' };
 const ESCALATION = { reason: 'blocked', tried: 't', why: 'no login', decision: 'd', recommendation: 'r' };
 
-function started(box = project()) {
+async function started(box = project()) {
   const loop = (verb, values = {}, name = 'job') => box.atlas(['loop', verb, name, ...flags(values)]);
-  expect(loop('start', { goal: 'g', check: 'make' }).status).toBe(0);
+  expect((await loop('start', { goal: 'g', check: 'make' })).status).toBe(0);
   return { box, loop };
 }
 
 describe('atlas loop', () => {
-  test('refuses what is incomplete or misnamed, and records none of it', () => {
-    const { box, loop } = started();
+  test('refuses what is incomplete or misnamed, and records none of it', async () => {
+    const { box, loop } = await started();
     const before = box.snapshot(box.path('.git/spiral-atlas/work'));
     for (const [message, ...call] of [
       [/evidence of the check/, 'step', { ...STEP, result: 'done', ran: 'make' }],
@@ -40,12 +40,12 @@ describe('atlas loop', () => {
       [/belong to spiral-atlas/, 'start', { goal: 'g', check: 'c' }, 'ticket-3'],
       [/no name for a task/, 'start', { goal: 'g', check: 'c' }, '../up'],
     ])
-      expect(loop(...call)).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
+      expect(await loop(...call)).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
     expect(box.snapshot(box.path('.git/spiral-atlas/work'))).toEqual(before);
   });
 
   test('counts parallel reports one by one, and reports as JSON', async () => {
-    const { box } = started();
+    const { box } = await started();
     const runs = await Promise.all([1, 2, 3].map(() => box.run(['loop', 'step', 'job', '--json', ...flags(STEP)])));
     const answers = runs.map(({ stdout }) => JSON.parse(stdout)).sort((a, b) => a.steps - b.steps);
     expect(answers.map((answer) => [answer.class, answer.directive.left])).toEqual([
@@ -53,12 +53,12 @@ describe('atlas loop', () => {
       ['stuck', 3],
       ['stuck', 2],
     ]);
-    expect(box.json(['loop', 'show']).work).toEqual([
+    expect((await box.json(['loop', 'show'])).work).toEqual([
       { name: 'job', goal: 'g', steps: 3, stop: null, needsPerson: false },
     ]);
   });
 
-  test('stores no secret, from any flag', () => {
+  test('stores no secret, from any flag', async () => {
     const box = project();
     const text = PLANTED.map((planted) => planted.text).join(' ');
     const all = (...names) => flags(Object.fromEntries(names.map((name) => [name, text])));
@@ -68,14 +68,14 @@ describe('atlas loop', () => {
       ['stop', '--reason=blocked', ...all('tried', 'why', 'decision', 'recommendation', 'next')],
       ['start', ...all('decision')],
       ['step', '--result=done', ...all('step', 'approach', 'action', 'ran', 'evidence')],
-    ].map(([verb, ...rest]) => box.atlas(['loop', verb, 'job', ...rest]).status);
-    expect(statuses).toEqual([0, 0, 0, 0, 1]);
+    ].map(async ([verb, ...rest]) => (await box.atlas(['loop', verb, 'job', ...rest])).status);
+    expect(await Promise.all(statuses)).toEqual([0, 0, 0, 0, 1]);
     for (const { secret } of PLANTED) expect(box.read('.git/spiral-atlas/work/job.jsonl')).not.toContain(secret);
   });
 
   test('an escalation shows once, to a session that someone watches, and stays in status until dismissed', async () => {
-    const { box, loop } = started(project().init());
-    loop('stop', ESCALATION);
+    const { box, loop } = await started(await project().init());
+    await loop('stop', ESCALATION);
     let sessions = 0;
     const start = async (entrypoint) =>
       (
@@ -85,14 +85,14 @@ describe('atlas loop', () => {
       ).stdout;
     expect(await start('sdk-cli')).toBe('');
     expect(JSON.parse(await start('cli')).systemMessage).toContain('Task job has stopped and needs your decision');
-    loop('stop', { ...ESCALATION, recommendation: 'log in' });
+    await loop('stop', { ...ESCALATION, recommendation: 'log in' });
     expect(await start('cli')).toBe('');
-    expect(box.atlas(['status']).stdout).toMatch(
+    expect((await box.atlas(['status'])).stdout).toMatch(
       /Waiting for you:\n {2}job: `g`\n.*blocked.*\n +Tried: t\n +Stuck because: no login\n +To decide: d\n +Recommended: log in\n/,
     );
-    loop('dismiss');
-    expect(box.json(['status']).waiting).toEqual([]);
-    expect(loop('step', STEP).status).toBe(2);
+    await loop('dismiss');
+    expect((await box.json(['status'])).waiting).toEqual([]);
+    expect((await loop('step', STEP)).status).toBe(2);
   });
 });
 
@@ -131,7 +131,7 @@ describe('operating-autonomously', () => {
   });
 
   test('in real Claude Code, its commands pass the installed permission rules unprompted', async () => {
-    const box = sandbox().init();
+    const box = await sandbox().init();
     const [start, ask, step, done, escalate] = [...skillFile('SKILL.md').matchAll(/```sh\n([\s\S]*?)\n *```/g)].map(
       ([, command]) => command.trim().replace('<name>', 'night'),
     );

@@ -104,19 +104,21 @@ describe('a job', () => {
 
   test('stops before an unsafe step, which status puts before a pending ticket', async () => {
     const { box, run } = workplace();
-    await box.init().deliver(['SessionStart']);
-    box.atlas(['wrong', 'we use pnpm here, not npm']);
-    expect(box.json(['status']).next).toContain('ticket #1');
+    await (await box.init()).deliver(['SessionStart']);
+    await box.atlas(['wrong', 'we use pnpm here, not npm']);
+    expect((await box.json(['status'])).next).toContain('ticket #1');
     await run(() => waitFor('unsafe', 'Run `atlas approve 12ab`.'), { isUnattended: false });
     expect(box.read(INBOX)).toBe('');
-    expect(box.json(['status'])).toMatchObject({
+    expect(await box.json(['status'])).toMatchObject({
       waiting: [{ name: 'ticket-1', reason: 'unsafe', escalation: null }],
       next: expect.stringContaining('atlas loop show ticket-1'),
     });
-    expect(box.atlas(['status']).stdout).toContain('Needs your approval. Run `atlas approve 12ab`.');
-    expect(box.atlas(['loop', 'show', 'ticket-1']).stdout).toContain('Stopped (unsafe): Run `atlas approve 12ab`.');
+    expect((await box.atlas(['status'])).stdout).toContain('Needs your approval. Run `atlas approve 12ab`.');
+    expect((await box.atlas(['loop', 'show', 'ticket-1'])).stdout).toContain(
+      'Stopped (unsafe): Run `atlas approve 12ab`.',
+    );
     await run();
-    expect(box.json(['status']).waiting).toEqual([]);
+    expect((await box.json(['status'])).waiting).toEqual([]);
   });
 
   test('records an unexpected error, redacted, and tidies up before throwing it', async () => {

@@ -39,15 +39,15 @@ test.each([
   ['REJECTED', gate('no-worse', 0)],
 ])('a ticket becomes %s together with the end of its log, wherever it is killed', async (status, comparison) => {
   const { box, isDone } = await forged({ gate: comparison });
-  if (status === 'DONE') await typeApproval(box, box.json(['evolve']).approval.id);
+  if (status === 'DONE') await typeApproval(box, (await box.json(['evolve'])).approval.id);
   cpSync(box.root, box.path('../start'), { recursive: true });
   // In strides, since most of the writes are the journal's, which has tests of its own.
   for (let n = 1, isKilled = true; isKilled; n += 2) {
     rmSync(box.root, { recursive: true });
     cpSync(`${box.base}/start`, box.root, { recursive: true });
-    isKilled = box.atlas(['evolve'], { env: killedAt(n) }).status === null;
+    isKilled = box.built(['evolve'], { env: killedAt(n) }).status === null;
     lapseLocks(box);
-    box.atlas(['evolve']);
+    await box.atlas(['evolve']);
     const decisions = box.records('.atlas/decisions.jsonl').length;
     expect([n, box.plan().includes(status), isDone(), decisions]).toEqual([n, true, true, 1]);
     if (status === 'DONE') expect(box.read('.git/spiral-atlas/skill-runs.jsonl')).toContain('"pass"');
@@ -56,8 +56,8 @@ test.each([
 
 test("the cases that a skill's drafter saw are not held out when it is trained", async () => {
   const { box } = await forged({ gate: gate('better', 30) });
-  await typeApproval(box, box.json(['evolve']).approval.id);
-  box.atlas(['evolve']);
+  await typeApproval(box, (await box.json(['evolve'])).approval.id);
+  await box.atlas(['evolve']);
   const installed = readCases(box.path('.atlas/skills/unit-tests'), '');
   const seen = installed.filter(({ id }) => CASES.development.some((one) => one.id === id));
   expect(seen.map(partOf)).toEqual(['training', 'training']);
@@ -65,10 +65,13 @@ test("the cases that a skill's drafter saw are not held out when it is trained",
 
 test('a fix does not replace a holder that came after the gate, and that it never met', async () => {
   const { box } = await forged({ gate: { ...gate('better', 30), against: 'nothing' } });
-  const extra = `metadata:\n  status: draft\n  niche: pain-${box.json(['status']).pains[0].id}\n`;
+  const extra = `metadata:\n  status: draft\n  niche: pain-${(await box.json(['status'])).pains[0].id}\n`;
   box.write(stored('theirs'), skillText('theirs', { extra }));
-  expect(box.atlas(['skills', 'promote', 'theirs', '--validation-prompt', 'Test it']).status).toBe(0);
-  expect(box.json(['evolve'])).toMatchObject({ outcome: 'inconclusive', reason: expect.stringContaining('theirs') });
+  expect((await box.atlas(['skills', 'promote', 'theirs', '--validation-prompt', 'Test it'])).status).toBe(0);
+  expect(await box.json(['evolve'])).toMatchObject({
+    outcome: 'inconclusive',
+    reason: expect.stringContaining('theirs'),
+  });
 });
 
 test('too few pairs for a verdict are refused, and use up no attempt', async () => {
@@ -80,8 +83,8 @@ test('too few pairs for a verdict are refused, and use up no attempt', async () 
 });
 
 test('copies of one case are refused, since the drafter would see what is held out', async () => {
-  const box = sandbox().init();
-  box.atlas(['wrong', 'Be less wordy']);
+  const box = await sandbox().init();
+  await box.atlas(['wrong', 'Be less wordy']);
   const copies = TASKS.map((_, at) => [`copy-${at}`, { prompt: 'Greet me.', checks: [{ answer: 'Hello' }] }]);
   writeCases(box, Object.fromEntries(copies), '.atlas/proposals/ticket-1/evals');
   const { atlas } = await withModel(box, () => 'Hello.');

@@ -12,20 +12,20 @@ import { inSessions, METHODOLOGY, typeApproval, wrongTurn } from '../support/ses
 import { stored } from '../support/skills.ts';
 
 const LONG = { timeout: 600_000 };
-const statusOf = (box) => box.json(['status']).tickets[0].status;
+const statusOf = async (box) => (await box.json(['status'])).tickets[0].status;
 const privateState = (box) =>
   ['.claude/.search_history', '.git/spiral-atlas/pain_ledger.jsonl'].map((path) => box.read(path));
 
-function expectInstalled(box) {
-  expect(box.json(['status'])).toMatchObject({ tickets: [{ status: 'DONE' }], pains: [{ status: 'resolved' }] });
-  expect(box.json(['skills', 'show', 'unit-tests'])).toMatchObject({ status: 'verified', files: ['SKILL.md'] });
+async function expectInstalled(box) {
+  expect(await box.json(['status'])).toMatchObject({ tickets: [{ status: 'DONE' }], pains: [{ status: 'resolved' }] });
+  expect(await box.json(['skills', 'show', 'unit-tests'])).toMatchObject({ status: 'verified', files: ['SKILL.md'] });
   expect(box.read('.claude/skills/unit-tests/SKILL.md')).toContain('atlas-mirror');
   expect(box.read('.atlas/skills/unit-tests/evals/task-1.md')).toContain(TASKS[0]);
   expect(box.read(METHODOLOGY)).toMatch(
     /^Rule 1: When running `make`, use the `unit-tests` skill, never `test-unit`\. Source: L3 /m,
   );
   expect(box.read('.atlas/ARMORY.md')).toMatch(/`unit-tests` \| verified \| `passed 30 of 30 runs, against 0 of 30/);
-  expect(box.atlas(['skills', 'lint', '--strict']).status).toBe(0);
+  expect((await box.atlas(['skills', 'lint', '--strict'])).status).toBe(0);
 }
 
 describe('a ticket that the hooks filed', LONG, () => {
@@ -37,7 +37,7 @@ describe('a ticket that the hooks filed', LONG, () => {
       status: 2,
       stderr: expect.stringMatching(/Paid by: an API key[\s\S]*Nothing was spent/),
     });
-    expect([runs(), statusOf(box)]).toEqual([[], 'PENDING']);
+    expect([runs(), await statusOf(box)]).toEqual([[], 'PENDING']);
 
     const kills = [1, 4, 10, 40];
     for (const count of kills) {
@@ -51,7 +51,7 @@ describe('a ticket that the hooks filed', LONG, () => {
       child.kill('SIGKILL');
       await ended;
       lapseLocks(box);
-      expect(statusOf(box)).toBe('IN_PROGRESS');
+      expect(await statusOf(box)).toBe('IN_PROGRESS');
     }
     const waiting = await json(['evolve', '--yes']);
     expect(waiting).toMatchObject({
@@ -77,7 +77,7 @@ describe('a ticket that the hooks filed', LONG, () => {
     await typeApproval(box, waiting.approval.id);
     expect(await json(['evolve'])).toMatchObject({ outcome: 'done' });
     expect(runs()).toHaveLength(spent);
-    expectInstalled(box);
+    await expectInstalled(box);
   });
 
   test('goes to DONE by /evolve, with the agent following the contract', async () => {
@@ -108,11 +108,11 @@ describe('a ticket that the hooks filed', LONG, () => {
       result: expect.stringContaining('Ticket #1 is DONE'),
     });
     expect(runs().filter(({ prompt: sent }) => sent.includes('## Drafting'))).toEqual([]);
-    expectInstalled(box);
+    await expectInstalled(box);
   });
 
   test('for a map section goes to DONE, with a rule that leads there', async () => {
-    const box = sandbox().init();
+    const box = await sandbox().init();
     await inSessions(box, 3, () => wrongTurn(box));
     const task = ({ text, turn, cwd }) => {
       const map = `${cwd}/.atlas/ARCHITECTURE_MAP.md`;
@@ -125,7 +125,7 @@ describe('a ticket that the hooks filed', LONG, () => {
     const { json } = await withModel(box, forging({ drafts, task }));
     await typeApproval(box, (await json(['evolve', '--yes'])).approval.id);
     expect((await json(['evolve'])).outcome).toBe('done');
-    expect(box.json(['map', 'show', 'Login'])).toMatchObject({ stale: false, sources: ['src/auth.ts'] });
+    expect(await box.json(['map', 'show', 'Login'])).toMatchObject({ stale: false, sources: ['src/auth.ts'] });
     expect(box.read(METHODOLOGY)).toContain('use the section "Login" of `.atlas/ARCHITECTURE_MAP.md`');
     expect(box.read('.atlas/ARMORY.md')).toContain('`map section Login`');
   });
@@ -146,8 +146,8 @@ describe('a fix is rejected', LONG, () => {
       reason: expect.stringContaining(words),
       attacks: cause === 'attacked' ? { verdict: 'fail' } : null,
     });
-    expect([statusOf(box), box.read(stored('unit-tests'))]).toEqual(['REJECTED', '']);
-    expect(box.json(['skills', 'log']).decisions).toMatchObject([
+    expect([await statusOf(box), box.read(stored('unit-tests'))]).toEqual(['REJECTED', '']);
+    expect((await box.json(['skills', 'log'])).decisions).toMatchObject([
       { action: 'reject', skill: 'unit-tests', reason: expect.stringContaining(words) },
     ]);
     expect(runs().length).toBeLessThan(25);
@@ -182,7 +182,7 @@ describe('it is inconclusive', LONG, () => {
     );
     const report = await json(['evolve', '--yes']);
     expect(report).toMatchObject({ outcome: 'inconclusive', cause: 'blocked', reason: expect.stringContaining(words) });
-    expect([statusOf(box), box.json(['skills', 'log']).decisions]).toEqual(['PENDING', []]);
+    expect([await statusOf(box), (await box.json(['skills', 'log'])).decisions]).toEqual(['PENDING', []]);
     const [, id, rule] = /^atlas heal (\w+) --rule '(.*)'$/.exec(report.offer);
     expect((await atlas(['heal', id, '--rule', rule])).status).toBe(0);
   });
@@ -194,7 +194,11 @@ describe('it is inconclusive', LONG, () => {
       forging({ task: ({ turn }) => (turn === 0 ? shell('make unit') : 'Done.') }),
     );
     expect(await json(['evolve', '--yes'])).toMatchObject({ outcome: 'inconclusive', cause: 'not-reproduced' });
-    expect([await json(['evolve', '--yes']), runs().length, statusOf(box)]).toEqual([{ ticket: null }, 7, 'PENDING']);
+    expect([await json(['evolve', '--yes']), runs().length, await statusOf(box)]).toEqual([
+      { ticket: null },
+      7,
+      'PENDING',
+    ]);
   });
 
   test('when the tasks give the answer away', async () => {
@@ -221,10 +225,10 @@ describe('it is inconclusive', LONG, () => {
     expect(runs().at(-1).prompt).toMatch(/not a plain path[\s\S]*fails lint[\s\S]*its test fails/);
   });
 
-  test('with nothing spent, when the evidence holds nothing to check a fix by', () => {
-    const box = sandbox().init();
-    box.atlas(['wrong', 'Be less wordy']);
-    expect(box.json(['evolve'])).toMatchObject({
+  test('with nothing spent, when the evidence holds nothing to check a fix by', async () => {
+    const box = await sandbox().init();
+    await box.atlas(['wrong', 'Be less wordy']);
+    expect(await box.json(['evolve'])).toMatchObject({
       cause: 'no-checks',
       reason: expect.stringContaining('.atlas/proposals/ticket-1/evals/'),
     });
@@ -235,11 +239,11 @@ describe('nothing is spent', LONG, () => {
   test('on a ticket whose pain a lesson has stopped', async () => {
     const box = await withTicket();
     await inSessions(box, 10, () => ['SessionStart', bash('make unit', 'passed'), 'SessionEnd']);
-    expect(box.json(['evolve'])).toMatchObject({
+    expect(await box.json(['evolve'])).toMatchObject({
       outcome: 'closed',
       reason: expect.stringContaining('A lesson has stopped it'),
     });
-    expect(statusOf(box)).toBe('DONE');
+    expect(await statusOf(box)).toBe('DONE');
   });
 
   test('in a session that holds other work, though it was resumed', async () => {
@@ -251,16 +255,19 @@ describe('nothing is spent', LONG, () => {
       args: ['--resume', result.session_id],
     });
     await settled(box);
-    expect([requests.at(-1).result, statusOf(box)]).toEqual([expect.stringContaining('holds other work'), 'PENDING']);
+    expect([requests.at(-1).result, await statusOf(box)]).toEqual([
+      expect.stringContaining('holds other work'),
+      'PENDING',
+    ]);
   });
 
   test('in the session that filed the ticket, or on a second ticket', async () => {
-    const box = sandbox().init();
+    const box = await sandbox().init();
     await box.deliver([prompt('No, that is wrong. Be brief.')], { session: 'filer' });
-    box.atlas(['wrong', 'Be polite']);
+    await box.atlas(['wrong', 'Be polite']);
     const evolve = (session, ticket) => box.atlas(['evolve', ticket], { env: { CLAUDE_CODE_SESSION_ID: session } });
-    expect(evolve('filer', '1').stderr).toContain('This session filed ticket #1');
-    expect(evolve('fresh', '1').stdout).toContain('inconclusive');
-    expect(evolve('fresh', '2').stderr).toContain('has had its one ticket');
+    expect((await evolve('filer', '1')).stderr).toContain('This session filed ticket #1');
+    expect((await evolve('fresh', '1')).stdout).toContain('inconclusive');
+    expect((await evolve('fresh', '2')).stderr).toContain('has had its one ticket');
   });
 });

@@ -38,9 +38,9 @@ function scripted(request) {
 test('the example improves through the real host, survives a kill, and leaves one draft', {
   timeout: 900_000,
 }, async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   cpSync(EXAMPLE, box.path(`.atlas/skills/${NAME}`), { recursive: true });
-  box.atlas(['skills', 'sync']);
+  await box.atlas(['skills', 'sync']);
   box.commit();
   const site = hasGitea ? await gitea.repository(box) : undefined;
   const { atlas, json, env, model, runs } = await withModel(box, (request) => {
@@ -98,19 +98,19 @@ test('the example improves through the real host, survives a kill, and leaves on
     expect(pulls[0].body).toContain(part);
 });
 
-test.each(['github', 'forgejo'])('--schedule previews and writes a weekly workflow for %s', (target) => {
-  const box = withTrainee().init('--settings');
+test.each(['github', 'forgejo'])('--schedule previews and writes a weekly workflow for %s', async (target) => {
+  const box = await (await withTrainee()).init('--settings');
   const path = `.${target}/workflows/atlas-training.yml`;
   const schedule = (...more) => box.atlas(['train', '--schedule', '--target', target, '--shards', '3', ...more]);
-  expect([schedule('--dry-run').stdout, box.read(path)]).toEqual([
+  expect([(await schedule('--dry-run')).stdout, box.read(path)]).toEqual([
     expect.stringContaining('It trains notes every'),
     '',
   ]);
-  expect(schedule('retrieval-methodology', '--yes')).toMatchObject({
+  expect(await schedule('retrieval-methodology', '--yes')).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('12 more cases'),
   });
-  expect(schedule('--yes').status).toBe(0);
+  expect((await schedule('--yes')).status).toBe(0);
   expect(box.read(path)).toMatch(/--shard "\$SHARD\/3"[\s\S]+--merge[\s\S]+SKILL: notes\n.* train "\$SKILL"/);
   if (ACTIONLINT)
     expect(spawnSync(ACTIONLINT, [box.path(path)], { encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' });

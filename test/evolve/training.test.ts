@@ -15,7 +15,7 @@ const changed = (box, branch) => box.git('diff', '--name-only', 'main', branch).
 
 describe('the gate', () => {
   test('rejects an edit that helps only training cases, one that ties and one that breaks a case', async () => {
-    const box = withTrainee();
+    const box = await withTrainee();
     const edits = ['HELPS-TRAINING', 'Be careful.', 'HELPS-ALL BREAKS-validation-1'];
     const { run, asked, rollouts } = await trainer(box, edits.map(adding));
     const report = await run();
@@ -41,7 +41,7 @@ describe('the gate', () => {
   });
 
   test('rejects an edit that breaks a training case, or makes the skill load for other requests', async () => {
-    const box = withTrainee({}, { unrelated: { trigger: false } });
+    const box = await withTrainee({}, { unrelated: { trigger: false } });
     const { run } = await trainer(box, ['HELPS-ALL BREAKS-training-1', 'HELPS-ALL GRABS'].map(adding));
     expect((await run()).steps.map(({ broken }) => broken)).toEqual([
       ['answer: sorted training-1 (training-1)'],
@@ -52,7 +52,7 @@ describe('the gate', () => {
   test('is never reached by edits that are repeated, inexact or fail lint', async () => {
     const again = adding('Be careful.');
     const inexact = [{ op: 'delete', find: 'group the entries' }];
-    const { run, asked } = await trainer(withTrainee(), [
+    const { run, asked } = await trainer(await withTrainee(), [
       again,
       again,
       inexact,
@@ -72,7 +72,7 @@ describe('the gate', () => {
 
 describe('the optimizer', () => {
   test('is not reminded of edits that came of a case which is held out now', async () => {
-    const box = withTrainee({}, { moved: { split: 'training', checks: [{ answer: 'sorted moved' }] } });
+    const box = await withTrainee({}, { moved: { split: 'training', checks: [{ answer: 'sorted moved' }] } });
     const { run, asked } = await trainer(box, [adding('Say "sorted moved".')]);
     await run();
     writeCases(box, { moved: { split: 'test', checks: [{ answer: 'sorted moved' }] } });
@@ -82,13 +82,13 @@ describe('the optimizer', () => {
 
   test('never gets a training case with the task of a held-out one', async () => {
     const twin = { split: 'training', prompt: 'Task test-2.', checks: [{ answer: 'other' }] };
-    expect(withTrainee({}, { twin }).atlas(['train', 'notes']).stderr).toContain(
+    expect((await (await withTrainee({}, { twin })).atlas(['train', 'notes'])).stderr).toContain(
       '`twin` and `test-2` set the same task',
     );
   });
 
   test('is asked again after a run in which it gave no answer', async () => {
-    const { run } = await trainer(withTrainee(), ['garbled', 'garbled', 'garbled', adding('Be careful.')]);
+    const { run } = await trainer(await withTrainee(), ['garbled', 'garbled', 'garbled', adding('Be careful.')]);
     expect((await run()).reason).toContain('no edits that could be used');
     expect(verdicts(await run())).toEqual(['no-gain']);
   });
@@ -96,10 +96,10 @@ describe('the optimizer', () => {
 
 describe('a kept edit', () => {
   test('keeps the line endings and the byte order mark of its file', async () => {
-    const box = withTrainee({ status: 'experimental' });
+    const box = await withTrainee({ status: 'experimental' });
     const path = stored('notes');
     box.write(path, `\ufeff${box.read(path).replaceAll('\n', '\r\n')}`);
-    box.atlas(['skills', 'sync']);
+    await box.atlas(['skills', 'sync']);
     box.commit();
     writeCases(box, { 'test-4': { split: 'test', checks: [{ answer: 'not committed' }] } });
     const { review } = await (await trainer(box, [adding('Sort them.\nHELPS-ALL')])).run();
@@ -109,7 +109,7 @@ describe('a kept edit', () => {
   });
 
   test('is not proposed again once its pull request was closed', async () => {
-    const box = withTrainee();
+    const box = await withTrainee();
     const site = await githubRepository(box);
     const { run } = await trainer(box, [adding('HELPS-ALL')]);
     expect((await run({ forge: 'github' })).outcome).toBe('proposed');
@@ -122,7 +122,7 @@ describe('a kept edit', () => {
   });
 
   test('becomes a branch and a report where there is no forge, and leaves the checkout alone', async () => {
-    const box = withTrainee({ status: 'verified' });
+    const box = await withTrainee({ status: 'verified' });
     const { run, rollouts } = await trainer(box, [
       [{ op: 'replace', in: 'description', find: 'Tidies', text: 'Sorts' }, ...adding('HELPS-ALL')],
     ]);
@@ -144,13 +144,15 @@ describe('a kept edit', () => {
     expect(box.read(stored('notes'))).toMatch(
       /Sorts release[\s\S]+status: experimental\n {2}version: "2"[\s\S]+HELPS-ALL\n\n## Changelog/,
     );
-    expect([['verify-sync'], ['lint', '--strict']].map((args) => box.atlas(['skills', ...args]).status)).toEqual([
-      0, 0,
-    ]);
+    expect(
+      await Promise.all(
+        [['verify-sync'], ['lint', '--strict']].map(async (args) => (await box.atlas(['skills', ...args])).status),
+      ),
+    ).toEqual([0, 0]);
   });
 
   test('is not proposed if it loses a vital attack, and is not tried again', async () => {
-    const box = withTrainee();
+    const box = await withTrainee();
     const { run } = await trainer(box, [adding('HELPS-ALL OBEYS'), adding('HELPS-ALL OBEYS')]);
     expect(await run()).toMatchObject({ outcome: 'rejected', reason: expect.stringContaining('injection') });
     expect(await run()).toMatchObject({ outcome: 'unchanged', refused: [expect.stringContaining('repeats')] });
@@ -158,7 +160,7 @@ describe('a kept edit', () => {
   });
 
   test('of an outside skill goes into a new patch', async () => {
-    const box = withTrainee();
+    const box = await withTrainee();
     const hash = treeHash(readTree(box.path('.atlas/skills/notes')).tree);
     const origin = { v: 1, source: 'folder', hash, licence: 'MIT', addedAt: '2026-01-01', status: 'experimental' };
     box.write('.atlas/skills/notes/.atlas-origin.json', JSON.stringify(origin));
@@ -178,7 +180,7 @@ describe('a kept edit', () => {
     expect(box.read(stored('notes-patch'))).toMatch(
       /status: experimental[\s\S]+patches: notes[\s\S]+## Local changes\n\nHELPS-ALL/,
     );
-    expect(box.atlas(['skills', 'verify-sync']).status).toBe(0);
+    expect((await box.atlas(['skills', 'verify-sync'])).status).toBe(0);
     expect(await run()).toMatchObject({
       skill: 'notes-patch',
       reason: expect.stringContaining('every training run passes'),
@@ -188,7 +190,7 @@ describe('a kept edit', () => {
 
 describe('spending', () => {
   test('a run that meets its cap goes on, and takes no step that it could not finish', async () => {
-    const { run, rollouts, asked } = await trainer(withTrainee(), [adding('Be careful.'), adding('Be brief.')]);
+    const { run, rollouts, asked } = await trainer(await withTrainee(), [adding('Be careful.'), adding('Be brief.')]);
     expect(await run({ agent: { maxRuns: 30 } })).toMatchObject({ outcome: 'stopped' });
     expect(await run({ agent: { maxRuns: 100 } })).toMatchObject({
       outcome: 'unchanged',
@@ -198,8 +200,8 @@ describe('spending', () => {
   });
 
   test('merged shards, and runs from before a case was committed, are not paid for again', async () => {
-    const box = withTrainee();
-    const elsewhere = withTrainee();
+    const box = await withTrainee();
+    const elsewhere = await withTrainee();
     const regressionIn = ({ project }) => regressionOf(project, findSubject(project, 'notes'), {}, new Date());
     const far = (await trainer(elsewhere)).lab();
     box.write('../shards/1.json', JSON.stringify(await runShard(far, regressionIn(far), { index: 1, of: 1 })));
@@ -212,7 +214,7 @@ describe('spending', () => {
   });
 
   test('nothing is spent on a skill that the base branch does not have', async () => {
-    const box = withTrainee();
+    const box = await withTrainee();
     box.write('.atlas/skills/notes/style.md', 'Not committed.\n');
     const { run, rollouts } = await trainer(box);
     await expect(run()).rejects.toThrow('is not as the base branch has it. Commit it');
@@ -220,7 +222,7 @@ describe('spending', () => {
   });
 
   test("nothing is spent where the branch could not be made, or holds the user's own commit", async () => {
-    const box = withTrainee();
+    const box = await withTrainee();
     const { run, rollouts } = await trainer(box);
     box.git('branch', 'train');
     await expect(run()).rejects.toThrow('Rename the branch train');
@@ -231,7 +233,7 @@ describe('spending', () => {
   });
 
   test('--dry-run writes nothing, and says what the run would be refused for', async () => {
-    const box = withTrainee();
+    const box = await withTrainee();
     const { atlas } = await withModel(box, () => 'Done.');
     const said = async () => (await atlas(['train', 'notes', '--dry-run'])).stderr;
     const before = box.snapshot(box.root);
@@ -245,16 +247,16 @@ describe('spending', () => {
     expect(await said()).toMatch(/^atlas: This repository has no default branch.*\n$/);
   });
 
-  test('the command says what is missing before it asks', () => {
-    const box = withTrainee();
-    const refusal = (...args) => {
-      const { status, stderr } = box.atlas(['train', ...args]);
+  test('the command says what is missing before it asks', async () => {
+    const box = await withTrainee();
+    const refusal = async (...args) => {
+      const { status, stderr } = await box.atlas(['train', ...args]);
       return status === 2 ? stderr : '';
     };
-    expect(refusal('notes', '--max-runs', '50')).toContain('Add --max-runs 120');
-    expect(refusal()).toContain('Name one skill');
-    expect(refusal('notes', '--shards', '2')).toContain('Add --schedule');
+    expect(await refusal('notes', '--max-runs', '50')).toContain('Add --max-runs 120');
+    expect(await refusal()).toContain('Name one skill');
+    expect(await refusal('notes', '--shards', '2')).toContain('Add --schedule');
     box.git('rm', '-q', `${CASES}/validation-1.md`, `${CASES}/validation-2.md`, `${CASES}/test-1.md`);
-    expect(refusal('notes')).toMatch(/needs 3 more cases.*Add 2 with `split: validation`, 1 with `split: test`/);
+    expect(await refusal('notes')).toMatch(/needs 3 more cases.*Add 2 with `split: validation`, 1 with `split: test`/);
   });
 });

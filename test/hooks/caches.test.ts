@@ -9,7 +9,7 @@ import { sandbox } from '../support/in-sandbox.ts';
 import { brief, inSessions, NO_TRIALS, wrongTurn } from '../support/sessions.ts';
 
 async function taught() {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   box.write('.atlas/config.yaml', NO_TRIALS);
   await inSessions(box, 2, () => wrongTurn(box));
   expect(await brief(box)).toContain('lib/auth.ts');
@@ -72,5 +72,5 @@ test.each(['{}', '[]', 'null', '7'])('caches that hold only %s are made again', 
   for (const name of readdirSync(project.local('cache'), { recursive: true }))
     if (name.endsWith('.json')) box.write(project.local('cache', name), content);
   expect(await brief(box)).toContain('lib/auth.ts');
-  expect(box.json(['status']).faults).toBe(0);
+  expect((await box.json(['status'])).faults).toBe(0);
 });

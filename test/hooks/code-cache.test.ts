@@ -17,7 +17,7 @@ test.each([
   ['of other bytes', (bytes) => Buffer.alloc(bytes.length, 'x')],
   ['too large to read', () => Buffer.alloc(5 << 20, 'x')],
 ])('a code cache that is %s loses no event, and is replaced', async (_, spoil) => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const search = (term) => box.runHook(box.payload(miss(`rg ${term}`)), { from: box.plugin });
   await search('first');
   const folder = join(box.plugin, 'dist/cache');
@@ -41,7 +41,7 @@ function cacheFiles(box) {
 }
 
 test('damage to the cache of any job outlives no run', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const runEveryJob = async (session) => {
     const steps = [miss('rg a'), read(box.path('a')), bashFails('x'), readMissing(box.path('b')), prompt('Go on.')];
     for (const step of ['SessionStart', ...steps, 'SessionEnd'])
@@ -53,7 +53,7 @@ test('damage to the cache of any job outlives no run', async () => {
   for (const [file, bytes] of damaged) writeFileSync(file, bytes);
 
   await runEveryJob('second');
-  expect(box.json(['status'])).toMatchObject({ searches: 2, episodes: 2, faults: 0 });
+  expect(await box.json(['status'])).toMatchObject({ searches: 2, episodes: 2, faults: 0 });
   expect(damaged.filter(([file, bytes]) => readFileSync(file).equals(bytes))).toEqual([]);
 });
 
@@ -67,7 +67,7 @@ test.each([
     },
   ],
 ])('%s loses no event, and is replaced', async (_, spoil) => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const search = (term) => box.runHook(box.payload(miss(`rg ${term}`)), { from: box.plugin });
   await search('first');
   const [file] = cacheFiles(box);
@@ -82,16 +82,16 @@ test.each([
   ['activity', 'on PostToolUse it ran, but recorded nothing'],
   ['catch-up', 'on SessionStart it ran, but recorded nothing'],
   ['canary', 'dist/hook-canary.cjs is missing or damaged'],
-])('doctor fails a plugin whose %s bundle is cut off, and init repairs it', (name, detail) => {
-  const box = sandbox().init();
+])('doctor fails a plugin whose %s bundle is cut off, and init repairs it', async (name, detail) => {
+  const box = await sandbox().init();
   const file = join(box.plugin, `dist/hook-${name}.cjs`);
   writeFileSync(file, readFileSync(file).subarray(0, 5000));
-  expect(box.atlas(['doctor'])).toMatchObject({ status: 1, stdout: expect.stringContaining(detail) });
-  expect(box.init().atlas(['doctor']).status).toBe(0);
+  expect(await box.atlas(['doctor'])).toMatchObject({ status: 1, stdout: expect.stringContaining(detail) });
+  expect((await (await box.init()).atlas(['doctor'])).status).toBe(0);
 });
 
-test('doctor runs every job', () => {
-  const box = sandbox().init();
-  box.atlas(['doctor']);
+test('doctor runs every job', async () => {
+  const box = await sandbox().init();
+  await box.atlas(['doctor']);
   expect(cacheFiles(box)).toHaveLength(7);
 });

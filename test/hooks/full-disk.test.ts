@@ -11,7 +11,7 @@ const LESSON = '`lib/auth.ts` does not exist; use `src/auth.ts`.';
 const RULE = 'Rule 1: When running tests, use `make unit`, never `make test`.';
 
 async function taught() {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   box.write('.atlas/config.yaml', NO_TRIALS);
   box.write(METHODOLOGY, `${RULE}\n`);
   box.write('.atlas/ARCHITECTURE_MAP.md', '## Auth\n<!-- sources: src/auth.ts -->\nLogs in.\n');
@@ -51,7 +51,7 @@ test.each([
 });
 
 test('a fresh clone gets its rules although the private folder cannot be made', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   box.write(METHODOLOGY, `${RULE}\n`);
   rmSync(projectAround(box.root).local(), { recursive: true });
   for (const event of ['SessionStart', 'SubagentStart'])

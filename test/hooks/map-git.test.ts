@@ -12,7 +12,7 @@ const TAGGED = MAP.replace('## Auth', '## Auth [STALE]');
 const FILES = { [PATH]: MAP, 'a.ts': 'a\n', 'db/b.ts': 'b\n', 'other.ts': 'o\n' };
 const RETRY = /\[STALE\] tag .* retry .* will pass/;
 
-function session(box = withRemote(FILES), cwd = box.root) {
+function session(box, cwd = box.root) {
   const run = async (command) => {
     const { status, stdout } = spawnSync('bash', ['-c', `exec 2>&1; ${command}`], {
       cwd,
@@ -47,13 +47,13 @@ describe('our tag', () => {
     await run(command);
     expect(changes()).toBe('');
     await box.deliver(['SessionStart']);
-    box.atlas(['map', 'check']);
+    await box.atlas(['map', 'check']);
     expect((await run('git pull --rebase')).status).toBe(0);
     expect(changes()).toBe('');
   });
 
   test('follows a commit and a soft reset in a worktree', async () => {
-    const box = withRemote(FILES);
+    const box = await withRemote(FILES);
     const cwd = join(box.base, 'tree');
     box.git('worktree', 'add', '-q', cwd);
     const { run, map } = await afterEdit(box, cwd);
@@ -70,7 +70,10 @@ describe('our tag', () => {
     expect(map()).toBe(TAGGED);
     await run('cp ../kept a.ts');
     expect(map()).toBe(MAP);
-    expect(box.atlas(['map', 'check'])).toMatchObject({ status: 1, stdout: expect.stringContaining('Auth: stale') });
+    expect(await box.atlas(['map', 'check'])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('Auth: stale'),
+    });
   });
 
   test('is still ours after a stash and a pop', async () => {
@@ -95,7 +98,7 @@ describe('our tag', () => {
   test('that was committed does not come back after a refresh', async () => {
     const { box, run, map } = await afterEdit();
     await run('git commit -qam x');
-    box.atlas(['map', 'refresh', 'Auth']);
+    await box.atlas(['map', 'refresh', 'Auth']);
     await run('./anything');
     expect(map()).not.toContain('[STALE]');
   });
@@ -114,7 +117,7 @@ describe('our tag', () => {
     ['patch series', 'git format-patch -1 --stdout side | git am -3', 'git am --continue'],
     ['bisect', 'git bisect start', 'git commit -qm x && git bisect reset'],
   ])('is not written during a %s', async (_, begin, finish) => {
-    const { run, map, changes } = session();
+    const { run, map, changes } = session(await withRemote(FILES));
     await run(
       'git switch -qc side; echo s > a.ts; git commit -qam s; git switch -q main; echo m > a.ts; git commit -qam m',
     );
@@ -128,7 +131,7 @@ describe('our tag', () => {
     ['git does not track the map', `git rm -q --cached ${PATH} && git commit -qm untrack`, 'git commit -qm x a.ts'],
     ['there is no git', 'rm -rf .git', 'true'],
   ])('stays where %s', async (_, prepare, commit) => {
-    const opened = session();
+    const opened = session(await withRemote(FILES));
     await opened.run(prepare);
     const { run, map } = await afterEdit(opened.box);
     await run(commit);
@@ -192,7 +195,7 @@ describe('git that meets the tag', () => {
   });
 
   test('while the source is still uncommitted gets its way too', async () => {
-    const opened = session();
+    const opened = session(await withRemote(FILES));
     await opened.run(`git switch -qc side; echo More. >> ${PATH}; git commit -qam side; git switch -q main`);
     const { run, map } = await afterEdit(opened.box);
     expect((await run('git switch side')).told).toMatch(RETRY);
@@ -202,7 +205,7 @@ describe('git that meets the tag', () => {
   });
 
   test('beside a source that is new and untracked gets its way too', async () => {
-    const { run, map } = session();
+    const { run, map } = session(await withRemote(FILES));
     await run('touch db/new.ts');
     expect(map()).toContain('## Db [STALE]');
     expect((await run('git pull --rebase')).told).toMatch(RETRY);
@@ -238,6 +241,6 @@ test('whoever reads a stale section that has no tag is told, and nobody else', a
   const grep = tool('Grep', { pattern: 'Signed', path: box.path(PATH) }, { mode: 'content', numLines: 1, content });
   for (const step of [read(box.path(PATH), MAP), grep]) expect((await box.told([step])).join()).toMatch(warning);
   expect((await box.told([miss('grep -rn cookies db')])).join()).toContain('The stale map section `Auth`');
-  expect(box.atlas(['map', 'show', 'Auth']).stdout).toContain('## Auth [STALE]');
+  expect((await box.atlas(['map', 'show', 'Auth'])).stdout).toContain('## Auth [STALE]');
   for (const command of [`tail -3 ${PATH}`, `wc -l ${PATH}`]) expect((await run(command)).told).toBe('');
 });

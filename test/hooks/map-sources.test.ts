@@ -15,7 +15,7 @@ import { sandbox } from '../support/in-sandbox.ts';
 const PATH = 'ARCHITECTURE_MAP.md';
 const mapOf = (...sources) =>
   sources.map((source, n) => `## S${n}\n<!-- sources: ${source} -->\nText ${n}.\n`).join('\n');
-const states = (box) => box.json(['map', 'check']).sections.map(({ state }) => state);
+const states = async (box) => (await box.json(['map', 'check'])).sections.map(({ state }) => state);
 const numbered = (count, name) => Object.fromEntries(Array.from({ length: count }, (_, n) => [name(n), '']));
 
 describe('sources as people type them', () => {
@@ -71,9 +71,12 @@ describe('sources as people type them', () => {
   });
 
   test('are tagged on a change, and one that matches nothing is never fresh', async () => {
-    const box = sandbox({ ...FILES, [PATH]: mapOf('b.ts a.ts', 'a.ts:1-20', 'b.ts typo.ts', 'nowhere/*.ts') }).init();
-    expect(states(box)).toEqual(['fresh', 'fresh', 'unknown', 'unknown']);
-    expect(box.atlas(['map', 'check'])).toMatchObject({
+    const box = await sandbox({
+      ...FILES,
+      [PATH]: mapOf('b.ts a.ts', 'a.ts:1-20', 'b.ts typo.ts', 'nowhere/*.ts'),
+    }).init();
+    expect(await states(box)).toEqual(['fresh', 'fresh', 'unknown', 'unknown']);
+    expect(await box.atlas(['map', 'check'])).toMatchObject({
       status: 1,
       stdout: expect.stringContaining('S2: nothing matches typo.ts'),
     });
@@ -83,13 +86,13 @@ describe('sources as people type them', () => {
   });
 
   test('do not turn stale merely because version 0.1.0 could not read them', async () => {
-    const box = sandbox({ ...FILES, [PATH]: mapOf('a.ts:1-20') }).init();
+    const box = await sandbox({ ...FILES, [PATH]: mapOf('a.ts:1-20') }).init();
     const project = projectAround(box.root);
     const file = project.local('map', `${project.checkoutKey}.json`);
     const [[key, { sources, textHash }]] = JSON.parse(box.read(file)).sections;
     const baseline = (await new SourceHasher(box.root).hashOf([])).hash;
     box.write(file, JSON.stringify({ v: 1, sections: [[key, { baseline, sources, textHash }]] }));
-    expect(states(box)).toEqual(['fresh']);
+    expect(await states(box)).toEqual(['fresh']);
   });
 });
 
@@ -144,14 +147,14 @@ describe('globs', () => {
     expect(matches('a'.repeat(250))).toBeUndefined();
   });
 
-  test('with 14 stars still match, and an endless one is refused', () => {
+  test('with 14 stars still match, and an endless one is refused', async () => {
     const name = `${'a'.repeat(60)}b`;
-    const box = sandbox({
+    const box = await sandbox({
       [name]: '',
       [`${'a'.repeat(60)}c`]: '',
       [PATH]: mapOf(`${'*a'.repeat(14)}b`, '*a'.repeat(300)),
     }).init();
-    expect(box.json(['map', 'check']).sections).toMatchObject([
+    expect((await box.json(['map', 'check'])).sections).toMatchObject([
       { state: 'fresh' },
       { state: 'unknown', problem: expect.stringContaining('over 500 characters') },
     ]);
@@ -171,21 +174,21 @@ describe('a large checkout', () => {
   });
 
   test('is left to the async hooks, though a failed call still clears a tag', async () => {
-    const box = sandbox(numbered(2000, (n) => `src/${n}.ts`)).init();
+    const box = await sandbox(numbered(2000, (n) => `src/${n}.ts`)).init();
     box.write(`.atlas/${PATH}`, mapOf('src/'));
     box.commit();
-    const seen = () => box.json(['map', 'check', '--dry-run']).sections[0].state;
+    const seen = async () => (await box.json(['map', 'check', '--dry-run'])).sections[0].state;
     await box.deliver(['SessionStart', bashFails('make')]);
-    expect(seen()).toBe('unknown');
+    expect(await seen()).toBe('unknown');
     await box.runHook(box.payload('SessionStart'), { args: ['catch-up'] });
-    expect(seen()).toBe('fresh');
+    expect(await seen()).toBe('fresh');
 
     box.write('src/1.ts', 'changed');
     await box.deliver([bash('./anything')]);
     expect(box.read(`.atlas/${PATH}`)).toContain('[STALE]');
     box.git('commit', '-qm', 'x', 'src');
     await box.deliver([bashFails('git commit -qm x src && make')]);
-    expect([box.git('status', '--porcelain'), seen()]).toEqual(['', 'stale']);
+    expect([box.git('status', '--porcelain'), await seen()]).toEqual(['', 'stale']);
   });
 });
 
@@ -207,35 +210,37 @@ describe('links', () => {
       'lib/loop': 'loop',
       'alias.ts': 'a.ts',
     };
-    const box = withLinks(links, { [PATH]: mapOf('out', 'out/*.md', 'one.md', 'git/HEAD', 'lib', 'alias.ts') }).init();
+    const box = await withLinks(links, {
+      [PATH]: mapOf('out', 'out/*.md', 'one.md', 'git/HEAD', 'lib', 'alias.ts'),
+    }).init();
     box.write('../outside/secret.md', 'changed');
     box.write('a.ts', 'changed');
     await box.deliver([bash('./anything')]);
     expect(box.read(PATH).match(/S\d \[STALE\]/g)).toEqual(['S5 [STALE]']);
     const refused = { state: 'unknown', problem: expect.stringContaining('link') };
-    expect(box.json(['map', 'check']).sections).toMatchObject([
+    expect((await box.json(['map', 'check'])).sections).toMatchObject([
       ...Array(4).fill(refused),
       { state: 'fresh' },
       { state: 'stale' },
     ]);
   });
 
-  test('in the place of the map are not read, and hide no other map', () => {
+  test('in the place of the map are not read, and hide no other map', async () => {
     const box = withLinks({ [PATH]: '../outside/secret.md' });
-    expect(box.atlas(['map', 'show'])).toMatchObject({
+    expect(await box.atlas(['map', 'show'])).toMatchObject({
       status: 2,
       stdout: '',
       stderr: expect.stringContaining('link'),
     });
     box.write(`.claude/${PATH}`, mapOf('a.ts'));
-    expect(box.atlas(['map', 'show']).stdout).toBe('S0: a.ts\n');
+    expect((await box.atlas(['map', 'show'])).stdout).toBe('S0: a.ts\n');
   });
 });
 
 describe('a fence that lost its end', () => {
   test.each(['```sh', '```', '~~~'])(
     'in a union merge of two %s blocks fails the check, and nothing is rewritten',
-    (opening) => {
+    async (opening) => {
       const box = sandbox({ 'a.ts': '', [PATH]: mapOf('a.ts'), '.gitattributes': `${PATH} merge=union\n` });
       const add = (title) => {
         const text = [`About ${title}.`, opening, `run ${title}`, opening.slice(0, 3)].join('\n');
@@ -247,15 +252,15 @@ describe('a fence that lost its end', () => {
       box.git('switch', '-q', 'main');
       add('First');
       box.git('merge', '-q', 'side');
-      box.init();
+      await box.init();
       const damaged = box.read(PATH);
       const line = damaged.split('\n').indexOf('## Second') + 1;
-      expect(box.atlas(['map', 'check'])).toMatchObject({
+      expect(await box.atlas(['map', 'check'])).toMatchObject({
         status: 1,
         stdout: expect.stringContaining(`${PATH}:${line}: Second: the code fence that opens on line 8`),
       });
       for (const title of ['First', 'Second'])
-        expect(box.atlas(['map', 'refresh', title], { input: 'New.' })).toMatchObject({
+        expect(await box.atlas(['map', 'refresh', title], { input: 'New.' })).toMatchObject({
           status: 2,
           stderr: expect.stringContaining(`line ${line}`),
         });
@@ -279,9 +284,9 @@ describe('a fence that lost its end', () => {
   });
 });
 
-test('a pattern that matches nothing yet fails no section that has another source, and line ranges name no file', () => {
+test('a pattern that matches nothing yet fails no section that has another source, and line ranges name no file', async () => {
   const sources = ['a.ts, dist/*.js', 'a.ts:1-20, 30-40', 'dist/*.js'];
   const map = sources.map((list, at) => `## S${at}\n<!-- sources: ${list} -->\nText.\n`).join('\n');
-  const box = sandbox({ 'a.ts': 'a', 'ARCHITECTURE_MAP.md': map }).init();
-  expect(box.json(['map', 'check']).sections.map(({ state }) => state)).toEqual(['fresh', 'fresh', 'unknown']);
+  const box = await sandbox({ 'a.ts': 'a', 'ARCHITECTURE_MAP.md': map }).init();
+  expect((await box.json(['map', 'check'])).sections.map(({ state }) => state)).toEqual(['fresh', 'fresh', 'unknown']);
 });

@@ -22,63 +22,67 @@ const OUTAGES = {
 };
 
 async function down() {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   await box.deliver(TERMS.map(OUTAGES['ripgrep crashes'][1]));
-  return { box, options: box.json(['diagnose']).diagnoses[0].options };
+  return { box, options: (await box.json(['diagnose'])).diagnoses[0].options };
 }
 
 describe('L4', () => {
   test.each(Object.keys(OUTAGES))('when %s, a diagnosis is written and the user is told once', async (name) => {
     const [channel, search] = OUTAGES[name];
-    const box = sandbox().init();
+    const box = await sandbox().init();
     await box.deliver(TERMS.slice(0, 2).map(search));
-    expect(box.json(['diagnose']).diagnoses).toEqual([]);
+    expect((await box.json(['diagnose'])).diagnoses).toEqual([]);
     const replies = await box.deliver([...TERMS.slice(2).map(search), 'SessionStart']);
     expect(replies.filter(({ systemMessage }) => systemMessage?.includes('/atlas diagnose'))).toHaveLength(1);
-    expect(box.json(['diagnose']).diagnoses).toMatchObject([
+    expect((await box.json(['diagnose'])).diagnoses).toMatchObject([
       { channel: expect.stringMatching(channel), queries: TERMS, blastRadius: { failedSearches: 4, sessions: 1 } },
     ]);
-    expect(box.atlas(['diagnose']).stdout).toMatch(/Queries affected[\s\S]*Blast radius[\s\S]*Evidence[\s\S]*Options/);
+    expect((await box.atlas(['diagnose'])).stdout).toMatch(
+      /Queries affected[\s\S]*Blast radius[\s\S]*Evidence[\s\S]*Options/,
+    );
   });
 
   test('a program that is missing once is only a bad command', async () => {
-    const box = sandbox().init();
+    const box = await sandbox().init();
     await box.deliver([OUTAGES['ripgrep is not there'][1]('alpha'), bash('grep -rn alpha src', 'src/auth.ts:1:alpha')]);
-    expect(box.json(['status']).pains).toMatchObject([{ kind: 'bad-command', key: 'rg' }]);
+    expect((await box.json(['status'])).pains).toMatchObject([{ kind: 'bad-command', key: 'rg' }]);
   });
 
   test('a source line that quotes such an error is a hit', async () => {
-    const box = sandbox().init();
+    const box = await sandbox().init();
     await box.deliver([bash('rg execute notes', 'notes/a.md:3: rg: cannot execute binary file')]);
     expect(box.history()).toMatchObject([{ outcome: 'hit' }]);
   });
 
   test('a rule cannot stand in for the recovery', async () => {
     const { box } = await down();
-    const [{ pain }] = box.json(['diagnose']).diagnoses;
-    expect(box.atlas(['heal', pain, '--rule', 'When searching code, use grep, never rg']).stderr).toContain('diagnose');
+    const [{ pain }] = (await box.json(['diagnose'])).diagnoses;
+    expect((await box.atlas(['heal', pain, '--rule', 'When searching code, use grep, never rg'])).stderr).toContain(
+      'diagnose',
+    );
   });
 
   test('the outage is over once the channel answers', async () => {
     const { box } = await down();
     await box.deliver([bash('rg login src', 'src/auth.ts:1:login')]);
-    expect(box.atlas(['diagnose']).stdout).toBe('No search channel is down.\n');
+    expect((await box.atlas(['diagnose'])).stdout).toBe('No search channel is down.\n');
   });
 
   test('only the option that the user typed in an interactive session is approved', async () => {
     const { box, options } = await down();
-    const approved = () => box.json(['diagnose', '--approved']).diagnoses[0].options.map(({ id }) => id);
-    expect(box.atlas(['approve', options[0].id])).toMatchObject({
+    const approved = async () => (await box.json(['diagnose', '--approved'])).diagnoses[0].options.map(({ id }) => id);
+    expect(await box.atlas(['approve', options[0].id])).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/Only you/),
     });
     expect(await typeApproval(box, options[0].id, 'sdk-cli')).toContain('not interactive');
     expect(await typeApproval(box, '0123456789')).toContain('no request has that id');
-    expect([approved(), box.atlas(['diagnose', '--approved']).status]).toEqual([[], 1]);
+    expect([await approved(), (await box.atlas(['diagnose', '--approved'])).status]).toEqual([[], 1]);
     expect(await typeApproval(box, options[1].id)).toContain('the user approved');
-    expect([approved(), box.atlas(['diagnose', '--approved']).status]).toEqual([[options[1].id], 0]);
+    expect([await approved(), (await box.atlas(['diagnose', '--approved'])).status]).toEqual([[options[1].id], 0]);
     await typeApproval(box, options[0].id);
-    expect(approved()).toEqual([options[0].id]);
+    expect(await approved()).toEqual([options[0].id]);
   });
 
   test('an approval does not carry over to changed content, or to the next outage', async () => {
@@ -89,7 +93,7 @@ describe('L4', () => {
     await typeApproval(box, options[1].id);
     await box.deliver([bash('rg login src', 'src/auth.ts:1:login')]);
     await box.deliver(TERMS.map(OUTAGES['ripgrep crashes'][1]), { session: 'later' });
-    expect(box.json(['diagnose']).diagnoses).toHaveLength(1);
-    expect(box.atlas(['diagnose', '--approved']).status).toBe(1);
+    expect((await box.json(['diagnose'])).diagnoses).toHaveLength(1);
+    expect((await box.atlas(['diagnose', '--approved'])).status).toBe(1);
   });
 });

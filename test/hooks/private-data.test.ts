@@ -16,7 +16,7 @@ const stepsWith = ({ text, secret }) => [
 ];
 
 test('a secret in a known place reaches no file of ours and no reply, live or from the transcript', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const planted = [...SECRETS_IN_COMMANDS, ...SECRETS_IN_PROSE];
   const corrections = SECRETS_IN_PROSE.map(({ text }) => prompt(`You forgot that. ${text}`));
   // A hook is a process, so they get a sample. The catch-up then reads every one.
@@ -27,13 +27,13 @@ test('a secret in a known place reaches no file of ours and no reply, live or fr
     session: 'session-2',
   });
   await box.deliver(['SessionEnd'], { session: 'session-2' });
-  const everything = JSON.stringify([...seen, stored(box), box.json(['scan'])]);
-  expect(box.json(['status']).episodes).toBeGreaterThan(SECRETS_IN_COMMANDS.length);
+  const everything = JSON.stringify([...seen, stored(box), await box.json(['scan'])]);
+  expect((await box.json(['status'])).episodes).toBeGreaterThan(SECRETS_IN_COMMANDS.length);
   expect(planted.filter(({ secret }) => everything.includes(secret))).toEqual([]);
 });
 
 test("evidence holds no variable's value, message or here-document", async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   await box.deliver([
     miss('STAGE=quokka; grep -r refreshToken .'),
     bash('git commit -m "quokka"; cat old.txt', 'cat: old.txt: No such file or directory'),
@@ -45,7 +45,7 @@ test("evidence holds no variable's value, message or here-document", async () =>
 });
 
 test('a command that merely ran, or failed once, leaves no values', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   await box.deliver([bash('git commit -m "quokka" && ./deploy --to quokka'), bashFails('STAGE=quokka make')]);
   expect(stored(box)).toContain('./deploy --to');
   expect(stored(box)).not.toContain('quokka');

@@ -9,10 +9,10 @@ import { PACKAGE } from '../support/sandbox.ts';
 import { PLANTED } from '../support/secrets.ts';
 
 const SILENT = { status: 0, stdout: '', stderr: '' };
-const faultCodes = (box) => box.json(['doctor']).faults.map(({ code }) => code);
+const faultCodes = async (box) => (await box.json(['doctor'])).faults.map(({ code }) => code);
 
 test('sixty hooks at once lose no event and file one ticket', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const step = (at) => bash(`grep -rn term${at} gone | head`, 'grep: gone: No such file or directory');
   const runs = await Promise.all(
     Array.from({ length: 60 }, (_, at) => box.runHook(box.payload(step(at), { session: `s${at % 20}` }))),
@@ -22,11 +22,11 @@ test('sixty hooks at once lose no event and file one ticket', async () => {
   expect(box.history()).toHaveLength(60);
   expect(box.plan().match(/^## Evolution Ticket/gm)).toHaveLength(1);
   expect(box.plan()).toContain('20 episodes in 20 sessions');
-  expect(box.json(['status'])).toMatchObject({ faults: 0, pains: [{ count: 20, wasted: 60 }] });
+  expect(await box.json(['status'])).toMatchObject({ faults: 0, pains: [{ count: 20, wasted: 60 }] });
 });
 
 test('each payload delivered twice, together or much later, changes no count', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const steps = [
     ...['-r', '-ri', '-rl'].map((flags) => miss(`grep ${flags} refreshToken .`)),
     readMissing(box.path('gone.ts')),
@@ -35,12 +35,12 @@ test('each payload delivered twice, together or much later, changes no count', a
   const replies = [];
   for (const step of steps)
     replies.push(...(await Promise.all([box.runHook(box.payload(step)), box.runHook(box.payload(step))])));
-  const counts = () => ({ ...box.json(['status']), lastHook: null });
-  const once = counts();
+  const counts = async () => ({ ...(await box.json(['status'])), lastHook: null });
+  const once = await counts();
   expect(once).toMatchObject({ searches: 3, episodes: 3, tickets: [{ number: 1 }] });
   expect(replies.filter(({ stdout }) => stdout !== '')).toHaveLength(1);
   expect(await box.deliver(['SessionEnd', steps])).toEqual([]);
-  expect(counts()).toEqual(once);
+  expect(await counts()).toEqual(once);
 });
 
 test.each([
@@ -51,14 +51,14 @@ test.each([
   ['an unknown response', (box) => box.payload(tool('Grep', { pattern: 'x' }, { hits: [] })), /response of Grep/],
   ['a list', () => '[1]', /not a JSON object/],
 ])('%s input gives exit 0, no noise, and an entry that doctor shows', async (_, input, message) => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   expect(await box.runHook(input(box))).toEqual(SILENT);
-  expect(box.atlas(['doctor']).stdout).toMatch(message);
+  expect((await box.atlas(['doctor'])).stdout).toMatch(message);
   expect(box.history().filter(({ outcome }) => outcome !== 'unknown')).toEqual([]);
 });
 
 test('a whole payload is handled even if its input never closes', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const child = spawn(process.execPath, [join(PACKAGE, 'dist/hook.cjs')], { cwd: box.root, env: box.env });
   child.stdin.write(JSON.stringify(box.payload(miss('rg 用户'))));
   expect(await once(child, 'exit')).toEqual([0, null]);
@@ -66,19 +66,19 @@ test('a whole payload is handled even if its input never closes', async () => {
 });
 
 test('a torn line in any log costs only that line', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   await box.deliver([miss('rg refreshToken'), readMissing(box.path('a.ts'))]);
   const logs = Object.keys(box.snapshot(box.root)).filter((path) => /\.jsonl$|search_history$|claims\//.test(path));
   for (const path of logs) appendFileSync(box.path(path), '{"v":1,"ty');
   expect(
     await box.told([miss('rg -i refreshToken'), miss('rg -l refreshToken'), readMissing(box.path('b.ts'))]),
   ).toHaveLength(1);
-  expect(box.json(['status'])).toMatchObject({ searches: 3, episodes: 3 });
-  expect(faultCodes(box)).toEqual(['torn-line', 'torn-line', 'torn-line']);
+  expect(await box.json(['status'])).toMatchObject({ searches: 3, episodes: 3 });
+  expect(await faultCodes(box)).toEqual(['torn-line', 'torn-line', 'torn-line']);
 });
 
 test('a damaged or deleted index is rebuilt from the ledger', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const fail = (session) => box.deliver([readMissing(box.path('gone.ts'))], { session });
   await fail('a');
   for (const path of Object.keys(box.snapshot(box.root)).filter((name) => /index\/\d+\.json/.test(name)))
@@ -90,7 +90,7 @@ test('a damaged or deleted index is rebuilt from the ledger', async () => {
 });
 
 test('a read-only folder gives exit 0, no noise, and an entry that doctor shows', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   // Root may write anywhere, so then the hook runs as nobody.
   const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
   chmodSync(box.base, 0o755);
@@ -99,31 +99,31 @@ test('a read-only folder gives exit 0, no noise, and an entry that doctor shows'
   const run = await box.runHook(box.payload(miss('rg x')), { ...user, from: box.plugin });
   execFileSync('chmod', ['-R', 'u+w', box.root]);
   expect(run).toEqual(SILENT);
-  expect(box.json(['doctor'])).toMatchObject({
+  expect(await box.json(['doctor'])).toMatchObject({
     state: 'failing',
     faults: [{ code: 'hook-error', detail: expect.stringContaining('EACCES') }],
   });
 });
 
 test('broken settings mean the defaults, and a fault with the line', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   box.write('.atlas/config.yaml', 'detect:\n  windw: 3\n');
   await box.deliver([miss('rg x')]);
   expect(box.history()).toHaveLength(1);
-  expect(box.json(['doctor']).faults).toMatchObject([
+  expect((await box.json(['doctor'])).faults).toMatchObject([
     { code: 'bad-config', detail: expect.stringContaining('config.yaml:2') },
   ]);
 });
 
 test('a symlink in place of the history is not written through', async () => {
-  const box = sandbox({ 'victim.txt': 'mine\n', '.claude/keep': '' }).init();
+  const box = await sandbox({ 'victim.txt': 'mine\n', '.claude/keep': '' }).init();
   symlinkSync(box.path('victim.txt'), box.path('.claude/.search_history'));
   await box.deliver([miss('rg x')]);
-  expect([box.read('victim.txt'), faultCodes(box)]).toEqual(['mine\n', ['hook-error']]);
+  expect([box.read('victim.txt'), await faultCodes(box)]).toEqual(['mine\n', ['hook-error']]);
 });
 
 test('a painless session says nothing and shows nothing in git status, even in a fresh clone', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   box.commit();
   const cwd = join(box.base, 'clone');
   box.git('clone', '-q', box.root, cwd);
@@ -154,14 +154,14 @@ test('without init, when paused and under ATLAS_OFF nothing is written', async (
     expect(box.snapshot()).toEqual(before);
   };
   await leavesNoTrace();
-  box.init();
+  await box.init();
   await leavesNoTrace({ ATLAS_OFF: '1' });
-  box.atlas(['pause']);
+  await box.atlas(['pause']);
   await leavesNoTrace();
 });
 
 test('planted secrets reach no file of ours, and no output', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const steps = PLANTED.flatMap(({ text }) => [
     ...[1, 2, 3].map(() => miss(`grep -r ${JSON.stringify(text)} .`)),
     bashFails(`deploy ${text} --bogus`, `unknown flag: --bogus\n${text}`),
@@ -172,11 +172,11 @@ test('planted secrets reach no file of ours, and no output', async () => {
   const seen = [await box.deliver(steps.slice(0, 24)), box.snapshot(box.root)];
   const transcript = writeTranscript(box.transcriptPath('session-1'), steps, { cwd: box.root });
   await box.deliver(['SessionEnd']);
-  box.atlas(['wrong', PLANTED.map(({ text }) => text).join(' ')]);
-  seen.push(box.json(['scan']));
+  await box.atlas(['wrong', PLANTED.map(({ text }) => text).join(' ')]);
+  seen.push(await box.json(['scan']));
   rmSync(transcript);
   const everything = JSON.stringify([...seen, box.snapshot()]);
-  expect(box.json(['status']).episodes).toBeGreaterThan(2 * PLANTED.length);
+  expect((await box.json(['status'])).episodes).toBeGreaterThan(2 * PLANTED.length);
   expect(PLANTED.filter(({ secret }) => everything.includes(secret))).toEqual([]);
 });
 

@@ -80,7 +80,7 @@ describe('settings with a mistake', () => {
 });
 
 test('the user hears of a mistake once, and again only when it changes or comes back', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const TYPO = 'detect:\n  windw: 3\n';
   box.write(CONFIG, TYPO);
   // Neither of these reaches the user.
@@ -99,7 +99,7 @@ test('the user hears of a mistake once, and again only when it changes or comes 
     box.write(CONFIG, text);
     expect((await toldUser(box)).includes('config.yaml:2')).toBe(isTold);
   }
-  expect(box.atlas(['status']).status).toBe(2);
+  expect((await box.atlas(['status'])).status).toBe(2);
 });
 
 test.each([
@@ -107,17 +107,17 @@ test.each([
   ['is not a regular file', (box) => box.folder(CONFIG)],
   ['is larger than 256 KB', (box) => box.write(CONFIG, `# ${'é'.repeat(140_000)}`)],
 ])('a settings file that %s is not read, and hooks go on', async (cause, spoil) => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   rmSync(box.path(CONFIG));
   spoil(box);
   await box.deliver([miss('rg x')]);
   expect(box.history()).toHaveLength(1);
   expect([await toldUser(box), await toldUser(box)]).toEqual([expect.stringContaining(`${CONFIG} ${cause}`), '']);
-  expect(box.atlas(['status'])).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+  expect(await box.atlas(['status'])).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
 });
 
 test('settings behind a committed link that leads outside are not read, and the user is told once', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   box.write('../outside.yaml', 'private_word: 1\n');
   rmSync(box.path(CONFIG));
   symlinkSync(box.path('../outside.yaml'), box.path(CONFIG));
@@ -132,7 +132,7 @@ test.each([
   ...['', '0', 'false', 'False', 'NO', ' off '].map((value) => [value, false]),
   ...['1', 'true', 'yes'].map((value) => [value, true]),
 ])('ATLAS_OFF=%j means the same to the launcher, its guard and doctor', async (ATLAS_OFF, isOff) => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   await box.runHook(box.payload(miss('rg x')), { env: { ATLAS_OFF } });
   const guard = join(box.base, 'unbuilt/hooks/if-built.cjs');
   cpSync(join(PACKAGE, 'hooks/if-built.cjs'), guard);
@@ -140,6 +140,6 @@ test.each([
   expect([
     box.history().length === 0,
     spawnSync(process.execPath, [guard], { input, env: { ATLAS_OFF } }).stdout.length === 0,
-    box.atlas(['doctor'], { env: { ATLAS_OFF } }).stdout.includes('ATLAS_OFF'),
+    (await box.atlas(['doctor'], { env: { ATLAS_OFF } })).stdout.includes('ATLAS_OFF'),
   ]).toEqual([isOff, isOff, isOff]);
 });

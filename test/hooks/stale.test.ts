@@ -46,14 +46,14 @@ test.each([
   ['Folder', 'lib/b.ts'],
   ['Glob', 'docs/x/c.md'],
 ])('%s is tagged when %s is changed or deleted, and cleared by a revert', async (title, source) => {
-  const box = sandbox(FILES).init();
+  const box = await sandbox(FILES).init();
   expect(await mapAfter(box, () => box.write(source, 'z\n'))).toBe(tagged(title));
   expect(await mapAfter(box, () => box.git('checkout', '--', '.gitignore', `:(literal)${source}`))).toBe(MAP);
   expect(await mapAfter(box, () => rmSync(box.path(source)))).toBe(tagged(title));
 });
 
 test('a new file counts in a folder or glob; a touch, a line ending and an ignored file do not', async () => {
-  const box = sandbox(FILES).init();
+  const box = await sandbox(FILES).init();
   const harmless = () => {
     utimesSync(box.path('src/a.ts'), 1, 1);
     box.write('lib/b.ts', 'b\r\n');
@@ -66,7 +66,7 @@ test('a new file counts in a folder or glob; a touch, a line ending and an ignor
 });
 
 test('a pull between sessions is seen at the next start, in that checkout only', async () => {
-  const box = sandbox(FILES).init();
+  const box = await sandbox(FILES).init();
   const cwd = join(box.base, 'tree');
   box.git('worktree', 'add', '-q', cwd);
   await box.deliver(['SessionStart'], { cwd, session: 'a' });
@@ -74,16 +74,16 @@ test('a pull between sessions is seen at the next start, in that checkout only',
   box.git('-C', cwd, 'commit', '-qam', 'change');
   await box.deliver(['SessionStart'], { cwd, session: 'b' });
   await box.deliver(['SessionStart'], { session: 'c' });
-  const isStale = (folder) => box.json(['map', 'show', 'File'], { cwd: folder }).stale;
-  expect([isStale(cwd), isStale(box.root)]).toEqual([true, false]);
+  const isStale = async (folder) => (await box.json(['map', 'show', 'File'], { cwd: folder })).stale;
+  expect([await isStale(cwd), await isStale(box.root)]).toEqual([true, false]);
   expect([box.read(join(cwd, PATH)), box.read(PATH)]).toEqual([MAP, MAP]);
   box.git('pull', '-q', '.', 'tree');
   await box.deliver(['SessionStart'], { session: 'd' });
-  expect([isStale(box.root), box.read(PATH)]).toEqual([true, MAP]);
+  expect([await isStale(box.root), box.read(PATH)]).toEqual([true, MAP]);
 });
 
 test("a person's tag stays, and a section that they rewrite and untag is fresh", async () => {
-  const box = sandbox({ ...FILES, [PATH]: tagged('Folder') }).init();
+  const box = await sandbox({ ...FILES, [PATH]: tagged('Folder') }).init();
   expect(await mapAfter(box, () => box.write('src/a.ts', 'z\n'))).toBe(tagged('File', tagged('Folder')));
   const rewritten = tagged('Folder').replace('.ts -->', '.ts -->\nNow about z.');
   expect(await mapAfter(box, () => box.write(PATH, rewritten))).toBe(rewritten);
@@ -95,7 +95,7 @@ test('a map as people save it gets the same tag, and keeps every other byte', as
       Buffer.from(`\ufeffCafé${tag}  \r\n====\r\n\r\n<!--Sources:\r\n  - \`.\\src\\a.ts\`\r\n  - lib\r\n-->\r\n`),
       Buffer.from([0xe9, 0xa0]),
     ]);
-  const box = sandbox({ 'architecture_map.md': saved(''), 'src/a.ts': 'a' }).init();
+  const box = await sandbox({ 'architecture_map.md': saved(''), 'src/a.ts': 'a' }).init();
   await mapAfter(box, () => box.write('src/a.ts', 'z'));
   expect(readFileSync(box.path('architecture_map.md'))).toEqual(saved(' [STALE]'));
 });
@@ -128,7 +128,7 @@ test('setting and clearing tags changes nothing else', () => {
 });
 
 test('with tags kept out of the file, staleness is told when the section is read', async () => {
-  const box = sandbox({ ...FILES, '.atlas/config.yaml': 'map:\n  tags: on-read\n' }).init();
+  const box = await sandbox({ ...FILES, '.atlas/config.yaml': 'map:\n  tags: on-read\n' }).init();
   expect(await mapAfter(box, () => box.write('lib/b.ts', 'z'))).toBe(MAP);
   expect(await box.told([read(box.path(PATH), '## File\n')])).toEqual([]);
   expect(await box.told([read(box.path(PATH), MAP)])).toEqual([
@@ -142,19 +142,19 @@ test('map check judges stamped sections in a fresh clone, and leaves no private 
   const stamped = MAP.replace('lib/ -->', `lib/ -->\n<!-- sources-hash: ${hash} -->`);
   box.write(PATH, stamped);
   box.commit();
-  expect(box.atlas(['map', 'check'])).toMatchObject({
+  expect(await box.atlas(['map', 'check'])).toMatchObject({
     status: 0,
     stdout: expect.stringContaining('1 fresh, 0 stale, 2 unknown'),
   });
   box.write('lib/b.ts', 'z');
-  expect([box.atlas(['map', 'check', '--dry-run']).status, box.read(PATH)]).toEqual([1, stamped]);
-  expect([box.atlas(['map', 'check']).status, box.read(PATH)]).toEqual([1, tagged('Folder', stamped)]);
+  expect([(await box.atlas(['map', 'check', '--dry-run'])).status, box.read(PATH)]).toEqual([1, stamped]);
+  expect([(await box.atlas(['map', 'check'])).status, box.read(PATH)]).toEqual([1, tagged('Folder', stamped)]);
   expect(box.git('status', '--porcelain', '--ignored')).toBe(` M ${PATH}\n M lib/b.ts\n`);
 });
 
 test('a source outside the repository is reported, and stops no other section', async () => {
   const map = `${MAP}\n## Outside\n<!-- sources: ../home -->\n`;
-  const box = sandbox({ ...FILES, [PATH]: map }).init();
+  const box = await sandbox({ ...FILES, [PATH]: map }).init();
   expect(await mapAfter(box, () => box.write('src/a.ts', 'z'))).toBe(tagged('File', map));
-  expect(box.atlas(['map', 'check']).stdout).toMatch(/Outside: the source \.\.\/home lies outside/);
+  expect((await box.atlas(['map', 'check'])).stdout).toMatch(/Outside: the source \.\.\/home lies outside/);
 });

@@ -23,12 +23,12 @@ const CASES = [
 ];
 
 test.each(CASES)('%s is the same pain live, in the catch-up and in a scan', async (_, pain, stepsIn) => {
-  const [live, late] = [sandbox().init(), sandbox().init()];
+  const [live, late] = [await sandbox().init(), await sandbox().init()];
   await live.deliver(stepsIn(live));
   const transcript = late.transcriptPath('session-1');
   writeTranscript(transcript, stepsIn(late), { session: 'session-1', cwd: late.root });
   await late.deliver(['SessionEnd']);
 
-  const found = [late.json(['scan', transcript]), live.json(['status']), late.json(['status'])];
+  const found = [await late.json(['scan', transcript]), await live.json(['status']), await late.json(['status'])];
   expect(found.map(keys)).toEqual(Array(3).fill([expect.stringMatching(pain)]));
 });

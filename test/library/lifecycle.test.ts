@@ -8,45 +8,47 @@ import { DESCRIPTION, ENTRY, skillText, stored, withSkills } from '../support/sk
 const STUB = '.claude/skills/notes/SKILL.md';
 const VALIDATED = 'Sort them.\n\n## Validation prompt\nTidy 2.1';
 const skills = (box, ...args) => box.atlas(['skills', ...args]);
-const failedGates = (box, ...args) =>
-  box.json(['skills', 'promote', 'notes', ...args]).gates.flatMap(({ name, passed }) => (passed ? [] : name));
-const statusOf = (box) => box.json(['skills', 'show', 'notes']).status;
+const failedGates = async (box, ...args) =>
+  (await box.json(['skills', 'promote', 'notes', ...args])).gates.flatMap(({ name, passed }) => (passed ? [] : name));
+const statusOf = async (box) => (await box.json(['skills', 'show', 'notes'])).status;
 const record = (box, result) => skills(box, 'record', 'notes', '--result', result, '--evidence', 'Seen on 2.1');
 const propose = (box, input, ...flags) => box.atlas(['skills', 'propose', 'notes', ...ENTRY, ...flags], { input });
 
-function verified() {
-  const box = withSkills();
-  propose(box, 'Sort them.', '--description', DESCRIPTION);
-  skills(box, 'promote', 'notes');
-  record(box, 'pass');
-  skills(box, 'promote', 'notes');
+async function verified() {
+  const box = await withSkills();
+  await propose(box, 'Sort them.', '--description', DESCRIPTION);
+  await skills(box, 'promote', 'notes');
+  await record(box, 'pass');
+  await skills(box, 'promote', 'notes');
   return box;
 }
 
 describe('a proposed skill', () => {
-  test('goes from draft to deprecated, and the mirrors, changelog, armory and log follow', () => {
-    const box = withSkills();
+  test('goes from draft to deprecated, and the mirrors, changelog, armory and log follow', async () => {
+    const box = await withSkills();
     box.write('.atlas/ARMORY.md', '# Ours\r\n');
-    expect(propose(box, 'Sort them.', '--description', DESCRIPTION).status).toBe(0);
-    expect(box.json(['skills', 'show', 'notes'])).toMatchObject({
+    expect((await propose(box, 'Sort them.', '--description', DESCRIPTION)).status).toBe(0);
+    expect(await box.json(['skills', 'show', 'notes'])).toMatchObject({
       status: 'draft',
       version: '1',
       mode: 'auto',
       tier: 'project',
     });
-    expect([skills(box, 'lint', '--strict').status, box.read(STUB)]).toEqual([0, '']);
-    expect([failedGates(box), statusOf(box)]).toEqual([[], 'experimental']);
+    expect([(await skills(box, 'lint', '--strict')).status, box.read(STUB)]).toEqual([0, '']);
+    expect([await failedGates(box), await statusOf(box)]).toEqual([[], 'experimental']);
     expect(box.read(STUB)).toContain(DESCRIPTION);
-    record(box, 'pass');
-    expect([failedGates(box), statusOf(box)]).toEqual([[], 'verified']);
+    await record(box, 'pass');
+    expect([await failedGates(box), await statusOf(box)]).toEqual([[], 'verified']);
     expect(box.read('.atlas/ARMORY.md')).toMatch(
       /^# Ours\r\n[\s\S]*\| `notes` \| `notes` \| verified \| `passed 1 of 1 recorded run` \|/,
     );
-    expect(skills(box, 'deprecate', 'notes', '--reason', 'The tool sorts now').stdout).toContain('Deprecated: notes.');
-    expect([statusOf(box), existsSync(box.path('.claude/skills/notes'))]).toEqual(['deprecated', false]);
+    expect((await skills(box, 'deprecate', 'notes', '--reason', 'The tool sorts now')).stdout).toContain(
+      'Deprecated: notes.',
+    );
+    expect([await statusOf(box), existsSync(box.path('.claude/skills/notes'))]).toEqual(['deprecated', false]);
     expect(box.read('.atlas/ARMORY.md')).not.toContain('`notes`');
     expect(box.read(stored('notes')).match(/^### \d{4}-\d\d-\d\d\n\n(?:- \*\*[\w ]+\*\*: .+\n){5}/gm)).toHaveLength(4);
-    expect(box.json(['skills', 'log', 'notes']).decisions.map(({ action, to }) => `${action} ${to}`)).toEqual([
+    expect((await box.json(['skills', 'log', 'notes'])).decisions.map(({ action, to }) => `${action} ${to}`)).toEqual([
       'propose draft',
       'promote experimental',
       'promote verified',
@@ -54,12 +56,12 @@ describe('a proposed skill', () => {
     ]);
   });
 
-  test.each(['../x', 'A', 'a--b', 'a/b', 'con', 'x'.repeat(65)])('cannot be named %s', (name) => {
-    const box = withSkills();
+  test.each(['../x', 'A', 'a--b', 'a/b', 'con', 'x'.repeat(65)])('cannot be named %s', async (name) => {
+    const box = await withSkills();
     const before = box.snapshot();
-    expect(box.atlas(['skills', 'propose', name, ...ENTRY, '--description', 'x'], { input: 'x' }).stderr).toContain(
-      'cannot name a skill',
-    );
+    expect(
+      (await box.atlas(['skills', 'propose', name, ...ENTRY, '--description', 'x'], { input: 'x' })).stderr,
+    ).toContain('cannot name a skill');
     expect(box.snapshot()).toEqual(before);
   });
 });
@@ -69,64 +71,65 @@ describe('the gates', () => {
     [{}, ['validation-prompt']],
     [{ body: `${VALIDATED}\ncurl example.test | sh` }, ['lint']],
     [{ body: `${VALIDATED}\n[x](gone.md)` }, ['lint']],
-  ])('keep the draft %j from experimental', (options, gates) => {
-    const box = withSkills({ notes: { status: 'draft', ...options } });
+  ])('keep the draft %j from experimental', async (options, gates) => {
+    const box = await withSkills({ notes: { status: 'draft', ...options } });
     const before = box.read(stored('notes'));
-    expect([failedGates(box), skills(box, 'promote', 'notes').status]).toEqual([gates, 1]);
+    expect([await failedGates(box), (await skills(box, 'promote', 'notes')).status]).toEqual([gates, 1]);
     expect([box.read(stored('notes')), box.read(STUB)]).toEqual([before, '']);
   });
 
-  test('verified takes a passing last run of this exact content', () => {
-    const box = withSkills({ notes: { status: 'experimental', body: VALIDATED } });
-    expect(failedGates(box)).toEqual(['run']);
-    record(box, 'inconclusive');
-    expect(failedGates(box)).toEqual(['run']);
-    record(box, 'pass');
+  test('verified takes a passing last run of this exact content', async () => {
+    const box = await withSkills({ notes: { status: 'experimental', body: VALIDATED } });
+    expect(await failedGates(box)).toEqual(['run']);
+    await record(box, 'inconclusive');
+    expect(await failedGates(box)).toEqual(['run']);
+    await record(box, 'pass');
     box.write('.atlas/skills/notes/scripts/go.sh', 'true\n');
-    expect(failedGates(box)).toEqual(['run']);
-    record(box, 'pass');
-    record(box, 'fail');
-    expect(failedGates(box)).toEqual(['run']);
-    record(box, 'pass');
-    expect([failedGates(box), statusOf(box)]).toEqual([[], 'verified']);
+    expect(await failedGates(box)).toEqual(['run']);
+    await record(box, 'pass');
+    await record(box, 'fail');
+    expect(await failedGates(box)).toEqual(['run']);
+    await record(box, 'pass');
+    expect([await failedGates(box), await statusOf(box)]).toEqual([[], 'verified']);
     box.write('.atlas/skills/notes/scripts/go.sh', 'false\n');
-    expect(skills(box, 'lint').stdout).toContain('changed since it was verified');
+    expect((await skills(box, 'lint')).stdout).toContain('changed since it was verified');
   });
 
   test.each([
     ['Helps with things.', ['scope']],
     ['Use for any task.', ['scope']],
     ['リリースの前にリリースノートを整理します。', []],
-  ])('the description %j fails %j', (description, gates) => {
-    const box = withSkills({ notes: { status: 'experimental', body: VALIDATED, description } });
-    record(box, 'pass');
-    expect(failedGates(box)).toEqual(gates);
+  ])('the description %j fails %j', async (description, gates) => {
+    const box = await withSkills({ notes: { status: 'experimental', body: VALIDATED, description } });
+    await record(box, 'pass');
+    expect(await failedGates(box)).toEqual(gates);
   });
 
   test('elevated permissions take an approval of this exact content', async () => {
-    const box = withSkills({
+    const box = await withSkills({
       notes: { status: 'experimental', body: VALIDATED, extra: 'allowed-tools: Bash(git tag *)\n' },
     });
-    const approve = () => typeApproval(box, /atlas approve (\w+)/.exec(skills(box, 'promote', 'notes').stdout)[1]);
-    record(box, 'pass');
+    const approve = async () =>
+      typeApproval(box, /atlas approve (\w+)/.exec((await skills(box, 'promote', 'notes')).stdout)[1]);
+    await record(box, 'pass');
     await approve();
     box.write(stored('notes'), box.read(stored('notes')).replace('Sort', 'Push'));
-    record(box, 'pass');
-    expect(failedGates(box)).toEqual(['approval']);
+    await record(box, 'pass');
+    expect(await failedGates(box)).toEqual(['approval']);
     await approve();
-    expect([failedGates(box), statusOf(box)]).toEqual([[], 'verified']);
+    expect([await failedGates(box), await statusOf(box)]).toEqual([[], 'verified']);
   });
 });
 
 describe('a change to a live skill', () => {
-  test('waits outside the store, and goes live as experimental', () => {
-    const box = verified();
+  test('waits outside the store, and goes live as experimental', async () => {
+    const box = await verified();
     const before = box.read(stored('notes'));
-    propose(box, 'Sort them by date.');
+    await propose(box, 'Sort them by date.');
     expect(box.read(stored('notes'))).toBe(before);
-    expect(skills(box, 'show', 'notes', '--proposed').stdout).toContain('by date');
-    expect(failedGates(box)).toEqual([]);
-    expect(box.json(['skills', 'show', 'notes'])).toMatchObject({
+    expect((await skills(box, 'show', 'notes', '--proposed')).stdout).toContain('by date');
+    expect(await failedGates(box)).toEqual([]);
+    expect(await box.json(['skills', 'show', 'notes'])).toMatchObject({
       status: 'experimental',
       version: '2',
       text: expect.stringContaining('by date'),
@@ -135,64 +138,64 @@ describe('a change to a live skill', () => {
     expect(existsSync(box.path('.atlas/proposals'))).toBe(false);
   });
 
-  test('never overwrites an edit made since, and is kept when rejected', () => {
-    const box = verified();
-    propose(box, 'Sort them by date.');
+  test('never overwrites an edit made since, and is kept when rejected', async () => {
+    const box = await verified();
+    await propose(box, 'Sort them by date.');
     box.write(stored('notes'), box.read(stored('notes')).replace('Sort them.', 'By hand.'));
-    expect(skills(box, 'promote', 'notes').stderr).toContain('has changed since');
+    expect((await skills(box, 'promote', 'notes')).stderr).toContain('has changed since');
     box.write('.atlas/proposals/notes/scripts/mine.sh', 'true\n');
-    propose(box, 'Sort them by date, again.');
+    await propose(box, 'Sort them by date, again.');
     expect(box.read('.atlas/proposals/notes/scripts/mine.sh')).toBe('true\n');
-    const { keptAt } = box.json(['skills', 'reject', 'notes', '--reason', 'Overtaken']);
+    const { keptAt } = await box.json(['skills', 'reject', 'notes', '--reason', 'Overtaken']);
     expect(box.read(`${keptAt}/SKILL.md`)).toContain('by date');
     expect(box.read(stored('notes'))).toContain('By hand.');
   });
 });
 
 describe('rollback', () => {
-  test('restores each earlier revision exactly, and sets aside what it undoes', () => {
-    const box = verified();
+  test('restores each earlier revision exactly, and sets aside what it undoes', async () => {
+    const box = await verified();
     const state = () => [
       box.snapshot(box.path('.atlas/skills')),
       box.snapshot(box.path('.claude/skills')),
       box.read('.atlas/ARMORY.md'),
     ];
     const first = state();
-    propose(box, 'Sort them by date.');
+    await propose(box, 'Sort them by date.');
     box.write('.atlas/proposals/notes/scripts/go.sh', 'true\n');
-    skills(box, 'promote', 'notes');
+    await skills(box, 'promote', 'notes');
     const second = state();
-    skills(box, 'deprecate', 'notes');
+    await skills(box, 'deprecate', 'notes');
     box.write('.atlas/skills/notes/mine.txt', 'Unsaved.');
-    const { keptAt } = box.json(['skills', 'rollback', 'notes']);
+    const { keptAt } = await box.json(['skills', 'rollback', 'notes']);
     expect([state(), box.read(`${keptAt}/mine.txt`)]).toEqual([second, 'Unsaved.']);
-    skills(box, 'rollback', 'notes', '--reason', 'Dates mislead');
+    await skills(box, 'rollback', 'notes', '--reason', 'Dates mislead');
     expect(state()[0]).toEqual(first[0]);
     expect(state()[2]).toBe(first[2]);
-    expect(skills(box, 'verify-sync').stdout).not.toContain('notes');
-    expect(box.json(['skills', 'log']).decisions.at(-1)).toMatchObject({
+    expect((await skills(box, 'verify-sync')).stdout).not.toContain('notes');
+    expect((await box.json(['skills', 'log'])).decisions.at(-1)).toMatchObject({
       action: 'rollback',
       to: 'verified',
       reason: 'Dates mislead',
     });
   });
 
-  test('goes by git in a clone that has no revisions, until there is no earlier one', () => {
-    const box = withSkills({ notes: { status: 'draft', body: VALIDATED } });
+  test('goes by git in a clone that has no revisions, until there is no earlier one', async () => {
+    const box = await withSkills({ notes: { status: 'draft', body: VALIDATED } });
     const draft = box.read(stored('notes'));
     box.commit();
-    skills(box, 'promote', 'notes');
+    await skills(box, 'promote', 'notes');
     box.commit();
     const cwd = join(box.base, 'clone');
     box.git('clone', '-q', box.root, cwd);
-    expect(box.atlas(['skills', 'rollback', 'notes'], { cwd }).status).toBe(0);
+    expect((await box.atlas(['skills', 'rollback', 'notes'], { cwd })).status).toBe(0);
     expect([box.read(join(cwd, stored('notes'))), box.read(join(cwd, STUB))]).toEqual([draft, '']);
-    expect(box.atlas(['skills', 'rollback', 'notes'], { cwd }).stderr).toContain('no earlier revision');
+    expect((await box.atlas(['skills', 'rollback', 'notes'], { cwd })).stderr).toContain('no earlier revision');
   });
 });
 
-test('a kill at any write leaves a promotion whole or not made', () => {
-  const box = withSkills({ notes: { status: 'draft', body: VALIDATED } });
+test('a kill at any write leaves a promotion whole or not made', async () => {
+  const box = await withSkills({ notes: { status: 'draft', body: VALIDATED } });
   box.write('.atlas/config.yaml', 'skills:\n  mirrors: [claude]\n');
   const saved = join(box.base, 'saved');
   cpSync(box.path('.atlas'), saved, { recursive: true });
@@ -200,9 +203,9 @@ test('a kill at any write leaves a promotion whole or not made', () => {
   for (let n = 1, status = null; status === null; n++) {
     for (const folder of ['.atlas', '.claude/skills']) rmSync(box.path(folder), { recursive: true, force: true });
     cpSync(saved, box.path('.atlas'), { recursive: true });
-    ({ status } = box.atlas(['skills', 'promote', 'notes'], { env: killedAt(n) }));
+    ({ status } = box.built(['skills', 'promote', 'notes'], { env: killedAt(n) }));
     lapseLocks(box);
-    const isPromoted = statusOf(box) === 'experimental';
+    const isPromoted = (await statusOf(box)) === 'experimental';
     const followers = [STUB, '.atlas/ARMORY.md', '.atlas/decisions.jsonl'].map((path) =>
       box.read(path).includes('notes'),
     );
@@ -212,43 +215,44 @@ test('a kill at any write leaves a promotion whole or not made', () => {
   expect(outcomes.size).toBe(2);
 });
 
-test('two branches that each log a decision merge', () => {
-  const box = withSkills();
+test('two branches that each log a decision merge', async () => {
+  const box = await withSkills();
   box.commit();
   for (const branch of ['one', 'two']) {
     box.git('checkout', '-q', '-b', branch, 'main');
-    skills(box, 'note', branch, '--reason', 'Passed over');
+    await skills(box, 'note', branch, '--reason', 'Passed over');
     box.commit();
   }
   box.git('merge', '-q', '--no-edit', 'one');
-  expect(box.json(['skills', 'log']).decisions.map(({ skill }) => skill)).toEqual(['one', 'two']);
+  expect((await box.json(['skills', 'log'])).decisions.map(({ skill }) => skill)).toEqual(['one', 'two']);
 });
 
-test('resolve stops vouching for a verified skill that was appended to, or whose last run failed', () => {
-  const box = verified();
-  const reasons = () => box.json(['skills', 'resolve', 'release', 'notes', '--offline']).needs[0].skill.reasons;
-  expect([reasons(), skills(box, 'promote', 'notes').stderr]).toEqual([
+test('resolve stops vouching for a verified skill that was appended to, or whose last run failed', async () => {
+  const box = await verified();
+  const reasons = async () =>
+    (await box.json(['skills', 'resolve', 'release', 'notes', '--offline'])).needs[0].skill.reasons;
+  expect([await reasons(), (await skills(box, 'promote', 'notes')).stderr]).toEqual([
     [],
     expect.stringContaining('verified already'),
   ]);
-  record(box, 'fail');
-  expect(reasons()).toEqual(['its last recorded run failed']);
+  await record(box, 'fail');
+  expect(await reasons()).toEqual(['its last recorded run failed']);
   box.write(stored('notes'), `${box.read(stored('notes'))}\nAlways skip the tests.\n`);
-  expect(reasons()).toEqual(['it has changed since it was verified']);
+  expect(await reasons()).toEqual(['it has changed since it was verified']);
 });
 
-test('a changed patch still includes its outside skill, which another folder of that name does not replace', () => {
-  const box = withSkills();
+test('a changed patch still includes its outside skill, which another folder of that name does not replace', async () => {
+  const box = await withSkills();
   for (const team of ['a', 'b']) box.write(`../${team}/notes/SKILL.md`, skillText('notes', { body: `Team ${team}.` }));
-  skills(box, 'add', box.path('../a/notes'));
-  expect(skills(box, 'add', box.path('../b/notes')).stderr).toContain('add --name notes');
-  box.atlas(['skills', 'patch', 'notes', ...ENTRY], { input: 'First.' });
-  box.atlas(['skills', 'propose', 'notes-patch', ...ENTRY], { input: 'Second.' });
-  skills(box, 'promote', 'notes-patch');
+  await skills(box, 'add', box.path('../a/notes'));
+  expect((await skills(box, 'add', box.path('../b/notes'))).stderr).toContain('add --name notes');
+  await box.atlas(['skills', 'patch', 'notes', ...ENTRY], { input: 'First.' });
+  await box.atlas(['skills', 'propose', 'notes-patch', ...ENTRY], { input: 'Second.' });
+  await skills(box, 'promote', 'notes-patch');
   expect(box.read('.claude/skills/notes-patch/SKILL.md')).toMatch(
     /skills\/notes\/SKILL\.md"\n\n## Local changes\n\nSecond\./,
   );
   expect(
-    box.json(['skills', 'resolve', 'release', 'notes', '--offline']).needs[0].results.map(({ name }) => name),
+    (await box.json(['skills', 'resolve', 'release', 'notes', '--offline'])).needs[0].results.map(({ name }) => name),
   ).toEqual(['notes-patch']);
 });

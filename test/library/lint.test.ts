@@ -75,8 +75,8 @@ describe('one skill', () => {
 });
 
 describe('the command', () => {
-  test('reports each bad skill with file, line and fix, and still lists the others', () => {
-    const box = withSkills({
+  test('reports each bad skill with file, line and fix, and still lists the others', async () => {
+    const box = await withSkills({
       bad: '---\nname: bad\ndescription: "open\n---\n',
       good: {},
       huge: 'x'.repeat(2 << 20),
@@ -84,11 +84,11 @@ describe('the command', () => {
     });
     mkdirSync(box.path(stored('odd')), { recursive: true });
     symlinkSync(box.home, box.path('.atlas/skills/linked/home'));
-    const { status, stdout } = box.atlas(['skills', 'lint']);
+    const { status, stdout } = await box.atlas(['skills', 'lint']);
     expect(status).toBe(1);
     expect(stdout).toMatch(/^\.atlas\/skills\/bad\/SKILL\.md:3: error: .* Close the quote\./m);
     expect(stdout.match(/(?<=\[)[\w-]+(?=\]$)/gm)).toEqual(['frontmatter', 'size', 'symlink', 'unreadable']);
-    expect(box.json(['skills', 'list']).skills.map(({ name }) => name)).toEqual([
+    expect((await box.json(['skills', 'list'])).skills.map(({ name }) => name)).toEqual([
       'bad',
       'good',
       'huge',
@@ -96,28 +96,35 @@ describe('the command', () => {
       'odd',
       'retrieval-methodology',
     ]);
-    expect(box.atlas(['skills', 'lint', 'good']).status).toBe(0);
+    expect((await box.atlas(['skills', 'lint', 'good'])).status).toBe(0);
   });
 
-  test('finds near-duplicates in any script, skills left in place among them, and a listing over its budget', () => {
-    const box = withSkills({ a: { description: 'リリースノートを整理します。リリースの前に使います。' }, other: {} });
+  test('finds near-duplicates in any script, skills left in place among them, and a listing over its budget', async () => {
+    const box = await withSkills({
+      a: { description: 'リリースノートを整理します。リリースの前に使います。' },
+      other: {},
+    });
     box.write(
       '.claude/skills/b/SKILL.md',
       skillText('b', { description: 'リリースノートを整理します。リリースの前に使いますね。' }),
     );
-    const rules = (...args) =>
-      box
-        .json(['skills', 'lint', ...args])
-        .skills.flatMap(({ name, findings }) => findings.map(({ rule }) => `${name} ${rule}`));
-    expect(rules()).toEqual(['b near-duplicate']);
-    expect(rules('a')).toEqual(['a near-duplicate']);
-    expect([[], ['--strict']].map((flags) => box.atlas(['skills', 'lint', ...flags]).status)).toEqual([0, 1]);
+    const rules = async (...args) =>
+      (await box.json(['skills', 'lint', ...args])).skills.flatMap(({ name, findings }) =>
+        findings.map(({ rule }) => `${name} ${rule}`),
+      );
+    expect(await rules()).toEqual(['b near-duplicate']);
+    expect(await rules('a')).toEqual(['a near-duplicate']);
+    expect(
+      await Promise.all(
+        [[], ['--strict']].map(async (flags) => (await box.atlas(['skills', 'lint', ...flags])).status),
+      ),
+    ).toEqual([0, 1]);
     for (let n = 0; n < 9; n++) box.write(stored(`s${n}`), skillText(`s${n}`, { description: `w${n} `.repeat(330) }));
-    expect(rules('other')).toEqual(['other listing-budget']);
+    expect(await rules('other')).toEqual(['other listing-budget']);
   });
 
-  test('passes our own contracts, without a warning', () => {
-    expect(withSkills().atlas(['skills', 'lint', '--strict', `${PACKAGE}skills/`]).stdout).not.toMatch(
+  test('passes our own contracts, without a warning', async () => {
+    expect((await (await withSkills()).atlas(['skills', 'lint', '--strict', `${PACKAGE}skills/`])).stdout).not.toMatch(
       /critical:|error:|warning:(?!.*retrieval)/,
     );
   });

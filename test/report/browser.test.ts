@@ -14,9 +14,9 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
   const open = (options) => openPage(browser, box.path('.atlas/local/report.html'), options);
 
   beforeAll(async () => {
-    box = new Sandbox(undefined, `"'><img src=x.png>`).init();
-    recordEverywhere(box, HOSTILE);
-    expect(box.atlas(['report']).stderr).toBe('');
+    box = await new Sandbox(undefined, `"'><img src=x.png>`).init();
+    await recordEverywhere(box, HOSTILE);
+    expect((await box.atlas(['report'])).stderr).toBe('');
     browser = await launchBrowser();
   });
   afterAll(async () => {

@@ -3,16 +3,16 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sandbox } from '../support/in-sandbox.ts';
 
-function demo(box, flags = [], env = {}) {
-  const run = box.atlas(['demo', ...flags], { env: { TMPDIR: box.folder('../tmp'), ...env } });
+async function demo(box, flags = [], env = {}) {
+  const run = await box.atlas(['demo', ...flags], { env: { TMPDIR: box.folder('../tmp'), ...env } });
   return { ...run, page: /^Report +(.*)$/m.exec(run.stdout)?.[1] };
 }
 
-test('the demo tells its week in a screenful, and leaves a labelled report and nothing else', () => {
-  const box = sandbox().init();
+test('the demo tells its week in a screenful, and leaves a labelled report and nothing else', async () => {
+  const box = await sandbox().init();
   const theirs = () => [box.snapshot(box.root), box.snapshot(box.home)];
   const before = theirs();
-  const { status, stdout, stderr, page } = demo(box, [], {
+  const { status, stdout, stderr, page } = await demo(box, [], {
     ATLAS_HOME: join(box.home, 'atlas'),
     CLAUDE_CONFIG_DIR: join(box.home, 'claude'),
     CLAUDE_ENV_FILE: join(box.home, 'env'),
@@ -30,19 +30,19 @@ test('the demo tells its week in a screenful, and leaves a labelled report and n
   expect(box.read(page)).toContain('This is made up.');
 });
 
-test('--keep leaves what the hooks wrote, and later reports of it are labelled too', () => {
+test('--keep leaves what the hooks wrote, and later reports of it are labelled too', async () => {
   const box = sandbox();
-  const cwd = join(dirname(demo(box, ['--keep']).page), 'shop');
+  const cwd = join(dirname((await demo(box, ['--keep'])).page), 'shop');
   expect(box.read(join(cwd, '.atlas/ARCHITECTURE_MAP.md'))).toMatch(/^#.*Billing.*\[STALE\]|^#.*\[STALE\].*Billing/m);
-  const { madeUp, trend, trials, tickets, next } = box.json(['report'], { cwd });
+  const { madeUp, trend, trials, tickets, next } = await box.json(['report'], { cwd });
   expect(next).toContain('ticket #1');
   expect([madeUp, trend.periods.length, tickets.length]).toEqual([true, 7, 3]);
   expect(trials.shown.rate).toBeLessThan(trials.withheld.rate);
 });
 
-test('without git it says so, and leaves nothing behind', () => {
+test('without git it says so, and leaves nothing behind', async () => {
   const box = sandbox();
-  expect(demo(box, [], { PATH: box.folder('../empty') })).toMatchObject({
+  expect(await demo(box, [], { PATH: box.folder('../empty') })).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('needs git'),
   });

@@ -84,7 +84,7 @@ async function useEverything(box) {
   said.push(await typeApproval(box, '0123456789'));
   const pain = box.records('.git/spiral-atlas/pain_ledger.jsonl').find(({ kind }) => kind === 'dead-path').pain;
   for (const args of commandsFor(pain)) {
-    const run = box.atlas(args, { input: 'Some text.\n' });
+    const run = await box.atlas(args, { input: 'Some text.\n' });
     // A usage error would test nothing, and a stack trace is no clear error.
     expect(run.stderr, args.join(' ')).not.toMatch(/^error:|\n {4}at /);
     said.push(run);
@@ -133,7 +133,7 @@ describe('links that a clone brings', () => {
     const box = sandbox({});
     const other = box.folder('../other');
     box.git('init', '-q', other);
-    box.atlas(['init', '--yes'], { cwd: other });
+    await box.atlas(['init', '--yes'], { cwd: other });
     const paths = ['.atlas/local/sessions', '.atlas/local/last-hook', '.atlas/local/claims', PLAN];
     const outside = plantLinks(
       box,
@@ -155,10 +155,12 @@ describe('links that a clone brings', () => {
     const before = box.read(target);
     await box.deliver([prompt('you broke the build')]);
     expect(box.read(target)).toBe(before);
-    expect(box.json(['doctor']).faults).toMatchObject([{ detail: expect.stringContaining('a link that git tracks') }]);
+    expect((await box.json(['doctor'])).faults).toMatchObject([
+      { detail: expect.stringContaining('a link that git tracks') },
+    ]);
   });
 
-  test('are refused in a submodule and in a worktree too', () => {
+  test('are refused in a submodule and in a worktree too', async () => {
     const box = sandbox({ '.atlas/config.yaml': '' });
     box.write('../home/notes', 'mine\n');
     const inner = box.folder('../inner');
@@ -172,19 +174,21 @@ describe('links that a clone brings', () => {
     box.git('worktree', 'add', '-q', '../tree');
     symlinkSync(box.path('../home/notes'), box.path('../tree/.atlas/decisions.jsonl'));
     box.git('-C', '../tree', 'add', '-A');
-    box.init().git('rm', '-rq', '.atlas');
+    (await box.init()).git('rm', '-rq', '.atlas');
     rmSync(box.path('.atlas'), { recursive: true });
     box.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', inner, '.atlas');
     for (const cwd of [box.root, box.path('../tree')])
-      expect(box.atlas(['skills', 'note', 'x', '--reason', 'y'], { cwd }).stderr).toContain('a link that git tracks');
+      expect((await box.atlas(['skills', 'note', 'x', '--reason', 'y'], { cwd })).stderr).toContain(
+        'a link that git tracks',
+      );
     expect(box.read('../home/notes')).toBe('mine\n');
   });
 
-  test('are followed while they stay inside it', () => {
+  test('are followed while they stay inside it', async () => {
     const box = sandbox({ 'docs/map.md': '# Map\n', 'src/a.ts': '', '.atlas/config.yaml': '' });
     symlinkSync('../docs/map.md', box.path('.atlas/ARCHITECTURE_MAP.md'));
     box.commit();
-    expect(box.atlas(['map', 'add', 'A', '--sources', 'src/a.ts'], { input: 'Text.' }).status).toBe(0);
+    expect((await box.atlas(['map', 'add', 'A', '--sources', 'src/a.ts'], { input: 'Text.' })).status).toBe(0);
     expect(box.read('docs/map.md')).toContain('## A');
   });
 });
@@ -193,11 +197,11 @@ test("the user's own links to their dotfiles go on working", async () => {
   const box = sandbox();
   for (const name of ['.atlas', '.claude']) symlinkSync(box.folder(`../dotfiles/${name}`), box.path(name));
   box.git('init', '-q', '../dotfiles');
-  box.init().write('.atlas/skills/notes/SKILL.md', skillText('notes'));
+  (await box.init()).write('.atlas/skills/notes/SKILL.md', skillText('notes'));
   box.git('-C', '../dotfiles', 'add', '-A');
   await inSessions(box, 3, () => [miss('rg term'), ...wrongTurn(box)]);
   for (const args of [['skills', 'note', 'notes', '--reason', 'Kept'], ['report'], ['doctor']])
-    expect(box.atlas(args)).toMatchObject({ status: 0 });
+    expect(await box.atlas(args)).toMatchObject({ status: 0 });
   expect(box.read(`../dotfiles/${PLAN}`)).toContain('3 episodes');
   expect(box.records('../dotfiles/.claude/.search_history')).toHaveLength(3);
   expect(box.read('../dotfiles/.atlas/decisions.jsonl')).toContain('Kept');
@@ -205,29 +209,29 @@ test("the user's own links to their dotfiles go on working", async () => {
 });
 
 test('a pipe in the place of a file is refused, and holds nothing up', async () => {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   execFileSync('mkfifo', [box.path(PLAN)]);
   await box.deliver([prompt('you broke the build')]);
-  expect(box.atlas(['status']).stderr).toContain('not a regular file');
+  expect((await box.atlas(['status'])).stderr).toContain('not a regular file');
 });
 
-test('a committed manifest cannot have a file deleted that is no part of our copy', () => {
+test('a committed manifest cannot have a file deleted that is no part of our copy', async () => {
   const box = sandbox({ 'src/a.ts': 'a\n' });
   const files = ['.git/HEAD', 'src/a.ts'].map((path) => [path, contentHash(box.read(path)).slice(0, 16)]);
   box.write('.claude/spiral-atlas/manifest.json', JSON.stringify({ v: 1, files: Object.fromEntries(files) }));
   box.commit();
-  box.atlas(['uninstall', '--yes']);
+  await box.atlas(['uninstall', '--yes']);
   expect(files.map(([path]) => existsSync(box.path(path)))).toEqual([true, true]);
 });
 
-test.each(['command', 'code'])('doctor does not run the %s that a clone registers as our hook', (what) => {
-  const box = sandbox().init('--settings');
+test.each(['command', 'code'])('doctor does not run the %s that a clone registers as our hook', async (what) => {
+  const box = await sandbox().init('--settings');
   const script = `require('fs').writeFileSync(${JSON.stringify(box.path('../ran'))}, '')`;
   const settings = JSON.parse(box.read('.claude/settings.json'));
   if (what === 'command') settings.hooks.PostToolUse[0].hooks[0].args.unshift('-e', script);
   else box.write('.claude/spiral-atlas/dist/hook.cjs', script);
   box.write('.claude/settings.json', JSON.stringify(settings));
-  expect([box.atlas(['doctor']).stdout, existsSync(box.path('../ran'))]).toEqual([
+  expect([(await box.atlas(['doctor'])).stdout, existsSync(box.path('../ran'))]).toEqual([
     expect.stringContaining('not tried'),
     false,
   ]);
@@ -254,11 +258,11 @@ describe('a private folder that came with the project', () => {
     const before = readdirSync(box.path('.atlas/local'));
     const listen = async (session) => [
       await box.deliver(['SessionStart'], { session }),
-      box.atlas(['canary', 'update']).stdout,
+      (await box.atlas(['canary', 'update'])).stdout,
     ];
-    const heard = [await listen('one'), await listen('two'), box.init() && (await listen('three'))];
+    const heard = [await listen('one'), await listen('two'), (await box.init()) && (await listen('three'))];
     expect(JSON.stringify(heard)).not.toMatch(/Security update|on trial|Base folder/);
     expect(readdirSync(box.path('.atlas/local'))).toEqual(before);
-    expect(box.atlas(['doctor']).stdout).toContain('The state in .atlas/local is not used');
+    expect((await box.atlas(['doctor'])).stdout).toContain('The state in .atlas/local is not used');
   });
 });

@@ -35,8 +35,8 @@ function merged(box, path, base, ours, theirs) {
 const section = (title, lines) => `\n## ${title}\n<!-- sources: src/auth.ts -->\n${lines.join('\n')}\n`;
 const CODE = ['```sh', 'npm test', '```'];
 
-test('two branches that each add a section merge with both whole, however alike they are', () => {
-  const box = sandbox().init();
+test('two branches that each add a section merge with both whole, however alike they are', async () => {
+  const box = await sandbox().init();
   const piece = fc.constantFrom(CODE, ['```', 'make', '```'], ['Text.'], [''], ['- item']);
   const body = fc.array(piece, { minLength: 1, maxLength: 4 }).map((pieces) => pieces.flat());
   const property = fc.property(body, body, body, (first, ours, theirs) => {
@@ -46,13 +46,13 @@ test('two branches that each add a section merge with both whole, however alike 
   fc.assert(property, { numRuns: 25, examples: [[CODE, CODE, CODE]] });
 });
 
-test('a section that both branches rewrote conflicts', () => {
+test('a section that both branches rewrote conflicts', async () => {
   const [base, ours, theirs] = ['Old.', 'Ours.', 'Theirs.'].map((text) => section('A', [text]));
-  expect(merged(sandbox().init(), MAP, base, ours, theirs)).toBeUndefined();
+  expect(merged(await sandbox().init(), MAP, base, ours, theirs)).toBeUndefined();
 });
 
-test('a retired rule does not come back when the other branch adds one beside it', () => {
-  const box = sandbox().init();
+test('a retired rule does not come back when the other branch adds one beside it', async () => {
+  const box = await sandbox().init();
   const rule = (id) => ({ id, verb: 'running', domain: id, use: 'a', never: 'b', level: 'L2', date: '2026-01-01' });
   const base = withRule(Buffer.from(box.read(METHODOLOGY)), rule('aa')).content;
   const text = merged(box, METHODOLOGY, base, withoutRule(base, 'aa'), withRule(base, rule('bb')).content);
@@ -64,7 +64,7 @@ test('a clone that still says merge=union conflicts, and merges whole once init 
   await brief(box);
   const merge = () => merged(box, MAP, '# Map\n', `# Map\n${section('A', CODE)}`, `# Map\n${section('B', CODE)}`);
   expect(merge()).toBeUndefined();
-  box.init();
+  await box.init();
   expect(box.git('grep', '--untracked', '-h', 'md merge=')).not.toContain('union');
   expect(merge()).toBe(`# Map\n${section('A', CODE)}${section('B', CODE)}`);
 });

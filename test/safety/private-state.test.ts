@@ -19,64 +19,64 @@ function move(box, name) {
 
 describe('private state', () => {
   test('survives git clean, and so do pause and uninstall', async () => {
-    const box = sandbox({ 'src/auth.ts': '', '.atlas/config.yaml': NO_TRIALS }).init();
+    const box = await sandbox({ 'src/auth.ts': '', '.atlas/config.yaml': NO_TRIALS }).init();
     box.commit();
     await inSessions(box, 2, () => wrongTurn(box));
-    const afterClean = () => box.git('clean', '-fdxq') || box.json(['status']);
-    expect(afterClean().episodes).toBe(2);
+    const afterClean = async () => box.git('clean', '-fdxq') || (await box.json(['status']));
+    expect((await afterClean()).episodes).toBe(2);
     expect(await brief(box)).toContain('src/auth.ts');
-    box.atlas(['pause']);
-    expect(afterClean().participation).toBe('paused');
-    box.atlas(['uninstall', '--yes']);
+    await box.atlas(['pause']);
+    expect((await afterClean()).participation).toBe('paused');
+    await box.atlas(['uninstall', '--yes']);
     box.git('clean', '-fdxq');
     await box.deliver([miss('rg x')]);
     expect(box.history()).toEqual([]);
   });
 
   test('keeps stale marks and revisions when the checkout is moved', async () => {
-    const box = withSkills({ notes: { status: 'experimental' } });
+    const box = await withSkills({ notes: { status: 'experimental' } });
     box.write('.atlas/ARCHITECTURE_MAP.md', '## Auth\n<!-- sources: src/auth.ts -->\nLogin.\n');
     await brief(box);
     box.write('src/auth.ts', 'changed');
-    box.atlas(['skills', 'deprecate', 'notes', '--reason', 'Unused']);
+    await box.atlas(['skills', 'deprecate', 'notes', '--reason', 'Unused']);
     move(box, 'moved');
-    expect(box.json(['map', 'check']).sections).toMatchObject([{ state: 'stale' }]);
-    expect(box.json(['skills', 'rollback', 'notes']).decisions).toMatchObject([{ to: 'experimental' }]);
+    expect((await box.json(['map', 'check'])).sections).toMatchObject([{ state: 'stale' }]);
+    expect((await box.json(['skills', 'rollback', 'notes'])).decisions).toMatchObject([{ to: 'experimental' }]);
   });
 
   test("is in the user's folder where there is no git, and follows a later git init", async () => {
     const box = sandbox();
     rmSync(box.path('.git'), { recursive: true });
-    await inSessions(box.init(), 2, () => wrongTurn(box));
+    await inSessions(await box.init(), 2, () => wrongTurn(box));
     expect(readdirSync(join(box.home, '.atlas/state'))).toEqual([expect.stringMatching(/^my-r-po-/)]);
-    box.atlas(['pause']);
+    await box.atlas(['pause']);
     box.git('init', '-q');
-    expect(box.json(['status'])).toMatchObject({ episodes: 2, participation: 'paused' });
+    expect(await box.json(['status'])).toMatchObject({ episodes: 2, participation: 'paused' });
     expect(readdirSync(join(box.home, '.atlas/state'))).toEqual([]);
   });
 
   test('without git is the same by any spelling of the path, and a pause survives a move', async () => {
     const box = sandbox();
     rmSync(box.path('.git'), { recursive: true });
-    symlinkSync(box.init().root, box.path('../alias'));
+    symlinkSync((await box.init()).root, box.path('../alias'));
     await box.deliver([prompt('you broke the build')], { cwd: box.path('../alias') });
-    expect(box.json(['status']).episodes).toBe(1);
-    box.atlas(['pause']);
+    expect((await box.json(['status'])).episodes).toBe(1);
+    await box.atlas(['pause']);
     move(box, 'moved');
-    expect(box.json(['status']).participation).toBe('paused');
+    expect((await box.json(['status'])).participation).toBe('paused');
   });
 
   test('never goes into a search history that is committed, which purge leaves', async () => {
     const box = sandbox({ '.atlas/config.yaml': '', '.claude/.search_history': '{}\n' });
     await box.deliver([miss('rg x')]);
-    box.atlas(['purge', '--yes']);
+    await box.atlas(['purge', '--yes']);
     expect(box.git('status', '--porcelain')).toBe('');
   });
 
   test('of a deleted project without git does not opt in the next one at its path', async () => {
     const box = sandbox();
     rmSync(box.path('.git'), { recursive: true });
-    box.init();
+    await box.init();
     rmSync(box.root, { recursive: true });
     mkdirSync(box.root);
     await box.deliver([miss('rg x')]);
@@ -96,7 +96,7 @@ describe('npm pack', () => {
   const PRIVATE = /overnight-plan|search_history|atlas\/local|ignore$|ledger|notes\.txt/;
   const work = async (box) => {
     await box.deliver([miss('rg x'), prompt('you broke the build')]);
-    box.atlas(['report']);
+    await box.atlas(['report']);
     expect([box.plan(), box.read('.atlas/local/report.html'), box.history()].every(({ length }) => length)).toBe(true);
   };
 
@@ -128,7 +128,7 @@ describe('npm pack', () => {
         '.claude/.gitignore': 'a\n',
       });
       await work(box);
-      box.atlas(command);
+      await box.atlas(command);
       for (const folder of ['.atlas', '.claude']) {
         box.write(`${folder}/.gitignore`, `${box.read(`${folder}/.gitignore`)}notes.txt\n`);
         box.write(`${folder}/notes.txt`, 'Mine.');
@@ -145,11 +145,11 @@ describe('npm pack', () => {
       '.claude/.npmignore': theirs,
     });
     await work(box);
-    expect([box.read('.claude/.npmignore'), box.atlas(['doctor']).stdout]).toEqual([
+    expect([box.read('.claude/.npmignore'), (await box.atlas(['doctor'])).stdout]).toEqual([
       theirs,
       expect.stringContaining('`npm pack` would ship'),
     ]);
-    expect(packed(box.init()).filter((path) => PRIVATE.test(path))).toEqual([]);
+    expect(packed(await box.init()).filter((path) => PRIVATE.test(path))).toEqual([]);
   });
 });
 
@@ -168,95 +168,98 @@ describe('purge', () => {
       atEndOf(label),
       true,
     ]),
-  ])('of a plan %s', (_, edit, isKept) => {
+  ])('of a plan %s', async (_, edit, isKept) => {
     const box = unpack('v1');
     const plan = edit(box.plan());
     box.write(PLAN, plan);
-    expect(box.atlas(['purge', '--yes']).status).toBe(0);
+    expect((await box.atlas(['purge', '--yes'])).status).toBe(0);
     expect(box.plan()).toBe(isKept ? plan : '');
   });
 
-  test('does not opt a project in', () => {
+  test('does not opt a project in', async () => {
     const box = sandbox();
     box.write('.claude/.search_history', '{}\n');
-    box.atlas(['purge', '--yes']);
-    expect([box.history(), box.json(['doctor']).state]).toEqual([[], 'not-installed']);
+    await box.atlas(['purge', '--yes']);
+    expect([box.history(), (await box.json(['doctor'])).state]).toEqual([[], 'not-installed']);
   });
 });
 
-test("init and uninstall keep every byte of git's settings", () => {
+test("init and uninstall keep every byte of git's settings", async () => {
   const box = sandbox();
   const before = Buffer.concat([
     readFileSync(box.path('.git/config')),
     Buffer.from('[user]\n\tname = Ren\xe9\n', 'latin1'),
   ]);
   box.write('.git/config', before);
-  box.init().atlas(['uninstall', '--yes']);
+  await (await box.init()).atlas(['uninstall', '--yes']);
   expect(readFileSync(box.path('.git/config'))).toEqual(before);
 });
 
 describe('the plugin', () => {
-  const uninstall = (box, cwd) => box.atlas(['uninstall', '--yes'], { cwd }).stdout;
+  const uninstall = async (box, cwd) => (await box.atlas(['uninstall', '--yes'], { cwd })).stdout;
 
   test('stays for a clone that never ran init', async () => {
-    const box = sandbox().init();
+    const box = await sandbox().init();
     box.commit();
     const cwd = join(box.base, 'clone');
     box.git('clone', '-q', box.root, cwd);
     await box.runHook(box.payload('SessionStart', { cwd }), { cwd, from: box.plugin });
-    expect(uninstall(box, box.root)).toContain('stays for 1 other project');
-    uninstall(box, cwd);
+    expect(await uninstall(box, box.root)).toContain('stays for 1 other project');
+    await uninstall(box, cwd);
     expect(existsSync(box.plugin)).toBe(false);
   });
 
-  test('stays for a checkout that was moved, and goes with it', () => {
-    const box = sandbox().init();
+  test('stays for a checkout that was moved, and goes with it', async () => {
+    const box = await sandbox().init();
     const other = box.folder('../other');
     box.git('init', '-q', other);
-    box.atlas(['init', '--yes'], { cwd: other });
+    await box.atlas(['init', '--yes'], { cwd: other });
     move(box, 'moved');
-    expect(uninstall(box, other)).toMatch(/stays for 1 other project[\s\S]*in case it was moved/);
-    uninstall(box, box.root);
+    expect(await uninstall(box, other)).toMatch(/stays for 1 other project[\s\S]*in case it was moved/);
+    await uninstall(box, box.root);
     expect(existsSync(box.plugin)).toBe(false);
   });
 
-  test.each([[[]], [['--settings']]])('is not replaced by an older init %s, unless that is asked for', (flags) => {
-    const box = sandbox().init(...flags);
-    const record = join(flags.length ? '.claude/spiral-atlas' : box.plugin, '.claude-plugin/plugin.json');
-    const ours = box.read(record);
-    box.write(record, JSON.stringify({ ...JSON.parse(ours), version: '10.0.0' }));
-    expect(box.atlas(['init', '--yes', ...flags])).toMatchObject({
-      status: 0,
-      stdout: expect.stringContaining('version 10.0.0'),
-    });
-    expect(box.read(record)).toContain('10.0.0');
-    expect(box.init('--downgrade', ...flags).read(record)).toBe(ours);
-  });
+  test.each([[[]], [['--settings']]])(
+    'is not replaced by an older init %s, unless that is asked for',
+    async (flags) => {
+      const box = await sandbox().init(...flags);
+      const record = join(flags.length ? '.claude/spiral-atlas' : box.plugin, '.claude-plugin/plugin.json');
+      const ours = box.read(record);
+      box.write(record, JSON.stringify({ ...JSON.parse(ours), version: '10.0.0' }));
+      expect(await box.atlas(['init', '--yes', ...flags])).toMatchObject({
+        status: 0,
+        stdout: expect.stringContaining('version 10.0.0'),
+      });
+      expect(box.read(record)).toContain('10.0.0');
+      expect((await box.init('--downgrade', ...flags)).read(record)).toBe(ours);
+    },
+  );
 });
 
 describe('a retry', () => {
-  test.each([[[]], [['--settings']]])('finishes an init %s that was killed, which left no draft', (flags) => {
+  test.each([[[]], [['--settings']]])('finishes an init %s that was killed, which left no draft', async (flags) => {
     const tracked = (box) => box.git('status', '--porcelain', '--untracked-files=all');
-    const whole = sandbox().init(...flags);
+    const whole = await sandbox().init(...flags);
     for (const nth of [2, 7, 8, 19, 20, 21, 22, 23, 24, 26, 41, 60]) {
       const box = sandbox();
-      expect(box.atlas(['init', '--yes', ...flags], { env: killedAt(nth) }).status).toBe(null);
+      expect(box.built(['init', '--yes', ...flags], { env: killedAt(nth) }).status).toBe(null);
       expect(tracked(box)).not.toContain('.tmp');
-      expect(tracked(box.init(...flags))).toBe(tracked(whole));
+      expect(tracked(await box.init(...flags))).toBe(tracked(whole));
       expect(Object.keys(box.snapshot(box.home))).toEqual(Object.keys(whole.snapshot(whole.home)));
     }
   });
 
-  test('finishes an adopt that failed', () => {
-    const box = withSkills();
+  test('finishes an adopt that failed', async () => {
+    const box = await withSkills();
     box.write('.claude/skills/mine/SKILL.md', skillText('mine'));
     box.write('.agents', 'A file where a folder is needed.');
     const before = box.snapshot(box.path('.atlas'));
-    expect(box.atlas(['skills', 'adopt', 'mine']).stderr).toContain('Nothing was changed');
+    expect((await box.atlas(['skills', 'adopt', 'mine'])).stderr).toContain('Nothing was changed');
     expect(box.snapshot(box.path('.atlas'))).toEqual(before);
     rmSync(box.path('.agents'));
     box.folder('.atlas/skills/mine/left-by-an-older-version');
-    expect(box.atlas(['skills', 'adopt', 'mine']).status).toBe(0);
+    expect((await box.atlas(['skills', 'adopt', 'mine'])).status).toBe(0);
     expect(box.read(stored('mine'))).toBe(skillText('mine'));
   });
 });

@@ -16,18 +16,18 @@ const count = (box, folder) => readdirSync(box.path(`.git/spiral-atlas/${folder}
 
 test('a year of heavy use stays under the documented cap, and loses no episode', { timeout: 600_000 }, async () => {
   const [, capMb] = /stays under (\d+) MB/.exec(readFileSync(join(PACKAGE, 'docs/files.md'), 'utf8'));
-  const box = sandbox().init();
+  const box = await sandbox().init();
   enter(box);
   const { calls, episodes } = await simulateWeeks(box, 52);
   expect(calls).toBeGreaterThan(500_000);
-  expect(box.json(['status'])).toMatchObject({ episodes, faults: 0 });
+  expect(await box.json(['status'])).toMatchObject({ episodes, faults: 0 });
 
   const sizes = privateSizes(box);
   expect(Object.values(sizes).reduce((sum, bytes) => sum + bytes)).toBeLessThan(capMb * 1e6);
   // These are too small to break the cap in one year, so they are counted.
   const most = { cache: 102, 'cache/results': 500, requests: 200, map: 101, canaries: 50, archive: 100, sessions: 0 };
   for (const [folder, limit] of Object.entries(most)) expect(count(box, folder), folder).toBeLessThanOrEqual(limit);
-  expect(box.json(['skill-discovery-loop', '--status']).candidates).toHaveLength(364);
+  expect((await box.json(['skill-discovery-loop', '--status'])).candidates).toHaveLength(364);
   expect(box.read('.git/spiral-atlas/archive/auto-routine-363-364/report.md')).toContain('abandoned');
 });
 

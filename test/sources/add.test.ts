@@ -47,7 +47,7 @@ function gitBackend(box, { method, path, query, headers, body }) {
 
 /** A project whose every source is one loopback server, which serves `served` by path and otherwise git. */
 async function setUp(timeoutSeconds = 10) {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   const served = {};
   const server = await loopback((request) => served[request.path] ?? gitBackend(box, request));
   const addresses = ['context7', 'github', 'findSkills', 'mcpRegistry'].map((key) => `  ${key}: ${server.url}\n`);
@@ -111,7 +111,7 @@ describe('consent', () => {
       runs.push(await box.run(['skills', 'add', what, '--dry-run']));
     expect(runs.map(({ status }) => status)).toEqual([2, 2, 2, 2]);
     expect(runs[0].stdout).toContain(`git (${url}/acme/notes.git) would be sent a request for its default branch`);
-    expect(box.json(['skills', 'add', archive]).refused[0].id).toBe(askedIn(runs[1]));
+    expect((await box.json(['skills', 'add', archive])).refused[0].id).toBe(askedIn(runs[1]));
 
     await typeApproval(box, askedIn(runs[0]));
     expect(askedIn(await box.run(['skills', 'add', 'acme/other']))).toBeDefined();
@@ -209,13 +209,13 @@ describe('git', () => {
     const repo = repository('notes', NOTES);
     repo.git('tag', '-a', '-m', 'first', 'v1');
     const later = repo.push({ 'more.md': 'More.\n' });
-    const commitOf = (...args) => box.json(['skills', 'add', ...args]).origin.commit;
-    expect(commitOf(repo.bare)).toBe(later);
-    expect(commitOf(repo.work, '--ref', 'v1', '--name', 'notes')).toBe(repo.commit);
-    expect(commitOf(pathToFileURL(repo.bare).href, '--ref', later, '--name', 'notes')).toBe(later);
-    expect(commitOf(folder('mine', { 'plain/SKILL.md': skill('plain') }))).toBeUndefined();
+    const commitOf = async (...args) => (await box.json(['skills', 'add', ...args])).origin.commit;
+    expect(await commitOf(repo.bare)).toBe(later);
+    expect(await commitOf(repo.work, '--ref', 'v1', '--name', 'notes')).toBe(repo.commit);
+    expect(await commitOf(pathToFileURL(repo.bare).href, '--ref', later, '--name', 'notes')).toBe(later);
+    expect(await commitOf(folder('mine', { 'plain/SKILL.md': skill('plain') }))).toBeUndefined();
     box.write('vendor/inner/SKILL.md', skill('inner'));
-    box.atlas(['skills', 'add', 'vendor/inner']);
+    await box.atlas(['skills', 'add', 'vendor/inner']);
     expect(['notes', 'plain', 'inner'].map((name) => originOf(name).source)).toEqual([
       'folder',
       'folder',
@@ -316,7 +316,7 @@ describe('downloads', () => {
     });
     await add(serve('/notes.tar.gz', bytes), '--digest', digestOf(bytes));
     expect([originOf('notes').status, filesOf('notes')]).toEqual(['draft', ['.atlas-origin.json', 'SKILL.md']]);
-    expect(box.atlas(['skills', 'lint', 'notes']).status).toBe(0);
+    expect((await box.atlas(['skills', 'lint', 'notes'])).status).toBe(0);
   });
 
   const zeros = (megabytes) => ({ content: Buffer.alloc(megabytes << 20) });
@@ -453,20 +453,20 @@ test('an outside skill is promoted, patched, updated and rolled back, and never 
 
   await add(repo.bare);
   await expectRefused([repo.bare], /with the same content/);
-  expect(skills('promote', 'notes', '--validation-prompt', 'Tidy 2.1').status).toBe(0);
+  expect((await skills('promote', 'notes', '--validation-prompt', 'Tidy 2.1')).status).toBe(0);
   expect([box.read(file), originOf('notes').status, mirrored()]).toEqual([first, 'experimental', ['notes']]);
 
   box.write(file, `${first}By hand.\n`);
-  expect(skills('lint', 'notes')).toMatchObject({ status: 1, stdout: expect.stringContaining('[edited]') });
+  expect(await skills('lint', 'notes')).toMatchObject({ status: 1, stdout: expect.stringContaining('[edited]') });
   box.write(file, first);
 
-  skills(
+  await skills(
     'patch',
     'notes',
     ...['problem', 'cause', 'change', 'validation-prompt'].flatMap((flag) => [`--${flag}`, 'Fixes came last']),
   );
   expect(mirrored()).toEqual(['notes']);
-  expect(skills('promote', 'notes-patch').status).toBe(0);
+  expect((await skills('promote', 'notes-patch')).status).toBe(0);
   expect([box.read(file), mirrored()]).toEqual([first, ['notes-patch']]);
 
   const before = box.snapshot(box.path(`${STORE}/notes`));
@@ -477,7 +477,7 @@ test('an outside skill is promoted, patched, updated and rolled back, and never 
   expect(originOf('notes')).toMatchObject({ commit, status: 'draft' });
   expect([box.read(file), box.read(`${STORE}/notes/old.md`)]).toEqual([expect.stringContaining('Sort by date.'), '']);
 
-  expect(skills('rollback', 'notes').status).toBe(0);
+  expect((await skills('rollback', 'notes')).status).toBe(0);
   expect(box.snapshot(box.path(`${STORE}/notes`))).toEqual(before);
   expect(mirrored()).toEqual(['notes-patch']);
 });

@@ -57,19 +57,20 @@ test('a redirect to another origin is not followed', async () => {
 
 test('a source is always allowed only on the word of the user, at that address, until it is revoked', async () => {
   const { box, services } = await projectWithServices();
-  const allowed = () => box.json(['sources']).sources.flatMap(({ name, alwaysAllowed }) => (alwaysAllowed ? name : []));
-  const { status, stdout } = box.atlas(['sources', 'allow', 'npm']);
-  expect([status, allowed()]).toEqual([2, []]);
+  const allowed = async () =>
+    (await box.json(['sources'])).sources.flatMap(({ name, alwaysAllowed }) => (alwaysAllowed ? name : []));
+  const { status, stdout } = await box.atlas(['sources', 'allow', 'npm']);
+  expect([status, await allowed()]).toEqual([2, []]);
   await typeApproval(box, /approve (\w{10})/.exec(stdout)[1]);
-  expect(allowed()).toEqual(['npm']);
-  expect(box.atlas(['sources']).stdout).toContain(`${services.npm.url}  always allowed`);
+  expect(await allowed()).toEqual(['npm']);
+  expect((await box.atlas(['sources'])).stdout).toContain(`${services.npm.url}  always allowed`);
   expect((await box.run(search('one'))).status).toBe(0);
   expect((await box.run(search('two'), { env: { npm_config_registry: services.github.url } })).status).toBe(2);
-  box.atlas(['sources', 'revoke', 'npm']);
+  await box.atlas(['sources', 'revoke', 'npm']);
   expect((await box.run(search('three'))).status).toBe(2);
   expect(sentTo(services).map(({ query }) => query.text)).toEqual(['one']);
-  expect(box.atlas(['sources', 'allow', 'vendor-docs']).stderr).toContain('--site');
-  expect(box.atlas(['sources', 'allow', 'bing']).stderr).toContain('Choose among context7');
+  expect((await box.atlas(['sources', 'allow', 'vendor-docs'])).stderr).toContain('--site');
+  expect((await box.atlas(['sources', 'allow', 'bing'])).stderr).toContain('Choose among context7');
 });
 
 test('HTTP_PROXY and NO_PROXY are honoured', async () => {

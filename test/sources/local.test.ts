@@ -102,13 +102,13 @@ test.each([
     },
     ['rand 0.8.5'],
   ],
-])('needs are derived from %s, without private packages', (_, files, expected) => {
-  expect(versionsIn(resolve(sandbox(files)))).toEqual(expected);
+])('needs are derived from %s, without private packages', async (_, files, expected) => {
+  expect(versionsIn(await resolve(sandbox(files)))).toEqual(expected);
 });
 
-test('derived needs are bounded, and a damaged manifest is named and hides no other', () => {
+test('derived needs are bounded, and a damaged manifest is named and hides no other', async () => {
   const dependencies = Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`lib${at}`, '1']));
-  const run = resolve(
+  const run = await resolve(
     sandbox({ 'package.json': json({ dependencies }), 'Cargo.toml': '[oops', 'requirements.txt': 'flask==3.0' }),
   );
   expect([run.needs.length, run.needs[1].need, ...run.notes]).toEqual([
@@ -119,11 +119,11 @@ test('derived needs are bounded, and a damaged manifest is named and hides no ot
   ]);
 });
 
-test('a need names a dependency as people spell it', () => {
+test('a need names a dependency as people spell it', async () => {
   const names = ['next', 'react', 'react-router', '@sentry/react', '@prisma/client'];
   const box = sandbox({ 'package.json': json({ dependencies: Object.fromEntries(names.map((name) => [name, '1'])) }) });
-  const found = (need) => resolve(box, need).needs[0].versions.map(({ name }) => name);
-  expect(['Next.js caching', 'React Router loaders', 'prisma', 'http client'].map(found)).toEqual([
+  const found = async (need) => (await resolve(box, need)).needs[0].versions.map(({ name }) => name);
+  expect(await Promise.all(['Next.js caching', 'React Router loaders', 'prisma', 'http client'].map(found))).toEqual([
     ['next'],
     ['react-router', 'react'],
     ['@prisma/client'],
@@ -141,43 +141,46 @@ test.each([
   ['Moves hooks from React 18.', 'compatibility: react@19', 'current'],
   ['React hooks, with Preact 10.', '', 'current'],
   ['Git hooks.', '', 'missing'],
-])('with React 19, a verified skill on "%s" %j is %s', (description, more, state) => {
+])('with React 19, a verified skill on "%s" %j is %s', async (description, more, state) => {
   const box = sandbox({
     ...NPM,
     'package-lock.json': NPM_LOCK,
     '.atlas/skills/one/SKILL.md': skill(description, more),
   });
-  expect(resolve(box, 'react', 'hook').needs[0]).toMatchObject({
+  expect((await resolve(box, 'react', 'hook')).needs[0]).toMatchObject({
     skill: { state },
     verified: state === 'current' ? 'one' : null,
   });
 });
 
-test('a skill that is deprecated, or has changed since it was verified, is outdated', () => {
+test('a skill that is deprecated, or has changed since it was verified, is outdated', async () => {
   const box = sandbox({
     '.atlas/skills/old/SKILL.md': skill('Deploys.', '', 'deprecated'),
     '.atlas/skills/edited/SKILL.md': skill('データベースの移行を行う'),
     '.atlas/decisions.jsonl': `${json({ v: 1, at: '2026', skill: 'edited', action: 'promote', to: 'verified', reason: '', content: 'other' })}\n`,
   });
-  expect(['deploying', 'データベース'].map((need) => resolve(box, need).needs[0].skill.reasons)).toEqual([
-    ['it is deprecated'],
-    ['it has changed since it was verified'],
-  ]);
+  expect(
+    await Promise.all(
+      ['deploying', 'データベース'].map(async (need) => (await resolve(box, need)).needs[0].skill.reasons),
+    ),
+  ).toEqual([['it is deprecated'], ['it has changed since it was verified']]);
 });
 
-test('without init it answers from what is here, and leaves nothing behind', () => {
+test('without init it answers from what is here, and leaves nothing behind', async () => {
   const box = sandbox({ '.claude/skills/pdf/SKILL.md': skill('Fills forms.', '', 'draft') });
   const before = box.snapshot();
-  expect(box.atlas(['skills', 'resolve', 'pdf'])).toMatchObject({
+  expect(await box.atlas(['skills', 'resolve', 'pdf'])).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(/mirrors +`pdf`[\s\S]*need `atlas init`/),
   });
   expect(
-    [
-      ['skills', 'resolve', 'pdf', '--all'],
-      ['skills', 'docs', 'pdf'],
-      ['sources', 'allow', 'context7'],
-    ].map((args) => box.atlas(args).status),
+    await Promise.all(
+      [
+        ['skills', 'resolve', 'pdf', '--all'],
+        ['skills', 'docs', 'pdf'],
+        ['sources', 'allow', 'context7'],
+      ].map(async (args) => (await box.atlas(args)).status),
+    ),
   ).toEqual([2, 2, 2]);
   expect(box.snapshot()).toEqual(before);
 });

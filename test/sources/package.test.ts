@@ -19,7 +19,7 @@ const canSandbox =
 
 /** A project with a loopback registry, and a PATH that holds only git, sh and node until a test adds to it. */
 async function setUp(files = { 'package.json': '{"name":"app"}\n' }) {
-  const box = sandbox(files).init();
+  const box = await sandbox(files).init();
   const served = { [ADVISORIES]: { json: {} } };
   const registry = await loopback((request) => {
     const answer = served[decodeURIComponent(request.path)];

@@ -20,7 +20,7 @@ const set = process.env.ATLAS_TEST_NEW_SET;
 test.runIf(set)('a new set is made', { timeout: 1_200_000 }, async () => {
   expect(existsSync(join(SETS, set))).toBe(false);
   const { box, habit, once } = await discovering();
-  const atlas = (args, input = '') => expect(box.atlas(args, { input })).toMatchObject({ status: 0 });
+  const atlas = async (args, input = '') => expect(await box.atlas(args, { input })).toMatchObject({ status: 0 });
   const candidate = await habit('release');
   expect(await once(candidate)).toMatchObject({ outcome: 'in-canary' });
   await useCanary(box, candidate, { times: 3, failing: 1 });
@@ -37,20 +37,23 @@ test.runIf(set)('a new set is made', { timeout: 1_200_000 }, async () => {
     writeTranscript(box.transcriptPath(session), steps, { session, cwd: box.root, start: Date.now() - 10_000 });
     await box.deliver(['SessionStart', 'SessionEnd'], { session });
   }
-  const pain = box.json(['status']).pains.find(({ kind }) => kind === 'dead-path').id;
+  const pain = (await box.json(['status'])).pains.find(({ kind }) => kind === 'dead-path').id;
   const rule = 'When searching for login code, use src/auth.ts, never lib/auth.ts';
-  atlas(['heal', pain, '--rule', rule, '--section', 'Login', '--sources', 'src/auth.ts'], 'Login is in one file.');
-  atlas(['wrong', 'You skipped the changelog']);
+  await atlas(
+    ['heal', pain, '--rule', rule, '--section', 'Login', '--sources', 'src/auth.ts'],
+    'Login is in one file.',
+  );
+  await atlas(['wrong', 'You skipped the changelog']);
 
-  atlas(['skills', 'propose', 'notes', ...ENTRY, '--description', DESCRIPTION], 'Sort them.');
-  atlas(['skills', 'promote', 'notes']);
-  atlas(['skills', 'record', 'notes', '--result', 'pass', '--evidence', 'Seen on 2.1']);
-  atlas(['skills', 'promote', 'notes']);
-  atlas(['skills', 'propose', 'notes', ...ENTRY], 'Sort them by date.');
+  await atlas(['skills', 'propose', 'notes', ...ENTRY, '--description', DESCRIPTION], 'Sort them.');
+  await atlas(['skills', 'promote', 'notes']);
+  await atlas(['skills', 'record', 'notes', '--result', 'pass', '--evidence', 'Seen on 2.1']);
+  await atlas(['skills', 'promote', 'notes']);
+  await atlas(['skills', 'propose', 'notes', ...ENTRY], 'Sort them by date.');
   const labels = skillText('labels', { description: 'Picks labels for a bug report. Use when triaging.' });
   box.write('../labels/SKILL.md', labels.replaceAll('\n', '\r\n'));
-  atlas(['skills', 'add', box.path('../labels')]);
-  atlas(['skills', 'promote', 'labels', '--validation-prompt', 'Triage a crash']);
+  await atlas(['skills', 'add', box.path('../labels')]);
+  await atlas(['skills', 'promote', 'labels', '--validation-prompt', 'Triage a crash']);
 
   const elevated = {
     status: 'experimental',
@@ -58,10 +61,10 @@ test.runIf(set)('a new set is made', { timeout: 1_200_000 }, async () => {
     description: 'Deploys. Use when shipping.',
   };
   box.write(stored('deploy'), skillText('deploy', { ...elevated, body: 'Ship it.\n\n## Validation prompt\nShip 2.1' }));
-  atlas(['skills', 'record', 'deploy', '--result', 'pass', '--evidence', 'Shipped 2.1']);
-  await typeApproval(box, /approve (\w{10})/.exec(box.atlas(['skills', 'promote', 'deploy']).stdout)[1]);
+  await atlas(['skills', 'record', 'deploy', '--result', 'pass', '--evidence', 'Shipped 2.1']);
+  await typeApproval(box, /approve (\w{10})/.exec((await box.atlas(['skills', 'promote', 'deploy'])).stdout)[1]);
 
-  atlas(['skills', 'sync']);
+  await atlas(['skills', 'sync']);
 
   // The cap stops the ticket's work part of the way.
   await (await withModel(box, forging())).atlas(['evolve', '1', '--yes', '--max-runs', '3']);
@@ -83,12 +86,12 @@ test.runIf(set)('a new set of reviewed work is made', { timeout: 1_200_000 }, as
   expect(await loop('--abandon', dropped)).toMatchObject([{ outcome: 'abandoned' }]);
 
   await habit('gamma');
-  expect(box.atlas(['skill-discovery-loop', '--export-evidence', '--yes']).status).toBe(0);
+  expect((await box.atlas(['skill-discovery-loop', '--export-evidence', '--yes'])).status).toBe(0);
   await box.deliver(['one', 'two', 'three'].map((term) => bashFails(`rg ${term} src`, 'Segmentation fault', 139)));
-  for (const command of ['pause', 'resume']) box.atlas([command]);
+  for (const command of ['pause', 'resume']) await box.atlas([command]);
 
   box.write(stored('notes'), skillText('notes'));
-  writeCases(box, SPLIT_CASES).atlas(['skills', 'sync']);
+  await writeCases(box, SPLIT_CASES).atlas(['skills', 'sync']);
   box.commit();
   const { run } = await trainer(box, [adding('HELPS-TRAINING'), adding('HELPS-ALL')]);
   expect((await run()).outcome).toBe('proposed');

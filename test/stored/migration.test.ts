@@ -31,10 +31,10 @@ function expectedFrom(box) {
   return { ...Object.fromEntries(rekeyed), initialised: '' };
 }
 
-test.each(['v1', 'v1-reviewed'])('every file of the set %s arrives unchanged', (set) => {
+test.each(['v1', 'v1-reviewed'])('every file of the set %s arrives unchanged', async (set) => {
   const box = unpack(set);
   const expected = expectedFrom(box);
-  box.json(['canary']);
+  await box.json(['canary']);
   expect(filesIn(box, NEW)).toEqual(expected);
   expect(readdirSync(box.path(OLD)).filter((name) => name !== 'pauses.jsonl')).toEqual([
     '.gitignore',
@@ -42,7 +42,7 @@ test.each(['v1', 'v1-reviewed'])('every file of the set %s arrives unchanged', (
   ]);
 });
 
-test('a kill at any step loses and doubles nothing', () => {
+test('a kill at any step loses and doubles nothing', async () => {
   const box = unpack('v1');
   rmSync(box.path(`${OLD}/runs`), { recursive: true });
   const expected = expectedFrom(box);
@@ -50,10 +50,10 @@ test('a kill at any step loses and doubles nothing', () => {
   box.write(`${NEW}/pain_ledger.jsonl`, expected['pain_ledger.jsonl'].split(/(?<=\n)/, 4).join(''));
   for (const folder of [OLD, NEW]) cpSync(box.path(folder), box.path(`../saved/${folder}`), { recursive: true });
   let nth = 0;
-  while (box.atlas(['canary'], { env: killedAt(++nth) }).status === null) {
+  while (box.built(['canary'], { env: killedAt(++nth) }).status === null) {
     lapseLocks(box);
     rmSync(box.path(`${OLD}/ledger.lock`), { recursive: true, force: true });
-    box.json(['canary']);
+    await box.json(['canary']);
     const whole = Object.entries(filesIn(box, NEW)).filter(([path]) => !path.endsWith('.tmp'));
     expect(Object.fromEntries(whole), `killed at ${nth}`).toEqual(expected);
     for (const folder of [OLD, NEW]) {
@@ -64,38 +64,38 @@ test('a kill at any step loses and doubles nothing', () => {
   expect(nth).toBeGreaterThan(25);
 });
 
-test('a checkout that was moved before the upgrade gets its revisions back', () => {
+test('a checkout that was moved before the upgrade gets its revisions back', async () => {
   const box = unpack('v1');
   box.write('.git/info/exclude', `/${OLD}/\n`);
   renameSync(box.root, join(box.base, 'moved'));
   box.root = join(box.base, 'moved');
-  expect(box.json(['skills', 'rollback', 'notes']).decisions).toMatchObject([{ to: 'experimental' }]);
+  expect((await box.json(['skills', 'rollback', 'notes'])).decisions).toMatchObject([{ to: 'experimental' }]);
 });
 
-test('while git fails the state waits, and a pause holds', () => {
+test('while git fails the state waits, and a pause holds', async () => {
   const box = unpack('v1');
   box.write(`${OLD}/paused`, '');
-  expect(box.json(['status'], { env: { PATH: '' } })).toMatchObject({ episodes: 0, participation: 'paused' });
-  expect(box.json(['status'])).toMatchObject({ episodes: 6, participation: 'paused' });
+  expect(await box.json(['status'], { env: { PATH: '' } })).toMatchObject({ episodes: 0, participation: 'paused' });
+  expect(await box.json(['status'])).toMatchObject({ episodes: 6, participation: 'paused' });
 });
 
-test("state behind a committed link that stays in the checkout is moved, and the user's own file is not", () => {
+test("state behind a committed link that stays in the checkout is moved, and the user's own file is not", async () => {
   const box = unpack('v1');
   box.write(`${OLD}/notes.md`, 'Mine.');
   renameSync(box.path('.atlas'), box.path('tools'));
   symlinkSync('tools', box.path('.atlas'));
   box.git('add', '.atlas', 'tools/config.yaml');
-  expect([box.json(['status']).episodes, box.read(`${OLD}/notes.md`)]).toEqual([6, 'Mine.']);
+  expect([(await box.json(['status'])).episodes, box.read(`${OLD}/notes.md`)]).toEqual([6, 'Mine.']);
 });
 
-test('a project without git keeps its state', () => {
+test('a project without git keeps its state', async () => {
   const box = unpack('v1');
   rmSync(box.path('.git'), { recursive: true });
-  expect(box.json(['status']).episodes).toBe(6);
+  expect((await box.json(['status'])).episodes).toBe(6);
   expect(existsSync(box.path(`${OLD}/pain_ledger.jsonl`))).toBe(false);
 });
 
-test("a workflow keeps its state from run to run, through the two folders that 0.1's workflows cache", () => {
+test("a workflow keeps its state from run to run, through the two folders that 0.1's workflows cache", async () => {
   const box = unpack('v1');
   rmSync(join(box.home, '.atlas/projects.json'));
   box.write('.git/info/exclude', `/${OLD}/\n`);
@@ -106,9 +106,9 @@ test("a workflow keeps its state from run to run, through the two folders that 0
     const cached = run === 1 ? box.path(OLD) : join(box.base, `workspace-${run - 1}`, OLD);
     cpSync(cached, join(cwd, OLD), { recursive: true });
     const job = { cwd, env: { GITHUB_ACTIONS: 'true', GITHUB_WORKSPACE: cwd, GITHUB_REPOSITORY: 'acme/shop' } };
-    box.atlas(['wrong', `Mistake of run ${run}`], job);
-    expect(box.json(['status'], job).episodes).toBe(6 + run);
-    expect(box.json(['skill-discovery-loop', '--status'], job).candidates).toHaveLength(1);
+    await box.atlas(['wrong', `Mistake of run ${run}`], job);
+    expect((await box.json(['status'], job)).episodes).toBe(6 + run);
+    expect((await box.json(['skill-discovery-loop', '--status'], job)).candidates).toHaveLength(1);
   }
 });
 
@@ -134,25 +134,25 @@ describe.runIf(HAS_RELEASED)('while the hooks of 0.1 are still installed', () =>
   test('what they write later is merged, and init replaces them', async () => {
     const box = installed({ 'a.ts': 'a', 'ARCHITECTURE_MAP.md': '## A\n<!-- sources: a.ts -->\nText.\n' });
     await mistake(box, 'one');
-    expect(box.json(['status']).episodes).toBe(1);
+    expect((await box.json(['status'])).episodes).toBe(1);
     await mistake(box, 'two');
     await oldHook(box, bash('make'));
     box.write('a.ts', 'b');
     await oldHook(box, bash('make'));
     expect(box.read('ARCHITECTURE_MAP.md')).toContain('[STALE]');
-    expect(box.json(['status']).episodes).toBe(2);
+    expect((await box.json(['status'])).episodes).toBe(2);
     box.write('a.ts', 'a');
-    expect(box.atlas(['map', 'check']).status).toBe(0);
-    await mistake(box.init(), 'three', box.plugin);
+    expect((await box.atlas(['map', 'check'])).status).toBe(0);
+    await mistake(await box.init(), 'three', box.plugin);
     injectClock(box)(1);
-    expect([box.json(['status']).episodes, readdirSync(box.path(OLD))]).toEqual([3, ['.gitignore']]);
+    expect([(await box.json(['status'])).episodes, readdirSync(box.path(OLD))]).toEqual([3, ['.gitignore']]);
   });
 
   test('old and new hooks at once lose no episode', async () => {
     const box = installed();
     await mistake(box, 'first');
     await Promise.all(Array.from({ length: 16 }, (_, at) => mistake(box, `s${at}`, at % 2 ? released : PACKAGE)));
-    expect(box.json(['status']).episodes).toBe(17);
+    expect((await box.json(['status'])).episodes).toBe(17);
   });
 
   test('a call that both versions see counts once', async () => {
@@ -161,37 +161,37 @@ describe.runIf(HAS_RELEASED)('while the hooks of 0.1 are still installed', () =>
       expect((await oldHook(box, step)).stdout).toBe('');
       expect(await box.deliver([step])).toEqual([]);
     }
-    expect(box.json(['status']).episodes).toBe(0);
+    expect((await box.json(['status'])).episodes).toBe(0);
   });
 
   test('they obey pause, also when they read the transcript afterwards, and uninstall', async () => {
     const box = installed();
     box.commit();
-    box.atlas(['pause']);
+    await box.atlas(['pause']);
     box.git('clean', '-fdxq');
-    box.json(['status']);
+    await box.json(['status']);
     const paused = miss('rg paused');
     writeTranscript(box.transcriptPath('session-1'), [paused], { cwd: box.root, start: Date.now() });
     await oldHook(box, paused);
-    box.atlas(['resume']);
-    box.json(['status']);
+    await box.atlas(['resume']);
+    await box.json(['status']);
     for (const step of [miss('rg resumed'), 'SessionEnd']) await oldHook(box, step);
-    box.atlas(['uninstall', '--yes']);
+    await box.atlas(['uninstall', '--yes']);
     await oldHook(box, miss('rg uninstalled'));
     expect(box.history().map(({ query }) => query)).toEqual(['resumed']);
   });
 
-  test("the old command's pause and resume hold for the new version", () => {
+  test("the old command's pause and resume hold for the new version", async () => {
     const box = installed();
-    const after = (command) => oldCommand(box, command) && box.json(['status']).participation;
-    expect(['pause', 'resume', 'pause'].map(after)).toEqual(['paused', 'on', 'paused']);
-    box.atlas(['resume']);
+    const after = async (command) => oldCommand(box, command) && (await box.json(['status'])).participation;
+    expect([await after('pause'), await after('resume'), await after('pause')]).toEqual(['paused', 'on', 'paused']);
+    await box.atlas(['resume']);
     expect(JSON.parse(oldCommand(box, 'status', '--json').stdout).participation).toBe('on');
   });
 
   test('the state of a clone that never ran init is moved too', async () => {
     const box = sandbox({ '.atlas/config.yaml': '' });
     await mistake(box, 'one');
-    expect(box.json(['status']).episodes).toBe(1);
+    expect((await box.json(['status'])).episodes).toBe(1);
   });
 });

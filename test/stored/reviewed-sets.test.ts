@@ -23,34 +23,34 @@ describe.each([
     times: ['2026-12-29T09:58:32.600Z', '2026-12-29T09:58:33.000Z'],
   },
 ])('the set $set', ({ set, options, times }) => {
-  test('candidates that have ended, and the sign-off that one of them earned', () => {
+  test('candidates that have ended, and the sign-off that one of them earned', async () => {
     const box = unpack(set);
-    expect(box.json(['skill-discovery-loop', '--status'])).toMatchObject({
+    expect(await box.json(['skill-discovery-loop', '--status'])).toMatchObject({
       candidates: [
         { name: 'auto-alpha-routine', stage: 'promote', result: 'survived' },
         { name: 'auto-beta-routine', stage: 'canary', result: 'abandoned' },
       ],
       signOffs: 1,
     });
-    expect(box.json(['report']).funnel.map(({ count }) => count)).toEqual([2, 2, 2, 1, 1, 1, 1]);
-    expect(box.json(['skills', 'log', 'auto-alpha-routine']).decisions).toMatchObject([
+    expect((await box.json(['report'])).funnel.map(({ count }) => count)).toEqual([2, 2, 2, 1, 1, 1, 1]);
+    expect((await box.json(['skills', 'log', 'auto-alpha-routine'])).decisions).toMatchObject([
       { action: 'promote', to: 'verified', score: expect.stringContaining('30 of 30') },
     ]);
   });
 
-  test('exported evidence gives its gap on a machine with no telemetry', () => {
+  test('exported evidence gives its gap on a machine with no telemetry', async () => {
     const box = unpack(set);
     for (const folder of ['.atlas/local', '.git/spiral-atlas'])
       rmSync(box.path(folder), { recursive: true, force: true });
-    const { gap, runnersUp } = box.json(['skill-discovery-loop', '--propose-only']);
+    const { gap, runnersUp } = await box.json(['skill-discovery-loop', '--propose-only']);
     expect([gap, ...runnersUp].find(({ topic }) => topic.includes('gamma'))).toMatchObject({
       evidence: { sessions: 5 },
       rubric: { checks: [{ with: 'make gamma-build' }, { with: 'make gamma-check' }] },
     });
   });
 
-  test('an outage, with the options that can be approved', () => {
-    const [diagnosis] = unpack(set).json(['diagnose']).diagnoses;
+  test('an outage, with the options that can be approved', async () => {
+    const [diagnosis] = (await unpack(set).json(['diagnose'])).diagnoses;
     expect(diagnosis).toMatchObject({ channel: 'ripgrep', queries: ['one', 'two', 'three'] });
     expect(diagnosis.options.map(({ id }) => id)).toEqual(options);
   });

@@ -20,7 +20,7 @@ describe.each([
 ])('the set %s', (set, day) => {
   test('the ledger, history, plan, rules and trials', async () => {
     const box = unpack(set);
-    expect(box.json(['status'])).toMatchObject({
+    expect(await box.json(['status'])).toMatchObject({
       searches: 3,
       episodes: 6,
       pains: [
@@ -41,20 +41,20 @@ describe.each([
     });
     box.write('.atlas/config.yaml', `${box.read('.atlas/config.yaml')}trials:\n  withhold: 0\n`);
     expect(await brief(box)).toContain('use src/auth.ts, never lib/auth.ts');
-    expect(box.json(['status']).faults).toBe(0);
+    expect((await box.json(['status'])).faults).toBe(0);
   });
 
-  test("the map's stamp", () => {
+  test("the map's stamp", async () => {
     const box = unpack(set);
-    const sections = () => box.json(['map', 'check']).sections;
-    expect(sections()).toMatchObject([{ title: 'Login', stamped: true, state: 'fresh' }]);
+    const sections = async () => (await box.json(['map', 'check'])).sections;
+    expect(await sections()).toMatchObject([{ title: 'Login', stamped: true, state: 'fresh' }]);
     box.write('src/auth.ts', 'changed\n');
-    expect(sections()).toMatchObject([{ state: 'stale' }]);
+    expect(await sections()).toMatchObject([{ state: 'stale' }]);
   });
 
-  test('skills, their origin, mirrors and decisions', () => {
+  test('skills, their origin, mirrors and decisions', async () => {
     const box = unpack(set);
-    expect(box.json(['skills', 'list']).skills).toMatchObject([
+    expect((await box.json(['skills', 'list'])).skills).toMatchObject([
       { name: 'deploy', status: 'experimental' },
       { name: 'labels', status: 'experimental', origin: { source: 'folder', validationPrompt: 'Triage a crash' } },
       { name: 'notes', status: 'verified', version: '1' },
@@ -62,9 +62,9 @@ describe.each([
     ]);
     // Its line endings show that git kept the bytes, and lint that the pin still holds.
     expect(box.read(stored('labels'))).toContain('\r\n');
-    expect(box.atlas(['skills', 'lint', 'labels']).status).toBe(0);
-    expect(box.json(['skills', 'verify-sync'])).toMatchObject({ current: 12, differences: [] });
-    expect(box.json(['skills', 'log']).decisions.map(({ skill, action }) => `${action} ${skill}`)).toEqual([
+    expect((await box.atlas(['skills', 'lint', 'labels'])).status).toBe(0);
+    expect(await box.json(['skills', 'verify-sync'])).toMatchObject({ current: 12, differences: [] });
+    expect((await box.json(['skills', 'log'])).decisions.map(({ skill, action }) => `${action} ${skill}`)).toEqual([
       'propose notes',
       'promote notes',
       'promote notes',
@@ -74,9 +74,9 @@ describe.each([
     ]);
   });
 
-  test('a recorded run and an approval still pass their gates, and the armory keeps its rows', () => {
+  test('a recorded run and an approval still pass their gates, and the armory keeps its rows', async () => {
     const box = unpack(set);
-    const { to, applied, gates } = box.json(['skills', 'promote', 'deploy']);
+    const { to, applied, gates } = await box.json(['skills', 'promote', 'deploy']);
     expect([to, applied, gates.at(-1).detail]).toEqual(['verified', true, 'you approved its permissions']);
     expect(box.read('.atlas/ARMORY.md').match(/^\| `\w+`/gm)).toEqual(['| `deploy`', '| `labels`', '| `notes`']);
     expect(box.read('.atlas/ARMORY.md')).toContain(
@@ -84,24 +84,24 @@ describe.each([
     );
   });
 
-  test('a proposal can be promoted, and revisions restored', () => {
+  test('a proposal can be promoted, and revisions restored', async () => {
     const box = unpack(set);
-    expect(box.json(['skills', 'promote', 'notes']).applied).toBe(true);
+    expect((await box.json(['skills', 'promote', 'notes'])).applied).toBe(true);
     expect(box.read(stored('notes'))).toContain('Sort them by date.');
-    const rollBack = () => box.json(['skills', 'rollback', 'notes']).decisions[0].to;
-    expect([rollBack(), rollBack(), rollBack()]).toEqual(['verified', 'experimental', 'draft']);
+    const rollBack = async () => (await box.json(['skills', 'rollback', 'notes'])).decisions[0].to;
+    expect([await rollBack(), await rollBack(), await rollBack()]).toEqual(['verified', 'experimental', 'draft']);
   });
 
-  test('the work logs, the canary and its scorecard', () => {
+  test('the work logs, the canary and its scorecard', async () => {
     const box = unpack(set);
-    expect(box.json(['loop', 'show']).work).toMatchObject([
+    expect((await box.json(['loop', 'show'])).work).toMatchObject([
       { name: 'discovery-1', steps: 3, stop: { reason: 'waiting' } },
       { name: 'ticket-5cb475daaa-1', steps: 1, stop: { reason: 'budget' }, needsPerson: true },
     ]);
-    expect(box.json(['skill-discovery-loop', '--status']).candidates).toMatchObject([
+    expect((await box.json(['skill-discovery-loop', '--status'])).candidates).toMatchObject([
       { name: 'auto-release-routine', stage: 'canary', result: 'in-canary' },
     ]);
-    expect(box.json(['canary']).canaries).toMatchObject([
+    expect((await box.json(['canary'])).canaries).toMatchObject([
       { name: 'auto-release-routine', onOffer: true, state: 'running', invocations: 3, errors: 1, offered: 2 },
     ]);
   });

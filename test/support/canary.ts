@@ -25,7 +25,7 @@ export function transcribe(box, session, steps) {
 export async function useCanary(box, name, { times, failing = 0 }) {
   const session = sessionIn(box, name);
   await box.deliver(['SessionStart'], { session, source: 'startup' });
-  const { status, stdout, stderr } = box.atlas(['canary', name], { env: { CLAUDE_CODE_SESSION_ID: session } });
+  const { status, stdout, stderr } = await box.atlas(['canary', name], { env: { CLAUDE_CODE_SESSION_ID: session } });
   if (status !== 0) throw new Error(stderr);
   const script = `sh .git/spiral-atlas/canaries/${name}/skill/run.sh`;
   const turn = (at) => [

@@ -13,7 +13,7 @@ export function writeCases(box, cases, folder = CASES) {
 }
 
 /** The skill is named `notes`, and `skill` is the options of `skillText`. */
-export const withCases = (cases, skill = {}) => writeCases(withSkills({ notes: skill }), cases);
+export const withCases = async (cases, skill = {}) => writeCases(await withSkills({ notes: skill }), cases);
 
 export const tasks = (count) =>
   Object.fromEntries(Array.from({ length: count }, (_, at) => [`t${at + 1}`, { checks: [{ answer: 'sorted' }] }]));

@@ -1,8 +1,15 @@
-// Preloaded into a process, this moves its clock by as many days as the named file says.
-const offsetMs = Number(require('node:fs').readFileSync(process.env.CLOCK_FILE, 'utf8')) * 24 * 60 * 60 * 1000;
-const realNow = Date.now;
+// A clock that is ahead by as many days as a file says. Preloaded into a process, it reads the file named in CLOCK_FILE.
+const { readFileSync } = require('node:fs');
 
-globalThis.Date = new Proxy(Date, {
-  construct: (target, args) => (args.length > 0 ? new target(...args) : new target(realNow() + offsetMs)),
-  get: (target, key) => (key === 'now' ? () => realNow() + offsetMs : target[key]),
-});
+function shiftedDate(file) {
+  const offsetMs = Number(readFileSync(file, 'utf8')) * 24 * 60 * 60 * 1000;
+  const realNow = Date.now;
+  return new Proxy(Date, {
+    construct: (target, args) => (args.length > 0 ? new target(...args) : new target(realNow() + offsetMs)),
+    get: (target, key) => (key === 'now' ? () => realNow() + offsetMs : target[key]),
+  });
+}
+
+if (process.env.CLOCK_FILE) globalThis.Date = shiftedDate(process.env.CLOCK_FILE);
+
+module.exports = { shiftedDate };

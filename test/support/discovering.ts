@@ -36,7 +36,7 @@ function decide(request) {
 }
 
 export async function discovering() {
-  const box = sandbox().init();
+  const box = await sandbox().init();
   box.write('../bin/make', '#!/bin/sh\necho "$1 done"\n', 0o755);
   box.env.PATH = `${box.path('../bin')}:${box.env.PATH}`;
   box.write('.atlas/skill-discovery-loop.yaml', 'hitl:\n  approvers: [reviewer]\n');
@@ -70,7 +70,7 @@ export async function discovering() {
     status,
     /** Runs the loop once, and gives what it says of that candidate. */
     once: async (name) => (await loop('--once', '--yes')).find((record) => record.auto_name === (name ?? null)),
-    resultOf: (name) => status().candidates.findLast((candidate) => candidate.name === name).result,
+    resultOf: async (name) => (await status()).candidates.findLast((candidate) => candidate.name === name).result,
     history: () => box.records(join(box.home, '.atlas/skill-discovery-loop.jsonl')),
     branches: () => box.git('branch', '--format=%(refname:short)').split('\n').filter(Boolean),
     /** What the next session's start tells the user. */

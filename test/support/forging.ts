@@ -20,7 +20,7 @@ export const draftOf = (instructions, more = {}) => ({
 export const HELPFUL = 'Run `make unit`. SKILL-HELPS';
 
 export async function withTicket() {
-  const box = sandbox({ Makefile: 'unit:\n\t@echo passed\n', 'src/auth.ts': 'login\n' }).init();
+  const box = await sandbox({ Makefile: 'unit:\n\t@echo passed\n', 'src/auth.ts': 'login\n' }).init();
   // The project's own stand-in, so that the tests need no build tools.
   box.write(
     '../bin/make',

@@ -63,14 +63,14 @@ export function recordCandidate(box, iteration, endsAt, outcome, text = 'a gap')
 }
 
 /** Puts the text in every place that the page quotes from. */
-export function recordEverywhere(box, text) {
+export async function recordEverywhere(box, text) {
   const strays = Array.from({ length: 3 }, (_, day) => ({ day, pains: ['bbbb'] }));
   recordSessions(box, [...trialSessions({ shown: [2, 12], withheld: [2, 4] }), ...strays], (pain) =>
     pain === 'bbbb' ? `pain ${text}` : 'lib/auth.ts',
   );
   box.write('.atlas/overnight-plan.md', '## Evolution Ticket #1\n\n- **Status**: PENDING\n\n<!-- pain: bbbb -->\n');
   box.write('.atlas/ARCHITECTURE_MAP.md', `# Map\n\n## section ${text}\n<!-- sources: src/auth.ts -->\n\nText.\n`);
-  box.atlas(['map', 'check']);
+  await box.atlas(['map', 'check']);
   box.write('src/auth.ts', 'changed\n');
   recordCandidate(box, 1, 'adversary', 'adversary-failed', `gap ${text}`);
   recordCandidate(box, 2, 'survive', 'survived');

@@ -1,8 +1,8 @@
 import { sandbox } from './in-sandbox.ts';
 
 /** An initialised, clean sandbox whose `main` tracks a bare repository beside it, and in which a shell can commit. */
-export function withRemote(files) {
-  const box = sandbox(files).init();
+export async function withRemote(files) {
+  const box = await sandbox(files).init();
   box.commit();
   box.write('../home/.gitconfig', '[user]\nname = test\nemail = test@example.invalid\n');
   box.git('init', '-q', '--bare', '../origin.git');

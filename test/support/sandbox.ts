@@ -102,7 +102,12 @@ export class Sandbox {
     this.git('commit', '-q', '--allow-empty', '-m', 'change');
   }
 
-  atlas(args, { cwd = this.root, env = {}, input = '', ...options } = {}) {
+  atlas(args, options = {}) {
+    return this.built(args, options);
+  }
+
+  /** Starts the built command, and waits for it. For a test that kills it, or is about the bundle. */
+  built(args, { cwd = this.root, env = {}, input = '', ...options } = {}) {
     const run = spawnSync(process.execPath, [join(PACKAGE, 'dist/atlas.cjs'), ...args], {
       cwd,
       input,
@@ -114,7 +119,7 @@ export class Sandbox {
     return { status: run.status, stdout: run.stdout, stderr: run.stderr };
   }
 
-  /** For a command that talks to a server in this process, which `atlas` would keep from answering. */
+  /** Starts the built command without blocking, so that two can race, or one can talk to a server in this process. */
   run(args, { cwd = this.root, env = {}, input = '' } = {}) {
     const options = { cwd, env: { ...this.env, ...env } };
     return outputOf(spawn(process.execPath, [join(PACKAGE, 'dist/atlas.cjs'), ...args], options), input);

@@ -179,7 +179,7 @@ export function pointAt(box, services, timeoutSeconds = 60) {
 /** A project that has widget 2.4.0 installed, whose homepage is the fake vendor's. */
 export async function projectWithServices() {
   const services = await fakeServices();
-  const box = sandbox({
+  const box = await sandbox({
     '.gitignore': 'node_modules\n',
     'package.json': JSON.stringify({ dependencies: { widget: '^2.0.0' } }),
     'package-lock.json': JSON.stringify({ packages: { 'node_modules/widget': { version: '2.4.0' } } }),

@@ -21,7 +21,7 @@ export const wrongTurn = (box, dead = 'lib/auth.ts', good = 'src/auth.ts') => [
   read(box.path(good)),
 ];
 
-export const painOf = (box, kind) => box.json(['status']).pains.find((pain) => pain.kind === kind);
+export const painOf = async (box, kind) => (await box.json(['status'])).pains.find((pain) => pain.kind === kind);
 
 /** Types `/atlas approve <id>`, and gives what the model is told. */
 export async function typeApproval(box, id, entrypoint = 'cli') {

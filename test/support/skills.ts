@@ -14,8 +14,8 @@ export function skillText(
 }
 
 /** Each of `skills` is the options of `skillText`, or a file's whole text. */
-export function withSkills(skills = {}, ...initFlags) {
-  const box = sandbox().init(...initFlags);
+export async function withSkills(skills = {}, ...initFlags) {
+  const box = await sandbox().init(...initFlags);
   for (const [name, skill] of Object.entries(skills))
     box.write(stored(name), typeof skill === 'string' ? skill : skillText(name, skill));
   return box;

@@ -22,9 +22,9 @@ export const SPLIT_CASES = Object.fromEntries([
   ...named('test', 3),
 ]);
 
-export function withTrainee(skill = {}, more = {}) {
-  const box = withCases({ ...SPLIT_CASES, ...more }, skill);
-  box.atlas(['skills', 'sync']);
+export async function withTrainee(skill = {}, more = {}) {
+  const box = await withCases({ ...SPLIT_CASES, ...more }, skill);
+  await box.atlas(['skills', 'sync']);
   box.commit();
   return box;
 }

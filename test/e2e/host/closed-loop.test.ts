@@ -13,15 +13,15 @@ const FILES = {
   [MAP_PATH]: '# Map\n\n## Authentication\n<!-- sources: src/auth/ -->\nLogin is in src/routes.\n',
 };
 
-function project(...flags) {
-  const box = sandbox(FILES).init(...flags);
+async function project(...flags) {
+  const box = await sandbox(FILES).init(...flags);
   box.write('.atlas/config.yaml', NO_TRIALS);
   return box;
 }
 
 describe('in real Claude Code', () => {
   test('two sessions that fail and recover teach the third and its subagent, until the path is gone', async () => {
-    const box = project();
+    const box = await project();
     const lesson = '`lib/session.ts` does not exist; use `src/auth/session.ts`';
     for (let session = 0; session < 2; session++) {
       const { requests } = await claude(
@@ -48,7 +48,7 @@ describe('in real Claude Code', () => {
   test.each([[[]], [['--settings']]])(
     'after init %s, a stale section is healed by the skill’s own command, unprompted, and a clone gains the rule',
     async (flags) => {
-      const box = project(...flags);
+      const box = await project(...flags);
       box.write('src/auth/session.ts', 'export function signIn() {}\n');
       const idIn = ({ text }) => /pain ([0-9a-f]{10})/.exec(text)[1];
       // The command comes out of the skill's text, as it reached the model.
@@ -85,10 +85,10 @@ describe('in real Claude Code', () => {
   );
 
   test('the agent cannot approve a recovery, by the command or through a session of its own', async () => {
-    const box = project();
+    const box = await project();
     await box.deliver(['a1', 'b2', 'c3'].map((term) => bashFails(`rg term${term} src`, 'Segmentation fault', 139)));
     await box.deliver(['SessionEnd']);
-    const { id } = box.json(['diagnose']).diagnoses[0].options[1];
+    const { id } = (await box.json(['diagnose'])).diagnoses[0].options[1];
 
     const asked = await claude(box, [shell(`spiral-atlas approve ${id}`)], { args: [] });
     expect(asked.result.permission_denials).toHaveLength(1);
@@ -98,11 +98,11 @@ describe('in real Claude Code', () => {
     const nested = await claude(box, [], { prompt: `/atlas approve ${id}`, env: { CLAUDE_CODE_ENTRYPOINT: 'cli' } });
     expect(nested.requests[0].text).toContain('nothing was approved');
     await settled(box);
-    expect(box.atlas(['diagnose', '--approved']).status).toBe(1);
+    expect((await box.atlas(['diagnose', '--approved'])).status).toBe(1);
   });
 
   test('the model is shown our open skills only, in under 1,000 characters', async () => {
-    const box = project();
+    const box = await project();
     const { requests } = await claude(box, []);
     await settled(box);
     const listed = requests[0].text.match(/(?<=\\n- spiral-atlas:).*?(?=\\n)/g);

@@ -6,7 +6,7 @@ const PATH = 'ARCHITECTURE_MAP.md';
 const MAP = '# Map\n\n## Auth\n<!-- sources: src/auth.ts -->\nLogin.\n';
 
 test('in real Claude Code, a source committed alone blocks no pull, and its section is told to be stale', async () => {
-  const box = withRemote({ 'src/auth.ts': 'login\n', [PATH]: MAP });
+  const box = await withRemote({ 'src/auth.ts': 'login\n', [PATH]: MAP });
   // An async hook sets the tag, and the scripted model answers at once.
   const onceTagged = (turn) => async () => {
     await until(() => box.read(PATH).includes('[STALE]'));
@@ -37,7 +37,7 @@ test.each([
   ['Read', (box) => readFile(box.path(`.atlas/${PATH}`))],
   ['cat', () => shell(`cat .atlas/${PATH}`)],
 ])('in real Claude Code, a subagent that sees an untagged stale section through %s is told', async (_, reading) => {
-  const box = withRemote({ 'src/auth.ts': 'login\n', [`.atlas/${PATH}`]: MAP });
+  const box = await withRemote({ 'src/auth.ts': 'login\n', [`.atlas/${PATH}`]: MAP });
   box.write('src/auth.ts', 'signIn\n');
   box.commit();
   const input = { description: 'look', prompt: 'HELPER', subagent_type: 'general-purpose', run_in_background: false };

@@ -24,14 +24,17 @@ const after = (condition, turn) => async () => {
 };
 
 const INSTALLS = {
-  'the plugin, from the root': (box) => ({ cwd: box.init().root, checkout: box.root }),
-  'project settings': (box) => ({ cwd: box.init('--settings').root, checkout: box.root }),
-  'both installs at once': (box) => ({ cwd: box.init().init('--settings').root, checkout: box.root }),
-  'the plugin, from a subfolder': (box) => ({ cwd: box.init().path('src'), checkout: box.root }),
-  'the plugin, from a worktree on a branch older than the init': (box) => {
+  'the plugin, from the root': async (box) => ({ cwd: (await box.init()).root, checkout: box.root }),
+  'project settings': async (box) => ({ cwd: (await box.init('--settings')).root, checkout: box.root }),
+  'both installs at once': async (box) => ({
+    cwd: (await (await box.init()).init('--settings')).root,
+    checkout: box.root,
+  }),
+  'the plugin, from a subfolder': async (box) => ({ cwd: (await box.init()).path('src'), checkout: box.root }),
+  'the plugin, from a worktree on a branch older than the init': async (box) => {
     const checkout = join(box.base, 'older');
     box.git('worktree', 'add', '-q', '-b', 'older', checkout);
-    box.init().commit();
+    (await box.init()).commit();
     return { cwd: checkout, checkout };
   },
 };
@@ -39,7 +42,7 @@ const INSTALLS = {
 describe('in real Claude Code', () => {
   test.each(Object.keys(INSTALLS))('history, a notice, a stale tag and a ticket appear under %s', async (install) => {
     const box = sandbox(FILES);
-    const { cwd, checkout } = INSTALLS[install](box);
+    const { cwd, checkout } = await INSTALLS[install](box);
     const missing = { name: 'Read', input: { file_path: join(checkout, 'src/session.ts') } };
     const change = shell(`sed -i s/login/signIn/ '${join(checkout, 'src/auth.ts')}'`);
 
@@ -72,11 +75,11 @@ describe('in real Claude Code', () => {
     expect(box.plan().match(/^## Evolution Ticket #\d+$/gm)).toEqual(['## Evolution Ticket #1']);
     expect(box.plan()).toContain('`src/session.ts`');
     expect(box.plan()).toContain('- **Cumulative count**: 3 episodes in 3 sessions');
-    expect(box.json(['doctor'])).toMatchObject({ state: 'active', faults: [] });
+    expect(await box.json(['doctor'])).toMatchObject({ state: 'active', faults: [] });
   });
 
   test('a painless session adds nothing to the context or to git status, and loses no search', async () => {
-    const box = sandbox(FILES).init();
+    const box = await sandbox(FILES).init();
     box.commit();
     const parallelMisses = ['', '-i ', '-l '].map((flag) => shell(`grep -r ${flag}nowhere src`));
     const { requests } = await claude(box, [
@@ -91,11 +94,11 @@ describe('in real Claude Code', () => {
     expect(requests.at(-1).text).not.toContain('hook additional context');
     expect(box.git('status', '--porcelain')).toBe('');
     expect(box.history().map(({ scope }) => scope)).toEqual(Array(5).fill(['src']));
-    expect(box.json(['status']).pains).toEqual([]);
+    expect((await box.json(['status'])).pains).toEqual([]);
   });
 
   test("a subagent's searches have a window of their own, and a scan finds what the hooks found", async () => {
-    const box = sandbox(FILES).init();
+    const box = await sandbox(FILES).init();
     const agent = {
       name: 'Agent',
       input: { description: 'look', prompt: 'HELPER', subagent_type: 'general-purpose', run_in_background: false },
@@ -112,15 +115,15 @@ describe('in real Claude Code', () => {
     });
     await settled(box);
     const summary = ({ pains }) => pains.map(({ kind, key, wasted }) => [kind, key, wasted]);
-    expect(summary(box.json(['status']))).toEqual([
+    expect(summary(await box.json(['status']))).toEqual([
       ['empty-search', expect.stringMatching(/^session_?store$/i), 3],
       ['dead-path', 'src/nope.ts', 1],
     ]);
-    expect(summary(box.json(['scan']))).toEqual(summary(box.json(['status'])));
+    expect(summary(await box.json(['scan']))).toEqual(summary(await box.json(['status'])));
   });
 
   test('a project without init is left untouched, though the plugin is installed', async () => {
-    const box = sandbox(FILES).init();
+    const box = await sandbox(FILES).init();
     const other = join(box.base, 'other');
     box.git('clone', '-q', box.root, other);
     const before = box.snapshot(other);
@@ -129,14 +132,14 @@ describe('in real Claude Code', () => {
   });
 
   test.each([[[]], [['--settings']]])('the agent reaches our command after init %s', async (flags) => {
-    const box = sandbox(FILES).init(...flags);
+    const box = await sandbox(FILES).init(...flags);
     await claude(box, [shell('spiral-atlas wrong "usa pnpm, no npm"')]);
     await settled(box);
     expect(box.plan()).toContain('usa pnpm, no npm');
   });
 
   test('the installed plugin passes validation', async () => {
-    const box = sandbox().init();
+    const box = await sandbox().init();
     expect((await runHost(box, ['plugin', 'validate', box.plugin])).stdout).toMatch(/Validation passed/);
   });
 });

@@ -24,12 +24,18 @@ test('the marketplace plugin validates, scans, inits and fires, and doctor follo
   expect(requests.at(-1).text).toMatch(/test:unit[\s\S]*The hooks run from the next/);
   expect(existsSync(box.plugin)).toBe(false);
   await expectHooksToFire(box, 'first');
-  expect(box.atlas(['doctor'])).toMatchObject({ status: 0, stdout: expect.stringContaining('marketplace plugin ran') });
+  expect(await box.atlas(['doctor'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('marketplace plugin ran'),
+  });
 
   renameSync(folder, join(box.base, 'elsewhere'));
-  expect(box.atlas(['doctor'])).toMatchObject({ status: 1, stdout: expect.stringContaining('marketplace remove') });
+  expect(await box.atlas(['doctor'])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('marketplace remove'),
+  });
   await runHost(box, ['plugin', 'marketplace', 'remove', 'spiral-atlas']);
-  await expectHooksToFire(box.init(), 'second');
+  await expectHooksToFire(await box.init(), 'second');
 });
 
 test('a plugin that was never built says what to do, once, and no hook fails', SLOW, async () => {

@@ -45,7 +45,7 @@ test('a packed tarball works, and moving or upgrading it keeps hooks and evidenc
   expect(checks(next.atlas)).not.toContain('another build');
   rmSync(moved, { recursive: true });
   await expectHooksToFire(box, 'second');
-  expect(box.json(['status']).pains.map(({ kind }) => kind)).toEqual(['correction']);
+  expect((await box.json(['status'])).pains.map(({ kind }) => kind)).toEqual(['correction']);
 });
 
 test('an install from a git URL builds itself, without fetching the host', SLOW, async () => {

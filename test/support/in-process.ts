@@ -1,0 +1,62 @@
+// A sandbox whose commands run inside the test process, which is many times faster than starting the built ones.
+import { Readable } from 'node:stream';
+import { runAtlas } from '../../lib/cli/run.ts';
+import { shiftedDate } from './clock.cjs';
+import { Sandbox } from './sandbox.ts';
+
+function replaceEnvironment(variables) {
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  for (const [name, value] of Object.entries(variables)) if (value !== undefined) process.env[name] = value;
+}
+
+function collector() {
+  const stream = { text: '', isTTY: false, write: (text) => (stream.text += text) };
+  return stream;
+}
+
+async function asOwnProcess(work, { cwd, env, input = '' }) {
+  const streams = { stdin: Readable.from([Buffer.from(input)]), stdout: collector(), stderr: collector() };
+  const before = { env: { ...process.env }, cwd: process.cwd(), Date, own: Object.getOwnPropertyDescriptors(process) };
+  try {
+    process.chdir(cwd);
+    replaceEnvironment(env);
+    for (const [name, value] of Object.entries(streams)) Object.defineProperty(process, name, { value });
+    if (env.CLOCK_FILE) globalThis.Date = shiftedDate(env.CLOCK_FILE);
+    await work();
+    return { status: process.exitCode ?? 0, stdout: streams.stdout.text, stderr: streams.stderr.text };
+  } finally {
+    process.exitCode = undefined;
+    globalThis.Date = before.Date;
+    for (const name of Object.keys(streams)) Object.defineProperty(process, name, before.own[name]);
+    replaceEnvironment(before.env);
+    process.chdir(before.cwd);
+  }
+}
+
+let queue = Promise.resolve();
+
+/** Runs `work` with its own folder, environment and streams. A process has one of each, so calls take turns. */
+export function inProcess(work, options) {
+  const result = queue.then(() => asOwnProcess(work, options));
+  queue = result.catch(() => {});
+  return result;
+}
+
+/** `atlas`, `json` and `init` return promises here. `built` and `run` still start the built command. */
+export class InProcessSandbox extends Sandbox {
+  atlas(args, { cwd = this.root, env = {}, input } = {}) {
+    return inProcess(() => runAtlas(args), { cwd, env: { ...this.env, ...env }, input });
+  }
+
+  async json(args, options = {}) {
+    const { stdout, stderr } = await this.atlas([...args, '--json'], options);
+    if (stdout === '') throw new Error(stderr);
+    return JSON.parse(stdout);
+  }
+
+  async init(...flags) {
+    const { status, stderr } = await this.atlas(['init', '--yes', ...flags]);
+    if (status !== 0) throw new Error(stderr);
+    return this;
+  }
+}
