@@ -1,37 +1,53 @@
-// The file that the host starts. It runs a hook bundle through V8's code cache, which saves most of the cost of
+// The file that the host starts. It runs the hook bundle through V8's code cache, which saves most of the cost of
 // compiling it. The cache sits beside the bundle, never in a project: it is code, and a cloned project is not trusted.
-import { existsSync, rmSync } from 'node:fs';
-import { writeCodeCache } from '../lib/hosts/claude-code/code-cache.ts';
-import { compileBundle, loadBundle } from '../lib/hosts/claude-code/hook-bundle.ts';
-import { jobFor, readPayload } from '../lib/hosts/claude-code/payload.ts';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { Script } from 'node:vm';
+import { hookRowFor } from '../lib/hosts/claude-code/hook-events.ts';
 import { isSwitchedOff } from '../lib/project/off-switch.ts';
 import { writeWhole } from '../lib/storage/files.ts';
 import { BUILD_ID } from '../lib/util/version.ts';
+import { readCodeCache, writeCodeCache } from './code-cache.ts';
+import { readPayload } from './read-payload.ts';
 
-/** A cache holds only the functions that have run so far, so now and then it is offered the ones that ran since. */
+/** A cache holds only the functions that have run so far, so this share of runs makes it again, to add their own. */
 const REFRESH_CHANCE = 1 / 8;
-/** An offer costs half a hook again, so they become rare once one has added nothing. */
+/** A refresh costs half a hook again, so the chance drops to this once a refresh has added nothing. */
 const SETTLED_CHANCE = 1 / 64;
 
 async function launch(): Promise<void> {
   const payload = readPayload(0);
-  const [name, job] = jobFor(payload, process.argv[2] === 'catch-up');
-  const cacheFile = `${__dirname}/cache/${job}-${BUILD_ID}-${process.version}-${process.arch}.bin`;
-  const { script, source, cachedBytes } = compileBundle(name, cacheFile);
-  await loadBundle(script).main(payload);
+  const argument = process.argv[2];
+  // Each hook runs different code, and so has a cache of its own.
+  const row = hookRowFor(payload.fields?.hook_event_name, argument);
+  const hook = row ? `${row.event}-${row.job}` : 'unknown';
+  const cacheFile = `${__dirname}/cache/${hook}-${BUILD_ID}-${process.version}-${process.arch}.bin`;
 
-  const settled = `${cacheFile}.settled`;
+  const filename = `${__dirname}/hook-main.cjs`;
+  const source = readFileSync(filename);
+  const cachedData = readCodeCache(cacheFile, source);
+  const script = new Script(source.toString(), { filename, cachedData });
+  const bundle = { exports: {} as typeof import('./main.ts') };
+  script.runInThisContext()(bundle, require, __dirname);
+  await bundle.exports.main(payload, argument);
+
+  refreshCache(cacheFile, script, source, cachedData && !script.cachedDataRejected ? cachedData.length : 0);
+}
+
+/** Always makes the cache when V8 had none to use, which a `cachedBytes` of 0 says, and otherwise only by chance. */
+function refreshCache(file: string, script: Script, source: Buffer, cachedBytes: number): void {
+  const settled = `${file}.settled`;
   const draw = cachedBytes > 0 ? Math.random() : 0;
   if (draw >= REFRESH_CHANCE || (draw >= SETTLED_CHANCE && existsSync(settled))) return;
   const fresh = script.createCachedData();
-  if (fresh.length <= cachedBytes) return writeWhole(settled, '');
-  writeCodeCache(cacheFile, source, fresh);
-  rmSync(settled, { force: true });
+  if (fresh.length > cachedBytes) {
+    writeCodeCache(file, source, fresh);
+    rmSync(settled, { force: true });
+  } else writeWhole(settled, '');
 }
 
-// Nothing that goes wrong may reach the user's session, and exiting at once skips a slow teardown.
-const leave = (): never => process.exit(0);
+// The exit code is always 0, so that no error reaches the user's session. Exiting at once also skips a slow teardown.
+const exitQuietly = (): never => process.exit(0);
 if (!isSwitchedOff()) {
-  process.on('uncaughtException', leave);
-  launch().then(leave, leave);
+  process.on('uncaughtException', exitQuietly);
+  launch().then(exitQuietly, exitQuietly);
 }

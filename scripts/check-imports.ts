@@ -1,4 +1,5 @@
-// Fails when a folder imports from its own row or from one above it, or when files import each other in a circle.
+// Fails when a folder imports from its own row or from one above it, when code that hooks reach imports one host's own
+// files, or when files import each other in a circle.
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
@@ -46,6 +47,8 @@ function upwardImports(file: string): string[] {
   if (rowOf(from) === -1) return [`${file}: ${from}/ has no row in scripts/check-imports.ts`];
   return (imports.get(file) ?? []).flatMap((imported) => {
     const to = folderOf(imported);
+    if (/^lib\/hosts\/[^/]+\//.test(imported) && from !== 'hosts' && rowOf(from) > rowOf('hooks'))
+      return `${file}: ${from}/ may know a host only through lib/hosts/host.ts (${imported})`;
     const isAllowed = to === from || (to !== 'hooks' && rowOf(to) > rowOf(from));
     return isAllowed ? [] : `${file}: ${from}/ may not import ${to}/ (${imported})`;
   });

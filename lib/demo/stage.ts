@@ -1,14 +1,13 @@
-// A temporary project and home, in which the real commands and hook bundles run.
+// A temporary project and home, in which the real commands and hooks run.
 
 import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Script } from 'node:vm';
 import { tryGit } from '../git/queries.ts';
-import { compileBundle, loadBundle } from '../hosts/claude-code/hook-bundle.ts';
-import type { Reply } from '../hosts/claude-code/hook-reply.ts';
+import { claudeCode } from '../hosts/claude-code/claude-code.ts';
 import { inSession } from '../hosts/claude-code/made-up-payloads.ts';
-import { jobFor } from '../hosts/claude-code/payload.ts';
+import type { Reply } from '../hosts/host.ts';
+import { runHook } from '../session/run-hook.ts';
 import { writeWhole } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
 import type { Fields } from '../util/json.ts';
@@ -17,7 +16,6 @@ import { commandIn, packageRoot } from '../util/package.ts';
 export class Stage {
   readonly root: string;
   readonly home: string;
-  readonly #scripts = new Map<string, Script>();
   #calls = 0;
 
   constructor(folder: string) {
@@ -57,11 +55,8 @@ export class Stage {
 
   async deliver(payload: Fields, session: string, now: Date): Promise<Reply> {
     const fields = inSession(payload, session, this.root, `call-${++this.#calls}`);
-    const [name] = jobFor({ fields }, false);
-    const script = this.#scripts.get(name) ?? compileBundle(name).script;
-    this.#scripts.set(name, script);
     const heard: Reply = {};
-    await loadBundle(script).main({ fields }, { now, hear: (reply) => Object.assign(heard, reply) });
+    await runHook(claudeCode, { fields }, { now, send: (_, reply) => Object.assign(heard, reply) });
     return heard;
   }
 }

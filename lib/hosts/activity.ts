@@ -1,4 +1,4 @@
-// What the agent did, with Claude Code's shapes gone. Hook payloads and transcripts both end up as this.
+// What the agent did, in the same shape for every host. Hook payloads and transcripts both end up as this.
 
 export type Action =
   | { type: 'shell'; command: string }
@@ -15,7 +15,8 @@ export type Action =
   | { type: 'read'; path: string }
   | { type: 'edit'; path: string; before: string; after: string }
   | { type: 'skill'; name: string }
-  | { type: 'other' };
+  /** `mayEdit` marks a tool that can change any file, such as a subagent. */
+  | { type: 'other'; mayEdit?: boolean };
 
 export interface Result {
   /** `unknown` is a shape that we cannot read; `background` has no output yet; `unfinished` has no result yet. */

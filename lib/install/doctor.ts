@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { marketplaceFolder } from '../hosts/claude-code/marketplace-install.ts';
 import {
+  HOOK_BUNDLE,
   hookSwitchedOff,
   LAUNCHER,
   PLUGIN_NAME,
@@ -21,7 +22,7 @@ import { RULE_FORM } from '../remedies/rules/rule.ts';
 import { methodologyPath, readMethodology } from '../remedies/rules/rule-index.ts';
 import { parseTickets } from '../remedies/tickets/plan.ts';
 import { readPlan } from '../remedies/tickets/ticket-desk.ts';
-import { listFolder, readBytes, statOf } from '../storage/files.ts';
+import { readBytes, statOf } from '../storage/files.ts';
 import { errorMessage } from '../util/errors.ts';
 import { packageRoot } from '../util/package.ts';
 import { plural } from '../util/text.ts';
@@ -206,11 +207,9 @@ function isAsShipped(copy: string, path: string): boolean {
   return textIn(copy) === textIn(packageRoot());
 }
 
-/** Finds what a trial cannot: damage to code that hooks seldom reach, or load on demand. */
+/** Finds what a trial cannot: damage to code that hooks seldom reach. */
 function damagedBundle(copy: string): string | undefined {
-  const bundles = listFolder(join(packageRoot(), 'dist')).filter((name) => /^hook-.*\.cjs$/.test(name));
-  const damaged = bundles.find((name) => !isAsShipped(copy, `dist/${name}`));
-  return damaged && `dist/${damaged} is missing or damaged`;
+  return isAsShipped(copy, HOOK_BUNDLE) ? undefined : `${HOOK_BUNDLE} is missing or damaged`;
 }
 
 function checkStorage(project: Project): Finding[] {

@@ -95,9 +95,10 @@ function signalsOf(call: ToolCall, place: Place): Signals {
       const created = action.before === '' ? opened : undefined;
       return { opened, created, effect: 'edit', removed: removedTerms(action.before, action.after) };
     }
-    default:
-      // An MCP tool or a subagent can change anything.
-      return /^(?:mcp__|Agent$|Task$|PowerShell$)/.test(call.tool) ? { effect: 'possible' } : {};
+    case 'other':
+      return action.mayEdit ? { effect: 'possible' } : {};
+    case 'skill':
+      return {};
   }
 }
 

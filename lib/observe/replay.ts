@@ -1,6 +1,6 @@
 import type { Activity } from '../hosts/activity.ts';
-import { readTranscript } from '../hosts/claude-code/transcript.ts';
-import type { SessionFiles } from '../hosts/claude-code/transcript-files.ts';
+import type { SessionFiles } from '../hosts/host.ts';
+import { HOSTS } from '../hosts/registry.ts';
 import type { Event } from './event.ts';
 import { observe } from './observe.ts';
 import { isMap } from './stale-sections.ts';
@@ -27,8 +27,8 @@ export function replaySession(
   const agents = new Map<string, Event[]>();
   const seen = new Set<string>();
   let damagedLines = 0;
-  for (const { path, agent } of session.files) {
-    readTranscript(path, session.id, agent, {
+  for (const { host, path, agent } of session.files) {
+    HOSTS[host].readTranscript(path, session.id, agent, {
       wantsText: isMap,
       onBytes,
       damaged: () => damagedLines++,

@@ -1,4 +1,4 @@
-import type { SessionFiles } from '../hosts/claude-code/transcript-files.ts';
+import type { SessionFiles } from '../hosts/host.ts';
 import { checkoutRoots } from '../observe/checkout-roots.ts';
 import { type Replayed, type ReplayOptions, replaySession } from '../observe/replay.ts';
 import { detect } from './detect.ts';

@@ -2,7 +2,6 @@
 
 import { existsSync, renameSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { isHeadless } from '../hosts/claude-code/environment.ts';
 import type { Project } from '../project/project.ts';
 import { defineLog } from '../storage/define-log.ts';
 import { unlessMissing } from '../storage/files.ts';
@@ -21,8 +20,6 @@ export function postNotice(project: Project, text: string, now: Date): void {
 }
 
 export function takeNotices(project: Project): string | undefined {
-  // Otherwise the night's next headless run would use up the one showing.
-  if (isHeadless()) return undefined;
   const [{ file }, taken] = [inboxLog(project, ''), inboxLog(project, '.1')];
   // Of two sessions that start at once, only one can move the file.
   if (!existsSync(file) || unlessMissing(() => renameSync(file, taken.file) ?? true) !== true) return undefined;

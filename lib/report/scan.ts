@@ -1,5 +1,5 @@
 import type { Activity } from '../hosts/activity.ts';
-import type { SessionFiles } from '../hosts/claude-code/transcript-files.ts';
+import type { SessionFiles } from '../hosts/host.ts';
 import { memoryTables, Tally } from '../pain/ledger/tally.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
 import type { Route } from '../pain/window.ts';

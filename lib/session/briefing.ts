@@ -4,7 +4,6 @@ import type { Episode } from '../pain/episode.ts';
 import { LESSON_SESSIONS, type Tally } from '../pain/ledger/tally.ts';
 import { bestEffort } from '../project/best-effort.ts';
 import { briefText, chooseLessons } from '../remedies/lessons/brief.ts';
-import { sentenceOf } from '../remedies/lessons/lesson.ts';
 import { type Evidence, type Standing, standingOf } from '../remedies/lessons/standing.ts';
 import { verifierFor } from '../remedies/lessons/verify.ts';
 import { emptySummary, storedSummary } from '../remedies/trials/summary.ts';
@@ -33,26 +32,21 @@ export function lessonsFor(context: HookContext, tally: Tally, { room }: Offers)
  * chance alone. A rule has been adopted, and is never withheld. The draw needs no stored state, so a session that
  * cannot be entered in the trial keeps its arm throughout, and is simply not counted.
  */
-export function briefFrom(
-  context: HookContext,
-  chosen: readonly Standing[],
-  offers: Offers,
-  isContinued = false,
-): string {
+export function briefFrom(context: HookContext, chosen: readonly Standing[], offers: Offers): string {
   const { project, config, claims, input, now } = context;
   const onTrial = chosen.filter(({ rule }) => !rule).map(({ lesson }) => lesson.id);
   const withheld = onTrial.filter((id) => isWithheld(id, input.session, config.trials.withhold));
-  const isSession = input.event === 'SessionStart';
+  const isSession = input.job === 'session-start';
   // Undefined where the claim could not be stored.
   const isFirst = isSession && bestEffort(context, () => claims.take(startClaim(input.session), input.session, now));
   // Only a session's very beginning enters the trial: a lesson learnt later may owe its place to this very session.
-  if (isFirst && !isContinued) {
+  if (isFirst && !input.continues) {
     const shown = onTrial.filter((id) => !withheld.includes(id));
     const start = { type: 'start', session: input.session, at: isoTime(now), shown, withheld } as const;
     bestEffort(context, () => trialLog(project).append([start]));
   }
   // A resumed session still has its brief.
-  if (input.isResumed && isFirst === false) return '';
+  if (input.continues === 'resumed' && isFirst === false) return '';
   const lessons = briefText(chosen.map(({ lesson }) => lesson).filter(({ id }) => !withheld.includes(id)));
   // One at a time, so that a canary whose draw cannot be stored sits out alone.
   const canaries = [...offers.lines].flatMap(
@@ -76,8 +70,4 @@ export function knownFixes(context: HookContext, tally: Tally, episodes: readonl
     const standing = standingOf(pain, evidenceFor(context, tally));
     return standing?.lesson.hasRemedy && !standing.retirement ? [standing] : [];
   });
-}
-
-export function fixText({ lesson }: Standing): string {
-  return `${lesson.isFromRepository ? "From the repository's rules" : 'Known here'}: ${sentenceOf([lesson])}`;
 }

@@ -1,7 +1,6 @@
 // Reads a session's transcript for what async hooks missed, and corrects what they could not know.
 
 import { type Activity, isUnfinished } from '../hosts/activity.ts';
-import { groupSessions, withSubagents } from '../hosts/claude-code/transcript-files.ts';
 import type { Event } from '../observe/event.ts';
 import { replaySession } from '../observe/replay.ts';
 import { detect } from '../pain/detect.ts';
@@ -62,9 +61,9 @@ export async function catchUpOthers(context: HookContext): Promise<void> {
 
 /** Returns how many bytes it read, or undefined if there was nothing new. */
 async function catchUp(context: HookContext, note: SessionNote): Promise<number | undefined> {
-  const { project, config, now } = context;
+  const { host, project, config, now } = context;
   if (!note.transcript || !statOf(note.transcript)?.isFile()) return undefined;
-  const paths = withSubagents(note.transcript);
+  const paths = host.transcriptPaths(note.transcript);
   const bytes = paths.reduce((sum, path) => sum + (statOf(path)?.size ?? 0), 0);
   if (bytes === note.readBytes) return undefined;
   if (bytes > MAX_TRANSCRIPT_BYTES) {
@@ -74,7 +73,7 @@ async function catchUp(context: HookContext, note: SessionNote): Promise<number 
 
   const claims = context.claims.inBulk(now);
   const missed = new Set<string>();
-  const files = groupSessions(paths).flatMap((session) => session.files);
+  const files = host.groupSessions(paths).flatMap((session) => session.files);
   const wasPaused = pausedAt(project);
   const purgedAt = statOf(project.local('purged'))?.mtime.toISOString() ?? '';
   const isOwn = (activity: Activity): boolean => {
@@ -108,7 +107,7 @@ async function catchUp(context: HookContext, note: SessionNote): Promise<number 
       new TicketDesk(project, transaction, now).followUp(note.id, config.tickets.corrections ? added : []);
       return added;
     });
-    await diagnoseOutages(context, fresh);
+    diagnoseOutages(context, fresh);
   }
   await recordOutcome(context, note.id, events.length > 0 ? events : SessionLog.of(project, note.id).latestEvents());
   return bytes;

@@ -1,4 +1,4 @@
-import type { HookInput } from '../hosts/claude-code/hook-input.ts';
+import type { HookInput, Host } from '../hosts/host.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { SessionLog } from '../pain/session-log.ts';
 import type { Config } from '../project/config/schema.ts';
@@ -14,8 +14,12 @@ import { UserError } from '../util/errors.ts';
 /** Both installs start their hooks together, so a second delivery comes within this. */
 const SAME_OCCASION_MS = 10_000;
 
+/** How long a hook that the host waits for may wait for a lock. The catch-up records what it gives up on. */
+const BRIEFLY_MS = 3000;
+
 /** One run of one hook, in a project that takes part. */
 export class HookContext {
+  readonly host: Host;
   readonly project: Project;
   readonly config: Config;
   readonly input: HookInput;
@@ -27,12 +31,19 @@ export class HookContext {
   readonly log: SessionLog;
   #rules: RuleIndex | undefined;
 
-  constructor(project: Project, config: Config, input: HookInput, now: Date, waitMs: number) {
+  constructor({
+    host,
+    project,
+    config,
+    input,
+    now,
+  }: Pick<HookContext, 'host' | 'project' | 'config' | 'input' | 'now'>) {
+    this.host = host;
     this.project = project;
     this.config = config;
     this.input = input;
     this.now = now;
-    this.waitMs = waitMs;
+    this.waitMs = input.isAsync ? PATIENT_MS : BRIEFLY_MS;
     this.claims = new Claims(project.local('claims'));
     this.ledger = new Ledger(project, config.tickets);
     this.log = SessionLog.of(project, input.session);
@@ -76,7 +87,7 @@ export class HookContext {
   /** A hook that the host waits for has less patience, and leaves long work to the async ones. */
   #mapOptions(): CheckOptions {
     const { waitMs } = this;
-    return { tags: this.config.map.tags, writes: 'all', waitMs, effort: waitMs < PATIENT_MS ? 'brief' : 'full' };
+    return { tags: this.config.map.tags, writes: 'all', waitMs, effort: this.input.isAsync ? 'full' : 'brief' };
   }
 
   /** A map that cannot be checked is a fault, and stops nothing else. */

@@ -1,5 +1,5 @@
 import { type Activity, isUnfinished } from '../hosts/activity.ts';
-import type { SessionFiles } from '../hosts/claude-code/transcript-files.ts';
+import type { SessionFiles } from '../hosts/host.ts';
 import type { Episode } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { recordReplayed } from '../pain/ledger/reconcile.ts';

@@ -1,8 +1,6 @@
 // Scores a session that was offered a canary. Only its transcript has the order of turns, and interruptions.
 
 import { type Activity, isUnfinished } from '../hosts/activity.ts';
-import { readTranscript } from '../hosts/claude-code/transcript.ts';
-import { groupSessions, withSubagents } from '../hosts/claude-code/transcript-files.ts';
 import type { SessionNote } from '../pain/session-log.ts';
 import { pausedAt } from '../project/pauses.ts';
 import { offeredTo } from '../remedies/canaries/arms.ts';
@@ -49,11 +47,11 @@ function score(
 }
 
 /** Subagents' calls are merged in by time, since they belong to the turn in which they ran. */
-function momentsOf({ project }: HookContext, { id, transcript }: SessionNote): Moment[] {
+function momentsOf({ host, project }: HookContext, { id, transcript }: SessionNote): Moment[] {
   if (!transcript || !statOf(transcript)?.isFile()) return [];
   const moments = new Map<string, Moment>();
-  for (const { path, agent } of groupSessions(withSubagents(transcript)).flatMap(({ files }) => files)) {
-    readTranscript(path, id, agent, {
+  for (const { path, agent } of host.groupSessions(host.transcriptPaths(transcript)).flatMap(({ files }) => files)) {
+    host.readTranscript(path, id, agent, {
       wantsText: () => false,
       damaged: () => {},
       interrupted: (at) => moments.set(`interruption ${at}`, { type: 'interruption', at }),

@@ -1,15 +1,19 @@
-import type { Reply } from '../hosts/claude-code/hook-reply.ts';
+import { join, sep } from 'node:path';
+import type { Reply } from '../hosts/host.ts';
 import { memoryTables, type Pain, Tally } from '../pain/ledger/tally.ts';
 import { bestEffort, bestEffortAsync } from '../project/best-effort.ts';
 import { PLAN_PATH } from '../project/paths.ts';
+import { listAsPluginUser } from '../project/plugin-users.ts';
 import { takeNotices } from '../remedies/inbox.ts';
 import { parseTickets } from '../remedies/tickets/plan.ts';
 import { mayFileTicket, readPlan, TicketDesk } from '../remedies/tickets/ticket-desk.ts';
 import { readCache, statOf, writeCache } from '../storage/files.ts';
+import { realPath } from '../storage/links.ts';
+import { packageRoot } from '../util/package.ts';
 import { plural } from '../util/text.ts';
 import { DAY_MS } from '../util/time.ts';
+import { signed } from './advisers/adviser.ts';
 import { type Offers, offersFor } from './advisers/canary-offers.ts';
-import { signed } from './advisers/notices.ts';
 import { announceOutages } from './advisers/outages.ts';
 import { briefFrom, lessonsFor } from './briefing.ts';
 import type { HookContext } from './hook-context.ts';
@@ -27,9 +31,14 @@ interface Announced {
   pains: string[];
 }
 
-/** Whatever else fails here, the brief is given. `isContinued` is true after a resume or a compaction. */
-export async function startSession(context: HookContext, isContinued: boolean): Promise<Reply> {
-  const { project, input, ledger, waitMs, now } = context;
+/** Builds the brief for the model and the news for the user. Whatever else fails here, the brief is given. */
+export async function startSession(context: HookContext): Promise<Reply> {
+  const { host, project, input, ledger, waitMs, now } = context;
+  // The host puts a plugin's command on the PATH by itself, but not that of a copy in the project.
+  bestEffort(context, () => host.extendAgentPath(join(packageRoot(), 'bin')));
+  const isRunFromPlugin = !packageRoot().startsWith(realPath(project.checkout.root) + sep);
+  if (isRunFromPlugin) bestEffort(context, () => listAsPluginUser(project));
+  if (isAnsweredElsewhere(context)) return {};
   bestEffort(context, () => context.noteSession());
   await bestEffortAsync(context, () => context.updateMap());
   const stored = bestEffort(context, () => readCache<Announced>(project.local(ANNOUNCED_FILE)));
@@ -53,7 +62,7 @@ export async function startSession(context: HookContext, isContinued: boolean): 
     read(emptyTally(context));
   const newTickets = bestEffort(context, () => noteAnnounced(context, before, unhealed)) ?? 0;
 
-  const brief = briefFrom(context, lessons, offers, isContinued);
+  const brief = briefFrom(context, lessons, offers);
   const names = unhealed.length > 0 ? `Left unhealed: ${namesOf(unhealed)}.` : undefined;
   const reminder =
     context.config.notices.enabled && names && signed([names, 'spiral-bootstrap heals it, once the task is done.']);
@@ -61,8 +70,9 @@ export async function startSession(context: HookContext, isContinued: boolean): 
   return {
     toModel: withReminder.length <= context.config.brief.maxCharacters ? withReminder : brief,
     toUser: signed([
-      await bestEffortAsync(context, () => announceOutages(context)),
-      bestEffort(context, () => takeNotices(project)),
+      bestEffort(context, () => announceOutages(context)),
+      // Notices are shown once, so a headless run must leave them for a session that someone watches.
+      !host.isHeadless() && bestEffort(context, () => takeNotices(project)),
       newTickets > 0 && `${plural(newTickets, 'new ticket')} in ${PLAN_PATH}.`,
       names && `${names} \`/atlas heal <id>\` heals one.`,
     ]),
@@ -70,14 +80,20 @@ export async function startSession(context: HookContext, isContinued: boolean): 
 }
 
 export async function startSubagent(context: HookContext): Promise<Reply> {
+  if (isAnsweredElsewhere(context)) return {};
   await bestEffortAsync(context, async () => {
-    // It may start in a worktree of its own, whose map has not been looked at yet.
+    // A subagent may start in a worktree of its own, whose map has not been looked at yet.
     if (context.project.checkout.root !== context.log.note()?.root) await context.updateMap();
   });
   const offers = offersOrNone(context);
   const read = (tally: Tally) => lessonsFor(context, tally, offers);
   const lessons = await bestEffortAsync(context, () => context.ledger.look(context.waitMs, read));
   return { toModel: briefFrom(context, lessons ?? read(emptyTally(context)), offers) };
+}
+
+/** Whether another install has claimed this start. If no claim can be stored both answer, since two briefs beat none. */
+function isAnsweredElsewhere(context: HookContext): boolean {
+  return bestEffort(context, () => context.isFirstDelivery('start')) === false;
 }
 
 function offersOrNone(context: HookContext): Offers {

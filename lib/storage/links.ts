@@ -18,10 +18,7 @@ interface GuardedCheckout {
   gitFolder: string;
 }
 
-// Bundles that load on demand have their own copy of this module, so the list lives on the process.
-const shared = globalThis as { spiralAtlasCheckouts?: Map<string, GuardedCheckout> };
-shared.spiralAtlasCheckouts ??= new Map();
-const guarded = shared.spiralAtlasCheckouts;
+const guarded = new Map<string, GuardedCheckout>();
 
 /** Puts a checkout under the check. Every `Project` does this for its own. */
 export function guardCheckout(root: string, gitFolder: string): void {

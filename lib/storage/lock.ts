@@ -1,86 +1,75 @@
-import { mkdirSync, rmdirSync, statSync, utimesSync } from 'node:fs';
+// A lock between processes: a folder, `<name>.lock`, which only one of them can make. This is proper-lockfile's protocol,
+// which version 0.1 uses. That library is not used here, since loading it would cost more than the rest of a hook.
+import { mkdirSync, rmdirSync, utimesSync } from 'node:fs';
 import { errorCode, UserError } from '../util/errors.ts';
-import { statOf, unlessMissing, withFolder } from './files.ts';
+import { fileState, statOf, unlessMissing, withFolder } from './files.ts';
 
-/** After this long, the lock of a killed process is taken over. */
+/** A lock that has not been renewed for this long is taken over, since its holder was probably killed. */
 const STALE_MS = 5000;
 const RETRY_MS = 25;
+/** How long a command or an async hook waits for a lock. */
 export const PATIENT_MS = 20_000;
 
-/** Runs short work while `<name>.lock` is held. */
+interface HeldLock {
+  renew(): void;
+  release(): void;
+}
+
+/** Runs the work while the lock is held. Throws if the lock is still taken after `waitMs`. */
 export async function withLock<T>(name: string, waitMs: number, work: () => T | Promise<T>): Promise<T> {
-  const release = await acquire(name, Date.now() + waitMs);
+  const deadline = Date.now() + waitMs;
+  let lock = tryLock(name);
+  for (; !lock; lock = tryLock(name)) {
+    if (Date.now() > deadline) throw new UserError(`Another process holds ${name}.lock. Try again in a moment.`);
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS * (0.5 + Math.random())));
+  }
+  const renewal = setInterval(lock.renew, STALE_MS / 2).unref();
   try {
     return await work();
   } finally {
-    release();
+    clearInterval(renewal);
+    lock.release();
   }
 }
 
-/**
- * The same lock, for work that never waits, during which no timer could renew it anyway. A free one is taken by making
- * its folder, as proper-lockfile does, which spares a hook that library and Node's timers.
- */
-export async function withBriefLock<T>(name: string, waitMs: number, work: () => T | Promise<T>): Promise<T> {
-  try {
-    mkdirSync(`${name}.lock`);
-  } catch {
-    return withLock(name, waitMs, work);
-  }
-  try {
-    return await work();
-  } finally {
-    unlessMissing(() => rmdirSync(`${name}.lock`));
-  }
-}
-
-/** The same lock for code that cannot await. The work is left undone if the lock is still held after the wait. */
+/** The same lock for code that cannot await. The work is skipped if the lock is still taken after `waitMs`. */
 export function withLockIfFree(name: string, waitMs: number, work: () => void): void {
   const deadline = Date.now() + waitMs;
-  while (!tryLock(name)) {
+  let lock = tryLock(name);
+  for (; !lock; lock = tryLock(name)) {
     if (Date.now() > deadline) return;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
   }
   try {
     work();
   } finally {
-    unlessMissing(() => rmdirSync(`${name}.lock`));
+    lock.release();
   }
 }
 
-function tryLock(name: string): boolean {
-  if (Math.abs(lockAgeMs(name)) > STALE_MS) unlessMissing(() => rmdirSync(`${name}.lock`));
+function tryLock(name: string): HeldLock | undefined {
+  const folder = `${name}.lock`;
+  // A lock that is dated in the future, as after the clock was set back, counts as stale too.
+  const renewedMs = statOf(folder)?.mtimeMs ?? Date.now();
+  if (Math.abs(Date.now() - renewedMs) > STALE_MS) unlessMissing(() => rmdirSync(folder));
   try {
-    mkdirSync(`${name}.lock`);
-    return true;
+    withFolder(folder, () => mkdirSync(folder));
   } catch (error) {
-    if (errorCode(error) === 'EEXIST') return false;
+    if (errorCode(error) === 'EEXIST') return undefined;
     throw error;
   }
-}
-
-/** Negative for a lock dated in the future, as after the clock was set back. Zero where there is none. */
-function lockAgeMs(name: string): number {
-  const renewedMs = statOf(`${name}.lock`)?.mtimeMs;
-  return renewedMs === undefined ? 0 : Date.now() - renewedMs;
-}
-
-async function acquire(name: string, deadline: number): Promise<() => void> {
-  const { lockSync } = await import('proper-lockfile');
-  // It copies every member of the `fs` that it is given, and one of the real module's loads the stream modules.
-  const fs = { mkdirSync, rmdirSync, statSync, utimesSync };
-  for (;;) {
-    // The library would wait for such a lock until its date had come.
-    if (lockAgeMs(name) < -STALE_MS) unlessMissing(() => rmdirSync(`${name}.lock`));
-    try {
-      // Without a handler, a lock that was taken over would crash its holder.
-      return withFolder(name, () => lockSync(name, { fs, realpath: false, stale: STALE_MS, onCompromised: () => {} }));
-    } catch (error) {
-      if (errorCode(error) !== 'ELOCKED') throw error;
-    }
-    if (Date.now() > deadline) throw new UserError(`Another process holds ${name}.lock. Try again in a moment.`);
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS * (0.5 + Math.random())));
-  }
+  // A holder that stalled may have lost the lock, and must then leave the new holder's folder alone.
+  let state = fileState(folder);
+  const ifStillHeld = (change: () => void) => (): void => {
+    if (fileState(folder) === state) unlessMissing(change);
+  };
+  return {
+    renew: ifStillHeld(() => {
+      utimesSync(folder, new Date(), new Date());
+      state = fileState(folder);
+    }),
+    release: ifStillHeld(() => rmdirSync(folder)),
+  };
 }
 
 export function isRunning(pid: number): boolean {

@@ -120,6 +120,12 @@ test('the import check refuses an upward or sideways import', () => {
   ]);
 });
 
+test("the import check keeps one host's files from the code that hooks reach", () => {
+  const importsHost = "import '../hosts/claude-code/a.ts';";
+  const run = checkImports({ 'hooks/a.ts': '', 'lib/install/a.ts': importsHost, 'lib/session/a.ts': importsHost });
+  expect([run.status, run.stdout]).toEqual([1, expect.stringMatching(/^lib\/session\/a.ts: .* only through .*\n$/)]);
+});
+
 test('the import check refuses a circle, even one of types, and allows a diamond', () => {
   const diamond = {
     'hooks/a.ts': "import './b.ts';\nimport './c.ts';",

@@ -159,10 +159,10 @@ test('doctor tells never fired, quiet and failing apart, and init repairs a brok
   expect(await verdict()).toEqual([0, 'Never fired']);
   await box.deliver(['SessionStart']);
   expect(await verdict()).toEqual([0, 'Healthy and quiet']);
-  rmSync(join(box.plugin, 'dist/hook-shell.cjs'));
+  rmSync(join(box.plugin, 'dist/hook-main.cjs'));
   expect(await verdict()).toEqual([1, 'Failing']);
   await box.init();
-  await box.runHook('');
+  await box.builtHook('');
   expect(await verdict()).toEqual([1, 'Failing']);
   expect((await box.atlas(['doctor', '--clear'])).status).toBe(0);
   box.write('.claude/settings.local.json', '{"disableAllHooks": true}');

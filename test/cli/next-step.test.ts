@@ -36,7 +36,7 @@ test('a clone whose user has no hooks is sent to init, and not to a session that
 
 test('a fault leads to doctor only for as long as doctor calls it failing', async () => {
   const box = await sandbox().init();
-  await box.runHook('');
+  await box.builtHook('');
   expect(await next(box)).toContain('atlas doctor');
   const [fault] = box.records('.git/spiral-atlas/errors.jsonl');
   const at = new Date(Date.now() - 2 * DAY_MS).toISOString();

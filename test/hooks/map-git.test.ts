@@ -27,8 +27,8 @@ function session(box, cwd = box.root) {
   return { box, run, map, changes };
 }
 
-async function afterEdit(...args) {
-  const opened = session(...args);
+async function afterEdit(box = undefined, cwd = undefined) {
+  const opened = session(box ?? (await withRemote(FILES)), cwd);
   await opened.run('true');
   await opened.run('echo z >> a.ts');
   expect(opened.map()).toBe(TAGGED);

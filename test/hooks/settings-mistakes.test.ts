@@ -133,7 +133,7 @@ test.each([
   ...['1', 'true', 'yes'].map((value) => [value, true]),
 ])('ATLAS_OFF=%j means the same to the launcher, its guard and doctor', async (ATLAS_OFF, isOff) => {
   const box = await sandbox().init();
-  await box.runHook(box.payload(miss('rg x')), { env: { ATLAS_OFF } });
+  await box.builtHook(box.payload(miss('rg x')), { env: { ATLAS_OFF } });
   const guard = join(box.base, 'unbuilt/hooks/if-built.cjs');
   cpSync(join(PACKAGE, 'hooks/if-built.cjs'), guard);
   const input = JSON.stringify(box.payload('SessionStart'));

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { withBriefLock, withLock, withLockIfFree } from '../../lib/storage/lock.ts';
+import { withLock, withLockIfFree } from '../../lib/storage/lock.ts';
 import { miss, prompt } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { killedAt } from '../support/killed.ts';
@@ -203,7 +203,7 @@ describe('the plugin', () => {
     box.commit();
     const cwd = join(box.base, 'clone');
     box.git('clone', '-q', box.root, cwd);
-    await box.runHook(box.payload('SessionStart', { cwd }), { cwd, from: box.plugin });
+    await box.builtHook(box.payload('SessionStart', { cwd }), { cwd, from: box.plugin });
     expect(await uninstall(box, box.root)).toContain('stays for 1 other project');
     await uninstall(box, cwd);
     expect(existsSync(box.plugin)).toBe(false);
@@ -264,14 +264,11 @@ describe('a retry', () => {
   });
 });
 
-test.each([withLock, withBriefLock, withLockIfFree])(
-  'a lock dated in the future is taken over, case %#',
-  async (lock) => {
-    const box = sandbox();
-    const tomorrow = new Date(Date.now() + 86_400_000);
-    utimesSync(box.folder('ledger.lock'), tomorrow, tomorrow);
-    let runs = 0;
-    await lock(box.path('ledger'), 0, () => runs++);
-    expect(runs).toBe(1);
-  },
-);
+test.each([withLock, withLock, withLockIfFree])('a lock dated in the future is taken over, case %#', async (lock) => {
+  const box = sandbox();
+  const tomorrow = new Date(Date.now() + 86_400_000);
+  utimesSync(box.folder('ledger.lock'), tomorrow, tomorrow);
+  let runs = 0;
+  await lock(box.path('ledger'), 0, () => runs++);
+  expect(runs).toBe(1);
+});

@@ -1,6 +1,9 @@
-// A sandbox whose commands run inside the test process, which is many times faster than starting the built ones.
+// A sandbox whose commands and hooks run inside the test process, which is many times faster than starting the built ones.
+
 import { Readable } from 'node:stream';
 import { runAtlas } from '../../lib/cli/run.ts';
+import { claudeCode } from '../../lib/hosts/claude-code/claude-code.ts';
+import { runHook } from '../../lib/session/run-hook.ts';
 import { shiftedDate } from './clock.cjs';
 import { Sandbox } from './sandbox.ts';
 
@@ -42,10 +45,21 @@ export function inProcess(work, options) {
   return result;
 }
 
-/** `atlas`, `json` and `init` return promises here. `built` and `run` still start the built command. */
+/** `atlas`, `json` and `init` return promises here. `built`, `run` and `builtHook` still start the bundles. */
 export class InProcessSandbox extends Sandbox {
   atlas(args, { cwd = this.root, env = {}, input } = {}) {
     return inProcess(() => runAtlas(args), { cwd, env: { ...this.env, ...env }, input });
+  }
+
+  runHook(payload, { args = [], env = {}, cwd = this.root, ...processOptions } = {}) {
+    if (typeof payload === 'string' || Object.keys(processOptions).length > 0 || env.NODE_OPTIONS || env.ATLAS_OFF)
+      throw new Error('only the launcher can run this: use builtHook');
+    const fields = JSON.parse(JSON.stringify(payload));
+    const send = (output) => process.stdout.write(output);
+    return inProcess(() => runHook(claudeCode, { fields }, { argument: args[0], now: new Date(), send }), {
+      cwd,
+      env: { ...this.env, CLAUDE_PROJECT_DIR: cwd, ...env },
+    });
   }
 
   async json(args, options = {}) {

@@ -147,7 +147,12 @@ export class Sandbox {
     return typeof step === 'string' ? { ...common, hook_event_name: step } : payloadOf(step, common);
   }
 
-  runHook(input, { args = [], env = {}, cwd = this.root, from = PACKAGE, ...options } = {}) {
+  runHook(input, options = {}) {
+    return this.builtHook(input, options);
+  }
+
+  /** Starts the built launcher. For a test that kills it, races it, or is about the bundle. */
+  builtHook(input, { args = [], env = {}, cwd = this.root, from = PACKAGE, ...options } = {}) {
     const child = spawn(process.execPath, [join(from, 'dist/hook.cjs'), ...args], {
       cwd,
       env: { ...this.env, CLAUDE_PROJECT_DIR: cwd, ...env },

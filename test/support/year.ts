@@ -7,6 +7,7 @@ import { Budget } from '../../lib/evals/budget.ts';
 import { keepRun, pruneRuns, runFile } from '../../lib/evals/kept-runs.ts';
 import { Candidate } from '../../lib/evolve/discovery/candidate.ts';
 import { abandon } from '../../lib/evolve/discovery/retire.ts';
+import { claudeCode } from '../../lib/hosts/claude-code/claude-code.ts';
 import { parseHookInput } from '../../lib/hosts/claude-code/hook-input.ts';
 import { recordRun } from '../../lib/library/runs.ts';
 import { detect } from '../../lib/pain/detect.ts';
@@ -123,7 +124,7 @@ class Simulation {
     const quiet = times(CALLS - painful.length, () => read(box.path('src/auth.ts')));
     writeTranscript(box.transcriptPath(session), [...painful, ...quiet], { session, cwd: box.root, start: +now });
     const input = parseHookInput(box.payload('SessionEnd', { session }), now);
-    await catchUpEnded(new HookContext(project, this.#config, input, now, 1000));
+    await catchUpEnded(new HookContext({ host: claudeCode, project, config: this.#config, input, now }));
   }
 
   /** A new worktree, a look for a skill, and something to approve. */

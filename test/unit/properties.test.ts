@@ -55,7 +55,7 @@ describe('a transcript', () => {
 
   function replay(box, parts) {
     writeFileSync(box.path('t.jsonl'), Buffer.concat(parts.flatMap((part) => [Buffer.from(part), Buffer.from('\n')])));
-    const files = [{ path: box.path('t.jsonl'), agent: 'main' }];
+    const files = [{ host: 'claude-code', path: box.path('t.jsonl'), agent: 'main' }];
     return replaySession({ id: 's', files }, '/project', { isOwn: () => true }).agents;
   }
 

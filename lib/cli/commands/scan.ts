@@ -1,11 +1,7 @@
 import { basename, join, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import {
-  groupSessions,
-  type SessionFiles,
-  sessionsStartedIn,
-  transcriptsUnder,
-} from '../../hosts/claude-code/transcript-files.ts';
+import { groupSessions, sessionsStartedIn, transcriptsUnder } from '../../hosts/claude-code/transcript-files.ts';
+import type { SessionFiles } from '../../hosts/host.ts';
 import { allCheckoutRoots } from '../../project/checkout.ts';
 import type { Project } from '../../project/project.ts';
 import { readRoutes } from '../../remedies/rules/rule-index.ts';

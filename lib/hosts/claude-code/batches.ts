@@ -1,14 +1,23 @@
 // Which turn each recent call belongs to. Payloads do not say which calls were made in parallel.
+
 import { existsSync } from 'node:fs';
 import { parseJson, tailLines } from '../../storage/log.ts';
 import { fieldsOf, stringOf } from '../../util/json.ts';
+import { agentTranscript } from './transcript-files.ts';
 
 /** The host writes its transcript a little late, so a hook can get there before its own call does. */
-export const TRANSCRIPT_LAG_MS = 600;
+const TRANSCRIPT_LAG_MS = 600;
 const POLL_MS = 30;
 
-/** Turns by call. It waits for the `awaited` calls to be written, but not for long. */
-export async function recentBatches(file: string, awaited: readonly string[]): Promise<Map<string, string>> {
+/** Maps each recent call to its turn. It waits briefly for the calls that were only just made to be written. */
+export async function recentBatches(
+  transcript: string,
+  agent: string,
+  calls: readonly { id: string; at: string }[],
+  now: Date,
+): Promise<Map<string, string>> {
+  const file = agentTranscript(transcript, agent);
+  const awaited = calls.filter(({ at }) => now.getTime() - Date.parse(at) < TRANSCRIPT_LAG_MS).map(({ id }) => id);
   for (let waitedMs = 0; ; waitedMs += POLL_MS) {
     const batches = batchesIn(file);
     if (awaited.every((id) => batches.has(id)) || waitedMs >= TRANSCRIPT_LAG_MS || !existsSync(file)) return batches;

@@ -14,7 +14,6 @@ export function personalSkillsFolder(): string {
   return join(hostConfigFolder(), 'skills');
 }
 
-/** Where the session was started. Unlike a hook's working folder, it does not follow the agent's `cd`. */
 export function launchFolder(): string | undefined {
   return process.env.CLAUDE_PROJECT_DIR || undefined;
 }
@@ -24,19 +23,18 @@ export function currentSession(): string | undefined {
   return process.env.CLAUDE_CODE_SESSION_ID || undefined;
 }
 
-/** Adds a folder to the end of the Bash tool's PATH. The host offers this to SessionStart hooks only. */
+/** Writes to the file that the Bash tool sources before each command. The host names it to SessionStart hooks only. */
 export function extendAgentPath(folder: string): void {
   const file = process.env.CLAUDE_ENV_FILE;
   const forBash = folder.replace(/^([A-Za-z]):\\(.*)/, (_, drive, rest) => `/${drive}/${rest.replaceAll('\\', '/')}`);
   if (file) appendFileSync(file, `export PATH="$PATH":${shellWord(forBash)}\n`);
 }
 
-/** Whether a person types this session's prompts. `claude -p` and the SDK name themselves `sdk-…`. */
+/** Goes by the entry point that the host names. `claude -p` and the SDK name theirs `sdk-…`. */
 export function isPersonPresent(): boolean {
   return /^(?:cli|claude-vscode|claude-desktop)$/.test(process.env.CLAUDE_CODE_ENTRYPOINT ?? '');
 }
 
-/** Whether this is known to be a session that nobody watches. */
 export function isHeadless(): boolean {
   return process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk-') ?? false;
 }

@@ -1,58 +1,43 @@
 import { type Fields, fieldsOf, stringOf } from '../../util/json.ts';
 import { isoTime } from '../../util/time.ts';
 import { type Activity, MAIN_AGENT } from '../activity.ts';
+import type { HookInput } from '../host.ts';
+import { BadInput } from '../host.ts';
+import { hookRowFor } from './hook-events.ts';
 import { promptId, typedSkillId, typedText } from './prompts.ts';
 import { actionOf, skillName } from './tool-input.ts';
 import { resultOfError, resultOfResponse } from './tool-result.ts';
 
-const HOOK_EVENTS = [
-  'PostToolUse',
-  'PostToolUseFailure',
-  'SessionStart',
-  'SubagentStart',
-  'UserPromptSubmit',
-  'UserPromptExpansion',
-  'SessionEnd',
-] as const;
-export type HookEvent = (typeof HOOK_EVENTS)[number];
-
 const MAX_ID_LENGTH = 256;
 
-export interface HookInput {
-  event: HookEvent;
-  session: string;
-  agent: string;
-  cwd: string;
-  transcript?: string;
-  /** The same for two deliveries of one start, and different after a compaction. */
-  occasion: string;
-  isResumed: boolean;
-  /** The id in a typed `/atlas approve <id>`, which may be blank. */
-  approving?: string;
-  activity?: Activity;
-}
-
-export class BadInput extends Error {}
-
-/** Checked field by field, since loading a schema library would take a quarter of a hook's time budget. */
-export function parseHookInput(value: unknown, now: Date): HookInput {
+/** Turns a hook's payload into our own shapes, checking each field that it uses. */
+export function parseHookInput(value: unknown, now: Date, argument?: string): HookInput {
   const payload = fieldsOf(value) ?? {};
-  const event = HOOK_EVENTS.find((known) => known === payload.hook_event_name) ?? reject('hook_event_name');
+  const {
+    event,
+    job,
+    carries,
+    isAsync = false,
+  } = hookRowFor(payload.hook_event_name, argument) ?? reject('hook_event_name');
   const session = idIn(payload, 'session_id') ?? reject('session_id');
   const agent = idIn(payload, 'agent_id') ?? MAIN_AGENT;
   const cwd = stringOf(payload.cwd) ?? reject('cwd');
   const origin = { session, agent, at: isoTime(now) };
-  const isCall = event === 'PostToolUse' || event === 'PostToolUseFailure';
+  const isCall = carries === 'result' || carries === 'error';
   return {
     event,
+    job,
+    isAsync,
     session,
     agent,
     cwd,
     transcript: stringOf(payload.transcript_path) || undefined,
     occasion: [session, agent, stringOf(payload.source), idIn(payload, 'prompt_id')].join(' '),
-    isResumed: payload.source === 'resume',
-    approving: event === 'UserPromptExpansion' && agent === MAIN_AGENT ? approvalIn(payload) : undefined,
-    activity: isCall ? callIn(payload, origin, cwd, event === 'PostToolUse') : typedIn(payload, origin, event),
+    continues: payload.source === 'resume' ? 'resumed' : payload.source === 'compact' ? 'compacted' : undefined,
+    approving: carries === 'typed-skill' && agent === MAIN_AGENT ? approvalIn(payload) : undefined,
+    activity: isCall
+      ? callIn(payload, origin, cwd, carries === 'result')
+      : carries && typedIn(payload, origin, carries),
   };
 }
 
@@ -82,12 +67,11 @@ function approvalIn({ command_name: name, command_args: args }: Fields): string 
   return skillName(stringOf(name) ?? '') === 'atlas' && verb?.toLowerCase() === 'approve' ? id : undefined;
 }
 
-function typedIn(payload: Fields, origin: Origin, event: HookEvent): Activity | undefined {
-  if (event !== 'UserPromptSubmit' && event !== 'UserPromptExpansion') return undefined;
+function typedIn(payload: Fields, origin: Origin, carries: 'prompt' | 'typed-skill'): Activity | undefined {
   const prompt = stringOf(payload.prompt) ?? reject('prompt');
   // Without a stated id, the minute stands in for the time, so that two deliveries still agree.
   const id = promptId(idIn(payload, 'prompt_id'), origin.session + origin.at.slice(0, 16), prompt);
-  if (event === 'UserPromptExpansion') {
+  if (carries === 'typed-skill') {
     const name = skillName(stringOf(payload.command_name) ?? reject('command_name'));
     return { type: 'skill', id: typedSkillId(id), ...origin, name };
   }

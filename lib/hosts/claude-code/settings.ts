@@ -13,6 +13,7 @@ export const PROJECT_SKILLS = '.claude/skills';
 export const PROJECT_COPY = `.claude/${PLUGIN_NAME}`;
 export const PLUGIN_HOOKS = 'hooks/hooks.json';
 export const LAUNCHER = 'dist/hook.cjs';
+export const HOOK_BUNDLE = 'dist/hook-main.cjs';
 /** Stands before the launcher in a marketplace install, which may lack it. */
 export const LAUNCHER_GUARD = 'hooks/if-built.cjs';
 

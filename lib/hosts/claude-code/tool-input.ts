@@ -2,6 +2,7 @@ import { type Fields, stringOf } from '../../util/json.ts';
 import type { Action } from '../activity.ts';
 
 const OTHER: Action = { type: 'other' };
+const MAY_EDIT: Action = { type: 'other', mayEdit: true };
 const GREP_NARROWING = ['glob', 'type', '-i', '-A', '-B', '-C', 'context', 'offset'];
 const MCP_SEARCH_WORD = /(?:^|[_-])(?:search|find|grep|lookup)(?:$|[_-])|(?:query|get)[_-]\w*[_-]?docs$/;
 const MCP_WRITE_WORD = /replace|create|update|delete|write/;
@@ -41,8 +42,12 @@ export function actionOf(tool: string, input: Fields): Action {
       const name = stringOf(input.skill);
       return name ? { type: 'skill', name: skillName(name) } : OTHER;
     }
+    case 'Agent':
+    case 'Task':
+    case 'PowerShell':
+      return MAY_EDIT;
     default:
-      return tool.startsWith('mcp__') ? mcpAction(tool, input) : OTHER;
+      return tool.startsWith('mcp__') ? (mcpSearch(tool, input) ?? MAY_EDIT) : OTHER;
   }
 }
 
@@ -51,15 +56,16 @@ export function skillName(typed: string): string {
   return typed.slice(typed.lastIndexOf(':') + 1).replace(/^\//, '');
 }
 
-function mcpAction(tool: string, input: Fields): Action {
+/** Undefined unless the tool's name says that it searches. */
+function mcpSearch(tool: string, input: Fields): Action | undefined {
   const split = tool.lastIndexOf('__');
   const name = tool
     .slice(split + 2)
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .toLowerCase();
-  if (!MCP_SEARCH_WORD.test(name) || MCP_WRITE_WORD.test(name)) return OTHER;
+  if (!MCP_SEARCH_WORD.test(name) || MCP_WRITE_WORD.test(name)) return undefined;
   const field = [...MCP_QUERY_FIELDS, ...Object.keys(input)].find((key) => typeof input[key] === 'string');
-  return field ? remoteSearch(`mcp:${tool.slice('mcp__'.length, split)}`, input, field) : OTHER;
+  return field ? remoteSearch(`mcp:${tool.slice('mcp__'.length, split)}`, input, field) : undefined;
 }
 
 function remoteSearch(channel: string, input: Fields, queryField: string): Action {

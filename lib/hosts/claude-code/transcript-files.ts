@@ -1,4 +1,5 @@
 // Finds transcripts on disk, and groups them into sessions.
+
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { listFolder, statOf } from '../../storage/files.ts';
@@ -9,22 +10,13 @@ import { fieldsOf, stringOf } from '../../util/json.ts';
 import { isWithin, toPortable } from '../../util/portable-path.ts';
 import { compareText } from '../../util/text.ts';
 import { MAIN_AGENT } from '../activity.ts';
+import type { SessionFiles } from '../host.ts';
 import { hostConfigFolder } from './environment.ts';
 
 const EXTENSION = /\.jsonl$/i;
 const PROBE_BYTES = 16 * 1024;
 /** A file with no message in this many lines is some other kind of log. */
 const MAX_LINES_BEFORE_A_MESSAGE = 500;
-
-export interface SessionFiles {
-  id: string;
-  files: { path: string; agent: string }[];
-  bytes: number;
-  /** Portable. Empty when no line names one. */
-  startFolder: string;
-  startedAt: string;
-  endedAt: string;
-}
 
 /** Files, and folders searched to any depth. A session's file brings its subagents' files along. */
 export function transcriptsUnder(paths: readonly string[]): string[] {
@@ -102,7 +94,7 @@ export function groupSessions(files: readonly string[]): SessionFiles[] {
       endedAt: tail.at ?? head.at,
     };
     sessions.set(id, session);
-    session.files.push({ path, agent: agentOf(path) });
+    session.files.push({ host: 'claude-code', path, agent: agentOf(path) });
     session.bytes += statOf(path)?.size ?? 0;
     session.startFolder ||= head.cwd ? toPortable(head.cwd) : '';
   }

@@ -1,23 +1,14 @@
 // One transcript file to activity. Most of a transcript's bytes are file contents and bookkeeping, so lines are
 // sorted by their raw bytes and only those that matter are parsed.
+
 import { forEachLine } from '../../storage/lines.ts';
 import { parseJson } from '../../storage/log.ts';
 import { type Fields, fieldsOf, stringOf, textBlocks } from '../../util/json.ts';
 import { type Action, type Activity, MAIN_AGENT, type Result, type ToolCall } from '../activity.ts';
+import type { TranscriptVisitor } from '../host.ts';
 import { isInterruption, promptId, typedSkillId, typedText } from './prompts.ts';
 import { actionOf, skillName } from './tool-input.ts';
 import { resultOfError, resultOfModelText, resultOfResponse } from './tool-result.ts';
-
-export interface TranscriptVisitor {
-  activity(activity: Activity): void;
-  /** Whether the text of this read is needed. */
-  wantsText(path: string): boolean;
-  /** A line that should have held a message, and could not be read. */
-  damaged(): void;
-  /** The user stopped the turn. */
-  interrupted?(at: string): void;
-  onBytes?(count: number): void;
-}
 
 // Inside a JSON string every quote is escaped, so these can only match structure. Each starts at a rare character,
 // which is what the search skips ahead to.

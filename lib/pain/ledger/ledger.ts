@@ -4,7 +4,7 @@ import { bestEffortAsync } from '../../project/best-effort.ts';
 import { recordFault } from '../../project/faults.ts';
 import type { Project } from '../../project/project.ts';
 import { fileState, overwrite, readCache, statOf } from '../../storage/files.ts';
-import { withBriefLock, withLock } from '../../storage/lock.ts';
+import { withLock } from '../../storage/lock.ts';
 import { appendLines, forEachRecord } from '../../storage/log.ts';
 import { holdsMark, type LogMark, markLog } from '../../storage/log-mark.ts';
 import { pruneFolder } from '../../storage/prune.ts';
@@ -75,7 +75,7 @@ export class Ledger {
 
   /** Runs under the ledger's lock, with current totals. The plan is only ever written in here too. */
   transact<T>(waitMs: number, work: (transaction: Transaction) => T): Promise<T> {
-    return withBriefLock(this.#project.local('ledger'), waitMs, () =>
+    return withLock(this.#project.local('ledger'), waitMs, () =>
       this.#run(work, this.#indexedBytes()).catch((error) => {
         if (error instanceof DamagedShard) return this.#run(work, undefined);
         throw error;

@@ -13,7 +13,7 @@ import {
   statOf,
   writeCache,
 } from '../../storage/files.ts';
-import { isRunning, withBriefLock } from '../../storage/lock.ts';
+import { isRunning, withLock } from '../../storage/lock.ts';
 import { parseJson } from '../../storage/log.ts';
 import { BUILD_ID } from '../../util/version.ts';
 import { Budget, OverBudget } from './budget.ts';
@@ -183,7 +183,7 @@ async function checkFile(project: Project, file: string, options: CheckOptions):
       return !setsATag || gitState(checkout) === git;
     };
     const isSame = edits.size === 0 && JSON.stringify(memory) === (stored ?? '{"v":1,"sections":[]}');
-    if (!isSame && !(await withBriefLock(project.local('map'), options.waitMs, write))) continue;
+    if (!isSame && !(await withLock(project.local('map'), options.waitMs, write))) continue;
     recordLook(project, {
       basis: BUILD_ID + options.tags,
       map: [name, mapState],

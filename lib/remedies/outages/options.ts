@@ -1,4 +1,5 @@
 // What can be done about a channel that is down. Nothing here runs: an agent carries out the one that the user approves.
+import { currentHost } from '../../hosts/registry.ts';
 import { isToken } from '../lessons/tokens.ts';
 
 export interface RecoveryOption {
@@ -49,16 +50,14 @@ export function optionsFor(channel: string): RecoveryOption[] {
     {
       title: 'Search with another program',
       changes: 'nothing',
-      steps: `For the rest of this session, search with ${others.map((other) => `\`${other}\``).join(' or ')} in Bash, and repeat the searches that failed.`,
+      steps: `For the rest of this session, search with ${others.map((other) => `\`${other}\``).join(' or ')} in ${currentHost().words.shellTool}, and repeat the searches that failed.`,
     },
     {
       title: `Repair ${program}`,
       changes: 'programs installed on this machine',
       steps:
         `Find out why \`${program} --version\` fails, and reinstall it with this system's package manager. Change nothing else, and confirm with one search.` +
-        (channel === 'ripgrep'
-          ? " If Claude Code's own copy is the broken one, ask the user to restart it with USE_BUILTIN_RIPGREP=0."
-          : ''),
+        (channel === 'ripgrep' ? ` ${currentHost().words.brokenRipgrepAdvice}` : ''),
     },
     WAIT,
   ];

@@ -1,5 +1,6 @@
 // L4: a whole search channel is down. The record holds the facts, and the page beside it is what the user reads.
 
+import { currentHost } from '../../hosts/registry.ts';
 import { quoted } from '../../pain/describe.ts';
 import type { Episode } from '../../pain/episode.ts';
 import { recentHistory } from '../../pain/search-history.ts';
@@ -143,7 +144,7 @@ export function diagnosisText(outage: Outage): string {
     ...list(outage.evidence),
     '',
     '## Options',
-    'To choose one, type `/atlas approve <id>` in Claude Code, or run `atlas approve <id>` at a terminal.',
+    `To choose one, type \`/atlas approve <id>\` in ${currentHost().words.title}, or run \`atlas approve <id>\` at a terminal.`,
     ...optionsFor(outage.channel).map(
       (option) =>
         `- ${requestId(requestFor(outage, option))}: ${option.title}. ${option.steps} It changes ${option.changes}.`,

@@ -1,4 +1,4 @@
-// Picks out the few live calls that bear on a canary, so that no other hook loads the scoring.
+// Picks out the few live calls that bear on a canary, since scoring has to read the transcript.
 
 import type { Activity } from '../../hosts/activity.ts';
 import type { Event } from '../../observe/event.ts';
@@ -7,9 +7,10 @@ import { invocationsOf } from '../../remedies/canaries/scorecard.ts';
 import type { Canary } from '../../remedies/canaries/store.ts';
 import { mayLoadCanary } from '../../remedies/canaries/turns.ts';
 import type { HookContext } from '../hook-context.ts';
+import { scoreSoFar } from '../score-canaries.ts';
 
 /** A load, or what may be an error, is scored at once. Anything else waits for the catch-up. */
-export async function watchCanaries(context: HookContext, activity: Activity, event: Event): Promise<void> {
+export function watchCanaries(context: HookContext, activity: Activity, event: Event): void {
   const mayLoad = mayLoadCanary(activity);
   const mayBeError =
     event.type === 'call'
@@ -22,6 +23,5 @@ export async function watchCanaries(context: HookContext, activity: Activity, ev
   const canaries = offeredTo(project, event.session).filter((canary) => mayLoad || isInUse(canary));
   const note = canaries.length > 0 && context.log.note();
   if (!note) return;
-  const { scoreSoFar } = await import('../score-canaries.ts');
   scoreSoFar(context, canaries, note, activity);
 }

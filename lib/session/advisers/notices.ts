@@ -1,17 +1,24 @@
 // L2: what the model is told. Facts and an offer, never an order.
+
 import { problemOf, quoted } from '../../pain/describe.ts';
 import type { Episode } from '../../pain/episode.ts';
+import type { Adviser } from './adviser.ts';
 
 /** More at once than this is noise. The rest get their turn if they come up again. */
-export const MAX_NOTICES_AT_ONCE = 3;
+const MAX_NOTICES_AT_ONCE = 3;
 
-/** Joins sentences into one message that says who is speaking. */
-export function signed(sentences: readonly (string | false | undefined)[]): string | undefined {
-  const text = sentences.filter(Boolean).join(' ');
-  return text ? `spiral-atlas: ${text}` : undefined;
-}
+/** Tells the model of an L2 or L4 episode, once a session for each pain and level. */
+export const noticePain: Adviser = ({ claims, now }, { episodes }) => {
+  const told: Episode[] = [];
+  for (const episode of episodes) {
+    const { session, pain, level } = episode;
+    const deservesNotice = (level === 2 || level === 4) && told.length < MAX_NOTICES_AT_ONCE;
+    if (deservesNotice && claims.take(`notice ${session} ${pain} ${level}`, session, now)) told.push(episode);
+  }
+  return [noticeFor(told)];
+};
 
-export function noticeFor(episodes: readonly Episode[]): string | undefined {
+function noticeFor(episodes: readonly Episode[]): string | undefined {
   if (episodes.length === 0) return undefined;
   const facts = episodes.map((episode) => {
     const calls = episode.calls.length > 1 ? `${episode.calls.length} calls, the last` : 'the call';

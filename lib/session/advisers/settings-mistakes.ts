@@ -1,6 +1,5 @@
 // Tells the user once about each mistake in the settings or the rules. An empty marker file remembers the telling.
 import { existsSync, writeFileSync } from 'node:fs';
-import { isHeadless } from '../../hosts/claude-code/environment.ts';
 import type { Mistake } from '../../project/mistake.ts';
 import { listFolder, remove, withFolder } from '../../storage/files.ts';
 import { pruneFolder } from '../../storage/prune.ts';
@@ -11,13 +10,13 @@ const MARKERS = 'told-mistakes';
 const MAX_MARKERS = 100;
 
 /** The messages that the user has not had yet. A mistake that was put right is forgotten, so its return is told. */
-export function untoldMistakes({ project, input }: HookContext, mistakes: readonly Mistake[]): string[] {
+export function untoldMistakes({ host, project, input }: HookContext, mistakes: readonly Mistake[]): string[] {
   const folder = project.local(MARKERS);
   if (mistakes.length === 0 && !existsSync(folder)) return [];
   // A marker names its checkout, so that a worktree without the mistake does not take it for mended.
   const checkout = project.checkoutKey;
   // A session that nobody watches must not use up the one telling.
-  const audience = isHeadless() ? 'headless' : 'person';
+  const audience = host.isHeadless() ? 'headless' : 'person';
   const markers = markersIn(folder);
   const isCurrent = (marker: string): boolean => mistakes.some(({ identity }) => marker.startsWith(identity));
 
@@ -29,7 +28,7 @@ export function untoldMistakes({ project, input }: HookContext, mistakes: readon
       return true;
     } catch (error) {
       // Where nothing can be remembered, the user hears it once a session, and not after every failed call.
-      return errorCode(error) !== 'EEXIST' && input.event === 'SessionStart';
+      return errorCode(error) !== 'EEXIST' && input.job === 'session-start';
     }
   });
   try {

@@ -23,8 +23,11 @@ export async function updateTagsAfter(
   return unblockGit(context, activity, event);
 }
 
-/** Two hooks can see the same call. The first that has something to say about the map says it. */
-export function onceForCall(context: HookContext, { id }: Event, advice: readonly (string | undefined)[]): string[] {
-  const said = advice.filter((sentence) => sentence !== undefined);
-  return said.length > 0 && context.claims.take(`map advice ${id}`, context.input.session, context.now) ? said : [];
+/** Gives the warnings about the map. Two hooks can see the same call, so only the first to have a warning gives it. */
+export function adviseOnMap(
+  { claims, input, now }: HookContext,
+  { event, mapWarnings }: { event: Event; mapWarnings: readonly (string | undefined)[] },
+): string[] {
+  const warnings = mapWarnings.filter((sentence) => sentence !== undefined);
+  return warnings.length > 0 && claims.take(`map advice ${event.id}`, input.session, now) ? warnings : [];
 }

@@ -1,22 +1,20 @@
 // A search that missed on a term which the map covers gets one line that says where to read.
-import type { CallEvent, Event } from '../../../observe/event.ts';
+
+import type { CallEvent } from '../../../observe/event.ts';
 import { termHash, termsOf } from '../../../observe/terms.ts';
 import { quoted } from '../../../pain/describe.ts';
 import { Coverage, mayCover } from '../../../remedies/map/coverage.ts';
 import { findMap, mapName, readableMap } from '../../../remedies/map/sections.ts';
-import type { HookContext } from '../../hook-context.ts';
+import type { Adviser } from '../adviser.ts';
 
-export async function pointerFor(
-  call: CallEvent,
-  recent: readonly Event[],
-  context: HookContext,
-): Promise<string | undefined> {
+export const pointToMap: Adviser = async (context, { event: call, recent }) => {
+  if (call.type !== 'call') return [];
   const misses = call.searches?.filter(
     ({ outcome, polling, scope }) => (outcome === 'empty' || outcome === 'noise') && !polling && scope.length > 0,
   );
   const { root } = context.project.checkout;
   const file = misses?.length ? findMap(root) : undefined;
-  if (!misses || !file) return undefined;
+  if (!misses || !file) return [];
   const map = readableMap(root, file);
   // Finding a name gone that was just edited out is the answer that was hoped for.
   const wasRemoved = (term: string): boolean =>
@@ -24,7 +22,7 @@ export async function pointerFor(
   const terms = misses
     .flatMap(({ query }) => termsOf(query))
     .filter((term) => mayCover(map, term) && !wasRemoved(term));
-  if (terms.length === 0) return undefined;
+  if (terms.length === 0) return [];
 
   const coverage = new Coverage(map);
   for (const term of terms) {
@@ -33,7 +31,9 @@ export async function pointerFor(
     const place = `${mapName(root, file)}:${section.line + 1}`;
     const checked = (await context.checkMap())?.sections.find(({ line }) => line === section.line + 1);
     const isStale = checked ? checked.state === 'stale' : section.tagged;
-    return `A search for ${quoted(term, 60)} missed. The ${isStale ? 'stale ' : ''}map section ${quoted(section.title, 60)} covers it (${place}).`;
+    return [
+      `A search for ${quoted(term, 60)} missed. The ${isStale ? 'stale ' : ''}map section ${quoted(section.title, 60)} covers it (${place}).`,
+    ];
   }
-  return undefined;
-}
+  return [];
+};

@@ -1,16 +1,16 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { appendHistory, nextIteration, noProposal } from '../../lib/evolve/discovery/history.ts';
-import { planRevision, previousRevision } from '../../lib/library/revisions.ts';
-import { projectAround } from '../../lib/project/find-project.ts';
-import { invocationsOf } from '../../lib/remedies/canaries/scorecard.ts';
-import { tidy } from '../../lib/session/retention.ts';
-import { applyChanges } from '../../lib/storage/changes.ts';
-import { sandbox } from '../support/in-sandbox.ts';
-import { enter } from '../support/lab.ts';
-import { PACKAGE } from '../support/sandbox.ts';
-import { privateSizes, runCanary, simulateWeeks } from '../support/year.ts';
+import { appendHistory, nextIteration, noProposal } from '../../../lib/evolve/discovery/history.ts';
+import { planRevision, previousRevision } from '../../../lib/library/revisions.ts';
+import { projectAround } from '../../../lib/project/find-project.ts';
+import { invocationsOf } from '../../../lib/remedies/canaries/scorecard.ts';
+import { tidy } from '../../../lib/session/retention.ts';
+import { applyChanges } from '../../../lib/storage/changes.ts';
+import { sandbox } from '../../support/in-sandbox.ts';
+import { enter } from '../../support/lab.ts';
+import { PACKAGE } from '../../support/sandbox.ts';
+import { privateSizes, runCanary, simulateWeeks } from '../../support/year.ts';
 
 const count = (box, folder) => readdirSync(box.path(`.git/spiral-atlas/${folder}`)).length;
 

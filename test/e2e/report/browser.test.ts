@@ -1,9 +1,9 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { launchBrowser, measureContrast, openPage } from '../support/browser.ts';
-import { recordEverywhere } from '../support/recorded.ts';
-import { Sandbox } from '../support/sandbox.ts';
-import { CHROMIUM } from '../support/tools.ts';
+import { launchBrowser, measureContrast, openPage } from '../../support/browser.ts';
+import { recordEverywhere } from '../../support/recorded.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+import { CHROMIUM } from '../../support/tools.ts';
 
 const HOSTILE = `"'></svg></title></code><img src=x.png onerror=x()><script>x()</script>&lt;\`<b>\`${'W'.repeat(200)}`;
 const START = HOSTILE.slice(0, HOSTILE.indexOf('`'));

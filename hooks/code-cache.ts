@@ -1,14 +1,14 @@
-// V8's compiled code for a hook bundle, followed by a checksum. V8 checks only the header, and crashes on a damaged body.
+// V8's compiled code for the hook bundle, followed by a checksum. V8 checks only the header, and crashes on a damaged body.
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { statOf, writeWhole } from '../../storage/files.ts';
+import { statOf, writeWhole } from '../lib/storage/files.ts';
 
 const CHECKSUM_BYTES = 4;
 /** Several times the largest cache. */
 const MAX_CACHE_BYTES = 4 << 20;
 
-/** It covers the source too, of which V8 compares only the length. */
+/** The checksum covers the source too, since V8 compares only its length. */
 function checksumOf(source: Buffer, code: Buffer): number {
   return crc32(code, crc32(source));
 }

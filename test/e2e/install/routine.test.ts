@@ -3,10 +3,10 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } 
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { trainingWorkflow } from '../../lib/install/schedule/workflows.ts';
-import { bashFails } from '../support/calls.ts';
-import { injectClock } from '../support/days.ts';
-import { Sandbox } from '../support/sandbox.ts';
+import { trainingWorkflow } from '../../../lib/install/schedule/workflows.ts';
+import { bashFails } from '../../support/calls.ts';
+import { injectClock } from '../../support/days.ts';
+import { Sandbox } from '../../support/sandbox.ts';
 
 const AWKWARD = `it's 100% "(répo)" <&> $HOME`;
 const LOOP = 'skill-discovery-loop --once --yes';

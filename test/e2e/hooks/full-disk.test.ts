@@ -1,11 +1,11 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { projectAround } from '../../lib/project/find-project.ts';
-import { trialLog } from '../../lib/remedies/trials/trial-log.ts';
-import { sandbox } from '../support/in-sandbox.ts';
-import { PACKAGE } from '../support/sandbox.ts';
-import { brief, inSessions, METHODOLOGY, NO_TRIALS, wrongTurn } from '../support/sessions.ts';
+import { projectAround } from '../../../lib/project/find-project.ts';
+import { trialLog } from '../../../lib/remedies/trials/trial-log.ts';
+import { sandbox } from '../../support/in-sandbox.ts';
+import { PACKAGE } from '../../support/sandbox.ts';
+import { brief, inSessions, METHODOLOGY, NO_TRIALS, wrongTurn } from '../../support/sessions.ts';
 
 const LESSON = '`lib/auth.ts` does not exist; use `src/auth.ts`.';
 const RULE = 'Rule 1: When running tests, use `make unit`, never `make test`.';

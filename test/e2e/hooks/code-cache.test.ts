@@ -1,8 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bashFails, miss, prompt, read, readMissing } from '../support/calls.ts';
-import { sandbox } from '../support/in-sandbox.ts';
+import { HOOK_EVENTS } from '../../../lib/hosts/claude-code/hook-events.ts';
+import { bashFails, miss, prompt, read, readMissing } from '../../support/calls.ts';
+import { sandbox } from '../../support/in-sandbox.ts';
 
 const SILENT = { status: 0, stdout: '', stderr: '' };
 
@@ -23,7 +24,7 @@ test.each([
   const folder = join(box.plugin, 'dist/cache');
   const file = join(
     folder,
-    readdirSync(folder).find((name) => /^shell-.*\.bin$/.test(name)),
+    readdirSync(folder).find((name) => /^PostToolUse-record-.*\.bin$/.test(name)),
   );
   const whole = readFileSync(file);
   writeFileSync(file, spoil(whole));
@@ -49,7 +50,7 @@ test('damage to the cache of any job outlives no run', async () => {
   };
   await runEveryJob('first');
   const damaged = cacheFiles(box).map((file) => [file, flipped(readFileSync(file))]);
-  expect(damaged).toHaveLength(7);
+  expect(damaged).toHaveLength(5);
   for (const [file, bytes] of damaged) writeFileSync(file, bytes);
 
   await runEveryJob('second');
@@ -78,20 +79,22 @@ test.each([
 });
 
 test.each([
-  ['start', 'on SessionStart it ran, but recorded nothing'],
-  ['activity', 'on PostToolUse it ran, but recorded nothing'],
-  ['catch-up', 'on SessionStart it ran, but recorded nothing'],
-  ['canary', 'dist/hook-canary.cjs is missing or damaged'],
-])('doctor fails a plugin whose %s bundle is cut off, and init repairs it', async (name, detail) => {
+  ['is cut off', (bytes) => bytes.subarray(0, 5000), 'on PostToolUse it ran, but recorded nothing'],
+  [
+    'is changed in code that no trial reaches',
+    (bytes) => String(bytes).replace('keep failing', 'keep f-----g'),
+    'dist/hook-main.cjs is missing or damaged',
+  ],
+])('doctor fails a plugin whose hook bundle %s, and init repairs it', async (_, spoil, detail) => {
   const box = await sandbox().init();
-  const file = join(box.plugin, `dist/hook-${name}.cjs`);
-  writeFileSync(file, readFileSync(file).subarray(0, 5000));
+  const file = join(box.plugin, 'dist/hook-main.cjs');
+  writeFileSync(file, spoil(readFileSync(file)));
   expect(await box.atlas(['doctor'])).toMatchObject({ status: 1, stdout: expect.stringContaining(detail) });
   expect((await (await box.init()).atlas(['doctor'])).status).toBe(0);
 });
 
-test('doctor runs every job', async () => {
+test('doctor runs every hook', async () => {
   const box = await sandbox().init();
   await box.atlas(['doctor']);
-  expect(cacheFiles(box)).toHaveLength(7);
+  expect(cacheFiles(box)).toHaveLength(HOOK_EVENTS.length);
 });

@@ -1,14 +1,13 @@
 // Reads what the host sends a hook. This runs before any cached code is loaded, so it stays small.
+
 import { readSync } from 'node:fs';
-import { errorCode } from '../../util/errors.ts';
-import type { Fields } from '../../util/json.ts';
+import type { Payload } from '../lib/hosts/host.ts';
+import { errorCode } from '../lib/util/errors.ts';
 
 /** An edit's payload carries the whole old file. A larger call is left to the catch-up from the transcript. */
 const MAX_PAYLOAD_BYTES = 8 << 20;
 /** An oversized payload is still read this far and dropped, so that the host's write does not fail. */
 const MAX_DRAINED_BYTES = 256 << 20;
-
-export type Payload = { fields: Fields; problem?: undefined } | { fields?: undefined; problem: string };
 
 /** Reads one JSON object, without waiting for the end of input once it is whole. */
 export function readPayload(descriptor: number): Payload {
@@ -43,14 +42,4 @@ function readChunk(descriptor: number): Buffer {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
     }
   }
-}
-
-/** The bundle that answers a payload, and the job within it. Each job runs other code, and so has its own code cache. */
-export function jobFor({ fields }: Payload, isBackground: boolean): [bundle: string, job: string] {
-  const event = fields?.hook_event_name;
-  if (isBackground || event === 'SessionEnd') return ['catch-up', 'catch-up'];
-  if (event === 'SessionStart' || event === 'SubagentStart') return ['start', 'start'];
-  if (event !== 'PostToolUse' && event !== 'PostToolUseFailure') return ['activity', 'prompt'];
-  const bundle = fields?.tool_name === 'Bash' ? 'shell' : 'activity';
-  return [bundle, event === 'PostToolUse' ? bundle : `${bundle}-failure`];
 }

@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { appendFileSync, chmodSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bash, bashFails, edit, miss, prompt, read, readMissing, tool, writeTranscript } from '../support/calls.ts';
-import { sandbox } from '../support/in-sandbox.ts';
-import { PACKAGE } from '../support/sandbox.ts';
-import { PLANTED } from '../support/secrets.ts';
+import { bash, bashFails, edit, miss, prompt, read, readMissing, tool, writeTranscript } from '../../support/calls.ts';
+import { sandbox } from '../../support/in-sandbox.ts';
+import { PACKAGE } from '../../support/sandbox.ts';
+import { PLANTED } from '../../support/secrets.ts';
 
 const SILENT = { status: 0, stdout: '', stderr: '' };
 const faultCodes = async (box) => (await box.json(['doctor'])).faults.map(({ code }) => code);
@@ -181,14 +181,11 @@ test('planted secrets reach no file of ours, and no output', async () => {
 });
 
 test.each([
-  ['shell', 310],
-  ['activity', 170],
-  ['start', 140],
-  ['catch-up', 315],
-  ['canary', 200],
-  ['rare', 120],
-])('the %s bundle stays under %i KB, and cannot open a socket', (name, kilobytes) => {
-  const file = join(PACKAGE, `dist/hook-${name}.cjs`);
+  ['hook', 10],
+  ['hook-main', 430],
+  ['yaml', 130],
+])('the bundle %s, which hooks load, stays under %i KB, and cannot open a socket', (name, kilobytes) => {
+  const file = join(PACKAGE, `dist/${name}.cjs`);
   expect(statSync(file).size).toBeLessThan(1000 * kilobytes);
   expect(readFileSync(file, 'utf8')).not.toMatch(/["'](node:)?(https?|http2|net|tls|dgram|dns)["']\)|\bfetch\(/);
 });

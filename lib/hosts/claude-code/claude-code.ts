@@ -1,0 +1,33 @@
+import type { HookInput, Host, Reply } from '../host.ts';
+import { recentBatches } from './batches.ts';
+import { extendAgentPath, isHeadless, isPersonPresent, launchFolder } from './environment.ts';
+import { parseHookInput } from './hook-input.ts';
+import { readTranscript } from './transcript.ts';
+import { groupSessions, withSubagents } from './transcript-files.ts';
+
+function formatReply({ event }: HookInput, { toModel, toUser }: Reply): string {
+  if (!toModel && !toUser) return '';
+  return JSON.stringify({
+    systemMessage: toUser || undefined,
+    hookSpecificOutput: toModel ? { hookEventName: event, additionalContext: toModel } : undefined,
+  });
+}
+
+export const claudeCode: Host = {
+  words: {
+    title: 'Claude Code',
+    shellTool: 'Bash',
+    brokenRipgrepAdvice:
+      "If Claude Code's own copy is the broken one, ask the user to restart it with USE_BUILTIN_RIPGREP=0.",
+  },
+  parseHookInput,
+  formatReply,
+  launchFolder,
+  isPersonPresent,
+  isHeadless,
+  extendAgentPath,
+  transcriptPaths: withSubagents,
+  groupSessions,
+  readTranscript,
+  recentBatches,
+};

@@ -1,0 +1,99 @@
+// What the hooks and replay need from a host, the program that runs the coding agent. Each host has a folder here.
+import type { Fields } from '../util/json.ts';
+import type { Activity } from './activity.ts';
+
+export type HostName = 'claude-code';
+
+/** What a hook is started to do. Each host maps its own events to these, and lib/session/jobs.ts has the code for each. */
+export type HookJob = 'record' | 'map' | 'session-start' | 'subagent-start' | 'catch-up' | 'session-end';
+
+/** What the host sent to a hook, or why it could not be read. */
+export type Payload = { fields: Fields; problem?: undefined } | { fields?: undefined; problem: string };
+
+/** A payload that lacks a field, or has one of the wrong type. */
+export class BadInput extends Error {}
+
+export interface HookInput {
+  /** The host's own name for the event. It is logged and echoed back, and no decision depends on it. */
+  event: string;
+  job: HookJob;
+  /** Whether the host goes on without waiting for this hook. */
+  isAsync: boolean;
+  session: string;
+  agent: string;
+  cwd: string;
+  transcript?: string;
+  /** Identifies this event. Two installs that both receive it get the same value; a start after a compaction gets another. */
+  occasion: string;
+  /** Set on the start of a session that has run before. */
+  continues?: 'resumed' | 'compacted';
+  /** The id in a typed `/atlas approve <id>`, which may be blank. */
+  approving?: string;
+  activity?: Activity;
+}
+
+export interface Reply {
+  toModel?: string;
+  /** Only a hook that the host waits for reaches the user: the host gives an async hook's message to the model. */
+  toUser?: string;
+}
+
+/** One agent's transcript. */
+export interface TranscriptFile {
+  host: HostName;
+  path: string;
+  agent: string;
+}
+
+export interface SessionFiles {
+  id: string;
+  files: TranscriptFile[];
+  bytes: number;
+  /** The folder in which the session started, with `/`. Empty when no line names one. */
+  startFolder: string;
+  startedAt: string;
+  endedAt: string;
+}
+
+export interface TranscriptVisitor {
+  activity(activity: Activity): void;
+  /** Whether the text that was read from this path is needed. Skipping it saves parsing the largest lines. */
+  wantsText(path: string): boolean;
+  /** Called for a line that should have held a message, and could not be read. */
+  damaged(): void;
+  /** Called where the user stopped the turn. */
+  interrupted?(at: string): void;
+  onBytes?(count: number): void;
+}
+
+export interface Host {
+  /** The names that messages use for the host and for its shell tool. */
+  words: { title: string; shellTool: string; brokenRipgrepAdvice: string };
+
+  /** Throws `BadInput`. `argument` is the one that the hook was registered with. */
+  parseHookInput(payload: unknown, now: Date, argument?: string): HookInput;
+  /** What the hook prints: the reply in the host's format, or nothing. */
+  formatReply(input: HookInput, reply: Reply): string;
+
+  /** Where the session was started. Unlike a hook's working folder, it does not follow the agent's `cd`. */
+  launchFolder(): string | undefined;
+  /** Whether a person is known to type this session's prompts. */
+  isPersonPresent(): boolean;
+  /** Whether this is known to be a session that nobody watches. */
+  isHeadless(): boolean;
+  /** Adds a folder to the end of the PATH of the agent's shell. Works only at the start of a session. */
+  extendAgentPath(folder: string): void;
+
+  /** A session's transcript, followed by those of its subagents. */
+  transcriptPaths(transcript: string): string[];
+  /** Groups transcripts into sessions, oldest first. Files that are no transcripts are left out. */
+  groupSessions(paths: readonly string[]): SessionFiles[];
+  readTranscript(path: string, session: string, agent: string, visitor: TranscriptVisitor): void;
+  /** Maps an agent's latest calls to the turn that made them. Calls of one turn ran in parallel. */
+  recentBatches(
+    transcript: string,
+    agent: string,
+    calls: readonly { id: string; at: string }[],
+    now: Date,
+  ): Promise<Map<string, string>>;
+}

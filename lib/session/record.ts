@@ -1,0 +1,101 @@
+// Records one live event: in the session's log, the search history, the map's tags, the ledger and the canaries' scorecard.
+
+import type { Activity } from '../hosts/activity.ts';
+import type { Event } from '../observe/event.ts';
+import { observe } from '../observe/observe.ts';
+import { storedEvent } from '../observe/stored-event.ts';
+import { couldInvolve, detect } from '../pain/detect.ts';
+import type { Episode } from '../pain/episode.ts';
+import { recordLive } from '../pain/ledger/reconcile.ts';
+import { appendHistory, historyLines } from '../pain/search-history.ts';
+import { headCommit } from '../project/checkout.ts';
+import type { Standing } from '../remedies/lessons/standing.ts';
+import { TicketDesk } from '../remedies/tickets/ticket-desk.ts';
+import { toPortable } from '../util/portable-path.ts';
+import { watchCanaries } from './advisers/canary-watch.ts';
+import { updateTagsAfter } from './advisers/map/map-advice.ts';
+import { noteStaleRead } from './advisers/map/stale-reads.ts';
+import { diagnoseOutages } from './advisers/outages.ts';
+import { knownFixes } from './briefing.ts';
+import type { HookContext } from './hook-context.ts';
+
+/** What recording an event found out. The advisers decide what to say of it. */
+export interface Recorded {
+  event: Event;
+  /** The agent's recent events, this one among them. */
+  recent: readonly Event[];
+  /** The episodes that this event is part of, except those of a dismissed pain. */
+  episodes: readonly Episode[];
+  /** The lessons that say how to fix those episodes. */
+  fixes: readonly Standing[];
+  /** Sentences on a stale section that was read, or a tag that made git refuse. */
+  mapWarnings: readonly (string | undefined)[];
+}
+
+/** Undefined if another hook has recorded the event already. */
+export async function recordActivity(context: HookContext, activity: Activity): Promise<Recorded | undefined> {
+  const { project, claims, now } = context;
+  const event = observe(activity, toPortable(project.checkout.root));
+  context.noteSession();
+  if (!claims.take(activity.id, activity.session, now)) return undefined;
+  if (activity.type === 'call' && activity.result.status === 'unknown')
+    context.fault('unknown-shape', `the response of ${activity.tool} has a shape that this version cannot read`);
+
+  const staleWarning = await noteStaleRead(context, activity, event);
+  const recent = logEvent(context, event);
+  const blockedGit = await updateTagsAfter(context, activity, event);
+  const seen = await episodesInvolving(context, event, recent);
+  const { episodes, fixes } =
+    seen.length > 0 ? await recordEpisodes(context, event, seen) : { episodes: [], fixes: [] };
+  diagnoseOutages(context, episodes);
+  watchCanaries(context, activity, event);
+  return { event, recent, episodes, fixes, mapWarnings: [blockedGit, staleWarning] };
+}
+
+/** Appends the event to the session's log and the search history. Returns the agent's recent events. */
+function logEvent(context: HookContext, event: Event): Event[] {
+  const { project, config, log } = context;
+  const lookBack = 2 * config.detect.window;
+  // How much of a command is stored depends on the calls before it, so only a command needs the log read first.
+  const hasCommands = event.type === 'call' && event.ran;
+  const stored = hasCommands ? storedEvent(event, log.eventsAround(event, lookBack).slice(-lookBack)) : event;
+  if (log.append(stored)) context.fault('torn-line', 'an event log ended in half a line');
+  const recent = log.eventsAround(event, lookBack);
+  if (appendHistory(project, historyLines(recent, event, config.detect.window), config.history.rotateKb))
+    context.fault('torn-line', 'the search history ended in half a line');
+  return recent;
+}
+
+async function episodesInvolving(context: HookContext, event: Event, recent: readonly Event[]): Promise<Episode[]> {
+  const { host, config, input, now } = context;
+  const involving = (events: readonly Event[]): Episode[] =>
+    detect(events, config.detect, context.rules().routes).filter(
+      ({ calls, fix }) => calls.includes(event.id) || fix?.call === event.id,
+    );
+  const episodes = couldInvolve(event, recent, config.detect) ? involving(recent) : [];
+  if (!input.transcript || episodes.every(({ calls }) => calls.length === 1)) return episodes;
+  // What looks like retrying may have been one parallel batch, which only the transcript can tell.
+  const calls = recent.filter(({ type }) => type === 'call');
+  const batches = await host.recentBatches(input.transcript, event.agent, calls, now);
+  const hasBatch = new Set(batches.values()).size < batches.size;
+  return hasBatch ? involving(recent.map((each) => ({ ...each, batch: batches.get(each.id) }))) : episodes;
+}
+
+/** Adds the episodes to the ledger, and files a ticket if one is due. */
+function recordEpisodes(
+  context: HookContext,
+  event: Event,
+  seen: readonly Episode[],
+): Promise<Pick<Recorded, 'episodes' | 'fixes'>> {
+  const { project, config, now } = context;
+  const commit = headCommit(project.checkout);
+  return context.ledger.transact(context.waitMs, (transaction) => {
+    const { tally } = transaction;
+    const all = seen.map((episode) => recordLive(transaction, { ...episode, commit }));
+    new TicketDesk(project, transaction, now).followUp(event.session, config.tickets.corrections ? all : []);
+    const episodes = all.filter(
+      ({ calls, pain }) => calls.includes(event.id) && tally.tables.pains.get(pain)?.status !== 'dismissed',
+    );
+    return { episodes, fixes: knownFixes(context, tally, episodes) };
+  });
+}
