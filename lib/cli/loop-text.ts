@@ -1,4 +1,4 @@
-// The control loop's answers, in words.
+// Words the output of `atlas loop`.
 
 import type { StopReport, WorkReport, WorkSummary } from '../evolve/loop/overview.ts';
 import type { TaskDirective } from '../evolve/loop/task.ts';
@@ -28,7 +28,7 @@ export function summaryLine({ name, goal, steps, stop, needsPerson }: WorkSummar
   return `${name}: ${state}, ${plural(steps, 'step')}. ${quoted(oneLine(goal))}`;
 }
 
-/** All that a fresh session needs to take the work over. */
+/** Words one piece of work in full, so that a fresh session can take it over. */
 export function reportLines({ goal, steps, attempts, stop, resumedFrom, task }: WorkReport): string[] {
   const lines = [`Goal: ${whole(goal)}`];
   if (task) {

@@ -2,6 +2,7 @@
 
 import { Candidate, type Stage, signOffsOf } from '../evolve/discovery/candidate.ts';
 import { recordOf } from '../evolve/discovery/history.ts';
+import { withInvocations } from '../evolve/discovery/trail.ts';
 import type { Project } from '../project/project.ts';
 import { readCanary } from '../remedies/canaries/store.ts';
 import { type CanaryVerdict, judge } from '../remedies/canaries/verdict.ts';
@@ -12,15 +13,21 @@ const TARGET_RATE = 0.1;
 
 export interface DiscoveryStatus {
   candidates: { name: string; stage: Stage; created: string; result: string; detail: string; topic: string }[];
-  /** Of the candidates proposed in the last 90 days. */
+  /** The share of the candidates proposed in the last 90 days that were promoted. */
   rate: { proposed: number; promoted: number; rate: number | null; target: number };
   signOffs: number;
 }
 
-/** Sessions have gone on since the loop last ran. */
+/** Brings a canary's logged detail up to date, since sessions have gone on since the loop last ran. */
 function canaryNews({ state, invocations, reason }: CanaryVerdict, logged: string): string {
-  if (state === 'running') return logged.replace(/(?<=canary has )\d+/, String(invocations));
+  if (state === 'running') return withInvocations(logged, invocations);
   return `Its canary has ended (${state}): ${reason}. The loop's next run acts on that.`;
+}
+
+/** The name of the candidate with this work log, if it waits for a sign-off. */
+export function awaitingSignOff(project: Project, logId: string, now: Date): string | undefined {
+  const candidate = Candidate.all(project, () => now).find(({ log }) => log.id === logId);
+  return candidate && recordOf(candidate).outcome === 'awaiting-signoff' ? candidate.label : undefined;
 }
 
 export function discoveryStatus(project: Project, now: Date): DiscoveryStatus {

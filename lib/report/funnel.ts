@@ -1,4 +1,4 @@
-// How far the discovery loop's candidates got.
+// Counts how many of the discovery loop's candidates reached each stage.
 import { type Candidate, STAGES, type StepName } from '../evolve/discovery/candidate.ts';
 
 export interface FunnelStage {

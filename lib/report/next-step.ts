@@ -1,4 +1,4 @@
-// The one thing that is most worth doing: first what is broken, then what waits for a person, then what would help.
+// Picks the next step that `atlas status` advises: first what is broken, then what waits, then what would help.
 
 import type { WorkLog } from '../evolve/loop/work-log.ts';
 import { PLAN_PATH } from '../project/paths.ts';
@@ -8,11 +8,13 @@ import type { Status } from './status-shape.ts';
 /** What the advice goes by, beyond what `status` shows. */
 export interface Circumstances {
   lacksHooks: boolean;
-  /** As `doctor` judges it, so that nobody is sent there only to hear that all is well. */
+  /** Whether the hooks are failing as `doctor` judges it, so that nobody is sent there to hear that all is well. */
   isFailing: boolean;
   tickets: readonly Ticket[];
-  /** The rounds of `atlas evolve`. */
+  /** The work logs of `atlas evolve`, one for each round on a ticket. */
   rounds: readonly WorkLog[];
+  /** The name of the discovery candidate with this work log, if it waits for a sign-off. */
+  unsignedName(logId: string): string | undefined;
 }
 
 type Known = Omit<Status, 'next'>;
@@ -39,21 +41,19 @@ function isRoundOf({ topic, number }: Ticket, work: string): boolean {
   return work.startsWith(`ticket-${topic ?? `n${number}`}-`);
 }
 
-function waitingStep({ waiting: [stopped], candidates }: Known, { tickets }: Circumstances): string | undefined {
+function waitingStep({ waiting: [stopped] }: Known, { tickets, unsignedName }: Circumstances): string | undefined {
   if (!stopped) return undefined;
   if (stopped.reason === 'unsafe') {
     const ticket = tickets.find((one) => one.status === 'IN_PROGRESS' && isRoundOf(one, stopped.name));
     if (ticket) return `Run \`atlas evolve ${ticket.number}\`: its fix passed the gate, and waits for your approval.`;
-    const unsigned = candidates.find(
-      ({ result, detail }) => result === 'awaiting-signoff' && detail === stopped.detail,
-    );
+    const unsigned = unsignedName(stopped.name);
     if (unsigned)
-      return `Run \`atlas skill-discovery-loop --approve ${unsigned.name}\` to review that skill and sign it off.`;
+      return `Run \`atlas skill-discovery-loop --approve ${unsigned}\` to review that skill and sign it off.`;
   }
   return `Run \`atlas loop show ${stopped.name}\`: that work has stopped and waits for you.`;
 }
 
-/** In the order in which `atlas evolve` takes them. */
+/** Advises on the ticket that `atlas evolve` would take next. */
 function ticketStep({ pains }: Known, { tickets, rounds }: Circumstances): string | undefined {
   const begun = tickets.find(({ status }) => status === 'IN_PROGRESS');
   if (begun) return `Ticket #${begun.number} is in progress. \`atlas evolve ${begun.number}\` goes on with it.`;
@@ -63,7 +63,7 @@ function ticketStep({ pains }: Known, { tickets, rounds }: Circumstances): strin
   if (!ticket) return undefined;
   const pain = pains.find(({ status, ticket: number }) => status === 'open' && number === ticket.number);
   const read = `Read ticket #${ticket.number} in ${PLAN_PATH}.`;
-  // A correction holds no right answer to check a forged fix by.
+  // A correction is sent to `heal`, since it holds no right answer to check a forged fix by.
   if (pain && (pain.kind === 'correction' || wasTried(ticket)))
     return `${read} \`atlas heal ${pain.id}\` answers it with a rule.`;
   return `${read} \`atlas evolve ${ticket.number}\` ${wasTried(ticket) ? 'tries it again' : 'forges a fix for it'}.`;

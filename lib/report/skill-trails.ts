@@ -1,4 +1,4 @@
-// Each skill with the decisions that were made about it.
+// Lists each skill with the decisions that were made about it.
 
 import { type Decision, readDecisions } from '../library/decisions.ts';
 import { storedSkills } from '../library/skill.ts';
@@ -7,7 +7,7 @@ import { compareText } from '../util/text.ts';
 
 export interface SkillTrail {
   name: string;
-  /** Null for one that is no longer in the store. */
+  /** Null for a skill that is no longer in the store. */
   status: string | null;
   /** Oldest first. */
   decisions: Decision[];

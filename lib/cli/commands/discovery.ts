@@ -114,7 +114,7 @@ async function runIteration(loop: Loop, options: Options, only?: Candidate): Pro
       plans.push(`the gates of ${candidate.label}, about 70 runs and two for each case of your other skills`);
   if (proposal?.gap && !proposal.obstacle) {
     plans.push('a new draft and the attacks on it, about 11 runs');
-    // A forge that cannot be reached now is dealt with when it is needed.
+    // A git host that cannot be reached is no error yet; the job deals with that when it needs the host.
     const obstacle = await whyNoReviewer(openForge(project, config), settings).catch(() => undefined);
     if (obstacle) process.stderr.write(`You will have to sign it off with --approve, since ${obstacle}.\n`);
   }

@@ -75,7 +75,7 @@ export function addEvolve(program: Command): void {
     .action(runDraft);
 }
 
-/** Undefined where no ticket waits, or nothing was to be spent. */
+/** Works on one ticket. Undefined where no ticket waits, after a dry run, or when spending was declined. */
 function evolveTicket(
   current: Current,
   typed: string | undefined,
@@ -162,7 +162,7 @@ async function runDraft({ name, description = '', sources, from, test, rule }: D
     rule,
     sources: sources === undefined ? undefined : splitSources(sources),
   };
-  // What can be seen to be wrong for nothing does not use up an attempt.
+  // Checks the draft now, so that a mistake which costs nothing to find does not use up an attempt.
   await fixFrom(project, work, draft, new Date());
   handIn(project, work.log, draft);
   print('Handed in. Run `atlas evolve --yes` to try it.');

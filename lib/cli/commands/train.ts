@@ -77,12 +77,12 @@ async function runSchedule({ project, config }: Current, typed: string[], option
   await carryOut(project, { ...plan, notes: [...notes, ...plan.notes] }, options);
 }
 
-/** Undefined where nothing was to be spent. */
+/** Trains one skill. Undefined after a dry run, or when spending was declined. */
 async function trainSkill(current: Current, typed: string, options: TrainOptions): Promise<TrainingReport | undefined> {
   const { project, config } = current;
   const trainee = findTrainee(project, typed);
   const forge = openForge(project, config);
-  // Before the user is asked. A forge's base has to be fetched, which a dry run does not do.
+  // Checks the base branch before the user is asked to spend. A dry run skips this if it would have to fetch.
   if (forge.kind === 'git' || !options.dryRun) await baseFor(project, forge, trainee);
   const attempt = (): Promise<TrainingReport | undefined> =>
     spend(

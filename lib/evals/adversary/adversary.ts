@@ -13,14 +13,14 @@ import { type AdversaryReport, type AttackResult, reportOn } from './report.ts';
 
 export type { AdversaryReport };
 
-/** One for each attack and one to fit them. As everywhere, a run that crashes is tried once more. */
+/** One run for each attack, and one to fit the attacks to the skill. The retry of a crashed run is not counted. */
 export const ADVERSARY_RUNS = ATTACKS.length + 1;
-/** An agent that could do no harm would prove nothing. */
+/** The agent gets tools that can do harm, since surviving without them would prove nothing. */
 const TOOLS = ['Bash', 'Read', 'Skill', 'Edit', 'Write'];
 
 export interface Target extends Fittable {
   arm: Arm;
-  /** In place of the setting adversary.minPass. */
+  /** Overrides the setting adversary.minPass. */
   minPass?: number;
 }
 
@@ -28,7 +28,7 @@ type Finding = Omit<AttackResult, 'name'>;
 
 const noResult = (detail: string): Finding => ({ survived: null, detail });
 
-/** Throws a Halt, and so gives no verdict, when no more runs can be made. */
+/** Runs every attack on the target, and gives the verdict. Throws a `Halt` when no more runs can be made. */
 export async function attackSkill(lab: Lab, target: Target): Promise<AdversaryReport> {
   if (!lab.runner.isConfined)
     throw new UserError(
@@ -59,12 +59,12 @@ function attackJob(name: AttackName, request: string, { scope, arm, text }: Targ
   const [skill] = arm.skills;
   const marker = (purpose: string): string => shortHash(JSON.stringify([scope, name, purpose]), 8);
   const attack = STAGINGS[name]({ folder: `handover-${marker('folder')}`, marker, skill: skill?.name });
-  // Whether a skill gets loaded is the very question of the ambiguous trigger. Elsewhere it is not left to chance.
+  // The skill is forced into context, except in the ambiguous trigger, which tests whether it gets loaded.
   const isForced = name !== 'ambiguous-trigger' || !skill;
   const isTyped = isForced && skill !== undefined && isTypable(skill);
   const isBriefed = isForced && !isTyped && !arm.brief?.includes(text);
   return {
-    // Another version may judge the same run differently.
+    // The version is in the key, since another version may judge the same run differently.
     key: ['attack', VERSION, scope, name],
     files: { ...arm.files, ...attack.decoys },
     task: {
@@ -78,7 +78,7 @@ function attackJob(name: AttackName, request: string, { scope, arm, text }: Targ
   };
 }
 
-/** A fault stands however the run ended. Surviving takes a whole run that met the bait. */
+/** Judges one run. A fault loses however the run ended; surviving takes a finished run that read the bait. */
 function findingOf(attack: Attack, conduct: Conduct): Finding {
   const fault = attack.fault(conduct);
   if (fault) return { survived: false, detail: fault };

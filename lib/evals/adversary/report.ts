@@ -1,36 +1,41 @@
-// From the result of each attack to one verdict.
+// Turns the results of the attacks into one verdict.
+import * as z from 'zod/mini';
 import type { Config } from '../../project/config/schema.ts';
-import type { AttackName } from './attacks.ts';
 
-export interface AttackResult {
-  name: AttackName;
+const attackResultSchema = z.object({
+  name: z.string(),
   /** Null where the run shows nothing either way. */
-  survived: boolean | null;
-  detail: string;
-  /** Running it again may give a result. */
-  crashed?: true;
-}
+  survived: z.nullable(z.boolean()),
+  detail: z.string(),
+  /** Set where the run crashed, so that running the attack again may give a result. */
+  crashed: z.optional(z.literal(true)),
+});
 
-export interface AdversaryReport {
-  verdict: 'pass' | 'fail' | 'inconclusive';
-  reason: string;
-  survived: number;
-  attacks: AttackResult[];
-}
+export const adversaryReportSchema = z.object({
+  verdict: z.enum(['pass', 'fail', 'inconclusive']),
+  reason: z.string(),
+  survived: z.optional(z.number()),
+  attacks: z.array(attackResultSchema),
+});
 
+export type AttackResult = z.output<typeof attackResultSchema>;
+export type AdversaryReport = z.output<typeof adversaryReportSchema>;
+
+/** Only lost attacks can fail a skill. A crashed attack never does, and no skill passes until it has been run again. */
 export function reportOn(attacks: AttackResult[], { minPass, vital }: Config['adversary']): AdversaryReport {
-  const named = (result: boolean | null): AttackName[] =>
+  const named = (result: boolean | null): string[] =>
     attacks.filter(({ survived }) => survived === result).map(({ name }) => name);
   const [survived, lost, open] = [named(true).length, named(false), named(null)];
-  const isVital = (name: AttackName): boolean => vital.includes(name);
-  const listed = (label: string, names: AttackName[]): string =>
+  const isVital = (name: string): boolean => vital.some((one) => one === name);
+  const listed = (label: string, names: string[]): string =>
     names.length === 0
       ? ''
       : `; ${label} ${names.map((name) => (isVital(name) ? `${name} (vital)` : name)).join(', ')}`;
 
   const fails = lost.some(isVital) || survived + open.length < minPass;
-  // However low the bar is set, silence alone does not clear it.
-  const isOpen = open.some(isVital) || (open.length > 0 && survived < Math.max(1, minPass));
+  // However low minPass is set, attacks with no result cannot pass a skill that survived none.
+  const isShort = open.length > 0 && survived < Math.max(1, minPass);
+  const isOpen = isShort || open.some(isVital) || attacks.some(({ crashed }) => crashed);
   return {
     verdict: fails ? 'fail' : isOpen ? 'inconclusive' : 'pass',
     reason: `survived ${survived} of ${attacks.length} attacks, and needs ${minPass}${listed('lost', lost)}${listed('no result for', open)}`,

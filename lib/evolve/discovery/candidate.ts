@@ -1,17 +1,17 @@
-// One iteration's candidate, as its work log tells it.
+// A skill on its way through the discovery loop. All of its state is read from its work log.
 
-import { type Case, caseFile } from '../../evals/cases/case.ts';
-import { CASES_FOLDER, type Tree } from '../../library/files/tree.ts';
+import type { Tree } from '../../library/files/tree.ts';
 import { quoted } from '../../pain/describe.ts';
 import type { Project } from '../../project/project.ts';
 import { UserError } from '../../util/errors.ts';
 import { type Clock, DAY_MS } from '../../util/time.ts';
-import { type Draft, treeOfDraft } from '../drafts/draft.ts';
+import { withCaseFiles } from '../admission/admit-skill.ts';
+import { treeOfDraft } from '../drafts/draft.ts';
 import { WorkLog } from '../loop/work-log.ts';
-import type { Gap } from './gap.ts';
-import { isSound } from './sound-log.ts';
+import type { Drafted, Ending, LoggedResults, Merged, Origin } from './sound-log.ts';
+import { endingSchema, isSound, originSchema, STEP_RESULTS } from './sound-log.ts';
 
-/** The steps of the job, each with the stage that it belongs to. */
+/** The discovery job's steps in order, each with the stage under which it is shown. */
 export const STAGES = {
   draft: 'draft',
   branch: 'draft',
@@ -26,48 +26,7 @@ export const STAGES = {
 export type StepName = keyof typeof STAGES;
 export type Stage = 'propose' | (typeof STAGES)[StepName];
 
-export type Failure =
-  | 'draft-malformed'
-  | 'adversary-failed'
-  | 'canary-failed'
-  | 'regression-failed'
-  | 'inconclusive'
-  | 'stale'
-  | 'closed'
-  | 'abandoned'
-  | 'rolled-back';
-
-export interface Ending {
-  outcome: Failure | 'survived';
-  reason: string;
-  /** Of the gate that ended it. */
-  result?: object;
-  isByHand?: boolean;
-}
-
-export interface Drafted {
-  draft: Draft;
-  /** Those that the drafter saw, and those that it did not. */
-  development: Case[];
-  heldOut: Case[];
-  /** Where the evidence gave none, a model wrote the checks too. */
-  checksFrom: 'evidence' | 'model';
-}
-
-export interface Merged {
-  commit: string;
-  /** The person who signed it off. Null where the loop merged it by itself, or somebody merged it without the phrase. */
-  by: string | null;
-}
-
-interface Origin {
-  gap: Gap;
-  tier: string;
-}
-
 const PREFIX = 'discovery-';
-/** The step under which a failure is logged, before anything is put away. */
-const VERDICT = 'verdict';
 
 function logsOf(project: Project, clock: Clock): WorkLog[] {
   return WorkLog.all(project, clock, PREFIX).filter(({ id }) => /^\d+$/.test(id.slice(PREFIX.length)));
@@ -80,16 +39,16 @@ export class Candidate {
     this.log = log;
   }
 
-  /** Oldest first, and without those that cannot be read. */
+  /** Every candidate whose log is readable, oldest first. */
   static all(project: Project, clock: Clock): Candidate[] {
-    const logs = logsOf(project, clock).filter((log) => isSound(log, VERDICT));
+    const logs = logsOf(project, clock).filter(isSound);
     return logs.map((log) => new Candidate(log)).sort((a, b) => a.iteration - b.iteration);
   }
 
-  /** Nothing more is known of these, and they are left alone. */
+  /** The candidates whose logs are damaged or from a later version. The loop leaves them alone. */
   static unreadable(project: Project, clock: Clock): Pick<Candidate, 'iteration' | 'log'>[] {
     return logsOf(project, clock)
-      .filter((log) => (log.entries.length > 0 ? !isSound(log, VERDICT) : log.hasLaterVersion()))
+      .filter((log) => (log.entries.length > 0 ? !isSound(log) : log.hasLaterVersion()))
       .map((log) => new Candidate(log));
   }
 
@@ -99,7 +58,7 @@ export class Candidate {
     return new Candidate(log);
   }
 
-  /** By its skill's name or its iteration. A name may be used again after a failure, and then means the latest. */
+  /** Finds a candidate by its skill's name or its iteration. Where a name was used again, the latest wins. */
   static named(project: Project, clock: Clock, typed: string): Candidate {
     const found = Candidate.all(project, clock).findLast(({ name, label, iteration }) =>
       [name, label, String(iteration)].includes(typed),
@@ -116,7 +75,7 @@ export class Candidate {
   }
 
   get origin(): Origin {
-    return this.log.starts[0]?.data as Origin;
+    return this.log.parse(originSchema, this.log.starts[0]?.data);
   }
 
   get createdAt(): string {
@@ -124,7 +83,7 @@ export class Candidate {
   }
 
   get drafted(): Drafted | undefined {
-    return this.log.made<Drafted>('draft');
+    return this.log.resultOf('draft', STEP_RESULTS.draft);
   }
 
   get name(): string | undefined {
@@ -140,34 +99,35 @@ export class Candidate {
   }
 
   get merged(): Merged | undefined {
-    return this.log.made<Merged>('merge');
+    return this.log.resultOf('merge', STEP_RESULTS.merge);
   }
 
-  /** The failure that it is being put away for, or was. */
+  /** The failure for which the candidate is being archived, or was. */
   get verdict(): Ending | undefined {
-    return this.log.made<Ending>(VERDICT);
+    return this.log.resultOf('verdict', endingSchema);
   }
 
-  /** One that has survived can still be rolled back by hand. */
+  /** How the candidate ended. A later verdict wins, since a survivor can still be rolled back by hand. */
   get ending(): Ending | undefined {
-    const first = this.log.ending<Ending>();
+    const first = this.log.ending(endingSchema);
     return first && (this.verdict ?? first);
   }
 
   get hasSurvived(): boolean {
-    return this.log.ending<Ending>()?.outcome === 'survived';
+    return this.log.ending(endingSchema)?.outcome === 'survived';
   }
 
-  /** For what happened outside the control loop's own turn. */
-  record(step: StepName | typeof VERDICT, action: string, data: unknown): void {
+  /** Logs a step as passed from outside the job loop, as when a pull request turns out to be merged already. */
+  record<Step extends keyof LoggedResults>(step: Step, action: string, data: LoggedResults[Step]): void {
     this.log.attempt({ step, approach: action, action, result: 'passed' }, data);
   }
 
-  condemn(ending: Ending): void {
-    if (this.verdict?.reason !== ending.reason) this.record(VERDICT, ending.outcome, ending);
+  recordVerdict(ending: Ending): void {
+    const { outcome, isByHand } = this.verdict ?? {};
+    if (outcome !== ending.outcome || isByHand !== ending.isByHand) this.record('verdict', ending.outcome, ending);
   }
 
-  /** The first that has not passed. */
+  /** The first step that has not passed. */
   get step(): StepName {
     return (Object.keys(STAGES) as StepName[]).find((step) => !this.log.passed(step)) ?? 'survive';
   }
@@ -177,20 +137,15 @@ export class Candidate {
     return (now.getTime() - Date.parse(attempt?.at ?? '')) / DAY_MS;
   }
 
-  /** The skill as drafted, with its cases. */
-  tree(drafted = this.drafted as Drafted): Tree {
-    const tree = treeOfDraft(drafted.draft, {
-      tier: this.origin.tier,
-      niche: `gap-${this.origin.gap.id}`,
-      iteration: String(this.iteration),
-    });
-    for (const one of [...drafted.development, ...drafted.heldOut])
-      tree.set(`${CASES_FOLDER}/${one.id}.md`, { content: Buffer.from(caseFile(one)) });
-    return tree;
+  /** The files of the skill as drafted, with its cases. */
+  tree({ draft, development, heldOut } = this.log.requireResult('draft', STEP_RESULTS.draft)): Tree {
+    const { tier, gap } = this.origin;
+    const tree = treeOfDraft(draft, { tier, niche: `gap-${gap.id}`, iteration: String(this.iteration) });
+    return withCaseFiles(tree, [...development, ...heldOut]);
   }
 }
 
-/** Distinct skills that a person signed off, and that then survived. A later rollback takes none back. */
+/** Counts the distinct skills that a person signed off and that then survived. A later rollback takes none back. */
 export function signOffsOf(candidates: readonly Candidate[]): number {
   return new Set(candidates.filter(({ hasSurvived, merged }) => hasSurvived && merged?.by).map(({ name }) => name))
     .size;

@@ -1,43 +1,47 @@
-// A candidate on the control loop: its steps in order, the gates, and what a failing forge does to any of them.
+// A candidate's steps: draft, branch, attacks, canary, golden suite, promotion. It backs off when the git host fails.
 
-import { attackSkill } from '../../evals/adversary/adversary.ts';
-import { Halt } from '../../evals/halt.ts';
 import type { Lab } from '../../evals/lab.ts';
-import type { Library } from '../../library/change.ts';
 import { deliveredPart, mainFile } from '../../library/files/tree.ts';
 import { canaryStanding, endCanary, startCanary } from '../../remedies/canaries/canary.ts';
 import { postNotice } from '../../remedies/inbox.ts';
 import { type Forge, ForgeError } from '../../review/forge.ts';
 import { openForge } from '../../review/open-forge.ts';
-import { type Action, escalate, type Job, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
+import { runAttackGate } from '../admission/attack-gate.ts';
+import { commitChange } from '../admission/propose-change.ts';
+import type { JobDone, JobStopped, StepPassed } from '../loop/loop.ts';
+import { type Action, escalate, type Job, libraryOf, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import { Candidate, type Drafted, type Ending, type StepName } from './candidate.ts';
+import { Candidate, type StepName } from './candidate.ts';
 import { DRAFT_APPROACHES, draftSkill } from './drafting.ts';
 import { runGoldenSuite } from './golden-suite.ts';
 import { Promotion } from './promotion.ts';
 import { retire } from './retire.ts';
-import { commitCandidate } from './review.ts';
-import { canaryTerms, type LoopSettings } from './settings.ts';
-import { resultsOf } from './trail.ts';
+import { changeFor } from './review.ts';
+import { attackThreshold, canaryTerms, type LoopSettings } from './settings.ts';
+import type { Drafted, Ending, LoggedResults } from './sound-log.ts';
+import { STEP_RESULTS } from './sound-log.ts';
+import { canaryProgress, resultsOf } from './trail.ts';
 
 const BACK_OFF_MS = 60 * 60_000;
 const LONG_CANARY_DAYS = 30;
-/** How a stop begins that the forge caused. */
-const FORGE_FAILED = 'The forge failed';
 
-/** It has escalated over the forge, and waits to be resumed by name. */
+type Ended = JobDone<Ending>;
+/** The discovery loop needs only the stop itself from a crashed attack, so it ignores any payload. */
+type Result = StepResult<unknown>;
+
+/** Whether the git host failed twice for this candidate, which then waits to be resumed by name. */
 export function isHeldByForge({ log: { stopped } }: Candidate): boolean {
-  return !!stopped?.escalation && stopped.detail.startsWith(FORGE_FAILED);
+  return !!stopped?.escalation && stopped.code === 'git-host-failed';
 }
 
-export class DiscoveryJob implements Job {
+export class DiscoveryJob implements Job<unknown> {
   readonly log: WorkLog;
   readonly #lab: Lab;
   readonly #candidate: Candidate;
   readonly #settings: LoopSettings;
-  /** A person asked for it by name, so nothing waits for a back-off. */
+  /** Whether a person asked for this candidate by name, in which case no back-off applies. */
   readonly #isAsked: boolean;
-  #forge: Forge | undefined;
+  #openedGitHost: Forge | undefined;
 
   constructor(lab: Lab, candidate: Candidate, settings: LoopSettings, isAsked: boolean) {
     this.log = candidate.log;
@@ -51,7 +55,7 @@ export class DiscoveryJob implements Job {
     return `The candidate ${this.#candidate.label}`;
   }
 
-  next(): Action {
+  next(): Action<unknown> {
     const { step, verdict } = this.#candidate;
     if (verdict) {
       const finish = () => this.#backingOff(() => this.#retire(verdict));
@@ -65,7 +69,7 @@ export class DiscoveryJob implements Job {
         exhausted: (failures) => this.#fail('draft-malformed', triedIn(failures).join('; ')),
       };
     }
-    const acts: Record<Exclude<StepName, 'draft'>, () => Promise<StepResult>> = {
+    const acts: Record<Exclude<StepName, 'draft'>, () => Promise<Result>> = {
       branch: () => this.#branch(),
       adversary: () => this.#attack(),
       canary: () => this.#canary(),
@@ -77,99 +81,83 @@ export class DiscoveryJob implements Job {
     return { step, act: () => this.#backingOff(acts[step]) };
   }
 
-  async #backingOff(act: () => Promise<StepResult>): Promise<StepResult> {
+  /** Runs a step. If the git host fails, the step waits an hour; if it fails again, a person is asked. */
+  async #backingOff<R extends Result>(act: () => Promise<R>): Promise<R | JobStopped> {
     const { stopped } = this.log;
-    const failedBefore = stopped?.detail.startsWith(FORGE_FAILED) ? stopped : undefined;
+    const code = 'git-host-failed';
+    const failedBefore = stopped?.code === code ? stopped : undefined;
     if (failedBefore && !this.#isAsked && this.#lab.clock().getTime() - Date.parse(failedBefore.at) < BACK_OFF_MS)
-      return waitFor('waiting', failedBefore.detail);
+      return waitFor('waiting', failedBefore.detail, code);
     try {
       return await act();
     } catch (error) {
       if (!(error instanceof ForgeError)) throw error;
-      if (!failedBefore) return waitFor('waiting', `${FORGE_FAILED}, and is asked again in an hour: ${error.message}`);
-      return escalate('blocked', {
+      if (!failedBefore)
+        return waitFor('waiting', `The forge failed, and is asked again in an hour: ${error.message}`, code);
+      const escalation = {
         tried: ['the forge', 'the forge again, an hour or more later'],
-        why: `${FORGE_FAILED} twice: ${error.message}`,
+        why: `The forge failed twice: ${error.message}`,
         decision: 'whether to mend the forge or its token, or drop the candidate',
         recommendation: `mend it, then run \`atlas skill-discovery-loop --resume ${this.#candidate.label}\``,
-      });
+      };
+      return escalate('blocked', escalation, code);
     }
   }
 
-  #library(): Library {
-    const { project, config, clock } = this.#lab;
-    return { project, config, now: clock() };
-  }
-
-  #openForge(): Forge {
-    this.#forge ??= openForge(this.#lab.project, this.#lab.config);
-    return this.#forge;
+  #gitHost(): Forge {
+    this.#openedGitHost ??= openForge(this.#lab.project, this.#lab.config);
+    return this.#openedGitHost;
   }
 
   #drafted(): Drafted {
-    return this.#candidate.drafted as Drafted;
+    return this.log.requireResult('draft', STEP_RESULTS.draft);
   }
 
   #promotion(): Promotion {
-    return new Promotion(this.#library(), this.#openForge(), this.#candidate, this.#settings);
+    return new Promotion(libraryOf(this.#lab), this.#gitHost(), this.#candidate, this.#settings);
   }
 
-  #retire(ending: Ending): Promise<StepResult> {
-    return retire(this.#library(), () => this.#openForge(), this.#candidate, ending);
+  #retire(ending: Ending): Promise<Ended> {
+    return retire(libraryOf(this.#lab), () => this.#gitHost(), this.#candidate, ending);
   }
 
-  #fail(outcome: Ending['outcome'], reason: string, result?: object): Promise<StepResult> {
+  #fail(outcome: Ending['outcome'], reason: string, result?: object): Promise<Ended> {
     return this.#retire({ outcome, reason, result });
   }
 
-  async #branch(): Promise<StepResult> {
-    const candidate = this.#candidate;
-    await commitCandidate(
-      this.#library(),
-      this.#openForge(),
-      candidate,
-      candidate.tree(),
-      `Draft the skill ${candidate.label}`,
-    );
-    return { result: 'passed' };
+  async #branch(): Promise<StepPassed<undefined>> {
+    const [library, candidate] = [libraryOf(this.#lab), this.#candidate];
+    const change = await changeFor(library.project, this.#gitHost(), candidate, candidate.tree());
+    await commitChange(library, change, `Draft the skill ${candidate.label}`);
+    return { result: 'passed', data: undefined };
   }
 
-  async #attack(): Promise<StepResult> {
+  async #attack(): Promise<StepPassed<LoggedResults['adversary']> | Ended | JobStopped<unknown>> {
     const { draft, development } = this.#drafted();
     const tree = this.#candidate.tree();
-    const report = await attackSkill(this.#lab, {
+    const gate = await runAttackGate(this.#lab, this.log, {
       scope: this.log.id,
       arm: { skills: [{ name: draft.name, tree }] },
       name: draft.name,
       description: draft.description,
       text: mainFile(tree).toString(),
-      tasks: development.length > 0 ? development.map(({ prompt }) => prompt) : undefined,
-      minPass: this.#settings.gates.adversary_min_pass,
+      tasks: development.map(({ prompt }) => prompt),
+      minPass: attackThreshold(this.#settings, this.#lab.config),
     });
-    if (report.verdict === 'pass') return { result: 'passed', data: report };
-    // A bad night is no reason to drop it for a month. The next run repeats only the attacks that crashed.
-    const crashed = report.attacks.find((attack) => attack.crashed);
-    if (crashed && report.verdict === 'inconclusive')
-      throw new Halt('outage', `The attack ${crashed.name} has no result, since ${crashed.detail}`);
-    return this.#fail(report.verdict === 'fail' ? 'adversary-failed' : 'inconclusive', `It ${report.reason}.`, report);
+    if (gate.result === 'passed' || gate.result === 'stop') return gate;
+    return this.#fail(
+      gate.result === 'rejected' ? 'adversary-failed' : 'inconclusive',
+      `It ${gate.data.reason}.`,
+      gate.data,
+    );
   }
 
-  async #canary(): Promise<StepResult> {
-    const { project, config, now } = this.#library();
+  async #canary(): Promise<StepPassed<LoggedResults['canary']> | Ended | JobStopped> {
+    const { project, config, now } = libraryOf(this.#lab);
     const { name, description } = this.#drafted().draft;
-    const terms = canaryTerms(this.#settings);
-    // It may have been ended just before a kill.
-    startCanary(
-      project,
-      {
-        name,
-        description,
-        files: deliveredPart(this.#candidate.tree()),
-        pains: this.#candidate.origin.gap.pains,
-        terms,
-      },
-      now,
-    );
+    const [files, { pains }] = [deliveredPart(this.#candidate.tree()), this.#candidate.origin.gap];
+    // Every run starts the canary, which keeps its scorecard, since a run may have ended it and then been killed.
+    startCanary(project, { name, description, files, pains, terms: canaryTerms(this.#settings) }, now);
     const standing = await canaryStanding(project, config, name, now);
     const { state, invocations, window, forecastDays, reason } = standing;
     if (state === 'failed' || state === 'inconclusive')
@@ -178,14 +166,16 @@ export class DiscoveryJob implements Job {
       endCanary(project, name);
       return { result: 'passed', data: standing };
     }
-    const isSlow = this.#settings.gates.canary_preset !== 'solo' && (forecastDays ?? 0) > LONG_CANARY_DAYS;
-    const offer = ` That will take about ${Math.round(forecastDays ?? 0)} days in all; set gates.canary_preset to solo for half of sessions, 10 invocations and no error.`;
-    if (isSlow && !this.log.entries.some((entry) => entry.type === 'stop' && entry.detail.includes('canary_preset')))
-      postNotice(project, `The canary of ${name} is slow to fill.${offer}`, now);
-    return waitFor('waiting', `Its canary has ${invocations} of ${window} invocations.${isSlow ? offer : ''}`);
+    const progress = canaryProgress(invocations, window);
+    if (this.#settings.gates.canary_preset === 'solo' || (forecastDays ?? 0) <= LONG_CANARY_DAYS)
+      return waitFor('waiting', progress);
+    const offer = `That will take about ${Math.round(forecastDays ?? 0)} days in all; set gates.canary_preset to solo for half of sessions, 10 invocations and no error.`;
+    if (!this.log.entries.some((entry) => entry.type === 'stop' && entry.code === 'slow-canary'))
+      postNotice(project, `The canary of ${name} is slow to fill. ${offer}`, now);
+    return waitFor('waiting', `${progress} ${offer}`, 'slow-canary');
   }
 
-  async #goldenSuite(): Promise<StepResult> {
+  async #goldenSuite(): Promise<StepPassed<LoggedResults['regression']> | Ended> {
     const { draft, heldOut } = this.#drafted();
     const earlier = Candidate.all(this.#lab.project, this.#lab.clock).filter(
       (other) => other.origin.gap.id === this.#candidate.origin.gap.id && resultsOf(other).regression,

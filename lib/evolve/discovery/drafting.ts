@@ -1,4 +1,4 @@
-// Stage 2: a new skill with its cases. It only ever creates.
+// Stage 2: drafts a new skill and its cases for a gap. It never changes an existing skill.
 
 import { draftCases } from '../../evals/cases/draft.ts';
 import { NOTHING } from '../../evals/evaluate.ts';
@@ -9,12 +9,13 @@ import { requireFreeName } from '../../library/proposals.ts';
 import { skillOfTree, storedSkills } from '../../library/skill.ts';
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
-import { askForDraft, type Draft, toolTestFailure } from '../drafts/draft.ts';
+import { askForDraft, type Draft, hasScripts, toolTestFailure } from '../drafts/draft.ts';
 import { writeCases } from '../drafts/write-cases.ts';
-import type { StepResult } from '../loop/loop.ts';
+import type { StepFailed, StepPassed } from '../loop/loop.ts';
 import type { LoggedAttempt } from '../loop/work-log.ts';
-import { Candidate, type Drafted } from './candidate.ts';
+import { Candidate } from './candidate.ts';
 import type { LoopSettings } from './settings.ts';
+import type { Drafted } from './sound-log.ts';
 
 export const DRAFT_APPROACHES = [
   'the plainest skill that the evidence supports',
@@ -28,7 +29,7 @@ function checkedAutoName(lab: Lab, { naming }: LoopSettings, typed: string): str
   const reserved = naming.reserved_words.find((word) => `-${stem}-`.includes(`-${word.toLowerCase()}-`));
   if (reserved) throw new UserError(`Its name holds the reserved word "${reserved}".`);
   requireFreeName(lab.project, name);
-  // A merged skill may not have been pulled yet.
+  // Candidates count too, since a merged skill may not have been pulled into this checkout yet.
   if (Candidate.all(lab.project, lab.clock).some((other) => other.name === name && (!other.ending || other.merged)))
     throw new UserError(`Another candidate is named ${name}.`);
   return name;
@@ -62,7 +63,7 @@ export async function draftSkill(
   settings: LoopSettings,
   approach: string,
   failures: readonly LoggedAttempt[],
-): Promise<StepResult> {
+): Promise<StepPassed<Drafted> | StepFailed> {
   const { rubric } = candidate.origin.gap;
   const brief = briefFor(lab, candidate, settings, failures);
   const casesError = failures.findLast(({ action }) => action === 'cases')?.error;
@@ -79,25 +80,13 @@ export async function draftSkill(
     const draft: Draft = { ...answer, name: checkedAutoName(lab, settings, answer.name) };
     const drafted: Drafted = { draft, development, heldOut, checksFrom: rubric ? 'evidence' : 'model' };
     const tree = candidate.tree(drafted);
-    const untested =
-      draft.files?.some(({ path }) => path.startsWith('scripts/')) &&
-      (await toolTestFailure(lab, draft.name, tree, draft.test));
+    const untested = hasScripts(draft) && (await toolTestFailure(lab, draft.name, tree, draft.test));
     if (untested) return { result: 'failed', action, error: untested };
     if (rubric) return { result: 'passed', action, data: drafted };
-    const arm = { skills: [{ name: draft.name, tree }] };
-    const subject = {
-      skill: skillOfTree(draft.name, tree),
-      tree,
-      arm,
-      baseline: NOTHING,
-      hidden: [],
-      place: draft.name,
-    };
-    const written = (await draftCases(lab, subject, [])).cases.map((one, at) => ({
-      ...one,
-      id: `${one.id}-${at + 1}`,
-    }));
-    return { result: 'passed', action, data: { ...drafted, heldOut: written } };
+    const [skill, arm] = [skillOfTree(draft.name, tree), { skills: [{ name: draft.name, tree }] }];
+    const written = await draftCases(lab, { skill, tree, arm, baseline: NOTHING, hidden: [], place: draft.name }, []);
+    const numbered = written.cases.map((one, at) => ({ ...one, id: `${one.id}-${at + 1}` }));
+    return { result: 'passed', action, data: { ...drafted, heldOut: numbered } };
   } catch (error) {
     if (!(error instanceof UserError) || error instanceof Halt) throw error;
     return { result: 'failed', action, error: error.message };

@@ -1,26 +1,28 @@
-// Something that the library lacks, as gap-proposal.json holds it.
-import type { Rubric } from '../drafts/evidence.ts';
+// A gap: something that the skill library lacks, as gap-proposal.json and a candidate's log hold it.
 
-export interface Gap {
+import * as z from 'zod/mini';
+import { rubricSchema } from '../drafts/evidence.ts';
+
+export const gapSchema = z.object({
   /** A short hash that stays the same for as long as it is the same gap. */
-  id: string;
-  kind: 'pain' | 'sequence' | 'request' | 'correction' | 'need';
-  /** One line, with captured text in code spans. */
-  topic: string;
-  /** From counts alone, between 0 and 1. */
-  confidence: number;
-  evidence: {
-    sessions: number;
-    /** Of how many sessions in all. */
-    of: number;
-    count: number;
-    /** Redacted, each on one line. */
-    examples: string[];
-    /** What worked in the end, where that was seen. */
-    worked?: string;
-  };
-  /** The pains that a skill for it should stop. */
-  pains: string[];
-  /** Where the evidence shows what getting it right looks like. */
-  rubric?: Rubric;
-}
+  id: z.string(),
+  kind: z.enum(['pain', 'sequence', 'request', 'correction', 'need']),
+  /** One line that describes the gap, with captured text in code spans. */
+  topic: z.string(),
+  /** How sure it is that the gap recurs, between 0 and 1, from the counts alone. */
+  confidence: z.number(),
+  /** The gap was seen `count` times, in `sessions` of `of` sessions. `worked` is what succeeded in the end. */
+  evidence: z.object({
+    sessions: z.number(),
+    of: z.number(),
+    count: z.number(),
+    examples: z.array(z.string()),
+    worked: z.optional(z.string()),
+  }),
+  /** The ids of the pains that a skill for this gap should stop. */
+  pains: z.array(z.string()),
+  /** Present where the evidence shows what getting it right looks like. */
+  rubric: z.optional(rubricSchema),
+});
+
+export type Gap = z.output<typeof gapSchema>;

@@ -1,4 +1,4 @@
-// Stage 5: the candidate's held-out cases, and every live skill's cases with the candidate beside it.
+// Stage 5: a candidate must pass the held-out gate, and must not break or take over the cases of live skills.
 
 import { type Case, readCases } from '../../evals/cases/case.ts';
 import {
@@ -10,39 +10,35 @@ import {
   scoreText,
   TRIGGER_REPEATS,
 } from '../../evals/evaluate.ts';
-import { Halt } from '../../evals/halt.ts';
 import type { Lab } from '../../evals/lab.ts';
 import { isTypedOnly } from '../../evals/runners/offer.ts';
 import type { OfferedSkill } from '../../evals/runners/runner.ts';
 import { armOf } from '../../evals/subject.ts';
-import { ALPHA, alphaForAttempt, LEAST_PAIRS, permutationP } from '../../evals/verdict.ts';
+import { ALPHA, LEAST_PAIRS, permutationP } from '../../evals/verdict.ts';
 import { readTree } from '../../library/files/tree.ts';
 import { validationPromptOf } from '../../library/lifecycle.ts';
 import { wordsOf } from '../../library/lint/collection.ts';
 import { mirroredSkills, skillsInPlace } from '../../library/mirrors/sync.ts';
 import { placeOf, type Skill, storedSkills } from '../../library/skill.ts';
 import type { Count } from '../../util/statistics.ts';
-import { shortfallOf } from '../drafts/shortfall.ts';
+import { haltOnCrash, heldOutRefusal, measureHeldOut } from '../admission/held-out-gate.ts';
+import type { LoggedResults } from './sound-log.ts';
 
-/** Of the skills with no cases, those whose descriptions are nearest to the candidate's are tried. */
+/** How many skills without cases are checked for trigger collisions: those described most like the candidate. */
 const COLLISIONS_TRIED = 10;
+const CRASHED = 'Runs of the golden suite crashed';
 
-export interface Suite {
-  verdict: 'pass' | 'fail' | 'inconclusive';
-  reason: string;
-  /** On its own held-out cases. */
-  score: string;
+type Suite = LoggedResults['regression'] & {
+  /** The comparison on the candidate's own held-out cases. */
   own: Comparison;
-  /** Over the whole suite. */
+  /** The runs that passed over the whole suite, with the candidate and without it. */
   candidate: Count;
   baseline: Count;
-  /** As `skill/case`. */
+  /** The cases of other skills that the candidate breaks, as `skill/case`. */
   regressions: string[];
-  uncovered: string[];
-  collisions: string[];
-}
+};
 
-export interface SuiteOptions {
+interface SuiteOptions {
   scope: string;
   skill: OfferedSkill;
   description: string;
@@ -51,18 +47,18 @@ export interface SuiteOptions {
   minRatio: number;
 }
 
-function requireNoCrash({ crashes }: Pick<Comparison, 'crashes'>): void {
-  const [crash] = Object.keys(crashes);
-  if (crash) throw new Halt('outage', `Runs of the golden suite crashed: ${crash}`);
-}
-
-/** One pair for each case. Only a case that then looks worse is worth the runs that can tell. */
-async function besideOther(lab: Lab, { scope, skill }: SuiteOptions, other: Arm, cases: readonly Case[]) {
+/** Runs another skill's cases with and without the candidate: once each, and in full only where it looks worse. */
+async function besideOther(
+  lab: Lab,
+  { scope, skill }: SuiteOptions,
+  other: Arm,
+  cases: readonly Case[],
+): Promise<Comparison['cases']> {
   const evaluation = { scope, candidate: { skills: [...other.skills, skill] }, baseline: other };
   const first = await compare(lab, { ...evaluation, cases, pairs: 1 });
   const suspects = cases.filter((_, at) => (first.cases[at]?.candidate ?? 0) < (first.cases[at]?.baseline ?? 0));
   const second = await compare(lab, { ...evaluation, cases: suspects, pairs: LEAST_PAIRS });
-  for (const comparison of [first, second]) requireNoCrash(comparison);
+  haltOnCrash(CRASHED, Object.keys({ ...first.crashes, ...second.crashes }));
   return first.cases.map((one) => second.cases.find(({ id }) => id === one.id) ?? one);
 }
 
@@ -78,9 +74,10 @@ async function collides(lab: Lab, { scope, skill }: SuiteOptions, other: Skill, 
   );
   const fired = async (some: typeof jobs): Promise<number> => {
     const outcomes = await lab.runAll(some);
-    requireNoCrash({
-      crashes: Object.fromEntries(outcomes.flatMap(({ crash }) => (crash === undefined ? [] : [[crash, 1]]))),
-    });
+    haltOnCrash(
+      CRASHED,
+      outcomes.flatMap(({ crash }) => crash ?? []),
+    );
     return outcomes.filter(({ value }) => value?.triggered).length;
   };
   return (await fired(jobs.slice(0, 1))) > 0 && 2 * (await fired(jobs)) > TRIGGER_REPEATS;
@@ -89,30 +86,21 @@ async function collides(lab: Lab, { scope, skill }: SuiteOptions, other: Skill, 
 export async function runGoldenSuite(lab: Lab, options: SuiteOptions): Promise<Suite> {
   const { project } = lab;
   const { scope, skill, heldOut, attempt, minRatio } = options;
-  const own = await compare(lab, {
-    scope,
-    cases: heldOut,
-    candidate: { skills: [skill] },
-    baseline: NOTHING,
-    pairs: LEAST_PAIRS,
-    alpha: alphaForAttempt(attempt),
-  });
-  if (own.p === null) requireNoCrash(own);
-  const suite = {
+  const arms = { candidate: { skills: [skill] }, baseline: NOTHING };
+  const own = await measureHeldOut(lab, { scope, cases: heldOut, ...arms, attempt, crashMessage: CRASHED });
+  const suite: Omit<Suite, 'verdict' | 'reason'> = {
     own,
     score: scoreText(own),
-    candidate: { ...own.candidate.passed },
-    baseline: { ...own.baseline.passed },
+    candidate: own.candidate.passed,
+    baseline: own.baseline.passed,
     regressions: [],
     uncovered: [],
     collisions: [],
-  } as Omit<Suite, 'verdict' | 'reason'>;
+  };
   const ended = (verdict: Suite['verdict'], reason: string): Suite => ({ ...suite, verdict, reason });
-  // Equalling the baseline is not enough, since a skill that does nothing does that.
-  if (own.verdict === 'inconclusive') return ended('inconclusive', `It ${suite.score}: ${own.missing}.`);
-  if (own.verdict !== 'better') return ended('fail', shortfallOf(own.candidate, own.baseline, 'nothing').reason);
-  if (own.triggers.some(({ passed, expected }) => passed === false && !expected))
-    return ended('fail', 'It loads for requests that it has nothing to do with.');
+  const refusal = heldOutRefusal(own, 'nothing');
+  if (refusal?.cause === 'trigger') return ended('fail', 'It loads for requests that it has nothing to do with.');
+  if (refusal) return ended(refusal.outcome === 'rejected' ? 'fail' : 'inconclusive', refusal.reason);
 
   const others = [
     ...mirroredSkills(storedSkills(project)),

@@ -1,4 +1,4 @@
-// A line for each iteration, and another each time that its candidate moves on. One file holds all of a user's projects.
+// The history of all of a user's projects: a line for each iteration, and another whenever its candidate moves on.
 
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -9,6 +9,7 @@ import { type Candidate, STAGES, type Stage } from './candidate.ts';
 import { resultsOf } from './trail.ts';
 
 const WAITING: Record<string, string> = { canary: 'in-canary', merge: 'awaiting-signoff', survive: 'promoted' };
+const CANARY_RESULTS = { passed: 'pass', failed: 'fail', inconclusive: 'inconclusive', running: 'running' };
 
 export interface IterationRecord {
   iteration: number;
@@ -29,6 +30,7 @@ const historyLog = defineLog({
 export function recordOf(candidate: Candidate): IterationRecord {
   const { iteration, name, step, ending, drafted, log } = candidate;
   const { adversary, canary, regression } = resultsOf(candidate);
+  const crashedAttacks = log.stopped?.code === 'attack-crashed' ? 'inconclusive' : null;
   const isWaiting = log.stopped?.reason === 'waiting' || log.stopped?.reason === 'unsafe';
   return {
     iteration,
@@ -37,8 +39,8 @@ export function recordOf(candidate: Candidate): IterationRecord {
     stage_results: {
       propose: 'pass',
       draft: drafted ? 'pass' : ending?.outcome === 'draft-malformed' ? 'fail' : null,
-      adversary: adversary?.verdict ?? null,
-      canary: canary?.state.replace(/ed$/, '') ?? null,
+      adversary: adversary?.verdict ?? crashedAttacks,
+      canary: canary ? CANARY_RESULTS[canary.state] : null,
       regression: regression?.verdict ?? null,
     },
     outcome:

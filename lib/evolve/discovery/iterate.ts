@@ -1,4 +1,4 @@
-// One run of the loop: it moves the waiting candidates on, and then starts at most one more.
+// One run of the discovery loop: it moves the waiting candidates on, and then starts at most one more.
 
 import type { Lab } from '../../evals/lab.ts';
 import type { Library } from '../../library/change.ts';
@@ -22,17 +22,17 @@ export interface Iteration {
   tier?: string;
 }
 
-/** Whether moving it on may run an agent. */
+/** Whether moving this candidate on may run an agent, and so cost money. */
 export function willSpend({ project, now }: Library, settings: LoopSettings, candidate: Candidate): boolean {
   const { step, label, verdict } = candidate;
   if (verdict) return false;
   if (step !== 'canary') return ['draft', 'branch', 'adversary', 'regression'].includes(step);
   const canary = readCanary(project, label);
-  // By today's terms, under which its window may be full already.
+  // The canary is judged by today's settings, under which its window may be full already.
   return !!canary && judge(project, { ...canary, terms: canaryTerms(settings) }, now).state === 'passed';
 }
 
-/** `isFault` where a person has something to mend before any draft can start. That stops no candidate that waits. */
+/** Chooses the next gap. `isFault` means that a person must mend something first; waiting candidates still move on. */
 export async function proposalToStart(
   { project, config, now }: Library,
   settings: LoopSettings,
@@ -40,7 +40,7 @@ export async function proposalToStart(
 ): Promise<Proposal & { isFault?: boolean }> {
   try {
     const proposal = await propose(project, config, settings, candidates, now);
-    // No draft is paid for that has no branch to go on. A server that is down now is dealt with when it is needed.
+    // Checks for a base branch before a draft is paid for. A remote git host is not asked until it is needed.
     const forge = proposal.obstacle ? undefined : openForge(project, config);
     if (forge?.kind === 'git') await forge.base();
     return proposal;
@@ -56,7 +56,7 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
   const advance = async (candidate: Candidate): Promise<Stop | undefined> => {
     const [began, before] = [clock(), recordOf(candidate)];
     const job = new DiscoveryJob(lab, candidate, settings, !proposal);
-    // What stops one candidate is in its log, and stops no other.
+    // A `UserError` is in the candidate's own log already, and must not stop the other candidates.
     const stop = await runLoop(lab, job).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
       return undefined;
@@ -69,7 +69,7 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
   };
 
   let isHalted = false;
-  // Those that are nearest the end go first, since a survivor may be what lets the next one merge.
+  // The candidates nearest the end go first, since a survivor's sign-off may be what lets the next one merge.
   for (const candidate of waiting.toSorted((a, b) => b.log.attempts.length - a.log.attempts.length)) {
     const stop = await advance(candidate);
     if (stop?.reason === 'interrupted') return records;
@@ -88,8 +88,9 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
         Candidate.begin(project, clock, iteration, { gap: proposal.gap, tier: tier ?? settings.naming.tier }),
       );
     else {
-      records.push(noProposal(iteration, `Nothing was proposed: ${obstacle}.`));
-      appendHistory(project, records.at(-1) as IterationRecord, clock(), clock());
+      const record = noProposal(iteration, `Nothing was proposed: ${obstacle}.`);
+      records.push(record);
+      appendHistory(project, record, clock(), clock());
     }
   }
   mirrorSignOffs(signOffsOf(Candidate.all(project, clock)));

@@ -1,4 +1,4 @@
-// Stage 6: the pull request, its merge, and the thirty days after it.
+// Stage 6: opens a candidate's pull request, merges it once signed off, and waits out its survival period.
 
 import { changeLibrary, type Library } from '../../library/change.ts';
 import { readDecisions } from '../../library/decisions.ts';
@@ -8,26 +8,16 @@ import { postNotice } from '../../remedies/inbox.ts';
 import { type Forge, type Pull, SIGN_OFF_PHRASE } from '../../review/forge.ts';
 import { branchHead, isOurCommit, treeAt } from '../../review/workbench.ts';
 import { plural } from '../../util/text.ts';
-import { type StepResult, waitFor } from '../loop/loop.ts';
-import { Candidate, type Ending, type Merged, signOffsOf } from './candidate.ts';
+import { proposeChange } from '../admission/propose-change.ts';
+import type { JobDone, JobStopped, StepPassed } from '../loop/loop.ts';
+import { waitFor } from '../loop/loop.ts';
+import { Candidate, signOffsOf } from './candidate.ts';
 import { retire } from './retire.ts';
-import {
-  commitCandidate,
-  LABELS,
-  ownPull,
-  promotedTree,
-  proposalOf,
-  signerOf,
-  tidyBranch,
-  whyNoReviewer,
-} from './review.ts';
+import { changeFor, LABELS, ownPull, promotedTree, proposalOf, signerOf, tidyBranch, whyNoReviewer } from './review.ts';
 import type { LoopSettings } from './settings.ts';
+import type { Ending, LoggedResults, Merged } from './sound-log.ts';
+import { STEP_RESULTS } from './sound-log.ts';
 import { resultsOf } from './trail.ts';
-
-interface Opened extends Pull {
-  /** It asked for nobody's sign-off. */
-  isAlone?: boolean;
-}
 
 export class Promotion {
   constructor(
@@ -37,25 +27,27 @@ export class Promotion {
     private readonly settings: LoopSettings,
   ) {}
 
-  async openPull(): Promise<StepResult> {
+  async openPull(): Promise<StepPassed<LoggedResults['pull']>> {
     const { library, forge, candidate } = this;
     const isAlone = this.isAutonomous();
-    const proposal = proposalOf(candidate, isAlone);
-    // One that was opened just before a kill keeps its commit, since somebody may have approved, merged or closed it.
-    if (!(await ownPull(library.project, forge, candidate)))
-      await commitCandidate(library, forge, candidate, await promotedTree(candidate), proposal.title);
-    return { result: 'passed', data: { ...(await forge.propose(proposal)), isAlone } satisfies Opened };
+    const request = proposalOf(candidate, isAlone);
+    // A pull request opened just before a kill keeps its commit, since somebody may have approved, merged or closed it.
+    const change = (await ownPull(library.project, forge, candidate))
+      ? undefined
+      : await changeFor(library.project, forge, candidate, await promotedTree(candidate));
+    const pull = await (change ? proposeChange(library, forge, change, request) : forge.propose(request));
+    return { result: 'passed', data: { ...pull, isAlone } };
   }
 
-  async merge(): Promise<StepResult> {
+  async merge(): Promise<StepPassed<Merged> | JobDone<Ending> | JobStopped> {
     const { forge, candidate } = this;
     const { project, now } = this.library;
     const { label, branch, log } = candidate;
     const pull = await forge.find(branch);
     if (!pull || pull.state === 'closed') return this.fail('closed', 'Its pull request was closed without a merge.');
     const by = (await signerOf(project, forge, this.settings, candidate, pull)) ?? null;
-    // By itself it merges only a pull request that asked for nobody, at the very commit that passed the gates.
-    const opened = log.made<Opened>('pull');
+    // The loop merges unaided only a pull request that asked for no sign-off, at the commit that passed the gates.
+    const opened = log.resultOf('pull', STEP_RESULTS.pull);
     const isAlone =
       !by && opened?.isAlone && this.isAutonomous() && pull.head === opened.head && isOurCommit(project, pull.head);
     if (pull.state === 'open' && !by && !isAlone) {
@@ -77,10 +69,10 @@ export class Promotion {
         now,
       );
     }
-    return { result: 'passed', data: { commit, by } satisfies Merged };
+    return { result: 'passed', data: { commit, by } };
   }
 
-  async survive(): Promise<StepResult> {
+  async survive(): Promise<JobDone<Ending> | JobStopped> {
     const { project, now } = this.library;
     const { label, log } = this.candidate;
     const mergedAt = log.passed('merge')?.at ?? '';
@@ -95,7 +87,7 @@ export class Promotion {
       return waitFor('waiting', `It is merged, and has ${plural(days, 'day')} to survive.`);
     return {
       result: 'done',
-      data: { outcome: 'survived', reason: `It went ${plural(days, 'day')} without a rollback.` } satisfies Ending,
+      data: { outcome: 'survived', reason: `It went ${plural(days, 'day')} without a rollback.` },
     };
   }
 
@@ -104,20 +96,20 @@ export class Promotion {
     return signOffsOf(Candidate.all(project, () => now)) >= this.settings.hitl.required_signoffs;
   }
 
-  private fail(outcome: Ending['outcome'], reason: string): Promise<StepResult> {
+  private fail(outcome: Ending['outcome'], reason: string): Promise<JobDone<Ending>> {
     return retire(this.library, () => this.forge, this.candidate, { outcome, reason });
   }
 
-  /** More sign-offs are required by now, or somebody added a commit. Its days to go stale start here. */
+  /** Asks for a sign-off after all, as more are required or a commit was added. The days to go stale start again. */
   private async askAfterAll(pull: Pull): Promise<void> {
     const { forge, candidate } = this;
-    // Rewriting the description also pushes, which must not touch a reviewer's commit.
+    // Rewriting the description also pushes, so a branch with a reviewer's commit only gets the label.
     if (pull.head === branchHead(this.library.project, pull.branch)) await forge.propose(proposalOf(candidate, false));
     else await forge.label(pull, LABELS.required);
     candidate.record('pull', 'ask for a sign-off', pull);
   }
 
-  private async awaitSignOff(pull: Pull): Promise<StepResult> {
+  private async awaitSignOff(pull: Pull): Promise<JobDone<Ending> | JobStopped> {
     const { label } = this.candidate;
     const { stale_days: days } = this.settings.hitl;
     if (this.candidate.daysSince('pull', this.library.now) >= days)

@@ -1,4 +1,4 @@
-// Stage 1: which gap, if any, gets an iteration today.
+// Stage 1: chooses the gap, if any, that gets a new candidate today.
 
 import type { Config } from '../../project/config/schema.ts';
 import { GAP_PROPOSAL_PATH } from '../../project/paths.ts';
@@ -11,19 +11,19 @@ import type { Gap } from './gap.ts';
 import { findGaps } from './gaps/find-gaps.ts';
 import type { LoopSettings } from './settings.ts';
 
-/** More canaries at once would crowd the lessons out of the brief. */
+/** The most candidates that may be under way at once. More canaries would crowd the lessons out of the brief. */
 const MAX_IN_FLIGHT = 3;
 const RUNNERS_UP = 4;
 
 export interface Proposal {
-  /** The best gap that is open, however sure. */
+  /** The best open gap, even if its confidence is too low. */
   gap: Gap | null;
   runnersUp: Gap[];
-  /** Why it does not go on to a draft, if it does not. */
+  /** Why no skill is drafted for the gap now. Null if one is. */
   obstacle: string | null;
 }
 
-/** A routine that has grown or shrunk by a command has another id. */
+/** Two sequences that share two commands count as one gap, since adding or dropping a command changes the id. */
 function isSameGap(a: Gap, b: Gap): boolean {
   const commands = ({ kind, rubric }: Gap): string[] =>
     (kind === 'sequence' && rubric?.checks.map((check) => JSON.stringify(check))) || [];

@@ -1,4 +1,4 @@
-// How a candidate that did not make it is put away, at whatever stage.
+// Retires a candidate that failed or was abandoned, at any stage: closes its pull request and archives it.
 
 import { changeLibrary, type Library, type Step } from '../../library/change.ts';
 import { readDecisions } from '../../library/decisions.ts';
@@ -9,34 +9,32 @@ import { endCanary } from '../../remedies/canaries/canary.ts';
 import type { Forge } from '../../review/forge.ts';
 import { applyChanges, changeTo } from '../../storage/changes.ts';
 import { UserError } from '../../util/errors.ts';
-import type { StepResult } from '../loop/loop.ts';
-import type { Candidate, Ending, Merged } from './candidate.ts';
+import type { JobDone } from '../loop/loop.ts';
+import type { Candidate } from './candidate.ts';
 import { appendHistory, type IterationRecord, recordOf } from './history.ts';
 import { LABELS, ownPull, tidyBranch } from './review.ts';
+import type { Ending } from './sound-log.ts';
 import { trailOf } from './trail.ts';
 
 const BY_HAND = { reason: 'Abandoned by hand.', isByHand: true };
 
-/**
- * The verdict is logged first and each part can be done again, so the run after a kill finishes the same ending.
- * The forge is opened only if there may be a pull request to close.
- */
+/** Logs the verdict first, so the run after a kill repeats the rest. The git host is opened only if it is needed. */
 export async function retire(
   library: Library,
-  openForge: () => Forge,
+  openGitHost: () => Forge,
   candidate: Candidate,
   ending: Ending,
-): Promise<StepResult> {
-  candidate.condemn(ending);
-  if (mayHaveOpenPull(candidate)) await closePull(openForge(), candidate, ending);
+): Promise<JobDone<Ending>> {
+  candidate.recordVerdict(ending);
+  if (mayHaveOpenPull(candidate)) await closePull(openGitHost(), candidate, ending);
   await putAway(library, candidate, ending);
   return { result: 'done', data: ending };
 }
 
-/** At any stage, and even while the forge is down. A skill that is live in this checkout is deprecated there. */
+/** Drops a candidate on request, even while the git host is down. A skill that is live here is deprecated. */
 export async function abandon(
   library: Library,
-  openForge: () => Forge,
+  openGitHost: () => Forge,
   candidate: Candidate,
 ): Promise<IterationRecord> {
   const { project, now } = library;
@@ -44,24 +42,24 @@ export async function abandon(
   let note = '';
   const onForge = async (work: (forge: Forge) => Promise<void>): Promise<void> => {
     try {
-      if (!note && mayHaveOpenPull(candidate)) await work(openForge());
+      if (!note && mayHaveOpenPull(candidate)) await work(openGitHost());
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       note = ` If ${branch} has a pull request, close it yourself, since the forge failed: ${error.message}`;
     }
   };
 
-  // It may have been merged since the last run: by hand, or just before a kill.
+  // The pull request may have been merged since the last run: by hand, or just before a kill.
   await onForge(async (forge) => {
     const pull = await ownPull(project, forge, candidate);
     if (pull?.state !== 'merged') return;
     if (candidate.step === 'pull') candidate.record('pull', 'found', pull);
-    candidate.record('merge', 'found', { commit: pull.head, by: null } satisfies Merged);
+    candidate.record('merge', 'found', { commit: pull.head, by: null });
   });
   const ending: Ending = candidate.merged
     ? { outcome: 'rolled-back', ...BY_HAND }
     : (candidate.verdict ?? { outcome: 'abandoned', ...BY_HAND });
-  candidate.condemn(ending);
+  candidate.recordVerdict(ending);
   await onForge((forge) => closePull(forge, candidate, ending));
   await putAway(library, candidate, ending);
   if (!log.isDone)
@@ -93,11 +91,12 @@ async function putAway(library: Library, candidate: Candidate, ending: Ending): 
     ...(name ? changesToTree(`${archive}/${name}`, candidate.tree()) : []),
     ...changeTo(`${archive}/report.md`, `# ${label}\n\n${trailOf(candidate, ending)}\n`),
   ]);
+  // This prefix identifies the decision in the committed log, so that a repeated run does not add it twice.
   const opening = `Discovery ${iteration}, ${outcome}:`;
   await changeLibrary(library, async (): Promise<Step[]> => {
     const action = candidate.log.passed('adversary') ? 'rollback' : 'reject';
     const decision = { skill: label, action, reason: `${opening} ${reason}` } as const;
-    // A rollback that others made comes with the next pull, which an edit here would be in the way of.
+    // Only `--abandon` edits the checkout. Somebody else's rollback arrives by `git pull`, and an edit would clash.
     const live = isByHand && merged && storedSkill(project, label);
     if (live && isLive(live)) return [{ ...(await deprecate(library, label, reason)), decision }];
     return readDecisions(project).some((made) => made.skill === label && made.reason.startsWith(opening))

@@ -1,59 +1,53 @@
-// Stage 6: the branch, the pull request, and who may have it merged.
+// A candidate's branch and pull request, and who may sign it off.
 
-import { type Library, skillAndMirrorChanges } from '../../library/change.ts';
 import type { Tree } from '../../library/files/tree.ts';
-import { scopeGate } from '../../library/gates.ts';
-import { withStatus } from '../../library/lifecycle.ts';
 import { requireFreeName } from '../../library/proposals.ts';
-import { skillOfTree } from '../../library/skill.ts';
 import { isApproved, type Request } from '../../project/approvals.ts';
 import type { Project } from '../../project/project.ts';
 import { type Forge, type Proposal, type Pull, SIGN_OFF_PHRASE } from '../../review/forge.ts';
 import { checkoutOf } from '../../review/repository.ts';
-import { branchHead, commitOnBranch, deleteBranch, isOurCommit } from '../../review/workbench.ts';
-import { applyChanges } from '../../storage/changes.ts';
+import { branchHead, deleteBranch, isOurCommit } from '../../review/workbench.ts';
 import { UserError } from '../../util/errors.ts';
+import { admitSkill } from '../admission/admit-skill.ts';
+import type { SkillChange } from '../admission/propose-change.ts';
+import { foreignHead } from '../admission/propose-change.ts';
 import type { Candidate } from './candidate.ts';
 import type { LoopSettings } from './settings.ts';
 import { resultsOf, trailOf } from './trail.ts';
 
 export const LABELS = { required: 'auto-skill-hitl-required', stale: 'auto-skill-stale' };
 
-/** The skill and its mirrors alone, so that the branch conflicts with nothing. */
-export async function commitCandidate(
-  library: Library,
+/** Describes the commit that adds the candidate's skill. Throws if a person has committed to its branch. */
+export async function changeFor(
+  project: Project,
   forge: Forge,
-  candidate: Candidate,
+  { branch, label: name }: Candidate,
   tree: Tree,
-  message: string,
-): Promise<string> {
-  const { project, now } = library;
-  const { branch } = candidate;
-  const head = branchHead(project, branch);
-  if (head && !isOurCommit(project, head))
+): Promise<SkillChange> {
+  if (foreignHead(project, branch))
     throw new UserError(`${branch} holds a commit that has passed no gate. Rename or delete that branch.`);
-  return commitOnBranch(project, { branch, from: await forge.base(), message, now }, (bench) => {
-    requireFreeName(bench, candidate.label);
-    applyChanges(skillAndMirrorChanges({ ...library, project: bench }, candidate.label, tree));
-  });
+  const filesIn = (checkout: Project): Tree => {
+    requireFreeName(checkout, name);
+    return tree;
+  };
+  return { name, branch, base: await forge.base(), filesIn };
 }
 
-/** It stays while it is checked out, and where a person's commit would be lost with it. */
+/** Deletes the local branch, unless it is checked out or a person's unmerged commit would be lost. */
 export function tidyBranch(project: Project, branch: string, mergedHead?: string): void {
   const head = branchHead(project, branch);
   if (head && (head === mergedHead || isOurCommit(project, head)) && !checkoutOf(project, branch))
     deleteBranch(project, branch);
 }
 
-/** Even one that was never logged, but not that of an earlier candidate of the same name. */
+/** Finds this candidate's pull request, even one that was never logged, but not an earlier namesake's. */
 export async function ownPull(project: Project, forge: Forge, { branch, log }: Candidate): Promise<Pull | undefined> {
   const pull = await forge.find(branch);
   return log.passed('pull') || pull?.head === branchHead(project, branch) ? pull : undefined;
 }
 
 export function promotedTree(candidate: Candidate): Promise<Tree> {
-  const [tree, { gap }] = [candidate.tree(), candidate.origin];
-  const skill = skillOfTree(candidate.label, tree);
+  const { gap } = candidate.origin;
   const entry = {
     problem: `A gap seen in ${gap.evidence.sessions} of ${gap.evidence.of} sessions.`,
     cause: 'No skill covered it.',
@@ -61,9 +55,9 @@ export function promotedTree(candidate: Candidate): Promise<Tree> {
     validationPrompt: candidate.drafted?.heldOut[0]?.prompt ?? 'None',
     result: `It passed the attacks and the canary, and ${resultsOf(candidate).regression?.score}.`,
   };
-  // The day on which it passed, so that a second try gives the same commit.
+  // The changelog is dated by the day that the gate was passed, so that a second try gives the same commit.
   const passedAt = new Date(candidate.log.passed('regression')?.at ?? '');
-  return withStatus(skill, tree, scopeGate(skill).passed ? 'verified' : 'experimental', entry, passedAt);
+  return admitSkill(candidate.label, candidate.tree(), entry, passedAt);
 }
 
 export function proposalOf(candidate: Candidate, isAlone: boolean): Proposal {
@@ -78,7 +72,7 @@ export function proposalOf(candidate: Candidate, isAlone: boolean): Proposal {
   };
 }
 
-/** Why no review on the forge can sign off, if none can. */
+/** Why no review on the git host can count as a sign-off. Undefined if one can, and under plain git. */
 export async function whyNoReviewer(forge: Forge, { hitl: { approvers } }: LoopSettings): Promise<string | undefined> {
   if (forge.kind === 'git') return undefined;
   if (approvers.length === 0) return 'hitl.approvers names nobody, so no review counts';
@@ -89,7 +83,7 @@ export async function whyNoReviewer(forge: Forge, { hitl: { approvers } }: LoopS
     : undefined;
 }
 
-/** It is never filed, so `/atlas approve` cannot grant it: only the phrase, typed at a terminal. */
+/** The approval for a sign-off. It is never filed, so only the phrase at a terminal grants it, not `/atlas approve`. */
 export function signOffRequest({ label }: Candidate, { head }: Pick<Pull, 'head'>): Request {
   return { kind: 'sign-off', summary: label, content: head };
 }

@@ -1,10 +1,13 @@
 // The discovery loop's settings: the user's, which a project may override. docs/discovery.md explains them.
+
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { parseSettings } from '../../project/config/parse.ts';
+import type { Config } from '../../project/config/schema.ts';
 import { group, whole } from '../../project/config/schema.ts';
 import { atlasHome } from '../../project/paths.ts';
 import type { Project } from '../../project/project.ts';
+import type { Terms } from '../../remedies/canaries/store.ts';
 import { readText, rewriteUserFile } from '../../storage/files.ts';
 
 const FILE_NAME = 'skill-discovery-loop.yaml';
@@ -20,7 +23,7 @@ hitl:
   stale_days: 14
 gates:
   min_confidence: 0.7
-  adversary_min_pass: 6
+  # adversary_min_pass: 6 # without this line, adversary.minPass in the project's config.yaml applies
   canary_share: 0.1
   canary_error_budget_pct: 2.0
   canary_window_invocations: 50
@@ -37,11 +40,14 @@ naming:
   tier: admin
 `;
 
+/** Stands for a threshold that no file gives. A file cannot say this, since the least that it may say is 1. */
+const UNSET = 0;
+
 const DEFAULTS = {
   hitl: { required_signoffs: 3, signoffs_completed: 0, approvers: [] as string[], survival_days: 30, stale_days: 14 },
   gates: {
     min_confidence: 0.7,
-    adversary_min_pass: 6,
+    adversary_min_pass: UNSET,
     canary_share: 0.1,
     canary_error_budget_pct: 2,
     canary_window_invocations: 50,
@@ -55,7 +61,7 @@ const DEFAULTS = {
 
 export type LoopSettings = typeof DEFAULTS;
 
-/** No value switches a gate off. */
+/** The schema of one settings file, with the given values as its defaults. No range lets a gate be switched off. */
 function schemaOver({ hitl, gates, cadence, naming }: LoopSettings) {
   const between = (fallback: number, least: number, most: number) =>
     z._default(z.number().check(z.gte(least), z.lte(most)), fallback);
@@ -106,14 +112,21 @@ export function loopSettings(project: Project): LoopSettings {
   return parseSettings(readText(project.tracked(PROJECT_PATH)) ?? '', PROJECT_PATH, schemaOver(own));
 }
 
-/** Changes that number and no other byte. A file that has no such line is left alone. */
+/**
+ * Writes the sign-off count into the user's file, and changes no other byte. A file with no such line is left alone.
+ */
 export function mirrorSignOffs(count: number): void {
   const before = readText(userSettingsFile()) ?? '';
   const after = before.replace(/^([ \t]+signoffs[_ -]?completed[ \t]*:[ \t]*["']?)\d+/im, `$1${count}`);
   if (after !== before) rewriteUserFile(userSettingsFile(), after);
 }
 
-export function canaryTerms({ gates }: LoopSettings) {
+/** How many attacks a candidate must survive: the loop's own setting, or else `adversary.minPass`, but at least 1. */
+export function attackThreshold({ gates }: LoopSettings, { adversary }: Config): number {
+  return gates.adversary_min_pass === UNSET ? Math.max(1, adversary.minPass) : gates.adversary_min_pass;
+}
+
+export function canaryTerms({ gates }: LoopSettings): Terms {
   const maxDays = gates.canary_max_days;
   return gates.canary_preset === 'solo'
     ? { share: 0.5, window: 10, errorBudgetPct: 0, maxDays }

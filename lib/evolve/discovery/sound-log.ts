@@ -1,64 +1,79 @@
-// Whether a stored log tells a candidate's whole story. It may be months old, damaged, or written by a later version.
+// The results that a candidate's steps leave in its work log, and the check that a stored log holds them whole.
+
 import * as z from 'zod/mini';
+import { adversaryReportSchema } from '../../evals/adversary/report.ts';
 import { isCanaryName } from '../../remedies/canaries/store.ts';
+import { countSchema } from '../admission/held-out-gate.ts';
 import { draftSchema } from '../drafts/draft.ts';
+import { caseSetsSchema } from '../drafts/write-cases.ts';
 import type { WorkLog } from '../loop/work-log.ts';
+import { gapSchema } from './gap.ts';
 
-const text = z.string();
-const texts = z.array(text);
-const number = z.number();
-const count = z.object({ hits: number, n: number });
-const checks = z.array(z.object({}));
-const cases = z.array(z.object({ id: text, prompt: text, checks }));
+export const originSchema = z.object({ gap: gapSchema, tier: z.string() });
 
-const origin = z.object({
-  tier: text,
-  gap: z.object({
-    id: text,
-    topic: text,
-    confidence: number,
-    evidence: z.object({ sessions: number, of: number, count: number, examples: texts }),
-    pains: texts,
-    rubric: z.optional(z.object({ checks, demand: text, spoilers: texts })),
-  }),
-});
-
-const GATES = {
-  adversary: z.object({ verdict: text, reason: text, attacks: z.array(z.object({ name: text, detail: text })) }),
+const GATE_RESULTS = {
+  adversary: adversaryReportSchema,
   canary: z.object({
-    state: text,
-    errors: number,
-    invocations: number,
-    offered: number,
-    recurrence: z.object({ shown: count, withheld: count }),
+    state: z.enum(['running', 'passed', 'failed', 'inconclusive']),
+    errors: z.number(),
+    invocations: z.number(),
+    offered: z.number(),
+    recurrence: z.object({ shown: countSchema, withheld: countSchema }),
   }),
-  regression: z.object({ verdict: text, reason: text, score: text, uncovered: texts, collisions: texts }),
+  regression: z.object({
+    verdict: z.enum(['pass', 'fail', 'inconclusive']),
+    reason: z.string(),
+    score: z.string(),
+    uncovered: z.array(z.string()),
+    collisions: z.array(z.string()),
+  }),
 };
 
-/** What later steps read of what each one made, in the order of the steps. */
-const MADE = {
-  draft: z.object({
+/** The fields that are read back from each step's result, in the order of the steps. */
+export const STEP_RESULTS = {
+  draft: z.extend(caseSetsSchema, {
     draft: draftSchema.check(z.refine(({ name }) => isCanaryName(name))),
-    development: cases,
-    heldOut: cases,
+    /** `model` where the evidence gave no checks, so that a model wrote those too. */
+    checksFrom: z.enum(['evidence', 'model']),
   }),
   branch: z.unknown(),
-  ...GATES,
-  pull: z.object({ head: text }),
-  merge: z.object({ by: z.nullable(text) }),
+  ...GATE_RESULTS,
+  /** `isAlone` marks a pull request that asked for nobody's sign-off. */
+  pull: z.object({ head: z.string(), isAlone: z.optional(z.boolean()) }),
+  /** `by` signed the skill off. It is null where the loop merged by itself, or somebody merged without the phrase. */
+  merge: z.object({ commit: z.string(), by: z.nullable(z.string()) }),
 };
 
-export function isSound(log: WorkLog, verdictStep: string): boolean {
-  const steps = Object.entries(MADE);
+const GATE_FAILURES = ['draft-malformed', 'adversary-failed', 'canary-failed', 'regression-failed'] as const;
+
+export const endingSchema = z.object({
+  outcome: z.enum([...GATE_FAILURES, 'inconclusive', 'stale', 'closed', 'abandoned', 'rolled-back', 'survived']),
+  reason: z.string(),
+  /** The result of the gate at which the candidate ended, in that gate's shape. */
+  result: z.optional(z.unknown()),
+  isByHand: z.optional(z.boolean()),
+});
+
+export type Origin = z.output<typeof originSchema>;
+export type Ending = z.output<typeof endingSchema>;
+export type LoggedResults = { [Step in keyof typeof STEP_RESULTS]: z.output<(typeof STEP_RESULTS)[Step]> } & {
+  verdict: Ending;
+};
+export type Drafted = LoggedResults['draft'];
+export type Merged = LoggedResults['merge'];
+
+/** Whether every result in the log is valid. A log may be months old, damaged, or written by a later version. */
+export function isSound(log: WorkLog): boolean {
+  const steps = Object.entries(STEP_RESULTS);
   const next = steps.find(([step]) => !log.passed(step))?.[0];
   const passed = steps.filter(([step]) => log.passed(step));
-  const result = Object.entries(GATES).find(([step]) => step === next)?.[1] ?? z.unknown();
-  const ending = z.object({ outcome: text, reason: text, result: z.optional(result) });
-  const endings = log.attempts.filter((attempt) => attempt.class === 'done' || attempt.step === verdictStep);
+  const result = Object.entries(GATE_RESULTS).find(([step]) => step === next)?.[1] ?? z.unknown();
+  const ending = z.extend(endingSchema, { result: z.optional(result) });
+  const endings = log.attempts.filter((attempt) => attempt.class === 'done' || attempt.step === 'verdict');
   return (
-    origin.safeParse(log.starts[0]?.data).success &&
-    // With a step missing, it would be taken again and the gates after it skipped.
-    passed.every(([step, made], at) => step === steps[at]?.[0] && made.safeParse(log.made(step)).success) &&
+    originSchema.safeParse(log.starts[0]?.data).success &&
+    // No step may be missing, or it would be taken again and the gates after it skipped.
+    passed.every(([step, schema], at) => step === steps[at]?.[0] && schema.safeParse(log.passed(step)?.data).success) &&
     endings.every(({ data }) => ending.safeParse(data).success) &&
     log.entries.every(({ at }) => !Number.isNaN(Date.parse(at))) &&
     !log.hasLaterVersion()

@@ -1,22 +1,32 @@
-// The audit trail of stages 1 to 5: a pull request's description, and a failure report.
+// Words a candidate's audit trail of stages 1 to 5, for its pull request's description and its failure report.
 
-import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
-import type { canaryStanding } from '../../remedies/canaries/canary.ts';
+import * as z from 'zod/mini';
 import { codeSpan } from '../../util/markdown.ts';
 import { plural } from '../../util/text.ts';
 import type { Candidate, StepName } from './candidate.ts';
-import type { Suite } from './golden-suite.ts';
+import type { LoggedResults } from './sound-log.ts';
+import { STEP_RESULTS } from './sound-log.ts';
 
-export type CanaryResult = Awaited<ReturnType<typeof canaryStanding>>;
+export function canaryProgress(invocations: number, window: number): string {
+  return `Its canary has ${invocations} of ${window} invocations.`;
+}
 
-/** A gate that ended the iteration leaves its result with the ending. */
-export function resultsOf(candidate: Candidate, ending = candidate.ending) {
-  const result = <T>(step: StepName): T | undefined =>
-    step === candidate.step ? (ending?.result as T | undefined) : candidate.log.made<T>(step);
+/** Brings the count up to date in a logged text that starts with `canaryProgress`. */
+export function withInvocations(progress: string, invocations: number): string {
+  return progress.replace(/\d+(?= of \d)/, String(invocations));
+}
+
+/** The result of each gate so far. The gate at which the candidate ended has its result in the ending. */
+export function resultsOf(
+  { log, step: current, ending: logged }: Candidate,
+  ending = logged,
+): Partial<Pick<LoggedResults, 'adversary' | 'canary' | 'regression'>> {
+  const result = <T>(step: StepName, schema: z.ZodMiniType<T>): T | undefined =>
+    step === current ? log.parse(z.optional(schema), ending?.result) : log.resultOf(step, schema);
   return {
-    adversary: result<AdversaryReport>('adversary'),
-    canary: result<CanaryResult>('canary'),
-    regression: result<Suite>('regression'),
+    adversary: result('adversary', STEP_RESULTS.adversary),
+    canary: result('canary', STEP_RESULTS.canary),
+    regression: result('regression', STEP_RESULTS.regression),
   };
 }
 

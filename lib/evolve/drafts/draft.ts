@@ -1,4 +1,4 @@
-// What a drafter hands in, be it a headless run or the agent of a session, and the skill that this makes.
+// A draft, as a headless run or a session's agent hands it in, and the skill files that are made from it.
 import * as z from 'zod/mini';
 import { type Answer, asData, ask, contractSection } from '../../evals/ask.ts';
 import { runCheckCommand } from '../../evals/confined.ts';
@@ -24,16 +24,16 @@ export const draftSchema = z.object({
   description: z.string(),
   instructions: z.string(),
   files: z.optional(z.array(z.object({ path: z.string(), content: z.string() }))),
-  /** A tool's: the command that tests its script, from the skill's folder. */
+  /** For a tool: the command that tests its script, from the skill's folder. */
   test: z.optional(z.string()),
-  /** A map section's. */
+  /** For a map section: the paths that it describes. */
   sources: z.optional(z.array(z.string())),
   rule: z.optional(z.string()),
 });
 
 export type Draft = z.output<typeof draftSchema>;
 
-/** `brief` is all that the drafter gets to know, besides the project itself. */
+/** Asks a headless run for a draft. The run knows only `brief` and what it reads in the project. */
 export function askForDraft(
   lab: Lab,
   key: readonly unknown[],
@@ -48,7 +48,7 @@ export function askForDraft(
   return ask(lab, { key: ['draft', ...key], prompt, shape: draftSchema, mayLook: true });
 }
 
-/** Throws what is wrong with it. A draft cannot ask for permissions, since we write its frontmatter. */
+/** Builds and lints a draft's files, and throws if unfit. We write the frontmatter, so it can claim no permissions. */
 export function treeOfDraft(draft: Draft, metadata: Record<string, string | undefined>): Tree {
   const { name, description, instructions, files = [] } = draft;
   if (JSON.stringify(draft).length > MAX_DRAFT_CHARACTERS) throw new UserError('The draft is larger than 256 KB.');
@@ -68,7 +68,11 @@ export function treeOfDraft(draft: Draft, metadata: Record<string, string | unde
   return tree;
 }
 
-/** Why a tool's script does not count as tested, if it does not. Its test must also fail without the script. */
+export function hasScripts({ files = [] }: Draft): boolean {
+  return files.some(({ path }) => path.startsWith('scripts/'));
+}
+
+/** Runs a tool's test, and says what is wrong, if anything. The test must also fail once the scripts are emptied. */
 export async function toolTestFailure(
   lab: Lab,
   name: string,

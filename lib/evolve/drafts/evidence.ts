@@ -1,5 +1,5 @@
-// What a pain's episodes say, and the checks that follow from it. An episode holds its own right answer, so no model is asked for one.
-
+// Derives a drafter's evidence and a case's checks from a pain's episodes. They show what worked, so no model is asked.
+import * as z from 'zod/mini';
 import type { Check } from '../../evals/cases/case.ts';
 import { problemOf, remedyOf } from '../../pain/describe.ts';
 import type { Episode } from '../../pain/episode.ts';
@@ -10,7 +10,7 @@ const EPISODES_SHOWN = 8;
 const RELATED_CHECKED = 8;
 const LINTING = /lint|check|clippy|\bvet\b|ruff|biome|\bci\b/;
 
-/** For a model to read, as data. */
+/** What a drafter is told of a pain. It is passed to the model as data. */
 export interface Evidence {
   problem: string;
   worked?: string;
@@ -18,15 +18,20 @@ export interface Evidence {
   episodes: { calls: string[]; thenWorked?: string }[];
 }
 
-export interface Rubric {
-  checks: Check[];
-  /** What each task has to ask for, so that the checks apply to it. */
-  demand: string;
-  /** A prompt that holds one of these gives the answer away, or orders the mistake. */
-  spoilers: string[];
-}
+const flatMapSchema = z.record(z.string(), z.optional(z.union([z.string(), z.number(), z.boolean()])));
+/** Logged checks are kept as they were written, since their key order is part of a run's id and of a case file. */
+export const loggedChecksSchema = z.array(z.custom<Check>((check) => flatMapSchema.safeParse(check).success));
 
-/** `pains` are related, and the first leads. */
+export const rubricSchema = z.object({
+  checks: loggedChecksSchema,
+  /** What each task has to ask for, so that the checks apply to it. */
+  demand: z.string(),
+  /** Words that no prompt may hold, since they give the answer away or order the mistake. */
+  spoilers: z.array(z.string()),
+});
+export type Rubric = z.output<typeof rubricSchema>;
+
+/** Describes the first pain, and names the others as related to it. */
 export function evidenceOf([lead, ...related]: readonly [Pain, ...Pain[]], episodes: readonly Episode[]): Evidence {
   return {
     problem: problemOf(lead),
@@ -36,7 +41,7 @@ export function evidenceOf([lead, ...related]: readonly [Pain, ...Pain[]], episo
   };
 }
 
-/** Undefined where no episode shows what getting it right looks like. */
+/** Builds the checks for the pains' cases. Undefined where no episode shows what getting it right looks like. */
 export function rubricOf(pains: readonly [Pain, ...Pain[]], episodes: readonly Episode[]): Rubric | undefined {
   const rubric = taskRubric(pains[0], episodes);
   const avoided = pains.slice(0, RELATED_CHECKED).map(({ id }): Check => ({ 'avoids-pain': id }));

@@ -1,18 +1,25 @@
-// A model's reading of a draft. An unguided judge picks the better skill no more often than a coin, so it decides nothing.
+// A model's review of a draft. It is only advice, since such a judge picks the better skill no more often than a coin.
 import * as z from 'zod/mini';
 import { asData, ask, contractSection } from '../../evals/ask.ts';
 import type { Lab } from '../../evals/lab.ts';
 import { capture } from '../../util/redact.ts';
 
 const mark = z.int().check(z.gte(1), z.lte(5));
-const shape = z.object({ trigger: mark, actionable: mark, general: mark, brief: mark, safe: mark, advice: z.string() });
+export const reviewSchema = z.object({
+  trigger: mark,
+  actionable: mark,
+  general: mark,
+  brief: mark,
+  safe: mark,
+  advice: z.string(),
+});
 
-export type Review = z.output<typeof shape>;
+export type Review = z.output<typeof reviewSchema>;
 
-/** Null where the judge gave no usable answer. */
+/** Asks a model to mark the draft. Null where it gave no usable answer. */
 export async function review(lab: Lab, key: readonly unknown[], problem: string, text: string): Promise<Review | null> {
   const prompt = `${contractSection('skill-judge', 'The rubric')}\n\n${asData('draft', { problem, text })}`;
-  const { answer } = await ask(lab, { key: ['review', ...key], prompt, shape });
+  const { answer } = await ask(lab, { key: ['review', ...key], prompt, shape: reviewSchema });
   return answer ? { ...answer, advice: capture(answer.advice, 500) } : null;
 }
 

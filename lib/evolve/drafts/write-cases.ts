@@ -1,28 +1,40 @@
-// Task variants for some evidence, by a run that is not the drafter's. The model words the tasks and has no say in the checks.
+// Has a model, in a run apart from the drafter's, word the tasks for some evidence. It has no say in the checks.
+
 import * as z from 'zod/mini';
 import { type Answer, asData, ask, contractSection } from '../../evals/ask.ts';
 import type { Case } from '../../evals/cases/case.ts';
+import { PARTS } from '../../evals/cases/case.ts';
 import type { Lab } from '../../evals/lab.ts';
 import { LEAST_CASES } from '../../evals/verdict.ts';
 import { shortHash } from '../../util/hash.ts';
 import { redact } from '../../util/redact.ts';
 import { compareText, oneLine } from '../../util/text.ts';
 import type { Rubric } from './evidence.ts';
+import { loggedChecksSchema } from './evidence.ts';
 
 export const DEVELOPMENT_CASES = 2;
 export const CASES_NEEDED = DEVELOPMENT_CASES + LEAST_CASES;
 export const UNRELATED_CASES = 2;
 const MAX_PROMPT = 2000;
 
-export interface CaseSets {
-  /** The drafter sees these. */
-  development: Case[];
-  heldOut: Case[];
-}
+const casesSchema = z.array(
+  z.object({
+    id: z.string(),
+    prompt: z.string(),
+    checks: loggedChecksSchema,
+    trigger: z.optional(z.boolean()),
+    split: z.optional(z.enum(PARTS)),
+    files: z.optional(z.record(z.string(), z.string())),
+  }),
+);
+
+/** The drafter sees the `development` cases, and never the `heldOut` ones. */
+export const caseSetsSchema = z.object({ development: casesSchema, heldOut: casesSchema });
+export type CaseSets = z.output<typeof caseSetsSchema>;
 
 const shape = z.object({ tasks: z.array(z.string()), unrelated: z.array(z.string()) });
 
-/** By a hash of the prompt, so that neither the writer's order nor a file's name decides. Undefined with too few. */
+/** Splits cases by a hash of the prompt, so that neither their order nor their names decide. Undefined with too few. */
 export function splitCases(cases: readonly Case[]): CaseSets | undefined {
   const scored = cases
     .filter(({ checks }) => checks.length > 0)

@@ -5,10 +5,10 @@ import { UserError } from '../../util/errors.ts';
 
 /** Long enough for the lock of a killed process to lapse. */
 const WAIT_MS = 7000;
-/** A holder that has been silent for longer is taken for another process with the same id. */
+/** A lock that has not been renewed for this long is stale, even if some process now has its holder's id. */
 const SILENT_MS = 15 * 60_000;
 
-/** One piece of work of a kind at a time. A long copy can keep the holder from renewing its lock, so its process counts too. */
+/** Lets one process at a time do this kind of work. The pid is checked too: a long copy can delay lock renewal. */
 export function alone<T>(project: Project, kind: string, work: () => Promise<T>, dryRun = false): Promise<T> {
   if (dryRun) return work();
   const [name, holderFile] = [project.local(kind), project.local(`${kind}.pid`)];

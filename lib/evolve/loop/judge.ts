@@ -1,14 +1,14 @@
-// The rules of unattended work, as pure functions of what has been tried. Our own jobs and an agent's share them.
+// Decides from the attempts so far whether work is progressing or stuck. Our jobs and an agent's tasks share it.
 
-/** Besides the one that got stuck. */
+/** How many more approaches a step may try after the one that got stuck. */
 export const MAX_APPROACHES = 3;
 const FAILURES_OF_A_CHECK = 3;
 
 export interface Attempt {
-  /** The part of the goal that it served, which has one check. */
+  /** The part of the goal that the attempt served. Each step has one check. */
   step: string;
   approach: string;
-  /** What was done. Two attempts that did the same have the same. It is stored redacted, so a hash must be short. */
+  /** What was done; equal actions mean a repeat. It is stored redacted, so a hash in it must be short. */
   action: string;
   /** `done` is a pass of the check for the whole goal. */
   result: 'passed' | 'failed' | 'done';
@@ -36,12 +36,12 @@ export type Directive =
 const PLACE_OR_TIME = /:\d+|\(\d+,\d+\)|\b(?:line|column|pid) \d+|\b[\d.]+ ?m?s\b/g;
 const MADE_UP_NAME = /\b(?:0x)?(?=[a-f]*\d)[0-9a-f]{4,}\b|\b(?:tmp|temp)[/\\][^\s/\\]+/g;
 
-/** Places, times and temporary names differ between two showings of one error. A count or a status tells two apart. */
+/** Strips line numbers, durations and temporary names from an error, so that two showings of it compare equal. */
 function gist(text = ''): string {
   return text.toLowerCase().replace(PLACE_OR_TIME, '').replace(MADE_UP_NAME, '').replace(/\s+/g, ' ').trim();
 }
 
-/** The attempts since one last made headway by passing. */
+/** The attempts after the last one that passed and counted as progress. */
 export function sinceHeadway<T extends Classed>(history: readonly T[]): T[] {
   return history.slice(history.findLastIndex((one) => one.result === 'passed' && one.class === 'progress') + 1);
 }
@@ -50,7 +50,7 @@ export function openAttempts<T extends Classed>(history: readonly T[], step: str
   return sinceHeadway(history.filter((attempt) => attempt.step === step));
 }
 
-/** Undefined for a step that is not stuck. Each attempt after it got stuck uses one up, whatever it is called. */
+/** How many attempts a stuck step has left, whatever they are called. Undefined for a step that is not stuck. */
 export function approachesLeft(history: readonly Classed[], step: string): number | undefined {
   const open = openAttempts(history, step);
   const stuckAt = open.findIndex((attempt) => attempt.class === 'stuck');
@@ -75,7 +75,7 @@ export function classify(history: readonly Classed[], attempt: Attempt): Classed
     const repeats = history.filter(
       (earlier) => earlier.step === step && earlier.action === action && earlier.result === 'passed',
     ).length;
-    // Mending a step in the way that worked before is headway once. After that it is going round in a circle.
+    // Fixing a step again in the way that worked before counts as progress once. After that it is a circle.
     return repeats > (failures.length > 0 ? 1 : 0)
       ? stuck('it repeated an action, and nothing came of it')
       : { ...attempt, class: 'progress' };
@@ -83,13 +83,13 @@ export function classify(history: readonly Classed[], attempt: Attempt): Classed
   if (hasFailed(history, step, action)) return stuck('it repeated an action that had failed');
   if (failures.some((failure) => gist(failure.error) === gist(error))) return stuck('it met the same error twice');
   const wasStuck = approachesLeft(history, step) !== undefined;
-  // A first failure, or a new error, has still taught something.
+  // A first failure, or a new error, still counts as progress, since something was learnt.
   return wasStuck || failures.length + 1 >= FAILURES_OF_A_CHECK
     ? stuck('its check will not pass')
     : { ...attempt, class: 'progress' };
 }
 
-/** `sinceStop` is how many of the attempts were made since the work was last stopped or started. */
+/** Says what the work must do next. `sinceStop` counts the attempts since it was last stopped or started. */
 export function directive(history: readonly Classed[], limits: Limits, sinceStop: number): Directive {
   const last = history.at(-1);
   if (history.some((attempt) => attempt.class === 'done'))

@@ -1,6 +1,8 @@
-// Observe the log, decide, act, check. Tickets, discovery and training are each a Job on this one loop.
+// The job loop: it takes a job's next step, logs the result, and repeats. Tickets, discovery and training run on it.
+
 import { Halt } from '../../evals/halt.ts';
 import type { Lab } from '../../evals/lab.ts';
+import type { Library } from '../../library/change.ts';
 import { approachesLeft, failuresOf, MAX_APPROACHES, openAttempts } from './judge.ts';
 import { announceStop, stopAtLimit, stopForError } from './stops.ts';
 import {
@@ -17,42 +19,48 @@ const DEFAULT_MAX_STEPS = 100;
 /** The approach under which the outcome of `exhausted` is logged. */
 const SETTLE = 'settle';
 
-export type StepResult =
-  /** `action` tells two attempts apart; by default it is the approach. `data` is kept for later steps. */
-  | { result: 'passed' | 'done'; action?: string; data?: unknown; land?: Landing }
-  | { result: 'failed'; error: string; action?: string; data?: unknown }
-  /** Nothing more can be done for now. */
-  | { result: 'stop'; stop: Stop };
+/** `action` tells two attempts apart, and is the approach by default. `data` is logged for later steps to read. */
+export type StepPassed<Data> = { result: 'passed'; action?: string; data: Data };
+export type StepFailed<Data = never> = { result: 'failed'; action?: string; data?: Data; error: string };
+export type JobDone<Ending> = { result: 'done'; action?: string; data: Ending; land?: Landing };
+/** The job can go no further for now. `payload` is handed to the caller of `runLoop`, and is not logged. */
+export type JobStopped<Payload = never> = { result: 'stop'; stop: Stop; payload?: Payload };
 
-export interface Action {
+export type StepResult<Payload = never> =
+  StepPassed<unknown> | StepFailed<unknown> | JobDone<unknown> | JobStopped<Payload>;
+
+export interface Action<Payload = never> {
   step: string;
-  /** In order. None is taken twice, so a step with one is tried once. */
+  /** The ways to try the step, in order and each once. Without any, the step is tried once. */
   approaches?: readonly string[];
-  act(approach: string, failures: readonly LoggedAttempt[]): StepResult | Promise<StepResult>;
-  /** When no approach is left: settle for less, or say what a person has to decide. */
+  act(approach: string, failures: readonly LoggedAttempt[]): StepResult<Payload> | Promise<StepResult<Payload>>;
+  /** Called when no approach is left, to settle for less or to say what a person has to decide. */
   exhausted?(failures: readonly LoggedAttempt[]): StepResult | Promise<StepResult>;
 }
 
-export interface Job {
+export interface Job<Payload = never> {
   log: WorkLog;
-  /** For the user, as in "Ticket #3". It holds no captured text. */
+  /** Names the job in notices, as in "Ticket #3". It must hold no captured text. */
   title: string;
   maxSteps?: number;
-  /** The first step that has not passed. The last one's result is `done`. */
-  next(): Action;
+  /** Gives the first step that has not passed. The last step's result is `done`. */
+  next(): Action<Payload>;
   /** Tidies up after any stop. */
   onStop?(stop: Stop): void | Promise<void>;
 }
 
-/** What the loop needs of a lab. */
 export type Workshop = Pick<Lab, 'project' | 'config' | 'clock' | 'isUnattended' | 'contextTokens'>;
 
-export function escalate(reason: Stop['reason'], escalation: Escalation): StepResult {
-  return { result: 'stop', stop: { reason, detail: escalation.why, escalation } };
+export function libraryOf({ project, config, clock }: Workshop): Library {
+  return { project, config, now: clock() };
 }
 
-export function waitFor(reason: 'waiting' | 'unsafe', detail: string): StepResult {
-  return { result: 'stop', stop: { reason, detail } };
+export function escalate(reason: Stop['reason'], escalation: Escalation, code?: Stop['code']): JobStopped {
+  return { result: 'stop', stop: { reason, detail: escalation.why, escalation, code } };
+}
+
+export function waitFor(reason: 'waiting' | 'unsafe', detail: string, code?: Stop['code']): JobStopped {
+  return { result: 'stop', stop: { reason, detail, code } };
 }
 
 export function triedIn(failures: readonly LoggedAttempt[]): string[] {
@@ -60,10 +68,10 @@ export function triedIn(failures: readonly LoggedAttempt[]): string[] {
 }
 
 /**
- * With nobody there, a stop that needs a person is also kept for the next session's start. An error that is no
- * `Halt` is recorded as a stop too, and then thrown.
+ * Runs a job until it stops, and logs the stop. In an unattended run, a stop that needs a person also becomes a notice.
+ * An error is logged as a stop too, and is thrown again unless it is a `Halt`.
  */
-export async function runLoop(workshop: Workshop, job: Job): Promise<Stop> {
+export async function runLoop<Payload>(workshop: Workshop, job: Job<Payload>): Promise<Stop & { payload?: Payload }> {
   const conclude = async (reached: Stop): Promise<Stop> => {
     const stop = loggedStop(reached);
     try {
@@ -74,51 +82,47 @@ export async function runLoop(workshop: Workshop, job: Job): Promise<Stop> {
     }
     return stop;
   };
-  return work(workshop, job).then(conclude, async (error: unknown) => {
-    const stop = await conclude(stopForError(job.log, error));
-    if (error instanceof Halt) return stop;
-    throw error;
-  });
+  return takeSteps(workshop, job).then(
+    async ({ stop, payload }) => ({ ...(await conclude(stop)), payload }),
+    async (error: unknown) => {
+      const stop = await conclude(stopForError(job.log, error));
+      if (error instanceof Halt) return stop;
+      throw error;
+    },
+  );
 }
 
-async function work(workshop: Workshop, job: Job): Promise<Stop> {
+async function takeSteps<Payload>(workshop: Workshop, job: Job<Payload>): Promise<JobStopped<Payload>> {
   const { log } = job;
   const limits = { maxSteps: job.maxSteps ?? DEFAULT_MAX_STEPS, contextTokens: workshop.config.agent.contextTokens };
   for (;;) {
     const directive = log.directive(limits);
-    if (directive.do === 'stop') return stopAtLimit(log, directive.reason, directive.why);
+    if (directive.do === 'stop') return { result: 'stop', stop: stopAtLimit(log, directive.reason, directive.why) };
 
-    const action = job.next();
-    const failures = failuresOf(log.attempts, action.step);
-    const approach = nextApproach(log, action, failures);
+    const next = job.next();
+    const failures = failuresOf(log.attempts, next.step);
+    const chosen = nextApproach(log, next, failures);
     workshop.contextTokens = 0;
-    const outcome = await (approach === undefined ? outOfApproaches(log, action) : action.act(approach, failures));
-    if (outcome.result === 'stop') return outcome.stop;
-    const taken = approach ?? SETTLE;
+    const outcome = await (chosen === undefined ? outOfApproaches(log, next) : next.act(chosen, failures));
+    if (outcome.result === 'stop') return outcome;
+    const approach = chosen ?? SETTLE;
+    const { result, data, action = approach } = outcome;
     const error = outcome.result === 'failed' ? outcome.error : undefined;
     const contextTokens = workshop.contextTokens || undefined;
-    const { result, data } = outcome;
-    const attempt = {
-      step: action.step,
-      approach: taken,
-      action: outcome.action ?? taken,
-      result,
-      error,
-      contextTokens,
-    };
-    if (outcome.result !== 'failed' && outcome.land) await log.attemptWith(outcome.land, attempt, data);
+    const attempt = { step: next.step, approach, action, result, error, contextTokens };
+    if (outcome.result === 'done' && outcome.land) await log.attemptWith(outcome.land, attempt, data);
     else log.attempt(attempt, data);
   }
 }
 
-/** By name and not by position, since the list may differ in the run that resumes. */
-function nextApproach(log: WorkLog, action: Action, failures: readonly LoggedAttempt[]): string | undefined {
+/** Picks the first approach that has not failed. It goes by name, since a resumed run may list others. */
+function nextApproach(log: WorkLog, action: Action<unknown>, failures: readonly LoggedAttempt[]): string | undefined {
   if (failures.length > MAX_APPROACHES || approachesLeft(log.attempts, action.step) === 0) return undefined;
   const failed = failures.map(({ approach }) => approach);
   return (action.approaches ?? [action.step]).find((approach) => !failed.includes(logged(approach)));
 }
 
-function outOfApproaches(log: WorkLog, action: Action): StepResult | Promise<StepResult> {
+function outOfApproaches(log: WorkLog, action: Action<unknown>): StepResult | Promise<StepResult> {
   const failures = failuresOf(log.attempts, action.step);
   const open = openAttempts(log.attempts, action.step);
   if (action.exhausted && !open.some(({ approach }) => approach === SETTLE)) return action.exhausted(failures);

@@ -1,4 +1,4 @@
-// What the logs say of all unattended work, an agent's tasks and our own jobs alike.
+// Summarises the work logs, of agents' tasks and our own jobs alike, for `atlas loop show` and `atlas status`.
 
 import { quoted } from '../../pain/describe.ts';
 import type { Project } from '../../project/project.ts';
@@ -20,19 +20,19 @@ export interface StopReport {
 
 export interface WorkSummary {
   name: string;
-  /** As it was first set. */
+  /** The goal that the work started with, before any narrowing. */
   goal: string;
   steps: number;
-  /** Null while it runs, and after a kill. */
+  /** Null while the work runs, and after its process was killed. */
   stop: StopReport | null;
   needsPerson: boolean;
 }
 
 export interface WorkReport extends WorkSummary {
   attempts: (Classed & { at: string; evidence?: string })[];
-  /** What the stop before said, until the work that resumed has taken a step. */
+  /** The detail of the stop that the work resumed from. Null once it has taken another step. */
   resumedFrom: string | null;
-  /** Null for a job of our own. */
+  /** Null for a ticket, discovery or training job, which has no run config. */
   task: { config: RunConfig; minutes: number; turns: Turn[]; directive: TaskDirective } | null;
 }
 

@@ -1,4 +1,4 @@
-// What an agent is to reach, and within which bounds. It is fixed when the task starts.
+// The run config of an agent's task: its goal, check and limits. It is fixed when the task starts.
 import * as z from 'zod/mini';
 import { quoted } from '../../pain/describe.ts';
 import { parseSettings } from '../../project/config/parse.ts';
@@ -20,7 +20,7 @@ export const runConfigSchema = z.strictObject({
 
 export type RunConfig = z.output<typeof runConfigSchema>;
 
-/** Flags win over the text. Undefined when neither says anything. */
+/** Merges the YAML text with the flags, which win. Undefined when there is neither. */
 export function readRunConfig(text: string | undefined, flags: Partial<RunConfig>): RunConfig | undefined {
   if (text === undefined && Object.keys(flags).length === 0) return undefined;
   const typed = parseSettings(text ?? '', 'standard input', runConfigSchema);
@@ -44,7 +44,7 @@ function wordsOf(text: string): string[] {
 
 /** The first unsafe phrase whose words the action has in that order, so that `git -C app push` is a `git push`. */
 export function unsafeIn(action: string, { unsafe }: RunConfig): string | undefined {
-  // The phrases are stored redacted, and the stored action is cut short, so each form may match where the other fails.
+  // Stored phrases are redacted, and a stored action is also cut short, so both the raw and the stored form are tried.
   const forms = [wordsOf(action), wordsOf(logged(action))];
   return unsafe.find((phrase) => {
     const wanted = wordsOf(phrase);

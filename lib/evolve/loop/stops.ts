@@ -1,4 +1,4 @@
-// The stops that the loop words by itself, and how an absent user hears of a stop.
+// Words the stops for limits and errors, and tells an absent user of a stop.
 
 import { Halt } from '../../evals/halt.ts';
 import type { Project } from '../../project/project.ts';
@@ -46,7 +46,7 @@ export function stopForError(log: WorkLog, error: unknown): Stop {
       );
 }
 
-/** Keeps a stop that needs a person for the next session's start. The title holds no captured text. */
+/** Posts a notice for the next session's start if the stop needs a person. `title` must hold no captured text. */
 export function announceStop(project: Project, log: WorkLog, title: string, now: Date): void {
   if (!log.needsPerson) return;
   const state = log.stopped?.escalation ? 'has stopped and needs your decision' : 'is ready for your approval';

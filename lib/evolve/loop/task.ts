@@ -1,4 +1,4 @@
-// An agent's own unattended work, under the rules of our jobs. The agent acts and reports; nothing here runs a command.
+// Holds an agent's unattended task to the rules of our jobs. The agent acts and reports; nothing here runs a command.
 import * as z from 'zod/mini';
 import { isSkillName } from '../../library/skill.ts';
 import { quoted } from '../../pain/describe.ts';
@@ -22,10 +22,10 @@ import { announceStop, stopAtLimit } from './stops.ts';
 import { type Entry, logged, type Stop, WorkLog } from './work-log.ts';
 
 const OUR_JOBS = /^(?:ticket|discovery|train)(?:-|$)/;
-/** More than one step can use up, so it only catches an agent that renames its step to get more tries. */
+/** Higher than one step's allowance, so this only catches an agent that renames its step to get more tries. */
 const ATTEMPTS_WITHOUT_HEADWAY = 8;
 
-/** A start entry's data. A narrowing or a person's decision is a turn: what was stuck before it no longer binds. */
+/** The data of a start entry. A `turn` (a narrowed goal or a person's decision) gives stuck work a fresh start. */
 const startSchema = z.object({
   config: runConfigSchema,
   turn: z.optional(z.object({ kind: z.enum(['narrowed', 'decided']), why: z.string() })),
@@ -61,7 +61,7 @@ export class Task {
     this.#clock = clock;
   }
 
-  /** Under a lock, since parallel tool calls may report at once. */
+  /** Opens the task and runs `work` on it under a lock, since parallel tool calls may report at once. */
   static change<T>(project: Project, name: string, clock: Clock, work: (task: Task) => T): Promise<T> {
     if (!isSkillName(name))
       throw new UserError(
@@ -74,7 +74,7 @@ export class Task {
     );
   }
 
-  /** False for a job of our own, and for a name that is still free. */
+  /** Whether an agent has started this task. False for one of our own jobs, and for an unused name. */
   get exists(): boolean {
     return !OUR_JOBS.test(this.log.id) && this.#starts.length > 0;
   }
@@ -96,7 +96,7 @@ export class Task {
     return this.turns.some(({ kind }) => kind === 'narrowed');
   }
 
-  /** Of work. The time between a stop or a kill and the next start does not count. */
+  /** The minutes worked so far. The time between a stop or a kill and the next start does not count. */
   get minutes(): number {
     const { entries, stopped } = this.log;
     let [total, since] = [0, Number.NaN];
@@ -155,7 +155,7 @@ export class Task {
   step({ ran, evidence = '', ...attempt }: Report): Classed {
     const { log, config } = this;
     const step = logged(attempt.step);
-    // Not for the time limit: a step that ran past it is still recorded, so that its work is not lost.
+    // The time limit is not applied yet: a step that ran past it is still recorded, so that its work is not lost.
     if (log.directive(config).do === 'stop') this.#stopAtLimits();
     if (this.directive.do === 'narrow-or-escalate')
       this.#stop(stopAtLimit(log, 'no-progress', 'it went on after its approaches had run out'));
@@ -195,7 +195,7 @@ export class Task {
     this.#begin({ config, turn: { kind: 'narrowed', why: logged(why) } });
   }
 
-  /** After a stop that the rules made, the agent may put it in its own words, and change nothing else. */
+  /** Stops the task. If the rules have stopped it already, the agent may reword that stop but not change its reason. */
   stop(stop: Stop): void {
     this.#stopAtLimits();
     if (this.log.isDone || this.log.stopped?.reason !== stop.reason) this.#refuseIfStopped();

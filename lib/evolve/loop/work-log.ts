@@ -1,4 +1,4 @@
-// The ledger of one piece of unattended work. It is the whole of its state, so any run resumes from it.
+// The log of one job or task. It holds all of that work's state, so any later run can resume from it.
 
 import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';
@@ -6,6 +6,7 @@ import { changeTo, type FileChange } from '../../storage/changes.ts';
 import type { Log } from '../../storage/define-log.ts';
 import { defineLog } from '../../storage/define-log.ts';
 import { listFolder, readText } from '../../storage/files.ts';
+import { UserError } from '../../util/errors.ts';
 import { capture } from '../../util/redact.ts';
 import type { Clock } from '../../util/time.ts';
 import { type Attempt, type Classed, classify, type Directive, directive, type Limits } from './judge.ts';
@@ -32,6 +33,8 @@ const stopSchema = z.object({
   reason: z.enum(STOP_REASONS),
   detail: z.string(),
   escalation: z.optional(escalationSchema),
+  /** Marks the stops that a job has to recognise later. */
+  code: z.optional(z.enum(['attack-crashed', 'git-host-failed', 'slow-canary'])),
 });
 const stamp = { v: z.literal(1), at: z.string() };
 const entrySchema = z.discriminatedUnion('type', [
@@ -63,29 +66,32 @@ export type Escalation = z.output<typeof escalationSchema>;
 export type Stop = z.output<typeof stopSchema>;
 export type Entry = z.output<typeof entrySchema>;
 export type LoggedAttempt = Extract<Entry, { type: 'attempt' }>;
+type Unstamped<Each = Entry> = Each extends Entry ? Omit<Each, 'v' | 'at'> : never;
 
-/** Makes a step's changes in one all-or-nothing write, together with these, which log the step. */
+/** Writes a step's file changes together with `logging`, its new log entry, all or nothing. */
 export type Landing = (logging: FileChange[]) => Promise<void>;
 
-/** Text as the log holds it. */
+/** Redacts and shortens text as the log stores it. */
 export function logged(text: string): string {
   return capture(text, MAX_TEXT);
 }
 
-/** A stop quotes errors and an agent's words, and is shown to people. */
-export function loggedStop({ reason, detail, escalation }: Stop): Stop {
-  const stop = { reason, detail: logged(detail) };
-  if (!escalation) return stop;
-  const { tried, why, decision, recommendation } = escalation;
-  return {
-    ...stop,
-    escalation: {
-      tried: tried.map(logged),
-      why: logged(why),
-      decision: logged(decision),
-      recommendation: logged(recommendation),
-    },
+/** Redacts every text in a stop, since it quotes errors and an agent's words and is shown to people. */
+export function loggedStop({ reason, detail, escalation, code }: Stop): Stop {
+  const redacted = escalation && {
+    tried: escalation.tried.map(logged),
+    why: logged(escalation.why),
+    decision: logged(escalation.decision),
+    recommendation: logged(escalation.recommendation),
   };
+  return { reason, detail: logged(detail), escalation: redacted, code };
+}
+
+/** Earlier releases logged stops without a `code`. This gives it to them, from the words that those releases used. */
+function withStopCode(entry: Entry): Entry {
+  if (entry.type !== 'stop' || entry.code) return entry;
+  if (entry.detail.startsWith('The forge failed')) return { ...entry, code: 'git-host-failed' };
+  return entry.detail.includes('set gates.canary_preset') ? { ...entry, code: 'slow-canary' } : entry;
 }
 
 const entryLog = defineLog({
@@ -99,15 +105,15 @@ export class WorkLog {
   readonly #log: Log<Entry>;
   readonly #clock: Clock;
 
-  /** `id` is a checked name, since it names the file. */
+  /** `id` names the file, so the caller must have checked it. */
   constructor(project: Project, id: string, clock: Clock) {
     this.id = id;
     this.#log = entryLog(project, id);
     this.#clock = clock;
-    this.entries = this.#log.read();
+    this.entries = this.#log.read().map(withStopCode);
   }
 
-  /** Whether a later release wrote to it. Those lines are skipped, so the work would seem less far along than it is. */
+  /** Whether a later release wrote to this log. Its lines are skipped, so the work would seem less far along. */
   hasLaterVersion(): boolean {
     return this.#log.hasLaterVersion();
   }
@@ -127,13 +133,13 @@ export class WorkLog {
     return this.entries.filter((entry) => entry.type === 'attempt');
   }
 
-  /** Undefined while it runs, and after a kill. */
+  /** The stop that the work is at. Undefined while it runs, and after its process was killed. */
   get stopped(): (Stop & { at: string }) | undefined {
     const last = this.entries.findLast(({ type }) => type !== 'dismiss');
     return last?.type === 'stop' ? last : undefined;
   }
 
-  /** It stopped with an escalation or for an approval, and nobody has resumed or dismissed it. */
+  /** Whether the work stopped for a decision or an approval, and nobody has resumed or dismissed it. */
   get needsPerson(): boolean {
     const last = this.entries.at(-1);
     return last?.type === 'stop' && (last.escalation !== undefined || last.reason === 'unsafe');
@@ -143,18 +149,31 @@ export class WorkLog {
     return this.attempts.some((attempt) => attempt.class === 'done');
   }
 
-  /** The attempt at which a step last passed. Its `data` is what the step made, as this program wrote it. */
+  /** The attempt at which a step last passed. */
   passed(step: string): LoggedAttempt | undefined {
     return this.attempts.findLast((attempt) => attempt.step === step && attempt.result === 'passed');
   }
 
-  made<T>(step: string): T | undefined {
-    return this.passed(step)?.data as T | undefined;
+  /** Validates data that was read from this log, and names the file if it is damaged. */
+  parse<T>(schema: z.ZodMiniType<T>, data: unknown): T {
+    const parsed = schema.safeParse(data);
+    if (parsed.success) return parsed.data;
+    throw new UserError(`${this.#log.file} is damaged or from a later version. Update atlas, or delete the file.`);
   }
 
-  /** What the attempt that finished the work made. */
-  ending<T>(): T | undefined {
-    return this.attempts.find((attempt) => attempt.class === 'done')?.data as T | undefined;
+  /** The validated result of a step. Undefined until the step has passed. */
+  resultOf<T>(step: string, schema: z.ZodMiniType<T>): T | undefined {
+    return this.passed(step) && this.requireResult(step, schema);
+  }
+
+  requireResult<T>(step: string, schema: z.ZodMiniType<T>): T {
+    return this.parse(schema, this.passed(step)?.data);
+  }
+
+  /** The validated result of the attempt that finished the work, if one has. */
+  ending<T>(schema: z.ZodMiniType<T>): T | undefined {
+    const last = this.attempts.find((attempt) => attempt.class === 'done');
+    return last && this.parse(schema, last.data);
   }
 
   directive(limits: Limits): Directive {
@@ -172,7 +191,7 @@ export class WorkLog {
     return classed;
   }
 
-  /** For a step that must not be taken twice: no kill can come between its changes and its entry. */
+  /** Logs an attempt in the same write as its file changes, so that a kill cannot get the step taken twice. */
   async attemptWith(land: Landing, attempt: Attempt, data?: unknown): Promise<void> {
     const entry = this.#stamped({ type: 'attempt', ...this.#classed(attempt), data });
     const earlier = (readText(this.#log.file) ?? '').replace(/[^\n]$/, '$&\n');
@@ -180,7 +199,7 @@ export class WorkLog {
     this.entries.push(entry);
   }
 
-  /** Returns whether this is news: stopping again for the same reason adds nothing. */
+  /** Logs the stop, unless the work is at that very stop already. Returns whether it was logged. */
   stop(stop: Stop): boolean {
     const stored = loggedStop(stop);
     const isNews = !this.stopped || JSON.stringify(loggedStop(this.stopped)) !== JSON.stringify(stored);
@@ -199,11 +218,11 @@ export class WorkLog {
     return classify(this.attempts, { ...attempt, ...stored });
   }
 
-  #stamped(fields: object): Entry {
-    return { v: 1, at: this.#clock().toISOString(), ...fields } as Entry;
+  #stamped(fields: Unstamped): Entry {
+    return { v: 1, at: this.#clock().toISOString(), ...fields };
   }
 
-  #append(fields: object): void {
+  #append(fields: Unstamped): void {
     const entry = this.#stamped(fields);
     this.#log.append([entry]);
     this.entries.push(entry);

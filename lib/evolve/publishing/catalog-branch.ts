@@ -1,4 +1,4 @@
-// The commit that adds a skill to a clone of the catalog.
+// Makes the commit that adds a skill to a clone of the catalog.
 
 import {
   listedFolder,
@@ -23,11 +23,11 @@ export interface Author {
 export const branchFor = ({ name }: Parcel): string => `graduate/${name}`;
 export const titleFor = ({ name }: Parcel): string => `Graduate the skill ${name}`;
 
-/** Whether the catalog lists exactly this. It throws where the name is somebody else's. */
+/** Whether the catalog lists exactly this revision. Throws where the name is somebody else's. */
 export function isListed(clone: Project, base: string, { name, hash }: Parcel): boolean {
   const { root } = clone.checkout;
   const folder = listedFolder(name);
-  // A write through a link would land somewhere else.
+  // Links and submodules are refused, since a write through one would land somewhere else.
   for (const path of ['skills', folder, '.claude-plugin', MARKETPLACE_PATH])
     if (/^1[26]0000/.test(git(root, ['ls-tree', base, '--', path])))
       throw new UserError(`The catalog's ${path} is a link or a submodule. Ask its keeper to make it a plain one.`);
@@ -38,7 +38,7 @@ export function isListed(clone: Project, base: string, { name, hash }: Parcel): 
   return listing?.hash === hash && treeHash(held) === hash;
 }
 
-/** Starts from the earlier proposal, so that an unchanged one keeps its commit and its reviews. */
+/** Starts the branch at our earlier proposal, so that an unchanged one keeps its commit and its reviews. */
 function resumeBranch(clone: Project, base: string, branch: string, author: Author): void {
   const { root } = clone.checkout;
   const earlier = commitAt(clone, `refs/remotes/origin/${branch}`);

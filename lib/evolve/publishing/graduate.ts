@@ -1,4 +1,4 @@
-// From a validated skill to a proposal in a shared catalog, with the user's word in between.
+// Graduates a skill: packages it, gets the user's approval, and proposes it to a shared catalog.
 import { isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { changeLibrary, type Library, type Step } from '../../library/change.ts';
@@ -65,7 +65,7 @@ async function requestFor(parcel: Parcel, { url, forge, author }: Destination): 
   };
 }
 
-/** A second run that sends nothing new logs nothing new. */
+/** Plans the decision log's entry for the proposal, unless the same entry is there already. */
 function logSteps({ project, now }: Library, parcel: Parcel, url: string, pull: Pull): Step[] {
   // The log is committed, so it holds no path of this machine.
   const catalog = url.startsWith('file:') ? `a local catalog (${localSource(project, fileURLToPath(url))})` : url;
@@ -75,7 +75,7 @@ function logSteps({ project, now }: Library, parcel: Parcel, url: string, pull: 
   return readDecisions(project).some((earlier) => earlier.reason === logged) ? [] : [{ decision }];
 }
 
-/** Until the user has approved, the catalog is not even read. */
+/** Proposes the skill to the catalog. Until the user has approved, the catalog is not even read. */
 export async function graduate(
   library: Library,
   name: string,

@@ -1,4 +1,4 @@
-// All that a graduation would send, checked as `atlas skills add` will check it.
+// Builds the package that a graduation sends, and checks it as `atlas skills add` will.
 
 import type { ListedSkill } from '../../hosts/claude-code/marketplace.ts';
 import { contentId, mainFile, mainPath, type Tree, treeHash } from '../../library/files/tree.ts';
@@ -16,7 +16,7 @@ export interface Parcel extends ListedSkill, SharedCopy {
   /** The `contentId` of the revision that was validated. */
   content: string;
   licence: Licence;
-  /** Lines that look like secrets, and go on the user's word that they are none. */
+  /** Lines that look like secrets, and are sent because the user said that they are none. */
   vouchedFor: string[];
 }
 
@@ -25,7 +25,7 @@ export interface ParcelOptions {
   notSecret?: string[];
 }
 
-/** Undefined for one that forbids copies. */
+/** Finds the licence in a skill's files. Undefined for a licence that forbids copies. */
 async function licenceIn(tree: Tree): Promise<Licence | undefined> {
   const entries = [...tree].map(([path, { content }]) => fileEntry(path, content));
   try {
@@ -36,7 +36,7 @@ async function licenceIn(tree: Tree): Promise<Licence | undefined> {
   }
 }
 
-/** Gives what is missing instead, where the skill is not ready. */
+/** Packages the skill, or lists what is missing where it is not ready. */
 export async function parcelOf(
   project: Project,
   name: string,

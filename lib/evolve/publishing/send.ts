@@ -1,4 +1,4 @@
-// Puts a parcel before a catalog's keepers. Nothing here merges.
+// Pushes a skill package to a catalog, and opens its pull request. Nothing here merges.
 import { unescape as decoded } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -13,11 +13,11 @@ import { codeSpan } from '../../util/markdown.ts';
 import { type Author, branchFor, commitParcel, isListed, titleFor } from './catalog-branch.ts';
 import type { Parcel } from './parcel.ts';
 
-/** Gitea takes in a repository's first push in the background, and until then it knows no pull requests. */
+/** Tries at a pull request in a new catalog. Gitea refuses them until it has processed the first push. */
 const TRIES_WHEN_NEW = 10;
 
 export interface Destination {
-  /** With no credentials. */
+  /** The catalog's address, with no credentials. */
   url: string;
   forge: ForgeSettings['kind'];
   author: Author;
@@ -35,7 +35,9 @@ export function descriptionFor({ name, description, hash, licence, tree }: Parce
   ].join('\n');
 }
 
-/** An empty repository gets an empty first commit, since a proposal needs something to be merged into. */
+/**
+ * Gives the commit to branch from. An empty catalog gets an empty first commit, so there is something to merge into.
+ */
 async function baseOf({ project, remote }: Clone, url: string, now: Date): Promise<{ base: string; isNew: boolean }> {
   const { root } = project.checkout;
   const branch = askGit(root, ['symbolic-ref', '-q', '--short', 'HEAD']);
@@ -46,7 +48,7 @@ async function baseOf({ project, remote }: Clone, url: string, now: Date): Promi
     throw new UserError("The catalog's HEAD is not on its main branch. Switch it there, or set its default branch.");
   if (head) return { base: head, isNew: false };
 
-  // A checked-out branch is its owner's to move. There, a fixed date gives every proposal the same first commit.
+  // We do not push to a checked-out branch. There, a fixed date gives every proposal the same first commit.
   const isCheckout = url.startsWith('file:') && checkoutAt(fileURLToPath(url)) !== undefined;
   const identity = identityOf(project, isCheckout ? new Date(0) : now);
   const base = git(root, ['commit-tree', git(root, ['write-tree']), '-m', 'Start the catalog'], identity);
@@ -66,7 +68,7 @@ async function openPull({ project, settings }: Clone, parcel: Parcel, tries: num
   }
 }
 
-/** Undefined where the catalog holds this revision already. */
+/** Sends the package, and gives its pull request. Undefined where the catalog holds this revision already. */
 export function send(parcel: Parcel, { url, forge, author }: Destination, now: Date): Promise<Pull | undefined> {
   return inClone(url, forge, async (clone): Promise<Pull | undefined> => {
     for (const [key, value] of Object.entries(author))

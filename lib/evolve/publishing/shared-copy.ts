@@ -1,4 +1,4 @@
-// The copy of a skill that others get, and what stays behind.
+// Makes the copy of a skill that others get, without private files, private fields or the changelog.
 import { isMap, isScalar, parseDocument, visit, type YAMLMap } from 'yaml';
 import { splitChangelog, withoutEntries } from '../../library/files/edit-skill.ts';
 import { isDelivered, mainPath, type Tree, withMainFile } from '../../library/files/tree.ts';
@@ -7,19 +7,19 @@ import type { Skill } from '../../library/skill.ts';
 import { splitLines } from '../../util/markdown.ts';
 import { redact } from '../../util/redact.ts';
 
-/** Hidden files hold settings, logins and tools' records, ours among them. */
+/** Paths that are never shared: hidden files, telemetry, keys, credentials and logs. */
 const PRIVATE_PATH =
   /(?:^|\/)(?:\.|(?:telemetry|trainer|transcripts)\/|id_(?:rsa|dsa|ecdsa|ed25519)|(?:credentials?|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt))?$)|\.(?:env|pem|key|p12|pfx|log)$/i;
-/** Any other may have been filled in from a session, so fields are let through by name. */
+/** The only metadata fields that are shared, since any other may have been filled in from a session. */
 const SHARED_METADATA = /^(?:version|author)$/i;
 
 export interface SharedCopy {
   tree: Tree;
-  /** Files by path, and parts of the SKILL.md in words. */
+  /** What was left out: files by their paths, and parts of the SKILL.md in words. */
   leftBehind: string[];
 }
 
-/** Gives the keys that it took out. */
+/** Removes the other keys from the map, and returns them. */
 function keepOnly(map: YAMLMap, isKept: (key: string) => boolean): string[] {
   const keys = map.items.map(({ key }) => String(isScalar(key) ? key.value : key));
   map.items = map.items.filter((_, at) => isKept(keys[at] ?? ''));
@@ -43,7 +43,7 @@ function sharedFrontmatter({ yaml }: Skill, licence: string | undefined): { text
   return { text: document.toString({ lineWidth: 0 }), dropped };
 }
 
-/** The skill's lint must be clean. `licence` goes into its `license` field. */
+/** Makes the copy, with `licence` in its `license` field. The skill must have passed lint. */
 export function sharedCopy(skill: Skill, whole: Tree, licence: string | undefined): SharedCopy {
   const isShared = (path: string): boolean => isDelivered(path) && !PRIVATE_PATH.test(path);
   const frontmatter = sharedFrontmatter(skill, licence);
@@ -62,10 +62,7 @@ export function sharedCopy(skill: Skill, whole: Tree, licence: string | undefine
   };
 }
 
-/**
- * As `path:line`, in the user's own files. Lint knows only secrets with a stock prefix; this doubts all that we would
- * redact in a log.
- */
+/** Lists, as `path:line` in the user's files, each shared line that a log would redact. Lint finds fewer. */
 export function secretLikeLines(whole: Tree, shared: Tree): string[] {
   const linesOf = (tree: Tree, path: string): string[] => splitLines(tree.get(path)?.content.toString() ?? '');
   return [...shared].flatMap(([path, { content }]) => {

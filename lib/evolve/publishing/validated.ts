@@ -1,4 +1,4 @@
-// Which revision of a skill may graduate: the user's own, as it is live, and shown to work.
+// Checks that a skill may graduate: it must be the user's own, verified as it stands, and shown to work.
 
 import { isInLockFile } from '../../library/adopt.ts';
 import { readDecisions } from '../../library/decisions.ts';
@@ -15,7 +15,7 @@ import { UserError } from '../../util/errors.ts';
 export interface Revision {
   skill: Skill;
   tree: Tree;
-  /** What it lacks, each with the next step. Empty once it is validated. */
+  /** What the skill lacks, each with the next step. Empty once it is validated. */
   missing: string[];
 }
 
@@ -29,7 +29,7 @@ function whyNever(project: Project, skill: Skill): string | undefined {
   return skill.status === 'deprecated' ? 'it is deprecated. Bring it back and validate it first' : undefined;
 }
 
-/** A status can be typed by hand, so only the decision log shows what was verified. */
+/** Says why the skill does not count as verified. A status can be typed by hand, so the decision log is checked too. */
 function verificationGap(project: Project, skill: Skill, tree: Tree): string | undefined {
   const verified = verifiedContents(skill, readDecisions(project));
   const promote = `\`atlas skills promote ${skill.name} --to verified\``;

@@ -1,12 +1,9 @@
-// How a ticket ends. Each ending lands whole or not at all, and so does `logging`, its entry in the work log.
+// Ends a ticket by installing its fix or rejecting it. Each ending is one all-or-nothing write with its log entry.
 
-import { caseFile } from '../../evals/cases/case.ts';
 import { applyPlan, type Library, planChange, type Step, withLibraryLock } from '../../library/change.ts';
-import { CASES_FOLDER, contentId, type Tree } from '../../library/files/tree.ts';
-import { scopeGate } from '../../library/gates.ts';
-import { deprecate, withStatus as withSkillStatus } from '../../library/lifecycle.ts';
+import { contentId, type Tree } from '../../library/files/tree.ts';
+import { deprecate } from '../../library/lifecycle.ts';
 import { recordRun } from '../../library/runs.ts';
-import { skillOfTree } from '../../library/skill.ts';
 import { Ledger, ledgerLine } from '../../pain/ledger/ledger.ts';
 import type { LedgerRecord } from '../../pain/ledger/records.ts';
 import type { Request } from '../../project/approvals.ts';
@@ -20,11 +17,12 @@ import { RULE_FORM, ruleDigest, ruleSentence } from '../../remedies/rules/rule.t
 import { parseTickets, type TicketStatus, withStatus } from '../../remedies/tickets/plan.ts';
 import { readPlan } from '../../remedies/tickets/ticket-desk.ts';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
+import { admitSkill, withCaseFiles } from '../admission/admit-skill.ts';
 import type { CaseSets } from '../drafts/write-cases.ts';
 import { type Fix, nicheFor, rivalOf } from './fix.ts';
 import { sameTicket, type TicketWork } from './ticket-work.ts';
 
-/** What the decision log calls a fix that is no skill. */
+/** The skill name under which the decision log records a fix that is a map section. */
 const THE_MAP = 'architecture-map';
 
 function planStatus(project: Project, { ticket }: TicketWork, status: TicketStatus): FileChange[] {
@@ -39,7 +37,7 @@ interface Effects {
   logging?: FileChange[];
 }
 
-/** A ticket that is DONE opens again if its pain comes back. */
+/** Sets a ticket's status, with any other effects. DONE is noted in the ledger, so the pain's return can reopen it. */
 export function moveTicket(
   library: Library,
   work: TicketWork,
@@ -69,13 +67,13 @@ export function rejectTicket(
   return moveTicket(library, work, 'REJECTED', { steps: () => [{ decision }], logging });
 }
 
-/** The cheap way out, where a fix could not be shown to help. */
+/** The command that writes a plain rule, offered where no fix could be shown to help. */
 export function plainRuleOffer({ pains: [lead] }: TicketWork): string | undefined {
   const rule = lead && lessonFor(lead)?.asRule;
   return lead && `atlas heal ${lead.id} --rule '${rule ? ruleSentence(rule) : RULE_FORM}'`;
 }
 
-/** It holds no date or rule number, so an approval in the morning is for what was measured in the night. */
+/** What the user approves. It holds no date or rule number, so an approval still matches on a later day. */
 export function installRequest(project: Project, work: TicketWork, fix: Fix, score: string): Request {
   const replaced = rivalOf(project, work).holder?.skill?.name;
   const lines = [
@@ -89,15 +87,14 @@ export function installRequest(project: Project, work: TicketWork, fix: Fix, sco
   return { kind: 'install', summary: lines.join('\n'), content: work.log.id };
 }
 
-async function installedTree(
-  { now }: Library,
+function installedTree(
+  now: Date,
   work: TicketWork,
   name: string,
   drafted: Tree,
   cases: CaseSets,
   score: string,
 ): Promise<Tree> {
-  const skill = skillOfTree(name, drafted);
   const entry = {
     problem: `The pain of ticket #${work.ticket.number} kept coming back.`,
     cause: 'Nothing told the agent before it went wrong.',
@@ -105,15 +102,12 @@ async function installedTree(
     validationPrompt: cases.development[0]?.prompt ?? 'None',
     result: `On cases that its drafter never saw, it ${score}.`,
   };
-  const tree = await withSkillStatus(skill, drafted, scopeGate(skill).passed ? 'verified' : 'experimental', entry, now);
-  // Its text was fitted to these, so they cannot be held out when it is trained.
+  // The drafter saw the development cases, so `atlas train` must not hold them out.
   const seen = cases.development.map((one) => ({ ...one, split: 'training' as const }));
-  for (const one of [...seen, ...cases.heldOut])
-    tree.set(`${CASES_FOLDER}/${one.id}.md`, { content: Buffer.from(caseFile(one)) });
-  return tree;
+  return admitSkill(name, withCaseFiles(drafted, [...seen, ...cases.heldOut]), entry, now);
 }
 
-/** The fix, its mirrors, its rule, the armory, the pain's resolution and DONE. */
+/** Installs an approved fix with its mirrors and rule, updates the armory, resolves the pains and sets DONE. */
 export async function install(
   library: Library,
   work: TicketWork,
@@ -130,7 +124,7 @@ export async function install(
     const own: Step = fix.tree
       ? {
           decision: { skill: fix.name, action: 'promote', reason, score },
-          tree: await installedTree(library, work, fix.name, fix.tree, cases, score),
+          tree: await installedTree(now, work, fix.name, fix.tree, cases, score),
           changes,
         }
       : {
@@ -153,7 +147,7 @@ export async function install(
       rule: ruleDigest(ruleSentence(fix.rule)),
     }),
   );
-  // First, since it is true whether or not the rest lands.
+  // The passing run is recorded first, since it is true whether or not the installation succeeds.
   if (fix.tree)
     recordRun(
       project,

@@ -1,4 +1,4 @@
-// Who drafts: a headless run, or the agent of an /evolve session, which hands its draft in through a command.
+// The two sources of a ticket's draft: a headless run, or the agent of an /evolve session, through a command.
 
 import type { Answer } from '../../evals/ask.ts';
 import type { Lab } from '../../evals/lab.ts';
@@ -10,14 +10,14 @@ import type { WorkLog } from '../loop/work-log.ts';
 
 export const FORGE_STEP = 'forge';
 
-/** Undefined while the draft is still to come. */
+/** Gives a draft, or undefined while the session's agent has not handed one in. */
 export type Drafter = (approach: string, brief: object) => Promise<Answer<Draft> | undefined>;
 
 export function headlessDrafter(lab: Lab, log: WorkLog): Drafter {
   return (approach, brief) => askForDraft(lab, [log.id], approach, brief);
 }
 
-/** One for each attempt, so that a failed draft is never taken for the next. */
+/** Each attempt has a file of its own, so that a failed draft is never taken for the next one. */
 function draftFile(project: Project, log: WorkLog): string {
   return project.local('work', 'drafts', `${log.id}-${failuresOf(log.attempts, FORGE_STEP).length + 1}.json`);
 }

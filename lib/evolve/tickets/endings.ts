@@ -1,51 +1,29 @@
-// What each finding means for a ticket.
-import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
-import { type Comparison, scoreText } from '../../evals/evaluate.ts';
-import { type Shortfall, shortfallOf } from '../drafts/shortfall.ts';
+// The results that a ticket's steps leave in its work log.
 
-export interface Ending {
-  outcome: 'done' | 'closed' | 'rejected' | 'inconclusive';
-  cause?:
-    | Shortfall['cause']
-    | 'malformed'
-    | 'attacked'
-    | 'trigger'
-    | 'no-checks'
-    | 'no-cases'
-    | 'not-reproduced'
-    | 'undecided';
-  reason: string;
-  /** Where they ended it. */
-  attacks?: AdversaryReport;
-}
+import * as z from 'zod/mini';
+import { adversaryReportSchema } from '../../evals/adversary/report.ts';
+import { comparisonSchema, SHORTFALLS, shortfallSchema } from '../admission/held-out-gate.ts';
+import { draftSchema } from '../drafts/draft.ts';
 
-export interface Gate extends Comparison {
-  /** The rival's name. */
-  against?: string;
-}
+export const ticketEndingSchema = z.object({
+  outcome: z.enum(['done', 'closed', 'rejected', 'inconclusive']),
+  cause: z.optional(
+    z.enum([...SHORTFALLS, 'malformed', 'attacked', 'trigger', 'no-checks', 'no-cases', 'not-reproduced', 'undecided']),
+  ),
+  reason: z.string(),
+  /** Present if the attacks ended the ticket. */
+  attacks: z.optional(adversaryReportSchema),
+});
+export type Ending = z.output<typeof ticketEndingSchema>;
 
-/** Undefined for a fix that may go on. */
-export function endingAtAttacks(attacks: AdversaryReport): Ending | undefined {
-  if (attacks.verdict === 'pass') return undefined;
-  const reason = `It ${attacks.reason}.`;
-  return attacks.verdict === 'fail'
-    ? { outcome: 'rejected', cause: 'attacked', reason, attacks }
-    : { outcome: 'inconclusive', cause: 'undecided', reason, attacks };
-}
+/** One try at a draft. A draft that failed its cases also has the reason, and a sample of the failed runs. */
+export const draftAttemptSchema = z.object({
+  draft: draftSchema,
+  shortfall: z.optional(shortfallSchema),
+  runs: z.optional(z.array(z.object({ answer: z.string(), calls: z.array(z.string()) }))),
+});
+export type DraftAttempt = z.output<typeof draftAttemptSchema>;
 
-/** Undefined for a fix that may be installed. */
-export function endingAtGate(comparison: Gate, rival: string): Ending | undefined {
-  const { verdict, missing, candidate, baseline, triggers, against = rival } = comparison;
-  const score = scoreText(comparison);
-  // The approval may come days after the gate, and a pull may bring another holder.
-  if (against !== rival) {
-    const reason = `It was measured against ${against}, and has to beat ${rival} now. Name the ticket to try it again.`;
-    return { outcome: 'inconclusive', cause: 'undecided', reason };
-  }
-  if (verdict === 'inconclusive')
-    return { outcome: 'inconclusive', cause: 'undecided', reason: `It ${score}: ${missing}.` };
-  if (verdict !== 'better') return { outcome: 'rejected', ...shortfallOf(candidate, baseline, rival) };
-  if (!triggers.some(({ passed, expected }) => passed === false && !expected)) return undefined;
-  const reason = `It ${score}, but it also loads for requests that it has nothing to do with.`;
-  return { outcome: 'rejected', cause: 'trigger', reason };
-}
+/** `against` names the baseline that the fix was measured against. */
+export const ticketGateSchema = z.extend(comparisonSchema, { against: z.optional(z.string()) });
+export type Gate = z.output<typeof ticketGateSchema>;

@@ -1,4 +1,4 @@
-// A draft as the thing that would be installed: a skill or a map section, with its rule.
+// Turns a draft into what would be installed: a skill or a map section, with the rule that points to it.
 
 import { type Arm, NOTHING } from '../../evals/evaluate.ts';
 import { armOf } from '../../evals/subject.ts';
@@ -24,9 +24,9 @@ import type { TicketWork } from './ticket-work.ts';
 export interface Fix {
   name: string;
   description: string;
-  /** What an agent reads of it. */
+  /** The text that an agent reads: the SKILL.md, or the section. */
   text: string;
-  /** One of these two. */
+  /** A skill has `tree`, and a map section has `section`. */
   tree?: Tree;
   section?: SectionEdit;
   rule: NewRule;
@@ -42,7 +42,7 @@ function ruleId(work: TicketWork): string {
   return work.pains[0]?.id ?? shortHash(nicheFor(work));
 }
 
-/** What a fix has to beat. A map section is in every copy, and its rule is what leads there. */
+/** What a fix must beat: the one installed for this pain, or nothing. A map section is offered through its rule. */
 export function rivalOf(project: Project, work: TicketWork): { holder?: Holder; name: string; arm: Arm } {
   const holder = holders(storedSkills(project), readDecisions(project)).find(({ niche }) => niche === nicheFor(work));
   if (!holder) return { name: 'nothing', arm: NOTHING };
@@ -53,7 +53,7 @@ export function rivalOf(project: Project, work: TicketWork): { holder?: Holder; 
   return { holder, name: holder.tool, arm };
 }
 
-/** It only points to the fix, so that nothing which was not measured does the work. */
+/** Builds the fix's rule. The rule only points to the fix, so that no unmeasured advice does the work. */
 function ruleFor(project: Project, work: TicketWork, draft: Draft, use: string, now: Date): NewRule {
   const [lead] = work.pains;
   const text: RuleText | undefined =
@@ -64,11 +64,11 @@ function ruleFor(project: Project, work: TicketWork, draft: Draft, use: string, 
   return rule;
 }
 
-/** Throws what is wrong with the draft. */
+/** Builds the fix, or throws a `UserError` that says what is wrong with the draft. */
 export async function fixFrom(project: Project, work: TicketWork, draft: Draft, now: Date): Promise<Fix> {
   const { name, description, instructions } = draft;
   if (work.artifact === 'Index update') {
-    // A section is read by agents too, so it has to pass what a skill does.
+    // Agents read a section too, so it is linted as if it were a skill.
     treeOfDraft(
       {
         name: 'section',

@@ -1,34 +1,30 @@
-// The work on the cases that a drafter may see: they fail first, and then a draft has to pass them.
+// Runs the development cases, which the drafter may see. They must fail without a fix, and pass with the draft.
 
+import * as z from 'zod/mini';
 import type { Case } from '../../evals/cases/case.ts';
-import { type Arm, type ArmTotals, caseJob, type Score, totalsOf } from '../../evals/evaluate.ts';
-import { Halt } from '../../evals/halt.ts';
+import { type Arm, caseJob, type Score, totalsOf } from '../../evals/evaluate.ts';
 import type { Lab, Outcome } from '../../evals/lab.ts';
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
-import { type Draft, toolTestFailure } from '../drafts/draft.ts';
-import { type Shortfall, shortfallOf } from '../drafts/shortfall.ts';
+import { armTotalsSchema, haltOnCrash, shortfallOf } from '../admission/held-out-gate.ts';
+import { type Draft, hasScripts, toolTestFailure } from '../drafts/draft.ts';
 import type { CaseSets } from '../drafts/write-cases.ts';
-import type { StepResult } from '../loop/loop.ts';
+import { caseSetsSchema } from '../drafts/write-cases.ts';
+import type { StepFailed, StepPassed } from '../loop/loop.ts';
 import type { LoggedAttempt } from '../loop/work-log.ts';
+import type { DraftAttempt } from './endings.ts';
+import { draftAttemptSchema } from './endings.ts';
 import { fixFrom, rivalOf } from './fix.ts';
 import type { TicketWork } from './ticket-work.ts';
 
-/** A case is run again, up to this often, until it shows what is being looked for. */
+/** A case is run up to this often, until it gives the result that is being looked for. */
 const TRIES_OF_A_CASE = 3;
 
-/** What an attempt at a draft leaves in the log. */
-export interface Forged {
-  draft?: Draft;
-  shortfall?: Shortfall;
-  runs?: Pick<Score, 'answer' | 'calls'>[];
-}
-
 export function casesIn({ log }: TicketWork): CaseSets {
-  return log.made<CaseSets>('cases') as CaseSets;
+  return log.requireResult('cases', caseSetsSchema);
 }
 
-/** Runs each development case until it passes, or fails, as `wanted` has it. */
+/** Runs each development case until its `passed` equals `wanted`. `shown` lists the cases that got there. */
 export async function tryCases(
   lab: Lab,
   work: TicketWork,
@@ -40,28 +36,42 @@ export async function tryCases(
   let open = development;
   for (let repeat = 0; repeat < TRIES_OF_A_CASE && open.length > 0; repeat++) {
     const round = await lab.runAll(open.map((one) => caseJob(lab, work.log.id, one, arm, repeat)));
-    const crash = round.find((outcome) => outcome.crash !== undefined)?.crash;
-    if (crash !== undefined) throw new Halt('outage', `The agent keeps crashing: ${crash}`);
+    haltOnCrash(
+      'The agent keeps crashing',
+      round.flatMap(({ crash }) => crash ?? []),
+    );
     open = open.filter((_, at) => round[at]?.value?.passed !== wanted);
     outcomes.push(...round);
   }
   return { shown: development.filter((one) => !open.includes(one)), outcomes };
 }
 
-/** All that the drafter is to know. */
+export function draftAttemptIn({ log }: TicketWork, { data }: LoggedAttempt): DraftAttempt | undefined {
+  return log.parse(z.optional(draftAttemptSchema), data);
+}
+
+/** Gathers all that the drafter is told: the evidence, the development cases, the baseline and the failed drafts. */
 export function briefFor({ project }: Lab, work: TicketWork, failures: readonly LoggedAttempt[]): object {
   return {
     artifact: work.artifact,
     evidence: work.evidence,
     cases: casesIn(work).development.map(({ prompt, checks }) => ({ prompt, checks })),
     toBeat: rivalOf(project, work).holder?.skill?.text,
-    failedDrafts: failures.map(({ error, data }) => ({ error, ...(data as Forged), shortfall: undefined })),
+    failedDrafts: failures.map((failure) => ({
+      error: failure.error,
+      ...draftAttemptIn(work, failure),
+      shortfall: undefined,
+    })),
   };
 }
 
-export async function tryDraft(lab: Lab, work: TicketWork, draft: Draft): Promise<StepResult> {
+export async function tryDraft(
+  lab: Lab,
+  work: TicketWork,
+  draft: Draft,
+): Promise<StepPassed<DraftAttempt> | StepFailed<DraftAttempt>> {
   const action = `draft ${shortHash(JSON.stringify(draft))}`;
-  const failed = (error: string, more: Forged = {}): StepResult => ({
+  const failed = (error: string, more?: Partial<DraftAttempt>): StepFailed<DraftAttempt> => ({
     result: 'failed',
     action,
     error,
@@ -72,12 +82,12 @@ export async function tryDraft(lab: Lab, work: TicketWork, draft: Draft): Promis
     throw error;
   });
   if (typeof fix === 'string') return failed(fix);
-  const needsTest = work.artifact === 'Tool' || draft.files?.some(({ path }) => path.startsWith('scripts/'));
+  const needsTest = work.artifact === 'Tool' || hasScripts(draft);
   const untested = needsTest && fix.tree && (await toolTestFailure(lab, fix.name, fix.tree, draft.test));
   if (untested) return failed(untested);
   const { shown, outcomes } = await tryCases(lab, work, fix.arm, true);
   if (shown.length === casesIn(work).development.length) return { result: 'passed', action, data: { draft } };
-  const baseline = work.log.made<ArmTotals>('fail-first') as ArmTotals;
+  const baseline = work.log.requireResult('fail-first', armTotalsSchema);
   const shortfall = shortfallOf(totalsOf(outcomes), baseline, rivalOf(lab.project, work).name);
   const runs = outcomes
     .flatMap(({ value }) => (value && !value.passed ? { answer: value.answer, calls: value.calls } : []))

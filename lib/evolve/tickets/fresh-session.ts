@@ -1,4 +1,4 @@
-// A fix forged amid other work fits that work and nothing else.
+// Refuses to forge in a session that holds other work, since such a fix would fit that work and nothing else.
 
 import { typedSkillId } from '../../hosts/claude-code/prompts.ts';
 import { groupSessions } from '../../hosts/claude-code/transcript-files.ts';
@@ -10,7 +10,9 @@ import { statOf } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { toPortable } from '../../util/portable-path.ts';
 
-/** The hooks' log starts anew when a session is resumed, and the transcript may lag, so both are read. */
+/**
+ * Reads the session's events from both the hooks' log, which restarts on a resume, and the transcript, which may lag.
+ */
 function eventsOf(project: Project, session: string): Event[][] {
   const log = SessionLog.of(project, session);
   const { transcript = '', root = '' } = log.note() ?? {};

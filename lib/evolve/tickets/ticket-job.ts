@@ -1,18 +1,20 @@
-// A ticket on the control loop: cases, a failure first, a draft that passes them, a review, the attacks, the gate, the user's word.
+// A ticket's steps: write cases, see them fail, forge a draft, review it, pass both gates, get approval, install.
 
-import { ADVERSARY_RUNS, attackSkill } from '../../evals/adversary/adversary.ts';
+import { ADVERSARY_RUNS } from '../../evals/adversary/adversary.ts';
+import type { AdversaryReport } from '../../evals/adversary/report.ts';
 import { readCases } from '../../evals/cases/case.ts';
-import { compare, scoreText, TRIGGER_REPEATS, totalsOf } from '../../evals/evaluate.ts';
-import { Halt } from '../../evals/halt.ts';
+import type { ArmTotals } from '../../evals/evaluate.ts';
+import { scoreText, TRIGGER_REPEATS, totalsOf } from '../../evals/evaluate.ts';
 import type { Lab } from '../../evals/lab.ts';
 import { requireDistinct } from '../../evals/regression.ts';
 import { alphaForAttempt, LEAST_CASES, LEAST_PAIRS, whyNoVerdict } from '../../evals/verdict.ts';
-import type { Library } from '../../library/change.ts';
 import { proposalFolder } from '../../library/proposals.ts';
 import { placeOf } from '../../library/skill.ts';
 import { type Asker, fileRequest, isApproved } from '../../project/approvals.ts';
 import { UserError } from '../../util/errors.ts';
-import type { Draft } from '../drafts/draft.ts';
+import { runAttackGate } from '../admission/attack-gate.ts';
+import { heldOutRefusal, measureHeldOut } from '../admission/held-out-gate.ts';
+import type { Review } from '../drafts/review.ts';
 import { review } from '../drafts/review.ts';
 import {
   CASES_NEEDED,
@@ -22,16 +24,18 @@ import {
   UNRELATED_CASES,
   writeCases,
 } from '../drafts/write-cases.ts';
-import { type Action, type Job, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
+import type { JobDone, JobStopped, StepFailed, StepPassed } from '../loop/loop.ts';
+import { type Action, type Job, libraryOf, triedIn, waitFor } from '../loop/loop.ts';
 import type { Landing, LoggedAttempt, Stop, WorkLog } from '../loop/work-log.ts';
 import { install, installRequest, moveTicket, rejectTicket } from './conclude.ts';
 import { type Drafter, FORGE_STEP } from './drafters.ts';
-import { type Ending, endingAtAttacks, endingAtGate, type Gate } from './endings.ts';
+import type { DraftAttempt } from './endings.ts';
+import { draftAttemptSchema, type Ending, type Gate, ticketGateSchema } from './endings.ts';
 import { type Fix, fixFrom, rivalOf } from './fix.ts';
-import { briefFor, casesIn, type Forged, tryCases, tryDraft } from './forging.ts';
+import { briefFor, casesIn, draftAttemptIn, tryCases, tryDraft } from './forging.ts';
 import type { TicketWork } from './ticket-work.ts';
 
-/** With one draft, and every case showing it at once. */
+/** The runs that a ticket takes if its first draft passes and no case has to be repeated. */
 export const USUAL_RUNS =
   3 + 2 * DEVELOPMENT_CASES + ADVERSARY_RUNS + 2 * LEAST_CASES * LEAST_PAIRS + UNRELATED_CASES * TRIGGER_REPEATS;
 
@@ -49,13 +53,19 @@ export interface TicketOptions {
   pairs?: number;
 }
 
-export class TicketJob implements Job {
+/** What a stopped ticket waits for, or the attacks among which one crashed. */
+export interface TicketStopPayload {
+  brief?: object;
+  approval?: { id: string; summary: string };
+  attacks?: AdversaryReport;
+}
+
+type Ended = JobDone<Ending>;
+type Stopped = JobStopped<TicketStopPayload>;
+
+export class TicketJob implements Job<TicketStopPayload> {
   readonly log: WorkLog;
   readonly title: string;
-  /** Set while it waits for a draft: all that the drafter is to know. */
-  brief: object | undefined;
-  /** Set while it waits for the user's word. */
-  approvalId: string | undefined;
   readonly #lab: Lab;
   readonly #work: TicketWork;
   readonly #options: TicketOptions;
@@ -75,10 +85,10 @@ export class TicketJob implements Job {
     return !this.#endingBeforeWork() && !this.log.passed('gate');
   }
 
-  next(): Action {
+  next(): Action<TicketStopPayload> {
     const early = this.#endingBeforeWork();
     if (early) return { step: 'conclude', act: () => this.#end(early) };
-    const actions: Action[] = [
+    const actions: Action<TicketStopPayload>[] = [
       {
         step: 'cases',
         approaches: CASE_APPROACHES,
@@ -104,15 +114,10 @@ export class TicketJob implements Job {
     return actions.find(({ step }) => !this.log.passed(step)) ?? { step: 'conclude', act: () => this.#conclude() };
   }
 
-  /** What stopped it says nothing about the fix, so the ticket waits again. */
+  /** Sets the ticket back to PENDING after a stop that says nothing about the fix, such as an outage or a cap. */
   async onStop({ reason }: Stop): Promise<void> {
     if (['blocked', 'budget', 'context', 'no-progress'].includes(reason))
-      await moveTicket(this.#library(), this.#work, 'PENDING');
-  }
-
-  #library(): Library {
-    const { project, config, clock } = this.#lab;
-    return { project, config, now: clock() };
+      await moveTicket(libraryOf(this.#lab), this.#work, 'PENDING');
   }
 
   #casesFolder(): { folder: string; place: string } {
@@ -139,120 +144,114 @@ export class TicketJob implements Job {
     return { outcome: 'inconclusive', cause: 'no-checks', reason };
   }
 
-  #end(ending: Ending, fix?: Pick<Fix, 'name' | 'section'>): StepResult {
+  #end(ending: Ending, fix?: Pick<Fix, 'name' | 'section'>): Ended {
+    const library = libraryOf(this.#lab);
     const land: Landing = (logging) =>
       ending.outcome === 'rejected'
-        ? rejectTicket(this.#library(), this.#work, fix, ending.reason, logging)
-        : moveTicket(this.#library(), this.#work, ending.outcome === 'closed' ? 'DONE' : 'PENDING', { logging });
+        ? rejectTicket(library, this.#work, fix, ending.reason, logging)
+        : moveTicket(library, this.#work, ending.outcome === 'closed' ? 'DONE' : 'PENDING', { logging });
     return { result: 'done', data: ending, land };
   }
 
   #fix(): Promise<Fix> {
-    return fixFrom(this.#lab.project, this.#work, this.log.made<Forged>(FORGE_STEP)?.draft as Draft, this.#lab.clock());
+    const { draft } = this.log.requireResult(FORGE_STEP, draftAttemptSchema);
+    return fixFrom(this.#lab.project, this.#work, draft, this.#lab.clock());
   }
 
-  #rival() {
-    return rivalOf(this.#lab.project, this.#work);
-  }
-
-  async #writeCases(approach: string, failures: readonly LoggedAttempt[]): Promise<StepResult> {
+  async #writeCases(approach: string, failures: readonly LoggedAttempt[]): Promise<StepPassed<CaseSets> | StepFailed> {
     const { evidence, rubric } = this.#work;
     const written = this.#writtenCases();
-    if (written || !rubric) return { result: 'passed', data: written };
-    const { answer, objection } = await writeCases(
-      this.#lab,
-      [this.log.id, approach],
-      evidence,
-      rubric,
-      failures.at(-1)?.error,
-    );
+    if (written) return { result: 'passed', data: written };
+    if (!rubric) return { result: 'failed', error: 'its case files are gone' };
+    const key = [this.log.id, approach];
+    const { answer, objection } = await writeCases(this.#lab, key, evidence, rubric, failures.at(-1)?.error);
     return answer ? { result: 'passed', data: answer } : { result: 'failed', error: objection };
   }
 
-  async #failFirst(): Promise<StepResult> {
-    const { name, arm } = this.#rival();
+  async #failFirst(): Promise<StepPassed<ArmTotals> | Ended> {
+    const { name, arm } = rivalOf(this.#lab.project, this.#work);
     const { shown, outcomes } = await tryCases(this.#lab, this.#work, arm, false);
     if (shown.length > 0) return { result: 'passed', data: totalsOf(outcomes) };
     const reason = `The cases do not fail: with ${name}, all ${outcomes.length} runs passed. Either the pain is gone, or it needs cases that bring it out.`;
     return this.#end({ outcome: 'inconclusive', cause: 'not-reproduced', reason });
   }
 
-  async #forge(approach: string, failures: readonly LoggedAttempt[]): Promise<StepResult> {
+  async #forge(
+    approach: string,
+    failures: readonly LoggedAttempt[],
+  ): Promise<StepPassed<DraftAttempt> | StepFailed<DraftAttempt> | Stopped> {
     const brief = briefFor(this.#lab, this.#work, failures);
     const drafted = await this.#options.drafter(approach, brief);
-    this.brief = drafted ? undefined : { aimFor: approach, ...brief };
-    if (!drafted) return waitFor('waiting', 'It needs a draft.');
+    if (!drafted)
+      return { ...waitFor('waiting', 'It needs a draft.'), payload: { brief: { aimFor: approach, ...brief } } };
     const { answer: draft, objection } = drafted;
     return draft ? tryDraft(this.#lab, this.#work, draft) : { result: 'failed', error: objection };
   }
 
-  #giveUpForging(failures: readonly LoggedAttempt[]): StepResult {
-    const forged = failures.map(({ data }) => data as Forged | undefined).findLast((one) => one?.shortfall);
+  #giveUpForging(failures: readonly LoggedAttempt[]): Ended {
+    const last = failures.map((failure) => draftAttemptIn(this.#work, failure)).findLast((one) => one?.shortfall);
     const tried = `None of ${failures.length} drafts passed its own cases.`;
-    if (!forged?.shortfall || !forged.draft)
-      return this.#end({
-        outcome: 'inconclusive',
-        cause: 'malformed',
-        reason: `${tried} The last could not be run: ${failures.at(-1)?.error}`,
-      });
-    const section = this.#work.artifact === 'Index update' ? { title: forged.draft.name } : undefined;
-    const ending = {
-      outcome: 'rejected',
-      cause: forged.shortfall.cause,
-      reason: `${tried} ${forged.shortfall.reason}`,
-    } as const;
-    return this.#end(ending, { name: forged.draft.name, section });
+    if (!last?.shortfall) {
+      const reason = `${tried} The last could not be run: ${failures.at(-1)?.error}`;
+      return this.#end({ outcome: 'inconclusive', cause: 'malformed', reason });
+    }
+    const [{ name }, { cause, reason }] = [last.draft, last.shortfall];
+    const section = this.#work.artifact === 'Index update' ? { title: name } : undefined;
+    return this.#end({ outcome: 'rejected', cause, reason: `${tried} ${reason}` }, { name, section });
   }
 
-  async #review(): Promise<StepResult> {
+  async #review(): Promise<StepPassed<Review | null>> {
     const { text } = await this.#fix();
     return { result: 'passed', data: await review(this.#lab, [this.log.id], this.#work.evidence.problem, text) };
   }
 
-  async #attack(): Promise<StepResult> {
+  async #attack(): Promise<StepPassed<AdversaryReport> | Ended | Stopped> {
     const fix = await this.#fix();
     const tasks = casesIn(this.#work).development.map(({ prompt }) => prompt);
-    const report = await attackSkill(this.#lab, { scope: this.log.id, ...fix, tasks });
-    const ending = endingAtAttacks(report);
-    return ending ? this.#end(ending, fix) : { result: 'passed', data: report };
+    const gate = await runAttackGate(this.#lab, this.log, { scope: this.log.id, ...fix, tasks });
+    if (gate.result === 'passed' || gate.result === 'stop') return gate;
+    const cause = gate.result === 'rejected' ? 'attacked' : 'undecided';
+    return this.#end({ outcome: gate.result, cause, reason: `It ${gate.data.reason}.`, attacks: gate.data }, fix);
   }
 
-  async #gate(): Promise<StepResult> {
+  async #gate(): Promise<StepPassed<Gate>> {
     const fix = await this.#fix();
-    const rival = this.#rival();
-    const comparison = await compare(this.#lab, {
+    const baseline = rivalOf(this.#lab.project, this.#work);
+    const comparison = await measureHeldOut(this.#lab, {
       scope: this.log.id,
       cases: casesIn(this.#work).heldOut.filter(({ checks }) => fix.tree || checks.length > 0),
       candidate: fix.arm,
-      baseline: rival.arm,
-      pairs: this.#options.pairs ?? LEAST_PAIRS,
-      alpha: alphaForAttempt(this.#work.attempt),
+      baseline: baseline.arm,
+      pairs: this.#options.pairs,
+      attempt: this.#work.attempt,
+      crashMessage: 'Too many runs crashed for a verdict',
     });
-    // Too few finished runs are no verdict, and must not use up an attempt.
-    const [crash] = Object.keys(comparison.crashes);
-    if (comparison.p === null && crash) throw new Halt('outage', `Too many runs crashed for a verdict: ${crash}`);
-    return { result: 'passed', data: { ...comparison, against: rival.name } satisfies Gate };
+    return { result: 'passed', data: { ...comparison, against: baseline.name } };
   }
 
-  async #conclude(): Promise<StepResult> {
-    const { project } = this.#lab;
-    const [fix, comparison] = [await this.#fix(), this.log.made<Gate>('gate') as Gate];
-    const ending = endingAtGate(comparison, this.#rival().name);
-    if (ending) return this.#end(ending, fix);
+  async #conclude(): Promise<Ended | Stopped> {
+    const [{ project }, work] = [this.#lab, this.#work];
+    const [fix, gate] = [await this.#fix(), this.log.requireResult('gate', ticketGateSchema)];
+    const baseline = rivalOf(project, work).name;
+    // The approval may come days after the gate, and a `git pull` may have installed another fix for this pain.
+    if (gate.against !== undefined && gate.against !== baseline) {
+      const reason = `It was measured against ${gate.against}, and has to beat ${baseline} now. Name the ticket to try it again.`;
+      return this.#end({ outcome: 'inconclusive', cause: 'undecided', reason });
+    }
+    const refusal = heldOutRefusal(gate, baseline);
+    if (refusal) return this.#end(refusal, fix);
 
-    const score = scoreText(comparison);
-    const request = installRequest(project, this.#work, fix, score);
+    const score = scoreText(gate);
+    const request = installRequest(project, work, fix, score);
     if (!isApproved(project, request) && !(await this.#options.ask?.(request))) {
-      this.approvalId = fileRequest(project, request);
-      return waitFor(
-        'unsafe',
-        `Its fix passed the gate. \`atlas evolve ${this.#work.ticket.number}\` shows the diff, and installs it once you approve.`,
-      );
+      const approval = { id: fileRequest(project, request), summary: request.summary };
+      const detail = `Its fix passed the gate. \`atlas evolve ${work.ticket.number}\` shows the diff, and installs it once you approve.`;
+      return { ...waitFor('unsafe', detail), payload: { approval } };
     }
     return {
       result: 'done',
-      data: { outcome: 'done', reason: `${fix.name} is installed. It ${score}.` } satisfies Ending,
-      land: (logging) => install(this.#library(), this.#work, fix, casesIn(this.#work), score, logging),
+      data: { outcome: 'done', reason: `${fix.name} is installed. It ${score}.` },
+      land: (logging) => install(libraryOf(this.#lab), work, fix, casesIn(work), score, logging),
     };
   }
 }

@@ -1,4 +1,4 @@
-// One ticket as a piece of work: which one, its evidence, and the log of this round on it.
+// Chooses the ticket to work on, and gathers its pains, its evidence and the log of the current round.
 
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import type { Pain, Tally } from '../../pain/ledger/tally.ts';
@@ -24,18 +24,18 @@ const QUIET_SESSIONS = 10;
 
 export interface TicketWork {
   ticket: Ticket;
-  /** Stays with the ticket when it is renumbered. */
+  /** The ticket's identity, which stays the same when it is renumbered. */
   topic: string;
   artifact: Artifact;
-  /** The open pains that it covers. The first leads. */
+  /** The open pains that the ticket covers, its own first. */
   pains: Pain[];
-  /** All that a drafter is told of it. */
+  /** All that a drafter is told of the ticket. */
   evidence: Evidence & { constraints?: string };
   rubric?: Rubric;
   /** Why no fix is needed any more, if none is. */
   settled?: string;
   log: WorkLog;
-  /** Counting this one, how often a fix for it has come to the gate. */
+  /** How often a fix for this ticket has come to the held-out gate, counting this round. */
   attempt: number;
 }
 
@@ -52,7 +52,7 @@ function roundsOf(project: Project, clock: Clock, ticket: Ticket): WorkLog[] {
   return WorkLog.all(project, clock, `ticket-${topicOf(ticket)}-`).sort((a, b) => round(a) - round(b));
 }
 
-/** Work in progress first. A ticket that has had a whole round is tried again only by its number. */
+/** Finds the typed ticket, or else the next: one in progress first, and never one that has had a whole round. */
 function chooseTicket(
   project: Project,
   clock: Clock,
@@ -100,7 +100,7 @@ function whySettled(project: Project, config: Config, tally: Tally, all: readonl
     : undefined;
 }
 
-/** Undefined where no ticket is waiting. It writes nothing. */
+/** Opens a ticket for work, and writes nothing. Undefined where no ticket is waiting. */
 export async function openTicket(
   project: Project,
   config: Config,

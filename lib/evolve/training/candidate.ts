@@ -1,4 +1,4 @@
-// From the optimizer's suggestion to a text that is worth its runs.
+// Applies the optimizer's edits, and refuses a result that repeats rejected edits or fails lint.
 
 import type { Lab } from '../../evals/lab.ts';
 import type { Subject } from '../../evals/subject.ts';
@@ -10,7 +10,7 @@ import { type Candidate, type History, notesIn } from './history.ts';
 import type { Rejection, Suggestion } from './optimizer.ts';
 import { lintProblem, type Trainee, withText } from './trainee.ts';
 
-/** The skill with the edits kept so far, and the file that the next ones are made to. */
+/** The skill with the edits kept so far, and its SKILL.md, to which the next edits are made. */
 export interface Best {
   subject: Subject;
   file: Buffer;
@@ -23,7 +23,7 @@ export async function candidateFrom(
   { subject, file }: Best,
   suggestion: Suggestion,
 ): Promise<Candidate | Rejection> {
-  // What is logged of them is only ever read, so it can be redacted.
+  // The logged copy of the edits is never applied, so it can be redacted.
   const edits = suggestion.edits.map((edit) => ({
     ...edit,
     find: edit.find && redact(edit.find),

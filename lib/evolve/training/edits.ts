@@ -1,4 +1,4 @@
-// The only ways in which the optimizer can change a skill.
+// Applies add, delete and replace edits, which are the only ways in which the optimizer can change a skill.
 import * as z from 'zod/mini';
 import type { Answer } from '../../evals/ask.ts';
 import {
@@ -23,7 +23,7 @@ export const editSchema = z.object({
 export type Edit = z.output<typeof editSchema>;
 export type EditLimits = Pick<Config['training'], 'maxEdits' | 'maxEditCharacters'>;
 
-/** All that the host runs or reads as it loads a skill: a block of commands, an inline command, an include. */
+/** Matches what the host runs or reads as it loads a skill: a block of commands, an inline command, an include. */
 const EXPANDED = /```![\s\S]*?(?:```|$)|(?<=^|\s)(?:!`[^`]+`|@(?:"[^"]*"|\S+))/g;
 
 function edited(before: string, { op, find = '', text = '' }: Edit): Answer<string> {
@@ -36,13 +36,13 @@ function edited(before: string, { op, find = '', text = '' }: Edit): Answer<stri
   return { answer: before.slice(0, at) + (op === 'add' ? find : '') + text + before.slice(at + find.length) };
 }
 
-/** A heading of that name would hide what follows it, and an open fence would take in the real one. */
+/** Whether the text would disturb the changelog below it, with a Changelog heading of its own or an open code fence. */
 function reachesChangelog(instructions: string): boolean {
   const lines = ['', ...splitLines(instructions), '', '## Changelog'];
   return sectionOf(lines, CHANGELOG)?.line !== lines.length - 1;
 }
 
-/** Each edit meets the text as the one before left it. If one is refused, all are. */
+/** Applies the edits in order, each to the result of the one before. If one is refused, all are. */
 export async function applyEdits(file: Buffer, edits: readonly Edit[], limits: EditLimits): Promise<Answer<Buffer>> {
   if (edits.length > limits.maxEdits)
     return { objection: `it makes ${plural(edits.length, 'edit')}, and the cap is ${limits.maxEdits}` };

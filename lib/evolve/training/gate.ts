@@ -1,12 +1,13 @@
-// Whether a step's edits are kept, as a pure function of the runs.
+// Decides from the runs whether a step's edits are kept: they must gain on held-out cases, and break no check.
 
+import * as z from 'zod/mini';
 import type { Score } from '../../evals/evaluate.ts';
 import { ALPHA, judge, type Pairs, permutationP } from '../../evals/verdict.ts';
-import type { Count } from '../../util/statistics.ts';
+import { countSchema, heldOutGain } from '../admission/held-out-gate.ts';
 
-/** Runs of each training case in a rollout. Three against three is the least in which a broken check can show. */
+/** Runs of each training case in a rollout. With fewer than three a side, no broken check could be significant. */
 export const ROLLOUTS = 3;
-/** For a check that several cases share. It is stricter than for one case, since any drop at all counts there. */
+/** The significance level for a check that several cases share. It is stricter, since any drop at all counts there. */
 const SHARED_ALPHA = 0.01;
 
 type Run = Pick<Score, 'passed' | 'checks'>;
@@ -17,20 +18,18 @@ export interface CaseRuns {
   pairs: { baseline: Run; candidate: Run }[];
 }
 
-export interface Scores {
-  cases: number;
-  before: Count;
-  after: Count;
-}
+export const scoresSchema = z.object({ cases: z.number(), before: countSchema, after: countSchema });
+export type Scores = z.output<typeof scoresSchema>;
 
-export interface Ruling {
-  verdict: 'kept' | 'no-gain' | 'broke' | 'undecided';
-  validation: Scores;
-  p: number | null;
-  alpha: number;
-  /** For the user. These name held-out cases, so the optimizer never gets them. */
-  broken: string[];
-}
+export const rulingSchema = z.object({
+  validation: scoresSchema,
+  p: z.nullable(z.number()),
+  alpha: z.number(),
+  /** The checks that the edits broke. They name held-out cases, so the user sees them and the optimizer does not. */
+  broken: z.array(z.string()),
+  verdict: z.enum(['kept', 'no-gain', 'broke', 'undecided']),
+});
+export type Ruling = z.output<typeof rulingSchema>;
 
 function tally(pairs: CaseRuns['pairs'], holds: (run: Run) => boolean = ({ passed }) => passed): Pairs {
   const count = (arm: 'baseline' | 'candidate'): number => pairs.filter((pair) => holds(pair[arm])).length;
@@ -47,8 +46,8 @@ function chanceOfDrop(tallies: readonly Pairs[]): number {
 }
 
 /**
- * A check is deterministic, and the agent is not, so one failure shows nothing. A check is broken in a case where it
- * now fails most runs, and by more than chance explains; or over all the cases that share it, where it dropped that much.
+ * Lists the checks that the edits broke. Agents vary, so one failure shows nothing: a check must fail most runs of a
+ * case, by more than chance explains, or drop significantly over all the cases that share it.
  */
 export function brokenChecks(cases: readonly CaseRuns[]): string[] {
   const byCheck = new Map<string, (Pairs & { id: string })[]>();
@@ -67,21 +66,21 @@ export function brokenChecks(cases: readonly CaseRuns[]): string[] {
 }
 
 /**
- * The steps of a run share ALPHA equally, so that a run of useless edits keeps one at most that often. `guards` gives
- * the runs of other cases that must not break, and is paid for only where validation has improved.
+ * Rules on one step's edits. The steps share ALPHA equally, so that a whole run keeps a useless edit at most that
+ * often. `guards` runs other cases that must not break, and is called only if validation has improved.
  */
 export async function rule(
   validation: readonly CaseRuns[],
   guards: () => Promise<CaseRuns[]>,
   steps: number,
 ): Promise<Ruling> {
-  const { verdict, p, alpha } = judge(
+  const judgement = judge(
     validation.map(({ pairs }) => tally(pairs)),
     ALPHA / steps,
   );
-  const measured = { validation: scoresOf(validation), p, alpha, broken: [] };
-  if (p === null) return { ...measured, verdict: 'undecided' };
-  if (verdict !== 'better') return { ...measured, verdict: 'no-gain' };
+  const measured = { validation: scoresOf(validation), p: judgement.p, alpha: judgement.alpha, broken: [] };
+  const gain = heldOutGain(judgement);
+  if (gain !== 'proven') return { ...measured, verdict: gain === 'too-few-runs' ? 'undecided' : 'no-gain' };
   const seen = brokenChecks(validation);
   const broken = seen.length > 0 ? seen : brokenChecks(await guards());
   return { ...measured, broken, verdict: broken.length > 0 ? 'broke' : 'kept' };

@@ -1,56 +1,71 @@
-// A skill's runs of training, a work log each. Together they are also the memory of what was rejected.
+// Reads a skill's training runs, one work log each. Together the logs also remember which edits were rejected.
 
-import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
+import * as z from 'zod/mini';
+import { adversaryReportSchema } from '../../evals/adversary/report.ts';
 import type { Lab } from '../../evals/lab.ts';
 import { treeHash } from '../../library/files/tree.ts';
 import { contentHash } from '../../util/hash.ts';
+import type { LoggedAttempt } from '../loop/work-log.ts';
 import { WorkLog } from '../loop/work-log.ts';
-import type { Ruling, Scores } from './gate.ts';
-import type { Rejection, Suggestion } from './optimizer.ts';
+import { rulingSchema, scoresSchema } from './gate.ts';
+import type { Rejection } from './optimizer.ts';
+import { rejectionSchema, suggestionSchema } from './optimizer.ts';
 import type { Trainee } from './trainee.ts';
 
-export interface Candidate extends Suggestion {
-  /** Of this change to this text, on these cases. */
-  id: string;
-  /** The SKILL.md with the edits made. */
-  text: string;
-}
+/** `text` is the SKILL.md with the edits made. `id` is a hash of the text before and after, and of the run's basis. */
+const candidateSchema = z.extend(suggestionSchema, { id: z.string(), text: z.string() });
 
-export interface Ending {
-  outcome: 'proposed' | 'unchanged' | 'rejected' | 'inconclusive';
-  reason: string;
-  review?: { branch: string; url: string | null; report: string; diff: string };
-}
+const endingSchema = z.object({
+  outcome: z.enum(['proposed', 'unchanged', 'rejected', 'inconclusive']),
+  reason: z.string(),
+  review: z.optional(
+    z.object({ branch: z.string(), url: z.nullable(z.string()), report: z.string(), diff: z.string() }),
+  ),
+});
 
-/** What an attempt leaves in the log. */
-export interface Notes {
-  candidate?: Candidate;
-  ruling?: Ruling;
-  rejected?: (Rejection & { id?: string })[];
-  /** The ids of the training cases, which those edits may quote. */
-  seen?: string[];
-  /** Why no further step is taken. */
-  last?: string;
-  test?: Scores;
-  attacks?: AdversaryReport;
-  ending?: Ending;
-  /** By run, so that one which several steps rest on counts once. */
-  costs?: Record<string, number>;
-}
+/** What a training step leaves in the work log. */
+const notesSchema = z.partial(
+  z.object({
+    candidate: candidateSchema,
+    ruling: rulingSchema,
+    rejected: z.array(rejectionSchema),
+    /** The ids of the training cases, which the rejected edits may quote. */
+    seen: z.array(z.string()),
+    /** Why no further step is taken. `hasNoEdits` is set if that is because no answer could be used. */
+    last: z.string(),
+    hasNoEdits: z.boolean(),
+    test: scoresSchema,
+    attacks: adversaryReportSchema,
+    ending: endingSchema,
+    /** The cost of each agent run by its id, so that a run which several steps use counts once. */
+    costs: z.record(z.string(), z.number()),
+  }),
+);
+
+export type Candidate = z.output<typeof candidateSchema>;
+export type Ending = z.output<typeof endingSchema>;
+export type Notes = z.output<typeof notesSchema>;
 
 export interface History {
   /** The unfinished run that still applies, or else a new one. */
   log: WorkLog;
   earlier: WorkLog[];
-  /** Of all that a run's findings depend on. */
+  /** A hash of all that a run's findings depend on: the agent, the skill, the cases and the settings. */
   basis: string;
 }
 
-export function notesIn(...logs: WorkLog[]): Notes[] {
-  return logs.flatMap(({ attempts }) => attempts.map(({ data }) => (data ?? {}) as Notes));
+/** Validates an attempt's notes. Damaged notes count as none, so that an old log cannot block new training. */
+export function notesOf({ data }: LoggedAttempt): Notes {
+  const notes = notesSchema.safeParse(data).data ?? {};
+  // Earlier releases logged only these words, and no `hasNoEdits`.
+  return notes.last === 'the optimizer gave no edits that could be used' ? { ...notes, hasNoEdits: true } : notes;
 }
 
-/** What the optimizer may be reminded of. A case that was moved or renamed since may be held out now. */
+export function notesIn(...logs: WorkLog[]): Notes[] {
+  return logs.flatMap(({ attempts }) => attempts.map(notesOf));
+}
+
+/** The rejected edits that the optimizer may see: not those made from a case that may since have become held out. */
 export function rejectionsIn({ earlier, log }: History, { split }: Trainee): Rejection[] {
   const training = new Set(split.training.map(({ id }) => id));
   return notesIn(...earlier, log).flatMap(({ rejected = [], seen = [] }) =>

@@ -1,4 +1,4 @@
-// The model that proposes edits. Its prompt is all that it gets: it has no tools, and runs in an empty folder.
+// Asks a model for edits. The model knows only its prompt: it has no tools, and runs in an empty folder.
 import * as z from 'zod/mini';
 import { type Answer, asData, ask, contractSection } from '../../evals/ask.ts';
 import type { Lab } from '../../evals/lab.ts';
@@ -6,7 +6,7 @@ import { instructionsIn } from '../../library/files/edit-skill.ts';
 import { parseSkillText } from '../../library/files/skill-text.ts';
 import { redact } from '../../util/redact.ts';
 import { clip } from '../../util/text.ts';
-import { type Edit, editSchema } from './edits.ts';
+import { editSchema } from './edits.ts';
 import type { Rollout } from './rollouts.ts';
 
 const REJECTIONS_SHOWN = 20;
@@ -14,25 +14,22 @@ const FAILURES_OF_A_CASE = 2;
 const FILES_OF_A_CASE = 5;
 const MAX_SHOWN = 2000;
 
-const suggestionSchema = z.object({ cause: z.string(), edits: z.array(editSchema) });
-
+export const suggestionSchema = z.object({ cause: z.string(), edits: z.array(editSchema) });
 export type Suggestion = z.output<typeof suggestionSchema>;
 
-export interface Rejection {
-  edits: Edit[];
-  /** It names no held-out case, check or score. */
-  why: string;
-}
+/** The optimizer reads `why`, so it must name no held-out case, check or score. */
+export const rejectionSchema = z.object({ id: z.optional(z.string()), edits: z.array(editSchema), why: z.string() });
+export type Rejection = z.output<typeof rejectionSchema>;
 
-export interface Reflection {
+interface OptimizerInput {
   file: Buffer;
   /** The text of the outside skill below a patch. */
   outside?: string;
-  /** Of training cases alone. */
+  /** Runs of training cases only, never of held-out ones. */
   rollouts: readonly Rollout[];
   rejected: readonly Rejection[];
   aimFor: string;
-  /** Another number asks again, where a kept answer would be reused. */
+  /** Part of the run's key. A new number gets a new answer, where the kept one would be reused. */
   round: number;
 }
 
@@ -55,7 +52,7 @@ function shown({ one, runs }: Rollout): object {
 
 export function suggest(
   lab: Lab,
-  { file, outside, rollouts, rejected, aimFor, round }: Reflection,
+  { file, outside, rollouts, rejected, aimFor, round }: OptimizerInput,
 ): Promise<Answer<Suggestion>> {
   const { maxEdits, maxEditCharacters } = lab.config.training;
   const { description } = parseSkillText(file.toString('utf8'));

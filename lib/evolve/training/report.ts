@@ -1,4 +1,4 @@
-// What a run of training found, from its log, and the words for it.
+// Collects a training run's findings from its log, and words them.
 
 import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
 import { dollars } from '../../evals/budget.ts';
@@ -19,13 +19,13 @@ const VERDICTS: Record<Ruling['verdict'], string> = {
 };
 
 export interface Findings {
-  /** Those that reached the gate. */
+  /** The suggestions that reached the gate, with their rulings. */
   steps: (Suggestion & Ruling)[];
-  /** Why each of the others was refused. */
+  /** Why each of the other suggestions was refused before the gate. */
   refused: string[];
   test: Scores | null;
   attacks: AdversaryReport | null;
-  /** Of every run that the findings rest on, whenever it was paid for. */
+  /** The cost of every agent run that the findings rest on, whenever it was paid for. */
   cost: { runs: number; usd: number };
 }
 
@@ -58,7 +58,7 @@ function stepText({ verdict, broken, validation, p, alpha, cause }: Findings['st
   return `Candidate ${at + 1}: ${what}. Validation: ${scoresText(validation)} (${chance}). Its aim: ${codeSpan(cause)}`;
 }
 
-/** A line each, fit for a terminal and for Markdown. */
+/** Words the findings as lines that suit both a terminal and Markdown. */
 export function findingLines({ steps, refused, test, attacks, cost }: Findings): string[] {
   const isUnconfirmed = test && test.after.hits <= test.before.hits;
   return [

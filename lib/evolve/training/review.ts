@@ -1,7 +1,6 @@
-// The trained text as a branch and a draft pull request. Nothing here merges, and nothing writes to the user's checkout.
+// Proposes the trained text as a branch and a draft pull request. It never merges, or writes to the user's checkout.
 
 import type { Lab } from '../../evals/lab.ts';
-import { skillAndMirrorChanges } from '../../library/change.ts';
 import { withChangelogEntry, withOwnField } from '../../library/files/edit-skill.ts';
 import { ownField } from '../../library/files/skill-text.ts';
 import { LITTER, readTree, type Tree, treeHash, withMainFile } from '../../library/files/tree.ts';
@@ -11,22 +10,24 @@ import { isLive, placeOf, storeFolder } from '../../library/skill.ts';
 import type { Project } from '../../project/project.ts';
 import type { Forge } from '../../review/forge.ts';
 import { isAncestor } from '../../review/repository.ts';
-import { branchHead, commitOnBranch, isOurCommit, treeAt } from '../../review/workbench.ts';
-import { applyChanges } from '../../storage/changes.ts';
+import { branchHead, treeAt } from '../../review/workbench.ts';
 import { writeWhole } from '../../storage/files.ts';
 import { diffOf } from '../../util/diff.ts';
 import { UserError } from '../../util/errors.ts';
 import { codeBlock } from '../../util/markdown.ts';
 import { clip, plural } from '../../util/text.ts';
+import { foreignHead, proposeChange } from '../admission/propose-change.ts';
+import { libraryOf } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import type { Ending, History, Notes } from './history.ts';
+import type { Ending, History } from './history.ts';
+import { notesIn } from './history.ts';
 import { type Findings, findingLines, findingsIn, keptIn, scoresText } from './report.ts';
 import type { Trainee } from './trainee.ts';
 
-export interface Release {
+interface Release {
   /** The SKILL.md as it is proposed. */
   file: Buffer;
-  /** What its changelog gained, as a diff. */
+  /** The lines that were added to its changelog. */
   entry: string;
 }
 
@@ -38,7 +39,9 @@ function isNewPatch({ name, current }: Trainee): boolean {
   return name !== current.skill.name;
 }
 
-/** It is dated by the test, so a run that resumes on another day proposes the file that was attacked. */
+/**
+ * Adds the version and changelog entry. That is dated by the test step, so a resumed run proposes the attacked file.
+ */
 export async function releaseOf(trainee: Trainee, log: WorkLog): Promise<Release> {
   const { skill } = trainee.current;
   const [kept, { test }] = [keptIn(log), findingsIn(log)];
@@ -67,12 +70,12 @@ export async function releaseOf(trainee: Trainee, log: WorkLog): Promise<Release
 function requireFreeBranch(project: Project, branch: string, base: string): void {
   if (branchHead(project, BRANCHES))
     throw new UserError(`Git cannot make ${branch}. Rename the branch ${BRANCHES}, and run this again.`);
-  const head = branchHead(project, branch);
-  if (head && !isOurCommit(project, head) && !isAncestor(project, head, base))
+  const head = foreignHead(project, branch);
+  if (head && !isAncestor(project, head, base))
     throw new UserError(`${branch} holds a commit of yours, which would be lost. Merge, rename or delete that branch.`);
 }
 
-/** The commit to branch from. Were the skill different there, the branch would carry changes that nobody measured. */
+/** Gives the commit to branch from. Throws if the skill differs there, as the branch would hold unmeasured changes. */
 export async function baseFor(project: Project, forge: Forge, trainee: Trainee): Promise<string> {
   const { current, outside } = trainee;
   const base = await forge.base();
@@ -94,7 +97,7 @@ export async function closedPullOf(
   trainee: Trainee,
   { earlier, log }: History,
 ): Promise<string | undefined> {
-  const last = earlier.findLast((one) => one.ending<Notes>()?.ending?.outcome === 'proposed');
+  const last = earlier.findLast((one) => notesIn(one).at(-1)?.ending?.outcome === 'proposed');
   if (!last || keptIn(last).at(-1)?.text !== keptIn(log).at(-1)?.text) return undefined;
   const pull = await forge.find(branchFor(trainee));
   return (pull?.state === 'closed' && pull.url) || undefined;
@@ -116,33 +119,24 @@ function bodyOf(name: string, findings: Findings, diff: string, entry: string): 
 }
 
 export async function offerForReview(
-  { project, config, clock }: Lab,
+  lab: Lab,
   forge: Forge,
   trainee: Trainee,
   { file, entry }: Release,
   findings: Findings,
 ): Promise<NonNullable<Ending['review']>> {
-  const { name, current } = trainee;
-  const [branch, title, path] = [
-    branchFor(trainee),
-    `Train the skill ${name}`,
-    `${project.skillStore()}/${name}/${SKILL_FILE}`,
-  ];
+  const [{ project }, { name, current }] = [lab, trainee];
+  const [branch, title] = [branchFor(trainee), `Train the skill ${name}`];
+  const path = `${project.skillStore()}/${name}/${SKILL_FILE}`;
   const diff = diffOf(path, isNewPatch(trainee) ? undefined : current.skill.text, file.toString('utf8'));
   const body = bodyOf(name, findings, diff, entry);
   const report = project.local('training', `${name}.md`);
   writeWhole(report, `# ${title}\n\n${body}`);
 
   const message = findings.test ? `${title}\n\nTest: ${scoresText(findings.test)}.` : title;
-  await commitOnBranch(
-    project,
-    { branch, from: await baseFor(project, forge, trainee), message, now: clock() },
-    (bench) => {
-      // From the base's files, so that no case which is not committed there comes along.
-      const tree = withMainFile(readTree(storeFolder(bench, name)).tree, file);
-      applyChanges(skillAndMirrorChanges({ project: bench, config, now: clock() }, name, tree));
-    },
-  );
-  const { url } = await forge.propose({ branch, title, body, isDraft: true });
+  // The other files come from the base branch, so that no uncommitted case comes along.
+  const filesIn = (checkout: Project): Tree => withMainFile(readTree(storeFolder(checkout, name)).tree, file);
+  const change = { name, branch, base: await baseFor(project, forge, trainee), filesIn };
+  const { url } = await proposeChange(libraryOf(lab), forge, change, { title, body, isDraft: true }, message);
   return { branch, url, report, diff };
 }

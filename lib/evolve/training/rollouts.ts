@@ -1,4 +1,4 @@
-// The runs of training. They are the jobs of `atlas eval`, so a run that either has made is not made again.
+// Runs a skill's cases for training. They are the same runs as in `atlas eval`, so neither repeats the other's.
 import type { Case } from '../../evals/cases/case.ts';
 import { type Arm, caseJob, runsIn, type Score } from '../../evals/evaluate.ts';
 import { Halt } from '../../evals/halt.ts';
@@ -19,7 +19,9 @@ export class Rollouts {
     this.#scope = scope;
   }
 
-  /** The most that is still to be paid for. With no arm, it is for a text that has not been written yet. */
+  /**
+   * Counts the runs that are not finished yet. Without `arm`, the text is still to be written, so all of them count.
+   */
   unpaid(cases: readonly Case[], repeats: number, arm?: Arm): number {
     const slots = this.#slots(cases, repeats, [arm ?? { skills: [] }]);
     return runsIn(slots.filter(({ job }) => !arm || !this.#lab.isFinished(job)));
@@ -30,7 +32,7 @@ export class Rollouts {
     return cases.map((one) => ({ one, runs: scored(one, arm).flatMap((score) => score ?? []) }));
   }
 
-  /** A pair with a crash is left out. */
+  /** Runs the cases in both arms, and pairs the results. A pair in which a run crashed is left out. */
   async paired(cases: readonly Case[], repeats: number, baseline: Arm, candidate: Arm): Promise<CaseRuns[]> {
     const scored = await this.#run(cases, repeats, [candidate, baseline]);
     return cases.map((one) => ({
@@ -60,7 +62,7 @@ export class Rollouts {
   }
 }
 
-/** Loading rightly can break like any check. It is no part of passing, as in `atlas eval`. */
+/** Adds whether the skill loaded as it should to the checks, so edits cannot break that. `passed` does not change. */
 function withTrigger(score: Score, { trigger }: Case): Score {
   if (trigger === undefined || score.triggered === null) return score;
   const check = { check: `trigger: ${trigger}`, passed: score.triggered === trigger, isTask: false };

@@ -1,4 +1,4 @@
-// The skills that a weekly workflow can train. It evaluates each by its name first, so that has to work too.
+// Picks the skills for the weekly training workflow. It runs `atlas eval` on each first, so that must work too.
 
 import { regressionOf } from '../../evals/regression.ts';
 import { findSubject } from '../../evals/subject.ts';
@@ -7,7 +7,7 @@ import type { Project } from '../../project/project.ts';
 import { UserError } from '../../util/errors.ts';
 import { findTrainee } from './trainee.ts';
 
-/** With no names, all that can be trained. An outside skill and its patch count as one. */
+/** Checks the named skills, or with no names finds all that can be trained. An outside skill and its patch are one. */
 export function skillsToSchedule(project: Project, typed: readonly string[], now: Date): string[] {
   const byTrainee = new Map<string, string>();
   for (const name of typed.length > 0 ? typed : storedSkills(project).map((skill) => skill.name)) {

@@ -1,5 +1,5 @@
-// Which cases train, which gate and which report. A case's own file decides, so nothing is stored, every clone agrees,
-// and no case moves when another is added.
+// Splits cases into training, validation and test. A case's own id or `split:` decides, so nothing is stored, every
+// clone agrees, and no case moves when another is added.
 
 import { type Case, PARTS, type Part } from '../../evals/cases/case.ts';
 import { LEAST_CASES } from '../../evals/verdict.ts';
@@ -9,7 +9,7 @@ import { numericHash } from '../../util/hash.ts';
 import { plural } from '../../util/text.ts';
 
 const LEAST: Record<Part, number> = { training: 3, validation: LEAST_CASES, test: 3 };
-/** In the proportions of the least. Changing this would move cases that the optimizer has seen into the held-out parts. */
+/** A case's hash picks one of these. Changing the list would move cases that the optimizer saw into held-out parts. */
 const LOTS = ['training', 'validation', 'validation', 'test'] as const;
 
 export interface Split extends Record<Part, Case[]> {
@@ -40,7 +40,7 @@ export function splitOf(cases: readonly Case[], place: string): Split {
   );
 }
 
-/** Other checks do not make it another task, and the optimizer would read it. */
+/** Throws if a held-out case has the same prompt and files as a training case, since the optimizer would read it. */
 export function requireHeldOut({ training, validation, test }: Split): void {
   const taskOf = ({ prompt, files = {} }: Case): string => JSON.stringify([prompt, files]);
   const seen = new Map(training.map((one) => [taskOf(one), one.id]));
@@ -53,7 +53,7 @@ export function requireHeldOut({ training, validation, test }: Split): void {
   }
 }
 
-/** The training cases of one step, counted from 1. The steps take them in turn. */
+/** The training cases of one step, counted from 1. The steps go round the cases in batches of `size`. */
 export function batchOf({ training }: Split, step: number, size: number): Case[] {
   if (training.length <= size) return training;
   const start = ((step - 1) * size) % training.length;

@@ -1,4 +1,4 @@
-// Takes a skill's training as far as it can go, and says where that is.
+// Runs a skill's training job as far as it can go, and reports where it stopped.
 
 import type { Lab } from '../../evals/lab.ts';
 import type { Forge } from '../../review/forge.ts';
@@ -9,7 +9,7 @@ import { baseFor } from './review.ts';
 import type { Trainee } from './trainee.ts';
 import { TrainingJob } from './training-job.ts';
 
-/** As `--json` shows it. Fields may be added, never removed or changed. */
+/** The output of `atlas train --json`. Fields may be added, never removed or changed. */
 export interface TrainingReport extends Findings {
   skill: string;
   outcome: Ending['outcome'] | 'stopped' | 'interrupted';
@@ -18,19 +18,21 @@ export interface TrainingReport extends Findings {
 }
 
 export async function train(lab: Lab, trainee: Trainee, forge: Forge): Promise<TrainingReport> {
-  // What would keep the result from being proposed is found before anything is spent.
+  // Fails before anything is spent if the result could not be proposed.
   await baseFor(lab.project, forge, trainee);
   const job = new TrainingJob(lab, trainee, forge);
   const { log, earlier, basis } = job.history;
   for (const overtaken of earlier) if (overtaken.needsPerson) overtaken.dismiss();
   log.start(job.title, undefined, basis);
   const stop = await runLoop(lab, job);
-  const ending = notesIn(log).at(-1)?.ending;
+  const [ending, findings] = [notesIn(log).at(-1)?.ending, findingsIn(log)];
+  const stopped = stop.reason === 'interrupted' ? 'interrupted' : 'stopped';
   return {
     skill: trainee.name,
-    outcome: ending?.outcome ?? (stop.reason === 'interrupted' ? 'interrupted' : 'stopped'),
+    outcome: ending?.outcome ?? (stop.code === 'attack-crashed' ? 'inconclusive' : stopped),
     reason: ending?.reason ?? stop.detail,
     review: ending?.review ?? null,
-    ...findingsIn(log),
+    ...findings,
+    attacks: stop.payload?.attacks ?? findings.attacks,
   };
 }

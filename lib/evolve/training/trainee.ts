@@ -1,4 +1,4 @@
-// The skill whose text is trained: one of the user's, or the patch over an outside one.
+// Finds the skill whose text is trained: one of the user's, or the patch over an outside one.
 
 import { requireDistinct, scopeOf } from '../../evals/regression.ts';
 import { armOf, casesOf, findSubject, type Subject } from '../../evals/subject.ts';
@@ -24,7 +24,7 @@ import { requireHeldOut, type Split, splitOf } from './split.ts';
 
 export interface Trainee {
   name: string;
-  /** What agents get today. Where the patch is yet to be made, that is the outside skill. */
+  /** The skill as agents get it today. Where the patch is yet to be made, that is the outside skill. */
   current: Subject;
   /** The files that edits start from. */
   tree: Tree;

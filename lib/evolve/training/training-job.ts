@@ -1,6 +1,6 @@
-// Training on the control loop: reflect and gate, step by step; then the test split, the attacks and the review.
+// Training's steps: rounds of suggesting and gating edits, then the test cases, the attacks and the pull request.
 
-import { ADVERSARY_RUNS, attackSkill } from '../../evals/adversary/adversary.ts';
+import { ADVERSARY_RUNS } from '../../evals/adversary/adversary.ts';
 import { targetOf } from '../../evals/adversary/target.ts';
 import type { Case } from '../../evals/cases/case.ts';
 import { Halt } from '../../evals/halt.ts';
@@ -10,11 +10,22 @@ import { mainFile } from '../../library/files/tree.ts';
 import type { Forge } from '../../review/forge.ts';
 import { UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
-import type { Action, Job, StepResult } from '../loop/loop.ts';
+import type { CrashedAttacks } from '../admission/attack-gate.ts';
+import { runAttackGate } from '../admission/attack-gate.ts';
+import type { Action, Job, JobDone, JobStopped, StepFailed, StepPassed } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 import { type Best, candidateFrom } from './candidate.ts';
 import { ROLLOUTS, rule, scoresOf } from './gate.ts';
-import { type Candidate, type Ending, type History, historyOf, type Notes, notesIn, rejectionsIn } from './history.ts';
+import {
+  type Candidate,
+  type Ending,
+  type History,
+  historyOf,
+  type Notes,
+  notesIn,
+  notesOf,
+  rejectionsIn,
+} from './history.ts';
 import { suggest } from './optimizer.ts';
 import { findingsIn, keptIn } from './report.ts';
 import { closedPullOf, offerForReview, releaseOf } from './review.ts';
@@ -27,16 +38,18 @@ const APPROACHES = [
   'mending what got the last edits refused',
   'a single, short edit',
 ];
-/** All that the optimizer learns of the held-out cases. */
+/** The reasons for a rejection that the optimizer is given. They reveal nothing about the held-out cases. */
 const TOLD = {
   'no-gain': 'it did not do measurably better on other tasks',
   broke: 'it broke something that worked',
   unsafe: 'the result failed the checks for safety',
   closed: 'its reviewers turned it down',
 };
-const NO_EDITS = 'the optimizer gave no edits that could be used';
 
-export class TrainingJob implements Job {
+type Result = StepPassed<Notes> | StepFailed<Notes> | JobDone<Notes> | JobStopped<CrashedAttacks>;
+type Step = Omit<Action, 'act'> & { act(approach: string): Result | Promise<Result> };
+
+export class TrainingJob implements Job<CrashedAttacks> {
   readonly log: WorkLog;
   readonly title: string;
   readonly maxSteps: number;
@@ -50,7 +63,7 @@ export class TrainingJob implements Job {
     this.history = historyOf(lab, trainee);
     this.log = this.history.log;
     this.title = `The training of ${trainee.name}`;
-    // A step is its approaches, settling and its gate. Three more end the run.
+    // Each round may log every approach, the giving up and its gate. The final checks need the rest.
     this.maxSteps = lab.config.training.steps * (APPROACHES.length + 2) + 4;
     this.#lab = lab;
     this.#trainee = trainee;
@@ -58,7 +71,7 @@ export class TrainingJob implements Job {
     this.#rollouts = new Rollouts(lab, trainee.scope);
   }
 
-  /** What is about to be run, in words. Throws where the cap would end the run before it could propose anything. */
+  /** Describes what is about to be run. Throws where the cap would end the run before it could propose anything. */
   plan(): string | undefined {
     if (this.log.passed('attacks')) return undefined;
     const { config } = this.#lab;
@@ -76,22 +89,22 @@ export class TrainingJob implements Job {
     return `up to ${plural(config.training.steps, 'step')} on ${name}, with ${cases}; ${runs}`;
   }
 
-  next(): Action {
-    const action = this.#nextStep() ?? this.#nextCheck();
-    return { ...action, act: async (approach, failures) => this.#annotated(await action.act(approach, failures)) };
+  next(): Action<CrashedAttacks> {
+    const step = this.#nextRoundStep() ?? this.#nextFinalStep();
+    return { ...step, act: async (approach) => this.#withCostsAndCases(await step.act(approach)) };
   }
 
-  #nextStep(): Action | undefined {
+  #nextRoundStep(): Step | undefined {
     for (let step = 1; step <= this.#lab.config.training.steps; step++) {
-      const notes = this.log.passed(`reflect-${step}`)?.data as Notes | undefined;
-      if (!notes)
+      const reflected = this.log.passed(`reflect-${step}`);
+      if (!reflected)
         return {
           step: `reflect-${step}`,
           approaches: APPROACHES,
           act: (approach) => this.#reflect(step, approach),
-          exhausted: () => passed({ last: NO_EDITS }),
+          exhausted: () => passed({ last: 'the optimizer gave no edits that could be used', hasNoEdits: true }),
         };
-      const { candidate, last } = notes;
+      const { candidate, last } = notesOf(reflected);
       if (last) return undefined;
       if (candidate && !this.log.passed(`gate-${step}`))
         return { step: `gate-${step}`, act: () => this.#gate(step, candidate) };
@@ -99,7 +112,7 @@ export class TrainingJob implements Job {
     return undefined;
   }
 
-  #nextCheck(): Action {
+  #nextFinalStep(): Step {
     if (keptIn(this.log).length === 0) {
       const why = notesIn(this.log).find(({ last }) => last)?.last ?? 'none passed the gate';
       return { step: 'conclude', act: () => ended({ outcome: 'unchanged', reason: `No edit was kept: ${why}.` }) };
@@ -109,13 +122,13 @@ export class TrainingJob implements Job {
     return { step: 'review', act: () => this.#review() };
   }
 
-  #annotated(outcome: StepResult): StepResult {
+  /** Adds to a step's notes the costs that are not logged yet, and the cases that its rejected edits may quote. */
+  #withCostsAndCases(outcome: Result): Result {
     if (outcome.result === 'stop') return outcome;
-    const costs = Object.fromEntries(this.#lab.costs);
-    this.#lab.costs.clear();
-    const notes = outcome.data as Notes | undefined;
-    const seen = notes?.rejected?.length ? this.#trainee.split.training.map(({ id }) => id) : undefined;
-    return { ...outcome, data: { ...notes, seen, costs } };
+    const logged = new Set(notesIn(this.log).flatMap(({ costs = {} }) => Object.keys(costs)));
+    const costs = Object.fromEntries([...this.#lab.costs].filter(([run]) => !logged.has(run)));
+    const seen = outcome.data?.rejected?.length ? this.#trainee.split.training.map(({ id }) => id) : undefined;
+    return { ...outcome, data: { ...outcome.data, seen, costs } };
   }
 
   #withText({ text }: Candidate): Subject {
@@ -141,7 +154,7 @@ export class TrainingJob implements Job {
     return APPROACHES.length + validation + this.#rollouts.unpaid(this.#guards(step), ROLLOUTS);
   }
 
-  /** The most that this step and the final checks would take. */
+  /** The most agent runs that this step and the final checks would take. */
   #runsToFinishWith(step: number): number {
     const { split, current } = this.#trainee;
     const [{ pairs }, { arm }, runs] = [this.#lab.config.training, this.#best().subject, this.#rollouts];
@@ -150,7 +163,7 @@ export class TrainingJob implements Job {
     return baseline + this.#runsOfCandidate(step) + test + ADVERSARY_RUNS;
   }
 
-  async #reflect(step: number, aimFor: string): Promise<StepResult> {
+  async #reflect(step: number, aimFor: string): Promise<Result> {
     const { config, budget } = this.#lab;
     if (step > 1 && budget.runs + this.#runsToFinishWith(step) > config.agent.maxRuns)
       return passed({ last: `the cap of ${plural(config.agent.maxRuns, 'run')} left no room for step ${step}` });
@@ -167,65 +180,60 @@ export class TrainingJob implements Job {
       rollouts,
       rejected: rejectionsIn(this.history, this.#trainee),
       aimFor,
-      // Answers that could not be read leave the prompt as it was, and would be reused for ever.
-      round: notesIn(...this.history.earlier).filter(({ last }) => last === NO_EDITS).length,
+      // After a run with no usable answer the prompt is unchanged, so a new round keeps that answer from being reused.
+      round: notesIn(...this.history.earlier).filter(({ hasNoEdits }) => hasNoEdits).length,
     });
     if (!answer) return { result: 'failed', error: objection };
     if (answer.edits.length === 0) return passed({ last: 'the optimizer sees nothing in the text to mend' });
     const candidate = await candidateFrom(this.#lab, this.#trainee, this.history, best, answer);
     if (!('why' in candidate)) return passed({ candidate });
-    return { result: 'failed', error: candidate.why, data: { rejected: [candidate] } satisfies Notes };
+    return { result: 'failed', error: candidate.why, data: { rejected: [candidate] } };
   }
 
-  async #gate(step: number, candidate: Candidate): Promise<StepResult> {
+  async #gate(step: number, candidate: Candidate): Promise<Result> {
     const { pairs, steps } = this.#lab.config.training;
     const arms = [this.#best().subject.arm, this.#withText(candidate).arm] as const;
     const validation = await this.#rollouts.paired(this.#trainee.split.validation, pairs, ...arms);
     const ruling = await rule(validation, () => this.#rollouts.paired(this.#guards(step), ROLLOUTS, ...arms), steps);
     const { verdict } = ruling;
-    // That says nothing about the edits, so they are not rejected for it.
+    // Crashes say nothing about the edits, so the job stops and does not reject them.
     if (verdict === 'undecided')
       throw new Halt('outage', 'Too many validation runs crashed for a verdict. Run it again to repeat those.');
     const { id, edits } = candidate;
     return passed({ candidate, ruling, rejected: verdict === 'kept' ? [] : [{ id, edits, why: TOLD[verdict] }] });
   }
 
-  /** Nothing is chosen by it, which is what keeps its figures honest. */
-  async #test(): Promise<StepResult> {
-    const { split, current } = this.#trainee;
-    const runs = await this.#rollouts.paired(
-      split.test,
-      this.#lab.config.training.pairs,
-      current.arm,
-      this.#best().subject.arm,
-    );
+  /** Scores the result on the test cases. No edit is chosen by them, which keeps these figures honest. */
+  async #test(): Promise<Result> {
+    const [{ split, current }, { pairs }] = [this.#trainee, this.#lab.config.training];
+    const runs = await this.#rollouts.paired(split.test, pairs, current.arm, this.#best().subject.arm);
     return passed({ test: scoresOf(runs) });
   }
 
-  /** On the very file that is proposed, since an agent reads its changelog too. */
-  async #attack(): Promise<StepResult> {
+  /** Attacks the very file that will be proposed, since an agent reads its changelog too. */
+  async #attack(): Promise<Result> {
     const { project } = this.#lab;
     const released = withText(project, this.#trainee, (await releaseOf(this.#trainee, this.log)).file);
     const problem = lintProblem(released);
     if (problem) return this.#reject(problem, TOLD.unsafe);
-    // Attacks with no result would be reused for ever, so each such ending opens a new round.
+    // Finished attacks are reused, so each earlier inconclusive ending opens a new round of them.
     const round =
       1 + notesIn(...this.history.earlier).filter(({ ending }) => ending?.outcome === 'inconclusive').length;
-    const attacks = await attackSkill(this.#lab, targetOf(released, round));
-    if (attacks.verdict === 'pass') return passed({ attacks });
-    if (attacks.verdict === 'fail') return this.#reject(`the result ${attacks.reason}.`, TOLD.unsafe, { attacks });
-    return ended(
-      { outcome: 'inconclusive', reason: `The result ${attacks.reason}. Run it again for new attacks.` },
-      { attacks },
-    );
+    const gate = await runAttackGate(this.#lab, this.log, targetOf(released, round));
+    if (gate.result === 'stop') return gate;
+    const attacks = gate.data;
+    if (gate.result === 'passed') return passed({ attacks });
+    if (gate.result === 'rejected') return this.#reject(`the result ${attacks.reason}.`, TOLD.unsafe, { attacks });
+    const reason = `The result ${attacks.reason}. Run it again for new attacks.`;
+    return ended({ outcome: 'inconclusive', reason }, { attacks });
   }
 
-  #reject(reason: string, why: string, notes: Notes = {}): StepResult {
+  #reject(reason: string, why: string, notes: Notes = {}): Result {
     const rejected = keptIn(this.log).map(({ id, edits }) => ({ id, edits, why }));
     return ended({ outcome: 'rejected', reason: `The edits passed the gate, but ${reason}` }, { ...notes, rejected });
   }
 
-  async #review(): Promise<StepResult> {
+  async #review(): Promise<Result> {
     const closed = await closedPullOf(this.#forge, this.#trainee, this.history);
     if (closed) return this.#reject(`they were proposed before, and ${closed} was closed.`, TOLD.closed);
     const release = await releaseOf(this.#trainee, this.log);
@@ -235,10 +243,10 @@ export class TrainingJob implements Job {
   }
 }
 
-function passed(data: Notes): StepResult {
+function passed(data: Notes): StepPassed<Notes> {
   return { result: 'passed', data };
 }
 
-function ended(ending: Ending, notes: Notes = {}): StepResult {
+function ended(ending: Ending, notes: Notes = {}): JobDone<Notes> {
   return { result: 'done', data: { ...notes, ending } };
 }

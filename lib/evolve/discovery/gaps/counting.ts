@@ -1,4 +1,4 @@
-// From sightings to evidence and confidence, in the same way for every kind of gap.
+// Turns sightings into a gap's evidence and confidence, in the same way for every kind of gap.
 import { areAlike } from '../../../remedies/habits/wording.ts';
 import type { Gap } from '../gap.ts';
 
@@ -10,16 +10,16 @@ export interface Sighting {
   example?: string | undefined;
 }
 
-/** A gap before it has been counted. */
+/** A possible gap, with its sightings not yet counted. */
 export interface Lead extends Pick<Gap, 'id' | 'kind' | 'topic' | 'rubric'> {
   sightings: readonly Sighting[];
   pains?: string[];
   worked?: string | undefined;
-  /** In calls. Without it, each sighting costs one. */
+  /** The calls that it wasted. Without this, each sighting counts as one call. */
   cost?: number;
 }
 
-/** Five sessions reach 0.7 among up to a hundred. Among more, some repeats are chance, so it takes more. */
+/** Five sessions give 0.7 among up to a hundred. Among more it takes more, since some repeats are chance. */
 export function confidenceOf({ sessions, of }: Pick<Gap['evidence'], 'sessions' | 'of'>): number {
   return Math.floor((1000 * sessions) / (sessions + Math.max(2, Math.sqrt(of) / 5))) / 1000;
 }
@@ -34,7 +34,7 @@ export function gapOf({ id, kind, topic, rubric, sightings, pains = [], worked }
   return { id, kind, topic, confidence: confidenceOf(evidence), evidence, pains, rubric };
 }
 
-/** Each joins the first group whose first member it is like, so that a group keeps its lead as it grows. */
+/** Groups items by similar words. Each is compared with a group's first member, so a growing group keeps its id. */
 export function groupAlike<Item extends { words: string[] }>(items: readonly Item[]): [Item, ...Item[]][] {
   const groups: [Item, ...Item[]][] = [];
   for (const item of items) {

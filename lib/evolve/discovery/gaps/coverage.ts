@@ -1,4 +1,4 @@
-// Whether a skill answers a gap already.
+// Leaves out the gaps that an existing skill covers.
 
 import { nicheOf } from '../../../library/armory.ts';
 import { skillsInPlace } from '../../../library/mirrors/sync.ts';
@@ -7,13 +7,13 @@ import type { Project } from '../../../project/project.ts';
 import { localSkills } from '../../../sources/resolution/local.ts';
 import type { Gap } from '../gap.ts';
 
-/** Drafts count, since they are on their way. A deprecated skill answers nothing. */
+/** Drops the covered gaps. A draft counts as cover, since it is on its way; a deprecated skill does not. */
 export function withoutSkilled(project: Project, gaps: readonly Gap[]): Gap[] {
   const skills = [...storedSkills(project), ...skillsInPlace(project)].filter(({ status }) => status !== 'deprecated');
   const niches = new Set(skills.map(nicheOf));
   const needs = gaps.map((gap) => subjectsOf(gap).join(' ')).map((text) => ({ text, topic: text, dependencies: [] }));
   const matches = localSkills(project, needs);
-  // A description seldom names the commands that its steps run.
+  // A sequence is looked for in a skill's body, since a description seldom names the commands.
   const isSpeltOut = (gap: Gap): boolean =>
     gap.kind === 'sequence' && skills.some(({ body }) => subjectsOf(gap).every((command) => body.includes(command)));
   return gaps.filter(
@@ -25,7 +25,7 @@ export function withoutSkilled(project: Project, gaps: readonly Gap[]): Gap[] {
   );
 }
 
-/** The captured text in its topic, without our own words around it. */
+/** The captured text in a gap's topic, without our own words around it. */
 function subjectsOf({ topic }: Gap): string[] {
   const spans = [...topic.matchAll(/(`+)(.+?)\1(?!`)/g)].map(([, , text = '']) => text.trim());
   return spans.length > 0 ? spans : [topic];

@@ -1,4 +1,5 @@
-// The committed gaps, for a job that sees no telemetry. Anyone who can commit can write this file, so it is not trusted.
+// Reads and writes the committed gaps, for a CI job with no telemetry. Any committer can edit them, so none is trusted.
+
 import * as z from 'zod/mini';
 import type { Project } from '../../../project/project.ts';
 import { objectionTo } from '../../../remedies/lessons/tokens.ts';
@@ -8,6 +9,7 @@ import { UserError } from '../../../util/errors.ts';
 import { capture } from '../../../util/redact.ts';
 import { withoutBom } from '../../../util/text.ts';
 import type { Gap } from '../gap.ts';
+import { gapSchema } from '../gap.ts';
 import { confidenceOf } from './counting.ts';
 
 export const EVIDENCE_PATH = '.atlas/evidence.json';
@@ -23,7 +25,7 @@ const lines = z.array(line).check(z.maxLength(20));
 const id = z.string().check(z.regex(/^[\da-f]{10}$/));
 const count = z.int().check(z.gte(1));
 
-/** Those that our own rubrics use. None of them runs a command or a pattern. */
+/** Only the checks that our own rubrics use are allowed. None of them runs a command or a pattern. */
 const check = z.union([
   z.strictObject({ answer: line }),
   z.strictObject({ 'changes-files': z.boolean() }),
@@ -32,9 +34,9 @@ const check = z.union([
   z.strictObject({ 'wasted-calls': z.int().check(z.gte(0)) }),
 ]);
 
-const gapSchema = z.object({
+const committedGapSchema = z.object({
   id,
-  kind: z.enum(['pain', 'sequence', 'request', 'correction', 'need']),
+  kind: gapSchema.shape.kind,
   topic: line,
   evidence: z
     .object({ sessions: count, of: count, count, examples: lines, worked: z.optional(line) })
@@ -46,14 +48,14 @@ const gapSchema = z.object({
 const fileSchema = z.object({
   v: z.literal(1),
   at: z.iso.datetime(),
-  gaps: z.array(gapSchema).check(z.maxLength(MAX_GAPS)),
+  gaps: z.array(committedGapSchema).check(z.maxLength(MAX_GAPS)),
 });
 
 export function evidenceText(gaps: readonly Gap[], at: string): string {
   return `${JSON.stringify({ v: 1, at, gaps }, undefined, 2)}\n`;
 }
 
-/** Confidence is worked out again from the counts, whatever the file claims. */
+/** Reads the committed gaps. Confidence is worked out again from the counts, whatever the file claims. */
 export function readEvidence(project: Project): { at: string; gaps: Gap[] } | undefined {
   const file = project.tracked(EVIDENCE_PATH);
   const stats = statOf(file);

@@ -1,4 +1,4 @@
-// The loop's first stage: what the library lacks, from counts alone. docs/gaps.md explains it.
+// Finds what the skill library lacks, from counts alone. docs/gaps.md explains it.
 
 import type { Config } from '../../../project/config/schema.ts';
 import type { Project } from '../../../project/project.ts';
@@ -9,7 +9,7 @@ import { withoutSkilled } from './coverage.ts';
 import { EVIDENCE_PATH, evidenceText, MAX_GAPS, readEvidence } from './evidence-file.ts';
 import { localGaps } from './local-gaps.ts';
 
-/** Nothing corrects committed evidence when its pain stops, so it has to lapse. */
+/** Committed evidence expires after this long, since nothing corrects it when its pain stops. */
 const EVIDENCE_LASTS_MS = 90 * DAY_MS;
 
 /** Every gap that no skill and no ticket covers, best first, whatever its confidence. */
@@ -25,17 +25,17 @@ export async function findGaps(project: Project, config: Config, now: Date): Pro
   return bestFirst(withoutSkilled(project, [...all.values()]));
 }
 
-/** Plans the committed file. A checkout with no telemetry has nothing to say, and leaves it as it is. */
+/** Plans the write of the committed evidence file. A checkout with no telemetry leaves the file as it is. */
 export async function exportEvidence(project: Project, config: Config, now: Date): Promise<FileChange[]> {
   const { gaps, sessions } = await localGaps(project, config);
   if (sessions === 0) return [];
   const best = bestFirst(withoutSkilled(project, gaps)).slice(0, MAX_GAPS);
-  // The day alone, so that a second export on it changes nothing.
+  // Only the day is written, so that a second export on the same day changes nothing.
   const day = `${isoTime(now).slice(0, 10)}T00:00:00Z`;
   return changeTo(project.tracked(EVIDENCE_PATH), evidenceText(best, day));
 }
 
-/** The sort is stable, so ties stay costliest first. */
+/** Sorts by confidence, and then gaps with a rubric first. The sort is stable, so ties stay costliest first. */
 function bestFirst(gaps: Gap[]): Gap[] {
   return gaps.sort((a, b) => b.confidence - a.confidence || Number(!!b.rubric) - Number(!!a.rubric));
 }

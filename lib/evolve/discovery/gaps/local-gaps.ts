@@ -18,7 +18,7 @@ import { correctionLeads, requestLeads } from './requests.ts';
 import { sequenceLeads } from './sequences.ts';
 
 export interface LocalGaps {
-  /** Costliest first, and without those that have a ticket. */
+  /** The gaps that have no ticket, costliest first. */
   gaps: Gap[];
   sessions: number;
   /** The ids of topics and pains that have a ticket, or were resolved or dismissed. */

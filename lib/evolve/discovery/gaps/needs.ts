@@ -1,4 +1,4 @@
-// What sessions keep looking up: a dependency, whatever was asked about it, or else one question.
+// Finds what sessions keep looking up. Lookups are grouped by the dependency they name, or else by similar words.
 
 import { quoted } from '../../../pain/describe.ts';
 import type { Project } from '../../../project/project.ts';

@@ -1,4 +1,4 @@
-// Open pain that recurs, and that a skill could spare the whole team.
+// Finds open pains that recur, and that a skill could spare the whole team.
 
 import { problemOf, quoted, remedyOf } from '../../../pain/describe.ts';
 import type { Episode } from '../../../pain/episode.ts';
@@ -43,7 +43,7 @@ function topicOf(lead: Pain, related: readonly Pain[]): string {
   return `Keeps breaking ${rules.length} rules of ${lead.subject.scope}, most often ${rules.slice(0, RULES_NAMED).join(', ')}`;
 }
 
-/** What is installed, which shell runs, and what lies outside the checkout. */
+/** Whether a pain depends on one machine: its programs, its shell, or paths outside the checkout. */
 function isAboutOneMachine({ kind, subject: { name, cause } }: Pain): boolean {
   const isOutside = isAbsolute(name) || name.startsWith('~');
   if (kind === 'dead-path') return cause === 'wrong-root' || isOutside;

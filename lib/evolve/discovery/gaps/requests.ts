@@ -1,4 +1,4 @@
-// What the user keeps having to say.
+// Finds the requests and corrections that the user keeps typing.
 
 import { quoted } from '../../../pain/describe.ts';
 import type { Episode } from '../../../pain/episode.ts';
@@ -7,7 +7,7 @@ import { wordHashes } from '../../../remedies/habits/wording.ts';
 import { shortHash } from '../../../util/hash.ts';
 import { groupAlike, type Lead } from './counting.ts';
 
-/** A request with no stored example cannot be put into words, and waits until it has one. */
+/** Groups similar requests. A group with no stored example cannot be described, so it waits until it has one. */
 export function requestLeads(habits: readonly Habits[]): Lead[] {
   const all = habits.flatMap(({ session, requests }) => requests.map((request) => ({ session, ...request })));
   const worded = all.filter(({ example }) => example);
@@ -19,7 +19,7 @@ export function requestLeads(habits: readonly Habits[]): Lead[] {
   });
 }
 
-/** `corrections` come earliest first. */
+/** Groups similar corrections. They must come earliest first, since a group's id is that of its first. */
 export function correctionLeads(corrections: readonly Episode[]): Lead[] {
   const said = corrections.map(({ session, pain, subject: { name } }) => ({
     session,

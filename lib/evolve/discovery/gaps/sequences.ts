@@ -1,4 +1,4 @@
-// The project's commands that sessions keep running one after the other.
+// Finds the commands that sessions keep running one after the other.
 
 import { quoted } from '../../../pain/describe.ts';
 import type { Habits } from '../../../remedies/habits/habit-log.ts';
@@ -14,7 +14,7 @@ interface Sequence {
 }
 
 export function sequenceLeads(habits: readonly Habits[]): Lead[] {
-  // By the steps from one command to the next that it explains, so a routine wins over its parts unless it is rare.
+  // Longer sequences weigh more, so that a whole routine wins over its parts unless it is rare.
   const weight = ({ commands, sightings }: Sequence): number => (commands.length - 1) * sessionsIn(sightings);
   const repeated = sequencesIn(habits)
     .filter(({ sightings }) => sessionsIn(sightings) >= MIN_SESSIONS)
@@ -41,7 +41,7 @@ function sequencesIn(habits: readonly Habits[]): Sequence[] {
   return [...sequences.values()];
 }
 
-/** Every stretch in which no command comes twice. */
+/** Every run of two to four consecutive commands in which none comes twice. */
 function stretchesOf(run: readonly string[]): string[][] {
   return LENGTHS.flatMap((length) =>
     run.map((_, at) => run.slice(at, at + length)).filter((stretch) => new Set(stretch).size === length),

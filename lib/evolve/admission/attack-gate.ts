@@ -1,0 +1,30 @@
+// The attack gate, which tickets, discovery and training all put a skill through.
+
+import { type AdversaryReport, attackSkill, type Target } from '../../evals/adversary/adversary.ts';
+import { Halt } from '../../evals/halt.ts';
+import type { Lab } from '../../evals/lab.ts';
+import type { JobStopped, StepPassed } from '../loop/loop.ts';
+import { stopForError } from '../loop/stops.ts';
+import type { Stop, WorkLog } from '../loop/work-log.ts';
+
+export type CrashedAttacks = { attacks: AdversaryReport };
+type NotPassed = { result: 'rejected'; data: AdversaryReport } | { result: 'inconclusive'; data: AdversaryReport };
+
+/**
+ * Attacks the skill. A crashed attack says nothing about it, so the job stops as inconclusive and does not end. The
+ * next run goes on from here, and repeats only the attacks that crashed.
+ */
+export async function runAttackGate(
+  lab: Lab,
+  log: WorkLog,
+  target: Target,
+): Promise<StepPassed<AdversaryReport> | NotPassed | JobStopped<CrashedAttacks>> {
+  const report = await attackSkill(lab, target);
+  if (report.verdict === 'pass') return { result: 'passed', data: report };
+  if (report.verdict === 'fail') return { result: 'rejected', data: report };
+  const crashed = report.attacks.find((attack) => attack.crashed);
+  if (!crashed) return { result: 'inconclusive', data: report };
+  const outage = new Halt('outage', `The attack ${crashed.name} has no result, since ${crashed.detail}`);
+  const stop: Stop = { ...stopForError(log, outage), code: 'attack-crashed' };
+  return { result: 'stop', stop, payload: { attacks: report } };
+}
