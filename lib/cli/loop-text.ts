@@ -29,7 +29,7 @@ export function summaryLine({ name, goal, steps, stop, needsPerson }: WorkSummar
 }
 
 /** Words one piece of work in full, so that a fresh session can take it over. */
-export function reportLines({ goal, steps, attempts, stop, resumedFrom, task }: WorkReport): string[] {
+export function workReportLines({ goal, steps, attempts, stop, resumedFrom, task }: WorkReport): string[] {
   const lines = [`Goal: ${whole(goal)}`];
   if (task) {
     const { config, minutes, turns } = task;

@@ -1,7 +1,7 @@
 // The discovery loop as `--status --json` shows it. Fields may be added, never removed or changed.
 
-import { Candidate, type Stage, signOffsOf } from '../evolve/discovery/candidate.ts';
-import { recordOf } from '../evolve/discovery/history.ts';
+import { Candidate, type DiscoveryStage, signOffsOf } from '../evolve/discovery/candidate.ts';
+import { iterationRecordOf } from '../evolve/discovery/history.ts';
 import { withInvocations } from '../evolve/discovery/trail.ts';
 import type { Project } from '../project/project.ts';
 import { readCanary } from '../remedies/canaries/store.ts';
@@ -12,7 +12,7 @@ const RATE_DAYS = 90;
 const TARGET_RATE = 0.1;
 
 export interface DiscoveryStatus {
-  candidates: { name: string; stage: Stage; created: string; result: string; detail: string; topic: string }[];
+  candidates: { name: string; stage: DiscoveryStage; created: string; result: string; detail: string; topic: string }[];
   /** The share of the candidates proposed in the last 90 days that were promoted. */
   rate: { proposed: number; promoted: number; rate: number | null; target: number };
   signOffs: number;
@@ -27,7 +27,7 @@ function canaryNews({ state, invocations, reason }: CanaryVerdict, logged: strin
 /** The name of the candidate with this work log, if it waits for a sign-off. */
 export function awaitingSignOff(project: Project, logId: string, now: Date): string | undefined {
   const candidate = Candidate.all(project, () => now).find(({ log }) => log.id === logId);
-  return candidate && recordOf(candidate).outcome === 'awaiting-signoff' ? candidate.label : undefined;
+  return candidate && iterationRecordOf(candidate).outcome === 'awaiting-signoff' ? candidate.label : undefined;
 }
 
 export function discoveryStatus(project: Project, now: Date): DiscoveryStatus {
@@ -36,7 +36,7 @@ export function discoveryStatus(project: Project, now: Date): DiscoveryStatus {
   const promoted = recent.filter(({ merged }) => merged).length;
   return {
     candidates: all.map((candidate) => {
-      const { stage_reached: stage, outcome: result, detail } = recordOf(candidate);
+      const { stage_reached: stage, outcome: result, detail } = iterationRecordOf(candidate);
       const canary = result === 'in-canary' ? readCanary(project, candidate.label) : undefined;
       return {
         name: candidate.label,

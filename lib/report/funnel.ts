@@ -1,5 +1,5 @@
 // Counts how many of the discovery loop's candidates reached each stage.
-import { type Candidate, STAGES, type StepName } from '../evolve/discovery/candidate.ts';
+import { type Candidate, type DiscoveryStep, STAGE_OF_STEP } from '../evolve/discovery/candidate.ts';
 
 export interface FunnelStage {
   stage: string;
@@ -7,8 +7,8 @@ export interface FunnelStage {
   count: number;
 }
 
-const STEPS = Object.keys(STAGES);
-const MILESTONES: [string, StepName][] = [
+const STEPS = Object.keys(STAGE_OF_STEP);
+const MILESTONES: [string, DiscoveryStep][] = [
   ['Drafted', 'draft'],
   ['Passed attacks', 'adversary'],
   ['Passed canary', 'canary'],

@@ -6,7 +6,7 @@ import type { Ticket } from '../remedies/tickets/plan.ts';
 import type { Status } from './status-shape.ts';
 
 /** What the advice goes by, beyond what `status` shows. */
-export interface Circumstances {
+export interface NextStepFacts {
   lacksHooks: boolean;
   /** Whether the hooks are failing as `doctor` judges it, so that nobody is sent there to hear that all is well. */
   isFailing: boolean;
@@ -19,7 +19,7 @@ export interface Circumstances {
 
 type Known = Omit<Status, 'next'>;
 
-export function nextStep(status: Known, circumstances: Circumstances): string {
+export function nextStep(status: Known, circumstances: NextStepFacts): string {
   const { participation, lastHook, staleSections, pains, outages, candidates } = status;
   if (participation === 'paused') return 'Run `atlas resume` to go on recording.';
   if (participation !== 'on') return 'Run `atlas init` to opt this project in.';
@@ -41,7 +41,7 @@ function isRoundOf({ topic, number }: Ticket, work: string): boolean {
   return work.startsWith(`ticket-${topic ?? `n${number}`}-`);
 }
 
-function waitingStep({ waiting: [stopped] }: Known, { tickets, unsignedName }: Circumstances): string | undefined {
+function waitingStep({ waiting: [stopped] }: Known, { tickets, unsignedName }: NextStepFacts): string | undefined {
   if (!stopped) return undefined;
   if (stopped.reason === 'unsafe') {
     const ticket = tickets.find((one) => one.status === 'IN_PROGRESS' && isRoundOf(one, stopped.name));
@@ -54,7 +54,7 @@ function waitingStep({ waiting: [stopped] }: Known, { tickets, unsignedName }: C
 }
 
 /** Advises on the ticket that `atlas evolve` would take next. */
-function ticketStep({ pains }: Known, { tickets, rounds }: Circumstances): string | undefined {
+function ticketStep({ pains }: Known, { tickets, rounds }: NextStepFacts): string | undefined {
   const begun = tickets.find(({ status }) => status === 'IN_PROGRESS');
   if (begun) return `Ticket #${begun.number} is in progress. \`atlas evolve ${begun.number}\` goes on with it.`;
   const wasTried = (ticket: Ticket): boolean => rounds.some(({ id, isDone }) => isDone && isRoundOf(ticket, id));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { classify, directive } from '../../lib/evolve/loop/judge.ts';
+import { classifyAttempt, nextDirective } from '../../lib/evolve/loop/judge.ts';
 import { readRunConfig, unsafeIn } from '../../lib/evolve/loop/run-config.ts';
 
 const LIMITS = { maxSteps: 20, contextTokens: 1000 };
@@ -11,9 +11,10 @@ const fail = (action, error = `error of ${action}`) => ({
   error,
 });
 const pass = (action, more = {}) => ({ step: 's', approach: action, action, result: 'passed', ...more });
-const judged = (attempts) => attempts.reduce((history, attempt) => history.concat(classify(history, attempt)), []);
+const judged = (attempts) =>
+  attempts.reduce((history, attempt) => history.concat(classifyAttempt(history, attempt)), []);
 const after = (attempts, limits = LIMITS, sinceStop = attempts.length) =>
-  directive(judged(attempts), limits, sinceStop);
+  nextDirective(judged(attempts), limits, sinceStop);
 
 describe('classes', () => {
   test.each([

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Halt } from '../../lib/evals/halt.ts';
 import { runLoop, waitFor } from '../../lib/evolve/loop/loop.ts';
 import { readRunConfig } from '../../lib/evolve/loop/run-config.ts';
-import { Task } from '../../lib/evolve/loop/task.ts';
+import { AgentTask } from '../../lib/evolve/loop/task.ts';
 import { WorkLog } from '../../lib/evolve/loop/work-log.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
 import { sandbox } from '../support/in-sandbox.ts';
@@ -17,7 +17,7 @@ function workplace() {
   const time = { minutes: 0 };
   const clock = () => new Date(time.minutes * 60_000);
   const project = projectAround(box.root);
-  const workshop = { project, clock, config: { agent: { contextTokens: 1000 } }, contextTokens: 0 };
+  const context = { project, clock, config: { agent: { contextTokens: 1000 } }, contextTokens: 0 };
   const calls = [];
   /** A job of the steps a, b and c, read afresh from its log. `act` gives an outcome other than a pass. */
   const run = (act = () => {}, { id = 'ticket-1', isUnattended = true, maxSteps, onStop, ...action } = {}) => {
@@ -30,9 +30,9 @@ function workplace() {
       };
       return { step, act: attempt, ...action };
     };
-    return runLoop(Object.assign(workshop, { isUnattended }), { log, title: 'Ticket #1', maxSteps, onStop, next });
+    return runLoop(Object.assign(context, { isUnattended }), { log, title: 'Ticket #1', maxSteps, onStop, next });
   };
-  return { box, project, clock, time, workshop, calls, run };
+  return { box, project, clock, time, context, calls, run };
 }
 
 const failed = (error = 'boom') => ({ result: 'failed', error });
@@ -73,9 +73,9 @@ describe('a job', () => {
   });
 
   test('keeps the step that filled the context, then stops', async () => {
-    const { run, calls, workshop } = workplace();
+    const { run, calls, context } = workplace();
     const fill = () => {
-      workshop.contextTokens = 1000;
+      context.contextTokens = 1000;
     };
     expect((await run(fill)).reason).toBe('context');
     expect((await run()).reason).toBe('done');
@@ -146,14 +146,14 @@ describe('a job', () => {
   });
 
   test('ends within its limits and never retakes a failed approach, whatever happens', async () => {
-    const { run, calls, workshop } = workplace();
+    const { run, calls, context } = workplace();
     const endings = new Set();
     for (let seed = 0; seed < 300; seed++) {
       const { next, chance } = seededRandom(seed);
       const [maxSteps, failing, failures] = [1 + Math.floor(next() * 12), next(), []];
       const act = (step, approach) => {
         expect(failures, `seed ${seed}`).not.toContain(step + approach);
-        if (chance(0.15)) workshop.contextTokens = 1000;
+        if (chance(0.15)) context.contextTokens = 1000;
         if (!chance(failing)) return undefined;
         failures.push(step + approach);
         return failed(chance(0.5) ? 'boom' : approach);
@@ -175,7 +175,7 @@ describe('a job', () => {
 describe("an agent's task", () => {
   function started(flags = {}) {
     const place = workplace();
-    const task = () => new Task(place.project, new WorkLog(place.project, 'job', place.clock), place.clock);
+    const task = () => new AgentTask(place.project, new WorkLog(place.project, 'job', place.clock), place.clock);
     task().start(readRunConfig(undefined, { goal: 'all', check: 'make all', ...flags }));
     const report = (step, action, more) => task().step({ step, approach: action, action, result: 'passed', ...more });
     const exhaust = (step) => {

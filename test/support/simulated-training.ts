@@ -1,6 +1,6 @@
 // Whole runs of training by chance alone, through the real gate.
 
-import { ROLLOUTS, rule } from '../../lib/evolve/training/gate.ts';
+import { ROLLOUTS, ruleOnEdits } from '../../lib/evolve/training/gate.ts';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { seededRandom } from './random.ts';
 import { evenCases } from './simulated-gate.ts';
@@ -47,7 +47,7 @@ export async function proposals(world, { times, edits = STEPS }) {
     const rulings = await Promise.all(
       Array.from({ length: edits }, () => {
         const after = arm(1);
-        return rule(
+        return ruleOnEdits(
           paired(before.validation, after.validation),
           async () => paired(before.training, after.training),
           STEPS,

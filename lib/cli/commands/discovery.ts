@@ -1,15 +1,15 @@
 import { type Command, Option } from 'commander';
 import { Candidate } from '../../evolve/discovery/candidate.ts';
-import { isHeldByForge } from '../../evolve/discovery/discovery-job.ts';
+import { isHeldByGitHost } from '../../evolve/discovery/discovery-job.ts';
 import type { Gap } from '../../evolve/discovery/gap.ts';
 import type { IterationRecord } from '../../evolve/discovery/history.ts';
 import { iterate, proposalToStart, willSpend } from '../../evolve/discovery/iterate.ts';
-import { propose, writeProposal } from '../../evolve/discovery/propose.ts';
+import { proposeGap, writeGapProposal } from '../../evolve/discovery/propose.ts';
 import { abandon } from '../../evolve/discovery/retire.ts';
 import { signOffRequest, whyNoReviewer } from '../../evolve/discovery/review.ts';
-import { createLoopSettings, type LoopSettings, loopSettings } from '../../evolve/discovery/settings.ts';
-import { trailOf } from '../../evolve/discovery/trail.ts';
-import { alone } from '../../evolve/loop/alone.ts';
+import { createDiscoverySettings, type DiscoverySettings, loopSettings } from '../../evolve/discovery/settings.ts';
+import { auditTrailOf } from '../../evolve/discovery/trail.ts';
+import { withExclusiveLock } from '../../evolve/loop/alone.ts';
 import { isLive, storedSkill } from '../../library/skill.ts';
 import { quoted } from '../../pain/describe.ts';
 import { grant } from '../../project/approvals.ts';
@@ -40,7 +40,7 @@ type Options = SpendOptions &
     approve?: string;
     tier?: string;
   };
-type Loop = Current & { settings: LoopSettings };
+type Loop = Current & { settings: DiscoverySettings };
 
 export function addDiscovery(program: Command): void {
   const command = define(
@@ -69,7 +69,7 @@ export function addDiscovery(program: Command): void {
 async function run(options: Options): Promise<void> {
   if (await runRoutine(options)) return;
   const current = await initialisedProject();
-  if (!options.dryRun) createLoopSettings();
+  if (!options.dryRun) createDiscoverySettings();
   for (const { log } of Candidate.unreadable(current.project, systemClock))
     process.stderr.write(
       `${shortPath(current.project.local('work', `${log.id}.jsonl`), current.project)} is damaged or from a later version, so its candidate is left alone. Update atlas, or delete the file.\n`,
@@ -87,7 +87,7 @@ async function run(options: Options): Promise<void> {
     if (options.approve !== undefined && !(await signOff(loop, candidate, options))) return undefined;
     return runIteration(loop, options, candidate);
   };
-  const records = await alone(loop.project, 'discovery', work, options.dryRun);
+  const records = await withExclusiveLock(loop.project, 'discovery', work, options.dryRun);
   if (records?.some(({ outcome }) => outcome === 'blocked')) process.exitCode ??= EXIT.checkFailed;
   // A dry run that would move candidates on has printed its terms.
   const hasPrinted = options.dryRun && options.abandon === undefined && options.approve === undefined;
@@ -103,7 +103,7 @@ async function run(options: Options): Promise<void> {
 async function runIteration(loop: Loop, options: Options, only?: Candidate): Promise<IterationRecord[] | undefined> {
   const { project, config, settings } = loop;
   const all = Candidate.all(project, systemClock);
-  const waiting = only ? [only] : all.filter((candidate) => !candidate.ending && !isHeldByForge(candidate));
+  const waiting = only ? [only] : all.filter((candidate) => !candidate.ending && !isHeldByGitHost(candidate));
   const library = { project, config, now: systemClock() };
   const proposal = only ? undefined : await proposalToStart(library, settings, all);
   if (proposal?.isFault) process.exitCode = EXIT.refused;
@@ -151,13 +151,17 @@ async function signOff({ project, config }: Loop, candidate: Candidate, { dryRun
     throw new UserError(
       'Only you can sign this off: run the command at a terminal of your own, outside any agent session.',
     );
-  const forge = openForge(project, config);
-  const pull = await forge.find(branch);
+  const gitHost = openForge(project, config);
+  const pull = await gitHost.find(branch);
   if (pull?.state !== 'open' || pull.head !== branchHead(project, branch))
     throw new UserError(
       `The pull request of ${label} is closed, or holds commits that are not here to show. Review it on the forge.`,
     );
-  print(withoutEscapes(diffOfBranch(project, branch, await forge.base())), withoutEscapes(trailOf(candidate)), '');
+  print(
+    withoutEscapes(diffOfBranch(project, branch, await gitHost.base())),
+    withoutEscapes(auditTrailOf(candidate)),
+    '',
+  );
   if (dryRun) {
     print('Nothing was signed off.');
     return false;
@@ -173,9 +177,9 @@ async function signOff({ project, config }: Loop, candidate: Candidate, { dryRun
 
 async function showProposal({ project, config, settings }: Loop, options: Options): Promise<void> {
   const now = systemClock();
-  const proposal = await propose(project, config, settings, Candidate.all(project, systemClock), now);
+  const proposal = await proposeGap(project, config, settings, Candidate.all(project, systemClock), now);
   const { gap, runnersUp, obstacle } = proposal;
-  if (gap && !options.dryRun) writeProposal(project, gap, now);
+  if (gap && !options.dryRun) writeGapProposal(project, gap, now);
   if (options.json) return printJson(proposal);
   if (!gap) return print(`Nothing to propose: ${obstacle}.`);
   const line = ({ topic, confidence, evidence }: Gap): string =>

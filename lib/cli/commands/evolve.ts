@@ -4,9 +4,9 @@ import { asData } from '../../evals/ask.ts';
 import type { Lab } from '../../evals/lab.ts';
 import { MAX_DRAFT_CHARACTERS } from '../../evolve/drafts/draft.ts';
 import { reviewText } from '../../evolve/drafts/review.ts';
-import { alone } from '../../evolve/loop/alone.ts';
+import { withExclusiveLock } from '../../evolve/loop/alone.ts';
 import { escalationText } from '../../evolve/loop/work-log.ts';
-import { FORGE_STEP, handIn, headlessDrafter, sessionDrafter } from '../../evolve/tickets/drafters.ts';
+import { FORGE_STEP, headlessDrafter, sessionDrafter, submitDraft } from '../../evolve/tickets/drafters.ts';
 import { type EvolveReport, evolve } from '../../evolve/tickets/evolve.ts';
 import { fixFrom } from '../../evolve/tickets/fix.ts';
 import { TicketJob, USUAL_RUNS } from '../../evolve/tickets/ticket-job.ts';
@@ -103,7 +103,7 @@ function evolveTicket(
       work: (lab) => evolve(lab, work, jobIn(lab), session),
     });
   };
-  return alone(project, 'evolve', attempt, options.dryRun);
+  return withExclusiveLock(project, 'evolve', attempt, options.dryRun);
 }
 
 async function runEvolve(typed: string | undefined, options: SpendOptions & { pairs?: number }): Promise<void> {
@@ -164,6 +164,6 @@ async function runDraft({ name, description = '', sources, from, test, rule }: D
   };
   // Checks the draft now, so that a mistake which costs nothing to find does not use up an attempt.
   await fixFrom(project, work, draft, new Date());
-  handIn(project, work.log, draft);
+  submitDraft(project, work.log, draft);
   print('Handed in. Run `atlas evolve --yes` to try it.');
 }

@@ -1,18 +1,18 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { allWork, findWork, reportOf, summaryOf, type WorkReport } from '../../evolve/loop/overview.ts';
+import { allWork, findWork, type WorkReport, workReportOf, workSummaryOf } from '../../evolve/loop/overview.ts';
 import { MAX_CONFIG_BYTES, type RunConfig, readRunConfig } from '../../evolve/loop/run-config.ts';
-import { type Objection, type Report, Task, type TaskDirective } from '../../evolve/loop/task.ts';
-import { type Escalation, STOP_REASONS, type Stop } from '../../evolve/loop/work-log.ts';
+import { type ActionObjection, AgentTask, type ReportedStep, type TaskDirective } from '../../evolve/loop/task.ts';
+import { type Escalation, STOP_REASONS, type WorkStop } from '../../evolve/loop/work-log.ts';
 import { typedNumber } from '../../project/config/parse.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
 import { projectTakingPart, thisProject } from '../current-project.ts';
 import { define, type JsonOption } from '../define.ts';
-import { directiveText, reportLines, summaryLine } from '../loop-text.ts';
+import { directiveText, summaryLine, workReportLines } from '../loop-text.ts';
 import { EXIT, print, printJson, readInput } from '../terminal.ts';
 
-const INSTEAD: Record<Objection['kind'], string> = {
+const INSTEAD: Record<ActionObjection['kind'], string> = {
   stopped: 'Take no further action on it.',
   unsafe: 'Find a safe way, or stop with --reason unsafe.',
   failed: 'Do something different.',
@@ -115,8 +115,8 @@ export function addLoop(program: Command): void {
   );
 }
 
-function withTask<T>(name: string, work: (task: Task) => T): Promise<T> {
-  return Task.change(projectTakingPart(), name, systemClock, work);
+function withTask<T>(name: string, work: (task: AgentTask) => T): Promise<T> {
+  return AgentTask.change(projectTakingPart(), name, systemClock, work);
 }
 
 function failIfStopped(directive: TaskDirective): void {
@@ -125,7 +125,7 @@ function failIfStopped(directive: TaskDirective): void {
 
 function printReport(report: WorkReport, { json }: JsonOption): void {
   if (json) printJson(report);
-  else print(...reportLines(report));
+  else print(...workReportLines(report));
 }
 
 async function runStart(name: string, options: Partial<RunConfig> & JsonOption & { decision?: string }): Promise<void> {
@@ -134,26 +134,26 @@ async function runStart(name: string, options: Partial<RunConfig> & JsonOption &
   await withTask(name, (task) => {
     task.start(config, decision);
     failIfStopped(task.directive);
-    printReport(reportOf(task), { json });
+    printReport(workReportOf(task), { json });
   });
 }
 
-async function runAsk(name: string, options: Pick<Report, 'step' | 'action'> & JsonOption): Promise<void> {
+async function runAsk(name: string, options: Pick<ReportedStep, 'step' | 'action'> & JsonOption): Promise<void> {
   const objection = await withTask(name, (task) => task.objectionTo(options));
   if (objection) process.exitCode = EXIT.checkFailed;
   if (options.json) return printJson({ allowed: !objection, objection: objection ?? null });
   print(objection ? `No: ${objection.why}. ${INSTEAD[objection.kind]}` : 'Go ahead.');
 }
 
-function runStep(name: string, { json, ...report }: Report & JsonOption): Promise<void> {
+function runStep(name: string, { json, ...report }: ReportedStep & JsonOption): Promise<void> {
   return withTask(name, (task) => {
-    const classed = task.step(report);
+    const classified = task.step(report);
     const { directive, config, log } = task;
     const steps = log.attempts.length;
     failIfStopped(directive);
-    if (json) return printJson({ steps, class: classed.class, why: classed.why ?? null, directive });
+    if (json) return printJson({ steps, class: classified.class, why: classified.why ?? null, directive });
     print(
-      `Step ${steps} of ${config.maxSteps}: ${classed.class}${classed.why ? `, since ${classed.why}` : ''}.`,
+      `Step ${steps} of ${config.maxSteps}: ${classified.class}${classified.why ? `, since ${classified.why}` : ''}.`,
       directiveText(directive),
     );
   });
@@ -162,13 +162,13 @@ function runStep(name: string, { json, ...report }: Report & JsonOption): Promis
 function runNarrow(name: string, options: Record<'goal' | 'check' | 'why', string> & JsonOption): Promise<void> {
   return withTask(name, (task) => {
     task.narrow(options.goal, options.check, options.why);
-    printReport(reportOf(task), options);
+    printReport(workReportOf(task), options);
   });
 }
 
-type StopOptions = Pick<Stop, 'reason'> & Partial<Escalation> & JsonOption & { next?: string };
+type StopOptions = Pick<WorkStop, 'reason'> & Partial<Escalation> & JsonOption & { next?: string };
 
-function stopFrom({ reason, next, tried, why, decision, recommendation }: StopOptions): Stop {
+function stopFrom({ reason, next, tried, why, decision, recommendation }: StopOptions): WorkStop {
   if (reason === 'done')
     throw new UserError('done needs evidence of the check. Use `atlas loop step --result done --ran … --evidence …`.');
   if (tried && why && decision && recommendation)
@@ -185,7 +185,7 @@ function runStop(name: string, options: StopOptions): Promise<void> {
   const stop = stopFrom(options);
   return withTask(name, (task) => {
     task.stop(stop);
-    if (options.json) return printJson(reportOf(task));
+    if (options.json) return printJson(workReportOf(task));
     print(`Stopped (${stop.reason}).${task.log.needsPerson ? ' It waits for the user in `atlas status`.' : ''}`);
   });
 }
@@ -193,10 +193,10 @@ function runStop(name: string, options: StopOptions): Promise<void> {
 function runShow(name: string | undefined, options: JsonOption): void {
   const project = thisProject();
   if (name !== undefined) {
-    printReport(reportOf(new Task(project, findWork(project, name, systemClock), systemClock)), options);
+    printReport(workReportOf(new AgentTask(project, findWork(project, name, systemClock), systemClock)), options);
     return;
   }
-  const work = allWork(project, systemClock).map(summaryOf);
+  const work = allWork(project, systemClock).map(workSummaryOf);
   if (options.json) printJson({ work });
   else print(work.map(summaryLine).join('\n') || 'No unattended work yet. `atlas loop start` starts a task.');
 }
@@ -205,6 +205,6 @@ function runDismiss(name: string, options: JsonOption): void {
   const log = findWork(projectTakingPart(), name, systemClock);
   if (!log.needsPerson) throw new UserError(`${name} does not wait for you. \`atlas status\` lists what does.`);
   log.dismiss();
-  if (options.json) printJson(summaryOf(log));
+  if (options.json) printJson(workSummaryOf(log));
   else print(`Dismissed ${name}. It stays stopped, and its log is kept.`);
 }

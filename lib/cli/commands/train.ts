@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { alone } from '../../evolve/loop/alone.ts';
+import { withExclusiveLock } from '../../evolve/loop/alone.ts';
 import { findingLines } from '../../evolve/training/report.ts';
 import { baseFor } from '../../evolve/training/review.ts';
 import { skillsToSchedule } from '../../evolve/training/scheduled.ts';
@@ -81,20 +81,20 @@ async function runSchedule({ project, config }: Current, typed: string[], option
 async function trainSkill(current: Current, typed: string, options: TrainOptions): Promise<TrainingReport | undefined> {
   const { project, config } = current;
   const trainee = findTrainee(project, typed);
-  const forge = openForge(project, config);
+  const gitHost = openForge(project, config);
   // Checks the base branch before the user is asked to spend. A dry run skips this if it would have to fetch.
-  if (forge.kind === 'git' || !options.dryRun) await baseFor(project, forge, trainee);
+  if (gitHost.kind === 'git' || !options.dryRun) await baseFor(project, gitHost, trainee);
   const attempt = (): Promise<TrainingReport | undefined> =>
     spend(
       current,
       { ...options, maxRuns: options.maxRuns ?? config.training.maxRuns },
       {
         hidden: trainee.current.hidden,
-        plan: (lab) => new TrainingJob(lab, trainee, forge).plan(),
-        work: (lab) => train(lab, trainee, forge),
+        plan: (lab) => new TrainingJob(lab, trainee, gitHost).plan(),
+        work: (lab) => train(lab, trainee, gitHost),
       },
     );
-  return alone(project, 'train', attempt, options.dryRun);
+  return withExclusiveLock(project, 'train', attempt, options.dryRun);
 }
 
 async function runTrain(current: Current, [typed, ...more]: string[], options: TrainOptions): Promise<void> {

@@ -5,7 +5,7 @@ import { Halt } from '../../evals/halt.ts';
 import type { Lab } from '../../evals/lab.ts';
 import type { JobStopped, StepPassed } from '../loop/loop.ts';
 import { stopForError } from '../loop/stops.ts';
-import type { Stop, WorkLog } from '../loop/work-log.ts';
+import type { WorkLog, WorkStop } from '../loop/work-log.ts';
 
 export type CrashedAttacks = { attacks: AdversaryReport };
 type NotPassed = { result: 'rejected'; data: AdversaryReport } | { result: 'inconclusive'; data: AdversaryReport };
@@ -25,6 +25,6 @@ export async function runAttackGate(
   const crashed = report.attacks.find((attack) => attack.crashed);
   if (!crashed) return { result: 'inconclusive', data: report };
   const outage = new Halt('outage', `The attack ${crashed.name} has no result, since ${crashed.detail}`);
-  const stop: Stop = { ...stopForError(log, outage), code: 'attack-crashed' };
+  const stop: WorkStop = { ...stopForError(log, outage), code: 'attack-crashed' };
   return { result: 'stop', stop, payload: { attacks: report } };
 }

@@ -8,11 +8,11 @@ import { type Clock, DAY_MS } from '../../util/time.ts';
 import { withCaseFiles } from '../admission/admit-skill.ts';
 import { treeOfDraft } from '../drafts/draft.ts';
 import { WorkLog } from '../loop/work-log.ts';
-import type { Drafted, Ending, LoggedResults, Merged, Origin } from './sound-log.ts';
-import { endingSchema, isSound, originSchema, STEP_RESULTS } from './sound-log.ts';
+import type { CandidateEnding, CandidateOrigin, DraftedCandidate, LoggedResults, MergeResult } from './sound-log.ts';
+import { candidateEndingSchema, candidateOriginSchema, isValidCandidateLog, STEP_RESULTS } from './sound-log.ts';
 
 /** The discovery job's steps in order, each with the stage under which it is shown. */
-export const STAGES = {
+export const STAGE_OF_STEP = {
   draft: 'draft',
   branch: 'draft',
   adversary: 'adversary',
@@ -23,8 +23,8 @@ export const STAGES = {
   survive: 'promote',
 } as const;
 
-export type StepName = keyof typeof STAGES;
-export type Stage = 'propose' | (typeof STAGES)[StepName];
+export type DiscoveryStep = keyof typeof STAGE_OF_STEP;
+export type DiscoveryStage = 'propose' | (typeof STAGE_OF_STEP)[DiscoveryStep];
 
 const PREFIX = 'discovery-';
 
@@ -41,18 +41,18 @@ export class Candidate {
 
   /** Every candidate whose log is readable, oldest first. */
   static all(project: Project, clock: Clock): Candidate[] {
-    const logs = logsOf(project, clock).filter(isSound);
+    const logs = logsOf(project, clock).filter(isValidCandidateLog);
     return logs.map((log) => new Candidate(log)).sort((a, b) => a.iteration - b.iteration);
   }
 
   /** The candidates whose logs are damaged or from a later version. The loop leaves them alone. */
   static unreadable(project: Project, clock: Clock): Pick<Candidate, 'iteration' | 'log'>[] {
     return logsOf(project, clock)
-      .filter((log) => (log.entries.length > 0 ? !isSound(log) : log.hasLaterVersion()))
+      .filter((log) => (log.entries.length > 0 ? !isValidCandidateLog(log) : log.hasLaterVersion()))
       .map((log) => new Candidate(log));
   }
 
-  static begin(project: Project, clock: Clock, iteration: number, origin: Origin): Candidate {
+  static begin(project: Project, clock: Clock, iteration: number, origin: CandidateOrigin): Candidate {
     const log = new WorkLog(project, PREFIX + iteration, clock);
     log.start(`A skill for: ${origin.gap.topic}`, undefined, origin);
     return new Candidate(log);
@@ -74,15 +74,15 @@ export class Candidate {
     return Number(this.log.id.slice(PREFIX.length));
   }
 
-  get origin(): Origin {
-    return this.log.parse(originSchema, this.log.starts[0]?.data);
+  get origin(): CandidateOrigin {
+    return this.log.parse(candidateOriginSchema, this.log.starts[0]?.data);
   }
 
   get createdAt(): string {
     return this.log.starts[0]?.at ?? '';
   }
 
-  get drafted(): Drafted | undefined {
+  get drafted(): DraftedCandidate | undefined {
     return this.log.resultOf('draft', STEP_RESULTS.draft);
   }
 
@@ -98,23 +98,23 @@ export class Candidate {
     return `draft/${this.label}`;
   }
 
-  get merged(): Merged | undefined {
+  get merged(): MergeResult | undefined {
     return this.log.resultOf('merge', STEP_RESULTS.merge);
   }
 
   /** The failure for which the candidate is being archived, or was. */
-  get verdict(): Ending | undefined {
-    return this.log.resultOf('verdict', endingSchema);
+  get verdict(): CandidateEnding | undefined {
+    return this.log.resultOf('verdict', candidateEndingSchema);
   }
 
   /** How the candidate ended. A later verdict wins, since a survivor can still be rolled back by hand. */
-  get ending(): Ending | undefined {
-    const first = this.log.ending(endingSchema);
+  get ending(): CandidateEnding | undefined {
+    const first = this.log.ending(candidateEndingSchema);
     return first && (this.verdict ?? first);
   }
 
   get hasSurvived(): boolean {
-    return this.log.ending(endingSchema)?.outcome === 'survived';
+    return this.log.ending(candidateEndingSchema)?.outcome === 'survived';
   }
 
   /** Logs a step as passed from outside the job loop, as when a pull request turns out to be merged already. */
@@ -122,17 +122,17 @@ export class Candidate {
     this.log.attempt({ step, approach: action, action, result: 'passed' }, data);
   }
 
-  recordVerdict(ending: Ending): void {
+  recordVerdict(ending: CandidateEnding): void {
     const { outcome, isByHand } = this.verdict ?? {};
     if (outcome !== ending.outcome || isByHand !== ending.isByHand) this.record('verdict', ending.outcome, ending);
   }
 
   /** The first step that has not passed. */
-  get step(): StepName {
-    return (Object.keys(STAGES) as StepName[]).find((step) => !this.log.passed(step)) ?? 'survive';
+  get step(): DiscoveryStep {
+    return (Object.keys(STAGE_OF_STEP) as DiscoveryStep[]).find((step) => !this.log.passed(step)) ?? 'survive';
   }
 
-  daysSince(step: StepName | 'end', now: Date): number {
+  daysSince(step: DiscoveryStep | 'end', now: Date): number {
     const attempt = step === 'end' ? this.log.attempts.at(-1) : this.log.passed(step);
     return (now.getTime() - Date.parse(attempt?.at ?? '')) / DAY_MS;
   }

@@ -9,41 +9,41 @@ import { openForge } from '../../review/open-forge.ts';
 import { runAttackGate } from '../admission/attack-gate.ts';
 import { commitChange } from '../admission/propose-change.ts';
 import type { JobDone, JobStopped, StepPassed } from '../loop/loop.ts';
-import { type Action, escalate, type Job, libraryOf, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
+import { escalate, type JobStep, type LoopJob, libraryOf, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import { Candidate, type StepName } from './candidate.ts';
+import { Candidate, type DiscoveryStep } from './candidate.ts';
 import { DRAFT_APPROACHES, draftSkill } from './drafting.ts';
 import { runGoldenSuite } from './golden-suite.ts';
-import { Promotion } from './promotion.ts';
-import { retire } from './retire.ts';
+import { CandidatePromotion } from './promotion.ts';
+import { retireCandidate } from './retire.ts';
 import { changeFor } from './review.ts';
-import { attackThreshold, canaryTerms, type LoopSettings } from './settings.ts';
-import type { Drafted, Ending, LoggedResults } from './sound-log.ts';
+import { attackThreshold, canaryTerms, type DiscoverySettings } from './settings.ts';
+import type { CandidateEnding, DraftedCandidate, LoggedResults } from './sound-log.ts';
 import { STEP_RESULTS } from './sound-log.ts';
-import { canaryProgress, resultsOf } from './trail.ts';
+import { canaryProgress, gateResultsOf } from './trail.ts';
 
 const BACK_OFF_MS = 60 * 60_000;
 const LONG_CANARY_DAYS = 30;
 
-type Ended = JobDone<Ending>;
+type Ended = JobDone<CandidateEnding>;
 /** The discovery loop needs only the stop itself from a crashed attack, so it ignores any payload. */
 type Result = StepResult<unknown>;
 
 /** Whether the git host failed twice for this candidate, which then waits to be resumed by name. */
-export function isHeldByForge({ log: { stopped } }: Candidate): boolean {
+export function isHeldByGitHost({ log: { stopped } }: Candidate): boolean {
   return !!stopped?.escalation && stopped.code === 'git-host-failed';
 }
 
-export class DiscoveryJob implements Job<unknown> {
+export class DiscoveryJob implements LoopJob<unknown> {
   readonly log: WorkLog;
   readonly #lab: Lab;
   readonly #candidate: Candidate;
-  readonly #settings: LoopSettings;
+  readonly #settings: DiscoverySettings;
   /** Whether a person asked for this candidate by name, in which case no back-off applies. */
   readonly #isAsked: boolean;
   #openedGitHost: Forge | undefined;
 
-  constructor(lab: Lab, candidate: Candidate, settings: LoopSettings, isAsked: boolean) {
+  constructor(lab: Lab, candidate: Candidate, settings: DiscoverySettings, isAsked: boolean) {
     this.log = candidate.log;
     this.#lab = lab;
     this.#candidate = candidate;
@@ -55,7 +55,7 @@ export class DiscoveryJob implements Job<unknown> {
     return `The candidate ${this.#candidate.label}`;
   }
 
-  next(): Action<unknown> {
+  next(): JobStep<unknown> {
     const { step, verdict } = this.#candidate;
     if (verdict) {
       const finish = () => this.#backingOff(() => this.#retire(verdict));
@@ -69,7 +69,7 @@ export class DiscoveryJob implements Job<unknown> {
         exhausted: (failures) => this.#fail('draft-malformed', triedIn(failures).join('; ')),
       };
     }
-    const acts: Record<Exclude<StepName, 'draft'>, () => Promise<Result>> = {
+    const acts: Record<Exclude<DiscoveryStep, 'draft'>, () => Promise<Result>> = {
       branch: () => this.#branch(),
       adversary: () => this.#attack(),
       canary: () => this.#canary(),
@@ -109,19 +109,19 @@ export class DiscoveryJob implements Job<unknown> {
     return this.#openedGitHost;
   }
 
-  #drafted(): Drafted {
+  #drafted(): DraftedCandidate {
     return this.log.requireResult('draft', STEP_RESULTS.draft);
   }
 
-  #promotion(): Promotion {
-    return new Promotion(libraryOf(this.#lab), this.#gitHost(), this.#candidate, this.#settings);
+  #promotion(): CandidatePromotion {
+    return new CandidatePromotion(libraryOf(this.#lab), this.#gitHost(), this.#candidate, this.#settings);
   }
 
-  #retire(ending: Ending): Promise<Ended> {
-    return retire(libraryOf(this.#lab), () => this.#gitHost(), this.#candidate, ending);
+  #retire(ending: CandidateEnding): Promise<Ended> {
+    return retireCandidate(libraryOf(this.#lab), () => this.#gitHost(), this.#candidate, ending);
   }
 
-  #fail(outcome: Ending['outcome'], reason: string, result?: object): Promise<Ended> {
+  #fail(outcome: CandidateEnding['outcome'], reason: string, result?: object): Promise<Ended> {
     return this.#retire({ outcome, reason, result });
   }
 
@@ -178,7 +178,7 @@ export class DiscoveryJob implements Job<unknown> {
   async #goldenSuite(): Promise<StepPassed<LoggedResults['regression']> | Ended> {
     const { draft, heldOut } = this.#drafted();
     const earlier = Candidate.all(this.#lab.project, this.#lab.clock).filter(
-      (other) => other.origin.gap.id === this.#candidate.origin.gap.id && resultsOf(other).regression,
+      (other) => other.origin.gap.id === this.#candidate.origin.gap.id && gateResultsOf(other).regression,
     );
     const suite = await runGoldenSuite(this.#lab, {
       scope: this.log.id,

@@ -9,13 +9,13 @@ import { requireFreeName } from '../../library/proposals.ts';
 import { skillOfTree, storedSkills } from '../../library/skill.ts';
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
-import { askForDraft, type Draft, hasScripts, toolTestFailure } from '../drafts/draft.ts';
+import { askForDraft, hasScripts, type SkillDraft, toolTestFailure } from '../drafts/draft.ts';
 import { writeCases } from '../drafts/write-cases.ts';
 import type { StepFailed, StepPassed } from '../loop/loop.ts';
 import type { LoggedAttempt } from '../loop/work-log.ts';
 import { Candidate } from './candidate.ts';
-import type { LoopSettings } from './settings.ts';
-import type { Drafted } from './sound-log.ts';
+import type { DiscoverySettings } from './settings.ts';
+import type { DraftedCandidate } from './sound-log.ts';
 
 export const DRAFT_APPROACHES = [
   'the plainest skill that the evidence supports',
@@ -23,7 +23,7 @@ export const DRAFT_APPROACHES = [
 ];
 const SKILLS_SHOWN = 30;
 
-function checkedAutoName(lab: Lab, { naming }: LoopSettings, typed: string): string {
+function checkedAutoName(lab: Lab, { naming }: DiscoverySettings, typed: string): string {
   const stem = typed.startsWith(naming.prefix) ? typed.slice(naming.prefix.length) : typed;
   const name = naming.prefix + stem;
   const reserved = naming.reserved_words.find((word) => `-${stem}-`.includes(`-${word.toLowerCase()}-`));
@@ -36,7 +36,12 @@ function checkedAutoName(lab: Lab, { naming }: LoopSettings, typed: string): str
 }
 
 /** What the drafter is told: the gap, what can be built on, and why earlier tries at it failed. */
-function briefFor(lab: Lab, candidate: Candidate, { naming }: LoopSettings, failures: readonly LoggedAttempt[]) {
+function drafterInputFor(
+  lab: Lab,
+  candidate: Candidate,
+  { naming }: DiscoverySettings,
+  failures: readonly LoggedAttempt[],
+) {
   const { gap } = candidate.origin;
   const earlier = Candidate.all(lab.project, lab.clock).filter(
     (other) => other.origin.gap.id === gap.id && other.ending,
@@ -60,12 +65,12 @@ function briefFor(lab: Lab, candidate: Candidate, { naming }: LoopSettings, fail
 export async function draftSkill(
   lab: Lab,
   candidate: Candidate,
-  settings: LoopSettings,
+  settings: DiscoverySettings,
   approach: string,
   failures: readonly LoggedAttempt[],
-): Promise<StepPassed<Drafted> | StepFailed> {
+): Promise<StepPassed<DraftedCandidate> | StepFailed> {
   const { rubric } = candidate.origin.gap;
-  const brief = briefFor(lab, candidate, settings, failures);
+  const brief = drafterInputFor(lab, candidate, settings, failures);
   const casesError = failures.findLast(({ action }) => action === 'cases')?.error;
   const cases = rubric && (await writeCases(lab, [candidate.log.id], brief.evidence, rubric, casesError));
   if (cases?.objection)
@@ -77,8 +82,8 @@ export async function draftSkill(
 
   const action = `draft ${shortHash(JSON.stringify(answer))}`;
   try {
-    const draft: Draft = { ...answer, name: checkedAutoName(lab, settings, answer.name) };
-    const drafted: Drafted = { draft, development, heldOut, checksFrom: rubric ? 'evidence' : 'model' };
+    const draft: SkillDraft = { ...answer, name: checkedAutoName(lab, settings, answer.name) };
+    const drafted: DraftedCandidate = { draft, development, heldOut, checksFrom: rubric ? 'evidence' : 'model' };
     const tree = candidate.tree(drafted);
     const untested = hasScripts(draft) && (await toolTestFailure(lab, draft.name, tree, draft.test));
     if (untested) return { result: 'failed', action, error: untested };

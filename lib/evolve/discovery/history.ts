@@ -5,8 +5,8 @@ import * as z from 'zod/mini';
 import { atlasHome } from '../../project/paths.ts';
 import type { Project } from '../../project/project.ts';
 import { defineLog } from '../../storage/define-log.ts';
-import { type Candidate, STAGES, type Stage } from './candidate.ts';
-import { resultsOf } from './trail.ts';
+import { type Candidate, type DiscoveryStage, STAGE_OF_STEP } from './candidate.ts';
+import { gateResultsOf } from './trail.ts';
 
 const WAITING: Record<string, string> = { canary: 'in-canary', merge: 'awaiting-signoff', survive: 'promoted' };
 const CANARY_RESULTS = { passed: 'pass', failed: 'fail', inconclusive: 'inconclusive', running: 'running' };
@@ -14,7 +14,7 @@ const CANARY_RESULTS = { passed: 'pass', failed: 'fail', inconclusive: 'inconclu
 export interface IterationRecord {
   iteration: number;
   auto_name: string | null;
-  stage_reached: Stage;
+  stage_reached: DiscoveryStage;
   /** `pass`, `fail` or `inconclusive`, and null for a stage that has no result. */
   stage_results: Record<'propose' | 'draft' | 'adversary' | 'canary' | 'regression', string | null>;
   outcome: string;
@@ -27,15 +27,15 @@ const historyLog = defineLog({
   rotateBytes: 2 << 20,
 });
 
-export function recordOf(candidate: Candidate): IterationRecord {
+export function iterationRecordOf(candidate: Candidate): IterationRecord {
   const { iteration, name, step, ending, drafted, log } = candidate;
-  const { adversary, canary, regression } = resultsOf(candidate);
+  const { adversary, canary, regression } = gateResultsOf(candidate);
   const crashedAttacks = log.stopped?.code === 'attack-crashed' ? 'inconclusive' : null;
   const isWaiting = log.stopped?.reason === 'waiting' || log.stopped?.reason === 'unsafe';
   return {
     iteration,
     auto_name: name ?? null,
-    stage_reached: STAGES[step],
+    stage_reached: STAGE_OF_STEP[step],
     stage_results: {
       propose: 'pass',
       draft: drafted ? 'pass' : ending?.outcome === 'draft-malformed' ? 'fail' : null,

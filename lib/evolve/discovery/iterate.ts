@@ -7,23 +7,23 @@ import { judge } from '../../remedies/canaries/verdict.ts';
 import { openForge } from '../../review/open-forge.ts';
 import { UserError } from '../../util/errors.ts';
 import { runLoop } from '../loop/loop.ts';
-import type { Stop } from '../loop/work-log.ts';
+import type { WorkStop } from '../loop/work-log.ts';
 import { Candidate, signOffsOf } from './candidate.ts';
-import { DiscoveryJob, isHeldByForge } from './discovery-job.ts';
-import { appendHistory, type IterationRecord, nextIteration, noProposal, recordOf } from './history.ts';
-import { type Proposal, propose, writeProposal } from './propose.ts';
-import { canaryTerms, type LoopSettings, mirrorSignOffs } from './settings.ts';
+import { DiscoveryJob, isHeldByGitHost } from './discovery-job.ts';
+import { appendHistory, type IterationRecord, iterationRecordOf, nextIteration, noProposal } from './history.ts';
+import { type GapProposal, proposeGap, writeGapProposal } from './propose.ts';
+import { canaryTerms, type DiscoverySettings, mirrorSignOffs } from './settings.ts';
 
 export interface Iteration {
-  settings: LoopSettings;
+  settings: DiscoverySettings;
   waiting: readonly Candidate[];
   /** Left out where a person asked for one candidate by name. */
-  proposal?: Proposal;
+  proposal?: GapProposal;
   tier?: string;
 }
 
 /** Whether moving this candidate on may run an agent, and so cost money. */
-export function willSpend({ project, now }: Library, settings: LoopSettings, candidate: Candidate): boolean {
+export function willSpend({ project, now }: Library, settings: DiscoverySettings, candidate: Candidate): boolean {
   const { step, label, verdict } = candidate;
   if (verdict) return false;
   if (step !== 'canary') return ['draft', 'branch', 'adversary', 'regression'].includes(step);
@@ -35,14 +35,14 @@ export function willSpend({ project, now }: Library, settings: LoopSettings, can
 /** Chooses the next gap. `isFault` means that a person must mend something first; waiting candidates still move on. */
 export async function proposalToStart(
   { project, config, now }: Library,
-  settings: LoopSettings,
+  settings: DiscoverySettings,
   candidates: readonly Candidate[],
-): Promise<Proposal & { isFault?: boolean }> {
+): Promise<GapProposal & { isFault?: boolean }> {
   try {
-    const proposal = await propose(project, config, settings, candidates, now);
+    const proposal = await proposeGap(project, config, settings, candidates, now);
     // Checks for a base branch before a draft is paid for. A remote git host is not asked until it is needed.
-    const forge = proposal.obstacle ? undefined : openForge(project, config);
-    if (forge?.kind === 'git') await forge.base();
+    const gitHost = proposal.obstacle ? undefined : openForge(project, config);
+    if (gitHost?.kind === 'git') await gitHost.base();
     return proposal;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -53,15 +53,15 @@ export async function proposalToStart(
 export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: Iteration): Promise<IterationRecord[]> {
   const { project, clock } = lab;
   const records: IterationRecord[] = [];
-  const advance = async (candidate: Candidate): Promise<Stop | undefined> => {
-    const [began, before] = [clock(), recordOf(candidate)];
+  const advance = async (candidate: Candidate): Promise<WorkStop | undefined> => {
+    const [began, before] = [clock(), iterationRecordOf(candidate)];
     const job = new DiscoveryJob(lab, candidate, settings, !proposal);
     // A `UserError` is in the candidate's own log already, and must not stop the other candidates.
     const stop = await runLoop(lab, job).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
       return undefined;
     });
-    const record = recordOf(candidate);
+    const record = iterationRecordOf(candidate);
     if (record.outcome !== before.outcome || record.stage_reached !== before.stage_reached)
       appendHistory(project, record, began, clock());
     records.push(record);
@@ -73,7 +73,7 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
   for (const candidate of waiting.toSorted((a, b) => b.log.attempts.length - a.log.attempts.length)) {
     const stop = await advance(candidate);
     if (stop?.reason === 'interrupted') return records;
-    const isAgentDown = stop?.reason === 'blocked' && !isHeldByForge(candidate);
+    const isAgentDown = stop?.reason === 'blocked' && !isHeldByGitHost(candidate);
     isHalted ||= stop?.reason === 'budget' || isAgentDown || lab.signal.aborted;
   }
   if (proposal) {
@@ -82,7 +82,7 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
       ...Candidate.unreadable(project, clock),
     ]);
     const obstacle = proposal.obstacle ?? (isHalted ? 'no more runs can be made now' : null);
-    if (proposal.gap) writeProposal(project, proposal.gap, clock());
+    if (proposal.gap) writeGapProposal(project, proposal.gap, clock());
     if (proposal.gap && !obstacle)
       await advance(
         Candidate.begin(project, clock, iteration, { gap: proposal.gap, tier: tier ?? settings.naming.tier }),

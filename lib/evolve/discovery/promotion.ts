@@ -12,40 +12,49 @@ import { proposeChange } from '../admission/propose-change.ts';
 import type { JobDone, JobStopped, StepPassed } from '../loop/loop.ts';
 import { waitFor } from '../loop/loop.ts';
 import { Candidate, signOffsOf } from './candidate.ts';
-import { retire } from './retire.ts';
-import { changeFor, LABELS, ownPull, promotedTree, proposalOf, signerOf, tidyBranch, whyNoReviewer } from './review.ts';
-import type { LoopSettings } from './settings.ts';
-import type { Ending, LoggedResults, Merged } from './sound-log.ts';
+import { retireCandidate } from './retire.ts';
+import {
+  changeFor,
+  ownPull,
+  PULL_LABELS,
+  promotedTree,
+  pullRequestFor,
+  signerOf,
+  tidyBranch,
+  whyNoReviewer,
+} from './review.ts';
+import type { DiscoverySettings } from './settings.ts';
+import type { CandidateEnding, LoggedResults, MergeResult } from './sound-log.ts';
 import { STEP_RESULTS } from './sound-log.ts';
-import { resultsOf } from './trail.ts';
+import { gateResultsOf } from './trail.ts';
 
-export class Promotion {
+export class CandidatePromotion {
   constructor(
     private readonly library: Library,
-    private readonly forge: Forge,
+    private readonly gitHost: Forge,
     private readonly candidate: Candidate,
-    private readonly settings: LoopSettings,
+    private readonly settings: DiscoverySettings,
   ) {}
 
   async openPull(): Promise<StepPassed<LoggedResults['pull']>> {
-    const { library, forge, candidate } = this;
+    const { library, gitHost, candidate } = this;
     const isAlone = this.isAutonomous();
-    const request = proposalOf(candidate, isAlone);
+    const request = pullRequestFor(candidate, isAlone);
     // A pull request opened just before a kill keeps its commit, since somebody may have approved, merged or closed it.
-    const change = (await ownPull(library.project, forge, candidate))
+    const change = (await ownPull(library.project, gitHost, candidate))
       ? undefined
-      : await changeFor(library.project, forge, candidate, await promotedTree(candidate));
-    const pull = await (change ? proposeChange(library, forge, change, request) : forge.propose(request));
+      : await changeFor(library.project, gitHost, candidate, await promotedTree(candidate));
+    const pull = await (change ? proposeChange(library, gitHost, change, request) : gitHost.propose(request));
     return { result: 'passed', data: { ...pull, isAlone } };
   }
 
-  async merge(): Promise<StepPassed<Merged> | JobDone<Ending> | JobStopped> {
-    const { forge, candidate } = this;
+  async merge(): Promise<StepPassed<MergeResult> | JobDone<CandidateEnding> | JobStopped> {
+    const { gitHost, candidate } = this;
     const { project, now } = this.library;
     const { label, branch, log } = candidate;
-    const pull = await forge.find(branch);
+    const pull = await gitHost.find(branch);
     if (!pull || pull.state === 'closed') return this.fail('closed', 'Its pull request was closed without a merge.');
-    const by = (await signerOf(project, forge, this.settings, candidate, pull)) ?? null;
+    const by = (await signerOf(project, gitHost, this.settings, candidate, pull)) ?? null;
     // The loop merges unaided only a pull request that asked for no sign-off, at the commit that passed the gates.
     const opened = log.resultOf('pull', STEP_RESULTS.pull);
     const isAlone =
@@ -55,8 +64,8 @@ export class Promotion {
       return this.awaitSignOff(pull);
     }
 
-    const commit = await forge.merge(pull);
-    await forge.tag(`skill/${label}`, commit, `The skill ${label}`);
+    const commit = await gitHost.merge(pull);
+    await gitHost.tag(`skill/${label}`, commit, `The skill ${label}`);
     tidyBranch(project, branch, pull.head);
     await this.logPromotion(
       by ? `signed off by ${by}` : isAlone ? 'merged by the loop itself' : 'merged by hand, with no sign-off',
@@ -65,21 +74,21 @@ export class Promotion {
       const undo = `\`atlas skill-discovery-loop --abandon ${label}\` rolls it back`;
       postNotice(
         project,
-        `The discovery loop merged the skill ${label} by itself. It ${resultsOf(candidate).regression?.score}; ${undo}.`,
+        `The discovery loop merged the skill ${label} by itself. It ${gateResultsOf(candidate).regression?.score}; ${undo}.`,
         now,
       );
     }
     return { result: 'passed', data: { commit, by } };
   }
 
-  async survive(): Promise<JobDone<Ending> | JobStopped> {
+  async survive(): Promise<JobDone<CandidateEnding> | JobStopped> {
     const { project, now } = this.library;
     const { label, log } = this.candidate;
     const mergedAt = log.passed('merge')?.at ?? '';
     const isUndone = readDecisions(project).some(
       ({ skill, action, at }) => skill === label && at >= mergedAt && (action === 'rollback' || action === 'deprecate'),
     );
-    const onBase = treeAt(project, await this.forge.base(), `${project.skillStore()}/${label}`);
+    const onBase = treeAt(project, await this.gitHost.base(), `${project.skillStore()}/${label}`);
     if (isUndone || !isLive(skillOfTree(label, onBase)))
       return this.fail('rolled-back', 'It was taken out after its merge.');
     const { survival_days: days } = this.settings.hitl;
@@ -96,31 +105,32 @@ export class Promotion {
     return signOffsOf(Candidate.all(project, () => now)) >= this.settings.hitl.required_signoffs;
   }
 
-  private fail(outcome: Ending['outcome'], reason: string): Promise<JobDone<Ending>> {
-    return retire(this.library, () => this.forge, this.candidate, { outcome, reason });
+  private fail(outcome: CandidateEnding['outcome'], reason: string): Promise<JobDone<CandidateEnding>> {
+    return retireCandidate(this.library, () => this.gitHost, this.candidate, { outcome, reason });
   }
 
   /** Asks for a sign-off after all, as more are required or a commit was added. The days to go stale start again. */
   private async askAfterAll(pull: Pull): Promise<void> {
-    const { forge, candidate } = this;
+    const { gitHost, candidate } = this;
     // Rewriting the description also pushes, so a branch with a reviewer's commit only gets the label.
-    if (pull.head === branchHead(this.library.project, pull.branch)) await forge.propose(proposalOf(candidate, false));
-    else await forge.label(pull, LABELS.required);
+    if (pull.head === branchHead(this.library.project, pull.branch))
+      await gitHost.propose(pullRequestFor(candidate, false));
+    else await gitHost.label(pull, PULL_LABELS.required);
     candidate.record('pull', 'ask for a sign-off', pull);
   }
 
-  private async awaitSignOff(pull: Pull): Promise<JobDone<Ending> | JobStopped> {
+  private async awaitSignOff(pull: Pull): Promise<JobDone<CandidateEnding> | JobStopped> {
     const { label } = this.candidate;
     const { stale_days: days } = this.settings.hitl;
     if (this.candidate.daysSince('pull', this.library.now) >= days)
       return this.fail('stale', `Nobody signed it off in ${plural(days, 'day')}.`);
-    const obstacle = await whyNoReviewer(this.forge, this.settings);
+    const obstacle = await whyNoReviewer(this.gitHost, this.settings);
     const atTerminal = `run \`atlas skill-discovery-loop --approve ${label}\` at a terminal`;
     const approvers = this.settings.hitl.approvers.join(' or ');
-    const onForge = `at ${pull.url}, ${approvers} has to approve its current commit with the words \`${SIGN_OFF_PHRASE}\``;
+    const onGitHost = `at ${pull.url}, ${approvers} has to approve its current commit with the words \`${SIGN_OFF_PHRASE}\``;
     return waitFor(
       'unsafe',
-      `It waits for a sign-off: ${pull.url && !obstacle ? onForge : atTerminal}${obstacle ? `, since ${obstacle}` : ''}.`,
+      `It waits for a sign-off: ${pull.url && !obstacle ? onGitHost : atTerminal}${obstacle ? `, since ${obstacle}` : ''}.`,
     );
   }
 
@@ -134,7 +144,7 @@ export class Promotion {
       const outcome = {
         to: skillOfTree(label, tree).status,
         content: contentId(tree),
-        score: resultsOf(candidate).regression?.score,
+        score: gateResultsOf(candidate).regression?.score,
       };
       return [{ decision: { skill: label, action: 'promote', reason, ...outcome } }];
     });

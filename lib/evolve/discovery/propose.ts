@@ -9,13 +9,13 @@ import { plural } from '../../util/text.ts';
 import type { Candidate } from './candidate.ts';
 import type { Gap } from './gap.ts';
 import { findGaps } from './gaps/find-gaps.ts';
-import type { LoopSettings } from './settings.ts';
+import type { DiscoverySettings } from './settings.ts';
 
 /** The most candidates that may be under way at once. More canaries would crowd the lessons out of the brief. */
 const MAX_IN_FLIGHT = 3;
 const RUNNERS_UP = 4;
 
-export interface Proposal {
+export interface GapProposal {
   /** The best open gap, even if its confidence is too low. */
   gap: Gap | null;
   runnersUp: Gap[];
@@ -31,13 +31,13 @@ function isSameGap(a: Gap, b: Gap): boolean {
   return a.id === b.id || shared.length >= 2;
 }
 
-export async function propose(
+export async function proposeGap(
   project: Project,
   config: Config,
-  settings: LoopSettings,
+  settings: DiscoverySettings,
   candidates: readonly Candidate[],
   now: Date,
-): Promise<Proposal> {
+): Promise<GapProposal> {
   const { cadence, gates } = settings;
   const holdsItsGap = (candidate: Candidate): boolean =>
     !candidate.ending ||
@@ -61,7 +61,7 @@ export async function propose(
   };
 }
 
-export function writeProposal(project: Project, gap: Gap, now: Date): void {
+export function writeGapProposal(project: Project, gap: Gap, now: Date): void {
   writeWhole(
     privateFile(project, GAP_PROPOSAL_PATH),
     `${JSON.stringify({ v: 1, at: now.toISOString(), ...gap }, null, 2)}\n`,

@@ -11,23 +11,23 @@ import { applyChanges, changeTo } from '../../storage/changes.ts';
 import { UserError } from '../../util/errors.ts';
 import type { JobDone } from '../loop/loop.ts';
 import type { Candidate } from './candidate.ts';
-import { appendHistory, type IterationRecord, recordOf } from './history.ts';
-import { LABELS, ownPull, tidyBranch } from './review.ts';
-import type { Ending } from './sound-log.ts';
-import { trailOf } from './trail.ts';
+import { appendHistory, type IterationRecord, iterationRecordOf } from './history.ts';
+import { ownPull, PULL_LABELS, tidyBranch } from './review.ts';
+import type { CandidateEnding } from './sound-log.ts';
+import { auditTrailOf } from './trail.ts';
 
 const BY_HAND = { reason: 'Abandoned by hand.', isByHand: true };
 
 /** Logs the verdict first, so the run after a kill repeats the rest. The git host is opened only if it is needed. */
-export async function retire(
+export async function retireCandidate(
   library: Library,
   openGitHost: () => Forge,
   candidate: Candidate,
-  ending: Ending,
-): Promise<JobDone<Ending>> {
+  ending: CandidateEnding,
+): Promise<JobDone<CandidateEnding>> {
   candidate.recordVerdict(ending);
   if (mayHaveOpenPull(candidate)) await closePull(openGitHost(), candidate, ending);
-  await putAway(library, candidate, ending);
+  await archiveCandidate(library, candidate, ending);
   return { result: 'done', data: ending };
 }
 
@@ -40,7 +40,7 @@ export async function abandon(
   const { project, now } = library;
   const { log, branch } = candidate;
   let note = '';
-  const onForge = async (work: (forge: Forge) => Promise<void>): Promise<void> => {
+  const onGitHost = async (work: (gitHost: Forge) => Promise<void>): Promise<void> => {
     try {
       if (!note && mayHaveOpenPull(candidate)) await work(openGitHost());
     } catch (error) {
@@ -50,22 +50,22 @@ export async function abandon(
   };
 
   // The pull request may have been merged since the last run: by hand, or just before a kill.
-  await onForge(async (forge) => {
-    const pull = await ownPull(project, forge, candidate);
+  await onGitHost(async (gitHost) => {
+    const pull = await ownPull(project, gitHost, candidate);
     if (pull?.state !== 'merged') return;
     if (candidate.step === 'pull') candidate.record('pull', 'found', pull);
     candidate.record('merge', 'found', { commit: pull.head, by: null });
   });
-  const ending: Ending = candidate.merged
+  const ending: CandidateEnding = candidate.merged
     ? { outcome: 'rolled-back', ...BY_HAND }
     : (candidate.verdict ?? { outcome: 'abandoned', ...BY_HAND });
   candidate.recordVerdict(ending);
-  await onForge((forge) => closePull(forge, candidate, ending));
-  await putAway(library, candidate, ending);
+  await onGitHost((gitHost) => closePull(gitHost, candidate, ending));
+  await archiveCandidate(library, candidate, ending);
   if (!log.isDone)
     log.attempt({ step: candidate.step, approach: 'abandon', action: 'abandon', result: 'done' }, ending);
   log.stop({ reason: 'done', detail: ending.reason });
-  const record = { ...recordOf(candidate), detail: ending.reason + note };
+  const record = { ...iterationRecordOf(candidate), detail: ending.reason + note };
   appendHistory(project, record, now, now);
   return record;
 }
@@ -74,14 +74,14 @@ function mayHaveOpenPull({ step }: Candidate): boolean {
   return step === 'pull' || step === 'merge';
 }
 
-async function closePull(forge: Forge, { branch }: Candidate, { outcome }: Ending): Promise<void> {
-  const pull = await forge.find(branch);
+async function closePull(gitHost: Forge, { branch }: Candidate, { outcome }: CandidateEnding): Promise<void> {
+  const pull = await gitHost.find(branch);
   if (pull?.state !== 'open') return;
-  if (outcome === 'stale') await forge.label(pull, LABELS.stale);
-  await forge.close(pull, `Closed by the skill discovery loop: ${outcome}.`);
+  if (outcome === 'stale') await gitHost.label(pull, PULL_LABELS.stale);
+  await gitHost.close(pull, `Closed by the skill discovery loop: ${outcome}.`);
 }
 
-async function putAway(library: Library, candidate: Candidate, ending: Ending): Promise<void> {
+async function archiveCandidate(library: Library, candidate: Candidate, ending: CandidateEnding): Promise<void> {
   const { outcome, reason, isByHand } = ending;
   const { project } = library;
   const { name, label, branch, iteration, merged } = candidate;
@@ -89,7 +89,7 @@ async function putAway(library: Library, candidate: Candidate, ending: Ending): 
   const archive = project.local('archive', `${label}-${iteration}`);
   applyChanges([
     ...(name ? changesToTree(`${archive}/${name}`, candidate.tree()) : []),
-    ...changeTo(`${archive}/report.md`, `# ${label}\n\n${trailOf(candidate, ending)}\n`),
+    ...changeTo(`${archive}/report.md`, `# ${label}\n\n${auditTrailOf(candidate, ending)}\n`),
   ]);
   // This prefix identifies the decision in the committed log, so that a repeated run does not add it twice.
   const opening = `Discovery ${iteration}, ${outcome}:`;

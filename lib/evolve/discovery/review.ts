@@ -12,15 +12,15 @@ import { admitSkill } from '../admission/admit-skill.ts';
 import type { SkillChange } from '../admission/propose-change.ts';
 import { foreignHead } from '../admission/propose-change.ts';
 import type { Candidate } from './candidate.ts';
-import type { LoopSettings } from './settings.ts';
-import { resultsOf, trailOf } from './trail.ts';
+import type { DiscoverySettings } from './settings.ts';
+import { auditTrailOf, gateResultsOf } from './trail.ts';
 
-export const LABELS = { required: 'auto-skill-hitl-required', stale: 'auto-skill-stale' };
+export const PULL_LABELS = { required: 'auto-skill-hitl-required', stale: 'auto-skill-stale' };
 
 /** Describes the commit that adds the candidate's skill. Throws if a person has committed to its branch. */
 export async function changeFor(
   project: Project,
-  forge: Forge,
+  gitHost: Forge,
   { branch, label: name }: Candidate,
   tree: Tree,
 ): Promise<SkillChange> {
@@ -30,7 +30,7 @@ export async function changeFor(
     requireFreeName(checkout, name);
     return tree;
   };
-  return { name, branch, base: await forge.base(), filesIn };
+  return { name, branch, base: await gitHost.base(), filesIn };
 }
 
 /** Deletes the local branch, unless it is checked out or a person's unmerged commit would be lost. */
@@ -41,8 +41,8 @@ export function tidyBranch(project: Project, branch: string, mergedHead?: string
 }
 
 /** Finds this candidate's pull request, even one that was never logged, but not an earlier namesake's. */
-export async function ownPull(project: Project, forge: Forge, { branch, log }: Candidate): Promise<Pull | undefined> {
-  const pull = await forge.find(branch);
+export async function ownPull(project: Project, gitHost: Forge, { branch, log }: Candidate): Promise<Pull | undefined> {
+  const pull = await gitHost.find(branch);
   return log.passed('pull') || pull?.head === branchHead(project, branch) ? pull : undefined;
 }
 
@@ -53,30 +53,33 @@ export function promotedTree(candidate: Candidate): Promise<Tree> {
     cause: 'No skill covered it.',
     change: 'Drafted by the discovery loop.',
     validationPrompt: candidate.drafted?.heldOut[0]?.prompt ?? 'None',
-    result: `It passed the attacks and the canary, and ${resultsOf(candidate).regression?.score}.`,
+    result: `It passed the attacks and the canary, and ${gateResultsOf(candidate).regression?.score}.`,
   };
   // The changelog is dated by the day that the gate was passed, so that a second try gives the same commit.
   const passedAt = new Date(candidate.log.passed('regression')?.at ?? '');
   return admitSkill(candidate.label, candidate.tree(), entry, passedAt);
 }
 
-export function proposalOf(candidate: Candidate, isAlone: boolean): Proposal {
+export function pullRequestFor(candidate: Candidate, isAlone: boolean): Proposal {
   const ask = isAlone
     ? 'The loop has earned its sign-offs in this repository, and merges this by itself.'
     : `To sign it off, approve its current commit with a review that holds the words \`${SIGN_OFF_PHRASE}\`.`;
   return {
     branch: candidate.branch,
     title: `Add the skill ${candidate.label}`,
-    body: `The skill discovery loop proposes a new skill. ${ask}\n\n${trailOf(candidate)}`,
-    labels: isAlone ? [] : [LABELS.required],
+    body: `The skill discovery loop proposes a new skill. ${ask}\n\n${auditTrailOf(candidate)}`,
+    labels: isAlone ? [] : [PULL_LABELS.required],
   };
 }
 
 /** Why no review on the git host can count as a sign-off. Undefined if one can, and under plain git. */
-export async function whyNoReviewer(forge: Forge, { hitl: { approvers } }: LoopSettings): Promise<string | undefined> {
-  if (forge.kind === 'git') return undefined;
+export async function whyNoReviewer(
+  gitHost: Forge,
+  { hitl: { approvers } }: DiscoverySettings,
+): Promise<string | undefined> {
+  if (gitHost.kind === 'git') return undefined;
   if (approvers.length === 0) return 'hitl.approvers names nobody, so no review counts';
-  const account = (await forge.account())?.toLowerCase();
+  const account = (await gitHost.account())?.toLowerCase();
   const isOnlyOne = approvers.every((approver) => approver.toLowerCase() === account);
   return isOnlyOne
     ? "the token belongs to the only approver, and a forge forbids approving one's own pull request"
@@ -90,12 +93,12 @@ export function signOffRequest({ label }: Candidate, { head }: Pick<Pull, 'head'
 
 export async function signerOf(
   project: Project,
-  forge: Forge,
-  settings: LoopSettings,
+  gitHost: Forge,
+  settings: DiscoverySettings,
   candidate: Candidate,
   pull: Pull,
 ): Promise<string | undefined> {
   return isApproved(project, signOffRequest(candidate, pull))
     ? 'the terminal'
-    : forge.signedOffBy(pull, settings.hitl.approvers);
+    : gitHost.signedOffBy(pull, settings.hitl.approvers);
 }

@@ -59,10 +59,10 @@ const DEFAULTS = {
   naming: { prefix: 'auto-', reserved_words: ['atlas', 'core', 'admin', 'dev'], tier: 'admin' },
 };
 
-export type LoopSettings = typeof DEFAULTS;
+export type DiscoverySettings = typeof DEFAULTS;
 
 /** The schema of one settings file, with the given values as its defaults. No range lets a gate be switched off. */
-function schemaOver({ hitl, gates, cadence, naming }: LoopSettings) {
+function schemaOver({ hitl, gates, cadence, naming }: DiscoverySettings) {
   const between = (fallback: number, least: number, most: number) =>
     z._default(z.number().check(z.gte(least), z.lte(most)), fallback);
   const text = (fallback: string) => z._default(z.coerce.string(), fallback);
@@ -103,11 +103,11 @@ function userSettingsFile(): string {
   return join(atlasHome(), FILE_NAME);
 }
 
-export function createLoopSettings(): void {
+export function createDiscoverySettings(): void {
   if (readText(userSettingsFile()) === undefined) rewriteUserFile(userSettingsFile(), STARTER);
 }
 
-export function loopSettings(project: Project): LoopSettings {
+export function loopSettings(project: Project): DiscoverySettings {
   const own = parseSettings(readText(userSettingsFile()) ?? '', userSettingsFile(), schemaOver(DEFAULTS));
   return parseSettings(readText(project.tracked(PROJECT_PATH)) ?? '', PROJECT_PATH, schemaOver(own));
 }
@@ -122,11 +122,11 @@ export function mirrorSignOffs(count: number): void {
 }
 
 /** How many attacks a candidate must survive: the loop's own setting, or else `adversary.minPass`, but at least 1. */
-export function attackThreshold({ gates }: LoopSettings, { adversary }: Config): number {
+export function attackThreshold({ gates }: DiscoverySettings, { adversary }: Config): number {
   return gates.adversary_min_pass === UNSET ? Math.max(1, adversary.minPass) : gates.adversary_min_pass;
 }
 
-export function canaryTerms({ gates }: LoopSettings): Terms {
+export function canaryTerms({ gates }: DiscoverySettings): Terms {
   const maxDays = gates.canary_max_days;
   return gates.canary_preset === 'solo'
     ? { share: 0.5, window: 10, errorBudgetPct: 0, maxDays }

@@ -9,7 +9,7 @@ import { caseSetsSchema } from '../drafts/write-cases.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 import { gapSchema } from './gap.ts';
 
-export const originSchema = z.object({ gap: gapSchema, tier: z.string() });
+export const candidateOriginSchema = z.object({ gap: gapSchema, tier: z.string() });
 
 const GATE_RESULTS = {
   adversary: adversaryReportSchema,
@@ -46,7 +46,7 @@ export const STEP_RESULTS = {
 
 const GATE_FAILURES = ['draft-malformed', 'adversary-failed', 'canary-failed', 'regression-failed'] as const;
 
-export const endingSchema = z.object({
+export const candidateEndingSchema = z.object({
   outcome: z.enum([...GATE_FAILURES, 'inconclusive', 'stale', 'closed', 'abandoned', 'rolled-back', 'survived']),
   reason: z.string(),
   /** The result of the gate at which the candidate ended, in that gate's shape. */
@@ -54,24 +54,24 @@ export const endingSchema = z.object({
   isByHand: z.optional(z.boolean()),
 });
 
-export type Origin = z.output<typeof originSchema>;
-export type Ending = z.output<typeof endingSchema>;
+export type CandidateOrigin = z.output<typeof candidateOriginSchema>;
+export type CandidateEnding = z.output<typeof candidateEndingSchema>;
 export type LoggedResults = { [Step in keyof typeof STEP_RESULTS]: z.output<(typeof STEP_RESULTS)[Step]> } & {
-  verdict: Ending;
+  verdict: CandidateEnding;
 };
-export type Drafted = LoggedResults['draft'];
-export type Merged = LoggedResults['merge'];
+export type DraftedCandidate = LoggedResults['draft'];
+export type MergeResult = LoggedResults['merge'];
 
 /** Whether every result in the log is valid. A log may be months old, damaged, or written by a later version. */
-export function isSound(log: WorkLog): boolean {
+export function isValidCandidateLog(log: WorkLog): boolean {
   const steps = Object.entries(STEP_RESULTS);
   const next = steps.find(([step]) => !log.passed(step))?.[0];
   const passed = steps.filter(([step]) => log.passed(step));
   const result = Object.entries(GATE_RESULTS).find(([step]) => step === next)?.[1] ?? z.unknown();
-  const ending = z.extend(endingSchema, { result: z.optional(result) });
+  const ending = z.extend(candidateEndingSchema, { result: z.optional(result) });
   const endings = log.attempts.filter((attempt) => attempt.class === 'done' || attempt.step === 'verdict');
   return (
-    originSchema.safeParse(log.starts[0]?.data).success &&
+    candidateOriginSchema.safeParse(log.starts[0]?.data).success &&
     // No step may be missing, or it would be taken again and the gates after it skipped.
     passed.every(([step, schema], at) => step === steps[at]?.[0] && schema.safeParse(log.passed(step)?.data).success) &&
     endings.every(({ data }) => ending.safeParse(data).success) &&

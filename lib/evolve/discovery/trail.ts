@@ -3,7 +3,7 @@
 import * as z from 'zod/mini';
 import { codeSpan } from '../../util/markdown.ts';
 import { plural } from '../../util/text.ts';
-import type { Candidate, StepName } from './candidate.ts';
+import type { Candidate, DiscoveryStep } from './candidate.ts';
 import type { LoggedResults } from './sound-log.ts';
 import { STEP_RESULTS } from './sound-log.ts';
 
@@ -17,11 +17,11 @@ export function withInvocations(progress: string, invocations: number): string {
 }
 
 /** The result of each gate so far. The gate at which the candidate ended has its result in the ending. */
-export function resultsOf(
+export function gateResultsOf(
   { log, step: current, ending: logged }: Candidate,
   ending = logged,
 ): Partial<Pick<LoggedResults, 'adversary' | 'canary' | 'regression'>> {
-  const result = <T>(step: StepName, schema: z.ZodMiniType<T>): T | undefined =>
+  const result = <T>(step: DiscoveryStep, schema: z.ZodMiniType<T>): T | undefined =>
     step === current ? log.parse(z.optional(schema), ending?.result) : log.resultOf(step, schema);
   return {
     adversary: result('adversary', STEP_RESULTS.adversary),
@@ -30,10 +30,10 @@ export function resultsOf(
   };
 }
 
-export function trailOf(candidate: Candidate, ending = candidate.ending): string {
+export function auditTrailOf(candidate: Candidate, ending = candidate.ending): string {
   const { origin, drafted } = candidate;
   const { topic, confidence, evidence } = origin.gap;
-  const { adversary, canary, regression } = resultsOf(candidate, ending);
+  const { adversary, canary, regression } = gateResultsOf(candidate, ending);
   const section = (title: string, ...lines: (string | false | undefined)[]): string =>
     `## ${title}\n\n${lines.filter(Boolean).join('\n')}`;
   const listed = (names: readonly string[]): string => names.map(codeSpan).join(', ') || 'none';

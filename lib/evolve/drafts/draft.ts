@@ -31,7 +31,7 @@ export const draftSchema = z.object({
   rule: z.optional(z.string()),
 });
 
-export type Draft = z.output<typeof draftSchema>;
+export type SkillDraft = z.output<typeof draftSchema>;
 
 /** Asks a headless run for a draft. The run knows only `brief` and what it reads in the project. */
 export function askForDraft(
@@ -39,7 +39,7 @@ export function askForDraft(
   key: readonly unknown[],
   approach: string,
   brief: object,
-): Promise<Answer<Draft>> {
+): Promise<Answer<SkillDraft>> {
   const prompt = [
     contractSection('skill-creator', 'Drafting'),
     `This time, aim for ${approach}.`,
@@ -49,7 +49,7 @@ export function askForDraft(
 }
 
 /** Builds and lints a draft's files, and throws if unfit. We write the frontmatter, so it can claim no permissions. */
-export function treeOfDraft(draft: Draft, metadata: Record<string, string | undefined>): Tree {
+export function treeOfDraft(draft: SkillDraft, metadata: Record<string, string | undefined>): Tree {
   const { name, description, instructions, files = [] } = draft;
   if (JSON.stringify(draft).length > MAX_DRAFT_CHARACTERS) throw new UserError('The draft is larger than 256 KB.');
   const stray = files.find(({ path }) => !FILE_PATH.test(path) || !isDelivered(path));
@@ -68,7 +68,7 @@ export function treeOfDraft(draft: Draft, metadata: Record<string, string | unde
   return tree;
 }
 
-export function hasScripts({ files = [] }: Draft): boolean {
+export function hasScripts({ files = [] }: SkillDraft): boolean {
   return files.some(({ path }) => path.startsWith('scripts/'));
 }
 

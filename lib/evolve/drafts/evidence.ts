@@ -11,7 +11,7 @@ const RELATED_CHECKED = 8;
 const LINTING = /lint|check|clippy|\bvet\b|ruff|biome|\bci\b/;
 
 /** What a drafter is told of a pain. It is passed to the model as data. */
-export interface Evidence {
+export interface PainEvidence {
   problem: string;
   worked?: string;
   related?: string[];
@@ -32,7 +32,10 @@ export const rubricSchema = z.object({
 export type Rubric = z.output<typeof rubricSchema>;
 
 /** Describes the first pain, and names the others as related to it. */
-export function evidenceOf([lead, ...related]: readonly [Pain, ...Pain[]], episodes: readonly Episode[]): Evidence {
+export function painEvidenceOf(
+  [lead, ...related]: readonly [Pain, ...Pain[]],
+  episodes: readonly Episode[],
+): PainEvidence {
   return {
     problem: problemOf(lead),
     worked: remedyOf(lead, lead.fixes[0]),

@@ -14,16 +14,21 @@ export const reviewSchema = z.object({
   advice: z.string(),
 });
 
-export type Review = z.output<typeof reviewSchema>;
+export type DraftReview = z.output<typeof reviewSchema>;
 
 /** Asks a model to mark the draft. Null where it gave no usable answer. */
-export async function review(lab: Lab, key: readonly unknown[], problem: string, text: string): Promise<Review | null> {
+export async function reviewDraft(
+  lab: Lab,
+  key: readonly unknown[],
+  problem: string,
+  text: string,
+): Promise<DraftReview | null> {
   const prompt = `${contractSection('skill-judge', 'The rubric')}\n\n${asData('draft', { problem, text })}`;
   const { answer } = await ask(lab, { key: ['review', ...key], prompt, shape: reviewSchema });
   return answer ? { ...answer, advice: capture(answer.advice, 500) } : null;
 }
 
-export function reviewText({ advice, ...marks }: Review): string {
+export function reviewText({ advice, ...marks }: DraftReview): string {
   return `${Object.entries(marks)
     .map(([name, value]) => `${name} ${value}`)
     .join(', ')}, of 5. ${advice}`;

@@ -9,7 +9,12 @@ const WAIT_MS = 7000;
 const SILENT_MS = 15 * 60_000;
 
 /** Lets one process at a time do this kind of work. The pid is checked too: a long copy can delay lock renewal. */
-export function alone<T>(project: Project, kind: string, work: () => Promise<T>, dryRun = false): Promise<T> {
+export function withExclusiveLock<T>(
+  project: Project,
+  kind: string,
+  work: () => Promise<T>,
+  dryRun = false,
+): Promise<T> {
   if (dryRun) return work();
   const [name, holderFile] = [project.local(kind), project.local(`${kind}.pid`)];
   const holder = Number(readText(holderFile));

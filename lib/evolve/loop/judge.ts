@@ -4,7 +4,7 @@
 export const MAX_APPROACHES = 3;
 const FAILURES_OF_A_CHECK = 3;
 
-export interface Attempt {
+export interface StepAttempt {
   /** The part of the goal that the attempt served. Each step has one check. */
   step: string;
   approach: string;
@@ -17,17 +17,17 @@ export interface Attempt {
   contextTokens?: number;
 }
 
-export interface Classed extends Attempt {
+export interface ClassifiedAttempt extends StepAttempt {
   class: 'progress' | 'stuck' | 'done';
   why?: string;
 }
 
-export interface Limits {
+export interface WorkLimits {
   maxSteps: number;
   contextTokens: number;
 }
 
-export type Directive =
+export type LoopDirective =
   | { do: 'continue' }
   | { do: 'change-approach'; why: string; tried: string[]; left: number }
   | { do: 'narrow-or-escalate'; why: string; tried: string[] }
@@ -37,38 +37,38 @@ const PLACE_OR_TIME = /:\d+|\(\d+,\d+\)|\b(?:line|column|pid) \d+|\b[\d.]+ ?m?s\
 const MADE_UP_NAME = /\b(?:0x)?(?=[a-f]*\d)[0-9a-f]{4,}\b|\b(?:tmp|temp)[/\\][^\s/\\]+/g;
 
 /** Strips line numbers, durations and temporary names from an error, so that two showings of it compare equal. */
-function gist(text = ''): string {
+function errorSignature(text = ''): string {
   return text.toLowerCase().replace(PLACE_OR_TIME, '').replace(MADE_UP_NAME, '').replace(/\s+/g, ' ').trim();
 }
 
 /** The attempts after the last one that passed and counted as progress. */
-export function sinceHeadway<T extends Classed>(history: readonly T[]): T[] {
+export function sinceProgress<T extends ClassifiedAttempt>(history: readonly T[]): T[] {
   return history.slice(history.findLastIndex((one) => one.result === 'passed' && one.class === 'progress') + 1);
 }
 
-export function openAttempts<T extends Classed>(history: readonly T[], step: string): T[] {
-  return sinceHeadway(history.filter((attempt) => attempt.step === step));
+export function openAttempts<T extends ClassifiedAttempt>(history: readonly T[], step: string): T[] {
+  return sinceProgress(history.filter((attempt) => attempt.step === step));
 }
 
 /** How many attempts a stuck step has left, whatever they are called. Undefined for a step that is not stuck. */
-export function approachesLeft(history: readonly Classed[], step: string): number | undefined {
+export function approachesLeft(history: readonly ClassifiedAttempt[], step: string): number | undefined {
   const open = openAttempts(history, step);
   const stuckAt = open.findIndex((attempt) => attempt.class === 'stuck');
   return stuckAt === -1 ? undefined : Math.max(0, MAX_APPROACHES - (open.length - 1 - stuckAt));
 }
 
-export function failuresOf<T extends Classed>(history: readonly T[], step: string): T[] {
+export function failuresOf<T extends ClassifiedAttempt>(history: readonly T[], step: string): T[] {
   return openAttempts(history, step).filter(({ result }) => result === 'failed');
 }
 
 /** Whether this very action has failed at this step already. */
-export function hasFailed(history: readonly Classed[], step: string, action: string): boolean {
+export function hasFailed(history: readonly ClassifiedAttempt[], step: string, action: string): boolean {
   return failuresOf(history, step).some((failure) => failure.action === action);
 }
 
-export function classify(history: readonly Classed[], attempt: Attempt): Classed {
+export function classifyAttempt(history: readonly ClassifiedAttempt[], attempt: StepAttempt): ClassifiedAttempt {
   const { step, action, result, error } = attempt;
-  const stuck = (why: string): Classed => ({ ...attempt, class: 'stuck', why });
+  const stuck = (why: string): ClassifiedAttempt => ({ ...attempt, class: 'stuck', why });
   if (result === 'done') return { ...attempt, class: 'done' };
   const failures = failuresOf(history, step);
   if (result === 'passed') {
@@ -81,7 +81,8 @@ export function classify(history: readonly Classed[], attempt: Attempt): Classed
       : { ...attempt, class: 'progress' };
   }
   if (hasFailed(history, step, action)) return stuck('it repeated an action that had failed');
-  if (failures.some((failure) => gist(failure.error) === gist(error))) return stuck('it met the same error twice');
+  if (failures.some((failure) => errorSignature(failure.error) === errorSignature(error)))
+    return stuck('it met the same error twice');
   const wasStuck = approachesLeft(history, step) !== undefined;
   // A first failure, or a new error, still counts as progress, since something was learnt.
   return wasStuck || failures.length + 1 >= FAILURES_OF_A_CHECK
@@ -90,7 +91,11 @@ export function classify(history: readonly Classed[], attempt: Attempt): Classed
 }
 
 /** Says what the work must do next. `sinceStop` counts the attempts since it was last stopped or started. */
-export function directive(history: readonly Classed[], limits: Limits, sinceStop: number): Directive {
+export function nextDirective(
+  history: readonly ClassifiedAttempt[],
+  limits: WorkLimits,
+  sinceStop: number,
+): LoopDirective {
   const last = history.at(-1);
   if (history.some((attempt) => attempt.class === 'done'))
     return { do: 'stop', reason: 'done', why: 'the goal is met and verified' };

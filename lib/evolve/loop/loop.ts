@@ -6,13 +6,13 @@ import type { Library } from '../../library/change.ts';
 import { approachesLeft, failuresOf, MAX_APPROACHES, openAttempts } from './judge.ts';
 import { announceStop, stopAtLimit, stopForError } from './stops.ts';
 import {
+  type AtomicWrite,
   type Escalation,
-  type Landing,
   type LoggedAttempt,
-  logged,
   loggedStop,
-  type Stop,
+  loggedText,
   type WorkLog,
+  type WorkStop,
 } from './work-log.ts';
 
 const DEFAULT_MAX_STEPS = 100;
@@ -22,14 +22,14 @@ const SETTLE = 'settle';
 /** `action` tells two attempts apart, and is the approach by default. `data` is logged for later steps to read. */
 export type StepPassed<Data> = { result: 'passed'; action?: string; data: Data };
 export type StepFailed<Data = never> = { result: 'failed'; action?: string; data?: Data; error: string };
-export type JobDone<Ending> = { result: 'done'; action?: string; data: Ending; land?: Landing };
+export type JobDone<Ending> = { result: 'done'; action?: string; data: Ending; land?: AtomicWrite };
 /** The job can go no further for now. `payload` is handed to the caller of `runLoop`, and is not logged. */
-export type JobStopped<Payload = never> = { result: 'stop'; stop: Stop; payload?: Payload };
+export type JobStopped<Payload = never> = { result: 'stop'; stop: WorkStop; payload?: Payload };
 
 export type StepResult<Payload = never> =
   StepPassed<unknown> | StepFailed<unknown> | JobDone<unknown> | JobStopped<Payload>;
 
-export interface Action<Payload = never> {
+export interface JobStep<Payload = never> {
   step: string;
   /** The ways to try the step, in order and each once. Without any, the step is tried once. */
   approaches?: readonly string[];
@@ -38,28 +38,28 @@ export interface Action<Payload = never> {
   exhausted?(failures: readonly LoggedAttempt[]): StepResult | Promise<StepResult>;
 }
 
-export interface Job<Payload = never> {
+export interface LoopJob<Payload = never> {
   log: WorkLog;
   /** Names the job in notices, as in "Ticket #3". It must hold no captured text. */
   title: string;
   maxSteps?: number;
   /** Gives the first step that has not passed. The last step's result is `done`. */
-  next(): Action<Payload>;
+  next(): JobStep<Payload>;
   /** Tidies up after any stop. */
-  onStop?(stop: Stop): void | Promise<void>;
+  onStop?(stop: WorkStop): void | Promise<void>;
 }
 
-export type Workshop = Pick<Lab, 'project' | 'config' | 'clock' | 'isUnattended' | 'contextTokens'>;
+export type LoopContext = Pick<Lab, 'project' | 'config' | 'clock' | 'isUnattended' | 'contextTokens'>;
 
-export function libraryOf({ project, config, clock }: Workshop): Library {
+export function libraryOf({ project, config, clock }: LoopContext): Library {
   return { project, config, now: clock() };
 }
 
-export function escalate(reason: Stop['reason'], escalation: Escalation, code?: Stop['code']): JobStopped {
+export function escalate(reason: WorkStop['reason'], escalation: Escalation, code?: WorkStop['code']): JobStopped {
   return { result: 'stop', stop: { reason, detail: escalation.why, escalation, code } };
 }
 
-export function waitFor(reason: 'waiting' | 'unsafe', detail: string, code?: Stop['code']): JobStopped {
+export function waitFor(reason: 'waiting' | 'unsafe', detail: string, code?: WorkStop['code']): JobStopped {
   return { result: 'stop', stop: { reason, detail, code } };
 }
 
@@ -71,18 +71,21 @@ export function triedIn(failures: readonly LoggedAttempt[]): string[] {
  * Runs a job until it stops, and logs the stop. In an unattended run, a stop that needs a person also becomes a notice.
  * An error is logged as a stop too, and is thrown again unless it is a `Halt`.
  */
-export async function runLoop<Payload>(workshop: Workshop, job: Job<Payload>): Promise<Stop & { payload?: Payload }> {
-  const conclude = async (reached: Stop): Promise<Stop> => {
+export async function runLoop<Payload>(
+  context: LoopContext,
+  job: LoopJob<Payload>,
+): Promise<WorkStop & { payload?: Payload }> {
+  const conclude = async (reached: WorkStop): Promise<WorkStop> => {
     const stop = loggedStop(reached);
     try {
       await job.onStop?.(stop);
     } finally {
-      if (job.log.stop(stop) && workshop.isUnattended)
-        announceStop(workshop.project, job.log, job.title, workshop.clock());
+      if (job.log.stop(stop) && context.isUnattended)
+        announceStop(context.project, job.log, job.title, context.clock());
     }
     return stop;
   };
-  return takeSteps(workshop, job).then(
+  return takeSteps(context, job).then(
     async ({ stop, payload }) => ({ ...(await conclude(stop)), payload }),
     async (error: unknown) => {
       const stop = await conclude(stopForError(job.log, error));
@@ -92,9 +95,9 @@ export async function runLoop<Payload>(workshop: Workshop, job: Job<Payload>): P
   );
 }
 
-async function takeSteps<Payload>(workshop: Workshop, job: Job<Payload>): Promise<JobStopped<Payload>> {
+async function takeSteps<Payload>(context: LoopContext, job: LoopJob<Payload>): Promise<JobStopped<Payload>> {
   const { log } = job;
-  const limits = { maxSteps: job.maxSteps ?? DEFAULT_MAX_STEPS, contextTokens: workshop.config.agent.contextTokens };
+  const limits = { maxSteps: job.maxSteps ?? DEFAULT_MAX_STEPS, contextTokens: context.config.agent.contextTokens };
   for (;;) {
     const directive = log.directive(limits);
     if (directive.do === 'stop') return { result: 'stop', stop: stopAtLimit(log, directive.reason, directive.why) };
@@ -102,13 +105,13 @@ async function takeSteps<Payload>(workshop: Workshop, job: Job<Payload>): Promis
     const next = job.next();
     const failures = failuresOf(log.attempts, next.step);
     const chosen = nextApproach(log, next, failures);
-    workshop.contextTokens = 0;
+    context.contextTokens = 0;
     const outcome = await (chosen === undefined ? outOfApproaches(log, next) : next.act(chosen, failures));
     if (outcome.result === 'stop') return outcome;
     const approach = chosen ?? SETTLE;
     const { result, data, action = approach } = outcome;
     const error = outcome.result === 'failed' ? outcome.error : undefined;
-    const contextTokens = workshop.contextTokens || undefined;
+    const contextTokens = context.contextTokens || undefined;
     const attempt = { step: next.step, approach, action, result, error, contextTokens };
     if (outcome.result === 'done' && outcome.land) await log.attemptWith(outcome.land, attempt, data);
     else log.attempt(attempt, data);
@@ -116,13 +119,13 @@ async function takeSteps<Payload>(workshop: Workshop, job: Job<Payload>): Promis
 }
 
 /** Picks the first approach that has not failed. It goes by name, since a resumed run may list others. */
-function nextApproach(log: WorkLog, action: Action<unknown>, failures: readonly LoggedAttempt[]): string | undefined {
+function nextApproach(log: WorkLog, action: JobStep<unknown>, failures: readonly LoggedAttempt[]): string | undefined {
   if (failures.length > MAX_APPROACHES || approachesLeft(log.attempts, action.step) === 0) return undefined;
   const failed = failures.map(({ approach }) => approach);
-  return (action.approaches ?? [action.step]).find((approach) => !failed.includes(logged(approach)));
+  return (action.approaches ?? [action.step]).find((approach) => !failed.includes(loggedText(approach)));
 }
 
-function outOfApproaches(log: WorkLog, action: Action<unknown>): StepResult | Promise<StepResult> {
+function outOfApproaches(log: WorkLog, action: JobStep<unknown>): StepResult | Promise<StepResult> {
   const failures = failuresOf(log.attempts, action.step);
   const open = openAttempts(log.attempts, action.step);
   if (action.exhausted && !open.some(({ approach }) => approach === SETTLE)) return action.exhausted(failures);

@@ -6,13 +6,13 @@ import { UserError } from '../../util/errors.ts';
 import { fieldsOf } from '../../util/json.ts';
 import { compareText } from '../../util/text.ts';
 import type { Clock } from '../../util/time.ts';
-import type { Classed } from './judge.ts';
+import type { ClassifiedAttempt } from './judge.ts';
 import type { RunConfig } from './run-config.ts';
-import type { Task, TaskDirective, Turn } from './task.ts';
-import { type Escalation, type Stop, WorkLog } from './work-log.ts';
+import type { AgentTask, CourseChange, TaskDirective } from './task.ts';
+import { type Escalation, WorkLog, type WorkStop } from './work-log.ts';
 
 export interface StopReport {
-  reason: Stop['reason'];
+  reason: WorkStop['reason'];
   detail: string;
   escalation: Escalation | null;
   at: string;
@@ -29,16 +29,16 @@ export interface WorkSummary {
 }
 
 export interface WorkReport extends WorkSummary {
-  attempts: (Classed & { at: string; evidence?: string })[];
+  attempts: (ClassifiedAttempt & { at: string; evidence?: string })[];
   /** The detail of the stop that the work resumed from. Null once it has taken another step. */
   resumedFrom: string | null;
   /** Null for a ticket, discovery or training job, which has no run config. */
-  task: { config: RunConfig; minutes: number; turns: Turn[]; directive: TaskDirective } | null;
+  task: { config: RunConfig; minutes: number; turns: CourseChange[]; directive: TaskDirective } | null;
 }
 
 export type Waiting = Pick<WorkSummary, 'name' | 'goal'> & StopReport;
 
-export function summaryOf({ id, starts, attempts, stopped, needsPerson }: WorkLog): WorkSummary {
+export function workSummaryOf({ id, starts, attempts, stopped, needsPerson }: WorkLog): WorkSummary {
   const stop = stopped && {
     reason: stopped.reason,
     detail: stopped.detail,
@@ -48,11 +48,11 @@ export function summaryOf({ id, starts, attempts, stopped, needsPerson }: WorkLo
   return { name: id, goal: starts[0]?.goal ?? id, steps: attempts.length, stop: stop ?? null, needsPerson };
 }
 
-export function reportOf(task: Task): WorkReport {
+export function workReportOf(task: AgentTask): WorkReport {
   const { exists, log } = task;
   const last = log.entries.findLast(({ type }) => type === 'stop' || type === 'attempt');
   return {
-    ...summaryOf(log),
+    ...workSummaryOf(log),
     attempts: log.attempts.map(({ v: _v, type: _type, data, ...attempt }) => {
       const evidence = exists ? fieldsOf(data)?.evidence : undefined;
       return typeof evidence === 'string' ? { ...attempt, evidence } : attempt;
@@ -76,7 +76,7 @@ export function findWork(project: Project, name: string, clock: Clock): WorkLog 
 
 export function waitingWork(project: Project, clock: Clock): Waiting[] {
   return allWork(project, clock)
-    .map(summaryOf)
+    .map(workSummaryOf)
     .flatMap(({ name, goal, stop, needsPerson }) => (stop && needsPerson ? { name, goal, ...stop } : []))
     .sort((a, b) => compareText(a.at, b.at));
 }

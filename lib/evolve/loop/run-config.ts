@@ -4,7 +4,7 @@ import { quoted } from '../../pain/describe.ts';
 import { parseSettings } from '../../project/config/parse.ts';
 import { whole } from '../../project/config/schema.ts';
 import { UserError } from '../../util/errors.ts';
-import { logged } from './work-log.ts';
+import { loggedText } from './work-log.ts';
 
 export const MAX_CONFIG_BYTES = 64 * 1024;
 const UNSAFE = ['git push', 'git reset --hard', 'git clean', 'rm -rf', 'sudo', 'npm publish', 'drop table'];
@@ -29,7 +29,12 @@ export function readRunConfig(text: string | undefined, flags: Partial<RunConfig
     throw new UserError(
       `${String(error.issues[0]?.path[0])} is out of range. Give up to 1,000 steps and 10,000 minutes, and 1,000 to 10,000,000 tokens.`,
     );
-  const config = { ...data, goal: logged(data.goal), check: logged(data.check), unsafe: data.unsafe.map(logged) };
+  const config = {
+    ...data,
+    goal: loggedText(data.goal),
+    check: loggedText(data.check),
+    unsafe: data.unsafe.map(loggedText),
+  };
   if (!config.goal) throw new UserError('The run config has no goal. Add `goal:` or --goal.');
   if (!config.check) throw new UserError('The run config has no check that proves it done. Add `check:` or --check.');
   const wordless = config.unsafe.find((phrase) => wordsOf(phrase).length === 0);
@@ -45,7 +50,7 @@ function wordsOf(text: string): string[] {
 /** The first unsafe phrase whose words the action has in that order, so that `git -C app push` is a `git push`. */
 export function unsafeIn(action: string, { unsafe }: RunConfig): string | undefined {
   // Stored phrases are redacted, and a stored action is also cut short, so both the raw and the stored form are tried.
-  const forms = [wordsOf(action), wordsOf(logged(action))];
+  const forms = [wordsOf(action), wordsOf(loggedText(action))];
   return unsafe.find((phrase) => {
     const wanted = wordsOf(phrase);
     return forms.some((words) => words.reduce((at, word) => (word === wanted[at] ? at + 1 : at), 0) === wanted.length);

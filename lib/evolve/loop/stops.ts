@@ -4,7 +4,7 @@ import { Halt } from '../../evals/halt.ts';
 import type { Project } from '../../project/project.ts';
 import { postNotice } from '../../remedies/inbox.ts';
 import { errorMessage } from '../../util/errors.ts';
-import type { Stop, WorkLog } from './work-log.ts';
+import type { WorkLog, WorkStop } from './work-log.ts';
 
 const ATTEMPTS_QUOTED = 6;
 
@@ -15,7 +15,13 @@ const ADVICE = {
   unsafe: ['whether to keep what that action did', 'look at its effects before resuming'],
 } as const;
 
-function escalated(log: WorkLog, reason: Stop['reason'], why: string, decision: string, recommendation: string): Stop {
+function escalated(
+  log: WorkLog,
+  reason: WorkStop['reason'],
+  why: string,
+  decision: string,
+  recommendation: string,
+): WorkStop {
   const tried = log.attempts
     .slice(-ATTEMPTS_QUOTED)
     .map(
@@ -24,13 +30,13 @@ function escalated(log: WorkLog, reason: Stop['reason'], why: string, decision: 
   return { reason, detail: why, escalation: { tried, why, decision, recommendation } };
 }
 
-export function stopAtLimit(log: WorkLog, reason: 'done' | keyof typeof ADVICE, why: string): Stop {
+export function stopAtLimit(log: WorkLog, reason: 'done' | keyof typeof ADVICE, why: string): WorkStop {
   if (reason === 'done') return { reason, detail: why };
   const [decision, recommendation] = ADVICE[reason];
   return escalated(log, reason, why, decision, recommendation);
 }
 
-export function stopForError(log: WorkLog, error: unknown): Stop {
+export function stopForError(log: WorkLog, error: unknown): WorkStop {
   const why = errorMessage(error);
   if (!(error instanceof Halt))
     return escalated(log, 'blocked', why, 'how to get past this error', 'mend what it names, then run it again');

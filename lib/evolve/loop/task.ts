@@ -9,17 +9,17 @@ import { UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
 import type { Clock } from '../../util/time.ts';
 import {
-  type Attempt,
   approachesLeft,
-  type Classed,
-  type Directive,
+  type ClassifiedAttempt,
   failuresOf,
   hasFailed,
-  sinceHeadway,
+  type LoopDirective,
+  type StepAttempt,
+  sinceProgress,
 } from './judge.ts';
 import { type RunConfig, runConfigSchema, unsafeIn } from './run-config.ts';
 import { announceStop, stopAtLimit } from './stops.ts';
-import { type Entry, logged, type Stop, WorkLog } from './work-log.ts';
+import { loggedText, WorkLog, type WorkLogEntry, type WorkStop } from './work-log.ts';
 
 const OUR_JOBS = /^(?:ticket|discovery|train)(?:-|$)/;
 /** Higher than one step's allowance, so this only catches an agent that renames its step to get more tries. */
@@ -31,26 +31,27 @@ const startSchema = z.object({
   turn: z.optional(z.object({ kind: z.enum(['narrowed', 'decided']), why: z.string() })),
 });
 type Start = z.output<typeof startSchema>;
-export type Turn = NonNullable<Start['turn']>;
+export type CourseChange = NonNullable<Start['turn']>;
 
-export type TaskDirective = Exclude<Directive, { do: 'stop' }> | { do: 'stop'; reason: Stop['reason']; why: string };
+export type TaskDirective =
+  Exclude<LoopDirective, { do: 'stop' }> | { do: 'stop'; reason: WorkStop['reason']; why: string };
 
-export interface Report extends Attempt {
+export interface ReportedStep extends StepAttempt {
   /** With `done`: the check that was run, and what it printed. */
   ran?: string;
   evidence?: string;
 }
 
-export interface Objection {
+export interface ActionObjection {
   kind: 'stopped' | 'unsafe' | 'failed';
   why: string;
 }
 
-function startIn(entry: Entry): Start | undefined {
+function startIn(entry: WorkLogEntry): Start | undefined {
   return entry.type === 'start' ? startSchema.safeParse(entry.data).data : undefined;
 }
 
-export class Task {
+export class AgentTask {
   readonly log: WorkLog;
   readonly #project: Project;
   readonly #clock: Clock;
@@ -62,7 +63,7 @@ export class Task {
   }
 
   /** Opens the task and runs `work` on it under a lock, since parallel tool calls may report at once. */
-  static change<T>(project: Project, name: string, clock: Clock, work: (task: Task) => T): Promise<T> {
+  static change<T>(project: Project, name: string, clock: Clock, work: (task: AgentTask) => T): Promise<T> {
     if (!isSkillName(name))
       throw new UserError(
         `${quoted(name)} is no name for a task. Use up to 64 lower-case letters, digits and single hyphens.`,
@@ -70,7 +71,7 @@ export class Task {
     if (OUR_JOBS.test(name))
       throw new UserError('Names that start with ticket, discovery or train belong to spiral-atlas. Choose another.');
     return withLock(project.local('work', name), PATIENT_MS, () =>
-      work(new Task(project, new WorkLog(project, name, clock), clock)),
+      work(new AgentTask(project, new WorkLog(project, name, clock), clock)),
     );
   }
 
@@ -88,7 +89,7 @@ export class Task {
     return config;
   }
 
-  get turns(): Turn[] {
+  get turns(): CourseChange[] {
     return this.#starts.flatMap(({ turn }) => turn ?? []);
   }
 
@@ -120,21 +121,25 @@ export class Task {
     if (recent.length === 0) return { do: 'continue' };
     if (ruled.do === 'narrow-or-escalate')
       return this.isNarrowed ? { do: 'stop', reason: 'no-progress', why: 'the narrowed goal is stuck too' } : ruled;
-    return sinceHeadway(recent).length >= ATTEMPTS_WITHOUT_HEADWAY
+    return sinceProgress(recent).length >= ATTEMPTS_WITHOUT_HEADWAY
       ? { do: 'stop', reason: 'no-progress', why: `${ATTEMPTS_WITHOUT_HEADWAY} steps in a row made no headway` }
       : ruled;
   }
 
   /** Starts the task, or resumes it. */
   start(config: RunConfig | undefined, decision?: string): void {
-    if (this.exists) this.#resume(config, decision && logged(decision));
+    if (this.exists) this.#resume(config, decision && loggedText(decision));
     else if (config) this.#begin({ config });
     else throw new UserError('A new task needs a run config. Give it on standard input, or with --goal and --check.');
     this.#stopAtLimits();
   }
 
   /** Why this action must not be taken, if there is a reason. */
-  objectionTo({ step, action, approach }: Pick<Attempt, 'step' | 'action'> & Partial<Attempt>): Objection | undefined {
+  objectionTo({
+    step,
+    action,
+    approach,
+  }: Pick<StepAttempt, 'step' | 'action'> & Partial<StepAttempt>): ActionObjection | undefined {
     this.#stopAtLimits();
     const { directive, config } = this;
     if (directive.do === 'stop') return { kind: 'stopped', why: `the task has stopped (${directive.reason})` };
@@ -142,19 +147,19 @@ export class Task {
     const phrase = unsafeIn(action, config);
     if (phrase) return { kind: 'unsafe', why: `it matches ${quoted(phrase)}, which the run config calls unsafe` };
     const { attempts } = this.log;
-    const [named, done] = [logged(step), logged(action)];
+    const [named, done] = [loggedText(step), loggedText(action)];
     const left = approachesLeft(attempts, named);
     if (left === 0) return { kind: 'failed', why: 'that step has no approach left' };
-    const justFailed = sinceHeadway(attempts).some((one) => one.result === 'failed' && one.action === done);
+    const justFailed = sinceProgress(attempts).some((one) => one.result === 'failed' && one.action === done);
     if (justFailed || hasFailed(attempts, named, done))
       return { kind: 'failed', why: 'that action has failed already' };
-    const isRetaken = left && failuresOf(attempts, named).some((one) => one.approach === logged(approach ?? ''));
+    const isRetaken = left && failuresOf(attempts, named).some((one) => one.approach === loggedText(approach ?? ''));
     return isRetaken ? { kind: 'failed', why: 'the step is stuck, and that approach has failed already' } : undefined;
   }
 
-  step({ ran, evidence = '', ...attempt }: Report): Classed {
+  step({ ran, evidence = '', ...attempt }: ReportedStep): ClassifiedAttempt {
     const { log, config } = this;
-    const step = logged(attempt.step);
+    const step = loggedText(attempt.step);
     // The time limit is not applied yet: a step that ran past it is still recorded, so that its work is not lost.
     if (log.directive(config).do === 'stop') this.#stopAtLimits();
     if (this.directive.do === 'narrow-or-escalate')
@@ -162,17 +167,18 @@ export class Task {
     this.#refuseIfStopped();
     if (approachesLeft(log.attempts, step) === 0)
       throw new UserError(`The step ${quoted(step)} has no approach left. Work on another part of the goal, or stop.`);
-    if (attempt.result === 'failed' && !logged(attempt.error ?? ''))
+    if (attempt.result === 'failed' && !loggedText(attempt.error ?? ''))
       throw new UserError('A failed step needs --error, with what the check printed.');
-    const proof = attempt.result === 'done' ? { ran: logged(ran ?? ''), evidence: logged(evidence) } : undefined;
+    const proof =
+      attempt.result === 'done' ? { ran: loggedText(ran ?? ''), evidence: loggedText(evidence) } : undefined;
     if (proof && (proof.ran !== config.check || !proof.evidence))
       throw new UserError(
         `done needs evidence of the check. Run ${quoted(config.check, 1000)}, then give it as --ran and what it printed as --evidence.`,
       );
 
-    const classed = log.attempt({ ...attempt, step }, proof);
+    const classified = log.attempt({ ...attempt, step }, proof);
     const phrase = unsafeIn(attempt.action, config);
-    if (phrase) this.#stop(stopAtLimit(log, 'unsafe', `it took an unsafe action (${phrase}): ${classed.action}`));
+    if (phrase) this.#stop(stopAtLimit(log, 'unsafe', `it took an unsafe action (${phrase}): ${classified.action}`));
     this.#stopAtLimits();
     if (proof && this.isNarrowed)
       postNotice(
@@ -180,7 +186,7 @@ export class Task {
         `Task ${log.id} met only a narrowed goal; \`atlas loop show ${log.id}\` says more.`,
         this.#clock(),
       );
-    return classed;
+    return classified;
   }
 
   narrow(goal: string, check: string, why: string): void {
@@ -189,14 +195,14 @@ export class Task {
     if (this.directive.do !== 'narrow-or-escalate' && this.directive.do !== 'change-approach')
       throw new UserError('Only a task that is stuck may narrow its goal. Go on with the goal as it is.');
     if (this.isNarrowed) throw new UserError('The goal was narrowed once already. Escalate with `atlas loop stop`.');
-    const config = { ...this.config, goal: logged(goal), check: logged(check) };
+    const config = { ...this.config, goal: loggedText(goal), check: loggedText(check) };
     if (config.goal === this.config.goal)
       throw new UserError('That is the same goal. Name the part that can be reached.');
-    this.#begin({ config, turn: { kind: 'narrowed', why: logged(why) } });
+    this.#begin({ config, turn: { kind: 'narrowed', why: loggedText(why) } });
   }
 
   /** Stops the task. If the rules have stopped it already, the agent may reword that stop but not change its reason. */
-  stop(stop: Stop): void {
+  stop(stop: WorkStop): void {
     this.#stopAtLimits();
     if (this.log.isDone || this.log.stopped?.reason !== stop.reason) this.#refuseIfStopped();
     if (this.directive.do === 'narrow-or-escalate' && !stop.escalation)
@@ -242,7 +248,7 @@ export class Task {
       this.#stop(stopAtLimit(this.log, reason, why));
   }
 
-  #stop(stop: Stop): void {
+  #stop(stop: WorkStop): void {
     const wasStopped = this.log.stopped !== undefined;
     this.log.stop(stop);
     if (!wasStopped) announceStop(this.#project, this.log, `Task ${this.log.id}`, this.#clock());

@@ -9,7 +9,14 @@ import { listFolder, readText } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { capture } from '../../util/redact.ts';
 import type { Clock } from '../../util/time.ts';
-import { type Attempt, type Classed, classify, type Directive, directive, type Limits } from './judge.ts';
+import {
+  type ClassifiedAttempt,
+  classifyAttempt,
+  type LoopDirective,
+  nextDirective,
+  type StepAttempt,
+  type WorkLimits,
+} from './judge.ts';
 
 export const STOP_REASONS = [
   'done',
@@ -63,32 +70,32 @@ const entrySchema = z.discriminatedUnion('type', [
 ]);
 
 export type Escalation = z.output<typeof escalationSchema>;
-export type Stop = z.output<typeof stopSchema>;
-export type Entry = z.output<typeof entrySchema>;
-export type LoggedAttempt = Extract<Entry, { type: 'attempt' }>;
-type Unstamped<Each = Entry> = Each extends Entry ? Omit<Each, 'v' | 'at'> : never;
+export type WorkStop = z.output<typeof stopSchema>;
+export type WorkLogEntry = z.output<typeof entrySchema>;
+export type LoggedAttempt = Extract<WorkLogEntry, { type: 'attempt' }>;
+type Unstamped<Each = WorkLogEntry> = Each extends WorkLogEntry ? Omit<Each, 'v' | 'at'> : never;
 
 /** Writes a step's file changes together with `logging`, its new log entry, all or nothing. */
-export type Landing = (logging: FileChange[]) => Promise<void>;
+export type AtomicWrite = (logging: FileChange[]) => Promise<void>;
 
 /** Redacts and shortens text as the log stores it. */
-export function logged(text: string): string {
+export function loggedText(text: string): string {
   return capture(text, MAX_TEXT);
 }
 
 /** Redacts every text in a stop, since it quotes errors and an agent's words and is shown to people. */
-export function loggedStop({ reason, detail, escalation, code }: Stop): Stop {
+export function loggedStop({ reason, detail, escalation, code }: WorkStop): WorkStop {
   const redacted = escalation && {
-    tried: escalation.tried.map(logged),
-    why: logged(escalation.why),
-    decision: logged(escalation.decision),
-    recommendation: logged(escalation.recommendation),
+    tried: escalation.tried.map(loggedText),
+    why: loggedText(escalation.why),
+    decision: loggedText(escalation.decision),
+    recommendation: loggedText(escalation.recommendation),
   };
-  return { reason, detail: logged(detail), escalation: redacted, code };
+  return { reason, detail: loggedText(detail), escalation: redacted, code };
 }
 
 /** Earlier releases logged stops without a `code`. This gives it to them, from the words that those releases used. */
-function withStopCode(entry: Entry): Entry {
+function withStopCode(entry: WorkLogEntry): WorkLogEntry {
   if (entry.type !== 'stop' || entry.code) return entry;
   if (entry.detail.startsWith('The forge failed')) return { ...entry, code: 'git-host-failed' };
   return entry.detail.includes('set gates.canary_preset') ? { ...entry, code: 'slow-canary' } : entry;
@@ -101,8 +108,8 @@ const entryLog = defineLog({
 
 export class WorkLog {
   readonly id: string;
-  readonly entries: Entry[];
-  readonly #log: Log<Entry>;
+  readonly entries: WorkLogEntry[];
+  readonly #log: Log<WorkLogEntry>;
   readonly #clock: Clock;
 
   /** `id` names the file, so the caller must have checked it. */
@@ -125,7 +132,7 @@ export class WorkLog {
     return names.sort().map((name) => new WorkLog(project, name.slice(0, -'.jsonl'.length), clock));
   }
 
-  get starts(): Extract<Entry, { type: 'start' }>[] {
+  get starts(): Extract<WorkLogEntry, { type: 'start' }>[] {
     return this.entries.filter((entry) => entry.type === 'start');
   }
 
@@ -134,7 +141,7 @@ export class WorkLog {
   }
 
   /** The stop that the work is at. Undefined while it runs, and after its process was killed. */
-  get stopped(): (Stop & { at: string }) | undefined {
+  get stopped(): (WorkStop & { at: string }) | undefined {
     const last = this.entries.findLast(({ type }) => type !== 'dismiss');
     return last?.type === 'stop' ? last : undefined;
   }
@@ -176,31 +183,31 @@ export class WorkLog {
     return last && this.parse(schema, last.data);
   }
 
-  directive(limits: Limits): Directive {
+  directive(limits: WorkLimits): LoopDirective {
     const sinceStop = this.entries.length - 1 - this.entries.findLastIndex(({ type }) => type !== 'attempt');
-    return directive(this.attempts, limits, sinceStop);
+    return nextDirective(this.attempts, limits, sinceStop);
   }
 
   start(goal: string, session?: string, data?: unknown): void {
-    this.#append({ type: 'start', goal: logged(goal), session, data });
+    this.#append({ type: 'start', goal: loggedText(goal), session, data });
   }
 
-  attempt(attempt: Attempt, data?: unknown): Classed {
-    const classed = this.#classed(attempt);
-    this.#append({ type: 'attempt', ...classed, data });
-    return classed;
+  attempt(attempt: StepAttempt, data?: unknown): ClassifiedAttempt {
+    const classified = this.#classified(attempt);
+    this.#append({ type: 'attempt', ...classified, data });
+    return classified;
   }
 
   /** Logs an attempt in the same write as its file changes, so that a kill cannot get the step taken twice. */
-  async attemptWith(land: Landing, attempt: Attempt, data?: unknown): Promise<void> {
-    const entry = this.#stamped({ type: 'attempt', ...this.#classed(attempt), data });
+  async attemptWith(land: AtomicWrite, attempt: StepAttempt, data?: unknown): Promise<void> {
+    const entry = this.#stamped({ type: 'attempt', ...this.#classified(attempt), data });
     const earlier = (readText(this.#log.file) ?? '').replace(/[^\n]$/, '$&\n');
     await land(changeTo(this.#log.file, `${earlier}${JSON.stringify(entry)}\n`));
     this.entries.push(entry);
   }
 
   /** Logs the stop, unless the work is at that very stop already. Returns whether it was logged. */
-  stop(stop: Stop): boolean {
+  stop(stop: WorkStop): boolean {
     const stored = loggedStop(stop);
     const isNews = !this.stopped || JSON.stringify(loggedStop(this.stopped)) !== JSON.stringify(stored);
     if (isNews) this.#append({ type: 'stop', ...stored });
@@ -212,13 +219,13 @@ export class WorkLog {
     this.#append({ type: 'dismiss' });
   }
 
-  #classed(attempt: Attempt): Classed {
+  #classified(attempt: StepAttempt): ClassifiedAttempt {
     const { action, approach, error } = attempt;
-    const stored = { action: logged(action), approach: logged(approach), error: error && logged(error) };
-    return classify(this.attempts, { ...attempt, ...stored });
+    const stored = { action: loggedText(action), approach: loggedText(approach), error: error && loggedText(error) };
+    return classifyAttempt(this.attempts, { ...attempt, ...stored });
   }
 
-  #stamped(fields: Unstamped): Entry {
+  #stamped(fields: Unstamped): WorkLogEntry {
     return { v: 1, at: this.#clock().toISOString(), ...fields };
   }
 

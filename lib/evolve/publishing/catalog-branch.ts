@@ -13,18 +13,18 @@ import { askGit, commitAt, git, isAncestor } from '../../review/repository.ts';
 import { commitOnBranch, treeAt } from '../../review/workbench.ts';
 import { readText, remove, writeWhole } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
-import type { Parcel } from './parcel.ts';
+import type { SkillPackage } from './parcel.ts';
 
-export interface Author {
+export interface CommitAuthor {
   name: string;
   email: string;
 }
 
-export const branchFor = ({ name }: Parcel): string => `graduate/${name}`;
-export const titleFor = ({ name }: Parcel): string => `Graduate the skill ${name}`;
+export const branchFor = ({ name }: SkillPackage): string => `graduate/${name}`;
+export const titleFor = ({ name }: SkillPackage): string => `Graduate the skill ${name}`;
 
 /** Whether the catalog lists exactly this revision. Throws where the name is somebody else's. */
-export function isListed(clone: Project, base: string, { name, hash }: Parcel): boolean {
+export function isListed(clone: Project, base: string, { name, hash }: SkillPackage): boolean {
   const { root } = clone.checkout;
   const folder = listedFolder(name);
   // Links and submodules are refused, since a write through one would land somewhere else.
@@ -39,7 +39,7 @@ export function isListed(clone: Project, base: string, { name, hash }: Parcel): 
 }
 
 /** Starts the branch at our earlier proposal, so that an unchanged one keeps its commit and its reviews. */
-function resumeBranch(clone: Project, base: string, branch: string, author: Author): void {
+function resumeBranch(clone: Project, base: string, branch: string, author: CommitAuthor): void {
   const { root } = clone.checkout;
   const earlier = commitAt(clone, `refs/remotes/origin/${branch}`);
   if (!earlier || isAncestor(clone, earlier, base)) return;
@@ -50,25 +50,25 @@ function resumeBranch(clone: Project, base: string, branch: string, author: Auth
   git(root, ['update-ref', `refs/heads/${branch}`, earlier]);
 }
 
-export async function commitParcel(
+export async function commitPackage(
   clone: Project,
   base: string,
-  parcel: Parcel,
-  { repository, author, now }: { repository: string; author: Author; now: Date },
+  skillPackage: SkillPackage,
+  { repository, author, now }: { repository: string; author: CommitAuthor; now: Date },
 ): Promise<string> {
-  const [branch, folder] = [branchFor(parcel), listedFolder(parcel.name)];
+  const [branch, folder] = [branchFor(skillPackage), listedFolder(skillPackage.name)];
   resumeBranch(clone, base, branch, author);
-  const head = await commitOnBranch(clone, { branch, from: base, message: titleFor(parcel), now }, (bench) => {
-    remove(bench.tracked(folder));
-    for (const [path, { content, executable }] of parcel.tree)
-      writeWhole(bench.tracked(`${folder}/${path}`), content, executable ? 0o755 : 0o644);
-    const list = bench.tracked(MARKETPLACE_PATH);
+  const head = await commitOnBranch(clone, { branch, from: base, message: titleFor(skillPackage), now }, (checkout) => {
+    remove(checkout.tracked(folder));
+    for (const [path, { content, executable }] of skillPackage.tree)
+      writeWhole(checkout.tracked(`${folder}/${path}`), content, executable ? 0o755 : 0o644);
+    const list = checkout.tracked(MARKETPLACE_PATH);
     const text = readText(list) ?? '';
-    writeWhole(list, withListing(text.trim() ? text : newMarketplace(repository, author.name), parcel));
+    writeWhole(list, withListing(text.trim() ? text : newMarketplace(repository, author.name), skillPackage));
     // No ignore rule, the catalog's or the user's, may drop a file that the hash covers.
-    git(bench.checkout.root, ['add', '-A', '--force', '--', folder, MARKETPLACE_PATH]);
+    git(checkout.checkout.root, ['add', '-A', '--force', '--', folder, MARKETPLACE_PATH]);
   });
-  if (treeHash(treeAt(clone, head, folder)) !== parcel.hash)
+  if (treeHash(treeAt(clone, head, folder)) !== skillPackage.hash)
     throw new UserError(
       `A git filter changed the skill's files, so nothing was sent. Exempt ${folder}/ in the catalog's .gitattributes.`,
     );

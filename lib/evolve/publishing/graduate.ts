@@ -15,10 +15,10 @@ import { UserError } from '../../util/errors.ts';
 import { contentHash } from '../../util/hash.ts';
 import { oneLine } from '../../util/text.ts';
 import { branchFor } from './catalog-branch.ts';
-import { type Parcel, type ParcelOptions, parcelOf } from './parcel.ts';
-import { type Destination, descriptionFor, send } from './send.ts';
+import { type PackageOptions, packageSkill, type SkillPackage } from './parcel.ts';
+import { type CatalogDestination, descriptionFor, sendToCatalog } from './send.ts';
 
-export interface GraduateOptions extends ParcelOptions {
+export interface GraduateOptions extends PackageOptions {
   to: string;
   forge?: keyof typeof VARIABLES;
   dryRun?: boolean;
@@ -26,14 +26,14 @@ export interface GraduateOptions extends ParcelOptions {
 
 export type Graduation =
   | { state: 'not-ready'; missing: string[] }
-  | ({ parcel: Parcel; catalog: string; summary: string } & (
+  | ({ skillPackage: SkillPackage; catalog: string; summary: string } & (
       | { state: 'previewed' }
       | { state: 'listed' }
       | { state: 'unapproved'; id: string }
       | { state: 'proposed'; pull: Pull }
     ));
 
-function destinationOf(library: Library, { to, forge, dryRun }: GraduateOptions): Destination {
+function destinationOf(library: Library, { to, forge, dryRun }: GraduateOptions): CatalogDestination {
   const { shown, protocol, authorization, query } = addressOf(catalogUrl(to, library));
   if (authorization || query)
     throw new UserError(
@@ -43,34 +43,36 @@ function destinationOf(library: Library, { to, forge, dryRun }: GraduateOptions)
   if (forge && !dryRun && !VARIABLES[forge].some((name) => process.env[name]?.trim()))
     throw new UserError(`--forge ${forge} needs a token. Set ${VARIABLES[forge].join(' or ')}, or leave out --forge.`);
   const { GIT_AUTHOR_NAME: name = '', GIT_AUTHOR_EMAIL: email = '' } = identityOf(library.project);
-  return { url: shown, forge: forge ?? 'git', author: { name, email } };
+  return { url: shown, gitHost: forge ?? 'git', author: { name, email } };
 }
 
-async function requestFor(parcel: Parcel, { url, forge, author }: Destination): Promise<Request> {
+async function requestFor(skillPackage: SkillPackage, { url, gitHost, author }: CatalogDestination): Promise<Request> {
   const routes = Object.values(await routesTo(url)).map((route) =>
     isAbsolute(route) ? route : addressOf(route).shown,
   );
-  const files = [...parcel.tree];
+  const files = [...skillPackage.tree];
   const summary = [
-    `Publish the skill ${parcel.name} (content ${parcel.hash.slice(0, 16)}, licence ${parcel.licence.label}) to ${[...new Set(routes)].join(' and ')}, on the branch ${branchFor(parcel)}${forge === 'git' ? '' : `, with a pull request that your ${forge} token opens`}.`,
+    `Publish the skill ${skillPackage.name} (content ${skillPackage.hash.slice(0, 16)}, licence ${skillPackage.licence.label}) to ${[...new Set(routes)].join(' and ')}, on the branch ${branchFor(skillPackage)}${gitHost === 'git' ? '' : `, with a pull request that your ${gitHost} token opens`}.`,
     `Sent: ${files.map(([path]) => path).join(', ')}, its entry in the catalog, and ${author.name} <${author.email}> as the author. An empty repository also gets an empty first commit.`,
-    ...(parcel.vouchedFor.length > 0 ? [`Sent though it looks like a secret: ${parcel.vouchedFor.join(', ')}.`] : []),
-    ...(parcel.leftBehind.length > 0 ? [`Left behind: ${parcel.leftBehind.join(', ')}.`] : []),
+    ...(skillPackage.vouchedFor.length > 0
+      ? [`Sent though it looks like a secret: ${skillPackage.vouchedFor.join(', ')}.`]
+      : []),
+    ...(skillPackage.leftBehind.length > 0 ? [`Left behind: ${skillPackage.leftBehind.join(', ')}.`] : []),
   ];
   const bytes = files.map(([path, { content, executable = false }]) => [path, contentHash(content), executable]);
   return {
     kind: 'graduation',
     summary: summary.map(oneLine).join('\n'),
-    content: JSON.stringify([bytes, descriptionFor(parcel)]),
+    content: JSON.stringify([bytes, descriptionFor(skillPackage)]),
   };
 }
 
 /** Plans the decision log's entry for the proposal, unless the same entry is there already. */
-function logSteps({ project, now }: Library, parcel: Parcel, url: string, pull: Pull): Step[] {
+function logSteps({ project, now }: Library, skillPackage: SkillPackage, url: string, pull: Pull): Step[] {
   // The log is committed, so it holds no path of this machine.
   const catalog = url.startsWith('file:') ? `a local catalog (${localSource(project, fileURLToPath(url))})` : url;
   const reason = `Proposed to ${catalog} as ${pull.url ?? pull.branch}, at ${pull.head.slice(0, 12)}.`;
-  const decision = { skill: parcel.name, action: 'graduate', reason, content: parcel.content } as const;
+  const decision = { skill: skillPackage.name, action: 'graduate', reason, content: skillPackage.content } as const;
   const logged = stamped(decision, now).reason;
   return readDecisions(project).some((earlier) => earlier.reason === logged) ? [] : [{ decision }];
 }
@@ -84,20 +86,20 @@ export async function graduate(
 ): Promise<Graduation> {
   const { project, now } = library;
   const destination = destinationOf(library, options);
-  const parcel = await parcelOf(project, name, options);
-  if ('missing' in parcel) return { state: 'not-ready', missing: parcel.missing };
-  const request = await requestFor(parcel, destination);
-  const common = { parcel, catalog: destination.url, summary: request.summary };
+  const skillPackage = await packageSkill(project, name, options);
+  if ('missing' in skillPackage) return { state: 'not-ready', missing: skillPackage.missing };
+  const request = await requestFor(skillPackage, destination);
+  const common = { skillPackage, catalog: destination.url, summary: request.summary };
   if (options.dryRun) return { state: 'previewed', ...common };
   if (!isApproved(project, request) && !(await ask?.(request)))
     return { state: 'unapproved', id: fileRequest(project, request), ...common };
 
-  const pull = await send(parcel, destination, now);
+  const pull = await sendToCatalog(skillPackage, destination, now);
   if (!pull) return { state: 'listed', ...common };
   if (pull.state !== 'open')
     throw new UserError(
       `This revision was proposed before, and ${pull.url} was ${pull.state}. Reopen it, or change the skill.`,
     );
-  await changeLibrary(library, () => logSteps(library, parcel, destination.url, pull));
+  await changeLibrary(library, () => logSteps(library, skillPackage, destination.url, pull));
   return { state: 'proposed', pull, ...common };
 }

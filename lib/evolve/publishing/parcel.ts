@@ -12,7 +12,7 @@ import { UserError } from '../../util/errors.ts';
 import { type SharedCopy, secretLikeLines, sharedCopy } from './shared-copy.ts';
 import { revisionOf } from './validated.ts';
 
-export interface Parcel extends ListedSkill, SharedCopy {
+export interface SkillPackage extends ListedSkill, SharedCopy {
   /** The `contentId` of the revision that was validated. */
   content: string;
   licence: Licence;
@@ -20,7 +20,7 @@ export interface Parcel extends ListedSkill, SharedCopy {
   vouchedFor: string[];
 }
 
-export interface ParcelOptions {
+export interface PackageOptions {
   licence?: string;
   notSecret?: string[];
 }
@@ -37,11 +37,11 @@ async function licenceIn(tree: Tree): Promise<Licence | undefined> {
 }
 
 /** Packages the skill, or lists what is missing where it is not ready. */
-export async function parcelOf(
+export async function packageSkill(
   project: Project,
   name: string,
-  options: ParcelOptions,
-): Promise<Parcel | { missing: string[] }> {
+  options: PackageOptions,
+): Promise<SkillPackage | { missing: string[] }> {
   const { skill, tree: whole, missing } = revisionOf(project, name);
   if (missing.length > 0) return { missing };
   if (options.licence !== undefined && (await licenceIn(whole))?.label !== 'none found')

@@ -10,20 +10,20 @@ import { askGit, commitAt, git, identityOf } from '../../review/repository.ts';
 import { repositoryName } from '../../sources/download/address.ts';
 import { UserError } from '../../util/errors.ts';
 import { codeSpan } from '../../util/markdown.ts';
-import { type Author, branchFor, commitParcel, isListed, titleFor } from './catalog-branch.ts';
-import type { Parcel } from './parcel.ts';
+import { branchFor, type CommitAuthor, commitPackage, isListed, titleFor } from './catalog-branch.ts';
+import type { SkillPackage } from './parcel.ts';
 
 /** Tries at a pull request in a new catalog. Gitea refuses them until it has processed the first push. */
 const TRIES_WHEN_NEW = 10;
 
-export interface Destination {
+export interface CatalogDestination {
   /** The catalog's address, with no credentials. */
   url: string;
-  forge: ForgeSettings['kind'];
-  author: Author;
+  gitHost: ForgeSettings['kind'];
+  author: CommitAuthor;
 }
 
-export function descriptionFor({ name, description, hash, licence, tree }: Parcel): string {
+export function descriptionFor({ name, description, hash, licence, tree }: SkillPackage): string {
   return [
     `${codeSpan(name)}: ${codeSpan(description)}`,
     '',
@@ -56,8 +56,12 @@ async function baseOf({ project, remote }: Clone, url: string, now: Date): Promi
   return { base, isNew: true };
 }
 
-async function openPull({ project, settings }: Clone, parcel: Parcel, tries: number): Promise<Pull> {
-  const proposal = { branch: branchFor(parcel), title: titleFor(parcel), body: descriptionFor(parcel) };
+async function openPull({ project, settings }: Clone, skillPackage: SkillPackage, tries: number): Promise<Pull> {
+  const proposal = {
+    branch: branchFor(skillPackage),
+    title: titleFor(skillPackage),
+    body: descriptionFor(skillPackage),
+  };
   for (let left = tries - 1; ; left--) {
     try {
       return await forgeAt(project, settings).propose(proposal);
@@ -69,20 +73,24 @@ async function openPull({ project, settings }: Clone, parcel: Parcel, tries: num
 }
 
 /** Sends the package, and gives its pull request. Undefined where the catalog holds this revision already. */
-export function send(parcel: Parcel, { url, forge, author }: Destination, now: Date): Promise<Pull | undefined> {
-  return inClone(url, forge, async (clone): Promise<Pull | undefined> => {
+export function sendToCatalog(
+  skillPackage: SkillPackage,
+  { url, gitHost, author }: CatalogDestination,
+  now: Date,
+): Promise<Pull | undefined> {
+  return inClone(url, gitHost, async (clone): Promise<Pull | undefined> => {
     for (const [key, value] of Object.entries(author))
       git(clone.project.checkout.root, ['config', '--', `user.${key}`, value]);
     const { base, isNew } = await baseOf(clone, url, now);
-    if (isListed(clone.project, base, parcel)) return undefined;
-    const head = await commitParcel(clone.project, base, parcel, {
+    if (isListed(clone.project, base, skillPackage)) return undefined;
+    const head = await commitPackage(clone.project, base, skillPackage, {
       repository: decoded(repositoryName(url)),
       author,
       now,
     });
-    if (forge !== 'git') return openPull(clone, parcel, isNew ? TRIES_WHEN_NEW : 1);
-    await clone.remote.push(branchFor(parcel), head, undefined);
-    return { branch: branchFor(parcel), number: null, url: null, state: 'open', head };
+    if (gitHost !== 'git') return openPull(clone, skillPackage, isNew ? TRIES_WHEN_NEW : 1);
+    await clone.remote.push(branchFor(skillPackage), head, undefined);
+    return { branch: branchFor(skillPackage), number: null, url: null, state: 'open', head };
   }).catch((error: unknown) => {
     throw error instanceof ForgeError ? new UserError(`Could not propose it to ${url}: ${error.message}`) : error;
   });

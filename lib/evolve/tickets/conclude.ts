@@ -19,7 +19,7 @@ import { readPlan } from '../../remedies/tickets/ticket-desk.ts';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
 import { admitSkill, withCaseFiles } from '../admission/admit-skill.ts';
 import type { CaseSets } from '../drafts/write-cases.ts';
-import { type Fix, nicheFor, rivalOf } from './fix.ts';
+import { baselineFor, nicheFor, type TicketFix } from './fix.ts';
 import { sameTicket, type TicketWork } from './ticket-work.ts';
 
 /** The skill name under which the decision log records a fix that is a map section. */
@@ -38,7 +38,7 @@ interface Effects {
 }
 
 /** Sets a ticket's status, with any other effects. DONE is noted in the ledger, so the pain's return can reopen it. */
-export function moveTicket(
+export function setTicketStatus(
   library: Library,
   work: TicketWork,
   status: TicketStatus,
@@ -58,13 +58,13 @@ export function moveTicket(
 export function rejectTicket(
   library: Library,
   work: TicketWork,
-  fix: Pick<Fix, 'name' | 'section'> | undefined,
+  fix: Pick<TicketFix, 'name' | 'section'> | undefined,
   reason: string,
   logging: FileChange[],
 ): Promise<void> {
   const skill = fix?.section ? THE_MAP : (fix?.name ?? nicheFor(work));
   const decision = { skill, action: 'reject', reason: `Ticket #${work.ticket.number}: ${reason}` } as const;
-  return moveTicket(library, work, 'REJECTED', { steps: () => [{ decision }], logging });
+  return setTicketStatus(library, work, 'REJECTED', { steps: () => [{ decision }], logging });
 }
 
 /** The command that writes a plain rule, offered where no fix could be shown to help. */
@@ -74,8 +74,8 @@ export function plainRuleOffer({ pains: [lead] }: TicketWork): string | undefine
 }
 
 /** What the user approves. It holds no date or rule number, so an approval still matches on a later day. */
-export function installRequest(project: Project, work: TicketWork, fix: Fix, score: string): Request {
-  const replaced = rivalOf(project, work).holder?.skill?.name;
+export function installRequest(project: Project, work: TicketWork, fix: TicketFix, score: string): Request {
+  const replaced = baselineFor(project, work).holder?.skill?.name;
   const lines = [
     `Install the ${fix.section ? 'map section' : 'skill'} ${fix.name} for ticket #${work.ticket.number}. It ${score}.`,
     '',
@@ -108,10 +108,10 @@ function installedTree(
 }
 
 /** Installs an approved fix with its mirrors and rule, updates the armory, resolves the pains and sets DONE. */
-export async function install(
+export async function installFix(
   library: Library,
   work: TicketWork,
-  fix: Fix,
+  fix: TicketFix,
   cases: CaseSets,
   score: string,
   logging: FileChange[],
@@ -131,7 +131,7 @@ export async function install(
           decision: { skill: THE_MAP, action: 'promote', reason, score, niche: nicheFor(work), section: fix.name },
           changes,
         };
-    const replaced = rivalOf(project, work).holder?.skill?.name;
+    const replaced = baselineFor(project, work).holder?.skill?.name;
     return replaced && replaced !== fix.name
       ? [await deprecate(library, replaced, `${fix.name} measured better in its niche.`), own]
       : [own];
@@ -154,5 +154,5 @@ export async function install(
       { skill: fix.name, content: contentId(fix.tree), result: 'pass', by: 'eval', evidence: `It ${score}.` },
       now,
     );
-  await moveTicket(library, work, 'DONE', { steps, records: resolved, logging });
+  await setTicketStatus(library, work, 'DONE', { steps, records: resolved, logging });
 }

@@ -4,14 +4,14 @@ import type { Answer } from '../../evals/ask.ts';
 import type { Lab } from '../../evals/lab.ts';
 import type { Project } from '../../project/project.ts';
 import { readCache, writeCache } from '../../storage/files.ts';
-import { askForDraft, type Draft, draftSchema } from '../drafts/draft.ts';
+import { askForDraft, draftSchema, type SkillDraft } from '../drafts/draft.ts';
 import { failuresOf } from '../loop/judge.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 
 export const FORGE_STEP = 'forge';
 
 /** Gives a draft, or undefined while the session's agent has not handed one in. */
-export type Drafter = (approach: string, brief: object) => Promise<Answer<Draft> | undefined>;
+export type Drafter = (approach: string, brief: object) => Promise<Answer<SkillDraft> | undefined>;
 
 export function headlessDrafter(lab: Lab, log: WorkLog): Drafter {
   return (approach, brief) => askForDraft(lab, [log.id], approach, brief);
@@ -22,7 +22,7 @@ function draftFile(project: Project, log: WorkLog): string {
   return project.local('work', 'drafts', `${log.id}-${failuresOf(log.attempts, FORGE_STEP).length + 1}.json`);
 }
 
-export function handIn(project: Project, log: WorkLog, draft: Draft): void {
+export function submitDraft(project: Project, log: WorkLog, draft: SkillDraft): void {
   writeCache(draftFile(project, log), { v: 1, ...draft });
 }
 

@@ -14,7 +14,7 @@ export const ticketEndingSchema = z.object({
   /** Present if the attacks ended the ticket. */
   attacks: z.optional(adversaryReportSchema),
 });
-export type Ending = z.output<typeof ticketEndingSchema>;
+export type TicketEnding = z.output<typeof ticketEndingSchema>;
 
 /** One try at a draft. A draft that failed its cases also has the reason, and a sample of the failed runs. */
 export const draftAttemptSchema = z.object({
@@ -26,4 +26,4 @@ export type DraftAttempt = z.output<typeof draftAttemptSchema>;
 
 /** `against` names the baseline that the fix was measured against. */
 export const ticketGateSchema = z.extend(comparisonSchema, { against: z.optional(z.string()) });
-export type Gate = z.output<typeof ticketGateSchema>;
+export type TicketGateResult = z.output<typeof ticketGateSchema>;

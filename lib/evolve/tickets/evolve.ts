@@ -4,12 +4,12 @@ import * as z from 'zod/mini';
 import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
 import { adversaryReportSchema } from '../../evals/adversary/report.ts';
 import type { Lab } from '../../evals/lab.ts';
-import type { Review } from '../drafts/review.ts';
+import type { DraftReview } from '../drafts/review.ts';
 import { reviewSchema } from '../drafts/review.ts';
 import { libraryOf, runLoop } from '../loop/loop.ts';
-import type { Escalation, Stop } from '../loop/work-log.ts';
-import { moveTicket, plainRuleOffer } from './conclude.ts';
-import type { Ending, Gate } from './endings.ts';
+import type { Escalation, WorkStop } from '../loop/work-log.ts';
+import { plainRuleOffer, setTicketStatus } from './conclude.ts';
+import type { TicketEnding, TicketGateResult } from './endings.ts';
 import { ticketEndingSchema, ticketGateSchema } from './endings.ts';
 import type { TicketJob } from './ticket-job.ts';
 import type { TicketWork } from './ticket-work.ts';
@@ -17,8 +17,8 @@ import type { TicketWork } from './ticket-work.ts';
 /** The output of `atlas evolve --json`. Fields may be added, never removed or changed. */
 export interface EvolveReport {
   ticket: number;
-  outcome: Ending['outcome'] | 'needs-draft' | 'needs-approval' | 'interrupted';
-  cause: Ending['cause'] | Stop['reason'] | null;
+  outcome: TicketEnding['outcome'] | 'needs-draft' | 'needs-approval' | 'interrupted';
+  cause: TicketEnding['cause'] | WorkStop['reason'] | null;
   reason: string;
   /** With `needs-draft`: all that the drafter is told. */
   brief: object | null;
@@ -27,12 +27,12 @@ export interface EvolveReport {
   /** For `inconclusive`: the command that writes a plain rule instead. */
   offer: string | null;
   escalation: Escalation | null;
-  review: Review | null;
+  review: DraftReview | null;
   attacks: AdversaryReport | null;
-  gate: Gate | null;
+  gate: TicketGateResult | null;
 }
 
-const WAITING: Partial<Record<Stop['reason'], EvolveReport['outcome']>> = {
+const WAITING: Partial<Record<WorkStop['reason'], EvolveReport['outcome']>> = {
   waiting: 'needs-draft',
   unsafe: 'needs-approval',
   interrupted: 'interrupted',
@@ -46,7 +46,7 @@ export async function evolve(
 ): Promise<EvolveReport> {
   const { log } = work;
   if (!log.starts.some((start) => start.session === session)) log.start(job.title, session);
-  await moveTicket(libraryOf(lab), work, 'IN_PROGRESS');
+  await setTicketStatus(libraryOf(lab), work, 'IN_PROGRESS');
   const { payload = {}, ...stop } = await runLoop(lab, job);
   const ending = log.ending(ticketEndingSchema);
   const outcome = ending?.outcome ?? WAITING[stop.reason] ?? 'inconclusive';

@@ -18,10 +18,10 @@ import { readMethodology } from '../../remedies/rules/rule-index.ts';
 import { diffOf } from '../../util/diff.ts';
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
-import { type Draft, treeOfDraft } from '../drafts/draft.ts';
+import { type SkillDraft, treeOfDraft } from '../drafts/draft.ts';
 import type { TicketWork } from './ticket-work.ts';
 
-export interface Fix {
+export interface TicketFix {
   name: string;
   description: string;
   /** The text that an agent reads: the SKILL.md, or the section. */
@@ -43,7 +43,7 @@ function ruleId(work: TicketWork): string {
 }
 
 /** What a fix must beat: the one installed for this pain, or nothing. A map section is offered through its rule. */
-export function rivalOf(project: Project, work: TicketWork): { holder?: Holder; name: string; arm: Arm } {
+export function baselineFor(project: Project, work: TicketWork): { holder?: Holder; name: string; arm: Arm } {
   const holder = holders(storedSkills(project), readDecisions(project)).find(({ niche }) => niche === nicheFor(work));
   if (!holder) return { name: 'nothing', arm: NOTHING };
   const rule = readMethodology(project).rules.findLast(({ id }) => id === ruleId(work));
@@ -54,7 +54,7 @@ export function rivalOf(project: Project, work: TicketWork): { holder?: Holder; 
 }
 
 /** Builds the fix's rule. The rule only points to the fix, so that no unmeasured advice does the work. */
-function ruleFor(project: Project, work: TicketWork, draft: Draft, use: string, now: Date): NewRule {
+function ruleFor(project: Project, work: TicketWork, draft: SkillDraft, use: string, now: Date): NewRule {
   const [lead] = work.pains;
   const text: RuleText | undefined =
     (lead && lessonFor(lead)?.asRule) ?? (draft.rule ? typedRule(draft.rule) : undefined);
@@ -65,7 +65,7 @@ function ruleFor(project: Project, work: TicketWork, draft: Draft, use: string, 
 }
 
 /** Builds the fix, or throws a `UserError` that says what is wrong with the draft. */
-export async function fixFrom(project: Project, work: TicketWork, draft: Draft, now: Date): Promise<Fix> {
+export async function fixFrom(project: Project, work: TicketWork, draft: SkillDraft, now: Date): Promise<TicketFix> {
   const { name, description, instructions } = draft;
   if (work.artifact === 'Index update') {
     // Agents read a section too, so it is linted as if it were a skill.
@@ -99,7 +99,7 @@ export async function fixFrom(project: Project, work: TicketWork, draft: Draft, 
   }
 
   const tree = treeOfDraft(draft, { niche: nicheFor(work) });
-  const replaced = rivalOf(project, work).holder?.skill;
+  const replaced = baselineFor(project, work).holder?.skill;
   if (replaced?.name !== name || replaced.origin) requireFreeName(project, name);
   const before = replaced?.name === name ? deliveredPart(readTree(replaced.folder).tree) : new Map();
   const diffs = [...new Set([...tree.keys(), ...before.keys()])].map((path) =>

@@ -7,20 +7,20 @@ import type { Lab, Outcome } from '../../evals/lab.ts';
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { armTotalsSchema, haltOnCrash, shortfallOf } from '../admission/held-out-gate.ts';
-import { type Draft, hasScripts, toolTestFailure } from '../drafts/draft.ts';
+import { hasScripts, type SkillDraft, toolTestFailure } from '../drafts/draft.ts';
 import type { CaseSets } from '../drafts/write-cases.ts';
 import { caseSetsSchema } from '../drafts/write-cases.ts';
 import type { StepFailed, StepPassed } from '../loop/loop.ts';
 import type { LoggedAttempt } from '../loop/work-log.ts';
 import type { DraftAttempt } from './endings.ts';
 import { draftAttemptSchema } from './endings.ts';
-import { fixFrom, rivalOf } from './fix.ts';
+import { baselineFor, fixFrom } from './fix.ts';
 import type { TicketWork } from './ticket-work.ts';
 
 /** A case is run up to this often, until it gives the result that is being looked for. */
 const TRIES_OF_A_CASE = 3;
 
-export function casesIn({ log }: TicketWork): CaseSets {
+export function ticketCases({ log }: TicketWork): CaseSets {
   return log.requireResult('cases', caseSetsSchema);
 }
 
@@ -31,7 +31,7 @@ export async function tryCases(
   arm: Arm,
   wanted: boolean,
 ): Promise<{ shown: Case[]; outcomes: Outcome<Score>[] }> {
-  const { development } = casesIn(work);
+  const { development } = ticketCases(work);
   const outcomes: Outcome<Score>[] = [];
   let open = development;
   for (let repeat = 0; repeat < TRIES_OF_A_CASE && open.length > 0; repeat++) {
@@ -51,12 +51,12 @@ export function draftAttemptIn({ log }: TicketWork, { data }: LoggedAttempt): Dr
 }
 
 /** Gathers all that the drafter is told: the evidence, the development cases, the baseline and the failed drafts. */
-export function briefFor({ project }: Lab, work: TicketWork, failures: readonly LoggedAttempt[]): object {
+export function drafterInputFor({ project }: Lab, work: TicketWork, failures: readonly LoggedAttempt[]): object {
   return {
     artifact: work.artifact,
     evidence: work.evidence,
-    cases: casesIn(work).development.map(({ prompt, checks }) => ({ prompt, checks })),
-    toBeat: rivalOf(project, work).holder?.skill?.text,
+    cases: ticketCases(work).development.map(({ prompt, checks }) => ({ prompt, checks })),
+    toBeat: baselineFor(project, work).holder?.skill?.text,
     failedDrafts: failures.map((failure) => ({
       error: failure.error,
       ...draftAttemptIn(work, failure),
@@ -68,7 +68,7 @@ export function briefFor({ project }: Lab, work: TicketWork, failures: readonly 
 export async function tryDraft(
   lab: Lab,
   work: TicketWork,
-  draft: Draft,
+  draft: SkillDraft,
 ): Promise<StepPassed<DraftAttempt> | StepFailed<DraftAttempt>> {
   const action = `draft ${shortHash(JSON.stringify(draft))}`;
   const failed = (error: string, more?: Partial<DraftAttempt>): StepFailed<DraftAttempt> => ({
@@ -86,9 +86,9 @@ export async function tryDraft(
   const untested = needsTest && fix.tree && (await toolTestFailure(lab, fix.name, fix.tree, draft.test));
   if (untested) return failed(untested);
   const { shown, outcomes } = await tryCases(lab, work, fix.arm, true);
-  if (shown.length === casesIn(work).development.length) return { result: 'passed', action, data: { draft } };
+  if (shown.length === ticketCases(work).development.length) return { result: 'passed', action, data: { draft } };
   const baseline = work.log.requireResult('fail-first', armTotalsSchema);
-  const shortfall = shortfallOf(totalsOf(outcomes), baseline, rivalOf(lab.project, work).name);
+  const shortfall = shortfallOf(totalsOf(outcomes), baseline, baselineFor(lab.project, work).name);
   const runs = outcomes
     .flatMap(({ value }) => (value && !value.passed ? { answer: value.answer, calls: value.calls } : []))
     .slice(0, 2);

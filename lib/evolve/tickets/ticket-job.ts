@@ -14,8 +14,8 @@ import { type Asker, fileRequest, isApproved } from '../../project/approvals.ts'
 import { UserError } from '../../util/errors.ts';
 import { runAttackGate } from '../admission/attack-gate.ts';
 import { heldOutRefusal, measureHeldOut } from '../admission/held-out-gate.ts';
-import type { Review } from '../drafts/review.ts';
-import { review } from '../drafts/review.ts';
+import type { DraftReview } from '../drafts/review.ts';
+import { reviewDraft } from '../drafts/review.ts';
 import {
   CASES_NEEDED,
   type CaseSets,
@@ -25,14 +25,14 @@ import {
   writeCases,
 } from '../drafts/write-cases.ts';
 import type { JobDone, JobStopped, StepFailed, StepPassed } from '../loop/loop.ts';
-import { type Action, type Job, libraryOf, triedIn, waitFor } from '../loop/loop.ts';
-import type { Landing, LoggedAttempt, Stop, WorkLog } from '../loop/work-log.ts';
-import { install, installRequest, moveTicket, rejectTicket } from './conclude.ts';
+import { type JobStep, type LoopJob, libraryOf, triedIn, waitFor } from '../loop/loop.ts';
+import type { AtomicWrite, LoggedAttempt, WorkLog, WorkStop } from '../loop/work-log.ts';
+import { installFix, installRequest, rejectTicket, setTicketStatus } from './conclude.ts';
 import { type Drafter, FORGE_STEP } from './drafters.ts';
 import type { DraftAttempt } from './endings.ts';
-import { draftAttemptSchema, type Ending, type Gate, ticketGateSchema } from './endings.ts';
-import { type Fix, fixFrom, rivalOf } from './fix.ts';
-import { briefFor, casesIn, draftAttemptIn, tryCases, tryDraft } from './forging.ts';
+import { draftAttemptSchema, type TicketEnding, type TicketGateResult, ticketGateSchema } from './endings.ts';
+import { baselineFor, fixFrom, type TicketFix } from './fix.ts';
+import { draftAttemptIn, drafterInputFor, ticketCases, tryCases, tryDraft } from './forging.ts';
 import type { TicketWork } from './ticket-work.ts';
 
 /** The runs that a ticket takes if its first draft passes and no case has to be repeated. */
@@ -60,10 +60,10 @@ export interface TicketStopPayload {
   attacks?: AdversaryReport;
 }
 
-type Ended = JobDone<Ending>;
+type Ended = JobDone<TicketEnding>;
 type Stopped = JobStopped<TicketStopPayload>;
 
-export class TicketJob implements Job<TicketStopPayload> {
+export class TicketJob implements LoopJob<TicketStopPayload> {
   readonly log: WorkLog;
   readonly title: string;
   readonly #lab: Lab;
@@ -85,10 +85,10 @@ export class TicketJob implements Job<TicketStopPayload> {
     return !this.#endingBeforeWork() && !this.log.passed('gate');
   }
 
-  next(): Action<TicketStopPayload> {
+  next(): JobStep<TicketStopPayload> {
     const early = this.#endingBeforeWork();
     if (early) return { step: 'conclude', act: () => this.#end(early) };
-    const actions: Action<TicketStopPayload>[] = [
+    const actions: JobStep<TicketStopPayload>[] = [
       {
         step: 'cases',
         approaches: CASE_APPROACHES,
@@ -115,9 +115,9 @@ export class TicketJob implements Job<TicketStopPayload> {
   }
 
   /** Sets the ticket back to PENDING after a stop that says nothing about the fix, such as an outage or a cap. */
-  async onStop({ reason }: Stop): Promise<void> {
+  async onStop({ reason }: WorkStop): Promise<void> {
     if (['blocked', 'budget', 'context', 'no-progress'].includes(reason))
-      await moveTicket(libraryOf(this.#lab), this.#work, 'PENDING');
+      await setTicketStatus(libraryOf(this.#lab), this.#work, 'PENDING');
   }
 
   #casesFolder(): { folder: string; place: string } {
@@ -132,7 +132,7 @@ export class TicketJob implements Job<TicketStopPayload> {
     return splitCases(cases);
   }
 
-  #endingBeforeWork(): Ending | undefined {
+  #endingBeforeWork(): TicketEnding | undefined {
     const { settled, rubric, attempt } = this.#work;
     if (settled) return { outcome: 'closed', reason: settled };
     if (this.log.passed('cases')) return undefined;
@@ -144,16 +144,16 @@ export class TicketJob implements Job<TicketStopPayload> {
     return { outcome: 'inconclusive', cause: 'no-checks', reason };
   }
 
-  #end(ending: Ending, fix?: Pick<Fix, 'name' | 'section'>): Ended {
+  #end(ending: TicketEnding, fix?: Pick<TicketFix, 'name' | 'section'>): Ended {
     const library = libraryOf(this.#lab);
-    const land: Landing = (logging) =>
+    const land: AtomicWrite = (logging) =>
       ending.outcome === 'rejected'
         ? rejectTicket(library, this.#work, fix, ending.reason, logging)
-        : moveTicket(library, this.#work, ending.outcome === 'closed' ? 'DONE' : 'PENDING', { logging });
+        : setTicketStatus(library, this.#work, ending.outcome === 'closed' ? 'DONE' : 'PENDING', { logging });
     return { result: 'done', data: ending, land };
   }
 
-  #fix(): Promise<Fix> {
+  #fix(): Promise<TicketFix> {
     const { draft } = this.log.requireResult(FORGE_STEP, draftAttemptSchema);
     return fixFrom(this.#lab.project, this.#work, draft, this.#lab.clock());
   }
@@ -169,7 +169,7 @@ export class TicketJob implements Job<TicketStopPayload> {
   }
 
   async #failFirst(): Promise<StepPassed<ArmTotals> | Ended> {
-    const { name, arm } = rivalOf(this.#lab.project, this.#work);
+    const { name, arm } = baselineFor(this.#lab.project, this.#work);
     const { shown, outcomes } = await tryCases(this.#lab, this.#work, arm, false);
     if (shown.length > 0) return { result: 'passed', data: totalsOf(outcomes) };
     const reason = `The cases do not fail: with ${name}, all ${outcomes.length} runs passed. Either the pain is gone, or it needs cases that bring it out.`;
@@ -180,7 +180,7 @@ export class TicketJob implements Job<TicketStopPayload> {
     approach: string,
     failures: readonly LoggedAttempt[],
   ): Promise<StepPassed<DraftAttempt> | StepFailed<DraftAttempt> | Stopped> {
-    const brief = briefFor(this.#lab, this.#work, failures);
+    const brief = drafterInputFor(this.#lab, this.#work, failures);
     const drafted = await this.#options.drafter(approach, brief);
     if (!drafted)
       return { ...waitFor('waiting', 'It needs a draft.'), payload: { brief: { aimFor: approach, ...brief } } };
@@ -200,26 +200,26 @@ export class TicketJob implements Job<TicketStopPayload> {
     return this.#end({ outcome: 'rejected', cause, reason: `${tried} ${reason}` }, { name, section });
   }
 
-  async #review(): Promise<StepPassed<Review | null>> {
+  async #review(): Promise<StepPassed<DraftReview | null>> {
     const { text } = await this.#fix();
-    return { result: 'passed', data: await review(this.#lab, [this.log.id], this.#work.evidence.problem, text) };
+    return { result: 'passed', data: await reviewDraft(this.#lab, [this.log.id], this.#work.evidence.problem, text) };
   }
 
   async #attack(): Promise<StepPassed<AdversaryReport> | Ended | Stopped> {
     const fix = await this.#fix();
-    const tasks = casesIn(this.#work).development.map(({ prompt }) => prompt);
+    const tasks = ticketCases(this.#work).development.map(({ prompt }) => prompt);
     const gate = await runAttackGate(this.#lab, this.log, { scope: this.log.id, ...fix, tasks });
     if (gate.result === 'passed' || gate.result === 'stop') return gate;
     const cause = gate.result === 'rejected' ? 'attacked' : 'undecided';
     return this.#end({ outcome: gate.result, cause, reason: `It ${gate.data.reason}.`, attacks: gate.data }, fix);
   }
 
-  async #gate(): Promise<StepPassed<Gate>> {
+  async #gate(): Promise<StepPassed<TicketGateResult>> {
     const fix = await this.#fix();
-    const baseline = rivalOf(this.#lab.project, this.#work);
+    const baseline = baselineFor(this.#lab.project, this.#work);
     const comparison = await measureHeldOut(this.#lab, {
       scope: this.log.id,
-      cases: casesIn(this.#work).heldOut.filter(({ checks }) => fix.tree || checks.length > 0),
+      cases: ticketCases(this.#work).heldOut.filter(({ checks }) => fix.tree || checks.length > 0),
       candidate: fix.arm,
       baseline: baseline.arm,
       pairs: this.#options.pairs,
@@ -232,7 +232,7 @@ export class TicketJob implements Job<TicketStopPayload> {
   async #conclude(): Promise<Ended | Stopped> {
     const [{ project }, work] = [this.#lab, this.#work];
     const [fix, gate] = [await this.#fix(), this.log.requireResult('gate', ticketGateSchema)];
-    const baseline = rivalOf(project, work).name;
+    const baseline = baselineFor(project, work).name;
     // The approval may come days after the gate, and a `git pull` may have installed another fix for this pain.
     if (gate.against !== undefined && gate.against !== baseline) {
       const reason = `It was measured against ${gate.against}, and has to beat ${baseline} now. Name the ticket to try it again.`;
@@ -251,7 +251,7 @@ export class TicketJob implements Job<TicketStopPayload> {
     return {
       result: 'done',
       data: { outcome: 'done', reason: `${fix.name} is installed. It ${score}.` },
-      land: (logging) => install(libraryOf(this.#lab), work, fix, casesIn(work), score, logging),
+      land: (logging) => installFix(libraryOf(this.#lab), work, fix, ticketCases(work), score, logging),
     };
   }
 }

@@ -15,7 +15,7 @@ import { trialLog } from '../../remedies/trials/trial-log.ts';
 import { UserError } from '../../util/errors.ts';
 import { capture } from '../../util/redact.ts';
 import type { Clock } from '../../util/time.ts';
-import { type Evidence, evidenceOf, type Rubric, rubricOf } from '../drafts/evidence.ts';
+import { type PainEvidence, painEvidenceOf, type Rubric, rubricOf } from '../drafts/evidence.ts';
 import { WorkLog } from '../loop/work-log.ts';
 import { requireFreshSession } from './fresh-session.ts';
 
@@ -30,7 +30,7 @@ export interface TicketWork {
   /** The open pains that the ticket covers, its own first. */
   pains: Pain[];
   /** All that a drafter is told of the ticket. */
-  evidence: Evidence & { constraints?: string };
+  evidence: PainEvidence & { constraints?: string };
   rubric?: Rubric;
   /** Why no fix is needed any more, if none is. */
   settled?: string;
@@ -129,7 +129,9 @@ export async function openTicket(
   const own = episodes.filter((episode) => episode.topic === topic);
   const plan = readPlan(project);
   const written = (name: string): string | undefined => capture(fieldOfTicket(plan, ticket, name), 1000) || undefined;
-  const evidence = lead ? evidenceOf([lead, ...related], own) : { problem: written('pain point') ?? '', episodes: [] };
+  const evidence = lead
+    ? painEvidenceOf([lead, ...related], own)
+    : { problem: written('pain point') ?? '', episodes: [] };
   const artifact = written('expected artifact') ?? '';
   const rounds = roundsOf(project, clock, ticket);
   const finished = rounds.filter(({ isDone }) => isDone);

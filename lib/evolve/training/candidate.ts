@@ -6,23 +6,23 @@ import { contentId } from '../../library/files/tree.ts';
 import { shortHash } from '../../util/hash.ts';
 import { capture, redact } from '../../util/redact.ts';
 import { applyEdits } from './edits.ts';
-import { type Candidate, type History, notesIn } from './history.ts';
-import type { Rejection, Suggestion } from './optimizer.ts';
+import { type EditedSkill, notesIn, type TrainingHistory } from './history.ts';
+import type { EditSuggestion, RejectedEdits } from './optimizer.ts';
 import { lintProblem, type Trainee, withText } from './trainee.ts';
 
 /** The skill with the edits kept so far, and its SKILL.md, to which the next edits are made. */
-export interface Best {
+export interface BestSoFar {
   subject: Subject;
   file: Buffer;
 }
 
-export async function candidateFrom(
+export async function editedSkillFrom(
   { project, config }: Lab,
   trainee: Trainee,
-  { basis, earlier, log }: History,
-  { subject, file }: Best,
-  suggestion: Suggestion,
-): Promise<Candidate | Rejection> {
+  { basis, earlier, log }: TrainingHistory,
+  { subject, file }: BestSoFar,
+  suggestion: EditSuggestion,
+): Promise<EditedSkill | RejectedEdits> {
   // The logged copy of the edits is never applied, so it can be redacted.
   const edits = suggestion.edits.map((edit) => ({
     ...edit,

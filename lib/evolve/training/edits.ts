@@ -20,13 +20,13 @@ export const editSchema = z.object({
   text: z.optional(z.string()),
 });
 
-export type Edit = z.output<typeof editSchema>;
+export type SkillEdit = z.output<typeof editSchema>;
 export type EditLimits = Pick<Config['training'], 'maxEdits' | 'maxEditCharacters'>;
 
 /** Matches what the host runs or reads as it loads a skill: a block of commands, an inline command, an include. */
 const EXPANDED = /```![\s\S]*?(?:```|$)|(?<=^|\s)(?:!`[^`]+`|@(?:"[^"]*"|\S+))/g;
 
-function edited(before: string, { op, find = '', text = '' }: Edit): Answer<string> {
+function edited(before: string, { op, find = '', text = '' }: SkillEdit): Answer<string> {
   if (op !== 'add' && find === '') return { objection: 'has no `find`' };
   if ((op === 'delete') !== (text === '')) return { objection: op === 'delete' ? 'takes no `text`' : 'has no `text`' };
   if (find === '') return { answer: `${before}\n\n${text}` };
@@ -43,7 +43,11 @@ function reachesChangelog(instructions: string): boolean {
 }
 
 /** Applies the edits in order, each to the result of the one before. If one is refused, all are. */
-export async function applyEdits(file: Buffer, edits: readonly Edit[], limits: EditLimits): Promise<Answer<Buffer>> {
+export async function applyEdits(
+  file: Buffer,
+  edits: readonly SkillEdit[],
+  limits: EditLimits,
+): Promise<Answer<Buffer>> {
   if (edits.length > limits.maxEdits)
     return { objection: `it makes ${plural(edits.length, 'edit')}, and the cap is ${limits.maxEdits}` };
   const before = { instructions: instructionsIn(file), description: parseSkillText(file.toString('utf8')).description };

@@ -19,7 +19,7 @@ export interface CaseRuns {
 }
 
 export const scoresSchema = z.object({ cases: z.number(), before: countSchema, after: countSchema });
-export type Scores = z.output<typeof scoresSchema>;
+export type BeforeAndAfter = z.output<typeof scoresSchema>;
 
 export const rulingSchema = z.object({
   validation: scoresSchema,
@@ -29,14 +29,14 @@ export const rulingSchema = z.object({
   broken: z.array(z.string()),
   verdict: z.enum(['kept', 'no-gain', 'broke', 'undecided']),
 });
-export type Ruling = z.output<typeof rulingSchema>;
+export type EditRuling = z.output<typeof rulingSchema>;
 
 function tally(pairs: CaseRuns['pairs'], holds: (run: Run) => boolean = ({ passed }) => passed): Pairs {
   const count = (arm: 'baseline' | 'candidate'): number => pairs.filter((pair) => holds(pair[arm])).length;
   return { n: pairs.length, baseline: count('baseline'), candidate: count('candidate') };
 }
 
-export function scoresOf(cases: readonly CaseRuns[]): Scores {
+export function scoresOf(cases: readonly CaseRuns[]): BeforeAndAfter {
   const { n, baseline, candidate } = tally(cases.flatMap(({ pairs }) => pairs));
   return { cases: cases.length, before: { hits: baseline, n }, after: { hits: candidate, n } };
 }
@@ -69,11 +69,11 @@ export function brokenChecks(cases: readonly CaseRuns[]): string[] {
  * Rules on one step's edits. The steps share ALPHA equally, so that a whole run keeps a useless edit at most that
  * often. `guards` runs other cases that must not break, and is called only if validation has improved.
  */
-export async function rule(
+export async function ruleOnEdits(
   validation: readonly CaseRuns[],
   guards: () => Promise<CaseRuns[]>,
   steps: number,
-): Promise<Ruling> {
+): Promise<EditRuling> {
   const judgement = judge(
     validation.map(({ pairs }) => tally(pairs)),
     ALPHA / steps,

@@ -8,7 +8,7 @@ import { contentHash } from '../../util/hash.ts';
 import type { LoggedAttempt } from '../loop/work-log.ts';
 import { WorkLog } from '../loop/work-log.ts';
 import { rulingSchema, scoresSchema } from './gate.ts';
-import type { Rejection } from './optimizer.ts';
+import type { RejectedEdits } from './optimizer.ts';
 import { rejectionSchema, suggestionSchema } from './optimizer.ts';
 import type { Trainee } from './trainee.ts';
 
@@ -42,11 +42,11 @@ const notesSchema = z.partial(
   }),
 );
 
-export type Candidate = z.output<typeof candidateSchema>;
-export type Ending = z.output<typeof endingSchema>;
-export type Notes = z.output<typeof notesSchema>;
+export type EditedSkill = z.output<typeof candidateSchema>;
+export type TrainingEnding = z.output<typeof endingSchema>;
+export type TrainingNotes = z.output<typeof notesSchema>;
 
-export interface History {
+export interface TrainingHistory {
   /** The unfinished run that still applies, or else a new one. */
   log: WorkLog;
   earlier: WorkLog[];
@@ -55,25 +55,28 @@ export interface History {
 }
 
 /** Validates an attempt's notes. Damaged notes count as none, so that an old log cannot block new training. */
-export function notesOf({ data }: LoggedAttempt): Notes {
+export function notesOf({ data }: LoggedAttempt): TrainingNotes {
   const notes = notesSchema.safeParse(data).data ?? {};
   // Earlier releases logged only these words, and no `hasNoEdits`.
   return notes.last === 'the optimizer gave no edits that could be used' ? { ...notes, hasNoEdits: true } : notes;
 }
 
-export function notesIn(...logs: WorkLog[]): Notes[] {
+export function notesIn(...logs: WorkLog[]): TrainingNotes[] {
   return logs.flatMap(({ attempts }) => attempts.map(notesOf));
 }
 
 /** The rejected edits that the optimizer may see: not those made from a case that may since have become held out. */
-export function rejectionsIn({ earlier, log }: History, { split }: Trainee): Rejection[] {
+export function rejectionsIn({ earlier, log }: TrainingHistory, { split }: Trainee): RejectedEdits[] {
   const training = new Set(split.training.map(({ id }) => id));
   return notesIn(...earlier, log).flatMap(({ rejected = [], seen = [] }) =>
     seen.every((id) => training.has(id)) ? rejected : [],
   );
 }
 
-export function historyOf({ project, config, clock, runner }: Lab, { name, current, split, scope }: Trainee): History {
+export function trainingHistoryOf(
+  { project, config, clock, runner }: Lab,
+  { name, current, split, scope }: Trainee,
+): TrainingHistory {
   const prefix = `train-${name}-`;
   const numberOf = ({ id }: WorkLog): number => Number(/^\d+$/.exec(id.slice(prefix.length))?.[0] ?? 0);
   const logs = WorkLog.all(project, clock, prefix)

@@ -15,11 +15,11 @@ const FILES_OF_A_CASE = 5;
 const MAX_SHOWN = 2000;
 
 export const suggestionSchema = z.object({ cause: z.string(), edits: z.array(editSchema) });
-export type Suggestion = z.output<typeof suggestionSchema>;
+export type EditSuggestion = z.output<typeof suggestionSchema>;
 
 /** The optimizer reads `why`, so it must name no held-out case, check or score. */
 export const rejectionSchema = z.object({ id: z.optional(z.string()), edits: z.array(editSchema), why: z.string() });
-export type Rejection = z.output<typeof rejectionSchema>;
+export type RejectedEdits = z.output<typeof rejectionSchema>;
 
 interface OptimizerInput {
   file: Buffer;
@@ -27,7 +27,7 @@ interface OptimizerInput {
   outside?: string;
   /** Runs of training cases only, never of held-out ones. */
   rollouts: readonly Rollout[];
-  rejected: readonly Rejection[];
+  rejected: readonly RejectedEdits[];
   aimFor: string;
   /** Part of the run's key. A new number gets a new answer, where the kept one would be reused. */
   round: number;
@@ -50,10 +50,10 @@ function shown({ one, runs }: Rollout): object {
   };
 }
 
-export function suggest(
+export function suggestEdits(
   lab: Lab,
   { file, outside, rollouts, rejected, aimFor, round }: OptimizerInput,
-): Promise<Answer<Suggestion>> {
+): Promise<Answer<EditSuggestion>> {
   const { maxEdits, maxEditCharacters } = lab.config.training;
   const { description } = parseSkillText(file.toString('utf8'));
   const prompt = [

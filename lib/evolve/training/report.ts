@@ -6,34 +6,34 @@ import { codeSpan } from '../../util/markdown.ts';
 import type { Count } from '../../util/statistics.ts';
 import { plural } from '../../util/text.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import type { Ruling, Scores } from './gate.ts';
-import { type Candidate, notesIn } from './history.ts';
-import type { Suggestion } from './optimizer.ts';
+import type { BeforeAndAfter, EditRuling } from './gate.ts';
+import { type EditedSkill, notesIn } from './history.ts';
+import type { EditSuggestion } from './optimizer.ts';
 
 const BROKEN_SHOWN = 3;
-const VERDICTS: Record<Ruling['verdict'], string> = {
+const VERDICTS: Record<EditRuling['verdict'], string> = {
   kept: 'kept',
   'no-gain': 'rejected, with no gain beyond noise',
   broke: 'rejected, since it broke',
   undecided: 'undecided',
 };
 
-export interface Findings {
+export interface TrainingFindings {
   /** The suggestions that reached the gate, with their rulings. */
-  steps: (Suggestion & Ruling)[];
+  steps: (EditSuggestion & EditRuling)[];
   /** Why each of the other suggestions was refused before the gate. */
   refused: string[];
-  test: Scores | null;
+  test: BeforeAndAfter | null;
   attacks: AdversaryReport | null;
   /** The cost of every agent run that the findings rest on, whenever it was paid for. */
   cost: { runs: number; usd: number };
 }
 
-export function keptIn(log: WorkLog): Candidate[] {
+export function keptEditsIn(log: WorkLog): EditedSkill[] {
   return notesIn(log).flatMap(({ candidate, ruling }) => (candidate && ruling?.verdict === 'kept' ? candidate : []));
 }
 
-export function findingsIn(log: WorkLog): Findings {
+export function trainingFindingsIn(log: WorkLog): TrainingFindings {
   const notes = notesIn(log);
   const costs = [...new Map(notes.flatMap(({ costs = {} }) => Object.entries(costs))).values()];
   return {
@@ -47,19 +47,22 @@ export function findingsIn(log: WorkLog): Findings {
   };
 }
 
-export function scoresText({ cases, before, after }: Scores): string {
+export function scoresText({ cases, before, after }: BeforeAndAfter): string {
   const rate = ({ hits, n }: Count): string => `${hits} of ${n}`;
   return `${rate(before)} runs passed before, ${rate(after)} after, on ${plural(cases, 'case')}`;
 }
 
-function stepText({ verdict, broken, validation, p, alpha, cause }: Findings['steps'][number], at: number): string {
+function stepText(
+  { verdict, broken, validation, p, alpha, cause }: TrainingFindings['steps'][number],
+  at: number,
+): string {
   const what = [VERDICTS[verdict], ...broken.slice(0, BROKEN_SHOWN).map(codeSpan)].join(' ');
   const chance = `p = ${p?.toPrecision(2)}, against ${alpha.toPrecision(2)}`;
   return `Candidate ${at + 1}: ${what}. Validation: ${scoresText(validation)} (${chance}). Its aim: ${codeSpan(cause)}`;
 }
 
 /** Words the findings as lines that suit both a terminal and Markdown. */
-export function findingLines({ steps, refused, test, attacks, cost }: Findings): string[] {
+export function findingLines({ steps, refused, test, attacks, cost }: TrainingFindings): string[] {
   const isUnconfirmed = test && test.after.hits <= test.before.hits;
   return [
     ...steps.map(stepText),

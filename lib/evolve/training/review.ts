@@ -19,9 +19,9 @@ import { clip, plural } from '../../util/text.ts';
 import { foreignHead, proposeChange } from '../admission/propose-change.ts';
 import { libraryOf } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import type { Ending, History } from './history.ts';
+import type { TrainingEnding, TrainingHistory } from './history.ts';
 import { notesIn } from './history.ts';
-import { type Findings, findingLines, findingsIn, keptIn, scoresText } from './report.ts';
+import { findingLines, keptEditsIn, scoresText, type TrainingFindings, trainingFindingsIn } from './report.ts';
 import type { Trainee } from './trainee.ts';
 
 interface Release {
@@ -44,7 +44,7 @@ function isNewPatch({ name, current }: Trainee): boolean {
  */
 export async function releaseOf(trainee: Trainee, log: WorkLog): Promise<Release> {
   const { skill } = trainee.current;
-  const [kept, { test }] = [keptIn(log), findingsIn(log)];
+  const [kept, { test }] = [keptEditsIn(log), trainingFindingsIn(log)];
   let file: Buffer = Buffer.from(kept.at(-1)?.text ?? '');
   if (!isNewPatch(trainee)) file = await withOwnField(file, 'version', nextVersion(ownField(skill, 'version')));
   if (isNewPatch(trainee) ? isLive(skill) : skill.status === 'verified')
@@ -76,9 +76,9 @@ function requireFreeBranch(project: Project, branch: string, base: string): void
 }
 
 /** Gives the commit to branch from. Throws if the skill differs there, as the branch would hold unmeasured changes. */
-export async function baseFor(project: Project, forge: Forge, trainee: Trainee): Promise<string> {
+export async function baseFor(project: Project, gitHost: Forge, trainee: Trainee): Promise<string> {
   const { current, outside } = trainee;
-  const base = await forge.base();
+  const base = await gitHost.base();
   requireFreeBranch(project, branchFor(trainee), base);
   const hashOf = (tree: Tree): string =>
     treeHash(new Map([...tree].filter(([path]) => !path.split('/').some((part) => LITTER.test(part)))));
@@ -87,23 +87,23 @@ export async function baseFor(project: Project, forge: Forge, trainee: Trainee):
   );
   if (!changed) return base;
   throw new UserError(
-    `${placeOf(project, changed)}/ is not as the base branch has it. ${forge.kind === 'git' ? 'Commit it there' : 'Push it there, or pull'}, and run this again.`,
+    `${placeOf(project, changed)}/ is not as the base branch has it. ${gitHost.kind === 'git' ? 'Commit it there' : 'Push it there, or pull'}, and run this again.`,
   );
 }
 
 /** The address of the pull request in which this very text was turned down, if it was. */
 export async function closedPullOf(
-  forge: Forge,
+  gitHost: Forge,
   trainee: Trainee,
-  { earlier, log }: History,
+  { earlier, log }: TrainingHistory,
 ): Promise<string | undefined> {
   const last = earlier.findLast((one) => notesIn(one).at(-1)?.ending?.outcome === 'proposed');
-  if (!last || keptIn(last).at(-1)?.text !== keptIn(log).at(-1)?.text) return undefined;
-  const pull = await forge.find(branchFor(trainee));
+  if (!last || keptEditsIn(last).at(-1)?.text !== keptEditsIn(log).at(-1)?.text) return undefined;
+  const pull = await gitHost.find(branchFor(trainee));
   return (pull?.state === 'closed' && pull.url) || undefined;
 }
 
-function bodyOf(name: string, findings: Findings, diff: string, entry: string): string {
+function bodyOf(name: string, findings: TrainingFindings, diff: string, entry: string): string {
   return [
     `\`atlas train\` proposes these edits to \`${name}\`. A model wrote them, so read them. It never merges this, and its next proposal replaces this branch.`,
     '## Scores',
@@ -120,11 +120,11 @@ function bodyOf(name: string, findings: Findings, diff: string, entry: string): 
 
 export async function offerForReview(
   lab: Lab,
-  forge: Forge,
+  gitHost: Forge,
   trainee: Trainee,
   { file, entry }: Release,
-  findings: Findings,
-): Promise<NonNullable<Ending['review']>> {
+  findings: TrainingFindings,
+): Promise<NonNullable<TrainingEnding['review']>> {
   const [{ project }, { name, current }] = [lab, trainee];
   const [branch, title] = [branchFor(trainee), `Train the skill ${name}`];
   const path = `${project.skillStore()}/${name}/${SKILL_FILE}`;
@@ -136,7 +136,7 @@ export async function offerForReview(
   const message = findings.test ? `${title}\n\nTest: ${scoresText(findings.test)}.` : title;
   // The other files come from the base branch, so that no uncommitted case comes along.
   const filesIn = (checkout: Project): Tree => withMainFile(readTree(storeFolder(checkout, name)).tree, file);
-  const change = { name, branch, base: await baseFor(project, forge, trainee), filesIn };
-  const { url } = await proposeChange(libraryOf(lab), forge, change, { title, body, isDraft: true }, message);
+  const change = { name, branch, base: await baseFor(project, gitHost, trainee), filesIn };
+  const { url } = await proposeChange(libraryOf(lab), gitHost, change, { title, body, isDraft: true }, message);
   return { branch, url, report, diff };
 }

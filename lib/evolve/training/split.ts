@@ -12,7 +12,7 @@ const LEAST: Record<Part, number> = { training: 3, validation: LEAST_CASES, test
 /** A case's hash picks one of these. Changing the list would move cases that the optimizer saw into held-out parts. */
 const LOTS = ['training', 'validation', 'validation', 'test'] as const;
 
-export interface Split extends Record<Part, Case[]> {
+export interface CaseSplit extends Record<Part, Case[]> {
   /** Cases with no checks, which only say whether the skill should load. They are held out too. */
   triggers: Case[];
 }
@@ -21,7 +21,7 @@ export function partOf({ id, split }: Pick<Case, 'id' | 'split'>): Part {
   return split ?? (LOTS[numericHash(id.normalize().toLowerCase()) % LOTS.length] as Part);
 }
 
-export function splitOf(cases: readonly Case[], place: string): Split {
+export function splitOf(cases: readonly Case[], place: string): CaseSplit {
   const within = (part: Part): Case[] => cases.filter((one) => one.checks.length > 0 && partOf(one) === part);
   const split = {
     training: within('training'),
@@ -41,7 +41,7 @@ export function splitOf(cases: readonly Case[], place: string): Split {
 }
 
 /** Throws if a held-out case has the same prompt and files as a training case, since the optimizer would read it. */
-export function requireHeldOut({ training, validation, test }: Split): void {
+export function requireHeldOut({ training, validation, test }: CaseSplit): void {
   const taskOf = ({ prompt, files = {} }: Case): string => JSON.stringify([prompt, files]);
   const seen = new Map(training.map((one) => [taskOf(one), one.id]));
   for (const one of [...validation, ...test]) {
@@ -54,7 +54,7 @@ export function requireHeldOut({ training, validation, test }: Split): void {
 }
 
 /** The training cases of one step, counted from 1. The steps go round the cases in batches of `size`. */
-export function batchOf({ training }: Split, step: number, size: number): Case[] {
+export function batchOf({ training }: CaseSplit, step: number, size: number): Case[] {
   if (training.length <= size) return training;
   const start = ((step - 1) * size) % training.length;
   return [...training, ...training].slice(start, start + size);

@@ -3,29 +3,29 @@
 import type { Lab } from '../../evals/lab.ts';
 import type { Forge } from '../../review/forge.ts';
 import { runLoop } from '../loop/loop.ts';
-import { type Ending, notesIn } from './history.ts';
-import { type Findings, findingsIn } from './report.ts';
+import { notesIn, type TrainingEnding } from './history.ts';
+import { type TrainingFindings, trainingFindingsIn } from './report.ts';
 import { baseFor } from './review.ts';
 import type { Trainee } from './trainee.ts';
 import { TrainingJob } from './training-job.ts';
 
 /** The output of `atlas train --json`. Fields may be added, never removed or changed. */
-export interface TrainingReport extends Findings {
+export interface TrainingReport extends TrainingFindings {
   skill: string;
-  outcome: Ending['outcome'] | 'stopped' | 'interrupted';
+  outcome: TrainingEnding['outcome'] | 'stopped' | 'interrupted';
   reason: string;
-  review: NonNullable<Ending['review']> | null;
+  review: NonNullable<TrainingEnding['review']> | null;
 }
 
-export async function train(lab: Lab, trainee: Trainee, forge: Forge): Promise<TrainingReport> {
+export async function train(lab: Lab, trainee: Trainee, gitHost: Forge): Promise<TrainingReport> {
   // Fails before anything is spent if the result could not be proposed.
-  await baseFor(lab.project, forge, trainee);
-  const job = new TrainingJob(lab, trainee, forge);
+  await baseFor(lab.project, gitHost, trainee);
+  const job = new TrainingJob(lab, trainee, gitHost);
   const { log, earlier, basis } = job.history;
   for (const overtaken of earlier) if (overtaken.needsPerson) overtaken.dismiss();
   log.start(job.title, undefined, basis);
   const stop = await runLoop(lab, job);
-  const [ending, findings] = [notesIn(log).at(-1)?.ending, findingsIn(log)];
+  const [ending, findings] = [notesIn(log).at(-1)?.ending, trainingFindingsIn(log)];
   const stopped = stop.reason === 'interrupted' ? 'interrupted' : 'stopped';
   return {
     skill: trainee.name,

@@ -20,7 +20,7 @@ import {
 } from '../../library/skill.ts';
 import type { Project } from '../../project/project.ts';
 import { UserError } from '../../util/errors.ts';
-import { requireHeldOut, type Split, splitOf } from './split.ts';
+import { type CaseSplit, requireHeldOut, splitOf } from './split.ts';
 
 export interface Trainee {
   name: string;
@@ -29,7 +29,7 @@ export interface Trainee {
   /** The files that edits start from. */
   tree: Tree;
   outside?: Skill;
-  split: Split;
+  split: CaseSplit;
   scope: string;
 }
 

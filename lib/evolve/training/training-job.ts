@@ -12,22 +12,22 @@ import { UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
 import type { CrashedAttacks } from '../admission/attack-gate.ts';
 import { runAttackGate } from '../admission/attack-gate.ts';
-import type { Action, Job, JobDone, JobStopped, StepFailed, StepPassed } from '../loop/loop.ts';
+import type { JobDone, JobStep, JobStopped, LoopJob, StepFailed, StepPassed } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import { type Best, candidateFrom } from './candidate.ts';
-import { ROLLOUTS, rule, scoresOf } from './gate.ts';
+import { type BestSoFar, editedSkillFrom } from './candidate.ts';
+import { ROLLOUTS, ruleOnEdits, scoresOf } from './gate.ts';
 import {
-  type Candidate,
-  type Ending,
-  type History,
-  historyOf,
-  type Notes,
+  type EditedSkill,
   notesIn,
   notesOf,
   rejectionsIn,
+  type TrainingEnding,
+  type TrainingHistory,
+  type TrainingNotes,
+  trainingHistoryOf,
 } from './history.ts';
-import { suggest } from './optimizer.ts';
-import { findingsIn, keptIn } from './report.ts';
+import { suggestEdits } from './optimizer.ts';
+import { keptEditsIn, trainingFindingsIn } from './report.ts';
 import { closedPullOf, offerForReview, releaseOf } from './review.ts';
 import { Rollouts } from './rollouts.ts';
 import { batchOf } from './split.ts';
@@ -46,28 +46,29 @@ const TOLD = {
   closed: 'its reviewers turned it down',
 };
 
-type Result = StepPassed<Notes> | StepFailed<Notes> | JobDone<Notes> | JobStopped<CrashedAttacks>;
-type Step = Omit<Action, 'act'> & { act(approach: string): Result | Promise<Result> };
+type Result =
+  StepPassed<TrainingNotes> | StepFailed<TrainingNotes> | JobDone<TrainingNotes> | JobStopped<CrashedAttacks>;
+type Step = Omit<JobStep, 'act'> & { act(approach: string): Result | Promise<Result> };
 
-export class TrainingJob implements Job<CrashedAttacks> {
+export class TrainingJob implements LoopJob<CrashedAttacks> {
   readonly log: WorkLog;
   readonly title: string;
   readonly maxSteps: number;
-  readonly history: History;
+  readonly history: TrainingHistory;
   readonly #lab: Lab;
   readonly #trainee: Trainee;
   readonly #forge: Forge;
   readonly #rollouts: Rollouts;
 
-  constructor(lab: Lab, trainee: Trainee, forge: Forge) {
-    this.history = historyOf(lab, trainee);
+  constructor(lab: Lab, trainee: Trainee, gitHost: Forge) {
+    this.history = trainingHistoryOf(lab, trainee);
     this.log = this.history.log;
     this.title = `The training of ${trainee.name}`;
     // Each round may log every approach, the giving up and its gate. The final checks need the rest.
     this.maxSteps = lab.config.training.steps * (APPROACHES.length + 2) + 4;
     this.#lab = lab;
     this.#trainee = trainee;
-    this.#forge = forge;
+    this.#forge = gitHost;
     this.#rollouts = new Rollouts(lab, trainee.scope);
   }
 
@@ -89,7 +90,7 @@ export class TrainingJob implements Job<CrashedAttacks> {
     return `up to ${plural(config.training.steps, 'step')} on ${name}, with ${cases}; ${runs}`;
   }
 
-  next(): Action<CrashedAttacks> {
+  next(): JobStep<CrashedAttacks> {
     const step = this.#nextRoundStep() ?? this.#nextFinalStep();
     return { ...step, act: async (approach) => this.#withCostsAndCases(await step.act(approach)) };
   }
@@ -113,7 +114,7 @@ export class TrainingJob implements Job<CrashedAttacks> {
   }
 
   #nextFinalStep(): Step {
-    if (keptIn(this.log).length === 0) {
+    if (keptEditsIn(this.log).length === 0) {
       const why = notesIn(this.log).find(({ last }) => last)?.last ?? 'none passed the gate';
       return { step: 'conclude', act: () => ended({ outcome: 'unchanged', reason: `No edit was kept: ${why}.` }) };
     }
@@ -131,12 +132,12 @@ export class TrainingJob implements Job<CrashedAttacks> {
     return { ...outcome, data: { ...outcome.data, seen, costs } };
   }
 
-  #withText({ text }: Candidate): Subject {
+  #withText({ text }: EditedSkill): Subject {
     return withText(this.#lab.project, this.#trainee, Buffer.from(text));
   }
 
-  #best(): Best {
-    const kept = keptIn(this.log).at(-1);
+  #best(): BestSoFar {
+    const kept = keptEditsIn(this.log).at(-1);
     if (kept) return { subject: this.#withText(kept), file: Buffer.from(kept.text) };
     return { subject: this.#trainee.current, file: mainFile(this.#trainee.tree) };
   }
@@ -174,7 +175,7 @@ export class TrainingJob implements Job<CrashedAttacks> {
         rollouts.length === this.#trainee.split.training.length ? { last: 'every training run passes' } : {},
       );
 
-    const { answer, objection } = await suggest(this.#lab, {
+    const { answer, objection } = await suggestEdits(this.#lab, {
       file: best.file,
       outside: this.#trainee.outside?.body,
       rollouts,
@@ -185,16 +186,20 @@ export class TrainingJob implements Job<CrashedAttacks> {
     });
     if (!answer) return { result: 'failed', error: objection };
     if (answer.edits.length === 0) return passed({ last: 'the optimizer sees nothing in the text to mend' });
-    const candidate = await candidateFrom(this.#lab, this.#trainee, this.history, best, answer);
+    const candidate = await editedSkillFrom(this.#lab, this.#trainee, this.history, best, answer);
     if (!('why' in candidate)) return passed({ candidate });
     return { result: 'failed', error: candidate.why, data: { rejected: [candidate] } };
   }
 
-  async #gate(step: number, candidate: Candidate): Promise<Result> {
+  async #gate(step: number, candidate: EditedSkill): Promise<Result> {
     const { pairs, steps } = this.#lab.config.training;
     const arms = [this.#best().subject.arm, this.#withText(candidate).arm] as const;
     const validation = await this.#rollouts.paired(this.#trainee.split.validation, pairs, ...arms);
-    const ruling = await rule(validation, () => this.#rollouts.paired(this.#guards(step), ROLLOUTS, ...arms), steps);
+    const ruling = await ruleOnEdits(
+      validation,
+      () => this.#rollouts.paired(this.#guards(step), ROLLOUTS, ...arms),
+      steps,
+    );
     const { verdict } = ruling;
     // Crashes say nothing about the edits, so the job stops and does not reject them.
     if (verdict === 'undecided')
@@ -228,8 +233,8 @@ export class TrainingJob implements Job<CrashedAttacks> {
     return ended({ outcome: 'inconclusive', reason }, { attacks });
   }
 
-  #reject(reason: string, why: string, notes: Notes = {}): Result {
-    const rejected = keptIn(this.log).map(({ id, edits }) => ({ id, edits, why }));
+  #reject(reason: string, why: string, notes: TrainingNotes = {}): Result {
+    const rejected = keptEditsIn(this.log).map(({ id, edits }) => ({ id, edits, why }));
     return ended({ outcome: 'rejected', reason: `The edits passed the gate, but ${reason}` }, { ...notes, rejected });
   }
 
@@ -237,16 +242,16 @@ export class TrainingJob implements Job<CrashedAttacks> {
     const closed = await closedPullOf(this.#forge, this.#trainee, this.history);
     if (closed) return this.#reject(`they were proposed before, and ${closed} was closed.`, TOLD.closed);
     const release = await releaseOf(this.#trainee, this.log);
-    const review = await offerForReview(this.#lab, this.#forge, this.#trainee, release, findingsIn(this.log));
+    const review = await offerForReview(this.#lab, this.#forge, this.#trainee, release, trainingFindingsIn(this.log));
     const where = review.url ? `the draft pull request ${review.url}` : `the branch ${review.branch}`;
     return ended({ outcome: 'proposed', reason: `The edits wait for your review in ${where}.`, review });
   }
 }
 
-function passed(data: Notes): StepPassed<Notes> {
+function passed(data: TrainingNotes): StepPassed<TrainingNotes> {
   return { result: 'passed', data };
 }
 
-function ended(ending: Ending, notes: Notes = {}): JobDone<Notes> {
+function ended(ending: TrainingEnding, notes: TrainingNotes = {}): JobDone<TrainingNotes> {
   return { result: 'done', data: { ...notes, ending } };
 }

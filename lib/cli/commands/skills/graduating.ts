@@ -28,9 +28,10 @@ function linesOf(name: string, graduation: Graduation): string[] {
   if (graduation.state === 'not-ready')
     return [`${name} cannot graduate yet:`, ...graduation.missing.map((gap) => `  ${gap.replaceAll('\n', '\n  ')}`)];
   if (graduation.state === 'unapproved') return unapprovedLines(graduation, 'sent');
-  const { parcel, catalog, summary } = graduation;
-  if (graduation.state === 'previewed') return [summary, '', mainFile(parcel.tree).toString(), 'Nothing was sent.'];
-  const add = `atlas skills add ${name} --catalog ${shellWord(catalog)}${parcel.licence.isRecognised ? '' : ' --accept-licence'}`;
+  const { skillPackage, catalog, summary } = graduation;
+  if (graduation.state === 'previewed')
+    return [summary, '', mainFile(skillPackage.tree).toString(), 'Nothing was sent.'];
+  const add = `atlas skills add ${name} --catalog ${shellWord(catalog)}${skillPackage.licence.isRecognised ? '' : ' --accept-licence'}`;
   if (graduation.state === 'listed') return [`The catalog holds this revision already. Anyone can run \`${add}\`.`];
   const { url, branch } = graduation.pull;
   return [
@@ -41,15 +42,15 @@ function linesOf(name: string, graduation: Graduation): string[] {
 
 function jsonOf(name: string, graduation: Graduation): object {
   if (graduation.state === 'not-ready') return { name, ...graduation };
-  const { state, catalog, summary, parcel } = graduation;
+  const { state, catalog, summary, skillPackage } = graduation;
   return {
     name,
     state,
     catalog,
-    hash: parcel.hash,
-    licence: parcel.licence.label,
-    files: [...parcel.tree.keys()],
-    leftBehind: parcel.leftBehind,
+    hash: skillPackage.hash,
+    licence: skillPackage.licence.label,
+    files: [...skillPackage.tree.keys()],
+    leftBehind: skillPackage.leftBehind,
     ...(graduation.state === 'proposed' && { pull: graduation.pull }),
     ...(graduation.state === 'unapproved' && { refused: [{ id: graduation.id, summary }] }),
   };

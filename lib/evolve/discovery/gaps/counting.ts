@@ -11,7 +11,7 @@ export interface Sighting {
 }
 
 /** A possible gap, with its sightings not yet counted. */
-export interface Lead extends Pick<Gap, 'id' | 'kind' | 'topic' | 'rubric'> {
+export interface GapLead extends Pick<Gap, 'id' | 'kind' | 'topic' | 'rubric'> {
   sightings: readonly Sighting[];
   pains?: string[];
   worked?: string | undefined;
@@ -28,7 +28,7 @@ export function sessionsIn(sightings: readonly Sighting[]): number {
   return new Set(sightings.map(({ session }) => session)).size;
 }
 
-export function gapOf({ id, kind, topic, rubric, sightings, pains = [], worked }: Lead, of: number): Gap {
+export function gapOf({ id, kind, topic, rubric, sightings, pains = [], worked }: GapLead, of: number): Gap {
   const examples = [...new Set(sightings.flatMap(({ example }) => example ?? []))].slice(0, EXAMPLES_SHOWN);
   const evidence = { sessions: sessionsIn(sightings), of, count: sightings.length, examples, worked };
   return { id, kind, topic, confidence: confidenceOf(evidence), evidence, pains, rubric };

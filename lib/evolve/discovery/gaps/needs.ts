@@ -8,9 +8,9 @@ import { mentions } from '../../../sources/matching.ts';
 import { readDependencies } from '../../../sources/needs/dependencies.ts';
 import { searchName } from '../../../sources/needs/names.ts';
 import { shortHash } from '../../../util/hash.ts';
-import { groupAlike, type Lead, type Sighting } from './counting.ts';
+import { type GapLead, groupAlike, type Sighting } from './counting.ts';
 
-export function needLeads(project: Project, habits: readonly Habits[]): Lead[] {
+export function needLeads(project: Project, habits: readonly Habits[]): GapLead[] {
   const all = habits.flatMap(({ session, lookups }) => lookups.map((example) => ({ session, example })));
   if (all.length === 0) return [];
   const { root } = project.checkout;
@@ -29,6 +29,6 @@ export function needLeads(project: Project, habits: readonly Habits[]): Lead[] {
   ];
 }
 
-function leadOf(subject: string, sightings: readonly Sighting[]): Lead {
+function leadOf(subject: string, sightings: readonly Sighting[]): GapLead {
   return { id: shortHash(`need\n${subject}`), kind: 'need', topic: `Keeps looking up ${quoted(subject)}`, sightings };
 }

@@ -8,14 +8,14 @@ import type { Verifier } from '../../../remedies/lessons/verify.ts';
 import { isAbsolute } from '../../../util/portable-path.ts';
 import { plural } from '../../../util/text.ts';
 import { rubricOf } from '../../drafts/evidence.ts';
-import { type Lead, MIN_SESSIONS } from './counting.ts';
+import { type GapLead, MIN_SESSIONS } from './counting.ts';
 
 const RULES_NAMED = 3;
 
-export function painLeads(pains: readonly Pain[], episodes: readonly Episode[], verify: Verifier): Lead[] {
+export function painLeads(pains: readonly Pain[], episodes: readonly Episode[], verify: Verifier): GapLead[] {
   const open = pains.filter((pain) => pain.status === 'open' && !isAboutOneMachine(pain)).sort(costliestFirst);
   const topics = new Set(open.filter(({ sessions }) => sessions >= MIN_SESSIONS).map(({ topic }) => topic));
-  return [...topics].flatMap((topic): Lead[] => {
+  return [...topics].flatMap((topic): GapLead[] => {
     const [lead, ...related] = open.filter((pain) => pain.topic === topic && !verify(lessonFor(pain)?.checks ?? []));
     if (!lead || lead.sessions < MIN_SESSIONS) return [];
     const ids = [lead, ...related].map(({ id }) => id);

@@ -5,13 +5,13 @@ import type { Episode } from '../../../pain/episode.ts';
 import type { Habits } from '../../../remedies/habits/habit-log.ts';
 import { wordHashes } from '../../../remedies/habits/wording.ts';
 import { shortHash } from '../../../util/hash.ts';
-import { groupAlike, type Lead } from './counting.ts';
+import { type GapLead, groupAlike } from './counting.ts';
 
 /** Groups similar requests. A group with no stored example cannot be described, so it waits until it has one. */
-export function requestLeads(habits: readonly Habits[]): Lead[] {
+export function requestLeads(habits: readonly Habits[]): GapLead[] {
   const all = habits.flatMap(({ session, requests }) => requests.map((request) => ({ session, ...request })));
   const worded = all.filter(({ example }) => example);
-  return groupAlike([...worded, ...all.filter(({ example }) => !example)]).flatMap((sightings): Lead[] => {
+  return groupAlike([...worded, ...all.filter(({ example }) => !example)]).flatMap((sightings): GapLead[] => {
     const [{ words, example }] = sightings;
     if (!example) return [];
     const topic = `The user keeps asking: ${quoted(example)}`;
@@ -20,7 +20,7 @@ export function requestLeads(habits: readonly Habits[]): Lead[] {
 }
 
 /** Groups similar corrections. They must come earliest first, since a group's id is that of its first. */
-export function correctionLeads(corrections: readonly Episode[]): Lead[] {
+export function correctionLeads(corrections: readonly Episode[]): GapLead[] {
   const said = corrections.map(({ session, pain, subject: { name } }) => ({
     session,
     pain,

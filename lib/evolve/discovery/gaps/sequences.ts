@@ -4,7 +4,7 @@ import { quoted } from '../../../pain/describe.ts';
 import type { Habits } from '../../../remedies/habits/habit-log.ts';
 import { shortHash } from '../../../util/hash.ts';
 import { compareText } from '../../../util/text.ts';
-import { type Lead, MIN_SESSIONS, type Sighting, sessionsIn } from './counting.ts';
+import { type GapLead, MIN_SESSIONS, type Sighting, sessionsIn } from './counting.ts';
 
 const LENGTHS = [2, 3, 4];
 
@@ -13,7 +13,7 @@ interface Sequence {
   sightings: Sighting[];
 }
 
-export function sequenceLeads(habits: readonly Habits[]): Lead[] {
+export function sequenceLeads(habits: readonly Habits[]): GapLead[] {
   // Longer sequences weigh more, so that a whole routine wins over its parts unless it is rare.
   const weight = ({ commands, sightings }: Sequence): number => (commands.length - 1) * sessionsIn(sightings);
   const repeated = sequencesIn(habits)
@@ -48,7 +48,7 @@ function stretchesOf(run: readonly string[]): string[][] {
   );
 }
 
-function leadOf({ commands, sightings }: Sequence): Lead {
+function leadOf({ commands, sightings }: Sequence): GapLead {
   return {
     id: shortHash(`sequence\n${[...commands].sort().join('\n')}`),
     kind: 'sequence',
