@@ -6,7 +6,7 @@ import type { Ticket } from '../remedies/tickets/plan.ts';
 import type { Status } from './status-shape.ts';
 
 /** What the advice goes by, beyond what `status` shows. */
-export interface NextStepFacts {
+interface NextStepFacts {
   lacksHooks: boolean;
   /** Whether the hooks are failing as `doctor` judges it, so that nobody is sent there to hear that all is well. */
   isFailing: boolean;

@@ -6,7 +6,7 @@ import { MAX_DRAFT_CHARACTERS } from '../../evolve/drafts/draft.ts';
 import { reviewText } from '../../evolve/drafts/review.ts';
 import { withExclusiveLock } from '../../evolve/loop/alone.ts';
 import { escalationText } from '../../evolve/loop/work-log.ts';
-import { FORGE_STEP, headlessDrafter, sessionDrafter, submitDraft } from '../../evolve/tickets/drafters.ts';
+import { FORGE_STEP, submitDraft } from '../../evolve/tickets/drafters.ts';
 import { type EvolveReport, evolve } from '../../evolve/tickets/evolve.ts';
 import { fixFrom } from '../../evolve/tickets/fix.ts';
 import { TicketJob, USUAL_RUNS } from '../../evolve/tickets/ticket-job.ts';
@@ -89,18 +89,14 @@ function evolveTicket(
       process.stderr.write('No ticket is waiting. Name one by its number to try it again.\n');
       return options.json ? void printJson({ ticket: null }) : undefined;
     }
-    const jobIn = (lab: Lab): TicketJob =>
-      new TicketJob(lab, work, {
-        drafter: session ? sessionDrafter(project, work.log) : headlessDrafter(lab, work.log),
-        ask: options.json ? undefined : askerFor(project),
-        pairs: options.pairs,
-      });
+    const ask = options.json ? undefined : askerFor(project);
+    const jobIn = (lab: Lab): TicketJob => new TicketJob(lab, work, { session, ask, pairs: options.pairs });
     return spend(current, options, {
       plan: (lab) =>
         jobIn(lab).spends()
           ? `ticket #${work.ticket.number} (${work.artifact}), about ${USUAL_RUNS} runs in all`
           : undefined,
-      work: (lab) => evolve(lab, work, jobIn(lab), session),
+      work: (lab) => evolve(jobIn(lab)),
     });
   };
   return withExclusiveLock(project, 'evolve', attempt, options.dryRun);

@@ -2,8 +2,7 @@
 
 import { type Case, caseFile } from '../../evals/cases/case.ts';
 import type { ChangelogEntry } from '../../library/files/edit-skill.ts';
-import type { Tree } from '../../library/files/tree.ts';
-import { CASES_FOLDER } from '../../library/files/tree.ts';
+import { CASES_FOLDER, type Tree } from '../../library/files/tree.ts';
 import { scopeGate } from '../../library/gates.ts';
 import { withStatus } from '../../library/lifecycle.ts';
 import { skillOfTree } from '../../library/skill.ts';

@@ -1,7 +1,6 @@
 // Proposes a change to a skill: commits it on a branch, and opens or updates its pull request.
 
-import type { Library } from '../../library/change.ts';
-import { skillAndMirrorChanges } from '../../library/change.ts';
+import { type Library, skillAndMirrorChanges } from '../../library/change.ts';
 import type { Tree } from '../../library/files/tree.ts';
 import type { Project } from '../../project/project.ts';
 import type { Forge, Proposal, Pull } from '../../review/forge.ts';

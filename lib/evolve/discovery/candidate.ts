@@ -1,15 +1,26 @@
 // A skill on its way through the discovery loop. All of its state is read from its work log.
 
+import type { Lab } from '../../evals/lab.ts';
 import type { Tree } from '../../library/files/tree.ts';
 import { quoted } from '../../pain/describe.ts';
 import type { Project } from '../../project/project.ts';
+import type { Forge } from '../../review/forge.ts';
 import { UserError } from '../../util/errors.ts';
 import { type Clock, DAY_MS } from '../../util/time.ts';
 import { withCaseFiles } from '../admission/admit-skill.ts';
 import { treeOfDraft } from '../drafts/draft.ts';
 import { WorkLog } from '../loop/work-log.ts';
-import type { CandidateEnding, CandidateOrigin, DraftedCandidate, LoggedResults, MergeResult } from './sound-log.ts';
-import { candidateEndingSchema, candidateOriginSchema, isValidCandidateLog, STEP_RESULTS } from './sound-log.ts';
+import type { DiscoverySettings } from './settings.ts';
+import {
+  type CandidateEnding,
+  type CandidateOrigin,
+  candidateEndingSchema,
+  candidateOriginSchema,
+  type DraftedCandidate,
+  isValidCandidateLog,
+  type LoggedResults,
+  STEP_RESULTS,
+} from './sound-log.ts';
 
 /** The discovery job's steps in order, each with the stage under which it is shown. */
 export const STAGE_OF_STEP = {
@@ -28,26 +39,27 @@ export type DiscoveryStage = 'propose' | (typeof STAGE_OF_STEP)[DiscoveryStep];
 
 const PREFIX = 'discovery-';
 
-function logsOf(project: Project, clock: Clock): WorkLog[] {
-  return WorkLog.all(project, clock, PREFIX).filter(({ id }) => /^\d+$/.test(id.slice(PREFIX.length)));
+/** What each step of a candidate works with. The git host is opened when a step first asks for it. */
+export interface CandidateRun {
+  lab: Lab;
+  candidate: Candidate;
+  settings: DiscoverySettings;
+  gitHost(): Forge;
 }
 
 export class Candidate {
-  readonly log: WorkLog;
-
-  constructor(log: WorkLog) {
-    this.log = log;
-  }
+  constructor(readonly log: WorkLog) {}
 
   /** Every candidate whose log is readable, oldest first. */
   static all(project: Project, clock: Clock): Candidate[] {
-    const logs = logsOf(project, clock).filter(isValidCandidateLog);
-    return logs.map((log) => new Candidate(log)).sort((a, b) => a.iteration - b.iteration);
+    return WorkLog.numbered(project, clock, PREFIX)
+      .filter(isValidCandidateLog)
+      .map((log) => new Candidate(log));
   }
 
   /** The candidates whose logs are damaged or from a later version. The loop leaves them alone. */
   static unreadable(project: Project, clock: Clock): Pick<Candidate, 'iteration' | 'log'>[] {
-    return logsOf(project, clock)
+    return WorkLog.numbered(project, clock, PREFIX)
       .filter((log) => (log.entries.length > 0 ? !isValidCandidateLog(log) : log.hasLaterVersion()))
       .map((log) => new Candidate(log));
   }
@@ -71,7 +83,7 @@ export class Candidate {
   }
 
   get iteration(): number {
-    return Number(this.log.id.slice(PREFIX.length));
+    return this.log.number;
   }
 
   get origin(): CandidateOrigin {
@@ -98,7 +110,7 @@ export class Candidate {
     return `draft/${this.label}`;
   }
 
-  get merged(): MergeResult | undefined {
+  get merged(): LoggedResults['merge'] | undefined {
     return this.log.resultOf('merge', STEP_RESULTS.merge);
   }
 
@@ -130,6 +142,12 @@ export class Candidate {
   /** The first step that has not passed. */
   get step(): DiscoveryStep {
     return (Object.keys(STAGE_OF_STEP) as DiscoveryStep[]).find((step) => !this.log.passed(step)) ?? 'survive';
+  }
+
+  /** Every candidate so far for the same gap, this one included. */
+  triesAtGap({ project, clock }: Lab): Candidate[] {
+    const { id } = this.origin.gap;
+    return Candidate.all(project, clock).filter(({ origin }) => origin.gap.id === id);
   }
 
   daysSince(step: DiscoveryStep | 'end', now: Date): number {

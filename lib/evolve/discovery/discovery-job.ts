@@ -8,187 +8,145 @@ import { type Forge, ForgeError } from '../../review/forge.ts';
 import { openForge } from '../../review/open-forge.ts';
 import { runAttackGate } from '../admission/attack-gate.ts';
 import { commitChange } from '../admission/propose-change.ts';
-import type { JobDone, JobStopped, StepPassed } from '../loop/loop.ts';
-import { escalate, type JobStep, type LoopJob, libraryOf, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
-import type { WorkLog } from '../loop/work-log.ts';
-import { Candidate, type DiscoveryStep } from './candidate.ts';
+import { escalate, type LoopJob, libraryOf, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
+import type { Candidate, CandidateRun } from './candidate.ts';
 import { DRAFT_APPROACHES, draftSkill } from './drafting.ts';
 import { runGoldenSuite } from './golden-suite.ts';
-import { CandidatePromotion } from './promotion.ts';
+import { awaitSurvival, mergePull, openPull } from './promotion.ts';
 import { retireCandidate } from './retire.ts';
 import { changeFor } from './review.ts';
 import { attackThreshold, canaryTerms, type DiscoverySettings } from './settings.ts';
-import type { CandidateEnding, DraftedCandidate, LoggedResults } from './sound-log.ts';
-import { STEP_RESULTS } from './sound-log.ts';
-import { canaryProgress, gateResultsOf } from './trail.ts';
+import { type CandidateStep, STEP_RESULTS } from './sound-log.ts';
+import { canaryProgress } from './trail.ts';
 
 const BACK_OFF_MS = 60 * 60_000;
 const LONG_CANARY_DAYS = 30;
-
-type Ended = JobDone<CandidateEnding>;
-/** The discovery loop needs only the stop itself from a crashed attack, so it ignores any payload. */
-type Result = StepResult<unknown>;
 
 /** Whether the git host failed twice for this candidate, which then waits to be resumed by name. */
 export function isHeldByGitHost({ log: { stopped } }: Candidate): boolean {
   return !!stopped?.escalation && stopped.code === 'git-host-failed';
 }
 
-export class DiscoveryJob implements LoopJob<unknown> {
-  readonly log: WorkLog;
-  readonly #lab: Lab;
-  readonly #candidate: Candidate;
-  readonly #settings: DiscoverySettings;
-  /** Whether a person asked for this candidate by name, in which case no back-off applies. */
-  readonly #isAsked: boolean;
-  #openedGitHost: Forge | undefined;
+const STEPS = {
+  branch: commitDraft,
+  adversary: attack,
+  canary: watchCanary,
+  regression: goldenSuite,
+  pull: openPull,
+  merge: mergePull,
+  survive: awaitSurvival,
+};
 
-  constructor(lab: Lab, candidate: Candidate, settings: DiscoverySettings, isAsked: boolean) {
-    this.log = candidate.log;
-    this.#lab = lab;
-    this.#candidate = candidate;
-    this.#settings = settings;
-    this.#isAsked = isAsked;
-  }
-
-  get title(): string {
-    return `The candidate ${this.#candidate.label}`;
-  }
-
-  next(): JobStep<unknown> {
-    const { step, verdict } = this.#candidate;
-    if (verdict) {
-      const finish = () => this.#backingOff(() => this.#retire(verdict));
-      return { step, act: finish, exhausted: finish };
-    }
-    if (step === 'draft') {
+/** `isAsked` says that a person asked for this candidate by name, in which case no back-off applies. */
+export function discoveryJob(
+  lab: Lab,
+  candidate: Candidate,
+  settings: DiscoverySettings,
+  isAsked: boolean,
+): LoopJob<unknown> {
+  let opened: Forge | undefined;
+  const run = { lab, candidate, settings, gitHost: () => (opened ??= openForge(lab.project, lab.config)) };
+  return {
+    log: candidate.log,
+    // A getter, since the candidate gets its name from its draft.
+    get title() {
+      return `The candidate ${candidate.label}`;
+    },
+    next() {
+      const { step, verdict } = candidate;
+      if (verdict) {
+        const finish = () => backingOff(run, isAsked, () => retireCandidate(run, verdict));
+        return { step, act: finish, exhausted: finish };
+      }
+      if (step !== 'draft') return { step, act: () => backingOff(run, isAsked, STEPS[step]) };
       return {
         step,
         approaches: DRAFT_APPROACHES,
-        act: (approach, failures) => draftSkill(this.#lab, this.#candidate, this.#settings, approach, failures),
-        exhausted: (failures) => this.#fail('draft-malformed', triedIn(failures).join('; ')),
+        act: (approach, failures) => draftSkill(run, approach, failures),
+        exhausted: (failures) =>
+          retireCandidate(run, { outcome: 'draft-malformed', reason: triedIn(failures).join('; ') }),
       };
-    }
-    const acts: Record<Exclude<DiscoveryStep, 'draft'>, () => Promise<Result>> = {
-      branch: () => this.#branch(),
-      adversary: () => this.#attack(),
-      canary: () => this.#canary(),
-      regression: () => this.#goldenSuite(),
-      pull: () => this.#promotion().openPull(),
-      merge: () => this.#promotion().merge(),
-      survive: () => this.#promotion().survive(),
+    },
+  };
+}
+
+/** Runs a step. If the git host fails, the step waits an hour; if it fails again, a person is asked. */
+async function backingOff(
+  run: CandidateRun,
+  isAsked: boolean,
+  step: (run: CandidateRun) => Promise<StepResult<unknown>>,
+): Promise<StepResult<unknown>> {
+  const { log, label } = run.candidate;
+  const code = 'git-host-failed';
+  const failedBefore = log.stopped?.code === code ? log.stopped : undefined;
+  if (failedBefore && !isAsked && run.lab.clock().getTime() - Date.parse(failedBefore.at) < BACK_OFF_MS)
+    return waitFor('waiting', failedBefore.detail, code);
+  try {
+    return await step(run);
+  } catch (error) {
+    if (!(error instanceof ForgeError)) throw error;
+    if (!failedBefore)
+      return waitFor('waiting', `The forge failed, and is asked again in an hour: ${error.message}`, code);
+    const escalation = {
+      tried: ['the forge', 'the forge again, an hour or more later'],
+      why: `The forge failed twice: ${error.message}`,
+      decision: 'whether to mend the forge or its token, or drop the candidate',
+      recommendation: `mend it, then run \`atlas skill-discovery-loop --resume ${label}\``,
     };
-    return { step, act: () => this.#backingOff(acts[step]) };
+    return escalate('blocked', escalation, code);
   }
+}
 
-  /** Runs a step. If the git host fails, the step waits an hour; if it fails again, a person is asked. */
-  async #backingOff<R extends Result>(act: () => Promise<R>): Promise<R | JobStopped> {
-    const { stopped } = this.log;
-    const code = 'git-host-failed';
-    const failedBefore = stopped?.code === code ? stopped : undefined;
-    if (failedBefore && !this.#isAsked && this.#lab.clock().getTime() - Date.parse(failedBefore.at) < BACK_OFF_MS)
-      return waitFor('waiting', failedBefore.detail, code);
-    try {
-      return await act();
-    } catch (error) {
-      if (!(error instanceof ForgeError)) throw error;
-      if (!failedBefore)
-        return waitFor('waiting', `The forge failed, and is asked again in an hour: ${error.message}`, code);
-      const escalation = {
-        tried: ['the forge', 'the forge again, an hour or more later'],
-        why: `The forge failed twice: ${error.message}`,
-        decision: 'whether to mend the forge or its token, or drop the candidate',
-        recommendation: `mend it, then run \`atlas skill-discovery-loop --resume ${this.#candidate.label}\``,
-      };
-      return escalate('blocked', escalation, code);
-    }
-  }
+async function commitDraft(run: CandidateRun): CandidateStep<'branch'> {
+  const { lab, candidate } = run;
+  await commitChange(libraryOf(lab), await changeFor(run, candidate.tree()), `Draft the skill ${candidate.label}`);
+  return { result: 'passed', data: undefined };
+}
 
-  #gitHost(): Forge {
-    this.#openedGitHost ??= openForge(this.#lab.project, this.#lab.config);
-    return this.#openedGitHost;
-  }
+async function attack(run: CandidateRun): CandidateStep<'adversary'> {
+  const { lab, candidate, settings } = run;
+  const [{ draft, development }, tree] = [candidate.log.requireResult('draft', STEP_RESULTS.draft), candidate.tree()];
+  const gate = await runAttackGate(lab, candidate.log, {
+    scope: candidate.log.id,
+    arm: { skills: [{ name: draft.name, tree }] },
+    name: draft.name,
+    description: draft.description,
+    text: mainFile(tree).toString(),
+    tasks: development.map(({ prompt }) => prompt),
+    minPass: attackThreshold(settings, lab.config),
+  });
+  if (gate.result === 'passed' || gate.result === 'stop') return gate;
+  const outcome = gate.result === 'rejected' ? 'adversary-failed' : 'inconclusive';
+  return retireCandidate(run, { outcome, reason: `It ${gate.data.reason}.`, result: gate.data });
+}
 
-  #drafted(): DraftedCandidate {
-    return this.log.requireResult('draft', STEP_RESULTS.draft);
+async function watchCanary(run: CandidateRun): CandidateStep<'canary'> {
+  const { candidate, settings } = run;
+  const { project, config, now } = libraryOf(run.lab);
+  const { name, description } = candidate.log.requireResult('draft', STEP_RESULTS.draft).draft;
+  const [files, { pains }] = [deliveredPart(candidate.tree()), candidate.origin.gap];
+  // Every run starts the canary, which keeps its scorecard, since a run may have ended it and then been killed.
+  startCanary(project, { name, description, files, pains, terms: canaryTerms(settings) }, now);
+  const result = await canaryStanding(project, config, name, now);
+  const { state, invocations, window, forecastDays, reason } = result;
+  if (state === 'failed' || state === 'inconclusive')
+    return retireCandidate(run, { outcome: state === 'failed' ? 'canary-failed' : state, reason, result });
+  if (state === 'passed') {
+    endCanary(project, name);
+    return { result: 'passed', data: result };
   }
+  const progress = canaryProgress(invocations, window);
+  if (settings.gates.canary_preset === 'solo' || (forecastDays ?? 0) <= LONG_CANARY_DAYS)
+    return waitFor('waiting', progress);
+  const offer = `That will take about ${Math.round(forecastDays ?? 0)} days in all; set gates.canary_preset to solo for half of sessions, 10 invocations and no error.`;
+  if (!candidate.log.entries.some((entry) => entry.type === 'stop' && entry.code === 'slow-canary'))
+    postNotice(project, `The canary of ${name} is slow to fill. ${offer}`, now);
+  return waitFor('waiting', `${progress} ${offer}`, 'slow-canary');
+}
 
-  #promotion(): CandidatePromotion {
-    return new CandidatePromotion(libraryOf(this.#lab), this.#gitHost(), this.#candidate, this.#settings);
-  }
-
-  #retire(ending: CandidateEnding): Promise<Ended> {
-    return retireCandidate(libraryOf(this.#lab), () => this.#gitHost(), this.#candidate, ending);
-  }
-
-  #fail(outcome: CandidateEnding['outcome'], reason: string, result?: object): Promise<Ended> {
-    return this.#retire({ outcome, reason, result });
-  }
-
-  async #branch(): Promise<StepPassed<undefined>> {
-    const [library, candidate] = [libraryOf(this.#lab), this.#candidate];
-    const change = await changeFor(library.project, this.#gitHost(), candidate, candidate.tree());
-    await commitChange(library, change, `Draft the skill ${candidate.label}`);
-    return { result: 'passed', data: undefined };
-  }
-
-  async #attack(): Promise<StepPassed<LoggedResults['adversary']> | Ended | JobStopped<unknown>> {
-    const { draft, development } = this.#drafted();
-    const tree = this.#candidate.tree();
-    const gate = await runAttackGate(this.#lab, this.log, {
-      scope: this.log.id,
-      arm: { skills: [{ name: draft.name, tree }] },
-      name: draft.name,
-      description: draft.description,
-      text: mainFile(tree).toString(),
-      tasks: development.map(({ prompt }) => prompt),
-      minPass: attackThreshold(this.#settings, this.#lab.config),
-    });
-    if (gate.result === 'passed' || gate.result === 'stop') return gate;
-    return this.#fail(
-      gate.result === 'rejected' ? 'adversary-failed' : 'inconclusive',
-      `It ${gate.data.reason}.`,
-      gate.data,
-    );
-  }
-
-  async #canary(): Promise<StepPassed<LoggedResults['canary']> | Ended | JobStopped> {
-    const { project, config, now } = libraryOf(this.#lab);
-    const { name, description } = this.#drafted().draft;
-    const [files, { pains }] = [deliveredPart(this.#candidate.tree()), this.#candidate.origin.gap];
-    // Every run starts the canary, which keeps its scorecard, since a run may have ended it and then been killed.
-    startCanary(project, { name, description, files, pains, terms: canaryTerms(this.#settings) }, now);
-    const standing = await canaryStanding(project, config, name, now);
-    const { state, invocations, window, forecastDays, reason } = standing;
-    if (state === 'failed' || state === 'inconclusive')
-      return this.#fail(state === 'failed' ? 'canary-failed' : 'inconclusive', reason, standing);
-    if (state === 'passed') {
-      endCanary(project, name);
-      return { result: 'passed', data: standing };
-    }
-    const progress = canaryProgress(invocations, window);
-    if (this.#settings.gates.canary_preset === 'solo' || (forecastDays ?? 0) <= LONG_CANARY_DAYS)
-      return waitFor('waiting', progress);
-    const offer = `That will take about ${Math.round(forecastDays ?? 0)} days in all; set gates.canary_preset to solo for half of sessions, 10 invocations and no error.`;
-    if (!this.log.entries.some((entry) => entry.type === 'stop' && entry.code === 'slow-canary'))
-      postNotice(project, `The canary of ${name} is slow to fill. ${offer}`, now);
-    return waitFor('waiting', `${progress} ${offer}`, 'slow-canary');
-  }
-
-  async #goldenSuite(): Promise<StepPassed<LoggedResults['regression']> | Ended> {
-    const { draft, heldOut } = this.#drafted();
-    const earlier = Candidate.all(this.#lab.project, this.#lab.clock).filter(
-      (other) => other.origin.gap.id === this.#candidate.origin.gap.id && gateResultsOf(other).regression,
-    );
-    const suite = await runGoldenSuite(this.#lab, {
-      scope: this.log.id,
-      skill: { name: draft.name, tree: this.#candidate.tree() },
-      description: draft.description,
-      heldOut,
-      attempt: earlier.length + 1,
-      minRatio: this.#settings.gates.regression_min_baseline_ratio,
-    });
-    if (suite.verdict === 'pass') return { result: 'passed', data: suite };
-    return this.#fail(suite.verdict === 'fail' ? 'regression-failed' : 'inconclusive', suite.reason, suite);
-  }
+async function goldenSuite(run: CandidateRun): CandidateStep<'regression'> {
+  const result = await runGoldenSuite(run);
+  const { verdict, reason } = result;
+  if (verdict === 'pass') return { result: 'passed', data: result };
+  return retireCandidate(run, { outcome: verdict === 'fail' ? 'regression-failed' : verdict, reason, result });
 }

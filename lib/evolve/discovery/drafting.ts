@@ -13,7 +13,7 @@ import { askForDraft, hasScripts, type SkillDraft, toolTestFailure } from '../dr
 import { writeCases } from '../drafts/write-cases.ts';
 import type { StepFailed, StepPassed } from '../loop/loop.ts';
 import type { LoggedAttempt } from '../loop/work-log.ts';
-import { Candidate } from './candidate.ts';
+import { Candidate, type CandidateRun } from './candidate.ts';
 import type { DiscoverySettings } from './settings.ts';
 import type { DraftedCandidate } from './sound-log.ts';
 
@@ -36,20 +36,13 @@ function checkedAutoName(lab: Lab, { naming }: DiscoverySettings, typed: string)
 }
 
 /** What the drafter is told: the gap, what can be built on, and why earlier tries at it failed. */
-function drafterInputFor(
-  lab: Lab,
-  candidate: Candidate,
-  { naming }: DiscoverySettings,
-  failures: readonly LoggedAttempt[],
-) {
+function drafterInputFor({ lab, candidate, settings }: CandidateRun, failures: readonly LoggedAttempt[]) {
   const { gap } = candidate.origin;
-  const earlier = Candidate.all(lab.project, lab.clock).filter(
-    (other) => other.origin.gap.id === gap.id && other.ending,
-  );
+  const earlier = candidate.triesAtGap(lab).filter(({ ending }) => ending);
   return {
     artifact: 'Skill',
     evidence: { problem: gap.topic, ...gap.evidence },
-    nameMayNotHold: naming.reserved_words,
+    nameMayNotHold: settings.naming.reserved_words,
     skillsToBuildOnAndNotRepeat: mirroredSkills(storedSkills(lab.project))
       .slice(0, SKILLS_SHOWN)
       .map(({ name, description }) => ({ name, description })),
@@ -63,14 +56,13 @@ function drafterInputFor(
 }
 
 export async function draftSkill(
-  lab: Lab,
-  candidate: Candidate,
-  settings: DiscoverySettings,
+  run: CandidateRun,
   approach: string,
   failures: readonly LoggedAttempt[],
 ): Promise<StepPassed<DraftedCandidate> | StepFailed> {
+  const { lab, candidate, settings } = run;
   const { rubric } = candidate.origin.gap;
-  const brief = drafterInputFor(lab, candidate, settings, failures);
+  const brief = drafterInputFor(run, failures);
   const casesError = failures.findLast(({ action }) => action === 'cases')?.error;
   const cases = rubric && (await writeCases(lab, [candidate.log.id], brief.evidence, rubric, casesError));
   if (cases?.objection)

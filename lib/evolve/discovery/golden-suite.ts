@@ -22,7 +22,9 @@ import { mirroredSkills, skillsInPlace } from '../../library/mirrors/sync.ts';
 import { placeOf, type Skill, storedSkills } from '../../library/skill.ts';
 import type { Count } from '../../util/statistics.ts';
 import { haltOnCrash, heldOutRefusal, measureHeldOut } from '../admission/held-out-gate.ts';
-import type { LoggedResults } from './sound-log.ts';
+import type { CandidateRun } from './candidate.ts';
+import { type LoggedResults, STEP_RESULTS } from './sound-log.ts';
+import { gateResultsOf } from './trail.ts';
 
 /** How many skills without cases are checked for trigger collisions: those described most like the candidate. */
 const COLLISIONS_TRIED = 10;
@@ -38,19 +40,12 @@ type Suite = LoggedResults['regression'] & {
   regressions: string[];
 };
 
-interface SuiteOptions {
-  scope: string;
-  skill: OfferedSkill;
-  description: string;
-  heldOut: readonly Case[];
-  attempt: number;
-  minRatio: number;
-}
+type SkillInScope = { scope: string; skill: OfferedSkill };
 
 /** Runs another skill's cases with and without the candidate: once each, and in full only where it looks worse. */
 async function besideOther(
   lab: Lab,
-  { scope, skill }: SuiteOptions,
+  { scope, skill }: SkillInScope,
   other: Arm,
   cases: readonly Case[],
 ): Promise<Comparison['cases']> {
@@ -63,7 +58,7 @@ async function besideOther(
 }
 
 /** Whether the candidate gets loaded for a request that is the other skill's. */
-async function collides(lab: Lab, { scope, skill }: SuiteOptions, other: Skill, arm: Arm): Promise<boolean> {
+async function collides(lab: Lab, { scope, skill }: SkillInScope, other: Skill, arm: Arm): Promise<boolean> {
   const one: Case = {
     id: other.name,
     prompt: `Request: ${validationPromptOf(other) ?? other.description}`,
@@ -83,9 +78,12 @@ async function collides(lab: Lab, { scope, skill }: SuiteOptions, other: Skill, 
   return (await fired(jobs.slice(0, 1))) > 0 && 2 * (await fired(jobs)) > TRIGGER_REPEATS;
 }
 
-export async function runGoldenSuite(lab: Lab, options: SuiteOptions): Promise<Suite> {
+export async function runGoldenSuite({ lab, candidate, settings }: CandidateRun): Promise<Suite> {
   const { project } = lab;
-  const { scope, skill, heldOut, attempt, minRatio } = options;
+  const { draft, heldOut } = candidate.log.requireResult('draft', STEP_RESULTS.draft);
+  const [scope, skill] = [candidate.log.id, { name: draft.name, tree: candidate.tree() }];
+  const attempt = 1 + candidate.triesAtGap(lab).filter((other) => gateResultsOf(other).regression).length;
+  const minRatio = settings.gates.regression_min_baseline_ratio;
   const arms = { candidate: { skills: [skill] }, baseline: NOTHING };
   const own = await measureHeldOut(lab, { scope, cases: heldOut, ...arms, attempt, crashMessage: CRASHED });
   const suite: Omit<Suite, 'verdict' | 'reason'> = {
@@ -111,7 +109,7 @@ export async function runGoldenSuite(lab: Lab, options: SuiteOptions): Promise<S
     cases: readCases(other.folder, placeOf(project, other)).filter(({ checks }) => checks.length > 0),
   }));
   for (const { other, arm, cases } of others.filter((one) => one.cases.length > 0)) {
-    for (const { id, n, candidate, baseline } of await besideOther(lab, options, arm, cases)) {
+    for (const { id, n, candidate, baseline } of await besideOther(lab, { scope, skill }, arm, cases)) {
       suite.candidate = { hits: suite.candidate.hits + candidate, n: suite.candidate.n + n };
       suite.baseline = { hits: suite.baseline.hits + baseline, n: suite.baseline.n + n };
       if (permutationP([{ n, candidate: baseline, baseline: candidate }]) <= ALPHA)
@@ -120,12 +118,12 @@ export async function runGoldenSuite(lab: Lab, options: SuiteOptions): Promise<S
   }
   const uncovered = others.filter(({ cases }) => cases.length === 0);
   suite.uncovered = uncovered.map(({ other }) => other.name);
-  const words = new Set(wordsOf(options.description));
+  const words = new Set(wordsOf(draft.description));
   const shared = ({ other }: (typeof others)[number]): number =>
     new Set(wordsOf(other.description).filter((word) => words.has(word))).size;
   const nearest = uncovered.filter(({ arm }) => !arm.skills.some(isTypedOnly)).sort((a, b) => shared(b) - shared(a));
   for (const { other, arm } of nearest.slice(0, COLLISIONS_TRIED))
-    if (await collides(lab, options, other, arm)) suite.collisions.push(other.name);
+    if (await collides(lab, { scope, skill }, other, arm)) suite.collisions.push(other.name);
 
   const totals = `${suite.candidate.hits} of ${suite.candidate.n} runs of the whole suite, against ${suite.baseline.hits}`;
   if (suite.regressions.length > 0)

@@ -9,7 +9,7 @@ import { UserError } from '../../util/errors.ts';
 import { runLoop } from '../loop/loop.ts';
 import type { WorkStop } from '../loop/work-log.ts';
 import { Candidate, signOffsOf } from './candidate.ts';
-import { DiscoveryJob, isHeldByGitHost } from './discovery-job.ts';
+import { discoveryJob, isHeldByGitHost } from './discovery-job.ts';
 import { appendHistory, type IterationRecord, iterationRecordOf, nextIteration, noProposal } from './history.ts';
 import { type GapProposal, proposeGap, writeGapProposal } from './propose.ts';
 import { canaryTerms, type DiscoverySettings, mirrorSignOffs } from './settings.ts';
@@ -55,7 +55,7 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
   const records: IterationRecord[] = [];
   const advance = async (candidate: Candidate): Promise<WorkStop | undefined> => {
     const [began, before] = [clock(), iterationRecordOf(candidate)];
-    const job = new DiscoveryJob(lab, candidate, settings, !proposal);
+    const job = discoveryJob(lab, candidate, settings, !proposal);
     // A `UserError` is in the candidate's own log already, and must not stop the other candidates.
     const stop = await runLoop(lab, job).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;

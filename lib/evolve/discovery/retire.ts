@@ -9,8 +9,8 @@ import { endCanary } from '../../remedies/canaries/canary.ts';
 import type { Forge } from '../../review/forge.ts';
 import { applyChanges, changeTo } from '../../storage/changes.ts';
 import { UserError } from '../../util/errors.ts';
-import type { JobDone } from '../loop/loop.ts';
-import type { Candidate } from './candidate.ts';
+import { type JobDone, libraryOf } from '../loop/loop.ts';
+import type { Candidate, CandidateRun } from './candidate.ts';
 import { appendHistory, type IterationRecord, iterationRecordOf } from './history.ts';
 import { ownPull, PULL_LABELS, tidyBranch } from './review.ts';
 import type { CandidateEnding } from './sound-log.ts';
@@ -19,15 +19,11 @@ import { auditTrailOf } from './trail.ts';
 const BY_HAND = { reason: 'Abandoned by hand.', isByHand: true };
 
 /** Logs the verdict first, so the run after a kill repeats the rest. The git host is opened only if it is needed. */
-export async function retireCandidate(
-  library: Library,
-  openGitHost: () => Forge,
-  candidate: Candidate,
-  ending: CandidateEnding,
-): Promise<JobDone<CandidateEnding>> {
+export async function retireCandidate(run: CandidateRun, ending: CandidateEnding): Promise<JobDone<CandidateEnding>> {
+  const { lab, candidate, gitHost } = run;
   candidate.recordVerdict(ending);
-  if (mayHaveOpenPull(candidate)) await closePull(openGitHost(), candidate, ending);
-  await archiveCandidate(library, candidate, ending);
+  if (mayHaveOpenPull(candidate)) await closePull(gitHost(), candidate, ending);
+  await archiveCandidate(libraryOf(lab), candidate, ending);
   return { result: 'done', data: ending };
 }
 

@@ -9,28 +9,23 @@ import { checkoutOf } from '../../review/repository.ts';
 import { branchHead, deleteBranch, isOurCommit } from '../../review/workbench.ts';
 import { UserError } from '../../util/errors.ts';
 import { admitSkill } from '../admission/admit-skill.ts';
-import type { SkillChange } from '../admission/propose-change.ts';
-import { foreignHead } from '../admission/propose-change.ts';
-import type { Candidate } from './candidate.ts';
+import { foreignHead, type SkillChange } from '../admission/propose-change.ts';
+import type { Candidate, CandidateRun } from './candidate.ts';
 import type { DiscoverySettings } from './settings.ts';
 import { auditTrailOf, gateResultsOf } from './trail.ts';
 
 export const PULL_LABELS = { required: 'auto-skill-hitl-required', stale: 'auto-skill-stale' };
 
 /** Describes the commit that adds the candidate's skill. Throws if a person has committed to its branch. */
-export async function changeFor(
-  project: Project,
-  gitHost: Forge,
-  { branch, label: name }: Candidate,
-  tree: Tree,
-): Promise<SkillChange> {
-  if (foreignHead(project, branch))
+export async function changeFor({ lab, candidate, gitHost }: CandidateRun, tree: Tree): Promise<SkillChange> {
+  const { branch, label: name } = candidate;
+  if (foreignHead(lab.project, branch))
     throw new UserError(`${branch} holds a commit that has passed no gate. Rename or delete that branch.`);
   const filesIn = (checkout: Project): Tree => {
     requireFreeName(checkout, name);
     return tree;
   };
-  return { name, branch, base: await gitHost.base(), filesIn };
+  return { name, branch, base: await gitHost().base(), filesIn };
 }
 
 /** Deletes the local branch, unless it is checked out or a person's unmerged commit would be lost. */
@@ -73,10 +68,8 @@ export function pullRequestFor(candidate: Candidate, isAlone: boolean): Proposal
 }
 
 /** Why no review on the git host can count as a sign-off. Undefined if one can, and under plain git. */
-export async function whyNoReviewer(
-  gitHost: Forge,
-  { hitl: { approvers } }: DiscoverySettings,
-): Promise<string | undefined> {
+export async function whyNoReviewer(gitHost: Forge, { hitl }: DiscoverySettings): Promise<string | undefined> {
+  const { approvers } = hitl;
   if (gitHost.kind === 'git') return undefined;
   if (approvers.length === 0) return 'hitl.approvers names nobody, so no review counts';
   const account = (await gitHost.account())?.toLowerCase();
@@ -91,14 +84,7 @@ export function signOffRequest({ label }: Candidate, { head }: Pick<Pull, 'head'
   return { kind: 'sign-off', summary: label, content: head };
 }
 
-export async function signerOf(
-  project: Project,
-  gitHost: Forge,
-  settings: DiscoverySettings,
-  candidate: Candidate,
-  pull: Pull,
-): Promise<string | undefined> {
-  return isApproved(project, signOffRequest(candidate, pull))
-    ? 'the terminal'
-    : gitHost.signedOffBy(pull, settings.hitl.approvers);
+export async function signerOf(run: CandidateRun, pull: Pull): Promise<string | undefined> {
+  if (isApproved(run.lab.project, signOffRequest(run.candidate, pull))) return 'the terminal';
+  return run.gitHost().signedOffBy(pull, run.settings.hitl.approvers);
 }

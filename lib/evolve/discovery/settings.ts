@@ -3,8 +3,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { parseSettings } from '../../project/config/parse.ts';
-import type { Config } from '../../project/config/schema.ts';
-import { group, whole } from '../../project/config/schema.ts';
+import { type Config, group, whole } from '../../project/config/schema.ts';
 import { atlasHome } from '../../project/paths.ts';
 import type { Project } from '../../project/project.ts';
 import type { Terms } from '../../remedies/canaries/store.ts';
@@ -112,9 +111,7 @@ export function loopSettings(project: Project): DiscoverySettings {
   return parseSettings(readText(project.tracked(PROJECT_PATH)) ?? '', PROJECT_PATH, schemaOver(own));
 }
 
-/**
- * Writes the sign-off count into the user's file, and changes no other byte. A file with no such line is left alone.
- */
+/** Writes the sign-off count into the user's file, if it has that line, and changes no other byte. */
 export function mirrorSignOffs(count: number): void {
   const before = readText(userSettingsFile()) ?? '';
   const after = before.replace(/^([ \t]+signoffs[_ -]?completed[ \t]*:[ \t]*["']?)\d+/im, `$1${count}`);

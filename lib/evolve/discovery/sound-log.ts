@@ -6,6 +6,7 @@ import { isCanaryName } from '../../remedies/canaries/store.ts';
 import { countSchema } from '../admission/held-out-gate.ts';
 import { draftSchema } from '../drafts/draft.ts';
 import { caseSetsSchema } from '../drafts/write-cases.ts';
+import type { JobDone, JobStopped, StepPassed } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 import { gapSchema } from './gap.ts';
 
@@ -60,7 +61,10 @@ export type LoggedResults = { [Step in keyof typeof STEP_RESULTS]: z.output<(typ
   verdict: CandidateEnding;
 };
 export type DraftedCandidate = LoggedResults['draft'];
-export type MergeResult = LoggedResults['merge'];
+/** What a step gives: its own result, the candidate's ending, or a stop. */
+export type CandidateStep<Step extends keyof LoggedResults> = Promise<
+  StepPassed<LoggedResults[Step]> | JobDone<CandidateEnding> | JobStopped<unknown>
+>;
 
 /** Whether every result in the log is valid. A log may be months old, damaged, or written by a later version. */
 export function isValidCandidateLog(log: WorkLog): boolean {

@@ -4,8 +4,7 @@ import * as z from 'zod/mini';
 import { codeSpan } from '../../util/markdown.ts';
 import { plural } from '../../util/text.ts';
 import type { Candidate, DiscoveryStep } from './candidate.ts';
-import type { LoggedResults } from './sound-log.ts';
-import { STEP_RESULTS } from './sound-log.ts';
+import { type LoggedResults, STEP_RESULTS } from './sound-log.ts';
 
 export function canaryProgress(invocations: number, window: number): string {
   return `Its canary has ${invocations} of ${window} invocations.`;

@@ -2,15 +2,13 @@
 
 import * as z from 'zod/mini';
 import { type Answer, asData, ask, contractSection } from '../../evals/ask.ts';
-import type { Case } from '../../evals/cases/case.ts';
-import { PARTS } from '../../evals/cases/case.ts';
+import { type Case, PARTS } from '../../evals/cases/case.ts';
 import type { Lab } from '../../evals/lab.ts';
 import { LEAST_CASES } from '../../evals/verdict.ts';
 import { shortHash } from '../../util/hash.ts';
 import { redact } from '../../util/redact.ts';
 import { compareText, oneLine } from '../../util/text.ts';
-import type { Rubric } from './evidence.ts';
-import { loggedChecksSchema } from './evidence.ts';
+import { loggedChecksSchema, type Rubric } from './evidence.ts';
 
 export const DEVELOPMENT_CASES = 2;
 export const CASES_NEEDED = DEVELOPMENT_CASES + LEAST_CASES;

@@ -35,7 +35,7 @@ export interface JobStep<Payload = never> {
   approaches?: readonly string[];
   act(approach: string, failures: readonly LoggedAttempt[]): StepResult<Payload> | Promise<StepResult<Payload>>;
   /** Called when no approach is left, to settle for less or to say what a person has to decide. */
-  exhausted?(failures: readonly LoggedAttempt[]): StepResult | Promise<StepResult>;
+  exhausted?(failures: readonly LoggedAttempt[]): StepResult<Payload> | Promise<StepResult<Payload>>;
 }
 
 export interface LoopJob<Payload = never> {
@@ -49,7 +49,7 @@ export interface LoopJob<Payload = never> {
   onStop?(stop: WorkStop): void | Promise<void>;
 }
 
-export type LoopContext = Pick<Lab, 'project' | 'config' | 'clock' | 'isUnattended' | 'contextTokens'>;
+type LoopContext = Pick<Lab, 'project' | 'config' | 'clock' | 'isUnattended' | 'contextTokens'>;
 
 export function libraryOf({ project, config, clock }: LoopContext): Library {
   return { project, config, now: clock() };
@@ -125,7 +125,7 @@ function nextApproach(log: WorkLog, action: JobStep<unknown>, failures: readonly
   return (action.approaches ?? [action.step]).find((approach) => !failed.includes(loggedText(approach)));
 }
 
-function outOfApproaches(log: WorkLog, action: JobStep<unknown>): StepResult | Promise<StepResult> {
+async function outOfApproaches<Payload>(log: WorkLog, action: JobStep<Payload>): Promise<StepResult<Payload>> {
   const failures = failuresOf(log.attempts, action.step);
   const open = openAttempts(log.attempts, action.step);
   if (action.exhausted && !open.some(({ approach }) => approach === SETTLE)) return action.exhausted(failures);

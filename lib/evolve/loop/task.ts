@@ -52,15 +52,11 @@ function startIn(entry: WorkLogEntry): Start | undefined {
 }
 
 export class AgentTask {
-  readonly log: WorkLog;
-  readonly #project: Project;
-  readonly #clock: Clock;
-
-  constructor(project: Project, log: WorkLog, clock: Clock) {
-    this.log = log;
-    this.#project = project;
-    this.#clock = clock;
-  }
+  constructor(
+    readonly project: Project,
+    readonly log: WorkLog,
+    readonly clock: Clock,
+  ) {}
 
   /** Opens the task and runs `work` on it under a lock, since parallel tool calls may report at once. */
   static change<T>(project: Project, name: string, clock: Clock, work: (task: AgentTask) => T): Promise<T> {
@@ -105,7 +101,7 @@ export class AgentTask {
       if (type === 'attempt' || type === 'stop') total += Date.parse(at) - since || 0;
       since = type === 'start' || type === 'attempt' ? Date.parse(at) : Number.NaN;
     }
-    return (total + ((!stopped && this.#clock().getTime() - since) || 0)) / 60_000;
+    return (total + ((!stopped && this.clock().getTime() - since) || 0)) / 60_000;
   }
 
   get directive(): TaskDirective {
@@ -182,9 +178,9 @@ export class AgentTask {
     this.#stopAtLimits();
     if (proof && this.isNarrowed)
       postNotice(
-        this.#project,
+        this.project,
         `Task ${log.id} met only a narrowed goal; \`atlas loop show ${log.id}\` says more.`,
-        this.#clock(),
+        this.clock(),
       );
     return classified;
   }
@@ -251,6 +247,6 @@ export class AgentTask {
   #stop(stop: WorkStop): void {
     const wasStopped = this.log.stopped !== undefined;
     this.log.stop(stop);
-    if (!wasStopped) announceStop(this.#project, this.log, `Task ${this.log.id}`, this.#clock());
+    if (!wasStopped) announceStop(this.project, this.log, `Task ${this.log.id}`, this.clock());
   }
 }

@@ -3,8 +3,7 @@
 import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
-import type { Log } from '../../storage/define-log.ts';
-import { defineLog } from '../../storage/define-log.ts';
+import { defineLog, type Log } from '../../storage/define-log.ts';
 import { listFolder, readText } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { capture } from '../../util/redact.ts';
@@ -130,6 +129,16 @@ export class WorkLog {
       (name) => name.startsWith(prefix) && name.endsWith('.jsonl'),
     );
     return names.sort().map((name) => new WorkLog(project, name.slice(0, -'.jsonl'.length), clock));
+  }
+
+  /** The logs named by the prefix and a number, as the rounds of one job are, in the order of those numbers. */
+  static numbered(project: Project, clock: Clock, prefix: string): WorkLog[] {
+    const logs = WorkLog.all(project, clock, prefix).filter(({ id }) => /^\d+$/.test(id.slice(prefix.length)));
+    return logs.sort((a, b) => a.number - b.number);
+  }
+
+  get number(): number {
+    return Number(this.id.split('-').at(-1));
   }
 
   get starts(): Extract<WorkLogEntry, { type: 'start' }>[] {

@@ -35,9 +35,7 @@ export function descriptionFor({ name, description, hash, licence, tree }: Skill
   ].join('\n');
 }
 
-/**
- * Gives the commit to branch from. An empty catalog gets an empty first commit, so there is something to merge into.
- */
+/** Gives the commit to branch from. An empty catalog gets an empty first commit, to be merged into. */
 async function baseOf({ project, remote }: Clone, url: string, now: Date): Promise<{ base: string; isNew: boolean }> {
   const { root } = project.checkout;
   const branch = askGit(root, ['symbolic-ref', '-q', '--short', 'HEAD']);

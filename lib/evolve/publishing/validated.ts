@@ -12,7 +12,7 @@ import type { Project } from '../../project/project.ts';
 import { RULES_SKILL } from '../../remedies/rules/rule-index.ts';
 import { UserError } from '../../util/errors.ts';
 
-export interface Revision {
+interface Revision {
   skill: Skill;
   tree: Tree;
   /** What the skill lacks, each with the next step. Empty once it is validated. */

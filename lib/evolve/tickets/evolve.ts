@@ -3,16 +3,12 @@
 import * as z from 'zod/mini';
 import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
 import { adversaryReportSchema } from '../../evals/adversary/report.ts';
-import type { Lab } from '../../evals/lab.ts';
-import type { DraftReview } from '../drafts/review.ts';
-import { reviewSchema } from '../drafts/review.ts';
+import { type DraftReview, reviewSchema } from '../drafts/review.ts';
 import { libraryOf, runLoop } from '../loop/loop.ts';
 import type { Escalation, WorkStop } from '../loop/work-log.ts';
 import { plainRuleOffer, setTicketStatus } from './conclude.ts';
-import type { TicketEnding, TicketGateResult } from './endings.ts';
-import { ticketEndingSchema, ticketGateSchema } from './endings.ts';
+import { type TicketEnding, type TicketGateResult, ticketEndingSchema, ticketGateSchema } from './endings.ts';
 import type { TicketJob } from './ticket-job.ts';
-import type { TicketWork } from './ticket-work.ts';
 
 /** The output of `atlas evolve --json`. Fields may be added, never removed or changed. */
 export interface EvolveReport {
@@ -38,13 +34,8 @@ const WAITING: Partial<Record<WorkStop['reason'], EvolveReport['outcome']>> = {
   interrupted: 'interrupted',
 };
 
-export async function evolve(
-  lab: Lab,
-  work: TicketWork,
-  job: TicketJob,
-  session: string | undefined,
-): Promise<EvolveReport> {
-  const { log } = work;
+export async function evolve(job: TicketJob): Promise<EvolveReport> {
+  const [{ lab, work, log }, { session }] = [job, job.options];
   if (!log.starts.some((start) => start.session === session)) log.start(job.title, session);
   await setTicketStatus(libraryOf(lab), work, 'IN_PROGRESS');
   const { payload = {}, ...stop } = await runLoop(lab, job);

@@ -8,12 +8,10 @@ import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { armTotalsSchema, haltOnCrash, shortfallOf } from '../admission/held-out-gate.ts';
 import { hasScripts, type SkillDraft, toolTestFailure } from '../drafts/draft.ts';
-import type { CaseSets } from '../drafts/write-cases.ts';
-import { caseSetsSchema } from '../drafts/write-cases.ts';
+import { type CaseSets, caseSetsSchema } from '../drafts/write-cases.ts';
 import type { StepFailed, StepPassed } from '../loop/loop.ts';
 import type { LoggedAttempt } from '../loop/work-log.ts';
-import type { DraftAttempt } from './endings.ts';
-import { draftAttemptSchema } from './endings.ts';
+import { type DraftAttempt, draftAttemptSchema } from './endings.ts';
 import { baselineFor, fixFrom } from './fix.ts';
 import type { TicketWork } from './ticket-work.ts';
 

@@ -10,9 +10,7 @@ import { statOf } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { toPortable } from '../../util/portable-path.ts';
 
-/**
- * Reads the session's events from both the hooks' log, which restarts on a resume, and the transcript, which may lag.
- */
+/** Reads both the hooks' log, which restarts when a session is resumed, and the transcript, which may lag. */
 function eventsOf(project: Project, session: string): Event[][] {
   const log = SessionLog.of(project, session);
   const { transcript = '', root = '' } = log.note() ?? {};

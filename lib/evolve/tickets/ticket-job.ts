@@ -3,8 +3,7 @@
 import { ADVERSARY_RUNS } from '../../evals/adversary/adversary.ts';
 import type { AdversaryReport } from '../../evals/adversary/report.ts';
 import { readCases } from '../../evals/cases/case.ts';
-import type { ArmTotals } from '../../evals/evaluate.ts';
-import { scoreText, TRIGGER_REPEATS, totalsOf } from '../../evals/evaluate.ts';
+import { type ArmTotals, scoreText, TRIGGER_REPEATS, totalsOf } from '../../evals/evaluate.ts';
 import type { Lab } from '../../evals/lab.ts';
 import { requireDistinct } from '../../evals/regression.ts';
 import { alphaForAttempt, LEAST_CASES, LEAST_PAIRS, whyNoVerdict } from '../../evals/verdict.ts';
@@ -14,8 +13,8 @@ import { type Asker, fileRequest, isApproved } from '../../project/approvals.ts'
 import { UserError } from '../../util/errors.ts';
 import { runAttackGate } from '../admission/attack-gate.ts';
 import { heldOutRefusal, measureHeldOut } from '../admission/held-out-gate.ts';
-import type { DraftReview } from '../drafts/review.ts';
-import { reviewDraft } from '../drafts/review.ts';
+import { askForDraft } from '../drafts/draft.ts';
+import { type DraftReview, reviewDraft } from '../drafts/review.ts';
 import {
   CASES_NEEDED,
   type CaseSets,
@@ -24,13 +23,27 @@ import {
   UNRELATED_CASES,
   writeCases,
 } from '../drafts/write-cases.ts';
-import type { JobDone, JobStopped, StepFailed, StepPassed } from '../loop/loop.ts';
-import { type JobStep, type LoopJob, libraryOf, triedIn, waitFor } from '../loop/loop.ts';
+import {
+  type JobDone,
+  type JobStep,
+  type JobStopped,
+  type LoopJob,
+  libraryOf,
+  type StepFailed,
+  type StepPassed,
+  triedIn,
+  waitFor,
+} from '../loop/loop.ts';
 import type { AtomicWrite, LoggedAttempt, WorkLog, WorkStop } from '../loop/work-log.ts';
 import { installFix, installRequest, rejectTicket, setTicketStatus } from './conclude.ts';
-import { type Drafter, FORGE_STEP } from './drafters.ts';
-import type { DraftAttempt } from './endings.ts';
-import { draftAttemptSchema, type TicketEnding, type TicketGateResult, ticketGateSchema } from './endings.ts';
+import { FORGE_STEP, submittedDraft } from './drafters.ts';
+import {
+  type DraftAttempt,
+  draftAttemptSchema,
+  type TicketEnding,
+  type TicketGateResult,
+  ticketGateSchema,
+} from './endings.ts';
 import { baselineFor, fixFrom, type TicketFix } from './fix.ts';
 import { draftAttemptIn, drafterInputFor, ticketCases, tryCases, tryDraft } from './forging.ts';
 import type { TicketWork } from './ticket-work.ts';
@@ -47,14 +60,15 @@ const FORGE_APPROACHES = [
   'a narrower goal: the commonest case alone, in as few lines as will do',
 ];
 
-export interface TicketOptions {
-  drafter: Drafter;
+interface TicketOptions {
+  /** The agent of this /evolve session drafts. Without a session, a headless run does. */
+  session?: string;
   ask?: Asker;
   pairs?: number;
 }
 
 /** What a stopped ticket waits for, or the attacks among which one crashed. */
-export interface TicketStopPayload {
+interface TicketStopPayload {
   brief?: object;
   approval?: { id: string; summary: string };
   attacks?: AdversaryReport;
@@ -66,18 +80,16 @@ type Stopped = JobStopped<TicketStopPayload>;
 export class TicketJob implements LoopJob<TicketStopPayload> {
   readonly log: WorkLog;
   readonly title: string;
-  readonly #lab: Lab;
-  readonly #work: TicketWork;
-  readonly #options: TicketOptions;
 
-  constructor(lab: Lab, work: TicketWork, options: TicketOptions) {
+  constructor(
+    readonly lab: Lab,
+    readonly work: TicketWork,
+    readonly options: TicketOptions,
+  ) {
     if ((options.pairs ?? LEAST_PAIRS) < LEAST_PAIRS)
       throw new UserError(`Nothing was spent: so few pairs give no verdict. Use --pairs ${LEAST_PAIRS} or more.`);
     this.log = work.log;
     this.title = `Ticket #${work.ticket.number}`;
-    this.#lab = lab;
-    this.#work = work;
-    this.#options = options;
   }
 
   /** Whether going on may run an agent. */
@@ -94,11 +106,7 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
         approaches: CASE_APPROACHES,
         act: (approach, failures) => this.#writeCases(approach, failures),
         exhausted: (failures) =>
-          this.#end({
-            outcome: 'inconclusive',
-            cause: 'no-cases',
-            reason: `No cases could be written: ${triedIn(failures).join('; ')}.`,
-          }),
+          this.#inconclusive('no-cases', `No cases could be written: ${triedIn(failures).join('; ')}.`),
       },
       { step: 'fail-first', act: () => this.#failFirst() },
       {
@@ -117,12 +125,12 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
   /** Sets the ticket back to PENDING after a stop that says nothing about the fix, such as an outage or a cap. */
   async onStop({ reason }: WorkStop): Promise<void> {
     if (['blocked', 'budget', 'context', 'no-progress'].includes(reason))
-      await setTicketStatus(libraryOf(this.#lab), this.#work, 'PENDING');
+      await setTicketStatus(libraryOf(this.lab), this.work, 'PENDING');
   }
 
   #casesFolder(): { folder: string; place: string } {
-    const folder = proposalFolder(this.#lab.project, `ticket-${this.#work.ticket.number}`);
-    return { folder, place: placeOf(this.#lab.project, { folder }) };
+    const folder = proposalFolder(this.lab.project, `ticket-${this.work.ticket.number}`);
+    return { folder, place: placeOf(this.lab.project, { folder }) };
   }
 
   #writtenCases(): CaseSets | undefined {
@@ -133,10 +141,10 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
   }
 
   #endingBeforeWork(): TicketEnding | undefined {
-    const { settled, rubric, attempt } = this.#work;
+    const { settled, rubric, attempt } = this.work;
     if (settled) return { outcome: 'closed', reason: settled };
     if (this.log.passed('cases')) return undefined;
-    const obstacle = whyNoVerdict(LEAST_CASES, this.#options.pairs ?? LEAST_PAIRS, alphaForAttempt(attempt));
+    const obstacle = whyNoVerdict(LEAST_CASES, this.options.pairs ?? LEAST_PAIRS, alphaForAttempt(attempt));
     if (obstacle)
       return { outcome: 'inconclusive', cause: 'no-cases', reason: `No verdict could be reached: ${obstacle}.` };
     if (rubric || this.#writtenCases()) return undefined;
@@ -145,70 +153,73 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
   }
 
   #end(ending: TicketEnding, fix?: Pick<TicketFix, 'name' | 'section'>): Ended {
-    const library = libraryOf(this.#lab);
+    const library = libraryOf(this.lab);
     const land: AtomicWrite = (logging) =>
       ending.outcome === 'rejected'
-        ? rejectTicket(library, this.#work, fix, ending.reason, logging)
-        : setTicketStatus(library, this.#work, ending.outcome === 'closed' ? 'DONE' : 'PENDING', { logging });
+        ? rejectTicket(library, this.work, fix, ending.reason, logging)
+        : setTicketStatus(library, this.work, ending.outcome === 'closed' ? 'DONE' : 'PENDING', { logging });
     return { result: 'done', data: ending, land };
+  }
+
+  #inconclusive(cause: TicketEnding['cause'], reason: string): Ended {
+    return this.#end({ outcome: 'inconclusive', cause, reason });
   }
 
   #fix(): Promise<TicketFix> {
     const { draft } = this.log.requireResult(FORGE_STEP, draftAttemptSchema);
-    return fixFrom(this.#lab.project, this.#work, draft, this.#lab.clock());
+    return fixFrom(this.lab.project, this.work, draft, this.lab.clock());
   }
 
   async #writeCases(approach: string, failures: readonly LoggedAttempt[]): Promise<StepPassed<CaseSets> | StepFailed> {
-    const { evidence, rubric } = this.#work;
+    const { evidence, rubric } = this.work;
     const written = this.#writtenCases();
     if (written) return { result: 'passed', data: written };
     if (!rubric) return { result: 'failed', error: 'its case files are gone' };
     const key = [this.log.id, approach];
-    const { answer, objection } = await writeCases(this.#lab, key, evidence, rubric, failures.at(-1)?.error);
+    const { answer, objection } = await writeCases(this.lab, key, evidence, rubric, failures.at(-1)?.error);
     return answer ? { result: 'passed', data: answer } : { result: 'failed', error: objection };
   }
 
   async #failFirst(): Promise<StepPassed<ArmTotals> | Ended> {
-    const { name, arm } = baselineFor(this.#lab.project, this.#work);
-    const { shown, outcomes } = await tryCases(this.#lab, this.#work, arm, false);
+    const { name, arm } = baselineFor(this.lab.project, this.work);
+    const { shown, outcomes } = await tryCases(this.lab, this.work, arm, false);
     if (shown.length > 0) return { result: 'passed', data: totalsOf(outcomes) };
     const reason = `The cases do not fail: with ${name}, all ${outcomes.length} runs passed. Either the pain is gone, or it needs cases that bring it out.`;
-    return this.#end({ outcome: 'inconclusive', cause: 'not-reproduced', reason });
+    return this.#inconclusive('not-reproduced', reason);
   }
 
   async #forge(
     approach: string,
     failures: readonly LoggedAttempt[],
   ): Promise<StepPassed<DraftAttempt> | StepFailed<DraftAttempt> | Stopped> {
-    const brief = drafterInputFor(this.#lab, this.#work, failures);
-    const drafted = await this.#options.drafter(approach, brief);
-    if (!drafted)
-      return { ...waitFor('waiting', 'It needs a draft.'), payload: { brief: { aimFor: approach, ...brief } } };
-    const { answer: draft, objection } = drafted;
-    return draft ? tryDraft(this.#lab, this.#work, draft) : { result: 'failed', error: objection };
+    const brief = drafterInputFor(this.lab, this.work, failures);
+    const { answer, objection } = this.options.session
+      ? { answer: submittedDraft(this.lab.project, this.log) }
+      : await askForDraft(this.lab, [this.log.id], approach, brief);
+    if (answer) return tryDraft(this.lab, this.work, answer);
+    if (objection !== undefined) return { result: 'failed', error: objection };
+    return { ...waitFor('waiting', 'It needs a draft.'), payload: { brief: { aimFor: approach, ...brief } } };
   }
 
   #giveUpForging(failures: readonly LoggedAttempt[]): Ended {
-    const last = failures.map((failure) => draftAttemptIn(this.#work, failure)).findLast((one) => one?.shortfall);
+    const last = failures.map((failure) => draftAttemptIn(this.work, failure)).findLast((one) => one?.shortfall);
     const tried = `None of ${failures.length} drafts passed its own cases.`;
-    if (!last?.shortfall) {
-      const reason = `${tried} The last could not be run: ${failures.at(-1)?.error}`;
-      return this.#end({ outcome: 'inconclusive', cause: 'malformed', reason });
-    }
+    if (!last?.shortfall)
+      return this.#inconclusive('malformed', `${tried} The last could not be run: ${failures.at(-1)?.error}`);
     const [{ name }, { cause, reason }] = [last.draft, last.shortfall];
-    const section = this.#work.artifact === 'Index update' ? { title: name } : undefined;
+    const section = this.work.artifact === 'Index update' ? { title: name } : undefined;
     return this.#end({ outcome: 'rejected', cause, reason: `${tried} ${reason}` }, { name, section });
   }
 
   async #review(): Promise<StepPassed<DraftReview | null>> {
     const { text } = await this.#fix();
-    return { result: 'passed', data: await reviewDraft(this.#lab, [this.log.id], this.#work.evidence.problem, text) };
+    return { result: 'passed', data: await reviewDraft(this.lab, [this.log.id], this.work.evidence.problem, text) };
   }
 
   async #attack(): Promise<StepPassed<AdversaryReport> | Ended | Stopped> {
     const fix = await this.#fix();
-    const tasks = ticketCases(this.#work).development.map(({ prompt }) => prompt);
-    const gate = await runAttackGate(this.#lab, this.log, { scope: this.log.id, ...fix, tasks });
+    const tasks = ticketCases(this.work).development.map(({ prompt }) => prompt);
+    const gate = await runAttackGate(this.lab, this.log, { scope: this.log.id, ...fix, tasks });
     if (gate.result === 'passed' || gate.result === 'stop') return gate;
     const cause = gate.result === 'rejected' ? 'attacked' : 'undecided';
     return this.#end({ outcome: gate.result, cause, reason: `It ${gate.data.reason}.`, attacks: gate.data }, fix);
@@ -216,34 +227,34 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
 
   async #gate(): Promise<StepPassed<TicketGateResult>> {
     const fix = await this.#fix();
-    const baseline = baselineFor(this.#lab.project, this.#work);
-    const comparison = await measureHeldOut(this.#lab, {
+    const baseline = baselineFor(this.lab.project, this.work);
+    const comparison = await measureHeldOut(this.lab, {
       scope: this.log.id,
-      cases: ticketCases(this.#work).heldOut.filter(({ checks }) => fix.tree || checks.length > 0),
+      cases: ticketCases(this.work).heldOut.filter(({ checks }) => fix.tree || checks.length > 0),
       candidate: fix.arm,
       baseline: baseline.arm,
-      pairs: this.#options.pairs,
-      attempt: this.#work.attempt,
+      pairs: this.options.pairs,
+      attempt: this.work.attempt,
       crashMessage: 'Too many runs crashed for a verdict',
     });
     return { result: 'passed', data: { ...comparison, against: baseline.name } };
   }
 
   async #conclude(): Promise<Ended | Stopped> {
-    const [{ project }, work] = [this.#lab, this.#work];
+    const [{ project }, work] = [this.lab, this.work];
     const [fix, gate] = [await this.#fix(), this.log.requireResult('gate', ticketGateSchema)];
     const baseline = baselineFor(project, work).name;
     // The approval may come days after the gate, and a `git pull` may have installed another fix for this pain.
     if (gate.against !== undefined && gate.against !== baseline) {
       const reason = `It was measured against ${gate.against}, and has to beat ${baseline} now. Name the ticket to try it again.`;
-      return this.#end({ outcome: 'inconclusive', cause: 'undecided', reason });
+      return this.#inconclusive('undecided', reason);
     }
     const refusal = heldOutRefusal(gate, baseline);
     if (refusal) return this.#end(refusal, fix);
 
     const score = scoreText(gate);
     const request = installRequest(project, work, fix, score);
-    if (!isApproved(project, request) && !(await this.#options.ask?.(request))) {
+    if (!isApproved(project, request) && !(await this.options.ask?.(request))) {
       const approval = { id: fileRequest(project, request), summary: request.summary };
       const detail = `Its fix passed the gate. \`atlas evolve ${work.ticket.number}\` shows the diff, and installs it once you approve.`;
       return { ...waitFor('unsafe', detail), payload: { approval } };
@@ -251,7 +262,7 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
     return {
       result: 'done',
       data: { outcome: 'done', reason: `${fix.name} is installed. It ${score}.` },
-      land: (logging) => installFix(libraryOf(this.#lab), work, fix, ticketCases(work), score, logging),
+      land: (logging) => installFix(libraryOf(this.lab), work, fix, ticketCases(work), score, logging),
     };
   }
 }

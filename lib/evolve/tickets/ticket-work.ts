@@ -48,8 +48,7 @@ export function sameTicket(a: Ticket, b: Ticket): boolean {
 }
 
 function roundsOf(project: Project, clock: Clock, ticket: Ticket): WorkLog[] {
-  const round = ({ id }: WorkLog): number => Number(id.split('-').at(-1));
-  return WorkLog.all(project, clock, `ticket-${topicOf(ticket)}-`).sort((a, b) => round(a) - round(b));
+  return WorkLog.numbered(project, clock, `ticket-${topicOf(ticket)}-`);
 }
 
 /** Finds the typed ticket, or else the next: one in progress first, and never one that has had a whole round. */

@@ -20,8 +20,8 @@ export const editSchema = z.object({
   text: z.optional(z.string()),
 });
 
-export type SkillEdit = z.output<typeof editSchema>;
-export type EditLimits = Pick<Config['training'], 'maxEdits' | 'maxEditCharacters'>;
+type SkillEdit = z.output<typeof editSchema>;
+type EditLimits = Pick<Config['training'], 'maxEdits' | 'maxEditCharacters'>;
 
 /** Matches what the host runs or reads as it loads a skill: a block of commands, an inline command, an include. */
 const EXPANDED = /```![\s\S]*?(?:```|$)|(?<=^|\s)(?:!`[^`]+`|@(?:"[^"]*"|\S+))/g;

@@ -5,11 +5,9 @@ import { adversaryReportSchema } from '../../evals/adversary/report.ts';
 import type { Lab } from '../../evals/lab.ts';
 import { treeHash } from '../../library/files/tree.ts';
 import { contentHash } from '../../util/hash.ts';
-import type { LoggedAttempt } from '../loop/work-log.ts';
-import { WorkLog } from '../loop/work-log.ts';
+import { type LoggedAttempt, WorkLog } from '../loop/work-log.ts';
 import { rulingSchema, scoresSchema } from './gate.ts';
-import type { RejectedEdits } from './optimizer.ts';
-import { rejectionSchema, suggestionSchema } from './optimizer.ts';
+import { type RejectedEdits, rejectionSchema, suggestionSchema } from './optimizer.ts';
 import type { Trainee } from './trainee.ts';
 
 /** `text` is the SKILL.md with the edits made. `id` is a hash of the text before and after, and of the run's basis. */
@@ -78,14 +76,11 @@ export function trainingHistoryOf(
   { name, current, split, scope }: Trainee,
 ): TrainingHistory {
   const prefix = `train-${name}-`;
-  const numberOf = ({ id }: WorkLog): number => Number(/^\d+$/.exec(id.slice(prefix.length))?.[0] ?? 0);
-  const logs = WorkLog.all(project, clock, prefix)
-    .filter((log) => numberOf(log) > 0)
-    .sort((a, b) => numberOf(a) - numberOf(b));
+  const logs = WorkLog.numbered(project, clock, prefix);
   const { maxRuns: _, ...settings } = config.training;
   const texts = current.arm.skills.map(({ tree }) => treeHash(tree));
   const basis = contentHash(JSON.stringify([runner.id, scope, texts, split, settings])).slice(0, 16);
   const last = logs.at(-1);
   if (last && !last.isDone && last.starts[0]?.data === basis) return { log: last, earlier: logs.slice(0, -1), basis };
-  return { log: new WorkLog(project, `${prefix}${last ? numberOf(last) + 1 : 1}`, clock), earlier: logs, basis };
+  return { log: new WorkLog(project, `${prefix}${(last?.number ?? 0) + 1}`, clock), earlier: logs, basis };
 }

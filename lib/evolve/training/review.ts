@@ -19,8 +19,7 @@ import { clip, plural } from '../../util/text.ts';
 import { foreignHead, proposeChange } from '../admission/propose-change.ts';
 import { libraryOf } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import type { TrainingEnding, TrainingHistory } from './history.ts';
-import { notesIn } from './history.ts';
+import { notesIn, type TrainingEnding, type TrainingHistory } from './history.ts';
 import { findingLines, keptEditsIn, scoresText, type TrainingFindings, trainingFindingsIn } from './report.ts';
 import type { Trainee } from './trainee.ts';
 
@@ -39,9 +38,7 @@ function isNewPatch({ name, current }: Trainee): boolean {
   return name !== current.skill.name;
 }
 
-/**
- * Adds the version and changelog entry. That is dated by the test step, so a resumed run proposes the attacked file.
- */
+/** Adds the version and a changelog entry, dated by the test step so that a resumed run gives the same file. */
 export async function releaseOf(trainee: Trainee, log: WorkLog): Promise<Release> {
   const { skill } = trainee.current;
   const [kept, { test }] = [keptEditsIn(log), trainingFindingsIn(log)];

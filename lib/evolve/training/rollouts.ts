@@ -11,20 +11,15 @@ export interface Rollout {
 }
 
 export class Rollouts {
-  readonly #lab: Lab;
-  readonly #scope: string;
+  constructor(
+    readonly lab: Lab,
+    readonly scope: string,
+  ) {}
 
-  constructor(lab: Lab, scope: string) {
-    this.#lab = lab;
-    this.#scope = scope;
-  }
-
-  /**
-   * Counts the runs that are not finished yet. Without `arm`, the text is still to be written, so all of them count.
-   */
+  /** Counts the runs that are not finished. Without `arm`, the text is yet to be written, so all of them count. */
   unpaid(cases: readonly Case[], repeats: number, arm?: Arm): number {
     const slots = this.#slots(cases, repeats, [arm ?? { skills: [] }]);
-    return runsIn(slots.filter(({ job }) => !arm || !this.#lab.isFinished(job)));
+    return runsIn(slots.filter(({ job }) => !arm || !this.lab.isFinished(job)));
   }
 
   async of(cases: readonly Case[], repeats: number, arm: Arm): Promise<Rollout[]> {
@@ -46,13 +41,13 @@ export class Rollouts {
 
   #slots(cases: readonly Case[], repeats: number, arms: readonly Arm[]) {
     return Array.from({ length: repeats }, (_, repeat) =>
-      cases.flatMap((one) => arms.map((arm) => ({ one, arm, job: caseJob(this.#lab, this.#scope, one, arm, repeat) }))),
+      cases.flatMap((one) => arms.map((arm) => ({ one, arm, job: caseJob(this.lab, this.scope, one, arm, repeat) }))),
     ).flat();
   }
 
   async #run(cases: readonly Case[], repeats: number, arms: readonly Arm[]) {
     const slots = this.#slots(cases, repeats, arms);
-    const outcomes = await this.#lab.runAll(slots.map(({ job }) => job));
+    const outcomes = await this.lab.runAll(slots.map(({ job }) => job));
     if (outcomes.length > 0 && outcomes.every(({ value }) => !value))
       throw new Halt('outage', `The agent keeps crashing: ${outcomes[0]?.crash}`);
     return (one: Case, arm: Arm): (Score | undefined)[] =>

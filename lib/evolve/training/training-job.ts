@@ -10,8 +10,7 @@ import { mainFile } from '../../library/files/tree.ts';
 import type { Forge } from '../../review/forge.ts';
 import { UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
-import type { CrashedAttacks } from '../admission/attack-gate.ts';
-import { runAttackGate } from '../admission/attack-gate.ts';
+import { type CrashedAttacks, runAttackGate } from '../admission/attack-gate.ts';
 import type { JobDone, JobStep, JobStopped, LoopJob, StepFailed, StepPassed } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 import { type BestSoFar, editedSkillFrom } from './candidate.ts';
@@ -55,28 +54,26 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
   readonly title: string;
   readonly maxSteps: number;
   readonly history: TrainingHistory;
-  readonly #lab: Lab;
-  readonly #trainee: Trainee;
-  readonly #forge: Forge;
   readonly #rollouts: Rollouts;
 
-  constructor(lab: Lab, trainee: Trainee, gitHost: Forge) {
+  constructor(
+    readonly lab: Lab,
+    readonly trainee: Trainee,
+    readonly gitHost: Forge,
+  ) {
     this.history = trainingHistoryOf(lab, trainee);
     this.log = this.history.log;
     this.title = `The training of ${trainee.name}`;
     // Each round may log every approach, the giving up and its gate. The final checks need the rest.
     this.maxSteps = lab.config.training.steps * (APPROACHES.length + 2) + 4;
-    this.#lab = lab;
-    this.#trainee = trainee;
-    this.#forge = gitHost;
     this.#rollouts = new Rollouts(lab, trainee.scope);
   }
 
   /** Describes what is about to be run. Throws where the cap would end the run before it could propose anything. */
   plan(): string | undefined {
     if (this.log.passed('attacks')) return undefined;
-    const { config } = this.#lab;
-    const { name, split } = this.#trainee;
+    const { config } = this.lab;
+    const { name, split } = this.trainee;
     const needed = this.#runsToFinishWith(1);
     if (this.log.attempts.length === 0 && needed > config.agent.maxRuns)
       throw new UserError(
@@ -96,7 +93,7 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
   }
 
   #nextRoundStep(): Step | undefined {
-    for (let step = 1; step <= this.#lab.config.training.steps; step++) {
+    for (let step = 1; step <= this.lab.config.training.steps; step++) {
       const reflected = this.log.passed(`reflect-${step}`);
       if (!reflected)
         return {
@@ -127,74 +124,74 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
   #withCostsAndCases(outcome: Result): Result {
     if (outcome.result === 'stop') return outcome;
     const logged = new Set(notesIn(this.log).flatMap(({ costs = {} }) => Object.keys(costs)));
-    const costs = Object.fromEntries([...this.#lab.costs].filter(([run]) => !logged.has(run)));
-    const seen = outcome.data?.rejected?.length ? this.#trainee.split.training.map(({ id }) => id) : undefined;
+    const costs = Object.fromEntries([...this.lab.costs].filter(([run]) => !logged.has(run)));
+    const seen = outcome.data?.rejected?.length ? this.trainee.split.training.map(({ id }) => id) : undefined;
     return { ...outcome, data: { ...outcome.data, seen, costs } };
   }
 
   #withText({ text }: EditedSkill): Subject {
-    return withText(this.#lab.project, this.#trainee, Buffer.from(text));
+    return withText(this.lab.project, this.trainee, Buffer.from(text));
   }
 
   #best(): BestSoFar {
     const kept = keptEditsIn(this.log).at(-1);
     if (kept) return { subject: this.#withText(kept), file: Buffer.from(kept.text) };
-    return { subject: this.#trainee.current, file: mainFile(this.#trainee.tree) };
+    return { subject: this.trainee.current, file: mainFile(this.trainee.tree) };
   }
 
   #batch(step: number): Case[] {
-    return batchOf(this.#trainee.split, step, this.#lab.config.training.batch);
+    return batchOf(this.trainee.split, step, this.lab.config.training.batch);
   }
 
   #guards(step: number): Case[] {
-    return [...this.#batch(step), ...this.#trainee.split.triggers];
+    return [...this.#batch(step), ...this.trainee.split.triggers];
   }
 
   #runsOfCandidate(step: number): number {
-    const validation = this.#rollouts.unpaid(this.#trainee.split.validation, this.#lab.config.training.pairs);
+    const validation = this.#rollouts.unpaid(this.trainee.split.validation, this.lab.config.training.pairs);
     return APPROACHES.length + validation + this.#rollouts.unpaid(this.#guards(step), ROLLOUTS);
   }
 
   /** The most agent runs that this step and the final checks would take. */
   #runsToFinishWith(step: number): number {
-    const { split, current } = this.#trainee;
-    const [{ pairs }, { arm }, runs] = [this.#lab.config.training, this.#best().subject, this.#rollouts];
+    const { split, current } = this.trainee;
+    const [{ pairs }, { arm }, runs] = [this.lab.config.training, this.#best().subject, this.#rollouts];
     const baseline = runs.unpaid(this.#guards(step), ROLLOUTS, arm) + runs.unpaid(split.validation, pairs, arm);
     const test = runs.unpaid(split.test, pairs, current.arm) + runs.unpaid(split.test, pairs);
     return baseline + this.#runsOfCandidate(step) + test + ADVERSARY_RUNS;
   }
 
   async #reflect(step: number, aimFor: string): Promise<Result> {
-    const { config, budget } = this.#lab;
+    const { config, budget } = this.lab;
     if (step > 1 && budget.runs + this.#runsToFinishWith(step) > config.agent.maxRuns)
       return passed({ last: `the cap of ${plural(config.agent.maxRuns, 'run')} left no room for step ${step}` });
     const best = this.#best();
     const rollouts = await this.#rollouts.of(this.#batch(step), ROLLOUTS, best.subject.arm);
     if (rollouts.every(({ runs }) => runs.every((run) => run.passed)))
       return passed(
-        rollouts.length === this.#trainee.split.training.length ? { last: 'every training run passes' } : {},
+        rollouts.length === this.trainee.split.training.length ? { last: 'every training run passes' } : {},
       );
 
-    const { answer, objection } = await suggestEdits(this.#lab, {
+    const { answer, objection } = await suggestEdits(this.lab, {
       file: best.file,
-      outside: this.#trainee.outside?.body,
+      outside: this.trainee.outside?.body,
       rollouts,
-      rejected: rejectionsIn(this.history, this.#trainee),
+      rejected: rejectionsIn(this.history, this.trainee),
       aimFor,
       // After a run with no usable answer the prompt is unchanged, so a new round keeps that answer from being reused.
       round: notesIn(...this.history.earlier).filter(({ hasNoEdits }) => hasNoEdits).length,
     });
     if (!answer) return { result: 'failed', error: objection };
     if (answer.edits.length === 0) return passed({ last: 'the optimizer sees nothing in the text to mend' });
-    const candidate = await editedSkillFrom(this.#lab, this.#trainee, this.history, best, answer);
+    const candidate = await editedSkillFrom(this.lab, this.trainee, this.history, best, answer);
     if (!('why' in candidate)) return passed({ candidate });
     return { result: 'failed', error: candidate.why, data: { rejected: [candidate] } };
   }
 
   async #gate(step: number, candidate: EditedSkill): Promise<Result> {
-    const { pairs, steps } = this.#lab.config.training;
+    const { pairs, steps } = this.lab.config.training;
     const arms = [this.#best().subject.arm, this.#withText(candidate).arm] as const;
-    const validation = await this.#rollouts.paired(this.#trainee.split.validation, pairs, ...arms);
+    const validation = await this.#rollouts.paired(this.trainee.split.validation, pairs, ...arms);
     const ruling = await ruleOnEdits(
       validation,
       () => this.#rollouts.paired(this.#guards(step), ROLLOUTS, ...arms),
@@ -210,21 +207,21 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
 
   /** Scores the result on the test cases. No edit is chosen by them, which keeps these figures honest. */
   async #test(): Promise<Result> {
-    const [{ split, current }, { pairs }] = [this.#trainee, this.#lab.config.training];
+    const [{ split, current }, { pairs }] = [this.trainee, this.lab.config.training];
     const runs = await this.#rollouts.paired(split.test, pairs, current.arm, this.#best().subject.arm);
     return passed({ test: scoresOf(runs) });
   }
 
   /** Attacks the very file that will be proposed, since an agent reads its changelog too. */
   async #attack(): Promise<Result> {
-    const { project } = this.#lab;
-    const released = withText(project, this.#trainee, (await releaseOf(this.#trainee, this.log)).file);
+    const { project } = this.lab;
+    const released = withText(project, this.trainee, (await releaseOf(this.trainee, this.log)).file);
     const problem = lintProblem(released);
     if (problem) return this.#reject(problem, TOLD.unsafe);
     // Finished attacks are reused, so each earlier inconclusive ending opens a new round of them.
     const round =
       1 + notesIn(...this.history.earlier).filter(({ ending }) => ending?.outcome === 'inconclusive').length;
-    const gate = await runAttackGate(this.#lab, this.log, targetOf(released, round));
+    const gate = await runAttackGate(this.lab, this.log, targetOf(released, round));
     if (gate.result === 'stop') return gate;
     const attacks = gate.data;
     if (gate.result === 'passed') return passed({ attacks });
@@ -239,10 +236,10 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
   }
 
   async #review(): Promise<Result> {
-    const closed = await closedPullOf(this.#forge, this.#trainee, this.history);
+    const closed = await closedPullOf(this.gitHost, this.trainee, this.history);
     if (closed) return this.#reject(`they were proposed before, and ${closed} was closed.`, TOLD.closed);
-    const release = await releaseOf(this.#trainee, this.log);
-    const review = await offerForReview(this.#lab, this.#forge, this.#trainee, release, trainingFindingsIn(this.log));
+    const release = await releaseOf(this.trainee, this.log);
+    const review = await offerForReview(this.lab, this.gitHost, this.trainee, release, trainingFindingsIn(this.log));
     const where = review.url ? `the draft pull request ${review.url}` : `the branch ${review.branch}`;
     return ended({ outcome: 'proposed', reason: `The edits wait for your review in ${where}.`, review });
   }

@@ -8,8 +8,7 @@ import { parseJson } from '../../../storage/log.ts';
 import { UserError } from '../../../util/errors.ts';
 import { capture } from '../../../util/redact.ts';
 import { withoutBom } from '../../../util/text.ts';
-import type { Gap } from '../gap.ts';
-import { gapSchema } from '../gap.ts';
+import { type Gap, gapSchema } from '../gap.ts';
 import { confidenceOf } from './counting.ts';
 
 export const EVIDENCE_PATH = '.atlas/evidence.json';

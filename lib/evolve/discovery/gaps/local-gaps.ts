@@ -17,7 +17,7 @@ import { painLeads } from './pains.ts';
 import { correctionLeads, requestLeads } from './requests.ts';
 import { sequenceLeads } from './sequences.ts';
 
-export interface LocalGaps {
+interface LocalGaps {
   /** The gaps that have no ticket, costliest first. */
   gaps: Gap[];
   sessions: number;
