@@ -5,7 +5,7 @@ import { PLAN_PATH } from '../project/paths.ts';
 import type { Ticket } from '../remedies/tickets/plan.ts';
 import type { Status } from './status-shape.ts';
 
-/** What the advice goes by, beyond what `status` shows. */
+/** The facts that the advice needs, beyond those that `atlas status` shows. */
 interface NextStepFacts {
   lacksHooks: boolean;
   /** Whether the hooks are failing as `doctor` judges it, so that nobody is sent there to hear that all is well. */

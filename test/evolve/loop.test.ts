@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Halt } from '../../lib/evals/halt.ts';
 import { runLoop, waitFor } from '../../lib/evolve/loop/loop.ts';
 import { readRunConfig } from '../../lib/evolve/loop/run-config.ts';
-import { AgentTask } from '../../lib/evolve/loop/task.ts';
+import { UnattendedTask } from '../../lib/evolve/loop/task.ts';
 import { WorkLog } from '../../lib/evolve/loop/work-log.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
 import { sandbox } from '../support/in-sandbox.ts';
@@ -175,7 +175,7 @@ describe('a job', () => {
 describe("an agent's task", () => {
   function started(flags = {}) {
     const place = workplace();
-    const task = () => new AgentTask(place.project, new WorkLog(place.project, 'job', place.clock), place.clock);
+    const task = () => new UnattendedTask(place.project, new WorkLog(place.project, 'job', place.clock), place.clock);
     task().start(readRunConfig(undefined, { goal: 'all', check: 'make all', ...flags }));
     const report = (step, action, more) => task().step({ step, approach: action, action, result: 'passed', ...more });
     const exhaust = (step) => {

@@ -89,7 +89,7 @@ async function run(options: Options): Promise<void> {
   };
   const records = await withExclusiveLock(loop.project, 'discovery', work, options.dryRun);
   if (records?.some(({ outcome }) => outcome === 'blocked')) process.exitCode ??= EXIT.checkFailed;
-  // A dry run that would move candidates on has printed its terms.
+  // For a dry run that would move candidates on, `spend` has printed the JSON already.
   const hasPrinted = options.dryRun && options.abandon === undefined && options.approve === undefined;
   if (options.json && !hasPrinted) printJson({ iterations: records ?? [] });
   else if (records)

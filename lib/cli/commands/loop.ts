@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { allWork, findWork, type WorkReport, workReportOf, workSummaryOf } from '../../evolve/loop/overview.ts';
 import { MAX_CONFIG_BYTES, type RunConfig, readRunConfig } from '../../evolve/loop/run-config.ts';
-import { type ActionObjection, AgentTask, type ReportedStep, type TaskDirective } from '../../evolve/loop/task.ts';
+import { type ActionObjection, type ReportedStep, type TaskDirective, UnattendedTask } from '../../evolve/loop/task.ts';
 import { type Escalation, STOP_REASONS, type WorkStop } from '../../evolve/loop/work-log.ts';
 import { typedNumber } from '../../project/config/parse.ts';
 import { UserError } from '../../util/errors.ts';
@@ -115,8 +115,8 @@ export function addLoop(program: Command): void {
   );
 }
 
-function withTask<T>(name: string, work: (task: AgentTask) => T): Promise<T> {
-  return AgentTask.change(projectTakingPart(), name, systemClock, work);
+function withTask<T>(name: string, work: (task: UnattendedTask) => T): Promise<T> {
+  return UnattendedTask.change(projectTakingPart(), name, systemClock, work);
 }
 
 function failIfStopped(directive: TaskDirective): void {
@@ -193,7 +193,7 @@ function runStop(name: string, options: StopOptions): Promise<void> {
 function runShow(name: string | undefined, options: JsonOption): void {
   const project = thisProject();
   if (name !== undefined) {
-    printReport(workReportOf(new AgentTask(project, findWork(project, name, systemClock), systemClock)), options);
+    printReport(workReportOf(new UnattendedTask(project, findWork(project, name, systemClock), systemClock)), options);
     return;
   }
   const work = allWork(project, systemClock).map(workSummaryOf);

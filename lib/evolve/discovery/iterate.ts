@@ -17,7 +17,7 @@ import { canaryTerms, type DiscoverySettings, mirrorSignOffs } from './settings.
 export interface Iteration {
   settings: DiscoverySettings;
   waiting: readonly Candidate[];
-  /** Left out where a person asked for one candidate by name. */
+  /** The gap for a new candidate. It is absent where a person asked to move one candidate on by name. */
   proposal?: GapProposal;
   tier?: string;
 }

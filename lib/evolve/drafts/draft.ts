@@ -59,7 +59,7 @@ export function treeOfDraft(draft: SkillDraft, metadata: Record<string, string |
   const tree: Tree = new Map([[SKILL_FILE, { content: main }]]);
   for (const { path, content } of files)
     tree.set(path, { content: Buffer.from(content), executable: content.startsWith('#!') });
-  // An inline command would run as the skill loads, before anybody has seen it.
+  // Inline commands are refused too, since one would run as the skill loads, before anybody has seen it.
   const problems = lintTree(skillOfTree(name, tree), tree).filter(
     (found) => isBlocking(found) || found.rule === 'inline-command',
   );

@@ -65,7 +65,7 @@ export async function writeCases(
 
   const usable = (prompts: readonly string[]): string[] =>
     [...new Set(prompts.map((text) => redact(oneLine(text))))].filter(
-      // A leading slash would be taken for a command.
+      // A prompt that starts with /, ! or # is dropped, since the host would take it for a command.
       (text) =>
         /^[^/!#]/.test(text) &&
         text.length <= MAX_PROMPT &&

@@ -3,7 +3,7 @@ import { readText, statOf, writeWhole } from '../../storage/files.ts';
 import { isRunning, withLock } from '../../storage/lock.ts';
 import { UserError } from '../../util/errors.ts';
 
-/** Long enough for the lock of a killed process to lapse. */
+/** How long to wait for the lock: long enough for that of a killed process to expire. */
 const WAIT_MS = 7000;
 /** A lock that has not been renewed for this long is stale, even if some process now has its holder's id. */
 const SILENT_MS = 15 * 60_000;

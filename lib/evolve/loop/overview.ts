@@ -8,7 +8,7 @@ import { compareText } from '../../util/text.ts';
 import type { Clock } from '../../util/time.ts';
 import type { ClassifiedAttempt } from './judge.ts';
 import type { RunConfig } from './run-config.ts';
-import type { AgentTask, CourseChange, TaskDirective } from './task.ts';
+import type { CourseChange, TaskDirective, UnattendedTask } from './task.ts';
 import { type Escalation, WorkLog, type WorkStop } from './work-log.ts';
 
 export interface StopReport {
@@ -48,7 +48,7 @@ export function workSummaryOf({ id, starts, attempts, stopped, needsPerson }: Wo
   return { name: id, goal: starts[0]?.goal ?? id, steps: attempts.length, stop: stop ?? null, needsPerson };
 }
 
-export function workReportOf(task: AgentTask): WorkReport {
+export function workReportOf(task: UnattendedTask): WorkReport {
   const { exists, log } = task;
   const last = log.entries.findLast(({ type }) => type === 'stop' || type === 'attempt');
   return {

@@ -51,7 +51,7 @@ function startIn(entry: WorkLogEntry): Start | undefined {
   return entry.type === 'start' ? startSchema.safeParse(entry.data).data : undefined;
 }
 
-export class AgentTask {
+export class UnattendedTask {
   constructor(
     readonly project: Project,
     readonly log: WorkLog,
@@ -59,7 +59,7 @@ export class AgentTask {
   ) {}
 
   /** Opens the task and runs `work` on it under a lock, since parallel tool calls may report at once. */
-  static change<T>(project: Project, name: string, clock: Clock, work: (task: AgentTask) => T): Promise<T> {
+  static change<T>(project: Project, name: string, clock: Clock, work: (task: UnattendedTask) => T): Promise<T> {
     if (!isSkillName(name))
       throw new UserError(
         `${quoted(name)} is no name for a task. Use up to 64 lower-case letters, digits and single hyphens.`,
@@ -67,7 +67,7 @@ export class AgentTask {
     if (OUR_JOBS.test(name))
       throw new UserError('Names that start with ticket, discovery or train belong to spiral-atlas. Choose another.');
     return withLock(project.local('work', name), PATIENT_MS, () =>
-      work(new AgentTask(project, new WorkLog(project, name, clock), clock)),
+      work(new UnattendedTask(project, new WorkLog(project, name, clock), clock)),
     );
   }
 

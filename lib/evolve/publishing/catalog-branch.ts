@@ -65,7 +65,7 @@ export async function commitPackage(
     const list = checkout.tracked(MARKETPLACE_PATH);
     const text = readText(list) ?? '';
     writeWhole(list, withListing(text.trim() ? text : newMarketplace(repository, author.name), skillPackage));
-    // No ignore rule, the catalog's or the user's, may drop a file that the hash covers.
+    // The add is forced, so that no ignore rule drops a file that the hash covers.
     git(checkout.checkout.root, ['add', '-A', '--force', '--', folder, MARKETPLACE_PATH]);
   });
   if (treeHash(treeAt(clone, head, folder)) !== skillPackage.hash)

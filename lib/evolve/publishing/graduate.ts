@@ -69,7 +69,7 @@ async function requestFor(skillPackage: SkillPackage, { url, gitHost, author }: 
 
 /** Plans the decision log's entry for the proposal, unless the same entry is there already. */
 function logSteps({ project, now }: Library, skillPackage: SkillPackage, url: string, pull: Pull): Step[] {
-  // The log is committed, so it holds no path of this machine.
+  // The decision log is committed, so a local catalog is named without this machine's absolute path.
   const catalog = url.startsWith('file:') ? `a local catalog (${localSource(project, fileURLToPath(url))})` : url;
   const reason = `Proposed to ${catalog} as ${pull.url ?? pull.branch}, at ${pull.head.slice(0, 12)}.`;
   const decision = { skill: skillPackage.name, action: 'graduate', reason, content: skillPackage.content } as const;

@@ -92,7 +92,7 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
     this.title = `Ticket #${work.ticket.number}`;
   }
 
-  /** Whether going on may run an agent. */
+  /** Whether going on with the ticket may run an agent, and so cost money. */
   spends(): boolean {
     return !this.#endingBeforeWork() && !this.log.passed('gate');
   }
