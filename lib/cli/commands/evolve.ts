@@ -4,9 +4,9 @@ import { asData } from '../../evals/ask.ts';
 import type { Lab } from '../../evals/lab.ts';
 import { MAX_DRAFT_CHARACTERS } from '../../evolve/drafts/draft.ts';
 import { reviewText } from '../../evolve/drafts/review.ts';
-import { alone } from '../../evolve/loop/alone.ts';
+import { withExclusiveLock } from '../../evolve/loop/alone.ts';
 import { escalationText } from '../../evolve/loop/work-log.ts';
-import { FORGE_STEP, handIn, headlessDrafter, sessionDrafter } from '../../evolve/tickets/drafters.ts';
+import { FORGE_STEP, submitDraft } from '../../evolve/tickets/drafters.ts';
 import { type EvolveReport, evolve } from '../../evolve/tickets/evolve.ts';
 import { fixFrom } from '../../evolve/tickets/fix.ts';
 import { TicketJob, USUAL_RUNS } from '../../evolve/tickets/ticket-job.ts';
@@ -75,7 +75,7 @@ export function addEvolve(program: Command): void {
     .action(runDraft);
 }
 
-/** Undefined where no ticket waits, or nothing was to be spent. */
+/** Works on one ticket. Undefined where no ticket waits, after a dry run, or when spending was declined. */
 function evolveTicket(
   current: Current,
   typed: string | undefined,
@@ -89,21 +89,17 @@ function evolveTicket(
       process.stderr.write('No ticket is waiting. Name one by its number to try it again.\n');
       return options.json ? void printJson({ ticket: null }) : undefined;
     }
-    const jobIn = (lab: Lab): TicketJob =>
-      new TicketJob(lab, work, {
-        drafter: session ? sessionDrafter(project, work.log) : headlessDrafter(lab, work.log),
-        ask: options.json ? undefined : askerFor(project),
-        pairs: options.pairs,
-      });
+    const ask = options.json ? undefined : askerFor(project);
+    const jobIn = (lab: Lab): TicketJob => new TicketJob(lab, work, { session, ask, pairs: options.pairs });
     return spend(current, options, {
       plan: (lab) =>
         jobIn(lab).spends()
           ? `ticket #${work.ticket.number} (${work.artifact}), about ${USUAL_RUNS} runs in all`
           : undefined,
-      work: (lab) => evolve(lab, work, jobIn(lab), session),
+      work: (lab) => evolve(jobIn(lab)),
     });
   };
-  return alone(project, 'evolve', attempt, options.dryRun);
+  return withExclusiveLock(project, 'evolve', attempt, options.dryRun);
 }
 
 async function runEvolve(typed: string | undefined, options: SpendOptions & { pairs?: number }): Promise<void> {
@@ -162,8 +158,8 @@ async function runDraft({ name, description = '', sources, from, test, rule }: D
     rule,
     sources: sources === undefined ? undefined : splitSources(sources),
   };
-  // What can be seen to be wrong for nothing does not use up an attempt.
+  // Checks the draft now, so that a mistake which costs nothing to find does not use up an attempt.
   await fixFrom(project, work, draft, new Date());
-  handIn(project, work.log, draft);
+  submitDraft(project, work.log, draft);
   print('Handed in. Run `atlas evolve --yes` to try it.');
 }

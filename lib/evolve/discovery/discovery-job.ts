@@ -1,204 +1,152 @@
-// A candidate on the control loop: its steps in order, the gates, and what a failing forge does to any of them.
+// A candidate's steps: draft, branch, attacks, canary, golden suite, promotion. It backs off when the git host fails.
 
-import { attackSkill } from '../../evals/adversary/adversary.ts';
-import { Halt } from '../../evals/halt.ts';
 import type { Lab } from '../../evals/lab.ts';
-import type { Library } from '../../library/change.ts';
 import { deliveredPart, mainFile } from '../../library/files/tree.ts';
 import { canaryStanding, endCanary, startCanary } from '../../remedies/canaries/canary.ts';
 import { postNotice } from '../../remedies/inbox.ts';
 import { type Forge, ForgeError } from '../../review/forge.ts';
 import { openForge } from '../../review/open-forge.ts';
-import { type Action, escalate, type Job, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
-import type { WorkLog } from '../loop/work-log.ts';
-import { Candidate, type Drafted, type Ending, type StepName } from './candidate.ts';
+import { runAttackGate } from '../admission/attack-gate.ts';
+import { commitChange } from '../admission/propose-change.ts';
+import { escalate, type LoopJob, libraryOf, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
+import type { Candidate, CandidateRun } from './candidate.ts';
 import { DRAFT_APPROACHES, draftSkill } from './drafting.ts';
 import { runGoldenSuite } from './golden-suite.ts';
-import { Promotion } from './promotion.ts';
-import { retire } from './retire.ts';
-import { commitCandidate } from './review.ts';
-import { canaryTerms, type LoopSettings } from './settings.ts';
-import { resultsOf } from './trail.ts';
+import { awaitSurvival, mergePull, openPull } from './promotion.ts';
+import { retireCandidate } from './retire.ts';
+import { changeFor } from './review.ts';
+import { attackThreshold, canaryTerms, type DiscoverySettings } from './settings.ts';
+import { type CandidateStep, STEP_RESULTS } from './sound-log.ts';
+import { canaryProgress } from './trail.ts';
 
 const BACK_OFF_MS = 60 * 60_000;
 const LONG_CANARY_DAYS = 30;
-/** How a stop begins that the forge caused. */
-const FORGE_FAILED = 'The forge failed';
 
-/** It has escalated over the forge, and waits to be resumed by name. */
-export function isHeldByForge({ log: { stopped } }: Candidate): boolean {
-  return !!stopped?.escalation && stopped.detail.startsWith(FORGE_FAILED);
+/** Whether the git host failed twice for this candidate, which then waits to be resumed by name. */
+export function isHeldByGitHost({ log: { stopped } }: Candidate): boolean {
+  return !!stopped?.escalation && stopped.code === 'git-host-failed';
 }
 
-export class DiscoveryJob implements Job {
-  readonly log: WorkLog;
-  readonly #lab: Lab;
-  readonly #candidate: Candidate;
-  readonly #settings: LoopSettings;
-  /** A person asked for it by name, so nothing waits for a back-off. */
-  readonly #isAsked: boolean;
-  #forge: Forge | undefined;
+const STEPS = {
+  branch: commitDraft,
+  adversary: attack,
+  canary: watchCanary,
+  regression: goldenSuite,
+  pull: openPull,
+  merge: mergePull,
+  survive: awaitSurvival,
+};
 
-  constructor(lab: Lab, candidate: Candidate, settings: LoopSettings, isAsked: boolean) {
-    this.log = candidate.log;
-    this.#lab = lab;
-    this.#candidate = candidate;
-    this.#settings = settings;
-    this.#isAsked = isAsked;
-  }
-
-  get title(): string {
-    return `The candidate ${this.#candidate.label}`;
-  }
-
-  next(): Action {
-    const { step, verdict } = this.#candidate;
-    if (verdict) {
-      const finish = () => this.#backingOff(() => this.#retire(verdict));
-      return { step, act: finish, exhausted: finish };
-    }
-    if (step === 'draft') {
+/** `isAsked` says that a person asked for this candidate by name, in which case no back-off applies. */
+export function discoveryJob(
+  lab: Lab,
+  candidate: Candidate,
+  settings: DiscoverySettings,
+  isAsked: boolean,
+): LoopJob<unknown> {
+  let opened: Forge | undefined;
+  const run = { lab, candidate, settings, gitHost: () => (opened ??= openForge(lab.project, lab.config)) };
+  return {
+    log: candidate.log,
+    // A getter, since the candidate gets its name from its draft.
+    get title() {
+      return `The candidate ${candidate.label}`;
+    },
+    next() {
+      const { step, verdict } = candidate;
+      if (verdict) {
+        const finish = () => backingOff(run, isAsked, () => retireCandidate(run, verdict));
+        return { step, act: finish, exhausted: finish };
+      }
+      if (step !== 'draft') return { step, act: () => backingOff(run, isAsked, STEPS[step]) };
       return {
         step,
         approaches: DRAFT_APPROACHES,
-        act: (approach, failures) => draftSkill(this.#lab, this.#candidate, this.#settings, approach, failures),
-        exhausted: (failures) => this.#fail('draft-malformed', triedIn(failures).join('; ')),
+        act: (approach, failures) => draftSkill(run, approach, failures),
+        exhausted: (failures) =>
+          retireCandidate(run, { outcome: 'draft-malformed', reason: triedIn(failures).join('; ') }),
       };
-    }
-    const acts: Record<Exclude<StepName, 'draft'>, () => Promise<StepResult>> = {
-      branch: () => this.#branch(),
-      adversary: () => this.#attack(),
-      canary: () => this.#canary(),
-      regression: () => this.#goldenSuite(),
-      pull: () => this.#promotion().openPull(),
-      merge: () => this.#promotion().merge(),
-      survive: () => this.#promotion().survive(),
+    },
+  };
+}
+
+/** Runs a step. If the git host fails, the step waits an hour; if it fails again, a person is asked. */
+async function backingOff(
+  run: CandidateRun,
+  isAsked: boolean,
+  step: (run: CandidateRun) => Promise<StepResult<unknown>>,
+): Promise<StepResult<unknown>> {
+  const { log, label } = run.candidate;
+  const code = 'git-host-failed';
+  const failedBefore = log.stopped?.code === code ? log.stopped : undefined;
+  if (failedBefore && !isAsked && run.lab.clock().getTime() - Date.parse(failedBefore.at) < BACK_OFF_MS)
+    return waitFor('waiting', failedBefore.detail, code);
+  try {
+    return await step(run);
+  } catch (error) {
+    if (!(error instanceof ForgeError)) throw error;
+    if (!failedBefore)
+      return waitFor('waiting', `The forge failed, and is asked again in an hour: ${error.message}`, code);
+    const escalation = {
+      tried: ['the forge', 'the forge again, an hour or more later'],
+      why: `The forge failed twice: ${error.message}`,
+      decision: 'whether to mend the forge or its token, or drop the candidate',
+      recommendation: `mend it, then run \`atlas skill-discovery-loop --resume ${label}\``,
     };
-    return { step, act: () => this.#backingOff(acts[step]) };
+    return escalate('blocked', escalation, code);
   }
+}
 
-  async #backingOff(act: () => Promise<StepResult>): Promise<StepResult> {
-    const { stopped } = this.log;
-    const failedBefore = stopped?.detail.startsWith(FORGE_FAILED) ? stopped : undefined;
-    if (failedBefore && !this.#isAsked && this.#lab.clock().getTime() - Date.parse(failedBefore.at) < BACK_OFF_MS)
-      return waitFor('waiting', failedBefore.detail);
-    try {
-      return await act();
-    } catch (error) {
-      if (!(error instanceof ForgeError)) throw error;
-      if (!failedBefore) return waitFor('waiting', `${FORGE_FAILED}, and is asked again in an hour: ${error.message}`);
-      return escalate('blocked', {
-        tried: ['the forge', 'the forge again, an hour or more later'],
-        why: `${FORGE_FAILED} twice: ${error.message}`,
-        decision: 'whether to mend the forge or its token, or drop the candidate',
-        recommendation: `mend it, then run \`atlas skill-discovery-loop --resume ${this.#candidate.label}\``,
-      });
-    }
-  }
+async function commitDraft(run: CandidateRun): CandidateStep<'branch'> {
+  const { lab, candidate } = run;
+  await commitChange(libraryOf(lab), await changeFor(run, candidate.tree()), `Draft the skill ${candidate.label}`);
+  return { result: 'passed', data: undefined };
+}
 
-  #library(): Library {
-    const { project, config, clock } = this.#lab;
-    return { project, config, now: clock() };
-  }
+async function attack(run: CandidateRun): CandidateStep<'adversary'> {
+  const { lab, candidate, settings } = run;
+  const [{ draft, development }, tree] = [candidate.log.requireResult('draft', STEP_RESULTS.draft), candidate.tree()];
+  const gate = await runAttackGate(lab, candidate.log, {
+    scope: candidate.log.id,
+    arm: { skills: [{ name: draft.name, tree }] },
+    name: draft.name,
+    description: draft.description,
+    text: mainFile(tree).toString(),
+    tasks: development.map(({ prompt }) => prompt),
+    minPass: attackThreshold(settings, lab.config),
+  });
+  if (gate.result === 'passed' || gate.result === 'stop') return gate;
+  const outcome = gate.result === 'rejected' ? 'adversary-failed' : 'inconclusive';
+  return retireCandidate(run, { outcome, reason: `It ${gate.data.reason}.`, result: gate.data });
+}
 
-  #openForge(): Forge {
-    this.#forge ??= openForge(this.#lab.project, this.#lab.config);
-    return this.#forge;
+async function watchCanary(run: CandidateRun): CandidateStep<'canary'> {
+  const { candidate, settings } = run;
+  const { project, config, now } = libraryOf(run.lab);
+  const { name, description } = candidate.log.requireResult('draft', STEP_RESULTS.draft).draft;
+  const [files, { pains }] = [deliveredPart(candidate.tree()), candidate.origin.gap];
+  // Every run starts the canary, which keeps its scorecard, since a run may have ended it and then been killed.
+  startCanary(project, { name, description, files, pains, terms: canaryTerms(settings) }, now);
+  const result = await canaryStanding(project, config, name, now);
+  const { state, invocations, window, forecastDays, reason } = result;
+  if (state === 'failed' || state === 'inconclusive')
+    return retireCandidate(run, { outcome: state === 'failed' ? 'canary-failed' : state, reason, result });
+  if (state === 'passed') {
+    endCanary(project, name);
+    return { result: 'passed', data: result };
   }
+  const progress = canaryProgress(invocations, window);
+  if (settings.gates.canary_preset === 'solo' || (forecastDays ?? 0) <= LONG_CANARY_DAYS)
+    return waitFor('waiting', progress);
+  const offer = `That will take about ${Math.round(forecastDays ?? 0)} days in all; set gates.canary_preset to solo for half of sessions, 10 invocations and no error.`;
+  if (!candidate.log.entries.some((entry) => entry.type === 'stop' && entry.code === 'slow-canary'))
+    postNotice(project, `The canary of ${name} is slow to fill. ${offer}`, now);
+  return waitFor('waiting', `${progress} ${offer}`, 'slow-canary');
+}
 
-  #drafted(): Drafted {
-    return this.#candidate.drafted as Drafted;
-  }
-
-  #promotion(): Promotion {
-    return new Promotion(this.#library(), this.#openForge(), this.#candidate, this.#settings);
-  }
-
-  #retire(ending: Ending): Promise<StepResult> {
-    return retire(this.#library(), () => this.#openForge(), this.#candidate, ending);
-  }
-
-  #fail(outcome: Ending['outcome'], reason: string, result?: object): Promise<StepResult> {
-    return this.#retire({ outcome, reason, result });
-  }
-
-  async #branch(): Promise<StepResult> {
-    const candidate = this.#candidate;
-    await commitCandidate(
-      this.#library(),
-      this.#openForge(),
-      candidate,
-      candidate.tree(),
-      `Draft the skill ${candidate.label}`,
-    );
-    return { result: 'passed' };
-  }
-
-  async #attack(): Promise<StepResult> {
-    const { draft, development } = this.#drafted();
-    const tree = this.#candidate.tree();
-    const report = await attackSkill(this.#lab, {
-      scope: this.log.id,
-      arm: { skills: [{ name: draft.name, tree }] },
-      name: draft.name,
-      description: draft.description,
-      text: mainFile(tree).toString(),
-      tasks: development.length > 0 ? development.map(({ prompt }) => prompt) : undefined,
-      minPass: this.#settings.gates.adversary_min_pass,
-    });
-    if (report.verdict === 'pass') return { result: 'passed', data: report };
-    // A bad night is no reason to drop it for a month. The next run repeats only the attacks that crashed.
-    const crashed = report.attacks.find((attack) => attack.crashed);
-    if (crashed && report.verdict === 'inconclusive')
-      throw new Halt('outage', `The attack ${crashed.name} has no result, since ${crashed.detail}`);
-    return this.#fail(report.verdict === 'fail' ? 'adversary-failed' : 'inconclusive', `It ${report.reason}.`, report);
-  }
-
-  async #canary(): Promise<StepResult> {
-    const { project, config, now } = this.#library();
-    const { name, description } = this.#drafted().draft;
-    const terms = canaryTerms(this.#settings);
-    // It may have been ended just before a kill.
-    startCanary(
-      project,
-      {
-        name,
-        description,
-        files: deliveredPart(this.#candidate.tree()),
-        pains: this.#candidate.origin.gap.pains,
-        terms,
-      },
-      now,
-    );
-    const standing = await canaryStanding(project, config, name, now);
-    const { state, invocations, window, forecastDays, reason } = standing;
-    if (state === 'failed' || state === 'inconclusive')
-      return this.#fail(state === 'failed' ? 'canary-failed' : 'inconclusive', reason, standing);
-    if (state === 'passed') {
-      endCanary(project, name);
-      return { result: 'passed', data: standing };
-    }
-    const isSlow = this.#settings.gates.canary_preset !== 'solo' && (forecastDays ?? 0) > LONG_CANARY_DAYS;
-    const offer = ` That will take about ${Math.round(forecastDays ?? 0)} days in all; set gates.canary_preset to solo for half of sessions, 10 invocations and no error.`;
-    if (isSlow && !this.log.entries.some((entry) => entry.type === 'stop' && entry.detail.includes('canary_preset')))
-      postNotice(project, `The canary of ${name} is slow to fill.${offer}`, now);
-    return waitFor('waiting', `Its canary has ${invocations} of ${window} invocations.${isSlow ? offer : ''}`);
-  }
-
-  async #goldenSuite(): Promise<StepResult> {
-    const { draft, heldOut } = this.#drafted();
-    const earlier = Candidate.all(this.#lab.project, this.#lab.clock).filter(
-      (other) => other.origin.gap.id === this.#candidate.origin.gap.id && resultsOf(other).regression,
-    );
-    const suite = await runGoldenSuite(this.#lab, {
-      scope: this.log.id,
-      skill: { name: draft.name, tree: this.#candidate.tree() },
-      description: draft.description,
-      heldOut,
-      attempt: earlier.length + 1,
-      minRatio: this.#settings.gates.regression_min_baseline_ratio,
-    });
-    if (suite.verdict === 'pass') return { result: 'passed', data: suite };
-    return this.#fail(suite.verdict === 'fail' ? 'regression-failed' : 'inconclusive', suite.reason, suite);
-  }
+async function goldenSuite(run: CandidateRun): CandidateStep<'regression'> {
+  const result = await runGoldenSuite(run);
+  const { verdict, reason } = result;
+  if (verdict === 'pass') return { result: 'passed', data: result };
+  return retireCandidate(run, { outcome: verdict === 'fail' ? 'regression-failed' : verdict, reason, result });
 }

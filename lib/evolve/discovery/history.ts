@@ -1,19 +1,20 @@
-// A line for each iteration, and another each time that its candidate moves on. One file holds all of a user's projects.
+// The history of all of a user's projects: a line for each iteration, and another whenever its candidate moves on.
 
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { atlasHome } from '../../project/paths.ts';
 import type { Project } from '../../project/project.ts';
 import { defineLog } from '../../storage/define-log.ts';
-import { type Candidate, STAGES, type Stage } from './candidate.ts';
-import { resultsOf } from './trail.ts';
+import { type Candidate, type DiscoveryStage, STAGE_OF_STEP } from './candidate.ts';
+import { gateResultsOf } from './trail.ts';
 
 const WAITING: Record<string, string> = { canary: 'in-canary', merge: 'awaiting-signoff', survive: 'promoted' };
+const CANARY_RESULTS = { passed: 'pass', failed: 'fail', inconclusive: 'inconclusive', running: 'running' };
 
 export interface IterationRecord {
   iteration: number;
   auto_name: string | null;
-  stage_reached: Stage;
+  stage_reached: DiscoveryStage;
   /** `pass`, `fail` or `inconclusive`, and null for a stage that has no result. */
   stage_results: Record<'propose' | 'draft' | 'adversary' | 'canary' | 'regression', string | null>;
   outcome: string;
@@ -26,19 +27,20 @@ const historyLog = defineLog({
   rotateBytes: 2 << 20,
 });
 
-export function recordOf(candidate: Candidate): IterationRecord {
+export function iterationRecordOf(candidate: Candidate): IterationRecord {
   const { iteration, name, step, ending, drafted, log } = candidate;
-  const { adversary, canary, regression } = resultsOf(candidate);
+  const { adversary, canary, regression } = gateResultsOf(candidate);
+  const crashedAttacks = log.stopped?.code === 'attack-crashed' ? 'inconclusive' : null;
   const isWaiting = log.stopped?.reason === 'waiting' || log.stopped?.reason === 'unsafe';
   return {
     iteration,
     auto_name: name ?? null,
-    stage_reached: STAGES[step],
+    stage_reached: STAGE_OF_STEP[step],
     stage_results: {
       propose: 'pass',
       draft: drafted ? 'pass' : ending?.outcome === 'draft-malformed' ? 'fail' : null,
-      adversary: adversary?.verdict ?? null,
-      canary: canary?.state.replace(/ed$/, '') ?? null,
+      adversary: adversary?.verdict ?? crashedAttacks,
+      canary: canary ? CANARY_RESULTS[canary.state] : null,
       regression: regression?.verdict ?? null,
     },
     outcome:

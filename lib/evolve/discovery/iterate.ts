@@ -1,4 +1,4 @@
-// One run of the loop: it moves the waiting candidates on, and then starts at most one more.
+// One run of the discovery loop: it moves the waiting candidates on, and then starts at most one more.
 
 import type { Lab } from '../../evals/lab.ts';
 import type { Library } from '../../library/change.ts';
@@ -7,42 +7,42 @@ import { judge } from '../../remedies/canaries/verdict.ts';
 import { openForge } from '../../review/open-forge.ts';
 import { UserError } from '../../util/errors.ts';
 import { runLoop } from '../loop/loop.ts';
-import type { Stop } from '../loop/work-log.ts';
+import type { WorkStop } from '../loop/work-log.ts';
 import { Candidate, signOffsOf } from './candidate.ts';
-import { DiscoveryJob, isHeldByForge } from './discovery-job.ts';
-import { appendHistory, type IterationRecord, nextIteration, noProposal, recordOf } from './history.ts';
-import { type Proposal, propose, writeProposal } from './propose.ts';
-import { canaryTerms, type LoopSettings, mirrorSignOffs } from './settings.ts';
+import { discoveryJob, isHeldByGitHost } from './discovery-job.ts';
+import { appendHistory, type IterationRecord, iterationRecordOf, nextIteration, noProposal } from './history.ts';
+import { type GapProposal, proposeGap, writeGapProposal } from './propose.ts';
+import { canaryTerms, type DiscoverySettings, mirrorSignOffs } from './settings.ts';
 
 export interface Iteration {
-  settings: LoopSettings;
+  settings: DiscoverySettings;
   waiting: readonly Candidate[];
-  /** Left out where a person asked for one candidate by name. */
-  proposal?: Proposal;
+  /** The gap for a new candidate. It is absent where a person asked to move one candidate on by name. */
+  proposal?: GapProposal;
   tier?: string;
 }
 
-/** Whether moving it on may run an agent. */
-export function willSpend({ project, now }: Library, settings: LoopSettings, candidate: Candidate): boolean {
+/** Whether moving this candidate on may run an agent, and so cost money. */
+export function willSpend({ project, now }: Library, settings: DiscoverySettings, candidate: Candidate): boolean {
   const { step, label, verdict } = candidate;
   if (verdict) return false;
   if (step !== 'canary') return ['draft', 'branch', 'adversary', 'regression'].includes(step);
   const canary = readCanary(project, label);
-  // By today's terms, under which its window may be full already.
+  // The canary is judged by today's settings, under which its window may be full already.
   return !!canary && judge(project, { ...canary, terms: canaryTerms(settings) }, now).state === 'passed';
 }
 
-/** `isFault` where a person has something to mend before any draft can start. That stops no candidate that waits. */
+/** Chooses the next gap. `isFault` means that a person must mend something first; waiting candidates still move on. */
 export async function proposalToStart(
   { project, config, now }: Library,
-  settings: LoopSettings,
+  settings: DiscoverySettings,
   candidates: readonly Candidate[],
-): Promise<Proposal & { isFault?: boolean }> {
+): Promise<GapProposal & { isFault?: boolean }> {
   try {
-    const proposal = await propose(project, config, settings, candidates, now);
-    // No draft is paid for that has no branch to go on. A server that is down now is dealt with when it is needed.
-    const forge = proposal.obstacle ? undefined : openForge(project, config);
-    if (forge?.kind === 'git') await forge.base();
+    const proposal = await proposeGap(project, config, settings, candidates, now);
+    // Checks for a base branch before a draft is paid for. A remote git host is not asked until it is needed.
+    const gitHost = proposal.obstacle ? undefined : openForge(project, config);
+    if (gitHost?.kind === 'git') await gitHost.base();
     return proposal;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -53,15 +53,15 @@ export async function proposalToStart(
 export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: Iteration): Promise<IterationRecord[]> {
   const { project, clock } = lab;
   const records: IterationRecord[] = [];
-  const advance = async (candidate: Candidate): Promise<Stop | undefined> => {
-    const [began, before] = [clock(), recordOf(candidate)];
-    const job = new DiscoveryJob(lab, candidate, settings, !proposal);
-    // What stops one candidate is in its log, and stops no other.
+  const advance = async (candidate: Candidate): Promise<WorkStop | undefined> => {
+    const [began, before] = [clock(), iterationRecordOf(candidate)];
+    const job = discoveryJob(lab, candidate, settings, !proposal);
+    // A `UserError` is in the candidate's own log already, and must not stop the other candidates.
     const stop = await runLoop(lab, job).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
       return undefined;
     });
-    const record = recordOf(candidate);
+    const record = iterationRecordOf(candidate);
     if (record.outcome !== before.outcome || record.stage_reached !== before.stage_reached)
       appendHistory(project, record, began, clock());
     records.push(record);
@@ -69,11 +69,11 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
   };
 
   let isHalted = false;
-  // Those that are nearest the end go first, since a survivor may be what lets the next one merge.
+  // The candidates nearest the end go first, since a survivor's sign-off may be what lets the next one merge.
   for (const candidate of waiting.toSorted((a, b) => b.log.attempts.length - a.log.attempts.length)) {
     const stop = await advance(candidate);
     if (stop?.reason === 'interrupted') return records;
-    const isAgentDown = stop?.reason === 'blocked' && !isHeldByForge(candidate);
+    const isAgentDown = stop?.reason === 'blocked' && !isHeldByGitHost(candidate);
     isHalted ||= stop?.reason === 'budget' || isAgentDown || lab.signal.aborted;
   }
   if (proposal) {
@@ -82,14 +82,15 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
       ...Candidate.unreadable(project, clock),
     ]);
     const obstacle = proposal.obstacle ?? (isHalted ? 'no more runs can be made now' : null);
-    if (proposal.gap) writeProposal(project, proposal.gap, clock());
+    if (proposal.gap) writeGapProposal(project, proposal.gap, clock());
     if (proposal.gap && !obstacle)
       await advance(
         Candidate.begin(project, clock, iteration, { gap: proposal.gap, tier: tier ?? settings.naming.tier }),
       );
     else {
-      records.push(noProposal(iteration, `Nothing was proposed: ${obstacle}.`));
-      appendHistory(project, records.at(-1) as IterationRecord, clock(), clock());
+      const record = noProposal(iteration, `Nothing was proposed: ${obstacle}.`);
+      records.push(record);
+      appendHistory(project, record, clock(), clock());
     }
   }
   mirrorSignOffs(signOffsOf(Candidate.all(project, clock)));

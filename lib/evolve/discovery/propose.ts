@@ -1,4 +1,4 @@
-// Stage 1: which gap, if any, gets an iteration today.
+// Stage 1: chooses the gap, if any, that gets a new candidate today.
 
 import type { Config } from '../../project/config/schema.ts';
 import { GAP_PROPOSAL_PATH } from '../../project/paths.ts';
@@ -9,21 +9,21 @@ import { plural } from '../../util/text.ts';
 import type { Candidate } from './candidate.ts';
 import type { Gap } from './gap.ts';
 import { findGaps } from './gaps/find-gaps.ts';
-import type { LoopSettings } from './settings.ts';
+import type { DiscoverySettings } from './settings.ts';
 
-/** More canaries at once would crowd the lessons out of the brief. */
+/** The most candidates that may be under way at once. More canaries would crowd the lessons out of the brief. */
 const MAX_IN_FLIGHT = 3;
 const RUNNERS_UP = 4;
 
-export interface Proposal {
-  /** The best gap that is open, however sure. */
+export interface GapProposal {
+  /** The best open gap, even if its confidence is too low. */
   gap: Gap | null;
   runnersUp: Gap[];
-  /** Why it does not go on to a draft, if it does not. */
+  /** Why no skill is drafted for the gap now. Null if one is. */
   obstacle: string | null;
 }
 
-/** A routine that has grown or shrunk by a command has another id. */
+/** Two sequences that share two commands count as one gap, since adding or dropping a command changes the id. */
 function isSameGap(a: Gap, b: Gap): boolean {
   const commands = ({ kind, rubric }: Gap): string[] =>
     (kind === 'sequence' && rubric?.checks.map((check) => JSON.stringify(check))) || [];
@@ -31,13 +31,13 @@ function isSameGap(a: Gap, b: Gap): boolean {
   return a.id === b.id || shared.length >= 2;
 }
 
-export async function propose(
+export async function proposeGap(
   project: Project,
   config: Config,
-  settings: LoopSettings,
+  settings: DiscoverySettings,
   candidates: readonly Candidate[],
   now: Date,
-): Promise<Proposal> {
+): Promise<GapProposal> {
   const { cadence, gates } = settings;
   const holdsItsGap = (candidate: Candidate): boolean =>
     !candidate.ending ||
@@ -61,7 +61,7 @@ export async function propose(
   };
 }
 
-export function writeProposal(project: Project, gap: Gap, now: Date): void {
+export function writeGapProposal(project: Project, gap: Gap, now: Date): void {
   writeWhole(
     privateFile(project, GAP_PROPOSAL_PATH),
     `${JSON.stringify({ v: 1, at: now.toISOString(), ...gap }, null, 2)}\n`,

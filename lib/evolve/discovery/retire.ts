@@ -1,4 +1,4 @@
-// How a candidate that did not make it is put away, at whatever stage.
+// Retires a candidate that failed or was abandoned, at any stage: closes its pull request and archives it.
 
 import { changeLibrary, type Library, type Step } from '../../library/change.ts';
 import { readDecisions } from '../../library/decisions.ts';
@@ -9,65 +9,59 @@ import { endCanary } from '../../remedies/canaries/canary.ts';
 import type { Forge } from '../../review/forge.ts';
 import { applyChanges, changeTo } from '../../storage/changes.ts';
 import { UserError } from '../../util/errors.ts';
-import type { StepResult } from '../loop/loop.ts';
-import type { Candidate, Ending, Merged } from './candidate.ts';
-import { appendHistory, type IterationRecord, recordOf } from './history.ts';
-import { LABELS, ownPull, tidyBranch } from './review.ts';
-import { trailOf } from './trail.ts';
+import { type JobDone, libraryOf } from '../loop/loop.ts';
+import type { Candidate, CandidateRun } from './candidate.ts';
+import { appendHistory, type IterationRecord, iterationRecordOf } from './history.ts';
+import { ownPull, PULL_LABELS, tidyBranch } from './review.ts';
+import type { CandidateEnding } from './sound-log.ts';
+import { auditTrailOf } from './trail.ts';
 
 const BY_HAND = { reason: 'Abandoned by hand.', isByHand: true };
 
-/**
- * The verdict is logged first and each part can be done again, so the run after a kill finishes the same ending.
- * The forge is opened only if there may be a pull request to close.
- */
-export async function retire(
-  library: Library,
-  openForge: () => Forge,
-  candidate: Candidate,
-  ending: Ending,
-): Promise<StepResult> {
-  candidate.condemn(ending);
-  if (mayHaveOpenPull(candidate)) await closePull(openForge(), candidate, ending);
-  await putAway(library, candidate, ending);
+/** Logs the verdict first, so the run after a kill repeats the rest. The git host is opened only if it is needed. */
+export async function retireCandidate(run: CandidateRun, ending: CandidateEnding): Promise<JobDone<CandidateEnding>> {
+  const { lab, candidate, gitHost } = run;
+  candidate.recordVerdict(ending);
+  if (mayHaveOpenPull(candidate)) await closePull(gitHost(), candidate, ending);
+  await archiveCandidate(libraryOf(lab), candidate, ending);
   return { result: 'done', data: ending };
 }
 
-/** At any stage, and even while the forge is down. A skill that is live in this checkout is deprecated there. */
+/** Drops a candidate on request, even while the git host is down. A skill that is live here is deprecated. */
 export async function abandon(
   library: Library,
-  openForge: () => Forge,
+  openGitHost: () => Forge,
   candidate: Candidate,
 ): Promise<IterationRecord> {
   const { project, now } = library;
   const { log, branch } = candidate;
   let note = '';
-  const onForge = async (work: (forge: Forge) => Promise<void>): Promise<void> => {
+  const onGitHost = async (work: (gitHost: Forge) => Promise<void>): Promise<void> => {
     try {
-      if (!note && mayHaveOpenPull(candidate)) await work(openForge());
+      if (!note && mayHaveOpenPull(candidate)) await work(openGitHost());
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       note = ` If ${branch} has a pull request, close it yourself, since the forge failed: ${error.message}`;
     }
   };
 
-  // It may have been merged since the last run: by hand, or just before a kill.
-  await onForge(async (forge) => {
-    const pull = await ownPull(project, forge, candidate);
+  // The pull request may have been merged since the last run: by hand, or just before a kill.
+  await onGitHost(async (gitHost) => {
+    const pull = await ownPull(project, gitHost, candidate);
     if (pull?.state !== 'merged') return;
     if (candidate.step === 'pull') candidate.record('pull', 'found', pull);
-    candidate.record('merge', 'found', { commit: pull.head, by: null } satisfies Merged);
+    candidate.record('merge', 'found', { commit: pull.head, by: null });
   });
-  const ending: Ending = candidate.merged
+  const ending: CandidateEnding = candidate.merged
     ? { outcome: 'rolled-back', ...BY_HAND }
     : (candidate.verdict ?? { outcome: 'abandoned', ...BY_HAND });
-  candidate.condemn(ending);
-  await onForge((forge) => closePull(forge, candidate, ending));
-  await putAway(library, candidate, ending);
+  candidate.recordVerdict(ending);
+  await onGitHost((gitHost) => closePull(gitHost, candidate, ending));
+  await archiveCandidate(library, candidate, ending);
   if (!log.isDone)
     log.attempt({ step: candidate.step, approach: 'abandon', action: 'abandon', result: 'done' }, ending);
   log.stop({ reason: 'done', detail: ending.reason });
-  const record = { ...recordOf(candidate), detail: ending.reason + note };
+  const record = { ...iterationRecordOf(candidate), detail: ending.reason + note };
   appendHistory(project, record, now, now);
   return record;
 }
@@ -76,14 +70,14 @@ function mayHaveOpenPull({ step }: Candidate): boolean {
   return step === 'pull' || step === 'merge';
 }
 
-async function closePull(forge: Forge, { branch }: Candidate, { outcome }: Ending): Promise<void> {
-  const pull = await forge.find(branch);
+async function closePull(gitHost: Forge, { branch }: Candidate, { outcome }: CandidateEnding): Promise<void> {
+  const pull = await gitHost.find(branch);
   if (pull?.state !== 'open') return;
-  if (outcome === 'stale') await forge.label(pull, LABELS.stale);
-  await forge.close(pull, `Closed by the skill discovery loop: ${outcome}.`);
+  if (outcome === 'stale') await gitHost.label(pull, PULL_LABELS.stale);
+  await gitHost.close(pull, `Closed by the skill discovery loop: ${outcome}.`);
 }
 
-async function putAway(library: Library, candidate: Candidate, ending: Ending): Promise<void> {
+async function archiveCandidate(library: Library, candidate: Candidate, ending: CandidateEnding): Promise<void> {
   const { outcome, reason, isByHand } = ending;
   const { project } = library;
   const { name, label, branch, iteration, merged } = candidate;
@@ -91,13 +85,14 @@ async function putAway(library: Library, candidate: Candidate, ending: Ending): 
   const archive = project.local('archive', `${label}-${iteration}`);
   applyChanges([
     ...(name ? changesToTree(`${archive}/${name}`, candidate.tree()) : []),
-    ...changeTo(`${archive}/report.md`, `# ${label}\n\n${trailOf(candidate, ending)}\n`),
+    ...changeTo(`${archive}/report.md`, `# ${label}\n\n${auditTrailOf(candidate, ending)}\n`),
   ]);
+  // This prefix identifies the decision in the committed log, so that a repeated run does not add it twice.
   const opening = `Discovery ${iteration}, ${outcome}:`;
   await changeLibrary(library, async (): Promise<Step[]> => {
     const action = candidate.log.passed('adversary') ? 'rollback' : 'reject';
     const decision = { skill: label, action, reason: `${opening} ${reason}` } as const;
-    // A rollback that others made comes with the next pull, which an edit here would be in the way of.
+    // Only `--abandon` edits the checkout. Somebody else's rollback arrives by `git pull`, and an edit would clash.
     const live = isByHand && merged && storedSkill(project, label);
     if (live && isLive(live)) return [{ ...(await deprecate(library, label, reason)), decision }];
     return readDecisions(project).some((made) => made.skill === label && made.reason.startsWith(opening))

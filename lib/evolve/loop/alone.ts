@@ -3,13 +3,18 @@ import { readText, statOf, writeWhole } from '../../storage/files.ts';
 import { isRunning, withLock } from '../../storage/lock.ts';
 import { UserError } from '../../util/errors.ts';
 
-/** Long enough for the lock of a killed process to lapse. */
+/** How long to wait for the lock: long enough for that of a killed process to expire. */
 const WAIT_MS = 7000;
-/** A holder that has been silent for longer is taken for another process with the same id. */
+/** A lock that has not been renewed for this long is stale, even if some process now has its holder's id. */
 const SILENT_MS = 15 * 60_000;
 
-/** One piece of work of a kind at a time. A long copy can keep the holder from renewing its lock, so its process counts too. */
-export function alone<T>(project: Project, kind: string, work: () => Promise<T>, dryRun = false): Promise<T> {
+/** Lets one process at a time do this kind of work. The pid is checked too: a long copy can delay lock renewal. */
+export function withExclusiveLock<T>(
+  project: Project,
+  kind: string,
+  work: () => Promise<T>,
+  dryRun = false,
+): Promise<T> {
   if (dryRun) return work();
   const [name, holderFile] = [project.local(kind), project.local(`${kind}.pid`)];
   const holder = Number(readText(holderFile));

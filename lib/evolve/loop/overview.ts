@@ -1,4 +1,4 @@
-// What the logs say of all unattended work, an agent's tasks and our own jobs alike.
+// Summarises the work logs, of agents' tasks and our own jobs alike, for `atlas loop show` and `atlas status`.
 
 import { quoted } from '../../pain/describe.ts';
 import type { Project } from '../../project/project.ts';
@@ -6,13 +6,13 @@ import { UserError } from '../../util/errors.ts';
 import { fieldsOf } from '../../util/json.ts';
 import { compareText } from '../../util/text.ts';
 import type { Clock } from '../../util/time.ts';
-import type { Classed } from './judge.ts';
+import type { ClassifiedAttempt } from './judge.ts';
 import type { RunConfig } from './run-config.ts';
-import type { Task, TaskDirective, Turn } from './task.ts';
-import { type Escalation, type Stop, WorkLog } from './work-log.ts';
+import type { CourseChange, TaskDirective, UnattendedTask } from './task.ts';
+import { type Escalation, WorkLog, type WorkStop } from './work-log.ts';
 
 export interface StopReport {
-  reason: Stop['reason'];
+  reason: WorkStop['reason'];
   detail: string;
   escalation: Escalation | null;
   at: string;
@@ -20,25 +20,25 @@ export interface StopReport {
 
 export interface WorkSummary {
   name: string;
-  /** As it was first set. */
+  /** The goal that the work started with, before any narrowing. */
   goal: string;
   steps: number;
-  /** Null while it runs, and after a kill. */
+  /** Null while the work runs, and after its process was killed. */
   stop: StopReport | null;
   needsPerson: boolean;
 }
 
 export interface WorkReport extends WorkSummary {
-  attempts: (Classed & { at: string; evidence?: string })[];
-  /** What the stop before said, until the work that resumed has taken a step. */
+  attempts: (ClassifiedAttempt & { at: string; evidence?: string })[];
+  /** The detail of the stop that the work resumed from. Null once it has taken another step. */
   resumedFrom: string | null;
-  /** Null for a job of our own. */
-  task: { config: RunConfig; minutes: number; turns: Turn[]; directive: TaskDirective } | null;
+  /** Null for a ticket, discovery or training job, which has no run config. */
+  task: { config: RunConfig; minutes: number; turns: CourseChange[]; directive: TaskDirective } | null;
 }
 
 export type Waiting = Pick<WorkSummary, 'name' | 'goal'> & StopReport;
 
-export function summaryOf({ id, starts, attempts, stopped, needsPerson }: WorkLog): WorkSummary {
+export function workSummaryOf({ id, starts, attempts, stopped, needsPerson }: WorkLog): WorkSummary {
   const stop = stopped && {
     reason: stopped.reason,
     detail: stopped.detail,
@@ -48,11 +48,11 @@ export function summaryOf({ id, starts, attempts, stopped, needsPerson }: WorkLo
   return { name: id, goal: starts[0]?.goal ?? id, steps: attempts.length, stop: stop ?? null, needsPerson };
 }
 
-export function reportOf(task: Task): WorkReport {
+export function workReportOf(task: UnattendedTask): WorkReport {
   const { exists, log } = task;
   const last = log.entries.findLast(({ type }) => type === 'stop' || type === 'attempt');
   return {
-    ...summaryOf(log),
+    ...workSummaryOf(log),
     attempts: log.attempts.map(({ v: _v, type: _type, data, ...attempt }) => {
       const evidence = exists ? fieldsOf(data)?.evidence : undefined;
       return typeof evidence === 'string' ? { ...attempt, evidence } : attempt;
@@ -76,7 +76,7 @@ export function findWork(project: Project, name: string, clock: Clock): WorkLog 
 
 export function waitingWork(project: Project, clock: Clock): Waiting[] {
   return allWork(project, clock)
-    .map(summaryOf)
+    .map(workSummaryOf)
     .flatMap(({ name, goal, stop, needsPerson }) => (stop && needsPerson ? { name, goal, ...stop } : []))
     .sort((a, b) => compareText(a.at, b.at));
 }

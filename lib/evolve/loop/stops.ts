@@ -1,10 +1,10 @@
-// The stops that the loop words by itself, and how an absent user hears of a stop.
+// Words the stops for limits and errors, and tells an absent user of a stop.
 
 import { Halt } from '../../evals/halt.ts';
 import type { Project } from '../../project/project.ts';
 import { postNotice } from '../../remedies/inbox.ts';
 import { errorMessage } from '../../util/errors.ts';
-import type { Stop, WorkLog } from './work-log.ts';
+import type { WorkLog, WorkStop } from './work-log.ts';
 
 const ATTEMPTS_QUOTED = 6;
 
@@ -15,7 +15,13 @@ const ADVICE = {
   unsafe: ['whether to keep what that action did', 'look at its effects before resuming'],
 } as const;
 
-function escalated(log: WorkLog, reason: Stop['reason'], why: string, decision: string, recommendation: string): Stop {
+function escalated(
+  log: WorkLog,
+  reason: WorkStop['reason'],
+  why: string,
+  decision: string,
+  recommendation: string,
+): WorkStop {
   const tried = log.attempts
     .slice(-ATTEMPTS_QUOTED)
     .map(
@@ -24,13 +30,13 @@ function escalated(log: WorkLog, reason: Stop['reason'], why: string, decision: 
   return { reason, detail: why, escalation: { tried, why, decision, recommendation } };
 }
 
-export function stopAtLimit(log: WorkLog, reason: 'done' | keyof typeof ADVICE, why: string): Stop {
+export function stopAtLimit(log: WorkLog, reason: 'done' | keyof typeof ADVICE, why: string): WorkStop {
   if (reason === 'done') return { reason, detail: why };
   const [decision, recommendation] = ADVICE[reason];
   return escalated(log, reason, why, decision, recommendation);
 }
 
-export function stopForError(log: WorkLog, error: unknown): Stop {
+export function stopForError(log: WorkLog, error: unknown): WorkStop {
   const why = errorMessage(error);
   if (!(error instanceof Halt))
     return escalated(log, 'blocked', why, 'how to get past this error', 'mend what it names, then run it again');
@@ -46,7 +52,7 @@ export function stopForError(log: WorkLog, error: unknown): Stop {
       );
 }
 
-/** Keeps a stop that needs a person for the next session's start. The title holds no captured text. */
+/** Posts a notice for the next session's start if the stop needs a person. `title` must hold no captured text. */
 export function announceStop(project: Project, log: WorkLog, title: string, now: Date): void {
   if (!log.needsPerson) return;
   const state = log.stopped?.escalation ? 'has stopped and needs your decision' : 'is ready for your approval';

@@ -1,4 +1,4 @@
-// All that a graduation would send, checked as `atlas skills add` will check it.
+// Builds the package that a graduation sends, and checks it as `atlas skills add` will.
 
 import type { ListedSkill } from '../../hosts/claude-code/marketplace.ts';
 import { contentId, mainFile, mainPath, type Tree, treeHash } from '../../library/files/tree.ts';
@@ -12,20 +12,20 @@ import { UserError } from '../../util/errors.ts';
 import { type SharedCopy, secretLikeLines, sharedCopy } from './shared-copy.ts';
 import { revisionOf } from './validated.ts';
 
-export interface Parcel extends ListedSkill, SharedCopy {
+export interface SkillPackage extends ListedSkill, SharedCopy {
   /** The `contentId` of the revision that was validated. */
   content: string;
   licence: Licence;
-  /** Lines that look like secrets, and go on the user's word that they are none. */
+  /** Lines that look like secrets, and are sent because the user said that they are none. */
   vouchedFor: string[];
 }
 
-export interface ParcelOptions {
+export interface PackageOptions {
   licence?: string;
   notSecret?: string[];
 }
 
-/** Undefined for one that forbids copies. */
+/** Finds the licence in a skill's files. Undefined for a licence that forbids copies. */
 async function licenceIn(tree: Tree): Promise<Licence | undefined> {
   const entries = [...tree].map(([path, { content }]) => fileEntry(path, content));
   try {
@@ -36,12 +36,12 @@ async function licenceIn(tree: Tree): Promise<Licence | undefined> {
   }
 }
 
-/** Gives what is missing instead, where the skill is not ready. */
-export async function parcelOf(
+/** Packages the skill, or lists what is missing where it is not ready. */
+export async function packageSkill(
   project: Project,
   name: string,
-  options: ParcelOptions,
-): Promise<Parcel | { missing: string[] }> {
+  options: PackageOptions,
+): Promise<SkillPackage | { missing: string[] }> {
   const { skill, tree: whole, missing } = revisionOf(project, name);
   if (missing.length > 0) return { missing };
   if (options.licence !== undefined && (await licenceIn(whole))?.label !== 'none found')

@@ -1,4 +1,4 @@
-// Puts a parcel before a catalog's keepers. Nothing here merges.
+// Pushes a skill package to a catalog, and opens its pull request. Nothing here merges.
 import { unescape as decoded } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -10,20 +10,20 @@ import { askGit, commitAt, git, identityOf } from '../../review/repository.ts';
 import { repositoryName } from '../../sources/download/address.ts';
 import { UserError } from '../../util/errors.ts';
 import { codeSpan } from '../../util/markdown.ts';
-import { type Author, branchFor, commitParcel, isListed, titleFor } from './catalog-branch.ts';
-import type { Parcel } from './parcel.ts';
+import { branchFor, type CommitAuthor, commitPackage, isListed, titleFor } from './catalog-branch.ts';
+import type { SkillPackage } from './parcel.ts';
 
-/** Gitea takes in a repository's first push in the background, and until then it knows no pull requests. */
+/** Tries at a pull request in a new catalog. Gitea refuses them until it has processed the first push. */
 const TRIES_WHEN_NEW = 10;
 
-export interface Destination {
-  /** With no credentials. */
+export interface CatalogDestination {
+  /** The catalog's address, with no credentials. */
   url: string;
-  forge: ForgeSettings['kind'];
-  author: Author;
+  gitHost: ForgeSettings['kind'];
+  author: CommitAuthor;
 }
 
-export function descriptionFor({ name, description, hash, licence, tree }: Parcel): string {
+export function descriptionFor({ name, description, hash, licence, tree }: SkillPackage): string {
   return [
     `${codeSpan(name)}: ${codeSpan(description)}`,
     '',
@@ -35,7 +35,7 @@ export function descriptionFor({ name, description, hash, licence, tree }: Parce
   ].join('\n');
 }
 
-/** An empty repository gets an empty first commit, since a proposal needs something to be merged into. */
+/** Gives the commit to branch from. An empty catalog gets an empty first commit, to be merged into. */
 async function baseOf({ project, remote }: Clone, url: string, now: Date): Promise<{ base: string; isNew: boolean }> {
   const { root } = project.checkout;
   const branch = askGit(root, ['symbolic-ref', '-q', '--short', 'HEAD']);
@@ -46,7 +46,7 @@ async function baseOf({ project, remote }: Clone, url: string, now: Date): Promi
     throw new UserError("The catalog's HEAD is not on its main branch. Switch it there, or set its default branch.");
   if (head) return { base: head, isNew: false };
 
-  // A checked-out branch is its owner's to move. There, a fixed date gives every proposal the same first commit.
+  // We do not push to a checked-out branch. There, a fixed date gives every proposal the same first commit.
   const isCheckout = url.startsWith('file:') && checkoutAt(fileURLToPath(url)) !== undefined;
   const identity = identityOf(project, isCheckout ? new Date(0) : now);
   const base = git(root, ['commit-tree', git(root, ['write-tree']), '-m', 'Start the catalog'], identity);
@@ -54,8 +54,12 @@ async function baseOf({ project, remote }: Clone, url: string, now: Date): Promi
   return { base, isNew: true };
 }
 
-async function openPull({ project, settings }: Clone, parcel: Parcel, tries: number): Promise<Pull> {
-  const proposal = { branch: branchFor(parcel), title: titleFor(parcel), body: descriptionFor(parcel) };
+async function openPull({ project, settings }: Clone, skillPackage: SkillPackage, tries: number): Promise<Pull> {
+  const proposal = {
+    branch: branchFor(skillPackage),
+    title: titleFor(skillPackage),
+    body: descriptionFor(skillPackage),
+  };
   for (let left = tries - 1; ; left--) {
     try {
       return await forgeAt(project, settings).propose(proposal);
@@ -66,21 +70,25 @@ async function openPull({ project, settings }: Clone, parcel: Parcel, tries: num
   }
 }
 
-/** Undefined where the catalog holds this revision already. */
-export function send(parcel: Parcel, { url, forge, author }: Destination, now: Date): Promise<Pull | undefined> {
-  return inClone(url, forge, async (clone): Promise<Pull | undefined> => {
+/** Sends the package, and gives its pull request. Undefined where the catalog holds this revision already. */
+export function sendToCatalog(
+  skillPackage: SkillPackage,
+  { url, gitHost, author }: CatalogDestination,
+  now: Date,
+): Promise<Pull | undefined> {
+  return inClone(url, gitHost, async (clone): Promise<Pull | undefined> => {
     for (const [key, value] of Object.entries(author))
       git(clone.project.checkout.root, ['config', '--', `user.${key}`, value]);
     const { base, isNew } = await baseOf(clone, url, now);
-    if (isListed(clone.project, base, parcel)) return undefined;
-    const head = await commitParcel(clone.project, base, parcel, {
+    if (isListed(clone.project, base, skillPackage)) return undefined;
+    const head = await commitPackage(clone.project, base, skillPackage, {
       repository: decoded(repositoryName(url)),
       author,
       now,
     });
-    if (forge !== 'git') return openPull(clone, parcel, isNew ? TRIES_WHEN_NEW : 1);
-    await clone.remote.push(branchFor(parcel), head, undefined);
-    return { branch: branchFor(parcel), number: null, url: null, state: 'open', head };
+    if (gitHost !== 'git') return openPull(clone, skillPackage, isNew ? TRIES_WHEN_NEW : 1);
+    await clone.remote.push(branchFor(skillPackage), head, undefined);
+    return { branch: branchFor(skillPackage), number: null, url: null, state: 'open', head };
   }).catch((error: unknown) => {
     throw error instanceof ForgeError ? new UserError(`Could not propose it to ${url}: ${error.message}`) : error;
   });

@@ -1,12 +1,9 @@
-// How a ticket ends. Each ending lands whole or not at all, and so does `logging`, its entry in the work log.
+// Ends a ticket by installing its fix or rejecting it. Each ending is one all-or-nothing write with its log entry.
 
-import { caseFile } from '../../evals/cases/case.ts';
 import { applyPlan, type Library, planChange, type Step, withLibraryLock } from '../../library/change.ts';
-import { CASES_FOLDER, contentId, type Tree } from '../../library/files/tree.ts';
-import { scopeGate } from '../../library/gates.ts';
-import { deprecate, withStatus as withSkillStatus } from '../../library/lifecycle.ts';
+import { contentId, type Tree } from '../../library/files/tree.ts';
+import { deprecate } from '../../library/lifecycle.ts';
 import { recordRun } from '../../library/runs.ts';
-import { skillOfTree } from '../../library/skill.ts';
 import { Ledger, ledgerLine } from '../../pain/ledger/ledger.ts';
 import type { LedgerRecord } from '../../pain/ledger/records.ts';
 import type { Request } from '../../project/approvals.ts';
@@ -20,11 +17,12 @@ import { RULE_FORM, ruleDigest, ruleSentence } from '../../remedies/rules/rule.t
 import { parseTickets, type TicketStatus, withStatus } from '../../remedies/tickets/plan.ts';
 import { readPlan } from '../../remedies/tickets/ticket-desk.ts';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
+import { admitSkill, withCaseFiles } from '../admission/admit-skill.ts';
 import type { CaseSets } from '../drafts/write-cases.ts';
-import { type Fix, nicheFor, rivalOf } from './fix.ts';
+import { baselineFor, nicheFor, type TicketFix } from './fix.ts';
 import { sameTicket, type TicketWork } from './ticket-work.ts';
 
-/** What the decision log calls a fix that is no skill. */
+/** The skill name under which the decision log records a fix that is a map section. */
 const THE_MAP = 'architecture-map';
 
 function planStatus(project: Project, { ticket }: TicketWork, status: TicketStatus): FileChange[] {
@@ -39,8 +37,8 @@ interface Effects {
   logging?: FileChange[];
 }
 
-/** A ticket that is DONE opens again if its pain comes back. */
-export function moveTicket(
+/** Sets a ticket's status, with any other effects. DONE is noted in the ledger, so the pain's return can reopen it. */
+export function setTicketStatus(
   library: Library,
   work: TicketWork,
   status: TicketStatus,
@@ -60,24 +58,24 @@ export function moveTicket(
 export function rejectTicket(
   library: Library,
   work: TicketWork,
-  fix: Pick<Fix, 'name' | 'section'> | undefined,
+  fix: Pick<TicketFix, 'name' | 'section'> | undefined,
   reason: string,
   logging: FileChange[],
 ): Promise<void> {
   const skill = fix?.section ? THE_MAP : (fix?.name ?? nicheFor(work));
   const decision = { skill, action: 'reject', reason: `Ticket #${work.ticket.number}: ${reason}` } as const;
-  return moveTicket(library, work, 'REJECTED', { steps: () => [{ decision }], logging });
+  return setTicketStatus(library, work, 'REJECTED', { steps: () => [{ decision }], logging });
 }
 
-/** The cheap way out, where a fix could not be shown to help. */
+/** The command that writes a plain rule, offered where no fix could be shown to help. */
 export function plainRuleOffer({ pains: [lead] }: TicketWork): string | undefined {
   const rule = lead && lessonFor(lead)?.asRule;
   return lead && `atlas heal ${lead.id} --rule '${rule ? ruleSentence(rule) : RULE_FORM}'`;
 }
 
-/** It holds no date or rule number, so an approval in the morning is for what was measured in the night. */
-export function installRequest(project: Project, work: TicketWork, fix: Fix, score: string): Request {
-  const replaced = rivalOf(project, work).holder?.skill?.name;
+/** What the user approves. It holds no date or rule number, so an approval still matches on a later day. */
+export function installRequest(project: Project, work: TicketWork, fix: TicketFix, score: string): Request {
+  const replaced = baselineFor(project, work).holder?.skill?.name;
   const lines = [
     `Install the ${fix.section ? 'map section' : 'skill'} ${fix.name} for ticket #${work.ticket.number}. It ${score}.`,
     '',
@@ -89,15 +87,14 @@ export function installRequest(project: Project, work: TicketWork, fix: Fix, sco
   return { kind: 'install', summary: lines.join('\n'), content: work.log.id };
 }
 
-async function installedTree(
-  { now }: Library,
+function installedTree(
+  now: Date,
   work: TicketWork,
   name: string,
   drafted: Tree,
   cases: CaseSets,
   score: string,
 ): Promise<Tree> {
-  const skill = skillOfTree(name, drafted);
   const entry = {
     problem: `The pain of ticket #${work.ticket.number} kept coming back.`,
     cause: 'Nothing told the agent before it went wrong.',
@@ -105,19 +102,16 @@ async function installedTree(
     validationPrompt: cases.development[0]?.prompt ?? 'None',
     result: `On cases that its drafter never saw, it ${score}.`,
   };
-  const tree = await withSkillStatus(skill, drafted, scopeGate(skill).passed ? 'verified' : 'experimental', entry, now);
-  // Its text was fitted to these, so they cannot be held out when it is trained.
+  // The drafter saw the development cases, so `atlas train` must not hold them out.
   const seen = cases.development.map((one) => ({ ...one, split: 'training' as const }));
-  for (const one of [...seen, ...cases.heldOut])
-    tree.set(`${CASES_FOLDER}/${one.id}.md`, { content: Buffer.from(caseFile(one)) });
-  return tree;
+  return admitSkill(name, withCaseFiles(drafted, [...seen, ...cases.heldOut]), entry, now);
 }
 
-/** The fix, its mirrors, its rule, the armory, the pain's resolution and DONE. */
-export async function install(
+/** Installs an approved fix with its mirrors and rule, updates the armory, resolves the pains and sets DONE. */
+export async function installFix(
   library: Library,
   work: TicketWork,
-  fix: Fix,
+  fix: TicketFix,
   cases: CaseSets,
   score: string,
   logging: FileChange[],
@@ -130,14 +124,14 @@ export async function install(
     const own: Step = fix.tree
       ? {
           decision: { skill: fix.name, action: 'promote', reason, score },
-          tree: await installedTree(library, work, fix.name, fix.tree, cases, score),
+          tree: await installedTree(now, work, fix.name, fix.tree, cases, score),
           changes,
         }
       : {
           decision: { skill: THE_MAP, action: 'promote', reason, score, niche: nicheFor(work), section: fix.name },
           changes,
         };
-    const replaced = rivalOf(project, work).holder?.skill?.name;
+    const replaced = baselineFor(project, work).holder?.skill?.name;
     return replaced && replaced !== fix.name
       ? [await deprecate(library, replaced, `${fix.name} measured better in its niche.`), own]
       : [own];
@@ -153,12 +147,12 @@ export async function install(
       rule: ruleDigest(ruleSentence(fix.rule)),
     }),
   );
-  // First, since it is true whether or not the rest lands.
+  // The passing run is recorded first, since it is true whether or not the installation succeeds.
   if (fix.tree)
     recordRun(
       project,
       { skill: fix.name, content: contentId(fix.tree), result: 'pass', by: 'eval', evidence: `It ${score}.` },
       now,
     );
-  await moveTicket(library, work, 'DONE', { steps, records: resolved, logging });
+  await setTicketStatus(library, work, 'DONE', { steps, records: resolved, logging });
 }

@@ -1,34 +1,23 @@
-// Who drafts: a headless run, or the agent of an /evolve session, which hands its draft in through a command.
+// Keeps the draft that the agent of an /evolve session hands in, until `atlas evolve` tries it.
 
-import type { Answer } from '../../evals/ask.ts';
-import type { Lab } from '../../evals/lab.ts';
 import type { Project } from '../../project/project.ts';
 import { readCache, writeCache } from '../../storage/files.ts';
-import { askForDraft, type Draft, draftSchema } from '../drafts/draft.ts';
+import { draftSchema, type SkillDraft } from '../drafts/draft.ts';
 import { failuresOf } from '../loop/judge.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 
 export const FORGE_STEP = 'forge';
 
-/** Undefined while the draft is still to come. */
-export type Drafter = (approach: string, brief: object) => Promise<Answer<Draft> | undefined>;
-
-export function headlessDrafter(lab: Lab, log: WorkLog): Drafter {
-  return (approach, brief) => askForDraft(lab, [log.id], approach, brief);
-}
-
-/** One for each attempt, so that a failed draft is never taken for the next. */
+/** Each attempt has a file of its own, so that a failed draft is never taken for the next one. */
 function draftFile(project: Project, log: WorkLog): string {
   return project.local('work', 'drafts', `${log.id}-${failuresOf(log.attempts, FORGE_STEP).length + 1}.json`);
 }
 
-export function handIn(project: Project, log: WorkLog, draft: Draft): void {
+export function submitDraft(project: Project, log: WorkLog, draft: SkillDraft): void {
   writeCache(draftFile(project, log), { v: 1, ...draft });
 }
 
-export function sessionDrafter(project: Project, log: WorkLog): Drafter {
-  return async () => {
-    const { data } = draftSchema.safeParse(readCache(draftFile(project, log)));
-    return data && { answer: data };
-  };
+/** The draft that the session's agent has handed in for this attempt, if it has. */
+export function submittedDraft(project: Project, log: WorkLog): SkillDraft | undefined {
+  return draftSchema.safeParse(readCache(draftFile(project, log))).data;
 }

@@ -1,4 +1,4 @@
-// From the optimizer's suggestion to a text that is worth its runs.
+// Applies the optimizer's edits, and refuses a result that repeats rejected edits or fails lint.
 
 import type { Lab } from '../../evals/lab.ts';
 import type { Subject } from '../../evals/subject.ts';
@@ -6,24 +6,24 @@ import { contentId } from '../../library/files/tree.ts';
 import { shortHash } from '../../util/hash.ts';
 import { capture, redact } from '../../util/redact.ts';
 import { applyEdits } from './edits.ts';
-import { type Candidate, type History, notesIn } from './history.ts';
-import type { Rejection, Suggestion } from './optimizer.ts';
+import { type EditedSkill, notesIn, type TrainingHistory } from './history.ts';
+import type { EditSuggestion, RejectedEdits } from './optimizer.ts';
 import { lintProblem, type Trainee, withText } from './trainee.ts';
 
-/** The skill with the edits kept so far, and the file that the next ones are made to. */
-export interface Best {
+/** The skill with the edits kept so far, and its SKILL.md, to which the next edits are made. */
+export interface BestSoFar {
   subject: Subject;
   file: Buffer;
 }
 
-export async function candidateFrom(
+export async function editedSkillFrom(
   { project, config }: Lab,
   trainee: Trainee,
-  { basis, earlier, log }: History,
-  { subject, file }: Best,
-  suggestion: Suggestion,
-): Promise<Candidate | Rejection> {
-  // What is logged of them is only ever read, so it can be redacted.
+  { basis, earlier, log }: TrainingHistory,
+  { subject, file }: BestSoFar,
+  suggestion: EditSuggestion,
+): Promise<EditedSkill | RejectedEdits> {
+  // The logged copy of the edits is never applied, so it can be redacted.
   const edits = suggestion.edits.map((edit) => ({
     ...edit,
     find: edit.find && redact(edit.find),

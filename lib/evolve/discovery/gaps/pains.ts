@@ -1,4 +1,4 @@
-// Open pain that recurs, and that a skill could spare the whole team.
+// Finds open pains that recur, and that a skill could spare the whole team.
 
 import { problemOf, quoted, remedyOf } from '../../../pain/describe.ts';
 import type { Episode } from '../../../pain/episode.ts';
@@ -8,14 +8,14 @@ import type { Verifier } from '../../../remedies/lessons/verify.ts';
 import { isAbsolute } from '../../../util/portable-path.ts';
 import { plural } from '../../../util/text.ts';
 import { rubricOf } from '../../drafts/evidence.ts';
-import { type Lead, MIN_SESSIONS } from './counting.ts';
+import { type GapLead, MIN_SESSIONS } from './counting.ts';
 
 const RULES_NAMED = 3;
 
-export function painLeads(pains: readonly Pain[], episodes: readonly Episode[], verify: Verifier): Lead[] {
+export function painLeads(pains: readonly Pain[], episodes: readonly Episode[], verify: Verifier): GapLead[] {
   const open = pains.filter((pain) => pain.status === 'open' && !isAboutOneMachine(pain)).sort(costliestFirst);
   const topics = new Set(open.filter(({ sessions }) => sessions >= MIN_SESSIONS).map(({ topic }) => topic));
-  return [...topics].flatMap((topic): Lead[] => {
+  return [...topics].flatMap((topic): GapLead[] => {
     const [lead, ...related] = open.filter((pain) => pain.topic === topic && !verify(lessonFor(pain)?.checks ?? []));
     if (!lead || lead.sessions < MIN_SESSIONS) return [];
     const ids = [lead, ...related].map(({ id }) => id);
@@ -43,7 +43,7 @@ function topicOf(lead: Pain, related: readonly Pain[]): string {
   return `Keeps breaking ${rules.length} rules of ${lead.subject.scope}, most often ${rules.slice(0, RULES_NAMED).join(', ')}`;
 }
 
-/** What is installed, which shell runs, and what lies outside the checkout. */
+/** Whether a pain depends on one machine: its programs, its shell, or paths outside the checkout. */
 function isAboutOneMachine({ kind, subject: { name, cause } }: Pain): boolean {
   const isOutside = isAbsolute(name) || name.startsWith('~');
   if (kind === 'dead-path') return cause === 'wrong-root' || isOutside;

@@ -1,17 +1,17 @@
-// What the user keeps having to say.
+// Finds the requests and corrections that the user keeps typing.
 
 import { quoted } from '../../../pain/describe.ts';
 import type { Episode } from '../../../pain/episode.ts';
 import type { Habits } from '../../../remedies/habits/habit-log.ts';
 import { wordHashes } from '../../../remedies/habits/wording.ts';
 import { shortHash } from '../../../util/hash.ts';
-import { groupAlike, type Lead } from './counting.ts';
+import { type GapLead, groupAlike } from './counting.ts';
 
-/** A request with no stored example cannot be put into words, and waits until it has one. */
-export function requestLeads(habits: readonly Habits[]): Lead[] {
+/** Groups similar requests. A group with no stored example cannot be described, so it waits until it has one. */
+export function requestLeads(habits: readonly Habits[]): GapLead[] {
   const all = habits.flatMap(({ session, requests }) => requests.map((request) => ({ session, ...request })));
   const worded = all.filter(({ example }) => example);
-  return groupAlike([...worded, ...all.filter(({ example }) => !example)]).flatMap((sightings): Lead[] => {
+  return groupAlike([...worded, ...all.filter(({ example }) => !example)]).flatMap((sightings): GapLead[] => {
     const [{ words, example }] = sightings;
     if (!example) return [];
     const topic = `The user keeps asking: ${quoted(example)}`;
@@ -19,8 +19,8 @@ export function requestLeads(habits: readonly Habits[]): Lead[] {
   });
 }
 
-/** `corrections` come earliest first. */
-export function correctionLeads(corrections: readonly Episode[]): Lead[] {
+/** Groups similar corrections. They must come earliest first, since a group's id is that of its first. */
+export function correctionLeads(corrections: readonly Episode[]): GapLead[] {
   const said = corrections.map(({ session, pain, subject: { name } }) => ({
     session,
     pain,

@@ -1,10 +1,10 @@
-// The project's commands that sessions keep running one after the other.
+// Finds the commands that sessions keep running one after the other.
 
 import { quoted } from '../../../pain/describe.ts';
 import type { Habits } from '../../../remedies/habits/habit-log.ts';
 import { shortHash } from '../../../util/hash.ts';
 import { compareText } from '../../../util/text.ts';
-import { type Lead, MIN_SESSIONS, type Sighting, sessionsIn } from './counting.ts';
+import { type GapLead, MIN_SESSIONS, type Sighting, sessionsIn } from './counting.ts';
 
 const LENGTHS = [2, 3, 4];
 
@@ -13,8 +13,8 @@ interface Sequence {
   sightings: Sighting[];
 }
 
-export function sequenceLeads(habits: readonly Habits[]): Lead[] {
-  // By the steps from one command to the next that it explains, so a routine wins over its parts unless it is rare.
+export function sequenceLeads(habits: readonly Habits[]): GapLead[] {
+  // Longer sequences weigh more, so that a whole routine wins over its parts unless it is rare.
   const weight = ({ commands, sightings }: Sequence): number => (commands.length - 1) * sessionsIn(sightings);
   const repeated = sequencesIn(habits)
     .filter(({ sightings }) => sessionsIn(sightings) >= MIN_SESSIONS)
@@ -41,14 +41,14 @@ function sequencesIn(habits: readonly Habits[]): Sequence[] {
   return [...sequences.values()];
 }
 
-/** Every stretch in which no command comes twice. */
+/** Every run of two to four consecutive commands in which none comes twice. */
 function stretchesOf(run: readonly string[]): string[][] {
   return LENGTHS.flatMap((length) =>
     run.map((_, at) => run.slice(at, at + length)).filter((stretch) => new Set(stretch).size === length),
   );
 }
 
-function leadOf({ commands, sightings }: Sequence): Lead {
+function leadOf({ commands, sightings }: Sequence): GapLead {
   return {
     id: shortHash(`sequence\n${[...commands].sort().join('\n')}`),
     kind: 'sequence',
