@@ -13,7 +13,7 @@ import { parseTickets } from '../remedies/tickets/plan.ts';
 import { readPlan } from '../remedies/tickets/ticket-desk.ts';
 import { forEachRecord } from '../storage/log.ts';
 import { DAY_MS } from '../util/time.ts';
-import { discoveryStatus } from './discovery.ts';
+import { awaitingSignOff, discoveryStatus } from './discovery.ts';
 import { reportLessons } from './lessons.ts';
 import { nextStep } from './next-step.ts';
 import { reportPains } from './pain-report.ts';
@@ -62,5 +62,6 @@ export async function statusOf(
   const rounds = WorkLog.all(project, () => now, 'ticket-');
   // The demo's hooks went with its temporary home.
   const lacksHooks = !hasHooks && !existsSync(project.local(MADE_UP_MARKER));
-  return { ...status, next: nextStep(status, { lacksHooks, isFailing, tickets, rounds }) };
+  const unsignedName = (logId: string): string | undefined => awaitingSignOff(project, logId, now);
+  return { ...status, next: nextStep(status, { lacksHooks, isFailing, tickets, rounds, unsignedName }) };
 }
