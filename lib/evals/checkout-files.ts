@@ -49,13 +49,14 @@ export function filesToCopy(project: Project, hidden: readonly string[]): string
  */
 export function trackedState(project: Project, hidden: readonly string[]): string {
   const { root } = project.checkout;
-  const staged = [...(tryGit(root, ['ls-files', '-z', '--stage']) ?? '').matchAll(/(\d+) (\w+) \d\t([^\0]+)\0/g)];
-  const byPath = new Map(staged.map(([, mode, id, path = '']) => [path, { mode, id }]));
-  const edited = new Set(tryGit(root, ['ls-files', '-z', '--modified'])?.split('\0'));
+  // `-t` tags each line. An edited file is listed a second time, with the tag C.
+  const listing = tryGit(root, ['ls-files', '-z', '-t', '--stage', '--modified']) ?? '';
+  const entries = [...listing.matchAll(/(\S) (\d+) (\w+) \d\t([^\0]+)\0/g)];
+  const byPath = new Map(entries.map(([, tag, mode, id, path = '']) => [path, { mode, id, isEdited: tag === 'C' }]));
   // As `git ls-tree` would list it, once committed.
   const entryOf = (path: string): string[] => {
-    const { mode, id } = byPath.get(path) ?? {};
-    const now = edited.has(path) ? tryGit(root, ['hash-object', '--', path])?.trim() : id;
+    const { mode, id, isEdited } = byPath.get(path) ?? {};
+    const now = isEdited ? tryGit(root, ['hash-object', '--', path])?.trim() : id;
     return now ? [`${mode} ${mode === SUBMODULE_MODE ? 'commit' : 'blob'} ${now}\t${path}`] : [];
   };
   const copied = copiedOf(project, [...byPath.keys()], hidden);

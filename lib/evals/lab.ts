@@ -130,7 +130,7 @@ export class Lab {
     const known = readRun<T>(file) ?? (this.#inFlight.get(file) as Promise<Outcome<T>> | undefined);
     if (known) return known;
     this.#progress.asked++;
-    const running = this.#withTries(job)
+    const running = this.#withTries(job, file)
       .catch((error) => this.#halt(error))
       .finally(() => this.#inFlight.delete(file));
     this.#inFlight.set(file, running);
@@ -142,13 +142,7 @@ export class Lab {
     return this.#copySlots.within(async () => {
       this.#checkGoing();
       const template = join(this.#folder(), 'template');
-      const copy =
-        this.#idle.pop() ??
-        new Copy(
-          join(this.#folder(), String(++this.#copies), basename(this.project.checkout.root)),
-          template,
-          this.config.agent.setup,
-        );
+      const copy = this.#idle.pop() ?? this.#newCopy(template);
       try {
         this.#template ??= makeTemplate(this.project, template, this.#options.hidden ?? [], this.signal);
         await this.#template.then(() => copy.reset(this.signal)).catch((error) => this.#halt(error));
@@ -157,6 +151,11 @@ export class Lab {
         this.#idle.push(copy);
       }
     });
+  }
+
+  #newCopy(template: string): Copy {
+    const folder = join(this.#folder(), String(++this.#copies), basename(this.project.checkout.root));
+    return new Copy(folder, template, this.config.agent.setup);
   }
 
   async close(): Promise<void> {
@@ -191,9 +190,11 @@ export class Lab {
     return runFile(this.project, [this.runner.id, this.config.agent.setup, key, { ...task, skills }, files]);
   }
 
-  async #withTries<T>(job: Job<T>): Promise<Outcome<T>> {
+  async #withTries<T>(job: Job<T>, cacheFile: string): Promise<Outcome<T>> {
     const attempt = (): Promise<Outcome<T>> =>
-      job.task.tools.length > 0 ? this.withCopy((copy) => this.#attempt(job, copy)) : this.#attempt(job);
+      job.task.tools.length > 0
+        ? this.withCopy((copy) => this.#attempt(job, cacheFile, copy))
+        : this.#attempt(job, cacheFile);
     let outcome = await attempt();
     if (outcome.crash !== undefined && !job.isProbe) {
       if (++this.#crashesInARow >= OUTAGE_CRASHES)
@@ -205,10 +206,10 @@ export class Lab {
     return outcome;
   }
 
-  async #attempt<T>(job: Job<T>, copy?: Copy): Promise<Outcome<T>> {
+  async #attempt<T>(job: Job<T>, cacheFile: string, copy?: Copy): Promise<Outcome<T>> {
     const scratch = mkdtempSync(join(this.#folder(), 's'));
     const folder = copy?.folder ?? join(scratch, 'empty');
-    mkdirSync(folder, { recursive: true });
+    if (!copy) mkdirSync(folder);
     const files = Object.entries(job.files ?? {});
     for (const [path, text] of files) writeWhole(pathInside(folder, path), text);
     const changedFiles = copy?.watch(files.length === 0);
@@ -219,7 +220,7 @@ export class Lab {
       // A check that was cut off has failed for no fault of the run's.
       this.signal.throwIfAborted();
       const outcome = { value, tokens: run.tokens, costUsd: run.costUsd };
-      if (!job.isProbe && job.isWorthKeeping?.(value) !== false) keepRun(this.#fileOf(job), outcome, this.clock());
+      if (!job.isProbe && job.isWorthKeeping?.(value) !== false) keepRun(cacheFile, outcome, this.clock());
       this.#crashesInARow = 0;
       return outcome;
     } catch (error) {

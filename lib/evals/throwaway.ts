@@ -1,6 +1,7 @@
 // Throwaway copies of the checkout. A copy is put back to its first state between runs, which is far cheaper than a new one.
 
 import {
+  appendFileSync,
   chmodSync,
   constants,
   copyFileSync,
@@ -31,6 +32,18 @@ import { filesToCopy } from './checkout-files.ts';
 const SCRATCH_PREFIX = 'atlas-run-';
 const OWNER_LISTS = process.platform === 'win32' ? 0 : 0o500;
 const SETUP_MS = 15 * 60_000;
+/** Git compares files by size and modification time alone, so the template's index is valid in every copy. */
+const GIT_SETTINGS = `[user]
+  name = spiral-atlas
+  email = runs@spiral-atlas.invalid
+[core]
+  checkStat = minimal
+  trustctime = false
+[gc]
+  auto = 0
+[maintenance]
+  auto = false
+`;
 
 /** By path: a folder, or what changes when a file does. */
 type States = Map<string, string>;
@@ -123,26 +136,16 @@ export async function makeTemplate(
 ): Promise<void> {
   mkdirSync(folder, { recursive: true });
   for (const path of filesToCopy(project, hidden)) copyEntry(project.tracked(path), join(folder, path));
-  const settings = {
-    'user.name': 'spiral-atlas',
-    'user.email': 'runs@spiral-atlas.invalid',
-    'core.checkStat': 'minimal',
-    'core.trustctime': 'false',
-    'gc.auto': '0',
-    'maintenance.auto': 'false',
-  };
-  const commands = [
-    ['init', '-q', '--template=', '-b', 'main'],
-    ...Object.entries(settings).map((setting) => ['config', ...setting]),
-    // Into one pack, so that a copy has no thousands of loose objects.
-    ['-c', 'core.bigFileThreshold=1', '-c', 'pack.compression=1', 'add', '--all', '--force'],
-    ['commit', '-q', '--allow-empty', '-m', 'The project'],
-  ];
   const env = { PATH: process.env.PATH, SYSTEMROOT: process.env.SYSTEMROOT, GIT_CONFIG_NOSYSTEM: '1' };
-  for (const args of commands) {
+  const git = async (...args: string[]): Promise<void> => {
     const { status, stderr } = await runGit(args, { cwd: folder, env, timeoutMs: SETUP_MS, signal });
     if (status !== 0) throw new UserError(`The copy of the checkout could not be made: ${capture(stderr, 300)}`);
-  }
+  };
+  await git('init', '-q', '--template=', '-b', 'main');
+  appendFileSync(join(folder, '.git/config'), GIT_SETTINGS);
+  // Writes all files into one pack, so that a copy does not hold thousands of loose objects.
+  await git('-c', 'core.bigFileThreshold=1', '-c', 'pack.compression=1', 'add', '--all', '--force');
+  await git('commit', '-q', '--allow-empty', '-m', 'The project');
   writeWhole(join(folder, '.git/info/exclude'), SANDBOX_PLACEHOLDERS.map((name) => `/${name}\n`).join(''));
 }
 
@@ -168,21 +171,18 @@ export class Copy {
     remove(this.folder);
     copyEntry(this.#template, this.folder);
     const plain = statesOf(this.folder);
-    if (this.#setup) {
-      const { status, stdout, stderr } = await runProcess(this.#setup, [], {
-        cwd: this.folder,
-        env: forCopy(process.env),
-        shell: true,
-        timeoutMs: SETUP_MS,
-        signal,
-      });
-      if (status !== 0)
-        throw new UserError(
-          `The set-up command (agent.setup) failed in the copy (${capture((stderr || stdout).slice(-300), 300)}). Make it work in a fresh clone.`,
-        );
-    }
+    if (this.#setup) await this.#runSetup(signal);
     this.#first = this.#setup ? statesOf(this.folder) : plain;
     this.#prepared = new Set(differing(plain, this.#first));
+  }
+
+  async #runSetup(signal: AbortSignal): Promise<void> {
+    const options = { cwd: this.folder, env: forCopy(process.env), shell: true, timeoutMs: SETUP_MS, signal };
+    const { status, stdout, stderr } = await runProcess(this.#setup, [], options);
+    if (status !== 0)
+      throw new UserError(
+        `The set-up command (agent.setup) failed in the copy (${capture((stderr || stdout).slice(-300), 300)}). Make it work in a fresh clone.`,
+      );
   }
 
   /** Gives a function that lists the files which have been made, changed or removed since. */
