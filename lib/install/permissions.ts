@@ -4,7 +4,7 @@ import { tryGit } from '../git/queries.ts';
 import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../hosts/claude-code/settings.ts';
 import { excludeFile } from '../project/private-files.ts';
 import type { Project } from '../project/project.ts';
-import { changeTo, type FileChange } from '../storage/changes.ts';
+import { changeTo, type FileChange, planTextEdit } from '../storage/changes.ts';
 import { readText } from '../storage/files.ts';
 import { leadsOutside } from '../storage/links.ts';
 
@@ -36,11 +36,8 @@ export function planPermissions(project: Project): FileChange[] {
   const exclude = excludeFile(project);
   const isIgnored = (): boolean => !!tryGit(project.checkout.mainRoot, ['check-ignore', '--no-index', LOCAL_SETTINGS]);
   if (changes.length === 0 || !exclude || isIgnored()) return changes;
-  const excluded = readText(exclude) ?? '';
-  return [
-    ...changeTo(exclude, excluded + (excluded === '' || excluded.endsWith('\n') ? '' : '\n') + IGNORE_RULE),
-    ...changes,
-  ];
+  const withRule = (text: string): string => text + (text === '' || text.endsWith('\n') ? '' : '\n') + IGNORE_RULE;
+  return [...planTextEdit(exclude, withRule), ...changes];
 }
 
 export function planPermissionRemoval(project: Project): FileChange[] {

@@ -21,7 +21,7 @@ import { otherPluginUsers, planUnlisting } from '../project/plugin-users.ts';
 import { excludeFile, makePrivateFolder, withoutIgnoreRules } from '../project/private-files.ts';
 import { Project } from '../project/project.ts';
 import { methodologyPath } from '../remedies/rules/rule-index.ts';
-import { applyChanges, changeTo, type FileChange, removeEmptyParents } from '../storage/changes.ts';
+import { applyChanges, changeTo, type FileChange, planTextEdit, removeEmptyParents } from '../storage/changes.ts';
 import { readText, remove, statOf } from '../storage/files.ts';
 import { leadsOutside } from '../storage/links.ts';
 import { removeFromProject, removePlugin } from './copies.ts';
@@ -93,7 +93,8 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
   const removesPrivateFolder = !keepsEvidence && !keepsConfig;
   const exclude = excludeFile(project);
   const permissions = planPermissionRemoval(project);
-  const excluded = excludedAfter(permissions, (exclude && readText(exclude)) ?? '');
+  const withoutOurRules = (text: string): string =>
+    excludedAfter(permissions, removesPrivateFolder ? withoutIgnoreRules(text) : text);
   // A machine with no job may have no scheduler to ask.
   const job = hasLauncher(project) ? planJobRemoval(project) : { changes: [], scheduler: [] };
   const changes = [
@@ -109,9 +110,7 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
     ...planMergeRemoval(project),
     ...planNpmIgnoreRemoval(project, keepsEvidence),
     ...(removesPrivateFolder ? changeTo(project.local('initialised'), undefined) : planMarkers(project)),
-    ...(exclude && statOf(exclude)
-      ? changeTo(exclude, removesPrivateFolder ? withoutIgnoreRules(excluded) : excluded)
-      : []),
+    ...(exclude ? planTextEdit(exclude, withoutOurRules) : []),
   ];
   const isShared = copy.changes.length > 0 && isTracked(root, `${PROJECT_COPY}/${LAUNCHER}`) !== false;
   return {
