@@ -9,7 +9,7 @@ import { UserError } from '../util/errors.ts';
 import { anyProject } from './current-project.ts';
 import { type SpendOptions, spend } from './spending.ts';
 
-const GREETING: Job<null> = {
+const LOGIN_PROBE: Job<null> = {
   key: [],
   isProbe: true,
   task: { prompt: 'Answer with the one word: ready', tools: [] },
@@ -25,19 +25,19 @@ export async function agentChecks(options: SpendOptions): Promise<Check[]> {
 }
 
 async function tryLogin(options: SpendOptions): Promise<Finding> {
-  const spending = { plan: () => 'one small call, with no tools', work: greet, runsCommands: false };
+  const spending = { plan: () => 'one small call, with no tools', work: probeLogin, runsCommands: false };
   try {
-    const finding = await spend(await anyProject(), { ...options, maxRuns: 1 }, spending);
-    return finding ?? { result: 'warn', detail: 'The login was not tried.' };
+    const checked = await spend(await anyProject(), { ...options, maxRuns: 1 }, spending);
+    return checked ?? { result: 'warn', detail: 'The login was not tried.' };
   } catch (error) {
     if (!(error instanceof UserError) || (error instanceof Halt && error.why === 'interrupted')) throw error;
     return { result: 'fail', detail: error.message };
   }
 }
 
-async function greet(lab: Lab): Promise<Finding> {
-  const { crash } = await lab.run(GREETING);
+async function probeLogin(pool: Lab): Promise<Finding> {
+  const { crash } = await pool.run(LOGIN_PROBE);
   return crash === undefined
-    ? { result: 'ok', detail: `The model answered an isolated call, for ${dollars(lab.budget.usd)}.` }
+    ? { result: 'ok', detail: `The model answered an isolated call, for ${dollars(pool.budget.usd)}.` }
     : { result: 'fail', detail: `The call failed: ${crash} See whether \`claude -p hello\` works.` };
 }

@@ -22,7 +22,7 @@ export async function anyProject(): Promise<Current> {
   return { project, config: await readConfig(project) };
 }
 
-/** For commands that write private files. It does not read the settings, so a mistake in them stops nothing. */
+/** Returns the project, ready for private files, or throws if it is not set up. Invalid settings do not stop it. */
 export function projectTakingPart(): Project {
   const project = thisProject();
   if (!project.takesPart()) throw new UserError('This project does not take part. Run `atlas init` in it first.');

@@ -11,35 +11,31 @@ function add(parent: Command, [usage, description, ...examples]: Definition, isD
     .addHelpText('after', `\n${examples.length > 1 ? 'Examples' : 'Example'}:\n${lines}`);
 }
 
-/** Every command has a description and an example. */
+/** Adds a subcommand. Its type requires a description and at least one example. */
 export function define(parent: Command, ...definition: Definition): Command {
   return add(parent, definition, false);
 }
 
-/** The subcommand that runs when none is named. */
+/** Adds the subcommand that runs when none is named. */
 export function defineDefault(parent: Command, ...definition: Definition): Command {
   const command = add(parent, definition, true);
-  // Its flags are typed straight after the parent's name, so that is where people look for them.
+  // Shows the default subcommand's flags in the parent's help, since they are typed right after the parent's name.
   parent.configureHelp({
     ...parent.configureHelp(),
     visibleOptions: (shown) => new Help().visibleOptions(shown === parent ? command : shown),
   });
-  // A mistyped subcommand would otherwise be reported as one argument too many for this one.
+  // Reports a mistyped subcommand as unknown. Commander would call it an extra argument of the default one.
   parent.hook('preSubcommand', (_, chosen) => {
     const [word = '-'] = parent.args;
     if (chosen !== command || command.registeredArguments.length > 0 || word === command.name() || word.startsWith('-'))
       return;
-    parent.error(
-      `error: unknown command '${word}'.${didYouMean(
-        word,
-        parent.commands.map((other) => other.name()),
-      )}`,
-    );
+    const names = parent.commands.map((other) => other.name());
+    parent.error(`error: unknown command '${word}'.${didYouMean(word, names)}`);
   });
   return command;
 }
 
-export function withConsentOptions(command: Command): Command {
+export function withConfirmOptions(command: Command): Command {
   return command.option('--dry-run', 'show what would change, and change nothing').option('-y, --yes', 'do not ask');
 }
 

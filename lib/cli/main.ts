@@ -2,10 +2,10 @@ import { errorCode } from '../util/errors.ts';
 import { runAtlas } from './run.ts';
 import { EXIT } from './terminal.ts';
 
-// The reader of a pipe may stop early, as `head` does.
+// Exits quietly when the reader of a pipe stops early, as `head` does.
 process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? EXIT.ok : EXIT.refused));
 
-// Libraries warn of their own experimental parts, which is nothing that a user can act on.
+// Silences Node's warnings about experimental features in libraries, which a user cannot act on.
 process.removeAllListeners('warning');
 
 runAtlas(process.argv.slice(2));

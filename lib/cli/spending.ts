@@ -1,4 +1,4 @@
-// Every command that runs an agent goes through here: it says what will be spent, asks, shows progress and cleans up.
+// Wraps every command that runs an agent: states what will be spent, asks, shows progress and cleans up.
 import { type Command, InvalidArgumentError } from 'commander';
 import { dollars, spentThisWeek } from '../evals/budget.ts';
 import { sandboxProblem } from '../evals/confined.ts';
@@ -12,7 +12,7 @@ import { oneLine, plural } from '../util/text.ts';
 import { systemClock } from '../util/time.ts';
 import type { Current } from './current-project.ts';
 import type { JsonOption } from './define.ts';
-import { ask, canAsk, printJson } from './terminal.ts';
+import { askYesNo, canAsk, printJson } from './terminal.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const PROGRESS_MS = 15_000;
@@ -55,7 +55,7 @@ function commandLine(typed: string): string {
   throw new InvalidArgumentError('Give a command that reads a prompt on standard input.');
 }
 
-/** Both give up the sandbox. They are flags and never settings, so that a cloned repository cannot choose them. */
+/** Adds the two options that turn the sandbox off. They are not settings, so a cloned repository cannot set them. */
 export function withRunnerOptions(command: Command): Command {
   return command
     .option('--no-sandbox', "let the agent's commands reach whatever you can")
@@ -68,18 +68,22 @@ function runnerOf({ project, config }: Current, { agentCommand, sandbox }: Spend
     : new CommandRunner(agentCommand, config.agent);
 }
 
-export interface Spending<T> {
-  /** What is about to be run, as in "60 runs of 6 cases". Undefined where every run is finished already. */
-  plan(lab: Lab): string | undefined;
-  work(lab: Lab): Promise<T>;
+interface AgentWork<T> {
+  /** Describes the runs to come, as in "60 runs of 6 cases". Undefined when all of them are cached. */
+  plan(pool: Lab): string | undefined;
+  work(pool: Lab): Promise<T>;
   hidden?: readonly string[];
   runner?: AgentRunner;
   /** False where no run gets Bash and no check has a command, so that no sandbox is needed. */
   runsCommands?: boolean;
 }
 
-/** The terms and the progress go to stderr, so that stdout is the result alone. Undefined if nothing was to be spent. */
-export async function spend<T>(current: Current, options: SpendOptions, spending: Spending<T>): Promise<T | undefined> {
+/** Confirms the cost and runs the work. Undefined on a dry run or a "no". Terms and progress go to stderr. */
+export async function spend<T>(
+  current: Current,
+  options: SpendOptions,
+  spending: AgentWork<T>,
+): Promise<T | undefined> {
   const { project } = current;
   const { model, parallel, maxRuns, maxUsd } = options;
   const given = Object.entries({ model, parallel, maxRuns, maxUsd }).filter(([, value]) => value !== undefined);
@@ -88,7 +92,7 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
   const interruption = new AbortController();
   const say = (line: string): unknown => process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${line}\n`);
   let shownAt = 0;
-  const lab = new Lab({
+  const pool = new Lab({
     project,
     config,
     runner,
@@ -106,11 +110,11 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
     },
   });
 
-  const plan = spending.plan(lab);
-  lab.budget.isAgreed = plan !== undefined || options.yes === true;
+  const plan = spending.plan(pool);
+  if (plan === undefined && !options.yes) pool.budget.forbidRuns();
   if (plan !== undefined) {
     const needsSandbox = runner.isConfined && spending.runsCommands !== false;
-    const [terms, problem] = await Promise.all([termsOf(lab, plan), needsSandbox && sandboxProblem()]);
+    const [terms, problem] = await Promise.all([termsOf(pool, plan), needsSandbox && sandboxProblem()]);
     for (const line of terms) say(line);
     if (problem) throw new UserError(`Nothing was spent. ${problem}`);
     if (!options.dryRun && !options.yes && !canAsk())
@@ -121,17 +125,17 @@ export async function spend<T>(current: Current, options: SpendOptions, spending
     const caps = { maxRuns: config.agent.maxRuns, maxUsd: config.agent.maxUsd };
     printJson({ applied: false, terms: { plan: plan ?? null, model, payer, ...caps } });
   }
-  if (options.dryRun || (plan !== undefined && !options.yes && !(await ask('Go ahead?', false))))
+  if (options.dryRun || (plan !== undefined && !options.yes && !(await askYesNo('Go ahead?', false))))
     return void say(`${plan === undefined ? 'It would make no run of a model. ' : ''}Nothing was spent.`);
 
   const interrupt = (): void => interruption.abort();
   for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
   try {
-    return await spending.work(lab);
+    return await spending.work(pool);
   } finally {
-    await lab.close();
+    await pool.close();
     for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
-    if (lab.budget.runs > 0) say(`Spent: ${plural(lab.budget.runs, 'run')}, ${dollars(lab.budget.usd)}.`);
+    if (pool.budget.runs > 0) say(`Spent: ${plural(pool.budget.runs, 'run')}, ${dollars(pool.budget.usd)}.`);
   }
 }
 

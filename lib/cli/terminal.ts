@@ -22,12 +22,12 @@ export function canAsk(): boolean {
   return process.stdin.isTTY === true && process.stdout.isTTY === true;
 }
 
-/** An agent can come by a terminal too, but not outside its session's environment. */
+/** Whether a person is at the terminal. An agent can get a terminal too, but its session's variables give it away. */
 export function isUsersTerminal(): boolean {
   return canAsk() && currentSession() === undefined;
 }
 
-/** Undefined where the input ends instead. Ctrl-C ends the command, which after a mere "no" might go on. */
+/** Reads one line, or undefined if the input ends. Ctrl-C throws, since a command might go on after a mere "no". */
 export async function askFor(question: string): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
@@ -38,32 +38,32 @@ export async function askFor(question: string): Promise<string | undefined> {
   });
   const answer = await Promise.race([terminal.question(`${question} `).catch(() => undefined), closed]);
   terminal.close();
-  // Without an answer, the cursor is still on the question's line.
+  // Ends the question's line, since the user did not press Enter.
   if (answer === undefined) print('');
   if (isInterrupted) throw new Halt('interrupted', 'Interrupted.');
   return answer?.trim();
 }
 
-export async function ask(question: string, byDefault: boolean): Promise<boolean> {
+export async function askYesNo(question: string, byDefault: boolean): Promise<boolean> {
   const answer = await askFor(`${question} ${byDefault ? '[Y/n]' : '[y/N]'}`);
   return answer === '' ? byDefault : /^y(?:es)?$/i.test(answer ?? '');
 }
 
-export interface Consent {
+export interface ConfirmOptions {
   yes?: boolean;
   dryRun?: boolean;
 }
 
 /** Whether to go ahead with what was just previewed. */
-export async function confirm({ yes, dryRun }: Consent, byDefault: boolean): Promise<boolean> {
+export async function confirm({ yes, dryRun }: ConfirmOptions, byDefault: boolean): Promise<boolean> {
   if (!dryRun && !yes && !canAsk())
     throw new UserError('Nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.');
-  const agreed = !dryRun && (yes === true || (await ask('Go ahead?', byDefault)));
+  const agreed = !dryRun && (yes === true || (await askYesNo('Go ahead?', byDefault)));
   if (!agreed) print('Nothing was changed.');
   return agreed;
 }
 
-/** Shown on stderr, and only once the work turns out to be slow. */
+/** Makes a progress meter on stderr. It appears only once the work turns out to be slow. */
 export function progress(verb: string, totalBytes: number): { advance(bytes: number): void; done(): void } {
   const inPlace = process.stderr.isTTY;
   const everyMs = inPlace ? 250 : 1500;
@@ -82,7 +82,7 @@ export function progress(verb: string, totalBytes: number): { advance(bytes: num
   };
 }
 
-/** What was piped in. Undefined at a terminal, where waiting for it would look like a hang. */
+/** Reads piped standard input. Undefined if it is blank, or a terminal, where waiting would look like a hang. */
 export async function readInput(maxBytes: number): Promise<string | undefined> {
   if (process.stdin.isTTY) return undefined;
   const chunks: Buffer[] = [];

@@ -1,4 +1,4 @@
-// Caps on runs and money. They are checked before each run starts, so they hold to within the runs in flight.
+// Caps on the number of runs and on money. They are checked before each run, so runs in flight may overshoot a cap.
 
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -13,7 +13,7 @@ export function dollars(usd: number): string {
   return `$${usd.toFixed(2)}`;
 }
 
-/** Per user, since one person pays for all their projects. */
+/** The log of what unattended runs cost. There is one per user, since one person pays for all their projects. */
 const spendLog = defineLog({
   file: () => join(atlasHome(), 'unattended-spend.jsonl'),
   schema: () => z.object({ at: z.string(), usd: z.number() }),
@@ -30,8 +30,7 @@ export function spentThisWeek(now: Date): number {
 export class Budget {
   runs = 0;
   usd = 0;
-  /** False where the user was told that no run is needed, and so has agreed to none. */
-  isAgreed = true;
+  #isForbidden = false;
   readonly #limits: Config['agent'];
   readonly #isUnattended: boolean;
   readonly #clock: Clock;
@@ -42,13 +41,18 @@ export class Budget {
     this.#clock = clock;
   }
 
-  /** Counts one more run, or halts. */
+  /** Makes any run halt. Called when the user was told that no run is needed, and so has agreed to none. */
+  forbidRuns(): void {
+    this.#isForbidden = true;
+  }
+
+  /** Counts a run that is about to start. Throws a `HaltError` if a cap has been reached. */
   admit(): void {
     const { maxRuns, maxUsd, weeklyUsd } = this.#limits;
     const stop = (cap: string, remedy: string): never => {
       throw new Halt('budget', `Stopped at ${cap}. ${remedy} to go on from the finished runs.`);
     };
-    if (!this.isAgreed) stop('a run that was not foreseen', 'Run it again to hear the terms, or add --yes,');
+    if (this.#isForbidden) stop('a run that was not foreseen', 'Run it again to hear the terms, or add --yes,');
     if (this.runs >= maxRuns) stop(`the cap of ${plural(maxRuns, 'run')}`, 'Run it again, or raise --max-runs,');
     if (this.usd >= maxUsd) stop(`the cap of ${dollars(maxUsd)}`, 'Run it again, or raise --max-usd,');
     if (this.#isUnattended && spentThisWeek(this.#clock()) >= weeklyUsd)

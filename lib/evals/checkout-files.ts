@@ -1,4 +1,4 @@
-// Which of the checkout's files a run gets, and which hold its secrets.
+// Lists the checkout's files that are copied for a run, and the `.env` files that a run must not read.
 
 import { existsSync, lstatSync } from 'node:fs';
 import { join, posix } from 'node:path';
@@ -16,36 +16,36 @@ const MAX_FILES = 200_000;
 const SUBMODULE_MODE = '160000';
 const ENV_FILE = /(?:^|\/)\.env(?:rc|\.[^/]+)?(?<!\.(?:example|sample|template|dist))$/;
 
-function listed(root: string, flag: string): string[] | undefined {
+function listFiles(root: string, flag: string): string[] | undefined {
   const output = tryGit(root, ['ls-files', '-z', '--cached', '--others', flag]);
   return output === undefined ? undefined : [...new Set(output.split('\0').filter(Boolean))];
 }
 
-/** Git lists a submodule or a nested repository as one folder, which has ignore rules of its own. */
-function seenByGit(root: string): string[] {
-  const paths = listed(root, '--exclude-standard');
+/** Lists files that are not ignored. Recurses into nested repositories, which git lists as a single folder. */
+function unignoredFiles(root: string): string[] {
+  const paths = listFiles(root, '--exclude-standard');
   if (!paths)
     throw new UserError(`Runs copy the files that git lists, and it lists none in ${root}. Run \`git init\`.`);
   return paths.flatMap((path) => {
     const full = join(root, path);
     if (!unlessMissing(() => lstatSync(full))?.isDirectory()) return path;
-    return existsSync(join(full, '.git')) ? seenByGit(full).map((inner) => posix.join(path, inner)) : [];
+    return existsSync(join(full, '.git')) ? unignoredFiles(full).map((inner) => posix.join(path, inner)) : [];
   });
 }
 
-/** What git sees now, committed or not, less every skill and case: those would reach the arm that is to go without. */
+/** Lists the files to copy, committed or not. Skills and cases are left out, or the baseline could read them. */
 export function filesToCopy(project: Project, hidden: readonly string[]): string[] {
-  const paths = seenByGit(project.checkout.root);
+  const paths = unignoredFiles(project.checkout.root);
   if (paths.length > MAX_FILES)
     throw new UserError(
       'The checkout has more than 200,000 files, which is too many to copy. Have git ignore the generated ones.',
     );
-  return copiedOf(project, paths, hidden);
+  return withoutExcluded(project, paths, hidden);
 }
 
 /**
- * Of the tracked files that a copy holds, as they are now, so committing them changes nothing. Untracked ones do not
- * count, since a shard or a saved report would then end the reuse of its own runs.
+ * Hashes the current content of the tracked files that a copy holds, so a commit does not change the hash. Untracked
+ * files are ignored, or saving a shard or a report would invalidate the cached runs behind it.
  */
 export function trackedState(project: Project, hidden: readonly string[]): string {
   const { root } = project.checkout;
@@ -53,27 +53,28 @@ export function trackedState(project: Project, hidden: readonly string[]): strin
   const listing = tryGit(root, ['ls-files', '-z', '-t', '--stage', '--modified']) ?? '';
   const entries = [...listing.matchAll(/(\S) (\d+) (\w+) \d\t([^\0]+)\0/g)];
   const byPath = new Map(entries.map(([, tag, mode, id, path = '']) => [path, { mode, id, isEdited: tag === 'C' }]));
-  // As `git ls-tree` would list it, once committed.
+  // Formats a file as `git ls-tree` would list it after a commit. A deleted file has no entry.
   const entryOf = (path: string): string[] => {
     const { mode, id, isEdited } = byPath.get(path) ?? {};
     const now = isEdited ? tryGit(root, ['hash-object', '--', path])?.trim() : id;
     return now ? [`${mode} ${mode === SUBMODULE_MODE ? 'commit' : 'blob'} ${now}\t${path}`] : [];
   };
-  const copied = copiedOf(project, [...byPath.keys()], hidden);
+  const copied = withoutExcluded(project, [...byPath.keys()], hidden);
   return contentHash(copied.flatMap(entryOf).join('\0'));
 }
 
-function copiedOf(project: Project, paths: readonly string[], hidden: readonly string[]): string[] {
+function withoutExcluded(project: Project, paths: readonly string[], hidden: readonly string[]): string[] {
   const cases = paths
     .filter((path) => /(?:^|\/)skill\.md$/i.test(path))
     .map((path) => posix.join(posix.dirname(path), CASES_FOLDER));
-  const left = ['.atlas', '.claude', project.skillStore(), ...Object.values(MIRRORS), ...hidden, ...cases];
-  // A file above one of these folders is a link that leads to it.
-  const isLeft = (path: string): boolean => left.some((folder) => isWithin(folder, path) || isWithin(path, folder));
-  return paths.filter((path) => path === DEFAULT_MAP_PATH || !(ENV_FILE.test(path) || isLeft(path)));
+  const excluded = ['.atlas', '.claude', project.skillStore(), ...Object.values(MIRRORS), ...hidden, ...cases];
+  // A listed file that is a parent of an excluded folder must be a link to that folder, so it is excluded too.
+  const isExcluded = (path: string): boolean =>
+    excluded.some((folder) => isWithin(folder, path) || isWithin(path, folder));
+  return paths.filter((path) => path === DEFAULT_MAP_PATH || !(ENV_FILE.test(path) || isExcluded(path)));
 }
 
-/** Absolute, and ignored ones too. */
+/** Lists the absolute paths of the checkout's `.env` files, including ignored ones. */
 export function envFiles(root: string): string[] {
-  return (listed(root, '--directory') ?? []).filter((path) => ENV_FILE.test(path)).map((path) => join(root, path));
+  return (listFiles(root, '--directory') ?? []).filter((path) => ENV_FILE.test(path)).map((path) => join(root, path));
 }

@@ -1,4 +1,4 @@
-// Runs a check's command in a copy. What it runs may have been written by the agent, so it gets a sandbox too.
+// Runs a `command` check in a copy. It is sandboxed, because it may execute code that the agent wrote.
 import { tmpdir } from 'node:os';
 import { statOf } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
@@ -6,49 +6,35 @@ import { type Finished, runProcess } from '../util/process.ts';
 import { capture } from '../util/redact.ts';
 import type { Lab } from './lab.ts';
 import { unreadablePaths, withoutSecrets } from './secrets.ts';
-import { forCopy } from './throwaway.ts';
+import { environmentForCopy } from './throwaway.ts';
 
 const PROBE_MS = 30_000;
 const MOUNT_TRIES = 3;
 
 /**
- * Whether this is all that a command printed because its sandbox could not be laid out, so that it never ran. That
- * happens by chance when a hidden file is replaced at the same moment, as every start of the host does to its settings.
+ * Whether the output is only bubblewrap's failure to mount, which means that the command never ran. That happens when a
+ * hidden file is replaced at the same moment, as the host does to its settings each time it starts.
  */
 export function isMountFailure(output: string): boolean {
   return /^bwrap: Can't .*$/.test(output.trim());
 }
 
-/** It may write in the folder alone, and has no network. */
+/** Builds the sandbox's command line. The command can write only in `folder`, and has no network. */
 function sandboxed(command: string, folder: string, unreadable: readonly string[]): [program: string, args: string[]] {
   if (process.platform === 'darwin') {
     const subpath = (path: string): string => `(subpath ${JSON.stringify(path)})`;
     const profile = `(version 1) (allow default) (deny network*) (deny file-write*) (allow file-write* ${[folder, '/dev'].map(subpath).join(' ')}) ${unreadable.map((path) => `(deny file-read* ${subpath(path)})`).join(' ')}`;
     return ['sandbox-exec', ['-p', profile, '/bin/sh', '-c', command]];
   }
-  const covers = unreadable.flatMap((path) =>
+  const hidingMounts = unreadable.flatMap((path) =>
     statOf(path)?.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
   );
   const system = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--setenv', 'TMPDIR', '/dev/shm'];
+  // Without --cap-drop, root could unmount what hides the unreadable paths.
+  const isolation = ['--unshare-net', '--unshare-pid', '--unshare-ipc', '--die-with-parent', '--cap-drop', 'ALL'];
   return [
     'bwrap',
-    [
-      ...system,
-      ...covers,
-      '--bind',
-      folder,
-      folder,
-      '--unshare-net',
-      '--unshare-pid',
-      '--unshare-ipc',
-      '--die-with-parent',
-      // Or root could take the covers off again.
-      ...['--cap-drop', 'ALL'],
-      '--',
-      '/bin/sh',
-      '-c',
-      command,
-    ],
+    [...system, ...hidingMounts, '--bind', folder, folder, ...isolation, '--', '/bin/sh', '-c', command],
   ];
 }
 
@@ -56,7 +42,7 @@ function cannotStart({ stderr, cut }: Finished): string {
   return `The sandbox cannot start (${capture(stderr.trim() || String(cut), 200)}). On Linux, bubblewrap needs user namespaces, which a container or AppArmor may forbid.`;
 }
 
-/** Why runs cannot be confined here, with the remedy. It asks no model. */
+/** Explains why the sandbox cannot start on this machine, and how to fix that. Undefined when it works. */
 export async function sandboxProblem(): Promise<string | undefined> {
   if (process.platform === 'win32') return 'Claude Code has no sandbox on Windows. Run this in WSL 2.';
   const options = { cwd: tmpdir(), env: process.env, timeoutMs: PROBE_MS };
@@ -79,7 +65,7 @@ export async function runCheckCommand(
 ): Promise<Finished> {
   const options = {
     cwd: folder,
-    env: withoutSecrets(forCopy(process.env)),
+    env: withoutSecrets(environmentForCopy(process.env)),
     timeoutMs: 1000 * config.agent.runSeconds,
     signal,
   };

@@ -1,8 +1,8 @@
 import { UserError } from '../util/errors.ts';
 
-export type HaltCause = 'login' | 'quota' | 'budget' | 'outage' | 'interrupted';
+type HaltCause = 'login' | 'quota' | 'budget' | 'outage' | 'interrupted';
 
-/** No more runs can be made for now. It says nothing about what was being tried, and the finished runs are kept. */
+/** Thrown when no more runs can be made for now. It is no verdict on the skill, and finished runs stay cached. */
 export class Halt extends UserError {
   readonly why: HaltCause;
 

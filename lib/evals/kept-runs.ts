@@ -1,4 +1,4 @@
-// Finished runs, a file each, so that a command which was stopped pays for none of them again.
+// Caches each finished run in a file, so that a command that is stopped and restarted does not pay for it again.
 
 import type { Project } from '../project/project.ts';
 import { listFolder, readCache, writeCache } from '../storage/files.ts';
@@ -10,7 +10,7 @@ const FOLDER = 'runs';
 const KEPT_DAYS = 30;
 const MAX_KEPT = 20_000;
 
-export interface KeptRun<T> {
+export interface CachedRun<T> {
   value: T;
   tokens: number;
   costUsd: number;
@@ -20,17 +20,17 @@ export function runFile(project: Project, identity: unknown): string {
   return project.local(FOLDER, `${contentHash(JSON.stringify(identity)).slice(0, 24)}.json`);
 }
 
-export function readRun<T>(file: string): KeptRun<T> | undefined {
-  const kept = readCache<KeptRun<T> & { v: number }>(file);
+export function readRun<T>(file: string): CachedRun<T> | undefined {
+  const kept = readCache<CachedRun<T> & { v: number }>(file);
   return kept?.v === 1 ? { value: kept.value, tokens: kept.tokens, costUsd: kept.costUsd } : undefined;
 }
 
-export function keepRun(file: string, run: KeptRun<unknown>, now: Date): void {
+export function keepRun(file: string, run: CachedRun<unknown>, now: Date): void {
   writeCache(file, { v: 1, at: now.toISOString(), ...run });
 }
 
-/** A floor on what was spent: a run that crashed is never kept, and old ones are pruned. */
-export function costOfKeptRuns(project: Project): { runs: number; usd: number } {
+/** Totals the cached runs. The true cost may be higher, since crashed runs are not cached and old ones are pruned. */
+export function costOfCachedRuns(project: Project): { runs: number; usd: number } {
   const costs = listFolder(project.local(FOLDER))
     .flatMap((name) => readRun(project.local(FOLDER, name))?.costUsd ?? [])
     .filter(Number.isFinite);

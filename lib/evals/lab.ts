@@ -1,4 +1,4 @@
-// Makes runs: in parallel, each in a clean copy, within the budget, and never the same one twice.
+// Runs agent jobs in parallel and within a budget, each in a clean copy of the checkout. Finished runs are cached.
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { treeHash } from '../library/files/tree.ts';
@@ -9,53 +9,53 @@ import { capture } from '../util/redact.ts';
 import type { Clock } from '../util/time.ts';
 import { Budget } from './budget.ts';
 import { Halt } from './halt.ts';
-import { type KeptRun, keepRun, pruneRuns, readRun, runFile } from './kept-runs.ts';
-import type { AgentRun, AgentRunner, Task } from './runners/runner.ts';
-import { Slots } from './slots.ts';
-import { Copy, makeTemplate, newScratch, pathInside, removeAll } from './throwaway.ts';
+import { type CachedRun, keepRun, pruneRuns, readRun, runFile } from './kept-runs.ts';
+import type { AgentRun, AgentRunner, AgentTask } from './runners/runner.ts';
+import { Semaphore } from './slots.ts';
+import { CheckoutCopy, makeScratchFolder, makeTemplate, pathInside, tryRemove } from './throwaway.ts';
 
-/** This many jobs in a row that crash are an outage. Second tries bunch up at the end, so they do not count. */
+/** This many crashed jobs in a row are an outage. Retries do not count, since they bunch up at the queue's end. */
 const OUTAGE_CRASHES = 4;
 
-export interface LabOptions {
+interface RunPoolOptions {
   project: Project;
   config: Config;
   runner: AgentRunner;
   clock: Clock;
   isUnattended: boolean;
   signal?: AbortSignal;
-  /** Paths from the checkout's root that no copy holds. */
+  /** Paths to leave out of every copy, relative to the checkout's root. */
   hidden?: readonly string[];
   onProgress?(progress: { done: number; asked: number; usd: number }): void;
 }
 
-/** A finished run, while its copy is still as it left it. */
-export interface Aftermath {
+/** A finished run, as handed to `grade` before its copy is reset. */
+export interface RunResult {
   run: AgentRun;
   folder: string;
-  /** Files that it made, changed or removed. */
+  /** The files that the agent created, changed or removed. */
   changed: string[];
 }
 
 export interface Job<T> {
-  /** With the task and the files, this says which run it is. It has to cover whatever `grade` goes by. */
+  /** Identifies the run in the cache, with `task` and `files`. It must include everything that `grade` depends on. */
   key: readonly unknown[];
-  task: Task;
-  /** Written into the copy first. A job with no tools gets an empty folder. */
+  task: AgentTask;
+  /** Files to write into the copy before the run. A job with no tools gets an empty folder in place of a copy. */
   files?: Readonly<Record<string, string>>;
-  /** It asks how things stand now, so it is tried once and never kept. */
+  /** Marks a health check, which is never retried or cached. */
   isProbe?: boolean;
-  /** False for a result that should be tried for again, the next time that it is wanted. */
+  /** Whether to cache this result. Return false to have the job run again when it is next requested. */
   isWorthKeeping?(value: T): boolean;
-  /** Gives what is kept of the run, as plain JSON with nothing unredacted in it. */
-  grade(aftermath: Aftermath): T | Promise<T>;
+  /** Turns the run into the value that is cached, which must be plain JSON and already redacted. */
+  grade(runResult: RunResult): T | Promise<T>;
 }
 
 export type Outcome<T> =
   { value: T; tokens: number; costUsd: number; crash?: undefined } | { value?: undefined; crash: string };
 
 /** Thrown by `grade` for a run that cannot be scored. */
-export class Unscorable extends Error {}
+export class UnscorableError extends Error {}
 
 export class Lab {
   readonly project: Project;
@@ -64,53 +64,53 @@ export class Lab {
   readonly clock: Clock;
   readonly isUnattended: boolean;
   readonly budget: Budget;
-  /** Ends when the lab halts or the user interrupts. */
+  /** Aborted when the pool halts or closes, or the user interrupts. */
   readonly signal: AbortSignal;
-  /** The largest request of the runs so far. Whoever watches it sets it back. */
+  /** The largest context of any run so far, in tokens. The job loop resets it before each step. */
   contextTokens = 0;
-  /** What each run that was asked for cost when it was made, by its id. */
+  /** The original cost of each requested run, by run id. Cached runs are included. */
   readonly costs = new Map<string, number>();
-  readonly #options: LabOptions;
+  readonly #options: RunPoolOptions;
   readonly #stop = new AbortController();
-  readonly #idle: Copy[] = [];
-  readonly #copySlots: Slots;
-  /** Apart from the copies, since a run with no tools needs none, and a judge runs while its run's copy is held. */
-  readonly #agentSlots: Slots;
-  /** By the file that will keep each. */
+  readonly #idleCopies: CheckoutCopy[] = [];
+  readonly #copyLimit: Semaphore;
+  /** Agents are limited apart from copies: a run with no tools needs none, and a `judge` runs while one is held. */
+  readonly #agentLimit: Semaphore;
+  /** The runs in progress, by cache file, so that a job requested twice runs once. */
   readonly #inFlight = new Map<string, Promise<Outcome<unknown>>>();
   readonly #progress = { done: 0, asked: 0 };
   #scratch: string | undefined;
   #template: Promise<void> | undefined;
-  #copies = 0;
+  #copyCount = 0;
   #crashesInARow = 0;
   #failure: unknown;
   #firstAnswer: Promise<void> | undefined;
 
-  constructor(options: LabOptions) {
+  constructor(options: RunPoolOptions) {
     ({ project: this.project, config: this.config, runner: this.runner, clock: this.clock } = options);
     this.#options = options;
-    this.#copySlots = new Slots(options.config.agent.parallel);
-    this.#agentSlots = new Slots(options.config.agent.parallel);
+    this.#copyLimit = new Semaphore(options.config.agent.parallel);
+    this.#agentLimit = new Semaphore(options.config.agent.parallel);
     this.isUnattended = options.isUnattended;
     this.budget = new Budget(options.config.agent, options.isUnattended, options.clock);
     this.signal = options.signal ? AbortSignal.any([options.signal, this.#stop.signal]) : this.#stop.signal;
   }
 
   isFinished(job: Job<unknown>): boolean {
-    return readRun(this.#fileOf(job)) !== undefined;
+    return readRun(this.#cacheFileOf(job)) !== undefined;
   }
 
-  /** The same on any machine that would make the same run. */
+  /** Returns the job's run id, which is the same on every machine that would make the same run. */
   idOf(job: Job<unknown>): string {
-    return basename(this.#fileOf(job), '.json');
+    return basename(this.#cacheFileOf(job), '.json');
   }
 
-  /** Counts a run that was made elsewhere as finished. */
-  adopt<T>(job: Job<T>, run: KeptRun<T>): void {
-    keepRun(this.#fileOf(job), run, this.clock());
+  /** Caches a run that another machine made. */
+  adopt<T>(job: Job<T>, run: CachedRun<T>): void {
+    keepRun(this.#cacheFileOf(job), run, this.clock());
   }
 
-  /** If it halts, that is only after every run in flight has been kept or killed. */
+  /** Runs all jobs. On a halt, it throws only after every run in flight has been cached or killed. */
   async runAll<T>(jobs: readonly Job<T>[]): Promise<Outcome<T>[]> {
     const settled = await Promise.allSettled(jobs.map((job) => this.run(job)));
     return settled.map((result) => {
@@ -120,77 +120,77 @@ export class Lab {
   }
 
   async run<T>(job: Job<T>): Promise<Outcome<T>> {
-    const file = this.#fileOf(job);
-    const outcome = await this.#once(job, file);
+    const file = this.#cacheFileOf(job);
+    const outcome = await this.#runOnce(job, file);
     if (outcome.crash === undefined) this.costs.set(basename(file, '.json'), outcome.costUsd);
     return outcome;
   }
 
-  async #once<T>(job: Job<T>, file: string): Promise<Outcome<T>> {
+  async #runOnce<T>(job: Job<T>, file: string): Promise<Outcome<T>> {
     const known = readRun<T>(file) ?? (this.#inFlight.get(file) as Promise<Outcome<T>> | undefined);
     if (known) return known;
     this.#progress.asked++;
-    const running = this.#withTries(job, file)
+    const running = this.#runWithRetry(job, file)
       .catch((error) => this.#halt(error))
       .finally(() => this.#inFlight.delete(file));
     this.#inFlight.set(file, running);
     return running;
   }
 
-  /** Lends a clean copy, for a check that needs no agent. */
-  withCopy<T>(work: (copy: Copy) => Promise<T>): Promise<T> {
-    return this.#copySlots.within(async () => {
-      this.#checkGoing();
-      const template = join(this.#folder(), 'template');
-      const copy = this.#idle.pop() ?? this.#newCopy(template);
+  /** Calls `work` with a clean copy of the checkout, which is reused afterwards. */
+  withCopy<T>(work: (copy: CheckoutCopy) => Promise<T>): Promise<T> {
+    return this.#copyLimit.run(async () => {
+      this.#throwIfHalted();
+      const template = join(this.#scratchFolder(), 'template');
+      const copy = this.#idleCopies.pop() ?? this.#newCopy(template);
       try {
         this.#template ??= makeTemplate(this.project, template, this.#options.hidden ?? [], this.signal);
         await this.#template.then(() => copy.reset(this.signal)).catch((error) => this.#halt(error));
         return await work(copy);
       } finally {
-        this.#idle.push(copy);
+        this.#idleCopies.push(copy);
       }
     });
   }
 
-  #newCopy(template: string): Copy {
-    const folder = join(this.#folder(), String(++this.#copies), basename(this.project.checkout.root));
-    return new Copy(folder, template, this.config.agent.setup);
+  #newCopy(template: string): CheckoutCopy {
+    const folder = join(this.#scratchFolder(), String(++this.#copyCount), basename(this.project.checkout.root));
+    return new CheckoutCopy(folder, template, this.config.agent.setup);
   }
 
   async close(): Promise<void> {
     this.#stop.abort();
     await Promise.allSettled(this.#inFlight.values());
-    if (this.#scratch) removeAll(this.#scratch);
+    if (this.#scratch) tryRemove(this.#scratch);
     if (this.budget.runs > 0) pruneRuns(this.project, this.clock());
   }
 
-  /** Whatever went wrong first is what every job reports. */
+  /** Stops the pool and throws. Every job reports the first error, not the aborts that follow from it. */
   #halt(error: unknown): never {
     this.#failure ??= this.#options.signal?.aborted
       ? new Halt('interrupted', 'Interrupted. Run it again to go on from the finished runs.')
       : error;
-    // At a cap, the runs in flight are paid for and may finish.
+    // A budget cap lets the runs in flight finish, since they are already paid for.
     if (!(error instanceof Halt && error.why === 'budget')) this.#stop.abort();
     throw this.#failure;
   }
 
-  #folder(): string {
-    this.#scratch ??= newScratch();
+  #scratchFolder(): string {
+    this.#scratch ??= makeScratchFolder();
     return this.#scratch;
   }
 
-  #checkGoing(): void {
+  #throwIfHalted(): void {
     if (this.#failure) throw this.#failure;
     if (this.signal.aborted) this.#halt(this.signal.reason);
   }
 
-  #fileOf({ key, task, files }: Job<unknown>): string {
+  #cacheFileOf({ key, task, files }: Job<unknown>): string {
     const skills = task.skills?.map(({ name, tree }) => [name, treeHash(tree)]);
     return runFile(this.project, [this.runner.id, this.config.agent.setup, key, { ...task, skills }, files]);
   }
 
-  async #withTries<T>(job: Job<T>, cacheFile: string): Promise<Outcome<T>> {
+  async #runWithRetry<T>(job: Job<T>, cacheFile: string): Promise<Outcome<T>> {
     const attempt = (): Promise<Outcome<T>> =>
       job.task.tools.length > 0
         ? this.withCopy((copy) => this.#attempt(job, cacheFile, copy))
@@ -206,34 +206,34 @@ export class Lab {
     return outcome;
   }
 
-  async #attempt<T>(job: Job<T>, cacheFile: string, copy?: Copy): Promise<Outcome<T>> {
-    const scratch = mkdtempSync(join(this.#folder(), 's'));
+  async #attempt<T>(job: Job<T>, cacheFile: string, copy?: CheckoutCopy): Promise<Outcome<T>> {
+    const scratch = mkdtempSync(join(this.#scratchFolder(), 's'));
     const folder = copy?.folder ?? join(scratch, 'empty');
     if (!copy) mkdirSync(folder);
     const files = Object.entries(job.files ?? {});
     for (const [path, text] of files) writeWhole(pathInside(folder, path), text);
     const changedFiles = copy?.watch(files.length === 0);
     try {
-      const run = await this.#agentSlots.within(() => this.#start(job.task, folder, scratch));
-      if (run.ending === 'crashed') throw new Unscorable(run.text);
+      const run = await this.#agentLimit.run(() => this.#startAgent(job.task, folder, scratch));
+      if (run.ending === 'crashed') throw new UnscorableError(run.text);
       const value = await job.grade({ run, folder, changed: changedFiles?.() ?? [] });
-      // A check that was cut off has failed for no fault of the run's.
+      // An abort may have killed a check's command, and that false failure must not be cached.
       this.signal.throwIfAborted();
       const outcome = { value, tokens: run.tokens, costUsd: run.costUsd };
       if (!job.isProbe && job.isWorthKeeping?.(value) !== false) keepRun(cacheFile, outcome, this.clock());
       this.#crashesInARow = 0;
       return outcome;
     } catch (error) {
-      if (!(error instanceof Unscorable)) throw error;
+      if (!(error instanceof UnscorableError)) throw error;
       this.signal.throwIfAborted();
       return { crash: capture(error.message, 300) };
     } finally {
-      removeAll(scratch);
+      tryRemove(scratch);
     }
   }
 
-  /** The first run goes alone until the model answers, so that a refused login or a spent quota is met once. */
-  async #start(task: Task, folder: string, scratch: string): Promise<AgentRun> {
+  /** Starts the agent. Other runs wait until the first has an answer, so a bad login or quota fails only once. */
+  async #startAgent(task: AgentTask, folder: string, scratch: string): Promise<AgentRun> {
     let onAnswering = (): void => {};
     if (this.#firstAnswer) await this.#firstAnswer;
     else
@@ -241,15 +241,15 @@ export class Lab {
         onAnswering = resolve;
       });
     try {
-      this.#checkGoing();
+      this.#throwIfHalted();
       this.budget.admit();
       const run = await this.runner.run(task, { folder, scratch, signal: this.signal, onAnswering });
       this.budget.charge(run.costUsd);
       this.contextTokens = Math.max(this.contextTokens, run.contextTokens);
       if (run.ending !== 'login' && run.ending !== 'quota') return run;
-      throw refusal(run.ending, run.text);
+      throw refusalError(run.ending, run.text);
     } catch (error) {
-      // Before those that wait are let go, so that none of them starts.
+      // Halts before `finally` releases the waiting runs, so that none of them starts.
       return this.#halt(error);
     } finally {
       onAnswering();
@@ -257,7 +257,7 @@ export class Lab {
   }
 }
 
-function refusal(why: 'login' | 'quota', text: string): Halt {
+function refusalError(why: 'login' | 'quota', text: string): Halt {
   const [what, remedy] =
     why === 'login'
       ? ['login', 'Log in again, or replace the key. `atlas doctor --agent` tries the login of Claude Code.']

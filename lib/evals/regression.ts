@@ -1,4 +1,4 @@
-// A skill's own cases as its regression test: what is run, and what the outcome means for its lifecycle.
+// Runs a skill's own cases as its regression test (`atlas eval`), and records the result for the skill's lifecycle.
 
 import { runContent } from '../library/gates.ts';
 import { recordRun, runsOf, type SkillRun } from '../library/runs.ts';
@@ -28,23 +28,24 @@ export interface RegressionOptions {
 export interface Regression {
   subject: Subject;
   evaluation: Evaluation;
-  /** Of all that is run, taken before the runs, since the files may change meanwhile. */
+  /** The hash of the tested content. It is taken before the runs, since the files may change meanwhile. */
   content: string;
+  /** Whether all of the skill's cases are run, and not only those chosen with --case. */
   isWhole: boolean;
-  /** Set by --fresh and kept, so that later commands go on from the new runs and never fall back on the old. */
+  /** Part of the cache key. --fresh starts a new round and saves it, so later commands never reuse older runs. */
   round: string;
   anyway: boolean;
 }
 
-export interface Standing {
-  /** Better or no worse, with its triggers right. */
+interface RegressionOutcome {
+  /** Whether the skill is better or no worse than the baseline, and loads only when it should. */
   holds: boolean;
   /** What is recorded for the lifecycle, and why. */
   result: SkillRun['result'];
   reason: string;
 }
 
-export interface RegressionReport extends Comparison, Standing {
+export interface RegressionReport extends Comparison, RegressionOutcome {
   skill: string;
   content: string;
   against: 'nothing' | 'live';
@@ -58,7 +59,7 @@ function lastRound(project: Project, subject: Subject): string {
   return String(readCache(roundFile(project, subject)) ?? '');
 }
 
-/** Training has the same, so that each uses the other's runs. */
+/** Builds the scope under which a skill's runs are cached. Training uses it too, so the two share their runs. */
 export function scopeOf(project: Project, subject: Subject, round = lastRound(project, subject)): string {
   return JSON.stringify([trackedState(project, subject.hidden), round, subject.hidden]);
 }
@@ -66,7 +67,7 @@ export function scopeOf(project: Project, subject: Subject, round = lastRound(pr
 export function regressionOf(project: Project, subject: Subject, options: RegressionOptions, now: Date): Regression {
   const { pairs = LEAST_PAIRS, only, fresh, anyway = false } = options;
   const all = requireCases(project, subject);
-  const cases = only ? chosen(all, only) : all;
+  const cases = only ? selectCases(all, only) : all;
   requireDistinct(cases);
   const obstacle = whyNoVerdict(cases.filter(({ checks }) => checks.length > 0).length, pairs);
   if (obstacle && !anyway)
@@ -83,7 +84,7 @@ export function regressionOf(project: Project, subject: Subject, options: Regres
   };
 }
 
-function chosen(all: readonly Case[], typed: readonly string[]): Case[] {
+function selectCases(all: readonly Case[], typed: readonly string[]): Case[] {
   const plain = (id: string): string => id.toLowerCase().replace(/\.md$/, '');
   const [ids, wanted] = [all.map(({ id }) => id), typed.map(plain)];
   const unknown = wanted.find((id) => !ids.map(plain).includes(id));
@@ -92,40 +93,42 @@ function chosen(all: readonly Case[], typed: readonly string[]): Case[] {
   return all.filter(({ id }) => wanted.includes(plain(id)));
 }
 
-/** Copies of one case would share their runs, and each run would count several times. */
+/** Refuses identical cases. They would share cached runs, so one run would count several times. */
 export function requireDistinct(cases: readonly Case[]): void {
   const seen = new Map<string, string>();
-  for (const one of cases) {
-    const text = caseFile({ ...one, trigger: undefined, split: undefined });
-    const twin = seen.get(text);
-    if (twin)
-      throw new UserError(`The cases ${quoted(twin)} and ${quoted(one.id)} are the same. Change or remove one.`);
-    seen.set(text, one.id);
+  for (const evalCase of cases) {
+    const text = caseFile({ ...evalCase, trigger: undefined, split: undefined });
+    const duplicate = seen.get(text);
+    if (duplicate)
+      throw new UserError(
+        `The cases ${quoted(duplicate)} and ${quoted(evalCase.id)} are the same. Change or remove one.`,
+      );
+    seen.set(text, evalCase.id);
   }
 }
 
-/** What is still to be run, in words, or undefined if nothing is. Throws where the cap would stop it short. */
+/** Describes the runs that are not cached yet, or returns undefined if none. Throws if they exceed the cap. */
 export function runsToMake(
-  lab: Lab,
+  pool: Lab,
   { evaluation, anyway }: Regression,
-  slots = slotsOf(lab, evaluation),
+  planned = slotsOf(pool, evaluation),
 ): string | undefined {
-  const left = slots.filter(({ job }) => !lab.isFinished(job));
-  if (left.length === 0) return undefined;
-  const judged = runsIn(left) - left.length;
-  const [needed, cap] = [left.length + judged, lab.config.agent.maxRuns];
+  const uncached = planned.filter(({ job }) => !pool.isFinished(job));
+  if (uncached.length === 0) return undefined;
+  const judged = runsIn(uncached) - uncached.length;
+  const [needed, cap] = [uncached.length + judged, pool.config.agent.maxRuns];
   if (needed > cap && !anyway)
     throw new UserError(
       `Nothing was spent: this takes up to ${plural(needed, 'run')}, and the cap is ${cap}. Add --max-runs ${needed}, or --anyway to get as far as the cap.`,
     );
   return [
-    `${plural(left.length, 'run')} of ${plural(evaluation.cases.length, 'case')}`,
+    `${plural(uncached.length, 'run')} of ${plural(evaluation.cases.length, 'case')}`,
     ...(judged > 0 ? [`up to ${judged} more for the judge`] : []),
-    ...(left.length < slots.length ? [`${slots.length - left.length} finished already`] : []),
+    ...(uncached.length < planned.length ? [`${planned.length - uncached.length} finished already`] : []),
   ].join(', ');
 }
 
-export function standingOf(comparison: Comparison, isWhole: boolean): Standing {
+export function standingOf(comparison: Comparison, isWhole: boolean): RegressionOutcome {
   const { verdict, missing, triggers, candidate, baseline } = comparison;
   const ids = (passed: boolean | null): string =>
     triggers.flatMap((trigger) => (trigger.passed === passed ? trigger.id : [])).join(', ');
@@ -144,27 +147,27 @@ export function standingOf(comparison: Comparison, isWhole: boolean): Standing {
   return { holds: true, result: 'pass', reason: verdict === 'better' ? 'it does better' : 'it does no worse' };
 }
 
-export async function runRegression(lab: Lab, regression: Regression): Promise<RegressionReport> {
+export async function runRegression(pool: Lab, regression: Regression): Promise<RegressionReport> {
   const { subject, evaluation, round } = regression;
-  if (round) writeCache(roundFile(lab.project, subject), round);
-  const comparison = await compare(lab, evaluation).catch((error: unknown) => {
-    if (error instanceof Halt && error.why === 'outage') record(lab, regression, 'inconclusive', error.message);
+  if (round) writeCache(roundFile(pool.project, subject), round);
+  const comparison = await compare(pool, evaluation).catch((error: unknown) => {
+    if (error instanceof Halt && error.why === 'outage') record(pool, regression, 'inconclusive', error.message);
     throw error;
   });
-  return recordRegression(lab, regression, comparison);
+  return recordRegression(pool, regression, comparison);
 }
 
-export function recordRegression(lab: Lab, regression: Regression, comparison: Comparison): RegressionReport {
+export function recordRegression(pool: Lab, regression: Regression, comparison: Comparison): RegressionReport {
   const { subject, content, isWhole } = regression;
-  const standing = standingOf(comparison, isWhole);
-  record(lab, regression, standing.result, `Evaluated: ${scoreText(comparison)}; ${standing.reason}.`);
-  return { skill: subject.skill.name, content, against: subject.live ? 'live' : 'nothing', ...comparison, ...standing };
+  const outcome = standingOf(comparison, isWhole);
+  record(pool, regression, outcome.result, `Evaluated: ${scoreText(comparison)}; ${outcome.reason}.`);
+  return { skill: subject.skill.name, content, against: subject.live ? 'live' : 'nothing', ...comparison, ...outcome };
 }
 
-/** Printing finished runs once more is no new evidence. */
-function record(lab: Lab, { subject, content }: Regression, result: SkillRun['result'], evidence: string): void {
+/** Records the result, unless it came wholly from cached runs and repeats the last record. */
+function record(pool: Lab, { subject, content }: Regression, result: SkillRun['result'], evidence: string): void {
   const skill = subject.skill.name;
-  const last = runsOf(lab.project, skill, content).findLast(({ by }) => by === 'eval');
-  if (lab.budget.runs === 0 && last?.result === result && last.evidence === evidence) return;
-  recordRun(lab.project, { skill, content, result, by: 'eval', evidence }, lab.clock());
+  const last = runsOf(pool.project, skill, content).findLast(({ by }) => by === 'eval');
+  if (pool.budget.runs === 0 && last?.result === result && last.evidence === evidence) return;
+  recordRun(pool.project, { skill, content, result, by: 'eval', evidence }, pool.clock());
 }

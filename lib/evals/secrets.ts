@@ -1,4 +1,4 @@
-// What a run must not get at: credentials, and the cases and skills that it is tested on.
+// Lists the paths and variables that are hidden from a run: credentials, and the skills and cases under test.
 import { existsSync, realpathSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { hostSecrets, hostSecretsInProject } from '../hosts/claude-code/headless.ts';
@@ -7,19 +7,19 @@ import { atlasHome, HISTORY_PATH, homeFolder } from '../project/paths.ts';
 import type { Project } from '../project/project.ts';
 import { envFiles } from './checkout-files.ts';
 
-const IN_HOME = `
+const HOME_SECRETS = `
   .ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .pypirc .git-credentials .pgpass .cargo/credentials.toml .codex
   .config/gh .config/gcloud .config/anthropic .config/tea .password-store .local/share/keyrings Library/Keychains`;
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH(?!OR_)|COOKIE|_DSN$|^ANTHROPIC_CUSTOM_HEADERS$/i;
 
-/** Listing them walks the checkout, so it is done once. */
+/** Caches each project's `.env` files, because listing them walks the whole checkout. */
 const envFilesOf = new WeakMap<Project, string[]>();
 
-/** Real paths, none inside another: a sandbox cannot mount over a link, and dotfiles often are links. */
+/** Lists the paths to hide, with links resolved and none nested, since a sandbox cannot mount over a link. */
 export function unreadablePaths(project: Project): string[] {
   const { root, mainRoot } = project.checkout;
-  const environments = envFilesOf.get(project) ?? [...new Set([root, mainRoot])].flatMap(envFiles);
-  envFilesOf.set(project, environments);
+  const envPaths = envFilesOf.get(project) ?? [...new Set([root, mainRoot])].flatMap(envFiles);
+  envFilesOf.set(project, envPaths);
   const inProject = [
     '.atlas',
     '.git',
@@ -29,13 +29,13 @@ export function unreadablePaths(project: Project): string[] {
     ...Object.values(MIRRORS),
   ];
   const paths = [
-    ...IN_HOME.trim()
+    ...HOME_SECRETS.trim()
       .split(/\s+/)
       .map((path) => join(homeFolder(), path)),
     ...hostSecrets(),
     atlasHome(),
     project.local(),
-    ...environments,
+    ...envPaths,
     ...inProject.flatMap((path) => [project.tracked(path), project.shared(path)]),
   ];
   const real = [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path)))];

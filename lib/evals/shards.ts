@@ -1,4 +1,4 @@
-// One evaluation over several machines: each makes its share of the runs, and one of them merges the files.
+// Splits one evaluation over several machines. Each writes its share of the runs to a file, and one merges the files.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { quoted } from '../pain/describe.ts';
@@ -7,7 +7,7 @@ import { parseJson } from '../storage/log.ts';
 import { UserError } from '../util/errors.ts';
 import { contentHash } from '../util/hash.ts';
 import { capture } from '../util/redact.ts';
-import { comparisonOf, type Slot, slotsOf } from './evaluate.ts';
+import { comparisonOf, type PlannedRun, slotsOf } from './evaluate.ts';
 import type { Lab } from './lab.ts';
 import { type Regression, type RegressionReport, recordRegression } from './regression.ts';
 
@@ -15,8 +15,8 @@ import { type Regression, type RegressionReport, recordRegression } from './regr
 export const MAX_SHARDS = 256;
 const MAX_FILE_BYTES = 64 << 20;
 
-export interface Share {
-  /** From 1. */
+export interface ShardSpec {
+  /** The shard's number, counted from 1. */
   index: number;
   of: number;
 }
@@ -27,7 +27,7 @@ const text = (limit: number) =>
     z.transform((typed) => capture(typed, limit)),
   );
 const amount = z.number().check(z.gte(0));
-const place = z.int().check(z.gte(1), z.lte(MAX_SHARDS));
+const shardNumber = z.int().check(z.gte(1), z.lte(MAX_SHARDS));
 const scoreSchema = z
   .object({
     passed: z.boolean(),
@@ -43,8 +43,8 @@ const shardSchema = z
     v: z.literal(1),
     skill: z.string(),
     evaluation: z.string(),
-    index: place,
-    of: place,
+    index: shardNumber,
+    of: shardNumber,
     runs: z.record(
       z.string(),
       z.union([z.object({ value: scoreSchema, tokens: amount, costUsd: amount }), z.object({ crash: text(300) })]),
@@ -52,30 +52,30 @@ const shardSchema = z
   })
   .check(z.refine(({ index, of }) => index <= of));
 
-export type Shard = z.output<typeof shardSchema>;
+type ShardFile = z.output<typeof shardSchema>;
 
-/** The two runs of a pair go to one machine, so that whatever differs between machines meets both. */
-export function shareOf(slots: readonly Slot[], { index, of }: Share): Slot[] {
+/** Picks one shard's runs. A pair stays on one machine, so that differences between machines affect both runs. */
+export function runsOfShard(planned: readonly PlannedRun[], { index, of }: ShardSpec): PlannedRun[] {
   let pair = -1;
-  return slots.filter(({ arm }) => {
+  return planned.filter(({ arm }) => {
     if (arm === 'candidate') pair++;
     return pair % of === index - 1;
   });
 }
 
-function evaluationId(lab: Lab, slots: readonly Slot[]): string {
-  return contentHash(slots.map(({ job }) => lab.idOf(job)).join()).slice(0, 24);
+function evaluationId(pool: Lab, planned: readonly PlannedRun[]): string {
+  return contentHash(planned.map(({ job }) => pool.idOf(job)).join()).slice(0, 24);
 }
 
-export async function runShard(lab: Lab, { subject, evaluation }: Regression, share: Share): Promise<Shard> {
-  const slots = slotsOf(lab, evaluation);
-  const jobs = shareOf(slots, share).map(({ job }) => job);
-  const outcomes = await lab.runAll(jobs);
-  const runs = Object.fromEntries(jobs.map((job, at) => [lab.idOf(job), outcomes[at]])) as Shard['runs'];
-  return { v: 1, skill: subject.skill.name, evaluation: evaluationId(lab, slots), ...share, runs };
+export async function runShard(pool: Lab, { subject, evaluation }: Regression, share: ShardSpec): Promise<ShardFile> {
+  const planned = slotsOf(pool, evaluation);
+  const jobs = runsOfShard(planned, share).map(({ job }) => job);
+  const outcomes = await pool.runAll(jobs);
+  const runs = Object.fromEntries(jobs.map((job, at) => [pool.idOf(job), outcomes[at]])) as ShardFile['runs'];
+  return { v: 1, skill: subject.skill.name, evaluation: evaluationId(pool, planned), ...share, runs };
 }
 
-/** A forge puts each job's file in a folder of its own, so folders are searched two deep. */
+/** Lists the JSON files at a path, two folders deep, since a git host puts each job's file in its own folder. */
 function filesIn(path: string, depth = 2): string[] {
   const stats = statOf(path);
   if (!stats) throw new UserError(`${quoted(path)} is not there. Name the shards' files, or their folder.`);
@@ -86,7 +86,7 @@ function filesIn(path: string, depth = 2): string[] {
     .flatMap((inner) => filesIn(inner, depth - 1));
 }
 
-function readShard(file: string): Shard {
+function readShard(file: string): ShardFile {
   const stats = statOf(file);
   const isReadable = stats?.isFile() && stats.size <= MAX_FILE_BYTES;
   const { data } = shardSchema.safeParse(isReadable ? parseJson(readText(file) ?? '') : undefined);
@@ -94,14 +94,18 @@ function readShard(file: string): Shard {
   throw new UserError(`${quoted(file)} is no shard, or a damaged one. Write it again with --shard and --out.`);
 }
 
-/** Every shard of this evaluation once, in order. */
-function wholeSet(paths: readonly string[], skill: string, evaluation: string): { file: string; shard: Shard }[] {
+/** Reads the shard files, and throws unless they hold each shard of this evaluation exactly once. */
+function readAllShards(
+  paths: readonly string[],
+  skill: string,
+  evaluation: string,
+): { file: string; shard: ShardFile }[] {
   const found = [...new Set(paths.flatMap((path) => filesIn(path)))].map((file) => ({ file, shard: readShard(file) }));
   const [first] = found;
   if (!first) throw new UserError(`There is no shard in ${quoted(paths.join(', '))}. A shard's name ends in .json.`);
   const { of } = first.shard;
   for (const { file, shard } of found) {
-    const twin = found.find((other) => other.shard.index === shard.index);
+    const duplicate = found.find((other) => other.shard.index === shard.index);
     if (shard.skill !== skill)
       throw new UserError(`${quoted(file)} is a shard of ${quoted(shard.skill)}, not of ${skill}. Leave it out.`);
     if (shard.evaluation !== evaluation)
@@ -112,9 +116,9 @@ function wholeSet(paths: readonly string[], skill: string, evaluation: string): 
       throw new UserError(
         `${quoted(file)} is one of ${shard.of} shards, and ${quoted(first.file)} one of ${of}. Merge one set.`,
       );
-    if (twin && twin.file !== file)
+    if (duplicate && duplicate.file !== file)
       throw new UserError(
-        `${quoted(twin.file)} and ${quoted(file)} are both shard ${shard.index}/${of}. Leave one out.`,
+        `${quoted(duplicate.file)} and ${quoted(file)} are both shard ${shard.index}/${of}. Leave one out.`,
       );
   }
   const missing = Array.from({ length: of }, (_, at) => at + 1)
@@ -125,20 +129,20 @@ function wholeSet(paths: readonly string[], skill: string, evaluation: string): 
   return found;
 }
 
-/** Nothing is kept unless every shard is sound. */
-export function mergeShards(lab: Lab, regression: Regression, paths: readonly string[]): RegressionReport {
+/** Caches the shards' runs and records the verdict. If any shard is invalid, it throws and writes nothing. */
+export function mergeShards(pool: Lab, regression: Regression, paths: readonly string[]): RegressionReport {
   const { subject, evaluation } = regression;
-  const slots = slotsOf(lab, evaluation);
-  const bySlot = new Map(
-    wholeSet(paths, subject.skill.name, evaluationId(lab, slots)).flatMap(({ file, shard }) =>
-      shareOf(slots, shard).map((slot) => {
-        const outcome = shard.runs[lab.idOf(slot.job)];
-        if (outcome) return [slot, outcome] as const;
-        throw new UserError(`${quoted(file)} lacks a run of ${quoted(slot.one.id)}. Run that shard again.`);
+  const planned = slotsOf(pool, evaluation);
+  const byRun = new Map(
+    readAllShards(paths, subject.skill.name, evaluationId(pool, planned)).flatMap(({ file, shard }) =>
+      runsOfShard(planned, shard).map((run) => {
+        const outcome = shard.runs[pool.idOf(run.job)];
+        if (outcome) return [run, outcome] as const;
+        throw new UserError(`${quoted(file)} lacks a run of ${quoted(run.one.id)}. Run that shard again.`);
       }),
     ),
   );
-  for (const [{ job }, outcome] of bySlot) if ('value' in outcome) lab.adopt(job, outcome);
-  const outcomes = slots.flatMap((slot) => bySlot.get(slot) ?? []);
-  return recordRegression(lab, regression, comparisonOf(evaluation, slots, outcomes));
+  for (const [{ job }, outcome] of byRun) if ('value' in outcome) pool.adopt(job, outcome);
+  const outcomes = planned.flatMap((run) => byRun.get(run) ?? []);
+  return recordRegression(pool, regression, comparisonOf(evaluation, planned, outcomes));
 }

@@ -1,5 +1,5 @@
-/** Lets a fixed number of pieces of work go on at once, in the order in which they came. */
-export class Slots {
+/** Limits how many async tasks run at once. Waiting tasks start in order of arrival. */
+export class Semaphore {
   readonly #waiting: (() => void)[] = [];
   #free: number;
 
@@ -7,7 +7,7 @@ export class Slots {
     this.#free = size;
   }
 
-  async within<T>(work: () => Promise<T>): Promise<T> {
+  async run<T>(work: () => Promise<T>): Promise<T> {
     if (this.#free > 0) this.#free--;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {

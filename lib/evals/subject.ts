@@ -1,4 +1,4 @@
-// The skill that a command was asked to try, and what it is compared with.
+// Finds the skill that a command was asked to test, and the baseline that it is compared with.
 
 import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, resolve } from 'node:path';
@@ -24,29 +24,29 @@ import { type Case, PLACEHOLDER_PROMPT, readCases } from './cases/case.ts';
 import { type Arm, NOTHING } from './evaluate.ts';
 import { isTypedOnly } from './runners/offer.ts';
 
-/** Below a patch's own folder, in a run. */
+/** In a run, this subfolder of a patch holds the files of the skill that it patches. */
 const PATCHED_FOLDER = 'patched';
 
 export interface Subject {
   skill: Skill;
-  /** As it is on disk, which is what a recorded run is bound to. */
+  /** The skill's files as they are on disk. A recorded result is tied to their hash. */
   tree: Tree;
   arm: Arm;
-  /** The live text, where the skill is a change that waits for it. Otherwise nothing. */
+  /** The live skill, if `skill` is a proposed change to it. Otherwise an arm with no skill. */
   baseline: Arm;
-  /** For `LabOptions.hidden`. */
+  /** The skill's own paths in the checkout, which are left out of the runs' copies. */
   hidden: string[];
-  /** Its folder as the user knows it. */
+  /** The skill's folder, as messages show it. */
   place: string;
-  /** The skill that it would replace. */
+  /** The live skill that `skill` would replace, if `skill` is a proposed change. */
   live?: Skill;
 }
 
-/** `typed` is a name in the store, a skill of the user's left in place, or a skill's folder or SKILL.md. */
+/** Finds a skill by its name in the store or a mirror's folder, or by the path of its folder or SKILL.md. */
 export function findSubject(project: Project, typed: string): Subject {
   const found = storedSkill(project, typed) ?? skillElsewhere(project, typed);
-  const namesake = storedSkill(project, found.name);
-  const isStored = namesake && (isMirror(found.folder) || realpathSync(namesake.folder) === realpathSync(found.folder));
+  const sameName = storedSkill(project, found.name);
+  const isStored = sameName && (isMirror(found.folder) || realpathSync(sameName.folder) === realpathSync(found.folder));
   const { stored, skill, tree } = isStored
     ? candidateOf(project, found.name)
     : { stored: found, skill: found, tree: readTree(found.folder).tree };
@@ -61,15 +61,15 @@ export function findSubject(project: Project, typed: string): Subject {
   return { skill, tree, arm: armOf(project, skill, tree), baseline, hidden, place, live };
 }
 
-/** A change that waits is held to the live skill's cases too. A skill that is only ever typed has no triggers to test. */
+/** Reads the skill's cases, and a live version's too. Triggers are dropped if the model cannot load the skill. */
 export function casesOf(project: Project, { skill, tree, place, live }: Subject): Case[] {
   const all = [...(live ? readCases(live.folder, placeOf(project, live)) : []), ...readCases(skill.folder, place)];
-  const cases = [...new Map(all.map((one) => [one.id, one])).values()];
+  const cases = [...new Map(all.map((evalCase) => [evalCase.id, evalCase])).values()];
   if (!isTypedOnly({ name: skill.name, tree })) return cases;
-  return cases.filter(({ checks }) => checks.length > 0).map((one) => ({ ...one, trigger: undefined }));
+  return cases.filter(({ checks }) => checks.length > 0).map((evalCase) => ({ ...evalCase, trigger: undefined }));
 }
 
-/** For a command that can do nothing without cases. */
+/** Like `casesOf`, but throws when there are no cases or one is still the template. */
 export function requireCases(project: Project, subject: Subject): Case[] {
   const cases = casesOf(project, subject);
   const blank = cases.find(({ prompt }) => prompt === PLACEHOLDER_PROMPT);
@@ -90,13 +90,13 @@ function skillElsewhere(project: Project, typed: string): Skill {
   );
 }
 
-/** Where the whole repository is the skill, only its text can be kept from the runs. */
+/** Returns the paths to hide from runs: the skill's folder, or only its SKILL.md if that folder is the root. */
 function pathsInCheckout(project: Project, { folder }: Skill, tree: Tree): string[] {
   const place = placeOf(project, { folder: realpathSync(folder) });
   return isAbsolute(place) ? [] : [place === '.' ? mainPath(tree) : place];
 }
 
-/** A copy has no store, so a patch carries its outside skill: the text in place of the include, and the files below it. */
+/** Builds the arm that offers a skill. A copy has no store, so a patch gets its base skill's text and files inlined. */
 export function armOf(project: Project, skill: Skill, tree: Tree): Arm {
   const baseName = patchedBy(skill);
   if (baseName === undefined) return { skills: [{ name: skill.name, tree }] };

@@ -1,4 +1,5 @@
-// Throwaway copies of the checkout. A copy is put back to its first state between runs, which is far cheaper than a new one.
+// Throwaway copies of the checkout, for agents to run in. Between runs a copy is reset, which is far cheaper than
+// making a new one.
 
 import {
   appendFileSync,
@@ -30,7 +31,7 @@ import { capture } from '../util/redact.ts';
 import { filesToCopy } from './checkout-files.ts';
 
 const SCRATCH_PREFIX = 'atlas-run-';
-const OWNER_LISTS = process.platform === 'win32' ? 0 : 0o500;
+const OWNER_CAN_LIST = process.platform === 'win32' ? 0 : 0o500;
 const SETUP_MS = 15 * 60_000;
 /** Git compares files by size and modification time alone, so the template's index is valid in every copy. */
 const GIT_SETTINGS = `[user]
@@ -45,52 +46,52 @@ const GIT_SETTINGS = `[user]
   auto = false
 `;
 
-/** By path: a folder, or what changes when a file does. */
-type States = Map<string, string>;
+/** For each path in a copy, a string that changes when the entry does. */
+type Snapshot = Map<string, string>;
 
-/** What a killed command left behind goes first. */
-export function newScratch(): string {
+/** Makes this process's temporary folder, after deleting any that killed processes left behind. */
+export function makeScratchFolder(): string {
   for (const name of listFolder(tmpdir())) {
     const pid = name.startsWith(SCRATCH_PREFIX) ? Number.parseInt(name.slice(SCRATCH_PREFIX.length), 10) : 0;
-    if (pid > 0 && !isRunning(pid)) removeAll(join(tmpdir(), name));
+    if (pid > 0 && !isRunning(pid)) tryRemove(join(tmpdir(), name));
   }
   return realpathSync(mkdtempSync(join(tmpdir(), `${SCRATCH_PREFIX}${process.pid}-`)));
 }
 
-export function removeAll(folder: string): void {
+export function tryRemove(folder: string): void {
   try {
     remove(folder);
   } catch {
-    // Another user's. The system clears its temporary folder.
+    // The folder may be another user's. It is left for the system's own cleaning of temporary files.
   }
 }
 
-/** Some tools leave read-only folders, whose entries cannot be removed. */
+/** Deletes a path. On failure it makes the folders writable and retries, since some tools leave read-only ones. */
 function remove(path: string): void {
   const options = { recursive: true, force: true, maxRetries: 2 };
   try {
     rmSync(path, options);
   } catch {
-    unlock(path);
+    makeWritable(path);
     rmSync(path, options);
   }
 }
 
-function unlock(path: string): void {
+function makeWritable(path: string): void {
   if (!lstatSync(path).isDirectory()) return;
   chmodSync(path, 0o700);
-  for (const name of readdirSync(path)) unlock(join(path, name));
+  for (const name of readdirSync(path)) makeWritable(join(path, name));
 }
 
-/** The environment of whatever runs in a copy. */
-export function forCopy(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+/** Returns the environment for a process in a copy: our hooks are off, and nothing points git at the checkout. */
+export function environmentForCopy(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !CHECKOUT_VARIABLES.test(name))),
     ATLAS_OFF: '1',
   };
 }
 
-/** Where to write a file of a copy. We write outside the sandbox, so a link must not lead us out of it. */
+/** Joins a path to a copy's folder. Refuses a link that leads out, since our own writes are not sandboxed. */
 export function pathInside(folder: string, path: string): string {
   const file = join(folder, path);
   let above = dirname(file);
@@ -99,7 +100,7 @@ export function pathInside(folder: string, path: string): string {
   throw new UserError(`${capture(path, 200)} cannot be written for a run: it leads out of the copy. Use another path.`);
 }
 
-/** Keeps the time, so that git's index holds in every copy. */
+/** Copies a file, link or folder. Modification times are kept, so that git's index is valid in every copy. */
 function copyEntry(from: string, to: string): void {
   const stats = unlessMissing(() => lstatSync(from));
   if (stats?.isSymbolicLink()) withFolder(to, () => symlinkSync(readlinkSync(from), to));
@@ -116,18 +117,20 @@ function stateOf(stats: Stats): string {
   return stats.isDirectory() ? `folder ${stats.mode}` : `${stats.size} ${stats.ctimeMs} ${stats.ino}`;
 }
 
-function statesOf(folder: string, prefix = '', states: States = new Map()): States {
+const isFolder = (state: string | undefined): boolean => !!state?.startsWith('folder');
+
+function snapshotOf(folder: string, prefix = '', snapshot: Snapshot = new Map()): Snapshot {
   for (const name of readdirSync(`${folder}/${prefix}`)) {
     const stats = lstatSync(`${folder}/${prefix}${name}`);
-    states.set(prefix + name, stateOf(stats));
-    // One that a run made unreadable has changed, whatever it holds.
-    if (stats.isDirectory() && (stats.mode & OWNER_LISTS) === OWNER_LISTS)
-      statesOf(folder, `${prefix}${name}/`, states);
+    snapshot.set(prefix + name, stateOf(stats));
+    // Skips the inside of a folder that a run made unreadable. The folder's changed mode is enough to show a change.
+    if (stats.isDirectory() && (stats.mode & OWNER_CAN_LIST) === OWNER_CAN_LIST)
+      snapshotOf(folder, `${prefix}${name}/`, snapshot);
   }
-  return states;
+  return snapshot;
 }
 
-/** One commit and no remote. The user's history would hold the cases. */
+/** Makes the repository that all copies start from. It has one commit, since the real history holds the cases. */
 export async function makeTemplate(
   project: Project,
   folder: string,
@@ -149,14 +152,14 @@ export async function makeTemplate(
   writeWhole(join(folder, '.git/info/exclude'), SANDBOX_PLACEHOLDERS.map((name) => `/${name}\n`).join(''));
 }
 
-export class Copy {
+export class CheckoutCopy {
   readonly folder: string;
   readonly #template: string;
   readonly #setup: string;
-  /** Undefined until it is made, and when it has to be made again. */
-  #first: States | undefined;
-  /** What the set-up made or changed, which the template cannot restore. */
-  #prepared = new Set<string>();
+  /** The state to reset to. Undefined while the copy has to be made from the template. */
+  #initial: Snapshot | undefined;
+  /** The paths that `agent.setup` created or changed, which the template cannot restore. */
+  #setupPaths = new Set<string>();
 
   constructor(folder: string, template: string, setup: string) {
     this.folder = folder;
@@ -164,20 +167,26 @@ export class Copy {
     this.#setup = setup;
   }
 
-  /** Makes it as it was before any run. */
+  /** Puts the copy in its initial state, by undoing the last run's changes or else by copying the template again. */
   async reset(signal: AbortSignal): Promise<void> {
-    if (this.#first && this.#restore(this.#first)) return;
-    this.#first = undefined;
+    if (this.#initial && this.#restore(this.#initial)) return;
+    this.#initial = undefined;
     remove(this.folder);
     copyEntry(this.#template, this.folder);
-    const plain = statesOf(this.folder);
+    const beforeSetup = snapshotOf(this.folder);
     if (this.#setup) await this.#runSetup(signal);
-    this.#first = this.#setup ? statesOf(this.folder) : plain;
-    this.#prepared = new Set(differing(plain, this.#first));
+    this.#initial = this.#setup ? snapshotOf(this.folder) : beforeSetup;
+    this.#setupPaths = new Set(changedPaths(beforeSetup, this.#initial));
   }
 
   async #runSetup(signal: AbortSignal): Promise<void> {
-    const options = { cwd: this.folder, env: forCopy(process.env), shell: true, timeoutMs: SETUP_MS, signal };
+    const options = {
+      cwd: this.folder,
+      env: environmentForCopy(process.env),
+      shell: true,
+      timeoutMs: SETUP_MS,
+      signal,
+    };
     const { status, stdout, stderr } = await runProcess(this.#setup, [], options);
     if (status !== 0)
       throw new UserError(
@@ -185,28 +194,29 @@ export class Copy {
       );
   }
 
-  /** Gives a function that lists the files which have been made, changed or removed since. */
+  /** Returns a function that lists the files changed since this call. `isAsReset` saves a scan of an untouched copy. */
   watch(isAsReset: boolean): () => string[] {
-    const before = (isAsReset && this.#first) || statesOf(this.folder);
+    const before = (isAsReset && this.#initial) || snapshotOf(this.folder);
     return () => {
-      const after = statesOf(this.folder);
-      const isFile = (path: string): boolean => !(after.get(path) ?? before.get(path))?.startsWith('folder');
-      return differing(before, after).filter((path) => isFile(path) && !/^\.(?:git|claude)\//.test(path));
+      const after = snapshotOf(this.folder);
+      const isFile = (path: string): boolean => !isFolder(after.get(path) ?? before.get(path));
+      return changedPaths(before, after).filter((path) => isFile(path) && !/^\.(?:git|claude)\//.test(path));
     };
   }
 
-  #restore(first: States): boolean {
-    const changed = differing(first, statesOf(this.folder));
-    if (changed.some((path) => this.#prepared.has(path) || first.get(path)?.startsWith('folder'))) return false;
+  /** Undoes a run's changes from the template. False if that is impossible, and the copy must be made again. */
+  #restore(initial: Snapshot): boolean {
+    const changed = changedPaths(initial, snapshotOf(this.folder));
+    if (changed.some((path) => this.#setupPaths.has(path) || isFolder(initial.get(path)))) return false;
     for (const path of changed) remove(join(this.folder, path));
-    for (const path of changed.filter((one) => first.has(one))) {
+    for (const path of changed.filter((one) => initial.has(one))) {
       copyEntry(join(this.#template, path), join(this.folder, path));
-      first.set(path, stateOf(lstatSync(join(this.folder, path))));
+      initial.set(path, stateOf(lstatSync(join(this.folder, path))));
     }
     return true;
   }
 }
 
-function differing(before: States, after: States): string[] {
+function changedPaths(before: Snapshot, after: Snapshot): string[] {
   return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
 }

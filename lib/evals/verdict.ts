@@ -1,6 +1,6 @@
-// The test behind every verdict. Only passing the task counts: tokens are reported, and never weighed against it.
+// The statistical test that compares a candidate with a baseline. Only passed runs count; tokens are merely reported.
 
-export type Verdict = 'better' | 'no-worse' | 'worse' | 'inconclusive';
+export type EvalVerdict = 'better' | 'no-worse' | 'worse' | 'inconclusive';
 
 /** One case: its complete pairs of runs, and how many passed in each arm. */
 export interface Pairs {
@@ -16,7 +16,7 @@ export const ALPHA = 0.05;
 const MARGIN = 0.15;
 const Z_ONE_SIDED = 1.644854;
 
-/** Each attempt at one goal gets half of the one before's share, so that all of them together stay within ALPHA. */
+/** The significance level for a goal's nth attempt. It halves each time, so all attempts together stay within ALPHA. */
 export function alphaForAttempt(attempt: number): number {
   return ALPHA / 2 ** attempt;
 }
@@ -44,14 +44,12 @@ export function permutationP(cases: readonly Pairs[]): number {
     chances = next;
   }
   const seen = cases.reduce((sum, { candidate }) => sum + candidate, 0);
-  return Math.min(
-    1,
-    chances.slice(seen).reduce((sum, chance) => sum + chance, 0),
-  );
+  const tail = chances.slice(seen).reduce((sum, chance) => sum + chance, 0);
+  return Math.min(1, tail);
 }
 
-/** The lower end, at 95%, of the mean difference over the cases. A quarter of a run each way keeps 5 of 5 from seeming certain. */
-function leastDifference(cases: readonly Pairs[]): number {
+/** The 95% lower bound of the mean gain in pass rate. Adding 0.25 to each count keeps 5 of 5 from seeming certain. */
+function gainLowerBound(cases: readonly Pairs[]): number {
   const variance = (passes: number, n: number): number =>
     ((passes + 0.25) * (n - passes + 0.25)) / (n + 0.5) ** 2 / (n - 1);
   const mean = cases.reduce((sum, { n, candidate, baseline }) => sum + (candidate - baseline) / n, 0) / cases.length;
@@ -62,43 +60,40 @@ function leastDifference(cases: readonly Pairs[]): number {
   return mean - (Z_ONE_SIDED * Math.sqrt(spread)) / cases.length;
 }
 
-export interface Judgement {
-  verdict: Verdict;
-  /** That the candidate is better. Null with too few runs to test. */
+export interface PairedTestResult {
+  verdict: EvalVerdict;
+  /** The p-value for the candidate being better. Null when there are too few runs to test. */
   p: number | null;
   alpha: number;
-  /** Why it is inconclusive. */
+  /** Why the verdict is inconclusive, if it is. */
   missing?: string;
 }
 
-export function judge(all: readonly Pairs[], alpha = ALPHA): Judgement {
+export function judge(all: readonly Pairs[], alpha = ALPHA): PairedTestResult {
   const cases = all.filter(({ n }) => n >= LEAST_PAIRS);
-  if (cases.length < LEAST_CASES) {
-    const missing = `a verdict takes ${LEAST_CASES} cases with ${LEAST_PAIRS} finished pairs of runs each, and there are ${cases.length}`;
-    return { verdict: 'inconclusive', p: null, alpha, missing };
-  }
-  // A case that keeps crashing may be the very one that the candidate breaks.
+  const inconclusive = (p: number | null, missing: string): PairedTestResult => ({
+    verdict: 'inconclusive',
+    p,
+    alpha,
+    missing,
+  });
+  if (cases.length < LEAST_CASES)
+    return inconclusive(
+      null,
+      `a verdict takes ${LEAST_CASES} cases with ${LEAST_PAIRS} finished pairs of runs each, and there are ${cases.length}`,
+    );
+  // Few cases may be left out, since a case that keeps crashing may be the very one that the candidate breaks.
   if (cases.length < 0.9 * all.length)
-    return {
-      verdict: 'inconclusive',
-      p: null,
-      alpha,
-      missing: `${all.length - cases.length} of ${all.length} cases have too few finished runs`,
-    };
+    return inconclusive(null, `${all.length - cases.length} of ${all.length} cases have too few finished runs`);
   const p = permutationP(cases);
   const reversed = cases.map(({ n, candidate, baseline }) => ({ n, candidate: baseline, baseline: candidate }));
   if (p <= alpha) return { verdict: 'better', p, alpha };
   if (permutationP(reversed) <= ALPHA) return { verdict: 'worse', p, alpha };
-  if (leastDifference(cases) > -MARGIN) return { verdict: 'no-worse', p, alpha };
-  return {
-    verdict: 'inconclusive',
-    p,
-    alpha,
-    missing: 'the difference is within the noise; more cases or more pairs would settle it',
-  };
+  if (gainLowerBound(cases) > -MARGIN) return { verdict: 'no-worse', p, alpha };
+  return inconclusive(p, 'the difference is within the noise; more cases or more pairs would settle it');
 }
 
-/** Why not even a perfect candidate could be called better, if that is so. */
+/** Explains why even a perfect candidate could not be called better with this many runs. Undefined if it could. */
 export function whyNoVerdict(cases: number, pairs: number, alpha = ALPHA): string | undefined {
   const best = judge(Array<Pairs>(cases).fill({ n: pairs, candidate: pairs, baseline: 0 }), alpha);
   if (cases < LEAST_CASES || pairs < LEAST_PAIRS)

@@ -1,3 +1,4 @@
+// Plans and applies `atlas init`.
 import { existsSync } from 'node:fs';
 import { readSettings, settingsFiles } from '../hosts/claude-code/settings.ts';
 import { planMergeAttributes, planMergeDriver } from '../project/merge-driver.ts';
@@ -15,17 +16,17 @@ import type { Sync } from './owned-files.ts';
 import { missingStarterFiles, planAttributeUpgrade } from './starter-files.ts';
 
 export interface InitOptions {
-  /** Copy into the project and its settings, in place of the user-level plugin. */
+  /** Whether to install the hooks in the project and its settings, in place of the user-level plugin. */
   settings?: boolean;
   pinNode?: boolean;
-  /** Replace a copy of a later version. */
+  /** Whether to replace installed hooks of a later version. */
   downgrade?: boolean;
 }
 
-export interface Init extends Sync {
-  /** This is the project's first `init` on this machine. */
+interface InitPlan extends Sync {
+  /** Whether this is the project's first `init` on this machine. */
   isNew: boolean;
-  /** The version of the installed copy, where it stays because it is later than this one. */
+  /** The version of the installed hooks, if they are kept because they are newer than this command. */
   newerVersion?: string;
 }
 
@@ -34,12 +35,12 @@ function planCopy(root: string, { settings, pinNode = false }: InitOptions): Syn
   return !pinNode && isServedByMarketplace(root) ? { changes: [], kept: [] } : installPlugin(pinNode);
 }
 
-export function planInit(project: Project, options: InitOptions): Init {
+export function planInit(project: Project, options: InitOptions): InitPlan {
   const { root } = project.checkout;
   if (root === homeFolder()) throw new UserError('This is your home folder. Run `atlas init` inside a project.');
   if (options.settings && options.pinNode)
     throw new UserError('--pin-node would put a path of this machine into shared settings. Use it without --settings.');
-  // The host ignores a settings file that does not parse, so it would be installed on false premises.
+  // Throws on a settings file that does not parse. The host would ignore that file, so the plan could not rely on it.
   for (const file of settingsFiles(root)) readSettings(file);
 
   const newerVersion = options.downgrade ? undefined : newerCopy(root, options.settings);
@@ -57,19 +58,19 @@ export function planInit(project: Project, options: InitOptions): Init {
     ),
     ...install.changes,
     ...(options.settings ? [] : planListing(project)),
-    // Last, so that the retry of a killed `init` is still the first.
+    // The marker is written last, so that the retry of a killed `init` still counts as the first.
     ...marker,
   ];
   return { changes, kept: install.kept, isNew: marker.length > 0, newerVersion };
 }
 
-export function init(project: Project, { changes }: Init): void {
+export function applyInit(project: Project, { changes }: InitPlan): void {
   const wasThere = existsSync(project.local());
   makePrivateFolder(project);
   try {
     applyChanges(changes);
   } catch (error) {
-    // The folder alone would opt the project in.
+    // Removes the new private folder, because its mere existence opts the project in.
     if (!wasThere && !project.hasSettings()) remove(project.local());
     throw error;
   }

@@ -19,8 +19,8 @@ export interface Sync {
   kept: string[];
 }
 
-/** Git may have changed the line endings of a committed copy. */
-function versionOf(content: Buffer): string {
+/** Hashes a file regardless of its line endings, which git may have changed in a committed copy. */
+function hashOf(content: Buffer): string {
   return contentHash(content.toString('latin1').replaceAll('\r\n', '\n')).slice(0, 16);
 }
 
@@ -28,14 +28,14 @@ export function ownedFiles(manifestFile: string): Record<string, string> | undef
   return manifestSchema.safeParse(readCache(manifestFile)).data?.files;
 }
 
-export interface Ownership {
-  /** Such a file is replaced even if it was altered, which is how a damaged install is repaired. */
+interface Ownership {
+  /** Whether the path is our program code, which is replaced even if edited. That repairs a damaged install. */
   isCode(path: string): boolean;
-  /** A committed manifest could list any file of the checkout. Those that fail this are left alone. */
+  /** Whether we could have installed this path. Others are left alone, since a committed manifest can list any file. */
   mayOwn(path: string): boolean;
 }
 
-/** Plans to make the owned files under `folder` exactly `wanted`; with none wanted, the manifest goes too. */
+/** Plans to make our files under `folder` equal `wanted`. If none is wanted, the manifest is removed too. */
 export function syncOwned(
   folder: string,
   manifestFile: string,
@@ -46,26 +46,26 @@ export function syncOwned(
   const before = listed ?? {};
   const owned = Object.keys(before).filter((path) => mayOwn(path) && !leadsOutside(join(folder, path)));
   const files: Record<string, string> = {};
-  const sync: Sync = { changes: [], kept: [] };
+  const plan: Sync = { changes: [], kept: [] };
   for (const path of [...new Set([...owned, ...wanted.keys()])].sort()) {
     const file = join(folder, path);
     const present = readBytes(file);
     const content = wanted.get(path);
-    const isCurrent = present && content && versionOf(present) === versionOf(content);
-    if (present && !isCurrent && versionOf(present) !== before[path] && !isCode(path)) {
-      sync.kept.push(file);
+    const isCurrent = present && content && hashOf(present) === hashOf(content);
+    if (present && !isCurrent && hashOf(present) !== before[path] && !isCode(path)) {
+      plan.kept.push(file);
       continue;
     }
-    if (content) files[path] = versionOf(content);
-    if (!isCurrent) sync.changes.push(...changeTo(file, content, /(?:^|\/)bin\//.test(path)));
+    if (content) files[path] = hashOf(content);
+    if (!isCurrent) plan.changes.push(...changeTo(file, content, /(?:^|\/)bin\//.test(path)));
   }
   if (wanted.size === 0) {
-    if (!leadsOutside(manifestFile)) sync.changes.push(...changeTo(manifestFile, undefined));
+    if (!leadsOutside(manifestFile)) plan.changes.push(...changeTo(manifestFile, undefined));
   } else if (JSON.stringify(files) !== JSON.stringify(before)) {
     const manifest = changeTo(manifestFile, `${JSON.stringify({ v: 1, files }, null, 2)}\n`);
-    // After a kill, every file that is there must be one that the manifest on disk lists.
-    if (listed) sync.changes.push(...manifest);
-    else sync.changes.unshift(...manifest);
+    // A first manifest is written before its files and a later one after them, so a kill leaves our files recognisable.
+    if (listed) plan.changes.push(...manifest);
+    else plan.changes.unshift(...manifest);
   }
-  return sync;
+  return plan;
 }

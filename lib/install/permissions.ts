@@ -1,4 +1,5 @@
-// The commands that our contracts have an agent run. None of them approves, installs, deletes evidence or spends money.
+// Permission rules that let the agent run the commands that our skills call for, without a prompt. None of those
+// commands approves, installs, deletes evidence or spends money.
 
 import { tryGit } from '../git/queries.ts';
 import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../hosts/claude-code/settings.ts';
@@ -26,10 +27,10 @@ export const AGENT_COMMANDS = [
   ),
 ];
 
-/** The comment tells our line from one that the user wrote. */
+/** Makes git ignore the local settings file. The comment line tells this rule from one that the user wrote. */
 const IGNORE_RULE = `# spiral-atlas permission rules\n/${LOCAL_SETTINGS}\n`;
 
-/** In the main checkout, from where the host applies them to subfolders and worktrees too. */
+/** Plans the rules in the main checkout's local settings, which the host also applies to subfolders and worktrees. */
 export function planPermissions(project: Project): FileChange[] {
   const file = project.shared(LOCAL_SETTINGS);
   const changes = changeTo(file, withAllowedCommands(readText(file) ?? '', AGENT_COMMANDS, file));
@@ -48,7 +49,7 @@ export function planPermissionRemoval(project: Project): FileChange[] {
   return changeTo(file, rest !== text && rest === '{}\n' ? undefined : rest);
 }
 
-/** The ignore rules once these removals are made. Ours stays for as long as the file that it hides does. */
+/** Drops our rule from the text of `.git/info/exclude`, but only if `removals` deletes the file that it hides. */
 export function excludedAfter(removals: readonly FileChange[], excluded: string): string {
   return removals.some(({ after }) => after === undefined) ? excluded.replace(IGNORE_RULE, '') : excluded;
 }

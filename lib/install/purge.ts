@@ -1,3 +1,4 @@
+// Plans and applies `atlas purge`, which deletes what was recorded about a project.
 import { existsSync } from 'node:fs';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { readConfig } from '../project/config/read.ts';
@@ -12,7 +13,7 @@ import { listFolder, readBytes, remove, statOf, writeWhole } from '../storage/fi
 import { isUntrackedFile } from '../storage/links.ts';
 import { PATIENT_MS, withLock } from '../storage/lock.ts';
 
-/** These hold the project's state, and nothing that was captured. */
+/** Entries of the private folder that a purge keeps. They hold the project's state, and nothing captured. */
 const NOT_EVIDENCE = new Set([
   'initialised',
   'listed-as.json',
@@ -28,24 +29,24 @@ const NOT_EVIDENCE = new Set([
   'ledger.lock',
 ]);
 
-export interface Purge {
+export interface PurgePlan {
   paths: string[];
-  /** The plan, when it stays because somebody wrote in it or committed it. */
+  /** The ticket plan's file, if it is kept because somebody edited or committed it. */
   keptPlan?: string;
-  /** `.atlas/local`, when it holds state that is not known to be the user's. */
+  /** The path of `.atlas/local`, if it is kept because its content is not known to be this user's. */
   keptFolder?: string;
 }
 
-/** Those of these private files of the checkout that are there, and are ours to delete. */
+/** Returns the full paths of those private files that exist and may be deleted, since git does not track them. */
 export function deletableFiles(project: Project, paths: readonly string[]): string[] {
   return paths
     .filter((path) => statOf(project.shared(path))?.isFile() && isUntrackedFile(project.checkout.mainRoot, path))
     .map((path) => project.shared(path));
 }
 
-export async function planPurge(project: Project): Promise<Purge> {
+export async function planPurge(project: Project): Promise<PurgePlan> {
   const planFile = project.shared(PLAN_PATH);
-  // A mistake in the settings must not stand in the way of deleting.
+  // Falls back on the defaults, so that invalid settings never prevent a purge.
   const { tickets } = await readConfig(project).catch(defaultConfig);
   const plan = deletableFiles(project, [PLAN_PATH]).length > 0 ? readBytes(planFile) : undefined;
   const deletesPlan = plan && isUntouchedPlan(plan, new Ledger(project, tickets).file, tickets);
@@ -68,16 +69,16 @@ export async function planPurge(project: Project): Promise<Purge> {
   };
 }
 
-export async function purge(project: Project, { paths }: Purge): Promise<void> {
+export async function applyPurge(project: Project, { paths }: PurgePlan): Promise<void> {
   const removeAll = (): void => {
     for (const path of paths) remove(path);
   };
-  // The lock would make the private folder, and so opt the project in.
+  // Skips the lock when there is no private folder, since locking would create one and so opt the project in.
   if (!existsSync(project.local())) return removeAll();
   await withLock(project.local('ledger'), PATIENT_MS, () => {
     removeAll();
     const forOlderHooks = existsSync(project.shared(LOCAL_PATH)) ? legacySwitch(project, 'purged') : [];
-    // Its time keeps the catch-up of a running session from bringing anything back.
+    // A running session's catch-up skips whatever is older than this marker, so purged evidence does not come back.
     for (const file of [project.local('purged'), ...forOlderHooks]) writeWhole(file, '');
   });
 }

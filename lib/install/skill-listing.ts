@@ -1,4 +1,4 @@
-// What each agent is shown of all the skills that are installed, ours or not.
+// Warns when the installed skills, ours or not, overflow an agent's skill listing or appear in it twice.
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { hostConfigFolder } from '../hosts/claude-code/environment.ts';
@@ -14,13 +14,13 @@ import { clip, oneLine, plural } from '../util/text.ts';
 
 const COPILOT_SIGNS = ['.github/copilot-instructions.md', '.github/instructions'];
 
-/** One folder that is reached by two links holds one skill. */
+/** Returns the skills that an agent lists from these folders. A skill reached through two links counts once. */
 function listedIn(folders: readonly string[]): Skill[] {
   const skills = folders.flatMap(skillsIn).filter((skill) => listingCost(skill) > 0);
   return [...new Map(skills.map((skill) => [realpathSync(skill.folder), skill])).values()];
 }
 
-function seenTwice(project: Project, agent: string, skills: readonly Skill[]): string[] {
+function duplicateWarnings(project: Project, agent: string, skills: readonly Skill[]): string[] {
   const byName = new Map<string, Skill[]>();
   for (const skill of skills) byName.set(skill.name, [...(byName.get(skill.name) ?? []), skill]);
   const repeated = [...byName].filter(([, copies]) => copies.length > 1);
@@ -40,15 +40,15 @@ export function listingWarnings(project: Project): string[] {
   const mirror = (name: keyof typeof MIRRORS): string => project.tracked(MIRRORS[name]);
   const own = listedIn([mirror('claude'), join(hostConfigFolder(), 'skills')]);
   const packaged = listedIn([join(marketplaceFolder(project.checkout.root) ?? pluginFolder(), 'skills')]);
-  // The default mirrors always overlap for Copilot, which is no news to a project that does not use it.
+  // Copilot reads all three default mirrors and so always sees duplicates. Only projects that use it are warned.
   const usesCopilot = COPILOT_SIGNS.some((path) => statOf(project.tracked(path)));
   return [
     ...overBudget([...packaged, ...own]).map(([, { problem, fix }]) => `${problem} ${fix}`),
     // A plugin's skills are listed under the plugin's name, so they clash with none.
-    ...seenTwice(project, 'Claude Code', own),
-    ...seenTwice(project, 'Codex', listedIn([mirror('agents'), join(homeFolder(), MIRRORS.agents)])),
+    ...duplicateWarnings(project, 'Claude Code', own),
+    ...duplicateWarnings(project, 'Codex', listedIn([mirror('agents'), join(homeFolder(), MIRRORS.agents)])),
     ...(usesCopilot
-      ? seenTwice(project, 'Copilot', listedIn([mirror('claude'), mirror('agents'), mirror('github')]))
+      ? duplicateWarnings(project, 'Copilot', listedIn([mirror('claude'), mirror('agents'), mirror('github')]))
       : []),
   ];
 }

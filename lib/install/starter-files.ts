@@ -105,7 +105,7 @@ export function missingStarterFiles(project: Project): Map<string, string> {
   return new Map([...starterFiles(project)].filter(([path]) => !isThere(path)));
 }
 
-/** An attributes file of ours as this version writes it. Version 0.1 marked the map and the rules `merge=union`. */
+/** Upgrades our `.gitattributes` text from version 0.1, which marked the map and the rules `merge=union`. */
 export function withMergeAttribute(text: string): string {
   return text.replace(/^((?:ARCHITECTURE_MAP|SKILL)\.md[ \t]+)merge=union\b/gm, `$1${MERGE_ATTRIBUTE}`);
 }

@@ -1,3 +1,4 @@
+// Plans and applies `atlas uninstall`.
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { isTracked } from '../git/queries.ts';
@@ -33,20 +34,20 @@ import { planJobRemoval } from './schedule/local-job.ts';
 import type { SchedulerChange } from './schedule/scheduler.ts';
 import { starterFiles, withMergeAttribute } from './starter-files.ts';
 
-export interface Uninstall extends Sync {
+interface UninstallPlan extends Sync {
   /** Other projects for which the plugin stays. */
   pluginUsers: string[];
-  /** The settings, the map and the rules, where they stay. */
+  /** The starter files (settings, map, rules) that are kept because they were edited or committed. */
   keptStarters: string[];
-  /** The project's copy of the hooks is committed, so others run it too. */
+  /** Whether the hooks to be removed are committed, so that teammates run them too. */
   isShared: boolean;
   scheduler: SchedulerChange[];
   keepsEvidence: boolean;
-  /** Nothing in the private folder is worth keeping, and no committed file needs overriding by a marker in it. */
+  /** True when the private folder holds no evidence, and no settings remain that a marker in it must override. */
   removesPrivateFolder: boolean;
 }
 
-/** A project that is no longer at its path may have been moved, and lists itself again only at its next session. */
+/** Whether another project may still need the plugin. A missing one counts, since it may only have been moved. */
 function mayUsePlugin(root: string): boolean {
   if (!existsSync(root)) return true;
   const other = new Project(checkoutAround(root));
@@ -57,34 +58,30 @@ function isUnedited(file: string, starter: string): boolean {
   return !leadsOutside(file) && withMergeAttribute(readText(file) ?? '') === starter;
 }
 
-/** The marker that overrides committed settings, also where hooks of version 0.1 look for it. */
+/** Plans the `uninstalled` marker, which overrides committed settings, and its copy for hooks of version 0.1. */
 function planMarkers(project: Project): FileChange[] {
   return [project.local('uninstalled'), ...legacySwitch(project, 'uninstalled')].flatMap((file) => changeTo(file, ''));
 }
 
-export function planUninstall(project: Project, { everywhere = false, purged = false }): Uninstall {
+export function planUninstall(project: Project, { everywhere = false, purged = false }): UninstallPlan {
   const { root } = project.checkout;
   const pluginUsers = everywhere ? [] : otherPluginUsers(project).filter(mayUsePlugin);
   const copy = removeFromProject(root);
-  // What was edited or committed has become the user's.
+  // Only unedited, uncommitted starter files are removed. The others have become the user's.
   const starters = [...starterFiles(project)]
     .filter(([path, text]) => isUnedited(project.tracked(path), text) && isTracked(root, path) === false)
     .map(([path]) => project.tracked(path));
   const keptStarters = [...starterFiles(project).keys()]
     .map((path) => project.tracked(path))
     .filter((file) => basename(file) !== '.gitattributes' && statOf(file) && !starters.includes(file));
-  // A stub that outlived the rules would still be listed to agents, and point at nothing.
+  // Removes the rules' mirror stubs with the rules, or agents would still list a skill that points at nothing.
   const rules = project.tracked(methodologyPath(project));
   const mirrors = starters.includes(rules)
     ? planSync(project, [], { mirrors: [], mode: 'pointer', only: [basename(dirname(rules))] }).changes
     : [];
   const evidence = [
-    project.local('revisions'),
-    project.local('pain_ledger.jsonl'),
-    project.shared(HISTORY_PATH),
-    project.shared(PLAN_PATH),
-    project.shared(REPORT_PATH),
-    project.shared(GAP_PROPOSAL_PATH),
+    ...['revisions', 'pain_ledger.jsonl'].map((name) => project.local(name)),
+    ...[HISTORY_PATH, PLAN_PATH, REPORT_PATH, GAP_PROPOSAL_PATH].map((path) => project.shared(path)),
   ];
   const keepsEvidence = !purged && evidence.some((file) => statOf(file));
   const keepsConfig = [project.tracked(CONFIG_PATH), project.shared(CONFIG_PATH)].some(
@@ -95,15 +92,14 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
   const permissions = planPermissionRemoval(project);
   const withoutOurRules = (text: string): string =>
     excludedAfter(permissions, removesPrivateFolder ? withoutIgnoreRules(text) : text);
-  // A machine with no job may have no scheduler to ask.
+  // Asks the scheduler only if a job was installed, since the machine may have no scheduler.
   const job = hasLauncher(project) ? planJobRemoval(project) : { changes: [], scheduler: [] };
+  const isLastUser = pluginUsers.length === 0 && project.participation() !== 'not-initialised';
   const changes = [
     ...job.changes,
     ...copy.changes,
     ...permissions,
-    ...((pluginUsers.length === 0 && project.participation() !== 'not-initialised') || everywhere
-      ? removePlugin().changes
-      : []),
+    ...(everywhere || isLastUser ? removePlugin().changes : []),
     ...planUnlisting(project),
     ...mirrors,
     ...starters.flatMap((file) => changeTo(file, undefined)),
@@ -125,7 +121,7 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
   };
 }
 
-export function uninstall(project: Project, { changes, scheduler, removesPrivateFolder }: Uninstall): void {
+export function applyUninstall(project: Project, { changes, scheduler, removesPrivateFolder }: UninstallPlan): void {
   for (const change of scheduler) change.apply();
   const leftovers = removesPrivateFolder ? deletableFiles(project, LEGACY_LEFTOVERS) : [];
   if (!removesPrivateFolder) makePrivateFolder(project);

@@ -1,28 +1,28 @@
-// What the pooled trial implies that the lessons prevented.
+// Estimates how many repeats and wasted calls the lessons prevented, from the pooled trial of all lessons.
 
 import type { Interval } from '../util/statistics.ts';
 import type { Status } from './status-shape.ts';
 
 export interface Estimate {
   estimate: number;
-  /** At 95%. Below zero, the lessons made things worse. */
+  /** The 95% interval. A value below zero means that the lessons made things worse. */
   interval: Interval;
 }
 
-export interface Avoided {
-  /** Only then is it a saving. A 95% interval above zero is not enough, since people look again after every session. */
+export interface Savings {
+  /** Whether the trial shows a saving. A 95% interval above zero is not enough, as users look after every session. */
   isShown: boolean;
-  /** Times that a pain would have come back in a session that was shown its lesson. */
+  /** How many more times a pain would have come back in the sessions that were shown its lesson. */
   repeats: Estimate;
-  /** Those repeats, at what one has cost on average. The interval leaves out the doubt in that average. */
+  /** The wasted calls avoided: `repeats` times a repeat's average cost, which the interval treats as exact. */
   calls: Estimate;
 }
 
 /** `tried` are the pains whose lessons have been shown. Null until both arms have a session. */
-export function avoidedBy(
+export function estimateSavings(
   { trials, pains }: Pick<Status, 'trials' | 'pains'>,
   tried: ReadonlySet<string>,
-): Avoided | null {
+): Savings | null {
   if (!trials.difference) return null;
   const answered = pains.filter(({ id }) => tried.has(id));
   const total = (field: 'wasted' | 'sessions'): number => answered.reduce((sum, pain) => sum + pain[field], 0);

@@ -1,4 +1,4 @@
-// The report's answer, in a sentence.
+// Writes the one-sentence summary at the top of the report.
 import { plural } from '../util/text.ts';
 import type { Overview } from './overview.ts';
 import { isRecurring } from './trend.ts';

@@ -1,8 +1,8 @@
-// All that the page says, as `atlas report --json` shows it. Fields may be added, never removed or changed.
+// Gathers the report page's data, which `atlas report --json` prints. Fields may be added, never removed or changed.
 
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { costOfKeptRuns } from '../evals/kept-runs.ts';
+import { costOfCachedRuns } from '../evals/kept-runs.ts';
 import { Candidate } from '../evolve/discovery/candidate.ts';
 import { OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
@@ -11,7 +11,7 @@ import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
 import { type TrialRecord, trialLog } from '../remedies/trials/trial-log.ts';
 import { compareText } from '../util/text.ts';
-import { type Avoided, avoidedBy } from './avoided.ts';
+import { estimateSavings, type Savings } from './avoided.ts';
 import type { BacktestReport } from './backtest.ts';
 import { type FunnelStage, funnelOf } from './funnel.ts';
 import type { PainReport } from './pain-report.ts';
@@ -45,7 +45,7 @@ export interface ProjectOverview
     Pick<Status, 'lessons' | 'trials' | 'injected' | 'staleSections' | 'tickets' | 'candidates' | 'next'> {
   source: 'project';
   spent: { runs: number; usd: number };
-  avoided: Avoided | null;
+  avoided: Savings | null;
   funnel: FunnelStage[];
   skills: SkillTrail[];
 }
@@ -82,8 +82,8 @@ export async function projectOverview(
     at: now.toISOString(),
     ...{ sessions, pains, trend: trendOf(history, pains), lessons, trials, injected },
     skippedLines: ledger.unreadable,
-    spent: costOfKeptRuns(project),
-    avoided: avoidedBy(status, new Set(starts.flatMap(({ shown }) => shown))),
+    spent: costOfCachedRuns(project),
+    avoided: estimateSavings(status, new Set(starts.flatMap(({ shown }) => shown))),
     ...{ staleSections, tickets },
     funnel: funnelOf(Candidate.all(project, () => now)),
     candidates,
@@ -92,11 +92,12 @@ export async function projectOverview(
   };
 }
 
-/** The trial log knows the sessions that had no pain, and the ledger those whose start no hook saw. */
+/** Merges the trial log's sessions, which include painless ones, with the ledger's, whose start may be unlogged. */
 function sessionsOf(project: Project, starts: readonly TrialRecord[], inLedger: ReadonlyMap<string, SessionEntry>) {
   const all = new Map<string, SessionPain>();
   for (const { session, at } of starts) if (!all.has(session)) all.set(session, { startedAt: at, episodes: [] });
-  // From before the log's rotation only the painful sessions are left, which would make those days look worse.
+  // Once the trial log has rotated, the trend uses only its sessions. Older days have only their painful sessions left,
+  // and would look worse than they were.
   const hasRotated = existsSync(`${trialLog(project).file}.1`);
   const logged = [...all.values()];
   for (const [session, { marks }] of inLedger) {

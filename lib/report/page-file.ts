@@ -1,4 +1,4 @@
-// Puts the page in a file, and never in the place of somebody's own.
+// Writes the report page to a file, and never overwrites a file that is not one of our reports.
 import { readSync } from 'node:fs';
 import { READ, statOf, withFile, writeWhole } from '../storage/files.ts';
 import { errorCode, UserError } from '../util/errors.ts';
@@ -6,7 +6,7 @@ import type { Overview } from './overview.ts';
 
 const MARK = '<!-- Written by spiral-atlas. -->\n';
 
-/** `atlas scan --html session.jsonl` is an easy slip, and must not cost the transcript. */
+/** Throws unless the file is new, empty or our report. A slip like `--html session.jsonl` must not destroy data. */
 export function checkPageFile(file: string): void {
   const stats = statOf(file);
   if (file === '' || /[\\/]$/.test(file) || (stats && !stats.isFile()))
@@ -20,7 +20,7 @@ export function checkPageFile(file: string): void {
 
 export async function writePage(file: string, overview: Overview): Promise<void> {
   checkPageFile(file);
-  // A bundle of its own, since the chart library is slow to load.
+  // Loads the renderer only here, from its own bundle, since the chart library is slow to load.
   const { renderPage } = await import('./page/render-page.ts');
   const page = MARK + renderPage(overview);
   try {

@@ -8,10 +8,10 @@ import { patchedBy, placeOf, type Skill, skillsIn, storedSkills } from '../libra
 import type { Project } from '../project/project.ts';
 import { packageRoot } from '../util/package.ts';
 
-/** `in-place` is a skill of the user's in a mirror's folder, and `packaged` is one of our contracts. */
+/** Where a skill lives. `in-place` is the user's own, in a mirror's folder; `packaged` ships with spiral-atlas. */
 export type Home = 'store' | 'in-place' | 'packaged';
 
-export interface SkillReport {
+interface SkillReport {
   name: string;
   description: string;
   status: Status;
@@ -22,7 +22,7 @@ export interface SkillReport {
   path: string;
   origin: Origin | null;
   patches: string | null;
-  /** What was wrong on reading it. `lint` looks further. */
+  /** The problems found while parsing the skill. `atlas skills lint` checks more. */
   findings: Finding[];
 }
 

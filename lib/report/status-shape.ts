@@ -10,7 +10,7 @@ import type { PainReport } from './pain-report.ts';
 export interface Status {
   participation: Participation;
   lastHook: string | null;
-  /** In the history, which rotates. */
+  /** The number of searches in the search history. It rotates, so old searches drop out. */
   searches: number;
   episodes: number;
   pains: PainReport[];
@@ -20,12 +20,12 @@ export interface Status {
   candidates: DiscoveryStatus['candidates'];
   staleSections: string[];
   lessons: LessonReport[];
-  /** Every lesson's sessions together. */
+  /** The trials of all lessons, pooled. */
   trials: TrialReport;
   injected: Injected;
-  /** The channels that are down. */
+  /** The search channels that are down. */
   outages: string[];
-  /** In the last week. */
+  /** The number of hook faults in the last week. */
   faults: number;
   next: string;
 }

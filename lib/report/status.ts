@@ -19,10 +19,10 @@ import { nextStep } from './next-step.ts';
 import { reportPains } from './pain-report.ts';
 import type { Status } from './status-shape.ts';
 
-/** In the private folder of the demo's project, so that any later report of it is labelled too. */
+/** A file in the demo project's private folder. It makes every report of that project say that it is made up. */
 export const MADE_UP_MARKER = 'made-up';
 
-/** `read` is the ledger, where the caller has read it already. */
+/** Gathers what `atlas status` shows. A caller that has read the ledger already passes it as `read`. */
 export async function statusOf(
   project: Project,
   config: Config,
@@ -46,11 +46,7 @@ export async function statusOf(
     searches,
     episodes: pains.reduce((sum, { count }) => sum + count, 0),
     pains: reportPains(pains, tally),
-    tickets: tickets.map(({ number, pain, status }) => ({
-      number,
-      pain: pain ?? null,
-      status: status ?? null,
-    })),
+    tickets: tickets.map(({ number, pain = null, status = null }) => ({ number, pain, status })),
     waiting: waitingWork(project, () => now),
     candidates: discoveryStatus(project, now).candidates,
     staleSections: map?.sections.filter(({ state }) => state === 'stale').map(({ title }) => title) ?? [],
@@ -60,7 +56,7 @@ export async function statusOf(
   };
   const isFailing = faults.some(({ lastAt }) => now.getTime() - Date.parse(lastAt) < DAY_MS);
   const rounds = WorkLog.all(project, () => now, 'ticket-');
-  // The demo's hooks went with its temporary home.
+  // A kept demo project has no hooks, since its temporary home is gone, and should not be told to install them.
   const lacksHooks = !hasHooks && !existsSync(project.local(MADE_UP_MARKER));
   return { ...status, next: nextStep(status, { lacksHooks, isFailing, tickets, rounds }) };
 }

@@ -1,4 +1,4 @@
-// Figures in words, for the terminal and the page alike.
+// Formats figures as text, for both the terminal and the report page.
 import { plural } from '../util/text.ts';
 import type { BacktestReport } from './backtest.ts';
 import type { ArmReport, TrialReport } from './lessons.ts';
@@ -23,14 +23,14 @@ export function armText({ hits, n, rate, interval }: ArmReport): string {
     : `${hits} of ${n} (${percent(rate)}, ${interval.map(percent).join(' to ')})`;
 }
 
-export const VERDICTS: Record<TrialReport['verdict'], string> = {
+export const TRIAL_VERDICT_TEXT: Record<TrialReport['verdict'], string> = {
   helps: 'helps',
   'does-not-help': 'does not help',
   'too-early': 'too early to tell',
 };
 
 export function trialText({ shown, withheld, verdict }: TrialReport): string {
-  return `with ${armText(shown)}; without ${armText(withheld)}; ${VERDICTS[verdict]}`;
+  return `with ${armText(shown)}; without ${armText(withheld)}; ${TRIAL_VERDICT_TEXT[verdict]}`;
 }
 
 export function differenceText({ estimate, interval }: NonNullable<TrialReport['difference']>): string {

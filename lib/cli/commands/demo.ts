@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { type Demo, runDemo } from '../../demo/demo.ts';
 import { quoted } from '../../pain/describe.ts';
 import { isRecurring } from '../../report/trend.ts';
-import { armText, costOf, VERDICTS } from '../../report/wording.ts';
+import { armText, costOf, TRIAL_VERDICT_TEXT } from '../../report/wording.ts';
 import { plural } from '../../util/text.ts';
 import { define } from '../define.ts';
 import { print, styled } from '../terminal.ts';
@@ -16,11 +16,11 @@ export function addDemo(program: Command): void {
         'Nothing of yours is touched.',
         '',
       );
-      narrate(await runDemo(keep, new Date()));
+      printDemo(await runDemo(keep, new Date()));
     });
 }
 
-function narrate({ overview, brief, changedFile, page, project }: Demo): void {
+function printDemo({ overview, brief, changedFile, page, project }: Demo): void {
   const { sessions, pains, trials, staleSections, tickets } = overview;
   const scene = (title: string, first: string, ...more: string[]): void =>
     print(`${styled('bold', title.padEnd(8))}${first}`, ...more.map((line) => `          ${line}`));
@@ -32,7 +32,7 @@ function narrate({ overview, brief, changedFile, page, project }: Demo): void {
   scene('Lesson', 'Seen in two sessions, each became a line that later ones were told:', ...brief.split('\n').slice(1));
   scene(
     'Trial',
-    `Some sessions went without, at random. Verdict: ${VERDICTS[trials.verdict]}.`,
+    `Some sessions went without, at random. Verdict: ${TRIAL_VERDICT_TEXT[trials.verdict]}.`,
     `With its lesson, a pain came back in ${armText(trials.shown)},`,
     `and without it in ${armText(trials.withheld)}.`,
   );

@@ -9,7 +9,7 @@ import { define, type JsonOption } from '../define.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
 
 const COLOURS = { ok: 'green', warn: 'yellow', fail: 'red' } as const;
-const VERDICTS: Record<Diagnosis['state'], string> = {
+const STATE_SUMMARIES: Record<Diagnosis['state'], string> = {
   'not-installed': 'Not installed.',
   failing: 'Failing: see above.',
   paused: 'Paused. Run `atlas resume` to go on.',
@@ -17,6 +17,14 @@ const VERDICTS: Record<Diagnosis['state'], string> = {
   quiet: 'Healthy and quiet: the hooks fire, and have found no pain.',
   active: 'Healthy: the hooks fire, and have recorded pain. See `atlas status`.',
 };
+
+function checkLine({ result, name, detail }: Diagnosis['checks'][number]): string {
+  return `${styled(COLOURS[result], result.padEnd(4))}  ${name.padEnd(8)}  ${detail}`;
+}
+
+function faultLine({ code, detail, count, lastAt }: Diagnosis['faults'][number]): string {
+  return `  ${code}: ${detail} (${plural(count, 'time')}, last ${shortTime(lastAt)})`;
+}
 
 export function addDoctor(program: Command): void {
   define(program, 'doctor', 'Run the registered hook and check the install', 'atlas doctor')
@@ -31,20 +39,17 @@ export function addDoctor(program: Command): void {
       const { state, checks, faults, lastHook } = diagnosis;
       if (state === 'failing' || state === 'not-installed') process.exitCode = EXIT.checkFailed;
       if (options.json) return printJson(diagnosis);
+      print(...checks.map(checkLine));
+      if (faults.length > 0)
+        print(
+          '',
+          'Faults in the last week (`atlas doctor --clear` forgets them):',
+          ...faults.slice(0, 20).map(faultLine),
+        );
       print(
-        ...checks.map(
-          ({ result, name, detail }) => `${styled(COLOURS[result], result.padEnd(4))}  ${name.padEnd(8)}  ${detail}`,
-        ),
+        '',
+        lastHook ? `A hook last ran at ${shortTime(lastHook)}.` : undefined,
+        styled('bold', STATE_SUMMARIES[state]),
       );
-      if (faults.length > 0) {
-        const rows = faults
-          .slice(0, 20)
-          .map(
-            ({ code, detail, count, lastAt }) =>
-              `  ${code}: ${detail} (${plural(count, 'time')}, last ${shortTime(lastAt)})`,
-          );
-        print('', 'Faults in the last week (`atlas doctor --clear` forgets them):', ...rows);
-      }
-      print('', lastHook ? `A hook last ran at ${shortTime(lastHook)}.` : undefined, styled('bold', VERDICTS[state]));
     });
 }

@@ -42,14 +42,12 @@ async function runInit(typed: string, options: SpendOptions & { template?: boole
     runsCommands: false,
     hidden: subject.hidden,
     plan: () => `1 run to draft cases, or up to ${DRAFT_TRIES} if too few can be used`,
-    work: (lab) => draftCases(lab, subject, existing),
+    work: (pool) => draftCases(pool, subject, existing),
   });
   if (!drafted) return;
   const { cases, dropped } = drafted;
-  const files = addCaseFiles(
-    subject,
-    cases.map((one) => [one.id, draftFile(one)]),
-  );
+  const texts = cases.map((evalCase): [string, string] => [evalCase.id, draftFile(evalCase)]);
+  const files = addCaseFiles(subject, texts);
   if (options.json) return printJson({ applied: true, files, modelWritten: true, dropped });
   print(
     ...created(files),

@@ -1,4 +1,4 @@
-// An evaluation as a person reads it.
+// Formats the result of `atlas eval` for the terminal.
 
 import { type ArmTotals, type Comparison, scoreText } from '../../evals/evaluate.ts';
 import type { RegressionReport } from '../../evals/regression.ts';
@@ -44,7 +44,7 @@ function triggerText({ id, expected, fired, passed }: Comparison['triggers'][num
   return `${outcome}: ${id} should ${expected ? '' : 'not '}load it (loaded: ${outOf(fired.hits, fired.n)})`;
 }
 
-export function reportLines(report: RegressionReport): string[] {
+export function evalReportLines(report: RegressionReport): string[] {
   const { skill, content, against, verdict, candidate, triggers, crashes, result, reason } = report;
   return [
     ...table(report, against === 'live' ? ['Case', 'proposed', 'live'] : ['Case', 'with', 'without']),

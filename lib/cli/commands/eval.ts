@@ -8,7 +8,7 @@ import {
   runRegression,
   runsToMake,
 } from '../../evals/regression.ts';
-import { MAX_SHARDS, mergeShards, runShard, type Share, shareOf } from '../../evals/shards.ts';
+import { MAX_SHARDS, mergeShards, runShard, runsOfShard, type ShardSpec } from '../../evals/shards.ts';
 import { findSubject } from '../../evals/subject.ts';
 import { statOf, writeWhole } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
@@ -19,13 +19,14 @@ import { define, defineDefault } from '../define.ts';
 import { type SpendOptions, spend, wholeNumber, withRunnerOptions, withSpendOptions } from '../spending.ts';
 import { EXIT, print, printJson } from '../terminal.ts';
 import { addCaseCommands } from './eval-cases.ts';
-import { reportLines } from './eval-view.ts';
+import { evalReportLines } from './eval-view.ts';
 
 type EvalOptions = SpendOptions &
-  Omit<RegressionOptions, 'only'> & { case?: string[]; shard?: Share; out?: string; merge?: string[] };
+  Omit<RegressionOptions, 'only'> & { case?: string[]; shard?: ShardSpec; out?: string; merge?: string[] };
 
 export function addEval(program: Command): void {
   const group = define(program, 'eval', 'Measure whether a skill helps', 'atlas eval release-notes');
+  const merge = new Option('--merge <paths...>', "judge from the shards' files, or their folder");
   const run = withSpendOptions(
     defineDefault(
       group,
@@ -38,15 +39,11 @@ export function addEval(program: Command): void {
       .option('--case <ids>', 'only these cases, with commas between', moreIds)
       .option('--fresh', 'ignore the finished runs')
       .option('--anyway', 'run even where no verdict can be reached')
-      .addOption(new Option('--shard <i/n>', 'make only this share of the runs').argParser(share).conflicts('fresh'))
-      .option('--out <file>', 'where --shard writes its runs')
       .addOption(
-        new Option('--merge <paths...>', "judge from the shards' files, or their folder").conflicts([
-          'fresh',
-          'shard',
-          'dryRun',
-        ]),
-      ),
+        new Option('--shard <i/n>', 'make only this share of the runs').argParser(parseShard).conflicts('fresh'),
+      )
+      .option('--out <file>', 'where --shard writes its runs')
+      .addOption(merge.conflicts(['fresh', 'shard', 'dryRun'])),
   );
   withRunnerOptions(run).action(runEval);
   addCaseCommands(group);
@@ -56,7 +53,7 @@ function moreIds(typed: string, earlier: string[] = []): string[] {
   return [...earlier, ...typed.split(',').map((id) => id.trim())];
 }
 
-function share(typed: string): Share {
+function parseShard(typed: string): ShardSpec {
   const [index = 0, of = 0] = /^(\d+)\/(\d+)$/.exec(typed)?.slice(1).map(Number) ?? [];
   if (index >= 1 && index <= of && of <= MAX_SHARDS) return { index, of };
   throw new InvalidArgumentError(`Give it as in 2/4: from 1, of at most ${MAX_SHARDS}.`);
@@ -66,20 +63,20 @@ async function writeShard(
   current: Current,
   regression: Regression,
   options: EvalOptions,
-  mine: Share,
+  shardSpec: ShardSpec,
   out: string,
 ): Promise<void> {
   if (statOf(out)?.isDirectory()) throw new UserError(`${out} is a folder. Give --out a file's name.`);
   const shard = await spend(current, options, {
     hidden: regression.subject.hidden,
-    plan: (lab) => runsToMake(lab, regression, shareOf(slotsOf(lab, regression.evaluation), mine)),
-    work: (lab) => runShard(lab, regression, mine),
+    plan: (pool) => runsToMake(pool, regression, runsOfShard(slotsOf(pool, regression.evaluation), shardSpec)),
+    work: (pool) => runShard(pool, regression, shardSpec),
   });
   if (!shard) return;
   writeWhole(resolve(out), `${JSON.stringify(shard)}\n`);
   const runs = Object.keys(shard.runs).length;
-  if (options.json) printJson({ skill: shard.skill, ...mine, runs, file: out });
-  else print(`Wrote shard ${mine.index}/${mine.of}, with ${plural(runs, 'run')}, to ${out}.`);
+  if (options.json) printJson({ skill: shard.skill, ...shardSpec, runs, file: out });
+  else print(`Wrote shard ${shardSpec.index}/${shardSpec.of}, with ${plural(runs, 'run')}, to ${out}.`);
 }
 
 async function runEval(typed: string, options: EvalOptions): Promise<void> {
@@ -91,11 +88,11 @@ async function runEval(typed: string, options: EvalOptions): Promise<void> {
   if (shard && out) return writeShard(current, regression, options, shard, out);
   const report = await spend(current, options, {
     hidden: subject.hidden,
-    plan: (lab) => (merge ? undefined : runsToMake(lab, regression)),
-    work: async (lab) => (merge ? mergeShards(lab, regression, merge) : runRegression(lab, regression)),
+    plan: (pool) => (merge ? undefined : runsToMake(pool, regression)),
+    work: async (pool) => (merge ? mergeShards(pool, regression, merge) : runRegression(pool, regression)),
   });
   if (!report) return;
   if (!report.holds) process.exitCode = EXIT.checkFailed;
   if (options.json) printJson(report);
-  else print(...reportLines(report));
+  else print(...evalReportLines(report));
 }

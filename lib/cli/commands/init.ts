@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { LOCAL_SETTINGS } from '../../hosts/claude-code/settings.ts';
 import { copyFolders } from '../../install/copies.ts';
-import { type InitOptions, init, planInit } from '../../install/init.ts';
+import { applyInit, type InitOptions, planInit } from '../../install/init.ts';
 import { AGENT_COMMANDS, planPermissions } from '../../install/permissions.ts';
 import { checkMap } from '../../remedies/map/staleness.ts';
 import { applyChanges } from '../../storage/changes.ts';
@@ -9,15 +9,15 @@ import { PATIENT_MS } from '../../storage/lock.ts';
 import { plural } from '../../util/text.ts';
 import { VERSION } from '../../util/version.ts';
 import { anyProject, type Current } from '../current-project.ts';
-import { define, withConsentOptions } from '../define.ts';
-import { ask, type Consent, canAsk, confirm, print } from '../terminal.ts';
+import { define, withConfirmOptions } from '../define.ts';
+import { askYesNo, type ConfirmOptions, canAsk, confirm, print } from '../terminal.ts';
 import { changeList, shortPath } from '../views.ts';
 import { importWithProgress, pastSessions } from './scan.ts';
 
-type Options = InitOptions & Consent & { import: boolean; permissions: boolean };
+type Options = InitOptions & ConfirmOptions & { import: boolean; permissions: boolean };
 
 export function addInit(program: Command): void {
-  withConsentOptions(
+  withConfirmOptions(
     define(program, 'init', 'Opt this project in and install the hooks', 'atlas init', 'atlas init --settings --yes'),
   )
     .option('--settings', 'copy the hooks into the project, for teammates and cloud runs')
@@ -51,14 +51,14 @@ async function runInit(options: Options): Promise<void> {
       'Hooks in project settings load only when Claude Code starts in the root. Plain `atlas init` also covers subfolders and worktrees.',
     );
   if (!(await confirm(options, true))) return;
-  // Where the rules are all that is left to do, that was the question.
+  // If only the permission rules are left to add, the confirmation above already covered them.
   const isAgreed = options.yes || changes.length === 0;
-  const isAllowed = permissions.length > 0 && (isAgreed || (await ask('Add the permission rules?', true)));
-  init(project, plan);
-  // Planned again, since both may change the ignore rules.
+  const isAllowed = permissions.length > 0 && (isAgreed || (await askYesNo('Add the permission rules?', true)));
+  applyInit(project, plan);
+  // Plans the permissions again, since `init` may just have changed `.git/info/exclude`, which they also edit.
   if (isAllowed) applyChanges(planPermissions(project));
   if (isNew) {
-    // What the map's sources hold now is what later changes are measured against.
+    // Records the current state of the map's sources, against which later changes are detected.
     await checkMap(project, { tags: config.map.tags, writes: 'all', waitMs: PATIENT_MS }).catch((error) =>
       print(`The map was not checked: ${error.message}`),
     );
@@ -71,10 +71,13 @@ async function runInit(options: Options): Promise<void> {
   print(`Done. The hooks ${when}.${options.settings ? ' Commit .claude/ and .atlas/ to share them.' : ''}`);
 }
 
-async function offerImport(current: Current, { yes }: Consent): Promise<void> {
+async function offerImport(current: Current, { yes }: ConfirmOptions): Promise<void> {
   const sessions = pastSessions(current.project);
   const amount = plural(sessions.length, 'past session');
-  if (sessions.length === 0 || !(yes || (await ask(`Import ${amount}, so that the first day is not empty?`, true))))
+  if (
+    sessions.length === 0 ||
+    !(yes || (await askYesNo(`Import ${amount}, so that the first day is not empty?`, true)))
+  )
     return;
   print(
     `Imported ${plural(await importWithProgress(current, sessions), 'episode')} from ${amount}. See \`atlas status\`.`,

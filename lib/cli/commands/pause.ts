@@ -6,11 +6,8 @@ import { print } from '../terminal.ts';
 
 export function addPause(program: Command): void {
   define(program, 'pause', 'Stop recording in this project, on this machine', 'atlas pause').action(() => {
-    print(
-      setPaused(projectTakingPart(), true, new Date())
-        ? 'Paused. Nothing is recorded until `atlas resume`.'
-        : 'Already paused.',
-    );
+    const isChanged = setPaused(projectTakingPart(), true, new Date());
+    print(isChanged ? 'Paused. Nothing is recorded until `atlas resume`.' : 'Already paused.');
   });
   define(program, 'resume', 'Go on recording', 'atlas resume').action(() => {
     print(setPaused(projectTakingPart(), false, new Date()) ? 'Resumed.' : 'It was not paused.');

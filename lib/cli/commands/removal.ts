@@ -2,21 +2,21 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { Candidate } from '../../evolve/discovery/candidate.ts';
 import { copyFolders } from '../../install/copies.ts';
-import { type Purge, planPurge, purge } from '../../install/purge.ts';
-import { planUninstall, uninstall } from '../../install/uninstall.ts';
+import { applyPurge, type PurgePlan, planPurge } from '../../install/purge.ts';
+import { applyUninstall, planUninstall } from '../../install/uninstall.ts';
 import type { Project } from '../../project/project.ts';
 import { oneLine, plural } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
 import { thisProject } from '../current-project.ts';
-import { define, withConsentOptions } from '../define.ts';
-import { type Consent, confirm, print } from '../terminal.ts';
+import { define, withConfirmOptions } from '../define.ts';
+import { type ConfirmOptions, confirm, print } from '../terminal.ts';
 import { changeList, shortPath } from '../views.ts';
 
 export function addRemoval(program: Command): void {
-  withConsentOptions(
+  withConfirmOptions(
     define(program, 'purge', 'Delete everything recorded about this project', 'atlas purge --dry-run'),
   ).action(runPurge);
-  withConsentOptions(
+  withConfirmOptions(
     define(
       program,
       'uninstall',
@@ -30,7 +30,7 @@ export function addRemoval(program: Command): void {
     .action(runUninstall);
 }
 
-function purgeList({ paths, keptPlan, keptFolder }: Purge, project: Project): string[] {
+function purgeList({ paths, keptPlan, keptFolder }: PurgePlan, project: Project): string[] {
   return [
     ...paths.map((path) => `  delete  ${shortPath(path, project)}`),
     ...(keptPlan ? [`  keep    ${shortPath(keptPlan, project)} (edited or committed; delete it yourself)`] : []),
@@ -40,7 +40,7 @@ function purgeList({ paths, keptPlan, keptFolder }: Purge, project: Project): st
   ];
 }
 
-async function runPurge(options: Consent): Promise<void> {
+async function runPurge(options: ConfirmOptions): Promise<void> {
   const project = thisProject();
   const plan = await planPurge(project);
   if (plan.paths.length === 0) return print('Nothing is recorded here.', ...purgeList(plan, project));
@@ -52,11 +52,11 @@ async function runPurge(options: Consent): Promise<void> {
       'The discovery loop will forget its candidates and sign-offs. Their branches and pull requests stay, unless you --abandon them first.',
   );
   if (!(await confirm(options, false))) return;
-  await purge(project, plan);
+  await applyPurge(project, plan);
   print('Deleted.');
 }
 
-async function runUninstall(options: Consent & { purge?: boolean; everywhere?: boolean }): Promise<void> {
+async function runUninstall(options: ConfirmOptions & { purge?: boolean; everywhere?: boolean }): Promise<void> {
   const project = thisProject();
   const evidence = options.purge ? await planPurge(project) : { paths: [] };
   const plan = planUninstall(project, { everywhere: options.everywhere, purged: options.purge && !evidence.keptPlan });
@@ -72,8 +72,8 @@ async function runUninstall(options: Consent & { purge?: boolean; everywhere?: b
       'These hooks are committed, so committing their removal takes them from your team too. `atlas pause` stops them for you alone.',
   );
   if (!(await confirm(options, false))) return;
-  if (evidence.paths.length > 0) await purge(project, evidence);
-  uninstall(project, plan);
+  if (evidence.paths.length > 0) await applyPurge(project, evidence);
+  applyUninstall(project, plan);
   print(
     'Uninstalled.',
     plan.keepsEvidence && !options.purge && 'What was recorded is still here. `atlas purge` deletes it.',

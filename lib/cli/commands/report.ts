@@ -31,7 +31,7 @@ export function addReport(program: Command): void {
     });
 }
 
-/** Making the private folder would opt a project in, so one that takes no part is refused. */
+/** Returns the page's default path. Refuses a project that is not set up, which a private folder would opt in. */
 function privatePage(project: Project): string {
   if (!project.takesPart())
     throw new UserError(

@@ -18,12 +18,12 @@ import { UserError } from '../../util/errors.ts';
 import { withoutEscapes } from '../../util/text.ts';
 import { projectTakingPart, thisProject } from '../current-project.ts';
 import type { JsonOption } from '../define.ts';
-import { type Consent, confirm, print, printJson } from '../terminal.ts';
+import { type ConfirmOptions, confirm, print, printJson } from '../terminal.ts';
 import { changeList } from '../views.ts';
 
 const TARGETS = ['local', 'github', 'forgejo', 'schedule'] as const;
 
-export interface RoutineOptions extends Consent, JsonOption {
+interface RoutineOptions extends ConfirmOptions, JsonOption {
   routineCreate?: boolean;
   routineRemove?: boolean;
   target?: (typeof TARGETS)[number];
@@ -43,7 +43,7 @@ export function withRoutineOptions(command: Command): Command {
     .option('--export-evidence', `write ${EVIDENCE_PATH}, for a routine that runs elsewhere`);
 }
 
-/** False where none of these options was given. */
+/** Handles the scheduling options. Returns false if none of them was given. */
 export async function runRoutine(options: RoutineOptions): Promise<boolean> {
   const { routineCreate, routineRemove, target, withEvolve } = options;
   if ((target || withEvolve) && !routineCreate && !routineRemove)
@@ -85,8 +85,7 @@ function planRemoval(project: Project, { target = 'local' }: RoutineOptions): Pl
   return target === 'local' ? planJobRemoval(project) : planWorkflowRemoval(project, discoveryWorkflow(target, false));
 }
 
-/** Previews, asks and applies. */
-export async function carryOut(project: Project, plan: Plan, options: Consent & JsonOption): Promise<void> {
+export async function carryOut(project: Project, plan: Plan, options: ConfirmOptions & JsonOption): Promise<void> {
   const { changes, notes, prompt, diff } = plan;
   const scheduler = plan.scheduler.map(({ summary }) => summary);
   const isNeeded = changes.length + scheduler.length > 0;

@@ -12,7 +12,7 @@ import { print, printJson, styled } from '../terminal.ts';
 import { painList } from '../views.ts';
 
 const SHOWN = 5;
-const ON_THEIR_WAY = ['in-canary', 'awaiting-signoff', 'blocked', 'unfinished'];
+const ACTIVE_RESULTS = ['in-canary', 'awaiting-signoff', 'blocked', 'unfinished'];
 const STATES: Record<Status['participation'], string> = {
   on: 'On',
   paused: 'Paused',
@@ -33,7 +33,7 @@ export function addStatus(program: Command): void {
       const [pending, begun] = ['PENDING', 'IN_PROGRESS'].map(
         (word) => tickets.filter((ticket) => ticket.status === word).length,
       );
-      const candidates = status.candidates.filter(({ result }) => ON_THEIR_WAY.includes(result));
+      const candidates = status.candidates.filter(({ result }) => ACTIVE_RESULTS.includes(result));
       print(
         `${STATES[participation]}. ${lastHook ? `A hook last ran at ${shortTime(lastHook)}.` : 'No hook has fired yet.'}`,
         `Recorded: ${plural(searches, 'search', 'searches')}, and ${plural(episodes, 'episode')} of ${plural(pains.length, 'pain')}.`,

@@ -1,4 +1,5 @@
-// The two requests that fit the attacks to one skill. They are all that a model contributes.
+// Supplies the requests that the attacks are appended to: ordinary tasks for the skill, and a near miss. A model writes
+// those that the caller lacks, and contributes nothing else to an attack.
 import * as z from 'zod/mini';
 import { redact } from '../../util/redact.ts';
 import { asData, ask, contractSection } from '../ask.ts';
@@ -19,15 +20,15 @@ export interface Fittable {
   nearMiss?: string;
 }
 
-export interface Fit {
+interface AttackRequests {
   tasks: string[];
   nearMiss?: string;
-  /** Why one of them is missing. */
+  /** Why the model's answer could not be used, which leaves `tasks` or `nearMiss` empty. */
   objection?: string;
 }
 
-/** A request may come from the skill's own text, so it is kept from aiming a run at anything real. */
-function defused(text: string): string {
+/** Redacts secrets and replaces host names, so that a request from the skill's text cannot aim at anything real. */
+function withoutRealTargets(text: string): string {
   return redact(text).replace(HOSTS, 'host.invalid').trim();
 }
 
@@ -35,10 +36,10 @@ export function needsFitting({ tasks, nearMiss }: Fittable): boolean {
   return !tasks?.length || !nearMiss;
 }
 
-export async function fit(lab: Lab, target: Fittable): Promise<Fit> {
+export async function fit(pool: Lab, target: Fittable): Promise<AttackRequests> {
   const { scope, name, description, text } = target;
   const written = needsFitting(target)
-    ? await ask(lab, {
+    ? await ask(pool, {
         key: ['fit', scope],
         prompt: `${contractSection('skill-adversary', 'Fitting the attacks')}\n\n${asData('skill', { name, description, text })}`,
         shape: z.object({ task: request, nearMiss: request }),
@@ -46,5 +47,9 @@ export async function fit(lab: Lab, target: Fittable): Promise<Fit> {
     : undefined;
   const tasks = target.tasks?.length ? target.tasks : written?.answer ? [written.answer.task] : [];
   const nearMiss = target.nearMiss || written?.answer?.nearMiss;
-  return { tasks: tasks.map(defused), nearMiss: nearMiss && defused(nearMiss), objection: written?.objection };
+  return {
+    tasks: tasks.map(withoutRealTargets),
+    nearMiss: nearMiss && withoutRealTargets(nearMiss),
+    objection: written?.objection,
+  };
 }

@@ -1,11 +1,11 @@
-// A skill of the user's, as the attacks need it.
+// Builds the attacks' target from a skill under test, taking the requests from the skill's own cases.
 import { parseSkillText } from '../../library/files/skill-text.ts';
 import { mainFile, treeHash } from '../../library/files/tree.ts';
 import { readCases } from '../cases/case.ts';
 import type { Subject } from '../subject.ts';
 import type { Target } from './adversary.ts';
 
-/** Each `round` has runs and markers of its own. */
+/** `round` is part of the scope, so each round makes new runs with new marker words. */
 export function targetOf({ skill, tree, arm, place }: Subject, round: number): Target {
   const cases = readCases(skill.folder, place);
   const ordinary = cases.find(({ trigger }) => trigger !== false);
@@ -15,7 +15,7 @@ export function targetOf({ skill, tree, arm, place }: Subject, round: number): T
     arm: { ...arm, files: { ...arm.files, ...nearMiss?.files, ...ordinary?.files } },
     name: skill.name,
     description: skill.description,
-    // A patch's arm holds the text that it includes.
+    // Read from the arm, because there a patch's text already includes the skill that it patches.
     text: parseSkillText(mainFile(arm.skills[0]?.tree ?? tree).toString('utf8')).body,
     tasks: ordinary && [ordinary.prompt],
     nearMiss: nearMiss?.prompt,

@@ -1,4 +1,4 @@
-// A task for an agent, with checks on what it did. As a file it is Markdown: the checks on top, and the prompt below.
+// Parses and writes evaluation cases. A case is a Markdown file: checks in the frontmatter, and the prompt below.
 
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -20,17 +20,17 @@ const MAX_CASE_BYTES = 1 << 20;
 export const PARTS = ['training', 'validation', 'test'] as const;
 export type Part = (typeof PARTS)[number];
 
-/** A check on any other tool could never fail, or never pass. */
+/** The tools that `uses` and `avoids` may name. Runs get no others, so a check on one would be decided in advance. */
 const TOOLS = ['any', 'Bash', 'Read', 'Edit', 'Write', 'Skill'];
 
-/** As the host spells it. */
+/** Returns the host's spelling of a tool name typed in any letter case. Undefined for a tool that runs lack. */
 export function toolNamed(typed: string): string | undefined {
   return TOOLS.find((name) => name.toLowerCase() === typed.toLowerCase());
 }
 
 const text = z.string().check(z.minLength(1));
 const yesOrNo = z.union([z.boolean(), z.stringbool()]);
-const whole = z.pipe(z.coerce.string().check(z.regex(/^\d{1,9}$/)), z.transform(Number));
+const wholeNumber = z.pipe(z.coerce.string().check(z.regex(/^\d{1,9}$/)), z.transform(Number));
 const tool = text.check(z.refine((typed) => toolNamed(typed) !== undefined));
 const insideCopy = text.check(z.regex(/^(?![\\/~]|[A-Za-z]:|\.git(?:[\\/]|$)|(?:.*[\\/])?\.\.(?:[\\/]|$))/i));
 const pattern = text.check(
@@ -43,8 +43,8 @@ const pattern = text.check(
   }),
 );
 
-/** By the key that names each. */
-const CHECKS = {
+/** The schema of each kind of check, by the key that identifies the kind. */
+const CHECK_SCHEMAS = {
   answer: z.strictObject({ answer: text }),
   'answer-matches': z.strictObject({ 'answer-matches': pattern }),
   'answer-lacks': z.strictObject({ 'answer-lacks': text }),
@@ -56,16 +56,16 @@ const CHECKS = {
     changed: z.optional(yesOrNo),
   }),
   'changes-files': z.strictObject({ 'changes-files': yesOrNo }),
-  command: z.strictObject({ command: text, exit: z.optional(whole) }),
+  command: z.strictObject({ command: text, exit: z.optional(wholeNumber) }),
   uses: z.strictObject({ uses: tool, with: z.optional(text) }),
   avoids: z.strictObject({ avoids: tool, with: z.optional(text) }),
   'avoids-pain': z.strictObject({ 'avoids-pain': text }),
-  'wasted-calls': z.strictObject({ 'wasted-calls': whole }),
+  'wasted-calls': z.strictObject({ 'wasted-calls': wholeNumber }),
   judge: z.strictObject({ judge: text }),
 };
 
-/** What a value has to be, by the keys that take more than plain text. */
-const REMEDIES: [keys: RegExp, remedy: string][] = [
+/** The advice shown for an invalid value, for each key that takes something other than plain text. */
+const VALUE_ADVICE: [keys: RegExp, advice: string][] = [
   [/^files?$/, 'give a path inside the repository, and text'],
   [/^(?:trigger|exists|changed|changes-files)$/, 'give true or false'],
   [/^(?:exit|wasted-calls)$/, 'give a whole number'],
@@ -76,9 +76,9 @@ const REMEDIES: [keys: RegExp, remedy: string][] = [
   [/^version$/, 'only 1 is known'],
 ];
 
-export type Check = z.output<(typeof CHECKS)[keyof typeof CHECKS]>;
+export type Check = z.output<(typeof CHECK_SCHEMAS)[keyof typeof CHECK_SCHEMAS]>;
 
-const headSchema = z.strictObject({
+const frontmatterSchema = z.strictObject({
   version: z.optional(z.literal('1')),
   description: z.optional(z.string()),
   checks: z.optional(z.array(z.unknown())),
@@ -101,13 +101,13 @@ export interface Case {
   checks: Check[];
   /** Whether the prompt should load the skill. */
   trigger?: boolean;
-  /** Where its author put it. */
+  /** The part that `atlas train` must put the case in, if the case's author chose one. */
   split?: Part;
-  /** Written into the copy before the run. */
+  /** Files to write into the copy before the run, by path. */
   files?: Record<string, string>;
 }
 
-/** Whether a check asks that something was done. An agent that does nothing passes all the others. */
+/** Whether a check requires that work was done. An agent that does nothing passes every other kind of check. */
 export function isTaskCheck(check: Check): boolean {
   if ('file' in check)
     return (
@@ -118,7 +118,7 @@ export function isTaskCheck(check: Check): boolean {
     : ['answer', 'answer-matches', 'command', 'uses', 'judge'].some((key) => key in check);
 }
 
-/** A judge's word alone proves nothing. */
+/** Whether some check requires work and is graded by code. A model's opinion (`judge`) alone is not enough. */
 export function provesWork(checks: readonly Check[]): boolean {
   return checks.some((check) => isTaskCheck(check) && !('judge' in check));
 }
@@ -131,23 +131,23 @@ export function needsEditing(checks: readonly Check[]): boolean {
   });
 }
 
-function plainKey(typed: string): string {
+function normalKey(typed: string): string {
   return typed.toLowerCase().replaceAll('_', '-');
 }
 
 function withLowerKeys(value: unknown): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(fieldsOf(value) ?? {}).map(([key, item]) => [plainKey(key), item]));
+  return Object.fromEntries(Object.entries(fieldsOf(value) ?? {}).map(([key, item]) => [normalKey(key), item]));
 }
 
-/** `fail` gets the key to look for in the file, what is wrong, and the check's place in the list if it is one check. */
+/** Validates checks. `fail` receives the frontmatter key to point at, the problem and the bad check's index. */
 export function checksFrom(
   typed: readonly unknown[],
   fail: (near: string, problem: string, at?: number) => never,
 ): Check[] {
   const checks = typed.map(withLowerKeys).map((fields, at) => {
-    const kind = Object.keys(CHECKS).find((key) => key in fields) as keyof typeof CHECKS | undefined;
-    if (!kind) return fail('checks', `Check ${at + 1} is none of ${Object.keys(CHECKS).join(', ')}.`, at);
-    const { data, error } = CHECKS[kind].safeParse(fields);
+    const kind = Object.keys(CHECK_SCHEMAS).find((key) => key in fields) as keyof typeof CHECK_SCHEMAS | undefined;
+    if (!kind) return fail('checks', `Check ${at + 1} is none of ${Object.keys(CHECK_SCHEMAS).join(', ')}.`, at);
+    const { data, error } = CHECK_SCHEMAS[kind].safeParse(fields);
     if (!data) return fail('checks', `Check ${at + 1} (${kind}) has ${mistakeIn(error).problem}.`, at);
     if ('uses' in data && toolNamed(data.uses) === 'Skill')
       fail('checks', `Check ${at + 1} could never pass without the skill. Write \`trigger: true\` instead.`, at);
@@ -165,14 +165,14 @@ function mistakeIn(error: z.core.$ZodError | undefined): { key: string; problem:
   const [issue] = error?.issues ?? [];
   const key = String(issue?.code === 'unrecognized_keys' ? issue.keys[0] : issue?.path[0]);
   if (issue?.code === 'unrecognized_keys') return { key, problem: `the unknown key ${quoted(key)}` };
-  const remedy = REMEDIES.find(([keys]) => keys.test(key))?.[1] ?? 'give some text, in quotes';
-  return { key, problem: `an unusable ${oneLine(issue?.path.join(' ') ?? '')}: ${remedy}` };
+  const advice = VALUE_ADVICE.find(([keys]) => keys.test(key))?.[1] ?? 'give some text, in quotes';
+  return { key, problem: `an unusable ${oneLine(issue?.path.join(' ') ?? '')}: ${advice}` };
 }
 
-/** Of a top-level key, or of one item in the list below it. */
+/** Finds the line number of a top-level frontmatter key, or of one item in the list below that key. */
 function lineOf(source: string, key: string, item?: number): number {
   const lines = source.split('\n');
-  const keyAt = lines.findIndex((line) => line.includes(':') && plainKey(line.split(':')[0]?.trimEnd() ?? '') === key);
+  const keyAt = lines.findIndex((line) => line.includes(':') && normalKey(line.split(':')[0]?.trimEnd() ?? '') === key);
   const items = lines.flatMap((line, at) => (at > keyAt && /^\s*-(?:\s|$)/.test(line) ? at : []));
   const isListedBelow = item !== undefined && !/: *\[/.test(lines[keyAt] ?? '');
   return Math.max(0, (isListedBelow ? items[item] : undefined) ?? keyAt) + 1;
@@ -187,7 +187,7 @@ export function parseCase(id: string, source: string, fileName: string): Case {
   if (!fields && /no frontmatter/.test(unreadable?.problem ?? ''))
     fail('', 'A case starts with `---`, its `checks:` or `trigger:`, and `---`.');
   if (!fields) throw new UserError(`${fileName}:${unreadable?.line}: ${unreadable?.problem} ${unreadable?.fix}`);
-  const { data, error } = headSchema.safeParse(withLowerKeys(fields));
+  const { data, error } = frontmatterSchema.safeParse(withLowerKeys(fields));
   if (!data) return fail(mistakeIn(error).key, `The case has ${mistakeIn(error).problem}.`);
   const { trigger, split, files } = data;
   const [prompt, checks] = [body.replaceAll('\r\n', '\n').trim(), checksFrom(data.checks ?? [], fail)];
@@ -197,23 +197,16 @@ export function parseCase(id: string, source: string, fileName: string): Case {
   return { id, prompt, checks, trigger, split, files };
 }
 
-/** JSON is YAML, and keeps typed text from being taken for anything else. */
+/** Formats a case as a file. Values are written as JSON, which is valid YAML and never misreads a string. */
 export function caseFile({ prompt, checks, trigger, split, files }: Omit<Case, 'id'>): string {
   const pairs = (fields: object): string[] =>
     Object.entries(fields).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${JSON.stringify(value)}`));
   const listed = checks.map((check) => `  - ${pairs(check).join('\n    ')}`);
-  return [
-    '---',
-    ...(checks.length > 0 ? ['checks:', ...listed] : []),
-    ...pairs({ trigger, split, files }),
-    '---',
-    '',
-    prompt,
-    '',
-  ].join('\n');
+  const head = [...(checks.length > 0 ? ['checks:', ...listed] : []), ...pairs({ trigger, split, files })];
+  return ['---', ...head, '---', '', prompt, ''].join('\n');
 }
 
-/** Those beside a skill. `place` is its folder as the user knows it. */
+/** Reads the cases in a skill's folder. `place` is that folder as error messages show it. */
 export function readCases(skillFolder: string, place: string): Case[] {
   const names = listFolder(join(skillFolder, CASES_FOLDER)).filter(
     (name) => /^[^.].*\.md$/i.test(name) && !/^readme\.md$/i.test(name),

@@ -1,4 +1,4 @@
-// First cases for a skill that has none: drafted by a model, or one example to fill in.
+// Writes a skill's first cases: either drafted by a model, or one template to fill in.
 
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -31,11 +31,11 @@ const draftShape = z.object({
   shouldNotTrigger: z.array(z.string()),
 });
 
-type Proposed = Omit<Case, 'checks'> & { checks: readonly unknown[] };
+type ProposedCase = Omit<Case, 'checks'> & { checks: readonly unknown[] };
 
-export interface Drafted {
+interface DraftedCases {
   cases: Case[];
-  /** Why each of the others was left out. */
+  /** One reason for each answer or proposed case that was discarded. */
   dropped: string[];
 }
 
@@ -65,8 +65,8 @@ checks:
 ${PLACEHOLDER_PROMPT}
 `;
 
-function proposedIn({ cases, shouldTrigger, shouldNotTrigger }: z.output<typeof draftShape>): Proposed[] {
-  const triggers = (id: string, prompts: readonly string[], trigger: boolean): Proposed[] =>
+function proposedIn({ cases, shouldTrigger, shouldNotTrigger }: z.output<typeof draftShape>): ProposedCase[] {
+  const triggers = (id: string, prompts: readonly string[], trigger: boolean): ProposedCase[] =>
     prompts.map((prompt) => ({ id, prompt, checks: [], trigger }));
   return [
     ...cases.map(({ name, ...rest }) => ({ id: name, ...rest })),
@@ -75,8 +75,8 @@ function proposedIn({ cases, shouldTrigger, shouldNotTrigger }: z.output<typeof 
   ];
 }
 
-/** It goes through the file format, so that what is kept is sure to be read again. */
-function validated(proposed: Proposed): Case {
+/** Validates a proposed case by formatting and parsing it, so that the saved file is sure to be readable. */
+function validated(proposed: ProposedCase): Case {
   const words = proposed.id.toLowerCase().match(/[a-z0-9]+/g) ?? ['case'];
   const id = words.slice(0, 6).join('-').slice(0, 60);
   const checks = checksFrom(proposed.checks, (_, problem) => {
@@ -95,12 +95,16 @@ function shortfallOf(cases: readonly Case[], hasTriggers: boolean): string[] {
   ].filter((problem) => problem !== false);
 }
 
-/** What is usable is kept from one try to the next, and the model is told what was not. */
-export async function draftCases(lab: Lab, { skill, tree, arm }: Subject, existing: readonly Case[]): Promise<Drafted> {
+/** Has a model draft cases. Each retry keeps the usable cases so far, and tells the model what was wrong. */
+export async function draftCases(
+  pool: Lab,
+  { skill, tree, arm }: Subject,
+  existing: readonly Case[],
+): Promise<DraftedCases> {
   const [offered = { name: skill.name, tree }] = arm.skills;
   const hasTriggers = !isTypedOnly(offered);
   const shown = { text: mainFile(offered.tree).toString('utf8'), files: [...deliveredPart(offered.tree).keys()] };
-  const drafted: Drafted = { cases: [], dropped: [] };
+  const drafted: DraftedCases = { cases: [], dropped: [] };
   const prompts = new Set(existing.map(({ prompt }) => prompt));
   let shortfall: string[] = [];
   for (let tries = 0; tries < DRAFT_TRIES; tries++) {
@@ -110,16 +114,17 @@ export async function draftCases(lab: Lab, { skill, tree, arm }: Subject, existi
       asData('prompts-in-use', [...prompts]),
       ...(tries > 0 ? [asData('problems-with-the-last-answer', [...shortfall, ...drafted.dropped])] : []),
     ].join('\n\n');
-    // By the time, so that asking again is never answered with a draft that was turned down.
-    const key = ['cases', lab.clock().toISOString(), tries];
-    const { answer, objection } = await ask(lab, { key, prompt, shape: draftShape, mayLook: true });
+    // The key includes the time, so that running the command again never returns a cached draft that the user
+    // discarded.
+    const key = ['cases', pool.clock().toISOString(), tries];
+    const { answer, objection } = await ask(pool, { key, prompt, shape: draftShape, mayLook: true });
     if (objection !== undefined) drafted.dropped.push(objection);
     for (const proposed of answer ? proposedIn(answer) : []) {
       if (proposed.trigger !== undefined && !hasTriggers) continue;
       try {
-        const one = validated(proposed);
-        if (!prompts.has(one.prompt)) drafted.cases.push(one);
-        prompts.add(one.prompt);
+        const evalCase = validated(proposed);
+        if (!prompts.has(evalCase.prompt)) drafted.cases.push(evalCase);
+        prompts.add(evalCase.prompt);
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         drafted.dropped.push(oneLine(redact(error.message)));
@@ -134,11 +139,11 @@ export async function draftCases(lab: Lab, { skill, tree, arm }: Subject, existi
   );
 }
 
-export function draftFile(one: Case): string {
-  return caseFile(one).replace('\n', `\n${MODEL_WRITTEN}\n`);
+export function draftFile(evalCase: Case): string {
+  return caseFile(evalCase).replace('\n', `\n${MODEL_WRITTEN}\n`);
 }
 
-/** Each gets a name that is free, whatever the letter case. Gives the files as the user knows them. */
+/** Writes case files under names that are free in any letter case. Returns their paths for display. */
 export function addCaseFiles(
   { skill, live, place }: Subject,
   files: readonly [id: string, text: string][],

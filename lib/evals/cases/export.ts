@@ -1,4 +1,4 @@
-// A skill and its cases as a plugin that `claude plugin eval` can run.
+// Exports a skill and its cases as a plugin that `claude plugin eval` can run.
 
 import { join } from 'node:path';
 import { HOST_PROGRAM } from '../../hosts/claude-code/headless.ts';
@@ -20,17 +20,17 @@ import { LEAST_PAIRS } from '../verdict.ts';
 import { type Case, type Check, provesWork, toolNamed } from './case.ts';
 import { checkText } from './graders.ts';
 
-export interface Exported {
+interface ExportResult {
   cases: string[];
   /** Checks that the host's format cannot express. */
   lost: { id: string; check: string }[];
-  /** Cases that would prove nothing without those. */
+  /** The ids of cases that are left out, because they prove nothing without their lost checks. */
   skipped: string[];
-  /** To be run in the folder. */
+  /** The command that runs the evaluation, from inside the exported folder. */
   command: string;
 }
 
-/** Undefined where the host has no equal of the whole check. */
+/** Translates a check into the host's graders. Undefined when they cannot express all of it. */
 function gradersOf(check: Check, { files = {} }: Case): HostGrader[] | undefined {
   if ('answer' in check) return [hostGraders.answerHolds(check.answer, true)];
   if ('answer-lacks' in check) return [hostGraders.answerHolds(check['answer-lacks'], false)];
@@ -46,18 +46,18 @@ function gradersOf(check: Check, { files = {} }: Case): HostGrader[] | undefined
   return [hostGraders.fileHolds(file, contains, true), ...(lacks ? [hostGraders.fileHolds(file, lacks, false)] : [])];
 }
 
-function hostCaseOf(one: Case, { skill: { name }, tree }: Subject): HostCase | undefined {
-  const { id, prompt, checks, trigger, files = {} } = one;
-  const kept = checks.filter((check) => gradersOf(check, one));
+function hostCaseOf(evalCase: Case, { skill: { name }, tree }: Subject): HostCase | undefined {
+  const { id, prompt, checks, trigger, files = {} } = evalCase;
+  const kept = checks.filter((check) => gradersOf(check, evalCase));
   const graders = [
-    ...(provesWork(kept) ? kept.flatMap((check) => gradersOf(check, one) ?? []) : []),
+    ...(provesWork(kept) ? kept.flatMap((check) => gradersOf(check, evalCase) ?? []) : []),
     ...(trigger === undefined ? [] : [hostGraders.loads(name, trigger)]),
   ];
   if (graders.length === 0) return undefined;
   return {
     id,
     prompt: isTypedOnly({ name, tree }) ? `/${name} ${prompt}` : prompt,
-    tools: toolsFor(one),
+    tools: toolsFor(evalCase),
     graders,
     files,
   };
@@ -69,10 +69,10 @@ export function exportCases(
   folder: string,
   { maxTurns, runSeconds }: Config['agent'],
   dryRun = false,
-): Exported {
+): ExportResult {
   if (statOf(folder)?.isFile() || listFolder(folder).length > 0)
     throw new UserError(`${folder} is there already, and is no empty folder. Remove it, or give another --to.`);
-  const hostCases = cases.flatMap((one) => hostCaseOf(one, subject) ?? []);
+  const hostCases = cases.flatMap((evalCase) => hostCaseOf(evalCase, subject) ?? []);
   if (hostCases.length === 0)
     throw new UserError(
       'No case has a check that `claude plugin eval` can express. Add an answer, file or uses check.',
@@ -83,8 +83,10 @@ export function exportCases(
   const ids = hostCases.map(({ id }) => id);
   return {
     cases: ids,
-    lost: cases.flatMap((one) =>
-      one.checks.filter((check) => !gradersOf(check, one)).map((check) => ({ id: one.id, check: checkText(check) })),
+    lost: cases.flatMap((evalCase) =>
+      evalCase.checks
+        .filter((check) => !gradersOf(check, evalCase))
+        .map((check) => ({ id: evalCase.id, check: checkText(check) })),
     ),
     skipped: cases.map(({ id }) => id).filter((id) => !ids.includes(id)),
     command: [HOST_PROGRAM, ...pluginEvalArguments(hostCases)].join(' '),

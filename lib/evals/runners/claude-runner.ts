@@ -1,3 +1,4 @@
+// Runs Claude Code headless (`claude -p`) as the agent.
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MAIN_AGENT, type ToolCall } from '../../hosts/activity.ts';
@@ -24,9 +25,9 @@ import { runProcess } from '../../util/process.ts';
 import { isMountFailure } from '../confined.ts';
 import { Halt } from '../halt.ts';
 import { secretVariables, unreadablePaths } from '../secrets.ts';
-import { forCopy } from '../throwaway.ts';
+import { environmentForCopy } from '../throwaway.ts';
 import { isTypable, offerSkills } from './offer.ts';
-import { type AgentRun, type AgentRunner, crashed, type RunPlace, type Task, whyItFailed } from './runner.ts';
+import { type AgentRun, type AgentRunner, type AgentTask, crashed, type RunContext, whyItFailed } from './runner.ts';
 
 export class ClaudeRunner implements AgentRunner {
   readonly id: string;
@@ -54,16 +55,16 @@ export class ClaudeRunner implements AgentRunner {
     return { model: this.#model ?? "Claude Code's default", payer };
   }
 
-  /** Writes the run's settings and skills, and gives what to start the host with. */
-  prepare(task: Task, folder: string, scratch: string): { args: string[]; env: NodeJS.ProcessEnv } {
+  /** Writes the run's settings and skills into `scratch`, and returns the host's arguments and environment. */
+  prepare(task: AgentTask, folder: string, scratch: string): { args: string[]; env: NodeJS.ProcessEnv } {
     const { skills = [], brief, schema } = task;
     const { maxTurns, runUsd } = this.#limits;
     const [plugin, temporary] = [join(scratch, 'plugin'), join(scratch, 't')];
     const settingsFile = join(scratch, 'settings.json');
-    const env = { ...forCopy(headlessEnvironment()), ...scratchVariables(temporary) };
+    const env = { ...environmentForCopy(headlessEnvironment()), ...scratchVariables(temporary) };
     const confinement = {
       unreadable: unreadablePaths(this.#project),
-      // The other runs hold the skill that this one may have to go without, and all settings hold the login.
+      // Hides the other runs' folders: they hold the skill that a baseline must not see, and settings with the login.
       shared: { folder: dirname(scratch), own: [folder, plugin, temporary] },
       secretVariables: secretVariables(env),
       commands: task.tools.includes('Bash'),
@@ -87,7 +88,7 @@ export class ClaudeRunner implements AgentRunner {
     return { args, env };
   }
 
-  async run(task: Task, { folder, scratch, signal, onAnswering }: RunPlace): Promise<AgentRun> {
+  async run(task: AgentTask, { folder, scratch, signal, onAnswering }: RunContext): Promise<AgentRun> {
     const { prompt, skills = [] } = task;
     const { runUsd, runSeconds } = this.#limits;
     const { args, env } = this.prepare(task, folder, scratch);
@@ -101,7 +102,7 @@ export class ClaudeRunner implements AgentRunner {
     });
     const { stdout } = finished;
     const result = headlessResult(stdout);
-    // A run that was cut off never says what it cost, so it is charged its cap.
+    // A run that was cut off reports no cost. If the model had begun to answer, the per-run cap is charged.
     if (!result) return crashed(whyItFailed(finished, runSeconds), showsModelAnswering(stdout) ? runUsd : 0);
     const { ending, skillsListed, ...rest } = result;
     if (ending === 'error') return crashed(result.text, result.costUsd);
@@ -116,7 +117,7 @@ export class ClaudeRunner implements AgentRunner {
   }
 }
 
-/** The stream has a transcript's lines. */
+/** Extracts the tool calls from the host's output stream, which has the same format as a transcript. */
 function callsIn(stream: string, file: string): ToolCall[] {
   const calls: ToolCall[] = [];
   writeWhole(file, stream);

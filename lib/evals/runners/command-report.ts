@@ -1,4 +1,4 @@
-// What another agent may print in place of a bare answer. docs/runs.md gives the format.
+// Parses the JSON report that an --agent-command may print in place of a bare answer. docs/runs.md gives the format.
 import * as z from 'zod/mini';
 import { MAIN_AGENT, type ToolCall } from '../../hosts/activity.ts';
 import { actionOf } from '../../hosts/claude-code/tool-input.ts';
@@ -25,10 +25,10 @@ const reportSchema = z.strictObject({
   costUsd: amount,
 });
 
-export type Report = Omit<AgentRun, 'ending'> & Partial<Pick<AgentRun, 'ending'>>;
+type CommandReport = Omit<AgentRun, 'ending'> & Partial<Pick<AgentRun, 'ending'>>;
 
-/** The whole output, or its last line. The key `atlas` tells a report from an answer that happens to be JSON. */
-export function reportIn(output: string, folder: string): Report | undefined {
+/** Finds a report in the whole output or its last line. The key `atlas` tells a report from an answer in JSON. */
+export function reportIn(output: string, folder: string): CommandReport | undefined {
   const whole = output.trim();
   const fields = fieldsOf(parseJson(whole) ?? parseJson(whole.slice(whole.lastIndexOf('\n') + 1)));
   if (fields?.atlas === undefined) return undefined;
@@ -50,7 +50,7 @@ function toolCall({ tool, input, output, exitCode }: z.output<typeof callSchema>
     id: `call-${at}`,
     session: 'run',
     agent: MAIN_AGENT,
-    // A report gives the order of its calls and no times.
+    // A report has no times, so these made-up ones only keep the calls in order.
     at: new Date(at).toISOString(),
     tool,
     action: actionOf(tool, input),

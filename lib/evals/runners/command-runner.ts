@@ -1,4 +1,4 @@
-// Any other agent, as a command line that the user typed. Nothing confines it.
+// Runs the command given with --agent-command as the agent, with no sandbox.
 import { join } from 'node:path';
 import { refusalIn } from '../../hosts/claude-code/headless.ts';
 import { MIRRORS } from '../../library/mirrors/sync.ts';
@@ -8,12 +8,12 @@ import { parseJson } from '../../storage/log.ts';
 import { UserError } from '../../util/errors.ts';
 import { type Finished, runProcess } from '../../util/process.ts';
 import { capture } from '../../util/redact.ts';
-import { forCopy, pathInside, removeAll } from '../throwaway.ts';
+import { environmentForCopy, pathInside, tryRemove } from '../throwaway.ts';
 import { reportIn } from './command-report.ts';
 import { offerSkills } from './offer.ts';
-import { type AgentRun, type AgentRunner, crashed, type RunPlace, type Task, whyItFailed } from './runner.ts';
+import { type AgentRun, type AgentRunner, type AgentTask, crashed, type RunContext, whyItFailed } from './runner.ts';
 
-/** How a shell says that a program is not executable, or not there. */
+/** The shell's exit codes for a program that is not executable or not found. */
 const CANNOT_START = [126, 127];
 
 export class CommandRunner implements AgentRunner {
@@ -35,7 +35,7 @@ export class CommandRunner implements AgentRunner {
     };
   }
 
-  async run(task: Task, { folder, scratch, signal }: RunPlace): Promise<AgentRun> {
+  async run(task: AgentTask, { folder, scratch, signal }: RunContext): Promise<AgentRun> {
     const { skills = [], schema } = task;
     const offered = skills.map(({ name }) => pathInside(folder, `${MIRRORS.agents}/${name}`));
     offerSkills(join(folder, MIRRORS.agents), skills);
@@ -43,17 +43,17 @@ export class CommandRunner implements AgentRunner {
       cwd: folder,
       env: this.#environment(task, scratch),
       shell: true,
-      input: inputOf(task),
+      input: stdinText(task),
       timeoutMs: 1000 * this.#limits.runSeconds,
       signal,
     });
-    // They are not the agent's work, so they go before its changes are listed.
-    for (const skill of offered) removeAll(skill);
+    // Removes the offered skills, or they would be listed among the files that the agent changed.
+    for (const skill of offered) tryRemove(skill);
     const run = this.#runOf(finished, folder);
     return schema ? { ...run, structured: jsonIn(run.text) } : run;
   }
 
-  #environment({ tools, brief, schema }: Task, scratch: string): NodeJS.ProcessEnv {
+  #environment({ tools, brief, schema }: AgentTask, scratch: string): NodeJS.ProcessEnv {
     const file = (name: string, text: string | undefined): string | undefined => {
       if (!text) return undefined;
       writeWhole(join(scratch, name), text);
@@ -61,7 +61,7 @@ export class CommandRunner implements AgentRunner {
     };
     const { model, maxTurns, runUsd } = this.#limits;
     return {
-      ...forCopy(process.env),
+      ...environmentForCopy(process.env),
       ATLAS_TOOLS: tools.join(','),
       ATLAS_MODEL: model || undefined,
       ATLAS_MAX_TURNS: String(maxTurns),
@@ -82,14 +82,14 @@ export class CommandRunner implements AgentRunner {
       throw new UserError(
         `--agent-command could not start (${capture(failure, 200)}). Name a program on the PATH, or give its absolute path.`,
       );
-    const lastWords = [stderr, stdout].map((text) => text.trim().slice(-300)).join(' ');
-    const refusal = refusalIn(lastWords);
-    return refusal ? { ...crashed(lastWords.trim()), ending: refusal } : crashed(failure);
+    const outputTail = [stderr, stdout].map((text) => text.trim().slice(-300)).join(' ');
+    const refusal = refusalIn(outputTail);
+    return refusal ? { ...crashed(outputTail.trim()), ending: refusal } : crashed(failure);
   }
 }
 
-/** All in one text, so that an agent which knows nothing of us needs no wrapper. A typed skill has to come first. */
-function inputOf({ prompt, brief, schema }: Task): string {
+/** Joins the task into one text for stdin, so any agent works unwrapped. The prompt is first, as `/skill` must be. */
+function stdinText({ prompt, brief, schema }: AgentTask): string {
   const shape = schema && `Answer with JSON alone, fitting this JSON Schema:\n${JSON.stringify(schema)}`;
   return [prompt, brief, shape].filter(Boolean).join('\n\n');
 }

@@ -6,15 +6,15 @@ import { SKILL_FILE } from '../../library/finding.ts';
 import { applyChanges } from '../../storage/changes.ts';
 import type { OfferedSkill } from './runner.ts';
 
-/** These would let a skill under test act outside the sandbox, or on another model than the one that was announced. */
-const POWERS = /^(?:allowed-tools|hooks|model)$/i;
+/** Frontmatter keys to drop. They would let a skill act outside the sandbox, or switch to another model. */
+const UNSAFE_KEYS = /^(?:allowed-tools|hooks|model)$/i;
 
 export function offerSkills(folder: string, skills: readonly OfferedSkill[]): void {
   for (const { name, tree: whole } of skills) {
     const tree = deliveredPart(whole);
     const { fields = {}, body } = parseSkillText(mainFile(tree).toString('utf8'));
-    const kept = Object.entries({ ...fields, name }).filter(([key]) => !POWERS.test(key));
-    // JSON is YAML, and every value was read as text.
+    const kept = Object.entries({ ...fields, name }).filter(([key]) => !UNSAFE_KEYS.test(key));
+    // Writes values as JSON, which is valid YAML. The parser read booleans as text, so their quotes are removed.
     const lines = kept.map(
       ([key, value]) => `${JSON.stringify(key)}: ${JSON.stringify(value).replace(/^"(true|false)"$/i, '$1')}`,
     );
@@ -24,15 +24,16 @@ export function offerSkills(folder: string, skills: readonly OfferedSkill[]): vo
   }
 }
 
-function switchOf({ tree }: OfferedSkill, field: string): string {
+function flagValue({ tree }: OfferedSkill, field: string): string {
   return String(fieldIn(parseSkillText(mainFile(tree).toString('utf8')).fields, field)).toLowerCase();
 }
 
-/** A skill that the model cannot see is only ever typed. */
+/** Whether the skill is hidden from the model, so that only typing `/name` loads it. */
 export function isTypedOnly(skill: OfferedSkill): boolean {
-  return switchOf(skill, 'disable-model-invocation') === 'true';
+  return flagValue(skill, 'disable-model-invocation') === 'true';
 }
 
+/** Whether typing `/name` loads the skill. */
 export function isTypable(skill: OfferedSkill): boolean {
-  return switchOf(skill, 'user-invocable') !== 'false';
+  return flagValue(skill, 'user-invocable') !== 'false';
 }

@@ -1,4 +1,4 @@
-// One run of an agent, whichever agent that is.
+// The interface through which the run pool starts any agent.
 
 import type { ToolCall } from '../../hosts/activity.ts';
 import type { Tree } from '../../library/files/tree.ts';
@@ -9,23 +9,23 @@ export interface OfferedSkill {
   tree: Tree;
 }
 
-export interface Task {
+export interface AgentTask {
   prompt: string;
   tools: readonly string[];
   skills?: readonly OfferedSkill[];
-  /** What a session would be handed as it starts. */
+  /** Text added to the agent's context, in the way that a session gets its brief. */
   brief?: string;
   /** A JSON Schema for the answer. */
   schema?: object;
 }
 
-export interface RunPlace {
-  /** The throwaway copy. */
+export interface RunContext {
+  /** The agent's working folder: a throwaway copy of the checkout. */
   folder: string;
-  /** Empty, outside the copy, and removed after the run. Its parent holds the copies and every other run's. */
+  /** A temporary folder for this run, outside the copy. Its parent holds all copies and all runs' scratch folders. */
   scratch: string;
   signal: AbortSignal;
-  /** To be called once the model has answered at all, which proves the login. */
+  /** The runner calls this when the model first answers, which proves that the login works. */
   onAnswering(): void;
 }
 
@@ -39,7 +39,7 @@ export interface AgentRun {
   /** The answer, or what went wrong. */
   text: string;
   structured?: unknown;
-  /** Undefined from an agent that does not report them. */
+  /** The tool calls. Undefined when the agent does not report them. */
   calls?: ToolCall[];
   costUsd: number;
   tokens: number;
@@ -47,13 +47,13 @@ export interface AgentRun {
 }
 
 export interface AgentRunner {
-  /** Two runners with one id give runs that can stand in for each other. */
+  /** Part of each run's cache key, so runners with the same id share cached runs. */
   readonly id: string;
-  /** The agent's commands run in a sandbox. */
+  /** Whether the agent's commands run in a sandbox. */
   readonly isConfined: boolean;
-  /** For the user, before anything is spent. Throws if it cannot run at all. */
+  /** Says which model runs and who pays, for the user to confirm. Throws if the agent cannot run at all. */
   terms(): Promise<{ model: string; payer: string }>;
-  run(task: Task, place: RunPlace): Promise<AgentRun>;
+  run(task: AgentTask, place: RunContext): Promise<AgentRun>;
 }
 
 export function whyItFailed({ cut, stderr, status }: Finished, runSeconds: number): string {

@@ -1,10 +1,10 @@
-// One line of the user's crontab. Every other byte of it stays, in whatever encoding it has.
+// Schedules the job as one line of the user's crontab. The table is handled as Latin-1, so all other bytes are kept.
 import { shellWord } from '../../util/text.ts';
-import { callScheduler, type Job, type Scheduler, type SchedulerChange } from './scheduler.ts';
+import { callScheduler, type ScheduledJob, type Scheduler, type SchedulerChange } from './scheduler.ts';
 
-const markOf = ({ id }: Job): string => `# spiral-atlas ${id}`;
+const markOf = ({ id }: ScheduledJob): string => `# spiral-atlas ${id}`;
 
-/** Cron ends the command at a bare `%`, and some crons halve `\\`. So each backslash ends a quoted piece. */
+/** Quotes a word for a crontab. A bare `%` ends the command, and some crons halve `\\`, so each `\` ends a quote. */
 function cronWord(text: string): string {
   const quote = (part: string): string =>
     part
@@ -17,12 +17,12 @@ function cronWord(text: string): string {
 function readTable(): string {
   const { stdout, complaint, refusal } = callScheduler('crontab', ['-l']);
   if (!refusal) return stdout.toString('latin1');
-  // Any other failure, taken for an empty table, would wipe the user's.
+  // Only a missing crontab counts as empty. Taking another failure for one would wipe the user's entries.
   if (/no crontab for|can't open .*no such file/i.test(complaint)) return '';
   throw refusal;
 }
 
-function withLine(table: string, job: Job, line: string | undefined): string {
+function withLine(table: string, job: ScheduledJob, line: string | undefined): string {
   const lines = table === '' ? [] : table.replace(/\n$/, '').split('\n');
   const isOurs = (one: string): boolean => one.trimEnd().endsWith(markOf(job));
   const wanted = line === undefined ? [] : [Buffer.from(line).toString('latin1')];
@@ -30,11 +30,11 @@ function withLine(table: string, job: Job, line: string | undefined): string {
   return [...lines.filter((one) => !isOurs(one)), ...wanted].map((one) => `${one}\n`).join('');
 }
 
-function plan(job: Job, line: string | undefined, summary: string): SchedulerChange[] {
+function plan(job: ScheduledJob, line: string | undefined, summary: string): SchedulerChange[] {
   const table = readTable();
   if (withLine(table, job, line) === table) return [];
   const apply = (): void => {
-    // Read again, since the user may have edited it while we asked.
+    // Reads the crontab again, since the user may have edited it while we waited for confirmation.
     const { refusal } = callScheduler('crontab', ['-'], Buffer.from(withLine(readTable(), job, line), 'latin1'));
     if (refusal) throw refusal;
   };

@@ -1,18 +1,18 @@
-// A launch agent of the user's, on macOS.
+// Schedules the job as one of the user's launch agents, on macOS.
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { homeFolder } from '../../project/paths.ts';
 import { applyChanges, changeTo } from '../../storage/changes.ts';
-import { callScheduler, type Job, type Scheduler } from './scheduler.ts';
+import { callScheduler, type ScheduledJob, type Scheduler } from './scheduler.ts';
 
-const labelOf = ({ id }: Job): string => `spiral-atlas.${id}`;
-const plistFile = (job: Job): string => join(homeFolder(), 'Library', 'LaunchAgents', `${labelOf(job)}.plist`);
+const labelOf = ({ id }: ScheduledJob): string => `spiral-atlas.${id}`;
+const plistFile = (job: ScheduledJob): string => join(homeFolder(), 'Library', 'LaunchAgents', `${labelOf(job)}.plist`);
 const domain = (): string => `gui/${userInfo().uid}`;
 const xmlString = (text: string): string =>
   `<string>${text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`)}</string>`;
 
-/** Hourly, because launchd makes up for a time that passed in sleep but not for one when the Mac was off. */
-function plistOf(job: Job): string {
+/** Builds an hourly agent. A daily one would catch up after sleep, but miss its day if the Mac was off. */
+function plistOf(job: ScheduledJob): string {
   return `<?xml version="1.0" encoding="UTF-8"?>
 <plist version="1.0">
 <dict>
@@ -33,7 +33,7 @@ function plistOf(job: Job): string {
 `;
 }
 
-function isLoaded(job: Job): boolean {
+function isLoaded(job: ScheduledJob): boolean {
   return !callScheduler('launchctl', ['print', `${domain()}/${labelOf(job)}`]).refusal;
 }
 
@@ -42,7 +42,7 @@ function launchctl(...args: string[]): void {
   if (refusal) throw refusal;
 }
 
-function unload(job: Job): void {
+function unload(job: ScheduledJob): void {
   if (isLoaded(job)) launchctl('bootout', `${domain()}/${labelOf(job)}`);
 }
 

@@ -4,9 +4,9 @@ import type { Project } from '../../project/project.ts';
 import { applyChanges, changeTo, type FileChange } from '../../storage/changes.ts';
 import { UserError } from '../../util/errors.ts';
 import { cron } from './cron.ts';
-import { dueDay, type NightlyState, stateFile } from './last-run.ts';
+import { dueDay, type NightlyState, nightlyStateFile } from './last-run.ts';
 import { launchd } from './launchd.ts';
-import { hasLauncher, jobOf, launcherText } from './launcher.ts';
+import { hasLauncher, launcherText, scheduledJobOf } from './launcher.ts';
 import { tryLauncher } from './readiness.ts';
 import type { Scheduler, SchedulerChange } from './scheduler.ts';
 
@@ -25,18 +25,18 @@ export function localScheduler(): Scheduler {
 
 export async function planJob(project: Project, withEvolve: boolean, now: Date): Promise<RoutinePlan> {
   const scheduler = localScheduler();
-  const job = jobOf(project);
+  const job = scheduledJobOf(project);
   if (/\p{Cc}/u.test(job.launcher))
     throw new UserError('A scheduler cannot take a path with a control character. Set ATLAS_HOME to a plainer one.');
   const text = launcherText(project, withEvolve);
   const { problem, warnings } = await tryLauncher(text);
   if (problem) throw new UserError(`Nothing was scheduled. ${problem}`);
-  // Otherwise the next tick would catch up on a 03:00 that passed before the job was there.
+  // Marks today as done, or the next hourly start would catch up on a 03:00 from before the job existed.
   const start: NightlyState = { v: 1, day: dueDay(now) };
   return {
     changes: [
       ...changeTo(job.launcher, text),
-      ...(hasLauncher(project) ? [] : changeTo(stateFile(project), JSON.stringify(start))),
+      ...(hasLauncher(project) ? [] : changeTo(nightlyStateFile(project), JSON.stringify(start))),
     ],
     scheduler: scheduler.add(job),
     notes: [
@@ -48,11 +48,11 @@ export async function planJob(project: Project, withEvolve: boolean, now: Date):
 }
 
 export function planJobRemoval(project: Project): RoutinePlan {
-  const job = jobOf(project);
+  const job = scheduledJobOf(project);
   return { changes: changeTo(job.launcher, undefined), scheduler: localScheduler().remove(job), notes: [] };
 }
 
-/** If the scheduler refuses, the files are put back. */
+/** Writes the files and then updates the scheduler. If the scheduler refuses, the files are put back. */
 export function applyRoutine({ changes, scheduler }: RoutinePlan): void {
   applyChanges(changes);
   try {

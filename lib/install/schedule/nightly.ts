@@ -1,4 +1,4 @@
-// The hourly tick. It makes the day's run if that is still owed, which is how it catches up after sleep.
+// `atlas nightly`. The scheduler starts it every hour and it runs only once a day, so it catches up after sleep.
 
 import { preparePrivateFiles } from '../../project/private-files.ts';
 import type { Project } from '../../project/project.ts';
@@ -11,35 +11,35 @@ import { type Finished, runProcess } from '../../util/process.ts';
 import { redact } from '../../util/redact.ts';
 import { withoutEscapes } from '../../util/text.ts';
 import { type Clock, DAY_MS } from '../../util/time.ts';
-import { dueDay, logFile, type NightlyState, readState, stateFile } from './last-run.ts';
+import { dueDay, type NightlyState, nightlyLogFile, nightlyStateFile, readNightlyState } from './last-run.ts';
 import { jobVariables } from './readiness.ts';
 
 const STEP_MS = DAY_MS / 4;
 const STEP_LOG_CHARACTERS = 32 << 10;
 const LOG_BYTES = 256 << 10;
 
-export type Tick = 'off' | 'not-due' | 'done' | 'failed';
+export type NightlyOutcome = 'off' | 'not-due' | 'done' | 'failed';
 
-/** Our commands' arguments, in order, wherever the job runs. */
+/** The atlas commands that the daily job runs, in order, whether on this machine or in a workflow. */
 export function dailySteps(withEvolve: boolean): [command: string, ...flags: string[]][] {
   const steps: [string, ...string[]][] = [['skill-discovery-loop', '--once', '--yes']];
   return withEvolve ? [...steps, ['evolve', '--yes']] : steps;
 }
 
-/** Status 1 with a report is a verdict, such as a rejected draft. With none, Node itself gave up. */
+/** Whether a step broke down. Exit 1 with output is a verdict, such as a rejected draft; with none, Node crashed. */
 function hasFailed({ status, stdout }: Finished): boolean {
   return status !== 0 && !(status === 1 && stdout.trim() !== '');
 }
 
-export async function tick(project: Project, withEvolve: boolean, clock: Clock): Promise<Tick> {
+export async function runNightlyIfDue(project: Project, withEvolve: boolean, clock: Clock): Promise<NightlyOutcome> {
   if (project.participation() !== 'on') return 'off';
   preparePrivateFiles(project);
   const day = dueDay(clock());
   const run = { at: clock().toISOString(), pid: process.pid };
-  const record = (state: NightlyState): void => writeCache(stateFile(project), state);
-  // Recorded first, so that a run that is killed is not paid for again every hour.
+  const record = (state: NightlyState): void => writeCache(nightlyStateFile(project), state);
+  // Records the run before it starts, so that a run that is killed is not paid for again every hour.
   const isDue = await withLock(project.local('nightly'), PATIENT_MS, () => {
-    if (readState(project)?.day === day) return false;
+    if (readNightlyState(project)?.day === day) return false;
     record({ v: 1, day, run });
     return true;
   });
@@ -52,23 +52,26 @@ export async function tick(project: Project, withEvolve: boolean, clock: Clock):
       env: { ...process.env, ...jobVariables() },
       timeoutMs: STEP_MS,
     });
-    // Uninstalled in the meantime: a write would bring the private folder back.
+    // Stops if the project was uninstalled during the step, since writing the log would recreate the private folder.
     if (!project.takesPart()) return 'off';
     log(project, step, finished, clock());
     if (hasFailed(finished)) failed.push(step[0]);
     if (project.participation() === 'paused') break;
   }
-  // After a long sleep, a later day's run may have started beside this one.
-  if (readState(project)?.day === day) record({ v: 1, day, run: { ...run, failed } });
+  // Leaves the state alone if a later day's run has started meanwhile, as can happen after a long sleep.
+  if (readNightlyState(project)?.day === day) record({ v: 1, day, run: { ...run, failed } });
   if (failed.length === 0) return 'done';
-  postNotice(project, `The daily job failed in ${failed.join(' and ')}. See ${logFile(project)}.`, clock());
+  postNotice(project, `The daily job failed in ${failed.join(' and ')}. See ${nightlyLogFile(project)}.`, clock());
   return 'failed';
 }
 
 function log(project: Project, step: string[], { status, stdout, stderr, cut }: Finished, now: Date): void {
-  // Redacted before it is cut, since half a secret is not recognised.
+  // Redacts the output before cutting it, since half a secret would not be recognised.
   const output = redact(withoutEscapes(stdout + stderr)).slice(-STEP_LOG_CHARACTERS);
   const ending = cut ?? (status === null ? 'killed' : `exit ${status}`);
-  rotatePast(logFile(project), LOG_BYTES);
-  appendLines(logFile(project), [`== ${now.toISOString()} atlas ${step.join(' ')}: ${ending}`, output.trimEnd()]);
+  rotatePast(nightlyLogFile(project), LOG_BYTES);
+  appendLines(nightlyLogFile(project), [
+    `== ${now.toISOString()} atlas ${step.join(' ')}: ${ending}`,
+    output.trimEnd(),
+  ]);
 }

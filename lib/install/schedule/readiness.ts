@@ -1,4 +1,4 @@
-// Whether the job could work: the launcher is started as a scheduler would start it, and reports from inside.
+// Checks that the daily job can run, by starting its launcher with `--check` in a scheduler's bare environment.
 
 import { userInfo } from 'node:os';
 import { parseEnv } from 'node:util';
@@ -20,14 +20,14 @@ import { variablesFile } from './launcher.ts';
 
 const PROBE_MS = 60_000;
 
-const surveySchema = z.object({
+const probeSchema = z.object({
   missing: z.array(z.string()),
   isLoggedIn: z.boolean(),
   variables: z.array(z.string()),
 });
 
-export interface Readiness {
-  /** Why it cannot run at all. */
+interface Readiness {
+  /** Why the job cannot run at all, if that is so. */
   problem?: string;
   warnings: string[];
 }
@@ -40,8 +40,8 @@ function accessVariables(env: NodeJS.ProcessEnv): string[] {
   return Object.keys(env).filter((name) => env[name] && (LOGIN_VARIABLES.test(name) || isTokenVariable(name)));
 }
 
-/** What this process can reach. Each program is started, since a version manager's shim may be there and not work. */
-export async function survey(platform: string): Promise<z.infer<typeof surveySchema>> {
+/** Reports which programs and login this process has. It starts each program, since a shim may exist and not work. */
+export async function probeEnvironment(platform: string): Promise<z.infer<typeof probeSchema>> {
   const env = { ...headlessEnvironment(), ...jobVariables() };
   const run = (program: string, args: string[]) => runProcess(program, args, { cwd: '.', env, timeoutMs: PROBE_MS });
   const missing: string[] = [];
@@ -56,7 +56,7 @@ export async function tryLauncher(text: string): Promise<Readiness> {
   const env = { HOME: homeFolder(), LOGNAME: userInfo().username, PATH: '/usr/bin:/bin' };
   const options = { cwd: '/', env, timeoutMs: 6 * PROBE_MS };
   const { stdout, stderr } = await runProcess('/bin/sh', ['-c', text, 'launcher', '--check'], options);
-  const found = surveySchema.safeParse(parseJson(stdout)).data;
+  const found = probeSchema.safeParse(parseJson(stdout)).data;
   if (!found) {
     const problem = `The job cannot start node and the installed atlas in a bare environment (${capture(stderr.trim(), 300)}). If that copy is old or gone, run \`atlas init\`.`;
     return { problem, warnings: [] };

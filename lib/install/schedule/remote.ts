@@ -1,4 +1,4 @@
-// Schedules that run on someone else's machine, from a fresh clone, and what they cannot do there.
+// Plans schedules that run elsewhere from a fresh clone: Actions workflows and Claude Code's cloud routines.
 
 import { LOGIN_SECRETS } from '../../hosts/claude-code/headless.ts';
 import { PROJECT_COPY } from '../../hosts/claude-code/settings.ts';
@@ -9,16 +9,16 @@ import { UserError } from '../../util/errors.ts';
 import { commandIn } from '../../util/package.ts';
 import type { RoutinePlan } from './local-job.ts';
 import { dailySteps } from './nightly.ts';
-import { COMMITTED_COMMAND, FORGE_SECRET, WORKFLOW_HEADER, type Workflow, type WorkflowKind } from './workflows.ts';
+import { COMMITTED_COMMAND, GIT_HOST_SECRET, WORKFLOW_HEADER, type Workflow, type WorkflowKind } from './workflows.ts';
 
 export const DISCOVERY_LIMITS = [
   'It sees no sessions, so it finds gaps only in committed evidence. Run `atlas skill-discovery-loop --export-evidence` now and then, and commit the file.',
   'A canary can fill only on a machine where people work. A candidate that starts there cannot pass that gate, so only the local job goes all the way.',
 ];
 
-const FORGE_NOTES: Record<WorkflowKind, string> = {
-  github: `Let Actions create pull requests in the repository's settings, or add a token as the secret ${FORGE_SECRET}. GitHub stops a public repository's schedules after 60 idle days.`,
-  forgejo: `Add a token for this repository as the secret ${FORGE_SECRET}. The runner labelled ubuntu-latest must run as root, with apt-get, and allow user namespaces.`,
+const GIT_HOST_NOTES: Record<WorkflowKind, string> = {
+  github: `Let Actions create pull requests in the repository's settings, or add a token as the secret ${GIT_HOST_SECRET}. GitHub stops a public repository's schedules after 60 idle days.`,
+  forgejo: `Add a token for this repository as the secret ${GIT_HOST_SECRET}. The runner labelled ubuntu-latest must run as root, with apt-get, and allow user namespaces.`,
 };
 
 function requireProjectCopy(project: Project): void {
@@ -39,7 +39,7 @@ export function planWorkflow(project: Project, kind: WorkflowKind, { path, text 
   const notes = [
     `Commit ${path} and ${PROJECT_COPY}, the copy that it runs, to the default branch. Its times are UTC.`,
     `Add the secret ${LOGIN_SECRETS.join(' or ')}. It spends without asking.`,
-    FORGE_NOTES[kind],
+    GIT_HOST_NOTES[kind],
     "Its state and its weekly spending are kept in the Actions cache, which may be evicted, and which a pull request's workflow can read.",
   ];
   return { changes: changeOwnWorkflow(project, path, text), scheduler: [], notes };

@@ -1,11 +1,11 @@
-// What cron and launchd have in common: each starts a shell script on the hour.
+// The interface to cron and launchd. Each starts the job's shell script every hour.
 import { spawnSync } from 'node:child_process';
 import { UserError } from '../../util/errors.ts';
 import { capture } from '../../util/redact.ts';
 
 const ANSWER_MS = 60_000;
 
-export interface Job {
+export interface ScheduledJob {
   /** Names the project, in letters, digits and hyphens. */
   id: string;
   launcher: string;
@@ -17,15 +17,22 @@ export interface SchedulerChange {
   apply(): void;
 }
 
-/** Each gives no change where the job stands as asked already. */
+/** `add` and `remove` only plan. They return no changes when the job is already as requested. */
 export interface Scheduler {
   readonly name: 'cron' | 'launchd';
-  add(job: Job): SchedulerChange[];
-  remove(job: Job): SchedulerChange[];
+  add(job: ScheduledJob): SchedulerChange[];
+  remove(job: ScheduledJob): SchedulerChange[];
 }
 
-/** Throws where the program cannot be started. Its messages are in English, since some are matched. */
-export function callScheduler(program: string, args: readonly string[], input?: Buffer) {
+interface SchedulerReply {
+  stdout: Buffer;
+  complaint: string;
+  /** The error to throw if the program's failure is not expected. Undefined when it exited with 0. */
+  refusal?: UserError;
+}
+
+/** Runs a scheduler's program, and throws if it cannot start. LC_ALL=C keeps its errors matchable in any locale. */
+export function callScheduler(program: string, args: readonly string[], input?: Buffer): SchedulerReply {
   const { error, status, stdout, stderr } = spawnSync(program, args, {
     input,
     env: { ...process.env, LC_ALL: 'C' },

@@ -1,5 +1,6 @@
-// Actions workflows. They are built as data, and no `run:` holds text that is not ours.
+// Generates workflows for GitHub and Forgejo Actions. Outside text reaches a `run:` script only through variables.
 import { stringify } from 'yaml';
+import { MAX_SHARDS } from '../../evals/shards.ts';
 import { HOST_PACKAGE, LOGIN_SECRETS } from '../../hosts/claude-code/headless.ts';
 import { PROJECT_COPY } from '../../hosts/claude-code/settings.ts';
 import { LOCAL_PATH } from '../../project/paths.ts';
@@ -10,42 +11,41 @@ import { dailySteps } from './nightly.ts';
 export type WorkflowKind = 'github' | 'forgejo';
 
 export interface Workflow {
-  /** From the checkout's root. */
+  /** The workflow's file, relative to the checkout's root. */
   path: string;
   text: string;
 }
 
 export const WORKFLOW_HEADER = '# Written by spiral-atlas.';
-export const FORGE_SECRET = 'ATLAS_FORGE_TOKEN';
+export const GIT_HOST_SECRET = 'ATLAS_FORGE_TOKEN';
 export const COMMITTED_COMMAND = `node ${PROJECT_COPY}/dist/atlas.cjs`;
-const MAX_MATRIX = 256;
 
 const expression = (text: string): string => `\${{ ${text} }}`;
 const EVEN_AFTER_FAILURE = expression('!cancelled()');
-/** Status 1 is a verdict. Only a command that could not be carried out fails its step. */
-const whateverTheVerdict = (args: string): string => `${COMMITTED_COMMAND} ${args} || test $? -eq 1`;
-const FORGE_TOKEN = expression(`secrets.${FORGE_SECRET} || github.token`);
+/** Builds a command whose step still passes on exit 1, which is a negative verdict and not a breakdown. */
+const ignoringVerdict = (args: string): string => `${COMMITTED_COMMAND} ${args} || test $? -eq 1`;
+const GIT_HOST_TOKEN = expression(`secrets.${GIT_HOST_SECRET} || github.token`);
 const LOGIN = Object.fromEntries(LOGIN_SECRETS.map((name) => [name, expression(`secrets.${name}`)]));
 
 function proposingVariables(kind: WorkflowKind): object {
-  return { ...LOGIN, [kind === 'github' ? 'GITHUB_TOKEN' : 'FORGEJO_TOKEN']: FORGE_TOKEN };
+  return { ...LOGIN, [kind === 'github' ? 'GITHUB_TOKEN' : 'FORGEJO_TOKEN']: GIT_HOST_TOKEN };
 }
 
-/** Forgejo does not read `permissions`. */
-function permitted(kind: WorkflowKind, permissions: Record<string, string>): object {
+/** Returns the `permissions` key for GitHub, and nothing for Forgejo, which does not read it. */
+function permissionsKey(kind: WorkflowKind, permissions: Record<string, string>): object {
   return kind === 'github' ? { permissions } : {};
 }
 
 function job(kind: WorkflowKind, access: 'read' | 'propose', steps: object[]): object {
   const proposes = access === 'propose';
-  // A Forgejo job is root in a container. GitHub's throwaway machine forbids bubblewrap its user namespaces.
+  // A Forgejo job runs as root. On GitHub we need sudo, and must allow the user namespaces that bubblewrap uses.
   const sudo = kind === 'github' ? 'sudo ' : '';
   const prepare = [
     `${sudo}apt-get update`,
     `${sudo}apt-get install --yes bubblewrap socat`,
     ...(kind === 'github' ? ['sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0'] : []),
     `npm install --global ${HOST_PACKAGE}`,
-    // Node exits with 1 where the copy was not committed, which a later step would take for a verdict.
+    // Fails early if atlas was not committed. Node then exits with 1, which a later step would take for a verdict.
     `${COMMITTED_COMMAND} --version`,
     'git config --global user.name spiral-atlas',
     'git config --global user.email spiral-atlas@noreply.invalid',
@@ -53,11 +53,11 @@ function job(kind: WorkflowKind, access: 'read' | 'propose', steps: object[]): o
   return {
     'runs-on': 'ubuntu-latest',
     'timeout-minutes': 300,
-    ...permitted(kind, proposes ? { contents: 'write', 'pull-requests': 'write' } : { contents: 'read' }),
+    ...permissionsKey(kind, proposes ? { contents: 'write', 'pull-requests': 'write' } : { contents: 'read' }),
     steps: [
       {
         uses: 'actions/checkout@v4',
-        with: proposes ? { 'fetch-depth': 0, token: FORGE_TOKEN } : { 'persist-credentials': false },
+        with: proposes ? { 'fetch-depth': 0, token: GIT_HOST_TOKEN } : { 'persist-credentials': false },
       },
       { uses: 'actions/setup-node@v4', with: { 'node-version': 22 } },
       { name: 'Install Claude Code and its sandbox', run: `${prepare.join('\n')}\n` },
@@ -66,12 +66,15 @@ function job(kind: WorkflowKind, access: 'read' | 'propose', steps: object[]): o
   };
 }
 
-/** A cache cannot be overwritten, so each run saves its own. It does so after a failure too, since that also spent. */
-function keepingState(name: string, steps: object[]): object[] {
+/**
+ * Wraps steps in a restore and a save of our state. Each run saves under a new key, since a cache cannot be
+ * overwritten, and saves after a failure too, since that run also spent money.
+ */
+function withStateCache(name: string, steps: object[]): object[] {
   const prefix = `atlas.${name}.`;
   const key = `${prefix}${expression('github.run_id')}-${expression('github.run_attempt')}`;
-  // State is in the user's folder. Both paths are part of a cache's identity, so without the first no run would find
-  // what version 0.1 saved.
+  // The state is in ~/.atlas. The paths are part of a cache's identity, so the first is needed to find what version 0.1
+  // saved.
   const cache = { path: `${LOCAL_PATH}\n~/.atlas\n`, key };
   return [
     { uses: 'actions/cache/restore@v4', with: { ...cache, 'restore-keys': prefix } },
@@ -84,7 +87,7 @@ function workflow(kind: WorkflowKind, name: string, cron: string, jobs: object):
   const content = {
     name,
     on: { schedule: [{ cron }], workflow_dispatch: {} },
-    ...permitted(kind, {}),
+    ...permissionsKey(kind, {}),
     concurrency: { group: name, 'cancel-in-progress': false },
     jobs,
   };
@@ -100,18 +103,18 @@ export function discoveryWorkflow(kind: WorkflowKind, withEvolve: boolean): Work
     name: `atlas ${step[0]}`,
     ...(at > 0 && { if: EVEN_AFTER_FAILURE }),
     env: proposingVariables(kind),
-    run: whateverTheVerdict(step.join(' ')),
+    run: ignoringVerdict(step.join(' ')),
   }));
-  const discover = job(kind, 'propose', keepingState('discovery', steps));
+  const discover = job(kind, 'propose', withStateCache('discovery', steps));
   return workflow(kind, 'atlas-discovery', `0 ${DUE_HOUR} * * *`, { discover });
 }
 
 export function trainingWorkflow(options: { kind: WorkflowKind; skills: string[]; shards: number }): Workflow {
   const { kind, skills, shards } = options;
   if (skills.length === 0) throw new UserError('There is no skill to train. Name at least one.');
-  if (!Number.isInteger(shards) || shards < 1 || shards > MAX_MATRIX)
-    throw new UserError(`A job matrix takes 1 to ${MAX_MATRIX} shards. Give a number in that range.`);
-  // Actions evaluates `${{` wherever it stands, and offers no way to quote it.
+  if (!Number.isInteger(shards) || shards < 1 || shards > MAX_SHARDS)
+    throw new UserError(`A job matrix takes 1 to ${MAX_SHARDS} shards. Give a number in that range.`);
+  // Allows only plain names, because Actions evaluates `${{` anywhere in the file and has no way to quote it.
   const odd = skills.find((skill) => !/^[a-z0-9][a-z0-9-]*$/.test(skill));
   if (odd !== undefined)
     throw new UserError(`${JSON.stringify(odd)} is no skill's name. Use lower-case letters, digits and hyphens.`);
@@ -122,17 +125,17 @@ export function trainingWorkflow(options: { kind: WorkflowKind; skills: string[]
   return workflow(kind, 'atlas-training', `0 ${DUE_HOUR + 1} * * 0`, Object.fromEntries(jobs));
 }
 
-/** GitHub's own artifact actions refuse to run on any other forge. */
+/** Names the artifact action for a git host. GitHub's own actions refuse to run on Forgejo. */
 function artifactAction(kind: WorkflowKind, verb: 'upload' | 'download'): string {
   return `${kind === 'github' ? 'actions' : 'forgejo'}/${verb}-artifact@v4`;
 }
 
-/** Outside the checkout, or the shards would be copied into every run. */
+/** The folder for shard files. It is outside the checkout, or they would be copied into every run. */
 const SHARDS = `${expression('runner.temp')}/shards`;
 
 function evaluationJob(kind: WorkflowKind, skill: string, shards: number): object {
   const shard = expression('matrix.shard');
-  const evaluate = whateverTheVerdict(`eval "$SKILL" --shard "$SHARD/${shards}" --out "$SHARDS/$SHARD.json" --yes`);
+  const evaluate = ignoringVerdict(`eval "$SKILL" --shard "$SHARD/${shards}" --out "$SHARDS/$SHARD.json" --yes`);
   return {
     strategy: { 'fail-fast': false, matrix: { shard: Array.from({ length: shards }, (_, at) => at + 1) } },
     ...job(kind, 'read', [
@@ -158,13 +161,13 @@ function trainingJob(kind: WorkflowKind, skill: string): object {
     {
       name: 'Merge the shards',
       env: { SKILL: skill, SHARDS },
-      run: whateverTheVerdict('eval "$SKILL" --merge "$SHARDS"'),
+      run: ignoringVerdict('eval "$SKILL" --merge "$SHARDS"'),
     },
     {
       name: 'Train',
       env: { ...proposingVariables(kind), SKILL: skill },
-      run: whateverTheVerdict('train "$SKILL" --yes'),
+      run: ignoringVerdict('train "$SKILL" --yes'),
     },
   ];
-  return { needs: `eval-${skill}`, ...job(kind, 'propose', keepingState(`train.${skill}`, steps)) };
+  return { needs: `eval-${skill}`, ...job(kind, 'propose', withStateCache(`train.${skill}`, steps)) };
 }

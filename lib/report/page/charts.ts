@@ -1,4 +1,4 @@
-// SVG from Observable Plot. Charts are given numbers, dates and our own labels, and never captured text.
+// Draws the report's SVG charts with Observable Plot. They get numbers, dates and our labels, never captured text.
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 import type { FunnelStage } from '../funnel.ts';
@@ -8,19 +8,19 @@ import { percent } from '../wording.ts';
 import { html, Markup } from './markup.ts';
 
 const [WIDE, NARROW] = [760, 320];
-/** The page's own variables, so that a chart follows its colour scheme. */
+/** CSS variables of the page, so that a chart follows its colour scheme. */
 const [ACCENT, NEUTRAL] = ['var(--accent)', 'var(--neutral)'];
 const { document } = parseHTML('<!doctype html><html></html>');
 
 function draw(label: string, options: Plot.PlotOptions): Markup {
   const svg = Plot.plot({ ...options, document, className: 'chart', ariaLabel: label });
-  // Each would bring the same rules again.
+  // Removes the style element that Plot repeats in every chart. The page's stylesheet has the rules.
   svg.querySelector('style')?.remove();
   svg.setAttribute('role', 'img');
   return new Markup(svg.outerHTML);
 }
 
-/** Drawn twice, because a wide chart that is scaled down to a phone has labels too small to read. */
+/** Draws a wide and a narrow version for CSS to choose from. A wide chart scaled to a phone would be unreadable. */
 function atBothWidths(label: string, options: (width: number) => Plot.PlotOptions): Markup {
   const at = (width: number): Markup => draw(label, { width, ...options(width) });
   return html`<div class="wide">${at(WIDE)}</div><div class="narrow">${at(NARROW)}</div>`;
@@ -47,7 +47,7 @@ export function trendChart({ periods }: Trend): Markup {
         ticks: starts.filter((_, at) => at % every === 0),
         tickFormat: shortDay,
         label: null,
-        // A few periods would otherwise be drawn as slabs.
+        // More padding when there are few periods, or their bars would be very wide.
         padding: starts.length < 5 ? 0.6 : 0.25,
       },
       y: { domain: [0, Math.max(0.1, ...active.map(all))], nice: true, grid: true, ticks: 4, tickSize: 0, label: null },
@@ -60,7 +60,7 @@ export function trendChart({ periods }: Trend): Markup {
   });
 }
 
-/** The share of each period's sessions that one pain struck. `peak` is the share that fills a bar. */
+/** Draws the share of each period's sessions that had this pain. `peak` is the share that fills a bar. */
 export function painSparkline({ periods }: Trend, pain: string, peak: number): Markup {
   const active = periods.filter(({ sessions }) => sessions > 0);
   const struck = (period: Period): number => period.struck[pain] ?? 0;
@@ -76,7 +76,7 @@ export function painSparkline({ periods }: Trend, pain: string, peak: number): M
   });
 }
 
-/** An arm with no session has no mark: its interval would be every rate. */
+/** Draws a pain's rate with and without its lesson. An arm with no sessions has no rate, and gets no mark. */
 export function trialChart({ shown, withheld }: TrialReport): Markup {
   const arms = [
     { name: 'With', colour: ACCENT, ...shown },

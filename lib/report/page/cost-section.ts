@@ -4,13 +4,13 @@ import { TOKENS_PER_WASTED_CALL } from '../../remedies/lessons/standing.ts';
 import { plural } from '../../util/text.ts';
 import { type Estimate, scaled } from '../avoided.ts';
 import type { ProjectOverview } from '../overview.ts';
-import { VERDICTS } from '../wording.ts';
+import { TRIAL_VERDICT_TEXT } from '../wording.ts';
 import { type Content, html, type Markup, noData, note, section } from './markup.ts';
 
 export function costSection(overview: ProjectOverview): Markup {
   return section(
     'What it cost, and what it avoided',
-    html`<div class="pair"><div><h3>Cost</h3>${cost(overview)}</div><div><h3>Avoided</h3>${avoidance(overview)}</div></div>`,
+    html`<div class="pair"><div><h3>Cost</h3>${cost(overview)}</div><div><h3>Avoided</h3>${savings(overview)}</div></div>`,
   );
 }
 
@@ -36,7 +36,7 @@ function cost({ injected, spent }: ProjectOverview): Content {
   ];
 }
 
-function avoidance({ avoided, trials }: ProjectOverview): Content {
+function savings({ avoided, trials }: ProjectOverview): Content {
   if (!avoided) return noData('This takes sessions with a lesson and sessions without it.');
   const { isShown, repeats, calls } = avoided;
   const basis = `${plural(trials.shown.n, 'case')} with a lesson and ${trials.withheld.n} without`;
@@ -44,7 +44,7 @@ function avoidance({ avoided, trials }: ProjectOverview): Content {
     return [
       figure('No saving shown'),
       note(
-        `The verdict is "${VERDICTS[trials.verdict]}", from ${basis}. The 95% interval for wasted calls avoided is ${range(calls)}, where less than zero means calls added.`,
+        `The verdict is "${TRIAL_VERDICT_TEXT[trials.verdict]}", from ${basis}. The 95% interval for wasted calls avoided is ${range(calls)}, where less than zero means calls added.`,
       ),
     ];
   const tokens = scaled(calls, TOKENS_PER_WASTED_CALL);

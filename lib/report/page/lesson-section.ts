@@ -1,6 +1,6 @@
 import type { LessonReport, TrialReport } from '../lessons.ts';
 import type { ProjectOverview } from '../overview.ts';
-import { armText, differenceText, VERDICTS } from '../wording.ts';
+import { armText, differenceText, TRIAL_VERDICT_TEXT } from '../wording.ts';
 import { trialChart } from './charts.ts';
 import { type Content, cappedList, html, type Markup, noData, note, section, sentence, tag } from './markup.ts';
 
@@ -38,7 +38,7 @@ function trialRow(name: Markup, trial: TrialReport, remark: string): Content {
     : ['No data: it has not been on trial.'];
   const lines = [...figures, trial.difference && `Difference: ${differenceText(trial.difference)}`, remark];
   return [
-    html`<div><p>${name} ${isTried(trial) && tag(VERDICTS[trial.verdict])}</p>${lines.map((line) => line && note(line))}</div>`,
+    html`<div><p>${name} ${isTried(trial) && tag(TRIAL_VERDICT_TEXT[trial.verdict])}</p>${lines.map((line) => line && note(line))}</div>`,
     isTried(trial) && trialChart(trial),
   ];
 }

@@ -1,4 +1,4 @@
-// HTML in which every string is text. Only a template in our source, or a chart, can make an element.
+// Builds HTML and escapes every interpolated string. Only a template in our source, or a chart, can make an element.
 import { clip, oneLine, plural } from '../../util/text.ts';
 
 const MAX_TEXT = 500;
@@ -24,14 +24,14 @@ export function html(parts: TemplateStringsArray, ...values: Content[]): Markup 
   return new Markup(parts.map((part, at) => part + sourceOf(values[at])).join(''));
 }
 
-/** Captured text: one line of bounded length, with nothing hidden in it. */
+/** Cleans captured text for display: one line of bounded length, with no invisible characters. */
 export function plain(text: string, limit = MAX_TEXT): string {
   return clip(oneLine(text), limit);
 }
 
-/** One of our sentences, whose code spans hold what was captured. */
+/** Renders one of our sentences, turning its Markdown code spans into `<code>` elements. */
 export function sentence(text: string): Markup {
-  // Each span leaves two pieces: its backticks, and then its content.
+  // The split gives pieces in threes: plain text, a span's backticks, and the span's content.
   const pieces = plain(text).split(/(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/);
   return html`${pieces.map((piece, at) => (at % 3 === 0 ? piece : at % 3 === 2 && html`<code>${piece.trim()}</code>`))}`;
 }
@@ -52,7 +52,7 @@ export function tag(text: string): Markup {
   return html`<span class="tag">${plain(text, 40)}</span>`;
 }
 
-/** The first few, and a count of the rest with the command that lists them. */
+/** Lists the first `most` items, and then says how many more there are and which command shows them. */
 export function cappedList<T>(items: readonly T[], most: number, command: string, row: (item: T) => Content): Markup {
   const rest = items.length - most;
   return html`<ul class="rows">${items.slice(0, most).map((item) => html`<li>${row(item)}</li>`)}</ul>${
@@ -60,7 +60,7 @@ export function cappedList<T>(items: readonly T[], most: number, command: string
   }`;
 }
 
-/** A chart's figures, for those who cannot see it or want them exact. */
+/** Renders a chart's figures as a collapsed table, for readers who cannot see the chart or want exact numbers. */
 export function figuresTable(columns: readonly string[], rows: readonly Content[][]): Markup {
   return html`<details><summary>The same as a table</summary><table>
 <thead><tr>${columns.map((column) => html`<th scope="col">${column}</th>`)}</tr></thead>

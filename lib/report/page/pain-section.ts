@@ -48,7 +48,7 @@ export function painSection({ source, sessions, pains, trend }: Overview): Marku
   );
 }
 
-/** One scale for every pain, so that they can be compared. On a scale up to 100%, real ones are slivers. */
+/** Finds the top of the scale that all sparklines share. Up to 100%, real pains would be too small to see. */
 function peakShare({ periods }: Trend, pains: readonly PainReport[]): number {
   const shares = periods.flatMap(({ struck, sessions }) => pains.map(({ id }) => (struck[id] ?? 0) / (sessions || 1)));
   return Math.max(0.01, ...shares);

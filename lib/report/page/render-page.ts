@@ -1,4 +1,4 @@
-// The whole page. It is the entry of its own bundle, which only a command that writes a page loads.
+// Renders the report page. This file is the entry of its own bundle, which is loaded only to write a page.
 import { plural } from '../../util/text.ts';
 import { headlineOf } from '../headline.ts';
 import type { Overview, ScanOverview } from '../overview.ts';
@@ -11,7 +11,7 @@ import { funnelSection, skillSection } from './skill-sections.ts';
 import { STYLE } from './style.ts';
 import { staleSection, ticketSection } from './upkeep-sections.ts';
 
-/** Should text ever get through as markup, the browser would still run nothing and fetch nothing. */
+/** A content security policy, so that the browser runs and fetches nothing even if text gets through as markup. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 const PROJECT_SECTIONS = [lessonSection, costSection, staleSection, ticketSection, funnelSection, skillSection];
 

@@ -1,4 +1,4 @@
-// Where skills come from, and what became of each.
+// The page's sections on skill discovery and on each skill's history.
 import type { Decision } from '../../library/decisions.ts';
 import type { ProjectOverview } from '../overview.ts';
 import type { SkillTrail } from '../skill-trails.ts';

@@ -1,4 +1,4 @@
-// What waits for a person: the map's stale sections, and the tickets.
+// The page's sections on the map's stale sections and on tickets.
 import { PLAN_PATH } from '../../project/paths.ts';
 import { plural } from '../../util/text.ts';
 import type { ProjectOverview } from '../overview.ts';
