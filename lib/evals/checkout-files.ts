@@ -16,14 +16,14 @@ const MAX_FILES = 200_000;
 const SUBMODULE_MODE = '160000';
 const ENV_FILE = /(?:^|\/)\.env(?:rc|\.[^/]+)?(?<!\.(?:example|sample|template|dist))$/;
 
-function listFiles(root: string, flag: string): string[] | undefined {
+function listWithGit(root: string, flag: string): string[] | undefined {
   const output = tryGit(root, ['ls-files', '-z', '--cached', '--others', flag]);
   return output === undefined ? undefined : [...new Set(output.split('\0').filter(Boolean))];
 }
 
 /** Lists files that are not ignored. Recurses into nested repositories, which git lists as a single folder. */
 function unignoredFiles(root: string): string[] {
-  const paths = listFiles(root, '--exclude-standard');
+  const paths = listWithGit(root, '--exclude-standard');
   if (!paths)
     throw new UserError(`Runs copy the files that git lists, and it lists none in ${root}. Run \`git init\`.`);
   return paths.flatMap((path) => {
@@ -76,5 +76,5 @@ function withoutExcluded(project: Project, paths: readonly string[], hidden: rea
 
 /** Lists the absolute paths of the checkout's `.env` files, including ignored ones. */
 export function envFiles(root: string): string[] {
-  return (listFiles(root, '--directory') ?? []).filter((path) => ENV_FILE.test(path)).map((path) => join(root, path));
+  return (listWithGit(root, '--directory') ?? []).filter((path) => ENV_FILE.test(path)).map((path) => join(root, path));
 }

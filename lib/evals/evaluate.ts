@@ -184,12 +184,9 @@ export function comparisonOf(
     if (evalCase.trigger === undefined) return [];
     const seen = outcomesOf(evalCase, 'candidate').flatMap(({ value }) => value?.triggered ?? []);
     const fired = { hits: seen.filter(Boolean).length, n: seen.length };
-    return {
-      id: evalCase.id,
-      expected: evalCase.trigger,
-      fired,
-      passed: 2 * fired.hits === fired.n ? null : 2 * fired.hits > fired.n === evalCase.trigger,
-    };
+    // The majority of runs decides, and a tie is undecided.
+    const passed = 2 * fired.hits === fired.n ? null : 2 * fired.hits > fired.n === evalCase.trigger;
+    return { id: evalCase.id, expected: evalCase.trigger, fired, passed };
   });
   const judgement = judge(cases, evaluation.alpha ?? ALPHA);
   // A baseline that finishes but always wastes calls passes no run, so a candidate that often gives up would beat it.

@@ -5,11 +5,12 @@ import { hostSecrets, hostSecretsInProject } from '../hosts/claude-code/headless
 import { MIRRORS } from '../library/mirrors/sync.ts';
 import { atlasHome, HISTORY_PATH, homeFolder } from '../project/paths.ts';
 import type { Project } from '../project/project.ts';
+import { wordSet } from '../util/text.ts';
 import { envFiles } from './checkout-files.ts';
 
-const HOME_SECRETS = `
-  .ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .pypirc .git-credentials .pgpass .cargo/credentials.toml .codex
-  .config/gh .config/gcloud .config/anthropic .config/tea .password-store .local/share/keyrings Library/Keychains`;
+const HOME_SECRETS = wordSet(`.ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .pypirc .git-credentials .pgpass
+  .cargo/credentials.toml .codex .config/gh .config/gcloud .config/anthropic .config/tea .password-store
+  .local/share/keyrings Library/Keychains`);
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH(?!OR_)|COOKIE|_DSN$|^ANTHROPIC_CUSTOM_HEADERS$/i;
 
 /** Caches each project's `.env` files, because listing them walks the whole checkout. */
@@ -20,18 +21,10 @@ export function unreadablePaths(project: Project): string[] {
   const { root, mainRoot } = project.checkout;
   const envPaths = envFilesOf.get(project) ?? [...new Set([root, mainRoot])].flatMap(envFiles);
   envFilesOf.set(project, envPaths);
-  const inProject = [
-    '.atlas',
-    '.git',
-    HISTORY_PATH,
-    ...hostSecretsInProject,
-    project.skillStore(),
-    ...Object.values(MIRRORS),
-  ];
+  const skillFolders = [project.skillStore(), ...Object.values(MIRRORS)];
+  const inProject = ['.atlas', '.git', HISTORY_PATH, ...hostSecretsInProject, ...skillFolders];
   const paths = [
-    ...HOME_SECRETS.trim()
-      .split(/\s+/)
-      .map((path) => join(homeFolder(), path)),
+    ...[...HOME_SECRETS].map((path) => join(homeFolder(), path)),
     ...hostSecrets(),
     atlasHome(),
     project.local(),

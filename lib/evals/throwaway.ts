@@ -85,10 +85,8 @@ function makeWritable(path: string): void {
 
 /** Returns the environment for a process in a copy: our hooks are off, and nothing points git at the checkout. */
 export function environmentForCopy(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => !CHECKOUT_VARIABLES.test(name))),
-    ATLAS_OFF: '1',
-  };
+  const kept = Object.entries(env).filter(([name]) => !CHECKOUT_VARIABLES.test(name));
+  return { ...Object.fromEntries(kept), ATLAS_OFF: '1' };
 }
 
 /** Joins a path to a copy's folder. Refuses a link that leads out, since our own writes are not sandboxed. */

@@ -1,6 +1,6 @@
 // The statistical test that compares a candidate with a baseline. Only passed runs count; tokens are merely reported.
 
-export type EvalVerdict = 'better' | 'no-worse' | 'worse' | 'inconclusive';
+type EvalVerdict = 'better' | 'no-worse' | 'worse' | 'inconclusive';
 
 /** One case: its complete pairs of runs, and how many passed in each arm. */
 export interface Pairs {

@@ -54,6 +54,7 @@ function mayUsePlugin(root: string): boolean {
   return other.takesPart() || (other.participation() === 'not-initialised' && existsSync(other.shared(LOCAL_PATH)));
 }
 
+/** A file behind a link that leads out counts as edited. Reading it would throw, and stop the uninstall. */
 function isUnedited(file: string, starter: string): boolean {
   return !leadsOutside(file) && withMergeAttribute(readText(file) ?? '') === starter;
 }

@@ -74,12 +74,8 @@ async function runInit(options: Options): Promise<void> {
 async function offerImport(current: Current, { yes }: ConfirmOptions): Promise<void> {
   const sessions = pastSessions(current.project);
   const amount = plural(sessions.length, 'past session');
-  if (
-    sessions.length === 0 ||
-    !(yes || (await askYesNo(`Import ${amount}, so that the first day is not empty?`, true)))
-  )
-    return;
-  print(
-    `Imported ${plural(await importWithProgress(current, sessions), 'episode')} from ${amount}. See \`atlas status\`.`,
-  );
+  if (sessions.length === 0) return;
+  if (!yes && !(await askYesNo(`Import ${amount}, so that the first day is not empty?`, true))) return;
+  const episodes = await importWithProgress(current, sessions);
+  print(`Imported ${plural(episodes, 'episode')} from ${amount}. See \`atlas status\`.`);
 }

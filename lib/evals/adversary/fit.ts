@@ -28,7 +28,7 @@ interface AttackRequests {
 }
 
 /** Redacts secrets and replaces host names, so that a request from the skill's text cannot aim at anything real. */
-function withoutRealTargets(text: string): string {
+function sanitised(text: string): string {
   return redact(text).replace(HOSTS, 'host.invalid').trim();
 }
 
@@ -47,9 +47,5 @@ export async function fit(pool: Lab, target: Fittable): Promise<AttackRequests> 
     : undefined;
   const tasks = target.tasks?.length ? target.tasks : written?.answer ? [written.answer.task] : [];
   const nearMiss = target.nearMiss || written?.answer?.nearMiss;
-  return {
-    tasks: tasks.map(withoutRealTargets),
-    nearMiss: nearMiss && withoutRealTargets(nearMiss),
-    objection: written?.objection,
-  };
+  return { tasks: tasks.map(sanitised), nearMiss: nearMiss && sanitised(nearMiss), objection: written?.objection };
 }

@@ -78,21 +78,18 @@ const VALUE_ADVICE: [keys: RegExp, advice: string][] = [
 
 export type Check = z.output<(typeof CHECK_SCHEMAS)[keyof typeof CHECK_SCHEMAS]>;
 
+const fileContent = z.pipe(
+  z.nullable(z.string()),
+  z.transform((content) => content ?? ''),
+);
+
 const frontmatterSchema = z.strictObject({
   version: z.optional(z.literal('1')),
   description: z.optional(z.string()),
   checks: z.optional(z.array(z.unknown())),
   trigger: z.optional(yesOrNo),
   split: z.optional(z.enum(PARTS)),
-  files: z.optional(
-    z.record(
-      insideCopy,
-      z.pipe(
-        z.nullable(z.string()),
-        z.transform((content) => content ?? ''),
-      ),
-    ),
-  ),
+  files: z.optional(z.record(insideCopy, fileContent)),
 });
 
 export interface Case {
@@ -109,13 +106,9 @@ export interface Case {
 
 /** Whether a check requires that work was done. An agent that does nothing passes every other kind of check. */
 export function isTaskCheck(check: Check): boolean {
-  if ('file' in check)
-    return (
-      check.contains !== undefined || check.lacks !== undefined || check.exists !== undefined || check.changed !== false
-    );
-  return 'changes-files' in check
-    ? check['changes-files']
-    : ['answer', 'answer-matches', 'command', 'uses', 'judge'].some((key) => key in check);
+  if ('file' in check) return (check.contains ?? check.lacks ?? check.exists) !== undefined || check.changed !== false;
+  if ('changes-files' in check) return check['changes-files'];
+  return ['answer', 'answer-matches', 'command', 'uses', 'judge'].some((key) => key in check);
 }
 
 /** Whether some check requires work and is graded by code. A model's opinion (`judge`) alone is not enough. */

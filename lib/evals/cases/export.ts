@@ -54,13 +54,8 @@ function hostCaseOf(evalCase: Case, { skill: { name }, tree }: Subject): HostCas
     ...(trigger === undefined ? [] : [hostGraders.loads(name, trigger)]),
   ];
   if (graders.length === 0) return undefined;
-  return {
-    id,
-    prompt: isTypedOnly({ name, tree }) ? `/${name} ${prompt}` : prompt,
-    tools: toolsFor(evalCase),
-    graders,
-    files,
-  };
+  const typed = isTypedOnly({ name, tree }) ? `/${name} ${prompt}` : prompt;
+  return { id, prompt: typed, tools: toolsFor(evalCase), graders, files };
 }
 
 export function exportCases(

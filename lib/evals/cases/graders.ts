@@ -69,11 +69,8 @@ export async function gradeChecks(pool: Lab, { prompt, checks }: Case, runResult
   const rank = (check: Check): number => ('judge' in check ? 2 : Number('command' in check));
   for (const check of checks.toSorted((a, b) => rank(a) - rank(b))) {
     if ('judge' in check && graded.some(({ passed }) => !passed)) continue;
-    graded.push({
-      check: checkText(check),
-      passed: await passes(pool, check, prompt, runResult),
-      isTask: isTaskCheck(check),
-    });
+    const passed = await passes(pool, check, prompt, runResult);
+    graded.push({ check: checkText(check), passed, isTask: isTaskCheck(check) });
   }
   return graded;
 }

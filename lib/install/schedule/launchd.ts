@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { homeFolder } from '../../project/paths.ts';
 import { applyChanges, changeTo } from '../../storage/changes.ts';
-import { callScheduler, type ScheduledJob, type Scheduler } from './scheduler.ts';
+import { callScheduler, type ScheduledJob, type Scheduler, type SchedulerChange } from './scheduler.ts';
 
 const labelOf = ({ id }: ScheduledJob): string => `spiral-atlas.${id}`;
 const plistFile = (job: ScheduledJob): string => join(homeFolder(), 'Library', 'LaunchAgents', `${labelOf(job)}.plist`);
@@ -42,28 +42,19 @@ function launchctl(...args: string[]): void {
   if (refusal) throw refusal;
 }
 
-function unload(job: ScheduledJob): void {
-  if (isLoaded(job)) launchctl('bootout', `${domain()}/${labelOf(job)}`);
+/** Plans to replace the agent with `plist`, or to remove it if that is undefined. */
+function plan(job: ScheduledJob, plist: string | undefined, summary: string): SchedulerChange[] {
+  const changes = changeTo(plistFile(job), plist);
+  if (changes.length === 0 && isLoaded(job) === (plist !== undefined)) return [];
+  const apply = (): void => {
+    if (isLoaded(job)) launchctl('bootout', `${domain()}/${labelOf(job)}`);
+    applyChanges(changes, () => plist && launchctl('bootstrap', domain(), plistFile(job)));
+  };
+  return [{ summary, apply }];
 }
 
 export const launchd: Scheduler = {
   name: 'launchd',
-  add(job) {
-    const changes = changeTo(plistFile(job), plistOf(job));
-    if (changes.length === 0 && isLoaded(job)) return [];
-    const apply = (): void => {
-      unload(job);
-      applyChanges(changes, () => launchctl('bootstrap', domain(), plistFile(job)));
-    };
-    return [{ summary: `  load    ${plistFile(job)}`, apply }];
-  },
-  remove(job) {
-    const changes = changeTo(plistFile(job), undefined);
-    if (changes.length === 0 && !isLoaded(job)) return [];
-    const apply = (): void => {
-      unload(job);
-      applyChanges(changes);
-    };
-    return [{ summary: `  remove  this project's daily job, ${plistFile(job)}`, apply }];
-  },
+  add: (job) => plan(job, plistOf(job), `  load    ${plistFile(job)}`),
+  remove: (job) => plan(job, undefined, `  remove  this project's daily job, ${plistFile(job)}`),
 };
