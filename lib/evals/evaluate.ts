@@ -7,7 +7,7 @@ import { eventsOf, type GradedCheck, gradeChecks, inputOf, loadsSkill, wastedCal
 import type { Job, Lab, Outcome } from './lab.ts';
 import { isTypedOnly } from './runners/offer.ts';
 import type { OfferedSkill } from './runners/runner.ts';
-import { ALPHA, judge, type PairedTestResult, type Pairs } from './verdict.ts';
+import { ALPHA, type Judgement, judge, type Pairs } from './verdict.ts';
 
 export const TRIGGER_REPEATS = 3;
 
@@ -89,7 +89,7 @@ export interface ArmTotals {
   failures: Record<string, number>;
 }
 
-export interface Comparison extends PairedTestResult {
+export interface Comparison extends Judgement {
   cases: (Pairs & { id: string })[];
   candidate: ArmTotals;
   baseline: ArmTotals;

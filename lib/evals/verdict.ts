@@ -60,7 +60,7 @@ function gainLowerBound(cases: readonly Pairs[]): number {
   return mean - (Z_ONE_SIDED * Math.sqrt(spread)) / cases.length;
 }
 
-export interface PairedTestResult {
+export interface Judgement {
   verdict: EvalVerdict;
   /** The p-value for the candidate being better. Null when there are too few runs to test. */
   p: number | null;
@@ -69,9 +69,9 @@ export interface PairedTestResult {
   missing?: string;
 }
 
-export function judge(all: readonly Pairs[], alpha = ALPHA): PairedTestResult {
+export function judge(all: readonly Pairs[], alpha = ALPHA): Judgement {
   const cases = all.filter(({ n }) => n >= LEAST_PAIRS);
-  const inconclusive = (p: number | null, missing: string): PairedTestResult => ({
+  const inconclusive = (p: number | null, missing: string): Judgement => ({
     verdict: 'inconclusive',
     p,
     alpha,
