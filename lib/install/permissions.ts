@@ -1,10 +1,11 @@
-// The commands that our contracts have an agent run. None of them approves, installs, deletes evidence or spends money.
+// Permission rules that let the agent run the commands that our skills call for, without a prompt. None of those
+// commands approves, installs, deletes evidence or spends money.
 
 import { tryGit } from '../git/queries.ts';
 import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../hosts/claude-code/settings.ts';
 import { excludeFile } from '../project/private-files.ts';
 import type { Project } from '../project/project.ts';
-import { changeTo, type FileChange } from '../storage/changes.ts';
+import { changeTo, type FileChange, planTextEdit } from '../storage/changes.ts';
 import { readText } from '../storage/files.ts';
 import { leadsOutside } from '../storage/links.ts';
 
@@ -26,21 +27,18 @@ export const AGENT_COMMANDS = [
   ),
 ];
 
-/** The comment tells our line from one that the user wrote. */
+/** Makes git ignore the local settings file. The comment line tells this rule from one that the user wrote. */
 const IGNORE_RULE = `# spiral-atlas permission rules\n/${LOCAL_SETTINGS}\n`;
 
-/** In the main checkout, from where the host applies them to subfolders and worktrees too. */
+/** Plans the rules in the main checkout's local settings, which the host also applies to subfolders and worktrees. */
 export function planPermissions(project: Project): FileChange[] {
   const file = project.shared(LOCAL_SETTINGS);
   const changes = changeTo(file, withAllowedCommands(readText(file) ?? '', AGENT_COMMANDS, file));
   const exclude = excludeFile(project);
   const isIgnored = (): boolean => !!tryGit(project.checkout.mainRoot, ['check-ignore', '--no-index', LOCAL_SETTINGS]);
   if (changes.length === 0 || !exclude || isIgnored()) return changes;
-  const excluded = readText(exclude) ?? '';
-  return [
-    ...changeTo(exclude, excluded + (excluded === '' || excluded.endsWith('\n') ? '' : '\n') + IGNORE_RULE),
-    ...changes,
-  ];
+  const withRule = (text: string): string => text + (text === '' || text.endsWith('\n') ? '' : '\n') + IGNORE_RULE;
+  return [...planTextEdit(exclude, withRule), ...changes];
 }
 
 export function planPermissionRemoval(project: Project): FileChange[] {
@@ -51,7 +49,7 @@ export function planPermissionRemoval(project: Project): FileChange[] {
   return changeTo(file, rest !== text && rest === '{}\n' ? undefined : rest);
 }
 
-/** The ignore rules once these removals are made. Ours stays for as long as the file that it hides does. */
+/** Drops our rule from the text of `.git/info/exclude`, but only if `removals` deletes the file that it hides. */
 export function excludedAfter(removals: readonly FileChange[], excluded: string): string {
   return removals.some(({ after }) => after === undefined) ? excluded.replace(IGNORE_RULE, '') : excluded;
 }

@@ -1,18 +1,18 @@
-// A launch agent of the user's, on macOS.
+// Schedules the job as one of the user's launch agents, on macOS.
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { homeFolder } from '../../project/paths.ts';
 import { applyChanges, changeTo } from '../../storage/changes.ts';
-import { callScheduler, type Job, type Scheduler } from './scheduler.ts';
+import { callScheduler, type ScheduledJob, type Scheduler, type SchedulerChange } from './scheduler.ts';
 
-const labelOf = ({ id }: Job): string => `spiral-atlas.${id}`;
-const plistFile = (job: Job): string => join(homeFolder(), 'Library', 'LaunchAgents', `${labelOf(job)}.plist`);
+const labelOf = ({ id }: ScheduledJob): string => `spiral-atlas.${id}`;
+const plistFile = (job: ScheduledJob): string => join(homeFolder(), 'Library', 'LaunchAgents', `${labelOf(job)}.plist`);
 const domain = (): string => `gui/${userInfo().uid}`;
 const xmlString = (text: string): string =>
   `<string>${text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`)}</string>`;
 
-/** Hourly, because launchd makes up for a time that passed in sleep but not for one when the Mac was off. */
-function plistOf(job: Job): string {
+/** Builds an hourly agent. A daily one would catch up after sleep, but miss its day if the Mac was off. */
+function plistOf(job: ScheduledJob): string {
   return `<?xml version="1.0" encoding="UTF-8"?>
 <plist version="1.0">
 <dict>
@@ -33,7 +33,7 @@ function plistOf(job: Job): string {
 `;
 }
 
-function isLoaded(job: Job): boolean {
+function isLoaded(job: ScheduledJob): boolean {
   return !callScheduler('launchctl', ['print', `${domain()}/${labelOf(job)}`]).refusal;
 }
 
@@ -42,28 +42,19 @@ function launchctl(...args: string[]): void {
   if (refusal) throw refusal;
 }
 
-function unload(job: Job): void {
-  if (isLoaded(job)) launchctl('bootout', `${domain()}/${labelOf(job)}`);
+/** Plans to replace the agent with `plist`, or to remove it if that is undefined. */
+function plan(job: ScheduledJob, plist: string | undefined, summary: string): SchedulerChange[] {
+  const changes = changeTo(plistFile(job), plist);
+  if (changes.length === 0 && isLoaded(job) === (plist !== undefined)) return [];
+  const apply = (): void => {
+    if (isLoaded(job)) launchctl('bootout', `${domain()}/${labelOf(job)}`);
+    applyChanges(changes, () => plist && launchctl('bootstrap', domain(), plistFile(job)));
+  };
+  return [{ summary, apply }];
 }
 
 export const launchd: Scheduler = {
   name: 'launchd',
-  add(job) {
-    const changes = changeTo(plistFile(job), plistOf(job));
-    if (changes.length === 0 && isLoaded(job)) return [];
-    const apply = (): void => {
-      unload(job);
-      applyChanges(changes, () => launchctl('bootstrap', domain(), plistFile(job)));
-    };
-    return [{ summary: `  load    ${plistFile(job)}`, apply }];
-  },
-  remove(job) {
-    const changes = changeTo(plistFile(job), undefined);
-    if (changes.length === 0 && !isLoaded(job)) return [];
-    const apply = (): void => {
-      unload(job);
-      applyChanges(changes);
-    };
-    return [{ summary: `  remove  this project's daily job, ${plistFile(job)}`, apply }];
-  },
+  add: (job) => plan(job, plistOf(job), `  load    ${plistFile(job)}`),
+  remove: (job) => plan(job, undefined, `  remove  this project's daily job, ${plistFile(job)}`),
 };
