@@ -66,10 +66,6 @@ export class Lab {
   readonly budget: Budget;
   /** Aborted when the pool halts or closes, or the user interrupts. */
   readonly signal: AbortSignal;
-  /** The largest context of any run so far, in tokens. The job loop resets it before each step. */
-  contextTokens = 0;
-  /** The original cost of each requested run, by run id. Cached runs are included. */
-  readonly costs = new Map<string, number>();
   readonly #options: RunPoolOptions;
   readonly #stop = new AbortController();
   readonly #idleCopies: CheckoutCopy[] = [];
@@ -78,6 +74,8 @@ export class Lab {
   readonly #agentLimit: Semaphore;
   /** The runs in progress, by cache file, so that a job requested twice runs once. */
   readonly #inFlight = new Map<string, Promise<Outcome<unknown>>>();
+  readonly #costs = new Map<string, number>();
+  readonly #contextSizes: number[] = [];
   readonly #progress = { done: 0, asked: 0 };
   #scratch: string | undefined;
   #template: Promise<void> | undefined;
@@ -94,6 +92,18 @@ export class Lab {
     this.isUnattended = options.isUnattended;
     this.budget = new Budget(options.config.agent, options.isUnattended, options.clock);
     this.signal = options.signal ? AbortSignal.any([options.signal, this.#stop.signal]) : this.#stop.signal;
+  }
+
+  /** The original cost of each run requested so far, by run id. Cached runs are included. */
+  get costs(): ReadonlyMap<string, number> {
+    return this.#costs;
+  }
+
+  /** Returns the result of `work`, and the largest context of the runs made meanwhile (0 if there were none). */
+  async measureContext<T>(work: () => T | Promise<T>): Promise<{ value: T; contextTokens: number }> {
+    const earlier = this.#contextSizes.length;
+    const value = await work();
+    return { value, contextTokens: Math.max(0, ...this.#contextSizes.slice(earlier)) };
   }
 
   isFinished(job: Job<unknown>): boolean {
@@ -122,7 +132,7 @@ export class Lab {
   async run<T>(job: Job<T>): Promise<Outcome<T>> {
     const file = this.#cacheFileOf(job);
     const outcome = await this.#runOnce(job, file);
-    if (outcome.crash === undefined) this.costs.set(basename(file, '.json'), outcome.costUsd);
+    if (outcome.crash === undefined) this.#costs.set(basename(file, '.json'), outcome.costUsd);
     return outcome;
   }
 
@@ -245,7 +255,7 @@ export class Lab {
       this.budget.admit();
       const run = await this.runner.run(task, { folder, scratch, signal: this.signal, onAnswering });
       this.budget.charge(run.costUsd);
-      this.contextTokens = Math.max(this.contextTokens, run.contextTokens);
+      this.#contextSizes.push(run.contextTokens);
       if (run.ending !== 'login' && run.ending !== 'quota') return run;
       throw refusalError(run.ending, run.text);
     } catch (error) {

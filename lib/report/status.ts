@@ -56,7 +56,7 @@ export async function statusOf(
   };
   const isFailing = faults.some(({ lastAt }) => now.getTime() - Date.parse(lastAt) < DAY_MS);
   const rounds = WorkLog.all(project, () => now, 'ticket-');
-  // The demo's hooks went with its temporary home.
+  // A kept demo project has no hooks, since its temporary home is gone, and should not be told to install them.
   const lacksHooks = !hasHooks && !existsSync(project.local(MADE_UP_MARKER));
   const unsignedName = (logId: string): string | undefined => awaitingSignOff(project, logId, now);
   return { ...status, next: nextStep(status, { lacksHooks, isFailing, tickets, rounds, unsignedName }) };

@@ -17,7 +17,11 @@ function workplace() {
   const time = { minutes: 0 };
   const clock = () => new Date(time.minutes * 60_000);
   const project = projectAround(box.root);
-  const context = { project, clock, config: { agent: { contextTokens: 1000 } }, contextTokens: 0 };
+  const measureContext = async (work) => {
+    context.contextTokens = 0;
+    return { value: await work(), contextTokens: context.contextTokens };
+  };
+  const context = { project, clock, config: { agent: { contextTokens: 1000 } }, contextTokens: 0, measureContext };
   const calls = [];
   /** A job of the steps a, b and c, read afresh from its log. `act` gives an outcome other than a pass. */
   const run = (act = () => {}, { id = 'ticket-1', isUnattended = true, maxSteps, onStop, ...action } = {}) => {

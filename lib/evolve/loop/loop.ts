@@ -49,7 +49,7 @@ export interface LoopJob<Payload = never> {
   onStop?(stop: WorkStop): void | Promise<void>;
 }
 
-type LoopContext = Pick<Lab, 'project' | 'config' | 'clock' | 'isUnattended' | 'contextTokens'>;
+type LoopContext = Pick<Lab, 'project' | 'config' | 'clock' | 'isUnattended' | 'measureContext'>;
 
 export function libraryOf({ project, config, clock }: LoopContext): Library {
   return { project, config, now: clock() };
@@ -105,13 +105,15 @@ async function takeSteps<Payload>(context: LoopContext, job: LoopJob<Payload>): 
     const next = job.next();
     const failures = failuresOf(log.attempts, next.step);
     const chosen = nextApproach(log, next, failures);
-    context.contextTokens = 0;
-    const outcome = await (chosen === undefined ? outOfApproaches(log, next) : next.act(chosen, failures));
+    const measured = await context.measureContext(async () =>
+      chosen === undefined ? outOfApproaches(log, next) : next.act(chosen, failures),
+    );
+    const outcome = measured.value;
     if (outcome.result === 'stop') return outcome;
     const approach = chosen ?? SETTLE;
     const { result, data, action = approach } = outcome;
     const error = outcome.result === 'failed' ? outcome.error : undefined;
-    const contextTokens = context.contextTokens || undefined;
+    const contextTokens = measured.contextTokens || undefined;
     const attempt = { step: next.step, approach, action, result, error, contextTokens };
     if (outcome.result === 'done' && outcome.land) await log.attemptWith(outcome.land, attempt, data);
     else log.attempt(attempt, data);
