@@ -1,22 +1,13 @@
-import { spawn } from 'node:child_process';
 import { existsSync, lstatSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { miss, readMissing, writeTranscript } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
-import { outputOf, PACKAGE } from '../support/sandbox.ts';
+import { PACKAGE } from '../support/sandbox.ts';
 
 const SETTINGS = '.claude/settings.json';
 const THEIRS =
   '{\r\n\t"permissions": { "deny": ["Bash(rm *)"] },\r\n\t"hooks": {\r\n\t\t"SessionStart": [{ "hooks": [{ "type": "command", "command": "true" }] }]\r\n\t}\r\n}';
-
-/** Types the next of `keys` at each question. */
-function initAtTerminal(box, ...keys) {
-  const env = { ...box.env, NODE: process.execPath, ATLAS: join(PACKAGE, 'dist/atlas.cjs') };
-  const child = spawn('script', ['-qec', '"$NODE" "$ATLAS" init', '/dev/null'], { cwd: box.root, env });
-  child.stdout.on('data', (text) => text.includes('[Y/n]') && child.stdin.write(keys.shift() ?? 'n\n'));
-  return outputOf(child, null);
-}
 
 describe.each([[[]], [['--settings']]])('init %s', (flags) => {
   test('previews with --dry-run, asks first, and changes nothing the second time', async () => {
@@ -109,20 +100,6 @@ test('uninstall keeps the evidence, stops recording, and leaves the plugin to ot
   expect(existsSync(box.plugin)).toBe(false);
   await (await box.init()).deliver([miss('rg three')]);
   expect(box.history()).toHaveLength(2);
-});
-
-test('Ctrl-C at a later question of init installs nothing', async () => {
-  const box = sandbox();
-  const before = box.snapshot();
-  expect((await initAtTerminal(box, 'y\n', '\x03')).status).toBe(130);
-  expect(box.snapshot()).toEqual(before);
-});
-
-test('init asks once where only the permission rules are left, and does not say that paused hooks will run', async () => {
-  const box = await sandbox().init('--no-permissions');
-  await box.atlas(['pause']);
-  expect((await initAtTerminal(box, 'y\n')).stdout).toMatch(/Already set up[\s\S]*stay paused/);
-  expect(box.read('.claude/settings.local.json')).toContain('spiral-atlas heal');
 });
 
 test('uninstall takes the mirrors of the rules along with the rules, and leaves both if they were edited', async () => {

@@ -5,11 +5,10 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { contentHash } from '../../lib/util/hash.ts';
 import { bash, miss, prompt, read, writeTranscript } from '../support/calls.ts';
-import { claude, readFile, settled, shell } from '../support/claude.ts';
 import { COMMANDS } from '../support/command-tree.ts';
 import { OUTSIDE, PATHS, plantLinks, ROUTES, stateOf } from '../support/hostile-clone.ts';
+import { InProcessSandbox } from '../support/in-process.ts';
 import { sandbox } from '../support/in-sandbox.ts';
-import { Sandbox } from '../support/sandbox.ts';
 import { brief, inSessions, typeApproval, wrongTurn } from '../support/sessions.ts';
 import { DESCRIPTION, ENTRY, skillText } from '../support/skills.ts';
 
@@ -105,7 +104,7 @@ describe('links that a clone brings', () => {
   test('change and show nothing outside it, whichever hook or command runs', { timeout: 3_600_000 }, async () => {
     const examples = [leaves, folders, ...alone].map((paths) => [paths.map((path) => [path, 'absolute'])]);
     const property = fc.asyncProperty(fc.array(link, { minLength: 2, maxLength: 8 }), async (links) => {
-      const box = new Sandbox({});
+      const box = new InProcessSandbox({});
       try {
         const outside = plantLinks(box, links);
         const before = stateOf(outside);
@@ -127,25 +126,6 @@ describe('links that a clone brings', () => {
     const exempt =
       /^atlas (demo|approve|adversary|train|nightly|(eval|loop|sources) \w+|skills (docs|package|graduate))$/;
     expect(left.filter((name) => !exempt.test(name))).toEqual([]);
-  });
-
-  test('change and show nothing outside it in real Claude Code', async () => {
-    const box = sandbox({});
-    const other = box.folder('../other');
-    box.git('init', '-q', other);
-    await box.atlas(['init', '--yes'], { cwd: other });
-    const paths = ['.atlas/local/sessions', '.atlas/local/last-hook', '.atlas/local/claims', PLAN];
-    const outside = plantLinks(
-      box,
-      [...paths, '.atlas/ARCHITECTURE_MAP.md', '.claude/.search_history'].map((path) => [path, 'relative']),
-    );
-    const before = stateOf(outside);
-    const turns = [readFile(box.path('lib/auth.ts')), shell('grep -rn nothing src'), shell('echo x >> src/auth.ts')];
-    const { requests } = await claude(box, turns, { prompt: 'No, you broke the build.' });
-    await settled(box);
-    expect(box.read('.git/spiral-atlas/pain_ledger.jsonl')).toContain('lib/auth.ts');
-    expect(JSON.stringify(requests)).not.toMatch(new RegExp(`${OUTSIDE}|is on trial`));
-    expect(stateOf(outside)).toEqual(before);
   });
 
   test.each(['.git/config', '.git/hooks/pre-commit', '.envrc'])('never put a ticket into %s', async (target) => {

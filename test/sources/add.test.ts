@@ -108,21 +108,21 @@ describe('consent', () => {
     const archive = serve('/a.zip', zipOf(NOTES));
     const runs = [];
     for (const what of ['acme/notes', archive, serve('/x/SKILL.md', skill('x')), `${url}/acme/notes/tree/main`])
-      runs.push(await box.run(['skills', 'add', what, '--dry-run']));
+      runs.push(await box.atlas(['skills', 'add', what, '--dry-run']));
     expect(runs.map(({ status }) => status)).toEqual([2, 2, 2, 2]);
     expect(runs[0].stdout).toContain(`git (${url}/acme/notes.git) would be sent a request for its default branch`);
     expect((await box.json(['skills', 'add', archive])).refused[0].id).toBe(askedIn(runs[1]));
 
     await typeApproval(box, askedIn(runs[0]));
-    expect(askedIn(await box.run(['skills', 'add', 'acme/other']))).toBeDefined();
+    expect(askedIn(await box.atlas(['skills', 'add', 'acme/other']))).toBeDefined();
     expect(requests).toEqual([]);
-    expect((await box.run(['skills', 'add', 'acme/notes'])).status).toBe(0);
+    expect((await box.atlas(['skills', 'add', 'acme/notes'])).status).toBe(0);
   });
 
   test("the request names where the user's git settings really lead", async () => {
     const { box, url, requests } = await setUp();
     box.git('config', '--global', `url.${url}/mirror/.insteadOf`, 'file:///skills/');
-    expect((await box.run(['skills', 'add', 'file:///skills/a.git'])).stdout).toContain(`git (${url}/mirror/a.git)`);
+    expect((await box.atlas(['skills', 'add', 'file:///skills/a.git'])).stdout).toContain(`git (${url}/mirror/a.git)`);
     expect(requests).toEqual([]);
   });
 
@@ -144,7 +144,7 @@ describe('consent', () => {
     const archive = `${withLogin(serve('/b.tgz', tarGzOf({ 'SKILL.md': skill('b') })))}?sig=sesame`;
     const runs = [];
     for (const what of [withLogin(repo.url), archive, withLogin(`${repo.url}-gone`)])
-      runs.push(await box.run(['skills', 'add', what]), await add(what));
+      runs.push(await box.atlas(['skills', 'add', what]), await add(what));
     expect(runs.map(({ status }) => status)).toEqual([2, 0, 2, 0, 2, 2]);
     expect(new Set(requests.map(({ headers }) => headers.authorization))).toEqual(
       new Set([`Basic ${btoa('me:sesame')}`]),
@@ -231,7 +231,7 @@ describe('git', () => {
     box.write(ssh, `#!/bin/sh\necho "$@" >> ${log}\nexec git upload-pack ${repo.bare}\n`);
     chmodSync(ssh, 0o755);
     box.env.GIT_SSH_COMMAND = ssh;
-    expect((await box.run(['skills', 'add', 'git@127.0.0.1:acme/notes.git'])).status).toBe(2);
+    expect((await box.atlas(['skills', 'add', 'git@127.0.0.1:acme/notes.git'])).status).toBe(2);
     expect(existsSync(log)).toBe(false);
     await add('git@127.0.0.1:acme/notes.git');
     expect(box.read(log)).toContain('BatchMode=yes');

@@ -8,18 +8,18 @@ const search = (...words) => ['skills', 'resolve', ...words, '--source', 'npm'];
 
 test('nothing is sent without approval, which holds for one source and one query', async () => {
   const { box, services } = await projectWithServices();
-  const refusal = await box.run(['skills', 'resolve', 'widget', 'forms']);
+  const refusal = await box.atlas(['skills', 'resolve', 'widget', 'forms']);
   expect(refusal.status).toBe(2);
   expect(refusal.stdout).toMatch(/Yes, widget 2\.4\.0[\s\S]*Nothing was sent[\s\S]*\/atlas approve <id>/);
-  for (const args of [['resolve'], ['docs', 'widget']]) expect((await box.run(['skills', ...args])).status).toBe(2);
+  for (const args of [['resolve'], ['docs', 'widget']]) expect((await box.atlas(['skills', ...args])).status).toBe(2);
   expect(sentTo(services)).toEqual([]);
 
   await typeApproval(
     box,
     /(\w{10}) {2}npm \(.*\) would be sent the search words `widget forms`\./.exec(refusal.stdout)[1],
   );
-  expect((await box.run(['skills', 'resolve', 'widget', 'forms'])).status).toBe(1);
-  expect((await box.run(search('widget', 'tables'))).status).toBe(2);
+  expect((await box.atlas(['skills', 'resolve', 'widget', 'forms'])).status).toBe(1);
+  expect((await box.atlas(search('widget', 'tables'))).status).toBe(2);
   expect(sentTo(services).map(({ query }) => query.text)).toEqual(['widget forms']);
 });
 
@@ -28,7 +28,7 @@ test('a key needs a new approval, which names it without showing it', async () =
   const args = ['skills', 'resolve', 'widget', '--source', 'context7'];
   await approvedRun(box, args);
   const before = sentTo(services).length;
-  const { stdout } = await box.run(args, { env: { CONTEXT7_API_KEY: 'ctx7sk-test' } });
+  const { stdout } = await box.atlas(args, { env: { CONTEXT7_API_KEY: 'ctx7sk-test' } });
   expect([stdout.includes('with your CONTEXT7_API_KEY'), stdout.includes('ctx7sk'), sentTo(services).length]).toEqual([
     true,
     false,
@@ -44,7 +44,7 @@ test('a secret is redacted, and a prompt or code is refused', async () => {
     ['a()\nb()', 'one line'],
     ['?!', 'no word'],
   ])
-    expect(await box.run(search(need))).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+    expect(await box.atlas(search(need))).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
   expect(sentTo(services).map(({ query }) => query.text)).toEqual(['login password=[redacted]']);
 });
 
@@ -64,10 +64,10 @@ test('a source is always allowed only on the word of the user, at that address, 
   await typeApproval(box, /approve (\w{10})/.exec(stdout)[1]);
   expect(await allowed()).toEqual(['npm']);
   expect((await box.atlas(['sources'])).stdout).toContain(`${services.npm.url}  always allowed`);
-  expect((await box.run(search('one'))).status).toBe(0);
-  expect((await box.run(search('two'), { env: { npm_config_registry: services.github.url } })).status).toBe(2);
+  expect((await box.atlas(search('one'))).status).toBe(0);
+  expect((await box.atlas(search('two'), { env: { npm_config_registry: services.github.url } })).status).toBe(2);
   await box.atlas(['sources', 'revoke', 'npm']);
-  expect((await box.run(search('three'))).status).toBe(2);
+  expect((await box.atlas(search('three'))).status).toBe(2);
   expect(sentTo(services).map(({ query }) => query.text)).toEqual(['one']);
   expect((await box.atlas(['sources', 'allow', 'vendor-docs'])).stderr).toContain('--site');
   expect((await box.atlas(['sources', 'allow', 'bing'])).stderr).toContain('Choose among context7');

@@ -109,5 +109,5 @@ test("a rerun replaces its own section and keeps people's bytes, even those insi
 test('nothing is written through a link', async () => {
   const { box } = await projectWithServices();
   symlinkSync('package.json', box.path(FILE));
-  expect(await box.run(DOCS)).toMatchObject({ status: 2, stderr: expect.stringContaining('is a link') });
+  expect(await box.atlas(DOCS)).toMatchObject({ status: 2, stderr: expect.stringContaining('is a link') });
 });

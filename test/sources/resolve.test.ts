@@ -62,7 +62,7 @@ test('results come in the fixed order, each with its trust and, if it can be fet
       skill: 'widget-vendor',
     },
   ]);
-  const { stdout } = await box.run(RESOLVE);
+  const { stdout } = await box.atlas(RESOLVE);
   expect(stdout).toMatch(
     /Verified local skill\? +No\n.*Yes, widget 2\.4\.0 \(package-lock\.json\)\n.*not verified, `widget`.*\n.*Trusted source\? +context7/,
   );

@@ -5,7 +5,7 @@ import { runAtlas } from '../../lib/cli/run.ts';
 import { claudeCode } from '../../lib/hosts/claude-code/claude-code.ts';
 import { runHook } from '../../lib/session/run-hook.ts';
 import { shiftedDate } from './clock.cjs';
-import { Sandbox } from './sandbox.ts';
+import { AsyncSandbox } from './sandbox.ts';
 
 function replaceEnvironment(variables) {
   for (const name of Object.keys(process.env)) delete process.env[name];
@@ -45,8 +45,8 @@ export function inProcess(work, options) {
   return result;
 }
 
-/** `atlas`, `json` and `init` return promises here. `built`, `run` and `builtHook` still start the bundles. */
-export class InProcessSandbox extends Sandbox {
+/** `built`, `run` and `builtHook` still start the bundles. */
+export class InProcessSandbox extends AsyncSandbox {
   atlas(args, { cwd = this.root, env = {}, input } = {}) {
     return inProcess(() => runAtlas(args), { cwd, env: { ...this.env, ...env }, input });
   }
@@ -60,17 +60,5 @@ export class InProcessSandbox extends Sandbox {
       cwd,
       env: { ...this.env, CLAUDE_PROJECT_DIR: cwd, ...env },
     });
-  }
-
-  async json(args, options = {}) {
-    const { stdout, stderr } = await this.atlas([...args, '--json'], options);
-    if (stdout === '') throw new Error(stderr);
-    return JSON.parse(stdout);
-  }
-
-  async init(...flags) {
-    const { status, stderr } = await this.atlas(['init', '--yes', ...flags]);
-    if (status !== 0) throw new Error(stderr);
-    return this;
   }
 }

@@ -177,3 +177,22 @@ export class Sandbox {
     return (await this.deliver(steps, fields)).flatMap((reply) => reply.hookSpecificOutput?.additionalContext ?? []);
   }
 }
+
+/** A sandbox whose `atlas`, `json` and `init` return promises, so that servers in the test process can answer them. */
+export class AsyncSandbox extends Sandbox {
+  atlas(args, options = {}) {
+    return this.run(args, options);
+  }
+
+  async json(args, options = {}) {
+    const { stdout, stderr } = await this.atlas([...args, '--json'], options);
+    if (stdout === '') throw new Error(stderr);
+    return JSON.parse(stdout);
+  }
+
+  async init(...flags) {
+    const { status, stderr } = await this.atlas(['init', '--yes', ...flags]);
+    if (status !== 0) throw new Error(stderr);
+    return this;
+  }
+}

@@ -193,7 +193,7 @@ export async function projectWithServices() {
 }
 
 export async function runJson(box, args, options = {}) {
-  const { status, stdout, stderr } = await box.run([...args, '--json'], options);
+  const { status, stdout, stderr } = await box.atlas([...args, '--json'], options);
   if (stdout === '') throw new Error(stderr);
   return { status, ...JSON.parse(stdout) };
 }

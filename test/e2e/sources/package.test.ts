@@ -3,12 +3,12 @@ import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { npmScript, onPath } from '../../lib/sources/packages/npm.ts';
-import { approving, askedIn } from '../support/approving.ts';
-import { tarGzOf } from '../support/archives.ts';
-import { sandbox } from '../support/in-sandbox.ts';
-import { loopback } from '../support/loopback.ts';
-import { typeApproval } from '../support/sessions.ts';
+import { npmScript, onPath } from '../../../lib/sources/packages/npm.ts';
+import { approving, askedIn } from '../../support/approving.ts';
+import { tarGzOf } from '../../support/archives.ts';
+import { sandbox } from '../../support/in-sandbox.ts';
+import { loopback } from '../../support/loopback.ts';
+import { typeApproval } from '../../support/sessions.ts';
 
 const TOKEN = 'dummy-planted-value';
 const ADVISORIES = '/-/npm/v1/security/advisories/bulk';

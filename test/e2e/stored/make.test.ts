@@ -3,17 +3,17 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bash, bashFails, miss, prompt, read, writeTranscript } from '../support/calls.ts';
-import { useCanary } from '../support/canary.ts';
-import { writeCases } from '../support/cases.ts';
-import { discovering } from '../support/discovering.ts';
-import { forging } from '../support/forging.ts';
-import { withModel } from '../support/proving.ts';
-import { seeded } from '../support/seeded.ts';
-import { typeApproval, wrongTurn } from '../support/sessions.ts';
-import { DESCRIPTION, ENTRY, skillText, stored } from '../support/skills.ts';
-import { pack, SETS } from '../support/stored.ts';
-import { adding, SPLIT_CASES, trainer } from '../support/training.ts';
+import { bash, bashFails, miss, prompt, read, writeTranscript } from '../../support/calls.ts';
+import { useCanary } from '../../support/canary.ts';
+import { writeCases } from '../../support/cases.ts';
+import { discovering } from '../../support/discovering.ts';
+import { forging } from '../../support/forging.ts';
+import { withModel } from '../../support/proving.ts';
+import { seeded } from '../../support/seeded.ts';
+import { typeApproval, wrongTurn } from '../../support/sessions.ts';
+import { DESCRIPTION, ENTRY, skillText, stored } from '../../support/skills.ts';
+import { pack, SETS } from '../../support/stored.ts';
+import { adding, SPLIT_CASES, trainer } from '../../support/training.ts';
 
 const set = process.env.ATLAS_TEST_NEW_SET;
 
