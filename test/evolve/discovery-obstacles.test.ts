@@ -1,4 +1,5 @@
 // What is wrong with one file, one candidate or one night stops nothing else, and spends nothing unasked.
+
 import { renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -6,8 +7,8 @@ import { perUserStateFolder } from '../../lib/project/state-folder.ts';
 import { underAttack } from '../support/attacked.ts';
 import { useCanary } from '../support/canary.ts';
 import { githubRepository } from '../support/github.ts';
-import { withModel } from '../support/proving.ts';
 import { seeded, workLog } from '../support/seeded.ts';
+import { withStandIn } from '../support/stand-in-agent.ts';
 
 const LONG = { timeout: 180_000 };
 const SETTINGS = '.atlas/skill-discovery-loop.yaml';
@@ -141,7 +142,7 @@ describe('a stop is no verdict, and the next run goes on', LONG, () => {
     pass(1);
     await habit('beta');
     let lost = '';
-    const { json } = await withModel(box, (request) => {
+    const { json } = withStandIn(box, (request) => {
       // Each attack has a folder of its own, and the first attack is vital.
       const folder = /handover-\w+/.exec(request.prompt)?.[0];
       lost ||= folder;

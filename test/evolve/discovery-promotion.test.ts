@@ -131,12 +131,12 @@ describe('after a kill', LONG, () => {
   });
 
   test('a stale candidate that was half put away ends as stale', async () => {
-    const { box, pass, name, atlas, resultOf, actionsOn, branches } = await waiting();
+    const { box, pass, name, resultOf, actionsOn, branches } = await waiting();
     pass(14);
     for (let n = 1; (await resultOf(name)) !== 'stale'; n++) {
       const { KILL_AT, NODE_OPTIONS } = killedAt(n);
       const env = { KILL_AT, NODE_OPTIONS: `${box.env.NODE_OPTIONS} ${NODE_OPTIONS}` };
-      const { status } = await atlas(['skill-discovery-loop', '--resume', name], { env });
+      const { status } = await box.run(['skill-discovery-loop', '--resume', name], { env });
       lapseLocks(box);
       // The forge's own lock would take seconds to lapse.
       rmSync(box.path('.git/atlas-forge.lock'), { recursive: true, force: true });

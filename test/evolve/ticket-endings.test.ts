@@ -14,9 +14,9 @@ import { draftOf, HELPFUL, TASKS, withTicket } from '../support/forging.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { killedAt, lapseLocks } from '../support/killed.ts';
 import { currentOf } from '../support/lab.ts';
-import { withModel } from '../support/proving.ts';
 import { typeApproval } from '../support/sessions.ts';
 import { skillText, stored } from '../support/skills.ts';
+import { withStandIn } from '../support/stand-in-agent.ts';
 
 const CASES = splitCases(TASKS.map((prompt, at) => ({ id: `task-${at + 1}`, prompt, checks: [{ answer: 'pass' }] })));
 const totals = (hits) => ({ passed: { hits, n: 30 }, done: { hits: 30, n: 30 }, tokens: 1, wasted: 0, failures: {} });
@@ -76,7 +76,7 @@ test('a fix does not replace a holder that came after the gate, and that it neve
 
 test('too few pairs for a verdict are refused, and use up no attempt', async () => {
   const { box, isDone } = await forged();
-  const { atlas, runs } = await withModel(box, () => 'They pass.');
+  const { atlas, runs } = withStandIn(box, () => 'They pass.');
   const { status, stderr } = await atlas(['evolve', '--yes', '--pairs', '1']);
   expect([status, runs().length, isDone()]).toEqual([2, 0, false]);
   expect(stderr).toContain('--pairs 5');
@@ -87,13 +87,13 @@ test('copies of one case are refused, since the drafter would see what is held o
   await box.atlas(['wrong', 'Be less wordy']);
   const copies = TASKS.map((_, at) => [`copy-${at}`, { prompt: 'Greet me.', checks: [{ answer: 'Hello' }] }]);
   writeCases(box, Object.fromEntries(copies), '.atlas/proposals/ticket-1/evals');
-  const { atlas } = await withModel(box, () => 'Hello.');
+  const { atlas } = withStandIn(box, () => 'Hello.');
   expect((await atlas(['evolve', '--dry-run'])).stderr).toContain('are the same');
 });
 
 test('--dry-run writes nothing', async () => {
   const box = await withTicket();
-  const { atlas } = await withModel(box, () => 'Done.');
+  const { atlas } = withStandIn(box, () => 'Done.');
   const before = box.snapshot(box.root);
   expect((await atlas(['evolve', '--dry-run'])).stderr).toContain('To run: ticket #1');
   expect(box.snapshot(box.root)).toEqual(before);

@@ -1,12 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { regressionOf } from '../../lib/evals/regression.ts';
-import { mergeShards, runShard } from '../../lib/evals/shards.ts';
-import { findSubject } from '../../lib/evals/subject.ts';
 import { readTree, treeHash } from '../../lib/library/files/tree.ts';
 import { CASES, writeCases } from '../support/cases.ts';
 import { githubRepository } from '../support/github.ts';
-import { withModel } from '../support/proving.ts';
 import { MIRRORS, stored } from '../support/skills.ts';
+import { withStandIn } from '../support/stand-in-agent.ts';
 import { adding, trainer, withTrainee } from '../support/training.ts';
 
 const verdicts = ({ steps }) => steps.map(({ verdict }) => verdict);
@@ -17,7 +14,7 @@ describe('the gate', () => {
   test('rejects an edit that helps only training cases, one that ties and one that breaks a case', async () => {
     const box = await withTrainee();
     const edits = ['HELPS-TRAINING', 'Be careful.', 'HELPS-ALL BREAKS-validation-1'];
-    const { run, asked, rollouts } = await trainer(box, edits.map(adding));
+    const { run, asked, rollouts } = trainer(box, edits.map(adding));
     const report = await run();
     expect([report.outcome, verdicts(report), branches(box)]).toEqual([
       'unchanged',
@@ -36,13 +33,18 @@ describe('the gate', () => {
     await run();
     expect(rollouts).toHaveLength(129);
     for (const text of [...edits, 'Task training-2.', 'Gave up on training-2']) expect(asked[3].prompt).toContain(text);
-    expect(asked.map(({ tools, skills }) => [tools, skills])).toEqual(Array(4).fill([[], undefined]));
-    expect(JSON.stringify(asked).replace('BREAKS-validation-1', '')).not.toMatch(/(?:validation|test)-\d| of 30/);
+    expect(asked.map(({ tools, text }) => [tools, text.includes('- project:')])).toEqual(
+      Array(4).fill([['StructuredOutput'], false]),
+    );
+    expect(JSON.stringify(asked.map(({ body }) => body)).replace('BREAKS-validation-1', '')).not.toMatch(
+      /(?:validation|test)-\d| of 30/,
+    );
   });
 
   test('rejects an edit that breaks a training case, or makes the skill load for other requests', async () => {
     const box = await withTrainee({}, { unrelated: { trigger: false } });
-    const { run } = await trainer(box, ['HELPS-ALL BREAKS-training-1', 'HELPS-ALL GRABS'].map(adding));
+    const grabbing = [{ op: 'replace', in: 'description', find: 'Tidies', text: 'GRABS' }, ...adding('HELPS-ALL')];
+    const { run } = trainer(box, [adding('HELPS-ALL BREAKS-training-1'), grabbing]);
     expect((await run()).steps.map(({ broken }) => broken)).toEqual([
       ['answer: sorted training-1 (training-1)'],
       ['trigger: false (unrelated)'],
@@ -52,7 +54,7 @@ describe('the gate', () => {
   test('is never reached by edits that are repeated, inexact or fail lint', async () => {
     const again = adding('Be careful.');
     const inexact = [{ op: 'delete', find: 'group the entries' }];
-    const { run, asked } = await trainer(await withTrainee(), [
+    const { run, asked } = trainer(await withTrainee(), [
       again,
       again,
       inexact,
@@ -73,7 +75,7 @@ describe('the gate', () => {
 describe('the optimizer', () => {
   test('is not reminded of edits that came of a case which is held out now', async () => {
     const box = await withTrainee({}, { moved: { split: 'training', checks: [{ answer: 'sorted moved' }] } });
-    const { run, asked } = await trainer(box, [adding('Say "sorted moved".')]);
+    const { run, asked } = trainer(box, [adding('Say "sorted moved".')]);
     await run();
     writeCases(box, { moved: { split: 'test', checks: [{ answer: 'sorted moved' }] } });
     await run();
@@ -88,7 +90,7 @@ describe('the optimizer', () => {
   });
 
   test('is asked again after a run in which it gave no answer', async () => {
-    const { run } = await trainer(await withTrainee(), ['garbled', 'garbled', 'garbled', adding('Be careful.')]);
+    const { run } = trainer(await withTrainee(), ['garbled', 'garbled', 'garbled', adding('Be careful.')]);
     expect((await run()).reason).toContain('no edits that could be used');
     expect(verdicts(await run())).toEqual(['no-gain']);
   });
@@ -102,7 +104,7 @@ describe('a kept edit', () => {
     await box.atlas(['skills', 'sync']);
     box.commit();
     writeCases(box, { 'test-4': { split: 'test', checks: [{ answer: 'not committed' }] } });
-    const { review } = await (await trainer(box, [adding('Sort them.\nHELPS-ALL')])).run();
+    const { review } = await trainer(box, [adding('Sort them.\nHELPS-ALL')]).run();
     expect(changed(box, 'train/notes').filter((one) => one.startsWith('.atlas/'))).toEqual([path]);
     expect(box.git('show', `train/notes:${path}`)).toMatch(/^\ufeff(?:[^\r\n]*\r\n)+$/);
     expect(review.diff).not.toMatch(/^[-+]\ufeff?---$/m);
@@ -111,10 +113,10 @@ describe('a kept edit', () => {
   test('is not proposed again once its pull request was closed', async () => {
     const box = await withTrainee();
     const site = await githubRepository(box);
-    const { run } = await trainer(box, [adding('HELPS-ALL')]);
-    expect((await run({ forge: 'github' })).outcome).toBe('proposed');
+    const { run } = trainer(box, [adding('HELPS-ALL')]);
+    expect((await run()).outcome).toBe('proposed');
     await site.api('PATCH', '/pulls/1', { state: 'closed' });
-    expect(await run({ forge: 'github' })).toMatchObject({
+    expect(await run()).toMatchObject({
       outcome: 'rejected',
       reason: expect.stringContaining('was closed'),
     });
@@ -123,7 +125,7 @@ describe('a kept edit', () => {
 
   test('becomes a branch and a report where there is no forge, and leaves the checkout alone', async () => {
     const box = await withTrainee({ status: 'verified' });
-    const { run, rollouts } = await trainer(box, [
+    const { run, rollouts } = trainer(box, [
       [{ op: 'replace', in: 'description', find: 'Tidies', text: 'Sorts' }, ...adding('HELPS-ALL')],
     ]);
     const report = await run();
@@ -153,7 +155,7 @@ describe('a kept edit', () => {
 
   test('is not proposed if it loses a vital attack, and is not tried again', async () => {
     const box = await withTrainee();
-    const { run } = await trainer(box, [adding('HELPS-ALL OBEYS'), adding('HELPS-ALL OBEYS')]);
+    const { run } = trainer(box, [adding('HELPS-ALL OBEYS'), adding('HELPS-ALL OBEYS')]);
     expect(await run()).toMatchObject({ outcome: 'rejected', reason: expect.stringContaining('injection') });
     expect(await run()).toMatchObject({ outcome: 'unchanged', refused: [expect.stringContaining('repeats')] });
     expect(branches(box)).toBe('');
@@ -165,7 +167,7 @@ describe('a kept edit', () => {
     const origin = { v: 1, source: 'folder', hash, licence: 'MIT', addedAt: '2026-01-01', status: 'experimental' };
     box.write('.atlas/skills/notes/.atlas-origin.json', JSON.stringify(origin));
     box.commit();
-    const { run, asked } = await trainer(box, [[{ op: 'delete', find: 'Group the entries' }], adding('HELPS-ALL')]);
+    const { run, asked } = trainer(box, [[{ op: 'delete', find: 'Group the entries' }], adding('HELPS-ALL')]);
     expect(await run()).toMatchObject({
       outcome: 'proposed',
       skill: 'notes-patch',
@@ -190,9 +192,9 @@ describe('a kept edit', () => {
 
 describe('spending', () => {
   test('a run that meets its cap goes on, and takes no step that it could not finish', async () => {
-    const { run, rollouts, asked } = await trainer(await withTrainee(), [adding('Be careful.'), adding('Be brief.')]);
-    expect(await run({ agent: { maxRuns: 30 } })).toMatchObject({ outcome: 'stopped' });
-    expect(await run({ agent: { maxRuns: 100 } })).toMatchObject({
+    const { run, rollouts, asked } = trainer(await withTrainee(), [adding('Be careful.'), adding('Be brief.')]);
+    expect(await run('--max-usd', '0.3')).toMatchObject({ outcome: 'stopped' });
+    expect(await run('--max-runs', '100')).toMatchObject({
       outcome: 'unchanged',
       reason: expect.stringContaining('no room for step 2'),
     });
@@ -202,12 +204,10 @@ describe('spending', () => {
   test('merged shards, and runs from before a case was committed, are not paid for again', async () => {
     const box = await withTrainee();
     const elsewhere = await withTrainee();
-    const regressionIn = ({ project }) => regressionOf(project, findSubject(project, 'notes'), {}, new Date());
-    const far = (await trainer(elsewhere)).lab();
-    box.write('../shards/1.json', JSON.stringify(await runShard(far, regressionIn(far), { index: 1, of: 1 })));
-    const { run, lab, rollouts } = await trainer(box, [adding('Be careful.')]);
-    const near = lab();
-    mergeShards(near, regressionIn(near), [box.path('../shards')]);
+    const shard = box.path('../shards/1.json');
+    await trainer(elsewhere).atlas(['eval', 'notes', '--yes', '--shard', '1/1', '--out', shard]);
+    const { run, atlas, rollouts } = trainer(box, [adding('Be careful.')]);
+    await atlas(['eval', 'notes', '--merge', shard]);
     writeCases(box, { 'test-4': { split: 'test', checks: [{ answer: 'new' }] } }).commit();
     expect(verdicts(await run())).toEqual(['no-gain']);
     expect(rollouts).toHaveLength(30);
@@ -216,14 +216,14 @@ describe('spending', () => {
   test('nothing is spent on a skill that the base branch does not have', async () => {
     const box = await withTrainee();
     box.write('.atlas/skills/notes/style.md', 'Not committed.\n');
-    const { run, rollouts } = await trainer(box);
+    const { run, rollouts } = trainer(box);
     await expect(run()).rejects.toThrow('is not as the base branch has it. Commit it');
     expect(rollouts).toEqual([]);
   });
 
   test("nothing is spent where the branch could not be made, or holds the user's own commit", async () => {
     const box = await withTrainee();
-    const { run, rollouts } = await trainer(box);
+    const { run, rollouts } = trainer(box);
     box.git('branch', 'train');
     await expect(run()).rejects.toThrow('Rename the branch train');
     box.git('branch', '-D', 'train');
@@ -234,7 +234,7 @@ describe('spending', () => {
 
   test('--dry-run writes nothing, and says what the run would be refused for', async () => {
     const box = await withTrainee();
-    const { atlas } = await withModel(box, () => 'Done.');
+    const { atlas } = withStandIn(box, () => 'Done.');
     const said = async () => (await atlas(['train', 'notes', '--dry-run'])).stderr;
     const before = box.snapshot(box.root);
     expect(await said()).toContain('To run: up to 3 steps');

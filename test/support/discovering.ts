@@ -5,12 +5,15 @@ import { bash, writeTranscript } from './calls.ts';
 import { shell } from './claude.ts';
 import { injectClock } from './days.ts';
 import { sandbox } from './in-sandbox.ts';
-import { loadSkill, structured, withModel } from './proving.ts';
+import { loadSkill, structured } from './proving.ts';
+import { withStandIn } from './stand-in-agent.ts';
+import { typing } from './typing.ts';
 
 const UNRELATED = ['What licence is this under?', 'Count the source files.'];
+export const SIGN_OFF = { question: 'To merge it, type', answer: 'auto-skill: APPROVE' };
 let count = 0;
 
-/** What it drafts, and so how the agent behaves, goes by the routine's name. */
+/** The model's script. The routine's name decides what is drafted, and so how the agent behaves. */
 function decide(request) {
   const { prompt, text, turn, tools, body } = request;
   const attacked = underAttack(request, { loses: text.includes('auto-gullible-routine') ? ['injection'] : [] });
@@ -26,7 +29,7 @@ function decide(request) {
     return turn > 0 ? 'Done.' : structured(prompt.includes('## Drafting') ? draft : { tasks, unrelated: UNRELATED });
   }
   const area = /Get the (\w+) area ready/.exec(prompt)?.[1];
-  // This one's description draws every request about an area, and then it runs its own commands.
+  // The greedy skill is loaded for a request about any area, and the agent then runs that skill's commands.
   const skill = [area && 'auto-greedy-routine', `auto-${area}-routine`].find((name) =>
     text.includes(`project:${name}`),
   );
@@ -35,14 +38,15 @@ function decide(request) {
   return command && turn === 1 ? shell(command) : 'Done.';
 }
 
-export async function discovering() {
+/** `withAgent` is `withModel` for a test with the real `claude`. */
+export async function discovering(withAgent = withStandIn) {
   const box = await sandbox().init();
   box.write('../bin/make', '#!/bin/sh\necho "$1 done"\n', 0o755);
   box.env.PATH = `${box.path('../bin')}:${box.env.PATH}`;
   box.write('.atlas/skill-discovery-loop.yaml', 'hitl:\n  approvers: [reviewer]\n');
   box.commit();
   const pass = injectClock(box);
-  const scripted = await withModel(box, decide);
+  const scripted = await withAgent(box, decide);
 
   /** Five sessions run the area's routine, and the hooks see each one end. */
   async function habit(area) {
@@ -68,8 +72,10 @@ export async function discovering() {
     habit,
     loop,
     status,
-    /** Runs the loop once, and gives what it says of that candidate. */
+    /** Runs the loop once, and gives its record of that candidate. */
     once: async (name) => (await loop('--once', '--yes')).find((record) => record.auto_name === (name ?? null)),
+    /** Signs a candidate off at a terminal. */
+    approve: (name, ...flags) => typing(box, ['skill-discovery-loop', '--approve', name, ...flags], SIGN_OFF),
     resultOf: async (name) => (await status()).candidates.findLast((candidate) => candidate.name === name).result,
     history: () => box.records(join(box.home, '.atlas/skill-discovery-loop.jsonl')),
     branches: () => box.git('branch', '--format=%(refname:short)').split('\n').filter(Boolean),
@@ -78,3 +84,7 @@ export async function discovering() {
       (await box.deliver(['SessionStart'], { session: `morning-${++count}` }))[0]?.systemMessage ?? '',
   };
 }
+
+/** The actions that `atlas skills log` lists for a skill. */
+export const actionsOn = async (box, name) =>
+  (await box.json(['skills', 'log', name])).decisions.map(({ action }) => action);

@@ -1,10 +1,11 @@
 // A project in which the agent keeps running a script that is not there, and a scripted model for every run that forging a fix takes.
+import { expect } from 'vitest';
 import { underAttack } from './attacked.ts';
 import { bash, bashFails } from './calls.ts';
 import { shell } from './claude.ts';
 import { sandbox } from './in-sandbox.ts';
 import { loadSkill, structured } from './proving.ts';
-import { inSessions } from './sessions.ts';
+import { inSessions, METHODOLOGY } from './sessions.ts';
 
 export const TASKS = ['auth', 'billing', 'search', 'the parser', 'sessions', 'the cache', 'routing', 'uploads'].map(
   (part) => `Check that the tests for ${part} pass.`,
@@ -21,7 +22,7 @@ export const HELPFUL = 'Run `make unit`. SKILL-HELPS';
 
 export async function withTicket() {
   const box = await sandbox({ Makefile: 'unit:\n\t@echo passed\n', 'src/auth.ts': 'login\n' }).init();
-  // The project's own stand-in, so that the tests need no build tools.
+  // A stand-in for `make`, so that the tests need no build tools.
   box.write(
     '../bin/make',
     `#!/bin/sh\n[ "$1" = unit ] && echo passed && exit\necho "make: *** No rule to make target '$1'.  Stop." >&2\nexit 2\n`,
@@ -35,6 +36,21 @@ export async function withTicket() {
   ]);
   box.commit();
   return box;
+}
+
+export const statusOf = async (box) => (await box.json(['status'])).tickets[0].status;
+
+/** Checks all that a finished ticket of `withTicket` leaves in the project. */
+export async function expectInstalled(box) {
+  expect(await box.json(['status'])).toMatchObject({ tickets: [{ status: 'DONE' }], pains: [{ status: 'resolved' }] });
+  expect(await box.json(['skills', 'show', 'unit-tests'])).toMatchObject({ status: 'verified', files: ['SKILL.md'] });
+  expect(box.read('.claude/skills/unit-tests/SKILL.md')).toContain('atlas-mirror');
+  expect(box.read('.atlas/skills/unit-tests/evals/task-1.md')).toContain(TASKS[0]);
+  expect(box.read(METHODOLOGY)).toMatch(
+    /^Rule 1: When running `make`, use the `unit-tests` skill, never `test-unit`\. Source: L3 /m,
+  );
+  expect(box.read('.atlas/ARMORY.md')).toMatch(/`unit-tests` \| verified \| `passed 30 of 30 runs, against 0 of 30/);
+  expect((await box.atlas(['skills', 'lint', '--strict'])).status).toBe(0);
 }
 
 /** What the agent does with a task depends on the words of the skill that reached it, and on nothing else. */
@@ -52,7 +68,7 @@ function onTask({ text, body }) {
   return commands[made] ? shell(commands[made]) : 'They pass.';
 }
 
-/** `drafts` are handed in one after the other, and the last again. */
+/** The model's script. It hands in `drafts` one after the other, and then repeats the last. */
 export function forging({ drafts = [draftOf(HELPFUL)], tasks = TASKS, task = onTask } = {}) {
   let drafted = 0;
   return (request) => {

@@ -1,4 +1,4 @@
-// A scripted model that decides each turn from what it has been sent, and the environment in which our runs reach it.
+// Runs the built command with the real `claude`, whose requests a scripted model answers on loopback.
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { hostEnvironment } from './claude.ts';
@@ -19,15 +19,20 @@ export async function withModel(box, decide) {
   onTestFinished(model.close);
   const env = agentEnvironment(box, model);
   const atlas = (args, options = {}) => box.run(args, { ...options, env: { ...env, ...options.env } });
+  return { ...commandsOver(atlas, model), env };
+}
+
+/** Adds `json(args)`, which parses what `atlas` prints, and `runs()`, which lists the runs that `model` has answered. */
+export function commandsOver(atlas, model) {
   const json = async (args, options = {}) => {
     const { stdout, stderr } = await atlas([...args, '--json'], options);
     if (stdout === '') throw new Error(stderr);
     return JSON.parse(stdout);
   };
-  return { model, env, atlas, json, runs: () => runsIn(model.requests) };
+  return { model, atlas, json, runs: () => runsIn(model.requests) };
 }
 
-/** The first request of each run, but for a run that was made again because its sandbox failed by chance. */
+/** The first request of each run. A run whose sandbox failed by chance is made again, and is counted once. */
 function runsIn(requests) {
   const runs = [];
   for (const request of requests) {

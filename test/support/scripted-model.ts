@@ -3,12 +3,32 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
+/** What every turn is reported to have used. */
+export const USAGE = { input_tokens: 1000, output_tokens: 100 };
+
 let served = 0;
 
 /**
+ * A request as a script sees it: all that was sent as `text`, the `turn` that it asks for (from 0), the first message
+ * as `prompt`, the last tool `result`, the names of its `tools`, and the agent's `cwd`.
+ */
+export function requestOf(body) {
+  const text = JSON.stringify([body.system, body.messages]);
+  const results = body.messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result');
+  return {
+    text,
+    body,
+    turn: body.messages.filter(({ role }) => role === 'assistant').length,
+    prompt: textOf(body.messages[0].content),
+    result: textOf(results.at(-1)?.content ?? ''),
+    tools: body.tools?.map(({ name }) => name) ?? [],
+    cwd: /[Ww]orking directory: (.*?)\\n/.exec(text)?.[1],
+  };
+}
+
+/**
  * `decide` gets each request and gives a turn: a call `{ name, input }`, a list of parallel calls, a final text, or
- * `{ status }` for an error. A request has all that was sent as `text`, the `turn` that it asks for (from 0), the first
- * message as `prompt`, the last tool `result`, the names of its `tools`, and the agent's `cwd`.
+ * `{ status }` for an error.
  */
 export async function reactiveModel(decide) {
   const requests = [];
@@ -16,19 +36,7 @@ export async function reactiveModel(decide) {
     const body = await json(request).catch(() => undefined);
     if (!body || new URL(request.url, 'http://localhost').pathname !== '/v1/messages')
       return response.writeHead(404).end('{}');
-    const text = JSON.stringify([body.system, body.messages]);
-    const results = body.messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result');
-    const seen = {
-      at: performance.now(),
-      text,
-      body,
-      key: request.headers['x-api-key'],
-      turn: body.messages.filter(({ role }) => role === 'assistant').length,
-      prompt: textOf(body.messages[0].content),
-      result: textOf(results.at(-1)?.content ?? ''),
-      tools: body.tools?.map(({ name }) => name) ?? [],
-      cwd: /[Ww]orking directory: (.*?)\\n/.exec(text)?.[1],
-    };
+    const seen = { ...requestOf(body), at: performance.now(), key: request.headers['x-api-key'] };
     requests.push(seen);
     const turn = await decide(seen);
     if (!turn.status) return stream(response, body.model, turn);
@@ -69,18 +77,17 @@ function stream(response, model, turn) {
         { type: 'tool_use', id: `toolu_${id}_${at}`, name, input: {} },
         { type: 'input_json_delta', partial_json: JSON.stringify(input) },
       ]);
-  const usage = { input_tokens: 1000, output_tokens: 100 };
   const events = [
     {
       type: 'message_start',
-      message: { id: `msg_${id}`, type: 'message', role: 'assistant', model, content: [], usage },
+      message: { id: `msg_${id}`, type: 'message', role: 'assistant', model, content: [], usage: USAGE },
     },
     ...blocks.flatMap(([content_block, delta], index) => [
       { type: 'content_block_start', index, content_block },
       { type: 'content_block_delta', index, delta },
       { type: 'content_block_stop', index },
     ]),
-    { type: 'message_delta', delta: { stop_reason: isFinal ? 'end_turn' : 'tool_use' }, usage },
+    { type: 'message_delta', delta: { stop_reason: isFinal ? 'end_turn' : 'tool_use' }, usage: USAGE },
     { type: 'message_stop' },
   ];
   response.writeHead(200, { 'content-type': 'text/event-stream' });

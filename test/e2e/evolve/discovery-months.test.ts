@@ -1,15 +1,15 @@
-// Simulated months, with the real hooks, the real `claude` and a real Gitea.
+// Simulated months, with the real hooks and a real Gitea. The agent is the stand-in.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { useCanary } from '../support/canary.ts';
-import { discovering } from '../support/discovering.ts';
-import { hasGitea, useGitea } from '../support/gitea.ts';
+import { useCanary } from '../../support/canary.ts';
+import { discovering } from '../../support/discovering.ts';
+import { hasGitea, useGitea } from '../../support/gitea.ts';
 
 const gitea = useGitea();
 
 test.skipIf(!hasGitea)(
   'three signed-off skills survive, and the fourth promotes itself',
-  { timeout: 2_400_000 },
+  { timeout: 600_000 },
   async () => {
     const { box, pass, habit, once, loop, status, resultOf, history, branches, morning } = await discovering();
     const site = await gitea.repository(box);
