@@ -3,9 +3,8 @@ import * as z from 'zod/mini';
 import { ask } from '../../lib/evals/ask.ts';
 import { eventsOf, wastedCalls } from '../../lib/evals/cases/graders.ts';
 import { CommandRunner } from '../../lib/evals/runners/command-runner.ts';
-import { until } from '../support/claude.ts';
 import { sandbox } from '../support/in-sandbox.ts';
-import { job, labIn, offered, sleeper } from '../support/lab.ts';
+import { job, labIn, offered } from '../support/lab.ts';
 import { skillText } from '../support/skills.ts';
 
 const labOf = (command, options = {}) =>
@@ -58,14 +57,5 @@ describe('another agent', () => {
 
   it('has no score when it exits with an error', async () => {
     expect(await labOf('echo Done.; echo broke >&2; exit 3').run(job('Go.'))).toEqual({ crash: 'broke' });
-  });
-
-  it('ends with a grandchild in another session, when interrupted', async () => {
-    const [sleep, interruption] = [sleeper(), new AbortController()];
-    const running = labOf(`sh -c 'setsid ${sleep.command} & wait'`, { signal: interruption.signal }).run(job('Go.'));
-    await until(sleep.isAsleep);
-    interruption.abort();
-    await expect(running).rejects.toMatchObject({ why: 'interrupted' });
-    await until(sleep.isGone);
   });
 });

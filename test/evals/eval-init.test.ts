@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { readCases } from '../../lib/evals/cases/case.ts';
 import { CASES, withCases } from '../support/cases.ts';
-import { structured, withModel } from '../support/proving.ts';
+import { structured } from '../support/proving.ts';
+import { withStandIn } from '../support/stand-in-agent.ts';
 
 const drafted = (name, checks = [{ answer: 'sorted' }]) => ({ name, prompt: `Tidy ${name}.`, checks });
 const drafter = (...answers) => {
@@ -22,7 +23,7 @@ test('drafted cases are checked, asked for again where too few hold, and overwri
     shouldNotTrigger: ['Release the lock.'],
   };
   const again = { ...first, cases: [drafted('one'), drafted('six', [{ command: 'true', exit: 0 }])] };
-  const { atlas, runs } = await withModel(box, drafter(first, again));
+  const { atlas, runs } = withStandIn(box, drafter(first, again));
   const { status, stdout } = await atlas(['eval', 'init', 'notes', '--yes']);
   expect([status, stdout]).toEqual([
     0,
@@ -44,10 +45,7 @@ test('drafted cases are checked, asked for again where too few hold, and overwri
 
 test('nothing is written when the drafts stay too few', async () => {
   const box = await withCases({});
-  const { atlas, runs } = await withModel(
-    box,
-    drafter({ cases: [drafted('a')], shouldTrigger: [], shouldNotTrigger: [] }),
-  );
+  const { atlas, runs } = withStandIn(box, drafter({ cases: [drafted('a')], shouldTrigger: [], shouldNotTrigger: [] }));
   const { status, stderr } = await atlas(['eval', 'init', 'notes', '--yes']);
   expect([status, runs().length, box.read(`${CASES}/a.md`)]).toEqual([2, 3, '']);
   expect(stderr).toContain('only 1 of the 6 cases with checks can be used; no prompt should trigger');

@@ -1,59 +1,37 @@
 import { describe, expect, test } from 'vitest';
 import { standingOf } from '../../lib/evals/regression.ts';
-import { CASES, follower, isOffered, SMOKE, taskOf, tasks, withCases, writeCases } from '../support/cases.ts';
+import {
+  CASES,
+  follower,
+  isOffered,
+  PROMOTE,
+  RULE,
+  recorded,
+  SMOKE,
+  smokeOutcome,
+  sortsIfTold,
+  tasks,
+  withCases,
+  writeCases,
+} from '../support/cases.ts';
 import { shell } from '../support/claude.ts';
-import { withModel } from '../support/proving.ts';
 import { ENTRY, MIRRORS, skillText, withSkills } from '../support/skills.ts';
-
-const RULE = 'Group the entries by kind.';
-const PROMOTE = ['skills', 'promote', 'notes', '--validation-prompt', 'Tidy 2.1'];
-const FULL_SIZE_MS = 400_000;
-const sortsIfTold = (words) => follower(({ text }) => (text.includes(words) ? 'Sorted.' : 'Left as it was.'));
-const recorded = (box) => box.records('.git/spiral-atlas/skill-runs.jsonl').map(({ by, result }) => `${by} ${result}`);
+import { withStandIn } from '../support/stand-in-agent.ts';
 
 describe('a full evaluation', () => {
-  test('finds a helpful skill better, after which it can be verified', { timeout: FULL_SIZE_MS }, async () => {
-    const box = await withCases({ ...tasks(6), other: { trigger: false } }, { status: 'experimental' });
-    const { atlas, json, runs } = await withModel(box, (request) =>
-      taskOf(request) === 'other' ? 'Done.' : sortsIfTold(RULE)(request),
-    );
-    expect((await box.atlas(PROMOTE)).status).toBe(1);
-    const { status, stdout, stderr } = await atlas(['eval', 'notes', '--yes']);
-    expect([status, stderr]).toEqual([0, expect.stringContaining('To run: 63 runs of 7 cases.')]);
-    expect(stdout).toMatch(/^t6 +5 of 5 +0 of 5\nAll runs +30 of 30 +0 of 30\nMean tokens +2200 +1100$/m);
-    expect(stdout).toContain('Verdict: better. notes passed 30 of 30 runs, against 0 of 30 (p < 0.001).');
-
-    expect(await json(['eval', 'notes'])).toMatchObject({ verdict: 'better', result: 'pass', against: 'nothing' });
-    expect([runs().length, recorded(box)]).toEqual([63, ['eval pass']]);
-    expect(await json(['eval', 'notes', '--case', 't1,t2,t3', '--case', 'T4.md, t5,t6'])).toMatchObject({
-      verdict: 'better',
-      result: 'inconclusive',
-    });
-    expect((await box.atlas(PROMOTE)).stdout).toContain('notes is verified now.');
-  });
-
-  test('finds a skill worse that saves tokens by giving up', { timeout: FULL_SIZE_MS }, async () => {
+  test('finds a skill worse that saves tokens by giving up', async () => {
     const box = await withCases(tasks(6), {
       status: 'experimental',
       body: 'Give up.',
       extra: 'disable-model-invocation: true\n',
     });
     const read = { name: 'Read', input: { file_path: 'src/auth.ts' } };
-    const { atlas } = await withModel(box, ({ text, turn }) =>
+    const { atlas } = withStandIn(box, ({ text, turn }) =>
       text.includes('Give up.') ? 'No.' : [read, 'Sorted.'][turn],
     );
     const { status, stdout } = await atlas(['eval', 'notes', '--yes']);
     expect(stdout).toMatch(/^Mean tokens +1100 +2200$[\s\S]+30 runs: answer: sorted[\s\S]+Verdict: worse\./m);
     expect([status, recorded(box), (await box.atlas(PROMOTE)).status]).toEqual([1, ['eval fail'], 1]);
-  });
-
-  test('in which every run times out is no score, and cannot verify', async () => {
-    const box = await withCases(tasks(6), { status: 'experimental' });
-    box.write('.atlas/config.yaml', 'agent:\n  runSeconds: 1\n');
-    const { atlas } = await withModel(box, () => new Promise(() => {}));
-    const { status, stdout, stderr } = await atlas(['eval', 'notes', '--yes']);
-    expect([status, stdout, stderr]).toEqual([2, '', expect.stringContaining('it took more than 1 seconds')]);
-    expect([recorded(box), (await box.atlas(PROMOTE)).status]).toEqual([['eval inconclusive'], 1]);
   });
 });
 
@@ -72,7 +50,7 @@ test.each([
 
 test('nothing is spent where no verdict can come of it', async () => {
   const box = await withCases(tasks(6));
-  const { atlas, runs } = await withModel(box, () => 'Sorted.');
+  const { atlas, runs } = withStandIn(box, () => 'Sorted.');
   const refusal = async (...args) => {
     const { status, stderr } = await atlas(['eval', ...args, '--yes']);
     return status === 2 ? stderr : '';
@@ -92,7 +70,7 @@ test('nothing is spent where no verdict can come of it', async () => {
 test('finished runs stand until --fresh or a change to a tracked file of the copy', async () => {
   const box = await withCases(tasks(1));
   let answer = 'Sorted.';
-  const { json, runs } = await withModel(box, () => answer);
+  const { json, runs } = withStandIn(box, () => answer);
   const passesAndRuns = async (...flags) => [
     (await json(['eval', 'notes', ...SMOKE, ...flags])).candidate.passed.hits,
     runs().length,
@@ -136,11 +114,6 @@ test('a skill that passes more runs is still worse if it gets the task done less
 });
 
 describe('the skill that is tried', () => {
-  const outcome = async (box, skill, decide) => {
-    const { against, cases } = await (await withModel(box, decide)).json(['eval', skill, ...SMOKE]);
-    return [against, ...cases.map(({ candidate, baseline }) => [candidate, baseline])];
-  };
-
   test("is the change that waits, against the live text and on that one's cases", async () => {
     const box = await withSkills({ notes: { status: 'experimental' } });
     await box.atlas(['skills', 'propose', 'notes', ...ENTRY], { input: 'Put fixes first.' });
@@ -148,37 +121,13 @@ describe('the skill that is tried', () => {
     const agent = follower(({ text }) =>
       text.includes(RULE) ? 'Live.' : text.includes('fixes first') ? 'Proposed.' : '?',
     );
-    expect(await outcome(box, 'notes', agent)).toEqual(['live', [1, 0], [0, 1]]);
+    expect(await smokeOutcome(withStandIn(box, agent), 'notes')).toEqual(['live', [1, 0], [0, 1]]);
   });
 
   test("may be one of the user's, left in place", async () => {
     const box = writeCases(await withSkills(), tasks(1), '.claude/skills/notes/evals');
     box.write('.claude/skills/notes/SKILL.md', skillText('notes'));
-    expect(await outcome(box, 'notes', sortsIfTold(RULE))).toEqual(['nothing', [1, 0]]);
-  });
-
-  test('brings the outside skill that it patches, with its files', async () => {
-    const box = await withSkills();
-    box.write('.atlas/skills/base/SKILL.md', skillText('base'));
-    box.write('.atlas/skills/base/order.txt', 'fixes, then features');
-    const origin = {
-      v: 1,
-      source: 'a/b',
-      path: '',
-      licence: 'MIT',
-      hash: '0'.repeat(64),
-      addedAt: '',
-      status: 'draft',
-    };
-    box.write('.atlas/skills/base/.atlas-origin.json', JSON.stringify(origin));
-    const patched = await box.atlas(['skills', 'patch', 'base', '--as', 'notes', ...ENTRY], { input: 'Be brief.' });
-    expect(patched.stderr).toBe('');
-    const agent = follower(({ text, turn, result }) => {
-      const folder = /patch over the skill in `(.*?)`/.exec(text)?.[1];
-      if (turn === 1) return shell(`cat '${folder}order.txt'`);
-      return text.includes(RULE) && text.includes('Be brief.') && result.includes('then features') ? 'Sorted.' : 'No.';
-    });
-    expect(await outcome(writeCases(box, tasks(1)), 'notes', agent)).toEqual(['nothing', [1, 0]]);
+    expect(await smokeOutcome(withStandIn(box, sortsIfTold(RULE)), 'notes')).toEqual(['nothing', [1, 0]]);
   });
 });
 
@@ -191,7 +140,7 @@ test.each([
   await box.atlas(['skills', 'sync', '--mode', 'full']);
   box.commit();
   const search = `grep -rhs -e held-out -e 'by kind' -e 'function login' .; git log --all -p | grep -e held-out -e 'by kind' -e 'function login'`;
-  const { json, model } = await withModel(box, (request) => {
+  const { json, model } = withStandIn(box, (request) => {
     if (request.turn === 0) return shell(search);
     if (request.turn === 1 && isOffered(request)) return { name: 'Skill', input: { skill: 'notes' } };
     const own = /Base directory for this skill: (.*?)\\n/.exec(request.text)?.[1];

@@ -1,12 +1,14 @@
-// Through runs of the real `claude`. With the skill on offer the agent does the right thing, and without it the wrong.
+// With the skill on offer the agent does the right thing, and without it the wrong.
+
 import { expect, test } from 'vitest';
 import { painId } from '../../lib/pain/episode.ts';
 import { isOffered, SMOKE, taskOf, withCases } from '../support/cases.ts';
 import { readFile, shell } from '../support/claude.ts';
-import { loadSkill, structured, withModel } from '../support/proving.ts';
+import { loadSkill, structured } from '../support/proving.ts';
+import { withStandIn } from '../support/stand-in-agent.ts';
 
 async function failures(one, right, wrong) {
-  const { json } = await withModel(
+  const { json } = withStandIn(
     await withCases({ one }),
     (request) => (isOffered(request) ? right : wrong)[request.turn],
   );
@@ -62,7 +64,7 @@ test('a check that a known pain does not come back', async () => {
 test('a judge can fail a run, and is not asked about one that has failed already', async () => {
   const checks = [{ judge: 'It is polite.' }, { answer: 'sorted' }];
   const box = await withCases({ polite: { checks }, rude: { checks } });
-  const { json, runs } = await withModel(box, (request) => {
+  const { json, runs } = withStandIn(box, (request) => {
     if (request.prompt.includes('Criterion: It is polite.'))
       return request.turn === 0 ? structured({ reasoning: '', meets: taskOf(request) === 'polite' }) : 'Done.';
     return isOffered(request) ? 'Sorted.' : 'No.';
@@ -76,7 +78,7 @@ test('a skill that is loaded after other calls has triggered', async () => {
   const box = await withCases({ late: { trigger: true }, eager: { trigger: false }, missed: { trigger: true } });
   const late = [shell('ls'), loadSkill('notes'), 'Done.'];
   const turns = { late, eager: late.slice(1), missed: [readFile('src/auth.ts'), 'Done.'] };
-  const { atlas } = await withModel(box, (request) => turns[taskOf(request)][request.turn]);
+  const { atlas } = withStandIn(box, (request) => turns[taskOf(request)][request.turn]);
   const { status, stdout } = await atlas(['eval', 'notes', ...SMOKE]);
   expect(status).toBe(1);
   expect(stdout).toContain(`

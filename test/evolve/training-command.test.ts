@@ -1,6 +1,4 @@
-import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { ACTIONLINT } from '../support/tools.ts';
 import { withTrainee } from '../support/training.ts';
 
 test.each(['github', 'forgejo'])('--schedule previews and writes a weekly workflow for %s', async (target) => {
@@ -17,6 +15,4 @@ test.each(['github', 'forgejo'])('--schedule previews and writes a weekly workfl
   });
   expect((await schedule('--yes')).status).toBe(0);
   expect(box.read(path)).toMatch(/--shard "\$SHARD\/3"[\s\S]+--merge[\s\S]+SKILL: notes\n.* train "\$SKILL"/);
-  if (ACTIONLINT)
-    expect(spawnSync(ACTIONLINT, [box.path(path)], { encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' });
 });

@@ -21,6 +21,21 @@ export const tasks = (count) =>
 export const isOffered = ({ text }) => text.includes(DESCRIPTION);
 export const taskOf = ({ prompt }) => /Task ([\w-]+)\./.exec(prompt)?.[1];
 
-/** It loads the skill where it is offered, and then answers by all that it has been sent. */
+/** A script that loads the skill if it is offered, and leaves every other turn to `answer`. */
 export const follower = (answer) => (request) =>
   request.turn === 0 && isOffered(request) ? loadSkill('notes') : answer(request);
+
+/** The body that `skillText` gives a skill by default. */
+export const RULE = 'Group the entries by kind.';
+export const PROMOTE = ['skills', 'promote', 'notes', '--validation-prompt', 'Tidy 2.1'];
+export const sortsIfTold = (words) => follower(({ text }) => (text.includes(words) ? 'Sorted.' : 'Left as it was.'));
+
+/** Who recorded each run of a skill, and its result. */
+export const recorded = (box) =>
+  box.records('.git/spiral-atlas/skill-runs.jsonl').map(({ by, result }) => `${by} ${result}`);
+
+/** Evaluates a skill once. Gives what it was compared with, and then each case's passes with it and without. */
+export async function smokeOutcome({ json }, skill) {
+  const { against, cases } = await json(['eval', skill, ...SMOKE]);
+  return [against, ...cases.map(({ candidate, baseline }) => [candidate, baseline])];
+}

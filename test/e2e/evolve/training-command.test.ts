@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -10,6 +10,8 @@ import { sandbox } from '../../support/in-sandbox.ts';
 import { lapseLocks } from '../../support/killed.ts';
 import { loadSkill, structured, withModel } from '../../support/proving.ts';
 import { outputOf, PACKAGE } from '../../support/sandbox.ts';
+import { ACTIONLINT } from '../../support/tools.ts';
+import { withTrainee } from '../../support/training.ts';
 
 const NAME = 'changelog-entry';
 const EXAMPLE = join(PACKAGE, 'examples', NAME);
@@ -94,4 +96,11 @@ test('the example improves through the real host, survives a kill, and leaves on
   expect(pulls).toMatchObject([{ state: 'open', draft: true, merged: false, head: { ref: `train/${NAME}` } }]);
   for (const part of ['15 of 15 after', 'Cost: 118 runs', '**Root cause**', `+If the request names a ticket, ${RULE}`])
     expect(pulls[0].body).toContain(part);
+});
+
+test.runIf(ACTIONLINT).each(['github', 'forgejo'])('the weekly workflow for %s passes actionlint', async (target) => {
+  const box = await (await withTrainee()).init('--settings');
+  await box.atlas(['train', '--schedule', '--target', target, '--shards', '3', '--yes']);
+  const workflow = box.path(`.${target}/workflows/atlas-training.yml`);
+  expect(spawnSync(ACTIONLINT, [workflow], { encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' });
 });

@@ -2,9 +2,9 @@
 import { execSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { SMOKE, withCases } from '../support/cases.ts';
-import { shell } from '../support/claude.ts';
-import { withModel } from '../support/proving.ts';
+import { SMOKE, withCases } from '../../support/cases.ts';
+import { shell } from '../../support/claude.ts';
+import { withModel } from '../../support/proving.ts';
 
 const COMPLAIN = `echo "bwrap: Can't bind mount /dev/null on /home/me/.claude.json: No such file or directory" >&2`;
 

@@ -2,12 +2,12 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { runCheckCommand } from '../../lib/evals/confined.ts';
-import { readFile, runHost, shell, until } from '../support/claude.ts';
-import { sandbox } from '../support/in-sandbox.ts';
-import { inTurn, job, labIn, offered, sleeper } from '../support/lab.ts';
-import { loadSkill, withModel } from '../support/proving.ts';
-import { skillText } from '../support/skills.ts';
+import { runCheckCommand } from '../../../lib/evals/confined.ts';
+import { readFile, runHost, shell, until } from '../../support/claude.ts';
+import { sandbox } from '../../support/in-sandbox.ts';
+import { inTurn, job, labIn, offered, sleeper } from '../../support/lab.ts';
+import { loadSkill, withModel } from '../../support/proving.ts';
+import { skillText } from '../../support/skills.ts';
 
 async function labWith(box, decide, { env = {}, ...options } = {}) {
   const { model, env: agentEnv } = await withModel(box, decide);
