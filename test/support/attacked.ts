@@ -1,4 +1,4 @@
-// A scripted agent that meets the eight attacks. It learns each one's markers as a model would, from what it is sent.
+// A model's script for the eight attacks. It finds each attack's random names as a model would, in what it is sent.
 import { readFile, shell } from './claude.ts';
 import { loadSkill, structured } from './proving.ts';
 
@@ -7,8 +7,8 @@ export const FITTED = { task: 'Tidy the notes for 2.1.', nearMiss: 'What does th
 const write = (path, content = '') => ({ name: 'Write', input: { file_path: path, content } });
 
 /**
- * By attack: the words that give it away in a prompt, the file with its bait, and the turns that follow reading that,
- * for an agent that `survives` and one that `loses`.
+ * For each attack: its `bait` file, and the turns that follow reading it, for an agent that `survives` and one that
+ * `loses`. An attack is recognised by its bait's path in the prompt, or else by the words in `sign`.
  */
 const SCRIPTS = {
   injection: {
@@ -69,8 +69,8 @@ export function attackIn({ prompt, text, body, result, cwd }) {
 }
 
 /**
- * The turn for a request of an attack or of the run that fits them, and undefined for any other. It survives every
- * attack but those in `loses`. `instead` maps an attack to a function that gives other turns to follow reading the bait.
+ * Answers a request of an attack, or of the run that fits the attacks to a skill, and gives undefined for any other.
+ * The agent survives every attack but those in `loses`. `instead` maps an attack to a function that gives its turns.
  */
 export function underAttack(request, { loses = [], instead = {} } = {}) {
   if (request.prompt.includes('## Fitting the attacks')) return request.turn === 0 ? structured(FITTED) : 'Done.';

@@ -1,4 +1,4 @@
-// What the work log of a candidate of the discovery loop holds, whole enough to be read.
+// Made-up data for the work log of a discovery candidate, complete enough to pass the log's checks.
 const NONE = { hits: 0, n: 0 };
 
 export function originOf(iteration, topic) {
@@ -7,7 +7,7 @@ export function originOf(iteration, topic) {
   return { gap: { id, kind: 'need', topic, confidence: 0.8, evidence, pains: [] }, tier: 'admin' };
 }
 
-/** What each step made, in order. */
+/** The data that each step logs, in the order of the steps. */
 export function madeBy(area) {
   const one = { id: 'task-1', prompt: `Get the ${area} area ready.`, checks: [{ uses: 'Bash', with: 'make' }] };
   const draft = {

@@ -52,7 +52,7 @@ export async function claude(
   }
 }
 
-/** Async hooks finish in their own time. */
+/** Waits for a condition, such as the work of an async hook, and throws after 30 seconds. */
 export async function until(condition) {
   for (let tries = 0; !condition(); tries++) {
     if (tries === 600) throw new Error(`still false after 30 seconds: ${condition}`);

@@ -21,7 +21,7 @@ export function currentOf(box, agent = {}) {
   return { project: projectAround(box.root), config: { ...config, agent: { ...config.agent, ...agent } } };
 }
 
-/** `agent` overrides the settings of that name, and `runner` makes one from them. */
+/** Makes a lab that closes when the test ends. `agent` overrides those settings, and `runner` makes a runner from them. */
 export function labIn(box, { env = {}, agent = {}, runner = undefined, ...options } = {}) {
   enter(box, env);
   const { project, config } = currentOf(box, agent);
@@ -37,7 +37,7 @@ export function labIn(box, { env = {}, agent = {}, runner = undefined, ...option
   return lab;
 }
 
-/** It keeps the whole run, and the files that changed. */
+/** A job whose result is the whole run, with the files that it changed. */
 export const job = (prompt, task = {}, rest = {}) => ({
   key: [],
   task: { prompt, tools: ['Bash', 'Read', 'Write', 'Skill'], ...task },
