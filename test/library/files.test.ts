@@ -46,6 +46,9 @@ describe('frontmatter', () => {
     ['---\rname: a\r---\r', 1, 'LF or CRLF'],
     ['-\0-\0-\0\n\0', 1, 'UTF-8'],
     ['---\njust text\n---\n', 2, 'name: …'],
+    ['---\nname: a\nmetadata:\n  x: [open\nmore: x\n---\n', 4, 'quote its value'],
+    ['---\nname: a\n description: b\n---\n', 3, 'Line it up'],
+    ['---\nname: a\nx: \x1b\n---\n', 3, 'Line it up'],
     [`---\na: ${'['.repeat(20_000)}\n---\n`, 2, 'quote'],
   ])('that is bad gets its line and a fix, each time (case %#)', (text, line, fix) => {
     for (const _ of [1, 2])
@@ -64,6 +67,44 @@ describe('frontmatter', () => {
     ['status: verified\nmetadata: {status: draft}\n', 'draft'],
   ])('%j has the status %s', (extra, status) => {
     expect(parseSkillText(skillText('a', { extra })).status).toBe(status);
+  });
+
+  test.each(['[a] [b]', '[WIP]: a', '[open', '*.ts', '@a'])('reads the unquoted value %s as text', (value) => {
+    expect(parseFrontmatter(`---\nhint: ${value}\nname: a\n---\n`)).toMatchObject({
+      fields: { hint: value, name: 'a' },
+      findings: [{ line: 2, rule: 'unquoted-value' }],
+    });
+  });
+
+  test.each([
+    ['a: # none\nb: ""\nc: null', { a: null, b: '', c: 'null' }],
+    ['a:\n\t- b', { a: ['b'] }],
+    ['a: "one\ntwo"\nb: [c,\nd]', { a: 'one two', b: ['c', 'd'] }],
+    ['a: &x [b]\nc: *x\nd: e', { a: ['b'], c: ['b'], d: 'e' }],
+  ])('%j is read with no finding', (yaml, expected) => {
+    for (const saved of Object.values(SAVED)) {
+      const { fields, findings } = parseFrontmatter(saved(`---\n${yaml}\n---\n`));
+      expect([fields, findings]).toEqual([expected, []]);
+    }
+  });
+
+  test('is read the same when a comment at its end sends it through the full parser', () => {
+    const words = fc.string({ unit: fc.constantFrom(...'aaaé1    -,:#"\'\\[{&*|\t\u00a0\u2028'), maxLength: 5 });
+    const value = fc.oneof(
+      fc.constant(''),
+      words.map((text) => ` a${text}`),
+      words.map((text) => ` "${text}"`),
+    );
+    const line = fc.tuple(fc.constantFrom('', '', '  ', ' '), fc.constantFrom('a:', 'b:', 'c:', 'toString:'), value);
+    fc.assert(
+      fc.property(fc.array(line, { minLength: 1, maxLength: 3 }), (lines) => {
+        const yaml = lines.map((parts) => parts.join('')).join('\n');
+        expect(parseFrontmatter(`---\n${yaml}\n---\n`).fields).toEqual(
+          parseFrontmatter(`---\n${yaml}\n#\n---\n`).fields,
+        );
+      }),
+      { numRuns: 2000 },
+    );
   });
 
   test('never throws', () => {

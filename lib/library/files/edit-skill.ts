@@ -1,4 +1,5 @@
 // Writes a SKILL.md, or changes one part of one and keeps every other byte.
+import { isMap, isNode, isScalar, parseDocument } from 'yaml';
 import { UserError } from '../../util/errors.ts';
 import { fieldsOf } from '../../util/json.ts';
 import { appendBlock, blocksOf, codeSpan, replaceLines, splitLines } from '../../util/markdown.ts';
@@ -47,7 +48,7 @@ export async function withOwnField(file: Buffer, key: string, value: string): Pr
   const top = keyFor(fields, key);
   const paths = [...(nested || !top ? [[metadata, nested ?? key]] : []), ...(top ? [[top]] : [])];
   let edited = file;
-  for (const path of paths) edited = await withValue(edited, path, value);
+  for (const path of paths) edited = withValue(edited, path, value);
   if (ownField(parseSkillText(edited.toString('utf8')), key) !== value)
     throw new UserError(`The ${key} could not be set. Write \`metadata:\` as a block of \`key: value\` lines.`);
   return edited;
@@ -58,8 +59,7 @@ export async function withDescription(file: Buffer, description: string): Promis
   return withValue(file, [keyFor(fields, 'description') ?? 'description'], description);
 }
 
-async function withValue(file: Buffer, path: readonly string[], value: string): Promise<Buffer> {
-  const { isMap, isNode, isScalar, parseDocument } = await import('yaml');
+function withValue(file: Buffer, path: readonly string[], value: string): Buffer {
   // One character a byte, so that offsets are the file's own whatever it holds.
   const text = file.toString('latin1');
   const start = text.indexOf('\n') + 1;

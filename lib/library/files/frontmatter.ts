@@ -1,11 +1,12 @@
 // The one use of gray-matter. Left to itself it runs `---js`, caches its errors away, and turns 1.10 into 1.1.
 import matter from 'gray-matter';
-import yaml, { type YAMLException } from 'js-yaml';
 import { type Fields, fieldsOf } from '../../util/json.ts';
 import { withoutBom } from '../../util/text.ts';
 import { type Finding, finding } from '../finding.ts';
+import { readYaml, YamlMistake } from './read-yaml.ts';
 
 const MAX_FRONTMATTER = 64 * 1024;
+const MAX_REPAIRS = 20;
 const OPENING = /^---[ \t]*\r?\n/;
 const CLOSING = /^---[ \t]*(?:\r?\n|$(?![\s\S]))/m;
 /** A plain value that YAML refuses and Claude Code takes as text. */
@@ -14,7 +15,7 @@ const NEEDS_QUOTES = /^([\w-]+:[ \t]+)((?!["'|>]|- )(?:[[{@`*%].*?|.*?:(?: .*?)?
 const OPTIONS = {
   language: 'yaml',
   engines: {
-    yaml: (text: string) => (yaml.safeLoad(text, { schema: yaml.FAILSAFE_SCHEMA }) ?? {}) as object,
+    yaml: (text: string) => (readYaml(text) ?? {}) as object,
     javascript: (): never => {
       throw new Error('frontmatter is never run');
     },
@@ -52,15 +53,17 @@ export function parseFrontmatter(file: string): Frontmatter {
       if (fields) return { fields, yaml, body, findings };
       return unreadable(2, 'The frontmatter is not a set of keys.', 'Write `name: …` and `description: …` lines.');
     } catch (error) {
-      const { reason = 'it is nested too deeply', mark } = error as YAMLException & {
-        reason?: string;
-        mark?: { line: number };
-      };
-      // gray-matter hands over the line break after the opening `---` too.
-      const at = culprit(lines, (mark?.line ?? 1) - 1, reason);
-      const [, key, value] = (findings.length < 20 && NEEDS_QUOTES.exec(lines[at] ?? '')) || [];
+      if (!(error instanceof YamlMistake)) throw error;
+      // The line break after the opening `---` is part of what gray-matter hands to the engine.
+      const at = Math.max(0, Math.min(error.line - 1, lines.length - 2));
+      const mayRepair = findings.length < MAX_REPAIRS && error.kind !== 'RESOURCE_EXHAUSTION';
+      const [, key, value] = (mayRepair && NEEDS_QUOTES.exec(lines[at] ?? '')) || [];
       if (!key || !value)
-        return unreadable(at + 2, `The frontmatter is not valid YAML: ${reason}.`, fixFor(lines[at] ?? '', reason));
+        return unreadable(
+          at + 2,
+          `The frontmatter is not valid YAML: ${error.message}.`,
+          fixFor(lines[at] ?? '', error),
+        );
       lines[at] = `${key}${JSON.stringify(value)}${lines[at]?.endsWith('\r') ? '\r' : ''}`;
       const problem = `The value of ${key.trimEnd().slice(0, -1)} is not valid YAML, so stricter agents drop the skill.`;
       findings.push(finding('error', 'unquoted-value', at + 2, problem, 'Put it in double quotes.'));
@@ -80,20 +83,9 @@ function whyNoOpening(text: string): [line: number, problem: string, fix: string
   return [line, 'The frontmatter is not first in the file, so agents ignore it.', 'Move what is above it below it.'];
 }
 
-/** An unclosed quote or bracket is noticed only lines later. */
-function culprit(lines: readonly string[], noticed: number, reason: string): number {
-  const opener = /quoted scalar/.test(reason)
-    ? /: +(?:"[^"]*|'[^']*)$/
-    : /flow collection/.test(reason)
-      ? /: +[[{]/
-      : undefined;
-  const opened = opener ? lines.findLastIndex((line, at) => at <= noticed && opener.test(line)) : -1;
-  return opened === -1 ? Math.max(0, Math.min(noticed, lines.length - 2)) : opened;
-}
-
-function fixFor(line: string, reason: string): string {
-  if (/quoted scalar/.test(reason)) return 'Close the quote.';
-  if (/duplicated/.test(reason)) return 'Keep one of the two.';
+function fixFor(line: string, { kind }: YamlMistake): string {
+  if (kind === 'OPEN_QUOTE') return 'Close the quote.';
+  if (kind === 'DUPLICATE_KEY') return 'Keep one of the two.';
   if (/: +- /.test(line)) return 'Start the list on the next line.';
   return line.includes('\t') ? 'Indent with spaces.' : 'Line it up with the keys beside it, or quote its value.';
 }

@@ -1,8 +1,8 @@
 // package.json, with the lockfiles of npm, pnpm, Yarn and Bun.
 
 import { join } from 'node:path';
-import yaml from 'js-yaml';
 import { parse as parseJsonc } from 'jsonc-parser';
+import { parse as parseYaml } from 'yaml';
 import { homeFolder } from '../../project/paths.ts';
 import { readCache, readText } from '../../storage/files.ts';
 import { namesPublicRegistry } from '../packages/registry.ts';
@@ -51,8 +51,28 @@ function npmLock(text: string): Lookup {
   };
 }
 
+/**
+ * Cuts a pnpm lockfile down to its last document, less the package entries that no lookup reads. Those are nearly all of
+ * the file, and parsing several MB of YAML takes seconds.
+ */
+function trimPnpmLock(text: string): string {
+  const isNeeded = (entry: string): boolean =>
+    !entry.startsWith(' ') || (/^ +['"]@/.test(entry) && entry.includes('tarball:'));
+  const sections = (text.split(/^---$/m).at(-1) ?? '').split(/^(?=\S)/m);
+  return sections
+    .flatMap((section) =>
+      /^(?:packages|snapshots):/.test(section) ? section.split(/^(?= {2}\S)/m).filter(isNeeded) : section,
+    )
+    .join('');
+}
+
 function pnpmLock(text: string): Lookup {
-  const lock: unknown = yaml.safeLoadAll(text, null, { schema: yaml.FAILSAFE_SCHEMA }).at(-1);
+  const lock: unknown = parseYaml(trimPnpmLock(text), {
+    schema: 'failsafe',
+    uniqueKeys: false,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
   return ({ name }, member) => {
     const importer = valueAt(lock, 'importers', member || '.') ?? lock;
     const entry = GROUPS.map((group) => valueAt(importer, group, name)).find(Boolean);

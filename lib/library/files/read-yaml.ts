@@ -1,0 +1,121 @@
+// Reads YAML with every value as the text that was typed, so that 1.10 stays 1.10. An empty value is null.
+import { type Document, type ErrorCode, isAlias, isCollection, parseDocument, visit } from 'yaml';
+import { type Fields, fieldsOf } from '../../util/json.ts';
+
+const MAX_RETRIES = 50;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: YAML forbids these, and the parser lets them through
+const CONTROL_CHARACTER = /[\0-\x08\v\f\x0e-\x1f]/;
+/** `key:`, `key: words` or `key: "words"`, with no character that YAML could read as syntax. */
+const SIMPLE_PAIR = /^( {2})?([a-zA-Z][\w-]{0,99}):(?: "([^"\\\p{C}]*)"| ([\p{L}\d][^:#\p{C}]*)(?<!\s))?$/u;
+
+const OPTIONS = {
+  schema: 'failsafe',
+  customTags: [{ tag: '!empty', default: true, test: /^$/, resolve: (): null => null }],
+  resolveKnownTags: false,
+  prettyErrors: false,
+  logLevel: 'error' as const,
+};
+
+/** `kind` is the parser's code, or else names a mistake that the parser has no code of its own for. */
+export class YamlMistake extends Error {
+  constructor(
+    readonly kind: ErrorCode | 'OPEN_QUOTE' | 'OPEN_BRACKET' | 'CONTROL_CHARACTER',
+    /** Zero-based. For an open quote or bracket, the line that opens it. */
+    readonly line: number,
+    reason: string,
+    /** The line at which the parser stopped. */
+    readonly noticedAt = line,
+  ) {
+    super(reason);
+  }
+}
+
+/** Throws the first `YamlMistake` in the text. */
+export function readYaml(text: string): unknown {
+  const lines = text.split(/\r\n?|\n/);
+  const simple = readSimplePairs(lines);
+  if (simple) return simple;
+  for (let retries = 0; ; retries++) {
+    const source = lines.join('\n');
+    const document = parseDocument(source, OPTIONS);
+    const mistake = firstMistake(document, source);
+    // An alias shares its anchor's value and is not expanded, so their number needs no limit.
+    if (!mistake) return document.toJS({ maxAliasCount: -1 });
+    const line = lines[mistake.noticedAt] ?? '';
+    const reindented = reindent(line, mistake);
+    if (reindented === line || retries === MAX_RETRIES) throw mistake;
+    lines[mistake.noticedAt] = reindented;
+  }
+}
+
+/**
+ * Reads one or two levels of simple pairs, and returns undefined for anything else. Most frontmatter is this simple,
+ * and the parser would make listing 1,000 skills take half as long again.
+ */
+function readSimplePairs(lines: readonly string[]): Fields | undefined {
+  const top: Fields = {};
+  let parent: string | undefined;
+  for (const line of lines.filter(Boolean)) {
+    const [, indent, key, quoted, plain] = SIMPLE_PAIR.exec(line) ?? [];
+    if (indent && parent) top[parent] ??= {};
+    const map = indent ? parent && fieldsOf(top[parent]) : top;
+    if (!key || !map || key in map) return undefined;
+    map[key] = quoted ?? plain ?? null;
+    if (!indent) parent = key;
+  }
+  return top;
+}
+
+/** Forgives two slips: a tab before a key, and no indent on a later line of a quoted or bracketed value. */
+function reindent(line: string, { kind, line: opened, noticedAt }: YamlMistake): string {
+  if (kind === 'TAB_AS_INDENT') return line.replace(/(?<=^ *)\t[ \t]*/, '');
+  return noticedAt > opened && /^(?!\s*[\w-]+:(?:\s|$))\s*\S/.test(line) ? ` ${line}` : line;
+}
+
+function firstMistake(document: Document, text: string): YamlMistake | undefined {
+  const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length - 1;
+  const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+  if (errors.some(({ code }) => code === 'RESOURCE_EXHAUSTION'))
+    return new YamlMistake('RESOURCE_EXHAUSTION', 0, 'it is nested too deeply');
+
+  const mistakes: YamlMistake[] = [];
+  const add = (kind: YamlMistake['kind'], offset: number, reason: string, noticedAt?: number): void => {
+    const line = lineAt(offset);
+    if (line < (mistakes[0]?.line ?? Number.POSITIVE_INFINITY))
+      mistakes.unshift(new YamlMistake(kind, line, reason, noticedAt));
+  };
+  visit(document, {
+    Node(role, node) {
+      const [start = 0, end = 0] = node.range ?? [];
+      const typed = text.slice(start, end);
+      if (isAlias(node)) {
+        if (!node.resolve(document)) add('BAD_ALIAS', start, `unidentified alias "${node.source}"`);
+      } else if (role === 'key' && typed === '') {
+        // The parser takes `a: [b]: c` for two pairs, the second with no key.
+        add('MISSING_CHAR', start, 'a key is missing');
+      } else if (/^["']/.test(typed) && errors.some(({ code, pos }) => code === 'MISSING_CHAR' && pos[0] === end)) {
+        add(
+          'OPEN_QUOTE',
+          start,
+          `unexpected end of the stream within a ${typed[0] === '"' ? 'double' : 'single'} quoted scalar`,
+          lineAt(end) + 1,
+        );
+      } else if (
+        isCollection(node) &&
+        node.flow &&
+        errors.some(({ code, pos }) => code === 'BAD_INDENT' && pos[0] === end)
+      ) {
+        add('OPEN_BRACKET', start, 'missed comma between flow collection entries', lineAt(end));
+      }
+    },
+  });
+  // A key that runs over several lines is a line that is indented too far, or follows one that lacks its colon.
+  const [first] = errors.sort((a, b) => a.pos[0] - b.pos[0]);
+  const long = errors.find(({ code, pos }) => code === 'MULTILINE_IMPLICIT_KEY' && pos[0] === first?.pos[0]);
+  if (long) add(long.code, long.pos[1], 'bad indentation of a mapping entry');
+  else if (first)
+    add(first.code, first.pos[0], first.code === 'DUPLICATE_KEY' ? 'duplicated mapping key' : first.message);
+  const control = text.search(CONTROL_CHARACTER);
+  if (control !== -1) add('CONTROL_CHARACTER', control, 'the stream contains non-printable characters');
+  return mistakes[0];
+}
