@@ -22,7 +22,7 @@ export interface Adoption {
   left: { path: string; reason: string }[];
 }
 
-/** With no names, every skill that can be. */
+/** Plans to move the named skills into the store. With no names, it takes every skill that can be moved. */
 export async function adopt(library: Library, names: readonly string[]): Promise<Adoption> {
   const { project } = library;
   const all = skillsInPlace(project);
@@ -61,7 +61,7 @@ export async function adopt(library: Library, names: readonly string[]): Promise
   return adoption;
 }
 
-/** Whether another tool installed it, from somebody else's repository. */
+/** Whether skills-lock.json lists the skill, which means that another tool installed it. */
 export function isInLockFile(project: Project, { name }: Skill): boolean {
   const lock = fieldsOf(fieldsOf(parseJson(readText(project.tracked('skills-lock.json')) ?? '{}'))?.skills);
   return lock !== undefined && Object.hasOwn(lock, name);
@@ -78,7 +78,10 @@ function obstacleTo({ project, config }: Library, skill: Skill, links: readonly 
   return isMirrored ? undefined : 'skills.mirrors leaves its folder out, so its agent would lose it';
 }
 
-/** The host ignores a status, so a skill marked as a draft has been live all along. */
+/**
+ * Marks a draft or deprecated skill as unverified, so that it is still mirrored. Agents ignore the status, so the skill
+ * was in use before it was adopted.
+ */
 async function keptLive(skill: Skill, tree: Tree, now: Date): Promise<Tree> {
   if (isLive(skill)) return tree;
   const entry = {

@@ -1,4 +1,5 @@
-// The best tool of each niche. The table follows from the store and the decisions; whatever is around it is the user's.
+// Writes the table in ARMORY.md, which names the best skill or map section for each niche (a job that skills compete
+// for). Text around the table is the user's, and is kept.
 
 import type { Project } from '../project/project.ts';
 import { changeTo, type FileChange } from '../storage/changes.ts';
@@ -32,7 +33,7 @@ export function nicheOf(skill: Skill): string {
   return ownField(skill, 'niche') ?? patchedBy(skill) ?? skill.name;
 }
 
-/** Among promoted skills, a verified one holds its niche over an experimental one, and then the later one does. */
+/** Picks the best promoted skill or map section of each niche. Verified beats experimental, then the newest wins. */
 export function holders(skills: readonly Skill[], decisions: readonly Decision[]): Holder[] {
   const latest = new Map(decisions.filter(({ to }) => to !== undefined).map((decision) => [decision.skill, decision]));
   const scores = new Map(decisions.filter(({ score }) => score).map(({ content, score }) => [content, score]));

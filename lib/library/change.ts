@@ -1,4 +1,5 @@
-// Every change to the library: the skill, its revision, its mirrors, the armory and the decision land together or not at all.
+// Plans and applies every change to the skill library. The skill, its saved revision, its mirrors, the armory and the
+// decision log are written together or not at all.
 
 import type { Config } from '../project/config/schema.ts';
 import { type Appendix, applyJournalled } from '../project/journal.ts';
@@ -20,18 +21,18 @@ export interface Library {
 
 export interface Step {
   decision: NewDecision;
-  /** What the skill's folder in the store is to hold. Left out, it stays as it is. */
+  /** The new contents of the skill's folder in the store. If undefined, the folder is not changed. */
   tree?: Tree;
-  /** Other files that change with it. */
+  /** Other files to change in the same transaction. */
   changes?: FileChange[];
-  /** The mirror folders that it is moved out of. */
+  /** The folders in the mirrors that an adopted skill is moved out of. */
   adopted?: string[];
 }
 
 export interface LibraryPlan {
   decisions: Decision[];
   changes: FileChange[];
-  /** Mirrors of these skills that could not be written. */
+  /** The mirrors of the changed skills that could not be written. */
   blocked: Difference[];
 }
 
@@ -73,7 +74,10 @@ export function planChange({ project, config, now }: Library, steps: readonly St
   };
 }
 
-/** For a branch that others review. The armory and the log are left out, since every other branch would conflict there. */
+/**
+ * Plans the files to commit on a review branch: the skill and its mirrors. The armory and the decision log are left
+ * out, because any two branches would conflict in them.
+ */
 export function skillAndMirrorChanges(library: Library, name: string, tree: Tree): FileChange[] {
   const { project } = library;
   const { changes } = planChange(library, [{ decision: { skill: name, action: 'note', reason: '' }, tree }]);
@@ -81,12 +85,12 @@ export function skillAndMirrorChanges(library: Library, name: string, tree: Tree
   return changes.filter(({ file }) => !shared.includes(file) && !file.startsWith(project.local()));
 }
 
-/** The journal is shared with the ledger, and so is its lock. */
+/** Runs `work` under the pain ledger's lock, because the library and the ledger write through the same journal. */
 export function withLibraryLock<T>(project: Project, work: () => T | Promise<T>): Promise<T> {
   return withLock(project.local('ledger'), PATIENT_MS, work);
 }
 
-/** The caller holds the lock. */
+/** Writes the changes and removes folders that they leave empty. The caller must hold `withLibraryLock`. */
 export function applyPlan(project: Project, changes: readonly FileChange[], appendix?: Appendix): void {
   applyJournalled(project, changes, appendix);
   removeEmptyParents(
@@ -95,7 +99,7 @@ export function applyPlan(project: Project, changes: readonly FileChange[], appe
   );
 }
 
-/** Planned under the lock, so that two changes at once lose neither's decision. */
+/** Plans and applies a change. Planning happens under the lock too, so concurrent changes lose no decision. */
 export function changeLibrary(
   library: Library,
   plan: () => Step[] | Promise<Step[]>,

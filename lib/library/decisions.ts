@@ -1,4 +1,4 @@
-// Every promotion, rejection and rollback with its reason. The log is committed, and merges line by line.
+// The log of every promotion, rejection and rollback, with its reason. It is committed, and git merges it by line.
 
 import * as z from 'zod/mini';
 import type { Project } from '../project/project.ts';
@@ -20,14 +20,14 @@ const decisionSchema = z.looseObject({
   skill: z.string(),
   action: z.string(),
   reason: z.string(),
-  /** Statuses. */
+  /** The skill's status before and after the decision. */
   from: z.optional(z.string()),
   to: z.optional(z.string()),
-  /** The skill's `contentId` afterwards. */
+  /** The skill's `contentId` after the decision. */
   content: z.optional(z.string()),
-  /** What the evidence showed, in words and with its n. */
+  /** The measured result in words, with the number of runs, as in "passed 3 of 4 recorded runs". */
   score: z.optional(z.string()),
-  /** For a section of the map that now holds a niche. */
+  /** Set when a section of the map, and not a skill, becomes the best tool for `niche`. */
   section: z.optional(z.string()),
   niche: z.optional(z.string()),
 });
@@ -43,7 +43,7 @@ const decisionLog = defineLog({
   schema: () => decisionSchema,
 });
 
-/** Oldest first, which two merged branches may not be. */
+/** Returns the decisions oldest first. They are sorted here, because a git merge can leave the lines out of order. */
 export function readDecisions(project: Project): Decision[] {
   return decisionLog(project)
     .read()

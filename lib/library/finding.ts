@@ -1,4 +1,4 @@
-/** `critical` is dangerous, `error` is broken, and neither can be promoted. A `warning` stops nothing. */
+/** `critical` means dangerous and `error` means broken; both block a promotion. A `warning` blocks nothing. */
 export type Severity = 'critical' | 'error' | 'warning';
 
 export interface Finding {

@@ -1,4 +1,4 @@
-// What a skill must show before it moves up.
+// The checks that a skill must pass to be promoted.
 
 import { fileRequest, isApproved, type Request } from '../project/approvals.ts';
 import type { Project } from '../project/project.ts';
@@ -14,7 +14,7 @@ import { patchedBy, placeOf, type Skill, storedSkill } from './skill.ts';
 export interface Gate {
   name: 'lint' | 'validation-prompt' | 'run' | 'scope' | 'approval';
   passed: boolean;
-  /** What it saw, or what to do. */
+  /** What the check found, or what the user must do to pass it. */
   detail: string;
 }
 
@@ -23,20 +23,20 @@ const CATCH_ALL =
 const OCCASION =
   /\b(?:when(?:ever)?|before|after|if|while|during|triggers?|use (?:it |this (?:skill )?)?(?:for|on|to|in|with))\b/i;
 
-/** A patch delivers its outside skill, so that one's findings count too. */
+/** The skills that an agent is given with this one: the skill itself and, for a patch, the outside skill under it. */
 function deliveredBy(project: Project, skill: Skill): Skill[] {
   const base = storedSkill(project, patchedBy(skill) ?? '');
   return base ? [skill, base] : [skill];
 }
 
-/** Of all that an agent is given with this skill. */
+/** The id that runs are recorded under: the skill's `contentId` and, for a patch, that of its outside skill too. */
 export function runContent(project: Project, skill: Skill, tree: Tree): string {
   const [, base] = deliveredBy(project, skill);
   return [tree, ...(base ? [readTree(base.folder).tree] : [])].map(contentId).join('+');
 }
 
 export function lintGate(project: Project, skill: Skill): Gate {
-  // An outside skill cannot be mended, and its patch stands in for it, so only what is dangerous or altered counts.
+  // The outside skill under a patch cannot be edited, so only critical findings or tampering count against it.
   const counts = (owner: Skill) => (found: Finding) =>
     owner === skill ? isBlocking(found) : found.severity === 'critical' || found.rule === 'edited';
   const problems = deliveredBy(project, skill).flatMap((owner) =>
@@ -76,7 +76,10 @@ export function runGate(skill: Skill, runs: readonly SkillRun[]): Gate {
   };
 }
 
-/** The words that mark an occasion are English, so a description in another script passes on its length. */
+/**
+ * Checks that the skill says when it applies. `OCCASION` knows only English, so a description in another script passes
+ * if it is long enough.
+ */
 export function scopeGate({ description, fields, body }: Skill): Gate {
   const hasSection = sectionOf(['', ...body.split(/\r?\n/)], /^(?:scope|when (?:not )?to use)/i) !== undefined;
   const namesOccasion = OCCASION.test(description) || /[^\0-\u024f\u2000-\u206f].{10}/.test(description);
@@ -92,7 +95,7 @@ export function scopeGate({ description, fields, body }: Skill): Gate {
   return { name: 'scope', passed: !problem, detail };
 }
 
-/** Undefined where the skill asks for nothing. */
+/** Builds the request to approve a skill's elevated permissions. Undefined if the skill has none. */
 export function elevationRequest(project: Project, skill: Skill, tree: Tree): Request | undefined {
   const powers = elevations(skill);
   if (powers.length === 0) return undefined;

@@ -1,4 +1,4 @@
-// draft, experimental, verified, deprecated, and the way back.
+// Moves a skill between the statuses draft, experimental, verified and deprecated, and rolls changes back.
 
 import type { Request } from '../project/approvals.ts';
 import type { Project } from '../project/project.ts';
@@ -32,13 +32,16 @@ import { BASE_FILE, isProposalCurrent, proposalFor, shelf, withoutProposal } fro
 import { previousRevision } from './revisions.ts';
 import { requireStored, type Skill } from './skill.ts';
 
+/** Stands in a changelog entry for a skill that has no validation prompt. */
+const NO_PROMPT = 'None';
+
 export interface Promotion {
   from: Status;
   to: 'experimental' | 'verified';
   gates: Gate[];
-  /** What the user could approve, where only that is missing. */
+  /** The approval to ask the user for, when that is the only gate that failed. */
   request?: Request;
-  /** Undefined unless every gate passed. */
+  /** The change to apply. Undefined unless every gate passed. */
   step?: Step;
 }
 
@@ -52,7 +55,7 @@ export function validationPromptOf(skill: Skill): string | undefined {
   return skill.origin?.validationPrompt ?? validationPromptIn(skill.text);
 }
 
-/** An outside skill's status goes into the record beside it, and its own files stay as they came. */
+/** Sets a skill's status and adds a changelog entry. For an outside skill, only its origin record is changed. */
 export async function withStatus(
   skill: Skill,
   tree: Tree,
@@ -62,7 +65,7 @@ export async function withStatus(
 ): Promise<Tree> {
   if (skill.origin) {
     const validationPrompt =
-      entry.validationPrompt === 'None' ? undefined : capture(entry.validationPrompt, MAX_ENTRY_FIELD);
+      entry.validationPrompt === NO_PROMPT ? undefined : capture(entry.validationPrompt, MAX_ENTRY_FIELD);
     return new Map(tree).set(ORIGIN_FILE, { content: originFile({ ...skill.origin, status, validationPrompt }) });
   }
   if (!skill.fields || tree.has(ORIGIN_FILE))
@@ -70,13 +73,13 @@ export async function withStatus(
   return withMainFile(tree, withChangelogEntry(await withOwnField(mainFile(tree), 'status', status), entry, now));
 }
 
-/** What would be promoted: the change that waits for a skill, or else the skill. */
+/** Returns what `promote` would act on: the skill's pending proposal if it has one, or else the stored skill. */
 export function candidateOf(project: Project, name: string): { stored: Skill; skill: Skill; tree: Tree } {
   const stored = requireStored(project, name);
   const skill = proposalFor(project, stored) ?? stored;
   const { tree } = readTree(skill.folder);
   tree.delete(BASE_FILE);
-  // Cases may have been added to the live skill since.
+  // Takes in the test cases that were added to the live skill after the proposal was made.
   if (skill !== stored)
     for (const [path, file] of readTree(stored.folder).tree)
       if (!isDelivered(path) && !tree.has(path)) tree.set(path, file);
@@ -146,7 +149,7 @@ export async function deprecate(
     problem: reason,
     cause: 'Not recorded.',
     change: 'Status set to deprecated.',
-    validationPrompt: validationPromptOf(skill) ?? 'None',
+    validationPrompt: validationPromptOf(skill) ?? NO_PROMPT,
     result: 'No agent is given it.',
   };
   return {
@@ -170,7 +173,7 @@ export async function reject(library: Library, name: string, reason: string): Pr
   };
 }
 
-/** It adds no changelog entry, which would make the result differ from the revision. The decision log has it. */
+/** Plans to restore the skill's previous revision exactly. So no changelog entry is added, only a logged decision. */
 export function rollback(library: Library, name: string, reason: string): Step & { keptAt: string } {
   const { tree } = readTree(requireStored(library.project, name).folder);
   const previous = previousRevision(library.project, name, tree);

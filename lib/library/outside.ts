@@ -1,4 +1,4 @@
-// How a fetched skill enters the store: linted, pinned, unedited, and as a draft.
+// Admits a downloaded skill to the store: linted, pinned by its hash, unedited, and as a draft.
 import { UserError } from '../util/errors.ts';
 import type { Library, Step } from './change.ts';
 import { type Origin, originFile } from './files/origin.ts';
@@ -10,20 +10,20 @@ import { checkedName, skillOfTree, storedSkill, storeFolder } from './skill.ts';
 
 export type Provenance = Pick<Origin, 'source' | 'path' | 'commit' | 'licence'>;
 
-/** The commit is cut short, since the decision log would take all of it for a secret and hide it. */
+/** Says where a skill came from. The commit is shortened, because the decision log would redact a whole id. */
 export function provenanceText({ source, path, commit, licence }: Provenance): string {
   return `${source}${path ? ` (${path})` : ''}${commit ? ` at ${commit.slice(0, 12)}` : ''}, licence ${licence}`;
 }
 
 /**
- * What a download says of its own origin, or tells git to filter or ignore, is not taken on trust.
- * Litter is never read back from the store, so with it the pinned hash could never match.
+ * Whether a downloaded file is stored. A download's own origin record and git settings are not trusted. Names that
+ * `readTree` skips are dropped too, or the pinned hash could never match.
  */
 function isKept(path: string): boolean {
   return !path.split('/').some((part) => LITTER.test(part) || /^\.(?:atlas-|git(?:attributes|ignore)$)/i.test(part));
 }
 
-/** Adding again from the same source updates it, and makes it a draft once more. */
+/** Plans to add the skill. Adding it again from the same source updates it, and sets it back to draft. */
 export function admitOutside(
   { project, now }: Library,
   name: string,

@@ -1,4 +1,5 @@
-// New skills, patches over outside ones, and changes to our own. None reaches an agent until it is promoted.
+// Drafts new skills, patches over outside skills, and changes to the user's own. No agent gets one until it is
+// promoted.
 import { join } from 'node:path';
 import type { Project } from '../project/project.ts';
 import type { FileChange } from '../storage/changes.ts';
@@ -30,7 +31,7 @@ import {
 } from './skill.ts';
 
 const PROPOSALS_PATH = '.atlas/proposals';
-/** The `contentId` of the skill that a proposal was made from. */
+/** The file in a proposal that holds the `contentId` of the skill that it was made from. */
 export const BASE_FILE = '.atlas-base';
 
 const LOCAL_CHANGES = '## Local changes';
@@ -46,7 +47,7 @@ export function proposalFolder(project: Project, name: string): string {
   return join(project.tracked(PROPOSALS_PATH), name);
 }
 
-/** The change that waits for this skill, if any. */
+/** The pending proposal to change this skill, if there is one. */
 export function proposalFor(project: Project, { name }: Skill): Skill | undefined {
   return readSkill(proposalFolder(project, name));
 }
@@ -110,7 +111,7 @@ export async function propose(library: Library, name: string, proposal: Proposal
   const live = readTree(skill.folder).tree;
   const earlier = proposalFor(project, skill);
   const waiting: Tree = earlier ? readTree(earlier.folder).tree : new Map();
-  // Where the skill has moved on, only the files that were added to the proposal carry over.
+  // Builds on the earlier proposal. If the skill has changed since, only the files that the proposal added are kept.
   const base = earlier && isProposalCurrent(earlier, live) ? waiting : new Map([...waiting, ...live]);
   const patched = patchedBy(skill);
   let file = mainFile(base);
@@ -137,13 +138,13 @@ ${LOCAL_CHANGES}
 ${body}`;
 }
 
-/** As a draft, with no changelog yet. */
+/** Builds the SKILL.md of a patch over `base`, as a draft with no changelog. */
 export function patchFile(project: Project, base: Skill, name: string, description: string, body: string): Buffer {
   const metadata = draftMetadata({ patches: base.name, 'patches-hash': base.origin?.hash.slice(0, 16) });
   return newSkillFile(name, description, metadata, patchText(project, base.name, body));
 }
 
-/** It takes the outside skill's description, and its place in the mirrors once it is live. */
+/** Plans a draft patch over an outside skill. Once promoted, the patch replaces that skill in the mirrors. */
 export function patch({ project, now }: Library, baseName: string, name: string, proposal: Proposal): Step {
   const base = requireStored(project, baseName);
   if (!base.origin)
@@ -160,7 +161,7 @@ export function patch({ project, now }: Library, baseName: string, name: string,
   };
 }
 
-/** What is replaced, turned down or undone is kept, since somebody may have worked on it. */
+/** The private folder that keeps a replaced, rejected or rolled-back version, so that nobody's work is lost. */
 export function shelf({ project, now }: Library, name: string): string {
   return project.local('revisions', 'set-aside', `${name}-${now.toISOString().replace(/\D/g, '')}`);
 }

@@ -1,4 +1,4 @@
-// Each skill as it was before each of our changes to it, for a rollback. A clone that has none falls back on git.
+// Saves a skill's files before each change, for `rollback`. With no saved revision, git history is used.
 
 import { tryGit } from '../git/queries.ts';
 import type { Project } from '../project/project.ts';
@@ -12,11 +12,11 @@ const KEPT_REVISIONS = 20;
 
 interface StoredRevision {
   v: 1;
-  /** Contents are in base64. */
+  /** Each file's content is in base64. */
   files: [path: string, content: string, executable: boolean][];
 }
 
-/** Worktrees hold different branches, so each has revisions of its own. */
+/** The path to a skill's saved revisions. Each worktree has its own, since they hold different branches. */
 function folderOf(project: Project, name: string): string[] {
   return ['revisions', project.checkoutKey, name];
 }
@@ -40,7 +40,7 @@ export function planRevision(project: Project, name: string, tree: Tree): FileCh
   ];
 }
 
-/** With the change that takes it off the stack. */
+/** Returns the latest saved revision and the change that deletes it, or else the previous version in git. */
 export function previousRevision(
   project: Project,
   name: string,
@@ -58,16 +58,16 @@ export function previousRevision(
   return { tree, changes: changeTo(file, undefined) };
 }
 
-/** The version that was committed before this one first was. */
+/** Finds the version in git from just before `current` was first committed, or the latest if it never was. */
 function committedBefore(project: Project, path: string, current: Tree): Tree | undefined {
   const { root } = project.checkout;
-  const print = (tree: Tree): string =>
+  const fingerprint = (tree: Tree): string =>
     [...tree]
       .map(([file, { content }]) => file + fileHash(content))
       .sort()
       .join();
   const commits = tryGit(root, ['log', `-${MAX_COMMITS_SEARCHED}`, '--format=%H', '--', path])?.match(/\w+/g) ?? [];
   const versions = commits.map((commit) => treeAt(project, commit, path));
-  const previous = versions[versions.findLastIndex((version) => print(version) === print(current)) + 1];
+  const previous = versions[versions.findLastIndex((version) => fingerprint(version) === fingerprint(current)) + 1];
   return previous?.size ? previous : undefined;
 }

@@ -1,4 +1,4 @@
-// Runs of a skill on a task, each tied to the exact content that ran.
+// The log of a skill's runs on tasks. Each run is tied to the exact content that ran.
 
 import * as z from 'zod/mini';
 import type { Project } from '../project/project.ts';
@@ -13,7 +13,7 @@ const runSchema = z.object({
   skill: z.string(),
   content: z.string(),
   result: z.enum(RESULTS),
-  /** `reported` is somebody's word for it. */
+  /** What recorded the run. `reported` means that it came from `atlas skills record`, and was not measured. */
   by: z.string(),
   evidence: z.string(),
 });

@@ -1,4 +1,4 @@
-// Finding and reading skills. A bad one comes back with what is wrong, and never hides the others.
+// Finds and reads skills. A broken skill is returned with its findings, and never stops the others from loading.
 import type { Dirent } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import { quoted } from '../pain/describe.ts';
@@ -15,15 +15,15 @@ import { type Finding, finding, SKILL_FILE } from './finding.ts';
 const MAX_SKILL_CHARACTERS = 1 << 20;
 
 export interface Skill extends SkillText {
-  /** Its folder's. The `name` inside the file is only ever compared with this. */
+  /** The name of the skill's folder. The `name` in the frontmatter is only checked against this. */
   name: string;
   folder: string;
-  /** It has more to deliver than its SKILL.md. */
+  /** Whether agents are given other files besides the SKILL.md. */
   hasFiles: boolean;
   origin?: Origin;
 }
 
-/** A name that meets the Agent Skills format, and so is safe as a folder's on any system. */
+/** Whether the name meets the Agent Skills format, and is safe as a folder name on every system. */
 export function isSkillName(name: string): boolean {
   return (
     name.length <= 64 && /^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name) && !/^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(name)
@@ -63,7 +63,7 @@ function skillFrom(folder: string, text: string, paths: readonly string[], origi
   return skill;
 }
 
-/** The skill that this folder would be, if it held this tree. */
+/** Builds a `Skill` from files in memory, as if they were in this folder. */
 export function skillOfTree(folder: string, tree: Tree): Skill {
   return skillFrom(
     folder,
@@ -73,11 +73,11 @@ export function skillOfTree(folder: string, tree: Tree): Skill {
   );
 }
 
-/** Undefined where the folder holds no SKILL.md. */
+/** Reads the skill in this folder. Undefined if the folder holds no SKILL.md. */
 export function readSkill(folder: string): Skill | undefined {
   try {
     const names = listFolder(folder);
-    // A folder that may not be looked into is listed as empty, and is then reported.
+    // A link that leads out of the checkout lists as empty. `confined` throws for one, so that it gets reported.
     if (names.length === 0) confined(folder);
     const main = names.includes(SKILL_FILE) ? SKILL_FILE : names.find((name) => /^skill\.md$/i.test(name));
     const read = (name: string): string => readText(folder + sep + name) ?? '';
@@ -98,7 +98,7 @@ export function subfoldersOf(folder: string): Dirent[] {
     .sort((a, b) => compareText(a.name, b.name));
 }
 
-/** As agents find them: one level down. */
+/** Reads the skills in this folder's direct subfolders, which is where agents look. */
 export function skillsIn(folder: string): Skill[] {
   return subfoldersOf(folder).flatMap(({ name }) => readSkill(folder + sep + name) ?? []);
 }
@@ -107,7 +107,7 @@ export function storeFolder(project: Project, name = ''): string {
   return join(project.tracked(project.skillStore()), name);
 }
 
-/** Whether the name is taken. Empty folders, which a failed write or a change of branch can leave, take none. */
+/** Whether the store has this name. An empty folder, left by a failed write or a branch switch, does not count. */
 export function isInStore(project: Project, name: string): boolean {
   const stats = statOf(confined(storeFolder(project, name)));
   return stats !== undefined && (!stats.isDirectory() || listFiles(storeFolder(project, name)).length > 0);
@@ -117,13 +117,13 @@ export function storedSkills(project: Project): Skill[] {
   return skillsIn(storeFolder(project));
 }
 
-/** The folder as people write it: from the checkout's root, where it lies inside. */
+/** The skill's folder for display: relative to the checkout's root, or absolute if it lies outside. */
 export function placeOf(project: Project, { folder }: Pick<Skill, 'folder'>): string {
   const path = relative(project.checkout.root, folder).replaceAll(sep, '/');
   return path.startsWith('..') ? folder : path || '.';
 }
 
-/** By its folder's name, which is never taken as a path. */
+/** Reads the store's skill of this name. A name that looks like a path finds nothing. */
 export function storedSkill(project: Project, name: string): Skill | undefined {
   const isOneName = name === basename(name) && !/^\.*$|\\/.test(name);
   return isOneName && statOf(storeFolder(project, name)) ? readSkill(storeFolder(project, name)) : undefined;
@@ -137,12 +137,12 @@ export function requireStored(project: Project, name: string): Skill {
   );
 }
 
-/** Whether agents may be given it. One that cannot be read might be a draft. */
+/** Whether agents may be given the skill. An unreadable skill is not live, since it might be a draft. */
 export function isLive({ status, fields }: Skill): boolean {
   return fields !== undefined && status !== 'draft' && status !== 'deprecated';
 }
 
-/** The outside skill that this one is a patch over. */
+/** The name of the outside skill that this skill patches. Undefined if it is no patch. */
 export function patchedBy(skill: Skill): string | undefined {
   return skill.origin ? undefined : ownField(skill, 'patches');
 }

@@ -5,7 +5,7 @@ import type { Project } from '../project/project.ts';
 import { skillsInPlace } from './mirrors/sync.ts';
 import { type Skill, skillsIn, storedSkill } from './skill.ts';
 
-/** One left in a mirror's folder, or else a personal one. Undefined where the store has that name. */
+/** Finds a skill in a mirror's folder, or else among the user's personal ones. Undefined if the store has the name. */
 export function unstoredSkill(project: Project, name: string): Skill | undefined {
   if (storedSkill(project, name)) return undefined;
   return [...skillsInPlace(project), ...skillsIn(personalSkillsFolder())].find((skill) => skill.name === name);

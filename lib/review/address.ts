@@ -1,14 +1,14 @@
-// Where a remote's API is, and whether a token may go there.
+// Works out the git host's API address from a remote's URL. An API on another site is refused, to protect the token.
 import { UserError } from '../util/errors.ts';
 import { webAddress } from '../util/lenient.ts';
 import type { ForgeSettings } from './forge.ts';
 
 export interface Address {
-  /** With no slash at its end. */
+  /** The API's base URL, with no trailing slash. */
   api: string;
   owner: string;
   name: string;
-  /** The remote, without any login, where git reaches it over http(s). */
+  /** The remote's http(s) URL without any login. Undefined for other remotes, such as ssh. */
   web: string | undefined;
 }
 
@@ -26,7 +26,7 @@ export function addressOf(remoteUrl: string, settings: ForgeSettings): Address {
   const isWeb = /^https?:$/.test(remote.protocol);
   const site = new URL(isWeb ? remote.origin : `https://${remote.hostname.replace(/^ssh\.(?=github\.com$)/, '')}`);
   const api = webAddress(settings.url || usualApi(site, isWeb ? (prefix ?? '') : '', settings.kind));
-  // An ssh remote says nothing of the web server's port.
+  // The API must be on the remote's host. The port is not compared for an ssh remote, which does not tell it.
   const isAtSite = (url: URL): boolean =>
     [site.hostname, `api.${site.hostname}`].includes(url.hostname) &&
     (isWeb

@@ -1,4 +1,4 @@
-// A throwaway repository that borrows the user's objects, so that nothing done in it shows in theirs.
+// A temporary repository that shares the user's git objects, so that work in it never touches their checkout.
 import { readlinkSync, rmSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { excludeFile, withIgnoreRules } from '../project/private-files.ts';
@@ -10,7 +10,7 @@ import { git, gitFolderOf } from './repository.ts';
 const FOLDERS = ['.atlas', '.vibeflow', '.claude', '.claude-plugin', '.agents', '.github', 'skills'];
 const SPARSE_PATTERNS = ['/*', '!/*/', ...FOLDERS.map((folder) => `/${folder}/`)];
 
-/** `work` gets a checkout of the top-level files and of our folders. */
+/** Runs `work` in a sparse checkout of the commit, which holds only the top-level files and `FOLDERS`. */
 export function onBench<T>(project: Project, commit: string, work: (root: string) => T | Promise<T>): Promise<T> {
   const source = gitFolderOf(project);
   const format = git(project.checkout.root, ['rev-parse', '--show-object-format']);
@@ -30,7 +30,7 @@ export function onBench<T>(project: Project, commit: string, work: (root: string
   });
 }
 
-/** A write through a committed link could land outside the bench. Gives the paths that were removed. */
+/** Deletes committed symlinks that point outside the repository, so no write follows one. Returns their paths. */
 export function removeOutwardLinks(root: string): string[] {
   const entries = git(root, ['ls-files', '-sz']).matchAll(/(?<=^|\0)120000 [^\t]+\t([^\0]+)/g);
   const outward = [...entries]
@@ -43,7 +43,7 @@ export function removeOutwardLinks(root: string): string[] {
   return outward;
 }
 
-/** Copies a commit of the bench into the user's repository, and moves none of their refs. */
+/** Copies a commit from the temporary repository into the user's, and moves none of their refs. */
 export function bringHome(project: Project, root: string, commit: string): void {
   git(root, ['update-ref', 'refs/heads/result', commit]);
   const quietly = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];

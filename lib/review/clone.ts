@@ -1,4 +1,4 @@
-// A throwaway clone of a repository that is not the user's project.
+// A temporary clone of a repository other than the user's project, such as a skill catalog.
 import { projectAround } from '../project/find-project.ts';
 import { Project } from '../project/project.ts';
 import { inScratchFolder } from '../storage/scratch.ts';
@@ -11,11 +11,11 @@ import { tokenFor } from './token.ts';
 export interface Clone {
   project: Project;
   remote: Remote;
-  /** For `forgeAt`. */
+  /** The settings to pass to `gitHostAt` for this clone. */
   settings: ForgeSettings;
 }
 
-/** Where git would fetch from and push to, once the user's `insteadOf` settings are applied. It sends nothing. */
+/** The URLs that git would fetch from and push to after the user's `insteadOf` settings. Nothing is sent. */
 export function routesTo(url: string): Promise<{ fetch: string; push: string }> {
   return inScratchFolder(async (root) => {
     git(root, ['init', '-q', '--template=']);

@@ -1,4 +1,4 @@
-// What differs between hosted forges, and the shapes that they share.
+// The interface that hides the differences between the GitHub and Gitea APIs, and the schemas that they share.
 import * as z from 'zod/mini';
 import { listOf, maybe, maybeText } from '../util/lenient.ts';
 import type { Proposal } from './forge.ts';
@@ -30,10 +30,10 @@ export type HostedPull = z.output<typeof pullSchema>;
 export interface Dialect extends Manners {
   kind: 'github' | 'gitea';
   maxBodyCharacters: number;
-  /** The states of a review that are verdicts. */
+  /** Maps the API's review states to verdicts. Any other state counts as a remark. */
   verdicts: Record<string, Review['verdict']>;
   account(rest: Rest): Promise<string>;
-  /** Narrows the list of pull requests, newest first, as far as the forge can. */
+  /** Query parameters that list pull requests newest first, and only this branch's if the API can filter. */
   pullQuery(rest: Rest, branch: string): Record<string, string>;
   branchOf(pull: HostedPull): string;
   titleOf(proposal: Proposal): string;
@@ -42,7 +42,7 @@ export interface Dialect extends Manners {
     fields: { head: string; base: string; title: string; body: string },
     isDraft: boolean,
   ): Promise<HostedPull>;
-  /** What to send to put this label on a pull request. */
+  /** The name or id by which the API adds this label to a pull request. */
   labelKey(rest: Rest, name: string): Promise<string | number>;
   merge(rest: Rest, number: number, head: string): Promise<void>;
   tag(rest: Rest, name: string, commit: string, message: string): Promise<void>;

@@ -1,4 +1,4 @@
-// Where a change is reviewed: GitHub, Forgejo or Gitea, or the repository itself.
+// The interface to a git host, where changes are reviewed: GitHub, Forgejo or Gitea, or plain local git.
 
 import type { Config } from '../project/config/schema.ts';
 import { UserError } from '../util/errors.ts';
@@ -9,11 +9,11 @@ export const SIGN_OFF_PHRASE = 'auto-skill: APPROVE';
 
 export interface Pull {
   branch: string;
-  /** Null under plain git. */
+  /** The pull request's number. Null under plain git. */
   number: number | null;
   url: string | null;
   state: 'open' | 'merged' | 'closed';
-  /** The commit that it stands at. */
+  /** The pull request's latest commit. */
   head: string;
 }
 
@@ -21,16 +21,16 @@ export interface Proposal {
   /** A branch of the local repository. */
   branch: string;
   title: string;
-  /** Markdown, with captured text already in code spans. It is cut to what the forge takes. */
+  /** Markdown, with any untrusted text already in code spans. It is cut to the git host's length limit. */
   body: string;
   labels?: readonly string[];
   isDraft?: boolean;
 }
 
-/** The forge could not be reached, or refused. Its message names the cause and holds no token. */
+/** Git or the git host failed or refused. The message names the cause, and never holds a token. */
 export class ForgeError extends UserError {}
 
-/** Every call can be repeated after a kill: it finds what the first one made, and makes no second. */
+/** Every method is safe to repeat after a kill: it finds what the first call made, and makes no duplicate. */
 export interface Forge {
   readonly kind: 'github' | 'gitea' | 'git';
   /** The account that opens our pull requests. Undefined under plain git. */
@@ -38,13 +38,13 @@ export interface Forge {
   /** Fetches the base branch, and gives the commit that new branches start from. */
   base(): Promise<string>;
   /**
-   * Pushes the branch and opens its pull request, or brings the open one up to date. For a commit whose pull request
-   * was merged or closed, it gives that one.
+   * Pushes the branch, and opens or updates its pull request. If this commit's pull request was already merged or
+   * closed, that one is returned.
    */
   propose(proposal: Proposal): Promise<Pull>;
-  /** The latest for this branch, in any state, even once the branch is gone. */
+  /** Finds the branch's latest pull request in any state, even if the branch was deleted. */
   find(branch: string): Promise<Pull | undefined>;
-  /** The approver whose standing review of `pull.head` holds the phrase. Nobody under plain git. */
+  /** Finds an approver whose latest review approves `pull.head` with `SIGN_OFF_PHRASE`. None under plain git. */
   signedOffBy(pull: Pull, approvers: readonly string[]): Promise<string | undefined>;
   label(pull: Pull, name: string): Promise<void>;
   close(pull: Pull, comment: string): Promise<void>;

@@ -1,4 +1,4 @@
-// Gitea, and Forgejo, which kept its API.
+// The API adapter for Gitea, and for Forgejo, which has the same API.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { type Dialect, pullSchema, tokenOwner } from './dialect.ts';
@@ -15,13 +15,13 @@ export const gitea: Dialect = {
   verdicts: { APPROVED: 'approved', REQUEST_CHANGES: 'changes-requested' },
   account: tokenOwner,
   pullQuery: () => ({}),
-  // Once the branch is deleted, only the label still names it.
+  // After the branch is deleted, only `head.label` still holds its name.
   branchOf: ({ head }) => head.label ?? head.ref,
-  // It ignores `draft`, and goes by the title.
+  // Gitea ignores the `draft` field, and marks a draft by its title.
   titleOf: ({ title, isDraft }) => (isDraft ? `WIP: ${title}` : title),
   create: (rest, fields) => rest.read(pullSchema, 'POST', `${rest.repo}/pulls`, fields),
 
-  // It ignores a label that does not exist, and makes a second of one that does.
+  // Finds or creates the label. Gitea ignores unknown labels, and lets two labels have the same name.
   async labelKey(rest, name) {
     const path = `${rest.repo}/labels`;
     const known = (await rest.all(labelSchema, path)).find((label) => label.name === name);
@@ -34,7 +34,7 @@ export const gitea: Dialect = {
         await rest.send('POST', `${rest.repo}/pulls/${number}/merge`, { Do: 'merge', head_commit_id: head });
         return;
       } catch (error) {
-        // After a push it refuses until it has looked for conflicts.
+        // After a push, Gitea refuses to merge until it has checked for conflicts.
         const isChecking = error instanceof Refusal && error.status === 405 && /try again later/i.test(error.message);
         if (!isChecking || attempt === MERGE_ATTEMPTS) throw error;
         await sleep(1000);

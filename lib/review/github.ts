@@ -1,3 +1,4 @@
+// The API adapter for GitHub.
 import * as z from 'zod/mini';
 import { commitId, type Dialect, pullSchema, tokenOwner } from './dialect.ts';
 import { Refusal } from './rest.ts';
@@ -19,7 +20,7 @@ export const github: Dialect = {
     try {
       return await tokenOwner(rest);
     } catch (error) {
-      // A workflow's token belongs to no user, and may not ask.
+      // A GitHub Actions token belongs to no user, so GitHub refuses it `/user`.
       if (error instanceof Refusal && /accessible by integration/.test(error.message)) return 'github-actions[bot]';
       throw error;
     }
@@ -34,7 +35,7 @@ export const github: Dialect = {
     try {
       return await open({ draft });
     } catch (error) {
-      // Some plans have no drafts in private repositories.
+      // Some GitHub plans allow no drafts in private repositories, so an ordinary pull request is opened.
       if (draft && error instanceof Refusal && /draft pull requests are not supported/i.test(error.message))
         return open({});
       throw error;

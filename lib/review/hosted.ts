@@ -1,4 +1,4 @@
-// Pull requests on a server. Each step looks for what an earlier attempt made before it makes anything.
+// A `GitHost` on a GitHub or Gitea server. Each method first looks for what an earlier attempt made.
 import * as z from 'zod/mini';
 import type { Project } from '../project/project.ts';
 import { maybe, maybeText } from '../util/lenient.ts';
@@ -29,7 +29,7 @@ export class HostedForge implements Forge {
     private readonly dialect: Dialect,
     private readonly rest: Rest,
     private readonly remote: Remote,
-    /** Empty for the repository's default. */
+    /** The base branch's name. Empty means the repository's default branch. */
     private baseName: string,
   ) {
     this.kind = dialect.kind;
@@ -53,7 +53,7 @@ export class HostedForge implements Forge {
       await this.remote.push(branch, head, finished?.head);
       const hosted = await this.describe(proposal, finished ? undefined : known?.number);
       for (const name of labels) await this.addLabel(hosted, name);
-      // The forge may take a moment to see the push.
+      // The server may not have seen the push yet, so the local head is returned.
       return { ...(await this.pullOf(hosted, branch)), head };
     });
   }
@@ -61,7 +61,7 @@ export class HostedForge implements Forge {
   async find(branch: string): Promise<Pull | undefined> {
     const query = { state: 'all', ...this.dialect.pullQuery(this.rest, branch) };
     for await (const hosted of this.rest.each(pullSchema, `${this.rest.repo}/pulls`, query)) {
-      // Anyone can open one from a fork's branch of the same name.
+      // Pull requests from forks are skipped, since anyone can open one from a branch of the same name.
       const isFromHere = hosted.head.repo && hosted.head.repo.id === hosted.base.repo?.id;
       if (isFromHere && this.dialect.branchOf(hosted) === branch) return this.pullOf(hosted, branch);
     }
@@ -71,7 +71,7 @@ export class HostedForge implements Forge {
   async signedOffBy(pull: Pull, approvers: readonly string[]): Promise<string | undefined> {
     const { user } = await this.read(pull);
     const listed = await this.rest.all(reviewSchema, `${this.rest.repo}/pulls/${pull.number}/reviews`);
-    // A review keeps its place in the list from when it was begun, which may be long before it was sent.
+    // Reviews are sorted by when they were submitted. The API lists them by when they were started.
     const sentAt = ({ submitted_at }: (typeof listed)[number]): number => Date.parse(submitted_at ?? '') || 0;
     const reviews = listed
       .sort((a, b) => sentAt(a) - sentAt(b))
@@ -138,7 +138,7 @@ export class HostedForge implements Forge {
     return this.rest.read(pullSchema, 'GET', `${this.rest.repo}/pulls/${number}`);
   }
 
-  /** Rewrites the pull request with this number, or opens one. */
+  /** Updates the title and body of the pull request with this number, or opens one if there is no number. */
   private async describe(proposal: Proposal, number: number | null | undefined): Promise<HostedPull> {
     const { branch, isDraft = false } = proposal;
     const text = {
@@ -149,10 +149,10 @@ export class HostedForge implements Forge {
     try {
       return await this.dialect.create(this.rest, { ...text, head: branch, base: await this.baseBranch() }, isDraft);
     } catch (error) {
-      // Another machine may have just opened it.
-      const rival = error instanceof Refusal && [409, 422].includes(error.status) ? await this.find(branch) : undefined;
-      if (rival?.state !== 'open') throw error;
-      return this.describe(proposal, rival.number);
+      // Another machine may have just opened the same pull request, which is then updated.
+      const existing = error instanceof Refusal && [409, 422].includes(error.status) ? await this.find(branch) : undefined;
+      if (existing?.state !== 'open') throw error;
+      return this.describe(proposal, existing.number);
     }
   }
 
@@ -165,13 +165,13 @@ export class HostedForge implements Forge {
   private async pullOf(hosted: HostedPull, branch: string): Promise<Pull> {
     const { number, html_url: url = null } = hosted;
     const state = hosted.merged_at ? 'merged' : hosted.state === 'open' ? 'open' : 'closed';
-    // Gitea goes on reporting the branch's newest commit for one that is finished.
+    // A merged or closed pull request's head is read from its ref, because Gitea reports the branch's newest commit.
     const last = state === 'open' ? undefined : await this.remote.commitAt(`refs/pull/${number}/head`);
     return { branch, number, url, state, head: last ?? hosted.head.sha ?? '' };
   }
 }
 
-/** Cuts at the end of a line where there is one, since half a code span would let captured text act as markup. */
+/** Shortens text to the limit, at a line end if possible. Half a code span would let untrusted text act as markup. */
 function fitted(text: string, limit: number, note = CUT_NOTE): string {
   if (text.length <= limit) return text;
   const start = text.slice(0, limit - note.length);

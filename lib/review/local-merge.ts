@@ -1,4 +1,4 @@
-// Lands a commit on a local branch. The merge is worked out on a bench, so the user never sees half of one.
+// Merges into a local branch. The merge is made in a temporary repository, so the user never sees a half-done one.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { allCheckoutRoots, checkoutAt } from '../project/checkout.ts';
@@ -17,7 +17,7 @@ const UNFINISHED = {
   'rebase-apply': 'rebase',
 };
 
-/** The commit that brought `head` onto the base, if one did. */
+/** Finds the commit that merged `head` into the base branch. Undefined if it was not merged. */
 export function landingOf(project: Project, head: string, base: string): string | undefined {
   const tip = `refs/heads/${base}`;
   if (!isAncestor(project, head, tip)) return squashOf(project, head, tip);
@@ -29,7 +29,10 @@ export function landingOf(project: Project, head: string, base: string): string 
   return commit && firstParent !== head ? commit : head;
 }
 
-/** A squash, a rebase or a cherry-pick leaves no ancestry: the first commit that holds the branch's files as it has them. */
+/**
+ * Finds the first commit on the base whose files match the branch's changed files. This detects a squash, a rebase or a
+ * cherry-pick, which leave no ancestry.
+ */
 function squashOf({ checkout: { root } }: Project, head: string, tip: string): string | undefined {
   const fork = askGit(root, ['merge-base', head, tip]);
   const literally = (...args: string[]): string => git(root, args, { GIT_LITERAL_PATHSPECS: '1' });
@@ -64,7 +67,7 @@ export async function mergeLocally(project: Project, pull: Pull, base: string, t
   return merged;
 }
 
-/** Git keeps staged and unstaged work in other files, and changes nothing if any would be overwritten. */
+/** Fast-forwards a checkout. Git keeps uncommitted work, and refuses if any of it would be overwritten. */
 function advance(root: string, commit: string, branch: string): void {
   try {
     git(root, ['merge', '-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', commit]);

@@ -16,7 +16,7 @@ export function openForge(project: Project, config: Config): Forge {
   return forgeAt(project, config.forge);
 }
 
-/** For any repository, such as a catalog's clone. It sends nothing yet, and throws where the settings cannot work. */
+/** Opens the git host of any repository, such as a catalog's clone. Sends nothing, and throws on unusable settings. */
 export function forgeAt(project: Project, settings: ForgeSettings): Forge {
   gitFolderOf(project);
   const { kind, remote, base } = settings;

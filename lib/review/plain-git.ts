@@ -1,4 +1,4 @@
-// Review with no server: a pull is a local branch, with its description and state in the private folder.
+// A `GitHost` with no server. A pull request is a local branch, with its text and state in the private folder.
 import * as z from 'zod/mini';
 import { preparePrivateFiles } from '../project/private-files.ts';
 import type { Project } from '../project/project.ts';
@@ -52,7 +52,7 @@ function defaultBranch(project: Project, remote: string): string {
   ];
   const found = names.find((name) => name && branchHead(project, name));
   if (found) return found;
-  // Never simply the one that is checked out, which may be another tomorrow, or the very branch under review.
+  // Falls back on the only branch that is not ours. The checked-out branch is no guide: it may be the one under review.
   const all = ask('for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads')?.match(/.+/g) ?? [];
   const [only, another] = all.filter((name) => !OUR_BRANCH.test(name));
   if (!only) throw new ForgeError('This repository has no default branch. Make a first commit, or set forge.base.');
@@ -70,7 +70,7 @@ export function plainGit(project: Project, settings: ForgeSettings): Forge {
     return record;
   }
 
-  /** The user may have moved, merged or deleted the branch by hand. */
+  /** The pull request's record, updated from git, since the user may have moved, merged or deleted the branch. */
   function current(branch: string): PullRecord | undefined {
     const record = localPull(project, branch);
     if (record?.state !== 'open') return record;

@@ -1,4 +1,5 @@
-// Git against the forge. It never prompts, and gets the token through its environment, for the remote's address only.
+// Runs git against the git host's remote. Git never prompts, and gets the token through its environment, for the
+// remote's address only.
 
 import { configVariables, gitEnvironment, NO_PROMPTS } from '../git/environment.ts';
 import { runGit, SLOW_GIT_MS } from '../git/run-git.ts';
@@ -15,12 +16,12 @@ export class Remote {
     private readonly project: Project,
     private readonly name: string,
     web: string | undefined,
-    /** With none, git uses the user's own login. */
+    /** With no token, git uses the user's own login. */
     private readonly token: Token | undefined,
   ) {
     if (!web || !token) return;
     const settings = configVariables([
-      // An empty value drops the header that a CI checkout leaves, since two are refused.
+      // An empty value clears the header that a CI checkout leaves, since servers refuse two Authorization headers.
       [`http.${web}.extraHeader`, ''],
       [`http.${web}.extraHeader`, `Authorization: Basic ${token.basic}`],
       [`http.${web}.followRedirects`, 'false'],
@@ -29,12 +30,12 @@ export class Remote {
     Object.assign(this.env, settings);
   }
 
-  /** Into the project's root, which must be empty. No file is checked out. */
+  /** Clones into the project's root, which must be empty. No file is checked out. */
   async clone(): Promise<void> {
     await this.git('clone', '-q', '--no-checkout', '--no-tags', '--template=', '--origin=origin', '--', this.name, '.');
   }
 
-  /** The commit that a full ref names there. */
+  /** The commit that a full ref points to on the remote. */
   async commitAt(ref: string): Promise<string | undefined> {
     const lines = (await this.git('ls-remote', this.name, ref, `${ref}^{}`)).split('\n');
     const idOf = (name: string): string | undefined => lines.find((line) => line.endsWith(`\t${name}`))?.split('\t')[0];
@@ -50,7 +51,10 @@ export class Remote {
     return commit;
   }
 
-  /** Overwrites only a commit that we made, or the `settled` one, which a finished pull request keeps. */
+  /**
+   * Pushes the commit. It forces only on our own branches, and only over a commit that we made or over `settled`, the
+   * head that a merged or closed pull request keeps.
+   */
   async push(branch: string, commit: string, settled: string | undefined): Promise<void> {
     const ref = `refs/heads/${branch}`;
     const theirs = await this.commitAt(ref);

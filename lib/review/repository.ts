@@ -1,4 +1,4 @@
-// Git on this machine, for work that must say why it failed. No hook runs.
+// Runs git in a local repository, with its hooks off, and throws errors that say why git failed.
 
 import { join } from 'node:path';
 import { gitEnvironment } from '../git/environment.ts';
@@ -27,7 +27,7 @@ export function git(folder: string, args: readonly string[], env?: NodeJS.Proces
   throw new ForgeError(`git ${args[0]} failed: ${capture(stderr || stdout.toString(), 600)}`);
 }
 
-/** For a question whose answer may be no. */
+/** Runs git and returns its output, or undefined if git exits with an error. */
 export function askGit(folder: string, args: readonly string[]): string | undefined {
   const { status, stdout } = run(folder, args);
   return status === 0 ? stdout.toString().trim() : undefined;
@@ -38,7 +38,7 @@ export function gitFolderOf({ checkout }: Project): string {
   throw new UserError(`${checkout.root} is not a git repository. Run git init there, and commit.`);
 }
 
-/** Looking for something and then making it must not interleave with another process that does the same. */
+/** Runs `work` under a lock on the repository, so that two processes cannot both create the same branch or tag. */
 export function inTurn<T>(project: Project, work: () => T | Promise<T>): Promise<T> {
   return withLock(join(gitFolderOf(project), 'atlas-forge'), SLOW_GIT_MS, work);
 }
@@ -68,7 +68,7 @@ export function checkoutOf(project: Project, branch: string): string | undefined
   return entry && !/^prunable/m.test(entry) ? /^worktree (.+)/.exec(entry)?.[1] : undefined;
 }
 
-/** Variables that sign a commit or a tag as the user, or as us where git does not know the user. */
+/** The variables that name a commit's or tag's author: the user, or spiral-atlas if git has no identity set. */
 export function identityOf(project: Project, now?: Date): NodeJS.ProcessEnv {
   const entries = ['AUTHOR', 'COMMITTER'].flatMap((role) => {
     const known = askGit(project.checkout.root, ['-c', 'user.useConfigOnly=true', 'var', `GIT_${role}_IDENT`]);
@@ -80,7 +80,7 @@ export function identityOf(project: Project, now?: Date): NodeJS.ProcessEnv {
   return Object.fromEntries(entries);
 }
 
-/** Whether the tag has yet to be made, given the commit that it names today. */
+/** Whether the tag still has to be created. Throws if it exists (`tagged`) and points to another commit. */
 export function isNewTag(name: string, commit: string, tagged: string | undefined): boolean {
   if (tagged && tagged !== commit) {
     throw new ForgeError(`The tag ${name} already names another commit. Delete that tag, or use another name.`);

@@ -1,4 +1,4 @@
-// Requests to a forge's API: the token, paging, rate limits, and errors that say what to do.
+// The client for a git host's REST API. It adds the token, pages through lists and waits out short rate limits.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { HttpError, type HttpRequest, type HttpResponse, sendRequest } from '../util/http.ts';
@@ -8,7 +8,7 @@ import { ForgeError } from './forge.ts';
 import { type Token, withoutToken } from './token.ts';
 
 const REQUEST_MS = 60_000;
-/** A longer limit is left to the caller, which comes back later. */
+/** The longest rate limit that is waited out. A longer one throws, and the caller tries again later. */
 const MAX_WAIT_SECONDS = 30;
 const MAX_WAITS = 2;
 const MAX_PAGES = 1000;
@@ -18,7 +18,7 @@ type Method = NonNullable<HttpRequest['method']>;
 export interface Manners {
   headers: Record<string, string>;
   pageSize: Record<string, string>;
-  /** How long an answer tells us to stay away, if it is a rate limit that the forge words in its own way. */
+  /** The seconds to wait, if the response is a rate limit in this git host's own format. */
   limitSeconds?(response: HttpResponse, message: string): number | undefined;
 }
 
@@ -32,7 +32,7 @@ export class Refusal extends ForgeError {
 }
 
 export class Rest {
-  /** The path of the repository, which nearly every other begins with. */
+  /** The repository's API path, which nearly every request starts with. */
   readonly repo: string;
 
   constructor(
@@ -65,7 +65,9 @@ export class Rest {
     return this.parse(schema, await this.send(method, path, json));
   }
 
-  /** Pages are asked for by number: an address from the server is never followed with the token. */
+  /**
+   * Yields every item of a paged list. Pages are requested by number, so the token never goes to a URL from the server.
+   */
   async *each<Schema extends z.ZodMiniType>(schema: Schema, path: string, query: Record<string, string> = {}) {
     let seen = 0;
     for (let page = 1; page <= MAX_PAGES; page++) {

@@ -1,8 +1,9 @@
+// Decides whether a pull request's reviews amount to an approver's sign-off.
 import { SIGN_OFF_PHRASE } from './forge.ts';
 
 export interface Review {
   reviewer: string;
-  /** A `remark` is a comment, an unsent review or a request for one: it leaves the reviewer's verdict standing. */
+  /** A `remark` is a comment, a pending review or a review request. It does not replace an earlier verdict. */
   verdict: 'approved' | 'changes-requested' | 'dismissed' | 'remark';
   body: string;
   commit: string | undefined;
@@ -15,14 +16,14 @@ export interface SignOffTerms {
 }
 
 const PHRASE = new RegExp(`(?<![\\p{L}\\p{N}_-])${SIGN_OFF_PHRASE}(?![\\p{L}\\p{N}_-])`, 'u');
-/** A reply that quotes our own instructions holds the phrase without saying it. */
+/** Quoted lines are ignored, because a reply that quotes our instructions holds the phrase without meaning it. */
 const QUOTED_LINE = /^\s*>.*$/gm;
 
 function isSameAccount(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
 
-/** The first approver whose latest verdict approves this very commit with the phrase. Reviews come oldest first. */
+/** Finds an approver whose latest verdict approves this commit with the phrase. `reviews` must be oldest first. */
 export function whoSignedOff(
   reviews: readonly Review[],
   { head, author, approvers }: SignOffTerms,

@@ -1,3 +1,4 @@
+// Reads the git host's token from the environment, and keeps it out of messages.
 import { UserError } from '../util/errors.ts';
 import { capture, REDACTED } from '../util/redact.ts';
 
@@ -12,10 +13,10 @@ export function isTokenVariable(name: string): boolean {
 }
 
 export interface Token {
-  /** The variable that held it, which is what messages name. */
+  /** The environment variable that held the token. Messages name this, and never the value. */
   variable: string;
   value: string;
-  /** As git sends it. */
+  /** The token encoded for git's `Authorization: Basic` header. */
   basic: string;
 }
 
@@ -31,7 +32,7 @@ export function tokenFor(kind: keyof typeof VARIABLES): Token {
   );
 }
 
-/** What a server or git said, safe to show even if it repeats the token. */
+/** Removes the token and other secrets from a server's or git's message, and shortens it. */
 export function withoutToken(text: string, token: Token | undefined): string {
   return capture(token ? text.replaceAll(token.value, REDACTED).replaceAll(token.basic, REDACTED) : text, 400);
 }

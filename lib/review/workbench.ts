@@ -1,4 +1,4 @@
-// Branches that are made and read without touching the user's working tree, index or HEAD.
+// Creates, reads and deletes branches without touching the user's working tree, index or HEAD.
 
 import { projectAround } from '../project/find-project.ts';
 import { HISTORY_PATH, LOCAL_PATH } from '../project/paths.ts';
@@ -11,34 +11,38 @@ import { askGit, branchHead, checkoutOf, commitAt, git, identityOf, inTurn } fro
 export { treeAt } from '../library/files/committed-tree.ts';
 export { branchHead };
 
-/** It names the commit's own tree, so it stops being true when somebody amends the commit. */
+/** The trailer that marks a commit as ours. It holds the commit's tree id, so amending the files invalidates it. */
 const TRAILER = 'Atlas-Tree';
 
 export interface BranchCommit {
   branch: string;
-  /** The commit that becomes its parent. */
+  /** The new commit's parent. */
   from: string;
   message: string;
   now: Date;
 }
 
-/** Gives the branch's head. A branch that already has this tree on this parent stays, and so does its approval. */
+/**
+ * Commits the files that `edit` writes, and returns the branch's head. If the branch already has the same tree and
+ * parent, it is left alone so that its approval still holds.
+ */
 export async function commitOnBranch(
   project: Project,
   { branch, from, message, now }: BranchCommit,
-  edit: (bench: Project) => void | Promise<void>,
+  edit: (temp: Project) => void | Promise<void>,
 ): Promise<string> {
   const parent = commitAt(project, from);
   if (!parent) throw new ForgeError(`This repository has no commit ${from}. Fetch it first.`);
   return onBench(project, parent, async (root) => {
-    const bench = projectAround(root);
+    const temp = projectAround(root);
     const leftOut = [LOCAL_PATH, HISTORY_PATH, ...removeOutwardLinks(root)];
-    // Which store is in use depends on a folder that git may not hold yet.
-    makeFolder(bench.tracked(project.skillStore()));
-    await edit(bench);
+    // Creates the store's folder, since `skillStore()` picks the store by which folder exists and git may not hold it
+    // yet.
+    makeFolder(temp.tracked(project.skillStore()));
+    await edit(temp);
     git(root, ['add', '-A', '--sparse']);
-    const store = bench.skillStore();
-    if (statOf(bench.tracked(store))) git(root, ['add', '-A', '--force', '--', store]);
+    const store = temp.skillStore();
+    if (statOf(temp.tracked(store))) git(root, ['add', '-A', '--force', '--', store]);
     git(root, ['reset', '-q', parent, '--', ...leftOut], { GIT_LITERAL_PATHSPECS: '1' });
     const tree = git(root, ['write-tree']);
 

@@ -1,4 +1,4 @@
-// Anthropic's two catalogues. They have no search, so they are fetched whole and searched here.
+// Searches Anthropic's skill and plugin catalogs. They have no search API, so they are fetched whole.
 
 import { posix } from 'node:path';
 import * as z from 'zod/mini';
@@ -42,7 +42,7 @@ async function catalogue(visit: Visit, repository: string): Promise<Plugin[]> {
   return (await visit.attempt(() => visit.json(url, catalogueSchema)))?.plugins ?? [];
 }
 
-/** Descriptions are in each skill's own file. All are fetched, since a choice among them would tell the need. */
+/** Fetches each listed skill's SKILL.md for its description. Fetching only some would reveal the search words. */
 async function ownSkills(visit: Visit): Promise<Offer[]> {
   const paths = (await catalogue(visit, SKILLS)).flatMap(({ source, skills = [] }) =>
     typeof source === 'string' ? skills.map((path) => posix.join(source, path)) : [],
@@ -80,7 +80,7 @@ function locationOf(settings: Settings, { source }: Plugin): SkillLocation | und
 
 function pluginOffer(settings: Settings, plugin: Plugin): Offer {
   const { name, description, homepage, source } = plugin;
-  // An entry can name any author, so only its place in the repository counts.
+  // A plugin counts as Anthropic's only if it is in the repository's plugins/ folder, as an entry can name any author.
   const isOwn = typeof source === 'string' && posix.normalize(source).startsWith('plugins/');
   const isCommand = typeof source !== 'string' && source.source === 'command';
   return {

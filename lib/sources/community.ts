@@ -1,4 +1,4 @@
-// Skills from any publisher. Each needs review, whatever its audits say.
+// Marks skills from any publisher as needing review, and adds the results of their security audits.
 import * as z from 'zod/mini';
 import { maybe } from '../util/lenient.ts';
 import { plural } from '../util/text.ts';
@@ -12,7 +12,7 @@ const auditsSchema = z.record(
   maybe(z.object({ ath: rating, snyk: rating, socket: maybe(z.object({ alerts: z.int() })) })),
 );
 
-/** The public index serves its audits from another host name. A stand-in for it serves both itself. */
+/** The address of the audit service. skills.sh serves audits from www.skills.sh, and any other index serves its own. */
 export function auditAddress(index: string): string {
   return index.replace(/^https:\/\/skills\.sh(?=\/|$)/, 'https://www.skills.sh');
 }

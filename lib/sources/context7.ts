@@ -1,4 +1,4 @@
-// Context7: documentation by library and version, and an index of skills that it has deprecated.
+// Searches Context7 for documentation by library and version, and for skills in its deprecated skill index.
 import * as z from 'zod/mini';
 import { HttpError, type HttpResponse } from '../util/http.ts';
 import { listOf, maybe, maybeText } from '../util/lenient.ts';
@@ -26,7 +26,7 @@ const librariesSchema = z.object({
     }),
   ),
 });
-// `rules` is left out on purpose: it is a stranger's instructions to the agent.
+// The response's `rules` field is not read, because it holds a third party's instructions to the agent.
 const contextSchema = z.object({
   codeSnippets: maybe(
     listOf(
@@ -57,7 +57,7 @@ export function keyClause(): string {
 
 async function ask(visit: Visit, path: string, query: Record<string, string>): Promise<HttpResponse> {
   const key = apiKey();
-  // The HTTP client's own complaint would quote the key.
+  // The key is checked here, because the HTTP client's error for a bad header would print it.
   if (key && /[^!-~]/.test(key)) throw new HttpError('CONTEXT7_API_KEY holds characters that no key has; set it again');
   return visit.get(visit.url(path, query), key ? { authorization: `Bearer ${key}` } : undefined);
 }
@@ -80,7 +80,7 @@ async function searchLibraries(visit: Visit, libraryName: string, query: string)
   return answerOf(response, librariesSchema).results.filter(({ state }) => state !== 'delete' && state !== 'error');
 }
 
-/** A search always has a best result, which may be another library altogether. */
+/** Finds the library whose id or title matches the name. Context7's top result may be an unrelated library. */
 export async function findLibrary(visit: Visit, name: string, query: string): Promise<Library | undefined> {
   const libraries = await searchLibraries(visit, name, query);
   const short = searchName(name);
@@ -91,7 +91,7 @@ export async function findLibrary(visit: Visit, name: string, query: string): Pr
   );
 }
 
-/** Says which id and tag answered, since a library can move and a listed tag can be gone. */
+/** Fetches snippets, with the id and tag that served them, since a library can move and a listed tag can be gone. */
 export async function fetchContext(visit: Visit, wanted: { id: string; tag?: string | undefined }, query: string) {
   let { id, tag } = wanted;
   for (let moves = 0; moves <= MAX_MOVES; moves++) {

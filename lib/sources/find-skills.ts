@@ -1,4 +1,5 @@
-// The index behind Vercel's find-skills. Anybody can publish there, so one search gives Vercel's skills and the community's.
+// Searches the index behind Vercel's find-skills. Anybody can publish there, so results are split into Vercel's and the
+// community's.
 import * as z from 'zod/mini';
 import { listOf, maybe, maybeText } from '../util/lenient.ts';
 import { plural, wordSet } from '../util/text.ts';

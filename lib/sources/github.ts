@@ -1,4 +1,4 @@
-// Where on GitHub a skill that a source names can be fetched.
+// Turns the repository names and links that sources return into checked git locations.
 
 import { defaultConfig } from '../project/config/schema.ts';
 import { isInnerPath, webAddress } from '../util/lenient.ts';
@@ -28,7 +28,7 @@ export function onGithub(
   return isRepository(repository) ? inGit(below(github, repository), place) : undefined;
 }
 
-/** From the address of a skill's folder, or of its SKILL.md. */
+/** The location for a GitHub link to a skill's folder or to its SKILL.md. */
 export function fromGithubPage(settings: Settings, address: string | undefined): SkillLocation | undefined {
   const url = webAddress(address);
   const link = url && githubLink(settings, url, defaultConfig().sources);

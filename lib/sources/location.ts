@@ -8,8 +8,8 @@ const text = z.optional(z.string());
 
 const locationSchema = z.discriminatedUnion('type', [
   /**
-   * `path` is a folder to look in, and `skill` picks among the skills below it. `refAndPath` is both as a link gives them:
-   * a branch's name may hold slashes, so only the repository can tell where the path begins.
+   * `path` is a folder to look in, and `skill` picks among the skills below it. `refAndPath` is the ref and the path
+   * joined, as in a GitHub link. Branch names may hold slashes, so splitting it takes the repository's refs.
    */
   z.object({
     type: z.literal('git'),
@@ -24,13 +24,13 @@ const locationSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('archive'), url: z.string(), digest: text, path: text, skill: text }),
   /** A lone SKILL.md. */
   z.object({ type: z.literal('file'), url: z.string(), digest: text, skill: text }),
-  /** Paths below `url`, which ends in `/`. */
+  /** A list of files, by their paths below `url`, which ends in `/`. */
   z.object({ type: z.literal('files'), url: z.string(), files: z.array(z.string()), skill: text }),
 ]);
 
 export type SkillLocation = z.output<typeof locationSchema>;
 
-/** Returns its id. */
+/** Saves the location, and returns the id that `atlas skills add` accepts for it. */
 export function rememberLocation(project: Project, location: SkillLocation): string {
   const id = shortHash(JSON.stringify(location));
   writeCache(project.local('cache', 'results', `${id}.json`), location);

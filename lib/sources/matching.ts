@@ -1,4 +1,4 @@
-// Which of many names and descriptions speak of a need.
+// Matches search words against names and descriptions.
 import MiniSearch from 'minisearch';
 import { wordsOf } from '../library/lint/collection.ts';
 import { wordSet } from '../util/text.ts';
@@ -14,18 +14,18 @@ export interface Described {
 
 export interface Match<Item> {
   item: Item;
-  /** Of the need's keywords, from 0 to 1. */
+  /** The fraction of the query's keywords that the item holds, from 0 to 1. */
   share: number;
 }
 
-/** Filler and version numbers count only in a need that has nothing else. */
+/** The text's distinct words. Filler words and version numbers are dropped, unless nothing else is left. */
 export function keywordsOf(text: string): string[] {
   const words = [...new Set(wordsOf(text))];
   const telling = words.filter((word) => !FILLER.has(word) && !/^v?\d+$/.test(word));
   return telling.length > 0 ? telling : words;
 }
 
-/** Enough to let "forms" meet "form", and "testing" "tests". */
+/** Strips common English endings, so that "forms" matches "form" and "testing" matches "tests". */
 function stem(word: string): string {
   return word.length > 3 ? word.replace(/(?<=.{3})(?:ing|ed|es|e|(?<!s)s|js)$/, '') : word;
 }
@@ -35,14 +35,14 @@ export function mentions({ name, description }: Described, text: string): boolea
   return keywordsOf(text).every((word) => own.has(stem(word)));
 }
 
-/** Gives a search for each of `queries`: the items that hold at least half of its keywords, best first. */
+/** Returns a search function for any of `queries`. It finds the items with at least half the keywords, best first. */
 export function searchOver<Item extends Described>(items: readonly Item[], queries: readonly string[]) {
   const stemsOf = (query: string): string[] => [...new Set(keywordsOf(query).map(stem))];
   const wanted = new Set(queries.flatMap(stemsOf));
   const index = new MiniSearch({
     fields: ['name', 'description'],
     tokenize: wordsOf,
-    // The index lives for one command, so words that nobody will ask for are not worth storing.
+    // Only words that some query holds are indexed, since the index serves no other search.
     processTerm: (word) => (wanted.has(stem(word)) ? stem(word) : null),
   });
   index.addAll(items.map(({ name, description }, id) => ({ id, name, description })));

@@ -1,4 +1,4 @@
-// The MCP registry. It lists servers, not skills, and is barely moderated.
+// Searches the MCP registry. It lists servers, not skills, and is barely moderated.
 import * as z from 'zod/mini';
 import { listOf, maybe, maybeText } from '../util/lenient.ts';
 import { bestMatches, keywordsOf } from './matching.ts';
@@ -21,7 +21,7 @@ const activeServer = z.object({
 });
 const pageSchema = z.object({ servers: listOf(activeServer), metadata: maybe(z.object({ nextCursor: maybeText })) });
 
-/** Its search is for a substring of the name, which a phrase never is. */
+/** Picks up to three keywords to search for one by one, because the registry only matches substrings of a name. */
 function wordsFor({ topic }: Need): string[] {
   return keywordsOf(topic).slice(0, 3);
 }

@@ -1,4 +1,4 @@
-// npm's search. What it finds is a dependency, never a skill.
+// Searches the npm registry. Its results are dependencies, never skills.
 import * as z from 'zod/mini';
 import { listOf, maybe, maybeText } from '../util/lenient.ts';
 import { npmRegistry } from './packages/registry.ts';

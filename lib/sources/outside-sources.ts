@@ -1,3 +1,4 @@
+// The list of outside sources, and their lookup by name.
 import { quoted } from '../pain/describe.ts';
 import { UserError } from '../util/errors.ts';
 import { anthropic } from './anthropic.ts';
@@ -12,7 +13,7 @@ export const SOURCES: readonly Source[] = [context7, anthropic, findSkills, vend
 
 export function sourceNamed(typed: string): Source {
   const name = typed.trim().toLowerCase();
-  // Community skills come out of the same search.
+  // Community skills come from the find-skills search.
   const source = name === 'community' ? findSkills : SOURCES.find((known) => known.name === name);
   if (source) return source;
   throw new UserError(

@@ -1,4 +1,5 @@
-// Nothing here or in a source can send a request without a Permit, and only the user's approval makes one.
+// Gets the user's approval for requests to outside sources. A source can send a request only through a `Permit`, which
+// is issued only after that approval.
 
 import { type Asker, fileRequest, isApproved, type Request } from '../project/approvals.ts';
 import type { Project } from '../project/project.ts';
@@ -6,25 +7,25 @@ import { HttpError, type HttpRequest, type HttpResponse, sendRequest } from '../
 
 const MAX_REDIRECTS = 5;
 
-/** One source, and what one command would send it. */
+/** Describes what one command would send to one source, for the user to approve. */
 export interface Errand {
   source: string;
-  /** As `https://host`, or a git remote's own address. No other is reached. */
+  /** The only places that may be reached: `https://host` origins, or a git remote's address. */
   origins: string[];
-  /** In words, with the exact text in code spans. */
+  /** What would be sent, in words, with the exact text in code spans. */
   sends: string;
 }
 
 export interface Permit {
   errand: Errand;
-  /** Follows redirects among the errand's origins. A 3xx with no Location is returned as it is. */
+  /** Sends a request, and follows redirects among the approved origins. A 3xx with no Location is returned as it is. */
   request(url: string | URL, request: HttpRequest): Promise<HttpResponse>;
 }
 
 export interface Permits {
-  /** By errand. One that is absent was not approved. */
+  /** The permit for each approved request. */
   granted: Map<Errand, Permit>;
-  /** What the user can approve: each refused errand alone, and with `allId` the whole list. */
+  /** Each unapproved request, with the id for `atlas approve`. `allId` approves them all at once. */
   refused: { errand: Errand; id: string }[];
   allId?: string;
 }
@@ -37,7 +38,7 @@ function requestFor(errands: readonly Errand[]): Request {
   return { kind: 'source', summary: errands.map(errandText).join('\n'), content: '' };
 }
 
-/** Holds for every later errand to this source at these origins, until it is revoked. */
+/** Builds the approval that covers every later request to this source at these origins, until it is revoked. */
 export function standingRequest({ source, origins }: Pick<Errand, 'source' | 'origins'>): Request {
   return {
     kind: 'source-always',
@@ -46,7 +47,7 @@ export function standingRequest({ source, origins }: Pick<Errand, 'source' | 'or
   };
 }
 
-/** `ask` is undefined where there is nobody to ask. */
+/** Issues a permit for each approved request, and files the others for approval. `ask` prompts the user, if given. */
 export async function permitsFor(project: Project, errands: readonly Errand[], ask?: Asker): Promise<Permits> {
   const permits: Permits = { granted: new Map(), refused: [] };
   const isAllApproved = isApproved(project, requestFor(errands));
@@ -73,7 +74,7 @@ function permitFor(errand: Errand): Permit {
     if (!location || !URL.canParse(location, url.href)) return response;
     if (hops === MAX_REDIRECTS) throw new HttpError(`${url.host} redirected more than ${MAX_REDIRECTS} times`);
     const next = new URL(location, url);
-    // A key is for the origin that it was meant for.
+    // Headers are dropped on a redirect to another origin, so that an API key is not passed on.
     return request(next, next.origin === url.origin ? options : { ...options, headers: {} }, hops + 1);
   };
   return { errand, request: (url, options) => request(url, options) };

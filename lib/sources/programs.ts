@@ -2,7 +2,7 @@
 import type { Finished } from '../util/process.ts';
 import { capture } from '../util/redact.ts';
 
-/** Its message is what the program said, made safe to show. */
+/** A run of git or npm failed. The message is the program's own, with secrets redacted. */
 export class ProgramError extends Error {}
 
 export function outputOf(program: string, { status, stdoutBytes, stderr, cut }: Finished): Buffer {

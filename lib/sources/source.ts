@@ -1,4 +1,4 @@
-// What every outside source provides.
+// The interface that every outside source of skills and docs implements.
 
 import { UserError } from '../util/errors.ts';
 import { codeSpan } from '../util/markdown.ts';
@@ -24,7 +24,7 @@ export type SourceName = (typeof ORDER)[number];
 /** `official` is the publisher's own work, `indexed` passed Context7's screening, and anybody can publish `unreviewed`. */
 export type Trust = 'local' | 'official' | 'indexed' | 'unreviewed';
 
-/** As a source gave it. Its text is made safe to show in one place, when it becomes a result. */
+/** One search result as a source gave it. Its text is untrusted until `resolveNeeds` makes it safe to show. */
 export interface Offer {
   source: SourceName;
   kind: 'skill' | 'plugin' | 'docs' | 'mcp-server' | 'dependency';
@@ -34,26 +34,26 @@ export interface Offer {
   publisher?: string | undefined;
   version?: string | undefined;
   url?: string | undefined;
-  /** In our own words. */
+  /** Remarks for the user. We write these ourselves, so they are safe to show. */
   notes?: string[];
   location?: SkillLocation | undefined;
 }
 
 export interface Source {
   name: SourceName;
-  /** What it is sent, in general. */
+  /** A general description of what the source is sent, for `atlas sources`. */
   receives: string;
-  /** Undefined where there is nowhere to ask, for which `whySkipped` has the reason. */
+  /** The address to search for this need. Undefined skips the source, for the reason in `whySkipped`. */
   address(settings: Settings, need: Pick<Need, 'site' | 'isDerived'>): string | undefined;
   whySkipped?: string;
   /** Other addresses that a search reaches. */
   alsoReaches?(address: string): string[];
-  /** What these needs would have it sent, exactly. */
+  /** Describes exactly what a search for these needs would send, for the user to approve. */
   sends(needs: readonly Need[], address: string): string;
   search(visit: Visit, need: Need): Promise<Offer[]>;
 }
 
-/** A mistake in one source's address, which npm's settings can hold, is that source's failure alone. */
+/** The source's address for each need. A bad setting comes back as `problem`, so the other sources still run. */
 export function addressesOf(
   source: Source,
   settings: Settings,

@@ -1,7 +1,7 @@
-// Text that a source sent, made safe to show.
+// Makes text from an outside source safe to show, by removing terminal escapes and invisible characters.
 import { clip, oneLine, withoutEscapes } from '../util/text.ts';
 
-/** Tag characters spell text that a model reads and a person does not see. */
+/** Matches control and invisible characters, such as Unicode tags, which a model reads and a person does not see. */
 const HIDDEN = /[\u{e0000}-\u{e007f}\u200b\u202a-\u202e\u2060-\u2069\ufeff]|[^\P{Cc}\s]/gu;
 
 export function shownLine(text: string, limit: number): string {

@@ -1,4 +1,4 @@
-// A vendor's own site: its llms.txt, and the skills in its well-known index.
+// Searches a vendor's own site: its llms.txt, and the skills in its /.well-known/ index.
 
 import * as z from 'zod/mini';
 import { isSkillName } from '../library/skill.ts';
@@ -30,7 +30,7 @@ export interface LlmsTxt {
   links: { name: string; description: string | undefined; url: URL }[];
 }
 
-/** Beside the site's own page first, then at its root. */
+/** The URLs to try for llms.txt: below the site's path first, then at its root. */
 export function llmsAddresses(site: string): string[] {
   return [...new Set([below(site, 'llms.txt'), new URL('/llms.txt', site).href])];
 }
@@ -39,7 +39,7 @@ function indexAddresses(site: string): string[] {
   return ['agent-skills', 'skills'].map((folder) => new URL(`/.well-known/${folder}/index.json`, site).href);
 }
 
-/** Many sites answer any path with their home page, so an answer that `read` cannot use counts as absence. */
+/** Tries each address until `read` accepts a response. A 200 is not enough, as many sites serve one for any path. */
 async function firstOf<T>(
   visit: Visit,
   addresses: readonly string[],
@@ -78,7 +78,7 @@ export function fetchLlmsTxt(visit: Visit): Promise<LlmsTxt | undefined> {
   });
 }
 
-/** The page, or its Markdown twin where the page is HTML. */
+/** Fetches a documentation page as text. If the page is HTML, its `.md` version is tried. */
 export async function fetchPage(visit: Visit, page: URL): Promise<string> {
   const twin = `${page.origin}${page.pathname}${page.pathname.endsWith('/') ? 'index.html' : ''}.md`;
   const text = await firstOf(visit, page.pathname.endsWith('.md') ? [page.href] : [page.href, twin], markdownOf);
@@ -119,7 +119,8 @@ export const vendorDocs: Source = {
       visit.attempt(() => firstOf(visit, indexAddresses(visit.address), readIndex)),
       visit.attempt(() => fetchLlmsTxt(visit)),
     ]);
-    // A vendor's skills are about its product, even where they do not name it.
+    // Skills that match come first, then the others, since a vendor's skills concern its product even if they do not
+    // name it.
     const offers = [...new Set([...bestMatches(skills, need.topic), ...skills])].slice(0, 3);
     return llms
       ? [...offers, { ...own, kind: 'docs', name: llms.title, description: llms.summary, url: llms.url }]

@@ -1,4 +1,4 @@
-// One approved errand as it is carried out: its deadline, its requests and what went wrong.
+// The HTTP client for one approved search of a source. It holds the deadline, and collects what went wrong.
 
 import type * as z from 'zod/mini';
 import type { Config } from '../project/config/schema.ts';
@@ -16,7 +16,7 @@ export class Visit {
   readonly settings: Settings;
   /** Failures, which leave the answer incomplete. */
   readonly problems = new Set<string>();
-  /** Ordinary outcomes that are worth a word. */
+  /** Remarks for the user that are not failures. */
   readonly notes = new Set<string>();
   readonly #permit: Permit;
   readonly #signal: AbortSignal;
@@ -35,7 +35,7 @@ export class Visit {
     return url;
   }
 
-  /** An address is asked once, however many needs want it. */
+  /** Sends a GET. Each URL is requested only once, however many needs ask for it. */
   get(url: URL, headers?: Record<string, string>): Promise<HttpResponse> {
     const response = this.#responses.get(url.href) ?? this.#permit.request(url, { headers, signal: this.#signal });
     this.#responses.set(url.href, response);
@@ -46,7 +46,7 @@ export class Visit {
     return bodyOf(await this.get(url), schema);
   }
 
-  /** For a part of the search that the rest can do without. Its failure goes into `record`. */
+  /** Runs an optional part of a search. On an HTTP error it passes the reason to `record`, and returns undefined. */
   async attempt<T>(
     part: () => Promise<T>,
     record = (why: string): unknown => this.problems.add(why),

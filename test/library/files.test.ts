@@ -49,6 +49,7 @@ describe('frontmatter', () => {
     ['---\nname: a\nmetadata:\n  x: [open\nmore: x\n---\n', 4, 'quote its value'],
     ['---\nname: a\n description: b\n---\n', 3, 'Line it up'],
     ['---\nname: a\nx: \x1b\n---\n', 3, 'Line it up'],
+    [`---\na:\n${'- '.repeat(20_000)}\n---\n`, 2, 'quote'],
     [`---\na: ${'['.repeat(20_000)}\n---\n`, 2, 'quote'],
   ])('that is bad gets its line and a fix, each time (case %#)', (text, line, fix) => {
     for (const _ of [1, 2])

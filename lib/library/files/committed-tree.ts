@@ -2,7 +2,7 @@ import { gitBytes, tryGit } from '../../git/queries.ts';
 import type { Project } from '../../project/project.ts';
 import type { Tree } from './tree.ts';
 
-/** A folder as a commit holds it, without its links. Empty where the commit has no such folder. */
+/** Reads a folder's files from a commit, leaving out symlinks. Empty if the commit has no such folder. */
 export function treeAt({ checkout: { root } }: Project, commit: string, path: string): Tree {
   const listing = tryGit(root, ['ls-tree', '-rz', `${commit}:./${path}`]) ?? '';
   return new Map(

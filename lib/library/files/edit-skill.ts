@@ -23,7 +23,10 @@ const ENTRY_LABELS: Record<keyof ChangelogEntry, string> = {
 };
 export const MAX_ENTRY_FIELD = 1000;
 
-/** A JSON string is a YAML string. The reference validator ends the frontmatter at any `---`, so that is escaped. */
+/**
+ * Formats a value for YAML, as a JSON string unless it is a plain word. `---` is escaped, because the Agent Skills
+ * reference validator ends the frontmatter at any `---`.
+ */
 function scalar(value: string): string {
   const isPlain = /^[a-z][a-z\d]*(?:-[a-z\d]+)*$/.test(value) && !/^(?:true|false|null|yes|no|on|off|y|n)$/.test(value);
   return isPlain ? value : JSON.stringify(value).replaceAll('---', '--\\x2d');
@@ -40,7 +43,7 @@ export function newSkillFile(
   return Buffer.from([...frontmatter, '---', '', ...splitLines(body.trim()), ''].join('\n'));
 }
 
-/** Sets one of our fields where it stands, or else under `metadata`. */
+/** Sets a field such as `status` wherever the frontmatter has it, or else adds it under `metadata`. */
 export async function withOwnField(file: Buffer, key: string, value: string): Promise<Buffer> {
   const { fields = {} } = parseSkillText(file.toString('utf8'));
   const metadata = keyFor(fields, 'metadata') ?? 'metadata';
@@ -60,7 +63,7 @@ export async function withDescription(file: Buffer, description: string): Promis
 }
 
 function withValue(file: Buffer, path: readonly string[], value: string): Buffer {
-  // One character a byte, so that offsets are the file's own whatever it holds.
+  // Latin-1 gives one character per byte, so offsets in the text are offsets in the file.
   const text = file.toString('latin1');
   const start = text.indexOf('\n') + 1;
   const end = start + text.slice(start).search(/^---[ \t]*\r?$/m);
@@ -69,7 +72,7 @@ function withValue(file: Buffer, path: readonly string[], value: string): Buffer
     Buffer.concat([file.subarray(0, from), Buffer.from(insert), file.subarray(to)]);
   const lineEnd = (offset: number): number => text.indexOf('\n', start + offset - 1) + 1;
 
-  // A value that lacks its quotes would take in the lines below it, so it is blanked out at the same length.
+  // Values that lack their quotes are replaced with x's of the same length, so that the YAML parses.
   const unquoted = parseSkillText(file.toString('utf8')).findings.map(({ line }) => line - 2);
   const blank = (line: string): string => line.replace(/(?<=:[ \t]+)\S.*/, (typed) => 'x'.repeat(typed.length));
   const lines = text.slice(start, end).split('\n');
@@ -95,12 +98,12 @@ function withValue(file: Buffer, path: readonly string[], value: string): Buffer
   const [from, to] = (isNode(node) && node.range) || [0, 0];
   const old = text.slice(start + from, start + to);
   const gap = text[start + from - 1] === ':' ? ' ' : '';
-  // An empty value sits right at the comment that follows it.
+  // An empty value's range starts at the comment that follows it, so a space must go between the two.
   const beforeComment = text[start + from] === '#' ? ' ' : '';
   return splice(start + from, start + from + old.replace(/[\r\n]+$/, '').length, gap + scalar(value) + beforeComment);
 }
 
-/** The zero-based lines of the section with this title, from its heading up to the next of its rank. */
+/** Finds the zero-based line range of the section with this title, up to the next heading at its level or above. */
 export function sectionOf(lines: readonly string[], title: RegExp): { line: number; end: number } | undefined {
   const blocks = blocksOf(lines);
   const section = blocks.find((block) => title.test(block.title));
@@ -110,7 +113,10 @@ export function sectionOf(lines: readonly string[], title: RegExp): { line: numb
 
 export const CHANGELOG = /^change ?log$/i;
 
-/** What people typed stands in code spans, so that it reads as a record and the host expands nothing in it. */
+/**
+ * Adds a dated entry to the skill's changelog. Text with special characters goes in a code span, so that the host does
+ * not expand an `@file` or a `!command` in it.
+ */
 export function withChangelogEntry(file: Buffer, entry: ChangelogEntry, now: Date): Buffer {
   const bullets = Object.entries(ENTRY_LABELS).map(([key, label]) => {
     const text = capture(entry[key as keyof ChangelogEntry], MAX_ENTRY_FIELD);
@@ -142,7 +148,7 @@ export function instructionsIn(file: Buffer): string {
   return splitChangelog(parseSkillText(file.toString('utf8')).body).instructions;
 }
 
-/** All of a body but the changelog's entries. A line added at the very end lands among them, and agents read it too. */
+/** Returns the body without its changelog entries. Other lines in the changelog stay, since agents read them too. */
 export function withoutEntries(body: string): string {
   const { instructions, changelog } = splitChangelog(body);
   const entry = new RegExp(`^(?:### [\\d-]+|- \\*\\*(?:${Object.values(ENTRY_LABELS).join('|')})\\*\\*: .*|\\s*)$`);
@@ -155,7 +161,7 @@ export function withoutEntries(body: string): string {
   ].join('\n');
 }
 
-/** New instructions under the same frontmatter, and above the same changelog. */
+/** Replaces the skill's instructions, and keeps its frontmatter and changelog. */
 export function withInstructions(file: Buffer, instructions: string): Buffer {
   const text = file.toString('utf8');
   const { body } = parseSkillText(text);
@@ -165,7 +171,7 @@ export function withInstructions(file: Buffer, instructions: string): Buffer {
   return replaceLines(file, frontmatterLines, Number.POSITIVE_INFINITY, ['', ...lines]);
 }
 
-/** The latest one in the changelog, or a `## Validation prompt` section, or a field of that name. */
+/** Finds the skill's validation prompt: the latest in its changelog, or else its own section or frontmatter field. */
 export function validationPromptIn(text: string): string | undefined {
   const skill = parseSkillText(text);
   const lines = splitLines(text);

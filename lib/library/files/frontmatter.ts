@@ -1,4 +1,5 @@
-// The one use of gray-matter. Left to itself it runs `---js`, caches its errors away, and turns 1.10 into 1.1.
+// Parses a SKILL.md's frontmatter, and reports each mistake with its line and a fix. gray-matter gets our own engines,
+// because by default it runs `---js` as code, caches failed parses as empty, and turns 1.10 into 1.1.
 import matter from 'gray-matter';
 import { type Fields, fieldsOf } from '../../util/json.ts';
 import { withoutBom } from '../../util/text.ts';
@@ -9,7 +10,7 @@ const MAX_FRONTMATTER = 64 * 1024;
 const MAX_REPAIRS = 20;
 const OPENING = /^---[ \t]*\r?\n/;
 const CLOSING = /^---[ \t]*(?:\r?\n|$(?![\s\S]))/m;
-/** A plain value that YAML refuses and Claude Code takes as text. */
+/** Matches a `key: value` line whose unquoted value YAML refuses, but Claude Code reads as text. */
 const NEEDS_QUOTES = /^([\w-]+:[ \t]+)((?!["'|>]|- )(?:[[{@`*%].*?|.*?:(?: .*?)?))[ \t]*(?=\r?$)/;
 
 const OPTIONS = {
@@ -25,7 +26,7 @@ const OPTIONS = {
 export interface Frontmatter {
   /** Every value is text, as it was typed. Undefined where the frontmatter cannot be read. */
   fields?: Fields;
-  /** Between the two `---` lines, with any quotes added that it needed. */
+  /** The text between the two `---` lines, with quotes added to the values that needed them. */
   yaml: string;
   body: string;
   findings: Finding[];

@@ -1,4 +1,5 @@
-// The record beside an outside skill. Its own files are never edited, and what they claim of their status is ignored.
+// The record of an outside skill's source and status, kept in a file beside it. The skill's own files are never edited,
+// and any status that they claim is ignored.
 import * as z from 'zod/mini';
 import { parseJson } from '../../storage/log.ts';
 import { withoutBom } from '../../util/text.ts';
@@ -6,12 +7,12 @@ import { STATUSES } from './skill-text.ts';
 
 const originSchema = z.looseObject({
   v: z.literal(1),
-  /** An address, or `folder`. */
+  /** The address that the skill was fetched from, its folder in the checkout, or `folder` for any other local one. */
   source: z.string(),
-  /** Within the repository or archive. */
+  /** The skill's folder within the repository or archive. */
   path: z.optional(z.string()),
   commit: z.optional(z.string()),
-  /** The `treeHash` of what was added. */
+  /** The `treeHash` of the skill's files when they were added. */
   hash: z.string(),
   licence: z.string(),
   addedAt: z.string(),

@@ -1,7 +1,8 @@
 // Reads YAML with every value as the text that was typed, so that 1.10 stays 1.10. An empty value is null.
-import { type Document, type ErrorCode, isAlias, isCollection, parseDocument, visit } from 'yaml';
+import { type Document, type ErrorCode, isAlias, isCollection, Lexer, Parser, parseDocument, visit } from 'yaml';
 import { type Fields, fieldsOf } from '../../util/json.ts';
 
+const MAX_DEPTH = 200;
 const MAX_RETRIES = 50;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: YAML forbids these, and the parser lets them through
 const CONTROL_CHARACTER = /[\0-\x08\v\f\x0e-\x1f]/;
@@ -37,6 +38,7 @@ export function readYaml(text: string): unknown {
   if (simple) return simple;
   for (let retries = 0; ; retries++) {
     const source = lines.join('\n');
+    requireShallow(source);
     const document = parseDocument(source, OPTIONS);
     const mistake = firstMistake(document, source);
     // An alias shares its anchor's value and is not expanded, so their number needs no limit.
@@ -66,18 +68,25 @@ function readSimplePairs(lines: readonly string[]): Fields | undefined {
   return top;
 }
 
+/** Throws on deep nesting. `yaml` would recurse until the stack ran out, which can abort the whole process. */
+export function requireShallow(text: string): void {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > MAX_DEPTH) throw new YamlMistake('RESOURCE_EXHAUSTION', 0, 'it is nested too deeply');
+  }
+}
+
 /** Forgives two slips: a tab before a key, and no indent on a later line of a quoted or bracketed value. */
 function reindent(line: string, { kind, line: opened, noticedAt }: YamlMistake): string {
   if (kind === 'TAB_AS_INDENT') return line.replace(/(?<=^ *)\t[ \t]*/, '');
   return noticedAt > opened && /^(?!\s*[\w-]+:(?:\s|$))\s*\S/.test(line) ? ` ${line}` : line;
 }
 
+/** Finds the mistake on the earliest line. The parser reports an open quote or bracket only where it gives up. */
 function firstMistake(document: Document, text: string): YamlMistake | undefined {
   const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length - 1;
   const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
-  if (errors.some(({ code }) => code === 'RESOURCE_EXHAUSTION'))
-    return new YamlMistake('RESOURCE_EXHAUSTION', 0, 'it is nested too deeply');
-
   const mistakes: YamlMistake[] = [];
   const add = (kind: YamlMistake['kind'], offset: number, reason: string, noticedAt?: number): void => {
     const line = lineAt(offset);
@@ -109,7 +118,7 @@ function firstMistake(document: Document, text: string): YamlMistake | undefined
       }
     },
   });
-  // A key that runs over several lines is a line that is indented too far, or follows one that lacks its colon.
+  // A line that is indented too far is read as the end of a multiline key, so that key's last line is reported.
   const [first] = errors.sort((a, b) => a.pos[0] - b.pos[0]);
   const long = errors.find(({ code, pos }) => code === 'MULTILINE_IMPLICIT_KEY' && pos[0] === first?.pos[0]);
   if (long) add(long.code, long.pos[1], 'bad indentation of a mapping entry');

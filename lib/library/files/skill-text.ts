@@ -1,4 +1,4 @@
-// What a SKILL.md says about itself.
+// Reads the description, the status and other frontmatter fields from a SKILL.md's text.
 
 import { type Fields, fieldsOf } from '../../util/json.ts';
 import { oneLine } from '../../util/text.ts';
@@ -25,7 +25,7 @@ export function parseSkillText(text: string): SkillText {
   };
 }
 
-/** The key as it was typed, which may be in another letter case. */
+/** Finds how this lower-case key is spelled in the frontmatter, ignoring letter case. */
 export function keyFor(fields: Fields, key: string): string | undefined {
   return key in fields ? key : Object.keys(fields).find((typed) => typed.toLowerCase() === key);
 }
@@ -34,13 +34,13 @@ export function fieldIn(fields: Fields | undefined, key: string): unknown {
   return fields?.[keyFor(fields, key) ?? key];
 }
 
-/** One of ours, such as status, version, mode or tier: under `metadata`, or else at the top. */
+/** Reads one of our own fields, such as status, version, mode or tier, from `metadata` or else from the top level. */
 export function ownField({ fields }: Pick<Frontmatter, 'fields'>, key: string): string | undefined {
   const value = fieldIn(fieldsOf(fieldIn(fields, 'metadata')), key) ?? fieldIn(fields, key);
   return typeof value === 'string' && value.trim() !== '' ? value.trim() : undefined;
 }
 
-/** One-based, in the file. */
+/** The one-based line of the file that holds this frontmatter key, or 1 if the key is absent. */
 export function lineOfKey({ yaml }: Frontmatter, key: string): number {
   const isKey = (line: string): boolean => line.trimStart().toLowerCase().startsWith(`${key.toLowerCase()}:`);
   return yaml.split('\n').findIndex(isKey) + 2;

@@ -1,4 +1,4 @@
-// A skill's folder as a whole.
+// Reads, hashes and writes a skill's whole folder as a `Tree`, an in-memory map of its files.
 
 import { join } from 'node:path';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
@@ -14,7 +14,7 @@ import { parseSkillText } from './skill-text.ts';
 
 export const MAX_TREE_BYTES = 20 << 20;
 export const MAX_TREE_FILES = 1000;
-/** Where an outside skill came from, and its status, which cannot be written into its own files. */
+/** The file that records an outside skill's source and status, since the skill's own files are never edited. */
 export const ORIGIN_FILE = '.atlas-origin.json';
 export const CASES_FOLDER = 'evals';
 
@@ -23,12 +23,12 @@ export interface TreeFile {
   executable?: boolean;
 }
 
-/** By path below the folder, with `/`. */
+/** A folder's files, keyed by relative path with `/`. */
 export type Tree = Map<string, TreeFile>;
 
 export const LITTER = /^(?:\.git|node_modules|__pycache__|\.DS_Store)$/;
 
-/** Links are listed and never followed, so that nothing outside the folder is ever copied or shown. */
+/** Reads a folder's files. Symlinks are listed but not followed, so nothing outside it is copied or shown. */
 export function readTree(folder: string): { tree: Tree; links: string[] } {
   const tree: Tree = new Map();
   const links: string[] = [];
@@ -52,7 +52,7 @@ export function readTree(folder: string): { tree: Tree; links: string[] } {
   return { tree: new Map([...tree].sort(([a], [b]) => compareText(a, b))), links };
 }
 
-/** Whether an agent gets this file. It never gets the cases that it is tested on, or our own records. */
+/** Whether agents are given this file of a skill. Its test cases and our own records are held back. */
 export function isDelivered(path: string): boolean {
   return !path.startsWith('.atlas-') && path !== '.gitattributes' && !`${path}/`.startsWith(`${CASES_FOLDER}/`);
 }
@@ -61,7 +61,7 @@ export function deliveredPart(tree: Tree): Tree {
   return new Map([...tree].filter(([path]) => isDelivered(path)));
 }
 
-/** The path of its SKILL.md, in whatever letter case. */
+/** The path of the tree's SKILL.md, in whatever letter case it was saved. */
 export function mainPath(tree: Tree): string {
   return tree.has(SKILL_FILE) ? SKILL_FILE : ([...tree.keys()].find((path) => /^skill\.md$/i.test(path)) ?? SKILL_FILE);
 }
@@ -74,26 +74,29 @@ export function withMainFile(tree: Tree, content: Buffer): Tree {
   return new Map(tree).set(mainPath(tree), { content });
 }
 
-/** Git may change line endings on checkout, so they do not count. */
+/** Hashes a file, counting CRLF as LF in text, because git may change line endings on checkout. */
 export function fileHash(content: Buffer): string {
   return contentHash(content.includes(0) ? content : content.toString('latin1').replaceAll('\r\n', '\n'));
 }
 
-/** Of every delivered byte. An outside skill is pinned by this. */
+/** Hashes all the files that agents are given. An outside skill is pinned by this hash. */
 export function treeHash(tree: Tree): string {
   const files = [...deliveredPart(tree)].sort(([a], [b]) => compareText(a, b));
   return contentHash(JSON.stringify(files.map(([path, { content }]) => [path, fileHash(content)])));
 }
 
-/** Of what an agent acts on. A promotion changes the status and the changelog, and leaves this as it was. */
+/**
+ * Hashes the parts of a skill that an agent acts on. The status, the version and the changelog's entries are left out,
+ * so that a promotion does not change the id.
+ */
 export function contentId(tree: Tree): string {
   const { fields = {}, body } = parseSkillText(mainFile(tree).toString('utf8'));
-  const acted = (all: object, left: RegExp) => Object.entries(all).filter(([key]) => !left.test(key));
+  const entriesExcept = (all: object, left: RegExp) => Object.entries(all).filter(([key]) => !left.test(key));
   const metadata = Object.entries(fields).flatMap(([key, value]) =>
-    /^metadata$/i.test(key) ? acted(fieldsOf(value) ?? {}, /^(?:status|version)$/i) : [],
+    /^metadata$/i.test(key) ? entriesExcept(fieldsOf(value) ?? {}, /^(?:status|version)$/i) : [],
   );
-  const essence = [acted(fields, /^(?:status|version|metadata)$/i), metadata, withoutEntries(body)];
-  return treeHash(withMainFile(tree, Buffer.from(JSON.stringify(essence)))).slice(0, 16);
+  const parts = [entriesExcept(fields, /^(?:status|version|metadata)$/i), metadata, withoutEntries(body)];
+  return treeHash(withMainFile(tree, Buffer.from(JSON.stringify(parts)))).slice(0, 16);
 }
 
 /** Plans to make the folder hold exactly this tree. */

@@ -1,10 +1,13 @@
-// What is wrong with skills only when they are taken together.
+// Lint rules for a set of skills: too much description text in all, and near-duplicate descriptions.
 import { plural } from '../../util/text.ts';
 import { fieldIn, lineOfKey } from '../files/skill-text.ts';
 import { type Finding, finding } from '../finding.ts';
 import { isLive, patchedBy, type Skill } from '../skill.ts';
 
-/** On a model with a window of 200,000 tokens. Past it the host drops descriptions, and a skill is never picked. */
+/**
+ * How many characters of skill descriptions the host lists for a model with a window of 200,000 tokens. Past this it
+ * drops descriptions, and those skills are never picked.
+ */
 const LISTING_BUDGET = 8000;
 const LISTING_ENTRY_LIMIT = 1536;
 const NEAR_DUPLICATE = 0.8;
@@ -15,7 +18,7 @@ export function listingCost(skill: Skill): number {
   return `- ${skill.name}: \n`.length + Math.min(LISTING_ENTRY_LIMIT, text.length);
 }
 
-/** The skill at which the budget runs out carries the finding. */
+/** Warns when the descriptions exceed the listing budget. The warning goes on the first skill that does not fit. */
 export function overBudget(skills: readonly Skill[]): [Skill, Finding][] {
   const total = skills.reduce((sum, skill) => sum + listingCost(skill), 0);
   let left = LISTING_BUDGET;
@@ -29,7 +32,7 @@ export function overBudget(skills: readonly Skill[]): [Skill, Finding][] {
   return [[first, finding('warning', 'listing-budget', lineOfKey(first, 'description'), problem, fix)]];
 }
 
-/** Words, or pairs of characters in scripts that put no space between words. */
+/** Splits text into lower-case words, or into pairs of characters in scripts that put no space between words. */
 export function wordsOf(text: string): string[] {
   const words = text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   return words.flatMap((word) =>
@@ -39,14 +42,14 @@ export function wordsOf(text: string): string[] {
   );
 }
 
-/** An agent picks by description, so two that say nearly the same split one job between them. */
+/** Warns of skills with nearly the same description, since an agent picks a skill by its description. */
 export function nearDuplicates(all: readonly Skill[]): [Skill, Finding][] {
   const skills = all.filter((skill) => skill.status !== 'deprecated' && !patchedBy(skill));
   const words = skills.map(({ description }) => new Set(wordsOf(description)));
   const frequency = new Map<string, number>();
   for (const word of words.flatMap((set) => [...set])) frequency.set(word, (frequency.get(word) ?? 0) + 1);
-  // Two sets this alike share one of their rarest words, which spares comparing every pair.
-  const holders = new Map<string, number[]>();
+  // Near-duplicates must share one of their rarest words, so indexing by those words avoids comparing every pair.
+  const skillsByWord = new Map<string, number[]>();
   return skills.flatMap((skill, at) => {
     const own = [...(words[at] ?? [])].sort(
       (a, b) => (frequency.get(a) ?? 0) - (frequency.get(b) ?? 0) || (a < b ? -1 : 1),
@@ -57,8 +60,8 @@ export function nearDuplicates(all: readonly Skill[]): [Skill, Finding][] {
       return shared >= NEAR_DUPLICATE * (own.length + (words[other]?.size ?? 0) - shared);
     };
     const twin =
-      skills[rarest.map((word) => holders.get(word)?.find(isAlike)).find((other) => other !== undefined) ?? -1];
-    for (const word of rarest) holders.get(word)?.push(at) ?? holders.set(word, [at]);
+      skills[rarest.map((word) => skillsByWord.get(word)?.find(isAlike)).find((other) => other !== undefined) ?? -1];
+    for (const word of rarest) skillsByWord.get(word)?.push(at) ?? skillsByWord.set(word, [at]);
     if (!twin) return [];
     const problem = `Its description is nearly that of ${twin.name}.`;
     return [

@@ -1,4 +1,5 @@
-// What a skill could do to the machine, or slip past the person who reviews it. It goes by pattern, and is no proof of safety.
+// Lint rules for content that could harm the machine or hide from a reviewer. They match patterns, so a clean result is
+// no proof of safety.
 
 import { objectionTo } from '../../remedies/lessons/tokens.ts';
 import { splitLines } from '../../util/markdown.ts';
@@ -16,7 +17,7 @@ const RULES: [rule: string, severity: Severity, pattern: RegExp, problem: string
   [
     'hidden-text',
     'critical',
-    // Joiners and direction marks are left alone between letters that need them.
+    // Zero-width joiners after non-ASCII characters and direction marks are allowed, since some scripts need them.
     // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal escape can hide a line from a reviewer
     /[\x1b\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]|(?<![\u{1f3f4}\u{e0020}-\u{e007e}])[\u{e0000}-\u{e007f}]|[\u{e0000}-\u{e007f}]{8}|(?<=^|[ -~])[\u200c\u200d]|[\ufe00-\ufe0f\u{e0100}-\u{e01ef}]{2}/u,
     'It holds invisible characters, which a model reads and a person does not.',
@@ -72,7 +73,7 @@ export function hasInlineCommand({ body }: Skill): boolean {
   return body.includes('!') && splitLines(body).some((line) => INLINE_COMMAND.test(line));
 }
 
-/** What the skill may do without the host asking. Each takes a person's approval before it is verified. */
+/** Lists what the skill can do without a permission prompt. The user must approve these before it is verified. */
 export function elevations(skill: Skill): string[] {
   const tools = allowedTools(skill).filter((tool) => !/^(?:Read|Grep|Glob)$/.test(tool));
   return [
@@ -103,7 +104,7 @@ export function dangerIn(skill: Skill, tree: Tree): Finding[] {
 function dangerInText(text: string, path: string, isMain: boolean): Finding[] {
   const lines = splitLines(text);
   const findings = lines.flatMap((line, at) => {
-    // A command may go on over the next line.
+    // A line that ends in `\` or `|` is joined to the next, so that a command split over two lines still matches.
     const whole = /[\\|]\s*$/.test(line) ? `${line.replace(/\\\s*$/, '')} ${lines[at + 1] ?? ''}` : line;
     const found = RULES.filter(([, , pattern]) => pattern.test(whole)).map(([rule, severity, , problem, fix]) =>
       finding(severity, rule, at + 1, problem, fix, path),
@@ -132,7 +133,7 @@ function dangerInText(text: string, path: string, isMain: boolean): Finding[] {
   return /\.md$/i.test(path) ? [...findings, ...commentsIn(text, path)] : findings;
 }
 
-/** A rendered page hides a comment, and the model still reads it. */
+/** Reports comments in Markdown, because the model reads them and a reviewer of the rendered page does not. */
 function commentsIn(text: string, path: string): Finding[] {
   const prose = text.replace(/^ *```[\s\S]*?^ *```|`[^`\n]*`/gm, (code) => code.replace(/[^\n]/g, ' '));
   return [...prose.matchAll(/<!--([\s\S]*?)(?:-->|$)|^\[[^\]\n]*\]: *(?:#|<>) +[("](.*)/gm)].flatMap((match) => {

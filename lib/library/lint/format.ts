@@ -1,4 +1,4 @@
-// The Agent Skills format, and what the host makes of a skill.
+// Lint rules for the Agent Skills format: the name, the description, other keys, the size and links.
 import { posix } from 'node:path';
 import { quoted } from '../../pain/describe.ts';
 import { statOf } from '../../storage/files.ts';

@@ -1,4 +1,4 @@
-// What was true of a skill when it was promoted or written, and no longer is.
+// Lint rules for a skill that was edited after it was verified, and a patch whose outside skill was updated.
 import type { Project } from '../../project/project.ts';
 import { type Decision, readDecisions } from '../decisions.ts';
 import { lineOfKey } from '../files/skill-text.ts';
@@ -13,14 +13,17 @@ export function verifiedContents(skill: Skill, decisions: readonly Decision[]): 
     .map(({ content }) => content);
 }
 
-/** A status that a person wrote by hand has no decision behind it, and is taken at its word. */
+/**
+ * Whether a verified skill's content matches none that was promoted. False if the status was set by hand, since there
+ * is then no logged content to compare with.
+ */
 export function hasChangedSinceVerified(skill: Skill, decisions: readonly Decision[]): boolean {
   if (skill.status !== 'verified') return false;
   const verified = verifiedContents(skill, decisions);
   return verified.length > 0 && !verified.includes(contentId(readTree(skill.folder).tree));
 }
 
-/** By the skill's folder. */
+/** Runs both rules, and returns the findings keyed by skill folder. */
 export function historyFindings(project: Project, skills: readonly Skill[]): Map<string, Finding[]> {
   const decisions = readDecisions(project);
   const findingsOf = (skill: Skill): Finding[] => {

@@ -1,3 +1,4 @@
+// Runs the lint rules on one skill or on a set of skills.
 import { UserError } from '../../util/errors.ts';
 import { compareText } from '../../util/text.ts';
 import { deliveredPart, mainPath, readTree, type Tree, treeHash } from '../files/tree.ts';
@@ -9,7 +10,7 @@ import { formatOf, linksOf } from './format.ts';
 
 const MAX_PER_RULE = 10;
 
-/** One skill by itself. Its cases are left out: they may hold attacks on purpose, and no agent is given them. */
+/** Lints one skill's files. Its test cases are skipped: they may hold attacks on purpose, and no agent gets them. */
 export function lintTree(skill: Skill, whole: Tree): Finding[] {
   const tree = deliveredPart(whole);
   const findings = [
@@ -36,10 +37,10 @@ export function lintSkill(skill: Skill): Finding[] {
     return skill.findings;
   try {
     const { tree, links } = readTree(skill.folder);
-    const linkFindings = links.map((path) =>
+    const symlinkFindings = links.map((path) =>
       finding('error', 'symlink', 1, 'A link is never copied or followed.', 'Put the file itself here.', path),
     );
-    return [...linkFindings, ...lintTree(skill, tree)];
+    return [...symlinkFindings, ...lintTree(skill, tree)];
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return [
@@ -48,7 +49,7 @@ export function lintSkill(skill: Skill): Finding[] {
   }
 }
 
-/** `chosen` are reported on, and are compared with `others` too. */
+/** Lints the `chosen` skills. `others` are used only by the rules that compare skills with each other. */
 export function lintAll(chosen: readonly Skill[], others: readonly Skill[]): Map<Skill, Finding[]> {
   const findings = new Map(chosen.map((skill) => [skill, lintSkill(skill)]));
   const folders = new Set(chosen.map(({ folder }) => folder));

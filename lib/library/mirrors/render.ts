@@ -1,4 +1,5 @@
-// What a mirror holds for one skill, and how it shows that we wrote it.
+// Builds a skill's mirror in an agent's skills folder: a stub that points to the store, or a full copy. Each carries
+// hashes, which show that we wrote it and whether anyone has edited it.
 import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import * as z from 'zod/mini';
@@ -12,12 +13,12 @@ import { isSkillName, type Skill } from '../skill.ts';
 
 export type Mode = Config['skills']['mode'];
 
-/** In a full copy. A stub needs none, since its last line holds the hash of the rest. */
+/** The file that lists a full copy's hashes. A stub needs none, since its last line holds its own hash. */
 export const MANIFEST = '.atlas-mirror.json';
-const SEAL_OPENING = '<!-- atlas-mirror: 1 ';
-const SEAL = /<!-- atlas-mirror: 1 ([0-9a-f]{16}) -->\r?\n?$/;
-/** The host fills these in only in the file that it loads, and not in one that this includes. */
-const FILLED_IN = /\$(?:ARGUMENTS|\d|\{CLAUDE_)|(?:^|\s)@["\w.~]*\//;
+const HASH_LINE_START = '<!-- atlas-mirror: 1 ';
+const HASH_LINE = /<!-- atlas-mirror: 1 ([0-9a-f]{16}) -->\r?\n?$/;
+/** Matches placeholders and `@path` includes. The host expands these in the stub, but not in a file it includes. */
+const EXPANDED_BY_HOST = /\$(?:ARGUMENTS|\d|\{CLAUDE_)|(?:^|\s)@["\w.~]*\//;
 
 const manifestSchema = z.object({ v: z.literal(1), files: z.record(z.string(), z.string()) });
 
@@ -25,14 +26,17 @@ export function versionOf(content: Buffer): string {
   return fileHash(content).slice(0, 16);
 }
 
-/** From a subfolder, a stub's agent would also need permission to read the skill's other files. */
+/**
+ * Whether the skill must be mirrored as a full copy. One with extra files must, because an agent that starts in a
+ * subfolder would need permission to read them in the store.
+ */
 export function stubWouldBreak(skill: Skill): boolean {
   const { hasFiles, body, name, fields, findings } = skill;
   const isMisnamed = !isSkillName(name) || findings.some(({ rule }) => rule === 'file-name');
-  return hasFiles || isMisnamed || FILLED_IN.test(body) || !!fieldIn(fields, 'arguments') || hasInlineCommand(skill);
+  return hasFiles || isMisnamed || EXPANDED_BY_HOST.test(body) || !!fieldIn(fields, 'arguments') || hasInlineCommand(skill);
 }
 
-/** It keeps the whole frontmatter, since the host reads permissions and visibility from the stub alone. */
+/** Builds the stub's text. The whole frontmatter is copied, as the host reads permissions and visibility only there. */
 export function stubFor(skill: Skill, store: string): string {
   const canonical = `${store}/${skill.name}/${SKILL_FILE}`;
   const name = fieldIn(skill.fields, 'name') ? '' : `name: ${skill.name}\n`;
@@ -44,7 +48,7 @@ ${name}${skill.yaml.replaceAll('\r\n', '\n')}---
 This skill's text is in \`${canonical}\`, from the repository's root. Follow it, and read it first if it is not shown here. Edit that file, not this one.
 
 `;
-  return `${text}${SEAL_OPENING}${versionOf(Buffer.from(text))} -->\n`;
+  return `${text}${HASH_LINE_START}${versionOf(Buffer.from(text))} -->\n`;
 }
 
 export function fullCopyOf(whole: Tree): Tree {
@@ -56,7 +60,7 @@ export function fullCopyOf(whole: Tree): Tree {
   return tree.set(MANIFEST, { content: Buffer.from(`${JSON.stringify({ v: 1, files }, null, 2)}\n`) });
 }
 
-/** Empty where there is none, or it cannot be read. */
+/** The SKILL.md in a mirror's folder. Empty if the file is missing or unreadable. */
 export function mirroredText(folder: string): string {
   try {
     return readText(folder + sep + SKILL_FILE) ?? '';
@@ -66,16 +70,16 @@ export function mirroredText(folder: string): string {
 }
 
 export function isMirror(folder: string): boolean {
-  return mirroredText(folder).includes(SEAL_OPENING) || existsSync(folder + sep + MANIFEST);
+  return mirroredText(folder).includes(HASH_LINE_START) || existsSync(folder + sep + MANIFEST);
 }
 
-/** The files that we wrote in a mirror's folder, each with its version then. Undefined where we wrote none. */
+/** Maps each file that we wrote in a mirror's folder to its hash when written. Undefined if the folder is not ours. */
 export function ownedIn(folder: string): Map<string, string> | undefined {
   const listed = manifestSchema.safeParse(readCache(join(folder, MANIFEST))).data?.files;
   const owned = new Map(Object.entries(listed ?? {}));
   const text = mirroredText(folder);
-  if (!text.includes(SEAL_OPENING)) return listed && owned;
-  const seal = SEAL.exec(text);
-  const isIntact = seal && versionOf(Buffer.from(text.slice(0, seal.index))) === seal[1];
+  if (!text.includes(HASH_LINE_START)) return listed && owned;
+  const hashLine = HASH_LINE.exec(text);
+  const isIntact = hashLine && versionOf(Buffer.from(text.slice(0, hashLine.index))) === hashLine[1];
   return isIntact ? owned.set(SKILL_FILE, versionOf(Buffer.from(text))) : owned;
 }

@@ -1,4 +1,5 @@
-// Plans to make the mirrors follow the store. It replaces and removes only what it wrote and nobody has edited since.
+// Plans the changes that bring the mirrors (each agent's skills folder) in line with the store. Only files that we
+// wrote and nobody has edited are replaced or removed.
 
 import { join, sep } from 'node:path';
 import { PROJECT_COPY, PROJECT_SKILLS } from '../../hosts/claude-code/settings.ts';
@@ -30,39 +31,42 @@ export const MIRRORS: Record<Config['skills']['mirrors'][number], string> = {
 };
 
 export interface Difference {
-  /** From the checkout's root. */
+  /** The mirror's folder, relative to the checkout's root. */
   path: string;
   skill: string;
   state: 'missing' | 'drifted' | 'orphaned';
-  /** Why sync leaves it as it is. */
+  /** Why sync cannot fix this difference. */
   blocked?: string;
 }
 
 export interface SyncPlan {
   changes: FileChange[];
   differences: Difference[];
-  /** Folders of a mirror that are as they should be. */
+  /** How many mirrored skills are already up to date. */
   current: number;
 }
 
 export interface SyncOptions {
   mirrors: Config['skills']['mirrors'];
-  /** For what has to be written. */
+  /** Whether new mirrors are written as stubs or as full copies. */
   mode: Mode;
-  /** A folder that is right in the other mode is left in it. */
+  /** Leaves a mirror alone if it is up to date in the other mode. */
   acceptsEither?: boolean;
-  /** Looks at these names alone. */
+  /** Limits the sync to the skills with these names. */
   only?: readonly string[];
-  /** For a skill whose folder does not hold its new files yet. */
+  /** New contents by skill name, for skills whose change is planned but not yet on disk. */
   trees?: ReadonlyMap<string, Tree>;
   /** Folders whose files are being moved into the store, and so may be replaced. */
   adopted?: readonly string[];
 }
 
-/** The host would run a draft, and an outside skill is shown through its patch alone. */
+/**
+ * Selects the skills that agents get. Drafts and deprecated skills are left out, because the host ignores the status. A
+ * live patch takes the place of its outside skill.
+ */
 export function mirroredSkills(skills: readonly Skill[]): Skill[] {
   const byName = new Map(skills.map((skill) => [skill.name, skill]));
-  // A patch includes its outside skill, so it waits while that is retired, or is a draft that it was not written for.
+  // A patch is held back while its outside skill is deprecated, or is a draft that the patch was not written for.
   const mayInclude = (patch: Skill, base: Skill | undefined): boolean =>
     !!base && (isLive(base) || (base.status === 'draft' && isWrittenFor(patch, base)));
   const live = skills.filter((skill) => {
@@ -83,12 +87,12 @@ export function skillsInPlace(project: Project): Skill[] {
   );
 }
 
-/** `atlas init --settings` keeps our own contracts among the project's skills. */
+/** The names of spiral-atlas's own skills, which `atlas init --settings` copies in among the project's. */
 function packagedNames(project: Project): Set<string> {
   return new Set(subfoldersOf(project.tracked(`${PROJECT_COPY}/skills`)).map(({ name }) => name));
 }
 
-/** People link one mirror to another, or to the store, so each real folder is taken once. */
+/** Lists each real mirror folder once, since people symlink one mirror to another or to the store. */
 function mirrorFolders(project: Project, chosen: readonly string[] = []) {
   const [store, root] = [realPath(storeFolder(project)), realPath(project.checkout.root)];
   const all = Object.entries(MIRRORS).map(([key, path]) => ({ key, path, real: realPath(project.tracked(path)) }));
@@ -146,7 +150,7 @@ export function planSync(project: Project, skills: readonly Skill[], options: Sy
   return plan;
 }
 
-/** A skill as a stub and as a copy, each made once for all mirrors. */
+/** Holds a skill's stub and its full copy, so that each is built once for all mirrors. */
 class Forms {
   readonly stub: string | undefined;
   readonly #tree: () => Tree;
@@ -164,7 +168,7 @@ class Forms {
   }
 }
 
-/** Throws where somebody else's file is in the way. */
+/** Plans the changes to one skill's folder in a mirror. Throws if a file that is not ours would be overwritten. */
 function planFolder(folder: string, forms: Forms | undefined, options: SyncOptions): FileChange[] {
   const read = (path: string): Buffer | undefined => readBytes(folder + sep + path);
   const holds = (tree: Tree): boolean =>
@@ -203,6 +207,6 @@ function planFolder(folder: string, forms: Forms | undefined, options: SyncOptio
     ...[...wanted].flatMap(([path, { content, executable }]) => changeTo(join(folder, path), content, executable)),
     ...gone.flatMap((path) => changeTo(join(folder, path), undefined)),
   ];
-  // The manifest goes last, so that after a kill every file is as it lists it, or as we want it.
+  // The manifest is written last, so after a kill each file matches either the old manifest or the new content.
   return changes.sort((a, b) => Number(a.file.endsWith(MANIFEST)) - Number(b.file.endsWith(MANIFEST)));
 }

@@ -5,7 +5,10 @@ export interface Tag {
   isExact: boolean;
 }
 
-/** Undefined where the newest documentation is the nearest: with no version, or one of a later major than every tag. */
+/**
+ * Picks the documentation tag closest to a version. Undefined means the latest documentation, for a version that is
+ * unknown or has a later major number than every tag.
+ */
 export function nearestTag(tags: readonly string[], version: string | undefined): Tag | undefined {
   const parse = (text?: string) => coerce(text?.replace(/(?<=\d)_(?=\d)/g, '.'), { includePrerelease: true });
   const wanted = parse(version);

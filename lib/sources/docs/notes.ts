@@ -1,4 +1,4 @@
-// Notes on one library: from Context7 at the project's version, or else from the vendor's llms.txt.
+// Fetches notes on one library: from Context7 at the project's version, or else from the vendor's llms.txt.
 
 import type { Asker } from '../../project/approvals.ts';
 import type { Project } from '../../project/project.ts';
@@ -17,7 +17,7 @@ import { nearestTag } from './nearest-tag.ts';
 
 const MAX_PAGES = 3;
 
-/** As it was fetched. */
+/** A piece of documentation as it was fetched, not yet made safe to show. */
 export interface Excerpt {
   title: string | undefined;
   from: string;
@@ -41,7 +41,7 @@ export interface Subject {
 
 export const DOC_SOURCES = [context7, vendorDocs];
 
-/** One command's errands, which come one after another since each depends on the last one's answer. */
+/** Runs one `skills docs` search. Each request is approved in turn, since it depends on the previous answer. */
 export class NoteSearch {
   readonly outcomes: Outcome[] = [];
   readonly refused: Permits['refused'] = [];

@@ -1,4 +1,4 @@
-// TASK_CONTEXT.md: a section for each library, among whatever people have written there.
+// Writes one section of fetched notes per library into TASK_CONTEXT.md, and keeps whatever people wrote there.
 
 import { lstatSync } from 'node:fs';
 import type { Project } from '../../project/project.ts';
@@ -26,7 +26,10 @@ export function versionSentence({ version }: Subject, { match }: Notes): string 
   return `Not an exact match: the project has ${version}, and these notes are for ${which}.`;
 }
 
-/** The fence makes it literal, so that `@path` includes nothing. The quote mark keeps any line from being a marker of ours. */
+/**
+ * Formats an excerpt as a quoted code block. The fence stops the host from expanding `@path`, and the `>` stops a line
+ * from passing for one of our section markers.
+ */
 function quotedBlock({ title, from, text }: Excerpt): string[] {
   const shown = shownLines(clip(text.trim(), MAX_EXCERPT_CHARACTERS).replace(/`{20,}/g, '```'));
   const block = codeBlock('text', shown.join('\n')).split('\n');
@@ -55,12 +58,12 @@ function sectionBody(subject: Subject, notes: Notes, now: Date): string[] {
   ];
 }
 
-/** It holds the hash of the section, so one that somebody has written in is known to be theirs now. */
+/** Builds a section's end marker. It holds the section's hash, so a section edited by hand is noticed and kept. */
 function closingLine(body: readonly string[]): string {
   return `<!-- /atlas-docs ${shortHash(body.join('\n'))} -->`;
 }
 
-/** Reads the file first, so that one that cannot be used is refused before anything is sent. */
+/** Reads TASK_CONTEXT.md, and throws if it is unusable. The command calls this before it sends anything. */
 export function readTaskContext(project: Project): Buffer | undefined {
   const file = project.tracked(TASK_CONTEXT);
   if (lstatSync(file, { throwIfNoEntry: false })?.isFile() === false)

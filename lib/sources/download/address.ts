@@ -1,4 +1,4 @@
-// An address with its secrets taken out, so that they cannot be stored or printed by mistake.
+// Splits the credentials and query off a URL, so that they cannot be stored or printed by mistake.
 import { unescape as decoded } from 'node:querystring';
 import { UserError } from '../../util/errors.ts';
 
@@ -6,18 +6,18 @@ import { UserError } from '../../util/errors.ts';
 export const SCP_FORM = /^(?:\w[\w.-]*@)?\w[\w.-]+:(?![/\\-]{2}|[:-])[^\s@]+$/;
 
 export interface Address {
-  /** With no password, token, query or fragment. */
+  /** The address with no password, token, query or fragment. It is safe to print and store. */
   shown: string;
   protocol: 'https' | 'http' | 'ssh' | 'file';
-  /** The header for the credentials that it held. */
+  /** The Authorization header for the credentials that the URL held. */
   authorization?: string;
-  /** It may be a signature, so it is sent and never shown. */
+  /** The URL's query string. It is sent but never shown, because it may hold a signature. */
   query: string;
 }
 
 const PROTOCOLS = ['https', 'http', 'ssh', 'file'] as const;
 
-/** The error does not repeat the text, which may hold a secret in a place that cannot be told. */
+/** Parses a typed address. The error does not repeat the text, which could hold a secret anywhere. */
 export function addressOf(text: string): Address {
   if (SCP_FORM.test(text)) return { shown: text, protocol: 'ssh', query: '' };
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -31,12 +31,12 @@ export function addressOf(text: string): Address {
   return { shown: url.href, protocol, query, authorization };
 }
 
-/** For an errand's `sends`. */
+/** The phrase that tells the user, in an approval prompt, that credentials would be sent. */
 export function credentialsNote({ authorization }: Address): string {
   return authorization ? ', with the credentials in the address' : '';
 }
 
-/** One repository has one address however it ends. */
+/** Drops a trailing `.git` or slash, so that one repository always has the same address. */
 export function bareAddress(shown: string): string {
   return shown.replace(/(?:\/?\.git)?\/*$/, '');
 }

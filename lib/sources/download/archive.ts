@@ -1,18 +1,18 @@
-// tar, tar.gz and zip, unpacked in memory. Nothing in an archive reaches the disk from here.
+// Unpacks tar, tar.gz and zip archives in memory. Nothing is written to disk here.
 import { constants } from 'node:fs';
 import type { ReadEntry } from 'tar';
 import { quoted } from '../../pain/describe.ts';
 import { errorCode, errorMessage, UserError } from '../../util/errors.ts';
 import { type Entry, type Limit, overLimit, refusal, requireSafe } from './download.ts';
 
-/** It may be a whole repository, with the skill somewhere in it. */
+/** The limit is larger than a skill's, because an archive may hold a whole repository. */
 export const ARCHIVE_LIMIT: Limit = { bytes: 50 << 20, files: 10_000 };
 
 const TAR_KINDS: Record<string, Entry['kind']> = { File: 'file', OldFile: 'file', Directory: 'folder' };
 
 const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
-/** Takes entries as their headers come, and stops at the first one past the limit. */
+/** Returns a function that adds an entry to `entries`, and throws at the first one past the size limit. */
 function collector(entries: Entry[]): (entry: Entry) => void {
   let [bytes, count] = [0, 0];
   return (entry) => {
@@ -27,7 +27,7 @@ async function readTar(packed: Buffer, add: (entry: Entry) => void): Promise<voi
   const { Parser } = await import('./unpackers.ts');
   const { gunzipSync } = process.getBuiltinModule('node:zlib');
   const bytes = isGzip(packed) ? gunzipSync(packed, { maxOutputLength: ARCHIVE_LIMIT.bytes }) : packed;
-  // The parser would unpack a second layer by itself, with no limit on its size.
+  // A second gzip layer is refused, because the tar parser would unpack it with no size limit.
   if (isGzip(bytes)) throw new Error('it is compressed twice');
   await new Promise((resolve, reject) => {
     new Parser({ strict: true, zstd: false, brotli: false })
@@ -55,12 +55,12 @@ async function readZip(bytes: Buffer, add: (entry: Entry) => void): Promise<void
     const isPlain = [0, constants.S_IFREG, constants.S_IFDIR].includes(mode & constants.S_IFMT);
     const kind = !isPlain ? 'special' : path.endsWith('/') ? 'folder' : 'file';
     add({ path, kind, size, executable: (mode & 0o100) !== 0, read: async () => content });
-    // The stream fails as soon as it gives more than the size that was just counted.
+    // yauzl fails the stream as soon as it yields more than the declared size, which `add` has checked.
     const content: Buffer = await buffer(await zip.openReadStreamPromise(entry));
   }
 }
 
-/** One bad entry anywhere refuses all of it. */
+/** Returns the archive's files. One unsafe entry anywhere makes it refuse the whole archive. */
 export async function unpack(bytes: Buffer): Promise<Entry[]> {
   const entries: Entry[] = [];
   try {

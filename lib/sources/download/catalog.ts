@@ -4,7 +4,7 @@ import { listingOf, MARKETPLACE_PATH } from '../../hosts/claude-code/marketplace
 import { UserError } from '../../util/errors.ts';
 import { type Download, SKILL_LIMIT } from './download.ts';
 
-/** The download, narrowed to that skill. Undefined where the catalog does not list it. */
+/** Narrows the download to the folder of the skill with this slug. Undefined if the catalog does not list it. */
 export async function listedIn(download: Download, slug: string): Promise<Download | undefined> {
   const list = download.entries.find(
     ({ path, kind, size }) => path === MARKETPLACE_PATH && kind === 'file' && size <= SKILL_LIMIT.bytes,

@@ -1,4 +1,4 @@
-// Which of a download's skills is meant, and what it is to be called.
+// Picks the skill that the user meant from a download, and chooses its name in the store.
 import { posix } from 'node:path';
 import { fieldIn, parseSkillText } from '../../library/files/skill-text.ts';
 import { isSkillName } from '../../library/skill.ts';
@@ -11,7 +11,7 @@ import { type Download, type Entry, folderOf, isBelow, SKILL_LIMIT } from './dow
 
 const MAX_LISTED = 100;
 
-/** A text field of the frontmatter in this SKILL.md. */
+/** Reads a text field from the frontmatter of this SKILL.md. */
 export async function declared(main: Entry, key: string): Promise<string | undefined> {
   if (main.kind !== 'file' || main.size > SKILL_LIMIT.bytes) return undefined;
   return stringOf(fieldIn(parseSkillText((await main.read()).toString()).fields, key));
@@ -21,7 +21,7 @@ function folderName({ rootName }: Download, main: Entry): string {
   return baseName(folderOf(main.path)) || rootName;
 }
 
-/** Indexes list a skill named `PDF Forms` as `pdf-forms`. */
+/** Turns a name into its slug, since indexes list a skill named `PDF Forms` as `pdf-forms`. */
 function slug(name = ''): string {
   return name.toLowerCase().replace(/[\s_]+/g, '-');
 }
@@ -32,19 +32,19 @@ async function matching(download: Download, mains: readonly Entry[], skill: stri
   const named = mains.filter((main) => slug(folderName(download, main)) === slug(skill));
   for (const main of named.length > 0 ? [] : mains)
     if (slug(await declared(main, 'name')) === slug(skill)) named.push(main);
-  // Repositories often keep copies of a skill in the agents' own hidden folders.
+  // Matches outside hidden folders win, since repositories often keep copies in folders such as .claude/.
   const visible = named.filter(({ path }) => !/(?:^|\/)\./.test(path));
   return visible.length > 0 ? visible : named;
 }
 
-/** A SKILL.md inside another skill's folder is one of that skill's files. */
+/** Drops each SKILL.md that lies inside another skill's folder, since it is just one of that skill's files. */
 function outermost(mains: readonly Entry[]): Entry[] {
   const folders = mains.map(({ path }) => folderOf(path));
   const isInner = (folder: string): boolean => folders.some((outer) => outer !== folder && isBelow(outer, folder));
   return mains.filter(({ path }) => !isInner(folderOf(path)));
 }
 
-/** Gives its SKILL.md. */
+/** Returns the chosen skill's SKILL.md. Throws with a list of choices unless exactly one skill matches. */
 export async function chooseSkill(download: Download, skill: string | undefined): Promise<Entry> {
   const within = posix.join('/', download.within ?? '').replace(/^\/|\/$/g, '');
   const found = download.entries.filter(({ path }) => /^skill\.md$/i.test(baseName(path)) && isBelow(within, path));
@@ -69,7 +69,10 @@ export async function chooseSkill(download: Download, skill: string | undefined)
   );
 }
 
-/** Its own `name` comes first, since the format wants the folder to match that and the file cannot be edited. */
+/**
+ * Chooses the skill's name in the store. Its frontmatter `name` is preferred, because the folder must match that and
+ * the file cannot be edited.
+ */
 export async function nameFor(download: Download, main: Entry): Promise<string> {
   const names = [await declared(main, 'name'), folderName(download, main)];
   const fit = names.find((name) => name !== undefined && isSkillName(name));

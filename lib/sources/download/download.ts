@@ -1,4 +1,4 @@
-// What every kind of source comes down to, and what none may hold.
+// The list of files that every kind of download produces, and the checks on their sizes and paths.
 
 import { MAX_TREE_BYTES, MAX_TREE_FILES } from '../../library/files/tree.ts';
 import { quoted } from '../../pain/describe.ts';
@@ -6,7 +6,7 @@ import { UserError } from '../../util/errors.ts';
 import { oneLine, plural } from '../../util/text.ts';
 
 export interface Entry {
-  /** With `/`, and as the source gave it: unchecked. */
+  /** The path with `/`, as the source gave it. It is not safe to use before `requireSafe`. */
   path: string;
   /** `special` is a link, a submodule, a device or the like, and is never read. */
   kind: 'file' | 'folder' | 'special';
@@ -16,9 +16,9 @@ export interface Entry {
 }
 
 export interface Download {
-  /** Fit to commit: no credentials, and no path of this machine. */
+  /** Where the download came from. It gets committed, so it holds no credentials and no absolute path. */
   source: string;
-  /** What its top folder would be called. */
+  /** The name to use for a skill at the download's top level, which has no folder of its own. */
   rootName: string;
   entries: Entry[];
   /** The folder to look for skills in. */
@@ -34,7 +34,7 @@ export interface Limit {
   files: number;
 }
 
-/** Leaves room for the origin record, which counts toward what the store reads. */
+/** The largest skill that can be added. It leaves room for the origin record within the store's own limit. */
 export const SKILL_LIMIT: Limit = { bytes: MAX_TREE_BYTES - (16 << 10), files: MAX_TREE_FILES - 1 };
 
 const MAX_NAME_BYTES = 200;
@@ -56,7 +56,7 @@ export function fileEntry(path: string, content: Buffer): Entry {
   return { path, kind: 'file', size: content.length, read: async () => content };
 }
 
-/** As Windows and macOS compare names. */
+/** Normalises a path as Windows and macOS compare names: ignoring case, Unicode form, and trailing dots and spaces. */
 function folded(path: string): string {
   const trimmed = path.split('/').map((part) => part.replace(/[. ]+$/, ''));
   return trimmed.join('/').normalize('NFC').toUpperCase().toLowerCase();
@@ -73,7 +73,9 @@ function problemWith(path: string): string | undefined {
   return undefined;
 }
 
-/** The skill is committed, so it has to be safe on every teammate's system as well as on this one. */
+/**
+ * Throws on a link, or on a path that is unsafe or collides on any system, since teammates will check the skill out.
+ */
 export function requireSafe(entries: readonly Pick<Entry, 'path' | 'kind'>[]): void {
   const taken = new Map<string, { path: string; isFolder: boolean }>();
   for (const entry of entries) {
@@ -91,7 +93,7 @@ export function requireSafe(entries: readonly Pick<Entry, 'path' | 'kind'>[]): v
   }
 }
 
-/** The top folder is the empty string. */
+/** The folder that holds this path. The top folder is the empty string. */
 export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }

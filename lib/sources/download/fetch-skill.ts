@@ -1,4 +1,4 @@
-// From what is wanted to a checked skill in memory. Nothing here writes to the project's files.
+// Downloads and checks the skill for `atlas skills add`. The result is in memory; no project file is written here.
 
 import type { Library } from '../../library/change.ts';
 import { type Tree, treeHash } from '../../library/files/tree.ts';
@@ -33,7 +33,7 @@ export interface Fetched {
   name: string;
   tree: Tree;
   provenance: Provenance;
-  /** Of the downloaded bytes, for an archive or a lone file. */
+  /** The SHA-256 of the downloaded bytes, for an archive or a single file. */
   digest?: string;
 }
 
@@ -59,10 +59,10 @@ async function skillIn(download: Download, wanted: Wanted, options: FetchOptions
   const tree: Tree = new Map();
   for (const { path, read, executable } of files) tree.set(path, { content: await read(), executable });
   const { source, commit, digest, listedHash } = download;
-  // A licence carried in from above is no part of what the catalog recorded.
+  // The catalog's hash covers only the skill's own files, and not a licence copied in from a parent folder.
   if (listedHash !== undefined && treeHash(new Map([...tree].slice(0, own.length))) !== listedHash)
     throw refusal('its files are not the ones whose hash the catalog records');
-  // Below a folder of this machine, the path is this machine's too.
+  // No path is recorded for a local folder outside the checkout, since it would mean nothing to a teammate.
   const path = wanted.type === 'folder' && source === 'folder' ? undefined : folder || undefined;
   return {
     name: options.name ?? (await nameFor(download, main)),
@@ -72,7 +72,7 @@ async function skillIn(download: Download, wanted: Wanted, options: FetchOptions
   };
 }
 
-/** Gives what the user has to approve instead, where the source may not be reached yet. */
+/** Fetches the skill. If the source is not approved yet, it returns the requests that the user must approve. */
 export async function fetchSkill(
   { project, config }: Library,
   wanted: Wanted | WantedSlug,
@@ -80,7 +80,7 @@ export async function fetchSkill(
   ask?: Asker,
 ): Promise<Fetched | Permits> {
   if (options.name !== undefined) checkedName(options.name);
-  // Each starts when it is needed, so the time that the user takes to answer does not count.
+  // Each step gets a new deadline, so that the time that the user takes to approve does not count.
   const deadline = (): AbortSignal => AbortSignal.timeout(PATIENCE * config.sources.timeoutSeconds * 1000);
   const askFor = async (errand: Errand) => {
     const permits = await permitsFor(project, [errand], ask);
@@ -105,7 +105,7 @@ export async function fetchSkill(
     const permit = await askFor(webErrand(wanted));
     return 'refused' in permit ? permit : skillIn(await fetchFromWeb(wanted, permit, deadline()), wanted, options);
   }
-  // A catalog that cannot be read ends the search, or a later one could stand in for its skill.
+  // An unreadable catalog ends the search with an error. Otherwise a later catalog could supply a different skill.
   for (const catalog of wanted.catalogs) {
     const found = await fromGit(catalog, async (download) => {
       const listed = await listedIn(download, wanted.slug);

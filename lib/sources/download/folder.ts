@@ -1,4 +1,4 @@
-// A folder on this machine. Links in it are listed and never followed.
+// Lists a local folder as a download. Symlinks in it are listed and never followed.
 
 import { lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
@@ -12,7 +12,10 @@ import type { Download, Entry } from './download.ts';
 
 const MAX_LISTED = 100_000;
 
-/** A path outside the checkout means nothing to a teammate, and may give the user's name away. */
+/**
+ * The source to record for a local folder: its path in the checkout, or else just `folder`. An outside path means
+ * nothing to a teammate, and may reveal the user's name.
+ */
 export function localSource(project: Project, folder: string): string {
   const place = placeOf(project, { folder: realpathSync(folder) });
   return isAbsolute(place) ? 'folder' : place;

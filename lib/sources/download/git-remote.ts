@@ -1,4 +1,4 @@
-// git, set up to reach one remote and to do nothing else.
+// Sets up git to fetch from one remote, with no prompts, hooks or redirects.
 
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -10,14 +10,16 @@ import { type Address, addressOf } from './address.ts';
 export type Git = (args: readonly string[], signal: AbortSignal) => Promise<Buffer>;
 
 export interface Remote {
-  /** As it was given. */
+  /** The address as the user gave it. */
   address: Address;
   /** Where git will really go, once the user's `insteadOf` settings are applied. */
   reached: Address;
   git: Git;
 }
 
-/** These say how to reach a server. git's other variables could point it at the user's own repository. */
+/**
+ * The GIT_ variables that say how to reach a server. Others are dropped, as they could point at the user's repository.
+ */
 const KEPT_GIT_VARIABLES = /^GIT_(?:SSH|SSL_|PROXY_SSL_|EXEC_PATH$|CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM)$)/;
 const STALL_SECONDS = 60;
 
@@ -44,10 +46,10 @@ export async function prepareRemote(url: string, folder: string, signal: AbortSi
     'gc.auto': '0',
     'maintenance.auto': 'false',
     'transfer.bundleURI': 'false',
-    // git's HTTP helper outlives a git that was stopped, and this ends it too.
+    // Ends a stalled transfer, since git's HTTP helper can outlive a git that was killed.
     'http.lowSpeedLimit': '1',
     'http.lowSpeedTime': String(STALL_SECONDS),
-    // Set for this address, since a setting of the user's for its host would beat a general one.
+    // Redirects are turned off for this exact URL, since the user's setting for its host would override a general one.
     ...(reached.protocol.startsWith('http') && { [`http.${reached.shown}.followRedirects`]: 'false' }),
   };
   for (const [key, value] of Object.entries(settings)) await answer('config', key, value);

@@ -1,4 +1,4 @@
-// One commit of a repository, read from the object store. With no checkout, no hook, filter or submodule can run.
+// Fetches one commit, and reads its files from git's objects. With no checkout, no hook, filter or submodule runs.
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { quoted } from '../../pain/describe.ts';
@@ -17,13 +17,13 @@ const MAX_FETCH_MB = 200;
 const COMMIT = /^[0-9a-f]{40}$/i;
 const TREE_ROW = /^(\d+) \w+ ([0-9a-f]+) +(\S+)\t(.*)$/s;
 
-/** It can be neither an option nor a refspec that does more than name one ref. */
+/** Returns the ref, or throws if git could read it as an option or as a refspec. */
 function checkedRef(ref: string): string {
   if (/^[^-+]/.test(ref) && !/[\s\p{Cc}:*?[\\^~]|\.\.|@\{/u.test(ref)) return ref;
   throw new UserError(`${quoted(ref)} is no branch, tag or commit. Give another with --ref.`);
 }
 
-/** Undefined for a repository on this machine. */
+/** Describes the fetch for the user to approve. Undefined for a local repository, which needs no approval. */
 export function gitErrand({ commit, ref, refAndPath }: WantedGit, { address, reached }: Remote): Errand | undefined {
   if (commit !== undefined && !COMMIT.test(commit))
     throw refusal(`it is pinned to ${quoted(commit)}, which is no commit`);
@@ -51,7 +51,7 @@ async function splitRefAndPath(joined: string, { git, address }: Remote, signal:
   );
 }
 
-/** git has no limit of its own on what it takes in, so its pack is watched as it grows. */
+/** Fetches a ref, and aborts once the pack on disk passes `MAX_FETCH_MB`. Git has no such limit of its own. */
 async function fetchBounded(ref: string, { git, address }: Remote, folder: string, signal: AbortSignal): Promise<void> {
   const packs = join(folder, 'objects', 'pack');
   const tooLarge = new AbortController();
@@ -87,7 +87,7 @@ async function entriesAt(commit: string, { git }: Remote, signal: AbortSignal): 
   });
 }
 
-/** Its entries can be read for as long as `folder` lasts. */
+/** Fetches the target into the bare repository in `folder`. The entries can be read only while that folder exists. */
 export async function fetchFromGit(
   project: Project,
   wanted: WantedGit,

@@ -1,4 +1,4 @@
-// The links that people copy from GitHub's pages, as a repository and a place in it.
+// Parses a link copied from GitHub into a repository URL and a place in the repository.
 import { unescape as decoded } from 'node:querystring';
 import type { Config } from '../../project/config/schema.ts';
 
@@ -22,7 +22,10 @@ function pathBelow(base: string, link: URL): string {
   return isBelow ? link.pathname.slice(pathname.length).replace(/\/+$/, '') : '';
 }
 
-/** A link to a SKILL.md stands for its folder, so that the files beside it come too. It may be written for other addresses than those that it is fetched from. */
+/**
+ * Parses a GitHub link. A link to a SKILL.md means its folder, so that the files beside it come too. The third argument
+ * gives the hosts that the link is written for, if they differ from those to fetch from.
+ */
 export function githubLink(addresses: Addresses, link: URL, { github, githubRaw } = addresses): GithubLink | undefined {
   const [, repository, place] = PAGE.exec(pathBelow(github, link)) ?? RAW_FILE.exec(pathBelow(githubRaw, link)) ?? [];
   if (!repository) return undefined;

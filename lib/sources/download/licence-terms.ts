@@ -1,12 +1,14 @@
-// What a licence file or a `license` field allows, told from its stock phrases.
+// Tells from stock phrases whether a licence file or a `license` field allows copying.
 
 export interface Terms {
   kind: 'open' | 'forbidding' | 'unknown';
-  /** For an open one. */
+  /** The licence's id, such as `MIT`. Set only for an open licence. */
   id?: string;
 }
 
-/** The first that matches wins, so one that mentions or extends another comes before it. */
+/**
+ * Phrases that identify open licences. The first match wins, so a licence that mentions another is listed before it.
+ */
 const OPEN_TEXTS: [id: string, phrase: RegExp][] = [
   ['MPL-2.0', /mozilla public license,? (?:version|v\.) 2\.0/],
   ['AGPL-3.0', /^.{0,300}gnu affero general public license/],
@@ -29,16 +31,16 @@ const OPEN_IDS = [...OPEN_TEXTS.map(([id]) => id), 'MIT-0', 'LGPL-2.1', 'LGPL-3.
 
 const NO_DERIVATIVES = /\bno-?deriv|\bcc[- ]by(?:[- ]nc)?[- ]nd\b/;
 const ACT = '\\b(?:cop(?:y|ies|ied|ying)|reproduc\\w+|modif\\w+|derivatives?|redistribut\\w+)\\b';
-/** The act follows within a few words, or in a list after a colon. Open licences say "shall not" of other things. */
+/** Phrases that forbid copying. The verb must be close by, since open licences say "shall not" of other things. */
 const PROHIBITIONS = [
   new RegExp(`(?:(?:may|must|shall) not|not (?:permitted|allowed) to)(?::[^.]{0,200}| (?:\\w+,? ){0,3})${ACT}`),
   new RegExp(`${ACT}[^.]{0,150}\\b(?:is|are) (?:\\w+ )?(?:prohibited|forbidden|not permitted)\\b(?! by)`),
 ];
-/** Open licences say these too, so they count only where nothing is granted. */
+/** Phrases that reserve rights. Open licences have them too, so they count only if the text grants nothing. */
 const RESERVATION = /\bproprietary\b|all rights reserved|^unlicensed$/;
 const GRANT = /\b(?:grant(?:s|ed)?|permission|permitted|free to|you may (?!not))/;
 
-/** `Apache 2.0`, `MIT License` and `GPL-3.0-only` are written for the ids above. */
+/** Maps a short name such as `Apache 2.0`, `MIT License` or `GPL-3.0-only` to its id in `OPEN_IDS`. */
 function idNamedBy(text: string): string | undefined {
   const key = (name: string): string =>
     name.replace(/\b(?:the|licen[cs]e|version|only|or-later)\b|\.0\b|\W/gi, '').toLowerCase();
@@ -52,14 +54,14 @@ export function termsOf(written: string): Terms {
     .replace(/[\s#*>]+/g, ' ')
     .trim();
   const id = idNamedBy(text) ?? OPEN_TEXTS.find(([, phrase]) => phrase.test(text))?.[0];
-  // The GNU licences forbid copying "except as provided", and provide for it.
+  // GNU licences are exempt: they forbid copying "except as provided", and then provide for it.
   const isProhibited = !text.includes('free software foundation') && PROHIBITIONS.some((phrase) => phrase.test(text));
   if (NO_DERIVATIVES.test(text) || isProhibited) return { kind: 'forbidding' };
   if (id) return { kind: 'open', id };
   return { kind: RESERVATION.test(text) && !GRANT.test(text) ? 'forbidding' : 'unknown' };
 }
 
-/** Whether a copy must hold the licence's text. One that is not known is taken to ask for that. */
+/** Whether a copy must include the licence's text. An unknown licence is assumed to require that. */
 export function mustTravel({ id = '' }: Terms): boolean {
   return !['0BSD', 'MIT-0', 'Unlicense', 'CC0-1.0'].includes(id);
 }

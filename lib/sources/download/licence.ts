@@ -17,7 +17,7 @@ export interface Licence {
   /** For the origin record: an id, `not recognised` or `none found`. */
   label: string;
   isRecognised: boolean;
-  /** Files from above the skill's folder that go into the copy. */
+  /** Licence and notice files from a parent folder, which are copied in with the skill. */
   carried: Entry[];
 }
 
@@ -45,7 +45,9 @@ async function nearestAbove(download: Download, folder: string): Promise<Stateme
   return statements.length > 0 ? statements : nearestAbove(download, folderOf(folder));
 }
 
-/** Refuses one that forbids copies or derivatives, since the store is a copy and a patch is a derivative. */
+/**
+ * Finds the skill's licence. Throws if it forbids copies or derivatives, since the store copies and a patch derives.
+ */
 export async function licenceOf(download: Download, main: Entry): Promise<Licence> {
   const folder = folderOf(main.path);
   const field = (await declared(main, 'license'))?.trim();
@@ -62,7 +64,7 @@ export async function licenceOf(download: Download, main: Entry): Promise<Licenc
     );
   const ids = [...new Set(deciding.map(({ id }) => id))];
   const isRecognised = ids.length > 0 && ids.every(Boolean);
-  // A field only names the licence, so the text that it asks for is the repository's.
+  // A `license` field only names the licence, so the text to include is taken from a parent folder.
   const texts = above.flatMap((one) =>
     one.file && mustTravel(one) && (!isRecognised || ids.includes(one.id)) ? one.file : [],
   );

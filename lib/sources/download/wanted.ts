@@ -1,4 +1,4 @@
-// What was typed after `atlas skills add`. A new form is one more reader in the list.
+// Parses the argument of `atlas skills add` into a target to fetch. To accept a new form, add a reader to `READERS`.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -56,7 +56,7 @@ const asShorthand: Reader = (typed, { config }) => {
   return repository ? { type: 'git', url: githubRepository(config.sources, repository), skill } : undefined;
 };
 
-/** The first that knows it wins, so a folder that exists is never taken for `owner/repo`. */
+/** The first reader that accepts the text wins, so an existing folder is never taken for `owner/repo`. */
 const READERS = [asResult, asAddress, asPath, asShorthand];
 
 function narrowed<T extends Wanted>(wanted: T, { skill = wanted.skill, ref, digest }: Narrowing): T {
@@ -71,7 +71,7 @@ function narrowed<T extends Wanted>(wanted: T, { skill = wanted.skill, ref, dige
   };
 }
 
-/** A catalog's git URL. A relative path starts at `from`. */
+/** Turns a typed catalog address into a git URL. A relative path starts at `from`. */
 export function catalogUrl(typed: string, library: Library, from = '.'): string {
   if (SCP_FORM.test(typed) || typed.includes('://')) return typed;
   const path = resolve(from, typed);

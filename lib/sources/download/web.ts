@@ -1,4 +1,4 @@
-// An archive, a lone SKILL.md or a list of files, over HTTP.
+// Downloads an archive, a single SKILL.md or a list of files over HTTP.
 
 import { SKILL_FILE } from '../../library/finding.ts';
 import { quoted } from '../../pain/describe.ts';
@@ -22,7 +22,7 @@ import {
 } from './download.ts';
 import type { WantedOnWeb } from './wanted.ts';
 
-/** It also refuses what could never be added, so that nobody is asked to approve that. */
+/** Describes the download for the user to approve. Throws first if the target could never be added. */
 export function webErrand(wanted: WantedOnWeb): Errand {
   const address = addressOf(wanted.url);
   if (!address.protocol.startsWith('http')) throw refusal(`${address.shown} is no http or https address`);
@@ -55,7 +55,7 @@ export async function fetchFromWeb(wanted: WantedOnWeb, permit: Permit, signal: 
     }
   };
 
-  // These two forms hold one skill, so the name that an index gave it stands in for its folder's.
+  // A single file or a list of files has no folder name, so the name from the index or the URL is used.
   const rootName = wanted.skill ?? baseName(folderOf(source));
   if (wanted.type === 'files') {
     const entries: Entry[] = [];

@@ -1,4 +1,4 @@
-// Cargo.toml and Cargo.lock.
+// Reads Rust dependencies from Cargo.toml and Cargo.lock.
 import satisfies from 'semver/functions/satisfies.js';
 import { parse as parseToml } from 'smol-toml';
 import type { Fields } from '../../util/json.ts';
@@ -39,7 +39,7 @@ function readManifest(text: string): Manifest {
 function readLock(text: string): Lookup {
   const entries = listAt(parseToml(text), 'package');
   return ({ name, range = '*' }) => {
-    // A lockfile can hold several versions of a crate. Cargo reads a bare version as npm reads a caret.
+    // Picks the locked version that fits the range, as there can be several. Cargo's `1.2` means npm's `^1.2`.
     const wanted = range.replace(/^(?=\d)/, '^').replaceAll(',', ' ');
     const entry = entries.findLast(
       (one) => textAt(one, 'name') === name && satisfies(textAt(one, 'version') ?? '', wanted),

@@ -26,7 +26,7 @@ export interface Dependency {
   name: string;
   ecosystem: Ecosystem['name'];
   version: string | undefined;
-  /** From the checkout's root: the file that names the version, or else the manifest. */
+  /** The file that names the version, or else the manifest, relative to the checkout's root. */
   file: string;
   isDev: boolean;
   isPrivate: boolean;
@@ -49,7 +49,7 @@ function subfolders(folder: string): string[] {
   }
 }
 
-/** The working folder's manifests come first. Two levels below the root reach `backend/` and `packages/ui/`. */
+/** The folders to look for manifests in: the working folder and its parents, then two levels below the root. */
 function manifestFolders(root: string, workingFolder: string): string[] {
   const first = subfolders(root).slice(0, MAX_FOLDERS);
   return [...new Set([...upTo(root, workingFolder), root, ...first, ...first.flatMap(subfolders)])].slice(
@@ -58,7 +58,7 @@ function manifestFolders(root: string, workingFolder: string): string[] {
   );
 }
 
-/** Nearest manifest first. A lockfile is parsed only if it has a wanted name to look up. */
+/** Reads the dependencies that pass `isWanted`, nearest manifest first. Lockfiles are parsed only when needed. */
 export function readDependencies(root: string, workingFolder: string, isWanted: (name: string) => boolean) {
   const unreadable: string[] = [];
   const pathOf = (file: string, from = root): string => relative(from, file).replaceAll(sep, '/');

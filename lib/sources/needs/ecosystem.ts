@@ -5,30 +5,30 @@ export interface Declared {
   name: string;
   /** The versions that the manifest asks for, as it writes them. */
   range?: string | undefined;
-  /** Where the manifest itself fixes the version. */
+  /** The exact version, if the manifest itself pins one. */
   version?: string | undefined;
   isDev?: boolean;
-  /** From a folder, a git remote or a private registry. Its name may be a secret, and no source knows it. */
+  /** Whether it comes from a folder, a git remote or a private registry. Its name may then be a secret. */
   isPrivate?: boolean;
 }
 
 export interface Manifest {
-  /** Its own package's. */
+  /** The name of the package that the manifest describes. */
   name?: string | undefined;
   declared: Declared[];
 }
 
 export type Locked = Pick<Declared, 'version' | 'isPrivate'>;
 
-/** `member` is the manifest's folder as seen from the lockfile's, and empty where they are the same. */
+/** Looks a dependency up in a lockfile. `member` is the manifest's folder relative to the lockfile's, or empty. */
 export type Lookup = (declared: Declared, member: string) => Locked | undefined;
 
 export interface Ecosystem {
   name: 'npm' | 'python' | 'go' | 'cargo';
-  /** By file name. A reader throws on a file that it cannot parse. */
+  /** The parser for each file name. A parser throws on a file that it cannot read. */
   manifests: Record<string, (text: string) => Manifest>;
   lockfiles: Record<string, (text: string) => Lookup>;
-  /** What the installed copy says. `folders` are the manifest's and those above it. */
+  /** Reads the installed copy of a package. `folders` are the manifest's folder and its parents. */
   installed?(name: string, folders: readonly string[]): Locked & { homepage?: string | undefined };
 }
 

@@ -1,8 +1,8 @@
-// go.mod, which is its own lockfile.
+// Reads Go dependencies from go.mod, which pins versions itself.
 import picomatch from 'picomatch';
 import type { Ecosystem, Manifest } from './ecosystem.ts';
 
-/** The lines of one directive, whether they stand alone or in a block. */
+/** The lines of one go.mod directive, such as `require`, whether they stand alone or in a block. */
 function directives(text: string, verb: string): string[] {
   const pattern = new RegExp(String.raw`^${verb}[ \t]*(?:\(([\s\S]*?)^\)|(.*))`, 'gm');
   return [...text.matchAll(pattern)]

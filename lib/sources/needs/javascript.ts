@@ -1,8 +1,9 @@
-// package.json, with the lockfiles of npm, pnpm, Yarn and Bun.
+// Reads JavaScript dependencies from package.json and the lockfiles of npm, pnpm, Yarn and Bun.
 
 import { join } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseYaml } from 'yaml';
+import { requireShallow } from '../../library/files/read-yaml.ts';
 import { homeFolder } from '../../project/paths.ts';
 import { readCache, readText } from '../../storage/files.ts';
 import { namesPublicRegistry } from '../packages/registry.ts';
@@ -31,7 +32,7 @@ function readManifest(text: string): Manifest {
   return { name: own, declared };
 }
 
-/** A company's mirror serves public packages too, so another registry marks only a scoped package as private. */
+/** Builds a lookup's result. Another registry makes only a scoped package private, as mirrors serve public ones too. */
 function locked(name: string, version: string | undefined, from: string | undefined): Locked | undefined {
   if (version === undefined) return undefined;
   const isElsewhere = !!scopeOf(name) && /^https?:/.test(from ?? '') && !namesPublicRegistry(from ?? '');
@@ -67,7 +68,9 @@ function trimPnpmLock(text: string): string {
 }
 
 function pnpmLock(text: string): Lookup {
-  const lock: unknown = parseYaml(trimPnpmLock(text), {
+  const trimmed = trimPnpmLock(text);
+  requireShallow(trimmed);
+  const lock: unknown = parseYaml(trimmed, {
     schema: 'failsafe',
     uniqueKeys: false,
     prettyErrors: false,
@@ -76,13 +79,13 @@ function pnpmLock(text: string): Lookup {
   return ({ name }, member) => {
     const importer = valueAt(lock, 'importers', member || '.') ?? lock;
     const entry = GROUPS.map((group) => valueAt(importer, group, name)).find(Boolean);
-    // The versions of its peers follow its own.
+    // pnpm appends the peers' versions, as in `19.1.0(peer@1.0.0)`, and they are cut off here.
     const version = (textAt(entry) ?? textAt(entry, 'version'))?.replace(/[(_].*/, '');
     return locked(name, version, textAt(lock, 'packages', `${name}@${version}`, 'resolution', 'tarball'));
   };
 }
 
-/** Yarn 1's own format and the later YAML differ only in punctuation. */
+/** Reads yarn.lock in Yarn 1's format or in the later YAML, which differ only in punctuation. */
 function yarnLock(text: string): Lookup {
   const entries = new Map<string, string>();
   for (const entry of text.split(/\n(?=\S)/)) {

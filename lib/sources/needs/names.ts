@@ -1,4 +1,4 @@
-// What people call a package, which is often less than its full name.
+// Shortens a package's full name to what people call it.
 import { wordSet } from '../../util/text.ts';
 
 const GENERIC_PART = wordSet('client core sdk cli api node js test');
@@ -17,7 +17,7 @@ export function shortName(name: string): string {
   return tellingParts(name).at(-1) ?? name;
 }
 
-/** The same, but with its scope, since `react` alone would not find @sentry/react. */
+/** Like `shortName`, but keeps the scope, since `react` alone would not find @sentry/react. */
 export function searchName(name: string): string {
   return name.startsWith('@') ? tellingParts(name).join(' ') : shortName(name);
 }

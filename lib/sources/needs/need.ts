@@ -1,4 +1,4 @@
-// A need: the few words that are searched for, and the dependencies that they name.
+// Builds needs. A need is a few search words, with the project's dependencies that those words name.
 
 import { wordsOf } from '../../library/lint/collection.ts';
 import { quoted } from '../../pain/describe.ts';
@@ -12,17 +12,17 @@ import { searchName, shortName } from './names.ts';
 
 const MAX_NEED_CHARACTERS = 120;
 const MAX_DERIVED_NEEDS = 12;
-/** A homepage here is a README, and the host's llms.txt is not the vendor's. */
+/** Sites that do not count as a vendor's own: a homepage there is a README, and their llms.txt is not the vendor's. */
 const CODE_HOST = /^(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|npmjs\.(?:com|org))$/;
 
 export interface Need {
-  /** Redacted. This is what a source is sent. */
+  /** The search words that sources are sent, with secrets redacted. */
   text: string;
-  /** What names and descriptions are matched against here. */
+  /** The words that names and descriptions are matched against locally. */
   topic: string;
-  /** The closest match first. */
+  /** The dependencies that the words name, closest match first. */
   dependencies: Dependency[];
-  /** The vendor's. */
+  /** The vendor's website, if one is known. */
   site?: string | undefined;
   isDerived?: boolean;
 }
@@ -33,7 +33,7 @@ export interface Needs {
   notes: string[];
 }
 
-/** Sources keep what they are sent, so a prompt or a piece of code is refused and never shortened. */
+/** Checks and redacts search words. Sources keep what they are sent, so long or multi-line text is refused. */
 export function sendable(words: readonly string[]): string {
   const typed = words.join(' ').trim();
   if (typed.length > MAX_NEED_CHARACTERS || /[\r\n]/.test(typed))
@@ -62,14 +62,14 @@ function homeSite(dependency: Dependency | undefined): string | undefined {
   return url && url.href.length <= 300 && !CODE_HOST.test(url.host) ? siteAt(url) : undefined;
 }
 
-/** So that Next.js is `next`, and React Router is `react-router`. */
+/** Normalises a name, so that "Next.js" matches `next` and "React Router" matches `react-router`. */
 function folded(name: string): string {
   return wordsOf(name)
     .join('')
     .replace(/(?<=..)js$/, '');
 }
 
-/** With `isWhole` the text is one library's name, and not a phrase that may hold some. */
+/** Builds the need for words that the user typed. With `isWhole`, the text is one library's name and is not split. */
 export function typedNeed(project: Project, text: string, site?: string, isWhole = false): Needs & { needs: [Need] } {
   const words = isWhole ? [text] : text.split(/[\s,]+/).map((word) => word.replace(/(?<=.)@.*/, ''));
   const phrases = new Set(
@@ -85,7 +85,10 @@ export function typedNeed(project: Project, text: string, site?: string, isWhole
   return { needs: [{ text, topic: text, dependencies, site: site ?? homeSite(dependencies[0]) }], notes: unreadable };
 }
 
-/** What runs comes before development tools, and the ecosystems take turns, so that none crowds out another. */
+/**
+ * Builds a need for each of the first few public dependencies. Runtime ones come before development tools, and
+ * ecosystems alternate so that none crowds out another.
+ */
 export function derivedNeeds(project: Project): Needs {
   const { dependencies, unreadable } = readDependencies(project.checkout.root, process.cwd(), () => true);
   const turns = new Map<string, number>();

@@ -1,4 +1,5 @@
-// pyproject.toml, Pipfile and requirements.txt, with the lockfiles of uv, Poetry, PDM and Pipenv.
+// Reads Python dependencies from pyproject.toml, Pipfile, requirements.txt and the uv, Poetry, PDM and Pipenv
+// lockfiles.
 import { parse as parseToml } from 'smol-toml';
 import type { Fields } from '../../util/json.ts';
 import {

@@ -1,4 +1,4 @@
-// npm with none of the user's credentials, and where bubblewrap works, with none of their files.
+// Runs npm without the user's credentials and, where bubblewrap works, without access to their files.
 
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -12,7 +12,7 @@ import { npmScript, onPath, QUIET_FLAGS } from './npm.ts';
 const CERTIFICATES = /^(?:NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|npm_config_cafile)$/i;
 const ALLOWED = /^(?:PATH|PATHEXT|SYSTEMROOT|COMSPEC|LANG|LC_ALL|(?:npm_config_)?(?:(?:https?|all|no)_?)?proxy)$/i;
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/lib', '/lib64', '/etc', '/nix/store', '/run/systemd/resolve'];
-/** By default npm waits over a minute before it gives up, even on bytes that fail their hash. */
+/** Shortens npm's retries. By default it waits over a minute, even on bytes that fail their hash. */
 const BRIEF_RETRIES = ['--fetch-retry-mintimeout=200', '--fetch-retry-factor=3'];
 const FIXED_FLAGS = [
   '--ignore-scripts',
@@ -26,9 +26,9 @@ const FIXED_FLAGS = [
 export type Npm = (cwd: string, args: readonly string[]) => Promise<unknown>;
 
 export interface ConfinedNpm {
-  /** Sees only the system and the scratch folder, unless `unsandboxed` says why not. */
+  /** Runs npm with access only to system folders and the scratch folder, unless `unsandboxed` says why it cannot. */
   inSandbox: Npm;
-  /** Shares the other's cache, so it installs the bytes that were checked there. */
+  /** Runs npm outside the sandbox but with the same cache, so it installs the bytes that were checked. */
   inProject: Npm;
   unsandboxed?: string;
 }
@@ -36,7 +36,7 @@ export interface ConfinedNpm {
 function bubblewrapFlags(project: Project, scratch: string, script: string): string[] {
   const shown = (paths: readonly (string | undefined)[]) =>
     paths.flatMap((path) => (path ? ['--ro-bind-try', path, path] : []));
-  // Either may lie below a system folder, as /usr/src/app does.
+  // The home folder and the checkout are hidden explicitly, since they may lie in a system folder such as /usr/src/app.
   const hidden = [homeFolder(), project.checkout.root, project.checkout.mainRoot].filter((path) => path !== '/');
   const certificates = Object.values(variablesWhere((name) => CERTIFICATES.test(name)));
   return [

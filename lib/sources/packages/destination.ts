@@ -11,7 +11,7 @@ import { type Manifest, parseManifest } from './manifest.ts';
 
 const NPM_COMMAND = 'npm install --save-exact --ignore-scripts';
 
-/** Yarn 2 and later has no --ignore-scripts, and is told by its settings file or its version. */
+/** Package managers other than npm, and how to detect each. Yarn 2 and later has its own row, as its flags differ. */
 const OTHER_MANAGERS = [
   {
     name: 'pnpm',
@@ -25,11 +25,11 @@ const OTHER_MANAGERS = [
 ];
 
 export interface Destination {
-  /** The one with the nearest package.json first, and then those above it, where a workspace has its lockfile. */
+  /** The folders with a package.json, nearest first. A workspace's lockfile is in one of the later ones. */
   folders: string[];
-  /** What does the same by hand. */
+  /** The command with which the user can install the package by hand. */
   command: string;
-  /** Why npm may not be run there. */
+  /** Why we may not run npm in this project, such as that it uses pnpm. */
   obstacle?: string;
 }
 

@@ -1,4 +1,4 @@
-// What the registry says of one version of a package.
+// Looks up one version of a package in the npm registry: its licence, install scripts and advisories.
 import satisfies from 'semver/functions/satisfies.js';
 import maxSatisfying from 'semver/ranges/max-satisfying.js';
 import validRange from 'semver/ranges/valid.js';
@@ -13,7 +13,7 @@ import { installScripts, parseManifest, shownText } from './manifest.ts';
 
 const MAX_METADATA_BYTES = 100 << 20;
 const SPEC = /^((?:@[a-z0-9~][\w.~-]*\/[\w.~-]*\w|[a-z0-9][\w.~-]*))(?:@([\w.+^~<>=*| -]+))?$/i;
-/** It goes into npm's arguments, and into a command for the user to paste. */
+/** Only versions of this shape are used, because the version goes into npm's arguments and a command to paste. */
 const EXACT_VERSION = /^\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/;
 
 const packumentSchema = z.object({
@@ -49,7 +49,7 @@ export interface PackageReport {
   installScripts: string[];
   deprecated: string | null;
   integrity: string | null;
-  /** Verifying one needs Sigstore, and a proxy may drop the field, so neither says more than this. */
+  /** Whether the registry lists an attestation, which is not verified. None means `unknown`, as a proxy may drop it. */
   provenance: 'present' | 'unknown';
   advisories: Advisories;
 }
@@ -87,7 +87,7 @@ async function advisoriesFor(
     const url = `${registry}/-/npm/v1/security/advisories/bulk`;
     const request = { method: 'POST', json: { [name]: [version] }, signal } as const;
     const byName = await answerOf(permit, url, request, z.record(z.string(), z.array(advisorySchema)));
-    // One whose range cannot be read is shown rather than hidden.
+    // An advisory whose version range cannot be parsed is shown rather than hidden.
     const applies = (range: string) => !validRange(range) || satisfies(version, range, { includePrerelease: true });
     const listed = new Map(Object.entries(byName)).get(name) ?? [];
     return {

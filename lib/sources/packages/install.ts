@@ -1,4 +1,4 @@
-// Installing one approved version: in a scratch folder, and only when that is sound, in the project.
+// Installs one approved package version: first in a scratch folder and, if that passes the checks, in the project.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -32,7 +32,7 @@ export interface Arrival {
   name: string;
   version: string;
   licence: string | null;
-  /** None of them was run. */
+  /** The install scripts that the package declares. None of them was run. */
   installScripts: string[];
 }
 
@@ -62,7 +62,7 @@ function requireApprovedPlan(locked: readonly Locked[], pin: Pin, { all }: Regis
     throw new UserError(
       `Nothing was installed: the registry gave npm a ${pin.spec} whose integrity is not the approved one. Look at the package again before you trust it.`,
     );
-  // npm sends what is addressed to the public registry to the one that it was given.
+  // The public registry's URLs are accepted too, because npm redirects them to the configured registry.
   const origins = all.map((registry) => new URL(registry).origin);
   const isApproved = (origin: string): boolean => origins.includes(origin) || namesPublicRegistry(origin);
   const stray = locked.find(
@@ -75,13 +75,16 @@ function requireApprovedPlan(locked: readonly Locked[], pin: Pin, { all }: Regis
     );
 }
 
-/** The plan is made from metadata and checked first. `npm ci` then refuses any bytes that differ from it. */
+/**
+ * Installs in the scratch folder. A lockfile is made and checked first, and `npm ci` refuses bytes that differ from it.
+ */
 async function tryInScratch(npm: Npm, folder: string, pin: Pin, registries: Registries): Promise<Arrival[]> {
   writeWhole(
     join(folder, 'package.json'),
     JSON.stringify({ private: true, dependencies: { [pin.name]: pin.version } }),
   );
-  // An npm too old for the first two gets no git, since it would run a git dependency's scripts.
+  // npm also gets a git that does not exist, as an old npm ignores the --allow flags and runs git dependencies'
+  // scripts.
   const registryOnly = [
     '--allow-git=none',
     '--allow-remote=none',
@@ -92,7 +95,7 @@ async function tryInScratch(npm: Npm, folder: string, pin: Pin, registries: Regi
   const locked = lockedIn(folder);
   requireApprovedPlan(locked, pin, registries);
   await npm(folder, ['ci', ...registryOnly]);
-  // Those for other systems are in the plan, and do not arrive.
+  // The lockfile also lists packages for other platforms, which were not installed.
   return locked
     .filter(({ path }) => existsSync(join(folder, path)))
     .map(({ path, name, version = '' }) => {
@@ -112,7 +115,7 @@ function explained(what: string, next: string): (error: unknown) => never {
   };
 }
 
-/** Gives what the user has to approve instead, until they have. */
+/** Installs the package. If the user has not approved it yet, it returns the approval's id instead. */
 export async function installPackage(
   { project, config }: Library,
   report: PackageReport,

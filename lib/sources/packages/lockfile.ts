@@ -1,4 +1,4 @@
-// What npm says that it installed.
+// Reads package-lock.json, to check what npm installed.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { readCache } from '../../storage/files.ts';
@@ -9,7 +9,7 @@ const lockSchema = z.object({
 });
 
 export interface Locked {
-  /** From the lockfile's folder, as in `node_modules/a`. */
+  /** The package's folder relative to the lockfile, as in `node_modules/a`. */
   path: string;
   name: string;
   version?: string;
@@ -17,7 +17,7 @@ export interface Locked {
   integrity?: string;
 }
 
-/** Empty where the folder has no lockfile. */
+/** The packages in this folder's lockfile. Empty if it has none. */
 export function lockedIn(folder: string): Locked[] {
   const packages = lockSchema.safeParse(readCache(join(folder, 'package-lock.json'))).data?.packages ?? {};
   return Object.entries(packages)
@@ -25,7 +25,7 @@ export function lockedIn(folder: string): Locked[] {
     .map(([path, locked]) => ({ ...locked, path, name: locked.name ?? path.replace(/^.*node_modules\//, '') }));
 }
 
-/** A value may list several hashes, in any order. */
+/** Whether the package has the approved integrity value, which may list several hashes in any order. */
 export function hasIntegrity({ integrity = '' }: Locked, approved: string): boolean {
   const sorted = (hashes: string): string => hashes.trim().split(' ').sort().join(' ');
   return sorted(integrity) === sorted(approved);

@@ -1,4 +1,4 @@
-// A package.json, from the registry or from the disk. Publishers put anything in one, so an odd field counts as absent.
+// Parses a package.json from the registry or the disk. A malformed field counts as absent, since many are published.
 import * as z from 'zod/mini';
 import { clip, oneLine } from '../../util/text.ts';
 
@@ -44,7 +44,7 @@ export function parseManifest(value: unknown): Manifest {
   return manifestSchema.safeParse(value).data ?? manifestSchema.parse({});
 }
 
-/** What npm would run on installing it. A binding.gyp starts a build with no script to show for it. */
+/** Lists the scripts that npm would run on install. A binding.gyp starts a build even with no script declared. */
 export function installScripts(
   { scripts = {}, gypfile, hasInstallScript }: Manifest,
   hasBindingGyp = gypfile,

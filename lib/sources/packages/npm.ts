@@ -1,11 +1,11 @@
-// Finding npm. It is run as a script by this Node, which needs no shell on Windows and no shim of a version manager.
+// Finds npm's script, to run with this Node. That needs no shell on Windows, and no version manager's shim.
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 
-/** Left alone, npm asks the registry for a newer npm, and writes logs. */
+/** Flags that stop npm from checking the registry for a newer npm, and from writing logs. */
 export const QUIET_FLAGS = ['--no-update-notifier', '--logs-max=0'];
 
-/** A relative entry of the PATH is passed over, since it would let a checkout supply the program. */
+/** Finds a program on the PATH. Relative entries are skipped, since they would let a checkout supply the program. */
 export function onPath(program: string): string[] {
   const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
   return folders.map((folder) => join(folder, program)).filter(existsSync);

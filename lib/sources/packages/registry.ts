@@ -1,4 +1,4 @@
-// Which registry npm would use here. Finding that out sends nothing.
+// Finds which registry npm would use here, without sending anything.
 import { UserError } from '../../util/errors.ts';
 import { npmScript, QUIET_FLAGS } from './npm.ts';
 
@@ -7,7 +7,7 @@ export function namesPublicRegistry(text: string): boolean {
   return /\/\/registry\.(?:npmjs|yarnpkg)\.(?:org|com)(?:\/|\s*$)/.test(text);
 }
 
-/** Undefined where it is not set, or there is no npm. */
+/** Reads one of npm's settings. Undefined if it is not set, or npm is not installed. */
 function npmSetting(key: string): string | undefined {
   const script = npmScript();
   if (!script) return undefined;
@@ -18,7 +18,7 @@ function npmSetting(key: string): string | undefined {
       timeout: 20_000,
       windowsHide: true,
     });
-  // The public registry is no fallback here: the user may have chosen another so that it is never asked.
+  // A failure does not fall back on the public registry, which the user may have chosen to avoid.
   if (status !== 0)
     throw new UserError(
       `\`npm config get ${key}\` failed, as it does when the address holds a password. Mend that setting, or set npm_config_registry.`,
@@ -32,7 +32,7 @@ function baseUrl(setting: string): string {
   throw new UserError("npm's registry is not an http or https address. Check npm_config_registry and .npmrc.");
 }
 
-/** With no trailing slash and no credentials. */
+/** The default registry's URL, with no trailing slash and no credentials. */
 export function npmRegistry(): string {
   const { npm_config_registry: lower, NPM_CONFIG_REGISTRY: upper } = process.env;
   const setting = lower || upper || npmSetting('registry');
@@ -41,15 +41,15 @@ export function npmRegistry(): string {
 }
 
 export interface Registries {
-  /** The one that has this package. */
+  /** The registry that serves this package. */
   own: string;
-  /** Every one that installing it may reach. */
+  /** Every registry that installing the package may reach. */
   all: string[];
-  /** What holds npm to them, whatever its settings say. */
+  /** The npm flags that force these registries, whatever npm's settings say. */
   flags: string[];
 }
 
-/** A scope may have a registry of its own, and a stranger may hold the same name on the general one. */
+/** Finds the registries for a package. Its scope's registry wins, as a stranger may own the name on the default one. */
 export function registriesFor(name: string): Registries {
   const general = npmRegistry();
   const key = name.startsWith('@') && `${name.split('/')[0]}:registry`;

@@ -1,4 +1,4 @@
-// The skills in the store and in the mirrors' folders that speak of a need.
+// Searches the store and the mirrors' folders for skills that match a need.
 
 import { readDecisions } from '../../library/decisions.ts';
 import type { Status } from '../../library/files/skill-text.ts';
@@ -16,7 +16,7 @@ import { otherVersionClaimed } from './written-for.ts';
 
 const MAX_SHOWN = 5;
 const COVERING_SHARE = 0.75;
-/** Among skills that match equally well. */
+/** The order of statuses that breaks ties between skills that match equally well. */
 const PREFERENCE: Status[] = ['verified', 'experimental', 'unverified', 'draft', 'deprecated'];
 
 export interface LocalSkill {
@@ -25,16 +25,16 @@ export interface LocalSkill {
   description: string;
   status: Status;
   path: string;
-  /** It speaks of the whole need, and not only of a part. */
+  /** Whether the skill matches the whole need, and not only a part. */
   covers: boolean;
-  /** Why it is. */
+  /** The reasons why the skill is outdated. Empty if it is current. */
   outdated: string[];
 }
 
-/** For each need, best first. */
+/** Returns the matching skills for each need, best first. */
 export function localSkills(project: Project, needs: readonly Need[]): LocalSkill[][] {
   const all = storedSkills(project);
-  // Agents get a patched skill through its patch alone.
+  // An outside skill with a live patch is left out, since agents get only the patch.
   const patched = new Set(mirroredSkills(all).map(patchedBy));
   const stored = new Set(all.filter(({ name }) => !patched.has(name)));
   const search = searchOver(

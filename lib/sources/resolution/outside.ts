@@ -1,4 +1,4 @@
-// Asks the outside sources, all at once and each against its own deadline.
+// Searches the outside sources in parallel, each with its own deadline.
 
 import type { Asker } from '../../project/approvals.ts';
 import type { Project } from '../../project/project.ts';
@@ -11,7 +11,7 @@ import { Visit } from '../visit.ts';
 export interface Outcome {
   source: SourceName;
   origin: string | null;
-  /** `partial` gave results, and failed in part. */
+  /** `partial` means that the source gave results, but some of its requests failed. */
   state: 'answered' | 'partial' | 'failed' | 'not-approved' | 'skipped';
   details: string[];
 }
@@ -35,10 +35,10 @@ export function skipped({ name, whySkipped }: Source): Outcome {
   return { source: name, origin: null, state: 'skipped', details: whySkipped ? [whySkipped] : [] };
 }
 
-/** One for each address, since every vendor has its own. */
-function tripsTo(source: Source, settings: Settings, all: readonly Need[]) {
+/** Plans one search per address of the source, since the needs may name different vendor sites. */
+function planSearches(source: Source, settings: Settings, all: readonly Need[]) {
   const { addresses, problem } = addressesOf(source, settings, all);
-  const trips = [...new Set(addresses)].flatMap((address) => {
+  const searches = [...new Set(addresses)].flatMap((address) => {
     if (address === undefined) return [];
     const needs = all.filter((_, at) => addresses[at] === address);
     return { source, address, needs, errand: { ...reachOf(source, address), sends: source.sends(needs, address) } };
@@ -46,7 +46,7 @@ function tripsTo(source: Source, settings: Settings, all: readonly Need[]) {
   const otherwise: Outcome = problem
     ? { source: source.name, origin: null, state: 'failed', details: [problem] }
     : skipped(source);
-  return { trips, otherwise };
+  return { searches, otherwise };
 }
 
 export async function searchOutside(
@@ -56,15 +56,15 @@ export async function searchOutside(
   all: readonly Need[],
   ask?: Asker,
 ): Promise<Search> {
-  const plans = sources.map((source) => tripsTo(source, settings, all));
-  const trips = plans.flatMap((plan) => plan.trips);
+  const plans = sources.map((source) => planSearches(source, settings, all));
+  const searches = plans.flatMap((plan) => plan.searches);
   const permits = await permitsFor(
     project,
-    trips.map(({ errand }) => errand),
+    searches.map(({ errand }) => errand),
     ask,
   );
   const done = await Promise.all(
-    trips.map(async ({ source, address, needs, errand }) => {
+    searches.map(async ({ source, address, needs, errand }) => {
       const permit = permits.granted.get(errand);
       if (!permit) return { offers: [], outcome: notApproved(source.name, address) };
       const visit = new Visit(permit, address, settings);

@@ -1,4 +1,5 @@
-// The four questions about a need, and the results in their order. `--json` shows these shapes as they are.
+// Answers `atlas skills resolve` for each need: is there a verified local skill, which versions does the project use,
+// is a skill missing or outdated, and is there a trusted source? `--json` prints these shapes as they are.
 
 import type { Asker } from '../../project/approvals.ts';
 import { preparePrivateFiles } from '../../project/private-files.ts';
@@ -14,14 +15,14 @@ import { type LocalSkill, localSkills } from './local.ts';
 import { type Search, searchOutside } from './outside.ts';
 
 export interface Result extends Pick<Offer, 'source' | 'kind' | 'trust'> {
-  /** For `atlas skills add`. */
+  /** The id to pass to `atlas skills add`. Null if there is nothing to download. */
   id: string | null;
   name: string;
   description: string;
   publisher: string | null;
   version: string | null;
   url: string | null;
-  /** A local skill's. */
+  /** `status` and `path` are set only for a local skill. */
   status: LocalSkill['status'] | null;
   path: string | null;
   notes: string[];
@@ -29,7 +30,7 @@ export interface Result extends Pick<Offer, 'source' | 'kind' | 'trust'> {
 
 export interface Resolution {
   need: string;
-  /** A verified local skill that covers the need and is not outdated. */
+  /** The name of a verified local skill that covers the need and is not outdated. */
   verified: string | null;
   versions: { name: string; ecosystem: string; version: string | null; file: string }[];
   skill: { state: 'current' | 'unverified' | 'outdated' | 'missing'; name: string | null; reasons: string[] };
@@ -39,7 +40,7 @@ export interface Resolution {
 
 export interface ResolveOptions {
   offline?: boolean | undefined;
-  /** Goes on although a verified local skill answers, as naming `sources` does. */
+  /** Searches outside sources even if a verified local skill covers the need. Naming `sources` does the same. */
   all?: boolean | undefined;
   sources?: readonly Source[] | undefined;
   ask?: Asker | undefined;
@@ -47,7 +48,7 @@ export interface ResolveOptions {
 
 export interface Resolved {
   resolutions: Resolution[];
-  /** Whether outside sources were turned to, and why not. */
+  /** Whether outside sources were searched, or else why not. */
   outside: 'searched' | 'not-needed' | 'offline' | 'needs-init';
   search?: Search | undefined;
 }
@@ -128,7 +129,7 @@ export async function resolveNeeds(
 ): Promise<Resolved> {
   const local = localSkills(project, needs);
   const open = needs.filter((_, at) => options.all || options.sources || !local[at]?.some(isCurrent));
-  // Requests and results are kept in the private folder, and making that would opt the project in.
+  // Searching outside needs `atlas init`: it writes to the private folder, and creating that would opt the project in.
   const outside = options.offline
     ? 'offline'
     : open.length === 0

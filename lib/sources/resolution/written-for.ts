@@ -11,7 +11,7 @@ const LATER = String.raw`\+| (?:or|and) (?:later|newer|above|up)`;
 const VERSION = String.raw`(?:(>=?|<=?)\s?|[\^~]|==?)?v?(\d{1,4})((?:\.[\dx*]+)*)(?!\w)(${LATER})?`;
 const BETWEEN = String.raw`\s?(?:,|/|\|\||-|–|to|or|and)?\s?`;
 
-/** Such as "18", "17 or 18", "16-18", "18+" and ">=17 <19". */
+/** Whether a claim such as "18", "17 or 18", "16-18", "18+" or ">=17 <19" includes this major version. */
 function admits(claim: string, major: number): boolean {
   const versions = [...claim.matchAll(new RegExp(VERSION, 'gi'))].map(([, sign = '', number, rest = '', later]) => ({
     sign: later ? '>=' : sign === '<' && /[1-9]/.test(rest) ? '<=' : sign,
@@ -26,7 +26,10 @@ function admits(claim: string, major: number): boolean {
   return versions.some(({ sign, named }) => sign === '' && named === major) || (bounds.length > 0 && isWithin);
 }
 
-/** The versions that it names, if the project's is not among them. The first field that names any decides. */
+/**
+ * The versions of the dependency that the skill claims, if the project's is not among them. The first of
+ * `compatibility`, `metadata` and the description that names a version decides.
+ */
 export function otherVersionClaimed({ fields, description }: Skill, { name, version }: Dependency): string | undefined {
   if (version === undefined) return undefined;
   const spellings = [name, shortName(name)].map((one) => wordsOf(one).join('[-_./ ]?')).join('|');

@@ -1,3 +1,4 @@
+// `atlas skills propose` and `patch`.
 import type { Command } from 'commander';
 import { changeLibrary, type Library, type Step } from '../../../library/change.ts';
 import { findingText } from '../../../library/finding.ts';

@@ -1,4 +1,4 @@
-// What the commands that change the library share.
+// The options and output shared by the commands that change the skill library.
 import type { Command } from 'commander';
 import type { Library, LibraryPlan } from '../../../library/change.ts';
 import type { Difference } from '../../../library/mirrors/sync.ts';
@@ -24,7 +24,7 @@ export function blockedText({ path, blocked }: Difference): string {
   return `  blocked  ${oneLine(`${path}: ${blocked}`)}`;
 }
 
-/** `outcome` is said only when the change was made. `extra` goes into the JSON. */
+/** Prints a change as text or JSON. `outcome` is left out of a dry run, and `extra` is added to the JSON. */
 export function printChange(
   { project }: Library,
   plan: LibraryPlan,

@@ -1,7 +1,7 @@
 import { errandText, type Permits } from '../../../sources/permits.ts';
 import { withoutEscapes } from '../../../util/text.ts';
 
-/** What was not sent, and how the user can allow it. */
+/** Lists the requests that were not sent for lack of approval, and says how to approve them. */
 export function refusalLines({ refused, allId }: Pick<Permits, 'refused' | 'allId'>): string[] {
   if (refused.length === 0) return [];
   return [

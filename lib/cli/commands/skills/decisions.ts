@@ -1,3 +1,4 @@
+// `atlas skills log` and `note`.
 import type { Command } from 'commander';
 import { changeLibrary, type Step } from '../../../library/change.ts';
 import { readDecisions } from '../../../library/decisions.ts';

@@ -1,3 +1,4 @@
+// `atlas skills add` and `package`.
 import type { Command } from 'commander';
 import { changeLibrary } from '../../../library/change.ts';
 import { type Finding, findingText, isBlocking } from '../../../library/finding.ts';

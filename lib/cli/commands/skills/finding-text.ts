@@ -78,7 +78,7 @@ function resolutionLines(
   ];
 }
 
-/** Those that wait for approval are in `refusalLines`. */
+/** Formats one line for each source's outcome. Unapproved sources are left to `refusalLines`. */
 export function outcomeLines(outcomes: readonly Outcome[]): string[] {
   return outcomes
     .filter(({ state }) => state !== 'not-approved')

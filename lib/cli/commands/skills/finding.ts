@@ -1,3 +1,4 @@
+// `atlas skills resolve` and `docs`.
 import { type Command, Option } from 'commander';
 import { DOC_SOURCES, NoteSearch } from '../../../sources/docs/notes.ts';
 import { planTaskContext, readTaskContext, TASK_CONTEXT, versionSentence } from '../../../sources/docs/task-context.ts';
@@ -49,7 +50,7 @@ export function addFinding(skills: Command): void {
     .action(runDocs);
 }
 
-/** 1 where the answer is incomplete, and 2 where no source gave any. */
+/** The exit code: 1 if some source failed or was not approved, and 2 if no source answered. */
 function exitFor(outcomes: readonly Outcome[]): number {
   const states = outcomes.map(({ state }) => state).filter((state) => state !== 'skipped');
   if (!states.includes('answered') && !states.includes('partial')) return EXIT.refused;

@@ -1,3 +1,4 @@
+// `atlas skills promote`, `record`, `reject`, `deprecate` and `rollback`.
 import { type Command, Option } from 'commander';
 import { changeLibrary, type Library, type Step } from '../../../library/change.ts';
 import { readTree } from '../../../library/files/tree.ts';
@@ -13,13 +14,13 @@ import { EXIT, print, printJson } from '../../terminal.ts';
 import { shortPath } from '../../views.ts';
 import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from './changing.ts';
 
-type Retreat = (
+type Withdrawal = (
   library: Library,
   name: string,
   reason: string,
 ) => (Step & { keptAt?: string }) | Promise<Step & { keptAt?: string }>;
 
-const RETREATS: [verb: string, description: string, past: string, retreat: Retreat][] = [
+const WITHDRAWALS: [verb: string, description: string, past: string, withdraw: Withdrawal][] = [
   ['reject', 'Turn down a draft, or the change that waits for a skill', 'Rejected', reject],
   ['deprecate', 'Retire a skill, and take it out of the mirrors', 'Deprecated', deprecate],
   ['rollback', "Restore a skill's previous revision exactly", 'Rolled back', rollback],
@@ -46,7 +47,7 @@ export function addLifecycle(skills: Command): void {
     .addOption(new Option('--result <result>', 'how it did').choices(RESULTS).makeOptionMandatory())
     .requiredOption('--evidence <text>', 'the task, and what showed the result')
     .action(runRecord);
-  for (const [verb, description, past, retreat] of RETREATS) {
+  for (const [verb, description, past, withdraw] of WITHDRAWALS) {
     withChangeOptions(
       define(
         skills,
@@ -54,7 +55,7 @@ export function addLifecycle(skills: Command): void {
         description,
         `atlas skills ${verb} release-notes --reason 'It drops security fixes'`,
       ).option('--reason <text>', 'for the decision log', 'No reason was given.'),
-    ).action((name: string, options: ChangeOptions & { reason: string }) => runRetreat(name, options, past, retreat));
+    ).action((name: string, options: ChangeOptions & { reason: string }) => runWithdrawal(name, options, past, withdraw));
   }
 }
 
@@ -97,18 +98,18 @@ async function runRecord(name: string, { result, evidence }: Pick<SkillRun, 'res
   );
 }
 
-async function runRetreat(
+async function runWithdrawal(
   name: string,
   options: ChangeOptions & { reason: string },
   past: string,
-  retreat: Retreat,
+  withdraw: Withdrawal,
 ): Promise<void> {
   const library = await openLibrary();
   let keptAt: string | undefined;
   const plan = await changeLibrary(
     library,
     async () => {
-      const step = await retreat(library, name, options.reason);
+      const step = await withdraw(library, name, options.reason);
       keptAt = step.keptAt && shortPath(step.keptAt, library.project);
       return [step];
     },

@@ -1,3 +1,4 @@
+// `atlas skills sync`, `verify-sync` and `adopt`.
 import { type Command, Option } from 'commander';
 import { type Adoption, adopt } from '../../../library/adopt.ts';
 import { changeLibrary } from '../../../library/change.ts';

@@ -93,7 +93,7 @@ async function runShow(name: string, options: JsonOption & { file?: string; prop
   for (const note of notes) if (note) process.stderr.write(`${oneLine(note)}\n`);
 }
 
-/** A name, a SKILL.md, a skill's folder or a folder of skills. */
+/** Finds the skills that an argument means: a name, a SKILL.md, a skill's folder or a folder of skills. */
 function skillsNamed(known: readonly Skill[], typed: string): Skill[] {
   const named = known.filter(({ name }) => name === typed);
   if (named.length > 0) return named;
