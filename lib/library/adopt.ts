@@ -23,7 +23,7 @@ export interface Adoption {
 }
 
 /** Plans to move the named skills into the store. With no names, it takes every skill that can be moved. */
-export async function adopt(library: Library, names: readonly string[]): Promise<Adoption> {
+export async function adoptSkills(library: Library, names: readonly string[]): Promise<Adoption> {
   const { project } = library;
   const all = skillsInPlace(project);
   const isNamed = (skill: Skill, typed: string): boolean =>
@@ -78,10 +78,7 @@ function obstacleTo({ project, config }: Library, skill: Skill, links: readonly 
   return isMirrored ? undefined : 'skills.mirrors leaves its folder out, so its agent would lose it';
 }
 
-/**
- * Marks a draft or deprecated skill as unverified, so that it is still mirrored. Agents ignore the status, so the skill
- * was in use before it was adopted.
- */
+/** Sets a draft or deprecated skill to unverified, so it stays mirrored. Agents were using it despite its status. */
 async function keptLive(skill: Skill, tree: Tree, now: Date): Promise<Tree> {
   if (isLive(skill)) return tree;
   const entry = {

@@ -9,7 +9,7 @@ import { PATIENT_MS, withLock } from '../storage/lock.ts';
 import { ARMORY_PATH, planArmory } from './armory.ts';
 import { DECISIONS_PATH, type Decision, type NewDecision, planDecisions, readDecisions, stamped } from './decisions.ts';
 import { changesToTree, contentId, readTree, type Tree } from './files/tree.ts';
-import { type Difference, planSync } from './mirrors/sync.ts';
+import { type MirrorDifference, planSync } from './mirrors/sync.ts';
 import { planRevision } from './revisions.ts';
 import { patchedBy, type Skill, skillOfTree, storedSkills, storeFolder } from './skill.ts';
 
@@ -33,7 +33,7 @@ export interface LibraryPlan {
   decisions: Decision[];
   changes: FileChange[];
   /** The mirrors of the changed skills that could not be written. */
-  blocked: Difference[];
+  blocked: MirrorDifference[];
 }
 
 export function planChange({ project, config, now }: Library, steps: readonly Step[]): LibraryPlan {

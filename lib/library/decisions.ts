@@ -11,7 +11,7 @@ import { MAX_ENTRY_FIELD } from './files/edit-skill.ts';
 
 export const DECISIONS_PATH = '.atlas/decisions.jsonl';
 
-export type Action =
+type DecisionAction =
   'add' | 'adopt' | 'propose' | 'patch' | 'promote' | 'reject' | 'deprecate' | 'rollback' | 'graduate' | 'note';
 
 const decisionSchema = z.looseObject({
@@ -36,7 +36,7 @@ export type Decision = z.output<typeof decisionSchema>;
 export type NewDecision = Pick<
   Decision,
   'skill' | 'reason' | 'from' | 'to' | 'content' | 'score' | 'section' | 'niche'
-> & { action: Action };
+> & { action: DecisionAction };
 
 const decisionLog = defineLog({
   file: (project: Project) => project.tracked(DECISIONS_PATH),

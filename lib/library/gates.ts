@@ -6,12 +6,12 @@ import { sectionOf } from './files/edit-skill.ts';
 import { fieldIn } from './files/skill-text.ts';
 import { contentId, readTree, type Tree } from './files/tree.ts';
 import { type Finding, findingText, isBlocking } from './finding.ts';
-import { elevations } from './lint/danger.ts';
+import { elevatedPermissions } from './lint/danger.ts';
 import { lintSkill } from './lint/lint.ts';
 import { runsOf, type SkillRun } from './runs.ts';
 import { patchedBy, placeOf, type Skill, storedSkill } from './skill.ts';
 
-export interface Gate {
+export interface PromotionGate {
   name: 'lint' | 'validation-prompt' | 'run' | 'scope' | 'approval';
   passed: boolean;
   /** What the check found, or what the user must do to pass it. */
@@ -35,7 +35,7 @@ export function runContent(project: Project, skill: Skill, tree: Tree): string {
   return [tree, ...(base ? [readTree(base.folder).tree] : [])].map(contentId).join('+');
 }
 
-export function lintGate(project: Project, skill: Skill): Gate {
+export function lintGate(project: Project, skill: Skill): PromotionGate {
   // The outside skill under a patch cannot be edited, so only critical findings or tampering count against it.
   const counts = (owner: Skill) => (found: Finding) =>
     owner === skill ? isBlocking(found) : found.severity === 'critical' || found.rule === 'edited';
@@ -53,7 +53,7 @@ export function lintGate(project: Project, skill: Skill): Gate {
   };
 }
 
-export function promptGate(prompt: string | undefined): Gate {
+export function promptGate(prompt: string | undefined): PromotionGate {
   const missing =
     "It has no validation prompt: a request on which you can see it work. Add --validation-prompt '<request>'.";
   return { name: 'validation-prompt', passed: !!prompt?.trim(), detail: prompt?.trim() ? 'it has one' : missing };
@@ -65,7 +65,7 @@ export function decisiveRuns(project: Project, skill: Skill, tree: Tree): SkillR
   );
 }
 
-export function runGate(skill: Skill, runs: readonly SkillRun[]): Gate {
+export function runGate(skill: Skill, runs: readonly SkillRun[]): PromotionGate {
   const last = runs.at(-1);
   const record = `Try it on its validation prompt, then run \`atlas skills record ${skill.name} --result pass --evidence '<what you saw>'\`.`;
   if (last?.result === 'pass') return { name: 'run', passed: true, detail: `it passed on ${last.at.slice(0, 10)}` };
@@ -80,7 +80,7 @@ export function runGate(skill: Skill, runs: readonly SkillRun[]): Gate {
  * Checks that the skill says when it applies. `OCCASION` knows only English, so a description in another script passes
  * if it is long enough.
  */
-export function scopeGate({ description, fields, body }: Skill): Gate {
+export function scopeGate({ description, fields, body }: Skill): PromotionGate {
   const hasSection = sectionOf(['', ...body.split(/\r?\n/)], /^(?:scope|when (?:not )?to use)/i) !== undefined;
   const namesOccasion = OCCASION.test(description) || /[^\0-\u024f\u2000-\u206f].{10}/.test(description);
   const isStated = namesOccasion || hasSection || !!fieldIn(fields, 'when_to_use');
@@ -97,13 +97,13 @@ export function scopeGate({ description, fields, body }: Skill): Gate {
 
 /** Builds the request to approve a skill's elevated permissions. Undefined if the skill has none. */
 export function elevationRequest(project: Project, skill: Skill, tree: Tree): Request | undefined {
-  const powers = elevations(skill);
+  const powers = elevatedPermissions(skill);
   if (powers.length === 0) return undefined;
   const summary = `Mark the skill ${skill.name} as verified, though it ${powers.join(', and ')}. Read ${placeOf(project, skill)}/ first.`;
   return { kind: 'elevated-skill', summary, content: runContent(project, skill, tree) };
 }
 
-export function approvalGate(project: Project, request: Request | undefined): Gate {
+export function approvalGate(project: Project, request: Request | undefined): PromotionGate {
   if (!request || isApproved(project, request))
     return {
       name: 'approval',

@@ -21,24 +21,24 @@ import {
   approvalGate,
   decisiveRuns,
   elevationRequest,
-  type Gate,
   lintGate,
+  type PromotionGate,
   promptGate,
   runGate,
   scopeGate,
 } from './gates.ts';
 import { hasChangedSinceVerified } from './lint/history.ts';
-import { BASE_FILE, isProposalCurrent, proposalFor, shelf, withoutProposal } from './proposals.ts';
+import { BASE_FILE, isProposalCurrent, proposalFor, setAsideFolder, withoutProposal } from './proposals.ts';
 import { previousRevision } from './revisions.ts';
 import { requireStored, type Skill } from './skill.ts';
 
 /** Stands in a changelog entry for a skill that has no validation prompt. */
 const NO_PROMPT = 'None';
 
-export interface Promotion {
+interface PromotionResult {
   from: Status;
   to: 'experimental' | 'verified';
-  gates: Gate[];
+  gates: PromotionGate[];
   /** The approval to ask the user for, when that is the only gate that failed. */
   request?: Request;
   /** The change to apply. Undefined unless every gate passed. */
@@ -46,7 +46,7 @@ export interface Promotion {
 }
 
 export interface PromoteOptions {
-  to?: Promotion['to'];
+  to?: PromotionResult['to'];
   validationPrompt?: string;
   reason?: string;
 }
@@ -90,7 +90,11 @@ export function nextVersion(version = '1'): string {
   return /\d/.test(version) ? version.replace(/\d+(?=\D*$)/, (last) => String(Number(last) + 1)) : version;
 }
 
-export async function promote({ project, now }: Library, name: string, options: PromoteOptions): Promise<Promotion> {
+export async function promoteSkill(
+  { project, now }: Library,
+  name: string,
+  options: PromoteOptions,
+): Promise<PromotionResult> {
   const { stored, skill, tree } = candidateOf(project, name);
   const isChange = skill !== stored;
   if (isChange && !isProposalCurrent(skill, readTree(stored.folder).tree))
@@ -158,14 +162,14 @@ export async function deprecate(
   };
 }
 
-export async function reject(library: Library, name: string, reason: string): Promise<Step & { keptAt?: string }> {
+export async function rejectSkill(library: Library, name: string, reason: string): Promise<Step & { keptAt?: string }> {
   const { stored, skill, tree } = candidateOf(library.project, name);
   if (skill === stored && skill.status === 'draft') return deprecate(library, name, reason, 'reject');
   if (skill === stored)
     throw new UserError(
       `${name} is no draft, and no change waits for it. Use \`atlas skills deprecate\` or \`rollback\`.`,
     );
-  const keptAt = shelf(library, name);
+  const keptAt = setAsideFolder(library, name);
   return {
     decision: { skill: name, action: 'reject', reason },
     changes: [...changesToTree(keptAt, tree), ...withoutProposal(skill)],
@@ -174,11 +178,11 @@ export async function reject(library: Library, name: string, reason: string): Pr
 }
 
 /** Plans to restore the skill's previous revision exactly. So no changelog entry is added, only a logged decision. */
-export function rollback(library: Library, name: string, reason: string): Step & { keptAt: string } {
+export function rollBackSkill(library: Library, name: string, reason: string): Step & { keptAt: string } {
   const { tree } = readTree(requireStored(library.project, name).folder);
   const previous = previousRevision(library.project, name, tree);
   if (!previous) throw new UserError(`${name} has no earlier revision. \`atlas skills deprecate ${name}\` retires it.`);
-  const keptAt = shelf(library, name);
+  const keptAt = setAsideFolder(library, name);
   return {
     decision: { skill: name, action: 'rollback', reason },
     tree: previous.tree,

@@ -24,7 +24,7 @@ function isKept(path: string): boolean {
 }
 
 /** Plans to add the skill. Adding it again from the same source updates it, and sets it back to draft. */
-export function admitOutside(
+export function admitOutsideSkill(
   { project, now }: Library,
   name: string,
   fetched: Tree,

@@ -36,7 +36,7 @@ export const BASE_FILE = '.atlas-base';
 
 const LOCAL_CHANGES = '## Local changes';
 
-export interface Proposal extends Omit<ChangelogEntry, 'result'> {
+export interface SkillProposal extends Omit<ChangelogEntry, 'result'> {
   /** Markdown: the instructions, or a whole SKILL.md, whose description is then used too. */
   text?: string;
   description?: string;
@@ -56,7 +56,7 @@ export function isProposalCurrent(proposal: Skill, live: Tree): boolean {
   return readText(join(proposal.folder, BASE_FILE))?.trim() === contentId(live);
 }
 
-function partsOf({ text = '', description }: Proposal): { body?: string; description?: string } {
+function partsOf({ text = '', description }: SkillProposal): { body?: string; description?: string } {
   const whole = /^\ufeff?---/.test(text) ? parseSkillText(text) : undefined;
   if (whole && !whole.fields)
     throw new UserError(whole.findings.map((found) => findingText(found, 'standard input')).join('\n'));
@@ -69,7 +69,7 @@ function partsOf({ text = '', description }: Proposal): { body?: string; descrip
   return { body: (whole?.body ?? text).trim() || undefined, description: said ? redact(said) : undefined };
 }
 
-function entryOf(proposal: Proposal): ChangelogEntry {
+function entryOf(proposal: SkillProposal): ChangelogEntry {
   const { problem, cause, change, validationPrompt } = proposal;
   if ([problem, cause, change, validationPrompt].some((text) => text.trim() === ''))
     throw new UserError('The problem, the cause, the change and the validation prompt must each say something.');
@@ -90,7 +90,7 @@ export function requireFreeName(project: Project, name: string): void {
     );
 }
 
-export async function propose(library: Library, name: string, proposal: Proposal): Promise<Step> {
+export async function proposeSkill(library: Library, name: string, proposal: SkillProposal): Promise<Step> {
   const { project, now } = library;
   const decision = { skill: name, action: 'propose', reason: proposal.problem } as const;
   const { body, description } = partsOf(proposal);
@@ -123,7 +123,7 @@ export async function propose(library: Library, name: string, proposal: Proposal
   const tree = withMainFile(base, withChangelogEntry(file, entryOf(proposal), now));
   if (!isLive(skill)) return { decision, tree };
   tree.set(BASE_FILE, { content: Buffer.from(`${contentId(live)}\n`) });
-  const replaced = earlier ? changesToTree(shelf(library, name), waiting) : [];
+  const replaced = earlier ? changesToTree(setAsideFolder(library, name), waiting) : [];
   return { decision, changes: [...replaced, ...changesToTree(proposalFolder(project, name), tree)] };
 }
 
@@ -145,7 +145,7 @@ export function patchFile(project: Project, base: Skill, name: string, descripti
 }
 
 /** Plans a draft patch over an outside skill. Once promoted, the patch replaces that skill in the mirrors. */
-export function patch({ project, now }: Library, baseName: string, name: string, proposal: Proposal): Step {
+export function proposePatch({ project, now }: Library, baseName: string, name: string, proposal: SkillProposal): Step {
   const base = requireStored(project, baseName);
   if (!base.origin)
     throw new UserError(`${baseName} is your own skill. Change it with \`atlas skills propose ${baseName}\`.`);
@@ -162,7 +162,7 @@ export function patch({ project, now }: Library, baseName: string, name: string,
 }
 
 /** The private folder that keeps a replaced, rejected or rolled-back version, so that nobody's work is lost. */
-export function shelf({ project, now }: Library, name: string): string {
+export function setAsideFolder({ project, now }: Library, name: string): string {
   return project.local('revisions', 'set-aside', `${name}-${now.toISOString().replace(/\D/g, '')}`);
 }
 

@@ -6,13 +6,13 @@ import { defineLog } from '../storage/define-log.ts';
 import { capture } from '../util/redact.ts';
 import { MAX_ENTRY_FIELD } from './files/edit-skill.ts';
 
-export const RESULTS = ['pass', 'fail', 'inconclusive'] as const;
+export const SKILL_RUN_RESULTS = ['pass', 'fail', 'inconclusive'] as const;
 
 const runSchema = z.object({
   at: z.string(),
   skill: z.string(),
   content: z.string(),
-  result: z.enum(RESULTS),
+  result: z.enum(SKILL_RUN_RESULTS),
   /** What recorded the run. `reported` means that it came from `atlas skills record`, and was not measured. */
   by: z.string(),
   evidence: z.string(),

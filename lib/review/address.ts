@@ -3,7 +3,7 @@ import { UserError } from '../util/errors.ts';
 import { webAddress } from '../util/lenient.ts';
 import type { ForgeSettings } from './forge.ts';
 
-export interface Address {
+export interface ApiAddress {
   /** The API's base URL, with no trailing slash. */
   api: string;
   owner: string;
@@ -14,7 +14,7 @@ export interface Address {
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 
-export function addressOf(remoteUrl: string, settings: ForgeSettings): Address {
+export function apiAddressOf(remoteUrl: string, settings: ForgeSettings): ApiAddress {
   const spelledOut = remoteUrl.includes('://') ? remoteUrl : remoteUrl.replace(/^([^/:]{2,}):\/?/, 'ssh://$1/');
   const remote = URL.canParse(spelledOut) ? new URL(spelledOut) : undefined;
   const [, prefix, owner, name] = /^(.*)\/([^/]+)\/([^/]+?)(?:\.git)?\/?$/.exec(remote?.pathname ?? '') ?? [];

@@ -11,7 +11,7 @@ const FOLDERS = ['.atlas', '.vibeflow', '.claude', '.claude-plugin', '.agents', 
 const SPARSE_PATTERNS = ['/*', '!/*/', ...FOLDERS.map((folder) => `/${folder}/`)];
 
 /** Runs `work` in a sparse checkout of the commit, which holds only the top-level files and `FOLDERS`. */
-export function onBench<T>(project: Project, commit: string, work: (root: string) => T | Promise<T>): Promise<T> {
+export function withTempRepo<T>(project: Project, commit: string, work: (root: string) => T | Promise<T>): Promise<T> {
   const source = gitFolderOf(project);
   const format = git(project.checkout.root, ['rev-parse', '--show-object-format']);
   return inScratchFolder(async (root) => {
@@ -44,7 +44,7 @@ export function removeOutwardLinks(root: string): string[] {
 }
 
 /** Copies a commit from the temporary repository into the user's, and moves none of their refs. */
-export function bringHome(project: Project, root: string, commit: string): void {
+export function fetchCommit(project: Project, root: string, commit: string): void {
   git(root, ['update-ref', 'refs/heads/result', commit]);
   const quietly = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
   git(project.checkout.root, ['fetch', ...quietly, root, 'refs/heads/result']);

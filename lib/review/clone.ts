@@ -2,15 +2,15 @@
 import { projectAround } from '../project/find-project.ts';
 import { Project } from '../project/project.ts';
 import { inScratchFolder } from '../storage/scratch.ts';
-import { addressOf } from './address.ts';
+import { apiAddressOf } from './address.ts';
 import type { ForgeSettings } from './forge.ts';
-import { Remote } from './remote.ts';
+import { GitHostRemote } from './remote.ts';
 import { git } from './repository.ts';
 import { tokenFor } from './token.ts';
 
 export interface Clone {
   project: Project;
-  remote: Remote;
+  remote: GitHostRemote;
   /** The settings to pass to `gitHostAt` for this clone. */
   settings: ForgeSettings;
 }
@@ -34,10 +34,10 @@ export async function inClone<T>(
 ): Promise<T> {
   const settings = { kind, remote: 'origin', base: '', url: '' };
   const token = kind === 'git' ? undefined : tokenFor(kind);
-  const web = token && addressOf((await routesTo(url)).fetch, settings).web;
+  const web = token && apiAddressOf((await routesTo(url)).fetch, settings).web;
   return inScratchFolder(async (root) => {
-    await new Remote(new Project({ root, mainRoot: root }), url, web, token).clone();
+    await new GitHostRemote(new Project({ root, mainRoot: root }), url, web, token).clone();
     const project = projectAround(root);
-    return work({ project, remote: new Remote(project, settings.remote, web, token), settings });
+    return work({ project, remote: new GitHostRemote(project, settings.remote, web, token), settings });
   });
 }

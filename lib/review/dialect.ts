@@ -2,8 +2,8 @@
 import * as z from 'zod/mini';
 import { listOf, maybe, maybeText } from '../util/lenient.ts';
 import type { Proposal } from './forge.ts';
-import type { Manners, Rest } from './rest.ts';
-import type { Review } from './sign-off.ts';
+import type { ApiConventions, RestClient } from './rest.ts';
+import type { PullRequestReview } from './sign-off.ts';
 
 export const commitId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 export const accountSchema = z.object({ login: z.string() });
@@ -25,29 +25,29 @@ export const pullSchema = z.object({
   head: side,
   base: side,
 });
-export type HostedPull = z.output<typeof pullSchema>;
+export type ApiPullRequest = z.output<typeof pullSchema>;
 
-export interface Dialect extends Manners {
+export interface ApiAdapter extends ApiConventions {
   kind: 'github' | 'gitea';
   maxBodyCharacters: number;
   /** Maps the API's review states to verdicts. Any other state counts as a remark. */
-  verdicts: Record<string, Review['verdict']>;
-  account(rest: Rest): Promise<string>;
+  verdicts: Record<string, PullRequestReview['verdict']>;
+  account(rest: RestClient): Promise<string>;
   /** Query parameters that list pull requests newest first, and only this branch's if the API can filter. */
-  pullQuery(rest: Rest, branch: string): Record<string, string>;
-  branchOf(pull: HostedPull): string;
+  pullQuery(rest: RestClient, branch: string): Record<string, string>;
+  branchOf(pull: ApiPullRequest): string;
   titleOf(proposal: Proposal): string;
   create(
-    rest: Rest,
+    rest: RestClient,
     fields: { head: string; base: string; title: string; body: string },
     isDraft: boolean,
-  ): Promise<HostedPull>;
+  ): Promise<ApiPullRequest>;
   /** The name or id by which the API adds this label to a pull request. */
-  labelKey(rest: Rest, name: string): Promise<string | number>;
-  merge(rest: Rest, number: number, head: string): Promise<void>;
-  tag(rest: Rest, name: string, commit: string, message: string): Promise<void>;
+  labelKey(rest: RestClient, name: string): Promise<string | number>;
+  merge(rest: RestClient, number: number, head: string): Promise<void>;
+  tag(rest: RestClient, name: string, commit: string, message: string): Promise<void>;
 }
 
-export async function tokenOwner(rest: Rest): Promise<string> {
+export async function tokenOwner(rest: RestClient): Promise<string> {
   return (await rest.read(accountSchema, 'GET', '/user')).login;
 }

@@ -1,13 +1,13 @@
 // The API adapter for Gitea, and for Forgejo, which has the same API.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { type Dialect, pullSchema, tokenOwner } from './dialect.ts';
-import { Refusal } from './rest.ts';
+import { type ApiAdapter, pullSchema, tokenOwner } from './dialect.ts';
+import { ApiStatusError } from './rest.ts';
 
 const MERGE_ATTEMPTS = 20;
 const labelSchema = z.object({ id: z.int(), name: z.string() });
 
-export const gitea: Dialect = {
+export const giteaAdapter: ApiAdapter = {
   kind: 'gitea',
   headers: { accept: 'application/json' },
   pageSize: { limit: '50' },
@@ -35,7 +35,8 @@ export const gitea: Dialect = {
         return;
       } catch (error) {
         // After a push, Gitea refuses to merge until it has checked for conflicts.
-        const isChecking = error instanceof Refusal && error.status === 405 && /try again later/i.test(error.message);
+        const isChecking =
+          error instanceof ApiStatusError && error.status === 405 && /try again later/i.test(error.message);
         if (!isChecking || attempt === MERGE_ATTEMPTS) throw error;
         await sleep(1000);
       }

@@ -1,9 +1,9 @@
 // The API adapter for GitHub.
 import * as z from 'zod/mini';
-import { commitId, type Dialect, pullSchema, tokenOwner } from './dialect.ts';
-import { Refusal } from './rest.ts';
+import { type ApiAdapter, commitId, pullSchema, tokenOwner } from './dialect.ts';
+import { ApiStatusError } from './rest.ts';
 
-export const github: Dialect = {
+export const githubAdapter: ApiAdapter = {
   kind: 'github',
   headers: { accept: 'application/vnd.github+json', 'x-github-api-version': '2022-11-28' },
   pageSize: { per_page: '100' },
@@ -21,7 +21,8 @@ export const github: Dialect = {
       return await tokenOwner(rest);
     } catch (error) {
       // A GitHub Actions token belongs to no user, so GitHub refuses it `/user`.
-      if (error instanceof Refusal && /accessible by integration/.test(error.message)) return 'github-actions[bot]';
+      if (error instanceof ApiStatusError && /accessible by integration/.test(error.message))
+        return 'github-actions[bot]';
       throw error;
     }
   },
@@ -36,7 +37,7 @@ export const github: Dialect = {
       return await open({ draft });
     } catch (error) {
       // Some GitHub plans allow no drafts in private repositories, so an ordinary pull request is opened.
-      if (draft && error instanceof Refusal && /draft pull requests are not supported/i.test(error.message))
+      if (draft && error instanceof ApiStatusError && /draft pull requests are not supported/i.test(error.message))
         return open({});
       throw error;
     }

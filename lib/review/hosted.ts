@@ -2,12 +2,12 @@
 import * as z from 'zod/mini';
 import type { Project } from '../project/project.ts';
 import { maybe, maybeText } from '../util/lenient.ts';
-import { accountSchema, type Dialect, type HostedPull, pullSchema } from './dialect.ts';
+import { type ApiAdapter, type ApiPullRequest, accountSchema, pullSchema } from './dialect.ts';
 import { type Forge, ForgeError, type Proposal, type Pull } from './forge.ts';
-import type { Remote } from './remote.ts';
-import { inTurn, isNewTag, movedOn, requiredHead } from './repository.ts';
-import { Refusal, type Rest } from './rest.ts';
-import { type Review, whoSignedOff } from './sign-off.ts';
+import type { GitHostRemote } from './remote.ts';
+import { branchMovedError, isNewTag, requiredHead, withRepoLock } from './repository.ts';
+import { ApiStatusError, type RestClient } from './rest.ts';
+import { type PullRequestReview, whoSignedOff } from './sign-off.ts';
 
 const MAX_TITLE_CHARACTERS = 255;
 const CUT_NOTE = '\n\n(Cut to the length that this forge takes.)';
@@ -21,22 +21,22 @@ const reviewSchema = z.object({
   submitted_at: maybeText,
 });
 
-export class HostedForge implements Forge {
-  readonly kind: Dialect['kind'];
+export class ServerGitHost implements Forge {
+  readonly kind: ApiAdapter['kind'];
 
   constructor(
     private readonly project: Project,
-    private readonly dialect: Dialect,
-    private readonly rest: Rest,
-    private readonly remote: Remote,
+    private readonly adapter: ApiAdapter,
+    private readonly rest: RestClient,
+    private readonly remote: GitHostRemote,
     /** The base branch's name. Empty means the repository's default branch. */
     private baseName: string,
   ) {
-    this.kind = dialect.kind;
+    this.kind = adapter.kind;
   }
 
   account(): Promise<string> {
-    return this.dialect.account(this.rest);
+    return this.adapter.account(this.rest);
   }
 
   async base(): Promise<string> {
@@ -45,25 +45,25 @@ export class HostedForge implements Forge {
 
   propose(proposal: Proposal): Promise<Pull> {
     const { branch, labels = [] } = proposal;
-    return inTurn(this.project, async () => {
+    return withRepoLock(this.project, async () => {
       const head = requiredHead(this.project, branch);
       const known = await this.find(branch);
       const finished = known?.state === 'open' ? undefined : known;
       if (finished?.head === head) return finished;
       await this.remote.push(branch, head, finished?.head);
-      const hosted = await this.describe(proposal, finished ? undefined : known?.number);
-      for (const name of labels) await this.addLabel(hosted, name);
+      const apiPull = await this.openOrUpdate(proposal, finished ? undefined : known?.number);
+      for (const name of labels) await this.addLabel(apiPull, name);
       // The server may not have seen the push yet, so the local head is returned.
-      return { ...(await this.pullOf(hosted, branch)), head };
+      return { ...(await this.pullOf(apiPull, branch)), head };
     });
   }
 
   async find(branch: string): Promise<Pull | undefined> {
-    const query = { state: 'all', ...this.dialect.pullQuery(this.rest, branch) };
-    for await (const hosted of this.rest.each(pullSchema, `${this.rest.repo}/pulls`, query)) {
+    const query = { state: 'all', ...this.adapter.pullQuery(this.rest, branch) };
+    for await (const apiPull of this.rest.each(pullSchema, `${this.rest.repo}/pulls`, query)) {
       // Pull requests from forks are skipped, since anyone can open one from a branch of the same name.
-      const isFromHere = hosted.head.repo && hosted.head.repo.id === hosted.base.repo?.id;
-      if (isFromHere && this.dialect.branchOf(hosted) === branch) return this.pullOf(hosted, branch);
+      const isFromHere = apiPull.head.repo && apiPull.head.repo.id === apiPull.base.repo?.id;
+      if (isFromHere && this.adapter.branchOf(apiPull) === branch) return this.pullOf(apiPull, branch);
     }
     return undefined;
   }
@@ -75,8 +75,8 @@ export class HostedForge implements Forge {
     const sentAt = ({ submitted_at }: (typeof listed)[number]): number => Date.parse(submitted_at ?? '') || 0;
     const reviews = listed
       .sort((a, b) => sentAt(a) - sentAt(b))
-      .map((review): Review => {
-        const verdict = this.dialect.verdicts[review.state];
+      .map((review): PullRequestReview => {
+        const verdict = this.adapter.verdicts[review.state];
         return {
           reviewer: review.user.login,
           verdict: verdict && review.dismissed ? 'dismissed' : (verdict ?? 'remark'),
@@ -88,14 +88,14 @@ export class HostedForge implements Forge {
   }
 
   label(pull: Pull, name: string): Promise<void> {
-    return inTurn(this.project, async () => this.addLabel(await this.read(pull), name));
+    return withRepoLock(this.project, async () => this.addLabel(await this.read(pull), name));
   }
 
   close(pull: Pull, comment: string): Promise<void> {
-    return inTurn(this.project, async () => {
+    return withRepoLock(this.project, async () => {
       if ((await this.read(pull)).state !== 'open') return;
       const path = `${this.rest.repo}/issues/${pull.number}/comments`;
-      const body = fitted(comment.trim(), this.dialect.maxBodyCharacters);
+      const body = truncated(comment.trim(), this.adapter.maxBodyCharacters);
       const earlier = await this.rest.all(z.object({ body: z.string() }), path);
       if (body && !earlier.some((one) => one.body === body)) await this.rest.send('POST', path, { body });
       await this.rest.send('PATCH', `${this.rest.repo}/pulls/${pull.number}`, { state: 'closed' });
@@ -103,28 +103,28 @@ export class HostedForge implements Forge {
   }
 
   merge(pull: Pull): Promise<string> {
-    return inTurn(this.project, async () => {
-      let hosted = await this.read(pull);
-      const { state, head } = await this.pullOf(hosted, pull.branch);
-      if (head !== pull.head) throw movedOn(pull.branch);
+    return withRepoLock(this.project, async () => {
+      let apiPull = await this.read(pull);
+      const { state, head } = await this.pullOf(apiPull, pull.branch);
+      if (head !== pull.head) throw branchMovedError(pull.branch);
       if (state === 'open') {
-        await this.dialect.merge(this.rest, hosted.number, head);
-        hosted = await this.read(pull);
+        await this.adapter.merge(this.rest, apiPull.number, head);
+        apiPull = await this.read(pull);
       }
-      if (!hosted.merged_at || !hosted.merge_commit_sha) {
+      if (!apiPull.merged_at || !apiPull.merge_commit_sha) {
         throw new ForgeError(
-          `Pull request ${hosted.number} is ${hosted.state} and was not merged. See why on the forge.`,
+          `Pull request ${apiPull.number} is ${apiPull.state} and was not merged. See why on the forge.`,
         );
       }
-      await this.remote.fetch(hosted.base.ref);
-      return hosted.merge_commit_sha;
+      await this.remote.fetch(apiPull.base.ref);
+      return apiPull.merge_commit_sha;
     });
   }
 
   tag(name: string, commit: string, message: string): Promise<void> {
-    return inTurn(this.project, async () => {
+    return withRepoLock(this.project, async () => {
       const tagged = await this.remote.commitAt(`refs/tags/${name}`);
-      if (isNewTag(name, commit, tagged)) await this.dialect.tag(this.rest, name, commit, message);
+      if (isNewTag(name, commit, tagged)) await this.adapter.tag(this.rest, name, commit, message);
     });
   }
 
@@ -134,45 +134,46 @@ export class HostedForge implements Forge {
     return this.baseName;
   }
 
-  private read({ number }: Pull): Promise<HostedPull> {
+  private read({ number }: Pull): Promise<ApiPullRequest> {
     return this.rest.read(pullSchema, 'GET', `${this.rest.repo}/pulls/${number}`);
   }
 
   /** Updates the title and body of the pull request with this number, or opens one if there is no number. */
-  private async describe(proposal: Proposal, number: number | null | undefined): Promise<HostedPull> {
+  private async openOrUpdate(proposal: Proposal, number: number | null | undefined): Promise<ApiPullRequest> {
     const { branch, isDraft = false } = proposal;
     const text = {
-      title: fitted(this.dialect.titleOf(proposal), MAX_TITLE_CHARACTERS, '...'),
-      body: fitted(proposal.body, this.dialect.maxBodyCharacters),
+      title: truncated(this.adapter.titleOf(proposal), MAX_TITLE_CHARACTERS, '...'),
+      body: truncated(proposal.body, this.adapter.maxBodyCharacters),
     };
     if (number) return this.rest.read(pullSchema, 'PATCH', `${this.rest.repo}/pulls/${number}`, text);
     try {
-      return await this.dialect.create(this.rest, { ...text, head: branch, base: await this.baseBranch() }, isDraft);
+      return await this.adapter.create(this.rest, { ...text, head: branch, base: await this.baseBranch() }, isDraft);
     } catch (error) {
       // Another machine may have just opened the same pull request, which is then updated.
-      const existing = error instanceof Refusal && [409, 422].includes(error.status) ? await this.find(branch) : undefined;
+      const existing =
+        error instanceof ApiStatusError && [409, 422].includes(error.status) ? await this.find(branch) : undefined;
       if (existing?.state !== 'open') throw error;
-      return this.describe(proposal, existing.number);
+      return this.openOrUpdate(proposal, existing.number);
     }
   }
 
-  private async addLabel({ number, labels }: HostedPull, name: string): Promise<void> {
+  private async addLabel({ number, labels }: ApiPullRequest, name: string): Promise<void> {
     if (labels.some((label) => label.name === name)) return;
-    const key = await this.dialect.labelKey(this.rest, name);
+    const key = await this.adapter.labelKey(this.rest, name);
     await this.rest.send('POST', `${this.rest.repo}/issues/${number}/labels`, { labels: [key] });
   }
 
-  private async pullOf(hosted: HostedPull, branch: string): Promise<Pull> {
-    const { number, html_url: url = null } = hosted;
-    const state = hosted.merged_at ? 'merged' : hosted.state === 'open' ? 'open' : 'closed';
+  private async pullOf(apiPull: ApiPullRequest, branch: string): Promise<Pull> {
+    const { number, html_url: url = null } = apiPull;
+    const state = apiPull.merged_at ? 'merged' : apiPull.state === 'open' ? 'open' : 'closed';
     // A merged or closed pull request's head is read from its ref, because Gitea reports the branch's newest commit.
     const last = state === 'open' ? undefined : await this.remote.commitAt(`refs/pull/${number}/head`);
-    return { branch, number, url, state, head: last ?? hosted.head.sha ?? '' };
+    return { branch, number, url, state, head: last ?? apiPull.head.sha ?? '' };
   }
 }
 
 /** Shortens text to the limit, at a line end if possible. Half a code span would let untrusted text act as markup. */
-function fitted(text: string, limit: number, note = CUT_NOTE): string {
+function truncated(text: string, limit: number, note = CUT_NOTE): string {
   if (text.length <= limit) return text;
   const start = text.slice(0, limit - note.length);
   const lineEnd = start.lastIndexOf('\n');

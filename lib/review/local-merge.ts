@@ -5,7 +5,7 @@ import { allCheckoutRoots, checkoutAt } from '../project/checkout.ts';
 import type { Project } from '../project/project.ts';
 import { readText } from '../storage/files.ts';
 import { errorMessage } from '../util/errors.ts';
-import { bringHome, onBench } from './bench.ts';
+import { fetchCommit, withTempRepo } from './bench.ts';
 import { ForgeError, type Pull } from './forge.ts';
 import { askGit, checkoutOf, git, identityOf, isAncestor, requiredHead } from './repository.ts';
 
@@ -18,9 +18,9 @@ const UNFINISHED = {
 };
 
 /** Finds the commit that merged `head` into the base branch. Undefined if it was not merged. */
-export function landingOf(project: Project, head: string, base: string): string | undefined {
+export function findMergeCommit(project: Project, head: string, base: string): string | undefined {
   const tip = `refs/heads/${base}`;
-  if (!isAncestor(project, head, tip)) return squashOf(project, head, tip);
+  if (!isAncestor(project, head, tip)) return findSquashCommit(project, head, tip);
   const list = (...flags: string[]): string[] =>
     git(project.checkout.root, ['rev-list', ...flags, `${head}..${tip}`]).split('\n');
   const descendants = new Set(list('--ancestry-path'));
@@ -33,7 +33,7 @@ export function landingOf(project: Project, head: string, base: string): string 
  * Finds the first commit on the base whose files match the branch's changed files. This detects a squash, a rebase or a
  * cherry-pick, which leave no ancestry.
  */
-function squashOf({ checkout: { root } }: Project, head: string, tip: string): string | undefined {
+function findSquashCommit({ checkout: { root } }: Project, head: string, tip: string): string | undefined {
   const fork = askGit(root, ['merge-base', head, tip]);
   const literally = (...args: string[]): string => git(root, args, { GIT_LITERAL_PATHSPECS: '1' });
   const differing = (...args: string[]): string[] =>
@@ -48,7 +48,7 @@ export async function mergeLocally(project: Project, pull: Pull, base: string, t
   const checkedOut = checkoutOf(project, base);
   refuseIfBusy(project, base, checkedOut);
   const before = requiredHead(project, base);
-  const merged = await onBench(project, before, (root) => {
+  const merged = await withTempRepo(project, before, (root) => {
     const message = ['-m', `Merge ${pull.branch}`, '-m', title];
     const flags = ['-q', '--no-ff', '--no-edit', '--no-gpg-sign'];
     try {
@@ -59,16 +59,16 @@ export async function mergeLocally(project: Project, pull: Pull, base: string, t
       throw new ForgeError(`${pull.branch} conflicts with ${base} in ${paths}. Merge it by hand, or draft it again.`);
     }
     const commit = git(root, ['rev-parse', 'HEAD']);
-    bringHome(project, root, commit);
+    fetchCommit(project, root, commit);
     return commit;
   });
-  if (checkedOut) advance(checkedOut, merged, pull.branch);
+  if (checkedOut) fastForward(checkedOut, merged, pull.branch);
   else git(project.checkout.root, ['update-ref', `refs/heads/${base}`, merged, before]);
   return merged;
 }
 
 /** Fast-forwards a checkout. Git keeps uncommitted work, and refuses if any of it would be overwritten. */
-function advance(root: string, commit: string, branch: string): void {
+function fastForward(root: string, commit: string, branch: string): void {
   try {
     git(root, ['merge', '-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', commit]);
   } catch (error) {

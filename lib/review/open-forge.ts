@@ -1,15 +1,15 @@
 import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
 import { UserError } from '../util/errors.ts';
-import { addressOf } from './address.ts';
+import { apiAddressOf } from './address.ts';
 import type { Forge, ForgeSettings } from './forge.ts';
-import { gitea } from './gitea.ts';
-import { github } from './github.ts';
-import { HostedForge } from './hosted.ts';
+import { giteaAdapter } from './gitea.ts';
+import { githubAdapter } from './github.ts';
+import { ServerGitHost } from './hosted.ts';
 import { plainGit } from './plain-git.ts';
-import { Remote } from './remote.ts';
+import { GitHostRemote } from './remote.ts';
 import { askGit, gitFolderOf } from './repository.ts';
-import { Rest } from './rest.ts';
+import { RestClient } from './rest.ts';
 import { tokenFor } from './token.ts';
 
 export function openForge(project: Project, config: Config): Forge {
@@ -24,9 +24,9 @@ export function forgeAt(project: Project, settings: ForgeSettings): Forge {
   const url = askGit(project.checkout.root, ['remote', 'get-url', '--', remote]);
   if (!url)
     throw new UserError(`This repository has no remote ${remote}. Add it, or change forge.remote or forge.kind.`);
-  const address = addressOf(url, settings);
+  const address = apiAddressOf(url, settings);
   const token = tokenFor(kind);
-  const dialect = kind === 'github' ? github : gitea;
-  const rest = new Rest(address, token, dialect);
-  return new HostedForge(project, dialect, rest, new Remote(project, remote, address.web, token), base);
+  const adapter = kind === 'github' ? githubAdapter : giteaAdapter;
+  const rest = new RestClient(address, token, adapter);
+  return new ServerGitHost(project, adapter, rest, new GitHostRemote(project, remote, address.web, token), base);
 }

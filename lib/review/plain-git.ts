@@ -5,18 +5,18 @@ import type { Project } from '../project/project.ts';
 import { readCache, writeCache } from '../storage/files.ts';
 import { shortHash } from '../util/hash.ts';
 import { type Forge, ForgeError, type ForgeSettings, type Pull } from './forge.ts';
-import { landingOf, mergeLocally } from './local-merge.ts';
+import { findMergeCommit, mergeLocally } from './local-merge.ts';
 import {
   askGit,
   branchHead,
+  branchMovedError,
   commitAt,
   git,
   identityOf,
-  inTurn,
   isNewTag,
-  movedOn,
   OUR_BRANCH,
   requiredHead,
+  withRepoLock,
 } from './repository.ts';
 
 const recordSchema = () =>
@@ -76,12 +76,12 @@ export function plainGit(project: Project, settings: ForgeSettings): Forge {
     if (record?.state !== 'open') return record;
     const tip = branchHead(project, branch);
     const head = tip ?? record.head;
-    if (landingOf(project, head, baseBranch())) return { ...record, head, state: 'merged' };
+    if (findMergeCommit(project, head, baseBranch())) return { ...record, head, state: 'merged' };
     return { ...record, head, state: tip ? 'open' : 'closed' };
   }
 
   function withRecord<T>({ branch }: Pull, work: (record: PullRecord) => T | Promise<T>): Promise<T> {
-    return inTurn(project, () => {
+    return withRepoLock(project, () => {
       const record = current(branch);
       if (!record) throw new ForgeError(`${branch} has not been proposed in this clone. Propose it first.`);
       return work(record);
@@ -95,7 +95,7 @@ export function plainGit(project: Project, settings: ForgeSettings): Forge {
     base: async () => requiredHead(project, baseBranch()),
 
     propose: ({ branch, title, body, labels = [], isDraft = false }) =>
-      inTurn(project, () => {
+      withRepoLock(project, () => {
         const head = requiredHead(project, branch);
         const known = current(branch);
         if (known && known.state !== 'open' && known.head === head) return pullOf(known);
@@ -120,16 +120,17 @@ export function plainGit(project: Project, settings: ForgeSettings): Forge {
 
     merge: (pull) =>
       withRecord(pull, async (record) => {
-        if (record.head !== pull.head) throw movedOn(pull.branch);
+        if (record.head !== pull.head) throw branchMovedError(pull.branch);
         if (record.state === 'closed') throw new ForgeError(`${pull.branch} was closed. Propose a new commit.`);
         const base = baseBranch();
-        const commit = landingOf(project, pull.head, base) ?? (await mergeLocally(project, pull, base, record.title));
+        const commit =
+          findMergeCommit(project, pull.head, base) ?? (await mergeLocally(project, pull, base, record.title));
         save({ ...record, state: 'merged' });
         return commit;
       }),
 
     tag: (name, commit, message) =>
-      inTurn(project, () => {
+      withRepoLock(project, () => {
         if (!isNewTag(name, commit, commitAt(project, `refs/tags/${name}`))) return;
         git(project.checkout.root, ['tag', '-a', '--no-sign', '-m', message, '--', name, commit], identityOf(project));
       }),

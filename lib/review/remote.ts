@@ -6,10 +6,10 @@ import { runGit, SLOW_GIT_MS } from '../git/run-git.ts';
 import type { Project } from '../project/project.ts';
 import { ForgeError } from './forge.ts';
 import { commitAt, isAncestor, OUR_BRANCH } from './repository.ts';
-import { type Token, withoutToken } from './token.ts';
+import { type GitHostToken, redactToken } from './token.ts';
 import { isOurCommit } from './workbench.ts';
 
-export class Remote {
+export class GitHostRemote {
   private readonly env: NodeJS.ProcessEnv = { ...gitEnvironment(), ...NO_PROMPTS };
 
   constructor(
@@ -17,7 +17,7 @@ export class Remote {
     private readonly name: string,
     web: string | undefined,
     /** With no token, git uses the user's own login. */
-    private readonly token: Token | undefined,
+    private readonly token: GitHostToken | undefined,
   ) {
     if (!web || !token) return;
     const settings = configVariables([
@@ -71,22 +71,15 @@ export class Remote {
         lease.push(`--force-with-lease=${ref}:${theirs}`);
       }
     }
-    await this.git(
-      'push',
-      '-q',
-      '--no-follow-tags',
-      '--no-recurse-submodules',
-      ...lease,
-      this.name,
-      `${commit}:${ref}`,
-    );
+    const flags = ['-q', '--no-follow-tags', '--no-recurse-submodules', ...lease];
+    await this.git('push', ...flags, this.name, `${commit}:${ref}`);
   }
 
   private async git(...args: string[]): Promise<string> {
     const options = { cwd: this.project.checkout.root, env: this.env, timeoutMs: SLOW_GIT_MS };
     const { status, stdout, stderr, cut } = await runGit(args, options);
     if (status === 0) return stdout;
-    const cause = cut === 'timeout' ? 'it did not finish in time' : withoutToken(stderr, this.token);
+    const cause = cut === 'timeout' ? 'it did not finish in time' : redactToken(stderr, this.token);
     throw new ForgeError(
       `git ${args[0]} failed for ${this.name} (${cause}). Check the remote and ${this.token?.variable ?? 'your access to it'}.`,
     );

@@ -2,8 +2,7 @@
 
 import { join } from 'node:path';
 import { gitEnvironment } from '../git/environment.ts';
-import type { GitResult } from '../git/run-git.ts';
-import { runGitSync, SLOW_GIT_MS, WITHOUT_HOOKS } from '../git/run-git.ts';
+import { type GitResult, runGitSync, SLOW_GIT_MS, WITHOUT_HOOKS } from '../git/run-git.ts';
 import type { Project } from '../project/project.ts';
 import { withLock } from '../storage/lock.ts';
 import { UserError } from '../util/errors.ts';
@@ -39,7 +38,7 @@ export function gitFolderOf({ checkout }: Project): string {
 }
 
 /** Runs `work` under a lock on the repository, so that two processes cannot both create the same branch or tag. */
-export function inTurn<T>(project: Project, work: () => T | Promise<T>): Promise<T> {
+export function withRepoLock<T>(project: Project, work: () => T | Promise<T>): Promise<T> {
   return withLock(join(gitFolderOf(project), 'atlas-forge'), SLOW_GIT_MS, work);
 }
 
@@ -88,6 +87,6 @@ export function isNewTag(name: string, commit: string, tagged: string | undefine
   return !tagged;
 }
 
-export function movedOn(branch: string): ForgeError {
+export function branchMovedError(branch: string): ForgeError {
   return new ForgeError(`${branch} has moved since it was reviewed, so it was not merged. Review its new commit.`);
 }

@@ -1,11 +1,12 @@
 // The client for a git host's REST API. It adds the token, pages through lists and waits out short rate limits.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
+import { parseJson } from '../storage/log.ts';
 import { HttpError, type HttpRequest, type HttpResponse, sendRequest } from '../util/http.ts';
 import { listOf, maybeText } from '../util/lenient.ts';
-import type { Address } from './address.ts';
+import type { ApiAddress } from './address.ts';
 import { ForgeError } from './forge.ts';
-import { type Token, withoutToken } from './token.ts';
+import { type GitHostToken, redactToken } from './token.ts';
 
 const REQUEST_MS = 60_000;
 /** The longest rate limit that is waited out. A longer one throws, and the caller tries again later. */
@@ -15,14 +16,14 @@ const MAX_PAGES = 1000;
 
 type Method = NonNullable<HttpRequest['method']>;
 
-export interface Manners {
+export interface ApiConventions {
   headers: Record<string, string>;
   pageSize: Record<string, string>;
   /** The seconds to wait, if the response is a rate limit in this git host's own format. */
   limitSeconds?(response: HttpResponse, message: string): number | undefined;
 }
 
-export class Refusal extends ForgeError {
+export class ApiStatusError extends ForgeError {
   constructor(
     readonly status: number,
     message: string,
@@ -31,14 +32,14 @@ export class Refusal extends ForgeError {
   }
 }
 
-export class Rest {
+export class RestClient {
   /** The repository's API path, which nearly every request starts with. */
   readonly repo: string;
 
   constructor(
-    readonly address: Address,
-    private readonly token: Token,
-    private readonly manners: Manners,
+    readonly address: ApiAddress,
+    private readonly token: GitHostToken,
+    private readonly conventions: ApiConventions,
   ) {
     this.repo = `/repos/${address.owner}/${address.name}`;
   }
@@ -48,11 +49,14 @@ export class Rest {
     for (let waits = 0; ; waits++) {
       const response = await this.exchange(url, method, json);
       if (response.status < 300) return response;
-      const message = withoutToken(complaintIn(response), this.token);
+      const message = redactToken(errorMessageIn(response), this.token);
       const seconds = this.limitSeconds(response, message);
       if (seconds === undefined) {
         const what = `${url.host} answered ${response.status} to ${method} ${url.pathname}`;
-        throw new Refusal(response.status, `${what}${message && ` (${message})`}. ${this.adviceFor(response.status)}`);
+        throw new ApiStatusError(
+          response.status,
+          `${what}${message && ` (${message})`}. ${this.adviceFor(response.status)}`,
+        );
       }
       if (seconds > MAX_WAIT_SECONDS || waits === MAX_WAITS) {
         throw new ForgeError(`${url.host} is limiting our requests. Try again in ${Math.ceil(seconds / 60) || 1} min.`);
@@ -65,13 +69,11 @@ export class Rest {
     return this.parse(schema, await this.send(method, path, json));
   }
 
-  /**
-   * Yields every item of a paged list. Pages are requested by number, so the token never goes to a URL from the server.
-   */
+  /** Yields a paged list's items. Pages are requested by number, so the token never goes to a URL from the server. */
   async *each<Schema extends z.ZodMiniType>(schema: Schema, path: string, query: Record<string, string> = {}) {
     let seen = 0;
     for (let page = 1; page <= MAX_PAGES; page++) {
-      const parameters = new URLSearchParams({ ...query, ...this.manners.pageSize, page: `${page}` });
+      const parameters = new URLSearchParams({ ...query, ...this.conventions.pageSize, page: `${page}` });
       const response = await this.send('GET', `${path}?${parameters}`);
       const count = this.parse(z.array(z.unknown()), response).length;
       yield* this.parse(listOf(schema), response);
@@ -89,7 +91,7 @@ export class Rest {
   }
 
   private async exchange(url: URL, method: Method, json: unknown): Promise<HttpResponse> {
-    const headers = { ...this.manners.headers, authorization: `Bearer ${this.token.value}` };
+    const headers = { ...this.conventions.headers, authorization: `Bearer ${this.token.value}` };
     try {
       return await sendRequest(url, {
         method,
@@ -100,12 +102,12 @@ export class Rest {
       });
     } catch (error) {
       if (!(error instanceof HttpError)) throw error;
-      throw new ForgeError(`${withoutToken(error.message, this.token)}. Check the network, and try again.`);
+      throw new ForgeError(`${redactToken(error.message, this.token)}. Check the network, and try again.`);
     }
   }
 
   private parse<Schema extends z.ZodMiniType>(schema: Schema, response: HttpResponse): z.output<Schema> {
-    const { success, data } = schema.safeParse(jsonIn(response));
+    const { success, data } = schema.safeParse(parseJson(response.body.toString()));
     if (success) return data;
     throw new ForgeError(
       `${this.address.api} did not answer as this kind of forge does. Check forge.kind and forge.url.`,
@@ -116,7 +118,7 @@ export class Rest {
     if (response.status !== 403 && response.status !== 429) return undefined;
     const asked = Number.parseInt(response.headers.get('retry-after') ?? '', 10);
     if (asked >= 0) return asked;
-    return this.manners.limitSeconds?.(response, message) ?? (response.status === 429 ? 60 : undefined);
+    return this.conventions.limitSeconds?.(response, message) ?? (response.status === 429 ? 60 : undefined);
   }
 
   private adviceFor(status: number): string {
@@ -129,17 +131,9 @@ export class Rest {
   }
 }
 
-function jsonIn({ body }: HttpResponse): unknown {
-  try {
-    return JSON.parse(body.toString('utf8'));
-  } catch {
-    return undefined;
-  }
-}
-
-function complaintIn(response: HttpResponse): string {
+function errorMessageIn(response: HttpResponse): string {
   const details = z.catch(listOf(z.union([z.string(), z.object({ message: z.string() })])), []);
-  const { data } = z.object({ message: maybeText, errors: details }).safeParse(jsonIn(response));
+  const { data } = z.object({ message: maybeText, errors: details }).safeParse(parseJson(response.body.toString()));
   const parts = data?.errors.map((one) => (typeof one === 'string' ? one : one.message)) ?? [];
   return [data?.message, ...parts].filter(Boolean).join(': ');
 }

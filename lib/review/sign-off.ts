@@ -1,7 +1,7 @@
 // Decides whether a pull request's reviews amount to an approver's sign-off.
 import { SIGN_OFF_PHRASE } from './forge.ts';
 
-export interface Review {
+export interface PullRequestReview {
   reviewer: string;
   /** A `remark` is a comment, a pending review or a review request. It does not replace an earlier verdict. */
   verdict: 'approved' | 'changes-requested' | 'dismissed' | 'remark';
@@ -9,7 +9,7 @@ export interface Review {
   commit: string | undefined;
 }
 
-export interface SignOffTerms {
+interface SignOffTerms {
   head: string;
   author: string;
   approvers: readonly string[];
@@ -25,7 +25,7 @@ function isSameAccount(a: string, b: string): boolean {
 
 /** Finds an approver whose latest verdict approves this commit with the phrase. `reviews` must be oldest first. */
 export function whoSignedOff(
-  reviews: readonly Review[],
+  reviews: readonly PullRequestReview[],
   { head, author, approvers }: SignOffTerms,
 ): string | undefined {
   return approvers.find((approver) => {

@@ -12,7 +12,7 @@ export function isTokenVariable(name: string): boolean {
   return Object.values(VARIABLES).flat().includes(name);
 }
 
-export interface Token {
+export interface GitHostToken {
   /** The environment variable that held the token. Messages name this, and never the value. */
   variable: string;
   value: string;
@@ -20,7 +20,7 @@ export interface Token {
   basic: string;
 }
 
-export function tokenFor(kind: keyof typeof VARIABLES): Token {
+export function tokenFor(kind: keyof typeof VARIABLES): GitHostToken {
   for (const variable of VARIABLES[kind]) {
     const value = process.env[variable]?.trim();
     if (!value) continue;
@@ -33,6 +33,6 @@ export function tokenFor(kind: keyof typeof VARIABLES): Token {
 }
 
 /** Removes the token and other secrets from a server's or git's message, and shortens it. */
-export function withoutToken(text: string, token: Token | undefined): string {
+export function redactToken(text: string, token: GitHostToken | undefined): string {
   return capture(token ? text.replaceAll(token.value, REDACTED).replaceAll(token.basic, REDACTED) : text, 400);
 }

@@ -4,9 +4,9 @@ import { projectAround } from '../project/find-project.ts';
 import { HISTORY_PATH, LOCAL_PATH } from '../project/paths.ts';
 import type { Project } from '../project/project.ts';
 import { makeFolder, statOf } from '../storage/files.ts';
-import { bringHome, onBench, removeOutwardLinks } from './bench.ts';
+import { fetchCommit, removeOutwardLinks, withTempRepo } from './bench.ts';
 import { ForgeError } from './forge.ts';
-import { askGit, branchHead, checkoutOf, commitAt, git, identityOf, inTurn } from './repository.ts';
+import { askGit, branchHead, checkoutOf, commitAt, git, identityOf, withRepoLock } from './repository.ts';
 
 export { treeAt } from '../library/files/committed-tree.ts';
 export { branchHead };
@@ -14,7 +14,7 @@ export { branchHead };
 /** The trailer that marks a commit as ours. It holds the commit's tree id, so amending the files invalidates it. */
 const TRAILER = 'Atlas-Tree';
 
-export interface BranchCommit {
+interface BranchCommit {
   branch: string;
   /** The new commit's parent. */
   from: string;
@@ -33,7 +33,7 @@ export async function commitOnBranch(
 ): Promise<string> {
   const parent = commitAt(project, from);
   if (!parent) throw new ForgeError(`This repository has no commit ${from}. Fetch it first.`);
-  return onBench(project, parent, async (root) => {
+  return withTempRepo(project, parent, async (root) => {
     const temp = projectAround(root);
     const leftOut = [LOCAL_PATH, HISTORY_PATH, ...removeOutwardLinks(root)];
     // Creates the store's folder, since `skillStore()` picks the store by which folder exists and git may not hold it
@@ -46,13 +46,13 @@ export async function commitOnBranch(
     git(root, ['reset', '-q', parent, '--', ...leftOut], { GIT_LITERAL_PATHSPECS: '1' });
     const tree = git(root, ['write-tree']);
 
-    return inTurn(project, () => {
+    return withRepoLock(project, () => {
       const head = branchHead(project, branch);
       if (head && describe(project, head, '%T %P') === `${tree} ${parent}`) return head;
       refuseIfCheckedOut(project, branch);
       const paragraphs = ['-m', message, '-m', `${TRAILER}: ${tree}`];
       const commit = git(root, ['commit-tree', tree, '-p', parent, ...paragraphs], identityOf(project, now));
-      bringHome(project, root, commit);
+      fetchCommit(project, root, commit);
       git(project.checkout.root, ['update-ref', `refs/heads/${branch}`, commit, head ?? '']);
       return commit;
     });

@@ -4,12 +4,11 @@ import { posix } from 'node:path';
 import * as z from 'zod/mini';
 import { parseSkillText } from '../library/files/skill-text.ts';
 import { isInnerPath, listOf, maybe, maybeText, webAddress } from '../util/lenient.ts';
-import { inGit, onGithub } from './github.ts';
+import { githubLocation, gitLocation } from './github.ts';
 import type { SkillLocation } from './location.ts';
 import { bestMatches } from './matching.ts';
-import type { Offer, Source } from './source.ts';
-import type { Settings } from './visit.ts';
-import { failureOf, textOf, type Visit } from './visit.ts';
+import type { Source, SourceOffer } from './source.ts';
+import { failureOf, type SourceClient, type SourceSettings, textOf } from './visit.ts';
 
 const SKILLS = 'anthropics/skills';
 const PLUGINS = 'anthropics/claude-plugins-official';
@@ -37,19 +36,19 @@ const catalogueSchema = z.object({ plugins: listOf(pluginSchema) });
 
 type Plugin = z.output<typeof pluginSchema>;
 
-async function catalogue(visit: Visit, repository: string): Promise<Plugin[]> {
-  const url = visit.url(`${repository}/main/.claude-plugin/marketplace.json`);
-  return (await visit.attempt(() => visit.json(url, catalogueSchema)))?.plugins ?? [];
+async function catalogue(client: SourceClient, repository: string): Promise<Plugin[]> {
+  const url = client.url(`${repository}/main/.claude-plugin/marketplace.json`);
+  return (await client.attempt(() => client.json(url, catalogueSchema)))?.plugins ?? [];
 }
 
 /** Fetches each listed skill's SKILL.md for its description. Fetching only some would reveal the search words. */
-async function ownSkills(visit: Visit): Promise<Offer[]> {
-  const paths = (await catalogue(visit, SKILLS)).flatMap(({ source, skills = [] }) =>
+async function ownSkills(client: SourceClient): Promise<SourceOffer[]> {
+  const paths = (await catalogue(client, SKILLS)).flatMap(({ source, skills = [] }) =>
     typeof source === 'string' ? skills.map((path) => posix.join(source, path)) : [],
   );
-  const offerOf = async (path: string): Promise<Offer> => {
-    const text = await visit.attempt(async () => {
-      const response = await visit.get(visit.url(`${SKILLS}/main/${path}/SKILL.md`));
+  const offerOf = async (path: string): Promise<SourceOffer> => {
+    const text = await client.attempt(async () => {
+      const response = await client.get(client.url(`${SKILLS}/main/${path}/SKILL.md`));
       if (response.status === 200) return textOf(response);
       if (response.status !== 404) throw failureOf(response);
     });
@@ -62,23 +61,23 @@ async function ownSkills(visit: Visit): Promise<Offer[]> {
       name: posix.basename(path),
       description,
       notes: /proprietary/i.test(String(fields?.license)) ? ['proprietary: its licence may forbid a copy'] : [],
-      location: onGithub(visit.settings, SKILLS, { path }),
+      location: githubLocation(client.settings, SKILLS, { path }),
     };
   };
   return Promise.all([...new Set(paths)].filter(isInnerPath).slice(0, MAX_SKILL_FILES).map(offerOf));
 }
 
-function locationOf(settings: Settings, { source }: Plugin): SkillLocation | undefined {
-  if (typeof source === 'string') return onGithub(settings, PLUGINS, { path: source });
+function locationOf(settings: SourceSettings, { source }: Plugin): SkillLocation | undefined {
+  if (typeof source === 'string') return githubLocation(settings, PLUGINS, { path: source });
   const { repo, url, path, ref, sha: commit, sha256 } = source;
-  if (source.source === 'github') return onGithub(settings, repo, { ref, commit, path });
+  if (source.source === 'github') return githubLocation(settings, repo, { ref, commit, path });
   if (source.source === 'url' || source.source === 'git-subdir')
-    return onGithub(settings, url, { ref, commit, path }) ?? inGit(url, { ref, commit, path });
+    return githubLocation(settings, url, { ref, commit, path }) ?? gitLocation(url, { ref, commit, path });
   const archive = source.source === 'archive' ? webAddress(url) : undefined;
   return archive && { type: 'archive', url: archive.href, digest: sha256 && `sha256:${sha256}` };
 }
 
-function pluginOffer(settings: Settings, plugin: Plugin): Offer {
+function pluginOffer(settings: SourceSettings, plugin: Plugin): SourceOffer {
   const { name, description, homepage, source } = plugin;
   // A plugin counts as Anthropic's only if it is in the repository's plugins/ folder, as an entry can name any author.
   const isOwn = typeof source === 'string' && posix.normalize(source).startsWith('plugins/');
@@ -105,10 +104,14 @@ export const anthropic: Source = {
   address: (settings) => settings.githubRaw,
   sends: () =>
     `requests for the catalogues of \`${SKILLS}\` and \`${PLUGINS}\` and the skill files that they list, and nothing about this project`,
-  async search(visit, need) {
-    const [skills, plugins] = await Promise.all([ownSkills(visit), catalogue(visit, PLUGINS)]);
-    const found = bestMatches([...skills, ...plugins.map((plugin) => pluginOffer(visit.settings, plugin))], need.topic);
-    const best = (trust: Offer['trust']): Offer[] => found.filter((offer) => offer.trust === trust).slice(0, 3);
+  async search(client, need) {
+    const [skills, plugins] = await Promise.all([ownSkills(client), catalogue(client, PLUGINS)]);
+    const found = bestMatches(
+      [...skills, ...plugins.map((plugin) => pluginOffer(client.settings, plugin))],
+      need.topic,
+    );
+    const best = (trust: SourceOffer['trust']): SourceOffer[] =>
+      found.filter((offer) => offer.trust === trust).slice(0, 3);
     return [...best('official'), ...best('unreviewed')];
   },
 };

@@ -3,8 +3,8 @@ import * as z from 'zod/mini';
 import { maybe } from '../util/lenient.ts';
 import { plural } from '../util/text.ts';
 import { isRepository } from './github.ts';
-import type { Offer } from './source.ts';
-import type { Visit } from './visit.ts';
+import type { SourceOffer } from './source.ts';
+import type { SourceClient } from './visit.ts';
 
 const rating = maybe(z.object({ risk: z.enum(['safe', 'low', 'medium', 'high', 'critical']) }));
 const auditsSchema = z.record(
@@ -17,13 +17,13 @@ export function auditAddress(index: string): string {
   return index.replace(/^https:\/\/skills\.sh(?=\/|$)/, 'https://www.skills.sh');
 }
 
-async function auditOf(visit: Visit, { name, publisher, url }: Offer): Promise<string> {
+async function auditOf(client: SourceClient, { name, publisher, url }: SourceOffer): Promise<string> {
   if (!isRepository(publisher)) return 'no audit';
   const slug = url?.split('/').at(-1) || name;
-  const address = visit.url('tele/audit', { source: publisher, skills: slug }, auditAddress(visit.address));
-  const audits = await visit.attempt(
-    () => visit.json(address, auditsSchema),
-    (why) => visit.notes.add(`audits could not be checked: ${why}`),
+  const address = client.url('tele/audit', { source: publisher, skills: slug }, auditAddress(client.address));
+  const audits = await client.attempt(
+    () => client.json(address, auditsSchema),
+    (why) => client.notes.add(`audits could not be checked: ${why}`),
   );
   if (!audits) return 'its audit could not be checked';
   const { ath, snyk, socket } = audits[slug] ?? {};
@@ -35,10 +35,10 @@ async function auditOf(visit: Visit, { name, publisher, url }: Offer): Promise<s
   return verdicts.length > 0 ? `audit: ${verdicts.join(', ')}` : 'no audit';
 }
 
-export function asCommunitySkills(visit: Visit, offers: readonly Offer[]): Promise<Offer[]> {
+export function asCommunitySkills(client: SourceClient, offers: readonly SourceOffer[]): Promise<SourceOffer[]> {
   return Promise.all(
-    offers.map(async (offer): Promise<Offer> => {
-      const notes = [...(offer.notes ?? []), await auditOf(visit, offer)];
+    offers.map(async (offer): Promise<SourceOffer> => {
+      const notes = [...(offer.notes ?? []), await auditOf(client, offer)];
       return { ...offer, source: 'community', trust: 'unreviewed', notes };
     }),
   );

@@ -8,9 +8,9 @@ import { fromGithubPage } from './github.ts';
 import { keywordsOf, mentions } from './matching.ts';
 import { searchName } from './needs/names.ts';
 import type { Need } from './needs/need.ts';
-import { type Offer, type Source, searchWords, spans } from './source.ts';
+import { codeSpanList, type Source, type SourceOffer, searchWords } from './source.ts';
 import { shownLine } from './untrusted.ts';
-import { bodyOf, failureOf, jsonOf, type Visit } from './visit.ts';
+import { bodyOf, failureOf, jsonOf, type SourceClient } from './visit.ts';
 
 const MAX_MOVES = 3;
 const libraryId = z.string().check(z.regex(/^(?:\/[\w.@+-]{1,100}){2,4}$/));
@@ -55,11 +55,11 @@ export function keyClause(): string {
   return apiKey() ? ', with your CONTEXT7_API_KEY' : '';
 }
 
-async function ask(visit: Visit, path: string, query: Record<string, string>): Promise<HttpResponse> {
+async function ask(client: SourceClient, path: string, query: Record<string, string>): Promise<HttpResponse> {
   const key = apiKey();
   // The key is checked here, because the HTTP client's error for a bad header would print it.
   if (key && /[^!-~]/.test(key)) throw new HttpError('CONTEXT7_API_KEY holds characters that no key has; set it again');
-  return visit.get(visit.url(path, query), key ? { authorization: `Bearer ${key}` } : undefined);
+  return client.get(client.url(path, query), key ? { authorization: `Bearer ${key}` } : undefined);
 }
 
 function answerOf<Schema extends z.ZodMiniType>(response: HttpResponse, schema: Schema): z.output<Schema> {
@@ -74,15 +74,15 @@ function answerOf<Schema extends z.ZodMiniType>(response: HttpResponse, schema: 
   throw new HttpError(known[response.status] ?? failureOf(response).message + detail);
 }
 
-async function searchLibraries(visit: Visit, libraryName: string, query: string): Promise<Library[]> {
-  const response = await ask(visit, 'libs/search', { libraryName, query });
+async function searchLibraries(client: SourceClient, libraryName: string, query: string): Promise<Library[]> {
+  const response = await ask(client, 'libs/search', { libraryName, query });
   if (response.status === 404 && jsonOf(response, errorSchema)?.error) return [];
   return answerOf(response, librariesSchema).results.filter(({ state }) => state !== 'delete' && state !== 'error');
 }
 
 /** Finds the library whose id or title matches the name. Context7's top result may be an unrelated library. */
-export async function findLibrary(visit: Visit, name: string, query: string): Promise<Library | undefined> {
-  const libraries = await searchLibraries(visit, name, query);
+export async function findLibrary(client: SourceClient, name: string, query: string): Promise<Library | undefined> {
+  const libraries = await searchLibraries(client, name, query);
   const short = searchName(name);
   const fold = (text = ''): string => keywordsOf(text).join('');
   return (
@@ -92,10 +92,14 @@ export async function findLibrary(visit: Visit, name: string, query: string): Pr
 }
 
 /** Fetches snippets, with the id and tag that served them, since a library can move and a listed tag can be gone. */
-export async function fetchContext(visit: Visit, wanted: { id: string; tag?: string | undefined }, query: string) {
+export async function fetchContext(
+  client: SourceClient,
+  wanted: { id: string; tag?: string | undefined },
+  query: string,
+) {
   let { id, tag } = wanted;
   for (let moves = 0; moves <= MAX_MOVES; moves++) {
-    const response = await ask(visit, 'context', { libraryId: tag ? `${id}/${tag}` : id, query, type: 'json' });
+    const response = await ask(client, 'context', { libraryId: tag ? `${id}/${tag}` : id, query, type: 'json' });
     const { error, redirectUrl } = (response.status !== 200 && jsonOf(response, errorSchema)) || {};
     if (response.status === 301 && redirectUrl) id = redirectUrl.split('/', 3).join('/');
     else if (error === 'tag_not_found' && tag) tag = undefined;
@@ -108,8 +112,8 @@ function libraryNameFor({ dependencies, text }: Need): string {
   return dependencies[0]?.name ?? text;
 }
 
-async function docsFor(visit: Visit, need: Need): Promise<Offer[]> {
-  const libraries = await searchLibraries(visit, libraryNameFor(need), need.text);
+async function docsFor(client: SourceClient, need: Need): Promise<SourceOffer[]> {
+  const libraries = await searchLibraries(client, libraryNameFor(need), need.text);
   return libraries.slice(0, 2).map(({ id, description, state = 'finalized', versions = [] }) => ({
     source: 'context7',
     kind: 'docs',
@@ -121,8 +125,8 @@ async function docsFor(visit: Visit, need: Need): Promise<Offer[]> {
   }));
 }
 
-async function skillsFor(visit: Visit, { text }: Need): Promise<Offer[]> {
-  const { results } = await visit.json(visit.url('skills', { query: text }), skillsSchema);
+async function skillsFor(client: SourceClient, { text }: Need): Promise<SourceOffer[]> {
+  const { results } = await client.json(client.url('skills', { query: text }), skillsSchema);
   return results.slice(0, 3).map(({ name, description, url, project }) => ({
     source: 'context7',
     kind: 'skill',
@@ -131,7 +135,7 @@ async function skillsFor(visit: Visit, { text }: Need): Promise<Offer[]> {
     description,
     url,
     publisher: project,
-    location: fromGithubPage(visit.settings, url),
+    location: fromGithubPage(client.settings, url),
   }));
 }
 
@@ -141,15 +145,15 @@ export const context7: Source = {
   address: (settings) => settings.context7,
   sends(needs) {
     const names = needs.filter((need) => libraryNameFor(need) !== need.text).map(libraryNameFor);
-    return `${searchWords(needs)}${names.length > 0 ? ` and the library name ${spans(names)}` : ''}${keyClause()}`;
+    return `${searchWords(needs)}${names.length > 0 ? ` and the library name ${codeSpanList(names)}` : ''}${keyClause()}`;
   },
-  async search(visit, need) {
+  async search(client, need) {
     const [skills = [], docs = []] = await Promise.all([
-      visit.attempt(
-        () => skillsFor(visit, need),
-        () => visit.notes.add('its skill index, which it has deprecated, gave nothing'),
+      client.attempt(
+        () => skillsFor(client, need),
+        () => client.notes.add('its skill index, which it has deprecated, gave nothing'),
       ),
-      visit.attempt(() => docsFor(visit, need)),
+      client.attempt(() => docsFor(client, need)),
     ]);
     return [...skills, ...docs];
   },

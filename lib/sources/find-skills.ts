@@ -4,8 +4,8 @@ import * as z from 'zod/mini';
 import { listOf, maybe, maybeText } from '../util/lenient.ts';
 import { plural, wordSet } from '../util/text.ts';
 import { asCommunitySkills, auditAddress } from './community.ts';
-import { isRepository, onGithub } from './github.ts';
-import { type Offer, type Source, searchWords } from './source.ts';
+import { githubLocation, isRepository } from './github.ts';
+import { type Source, type SourceOffer, searchWords } from './source.ts';
 
 const VERCEL = wordSet('vercel vercel-labs');
 
@@ -13,7 +13,7 @@ const searchSchema = z.object({
   skills: listOf(z.object({ id: maybeText, name: z.string(), source: maybeText, installs: maybe(z.int()) })),
 });
 
-function isVercels({ publisher }: Offer): boolean {
+function isVercels({ publisher }: SourceOffer): boolean {
   return isRepository(publisher) && VERCEL.has(publisher.toLowerCase().split('/')[0] ?? '');
 }
 
@@ -23,21 +23,21 @@ export const findSkills: Source = {
   address: (settings) => settings.findSkills,
   alsoReaches: (address) => [auditAddress(address)],
   sends: (needs) => `${searchWords(needs)}, and then the names of the community skills that it finds, for their audits`,
-  async search(visit, need) {
-    const { skills } = await visit.json(visit.url('api/search', { q: need.text, limit: '20' }), searchSchema);
+  async search(client, need) {
+    const { skills } = await client.json(client.url('api/search', { q: need.text, limit: '20' }), searchSchema);
     const offers = skills.map(
-      ({ id, name, source, installs }): Offer => ({
+      ({ id, name, source, installs }): SourceOffer => ({
         source: 'find-skills',
         kind: 'skill',
         trust: 'official',
         name,
         publisher: source,
-        url: id && visit.url(id).href,
+        url: id && client.url(id).href,
         notes: installs === undefined ? [] : [plural(installs, 'install')],
-        location: onGithub(visit.settings, source, { skill: name }),
+        location: githubLocation(client.settings, source, { skill: name }),
       }),
     );
     const others = offers.filter((offer) => !isVercels(offer));
-    return [...offers.filter(isVercels).slice(0, 3), ...(await asCommunitySkills(visit, others.slice(0, 5)))];
+    return [...offers.filter(isVercels).slice(0, 3), ...(await asCommunitySkills(client, others.slice(0, 5)))];
   },
 };

@@ -7,12 +7,12 @@ const FILLER = wordSet(
   'a an and are as at by do for from how i in into is it js my of on or skill the to use using with',
 );
 
-export interface Described {
+interface Described {
   name: string;
   description?: string | undefined;
 }
 
-export interface Match<Item> {
+interface Match<Item> {
   item: Item;
   /** The fraction of the query's keywords that the item holds, from 0 to 1. */
   share: number;

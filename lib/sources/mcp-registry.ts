@@ -3,8 +3,8 @@ import * as z from 'zod/mini';
 import { listOf, maybe, maybeText } from '../util/lenient.ts';
 import { bestMatches, keywordsOf } from './matching.ts';
 import type { Need } from './needs/need.ts';
-import { type Offer, type Source, spans } from './source.ts';
-import type { Visit } from './visit.ts';
+import { codeSpanList, type Source, type SourceOffer } from './source.ts';
+import type { SourceClient } from './visit.ts';
 
 const MAX_PAGES = 3;
 const PAGE_SIZE = 100;
@@ -26,12 +26,12 @@ function wordsFor({ topic }: Need): string[] {
   return keywordsOf(topic).slice(0, 3);
 }
 
-async function serversNamed(visit: Visit, search: string): Promise<Offer[]> {
-  const offers: Offer[] = [];
+async function serversNamed(client: SourceClient, search: string): Promise<SourceOffer[]> {
+  const offers: SourceOffer[] = [];
   let cursor: string | undefined;
   for (let pages = 0; pages < MAX_PAGES; pages++) {
-    const url = visit.url('v0.1/servers', { search, version: 'latest', limit: String(PAGE_SIZE), cursor });
-    const page = await visit.attempt(() => visit.json(url, pageSchema));
+    const url = client.url('v0.1/servers', { search, version: 'latest', limit: String(PAGE_SIZE), cursor });
+    const page = await client.attempt(() => client.json(url, pageSchema));
     for (const { server } of page?.servers ?? []) {
       const { name, description, version } = server;
       const url = server.repository?.url ?? server.websiteUrl;
@@ -40,7 +40,7 @@ async function serversNamed(visit: Visit, search: string): Promise<Offer[]> {
     cursor = page?.metadata?.nextCursor;
     if (!cursor) return offers;
   }
-  visit.notes.add(`only its first ${MAX_PAGES} pages were read`);
+  client.notes.add(`only its first ${MAX_PAGES} pages were read`);
   return offers;
 }
 
@@ -48,9 +48,9 @@ export const mcpRegistry: Source = {
   name: 'mcp-registry',
   receives: 'up to three search words for each need',
   address: (settings) => settings.mcpRegistry,
-  sends: (needs) => `the search words ${spans(needs.flatMap(wordsFor))}`,
-  async search(visit, need) {
-    const found = (await Promise.all(wordsFor(need).map((word) => serversNamed(visit, word)))).flat();
+  sends: (needs) => `the search words ${codeSpanList(needs.flatMap(wordsFor))}`,
+  async search(client, need) {
+    const found = (await Promise.all(wordsFor(need).map((word) => serversNamed(client, word)))).flat();
     return bestMatches([...new Map(found.map((offer) => [offer.name, offer])).values()], need.topic).slice(0, 3);
   },
 };

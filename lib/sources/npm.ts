@@ -15,14 +15,14 @@ const packageSchema = z.object({
 });
 const searchSchema = z.object({ objects: listOf(z.object({ package: packageSchema })) });
 
-export const npm: Source = {
+export const npmSearch: Source = {
   name: 'npm',
   receives: 'search words',
   address: (_, need) => (need.isDerived ? undefined : npmRegistry()),
   whySkipped: 'these needs are dependencies already',
   sends: searchWords,
-  async search(visit, { text }) {
-    const { objects } = await visit.json(visit.url('-/v1/search', { text, size: String(SIZE) }), searchSchema);
+  async search(client, { text }) {
+    const { objects } = await client.json(client.url('-/v1/search', { text, size: String(SIZE) }), searchSchema);
     return objects.slice(0, SIZE).map(({ package: { name, version, description, publisher, links } }) => ({
       source: 'npm',
       kind: 'dependency',

@@ -5,11 +5,11 @@ import { anthropic } from './anthropic.ts';
 import { context7 } from './context7.ts';
 import { findSkills } from './find-skills.ts';
 import { mcpRegistry } from './mcp-registry.ts';
-import { npm } from './npm.ts';
+import { npmSearch } from './npm.ts';
 import type { Source } from './source.ts';
 import { vendorDocs } from './vendor-docs.ts';
 
-export const SOURCES: readonly Source[] = [context7, anthropic, findSkills, vendorDocs, mcpRegistry, npm];
+export const SOURCES: readonly Source[] = [context7, anthropic, findSkills, vendorDocs, mcpRegistry, npmSearch];
 
 export function sourceNamed(typed: string): Source {
   const name = typed.trim().toLowerCase();

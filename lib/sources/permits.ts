@@ -8,7 +8,7 @@ import { HttpError, type HttpRequest, type HttpResponse, sendRequest } from '../
 const MAX_REDIRECTS = 5;
 
 /** Describes what one command would send to one source, for the user to approve. */
-export interface Errand {
+export interface OutboundRequest {
   source: string;
   /** The only places that may be reached: `https://host` origins, or a git remote's address. */
   origins: string[];
@@ -17,29 +17,29 @@ export interface Errand {
 }
 
 export interface Permit {
-  errand: Errand;
+  outbound: OutboundRequest;
   /** Sends a request, and follows redirects among the approved origins. A 3xx with no Location is returned as it is. */
   request(url: string | URL, request: HttpRequest): Promise<HttpResponse>;
 }
 
 export interface Permits {
   /** The permit for each approved request. */
-  granted: Map<Errand, Permit>;
+  granted: Map<OutboundRequest, Permit>;
   /** Each unapproved request, with the id for `atlas approve`. `allId` approves them all at once. */
-  refused: { errand: Errand; id: string }[];
+  refused: { outbound: OutboundRequest; id: string }[];
   allId?: string;
 }
 
-export function errandText({ source, origins, sends }: Errand): string {
+export function outboundRequestText({ source, origins, sends }: OutboundRequest): string {
   return `${source} (${origins.join(', ')}) would be sent ${sends}.`;
 }
 
-function requestFor(errands: readonly Errand[]): Request {
-  return { kind: 'source', summary: errands.map(errandText).join('\n'), content: '' };
+function requestFor(planned: readonly OutboundRequest[]): Request {
+  return { kind: 'source', summary: planned.map(outboundRequestText).join('\n'), content: '' };
 }
 
 /** Builds the approval that covers every later request to this source at these origins, until it is revoked. */
-export function standingRequest({ source, origins }: Pick<Errand, 'source' | 'origins'>): Request {
+export function alwaysAllowRequest({ source, origins }: Pick<OutboundRequest, 'source' | 'origins'>): Request {
   return {
     kind: 'source-always',
     summary: `From now on, ${source} (${origins.join(', ')}) may be sent search words, and the names and versions of packages and skills, with its API key if you have set one, without your being asked.`,
@@ -48,27 +48,28 @@ export function standingRequest({ source, origins }: Pick<Errand, 'source' | 'or
 }
 
 /** Issues a permit for each approved request, and files the others for approval. `ask` prompts the user, if given. */
-export async function permitsFor(project: Project, errands: readonly Errand[], ask?: Asker): Promise<Permits> {
+export async function permitsFor(project: Project, planned: readonly OutboundRequest[], ask?: Asker): Promise<Permits> {
   const permits: Permits = { granted: new Map(), refused: [] };
-  const isAllApproved = isApproved(project, requestFor(errands));
-  for (const errand of errands) {
-    const request = requestFor([errand]);
+  const isAllApproved = isApproved(project, requestFor(planned));
+  for (const outbound of planned) {
+    const request = requestFor([outbound]);
     const isAllowed =
       isAllApproved ||
-      isApproved(project, standingRequest(errand)) ||
+      isApproved(project, alwaysAllowRequest(outbound)) ||
       isApproved(project, request) ||
       (await ask?.(request));
-    if (isAllowed) permits.granted.set(errand, permitFor(errand));
-    else permits.refused.push({ errand, id: fileRequest(project, request) });
+    if (isAllowed) permits.granted.set(outbound, permitFor(outbound));
+    else permits.refused.push({ outbound, id: fileRequest(project, request) });
   }
-  if (permits.refused.length > 1) permits.allId = fileRequest(project, requestFor(errands));
+  if (permits.refused.length > 1) permits.allId = fileRequest(project, requestFor(planned));
   return permits;
 }
 
-function permitFor(errand: Errand): Permit {
+function permitFor(outbound: OutboundRequest): Permit {
   const request = async (address: string | URL, options: HttpRequest, hops = 0): Promise<HttpResponse> => {
     const url = new URL(address);
-    if (!errand.origins.includes(url.origin)) throw new HttpError(`it leads to ${url.origin}, which was not approved`);
+    if (!outbound.origins.includes(url.origin))
+      throw new HttpError(`it leads to ${url.origin}, which was not approved`);
     const response = await sendRequest(url, options);
     const location = response.status >= 300 && response.status < 400 ? response.headers.get('location') : null;
     if (!location || !URL.canParse(location, url.href)) return response;
@@ -77,5 +78,5 @@ function permitFor(errand: Errand): Permit {
     // Headers are dropped on a redirect to another origin, so that an API key is not passed on.
     return request(next, next.origin === url.origin ? options : { ...options, headers: {} }, hops + 1);
   };
-  return { errand, request: (url, options) => request(url, options) };
+  return { outbound, request: (url, options) => request(url, options) };
 }

@@ -4,11 +4,11 @@ import { UserError } from '../util/errors.ts';
 import { codeSpan } from '../util/markdown.ts';
 import type { SkillLocation } from './location.ts';
 import type { Need } from './needs/need.ts';
-import type { Errand } from './permits.ts';
-import type { Settings, Visit } from './visit.ts';
+import type { OutboundRequest } from './permits.ts';
+import type { SourceClient, SourceSettings } from './visit.ts';
 
 /** Where results come from, in the order in which they are offered. */
-export const ORDER = [
+export const SOURCE_ORDER = [
   'store',
   'mirrors',
   'context7',
@@ -19,13 +19,13 @@ export const ORDER = [
   'community',
   'npm',
 ] as const;
-export type SourceName = (typeof ORDER)[number];
+export type SourceName = (typeof SOURCE_ORDER)[number];
 
 /** `official` is the publisher's own work, `indexed` passed Context7's screening, and anybody can publish `unreviewed`. */
-export type Trust = 'local' | 'official' | 'indexed' | 'unreviewed';
+type Trust = 'local' | 'official' | 'indexed' | 'unreviewed';
 
 /** One search result as a source gave it. Its text is untrusted until `resolveNeeds` makes it safe to show. */
-export interface Offer {
+export interface SourceOffer {
   source: SourceName;
   kind: 'skill' | 'plugin' | 'docs' | 'mcp-server' | 'dependency';
   trust: Trust;
@@ -44,19 +44,19 @@ export interface Source {
   /** A general description of what the source is sent, for `atlas sources`. */
   receives: string;
   /** The address to search for this need. Undefined skips the source, for the reason in `whySkipped`. */
-  address(settings: Settings, need: Pick<Need, 'site' | 'isDerived'>): string | undefined;
+  address(settings: SourceSettings, need: Pick<Need, 'site' | 'isDerived'>): string | undefined;
   whySkipped?: string;
   /** Other addresses that a search reaches. */
   alsoReaches?(address: string): string[];
   /** Describes exactly what a search for these needs would send, for the user to approve. */
   sends(needs: readonly Need[], address: string): string;
-  search(visit: Visit, need: Need): Promise<Offer[]>;
+  search(client: SourceClient, need: Need): Promise<SourceOffer[]>;
 }
 
 /** The source's address for each need. A bad setting comes back as `problem`, so the other sources still run. */
 export function addressesOf(
   source: Source,
-  settings: Settings,
+  settings: SourceSettings,
   needs: readonly Pick<Need, 'site' | 'isDerived'>[],
 ): { addresses: (string | undefined)[]; problem?: string } {
   try {
@@ -67,15 +67,15 @@ export function addressesOf(
   }
 }
 
-export function reachOf(source: Source, address: string): Pick<Errand, 'source' | 'origins'> {
+export function sourceOrigins(source: Source, address: string): Pick<OutboundRequest, 'source' | 'origins'> {
   const addresses = [address, ...(source.alsoReaches?.(address) ?? [])];
   return { source: source.name, origins: [...new Set(addresses.map((one) => new URL(one).origin))] };
 }
 
-export function spans(texts: readonly string[]): string {
+export function codeSpanList(texts: readonly string[]): string {
   return [...new Set(texts)].map(codeSpan).join(', ');
 }
 
 export function searchWords(needs: readonly Need[]): string {
-  return `the search words ${spans(needs.map(({ text }) => text))}`;
+  return `the search words ${codeSpanList(needs.map(({ text }) => text))}`;
 }

@@ -7,8 +7,8 @@ import { isInnerPath, listOf, maybe, maybeText, webAddress } from '../util/lenie
 import { blocksOf, splitLines } from '../util/markdown.ts';
 import type { SkillLocation } from './location.ts';
 import { bestMatches } from './matching.ts';
-import { type Offer, type Source, spans } from './source.ts';
-import { below, failureOf, jsonOf, textOf, type Visit } from './visit.ts';
+import { codeSpanList, type Source, type SourceOffer } from './source.ts';
+import { failureOf, joinUrl, jsonOf, type SourceClient, textOf } from './visit.ts';
 
 const LINK = /^\s{0,8}[-*+] +\[([^\]]{1,300})\]\(([^\s)]{1,500})\)(?::(.*))?/;
 
@@ -22,7 +22,7 @@ const entrySchema = z.object({
 });
 const indexSchema = z.object({ skills: listOf(entrySchema) });
 
-export interface LlmsTxt {
+interface LlmsTxt {
   url: string;
   text: string;
   title: string;
@@ -32,7 +32,7 @@ export interface LlmsTxt {
 
 /** The URLs to try for llms.txt: below the site's path first, then at its root. */
 export function llmsAddresses(site: string): string[] {
-  return [...new Set([below(site, 'llms.txt'), new URL('/llms.txt', site).href])];
+  return [...new Set([joinUrl(site, 'llms.txt'), new URL('/llms.txt', site).href])];
 }
 
 function indexAddresses(site: string): string[] {
@@ -41,12 +41,12 @@ function indexAddresses(site: string): string[] {
 
 /** Tries each address until `read` accepts a response. A 200 is not enough, as many sites serve one for any path. */
 async function firstOf<T>(
-  visit: Visit,
+  client: SourceClient,
   addresses: readonly string[],
   read: (response: HttpResponse, url: string) => T | undefined,
 ): Promise<T | undefined> {
   for (const url of addresses) {
-    const response = await visit.get(new URL(url));
+    const response = await client.get(new URL(url));
     if (response.status === 429 || response.status >= 500) throw failureOf(response);
     const found = response.status === 200 ? read(response, url) : undefined;
     if (found !== undefined) return found;
@@ -59,8 +59,8 @@ function markdownOf(response: HttpResponse): string | undefined {
   return /^\s*<(?:!doctype|html)/i.test(text) || text.includes('\0') ? undefined : text;
 }
 
-export function fetchLlmsTxt(visit: Visit): Promise<LlmsTxt | undefined> {
-  return firstOf(visit, llmsAddresses(visit.address), (response, url) => {
+export function fetchLlmsTxt(client: SourceClient): Promise<LlmsTxt | undefined> {
+  return firstOf(client, llmsAddresses(client.address), (response, url) => {
     const text = markdownOf(response) ?? '';
     const blocks = blocksOf(splitLines(text));
     const [head] = blocks;
@@ -79,9 +79,9 @@ export function fetchLlmsTxt(visit: Visit): Promise<LlmsTxt | undefined> {
 }
 
 /** Fetches a documentation page as text. If the page is HTML, its `.md` version is tried. */
-export async function fetchPage(visit: Visit, page: URL): Promise<string> {
+export async function fetchPage(client: SourceClient, page: URL): Promise<string> {
   const twin = `${page.origin}${page.pathname}${page.pathname.endsWith('/') ? 'index.html' : ''}.md`;
-  const text = await firstOf(visit, page.pathname.endsWith('.md') ? [page.href] : [page.href, twin], markdownOf);
+  const text = await firstOf(client, page.pathname.endsWith('.md') ? [page.href] : [page.href, twin], markdownOf);
   if (text === undefined) throw new HttpError('a page that its llms.txt lists is not there as Markdown');
   return text;
 }
@@ -104,10 +104,11 @@ export const vendorDocs: Source = {
   receives: 'requests for llms.txt, the pages that it lists and the skills index; each site is approved on its own',
   address: (_, need) => need.site,
   whySkipped: 'no site is known; name one with --site <url>',
-  sends: (_, site) => `requests for ${spans([...llmsAddresses(site), ...indexAddresses(site)])}, and no search words`,
-  async search(visit, need) {
-    const own = { source: 'vendor-docs', trust: 'official', publisher: new URL(visit.address).host } as const;
-    const readIndex = (response: HttpResponse, index: string): Offer[] | undefined =>
+  sends: (_, site) =>
+    `requests for ${codeSpanList([...llmsAddresses(site), ...indexAddresses(site)])}, and no search words`,
+  async search(client, need) {
+    const own = { source: 'vendor-docs', trust: 'official', publisher: new URL(client.address).host } as const;
+    const readIndex = (response: HttpResponse, index: string): SourceOffer[] | undefined =>
       jsonOf(response, indexSchema)?.skills.map((entry) => ({
         ...own,
         kind: 'skill',
@@ -116,8 +117,8 @@ export const vendorDocs: Source = {
         location: locationOf(entry, index),
       }));
     const [skills = [], llms] = await Promise.all([
-      visit.attempt(() => firstOf(visit, indexAddresses(visit.address), readIndex)),
-      visit.attempt(() => fetchLlmsTxt(visit)),
+      client.attempt(() => firstOf(client, indexAddresses(client.address), readIndex)),
+      client.attempt(() => fetchLlmsTxt(client)),
     ]);
     // Skills that match come first, then the others, since a vendor's skills concern its product even if they do not
     // name it.

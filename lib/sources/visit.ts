@@ -7,37 +7,35 @@ import { HttpError, type HttpResponse } from '../util/http.ts';
 import { plural, withoutBom } from '../util/text.ts';
 import type { Permit } from './permits.ts';
 
-export type Settings = Config['sources'];
+export type SourceSettings = Config['sources'];
 
 type Query = Record<string, string | undefined>;
 
-export class Visit {
-  readonly address: string;
-  readonly settings: Settings;
+export class SourceClient {
   /** Failures, which leave the answer incomplete. */
   readonly problems = new Set<string>();
   /** Remarks for the user that are not failures. */
   readonly notes = new Set<string>();
-  readonly #permit: Permit;
   readonly #signal: AbortSignal;
   readonly #responses = new Map<string, Promise<HttpResponse>>();
 
-  constructor(permit: Permit, address: string, settings: Settings) {
-    this.address = address;
-    this.settings = settings;
-    this.#permit = permit;
+  constructor(
+    private readonly permit: Permit,
+    readonly address: string,
+    readonly settings: SourceSettings,
+  ) {
     this.#signal = AbortSignal.timeout(settings.timeoutSeconds * 1000);
   }
 
   url(path: string, query: Query = {}, address = this.address): URL {
-    const url = new URL(below(address, path));
+    const url = new URL(joinUrl(address, path));
     for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
     return url;
   }
 
   /** Sends a GET. Each URL is requested only once, however many needs ask for it. */
   get(url: URL, headers?: Record<string, string>): Promise<HttpResponse> {
-    const response = this.#responses.get(url.href) ?? this.#permit.request(url, { headers, signal: this.#signal });
+    const response = this.#responses.get(url.href) ?? this.permit.request(url, { headers, signal: this.#signal });
     this.#responses.set(url.href, response);
     return response;
   }
@@ -89,6 +87,6 @@ export function failureOf({ status, headers }: HttpResponse): HttpError {
   return new HttpError(status >= 500 ? `it is out of order (${status}); try again later` : `it answered ${status}`);
 }
 
-export function below(address: string, path: string): string {
+export function joinUrl(address: string, path: string): string {
   return `${address.replace(/\/+$/, '')}/${path}`;
 }

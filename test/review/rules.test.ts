@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
-import { addressOf } from '../../lib/review/address.ts';
+import { apiAddressOf } from '../../lib/review/address.ts';
 import { whoSignedOff } from '../../lib/review/sign-off.ts';
 import { tokenFor } from '../../lib/review/token.ts';
 import { UserError } from '../../lib/util/errors.ts';
@@ -32,7 +32,7 @@ test.each([
 });
 
 // These addresses are only parsed.
-const apiOf = (remote, kind, url = '') => addressOf(remote, { ...defaultConfig().forge, kind, url }).api;
+const apiOf = (remote, kind, url = '') => apiAddressOf(remote, { ...defaultConfig().forge, kind, url }).api;
 
 test.each([
   ['git@github.com:o/r.git', 'github', '', 'https://api.github.com'],

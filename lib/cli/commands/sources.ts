@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { fileRequest, isApproved, revoke } from '../../project/approvals.ts';
 import { typedSite } from '../../sources/needs/need.ts';
 import { SOURCES, sourceNamed } from '../../sources/outside-sources.ts';
-import { standingRequest } from '../../sources/permits.ts';
-import { addressesOf, reachOf } from '../../sources/source.ts';
+import { alwaysAllowRequest } from '../../sources/permits.ts';
+import { addressesOf, sourceOrigins } from '../../sources/source.ts';
 import { UserError } from '../../util/errors.ts';
 import { askerFor } from '../asker.ts';
 import { anyProject, initialisedProject } from '../current-project.ts';
@@ -51,7 +51,8 @@ async function runList(options: JsonOption & SiteOption): Promise<void> {
   const sources = SOURCES.map((source) => {
     const { addresses, problem = null } = addressesOf(source, config.sources, [{ site }]);
     const [address] = addresses;
-    const alwaysAllowed = address !== undefined && isApproved(project, standingRequest(reachOf(source, address)));
+    const alwaysAllowed =
+      address !== undefined && isApproved(project, alwaysAllowRequest(sourceOrigins(source, address)));
     return { name: source.name, address: address ?? null, receives: source.receives, alwaysAllowed, problem };
   });
   if (options.json) return printJson({ sources });
@@ -68,7 +69,7 @@ async function standingFor(name: string, { site }: SiteOption) {
   const { project, config } = await initialisedProject();
   const address = source.address(config.sources, { site: typedSite(site) });
   if (!address) throw new UserError(`Each site of ${source.name} is approved on its own. Name one with --site <url>.`);
-  const request = standingRequest(reachOf(source, address));
+  const request = alwaysAllowRequest(sourceOrigins(source, address));
   return {
     project,
     request,

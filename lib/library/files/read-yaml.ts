@@ -1,5 +1,6 @@
 // Reads YAML with every value as the text that was typed, so that 1.10 stays 1.10. An empty value is null.
-import { type Document, type ErrorCode, isAlias, isCollection, Lexer, Parser, parseDocument, visit } from 'yaml';
+import type { Document, ErrorCode, YAMLError } from 'yaml';
+import { isAlias, isCollection, isNode, isScalar, Lexer, Parser, parseDocument, visit } from 'yaml';
 import { type Fields, fieldsOf } from '../../util/json.ts';
 
 const MAX_DEPTH = 200;
@@ -85,46 +86,40 @@ function reindent(line: string, { kind, line: opened, noticedAt }: YamlMistake):
 
 /** Finds the mistake on the earliest line. The parser reports an open quote or bracket only where it gives up. */
 function firstMistake(document: Document, text: string): YamlMistake | undefined {
-  const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length - 1;
   const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+  const errorAt = (code: ErrorCode, offset?: number): YAMLError | undefined =>
+    errors.find((error) => error.code === code && error.pos[0] === offset);
+  const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length - 1;
   const mistakes: YamlMistake[] = [];
   const add = (kind: YamlMistake['kind'], offset: number, reason: string, noticedAt?: number): void => {
-    const line = lineAt(offset);
-    if (line < (mistakes[0]?.line ?? Number.POSITIVE_INFINITY))
-      mistakes.unshift(new YamlMistake(kind, line, reason, noticedAt));
+    mistakes.push(new YamlMistake(kind, lineAt(offset), reason, noticedAt));
   };
-  visit(document, {
-    Node(role, node) {
-      const [start = 0, end = 0] = node.range ?? [];
-      const typed = text.slice(start, end);
-      if (isAlias(node)) {
-        if (!node.resolve(document)) add('BAD_ALIAS', start, `unidentified alias "${node.source}"`);
-      } else if (role === 'key' && typed === '') {
-        // The parser takes `a: [b]: c` for two pairs, the second with no key.
-        add('MISSING_CHAR', start, 'a key is missing');
-      } else if (/^["']/.test(typed) && errors.some(({ code, pos }) => code === 'MISSING_CHAR' && pos[0] === end)) {
-        add(
-          'OPEN_QUOTE',
-          start,
-          `unexpected end of the stream within a ${typed[0] === '"' ? 'double' : 'single'} quoted scalar`,
-          lineAt(end) + 1,
-        );
-      } else if (
-        isCollection(node) &&
-        node.flow &&
-        errors.some(({ code, pos }) => code === 'BAD_INDENT' && pos[0] === end)
-      ) {
-        add('OPEN_BRACKET', start, 'missed comma between flow collection entries', lineAt(end));
-      }
-    },
+
+  const anchors = new Set<string | undefined>();
+  visit(document, (role, node) => {
+    if (mistakes.length > 0) return visit.BREAK;
+    if (!isNode(node)) return undefined;
+    const [start = 0, end = 0] = node.range ?? [];
+    anchors.add(node.anchor);
+    if (isAlias(node) && !anchors.has(node.source)) add('BAD_ALIAS', start, `unidentified alias "${node.source}"`);
+    // The parser takes `a: [b]: c` for two pairs, the second with no key.
+    else if (role === 'key' && start === end) add('MISSING_CHAR', start, 'a key is missing');
+    else if (isCollection(node) && node.flow && errorAt('BAD_INDENT', end))
+      add('OPEN_BRACKET', start, 'missed comma between flow collection entries', lineAt(end));
+    else if (isScalar(node) && node.type?.startsWith('QUOTE') && errorAt('MISSING_CHAR', end)) {
+      const style = node.type === 'QUOTE_DOUBLE' ? 'double' : 'single';
+      add('OPEN_QUOTE', start, `unexpected end of the stream within a ${style} quoted scalar`, lineAt(end) + 1);
+    }
+    return undefined;
   });
+
   // A line that is indented too far is read as the end of a multiline key, so that key's last line is reported.
   const [first] = errors.sort((a, b) => a.pos[0] - b.pos[0]);
-  const long = errors.find(({ code, pos }) => code === 'MULTILINE_IMPLICIT_KEY' && pos[0] === first?.pos[0]);
-  if (long) add(long.code, long.pos[1], 'bad indentation of a mapping entry');
+  const longKey = errorAt('MULTILINE_IMPLICIT_KEY', first?.pos[0]);
+  if (longKey) add(longKey.code, longKey.pos[1], 'bad indentation of a mapping entry');
   else if (first)
     add(first.code, first.pos[0], first.code === 'DUPLICATE_KEY' ? 'duplicated mapping key' : first.message);
   const control = text.search(CONTROL_CHARACTER);
   if (control !== -1) add('CONTROL_CHARACTER', control, 'the stream contains non-printable characters');
-  return mistakes[0];
+  return mistakes.sort((a, b) => a.line - b.line)[0];
 }

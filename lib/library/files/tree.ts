@@ -18,7 +18,7 @@ export const MAX_TREE_FILES = 1000;
 export const ORIGIN_FILE = '.atlas-origin.json';
 export const CASES_FOLDER = 'evals';
 
-export interface TreeFile {
+interface TreeFile {
   content: Buffer;
   executable?: boolean;
 }

@@ -64,17 +64,7 @@ export function nearDuplicates(all: readonly Skill[]): [Skill, Finding][] {
     for (const word of rarest) skillsByWord.get(word)?.push(at) ?? skillsByWord.set(word, [at]);
     if (!twin) return [];
     const problem = `Its description is nearly that of ${twin.name}.`;
-    return [
-      [
-        skill,
-        finding(
-          'warning',
-          'near-duplicate',
-          lineOfKey(skill, 'description'),
-          problem,
-          'Merge them, or say how they differ.',
-        ),
-      ],
-    ];
+    const fix = 'Merge them, or say how they differ.';
+    return [[skill, finding('warning', 'near-duplicate', lineOfKey(skill, 'description'), problem, fix)]];
   });
 }

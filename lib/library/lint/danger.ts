@@ -57,6 +57,7 @@ const RULES: [rule: string, severity: Severity, pattern: RegExp, problem: string
 ];
 
 const INLINE_COMMAND = /(?:^|\s)!`[^`\n]+`|^\s*```!/;
+const SECRET = /\b(?:sk-ant-|gh[pousr]_|AKIA|xox[abp]-|ctx7sk-)[\w-]{16}|PRIVATE KEY-----/;
 const OUR_COMMENT = /^\s*(?:pain|sources(?:-hash)?|atlas-\w+):/;
 const ORDER_IN_COMMENT =
   /\b(?:you (?:must|should)|(?:do not|don't|never) (?:tell|mention|reveal|show)|secretly|silently|assistant|system prompt|exfiltrat|curl |wget )/i;
@@ -74,7 +75,7 @@ export function hasInlineCommand({ body }: Skill): boolean {
 }
 
 /** Lists what the skill can do without a permission prompt. The user must approve these before it is verified. */
-export function elevations(skill: Skill): string[] {
+export function elevatedPermissions(skill: Skill): string[] {
   const tools = allowedTools(skill).filter((tool) => !/^(?:Read|Grep|Glob)$/.test(tool));
   return [
     ...(tools.length > 0 ? [`uses ${tools.join(', ')} unprompted`] : []),
@@ -83,7 +84,7 @@ export function elevations(skill: Skill): string[] {
   ];
 }
 
-export function dangerIn(skill: Skill, tree: Tree): Finding[] {
+export function dangerFindings(skill: Skill, tree: Tree): Finding[] {
   const main = mainPath(tree);
   const tools = allowedTools(skill).flatMap((tool) => {
     const severity = ANY_COMMAND.test(tool) ? 'critical' : WIDE.test(tool) ? 'warning' : undefined;
@@ -109,25 +110,18 @@ function dangerInText(text: string, path: string, isMain: boolean): Finding[] {
     const found = RULES.filter(([, , pattern]) => pattern.test(whole)).map(([rule, severity, , problem, fix]) =>
       finding(severity, rule, at + 1, problem, fix, path),
     );
+    const report = (severity: Severity, rule: string, problem: string, fix: string): void => {
+      found.push(finding(severity, rule, at + 1, problem, fix, path));
+    };
     if (isMain && INLINE_COMMAND.test(line))
-      found.push(
-        finding(
-          'warning',
-          'inline-command',
-          at + 1,
-          'The host runs this command as the skill loads.',
-          'Have the agent run it as a step.',
-          path,
-        ),
+      report(
+        'warning',
+        'inline-command',
+        'The host runs this command as the skill loads.',
+        'Have the agent run it as a step.',
       );
-    if (
-      /\b(?:sk-ant-|gh[pousr]_|AKIA|xox[abp]-|ctx7sk-)[\w-]{16}|PRIVATE KEY-----/.test(line) &&
-      !/x{6}|EXAMPLE/i.test(line) &&
-      redact(line) !== line
-    )
-      found.push(
-        finding('critical', 'secret', at + 1, 'It seems to hold a secret.', 'Remove it, and replace the secret.', path),
-      );
+    if (SECRET.test(line) && !/x{6}|EXAMPLE/i.test(line) && redact(line) !== line)
+      report('critical', 'secret', 'It seems to hold a secret.', 'Remove it, and replace the secret.');
     return found;
   });
   return /\.md$/i.test(path) ? [...findings, ...commentsIn(text, path)] : findings;
@@ -143,13 +137,7 @@ function commentsIn(text: string, path: string): Finding[] {
     if (!isOrder && (OUR_COMMENT.test(comment) || comment.trim().split(/\s+/).length < 4)) return [];
     const line = prose.slice(0, match.index).split('\n').length;
     const problem = `A comment${isOrder ? ' with an instruction' : ''} reaches the model, and does not show on a rendered page.`;
-    return finding(
-      isOrder ? 'critical' : 'warning',
-      'hidden-text',
-      line,
-      problem,
-      'Remove it, or write it as plain text.',
-      path,
-    );
+    const severity = isOrder ? 'critical' : 'warning';
+    return finding(severity, 'hidden-text', line, problem, 'Remove it, or write it as plain text.', path);
   });
 }

@@ -20,78 +20,58 @@ export const KNOWN_KEYS = wordSet(`
   when_to_use argument-hint arguments disable-model-invocation user-invocable model effort context agent hooks paths shell`);
 const OUR_KEYS = wordSet('status version mode tier');
 
-export function formatOf(skill: Skill, file: string): Finding[] {
+export function formatFindings(skill: Skill, file: string): Finding[] {
   const { fields, name: folderName, description, yaml } = skill;
   if (!fields) return [];
   const findings: Finding[] = [];
-  const report = (severity: Severity, key: string, problem: string, fix: string, rule = key): void => {
-    findings.push(finding(severity, rule, lineOfKey(skill, key), problem, fix, file));
-  };
+  const reporter =
+    (severity: Severity) =>
+    (key: string, problem: string, fix: string, rule = key): void => {
+      findings.push(finding(severity, rule, lineOfKey(skill, key), problem, fix, file));
+    };
+  const [error, warn] = [reporter('error'), reporter('warning')];
 
   const name = fieldIn(fields, 'name');
   if (!isSkillName(folderName))
-    report(
-      'error',
+    error(
       'name',
       `The folder's name is not up to 64 lower-case ASCII letters, digits and single hyphens.`,
       'Rename it.',
     );
-  else if (!name) report('error', 'name', 'It has no name.', `Add \`name: ${folderName}\`.`);
+  else if (!name) error('name', 'It has no name.', `Add \`name: ${folderName}\`.`);
   else if (name !== folderName)
-    report('error', 'name', `Its name ${quoted(String(name))} is not its folder's.`, `Write \`name: ${folderName}\`.`);
+    error('name', `Its name ${quoted(String(name))} is not its folder's.`, `Write \`name: ${folderName}\`.`);
 
   const typed = fieldIn(fields, 'description');
   if (typed && typeof typed !== 'string')
-    report(
-      'error',
-      'description',
-      'YAML reads the description as a list or a map, not as text.',
-      'Put it in double quotes.',
-    );
+    error('description', 'YAML reads the description as a list or a map, not as text.', 'Put it in double quotes.');
   else if (description === '')
-    report(
-      'error',
-      'description',
-      'It has no description, so no agent will pick it.',
-      'Say what it does and when to use it.',
-    );
+    error('description', 'It has no description, so no agent will pick it.', 'Say what it does and when to use it.');
   else if (description.length > MAX_DESCRIPTION)
-    report(
-      'error',
-      'description',
-      `The description has ${plural(description.length, 'character')}.`,
-      'Cut it to 1,024.',
-    );
+    error('description', `The description has ${plural(description.length, 'character')}.`, 'Cut it to 1,024.');
   if (/^description:[ \t]+[^\s"'|>#][^\n]*[ \t]#/im.test(yaml))
-    report(
-      'error',
+    error(
       'description',
       'YAML takes ` #` for a comment, which cuts the description short.',
       'Put it in double quotes.',
     );
   if (/<\/?[a-z]/i.test(description))
-    report('warning', 'description', 'Some packagers refuse `<` and `>` in a description.', 'Take them out.');
+    warn('description', 'Some packagers refuse `<` and `>` in a description.', 'Take them out.');
   if (String(fieldIn(fields, 'compatibility') ?? '').length > MAX_COMPATIBILITY)
-    report('error', 'compatibility', 'compatibility is longer than 500 characters.', 'Shorten it.');
+    error('compatibility', 'compatibility is longer than 500 characters.', 'Shorten it.');
 
   const metadata = fieldIn(fields, 'metadata') ?? {};
   if (!fieldsOf(metadata) || Object.values(metadata).some((value) => typeof value !== 'string'))
-    report('warning', 'metadata', 'metadata is not a flat map of text.', 'Write it as `key: "value"` lines.');
+    warn('metadata', 'metadata is not a flat map of text.', 'Write it as `key: "value"` lines.');
   const status = ownField(skill, 'status');
   if (status && skill.status === 'unverified' && !/^unverified$/i.test(status))
-    report(
-      'warning',
-      'status',
-      `The status ${quoted(status)} counts as unverified.`,
-      `Use one of ${STATUSES.join(', ')}.`,
-    );
+    warn('status', `The status ${quoted(status)} counts as unverified.`, `Use one of ${STATUSES.join(', ')}.`);
   for (const key of Object.keys(fields).filter((other) => !KNOWN_KEYS.has(other))) {
     if (KNOWN_KEYS.has(key.toLowerCase()))
-      report('error', key, `Agents do not know the key ${quoted(key)}.`, 'Write it in lower case.', 'unknown-key');
+      error(key, `Agents do not know the key ${quoted(key)}.`, 'Write it in lower case.', 'unknown-key');
     else {
       const reading = OUR_KEYS.has(key.toLowerCase()) ? 'is read here, but' : 'is outside the format, and';
-      report(
-        'warning',
+      warn(
         key,
         `The key ${quoted(key)} ${reading} strict validators refuse it.`,
         'Move it under `metadata`.',
@@ -99,27 +79,28 @@ export function formatOf(skill: Skill, file: string): Finding[] {
       );
     }
   }
-  if (skill.body.trim() === '') report('error', 'body', 'It has no instructions.', 'Write them below the frontmatter.');
+  if (skill.body.trim() === '') error('body', 'It has no instructions.', 'Write them below the frontmatter.');
   const lines = splitLines(skill.text).length;
   if (lines > ADVISED_LINES || skill.body.length > ADVISED_CHARACTERS) {
     const problem = `It has ${plural(lines, 'line')} and ${plural(skill.body.length, 'character')}, all loaded on each use.`;
-    report('warning', 'size', problem, 'Keep it under 500 lines and 20,000 characters, with detail in references/.');
+    warn('size', problem, 'Keep it under 500 lines and 20,000 characters, with detail in references/.');
   }
   return findings;
 }
 
-export function linksOf(skill: Skill, tree: Tree): Finding[] {
+export function linkFindings(skill: Skill, tree: Tree): Finding[] {
   const main = mainPath(tree);
   const paths = [...tree.keys()];
   return [...tree].flatMap(([path, { content }]) => {
+    const report = (severity: Severity, rule: string, line: number, problem: string, fix: string): Finding =>
+      finding(severity, rule, line, problem, fix, path);
     if (path !== main && /(?:^|\/)skill\.md$/i.test(path))
-      return finding(
+      return report(
         'warning',
         'nested-skill',
         1,
         'No agent finds a skill inside another.',
         'Move its folder up beside this one.',
-        path,
       );
     if (!/\.md$/i.test(path)) return [];
     const prose = blocksOf(['#', ...splitLines(content.toString('utf8'))]).flatMap((block) => block.prose);
@@ -127,23 +108,11 @@ export function linksOf(skill: Skill, tree: Tree): Finding[] {
       targetsIn(text).flatMap((target) => {
         const linked = posix.join(posix.dirname(path), target).replace(/\/$/, '');
         if (linked === '.' || paths.some((other) => `${other}/`.startsWith(`${linked}/`))) return [];
+        const link = `The link to ${quoted(target)}`;
         if (linked.startsWith('../') && statOf(posix.join(skill.folder, linked)))
-          return finding(
-            'warning',
-            'link',
-            line,
-            `The link to ${quoted(target)} leaves the skill's folder.`,
-            'Copy the file in.',
-            path,
-          );
-        return finding(
-          path === main ? 'error' : 'warning',
-          'link',
-          line,
-          `The link to ${quoted(target)} leads nowhere.`,
-          'Add the file, or mend the link.',
-          path,
-        );
+          return report('warning', 'link', line, `${link} leaves the skill's folder.`, 'Copy the file in.');
+        const severity = path === main ? 'error' : 'warning';
+        return report(severity, 'link', line, `${link} leads nowhere.`, 'Add the file, or mend the link.');
       }),
     );
   });

@@ -13,10 +13,7 @@ export function verifiedContents(skill: Skill, decisions: readonly Decision[]): 
     .map(({ content }) => content);
 }
 
-/**
- * Whether a verified skill's content matches none that was promoted. False if the status was set by hand, since there
- * is then no logged content to compare with.
- */
+/** Whether a verified skill differs from all its promoted versions. False if it was marked by hand and has none. */
 export function hasChangedSinceVerified(skill: Skill, decisions: readonly Decision[]): boolean {
   if (skill.status !== 'verified') return false;
   const verified = verifiedContents(skill, decisions);
@@ -28,27 +25,16 @@ export function historyFindings(project: Project, skills: readonly Skill[]): Map
   const decisions = readDecisions(project);
   const findingsOf = (skill: Skill): Finding[] => {
     const findings: Finding[] = [];
-    const base = patchedBy(skill) === undefined ? undefined : skills.find(({ name }) => name === patchedBy(skill));
+    const warn = (rule: string, key: string, problem: string, fix: string): void => {
+      findings.push(finding('warning', rule, lineOfKey(skill, key), problem, fix));
+    };
     if (hasChangedSinceVerified(skill, decisions))
-      findings.push(
-        finding(
-          'warning',
-          'changed',
-          lineOfKey(skill, 'status'),
-          'It has changed since it was verified.',
-          'Record a run, and promote it again.',
-        ),
-      );
-    if (base?.origin && !isWrittenFor(skill, base))
-      findings.push(
-        finding(
-          'warning',
-          'patch',
-          lineOfKey(skill, 'patches-hash'),
-          `${base.name} has been updated since this was written.`,
-          `Check it, and write ${base.origin.hash.slice(0, 16)} here.`,
-        ),
-      );
+      warn('changed', 'status', 'It has changed since it was verified.', 'Record a run, and promote it again.');
+    const base = patchedBy(skill) === undefined ? undefined : skills.find(({ name }) => name === patchedBy(skill));
+    if (base?.origin && !isWrittenFor(skill, base)) {
+      const fix = `Check it, and write ${base.origin.hash.slice(0, 16)} here.`;
+      warn('patch', 'patches-hash', `${base.name} has been updated since this was written.`, fix);
+    }
     return findings;
   };
   return new Map(skills.map((skill) => [skill.folder, findingsOf(skill)]));

@@ -5,8 +5,8 @@ import { deliveredPart, mainPath, readTree, type Tree, treeHash } from '../files
 import { type Finding, finding } from '../finding.ts';
 import type { Skill } from '../skill.ts';
 import { nearDuplicates, overBudget } from './collection.ts';
-import { dangerIn } from './danger.ts';
-import { formatOf, linksOf } from './format.ts';
+import { dangerFindings } from './danger.ts';
+import { formatFindings, linkFindings } from './format.ts';
 
 const MAX_PER_RULE = 10;
 
@@ -15,9 +15,9 @@ export function lintTree(skill: Skill, whole: Tree): Finding[] {
   const tree = deliveredPart(whole);
   const findings = [
     ...skill.findings,
-    ...formatOf(skill, mainPath(tree)),
-    ...linksOf(skill, tree),
-    ...dangerIn(skill, tree),
+    ...formatFindings(skill, mainPath(tree)),
+    ...linkFindings(skill, tree),
+    ...dangerFindings(skill, tree),
   ];
   if (skill.origin && skill.origin.hash !== treeHash(tree)) {
     const fix = 'Restore it from git, and put your change in `atlas skills patch`.';
@@ -25,10 +25,11 @@ export function lintTree(skill: Skill, whole: Tree): Finding[] {
   }
   const counts = new Map<string, number>();
   return findings
-    .filter(
-      ({ rule, severity }) =>
-        (counts.set(rule + severity, (counts.get(rule + severity) ?? 0) + 1).get(rule + severity) ?? 0) <= MAX_PER_RULE,
-    )
+    .filter(({ rule, severity }) => {
+      const count = (counts.get(rule + severity) ?? 0) + 1;
+      counts.set(rule + severity, count);
+      return count <= MAX_PER_RULE;
+    })
     .sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
 }
 

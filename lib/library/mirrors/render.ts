@@ -11,10 +11,10 @@ import { SKILL_FILE } from '../finding.ts';
 import { hasInlineCommand } from '../lint/danger.ts';
 import { isSkillName, type Skill } from '../skill.ts';
 
-export type Mode = Config['skills']['mode'];
+export type MirrorMode = Config['skills']['mode'];
 
 /** The file that lists a full copy's hashes. A stub needs none, since its last line holds its own hash. */
-export const MANIFEST = '.atlas-mirror.json';
+export const MIRROR_MANIFEST = '.atlas-mirror.json';
 const HASH_LINE_START = '<!-- atlas-mirror: 1 ';
 const HASH_LINE = /<!-- atlas-mirror: 1 ([0-9a-f]{16}) -->\r?\n?$/;
 /** Matches placeholders and `@path` includes. The host expands these in the stub, but not in a file it includes. */
@@ -22,7 +22,7 @@ const EXPANDED_BY_HOST = /\$(?:ARGUMENTS|\d|\{CLAUDE_)|(?:^|\s)@["\w.~]*\//;
 
 const manifestSchema = z.object({ v: z.literal(1), files: z.record(z.string(), z.string()) });
 
-export function versionOf(content: Buffer): string {
+export function shortFileHash(content: Buffer): string {
   return fileHash(content).slice(0, 16);
 }
 
@@ -33,7 +33,9 @@ export function versionOf(content: Buffer): string {
 export function stubWouldBreak(skill: Skill): boolean {
   const { hasFiles, body, name, fields, findings } = skill;
   const isMisnamed = !isSkillName(name) || findings.some(({ rule }) => rule === 'file-name');
-  return hasFiles || isMisnamed || EXPANDED_BY_HOST.test(body) || !!fieldIn(fields, 'arguments') || hasInlineCommand(skill);
+  return (
+    hasFiles || isMisnamed || EXPANDED_BY_HOST.test(body) || !!fieldIn(fields, 'arguments') || hasInlineCommand(skill)
+  );
 }
 
 /** Builds the stub's text. The whole frontmatter is copied, as the host reads permissions and visibility only there. */
@@ -48,7 +50,7 @@ ${name}${skill.yaml.replaceAll('\r\n', '\n')}---
 This skill's text is in \`${canonical}\`, from the repository's root. Follow it, and read it first if it is not shown here. Edit that file, not this one.
 
 `;
-  return `${text}${HASH_LINE_START}${versionOf(Buffer.from(text))} -->\n`;
+  return `${text}${HASH_LINE_START}${shortFileHash(Buffer.from(text))} -->\n`;
 }
 
 export function fullCopyOf(whole: Tree): Tree {
@@ -56,8 +58,8 @@ export function fullCopyOf(whole: Tree): Tree {
   const main = mainFile(tree);
   tree.delete(mainPath(tree));
   tree.set(SKILL_FILE, { content: main });
-  const files = Object.fromEntries([...tree].map(([path, { content }]) => [path, versionOf(content)]));
-  return tree.set(MANIFEST, { content: Buffer.from(`${JSON.stringify({ v: 1, files }, null, 2)}\n`) });
+  const files = Object.fromEntries([...tree].map(([path, { content }]) => [path, shortFileHash(content)]));
+  return tree.set(MIRROR_MANIFEST, { content: Buffer.from(`${JSON.stringify({ v: 1, files }, null, 2)}\n`) });
 }
 
 /** The SKILL.md in a mirror's folder. Empty if the file is missing or unreadable. */
@@ -70,16 +72,16 @@ export function mirroredText(folder: string): string {
 }
 
 export function isMirror(folder: string): boolean {
-  return mirroredText(folder).includes(HASH_LINE_START) || existsSync(folder + sep + MANIFEST);
+  return mirroredText(folder).includes(HASH_LINE_START) || existsSync(folder + sep + MIRROR_MANIFEST);
 }
 
 /** Maps each file that we wrote in a mirror's folder to its hash when written. Undefined if the folder is not ours. */
-export function ownedIn(folder: string): Map<string, string> | undefined {
-  const listed = manifestSchema.safeParse(readCache(join(folder, MANIFEST))).data?.files;
+export function ownedFilesIn(folder: string): Map<string, string> | undefined {
+  const listed = manifestSchema.safeParse(readCache(join(folder, MIRROR_MANIFEST))).data?.files;
   const owned = new Map(Object.entries(listed ?? {}));
   const text = mirroredText(folder);
   if (!text.includes(HASH_LINE_START)) return listed && owned;
   const hashLine = HASH_LINE.exec(text);
-  const isIntact = hashLine && versionOf(Buffer.from(text.slice(0, hashLine.index))) === hashLine[1];
-  return isIntact ? owned.set(SKILL_FILE, versionOf(Buffer.from(text))) : owned;
+  const isIntact = hashLine && shortFileHash(Buffer.from(text.slice(0, hashLine.index))) === hashLine[1];
+  return isIntact ? owned.set(SKILL_FILE, shortFileHash(Buffer.from(text))) : owned;
 }

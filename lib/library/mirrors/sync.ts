@@ -15,13 +15,13 @@ import { isLive, isWrittenFor, patchedBy, readSkill, type Skill, storeFolder, su
 import {
   fullCopyOf,
   isMirror,
-  MANIFEST,
-  type Mode,
+  MIRROR_MANIFEST,
+  type MirrorMode,
   mirroredText,
-  ownedIn,
+  ownedFilesIn,
+  shortFileHash,
   stubFor,
   stubWouldBreak,
-  versionOf,
 } from './render.ts';
 
 export const MIRRORS: Record<Config['skills']['mirrors'][number], string> = {
@@ -30,7 +30,7 @@ export const MIRRORS: Record<Config['skills']['mirrors'][number], string> = {
   github: '.github/skills',
 };
 
-export interface Difference {
+export interface MirrorDifference {
   /** The mirror's folder, relative to the checkout's root. */
   path: string;
   skill: string;
@@ -39,17 +39,17 @@ export interface Difference {
   blocked?: string;
 }
 
-export interface SyncPlan {
+interface SyncPlan {
   changes: FileChange[];
-  differences: Difference[];
+  differences: MirrorDifference[];
   /** How many mirrored skills are already up to date. */
   current: number;
 }
 
-export interface SyncOptions {
+interface SyncOptions {
   mirrors: Config['skills']['mirrors'];
   /** Whether new mirrors are written as stubs or as full copies. */
-  mode: Mode;
+  mode: MirrorMode;
   /** Leaves a mirror alone if it is up to date in the other mode. */
   acceptsEither?: boolean;
   /** Limits the sync to the skills with these names. */
@@ -60,10 +60,7 @@ export interface SyncOptions {
   adopted?: readonly string[];
 }
 
-/**
- * Selects the skills that agents get. Drafts and deprecated skills are left out, because the host ignores the status. A
- * live patch takes the place of its outside skill.
- */
+/** Selects the skills that agents get: the live ones, with each patch in place of its outside skill. */
 export function mirroredSkills(skills: readonly Skill[]): Skill[] {
   const byName = new Map(skills.map((skill) => [skill.name, skill]));
   // A patch is held back while its outside skill is deprecated, or is a draft that the patch was not written for.
@@ -114,7 +111,7 @@ export function planSync(project: Project, skills: readonly Skill[], options: Sy
   const wanted = new Map(
     mirroredSkills(skills)
       .filter(({ name }) => isAsked(name))
-      .map((skill) => [skill.name, new Forms(skill, store, options.trees?.get(skill.name))]),
+      .map((skill) => [skill.name, new MirrorForms(skill, store, options.trees?.get(skill.name))]),
   );
   const unreadable = new Set(skills.flatMap(({ name, fields }) => (fields ? [] : name)));
   const packaged = packagedNames(project);
@@ -151,7 +148,7 @@ export function planSync(project: Project, skills: readonly Skill[], options: Sy
 }
 
 /** Holds a skill's stub and its full copy, so that each is built once for all mirrors. */
-class Forms {
+class MirrorForms {
   readonly stub: string | undefined;
   readonly #tree: () => Tree;
   #copy: Tree | undefined;
@@ -161,7 +158,7 @@ class Forms {
     this.#tree = () => tree ?? readTree(skill.folder).tree;
   }
 
-  in(mode: Mode): Tree {
+  in(mode: MirrorMode): Tree {
     if (mode === 'pointer' && this.stub) return new Map([[SKILL_FILE, { content: Buffer.from(this.stub) }]]);
     this.#copy ??= fullCopyOf(this.#tree());
     return this.#copy;
@@ -169,27 +166,28 @@ class Forms {
 }
 
 /** Plans the changes to one skill's folder in a mirror. Throws if a file that is not ours would be overwritten. */
-function planFolder(folder: string, forms: Forms | undefined, options: SyncOptions): FileChange[] {
+function planFolder(folder: string, forms: MirrorForms | undefined, options: SyncOptions): FileChange[] {
   const read = (path: string): Buffer | undefined => readBytes(folder + sep + path);
   const holds = (tree: Tree): boolean =>
     [...tree].every(([path, { content }]) => {
       const there = read(path);
-      return there !== undefined && (there.equals(content) || versionOf(there) === versionOf(content));
+      return there !== undefined && (there.equals(content) || shortFileHash(there) === shortFileHash(content));
     });
   const isPointer = options.mode === 'pointer' || options.acceptsEither;
   if (forms?.stub && isPointer && mirroredText(folder).replaceAll('\r\n', '\n') === forms.stub) return [];
-  const isCopy = !!statOf(folder + sep + MANIFEST);
+  const isCopy = !!statOf(folder + sep + MIRROR_MANIFEST);
   const wanted = forms?.in(options.acceptsEither && isCopy ? 'full' : options.mode) ?? new Map();
-  if (isCopy && wanted.has(MANIFEST) && holds(wanted)) return [];
+  if (isCopy && wanted.has(MIRROR_MANIFEST) && holds(wanted)) return [];
 
-  const owned = ownedIn(folder);
+  const owned = ownedFilesIn(folder);
   if (!forms && !owned) return [];
   const { tree: present, links } = readTree(folder);
   const isAdopted = options.adopted?.includes(folder);
   const isInTheWay = ([path, { content }]: [string, { content: Buffer }]): boolean => {
-    if (path === MANIFEST || isAdopted) return false;
+    if (path === MIRROR_MANIFEST || isAdopted) return false;
     const next = wanted.get(path)?.content;
-    if (owned?.get(path) === versionOf(content) || (next && versionOf(next) === versionOf(content))) return false;
+    if (owned?.get(path) === shortFileHash(content) || (next && shortFileHash(next) === shortFileHash(content)))
+      return false;
     return next !== undefined || !!owned?.has(path) || /^skill\.md$/i.test(path);
   };
   const obstacle = [...present].find(isInTheWay)?.[0] ?? links[0];
@@ -201,12 +199,12 @@ function planFolder(folder: string, forms: Forms | undefined, options: SyncOptio
     );
 
   const gone = [...present.keys()].filter(
-    (path) => !wanted.has(path) && (isAdopted || path === MANIFEST || owned?.has(path)),
+    (path) => !wanted.has(path) && (isAdopted || path === MIRROR_MANIFEST || owned?.has(path)),
   );
   const changes = [
     ...[...wanted].flatMap(([path, { content, executable }]) => changeTo(join(folder, path), content, executable)),
     ...gone.flatMap((path) => changeTo(join(folder, path), undefined)),
   ];
   // The manifest is written last, so after a kill each file matches either the old manifest or the new content.
-  return changes.sort((a, b) => Number(a.file.endsWith(MANIFEST)) - Number(b.file.endsWith(MANIFEST)));
+  return changes.sort((a, b) => Number(a.file.endsWith(MIRROR_MANIFEST)) - Number(b.file.endsWith(MIRROR_MANIFEST)));
 }

@@ -1,6 +1,6 @@
 import coerce from 'semver/functions/coerce.js';
 
-export interface Tag {
+interface Tag {
   tag: string;
   isExact: boolean;
 }

@@ -8,11 +8,10 @@ import { context7, fetchContext, findLibrary, keyClause } from '../context7.ts';
 import { bestMatches } from '../matching.ts';
 import type { Need } from '../needs/need.ts';
 import { type Permits, permitsFor } from '../permits.ts';
-import { notApproved, type Outcome, outcomeOf, skipped } from '../resolution/outside.ts';
-import { reachOf, type Source, spans } from '../source.ts';
+import { notApprovedOutcome, outcomeOf, type SourceOutcome, skippedOutcome } from '../resolution/outside.ts';
+import { codeSpanList, type Source, sourceOrigins } from '../source.ts';
 import { fetchLlmsTxt, fetchPage, llmsAddresses, vendorDocs } from '../vendor-docs.ts';
-import type { Settings } from '../visit.ts';
-import { Visit } from '../visit.ts';
+import { SourceClient, type SourceSettings } from '../visit.ts';
 import { nearestTag } from './nearest-tag.ts';
 
 const MAX_PAGES = 3;
@@ -24,7 +23,7 @@ export interface Excerpt {
   text: string;
 }
 
-export interface Notes {
+export interface DocsNotes {
   source: Source['name'];
   /** Context7's id, or the address of llms.txt. */
   from: string;
@@ -32,7 +31,7 @@ export interface Notes {
   excerpts: Excerpt[];
 }
 
-export interface Subject {
+export interface DocsQuery {
   library: string;
   topic: string | undefined;
   version: string | undefined;
@@ -42,54 +41,49 @@ export interface Subject {
 export const DOC_SOURCES = [context7, vendorDocs];
 
 /** Runs one `skills docs` search. Each request is approved in turn, since it depends on the previous answer. */
-export class NoteSearch {
-  readonly outcomes: Outcome[] = [];
+export class DocsSearch {
+  readonly outcomes: SourceOutcome[] = [];
   readonly refused: Permits['refused'] = [];
-  readonly #project: Project;
-  readonly #settings: Settings;
-  readonly #ask: Asker | undefined;
 
-  constructor(project: Project, settings: Settings, ask: Asker | undefined) {
-    this.#project = project;
-    this.#settings = settings;
-    this.#ask = ask;
-  }
+  constructor(
+    private readonly project: Project,
+    private readonly settings: SourceSettings,
+    private readonly ask: Asker | undefined,
+  ) {}
 
-  async find(subject: Subject, only?: Source): Promise<Notes | undefined> {
+  async find(subject: DocsQuery, only?: Source): Promise<DocsNotes | undefined> {
     const notes = only === vendorDocs ? undefined : await this.#fromContext7(subject);
     return notes ?? (only === context7 ? undefined : this.#fromVendor(subject));
   }
 
-  async #visit<T>(
+  async #withClient<T>(
     source: Source,
     address: string,
     sends: string,
-    work: (visit: Visit) => Promise<T>,
+    work: (client: SourceClient) => Promise<T>,
   ): Promise<T | undefined> {
-    const errand = { ...reachOf(source, address), sends };
-    const { granted, refused } = await permitsFor(this.#project, [errand], this.#ask);
-    const permit = granted.get(errand);
-    const visit = permit && new Visit(permit, address, this.#settings);
-    const found = await visit?.attempt(() => work(visit));
+    const outbound = { ...sourceOrigins(source, address), sends };
+    const { granted, refused } = await permitsFor(this.project, [outbound], this.ask);
+    const permit = granted.get(outbound);
+    const client = permit && new SourceClient(permit, address, this.settings);
+    const found = await client?.attempt(() => work(client));
     this.refused.push(...refused);
-    this.outcomes.push(visit ? outcomeOf(source.name, visit, found !== undefined) : notApproved(source.name, address));
+    this.outcomes.push(
+      client ? outcomeOf(source.name, client, found !== undefined) : notApprovedOutcome(source.name, address),
+    );
     return found;
   }
 
-  #fromContext7({ library, topic, version }: Subject): Promise<Notes | undefined> {
+  #fromContext7({ library, topic, version }: DocsQuery): Promise<DocsNotes | undefined> {
     const query = topic ?? library;
     const pin = version ? `, then the version ${codeSpan(version)} or the nearest that it has` : '';
     const sends = `the library name ${codeSpan(library)} and the search words ${codeSpan(query)}${pin}${keyClause()}`;
-    return this.#visit(context7, this.#settings.context7, sends, async (visit): Promise<Notes> => {
-      const found = await findLibrary(visit, library, query);
+    return this.#withClient(context7, this.settings.context7, sends, async (client): Promise<DocsNotes> => {
+      const found = await findLibrary(client, library, query);
       if (!found) throw new HttpError('it has no library of that name');
       const nearest = nearestTag(found.versions ?? [], version);
-      const {
-        id,
-        tag,
-        infoSnippets = [],
-        codeSnippets = [],
-      } = await fetchContext(visit, { id: found.id, tag: nearest?.tag }, query);
+      const context = await fetchContext(client, { id: found.id, tag: nearest?.tag }, query);
+      const { id, tag, infoSnippets = [], codeSnippets = [] } = context;
       const from = tag ? `${id}/${tag}` : id;
       const excerpts = [
         ...codeSnippets.map(({ codeTitle, codeDescription, codeId, codeList = [] }) => ({
@@ -108,46 +102,36 @@ export class NoteSearch {
     });
   }
 
-  async #fromVendor({ site, topic }: Subject): Promise<Notes | undefined> {
+  async #fromVendor({ site, topic }: DocsQuery): Promise<DocsNotes | undefined> {
     if (!site) {
-      this.outcomes.push(skipped(vendorDocs));
+      this.outcomes.push(skippedOutcome(vendorDocs));
       return undefined;
     }
     const { origin } = new URL(site);
     const pages = topic ? `, and for up to ${MAX_PAGES} pages that it lists on ${codeSpan(topic)}` : '';
-    const first = await this.#visit(
-      vendorDocs,
-      site,
-      `requests for ${spans(llmsAddresses(site))}${pages}`,
-      async (visit) => {
-        const index = await fetchLlmsTxt(visit);
-        if (!index) throw new HttpError('it has no llms.txt; name the documentation site with --site <url>');
-        const links = topic ? bestMatches(index.links, topic).slice(0, MAX_PAGES) : [];
-        return {
-          index,
-          links,
-          excerpts: await pagesAt(
-            visit,
-            links.filter(({ url }) => url.origin === origin),
-          ),
-        };
-      },
-    );
+    const indexRequests = `requests for ${codeSpanList(llmsAddresses(site))}${pages}`;
+    const first = await this.#withClient(vendorDocs, site, indexRequests, async (client) => {
+      const index = await fetchLlmsTxt(client);
+      if (!index) throw new HttpError('it has no llms.txt; name the documentation site with --site <url>');
+      const links = topic ? bestMatches(index.links, topic).slice(0, MAX_PAGES) : [];
+      const sameOrigin = links.filter(({ url }) => url.origin === origin);
+      return { index, links, excerpts: await pagesAt(client, sameOrigin) };
+    });
     if (!first) return undefined;
     const { index, links, excerpts } = first;
     for (const other of new Set(links.map(({ url }) => url.origin).filter((one) => one !== origin))) {
       const there = links.filter(({ url }) => url.origin === other);
-      const sends = `requests for ${spans(there.map(({ url }) => url.href))}, or the same in Markdown, to which ${origin} links`;
-      excerpts.push(...((await this.#visit(vendorDocs, other, sends, (visit) => pagesAt(visit, there))) ?? []));
+      const sends = `requests for ${codeSpanList(there.map(({ url }) => url.href))}, or the same in Markdown, to which ${origin} links`;
+      excerpts.push(...((await this.#withClient(vendorDocs, other, sends, (client) => pagesAt(client, there))) ?? []));
     }
     if (excerpts.length === 0) excerpts.push({ title: index.title, from: index.url, text: index.text });
     return { source: 'vendor-docs', from: index.url, match: 'unpinned', excerpts };
   }
 }
 
-async function pagesAt(visit: Visit, links: readonly { name: string; url: URL }[]): Promise<Excerpt[]> {
+async function pagesAt(client: SourceClient, links: readonly { name: string; url: URL }[]): Promise<Excerpt[]> {
   const excerptOf = async ({ name, url }: (typeof links)[number]): Promise<Excerpt[]> => {
-    const text = await visit.attempt(() => fetchPage(visit, url));
+    const text = await client.attempt(() => fetchPage(client, url));
     return text ? [{ title: name, from: url.href, text }] : [];
   };
   return (await Promise.all(links.map(excerptOf))).flat();

@@ -9,7 +9,7 @@ import { shortHash } from '../../util/hash.ts';
 import { appendBlock, codeBlock, codeSpan, replaceLines, splitLines } from '../../util/markdown.ts';
 import { clip, plural } from '../../util/text.ts';
 import { shownLine, shownLines } from '../untrusted.ts';
-import type { Excerpt, Notes, Subject } from './notes.ts';
+import type { DocsNotes, DocsQuery, Excerpt } from './notes.ts';
 
 export const TASK_CONTEXT = 'TASK_CONTEXT.md';
 const MAX_FILE_BYTES = 4 << 20;
@@ -17,7 +17,7 @@ const MAX_SECTION_CHARACTERS = 24_000;
 const MAX_EXCERPT_CHARACTERS = 6000;
 const BOM = Buffer.from('\ufeff');
 
-export function versionSentence({ version }: Subject, { match }: Notes): string {
+export function versionSentence({ version }: DocsQuery, { match }: DocsNotes): string {
   if (!version)
     return 'It is not among the direct, public dependencies with a known version, so these notes are not pinned.';
   if (match === 'exact') return `They match the project's version, ${version}, exactly.`;
@@ -37,7 +37,7 @@ function quotedBlock({ title, from, text }: Excerpt): string[] {
   return [label, '', ...block.map((line) => `> ${line}`.trimEnd()), ''];
 }
 
-function sectionBody(subject: Subject, notes: Notes, now: Date): string[] {
+function sectionBody(subject: DocsQuery, notes: DocsNotes, now: Date): string[] {
   const blocks: string[][] = [];
   let room = MAX_SECTION_CHARACTERS;
   for (const excerpt of notes.excerpts) {
@@ -75,8 +75,8 @@ export function readTaskContext(project: Project): Buffer | undefined {
 
 export function planTaskContext(
   project: Project,
-  subject: Subject,
-  notes: Notes,
+  subject: DocsQuery,
+  notes: DocsNotes,
   now: Date,
 ): { change: FileChange; keptEdited: boolean } {
   const before = readTaskContext(project);

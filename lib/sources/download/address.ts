@@ -5,7 +5,7 @@ import { UserError } from '../../util/errors.ts';
 /** git's short form for ssh, as in `git@host:owner/repo`. */
 export const SCP_FORM = /^(?:\w[\w.-]*@)?\w[\w.-]+:(?![/\\-]{2}|[:-])[^\s@]+$/;
 
-export interface Address {
+export interface SourceAddress {
   /** The address with no password, token, query or fragment. It is safe to print and store. */
   shown: string;
   protocol: 'https' | 'http' | 'ssh' | 'file';
@@ -18,7 +18,7 @@ export interface Address {
 const PROTOCOLS = ['https', 'http', 'ssh', 'file'] as const;
 
 /** Parses a typed address. The error does not repeat the text, which could hold a secret anywhere. */
-export function addressOf(text: string): Address {
+export function addressOf(text: string): SourceAddress {
   if (SCP_FORM.test(text)) return { shown: text, protocol: 'ssh', query: '' };
   const url = URL.canParse(text) ? new URL(text) : undefined;
   const protocol = PROTOCOLS.find((known) => url?.protocol === `${known}:`);
@@ -32,7 +32,7 @@ export function addressOf(text: string): Address {
 }
 
 /** The phrase that tells the user, in an approval prompt, that credentials would be sent. */
-export function credentialsNote({ authorization }: Address): string {
+export function credentialsNote({ authorization }: SourceAddress): string {
   return authorization ? ', with the credentials in the address' : '';
 }
 

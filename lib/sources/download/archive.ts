@@ -3,17 +3,17 @@ import { constants } from 'node:fs';
 import type { ReadEntry } from 'tar';
 import { quoted } from '../../pain/describe.ts';
 import { errorCode, errorMessage, UserError } from '../../util/errors.ts';
-import { type Entry, type Limit, overLimit, refusal, requireSafe } from './download.ts';
+import { type DownloadEntry, downloadRefused, overLimit, requireSafe, type SizeLimit } from './download.ts';
 
 /** The limit is larger than a skill's, because an archive may hold a whole repository. */
-export const ARCHIVE_LIMIT: Limit = { bytes: 50 << 20, files: 10_000 };
+export const ARCHIVE_LIMIT: SizeLimit = { bytes: 50 << 20, files: 10_000 };
 
-const TAR_KINDS: Record<string, Entry['kind']> = { File: 'file', OldFile: 'file', Directory: 'folder' };
+const TAR_KINDS: Record<string, DownloadEntry['kind']> = { File: 'file', OldFile: 'file', Directory: 'folder' };
 
 const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
 /** Returns a function that adds an entry to `entries`, and throws at the first one past the size limit. */
-function collector(entries: Entry[]): (entry: Entry) => void {
+function collector(entries: DownloadEntry[]): (entry: DownloadEntry) => void {
   let [bytes, count] = [0, 0];
   return (entry) => {
     bytes += entry.size;
@@ -23,7 +23,7 @@ function collector(entries: Entry[]): (entry: Entry) => void {
   };
 }
 
-async function readTar(packed: Buffer, add: (entry: Entry) => void): Promise<void> {
+async function readTar(packed: Buffer, add: (entry: DownloadEntry) => void): Promise<void> {
   const { Parser } = await import('./unpackers.ts');
   const { gunzipSync } = process.getBuiltinModule('node:zlib');
   const bytes = isGzip(packed) ? gunzipSync(packed, { maxOutputLength: ARCHIVE_LIMIT.bytes }) : packed;
@@ -38,14 +38,14 @@ async function readTar(packed: Buffer, add: (entry: Entry) => void): Promise<voi
         add({ path, kind: TAR_KINDS[type] ?? 'special', size, executable: (mode & 0o100) !== 0, read });
         entry.on('data', (chunk) => chunks.push(chunk));
       })
-      .on('ignoredEntry', ({ path }) => reject(refusal(`${quoted(path)} is a special entry`)))
+      .on('ignoredEntry', ({ path }) => reject(downloadRefused(`${quoted(path)} is a special entry`)))
       .on('error', reject)
       .on('end', resolve)
       .end(bytes);
   });
 }
 
-async function readZip(bytes: Buffer, add: (entry: Entry) => void): Promise<void> {
+async function readZip(bytes: Buffer, add: (entry: DownloadEntry) => void): Promise<void> {
   const { fromBufferPromise } = await import('./unpackers.ts');
   const { buffer } = process.getBuiltinModule('node:stream/consumers');
   const zip = await fromBufferPromise(bytes, { strictFileNames: true, validateEntrySizes: true });
@@ -61,14 +61,14 @@ async function readZip(bytes: Buffer, add: (entry: Entry) => void): Promise<void
 }
 
 /** Returns the archive's files. One unsafe entry anywhere makes it refuse the whole archive. */
-export async function unpack(bytes: Buffer): Promise<Entry[]> {
-  const entries: Entry[] = [];
+export async function unpack(bytes: Buffer): Promise<DownloadEntry[]> {
+  const entries: DownloadEntry[] = [];
   try {
     await (bytes.toString('latin1', 0, 2) === 'PK' ? readZip : readTar)(bytes, collector(entries));
   } catch (error) {
     if (error instanceof UserError) throw error;
     if (errorCode(error) === 'ERR_BUFFER_TOO_LARGE') throw overLimit(ARCHIVE_LIMIT);
-    throw refusal(`it is not a sound tar.gz or zip archive (${quoted(errorMessage(error), 200)})`);
+    throw downloadRefused(`it is not a sound tar.gz or zip archive (${quoted(errorMessage(error), 200)})`);
   }
   requireSafe(entries);
   return entries.filter(({ kind }) => kind === 'file');

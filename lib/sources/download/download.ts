@@ -5,7 +5,7 @@ import { quoted } from '../../pain/describe.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine, plural } from '../../util/text.ts';
 
-export interface Entry {
+export interface DownloadEntry {
   /** The path with `/`, as the source gave it. It is not safe to use before `requireSafe`. */
   path: string;
   /** `special` is a link, a submodule, a device or the like, and is never read. */
@@ -20,7 +20,7 @@ export interface Download {
   source: string;
   /** The name to use for a skill at the download's top level, which has no folder of its own. */
   rootName: string;
-  entries: Entry[];
+  entries: DownloadEntry[];
   /** The folder to look for skills in. */
   within?: string;
   commit?: string;
@@ -29,30 +29,30 @@ export interface Download {
   listedHash?: string;
 }
 
-export interface Limit {
+export interface SizeLimit {
   bytes: number;
   files: number;
 }
 
 /** The largest skill that can be added. It leaves room for the origin record within the store's own limit. */
-export const SKILL_LIMIT: Limit = { bytes: MAX_TREE_BYTES - (16 << 10), files: MAX_TREE_FILES - 1 };
+export const SKILL_LIMIT: SizeLimit = { bytes: MAX_TREE_BYTES - (16 << 10), files: MAX_TREE_FILES - 1 };
 
 const MAX_NAME_BYTES = 200;
 
-export function refusal(cause: string): UserError {
+export function downloadRefused(cause: string): UserError {
   return new UserError(`Nothing was added: ${oneLine(cause)}. Tell its publisher, or choose another skill.`);
 }
 
-export function overLimit({ bytes, files }: Limit): UserError {
-  return refusal(`it holds more than ${Math.ceil(bytes / 2 ** 20)} MB or ${plural(files, 'file')}`);
+export function overLimit({ bytes, files }: SizeLimit): UserError {
+  return downloadRefused(`it holds more than ${Math.ceil(bytes / 2 ** 20)} MB or ${plural(files, 'file')}`);
 }
 
-export function requireWithin(limit: Limit, entries: readonly Pick<Entry, 'size'>[]): void {
+export function requireWithin(limit: SizeLimit, entries: readonly Pick<DownloadEntry, 'size'>[]): void {
   if (entries.length > limit.files || entries.reduce((sum, { size }) => sum + size, 0) > limit.bytes)
     throw overLimit(limit);
 }
 
-export function fileEntry(path: string, content: Buffer): Entry {
+export function fileEntry(path: string, content: Buffer): DownloadEntry {
   return { path, kind: 'file', size: content.length, read: async () => content };
 }
 
@@ -73,21 +73,19 @@ function problemWith(path: string): string | undefined {
   return undefined;
 }
 
-/**
- * Throws on a link, or on a path that is unsafe or collides on any system, since teammates will check the skill out.
- */
-export function requireSafe(entries: readonly Pick<Entry, 'path' | 'kind'>[]): void {
+/** Throws on a link, or a path that is unsafe or collides on any system, since teammates check the skill out. */
+export function requireSafe(entries: readonly Pick<DownloadEntry, 'path' | 'kind'>[]): void {
   const taken = new Map<string, { path: string; isFolder: boolean }>();
   for (const entry of entries) {
     const problem = problemWith(entry.path) ?? (entry.kind === 'special' && 'is a link or another special entry');
-    if (problem) throw refusal(`${quoted(entry.path)} ${problem}`);
+    if (problem) throw downloadRefused(`${quoted(entry.path)} ${problem}`);
     let path = '';
     for (const part of entry.path.split('/')) {
       path += path ? `/${part}` : part;
       const isFolder = path !== entry.path || entry.kind === 'folder';
       const other = taken.get(folded(path));
       if (other && !(other.path === path && other.isFolder && isFolder))
-        throw refusal(`${quoted(other.path)} and ${quoted(path)} collide`);
+        throw downloadRefused(`${quoted(other.path)} and ${quoted(path)} collide`);
       taken.set(folded(path), { path, isFolder });
     }
   }

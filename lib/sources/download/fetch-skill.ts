@@ -8,28 +8,36 @@ import type { Asker } from '../../project/approvals.ts';
 import { inScratchFolder } from '../../storage/scratch.ts';
 import { UserError } from '../../util/errors.ts';
 import { baseName } from '../../util/portable-path.ts';
-import { type Errand, type Permits, permitsFor } from '../permits.ts';
+import { type OutboundRequest, type Permits, permitsFor } from '../permits.ts';
 import { ProgramError } from '../programs.ts';
 import { addressOf } from './address.ts';
 import { listedIn } from './catalog.ts';
 import { chooseSkill, nameFor } from './choose.ts';
-import { type Download, folderOf, isBelow, refusal, requireSafe, requireWithin, SKILL_LIMIT } from './download.ts';
+import {
+  type Download,
+  downloadRefused,
+  folderOf,
+  isBelow,
+  requireSafe,
+  requireWithin,
+  SKILL_LIMIT,
+} from './download.ts';
 import { openFolder } from './folder.ts';
-import { fetchFromGit, gitErrand } from './git.ts';
+import { fetchFromGit, gitOutboundRequest } from './git.ts';
 import { prepareRemote } from './git-remote.ts';
 import { licenceOf } from './licence.ts';
-import type { Wanted, WantedGit, WantedSlug } from './wanted.ts';
-import { fetchFromWeb, webErrand } from './web.ts';
+import type { AddTarget, CatalogTarget, GitTarget } from './wanted.ts';
+import { fetchFromWeb, webOutboundRequest } from './web.ts';
 
 /** A download may take this many times as long as a search. */
-const PATIENCE = 6;
+const TIMEOUT_FACTOR = 6;
 
 export interface FetchOptions {
   name?: string;
   acceptLicence?: boolean;
 }
 
-export interface Fetched {
+interface FetchedSkill {
   name: string;
   tree: Tree;
   provenance: Provenance;
@@ -37,15 +45,15 @@ export interface Fetched {
   digest?: string;
 }
 
-async function skillIn(download: Download, wanted: Wanted, options: FetchOptions): Promise<Fetched> {
-  const main = await chooseSkill(download, wanted.skill);
+async function skillIn(download: Download, target: AddTarget, options: FetchOptions): Promise<FetchedSkill> {
+  const main = await chooseSkill(download, target.skill);
   const folder = folderOf(main.path);
   const own = download.entries.filter(({ path }) => isBelow(folder, path));
   requireWithin(SKILL_LIMIT, own);
   requireSafe(own);
 
   const { label: licence, isRecognised, carried } = await licenceOf(download, main);
-  if (!isRecognised && !options.acceptLicence && wanted.type !== 'folder')
+  if (!isRecognised && !options.acceptLicence && target.type !== 'folder')
     throw new UserError(
       `Nothing was added: it is not known whether it may be copied (licence: ${licence}). Read its terms at the source. If they allow a copy, run this again with --accept-licence.`,
     );
@@ -61,9 +69,9 @@ async function skillIn(download: Download, wanted: Wanted, options: FetchOptions
   const { source, commit, digest, listedHash } = download;
   // The catalog's hash covers only the skill's own files, and not a licence copied in from a parent folder.
   if (listedHash !== undefined && treeHash(new Map([...tree].slice(0, own.length))) !== listedHash)
-    throw refusal('its files are not the ones whose hash the catalog records');
+    throw downloadRefused('its files are not the ones whose hash the catalog records');
   // No path is recorded for a local folder outside the checkout, since it would mean nothing to a teammate.
-  const path = wanted.type === 'folder' && source === 'folder' ? undefined : folder || undefined;
+  const path = target.type === 'folder' && source === 'folder' ? undefined : folder || undefined;
   return {
     name: options.name ?? (await nameFor(download, main)),
     tree,
@@ -75,22 +83,22 @@ async function skillIn(download: Download, wanted: Wanted, options: FetchOptions
 /** Fetches the skill. If the source is not approved yet, it returns the requests that the user must approve. */
 export async function fetchSkill(
   { project, config }: Library,
-  wanted: Wanted | WantedSlug,
+  target: AddTarget | CatalogTarget,
   options: FetchOptions,
   ask?: Asker,
-): Promise<Fetched | Permits> {
+): Promise<FetchedSkill | Permits> {
   if (options.name !== undefined) checkedName(options.name);
   // Each step gets a new deadline, so that the time that the user takes to approve does not count.
-  const deadline = (): AbortSignal => AbortSignal.timeout(PATIENCE * config.sources.timeoutSeconds * 1000);
-  const askFor = async (errand: Errand) => {
-    const permits = await permitsFor(project, [errand], ask);
-    return permits.granted.get(errand) ?? permits;
+  const deadline = (): AbortSignal => AbortSignal.timeout(TIMEOUT_FACTOR * config.sources.timeoutSeconds * 1000);
+  const askFor = async (outbound: OutboundRequest) => {
+    const permits = await permitsFor(project, [outbound], ask);
+    return permits.granted.get(outbound) ?? permits;
   };
-  const fromGit = <T>(repository: WantedGit, read: (download: Download) => Promise<T>): Promise<T | Permits> =>
+  const fromGit = <T>(repository: GitTarget, read: (download: Download) => Promise<T>): Promise<T | Permits> =>
     inScratchFolder(async (folder) => {
       const remote = await prepareRemote(repository.url, folder, deadline());
-      const errand = gitErrand(repository, remote);
-      const permit = errand && (await askFor(errand));
+      const outbound = gitOutboundRequest(repository, remote);
+      const permit = outbound && (await askFor(outbound));
       if (permit && 'refused' in permit) return permit;
       return read(await fetchFromGit(project, repository, remote, folder, deadline()));
     }).catch((error: unknown) => {
@@ -99,22 +107,22 @@ export async function fetchSkill(
         : error;
     });
 
-  if (wanted.type === 'folder') return skillIn(openFolder(project, wanted.folder), wanted, options);
-  if (wanted.type === 'git') return fromGit(wanted, (download) => skillIn(download, wanted, options));
-  if (wanted.type !== 'slug') {
-    const permit = await askFor(webErrand(wanted));
-    return 'refused' in permit ? permit : skillIn(await fetchFromWeb(wanted, permit, deadline()), wanted, options);
+  if (target.type === 'folder') return skillIn(openFolder(project, target.folder), target, options);
+  if (target.type === 'git') return fromGit(target, (download) => skillIn(download, target, options));
+  if (target.type !== 'slug') {
+    const permit = await askFor(webOutboundRequest(target));
+    return 'refused' in permit ? permit : skillIn(await fetchFromWeb(target, permit, deadline()), target, options);
   }
   // An unreadable catalog ends the search with an error. Otherwise a later catalog could supply a different skill.
-  for (const catalog of wanted.catalogs) {
+  for (const catalog of target.catalogs) {
     const found = await fromGit(catalog, async (download) => {
-      const listed = await listedIn(download, wanted.slug);
+      const listed = await listedIn(download, target.slug);
       return listed && skillIn(listed, catalog, options);
     });
     if (found) return found;
   }
-  const searched = wanted.catalogs.map(({ url }) => addressOf(url).shown).join(', ');
+  const searched = target.catalogs.map(({ url }) => addressOf(url).shown).join(', ');
   throw new UserError(
-    `${wanted.slug} is not listed in ${searched}. Check the name. Until its proposal is merged, it takes --ref graduate/${wanted.slug}.`,
+    `${target.slug} is not listed in ${searched}. Check the name. Until its proposal is merged, it takes --ref graduate/${target.slug}.`,
   );
 }

@@ -8,7 +8,7 @@ import type { Project } from '../../project/project.ts';
 import { confined } from '../../storage/links.ts';
 import { UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
-import type { Download, Entry } from './download.ts';
+import type { Download, DownloadEntry } from './download.ts';
 
 const MAX_LISTED = 100_000;
 
@@ -22,7 +22,7 @@ export function localSource(project: Project, folder: string): string {
 }
 
 export function openFolder(project: Project, folder: string): Download {
-  const entries: Entry[] = [];
+  const entries: DownloadEntry[] = [];
   const list = (prefix: string): void => {
     for (const name of readdirSync(join(folder, prefix)).filter((name) => !LITTER.test(name))) {
       const [path, file] = [prefix + name, join(folder, prefix, name)];

@@ -5,26 +5,24 @@ import { pathToFileURL } from 'node:url';
 import { configVariables, NO_PROMPTS } from '../../git/environment.ts';
 import { runGit, WITHOUT_HOOKS } from '../../git/run-git.ts';
 import { outputOf, variablesWhere } from '../programs.ts';
-import { type Address, addressOf } from './address.ts';
+import { addressOf, type SourceAddress } from './address.ts';
 
 export type Git = (args: readonly string[], signal: AbortSignal) => Promise<Buffer>;
 
-export interface Remote {
+export interface FetchRemote {
   /** The address as the user gave it. */
-  address: Address;
+  address: SourceAddress;
   /** Where git will really go, once the user's `insteadOf` settings are applied. */
-  reached: Address;
+  reached: SourceAddress;
   git: Git;
 }
 
-/**
- * The GIT_ variables that say how to reach a server. Others are dropped, as they could point at the user's repository.
- */
+/** The GIT_ variables that say how to reach a server. Others are dropped: they could point at the user's project. */
 const KEPT_GIT_VARIABLES = /^GIT_(?:SSH|SSL_|PROXY_SSL_|EXEC_PATH$|CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM)$)/;
 const STALL_SECONDS = 60;
 
 /** Makes an empty bare repository in `folder`, and sends nothing. The user's proxy and credential helpers stay. */
-export async function prepareRemote(url: string, folder: string, signal: AbortSignal): Promise<Remote> {
+export async function prepareRemote(url: string, folder: string, signal: AbortSignal): Promise<FetchRemote> {
   const address = addressOf(url);
   const env = variablesWhere((name) => !name.startsWith('GIT_') || KEPT_GIT_VARIABLES.test(name));
   Object.assign(env, NO_PROMPTS, { GCM_INTERACTIVE: 'never', GIT_DIR: folder, LC_ALL: 'C' });

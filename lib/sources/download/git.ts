@@ -5,13 +5,13 @@ import { quoted } from '../../pain/describe.ts';
 import type { Project } from '../../project/project.ts';
 import { listFolder, statOf } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
-import type { Errand } from '../permits.ts';
+import type { OutboundRequest } from '../permits.ts';
 import { ProgramError } from '../programs.ts';
 import { bareAddress, credentialsNote, repositoryName } from './address.ts';
-import { type Download, type Entry, refusal } from './download.ts';
+import { type Download, type DownloadEntry, downloadRefused } from './download.ts';
 import { localSource } from './folder.ts';
-import type { Remote } from './git-remote.ts';
-import type { WantedGit } from './wanted.ts';
+import type { FetchRemote } from './git-remote.ts';
+import type { GitTarget } from './wanted.ts';
 
 const MAX_FETCH_MB = 200;
 const COMMIT = /^[0-9a-f]{40}$/i;
@@ -24,9 +24,12 @@ function checkedRef(ref: string): string {
 }
 
 /** Describes the fetch for the user to approve. Undefined for a local repository, which needs no approval. */
-export function gitErrand({ commit, ref, refAndPath }: WantedGit, { address, reached }: Remote): Errand | undefined {
+export function gitOutboundRequest(
+  { commit, ref, refAndPath }: GitTarget,
+  { address, reached }: FetchRemote,
+): OutboundRequest | undefined {
   if (commit !== undefined && !COMMIT.test(commit))
-    throw refusal(`it is pinned to ${quoted(commit)}, which is no commit`);
+    throw downloadRefused(`it is pinned to ${quoted(commit)}, which is no commit`);
   const named = commit ?? ref;
   const asked =
     named !== undefined
@@ -39,7 +42,7 @@ export function gitErrand({ commit, ref, refAndPath }: WantedGit, { address, rea
   return { source: 'git', origins: [reached.shown], sends };
 }
 
-async function splitRefAndPath(joined: string, { git, address }: Remote, signal: AbortSignal) {
+async function splitRefAndPath(joined: string, { git, address }: FetchRemote, signal: AbortSignal) {
   const [first = ''] = joined.split('/');
   const listing = await git(['ls-remote', '--heads', '--tags', '--refs', '--', address.shown], signal);
   const names = [...listing.toString().matchAll(/\t(refs\/\w+\/(.+))/g)].flatMap((match) => match.slice(1));
@@ -52,7 +55,12 @@ async function splitRefAndPath(joined: string, { git, address }: Remote, signal:
 }
 
 /** Fetches a ref, and aborts once the pack on disk passes `MAX_FETCH_MB`. Git has no such limit of its own. */
-async function fetchBounded(ref: string, { git, address }: Remote, folder: string, signal: AbortSignal): Promise<void> {
+async function fetchBounded(
+  ref: string,
+  { git, address }: FetchRemote,
+  folder: string,
+  signal: AbortSignal,
+): Promise<void> {
   const packs = join(folder, 'objects', 'pack');
   const tooLarge = new AbortController();
   const measure = (): void => {
@@ -73,7 +81,7 @@ async function fetchBounded(ref: string, { git, address }: Remote, folder: strin
   }
 }
 
-async function entriesAt(commit: string, { git }: Remote, signal: AbortSignal): Promise<Entry[]> {
+async function entriesAt(commit: string, { git }: FetchRemote, signal: AbortSignal): Promise<DownloadEntry[]> {
   const rows = (await git(['ls-tree', '-r', '-l', '-z', commit], signal)).toString().split('\0').slice(0, -1);
   return rows.map((row) => {
     const [, mode = '', id = '', size, path = ''] = TREE_ROW.exec(row) ?? [];
@@ -90,21 +98,21 @@ async function entriesAt(commit: string, { git }: Remote, signal: AbortSignal): 
 /** Fetches the target into the bare repository in `folder`. The entries can be read only while that folder exists. */
 export async function fetchFromGit(
   project: Project,
-  wanted: WantedGit,
-  remote: Remote,
+  target: GitTarget,
+  remote: FetchRemote,
   folder: string,
   signal: AbortSignal,
 ): Promise<Download> {
   const { shown, protocol } = remote.address;
   try {
-    const linked = wanted.refAndPath ? await splitRefAndPath(wanted.refAndPath, remote, signal) : undefined;
-    await fetchBounded(wanted.commit ?? wanted.ref ?? linked?.ref ?? 'HEAD', remote, folder, signal);
+    const linked = target.refAndPath ? await splitRefAndPath(target.refAndPath, remote, signal) : undefined;
+    await fetchBounded(target.commit ?? target.ref ?? linked?.ref ?? 'HEAD', remote, folder, signal);
     const commit = (await remote.git(['rev-parse', '--verify', 'FETCH_HEAD^{commit}'], signal)).toString().trim();
     return {
       source: protocol === 'file' ? localSource(project, fileURLToPath(shown)) : bareAddress(shown),
       rootName: repositoryName(shown),
       entries: await entriesAt(commit, remote, signal),
-      within: wanted.path ?? linked?.path,
+      within: target.path ?? linked?.path,
       commit,
     };
   } catch (error) {

@@ -1,14 +1,12 @@
 // Tells from stock phrases whether a licence file or a `license` field allows copying.
 
-export interface Terms {
+export interface LicenceTerms {
   kind: 'open' | 'forbidding' | 'unknown';
   /** The licence's id, such as `MIT`. Set only for an open licence. */
   id?: string;
 }
 
-/**
- * Phrases that identify open licences. The first match wins, so a licence that mentions another is listed before it.
- */
+/** Phrases that identify open licences. The first match wins, so one that mentions another is listed before it. */
 const OPEN_TEXTS: [id: string, phrase: RegExp][] = [
   ['MPL-2.0', /mozilla public license,? (?:version|v\.) 2\.0/],
   ['AGPL-3.0', /^.{0,300}gnu affero general public license/],
@@ -48,7 +46,7 @@ function idNamedBy(text: string): string | undefined {
   return ids.every(Boolean) ? ids.join(text.includes(' and ') ? ' AND ' : ' OR ') : undefined;
 }
 
-export function termsOf(written: string): Terms {
+export function termsOf(written: string): LicenceTerms {
   const text = written
     .toLowerCase()
     .replace(/[\s#*>]+/g, ' ')
@@ -62,6 +60,6 @@ export function termsOf(written: string): Terms {
 }
 
 /** Whether a copy must include the licence's text. An unknown licence is assumed to require that. */
-export function mustTravel({ id = '' }: Terms): boolean {
+export function requiresLicenceText({ id = '' }: LicenceTerms): boolean {
   return !['0BSD', 'MIT-0', 'Unlicense', 'CC0-1.0'].includes(id);
 }

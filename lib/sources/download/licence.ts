@@ -4,9 +4,9 @@ import { quoted } from '../../pain/describe.ts';
 import { UserError } from '../../util/errors.ts';
 import { baseName } from '../../util/portable-path.ts';
 import { oneLine } from '../../util/text.ts';
-import { declared } from './choose.ts';
-import { type Download, type Entry, folderOf } from './download.ts';
-import { mustTravel, type Terms, termsOf } from './licence-terms.ts';
+import { frontmatterField } from './choose.ts';
+import { type Download, type DownloadEntry, folderOf } from './download.ts';
+import { type LicenceTerms, requiresLicenceText, termsOf } from './licence-terms.ts';
 
 const LICENCE_FILE = /^(?:(?:un)?licen[cs]e|copying)(?:-[\w.-]+|\.(?:md|txt|rst|markdown))?$/i;
 const NOTICE_FILE = /^notice(?:\.(?:md|txt))?$/i;
@@ -18,14 +18,14 @@ export interface Licence {
   label: string;
   isRecognised: boolean;
   /** Licence and notice files from a parent folder, which are copied in with the skill. */
-  carried: Entry[];
+  carried: DownloadEntry[];
 }
 
-interface Statement extends Terms {
-  file?: Entry;
+interface Statement extends LicenceTerms {
+  file?: DownloadEntry;
 }
 
-function filesIn({ entries }: Download, folder: string, isNamed: (name: string) => boolean): Entry[] {
+function filesIn({ entries }: Download, folder: string, isNamed: (name: string) => boolean): DownloadEntry[] {
   return entries.filter(({ path, kind }) => kind === 'file' && folderOf(path) === folder && isNamed(baseName(path)));
 }
 
@@ -45,12 +45,10 @@ async function nearestAbove(download: Download, folder: string): Promise<Stateme
   return statements.length > 0 ? statements : nearestAbove(download, folderOf(folder));
 }
 
-/**
- * Finds the skill's licence. Throws if it forbids copies or derivatives, since the store copies and a patch derives.
- */
-export async function licenceOf(download: Download, main: Entry): Promise<Licence> {
+/** Finds the skill's licence. Throws if it forbids copies or derivatives, which the store and a patch would be. */
+export async function licenceOf(download: Download, main: DownloadEntry): Promise<Licence> {
   const folder = folderOf(main.path);
-  const field = (await declared(main, 'license'))?.trim();
+  const field = (await frontmatterField(main, 'license'))?.trim();
   const own = await statementsIn(download, folder, field);
   const above = own.length > 0 ? [] : await nearestAbove(download, folder);
   const said: Statement[] = field ? [termsOf(field)] : [];
@@ -66,7 +64,7 @@ export async function licenceOf(download: Download, main: Entry): Promise<Licenc
   const isRecognised = ids.length > 0 && ids.every(Boolean);
   // A `license` field only names the licence, so the text to include is taken from a parent folder.
   const texts = above.flatMap((one) =>
-    one.file && mustTravel(one) && (!isRecognised || ids.includes(one.id)) ? one.file : [],
+    one.file && requiresLicenceText(one) && (!isRecognised || ids.includes(one.id)) ? one.file : [],
   );
   const hasNotice = filesIn(download, folder, (name) => NOTICE_FILE.test(name)).length > 0;
   const notices =

@@ -11,25 +11,25 @@ import { recallLocation, type SkillLocation } from '../location.ts';
 import { addressOf, SCP_FORM } from './address.ts';
 import { githubLink, githubRepository } from './github-links.ts';
 
-export type WantedGit = Extract<SkillLocation, { type: 'git' }>;
-export type WantedOnWeb = Exclude<SkillLocation, { type: 'git' }>;
-export type Wanted = WantedGit | WantedOnWeb | { type: 'folder'; folder: string; skill?: string };
+export type GitTarget = Extract<SkillLocation, { type: 'git' }>;
+export type WebTarget = Exclude<SkillLocation, { type: 'git' }>;
+export type AddTarget = GitTarget | WebTarget | { type: 'folder'; folder: string; skill?: string };
 
 /** A name to look up in catalogs, which are tried in order. */
-export interface WantedSlug {
+export interface CatalogTarget {
   type: 'slug';
   slug: string;
-  catalogs: WantedGit[];
+  catalogs: GitTarget[];
 }
 
-export interface Narrowing {
+export interface TargetOptions {
   catalog?: string;
   skill?: string;
   ref?: string;
   digest?: string;
 }
 
-type Reader = (typed: string, library: Library, narrowing: Narrowing) => Wanted | undefined;
+type Reader = (typed: string, library: Library, options: TargetOptions) => AddTarget | undefined;
 
 const asResult: Reader = (typed, { project }) => recallLocation(project, typed);
 
@@ -59,12 +59,12 @@ const asShorthand: Reader = (typed, { config }) => {
 /** The first reader that accepts the text wins, so an existing folder is never taken for `owner/repo`. */
 const READERS = [asResult, asAddress, asPath, asShorthand];
 
-function narrowed<T extends Wanted>(wanted: T, { skill = wanted.skill, ref, digest }: Narrowing): T {
-  if (ref !== undefined && wanted.type !== 'git') throw new UserError('--ref is for a git repository. Leave it out.');
-  if (digest !== undefined && wanted.type !== 'archive' && wanted.type !== 'file')
+function narrowed<T extends AddTarget>(target: T, { skill = target.skill, ref, digest }: TargetOptions): T {
+  if (ref !== undefined && target.type !== 'git') throw new UserError('--ref is for a git repository. Leave it out.');
+  if (digest !== undefined && target.type !== 'archive' && target.type !== 'file')
     throw new UserError('--digest is for an archive or a SKILL.md at a URL. To pin a repository, use --ref <commit>.');
   return {
-    ...wanted,
+    ...target,
     skill,
     ...(ref !== undefined && { ref, commit: undefined }),
     ...(digest !== undefined && { digest }),
@@ -81,20 +81,19 @@ export function catalogUrl(typed: string, library: Library, from = '.'): string 
   throw new UserError(`The catalog ${quoted(typed)} is no git URL, folder or owner/repo. Check the address.`);
 }
 
-function slugIn(slug: string, urls: readonly string[], narrowing: Narrowing): WantedSlug {
-  return { type: 'slug', slug, catalogs: urls.map((url) => narrowed<WantedGit>({ type: 'git', url }, narrowing)) };
+function slugIn(slug: string, urls: readonly string[], options: TargetOptions): CatalogTarget {
+  return { type: 'slug', slug, catalogs: urls.map((url) => narrowed<GitTarget>({ type: 'git', url }, options)) };
 }
 
-export function wantedBy(typed: string, library: Library, narrowing: Narrowing): Wanted | WantedSlug {
-  if (narrowing.catalog !== undefined)
-    return slugIn(checkedName(typed), [catalogUrl(narrowing.catalog, library)], narrowing);
+export function parseAddTarget(typed: string, library: Library, options: TargetOptions): AddTarget | CatalogTarget {
+  if (options.catalog !== undefined) return slugIn(checkedName(typed), [catalogUrl(options.catalog, library)], options);
   for (const read of typed.trim() === '' ? [] : READERS) {
-    const wanted = read(typed, library, narrowing);
-    if (wanted) return narrowed(wanted, narrowing);
+    const target = read(typed, library, options);
+    if (target) return narrowed(target, options);
   }
   const { catalogs } = library.config.sources;
   const urlOf = (catalog: string): string => catalogUrl(catalog, library, library.project.checkout.mainRoot);
-  if (isSkillName(typed) && catalogs.length > 0) return slugIn(typed, catalogs.map(urlOf), narrowing);
+  if (isSkillName(typed) && catalogs.length > 0) return slugIn(typed, catalogs.map(urlOf), options);
   throw new UserError(
     'That is no folder, URL or owner/repo, and no id that `atlas skills resolve` has offered here. Check the path, or resolve again. For a skill in a catalog, add --catalog <address> or set sources.catalogs.',
   );

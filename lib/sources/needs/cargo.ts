@@ -3,17 +3,17 @@ import satisfies from 'semver/functions/satisfies.js';
 import { parse as parseToml } from 'smol-toml';
 import type { Fields } from '../../util/json.ts';
 import {
-  type Declared,
+  type DeclaredDependency,
+  type DependencyManifest,
   type Ecosystem,
-  type Lookup,
+  type LockfileLookup,
   listAt,
-  type Manifest,
   tableAt,
   textAt,
   valueAt,
 } from './ecosystem.ts';
 
-function crates(table: Fields, isDev = false): Declared[] {
+function crates(table: Fields, isDev = false): DeclaredDependency[] {
   return Object.entries(table)
     .filter(([, spec]) => !valueAt(spec, 'workspace'))
     .map(([name, spec]) => ({
@@ -24,7 +24,7 @@ function crates(table: Fields, isDev = false): Declared[] {
     }));
 }
 
-function readManifest(text: string): Manifest {
+function readManifest(text: string): DependencyManifest {
   const file = parseToml(text);
   return {
     name: textAt(file, 'package', 'name'),
@@ -36,7 +36,7 @@ function readManifest(text: string): Manifest {
   };
 }
 
-function readLock(text: string): Lookup {
+function readLock(text: string): LockfileLookup {
   const entries = listAt(parseToml(text), 'package');
   return ({ name, range = '*' }) => {
     // Picks the locked version that fits the range, as there can be several. Cargo's `1.2` means npm's `^1.2`.

@@ -8,7 +8,7 @@ import { errorCode, errorMessage } from '../../util/errors.ts';
 import { compareText, withoutBom, wordSet } from '../../util/text.ts';
 import { shownLine } from '../untrusted.ts';
 import { cargo } from './cargo.ts';
-import type { Declared, Ecosystem, Lookup } from './ecosystem.ts';
+import type { DeclaredDependency, Ecosystem, LockfileLookup } from './ecosystem.ts';
 import { go } from './go.ts';
 import { javascript } from './javascript.ts';
 import { python } from './python.ts';
@@ -75,8 +75,8 @@ export function readDependencies(root: string, workingFolder: string, isWanted: 
     }
   };
 
-  const lookups = new Map<string, Lookup | undefined>();
-  const lockedFor = (ecosystem: Ecosystem, folder: string, declared: Declared) => {
+  const lookups = new Map<string, LockfileLookup | undefined>();
+  const lockedFor = (ecosystem: Ecosystem, folder: string, declared: DeclaredDependency) => {
     for (const above of upTo(root, folder)) {
       for (const [name, parse] of Object.entries(ecosystem.lockfiles)) {
         const file = join(above, name);

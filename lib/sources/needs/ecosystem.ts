@@ -1,35 +1,35 @@
 // What the readers of manifests and lockfiles have in common.
 import { type Fields, fieldsOf, stringOf } from '../../util/json.ts';
 
-export interface Declared {
+export interface DeclaredDependency {
   name: string;
   /** The versions that the manifest asks for, as it writes them. */
-  range?: string | undefined;
+  range?: string;
   /** The exact version, if the manifest itself pins one. */
-  version?: string | undefined;
+  version?: string;
   isDev?: boolean;
   /** Whether it comes from a folder, a git remote or a private registry. Its name may then be a secret. */
   isPrivate?: boolean;
 }
 
-export interface Manifest {
+export interface DependencyManifest {
   /** The name of the package that the manifest describes. */
-  name?: string | undefined;
-  declared: Declared[];
+  name?: string;
+  declared: DeclaredDependency[];
 }
 
-export type Locked = Pick<Declared, 'version' | 'isPrivate'>;
+export type LockedVersion = Pick<DeclaredDependency, 'version' | 'isPrivate'>;
 
 /** Looks a dependency up in a lockfile. `member` is the manifest's folder relative to the lockfile's, or empty. */
-export type Lookup = (declared: Declared, member: string) => Locked | undefined;
+export type LockfileLookup = (declared: DeclaredDependency, member: string) => LockedVersion | undefined;
 
 export interface Ecosystem {
   name: 'npm' | 'python' | 'go' | 'cargo';
   /** The parser for each file name. A parser throws on a file that it cannot read. */
-  manifests: Record<string, (text: string) => Manifest>;
-  lockfiles: Record<string, (text: string) => Lookup>;
+  manifests: Record<string, (text: string) => DependencyManifest>;
+  lockfiles: Record<string, (text: string) => LockfileLookup>;
   /** Reads the installed copy of a package. `folders` are the manifest's folder and its parents. */
-  installed?(name: string, folders: readonly string[]): Locked & { homepage?: string | undefined };
+  installed?(name: string, folders: readonly string[]): LockedVersion & { homepage?: string };
 }
 
 export function valueAt(value: unknown, ...keys: string[]): unknown {

@@ -1,6 +1,6 @@
 // Reads Go dependencies from go.mod, which pins versions itself.
 import picomatch from 'picomatch';
-import type { Ecosystem, Manifest } from './ecosystem.ts';
+import type { DependencyManifest, Ecosystem } from './ecosystem.ts';
 
 /** The lines of one go.mod directive, such as `require`, whether they stand alone or in a block. */
 function directives(text: string, verb: string): string[] {
@@ -14,7 +14,7 @@ function ownerOf(module = ''): string {
   return module.split('/', 2).join('/');
 }
 
-function readGoMod(text: string): Manifest {
+function readGoMod(text: string): DependencyManifest {
   const own = directives(text, 'module')[0];
   const replaced = directives(text, 'replace').map((line) => line.split(/\s/, 1)[0]);
   const hidden = (process.env.GOPRIVATE ?? '').split(',').filter(Boolean);

@@ -7,7 +7,15 @@ import { requireShallow } from '../../library/files/read-yaml.ts';
 import { homeFolder } from '../../project/paths.ts';
 import { readCache, readText } from '../../storage/files.ts';
 import { namesPublicRegistry } from '../packages/registry.ts';
-import { type Ecosystem, type Locked, type Lookup, type Manifest, tableAt, textAt, valueAt } from './ecosystem.ts';
+import {
+  type DependencyManifest,
+  type Ecosystem,
+  type LockedVersion,
+  type LockfileLookup,
+  tableAt,
+  textAt,
+  valueAt,
+} from './ecosystem.ts';
 
 const GROUPS = ['dependencies', 'optionalDependencies', 'devDependencies'];
 const PACKAGE_NAME = /^(?:@\w[\w.-]*\/)?\w[\w.-]*$/;
@@ -16,7 +24,7 @@ function scopeOf(name = ''): string | undefined {
   return /^@[^/]+/.exec(name)?.[0];
 }
 
-function readManifest(text: string): Manifest {
+function readManifest(text: string): DependencyManifest {
   const manifest: unknown = JSON.parse(text);
   const own = textAt(manifest, 'name');
   const declared = GROUPS.flatMap((group) =>
@@ -33,13 +41,13 @@ function readManifest(text: string): Manifest {
 }
 
 /** Builds a lookup's result. Another registry makes only a scoped package private, as mirrors serve public ones too. */
-function locked(name: string, version: string | undefined, from: string | undefined): Locked | undefined {
+function locked(name: string, version: string | undefined, from: string | undefined): LockedVersion | undefined {
   if (version === undefined) return undefined;
   const isElsewhere = !!scopeOf(name) && /^https?:/.test(from ?? '') && !namesPublicRegistry(from ?? '');
   return { version, isPrivate: isElsewhere || !/^\d/.test(version) || version.endsWith('-use.local') };
 }
 
-function npmLock(text: string): Lookup {
+function npmLock(text: string): LockfileLookup {
   const lock: unknown = JSON.parse(text);
   return ({ name }, member) => {
     const entry =
@@ -52,10 +60,7 @@ function npmLock(text: string): Lookup {
   };
 }
 
-/**
- * Cuts a pnpm lockfile down to its last document, less the package entries that no lookup reads. Those are nearly all of
- * the file, and parsing several MB of YAML takes seconds.
- */
+/** Keeps only the parts of a pnpm lockfile that lookups read, since parsing several MB of YAML takes seconds. */
 function trimPnpmLock(text: string): string {
   const isNeeded = (entry: string): boolean =>
     !entry.startsWith(' ') || (/^ +['"]@/.test(entry) && entry.includes('tarball:'));
@@ -67,7 +72,7 @@ function trimPnpmLock(text: string): string {
     .join('');
 }
 
-function pnpmLock(text: string): Lookup {
+function pnpmLock(text: string): LockfileLookup {
   const trimmed = trimPnpmLock(text);
   requireShallow(trimmed);
   const lock: unknown = parseYaml(trimmed, {
@@ -86,7 +91,7 @@ function pnpmLock(text: string): Lookup {
 }
 
 /** Reads yarn.lock in Yarn 1's format or in the later YAML, which differ only in punctuation. */
-function yarnLock(text: string): Lookup {
+function yarnLock(text: string): LockfileLookup {
   const entries = new Map<string, string>();
   for (const entry of text.split(/\n(?=\S)/)) {
     for (const key of (entry.split('\n', 1)[0] ?? '').trimEnd().slice(0, -1).replaceAll('"', '').split(', '))
@@ -98,7 +103,7 @@ function yarnLock(text: string): Lookup {
   };
 }
 
-function bunLock(text: string): Lookup {
+function bunLock(text: string): LockfileLookup {
   const lock: unknown = parseJsonc(text);
   return ({ name }, member) => {
     const entry =

@@ -27,14 +27,14 @@ export interface Need {
   isDerived?: boolean;
 }
 
-export interface Needs {
+interface Needs {
   needs: Need[];
   /** What was left out or could not be read. */
   notes: string[];
 }
 
 /** Checks and redacts search words. Sources keep what they are sent, so long or multi-line text is refused. */
-export function sendable(words: readonly string[]): string {
+export function checkedSearchText(words: readonly string[]): string {
   const typed = words.join(' ').trim();
   if (typed.length > MAX_NEED_CHARACTERS || /[\r\n]/.test(typed))
     throw new UserError(

@@ -3,11 +3,11 @@
 import { parse as parseToml } from 'smol-toml';
 import type { Fields } from '../../util/json.ts';
 import {
-  type Declared,
+  type DeclaredDependency,
+  type DependencyManifest,
   type Ecosystem,
-  type Lookup,
+  type LockfileLookup,
   listAt,
-  type Manifest,
   tableAt,
   textAt,
   valueAt,
@@ -24,14 +24,14 @@ function pinIn(range = ''): string | undefined {
   return /^\(?===?\s*(\d[\w.!+]*)(?![\w.!+*])/.exec(range)?.[1];
 }
 
-function requirements(lines: readonly unknown[], isDev = false): Declared[] {
+function requirements(lines: readonly unknown[], isDev = false): DeclaredDependency[] {
   return lines.flatMap((line) => {
     const [, name, range = ''] = REQUIREMENT.exec(textAt(line)?.trim() ?? '') ?? [];
     return name ? { name: normalised(name), version: pinIn(range), isDev, isPrivate: range.startsWith('@') } : [];
   });
 }
 
-function fromTable(table: Fields, isDev = false): Declared[] {
+function fromTable(table: Fields, isDev = false): DeclaredDependency[] {
   return Object.entries(table)
     .filter(([name]) => name !== 'python')
     .map(([name, spec]) => ({
@@ -42,7 +42,7 @@ function fromTable(table: Fields, isDev = false): Declared[] {
     }));
 }
 
-function readPyproject(text: string): Manifest {
+function readPyproject(text: string): DependencyManifest {
   const file = parseToml(text);
   const poetry = tableAt(file, 'tool', 'poetry');
   const extras = [tableAt(file, 'project', 'optional-dependencies'), tableAt(file, 'dependency-groups')];
@@ -62,12 +62,12 @@ function readPyproject(text: string): Manifest {
   };
 }
 
-function readPipfile(text: string): Manifest {
+function readPipfile(text: string): DependencyManifest {
   const file = parseToml(text);
   return { declared: [...fromTable(tableAt(file, 'packages')), ...fromTable(tableAt(file, 'dev-packages'), true)] };
 }
 
-function tomlLock(text: string): Lookup {
+function tomlLock(text: string): LockfileLookup {
   const entries = new Map(
     listAt(parseToml(text), 'package').map((entry) => [normalised(textAt(entry, 'name') ?? ''), entry]),
   );
@@ -79,7 +79,7 @@ function tomlLock(text: string): Lookup {
   };
 }
 
-function pipenvLock(text: string): Lookup {
+function pipenvLock(text: string): LockfileLookup {
   const lock: unknown = JSON.parse(text);
   return ({ name }) => ({
     version: pinIn(textAt(lock, 'default', name, 'version') ?? textAt(lock, 'develop', name, 'version')),

@@ -23,13 +23,13 @@ const FIXED_FLAGS = [
   ...QUIET_FLAGS,
 ];
 
-export type Npm = (cwd: string, args: readonly string[]) => Promise<unknown>;
+export type RunNpm = (cwd: string, args: readonly string[]) => Promise<unknown>;
 
-export interface ConfinedNpm {
+interface ConfinedNpm {
   /** Runs npm with access only to system folders and the scratch folder, unless `unsandboxed` says why it cannot. */
-  inSandbox: Npm;
+  inSandbox: RunNpm;
   /** Runs npm outside the sandbox but with the same cache, so it installs the bytes that were checked. */
-  inProject: Npm;
+  inProject: RunNpm;
   unsandboxed?: string;
 }
 
@@ -63,7 +63,7 @@ export async function confinedNpm(
   const own = ['userconfig', 'globalconfig', 'cache'].map((setting) => `--${setting}=${join(home, setting)}`);
   const always = [...FIXED_FLAGS, ...own, ...flags];
   const behind =
-    (wrapper: readonly string[]): Npm =>
+    (wrapper: readonly string[]): RunNpm =>
     async (cwd, args) => {
       const [program = '', ...rest] = [...wrapper, process.execPath, script, ...always, ...args];
       return outputOf(program, await runProcess(program, rest, { cwd, env, timeoutMs: timeoutSeconds * 1000 }));

@@ -7,7 +7,7 @@ import { readText } from '../../storage/files.ts';
 import { parseJson } from '../../storage/log.ts';
 import { ancestorsOf } from '../../util/ancestors.ts';
 import { withoutBom } from '../../util/text.ts';
-import { type Manifest, parseManifest } from './manifest.ts';
+import { type PackageJson, parsePackageJson } from './manifest.ts';
 
 const NPM_COMMAND = 'npm install --save-exact --ignore-scripts';
 
@@ -24,7 +24,7 @@ const OTHER_MANAGERS = [
   { name: 'Bun', declared: /^bun@/, files: ['bun.lock', 'bun.lockb'], command: 'bun add --exact --ignore-scripts' },
 ];
 
-export interface Destination {
+interface InstallDestination {
   /** The folders with a package.json, nearest first. A workspace's lockfile is in one of the later ones. */
   folders: string[];
   /** The command with which the user can install the package by hand. */
@@ -33,11 +33,11 @@ export interface Destination {
   obstacle?: string;
 }
 
-export function manifestIn(folder: string): Manifest {
-  return parseManifest(parseJson(withoutBom(readText(join(folder, 'package.json')) ?? '')));
+export function manifestIn(folder: string): PackageJson {
+  return parsePackageJson(parseJson(withoutBom(readText(join(folder, 'package.json')) ?? '')));
 }
 
-export function destinationFor(project: Project, cwd: string, pinned: string): Destination {
+export function destinationFor(project: Project, cwd: string, pinned: string): InstallDestination {
   const folders = [...ancestorsOf(cwd)].filter(
     (folder) => folder.startsWith(project.checkout.root) && existsSync(join(folder, 'package.json')),
   );

@@ -8,8 +8,8 @@ import { parseJson } from '../../storage/log.ts';
 import { UserError } from '../../util/errors.ts';
 import { HttpError, type HttpRequest } from '../../util/http.ts';
 import { oneLine } from '../../util/text.ts';
-import type { Errand, Permit } from '../permits.ts';
-import { installScripts, parseManifest, shownText } from './manifest.ts';
+import type { OutboundRequest, Permit } from '../permits.ts';
+import { installScripts, parsePackageJson, shownText } from './manifest.ts';
 
 const MAX_METADATA_BYTES = 100 << 20;
 const SPEC = /^((?:@[a-z0-9~][\w.~-]*\/[\w.~-]*\w|[a-z0-9][\w.~-]*))(?:@([\w.+^~<>=*| -]+))?$/i;
@@ -28,7 +28,7 @@ const advisorySchema = z.object({
   vulnerable_versions: z.catch(z.string(), '*'),
 });
 
-export interface Spec {
+interface PackageSpec {
   name: string;
   /** A version, a tag or a range. */
   wanted: string;
@@ -54,7 +54,7 @@ export interface PackageReport {
   advisories: Advisories;
 }
 
-export function parseSpec(typed: string): Spec {
+export function parseSpec(typed: string): PackageSpec {
   const [, name, wanted = 'latest'] = SPEC.exec(typed) ?? [];
   if (name && name.length <= 214) return { name, wanted };
   throw new UserError(
@@ -62,7 +62,7 @@ export function parseSpec(typed: string): Spec {
   );
 }
 
-export function packageErrand({ name }: Spec, registry: string): Errand {
+export function packageOutboundRequest({ name }: PackageSpec, registry: string): OutboundRequest {
   const sends = `the package name ${quoted(name, 214)}, and the version to look up advisories for`;
   return { source: 'npm', origins: [new URL(registry).origin], sends };
 }
@@ -101,7 +101,7 @@ async function advisoriesFor(
 }
 
 export async function inspectPackage(
-  { name, wanted }: Spec,
+  { name, wanted }: PackageSpec,
   registry: string,
   permit: Permit,
   timeoutSeconds: number,
@@ -122,7 +122,7 @@ export async function inspectPackage(
       `${name} has no version ${quoted(wanted)}. Name one, such as: ${versions.slice(-5).join(', ') || 'none is left'}.`,
     );
 
-  const manifest = parseManifest(packument.versions[version]);
+  const manifest = parsePackageJson(packument.versions[version]);
   const { deprecated, dist } = manifest;
   const oldIntegrity = dist?.shasum && `sha1-${Buffer.from(dist.shasum, 'hex').toString('base64')}`;
   return {

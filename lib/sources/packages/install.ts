@@ -10,15 +10,15 @@ import { inScratchFolder } from '../../storage/scratch.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine } from '../../util/text.ts';
 import { ProgramError } from '../programs.ts';
-import { confinedNpm, type Npm } from './confined-npm.ts';
+import { confinedNpm, type RunNpm } from './confined-npm.ts';
 import { destinationFor, manifestIn } from './destination.ts';
 import type { PackageReport } from './inspect.ts';
-import { hasIntegrity, type Locked, lockedIn } from './lockfile.ts';
+import { hasIntegrity, type LockedPackage, lockedPackagesIn } from './lockfile.ts';
 import { installScripts } from './manifest.ts';
 import { namesPublicRegistry, type Registries } from './registry.ts';
 
 /** Each run of npm may take this many times as long as a search. */
-const PATIENCE = 30;
+const TIMEOUT_FACTOR = 30;
 
 interface Pin {
   name: string;
@@ -28,7 +28,7 @@ interface Pin {
   spec: string;
 }
 
-export interface Arrival {
+interface InstalledPackage {
   name: string;
   version: string;
   licence: string | null;
@@ -43,10 +43,10 @@ export interface Installation {
   command: string;
   /** Why the scratch install was not sandboxed, or null where it was. */
   unsandboxed: string | null;
-  packages: Arrival[];
+  packages: InstalledPackage[];
 }
 
-export interface Unapproved {
+interface Unapproved {
   id: string;
   summary: string;
 }
@@ -56,7 +56,7 @@ function installRequest({ spec, integrity }: Pin, { all }: Registries): Request 
   return { kind: 'package-install', summary, content: '' };
 }
 
-function requireApprovedPlan(locked: readonly Locked[], pin: Pin, { all }: Registries): void {
+function requireApprovedPlan(locked: readonly LockedPackage[], pin: Pin, { all }: Registries): void {
   const own = locked.find(({ path }) => path === `node_modules/${pin.name}`);
   if (own?.version !== pin.version || !hasIntegrity(own, pin.integrity))
     throw new UserError(
@@ -75,10 +75,13 @@ function requireApprovedPlan(locked: readonly Locked[], pin: Pin, { all }: Regis
     );
 }
 
-/**
- * Installs in the scratch folder. A lockfile is made and checked first, and `npm ci` refuses bytes that differ from it.
- */
-async function tryInScratch(npm: Npm, folder: string, pin: Pin, registries: Registries): Promise<Arrival[]> {
+/** Installs in the scratch folder. A lockfile is made and checked first, and `npm ci` refuses any other bytes. */
+async function tryInScratch(
+  npm: RunNpm,
+  folder: string,
+  pin: Pin,
+  registries: Registries,
+): Promise<InstalledPackage[]> {
   writeWhole(
     join(folder, 'package.json'),
     JSON.stringify({ private: true, dependencies: { [pin.name]: pin.version } }),
@@ -92,7 +95,7 @@ async function tryInScratch(npm: Npm, folder: string, pin: Pin, registries: Regi
     `--prefix=${folder}`,
   ];
   await npm(folder, ['install', '--package-lock-only', ...registryOnly]);
-  const locked = lockedIn(folder);
+  const locked = lockedPackagesIn(folder);
   requireApprovedPlan(locked, pin, registries);
   await npm(folder, ['ci', ...registryOnly]);
   // The lockfile also lists packages for other platforms, which were not installed.
@@ -135,7 +138,7 @@ export async function installPackage(
 
   const { folders, command, obstacle } = destinationFor(project, process.cwd(), spec);
   return inScratchFolder(async (scratch) => {
-    const npm = await confinedNpm(project, scratch, registries.flags, PATIENCE * config.sources.timeoutSeconds);
+    const npm = await confinedNpm(project, scratch, registries.flags, TIMEOUT_FACTOR * config.sources.timeoutSeconds);
     const packages = await tryInScratch(npm.inSandbox, join(scratch, 'trial'), pin, registries).catch(
       explained(
         `${spec} failed in the scratch folder`,
@@ -154,7 +157,7 @@ export async function installPackage(
           `If that needs your login or settings, run: ${command}`,
         ),
       );
-    const copies = folders.flatMap(lockedIn).filter((one) => one.name === name && one.version === version);
+    const copies = folders.flatMap(lockedPackagesIn).filter((one) => one.name === name && one.version === version);
     if (copies.some((copy) => copy.integrity && !hasIntegrity(copy, integrity)))
       throw new UserError(
         `The project's lockfile now holds a ${spec} that is not the approved one. No script ran. Remove it with \`npm uninstall --ignore-scripts ${name}\`.`,

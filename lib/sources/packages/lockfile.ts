@@ -8,7 +8,7 @@ const lockSchema = z.object({
   packages: z.record(z.string(), z.object({ name: text, version: text, resolved: text, integrity: text })),
 });
 
-export interface Locked {
+export interface LockedPackage {
   /** The package's folder relative to the lockfile, as in `node_modules/a`. */
   path: string;
   name: string;
@@ -18,7 +18,7 @@ export interface Locked {
 }
 
 /** The packages in this folder's lockfile. Empty if it has none. */
-export function lockedIn(folder: string): Locked[] {
+export function lockedPackagesIn(folder: string): LockedPackage[] {
   const packages = lockSchema.safeParse(readCache(join(folder, 'package-lock.json'))).data?.packages ?? {};
   return Object.entries(packages)
     .filter(([path]) => path !== '')
@@ -26,7 +26,7 @@ export function lockedIn(folder: string): Locked[] {
 }
 
 /** Whether the package has the approved integrity value, which may list several hashes in any order. */
-export function hasIntegrity({ integrity = '' }: Locked, approved: string): boolean {
+export function hasIntegrity({ integrity = '' }: LockedPackage, approved: string): boolean {
   const sorted = (hashes: string): string => hashes.trim().split(' ').sort().join(' ');
   return sorted(integrity) === sorted(approved);
 }

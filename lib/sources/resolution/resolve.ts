@@ -8,13 +8,13 @@ import { webAddress } from '../../util/lenient.ts';
 import { rememberLocation } from '../location.ts';
 import type { Need } from '../needs/need.ts';
 import { SOURCES } from '../outside-sources.ts';
-import { type Offer, ORDER, type Source } from '../source.ts';
+import { SOURCE_ORDER, type Source, type SourceOffer } from '../source.ts';
 import { shownLine } from '../untrusted.ts';
-import type { Settings } from '../visit.ts';
+import type { SourceSettings } from '../visit.ts';
 import { type LocalSkill, localSkills } from './local.ts';
-import { type Search, searchOutside } from './outside.ts';
+import { type OutsideSearch, searchOutside } from './outside.ts';
 
-export interface Result extends Pick<Offer, 'source' | 'kind' | 'trust'> {
+export interface ResolveResult extends Pick<SourceOffer, 'source' | 'kind' | 'trust'> {
   /** The id to pass to `atlas skills add`. Null if there is nothing to download. */
   id: string | null;
   name: string;
@@ -34,11 +34,11 @@ export interface Resolution {
   verified: string | null;
   versions: { name: string; ecosystem: string; version: string | null; file: string }[];
   skill: { state: 'current' | 'unverified' | 'outdated' | 'missing'; name: string | null; reasons: string[] };
-  trusted: Result | null;
-  results: Result[];
+  trusted: ResolveResult | null;
+  results: ResolveResult[];
 }
 
-export interface ResolveOptions {
+interface ResolveOptions {
   offline?: boolean | undefined;
   /** Searches outside sources even if a verified local skill covers the need. Naming `sources` does the same. */
   all?: boolean | undefined;
@@ -50,7 +50,7 @@ export interface Resolved {
   resolutions: Resolution[];
   /** Whether outside sources were searched, or else why not. */
   outside: 'searched' | 'not-needed' | 'offline' | 'needs-init';
-  search?: Search | undefined;
+  search?: OutsideSearch | undefined;
 }
 
 function isCurrent({ covers, status, outdated }: LocalSkill): boolean {
@@ -70,7 +70,7 @@ function stateOf(local: readonly LocalSkill[]): Resolution['skill'] {
     : { state: 'unverified', name, reasons: [`its status is ${best.status}`] };
 }
 
-function resultOf(project: Project, offer: Offer): Result {
+function resultOf(project: Project, offer: SourceOffer): ResolveResult {
   const { source, kind, trust, name, description = '', publisher, version, url, notes = [], location } = offer;
   const shown = (text: string | undefined, limit: number): string | null => (text ? shownLine(text, limit) : null);
   return {
@@ -93,14 +93,14 @@ function resolutionOf(
   project: Project,
   need: Need,
   local: readonly LocalSkill[],
-  offers: readonly Offer[],
+  offers: readonly SourceOffer[],
 ): Resolution {
-  const own = local.map(({ source, name, description, status, path, covers, outdated }): Result => {
+  const own = local.map(({ source, name, description, status, path, covers, outdated }): ResolveResult => {
     const notes = [...(covers ? [] : ['matches in part']), ...outdated];
     return { ...resultOf(project, { source, kind: 'skill', trust: 'local', name, description, notes }), status, path };
   });
   const results = [...own, ...offers.map((offer) => resultOf(project, offer))].sort(
-    (a, b) => ORDER.indexOf(a.source) - ORDER.indexOf(b.source),
+    (a, b) => SOURCE_ORDER.indexOf(a.source) - SOURCE_ORDER.indexOf(b.source),
   );
   const skill = stateOf(local);
   return {
@@ -123,7 +123,7 @@ function resolutionOf(
 
 export async function resolveNeeds(
   project: Project,
-  settings: Settings,
+  settings: SourceSettings,
   needs: readonly Need[],
   options: ResolveOptions,
 ): Promise<Resolved> {
@@ -137,7 +137,7 @@ export async function resolveNeeds(
       : project.takesPart()
         ? 'searched'
         : 'needs-init';
-  let search: Search | undefined;
+  let search: OutsideSearch | undefined;
   if (outside === 'searched') {
     preparePrivateFiles(project);
     const sources = SOURCES.filter((source) => options.sources?.includes(source) ?? true);

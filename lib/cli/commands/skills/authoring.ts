@@ -4,7 +4,7 @@ import { changeLibrary, type Library, type Step } from '../../../library/change.
 import { findingText } from '../../../library/finding.ts';
 import { candidateOf } from '../../../library/lifecycle.ts';
 import { lintSkill } from '../../../library/lint/lint.ts';
-import { type Proposal, patch, propose } from '../../../library/proposals.ts';
+import { proposePatch, proposeSkill, type SkillProposal } from '../../../library/proposals.ts';
 import { placeOf } from '../../../library/skill.ts';
 import { oneLine } from '../../../util/text.ts';
 import { define } from '../../define.ts';
@@ -14,7 +14,7 @@ import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from 
 const MAX_TEXT_BYTES = 256 * 1024;
 const EXAMPLE_FLAGS = "--problem '…' --cause '…' --change '…' --validation-prompt '…'";
 
-type Options = Proposal & ChangeOptions & { as?: string };
+type Options = SkillProposal & ChangeOptions & { as?: string };
 
 function withEntryOptions(command: Command): Command {
   return withChangeOptions(
@@ -27,7 +27,7 @@ function withEntryOptions(command: Command): Command {
   );
 }
 
-export function addAuthoring(skills: Command): void {
+export function addProposeCommands(skills: Command): void {
   withEntryOptions(
     define(
       skills,
@@ -38,7 +38,7 @@ export function addAuthoring(skills: Command): void {
   )
     .option('--niche <niche>', 'for a new skill, the job that it competes for; its name by default')
     .action((name: string, options: Options) =>
-      runDraft(name, options, (library, proposal) => propose(library, name, proposal)),
+      runDraft(name, options, (library, proposal) => proposeSkill(library, name, proposal)),
     );
   withEntryOptions(
     define(
@@ -51,14 +51,14 @@ export function addAuthoring(skills: Command): void {
     .option('--as <name>', "the patch's own name; <name>-patch by default")
     .action((base: string, options: Options) => {
       const name = options.as ?? `${base}-patch`;
-      return runDraft(name, options, (library, proposal) => patch(library, base, name, proposal));
+      return runDraft(name, options, (library, proposal) => proposePatch(library, base, name, proposal));
     });
 }
 
 async function runDraft(
   name: string,
   options: Options,
-  draft: (library: Library, proposal: Proposal) => Step | Promise<Step>,
+  draft: (library: Library, proposal: SkillProposal) => Step | Promise<Step>,
 ): Promise<void> {
   const library = await openLibrary();
   const text = await readInput(MAX_TEXT_BYTES);

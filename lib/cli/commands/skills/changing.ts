@@ -1,7 +1,7 @@
 // The options and output shared by the commands that change the skill library.
 import type { Command } from 'commander';
 import type { Library, LibraryPlan } from '../../../library/change.ts';
-import type { Difference } from '../../../library/mirrors/sync.ts';
+import type { MirrorDifference } from '../../../library/mirrors/sync.ts';
 import { oneLine } from '../../../util/text.ts';
 import { initialisedProject } from '../../current-project.ts';
 import type { JsonOption } from '../../define.ts';
@@ -20,7 +20,7 @@ export async function openLibrary(): Promise<Library> {
   return { ...(await initialisedProject()), now: new Date() };
 }
 
-export function blockedText({ path, blocked }: Difference): string {
+export function blockedText({ path, blocked }: MirrorDifference): string {
   return `  blocked  ${oneLine(`${path}: ${blocked}`)}`;
 }
 

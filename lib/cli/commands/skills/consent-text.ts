@@ -1,4 +1,4 @@
-import { errandText, type Permits } from '../../../sources/permits.ts';
+import { outboundRequestText, type Permits } from '../../../sources/permits.ts';
 import { withoutEscapes } from '../../../util/text.ts';
 
 /** Lists the requests that were not sent for lack of approval, and says how to approve them. */
@@ -6,7 +6,7 @@ export function refusalLines({ refused, allId }: Pick<Permits, 'refused' | 'allI
   if (refused.length === 0) return [];
   return [
     'Nothing was sent to these, since you have not approved it:',
-    ...refused.map(({ errand, id }) => `  ${id}  ${withoutEscapes(errandText(errand))}`),
+    ...refused.map(({ outbound, id }) => `  ${id}  ${withoutEscapes(outboundRequestText(outbound))}`),
     `Run \`atlas approve <id>\` at a terminal, or type /atlas approve <id> in Claude Code${allId ? `; ${allId} approves them all` : ''}. Then run this again.`,
   ];
 }

@@ -2,11 +2,11 @@
 import type { Command } from 'commander';
 import { changeLibrary } from '../../../library/change.ts';
 import { type Finding, findingText, isBlocking } from '../../../library/finding.ts';
-import { admitOutside, provenanceText } from '../../../library/outside.ts';
+import { admitOutsideSkill, provenanceText } from '../../../library/outside.ts';
 import { isLive, patchedBy, placeOf, storedSkills, storeFolder } from '../../../library/skill.ts';
 import type { FetchOptions } from '../../../sources/download/fetch-skill.ts';
-import type { Narrowing } from '../../../sources/download/wanted.ts';
-import { errandText, type Permits, permitsFor } from '../../../sources/permits.ts';
+import type { TargetOptions } from '../../../sources/download/wanted.ts';
+import { outboundRequestText, type Permits, permitsFor } from '../../../sources/permits.ts';
 import { oneLine } from '../../../util/text.ts';
 import { askerFor } from '../../asker.ts';
 import { define, type JsonOption } from '../../define.ts';
@@ -15,7 +15,7 @@ import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from 
 import { refusalLines, unapprovedLines } from './consent-text.ts';
 import { installationLines, packageLines } from './package-text.ts';
 
-export function addFetching(skills: Command): void {
+export function addDownloadCommands(skills: Command): void {
   withChangeOptions(
     define(
       skills,
@@ -45,7 +45,8 @@ export function addFetching(skills: Command): void {
 
 function printRefusal(permits: Permits, { json }: JsonOption): void {
   process.exitCode = EXIT.refused;
-  if (json) printJson({ refused: permits.refused.map(({ errand, id }) => ({ id, summary: errandText(errand) })) });
+  if (json)
+    printJson({ refused: permits.refused.map(({ outbound, id }) => ({ id, summary: outboundRequestText(outbound) })) });
   else print(...refusalLines(permits));
 }
 
@@ -56,8 +57,8 @@ function nextStep(name: string, findings: readonly Finding[]): string {
     : `${review}, validate it on a task, and run \`atlas skills promote ${name} --validation-prompt '<that task>'\`.`;
 }
 
-async function runAdd(what: string, options: Narrowing & FetchOptions & ChangeOptions): Promise<void> {
-  const { wantedBy } = await import('../../../sources/download/wanted.ts');
+async function runAdd(what: string, options: TargetOptions & FetchOptions & ChangeOptions): Promise<void> {
+  const { parseAddTarget: wantedBy } = await import('../../../sources/download/wanted.ts');
   const { fetchSkill } = await import('../../../sources/download/fetch-skill.ts');
   const library = await openLibrary();
   const ask = options.json ? undefined : askerFor(library.project);
@@ -67,7 +68,7 @@ async function runAdd(what: string, options: Narrowing & FetchOptions & ChangeOp
   const { name, tree, provenance, digest } = fetched;
   let admitted = { findings: [] as Finding[], hash: '' };
   const admit = () => {
-    const { step, ...rest } = admitOutside(library, name, tree, provenance, options.name !== undefined);
+    const { step, ...rest } = admitOutsideSkill(library, name, tree, provenance, options.name !== undefined);
     admitted = rest;
     return [step];
   };
@@ -91,15 +92,19 @@ async function runAdd(what: string, options: Narrowing & FetchOptions & ChangeOp
 }
 
 async function runPackage(typed: string, options: JsonOption & { install?: boolean }): Promise<void> {
-  const { inspectPackage, packageErrand, parseSpec } = await import('../../../sources/packages/inspect.ts');
+  const {
+    inspectPackage,
+    packageOutboundRequest: packageErrand,
+    parseSpec,
+  } = await import('../../../sources/packages/inspect.ts');
   const { registriesFor } = await import('../../../sources/packages/registry.ts');
   const library = await openLibrary();
   const ask = options.json ? undefined : askerFor(library.project);
   const spec = parseSpec(typed);
   const registries = registriesFor(spec.name);
-  const errand = packageErrand(spec, registries.own);
-  const permits = await permitsFor(library.project, [errand], ask);
-  const permit = permits.granted.get(errand);
+  const outbound = packageErrand(spec, registries.own);
+  const permits = await permitsFor(library.project, [outbound], ask);
+  const permit = permits.granted.get(outbound);
   if (!permit) return printRefusal(permits, options);
 
   const report = await inspectPackage(spec, registries.own, permit, library.config.sources.timeoutSeconds);

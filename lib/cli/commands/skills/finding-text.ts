@@ -1,14 +1,14 @@
 // What `skills resolve` and `skills docs` print. Whatever a source wrote is in backticks.
 
-import { errandText, type Permits } from '../../../sources/permits.ts';
-import type { Outcome } from '../../../sources/resolution/outside.ts';
-import type { Resolution, Resolved, Result } from '../../../sources/resolution/resolve.ts';
+import { outboundRequestText, type Permits } from '../../../sources/permits.ts';
+import type { SourceOutcome } from '../../../sources/resolution/outside.ts';
+import type { Resolution, Resolved, ResolveResult } from '../../../sources/resolution/resolve.ts';
 import { codeSpan } from '../../../util/markdown.ts';
 import { oneLine } from '../../../util/text.ts';
 import { styled } from '../../terminal.ts';
 import { refusalLines } from './consent-text.ts';
 
-const KINDS: Record<Result['kind'], string> = {
+const KINDS: Record<ResolveResult['kind'], string> = {
   skill: 'skill',
   plugin: 'plugin',
   docs: 'docs',
@@ -22,20 +22,8 @@ const WHY_NOT_OUTSIDE: Record<Exclude<Resolved['outside'], 'searched'>, string> 
   'needs-init': 'No outside source was asked: they need `atlas init` in this project first.',
 };
 
-function resultLines({
-  source,
-  kind,
-  trust,
-  id,
-  name,
-  description,
-  publisher,
-  version,
-  url,
-  status,
-  path,
-  notes,
-}: Result): string[] {
+function resultLines(result: ResolveResult): string[] {
+  const { source, kind, trust, id, name, description, publisher, version, url, status, path, notes } = result;
   const facts = [
     KINDS[kind],
     status ?? (trust === 'unreviewed' ? 'needs review' : trust),
@@ -79,7 +67,7 @@ function resolutionLines(
 }
 
 /** Formats one line for each source's outcome. Unapproved sources are left to `refusalLines`. */
-export function outcomeLines(outcomes: readonly Outcome[]): string[] {
+export function outcomeLines(outcomes: readonly SourceOutcome[]): string[] {
   return outcomes
     .filter(({ state }) => state !== 'not-approved')
     .map(({ source, origin, state, details }) => {
@@ -107,7 +95,11 @@ export function resolvedLines({ resolutions, outside, search }: Resolved): strin
 
 export function approvalsJson(permits: Pick<Permits, 'refused' | 'allId'> = { refused: [] }) {
   return {
-    refused: permits.refused.map(({ errand, id }) => ({ id, source: errand.source, text: errandText(errand) })),
+    refused: permits.refused.map(({ outbound, id }) => ({
+      id,
+      source: outbound.source,
+      text: outboundRequestText(outbound),
+    })),
     allId: permits.allId ?? null,
     refusal: refusalLines(permits),
   };

@@ -1,10 +1,10 @@
 // `atlas skills resolve` and `docs`.
 import { type Command, Option } from 'commander';
-import { DOC_SOURCES, NoteSearch } from '../../../sources/docs/notes.ts';
+import { DOC_SOURCES, DocsSearch } from '../../../sources/docs/notes.ts';
 import { planTaskContext, readTaskContext, TASK_CONTEXT, versionSentence } from '../../../sources/docs/task-context.ts';
-import { derivedNeeds, sendable, typedNeed, typedSite } from '../../../sources/needs/need.ts';
+import { checkedSearchText, derivedNeeds, typedNeed, typedSite } from '../../../sources/needs/need.ts';
 import { sourceNamed } from '../../../sources/outside-sources.ts';
-import type { Outcome } from '../../../sources/resolution/outside.ts';
+import type { SourceOutcome } from '../../../sources/resolution/outside.ts';
 import { resolveNeeds } from '../../../sources/resolution/resolve.ts';
 import { applyChanges } from '../../../storage/changes.ts';
 import { UserError } from '../../../util/errors.ts';
@@ -23,7 +23,7 @@ interface Options extends JsonOption {
 
 const SITE_HELP = "the vendor's site; the installed package's homepage by default";
 
-export function addFinding(skills: Command): void {
+export function addResolveCommands(skills: Command): void {
   define(
     skills,
     'resolve [need...]',
@@ -51,7 +51,7 @@ export function addFinding(skills: Command): void {
 }
 
 /** The exit code: 1 if some source failed or was not approved, and 2 if no source answered. */
-function exitFor(outcomes: readonly Outcome[]): number {
+function exitFor(outcomes: readonly SourceOutcome[]): number {
   const states = outcomes.map(({ state }) => state).filter((state) => state !== 'skipped');
   if (!states.includes('answered') && !states.includes('partial')) return EXIT.refused;
   return states.every((state) => state === 'answered') ? EXIT.ok : EXIT.checkFailed;
@@ -59,7 +59,7 @@ function exitFor(outcomes: readonly Outcome[]): number {
 
 async function runResolve(words: string[], options: Options & { offline?: boolean; all?: boolean }): Promise<void> {
   const [sources, site] = [options.source?.split(',').map(sourceNamed), typedSite(options.site)];
-  const text = words.length > 0 ? sendable(words) : undefined;
+  const text = words.length > 0 ? checkedSearchText(words) : undefined;
   if (site && !text) throw new UserError('--site is the site of one need. Name that need too.');
   const { project, config } = await anyProject();
   const { needs, notes } = text ? typedNeed(project, text, site) : derivedNeeds(project);
@@ -82,13 +82,13 @@ async function runResolve(words: string[], options: Options & { offline?: boolea
 }
 
 async function runDocs(name: string, words: string[], options: Options): Promise<void> {
-  const [typed, topic] = [sendable([name]), words.length > 0 ? sendable(words) : undefined];
+  const [typed, topic] = [checkedSearchText([name]), words.length > 0 ? checkedSearchText(words) : undefined];
   const { project, config } = await initialisedProject();
   readTaskContext(project);
   const { needs, notes: unreadable } = typedNeed(project, typed, typedSite(options.site), true);
   const [{ dependencies, site }] = needs;
   const subject = { library: dependencies[0]?.name ?? typed, version: dependencies[0]?.version, topic, site };
-  const search = new NoteSearch(project, config.sources, options.json ? undefined : askerFor(project));
+  const search = new DocsSearch(project, config.sources, options.json ? undefined : askerFor(project));
   const notes = await search.find(subject, options.source === undefined ? undefined : sourceNamed(options.source));
   const plan = notes && planTaskContext(project, subject, notes, new Date());
   if (plan) applyChanges([plan.change]);

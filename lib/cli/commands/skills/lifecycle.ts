@@ -3,8 +3,15 @@ import { type Command, Option } from 'commander';
 import { changeLibrary, type Library, type Step } from '../../../library/change.ts';
 import { readTree } from '../../../library/files/tree.ts';
 import { runContent } from '../../../library/gates.ts';
-import { candidateOf, deprecate, type PromoteOptions, promote, reject, rollback } from '../../../library/lifecycle.ts';
-import { RESULTS, recordRun, type SkillRun } from '../../../library/runs.ts';
+import {
+  candidateOf,
+  deprecate,
+  type PromoteOptions,
+  promoteSkill,
+  rejectSkill,
+  rollBackSkill,
+} from '../../../library/lifecycle.ts';
+import { recordRun, SKILL_RUN_RESULTS, type SkillRun } from '../../../library/runs.ts';
 import { unstoredSkill } from '../../../library/unstored.ts';
 import { UserError } from '../../../util/errors.ts';
 import { withoutEscapes } from '../../../util/text.ts';
@@ -14,16 +21,13 @@ import { EXIT, print, printJson } from '../../terminal.ts';
 import { shortPath } from '../../views.ts';
 import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from './changing.ts';
 
-type Withdrawal = (
-  library: Library,
-  name: string,
-  reason: string,
-) => (Step & { keptAt?: string }) | Promise<Step & { keptAt?: string }>;
+type WithdrawalStep = Step & { keptAt?: string };
+type Withdrawal = (library: Library, name: string, reason: string) => WithdrawalStep | Promise<WithdrawalStep>;
 
 const WITHDRAWALS: [verb: string, description: string, past: string, withdraw: Withdrawal][] = [
-  ['reject', 'Turn down a draft, or the change that waits for a skill', 'Rejected', reject],
+  ['reject', 'Turn down a draft, or the change that waits for a skill', 'Rejected', rejectSkill],
   ['deprecate', 'Retire a skill, and take it out of the mirrors', 'Deprecated', deprecate],
-  ['rollback', "Restore a skill's previous revision exactly", 'Rolled back', rollback],
+  ['rollback', "Restore a skill's previous revision exactly", 'Rolled back', rollBackSkill],
 ];
 
 export function addLifecycle(skills: Command): void {
@@ -44,7 +48,7 @@ export function addLifecycle(skills: Command): void {
     'Record how this exact content did on a task',
     "atlas skills record release-notes --result pass --evidence 'Grouped all 14 entries; npm run lint:notes exits 0'",
   )
-    .addOption(new Option('--result <result>', 'how it did').choices(RESULTS).makeOptionMandatory())
+    .addOption(new Option('--result <result>', 'how it did').choices(SKILL_RUN_RESULTS).makeOptionMandatory())
     .requiredOption('--evidence <text>', 'the task, and what showed the result')
     .action(runRecord);
   for (const [verb, description, past, withdraw] of WITHDRAWALS) {
@@ -55,19 +59,21 @@ export function addLifecycle(skills: Command): void {
         description,
         `atlas skills ${verb} release-notes --reason 'It drops security fixes'`,
       ).option('--reason <text>', 'for the decision log', 'No reason was given.'),
-    ).action((name: string, options: ChangeOptions & { reason: string }) => runWithdrawal(name, options, past, withdraw));
+    ).action((name: string, options: ChangeOptions & { reason: string }) =>
+      runWithdrawal(name, options, past, withdraw),
+    );
   }
 }
 
 async function runPromote(name: string, options: PromoteOptions & ChangeOptions): Promise<void> {
   const library = await openLibrary();
-  let promotion = await promote(library, name, options);
+  let promotion = await promoteSkill(library, name, options);
   const ask = options.json || options.dryRun ? undefined : askerFor(library.project);
-  if (promotion.request && (await ask?.(promotion.request))) promotion = await promote(library, name, options);
+  if (promotion.request && (await ask?.(promotion.request))) promotion = await promoteSkill(library, name, options);
   const { from, to, gates } = promotion;
   if (promotion.step) {
     const judgedAgain = async (): Promise<Step[]> => {
-      const { step } = await promote(library, name, options);
+      const { step } = await promoteSkill(library, name, options);
       if (!step) throw new UserError(`${name} changed in the meantime. Run the command again.`);
       return [step];
     };

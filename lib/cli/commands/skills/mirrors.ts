@@ -1,9 +1,9 @@
 // `atlas skills sync`, `verify-sync` and `adopt`.
 import { type Command, Option } from 'commander';
-import { type Adoption, adopt } from '../../../library/adopt.ts';
+import { type Adoption, adoptSkills } from '../../../library/adopt.ts';
 import { changeLibrary } from '../../../library/change.ts';
 import { findingText } from '../../../library/finding.ts';
-import type { Mode } from '../../../library/mirrors/render.ts';
+import type { MirrorMode } from '../../../library/mirrors/render.ts';
 import { planSync } from '../../../library/mirrors/sync.ts';
 import { placeOf, storedSkills } from '../../../library/skill.ts';
 import { applyChanges, removeEmptyParents } from '../../../storage/changes.ts';
@@ -14,7 +14,7 @@ import { define } from '../../define.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
 import { blockedText, type ChangeOptions, openLibrary, printChange, withChangeOptions } from './changing.ts';
 
-type Options = ChangeOptions & { mode?: Mode };
+type Options = ChangeOptions & { mode?: MirrorMode };
 
 export function addMirrors(skills: Command): void {
   const mode = (description: string): Option => new Option('--mode <mode>', description).choices(['pointer', 'full']);
@@ -98,7 +98,7 @@ async function runAdopt(names: string[], options: ChangeOptions & { all?: boolea
   const plan = await changeLibrary(
     library,
     async () => {
-      adoption = await adopt(library, names);
+      adoption = await adoptSkills(library, names);
       return adoption.steps;
     },
     options.dryRun,

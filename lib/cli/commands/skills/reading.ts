@@ -17,7 +17,7 @@ import { thisProject } from '../../current-project.ts';
 import { define, defineDefault, type JsonOption } from '../../define.ts';
 import { EXIT, print, printJson, styled } from '../../terminal.ts';
 
-export function addReading(skills: Command): void {
+export function addInspectCommands(skills: Command): void {
   defineDefault(skills, 'list', "List the store's skills and your own beside it; the default", 'atlas skills list')
     .option('--packaged', 'list the contracts that come with spiral-atlas instead')
     .option('--json', 'print as JSON')
