@@ -12,7 +12,15 @@ const SIMPLE_PAIR = /^( {2})?([a-zA-Z][\w-]{0,99}):(?: "([^"\\\p{C}]*)"| ([\p{L}
 
 const OPTIONS = {
   schema: 'failsafe',
-  customTags: [{ tag: '!empty', default: true, test: /^$/, resolve: (): null => null }],
+  customTags: [
+    {
+      tag: '!empty',
+      default: true,
+      test: /^$/,
+      resolve: (): null => null,
+      identify: (value: unknown) => value === null,
+    },
+  ],
   resolveKnownTags: false,
   prettyErrors: false,
   logLevel: 'error' as const,
@@ -38,12 +46,11 @@ export function readYaml(text: string): unknown {
   const simple = readSimplePairs(lines);
   if (simple) return simple;
   for (let retries = 0; ; retries++) {
-    const source = lines.join('\n');
+    const source = lines.join('\n') + (lines.at(-1) ? '\n' : '');
     requireShallow(source);
     const document = parseDocument(source, OPTIONS);
     const mistake = firstMistake(document, source);
-    // An alias shares its anchor's value and is not expanded, so their number needs no limit.
-    if (!mistake) return document.toJS({ maxAliasCount: -1 });
+    if (!mistake) return valuesIn(document);
     const line = lines[mistake.noticedAt] ?? '';
     const reindented = reindent(line, mistake);
     if (reindented === line || retries === MAX_RETRIES) throw mistake;
@@ -75,6 +82,15 @@ export function requireShallow(text: string): void {
   for (const lexeme of new Lexer().lex(text)) {
     Array.from(parser.next(lexeme));
     if (parser.stack.length > MAX_DEPTH) throw new YamlMistake('RESOURCE_EXHAUSTION', 0, 'it is nested too deeply');
+  }
+}
+
+function valuesIn(document: Document): unknown {
+  try {
+    // An alias shares its anchor's value and is not expanded, so their number needs no limit.
+    return document.toJS({ maxAliasCount: -1 });
+  } catch {
+    throw new YamlMistake('NON_STRING_KEY', 0, 'a key is not text');
   }
 }
 
