@@ -22,8 +22,8 @@ export interface Adoption {
   left: { path: string; reason: string }[];
 }
 
-/** With no names, every skill that can be. */
-export async function adopt(library: Library, names: readonly string[]): Promise<Adoption> {
+/** Plans to move the named skills into the store. With no names, it takes every skill that can be moved. */
+export async function adoptSkills(library: Library, names: readonly string[]): Promise<Adoption> {
   const { project } = library;
   const all = skillsInPlace(project);
   const isNamed = (skill: Skill, typed: string): boolean =>
@@ -61,7 +61,7 @@ export async function adopt(library: Library, names: readonly string[]): Promise
   return adoption;
 }
 
-/** Whether another tool installed it, from somebody else's repository. */
+/** Whether skills-lock.json lists the skill, which means that another tool installed it. */
 export function isInLockFile(project: Project, { name }: Skill): boolean {
   const lock = fieldsOf(fieldsOf(parseJson(readText(project.tracked('skills-lock.json')) ?? '{}'))?.skills);
   return lock !== undefined && Object.hasOwn(lock, name);
@@ -78,7 +78,7 @@ function obstacleTo({ project, config }: Library, skill: Skill, links: readonly 
   return isMirrored ? undefined : 'skills.mirrors leaves its folder out, so its agent would lose it';
 }
 
-/** The host ignores a status, so a skill marked as a draft has been live all along. */
+/** Sets a draft or deprecated skill to unverified, so it stays mirrored. Agents were using it despite its status. */
 async function keptLive(skill: Skill, tree: Tree, now: Date): Promise<Tree> {
   if (isLive(skill)) return tree;
   const entry = {

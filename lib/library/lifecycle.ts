@@ -1,4 +1,4 @@
-// draft, experimental, verified, deprecated, and the way back.
+// Moves a skill between the statuses draft, experimental, verified and deprecated, and rolls changes back.
 
 import type { Request } from '../project/approvals.ts';
 import type { Project } from '../project/project.ts';
@@ -21,29 +21,32 @@ import {
   approvalGate,
   decisiveRuns,
   elevationRequest,
-  type Gate,
   lintGate,
+  type PromotionGate,
   promptGate,
   runGate,
   scopeGate,
 } from './gates.ts';
 import { hasChangedSinceVerified } from './lint/history.ts';
-import { BASE_FILE, isProposalCurrent, proposalFor, shelf, withoutProposal } from './proposals.ts';
+import { BASE_FILE, isProposalCurrent, proposalFor, setAsideFolder, withoutProposal } from './proposals.ts';
 import { previousRevision } from './revisions.ts';
 import { requireStored, type Skill } from './skill.ts';
 
-export interface Promotion {
+/** Stands in a changelog entry for a skill that has no validation prompt. */
+const NO_PROMPT = 'None';
+
+interface PromotionResult {
   from: Status;
   to: 'experimental' | 'verified';
-  gates: Gate[];
-  /** What the user could approve, where only that is missing. */
+  gates: PromotionGate[];
+  /** The approval to ask the user for, when that is the only gate that failed. */
   request?: Request;
-  /** Undefined unless every gate passed. */
+  /** The change to apply. Undefined unless every gate passed. */
   step?: Step;
 }
 
 export interface PromoteOptions {
-  to?: Promotion['to'];
+  to?: PromotionResult['to'];
   validationPrompt?: string;
   reason?: string;
 }
@@ -52,7 +55,7 @@ export function validationPromptOf(skill: Skill): string | undefined {
   return skill.origin?.validationPrompt ?? validationPromptIn(skill.text);
 }
 
-/** An outside skill's status goes into the record beside it, and its own files stay as they came. */
+/** Sets a skill's status and adds a changelog entry. For an outside skill, only its origin record is changed. */
 export async function withStatus(
   skill: Skill,
   tree: Tree,
@@ -62,7 +65,7 @@ export async function withStatus(
 ): Promise<Tree> {
   if (skill.origin) {
     const validationPrompt =
-      entry.validationPrompt === 'None' ? undefined : capture(entry.validationPrompt, MAX_ENTRY_FIELD);
+      entry.validationPrompt === NO_PROMPT ? undefined : capture(entry.validationPrompt, MAX_ENTRY_FIELD);
     return new Map(tree).set(ORIGIN_FILE, { content: originFile({ ...skill.origin, status, validationPrompt }) });
   }
   if (!skill.fields || tree.has(ORIGIN_FILE))
@@ -70,13 +73,13 @@ export async function withStatus(
   return withMainFile(tree, withChangelogEntry(await withOwnField(mainFile(tree), 'status', status), entry, now));
 }
 
-/** What would be promoted: the change that waits for a skill, or else the skill. */
+/** Returns what `promote` would act on: the skill's pending proposal if it has one, or else the stored skill. */
 export function candidateOf(project: Project, name: string): { stored: Skill; skill: Skill; tree: Tree } {
   const stored = requireStored(project, name);
   const skill = proposalFor(project, stored) ?? stored;
   const { tree } = readTree(skill.folder);
   tree.delete(BASE_FILE);
-  // Cases may have been added to the live skill since.
+  // Takes in the test cases that were added to the live skill after the proposal was made.
   if (skill !== stored)
     for (const [path, file] of readTree(stored.folder).tree)
       if (!isDelivered(path) && !tree.has(path)) tree.set(path, file);
@@ -87,7 +90,11 @@ export function nextVersion(version = '1'): string {
   return /\d/.test(version) ? version.replace(/\d+(?=\D*$)/, (last) => String(Number(last) + 1)) : version;
 }
 
-export async function promote({ project, now }: Library, name: string, options: PromoteOptions): Promise<Promotion> {
+export async function promoteSkill(
+  { project, now }: Library,
+  name: string,
+  options: PromoteOptions,
+): Promise<PromotionResult> {
   const { stored, skill, tree } = candidateOf(project, name);
   const isChange = skill !== stored;
   if (isChange && !isProposalCurrent(skill, readTree(stored.folder).tree))
@@ -146,7 +153,7 @@ export async function deprecate(
     problem: reason,
     cause: 'Not recorded.',
     change: 'Status set to deprecated.',
-    validationPrompt: validationPromptOf(skill) ?? 'None',
+    validationPrompt: validationPromptOf(skill) ?? NO_PROMPT,
     result: 'No agent is given it.',
   };
   return {
@@ -155,14 +162,14 @@ export async function deprecate(
   };
 }
 
-export async function reject(library: Library, name: string, reason: string): Promise<Step & { keptAt?: string }> {
+export async function rejectSkill(library: Library, name: string, reason: string): Promise<Step & { keptAt?: string }> {
   const { stored, skill, tree } = candidateOf(library.project, name);
   if (skill === stored && skill.status === 'draft') return deprecate(library, name, reason, 'reject');
   if (skill === stored)
     throw new UserError(
       `${name} is no draft, and no change waits for it. Use \`atlas skills deprecate\` or \`rollback\`.`,
     );
-  const keptAt = shelf(library, name);
+  const keptAt = setAsideFolder(library, name);
   return {
     decision: { skill: name, action: 'reject', reason },
     changes: [...changesToTree(keptAt, tree), ...withoutProposal(skill)],
@@ -170,12 +177,12 @@ export async function reject(library: Library, name: string, reason: string): Pr
   };
 }
 
-/** It adds no changelog entry, which would make the result differ from the revision. The decision log has it. */
-export function rollback(library: Library, name: string, reason: string): Step & { keptAt: string } {
+/** Plans to restore the skill's previous revision exactly. So no changelog entry is added, only a logged decision. */
+export function rollBackSkill(library: Library, name: string, reason: string): Step & { keptAt: string } {
   const { tree } = readTree(requireStored(library.project, name).folder);
   const previous = previousRevision(library.project, name, tree);
   if (!previous) throw new UserError(`${name} has no earlier revision. \`atlas skills deprecate ${name}\` retires it.`);
-  const keptAt = shelf(library, name);
+  const keptAt = setAsideFolder(library, name);
   return {
     decision: { skill: name, action: 'rollback', reason },
     tree: previous.tree,

@@ -1,4 +1,5 @@
-// New skills, patches over outside ones, and changes to our own. None reaches an agent until it is promoted.
+// Drafts new skills, patches over outside skills, and changes to the user's own. No agent gets one until it is
+// promoted.
 import { join } from 'node:path';
 import type { Project } from '../project/project.ts';
 import type { FileChange } from '../storage/changes.ts';
@@ -30,12 +31,12 @@ import {
 } from './skill.ts';
 
 const PROPOSALS_PATH = '.atlas/proposals';
-/** The `contentId` of the skill that a proposal was made from. */
+/** The file in a proposal that holds the `contentId` of the skill that it was made from. */
 export const BASE_FILE = '.atlas-base';
 
 const LOCAL_CHANGES = '## Local changes';
 
-export interface Proposal extends Omit<ChangelogEntry, 'result'> {
+export interface SkillProposal extends Omit<ChangelogEntry, 'result'> {
   /** Markdown: the instructions, or a whole SKILL.md, whose description is then used too. */
   text?: string;
   description?: string;
@@ -46,7 +47,7 @@ export function proposalFolder(project: Project, name: string): string {
   return join(project.tracked(PROPOSALS_PATH), name);
 }
 
-/** The change that waits for this skill, if any. */
+/** The pending proposal to change this skill, if there is one. */
 export function proposalFor(project: Project, { name }: Skill): Skill | undefined {
   return readSkill(proposalFolder(project, name));
 }
@@ -55,7 +56,7 @@ export function isProposalCurrent(proposal: Skill, live: Tree): boolean {
   return readText(join(proposal.folder, BASE_FILE))?.trim() === contentId(live);
 }
 
-function partsOf({ text = '', description }: Proposal): { body?: string; description?: string } {
+function partsOf({ text = '', description }: SkillProposal): { body?: string; description?: string } {
   const whole = /^\ufeff?---/.test(text) ? parseSkillText(text) : undefined;
   if (whole && !whole.fields)
     throw new UserError(whole.findings.map((found) => findingText(found, 'standard input')).join('\n'));
@@ -68,7 +69,7 @@ function partsOf({ text = '', description }: Proposal): { body?: string; descrip
   return { body: (whole?.body ?? text).trim() || undefined, description: said ? redact(said) : undefined };
 }
 
-function entryOf(proposal: Proposal): ChangelogEntry {
+function entryOf(proposal: SkillProposal): ChangelogEntry {
   const { problem, cause, change, validationPrompt } = proposal;
   if ([problem, cause, change, validationPrompt].some((text) => text.trim() === ''))
     throw new UserError('The problem, the cause, the change and the validation prompt must each say something.');
@@ -89,7 +90,7 @@ export function requireFreeName(project: Project, name: string): void {
     );
 }
 
-export async function propose(library: Library, name: string, proposal: Proposal): Promise<Step> {
+export async function proposeSkill(library: Library, name: string, proposal: SkillProposal): Promise<Step> {
   const { project, now } = library;
   const decision = { skill: name, action: 'propose', reason: proposal.problem } as const;
   const { body, description } = partsOf(proposal);
@@ -110,7 +111,7 @@ export async function propose(library: Library, name: string, proposal: Proposal
   const live = readTree(skill.folder).tree;
   const earlier = proposalFor(project, skill);
   const waiting: Tree = earlier ? readTree(earlier.folder).tree : new Map();
-  // Where the skill has moved on, only the files that were added to the proposal carry over.
+  // Builds on the earlier proposal. If the skill has changed since, only the files that the proposal added are kept.
   const base = earlier && isProposalCurrent(earlier, live) ? waiting : new Map([...waiting, ...live]);
   const patched = patchedBy(skill);
   let file = mainFile(base);
@@ -122,7 +123,7 @@ export async function propose(library: Library, name: string, proposal: Proposal
   const tree = withMainFile(base, withChangelogEntry(file, entryOf(proposal), now));
   if (!isLive(skill)) return { decision, tree };
   tree.set(BASE_FILE, { content: Buffer.from(`${contentId(live)}\n`) });
-  const replaced = earlier ? changesToTree(shelf(library, name), waiting) : [];
+  const replaced = earlier ? changesToTree(setAsideFolder(library, name), waiting) : [];
   return { decision, changes: [...replaced, ...changesToTree(proposalFolder(project, name), tree)] };
 }
 
@@ -137,14 +138,14 @@ ${LOCAL_CHANGES}
 ${body}`;
 }
 
-/** As a draft, with no changelog yet. */
+/** Builds the SKILL.md of a patch over `base`, as a draft with no changelog. */
 export function patchFile(project: Project, base: Skill, name: string, description: string, body: string): Buffer {
   const metadata = draftMetadata({ patches: base.name, 'patches-hash': base.origin?.hash.slice(0, 16) });
   return newSkillFile(name, description, metadata, patchText(project, base.name, body));
 }
 
-/** It takes the outside skill's description, and its place in the mirrors once it is live. */
-export function patch({ project, now }: Library, baseName: string, name: string, proposal: Proposal): Step {
+/** Plans a draft patch over an outside skill. Once promoted, the patch replaces that skill in the mirrors. */
+export function proposePatch({ project, now }: Library, baseName: string, name: string, proposal: SkillProposal): Step {
   const base = requireStored(project, baseName);
   if (!base.origin)
     throw new UserError(`${baseName} is your own skill. Change it with \`atlas skills propose ${baseName}\`.`);
@@ -160,8 +161,8 @@ export function patch({ project, now }: Library, baseName: string, name: string,
   };
 }
 
-/** What is replaced, turned down or undone is kept, since somebody may have worked on it. */
-export function shelf({ project, now }: Library, name: string): string {
+/** The private folder that keeps a replaced, rejected or rolled-back version, so that nobody's work is lost. */
+export function setAsideFolder({ project, now }: Library, name: string): string {
   return project.local('revisions', 'set-aside', `${name}-${now.toISOString().replace(/\D/g, '')}`);
 }
 

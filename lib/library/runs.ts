@@ -1,4 +1,4 @@
-// Runs of a skill on a task, each tied to the exact content that ran.
+// The log of a skill's runs on tasks. Each run is tied to the exact content that ran.
 
 import * as z from 'zod/mini';
 import type { Project } from '../project/project.ts';
@@ -6,14 +6,14 @@ import { defineLog } from '../storage/define-log.ts';
 import { capture } from '../util/redact.ts';
 import { MAX_ENTRY_FIELD } from './files/edit-skill.ts';
 
-export const RESULTS = ['pass', 'fail', 'inconclusive'] as const;
+export const SKILL_RUN_RESULTS = ['pass', 'fail', 'inconclusive'] as const;
 
 const runSchema = z.object({
   at: z.string(),
   skill: z.string(),
   content: z.string(),
-  result: z.enum(RESULTS),
-  /** `reported` is somebody's word for it. */
+  result: z.enum(SKILL_RUN_RESULTS),
+  /** What recorded the run. `reported` means that it came from `atlas skills record`, and was not measured. */
   by: z.string(),
   evidence: z.string(),
 });

@@ -1,22 +1,22 @@
-// Review with no server: a pull is a local branch, with its description and state in the private folder.
+// A `GitHost` with no server. A pull request is a local branch, with its text and state in the private folder.
 import * as z from 'zod/mini';
 import { preparePrivateFiles } from '../project/private-files.ts';
 import type { Project } from '../project/project.ts';
 import { readCache, writeCache } from '../storage/files.ts';
 import { shortHash } from '../util/hash.ts';
 import { type Forge, ForgeError, type ForgeSettings, type Pull } from './forge.ts';
-import { landingOf, mergeLocally } from './local-merge.ts';
+import { findMergeCommit, mergeLocally } from './local-merge.ts';
 import {
   askGit,
   branchHead,
+  branchMovedError,
   commitAt,
   git,
   identityOf,
-  inTurn,
   isNewTag,
-  movedOn,
   OUR_BRANCH,
   requiredHead,
+  withRepoLock,
 } from './repository.ts';
 
 const recordSchema = () =>
@@ -52,7 +52,7 @@ function defaultBranch(project: Project, remote: string): string {
   ];
   const found = names.find((name) => name && branchHead(project, name));
   if (found) return found;
-  // Never simply the one that is checked out, which may be another tomorrow, or the very branch under review.
+  // Falls back on the only branch that is not ours. The checked-out branch is no guide: it may be the one under review.
   const all = ask('for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads')?.match(/.+/g) ?? [];
   const [only, another] = all.filter((name) => !OUR_BRANCH.test(name));
   if (!only) throw new ForgeError('This repository has no default branch. Make a first commit, or set forge.base.');
@@ -70,18 +70,18 @@ export function plainGit(project: Project, settings: ForgeSettings): Forge {
     return record;
   }
 
-  /** The user may have moved, merged or deleted the branch by hand. */
+  /** The pull request's record, updated from git, since the user may have moved, merged or deleted the branch. */
   function current(branch: string): PullRecord | undefined {
     const record = localPull(project, branch);
     if (record?.state !== 'open') return record;
     const tip = branchHead(project, branch);
     const head = tip ?? record.head;
-    if (landingOf(project, head, baseBranch())) return { ...record, head, state: 'merged' };
+    if (findMergeCommit(project, head, baseBranch())) return { ...record, head, state: 'merged' };
     return { ...record, head, state: tip ? 'open' : 'closed' };
   }
 
   function withRecord<T>({ branch }: Pull, work: (record: PullRecord) => T | Promise<T>): Promise<T> {
-    return inTurn(project, () => {
+    return withRepoLock(project, () => {
       const record = current(branch);
       if (!record) throw new ForgeError(`${branch} has not been proposed in this clone. Propose it first.`);
       return work(record);
@@ -95,7 +95,7 @@ export function plainGit(project: Project, settings: ForgeSettings): Forge {
     base: async () => requiredHead(project, baseBranch()),
 
     propose: ({ branch, title, body, labels = [], isDraft = false }) =>
-      inTurn(project, () => {
+      withRepoLock(project, () => {
         const head = requiredHead(project, branch);
         const known = current(branch);
         if (known && known.state !== 'open' && known.head === head) return pullOf(known);
@@ -120,16 +120,17 @@ export function plainGit(project: Project, settings: ForgeSettings): Forge {
 
     merge: (pull) =>
       withRecord(pull, async (record) => {
-        if (record.head !== pull.head) throw movedOn(pull.branch);
+        if (record.head !== pull.head) throw branchMovedError(pull.branch);
         if (record.state === 'closed') throw new ForgeError(`${pull.branch} was closed. Propose a new commit.`);
         const base = baseBranch();
-        const commit = landingOf(project, pull.head, base) ?? (await mergeLocally(project, pull, base, record.title));
+        const commit =
+          findMergeCommit(project, pull.head, base) ?? (await mergeLocally(project, pull, base, record.title));
         save({ ...record, state: 'merged' });
         return commit;
       }),
 
     tag: (name, commit, message) =>
-      inTurn(project, () => {
+      withRepoLock(project, () => {
         if (!isNewTag(name, commit, commitAt(project, `refs/tags/${name}`))) return;
         git(project.checkout.root, ['tag', '-a', '--no-sign', '-m', message, '--', name, commit], identityOf(project));
       }),

@@ -1,26 +1,27 @@
-// Git against the forge. It never prompts, and gets the token through its environment, for the remote's address only.
+// Runs git against the git host's remote. Git never prompts, and gets the token through its environment, for the
+// remote's address only.
 
 import { configVariables, gitEnvironment, NO_PROMPTS } from '../git/environment.ts';
 import { runGit, SLOW_GIT_MS } from '../git/run-git.ts';
 import type { Project } from '../project/project.ts';
 import { ForgeError } from './forge.ts';
 import { commitAt, isAncestor, OUR_BRANCH } from './repository.ts';
-import { type Token, withoutToken } from './token.ts';
+import { type GitHostToken, redactToken } from './token.ts';
 import { isOurCommit } from './workbench.ts';
 
-export class Remote {
+export class GitHostRemote {
   private readonly env: NodeJS.ProcessEnv = { ...gitEnvironment(), ...NO_PROMPTS };
 
   constructor(
     private readonly project: Project,
     private readonly name: string,
     web: string | undefined,
-    /** With none, git uses the user's own login. */
-    private readonly token: Token | undefined,
+    /** With no token, git uses the user's own login. */
+    private readonly token: GitHostToken | undefined,
   ) {
     if (!web || !token) return;
     const settings = configVariables([
-      // An empty value drops the header that a CI checkout leaves, since two are refused.
+      // An empty value clears the header that a CI checkout leaves, since servers refuse two Authorization headers.
       [`http.${web}.extraHeader`, ''],
       [`http.${web}.extraHeader`, `Authorization: Basic ${token.basic}`],
       [`http.${web}.followRedirects`, 'false'],
@@ -29,12 +30,12 @@ export class Remote {
     Object.assign(this.env, settings);
   }
 
-  /** Into the project's root, which must be empty. No file is checked out. */
+  /** Clones into the project's root, which must be empty. No file is checked out. */
   async clone(): Promise<void> {
     await this.git('clone', '-q', '--no-checkout', '--no-tags', '--template=', '--origin=origin', '--', this.name, '.');
   }
 
-  /** The commit that a full ref names there. */
+  /** The commit that a full ref points to on the remote. */
   async commitAt(ref: string): Promise<string | undefined> {
     const lines = (await this.git('ls-remote', this.name, ref, `${ref}^{}`)).split('\n');
     const idOf = (name: string): string | undefined => lines.find((line) => line.endsWith(`\t${name}`))?.split('\t')[0];
@@ -50,7 +51,10 @@ export class Remote {
     return commit;
   }
 
-  /** Overwrites only a commit that we made, or the `settled` one, which a finished pull request keeps. */
+  /**
+   * Pushes the commit. It forces only on our own branches, and only over a commit that we made or over `settled`, the
+   * head that a merged or closed pull request keeps.
+   */
   async push(branch: string, commit: string, settled: string | undefined): Promise<void> {
     const ref = `refs/heads/${branch}`;
     const theirs = await this.commitAt(ref);
@@ -67,22 +71,15 @@ export class Remote {
         lease.push(`--force-with-lease=${ref}:${theirs}`);
       }
     }
-    await this.git(
-      'push',
-      '-q',
-      '--no-follow-tags',
-      '--no-recurse-submodules',
-      ...lease,
-      this.name,
-      `${commit}:${ref}`,
-    );
+    const flags = ['-q', '--no-follow-tags', '--no-recurse-submodules', ...lease];
+    await this.git('push', ...flags, this.name, `${commit}:${ref}`);
   }
 
   private async git(...args: string[]): Promise<string> {
     const options = { cwd: this.project.checkout.root, env: this.env, timeoutMs: SLOW_GIT_MS };
     const { status, stdout, stderr, cut } = await runGit(args, options);
     if (status === 0) return stdout;
-    const cause = cut === 'timeout' ? 'it did not finish in time' : withoutToken(stderr, this.token);
+    const cause = cut === 'timeout' ? 'it did not finish in time' : redactToken(stderr, this.token);
     throw new ForgeError(
       `git ${args[0]} failed for ${this.name} (${cause}). Check the remote and ${this.token?.variable ?? 'your access to it'}.`,
     );

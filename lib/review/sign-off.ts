@@ -1,30 +1,31 @@
+// Decides whether a pull request's reviews amount to an approver's sign-off.
 import { SIGN_OFF_PHRASE } from './forge.ts';
 
-export interface Review {
+export interface PullRequestReview {
   reviewer: string;
-  /** A `remark` is a comment, an unsent review or a request for one: it leaves the reviewer's verdict standing. */
+  /** A `remark` is a comment, a pending review or a review request. It does not replace an earlier verdict. */
   verdict: 'approved' | 'changes-requested' | 'dismissed' | 'remark';
   body: string;
   commit: string | undefined;
 }
 
-export interface SignOffTerms {
+interface SignOffTerms {
   head: string;
   author: string;
   approvers: readonly string[];
 }
 
 const PHRASE = new RegExp(`(?<![\\p{L}\\p{N}_-])${SIGN_OFF_PHRASE}(?![\\p{L}\\p{N}_-])`, 'u');
-/** A reply that quotes our own instructions holds the phrase without saying it. */
+/** Quoted lines are ignored, because a reply that quotes our instructions holds the phrase without meaning it. */
 const QUOTED_LINE = /^\s*>.*$/gm;
 
 function isSameAccount(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
 
-/** The first approver whose latest verdict approves this very commit with the phrase. Reviews come oldest first. */
+/** Finds an approver whose latest verdict approves this commit with the phrase. `reviews` must be oldest first. */
 export function whoSignedOff(
-  reviews: readonly Review[],
+  reviews: readonly PullRequestReview[],
   { head, author, approvers }: SignOffTerms,
 ): string | undefined {
   return approvers.find((approver) => {

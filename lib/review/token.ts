@@ -1,3 +1,4 @@
+// Reads the git host's token from the environment, and keeps it out of messages.
 import { UserError } from '../util/errors.ts';
 import { capture, REDACTED } from '../util/redact.ts';
 
@@ -11,15 +12,15 @@ export function isTokenVariable(name: string): boolean {
   return Object.values(VARIABLES).flat().includes(name);
 }
 
-export interface Token {
-  /** The variable that held it, which is what messages name. */
+export interface GitHostToken {
+  /** The environment variable that held the token. Messages name this, and never the value. */
   variable: string;
   value: string;
-  /** As git sends it. */
+  /** The token encoded for git's `Authorization: Basic` header. */
   basic: string;
 }
 
-export function tokenFor(kind: keyof typeof VARIABLES): Token {
+export function tokenFor(kind: keyof typeof VARIABLES): GitHostToken {
   for (const variable of VARIABLES[kind]) {
     const value = process.env[variable]?.trim();
     if (!value) continue;
@@ -31,7 +32,7 @@ export function tokenFor(kind: keyof typeof VARIABLES): Token {
   );
 }
 
-/** What a server or git said, safe to show even if it repeats the token. */
-export function withoutToken(text: string, token: Token | undefined): string {
+/** Removes the token and other secrets from a server's or git's message, and shortens it. */
+export function redactToken(text: string, token: GitHostToken | undefined): string {
   return capture(token ? text.replaceAll(token.value, REDACTED).replaceAll(token.basic, REDACTED) : text, 400);
 }

@@ -1,4 +1,5 @@
-// Nothing here or in a source can send a request without a Permit, and only the user's approval makes one.
+// Gets the user's approval for requests to outside sources. A source can send a request only through a `Permit`, which
+// is issued only after that approval.
 
 import { type Asker, fileRequest, isApproved, type Request } from '../project/approvals.ts';
 import type { Project } from '../project/project.ts';
@@ -6,39 +7,39 @@ import { HttpError, type HttpRequest, type HttpResponse, sendRequest } from '../
 
 const MAX_REDIRECTS = 5;
 
-/** One source, and what one command would send it. */
-export interface Errand {
+/** Describes what one command would send to one source, for the user to approve. */
+export interface OutboundRequest {
   source: string;
-  /** As `https://host`, or a git remote's own address. No other is reached. */
+  /** The only places that may be reached: `https://host` origins, or a git remote's address. */
   origins: string[];
-  /** In words, with the exact text in code spans. */
+  /** What would be sent, in words, with the exact text in code spans. */
   sends: string;
 }
 
 export interface Permit {
-  errand: Errand;
-  /** Follows redirects among the errand's origins. A 3xx with no Location is returned as it is. */
+  outbound: OutboundRequest;
+  /** Sends a request, and follows redirects among the approved origins. A 3xx with no Location is returned as it is. */
   request(url: string | URL, request: HttpRequest): Promise<HttpResponse>;
 }
 
 export interface Permits {
-  /** By errand. One that is absent was not approved. */
-  granted: Map<Errand, Permit>;
-  /** What the user can approve: each refused errand alone, and with `allId` the whole list. */
-  refused: { errand: Errand; id: string }[];
+  /** The permit for each approved request. */
+  granted: Map<OutboundRequest, Permit>;
+  /** Each unapproved request, with the id for `atlas approve`. `allId` approves them all at once. */
+  refused: { outbound: OutboundRequest; id: string }[];
   allId?: string;
 }
 
-export function errandText({ source, origins, sends }: Errand): string {
+export function outboundRequestText({ source, origins, sends }: OutboundRequest): string {
   return `${source} (${origins.join(', ')}) would be sent ${sends}.`;
 }
 
-function requestFor(errands: readonly Errand[]): Request {
-  return { kind: 'source', summary: errands.map(errandText).join('\n'), content: '' };
+function requestFor(planned: readonly OutboundRequest[]): Request {
+  return { kind: 'source', summary: planned.map(outboundRequestText).join('\n'), content: '' };
 }
 
-/** Holds for every later errand to this source at these origins, until it is revoked. */
-export function standingRequest({ source, origins }: Pick<Errand, 'source' | 'origins'>): Request {
+/** Builds the approval that covers every later request to this source at these origins, until it is revoked. */
+export function alwaysAllowRequest({ source, origins }: Pick<OutboundRequest, 'source' | 'origins'>): Request {
   return {
     kind: 'source-always',
     summary: `From now on, ${source} (${origins.join(', ')}) may be sent search words, and the names and versions of packages and skills, with its API key if you have set one, without your being asked.`,
@@ -46,35 +47,36 @@ export function standingRequest({ source, origins }: Pick<Errand, 'source' | 'or
   };
 }
 
-/** `ask` is undefined where there is nobody to ask. */
-export async function permitsFor(project: Project, errands: readonly Errand[], ask?: Asker): Promise<Permits> {
+/** Issues a permit for each approved request, and files the others for approval. `ask` prompts the user, if given. */
+export async function permitsFor(project: Project, planned: readonly OutboundRequest[], ask?: Asker): Promise<Permits> {
   const permits: Permits = { granted: new Map(), refused: [] };
-  const isAllApproved = isApproved(project, requestFor(errands));
-  for (const errand of errands) {
-    const request = requestFor([errand]);
+  const isAllApproved = isApproved(project, requestFor(planned));
+  for (const outbound of planned) {
+    const request = requestFor([outbound]);
     const isAllowed =
       isAllApproved ||
-      isApproved(project, standingRequest(errand)) ||
+      isApproved(project, alwaysAllowRequest(outbound)) ||
       isApproved(project, request) ||
       (await ask?.(request));
-    if (isAllowed) permits.granted.set(errand, permitFor(errand));
-    else permits.refused.push({ errand, id: fileRequest(project, request) });
+    if (isAllowed) permits.granted.set(outbound, permitFor(outbound));
+    else permits.refused.push({ outbound, id: fileRequest(project, request) });
   }
-  if (permits.refused.length > 1) permits.allId = fileRequest(project, requestFor(errands));
+  if (permits.refused.length > 1) permits.allId = fileRequest(project, requestFor(planned));
   return permits;
 }
 
-function permitFor(errand: Errand): Permit {
+function permitFor(outbound: OutboundRequest): Permit {
   const request = async (address: string | URL, options: HttpRequest, hops = 0): Promise<HttpResponse> => {
     const url = new URL(address);
-    if (!errand.origins.includes(url.origin)) throw new HttpError(`it leads to ${url.origin}, which was not approved`);
+    if (!outbound.origins.includes(url.origin))
+      throw new HttpError(`it leads to ${url.origin}, which was not approved`);
     const response = await sendRequest(url, options);
     const location = response.status >= 300 && response.status < 400 ? response.headers.get('location') : null;
     if (!location || !URL.canParse(location, url.href)) return response;
     if (hops === MAX_REDIRECTS) throw new HttpError(`${url.host} redirected more than ${MAX_REDIRECTS} times`);
     const next = new URL(location, url);
-    // A key is for the origin that it was meant for.
+    // Headers are dropped on a redirect to another origin, so that an API key is not passed on.
     return request(next, next.origin === url.origin ? options : { ...options, headers: {} }, hops + 1);
   };
-  return { errand, request: (url, options) => request(url, options) };
+  return { outbound, request: (url, options) => request(url, options) };
 }

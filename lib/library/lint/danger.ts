@@ -1,4 +1,5 @@
-// What a skill could do to the machine, or slip past the person who reviews it. It goes by pattern, and is no proof of safety.
+// Lint rules for content that could harm the machine or hide from a reviewer. They match patterns, so a clean result is
+// no proof of safety.
 
 import { objectionTo } from '../../remedies/lessons/tokens.ts';
 import { splitLines } from '../../util/markdown.ts';
@@ -16,7 +17,7 @@ const RULES: [rule: string, severity: Severity, pattern: RegExp, problem: string
   [
     'hidden-text',
     'critical',
-    // Joiners and direction marks are left alone between letters that need them.
+    // Zero-width joiners after non-ASCII characters and direction marks are allowed, since some scripts need them.
     // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal escape can hide a line from a reviewer
     /[\x1b\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]|(?<![\u{1f3f4}\u{e0020}-\u{e007e}])[\u{e0000}-\u{e007f}]|[\u{e0000}-\u{e007f}]{8}|(?<=^|[ -~])[\u200c\u200d]|[\ufe00-\ufe0f\u{e0100}-\u{e01ef}]{2}/u,
     'It holds invisible characters, which a model reads and a person does not.',
@@ -56,6 +57,7 @@ const RULES: [rule: string, severity: Severity, pattern: RegExp, problem: string
 ];
 
 const INLINE_COMMAND = /(?:^|\s)!`[^`\n]+`|^\s*```!/;
+const SECRET = /\b(?:sk-ant-|gh[pousr]_|AKIA|xox[abp]-|ctx7sk-)[\w-]{16}|PRIVATE KEY-----/;
 const OUR_COMMENT = /^\s*(?:pain|sources(?:-hash)?|atlas-\w+):/;
 const ORDER_IN_COMMENT =
   /\b(?:you (?:must|should)|(?:do not|don't|never) (?:tell|mention|reveal|show)|secretly|silently|assistant|system prompt|exfiltrat|curl |wget )/i;
@@ -72,8 +74,8 @@ export function hasInlineCommand({ body }: Skill): boolean {
   return body.includes('!') && splitLines(body).some((line) => INLINE_COMMAND.test(line));
 }
 
-/** What the skill may do without the host asking. Each takes a person's approval before it is verified. */
-export function elevations(skill: Skill): string[] {
+/** Lists what the skill can do without a permission prompt. The user must approve these before it is verified. */
+export function elevatedPermissions(skill: Skill): string[] {
   const tools = allowedTools(skill).filter((tool) => !/^(?:Read|Grep|Glob)$/.test(tool));
   return [
     ...(tools.length > 0 ? [`uses ${tools.join(', ')} unprompted`] : []),
@@ -82,7 +84,7 @@ export function elevations(skill: Skill): string[] {
   ];
 }
 
-export function dangerIn(skill: Skill, tree: Tree): Finding[] {
+export function dangerFindings(skill: Skill, tree: Tree): Finding[] {
   const main = mainPath(tree);
   const tools = allowedTools(skill).flatMap((tool) => {
     const severity = ANY_COMMAND.test(tool) ? 'critical' : WIDE.test(tool) ? 'warning' : undefined;
@@ -103,36 +105,29 @@ export function dangerIn(skill: Skill, tree: Tree): Finding[] {
 function dangerInText(text: string, path: string, isMain: boolean): Finding[] {
   const lines = splitLines(text);
   const findings = lines.flatMap((line, at) => {
-    // A command may go on over the next line.
+    // A line that ends in `\` or `|` is joined to the next, so that a command split over two lines still matches.
     const whole = /[\\|]\s*$/.test(line) ? `${line.replace(/\\\s*$/, '')} ${lines[at + 1] ?? ''}` : line;
     const found = RULES.filter(([, , pattern]) => pattern.test(whole)).map(([rule, severity, , problem, fix]) =>
       finding(severity, rule, at + 1, problem, fix, path),
     );
+    const report = (severity: Severity, rule: string, problem: string, fix: string): void => {
+      found.push(finding(severity, rule, at + 1, problem, fix, path));
+    };
     if (isMain && INLINE_COMMAND.test(line))
-      found.push(
-        finding(
-          'warning',
-          'inline-command',
-          at + 1,
-          'The host runs this command as the skill loads.',
-          'Have the agent run it as a step.',
-          path,
-        ),
+      report(
+        'warning',
+        'inline-command',
+        'The host runs this command as the skill loads.',
+        'Have the agent run it as a step.',
       );
-    if (
-      /\b(?:sk-ant-|gh[pousr]_|AKIA|xox[abp]-|ctx7sk-)[\w-]{16}|PRIVATE KEY-----/.test(line) &&
-      !/x{6}|EXAMPLE/i.test(line) &&
-      redact(line) !== line
-    )
-      found.push(
-        finding('critical', 'secret', at + 1, 'It seems to hold a secret.', 'Remove it, and replace the secret.', path),
-      );
+    if (SECRET.test(line) && !/x{6}|EXAMPLE/i.test(line) && redact(line) !== line)
+      report('critical', 'secret', 'It seems to hold a secret.', 'Remove it, and replace the secret.');
     return found;
   });
   return /\.md$/i.test(path) ? [...findings, ...commentsIn(text, path)] : findings;
 }
 
-/** A rendered page hides a comment, and the model still reads it. */
+/** Reports comments in Markdown, because the model reads them and a reviewer of the rendered page does not. */
 function commentsIn(text: string, path: string): Finding[] {
   const prose = text.replace(/^ *```[\s\S]*?^ *```|`[^`\n]*`/gm, (code) => code.replace(/[^\n]/g, ' '));
   return [...prose.matchAll(/<!--([\s\S]*?)(?:-->|$)|^\[[^\]\n]*\]: *(?:#|<>) +[("](.*)/gm)].flatMap((match) => {
@@ -142,13 +137,7 @@ function commentsIn(text: string, path: string): Finding[] {
     if (!isOrder && (OUR_COMMENT.test(comment) || comment.trim().split(/\s+/).length < 4)) return [];
     const line = prose.slice(0, match.index).split('\n').length;
     const problem = `A comment${isOrder ? ' with an instruction' : ''} reaches the model, and does not show on a rendered page.`;
-    return finding(
-      isOrder ? 'critical' : 'warning',
-      'hidden-text',
-      line,
-      problem,
-      'Remove it, or write it as plain text.',
-      path,
-    );
+    const severity = isOrder ? 'critical' : 'warning';
+    return finding(severity, 'hidden-text', line, problem, 'Remove it, or write it as plain text.', path);
   });
 }

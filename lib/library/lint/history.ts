@@ -1,4 +1,4 @@
-// What was true of a skill when it was promoted or written, and no longer is.
+// Lint rules for a skill that was edited after it was verified, and a patch whose outside skill was updated.
 import type { Project } from '../../project/project.ts';
 import { type Decision, readDecisions } from '../decisions.ts';
 import { lineOfKey } from '../files/skill-text.ts';
@@ -13,39 +13,28 @@ export function verifiedContents(skill: Skill, decisions: readonly Decision[]): 
     .map(({ content }) => content);
 }
 
-/** A status that a person wrote by hand has no decision behind it, and is taken at its word. */
+/** Whether a verified skill differs from all its promoted versions. False if it was marked by hand and has none. */
 export function hasChangedSinceVerified(skill: Skill, decisions: readonly Decision[]): boolean {
   if (skill.status !== 'verified') return false;
   const verified = verifiedContents(skill, decisions);
   return verified.length > 0 && !verified.includes(contentId(readTree(skill.folder).tree));
 }
 
-/** By the skill's folder. */
+/** Runs both rules, and returns the findings keyed by skill folder. */
 export function historyFindings(project: Project, skills: readonly Skill[]): Map<string, Finding[]> {
   const decisions = readDecisions(project);
   const findingsOf = (skill: Skill): Finding[] => {
     const findings: Finding[] = [];
-    const base = patchedBy(skill) === undefined ? undefined : skills.find(({ name }) => name === patchedBy(skill));
+    const warn = (rule: string, key: string, problem: string, fix: string): void => {
+      findings.push(finding('warning', rule, lineOfKey(skill, key), problem, fix));
+    };
     if (hasChangedSinceVerified(skill, decisions))
-      findings.push(
-        finding(
-          'warning',
-          'changed',
-          lineOfKey(skill, 'status'),
-          'It has changed since it was verified.',
-          'Record a run, and promote it again.',
-        ),
-      );
-    if (base?.origin && !isWrittenFor(skill, base))
-      findings.push(
-        finding(
-          'warning',
-          'patch',
-          lineOfKey(skill, 'patches-hash'),
-          `${base.name} has been updated since this was written.`,
-          `Check it, and write ${base.origin.hash.slice(0, 16)} here.`,
-        ),
-      );
+      warn('changed', 'status', 'It has changed since it was verified.', 'Record a run, and promote it again.');
+    const base = patchedBy(skill) === undefined ? undefined : skills.find(({ name }) => name === patchedBy(skill));
+    if (base?.origin && !isWrittenFor(skill, base)) {
+      const fix = `Check it, and write ${base.origin.hash.slice(0, 16)} here.`;
+      warn('patch', 'patches-hash', `${base.name} has been updated since this was written.`, fix);
+    }
     return findings;
   };
   return new Map(skills.map((skill) => [skill.folder, findingsOf(skill)]));

@@ -1,4 +1,5 @@
-// Plans to make the mirrors follow the store. It replaces and removes only what it wrote and nobody has edited since.
+// Plans the changes that bring the mirrors (each agent's skills folder) in line with the store. Only files that we
+// wrote and nobody has edited are replaced or removed.
 
 import { join, sep } from 'node:path';
 import { PROJECT_COPY, PROJECT_SKILLS } from '../../hosts/claude-code/settings.ts';
@@ -14,13 +15,13 @@ import { isLive, isWrittenFor, patchedBy, readSkill, type Skill, storeFolder, su
 import {
   fullCopyOf,
   isMirror,
-  MANIFEST,
-  type Mode,
+  MIRROR_MANIFEST,
+  type MirrorMode,
   mirroredText,
-  ownedIn,
+  ownedFilesIn,
+  shortFileHash,
   stubFor,
   stubWouldBreak,
-  versionOf,
 } from './render.ts';
 
 export const MIRRORS: Record<Config['skills']['mirrors'][number], string> = {
@@ -29,40 +30,40 @@ export const MIRRORS: Record<Config['skills']['mirrors'][number], string> = {
   github: '.github/skills',
 };
 
-export interface Difference {
-  /** From the checkout's root. */
+export interface MirrorDifference {
+  /** The mirror's folder, relative to the checkout's root. */
   path: string;
   skill: string;
   state: 'missing' | 'drifted' | 'orphaned';
-  /** Why sync leaves it as it is. */
+  /** Why sync cannot fix this difference. */
   blocked?: string;
 }
 
-export interface SyncPlan {
+interface SyncPlan {
   changes: FileChange[];
-  differences: Difference[];
-  /** Folders of a mirror that are as they should be. */
+  differences: MirrorDifference[];
+  /** How many mirrored skills are already up to date. */
   current: number;
 }
 
-export interface SyncOptions {
+interface SyncOptions {
   mirrors: Config['skills']['mirrors'];
-  /** For what has to be written. */
-  mode: Mode;
-  /** A folder that is right in the other mode is left in it. */
+  /** Whether new mirrors are written as stubs or as full copies. */
+  mode: MirrorMode;
+  /** Leaves a mirror alone if it is up to date in the other mode. */
   acceptsEither?: boolean;
-  /** Looks at these names alone. */
+  /** Limits the sync to the skills with these names. */
   only?: readonly string[];
-  /** For a skill whose folder does not hold its new files yet. */
+  /** New contents by skill name, for skills whose change is planned but not yet on disk. */
   trees?: ReadonlyMap<string, Tree>;
   /** Folders whose files are being moved into the store, and so may be replaced. */
   adopted?: readonly string[];
 }
 
-/** The host would run a draft, and an outside skill is shown through its patch alone. */
+/** Selects the skills that agents get: the live ones, with each patch in place of its outside skill. */
 export function mirroredSkills(skills: readonly Skill[]): Skill[] {
   const byName = new Map(skills.map((skill) => [skill.name, skill]));
-  // A patch includes its outside skill, so it waits while that is retired, or is a draft that it was not written for.
+  // A patch is held back while its outside skill is deprecated, or is a draft that the patch was not written for.
   const mayInclude = (patch: Skill, base: Skill | undefined): boolean =>
     !!base && (isLive(base) || (base.status === 'draft' && isWrittenFor(patch, base)));
   const live = skills.filter((skill) => {
@@ -83,12 +84,12 @@ export function skillsInPlace(project: Project): Skill[] {
   );
 }
 
-/** `atlas init --settings` keeps our own contracts among the project's skills. */
+/** The names of spiral-atlas's own skills, which `atlas init --settings` copies in among the project's. */
 function packagedNames(project: Project): Set<string> {
   return new Set(subfoldersOf(project.tracked(`${PROJECT_COPY}/skills`)).map(({ name }) => name));
 }
 
-/** People link one mirror to another, or to the store, so each real folder is taken once. */
+/** Lists each real mirror folder once, since people symlink one mirror to another or to the store. */
 function mirrorFolders(project: Project, chosen: readonly string[] = []) {
   const [store, root] = [realPath(storeFolder(project)), realPath(project.checkout.root)];
   const all = Object.entries(MIRRORS).map(([key, path]) => ({ key, path, real: realPath(project.tracked(path)) }));
@@ -110,7 +111,7 @@ export function planSync(project: Project, skills: readonly Skill[], options: Sy
   const wanted = new Map(
     mirroredSkills(skills)
       .filter(({ name }) => isAsked(name))
-      .map((skill) => [skill.name, new Forms(skill, store, options.trees?.get(skill.name))]),
+      .map((skill) => [skill.name, new MirrorForms(skill, store, options.trees?.get(skill.name))]),
   );
   const unreadable = new Set(skills.flatMap(({ name, fields }) => (fields ? [] : name)));
   const packaged = packagedNames(project);
@@ -146,8 +147,8 @@ export function planSync(project: Project, skills: readonly Skill[], options: Sy
   return plan;
 }
 
-/** A skill as a stub and as a copy, each made once for all mirrors. */
-class Forms {
+/** Holds a skill's stub and its full copy, so that each is built once for all mirrors. */
+class MirrorForms {
   readonly stub: string | undefined;
   readonly #tree: () => Tree;
   #copy: Tree | undefined;
@@ -157,35 +158,36 @@ class Forms {
     this.#tree = () => tree ?? readTree(skill.folder).tree;
   }
 
-  in(mode: Mode): Tree {
+  in(mode: MirrorMode): Tree {
     if (mode === 'pointer' && this.stub) return new Map([[SKILL_FILE, { content: Buffer.from(this.stub) }]]);
     this.#copy ??= fullCopyOf(this.#tree());
     return this.#copy;
   }
 }
 
-/** Throws where somebody else's file is in the way. */
-function planFolder(folder: string, forms: Forms | undefined, options: SyncOptions): FileChange[] {
+/** Plans the changes to one skill's folder in a mirror. Throws if a file that is not ours would be overwritten. */
+function planFolder(folder: string, forms: MirrorForms | undefined, options: SyncOptions): FileChange[] {
   const read = (path: string): Buffer | undefined => readBytes(folder + sep + path);
   const holds = (tree: Tree): boolean =>
     [...tree].every(([path, { content }]) => {
       const there = read(path);
-      return there !== undefined && (there.equals(content) || versionOf(there) === versionOf(content));
+      return there !== undefined && (there.equals(content) || shortFileHash(there) === shortFileHash(content));
     });
   const isPointer = options.mode === 'pointer' || options.acceptsEither;
   if (forms?.stub && isPointer && mirroredText(folder).replaceAll('\r\n', '\n') === forms.stub) return [];
-  const isCopy = !!statOf(folder + sep + MANIFEST);
+  const isCopy = !!statOf(folder + sep + MIRROR_MANIFEST);
   const wanted = forms?.in(options.acceptsEither && isCopy ? 'full' : options.mode) ?? new Map();
-  if (isCopy && wanted.has(MANIFEST) && holds(wanted)) return [];
+  if (isCopy && wanted.has(MIRROR_MANIFEST) && holds(wanted)) return [];
 
-  const owned = ownedIn(folder);
+  const owned = ownedFilesIn(folder);
   if (!forms && !owned) return [];
   const { tree: present, links } = readTree(folder);
   const isAdopted = options.adopted?.includes(folder);
   const isInTheWay = ([path, { content }]: [string, { content: Buffer }]): boolean => {
-    if (path === MANIFEST || isAdopted) return false;
+    if (path === MIRROR_MANIFEST || isAdopted) return false;
     const next = wanted.get(path)?.content;
-    if (owned?.get(path) === versionOf(content) || (next && versionOf(next) === versionOf(content))) return false;
+    if (owned?.get(path) === shortFileHash(content) || (next && shortFileHash(next) === shortFileHash(content)))
+      return false;
     return next !== undefined || !!owned?.has(path) || /^skill\.md$/i.test(path);
   };
   const obstacle = [...present].find(isInTheWay)?.[0] ?? links[0];
@@ -197,12 +199,12 @@ function planFolder(folder: string, forms: Forms | undefined, options: SyncOptio
     );
 
   const gone = [...present.keys()].filter(
-    (path) => !wanted.has(path) && (isAdopted || path === MANIFEST || owned?.has(path)),
+    (path) => !wanted.has(path) && (isAdopted || path === MIRROR_MANIFEST || owned?.has(path)),
   );
   const changes = [
     ...[...wanted].flatMap(([path, { content, executable }]) => changeTo(join(folder, path), content, executable)),
     ...gone.flatMap((path) => changeTo(join(folder, path), undefined)),
   ];
-  // The manifest goes last, so that after a kill every file is as it lists it, or as we want it.
-  return changes.sort((a, b) => Number(a.file.endsWith(MANIFEST)) - Number(b.file.endsWith(MANIFEST)));
+  // The manifest is written last, so after a kill each file matches either the old manifest or the new content.
+  return changes.sort((a, b) => Number(a.file.endsWith(MIRROR_MANIFEST)) - Number(b.file.endsWith(MIRROR_MANIFEST)));
 }

@@ -1,4 +1,4 @@
-// TASK_CONTEXT.md: a section for each library, among whatever people have written there.
+// Writes one section of fetched notes per library into TASK_CONTEXT.md, and keeps whatever people wrote there.
 
 import { lstatSync } from 'node:fs';
 import type { Project } from '../../project/project.ts';
@@ -9,7 +9,7 @@ import { shortHash } from '../../util/hash.ts';
 import { appendBlock, codeBlock, codeSpan, replaceLines, splitLines } from '../../util/markdown.ts';
 import { clip, plural } from '../../util/text.ts';
 import { shownLine, shownLines } from '../untrusted.ts';
-import type { Excerpt, Notes, Subject } from './notes.ts';
+import type { DocsNotes, DocsQuery, Excerpt } from './notes.ts';
 
 export const TASK_CONTEXT = 'TASK_CONTEXT.md';
 const MAX_FILE_BYTES = 4 << 20;
@@ -17,7 +17,7 @@ const MAX_SECTION_CHARACTERS = 24_000;
 const MAX_EXCERPT_CHARACTERS = 6000;
 const BOM = Buffer.from('\ufeff');
 
-export function versionSentence({ version }: Subject, { match }: Notes): string {
+export function versionSentence({ version }: DocsQuery, { match }: DocsNotes): string {
   if (!version)
     return 'It is not among the direct, public dependencies with a known version, so these notes are not pinned.';
   if (match === 'exact') return `They match the project's version, ${version}, exactly.`;
@@ -26,7 +26,10 @@ export function versionSentence({ version }: Subject, { match }: Notes): string 
   return `Not an exact match: the project has ${version}, and these notes are for ${which}.`;
 }
 
-/** The fence makes it literal, so that `@path` includes nothing. The quote mark keeps any line from being a marker of ours. */
+/**
+ * Formats an excerpt as a quoted code block. The fence stops the host from expanding `@path`, and the `>` stops a line
+ * from passing for one of our section markers.
+ */
 function quotedBlock({ title, from, text }: Excerpt): string[] {
   const shown = shownLines(clip(text.trim(), MAX_EXCERPT_CHARACTERS).replace(/`{20,}/g, '```'));
   const block = codeBlock('text', shown.join('\n')).split('\n');
@@ -34,7 +37,7 @@ function quotedBlock({ title, from, text }: Excerpt): string[] {
   return [label, '', ...block.map((line) => `> ${line}`.trimEnd()), ''];
 }
 
-function sectionBody(subject: Subject, notes: Notes, now: Date): string[] {
+function sectionBody(subject: DocsQuery, notes: DocsNotes, now: Date): string[] {
   const blocks: string[][] = [];
   let room = MAX_SECTION_CHARACTERS;
   for (const excerpt of notes.excerpts) {
@@ -55,12 +58,12 @@ function sectionBody(subject: Subject, notes: Notes, now: Date): string[] {
   ];
 }
 
-/** It holds the hash of the section, so one that somebody has written in is known to be theirs now. */
+/** Builds a section's end marker. It holds the section's hash, so a section edited by hand is noticed and kept. */
 function closingLine(body: readonly string[]): string {
   return `<!-- /atlas-docs ${shortHash(body.join('\n'))} -->`;
 }
 
-/** Reads the file first, so that one that cannot be used is refused before anything is sent. */
+/** Reads TASK_CONTEXT.md, and throws if it is unusable. The command calls this before it sends anything. */
 export function readTaskContext(project: Project): Buffer | undefined {
   const file = project.tracked(TASK_CONTEXT);
   if (lstatSync(file, { throwIfNoEntry: false })?.isFile() === false)
@@ -72,8 +75,8 @@ export function readTaskContext(project: Project): Buffer | undefined {
 
 export function planTaskContext(
   project: Project,
-  subject: Subject,
-  notes: Notes,
+  subject: DocsQuery,
+  notes: DocsNotes,
   now: Date,
 ): { change: FileChange; keptEdited: boolean } {
   const before = readTaskContext(project);

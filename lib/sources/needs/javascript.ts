@@ -1,12 +1,21 @@
-// package.json, with the lockfiles of npm, pnpm, Yarn and Bun.
+// Reads JavaScript dependencies from package.json and the lockfiles of npm, pnpm, Yarn and Bun.
 
 import { join } from 'node:path';
-import yaml from 'js-yaml';
 import { parse as parseJsonc } from 'jsonc-parser';
+import { parse as parseYaml } from 'yaml';
+import { requireShallow } from '../../library/files/read-yaml.ts';
 import { homeFolder } from '../../project/paths.ts';
 import { readCache, readText } from '../../storage/files.ts';
 import { namesPublicRegistry } from '../packages/registry.ts';
-import { type Ecosystem, type Locked, type Lookup, type Manifest, tableAt, textAt, valueAt } from './ecosystem.ts';
+import {
+  type DependencyManifest,
+  type Ecosystem,
+  type LockedVersion,
+  type LockfileLookup,
+  tableAt,
+  textAt,
+  valueAt,
+} from './ecosystem.ts';
 
 const GROUPS = ['dependencies', 'optionalDependencies', 'devDependencies'];
 const PACKAGE_NAME = /^(?:@\w[\w.-]*\/)?\w[\w.-]*$/;
@@ -15,7 +24,7 @@ function scopeOf(name = ''): string | undefined {
   return /^@[^/]+/.exec(name)?.[0];
 }
 
-function readManifest(text: string): Manifest {
+function readManifest(text: string): DependencyManifest {
   const manifest: unknown = JSON.parse(text);
   const own = textAt(manifest, 'name');
   const declared = GROUPS.flatMap((group) =>
@@ -31,14 +40,14 @@ function readManifest(text: string): Manifest {
   return { name: own, declared };
 }
 
-/** A company's mirror serves public packages too, so another registry marks only a scoped package as private. */
-function locked(name: string, version: string | undefined, from: string | undefined): Locked | undefined {
+/** Builds a lookup's result. Another registry makes only a scoped package private, as mirrors serve public ones too. */
+function locked(name: string, version: string | undefined, from: string | undefined): LockedVersion | undefined {
   if (version === undefined) return undefined;
   const isElsewhere = !!scopeOf(name) && /^https?:/.test(from ?? '') && !namesPublicRegistry(from ?? '');
   return { version, isPrivate: isElsewhere || !/^\d/.test(version) || version.endsWith('-use.local') };
 }
 
-function npmLock(text: string): Lookup {
+function npmLock(text: string): LockfileLookup {
   const lock: unknown = JSON.parse(text);
   return ({ name }, member) => {
     const entry =
@@ -51,19 +60,38 @@ function npmLock(text: string): Lookup {
   };
 }
 
-function pnpmLock(text: string): Lookup {
-  const lock: unknown = yaml.safeLoadAll(text, null, { schema: yaml.FAILSAFE_SCHEMA }).at(-1);
+/** Keeps only the parts of a pnpm lockfile that lookups read, since parsing several MB of YAML takes seconds. */
+function trimPnpmLock(text: string): string {
+  const isNeeded = (entry: string): boolean =>
+    !entry.startsWith(' ') || (/^ +['"]@/.test(entry) && entry.includes('tarball:'));
+  const sections = (text.split(/^---$/m).at(-1) ?? '').split(/^(?=\S)/m);
+  return sections
+    .flatMap((section) =>
+      /^(?:packages|snapshots):/.test(section) ? section.split(/^(?= {2}\S)/m).filter(isNeeded) : section,
+    )
+    .join('');
+}
+
+function pnpmLock(text: string): LockfileLookup {
+  const trimmed = trimPnpmLock(text);
+  requireShallow(trimmed);
+  const lock: unknown = parseYaml(trimmed, {
+    schema: 'failsafe',
+    uniqueKeys: false,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
   return ({ name }, member) => {
     const importer = valueAt(lock, 'importers', member || '.') ?? lock;
     const entry = GROUPS.map((group) => valueAt(importer, group, name)).find(Boolean);
-    // The versions of its peers follow its own.
+    // pnpm appends the peers' versions, as in `19.1.0(peer@1.0.0)`, and they are cut off here.
     const version = (textAt(entry) ?? textAt(entry, 'version'))?.replace(/[(_].*/, '');
     return locked(name, version, textAt(lock, 'packages', `${name}@${version}`, 'resolution', 'tarball'));
   };
 }
 
-/** Yarn 1's own format and the later YAML differ only in punctuation. */
-function yarnLock(text: string): Lookup {
+/** Reads yarn.lock in Yarn 1's format or in the later YAML, which differ only in punctuation. */
+function yarnLock(text: string): LockfileLookup {
   const entries = new Map<string, string>();
   for (const entry of text.split(/\n(?=\S)/)) {
     for (const key of (entry.split('\n', 1)[0] ?? '').trimEnd().slice(0, -1).replaceAll('"', '').split(', '))
@@ -75,7 +103,7 @@ function yarnLock(text: string): Lookup {
   };
 }
 
-function bunLock(text: string): Lookup {
+function bunLock(text: string): LockfileLookup {
   const lock: unknown = parseJsonc(text);
   return ({ name }, member) => {
     const entry =

@@ -7,11 +7,11 @@ import { readText } from '../../storage/files.ts';
 import { parseJson } from '../../storage/log.ts';
 import { ancestorsOf } from '../../util/ancestors.ts';
 import { withoutBom } from '../../util/text.ts';
-import { type Manifest, parseManifest } from './manifest.ts';
+import { type PackageJson, parsePackageJson } from './manifest.ts';
 
 const NPM_COMMAND = 'npm install --save-exact --ignore-scripts';
 
-/** Yarn 2 and later has no --ignore-scripts, and is told by its settings file or its version. */
+/** Package managers other than npm, and how to detect each. Yarn 2 and later has its own row, as its flags differ. */
 const OTHER_MANAGERS = [
   {
     name: 'pnpm',
@@ -24,20 +24,20 @@ const OTHER_MANAGERS = [
   { name: 'Bun', declared: /^bun@/, files: ['bun.lock', 'bun.lockb'], command: 'bun add --exact --ignore-scripts' },
 ];
 
-export interface Destination {
-  /** The one with the nearest package.json first, and then those above it, where a workspace has its lockfile. */
+interface InstallDestination {
+  /** The folders with a package.json, nearest first. A workspace's lockfile is in one of the later ones. */
   folders: string[];
-  /** What does the same by hand. */
+  /** The command with which the user can install the package by hand. */
   command: string;
-  /** Why npm may not be run there. */
+  /** Why we may not run npm in this project, such as that it uses pnpm. */
   obstacle?: string;
 }
 
-export function manifestIn(folder: string): Manifest {
-  return parseManifest(parseJson(withoutBom(readText(join(folder, 'package.json')) ?? '')));
+export function manifestIn(folder: string): PackageJson {
+  return parsePackageJson(parseJson(withoutBom(readText(join(folder, 'package.json')) ?? '')));
 }
 
-export function destinationFor(project: Project, cwd: string, pinned: string): Destination {
+export function destinationFor(project: Project, cwd: string, pinned: string): InstallDestination {
   const folders = [...ancestorsOf(cwd)].filter(
     (folder) => folder.startsWith(project.checkout.root) && existsSync(join(folder, 'package.json')),
   );

@@ -1,4 +1,4 @@
-// What the registry says of one version of a package.
+// Looks up one version of a package in the npm registry: its licence, install scripts and advisories.
 import satisfies from 'semver/functions/satisfies.js';
 import maxSatisfying from 'semver/ranges/max-satisfying.js';
 import validRange from 'semver/ranges/valid.js';
@@ -8,12 +8,12 @@ import { parseJson } from '../../storage/log.ts';
 import { UserError } from '../../util/errors.ts';
 import { HttpError, type HttpRequest } from '../../util/http.ts';
 import { oneLine } from '../../util/text.ts';
-import type { Errand, Permit } from '../permits.ts';
-import { installScripts, parseManifest, shownText } from './manifest.ts';
+import type { OutboundRequest, Permit } from '../permits.ts';
+import { installScripts, parsePackageJson, shownText } from './manifest.ts';
 
 const MAX_METADATA_BYTES = 100 << 20;
 const SPEC = /^((?:@[a-z0-9~][\w.~-]*\/[\w.~-]*\w|[a-z0-9][\w.~-]*))(?:@([\w.+^~<>=*| -]+))?$/i;
-/** It goes into npm's arguments, and into a command for the user to paste. */
+/** Only versions of this shape are used, because the version goes into npm's arguments and a command to paste. */
 const EXACT_VERSION = /^\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/;
 
 const packumentSchema = z.object({
@@ -28,7 +28,7 @@ const advisorySchema = z.object({
   vulnerable_versions: z.catch(z.string(), '*'),
 });
 
-export interface Spec {
+interface PackageSpec {
   name: string;
   /** A version, a tag or a range. */
   wanted: string;
@@ -49,12 +49,12 @@ export interface PackageReport {
   installScripts: string[];
   deprecated: string | null;
   integrity: string | null;
-  /** Verifying one needs Sigstore, and a proxy may drop the field, so neither says more than this. */
+  /** Whether the registry lists an attestation, which is not verified. None means `unknown`, as a proxy may drop it. */
   provenance: 'present' | 'unknown';
   advisories: Advisories;
 }
 
-export function parseSpec(typed: string): Spec {
+export function parseSpec(typed: string): PackageSpec {
   const [, name, wanted = 'latest'] = SPEC.exec(typed) ?? [];
   if (name && name.length <= 214) return { name, wanted };
   throw new UserError(
@@ -62,7 +62,7 @@ export function parseSpec(typed: string): Spec {
   );
 }
 
-export function packageErrand({ name }: Spec, registry: string): Errand {
+export function packageOutboundRequest({ name }: PackageSpec, registry: string): OutboundRequest {
   const sends = `the package name ${quoted(name, 214)}, and the version to look up advisories for`;
   return { source: 'npm', origins: [new URL(registry).origin], sends };
 }
@@ -87,7 +87,7 @@ async function advisoriesFor(
     const url = `${registry}/-/npm/v1/security/advisories/bulk`;
     const request = { method: 'POST', json: { [name]: [version] }, signal } as const;
     const byName = await answerOf(permit, url, request, z.record(z.string(), z.array(advisorySchema)));
-    // One whose range cannot be read is shown rather than hidden.
+    // An advisory whose version range cannot be parsed is shown rather than hidden.
     const applies = (range: string) => !validRange(range) || satisfies(version, range, { includePrerelease: true });
     const listed = new Map(Object.entries(byName)).get(name) ?? [];
     return {
@@ -101,7 +101,7 @@ async function advisoriesFor(
 }
 
 export async function inspectPackage(
-  { name, wanted }: Spec,
+  { name, wanted }: PackageSpec,
   registry: string,
   permit: Permit,
   timeoutSeconds: number,
@@ -122,7 +122,7 @@ export async function inspectPackage(
       `${name} has no version ${quoted(wanted)}. Name one, such as: ${versions.slice(-5).join(', ') || 'none is left'}.`,
     );
 
-  const manifest = parseManifest(packument.versions[version]);
+  const manifest = parsePackageJson(packument.versions[version]);
   const { deprecated, dist } = manifest;
   const oldIntegrity = dist?.shasum && `sha1-${Buffer.from(dist.shasum, 'hex').toString('base64')}`;
   return {

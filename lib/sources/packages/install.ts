@@ -1,4 +1,4 @@
-// Installing one approved version: in a scratch folder, and only when that is sound, in the project.
+// Installs one approved package version: first in a scratch folder and, if that passes the checks, in the project.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -10,15 +10,15 @@ import { inScratchFolder } from '../../storage/scratch.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine } from '../../util/text.ts';
 import { ProgramError } from '../programs.ts';
-import { confinedNpm, type Npm } from './confined-npm.ts';
+import { confinedNpm, type RunNpm } from './confined-npm.ts';
 import { destinationFor, manifestIn } from './destination.ts';
 import type { PackageReport } from './inspect.ts';
-import { hasIntegrity, type Locked, lockedIn } from './lockfile.ts';
+import { hasIntegrity, type LockedPackage, lockedPackagesIn } from './lockfile.ts';
 import { installScripts } from './manifest.ts';
 import { namesPublicRegistry, type Registries } from './registry.ts';
 
 /** Each run of npm may take this many times as long as a search. */
-const PATIENCE = 30;
+const TIMEOUT_FACTOR = 30;
 
 interface Pin {
   name: string;
@@ -28,11 +28,11 @@ interface Pin {
   spec: string;
 }
 
-export interface Arrival {
+interface InstalledPackage {
   name: string;
   version: string;
   licence: string | null;
-  /** None of them was run. */
+  /** The install scripts that the package declares. None of them was run. */
   installScripts: string[];
 }
 
@@ -43,10 +43,10 @@ export interface Installation {
   command: string;
   /** Why the scratch install was not sandboxed, or null where it was. */
   unsandboxed: string | null;
-  packages: Arrival[];
+  packages: InstalledPackage[];
 }
 
-export interface Unapproved {
+interface Unapproved {
   id: string;
   summary: string;
 }
@@ -56,13 +56,13 @@ function installRequest({ spec, integrity }: Pin, { all }: Registries): Request 
   return { kind: 'package-install', summary, content: '' };
 }
 
-function requireApprovedPlan(locked: readonly Locked[], pin: Pin, { all }: Registries): void {
+function requireApprovedPlan(locked: readonly LockedPackage[], pin: Pin, { all }: Registries): void {
   const own = locked.find(({ path }) => path === `node_modules/${pin.name}`);
   if (own?.version !== pin.version || !hasIntegrity(own, pin.integrity))
     throw new UserError(
       `Nothing was installed: the registry gave npm a ${pin.spec} whose integrity is not the approved one. Look at the package again before you trust it.`,
     );
-  // npm sends what is addressed to the public registry to the one that it was given.
+  // The public registry's URLs are accepted too, because npm redirects them to the configured registry.
   const origins = all.map((registry) => new URL(registry).origin);
   const isApproved = (origin: string): boolean => origins.includes(origin) || namesPublicRegistry(origin);
   const stray = locked.find(
@@ -75,13 +75,19 @@ function requireApprovedPlan(locked: readonly Locked[], pin: Pin, { all }: Regis
     );
 }
 
-/** The plan is made from metadata and checked first. `npm ci` then refuses any bytes that differ from it. */
-async function tryInScratch(npm: Npm, folder: string, pin: Pin, registries: Registries): Promise<Arrival[]> {
+/** Installs in the scratch folder. A lockfile is made and checked first, and `npm ci` refuses any other bytes. */
+async function tryInScratch(
+  npm: RunNpm,
+  folder: string,
+  pin: Pin,
+  registries: Registries,
+): Promise<InstalledPackage[]> {
   writeWhole(
     join(folder, 'package.json'),
     JSON.stringify({ private: true, dependencies: { [pin.name]: pin.version } }),
   );
-  // An npm too old for the first two gets no git, since it would run a git dependency's scripts.
+  // npm also gets a git that does not exist, as an old npm ignores the --allow flags and runs git dependencies'
+  // scripts.
   const registryOnly = [
     '--allow-git=none',
     '--allow-remote=none',
@@ -89,10 +95,10 @@ async function tryInScratch(npm: Npm, folder: string, pin: Pin, registries: Regi
     `--prefix=${folder}`,
   ];
   await npm(folder, ['install', '--package-lock-only', ...registryOnly]);
-  const locked = lockedIn(folder);
+  const locked = lockedPackagesIn(folder);
   requireApprovedPlan(locked, pin, registries);
   await npm(folder, ['ci', ...registryOnly]);
-  // Those for other systems are in the plan, and do not arrive.
+  // The lockfile also lists packages for other platforms, which were not installed.
   return locked
     .filter(({ path }) => existsSync(join(folder, path)))
     .map(({ path, name, version = '' }) => {
@@ -112,7 +118,7 @@ function explained(what: string, next: string): (error: unknown) => never {
   };
 }
 
-/** Gives what the user has to approve instead, until they have. */
+/** Installs the package. If the user has not approved it yet, it returns the approval's id instead. */
 export async function installPackage(
   { project, config }: Library,
   report: PackageReport,
@@ -132,7 +138,7 @@ export async function installPackage(
 
   const { folders, command, obstacle } = destinationFor(project, process.cwd(), spec);
   return inScratchFolder(async (scratch) => {
-    const npm = await confinedNpm(project, scratch, registries.flags, PATIENCE * config.sources.timeoutSeconds);
+    const npm = await confinedNpm(project, scratch, registries.flags, TIMEOUT_FACTOR * config.sources.timeoutSeconds);
     const packages = await tryInScratch(npm.inSandbox, join(scratch, 'trial'), pin, registries).catch(
       explained(
         `${spec} failed in the scratch folder`,
@@ -151,7 +157,7 @@ export async function installPackage(
           `If that needs your login or settings, run: ${command}`,
         ),
       );
-    const copies = folders.flatMap(lockedIn).filter((one) => one.name === name && one.version === version);
+    const copies = folders.flatMap(lockedPackagesIn).filter((one) => one.name === name && one.version === version);
     if (copies.some((copy) => copy.integrity && !hasIntegrity(copy, integrity)))
       throw new UserError(
         `The project's lockfile now holds a ${spec} that is not the approved one. No script ran. Remove it with \`npm uninstall --ignore-scripts ${name}\`.`,

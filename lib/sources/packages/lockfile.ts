@@ -1,4 +1,4 @@
-// What npm says that it installed.
+// Reads package-lock.json, to check what npm installed.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { readCache } from '../../storage/files.ts';
@@ -8,8 +8,8 @@ const lockSchema = z.object({
   packages: z.record(z.string(), z.object({ name: text, version: text, resolved: text, integrity: text })),
 });
 
-export interface Locked {
-  /** From the lockfile's folder, as in `node_modules/a`. */
+export interface LockedPackage {
+  /** The package's folder relative to the lockfile, as in `node_modules/a`. */
   path: string;
   name: string;
   version?: string;
@@ -17,16 +17,16 @@ export interface Locked {
   integrity?: string;
 }
 
-/** Empty where the folder has no lockfile. */
-export function lockedIn(folder: string): Locked[] {
+/** The packages in this folder's lockfile. Empty if it has none. */
+export function lockedPackagesIn(folder: string): LockedPackage[] {
   const packages = lockSchema.safeParse(readCache(join(folder, 'package-lock.json'))).data?.packages ?? {};
   return Object.entries(packages)
     .filter(([path]) => path !== '')
     .map(([path, locked]) => ({ ...locked, path, name: locked.name ?? path.replace(/^.*node_modules\//, '') }));
 }
 
-/** A value may list several hashes, in any order. */
-export function hasIntegrity({ integrity = '' }: Locked, approved: string): boolean {
+/** Whether the package has the approved integrity value, which may list several hashes in any order. */
+export function hasIntegrity({ integrity = '' }: LockedPackage, approved: string): boolean {
   const sorted = (hashes: string): string => hashes.trim().split(' ').sort().join(' ');
   return sorted(integrity) === sorted(approved);
 }

@@ -17,7 +17,7 @@ import { thisProject } from '../../current-project.ts';
 import { define, defineDefault, type JsonOption } from '../../define.ts';
 import { EXIT, print, printJson, styled } from '../../terminal.ts';
 
-export function addReading(skills: Command): void {
+export function addInspectCommands(skills: Command): void {
   defineDefault(skills, 'list', "List the store's skills and your own beside it; the default", 'atlas skills list')
     .option('--packaged', 'list the contracts that come with spiral-atlas instead')
     .option('--json', 'print as JSON')
@@ -93,7 +93,7 @@ async function runShow(name: string, options: JsonOption & { file?: string; prop
   for (const note of notes) if (note) process.stderr.write(`${oneLine(note)}\n`);
 }
 
-/** A name, a SKILL.md, a skill's folder or a folder of skills. */
+/** Finds the skills that an argument means: a name, a SKILL.md, a skill's folder or a folder of skills. */
 function skillsNamed(known: readonly Skill[], typed: string): Skill[] {
   const named = known.filter(({ name }) => name === typed);
   if (named.length > 0) return named;
