@@ -172,13 +172,12 @@ function lineOf(source: string, key: string, item?: number): number {
 }
 
 export function parseCase(id: string, source: string, fileName: string): Case {
-  const { fields, body, findings } = parseFrontmatter(source);
+  const { fields, body, findings, isAbsent } = parseFrontmatter(source);
   const fail = (near: string, problem: string, at?: number): never => {
     throw new UserError(`${fileName}:${lineOf(source, near, at)}: ${problem}`);
   };
   const [unreadable] = findings;
-  if (!fields && /no frontmatter/.test(unreadable?.problem ?? ''))
-    fail('', 'A case starts with `---`, its `checks:` or `trigger:`, and `---`.');
+  if (isAbsent) fail('', 'A case starts with `---`, its `checks:` or `trigger:`, and `---`.');
   if (!fields) throw new UserError(`${fileName}:${unreadable?.line}: ${unreadable?.problem} ${unreadable?.fix}`);
   const { data, error } = frontmatterSchema.safeParse(withLowerKeys(fields));
   if (!data) return fail(mistakeIn(error).key, `The case has ${mistakeIn(error).problem}.`);

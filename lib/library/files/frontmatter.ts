@@ -30,6 +30,8 @@ export interface Frontmatter {
   yaml: string;
   body: string;
   findings: Finding[];
+  /** True when the file has no frontmatter at all, as opposed to a broken one. */
+  isAbsent?: boolean;
 }
 
 export function parseFrontmatter(file: string): Frontmatter {
@@ -40,7 +42,12 @@ export function parseFrontmatter(file: string): Frontmatter {
     findings: [finding('error', 'frontmatter', line, problem, fix)],
   });
   const start = OPENING.exec(text)?.[0].length;
-  if (start === undefined) return unreadable(...whyNoOpening(text));
+  if (start === undefined) {
+    const defect = whyNoOpening(text);
+    if (defect) return unreadable(...defect);
+    const fix = 'Start with `---`, `name: …`, `description: …` and `---`.';
+    return { ...unreadable(1, 'There is no frontmatter.', fix), isAbsent: true };
+  }
   const closing = CLOSING.exec(text.slice(start, start + MAX_FRONTMATTER));
   if (!closing) return unreadable(1, 'The frontmatter has no closing `---` within 64 KB.', 'Add that line.');
 
@@ -72,14 +79,14 @@ export function parseFrontmatter(file: string): Frontmatter {
   }
 }
 
-function whyNoOpening(text: string): [line: number, problem: string, fix: string] {
+function whyNoOpening(text: string): [line: number, problem: string, fix: string] | undefined {
   if (text.includes('\0')) return [1, 'The file is not UTF-8 text.', 'Save it as UTF-8.'];
   if (/^---[ \t]*\r/.test(text)) return [1, 'Its lines end in CR alone.', 'Save it with LF or CRLF.'];
   const language = /^---[ \t]*(\w{1,20})/.exec(text)?.[1];
   if (language)
     return [1, `The frontmatter opens with \`---${language}\`, and is never run.`, 'Use a bare `---` and YAML.'];
   const late = text.slice(0, 2000).search(/^---[ \t]*\r?\n(?:\s*\n)*[\w-]+:/m);
-  if (late === -1) return [1, 'There is no frontmatter.', 'Start with `---`, `name: …`, `description: …` and `---`.'];
+  if (late === -1) return undefined;
   const line = text.slice(0, late).split('\n').length;
   return [line, 'The frontmatter is not first in the file, so agents ignore it.', 'Move what is above it below it.'];
 }
