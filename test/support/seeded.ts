@@ -1,15 +1,12 @@
 // Candidates of the discovery loop whose gates are in the log already, so that moving them on runs no agent.
-import { spawn } from 'node:child_process';
-import { join } from 'node:path';
 import { madeBy, originOf } from './candidate-data.ts';
 import { discovering } from './discovering.ts';
-import { outputOf, PACKAGE } from './sandbox.ts';
 
 export const workLog = (iteration) => `.git/spiral-atlas/work/discovery-${iteration}.jsonl`;
 
 export async function seeded() {
   const site = await discovering();
-  const { box, env } = site;
+  const { box } = site;
   let iterations = 0;
   const rewrite = (iteration, edit) =>
     box.write(
@@ -32,20 +29,10 @@ export async function seeded() {
     return `auto-${area}-routine`;
   }
 
-  /** Types the phrase at a terminal, if it is asked for. */
-  function approve(name, flags = '') {
-    const command = `"$NODE" "$ATLAS" skill-discovery-loop --approve ${name} ${flags}`;
-    const all = { ...box.env, ...env, NODE: process.execPath, ATLAS: join(PACKAGE, 'dist/atlas.cjs') };
-    const child = spawn('script', ['-qec', command, '/dev/null'], { cwd: box.root, env: all });
-    child.stdout.on('data', (text) => text.includes('To merge it, type') && child.stdin.write('auto-skill: APPROVE\n'));
-    return outputOf(child, null);
-  }
-
   return {
     ...site,
     seed,
     rewrite,
-    approve,
     /** Leaves the log as a kill does that came just before this step was written down. */
     forget: (iteration, step) =>
       rewrite(iteration, (entries) =>
