@@ -1,11 +1,11 @@
-// V8's compiled code for the hook bundle, followed by a checksum. V8 checks only the header, and crashes on a damaged body.
+// Stores V8's compiled code for the hook bundle, with a checksum, since V8 crashes on a damaged cache.
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { statOf, writeWhole } from '../lib/storage/files.ts';
 
 const CHECKSUM_BYTES = 4;
-/** Several times the largest cache. */
+/** A larger cache file is ignored. Real ones are several times smaller. */
 const MAX_CACHE_BYTES = 4 << 20;
 
 /** The checksum covers the source too, since V8 compares only its length. */
@@ -13,7 +13,7 @@ function checksumOf(source: Buffer, code: Buffer): number {
   return crc32(code, crc32(source));
 }
 
-/** Undefined for a cache that is missing, unreadable, damaged or made from another source. */
+/** Returns the cached code, or undefined if it is missing, unreadable, damaged or made from another source. */
 export function readCodeCache(file: string, source: Buffer): Buffer | undefined {
   try {
     const stats = statSync(file);
@@ -26,7 +26,7 @@ export function readCodeCache(file: string, source: Buffer): Buffer | undefined 
   }
 }
 
-/** Replaces whatever stands in the place of the cache or of its folder. */
+/** Writes the cache, first deleting a file in the place of its folder, or a folder in the place of the file. */
 export function writeCodeCache(file: string, source: Buffer, code: Buffer): void {
   const checksum = Buffer.alloc(CHECKSUM_BYTES);
   checksum.writeUInt32LE(checksumOf(source, code));

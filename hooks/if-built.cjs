@@ -1,5 +1,5 @@
-// What a marketplace install starts. One made from a git clone has no dist/, and would otherwise show a hook error on
-// every event, so this file needs no build. The copies that `atlas init` makes start dist/hook.cjs directly.
+// The hook script of a marketplace install. It runs the launcher, or tells the user that the plugin was never built, as
+// happens with a git clone. It needs no build itself. Copies made by `atlas init` start dist/hook.cjs directly.
 const { existsSync, readFileSync } = require('node:fs');
 const { join } = require('node:path');
 
@@ -17,7 +17,7 @@ function isSessionStart() {
   }
 }
 
-// As in lib/project/off-switch.ts.
+// Repeats lib/project/off-switch.ts, since this file can import nothing that needs a build.
 function isSwitchedOff() {
   return !['', '0', 'false', 'no', 'off'].includes((process.env.ATLAS_OFF ?? '').trim().toLowerCase());
 }

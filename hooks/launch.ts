@@ -9,16 +9,16 @@ import { BUILD_ID } from '../lib/util/version.ts';
 import { readCodeCache, writeCodeCache } from './code-cache.ts';
 import { readPayload } from './read-payload.ts';
 
-/** A cache holds only the functions that have run so far, so this share of runs makes it again, to add their own. */
+/** The share of runs that rewrite the cache. It holds only functions that have run, so later runs add to it. */
 const REFRESH_CHANCE = 1 / 8;
-/** A refresh costs half a hook again, so the chance drops to this once a refresh has added nothing. */
+/** The share once a rewrite has added nothing. It is low because a rewrite adds half to a hook's cost. */
 const SETTLED_CHANCE = 1 / 64;
 
 async function launch(): Promise<void> {
   const payload = readPayload(0);
   const argument = process.argv[2];
   // Each hook runs different code, and so has a cache of its own.
-  const row = hookRowFor(payload.fields?.hook_event_name, argument);
+  const row = hookRowFor(payload.fields, argument);
   const hook = row ? `${row.event}-${row.job}` : 'unknown';
   const cacheFile = `${__dirname}/cache/${hook}-${BUILD_ID}-${process.version}-${process.arch}.bin`;
 
@@ -33,7 +33,7 @@ async function launch(): Promise<void> {
   refreshCache(cacheFile, script, source, cachedData && !script.cachedDataRejected ? cachedData.length : 0);
 }
 
-/** Always makes the cache when V8 had none to use, which a `cachedBytes` of 0 says, and otherwise only by chance. */
+/** Rewrites the code cache: always if there was no usable one (`cachedBytes` is 0), otherwise now and then. */
 function refreshCache(file: string, script: Script, source: Buffer, cachedBytes: number): void {
   const settled = `${file}.settled`;
   const draw = cachedBytes > 0 ? Math.random() : 0;

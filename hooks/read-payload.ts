@@ -1,16 +1,16 @@
 // Reads what the host sends a hook. This runs before any cached code is loaded, so it stays small.
 
 import { readSync } from 'node:fs';
-import type { Payload } from '../lib/hosts/host.ts';
+import type { HookPayload } from '../lib/hosts/host.ts';
 import { errorCode } from '../lib/util/errors.ts';
 
-/** An edit's payload carries the whole old file. A larger call is left to the catch-up from the transcript. */
+/** The largest payload that is parsed. A larger call is recorded later, by the catch-up from the transcript. */
 const MAX_PAYLOAD_BYTES = 8 << 20;
 /** An oversized payload is still read this far and dropped, so that the host's write does not fail. */
 const MAX_DRAINED_BYTES = 256 << 20;
 
 /** Reads one JSON object, without waiting for the end of input once it is whole. */
-export function readPayload(descriptor: number): Payload {
+export function readPayload(descriptor: number): HookPayload {
   const chunks: Buffer[] = [];
   let size = 0;
   while (size < MAX_DRAINED_BYTES) {
@@ -22,9 +22,9 @@ export function readPayload(descriptor: number): Payload {
     const ending = chunk.subarray(-8).toString();
     if (!ending.trimEnd().endsWith('}')) continue;
     try {
-      return { fields: JSON.parse((chunks.length === 1 ? chunk : Buffer.concat(chunks)).toString().trim()) };
+      return { fields: JSON.parse(Buffer.concat(chunks).toString().trim()) };
     } catch {
-      // The brace was not the last one.
+      // The closing brace belonged to an inner object, so more input is to come.
     }
   }
   if (size > MAX_PAYLOAD_BYTES) return { problem: 'the payload is larger than 8 MB' };
@@ -37,7 +37,7 @@ function readChunk(descriptor: number): Buffer {
     try {
       return buffer.subarray(0, readSync(descriptor, buffer));
     } catch (error) {
-      // A non-blocking pipe has nothing yet; on Windows the end of a pipe is an error.
+      // EAGAIN means that a non-blocking pipe has no data yet. Any other error ends the input, as on Windows.
       if (errorCode(error) !== 'EAGAIN' || waitedMs > 2000) return buffer.subarray(0, 0);
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
     }

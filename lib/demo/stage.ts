@@ -5,15 +5,16 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryGit } from '../git/queries.ts';
 import { claudeCode } from '../hosts/claude-code/claude-code.ts';
+import { LAUNCH_FOLDER_VARIABLE } from '../hosts/claude-code/environment.ts';
 import { inSession } from '../hosts/claude-code/made-up-payloads.ts';
-import type { Reply } from '../hosts/host.ts';
+import type { HookReply } from '../hosts/host.ts';
 import { runHook } from '../session/run-hook.ts';
 import { writeWhole } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
 import type { Fields } from '../util/json.ts';
 import { commandIn, packageRoot } from '../util/package.ts';
 
-export class Stage {
+export class DemoProject {
   readonly root: string;
   readonly home: string;
   #calls = 0;
@@ -23,12 +24,12 @@ export class Stage {
     this.home = join(folder, 'home');
   }
 
-  /** Hooks run in this process, so for that long its environment names nothing of the user's. */
+  /** Creates the project and runs the work with a clean environment, so that the hooks touch nothing of the user's. */
   async enter<T>(work: () => Promise<T>): Promise<T> {
     const before = { ...process.env };
-    const own = { HOME: this.home, USERPROFILE: this.home, CLAUDE_PROJECT_DIR: this.root, GIT_CONFIG_NOSYSTEM: '1' };
+    const own = { HOME: this.home, USERPROFILE: this.home, GIT_CONFIG_NOSYSTEM: '1' };
     const needed = Object.entries(before).filter(([name]) => /^(?:PATH|PATHEXT|SystemRoot)$/i.test(name));
-    replaceEnvironment({ ...Object.fromEntries(needed), ...own });
+    replaceEnvironment({ ...Object.fromEntries(needed), ...own, [LAUNCH_FOLDER_VARIABLE]: this.root });
     try {
       for (const folder of [this.root, this.home]) mkdirSync(folder);
       // Without a repository of its own, the project would be whichever one holds the temporary folder.
@@ -53,15 +54,15 @@ export class Stage {
       );
   }
 
-  async deliver(payload: Fields, session: string, now: Date): Promise<Reply> {
+  async deliver(payload: Fields, session: string, now: Date): Promise<HookReply> {
     const fields = inSession(payload, session, this.root, `call-${++this.#calls}`);
-    const heard: Reply = {};
-    await runHook(claudeCode, { fields }, { now, send: (_, reply) => Object.assign(heard, reply) });
-    return heard;
+    const sent: HookReply = {};
+    await runHook(claudeCode, { fields }, { now, send: (_, reply) => Object.assign(sent, reply) });
+    return sent;
   }
 }
 
-/** In place, since only the real `process.env` reaches native code such as `os.homedir`. */
+/** Replaces the contents of `process.env`, since native code such as `os.homedir` sees only that very object. */
 function replaceEnvironment(variables: NodeJS.ProcessEnv): void {
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, variables);

@@ -14,20 +14,20 @@ export const SHOP_FILES = {
 
 export const MAP_SECTION = { title: 'Billing', source: 'server/billing/tax.ts', text: 'One tax rate for every order.' };
 
-/** Made at the start of this day, counted from zero, and never written into the map. */
+/** An edit that makes the map's section stale. It happens at the start of this day, counted from 0. */
 export const CHANGE = { day: 4, path: MAP_SECTION.source, content: 'export const rates = { de: 0.19, fr: 0.2 };\n' };
 
-/** How often the agent slips where it has not been told, and how often it heeds what it is told. */
+/** The chance that the agent makes a mistake when not warned, and the chance that it heeds a warning. */
 const [SLIPS, HEEDS] = [0.6, 0.75];
 
-interface Habit {
-  /** A brief that holds this warns of it. */
+interface Mistake {
+  /** A brief that contains this text counts as a warning of the mistake. */
   cue: string;
   wrong: Fields;
   right: Fields;
 }
 
-function habitsIn(root: string): Habit[] {
+function mistakesIn(root: string): Mistake[] {
   const lint = 'server/routes/cart.ts\n  14:3  error  Expected === and instead saw ==  eqeqeq\n\n1 problem';
   return [
     {
@@ -44,10 +44,10 @@ function habitsIn(root: string): Habit[] {
   ];
 }
 
-/** Its dice are hashes, so every run tells the same story. */
+/** The calls that the agent makes in a session. Chance comes from hashes, so every demo has the same result. */
 export function callsOf(session: string, brief: string, root: string): Fields[] {
   const happens = (what: string, chance: number): boolean => numericHash(`${what} ${session}`) % 100 < 100 * chance;
-  return habitsIn(root).flatMap(({ cue, wrong, right }) => {
+  return mistakesIn(root).flatMap(({ cue, wrong, right }) => {
     const isWarned = brief.includes(cue) && happens(`heeds ${cue}`, HEEDS);
     return !isWarned && happens(`slips ${cue}`, SLIPS) ? [wrong, right] : [right];
   });

@@ -9,7 +9,7 @@ export type Action =
       /** File contents, file names, or something outside the checkout. */
       over: 'content' | 'names' | 'remote';
       path?: string;
-      /** Options that select other files or another part of the result. */
+      /** The search's options that select other files or another part of the result, such as a file glob. */
       narrowing: string[];
     }
   | { type: 'read'; path: string }
@@ -19,7 +19,7 @@ export type Action =
   | { type: 'other'; mayEdit?: boolean };
 
 export interface Result {
-  /** `unknown` is a shape that we cannot read; `background` has no output yet; `unfinished` has no result yet. */
+  /** `unknown` means a response that we cannot parse, `background` no output yet, and `unfinished` no result yet. */
   status: 'ok' | 'failed' | 'cancelled' | 'timeout' | 'background' | 'unfinished' | 'unknown';
   text: string;
   exitCode?: number;
@@ -29,26 +29,27 @@ export interface Result {
   failure?: 'missing-path' | 'refused-input' | 'crash';
 }
 
-interface Origin {
-  id: string;
+export interface ActivityOrigin {
   session: string;
   agent: string;
   at: string;
 }
 
-export interface ToolCall extends Origin {
+export interface ToolCall extends ActivityOrigin {
   type: 'call';
+  id: string;
   tool: string;
   action: Action;
   result: Result;
   cwd: string;
-  /** A hook sees the folder in which a successful command ended; a transcript has the one in which it began. */
+  /** True if `cwd` is where the command ended, as a hook reports it. A transcript has where the command began. */
   cwdIsAfter?: boolean;
-  /** Calls that the model made in one turn share this. Only transcripts have it. */
+  /** An id shared by the calls that the model made in parallel, in one turn. Only transcripts have it. */
   batch?: string;
 }
 
-export type Activity = ToolCall | (Origin & ({ type: 'prompt'; text: string } | { type: 'skill'; name: string }));
+type Typed = { type: 'prompt'; text: string } | { type: 'skill'; name: string };
+export type Activity = ToolCall | (ActivityOrigin & Typed & { id: string });
 
 export const MAIN_AGENT = 'main';
 

@@ -8,10 +8,10 @@ export type HostName = 'claude-code';
 export type HookJob = 'record' | 'map' | 'session-start' | 'subagent-start' | 'catch-up' | 'session-end';
 
 /** What the host sent to a hook, or why it could not be read. */
-export type Payload = { fields: Fields; problem?: undefined } | { fields?: undefined; problem: string };
+export type HookPayload = { fields: Fields; problem?: undefined } | { fields?: undefined; problem: string };
 
 /** A payload that lacks a field, or has one of the wrong type. */
-export class BadInput extends Error {}
+export class BadInputError extends Error {}
 
 export interface HookInput {
   /** The host's own name for the event. It is logged and echoed back, and no decision depends on it. */
@@ -23,7 +23,7 @@ export interface HookInput {
   agent: string;
   cwd: string;
   transcript?: string;
-  /** Identifies this event. Two installs that both receive it get the same value; a start after a compaction gets another. */
+  /** Identifies the event, so that two installs can tell that both received it. A compaction changes it. */
   occasion: string;
   /** Set on the start of a session that has run before. */
   continues?: 'resumed' | 'compacted';
@@ -32,22 +32,16 @@ export interface HookInput {
   activity?: Activity;
 }
 
-export interface Reply {
+export interface HookReply {
   toModel?: string;
-  /** Only a hook that the host waits for reaches the user: the host gives an async hook's message to the model. */
+  /** A message for the user. It works only in a hook that the host waits for; an async hook's goes to the model. */
   toUser?: string;
-}
-
-/** One agent's transcript. */
-export interface TranscriptFile {
-  host: HostName;
-  path: string;
-  agent: string;
 }
 
 export interface SessionFiles {
   id: string;
-  files: TranscriptFile[];
+  /** One transcript for each agent. */
+  files: { host: HostName; path: string; agent: string }[];
   bytes: number;
   /** The folder in which the session started, with `/`. Empty when no line names one. */
   startFolder: string;
@@ -68,12 +62,12 @@ export interface TranscriptVisitor {
 
 export interface Host {
   /** The names that messages use for the host and for its shell tool. */
-  words: { title: string; shellTool: string; brokenRipgrepAdvice: string };
+  words: { title: string; shellTool: string; mcpListCommand: string; brokenRipgrepAdvice: string };
 
-  /** Throws `BadInput`. `argument` is the one that the hook was registered with. */
+  /** Parses a payload, or throws `BadInputError`. `argument` is the one that the hook was registered with. */
   parseHookInput(payload: unknown, now: Date, argument?: string): HookInput;
   /** What the hook prints: the reply in the host's format, or nothing. */
-  formatReply(input: HookInput, reply: Reply): string;
+  formatReply(input: HookInput, reply: HookReply): string;
 
   /** Where the session was started. Unlike a hook's working folder, it does not follow the agent's `cd`. */
   launchFolder(): string | undefined;
@@ -84,7 +78,7 @@ export interface Host {
   /** Adds a folder to the end of the PATH of the agent's shell. Works only at the start of a session. */
   extendAgentPath(folder: string): void;
 
-  /** A session's transcript, followed by those of its subagents. */
+  /** Lists the paths of a session's transcript and of its subagents' transcripts. */
   transcriptPaths(transcript: string): string[];
   /** Groups transcripts into sessions, oldest first. Files that are no transcripts are left out. */
   groupSessions(paths: readonly string[]): SessionFiles[];

@@ -1,6 +1,7 @@
-// The two places that we copy ourselves to. Each is a whole package, so it outlives the one that it was copied from.
+// Plans installing and removing our package, as the user's plugin or as a copy in the project. Each copy is complete,
+// so it works after its source is gone.
 
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import isLater from 'semver/functions/gt.js';
 import validVersion from 'semver/functions/valid.js';
@@ -15,6 +16,7 @@ import {
   PROJECT_SETTINGS,
   PROJECT_SKILLS,
   pluginFolder,
+  type RegisteredHook,
   readSettings,
   withOurHooks,
   withoutOurHooks,
@@ -39,20 +41,18 @@ const PROJECT_COPY_EXTRAS = {
   '.gitattributes': '* text eol=lf linguist-generated\n',
 };
 
-function packageFiles(): Map<string, Buffer> {
+/** The files of a copy, by path. `node` is the command that starts its hooks, as JSON. */
+function packageFiles(node: string): Map<string, Buffer> {
   const root = packageRoot();
   const expand = (part: string): string[] =>
-    statOf(join(root, part))?.isDirectory()
-      ? readdirSync(join(root, part), { recursive: true, encoding: 'utf8' }).map(
-          (name) => `${part}/${name.replaceAll('\\', '/')}`,
-        )
-      : [part];
+    statOf(join(root, part))?.isDirectory() ? listFiles(join(root, part)).map((path) => `${part}/${path}`) : [part];
   const paths = PACKAGE_PARTS.flatMap(expand).filter(
     (path) => !path.startsWith(CODE_CACHE) && statOf(join(root, path))?.isFile(),
   );
   const files = new Map(paths.map((path) => [path, readFileSync(join(root, path))]));
-  // A copy is always built, so its hooks are spared the guard.
-  return files.set(PLUGIN_HOOKS, Buffer.from(String(files.get(PLUGIN_HOOKS)).replaceAll(LAUNCHER_GUARD, LAUNCHER)));
+  // A copy is always built, so its hooks start the launcher directly.
+  const hooks = String(files.get(PLUGIN_HOOKS)).replaceAll(LAUNCHER_GUARD, LAUNCHER);
+  return files.set(PLUGIN_HOOKS, Buffer.from(hooks.replace(/("command": )".*"/g, (_, label) => label + node)));
 }
 
 function versionIn(copy: string): string | undefined {
@@ -60,14 +60,14 @@ function versionIn(copy: string): string | undefined {
   return name === PLUGIN_NAME && typeof version === 'string' ? (validVersion(version) ?? undefined) : undefined;
 }
 
-/** The version of the plugin, or of the project's copy, if that is whole and later than this command's. */
+/** The version of the plugin, or of the project's copy, if it has a launcher and is later than this command. */
 export function newerCopy(root: string, inProject = false): string | undefined {
   const copy = inProject ? join(root, PROJECT_COPY) : pluginFolder();
   const version = versionIn(copy);
   return version && isLater(version, VERSION) && statOf(join(copy, LAUNCHER)) ? version : undefined;
 }
 
-/** Compiled code for a bundle that is being replaced or removed. */
+/** Plans deleting a copy's code cache, if these changes replace or remove its launcher. */
 function staleCodeCache(copy: string, changes: readonly FileChange[]): FileChange[] {
   if (!changes.some(({ file }) => file === join(copy, LAUNCHER))) return [];
   return listFolder(join(copy, CODE_CACHE))
@@ -81,19 +81,17 @@ function syncPlugin(wanted: ReadonlyMap<string, Buffer>): Sync {
   return { ...sync, changes: [...sync.changes, ...staleCodeCache(folder, sync.changes)] };
 }
 
-/** With `pinNode`, hooks name this Node by its full path, for a host whose PATH lacks it. A pin is kept while it works. */
+/** Plans the plugin's install. With `pinNode`, hooks start Node by its full path; an earlier pin that works stays. */
 export function installPlugin(pinNode: boolean): Sync {
   const folder = pluginFolder();
   const isOurs = ownedFiles(join(folder, MANIFEST)) || statOf(join(folder, LAUNCHER)) || versionIn(folder);
-  // An install that was killed at its first file leaves only that file's draft.
+  // Temporary files do not count as foreign, since an install that was killed early leaves only one of those.
   if (!isOurs && listFiles(folder).some((path) => !DRAFT_ENDING.test(path))) {
     throw new UserError(`${folder} holds files that are not ours. Move it away and try again.`);
   }
-  const files = packageFiles();
   const pinned = /"command": ("(?!node")(?:[^"\\]|\\.)*")/.exec(readText(join(folder, PLUGIN_HOOKS)) ?? '')?.[1];
   const node = pinNode ? JSON.stringify(process.execPath) : pinned && statOf(JSON.parse(pinned)) ? pinned : '"node"';
-  const hooks = String(files.get(PLUGIN_HOOKS)).replace(/("command": )".*"/g, (_, label) => label + node);
-  return syncPlugin(files.set(PLUGIN_HOOKS, Buffer.from(hooks)));
+  return syncPlugin(packageFiles(node));
 }
 
 /** Whether a marketplace has installed a plugin that works, so that a copy of ours would only be a second one. */
@@ -126,13 +124,11 @@ function syncProjectCopy(
 
 export function installInProject(root: string): Sync {
   const wanted = new Map<string, Buffer>();
-  for (const [path, content] of packageFiles()) {
+  // This copy is committed, so it never names one machine's Node by its path.
+  for (const [path, content] of packageFiles('"node"')) {
     wanted.set(`${PROJECT_COPY}/${path}`, content);
     if (path.startsWith('skills/')) wanted.set(PROJECT_SKILLS + path.slice('skills'.length), content);
   }
-  // A pinned Node is one machine's path, and this copy is committed.
-  const hooks = `${PROJECT_COPY}/${PLUGIN_HOOKS}`;
-  wanted.set(hooks, Buffer.from(String(wanted.get(hooks)).replace(/("command": )".*"/g, '$1"node"')));
   for (const [name, text] of Object.entries(PROJECT_COPY_EXTRAS))
     wanted.set(`${PROJECT_COPY}/${name}`, Buffer.from(text));
   return syncProjectCopy(root, wanted, withTemplateHooks);
@@ -160,18 +156,15 @@ export function copyFolders(root: string): string[] {
   return [pluginFolder(), join(root, PROJECT_COPY)];
 }
 
-export function pluginHooks(folder: string) {
+export function pluginHooks(folder: string): RegisteredHook[] {
   return ourHooksIn(readSettings(join(folder, PLUGIN_HOOKS)));
 }
 
-export function registeredHooks(root: string) {
-  return {
-    plugin: pluginHooks(pluginFolder()),
-    settings: ourHooksIn(readSettings(join(root, PROJECT_SETTINGS))),
-  };
+export function registeredHooks(root: string): Record<'plugin' | 'settings', RegisteredHook[]> {
+  return { plugin: pluginHooks(pluginFolder()), settings: ourHooksIn(readSettings(join(root, PROJECT_SETTINGS))) };
 }
 
-/** Settings that do not parse leave it open, and are for `doctor` to explain. */
+/** Whether any of our hooks is registered. True if the settings do not parse, which `atlas doctor` explains. */
 export function hasHooks(root: string): boolean {
   try {
     const { plugin, settings } = registeredHooks(root);

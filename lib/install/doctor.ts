@@ -1,4 +1,6 @@
+// Runs the checks of `atlas doctor`.
 import { join } from 'node:path';
+import { runsAfterCalls } from '../hosts/claude-code/hook-events.ts';
 import { marketplaceFolder } from '../hosts/claude-code/marketplace-install.ts';
 import {
   HOOK_BUNDLE,
@@ -29,16 +31,21 @@ import { plural } from '../util/text.ts';
 import { DAY_MS } from '../util/time.ts';
 import { hasTemplateHooks, pluginHooks, registeredHooks } from './copies.ts';
 import type { Check, Finding } from './health-check.ts';
-import { tryHooks } from './hook-trial.ts';
+import { probeHooks } from './hook-trial.ts';
 import { checkJob } from './schedule/check-job.ts';
 import { listingWarnings } from './skill-listing.ts';
 import { storageWarnings, unwritablePaths } from './storage-checks.ts';
 
-/** What a desktop app or a launcher has, with no shell profile run. */
+/** The PATH of a desktop app, which runs no shell profile. Hooks are tried with it too. */
 const MINIMAL_PATH = '/usr/local/bin:/usr/bin:/bin:/opt/homebrew/bin';
+const LEAVE_MARKETPLACE = `\`claude plugin marketplace remove ${PLUGIN_NAME}\`, then \`atlas init\``;
+const REGISTERED_TWICE =
+  'Hooks are registered twice, which costs two processes for each event. If one is version 0.1, the agent may also be told things twice.';
+const NODE_ONLY_IN_SHELL =
+  'Node is only on the PATH of your shell. If you start Claude Code another way, run `atlas init --pin-node`.';
 
 export interface Diagnosis {
-  /** `quiet` hooks fire and have found no pain; `active` ones have. */
+  /** `quiet` means that hooks run and have found no pain, and `active` that they have found some. */
   state: 'not-installed' | 'failing' | 'paused' | 'never-fired' | 'quiet' | 'active';
   lastHook: string | null;
   checks: Check[];
@@ -49,22 +56,19 @@ const ok = (detail: string): Finding => ({ result: 'ok', detail });
 const warn = (detail: string): Finding => ({ result: 'warn', detail });
 const fail = (detail: string): Finding => ({ result: 'fail', detail });
 
-/** `further` are checks that the caller has made, which count like the rest. */
+/** Checks the install and the project's files. `further` holds the results of checks that the caller made. */
 export async function diagnose(project: Project, now: Date, further: readonly Check[] = []): Promise<Diagnosis> {
   if (!project.takesPart()) {
-    return {
-      state: 'not-installed',
-      lastHook: null,
-      faults: [],
-      checks: [{ name: 'project', ...fail('This project does not take part. Run `atlas init`.') }, ...further],
-    };
+    const checks = [{ name: 'project', ...fail('This project does not take part. Run `atlas init`.') }, ...further];
+    return { state: 'not-installed', lastHook: null, faults: [], checks };
   }
   const checks: Check[] = [];
   const check = async (name: string, run: () => Finding[] | Promise<Finding[]>): Promise<void> => {
-    const findings = await Promise.resolve()
-      .then(run)
-      .catch((error) => [fail(errorMessage(error))]);
-    checks.push(...findings.map((finding) => ({ name, ...finding })));
+    try {
+      checks.push(...(await run()).map((result) => ({ name, ...result })));
+    } catch (error) {
+      checks.push({ name, ...fail(errorMessage(error)) });
+    }
   };
   let config = defaultConfig();
   let pains = 0;
@@ -78,11 +82,8 @@ export async function diagnose(project: Project, now: Date, further: readonly Ch
   await check('ledger', async () => {
     const { unreadable, pains: all } = await new Ledger(project, config.tickets).readAll();
     pains = all.length;
-    return [
-      unreadable > 0
-        ? warn(`${plural(unreadable, 'line')} torn, damaged or from a later version. The rest is in use.`)
-        : ok(`${plural(pains, 'pain')} recorded.`),
-    ];
+    if (unreadable === 0) return [ok(`${plural(pains, 'pain')} recorded.`)];
+    return [warn(`${plural(unreadable, 'line')} torn, damaged or from a later version. The rest is in use.`)];
   });
   await check('plan', () =>
     parseTickets(readPlan(project))
@@ -112,94 +113,69 @@ export async function diagnose(project: Project, now: Date, further: readonly Ch
     checks.some(({ result }) => result === 'fail') ||
     faults.some(({ lastAt }) => now.getTime() - Date.parse(lastAt) < DAY_MS);
   const working = !lastHook ? 'never-fired' : pains > 0 ? 'active' : 'quiet';
-  return {
-    state: isFailing ? 'failing' : project.participation() === 'paused' ? 'paused' : working,
-    lastHook,
-    checks,
-    faults,
-  };
+  const state = isFailing ? 'failing' : project.participation() === 'paused' ? 'paused' : working;
+  return { state, lastHook, checks, faults };
 }
 
 function checkHooks(project: Project): Finding[] {
   const { root } = project.checkout;
   const { plugin, settings } = registeredHooks(root);
   const market = marketplaceFolder(root);
-  const leaveMarket = `\`claude plugin marketplace remove ${PLUGIN_NAME}\`, then \`atlas init\``;
   if (market && !statOf(join(market, LAUNCHER)))
-    return [fail(`The marketplace plugin in ${market} is gone or was never built. Run ${leaveMarket}.`)];
-  const installs = [
-    ...(market
-      ? [{ name: 'marketplace plugin', hooks: pluginHooks(market), folder: market, repair: leaveMarket }]
-      : []),
-    { name: 'plugin', hooks: plugin, folder: pluginFolder(), repair: '`atlas init`' },
-  ].filter(({ hooks }) => hooks.length > 0);
-  const registrations = installs.length + Number(settings.length > 0);
-  if (registrations === 0) return [fail('No hooks are registered. Run `atlas init`.')];
+    return [fail(`The marketplace plugin in ${market} is gone or was never built. Run ${LEAVE_MARKETPLACE}.`)];
+  const fromMarket = market ? pluginHooks(market) : [];
+  const installs = [fromMarket, plugin, settings].filter((hooks) => hooks.length > 0).length;
+  if (installs === 0) return [fail('No hooks are registered. Run `atlas init`.')];
 
-  const findings = installs.flatMap(({ name, hooks, folder, repair }): Finding[] => {
-    const forCalls = hooks.filter(({ event }) => event === 'PostToolUse');
-    const folders = { plugin: folder, project: root };
-    const isSameBuild = isAsShipped(folder, LAUNCHER);
-    const problem =
-      forCalls.length === 0
-        ? 'it is not registered for tool calls'
-        : (tryHooks(hooks, folders) ?? (isSameBuild ? damagedBundle(folder) : undefined));
-    if (problem) return [fail(`The hook of the ${name} does not work: ${problem}. Run ${repair} to repair it.`)];
-    const needsProfile = name === 'plugin' && process.platform !== 'win32' && tryHooks(forCalls, folders, MINIMAL_PATH);
-    return [
-      ok(`The hook of the ${name} ran each of its jobs, and recorded a test search in a scratch folder.`),
-      ...(isSameBuild ? [] : [warn(`The ${name} is another build than this command. Run ${repair} to match them.`)]),
-      ...(needsProfile
-        ? [
-            warn(
-              'Node is only on the PATH of your shell. If you start Claude Code another way, run `atlas init --pin-node`.',
-            ),
-          ]
-        : []),
-    ];
-  });
+  const results: Finding[] = [];
+  if (market && fromMarket.length > 0) results.push(...checkPlugin('marketplace plugin', market, root));
+  if (plugin.length > 0) results.push(...checkPlugin('plugin', pluginFolder(), root));
+  if (settings.length > 0) results.push(...checkProjectCopy(root));
+  if (installs > 1) results.push(warn(REGISTERED_TWICE));
   const switchedOff = hookSwitchedOff(root);
-  return [
-    ...findings,
-    ...(settings.length > 0 ? checkProjectCopy(root) : []),
-    ...(registrations > 1
-      ? [
-          warn(
-            'Hooks are registered twice, which costs two processes for each event. If one is version 0.1, the agent may also be told things twice.',
-          ),
-        ]
-      : []),
-    ...(switchedOff ? [fail(`Claude Code will not run them: ${switchedOff}.`)] : []),
-    ...(isSwitchedOff()
-      ? [warn('ATLAS_OFF is set, which silences the hooks of sessions started from this shell.')]
-      : []),
-  ];
+  if (switchedOff) results.push(fail(`Claude Code will not run them: ${switchedOff}.`));
+  if (isSwitchedOff())
+    results.push(warn('ATLAS_OFF is set, which silences the hooks of sessions started from this shell.'));
+  return results;
 }
 
-/** A clone chooses this code and the command that starts it, so neither is run. Both are compared with our own. */
+function checkPlugin(name: 'plugin' | 'marketplace plugin', folder: string, root: string): Finding[] {
+  const repair = name === 'plugin' ? '`atlas init`' : LEAVE_MARKETPLACE;
+  const hooks = pluginHooks(folder);
+  const forCalls = hooks.filter(runsAfterCalls);
+  const isSameBuild = isAsShipped(folder, LAUNCHER);
+  const problem =
+    forCalls.length === 0
+      ? 'it is not registered for tool calls'
+      : (probeHooks(hooks, folder, root) ?? (isSameBuild ? damagedBundle(folder) : undefined));
+  if (problem) return [fail(`The hook of the ${name} does not work: ${problem}. Run ${repair} to repair it.`)];
+  const results = [ok(`The hook of the ${name} ran each of its jobs, and recorded a test search in a scratch folder.`)];
+  if (!isSameBuild) results.push(warn(`The ${name} is another build than this command. Run ${repair} to match them.`));
+  if (name === 'plugin' && process.platform !== 'win32' && probeHooks(forCalls, folder, root, MINIMAL_PATH))
+    results.push(warn(NODE_ONLY_IN_SHELL));
+  return results;
+}
+
+/** Checks the project's copy by comparing it with this build. It is never run, since a cloned project is not trusted. */
 function checkProjectCopy(root: string): Finding[] {
   const copy = join(root, PROJECT_COPY);
   const repair = 'Run `atlas init --settings`';
   const broken = (problem: string): Finding[] => [
     fail(`The hook of the project's copy does not work: ${problem}. ${repair} to repair it.`),
   ];
-  if (!registeredHooks(root).settings.some(({ event }) => event === 'PostToolUse'))
-    return broken('it is not registered for tool calls');
+  if (!registeredHooks(root).settings.some(runsAfterCalls)) return broken('it is not registered for tool calls');
   if (!statOf(join(copy, LAUNCHER))) return broken(`${LAUNCHER} is missing`);
   if (!isAsShipped(copy, LAUNCHER))
     return [
       warn(`The project's copy is another build than this command, so it was not tried. ${repair} to match them.`),
     ];
-  const problem = damagedBundle(copy) ?? tryHooks(pluginHooks(packageRoot()), { plugin: packageRoot(), project: root });
+  const problem = damagedBundle(copy) ?? probeHooks(pluginHooks(packageRoot()), packageRoot(), root);
   if (problem) return broken(problem);
-  return [
-    ok(
-      "The project's copy is this build, whose hook ran each of its jobs and recorded a test search in a scratch folder.",
-    ),
-    ...(hasTemplateHooks(root)
-      ? []
-      : [warn(`Its hooks in ${PROJECT_SETTINGS} were edited, and were not tried as written.`)]),
-  ];
+  const works = ok(
+    "The project's copy is this build, whose hook ran each of its jobs and recorded a test search in a scratch folder.",
+  );
+  if (hasTemplateHooks(root)) return [works];
+  return [works, warn(`Its hooks in ${PROJECT_SETTINGS} were edited, and were not tried as written.`)];
 }
 
 function isAsShipped(copy: string, path: string): boolean {
@@ -207,7 +183,7 @@ function isAsShipped(copy: string, path: string): boolean {
   return textIn(copy) === textIn(packageRoot());
 }
 
-/** Finds what a trial cannot: damage to code that hooks seldom reach. */
+/** Compares a copy's hook bundle with ours, to find damage in code that the made-up events do not reach. */
 function damagedBundle(copy: string): string | undefined {
   return isAsShipped(copy, HOOK_BUNDLE) ? undefined : `${HOOK_BUNDLE} is missing or damaged`;
 }

@@ -2,8 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type RegisteredHook, trialRun } from '../hosts/claude-code/settings.ts';
-import { trialPayloads } from '../hosts/claude-code/trial-payloads.ts';
+import { LAUNCH_FOLDER_VARIABLE } from '../hosts/claude-code/environment.ts';
+import { runsAfterCalls } from '../hosts/claude-code/hook-events.ts';
+import { probePayloads } from '../hosts/claude-code/made-up-payloads.ts';
+import { hookCommandLine, type RegisteredHook } from '../hosts/claude-code/settings.ts';
 import { readFaults } from '../project/fault-reports.ts';
 import { projectAround } from '../project/find-project.ts';
 import { CONFIG_PATH, HISTORY_PATH } from '../project/paths.ts';
@@ -11,9 +13,10 @@ import { fileState, writeWhole } from '../storage/files.ts';
 import { capture } from '../util/redact.ts';
 
 /** Runs each registered command on made-up events in a scratch project. Returns the first thing that went wrong. */
-export function tryHooks(
+export function probeHooks(
   hooks: readonly RegisteredHook[],
-  folders: { plugin: string; project: string },
+  pluginRoot: string,
+  root: string,
   searchPath = process.env.PATH,
 ): string | undefined {
   const scratch = mkdtempSync(join(tmpdir(), 'atlas-doctor-'));
@@ -21,16 +24,17 @@ export function tryHooks(
     mkdirSync(join(scratch, '.git'));
     writeWhole(join(scratch, CONFIG_PATH), 'version: 1\n');
     const project = projectAround(scratch);
+    const env = { [LAUNCH_FOLDER_VARIABLE]: scratch, ATLAS_HOME: join(scratch, 'home') };
     for (const hook of hooks) {
-      const { command, args, env } = trialRun(hook, { ...folders, scratch });
-      for (const payload of trialPayloads(hook.event, scratch)) {
+      const [command = '', ...args] = hookCommandLine(hook, pluginRoot, root);
+      for (const payload of probePayloads(hook.event, scratch)) {
         const before = stateOf(scratch);
         const run = spawnSync(command, args, {
           input: JSON.stringify(payload),
           cwd: scratch,
           encoding: 'utf8',
           timeout: 20_000,
-          env: { ...env, PATH: searchPath, SystemRoot: process.env.SystemRoot, ATLAS_HOME: join(scratch, 'home') },
+          env: { ...env, PATH: searchPath, SystemRoot: process.env.SystemRoot },
         });
         if (run.error) return `${command} could not be started (${run.error.message})`;
         if (run.status !== 0)
@@ -38,7 +42,7 @@ export function tryHooks(
         const [fault] = readFaults(project);
         if (fault) return fault.detail;
         // The launcher exits 0 whatever happens, so only what a hook writes shows that it ran.
-        const lostSearch = hook.event === 'PostToolUse' && !existsSync(project.shared(HISTORY_PATH));
+        const lostSearch = runsAfterCalls(hook) && !existsSync(project.shared(HISTORY_PATH));
         if (lostSearch || stateOf(scratch) === before) return `on ${hook.event} it ran, but recorded nothing`;
       }
     }

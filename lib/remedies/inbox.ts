@@ -1,4 +1,4 @@
-// What unattended work has to tell the user. The next session's start shows it, once.
+// Holds the notices that unattended work leaves for the user. The next session's start shows them, once.
 
 import { existsSync, renameSync } from 'node:fs';
 import * as z from 'zod/mini';

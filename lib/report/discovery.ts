@@ -1,4 +1,4 @@
-// The discovery loop as `--status --json` shows it. Fields may be added, never removed or changed.
+// Builds the discovery loop's status for `--status --json`. Fields may be added, but never removed or changed.
 
 import { Candidate, type DiscoveryStage, signOffsOf } from '../evolve/discovery/candidate.ts';
 import { iterationRecordOf } from '../evolve/discovery/history.ts';

@@ -3,7 +3,7 @@ import { type Candidate, type DiscoveryStep, STAGE_OF_STEP } from '../evolve/dis
 
 export interface FunnelStage {
   stage: string;
-  /** The candidates that got this far, whatever became of them. */
+  /** The number of candidates that reached this stage, whatever became of them later. */
   count: number;
 }
 

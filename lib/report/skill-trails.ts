@@ -7,13 +7,13 @@ import { compareText } from '../util/text.ts';
 
 export interface SkillTrail {
   name: string;
-  /** Null for a skill that is no longer in the store. */
+  /** The skill's status, or null if it is no longer in the store. */
   status: string | null;
-  /** Oldest first. */
+  /** The decisions about the skill, oldest first. */
   decisions: Decision[];
 }
 
-/** The skill with the latest decision comes first. */
+/** Lists the skills, starting with the one that has the latest decision. */
 export function skillTrails(project: Project): SkillTrail[] {
   const trails = new Map<string, SkillTrail>(
     storedSkills(project).map(({ name, status }) => [name, { name, status, decisions: [] }]),

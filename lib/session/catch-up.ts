@@ -19,12 +19,13 @@ import { tidy } from './retention.ts';
 import { recordOutcome, reviewTrials } from './review-trials.ts';
 import { scoreSession } from './score-canaries.ts';
 
-/** An async hook outlives the host, so it has to bound itself. */
+/** A larger transcript is not read. An async hook can outlive the host, so nothing else would stop it. */
 const MAX_TRANSCRIPT_BYTES = 2 ** 30;
 const MAX_SESSIONS_PER_START = 5;
 const ABANDONED_AFTER_MS = 7 * DAY_MS;
 const LAST_MOMENTS_MS = 60_000;
 
+/** Catches up on the session that has just ended, scores it, and deletes its log. */
 export async function catchUpEnded(context: HookContext): Promise<void> {
   context.noteSession();
   const note = context.log.note();
@@ -39,9 +40,9 @@ export async function catchUpEnded(context: HookContext): Promise<void> {
   tidy(context.project);
 }
 
-/** Sessions whose end was never seen. One that is still running can be read safely too. */
+/** Catches up on other sessions whose end was never seen. Reading one that is still running does no harm. */
 export async function catchUpOthers(context: HookContext): Promise<void> {
-  // The start that the host waits for leaves a large map to this hook.
+  // The start hook that the host waits for skips a large map, so this async hook checks it.
   await context.updateMap();
   let read = 0;
   for (const log of SessionLog.all(context.project)) {
@@ -59,7 +60,7 @@ export async function catchUpOthers(context: HookContext): Promise<void> {
   await reviewTrials(context);
 }
 
-/** Returns how many bytes it read, or undefined if there was nothing new. */
+/** Replays a transcript into the history and the ledger. Returns its size, or undefined if nothing is new. */
 async function catchUp(context: HookContext, note: SessionNote): Promise<number | undefined> {
   const { host, project, config, now } = context;
   if (!note.transcript || !statOf(note.transcript)?.isFile()) return undefined;
@@ -77,14 +78,14 @@ async function catchUp(context: HookContext, note: SessionNote): Promise<number 
   const wasPaused = pausedAt(project);
   const purgedAt = statOf(project.local('purged'))?.mtime.toISOString() ?? '';
   const isOwn = (activity: Activity): boolean => {
-    // A call that is still running is its own hook's to record.
+    // A call that is still running will be recorded by its own hook.
     if (isUnfinished(activity) || wasPaused(activity.at) || activity.at < purgedAt) return false;
     const claim = claims.take(activity.id, note.id);
     if (claim === 'new') missed.add(activity.id);
     return claim !== 'foreign';
   };
   const habits = new HabitRecorder(project, config);
-  const { agents } = replaySession({ id: note.id, files }, toPortable(note.root), { isOwn, onEvent: habits.notice });
+  const { agents } = replaySession({ id: note.id, files }, toPortable(note.root), { isOwn, onEvent: habits.onEvent });
   claims.save();
   // As the host exits it kills async hooks, and one may have claimed its call but not yet written the history.
   const history = note.id === context.input.session ? recentHistory(project) : undefined;

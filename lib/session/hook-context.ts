@@ -4,46 +4,36 @@ import { SessionLog } from '../pain/session-log.ts';
 import type { Config } from '../project/config/schema.ts';
 import { type FaultCode, recordFault } from '../project/faults.ts';
 import type { Project } from '../project/project.ts';
-import type { Changed } from '../remedies/map/last-look.ts';
-import { type CheckOptions, checkMap, type MapCheck, updateMap } from '../remedies/map/staleness.ts';
+import type { ChangedFiles } from '../remedies/map/last-look.ts';
+import { checkMap, type MapCheck, type MapCheckOptions, updateMap } from '../remedies/map/staleness.ts';
 import { cachedRules, type RuleIndex } from '../remedies/rules/rule-index.ts';
 import { Claims } from '../storage/claims.ts';
 import { PATIENT_MS } from '../storage/lock.ts';
 import { UserError } from '../util/errors.ts';
 
-/** Both installs start their hooks together, so a second delivery comes within this. */
+/** Two deliveries of an event within this time count as one. With two installs, the host starts both hooks at once. */
 const SAME_OCCASION_MS = 10_000;
 
-/** How long a hook that the host waits for may wait for a lock. The catch-up records what it gives up on. */
-const BRIEFLY_MS = 3000;
+/** How long a synchronous hook waits for a lock. If it gives up, the catch-up records the event later. */
+const SYNC_HOOK_WAIT_MS = 3000;
 
-/** One run of one hook, in a project that takes part. */
+/** What one run of a hook works with: its input, the project, and the project's stores. */
 export class HookContext {
-  readonly host: Host;
-  readonly project: Project;
-  readonly config: Config;
-  readonly input: HookInput;
-  readonly now: Date;
-  /** How long it may wait for a lock. */
+  /** How long this hook may wait for a lock. */
   readonly waitMs: number;
   readonly claims: Claims;
   readonly ledger: Ledger;
   readonly log: SessionLog;
   #rules: RuleIndex | undefined;
 
-  constructor({
-    host,
-    project,
-    config,
-    input,
-    now,
-  }: Pick<HookContext, 'host' | 'project' | 'config' | 'input' | 'now'>) {
-    this.host = host;
-    this.project = project;
-    this.config = config;
-    this.input = input;
-    this.now = now;
-    this.waitMs = input.isAsync ? PATIENT_MS : BRIEFLY_MS;
+  constructor(
+    readonly host: Host,
+    readonly project: Project,
+    readonly config: Config,
+    readonly input: HookInput,
+    readonly now: Date,
+  ) {
+    this.waitMs = input.isAsync ? PATIENT_MS : SYNC_HOOK_WAIT_MS;
     this.claims = new Claims(project.local('claims'));
     this.ledger = new Ledger(project, config.tickets);
     this.log = SessionLog.of(project, input.session);
@@ -53,12 +43,12 @@ export class HookContext {
     recordFault(this.project, code, detail, this.now);
   }
 
-  /** True for one of the hooks that the host started for this same occasion. */
+  /** Claims this event for a job. With two installs, only the first hook to ask gets true. */
   isFirstDelivery(job: string): boolean {
     return this.claims.take(`${job} ${this.input.occasion}`, this.input.session, this.now, SAME_OCCASION_MS);
   }
 
-  /** True once for each agent of a session. */
+  /** Claims `what` for this agent of this session. Only the first call returns true. */
   isFirstForAgent(what: string): boolean {
     const { session, agent } = this.input;
     return this.claims.take(`${what} ${session} ${agent}`, session, this.now);
@@ -75,22 +65,22 @@ export class HookContext {
     if (!this.log.note()) this.log.writeNote({ v: 1, id, transcript, root: this.project.checkout.root });
   }
 
-  /** Brings the tags up to date, at little cost when nothing has moved. */
-  async updateMap(changed: Changed = 'anything'): Promise<void> {
+  /** Updates the map's [STALE] tags. It costs little when no file has changed. */
+  async updateMap(changed: ChangedFiles = 'anything'): Promise<void> {
     await this.#withMapFaults(updateMap(this.project, this.#mapOptions(), changed));
   }
 
-  checkMap(more?: Partial<CheckOptions>): Promise<MapCheck | undefined> {
+  checkMap(more?: Partial<MapCheckOptions>): Promise<MapCheck | undefined> {
     return this.#withMapFaults(checkMap(this.project, { ...this.#mapOptions(), ...more }));
   }
 
-  /** A hook that the host waits for has less patience, and leaves long work to the async ones. */
-  #mapOptions(): CheckOptions {
+  /** The options for a map check. A synchronous hook does only a brief one, and leaves long work to async hooks. */
+  #mapOptions(): MapCheckOptions {
     const { waitMs } = this;
     return { tags: this.config.map.tags, writes: 'all', waitMs, effort: this.input.isAsync ? 'full' : 'brief' };
   }
 
-  /** A map that cannot be checked is a fault, and stops nothing else. */
+  /** Awaits a map check, and logs each of its problems as a fault, once a session. A bad map does not stop the hook. */
   async #withMapFaults(checking: Promise<MapCheck | undefined>): Promise<MapCheck | undefined> {
     const report = (problem: string): void => {
       if (this.claims.take(`map problem ${this.input.session} ${problem}`, this.input.session, this.now))

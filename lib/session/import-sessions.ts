@@ -16,7 +16,7 @@ import { Claims } from '../storage/claims.ts';
 import { PATIENT_MS } from '../storage/lock.ts';
 import { startClaim } from './briefing.ts';
 
-/** The lock is given back this often, so that running hooks get their turn. */
+/** The ledger's lock is released after this many sessions, so that running hooks get their turn. */
 const SESSIONS_PER_TRANSACTION = 50;
 
 /**
@@ -49,10 +49,10 @@ export async function importSessions(
   const isOwn = (activity: Activity): boolean =>
     !isUnfinished(activity) && !wasPaused(activity.at) && claims.take(activity.id, activity.session) !== 'foreign';
   const habits = new HabitRecorder(project, config);
-  const options = { isOwn, onBytes, onEvent: habits.notice, routes: readRoutes(project) };
+  const options = { isOwn, onBytes, onEvent: habits.onEvent, routes: readRoutes(project) };
   for (const { session, episodes, agents } of replaySessions(sessions, config.detect, options)) {
     habits.record(session.id, agents);
-    // Painless sessions count too, or every pain would look as if it struck each time.
+    // Sessions without pain are logged too, or every pain would seem to occur in every session.
     const at = agents.flat().find(({ type }) => type === 'call')?.at;
     if (at && claims.take(startClaim(session.id), session.id) === 'new')
       starts.push({ type: 'start', session: session.id, at, shown: [], withheld: [] });

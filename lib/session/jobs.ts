@@ -1,12 +1,12 @@
 // The code for each job that a hook can be started for.
-import type { HookJob, Reply } from '../hosts/host.ts';
+import type { HookJob, HookReply } from '../hosts/host.ts';
 import { catchUpEnded, catchUpOthers } from './catch-up.ts';
 import type { HookContext } from './hook-context.ts';
 import { respond, respondForMap } from './respond.ts';
 import { startSession, startSubagent } from './session-start.ts';
 import { answerApproval } from './typed-approval.ts';
 
-export const JOBS: Record<HookJob, (context: HookContext) => Promise<Reply>> = {
+export const HOOK_JOBS: Record<HookJob, (context: HookContext) => Promise<HookReply>> = {
   async record(context) {
     const { activity, approving } = context.input;
     const reply = activity ? await respond(context, activity) : {};
@@ -19,7 +19,7 @@ export const JOBS: Record<HookJob, (context: HookContext) => Promise<Reply>> = {
   'session-end': (context) => catchUpOnce(context, catchUpEnded),
 };
 
-async function catchUpOnce(context: HookContext, catchUp: (context: HookContext) => Promise<void>): Promise<Reply> {
+async function catchUpOnce(context: HookContext, catchUp: (context: HookContext) => Promise<void>): Promise<HookReply> {
   if (context.isFirstDelivery(`catch up ${context.input.event}`)) await catchUp(context);
   return {};
 }

@@ -1,4 +1,4 @@
-// Bounds the private folders that gain an entry for each build, worktree, request or candidate. docs/files.md has the cap.
+// Prunes the private folders that gain an entry for each build, worktree, request or candidate. See docs/files.md.
 import { basename } from 'node:path';
 import type { Project } from '../project/project.ts';
 import { checkoutKeysByRoot } from '../project/state-folder.ts';
@@ -12,18 +12,18 @@ export function tidy(project: Project): void {
   const bounds: Record<string, Keeping> = {
     cache: { newest: 100, spares: (name) => !!statOf(project.local('cache', name))?.isDirectory() },
     'cache/results': { newest: 500 },
-    // A command that still needs an approval files its request again.
+    // Old requests are safe to delete: a command that still needs an approval files its request again.
     requests: { newest: 200 },
     'work/drafts': { newest: 100 },
-    // This cannot be rebuilt, so it goes only with its worktree.
+    // What a checkout remembers of the map cannot be rebuilt, so it is kept while its worktree exists.
     map: { newest: 100, spares: (name) => checkouts.includes(basename(name, '.json')) },
     [CANARIES]: { newest: 50, spares: (name) => isOnOffer(project, name) },
-    // A candidate's work log keeps its draft and its results.
+    // Old archives are safe to delete: a candidate's work log keeps its draft and its results.
     archive: { newest: 100 },
   };
   for (const [folder, keeping] of Object.entries(bounds)) pruneFolder(project.local(folder), keeping);
   const { git } = project.checkout;
-  // A write that was killed leaves its draft there.
+  // A write that was killed leaves its temporary file in the git folder. Only those files are pruned there.
   const spares = (name: string): boolean => !name.startsWith(DRAFT_IN_GIT);
   if (git) pruneFolder(git.commonFolder, { newest: 100, sinceMs: Date.now() - DAY_MS, spares });
 }

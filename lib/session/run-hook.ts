@@ -2,7 +2,7 @@
 // and never thrown, and a project that has not opted in is left alone.
 
 import { existsSync } from 'node:fs';
-import { BadInput, type HookInput, type Host, type Payload, type Reply } from '../hosts/host.ts';
+import { BadInputError, type HookInput, type HookPayload, type HookReply, type Host } from '../hosts/host.ts';
 import { bestEffort } from '../project/best-effort.ts';
 import { cachedConfig } from '../project/config/read.ts';
 import { recordFault } from '../project/faults.ts';
@@ -14,31 +14,27 @@ import type { Project } from '../project/project.ts';
 import { trialLog } from '../remedies/trials/trial-log.ts';
 import { errorMessage } from '../util/errors.ts';
 import { isoTime } from '../util/time.ts';
-import { signed } from './advisers/adviser.ts';
+import { signedMessage } from './advisers/adviser.ts';
 import { untoldMistakes } from './advisers/settings-mistakes.ts';
 import { HookContext } from './hook-context.ts';
-import { JOBS } from './jobs.ts';
+import { HOOK_JOBS } from './jobs.ts';
 
-export interface HookOptions {
+interface HookOptions {
   /** The argument that the hook was registered with. */
   argument?: string;
   now: Date;
   /** Called at most once, with the text for the host and the reply that it holds. */
-  send(output: string, reply: Reply): void;
+  send(output: string, reply: HookReply): void;
 }
 
-export async function runHook(
-  host: Host,
-  { fields, problem }: Payload,
-  { argument, now, send }: HookOptions,
-): Promise<void> {
+export async function runHook(host: Host, payload: HookPayload, { argument, now, send }: HookOptions): Promise<void> {
   let input: HookInput | undefined;
   let project: Project | undefined;
   const launchProject = (): Project => projectAround(host.launchFolder() ?? input?.cwd ?? process.cwd());
   try {
     try {
-      if (problem) throw new BadInput(problem);
-      input = host.parseHookInput(fields, now, argument);
+      if (payload.problem) throw new BadInputError(payload.problem);
+      input = host.parseHookInput(payload.fields, now, argument);
     } finally {
       // Bad input needs the project too, so that its fault is logged out of git's sight.
       project = prepareProject(launchProject(), input, now);
@@ -48,27 +44,24 @@ export async function runHook(
     const reply = await replyTo(host, input, project, now);
     const output = host.formatReply(input, reply);
     if (output) send(output, reply);
-    if (reply.toModel) {
-      const { session, event } = input;
-      trialLog(project).append([
-        { type: 'injected', session, at: isoTime(now), event, characters: reply.toModel.length },
-      ]);
-    }
+    const { session, event } = input;
+    const characters = reply.toModel?.length;
+    if (characters) trialLog(project).append([{ type: 'injected', session, at: isoTime(now), event, characters }]);
   } catch (error) {
     project ??= launchProject();
     if (project.participation() === 'on')
-      recordFault(project, error instanceof BadInput ? 'bad-input' : 'hook-error', errorMessage(error), now);
+      recordFault(project, error instanceof BadInputError ? 'bad-input' : 'hook-error', errorMessage(error), now);
   }
 }
 
-async function replyTo(host: Host, input: HookInput, project: Project, now: Date): Promise<Reply> {
+async function replyTo(host: Host, input: HookInput, project: Project, now: Date): Promise<HookReply> {
   bestEffort({ project, now }, () => finishInterruptedWrite(project));
   const { config, mistake } = await cachedConfig(project, now);
-  const context = new HookContext({ host, project, config, input, now });
-  const reply = await JOBS[input.job](context);
-  // An async hook's message goes to the model, and a subagent's start is no place to address the user.
+  const context = new HookContext(host, project, config, input, now);
+  const reply = await HOOK_JOBS[input.job](context);
+  // Mistakes in the settings are for the user, whom an async hook cannot reach. A subagent's start skips them too.
   if (input.isAsync || input.job === 'subagent-start') return reply;
-  const warning = signed(untoldMistakes(context, [...(mistake ? [mistake] : []), ...context.rules().mistakes]));
+  const warning = signedMessage(untoldMistakes(context, [...(mistake ? [mistake] : []), ...context.rules().mistakes]));
   return warning ? { ...reply, toUser: [reply.toUser, warning].filter(Boolean).join('\n') } : reply;
 }
 

@@ -1,4 +1,4 @@
-// Scores a session that was offered a canary. Only its transcript has the order of turns, and interruptions.
+// Scores the canaries that a session used. It reads the transcript, which alone has the turns and interruptions.
 
 import { type Activity, isUnfinished } from '../hosts/activity.ts';
 import type { SessionNote } from '../pain/session-log.ts';
@@ -6,60 +6,51 @@ import { pausedAt } from '../project/pauses.ts';
 import { offeredTo } from '../remedies/canaries/arms.ts';
 import { recordInvocations } from '../remedies/canaries/scorecard.ts';
 import type { Canary } from '../remedies/canaries/store.ts';
-import { invocationsIn, type Moment } from '../remedies/canaries/turns.ts';
-import { settle } from '../remedies/canaries/verdict.ts';
+import { invocationsIn, type TimelineEntry } from '../remedies/canaries/turns.ts';
+import { applyCanaryVerdict } from '../remedies/canaries/verdict.ts';
 import { statOf } from '../storage/files.ts';
 import { toPortable } from '../util/portable-path.ts';
 import { compareText } from '../util/text.ts';
 import type { HookContext } from './hook-context.ts';
 
-/** `activity` has just happened, so the transcript may not hold it yet. */
-export function scoreSoFar(
+/** Scores every canary that a session was offered. */
+export function scoreSession(context: HookContext, note: SessionNote, hasEnded: boolean): void {
+  scoreCanaries(context, offeredTo(context.project, note.id), note, { hasEnded });
+}
+
+/** Records the canaries' invocations in a session. `latest` has just happened, so the transcript may lack it. */
+export function scoreCanaries(
   context: HookContext,
   canaries: readonly Canary[],
   note: SessionNote,
-  activity: Activity,
+  { hasEnded = false, latest }: { hasEnded?: boolean; latest?: Activity },
 ): void {
-  const moments = momentsOf(context, note);
-  if (!moments.some((moment) => 'id' in moment && moment.id === activity.id)) moments.push(activity);
+  if (canaries.length === 0) return;
+  const timeline = timelineOf(context, note);
+  if (latest && !timeline.some((entry) => 'id' in entry && entry.id === latest.id)) timeline.push(latest);
   // A denied command fires no hook, so one that arrives cancelled was stopped by the user.
-  if (activity.type === 'call' && activity.action.type === 'shell' && activity.result.status === 'cancelled')
-    moments.push({ type: 'interruption', at: activity.at });
-  score(context, canaries, moments, note, false);
-}
-
-export function scoreSession(context: HookContext, note: SessionNote, hasEnded: boolean): void {
-  const canaries = offeredTo(context.project, note.id);
-  if (canaries.length > 0) score(context, canaries, momentsOf(context, note), note, hasEnded);
-}
-
-function score(
-  { project, now }: HookContext,
-  canaries: readonly Canary[],
-  moments: readonly Moment[],
-  note: SessionNote,
-  hasEnded: boolean,
-): void {
+  if (latest?.type === 'call' && latest.action.type === 'shell' && latest.result.status === 'cancelled')
+    timeline.push({ type: 'interruption', at: latest.at });
   for (const canary of canaries) {
-    recordInvocations(project, canary, invocationsIn(canary, moments, toPortable(note.root), hasEnded));
-    settle(project, canary, now);
+    recordInvocations(context.project, canary, invocationsIn(canary, timeline, toPortable(note.root), hasEnded));
+    applyCanaryVerdict(context.project, canary, context.now);
   }
 }
 
-/** Subagents' calls are merged in by time, since they belong to the turn in which they ran. */
-function momentsOf({ host, project }: HookContext, { id, transcript }: SessionNote): Moment[] {
+/** Reads a session's activity and interruptions in time order, so that subagents' calls fall in their turn. */
+function timelineOf({ host, project }: HookContext, { id, transcript }: SessionNote): TimelineEntry[] {
   if (!transcript || !statOf(transcript)?.isFile()) return [];
-  const moments = new Map<string, Moment>();
+  const entries = new Map<string, TimelineEntry>();
   for (const { path, agent } of host.groupSessions(host.transcriptPaths(transcript)).flatMap(({ files }) => files)) {
     host.readTranscript(path, id, agent, {
       wantsText: () => false,
       damaged: () => {},
-      interrupted: (at) => moments.set(`interruption ${at}`, { type: 'interruption', at }),
+      interrupted: (at) => entries.set(`interruption ${at}`, { type: 'interruption', at }),
       activity(activity) {
-        if (!isUnfinished(activity) && !moments.has(activity.id)) moments.set(activity.id, activity);
+        if (!isUnfinished(activity) && !entries.has(activity.id)) entries.set(activity.id, activity);
       },
     });
   }
   const wasPaused = pausedAt(project);
-  return [...moments.values()].filter(({ at }) => !wasPaused(at)).sort((a, b) => compareText(a.at, b.at));
+  return [...entries.values()].filter(({ at }) => !wasPaused(at)).sort((a, b) => compareText(a.at, b.at));
 }

@@ -1,5 +1,6 @@
+// Answers the start of a session or of a subagent.
 import { join, sep } from 'node:path';
-import type { Reply } from '../hosts/host.ts';
+import type { HookReply } from '../hosts/host.ts';
 import { memoryTables, type Pain, Tally } from '../pain/ledger/tally.ts';
 import { bestEffort, bestEffortAsync } from '../project/best-effort.ts';
 import { PLAN_PATH } from '../project/paths.ts';
@@ -12,15 +13,15 @@ import { realPath } from '../storage/links.ts';
 import { packageRoot } from '../util/package.ts';
 import { plural } from '../util/text.ts';
 import { DAY_MS } from '../util/time.ts';
-import { signed } from './advisers/adviser.ts';
-import { type Offers, offersFor } from './advisers/canary-offers.ts';
+import { signedMessage } from './advisers/adviser.ts';
+import { canaryOffersFor, type Offers } from './advisers/canary-offers.ts';
 import { announceOutages } from './advisers/outages.ts';
 import { briefFrom, lessonsFor } from './briefing.ts';
 import type { HookContext } from './hook-context.ts';
 
 const ANNOUNCED_FILE = 'announced.json';
 const UNHEALED_NAMED = 3;
-/** Older pain, such as an import brings in, is left to `atlas status`. */
+/** Unhealed pain is announced only if it is this recent. Older pain, as from an import, shows in `atlas status`. */
 const UNHEALED_WITHIN_MS = 14 * DAY_MS;
 
 /** What the user has been told, so that they hear of each thing once. */
@@ -32,7 +33,7 @@ interface Announced {
 }
 
 /** Builds the brief for the model and the news for the user. Whatever else fails here, the brief is given. */
-export async function startSession(context: HookContext): Promise<Reply> {
+export async function startSession(context: HookContext): Promise<HookReply> {
   const { host, project, input, ledger, waitMs, now } = context;
   // The host puts a plugin's command on the PATH by itself, but not that of a copy in the project.
   bestEffort(context, () => host.extendAgentPath(join(packageRoot(), 'bin')));
@@ -65,11 +66,13 @@ export async function startSession(context: HookContext): Promise<Reply> {
   const brief = briefFrom(context, lessons, offers);
   const names = unhealed.length > 0 ? `Left unhealed: ${namesOf(unhealed)}.` : undefined;
   const reminder =
-    context.config.notices.enabled && names && signed([names, 'spiral-bootstrap heals it, once the task is done.']);
+    context.config.notices.enabled &&
+    names &&
+    signedMessage([names, 'spiral-bootstrap heals it, once the task is done.']);
   const withReminder = [brief, reminder].filter(Boolean).join('\n');
   return {
     toModel: withReminder.length <= context.config.brief.maxCharacters ? withReminder : brief,
-    toUser: signed([
+    toUser: signedMessage([
       bestEffort(context, () => announceOutages(context)),
       // Notices are shown once, so a headless run must leave them for a session that someone watches.
       !host.isHeadless() && bestEffort(context, () => takeNotices(project)),
@@ -79,7 +82,7 @@ export async function startSession(context: HookContext): Promise<Reply> {
   };
 }
 
-export async function startSubagent(context: HookContext): Promise<Reply> {
+export async function startSubagent(context: HookContext): Promise<HookReply> {
   if (isAnsweredElsewhere(context)) return {};
   await bestEffortAsync(context, async () => {
     // A subagent may start in a worktree of its own, whose map has not been looked at yet.
@@ -91,14 +94,14 @@ export async function startSubagent(context: HookContext): Promise<Reply> {
   return { toModel: briefFrom(context, lessons ?? read(emptyTally(context)), offers) };
 }
 
-/** Whether another install has claimed this start. If no claim can be stored both answer, since two briefs beat none. */
+/** Whether another install has claimed this start. If no claim can be stored, both answer: two briefs beat none. */
 function isAnsweredElsewhere(context: HookContext): boolean {
   return bestEffort(context, () => context.isFirstDelivery('start')) === false;
 }
 
 function offersOrNone(context: HookContext): Offers {
   const none = { lines: new Map(), room: context.config.brief.maxCharacters };
-  return bestEffort(context, () => offersFor(context)) ?? none;
+  return bestEffort(context, () => canaryOffersFor(context)) ?? none;
 }
 
 /** Stands in for a ledger that cannot be read, so that the rules are still briefed. */
@@ -119,20 +122,20 @@ function noteAnnounced(context: HookContext, before: Announced, unhealed: readon
   return topics.filter((topic) => !known.has(topic)).length;
 }
 
-/** L2 pain from earlier sessions that has not been named yet. */
+/** The L2 pains of other recent sessions that are unhealed, and that the user has not been told of. */
 function unhealedPains({ input, now }: HookContext, tally: Tally, named: readonly string[]): Pain[] {
   const ids = tally.unhealedSince(now.getTime() - UNHEALED_WITHIN_MS).filter((id) => !named.includes(id));
   const own = ids.length > 0 ? tally.painsIn(input.session) : [];
   return ids.flatMap((id) => (own.includes(id) ? [] : (tally.tables.pains.get(id) ?? [])));
 }
 
-/** By id and kind alone, since a key is captured text. */
+/** Lists pains by kind and id. Their keys are left out, since those are captured text and cannot be trusted. */
 function namesOf(pains: readonly Pain[]): string {
   const names = pains.slice(0, UNHEALED_NAMED).map(({ id, kind }) => `${kind} ${id}`);
   return names.join(', ') + (pains.length > UNHEALED_NAMED ? ` and ${pains.length - UNHEALED_NAMED} more` : '');
 }
 
-/** Tickets are appended, so in a plan that has grown only the end is read. */
+/** The topics of the plan's pending tickets. Tickets are appended, so only the new end of a grown plan is parsed. */
 function pendingTopics({ project }: HookContext, before: Announced, planSize: number): string[] {
   const plan = readPlan(project);
   const from = planSize > before.planSize ? Math.max(0, plan.lastIndexOf('\n## ', before.planSize)) : 0;

@@ -1,12 +1,12 @@
-// `/atlas approve <id>`, which only a hook can tell from something that the agent made up.
+// Handles a typed `/atlas approve <id>`. A hook does this, since only a hook can tell that the user typed it.
 
-import type { Reply } from '../hosts/host.ts';
+import type { HookReply } from '../hosts/host.ts';
 import { findRequest, grant, requestId } from '../project/approvals.ts';
 import { clip } from '../util/text.ts';
 import type { HookContext } from './hook-context.ts';
 
-export function answerApproval({ host, project, now }: HookContext, typedId: string): Reply {
-  const refuse = (reason: string): Reply => {
+export function answerApproval({ host, project, now }: HookContext, typedId: string): HookReply {
+  const refuse = (reason: string): HookReply => {
     const message = `spiral-atlas: nothing was approved, because ${reason}.`;
     return { toModel: message, toUser: message };
   };

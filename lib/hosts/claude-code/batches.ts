@@ -1,11 +1,11 @@
-// Which turn each recent call belongs to. Payloads do not say which calls were made in parallel.
+// Finds in the transcript which calls were made in parallel, since hook payloads do not say.
 
 import { existsSync } from 'node:fs';
 import { parseJson, tailLines } from '../../storage/log.ts';
 import { fieldsOf, stringOf } from '../../util/json.ts';
 import { agentTranscript } from './transcript-files.ts';
 
-/** The host writes its transcript a little late, so a hook can get there before its own call does. */
+/** How long to wait for a call to reach the transcript, which the host may write after the call's hook has started. */
 const TRANSCRIPT_LAG_MS = 600;
 const POLL_MS = 30;
 

@@ -1,11 +1,11 @@
-import type { HookInput, Host, Reply } from '../host.ts';
+import type { HookInput, HookReply, Host } from '../host.ts';
 import { recentBatches } from './batches.ts';
 import { extendAgentPath, isHeadless, isPersonPresent, launchFolder } from './environment.ts';
 import { parseHookInput } from './hook-input.ts';
 import { readTranscript } from './transcript.ts';
 import { groupSessions, withSubagents } from './transcript-files.ts';
 
-function formatReply({ event }: HookInput, { toModel, toUser }: Reply): string {
+function formatReply({ event }: HookInput, { toModel, toUser }: HookReply): string {
   if (!toModel && !toUser) return '';
   return JSON.stringify({
     systemMessage: toUser || undefined,
@@ -17,6 +17,7 @@ export const claudeCode: Host = {
   words: {
     title: 'Claude Code',
     shellTool: 'Bash',
+    mcpListCommand: 'claude mcp list',
     brokenRipgrepAdvice:
       "If Claude Code's own copy is the broken one, ask the user to restart it with USE_BUILTIN_RIPGREP=0.",
   },

@@ -5,6 +5,7 @@ import { homeFolder } from '../../project/paths.ts';
 import { shellWord } from '../../util/text.ts';
 
 export const CONFIG_FOLDER_VARIABLE = 'CLAUDE_CONFIG_DIR';
+export const LAUNCH_FOLDER_VARIABLE = 'CLAUDE_PROJECT_DIR';
 
 export function hostConfigFolder(): string {
   return process.env[CONFIG_FOLDER_VARIABLE] || join(homeFolder(), '.claude');
@@ -15,22 +16,22 @@ export function personalSkillsFolder(): string {
 }
 
 export function launchFolder(): string | undefined {
-  return process.env.CLAUDE_PROJECT_DIR || undefined;
+  return process.env[LAUNCH_FOLDER_VARIABLE] || undefined;
 }
 
-/** Set when the agent, and not a person at a terminal, runs our command. */
+/** The id of the session whose agent runs our command. Undefined when a person runs it at a terminal. */
 export function currentSession(): string | undefined {
   return process.env.CLAUDE_CODE_SESSION_ID || undefined;
 }
 
-/** Writes to the file that the Bash tool sources before each command. The host names it to SessionStart hooks only. */
+/** Adds a folder to the Bash tool's PATH, through a file that the host names to SessionStart hooks only. */
 export function extendAgentPath(folder: string): void {
   const file = process.env.CLAUDE_ENV_FILE;
   const forBash = folder.replace(/^([A-Za-z]):\\(.*)/, (_, drive, rest) => `/${drive}/${rest.replaceAll('\\', '/')}`);
   if (file) appendFileSync(file, `export PATH="$PATH":${shellWord(forBash)}\n`);
 }
 
-/** Goes by the entry point that the host names. `claude -p` and the SDK name theirs `sdk-…`. */
+/** Whether the host was started as the CLI, the editor extension or the desktop app, and not by `-p` or the SDK. */
 export function isPersonPresent(): boolean {
   return /^(?:cli|claude-vscode|claude-desktop)$/.test(process.env.CLAUDE_CODE_ENTRYPOINT ?? '');
 }

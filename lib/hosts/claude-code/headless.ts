@@ -1,4 +1,5 @@
-// `claude -p`, cut off from the user's hooks, memory and plugins, with their login kept.
+// Builds the command line and settings for `claude -p`, and parses its output. A run keeps the user's login, but none
+// of their hooks, memory or plugins.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { homeFolder } from '../../project/paths.ts';
@@ -10,28 +11,28 @@ import { skillName } from './tool-input.ts';
 
 export const HOST_PROGRAM = 'claude';
 export const HOST_PACKAGE = '@anthropic-ai/claude-code';
-/** Either logs in a machine that has no browser. */
+/** The variables that can log in a machine with no browser. One of them is enough. */
 export const LOGIN_SECRETS = ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'];
-/** How the parent session marks its children. The login's own variables are not among them. */
+/** Matches the variables that a session sets for its child processes. A run must not inherit them. */
 const SESSION_VARIABLES =
   /^(?:CLAUDECODE|CLAUDE_(?:PROJECT_DIR|PLUGIN_\w+|ENV_FILE|CODE_(?:ENTRYPOINT|SESSION_ID|SSE_PORT|CHILD_SESSION|MESSAGING_\w+)))$/;
 export const LOGIN_VARIABLES =
   /^(?:ANTHROPIC_|CLAUDE_CODE_(?:USE_|OAUTH_|CLIENT_|SKIP_\w+_AUTH)|AWS_|CLOUD_ML_|VERTEX_|GOOGLE_|GCLOUD_|AZURE_|NODE_EXTRA_CA_CERTS$|(?:HTTPS?|NO)_PROXY$)/i;
 const LOGIN_SETTINGS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'forceLoginMethod'];
 
-export interface Confinement {
-  /** Absolute. Neither a command nor a tool may read them. */
+interface RunRestrictions {
+  /** Absolute paths that neither a command nor a tool may read. */
   unreadable: string[];
-  /** Commands may read nothing in this folder but the run's own paths. */
+  /** The folder that all runs share. A command may read only this run's `own` paths in it. */
   shared: { folder: string; own: string[] };
-  /** Kept from commands. */
+  /** Environment variables that are hidden from commands. */
   secretVariables: string[];
-  /** Without them, a skill's inline commands are refused too. */
+  /** Whether the agent may run shell commands. If not, a skill's inline commands are refused too. */
   commands: boolean;
   sandbox: boolean;
 }
 
-export interface Invocation {
+interface HeadlessOptions {
   settingsFile: string;
   pluginFolder?: string;
   tools: readonly string[];
@@ -46,20 +47,20 @@ function userSettings(): Fields {
   return readSettings(join(hostConfigFolder(), 'settings.json'));
 }
 
-/** Where the host keeps its login and the user's sessions. Commands need its shell snapshots, so the rest stays readable. */
+/** The paths of the user's login and sessions. The whole folder is not listed, as Bash needs its shell snapshots. */
 export function hostSecrets(): string[] {
   const own = ['.credentials.json', '.claude.json', 'settings.json', 'projects', 'history.jsonl', 'backups', 'skills'];
   return [join(homeFolder(), '.claude.json'), ...own.map((name) => join(hostConfigFolder(), name))];
 }
 
-/** From a checkout's root. Their `env` may hold a key. */
+/** A project's settings files, relative to the checkout. Their `env` may hold a key. */
 export const hostSecretsInProject = ['.claude/settings.json', '.claude/settings.local.json'];
 
 export function usualModel(): string | undefined {
   return headlessEnvironment().ANTHROPIC_MODEL || stringOf(userSettings().model);
 }
 
-/** With retries left on, a refused login would take three minutes to fail. */
+/** The environment of a run. Retries are off, or a refused login would take three minutes to fail. */
 export function headlessEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !SESSION_VARIABLES.test(name));
   const login = Object.entries(fieldsOf(userSettings().env) ?? {}).filter(([name]) => LOGIN_VARIABLES.test(name));
@@ -76,12 +77,12 @@ function loginSettings(): Fields {
 }
 
 /**
- * The host silently ignores settings that it cannot validate. So Bash is allowed here, beside its sandbox, and not by a
- * flag: either both hold or neither does.
+ * Builds a run's settings. Bash is allowed here, beside its sandbox, and not by a flag: the host silently ignores
+ * settings that it cannot validate, and must then lose both.
  */
-export function headlessSettings(confinement: Confinement, pluginFolder: string): Fields {
-  const { unreadable, shared, secretVariables, commands, sandbox } = confinement;
-  const below = (path: string): string =>
+export function headlessSettings(restrictions: RunRestrictions, pluginFolder: string): Fields {
+  const { unreadable, shared, secretVariables, commands, sandbox } = restrictions;
+  const rulePath = (path: string): string =>
     `/${path.replace(/^([A-Za-z]):/, (_, drive) => `/${drive.toLowerCase()}`).replaceAll('\\', '/')}`;
   return {
     ...loginSettings(),
@@ -90,8 +91,8 @@ export function headlessSettings(confinement: Confinement, pluginFolder: string)
     disableAllHooks: true,
     disableSkillShellExecution: !commands,
     permissions: {
-      allow: [...(commands ? ['Bash'] : []), 'Skill', `Read(${below(pluginFolder)}/**)`],
-      deny: unreadable.flatMap((path) => [`Read(${below(path)})`, `Read(${below(path)}/**)`]),
+      allow: [...(commands ? ['Bash'] : []), 'Skill', `Read(${rulePath(pluginFolder)}/**)`],
+      deny: unreadable.flatMap((path) => [`Read(${rulePath(path)})`, `Read(${rulePath(path)}/**)`]),
     },
     sandbox:
       commands && sandbox
@@ -106,9 +107,9 @@ export function headlessSettings(confinement: Confinement, pluginFolder: string)
   };
 }
 
-/** The prompt goes on standard input. */
-export function headlessArguments(invocation: Invocation): string[] {
-  const { settingsFile, pluginFolder, tools, model, maxTurns, maxUsd, appendedPrompt, schema } = invocation;
+/** The arguments of `claude` for one run. The prompt is not among them: it goes on standard input. */
+export function headlessArguments(options: HeadlessOptions): string[] {
+  const { settingsFile, pluginFolder, tools, model, maxTurns, maxUsd, appendedPrompt, schema } = options;
   const optional = (flag: string, value: string | undefined): string[] => (value ? [`${flag}=${value}`] : []);
   return [
     ...['-p', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
@@ -122,7 +123,7 @@ export function headlessArguments(invocation: Invocation): string[] {
   ];
 }
 
-/** The sandbox puts stand-ins for these in the working folder. Unless git ignores them, `git add -A` fails. */
+/** Placeholder files that the sandbox makes in the working folder. Unless git ignores them, `git add -A` fails. */
 export const SANDBOX_PLACEHOLDERS =
   '.bash_profile .bashrc .claude .gitconfig .gitmodules .idea .mcp.json .profile .ripgreprc .vscode .zprofile .zshrc'.split(
     ' ',
@@ -130,7 +131,7 @@ export const SANDBOX_PLACEHOLDERS =
 
 export const PLUGIN_MANIFEST = { path: '.claude-plugin/plugin.json', text: '{"name": "project"}\n' };
 
-/** The host's own scratch files go with the run's. */
+/** The variables that make the host put its temporary files in this folder. */
 export function scratchVariables(folder: string): NodeJS.ProcessEnv {
   return { CLAUDE_CODE_TMPDIR: folder };
 }
@@ -139,7 +140,7 @@ export function loginArguments(): string[] {
   return ['--setting-sources', '', '--settings', JSON.stringify(loginSettings()), 'auth', 'status'];
 }
 
-/** Who pays, in words. Undefined when nobody is logged in. */
+/** Says which account pays for runs, from the output of `claude auth status`. Undefined if nobody is logged in. */
 export function payerIn(status: string): string | undefined {
   const { loggedIn, authMethod, apiProvider = 'firstParty', apiKeySource } = fieldsOf(parseJson(status)) ?? {};
   if (loggedIn === false) return undefined;
@@ -169,20 +170,20 @@ const resultSchema = z.object({
   structured_output: z.optional(z.unknown()),
 });
 
-export interface HeadlessResult {
-  /** `capped` ran out of turns or money. `login` and `quota` will fail every other run too. */
+interface HeadlessResult {
+  /** `capped` means out of turns or money. After `login` or `quota`, every other run will fail too. */
   ending: 'finished' | 'capped' | 'login' | 'quota' | 'error';
   /** The answer, or the error. */
   text: string;
   structured?: unknown;
   costUsd: number;
   tokens: number;
-  /** The size of its largest request. */
+  /** The tokens in the run's largest request. */
   contextTokens: number;
   skillsListed: string[];
 }
 
-/** The host reports a refused request in an assistant line too, from a made-up model. */
+/** Whether a real model has answered. The host reports a refused request as an answer of `<synthetic>`. */
 export function showsModelAnswering(output: string): boolean {
   return linesOf(output).some(
     ({ type, message }) => type === 'assistant' && fieldsOf(message)?.model !== '<synthetic>',
@@ -197,7 +198,7 @@ function tokensIn(usage: unknown): number {
   return Object.values(usageSchema.safeParse(usage).data ?? {}).reduce((sum, tokens) => sum + tokens, 0);
 }
 
-/** Undefined where the host ended without a result. */
+/** Parses the output of a run. Undefined if the host ended without printing a result. */
 export function headlessResult(output: string): HeadlessResult | undefined {
   const lines = linesOf(output);
   const { data } = resultSchema.safeParse(lines.findLast(({ type }) => type === 'result'));
@@ -215,7 +216,7 @@ export function headlessResult(output: string): HeadlessResult | undefined {
   };
 }
 
-/** A refused request has the subtype `success`, so that alone says nothing. */
+/** Classifies how a run ended. The subtype is not enough, since a refused request has the subtype `success`. */
 function endingOf(
   { is_error: isError, subtype, api_error_status: status }: z.output<typeof resultSchema>,
   text: string,
@@ -226,7 +227,7 @@ function endingOf(
   return status === 402 || status === 429 ? 'quota' : (refusalIn(text) ?? 'error');
 }
 
-/** Whether an error's words say that every other request would be refused too. */
+/** Recognises an error message about the login or the quota, after which every other request would fail too. */
 export function refusalIn(error: string): 'login' | 'quota' | undefined {
   if (/not logged in|run \/login|invalid api key/i.test(error)) return 'login';
   return /usage limit|hit your .{0,20}limit|limit reached|credit balance|quota exceeded/i.test(error)

@@ -1,4 +1,5 @@
 // The one table of our hooks in Claude Code. The build makes hooks/hooks.json and settings.template.json from it.
+import type { Fields } from '../../util/json.ts';
 import type { HookJob } from '../host.ts';
 
 export interface HookRow {
@@ -8,7 +9,7 @@ export interface HookRow {
   job: HookJob;
   /** What the payload reports. */
   carries?: 'result' | 'error' | 'prompt' | 'typed-skill';
-  /** The host goes on without waiting. Such a hook can speak only to the main agent, and one request late. */
+  /** The host does not wait for this hook. Its reply reaches only the main agent, one model request later. */
   isAsync?: true;
   timeoutSeconds: number;
   /** By tool, the permission rules for the calls that start this hook. Without any, every event starts it. */
@@ -37,7 +38,12 @@ export const HOOK_EVENTS = [
 export type HookEvent = (typeof HOOK_EVENTS)[number]['event'];
 
 /** The row for a payload's event. An argument that no row of that event has is ignored. */
-export function hookRowFor(event: unknown, argument: string | undefined): HookRow | undefined {
-  const rows = HOOK_EVENTS.filter((row) => row.event === event) as HookRow[];
+export function hookRowFor(payload: Fields | undefined, argument?: string): HookRow | undefined {
+  const rows = HOOK_EVENTS.filter((row) => row.event === payload?.hook_event_name) as HookRow[];
   return rows.find((row) => row.argument === argument) ?? rows.find((row) => !row.argument);
+}
+
+/** Whether a registered hook is started after each tool call that succeeds. */
+export function runsAfterCalls({ event }: { event: string }): boolean {
+  return hookRowFor({ hook_event_name: event })?.carries === 'result';
 }

@@ -1,8 +1,7 @@
 import { type Fields, fieldsOf, stringOf } from '../../util/json.ts';
 import { isoTime } from '../../util/time.ts';
-import { type Activity, MAIN_AGENT } from '../activity.ts';
-import type { HookInput } from '../host.ts';
-import { BadInput } from '../host.ts';
+import { type Activity, type ActivityOrigin, MAIN_AGENT } from '../activity.ts';
+import { BadInputError, type HookInput } from '../host.ts';
 import { hookRowFor } from './hook-events.ts';
 import { promptId, typedSkillId, typedText } from './prompts.ts';
 import { actionOf, skillName } from './tool-input.ts';
@@ -13,12 +12,7 @@ const MAX_ID_LENGTH = 256;
 /** Turns a hook's payload into our own shapes, checking each field that it uses. */
 export function parseHookInput(value: unknown, now: Date, argument?: string): HookInput {
   const payload = fieldsOf(value) ?? {};
-  const {
-    event,
-    job,
-    carries,
-    isAsync = false,
-  } = hookRowFor(payload.hook_event_name, argument) ?? reject('hook_event_name');
+  const { event, job, carries, isAsync = false } = hookRowFor(payload, argument) ?? reject('hook_event_name');
   const session = idIn(payload, 'session_id') ?? reject('session_id');
   const agent = idIn(payload, 'agent_id') ?? MAIN_AGENT;
   const cwd = stringOf(payload.cwd) ?? reject('cwd');
@@ -41,10 +35,8 @@ export function parseHookInput(value: unknown, now: Date, argument?: string): Ho
   };
 }
 
-type Origin = Pick<Activity, 'session' | 'agent' | 'at'>;
-
 function reject(field: string): never {
-  throw new BadInput(`the payload has a missing or unknown ${field}`);
+  throw new BadInputError(`the payload has a missing or unknown ${field}`);
 }
 
 function idIn(payload: Fields, field: string): string | undefined {
@@ -52,7 +44,7 @@ function idIn(payload: Fields, field: string): string | undefined {
   return typeof id === 'string' && id.length <= MAX_ID_LENGTH ? id || undefined : reject(field);
 }
 
-function callIn(payload: Fields, origin: Origin, cwd: string, succeeded: boolean): Activity {
+function callIn(payload: Fields, origin: ActivityOrigin, cwd: string, succeeded: boolean): Activity {
   const id = idIn(payload, 'tool_use_id') ?? reject('tool_use_id');
   const tool = idIn(payload, 'tool_name') ?? reject('tool_name');
   const action = actionOf(tool, fieldsOf(payload.tool_input) ?? reject('tool_input'));
@@ -62,14 +54,15 @@ function callIn(payload: Fields, origin: Origin, cwd: string, succeeded: boolean
   return { type: 'call', id, ...origin, tool, action, result, cwd, cwdIsAfter: succeeded };
 }
 
+/** The id in a typed `/atlas approve <id>`. Undefined for any other slash command. */
 function approvalIn({ command_name: name, command_args: args }: Fields): string | undefined {
   const [verb, id = ''] = (stringOf(args) ?? '').trim().split(/\s+/, 2);
   return skillName(stringOf(name) ?? '') === 'atlas' && verb?.toLowerCase() === 'approve' ? id : undefined;
 }
 
-function typedIn(payload: Fields, origin: Origin, carries: 'prompt' | 'typed-skill'): Activity | undefined {
+function typedIn(payload: Fields, origin: ActivityOrigin, carries: 'prompt' | 'typed-skill'): Activity | undefined {
   const prompt = stringOf(payload.prompt) ?? reject('prompt');
-  // Without a stated id, the minute stands in for the time, so that two deliveries still agree.
+  // A prompt with no id gets one from its text and the minute, so that two installs' hooks agree on it.
   const id = promptId(idIn(payload, 'prompt_id'), origin.session + origin.at.slice(0, 16), prompt);
   if (carries === 'typed-skill') {
     const name = skillName(stringOf(payload.command_name) ?? reject('command_name'));

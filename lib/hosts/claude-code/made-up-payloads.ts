@@ -1,22 +1,17 @@
-// What the host would send for things that never happened, less the fields that every payload has.
+// Builds hook payloads for made-up events, for the demo and `atlas doctor`. `inSession` adds the common fields.
+import { join } from 'node:path';
 import type { Fields } from '../../util/json.ts';
+import type { HookEvent } from './hook-events.ts';
 
-const call = (tool: string, input: Fields, response: Fields): Fields => ({
-  hook_event_name: 'PostToolUse',
-  tool_name: tool,
-  tool_input: input,
-  tool_response: response,
-});
-const failure = (tool: string, input: Fields, error: string): Fields => ({
-  hook_event_name: 'PostToolUseFailure',
-  tool_name: tool,
-  tool_input: input,
-  error,
-});
+const payloadOf = (event: HookEvent, fields?: Fields): Fields => ({ hook_event_name: event, ...fields });
+const call = (tool_name: string, tool_input: Fields, tool_response: Fields): Fields =>
+  payloadOf('PostToolUse', { tool_name, tool_input, tool_response });
+const failure = (tool_name: string, tool_input: Fields, error: string): Fields =>
+  payloadOf('PostToolUseFailure', { tool_name, tool_input, error });
 
 export const madeUp = {
-  start: (): Fields => ({ hook_event_name: 'SessionStart', source: 'startup' }),
-  end: (): Fields => ({ hook_event_name: 'SessionEnd' }),
+  start: () => payloadOf('SessionStart', { source: 'startup' }),
+  end: () => payloadOf('SessionEnd'),
   shell: (command: string, stdout: string) => call('Bash', { command }, { stdout, stderr: '' }),
   failedShell: (command: string, output: string) => failure('Bash', { command }, `Exit code 1\n${output}`),
   read: (file: string) => call('Read', { file_path: file }, { type: 'text', file: { content: '' } }),
@@ -26,4 +21,21 @@ export const madeUp = {
 
 export function inSession(payload: Fields, session: string, cwd: string, callId: string): Fields {
   return { ...payload, session_id: session, cwd, tool_use_id: callId };
+}
+
+/** The payloads on which `atlas doctor` tries a hook that is registered for this event. */
+export function probePayloads(event: string, root: string): Fields[] {
+  const file = join(root, 'probe.txt');
+  const byEvent: Record<HookEvent, Fields[]> = {
+    PostToolUse: [madeUp.shell('grep -rn probe .', ''), madeUp.read(file)],
+    PostToolUseFailure: [madeUp.failedShell('probe', 'bash: probe: command not found'), madeUp.missedRead(file)],
+    SessionStart: [madeUp.start()],
+    SubagentStart: [{ agent_id: 'probe' }],
+    UserPromptSubmit: [{ prompt: 'Probe.' }],
+    UserPromptExpansion: [{ prompt: '/probe', command_name: 'probe' }],
+    SessionEnd: [madeUp.end()],
+  };
+  return (byEvent[event as HookEvent] ?? []).map((payload, at) =>
+    inSession({ ...payload, hook_event_name: event }, 'doctor', root, `${event}-${at}`),
+  );
 }

@@ -1,16 +1,16 @@
-// Our plugin as the host's marketplace commands install it.
+// Finds our plugin where `claude plugin install` has put it.
 import { join } from 'node:path';
 import { readCache } from '../../storage/files.ts';
 import { fieldsOf } from '../../util/json.ts';
 import { hostConfigFolder } from './environment.ts';
 import { PLUGIN_NAME, readSettings, settingsFiles } from './settings.ts';
 
-/** The marketplace that we ship has the plugin's name. */
+/** The host's key for our plugin, `<plugin>@<marketplace>`. Our marketplace has the same name as the plugin. */
 const MARKETPLACE_PLUGIN = `${PLUGIN_NAME}@${PLUGIN_NAME}`;
 
 const hostRecord = (name: string) => fieldsOf(readCache(join(hostConfigFolder(), 'plugins', name)));
 
-/** The folder that the host loads it from, if it is installed and enabled for this project. */
+/** The folder that the host loads our plugin from, if a marketplace installed it and this project enables it. */
 export function marketplaceFolder(root: string): string | undefined {
   const switches = settingsFiles(root).map((file) => fieldsOf(readSettings(file).enabledPlugins)?.[MARKETPLACE_PLUGIN]);
   const installs = fieldsOf(hostRecord('installed_plugins.json')?.plugins)?.[MARKETPLACE_PLUGIN];

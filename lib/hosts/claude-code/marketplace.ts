@@ -1,15 +1,15 @@
-// A plugin marketplace's list of plugins, in which each of our skills is one entry.
+// Reads and edits a catalog's marketplace.json, in which each published skill is one plugin entry.
 import { posix } from 'node:path';
 import { fieldsOf, stringOf } from '../../util/json.ts';
 import { parseJsonObject, withAppended, withReplaced } from '../../util/json-edit.ts';
 
 export const MARKETPLACE_PATH = '.claude-plugin/marketplace.json';
 
-export interface Listing {
+interface MarketplaceEntry {
   index: number;
-  /** Where its skill is, from the repository's root. Undefined for a plugin that lives elsewhere. */
+  /** The folder of the entry's skill, from the repository's root. Undefined for a plugin that lives elsewhere. */
   folder?: string;
-  /** Of the skill's files. Only an entry that we wrote has one. */
+  /** The hash of the skill's files. Only an entry that we wrote has one. */
   hash?: string;
 }
 
@@ -21,7 +21,7 @@ export interface ListedSkill {
 
 export const listedFolder = (name: string): string => `skills/${name}`;
 
-export function listingOf(text: string, name: string): Listing | undefined {
+export function listingOf(text: string, name: string): MarketplaceEntry | undefined {
   const { plugins } = parseJsonObject(text, `The catalog's ${MARKETPLACE_PATH}`);
   const entries = Array.isArray(plugins) ? plugins.map(fieldsOf) : [];
   const index = entries.findIndex((entry) => entry?.name === name);
@@ -32,7 +32,7 @@ export function listingOf(text: string, name: string): Listing | undefined {
   return { index, folder, hash: stringOf(fieldsOf(metadata)?.contentHash) };
 }
 
-/** The host refuses a name that looks official, so those words are left out. */
+/** The text of an empty marketplace. Its name omits words such as "claude", since the host refuses those. */
 export function newMarketplace(repository: string, owner: string): string {
   const words = repository.toLowerCase().match(/[a-z0-9]+/g) ?? [];
   const name = [...words.filter((word) => !/claude|anthropic|official|^catalog$/.test(word)), 'catalog'].join('-');
@@ -40,7 +40,7 @@ export function newMarketplace(repository: string, owner: string): string {
   return `${JSON.stringify(marketplace, null, 2)}\n`;
 }
 
-/** Keeps every other byte. The entry has no version, so the host takes each commit for an update. */
+/** Adds or updates a skill's entry, and no other byte. With no version, the host takes each commit for an update. */
 export function withListing(text: string, { name, description, hash }: ListedSkill): string {
   const listing = listingOf(text, name);
   if (listing) {

@@ -1,9 +1,9 @@
-// The files that `claude plugin eval` reads.
+// Builds the files and arguments with which `claude plugin eval` runs our evaluation cases.
 import { posix } from 'node:path';
 import { PLUGIN_MANIFEST } from './headless.ts';
 
 const SCAFFOLD = 'scaffold.sh';
-/** The host keeps these folders beside the cases for itself. */
+/** Folder names under `evals/` that the host uses itself, so a case's folder may not have them. */
 const RESERVED = /^(?:results|mocks)$/i;
 
 export type HostGrader = { type: 'regex' | 'tool_used' | 'file_exists' | 'llm' } & Record<string, unknown>;
@@ -16,7 +16,7 @@ export interface HostCase {
   files: Readonly<Record<string, string>>;
 }
 
-export interface HostLimits {
+interface HostLimits {
   runs: number;
   maxTurns: number;
   seconds: number;
@@ -27,7 +27,7 @@ function literal(text: string): string {
 }
 
 const matchOf = (isWanted: boolean): string => (isWanted ? 'contains' : 'not_contains');
-/** Without `arm`, the host leaves a grader on the Skill tool out of the score. */
+/** A grader's bounds on the number of calls. Without `arm`, the host would not score one on the Skill tool. */
 const countOf = (isWanted: boolean): object => (isWanted ? { min: 1 } : { min: 0, max: 0, arm: 'both' });
 
 export const hostGraders = {
@@ -38,7 +38,7 @@ export const hostGraders = {
     flags: 'i',
     match: matchOf(isWanted),
   }),
-  /** It fails where the file is missing, so with no words it asks only that the file is there. */
+  /** Checks a file for some words. A missing file always fails, so with no words it checks that the file exists. */
   fileHolds: (path: string, words: string, isWanted: boolean): HostGrader => ({
     type: 'regex',
     target: { source: 'file', path },
@@ -46,7 +46,7 @@ export const hostGraders = {
     match: matchOf(isWanted),
   }),
   notCreated: (path: string): HostGrader => ({ type: 'file_exists', path, exists: false }),
-  /** The host matches against the call's input as JSON. */
+  /** Checks for a call of a tool. The words are escaped as JSON, since the host matches the call's input as JSON. */
   calls: (tool: string, words: string | undefined, isWanted: boolean): HostGrader => ({
     type: 'tool_used',
     tool,
@@ -70,7 +70,7 @@ function scaffoldOf(files: HostCase['files']): string {
   return ['#!/bin/sh', 'set -e', ...lines, ''].join('\n');
 }
 
-/** By path in the plugin: all but its skills. JSON is YAML. */
+/** The plugin's manifest and case files, by path. Each case.yaml is written as JSON, which is valid YAML. */
 export function pluginEvalFiles(name: string, cases: readonly HostCase[], limits: HostLimits): Map<string, string> {
   const written = new Map([[PLUGIN_MANIFEST.path, `${JSON.stringify({ name }, null, 2)}\n`]]);
   for (const { id, prompt, tools, graders, files } of cases) {
@@ -95,7 +95,7 @@ export function pluginEvalFiles(name: string, cases: readonly HostCase[], limits
   return written;
 }
 
-/** What follows `claude`, in the plugin's folder. Left to itself, the host publishes its report. */
+/** The arguments of `claude`, run in the plugin's folder. Without `--no-publish`, the host publishes its report. */
 export function pluginEvalArguments(cases: readonly HostCase[]): string[] {
   const gated = ['Bash', 'Edit', 'Write'].filter((tool) => cases.some(({ tools }) => tools.includes(tool)));
   const scaffold = cases.some(({ files }) => Object.keys(files).length > 0) ? ['--scaffold'] : [];

@@ -1,6 +1,6 @@
 import { shortHash } from '../../util/hash.ts';
 
-/** The host, hooks, skills and other agents all write "user" messages. These are their openings. */
+/** Matches the start of a "user" message that the host, a hook, a skill or another agent wrote. */
 const MACHINE_OPENING =
   /^(?:<[a-z][\w-]*[\s>]|\[(?:Request interrupted|SYSTEM|Image: )|This session is being continued|Caveat: The messages below|Base directory for this skill|\w+(?::\w+)? hook (?:feedback|blocking error|error)|Implement the following plan:|Continue from where you left off|Your task is to create a detailed summary|Tool loaded\.|Warmup$)/;
 
@@ -13,7 +13,7 @@ export function typedText(prompt: string): string | undefined {
   return text === '' || MACHINE_OPENING.test(text) ? undefined : text;
 }
 
-/** What the host writes in the user's name when they stop a turn. */
+/** Whether a "user" message is the one that the host writes when the user stops a turn. */
 export function isInterruption(text: string): boolean {
   return text.startsWith('[Request interrupted by user');
 }
@@ -22,7 +22,7 @@ export function promptId(stated: string | undefined, at: string, text: string): 
   return stated || `prompt-${shortHash(at + text, 13)}`;
 }
 
-/** A typed skill shares its prompt's id, so its own is derived. */
+/** The event id of a slash command. It is derived from the prompt's id, since the host gives both the same. */
 export function typedSkillId(idOfPrompt: string): string {
   return `${idOfPrompt}:skill`;
 }

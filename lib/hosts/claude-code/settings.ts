@@ -3,35 +3,35 @@ import { join } from 'node:path';
 import { readText } from '../../storage/files.ts';
 import { type Fields, fieldsOf } from '../../util/json.ts';
 import { parseJsonObject, withAppended, withRemoved } from '../../util/json-edit.ts';
-import { hostConfigFolder } from './environment.ts';
+import { hostConfigFolder, personalSkillsFolder } from './environment.ts';
 
 export const PLUGIN_NAME = 'spiral-atlas';
 export const PROJECT_SETTINGS = '.claude/settings.json';
 export const LOCAL_SETTINGS = '.claude/settings.local.json';
 export const PROJECT_SKILLS = '.claude/skills';
-/** Under `.claude/`, where the agent cannot edit hook code unasked. */
+/** The project's own copy of our package. It is under `.claude/`, which the agent cannot edit without asking. */
 export const PROJECT_COPY = `.claude/${PLUGIN_NAME}`;
 export const PLUGIN_HOOKS = 'hooks/hooks.json';
 export const LAUNCHER = 'dist/hook.cjs';
 export const HOOK_BUNDLE = 'dist/hook-main.cjs';
-/** Stands before the launcher in a marketplace install, which may lack it. */
+/** The script that a marketplace install starts. It checks that the launcher has been built. */
 export const LAUNCHER_GUARD = 'hooks/if-built.cjs';
 
 export interface RegisteredHook {
   event: string;
   command: string;
   args: string[];
-  /** Where it stands in its file. */
+  /** The hook's JSON path in its settings file. */
   path: (string | number)[];
   isAloneInGroup: boolean;
 }
 
-/** A plugin here loads by itself, from any subfolder or worktree. */
+/** Where `atlas init` installs our plugin. The host loads it from there in any project, subfolder or worktree. */
 export function pluginFolder(): string {
-  return join(hostConfigFolder(), 'skills', PLUGIN_NAME);
+  return join(personalSkillsFolder(), PLUGIN_NAME);
 }
 
-/** From the widest scope to the narrowest, which wins. */
+/** The user's, the project's and the local settings file. A later one overrides an earlier one. */
 export function settingsFiles(root: string): string[] {
   return [join(hostConfigFolder(), 'settings.json'), join(root, PROJECT_SETTINGS), join(root, LOCAL_SETTINGS)];
 }
@@ -40,26 +40,20 @@ export function readSettings(file: string): Fields {
   return parseJsonObject(readText(file) ?? '', file);
 }
 
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
 export function ourHooksIn(settings: Fields): RegisteredHook[] {
-  const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   const isOurs = (arg: unknown): boolean =>
     typeof arg === 'string' &&
     /(?:spiral-atlas|\$\{CLAUDE_PLUGIN_ROOT\})\/(?:dist\/hook|hooks\/if-built)\.cjs$/.test(arg);
   return Object.entries(fieldsOf(settings.hooks) ?? {}).flatMap(([event, groups]) =>
     listOf(groups).flatMap((group, groupAt) =>
       listOf(fieldsOf(group)?.hooks).flatMap((hook, hookAt, all) => {
-        const args = listOf(fieldsOf(hook)?.args);
-        if (!args.some(isOurs)) return [];
+        const { command, args: listed } = fieldsOf(hook) ?? {};
+        const args = listOf(listed).map(String);
         const path = ['hooks', event, groupAt, 'hooks', hookAt];
-        return [
-          {
-            event,
-            command: String(fieldsOf(hook)?.command),
-            args: args.map(String),
-            path,
-            isAloneInGroup: all.length === 1,
-          },
-        ];
+        const isAloneInGroup = all.length === 1;
+        return listOf(listed).some(isOurs) ? { event, command: String(command), args, path, isAloneInGroup } : [];
       }),
     ),
   );
@@ -72,7 +66,7 @@ export function withoutOurHooks(text: string, file: string): string {
     : text;
 }
 
-/** Leaves the text as it is when it has the template's hooks already. */
+/** Replaces our hooks in a settings text with the template's. A text that has them already is left as it is. */
 export function withOurHooks(text: string, template: Fields, file: string): string {
   const entriesOf = (settings: Fields): string =>
     ourHooksIn(settings)
@@ -89,7 +83,7 @@ export function withOurHooks(text: string, template: Fields, file: string): stri
   );
 }
 
-/** The setting, if any, that keeps our hooks from running. */
+/** Describes the setting that keeps our hooks from running, if there is one. */
 export function hookSwitchedOff(root: string): string | undefined {
   let reason: string | undefined;
   for (const file of settingsFiles(root)) {
@@ -102,25 +96,18 @@ export function hookSwitchedOff(root: string): string | undefined {
   return reason;
 }
 
-/** How the host would start this hook, in a scratch project. */
-export function trialRun(hook: RegisteredHook, folders: { plugin: string; project: string; scratch: string }) {
-  const expand = (text: string): string =>
-    text
-      .replaceAll('${CLAUDE_PLUGIN_ROOT}', () => folders.plugin)
-      .replaceAll('${CLAUDE_PROJECT_DIR}', () => folders.project);
-  return {
-    command: expand(hook.command),
-    args: hook.args.map(expand),
-    env: { CLAUDE_PROJECT_DIR: folders.scratch },
-  };
+/** The command line of a hook, with the host's placeholders filled in. */
+export function hookCommandLine({ command, args }: RegisteredHook, pluginRoot: string, root: string): string[] {
+  return [command, ...args].map((text) =>
+    text.replaceAll('${CLAUDE_PLUGIN_ROOT}', () => pluginRoot).replaceAll('${CLAUDE_PROJECT_DIR}', () => root),
+  );
 }
 
 function allowedIn(text: string, file: string): unknown[] {
-  const allowed = fieldsOf(parseJsonObject(text, file).permissions)?.allow;
-  return Array.isArray(allowed) ? allowed : [];
+  return listOf(fieldsOf(parseJsonObject(text, file).permissions)?.allow);
 }
 
-/** A command that ends in ` *` is allowed with any arguments. */
+/** Adds a permission rule for each command. One that ends in ` *` is allowed with any arguments. */
 export function withAllowedCommands(text: string, commands: readonly string[], file: string): string {
   const allowed = allowedIn(text, file);
   return commands

@@ -1,3 +1,4 @@
+// Turns a Claude Code tool's name and input into a `ToolAction`.
 import { type Fields, stringOf } from '../../util/json.ts';
 import type { Action } from '../activity.ts';
 
@@ -51,12 +52,12 @@ export function actionOf(tool: string, input: Fields): Action {
   }
 }
 
-/** A plugin's skill is loaded with or without its `plugin:` prefix. */
+/** A skill's bare name, without a leading slash or the optional `plugin:` prefix. */
 export function skillName(typed: string): string {
   return typed.slice(typed.lastIndexOf(':') + 1).replace(/^\//, '');
 }
 
-/** Undefined unless the tool's name says that it searches. */
+/** Treats an MCP call as a remote search, if the tool's name says that it searches. */
 function mcpSearch(tool: string, input: Fields): Action | undefined {
   const split = tool.lastIndexOf('__');
   const name = tool

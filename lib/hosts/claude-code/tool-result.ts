@@ -1,4 +1,5 @@
-// A result comes as a structured response (hooks, most transcript lines), as an error, or only as the text that the model saw.
+// Turns a call's outcome into a `ToolResult`. It comes as a structured response, an error, or the text that the model
+// saw.
 import { parseJson } from '../../storage/log.ts';
 import { type Fields, fieldsOf, numberOf, stringOf, textBlocks } from '../../util/json.ts';
 import type { Action, Result } from '../activity.ts';
@@ -25,7 +26,7 @@ export function resultOfResponse(action: Action, response: unknown): Result {
 }
 
 export function resultOfError(action: Action, message: string, interrupted = false): Result {
-  const text = message.includes('tool_use_error>') ? message.replace(ERROR_TAGS, '') : message;
+  const text = message.replace(ERROR_TAGS, '');
   const exit = action.type === 'shell' ? /^(?:Error: )?Exit code (\d+)\n?/.exec(text) : null;
   if (interrupted || (!exit && NEVER_RAN.test(text))) return { status: 'cancelled', text: '' };
   if (action.type === 'shell') {
@@ -45,7 +46,7 @@ export function resultOfError(action: Action, message: string, interrupted = fal
   return { status: 'failed', text, failure: crashed ? 'crash' : 'refused-input' };
 }
 
-/** Subagent transcripts keep only this. */
+/** Reads a result from the text that the model saw, which is all that a subagent's transcript keeps. */
 export function resultOfModelText(action: Action, text: string): Result {
   if (action.type === 'shell') {
     if (/^Command did not complete within/.test(text)) return { status: 'timeout', text: '' };
@@ -64,7 +65,7 @@ export function resultOfModelText(action: Action, text: string): Result {
 }
 
 function withoutHostNotes(text: string): string {
-  return text.includes('Shell cwd was reset') ? text.replace(/\n?^Shell cwd was reset to .*/m, '') : text;
+  return text.replace(/\n?^Shell cwd was reset to .*/m, '');
 }
 
 function shellResponse(response: Fields): Result {
@@ -95,7 +96,7 @@ function webResponse(results: unknown[]): Result {
   return error ? { status: 'failed', text: String(error), failure: 'crash' } : ok('');
 }
 
-/** MCP servers answer in prose or JSON of their own. Only a plain "nothing" counts as empty. */
+/** Counts the results in an MCP server's prose or JSON. Only an explicit "no results" or an empty list counts as 0. */
 function remoteText(text: string): Result {
   const trimmed = text.trim();
   if (trimmed === '') return ok('');

@@ -18,7 +18,7 @@ const PROBE_BYTES = 16 * 1024;
 /** A file with no message in this many lines is some other kind of log. */
 const MAX_LINES_BEFORE_A_MESSAGE = 500;
 
-/** Files, and folders searched to any depth. A session's file brings its subagents' files along. */
+/** Lists the transcripts at these paths, searching folders to any depth. A session's subagents are included. */
 export function transcriptsUnder(paths: readonly string[]): string[] {
   const found = paths.flatMap((typed) => {
     const path = resolve(typed);
@@ -50,27 +50,21 @@ function walk(folder: string): string[] {
   });
 }
 
-/** The host's sessions that were started in, or below, one of these folders. */
+/** Finds the sessions that were started in, or below, one of these folders. */
 export function sessionsStartedIn(roots: readonly string[]): SessionFiles[] {
   const projects = join(hostConfigFolder(), 'projects');
   // The host names a folder after the launch folder, with punctuation as "-", and cuts long names at 200.
-  const prefixes = roots.map((root) =>
-    root
-      .replace(/[^A-Za-z0-9]/g, '-')
-      .slice(0, 200)
-      .toLowerCase(),
-  );
-  const candidates = listFolder(projects).filter((name) =>
-    prefixes.some((prefix) => name.toLowerCase().startsWith(prefix)),
-  );
+  const encoded = (root: string): string => root.replace(/[^A-Za-z0-9]/g, '-').toLowerCase();
+  const prefixes = roots.map((root) => encoded(root).slice(0, 200));
+  const folders = listFolder(projects).filter((name) => prefixes.some((start) => name.toLowerCase().startsWith(start)));
   const portableRoots = roots.map(toPortable);
-  // That name is ambiguous (`app-v2` and `app/v2`), so the folder that the transcript states decides.
-  return groupSessions(transcriptsUnder(candidates.map((name) => join(projects, name)))).filter(({ startFolder }) =>
+  // A folder's name is ambiguous (`app-v2` and `app/v2`), so the start folder stated in the transcript decides.
+  return groupSessions(transcriptsUnder(folders.map((name) => join(projects, name)))).filter(({ startFolder }) =>
     portableRoots.some((root) => isWithin(root, startFolder)),
   );
 }
 
-/** Oldest first. A copy starts when its original does and ends later, so the original comes first. */
+/** Groups transcripts into sessions, oldest first. A copied session ends later, so it sorts after its original. */
 export function groupSessions(files: readonly string[]): SessionFiles[] {
   const sessions = new Map<string, SessionFiles>();
   const mainFirst = [...files].sort(
@@ -80,19 +74,11 @@ export function groupSessions(files: readonly string[]): SessionFiles[] {
     const head = readHead(path);
     if (!head) continue;
     const tail = readTail(path);
-    // Copied lines may keep the original's id, so the last one stated is the file's own.
-    const id =
-      tail.session ??
-      head.session ??
-      basename(agentOf(path) === MAIN_AGENT ? path : dirname(dirname(path))).replace(EXTENSION, '');
-    const session = sessions.get(id) ?? {
-      id,
-      files: [],
-      bytes: 0,
-      startFolder: '',
-      startedAt: head.at,
-      endedAt: tail.at ?? head.at,
-    };
+    // The session id comes from the file's last line, since lines copied from another session may keep its id.
+    const named = basename(agentOf(path) === MAIN_AGENT ? path : dirname(dirname(path))).replace(EXTENSION, '');
+    const id = tail.session ?? head.session ?? named;
+    const times = { startedAt: head.at, endedAt: tail.at ?? head.at };
+    const session = sessions.get(id) ?? { id, files: [], bytes: 0, startFolder: '', ...times };
     sessions.set(id, session);
     session.files.push({ host: 'claude-code', path, agent: agentOf(path) });
     session.bytes += statOf(path)?.size ?? 0;

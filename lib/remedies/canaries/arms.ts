@@ -1,4 +1,5 @@
-// Which sessions a canary was offered to. The draw is recorded, so a change of share moves no running session.
+// Draws whether a session is offered a canary. The draw is logged, so a new share never changes a running session's
+// arm.
 
 import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';
@@ -8,25 +9,20 @@ import type { Arms } from '../trials/summary.ts';
 import { isWithheld } from '../trials/trial-log.ts';
 import { type Canary, canariesOnOffer, canaryFile } from './store.ts';
 
-export type Arm = keyof Arms;
-
 export const armLog = defineLog({
   file: (project: Project, name: string) => canaryFile(project, name, 'arms.jsonl'),
   schema: () => z.object({ session: z.string(), arm: z.enum(['shown', 'withheld']), at: z.string() }),
 });
 
-export function drawArm(project: Project, { name, terms }: Canary, session: string, now: Date): Arm {
+export function drawArm(project: Project, { name, terms }: Canary, session: string, now: Date): keyof Arms {
   const arm = isWithheld(name, session, 1 - terms.share) ? 'withheld' : 'shown';
   armLog(project, name).append([{ session, arm, at: isoTime(now) }]);
   return arm;
 }
 
-export function armsBySession(project: Project, name: string): Map<string, Arm> {
-  return new Map(
-    armLog(project, name)
-      .read()
-      .map(({ session, arm }) => [session, arm]),
-  );
+export function armsBySession(project: Project, name: string): Map<string, keyof Arms> {
+  const draws = armLog(project, name).read();
+  return new Map(draws.map(({ session, arm }) => [session, arm]));
 }
 
 export function wasOffered(project: Project, name: string, session: string): boolean {

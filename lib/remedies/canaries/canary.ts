@@ -22,34 +22,29 @@ import {
   putOnOffer,
   readCanary,
   skillFolder,
-  type Terms,
-  withdraw,
+  withdrawCanary,
   writeCanary,
 } from './store.ts';
-import { type CanaryVerdict, judge, settle } from './verdict.ts';
+import { applyCanaryVerdict, type CanaryVerdict, judge } from './verdict.ts';
 
-/** How far back the project's pace is taken from. */
+/** The forecast takes the project's sessions per day from this many recent days. */
 const PACE_DAYS = 30;
 
-export interface Candidate {
-  name: string;
-  description: string;
+interface NewCanary extends Pick<Canary, 'name' | 'description' | 'pains' | 'terms'> {
   files: ReadonlyMap<string, { content: Buffer; executable?: boolean }>;
-  pains: string[];
-  terms: Terms;
 }
 
 export interface CanaryStanding extends CanaryVerdict {
-  /** Sessions that were offered it. */
+  /** The number of sessions that were offered the canary. */
   offered: number;
   window: number;
-  /** How long the window will take in all. */
+  /** The days from the start until `window` invocations are expected. Null if the project has no sessions yet. */
   forecastDays: number | null;
   recurrence: Arms;
 }
 
-/** Called again, it keeps the start and the scorecard. Only a new draft under an ended canary's name starts afresh. */
-export function startCanary(project: Project, { name, description, files, pains, terms }: Candidate, now: Date): void {
+/** Stores a canary and offers it. A repeated call keeps its results, unless it ended and the files have changed. */
+export function startCanary(project: Project, { name, description, files, pains, terms }: NewCanary, now: Date): void {
   const paths = [...files.keys()].sort();
   if (!isCanaryName(name)) throw new UserError('A canary is named with lowercase letters, digits and hyphens.');
   if (!files.has(MAIN_FILE) || paths.some((path) => path.split(/[/\\]/).includes('..')))
@@ -74,11 +69,11 @@ export function startCanary(project: Project, { name, description, files, pains,
     failedBecause: kept?.failedBecause,
   };
   writeCanary(project, canary);
-  if (settle(project, canary, now).state === 'running') putOnOffer(project, name);
+  if (applyCanaryVerdict(project, canary, now).state === 'running') putOnOffer(project, name);
 }
 
 export function endCanary(project: Project, name: string): void {
-  if (isCanaryName(name)) withdraw(project, name);
+  if (isCanaryName(name)) withdrawCanary(project, name);
 }
 
 export function canaryNamed(project: Project, name: string): Canary {
@@ -101,7 +96,7 @@ export async function canaryStanding(
   const recurrence = await new Ledger(project, config.tickets).look(PATIENT_MS, (tally) => {
     const counts: Arms = { shown: { hits: 0, n: 0 }, withheld: { hits: 0, n: 0 } };
     for (const [session, arm] of arms) {
-      // A session that did nothing had no chance to go wrong.
+      // A session that made no calls is not counted, since the pain could not have recurred in it.
       if (calls.get(session) === 0) continue;
       counts[arm].n++;
       if (tally.painsIn(session).some((pain) => canary.pains.includes(pain))) counts[arm].hits++;
@@ -117,15 +112,11 @@ export async function canaryStanding(
   };
 }
 
-/** Before the first invocation it supposes one for each session on offer, which is hopeful. */
-function forecastDays(
-  { startedAt, terms }: Canary,
-  invocations: number,
-  trials: readonly TrialRecord[],
-  now: Date,
-): number | null {
+/** Estimates the canary's length in days. With no invocation yet, it assumes one in each session that is offered it. */
+function forecastDays(canary: Canary, invocations: number, trials: readonly TrialRecord[], now: Date): number | null {
+  const { startedAt, terms } = canary;
   const ageInDays = (at: string): number => (now.getTime() - Date.parse(at)) / DAY_MS;
-  // A busy first hour is not a day's rate.
+  // The age counts as at least a day, so that a busy first hour does not inflate the rate.
   if (invocations > 0) return Math.ceil((terms.window * Math.max(1, ageInDays(startedAt))) / invocations);
   const ages = trials.filter(({ type }) => type === 'start').map(({ at }) => ageInDays(at));
   const recent = ages.filter((age) => age <= PACE_DAYS);

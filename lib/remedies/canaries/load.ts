@@ -1,4 +1,4 @@
-// A canary's text, for the sessions that may have it.
+// Reads a canary's files for `atlas canary <name>`.
 import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { readText } from '../../storage/files.ts';
@@ -8,15 +8,15 @@ import { wasOffered } from './arms.ts';
 import { canaryNamed } from './canary.ts';
 import { isOnOffer, skillFolder } from './store.ts';
 
-export interface Loaded {
-  /** Portable, as an agent's shell wants it. */
+interface CanaryFile {
+  /** The skill's folder, written with `/` for the agent's shell. */
   folder: string;
   files: string[];
   text: string;
 }
 
-/** Without a session it is a person who reads, and may read any. */
-export function loadCanary(project: Project, name: string, file: string, session: string | undefined): Loaded {
+/** Reads a file of a canary that this session was offered. With no session, a person is asking, and may read any. */
+export function loadCanary(project: Project, name: string, file: string, session: string | undefined): CanaryFile {
   const { files } = canaryNamed(project, name);
   if (session !== undefined && !(isOnOffer(project, name) && wasOffered(project, name, session)))
     throw new UserError(`${name} is not offered to this session. Go on without it.`);

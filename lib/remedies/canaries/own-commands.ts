@@ -1,4 +1,4 @@
-// Which commands are a skill's own, and whether a call shows one of them failing.
+// Finds the commands that a skill names, and tells whether a call shows one of them failing.
 import type { ToolCall } from '../../hosts/activity.ts';
 import type { CallEvent } from '../../observe/event.ts';
 import { onlyInspects } from '../../observe/shell/programs.ts';
@@ -8,10 +8,10 @@ import { type Canary, pathEnding } from './store.ts';
 const OPENING_WORDS = 3;
 const CHECKER =
   /(?:^|[\s:/_-])(?:tests?|spec|(?:es|style)?lint|(?:type)?check|vet|clippy|tsc|vitest|jest|mocha|pytest|unittest|rspec|mypy|pyright|ruff|flake8|pylint)(?:$|[\s:._-])/;
-/** From here up, the shell could not run the program, or a signal ended it. */
+/** An exit code of this or more means that the shell could not run the program, or that a signal ended it. */
 const DID_NOT_RUN = 126;
 
-export function stepsOf(command: string): Step[] {
+export function shellStepsOf(command: string): Step[] {
   return parseScript(command).pipelines.flatMap(({ steps }) => steps);
 }
 
@@ -33,8 +33,10 @@ function shellTextsIn(path: string, text: string): string[] {
 }
 
 export function commandsNamedIn(files: ReadonlyMap<string, { content: Buffer }>): string[][] {
-  const steps = [...files].flatMap(([path, { content }]) => shellTextsIn(path, content.toString())).flatMap(stepsOf);
-  // A bare `cat` or `grep` is everybody's.
+  const steps = [...files]
+    .flatMap(([path, { content }]) => shellTextsIn(path, content.toString()))
+    .flatMap(shellStepsOf);
+  // A read-only program with no operand, such as a bare `cat` or `grep`, is too common to count as the skill's.
   const openings = steps.flatMap((step) =>
     openingOf(step).length > Number(onlyInspects(step)) ? [openingOf(step)] : [],
   );
@@ -49,13 +51,13 @@ function isOwn(step: Step, { name, commands }: Canary): boolean {
   );
 }
 
-/** A test, linter or search that ran and said no has done its job: that is about the user's code. */
+/** Whether one of the skill's commands failed. A test, linter or search that ran and reported problems does not count. */
 export function ownCommandFailed(canary: Canary, { action, result }: ToolCall, event: CallEvent): boolean {
   if (action.type !== 'shell') return false;
   // A pipe can hide the exit code of a command that was refused.
-  if (event.refusal) return stepsOf(event.refusal.command).some((step) => isOwn(step, canary));
+  if (event.refusal) return shellStepsOf(event.refusal.command).some((step) => isOwn(step, canary));
   if (event.status !== 'failed') return false;
-  const steps = stepsOf(action.command);
+  const steps = shellStepsOf(action.command);
   const own = steps.filter((step) => isOwn(step, canary));
   if (own.length === 0) return false;
   if (event.deadPath || result.status === 'timeout' || (result.exitCode ?? 0) >= DID_NOT_RUN) return true;

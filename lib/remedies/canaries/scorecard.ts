@@ -6,11 +6,11 @@ import { defineLog } from '../../storage/define-log.ts';
 import type { Canary } from './store.ts';
 
 const ERRORS = ['command-failed', 'interrupted', 'corrected'] as const;
-/** `open`: the turn has not been seen to end. `repeat`: the load turned out not to be its turn's first. */
+/** `open` means that the turn has not ended yet, and `repeat` that the turn had loaded the skill already. */
 const OUTCOMES = ['open', 'ok', 'repeat', ...ERRORS] as const;
 
-export interface Invocation {
-  /** Of the call that loaded the skill. */
+export interface CanaryInvocation {
+  /** The id of the call that loaded the skill. */
   id: string;
   session: string;
   at: string;
@@ -19,15 +19,15 @@ export interface Invocation {
   evidence?: string;
 }
 
-export function isError({ outcome }: Invocation): boolean {
+export function endedInError({ outcome }: CanaryInvocation): boolean {
   return ERRORS.some((error) => error === outcome);
 }
 
-/** Hooks race, and one may have seen less of the turn than another. What has been seen is never unseen. */
-function replaces(next: Invocation, known: Invocation | undefined): boolean {
+/** Whether a new record replaces the known one. Hooks race, so a finished turn or an error is never taken back. */
+function replaces(next: CanaryInvocation, known: CanaryInvocation | undefined): boolean {
   if (!known) return true;
   if (next.outcome === known.outcome || known.outcome === 'repeat') return false;
-  return next.outcome === 'repeat' || (!isError(known) && next.outcome !== 'open');
+  return next.outcome === 'repeat' || (!endedInError(known) && next.outcome !== 'open');
 }
 
 const scorecardLog = defineLog({
@@ -41,24 +41,24 @@ const scorecardLog = defineLog({
       at: z.string(),
       outcome: z.enum(OUTCOMES),
     }),
-  // About 5,000 lines, so rotation never drops those of a running canary.
+  // This holds about 5,000 lines, so rotation never drops those of a running canary.
   rotateBytes: 1 << 20,
 });
 
-function entriesOf(project: Project, { name, startedAt }: Canary): Map<string, Invocation> {
-  const entries = new Map<string, Invocation>();
+function entriesOf(project: Project, { name, startedAt }: Canary): Map<string, CanaryInvocation> {
+  const entries = new Map<string, CanaryInvocation>();
   for (const { skill, startedAt: started, ...entry } of scorecardLog(project).read()) {
     if (skill === name && started === startedAt && replaces(entry, entries.get(entry.id))) entries.set(entry.id, entry);
   }
   return entries;
 }
 
-export function invocationsOf(project: Project, canary: Canary): Invocation[] {
+export function invocationsOf(project: Project, canary: Canary): CanaryInvocation[] {
   return [...entriesOf(project, canary).values()].filter(({ outcome }) => outcome !== 'repeat');
 }
 
-/** Writes only what is news, so a session can be scored any number of times. */
-export function recordInvocations(project: Project, canary: Canary, seen: readonly Invocation[]): void {
+/** Appends the invocations that are new or have changed, so a session can be scored any number of times. */
+export function recordInvocations(project: Project, canary: Canary, seen: readonly CanaryInvocation[]): void {
   const known = entriesOf(project, canary);
   const news = seen
     .filter((one) => replaces(one, known.get(one.id)) && (one.outcome !== 'repeat' || known.has(one.id)))

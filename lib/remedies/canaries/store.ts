@@ -1,35 +1,33 @@
-// Where canaries are kept: in the private folder, which no mirror and no skill listing reaches.
-import { existsSync, rmdirSync, rmSync } from 'node:fs';
+// Stores canaries in the private folder, where no mirror and no skill listing shows them to an agent.
+import { existsSync, rmSync } from 'node:fs';
+import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';
 import { listFolder, readCache, writeCache, writeWhole } from '../../storage/files.ts';
-import { errorCode } from '../../util/errors.ts';
 
 export const MAIN_FILE = 'SKILL.md';
 export const CANARIES = 'canaries';
-/** A marker for each canary on offer. The folder goes with the last, so that one look tells a hook there is none. */
+/** The folder with an empty marker file for each canary that is on offer. */
 const ON_OFFER = 'canaries-on-offer';
 
-export interface Terms {
-  share: number;
-  window: number;
-  errorBudgetPct: number;
-  maxDays: number;
-}
+/** Built on use, so that a hook in a project with no canary does not pay for it. */
+const canarySchema = () =>
+  z.object({
+    v: z.literal(1),
+    name: z.string(),
+    description: z.string(),
+    startedAt: z.string(),
+    files: z.array(z.string()),
+    contentHash: z.optional(z.string()),
+    /** The opening words of each command that the skill's text or scripts name. */
+    commands: z.array(z.array(z.string())),
+    pains: z.array(z.string()),
+    terms: z.object({ share: z.number(), window: z.number(), errorBudgetPct: z.number(), maxDays: z.number() }),
+    /** Set once the canary has failed. A later change of its terms does not undo that. */
+    failedBecause: z.optional(z.string()),
+  });
 
-export interface Canary {
-  v: 1;
-  name: string;
-  description: string;
-  startedAt: string;
-  files: string[];
-  contentHash: string;
-  /** The opening words of each command that its text or scripts name. */
-  commands: string[][];
-  pains: string[];
-  terms: Terms;
-  /** Once set, no change of terms takes it back. */
-  failedBecause?: string;
-}
+export type Canary = z.output<ReturnType<typeof canarySchema>>;
+export type Terms = Canary['terms'];
 
 export function isCanaryName(name: string): boolean {
   return /^[a-z0-9][a-z0-9-]{0,63}$/.test(name);
@@ -43,20 +41,15 @@ export function skillFolder(project: Project, name: string): string {
   return canaryFile(project, name, 'skill');
 }
 
-/** How a path to one of its files ends, from whichever worktree it is named. */
+/** The end of the path of a canary's file, which is the same from every worktree. */
 export function pathEnding(name: string, file: string): string {
   return `/${CANARIES}/${name}/skill/${file}`;
 }
 
 export function readCanary(project: Project, name: string): Canary | undefined {
-  const canary = isCanaryName(name) ? readCache<Canary>(canaryFile(project, name, 'canary.json')) : undefined;
-  if (canary?.v !== 1 || canary.name !== name) return undefined;
-  const { description, startedAt, files, commands, pains, terms } = canary;
-  const isWhole =
-    [description, startedAt].every((text) => typeof text === 'string') &&
-    [files, commands, pains].every(Array.isArray) &&
-    [terms?.share, terms?.window, terms?.errorBudgetPct, terms?.maxDays].every(Number.isFinite);
-  return isWhole ? canary : undefined;
+  if (!isCanaryName(name)) return undefined;
+  const { data } = canarySchema().safeParse(readCache(canaryFile(project, name, 'canary.json')));
+  return data?.name === name ? data : undefined;
 }
 
 export function writeCanary(project: Project, canary: Canary): void {
@@ -68,8 +61,7 @@ export function allCanaries(project: Project): Canary[] {
 }
 
 export function canariesOnOffer(project: Project): Canary[] {
-  const folder = project.local(ON_OFFER);
-  return existsSync(folder) ? listFolder(folder).flatMap((name) => readCanary(project, name) ?? []) : [];
+  return listFolder(project.local(ON_OFFER)).flatMap((name) => readCanary(project, name) ?? []);
 }
 
 export function isOnOffer(project: Project, name: string): boolean {
@@ -80,11 +72,6 @@ export function putOnOffer(project: Project, name: string): void {
   writeWhole(project.local(ON_OFFER, name), '');
 }
 
-export function withdraw(project: Project, name: string): void {
+export function withdrawCanary(project: Project, name: string): void {
   rmSync(project.local(ON_OFFER, name), { force: true });
-  try {
-    rmdirSync(project.local(ON_OFFER));
-  } catch (error) {
-    if (!['ENOENT', 'ENOTEMPTY', 'EEXIST'].includes(errorCode(error) ?? '')) throw error;
-  }
 }

@@ -1,59 +1,59 @@
-// A session's activity to a canary's invocations: one for each turn that loaded it, with how that turn went.
+// Finds a canary's invocations in a session: one for each turn that loaded the skill, with how that turn went.
 import type { Activity, ToolCall } from '../../hosts/activity.ts';
 import type { CallEvent } from '../../observe/event.ts';
 import { observe } from '../../observe/observe.ts';
-import { ownCommandFailed, stepsOf } from './own-commands.ts';
-import type { Invocation } from './scorecard.ts';
+import { ownCommandFailed, shellStepsOf } from './own-commands.ts';
+import type { CanaryInvocation } from './scorecard.ts';
 import { type Canary, MAIN_FILE, pathEnding } from './store.ts';
 
-export type Moment = Activity | { type: 'interruption'; at: string };
+export type TimelineEntry = Activity | { type: 'interruption'; at: string };
 
-function loads({ name }: Canary, { action, result }: ToolCall, event: CallEvent): boolean {
+function loadsCanary({ name }: Canary, { action, result }: ToolCall, event: CallEvent): boolean {
   if (event.opened?.some((path) => path.endsWith(pathEnding(name, MAIN_FILE)))) return true;
   if (action.type !== 'shell') return false;
-  // The load stands even if a later part of the same command failed.
+  // A failed command counts as a load if it printed the skill's folder, since only a later part of it failed.
   if (event.status !== 'ok' && !result.text.includes(pathEnding(name, '').slice(0, -1))) return false;
-  return stepsOf(action.command).some(({ program, args }) => {
+  return shellStepsOf(action.command).some(({ program, args }) => {
     const words = [program, ...args].join(' ');
     return new RegExp(`^(?:npx )?(?:spiral-)?atlas canary ${name}(?: --file[ =]${MAIN_FILE})?$`).test(words);
   });
 }
 
-/** `moments` are in order. The last turn is open unless the session has ended. */
+/** Lists the invocations in a timeline that is sorted by time. The last turn stays open unless the session ended. */
 export function invocationsIn(
   canary: Canary,
-  moments: readonly Moment[],
+  timeline: readonly TimelineEntry[],
   root: string,
   hasEnded: boolean,
-): Invocation[] {
-  const found: Invocation[] = [];
-  let current: Invocation | undefined;
-  const conclude = (outcome: Invocation['outcome'], evidence?: string): void => {
+): CanaryInvocation[] {
+  const found: CanaryInvocation[] = [];
+  let current: CanaryInvocation | undefined;
+  const closeTurn = (outcome: CanaryInvocation['outcome'], evidence?: string): void => {
     if (current?.outcome === 'open') Object.assign(current, { outcome, evidence });
   };
-  for (const moment of moments) {
-    if (moment.type === 'interruption') {
-      conclude('interrupted');
+  for (const entry of timeline) {
+    if (entry.type === 'interruption') {
+      closeTurn('interrupted');
       continue;
     }
-    if (!current && !mayLoadCanary(moment)) continue;
-    const event = observe(moment, root);
+    if (!current && !mayLoadCanary(entry)) continue;
+    const event = observe(entry, root);
     if (event.type === 'prompt') {
-      conclude(event.correction ? 'corrected' : 'ok', event.correction);
+      closeTurn(event.correction ? 'corrected' : 'ok', event.correction);
       current = undefined;
-    } else if (event.type === 'call' && moment.type === 'call') {
-      if (mayLoadCanary(moment) && loads(canary, moment, event)) {
+    } else if (event.type === 'call' && entry.type === 'call') {
+      if (mayLoadCanary(entry) && loadsCanary(canary, entry, event)) {
         found.push({ id: event.id, session: event.session, at: event.at, outcome: current ? 'repeat' : 'open' });
         current ??= found.at(-1);
       }
-      if (ownCommandFailed(canary, moment, event)) conclude('command-failed', event.summary);
+      if (ownCommandFailed(canary, entry, event)) closeTurn('command-failed', event.summary);
     }
   }
-  if (hasEnded) conclude('ok');
+  if (hasEnded) closeTurn('ok');
   return found;
 }
 
-/** Cheap enough for every call. Both ways of loading spell out the command's or the folder's name. */
+/** A quick first test for a load. The command `atlas canary` and the folder `canaries/` both contain "canar". */
 export function mayLoadCanary(activity: Activity): boolean {
   if (activity.type !== 'call') return false;
   const { action } = activity;

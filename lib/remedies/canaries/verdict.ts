@@ -1,14 +1,14 @@
-// What a scorecard amounts to, and taking a canary off offer once that is decided.
+// Decides from its scorecard whether a canary has passed or failed, and stops offering it then.
 import type { Project } from '../../project/project.ts';
 import { plural } from '../../util/text.ts';
 import { DAY_MS } from '../../util/time.ts';
 import { postNotice } from '../inbox.ts';
-import { invocationsOf, isError } from './scorecard.ts';
-import { type Canary, withdraw, writeCanary } from './store.ts';
+import { endedInError, invocationsOf } from './scorecard.ts';
+import { type Canary, withdrawCanary, writeCanary } from './store.ts';
 
 export interface CanaryVerdict {
   state: 'running' | 'passed' | 'failed' | 'inconclusive';
-  /** Those whose turn is still open too. */
+  /** The number of invocations, including those whose turn is still open. */
   invocations: number;
   errors: number;
   reason: string;
@@ -21,7 +21,7 @@ export function isOverdue({ startedAt, terms }: Canary, atMs: number): boolean {
 export function judge(project: Project, canary: Canary, now: Date): CanaryVerdict {
   const { window, errorBudgetPct, maxDays } = canary.terms;
   const all = invocationsOf(project, canary);
-  const errors = all.filter(isError);
+  const errors = all.filter(endedInError);
   const finished = all.filter(({ outcome, at }) => outcome !== 'open' && !isOverdue(canary, Date.parse(at))).length;
   const allowed = Math.floor((window * errorBudgetPct) / 100);
   const counts = { invocations: all.length, errors: errors.length };
@@ -38,14 +38,14 @@ export function judge(project: Project, canary: Canary, now: Date): CanaryVerdic
     : { state: 'running', ...counts, reason: progress };
 }
 
-/** The loop may not run until tomorrow, so a failure takes effect, and is told, from here. */
-export function settle(project: Project, canary: Canary, now: Date): CanaryVerdict {
+/** Withdraws a canary that passed or failed, and tells the user of a failure, without waiting for the loop's next run. */
+export function applyCanaryVerdict(project: Project, canary: Canary, now: Date): CanaryVerdict {
   const verdict = judge(project, canary, now);
   if (verdict.state === 'failed' && !canary.failedBecause) {
     postNotice(project, `The canary ${canary.name} failed and is no longer offered: ${verdict.reason}.`, now);
     writeCanary(project, { ...canary, failedBecause: verdict.reason });
   }
-  // One that is out of time is not offered either, but its sessions may still have turns to report.
-  if (verdict.state === 'failed' || verdict.state === 'passed') withdraw(project, canary.name);
+  // An overdue canary keeps its marker, so that open turns are still scored. The brief skips it anyway.
+  if (verdict.state === 'failed' || verdict.state === 'passed') withdrawCanary(project, canary.name);
   return verdict;
 }

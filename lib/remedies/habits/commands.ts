@@ -1,4 +1,4 @@
-// What a call says about how work is done in this project, and about what the agent had to look up.
+// Extracts from a call the project's commands that it ran, and what the agent had to look up.
 
 import type { CallEvent } from '../../observe/event.ts';
 import { certainlyEdits, onlyInspects, SILENT } from '../../observe/shell/programs.ts';
@@ -7,23 +7,19 @@ import { isAbsolute } from '../../util/portable-path.ts';
 import { wordSet } from '../../util/text.ts';
 import { areNames } from '../lessons/tokens.ts';
 
-/** Version control, forges, transfers and process control are the same in every project, and so are we. */
-const EVERYWHERE = wordSet(`
+/** Programs that say nothing about a project: version control, git hosts, transfers, process control and atlas. */
+const GENERIC_PROGRAMS = wordSet(`
   git gh glab tea hg jj svn curl wget kill pkill killall pgrep lsof wait open mktemp read seq source tar atlas spiral-atlas`);
-/** Their own name says nothing: what counts is the script or module that they are given. */
+/** Matches interpreters. Their command counts only together with the script or module that they run. */
 const INTERPRETER = /^(?:python[\d.]*|node|deno|bun|ruby|perl|php|(?:ba|z)?sh|npx|bunx)$/;
-const ASKS_ABOUT_ITSELF = wordSet('--help -h --version help version doc');
+const HELP_ARGUMENTS = wordSet('--help -h --version help version doc');
 const SUBCOMMAND = /^[a-z][a-z\d:_-]*$/i;
 const DOCUMENTATION = /^web-search$|^mcp:.*(?:docs|context7)/i;
 const INSIDE_DEPENDENCY = /(?:node_modules\/((?:@[^/]+\/)?[^/.][^/]*)|site-packages\/([^/]+))\/|pkg\/mod\/([^@]+)@/;
 
-export interface Usage {
-  /** Without flags and operands, as in `npm run lint`. */
-  commands: string[];
-  lookups: string[];
-}
-
-export function usageIn({ ran = [], searches = [], opened = [] }: CallEvent): Usage {
+/** The project's commands that a call ran, without flags and operands, and the docs and packages it looked up. */
+export function commandsAndLookupsIn(call: CallEvent): { commands: string[]; lookups: string[] } {
+  const { ran = [], searches = [], opened = [] } = call;
   const steps = ran.flatMap((command) => parseScript(command).pipelines[0]?.steps[0] ?? []);
   return {
     commands: steps.flatMap((step) => projectCommand(step) ?? []),
@@ -38,27 +34,27 @@ export function usageIn({ ran = [], searches = [], opened = [] }: CallEvent): Us
 function projectCommand(step: Step): string | undefined {
   const { program, typed, args } = step;
   const movesFiles = certainlyEdits({ ...step, args: [] });
-  if (EVERYWHERE.has(program) || SILENT.has(program) || movesFiles || onlyInspects({ ...step, args: [] }))
+  if (GENERIC_PROGRAMS.has(program) || SILENT.has(program) || movesFiles || onlyInspects({ ...step, args: [] }))
     return undefined;
-  if (args.some((arg) => ASKS_ABOUT_ITSELF.has(arg))) return undefined;
+  if (args.some((arg) => HELP_ARGUMENTS.has(arg))) return undefined;
   const isInterpreter = INTERPRETER.test(program);
   const isName = (arg: string, at: number): boolean =>
     SUBCOMMAND.test(arg) || (isInterpreter && at === 0 && /^(?:-m$|\.\/|\w)/.test(arg));
-  const names = leading(args.slice(0, 2), isName);
+  const names = takeWhile(args.slice(0, 2), isName);
   if (isInterpreter && names.length === 0) return undefined;
-  // Such a path holds on one machine, or from one folder.
+  // A program named by such a path works on one machine only, or from one folder only.
   if (isAbsolute(typed) || /^(?:~|\.\.)/.test(typed)) return undefined;
   const command = [typed, ...names].join(' ');
-  // A rubric looks for these very characters, so quoting or a path that was respelt rules it out.
+  // An evaluation case looks for these exact characters, so the command must have been typed exactly so.
   return areNames(command) && step.source.includes(command) ? command : undefined;
 }
 
 function needResolvedBy({ program, args: [group, action, ...rest] }: Step): string | undefined {
   if (!/^(?:spiral-)?atlas$/.test(program) || group !== 'skills' || action !== 'resolve') return undefined;
-  return leading(rest, (arg) => !arg.startsWith('-')).join(' ') || undefined;
+  return takeWhile(rest, (arg) => !arg.startsWith('-')).join(' ') || undefined;
 }
 
-function leading(args: readonly string[], fits: (arg: string, at: number) => boolean): readonly string[] {
+function takeWhile(args: readonly string[], fits: (arg: string, at: number) => boolean): readonly string[] {
   const end = args.findIndex((arg, at) => !fits(arg, at));
   return end === -1 ? args : args.slice(0, end);
 }

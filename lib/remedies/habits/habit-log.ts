@@ -1,12 +1,12 @@
-// A summary of each session: what it ran, was asked and looked up. docs/files.md gives the format.
+// Logs a summary of each session: what it ran, was asked and looked up. docs/files.md gives the format.
 
 import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';
 import { defineLog } from '../../storage/define-log.ts';
 
-export interface Request {
+export interface HabitRequest {
   words: string[];
-  /** Only on a request that had come in other sessions too. */
+  /** The request's redacted text. It is stored only if a like request came in other sessions too. */
   example?: string;
 }
 
@@ -15,7 +15,7 @@ export interface Habits {
   at: string;
   /** The project's commands, in order, for each turn of each agent. */
   runs: string[][];
-  requests: Request[];
+  requests: HabitRequest[];
   lookups: string[];
 }
 
@@ -33,11 +33,8 @@ export function logHabits(project: Project, habits: Habits): void {
   habitLog(project).append([habits]);
 }
 
-/** By session. A later record replaces an earlier one. */
+/** Reads the summaries, by session id. A session's later record replaces its earlier one. */
 export function readHabits(project: Project): Map<string, Habits> {
-  return new Map(
-    habitLog(project)
-      .read()
-      .map((habits) => [habits.session, habits]),
-  );
+  const records = habitLog(project).read();
+  return new Map(records.map((habits) => [habits.session, habits]));
 }

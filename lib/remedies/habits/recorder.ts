@@ -1,4 +1,4 @@
-// Sums a session up while its transcript is replayed. The hooks that run for each call never come here.
+// Summarises a session's habits while its transcript is replayed, in the catch-up or an import.
 
 import type { Activity } from '../../hosts/activity.ts';
 import type { Event } from '../../observe/event.ts';
@@ -6,14 +6,14 @@ import type { Config } from '../../project/config/schema.ts';
 import type { Project } from '../../project/project.ts';
 import { capture } from '../../util/redact.ts';
 import { clip } from '../../util/text.ts';
-import { usageIn } from './commands.ts';
-import { type Habits, logHabits, type Request, readHabits } from './habit-log.ts';
+import { commandsAndLookupsIn } from './commands.ts';
+import { type HabitRequest, type Habits, logHabits, readHabits } from './habit-log.ts';
 import { areAlike, wordHashes } from './wording.ts';
 
 /** A request's text is stored only once it has come in this many sessions. */
 const EXAMPLE_SESSIONS = 3;
 const EXAMPLE_CHARACTERS = 120;
-/** Longer text is a task of its own or a pasted document. */
+/** A longer prompt is not tracked, since it is a one-off task or a pasted document. */
 const MAX_REQUEST_CHARACTERS = 300;
 const MIN_REQUEST_WORDS = 2;
 const MAX_LISTED = 40;
@@ -23,7 +23,7 @@ export class HabitRecorder {
   readonly #project: Project;
   readonly #tracksRequests: boolean;
   readonly #known: Map<string, Habits>;
-  /** Of the session that is being read, redacted. */
+  /** The redacted prompts of the session that is being replayed. */
   #prompts: string[] = [];
 
   constructor(project: Project, config: Config) {
@@ -32,15 +32,15 @@ export class HabitRecorder {
     this.#known = readHabits(project);
   }
 
-  /** For the replay's `onEvent`, since events hold no prompt. */
-  readonly notice = (activity: Activity, event: Event): void => {
+  /** Collects the text of each prompt during a replay, since the events themselves do not keep it. */
+  readonly onEvent = (activity: Activity, event: Event): void => {
     if (!this.#tracksRequests || activity.type !== 'prompt' || event.type !== 'prompt' || event.correction) return;
-    // People do not open a request with markup, even of a kind that we do not know.
+    // A prompt that starts with `<` is taken for markup that a program wrote, even if we do not know its kind.
     if (activity.text.length <= MAX_REQUEST_CHARACTERS && !activity.text.startsWith('<'))
       this.#prompts.push(capture(activity.text, MAX_REQUEST_CHARACTERS));
   };
 
-  /** Ends the session that was being read. A summary that is stored already is not written again. */
+  /** Logs the summary of the session that was just replayed, unless the same summary is stored already. */
   record(session: string, agents: readonly Event[][]): void {
     const requests = this.#prompts
       .splice(0)
@@ -49,16 +49,21 @@ export class HabitRecorder {
       .slice(0, MAX_LISTED);
     const at = agents[0]?.[0]?.at;
     if (!at) return;
-    const habits: Habits = { session, at, ...usageOf(agents), requests: requests.map(({ words }) => ({ words })) };
+    const habits: Habits = {
+      session,
+      at,
+      ...runsAndLookupsOf(agents),
+      requests: requests.map(({ words }) => ({ words })),
+    };
     const before = this.#known.get(session);
-    if (before && gistOf(before) === gistOf(habits)) return;
+    if (before && comparableText(before) === comparableText(habits)) return;
     this.#known.delete(session);
     habits.requests = requests.map(({ text, words }) => this.#request(text, words));
     this.#known.set(session, habits);
     logHabits(this.#project, habits);
   }
 
-  #request(text: string, words: string[]): Request {
+  #request(text: string, words: string[]): HabitRequest {
     const elsewhere = [...this.#known.values()]
       .map(({ requests }) => requests.filter((other) => areAlike(words, other.words)))
       .filter((alike) => alike.length > 0);
@@ -67,11 +72,11 @@ export class HabitRecorder {
   }
 }
 
-function gistOf({ runs, lookups, requests }: Habits): string {
+function comparableText({ runs, lookups, requests }: Habits): string {
   return JSON.stringify([runs, lookups, requests.map(({ words }) => words)]);
 }
 
-function usageOf(agents: readonly Event[][]): Pick<Habits, 'runs' | 'lookups'> {
+function runsAndLookupsOf(agents: readonly Event[][]): Pick<Habits, 'runs' | 'lookups'> {
   const runs: string[][] = [];
   const lookups = new Set<string>();
   for (const events of agents) {
@@ -83,16 +88,11 @@ function usageOf(agents: readonly Event[][]): Pick<Habits, 'runs' | 'lookups'> {
         runs.push(run);
       }
       if (event.type !== 'call') continue;
-      const usage = usageIn(event);
+      const usage = commandsAndLookupsIn(event);
       for (const command of usage.commands) if (command !== run.at(-1)) run.push(command);
       for (const lookup of usage.lookups) lookups.add(lookup);
     }
   }
-  return {
-    runs: runs
-      .filter((run) => run.length > 1)
-      .slice(0, MAX_LISTED)
-      .map((run) => run.slice(-MAX_RUN_LENGTH)),
-    lookups: [...lookups].slice(0, MAX_LISTED),
-  };
+  const listed = runs.filter((run) => run.length > 1).slice(0, MAX_LISTED);
+  return { runs: listed.map((run) => run.slice(-MAX_RUN_LENGTH)), lookups: [...lookups].slice(0, MAX_LISTED) };
 }

@@ -1,20 +1,20 @@
-// Bounds the work on sources in a hook that the host waits for. It counts work, not time, so every machine agrees.
+// Limits the map check in a hook that the host waits for. It counts paths and bytes, so every machine stops alike.
 import { join } from 'node:path';
 import type { Checkout } from '../../project/checkout.ts';
 import { statOf } from '../../storage/files.ts';
 
-/** Each of these costs about as much as half of Node's own start. */
+/** The paths and bytes that a brief check may handle. Each limit costs about half as much as starting Node. */
 export const BRIEF_PATHS = 1500;
 const BRIEF_BYTES = 1 << 20;
 
-/** About 40,000 files. With more, one `git status` costs as much as Node's own start. */
+/** The git index of about 40,000 files. With a larger one, `git status` costs as much as starting Node. */
 const BRIEF_INDEX_BYTES = 4 << 20;
 
 export function isGitQuick({ git }: Checkout): boolean {
   return !git || (statOf(join(git.folder, 'index'))?.size ?? 0) <= BRIEF_INDEX_BYTES;
 }
 
-export class OverBudget extends Error {}
+export class OverBudgetError extends Error {}
 
 export class Budget {
   #paths: number;
@@ -29,6 +29,6 @@ export class Budget {
   spend(paths: number, bytes = 0): void {
     this.#paths -= paths;
     this.#bytes -= bytes;
-    if (this.#paths < 0 || this.#bytes < 0) throw new OverBudget();
+    if (this.#paths < 0 || this.#bytes < 0) throw new OverBudgetError();
   }
 }

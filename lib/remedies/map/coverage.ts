@@ -1,4 +1,4 @@
-// Which section of the map covers a term.
+// Finds the section of the map that covers a search term.
 
 import { foldTerm, mentions } from '../../observe/terms.ts';
 import { splitLines } from '../../util/markdown.ts';
@@ -13,13 +13,13 @@ function foldedWords(text: string): string[] {
     .split(/[\s!-,./:-@[-^`{-~]+/)
     .filter(Boolean)
     .map(foldTerm);
-  // "Refresh tokens" covers refreshToken.
+  // Neighbouring words are also joined, and plurals made singular, so that "Refresh tokens" covers refreshToken.
   return words
     .flatMap((word, at) => [word, word + (words[at + 1] ?? '')])
     .flatMap((word) => [word, word.replace(/s$/, '')]);
 }
 
-/** A quick test that most terms fail, which spares a hook the parsing. */
+/** Whether the term occurs in the map at all. Most do not, which spares a hook parsing the map. */
 export function mayCover(map: string, term: string): boolean {
   return map.toLowerCase().replace(/[ _-]/g, '').includes(foldTerm(term).replace(/s$/, ''));
 }
@@ -46,7 +46,7 @@ export class Coverage {
       }));
   }
 
-  /** By its title, else by a source's name, else as the only one whose text has the term. */
+  /** Finds the section with the term in its title, else in a source's name, else the only one with it in its text. */
   sectionOn(term: string): Section | undefined {
     const folded = foldTerm(term).replace(/(?<=...)s$/, '');
     const inProse = folded.length < MIN_PROSE_TERM ? [] : this.#entries.filter(({ prose }) => prose.has(folded));

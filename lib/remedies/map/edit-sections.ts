@@ -25,13 +25,13 @@ export const MAX_SECTION_BYTES = 64 * 1024;
 
 export interface SectionEdit {
   title: string;
-  /** Markdown. Left out, the section keeps its text. */
+  /** The section's new Markdown. If it is left out, the section keeps its text. */
   text?: string;
-  /** As typed, separated by commas. Left out, they come from the text, or stay as they are. */
+  /** The sources, separated by commas. If left out, they come from the text's markers, or stay as they are. */
   sources?: string;
 }
 
-export interface PlannedSection {
+interface PlannedSection {
   changes: FileChange[];
   title: string;
 }
@@ -74,7 +74,7 @@ export async function planSection(project: Project, edit: SectionEdit): Promise<
     after = replaceLines(after, bodyStart, Math.max(bodyStart, textEnd), body);
   }
   const reread = parseSections(`${after.toString('utf8')}\n\n# End`);
-  // A fence further down can close one that the text left open, and leave the count as it was.
+  // Counting sections is not enough to find an open fence, since a fence further down can close it.
   const isOpen = openFence(body) || swallowedSections(after.toString('utf8')).length > 0;
   if (isOpen || reread.length !== sections.length + (section ? 1 : 2))
     throw new UserError('The text, or the map above it, leaves a code fence open. Close it and try again.');
@@ -88,7 +88,7 @@ function checkedTitle(typed: string): string {
   return title;
 }
 
-/** The text may repeat the section's heading, but may start no other section. */
+/** Splits the text into lines, dropping the section's own heading. Throws if the text holds any other heading. */
 function bodyOf(text: string, title: string): string[] {
   const lines = splitLines(text.trim());
   const [first] = parseSections(lines.join('\n'));

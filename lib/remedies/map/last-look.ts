@@ -1,4 +1,5 @@
-// The state of every file that the last check of the map depended on. While none has moved, there is nothing to check.
+// Records the state of each file that the last map check depended on, so that a hook can skip the check if none
+// changed.
 
 import { gitState } from '../../project/checkout.ts';
 import type { Project } from '../../project/project.ts';
@@ -7,46 +8,46 @@ import { isWithin } from '../../util/portable-path.ts';
 import { BRIEF_PATHS } from './budget.ts';
 import { sourceState } from './source-hashes.ts';
 
-/** Looking at this many files costs next to nothing. */
+/** Up to this many source files are all checked after every call, since that costs next to nothing. */
 const FEW_FILES = 60;
 
-/** The path is relative to the checkout. */
+/** A path, relative to the checkout, with its `fileState`. */
 type PathState = [path: string, state: string];
 
-export interface Look {
+interface LastCheck {
   basis: string;
   map: PathState;
-  /** Git's own state, where a tag depends on it. */
+  /** Git's state at the time, if a tag depended on it. */
   git?: string;
-  /** `many` are kept in a file of their own, which most hooks never open. `unread` still wait for a full check. */
+  /** The sources' states. `many` means that a separate file has them, and `unread` that no full check has run. */
   sources: PathState[] | 'many' | 'unread';
 }
 
-/** `nothing` and a list of files say what a call can have changed. */
-export type Changed = 'anything' | 'nothing' | readonly string[];
+/** The files that a call may have changed. */
+export type ChangedFiles = 'anything' | 'nothing' | readonly string[];
 
 export function mapCacheFile(project: Project, name: string): string {
   return project.local('cache', `map-${name}-${project.checkoutKey}.json`);
 }
 
-export function recordLook(project: Project, look: Look): void {
-  const isLong = typeof look.sources !== 'string' && look.sources.length > BRIEF_PATHS;
-  if (isLong) writeCache(mapCacheFile(project, 'states'), look.sources);
-  overwrite(mapCacheFile(project, 'look'), JSON.stringify(isLong ? { ...look, sources: 'many' } : look));
+export function recordCheck(project: Project, check: LastCheck): void {
+  const isLong = typeof check.sources !== 'string' && check.sources.length > BRIEF_PATHS;
+  if (isLong) writeCache(mapCacheFile(project, 'states'), check.sources);
+  overwrite(mapCacheFile(project, 'look'), JSON.stringify(isLong ? { ...check, sources: 'many' } : check));
 }
 
-export function lastLook(project: Project, basis: string): Look | undefined {
-  const look = readCache<Look>(mapCacheFile(project, 'look'));
-  return look?.basis === basis ? look : undefined;
+export function readLastCheck(project: Project, basis: string): LastCheck | undefined {
+  const check = readCache<LastCheck>(mapCacheFile(project, 'look'));
+  return check?.basis === basis ? check : undefined;
 }
 
-/** A commit changes no source, so git's state is looked at after every call, as is the map. */
-export function hasMapOrGitMoved({ checkout }: Project, { map: [name, state], git }: Look): boolean {
+/** Whether the map file or git's state has changed. A commit changes no source, but can call for other tags. */
+export function hasMapOrGitChanged({ checkout }: Project, { map: [name, state], git }: LastCheck): boolean {
   return sourceState(checkout.root, name) !== state || (git !== undefined && gitState(checkout) !== git);
 }
 
-/** A small map is looked at whole. A large one, only as far as `changed` reaches. */
-export function movedSources(project: Project, { sources }: Look, changed: Changed): Changed {
+/** Lists the sources that changed since the last check. If there are many, only those in `changed` are examined. */
+export function changedSources(project: Project, { sources }: LastCheck, changed: ChangedFiles): ChangedFiles {
   if (sources === 'unread') return 'anything';
   const reach = sources !== 'many' && sources.length <= FEW_FILES ? 'anything' : changed;
   if (reach === 'nothing') return 'nothing';

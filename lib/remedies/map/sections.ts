@@ -1,4 +1,4 @@
-// The architecture map as text: its sections, their sources and their tags.
+// Finds and parses the architecture map: its sections, their sources and their [STALE] tags.
 
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
@@ -22,24 +22,26 @@ describes, as in \`<!-- sources: src/auth.ts, src/session/ -->\`, and is marked 
 
 const SOURCES = /<!--\s*sources?\s*:([\s\S]*?)-->/gi;
 const STAMP = /<!--\s*sources-hash\s*:\s*([0-9a-f]+)\s*-->/gi;
+const ONE_SOURCE =
+  /(?:\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]*\})*\})*\}| \([^()\n]*\)|[:#]L?\d[\dL-]*(?:, ?L?\d+(?:-L?\d+)?(?=\s*(?:[,;(\n]|$)))+|[^,;\n])+/g;
 const TAG = /[ \t]*\[stale\]/i;
 
 export interface Section {
-  /** Without its tag. */
+  /** The heading's text, without a [STALE] tag. */
   title: string;
-  /** The title, numbered where it repeats. */
+  /** Identifies the section: its title, with a number added if an earlier section has the same. */
   key: string;
   line: number;
   end: number;
   sources: string[];
-  /** The hash of its sources when it was last written by a command of ours. */
+  /** The hash of the section's sources, as stored in the map when one of our commands last wrote the section. */
   stamp?: string;
   tagged: boolean;
   /** Changes when the section's text does. */
   textHash: string;
 }
 
-/** An existing map is used where it is, in any letter case. A link that leads outside comes last, and is not read. */
+/** Finds the map file, in any letter case. A link that leads out of the checkout is the last choice, and is not read. */
 export function findMap(root: string): string | undefined {
   const folders = MAP_FOLDERS.map((folder) => join(root, folder));
   const exact = folders
@@ -62,7 +64,7 @@ export function readMap(root: string, file: string): Buffer | undefined {
   return readMarkdown(file, mapName(root, file), MAX_MAP_BYTES);
 }
 
-/** Empty for a map that cannot be read, which the stale check reports. */
+/** The map's text, or '' if it cannot be read. The staleness check reports that problem. */
 export function readableMap(root: string, file: string): string {
   try {
     return readMap(root, file)?.toString('utf8') ?? '';
@@ -72,13 +74,13 @@ export function readableMap(root: string, file: string): string {
   }
 }
 
-/** Empty where the checkout has no map. */
+/** The text of the checkout's map, or '' if it has none. */
 export function mapText(root: string): string {
   const file = findMap(root);
   return (file && readMap(root, file)?.toString('utf8')) ?? '';
 }
 
-/** Every section, with sources or without. */
+/** Parses every section, whether or not it names sources. */
 export function parseSections(text: string): Section[] {
   const repeats = new Map<string, number>();
   return blocksOf(splitLines(text)).map(({ title: heading, line, end, prose }) => {
@@ -96,10 +98,8 @@ export function parseSections(text: string): Section[] {
       key: repeat === 1 ? title : `${title} (${repeat})`,
       line,
       end,
-      sources: markers.includes('-->')
-        ? [...new Set([...markers.matchAll(SOURCES)].flatMap(([, list = '']) => splitSources(list)))]
-        : [],
-      // Two stamps, as a merge can leave, match no hash.
+      sources: [...new Set([...markers.matchAll(SOURCES)].flatMap(([, list = '']) => splitSources(list)))],
+      // Two different stamps, as a merge can leave, are joined. They then match no hash, so the section is stale.
       stamp: [...new Set([...markers.matchAll(STAMP)].map(([, stamp]) => stamp?.toLowerCase()))].join() || undefined,
       tagged: TAG.test(heading),
       textHash: shortHash(body.trim()),
@@ -107,18 +107,12 @@ export function parseSections(text: string): Section[] {
   });
 }
 
-/** Split at commas, semicolons and line ends, except inside a glob's braces, a note in brackets or a list of lines. */
+/** Splits at commas, semicolons and line ends, except inside a glob's braces, a bracketed note or a list of lines. */
 export function splitSources(list: string): string[] {
-  return (
-    list.match(
-      /(?:\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]*\})*\})*\}| \([^()\n]*\)|[:#]L?\d[\dL-]*(?:, ?L?\d+(?:-L?\d+)?(?=\s*(?:[,;(\n]|$)))+|[^,;\n])+/g,
-    ) ?? []
-  )
-    .map(plainSource)
-    .filter(Boolean);
+  return (list.match(ONE_SOURCE) ?? []).map(plainSource).filter(Boolean);
 }
 
-/** Without a bullet, quotes or outer slashes. */
+/** Strips a bullet, quotes and outer slashes from a source. */
 export function plainSource(typed: string): string {
   return typed
     .trim()
@@ -127,12 +121,12 @@ export function plainSource(typed: string): string {
     .replace(/^\.?\/+(?=.)|\/+$/g, '');
 }
 
-/** What stands under a section's heading, which takes two lines if it is underlined. */
+/** The lines below a section's heading. An underlined heading takes two lines. */
 export function bodyLines(lines: readonly string[], { line, end }: Section): string[] {
   return lines.slice(line + (lines[line]?.trimStart().startsWith('#') ? 1 : 2), end);
 }
 
-/** Parts a section's lines into the sources that they name and the rest. Code is left as it is. */
+/** Removes the `sources` and `sources-hash` comments from lines, except in code, and returns the sources named. */
 export function takeMarkers(lines: readonly string[]): { sources: string[]; lines: string[] } {
   const sources: string[] = [];
   const rest = lines

@@ -1,4 +1,4 @@
-// Staleness goes by content. File times only decide when content has to be read again.
+// Hashes the content of a section's sources. File times only decide when a file has to be read again.
 import { sep } from 'node:path';
 import { fileState, readBytes, statOf } from '../../storage/files.ts';
 import { leadsOutside } from '../../storage/links.ts';
@@ -6,53 +6,52 @@ import { errorCode, UserError } from '../../util/errors.ts';
 import { fingerprint } from '../../util/hash.ts';
 import { clip, compareText } from '../../util/text.ts';
 import { Budget } from './budget.ts';
-import { type Listing, SourceLister } from './source-files.ts';
+import { SourceLister, type SourceListing } from './source-files.ts';
 
-/** A larger file is told apart by its size alone. */
+/** A larger file is not read: its size stands in for its hash. */
 const MAX_HASHED_BYTES = 32 << 20;
-const CARRIAGE_RETURN = 0x0d;
 /** Stands for the hash of a file that is not there. */
 export const NO_FILE = 'none';
 
-interface Snapshot extends Omit<Listing, 'files' | 'watched'> {
+interface Snapshot extends Omit<SourceListing, 'files' | 'watched'> {
   files: [path: string, state: string, hash: string][];
   watched: [path: string, state: string][];
 }
 
 export interface HashCache {
   sources: Record<string, Snapshot>;
-  /** By a section's list of sources. */
+  /** The combined hash of each section, keyed by its list of sources. */
   sections: Record<string, string>;
 }
 
 export interface SourcesHash {
   hash: string;
-  /** The hash of one of the files that it is made of. */
+  /** The content hash of one of the sources' files, or `NO_FILE`. */
   hashOfFile(path: string): string;
-  /** What matches no file. */
+  /** The sources that match no file. */
   missing: string[];
-  /** What was read out of sources such as `a.ts:1-20`. */
+  /** The paths that were parsed out of sources such as `a.ts:1-20`. */
   meant: string[];
   /** The real names of sources that lie behind a link. */
   linked: string[];
-  /** The sources that were taken as they stand. */
+  /** The sources that needed no such parsing. */
   literal: string[];
 }
 
 export class SourceHasher {
-  /** Holds only what was asked for, so the entries of deleted sections fall away. */
+  /** The cache for the next run. It holds only what this run hashed, so deleted sections drop out of it. */
   readonly cache: HashCache = { sources: Object.create(null), sections: Object.create(null) };
   isCacheChanged = false;
   readonly #root: string;
   readonly #previous: HashCache | undefined;
   readonly #lister: SourceLister;
   readonly #states = new Map<string, string>();
-  /** Sources overlap, and a file is read once. */
+  /** Each file's hash, so that a file that several sources cover is read once. */
   readonly #hashes = new Map<string, string>();
   readonly #moved: ReadonlySet<string> | undefined;
   readonly #budget: Budget;
 
-  /** With `moved`, every other path is trusted to be as it was. */
+  /** If `moved` is given, only those paths are examined, and all others are taken to be as in `previous`. */
   constructor(root: string, previous?: HashCache, moved?: readonly string[], budget = new Budget()) {
     this.#moved = moved && new Set(moved);
     this.#root = root;
@@ -61,7 +60,7 @@ export class SourceHasher {
     this.#lister = new SourceLister(root, budget);
   }
 
-  /** The hash that stamps a section. Stamps are committed, so the method can never change. */
+  /** Computes the hash that stamps a section. Stamps are committed, so the method can never change. */
   async hashOf(sources: readonly string[]): Promise<SourcesHash> {
     const snapshots: Snapshot[] = [];
     let isUnchanged = true;
@@ -69,7 +68,8 @@ export class SourceHasher {
       const before =
         this.#previous && Object.hasOwn(this.#previous.sources, source) ? this.#previous.sources[source] : undefined;
       const snapshot =
-        this.cache.sources[source] ?? (before && this.#stillHolds(before) ? before : await this.#take(source, before));
+        this.cache.sources[source] ??
+        (before && this.#isCurrent(before) ? before : await this.#takeSnapshot(source, before));
       this.cache.sources[source] = snapshot;
       this.isCacheChanged ||= snapshot !== before;
       isUnchanged &&= snapshot === before;
@@ -104,35 +104,32 @@ export class SourceHasher {
   watchedStates(): [path: string, state: string][] {
     const states = new Map<string, string>();
     for (const { files, watched } of Object.values(this.cache.sources)) {
-      // Where two sources saw a path in different states, one is out of date, and no state may match.
+      // If two sources saw a path in different states, it gets a state that matches nothing, to force a new check.
       for (const [path, state] of [...files, ...watched])
         states.set(path, (states.get(path) ?? state) === state ? state : 'moved');
     }
     return [...states];
   }
 
-  #stillHolds({ files, watched }: Snapshot): boolean {
+  #isCurrent({ files, watched }: Snapshot): boolean {
     const isSame = (entry: readonly [string, string, ...string[]]): boolean =>
       this.#moved?.has(entry[0]) === false || this.#stateOf(entry[0]) === entry[1];
     return files.every(isSame) && watched.every(isSame);
   }
 
-  async #take(source: string, before: Snapshot | undefined): Promise<Snapshot> {
+  async #takeSnapshot(source: string, before: Snapshot | undefined): Promise<Snapshot> {
     const known = new Map(before?.files.map(([path, state, hash]) => [`${path}\0${state}`, hash]));
     const holdsSameFiles =
       before?.watched.length && before.watched.every(([path, state]) => this.#stateOf(path) === state);
     try {
-      const listing: Listing = holdsSameFiles
+      const listing: SourceListing = holdsSameFiles
         ? { ...before, files: before.files.map(([path]) => path), watched: before.watched.map(([path]) => path) }
         : await this.#lister.list(source);
+      const hashOf = (path: string): string => known.get(`${path}\0${this.#stateOf(path)}`) ?? this.#hashOfFile(path);
       return {
         ...listing,
         watched: listing.watched.map((path) => [path, this.#stateOf(path)]),
-        files: listing.files.map((path) => [
-          path,
-          this.#stateOf(path),
-          known.get(`${path}\0${this.#stateOf(path)}`) ?? this.#hashOfFile(path),
-        ]),
+        files: listing.files.map((path) => [path, this.#stateOf(path), hashOf(path)]),
       };
     } catch (error) {
       if (errorCode(error) === undefined) throw error;
@@ -141,12 +138,9 @@ export class SourceHasher {
   }
 
   #stateOf(path: string): string {
-    let state = this.#states.get(path);
-    if (state === undefined) {
-      this.#budget.spend(1);
-      state = sourceState(this.#root, path);
-      this.#states.set(path, state);
-    }
+    if (!this.#states.has(path)) this.#budget.spend(1);
+    const state = this.#states.get(path) ?? sourceState(this.#root, path);
+    this.#states.set(path, state);
     return state;
   }
 
@@ -165,14 +159,12 @@ export class SourceHasher {
   }
 }
 
-/** Git changes line endings from one system to the next, and that is no change. */
+/** Hashes content with CRLF read as LF, since git changes line endings from one system to the next. */
 export function hashOfContent(bytes: Buffer): string {
-  return fingerprint(
-    bytes.includes(CARRIAGE_RETURN) ? Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : bytes,
-  );
+  return fingerprint(Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'));
 }
 
-/** A path that cannot be looked at, such as one that is too long to be a name, has the error for its state. */
+/** A source's `fileState`, or the error's code if the path cannot be examined, as when its name is too long. */
 export function sourceState(root: string, path: string): string {
   try {
     return fileState(root + sep + path);

@@ -16,20 +16,27 @@ import {
 import { isRunning, withLock } from '../../storage/lock.ts';
 import { parseJson } from '../../storage/log.ts';
 import { BUILD_ID } from '../../util/version.ts';
-import { Budget, OverBudget } from './budget.ts';
-import { type Changed, hasMapOrGitMoved, lastLook, mapCacheFile, movedSources, recordLook } from './last-look.ts';
+import { Budget, OverBudgetError } from './budget.ts';
+import {
+  type ChangedFiles,
+  changedSources,
+  hasMapOrGitChanged,
+  mapCacheFile,
+  readLastCheck,
+  recordCheck,
+} from './last-look.ts';
 import { findMap, mapName, parseSections, readMap, type Section, withTags } from './sections.ts';
 import { type HashCache, SourceHasher } from './source-hashes.ts';
 import { type SwallowedSection, swallowedSections } from './swallowed-sections.ts';
 import { planTags } from './tag-plan.ts';
-import { judge, type Memory, type SectionState, type Verdict } from './verdict.ts';
+import { assessSection, type SectionAssessment, type SectionMemory, type SectionState } from './verdict.ts';
 
-/** The host ends an async hook after at most this long. */
-const LONGEST_LOOK_MS = 120_000;
+/** A check that began longer ago than this is over, since the host ends an async hook by then. */
+const MAX_CHECK_MS = 120_000;
 
 interface MapMemory {
   v: 1;
-  sections: [key: string, memory: Memory][];
+  sections: [key: string, memory: SectionMemory][];
   /** Tags stay out of the file until HEAD leaves this commit. */
   heldBackAt?: string;
   /** When we last cleared a tag, in milliseconds. */
@@ -39,22 +46,22 @@ interface MapMemory {
 export interface MapCheck {
   file: string;
   sections: SectionState[];
-  /** False where the sources were left unread, and the states are those remembered. */
+  /** False if the sources were not read, so that the states are those of the last check. */
   isComplete: boolean;
   /** When we last cleared a tag, in milliseconds. */
   clearedAt?: number;
 }
 
-export interface CheckOptions {
+export interface MapCheckOptions {
   tags: Config['map']['tags'];
-  /** `tags` leaves the private folder alone, for a project that has none. */
+  /** What may be written. `tags` edits only the map, for a project that has no private folder. */
   writes: 'all' | 'tags' | 'nothing';
   waitMs: number;
-  /** `brief` reads sources only if they are few. `none` reads none, and can still take tags out of git's way. */
+  /** `brief` reads the sources only if they are few. `none` reads none, but can still remove tags that block git. */
   effort?: 'full' | 'brief' | 'none';
   /** The only paths that have changed since the last check, where that is known. */
   moved?: readonly string[];
-  /** Takes our uncommitted tags out, and keeps them out until HEAD moves. */
+  /** Removes our uncommitted tags, and keeps them out until HEAD moves. */
   holdsBack?: boolean;
 }
 
@@ -69,57 +76,57 @@ interface MapCache extends ParsedMap {
   hashes: HashCache;
 }
 
-/** For hooks: checks the map only if something that it depends on has moved. */
+/** Checks the map, for a hook, only if the map, git's state or a source has changed since the last check. */
 export async function updateMap(
   project: Project,
-  given: Pick<CheckOptions, 'tags' | 'waitMs' | 'effort'>,
-  changed: Changed,
+  given: Pick<MapCheckOptions, 'tags' | 'waitMs' | 'effort'>,
+  changed: ChangedFiles,
 ): Promise<MapCheck | undefined> {
-  const options: CheckOptions = { ...given, writes: 'all' };
-  const look = lastLook(project, BUILD_ID + options.tags);
-  const hasMoved = !look || hasMapOrGitMoved(project, look);
-  const movedFiles = (): Changed => (hasMoved ? 'anything' : movedSources(project, look, changed));
-  const checkMoved = (moved: Changed, effort: CheckOptions['effort']) =>
+  const options: MapCheckOptions = { ...given, writes: 'all' };
+  const last = readLastCheck(project, BUILD_ID + options.tags);
+  const hasMoved = !last || hasMapOrGitChanged(project, last);
+  const movedFiles = (): ChangedFiles => (hasMoved ? 'anything' : changedSources(project, last, changed));
+  const checkMoved = (moved: ChangedFiles, effort: MapCheckOptions['effort']) =>
     moved === 'nothing'
       ? undefined
       : checkMap(project, { ...options, effort, moved: moved === 'anything' ? undefined : moved });
 
-  // What is quick comes first, since the agent's next git command may be about to meet a tag.
-  const isLarge = typeof look?.sources === 'string';
+  // A quick check comes before a full one, since a tag may be about to block the agent's next git command.
+  const isLarge = typeof last?.sources === 'string';
   const quick = await (isLarge
     ? checkMoved(hasMoved ? 'anything' : 'nothing', 'none')
     : checkMoved(movedFiles(), 'brief'));
   if (options.effort === 'brief' || (!isLarge && quick?.isComplete !== false)) return quick;
-  if (look && look.sources !== 'unread') return checkMoved(movedFiles(), 'full');
-  return unlessAnotherLooks(project, async () => checkMoved('anything', 'full'));
+  if (last && last.sources !== 'unread') return checkMoved(movedFiles(), 'full');
+  return unlessAlreadyRunning(project, async () => checkMoved('anything', 'full'));
 }
 
-/** The first look at a large map takes seconds, in which every call would otherwise start one more. */
-async function unlessAnotherLooks<T>(project: Project, look: () => Promise<T>): Promise<T | undefined> {
+/** Skips the check while another process runs it. A large map's first check takes seconds, and spans many calls. */
+async function unlessAlreadyRunning<T>(project: Project, check: () => Promise<T>): Promise<T | undefined> {
   const file = mapCacheFile(project, 'looking');
   const other = readCache<{ pid: number; at: number }>(file);
-  if (other && Math.abs(Date.now() - other.at) < LONGEST_LOOK_MS && isRunning(other.pid)) return undefined;
+  if (other && Math.abs(Date.now() - other.at) < MAX_CHECK_MS && isRunning(other.pid)) return undefined;
   overwrite(file, JSON.stringify({ pid: process.pid, at: Date.now() }));
   try {
-    return await look();
+    return await check();
   } finally {
     overwrite(file, 'null');
   }
 }
 
-/** Undefined when the checkout has no map. */
-export async function checkMap(project: Project, options: CheckOptions): Promise<MapCheck | undefined> {
+/** Checks every section and updates the tags. Over budget, it reads no sources. Undefined if there is no map. */
+export async function checkMap(project: Project, options: MapCheckOptions): Promise<MapCheck | undefined> {
   const file = findMap(project.checkout.root);
   if (!file) return undefined;
   try {
     return await checkFile(project, file, options);
   } catch (error) {
-    if (!(error instanceof OverBudget)) throw error;
+    if (!(error instanceof OverBudgetError)) throw error;
     return checkFile(project, file, { ...options, effort: 'none' });
   }
 }
 
-async function checkFile(project: Project, file: string, options: CheckOptions): Promise<MapCheck> {
+async function checkFile(project: Project, file: string, options: MapCheckOptions): Promise<MapCheck> {
   const { checkout } = project;
   const name = mapName(checkout.root, file);
   const memoryFile = project.local('map', `${project.checkoutKey}.json`);
@@ -131,16 +138,16 @@ async function checkFile(project: Project, file: string, options: CheckOptions):
     const stored = readText(memoryFile);
     let mapState = fileState(file);
     const bytes = readMap(checkout.root, file) ?? Buffer.alloc(0);
-    // The cached sections belong to that state, and these bytes may already be another hook's.
+    // The state is taken twice, since another hook may have rewritten the map while it was being read.
     const isCached = cache?.mapState === mapState && fileState(file) === mapState;
     const { sections, swallowed } = isCached ? cache : parseMap(bytes.toString('utf8'));
     const before = (parseJson(stored ?? '{}') ?? {}) as Partial<MapMemory>;
     const remembered = new Map(before.sections);
-    const verdicts: Verdict[] = [];
-    for (const section of sections) verdicts.push(await judge(section, remembered.get(section.key), hasher));
+    const assessments: SectionAssessment[] = [];
+    for (const section of sections) assessments.push(await assessSection(section, remembered.get(section.key), hasher));
     const check: MapCheck = {
       file: name,
-      sections: statesOf(verdicts, swallowed),
+      sections: statesOf(assessments, swallowed),
       isComplete: !!hasher,
       clearedAt: before.clearedAt,
     };
@@ -149,14 +156,9 @@ async function checkFile(project: Project, file: string, options: CheckOptions):
     const git = gitState(checkout);
     const head = options.holdsBack || before.heldBackAt ? (headCommit(checkout) ?? git) : undefined;
     const heldBackAt = options.holdsBack || before.heldBackAt === head ? head : undefined;
-    const rules = {
-      checkout,
-      gitState: git,
-      mapName: name,
-      writesTags: options.tags === 'file',
-      isHeldBack: !!heldBackAt,
-    };
-    const { edits, memories, dependsOnGit } = await planTags(verdicts, remembered, rules);
+    const tagging = { mapName: name, writesTags: options.tags === 'file', isHeldBack: !!heldBackAt };
+    const plan = await planTags(assessments, remembered, { checkout, gitState: git, ...tagging });
+    const { edits, memories, dependsOnGit } = plan;
     if (writes === 'tags') {
       if (edits.size > 0) rewriteUserFile(file, withTags(bytes, edits));
       return check;
@@ -172,19 +174,19 @@ async function checkFile(project: Project, file: string, options: CheckOptions):
     const write = (): boolean => {
       if (!readBytes(file)?.equals(bytes) || readText(memoryFile) !== stored) return false;
       if (edits.size > 0 && gitState(checkout) !== git) return false;
-      // A tag is ours from before it is set until after it is cleared, so that a kill never orphans one.
+      // The memory is written before a tag is set and after one is cleared, so a kill never leaves an unowned tag.
       if (setsATag) writeCache(memoryFile, memory);
       if (edits.size > 0) {
         rewriteUserFile(file, withTags(bytes, edits));
         mapState = fileState(file);
       }
       if (!setsATag) writeCache(memoryFile, memory);
-      // A commit that overtook the write may have left the tag as the only change.
+      // If a commit came during the write, the new tag may be the only uncommitted change, so the check is repeated.
       return !setsATag || gitState(checkout) === git;
     };
     const isSame = edits.size === 0 && JSON.stringify(memory) === (stored ?? '{"v":1,"sections":[]}');
     if (!isSame && !(await withLock(project.local('map'), options.waitMs, write))) continue;
-    recordLook(project, {
+    recordCheck(project, {
       basis: BUILD_ID + options.tags,
       map: [name, mapState],
       git: dependsOnGit ? git : undefined,
@@ -194,7 +196,7 @@ async function checkFile(project: Project, file: string, options: CheckOptions):
   }
 }
 
-function hasherFor(project: Project, { effort, moved }: CheckOptions): { cache?: MapCache; hasher?: SourceHasher } {
+function hasherFor(project: Project, { effort, moved }: MapCheckOptions): { cache?: MapCache; hasher?: SourceHasher } {
   if (effort === 'none') return {};
   const budget = new Budget(effort === 'brief');
   const file = mapCacheFile(project, 'hashes');
@@ -211,9 +213,9 @@ function parseMap(text: string): ParsedMap {
   };
 }
 
-function statesOf(verdicts: readonly Verdict[], swallowed: readonly SwallowedSection[]): SectionState[] {
+function statesOf(assessments: readonly SectionAssessment[], swallowed: readonly SwallowedSection[]): SectionState[] {
   const lost = swallowed.map(
     (section): SectionState => ({ ...section, state: 'unknown', stamped: false, missing: [] }),
   );
-  return [...verdicts.map(({ state }) => state), ...lost].sort((a, b) => a.line - b.line);
+  return [...assessments.map(({ state }) => state), ...lost].sort((a, b) => a.line - b.line);
 }

@@ -6,14 +6,14 @@ import { openFence, splitLines } from '../../util/markdown.ts';
 
 export interface SwallowedSection {
   title: string;
-  /** One-based. */
+  /** The line of the section's heading, counted from 1. */
   line: number;
   problem: string;
 }
 
 interface Fence {
   marker: string;
-  /** Zero-based line that opens it. */
+  /** The line that opens the fence, counted from 0. */
   start: number;
   body: string[];
   isClosed: boolean;
@@ -21,21 +21,20 @@ interface Fence {
 }
 
 const HEADING = /^ {0,3}#{1,6}[ \t]/;
-/** A single `#` is as likely to start a comment in a script. */
+/** Matches `##` and deeper. A single `#` could as well start a comment in a script. */
 const SUBHEADING = /^ {0,3}#{2,6}[ \t]/;
 const SOURCES = /<!--\s*sources?\s*:/i;
 const REAL_STAMP = /<!-- sources-hash: [0-9a-f]{13} -->/;
 
-/** A section in a closed fence is an example, unless something shows that the fence was meant to close before it. */
+/** Lists the swallowed sections. One in a closed fence is taken for an example, unless the fence looks damaged. */
 export function swallowedSections(map: string): SwallowedSection[] {
-  if (!map.includes('```') && !map.includes('~~~')) return [];
   const fences = fencesIn(splitLines(map));
   const holders = fences.flatMap((fence) => {
     const at = sectionStart(fence.body);
     return at === -1 ? [] : { fence, at };
   });
   const damaged = holders.filter(({ fence, at }) => opensAnotherFence(fence, at) || interruptsCode(fence, at));
-  // Fences that name no language pair up wrongly from the lost line on, until the last is left open.
+  // If the last fence is left open, an earlier one may have lost its closing line and shifted the later pairs.
   if (damaged.length === 0 && fences.at(-1)?.isClosed === false) {
     const afterCode = holders.find(({ fence, at }) => followsCode(fence, at));
     damaged.push(...(afterCode ? [afterCode] : holders.filter(({ fence }) => !fence.isClosed)));
@@ -47,7 +46,7 @@ export function swallowedSections(map: string): SwallowedSection[] {
   }));
 }
 
-/** Rewriting the section that holds the fence would delete the one inside it. */
+/** Throws if a section is swallowed, since rewriting the section that holds the fence would delete it. */
 export function refuseDamagedMap(map: string): void {
   const [first] = swallowedSections(map);
   if (first) throw new UserError(`${MAP_NAME}:${first.line}: ${first.problem}`);
@@ -59,10 +58,8 @@ function fencesIn(lines: readonly string[]): Fence[] {
   for (const [start, text] of lines.entries()) {
     if (!open) {
       const marker = openFence([text]);
-      open =
-        marker === undefined
-          ? undefined
-          : { marker, start, body: [], isClosed: false, isMarkdown: /\b(?:md|markdown)\b/i.test(text) };
+      const isMarkdown = /\b(?:md|markdown)\b/i.test(text);
+      open = marker === undefined ? undefined : { marker, start, body: [], isClosed: false, isMarkdown };
       if (open) fences.push(open);
     } else if (openFence([open.marker, text])) {
       open.body.push(text);
@@ -84,7 +81,7 @@ function sectionStart(body: readonly string[]): number {
   return Math.max(heading, underline - 1, -1);
 }
 
-/** An example that held a fence of its own would need a longer one around it. */
+/** Whether the fence holds another opening line as long as its own. A real example would use a longer outer fence. */
 function opensAnotherFence({ marker, body }: Fence, at: number): boolean {
   return body.slice(at).some((text) => openFence([text])?.startsWith(marker));
 }
@@ -93,7 +90,7 @@ function followsCode({ body }: Fence, at: number): boolean {
   return body.slice(0, at).some((text) => text.trim() !== '' && !HEADING.test(text));
 }
 
-/** A section that a command stamped, straight after lines that are not those of a map. */
+/** Whether a section with a real stamp follows code in this fence, which no example of a map would show. */
 function interruptsCode(fence: Fence, at: number): boolean {
   const { body } = fence;
   const startsAsMap = HEADING.test(body.find((text) => text.trim() !== '') ?? '');

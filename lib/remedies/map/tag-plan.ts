@@ -3,81 +3,84 @@
 import { type Checkout, isMidOperation, mayHaveStash } from '../../project/checkout.ts';
 import type { Section } from './sections.ts';
 import { NO_FILE } from './source-hashes.ts';
-import { Uncommitted } from './uncommitted.ts';
-import type { Memory, UncommittedProof, Verdict } from './verdict.ts';
+import { UncommittedChanges } from './uncommitted.ts';
+import type { SectionAssessment, SectionMemory, UncommittedProof } from './verdict.ts';
 
-/** Each costs a run of git, so after a change to many sections the rest wait for their next edit. */
+/** The most files that one check looks up in git's index, at one run of git each. Others wait for their next edit. */
 const MAX_FILE_PROOFS = 2;
 
-export interface TagRules {
+interface TagContext {
   checkout: Checkout;
   gitState: string;
   mapName: string;
   /** False with `map.tags: on-read`. */
   writesTags: boolean;
-  /** Git refused a command over our tags, so they stay out for its retry. */
+  /** True after git refused a command because of our tags. They then stay out, so that the retry works. */
   isHeldBack: boolean;
 }
 
-export interface TagPlan {
+interface TagPlan {
   /** The tags to set or clear, by heading line. */
   edits: Map<number, boolean>;
-  memories: [key: string, memory: Memory][];
-  /** A commit, a stash or a reset could call for other tags. */
+  memories: [key: string, memory: SectionMemory][];
+  /** Whether a commit, a stash or a reset could call for other tags. */
   dependsOnGit: boolean;
 }
 
-interface Decision {
+interface TagDecision {
   isTagged: boolean;
-  /** Git's index has the tag that this leaves out. */
+  /** True if the tag is left out although the map in git's index has it. */
   differsFromIndex?: boolean;
   proof?: UncommittedProof;
 }
 
 export async function planTags(
-  verdicts: readonly Verdict[],
-  remembered: ReadonlyMap<string, Memory>,
-  rules: TagRules,
+  assessments: readonly SectionAssessment[],
+  remembered: ReadonlyMap<string, SectionMemory>,
+  context: TagContext,
 ): Promise<TagPlan> {
-  const isOursToDecide = ({ section, hasChanged, hasOurTag, memory }: Verdict): boolean =>
-    section.tagged ? hasOurTag : (rules.writesTags && !!hasChanged) || memory?.clearedFrom === section.textHash;
-  const decisions = await decide(verdicts.filter(isOursToDecide), rules);
+  const isOursToDecide = ({ section, hasChanged, hasOurTag, memory }: SectionAssessment): boolean =>
+    section.tagged ? hasOurTag : (context.writesTags && !!hasChanged) || memory?.clearedFrom === section.textHash;
+  const decisions = await decideTags(assessments.filter(isOursToDecide), context);
   const edits = [...decisions].filter(([section, { isTagged }]) => isTagged !== section.tagged);
   return {
     edits: new Map(edits.map(([{ line }, { isTagged }]) => [line, isTagged])),
-    memories: verdicts.flatMap(({ section, memory }): TagPlan['memories'] => {
+    memories: assessments.flatMap(({ section, memory }): TagPlan['memories'] => {
       const before = remembered.get(section.key);
       return memory
-        ? [[section.key, { ...memory, ...tagMemory(section, before, decisions.get(section), rules.checkout) }]]
+        ? [[section.key, { ...memory, ...tagMemory(section, before, decisions.get(section), context.checkout) }]]
         : [];
     }),
-    dependsOnGit: decisions.size > 0 || verdicts.some(({ memory }) => memory?.changed),
+    dependsOnGit: decisions.size > 0 || assessments.some(({ memory }) => memory?.changed),
   };
 }
 
-async function decide(verdicts: readonly Verdict[], rules: TagRules): Promise<Map<Section, Decision>> {
-  const { checkout, gitState } = rules;
-  const decisions = new Map<Section, Decision>();
-  for (const verdict of verdicts) {
-    if (!checkout.git) decisions.set(verdict.section, { isTagged: isTaggedByContent(verdict, rules) });
-    else if (keepsItsTag(verdict, rules))
-      decisions.set(verdict.section, { isTagged: true, proof: verdict.memory?.uncommitted });
+async function decideTags(
+  assessments: readonly SectionAssessment[],
+  context: TagContext,
+): Promise<Map<Section, TagDecision>> {
+  const { checkout, gitState } = context;
+  const decisions = new Map<Section, TagDecision>();
+  for (const assessment of assessments) {
+    if (!checkout.git) decisions.set(assessment.section, { isTagged: isTaggedByContent(assessment, context) });
+    else if (keepsItsTag(assessment, context))
+      decisions.set(assessment.section, { isTagged: true, proof: assessment.memory?.uncommitted });
   }
-  const open = verdicts.filter(({ section }) => !decisions.has(section));
+  const open = assessments.filter(({ section }) => !decisions.has(section));
   if (open.length === 0) return decisions;
 
-  const git = Uncommitted.of(checkout.root, rules.mapName, open.flatMap(pathsOf));
+  const git = UncommittedChanges.of(checkout.root, context.mapName, open.flatMap(pathsOf));
   const isMidway = isMidOperation(checkout);
   let fileProofs = 0;
-  for (const verdict of open) {
-    const { section, current, memory } = verdict;
+  for (const assessment of open) {
+    const { section, current, memory } = assessment;
     if (!git) {
       decisions.set(section, { isTagged: section.tagged, differsFromIndex: !section.tagged && !!memory?.clearedFrom });
       continue;
     }
-    const byContent = isTaggedByContent(verdict, rules);
-    const file = isMidway || rules.isHeldBack ? undefined : await git.fileAmong(pathsOf(verdict));
-    // A tag in a map that git does not track is in nobody's way.
+    const byContent = isTaggedByContent(assessment, context);
+    const file = isMidway || context.isHeldBack ? undefined : await git.fileAmong(pathsOf(assessment));
+    // With no uncommitted source, the tag follows git's index. If git does not track the map, it follows the content.
     const isTagged = file
       ? byContent
       : (git.isTaggedInIndex(section.key) ?? byContent) && (section.tagged || !isMidway);
@@ -89,31 +92,31 @@ async function decide(verdicts: readonly Verdict[], rules: TagRules): Promise<Ma
   return decisions;
 }
 
-function isTaggedByContent({ section, hasChanged }: Verdict, { writesTags }: TagRules): boolean {
+function isTaggedByContent({ section, hasChanged }: SectionAssessment, { writesTags }: TagContext): boolean {
   return hasChanged === undefined ? section.tagged : hasChanged && writesTags;
 }
 
-/** Whether a tag is known to be due still, without asking git. */
-function keepsItsTag(verdict: Verdict, rules: TagRules): boolean {
-  const { section, current, memory } = verdict;
+/** Whether the remembered proof shows that a tagged section's sources are still uncommitted, without running git. */
+function keepsItsTag(assessment: SectionAssessment, context: TagContext): boolean {
+  const { section, current, memory } = assessment;
   const proof = memory?.uncommitted;
-  if (!section.tagged || !current || proof?.gitState !== rules.gitState) return false;
-  if (rules.isHeldBack || !isTaggedByContent(verdict, rules)) return false;
+  if (!section.tagged || !current || proof?.gitState !== context.gitState) return false;
+  if (context.isHeldBack || !isTaggedByContent(assessment, context)) return false;
   if (current.hash === proof.sourcesHash) return true;
   return !!proof.file && ![proof.file[1], NO_FILE].includes(current.hashOfFile(proof.file[0]));
 }
 
 function tagMemory(
   section: Section,
-  before: Memory | undefined,
-  decision: Decision | undefined,
+  before: SectionMemory | undefined,
+  decision: TagDecision | undefined,
   checkout: Checkout,
-): Partial<Memory> {
+): Partial<SectionMemory> {
   const { tagged, textHash } = section;
   const hasVanished = before?.tagMayReturn || (before?.taggedByUs && !tagged);
   const isGoneForGood = (): boolean => !tagged && before?.textHash !== textHash && !mayHaveStash(checkout);
   return {
-    // Our own clearing of the tag must not make an edit under it count as a rewrite.
+    // When we clear a tag, the text's hash is stored, so that an edit made under the tag does not count as a rewrite.
     ...(tagged && decision?.isTagged === false && { textHash }),
     taggedByUs: decision?.isTagged || undefined,
     tagMayReturn: (hasVanished && !isGoneForGood()) || undefined,
@@ -122,6 +125,6 @@ function tagMemory(
   };
 }
 
-function pathsOf({ section, memory }: Verdict): string[] {
+function pathsOf({ section, memory }: SectionAssessment): string[] {
   return [...section.sources, ...(memory?.aliases ?? [])];
 }

@@ -1,18 +1,18 @@
-// Reads a source that names nothing as it stands, such as `a.ts b.ts`, `a.ts:1-20` or `a.ts (login only)`.
+// Parses the paths out of a source that is not itself a path, such as `a.ts b.ts`, `a.ts:1-20` or `a.ts (login only)`.
 import { plainSource } from './sections.ts';
 
 const MAX_TYPED_CHARACTERS = 2000;
 const MARKDOWN_LINK = /\[[^[\]]*\]\(([^()\s]+)\)/g;
-/** `(login only)`, `[login]`, or all that follows a dash, a colon or a comment sign. */
+/** Matches a note after a path: `(login only)`, `[login]`, or all that follows a dash, a colon or a comment sign. */
 const NOTE = /^(?:\([^()]*\)|\[[^[\]]*\])[.:]?(?: |$)|^(?:[-–—:#]+|\/\/|->|lines? \d\S*|L\d[\dL-]*)(?: .*|$)/;
-/** Also a further range of lines, as in `a.ts:1-20, 30-40`. */
+/** Matches a word between paths, such as "and", or a further range of lines, as in `a.ts:1-20, 30-40`. */
 const JOINING_WORD = /^(?:and|[&+|/]|L?\d+(?:-L?\d+)?,?)$/;
-/** `:12`, `:1-20`, `#L3`, `#login`, `::login`, `(12,3)`, or the punctuation of a sentence. */
+/** Matches a suffix that is not part of a path: `:12`, `:1-20`, `#L3`, `#login`, `::login`, `(12,3)` or a full stop. */
 const PLACE_IN_FILE = /[:#][^/]*$|\(\d[\d,-]*\)$|(?<=\w)\.$/;
-/** The longest name with spaces that is looked for. */
+/** The most words that are tried as one file name with spaces. */
 const MAX_NAME_WORDS = 8;
 
-/** The paths and globs that a source lists. A name that `exists` is taken whole, whatever it holds. */
+/** Lists the paths and globs in a source. A name that `exists` is taken whole, even with spaces or punctuation. */
 export function pathsTypedIn(source: string, exists: (path: string) => boolean): string[] {
   if (source.length > MAX_TYPED_CHARACTERS) return [source];
   const words = source.replace(MARKDOWN_LINK, '$1').replace(/[`"]/g, '').split(/\s+/).filter(Boolean);
@@ -36,7 +36,7 @@ function longestName(
 ): { path: string; words: number } | undefined {
   for (let count = Math.min(words.length, MAX_NAME_WORDS); count > 0; count--) {
     const typed = words.slice(0, count).join(' ');
-    // A place belongs to the last word, or `a.ts:3 b.ts` would lose its second file.
+    // Only the last word loses a suffix such as `:3`, or `a.ts:3 b.ts` would lose its second file.
     const bare = [...words.slice(0, count - 1), words[count - 1]?.replace(PLACE_IN_FILE, '')].join(' ');
     const path = [typed, bare.trim() === bare ? bare : '', typed.replace(/^@/, '')]
       .map(plainSource)

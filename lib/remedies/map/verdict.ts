@@ -1,30 +1,30 @@
-// Decides whether one section is stale, and whose tag it has.
+// Decides whether one section is stale, and whether its tag was set by us or by a person.
 import { UserError } from '../../util/errors.ts';
 import { clip } from '../../util/text.ts';
 import type { Section } from './sections.ts';
 import type { SourceHasher, SourcesHash } from './source-hashes.ts';
 
 /** What one checkout remembers of a section. */
-export interface Memory {
-  /** The hash of its sources when we first saw this text. Used where it has no stamp. */
+export interface SectionMemory {
+  /** The hash of the section's sources when we first saw its text. It is used if the section has no stamp. */
   baseline: string;
   sources: string;
   textHash: string;
-  /** We set its tag, so we may clear it. */
+  /** True if we set the section's tag, and so may clear it. */
   taggedByUs?: boolean;
-  /** Its sources differed when they were last hashed. */
+  /** True if the sources had changed when they were last hashed. */
   changed?: boolean;
-  /** Further names of its sources: those read out of `a.ts:1-20`, and those behind links. */
+  /** Other paths of the sources: those parsed out of `a.ts:1-20`, and the real paths behind links. */
   aliases?: string[];
-  /** Our tag went without our doing, as into a stash, so one that comes back is ours. */
+  /** True if something else removed our tag, as a stash does. A tag that then comes back is ours. */
   tagMayReturn?: boolean;
-  /** The hash of its text when we cleared a tag that git's index has. */
+  /** The hash of the section's text when we cleared a tag that git's index still has. */
   clearedFrom?: string;
-  /** Spares a run of git after each edit to a tagged section's sources. */
+  /** Git's last answer on the sources, which spares a run of git after each edit to them. */
   uncommitted?: UncommittedProof;
 }
 
-/** What git last said was uncommitted. It holds while git's state stays, and the sources or that one file still differ. */
+/** Shows that sources are uncommitted. It holds while git's state is the same and the hash, or `file`, still agrees. */
 export interface UncommittedProof {
   gitState: string;
   sourcesHash: string;
@@ -33,31 +33,31 @@ export interface UncommittedProof {
 
 export interface SectionState {
   title: string;
-  /** One-based. */
+  /** The line of the section's heading, counted from 1. */
   line: number;
-  /** `unknown` has a problem, or has no stamp and has not been seen before. */
+  /** `unknown` means that the section has a problem, or that it has no stamp and has not been seen before. */
   state: 'fresh' | 'stale' | 'unknown';
   stamped: boolean;
   missing: string[];
   problem?: string;
 }
 
-export interface Verdict {
+export interface SectionAssessment {
   section: Section;
   state: SectionState;
-  /** Whether its sources have changed. Undefined where they were not hashed. */
+  /** Whether the section's sources have changed. Undefined if they were not hashed. */
   hasChanged?: boolean;
   current?: SourcesHash;
   hasOurTag: boolean;
-  memory: Memory | undefined;
+  memory: SectionMemory | undefined;
 }
 
-/** Without a hasher, it goes by what is remembered. */
-export async function judge(
+/** Compares a section's sources with its stamp or baseline. Without a hasher, it uses the remembered result. */
+export async function assessSection(
   section: Section,
-  before: Memory | undefined,
+  before: SectionMemory | undefined,
   hasher: SourceHasher | undefined,
-): Promise<Verdict> {
+): Promise<SectionAssessment> {
   const { title, stamp, textHash } = section;
   const described = { title, line: section.line + 1, stamped: stamp !== undefined };
   const sources = section.sources.toSorted().join(', ');
@@ -65,7 +65,7 @@ export async function judge(
     section.tagged &&
     !!(before?.taggedByUs || (before?.tagMayReturn && hasChanged)) &&
     (before?.sources === sources || !!stamp);
-  const unhashed = (problem?: string): Verdict => {
+  const unhashed = (problem?: string): SectionAssessment => {
     const isStale = !problem && (section.tagged || (before?.changed && before.textHash === textHash));
     const state: SectionState = { ...described, state: isStale ? 'stale' : 'unknown', missing: [], problem };
     return { section, state, hasOurTag: isOurTag(true), memory: before };
@@ -80,7 +80,7 @@ export async function judge(
     return unhashed(error.message);
   }
 
-  // Somebody rewrote it and left no tag on it, so it describes the sources as they are now.
+  // A section that was rewritten, and left without a tag, is taken to describe its sources as they are now.
   const isRewritten = before && (before.sources !== sources || (before.textHash !== textHash && !section.tagged));
   const keepsBaseline = before && !isRewritten && !(await ignoredTypedSources(before, current, hasher));
   const baseline = keepsBaseline ? before.baseline : current.hash;
@@ -88,8 +88,8 @@ export async function judge(
   const hasOurTag = isOurTag(hasChanged);
   const isStale = hasChanged || (section.tagged && !hasOurTag);
   const { missing } = current;
-  // Nothing has changed, so what is missing now was missing when the section was written. A pattern may match nothing
-  // yet, as `dist/*.js` before a build, while another source holds.
+  // A missing source of a fresh section is a problem, since it never matched. A glob such as `dist/*.js` may match
+  // nothing yet, as long as another source matches.
   const unseen =
     missing.length === section.sources.length ? missing : missing.filter((source) => !source.includes('*'));
   const problem =
@@ -107,7 +107,7 @@ export async function judge(
       ...before,
       baseline,
       sources,
-      // Under a tag, the text is remembered as it was, so that an edit counts once the tag is taken off.
+      // While the section is tagged, its old text hash is kept, so that an edit counts once the tag is removed.
       textHash: section.tagged && before ? before.textHash : textHash,
       changed: hasChanged,
       aliases: aliases.length > 0 ? aliases : undefined,
@@ -116,8 +116,12 @@ export async function judge(
   };
 }
 
-/** Version 0.1.0 found no file for a source such as `a.ts:1-20`, so its baseline lacks one that has not changed. */
-async function ignoredTypedSources(before: Memory, current: SourcesHash, hasher: SourceHasher): Promise<boolean> {
+/** Whether the baseline differs only because version 0.1.0 found no file for a source such as `a.ts:1-20`. */
+async function ignoredTypedSources(
+  before: SectionMemory,
+  current: SourcesHash,
+  hasher: SourceHasher,
+): Promise<boolean> {
   if (before.changed !== undefined || current.meant.length === 0) return false;
   return (await hasher.hashOf(current.literal)).hash === before.baseline;
 }

@@ -1,10 +1,10 @@
-// What can be done about a channel that is down. Nothing here runs: an agent carries out the one that the user approves.
+// Lists what can be done about a search channel that is down. An agent carries out the option that the user approves.
 import { currentHost } from '../../hosts/registry.ts';
 import { isToken } from '../lessons/tokens.ts';
 
 export interface RecoveryOption {
   title: string;
-  /** What it touches. */
+  /** What the option changes, as it follows "It changes". */
   changes: string;
   steps: string;
 }
@@ -15,7 +15,8 @@ const WAIT: RecoveryOption = {
   steps: 'Go on with the work that does not need this channel, and try one search through it at the end.',
 };
 
-export function optionsFor(channel: string): RecoveryOption[] {
+export function recoveryOptionsFor(channel: string): RecoveryOption[] {
+  const { words } = currentHost();
   if (channel.startsWith('mcp')) {
     const server = channel.replace(/^mcp[:_]*/, '');
     const name = isToken(server, 'name') ? `\`${server}\`` : 'that server';
@@ -28,7 +29,7 @@ export function optionsFor(channel: string): RecoveryOption[] {
       {
         title: 'Check the server',
         changes: 'nothing, though it starts each configured MCP server once',
-        steps: `Run \`claude mcp list\` and report the state of ${name}. If it needs a login or a restart, ask the user to do that with /mcp. Do not edit its settings or credentials.`,
+        steps: `Run \`${words.mcpListCommand}\` and report the state of ${name}. If it needs a login or a restart, ask the user to do that with /mcp. Do not edit its settings or credentials.`,
       },
       WAIT,
     ];
@@ -50,14 +51,14 @@ export function optionsFor(channel: string): RecoveryOption[] {
     {
       title: 'Search with another program',
       changes: 'nothing',
-      steps: `For the rest of this session, search with ${others.map((other) => `\`${other}\``).join(' or ')} in ${currentHost().words.shellTool}, and repeat the searches that failed.`,
+      steps: `For the rest of this session, search with ${others.map((other) => `\`${other}\``).join(' or ')} in ${words.shellTool}, and repeat the searches that failed.`,
     },
     {
       title: `Repair ${program}`,
       changes: 'programs installed on this machine',
       steps:
         `Find out why \`${program} --version\` fails, and reinstall it with this system's package manager. Change nothing else, and confirm with one search.` +
-        (channel === 'ripgrep' ? ` ${currentHost().words.brokenRipgrepAdvice}` : ''),
+        (channel === 'ripgrep' ? ` ${words.brokenRipgrepAdvice}` : ''),
     },
     WAIT,
   ];

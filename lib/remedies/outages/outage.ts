@@ -1,4 +1,4 @@
-// L4: a whole search channel is down. The record holds the facts, and the page beside it is what the user reads.
+// Records an outage (L4: a whole search channel is down) as JSON, with a Markdown page beside it for the user.
 
 import { currentHost } from '../../hosts/registry.ts';
 import { quoted } from '../../pain/describe.ts';
@@ -11,11 +11,11 @@ import { parseJson } from '../../storage/log.ts';
 import { type Fields, fieldsOf } from '../../util/json.ts';
 import { compareText, plural } from '../../util/text.ts';
 import { DAY_MS } from '../../util/time.ts';
-import { optionsFor, type RecoveryOption } from './options.ts';
+import { type RecoveryOption, recoveryOptionsFor } from './options.ts';
 
 const MAX_LISTED = 10;
 
-export interface Outage {
+interface Outage {
   v: 1;
   pain: string;
   channel: string;
@@ -36,7 +36,7 @@ export interface Outage {
 
 const answered = ({ outcome }: Fields): boolean => outcome === 'hit' || outcome === 'empty' || outcome === 'noise';
 
-function recentSearches(project: Project): Fields[] {
+function readRecentSearches(project: Project): Fields[] {
   return recentHistory(project)
     .split('\n')
     .map((line) => fieldsOf(parseJson(line)))
@@ -55,11 +55,11 @@ export function readOutages(project: Project): (Outage & { isOver: boolean })[] 
     .filter((name) => name.endsWith('.json'))
     .flatMap((name) => readCache<Outage>(project.local('diagnoses', name)) ?? [])
     .filter(({ v }) => v === 1);
-  const searches = outages.length > 0 ? recentSearches(project) : [];
+  const searches = outages.length > 0 ? readRecentSearches(project) : [];
   return outages.map((outage) => ({ ...outage, isOver: isOver(outage, searches) }));
 }
 
-/** An approval holds for one option in one outage. */
+/** The approval request for an option. It holds the outage's start, so an approval does not carry over to the next. */
 function requestFor({ channel, since }: Outage, { title, changes, steps }: RecoveryOption): Request {
   return {
     kind: 'recovery',
@@ -68,9 +68,9 @@ function requestFor({ channel, since }: Outage, { title, changes, steps }: Recov
   };
 }
 
-/** The user's choice is the option that they approved last. It lapses after a day, so no later session acts on it. */
+/** Lists an outage's options, and marks the one approved last. That lapses after a day, so no later session acts on it. */
 export function optionsWithChoice(project: Project, outage: Outage, now: Date) {
-  const options = optionsFor(outage.channel).map((option) => {
+  const options = recoveryOptionsFor(outage.channel).map((option) => {
     const request = requestFor(outage, option);
     return { id: requestId(request), ...option, at: approvedAt(project, request) ?? '' };
   });
@@ -84,7 +84,7 @@ export function recordOutage(project: Project, episode: Episode): Outage {
   const { pain, key: channel } = episode;
   const earlier = readOutages(project).find((outage) => outage.pain === pain);
   const since = earlier && (!earlier.isOver || episode.at <= earlier.lastFaultAt) ? earlier.since : episode.at;
-  const searches = recentSearches(project);
+  const searches = readRecentSearches(project);
   const through = searches.filter((search) => search.channel === channel);
   const failed = through.filter(
     ({ outcome, timestamp }) => (outcome === 'crash' || outcome === 'timeout') && String(timestamp) >= since,
@@ -111,21 +111,14 @@ export function recordOutage(project: Project, episode: Episode): Outage {
       ),
     },
   };
-  for (const option of optionsFor(channel)) fileRequest(project, requestFor(outage, option));
+  for (const option of recoveryOptionsFor(channel)) fileRequest(project, requestFor(outage, option));
   writeCache(project.local('diagnoses', `${pain}.json`), outage);
   writeWhole(project.local('diagnoses', `${pain}.md`), `${diagnosisText(outage)}\n`);
   return outage;
 }
 
 export function diagnosisText(outage: Outage): string {
-  const {
-    failedSearches,
-    sessions,
-    agents,
-    recentSearches: recent,
-    throughChannel,
-    workingChannels,
-  } = outage.blastRadius;
+  const { failedSearches, sessions, agents, recentSearches, throughChannel, workingChannels } = outage.blastRadius;
   const list = (items: readonly string[]): string[] => items.map((item) => `- ${quoted(item, 200)}`);
   return [
     `# Diagnosis: searches through ${quoted(outage.channel)} keep failing`,
@@ -137,7 +130,7 @@ export function diagnosisText(outage: Outage): string {
     '',
     '## Blast radius',
     `- ${plural(failedSearches, 'search', 'searches')} failed, for ${plural(agents, 'agent')} in ${plural(sessions, 'session')}.`,
-    `- This channel carried ${throughChannel} of the last ${plural(recent, 'search', 'searches')}.`,
+    `- This channel carried ${throughChannel} of the last ${plural(recentSearches, 'search', 'searches')}.`,
     `- Other channels that have answered lately: ${workingChannels.map((other) => quoted(other)).join(', ') || 'none'}.`,
     '',
     '## Evidence',
@@ -145,7 +138,7 @@ export function diagnosisText(outage: Outage): string {
     '',
     '## Options',
     `To choose one, type \`/atlas approve <id>\` in ${currentHost().words.title}, or run \`atlas approve <id>\` at a terminal.`,
-    ...optionsFor(outage.channel).map(
+    ...recoveryOptionsFor(outage.channel).map(
       (option) =>
         `- ${requestId(requestFor(outage, option))}: ${option.title}. ${option.steps} It changes ${option.changes}.`,
     ),

@@ -14,7 +14,7 @@ import { type NewRule, parseMethodology, STARTER_METHODOLOGY, withoutRule, withR
 import { MAX_RULE_LENGTH, parseRuleText, RULE_FORM, type RuleText, routeOf, ruleSentence } from './rule.ts';
 import { methodologyPath, readMethodologyBytes } from './rule-index.ts';
 
-/** Two branches that each add a rule would otherwise conflict over the same last line. */
+/** The .gitattributes beside the rules. Without a merge driver, two branches that each add a rule would conflict. */
 export const METHODOLOGY_ATTRIBUTES = `SKILL.md ${MERGE_ATTRIBUTE}\n`;
 
 export function typedRule(typed: string): RuleText {

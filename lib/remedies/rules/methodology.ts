@@ -1,4 +1,4 @@
-// The project's retrieval-methodology skill as text. People edit it, so we only ever add, replace or remove a rule.
+// Parses and edits the rules file, retrieval-methodology/SKILL.md. People edit it too, so we change one rule at a time.
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { appendBlock, blocksOf, openFence, replaceLines, splitLines } from '../../util/markdown.ts';
@@ -14,7 +14,7 @@ export interface Methodology {
   conflicts: number[];
 }
 
-/** Follows the file and line of a conflict. */
+/** The message about a conflict, which is printed after its file and line. */
 export const CONFLICT_ADVICE = 'has an unresolved merge conflict. The rules in it are left out until you resolve it.';
 
 export const STARTER_METHODOLOGY = `---
@@ -42,7 +42,7 @@ const COMMENT = /^[ \t]{0,8}<!--(?!\s*pain:)(?:(?!<!--).){0,20000}?-->/gims;
 const SOURCE = /\.? ?\(?source: ?(L[23])?,? ?(?:(\d{4}-\d\d-\d\d).*)?\)?\.?$/i;
 
 interface Line {
-  /** One-based. */
+  /** The line's number, counted from 1. */
   line: number;
   text: string;
   isHeading?: boolean;
@@ -103,18 +103,18 @@ function withoutConflicts(typed: readonly string[]): { lines: string[]; conflict
 /** The headings and prose, without fenced code and without the lines that are commented out. */
 function proseOf(lines: readonly string[]): Line[] {
   const uncommented = lines.join('\n').replace(COMMENT, (comment) => comment.replace(/[^\n]/g, ''));
-  // The added heading takes in whatever stands above the first real one.
+  // An empty heading is put first, so that the text above the first real heading belongs to a block too.
   const shown = ['#', ...uncommented.split('\n')];
   return blocksOf(shown).flatMap(({ line, prose }) => [{ line, text: shown[line] ?? '', isHeading: true }, ...prose]);
 }
 
-/** Rules below a code fence that is never closed. */
+/** The numbers of the lines that look like rules, but lie in a code fence that is never closed. */
 function swallowedRules(lines: readonly string[], lastProseLine: number): number[] {
   if (!openFence(lines)) return [];
   return lines.flatMap((text, at) => (at >= lastProseLine && resemblesRule(text) ? at + 1 : []));
 }
 
-/** Where the sentence stands, if this label has none of its own and the next line with text is one. */
+/** For a label such as "Rule 3:" that stands alone, finds the index of the line below that holds its sentence. */
 function sentenceAfterLabel(prose: readonly Line[], at: number): number | undefined {
   const { text, isHeading } = prose[at] as Line;
   const label = ruleStart(text);
@@ -139,7 +139,7 @@ function wrappedLines(prose: readonly Line[], at: number, body: string): string[
   return parts;
 }
 
-/** The rules of a file that is about to be edited. */
+/** Parses the rules of a file that is about to be edited. Throws if the file has a merge conflict. */
 function rulesToEdit(file: Buffer): Rule[] {
   const { rules, conflicts } = parseMethodology(file.toString('utf8'));
   if (conflicts.length > 0)
@@ -153,7 +153,7 @@ export interface NewRule extends RuleText {
   date: string;
 }
 
-/** A rule takes the place and number of an earlier one for the same pain. */
+/** Adds a rule to the file. An earlier rule for the same pain is replaced, and its number is kept. */
 export function withRule(file: Buffer, rule: NewRule): { content: Buffer; number: number } {
   const rules = rulesToEdit(file);
   const earlier = rules.findLast(({ id }) => id === rule.id);

@@ -1,4 +1,4 @@
-// Where a project's rules are, and the parsed copy that hooks read.
+// Finds and reads a project's rules file, and caches the parsed rules for hooks.
 
 import { existsSync } from 'node:fs';
 import type { Route } from '../../pain/window.ts';
@@ -28,7 +28,7 @@ export function methodologyPath(project: Project): string {
   return `${project.skillStore()}/${RULES_SKILL}/SKILL.md`;
 }
 
-/** A worktree on a branch older than `init` follows the main checkout's rules. */
+/** The checkout's own rules file, or the main checkout's if it has none, as on a branch older than `atlas init`. */
 function fileInForce(project: Project): string {
   const path = methodologyPath(project);
   return existsSync(project.tracked(path)) ? project.tracked(path) : project.shared(path);
@@ -50,7 +50,7 @@ export function readRoutes(project: Project): Route[] {
   return readMethodology(project).rules.map(routeOf);
 }
 
-/** For hooks. It never throws: a file that cannot be read has no rules, and is reported. */
+/** Reads the rules through a cache, for hooks. It never throws: an unreadable file is reported, and has no rules. */
 export function cachedRules(project: Project, report: (problem: string) => void): RuleIndex {
   const cacheFile = project.local('cache', `rules-${shortHash(project.checkout.root)}.json`);
   let basis = '';
@@ -72,13 +72,13 @@ export function cachedRules(project: Project, report: (problem: string) => void)
     report(problem);
     const mistake = { message: `${problem} Its rules are left out.`, identity: shortHash(problem) };
     index = { rules: [], routes: [], mistakes: [mistake] };
-    // An error of the system may pass while the file stays the same.
+    // A system error is not cached, since it may pass while the file stays the same.
     if (!isInTheFile) return index;
   }
   try {
     writeCache(cacheFile, { basis, ...index });
   } catch {
-    // The next hook parses the file again.
+    // Without a cache, the next hook parses the file again.
   }
   return index;
 }
@@ -86,7 +86,7 @@ export function cachedRules(project: Project, report: (problem: string) => void)
 function indexRules(text: string, file: string): RuleIndex {
   const { rules, malformed, conflicts } = parseMethodology(text);
   const lines = splitLines(text);
-  // The message quotes nothing, since a cloned file must not speak to the user as us.
+  // A message gives only line numbers, so that a cloned file cannot put its own words in our messages.
   const mistakeAt = (numbers: readonly number[], advice: string): Mistake[] => {
     const identity = shortHash([advice, ...numbers.map((line) => lines[line - 1])].join('\n'));
     return numbers.length > 0 ? [{ message: `${placeOf(file, numbers)} ${advice}`, identity }] : [];

@@ -1,4 +1,4 @@
-// The start of a rule as people type it: in a list, a quote or a heading, bold or bracketed, with or without a number.
+// Recognises the start of a rule as people type it: in a list, quote or heading, bold or bracketed, numbered or not.
 
 /** Quote and heading marks, bullets, list numbers, check boxes, and whatever opens emphasis, a bracket or a quotation. */
 const DECORATION = /^(?:\[[ x]\]|\d{1,6}[.)]|[\s>#*_+•–—"“[(-])*/i;
@@ -8,22 +8,22 @@ const LABEL =
 const SENTENCE = /^when[*_]* (?:searching|running)\b/i;
 /** A numbered label before "when", wherever on the line it stands. */
 const BURIED_LABEL = /\brule ?#?\d+\W{1,10}when\b/i;
-/** Enough of a line to judge it by. A longer one is no rule, and would make the patterns slow. */
-const JUDGED_LENGTH = 1000;
+/** Only this much of a line is examined. A longer line is no rule, and would make the patterns slow. */
+const MAX_EXAMINED_LENGTH = 1000;
 
-export interface RuleStart {
-  /** 0 where it has none. */
+interface RuleStart {
+  /** The rule's number, or 0 if it has none. */
   number: number;
   isLabelled: boolean;
-  /** The rest of the line. */
+  /** The line after its decoration and its label. */
   body: string;
   /** The line opens emphasis or a quotation that ends only after the sentence. */
   isEnclosed: boolean;
 }
 
-/** Undefined for a line that does not start a rule. */
+/** Splits the first line of a rule into label and body. Undefined for a line that does not start a rule. */
 export function ruleStart(line: string): RuleStart | undefined {
-  const text = line.slice(0, JUDGED_LENGTH);
+  const text = line.slice(0, MAX_EXAMINED_LENGTH);
   const decoration = DECORATION.exec(text)?.[0] ?? '';
   const [label = '', number, separator = ''] = LABEL.exec(text.slice(decoration.length)) ?? [];
   const lead = decoration + label;
@@ -36,18 +36,18 @@ export function ruleStart(line: string): RuleStart | undefined {
   return { number: Number(number ?? 0), isLabelled: label !== '', body, isEnclosed };
 }
 
-/** Advice such as "use your judgement and never guess" names no code, and has no comma before its `never`. */
+/** Matches prose such as "use your judgement and never guess", which has a rule's keywords but no code. */
 const ADVICE_IN_PROSE = /^[^`]*\b(?:and|but) never\b[^`]*$/i;
 
 /** Whether text that could not be read as a rule was probably meant as one. */
 export function resemblesRule(text: string): boolean {
-  const judged = text.slice(0, JUDGED_LENGTH);
-  const words = judged.toLowerCase().split(/[^a-z]+/);
+  const opening = text.slice(0, MAX_EXAMINED_LENGTH);
+  const words = opening.toLowerCase().split(/[^a-z]+/);
   const when = words.indexOf('when');
   const use = words.indexOf('use', when);
-  const hasTheWords = when !== -1 && use !== -1 && words.includes('never', use) && !ADVICE_IN_PROSE.test(judged);
+  const hasTheWords = when !== -1 && use !== -1 && words.includes('never', use) && !ADVICE_IN_PROSE.test(opening);
   // The starter file explains the form, and a rule that is struck through or commented out was left out on purpose.
-  return (hasTheWords || BURIED_LABEL.test(judged)) && !/<domain>|<old method>|~~|^[\s*+-]*<!--/.test(judged);
+  return (hasTheWords || BURIED_LABEL.test(opening)) && !/<domain>|<old method>|~~|^[\s*+-]*<!--/.test(opening);
 }
 
 /** Takes emphasis off a sentence. `__tests__` and a glob's stars stay. */

@@ -12,13 +12,13 @@ export interface RuleText {
 }
 
 export interface Rule extends RuleText {
-  /** Its pain's id, or a hash of its text where a person left that out. */
+  /** The id of the rule's pain, or a hash of the rule's text if a person left the id out. */
   id: string;
-  /** A label, which two merged branches may both have used. 0 where a person left it out. */
+  /** Only a label, since two merged branches may both have used it. 0 if a person left it out. */
   number: number;
   level?: 'L2' | 'L3';
   date?: string;
-  /** Zero-based, and `end` is the line after its last. */
+  /** The rule's first line, counted from 0. `end` is the line after its last. */
   line: number;
   end: number;
 }
@@ -37,7 +37,7 @@ export function ruleSentence({ verb, domain, use, never }: RuleText): string {
   return `When ${verb} ${domain}, use ${use}, never ${never}`;
 }
 
-/** Lets the ledger recognise a rule's words without storing them. Emphasis makes no difference. */
+/** Hashes a rule's sentence, ignoring emphasis, so that the ledger can recognise it without storing the words. */
 export function ruleDigest(sentence: string): string {
   return shortHash(sentence.replace(/[*_]/g, ''), 13);
 }

@@ -1,4 +1,4 @@
-// The trial log, added up. Commands do that afresh; hooks read what the last catch-up stored.
+// Adds up the trial log for each lesson. Commands do that afresh; hooks read the summary that the last catch-up stored.
 
 import type { Tally } from '../../pain/ledger/tally.ts';
 import type { Project } from '../../project/project.ts';
@@ -7,16 +7,16 @@ import { holdsMark, type LogMark, markLog } from '../../storage/log-mark.ts';
 import type { Count } from '../../util/statistics.ts';
 import { type TrialRecord, trialLog } from './trial-log.ts';
 
-/** Sessions in each arm, and those in which the pain came back. */
+/** For each arm of a trial, the number of sessions (`n`) and of those in which the pain came back (`hits`). */
 export interface Arms {
   shown: Count;
   withheld: Count;
 }
 
-export interface LessonRecord extends Arms {
+interface LessonRecord extends Arms {
   /**
-   * Sessions that started after the pain's last episode. Once a lesson has been on trial, a brief that has no place for
-   * it withholds it as surely as the draw does; otherwise one that has dropped out could never retire.
+   * Counts the sessions since the pain's last episode. After a lesson's first trial, a session whose brief had no room
+   * for it counts as withheld; otherwise a lesson that has dropped out of the brief could never retire.
    */
   quiet: { since: string; shown: number; withheld: number };
   contradictions: number;
@@ -38,6 +38,7 @@ export function sessionsSince(summary: TrialSummary, at: string): number {
   return startsAfter(summary, Date.parse(at));
 }
 
+/** Counts the sessions that started after a time, by binary search. */
 function startsAfter({ starts }: TrialSummary, since: number): number {
   let [low, high] = [0, starts.length];
   while (low < high) {
@@ -76,7 +77,7 @@ export function summarise(records: readonly TrialRecord[], tally: Tally): TrialS
     if (start.type !== 'start' || counted.has(start.session)) continue;
     counted.add(start.session);
     const end = ends.get(start.session);
-    // A session that did nothing had no chance to go wrong.
+    // A session that made no calls is not counted, since no pain could have recurred in it.
     if (end?.calls === 0) continue;
     const startMs = Date.parse(start.at);
     summary.starts.push(startMs);
@@ -101,7 +102,7 @@ export function summarise(records: readonly TrialRecord[], tally: Tally): TrialS
   return summary;
 }
 
-/** If the trial log is no longer the one that was added up, it is added up afresh. */
+/** Reads the stored summary. If the trial log has been replaced since, it adds up the log afresh. */
 export function storedSummary(project: Project, tally: Tally): TrialSummary {
   const stored = readCache<TrialSummary & { log?: LogMark }>(project.local('cache', 'trials.json'));
   if (stored?.v !== 1) return emptySummary();

@@ -4,20 +4,20 @@ import type { Arms } from './summary.ts';
 export type Verdict = 'helps' | 'does-not-help' | 'too-early';
 
 /** A lesson that prevents less than this share of its pain is not worth its place. */
-const LEAST_USEFUL_CUT = 0.25;
-const LEAST_SESSIONS_PER_ARM = 10;
+const MIN_USEFUL_CUT = 0.25;
+const MIN_SESSIONS_PER_ARM = 10;
 
 /**
- * The question is asked again after every session, and each time is a chance to be wrong. So "helps" needs the 99.9%
- * interval: at 99%, up to one useless lesson in ten earns it at some point. "Does not help" has a margin of its own.
+ * Decides whether a lesson helps. The test is repeated after every session, so "helps" needs the 99.9% interval: at
+ * 99%, up to one useless lesson in ten would pass at some point. "Does not help" has `MIN_USEFUL_CUT` as its margin.
  */
 export function verdictOf({ shown, withheld }: Arms): Verdict {
-  if (Math.min(shown.n, withheld.n) < LEAST_SESSIONS_PER_ARM) return 'too-early';
+  if (Math.min(shown.n, withheld.n) < MIN_SESSIONS_PER_ARM) return 'too-early';
   if (differenceInterval(withheld, shown, Z_99_9)[0] > 0) return 'helps';
-  return differenceInterval(withheld, shown, Z_99, 1 - LEAST_USEFUL_CUT)[1] < 0 ? 'does-not-help' : 'too-early';
+  return differenceInterval(withheld, shown, Z_99, 1 - MIN_USEFUL_CUT)[1] < 0 ? 'does-not-help' : 'too-early';
 }
 
-/** Every lesson has the same odds of being withheld, so their sessions can simply be added. */
+/** Adds up the arms of several lessons. That is sound because every lesson has the same odds of being withheld. */
 export function pooled(all: readonly Arms[]): Arms {
   const sum = (arm: keyof Arms) => ({
     hits: all.reduce((total, arms) => total + arms[arm].hits, 0),

@@ -7,7 +7,7 @@ type Sentences = readonly (string | undefined)[];
 export type Adviser = (context: HookContext, recorded: Recorded) => Sentences | Promise<Sentences>;
 
 /** Joins sentences into one message that says who is speaking. Undefined if there are none. */
-export function signed(sentences: readonly (string | false | undefined)[]): string | undefined {
+export function signedMessage(sentences: readonly (string | false | undefined)[]): string | undefined {
   const text = sentences.filter(Boolean).join(' ');
   return text ? `spiral-atlas: ${text}` : undefined;
 }

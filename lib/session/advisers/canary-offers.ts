@@ -1,4 +1,4 @@
-// A canary's line in the brief.
+// Builds the lines of the brief that offer canary skills to a session.
 
 import { drawArm, wasOffered } from '../../remedies/canaries/arms.ts';
 import { type Canary, canariesOnOffer } from '../../remedies/canaries/store.ts';
@@ -11,19 +11,19 @@ const DESCRIPTION_LIMIT = 170;
 
 export interface Offers {
   lines: Map<Canary, string>;
-  /** What the lines leave of the brief. Lessons get the same room in both arms, which then differ by the line alone. */
+  /** The characters left for lessons. It is the same whether a line is shown or withheld, to keep the trial fair. */
   room: number;
 }
 
-/** A model wrote the description, so it is checked like any sentence that is put before later agents. */
+/** Builds a canary's line. A model wrote the description, so it is left out unless it passes the safety check. */
 function lineFor({ name, description }: Canary): string {
   const checked = capture(description, DESCRIPTION_LIMIT);
   const when = checked === '' || objectionTo(description) || objectionTo(checked) ? '' : ` (${checked})`;
   return `spiral-atlas: the skill ${name} is on trial${when}. If it fits the task, load it with \`spiral-atlas canary ${name}\`.`;
 }
 
-/** One that does not fit sits this session out, in neither arm. */
-export function offersFor({ project, config, now }: HookContext): Offers {
+/** Builds the line of each running canary. One whose line does not fit in the brief skips this session. */
+export function canaryOffersFor({ project, config, now }: HookContext): Offers {
   const offers: Offers = { lines: new Map(), room: config.brief.maxCharacters };
   for (const canary of canariesOnOffer(project)) {
     const line = lineFor(canary);
@@ -34,7 +34,7 @@ export function offersFor({ project, config, now }: HookContext): Offers {
   return offers;
 }
 
-/** A session's first start draws its arm. Its subagents and later starts look that up. */
+/** The lines that this session is shown. Its first start draws by chance; subagents and later starts reuse the draw. */
 export function offeredLines({ project, input, now }: HookContext, { lines }: Offers, isFirst: boolean): string[] {
   const isShown = (canary: Canary): boolean =>
     isFirst

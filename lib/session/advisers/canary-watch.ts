@@ -7,9 +7,9 @@ import { invocationsOf } from '../../remedies/canaries/scorecard.ts';
 import type { Canary } from '../../remedies/canaries/store.ts';
 import { mayLoadCanary } from '../../remedies/canaries/turns.ts';
 import type { HookContext } from '../hook-context.ts';
-import { scoreSoFar } from '../score-canaries.ts';
+import { scoreCanaries } from '../score-canaries.ts';
 
-/** A load, or what may be an error, is scored at once. Anything else waits for the catch-up. */
+/** Scores at once after a call that may load a canary, or an error in a session that uses one. Other calls wait. */
 export function watchCanaries(context: HookContext, activity: Activity, event: Event): void {
   const mayLoad = mayLoadCanary(activity);
   const mayBeError =
@@ -22,6 +22,5 @@ export function watchCanaries(context: HookContext, activity: Activity, event: E
     invocationsOf(project, canary).some(({ session }) => session === event.session);
   const canaries = offeredTo(project, event.session).filter((canary) => mayLoad || isInUse(canary));
   const note = canaries.length > 0 && context.log.note();
-  if (!note) return;
-  scoreSoFar(context, canaries, note, activity);
+  if (note) scoreCanaries(context, canaries, note, { latest: activity });
 }

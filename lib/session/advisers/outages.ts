@@ -1,4 +1,4 @@
-// Telling the user of an outage, once. Only a hook that the host waits for can reach them.
+// Records outages, and tells the user of each once, in the next hook that the host waits for.
 
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { quoted } from '../../pain/describe.ts';

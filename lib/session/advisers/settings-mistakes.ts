@@ -1,5 +1,5 @@
-// Tells the user once about each mistake in the settings or the rules. An empty marker file remembers the telling.
-import { existsSync, writeFileSync } from 'node:fs';
+// Tells the user once about each mistake in the settings or the rules. An empty marker file records that it was told.
+import { writeFileSync } from 'node:fs';
 import type { Mistake } from '../../project/mistake.ts';
 import { listFolder, remove, withFolder } from '../../storage/files.ts';
 import { pruneFolder } from '../../storage/prune.ts';
@@ -9,13 +9,12 @@ import type { HookContext } from '../hook-context.ts';
 const MARKERS = 'told-mistakes';
 const MAX_MARKERS = 100;
 
-/** The messages that the user has not had yet. A mistake that was put right is forgotten, so its return is told. */
+/** Returns the messages that the user has not seen yet. A mistake that is fixed and then returns is told again. */
 export function untoldMistakes({ host, project, input }: HookContext, mistakes: readonly Mistake[]): string[] {
   const folder = project.local(MARKERS);
-  if (mistakes.length === 0 && !existsSync(folder)) return [];
-  // A marker names its checkout, so that a worktree without the mistake does not take it for mended.
+  // A marker names its checkout, so that another worktree, which lacks the mistake, does not delete it as fixed.
   const checkout = project.checkoutKey;
-  // A session that nobody watches must not use up the one telling.
+  // Headless sessions have markers of their own, so that a person still gets the message afterwards.
   const audience = host.isHeadless() ? 'headless' : 'person';
   const markers = markersIn(folder);
   const isCurrent = (marker: string): boolean => mistakes.some(({ identity }) => marker.startsWith(identity));
@@ -27,7 +26,7 @@ export function untoldMistakes({ host, project, input }: HookContext, mistakes: 
       withFolder(file, () => writeFileSync(file, '', { flag: 'wx' }));
       return true;
     } catch (error) {
-      // Where nothing can be remembered, the user hears it once a session, and not after every failed call.
+      // If no marker can be written, the message is given at each session's start, and not after every failed call.
       return errorCode(error) !== 'EEXIST' && input.job === 'session-start';
     }
   });
@@ -36,7 +35,7 @@ export function untoldMistakes({ host, project, input }: HookContext, mistakes: 
       if (marker.endsWith(checkout) && !isCurrent(marker)) remove(project.local(MARKERS, marker));
     if (markers.length > MAX_MARKERS) pruneFolder(folder, { newest: MAX_MARKERS });
   } catch {
-    // The next hook tries again.
+    // Old markers that could not be deleted are left for the next hook.
   }
   return untold.map(({ message }) => message);
 }

@@ -1,4 +1,5 @@
-// One command can commit a source and then meet our tag, before any hook has had the chance to take it out.
+// Handles a git command that was refused because our [STALE] tag is an uncommitted change. That happens when one
+// command commits a source and then pulls or rebases, before any hook can remove the tag.
 
 import { resolve } from 'node:path';
 import { gitBytes } from '../../../git/queries.ts';
@@ -15,7 +16,7 @@ import { splitLines } from '../../../util/markdown.ts';
 import { includesAny } from '../../../util/text.ts';
 import type { HookContext } from '../../hook-context.ts';
 
-/** Git's words when uncommitted changes stop it. `| tail -1` may leave only the last of them. */
+/** Parts of git's messages when uncommitted changes stop it. Several are listed, as `| tail -1` keeps only the last. */
 const REFUSALS = [
   'You have unstaged changes',
   'Your index contains uncommitted changes',
@@ -26,10 +27,10 @@ const REFUSALS = [
 const MAY_REFUSE = /\bgit\b[^|;&\n]*\s(?:pull|rebase|merge|checkout|switch|stash|cherry-pick|revert|am)\b/;
 const OVERWRITTEN = /would be overwritten by \w+:\r?\n((?:\s+\S.*\r?\n)+)Please commit/;
 const TOP_LEVEL = /"?\$\(git rev-parse --show-toplevel\)"?/g;
-/** The hook of the call before this one runs alongside it, and may have cleared the tag a moment too late. */
+/** A tag cleared this recently may still be what stopped git, since the previous call's hook runs alongside. */
 const JUST_CLEARED_MS = 5000;
 
-/** If our tag alone stopped git, takes it out and says so. */
+/** If nothing but our tag made git refuse this call, removes the tag and returns the explanation for the agent. */
 export async function unblockGit(context: HookContext, activity: Activity, event: Event): Promise<string | undefined> {
   if (activity.type !== 'call' || activity.action.type !== 'shell' || event.type !== 'call') return undefined;
   const { project, now } = context;
@@ -42,7 +43,7 @@ export async function unblockGit(context: HookContext, activity: Activity, event
 
   const name = nameInGit(root, mapName(root, file));
   const changed = changedTrackedFiles(root);
-  // A checkout or a merge names the files in its way. A rebase minds every changed file.
+  // A checkout or a merge names the files in its way. A rebase names none, and is stopped by any changed file.
   const named = OVERWRITTEN.exec(output)?.[1]
     ?.trim()
     .split(/\s*\n\s*/);
@@ -51,7 +52,7 @@ export async function unblockGit(context: HookContext, activity: Activity, event
   const isStillIn = changed.has(name);
   const isOnlyTags = (base: Buffer | undefined): boolean =>
     untagged(readableMap(root, file)) === untagged(base?.toString('utf8') ?? '');
-  // Unstaging would take git's lock, which a hook never does.
+  // The agent is asked to unstage the map, since a hook never takes git's lock.
   if (changed.get(name) === 'M ' && isOnlyTags(gitBytes(root, ['cat-file', 'blob', `HEAD:${name}`])))
     return `Git refused because a ${STALE_TAG} tag is staged in ${quoted(name)}, which has no other change. Unstage that file with \`git restore --staged\`, and spiral-atlas takes out the tags that it wrote.`;
   if (isStillIn && (changed.get(name) !== ' M' || !isOnlyTags(indexedBytes(root, name)))) return undefined;
@@ -64,7 +65,7 @@ export async function unblockGit(context: HookContext, activity: Activity, event
   return `Git refused because of a ${STALE_TAG} tag that spiral-atlas had written into ${mapName(root, file)}. The tag is out now, so a retry of the git command that was refused will pass that check. Steps that ran before it need no repeating.`;
 }
 
-/** A pipe hides the exit status, so a call that passed counts too, if it ran a git command that can refuse. */
+/** Whether git refused over uncommitted changes. A call that exited 0 can count, since a pipe hides the status. */
 function wasRefused(command: string, output: string, hasFailed: boolean): boolean {
   if (!includesAny(output, REFUSALS) || output.includes('untracked working tree file')) return false;
   const isGitsOwn = (line: string): boolean => /^(?:error: |Please commit )/.test(line) && includesAny(line, REFUSALS);
@@ -75,7 +76,7 @@ function untagged(map: string): string {
   return splitLines(map).join('\n').replaceAll(` ${STALE_TAG}`, '');
 }
 
-/** False where the command may have run git in another repository, whose changes are not ours. */
+/** Whether the command stayed in this checkout. If not, git may have refused over another repository's changes. */
 function staysInCheckout({ checkout }: Project, command: string, cwd: string): boolean {
   const isInside = (folder: string): boolean => enclosingCheckout(folder)?.root === checkout.root;
   const moves = command

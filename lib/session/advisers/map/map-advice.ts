@@ -1,14 +1,14 @@
-// What the map needs after a call: its tags kept in step, and a word to the agent if one of them was missing or in the way.
+// Updates the map's tags after a call, and warns the agent of a stale section or of a tag that stopped git.
 import type { Activity } from '../../../hosts/activity.ts';
 import type { Event } from '../../../observe/event.ts';
-import type { Changed } from '../../../remedies/map/last-look.ts';
+import type { ChangedFiles } from '../../../remedies/map/last-look.ts';
 import type { HookContext } from '../../hook-context.ts';
 import { unblockGit } from './blocked-git.ts';
 
-/** Which sources are worth a look after this event. The map and git's own state are always looked at. */
-function changedBy(event: Event): Changed {
+/** Which of the map's sources this event may have changed. The map and git's state are checked in any case. */
+function changedBy(event: Event): ChangedFiles {
   if (event.type !== 'call') return event.type === 'prompt' ? 'anything' : 'nothing';
-  // The user is waiting on a failed call, and little can have run before a wrong name or path.
+  // A call that failed on a wrong name or path has hardly changed a file, and its hook keeps the user waiting.
   if (!event.effect || (event.status === 'failed' && (event.refusal ?? event.deadPath))) return 'nothing';
   return event.ran ? 'anything' : (event.opened ?? 'anything');
 }

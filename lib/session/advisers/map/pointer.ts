@@ -1,4 +1,4 @@
-// A search that missed on a term which the map covers gets one line that says where to read.
+// After a search that found nothing useful, points the agent to the map section that covers the term.
 
 import type { CallEvent } from '../../../observe/event.ts';
 import { termHash, termsOf } from '../../../observe/terms.ts';
@@ -9,14 +9,14 @@ import type { Adviser } from '../adviser.ts';
 
 export const pointToMap: Adviser = async (context, { event: call, recent }) => {
   if (call.type !== 'call') return [];
-  const misses = call.searches?.filter(
+  const misses = (call.searches ?? []).filter(
     ({ outcome, polling, scope }) => (outcome === 'empty' || outcome === 'noise') && !polling && scope.length > 0,
   );
   const { root } = context.project.checkout;
-  const file = misses?.length ? findMap(root) : undefined;
-  if (!misses || !file) return [];
+  const file = misses.length > 0 && findMap(root);
+  if (!file) return [];
   const map = readableMap(root, file);
-  // Finding a name gone that was just edited out is the answer that was hoped for.
+  // A name that the agent has just edited out is expected to be missing, so it gets no pointer.
   const wasRemoved = (term: string): boolean =>
     recent.some((event) => (event as CallEvent).removed?.includes(termHash(term)));
   const terms = misses

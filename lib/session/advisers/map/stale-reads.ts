@@ -1,11 +1,11 @@
-// Tells an agent that read a stale section with no tag in sight: tags stay out of a clean checkout, and grep shows no heading.
+// Warns an agent that read a stale section and saw no tag. A clean checkout has no tags, and grep shows no heading.
 
 import type { Activity, ToolCall } from '../../../hosts/activity.ts';
 import type { CallEvent, Event } from '../../../observe/event.ts';
 import { isMap, MAP_NAME, mentionsMap } from '../../../observe/stale-sections.ts';
 import { quoted } from '../../../pain/describe.ts';
 import { parseSections, readableMap } from '../../../remedies/map/sections.ts';
-import type { CheckOptions } from '../../../remedies/map/staleness.ts';
+import type { MapCheckOptions } from '../../../remedies/map/staleness.ts';
 import { splitLines } from '../../../util/markdown.ts';
 import { isAbsolute } from '../../../util/portable-path.ts';
 import { capture } from '../../../util/redact.ts';
@@ -13,15 +13,15 @@ import { includesAny } from '../../../util/text.ts';
 import type { HookContext } from '../../hook-context.ts';
 
 const TITLES_NAMED = 5;
-/** How a search of many files names the map. */
+/** The prefix that a search over many files puts before a line of the map. */
 const HIT_IN_MAP = [`${MAP_NAME}:`, `${MAP_NAME.toLowerCase()}:`];
 
-/** Adds the stale sections whose heading was shown to the event, and gives the warning for the agent. */
+/** Returns the warning if this call showed stale sections. Those whose heading it showed are added to the event. */
 export async function noteStaleRead(
   context: HookContext,
   activity: Activity,
   event: Event,
-  options?: Partial<CheckOptions>,
+  options?: Partial<MapCheckOptions>,
 ): Promise<string | undefined> {
   if (activity.type !== 'call' || event.type !== 'call') return undefined;
   const output = linesOfMap(activity, event);
@@ -36,7 +36,7 @@ export async function noteStaleRead(
   const lines = splitLines(map).map(comparable);
   const shown = new Set(output.flatMap(withoutPrefixes).map(comparable));
   const sections = parseSections(map);
-  // A line that a fresh section has too shows nothing of a stale one.
+  // A line that also occurs in a fresh section is no evidence that a stale one was read.
   const elsewhere = new Set(sections.flatMap(({ line, end }) => (stale.has(line) ? [] : lines.slice(line, end))));
   const isShown = (text: string): boolean =>
     shown.has(text) && !elsewhere.has(text) && /^(?!```|~~~).*[\p{L}\d]/u.test(text);
@@ -76,7 +76,7 @@ function withoutPrefixes(line: string): string[] {
   return [line, unnamed, unnamed.replace(/^\s*\d+[:\t→-]/, '')];
 }
 
-/** The tag may have been set or cleared since the call. */
+/** A line without its tag, which may have been set or cleared since the call. */
 function comparable(line: string): string {
   return line.replace(/ ?\[stale\]/i, '').trim();
 }
