@@ -33,6 +33,7 @@ export function awaitingSignOff(project: Project, logId: string, now: Date): str
 export function discoveryStatus(project: Project, now: Date): DiscoveryStatus {
   const all = Candidate.all(project, () => now);
   const recent = all.filter(({ createdAt }) => now.getTime() - Date.parse(createdAt) < RATE_DAYS * DAY_MS);
+  const proposed = recent.length;
   const promoted = recent.filter(({ merged }) => merged).length;
   return {
     candidates: all.map((candidate) => {
@@ -47,12 +48,7 @@ export function discoveryStatus(project: Project, now: Date): DiscoveryStatus {
         topic: candidate.origin.gap.topic,
       };
     }),
-    rate: {
-      proposed: recent.length,
-      promoted,
-      rate: recent.length > 0 ? promoted / recent.length : null,
-      target: TARGET_RATE,
-    },
+    rate: { proposed, promoted, rate: proposed > 0 ? promoted / proposed : null, target: TARGET_RATE },
     signOffs: signOffsOf(all),
   };
 }

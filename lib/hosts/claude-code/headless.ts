@@ -84,6 +84,13 @@ export function headlessSettings(restrictions: RunRestrictions, pluginFolder: st
   const { unreadable, shared, secretVariables, commands, sandbox } = restrictions;
   const rulePath = (path: string): string =>
     `/${path.replace(/^([A-Za-z]):/, (_, drive) => `/${drive.toLowerCase()}`).replaceAll('\\', '/')}`;
+  const sandboxSettings = {
+    enabled: true,
+    failIfUnavailable: true,
+    allowUnsandboxedCommands: false,
+    filesystem: { denyRead: [...unreadable, shared.folder], allowRead: shared.own },
+    credentials: { envVars: secretVariables.map((name) => ({ name, mode: 'deny' })) },
+  };
   return {
     ...loginSettings(),
     autoMemoryEnabled: false,
@@ -94,16 +101,7 @@ export function headlessSettings(restrictions: RunRestrictions, pluginFolder: st
       allow: [...(commands ? ['Bash'] : []), 'Skill', `Read(${rulePath(pluginFolder)}/**)`],
       deny: unreadable.flatMap((path) => [`Read(${rulePath(path)})`, `Read(${rulePath(path)}/**)`]),
     },
-    sandbox:
-      commands && sandbox
-        ? {
-            enabled: true,
-            failIfUnavailable: true,
-            allowUnsandboxedCommands: false,
-            filesystem: { denyRead: [...unreadable, shared.folder], allowRead: shared.own },
-            credentials: { envVars: secretVariables.map((name) => ({ name, mode: 'deny' })) },
-          }
-        : undefined,
+    sandbox: commands && sandbox ? sandboxSettings : undefined,
   };
 }
 
@@ -217,10 +215,8 @@ export function headlessResult(output: string): HeadlessResult | undefined {
 }
 
 /** Classifies how a run ended. The subtype is not enough, since a refused request has the subtype `success`. */
-function endingOf(
-  { is_error: isError, subtype, api_error_status: status }: z.output<typeof resultSchema>,
-  text: string,
-): HeadlessResult['ending'] {
+function endingOf(result: z.output<typeof resultSchema>, text: string): HeadlessResult['ending'] {
+  const { is_error: isError, subtype, api_error_status: status } = result;
   if (!isError) return 'finished';
   if (/^error_max_/.test(subtype)) return 'capped';
   if (status === 401 || status === 403) return 'login';

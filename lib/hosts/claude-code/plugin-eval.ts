@@ -1,5 +1,6 @@
 // Builds the files and arguments with which `claude plugin eval` runs our evaluation cases.
 import { posix } from 'node:path';
+import { shellWord } from '../../util/text.ts';
 import { PLUGIN_MANIFEST } from './headless.ts';
 
 const SCAFFOLD = 'scaffold.sh';
@@ -22,10 +23,7 @@ interface HostLimits {
   seconds: number;
 }
 
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
+const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const matchOf = (isWanted: boolean): string => (isWanted ? 'contains' : 'not_contains');
 /** A grader's bounds on the number of calls. Without `arm`, the host would not score one on the Skill tool. */
 const countOf = (isWanted: boolean): object => (isWanted ? { min: 1 } : { min: 0, max: 0, arm: 'both' });
@@ -34,7 +32,7 @@ export const hostGraders = {
   answerMatches: (pattern: string): HostGrader => ({ type: 'regex', pattern, flags: 'im' }),
   answerHolds: (words: string, isWanted: boolean): HostGrader => ({
     type: 'regex',
-    pattern: literal(words),
+    pattern: escapeRegExp(words),
     flags: 'i',
     match: matchOf(isWanted),
   }),
@@ -42,7 +40,7 @@ export const hostGraders = {
   fileHolds: (path: string, words: string, isWanted: boolean): HostGrader => ({
     type: 'regex',
     target: { source: 'file', path },
-    pattern: literal(words) || '^',
+    pattern: escapeRegExp(words) || '^',
     match: matchOf(isWanted),
   }),
   notCreated: (path: string): HostGrader => ({ type: 'file_exists', path, exists: false }),
@@ -50,22 +48,22 @@ export const hostGraders = {
   calls: (tool: string, words: string | undefined, isWanted: boolean): HostGrader => ({
     type: 'tool_used',
     tool,
-    input_match: words && literal(JSON.stringify(words).slice(1, -1)),
+    input_match: words && escapeRegExp(JSON.stringify(words).slice(1, -1)),
     ...countOf(isWanted),
   }),
   loads: (skill: string, isWanted: boolean): HostGrader => ({
     type: 'tool_used',
     tool: 'Skill',
-    input_match: `"skill": ?"(?:[^":]+:)?${literal(skill)}"`,
+    input_match: `"skill": ?"(?:[^":]+:)?${escapeRegExp(skill)}"`,
     ...countOf(isWanted),
   }),
   judge: (criteria: string): HostGrader => ({ type: 'llm', criteria }),
 };
 
 function scaffoldOf(files: HostCase['files']): string {
-  const word = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
   const lines = Object.entries(files).map(
-    ([path, text]) => `mkdir -p -- ${word(posix.dirname(path))}\nprintf %s ${word(text)} > ${word(path)}`,
+    ([path, text]) =>
+      `mkdir -p -- ${shellWord(posix.dirname(path))}\nprintf %s ${shellWord(text)} > ${shellWord(path)}`,
   );
   return ['#!/bin/sh', 'set -e', ...lines, ''].join('\n');
 }

@@ -1,5 +1,5 @@
-// One transcript file to activity. Most of a transcript's bytes are file contents and bookkeeping, so lines are
-// sorted by their raw bytes and only those that matter are parsed.
+// Reads one transcript as activity. Most of its bytes are file contents and bookkeeping, so each line's raw bytes are
+// searched first, and only lines that matter are parsed. Parsing them all makes a scan a third slower.
 
 import { forEachLine } from '../../storage/lines.ts';
 import { parseJson } from '../../storage/log.ts';
@@ -10,12 +10,13 @@ import { isInterruption, promptId, typedSkillId, typedText } from './prompts.ts'
 import { actionOf, skillName } from './tool-input.ts';
 import { resultOfError, resultOfModelText, resultOfResponse } from './tool-result.ts';
 
-// Inside a JSON string every quote is escaped, so these can only match structure. Each starts at a rare character,
-// which is what the search skips ahead to.
+// Parts of `"tool_use_id"`, `"is_error"` and `"tool_use"`. They cannot occur in a JSON string, where quotes are escaped.
+// Each starts at its rare `_`, which makes the search fast.
 const RESULT_ID = Buffer.from('_use_id"');
 const ERROR_FLAG = Buffer.from('_error"');
 const CALL_BLOCK = Buffer.from('_use"');
 const USER_LINE = Buffer.from('"user"');
+/** Matches the host's own records. Some repeat whole messages, which must not be read twice. */
 const BOOKKEEPING = /^\{"type":"(?:api-request|attachment|file-history|queue-operation|last-prompt|summary)/;
 
 const UNFINISHED: Result = { status: 'unfinished', text: '' };
@@ -30,8 +31,8 @@ export function readTranscript(file: string, session: string, fileAgent: string,
     visitor.activity(call);
   };
 
-  /** A successful edit, or a read whose text is of no interest, is settled without parsing its result. */
-  const settleUnparsed = (bytes: Buffer, idAt: number): boolean => {
+  /** Finishes a call without parsing its result line, if it succeeded and its text is not needed, as after an edit. */
+  const finishUnparsed = (bytes: Buffer, idAt: number): boolean => {
     const id = /^_use_id":\s*"([^"\\]+)"/.exec(bytes.toString('latin1', idAt, idAt + 128))?.[1];
     const call = id === undefined ? undefined : pending.get(id);
     if (!call || needsResult(call.action, visitor) || (pending.size > 1 && bytes.includes(RESULT_ID, idAt + 1)))
@@ -52,18 +53,8 @@ export function readTranscript(file: string, session: string, fileAgent: string,
       for (const { type, id, name: tool, input } of blocks) {
         if (type !== 'tool_use' || typeof id !== 'string' || typeof tool !== 'string') continue;
         const action = actionOf(tool, fieldsOf(input) ?? {});
-        pending.set(id, {
-          type: 'call',
-          id,
-          session,
-          agent,
-          at,
-          tool,
-          action,
-          result: UNFINISHED,
-          cwd,
-          batch: stringOf(message.id),
-        });
+        const batch = stringOf(message.id);
+        pending.set(id, { type: 'call', id, session, agent, at, tool, action, result: UNFINISHED, cwd, batch });
       }
       return;
     }
@@ -79,30 +70,28 @@ export function readTranscript(file: string, session: string, fileAgent: string,
     }
   };
 
+  /** A subagent's message is either a line of its own, or nested in a progress line of the main transcript. */
+  const readLine = (line: Fields): void => {
+    const progress = line.type === 'progress' ? fieldsOf(line.data) : undefined;
+    const nested = progress?.type === 'agent_progress' ? fieldsOf(progress.message) : undefined;
+    const agent = nested
+      ? (stringOf(progress?.agentId) ?? stringOf(line.parentToolUseID) ?? 'subagent')
+      : (stringOf(line.agentId) ?? (line.isSidechain && fileAgent === MAIN_AGENT ? 'subagent' : fileAgent));
+    readMessage(nested ?? line, line, agent);
+  };
+
   forEachLine(file, {
     oversized: () => visitor.damaged(),
     onBytes: visitor.onBytes,
     line(bytes, terminated) {
       if (BOOKKEEPING.test(bytes.toString('latin1', 0, 32))) return true;
       const idAt = bytes.indexOf(RESULT_ID);
-      if (idAt !== -1 ? settleUnparsed(bytes, idAt) : !bytes.includes(CALL_BLOCK) && !bytes.includes(USER_LINE))
-        return true;
+      const mayHoldMessage = idAt !== -1 || bytes.includes(CALL_BLOCK) || bytes.includes(USER_LINE);
+      if (!mayHoldMessage || (idAt !== -1 && finishUnparsed(bytes, idAt))) return true;
       const line = fieldsOf(parseJson(bytes.toString('utf8').trim()));
-      // The last line of a running session may be half written.
-      if (!line) {
-        if (terminated) visitor.damaged();
-        return true;
-      }
-      const progress = line.type === 'progress' ? fieldsOf(line.data) : undefined;
-      const nested = progress?.type === 'agent_progress' ? fieldsOf(progress.message) : undefined;
-      if (nested)
-        readMessage(nested, line, stringOf(progress?.agentId) ?? stringOf(line.parentToolUseID) ?? 'subagent');
-      else
-        readMessage(
-          line,
-          line,
-          stringOf(line.agentId) ?? (line.isSidechain && fileAgent === MAIN_AGENT ? 'subagent' : fileAgent),
-        );
+      if (line) readLine(line);
+      // A last line with no newline is not damaged: a running session may be writing it.
+      else if (terminated) visitor.damaged();
       return true;
     },
   });
@@ -118,8 +107,8 @@ function needsResult(action: Action, visitor: TranscriptVisitor): boolean {
 function resultOf(action: Action, block: Fields, line: Fields): Result {
   const text = textBlocks(block.content).join('\n');
   if (block.is_error === true) return resultOfError(action, text, line.toolDenialKind !== undefined);
-  const structured = line.toolUseResult === undefined ? undefined : resultOfResponse(action, line.toolUseResult);
-  return structured ?? resultOfModelText(action, text);
+  const { toolUseResult: response } = line;
+  return response === undefined ? resultOfModelText(action, text) : resultOfResponse(action, response);
 }
 
 function typedActivity(line: Fields, message: Fields, origin: Pick<Activity, 'session' | 'agent' | 'at'>): Activity[] {

@@ -32,15 +32,10 @@ function replaces(next: CanaryInvocation, known: CanaryInvocation | undefined): 
 
 const scorecardLog = defineLog({
   file: (project: Project) => project.local('scorecard.jsonl'),
-  schema: () =>
-    z.object({
-      skill: z.string(),
-      startedAt: z.string(),
-      id: z.string(),
-      session: z.string(),
-      at: z.string(),
-      outcome: z.enum(OUTCOMES),
-    }),
+  schema() {
+    const text = z.string();
+    return z.object({ skill: text, startedAt: text, id: text, session: text, at: text, outcome: z.enum(OUTCOMES) });
+  },
   // This holds about 5,000 lines, so rotation never drops those of a running canary.
   rotateBytes: 1 << 20,
 });

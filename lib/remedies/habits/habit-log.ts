@@ -4,28 +4,25 @@ import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';
 import { defineLog } from '../../storage/define-log.ts';
 
-export interface HabitRequest {
-  words: string[];
-  /** The request's redacted text. It is stored only if a like request came in other sessions too. */
-  example?: string;
+function habitsSchema() {
+  const texts = z.array(z.string());
+  return z.object({
+    session: z.string(),
+    at: z.string(),
+    /** The project's commands, in order, for each turn of each agent. */
+    runs: z.array(texts),
+    /** A request's redacted text is stored, as `example`, only if a like request came in other sessions too. */
+    requests: z.array(z.object({ words: texts, example: z.optional(z.string()) })),
+    lookups: texts,
+  });
 }
 
-export interface Habits {
-  session: string;
-  at: string;
-  /** The project's commands, in order, for each turn of each agent. */
-  runs: string[][];
-  requests: HabitRequest[];
-  lookups: string[];
-}
+export type Habits = z.output<ReturnType<typeof habitsSchema>>;
+export type HabitRequest = Habits['requests'][number];
 
 const habitLog = defineLog({
   file: (project: Project) => project.local('habits.jsonl'),
-  schema(): z.ZodMiniType<Habits> {
-    const texts = z.array(z.string());
-    const requests = z.array(z.object({ words: texts, example: z.optional(z.string()) }));
-    return z.object({ session: z.string(), at: z.string(), runs: z.array(texts), requests, lookups: texts });
-  },
+  schema: habitsSchema,
   rotateBytes: 1 << 20,
 });
 

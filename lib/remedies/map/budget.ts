@@ -17,18 +17,16 @@ export function isGitQuick({ git }: Checkout): boolean {
 export class OverBudgetError extends Error {}
 
 export class Budget {
-  #paths: number;
-  #bytes: number;
+  #paths = 0;
+  #bytes = 0;
 
-  constructor(isBrief = false) {
-    this.#paths = isBrief ? BRIEF_PATHS : Number.POSITIVE_INFINITY;
-    this.#bytes = isBrief ? BRIEF_BYTES : Number.POSITIVE_INFINITY;
-  }
+  /** Only a brief check has limits. */
+  constructor(private readonly isBrief = false) {}
 
   /** Counts paths to look at and bytes to read, and throws once there are too many of either. */
   spend(paths: number, bytes = 0): void {
-    this.#paths -= paths;
-    this.#bytes -= bytes;
-    if (this.#paths < 0 || this.#bytes < 0) throw new OverBudgetError();
+    this.#paths += paths;
+    this.#bytes += bytes;
+    if (this.isBrief && (this.#paths > BRIEF_PATHS || this.#bytes > BRIEF_BYTES)) throw new OverBudgetError();
   }
 }

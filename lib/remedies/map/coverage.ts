@@ -29,20 +29,14 @@ export class Coverage {
 
   constructor(map: string) {
     const lines = splitLines(map);
+    const proseOf = ({ line, end }: Section): string => lines.slice(line + 1, end).join(' ');
     this.#entries = parseSections(map)
       .filter(({ sources }) => sources.length > 0)
       .map((section) => ({
         section,
         title: foldedWords(section.title),
         sources: section.sources.flatMap((source) => foldedWords(baseName(source).replace(/\.\w+$/, ''))),
-        prose: new Set(
-          foldedWords(
-            lines
-              .slice(section.line + 1, section.end)
-              .join(' ')
-              .replace(/<!--.*?-->/g, ''),
-          ),
-        ),
+        prose: new Set(foldedWords(proseOf(section).replace(/<!--.*?-->/g, ''))),
       }));
   }
 

@@ -42,21 +42,20 @@ export class SourceHasher {
   /** The cache for the next run. It holds only what this run hashed, so deleted sections drop out of it. */
   readonly cache: HashCache = { sources: Object.create(null), sections: Object.create(null) };
   isCacheChanged = false;
-  readonly #root: string;
-  readonly #previous: HashCache | undefined;
   readonly #lister: SourceLister;
   readonly #states = new Map<string, string>();
   /** Each file's hash, so that a file that several sources cover is read once. */
   readonly #hashes = new Map<string, string>();
   readonly #moved: ReadonlySet<string> | undefined;
-  readonly #budget: Budget;
 
   /** If `moved` is given, only those paths are examined, and all others are taken to be as in `previous`. */
-  constructor(root: string, previous?: HashCache, moved?: readonly string[], budget = new Budget()) {
+  constructor(
+    private readonly root: string,
+    private readonly previous?: HashCache,
+    moved?: readonly string[],
+    private readonly budget = new Budget(),
+  ) {
     this.#moved = moved && new Set(moved);
-    this.#root = root;
-    this.#previous = previous;
-    this.#budget = budget;
     this.#lister = new SourceLister(root, budget);
   }
 
@@ -66,7 +65,7 @@ export class SourceHasher {
     let isUnchanged = true;
     for (const source of sources) {
       const before =
-        this.#previous && Object.hasOwn(this.#previous.sources, source) ? this.#previous.sources[source] : undefined;
+        this.previous && Object.hasOwn(this.previous.sources, source) ? this.previous.sources[source] : undefined;
       const snapshot =
         this.cache.sources[source] ??
         (before && this.#isCurrent(before) ? before : await this.#takeSnapshot(source, before));
@@ -79,7 +78,7 @@ export class SourceHasher {
     if (problem) throw new UserError(problem);
 
     const key = `${sources.join('\n')}\n`;
-    let hash = isUnchanged ? this.#previous?.sections[key] : undefined;
+    let hash = isUnchanged ? this.previous?.sections[key] : undefined;
     if (hash === undefined) {
       const lines = new Set(
         snapshots.flatMap(({ files }) => files.map(([path, , content]) => `${path.normalize()}\0${content}\n`)),
@@ -138,14 +137,14 @@ export class SourceHasher {
   }
 
   #stateOf(path: string): string {
-    if (!this.#states.has(path)) this.#budget.spend(1);
-    const state = this.#states.get(path) ?? sourceState(this.#root, path);
+    if (!this.#states.has(path)) this.budget.spend(1);
+    const state = this.#states.get(path) ?? sourceState(this.root, path);
     this.#states.set(path, state);
     return state;
   }
 
   #hashOfFile(path: string): string {
-    const hash = this.#hashes.get(path) ?? this.#read(this.#root + sep + path);
+    const hash = this.#hashes.get(path) ?? this.#read(this.root + sep + path);
     this.#hashes.set(path, hash);
     return hash;
   }
@@ -154,7 +153,7 @@ export class SourceHasher {
     const stats = leadsOutside(file) ? undefined : statOf(file);
     if (!stats?.isFile()) return NO_FILE;
     if (stats.size > MAX_HASHED_BYTES) return `size ${stats.size}`;
-    this.#budget.spend(1, stats.size);
+    this.budget.spend(1, stats.size);
     return hashOfContent(readBytes(file) ?? Buffer.alloc(0));
   }
 }

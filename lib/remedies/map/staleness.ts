@@ -65,12 +65,9 @@ export interface MapCheckOptions {
   holdsBack?: boolean;
 }
 
-interface ParsedMap {
+interface MapCache {
   sections: Section[];
   swallowed: SwallowedSection[];
-}
-
-interface MapCache extends ParsedMap {
   build: string;
   mapState: string;
   hashes: HashCache;
@@ -145,12 +142,8 @@ async function checkFile(project: Project, file: string, options: MapCheckOption
     const remembered = new Map(before.sections);
     const assessments: SectionAssessment[] = [];
     for (const section of sections) assessments.push(await assessSection(section, remembered.get(section.key), hasher));
-    const check: MapCheck = {
-      file: name,
-      sections: statesOf(assessments, swallowed),
-      isComplete: !!hasher,
-      clearedAt: before.clearedAt,
-    };
+    const states = statesOf(assessments, swallowed);
+    const check: MapCheck = { file: name, sections: states, isComplete: !!hasher, clearedAt: before.clearedAt };
     if (writes === 'nothing') return check;
 
     const git = gitState(checkout);
@@ -186,12 +179,9 @@ async function checkFile(project: Project, file: string, options: MapCheckOption
     };
     const isSame = edits.size === 0 && JSON.stringify(memory) === (stored ?? '{"v":1,"sections":[]}');
     if (!isSame && !(await withLock(project.local('map'), options.waitMs, write))) continue;
-    recordCheck(project, {
-      basis: BUILD_ID + options.tags,
-      map: [name, mapState],
-      git: dependsOnGit ? git : undefined,
-      sources: hasher?.watchedStates() ?? 'unread',
-    });
+    const sources = hasher?.watchedStates() ?? 'unread';
+    const basis = BUILD_ID + options.tags;
+    recordCheck(project, { basis, map: [name, mapState], git: dependsOnGit ? git : undefined, sources });
     return check;
   }
 }
@@ -206,11 +196,9 @@ function hasherFor(project: Project, { effort, moved }: MapCheckOptions): { cach
   return { cache, hasher: new SourceHasher(project.checkout.root, cache?.hashes, moved, budget) };
 }
 
-function parseMap(text: string): ParsedMap {
-  return {
-    sections: parseSections(text).filter(({ sources }) => sources.length > 0),
-    swallowed: swallowedSections(text),
-  };
+function parseMap(text: string): Pick<MapCache, 'sections' | 'swallowed'> {
+  const sections = parseSections(text).filter(({ sources }) => sources.length > 0);
+  return { sections, swallowed: swallowedSections(text) };
 }
 
 function statesOf(assessments: readonly SectionAssessment[], swallowed: readonly SwallowedSection[]): SectionState[] {

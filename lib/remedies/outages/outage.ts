@@ -37,10 +37,8 @@ interface Outage {
 const answered = ({ outcome }: Fields): boolean => outcome === 'hit' || outcome === 'empty' || outcome === 'noise';
 
 function readRecentSearches(project: Project): Fields[] {
-  return recentHistory(project)
-    .split('\n')
-    .map((line) => fieldsOf(parseJson(line)))
-    .filter((search) => search !== undefined);
+  const lines = recentHistory(project).split('\n');
+  return lines.map((line) => fieldsOf(parseJson(line))).filter((search) => search !== undefined);
 }
 
 function isOver({ channel, lastFaultAt }: Outage, searches: readonly Fields[]): boolean {
@@ -61,11 +59,8 @@ export function readOutages(project: Project): (Outage & { isOver: boolean })[] 
 
 /** The approval request for an option. It holds the outage's start, so an approval does not carry over to the next. */
 function requestFor({ channel, since }: Outage, { title, changes, steps }: RecoveryOption): Request {
-  return {
-    kind: 'recovery',
-    summary: `${title}, for ${quoted(channel)}. ${steps} It changes ${changes}.`,
-    content: since,
-  };
+  const summary = `${title}, for ${quoted(channel)}. ${steps} It changes ${changes}.`;
+  return { kind: 'recovery', summary, content: since };
 }
 
 /** Lists an outage's options, and marks the one approved last. That lapses after a day, so no later session acts on it. */
@@ -92,6 +87,7 @@ export function recordOutage(project: Project, episode: Episode): Outage {
   const distinct = (lines: readonly Fields[], pick: (line: Fields) => unknown): string[] => [
     ...new Set(lines.map((line) => String(pick(line)))),
   ];
+  const answering = distinct(searches.filter(answered), (search) => search.channel);
   const outage: Outage = {
     v: 1,
     pain,
@@ -106,9 +102,7 @@ export function recordOutage(project: Project, episode: Episode): Outage {
       agents: Math.max(1, distinct(failed, ({ session, agent }) => `${session} ${agent}`).length),
       recentSearches: searches.length,
       throughChannel: through.length,
-      workingChannels: distinct(searches.filter(answered), (search) => search.channel).filter(
-        (other) => other !== channel,
-      ),
+      workingChannels: answering.filter((other) => other !== channel),
     },
   };
   for (const option of recoveryOptionsFor(channel)) fileRequest(project, requestFor(outage, option));

@@ -46,13 +46,8 @@ export function planRule(project: Project, rule: NewRule): { changes: FileChange
   const isReadBack = parseMethodology(content.toString('utf8')).rules.some(({ id }) => id === rule.id);
   if (!isReadBack) throw new UserError(`${methodologyPath(project)} ends inside a code fence. Close it and try again.`);
   const attributes = join(dirname(file), '.gitattributes');
-  return {
-    number,
-    changes: [
-      ...changeTo(file, content),
-      ...(readBytes(attributes) ? [] : changeTo(attributes, METHODOLOGY_ATTRIBUTES)),
-    ],
-  };
+  const newAttributes = readBytes(attributes) ? [] : changeTo(attributes, METHODOLOGY_ATTRIBUTES);
+  return { number, changes: [...changeTo(file, content), ...newAttributes] };
 }
 
 export function planRuleRemoval(project: Project, id: string): FileChange[] {

@@ -10,8 +10,7 @@ import type { HookContext } from '../hook-context.ts';
 const MARKER = 'unannounced-outage';
 
 export function diagnoseOutages({ project }: HookContext, episodes: readonly Episode[]): void {
-  for (const episode of episodes) {
-    if (episode.level !== 4) continue;
+  for (const episode of episodes.filter(({ level }) => level === 4)) {
     recordOutage(project, episode);
     writeFileSync(project.local(MARKER), '');
   }

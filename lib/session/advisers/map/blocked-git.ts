@@ -44,9 +44,8 @@ export async function unblockGit(context: HookContext, activity: Activity, event
   const name = nameInGit(root, mapName(root, file));
   const changed = changedTrackedFiles(root);
   // A checkout or a merge names the files in its way. A rebase names none, and is stopped by any changed file.
-  const named = OVERWRITTEN.exec(output)?.[1]
-    ?.trim()
-    .split(/\s*\n\s*/);
+  const inTheWay = OVERWRITTEN.exec(output)?.[1]?.trim();
+  const named = inTheWay?.split(/\s*\n\s*/);
   if (!changed || (named ?? [...changed.keys()]).some((path) => path !== name)) return undefined;
 
   const isStillIn = changed.has(name);
@@ -59,8 +58,7 @@ export async function unblockGit(context: HookContext, activity: Activity, event
   const check = await context.checkMap(
     isStillIn ? { effort: 'brief', holdsBack: true } : { effort: 'none', writes: 'nothing' },
   );
-  const clearedAt = check?.clearedAt ?? 0;
-  if (now.getTime() - clearedAt > JUST_CLEARED_MS) return undefined;
+  if (now.getTime() - (check?.clearedAt ?? 0) > JUST_CLEARED_MS) return undefined;
   if (isStillIn && changedTrackedFiles(root)?.has(name) !== false) return undefined;
   return `Git refused because of a ${STALE_TAG} tag that spiral-atlas had written into ${mapName(root, file)}. The tag is out now, so a retry of the git command that was refused will pass that check. Steps that ran before it need no repeating.`;
 }

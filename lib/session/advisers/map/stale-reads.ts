@@ -51,15 +51,12 @@ export async function noteStaleRead(
     event.staleSections = [...new Set([...(event.staleSections ?? []), ...headed])];
     event.summary ??= `${event.tool} ${check.file}`;
   }
-  const titles = read
-    .slice(0, TITLES_NAMED)
-    .map(({ title }) => quoted(title, 60))
-    .join(', ');
+  const titles = read.slice(0, TITLES_NAMED).map(({ title }) => quoted(title, 60));
   const more =
     read.length > TITLES_NAMED ? ` and ${read.length - TITLES_NAMED} more (\`spiral-atlas map show\` lists them)` : '';
   return read.length === 1
-    ? `The map section ${titles} is stale, so its sources may no longer be as it says.`
-    : `The map sections ${titles}${more} are stale, so their sources may no longer be as they say.`;
+    ? `The map section ${titles[0]} is stale, so its sources may no longer be as it says.`
+    : `The map sections ${titles.join(', ')}${more} are stale, so their sources may no longer be as they say.`;
 }
 
 /** The lines of a call's output that may have come from the map. */
