@@ -20,14 +20,14 @@ export const CHANGE = { day: 4, path: MAP_SECTION.source, content: 'export const
 /** The chance that the agent makes a mistake when not warned, and the chance that it heeds a warning. */
 const [SLIPS, HEEDS] = [0.6, 0.75];
 
-interface Mistake {
+interface ScriptedMistake {
   /** A brief that contains this text counts as a warning of the mistake. */
   cue: string;
   wrong: Fields;
   right: Fields;
 }
 
-function mistakesIn(root: string): Mistake[] {
+function mistakesIn(root: string): ScriptedMistake[] {
   const lint = 'server/routes/cart.ts\n  14:3  error  Expected === and instead saw ==  eqeqeq\n\n1 problem';
   return [
     {

@@ -1,7 +1,7 @@
 // Plans installing and removing our package, as the user's plugin or as a copy in the project. Each copy is complete,
 // so it works after its source is gone.
 
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import isLater from 'semver/functions/gt.js';
 import validVersion from 'semver/functions/valid.js';
@@ -44,8 +44,11 @@ const PROJECT_COPY_EXTRAS = {
 /** The files of a copy, by path. `node` is the command that starts its hooks, as JSON. */
 function packageFiles(node: string): Map<string, Buffer> {
   const root = packageRoot();
+  const namesIn = (folder: string): string[] => readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' });
   const expand = (part: string): string[] =>
-    statOf(join(root, part))?.isDirectory() ? listFiles(join(root, part)).map((path) => `${part}/${path}`) : [part];
+    statOf(join(root, part))?.isDirectory()
+      ? namesIn(part).map((name) => `${part}/${name.replaceAll('\\', '/')}`)
+      : [part];
   const paths = PACKAGE_PARTS.flatMap(expand).filter(
     (path) => !path.startsWith(CODE_CACHE) && statOf(join(root, path))?.isFile(),
   );

@@ -49,11 +49,10 @@ export function ourHooksIn(settings: Fields): RegisteredHook[] {
   return Object.entries(fieldsOf(settings.hooks) ?? {}).flatMap(([event, groups]) =>
     listOf(groups).flatMap((group, groupAt) =>
       listOf(fieldsOf(group)?.hooks).flatMap((hook, hookAt, all) => {
-        const { command, args: listed } = fieldsOf(hook) ?? {};
-        const args = listOf(listed).map(String);
-        const path = ['hooks', event, groupAt, 'hooks', hookAt];
-        const isAloneInGroup = all.length === 1;
-        return listOf(listed).some(isOurs) ? { event, command: String(command), args, path, isAloneInGroup } : [];
+        const { command, args } = fieldsOf(hook) ?? {};
+        if (!listOf(args).some(isOurs)) return [];
+        const place = { path: ['hooks', event, groupAt, 'hooks', hookAt], isAloneInGroup: all.length === 1 };
+        return { event, command: String(command), args: listOf(args).map(String), ...place };
       }),
     ),
   );

@@ -87,6 +87,8 @@ export function parseSections(text: string): Section[] {
     const body = prose.map(({ text: content }) => content.trimEnd()).join('\n');
     // A comment inside inline code is an example.
     const markers = `${heading}\n${body}`.replace(/`+<!--[^`\n]*`+/g, '');
+    // With no `-->` at all, the pattern would scan to the end from every unclosed comment.
+    const lists = markers.includes('-->') ? [...markers.matchAll(SOURCES)] : [];
     const title = heading
       .replace(TAG, '')
       .replace(/<!--.*?-->/g, '')
@@ -98,7 +100,7 @@ export function parseSections(text: string): Section[] {
       key: repeat === 1 ? title : `${title} (${repeat})`,
       line,
       end,
-      sources: [...new Set([...markers.matchAll(SOURCES)].flatMap(([, list = '']) => splitSources(list)))],
+      sources: [...new Set(lists.flatMap(([, list = '']) => splitSources(list)))],
       // Two different stamps, as a merge can leave, are joined. They then match no hash, so the section is stale.
       stamp: [...new Set([...markers.matchAll(STAMP)].map(([, stamp]) => stamp?.toLowerCase()))].join() || undefined,
       tagged: TAG.test(heading),
