@@ -1,4 +1,4 @@
-// The discovery loop as `--status --json` shows it. Fields may be added, never removed or changed.
+// Builds the discovery loop's status for `--status --json`. Fields may be added, but never removed or changed.
 
 import { Candidate, type DiscoveryStage, signOffsOf } from '../evolve/discovery/candidate.ts';
 import { iterationRecordOf } from '../evolve/discovery/history.ts';
@@ -33,6 +33,7 @@ export function awaitingSignOff(project: Project, logId: string, now: Date): str
 export function discoveryStatus(project: Project, now: Date): DiscoveryStatus {
   const all = Candidate.all(project, () => now);
   const recent = all.filter(({ createdAt }) => now.getTime() - Date.parse(createdAt) < RATE_DAYS * DAY_MS);
+  const proposed = recent.length;
   const promoted = recent.filter(({ merged }) => merged).length;
   return {
     candidates: all.map((candidate) => {
@@ -47,12 +48,7 @@ export function discoveryStatus(project: Project, now: Date): DiscoveryStatus {
         topic: candidate.origin.gap.topic,
       };
     }),
-    rate: {
-      proposed: recent.length,
-      promoted,
-      rate: recent.length > 0 ? promoted / recent.length : null,
-      target: TARGET_RATE,
-    },
+    rate: { proposed, promoted, rate: proposed > 0 ? promoted / proposed : null, target: TARGET_RATE },
     signOffs: signOffsOf(all),
   };
 }

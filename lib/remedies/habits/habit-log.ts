@@ -1,31 +1,28 @@
-// A summary of each session: what it ran, was asked and looked up. docs/files.md gives the format.
+// Logs a summary of each session: what it ran, was asked and looked up. docs/files.md gives the format.
 
 import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';
 import { defineLog } from '../../storage/define-log.ts';
 
-export interface Request {
-  words: string[];
-  /** Only on a request that had come in other sessions too. */
-  example?: string;
+function habitsSchema() {
+  const texts = z.array(z.string());
+  return z.object({
+    session: z.string(),
+    at: z.string(),
+    /** The project's commands, in order, for each turn of each agent. */
+    runs: z.array(texts),
+    /** A request's redacted text is stored, as `example`, only if a like request came in other sessions too. */
+    requests: z.array(z.object({ words: texts, example: z.optional(z.string()) })),
+    lookups: texts,
+  });
 }
 
-export interface Habits {
-  session: string;
-  at: string;
-  /** The project's commands, in order, for each turn of each agent. */
-  runs: string[][];
-  requests: Request[];
-  lookups: string[];
-}
+export type Habits = z.output<ReturnType<typeof habitsSchema>>;
+export type HabitRequest = Habits['requests'][number];
 
 const habitLog = defineLog({
   file: (project: Project) => project.local('habits.jsonl'),
-  schema(): z.ZodMiniType<Habits> {
-    const texts = z.array(z.string());
-    const requests = z.array(z.object({ words: texts, example: z.optional(z.string()) }));
-    return z.object({ session: z.string(), at: z.string(), runs: z.array(texts), requests, lookups: texts });
-  },
+  schema: habitsSchema,
   rotateBytes: 1 << 20,
 });
 
@@ -33,11 +30,8 @@ export function logHabits(project: Project, habits: Habits): void {
   habitLog(project).append([habits]);
 }
 
-/** By session. A later record replaces an earlier one. */
+/** Reads the summaries, by session id. A session's later record replaces its earlier one. */
 export function readHabits(project: Project): Map<string, Habits> {
-  return new Map(
-    habitLog(project)
-      .read()
-      .map((habits) => [habits.session, habits]),
-  );
+  const records = habitLog(project).read();
+  return new Map(records.map((habits) => [habits.session, habits]));
 }

@@ -14,7 +14,7 @@ import { type NewRule, parseMethodology, STARTER_METHODOLOGY, withoutRule, withR
 import { MAX_RULE_LENGTH, parseRuleText, RULE_FORM, type RuleText, routeOf, ruleSentence } from './rule.ts';
 import { methodologyPath, readMethodologyBytes } from './rule-index.ts';
 
-/** Two branches that each add a rule would otherwise conflict over the same last line. */
+/** The .gitattributes beside the rules. Without a merge driver, two branches that each add a rule would conflict. */
 export const METHODOLOGY_ATTRIBUTES = `SKILL.md ${MERGE_ATTRIBUTE}\n`;
 
 export function typedRule(typed: string): RuleText {
@@ -46,13 +46,8 @@ export function planRule(project: Project, rule: NewRule): { changes: FileChange
   const isReadBack = parseMethodology(content.toString('utf8')).rules.some(({ id }) => id === rule.id);
   if (!isReadBack) throw new UserError(`${methodologyPath(project)} ends inside a code fence. Close it and try again.`);
   const attributes = join(dirname(file), '.gitattributes');
-  return {
-    number,
-    changes: [
-      ...changeTo(file, content),
-      ...(readBytes(attributes) ? [] : changeTo(attributes, METHODOLOGY_ATTRIBUTES)),
-    ],
-  };
+  const newAttributes = readBytes(attributes) ? [] : changeTo(attributes, METHODOLOGY_ATTRIBUTES);
+  return { number, changes: [...changeTo(file, content), ...newAttributes] };
 }
 
 export function planRuleRemoval(project: Project, id: string): FileChange[] {

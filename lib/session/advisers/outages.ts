@@ -1,4 +1,4 @@
-// Telling the user of an outage, once. Only a hook that the host waits for can reach them.
+// Records outages, and tells the user of each once, in the next hook that the host waits for.
 
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { quoted } from '../../pain/describe.ts';
@@ -10,8 +10,7 @@ import type { HookContext } from '../hook-context.ts';
 const MARKER = 'unannounced-outage';
 
 export function diagnoseOutages({ project }: HookContext, episodes: readonly Episode[]): void {
-  for (const episode of episodes) {
-    if (episode.level !== 4) continue;
+  for (const episode of episodes.filter(({ level }) => level === 4)) {
     recordOutage(project, episode);
     writeFileSync(project.local(MARKER), '');
   }
