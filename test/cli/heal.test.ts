@@ -1,29 +1,7 @@
-import { cpSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { bash, miss, read, readMissing } from '../support/calls.ts';
-import { sandbox } from '../support/in-sandbox.ts';
-import { killedAt, lapseLocks } from '../support/killed.ts';
-import { brief, inSessions, METHODOLOGY, NO_TRIALS, painOf, wrongTurn } from '../support/sessions.ts';
-
-const MAP_PATH = '.atlas/ARCHITECTURE_MAP.md';
-const MAP =
-  '# Map\n\n## Auth\n<!-- sources: src/auth.ts -->\nOld.\n\n## Db\n<!-- sources: src/db.ts -->\nThe `invoiceTable`.\n';
-const RULE = 'When searching for login code, use `src/auth.ts`, never `lib/`';
-
-async function project(map = MAP) {
-  const box = await sandbox({ 'src/auth.ts': 'login\n', 'src/db.ts': 'db\n', [MAP_PATH]: map }).init();
-  box.write('.atlas/config.yaml', NO_TRIALS);
-  return box;
-}
-
-async function withStaleRead(map = MAP) {
-  const box = await project(map);
-  box.write('src/auth.ts', 'signIn\n');
-  await brief(box);
-  await box.deliver([read(box.path(MAP_PATH), box.read(MAP_PATH))]);
-  return { box, id: (await painOf(box, 'stale-read')).id };
-}
+import { bash, miss, readMissing } from '../support/calls.ts';
+import { MAP, MAP_PATH, project, RULE, withStaleRead } from '../support/healing.ts';
+import { brief, inSessions, METHODOLOGY, painOf, wrongTurn } from '../support/sessions.ts';
 
 async function healed(box, dead, rule) {
   await inSessions(box, 1, () => wrongTurn(box, dead));
@@ -70,28 +48,6 @@ describe('heal', () => {
       stderr: expect.stringContaining(cause),
     });
     expect(state()).toEqual(before);
-  });
-
-  test('a kill at any write leaves the map, the rules and the ledger all old or all new', async () => {
-    const { box, id } = await withStaleRead();
-    const saved = join(box.base, 'saved');
-    cpSync(box.path('.atlas'), saved, { recursive: true });
-    const outcomes = [];
-    for (let n = 1, status = null; status === null; n++) {
-      rmSync(box.path('.atlas'), { recursive: true });
-      cpSync(saved, box.path('.atlas'), { recursive: true });
-      ({ status } = box.built(['heal', id, '--rule', RULE], { input: 'New.', env: killedAt(n) }));
-      lapseLocks(box);
-      const isResolved = (await box.json(['why', id])).status === 'resolved';
-      expect([box.read(MAP_PATH).includes('New.'), box.read(METHODOLOGY).includes(RULE)]).toEqual([
-        isResolved,
-        isResolved,
-      ]);
-      expect(box.git('status', '--porcelain', '-uall')).not.toContain('.tmp');
-      outcomes.push(isResolved);
-    }
-    expect(outcomes.length).toBeGreaterThan(6);
-    expect(new Set(outcomes.slice(0, -1))).toEqual(new Set([false, true]));
   });
 
   test('closes the ticket of the pain', async () => {

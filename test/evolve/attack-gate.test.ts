@@ -3,9 +3,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { statusOf } from '../../lib/report/status.ts';
 import { attackIn, underAttack } from '../support/attacked.ts';
-import { forging, withTicket } from '../support/forging.ts';
+import { forging, statusOf, withTicket } from '../support/forging.ts';
 import { seeded, workLog } from '../support/seeded.ts';
 import { withStandIn } from '../support/stand-in-agent.ts';
 import { adding, trainer, withTrainee } from '../support/training.ts';

@@ -1,58 +1,15 @@
 // Tickets that are picked up late in their log, so that no agent has to run.
 
-import { cpSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readCases } from '../../lib/evals/cases/case.ts';
-import { splitCases } from '../../lib/evolve/drafts/write-cases.ts';
-import { WorkLog } from '../../lib/evolve/loop/work-log.ts';
-import { openTicket } from '../../lib/evolve/tickets/ticket-work.ts';
 import { partOf } from '../../lib/evolve/training/split.ts';
-import { projectAround } from '../../lib/project/find-project.ts';
-import { systemClock } from '../../lib/util/time.ts';
 import { writeCases } from '../support/cases.ts';
-import { draftOf, HELPFUL, TASKS, withTicket } from '../support/forging.ts';
+import { CASES, forged, gate } from '../support/forged-ticket.ts';
+import { TASKS, withTicket } from '../support/forging.ts';
 import { sandbox } from '../support/in-sandbox.ts';
-import { killedAt, lapseLocks } from '../support/killed.ts';
-import { currentOf } from '../support/lab.ts';
 import { typeApproval } from '../support/sessions.ts';
 import { skillText, stored } from '../support/skills.ts';
 import { withStandIn } from '../support/stand-in-agent.ts';
-
-const CASES = splitCases(TASKS.map((prompt, at) => ({ id: `task-${at + 1}`, prompt, checks: [{ answer: 'pass' }] })));
-const totals = (hits) => ({ passed: { hits, n: 30 }, done: { hits: 30, n: 30 }, tokens: 1, wasted: 0, failures: {} });
-const gate = (verdict, hits) => ({ verdict, p: 0.0001, candidate: totals(hits), baseline: totals(0), triggers: [] });
-
-/** Every step up to the gate has passed, and then those of `more`. */
-async function forged(more = {}) {
-  const box = await withTicket();
-  const { project, config } = currentOf(box);
-  const { log } = await openTicket(project, config, systemClock);
-  const draft = draftOf(HELPFUL);
-  const made = { cases: CASES, 'fail-first': totals(0), forge: { draft }, review: null, attacks: null, ...more };
-  for (const [step, data] of Object.entries(made))
-    log.attempt({ step, approach: step, action: step, result: 'passed' }, data);
-  return { box, isDone: () => new WorkLog(projectAround(box.root), log.id, systemClock).isDone };
-}
-
-test.each([
-  ['DONE', gate('better', 30)],
-  ['REJECTED', gate('no-worse', 0)],
-])('a ticket becomes %s together with the end of its log, wherever it is killed', async (status, comparison) => {
-  const { box, isDone } = await forged({ gate: comparison });
-  if (status === 'DONE') await typeApproval(box, (await box.json(['evolve'])).approval.id);
-  cpSync(box.root, box.path('../start'), { recursive: true });
-  // In strides, since most of the writes are the journal's, which has tests of its own.
-  for (let n = 1, isKilled = true; isKilled; n += 2) {
-    rmSync(box.root, { recursive: true });
-    cpSync(`${box.base}/start`, box.root, { recursive: true });
-    isKilled = box.built(['evolve'], { env: killedAt(n) }).status === null;
-    lapseLocks(box);
-    await box.atlas(['evolve']);
-    const decisions = box.records('.atlas/decisions.jsonl').length;
-    expect([n, box.plan().includes(status), isDone(), decisions]).toEqual([n, true, true, 1]);
-    if (status === 'DONE') expect(box.read('.git/spiral-atlas/skill-runs.jsonl')).toContain('"pass"');
-  }
-});
 
 test("the cases that a skill's drafter saw are not held out when it is trained", async () => {
   const { box } = await forged({ gate: gate('better', 30) });

@@ -1,34 +1,16 @@
 import { describe, expect, test } from 'vitest';
 import { projectAround } from '../../lib/project/find-project.ts';
-import { endCanary, startCanary } from '../../lib/remedies/canaries/canary.ts';
+import { endCanary } from '../../lib/remedies/canaries/canary.ts';
 import { bash, bashFails, prompt, read } from '../support/calls.ts';
 import { loading, sessionIn, transcribe, useCanary } from '../support/canary.ts';
-import { claude, settled, shell } from '../support/claude.ts';
 import { injectClock } from '../support/days.ts';
 import { sandbox } from '../support/in-sandbox.ts';
+import { NAME, onTrial, outcomes, start, TEAM, TEXT } from '../support/release-canary.ts';
 import { brief, inSessions, NO_TRIALS, painOf, wrongTurn } from '../support/sessions.ts';
 
-const NAME = 'auto-release';
 const MAIN = `.git/spiral-atlas/canaries/${NAME}/skill/SKILL.md`;
-const TEXT = 'Run `npm test`, then `npm run release -- <version>`. Mind the marmalade.\n';
-const TEAM = { share: 0.1, window: 50, errorBudgetPct: 2, maxDays: 60 };
 const SOLO = { share: 0.5, window: 10, errorBudgetPct: 0, maxDays: 60 };
-
-function start(box, { text = TEXT, ...changes } = {}) {
-  const files = new Map([
-    ['SKILL.md', { content: Buffer.from(text) }],
-    ['scripts/tag.sh', { content: Buffer.from('git tag -s "$1"\n'), executable: true }],
-  ]);
-  const candidate = { name: NAME, description: 'Use when cutting a release', files, pains: [], terms: TEAM };
-  startCanary(projectAround(box.root), { ...candidate, ...changes }, new Date());
-  return box;
-}
-
-const onTrial = async (changes = {}) => start(await sandbox().init(), changes);
 const standing = async (box) => (await box.json(['canary'])).canaries[0];
-const outcomes = (box) => [
-  ...new Map(box.records('.git/spiral-atlas/scorecard.jsonl').map(({ id, outcome }) => [id, outcome])).values(),
-];
 const loadIn = (box, session, ...flags) =>
   box.atlas(['canary', NAME, ...flags], { env: { CLAUDE_CODE_SESSION_ID: session } });
 
@@ -145,16 +127,5 @@ describe('a canary', () => {
     pass(2);
     expect((await standing(box)).state).toBe('inconclusive');
     expect(await brief(box, { session: sessionIn(box, NAME) })).toBe('');
-  });
-
-  test('is offered, loaded unprompted and scored in the real host', async () => {
-    const box = await onTrial({ terms: { ...TEAM, share: 1 } });
-    const turns = [shell(`spiral-atlas canary ${NAME}`), 'Done.'];
-    const { requests, result } = await claude(box, turns, { args: ['--permission-mode', 'default'] });
-    expect(requests[0].text).toContain('cutting a release');
-    expect(result.permission_denials).toEqual([]);
-    expect(requests.at(-1).text).toContain('marmalade');
-    await settled(box);
-    expect(outcomes(box)).toEqual(['ok']);
   });
 });

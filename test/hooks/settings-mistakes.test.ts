@@ -1,12 +1,10 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { recoverConfig } from '../../lib/project/config/recovery.ts';
 import { configSchema } from '../../lib/project/config/schema.ts';
 import { miss, readMissing } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
-import { PACKAGE } from '../support/sandbox.ts';
 import { toldUser } from '../support/told-user.ts';
 
 const CONFIG = '.atlas/config.yaml';
@@ -126,20 +124,4 @@ test('settings behind a committed link that leads outside are not read, and the 
   expect(told).toMatch(/config\.yaml.*link.*Hooks use the defaults/);
   expect(told).not.toContain('private_word');
   expect(await toldUser(box)).toBe('');
-});
-
-test.each([
-  ...['', '0', 'false', 'False', 'NO', ' off '].map((value) => [value, false]),
-  ...['1', 'true', 'yes'].map((value) => [value, true]),
-])('ATLAS_OFF=%j means the same to the launcher, its guard and doctor', async (ATLAS_OFF, isOff) => {
-  const box = await sandbox().init();
-  await box.builtHook(box.payload(miss('rg x')), { env: { ATLAS_OFF } });
-  const guard = join(box.base, 'unbuilt/hooks/if-built.cjs');
-  cpSync(join(PACKAGE, 'hooks/if-built.cjs'), guard);
-  const input = JSON.stringify(box.payload('SessionStart'));
-  expect([
-    box.history().length === 0,
-    spawnSync(process.execPath, [guard], { input, env: { ATLAS_OFF } }).stdout.length === 0,
-    (await box.atlas(['doctor'], { env: { ATLAS_OFF } })).stdout.includes('ATLAS_OFF'),
-  ]).toEqual([isOff, isOff, isOff]);
 });

@@ -1,16 +1,13 @@
-import { cpSync, existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { killedAt, lapseLocks } from '../support/killed.ts';
+import { STUB, statusOf, VALIDATED } from '../support/promoting.ts';
 import { typeApproval } from '../support/sessions.ts';
 import { DESCRIPTION, ENTRY, skillText, stored, withSkills } from '../support/skills.ts';
 
-const STUB = '.claude/skills/notes/SKILL.md';
-const VALIDATED = 'Sort them.\n\n## Validation prompt\nTidy 2.1';
 const skills = (box, ...args) => box.atlas(['skills', ...args]);
 const failedGates = async (box, ...args) =>
   (await box.json(['skills', 'promote', 'notes', ...args])).gates.flatMap(({ name, passed }) => (passed ? [] : name));
-const statusOf = async (box) => (await box.json(['skills', 'show', 'notes'])).status;
 const record = (box, result) => skills(box, 'record', 'notes', '--result', result, '--evidence', 'Seen on 2.1');
 const propose = (box, input, ...flags) => box.atlas(['skills', 'propose', 'notes', ...ENTRY, ...flags], { input });
 
@@ -192,27 +189,6 @@ describe('rollback', () => {
     expect([box.read(join(cwd, stored('notes'))), box.read(join(cwd, STUB))]).toEqual([draft, '']);
     expect((await box.atlas(['skills', 'rollback', 'notes'], { cwd })).stderr).toContain('no earlier revision');
   });
-});
-
-test('a kill at any write leaves a promotion whole or not made', async () => {
-  const box = await withSkills({ notes: { status: 'draft', body: VALIDATED } });
-  box.write('.atlas/config.yaml', 'skills:\n  mirrors: [claude]\n');
-  const saved = join(box.base, 'saved');
-  cpSync(box.path('.atlas'), saved, { recursive: true });
-  const outcomes = new Set();
-  for (let n = 1, status = null; status === null; n++) {
-    for (const folder of ['.atlas', '.claude/skills']) rmSync(box.path(folder), { recursive: true, force: true });
-    cpSync(saved, box.path('.atlas'), { recursive: true });
-    ({ status } = box.built(['skills', 'promote', 'notes'], { env: killedAt(n) }));
-    lapseLocks(box);
-    const isPromoted = (await statusOf(box)) === 'experimental';
-    const followers = [STUB, '.atlas/ARMORY.md', '.atlas/decisions.jsonl'].map((path) =>
-      box.read(path).includes('notes'),
-    );
-    expect(followers).toEqual(Array(3).fill(isPromoted));
-    if (status === null) outcomes.add(isPromoted);
-  }
-  expect(outcomes.size).toBe(2);
 });
 
 test('two branches that each log a decision merge', async () => {

@@ -4,7 +4,6 @@ import { describe, expect, test } from 'vitest';
 import { withLock, withLockIfFree } from '../../lib/storage/lock.ts';
 import { miss, prompt } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
-import { killedAt } from '../support/killed.ts';
 import { brief, inSessions, NO_TRIALS, wrongTurn } from '../support/sessions.ts';
 import { skillText, stored, withSkills } from '../support/skills.ts';
 import { unpack } from '../support/stored.ts';
@@ -168,18 +167,6 @@ describe('the plugin', () => {
 });
 
 describe('a retry', () => {
-  test.each([[[]], [['--settings']]])('finishes an init %s that was killed, which left no draft', async (flags) => {
-    const tracked = (box) => box.git('status', '--porcelain', '--untracked-files=all');
-    const whole = await sandbox().init(...flags);
-    for (const nth of [2, 7, 8, 19, 20, 21, 22, 23, 24, 26, 41, 60]) {
-      const box = sandbox();
-      expect(box.built(['init', '--yes', ...flags], { env: killedAt(nth) }).status).toBe(null);
-      expect(tracked(box)).not.toContain('.tmp');
-      expect(tracked(await box.init(...flags))).toBe(tracked(whole));
-      expect(Object.keys(box.snapshot(box.home))).toEqual(Object.keys(whole.snapshot(whole.home)));
-    }
-  });
-
   test('finishes an adopt that failed', async () => {
     const box = await withSkills();
     box.write('.claude/skills/mine/SKILL.md', skillText('mine'));

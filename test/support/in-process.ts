@@ -7,6 +7,9 @@ import { runHook } from '../../lib/session/run-hook.ts';
 import { shiftedDate } from './clock.cjs';
 import { AsyncSandbox } from './sandbox.ts';
 
+// The built command drops Node's warnings too. Otherwise one would end up in a command's stderr.
+process.removeAllListeners('warning');
+
 function replaceEnvironment(variables) {
   for (const name of Object.keys(process.env)) delete process.env[name];
   for (const [name, value] of Object.entries(variables)) if (value !== undefined) process.env[name] = value;

@@ -20,9 +20,6 @@ const TURN_TOKENS = USAGE.input_tokens + USAGE.output_tokens;
 const TURN_USD = 0.005;
 const REFUSALS = { 401: 'login', 429: 'quota' };
 
-// The built command drops Node's warnings too. Otherwise one would end up in a command's stderr.
-process.removeAllListeners('warning');
-
 /** An offered skill as the model meets it: a line in the list of skills, and its text once it is loaded. */
 function shownSkill({ name, tree }, skillsFolder) {
   const [, frontmatter, body] = /---\r?\n(.*?)\n---\r?\n(.*)/s.exec(String(tree.get('SKILL.md').content));

@@ -124,7 +124,7 @@ class Simulation {
     const quiet = times(CALLS - painful.length, () => read(box.path('src/auth.ts')));
     writeTranscript(box.transcriptPath(session), [...painful, ...quiet], { session, cwd: box.root, start: +now });
     const input = parseHookInput(box.payload('SessionEnd', { session }), now);
-    await catchUpEnded(new HookContext({ host: claudeCode, project, config: this.#config, input, now }));
+    await catchUpEnded(new HookContext(claudeCode, project, this.#config, input, now));
   }
 
   /** A new worktree, a look for a skill, and something to approve. */

@@ -3,7 +3,7 @@ import { parseScript } from '../../lib/observe/shell/script.ts';
 import { storedEvent } from '../../lib/observe/stored-event.ts';
 import { detect } from '../../lib/pain/detect.ts';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
-import { usageIn } from '../../lib/remedies/habits/commands.ts';
+import { commandsAndLookupsIn } from '../../lib/remedies/habits/commands.ts';
 import { lessonFor } from '../../lib/remedies/lessons/templates.ts';
 import { shortHash } from '../../lib/util/hash.ts';
 import { bash, bashFails, miss, prompt } from '../support/calls.ts';
@@ -65,7 +65,7 @@ describe("a session's log", () => {
   });
 
   test.each(['python3 -m pytest -q', 'atlas skills resolve "fill in pdf forms"'])('keeps the habit in %j', (command) =>
-    expect(usageIn(logged([bash(command)])[0])).toEqual(usageIn(eventOf(bash(command)))),
+    expect(commandsAndLookupsIn(logged([bash(command)])[0])).toEqual(commandsAndLookupsIn(eventOf(bash(command)))),
   );
 
   test('gives the same episodes as the whole events', () => {
