@@ -1,6 +1,6 @@
 // The environment variables that git is started with.
 
-/** These point at one checkout. Git sets them for its own hooks, and they would redirect git in any other folder. */
+/** Variables that tie git to one checkout. Git sets them for its hooks, and they would redirect git elsewhere. */
 export const CHECKOUT_VARIABLES =
   /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|CONFIG_(?:COUNT|PARAMETERS|(?:KEY|VALUE)_\d+))|PWD|OLDPWD|INIT_CWD)$/;
 
@@ -14,7 +14,7 @@ export function gitEnvironment(): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
 }
 
-/** Git settings as variables. A secret goes here, since other users can list a process's arguments. */
+/** Turns git settings into variables. Secrets are passed this way, since other users can list a process's arguments. */
 export function configVariables(settings: readonly (readonly [key: string, value: string])[]): NodeJS.ProcessEnv {
   const pairs = settings.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${index}`, key],

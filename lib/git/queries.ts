@@ -1,4 +1,4 @@
-// Quick, read-only questions to git. They answer undefined when git fails, and take no lock in the user's checkout.
+// Quick, read-only git commands. Each returns undefined when git fails, and takes no lock in the user's checkout.
 import { existsSync } from 'node:fs';
 import { runGitSync } from './run-git.ts';
 

@@ -3,10 +3,10 @@ import { type Finished, type ProcessOptions, runProcess } from '../util/process.
 
 const MAX_OUTPUT_BYTES = 64 << 20;
 
-/** For work that may be large: a checkout, a merge, a fetch or a push. */
+/** The deadline for git work that may be large: a checkout, a merge, a fetch or a push. */
 export const SLOW_GIT_MS = 5 * 60_000;
 
-/** Put before a command to keep the repository's own hooks from running. */
+/** Arguments that go before a git command to keep the repository's own hooks from running. */
 export const WITHOUT_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
 
 export interface GitResult {
@@ -28,7 +28,7 @@ export function runGitSync(
   return { status, stdout: stdout ?? Buffer.alloc(0), stderr: error?.message ?? stderr.toString() };
 }
 
-/** For a run that can be cancelled, or that starts helpers such as ssh. They all end with it. */
+/** Runs git so that it can be cancelled. Any helper that git starts, such as ssh, ends with it. */
 export function runGit(args: readonly string[], options: ProcessOptions): Promise<Finished> {
   return runProcess('git', args, options);
 }

@@ -1,4 +1,4 @@
-// The user's word, bound to exact content. A request is named by the hash of what it asks, so a changed one is a new one.
+// Records what the user has approved. A request is identified by its hash, so a changed one needs a new approval.
 
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -30,14 +30,14 @@ export function requestId(request: Request): string {
   return hashOf(request).slice(0, 10);
 }
 
-/** Outside the project, so that neither a clone nor an agent's ordinary edits can bring one in. */
+/** The log of approvals. It is outside the project, so that neither a clone nor an agent's ordinary edits can add one. */
 const approvalLog = defineLog({
   file: () => join(atlasHome(), 'approvals.jsonl'),
   schema: () =>
     z.looseObject({ project: z.string(), hash: z.string(), at: z.string(), revoked: z.optional(z.boolean()) }),
 });
 
-/** Makes it possible to approve the request by its id, which is returned. */
+/** Stores a request so that the user can approve it by its id, and returns the id. */
 export function fileRequest(project: Project, request: Request): string {
   const id = requestId(request);
   writeCache(project.local('requests', `${id}.json`), { v: 1, ...request });
@@ -52,20 +52,20 @@ export function findRequest(project: Project, typed: string): Request | undefine
   return requestId({ kind, summary, content }) === id ? { kind, summary, content } : undefined;
 }
 
-function record(project: Project, request: Request, fields: object, now: Date): void {
+function appendDecision(project: Project, request: Request, decision: object, now: Date): void {
   const approval = { project: project.checkout.mainRoot, hash: hashOf(request), kind: request.kind };
-  approvalLog().append([{ ...approval, ...fields, at: now.toISOString() }]);
+  approvalLog().append([{ ...approval, ...decision, at: now.toISOString() }]);
 }
 
 export function grant(project: Project, request: Request, via: 'terminal' | 'session', now: Date): void {
-  record(project, request, { via }, now);
+  appendDecision(project, request, { via }, now);
 }
 
 export function revoke(project: Project, request: Request, now: Date): void {
-  record(project, request, { revoked: true }, now);
+  appendDecision(project, request, { revoked: true }, now);
 }
 
-/** When the user last approved exactly this, in this project. */
+/** When the user last approved exactly this request in this project. Undefined if never, or if it was revoked since. */
 export function approvedAt(project: Project, request: Request): string | undefined {
   const hash = hashOf(request);
   const latest = approvalLog()

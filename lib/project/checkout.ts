@@ -1,9 +1,9 @@
-// Reads git's own files, because starting git would double the cost of a hook.
+// Finds checkouts and their state by reading git's own files, because starting git would double the cost of a hook.
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fileState, listFolder, readText, statOf } from '../storage/files.ts';
-import { ancestorsOf } from '../util/ancestors.ts';
+import { ancestorsOf } from '../storage/folders.ts';
 
 export interface Checkout {
   root: string;
@@ -37,7 +37,7 @@ export function enclosingCheckout(folder: string): Checkout | undefined {
   return undefined;
 }
 
-/** The main checkout and every linked worktree that git knows. */
+/** The roots of the main checkout and of every linked worktree that git knows. */
 export function allCheckoutRoots({ root, mainRoot, git }: Checkout): string[] {
   const folder = git && join(git.commonFolder, 'worktrees');
   const linked = (folder ? listFolder(folder).map((name) => join(folder, name)) : []).flatMap((entry) => {
@@ -75,14 +75,14 @@ export function isMidOperation({ git }: Checkout): boolean {
   return git !== undefined && OPERATION_MARKERS.some((name) => existsSync(`${git.folder}/${name}`));
 }
 
-/** Changes when the index or HEAD moves, and when an operation starts or ends. */
+/** A string that changes when the index or HEAD moves, and when an operation such as a merge starts or ends. */
 export function gitState(checkout: Checkout): string {
   if (!checkout.git) return '';
   const states = ['index', 'reftable/tables.list'].map((name) => fileState(`${checkout.git?.folder}/${name}`));
   return [...states, headCommit(checkout), isMidOperation(checkout)].join(' ');
 }
 
-/** True also where refs are kept in a reftable, which only git can read. */
+/** Whether the repository may have a stash. Always true where refs are in a reftable, which only git can read. */
 export function mayHaveStash({ git }: Checkout): boolean {
   return git !== undefined && ['logs/refs/stash', 'reftable'].some((name) => existsSync(`${git.commonFolder}/${name}`));
 }

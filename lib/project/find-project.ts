@@ -1,10 +1,7 @@
-// Finds the project that a folder belongs to.
-
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { ancestorsOf } from '../util/ancestors.ts';
-import type { Checkout } from './checkout.ts';
-import { checkoutAt, enclosingCheckout } from './checkout.ts';
+import { ancestorsOf } from '../storage/folders.ts';
+import { type Checkout, checkoutAt, enclosingCheckout } from './checkout.ts';
 import { migrateState } from './migration/migrate-state.ts';
 import { CONFIG_PATH } from './paths.ts';
 import { Project } from './project.ts';
@@ -13,7 +10,7 @@ import { Project } from './project.ts';
 export function checkoutAround(folder: string): Checkout {
   const checkout = enclosingCheckout(folder);
   if (checkout) return checkout;
-  const root = [...ancestorsOf(folder)].find((ancestor) => existsSync(join(ancestor, CONFIG_PATH))) ?? resolve(folder);
+  const root = ancestorsOf(folder).find((ancestor) => existsSync(join(ancestor, CONFIG_PATH))) ?? resolve(folder);
   return { root, mainRoot: root };
 }
 
@@ -23,7 +20,7 @@ export function projectAround(folder: string): Project {
   return new Project(checkout, migrateState(new Project(checkout)));
 }
 
-/** The same project seen from another folder, which may lie in another of its worktrees. */
+/** Returns the project as seen from `folder`. If that lies in another of its worktrees, that worktree is the checkout. */
 export function seenFrom(project: Project, folder: string): Project {
   for (const ancestor of ancestorsOf(folder)) {
     if (ancestor === project.checkout.root) break;

@@ -1,14 +1,11 @@
-// Lets `status` and `doctor` tell hooks that never fired from hooks that had nothing to say.
+// Records when a hook last ran, so that `status` and `doctor` can tell hooks that never fire from silent ones.
 import { writeFileSync } from 'node:fs';
 import { statOf } from '../storage/files.ts';
+import { ignoreErrors } from '../util/errors.ts';
 import type { Project } from './project.ts';
 
 export function beat(project: Project): void {
-  try {
-    writeFileSync(project.local('last-hook'), '');
-  } catch {
-    // The hook goes on. A write that matters reports what is wrong with the disk.
-  }
+  ignoreErrors(() => writeFileSync(project.local('last-hook'), ''));
 }
 
 export function lastBeat(project: Project): Date | undefined {

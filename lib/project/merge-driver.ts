@@ -6,10 +6,10 @@ import { type FileChange, planTextEdit } from '../storage/changes.ts';
 import { withLines, withoutLines } from '../util/line-lists.ts';
 import type { Project } from './project.ts';
 
-/** Git merges as usual where the driver of this name is not set up, as in a fresh clone or on a git host. */
+/** Selects our merge driver. Where it is not set up, as in a fresh clone or on a git host, git merges as usual. */
 export const MERGE_ATTRIBUTE = 'merge=spiral-atlas';
 
-/** These outrank any committed attribute, so they also hold on branches that still say `merge=union`. */
+/** Lines for .git/info/attributes. They outrank committed attributes, even on branches that still say `merge=union`. */
 const LOCAL_ATTRIBUTES = [
   '# spiral-atlas',
   ...[
@@ -19,11 +19,11 @@ const LOCAL_ATTRIBUTES = [
   ].map((path) => `${path} ${MERGE_ATTRIBUTE}`),
 ];
 
-// It needs only git and its shell, so a merge never depends on our being installed. `--diff3` stops git from writing
-// the lines that both additions share only once.
+// The driver needs only git and its shell, so a merge never depends on our being installed. `--diff3` stops git from
+// writing the lines that both additions share only once.
 const DELETED_LINES = '{ git diff --no-index --numstat %O %A; git diff --no-index --numstat %O %B; } | cut -f2';
 const withoutTags = (file: string): string => `sed 's/ [[]STALE]//' ${file}`;
-// A stash holds our tags too. One side that changed nothing else gives way where it would conflict.
+// Tests whether one side changed only [STALE] tags, as a stash may have. That side gives way in a conflict.
 const changedOnlyTags = (side: string): string =>
   `test $(${withoutTags(side)} | git hash-object --stdin) = $(${withoutTags('%O')} | git hash-object --stdin)`;
 const DRIVER = [
@@ -47,7 +47,7 @@ export function planMergeAttributes(project: Project): FileChange[] {
   return editInGitFolder(project, 'info/attributes', (text) => withLines(text, LOCAL_ATTRIBUTES));
 }
 
-/** Hooks never do this: git's settings are changed only by `init`, after its preview. */
+/** Plans adding the driver to git's config. Only `init` applies this, after its preview, and never a hook. */
 export function planMergeDriver(project: Project): FileChange[] {
   return editInGitFolder(project, 'config', (text) =>
     text.includes(SECTION) ? text : text.replace(ANY_SECTION, '').replace(/[^\n]$/, '$&\n') + SECTION,

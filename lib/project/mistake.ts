@@ -2,13 +2,13 @@
 export interface Mistake {
   /** Names the file and the line. */
   message: string;
-  /** Stays the same while the mistake does, even if its line moves. */
+  /** Identifies the mistake, so that the user is told once. It stays the same when the line moves. */
   identity: string;
 }
 
 const LINES_NAMED = 5;
 
-/** As in `a.md:3, 7, 9`. */
+/** Names a file and its first few line numbers, as in `a.md:3, 7, 9`. */
 export function placeOf(file: string, lines: readonly number[]): string {
   const more = lines.length > LINES_NAMED ? ` and ${lines.length - LINES_NAMED} more` : '';
   return `${file}:${lines.slice(0, LINES_NAMED).join(', ')}${more}`;

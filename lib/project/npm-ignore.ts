@@ -15,29 +15,37 @@ const FOLDERS = Object.keys(RULES) as Folder[];
 
 export const NPM_IGNORE_PATHS = FOLDERS.map((folder) => `${folder}/.npmignore`);
 
-/** Starts a `.gitignore` that we made. It hides itself, so that `git status` stays as it was. */
+/** The header of a `.gitignore` that we made. The file ignores itself, so that `git status` stays as it was. */
 const OWN_HEADER = '# Written by spiral-atlas. To commit this file, delete this line and the next.\n/.gitignore\n';
-/** Starts an `.npmignore` that repeats the user's `.gitignore`, since npm would no longer read that. */
+/** The header of an `.npmignore` that copies the user's `.gitignore`, which npm stops reading once there is one. */
 const COPY_HEADER = '# Written by spiral-atlas, from the .gitignore beside it. Edit that one.\n';
-/** Stands above our rules in a file of the user's. */
+/** The comment above our rules in an ignore file of the user's. */
 const COMMENT = '# spiral-atlas';
 
 interface IgnoreFile {
   file: string;
-  /** One character for each byte, so that the user's encoding is kept. */
+  /** The content as Latin-1, so that the user's bytes are kept in any encoding. Undefined if there is no file. */
   text?: string;
 }
 
-function ignoreFilesIn(project: Project, folder: Folder) {
-  const [git, npm] = ['.gitignore', '.npmignore'].map((name) => project.shared(`${folder}/${name}`)) as [
-    string,
-    string,
-  ];
+interface IgnoreFiles {
+  git: IgnoreFile;
+  npm: IgnoreFile;
+  /** The file that npm would obey if we had made no copy. */
+  obeyed: IgnoreFile;
+  /** Whether the obeyed file holds all of our rules. */
+  isCovered: boolean;
+  /** The change that removes our copy, if there is one. */
+  dropCopy: FileChange[];
+}
+
+/** Reads a folder's two ignore files. Returns undefined if either lies behind a tracked link that leaves the checkout. */
+function ignoreFilesIn(project: Project, folder: Folder): IgnoreFiles | undefined {
+  const [git, npm] = [project.shared(`${folder}/.gitignore`), project.shared(`${folder}/.npmignore`)];
   if (leadsOutside(git) || leadsOutside(npm)) return undefined;
   const read = (file: string): IgnoreFile => ({ file, text: readBytes(file)?.toString('latin1') });
   const files = { git: read(git), npm: read(npm) };
   const hasCopy = !!files.npm.text?.startsWith(COPY_HEADER);
-  /** The file that npm would obey if we had made no copy. */
   const obeyed = files.npm.text !== undefined && !hasCopy ? files.npm : files.git;
   const isCovered = withLines(obeyed.text ?? '', RULES[folder]) === obeyed.text;
   return { ...files, obeyed, isCovered, dropCopy: hasCopy ? changeTo(npm, undefined) : [] };
@@ -47,7 +55,7 @@ function ownText(folder: Folder): string {
   return withLines(OWN_HEADER, RULES[folder]);
 }
 
-/** For hooks, which change no file of the user's. */
+/** Plans the ignore files that a hook may write. Hooks change no file of the user's, so they add to a copy of it. */
 export function planNpmIgnores(project: Project, isWanted: (folder: string) => boolean): FileChange[] {
   return FOLDERS.filter(isWanted).flatMap((folder) => {
     const found = ignoreFilesIn(project, folder);
@@ -59,7 +67,7 @@ export function planNpmIgnores(project: Project, isWanted: (folder: string) => b
   });
 }
 
-/** For commands, after their preview. Our rules go into the user's own file, so no copy of it can fall behind. */
+/** Plans the ignore rules that `init` writes. They go into the user's own file, so there is no copy to fall behind. */
 export function planLastingNpmIgnores(project: Project): FileChange[] {
   return FOLDERS.flatMap((folder) => {
     const found = ignoreFilesIn(project, folder);
@@ -78,7 +86,7 @@ export function leakingNpmIgnores(project: Project): string[] {
   });
 }
 
-/** With `keepsEvidence`, the rules stay. Only a copy goes then, since no hook would keep it in step any longer. */
+/** Plans removing our rules. With `keepsEvidence` they stay, and move out of any copy, since no hook will update it. */
 export function planNpmIgnoreRemoval(project: Project, keepsEvidence: boolean): FileChange[] {
   if (keepsEvidence) {
     const hasCopy = FOLDERS.some((folder) => ignoreFilesIn(project, folder)?.dropCopy.length);

@@ -1,4 +1,5 @@
 // The fixed places: our files in a checkout, and the user's own folder.
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 
 export const CONFIG_PATH = '.atlas/config.yaml';
@@ -9,10 +10,6 @@ export const LOCAL_PATH = '.atlas/local';
 export const REPORT_PATH = `${LOCAL_PATH}/report.html`;
 export const GAP_PROPOSAL_PATH = `${LOCAL_PATH}/gap-proposal.json`;
 
-export function homeFolder(): string {
-  return process.getBuiltinModule('node:os').homedir();
-}
-
 export function atlasHome(): string {
-  return process.env.ATLAS_HOME || join(homeFolder(), '.atlas');
+  return process.env.ATLAS_HOME || join(homedir(), '.atlas');
 }

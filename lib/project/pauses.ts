@@ -11,7 +11,7 @@ const pauseLog = defineLog({
   schema: () => z.object({ at: z.string(), paused: z.boolean() }),
 });
 
-/** Returns false if it already was so. */
+/** Pauses or resumes recording. Returns false if the project was already in that state. */
 export function setPaused(project: Project, paused: boolean, now: Date): boolean {
   if ((project.participation() === 'paused') === paused) return false;
   const log = pauseLog(project);
@@ -21,13 +21,13 @@ export function setPaused(project: Project, paused: boolean, now: Date): boolean
     if (paused) writeWhole(file, '');
     else remove(file);
   }
-  // After its copy, which would otherwise bring it back.
+  // The marker is removed after its copy for version 0.1, since a remaining copy would bring the marker back.
   if (!paused) remove(project.local('paused'));
   for (const file of legacySwitch(project, 'pauses.jsonl')) writeWhole(file, readText(log.file) ?? '');
   return true;
 }
 
-/** A test of whether an ISO time fell within a pause. */
+/** Returns a test of whether an ISO time fell within a pause. */
 export function pausedAt(project: Project): (at: string) => boolean {
   const switches = pauseLog(project).read();
   return (at) => switches.findLast((change) => change.at <= at)?.paused ?? false;

@@ -1,4 +1,4 @@
-// The projects that use the plugin. It serves all of a user's, so it is removed only with the last of them.
+// Lists the projects that use the plugin. One install serves them all, so it is removed only with the last of them.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyChanges, changeTo, type FileChange } from '../storage/changes.ts';
@@ -24,7 +24,7 @@ export function vanishedPluginUsers(): string[] {
   return pluginUsers().filter((root) => !existsSync(root));
 }
 
-/** Records the path under which the project was listed, so that it knows its own entry after a move. */
+/** The file that holds the path under which the project was listed, so that it finds its own entry after a move. */
 function listedAsFile(project: Project): string {
   return project.local('listed-as.json');
 }
@@ -32,7 +32,7 @@ function listedAsFile(project: Project): string {
 /** Every listed project but this one. */
 export function otherPluginUsers(project: Project): string[] {
   const listedAs = readCache<{ root?: unknown }>(listedAsFile(project))?.root;
-  // A copy of the checkout holds the record too, while the original is still in use.
+  // A copied checkout has the same record, so the recorded path is this project only if nothing is there any more.
   const isThis = (root: string): boolean =>
     root === project.checkout.mainRoot || (root === listedAs && !existsSync(root));
   return pluginUsers().filter((root) => !isThis(root));
@@ -56,7 +56,7 @@ export function planUnlisting(project: Project): FileChange[] {
   return others.length === pluginUsers().length ? [] : listChange(others);
 }
 
-/** For the plugin's hooks: lists a clone, which never ran `init`, or a checkout that was moved. */
+/** Adds the project to the list. Hooks call this for a clone, which never ran `init`, or a moved checkout. */
 export function listAsPluginUser(project: Project): void {
   applyChanges(planListing(project));
   if (!existsSync(listedAsFile(project))) writeCache(listedAsFile(project), { v: 1, root: project.checkout.mainRoot });

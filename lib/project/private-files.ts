@@ -2,7 +2,7 @@
 // holds on every branch and worktree and changes no tracked file.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type FileChange, planTextEdit, put } from '../storage/changes.ts';
+import { type FileChange, planTextEdit, writeOrRemove } from '../storage/changes.ts';
 import { makeFolder } from '../storage/files.ts';
 import { confined, isRedirected } from '../storage/links.ts';
 import { UserError } from '../util/errors.ts';
@@ -38,26 +38,26 @@ export function planIgnoreRules(project: Project): FileChange[] {
   return file ? planTextEdit(file, withIgnoreRules) : [];
 }
 
-/** State that is still in `.atlas/local/` by now was not taken for the user's, and must not be later either. */
+/** Makes the private folder. Any state left in `.atlas/local/` was not accepted as the user's, and is marked foreign. */
 export function makePrivateFolder(project: Project): void {
   if (existsSync(project.local())) return;
   if (legacyState(project).length > 0) markForeign(project);
   else makeFolder(project.local());
 }
 
-/** Each of these only adds what is missing, so hooks that run at once may all do it. */
-function putAll(changes: readonly FileChange[]): void {
-  for (const change of changes) put(change, change.after);
+/** Writes the changes without a lock. Each only adds what is missing, so hooks that run at once may all do it. */
+function writeAll(changes: readonly FileChange[]): void {
+  for (const change of changes) writeOrRemove(change, change.after);
 }
 
 /** Makes the private folder, as in a fresh clone, without anything showing in `git status` or in a package. */
 export function preparePrivateFiles(project: Project): void {
   makePrivateFolder(project);
-  putAll([...planIgnoreRules(project), ...planMergeAttributes(project)]);
-  putAll(planNpmIgnores(project, (folder) => existsSync(project.shared(folder))));
+  writeAll([...planIgnoreRules(project), ...planMergeAttributes(project)]);
+  writeAll(planNpmIgnores(project, (folder) => existsSync(project.shared(folder))));
 }
 
-/** Where a private file of the checkout is to be written. Its ignore rules come first, as `git clean` deletes some. */
+/** Returns the path at which to write a private file. A new file's ignore rules are restored first, after `git clean`. */
 export function privateFile(project: Project, path: string): string {
   const file = confined(project.shared(path));
   // Even a link that stays inside the checkout would put the user's words into a file that is committed, or run.
@@ -66,6 +66,6 @@ export function privateFile(project: Project, path: string): string {
       `${path} is or lies behind a link that git tracks, so nothing private is written to it. Remove the link.`,
     );
   if (!existsSync(file))
-    putAll([...planIgnoreRules(project), ...planNpmIgnores(project, (folder) => path.startsWith(folder))]);
+    writeAll([...planIgnoreRules(project), ...planNpmIgnores(project, (folder) => path.startsWith(folder))]);
   return file;
 }

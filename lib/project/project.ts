@@ -1,43 +1,43 @@
 // Where a project's files are, and whether it takes part.
 import { existsSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import { guardCheckout } from '../storage/links.ts';
 import type { Checkout } from './checkout.ts';
 import { CONFIG_PATH } from './paths.ts';
-import { checkoutKeyOf, stateFolderOf } from './state-folder.ts';
+import { checkoutKeyOf, privateFolderOf } from './state-folder.ts';
 
 /** `paused` and `uninstalled` are marker files in the private folder, so they bind one machine only. */
 export type Participation = 'on' | 'paused' | 'uninstalled' | 'not-initialised';
 
 export class Project {
   readonly checkout: Checkout;
-  readonly #local: string;
+  readonly #privateFolder: string;
 
-  constructor(checkout: Checkout, stateFolder = stateFolderOf(checkout)) {
+  constructor(checkout: Checkout, privateFolder = privateFolderOf(checkout)) {
     const { root, mainRoot, git } = checkout;
     this.checkout = checkout;
-    this.#local = stateFolder;
+    this.#privateFolder = privateFolder;
     if (git) for (const each of [mainRoot, root]) guardCheckout(each, git.commonFolder);
   }
 
-  /** Names this checkout in the private folder. */
+  /** The name under which the private folder keeps this checkout's own state. */
   get checkoutKey(): string {
     return checkoutKeyOf(this.checkout);
   }
 
-  /** A committed file, in the current checkout. */
+  /** The path of a committed file, in the current checkout. */
   tracked(path: string): string {
     return join(this.checkout.root, path);
   }
 
-  /** A file in the main checkout, which all worktrees share. */
+  /** The path of a file in the main checkout, which all worktrees share. */
   shared(path: string): string {
     return join(this.checkout.mainRoot, path);
   }
 
-  /** A file in the private folder. Not normalised: a hook asks for dozens, and `join` reads each a character at a time. */
+  /** The path of a file in the private folder, which holds this machine's state. That folder is not `.atlas/local/`. */
   local(...parts: string[]): string {
-    return [this.#local, ...parts].join(sep);
+    return join(this.#privateFolder, ...parts);
   }
 
   /** The canonical skill store, relative to the checkout. */

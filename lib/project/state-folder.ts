@@ -6,7 +6,7 @@ import { shortHash } from '../util/hash.ts';
 import { allCheckoutRoots, type Checkout, checkoutAt } from './checkout.ts';
 import { atlasHome } from './paths.ts';
 
-/** A project's folder below the user's own. The readable name in front is for people. */
+/** A private folder below the user's `~/.atlas/`. Its name starts with the project's, so that people can find it. */
 export function perUserStateFolder(identity: string): string {
   const name = basename(identity).replace(/[^\w-]+/g, '-');
   return join(atlasHome(), 'state', `${name.slice(0, 40)}-${shortHash(identity, 13)}`);
@@ -17,9 +17,9 @@ export function isWorkflowJob(): boolean {
   return process.env.GITHUB_ACTIONS === 'true' || !!process.env.GITHUB_RUN_ID;
 }
 
-export function stateFolderOf({ mainRoot, git }: Checkout): string {
-  // A job's git folder ends with the job, whereas our workflows cache the user's folder. A runner may pick another
-  // workspace for each job, so the repository's name identifies it.
+export function privateFolderOf({ mainRoot, git }: Checkout): string {
+  // A workflow job's git folder ends with the job, so state goes in `~/.atlas/`, which our workflows cache. A runner
+  // may pick another workspace for each job, so the repository's name identifies it.
   if (isWorkflowJob()) {
     const { GITHUB_WORKSPACE: workspace, GITHUB_REPOSITORY: repository } = process.env;
     return perUserStateFolder((workspace === mainRoot && repository) || mainRoot);
@@ -32,7 +32,7 @@ export function checkoutKeyOf({ git }: Checkout): string {
   return git && git.folder !== git.commonFolder ? `worktree-${shortHash(basename(git.folder))}` : 'main';
 }
 
-/** The name of each of the repository's checkouts, by its root. */
+/** The key of each of the repository's checkouts, by its root. */
 export function checkoutKeysByRoot(checkout: Checkout): Map<string, string> {
   return new Map(
     allCheckoutRoots(checkout).map((root) => [root, checkoutKeyOf(checkoutAt(root) ?? { root, mainRoot: root })]),

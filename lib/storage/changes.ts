@@ -2,9 +2,9 @@
 
 import { existsSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ancestorsOf } from '../util/ancestors.ts';
-import { errorMessage, UserError } from '../util/errors.ts';
+import { errorMessage, ignoreErrors, UserError } from '../util/errors.ts';
 import { DRAFT_ENDING, listFolder, readBytes, remove, rewriteUserFile } from './files.ts';
+import { ancestorsOf } from './folders.ts';
 import { confined, confinedEntry } from './links.ts';
 import { isRunning } from './lock.ts';
 
@@ -16,15 +16,15 @@ export interface FileChange {
   executable?: boolean;
 }
 
-/** The change that gives a file this content: one, or none if it has it already. */
+/** Plans giving a file this content, or removing it if the content is undefined. Empty if nothing would change. */
 export function changeTo(file: string, content: string | Buffer | undefined, executable = false): FileChange[] {
-  // Checked here as well as at the write, so that a preview never promises what would be refused.
+  // Links are checked here as well as at the write, so that a preview never promises what would be refused.
   const before = readBytes(content === undefined ? file : confined(file));
   const after = typeof content === 'string' ? Buffer.from(content) : content;
   return sameBytes(before, after) ? [] : [{ file, before, after, executable }];
 }
 
-/** The change that an edit of a list or a settings file makes. It keeps every other byte, and removes a file that it empties. */
+/** Plans an edit of a file read as Latin-1, which keeps every other byte. A file that the edit empties is removed. */
 export function planTextEdit(file: string, edit: (text: string) => string): FileChange[] {
   const before = readBytes(file)?.toString('latin1') ?? '';
   const after = edit(before);
@@ -40,69 +40,60 @@ export function verbOf({ before, after }: FileChange): 'create' | 'update' | 're
 }
 
 /** A write failed, and so did undoing the writes before it. */
-export class PartlyWritten extends UserError {}
+export class PartialWriteError extends UserError {}
 
-/** If a write fails, or `finish` does, what was written is put back, and the folders that were made for it go. */
+/** Writes all the changes, then runs `finish`. If either fails, the files are restored and new folders are removed. */
 export function applyChanges(changes: readonly FileChange[], finish?: () => unknown): void {
-  const moved = changes.find(({ file, before }) => !sameBytes(readBytes(file), before));
-  if (moved)
-    throw new UserError(`${moved.file} changed in the meantime, so nothing was written. Run the command again.`);
+  const outdated = changes.find(({ file, before }) => !sameBytes(readBytes(file), before));
+  if (outdated)
+    throw new UserError(`${outdated.file} changed in the meantime, so nothing was written. Run the command again.`);
   const done: FileChange[] = [];
   const created: { file: string; below: string }[] = [];
   try {
     for (const change of changes) {
-      if (!change.before) created.push({ file: change.file, below: nearestExisting(dirname(change.file)) });
-      put(change, change.after);
+      const below = !change.before && ancestorsOf(dirname(change.file)).find((folder) => existsSync(folder));
+      if (below) created.push({ file: change.file, below });
+      writeOrRemove(change, change.after);
       done.push(change);
     }
-    removeDeadDrafts(changes);
+    removeAbandonedTempFiles(changes);
     finish?.();
   } catch (error) {
     const failure = `Could not write ${changes[done.length]?.file ?? 'the record of it'} (${errorMessage(error)}).`;
     try {
-      for (const undone of done.reverse()) put(undone, undone.before);
+      for (const undone of done.reverse()) writeOrRemove(undone, undone.before);
     } catch {
-      throw new PartlyWritten(`${failure} Some files were changed. Mend the cause, and run the command again.`);
+      throw new PartialWriteError(`${failure} Some files were changed. Mend the cause, and run the command again.`);
     }
     for (const { file, below } of created.reverse()) removeEmptyParents([file], below);
     throw new UserError(`${failure} Nothing was changed.`);
   }
 }
 
-/** Deletes the drafts that a killed run of the same command left beside these files. */
-function removeDeadDrafts(changes: readonly FileChange[]): void {
+/** Deletes the temporary files that a killed process left beside these files. */
+function removeAbandonedTempFiles(changes: readonly FileChange[]): void {
   const files = new Set(changes.map(({ file }) => file));
   for (const folder of new Set([...files].map((file) => dirname(file)))) {
-    for (const draft of listFolder(folder).map((name) => join(folder, name))) {
-      const writer = DRAFT_ENDING.exec(draft)?.[1];
-      if (writer && files.has(draft.replace(DRAFT_ENDING, '')) && !isRunning(Number(writer))) remove(draft);
+    for (const path of listFolder(folder).map((name) => join(folder, name))) {
+      const writer = DRAFT_ENDING.exec(path)?.[1];
+      if (writer && files.has(path.replace(DRAFT_ENDING, '')) && !isRunning(Number(writer))) remove(path);
     }
   }
 }
 
-function nearestExisting(folder: string): string {
-  for (const ancestor of ancestorsOf(folder)) if (existsSync(ancestor)) return ancestor;
-  return folder;
-}
-
-export function put({ file, executable }: FileChange, content: Buffer | undefined): void {
+/** Gives the change's file this content, or removes the file if there is none. */
+export function writeOrRemove({ file, executable }: FileChange, content: Buffer | undefined): void {
   if (content) rewriteUserFile(file, content, executable ? 0o755 : undefined);
   else remove(file);
 }
 
 /** Removes the folders that these removals left empty, up to but not including `boundary`. */
 export function removeEmptyParents(files: readonly string[], boundary: string): void {
-  for (const file of files) {
-    try {
-      for (
-        let folder = dirname(file);
-        folder.length > boundary.length && folder.startsWith(boundary);
-        folder = dirname(folder)
-      ) {
-        rmdirSync(confinedEntry(folder));
-      }
-    } catch {
-      // The first folder that still holds something ends the climb.
-    }
-  }
+  const removeUpward = (folder: string): void => {
+    if (folder.length <= boundary.length || !folder.startsWith(boundary)) return;
+    rmdirSync(confinedEntry(folder));
+    removeUpward(dirname(folder));
+  };
+  // `rmdirSync` throws at the first folder that still holds something, which ends the climb.
+  for (const file of files) ignoreErrors(() => removeUpward(dirname(file)));
 }

@@ -1,16 +1,12 @@
-// "Exactly once" without a lock: every contender appends a line, and the first line with the key wins.
+// Lets exactly one process do a thing, without a lock: each appends a line, and the first line with the key wins.
 import { join } from 'node:path';
 import { shortHash } from '../util/hash.ts';
 import { listFolder, statOf, writeWhole } from './files.ts';
-import { appendLines, tailBytes, tailLines } from './log.ts';
+import { tailLines } from './lines.ts';
+import { appendLines } from './log.ts';
 
-/** Only this much of a shard is read. Over 256 shards, that remembers the last 400,000 claims. */
+/** Only this much of each shard file's end is read. Over 256 shards, that covers the last 400,000 claims. */
 const SHARD_TAIL_BYTES = 64 * 1024;
-
-interface Claim {
-  owner: string;
-  at: number;
-}
 
 export class Claims {
   readonly #folder: string;
@@ -19,23 +15,16 @@ export class Claims {
     this.#folder = folder;
   }
 
-  /** True for one caller only. With `forMs`, the key can be won again after that long. Throws if it cannot be stored. */
+  /** Claims a key, and returns true to one caller only. It expires after `forMs`. Throws if it cannot be stored. */
   take(key: string, owner: string, now: Date, forMs = Number.POSITIVE_INFINITY): boolean {
     const hash = shortHash(key, 13);
     const file = this.#shardOf(hash);
-    const holder = (): string | undefined => {
-      const tail = tailBytes(file, SHARD_TAIL_BYTES);
-      if (!tail) return undefined;
-      for (let at = tail.indexOf(hash); at !== -1; at = tail.indexOf(hash, at + 1)) {
-        const end = tail.indexOf('\n', at);
-        if (end === -1) break;
-        const line = tail.subarray(at, end).toString();
-        if (now.getTime() - parse(line).at < forMs) return line;
-      }
-      return undefined;
-    };
+    const holder = (): string | undefined =>
+      tailLines(file, SHARD_TAIL_BYTES).find(
+        (line) => line.startsWith(hash) && now.getTime() - claimedAt(line) < forMs,
+      );
     if (holder() !== undefined) return false;
-    const mine = format(hash, owner, now);
+    const mine = claimLine(hash, owner, now);
     appendLines(file, [mine]);
     const winner = holder();
     // A disk that fills up may take half a line without an error.
@@ -43,7 +32,7 @@ export class Claims {
     return winner === mine;
   }
 
-  /** For many keys at once, where no contender is expected. Nothing is stored until `save`. */
+  /** Claims many keys at once, where no other process is expected to compete. Nothing is stored until `save`. */
   inBulk(now: Date): BulkClaims {
     const shards = new Map<string, { owners: Map<string, string>; added: string[] }>();
     return {
@@ -55,7 +44,7 @@ export class Claims {
         const holder = shard.owners.get(hash);
         if (holder !== undefined) return holder === ownerTag(owner) ? 'held' : 'foreign';
         shard.owners.set(hash, ownerTag(owner));
-        shard.added.push(format(hash, owner, now));
+        shard.added.push(claimLine(hash, owner, now));
         return 'new';
       },
       save: () => {
@@ -64,7 +53,7 @@ export class Claims {
     };
   }
 
-  /** Drops the lines that are too old to be read. */
+  /** Shortens each large shard file to the part that is still read. */
   trim(): void {
     for (const name of listFolder(this.#folder)) {
       const file = join(this.#folder, name);
@@ -79,7 +68,8 @@ export class Claims {
   }
 }
 
-export interface BulkClaims {
+interface BulkClaims {
+  /** `held` means that this owner had the key already, and `foreign` that another one has it. */
   take(key: string, owner: string): 'new' | 'held' | 'foreign';
   save(): void;
 }
@@ -88,16 +78,16 @@ function ownerTag(owner: string): string {
   return shortHash(owner, 6);
 }
 
-function format(hash: string, owner: string, now: Date): string {
+function claimLine(hash: string, owner: string, now: Date): string {
   return `${hash} ${ownerTag(owner)} ${now.getTime().toString(36)} ${process.pid.toString(36)}`;
 }
 
-function parse(line: string): Claim {
-  const [, owner = '', at = ''] = line.split(' ');
-  return { owner, at: Number.parseInt(at, 36) };
+function claimedAt(line: string): number {
+  return Number.parseInt(line.split(' ')[2] ?? '', 36);
 }
 
+/** The owner's tag for each key's hash in a shard. The earliest line with a hash wins. */
 function ownersIn(file: string): Map<string, string> {
   const newestFirst = tailLines(file, SHARD_TAIL_BYTES).reverse();
-  return new Map(newestFirst.map((line) => [line.slice(0, 13), parse(line).owner]));
+  return new Map(newestFirst.map((line) => [line.slice(0, 13), line.split(' ')[1] ?? '']));
 }

@@ -1,22 +1,23 @@
 // The one way to define a JSON Lines log: where it is, what a line holds, and when it rotates.
 import type * as z from 'zod/mini';
-import { fieldsOf } from '../util/json.ts';
-import { type Appended, appendLines, forEachRecord, parseJson, rotatePast, tailLines } from './log.ts';
+import { fieldsOf, parseJson } from '../util/json.ts';
+import { forEachRecord, tailLines } from './lines.ts';
+import { type Appended, appendLines, rotatePast } from './log.ts';
 
 /** Every line carries this as `v`. A line of another version is skipped, as a damaged one is. */
 const VERSION = 1;
 
-export interface LogDefinition<Entry, Place extends unknown[]> {
+interface LogDefinition<Entry, Place extends unknown[]> {
   file(...place: Place): string;
   /** The shape of a line, without `v`. It is built on the first read, so a hook that only appends does not pay for it. */
   schema(): z.ZodMiniType<Entry>;
-  /** Past this size the file becomes `<file>.1`, in place of the one before. Without a size, the log never rotates. */
+  /** Past this size the file is renamed to `<file>.1`, replacing the last one. Without a size, the log never rotates. */
   rotateBytes?: number;
 }
 
 export interface Log<Entry> {
   file: string;
-  /** The files that hold its entries, oldest first. They need not exist. */
+  /** The files that hold the log's entries, oldest first. They need not exist. */
   files: string[];
   append(entries: readonly Entry[]): Appended;
   /** Every valid entry, oldest first. */
@@ -26,11 +27,7 @@ export interface Log<Entry> {
   hasLaterVersion(): boolean;
 }
 
-export function logLine(entry: object): string {
-  return JSON.stringify({ v: VERSION, ...entry });
-}
-
-/** Returns the function that opens the log. Opening touches no file. */
+/** Defines a log, and returns the function that opens it. Opening touches no file. */
 export function defineLog<Entry extends object, Place extends unknown[]>(
   definition: LogDefinition<Entry, Place>,
 ): (...place: Place) => Log<Entry> {
@@ -52,7 +49,8 @@ export function defineLog<Entry extends object, Place extends unknown[]>(
       files,
       append(entries) {
         if (entries.length === 0) return { size: 0, wasTorn: false };
-        const appended = appendLines(file, entries.map(logLine));
+        const lines = entries.map((entry) => JSON.stringify({ v: VERSION, ...entry }));
+        const appended = appendLines(file, lines);
         if (rotateBytes !== undefined && appended.size > rotateBytes) rotatePast(file, rotateBytes);
         return appended;
       },

@@ -1,4 +1,4 @@
-// Reading, writing and deleting files. Each path passes the check in links.ts first.
+// Reading, writing and deleting files. Each path passes the check in symlink-guard.ts first.
 import {
   closeSync,
   constants,
@@ -22,13 +22,13 @@ import { errorCode, UserError } from '../util/errors.ts';
 import { oneLine } from '../util/text.ts';
 import { checkoutHolding, confined, confinedEntry, leadsOutside, realPath } from './links.ts';
 
-/** For a file with no lower limit of its own. */
+/** The largest file that is read, unless the caller gives another limit. */
 const MAX_FILE_BYTES = 64 << 20;
-/** Opening a named pipe would otherwise wait for a writer. */
+/** The flags for reading. Without O_NONBLOCK, opening a named pipe would wait for a writer. */
 export const READ = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
-/** The ending of a file that is still being written, or whose writer was killed. It holds the writer's process id. */
+/** Matches the ending of a temporary file, which holds its writer's process id. */
 export const DRAFT_ENDING = /\.(\d+)\.tmp$/;
-/** How the name of such a file starts in a git folder. */
+/** How the name of a temporary file starts when it is written in a git folder. */
 export const DRAFT_IN_GIT = 'spiral-atlas-draft-';
 
 /** Runs a file operation, and gives undefined where the path is not there. */
@@ -61,7 +61,7 @@ export function statOf(path: string): Stats | undefined {
   return unlessMissing(() => statSync(path, { throwIfNoEntry: false }));
 }
 
-/** Changes whenever the file may have, and is empty where there is none. */
+/** A string that changes whenever the file may have changed. Empty if there is no file. */
 export function fileState(file: string): string {
   const stats = statOf(file);
   return stats ? `${stats.size} ${Math.round(stats.ctimeMs * 1000) % 2 ** 30} ${stats.ino}` : '';
@@ -79,27 +79,31 @@ export function withFile<T>(file: string, flags: number, use: (descriptor: numbe
   }
 }
 
-function readWhole<T>(file: string, maxBytes: number, read: (descriptor: number) => T): T | undefined {
-  // Looking first is far cheaper than an exception.
-  if (!existsSync(file)) return undefined;
-  return unlessMissing(() =>
-    withFile(file, READ, (descriptor, size) => {
-      if (size > maxBytes)
-        throw new UserError(`${oneLine(file)} is larger than ${maxBytes >> 20} MB, so it is not read.`);
-      return read(descriptor);
-    }),
-  );
-}
-
 export function readBytes(file: string, maxBytes = MAX_FILE_BYTES): Buffer | undefined {
-  return readWhole(file, maxBytes, (descriptor) => readFileSync(descriptor));
+  const read = (descriptor: number, size: number): Buffer => {
+    if (size > maxBytes)
+      throw new UserError(`${oneLine(file)} is larger than ${maxBytes >> 20} MB, so it is not read.`);
+    return readFileSync(descriptor);
+  };
+  return existsSync(file) ? unlessMissing(() => withFile(file, READ, read)) : undefined;
 }
 
 export function readText(file: string): string | undefined {
-  return readWhole(file, MAX_FILE_BYTES, (descriptor) => readFileSync(descriptor, 'utf8'));
+  return readBytes(file)?.toString();
 }
 
-/** Empty where the folder is not there, or may not be looked into. */
+/** Reads a Markdown file that people edit. Throws, naming the cause, if it is too large or is not UTF-8 text. */
+export function readMarkdown(file: string, name: string, maxBytes: number): Buffer | undefined {
+  if ((statOf(confined(file))?.size ?? 0) > maxBytes)
+    throw new UserError(`${name} is larger than ${maxBytes >> 20} MB. Shorten it.`);
+  const bytes = readBytes(file);
+  if (bytes?.includes(0)) throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
+  if (bytes?.includes(0x0d) && !bytes.includes(0x0a))
+    throw new UserError(`The lines of ${name} end in CR alone. Save it with LF or CRLF.`);
+  return bytes;
+}
+
+/** Lists a folder. Empty if it is missing, or lies behind a tracked link that leaves the checkout. */
 export function folderEntries(folder: string): Dirent[] {
   return leadsOutside(folder) ? [] : (unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? []);
 }
@@ -108,14 +112,14 @@ export function listFolder(folder: string): string[] {
   return folderEntries(folder).map(({ name }) => name);
 }
 
-/** The paths of all but folders below a folder, with `/`. Links are listed, and not followed. */
+/** Lists the files below a folder, as relative paths with `/`. Links are listed, and not followed. */
 export function listFiles(folder: string): string[] {
   return folderEntries(folder).flatMap((entry) =>
     entry.isDirectory() ? listFiles(join(folder, entry.name)).map((path) => `${entry.name}/${path}`) : entry.name,
   );
 }
 
-/** Reads a file that only we write and that can be rebuilt, so damage counts as absence. */
+/** Reads a JSON file that only we write and that can be rebuilt. A damaged one counts as missing. */
 export function readCache<T>(file: string): T | undefined {
   try {
     const text = readText(file);
@@ -135,36 +139,36 @@ export function remove(path: string): void {
   rmSync(confinedEntry(path), { recursive: true, force: true, maxRetries: 2 });
 }
 
-/** Readers see the old file or the new one, never a part. A link in the file's place is replaced. */
+/** Writes a file atomically: readers see the old content or the new. A link in the file's place is replaced. */
 export function writeWhole(file: string, content: string | Uint8Array, mode?: number): void {
   replaceFile(confinedEntry(file), content, mode, checkoutHolding(resolve(file))?.gitFolder);
 }
 
-/** Like writeWhole, for a file that people own: a symlink stays a symlink, and the permissions stay. */
+/** Writes a file that people own, atomically. A symlink stays a symlink, and the permissions stay. */
 export function rewriteUserFile(file: string, content: string | Uint8Array, modeIfNew?: number): void {
   const target = realPath(confined(file));
   replaceFile(target, content, statOf(target)?.mode ?? modeIfNew, checkoutHolding(resolve(file))?.gitFolder);
 }
 
-/** Writes a draft, and renames it. A checkout's drafts go in its git folder, so a kill leaves none among tracked files. */
+/** Writes a temporary file and renames it. In a checkout it goes in the git folder, so a kill leaves no stray file. */
 function replaceFile(file: string, content: string | Uint8Array, mode?: number, gitFolder?: string): void {
-  // Sandboxed commands can share a process id, so a name that is not the file's own needs more than that.
+  // Sandboxed commands can share a process id, so a temporary file in the git folder gets a random name as well.
   const stem = gitFolder ? join(gitFolder, DRAFT_IN_GIT + Math.random()) : file;
-  const draft = `${stem}.${process.pid}.tmp`;
+  const temp = `${stem}.${process.pid}.tmp`;
   try {
-    if (existsSync(draft)) rmSync(draft);
-    // A link could be waiting under the draft's name, and `wx` never follows one.
-    withFolder(draft, () => writeFileSync(draft, content, { mode, flag: 'wx' }));
-    withFolder(file, () => renameSync(draft, file));
+    if (existsSync(temp)) rmSync(temp);
+    // `wx` never follows a link, and one could have been put under the temporary name.
+    withFolder(temp, () => writeFileSync(temp, content, { mode, flag: 'wx' }));
+    withFolder(file, () => renameSync(temp, file));
   } catch (error) {
-    if (existsSync(draft)) rmSync(draft, { force: true });
-    // The git folder can be on another disk, or closed to a sandboxed command.
+    if (existsSync(temp)) rmSync(temp, { force: true });
+    // The git folder can be on another disk, or closed to a sandboxed command, so try again beside the file.
     if (!gitFolder) throw error;
     replaceFile(file, content, mode);
   }
 }
 
-/** For a file whose readers can tell that it is half written. Truncating to nothing first would make ext4 flush it. */
+/** Writes a file in place, so readers may see it half written. It truncates last, since ext4 flushes an emptied file. */
 export function overwrite(file: string, content: string | Uint8Array): void {
   withFolder(file, () =>
     withFile(file, constants.O_WRONLY | constants.O_CREAT | constants.O_NOFOLLOW, (descriptor) => {

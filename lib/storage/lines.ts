@@ -1,13 +1,15 @@
-import { fstatSync, readSync } from 'node:fs';
-import { READ, withFile } from './files.ts';
+// Reads logs and transcripts by the line, from an offset or from the end, without loading the whole file.
+import { existsSync, readSync } from 'node:fs';
+import { parseJson } from '../util/json.ts';
+import { READ, statOf, unlessMissing, withFile } from './files.ts';
 
 const CHUNK_BYTES = 1 << 20;
-/** A longer line is passed over. The largest real ones, with pasted images, are about a tenth of this. */
+/** A longer line is skipped. The largest real ones, with pasted images, are about a tenth of this. */
 const MAX_LINE_BYTES = 64 << 20;
 export const NEWLINE = 0x0a;
 
-export interface LineVisitor {
-  /** The buffer is reused after the call. Return `false` to stop. */
+interface LineVisitor {
+  /** Receives one line, in a buffer that is reused after the call. Return `false` to stop. */
   line(bytes: Buffer, terminated: boolean): boolean | undefined;
   oversized?(): void;
   onBytes?(count: number): void;
@@ -49,16 +51,32 @@ export function forEachLine(file: string, visitor: LineVisitor, from = 0, chunkB
   });
 }
 
-/** Reused, since touching fresh memory is most of the cost of a read. */
-let tailRoom: Buffer | undefined;
+/** Visits the JSON value of each whole line, or undefined for a damaged one. Returns the offset to go on from. */
+export function forEachRecord(file: string, visit: (record: unknown) => void, from = 0): number {
+  let end = statOf(file)?.size ?? 0;
+  const line = (bytes: Buffer, terminated: boolean): undefined => {
+    const text = bytes.toString('utf8').trim();
+    const record = parseJson(text);
+    if (record === undefined && !terminated) end -= bytes.length;
+    else if (text !== '') visit(record);
+  };
+  if (end > from) forEachLine(file, { line }, from);
+  return end;
+}
 
-/** The end of an open file, from the first line start within the last `bytes`. The next call overwrites it. */
-export function tailOf(descriptor: number, bytes: number): Buffer {
-  const { size } = fstatSync(descriptor);
-  const from = Math.max(0, size - bytes);
-  // Room to spare, so that lines appended since the size was taken are read whole.
-  const wanted = size - from + 4096;
-  if (!tailRoom || tailRoom.length < wanted) tailRoom = Buffer.allocUnsafe(wanted);
-  const filled = tailRoom.subarray(0, readSync(descriptor, tailRoom, 0, wanted, from));
-  return from === 0 ? filled : filled.subarray(filled.indexOf(NEWLINE) + 1);
+/** The end of a file, from the first line that starts within its last `bytes`. Empty if there is no file. */
+export function tailText(file: string, bytes: number): string {
+  const read = (descriptor: number, size: number): string => {
+    const from = Math.max(0, size - bytes);
+    // The buffer has room to spare, so that lines appended since the size was taken are read whole.
+    const buffer = Buffer.allocUnsafe(size - from + 4096);
+    const text = buffer.toString('utf8', 0, readSync(descriptor, buffer, 0, buffer.length, from));
+    return from === 0 ? text : text.slice(text.indexOf('\n') + 1);
+  };
+  return (existsSync(file) && unlessMissing(() => withFile(file, READ, read))) || '';
+}
+
+/** The whole lines within a file's last `bytes`. */
+export function tailLines(file: string, bytes: number): string[] {
+  return tailText(file, bytes).split('\n').slice(0, -1).filter(Boolean);
 }

@@ -4,12 +4,12 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { isTracked } from '../git/queries.ts';
-import { UserError } from '../util/errors.ts';
+import { ignoreErrors, UserError } from '../util/errors.ts';
 import { oneLine } from '../util/text.ts';
 
-/** The systems' own limit. A longer chain is a loop. */
+/** The most links that Linux follows in one path. A longer chain counts as a loop. */
 const MAX_LINKS = 40;
-/** In any letter case, and by its short name on Windows. */
+/** Matches `.git` in a path, in any letter case and by its short name on Windows. */
 const GIT_FOLDER_NAME = /(?:^|[\\/])(?:\.git|git~\d)(?:$|[\\/])/i;
 
 interface GuardedCheckout {
@@ -20,7 +20,7 @@ interface GuardedCheckout {
 
 const guarded = new Map<string, GuardedCheckout>();
 
-/** Puts a checkout under the check. Every `Project` does this for its own. */
+/** Registers a checkout, so that paths inside it are checked. Every `Project` does this for its own. */
 export function guardCheckout(root: string, gitFolder: string): void {
   guarded.set(root, { root, gitFolder });
 }
@@ -37,18 +37,14 @@ export function checkoutHolding(path: string): GuardedCheckout | undefined {
   return innermost && isInGitFolder(innermost, path) ? undefined : innermost;
 }
 
-/** A worktree of a bare repository can lie inside the git folder, and is then no part of it. */
+/** Whether a path is in the checkout's git folder. A bare repository's worktree can lie in there, and does not count. */
 function isInGitFolder({ root, gitFolder }: GuardedCheckout, path: string): boolean {
   return isInside(root, gitFolder) && isInside(gitFolder, path);
 }
 
+/** Ignores errors, since the operation that is being checked meets the same error and reports it better. */
 function lstatOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    // Whatever stops this look will stop the operation that follows it, with a better message.
-    return undefined;
-  }
+  return ignoreErrors(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 /** Resolves a path as the system would, even one that is not there yet, and lists its links. A loop has no real path. */
@@ -72,7 +68,7 @@ function traceLinks(path: string): { real?: string; links: string[] } {
   return { real, links };
 }
 
-/** The path itself where it leads nowhere. */
+/** Resolves the links in a path, which need not exist. A path whose links form a loop is returned unchanged. */
 export function realPath(path: string): string {
   return traceLinks(path).real ?? path;
 }
@@ -94,10 +90,10 @@ export function isTrackedEntry(path: string): boolean | undefined {
   return isTracked(root, relative(root, entry));
 }
 
-/** A hook asks about the same link many times, and each answer costs a run of git. */
+/** Caches whether git tracks a link. A hook asks about the same link many times, and each answer costs a run of git. */
 const knownLinks = new Map<string, boolean>();
 
-/** Where git fails, the link is taken for a tracked one. */
+/** Whether git tracks the link. True when git fails, so that the link is not trusted. */
 function isTrackedLink(link: string): boolean {
   const key = `${link} ${lstatOf(link)?.ctimeMs}`;
   const answer = knownLinks.get(key) ?? isTrackedEntry(link) ?? true;
@@ -106,8 +102,8 @@ function isTrackedLink(link: string): boolean {
 }
 
 /**
- * The stricter test for a private file, such as `.atlas/local/report.html`: whether a tracked link gives it another name,
- * even inside the checkout. Only its first folder may be such a link, since that moves all of our files together.
+ * Whether a tracked link redirects a private file such as `.atlas/local/report.html`, even to a place in the checkout.
+ * Only the first folder may be such a link, since that moves all of our files together.
  */
 export function isRedirected(root: string, path: string): boolean {
   const [first = '', ...rest] = path.split('/');
@@ -120,19 +116,11 @@ export function isUntrackedFile(root: string, path: string): boolean {
   return !isRedirected(root, path) && isTrackedEntry(realPath(join(root, path))) === false;
 }
 
-function hasNoLinks(path: string): boolean {
-  try {
-    return realpathSync.native(path) === path;
-  } catch {
-    return false;
-  }
-}
-
 /** The tracked link, from the checkout's root, by which this path leaves the checkout or enters a git folder. */
 function escapingLink(path: string): string | undefined {
   const absolute = resolve(path);
   const checkout = checkoutHolding(absolute);
-  if (!checkout || hasNoLinks(absolute)) return undefined;
+  if (!checkout || ignoreErrors(() => realpathSync.native(absolute)) === absolute) return undefined;
   const { real, links } = traceLinks(absolute);
   if (links.length === 0) return undefined;
   const root = realPath(checkout.root);
@@ -150,7 +138,7 @@ export function leadsOutside(path: string): boolean {
   return escapingLink(path) !== undefined;
 }
 
-/** Gives the path back, or refuses it. */
+/** Returns the path, or throws if a tracked link takes it out of the checkout or into a git folder. */
 export function confined(path: string): string {
   const link = escapingLink(path);
   if (link === undefined) return path;
@@ -163,7 +151,7 @@ export function confined(path: string): string {
   );
 }
 
-/** The same check, for deleting or replacing the entry itself, which does not follow a link at the path's end. */
+/** Checks only the path's folder. Deleting or replacing an entry does not follow a link at the path's end. */
 export function confinedEntry(path: string): string {
   confined(dirname(path));
   return path;

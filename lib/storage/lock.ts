@@ -32,7 +32,7 @@ export async function withLock<T>(name: string, waitMs: number, work: () => T | 
   }
 }
 
-/** The same lock for code that cannot await. The work is skipped if the lock is still taken after `waitMs`. */
+/** Takes the same lock as `withLock`, without awaiting. The work is skipped if the lock is still taken after `waitMs`. */
 export function withLockIfFree(name: string, waitMs: number, work: () => void): void {
   const deadline = Date.now() + waitMs;
   let lock = tryLock(name);

@@ -3,7 +3,7 @@ import { readSync } from 'node:fs';
 import { shortHash } from '../util/hash.ts';
 import { READ, unlessMissing, withFile } from './files.ts';
 
-/** Records carry ids and times, so this much tells one log from another. */
+/** How many bytes a mark hashes. Records carry ids and times, so this much tells one log from another. */
 const ENDING_BYTES = 1024;
 
 export interface LogMark {

@@ -1,25 +1,25 @@
 // Runs the regular expression of a glob without backtracking, which takes exponential time on `*a*a*a…`.
-// It follows every position that a match can have reached at once. Linear engines lack the lookaheads that globs need.
+// The matcher tracks all reachable positions at once. Linear-time engines lack the lookaheads that globs need.
 
 /** Gives the positions at which a part of the pattern can end, when it starts at any of `starts`. */
 type Step = (subject: Subject, starts: readonly number[]) => readonly number[];
 
 interface Subject {
   text: string;
-  /** How many more positions may be tried. Once it is spent, every step fails at once. */
+  /** How many more positions may be tried. Once this is spent, every step fails at once. */
   credit: number;
 }
 
 const TOKEN = /\((?:\?[:=!])?|\[(?:\\.|[^\]\\])*\]|(?:[*+?]|\{\d+(?:,\d*)?\})\??|\\?./gs;
 const QUANTIFIER = /^(?:[*+?]|\{(\d+)(,(\d*))?\})/;
 const MAX_LEAST_REPEATS = 100;
-/** An ordinary glob tries well under this on a path. */
+/** Each text adds this many tries to the credit. An ordinary glob needs far fewer for a path. */
 const CREDIT_PER_TEXT = 10_000;
 const FIRST_CREDIT = 2_000_000;
 
 /**
- * Tests a text from its start, and answers undefined once the pattern has taken too much work.
- * There is no test for a pattern with a lookbehind, a named group or a back reference.
+ * Compiles a test that matches a text from its start, and answers undefined once the pattern has taken too much work.
+ * Returns undefined for a pattern with a lookbehind, a named group or a back reference.
  */
 export function boundedMatcher(source: string): ((text: string) => boolean | undefined) | undefined {
   const tokens = source.match(TOKEN) ?? [];
@@ -39,7 +39,7 @@ export function boundedMatcher(source: string): ((text: string) => boolean | und
   };
 }
 
-/** Takes tokens up to the end of the group. */
+/** Compiles `a|b|c`, consuming tokens up to the end of the group. */
 function alternatives(tokens: string[]): Step {
   const branches: Step[][] = [[]];
   for (let token = tokens.shift(); token !== undefined && token !== ')'; token = tokens.shift()) {
@@ -61,8 +61,8 @@ function quantified(token: string, tokens: string[]): Step {
   const [sign, least, comma, most] = QUANTIFIER.exec(tokens[0] ?? '') ?? [];
   if (sign === undefined) return step;
   tokens.shift();
-  // Repeats can be nested, and each level would otherwise multiply the work of those inside it.
-  const once = token.startsWith('(') ? remembered(step) : step;
+  // A repeated group is memoised, since each level of nested repeats would multiply the work inside it.
+  const once = token.startsWith('(') ? memoised(step) : step;
   if (least !== undefined) return repeated(once, Number(least), Number(comma ? most || Infinity : least));
   return repeated(once, sign === '+' ? 1 : 0, sign === '?' ? 1 : Infinity);
 }
@@ -70,12 +70,12 @@ function quantified(token: string, tokens: string[]): Step {
 function group(opening: string, tokens: string[]): Step {
   const inner = alternatives(tokens);
   if (opening !== '(?=' && opening !== '(?!') return inner;
-  const ahead = remembered(inner);
+  const ahead = memoised(inner);
   const mustMatch = opening === '(?=';
   return (subject, starts) => starts.filter((start) => ahead(subject, [start]).length > 0 === mustMatch);
 }
 
-/** One character, a class or an anchor. */
+/** Compiles one character, a character class or an anchor. */
 function character(token: string): Step {
   const pattern = new RegExp(token, 'y');
   return (subject, starts) => {
@@ -102,8 +102,8 @@ function repeated(step: Step, least: number, most: number): Step {
   };
 }
 
-/** Works out each start once for a text. */
-function remembered(step: Step): Step {
+/** Caches a step's result for each start position within one text. */
+function memoised(step: Step): Step {
   let known: { subject?: Subject; ends: (readonly number[])[] } = { ends: [] };
   return (subject, starts) => {
     if (known.subject !== subject) known = { subject, ends: [] };

@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 
-/** A unified diff of one file. Undefined stands for no file, and two equal texts give nothing. */
+/** Makes a unified diff of one file. Undefined stands for no file, and equal texts give an empty string. */
 export function diffOf(path: string, before: string | undefined, after: string | undefined): string {
   const unix = (text = ''): string => text.replaceAll('\r\n', '\n');
   const { hunks } = structuredPatch(path, path, unix(before), unix(after));

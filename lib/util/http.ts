@@ -1,6 +1,6 @@
 // The one place where a request leaves the machine. Node 20's own fetch ignores proxy settings, so this uses undici's.
 import { errorCode, errorMessage } from './errors.ts';
-import { VERSION } from './version.ts';
+import { VERSION } from './package.ts';
 
 const DEFAULT_MAX_BYTES = 8 << 20;
 
@@ -10,7 +10,7 @@ export interface HttpRequest {
   /** Sent as JSON. */
   json?: unknown;
   maxBytes?: number;
-  /** Every request has a deadline. */
+  /** Carries the deadline, which every request must have. */
   signal: AbortSignal;
 }
 
@@ -20,10 +20,10 @@ export interface HttpResponse {
   body: Buffer;
 }
 
-/** There was no usable answer. The message names the host and the cause, and never the query. */
+/** A request got no usable answer. The message names the server and the cause, and never the query. */
 export class HttpError extends Error {}
 
-/** Follows no redirect, since the caller has to decide whether the next host may be asked. */
+/** Sends one request. It follows no redirect, since the caller decides whether the next server may be asked. */
 export async function sendRequest(url: URL, request: HttpRequest): Promise<HttpResponse> {
   const { method, headers, json, signal, maxBytes = DEFAULT_MAX_BYTES } = request;
   const { EnvHttpProxyAgent, fetch } = await import('undici');

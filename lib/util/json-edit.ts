@@ -9,12 +9,12 @@ import {
 } from 'jsonc-parser';
 import { UserError } from './errors.ts';
 
-/** A byte order mark becomes a space, so that offsets stay true. */
+/** Parses strict JSON. A byte order mark is replaced by a space, so that offsets still match the text. */
 function treeOf(text: string, errors: ParseError[] = []): Node | undefined {
   return parseTree(text.replace(/^\ufeff/, ' '), errors, { disallowComments: true, allowTrailingComma: false });
 }
 
-/** A blank file is an empty object. Anything else must be strict JSON, as the host demands. */
+/** Parses a settings file. A blank one is an empty object, and any other must be strict JSON, as the host demands. */
 export function parseJsonObject(text: string, fileName: string): Record<string, unknown> {
   if (text.trim() === '') return {};
   const errors: ParseError[] = [];
@@ -58,7 +58,7 @@ export function withAppended(text: string, path: readonly string[], item: unknow
   return splice(source, parent.offset + 1, endOf(parent) - 1, entry + eol + unit.repeat(depth));
 }
 
-/** Changes nothing where there is no value at `path`. */
+/** Replaces the value at `path` with a string. Changes nothing if there is no such value. */
 export function withReplaced(text: string, path: JSONPath, value: string): string {
   const node = findNodeAtLocation(treeOf(text) as Node, path);
   return node ? splice(text, node.offset, endOf(node), JSON.stringify(value)) : text;

@@ -1,6 +1,12 @@
-// Narrowing for tool inputs, tool responses and transcript lines: shapes that vary by version and are read by the million.
+// Reads untyped JSON, such as tool inputs and transcript lines. Their shapes vary by version, and schemas are too slow.
+import { ignoreErrors } from './errors.ts';
 
 export type Fields = Record<string, unknown>;
+
+/** Returns undefined for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  return ignoreErrors(() => JSON.parse(text));
+}
 
 export function fieldsOf(value: unknown): Fields | undefined {
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : undefined;

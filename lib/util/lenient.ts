@@ -1,4 +1,4 @@
-// Schemas for what other people write: an odd field is absent, and an odd entry hides no other.
+// Lenient schemas for outside data: an invalid field reads as absent, and an invalid list entry is dropped.
 import * as z from 'zod/mini';
 
 export function maybe<Schema extends z.ZodMiniType>(schema: Schema) {
@@ -19,13 +19,13 @@ export function listOf<Schema extends z.ZodMiniType>(entry: Schema) {
   );
 }
 
-/** Undefined unless it is http or https, and holds no password. */
+/** Parses a URL. Returns undefined unless it is http or https, with no user name or password. */
 export function webAddress(address: string | undefined, base?: string): URL | undefined {
   const url = address !== undefined && URL.canParse(address, base) ? new URL(address, base) : undefined;
   return url && /^https?:$/.test(url.protocol) && !url.username && !url.password ? url : undefined;
 }
 
-/** A path that stays below the folder that it is read in. */
+/** Whether a path stays inside its folder: it is relative, with no `..` and no backslash. */
 export function isInnerPath(path: string): boolean {
   return !/^\/|^[a-z]:|\\|(?:^|\/)\.\.(?:\/|$)/i.test(path);
 }

@@ -1,6 +1,6 @@
-// Our lines in a list that people and tools also write in, such as an ignore file.
+// Adds and removes our lines in a file that people and other tools also edit, such as an ignore file.
 
-/** Adds those of the lines that are missing, at the end. */
+/** Appends the lines that the text lacks, with the text's own line ending. */
 export function withLines(text: string, lines: readonly string[]): string {
   const present = new Set(text.split(/\r?\n/));
   const missing = lines.filter((line) => !present.has(line));

@@ -2,7 +2,7 @@
 
 import { oneLine, withoutBom } from './text.ts';
 
-export interface Block {
+interface Block {
   title: string;
   depth: number;
   /** Zero-based line of the heading's text. */
@@ -22,7 +22,7 @@ export function splitLines(text: string): string[] {
   return withoutBom(text).split(/\r?\n/);
 }
 
-/** One block per heading. Text above the first heading belongs to none. */
+/** Splits a document into one block per heading. Text above the first heading is in no block. */
 export function blocksOf(lines: readonly string[]): Block[] {
   const blocks: Block[] = [];
   const open = (title: string, depth: number, line: number): void => {
@@ -52,6 +52,7 @@ export function blocksOf(lines: readonly string[]): Block[] {
   return blocks;
 }
 
+/** The marker of the code fence that is open after this line, given the one that was open before it. */
 function fenceAfter(open: string | undefined, text: string): string | undefined {
   const [, marker, rest = ''] = FENCE.exec(text) ?? [];
   if (open) return marker?.startsWith(open) && rest.trim() === '' ? undefined : open;
@@ -90,7 +91,7 @@ export function editLines(bytes: Buffer, edits: ReadonlyMap<number, (line: strin
   return Buffer.from(lines.map((text, line) => edits.get(line)?.(text) ?? text).join('\n'), 'latin1');
 }
 
-/** Puts new lines in the place of those from `start` up to `end`, with the file's own line ending. */
+/** Replaces the lines from `start` up to but not including `end`, with the file's own line ending. */
 export function replaceLines(bytes: Buffer, start: number, end: number, lines: readonly string[]): Buffer {
   const eol = bytes.includes('\r\n') ? '\r\n' : '\n';
   const old = bytes.toString('latin1').split(/(?<=\n)/);
@@ -111,15 +112,15 @@ export function appendBlock(bytes: Buffer, lines: readonly string[]): Buffer {
   return Buffer.concat([bytes, Buffer.from(gap + lines.join(eol) + eol)]);
 }
 
-/** Captured text as inline code, which it cannot break out of. */
+/** Formats untrusted text as inline code that the text cannot break out of. */
 export function codeSpan(text: string): string {
-  // Our own markers are comments, so captured text must not be able to spell one.
+  // Our markers are HTML comments, so `<!--` is respelt with look-alike hyphens.
   const content = oneLine(text).replaceAll('<!--', '<!‐‐') || ' ';
   const ticks = ticksAround(content, 1);
   return ticks.length > 1 ? `${ticks} ${content} ${ticks}` : `${ticks}${content}${ticks}`;
 }
 
-/** The same for text of several lines. */
+/** Formats untrusted text as a fenced block that the text cannot close. */
 export function codeBlock(language: string, text: string): string {
   const fence = ticksAround(text, 3);
   return `${fence}${language}\n${text}\n${fence}`;

@@ -1,8 +1,8 @@
-// A child with a deadline, whose whole tree ends when it does.
+// Runs a child process with a deadline, and kills its whole process tree when it ends.
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { StringDecoder } from 'node:string_decoder';
-import { errorCode } from './errors.ts';
+import { errorCode, ignoreErrors } from './errors.ts';
 
 const MAX_OUTPUT_BYTES = 64 << 20;
 
@@ -12,7 +12,7 @@ export interface ProcessOptions {
   /** May be left out where `signal` carries the deadline. */
   timeoutMs?: number;
   input?: string;
-  /** The command is a line for the system's shell. Only for one that the user wrote. */
+  /** Runs the command through the system's shell. Use it only for a command that the user wrote. */
   shell?: boolean;
   signal?: AbortSignal;
   onOutput?(text: string): void;
@@ -24,7 +24,7 @@ export interface Finished {
   /** The same as `stdout`, for output that need not be text. */
   stdoutBytes: Buffer;
   stderr: string;
-  /** Why it did not end by itself. */
+  /** Why the process was killed or never started. Absent if it ended by itself. */
   cut?: 'timeout' | 'aborted' | 'too-much-output' | 'not-found';
 }
 
@@ -32,23 +32,23 @@ export function runProcess(command: string, args: readonly string[], options: Pr
   const { cwd, env, shell, signal, timeoutMs, input = '', onOutput } = options;
   const result: Finished = { status: null, stdout: '', stdoutBytes: Buffer.alloc(0), stderr: '' };
   if (signal?.aborted) return Promise.resolve({ ...result, cut: 'aborted' });
-  // A group of its own, so that one signal reaches all that it started.
+  // The child gets its own process group, so that one signal reaches everything that it starts.
   const child = spawn(command, args, { cwd, env, shell, detached: process.platform !== 'win32', windowsHide: true });
-  const guard = guardOf(child.pid);
+  const watchdog = startWatchdog(child.pid);
   let killing: Promise<void> | undefined;
-  const cut = (why: Finished['cut']): void => {
+  const stop = (why: Finished['cut']): void => {
     result.cut ??= why;
     killing ??= killTree(child.pid);
   };
-  const abort = (): void => cut('aborted');
-  const timer = timeoutMs === undefined ? undefined : setTimeout(cut, timeoutMs, 'timeout');
+  const abort = (): void => stop('aborted');
+  const timer = timeoutMs === undefined ? undefined : setTimeout(stop, timeoutMs, 'timeout');
   signal?.addEventListener('abort', abort);
   const chunks: Record<'stdout' | 'stderr', Buffer[]> = { stdout: [], stderr: [] };
   const decoder = new StringDecoder();
   for (const name of ['stdout', 'stderr'] as const) {
     let size = 0;
     child[name].on('data', (chunk: Buffer) => {
-      if (size > MAX_OUTPUT_BYTES) return cut('too-much-output');
+      if (size > MAX_OUTPUT_BYTES) return stop('too-much-output');
       size += chunk.length;
       chunks[name].push(chunk);
       if (name === 'stdout') onOutput?.(decoder.write(chunk));
@@ -61,7 +61,7 @@ export function runProcess(command: string, args: readonly string[], options: Pr
   });
   child.on('exit', () => {
     if (!killing && child.pid) kill(-child.pid);
-    // Something that left the group may still hold the pipes open.
+    // A process that left the group may still hold the pipes open, so they are closed after a grace period.
     setTimeout(() => child.stdout.destroy() && child.stderr.destroy(), 2000).unref();
   });
   return new Promise((resolve) =>
@@ -69,7 +69,7 @@ export function runProcess(command: string, args: readonly string[], options: Pr
       clearTimeout(timer);
       signal?.removeEventListener('abort', abort);
       await killing;
-      guard?.kill('SIGKILL');
+      watchdog?.kill('SIGKILL');
       const [stdoutBytes, stderr] = [Buffer.concat(chunks.stdout), Buffer.concat(chunks.stderr).toString()];
       resolve({ ...result, status, stdout: stdoutBytes.toString(), stdoutBytes, stderr });
     }),
@@ -77,19 +77,17 @@ export function runProcess(command: string, args: readonly string[], options: Pr
 }
 
 /**
- * If we are killed outright, nothing of ours runs, and an agent would go on spending. This shell sees our end of its
- * input close, and ends the group: gently first, so that the agent ends its own commands.
+ * Starts a shell that ends the child's group if we are killed outright, so that an agent does not go on spending.
+ * The shell waits for its input to close, and sends TERM before KILL so that the agent can end its own commands.
  */
-function guardOf(pid: number | undefined): ChildProcess | undefined {
+function startWatchdog(pid: number | undefined): ChildProcess | undefined {
   if (pid === undefined || process.platform === 'win32') return undefined;
   const script = `read -r line; kill -s TERM -- -${pid} && sleep 2 && kill -s KILL -- -${pid}`;
-  return spawn('/bin/sh', ['-c', script], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] }).on(
-    'error',
-    () => {},
-  );
+  const shell = spawn('/bin/sh', ['-c', script], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+  return shell.on('error', () => {});
 }
 
-/** An agent starts its commands in groups of their own, so they are looked up while their parent still lives. */
+/** Kills a process and its descendants. They are listed first, since an agent's commands have groups of their own. */
 async function killTree(pid: number | undefined): Promise<void> {
   if (pid === undefined) return;
   const { default: pidtree } = await import('pidtree');
@@ -97,10 +95,7 @@ async function killTree(pid: number | undefined): Promise<void> {
   for (const one of [pid, ...descendants]) for (const target of [-one, one]) kill(target);
 }
 
+/** Kills a process, or a group if `target` is negative. Either may be gone already. */
 function kill(target: number): void {
-  try {
-    process.kill(target, 'SIGKILL');
-  } catch {
-    // It is gone, or leads no group.
-  }
+  ignoreErrors(() => process.kill(target, 'SIGKILL'));
 }

@@ -1,38 +1,36 @@
-// Hides what looks like a credential. The finders in secrets/ say where one stands.
+// Hides what looks like a credential. The finders in secrets/ locate the secrets in a text.
 
-import { anyOf, lazyPattern } from './patterns.ts';
 import { COMMAND_FINDERS } from './secrets/commands.ts';
 import { VALUE } from './secrets/finder.ts';
 import { FORMAT_FINDERS, randomRuns } from './secrets/formats.ts';
 import { NAME_FINDER } from './secrets/names.ts';
 import { SENTENCE_FINDERS } from './secrets/sentences.ts';
 import { replaceSpans, type Span } from './spans.ts';
-import { clip, includesAny, oneLine, withoutEscapes } from './text.ts';
+import { anyOf, clip, includesAny, oneLine, withoutEscapes } from './text.ts';
 
 export const REDACTED = '[redacted]';
-/** How far past a cut the finders look, since what marks a secret can follow it. */
+/** How far the finders read past the point where a text is cut, since what marks a secret can follow the secret. */
 export const LOOKAHEAD = 1000;
 const SHORTEST_LISTED_SECRET = 4;
 const MAX_LISTED_SECRETS = 50;
 
-const FINDERS = [...FORMAT_FINDERS, NAME_FINDER, ...COMMAND_FINDERS, ...SENTENCE_FINDERS].map(({ words, find }) => ({
-  cues: words.map((word) => word.toLowerCase()),
-  find,
-}));
-const anyCue = lazyPattern(() => anyOf(new Set(FINDERS.flatMap(({ cues }) => cues))), '');
-const assignment = lazyPattern(() => String.raw`(?<![\w-])(\w+)=(?!"?\$\()(${VALUE})`, 'g');
+export const SECRET_FINDERS = [...FORMAT_FINDERS, NAME_FINDER, ...COMMAND_FINDERS, ...SENTENCE_FINDERS].map(
+  ({ cues, find }) => ({ cues: cues.map((cue) => cue.toLowerCase()), find }),
+);
+const ANY_CUE = new RegExp(anyOf(new Set(SECRET_FINDERS.flatMap(({ cues }) => cues))));
+const ASSIGNMENT = new RegExp(String.raw`(?<![\w-])(\w+)=(?!"?\$\()(${VALUE})`, 'g');
 
-/** `$NAME`, `"${NAME}"` or a path below one. In single quotes, a dollar is part of the secret. */
+/** Matches a variable in a secret's place: `$NAME`, `"${NAME}"` or a path below one. In single quotes, `$` is literal. */
 const REFERENCE = /^\\?"?\$(?:\{(\w+)\}|(?:env:)?([A-Za-z_]\w*|\d))(?:\/[\w./-]*)?\\?"?`?[.,]?$/;
 const NO_SECRET = /^\\?["'`]?(?:\[redacted|\$\{\{|(?<!')\$\(|(?:true|false|null|…)?\\?["'`]?$)/;
 
 function candidatesIn(text: string): Span[] {
   const lowered = text.toLowerCase();
-  if (!anyCue().test(lowered)) return [];
-  return FINDERS.flatMap(({ cues, find }) => (includesAny(lowered, cues) ? find(text) : []));
+  if (!ANY_CUE.test(lowered)) return [];
+  return SECRET_FINDERS.flatMap(({ cues, find }) => (includesAny(lowered, cues) ? find(text) : []));
 }
 
-/** Where a name or a place marks a secret. A variable that stands in such a place makes its own value one. */
+/** Finds the secrets that a name or a position marks. For a variable there, its assigned value is the secret. */
 function markedSecrets(text: string): Span[] {
   const variables = new Set<string>();
   const isLiteral = ({ start, end }: Span): boolean => {
@@ -43,7 +41,7 @@ function markedSecrets(text: string): Span[] {
   };
   const spans = candidatesIn(text).filter(isLiteral);
   if (variables.size === 0) return spans;
-  for (const { 0: whole, 1: name = '', 2: value = '', index } of text.matchAll(assignment())) {
+  for (const { 0: whole, 1: name = '', 2: value = '', index } of text.matchAll(ASSIGNMENT)) {
     const span = { start: index + whole.length - value.length, end: index + whole.length };
     if (variables.has(name) && isLiteral(span)) spans.push(span);
   }
@@ -51,12 +49,11 @@ function markedSecrets(text: string): Span[] {
 }
 
 /**
- * The secrets of a command, without their quotes, for hiding them where its parts are stored apart. A plain word that
- * the command also uses openly is left out: `TOKEN=test npm test` must not lose its script.
+ * Lists a command's secrets, unquoted, so that they can be hidden in parts of it that are stored apart. A plain word
+ * that the command also uses openly is left out: `TOKEN=test npm test` must not lose its script.
  */
 export function secretsIn(command: string): string[] {
   const spans = markedSecrets(command);
-  if (spans.length === 0) return [];
   const open = replaceSpans(command, spans, ' ');
   const values = spans.map(({ start, end }) => command.slice(start, end).replace(/^\$?\\?["']|\\?["']$/g, ''));
   const isDistinct = (value: string): boolean =>
@@ -67,20 +64,19 @@ export function secretsIn(command: string): string[] {
     .filter(isDistinct);
 }
 
-/** The first `length` characters, redacted. */
+/** Returns the first `length` characters of the text, redacted. */
 function redactStart(text: string, length: number): string {
   const seen = text.slice(0, length + LOOKAHEAD);
   const spans = markedSecrets(seen).concat(randomRuns(seen));
-  const kept = text.slice(0, length);
-  return spans.length === 0 ? kept : replaceSpans(kept, spans, REDACTED);
+  return replaceSpans(text.slice(0, length), spans, REDACTED);
 }
 
-/** Hides what looks like a credential. It errs on the side of hiding. */
+/** Replaces what looks like a credential with `[redacted]`. When in doubt, it hides. */
 export function redact(text: string): string {
   return redactStart(text, text.length);
 }
 
-/** The one way in which outside text becomes storable: redacted, on one line, and short. */
+/** Makes outside text safe to store: redacted, on one line, and at most `limit` characters long. */
 export function capture(text: string, limit: number): string {
   // More than the limit is kept at first, since redaction and joining the lines both shorten the text.
   const length = limit + LOOKAHEAD;

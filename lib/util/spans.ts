@@ -16,7 +16,7 @@ export function replaceSpans(text: string, spans: readonly Span[], mark: string)
   return result + text.slice(done);
 }
 
-/** Every place where the part stands in the text, without overlaps. The part must not be empty. */
+/** Finds every occurrence of `part`, without overlaps. `part` must not be empty. */
 export function spansOf(text: string, part: string): Span[] {
   const spans: Span[] = [];
   for (let start = text.indexOf(part); start !== -1; start = text.indexOf(part, start + part.length))

@@ -1,5 +1,5 @@
-/** The fewest letters to add, drop or change. */
-function editsBetween(from: string, to: string): number {
+/** The Levenshtein distance: the fewest letters to add, drop or change. */
+function editDistance(from: string, to: string): number {
   let row = Array.from({ length: to.length + 1 }, (_, at) => at);
   for (const letter of from) {
     const above = (at: number): number => row[at] ?? 0;
@@ -12,11 +12,11 @@ function editsBetween(from: string, to: string): number {
   return row[to.length] ?? 0;
 }
 
-/** A sentence to append, with its leading space. Empty where nothing is near. */
+/** Suggests the nearest known name, as ` Did you mean "x"?` with the leading space. Empty if no name is near. */
 export function didYouMean(typed: string, known: readonly string[], prefix = ''): string {
   const word = typed.slice(0, 100).toLowerCase();
   const [nearest] = known
-    .map((name) => ({ name, edits: editsBetween(word, name.toLowerCase()) }))
+    .map((name) => ({ name, edits: editDistance(word, name.toLowerCase()) }))
     .filter(({ name, edits }) => edits <= Math.ceil(name.length / 3))
     .sort((a, b) => a.edits - b.edits);
   return nearest ? ` Did you mean "${prefix}${nearest.name}"?` : '';

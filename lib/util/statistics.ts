@@ -10,7 +10,7 @@ export const Z_95 = 1.959964;
 export const Z_99 = 2.575829;
 export const Z_99_9 = 3.290527;
 
-/** Wilson's score interval for a rate. With no data it is every rate. */
+/** Wilson's score interval for a rate. With no samples it is 0 to 1. */
 export function rateInterval({ hits, n }: Count, z: number): Interval {
   if (n === 0) return [0, 1];
   const centre = hits + (z * z) / 2;

@@ -8,19 +8,16 @@ const TERMINAL_ESCAPE = /\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b
 const SPACE_OR_HIDDEN = /[\s\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069]+/g;
 
 export function withoutEscapes(text: string): string {
-  return text.includes('\x1b') ? text.replace(TERMINAL_ESCAPE, '') : text;
+  return text.replace(TERMINAL_ESCAPE, '');
 }
 
-/** Text that is safe to show on one line of a terminal or a Markdown file. */
+/** Makes text safe to show on one line: drops terminal escapes, and turns whitespace and control marks into one space. */
 export function oneLine(text: string): string {
-  if (!/[^ -~]| {2}/.test(text)) return text.trim();
   return withoutEscapes(text).replace(SPACE_OR_HIDDEN, ' ').trim();
 }
 
-/** Spares a hook a pattern, whose compiling would cost more than these few searches. */
 export function includesAny(text: string, parts: readonly string[]): boolean {
-  for (const part of parts) if (text.includes(part)) return true;
-  return false;
+  return parts.some((part) => text.includes(part));
 }
 
 export function endsWithAny(text: string, endings: readonly string[]): boolean {
@@ -31,24 +28,28 @@ export function withoutBom(text: string): string {
   return text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
 }
 
+/** A count with its noun, as in `1,200 calls`. `toLocaleString` would cost a hook 17 ms to load its data. */
 export function plural(count: number, noun: string, many = `${noun}s`): string {
   const digits = count < 1000 ? count : String(count).replace(/\B(?=(\d{3})+$)/g, ',');
   return `${digits} ${count === 1 ? noun : many}`;
 }
 
-/** A set from a list of words that is easier to read as one string. Hooks build dozens, so it uses no pattern. */
+/** Makes a set of the words in a string, which is easier to read than a long list. */
 export function wordSet(words: string): ReadonlySet<string> {
-  const set = new Set(words.replaceAll('\n', ' ').split(' '));
-  set.delete('');
-  return set;
+  return new Set(words.match(/\S+/g));
 }
 
-/** Orders by code unit, which is the same on every machine. */
+/** The source of a regular expression that matches any of the words literally. */
+export function anyOf(words: Iterable<string>): string {
+  return `(?:${[...words].map((word) => word.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|')})`;
+}
+
+/** Compares by code unit, so that the order is the same on every machine. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** One word of a POSIX shell, whatever it holds. */
+/** Quotes any text as one word of a POSIX shell. */
 export function shellWord(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }

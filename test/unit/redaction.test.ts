@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { capture, redact } from '../../lib/util/redact.ts';
-import { SECRETS_IN_COMMANDS, SECRETS_IN_PROSE } from '../support/secrets.ts';
+import { capture, redact, SECRET_FINDERS } from '../../lib/util/redact.ts';
+import { anyOf } from '../../lib/util/text.ts';
+import { PLANTED, SECRETS_IN_COMMANDS, SECRETS_IN_PROSE } from '../support/secrets.ts';
 
 const PLACES = [...SECRETS_IN_COMMANDS, ...SECRETS_IN_PROSE];
 
@@ -13,6 +14,17 @@ test.each(PLACES)('hides the secret in $text, wherever the text is cut', ({ secr
   for (let limit = 1; limit <= text.length; limit++) expect(capture(text, limit)).not.toContain(secret.slice(0, 4));
 });
 
+// `redact` skips a finder on text without its cues, so a pattern that could match there would leak.
+test('no finder finds a secret in text that lacks its cues', () => {
+  const texts = [...PLACES, ...PLANTED].map(({ text }) => text);
+  for (const { cues, find } of SECRET_FINDERS) {
+    const anyCue = new RegExp(anyOf(cues), 'gi');
+    const withoutCues = texts.flatMap((text) => [text.replace(anyCue, 'zz'), text.replace(anyCue, '')]);
+    const leaks = withoutCues.filter((text) => text.search(anyCue) === -1 && find(text).length > 0);
+    expect(leaks, `the finder for ${cues.join(', ')}`).toEqual([]);
+  }
+});
+
 test.each([
   ['{"password": 4747}', '{"password": [redacted]}'],
   ['pin: 4747', 'pin: [redacted]'],
@@ -20,6 +32,7 @@ test.each([
   ['echo x | sudo -S make', 'echo [redacted] | sudo -S make'],
   ['curl "h/a?key=x&page=2"', 'curl "h/a?key=[redacted]&page=2"'],
   ['curl -H "Authorization: Bearer x" h', 'curl -H "Authorization: Bearer [redacted]" h'],
+  [`htpasswd -b ${'a'.repeat(60)} me x`, `htpasswd -b ${'a'.repeat(60)} me [redacted]`],
   ['sshpass -p x ssh -p 22 db && mkdir -p a', 'sshpass -p [redacted] ssh -p 22 db && mkdir -p a'],
 ])('hides no more than the secret in %s', (text, redacted) => expect(redact(text)).toBe(redacted));
 

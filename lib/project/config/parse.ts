@@ -1,4 +1,4 @@
-// Settings as people type them, to checked values. Hooks load this only when the file has changed.
+// Parses and checks settings as people type them. Hooks load this only when the file has changed.
 import { isMap, isScalar, isSeq, LineCounter, parseDocument, type YAMLMap } from 'yaml';
 import type * as z from 'zod/mini';
 import { errorMessage, UserError } from '../../util/errors.ts';
@@ -18,14 +18,14 @@ const TYPE_NAMES: Record<string, string> = {
 
 type Tree = Record<string, unknown>;
 
-/** Names ignore letter case, `-` and `_`. */
+/** Normalises a setting's name for comparison, ignoring letter case, spaces, `-` and `_`. */
 export const foldName = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, '');
 
 export function parseConfig(text: string, fileName: string): Config {
   return parseSettings(text, fileName, configSchema());
 }
 
-/** Every setting in the schema needs a default, which also tells how its value may be spelt. */
+/** Parses YAML against a schema. Every setting needs a default, whose type tells how the value may be spelt. */
 export function parseSettings<T extends Tree>(text: string, fileName: string, schema: z.ZodMiniType<T>): T {
   if (text.length > MAX_CHARACTERS)
     throw new UserError(`${fileName} is larger than 256 KB, so it is not a settings file.`);
@@ -62,7 +62,7 @@ export function parseSettings<T extends Tree>(text: string, fileName: string, sc
       values[name] =
         typeof fallback === 'object' && !Array.isArray(fallback)
           ? read(value, fallback as Tree, `${prefix}${name}.`)
-          : asTyped(plain(value), fallback);
+          : coerce(plain(value), fallback);
     }
     return values;
   };
@@ -79,7 +79,7 @@ export function parseSettings<T extends Tree>(text: string, fileName: string, sc
 }
 
 function unknownSetting(typed: string, known: readonly string[], prefix: string): string {
-  // The manual writes `detect.window`, and people copy that.
+  // The manual writes `detect.window`, and people copy that as a key, so a dotted name gets a hint of its own.
   const [outer = '', inner] = typed.split('.');
   const hint =
     inner && known.includes(outer)
@@ -89,10 +89,10 @@ function unknownSetting(typed: string, known: readonly string[], prefix: string)
 }
 
 /** Accepts the spellings that have only one meaning: `"3"`, `Yes`, `On-Read`, `20%`, and `a, b` for a list. */
-function asTyped(value: unknown, fallback: unknown): unknown {
+function coerce(value: unknown, fallback: unknown): unknown {
   if (value === null) return undefined;
   const items = typeof value === 'string' ? value.split(',') : value;
-  if (Array.isArray(fallback) && Array.isArray(items)) return items.map((item) => asTyped(item, fallback[0] ?? ''));
+  if (Array.isArray(fallback) && Array.isArray(items)) return items.map((item) => coerce(item, fallback[0] ?? ''));
   if (typeof value !== 'string') return value;
   const word = value.trim().toLowerCase();
   if (typeof fallback === 'boolean') return SWITCH_WORDS[word] ?? value;
@@ -102,7 +102,7 @@ function asTyped(value: unknown, fallback: unknown): unknown {
   return /^[a-z-]+$/.test(String(fallback)) ? word : value.trim();
 }
 
-/** `1.5`, `150000`, `150,000`, `150_000` or `150k`. */
+/** Parses a number as people type it: `1.5`, `150000`, `150,000`, `150_000` or `150k`. */
 export function typedNumber(text: string): number | undefined {
   const [, digits, thousands] = /^([1-9]\d{0,2}(?:[,_]\d{3})+|\d+(?:\.\d+)?)(k?)$/i.exec(text.trim()) ?? [];
   return digits === undefined ? undefined : Number(digits.replace(/[,_]/g, '') + (thousands ? 'e3' : ''));

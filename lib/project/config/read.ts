@@ -1,9 +1,8 @@
 import { readCache, readText, statOf, writeCache } from '../../storage/files.ts';
-import { errorCode, UserError } from '../../util/errors.ts';
+import { errorCode, ignoreErrors, UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
-import { BUILD_ID } from '../../util/version.ts';
-import { bestEffort } from '../best-effort.ts';
-import { recordFault } from '../faults.ts';
+import { BUILD_ID } from '../../util/package.ts';
+import { bestEffort, recordFault } from '../faults.ts';
 import { CONFIG_PATH } from '../paths.ts';
 import type { Project } from '../project.ts';
 import type { RecoveredConfig } from './recovery.ts';
@@ -20,18 +19,18 @@ function readSettingsFile(file: string): string | undefined {
   return readText(file);
 }
 
-/** A worktree on a branch older than `init` has no settings of its own. */
+/** Reads the checkout's settings, or else the main checkout's: a branch older than `init` has none of its own. */
 function configText(project: Project): string {
   return readSettingsFile(project.tracked(CONFIG_PATH)) ?? readSettingsFile(project.shared(CONFIG_PATH)) ?? '';
 }
 
-/** For commands: writes nothing, and throws on a mistake in the file. */
+/** Reads the settings for a command. It writes nothing, and throws on a mistake in the file. */
 export async function readConfig(project: Project): Promise<Config> {
   const { parseConfig } = await import('./parse.ts');
   return parseConfig(configText(project), CONFIG_PATH);
 }
 
-/** For hooks: YAML is parsed once per change, and a mistake costs only the settings that it touches. */
+/** Reads the settings for a hook. YAML is parsed once per change, and a mistake costs only the settings it touches. */
 export async function cachedConfig(project: Project, now: Date): Promise<RecoveredConfig> {
   let text = '';
   let refusal = '';
@@ -50,10 +49,7 @@ export async function cachedConfig(project: Project, now: Date): Promise<Recover
   if (refusal) recovered.mistake = { message: `${refusal} Hooks use the defaults.`, identity: shortHash(refusal) };
   const problem = refusal || recovered.problem;
   if (problem) recordFault(project, 'bad-config', problem, now);
-  try {
-    writeCache(cache, { basis, ...recovered });
-  } catch {
-    // The next hook parses the file again. A write that matters reports what is wrong with the disk.
-  }
+  // If the cache cannot be written, the next hook parses the file again.
+  ignoreErrors(() => writeCache(cache, { basis, ...recovered }));
   return recovered;
 }

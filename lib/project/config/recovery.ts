@@ -1,32 +1,32 @@
-// What hooks make of a settings file with mistakes in it: every setting that can still be read in only one way.
+// Recovers what it can of a settings file with mistakes, for hooks: every setting that still has only one reading.
 import { isMap, isScalar, isSeq, LineCounter, parseDocument, type YAMLMap } from 'yaml';
-import { errorMessage } from '../../util/errors.ts';
+import { errorMessage, ignoreErrors } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { didYouMean } from '../../util/spelling.ts';
 import { clip, oneLine } from '../../util/text.ts';
 import { type Mistake, placeOf } from '../mistake.ts';
 import { foldName, parseSettings } from './parse.ts';
-import { type Config, configSchema } from './schema.ts';
+import { type Config, configSchema, defaultConfig } from './schema.ts';
 
 /** The switches for privacy and silence, with the value that each takes when it cannot be read. */
-const QUIET_SIDES = [
+const QUIET_VALUES = [
   ['habits', 'requests', false],
   ['tickets', 'corrections', false],
   ['notices', 'enabled', false],
   ['brief', 'maxCharacters', 0],
   ['map', 'tags', 'on-read'],
 ] as const;
-/** Many times the number of settings. Without a bound, a file of junk would outlast the hook's timeout. */
+/** The most lines of settings that a hook reads. Without a bound, a file of junk would outlast the hook's timeout. */
 const MAX_LINES = 1000;
-const YAML_OPTIONS = { prettyErrors: false, uniqueKeys: false };
 /** The value of an entry that is not YAML, or is of a shape that no setting has. */
 const UNREADABLE = {};
+const GROUP_NAMES = new Set(Object.keys(defaultConfig()));
 
 type Groups = Record<string, Record<string, unknown>>;
 
 interface Entry {
   line: number;
-  /** Folded. `name` is empty for a line at the top level. */
+  /** Both names have been through `foldName`. `name` is empty for a line at the top level. */
   group: string;
   name: string;
   value: unknown;
@@ -34,7 +34,7 @@ interface Entry {
 
 export interface RecoveredConfig {
   config: Config;
-  /** As a command reports it. */
+  /** The first mistake, worded as a command would report it. */
   problem?: string;
   mistake?: Mistake;
 }
@@ -62,13 +62,10 @@ export function recoverConfig(text: string, fileName: string): RecoveredConfig {
     const setting = Object.keys(groups[group] ?? {}).find((known) => foldName(known) === name);
     const readings = [...new Set(entries.map(({ value }) => JSON.stringify(value)))].map((value) => {
       if (name && !setting) return undefined;
-      try {
-        const typed = `${JSON.stringify(group)}: ${setting ? `{"${setting}": ${value}}` : value}`;
-        const read = (parseSettings(typed, fileName, schema) as unknown as Groups)[group];
-        return name ? read?.[setting as string] : value === JSON.stringify(UNREADABLE) ? undefined : true;
-      } catch {
-        return undefined;
-      }
+      const typed = `${JSON.stringify(group)}: ${setting ? `{"${setting}": ${value}}` : value}`;
+      const parsed = ignoreErrors(() => parseSettings(typed, fileName, schema)) as Groups | undefined;
+      if (!parsed) return undefined;
+      return setting ? parsed[group]?.[setting] : value === JSON.stringify(UNREADABLE) ? undefined : true;
     });
     // A setting that is given twice stands only if both mean the same.
     const [reading] = readings;
@@ -84,8 +81,8 @@ export function recoverConfig(text: string, fileName: string): RecoveredConfig {
   const beyond = foldName(all.slice(lines.length).map(withoutComment).join());
   const isInDoubt = (group: string, name: string): boolean =>
     beyond.includes(foldName(name)) ||
-    unread.some((entry) => mayMean(entry, textOf(entry.line), group, name, Object.keys(groups[group] ?? {})));
-  const quieted = QUIET_SIDES.filter(([group, name]) => !kept.has(`${group}.${name}`) && isInDoubt(group, name));
+    unread.some((entry) => mayHaveMeant(entry, textOf(entry.line), group, name, Object.keys(groups[group] ?? {})));
+  const quieted = QUIET_VALUES.filter(([group, name]) => !kept.has(`${group}.${name}`) && isInDoubt(group, name));
   for (const [group, name, value] of quieted) Object.assign(groups[group] ?? {}, { [name]: value });
 
   const switches = quieted.map(([group, name, value]) => `${group}.${name} as ${value}`);
@@ -105,8 +102,8 @@ function withoutComment(line: string): string {
   return line.replace(/(?:^|\s)#.*/, '');
 }
 
-/** The cause may quote the file, and a cloned one must not speak to the user as us. So only a short name and value do. */
-function causeOf(problem: string, fileName: string, textOf: (line: number) => string) {
+/** Words the problem for the user. Only a short `name: value` line is quoted, so that a clone cannot speak as us. */
+function causeOf(problem: string, fileName: string, textOf: (line: number) => string): { line: number; cause: string } {
   const line = Number(/^:(\d+):/.exec(problem.slice(fileName.length))?.[1] ?? 0);
   const isPlain = /^(?:[\w.-]{1,40}:? *[^\s"]{0,20})?$/.test(textOf(line));
   const cause = clip(oneLine(problem.replace(/ Known here: .*/s, '')), 200);
@@ -126,8 +123,14 @@ function bySetting(entries: readonly Entry[]): [Entry, ...Entry[]][] {
 }
 
 /** Whether an entry that was left out may have been an attempt to set this switch to its quiet side. */
-function mayMean(entry: Entry, text: string, group: string, name: string, namesInGroup: readonly string[]): boolean {
-  // A size that is merely too large asks for no silence.
+function mayHaveMeant(
+  entry: Entry,
+  text: string,
+  group: string,
+  name: string,
+  namesInGroup: readonly string[],
+): boolean {
+  // A size that is merely too large was no attempt to silence the brief.
   if (name === 'maxCharacters' && Number(entry.value) > 600) return false;
   const resembles = (typed: string, known: string): boolean => didYouMean(foldName(typed), [known]) !== '';
   const isInGroup = resembles(entry.group, group);
@@ -138,7 +141,7 @@ function mayMean(entry: Entry, text: string, group: string, name: string, namesI
   );
 }
 
-/** YAML's own recovery lets an open quote or bracket swallow the rest, so a file with bad syntax is read line by line. */
+/** Lists the file's entries. With bad syntax it reads line by line, since an open quote would swallow all later lines. */
 function entriesOf(lines: readonly string[]): Entry[] {
   const lineCounter = new LineCounter();
   const whole = mapIn(lines.join('\n'), lineCounter);
@@ -155,7 +158,7 @@ function entriesOf(lines: readonly string[]): Entry[] {
     const map = text.includes(':') ? mapIn(text) : undefined;
     const value = map && plainValue(map.items[0]?.value);
     // A group's name stands alone, though it may be indented by mistake or have lost its colon.
-    if (isGroupName(name) && /^\S+$/.test(text) && !/:./.test(text)) {
+    if (GROUP_NAMES.has(name) && /^\S+$/.test(text) && !/:./.test(text)) {
       group = name;
     } else if (isTopLevel) {
       if (value === null || !text.includes(':')) group = name;
@@ -167,14 +170,8 @@ function entriesOf(lines: readonly string[]): Entry[] {
   return entries;
 }
 
-const GROUP_NAMES = new Set(Object.keys(configSchema().parse({})));
-
-function isGroupName(name: string): boolean {
-  return GROUP_NAMES.has(name);
-}
-
 function mapIn(text: string, lineCounter?: LineCounter): YAMLMap | undefined {
-  const { contents, errors } = parseDocument(text, { ...YAML_OPTIONS, lineCounter });
+  const { contents, errors } = parseDocument(text, { prettyErrors: false, uniqueKeys: false, lineCounter });
   return errors.length === 0 && isMap(contents) ? contents : undefined;
 }
 

@@ -1,8 +1,10 @@
 // Every setting, with its default. docs/settings.md explains them.
 import * as z from 'zod/mini';
 
+/** A whole-number setting, with its default and its bounds. */
 export const whole = (fallback: number, least = 1, most = 1000) =>
   z._default(z.int().check(z.gte(least), z.lte(most)), fallback);
+/** A group of settings, which may be left out or left empty. */
 export const group = <Shape extends z.core.$ZodShape>(shape: Shape) =>
   z.pipe(
     z.transform((value: unknown) => value ?? {}),

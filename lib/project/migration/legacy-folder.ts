@@ -1,4 +1,4 @@
-// `.atlas/local/` as version 0.1 left it, and whether it is this user's. A clone or an archive can hold one too.
+// Decides whether the state that version 0.1 left in `.atlas/local/` is this user's. A clone can hold that folder too.
 
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,21 +11,21 @@ import { isPluginUser } from '../plugin-users.ts';
 import type { Project } from '../project.ts';
 import { isWorkflowJob } from '../state-folder.ts';
 
-/** In the private folder. While it is there, nothing is taken from `.atlas/local/`. */
+/** A marker file in the private folder. While it exists, nothing is taken from `.atlas/local/`. */
 export const FOREIGN_MARKER = 'foreign-local';
 
-/** What 0.1 wrote there, up to the first dot, less the files that people open and the switches that its hooks read. */
+/** The names of 0.1's state files, up to the first dot. Files that people open, and the switches, are not listed. */
 const STATE_NAMES = wordSet(`
   announced archive cache canaries canaries-on-offer claims diagnoses errors habits inbox journal last-hook made-up map
   nightly pain_ledger pulls requests revisions runs scorecard sessions skill-runs training trials unannounced-outage work`);
 
-/** The names in it that belong in the private folder. */
+/** Lists the entries of `.atlas/local/` that belong in the private folder. */
 export function legacyState(project: Project): string[] {
   const isState = (name: string): boolean => STATE_NAMES.has(name.split('.', 1)[0] ?? '') || name.endsWith('.pid');
   return listFolder(project.shared(LOCAL_PATH)).filter((name) => isState(name) && !name.endsWith('.lock'));
 }
 
-/** `unknown` is the user's unless git tracks it, and git could not be asked. */
+/** Says whose `.atlas/local/` is. `unknown` means that it is the user's unless git tracks it, and git failed to say. */
 export function legacyOwner(project: Project): 'user' | 'stranger' | 'unknown' {
   if (isMarkedForeign(project)) return 'stranger';
   // Once the private folder is there unmarked, whatever turns up untracked was written on this machine.
@@ -37,7 +37,7 @@ export function legacyOwner(project: Project): 'user' | 'stranger' | 'unknown' {
   return isCommitted === undefined ? 'unknown' : isCommitted ? 'stranger' : 'user';
 }
 
-/** These can only stop the hooks, so they need no proof. A paused project without git brings them when it is moved. */
+/** Whether the folder holds no state. Switches only stop the hooks, so they are trusted without proof. */
 function holdsOnlySwitches(project: Project): boolean {
   return project.hasSettings() && legacyState(project).length === 0;
 }
@@ -58,7 +58,7 @@ export function isMarkedForeign(project: Project): boolean {
   return existsSync(project.local(FOREIGN_MARKER));
 }
 
-/** Remembers the verdict, since the traces that we ourselves leave from now on would overturn it. */
+/** Records that `.atlas/local/` is a stranger's, since our own later traces would make it look like the user's. */
 export function markForeign(project: Project): void {
   if (!existsSync(project.local())) {
     // The folder appears with its marker, so that a hook running beside this one never sees it unmarked.
@@ -68,7 +68,7 @@ export function markForeign(project: Project): void {
     try {
       renameSync(draft, project.local());
     } catch {
-      // That other hook was first.
+      // Another hook made the folder first.
       remove(draft);
     }
   }

@@ -4,7 +4,7 @@ import { existsSync, utimesSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readText, remove, statOf, writeWhole } from '../../storage/files.ts';
 import { isUntrackedFile } from '../../storage/links.ts';
-import { parseJson } from '../../storage/log.ts';
+import { parseJson } from '../../util/json.ts';
 import { LOCAL_PATH } from '../paths.ts';
 import type { Project } from '../project.ts';
 
@@ -24,7 +24,7 @@ export function areSwitchesInStep(project: Project): boolean {
   });
 }
 
-/** A marker in either place is put in both. Of two pause logs, the latest entry decides. */
+/** Copies a marker that is in either place to both, and merges the pause logs. The latest entry decides on the pause. */
 export function syncSwitches(project: Project): void {
   const logs = placesOf(project, PAUSE_LOG);
   const [current, legacy] = logs.map((file) => readText(file));
@@ -40,7 +40,7 @@ export function syncSwitches(project: Project): void {
     const made = places.map(statOf).find(Boolean);
     for (const file of made ? places.filter((place) => statOf(place)?.size !== 0) : []) {
       writeWhole(file, '');
-      // `purged` is read by its time.
+      // The copy keeps the marker's time, since the time of `purged` says when the purge was.
       if (made) utimesSync(file, made.atime, made.mtime);
     }
   }
@@ -49,14 +49,14 @@ export function syncSwitches(project: Project): void {
 /** The files of `.atlas/local/` that only hooks of 0.1 have a use for. */
 export const LEGACY_LEFTOVERS = [...MARKERS, PAUSE_LOG, '.gitignore'].map((name) => `${LOCAL_PATH}/${name}`);
 
-/** Where to put the copy of a switch that hooks of 0.1 read, if a write there is safe and changes no tracked file. */
+/** Gives the path of a switch's copy for hooks of 0.1, or none if writing there is unsafe or changes a tracked file. */
 export function legacySwitch(project: Project, name: Switch): string[] {
   const [, file] = placesOf(project, name);
   const isBlocked = [dirname(file), dirname(dirname(file))].some((folder) => statOf(folder)?.isDirectory() === false);
   return !isBlocked && isUntrackedFile(project.checkout.mainRoot, `${LOCAL_PATH}/${name}`) ? [file] : [];
 }
 
-/** Puts the copies back after `git clean`, in a project whose settings would set hooks of 0.1 to work again. */
+/** Restores the copies after `git clean`. Without them, hooks of 0.1 would resume in a project that has settings. */
 export function restoreSwitches(project: Project): void {
   const isOff = existsSync(project.local('paused')) || existsSync(project.local('uninstalled'));
   if (isOff && project.hasSettings() && legacySwitch(project, 'paused').length > 0) syncSwitches(project);

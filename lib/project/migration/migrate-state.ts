@@ -1,13 +1,13 @@
-// Brings private state in from where it used to be: `.atlas/local/` of version 0.1, or the per-user folder of a project
+// Brings private state in from its earlier places: `.atlas/local/` of version 0.1, or the per-user folder of a project
 // that has since got git. Hooks of 0.1 go on writing there until the next `init`, so every run looks, at little cost.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder, makeFolder, readText, remove, writeWhole } from '../../storage/files.ts';
+import { finishInterruptedWrite } from '../../storage/journal.ts';
 import { realPath } from '../../storage/links.ts';
 import { isRunning, withLockIfFree } from '../../storage/lock.ts';
 import { errorCode, UserError } from '../../util/errors.ts';
-import { finishInterruptedWrite } from '../journal.ts';
 import { LOCAL_PATH } from '../paths.ts';
 import type { Project } from '../project.ts';
 import { perUserStateFolder } from '../state-folder.ts';
@@ -15,10 +15,10 @@ import { isMarkedForeign, legacyOwner, legacyState, markForeign } from './legacy
 import { areSwitchesInStep, restoreSwitches, syncSwitches } from './legacy-switches.ts';
 import { moveState } from './move-state.ts';
 
-/** What is not moved within this is left to the next run. */
+/** How long to wait for a lock. If it stays taken, the move is left to the next run. */
 const WAIT_MS = 2000;
 
-/** Gives the folder to use: the project's own, or the old one if that holds the state and the new one cannot be made. */
+/** Moves old state in, and returns the private folder. If that cannot be made, returns the old folder with the state. */
 export function migrateState(project: Project): string {
   const legacy = project.shared(LOCAL_PATH);
   let usable = project.local();
@@ -37,7 +37,7 @@ export function migrateState(project: Project): string {
     makeFolder(project.local());
     usable = project.local();
     if (owner === 'user') moveLegacyState(project, legacy);
-    // The state waits until git works again, but a pause cannot.
+    // The owner is unknown, so the state waits until git works again. A pause must take effect at once.
     else syncSwitches(project);
   } catch (error) {
     // A disk that is full or read-only loses nothing: the files stay, `atlas doctor` names them, and the next run retries.
@@ -48,21 +48,18 @@ export function migrateState(project: Project): string {
 
 function moveLegacyState(project: Project, legacy: string): void {
   withLockIfFree(project.local('ledger'), WAIT_MS, () => {
-    // First, so that a project that was paused or uninstalled never looks active.
+    // The switches go first, so that a project that was paused or uninstalled never looks active.
     syncSwitches(project);
-    // Only `init` wrote this file.
+    // In 0.1 only `init` wrote this `.gitignore`, so it shows that `init` has run.
     if (existsSync(join(legacy, '.gitignore')) && !existsSync(project.local('initialised')))
       writeWhole(project.local('initialised'), '');
     // Hooks of 0.1 take this lock for the ledger, the plan and the journal.
     withLockIfFree(join(legacy, 'ledger'), WAIT_MS, () => {
-      finishInterruptedWrite(project, legacy);
-      // A job of 0.1 that is running goes on writing its log, so that moves once it has ended.
-      const waiting = isJobRunning(legacy) ? /^work$|\.pid$/ : undefined;
-      moveState(
-        legacy,
-        legacyState(project).filter((name) => !waiting?.test(name)),
-        project,
-      );
+      finishInterruptedWrite(legacy);
+      // A running job of 0.1 goes on writing its log, so its files stay until it has ended.
+      const staying = isJobRunning(legacy) ? /^work$|\.pid$/ : undefined;
+      const names = legacyState(project).filter((name) => !staying?.test(name));
+      moveState(legacy, names, project);
     });
   });
 }
@@ -75,7 +72,7 @@ function isJobRunning(legacy: string): boolean {
 }
 
 function adoptPerUserState(project: Project): void {
-  // The marker shows a move that was cut short. It spares every other hook the look in the user's folder.
+  // This marker shows a move that was cut short. Without one, an existing private folder needs no look in `~/.atlas/`.
   const moving = project.local('moving-in');
   if (existsSync(project.local()) ? !existsSync(moving) : !project.hasSettings()) return;
   const earlier = perUserStateFolder(realPath(project.checkout.mainRoot));

@@ -16,7 +16,7 @@ import {
   writeWhole,
 } from '../../storage/files.ts';
 import { appendLines } from '../../storage/log.ts';
-import { errorCode } from '../../util/errors.ts';
+import { errorCode, ignoreErrors } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { vanishedPluginUsers } from '../plugin-users.ts';
 import type { Project } from '../project.ts';
@@ -26,9 +26,9 @@ import { checkoutKeysByRoot } from '../state-folder.ts';
 const MERGING = '.merging';
 const LOG = /^(?!work\/|revisions\/|archive\/).*\.(?:jsonl|log)(?:\.1)?$|^claims\//;
 const MAX_LOG_BYTES = 400 << 20;
-/** A running hook writes in these and reads that back, under no lock. What it may still need is copied, and moved later. */
+/** Folders that a running hook writes and reads back with no lock. Recent files in them are copied, and moved later. */
 export const IN_USE_BY_HOOKS = /^(?:cache|claims|sessions)\b/;
-/** No hook goes on with a file or folder that it last changed this long ago. */
+/** A file or folder that has not changed for this long is no longer in use by a hook. */
 const SETTLED_MS = 10_000;
 
 /** Moves the named entries of `source`. The caller holds the ledger's lock. */
@@ -40,7 +40,8 @@ export function moveState(source: string, names: readonly string[], project: Pro
     if (!stats) return;
     if (stats.isDirectory()) {
       for (const name of inOrder(listFolder(from))) visit(`${path}/${name}`);
-      if (!IN_USE_BY_HOOKS.test(path) || isSettled(stats)) removeIfEmpty(from);
+      // The folder stays if a hook has just written in it, and the next run moves that file.
+      if (!IN_USE_BY_HOOKS.test(path) || isSettled(stats)) ignoreErrors(() => rmdirSync(from));
     } else if (DRAFT_ENDING.test(path)) {
       if (isSettled(stats)) remove(from);
     } else if (!stats.isFile()) {
@@ -56,7 +57,7 @@ export function moveState(source: string, names: readonly string[], project: Pro
   for (const name of inOrder(names)) if (!name.startsWith('cache')) visit(name);
   // Caches are rebuilt, but without the stored trial totals a brief would ignore the trials until the next catch-up.
   if (!existsSync(project.local('cache', 'trials.json'))) visit('cache/trials.json');
-  // Renamed first, so that a hook which starts during the deleting makes a new one.
+  // The old cache is renamed before it is deleted, so that a hook which starts meanwhile makes a new one.
   const discarded = join(source, 'cache.discarded');
   remove(discarded);
   if (cache && isSettled(cache)) renameSync(join(source, 'cache'), discarded);
@@ -67,26 +68,18 @@ function isSettled({ mtimeMs }: Stats): boolean {
   return Math.abs(Date.now() - mtimeMs) > SETTLED_MS;
 }
 
-/** Revisions by number, and a half-merged log before the one that followed it. */
+/** Sorts revisions by number, and a half-merged log before the log that followed it. */
 function inOrder(names: readonly string[]): string[] {
   const rank = (name: string): number => (name.endsWith(MERGING) ? -1 : Number.parseInt(name, 10) || 0);
   return names.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** Version 0.1 named a checkout by the hash of its path, which may be a path that it has been moved from since. */
+/** Maps 0.1's name for a checkout, the hash of its path, to its key. A vanished path may be this project's old one. */
 function keysByPathHash({ checkout }: Project): Map<string, string> {
   return new Map([
     ...vanishedPluginUsers().map((root) => [shortHash(root), 'main'] as const),
     ...[...checkoutKeysByRoot(checkout)].map(([root, key]) => [shortHash(root), key] as const),
   ]);
-}
-
-function removeIfEmpty(folder: string): void {
-  try {
-    rmdirSync(folder);
-  } catch {
-    // A hook has just written in it, which the next run moves.
-  }
 }
 
 function copyFile(from: string, path: string, project: Project): void {
@@ -111,12 +104,12 @@ function moveFile(from: string, path: string, project: Project): void {
   else remove(from);
 }
 
-/** For what cannot be merged, and for links, which the private folder never holds in a file's place. */
+/** Moves an entry to `revisions/set-aside/`: a file that cannot be merged, or a link, which must not replace a file. */
 function setAside(from: string, path: string, project: Project): void {
   rename(from, project.local('revisions', 'set-aside', `migrated-${Date.now()}`, path));
 }
 
-/** Also between two disks. It keeps the file's time, by which markers are read and old runs are dropped. */
+/** Renames a file, even between two disks. It keeps the file's time, by which markers are read and old runs pruned. */
 function rename(from: string, to: string): void {
   try {
     withFolder(to, () => renameSync(from, to));
@@ -140,7 +133,10 @@ function appendMissingLines(from: string, to: string): void {
 function mergeLog(from: string, to: string): void {
   const merging = from.endsWith(MERGING) ? from : from + MERGING;
   if (merging !== from) renameSync(from, merging);
-  if (!linkIfFree(merging, to)) {
+  try {
+    // Unlike a rename, a hard link never replaces a log that another hook has just started.
+    withFolder(to, () => linkSync(merging, to));
+  } catch {
     // A hook that opened the log just before it was renamed may still be writing to it.
     for (let size = -1; size !== (statOf(merging)?.size ?? size); ) {
       size = statOf(merging)?.size ?? 0;
@@ -150,21 +146,11 @@ function mergeLog(from: string, to: string): void {
   remove(merging);
 }
 
-/** Unlike a rename, this never replaces a log that another hook has just started. */
-function linkIfFree(from: string, to: string): boolean {
-  try {
-    withFolder(to, () => linkSync(from, to));
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 interface MapMemory {
   sections?: [key: string, memory: { taggedByUs?: boolean }][];
 }
 
-/** Hooks of 0.1 started from nothing once their memory was moved, so ours holds. A tag that they set is ours to clear. */
+/** Merges 0.1's record of the map's sections into ours. Ours wins, but a tag that 0.1 set becomes ours to clear. */
 function mergeMapMemory(from: string, to: string): void {
   const memory = readCache<MapMemory>(to);
   const sections = new Map(memory?.sections);

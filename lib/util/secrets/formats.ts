@@ -4,7 +4,7 @@ import { BLANK, type Finder, patternFinder } from './finder.ts';
 
 const raw = String.raw;
 
-/** After a colon, what only looks like a password: `web:3000/@vite`, or `http://localhost:3000/users/a@b`. */
+/** What follows a colon and only looks like a password: `web:3000/@vite`, or `http://localhost:3000/users/a@b`. */
 const PORT_AND_PATH = raw`\d{2,5}/(?:(?:[^\s@]{0,200}/)?@|(?<=(?:http|ws)s?://(?:localhost|[\w-]{1,63}\.[\w.-]{1,200}):\d{2,5}/))`;
 
 function prefixed(prefixes: string, rest: string): Finder {
@@ -28,13 +28,13 @@ export const FORMAT_FINDERS: readonly Finder[] = [
     ['hooks.slack.com/', '/api/webhooks/', 'webhook.office.com/', 'api.telegram.org/bot'],
     (site) => raw`${site}(?:(?:services|workflows|triggers)/)?([\w/:@-]+)`,
   ),
-  // A password in an address may hold `@` and `/`.
+  // The password or token in a URL. A password may hold `@` and `/`.
   patternFinder(
     ['://'],
     (scheme) => raw`${scheme}(?:[^\s/:"']*:(?!${PORT_AND_PATH})((?:(?!://)[^\s"])+)|([^\s/:@]{16,}))(?=@)`,
     'g',
   ),
-  // The same without a scheme: `user:x@tcp(db)`, `user:x@db:5432` and Oracle's `thin:user/x@db`.
+  // A password in an address with no scheme: `user:x@tcp(db)`, `user:x@db:5432` and Oracle's `thin:user/x@db`.
   patternFinder(
     ['@'],
     (at) =>
@@ -42,7 +42,7 @@ export const FORMAT_FINDERS: readonly Finder[] = [
     'g',
   ),
   patternFinder(['redis://', 'rediss://'], (scheme) => raw`${scheme}([^\s/:@]+)(?=@)`),
-  // The code with which a login is completed.
+  // The OAuth code in a login's callback URL.
   patternFinder(['?code=', '&code='], (code) => raw`${code}([\w%./~-]{8,})`),
   patternFinder(['bearer'], (bearer) => raw`\b${bearer}(?:${BLANK}|\r?\n)(\$\{?\w+\}?|[\w.~+/=-]{6,})`),
   // The whole of these headers is secret: every cookie, and whatever follows the scheme.
@@ -64,9 +64,8 @@ function looksRandom(run: string): boolean {
 
 const LONG_RUN = /(?<![A-Za-z0-9+])[A-Za-z0-9+]{20,}={0,2}/g;
 
+/** Finds long runs of letters and digits that look like a generated key. These have no cue, so every text is searched. */
 export function randomRuns(text: string): Span[] {
-  const spans: Span[] = [];
-  for (let run = LONG_RUN.exec(text); run; run = LONG_RUN.exec(text))
-    if (looksRandom(run[0])) spans.push({ start: run.index, end: LONG_RUN.lastIndex });
-  return spans;
+  const runs = [...text.matchAll(LONG_RUN)].filter(([run]) => looksRandom(run));
+  return runs.map(({ 0: run, index }) => ({ start: index, end: index + run.length }));
 }

@@ -1,19 +1,18 @@
 // Secrets that a sentence gives away, in English or in SQL.
 
-import { anyOf, lazyPattern } from '../patterns.ts';
 import type { Span } from '../spans.ts';
-import { includesAny, wordSet } from '../text.ts';
-import { type Finder, NOT_SOUGHT, patternFinder, QUOTED, VALUE } from './finder.ts';
+import { anyOf, includesAny, wordSet } from '../text.ts';
+import { type Finder, patternFinder, QUOTED, VALUE } from './finder.ts';
 
 const raw = String.raw;
 
 const PASSWORDS = ['passwords', 'password', 'passwd', 'passphrase', 'passcode', 'requirepass', 'masterauth', 'pw'];
 const KEYS = ['secret', 'token', 'api key', 'access key', 'access_key', 'credentials', 'creds', 'pwd'];
-/** These have everyday meanings too, so a plain word after them is never taken for a secret. */
+/** Nouns with everyday meanings too, so a plain word after one is never taken for a secret. */
 const VAGUE_NOUNS = ['key', 'pass', 'pin'];
 const NOUNS = [...PASSWORDS, ...KEYS, ...VAGUE_NOUNS];
 
-/** What a sentence says about a secret without giving it. Participles and adverbs are known by their endings. */
+/** Words that describe a secret without giving it, as in "the password is wrong". */
 const ORDINARY_WORDS = wordSet(`
   a an the this that these those it its my your our their his her in on at to for from of by with as and or but if not no
   now never always still also just only too very so what where when which how there here same one all any some both
@@ -25,22 +24,24 @@ const ORDINARY_WORDS = wordSet(`
 
 const WORD = raw`(?<value>${QUOTED}|\x60[^\x60]{1,200}\x60|[^\s"']{1,200})`;
 const OWNERS = [' for ', ' of ', ' on ', ' to ', ' in ', ' at ', ' i ', ' we ', ' you '];
-/** Follows one of the owners, as in "for the staging db". */
+/** The words after one of `OWNERS`, as "the staging db" in "the password for the staging db". */
 const OWNER_NAME = raw`[^\s,;]{1,60}(?: [^\s,;]{1,60}){0,6}?`;
 const WHOSE = `(?:${anyOf(OWNERS)}${OWNER_NAME})?`;
 const NOUN = `(?<![a-z])(?:auth)?(?<noun>${anyOf(NOUNS)})`;
 const IS_NOT = [' is not', ' was not', " isn't", " wasn't", ' isn’t', ' wasn’t', ' isnt', ' is no longer'];
 const IS_WRONG = [' is wrong', ' was wrong', ' is incorrect', ' changed', ' has changed', ' expired', ' has expired'];
-/** A key that is wrong is mostly a map's. */
+/** Rules out a bare "key", since "wrong key" usually means the key of a map. */
 const NOT_A_PLAIN_KEY = '(?<!(?<!api |access )key)';
-/** Leads from what was wrong to the right value, as in ", it's". */
+/** The words between a wrong value and the right one, as in ", it's". */
 const INSTEAD = raw`[\s,.;:!–—-]{1,9}(?:(?:please|so) )?(?:it(?:['’]?s| is| was| should be)|use|try|but|the \w{1,9} one is)(?: (?:now|actually|really|just))?:?\s{1,9}`;
+/** A lookbehind: the next word is not what a search looks for, as in `grep password src2`. */
+export const NOT_A_SEARCH_TERM = raw`(?<!\b(?:e?grep|rg|ag) (?:-\S{1,30} ){0,4})`;
 
 interface Wording {
-  /** The words that join the noun and the value. The pattern is built around them, and compiled only where one stands. */
+  /** The words that join the noun and the value. The pattern is built around them, and runs only on text that has one. */
   links: readonly string[];
   pattern(link: string): string;
-  /** Only a value that looks like a secret counts. */
+  /** The wording alone proves little, so only a value that looks like a secret counts. */
   isWeak?: true;
 }
 
@@ -73,16 +74,16 @@ const WORDINGS: readonly Wording[] = [
     links: [' as ', ' is '],
     pattern: (as) => raw`(?<!\S)${WORD}(?=${as}(?:the|my|our|your) (?:\w{1,20} )?${NOUN}(?:$|[.,]| for| to))`,
   },
-  { links: [' '], pattern: (space) => `${NOT_SOUGHT}${NOUN}${space}{1,9}(?!-)${WORD}`, isWeak: true },
+  { links: [' '], pattern: (space) => `${NOT_A_SEARCH_TERM}${NOUN}${space}{1,9}(?!-)${WORD}`, isWeak: true },
 ];
 
 function looksLikeSecret(value: string): boolean {
   return /^["'`“]|[\d_!@#$%*+^-]|[a-z][A-Z]/.test(value) && !/^\W*(?:~?\/|\.\.?\/|-)|\.[a-z]{2,4}\W*$/.test(value);
 }
 
-function isStated(noun: string, lead: string, value: string, after: string): boolean {
+function isStatedSecret(noun: string, lead: string, value: string, after: string): boolean {
   if (looksLikeSecret(value) || (PASSWORDS.includes(noun) && /:\s+$/.test(lead))) return true;
-  // A secret may have the looks of a flag, a path or a file's name.
+  // A value with a digit counts even if it looks like a flag, a path or a file name.
   if (!VAGUE_NOUNS.includes(noun) && /\d/.test(value)) return true;
   const word = /^[a-z]+(?=\W*$)/.exec(value.toLowerCase())?.[0];
   if (!word || ORDINARY_WORDS.has(word) || /(?:ed|ing|ly|ble)$/.test(word)) return false;
@@ -90,14 +91,14 @@ function isStated(noun: string, lead: string, value: string, after: string): boo
   return PASSWORDS.includes(noun) || (KEYS.includes(noun) && endsClause);
 }
 
-function isMentioned(noun: string, value: string): boolean {
+function isSecretAfterNoun(noun: string, value: string): boolean {
   if (VAGUE_NOUNS.includes(noun)) return false;
   const isWholeQuote = /^\\*(["']).*[^\s\\]\\*\1$/.test(value) && !/^\\*["'][\s,;|)]/.test(value);
   if (isWholeQuote) return PASSWORDS.includes(noun) && looksLikeSecret(value);
   return noun === 'requirepass' || noun === 'masterauth' || (value.length >= 6 && /^[^/"']*\d/.test(value));
 }
 
-function valuesWorded(text: string, wording: RegExp, isWeak: boolean): Span[] {
+function valuesMatching(text: string, wording: RegExp, isWeak: boolean): Span[] {
   const spans: Span[] = [];
   wording.lastIndex = 0;
   for (let match = wording.exec(text); match; match = wording.exec(text)) {
@@ -105,32 +106,32 @@ function valuesWorded(text: string, wording: RegExp, isWeak: boolean): Span[] {
     const value = match.groups?.value ?? '';
     const start = wording.lastIndex - value.length;
     const after = text.slice(wording.lastIndex, wording.lastIndex + 100);
-    // A passphrase has several words.
+    // A passphrase may have several words, so the words after the first are hidden too.
     const rest = noun === 'passphrase' && !isWeak && /\w$/.test(value) ? (/^[\w ]*/.exec(after)?.[0] ?? '') : '';
-    if (isWeak ? isMentioned(noun, value) : isStated(noun, text.slice(match.index, start), value, after))
+    if (isWeak ? isSecretAfterNoun(noun, value) : isStatedSecret(noun, text.slice(match.index, start), value, after))
       spans.push({ start, end: wording.lastIndex + rest.length });
     else wording.lastIndex = Math.max(start, match.index + 1);
   }
   return spans;
 }
 
-const wordings = WORDINGS.map(({ links, pattern, isWeak = false }) => ({
+const COMPILED_WORDINGS = WORDINGS.map(({ links, pattern, isWeak = false }) => ({
   links,
   isWeak,
-  compiled: lazyPattern(() => pattern(anyOf(links)), 'gi'),
+  compiled: new RegExp(pattern(anyOf(links)), 'gi'),
 }));
-const nounAsWord = lazyPattern(() => raw`${NOUN}(?![\w=:/-])`, '');
+const NOUN_AS_WORD = new RegExp(raw`${NOUN}(?![\w=:/-])`);
 
 function statedValues(text: string): Span[] {
   const lowered = text.toLowerCase();
-  if (!nounAsWord().test(lowered)) return [];
-  return wordings.flatMap(({ links, compiled, isWeak }) =>
-    includesAny(lowered, links) ? valuesWorded(text, compiled(), isWeak) : [],
+  if (!NOUN_AS_WORD.test(lowered)) return [];
+  return COMPILED_WORDINGS.flatMap(({ links, compiled, isWeak }) =>
+    includesAny(lowered, links) ? valuesMatching(text, compiled, isWeak) : [],
   );
 }
 
 export const SENTENCE_FINDERS: readonly Finder[] = [
-  { words: NOUNS, find: statedValues },
+  { cues: NOUNS, find: statedValues },
   // A name and its password, as in "the login is admin / x".
   patternFinder(
     ['credentials', 'creds', 'login'].flatMap((noun) => [`${noun}: `, `${noun} is `, `${noun} are `]),
