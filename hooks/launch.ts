@@ -5,7 +5,7 @@ import { Script } from 'node:vm';
 import { hookRowFor } from '../lib/hosts/claude-code/hook-events.ts';
 import { isSwitchedOff } from '../lib/project/off-switch.ts';
 import { writeWhole } from '../lib/storage/files.ts';
-import { BUILD_ID } from '../lib/util/version.ts';
+import { BUILD_ID } from '../lib/util/package.ts';
 import { readCodeCache, writeCodeCache } from './code-cache.ts';
 import { readPayload } from './read-payload.ts';
 

@@ -1,9 +1,9 @@
 import { readConfig } from '../project/config/read.ts';
 import type { Config } from '../project/config/schema.ts';
 import { projectAround } from '../project/find-project.ts';
-import { finishInterruptedWrite } from '../project/journal.ts';
 import { preparePrivateFiles } from '../project/private-files.ts';
 import type { Project } from '../project/project.ts';
+import { finishInterruptedWrite } from '../storage/journal.ts';
 import { UserError } from '../util/errors.ts';
 
 export interface Current {
@@ -13,7 +13,7 @@ export interface Current {
 
 export function thisProject(): Project {
   const project = projectAround(process.cwd());
-  finishInterruptedWrite(project);
+  finishInterruptedWrite(project.local());
   return project;
 }
 

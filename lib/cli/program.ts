@@ -1,5 +1,5 @@
 import { Command, Help } from 'commander';
-import { VERSION } from '../util/version.ts';
+import { VERSION } from '../util/package.ts';
 import { addAdversary } from './commands/adversary.ts';
 import { addApprove } from './commands/approve.ts';
 import { addCanary } from './commands/canary.ts';

@@ -1,6 +1,6 @@
 // Text that more than one command prints.
+import { homedir } from 'node:os';
 import { dirname, sep } from 'node:path';
-import { homeFolder } from '../project/paths.ts';
 import type { Project } from '../project/project.ts';
 import type { PainReport } from '../report/pain-report.ts';
 import { costOf } from '../report/wording.ts';
@@ -25,7 +25,7 @@ export function painList(pains: readonly PainReport[]): string[] {
 export function shortPath(file: string, project: Project): string {
   const below = (folder: string): string | undefined =>
     file.startsWith(folder + sep) ? file.slice(folder.length + 1) : undefined;
-  const inHome = below(homeFolder());
+  const inHome = below(homedir());
   return below(project.checkout.root) ?? (inHome ? `~${sep}${inHome}` : file);
 }
 

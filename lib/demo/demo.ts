@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { madeUp } from '../hosts/claude-code/made-up-payloads.ts';
 import { readConfig } from '../project/config/read.ts';
-import { readFaults } from '../project/fault-reports.ts';
+import { readFaults } from '../project/faults.ts';
 import { projectAround } from '../project/find-project.ts';
 import { type ProjectOverview, projectOverview } from '../report/overview.ts';
 import { writePage } from '../report/page-file.ts';

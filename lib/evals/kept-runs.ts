@@ -2,7 +2,7 @@
 
 import type { Project } from '../project/project.ts';
 import { listFolder, readCache, writeCache } from '../storage/files.ts';
-import { pruneFolder } from '../storage/prune.ts';
+import { pruneFolder } from '../storage/folders.ts';
 import { contentHash } from '../util/hash.ts';
 import { DAY_MS } from '../util/time.ts';
 

@@ -1,9 +1,11 @@
 // Lists the paths and variables that are hidden from a run: credentials, and the skills and cases under test.
+
 import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
 import { hostSecrets, hostSecretsInProject } from '../hosts/claude-code/headless.ts';
 import { MIRRORS } from '../library/mirrors/sync.ts';
-import { atlasHome, HISTORY_PATH, homeFolder } from '../project/paths.ts';
+import { atlasHome, HISTORY_PATH } from '../project/paths.ts';
 import type { Project } from '../project/project.ts';
 import { wordSet } from '../util/text.ts';
 import { envFiles } from './checkout-files.ts';
@@ -24,7 +26,7 @@ export function unreadablePaths(project: Project): string[] {
   const skillFolders = [project.skillStore(), ...Object.values(MIRRORS)];
   const inProject = ['.atlas', '.git', HISTORY_PATH, ...hostSecretsInProject, ...skillFolders];
   const paths = [
-    ...[...HOME_SECRETS].map((path) => join(homeFolder(), path)),
+    ...[...HOME_SECRETS].map((path) => join(homedir(), path)),
     ...hostSecrets(),
     atlasHome(),
     project.local(),

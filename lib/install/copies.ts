@@ -26,8 +26,7 @@ import { DRAFT_ENDING, listFiles, listFolder, readCache, readText, statOf } from
 import { leadsOutside } from '../storage/links.ts';
 import { UserError } from '../util/errors.ts';
 import { fieldsOf } from '../util/json.ts';
-import { packageRoot } from '../util/package.ts';
-import { VERSION } from '../util/version.ts';
+import { packageRoot, VERSION } from '../util/package.ts';
 import { ownedFiles, type Sync, syncOwned } from './owned-files.ts';
 
 const PLUGIN_RECORD = '.claude-plugin/plugin.json';

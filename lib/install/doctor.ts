@@ -14,7 +14,7 @@ import {
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { readConfig } from '../project/config/read.ts';
 import { defaultConfig } from '../project/config/schema.ts';
-import { type FaultGroup, recentFaults } from '../project/fault-reports.ts';
+import { type FaultGroup, recentFaults } from '../project/faults.ts';
 import { lastBeat } from '../project/heartbeat.ts';
 import { isSwitchedOff } from '../project/off-switch.ts';
 import type { Project } from '../project/project.ts';

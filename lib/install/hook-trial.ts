@@ -6,7 +6,7 @@ import { LAUNCH_FOLDER_VARIABLE } from '../hosts/claude-code/environment.ts';
 import { runsAfterCalls } from '../hosts/claude-code/hook-events.ts';
 import { probePayloads } from '../hosts/claude-code/made-up-payloads.ts';
 import { hookCommandLine, type RegisteredHook } from '../hosts/claude-code/settings.ts';
-import { readFaults } from '../project/fault-reports.ts';
+import { readFaults } from '../project/faults.ts';
 import { projectAround } from '../project/find-project.ts';
 import { CONFIG_PATH, HISTORY_PATH } from '../project/paths.ts';
 import { fileState, writeWhole } from '../storage/files.ts';

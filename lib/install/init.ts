@@ -1,10 +1,11 @@
 // Plans and applies `atlas init`.
+
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { readSettings, settingsFiles } from '../hosts/claude-code/settings.ts';
 import { planMergeAttributes, planMergeDriver } from '../project/merge-driver.ts';
 import { legacySwitch } from '../project/migration/legacy-switches.ts';
 import { planLastingNpmIgnores } from '../project/npm-ignore.ts';
-import { homeFolder } from '../project/paths.ts';
 import { planListing } from '../project/plugin-users.ts';
 import { makePrivateFolder, planIgnoreRules } from '../project/private-files.ts';
 import type { Project } from '../project/project.ts';
@@ -37,7 +38,7 @@ function planCopy(root: string, { settings, pinNode = false }: InitOptions): Syn
 
 export function planInit(project: Project, options: InitOptions): InitPlan {
   const { root } = project.checkout;
-  if (root === homeFolder()) throw new UserError('This is your home folder. Run `atlas init` inside a project.');
+  if (root === homedir()) throw new UserError('This is your home folder. Run `atlas init` inside a project.');
   if (options.settings && options.pinNode)
     throw new UserError('--pin-node would put a path of this machine into shared settings. Use it without --settings.');
   // Throws on a settings file that does not parse. The host would ignore that file, so the plan could not rely on it.

@@ -1,5 +1,7 @@
 // Warns when the installed skills, ours or not, overflow an agent's skill listing or appear in it twice.
+
 import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { hostConfigFolder } from '../hosts/claude-code/environment.ts';
 import { marketplaceFolder } from '../hosts/claude-code/marketplace-install.ts';
@@ -7,7 +9,6 @@ import { pluginFolder } from '../hosts/claude-code/settings.ts';
 import { listingCost, overBudget } from '../library/lint/collection.ts';
 import { MIRRORS } from '../library/mirrors/sync.ts';
 import { placeOf, type Skill, skillsIn } from '../library/skill.ts';
-import { homeFolder } from '../project/paths.ts';
 import type { Project } from '../project/project.ts';
 import { statOf } from '../storage/files.ts';
 import { clip, oneLine, plural } from '../util/text.ts';
@@ -46,7 +47,7 @@ export function listingWarnings(project: Project): string[] {
     ...overBudget([...packaged, ...own]).map(([, { problem, fix }]) => `${problem} ${fix}`),
     // A plugin's skills are listed under the plugin's name, so they clash with none.
     ...duplicateWarnings(project, 'Claude Code', own),
-    ...duplicateWarnings(project, 'Codex', listedIn([mirror('agents'), join(homeFolder(), MIRRORS.agents)])),
+    ...duplicateWarnings(project, 'Codex', listedIn([mirror('agents'), join(homedir(), MIRRORS.agents)])),
     ...(usesCopilot
       ? duplicateWarnings(project, 'Copilot', listedIn([mirror('claude'), mirror('agents'), mirror('github')]))
       : []),

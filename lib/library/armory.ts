@@ -3,7 +3,7 @@
 
 import type { Project } from '../project/project.ts';
 import { changeTo, type FileChange } from '../storage/changes.ts';
-import { readMarkdown } from '../storage/read-markdown.ts';
+import { readMarkdown } from '../storage/files.ts';
 import { appendBlock, codeSpan, replaceLines, splitLines } from '../util/markdown.ts';
 import { compareText } from '../util/text.ts';
 import type { Decision } from './decisions.ts';

@@ -2,9 +2,9 @@
 // decision log are written together or not at all.
 
 import type { Config } from '../project/config/schema.ts';
-import { type Appendix, applyJournalled } from '../project/journal.ts';
 import type { Project } from '../project/project.ts';
 import { type FileChange, removeEmptyParents } from '../storage/changes.ts';
+import { type Appendix, applyJournalled } from '../storage/journal.ts';
 import { PATIENT_MS, withLock } from '../storage/lock.ts';
 import { ARMORY_PATH, planArmory } from './armory.ts';
 import { DECISIONS_PATH, type Decision, type NewDecision, planDecisions, readDecisions, stamped } from './decisions.ts';
@@ -92,7 +92,7 @@ export function withLibraryLock<T>(project: Project, work: () => T | Promise<T>)
 
 /** Writes the changes and removes folders that they leave empty. The caller must hold `withLibraryLock`. */
 export function applyPlan(project: Project, changes: readonly FileChange[], appendix?: Appendix): void {
-  applyJournalled(project, changes, appendix);
+  applyJournalled(project.local(), changes, appendix);
   removeEmptyParents(
     changes.filter(({ after }) => !after).map(({ file }) => file),
     project.checkout.root,

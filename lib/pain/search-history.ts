@@ -10,8 +10,8 @@ import type { Project } from '../project/project.ts';
 import type { Log } from '../storage/define-log.ts';
 import { defineLog } from '../storage/define-log.ts';
 import { readCache, statOf, writeCache } from '../storage/files.ts';
+import { tailText } from '../storage/lines.ts';
 import { isTrackedEntry, leadsOutside, realPath } from '../storage/links.ts';
-import { tailText } from '../storage/log.ts';
 import { UserError } from '../util/errors.ts';
 import type { Fields } from '../util/json.ts';
 

@@ -4,9 +4,9 @@ import { findById, findPain } from '../pain/ledger/find-pain.ts';
 import { Ledger, ledgerLine } from '../pain/ledger/ledger.ts';
 import type { Pain } from '../pain/ledger/tally.ts';
 import type { Config } from '../project/config/schema.ts';
-import { applyJournalled } from '../project/journal.ts';
 import type { Project } from '../project/project.ts';
 import type { FileChange } from '../storage/changes.ts';
+import { applyJournalled } from '../storage/journal.ts';
 import { PATIENT_MS, withLock } from '../storage/lock.ts';
 import { UserError } from '../util/errors.ts';
 import { lessonFor } from './lessons/templates.ts';
@@ -103,7 +103,7 @@ export async function heal(
       const rule = ruleDigest(planned.rule.text);
       const at = now.toISOString();
       const line = ledgerLine({ type: 'status', pain: pain.id, status: 'resolved', at, reason, rule });
-      applyJournalled(project, planned.changes, { file: ledger.file, line });
+      applyJournalled(project.local(), planned.changes, { file: ledger.file, line });
       return planned;
     }),
   );

@@ -4,7 +4,7 @@ import { dirname, join, resolve, sep } from 'node:path';
 import { excludeFile, withIgnoreRules } from '../project/private-files.ts';
 import type { Project } from '../project/project.ts';
 import { readText, unlessMissing, writeWhole } from '../storage/files.ts';
-import { inScratchFolder } from '../storage/scratch.ts';
+import { inScratchFolder } from '../storage/folders.ts';
 import { git, gitFolderOf } from './repository.ts';
 
 const FOLDERS = ['.atlas', '.vibeflow', '.claude', '.claude-plugin', '.agents', '.github', 'skills'];

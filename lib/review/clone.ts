@@ -1,7 +1,7 @@
 // A temporary clone of a repository other than the user's project, such as a skill catalog.
 import { projectAround } from '../project/find-project.ts';
 import { Project } from '../project/project.ts';
-import { inScratchFolder } from '../storage/scratch.ts';
+import { inScratchFolder } from '../storage/folders.ts';
 import { apiAddressOf } from './address.ts';
 import type { ForgeSettings } from './forge.ts';
 import { GitHostRemote } from './remote.ts';

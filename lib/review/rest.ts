@@ -1,8 +1,8 @@
 // The client for a git host's REST API. It adds the token, pages through lists and waits out short rate limits.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { parseJson } from '../storage/log.ts';
 import { HttpError, type HttpRequest, type HttpResponse, sendRequest } from '../util/http.ts';
+import { parseJson } from '../util/json.ts';
 import { listOf, maybeText } from '../util/lenient.ts';
 import type { ApiAddress } from './address.ts';
 import { ForgeError } from './forge.ts';

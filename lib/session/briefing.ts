@@ -2,13 +2,12 @@
 
 import type { Episode } from '../pain/episode.ts';
 import { LESSON_SESSIONS, type Tally } from '../pain/ledger/tally.ts';
-import { bestEffort } from '../project/best-effort.ts';
+import { bestEffort } from '../project/faults.ts';
 import { briefText, chooseLessons } from '../remedies/lessons/brief.ts';
 import { type Evidence, type Standing, standingOf } from '../remedies/lessons/standing.ts';
 import { verifierFor } from '../remedies/lessons/verify.ts';
 import { emptySummary, storedSummary } from '../remedies/trials/summary.ts';
 import { isWithheld, trialLog } from '../remedies/trials/trial-log.ts';
-import { isoTime } from '../util/time.ts';
 import { type Offers, offeredLines } from './advisers/canary-offers.ts';
 import type { HookContext } from './hook-context.ts';
 
@@ -42,7 +41,7 @@ export function briefFrom(context: HookContext, chosen: readonly Standing[], off
   // Only a session's very beginning enters the trial: a lesson learnt later may owe its place to this very session.
   if (isFirst && !input.continues) {
     const shown = onTrial.filter((id) => !withheld.includes(id));
-    const start = { type: 'start', session: input.session, at: isoTime(now), shown, withheld } as const;
+    const start = { type: 'start', session: input.session, at: now.toISOString(), shown, withheld } as const;
     bestEffort(context, () => trialLog(project).append([start]));
   }
   // A resumed session still has its brief.

@@ -4,7 +4,7 @@ import type { Project } from '../project/project.ts';
 import { checkoutKeysByRoot } from '../project/state-folder.ts';
 import { CANARIES, isOnOffer } from '../remedies/canaries/store.ts';
 import { DRAFT_IN_GIT, statOf } from '../storage/files.ts';
-import { type Keeping, pruneFolder } from '../storage/prune.ts';
+import { type Keeping, pruneFolder } from '../storage/folders.ts';
 import { DAY_MS } from '../util/time.ts';
 
 export function tidy(project: Project): void {

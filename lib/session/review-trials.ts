@@ -7,7 +7,6 @@ import { parseTickets } from '../remedies/tickets/plan.ts';
 import { readPlan, TicketDesk } from '../remedies/tickets/ticket-desk.ts';
 import { sessionsSince, storeSummary, summarise, type TrialSummary } from '../remedies/trials/summary.ts';
 import { trialLog } from '../remedies/trials/trial-log.ts';
-import { isoTime } from '../util/time.ts';
 import type { HookContext } from './hook-context.ts';
 
 export async function recordOutcome(context: HookContext, session: string, events: readonly Event[]): Promise<void> {
@@ -16,7 +15,7 @@ export async function recordOutcome(context: HookContext, session: string, event
     contradicted: contradictionsIn(events, tally),
   }));
   const calls = events.filter(({ type }) => type === 'call').length;
-  trialLog(context.project).append([{ type: 'end', session, at: isoTime(context.now), calls, ...outcome }]);
+  trialLog(context.project).append([{ type: 'end', session, at: context.now.toISOString(), calls, ...outcome }]);
 }
 
 /** Adds up the trials for the next brief, and closes the tickets whose pain has stopped. */

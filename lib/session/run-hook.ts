@@ -3,17 +3,15 @@
 
 import { existsSync } from 'node:fs';
 import { BadInputError, type HookInput, type HookPayload, type HookReply, type Host } from '../hosts/host.ts';
-import { bestEffort } from '../project/best-effort.ts';
 import { cachedConfig } from '../project/config/read.ts';
-import { recordFault } from '../project/faults.ts';
+import { bestEffort, recordFault } from '../project/faults.ts';
 import { projectAround, seenFrom } from '../project/find-project.ts';
 import { beat } from '../project/heartbeat.ts';
-import { finishInterruptedWrite } from '../project/journal.ts';
 import { preparePrivateFiles } from '../project/private-files.ts';
 import type { Project } from '../project/project.ts';
 import { trialLog } from '../remedies/trials/trial-log.ts';
+import { finishInterruptedWrite } from '../storage/journal.ts';
 import { errorMessage } from '../util/errors.ts';
-import { isoTime } from '../util/time.ts';
 import { signedMessage } from './advisers/adviser.ts';
 import { untoldMistakes } from './advisers/settings-mistakes.ts';
 import { HookContext } from './hook-context.ts';
@@ -46,7 +44,7 @@ export async function runHook(host: Host, payload: HookPayload, { argument, now,
     if (output) send(output, reply);
     const { session, event } = input;
     const characters = reply.toModel?.length;
-    if (characters) trialLog(project).append([{ type: 'injected', session, at: isoTime(now), event, characters }]);
+    if (characters) trialLog(project).append([{ type: 'injected', session, at: now.toISOString(), event, characters }]);
   } catch (error) {
     project ??= launchProject();
     if (project.participation() === 'on')
@@ -55,7 +53,7 @@ export async function runHook(host: Host, payload: HookPayload, { argument, now,
 }
 
 async function replyTo(host: Host, input: HookInput, project: Project, now: Date): Promise<HookReply> {
-  bestEffort({ project, now }, () => finishInterruptedWrite(project));
+  bestEffort({ project, now }, () => finishInterruptedWrite(project.local()));
   const { config, mistake } = await cachedConfig(project, now);
   const context = new HookContext(host, project, config, input, now);
   const reply = await HOOK_JOBS[input.job](context);

@@ -2,7 +2,7 @@
 import { join, sep } from 'node:path';
 import type { HookReply } from '../hosts/host.ts';
 import { memoryTables, type Pain, Tally } from '../pain/ledger/tally.ts';
-import { bestEffort, bestEffortAsync } from '../project/best-effort.ts';
+import { bestEffort, bestEffortAsync } from '../project/faults.ts';
 import { PLAN_PATH } from '../project/paths.ts';
 import { listAsPluginUser } from '../project/plugin-users.ts';
 import { takeNotices } from '../remedies/inbox.ts';

@@ -2,8 +2,8 @@
 
 import type * as z from 'zod/mini';
 import type { Config } from '../project/config/schema.ts';
-import { parseJson } from '../storage/log.ts';
 import { HttpError, type HttpResponse } from '../util/http.ts';
+import { parseJson } from '../util/json.ts';
 import { plural, withoutBom } from '../util/text.ts';
 import type { Permit } from './permits.ts';
 

@@ -10,7 +10,6 @@ import { emptySummary, summarise } from '../../lib/remedies/trials/summary.ts';
 import { isWithheld } from '../../lib/remedies/trials/trial-log.ts';
 import { pooled, verdictOf } from '../../lib/remedies/trials/verdict.ts';
 import { reportTrial } from '../../lib/report/lessons.ts';
-import { isoTime } from '../../lib/util/time.ts';
 import { seededRandom } from './random.ts';
 
 const DEFAULTS = defaultConfig();
@@ -18,7 +17,7 @@ const DEFAULTS = defaultConfig();
 const times = [];
 /** Half-hour steps, kept because writing a time is the slowest part of a simulated session. */
 function timeAt(step) {
-  times[step] ??= isoTime(new Date(Date.UTC(2026, 0, 1, 0, 30 * step)));
+  times[step] ??= new Date(Date.UTC(2026, 0, 1, 0, 30 * step)).toISOString();
   return times[step];
 }
 

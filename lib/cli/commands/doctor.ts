@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type Diagnosis, diagnose } from '../../install/doctor.ts';
-import { clearFaults } from '../../project/fault-reports.ts';
+import { clearFaults } from '../../project/faults.ts';
 import { shortTime } from '../../report/wording.ts';
 import { plural } from '../../util/text.ts';
 import { agentChecks } from '../agent-checks.ts';

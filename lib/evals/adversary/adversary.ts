@@ -2,7 +2,7 @@
 import { ATTACKS } from '../../project/config/schema.ts';
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
-import { VERSION } from '../../util/version.ts';
+import { VERSION } from '../../util/package.ts';
 import type { Arm } from '../evaluate.ts';
 import type { Job, Lab } from '../lab.ts';
 import { isTypable } from '../runners/offer.ts';

@@ -1,5 +1,7 @@
 // Runs Claude Code headless (`claude -p`) as the agent.
+
 import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MAIN_AGENT, type ToolCall } from '../../hosts/activity.ts';
 import {
@@ -17,7 +19,6 @@ import {
 } from '../../hosts/claude-code/headless.ts';
 import { readTranscript } from '../../hosts/claude-code/transcript.ts';
 import type { Config } from '../../project/config/schema.ts';
-import { homeFolder } from '../../project/paths.ts';
 import type { Project } from '../../project/project.ts';
 import { writeWhole } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
@@ -45,7 +46,7 @@ export class ClaudeRunner implements AgentRunner {
   }
 
   async terms(): Promise<{ model: string; payer: string }> {
-    const options = { cwd: homeFolder(), env: headlessEnvironment(), timeoutMs: 30_000 };
+    const options = { cwd: homedir(), env: headlessEnvironment(), timeoutMs: 30_000 };
     const { stdout, cut } = await runProcess(HOST_PROGRAM, loginArguments(), options);
     if (cut === 'not-found')
       throw new UserError('`claude` is not on the PATH. Install Claude Code, or add its folder.');

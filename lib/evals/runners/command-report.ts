@@ -2,9 +2,8 @@
 import * as z from 'zod/mini';
 import { MAIN_AGENT, type ToolCall } from '../../hosts/activity.ts';
 import { actionOf } from '../../hosts/claude-code/tool-input.ts';
-import { parseJson } from '../../storage/log.ts';
 import { UserError } from '../../util/errors.ts';
-import { fieldsOf } from '../../util/json.ts';
+import { fieldsOf, parseJson } from '../../util/json.ts';
 import { capture } from '../../util/redact.ts';
 import type { AgentRun } from './runner.ts';
 

@@ -1,8 +1,8 @@
 // Finds in the transcript which calls were made in parallel, since hook payloads do not say.
 
 import { existsSync } from 'node:fs';
-import { parseJson, tailLines } from '../../storage/log.ts';
-import { fieldsOf, stringOf } from '../../util/json.ts';
+import { tailLines } from '../../storage/lines.ts';
+import { fieldsOf, parseJson, stringOf } from '../../util/json.ts';
 import { agentTranscript } from './transcript-files.ts';
 
 /** How long to wait for a call to reach the transcript, which the host may write after the call's hook has started. */

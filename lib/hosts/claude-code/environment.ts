@@ -1,14 +1,15 @@
 // The host's folders and environment variables.
+
 import { appendFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { homeFolder } from '../../project/paths.ts';
 import { shellWord } from '../../util/text.ts';
 
 export const CONFIG_FOLDER_VARIABLE = 'CLAUDE_CONFIG_DIR';
 export const LAUNCH_FOLDER_VARIABLE = 'CLAUDE_PROJECT_DIR';
 
 export function hostConfigFolder(): string {
-  return process.env[CONFIG_FOLDER_VARIABLE] || join(homeFolder(), '.claude');
+  return process.env[CONFIG_FOLDER_VARIABLE] || join(homedir(), '.claude');
 }
 
 export function personalSkillsFolder(): string {

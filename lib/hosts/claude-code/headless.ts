@@ -1,10 +1,9 @@
 // Builds the command line and settings for `claude -p`, and parses its output. A run keeps the user's login, but none
 // of their hooks, memory or plugins.
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { homeFolder } from '../../project/paths.ts';
-import { parseJson } from '../../storage/log.ts';
-import { type Fields, fieldsOf, stringOf } from '../../util/json.ts';
+import { type Fields, fieldsOf, parseJson, stringOf } from '../../util/json.ts';
 import { hostConfigFolder } from './environment.ts';
 import { readSettings } from './settings.ts';
 import { skillName } from './tool-input.ts';
@@ -50,7 +49,7 @@ function userSettings(): Fields {
 /** The paths of the user's login and sessions. The whole folder is not listed, as Bash needs its shell snapshots. */
 export function hostSecrets(): string[] {
   const own = ['.credentials.json', '.claude.json', 'settings.json', 'projects', 'history.jsonl', 'backups', 'skills'];
-  return [join(homeFolder(), '.claude.json'), ...own.map((name) => join(hostConfigFolder(), name))];
+  return [join(homedir(), '.claude.json'), ...own.map((name) => join(hostConfigFolder(), name))];
 }
 
 /** A project's settings files, relative to the checkout. Their `env` may hold a key. */

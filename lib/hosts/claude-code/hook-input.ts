@@ -1,5 +1,4 @@
 import { type Fields, fieldsOf, stringOf } from '../../util/json.ts';
-import { isoTime } from '../../util/time.ts';
 import { type Activity, type ActivityOrigin, MAIN_AGENT } from '../activity.ts';
 import { BadInputError, type HookInput } from '../host.ts';
 import { hookRowFor } from './hook-events.ts';
@@ -16,7 +15,7 @@ export function parseHookInput(value: unknown, now: Date, argument?: string): Ho
   const session = idIn(payload, 'session_id') ?? reject('session_id');
   const agent = idIn(payload, 'agent_id') ?? MAIN_AGENT;
   const cwd = stringOf(payload.cwd) ?? reject('cwd');
-  const origin = { session, agent, at: isoTime(now) };
+  const origin = { session, agent, at: now.toISOString() };
   const isCall = carries === 'result' || carries === 'error';
   return {
     event,

@@ -1,7 +1,6 @@
 // Turns a call's outcome into a `ToolResult`. It comes as a structured response, an error, or the text that the model
 // saw.
-import { parseJson } from '../../storage/log.ts';
-import { type Fields, fieldsOf, numberOf, stringOf, textBlocks } from '../../util/json.ts';
+import { type Fields, fieldsOf, numberOf, parseJson, stringOf, textBlocks } from '../../util/json.ts';
 import type { Action, Result } from '../activity.ts';
 
 const UNKNOWN: Result = { status: 'unknown', text: '' };

@@ -3,10 +3,9 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { listFolder, statOf } from '../../storage/files.ts';
-import { forEachLine } from '../../storage/lines.ts';
-import { parseJson, tailLines } from '../../storage/log.ts';
+import { forEachLine, tailLines } from '../../storage/lines.ts';
 import { UserError } from '../../util/errors.ts';
-import { fieldsOf, stringOf } from '../../util/json.ts';
+import { fieldsOf, parseJson, stringOf } from '../../util/json.ts';
 import { isWithin, toPortable } from '../../util/portable-path.ts';
 import { compareText } from '../../util/text.ts';
 import { MAIN_AGENT } from '../activity.ts';

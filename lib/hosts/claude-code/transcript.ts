@@ -2,8 +2,7 @@
 // searched first, and only lines that matter are parsed. Parsing them all makes a scan a third slower.
 
 import { forEachLine } from '../../storage/lines.ts';
-import { parseJson } from '../../storage/log.ts';
-import { type Fields, fieldsOf, stringOf, textBlocks } from '../../util/json.ts';
+import { type Fields, fieldsOf, parseJson, stringOf, textBlocks } from '../../util/json.ts';
 import { type Action, type Activity, MAIN_AGENT, type Result, type ToolCall } from '../activity.ts';
 import type { TranscriptVisitor } from '../host.ts';
 import { isInterruption, promptId, typedSkillId, typedText } from './prompts.ts';

@@ -1,12 +1,11 @@
 // Schedules the job as one of the user's launch agents, on macOS.
-import { userInfo } from 'node:os';
+import { homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
-import { homeFolder } from '../../project/paths.ts';
 import { applyChanges, changeTo } from '../../storage/changes.ts';
 import { callScheduler, type ScheduledJob, type Scheduler, type SchedulerChange } from './scheduler.ts';
 
 const labelOf = ({ id }: ScheduledJob): string => `spiral-atlas.${id}`;
-const plistFile = (job: ScheduledJob): string => join(homeFolder(), 'Library', 'LaunchAgents', `${labelOf(job)}.plist`);
+const plistFile = (job: ScheduledJob): string => join(homedir(), 'Library', 'LaunchAgents', `${labelOf(job)}.plist`);
 const domain = (): string => `gui/${userInfo().uid}`;
 const xmlString = (text: string): string =>
   `<string>${text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`)}</string>`;

@@ -1,9 +1,10 @@
 // Writes the shell script that the scheduler starts. The script sets PATH, which may not fit in cron's 1,000
 // characters.
+import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { CONFIG_FOLDER_VARIABLE } from '../../hosts/claude-code/environment.ts';
 import { marketplaceFolder } from '../../hosts/claude-code/marketplace-install.ts';
-import { atlasHome, homeFolder } from '../../project/paths.ts';
+import { atlasHome } from '../../project/paths.ts';
 import { isPluginUser } from '../../project/plugin-users.ts';
 import type { Project } from '../../project/project.ts';
 import { statOf } from '../../storage/files.ts';
@@ -49,7 +50,7 @@ function jobPath(): string {
 
 export function launcherText({ checkout: { mainRoot } }: Project, withEvolve: boolean): string {
   const copied = COPIED_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]] as const] : []));
-  const variables = [['HOME', homeFolder()] as const, ['PATH', jobPath()] as const, ...copied];
+  const variables = [['HOME', homedir()] as const, ['PATH', jobPath()] as const, ...copied];
   return [
     '# Written by `atlas skill-discovery-loop --routine-create`. Run that again to change it.',
     ...variables.map(([name, value]) => `export ${name}=${shellWord(value)}`),

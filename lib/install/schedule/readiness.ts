@@ -1,6 +1,6 @@
 // Checks that the daily job can run, by starting its launcher with `--check` in a scheduler's bare environment.
 
-import { userInfo } from 'node:os';
+import { homedir, userInfo } from 'node:os';
 import { parseEnv } from 'node:util';
 import * as z from 'zod/mini';
 import {
@@ -10,10 +10,9 @@ import {
   loginArguments,
   payerIn,
 } from '../../hosts/claude-code/headless.ts';
-import { homeFolder } from '../../project/paths.ts';
 import { isTokenVariable } from '../../review/token.ts';
 import { readText, statOf } from '../../storage/files.ts';
-import { parseJson } from '../../storage/log.ts';
+import { parseJson } from '../../util/json.ts';
 import { runProcess } from '../../util/process.ts';
 import { capture } from '../../util/redact.ts';
 import { variablesFile } from './launcher.ts';
@@ -53,7 +52,7 @@ export async function probeEnvironment(platform: string): Promise<z.infer<typeof
 }
 
 export async function tryLauncher(text: string): Promise<Readiness> {
-  const env = { HOME: homeFolder(), LOGNAME: userInfo().username, PATH: '/usr/bin:/bin' };
+  const env = { HOME: homedir(), LOGNAME: userInfo().username, PATH: '/usr/bin:/bin' };
   const options = { cwd: '/', env, timeoutMs: 6 * PROBE_MS };
   const { stdout, stderr } = await runProcess('/bin/sh', ['-c', text, 'launcher', '--check'], options);
   const found = probeSchema.safeParse(parseJson(stdout)).data;

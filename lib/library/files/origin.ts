@@ -1,7 +1,7 @@
 // The record of an outside skill's source and status, kept in a file beside it. The skill's own files are never edited,
 // and any status that they claim is ignored.
 import * as z from 'zod/mini';
-import { parseJson } from '../../storage/log.ts';
+import { parseJson } from '../../util/json.ts';
 import { withoutBom } from '../../util/text.ts';
 import { STATUSES } from './skill-text.ts';
 

@@ -1,6 +1,5 @@
 import type { Result, ToolCall } from '../../hosts/activity.ts';
 import { shortHash } from '../../util/hash.ts';
-import { gather } from '../../util/lists.ts';
 import { isAbsolute, toPortable } from '../../util/portable-path.ts';
 import { secretsIn } from '../../util/redact.ts';
 import { replaceSpans } from '../../util/spans.ts';
@@ -44,8 +43,8 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
   const placeOf = ({ folder }: Pipeline): Place | undefined =>
     folder === undefined ? undefined : start.movedTo(folder);
   const pathsOf = (pick: (step: Step) => string[]): string[] | undefined => {
-    const paths = gather(pipelines, (pipeline) => {
-      const plain = gather(pipeline.steps, pick).filter((path) => !includesAny(path, ['$', '*', '`']));
+    const paths = pipelines.flatMap((pipeline) => {
+      const plain = pipeline.steps.flatMap(pick).filter((path) => !includesAny(path, ['$', '*', '`']));
       const place = plain.length > 0 ? placeOf(pipeline) : undefined;
       if (!place) return [];
       const lasting = plain.filter((path) => !place.isTransient(path));
@@ -54,7 +53,7 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
     return paths.length > 0 ? paths.slice(0, MAX_LISTED) : undefined;
   };
 
-  const steps = gather(pipelines, (pipeline) => pipeline.steps);
+  const steps = pipelines.flatMap((pipeline) => pipeline.steps);
   const inspectsOnly = steps.every(onlyInspects);
   const signals: Signals = {
     created: pathsOf(pathsMadeBy),

@@ -1,13 +1,13 @@
 // The ledger is the record. The index beside it holds its totals, and is rebuilt whenever it cannot be trusted.
 import { rmSync } from 'node:fs';
-import { bestEffortAsync } from '../../project/best-effort.ts';
-import { recordFault } from '../../project/faults.ts';
+import { bestEffortAsync, recordFault } from '../../project/faults.ts';
 import type { Project } from '../../project/project.ts';
 import { fileState, overwrite, readCache, statOf } from '../../storage/files.ts';
+import { pruneFolder } from '../../storage/folders.ts';
+import { forEachRecord } from '../../storage/lines.ts';
 import { withLock } from '../../storage/lock.ts';
-import { appendLines, forEachRecord } from '../../storage/log.ts';
+import { appendLines } from '../../storage/log.ts';
 import { holdsMark, type LogMark, markLog } from '../../storage/log-mark.ts';
-import { pruneFolder } from '../../storage/prune.ts';
 import type { Episode } from '../episode.ts';
 import { LEDGER_VERSION, type LedgerRecord } from './records.ts';
 import { DamagedShard, Shards } from './shards.ts';

@@ -1,6 +1,6 @@
 import { overwrite, readText } from '../../storage/files.ts';
-import { parseJson } from '../../storage/log.ts';
 import { numericHash } from '../../util/hash.ts';
+import { parseJson } from '../../util/json.ts';
 import type { Table } from './tally.ts';
 
 export class DamagedShard extends Error {}

@@ -4,7 +4,6 @@
 import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';
 import { defineLog } from '../../storage/define-log.ts';
-import { isoTime } from '../../util/time.ts';
 import type { Arms } from '../trials/summary.ts';
 import { isWithheld } from '../trials/trial-log.ts';
 import { type Canary, canariesOnOffer, canaryFile } from './store.ts';
@@ -16,7 +15,7 @@ export const armLog = defineLog({
 
 export function drawArm(project: Project, { name, terms }: Canary, session: string, now: Date): keyof Arms {
   const arm = isWithheld(name, session, 1 - terms.share) ? 'withheld' : 'shown';
-  armLog(project, name).append([{ session, arm, at: isoTime(now) }]);
+  armLog(project, name).append([{ session, arm, at: now.toISOString() }]);
   return arm;
 }
 

@@ -9,7 +9,7 @@ import { writeWhole } from '../../storage/files.ts';
 import { PATIENT_MS } from '../../storage/lock.ts';
 import { UserError } from '../../util/errors.ts';
 import { contentHash } from '../../util/hash.ts';
-import { DAY_MS, isoTime } from '../../util/time.ts';
+import { DAY_MS } from '../../util/time.ts';
 import type { Arms } from '../trials/summary.ts';
 import { type TrialRecord, trialLog } from '../trials/trial-log.ts';
 import { armLog, armsBySession } from './arms.ts';
@@ -60,7 +60,7 @@ export function startCanary(project: Project, { name, description, files, pains,
     v: 1,
     name,
     description,
-    startedAt: kept?.startedAt ?? isoTime(now),
+    startedAt: kept?.startedAt ?? now.toISOString(),
     files: paths,
     contentHash: hash,
     commands: commandsNamedIn(files),

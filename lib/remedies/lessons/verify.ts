@@ -1,8 +1,9 @@
 // Looks at the checkout, and runs nothing.
+
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { foldTerm } from '../../observe/terms.ts';
-import { homeFolder } from '../../project/paths.ts';
 import { readText, statOf } from '../../storage/files.ts';
 import type { Check } from './lesson.ts';
 
@@ -21,7 +22,7 @@ function failureOf(check: Check, root: string): string | undefined {
   if (check.is === 'not-installed')
     return isInstalled(check.program, root) ? `${check.program} is installed now` : undefined;
   const { path } = check;
-  const file = path.startsWith('~/') ? join(homeFolder(), path.slice(2)) : resolve(root, path);
+  const file = path.startsWith('~/') ? join(homedir(), path.slice(2)) : resolve(root, path);
   const isThere = existsSync(file);
   const content = (): string | undefined => {
     const stats = statOf(file);

@@ -3,9 +3,8 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { isMap, MAP_NAME, STALE_TAG } from '../../observe/stale-sections.ts';
-import { listFolder, statOf } from '../../storage/files.ts';
+import { listFolder, readMarkdown, statOf } from '../../storage/files.ts';
 import { leadsOutside } from '../../storage/links.ts';
-import { readMarkdown } from '../../storage/read-markdown.ts';
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { blocksOf, editLines, headingTextEnd, splitLines } from '../../util/markdown.ts';

@@ -14,8 +14,8 @@ import {
   writeCache,
 } from '../../storage/files.ts';
 import { isRunning, withLock } from '../../storage/lock.ts';
-import { parseJson } from '../../storage/log.ts';
-import { BUILD_ID } from '../../util/version.ts';
+import { parseJson } from '../../util/json.ts';
+import { BUILD_ID } from '../../util/package.ts';
 import { Budget, OverBudgetError } from './budget.ts';
 import {
   type ChangedFiles,

@@ -6,9 +6,8 @@ import type { Episode } from '../../pain/episode.ts';
 import { historyFiles } from '../../pain/search-history.ts';
 import type { Project } from '../../project/project.ts';
 import { statOf } from '../../storage/files.ts';
-import { forEachRecord } from '../../storage/log.ts';
+import { forEachRecord } from '../../storage/lines.ts';
 import { fieldsOf, stringOf } from '../../util/json.ts';
-import { gather } from '../../util/lists.ts';
 import { isAbsolute } from '../../util/portable-path.ts';
 import { compareText } from '../../util/text.ts';
 import { Coverage } from './coverage.ts';
@@ -61,12 +60,14 @@ export function suggestSections(project: Project, episodes: readonly Episode[]):
   const coverage = new Coverage(mapText(project.checkout.root));
   const isSource = (file: string): boolean =>
     !isAbsolute(file) && !isMap(file) && !!statOf(project.tracked(file))?.isFile();
-  return gather([...sought.values()], ({ term, calls, sessions, files }) => {
-    if (calls.size < LEAST_SEARCHES || sessions.size < LEAST_SESSIONS || coverage.sectionOn(term)) return undefined;
-    const sources = [...files]
-      .sort((a, b) => b[1] - a[1])
-      .map(([file]) => file)
-      .filter(isSource);
-    return [{ term, searches: calls.size, sessions: sessions.size, sources: sources.slice(0, MAX_SOURCES) }];
-  }).sort((a, b) => b.sessions - a.sessions || b.searches - a.searches || compareText(a.term, b.term));
+  return [...sought.values()]
+    .flatMap(({ term, calls, sessions, files }) => {
+      if (calls.size < LEAST_SEARCHES || sessions.size < LEAST_SESSIONS || coverage.sectionOn(term)) return [];
+      const sources = [...files]
+        .sort((a, b) => b[1] - a[1])
+        .map(([file]) => file)
+        .filter(isSource);
+      return [{ term, searches: calls.size, sessions: sessions.size, sources: sources.slice(0, MAX_SOURCES) }];
+    })
+    .sort((a, b) => b.sessions - a.sessions || b.searches - a.searches || compareText(a.term, b.term));
 }

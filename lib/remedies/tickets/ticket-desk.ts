@@ -8,12 +8,10 @@ import { recordFault } from '../../project/faults.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
 import { privateFile } from '../../project/private-files.ts';
 import type { Project } from '../../project/project.ts';
-import { overwrite, rewriteUserFile } from '../../storage/files.ts';
+import { overwrite, readMarkdown, rewriteUserFile } from '../../storage/files.ts';
 import { realPath } from '../../storage/links.ts';
-import { readMarkdown } from '../../storage/read-markdown.ts';
 import { errorCode, errorMessage, UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
-import { isoTime } from '../../util/time.ts';
 import {
   type NewTicket,
   nextTicketNumber,
@@ -77,7 +75,7 @@ export class TicketDesk {
       const { closedAt } = topic;
       if (closedAt && tally.painsOf(id).some(({ status, lastAt }) => status === 'open' && lastAt > closedAt)) {
         this.moveStatus(id, 'DONE', 'PENDING');
-        add({ type: 'closure', topic: id, closed: false, at: isoTime(this.#now) });
+        add({ type: 'closure', topic: id, closed: false, at: this.#now.toISOString() });
       }
     }
   }
@@ -85,7 +83,7 @@ export class TicketDesk {
   /** A ticket that we closed opens again when its pain comes back. One that a person closed does not. */
   close(topic: string): void {
     if (this.moveStatus(topic, 'PENDING', 'DONE'))
-      this.#transaction.add({ type: 'closure', topic, closed: true, at: isoTime(this.#now) });
+      this.#transaction.add({ type: 'closure', topic, closed: true, at: this.#now.toISOString() });
   }
 
   /** Returns whether a ticket had that status. */
@@ -117,7 +115,7 @@ export class TicketDesk {
       number = nextTicketNumber(plan);
       rewriteUserFile(privateFile(this.#project, PLAN_PATH), withTicket(plan, draftTicket(number, topic, tally)));
     }
-    add({ type: 'ticket', topic, number, session, at: isoTime(this.#now), capped });
+    add({ type: 'ticket', topic, number, session, at: this.#now.toISOString(), capped });
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { parseRecord } from '../../pain/ledger/record-schema.ts';
 import { memoryTables, Tally, type TicketRule } from '../../pain/ledger/tally.ts';
-import { forEachRecord } from '../../storage/log.ts';
+import { forEachRecord } from '../../storage/lines.ts';
 import { splitLines } from '../../util/markdown.ts';
 import { isCountOrStatusLine, withTicket } from './plan.ts';
 import { draftTicket } from './ticket-desk.ts';

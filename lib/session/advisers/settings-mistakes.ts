@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import type { Mistake } from '../../project/mistake.ts';
 import { listFolder, remove, withFolder } from '../../storage/files.ts';
-import { pruneFolder } from '../../storage/prune.ts';
+import { pruneFolder } from '../../storage/folders.ts';
 import { errorCode } from '../../util/errors.ts';
 import type { HookContext } from '../hook-context.ts';
 

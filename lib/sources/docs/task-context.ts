@@ -3,7 +3,7 @@
 import { lstatSync } from 'node:fs';
 import type { Project } from '../../project/project.ts';
 import type { FileChange } from '../../storage/changes.ts';
-import { readMarkdown } from '../../storage/read-markdown.ts';
+import { readMarkdown } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { appendBlock, codeBlock, codeSpan, replaceLines, splitLines } from '../../util/markdown.ts';

@@ -5,7 +5,7 @@ import { type Tree, treeHash } from '../../library/files/tree.ts';
 import type { Provenance } from '../../library/outside.ts';
 import { checkedName } from '../../library/skill.ts';
 import type { Asker } from '../../project/approvals.ts';
-import { inScratchFolder } from '../../storage/scratch.ts';
+import { inScratchFolder } from '../../storage/folders.ts';
 import { UserError } from '../../util/errors.ts';
 import { baseName } from '../../util/portable-path.ts';
 import { type OutboundRequest, type Permits, permitsFor } from '../permits.ts';

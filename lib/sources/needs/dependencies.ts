@@ -3,7 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { readText, statOf } from '../../storage/files.ts';
-import { ancestorsOf } from '../../util/ancestors.ts';
+import { ancestorsOf } from '../../storage/folders.ts';
 import { errorCode, errorMessage } from '../../util/errors.ts';
 import { compareText, withoutBom, wordSet } from '../../util/text.ts';
 import { shownLine } from '../untrusted.ts';
@@ -34,7 +34,7 @@ export interface Dependency {
 }
 
 function upTo(root: string, folder: string): string[] {
-  return [...ancestorsOf(folder)].filter((ancestor) => ancestor.length >= root.length);
+  return ancestorsOf(folder).filter((ancestor) => ancestor.length >= root.length);
 }
 
 function subfolders(folder: string): string[] {

@@ -1,10 +1,10 @@
 // Reads JavaScript dependencies from package.json and the lockfiles of npm, pnpm, Yarn and Bun.
 
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseYaml } from 'yaml';
 import { requireShallow } from '../../library/files/read-yaml.ts';
-import { homeFolder } from '../../project/paths.ts';
 import { readCache, readText } from '../../storage/files.ts';
 import { namesPublicRegistry } from '../packages/registry.ts';
 import {
@@ -119,7 +119,7 @@ function hasOwnRegistry(name: string, folders: readonly string[]): boolean {
   const namesOne = (line: string): boolean =>
     line.trimStart().startsWith(`${scope}:registry`) && !namesPublicRegistry(line);
   return (
-    !!scope && [...folders, homeFolder()].some((folder) => readText(join(folder, '.npmrc'))?.split('\n').some(namesOne))
+    !!scope && [...folders, homedir()].some((folder) => readText(join(folder, '.npmrc'))?.split('\n').some(namesOne))
   );
 }
 

@@ -1,8 +1,8 @@
 // Runs npm without the user's credentials and, where bubblewrap works, without access to their files.
 
 import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { homeFolder } from '../../project/paths.ts';
 import type { Project } from '../../project/project.ts';
 import { UserError } from '../../util/errors.ts';
 import { runProcess } from '../../util/process.ts';
@@ -37,7 +37,7 @@ function bubblewrapFlags(project: Project, scratch: string, script: string): str
   const shown = (paths: readonly (string | undefined)[]) =>
     paths.flatMap((path) => (path ? ['--ro-bind-try', path, path] : []));
   // The home folder and the checkout are hidden explicitly, since they may lie in a system folder such as /usr/src/app.
-  const hidden = [homeFolder(), project.checkout.root, project.checkout.mainRoot].filter((path) => path !== '/');
+  const hidden = [homedir(), project.checkout.root, project.checkout.mainRoot].filter((path) => path !== '/');
   const certificates = Object.values(variablesWhere((name) => CERTIFICATES.test(name)));
   return [
     ...['--unshare-all', '--share-net', '--die-with-parent', '--new-session', '--proc', '/proc', '--dev', '/dev'],

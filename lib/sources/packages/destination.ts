@@ -4,8 +4,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { readText } from '../../storage/files.ts';
-import { parseJson } from '../../storage/log.ts';
-import { ancestorsOf } from '../../util/ancestors.ts';
+import { ancestorsOf } from '../../storage/folders.ts';
+import { parseJson } from '../../util/json.ts';
 import { withoutBom } from '../../util/text.ts';
 import { type PackageJson, parsePackageJson } from './manifest.ts';
 
@@ -38,7 +38,7 @@ export function manifestIn(folder: string): PackageJson {
 }
 
 export function destinationFor(project: Project, cwd: string, pinned: string): InstallDestination {
-  const folders = [...ancestorsOf(cwd)].filter(
+  const folders = ancestorsOf(cwd).filter(
     (folder) => folder.startsWith(project.checkout.root) && existsSync(join(folder, 'package.json')),
   );
   const named = folders.map((folder) => manifestIn(folder).packageManager).find(Boolean);

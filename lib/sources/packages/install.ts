@@ -6,7 +6,7 @@ import type { Library } from '../../library/change.ts';
 import { placeOf } from '../../library/skill.ts';
 import { type Asker, fileRequest, isApproved, type Request } from '../../project/approvals.ts';
 import { writeWhole } from '../../storage/files.ts';
-import { inScratchFolder } from '../../storage/scratch.ts';
+import { inScratchFolder } from '../../storage/folders.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine } from '../../util/text.ts';
 import { ProgramError } from '../programs.ts';

@@ -3,7 +3,7 @@
 import type { Config } from '../../../project/config/schema.ts';
 import type { Project } from '../../../project/project.ts';
 import { changeTo, type FileChange } from '../../../storage/changes.ts';
-import { DAY_MS, isoTime } from '../../../util/time.ts';
+import { DAY_MS } from '../../../util/time.ts';
 import type { Gap } from '../gap.ts';
 import { withoutSkilled } from './coverage.ts';
 import { EVIDENCE_PATH, evidenceText, MAX_GAPS, readEvidence } from './evidence-file.ts';
@@ -31,7 +31,7 @@ export async function exportEvidence(project: Project, config: Config, now: Date
   if (sessions === 0) return [];
   const best = bestFirst(withoutSkilled(project, gaps)).slice(0, MAX_GAPS);
   // Only the day is written, so that a second export on the same day changes nothing.
-  const day = `${isoTime(now).slice(0, 10)}T00:00:00Z`;
+  const day = `${now.toISOString().slice(0, 10)}T00:00:00Z`;
   return changeTo(project.tracked(EVIDENCE_PATH), evidenceText(best, day));
 }
 
