@@ -37,6 +37,8 @@ const forLibraries = {
   alias: {
     // The default entry of jsonc-parser fails to find its own parts once it is bundled.
     'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    // The build of yaml for Node prints debugging output when LOG_TOKENS or LOG_STREAM is set.
+    yaml: './node_modules/yaml/browser/index.js',
     // linkedom would otherwise load whatever package of this name lies near the install. Charts are SVG.
     canvas: './node_modules/linkedom/commonjs/canvas-shim.cjs',
   },

@@ -65,8 +65,12 @@ function tryLock(name: string): HeldLock | undefined {
   };
   return {
     renew: ifStillHeld(() => {
-      utimesSync(folder, new Date(), new Date());
-      state = fileState(folder);
+      try {
+        utimesSync(folder, new Date(), new Date());
+        state = fileState(folder);
+      } catch {
+        // This runs in a timer, where an error would end the process. The lock goes stale instead.
+      }
     }),
     release: ifStillHeld(() => rmdirSync(folder)),
   };

@@ -88,8 +88,9 @@ export class Sandbox {
   }
 
   git(...args) {
-    const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid'];
-    return execFileSync('git', [...identity, ...args], {
+    // Without the last setting, each commit would start a second process.
+    const settings = ['user.name=test', 'user.email=test@example.invalid', 'maintenance.auto=false'];
+    return execFileSync('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
       cwd: this.root,
       env: this.env,
       encoding: 'utf8',
