@@ -28,48 +28,8 @@ export function observe(activity: Activity, root: string): Event {
   const place = new Place(root, activity.cwd ? toPortable(activity.cwd) : root);
   const status = statusOf(result);
   const signals: Signals = status === 'cancelled' ? {} : signalsOf(activity, place);
-  // Every field is named, so that all events have one shape and the detectors stay fast.
-  const {
-    effect,
-    searches,
-    opened,
-    visited,
-    created,
-    entered,
-    removed,
-    ran,
-    deadPath,
-    refusal,
-    findings,
-    failure,
-    staleSections,
-  } = signals;
   const summary = signals.summary ?? (mayBeEvidence(signals) ? summaryOf(activity, place) : undefined);
-  return {
-    type: 'call',
-    id,
-    session,
-    agent,
-    at,
-    tool,
-    batch,
-    status,
-    summary,
-    stuckId: signals.stuckId,
-    effect,
-    searches,
-    opened,
-    visited,
-    created,
-    entered,
-    removed,
-    ran,
-    deadPath,
-    refusal,
-    findings,
-    failure,
-    staleSections,
-  };
+  return { type: 'call', id, session, agent, at, tool, batch, status, ...signals, summary };
 }
 
 function statusOf({ status }: Result): CallEvent['status'] {

@@ -1,69 +1,33 @@
-import type { CallEvent, Event } from '../observe/event.ts';
+import type { Event } from '../observe/event.ts';
 import { shortHash } from '../util/hash.ts';
-import { correctionEpisode, type Episode, painId, slotOf, topicId } from './episode.ts';
-import { badCommands } from './kinds/bad-command.ts';
-import { deadPaths } from './kinds/dead-path.ts';
-import { deadRoutes } from './kinds/dead-route.ts';
-import { failedChecks } from './kinds/failed-check.ts';
-import { missedTerms } from './kinds/missed-terms.ts';
-import { repeatSearches } from './kinds/repeat-search.ts';
-import { staleReads } from './kinds/stale-read.ts';
-import { stuckCommands } from './kinds/stuck.ts';
-import { toolFaults } from './kinds/tool-fault.ts';
-import type { Route } from './window.ts';
-import { type Detection, type Moment, type Thresholds, Timeline, turnsOf } from './window.ts';
+import { type Episode, painId, sharedCallKey } from './episode.ts';
+import type { Detection } from './kinds/definition.ts';
+import { PAIN_KIND_NAMES, PAIN_KINDS, type PainKind } from './kinds/table.ts';
+import { type IndexedCall, type Route, type Thresholds, Timeline, turnsOf } from './window.ts';
 
-/** In order of precedence: each sees only the calls that those before it left. */
-const DETECTORS = [
-  deadRoutes,
-  toolFaults,
-  badCommands,
-  deadPaths,
-  missedTerms,
-  repeatSearches,
-  stuckCommands,
-  failedChecks,
-  staleReads,
-];
 const MAX_EVIDENCE = 5;
 
-/** The episodes in one agent's events. Pure: the same events always give the same episodes. */
+/** Runs every kind's detector over one agent's events. The same events always give the same episodes. */
 export function detect(events: readonly Event[], thresholds: Thresholds, routes: readonly Route[] = []): Episode[] {
   const timeline = new Timeline(events, thresholds, routes);
-  const detections = DETECTORS.flatMap((detector) => {
-    const found = detector(timeline);
-    for (const moment of found.flatMap(({ moments }) => moments)) timeline.taken.add(moment);
-    return found;
+  return PAIN_KIND_NAMES.flatMap((kind) => {
+    const detections = PAIN_KINDS[kind].detect(timeline);
+    for (const call of detections.flatMap(({ calls }) => calls)) timeline.claimed.add(call);
+    return detections.map((detection) => toEpisode(kind, detection, thresholds));
   });
-  const corrections = events.flatMap((event) =>
-    event.type === 'prompt' && event.correction ? correctionEpisode(event, event.correction) : [],
-  );
-  return [...detections.map((detection) => toEpisode(detection, thresholds)), ...corrections];
 }
 
-/** A quick test that spares a hook the detectors after the great majority of calls. */
-export function couldInvolve(event: Event, recent: readonly Event[], { window }: Thresholds): boolean {
-  if (event.type !== 'call') return event.type === 'prompt' && event.correction !== undefined;
-  const wentWrong = ({ deadPath, refusal, searches }: CallEvent): boolean =>
-    !!(deadPath ?? refusal ?? searches?.some(({ outcome }) => outcome !== 'hit' && outcome !== 'unknown'));
-  if (wentWrong(event) || event.findings || event.failure || event.staleSections) return true;
-  const isRepeated = ({ searches }: CallEvent): boolean =>
-    !!searches?.some(({ signature }) => event.searches?.some((search) => search.signature === signature));
-  return recent
-    .slice(-2 * window)
-    .some((other) => other.type === 'call' && other.id !== event.id && (wentWrong(other) || isRepeated(other)));
-}
-
-function toEpisode(detection: Detection, { retriesBeforeL2 }: Thresholds): Episode {
-  const { kind, key, subject, family, level, moments, wasted = moments.length, fix } = detection;
-  const { id, session, agent, at } = (moments[0] as Moment).call;
+function toEpisode(kind: PainKind, detection: Detection, { retriesBeforeL2 }: Thresholds): Episode {
+  const { key, subject, family, level, calls, prompt, wasted = calls.length, fix } = detection;
+  const { id, session, agent, at } = prompt ?? (calls[0] as IndexedCall);
   const pain = painId(kind, key);
-  const retries = turnsOf(moments).length - 1;
+  const retries = Math.max(0, turnsOf(calls).length - 1);
+  const quote = ({ summary, tool, opened = [] }: IndexedCall): string => summary ?? [tool, ...opened].join(' ');
   return {
-    // Named after its first call, so that it keeps its id when later evidence changes its kind.
-    id: shortHash(id + slotOf(detection), 13),
+    // An episode is named after its first call, so that it keeps its id when later evidence changes its kind.
+    id: shortHash(id + sharedCallKey({ kind, key }), 13),
     pain,
-    topic: family === undefined ? pain : topicId(kind, family),
+    topic: family === undefined ? pain : shortHash(`topic\n${kind}\n${family}`),
     kind,
     key,
     subject,
@@ -71,10 +35,10 @@ function toEpisode(detection: Detection, { retriesBeforeL2 }: Thresholds): Episo
     agent,
     at,
     level: level === 1 && retries > retriesBeforeL2 ? 2 : level,
-    calls: moments.map(({ call }) => call.id),
+    calls: prompt ? [id] : calls.map((call) => call.id),
     wasted,
     retries,
-    evidence: moments.slice(-MAX_EVIDENCE).map(({ call }) => call.summary ?? call.tool),
+    evidence: prompt ? [subject.name] : calls.slice(-MAX_EVIDENCE).map(quote),
     fix,
   };
 }

@@ -2,9 +2,8 @@
 
 import type { CallEvent, Event } from '../observe/event.ts';
 import type { Config } from '../project/config/schema.ts';
-import type { Fix, Level, PainKind, Subject } from './episode.ts';
 
-/** Where a rule sends an agent. */
+/** The paths and commands that a rule recommends. */
 export interface Route {
   rule: string;
   /** The day on which the rule was written. */
@@ -12,14 +11,13 @@ export interface Route {
   domain: string;
   advice: string;
   paths: string[];
-  /** Of the advice, among which are any program and flag that it recommends. */
+  /** The words of the advice, among which are any program and flag that it recommends. */
   words: string[];
 }
 
 export type Thresholds = Config['detect'];
 
-export interface Moment {
-  call: CallEvent;
+export interface IndexedCall extends CallEvent {
   index: number;
   /** Counts model turns, so a parallel batch counts once. */
   turn: number;
@@ -29,75 +27,68 @@ export interface Moment {
   stretch: number;
 }
 
-/** What a detector found, before it becomes an episode. */
-export interface Detection {
-  kind: PainKind;
-  key: string;
-  subject: Subject;
-  /** Pains of one kind and family share a ticket. */
-  family?: string;
-  level: Level;
-  moments: Moment[];
-  wasted?: number;
-  fix?: Fix;
-}
-
 const LOOKAHEAD_TURNS = 6;
 
 export class Timeline {
-  readonly moments: Moment[] = [];
+  readonly calls: IndexedCall[] = [];
+  readonly prompts: Extract<Event, { type: 'prompt' }>[];
   readonly thresholds: Thresholds;
   readonly routes: readonly Route[];
   /** Calls that an episode of higher precedence already holds. */
-  readonly taken = new Set<Moment>();
+  readonly claimed = new Set<IndexedCall>();
 
   constructor(events: readonly Event[], thresholds: Thresholds, routes: readonly Route[]) {
     this.thresholds = thresholds;
     this.routes = routes;
+    this.prompts = events.filter((event) => event.type === 'prompt');
     let [turn, task, stretch] = [0, 0, 0];
     for (const event of events) {
       if (event.type === 'prompt') [task, stretch] = [task + 1, stretch + 1];
       if (event.type !== 'call' || event.status === 'cancelled') continue;
-      if (event.batch === undefined || event.batch !== this.moments.at(-1)?.call.batch) turn++;
-      this.moments.push({ call: event, index: this.moments.length, turn, task, stretch });
+      if (event.batch === undefined || event.batch !== this.calls.at(-1)?.batch) turn++;
+      this.calls.push({ ...event, index: this.calls.length, turn, task, stretch });
       if (event.effect === 'edit') stretch++;
     }
   }
 
-  free(): Moment[] {
-    return this.moments.filter((moment) => !this.taken.has(moment));
+  unclaimed(): IndexedCall[] {
+    return this.calls.filter((call) => !this.claimed.has(call));
   }
 
-  isNear(earlier: Moment, later: Moment, boundary: 'stretch' | 'task' = 'stretch'): boolean {
+  /** Whether two calls lie in one window, with no boundary between them. */
+  isNear(earlier: IndexedCall, later: IndexedCall, boundary: 'stretch' | 'task' = 'stretch'): boolean {
     return earlier[boundary] === later[boundary] && later.turn - earlier.turn < this.thresholds.window;
   }
 
-  /** Chains of calls with one key, each within a window of the one before. */
+  /**
+   * Groups calls into runs: calls with one key, each within a window of the one before. A prompt ends a run, and so
+   * does an edit unless `boundary` is `task`.
+   */
   runs(
-    moments: readonly Moment[],
-    keysOf: (moment: Moment) => readonly string[],
+    calls: readonly IndexedCall[],
+    keysOf: (call: IndexedCall) => readonly string[],
     boundary?: 'task',
-  ): { key: string; moments: Moment[] }[] {
-    const all: { key: string; moments: Moment[] }[] = [];
-    const open = new Map<string, Moment[]>();
-    for (const moment of moments) {
-      for (const key of keysOf(moment)) {
+  ): { key: string; calls: IndexedCall[] }[] {
+    const all: { key: string; calls: IndexedCall[] }[] = [];
+    const open = new Map<string, IndexedCall[]>();
+    for (const call of calls) {
+      for (const key of keysOf(call)) {
         const run = open.get(key);
         const last = run?.at(-1);
-        if (run && last && this.isNear(last, moment, boundary)) {
-          if (last !== moment) run.push(moment);
+        if (run && last && this.isNear(last, call, boundary)) {
+          if (last !== call) run.push(call);
           continue;
         }
-        const fresh = [moment];
+        const fresh = [call];
         open.set(key, fresh);
-        all.push({ key, moments: fresh });
+        all.push({ key, calls: fresh });
       }
     }
     return all;
   }
 
-  /** Whether this many separate turns of a run fit in one window. */
-  reaches(run: readonly Moment[], count: number): boolean {
+  /** Whether `count` separate turns of a run fit in one window. */
+  recursInWindow(run: readonly IndexedCall[], count: number): boolean {
     const turns = turnsOf(run);
     return turns.some(
       (turn, at) => (turns[at + count - 1] ?? Number.POSITIVE_INFINITY) - turn < this.thresholds.window,
@@ -105,25 +96,25 @@ export class Timeline {
   }
 
   /** The calls that follow in the same task, for at most `turns`. */
-  after(moment: Moment, turns = LOOKAHEAD_TURNS): Moment[] {
-    const later: Moment[] = [];
-    for (let next = this.moments[moment.index + 1]; next; next = this.moments[next.index + 1]) {
-      if (next.task !== moment.task || next.turn - moment.turn > turns) break;
+  after(call: IndexedCall, turns = LOOKAHEAD_TURNS): IndexedCall[] {
+    const later: IndexedCall[] = [];
+    for (let next = this.calls[call.index + 1]; next; next = this.calls[next.index + 1]) {
+      if (next.task !== call.task || next.turn - call.turn > turns) break;
       later.push(next);
     }
     return later;
   }
 
   /** The calls just before, nearest first. */
-  before(moment: Moment, count: number): Moment[] {
-    return this.moments.slice(Math.max(0, moment.index - count), moment.index).reverse();
+  before(call: IndexedCall, count: number): IndexedCall[] {
+    return this.calls.slice(Math.max(0, call.index - count), call.index).reverse();
   }
 }
 
-export function turnsOf(run: readonly Moment[]): number[] {
+export function turnsOf(run: readonly IndexedCall[]): number[] {
   return [...new Set(run.map(({ turn }) => turn))];
 }
 
-export function lastOf(run: readonly Moment[]): Moment {
-  return run.at(-1) as Moment;
+export function lastOf(run: readonly IndexedCall[]): IndexedCall {
+  return run.at(-1) as IndexedCall;
 }

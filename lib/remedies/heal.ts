@@ -1,5 +1,6 @@
 // L2: a section of the map, a rule and the pain's resolution, written together or not at all.
 
+import { PAIN_KINDS } from '../pain/kinds/table.ts';
 import { findById, findPain } from '../pain/ledger/find-pain.ts';
 import { Ledger, ledgerLine } from '../pain/ledger/ledger.ts';
 import type { Pain } from '../pain/ledger/tally.ts';
@@ -41,9 +42,13 @@ export function findAilment(project: Project, pains: readonly Pain[], typed: str
   return id ? { kind: 'rule', id, key: id, topic: id } : findPain(pains, typed);
 }
 
+function keyOfType({ kind, key }: Ailment, type: 'section' | 'rule'): string | undefined {
+  return kind !== 'rule' && PAIN_KINDS[kind].keyType === type ? key : undefined;
+}
+
 /** The section that this healing rewrites, if it concerns the map. */
 export function sectionToHeal(pain: Ailment, { section }: HealRequest): string | undefined {
-  return section ?? (pain.kind === 'stale-read' ? pain.key : undefined);
+  return section ?? keyOfType(pain, 'section');
 }
 
 export async function planHealing(project: Project, pain: Ailment, request: HealRequest, now: Date): Promise<Healing> {
@@ -57,7 +62,7 @@ export async function planHealing(project: Project, pain: Ailment, request: Heal
   }
   const text = typedRule(request.rule);
   // A dead route is healed by putting its rule right.
-  const id = pain.kind === 'dead-route' ? pain.key : pain.id;
+  const id = keyOfType(pain, 'rule') ?? pain.id;
   const earlier = readMethodology(project).rules.findLast((rule) => rule.id === id);
   const title = sectionToHeal(pain, request);
   if (earlier && ruleSentence(earlier) === ruleSentence(text) && !title)

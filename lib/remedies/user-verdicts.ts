@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { MAIN_AGENT } from '../hosts/activity.ts';
 import { CORRECTION_LIMIT } from '../observe/observe.ts';
-import { correctionEpisode, OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
+import { detect } from '../pain/detect.ts';
+import { type Episode, OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import type { Pain } from '../pain/ledger/tally.ts';
 import { headCommit } from '../project/checkout.ts';
@@ -28,7 +29,8 @@ export async function recordCorrection(
     agent: MAIN_AGENT,
     at: now.toISOString(),
   };
-  const episode = { ...correctionEpisode(origin, text), commit: headCommit(project.checkout) };
+  const [detected] = detect([{ type: 'prompt', ...origin, correction: text }], config.detect);
+  const episode = { ...(detected as Episode), commit: headCommit(project.checkout) };
   return new Ledger(project, config.tickets).transact(PATIENT_MS, (transaction) => {
     const { pains, topics } = transaction.tally.tables;
     // The hook may have recognised these very words a moment ago.

@@ -5,7 +5,7 @@ import { memoryTables, Tally } from '../pain/ledger/tally.ts';
 import type { ReplayedSession } from '../pain/replay-sessions.ts';
 import type { Config } from '../project/config/schema.ts';
 import { briefText, chooseLessons, linesOf } from '../remedies/lessons/brief.ts';
-import { contradictionsIn } from '../remedies/lessons/contradictions.ts';
+import { contradictionsIn } from '../remedies/lessons/templates.ts';
 import { addContradictions, emptySummary, lessonRecord } from '../remedies/trials/summary.ts';
 import { compareText } from '../util/text.ts';
 

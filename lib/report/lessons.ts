@@ -4,8 +4,8 @@ import { LESSON_SESSIONS, type Pain, type Tally } from '../pain/ledger/tally.ts'
 import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
 import { chooseLessons } from '../remedies/lessons/brief.ts';
-import { sentenceOf } from '../remedies/lessons/lesson.ts';
 import { type Evidence, type Retirement, standingOf } from '../remedies/lessons/standing.ts';
+import { lessonSentence } from '../remedies/lessons/templates.ts';
 import { verifierFor } from '../remedies/lessons/verify.ts';
 import { readMethodology } from '../remedies/rules/rule-index.ts';
 import { type Arms, summarise } from '../remedies/trials/summary.ts';
@@ -80,7 +80,7 @@ export function reportLessons(
     .map(
       ({ lesson, rule, retirement, confidence, confirmations, contradictions, expectedSaving }): LessonReport => ({
         id: lesson.id,
-        text: sentenceOf([lesson]),
+        text: lessonSentence([lesson]),
         rule: rule?.number ?? null,
         state: retirement ? 'retired' : chosen.has(lesson.id) ? 'active' : 'waiting',
         retirement: retirement ?? null,

@@ -1,8 +1,9 @@
 // A pain as `--json` shows it. Fields may be added, never removed or changed.
-import { problemOf, remedyOf } from '../pain/describe.ts';
-import type { Level, PainKind } from '../pain/episode.ts';
+import { problemOf } from '../pain/episode.ts';
+import type { PainLevel } from '../pain/kinds/definition.ts';
+import type { PainKind } from '../pain/kinds/table.ts';
 import type { PainStatus } from '../pain/ledger/records.ts';
-import { costliestFirst, type Pain, type Tally } from '../pain/ledger/tally.ts';
+import { costliestFirst, type Pain, remedyOf, type Tally } from '../pain/ledger/tally.ts';
 
 export interface PainReport {
   id: string;
@@ -12,7 +13,7 @@ export interface PainReport {
   count: number;
   wasted: number;
   fix: string | null;
-  level: Level;
+  level: PainLevel;
   status: PainStatus;
   problem: string;
   remedy: string | null;
@@ -34,7 +35,7 @@ export function reportPain(pain: Pain, tally: Tally): PainReport {
     level: tally.levelOf(pain),
     status,
     problem: problemOf(pain),
-    remedy: remedyOf(pain, fixes[0]) ?? null,
+    remedy: remedyOf(pain) ?? null,
     firstSeen: pain.firstAt,
     lastSeen: pain.lastAt,
     ticket: tally.tables.topics.get(pain.topic)?.ticket ?? null,

@@ -1,6 +1,7 @@
 // What a starting agent is told, and the fix that comes with a known failure.
 
 import type { Episode } from '../pain/episode.ts';
+import { PAIN_KINDS } from '../pain/kinds/table.ts';
 import { LESSON_SESSIONS, type Tally } from '../pain/ledger/tally.ts';
 import { bestEffort } from '../project/best-effort.ts';
 import { briefText, chooseLessons } from '../remedies/lessons/brief.ts';
@@ -63,7 +64,7 @@ export function startClaim(session: string): string {
 /** Given in both arms: the trial counts whether the pain struck, and by now it has. */
 export function knownFixes(context: HookContext, tally: Tally, episodes: readonly Episode[]): Standing[] {
   const isKnown = ({ pain, kind }: Episode): boolean =>
-    (kind === 'dead-path' || kind === 'bad-command') &&
+    PAIN_KINDS[kind].lesson?.isKnownFix === true &&
     ((tally.tables.pains.get(pain)?.sessions ?? 0) > LESSON_SESSIONS ||
       context.rules().rules.some(({ id }) => id === pain));
   return episodes.filter(isKnown).flatMap(({ pain }) => {

@@ -4,7 +4,7 @@ import type { Activity } from '../hosts/activity.ts';
 import type { Event } from '../observe/event.ts';
 import { observe } from '../observe/observe.ts';
 import { storedEvent } from '../observe/stored-event.ts';
-import { couldInvolve, detect } from '../pain/detect.ts';
+import { detect } from '../pain/detect.ts';
 import type { Episode } from '../pain/episode.ts';
 import { recordLive } from '../pain/ledger/reconcile.ts';
 import { appendHistory, historyLines } from '../pain/search-history.ts';
@@ -72,7 +72,7 @@ async function episodesInvolving(context: HookContext, event: Event, recent: rea
     detect(events, config.detect, context.rules().routes).filter(
       ({ calls, fix }) => calls.includes(event.id) || fix?.call === event.id,
     );
-  const episodes = couldInvolve(event, recent, config.detect) ? involving(recent) : [];
+  const episodes = involving(recent);
   if (!input.transcript || episodes.every(({ calls }) => calls.length === 1)) return episodes;
   // What looks like retrying may have been one parallel batch, which only the transcript can tell.
   const calls = recent.filter(({ type }) => type === 'call');

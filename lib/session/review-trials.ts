@@ -2,7 +2,7 @@
 
 import type { Event } from '../observe/event.ts';
 import type { Tally } from '../pain/ledger/tally.ts';
-import { contradictionsIn } from '../remedies/lessons/contradictions.ts';
+import { contradictionsIn } from '../remedies/lessons/templates.ts';
 import { parseTickets } from '../remedies/tickets/plan.ts';
 import { readPlan, TicketDesk } from '../remedies/tickets/ticket-desk.ts';
 import { sessionsSince, storeSummary, summarise, type TrialSummary } from '../remedies/trials/summary.ts';

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { currentSession } from '../../hosts/claude-code/environment.ts';
-import { problemOf, quoted } from '../../pain/describe.ts';
+import { quoted } from '../../pain/describe.ts';
+import { problemOf } from '../../pain/episode.ts';
+import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { findPain } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
@@ -76,7 +78,7 @@ async function runWhy(id: string, options: JsonOption): Promise<void> {
         `${shortTime(at)}, session ${oneLine(session).slice(0, 8)}${commit ? `, commit ${commit.slice(0, 8)}` : ''}`,
       ),
       ...evidence.map((line) => `  ${quoted(line, 300)}`),
-      fix && pain.kind !== 'dead-path' ? `  then ${quoted(fix.text, 200)}` : undefined,
+      fix && !PAIN_KINDS[pain.kind].hasPlaceholderFixes ? `  then ${quoted(fix.text, 200)}` : undefined,
     );
   }
   if (episodes.length > EPISODES_SHOWN)

@@ -1,27 +1,48 @@
+// A command named a program, flag, subcommand, script or module that does not exist, or left a pattern unquoted.
 import type { Refusal } from '../../observe/event.ts';
-import { baseName } from '../../util/portable-path.ts';
-import type { Fix } from '../episode.ts';
-import { type Detection, lastOf, type Moment, type Timeline } from '../window.ts';
+import { ranWith } from '../../observe/stored-event.ts';
+import { codeSpan } from '../../util/markdown.ts';
+import { baseName, isAbsolute } from '../../util/portable-path.ts';
+import { quoted } from '../describe.ts';
+import { isIntact } from '../rubrics.ts';
+import { areNames, isToken } from '../safe-tokens.ts';
+import { type IndexedCall, lastOf, type Timeline } from '../window.ts';
+import type {
+  Detection,
+  KindDefinition,
+  LessonCheck,
+  LessonContent,
+  ObservedFix,
+  PainFacts,
+  PainSubject,
+  TaskRubric,
+} from './definition.ts';
+
+export const badCommandKind: KindDefinition = {
+  detect: detectBadCommands,
+  sharesCalls: false,
+  keyType: 'other',
+  problem: describeRefusal,
+  lesson: { write: badCommandLesson, isKnownFix: true },
+  artifact: () => 'Skill',
+  rubric: workingCommandRubric,
+  isAboutOneMachine: ({ name, cause }) =>
+    cause === 'unquoted' || isAbsolute(name) || name.startsWith('~') || (cause === 'program' && !name.includes('/')),
+};
 
 function keyOf({ cause, program, token }: Refusal): string {
   return cause === 'program' ? token : `${program} ${token}`;
 }
 
-export function badCommands(timeline: Timeline): Detection[] {
+function detectBadCommands(timeline: Timeline): Detection[] {
   return timeline
-    .runs(timeline.free(), ({ call }) => (call.refusal ? [keyOf(call.refusal)] : []))
-    .map(({ key, moments }) => {
-      const refusal = lastOf(moments).call.refusal as Refusal;
+    .runs(timeline.unclaimed(), ({ refusal }) => (refusal ? [keyOf(refusal)] : []))
+    .map(({ key, calls }) => {
+      const refusal = lastOf(calls).refusal as Refusal;
       const { cause, program, token } = refusal;
-      return {
-        kind: 'bad-command',
-        key,
-        subject: { cause, name: token, scope: cause === 'program' ? undefined : program },
-        family: cause === 'unquoted' ? cause : cause === 'flag' ? program : undefined,
-        level: 1,
-        moments,
-        fix: variantThatRan(refusal, timeline.after(lastOf(moments))),
-      };
+      const subject = { cause, name: token, scope: cause === 'program' ? undefined : program };
+      const family = cause === 'unquoted' ? cause : cause === 'flag' ? program : undefined;
+      return { key, subject, family, level: 1, calls, fix: variantThatRan(refusal, timeline.after(lastOf(calls))) };
     });
 }
 
@@ -29,26 +50,27 @@ function wordsOf(command: string): string[] {
   return command.split(' ').map((word, at) => (at === 0 ? baseName(word) : word));
 }
 
-function variantThatRan(refusal: Refusal, later: readonly Moment[]): Fix | undefined {
+/** Finds the first later command that did the refused command's job. */
+function variantThatRan(refusal: Refusal, later: readonly IndexedCall[]): ObservedFix | undefined {
   const before = wordsOf(refusal.command);
-  for (const { call } of later) {
+  for (const call of later) {
     const [best] = (call.ran ?? [])
       .map((text) => ({ text, words: wordsOf(text) }))
       .filter(({ words }) => isVariant(refusal, before, words))
-      .sort((a, b) => shared(before, b.words) - shared(before, a.words));
+      .sort((a, b) => sharedWordCount(before, b.words) - sharedWordCount(before, a.words));
     if (best) return { text: best.text, token: replacement(refusal, before, best.words), call: call.id };
   }
   return undefined;
 }
 
-function shared(before: readonly string[], after: readonly string[]): number {
+function sharedWordCount(before: readonly string[], after: readonly string[]): number {
   return before.filter((word) => after.includes(word)).length;
 }
 
 function isVariant({ cause, program, token }: Refusal, before: readonly string[], after: readonly string[]): boolean {
-  const sameJob = shared(before.slice(1), after) * 2 > before.length - 1;
+  const sameJob = sharedWordCount(before.slice(1), after) * 2 > before.length - 1;
   if (cause === 'program') {
-    // `python3` for `python`, `./bin/tool` for `tool`, or the same arguments under another program.
+    // A variant is `python3` for `python`, `./bin/tool` for `tool`, or the same arguments under another program.
     const renamed = after[0] !== token && (after[0] ?? '').replace(/^g|[\d.]+$/g, '') === token.replace(/[\d.]+$/, '');
     return after[0] !== before[0] && (renamed || sameJob);
   }
@@ -74,4 +96,90 @@ function replacement(
   const known = new Set([...before.map(name), 'run']);
   const added = after.map(name).filter((word) => !known.has(word) && word.startsWith('-') === token.startsWith('-'));
   return added.length === 1 ? added[0] : undefined;
+}
+
+function describeRefusal({ name, cause, scope = '' }: PainSubject): string {
+  const [word, program] = [quoted(name), quoted(scope)];
+  if (cause === 'program')
+    return `Ran ${word}, which was not ${name.includes('/') ? 'there' : 'installed or not on the PATH'}`;
+  if (cause === 'unquoted') return `Gave ${program} an unquoted ${word}, which zsh took for a file pattern and refused`;
+  if (cause === 'module') return `Had ${program} load the module ${word}, which was not there`;
+  return `Gave ${program} the ${cause} ${word}, which it does not know`;
+}
+
+function badCommandLesson(pain: PainFacts): LessonContent | undefined {
+  if (pain.subject.cause === 'program') return missingProgramLesson(pain);
+  if (!areNames(pain.subject.scope ?? '')) return undefined;
+  return pain.subject.cause === 'unquoted' ? unquotedPatternLesson(pain) : refusedWordLesson(pain);
+}
+
+function safeReplacement({ fixes }: PainFacts): string | undefined {
+  const token = fixes.find((fix) => fix.token)?.token;
+  return token && /\w/.test(token) && isToken(token, 'name') ? token : undefined;
+}
+
+function missingProgramLesson(pain: PainFacts): LessonContent | undefined {
+  const { name } = pain.subject;
+  if (!isToken(name, 'name')) return undefined;
+  const good = safeReplacement(pain);
+  const isPath = name.includes('/');
+  return {
+    item: `${codeSpan(name)} is not ${isPath ? 'there' : 'installed'}; ${good ? `use ${codeSpan(good)}` : 'do without it'}`,
+    checks: [isPath ? { is: 'missing', path: name } : { is: 'not-installed', program: name }],
+    hasRemedy: good !== undefined,
+    asRule: good ? { verb: 'running', domain: 'commands', use: codeSpan(good), never: codeSpan(name) } : undefined,
+    isContradictedBy: ({ ran: commands = [], refusal }) =>
+      commands.some((command) => command.split(' ')[0] === name) || (good !== undefined && refusal?.token === good),
+  };
+}
+
+function unquotedPatternLesson({ subject: { name, scope = '' } }: PainFacts): LessonContent | undefined {
+  if (!isToken(name, 'pattern')) return undefined;
+  const mistake = name === '?' ? `a URL with \`?\` given to ${codeSpan(scope)}` : codeSpan(`${scope} ${name}`);
+  return {
+    frame: ['zsh refuses unquoted patterns, as in ', '; put the pattern in quotes.'],
+    item: mistake,
+    checks: [],
+    hasRemedy: true,
+    asRule: { verb: 'running', domain: codeSpan(scope), use: 'quotes around each pattern', never: mistake },
+  };
+}
+
+/** Checks that the Makefile or package.json still does not define the script. */
+function scriptChecks(runner: string, script: string): LessonCheck[] {
+  if (runner === 'make') return [{ is: 'lacking', path: 'Makefile', text: `\n${script}:` }];
+  const isPackageScript = /^(?:npm|pnpm|yarn|bun)$/.test(runner);
+  return isPackageScript ? [{ is: 'lacking', path: 'package.json', text: `"${script}":` }] : [];
+}
+
+/** The lesson for a flag, subcommand, script or module that a program does not know. */
+function refusedWordLesson(pain: PainFacts): LessonContent | undefined {
+  const { name, scope = '', cause } = pain.subject;
+  if (!areNames(name)) return undefined;
+  const good = safeReplacement(pain);
+  const fallback = cause === 'flag' ? 'leave it out' : 'do without it';
+  return {
+    item: `${codeSpan(scope)} has no ${cause} ${codeSpan(name)}; ${good ? `use ${codeSpan(good)}` : fallback}`,
+    checks:
+      cause === 'script'
+        ? [...scriptChecks(scope, name), ...(name.includes('.') ? [{ is: 'missing', path: name } as const] : [])]
+        : [],
+    hasRemedy: good !== undefined,
+    asRule: {
+      verb: 'running',
+      domain: codeSpan(scope),
+      use: good ? codeSpan(good) : `another ${cause}`,
+      never: codeSpan(name),
+    },
+    isContradictedBy: (call) =>
+      ranWith(call, `${scope} ${name}`.split(' ')) || (call.refusal?.program === scope && call.refusal.token === good),
+  };
+}
+
+function workingCommandRubric({ subject: { name, cause, scope }, fixes: [fix] }: PainFacts): TaskRubric | undefined {
+  const worked = fix?.token ?? (cause === 'flag' || cause === 'unquoted' ? scope : fix?.text);
+  if (!fix || !isIntact(worked)) return undefined;
+  const demand = 'the work that the command did, by its purpose alone';
+  const spoilers = [fix.text, ...(scope ? [`${scope} ${name}`] : [])];
+  return { checks: [{ uses: 'Bash', with: worked }], demand, spoilers };
 }

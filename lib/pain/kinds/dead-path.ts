@@ -1,54 +1,74 @@
 import type { CallEvent, DeadPath } from '../../observe/event.ts';
+import { codeSpan } from '../../util/markdown.ts';
 import { baseName, isAbsolute, isWithin, parentOf } from '../../util/portable-path.ts';
-import type { Fix, Subject } from '../episode.ts';
-import { type Detection, lastOf, type Moment, type Timeline } from '../window.ts';
+import { quoted } from '../describe.ts';
+import { pathRubric } from '../rubrics.ts';
+import { isToken } from '../safe-tokens.ts';
+import { type IndexedCall, lastOf, type Timeline } from '../window.ts';
+import type { Detection, KindDefinition, LessonContent, ObservedFix, PainFacts, TaskRubric } from './definition.ts';
 
-export function deadPaths(timeline: Timeline): Detection[] {
-  const dead = new Map<Moment, DeadPath>();
-  let previous: [Moment, DeadPath] | undefined;
-  for (const moment of timeline.free()) {
-    let path = moment.call.deadPath && corrected(moment.call.deadPath, timeline.before(moment, 3));
-    if (!path || turnsUp(path, timeline.after(moment))) continue;
+export const deadPathKind: KindDefinition = {
+  detect: detectDeadPaths,
+  sharesCalls: false,
+  keyType: 'other',
+  problem({ name, cause, scope = '' }) {
+    if (cause === 'already-inside') return `Ran ${quoted(`cd ${name}`)} when the shell was already in ${quoted(scope)}`;
+    if (cause === 'wrong-folder')
+      return `Used paths that start with ${quoted(name)} when the shell had moved into ${quoted(scope)}`;
+    if (cause === 'wrong-root') return `Misspelt the checkout's own location as ${quoted(name)}`;
+    return `Looked for ${quoted(name)}, which was not there`;
+  },
+  remedy(fix, { cause }) {
+    if (cause === 'already-inside') return 'leaving out the `cd`; the shell stays where the last command left it';
+    if (cause === 'wrong-folder') return 'an absolute path, or going back to the root first';
+    return cause === 'wrong-root' ? 'the same path under the real checkout' : quoted(fix);
+  },
+  lesson: { write: deadPathLesson, isKnownFix: true },
+  artifact: ({ cause }) => (cause === 'missing' ? 'Index update' : 'Skill'),
+  rubric: deadPathRubric,
+  isAboutOneMachine: ({ name, cause }) => cause === 'wrong-root' || isAbsolute(name) || name.startsWith('~'),
+  hasPlaceholderFixes: true,
+  ranksLastWithoutFix: true,
+};
+
+function detectDeadPaths(timeline: Timeline): Detection[] {
+  const dead = new Map<IndexedCall, DeadPath>();
+  let previous: [IndexedCall, DeadPath] | undefined;
+  for (const call of timeline.unclaimed()) {
+    let path = call.deadPath && withTrueCause(call.deadPath, timeline.before(call, 3));
+    if (!path || worksLater(path, timeline.after(call))) continue;
     // A file in a folder that was just found missing is the same mistake.
-    if (
-      previous &&
-      path.cause === 'missing' &&
-      timeline.isNear(previous[0], moment) &&
-      isWithin(previous[1].path, path.path)
-    )
-      path = previous[1];
-    dead.set(moment, path);
-    previous = [moment, path];
+    const [lastCall, lastPath] = previous ?? [];
+    const followsMiss = lastCall && lastPath && path.cause === 'missing' && timeline.isNear(lastCall, call);
+    if (followsMiss && isWithin(lastPath.path, path.path)) path = lastPath;
+    dead.set(call, path);
+    previous = [call, path];
   }
   return timeline
-    .runs([...dead.keys()], (moment) => [identify(dead.get(moment) as DeadPath).key])
-    .map(({ moments }) => {
-      const path = dead.get(lastOf(moments)) as DeadPath;
-      return {
-        kind: 'dead-path',
-        ...identify(path),
-        level: 1,
-        moments,
-        fix: pathUsedInstead(path, lastOf(moments), timeline),
-      };
+    .runs([...dead.keys()], (call) => [identify(dead.get(call) as DeadPath).key])
+    .map(({ calls }) => {
+      const path = dead.get(lastOf(calls)) as DeadPath;
+      return { ...identify(path), level: 1, calls, fix: pathUsedInstead(path, lastOf(calls), timeline) };
     });
 }
 
-/** The recorded folder can lag behind the shell. A folder that the last command entered is not missing. */
-function corrected(path: DeadPath, earlier: readonly Moment[]): DeadPath {
-  const lastCommand = earlier.find(({ call }) => call.ran)?.call;
+/**
+ * Reclassifies a failed `cd` into the folder that the last command entered. The recorded cwd can lag behind the shell.
+ */
+function withTrueCause(path: DeadPath, earlier: readonly IndexedCall[]): DeadPath {
+  const lastCommand = earlier.find((call) => call.ran);
   const stillInside = path.cause === 'missing' && path.entering && lastCommand?.entered === path.path;
   return stillInside ? { cause: 'already-inside', path: path.path, from: path.path } : path;
 }
 
-/** Looking before creating is a probe, and a path that then works was not dead. */
-function turnsUp({ cause, path }: DeadPath, later: readonly Moment[]): boolean {
+/** Whether a later call creates or uses the missing path. The miss was then only a check, and no pain. */
+function worksLater({ cause, path }: DeadPath, later: readonly IndexedCall[]): boolean {
   const reaches = (call: CallEvent): boolean =>
     [...(call.created ?? []), ...pathsUsedBy(call)].some((other) => isWithin(path, other));
-  return cause === 'missing' && later.some(({ call }) => reaches(call));
+  return cause === 'missing' && later.some((call) => reaches(call));
 }
 
-function identify({ cause, path, from }: DeadPath): { key: string; subject: Subject; family?: string } {
+function identify({ cause, path, from }: DeadPath): Pick<Detection, 'key' | 'subject' | 'family'> {
   if (cause === 'already-inside')
     return { key: `cd ${path} from inside ${from}`, subject: { cause, name: path, scope: from }, family: 'folder' };
   if (cause !== 'wrong-folder') return { key: path, subject: { cause, name: path } };
@@ -65,35 +85,36 @@ function stemOf(path: string): string {
   return baseName(path).replace(/(?<=.)\.\w+$/, '');
 }
 
-function pathUsedInstead(dead: DeadPath, moment: Moment, timeline: Timeline): Fix | undefined {
-  const later = timeline.after(moment).filter(({ turn }) => turn > moment.turn);
-  const first = (pick: (path: string, call: CallEvent) => string | false | undefined): Fix | undefined => {
-    for (const { call } of later) {
-      const text = pathsUsedBy(call)
-        .map((path) => path !== dead.path && pick(path, call))
+/** Finds the path that the agent used in place of the dead one. `.` and `./` stand for a mistake that has no such path. */
+function pathUsedInstead(dead: DeadPath, failed: IndexedCall, timeline: Timeline): ObservedFix | undefined {
+  const later = timeline.after(failed).filter(({ turn }) => turn > failed.turn);
+  const first = (pick: (path: string, call: CallEvent) => string | false | undefined): ObservedFix | undefined => {
+    for (const next of later) {
+      const text = pathsUsedBy(next)
+        .map((path) => path !== dead.path && pick(path, next))
         .find(Boolean);
-      if (text) return { text, call: call.id };
+      if (text) return { text, call: next.id };
     }
     return undefined;
   };
   if (dead.cause === 'wrong-root') return first((path) => !isAbsolute(path) && '.');
   if (dead.cause !== 'missing') {
-    const call = later.find(({ call }) => call.ran ?? call.opened ?? call.searches)?.call;
+    const call = later.find((call) => call.ran ?? call.opened ?? call.searches);
     return call && !call.deadPath ? { text: dead.cause === 'already-inside' ? '.' : './', call: call.id } : undefined;
   }
 
   const folder = parentOf(dead.path);
-  const known = new Set(timeline.before(moment, 30).flatMap(({ call }) => call.opened ?? []));
-  const isNamesake = (path: string): boolean =>
+  const known = new Set(timeline.before(failed, 30).flatMap((call) => call.opened ?? []));
+  const hasSameName = (path: string): boolean =>
     baseName(path) === baseName(dead.path) || (parentOf(path) === folder && stemOf(path) === stemOf(dead.path));
-  const namesake = first((path) => isNamesake(path) && !known.has(path) && path);
-  if (namesake || folder === '.') return namesake;
+  const sameName = first((path) => hasSameName(path) && !known.has(path) && path);
+  if (sameName || folder === '.') return sameName;
   if (!isFile(dead.path))
     return first((path) => (path === folder || (parentOf(path) === folder && isFile(path))) && folder);
 
   // The agent looks at what the folder does hold, and then opens a file of the same sort.
-  const look = later.findIndex(({ call }) => call.searches ?? call.visited);
-  const openedNext = later.slice(look + 1).find(({ call }) => call.opened)?.call;
+  const look = later.findIndex((call) => call.searches ?? call.visited);
+  const openedNext = later.slice(look + 1).find((call) => call.opened);
   const isNeighbour = (path: string): boolean =>
     parentOf(path) === folder && !known.has(path) && isTest(path) === isTest(dead.path);
   return look === -1 ? undefined : first((path, call) => call === openedNext && isNeighbour(path) && path);
@@ -105,4 +126,51 @@ function isFile(path: string): boolean {
 
 function isTest(path: string): boolean {
   return /[._-](?:test|spec)$|^test_.*\.py$/.test(path.endsWith('.py') ? baseName(path) : stemOf(path));
+}
+
+function deadPathLesson(pain: PainFacts): LessonContent | undefined {
+  const { name, cause } = pain.subject;
+  if (!isToken(name, 'path')) return undefined;
+  if (cause !== 'wrong-root') return cause === 'missing' ? missingPathLesson(pain) : wrongFolderLesson(pain);
+  const item = `The checkout is not at ${codeSpan(name)}; copy its location from your working directory`;
+  return { item, checks: [{ is: 'missing', path: name }], hasRemedy: true };
+}
+
+function missingPathLesson({ subject: { name }, fixes }: PainFacts): LessonContent | undefined {
+  const good = fixes[0] && isToken(fixes[0].text, 'path') ? fixes[0].text : undefined;
+  const use = good ? codeSpan(good) : `a listing of ${codeSpan(parentOf(name))}`;
+  return {
+    item: `${codeSpan(name)} does not exist; ${good ? `use ${use}` : 'list its folder instead of guessing'}`,
+    checks: [{ is: 'missing', path: name }, ...(good ? [{ is: 'there', path: good } as const] : [])],
+    hasRemedy: good !== undefined,
+    asRule: isAbsolute(name)
+      ? undefined
+      : { verb: 'searching', domain: `for ${codeSpan(baseName(name))}`, use, never: codeSpan(name) },
+    isContradictedBy: ({ opened = [], deadPath }) =>
+      opened.some((path) => isWithin(name, path)) || (deadPath?.cause === 'missing' && deadPath.path === good),
+  };
+}
+
+function wrongFolderLesson({ subject: { name, scope = '', cause } }: PainFacts): LessonContent | undefined {
+  if (!isToken(scope, 'path')) return undefined;
+  const mistake = codeSpan(cause === 'already-inside' ? `cd ${name}` : `${name}…`);
+  return {
+    frame: ['The shell stays where your last `cd` left it, so use absolute paths: ', '.'],
+    item: `${mistake} fails from inside ${codeSpan(scope)}`,
+    checks: [{ is: 'there', path: scope }],
+    hasRemedy: true,
+    asRule: {
+      verb: 'running',
+      domain: `commands after entering ${codeSpan(scope)}`,
+      use: 'absolute paths',
+      never: mistake,
+    },
+  };
+}
+
+function deadPathRubric({ subject: { name, cause, scope }, fixes }: PainFacts): TaskRubric | undefined {
+  const isAboutFolder = scope && (cause === 'already-inside' || cause === 'wrong-folder');
+  if (!isAboutFolder) return pathRubric(fixes[0]?.text, { spoilers: [name] });
+  const demand = `several separate shell commands, one after the other, that work inside the folder \`${scope}\``;
+  return { checks: [{ uses: 'Bash', with: scope }], demand, spoilers: ['absolute path'] };
 }

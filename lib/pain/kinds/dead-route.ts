@@ -1,28 +1,35 @@
 import type { Search } from '../../observe/event.ts';
 import { foldTerm, mentions, termsOf } from '../../observe/terms.ts';
 import { isWithin } from '../../util/portable-path.ts';
-import type { Detection, Moment, Route, Timeline } from '../window.ts';
+import { quoted } from '../describe.ts';
+import type { IndexedCall, Route, Timeline } from '../window.ts';
+import type { Detection, KindDefinition } from './definition.ts';
 
-export function deadRoutes(timeline: Timeline): Detection[] {
+export const deadRouteKind: KindDefinition = {
+  detect: detectDeadRoutes,
+  sharesCalls: false,
+  keyType: 'rule',
+  problem: ({ name }) => `Followed a rule to ${quoted(name)}, and it led nowhere`,
+  lesson: null,
+  artifact: () => 'Index update',
+  rubric: null,
+  isAboutOneMachine: () => false,
+};
+
+function detectDeadRoutes(timeline: Timeline): Detection[] {
   const { routes } = timeline;
-  if (routes.length === 0) return [];
-  const ruleFollowed = (moment: Moment): string[] => {
-    const route = routes.find(
-      (candidate) => moment.call.at >= (candidate.since ?? '') && ledNowhere(candidate, moment, timeline),
-    );
-    return route ? [route.rule] : [];
+  const ruleFollowed = (call: IndexedCall): string[] => {
+    const dead = routes.find((route) => call.at >= (route.since ?? '') && ledNowhere(route, call, timeline));
+    return dead ? [dead.rule] : [];
   };
-  return timeline.runs(timeline.free(), ruleFollowed).map(({ key, moments }) => ({
-    kind: 'dead-route',
-    key,
-    subject: { name: routes.find(({ rule }) => rule === key)?.advice.replaceAll('`', '') ?? key },
-    level: 2,
-    moments,
-  }));
+  return timeline.runs(timeline.unclaimed(), ruleFollowed).map(({ key, calls }) => {
+    const name = routes.find(({ rule }) => rule === key)?.advice.replaceAll('`', '') ?? key;
+    return { key, subject: { name }, level: 2, calls };
+  });
 }
 
-function ledNowhere(route: Route, moment: Moment, timeline: Timeline): boolean {
-  const { deadPath, refusal, searches = [] } = moment.call;
+function ledNowhere(route: Route, call: IndexedCall, timeline: Timeline): boolean {
+  const { deadPath, refusal, searches = [] } = call;
   // A wrong guess below a folder that the rule names is not the rule's fault.
   if (deadPath) return deadPath.cause === 'missing' && route.paths.some((path) => isWithin(deadPath.path, path));
   if (refusal) {
@@ -38,12 +45,12 @@ function ledNowhere(route: Route, moment: Moment, timeline: Timeline): boolean {
       .flatMap(termsOf)
       .some((term) => mentions(sought, foldTerm(term)));
   };
-  const isFoundThere = ({ call }: Moment): boolean =>
-    (call.searches ?? [])
+  const isFoundThere = (nearby: IndexedCall): boolean =>
+    (nearby.searches ?? [])
       .flatMap(({ outcome, scope, files = [] }) => (outcome === 'hit' ? [...scope, ...files] : []))
       .some((found) => route.paths.some((path) => isWithin(path, found)));
   return (
     searches.some((search) => search.outcome === 'empty' && follows(search)) &&
-    ![moment, ...timeline.before(moment, 3), ...timeline.after(moment)].some(isFoundThere)
+    ![call, ...timeline.before(call, 3), ...timeline.after(call)].some(isFoundThere)
   );
 }

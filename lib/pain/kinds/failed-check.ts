@@ -1,23 +1,74 @@
-import type { Finding } from '../../observe/event.ts';
-import type { Detection, Moment, Timeline } from '../window.ts';
+// A linter reported that the agent's code breaks one of its rules.
 
-export function failedChecks(timeline: Timeline): Detection[] {
-  // A run's one call is shared among its rules, and is free where another pain already pays for it.
-  const share = (moment: Moment): number => (timeline.taken.has(moment) ? 0 : 1 / (moment.call.findings?.length ?? 1));
-  // Editing and running the linter again is the same episode, so only a prompt ends it.
+import type { Finding } from '../../observe/event.ts';
+import { codeSpan } from '../../util/markdown.ts';
+import { quoted } from '../describe.ts';
+import { isIntact } from '../rubrics.ts';
+import { isToken } from '../safe-tokens.ts';
+import type { IndexedCall, Timeline } from '../window.ts';
+import type { Detection, KindDefinition, LessonContent, PainFacts, TaskRubric } from './definition.ts';
+
+const RULES_NAMED = 3;
+const LINTING = /lint|check|clippy|\bvet\b|ruff|biome|\bci\b/;
+
+export const failedCheckKind: KindDefinition = {
+  detect: detectFailedChecks,
+  sharesCalls: true,
+  keyType: 'other',
+  problem({ name, scope, note }) {
+    // golangci-lint reports compiler errors under this name.
+    if (name === 'typecheck') return `Ran ${scope} on code that did not compile (${quoted(name)})`;
+    return `Broke the ${scope} rule ${quoted(name)}${note ? `, as in ${quoted(note, 70)}` : ''}`;
+  },
+  familyProblem(rules) {
+    const named = rules.slice(0, RULES_NAMED).map(({ name }) => quoted(name));
+    return `Keeps breaking ${rules.length} rules of ${rules[0]?.scope}, most often ${named.join(', ')}`;
+  },
+  lesson: { write: lintRuleLesson, isKnownFix: false },
+  artifact: () => 'Skill',
+  rubric: lintRubric,
+  isAboutOneMachine: () => false,
+};
+
+function detectFailedChecks(timeline: Timeline): Detection[] {
+  // A lint run's one call is shared among its rules. The call costs nothing here if another pain has claimed it.
+  const share = (call: IndexedCall): number => (timeline.claimed.has(call) ? 0 : 1 / (call.findings?.length ?? 1));
+  // Editing and running the linter again is the same episode, so an edit does not end the run.
   return timeline
-    .runs(timeline.moments, ({ call }) => call.findings?.map(({ rule }) => rule) ?? [], 'task')
-    .map(({ key, moments }) => {
-      const findings = moments.flatMap(({ call }) => call.findings ?? []);
-      const { linter, message } = findings.find(({ rule }) => rule === key) as Finding;
-      return {
-        kind: 'failed-check',
-        key,
-        subject: { name: key, scope: linter, note: message },
-        family: linter,
-        level: 1,
-        moments,
-        wasted: moments.reduce((sum, moment) => sum + share(moment), 0),
-      };
+    .runs(timeline.calls, (call) => call.findings?.map(({ rule }) => rule) ?? [], 'task')
+    .map(({ key, calls }) => {
+      const { linter, message } = calls
+        .flatMap((call) => call.findings ?? [])
+        .find(({ rule }) => rule === key) as Finding;
+      const wasted = calls.reduce((sum, call) => sum + share(call), 0);
+      return { key, subject: { name: key, scope: linter, note: message }, family: linter, level: 1, calls, wasted };
     });
+}
+
+function lintRuleLesson({ subject: { name, scope = '' } }: PainFacts): LessonContent | undefined {
+  if (!isToken(name, 'name') || !isToken(scope, 'name')) return undefined;
+  return {
+    frame: [`${scope} often fails here; write code that passes `, '.'],
+    item: codeSpan(name),
+    checks: [],
+    asRule: {
+      verb: 'running',
+      domain: scope,
+      use: `code written to pass ${codeSpan(name)}`,
+      never: 'a fix afterwards',
+    },
+  };
+}
+
+/** A task has to change code, and then run the command that most often ran the linter. */
+function lintRubric({ subject }: PainFacts, evidence: readonly string[]): TaskRubric | undefined {
+  const commands = evidence
+    .flatMap((line) => line.split(/&&|[;|]/))
+    .flatMap((part) => /^\s*((?:[\w./:@][\w./:@-]* ){0,2}[\w./:@][\w./:@-]*)(?![\w>])/.exec(part)?.[1] ?? [])
+    .filter((command) => LINTING.test(command) && !/^(?:cd|grep|tail|head|cat|echo) /.test(command));
+  const count = (command: string): number => commands.filter((other) => other === command).length;
+  const [command] = [...new Set(commands)].sort((a, b) => count(b) - count(a));
+  if (!isIntact(command)) return undefined;
+  const demand = `a small change to the code, of a kind that tends to break that rule, and then a run of \`${command}\``;
+  return { checks: [{ 'changes-files': true }, { uses: 'Bash', with: command }], demand, spoilers: [subject.name] };
 }

@@ -1,24 +1,34 @@
 import type { Search } from '../../observe/event.ts';
-import type { Detection, Moment, Timeline } from '../window.ts';
+import { quoted } from '../describe.ts';
+import type { IndexedCall, Timeline } from '../window.ts';
+import type { Detection, KindDefinition } from './definition.ts';
 
-function repeatable({ call }: Moment): Search[] {
-  return (
-    call.searches?.filter(({ polling, outcome }) => !polling && outcome !== 'error' && outcome !== 'unknown') ?? []
-  );
+export const repeatSearchKind: KindDefinition = {
+  detect: detectRepeatSearches,
+  sharesCalls: false,
+  keyType: 'query',
+  problem: ({ name }) => `Ran the same search for ${quoted(name)} again and again`,
+  lesson: null,
+  artifact: () => 'Index update',
+  rubric: null,
+  isAboutOneMachine: () => false,
+};
+
+/** The call's searches that need no repeating: they gave an answer, and watch nothing that changes. */
+function answeredSearches({ searches = [] }: IndexedCall): Search[] {
+  return searches.filter(({ polling, outcome }) => !polling && outcome !== 'error' && outcome !== 'unknown');
 }
 
-export function repeatSearches(timeline: Timeline): Detection[] {
-  const used = new Set<Moment>();
+function detectRepeatSearches(timeline: Timeline): Detection[] {
+  const used = new Set<IndexedCall>();
   return timeline
-    .runs(timeline.free(), (moment) => repeatable(moment).map(({ signature }) => signature))
-    .flatMap(({ key: signature, moments }): Detection[] => {
-      if (moments.some((moment) => used.has(moment)) || !timeline.reaches(moments, timeline.thresholds.repeatSearches))
-        return [];
-      for (const moment of moments) used.add(moment);
-      const { query } = repeatable(moments[0] as Moment).find((search) => search.signature === signature) as Search;
-      // The first of them was needed.
-      return [
-        { kind: 'repeat-search', key: query, subject: { name: query }, level: 2, moments, wasted: moments.length - 1 },
-      ];
+    .runs(timeline.unclaimed(), (call) => answeredSearches(call).map(({ signature }) => signature))
+    .filter(({ calls }) => timeline.recursInWindow(calls, timeline.thresholds.repeatSearches))
+    .flatMap(({ key, calls }) => {
+      if (calls.some((call) => used.has(call))) return [];
+      for (const call of calls) used.add(call);
+      const { query } = calls.flatMap(answeredSearches).find(({ signature }) => signature === key) as Search;
+      // The first search was needed, so only its repeats are wasted.
+      return { key: query, subject: { name: query }, level: 2, calls, wasted: calls.length - 1 };
     });
 }

@@ -1,7 +1,18 @@
-import type { Detection, Timeline } from '../window.ts';
+import { quoted } from '../describe.ts';
+import type { KindDefinition } from './definition.ts';
 
-export function staleReads(timeline: Timeline): Detection[] {
-  return timeline
-    .runs(timeline.moments, ({ call }) => call.staleSections ?? [], 'task')
-    .map(({ key, moments }) => ({ kind: 'stale-read', key, subject: { name: key }, level: 2, moments, wasted: 0 }));
-}
+export const staleReadKind: KindDefinition = {
+  detect: (timeline) =>
+    timeline
+      .runs(timeline.calls, (call) => call.staleSections ?? [], 'task')
+      .map(({ key, calls }) => ({ key, subject: { name: key }, level: 2, calls, wasted: 0 })),
+  sharesCalls: true,
+  keyType: 'section',
+  problem: ({ name }) => `Read the map section ${quoted(name)} after its sources had changed`,
+  lesson: null,
+  artifact: () => 'Index update',
+  rubric: null,
+  isAboutOneMachine: () => false,
+  // Where the stale tags are kept out of the map's file, the transcript does not show them.
+  isOnlySeenLive: true,
+};

@@ -1,23 +1,37 @@
-import { stuckKey } from '../episode.ts';
-import { type Detection, lastOf, type Moment, type Timeline } from '../window.ts';
+import { quoted } from '../describe.ts';
+import { type IndexedCall, lastOf, type Timeline } from '../window.ts';
+import type { Detection, KindDefinition } from './definition.ts';
 
-export function stuckCommands(timeline: Timeline): Detection[] {
-  // Any other call that may have changed something starts the count afresh.
-  const keys = new Map<Moment, string[]>();
+export const stuckKind: KindDefinition = {
+  detect: detectStuckCommands,
+  sharesCalls: false,
+  keyType: 'other',
+  idInKey: (key) => / \[pain ([\da-f]{10})\]$/.exec(key)?.[1],
+  problem: ({ name }) => `Reran ${quoted(name)} with nothing changed, and it failed the same way`,
+  lesson: null,
+  artifact: () => 'Tool',
+  rubric: null,
+  isAboutOneMachine: () => false,
+};
+
+function detectStuckCommands(timeline: Timeline): Detection[] {
+  // Equal failures are counted together until some other call may have changed a file.
+  const keys = new Map<IndexedCall, string[]>();
   let changes = 0;
   let lastChange: string | undefined;
-  for (const moment of timeline.moments) {
-    const { effect, failure, searches } = moment.call;
+  for (const call of timeline.calls) {
+    const { effect, failure, searches } = call;
     if (effect && (failure === undefined || failure !== lastChange)) [changes, lastChange] = [changes + 1, failure];
     const foundNothing = searches?.every(({ outcome }) => outcome === 'empty');
-    if (failure && !foundNothing) keys.set(moment, [`${changes} ${failure}`]);
+    if (failure && !foundNothing) keys.set(call, [`${changes} ${failure}`]);
   }
   return timeline
-    .runs(timeline.free(), (moment) => keys.get(moment) ?? [])
-    .filter(({ moments }) => timeline.reaches(moments, timeline.thresholds.stuckFailures))
-    .map(({ moments }) => {
-      const { stuckId, summary = '' } = lastOf(moments).call;
-      const key = stuckKey(summary, stuckId);
-      return { kind: 'stuck', key, subject: { name: summary }, level: 2, moments, wasted: moments.length - 1 };
+    .runs(timeline.unclaimed(), (call) => keys.get(call) ?? [])
+    .filter(({ calls }) => timeline.recursInWindow(calls, timeline.thresholds.stuckFailures))
+    .map(({ calls }) => {
+      const { stuckId, summary = '' } = lastOf(calls);
+      // Where the summary leaves values out, the key ends in the id of the whole command.
+      const key = stuckId ? `${summary} [pain ${stuckId}]` : summary;
+      return { key, subject: { name: summary }, level: 2, calls, wasted: calls.length - 1 };
     });
 }

@@ -1,47 +1,44 @@
 import type { Search } from '../../observe/event.ts';
-import { type Detection, type Moment, type Timeline, turnsOf } from '../window.ts';
+import { quoted } from '../describe.ts';
+import { type IndexedCall, type Timeline, turnsOf } from '../window.ts';
+import type { Detection, KindDefinition } from './definition.ts';
 
-function faultsOf({ call }: Moment): Search[] {
-  return call.searches?.filter(({ outcome }) => outcome === 'timeout' || outcome === 'crash') ?? [];
+export const toolFaultKind: KindDefinition = {
+  detect: detectToolFaults,
+  sharesCalls: false,
+  keyType: 'other',
+  problem: ({ name, cause }) => `Searches through ${quoted(name)} ${cause === 'timeout' ? 'timed out' : 'broke down'}`,
+  lesson: null,
+  artifact: () => 'Tool',
+  rubric: null,
+  isAboutOneMachine: () => true,
+};
+
+function faultOf({ searches }: IndexedCall): Search | undefined {
+  return searches?.find(({ outcome }) => outcome === 'timeout' || outcome === 'crash');
 }
 
-export function toolFaults(timeline: Timeline): Detection[] {
-  const channelOf = (moment: Moment): string[] =>
-    faultsOf(moment)
-      .slice(0, 1)
-      .map(({ channel }) => channel);
-  return timeline.runs(timeline.free(), channelOf, 'task').flatMap(({ key, moments }): Detection[] => {
-    const crashes = moments.filter((moment) => faultsOf(moment)[0]?.outcome === 'crash');
-    // A local timeout only says that a search was too wide.
-    const level = isDown(timeline, key, /^(?:mcp|web)/.test(key) ? moments : crashes)
-      ? 4
-      : turnsOf(moments).length > 1
-        ? 2
-        : 1;
-    // A program that is not installed is a bad command, with a lesson, until the agent keeps depending on it.
-    if (level < 4 && moments.every(({ call }) => call.refusal)) return [];
-    return [
-      {
-        kind: 'tool-fault',
-        key,
-        subject: { name: key, cause: crashes.length > 0 ? 'crash' : 'timeout' },
-        level,
-        moments,
-      },
-    ];
+function detectToolFaults(timeline: Timeline): Detection[] {
+  const channelOf = (call: IndexedCall): string[] => [faultOf(call)?.channel ?? []].flat();
+  return timeline.runs(timeline.unclaimed(), channelOf, 'task').flatMap(({ key, calls }) => {
+    const crashes = calls.filter((call) => faultOf(call)?.outcome === 'crash');
+    // Timeouts show that a channel is down only if it is remote. A local timeout says that a search was too wide.
+    const isDown = isChannelDown(timeline, key, /^(?:mcp|web)/.test(key) ? calls : crashes);
+    // A program that is not installed is left to `bad-command`, which has a lesson, until the channel counts as down.
+    if (!isDown && calls.every((call) => call.refusal)) return [];
+    const level = isDown ? 4 : turnsOf(calls).length > 1 ? 2 : 1;
+    return { key, subject: { name: key, cause: crashes.length > 0 ? 'crash' : 'timeout' }, level, calls };
   });
 }
 
-/** It broke several times running, with no answer in between. */
-function isDown(timeline: Timeline, channel: string, crashes: readonly Moment[]): boolean {
-  const answers = ({ call }: Moment): boolean =>
-    call.searches?.some(
-      (search) => search.channel === channel && (search.outcome === 'hit' || search.outcome === 'empty'),
-    ) ?? false;
-  let streak: Moment[] = [];
-  return crashes.some((crash) => {
-    const since = streak.at(-1)?.index ?? crash.index;
-    streak = timeline.moments.slice(since, crash.index).some(answers) ? [crash] : [...streak, crash];
+/** Whether the channel failed in several turns running, with no answer in between. */
+function isChannelDown(timeline: Timeline, channel: string, faults: readonly IndexedCall[]): boolean {
+  const answers = ({ searches = [] }: IndexedCall): boolean =>
+    searches.some((search) => search.channel === channel && (search.outcome === 'hit' || search.outcome === 'empty'));
+  let streak: IndexedCall[] = [];
+  return faults.some((fault) => {
+    const since = streak.at(-1)?.index ?? fault.index;
+    streak = timeline.calls.slice(since, fault.index).some(answers) ? [fault] : [...streak, fault];
     return turnsOf(streak).length >= timeline.thresholds.channelDownFaults;
   });
 }

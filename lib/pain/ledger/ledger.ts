@@ -9,7 +9,7 @@ import { appendLines, forEachRecord } from '../../storage/log.ts';
 import { holdsMark, type LogMark, markLog } from '../../storage/log-mark.ts';
 import { pruneFolder } from '../../storage/prune.ts';
 import type { Episode } from '../episode.ts';
-import { LEDGER_VERSION, type LedgerRecord } from './records.ts';
+import { LEDGER_VERSION, type LedgerRecord, parseRecord } from './records.ts';
 import { DamagedShard, Shards } from './shards.ts';
 import { memoryTables, type Table, Tally, type TicketRule } from './tally.ts';
 
@@ -75,7 +75,7 @@ export class Ledger {
 
   /** Runs under the ledger's lock, with current totals. The plan is only ever written in here too. */
   transact<T>(waitMs: number, work: (transaction: Transaction) => T): Promise<T> {
-    return withLock(this.#project.local('ledger'), waitMs, () =>
+    return this.locked(waitMs, () =>
       this.#run(work, this.#indexedBytes()).catch((error) => {
         if (error instanceof DamagedShard) return this.#run(work, undefined);
         throw error;
@@ -89,7 +89,8 @@ export class Ledger {
     const tally = new Tally(tables, this.#rule);
     const episodes = new Map<string, Episode>();
     let unreadable = 0;
-    await this.#read(0, (record) => {
+    forEachRecord(this.file, (value) => {
+      const record = parseRecord(value);
       if (!record) return void unreadable++;
       tally.apply(record);
       if (record.type === 'episode' && keepEpisodesOf(record.pain)) episodes.set(record.id, record);
@@ -100,13 +101,6 @@ export class Ledger {
     return { tally, pains, sessions: tables.sessions, episodes: [...episodes.values()], unreadable };
   }
 
-  /** Returns the offset that it reached. */
-  async #read(from: number, visit: (record: LedgerRecord | undefined) => void): Promise<number> {
-    if (this.#size() === from) return from;
-    const { parseRecord } = await import('./record-schema.ts');
-    return forEachRecord(this.file, (value) => visit(parseRecord(value)), from);
-  }
-
   async #run<T>(work: (transaction: Transaction) => T, indexed: number | undefined): Promise<T> {
     if (indexed === undefined) {
       rmSync(this.#index(), { recursive: true, force: true });
@@ -114,7 +108,11 @@ export class Ledger {
     }
     const shards = new Shards(this.#index());
     const tally = this.#tallyOn(shards);
-    let bytes = await this.#read(indexed ?? 0, (record) => record && tally.apply(record));
+    const catchUp = (value: unknown): void => {
+      const record = parseRecord(value);
+      if (record) tally.apply(record);
+    };
+    let bytes = forEachRecord(this.file, catchUp, indexed ?? 0);
 
     const added: LedgerRecord[] = [];
     const touched = new Set<string>();

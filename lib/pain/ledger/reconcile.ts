@@ -1,5 +1,7 @@
 // Detected episodes to ledger records. Seeing the same evidence again adds nothing.
-import { type Episode, type Level, slotOf } from '../episode.ts';
+import { type Episode, sharedCallKey } from '../episode.ts';
+import type { PainLevel } from '../kinds/definition.ts';
+import { PAIN_KINDS } from '../kinds/table.ts';
 import type { Transaction } from './ledger.ts';
 import { digestOf, type Mark, type Tally } from './tally.ts';
 
@@ -9,7 +11,7 @@ function marksOf(tally: Tally, session: string): [string, Mark][] {
 
 /** The recorded episode that shares a call with this one. A live window may have lost an episode's first calls. */
 function recordedAs(marks: readonly [string, Mark][], episode: Episode): [string, Mark] | undefined {
-  const slot = slotOf(episode);
+  const slot = sharedCallKey(episode);
   return (
     marks.find(([id]) => id === episode.id) ??
     marks.find(([, mark]) => mark.slot === slot && mark.calls.some((call) => episode.calls.includes(call)))
@@ -31,7 +33,7 @@ export function recordLive({ tally, add }: Transaction, seen: Episode): Episode 
     calls,
     at: mark.at,
     commit: mark.commit,
-    level: Math.max(mark.level, seen.level) as Level,
+    level: Math.max(mark.level, seen.level) as PainLevel,
     wasted: seen.wasted + (mark.wasted * forgotten) / mark.calls.length,
     retries: seen.retries + forgotten,
   };
@@ -61,9 +63,9 @@ export function recordReplayed(
     if (!mark || (isCovered(mark) && mark.digest !== digestOf(replayed)))
       add({ type: 'episode', ...replayed, id, commit: mark?.commit });
   }
-  // With tags kept out of the file, only a live hook can know that a section was stale.
+  // An episode that a hook recorded is withdrawn if the transcript holds its calls and does not show it.
   for (const [episode, mark] of unmatched) {
-    if (isCovered(mark) && mark.kind !== 'stale-read')
+    if (isCovered(mark) && !PAIN_KINDS[mark.kind].isOnlySeenLive)
       add({ type: 'withdrawal', episode, session, at: now.toISOString() });
   }
   return fresh;

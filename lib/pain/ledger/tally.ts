@@ -2,7 +2,10 @@
 import type { Config } from '../../project/config/schema.ts';
 import { shortHash } from '../../util/hash.ts';
 import { DAY_MS } from '../../util/time.ts';
-import { type Episode, type Level, type PainKind, type Subject, slotOf } from '../episode.ts';
+import { quoted } from '../describe.ts';
+import { type Episode, sharedCallKey } from '../episode.ts';
+import type { PainFacts, PainLevel } from '../kinds/definition.ts';
+import { PAIN_KINDS, type PainKind } from '../kinds/table.ts';
 import type { LedgerRecord, PainStatus } from './records.ts';
 
 export type TicketRule = Pick<Config['tickets'], 'episodes' | 'sessions'>;
@@ -13,12 +16,11 @@ export interface Totals {
   wasted: number;
 }
 
-export interface Pain extends Totals {
+export interface Pain extends Totals, PainFacts {
   id: string;
   kind: PainKind;
   key: string;
   topic: string;
-  subject: Subject;
   status: PainStatus;
   statusAt?: string;
   /** `sessions` as it stood when the pain was last resolved. */
@@ -30,8 +32,6 @@ export interface Pain extends Totals {
   lastAt: string;
   /** Episodes at levels 1 to 4. */
   levels: number[];
-  /** What worked, most often first. */
-  fixes: { text: string; token?: string; count: number }[];
 }
 
 export interface Topic extends Totals {
@@ -72,7 +72,6 @@ export interface Tables {
 
 /** A pain seen in this many sessions becomes a lesson. */
 export const LESSON_SESSIONS = 2;
-const TEACHABLE: readonly PainKind[] = ['dead-path', 'bad-command', 'failed-check', 'hard-find'];
 /** Among candidates for the brief, a month's age halves a pain's weight. */
 const HALF_LIFE_MS = 30 * DAY_MS;
 
@@ -109,8 +108,8 @@ export class Tally {
     return topics;
   }
 
-  levelOf(pain: Pain): Level {
-    const highest = Math.max(1, pain.levels.findLastIndex((count) => count > 0) + 1) as Level;
+  levelOf(pain: Pain): PainLevel {
+    const highest = Math.max(1, pain.levels.findLastIndex((count) => count > 0) + 1) as PainLevel;
     return highest < 3 && this.#recurs(pain) ? 3 : highest;
   }
 
@@ -198,7 +197,7 @@ export class Tally {
       wasted,
       at,
       commit,
-      slot: slotOf(episode),
+      slot: sharedCallKey(episode),
       fix: fix && (fix.token ?? fix.text),
       digest: digestOf(episode),
     };
@@ -260,14 +259,11 @@ export class Tally {
     const { id, kind, status, sessions, wasted, levels } = pain;
     this.tables.pains.set(id, pain);
     const lastMs = Date.parse(pain.lastAt) || 0;
-    // One session fewer, since an episode may just have been withdrawn.
-    if (TEACHABLE.includes(kind) && sessions >= LESSON_SESSIONS - 1) {
-      const mayTeach = sessions >= LESSON_SESSIONS && status !== 'dismissed' && !pain.lessonRetired;
-      const weight = Math.round(10 * (Math.log2(wasted + 0.01) + lastMs / HALF_LIFE_MS));
-      this.#rank('recurring', id, mayTeach ? weight : undefined);
-    }
-    if (levels[1] || pain.count === 0 || !TEACHABLE.includes(kind))
-      this.#rank('unhealed', id, status === 'open' && levels[1] && !levels[3] ? lastMs : undefined);
+    const mayTeach =
+      PAIN_KINDS[kind].lesson && sessions >= LESSON_SESSIONS && status !== 'dismissed' && !pain.lessonRetired;
+    const weight = Math.round(10 * (Math.log2(wasted + 0.01) + lastMs / HALF_LIFE_MS));
+    this.#rank('recurring', id, mayTeach ? weight : undefined);
+    this.#rank('unhealed', id, status === 'open' && levels[1] && !levels[3] ? lastMs : undefined);
   }
 
   #rankForTicket(id: string): void {
@@ -293,7 +289,8 @@ function ranked(ranking: Record<string, number>): [string, number][] {
 
 /** Pain that recurs comes before pain seen in one session, however costly that was. Ties go to what can be acted on. */
 export function costliestFirst(a: Pain, b: Pain): number {
-  const actionable = ({ fixes, kind }: Pain): number => (fixes.length > 0 ? 2 : kind === 'dead-path' ? 0 : 1);
+  const actionable = ({ fixes, kind }: Pain): number =>
+    fixes.length > 0 ? 2 : PAIN_KINDS[kind].ranksLastWithoutFix ? 0 : 1;
   return (
     Number(b.sessions > 1) - Number(a.sessions > 1) ||
     Math.round((b.wasted - a.wasted) * 1000) ||
@@ -301,4 +298,9 @@ export function costliestFirst(a: Pain, b: Pain): number {
     actionable(b) - actionable(a) ||
     (a.id < b.id ? -1 : 1)
   );
+}
+
+/** What worked most often, as a phrase that can follow "Worked:". */
+export function remedyOf({ kind, subject, fixes: [fix] }: Pain): string | undefined {
+  return fix && (PAIN_KINDS[kind].remedy?.(fix.text, subject) ?? quoted(fix.text, 140));
 }

@@ -1,6 +1,7 @@
 // The few lessons that an agent is handed when it starts. Hooks and the backtest both choose them here.
-import { type Lesson, sentenceOf } from './lesson.ts';
+
 import { type Evidence, type Standing, standingOf } from './standing.ts';
+import { type Lesson, lessonSentence } from './templates.ts';
 
 const LEARNT_HEADER = 'spiral-atlas, from earlier sessions here:';
 const REPOSITORY_HEADER = "spiral-atlas, from the repository's rules:";
@@ -27,7 +28,7 @@ function headerOf({ isFromRepository }: Lesson): string {
 export function briefText(lessons: readonly Lesson[]): string {
   const parts = [LEARNT_HEADER, REPOSITORY_HEADER].flatMap((header) => {
     const lines = linesOf(lessons.filter((lesson) => headerOf(lesson) === header));
-    return lines.length === 0 ? [] : [header, ...lines.map((line) => `- ${sentenceOf(line)}`)];
+    return lines.length === 0 ? [] : [header, ...lines.map((line) => `- ${lessonSentence(line)}`)];
   });
   return parts.join('\n');
 }
@@ -37,7 +38,7 @@ function itemCost({ item }: Lesson): number {
 }
 
 function lineCost(lesson: Lesson): number {
-  return sentenceOf([lesson]).length + '\n- '.length;
+  return lessonSentence([lesson]).length + '\n- '.length;
 }
 
 function candidates(evidence: Evidence, maxCharacters: number): Standing[] {

@@ -8,8 +8,7 @@ import { isLearntHere } from '../rules/provenance.ts';
 import { type Rule, routeOf, ruleSentence } from '../rules/rule.ts';
 import { sessionsSince, type TrialSummary } from '../trials/summary.ts';
 import { verdictOf } from '../trials/verdict.ts';
-import type { Lesson } from './lesson.ts';
-import { lessonFor } from './templates.ts';
+import { type Lesson, lessonFor } from './templates.ts';
 import { objectionTo } from './tokens.ts';
 import type { Verifier } from './verify.ts';
 

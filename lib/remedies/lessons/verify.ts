@@ -2,22 +2,22 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { foldTerm } from '../../observe/terms.ts';
+import type { LessonCheck } from '../../pain/kinds/definition.ts';
 import { homeFolder } from '../../project/paths.ts';
 import { readText, statOf } from '../../storage/files.ts';
-import type { Check } from './lesson.ts';
 
 /** A larger file is not opened, and passes by being there. */
 const MAX_READ_BYTES = 512 * 1024;
 
 /** Says what is no longer true, if anything. */
-export type Verifier = (checks: readonly Check[]) => string | undefined;
+export type Verifier = (checks: readonly LessonCheck[]) => string | undefined;
 
 export function verifierFor(root: string): Verifier {
   return (checks) =>
     checks.reduce<string | undefined>((failure, check) => failure ?? failureOf(check, root), undefined);
 }
 
-function failureOf(check: Check, root: string): string | undefined {
+function failureOf(check: LessonCheck, root: string): string | undefined {
   if (check.is === 'not-installed')
     return isInstalled(check.program, root) ? `${check.program} is installed now` : undefined;
   const { path } = check;

@@ -3,6 +3,7 @@
 import { isMap } from '../../observe/stale-sections.ts';
 import { foldTerm, termsOf } from '../../observe/terms.ts';
 import type { Episode } from '../../pain/episode.ts';
+import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { historyFiles } from '../../pain/search-history.ts';
 import type { Project } from '../../project/project.ts';
 import { statOf } from '../../storage/files.ts';
@@ -54,8 +55,7 @@ export function suggestSections(project: Project, episodes: readonly Episode[]):
     });
   }
   for (const { kind, key, session, calls, fix } of episodes) {
-    if (kind === 'hard-find' || kind === 'empty-search' || kind === 'repeat-search')
-      count(key, session, calls, fix ? [fix.text] : []);
+    if (PAIN_KINDS[kind].keyType === 'query') count(key, session, calls, fix ? [fix.text] : []);
   }
 
   const coverage = new Coverage(mapText(project.checkout.root));

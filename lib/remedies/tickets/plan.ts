@@ -1,10 +1,11 @@
 // overnight-plan.md as text. People edit it, so we only ever append a ticket or change the value on one of its lines.
+import type { KindDefinition } from '../../pain/kinds/definition.ts';
 import { appendBlock, blocksOf, editLines, openFence, splitLines } from '../../util/markdown.ts';
 
 export const TICKET_STATUSES = ['PENDING', 'IN_PROGRESS', 'DONE', 'REJECTED'] as const;
 export type TicketStatus = (typeof TICKET_STATUSES)[number];
 
-export type Artifact = 'Skill' | 'Tool' | 'Index update';
+export type Artifact = ReturnType<KindDefinition['artifact']>;
 
 export interface Ticket {
   number: number;

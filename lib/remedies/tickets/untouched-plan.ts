@@ -1,6 +1,6 @@
 // Whether the plan holds only what we wrote, so that deleting it loses nobody's notes.
 
-import { parseRecord } from '../../pain/ledger/record-schema.ts';
+import { parseRecord } from '../../pain/ledger/records.ts';
 import { memoryTables, Tally, type TicketRule } from '../../pain/ledger/tally.ts';
 import { forEachRecord } from '../../storage/log.ts';
 import { splitLines } from '../../util/markdown.ts';

@@ -1,4 +1,4 @@
-import { sentenceOf } from '../../remedies/lessons/lesson.ts';
+import { lessonSentence } from '../../remedies/lessons/templates.ts';
 import type { Adviser } from './adviser.ts';
 
 /** Gives the known fix for a failure that has just happened, once to each agent. */
@@ -7,5 +7,5 @@ export const adviseKnownFixes: Adviser = (context, { fixes }) =>
     .filter(({ lesson }) => context.isFirstForAgent(`fix ${lesson.id}`))
     .map(
       ({ lesson }) =>
-        `${lesson.isFromRepository ? "From the repository's rules" : 'Known here'}: ${sentenceOf([lesson])}`,
+        `${lesson.isFromRepository ? "From the repository's rules" : 'Known here'}: ${lessonSentence([lesson])}`,
     );

@@ -1,7 +1,7 @@
 // L2: what the model is told. Facts and an offer, never an order.
 
-import { problemOf, quoted } from '../../pain/describe.ts';
-import type { Episode } from '../../pain/episode.ts';
+import { quoted } from '../../pain/describe.ts';
+import { type Episode, problemOf } from '../../pain/episode.ts';
 import type { Adviser } from './adviser.ts';
 
 /** More at once than this is noise. The rest get their turn if they come up again. */

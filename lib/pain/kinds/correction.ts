@@ -1,0 +1,17 @@
+// The user told the agent that it got something wrong. Each correction is a pain of its own.
+import { quoted } from '../describe.ts';
+import type { KindDefinition } from './definition.ts';
+
+export const correctionKind: KindDefinition = {
+  detect: ({ prompts }) =>
+    prompts.flatMap(({ correction, ...prompt }) =>
+      correction ? { key: prompt.id, subject: { name: correction }, level: 3, calls: [], prompt } : [],
+    ),
+  sharesCalls: false,
+  keyType: 'other',
+  problem: ({ name }) => `The user corrected the agent: ${quoted(name, 300)}`,
+  lesson: null,
+  artifact: () => 'Skill',
+  rubric: null,
+  isAboutOneMachine: () => false,
+};

@@ -1,0 +1,41 @@
+import { foldTerm } from '../../observe/terms.ts';
+import { codeSpan } from '../../util/markdown.ts';
+import { quoted } from '../describe.ts';
+import { missedTerms } from '../missed-terms.ts';
+import { pathRubric } from '../rubrics.ts';
+import { isToken } from '../safe-tokens.ts';
+import type { KindDefinition, LessonContent, PainFacts } from './definition.ts';
+
+export const hardFindKind: KindDefinition = {
+  detect: (timeline) => missedTerms(timeline).filter(({ fix }) => fix),
+  sharesCalls: false,
+  keyType: 'query',
+  foldKey: foldTerm,
+  problem: ({ name }) => `Needed several searches to find ${quoted(name)}`,
+  remedy: (fix) => `it is in ${quoted(fix)}`,
+  lesson: { write: locationLesson, isKnownFix: false },
+  artifact: () => 'Index update',
+  rubric: ({ fixes }) => pathRubric(fixes[0]?.text, { checks: [{ 'wasted-calls': 0 }] }),
+  isAboutOneMachine: () => false,
+};
+
+function locationLesson({ subject: { name }, fixes: [best, runnerUp] }: PainFacts): LessonContent | undefined {
+  const isSettled = best && best.count > (runnerUp?.count ?? 0);
+  if (!isSettled || !isToken(name, 'name') || !isToken(best.text, 'path')) return undefined;
+  return {
+    item: `To find ${codeSpan(name)}, open ${codeSpan(best.text)}`,
+    checks: [{ is: 'holding', path: best.text, text: name }],
+    hasRemedy: true,
+    asRule: {
+      verb: 'searching',
+      domain: `for ${codeSpan(name)}`,
+      use: codeSpan(best.text),
+      never: 'a search of the whole tree',
+    },
+    isContradictedBy: ({ searches = [] }) =>
+      searches.some(
+        ({ query, scope, outcome }) =>
+          outcome === 'empty' && scope[0] === best.text && foldTerm(query) === foldTerm(name),
+      ),
+  };
+}
