@@ -29,7 +29,7 @@ export function shortPath(file: string, project: Project): string {
   return below(project.checkout.root) ?? (inHome ? `~${sep}${inHome}` : file);
 }
 
-/** A copy of the package is one line, and every other file has its own. */
+/** Lists file changes, one line for each file. All the files in one of the `copies` folders share a line. */
 export function changeList(changes: readonly FileChange[], project: Project, copies: readonly string[]): string[] {
   const rows = new Map<string, { verb: string; count: number }>();
   for (const change of changes) {

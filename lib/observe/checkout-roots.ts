@@ -1,4 +1,4 @@
-// Which folder was a past session's checkout, given only the folder in which it started.
+// Works out a past session's checkout from the folder in which the session started.
 
 import { enclosingCheckout } from '../project/checkout.ts';
 import { statOf } from '../storage/files.ts';
@@ -37,7 +37,7 @@ function rootOnDisk(folder: string): string | undefined {
     const checkout = folder !== '' && statOf(folder)?.isDirectory() ? enclosingCheckout(folder) : undefined;
     return checkout && toPortable(checkout.root);
   } catch {
-    // Another user's folder, which we may not enter.
+    // The folder may be another user's, which we cannot enter.
     return undefined;
   }
 }

@@ -1,4 +1,5 @@
 // Events hold signals, never output. Every string is redacted, and paths are relative to the checkout where they lie in it.
+import { shortHash } from '../util/hash.ts';
 
 interface EventBase {
   id: string;
@@ -7,20 +8,20 @@ interface EventBase {
   at: string;
 }
 
-/** `noise` is next to empty: hits, but only in dependencies, build output, lock files or our own records. */
+/** `noise` counts as a miss: there were hits, but only in dependencies, build output, lock files or our own records. */
 export type SearchOutcome = 'hit' | 'empty' | 'noise' | 'unknown' | 'error' | 'timeout' | 'crash';
 
 export interface Search {
   /** The program or service that answered. */
   channel: string;
   query: string;
-  /** Equal for two searches that could only give the same answer. */
+  /** A hash that is equal for two searches that could only give the same answer. */
   signature: string;
   scope: string[];
   outcome: SearchOutcome;
   /** The first files that matched. */
   files?: string[];
-  /** It watches something change, so a repeat is no mistake. */
+  /** Whether the search watches something that changes, such as a log, so that a repeat is no mistake. */
   polling?: boolean;
 }
 
@@ -35,13 +36,14 @@ export interface DeadPath {
   path: string;
   /** Where the shell was, for the two causes that depend on it. */
   from?: string;
-  /** Named by `cd`. */
+  /** Whether the path was given to `cd` or `pushd`. */
   entering?: boolean;
 }
 
+/** A shell or a program rejected one word of a command, its `token`. */
 export interface Refusal {
   cause: 'program' | 'flag' | 'subcommand' | 'script' | 'module' | 'unquoted';
-  /** With its subcommands, as in `gh pr diff`. */
+  /** The program with its subcommands, as in `gh pr diff`. */
   program: string;
   token: string;
   /** The one command, out of a compound, that was refused. */
@@ -63,7 +65,7 @@ export interface CallEvent extends EventBase {
   summary?: string;
   /** The id of the `stuck` pain that a failed command would be, if its summary leaves values out. */
   stuckId?: string;
-  /** Whether it changed files: certainly (`edit`), or for all we know (`possible`). */
+  /** Whether the call changed files: `edit` if it certainly did, `possible` if it may have. */
   effect?: 'edit' | 'possible';
   searches?: Search[];
   /** Files that were read or edited. */
@@ -73,7 +75,7 @@ export interface CallEvent extends EventBase {
   created?: string[];
   /** The folder in which a `cd` left the shell. */
   entered?: string;
-  /** Hashes of the names that an edit took out. Finding them gone is no pain. */
+  /** Hashes of the names that an edit removed. A later search that does not find them is no pain. */
   removed?: string[];
   /** The commands that ran without being refused, searches too. A session's log mostly keeps only their outlines. */
   ran?: string[];
@@ -82,7 +84,7 @@ export interface CallEvent extends EventBase {
   deadPath?: DeadPath;
   refusal?: Refusal;
   findings?: Finding[];
-  /** Equal for two calls that failed in the same way. */
+  /** A hash that is equal for two calls that failed in the same way. */
   failure?: string;
   staleSections?: string[];
 }
@@ -92,7 +94,12 @@ export type Event =
 
 export type Signals = Partial<Omit<CallEvent, keyof EventBase | 'type' | 'tool' | 'batch' | 'status'>>;
 
-/** Whether a detector could quote the call. */
+/** Whether the call searched or went wrong. Only such a call gets a summary, so that little text is stored. */
 export function mayBeEvidence({ searches, deadPath, refusal, findings, failure, staleSections }: Signals): boolean {
   return (searches ?? deadPath ?? refusal ?? findings ?? failure ?? staleSections) !== undefined;
+}
+
+/** Computes a pain's id. It is in this layer so that an event can carry the id of a key that may not be stored. */
+export function keyHash(kind: string, key: string): string {
+  return shortHash(`${kind}\n${key}`);
 }

@@ -1,23 +1,21 @@
 // How linters name a rule. To add one, add a row here and a sample of its output to the tests.
 import { capture } from '../util/redact.ts';
-import { includesAny } from '../util/text.ts';
 import type { Finding } from './event.ts';
 
 interface Linter {
   name: string;
-  /** The hint is compiled only for output that holds one of these. */
-  cues: string[];
-  /** Text that its findings always come with. */
+  /** Matches any output that holds a finding. Only such output is read line by line. */
   hint: RegExp;
-  /** Matched against each line. `rule` is required and `message` is optional. */
+  /** Patterns for one line of output. The group `rule` is required, and `message` is optional. */
   lines: RegExp[];
+  /** Gives one name to a rule that the linter spells in several ways. */
+  ruleName?(printed: string): string;
 }
 
 // Formats are recognised by shape, since the linter is usually hidden behind a script or a task runner.
 const LINTERS: readonly Linter[] = [
   {
     name: 'golangci-lint',
-    cues: ['.go:', ' issues:'],
     hint: /\.go:\d|^\d+ issues:/m,
     lines: [
       /\.go:\d+(?::\d+: |: (?=.*\((?:dupl|gofmt|gofumpt|goimports|gci|lll|funlen|nolintlint)\)$))(?<message>.+) \((?<rule>[a-z][a-z0-9_]{2,})\)$/,
@@ -26,13 +24,11 @@ const LINTERS: readonly Linter[] = [
   },
   {
     name: 'biome',
-    cues: ['lint/', 'assist/'],
     hint: /(?:lint|assist)\/\w+\//,
     lines: [/(?:^|:\d+:\d+ |title=)(?<rule>(?:lint|assist)\/[a-zA-Z0-9]+\/[a-z][a-zA-Z0-9]+)(?:[ ,:]|$)/],
   },
   {
     name: 'eslint',
-    cues: [' error ', ' warning ', 'Error', 'Warning'],
     hint: /\d +(?:error|warning|Error:|Warning:) |(?:Error|Warning)(?: - |\/)/,
     lines: [
       /(?:^|\s)\d+:\d+ +(?:error|warning|Error:|Warning:) +(?<message>\S.*?) {2,}(?<rule>@?[a-z][\w/@-]*)$/,
@@ -42,14 +38,12 @@ const LINTERS: readonly Linter[] = [
   },
   {
     name: 'pylint',
-    cues: ['.py:'],
     hint: /\.py:\d+:\d+: [CRWEF]\d{4}:/,
     lines: [/\.py:\d+:\d+: [CRWEF]\d{4}: (?<message>.+) \((?<rule>[a-z-]+)\)$/],
   },
   {
     // Flake8 prints the same codes in the same form.
     name: 'ruff',
-    cues: ['.py', '.ipynb:'],
     hint: /\.(?:pyi?|ipynb)(?::cell \d+)?:\d+:\d+/,
     lines: [
       /(?:\.(?:pyi?|ipynb)(?::cell \d+)?:\d+:\d+: |^)(?!SC\d|TS\d|MD\d)(?<rule>[A-Z]{1,5}\d{3,4}) (?:\[\*\] )?(?<message>\S.*)$/,
@@ -57,14 +51,13 @@ const LINTERS: readonly Linter[] = [
   },
   {
     name: 'mypy',
-    cues: [': error: '],
     hint: /\.pyi?:\d+(?::\d+)?: error: /,
     lines: [/\.pyi?:\d+(?::\d+)?: error: (?<message>.+) {2}\[(?<rule>[a-z-]+)\]$/],
   },
   {
     name: 'clippy',
-    cues: ['clippy'],
     hint: /clippy/,
+    ruleName: (printed) => `clippy::${printed.replaceAll('-', '_')}`,
     lines: [
       /rust-clippy\/[\w.-]+\/index\.html#(?<rule>[a-z0-9_]+)/,
       /= note: `(?:#\[(?:warn|deny)\(|-[DW] )clippy::(?<rule>[a-z0-9_-]+)/,
@@ -72,7 +65,6 @@ const LINTERS: readonly Linter[] = [
   },
   {
     name: 'shellcheck',
-    cues: ['SC'],
     hint: /SC\d{4}/,
     lines: [
       /\^[-^]* (?<rule>SC\d{4})(?: \(\w+\))?: (?<message>.+)$/,
@@ -82,13 +74,11 @@ const LINTERS: readonly Linter[] = [
   },
   {
     name: 'markdownlint',
-    cues: ['MD'],
     hint: /MD\d{3}\//,
     lines: [/:\d+(?::\d+)? (?:error |warning )?(?<rule>MD\d{3})\/[\w/-]+ (?<message>[^[]+)/],
   },
   {
     name: 'rubocop',
-    cues: ['.rb:'],
     hint: /\.rb:\d+:\d+: [CWEFR]: /,
     lines: [/\.rb:\d+:\d+: [CWEFR]: (?:\[\w+\] )?(?<rule>[A-Z]\w+(?:\/\w+)+): (?<message>.+)$/],
   },
@@ -98,18 +88,15 @@ const MAX_RULES = 20;
 const MAX_LINE_LENGTH = 600;
 
 export function findingsIn(output: string): Finding[] | undefined {
-  const candidates = LINTERS.filter(({ cues, hint }) => includesAny(output, cues) && hint.test(output));
+  const candidates = LINTERS.filter(({ hint }) => hint.test(output));
   if (candidates.length === 0) return undefined;
   const findings = new Map<string, Finding>();
   for (const rawLine of output.split('\n')) {
     const line = shortened(rawLine.trim());
-    for (const { name, lines } of candidates) {
-      const groups = lines.reduce<RegExpExecArray | null>(
-        (found, pattern) => found ?? pattern.exec(line),
-        null,
-      )?.groups;
+    for (const { name, lines, ruleName } of candidates) {
+      const groups = lines.map((pattern) => pattern.exec(line)).find(Boolean)?.groups;
       if (!groups?.rule) continue;
-      const rule = capture(name === 'clippy' ? `clippy::${groups.rule.replaceAll('-', '_')}` : groups.rule, 80);
+      const rule = capture(ruleName?.(groups.rule) ?? groups.rule, 80);
       if (!findings.has(rule))
         findings.set(rule, { linter: name, rule, message: groups.message && withoutCode(groups.message) });
     }
@@ -118,12 +105,12 @@ export function findingsIn(output: string): Finding[] | undefined {
   return findings.size > 0 ? [...findings.values()] : undefined;
 }
 
-/** The place is at a line's start and the rule at its end. */
+/** Cuts the middle out of a long line, since the file's name is at its start and the rule at its end. */
 function shortened(line: string): string {
   return line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH - 100)} ${line.slice(-100)}` : line;
 }
 
-/** Messages quote the user's code, which is not ours to keep. */
+/** Takes quotations out of a message. They are the user's code, which we do not store. */
 function withoutCode(message: string): string {
   return capture(message.replace(/`[^`]*`|"[^"]*"|(?<!\w)'[^']*'/g, '…'), 100);
 }

@@ -1,4 +1,4 @@
-// Activity to events. Live hooks and transcript replay share everything from here on.
+// Turns what the agent or the user did into an event. Live hooks and transcript replay share everything from here on.
 
 import type { Action, Activity, Result, ToolCall } from '../hosts/activity.ts';
 import { toPortable } from '../util/portable-path.ts';

@@ -4,12 +4,12 @@ import { replaceSpans, spansOf } from '../util/spans.ts';
 import type { DeadPath } from './event.ts';
 
 const NESTED_WORKTREE = /^(?:\.claude\/worktrees|\.worktrees)\/[^/]+(?:\/|$)/;
-/** Outside the checkout, these come and go, so a miss there teaches nothing. */
+/** Temporary folders outside the checkout. Their files come and go, so a missing one teaches nothing. */
 const TRANSIENT =
   /^(?:[A-Z]:)?(?:\/private)?\/(?:tmp|var\/(?:folders|tmp)|dev|proc)(?:\/|$)|\/(?:Temp|\.claude)(?:\/|$)/;
 const PATH_LIMIT = 300;
 
-/** A working folder within a checkout. Both are portable and absolute. */
+/** The folder in which a call ran, and its checkout's root. It turns paths and commands into their stored form. */
 export class Place {
   readonly root: string;
   readonly cwd: string;
@@ -23,27 +23,29 @@ export class Place {
   }
 
   movedTo(folder: string): Place {
-    return folder === '.' ? this : new Place(this.root, resolvePortable(this.cwd, folder), this.secrets);
+    return new Place(this.root, resolvePortable(this.cwd, folder), this.secrets);
   }
 
-  /** The form in which a path is stored. */
+  /** Gives a path's stored form: redacted, and relative to the checkout if it lies there. */
   locate(path: string): string {
     const absolute = resolvePortable(this.cwd, path);
     const relative = relativeWithin(this.root, absolute);
-    const inCheckout = relative?.includes('worktrees/') ? relative.replace(NESTED_WORKTREE, '') || '.' : relative;
+    const inCheckout = relative && (relative.replace(NESTED_WORKTREE, '') || '.');
     return this.#capture(inCheckout ?? absolute, PATH_LIMIT);
   }
 
-  /** A command as it is stored, the same in every checkout. */
+  /**
+   * Gives a command's stored form: redacted, and without the checkout's root, so that it is the same in every clone.
+   */
   describe(text: string, limit = 200): string {
     const short = text.slice(0, limit + 2 * LOOKAHEAD);
-    const relative = this.root.length > 3 && short.includes(this.root) ? this.#withoutRoot(short) : short;
+    const relative = this.root.length > 3 ? this.#withoutRoot(short) : short;
     return this.#capture(relative, limit);
   }
 
   #capture(text: string, limit: number): string {
     const spans = this.secrets.flatMap((secret) => spansOf(text, secret));
-    return capture(spans.length > 0 ? replaceSpans(text, spans, REDACTED) : text, limit);
+    return capture(replaceSpans(text, spans, REDACTED), limit);
   }
 
   #withoutRoot(text: string): string {
@@ -75,7 +77,7 @@ export class Place {
     const name = `/${baseName(this.root)}/`;
     const at = isAbsolute(typed) ? path.indexOf(name) : -1;
     const claimedRoot = path.slice(0, at + name.length - 1);
-    // Another clone can have the same name. A slip of memory also keeps the folder above it.
+    // The root counts as misspelt only if its parent folder's name matches too, since another clone can have its name.
     const sameParent = claimedRoot.split('/').at(-2) === this.root.split('/').at(-2);
     return at > 0 && sameParent ? { cause: 'wrong-root', path: claimedRoot } : { cause: 'missing', path };
   }

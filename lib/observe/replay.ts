@@ -12,13 +12,14 @@ export interface Replayed {
 }
 
 export interface ReplayOptions {
-  /** Turns away an event that an earlier session held first. */
+  /** Whether the activity is this session's own. A copied or resumed session repeats an earlier one's. */
   isOwn(activity: Activity): boolean;
   onBytes?(count: number): void;
-  /** Sees what each event was made from. */
+  /** Called with each event and the activity that it was made from. */
   onEvent?(activity: Activity, event: Event): void;
 }
 
+/** Reads a past session's transcripts into events. */
 export function replaySession(
   session: Pick<SessionFiles, 'id' | 'files'>,
   root: string,

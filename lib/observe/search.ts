@@ -1,41 +1,28 @@
 import { shortHash } from '../util/hash.ts';
-import { endsWithAny, includesAny } from '../util/text.ts';
 import type { Search, SearchOutcome } from './event.ts';
 import type { Place } from './place.ts';
 
 const MAX_FILES = 12;
 const MAX_LINES_LOOKED_AT = 200;
-const NOISE_FOLDERS = [
-  '/node_modules/',
-  '/vendor/',
-  '/dist/',
-  '/.git/',
-  '/.venv/',
-  '/__pycache__/',
-  '/coverage/',
-  '/.atlas/local/',
-];
-/** `file:12:text`, `file-12-text`, `file:text` or a bare name. */
+const NOISE_FOLDER = /(?:^|\/)(?:node_modules|vendor|dist|\.git|\.venv|__pycache__|coverage|\.atlas\/local)\//;
+const NOISE_FILE = /(?:\.lock|\.min\.js|\.map|-lock\.\w+|\.search_history[.\d]*)$/;
+const LOG_PATH = /\.(?:log|out|output)$|(?:^|\/)logs?(?:\/|$)/;
+/** Captures the file in a line of results: `file:12:text`, `file-12-text`, `file:text` or a bare name. */
 const FILE_IN_LINE = /^((?:[A-Za-z]:)?[^\s:]*?[^\s:\d][^\s:]*?)(?:-\d+-|:|$)/;
 
-export interface RawSearch {
+interface RawSearch {
   channel: string;
   query: string;
   paths: readonly string[];
   narrowing: readonly string[];
   outcome: SearchOutcome;
-  /** What it printed. */
+  /** The lines that the search printed. */
   lines: readonly string[];
   waits?: boolean;
 }
 
 function isNoise(path: string): boolean {
-  if (includesAny(`/${path}`, NOISE_FOLDERS) || endsWithAny(path, ['.lock', '.min.js', '.map'])) return true;
-  return includesAny(path, ['-lock.', '.search_history']) && /(?:-lock\.\w+|\.search_history[.\d]*)$/.test(path);
-}
-
-function isLog(path: string): boolean {
-  return endsWithAny(path, ['.log', '.out', '.output']) || includesAny(`/${path}/`, ['/log/', '/logs/']);
+  return NOISE_FOLDER.test(path) || NOISE_FILE.test(path);
 }
 
 /** Gives the same signal whether a search came through a tool or through the shell. */
@@ -44,15 +31,15 @@ export function toSearch(raw: RawSearch, place: Place): Search {
   const scope = raw.paths.slice(0, 4).map((path) => place.locate(path));
   const signature = shortHash([query.replaceAll('\\|', '|'), ...scope, ...[...raw.narrowing].sort()].join('\n'));
   const search: Search = { channel: raw.channel, query, signature, scope, outcome: raw.outcome };
-  if (raw.waits || raw.paths.some((path, at) => isLog(scope[at] ?? '') || place.isTransient(path)))
+  if (raw.waits || raw.paths.some((path, at) => LOG_PATH.test(scope[at] ?? '') || place.isTransient(path)))
     search.polling = true;
   if (raw.outcome !== 'hit' || scope.length === 0) return search;
 
   const named = new Set<string>();
   for (const line of raw.lines.slice(0, MAX_LINES_LOOKED_AT)) {
     const name = FILE_IN_LINE.exec(line.slice(0, 300))?.[1];
-    // A line of a file such as `.env` can pass for a name, and its content is not ours to keep.
-    if (name && includesAny(name, ['.', '/']) && !includesAny(name, ['=', '"'])) named.add(name);
+    // Names with `=` or `"` are skipped. They may be lines of a file such as `.env`, whose content we do not store.
+    if (name && /[./]/.test(name) && !/[="]/.test(name)) named.add(name);
     if (named.size === MAX_FILES) break;
   }
   search.files = [...named].map((name) => place.locate(name));

@@ -1,19 +1,14 @@
 import { capture } from '../util/redact.ts';
-import { includesAny } from '../util/text.ts';
 
 export const MAP_NAME = 'ARCHITECTURE_MAP.md';
 export const STALE_TAG = '[STALE]';
 
-// Every call is tested, and a pattern that ignores case is slow to compile.
-const FOLDED_NAME = MAP_NAME.toLowerCase();
-
 export function isMap(path: string): boolean {
-  const ending = path.slice(-MAP_NAME.length - 1).toLowerCase();
-  return ['', '/', '\\'].some((separator) => ending === separator + FOLDED_NAME);
+  return /(?:^|[/\\])ARCHITECTURE_MAP\.md$/i.test(path);
 }
 
 export function mentionsMap(command: string): boolean {
-  return includesAny(command.toLowerCase(), [FOLDED_NAME, 'atlas map show']);
+  return /ARCHITECTURE_MAP\.md|atlas map show/i.test(command);
 }
 
 /** The titles of the tagged headings in what the agent was shown of the map. Grep puts a line number in front. */

@@ -1,22 +1,21 @@
-// What a session's log keeps of an event: a command's text only where a later hook can have a use for it.
+// Reduces an event to what a session's log keeps. A command's full text is kept only where a later hook may need it.
 import { shortHash } from '../util/hash.ts';
-import { includesAny } from '../util/text.ts';
 import type { CallEvent, Event } from './event.ts';
 
 const OPENING_WORDS = 4;
 const NAME = /^[\w@.][\w@.:/-]*$/;
 const FLAG = /^(?:--[A-Za-z][\w-]*|-[A-Za-z][a-z]{0,8})(?==|$)/;
-const NEVER_IN_A_NAME = ['"', "'", '=', ','];
+const NEVER_IN_A_NAME = /["'=,]/;
 
-/** The program, its subcommands and the names of its flags. */
+/** Reduces a command to its program, its subcommands and the names of its flags. */
 function outlineOf(command: string): string {
-  // Habits count the needs that skills are sought for, which are queries.
+  // This command is kept whole, since the habit log counts the queries that skills were sought for.
   if (command.includes('atlas skills resolve ')) return command;
   const [program = '', ...args] = command.replace(/"[^"]*"?|'[^']*'?/g, '…').split(' ');
   const opening = args.slice(0, OPENING_WORDS - 1);
   const runsModule = args[0] === '-m' && program.includes('py');
   const end = opening.findIndex((arg, at) => !NAME.test(arg) && !(runsModule && at === 0));
-  // The fields of `--json` are refused like flags.
+  // The value of `--json` is kept, since a program refuses an unknown field as it does a flag.
   const rest = args.slice(runsModule ? 1 : 0);
   const flags = rest.flatMap((arg, at) => (rest[at - 1] === '--json' ? arg : (FLAG.exec(arg)?.[0] ?? [])));
   return [program, ...(end === -1 ? opening : opening.slice(0, end)), ...flags].join(' ');
@@ -24,19 +23,19 @@ function outlineOf(command: string): string {
 
 /** A command's words, and the parts of those such as `--json=a,b`. */
 function wordsOf(command: string): string[] {
-  return command.split(' ').flatMap((word) => (includesAny(word, ['=', ',']) ? [word, ...word.split(/[=,]/)] : word));
+  return command.split(' ').flatMap((word) => (/[=,]/.test(word) ? [word, ...word.split(/[=,]/)] : word));
 }
 
-/** It has 16 bits: enough to recognise a lesson's word, and too few to give a value back. */
+/** Hashes a word to 16 bits: enough to recognise a lesson's word, and too few to give a secret value back. */
 function wordHash(word: string): string {
   return shortHash(word, 4);
 }
 
-/** Any operand may be a script or module that a lesson calls missing, and may as well be a value. So it is hashed. */
+/** Hashes the words that the outline drops. Each may be a script that a lesson calls missing, or a private value. */
 function hashesBeyond(outline: string, command: string): string[] {
   if (outline === command) return [];
   const shown = outline.split(' ');
-  const others = wordsOf(command).filter((word) => !shown.includes(word) && !includesAny(word, NEVER_IN_A_NAME));
+  const others = wordsOf(command).filter((word) => !shown.includes(word) && !NEVER_IN_A_NAME.test(word));
   return others.map(wordHash).sort();
 }
 
@@ -49,8 +48,8 @@ export function ranWith({ ran = [], ranHashes }: CallEvent, words: readonly stri
 }
 
 /**
- * `earlier` holds the agent's events before this one, as far back as a hook's detectors look. A command that ran is
- * kept whole only after a refusal, which it may repair.
+ * Outlines the commands that ran, unless they follow a refusal, which they may repair. `earlier` holds the agent's
+ * preceding events, as far back as a hook's detectors look.
  */
 export function storedEvent(event: Event, earlier: readonly Event[]): Event {
   if (event.type !== 'call' || !event.ran) return event;

@@ -36,7 +36,7 @@ function mainWords(alternative: string): string[] {
 }
 
 function wordsOf(text: string): string[] {
-  // Anything outside ASCII counts as a letter: Unicode classes take milliseconds to compile.
+  // These ranges stand in for Unicode's letter classes, which take milliseconds to compile.
   const words =
     text.match(/[A-Za-z0-9\u00c0-\u1fff\u3040-\uffff]+(?:[_-]+[A-Za-z0-9\u00c0-\u1fff\u3040-\uffff]+)*/g) ?? [];
   return words.filter(
@@ -44,7 +44,7 @@ function wordsOf(text: string): string[] {
   );
 }
 
-/** `getUser`, `get_user` and `get-user` are one term. */
+/** Drops case and separators, so that `getUser`, `get_user` and `get-user` are one term. */
 export function foldTerm(term: string): string {
   return term.toLowerCase().replace(/[_-]/g, '');
 }
@@ -60,9 +60,9 @@ export function termHash(term: string): string {
   return shortHash(foldTerm(term), 6);
 }
 
-/** Hashes, so that no file content is stored. */
+/** Finds the first few names that an edit removed. Returns their hashes, so that no file content is stored. */
 export function removedTerms(before: string, after: string): string[] | undefined {
-  // What the two texts share at their start is context.
+  // Skips the start that the two texts share, which the edit did not change.
   let from = 0;
   while (from < before.length && before.charCodeAt(from) === after.charCodeAt(from)) from++;
   const names = new Set(before.slice(before.lastIndexOf('\n', from) + 1, from + 300).match(/[A-Za-z][\w-]{4,}/g));

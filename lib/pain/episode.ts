@@ -1,4 +1,4 @@
-import { keyHash } from '../observe/key-hash.ts';
+import { keyHash } from '../observe/event.ts';
 import type { ObservedFix, PainLevel, PainSubject } from './kinds/definition.ts';
 import { PAIN_KINDS, type PainKind } from './kinds/table.ts';
 

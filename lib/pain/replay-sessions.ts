@@ -10,7 +10,7 @@ export interface ReplayedSession extends Replayed {
   episodes: Episode[];
 }
 
-/** Sessions of one project, one at a time and in the order given, so that memory does not grow with their number. */
+/** Replays one project's sessions and detects their episodes. Yields one at a time, so that memory stays flat. */
 export function* replaySessions(
   sessions: readonly SessionFiles[],
   thresholds: Thresholds,
@@ -19,10 +19,7 @@ export function* replaySessions(
   const roots = checkoutRoots(sessions.map(({ startFolder }) => startFolder));
   for (const session of sessions) {
     const replayed = replaySession(session, roots.get(session.startFolder) || '/', options);
-    yield {
-      ...replayed,
-      session,
-      episodes: replayed.agents.flatMap((events) => detect(events, thresholds, options.routes)),
-    };
+    const episodes = replayed.agents.flatMap((events) => detect(events, thresholds, options.routes));
+    yield { ...replayed, session, episodes };
   }
 }

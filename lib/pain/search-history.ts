@@ -1,4 +1,4 @@
-// L1: one line for each search, at no token cost.
+// The search history (pain level 1): one line for each search, written without telling the model.
 
 import * as z from 'zod/mini';
 import type { CallEvent, Event, Search } from '../observe/event.ts';
@@ -7,7 +7,6 @@ import { recordFault } from '../project/faults.ts';
 import { HISTORY_PATH } from '../project/paths.ts';
 import { privateFile } from '../project/private-files.ts';
 import type { Project } from '../project/project.ts';
-import type { Log } from '../storage/define-log.ts';
 import { defineLog } from '../storage/define-log.ts';
 import { readCache, statOf, writeCache } from '../storage/files.ts';
 import { isTrackedEntry, leadsOutside, realPath } from '../storage/links.ts';
@@ -15,23 +14,11 @@ import { tailText } from '../storage/log.ts';
 import { UserError } from '../util/errors.ts';
 import type { Fields } from '../util/json.ts';
 
-/** Its size limit is a setting, so the log is defined where it is used. */
-function historyLog(file: string, rotateKb: number): Log<Fields> {
-  return defineLog({
-    file: () => file,
-    schema: () => z.record(z.string(), z.unknown()),
-    rotateBytes: rotateKb * 1024,
-  })();
-}
-
-/** The lines for one event, given its agent's events in order. */
+/** Builds the history's lines for one event, given its agent's events in order. */
 export function historyLines(events: readonly Event[], event: Event, window: number): Fields[] {
   if (event.type !== 'call' || !event.searches) return [];
-  const index = Math.max(
-    0,
-    events.findLastIndex(({ id }) => id === event.id),
-  );
-  const recent = events.slice(Math.max(0, index - window), index);
+  const position = events.findLastIndex(({ id }) => id === event.id);
+  const recent = events.slice(Math.max(0, position - window), Math.max(0, position));
   const resetAt = recent.findLastIndex(
     (earlier) => earlier.type === 'prompt' || (earlier.type === 'call' && earlier.effect === 'edit'),
   );
@@ -51,7 +38,7 @@ export function historyLines(events: readonly Event[], event: Event, window: num
   }));
 }
 
-/** Earlier searches that were the same, or that missed on one of this one's terms. */
+/** Counts the earlier searches that were the same, or that missed on one of this search's terms. */
 function retriesBefore(search: Search, earlier: readonly Search[]): number {
   const foldedTerms = ({ query }: Search): string[] => termsOf(query).map(foldTerm);
   const missedOnATerm = (other: Search): boolean => {
@@ -68,16 +55,17 @@ export function appendHistory(project: Project, lines: readonly Fields[], rotate
   try {
     const file = privateFile(project, HISTORY_PATH);
     refuseCommittedHistory(project, file);
-    return historyLog(file, rotateKb).append(lines).wasTorn;
+    const log = defineLog({ file: () => file, schema: () => z.custom<Fields>(), rotateBytes: rotateKb * 1024 });
+    return log().append(lines).wasTorn;
   } catch (error) {
-    // A history that may not be written must not cost the ledger its episodes.
+    // The refusal is only recorded, so that the hook still goes on to write its episodes to the ledger.
     if (!(error instanceof UserError)) throw error;
     recordFault(project, 'hook-error', error.message, new Date());
     return false;
   }
 }
 
-/** Searches must not go into a file that a clone committed. Git is asked once for each file that stands at this path. */
+/** Throws if the history is committed, which would share the searches. Git is asked only when the file is a new one. */
 function refuseCommittedHistory(project: Project, file: string): void {
   const stats = statOf(file);
   if (!stats) return;
@@ -88,7 +76,7 @@ function refuseCommittedHistory(project: Project, file: string): void {
   writeCache(cache, identity);
 }
 
-/** The rotated file and the current one, unless a link would lead to somebody else's. */
+/** The rotated history file and the current one, except any that a link leads out of the checkout. */
 export function historyFiles(project: Project): string[] {
   return [`${project.shared(HISTORY_PATH)}.1`, project.shared(HISTORY_PATH)].filter(
     (file) => !leadsOutside(file) && statOf(file)?.isFile(),

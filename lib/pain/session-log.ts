@@ -1,25 +1,24 @@
-// What hooks keep about a session until its transcript has been read: where that is, and each agent's recent events.
+// What hooks keep about a session until its transcript has been read: the transcript's path, and each agent's events.
 
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Event } from '../observe/event.ts';
 import type { Project } from '../project/project.ts';
-import type { Log } from '../storage/define-log.ts';
-import { defineLog } from '../storage/define-log.ts';
+import { defineLog, type Log } from '../storage/define-log.ts';
 import { listFolder, readCache, statOf, writeCache } from '../storage/files.ts';
 import { shortHash } from '../util/hash.ts';
 
-/** Well above the usual 500 bytes. */
+/** How much of a log's end is read for each event wanted. An event is usually about 500 bytes. */
 const BYTES_PER_EVENT = 1500;
 
 export interface SessionNote {
   v: 1;
   id: string;
   transcript?: string;
-  /** The checkout in which it started. */
+  /** The checkout in which the session started. */
   root: string;
-  /** The size of its transcripts when they were last read. */
+  /** The size of the session's transcripts when they were last read. */
   readBytes?: number;
 }
 
@@ -63,7 +62,7 @@ export class SessionLog {
     return events.slice(Math.max(0, events.findLastIndex((event) => event.id === id) - count));
   }
 
-  /** For a session that left no transcript. */
+  /** Every agent's latest events. They stand in for the transcript where a session left none. */
   latestEvents(): Event[] {
     const logs = listFolder(this.#folder).filter((name) => name.endsWith('.jsonl'));
     return logs.flatMap((name) => distinct(eventLog(join(this.#folder, name)).tail(1000 * BYTES_PER_EVENT)));
@@ -82,7 +81,7 @@ export class SessionLog {
   }
 }
 
-/** Each event comes once, though a hook of version 0.1 that ran beside ours has logged it too. */
+/** Drops repeated events. A hook of version 0.1 that runs beside ours logs each event too. */
 function distinct(events: readonly Event[]): Event[] {
   const byId = new Map<string, Event>();
   for (const event of events) if (!byId.has(event.id)) byId.set(event.id, event);

@@ -1,4 +1,4 @@
-// L2: a section of the map, a rule and the pain's resolution, written together or not at all.
+// Heals a pain (level 2): writes a rule, any section of the map and the pain's resolution, together or not at all.
 
 import { PAIN_KINDS } from '../pain/kinds/table.ts';
 import { findById, findPain } from '../pain/ledger/find-pain.ts';
@@ -34,7 +34,7 @@ export interface Healing {
   changes: FileChange[];
 }
 
-/** A pain, or a rule that came from a teammate or was written by hand, and so has none here. */
+/** What can be healed: a pain, or a rule that has no pain in this ledger because a teammate or a person wrote it. */
 export type Ailment = Pain | (Pick<Pain, 'id' | 'key' | 'topic'> & { kind: 'rule' });
 
 export function findAilment(project: Project, pains: readonly Pain[], typed: string): Ailment {
@@ -61,7 +61,7 @@ export async function planHealing(project: Project, pain: Ailment, request: Heal
     );
   }
   const text = typedRule(request.rule);
-  // A dead route is healed by putting its rule right.
+  // Healing a dead route rewrites the rule that led nowhere.
   const id = keyOfType(pain, 'rule') ?? pain.id;
   const earlier = readMethodology(project).rules.findLast((rule) => rule.id === id);
   const title = sectionToHeal(pain, request);
@@ -100,7 +100,7 @@ export async function heal(
   now: Date,
 ): Promise<Healing> {
   const ledger = new Ledger(project, config.tickets);
-  // Planned under the locks, so that two healings at once get two rule numbers and neither loses the other's edit.
+  // The plan is made under the locks, so that two healings at once get two rule numbers and keep each other's edits.
   const healing = await ledger.locked(PATIENT_MS, () =>
     withLock(project.local('map'), PATIENT_MS, async () => {
       const planned = await planHealing(project, pain, request, now);

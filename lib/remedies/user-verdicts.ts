@@ -1,4 +1,4 @@
-// What the user says about pain directly: that the agent was wrong, or that we were.
+// Records what the user says directly: a correction of the agent, a dismissed pain or a retired lesson.
 import { randomUUID } from 'node:crypto';
 import { MAIN_AGENT } from '../hosts/activity.ts';
 import { CORRECTION_LIMIT } from '../observe/observe.ts';
@@ -33,7 +33,7 @@ export async function recordCorrection(
   const episode = { ...(detected as Episode), commit: headCommit(project.checkout) };
   return new Ledger(project, config.tickets).transact(PATIENT_MS, (transaction) => {
     const { pains, topics } = transaction.tally.tables;
-    // The hook may have recognised these very words a moment ago.
+    // The prompt hook may have just recorded the same words as a correction.
     const known = transaction.tally.painsIn(episode.session).find((id) => {
       const pain = pains.get(id);
       return pain?.kind === 'correction' && pain.status === 'open' && pain.subject.name === text;
@@ -66,11 +66,11 @@ export function setDismissed(
       at: now.toISOString(),
       reason: reason && capture(reason, CORRECTION_LIMIT),
     });
-    // A shared ticket stands for as long as one of its pains does.
+    // A shared ticket is rejected only when none of its pains is open, and reopened when one is again.
     if (hadOpenPain === hasOpenPain()) return;
-    const desk = new TicketDesk(project, transaction, now);
-    if (dismissed) desk.moveStatus(pain.topic, 'PENDING', 'REJECTED');
-    else desk.moveStatus(pain.topic, 'REJECTED', 'PENDING');
+    const filer = new TicketDesk(project, transaction, now);
+    if (dismissed) filer.moveStatus(pain.topic, 'PENDING', 'REJECTED');
+    else filer.moveStatus(pain.topic, 'REJECTED', 'PENDING');
   });
 }
 

@@ -4,17 +4,17 @@ import type { Episode } from '../pain/episode.ts';
 import { memoryTables, Tally } from '../pain/ledger/tally.ts';
 import type { ReplayedSession } from '../pain/replay-sessions.ts';
 import type { Config } from '../project/config/schema.ts';
-import { briefText, chooseLessons, linesOf } from '../remedies/lessons/brief.ts';
+import { briefText, chooseLessons, groupByLine } from '../remedies/lessons/brief.ts';
 import { contradictionsIn } from '../remedies/lessons/templates.ts';
 import { addContradictions, emptySummary, lessonRecord } from '../remedies/trials/summary.ts';
 import { compareText } from '../util/text.ts';
 
 export interface BacktestReport {
-  /** Pains that an earlier session had had too, counted once per session. */
+  /** Pains that an earlier session had also met, counted once per session. */
   repeats: number;
   foreseen: number;
   share: number | null;
-  /** Sessions whose brief was not empty. The sizes and lines are of those. */
+  /** Sessions whose brief was not empty. The sizes and line counts below cover only these. */
   briefed: number;
   meanCharacters: number;
   maxCharacters: number;
@@ -30,7 +30,10 @@ export class Backtest {
   readonly #trials = emptySummary();
   readonly #seen = new Set<string>();
   readonly #everBriefed = new Set<string>();
-  /** What earlier sessions went through. A session that overlaps them learns only of what came before its start. */
+  /**
+   * Episodes and contradictions not yet counted. Each is counted once a session starts after its time, so none leaks
+   * back.
+   */
   #pending: { at: string; learn(): void }[] = [];
   readonly #totals = { repeats: 0, foreseen: 0, lines: 0, unusedLines: 0 };
   readonly #briefs: BacktestReport['briefs'] = [];
@@ -47,7 +50,7 @@ export class Backtest {
     for (const { learn } of this.#pending.filter(isPast).sort((a, b) => compareText(a.at, b.at))) learn();
     this.#pending = this.#pending.filter((entry) => !isPast(entry));
 
-    // The checkout of that day is gone, so only a later call can show that a lesson no longer held.
+    // Lessons are not verified, since that day's checkout is gone. Only a later call can show that one no longer held.
     const evidence = {
       tally: this.#tally,
       trials: this.#trials,
@@ -58,7 +61,7 @@ export class Backtest {
     const lessons = chooseLessons(evidence, this.#config.brief.maxCharacters).map(({ lesson }) => lesson);
     this.#briefs.push({ session: session.id, text: briefText(lessons) });
     const pains = new Set(episodes.map(({ pain }) => pain));
-    for (const line of linesOf(lessons)) {
+    for (const line of groupByLine(lessons)) {
       this.#totals.lines++;
       if (!line.some(({ id }) => pains.has(id))) this.#totals.unusedLines++;
     }
@@ -69,7 +72,7 @@ export class Backtest {
     }
 
     if (events.some(({ type }) => type === 'call')) this.#countSession(start, new Set(lessons.map(({ id }) => id)));
-    // An episode holds what then worked, which nobody knew until that call was made.
+    // An episode counts as known only from its last call, since it includes the fix that was found then.
     const times = new Map(events.map(({ id, at }) => [id, at]));
     const knownAt = ({ at, calls, fix }: Episode): string =>
       [...calls, ...(fix ? [fix.call] : [])]

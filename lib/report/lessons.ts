@@ -29,15 +29,15 @@ export interface TrialReport {
 export interface LessonReport {
   id: string;
   text: string;
-  /** Its number, if it is a rule. */
+  /** The rule's number, if the lesson is a rule. */
   rule: number | null;
-  /** `waiting` stands, but is not worth its place in the brief. */
+  /** A `waiting` lesson still holds, but is not worth a place in the brief. */
   state: 'active' | 'waiting' | 'retired';
   retirement: Retirement | null;
   confidence: number;
   confirmations: number;
   contradictions: number;
-  /** In tokens, for one session. */
+  /** The tokens that showing the lesson is expected to save in one session. */
   expectedSaving: number;
   trial: TrialReport;
 }

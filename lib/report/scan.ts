@@ -34,16 +34,18 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
   const totals = { calls: 0, searches: 0, skippedLines: 0 };
   const seen = new Set<number>();
   const isOwn = (activity: Activity): boolean => {
-    const isFirst = seen.size < seen.add(numericHash(activity.id)).size;
-    if (isFirst && activity.type === 'call') totals.calls++;
-    return isFirst;
+    const hash = numericHash(activity.id);
+    if (seen.has(hash)) return false;
+    seen.add(hash);
+    if (activity.type === 'call') totals.calls++;
+    return true;
   };
   for (const replayed of replaySessions(sessions, config.detect, { ...options, isOwn })) {
     totals.skippedLines += replayed.damagedLines;
     for (const events of replayed.agents) {
       for (const event of events) if (event.type === 'call') totals.searches += event.searches?.length ?? 0;
     }
-    // A copy, because a piece cut from a long output would keep all of that output in memory.
+    // The episodes are copied, since a substring of a long output would keep all of that output in memory.
     const episodes = structuredClone(replayed.episodes);
     backtest?.add({ ...replayed, episodes });
     for (const episode of episodes) tally.apply({ type: 'episode', ...episode });

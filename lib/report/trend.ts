@@ -1,4 +1,4 @@
-// Pain over time. A session counts whole in the period in which it started, so that a period's rate has its own n.
+// Adds up pain by day, week or four weeks. All of a session's pain counts in the period in which the session started.
 import { DAY_MS } from '../util/time.ts';
 import type { PainReport } from './pain-report.ts';
 
@@ -13,19 +13,19 @@ export interface SessionPain {
 }
 
 export interface Period {
-  /** Its first day, in UTC. */
+  /** The period's first day, in UTC. */
   start: string;
   sessions: number;
-  /** Calls wasted on pain that two or more sessions met, and on the rest. */
+  /** Calls wasted on pain that two or more sessions met. `once` holds those wasted on all other pain. */
   recurring: number;
   once: number;
-  /** For each recurring pain that struck, in how many of the sessions. */
+  /** For each recurring pain, the number of this period's sessions that it struck. */
   struck: Record<string, number>;
 }
 
 export interface Trend {
   days: (typeof PERIOD_DAYS)[number];
-  /** The latest, oldest first and with no gaps. */
+  /** The most recent periods, oldest first and with no gaps. */
   periods: Period[];
 }
 

@@ -1,4 +1,4 @@
-// What a starting agent is told, and the fix that comes with a known failure.
+// Gives a starting agent its brief, and finds the known fix for a failure. remedies/lessons/ chooses the lessons.
 
 import type { Episode } from '../pain/episode.ts';
 import { PAIN_KINDS } from '../pain/kinds/table.ts';
@@ -29,18 +29,18 @@ export function lessonsFor(context: HookContext, tally: Tally, { room }: Offers)
 }
 
 /**
- * Lessons are chosen before any is withheld, and no other takes a withheld one's place, so the two arms differ by
- * chance alone. A rule has been adopted, and is never withheld. The draw needs no stored state, so a session that
- * cannot be entered in the trial keeps its arm throughout, and is simply not counted.
+ * Builds the brief's text, and enters a new session in the lessons' trial. Some lessons, but no rules, are withheld at
+ * random. Nothing takes their place, so the trial's two arms differ by chance alone. The draw needs no stored state, so
+ * a session keeps its arm even if it cannot be entered.
  */
 export function briefFrom(context: HookContext, chosen: readonly Standing[], offers: Offers): string {
   const { project, config, claims, input, now } = context;
   const onTrial = chosen.filter(({ rule }) => !rule).map(({ lesson }) => lesson.id);
   const withheld = onTrial.filter((id) => isWithheld(id, input.session, config.trials.withhold));
   const isSession = input.job === 'session-start';
-  // Undefined where the claim could not be stored.
+  // Whether this is the session's first start. Undefined where the claim could not be stored.
   const isFirst = isSession && bestEffort(context, () => claims.take(startClaim(input.session), input.session, now));
-  // Only a session's very beginning enters the trial: a lesson learnt later may owe its place to this very session.
+  // Only a new session enters the trial. A continued one may itself have caused one of the lessons.
   if (isFirst && !input.continues) {
     const shown = onTrial.filter((id) => !withheld.includes(id));
     const start = { type: 'start', session: input.session, at: isoTime(now), shown, withheld } as const;
@@ -49,7 +49,7 @@ export function briefFrom(context: HookContext, chosen: readonly Standing[], off
   // A resumed session still has its brief.
   if (input.continues === 'resumed' && isFirst === false) return '';
   const lessons = briefText(chosen.map(({ lesson }) => lesson).filter(({ id }) => !withheld.includes(id)));
-  // One at a time, so that a canary whose draw cannot be stored sits out alone.
+  // Canaries are offered one at a time, so that a failure to store one's draw leaves out only that one.
   const canaries = [...offers.lines].flatMap(
     (offer) =>
       bestEffort(context, () => offeredLines(context, { ...offers, lines: new Map([offer]) }, isFirst === true)) ?? [],
@@ -61,14 +61,17 @@ export function startClaim(session: string): string {
   return `trial ${session}`;
 }
 
-/** Given in both arms: the trial counts whether the pain struck, and by now it has. */
+/**
+ * Finds the lessons that fix these episodes. Withheld ones count too: the pain has struck, which is all a trial
+ * records.
+ */
 export function knownFixes(context: HookContext, tally: Tally, episodes: readonly Episode[]): Standing[] {
   const isKnown = ({ pain, kind }: Episode): boolean =>
     PAIN_KINDS[kind].lesson?.isKnownFix === true &&
     ((tally.tables.pains.get(pain)?.sessions ?? 0) > LESSON_SESSIONS ||
       context.rules().rules.some(({ id }) => id === pain));
   return episodes.filter(isKnown).flatMap(({ pain }) => {
-    const standing = standingOf(pain, evidenceFor(context, tally));
-    return standing?.lesson.hasRemedy && !standing.retirement ? [standing] : [];
+    const status = standingOf(pain, evidenceFor(context, tally));
+    return status?.lesson.hasRemedy && !status.retirement ? [status] : [];
   });
 }

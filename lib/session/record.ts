@@ -32,7 +32,7 @@ export interface Recorded {
   mapWarnings: readonly (string | undefined)[];
 }
 
-/** Undefined if another hook has recorded the event already. */
+/** Records the activity's event and detects its episodes. Undefined if another hook has recorded the event already. */
 export async function recordActivity(context: HookContext, activity: Activity): Promise<Recorded | undefined> {
   const { project, claims, now } = context;
   const event = observe(activity, toPortable(project.checkout.root));
@@ -56,9 +56,7 @@ export async function recordActivity(context: HookContext, activity: Activity): 
 function logEvent(context: HookContext, event: Event): Event[] {
   const { project, config, log } = context;
   const lookBack = 2 * config.detect.window;
-  // How much of a command is stored depends on the calls before it, so only a command needs the log read first.
-  const hasCommands = event.type === 'call' && event.ran;
-  const stored = hasCommands ? storedEvent(event, log.eventsAround(event, lookBack).slice(-lookBack)) : event;
+  const stored = storedEvent(event, log.eventsAround(event, lookBack).slice(-lookBack));
   if (log.append(stored)) context.fault('torn-line', 'an event log ended in half a line');
   const recent = log.eventsAround(event, lookBack);
   if (appendHistory(project, historyLines(recent, event, config.detect.window), config.history.rotateKb))

@@ -1,4 +1,4 @@
-// The bookkeeping that follows a session. It runs in async hooks, so no start waits for it.
+// Records a finished session's outcome and reviews the trials. This runs in async hooks, so no session waits for it.
 
 import type { Event } from '../observe/event.ts';
 import type { Tally } from '../pain/ledger/tally.ts';
@@ -35,10 +35,10 @@ export async function reviewTrials(context: HookContext): Promise<void> {
 function stoppedTopics({ project, config }: HookContext, summary: TrialSummary, tally: Tally): string[] {
   if (summary.starts.length < config.tickets.quietSessions) return [];
   return parseTickets(readPlan(project)).flatMap(({ topic, status }) => {
-    // One that we closed before, and that is pending again, was reopened by a person.
+    // A pending ticket that we closed before was reopened by a person, so it is left open.
     if (!topic || status !== 'PENDING' || tally.tables.topics.get(topic)?.closedAt) return [];
     const pains = tally.painsOf(topic);
-    // A correction happens once, so its silence means nothing.
+    // A correction never recurs, so quiet sessions do not close its ticket.
     const hasStopped = pains.every(
       ({ kind, lastAt }) => kind !== 'correction' && sessionsSince(summary, lastAt) >= config.tickets.quietSessions,
     );

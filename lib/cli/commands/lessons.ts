@@ -57,7 +57,7 @@ async function runList(options: JsonOption): Promise<void> {
   if (options.json) return printJson({ lessons, malformedRuleLines: malformed });
   if (lessons.length === 0) print('No lessons yet. A pain becomes one when it has been seen in two sessions.');
   for (const { id, text, state, retirement, confidence, confirmations, contradictions, trial } of lessons) {
-    const standing = retirement
+    const status = retirement
       ? `retired: ${oneLine(retirement.detail)}`
       : state === 'active'
         ? 'in the brief'
@@ -67,7 +67,7 @@ async function runList(options: JsonOption): Promise<void> {
       retirement?.cause === 'unsafe'
         ? '(A rule that is not fit to be shown.)'
         : styled(retirement ? 'dim' : 'bold', text),
-      styled('dim', `  ${id} · ${standing} · confidence ${percent(confidence)} (${counts})`),
+      styled('dim', `  ${id} · ${status} · confidence ${percent(confidence)} (${counts})`),
       trial.shown.n + trial.withheld.n > 0 && styled('dim', `  Came back ${trialText(trial)}`),
     );
   }

@@ -57,7 +57,7 @@ export function addPainCommands(program: Command): void {
 async function runWhy(id: string, options: JsonOption): Promise<void> {
   const { project, config } = await anyProject();
   const ledger = await new Ledger(project, config.tickets).readAll((pain) => pain.startsWith(id.trim().toLowerCase()));
-  // The id is then one from a scan, and `scan --import` would be refused.
+  // In a project that is not set up, the id must come from a scan. The usual advice, `scan --import`, would be refused.
   if (ledger.pains.length === 0 && !project.takesPart())
     throw new UserError(
       'Nothing is recorded here, since a scan keeps nothing. Run `atlas init`, which offers to import past sessions.',

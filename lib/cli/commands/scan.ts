@@ -68,7 +68,7 @@ export async function importWithProgress(
 async function runScan(paths: string[], options: ScanOptions): Promise<void> {
   const current = options.import ? await initialisedProject() : await anyProject();
   if (options.sample && paths.length > 0) throw new UserError('Give paths or --sample, not both.');
-  // Before the scan, which may take minutes.
+  // The page's path is checked before the scan, which may take minutes.
   if (options.html !== undefined) checkPageFile(options.html);
   const own = options.sample
     ? []
@@ -80,7 +80,7 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
     (options.sampleIfEmpty === true && own.length === 0 && paths.length === 0 && !options.import);
   const sessions = sample ? groupSessions(transcriptsUnder([join(packageRoot(), 'sample')])) : own;
 
-  // Other people's sessions never saw this project's rules.
+  // Rules are not checked against the sample or against others' transcripts, whose sessions never saw those rules.
   const routes = sample || (paths.length > 0 && !options.import) ? [] : readRoutes(current.project);
   const bar = progress('Scanning', bytesOf(sessions));
   const history: SessionPain[] = [];

@@ -1,14 +1,16 @@
 // How much of a shell command is read. Past any of these limits, the rest is not looked at. docs/limits.md states them.
 const MAX_COMMAND_CHARACTERS = 200_000;
-/** For a command with more than `MAX_DEPTH` command substitutions. A quoted `)` or a `case` can hide how they nest. */
+/**
+ * The length limit for a command with over `MAX_DEPTH` substitutions. A quoted `)` or a `case` can hide how they nest.
+ */
 const MAX_CHARACTERS_WITH_MANY_SUBSTITUTIONS = 30_000;
-/** Of the syntax tree, and of substitutions that are open at once. */
+/** The greatest depth of the syntax tree, and of nested substitutions. */
 export const MAX_DEPTH = 60;
 export const MAX_PIPELINES = 200;
 export const MAX_WORDS = 10_000;
 /** Every `<<` counts, since only the parser can tell which ones open a here-document. */
 const MAX_HERE_DOCUMENTS = 2000;
-/** Substitutions, inline scripts and variables together. The parser reads their text again at each level. */
+/** The limit on substitutions, inline scripts and variables together. Their text is read again at each level. */
 export const MAX_REREAD_CHARACTERS = 200_000;
 
 const MARKS = /<<|[$<>]\(|\$[{[]|[(){}[\]]/g;
@@ -24,7 +26,7 @@ export function readablePart(command: string): string {
   let hereDocuments = 0;
   let substitutions = 0;
   let end = text.length;
-  for (const { 0: mark, index } of text.length > 2 * MAX_DEPTH ? text.matchAll(MARKS) : []) {
+  for (const { 0: mark, index } of text.matchAll(MARKS)) {
     if (index >= end) break;
     if (mark === '<<' && ++hereDocuments > MAX_HERE_DOCUMENTS) return text.slice(0, index);
     if (mark[1] === '(' && ++substitutions === MAX_DEPTH + 1)

@@ -21,7 +21,7 @@ export function missingPathIn(
   placeOf: (pipeline: Pipeline) => Place | undefined,
 ): DeadPath | undefined {
   for (const line of complaints) {
-    const match = MISSING.reduce<RegExpExecArray | null>((found, pattern) => found ?? pattern.exec(line), null);
+    const match = MISSING.map((pattern) => pattern.exec(line)).find(Boolean);
     const typed = match?.[1] ?? match?.[2];
     if (!typed) continue;
     // The complaint must be about this command's own argument, and not a line of some file or log.
@@ -49,7 +49,7 @@ function isSamePath(arg: string, reported: string): boolean {
   return !arg.startsWith('-') && (arg === reported || (arg.startsWith('~/') && reported.endsWith(arg.slice(1))));
 }
 
-/** The agent allowed for the path not being there: it was asking whether it is. */
+/** Whether the command allows for the path being missing, so that the agent was only asking whether it exists. */
 function isProbe(step: Step, pipeline: Pipeline): boolean {
   if (pipeline.guarded && step.program !== 'cd') return true;
   if (step.hidesErrors) return !GREPS.has(step.program);

@@ -1,12 +1,10 @@
 import type { Result, ToolCall } from '../../hosts/activity.ts';
 import { shortHash } from '../../util/hash.ts';
-import { gather } from '../../util/lists.ts';
 import { isAbsolute, toPortable } from '../../util/portable-path.ts';
 import { secretsIn } from '../../util/redact.ts';
 import { replaceSpans } from '../../util/spans.ts';
-import { includesAny, withoutEscapes, wordSet } from '../../util/text.ts';
-import { mayBeEvidence, type Search, type Signals } from '../event.ts';
-import { keyHash } from '../key-hash.ts';
+import { withoutEscapes, wordSet } from '../../util/text.ts';
+import { keyHash, mayBeEvidence, type Search, type Signals } from '../event.ts';
 import { findingsIn } from '../linters.ts';
 import { Place } from '../place.ts';
 import { toSearch } from '../search.ts';
@@ -15,21 +13,24 @@ import { removedTerms } from '../terms.ts';
 import { readablePart } from './limits.ts';
 import { missingPathIn } from './missing-paths.ts';
 import { certainlyEdits, filesShownBy, LISTERS, onlyInspects, operandsOf, pathsMadeBy } from './programs.ts';
-import { refusalIn } from './refusals.ts';
+import { commandRefusalIn } from './refusals.ts';
 import { type Pipeline, parseScript, type Script, type Step } from './script.ts';
 import { attributeOutput } from './search-outcomes.ts';
 import { type ShellSearch, searchIn } from './searches.ts';
 
 const COMPLAINT_HINT =
-  /not (?:found|recogni|defined|expected|exist|an? |contain)|[nN]o (?:such|matches|module|rule|task)|[uU]n(?:known|recogni|expected|supported)|[iI](?:nvalid|llegal)|Missing script|[cC](?:an't|annot|ould not|ouldn't) (?:find|open|cd)|bad option|did not match/g;
+  /not (?:found|recogni|defined|expected|exist|an? |contain)|[nN]o (?:such|matches|module|rule|task)|[uU]n(?:known|recogni|expected|supported)|[iI](?:nvalid|llegal)|Missing script|[cC](?:an't|annot|ould not|ouldn't) (?:find|open|cd)|bad option|did not match/;
+/** A line of a diff, a numbered match or a comment. Words of an error in it are somebody's source code. */
+const SOURCE_LINE = /^(?:[+-][\s\w]|(?:[^\s:]*\.\w+[:-])?\d+[:-]|\/\/|>)/;
 const MAX_COMPLAINTS = 20;
 const MAX_OUTPUT_CHARACTERS = 200_000;
 const MAX_LISTED = 8;
-const PLUMBING = wordSet('cd echo printf pwd head tail true export');
+const TRIVIAL_PROGRAMS = wordSet('cd echo printf pwd head tail true export');
 const FAILED_CD = /\bcd(?::\d+)?: /;
 /** Commands that fail until something elsewhere is ready. */
 const WAITS = /\b(?:sleep|until|watch|pr checks|run view)\b/;
 
+/** Reads the signals out of a shell command and its output. */
 export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place): Signals {
   const command = readablePart(typed);
   const reported = new Place(root, cwd, secretsIn(command));
@@ -38,23 +39,22 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
   const script = parseScript(command);
   const { pipelines } = script;
   const complaints = complaintsIn(result.text);
-  const movedAsTold = !complaints.some((line) => line.includes('cd') && FAILED_CD.test(line));
+  const movedAsTold = !complaints.some((line) => FAILED_CD.test(line));
   const stayedMoved = movedAsTold && result.status === 'ok' && result.exitCode === undefined;
   const start = call.cwdIsAfter && stayedMoved ? beforeMoving(reported, script) : reported;
   const placeOf = ({ folder }: Pipeline): Place | undefined =>
     folder === undefined ? undefined : start.movedTo(folder);
   const pathsOf = (pick: (step: Step) => string[]): string[] | undefined => {
-    const paths = gather(pipelines, (pipeline) => {
-      const plain = gather(pipeline.steps, pick).filter((path) => !includesAny(path, ['$', '*', '`']));
-      const place = plain.length > 0 ? placeOf(pipeline) : undefined;
+    const paths = pipelines.flatMap((pipeline) => {
+      const place = placeOf(pipeline);
       if (!place) return [];
-      const lasting = plain.filter((path) => !place.isTransient(path));
+      const lasting = pipeline.steps.flatMap(pick).filter((path) => !/[$*`]/.test(path) && !place.isTransient(path));
       return lasting.slice(0, MAX_LISTED).map((path) => place.locate(path));
     });
     return paths.length > 0 ? paths.slice(0, MAX_LISTED) : undefined;
   };
 
-  const steps = gather(pipelines, (pipeline) => pipeline.steps);
+  const steps = pipelines.flatMap((pipeline) => pipeline.steps);
   const inspectsOnly = steps.every(onlyInspects);
   const signals: Signals = {
     created: pathsOf(pathsMadeBy),
@@ -66,12 +66,12 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
   if (edits.length > 0) signals.removed = removedTerms(edits.map(substitutedText).join(' '), '');
 
   if (complaints.length > 0) {
-    signals.refusal = refusalIn(complaints, pipelines, start);
+    signals.refusal = commandRefusalIn(complaints, pipelines, start);
     signals.deadPath = signals.refusal ? undefined : missingPathIn(complaints, pipelines, placeOf);
     const missing = signals.refusal?.cause === 'program' && channelOf(signals.refusal.token);
     for (const search of signals.searches ?? []) if (search.channel === missing) search.outcome = 'crash';
   }
-  // A saved report that is only being looked at again is no new failure.
+  // Linter output is not looked for where the command only shows files, since a saved report is no new failure.
   if (!inspectsOnly) signals.findings = findingsIn(result.text);
   if (mentionsMap(command)) signals.staleSections = staleTitlesIn(result.text);
   if (result.status === 'failed' && !WAITS.test(command)) {
@@ -82,7 +82,7 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
   // A linter that names a rule has failed, but it did run.
   if ((result.status === 'ok' || signals.findings) && !signals.refusal && !signals.deadPath) {
     signals.ran = steps
-      .filter(({ program }) => program && !PLUMBING.has(program))
+      .filter(({ program }) => program && !TRIVIAL_PROGRAMS.has(program))
       .slice(0, MAX_LISTED)
       .map(({ source }) => start.describe(source));
     if (!complaints.some((line) => /no such file|no matches found/i.test(line))) {
@@ -106,22 +106,13 @@ function substitutedText({ args }: Step): string {
   return /(?:^| )s([/|#])(.*?)\1/.exec(args.join(' ').slice(0, 500))?.[2]?.replaceAll('\\b', '') ?? '';
 }
 
-/** The lines that might be an error about the command itself. */
+/** The lines of output that might be an error about the command itself. */
 function complaintsIn(output: string): string[] {
-  const lines: string[] = [];
-  COMPLAINT_HINT.lastIndex = 0;
-  while (lines.length < MAX_COMPLAINTS) {
-    const at = COMPLAINT_HINT.exec(output)?.index;
-    if (at === undefined) break;
-    const next = output.indexOf('\n', at);
-    const end = next === -1 ? output.length : next;
-    const start = output.lastIndexOf('\n', at) + 1;
-    // A diff or a numbered match that happens to hold such words is somebody's source code.
-    const line = end - start <= 500 ? output.slice(start, end).trim() : '';
-    if (line && !/^(?:[+-][\s\w]|(?:[^\s:]*\.\w+[:-])?\d+[:-]|\/\/|>)/.test(line)) lines.push(line);
-    COMPLAINT_HINT.lastIndex = end;
-  }
-  return lines;
+  return output
+    .split('\n')
+    .filter((line) => line.length <= 500 && COMPLAINT_HINT.test(line) && !SOURCE_LINE.test(line.trim()))
+    .slice(0, MAX_COMPLAINTS)
+    .map((line) => line.trim());
 }
 
 /** Undoes a command's own `cd`, for a hook that only learns where the command ended. */
@@ -134,7 +125,7 @@ function beforeMoving(end: Place, { finalFolder }: Script): Place {
     .map((move) => `/${move}`)
     .join('');
   if (!end.cwd.endsWith(downs)) return end;
-  // The names of the folders that were left are lost, but stand-ins make later paths come out right.
+  // The names of the folders that `..` left are lost. `…` stands in for each, so that later paths resolve correctly.
   return new Place(end.root, end.cwd.slice(0, end.cwd.length - downs.length) + '/…'.repeat(ups), end.secrets);
 }
 
@@ -155,7 +146,7 @@ function searchesOf(
   }
   if (found.size === 0) return undefined;
   const attributed = attributeOutput(pipelines, found, result);
-  const loops = includesAny(command, ['until', 'while']) && /^\s*(?:until|while)\b/.test(command);
+  const loops = /^\s*(?:until|while)\b/.test(command);
   const waits = loops || pipelines.some(({ steps }) => steps[0]?.program === 'sleep');
   return [...found].slice(0, MAX_LISTED).map(([pipeline, { program, patterns, paths, narrowing }]) => {
     const { outcome = 'unknown', lines = [] } = attributed.get(pipeline) ?? {};

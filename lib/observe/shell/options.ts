@@ -1,9 +1,7 @@
 export interface Arguments {
-  /** In order. A cluster such as `-rn` is split, and a switch has no value. */
+  /** The options in order. A cluster such as `-rn` is split, and a switch has no value. */
   options: { name: string; value?: string }[];
   operands: string[];
-  /** How many operands came before `--`, if it was there. */
-  beforeSeparator?: number;
 }
 
 /** Splits arguments as getopt does, given the options that take a value. */
@@ -11,9 +9,8 @@ export function splitArguments(args: readonly string[], valued: ReadonlySet<stri
   const result: Arguments = { options: [], operands: [] };
   for (let at = 0; at < args.length; at++) {
     const arg = args[at] as string;
-    if (arg === '--' && result.beforeSeparator === undefined) {
-      result.beforeSeparator = result.operands.length;
-    } else if (result.beforeSeparator !== undefined || !arg.startsWith('-') || arg === '-') {
+    if (arg === '--') return { ...result, operands: [...result.operands, ...args.slice(at + 1)] };
+    if (!arg.startsWith('-') || arg === '-') {
       result.operands.push(arg);
     } else if (arg.startsWith('--')) {
       const equals = arg.indexOf('=');
@@ -35,7 +32,5 @@ export function hasOption({ options }: Arguments, ...names: string[]): boolean {
 }
 
 export function valuesOf({ options }: Arguments, ...names: string[]): string[] {
-  return options
-    .filter(({ name, value }) => value !== undefined && names.includes(name))
-    .map(({ value }) => value as string);
+  return options.flatMap(({ name, value }) => (value !== undefined && names.includes(name) ? value : []));
 }

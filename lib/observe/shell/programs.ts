@@ -7,9 +7,9 @@ export const GREPS = wordSet('grep egrep fgrep ggrep zgrep ugrep ug rg ag ack');
 export const FINDS = wordSet('find gfind bfs');
 export const FDS = wordSet('fd fdfind');
 export const LISTERS = wordSet('ls tree eza exa');
-/** They pass text along a pipe, changed but about the same thing. */
+/** Programs that pass text along a pipe, changed but still about the same thing. */
 export const FILTERS = wordSet('head tail sort uniq cut tr sed awk wc cat tee column nl tac rev jq less more');
-/** They print nothing when they succeed. */
+/** Programs that print nothing when they succeed. */
 export const SILENT = wordSet(
   'cd pushd popd export set unset local true false : test [ sleep mkdir touch rm mv cp chmod ln exit shopt',
 );
@@ -35,7 +35,7 @@ const GIT_EDITORS = wordSet(
 );
 const GIT_VALUED = wordSet('-C -c --git-dir --work-tree');
 
-/** `git -C x grep y` gives `grep`, `[y]` and the folder `x`. */
+/** Finds git's subcommand. `git -C x grep y` gives the name `grep`, the arguments `[y]` and the folder `x`. */
 export function gitCommand({ program, args }: Step): { name: string; args: string[]; folder?: string } | undefined {
   if (program !== 'git') return undefined;
   let at = 0;
@@ -90,7 +90,7 @@ export function certainlyEdits(step: Step): boolean {
   );
 }
 
-/** The paths that a step brings into being. */
+/** The paths that a step creates. */
 export function pathsMadeBy(step: Step): string[] {
   const made = ['mkdir', 'touch', 'tee'].includes(step.program) ? operandsOf(step) : [];
   return [...made, ...step.outputs];

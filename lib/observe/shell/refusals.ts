@@ -8,46 +8,42 @@ import type { Pipeline, Step } from './script.ts';
 type Cause = Refusal['cause'];
 
 const raw = String.raw;
+const UNKNOWN = '(?:[Uu]n(?:known|recogni[sz]ed|expected|supported)|[Ii]nvalid|[Ii]llegal|[Nn]o such|bad)';
 const TOKEN = raw`["'\x60‘’]?([^\s"'\x60‘’,]+)`;
 
-/**
- * How programs word a refusal. The first group is what they refused.
- * A pattern is compiled only for a line that holds its cue, in any letter case.
- */
-const WORDINGS: readonly [cause: Cause, cue: string, pattern: string][] = [
-  ['unquoted', 'no matches', raw`^\S+: no matches found: (.+)$`],
-  ['program', 'not found: ', raw`^\S+: command not found: (\S+)$`],
+/** How programs word a refusal. The first group is what they refused. */
+const WORDINGS: readonly [cause: Cause, pattern: string][] = [
+  ['unquoted', raw`^\S+: no matches found: (.+)$`],
+  ['program', raw`^\S+: command not found: (\S+)$`],
   [
     'program',
-    'not found',
     raw`(?:^|[ /])(?:[a-z]*sh|env|xargs|\(eval\)): (?:line \d+: |\d+: )?(?:exec: )?(\S+): (?:command )?not found$`,
   ],
-  ['program', 'not recognized', raw`^'(\S+)' is not recognized as an internal or external command`],
-  ['program', 'directory: ', raw`^(?:\(eval\)|zsh):\d+: no such file or directory: (\S+)$`],
-  ['program', 'sh: ', raw`^\S*sh: (?:line \d+: )?(\S+): No such file or directory$`],
-  ['flag', 'shorthand', raw`unknown shorthand flag: '(\w)'`],
-  ['flag', 'option -- ', raw`(?:illegal|invalid|unknown) option -- '?(\w)'?$`],
-  ...['flag', 'option', 'switch', 'argument', 'predicate'].map((noun): [Cause, string, string] => [
+  ['program', raw`^'(\S+)' is not recognized as an internal or external command`],
+  ['program', raw`^(?:\(eval\)|zsh):\d+: no such file or directory: (\S+)$`],
+  ['program', raw`^\S*sh: (?:line \d+: )?(\S+): No such file or directory$`],
+  ['flag', raw`unknown shorthand flag: '(\w)'`],
+  ['flag', raw`(?:illegal|invalid|unknown) option -- '?(\w)'?$`],
+  ...['flag', 'option', 'switch', 'argument', 'predicate'].map((noun): [Cause, string] => [
     'flag',
-    ` ${noun}`,
-    `(?:[Uu]n(?:known|recogni[sz]ed|expected|supported)|[Ii]nvalid|[Ii]llegal|[Nn]o such|bad) ${noun}s?:? ${TOKEN}`,
+    `${UNKNOWN} ${noun}s?:? ${TOKEN}`,
   ]),
-  ['flag', 'not defined', `flag provided but not defined: ${TOKEN}`],
-  ['flag', 'primary', raw`^\S+: (-\S+): unknown primary or operator`],
-  ['flag', 'not expected', `${TOKEN}.? is not expected in this context`],
-  ['flag', 'json field', `^Unknown JSON field: ${TOKEN}`],
-  ['script', 'script', `(?:[Mm]issing script:|Script not found|find a script named) ${TOKEN}`],
-  ['script', 'no rule', `No rule to make target ${TOKEN}`],
-  ['script', 'recipe', `does not contain recipe ${TOKEN}`],
-  ['script', 'task', `(?:Task not found:|Could not find task|no task) ${TOKEN}`],
-  ['script', '" ', raw`(?:Command|Task) "(\S+)" (?:not found|does not exist)`],
-  ['script', 'open file', "can't open file '([^']+)'"],
-  ['subcommand', 'command', `(?:[Uu]nknown|[Nn]o such|unrecognized) (?:sub)?command:? ${TOKEN}`],
-  ['subcommand', 'choice', `invalid choice: ${TOKEN}`],
-  ['subcommand', 'is not a', raw`^\S+: '(\S+)' is not an? \S+ command`],
-  ['subcommand', ': unknown command', raw`^go (\S+): unknown command`],
-  ['module', 'no module', raw`^(?:ModuleNotFoundError|ImportError|\S*python[\d.]*): No module named ${TOKEN}`],
-  ['module', 'cannot find', raw`^(?:Error(?: \[\w+\])?|error): Cannot find (?:module|package) ${TOKEN}`],
+  ['flag', `flag provided but not defined: ${TOKEN}`],
+  ['flag', raw`^\S+: (-\S+): unknown primary or operator`],
+  ['flag', `${TOKEN}.? is not expected in this context`],
+  ['flag', `^Unknown JSON field: ${TOKEN}`],
+  ['script', `(?:[Mm]issing script:|Script not found|find a script named) ${TOKEN}`],
+  ['script', `No rule to make target ${TOKEN}`],
+  ['script', `does not contain recipe ${TOKEN}`],
+  ['script', `(?:Task not found:|Could not find task|no task) ${TOKEN}`],
+  ['script', raw`(?:Command|Task) "(\S+)" (?:not found|does not exist)`],
+  ['script', "can't open file '([^']+)'"],
+  ['subcommand', `(?:[Uu]nknown|[Nn]o such|unrecognized) (?:sub)?command:? ${TOKEN}`],
+  ['subcommand', `invalid choice: ${TOKEN}`],
+  ['subcommand', raw`^\S+: '(\S+)' is not an? \S+ command`],
+  ['subcommand', raw`^go (\S+): unknown command`],
+  ['module', raw`^(?:ModuleNotFoundError|ImportError|\S*python[\d.]*): No module named ${TOKEN}`],
+  ['module', raw`^(?:Error(?: \[\w+\])?|error): Cannot find (?:module|package) ${TOKEN}`],
 ];
 
 /** Programs whose first words choose what runs, and how many such words belong in a key. */
@@ -61,33 +57,32 @@ const INTERPRETER = /^(?:python[\d.]*|py|pytest|node|tsx|ts-node|bun|deno|uv|poe
 const PATTERN_OPTION = /^(?:-i?(?:name|path)|-g|--(?:glob|include|exclude))$/;
 const LOOKUPS = wordSet('which command type hash where');
 
-export function refusalIn(
+export function commandRefusalIn(
   complaints: readonly string[],
   pipelines: readonly Pipeline[],
   place: Place,
 ): Refusal | undefined {
   const steps = pipelines.flatMap((pipeline) => pipeline.steps);
   for (const line of complaints) {
-    const folded = line.toLowerCase();
-    for (const [cause, cue, pattern] of WORDINGS) {
-      const named = folded.includes(cue) ? line.match(pattern)?.[1] : undefined;
+    for (const [cause, pattern] of WORDINGS) {
+      const named = line.match(pattern)?.[1];
       const reported = cause === 'unquoted' ? named : named?.replace(/[.:]+$/, '');
-      const blamed = reported ? blame(cause, reported, line, steps) : undefined;
-      if (!blamed || isDeliberate(cause, blamed.step, pipelines, place)) continue;
-      const program = cause === 'program' ? blamed.token : commandName(blamed.step, blamed.token);
+      const refused = reported ? refusedStep(cause, reported, line, steps) : undefined;
+      if (!refused || isDeliberate(cause, refused.step, pipelines, place)) continue;
+      const program = cause === 'program' ? refused.token : commandName(refused.step, refused.token);
       return {
         cause,
         program: place.describe(program, 80),
-        token: place.describe(blamed.token, 80),
-        command: place.describe(blamed.step.source),
+        token: place.describe(refused.token, 80),
+        command: place.describe(refused.step.source),
       };
     }
   }
   return undefined;
 }
 
-/** The step that a complaint is about. It has to hold what was refused, or the line is just some output. */
-function blame(
+/** Finds the step that an error line is about. The step has to hold the refused word, or the line is just output. */
+function refusedStep(
   cause: Cause,
   reported: string,
   line: string,
@@ -99,7 +94,7 @@ function blame(
   switch (cause) {
     case 'program': {
       const direct = steps.find((step) => step.typed === reported || step.wrappers.includes(reported));
-      // A package script's own program, such as `tsc` before the dependencies are installed.
+      // A package script may have run the missing program, such as `tsc` before the dependencies are installed.
       const runner =
         reported.includes('/') || /bashrc|profile/.test(line)
           ? undefined
@@ -111,18 +106,18 @@ function blame(
       if (!step) return undefined;
       const option = step.args[step.args.indexOf(reported) - 1] ?? '';
       if (reported.startsWith('-') || PATTERN_OPTION.test(option)) return pair(step);
-      // Each URL differs, but the mistake is the same.
+      // All URLs get the one token `?`, since each differs but the mistake is the same.
       if (/\?\w+=/.test(reported)) return pair(step, '?');
       return onlyInspects(step) || step.program === 'rm' ? undefined : pair(step);
     }
     case 'flag': {
-      const speaker = /^([\w.-]+): /.exec(line)?.[1];
-      const speakerFirst = [
-        ...steps.filter(({ program }) => program === speaker),
+      const complainer = /^([\w.-]+): /.exec(line)?.[1];
+      const complainerFirst = [
+        ...steps.filter(({ program }) => program === complainer),
         ...active,
         ...steps.filter(({ program }) => program === 'git' || GREPS.has(program) || FINDS.has(program)),
       ];
-      for (const step of speakerFirst) {
+      for (const step of complainerFirst) {
         const token = flagAsTyped(reported, line, step.args);
         if (token) return { step, token };
       }
@@ -130,7 +125,7 @@ function blame(
     }
     case 'module': {
       const step = active.find(({ program }) => INTERPRETER.test(program));
-      // A relative import that fails is a bug in the code under work.
+      // A failed relative import is a bug in the code, so a path counts only if the command itself names it.
       return /^[./]|^[A-Z]:/.test(reported) ? pair(active.find(namesIt)) : pair(step);
     }
     default:
@@ -150,7 +145,7 @@ function flagAsTyped(reported: string, line: string, args: readonly string[]): s
   );
 }
 
-/** Asking whether a program is installed, or trying out one that was just built, is no mistake. */
+/** Whether the agent was only checking that a program is installed, or trying out one that it had just built. */
 function isDeliberate(cause: Cause, step: Step, pipelines: readonly Pipeline[], place: Place): boolean {
   const others = pipelines.flatMap(({ steps }) => steps).filter((other) => other !== step);
   const namedBy = (other: Step): boolean => other.args.includes(step.typed);

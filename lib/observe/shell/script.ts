@@ -11,15 +11,15 @@ import {
 import { isAbsolute } from '../../util/portable-path.ts';
 import { REDACTED, redact } from '../../util/redact.ts';
 import type { Span } from '../../util/spans.ts';
-import { includesAny } from '../../util/text.ts';
 import { MAX_DEPTH, MAX_PIPELINES, MAX_REREAD_CHARACTERS, MAX_WORDS, readablePart } from './limits.ts';
 import { valuesIn } from './values.ts';
 import { programName, unwrap } from './wrappers.ts';
 
 const SHELLS = ['sh', 'bash', 'zsh', 'dash'];
 
+/** One command of a pipeline. */
 export interface Step {
-  /** Without its folder, and behind wrappers such as `timeout` or `xargs`. */
+  /** The program's name without its folder, once wrappers such as `timeout` or `xargs` are taken off. */
   program: string;
   /** The program as it was typed. */
   typed: string;
@@ -31,7 +31,7 @@ export interface Step {
   /** Files that standard output is redirected to. */
   outputs: string[];
   hidesErrors: boolean;
-  /** It has `2>&1`. */
+  /** Whether the command has `2>&1`. */
   mergesErrors: boolean;
 }
 
@@ -41,13 +41,13 @@ export interface Pipeline {
   steps: Step[];
   /** Where earlier `cd`s lead, from the starting folder. Undefined when that depends on a variable. */
   folder: string | undefined;
-  /** How it depends on the one before. */
+  /** The operator that joins this pipeline to the one before. */
   joinedBy?: '&&' | '||';
-  /** Its failure is expected: it is a condition, or `||` follows. */
+  /** Whether the script expects that the pipeline may fail: it is a condition, or `||` follows. */
   guarded: boolean;
-  /** Its output goes to a substitution or a file, and not to the model. */
+  /** Whether the output goes to a substitution or a file, and not to the model. */
   captured: boolean;
-  /** Inside a loop or branch, so it may run any number of times. */
+  /** Whether the pipeline is in a loop or a branch, and so may run any number of times. */
   uncertain: boolean;
 }
 
@@ -55,20 +55,15 @@ export interface Script {
   pipelines: Pipeline[];
   /** Where the shell is at the end, from the starting folder. */
   finalFolder: string | undefined;
-  /** Where the command's text holds data that says nothing about what ran: see `valuesIn`. */
+  /** The spans of the command that hold data, such as a commit message. Evidence leaves them out. */
   values: Span[];
 }
 
 type Context = Pick<Pipeline, 'joinedBy' | 'guarded' | 'captured' | 'uncertain'> & { depth: number };
 
-/** Field by field: an object spread here made up a tenth of a scan's time. */
-function deeper({ joinedBy, guarded, captured, uncertain, depth }: Context): Context {
-  return { joinedBy, guarded, captured, uncertain, depth: depth + 1 };
-}
-
 export function parseScript(command: string): Script {
   const reader = new ScriptReader();
-  reader.read(command, 0, { joinedBy: undefined, guarded: false, captured: false, uncertain: false, depth: 0 });
+  reader.read(command, 0, { guarded: false, captured: false, uncertain: false, depth: 0 });
   return { pipelines: reader.pipelines, finalFolder: reader.folder, values: reader.values };
 }
 
@@ -78,7 +73,7 @@ class ScriptReader {
   readonly #variables = new Map<string, string>();
   readonly values: Span[] = [];
   #source = '';
-  /** Where the source starts in the command. Undefined for an inline script that escapes have respelt. */
+  /** Where `#source` starts in the whole command. Undefined for an inline script whose escapes make it differ there. */
   #offset: number | undefined;
   #wordsLeft = MAX_WORDS;
   #rereadLeft = MAX_REREAD_CHARACTERS;
@@ -113,7 +108,7 @@ class ScriptReader {
 
   #visit(node: SyntaxNode, outer: Context): void {
     if (outer.depth > MAX_DEPTH || this.#isFull()) return;
-    const context = deeper(outer);
+    const context = { ...outer, depth: outer.depth + 1 };
     const children = (): void => forEachChild(node, (child) => this.#visit(child, context));
     switch (node.type) {
       case 'Command':
@@ -204,7 +199,7 @@ class ScriptReader {
   }
 
   #enter(target: string): void {
-    if (target === '-' || includesAny(target, ['$', '`'])) this.folder = undefined;
+    if (target === '-' || /[$`]/.test(target)) this.folder = undefined;
     else if (isAbsolute(target) || this.folder === '.') this.folder = target;
     else if (this.folder !== undefined) this.folder = `${this.folder}/${target}`;
   }
@@ -218,7 +213,7 @@ class ScriptReader {
         words.push(this.#valueOf(part));
       } else if (part.type === 'Assignment' && part.value.type === 'Word') {
         this.#visit(part.value, context);
-        // Filled in elsewhere, a secret would lose the name by which it is recognised.
+        // A secret is redacted here, since it is recognised by its variable's name, which is gone once it is expanded.
         const value = this.#valueOf(part.value).slice(0, 1000);
         this.#variables.set(part.name, redact(`${part.name}=${value}`).includes(REDACTED) ? REDACTED : value);
       }
@@ -261,7 +256,7 @@ class ScriptReader {
 
   /** Fills in variables that the same command set to plain text. */
   #valueOf(word: Word): string {
-    if (!includesAny(word.text, ['"', "'", '\\', '$'])) return word.text;
+    if (!/["'\\$]/.test(word.text)) return word.text;
     if (mayRunCommands(word) && this.#rereadLeft < 0) return word.text;
     if (this.#variables.size === 0 || !word.text.includes('$') || word.text.startsWith("'")) return word.value;
     return word.value.replace(/\$(?:\{(\w+)\}|(\w+))/g, (whole, braced, bare) => {
@@ -275,7 +270,7 @@ function mayRunCommands({ text }: Word): boolean {
   return text.includes('(') || text.includes('`');
 }
 
-/** The text of `bash -c '…'`. */
+/** The script that a step such as `bash -c '…'` runs. */
 function inlineScript({ program, args, wrappers }: Step): string | undefined {
   if (!SHELLS.includes(program) || wrappers.includes('xargs')) return undefined;
   return /^-[a-z]*c$/.test(args[0] ?? '') ? args[1] : undefined;

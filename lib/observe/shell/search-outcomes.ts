@@ -1,13 +1,12 @@
-// A compound command has one output. Its literal `echo`s serve as markers that tell which part a search printed.
+// Works out each search's outcome from a compound command's one output. Literal `echo`s mark which part each printed.
 
 import type { Result } from '../../hosts/activity.ts';
-import { includesAny } from '../../util/text.ts';
 import type { SearchOutcome } from '../event.ts';
 import { onlyInspects, SILENT } from './programs.ts';
 import type { Pipeline } from './script.ts';
 import type { ShellSearch } from './searches.ts';
 
-export interface Attributed {
+interface SearchOutput {
   outcome: SearchOutcome;
   lines: string[];
 }
@@ -19,7 +18,7 @@ const CRASH =
   /^(?:thread '.*' panicked|.{0,60}(?:Segmentation fault|core dumped|Bus error|Abort trap)|.{0,40}\d Killed)/m;
 const WILL_NOT_START =
   /^(?:\S*sh: (?:line \d+: )?|(?:zsh|\(eval\)):\d+: )?(?:\S*\/)?(?:rg|[a-z]?grep|find|bfs|fd): (?:cannot execute|Exec format error|error while loading shared|\S+: version .+ not found)|^dyld\S*: Library not loaded/m;
-/** Ended by SIGILL, SIGABRT, SIGBUS, SIGKILL or SIGSEGV. */
+/** The exit codes of a process ended by SIGILL, SIGABRT, SIGBUS, SIGKILL or SIGSEGV. */
 const CRASH_EXIT_CODES = [132, 134, 135, 137, 139];
 const TIMEOUT_EXIT_CODE = 124;
 const MAX_LINES = 2000;
@@ -28,8 +27,8 @@ export function attributeOutput(
   pipelines: readonly Pipeline[],
   searches: ReadonlyMap<Pipeline, ShellSearch>,
   result: Result,
-): Map<Pipeline, Attributed> {
-  const all = (outcome: SearchOutcome): Map<Pipeline, Attributed> =>
+): Map<Pipeline, SearchOutput> {
+  const all = (outcome: SearchOutcome): Map<Pipeline, SearchOutput> =>
     new Map([...searches.keys()].map((pipeline) => [pipeline, { outcome, lines: [] }]));
   const fault = faultOf(result);
   if (fault) {
@@ -45,29 +44,18 @@ export function attributeOutput(
   let start = 0;
   let group: Pipeline[] = [];
   /** A pipeline after `&&` may not have run, unless something shows that it did. */
-  let inDoubt = false;
-  const settle = (end: number, isLast: boolean): void => {
+  let mayNotHaveRun = false;
+  const attributeGroup = (end: number, isLast: boolean): void => {
     const printed = lines.slice(start, end).filter(Boolean);
-    const printers = group.filter((pipeline) => !isQuiet(pipeline));
+    const isOnlyPrinter = group.filter((pipeline) => !isQuiet(pipeline)).length === 1;
     for (const pipeline of group) {
       const search = searches.get(pipeline);
       if (!search) continue;
       const decidesExit = isLast && pipeline === pipelines.at(-1);
-      const outcome = outcomeOf(
-        search,
-        pipeline,
-        printed,
-        printers.length === 1,
-        isLast ? result : undefined,
-        decidesExit,
-      );
-      outcomes.set(pipeline, { outcome: inDoubt && outcome === 'empty' ? 'unknown' : outcome, lines: printed });
-      if (
-        outcome !== 'hit' &&
-        pipeline.steps.length === 1 &&
-        pipelines[pipelines.indexOf(pipeline) + 1]?.joinedBy === '&&'
-      )
-        inDoubt = true;
+      const outcome = outcomeOf(search, pipeline, printed, isOnlyPrinter, isLast ? result : undefined, decidesExit);
+      outcomes.set(pipeline, { outcome: mayNotHaveRun && outcome === 'empty' ? 'unknown' : outcome, lines: printed });
+      const guardsNext = pipelines[pipelines.indexOf(pipeline) + 1]?.joinedBy === '&&';
+      mayNotHaveRun ||= outcome !== 'hit' && pipeline.steps.length === 1 && guardsNext;
     }
     group = [];
   };
@@ -75,27 +63,27 @@ export function attributeOutput(
     const marker = markerOf(pipeline);
     const at = marker ? lines.indexOf(marker, start) : -1;
     if (at !== -1) {
-      settle(at, false);
+      attributeGroup(at, false);
       start = at + 1;
-      inDoubt = false;
+      mayNotHaveRun = false;
     } else if (marker === undefined) {
       group.push(pipeline);
     }
   }
-  const stoppedEarly = (pipeline: Pipeline): boolean => !searches.has(pipeline) && pipeline.steps[0]?.program !== 'cd';
+  const mayHaveFailed = (pipeline: Pipeline): boolean => !searches.has(pipeline) && pipeline.steps[0]?.program !== 'cd';
   const firstSearch = group.findIndex((pipeline) => searches.has(pipeline));
-  inDoubt ||=
+  mayNotHaveRun ||=
     result.status === 'failed' &&
     group[firstSearch]?.joinedBy === '&&' &&
-    group.slice(0, firstSearch).some(stoppedEarly);
-  settle(lines.length, true);
+    group.slice(0, firstSearch).some(mayHaveFailed);
+  attributeGroup(lines.length, true);
   return outcomes;
 }
 
 function faultOf({ status, exitCode, text }: Result): 'timeout' | 'crash' | undefined {
   if (status === 'timeout' || exitCode === TIMEOUT_EXIT_CODE) return 'timeout';
-  // Behind a pipe this fails nothing.
-  if (text.length < 500 && text.includes(': ') && WILL_NOT_START.test(text)) return 'crash';
+  // A program that cannot start is recognised by its message, since behind a pipe the command still succeeds.
+  if (text.length < 500 && WILL_NOT_START.test(text)) return 'crash';
   return status === 'failed' && (CRASH_EXIT_CODES.includes(exitCode ?? 0) || CRASH.test(text.slice(0, 500)))
     ? 'crash'
     : undefined;
@@ -107,14 +95,14 @@ function markerOf({ steps, captured, uncertain }: Pipeline): string | undefined 
   if (steps.length !== 1 || step?.program !== 'echo' || captured || uncertain) return undefined;
   const words = step.args[0] === '-e' ? step.args.slice(1) : step.args;
   const text = words.join(' ').replaceAll('\\n', '').trim();
-  return includesAny(text, ['$', '`', '\n']) ? undefined : text;
+  return /[$`\n]/.test(text) ? undefined : text;
 }
 
 function isQuiet({ steps, captured }: Pipeline): boolean {
   return captured || steps.every(({ program }) => SILENT.has(program));
 }
 
-/** A complaint opens with its speaker and a colon, which a match seldom does. */
+/** Whether a line is an error message. Those open with a program's name and a colon, which a match seldom does. */
 function isComplaint(line: string): boolean {
   return line.startsWith('[fd error]') || (line[line.indexOf(' ') - 1] === ':' && COMPLAINT.test(line));
 }
@@ -123,24 +111,24 @@ function outcomeOf(
   search: ShellSearch,
   pipeline: Pipeline,
   printed: readonly string[],
-  alone: boolean,
+  isOnlyPrinter: boolean,
   ending: Result | undefined,
   decidesExit: boolean,
 ): SearchOutcome {
   const complaints = printed.filter(isComplaint);
   const results = printed.filter((line) => !isComplaint(line));
   const complained = complaints.some((line) => !HARMLESS_COMPLAINT.test(line));
-  // 1 is grep's "no match", and 123 is the same through xargs.
+  // Exit code 1 is grep's "no match", and 123 is the same through xargs.
   const exit = ending?.exitCode;
   const brokeDown = ending?.status === 'failed' && exit !== 1 && exit !== 123;
   if (complained || brokeDown) {
-    if (!alone) return 'unknown';
+    if (!isOnlyPrinter) return 'unknown';
     const matches = results.some((line) => /^[^\s:]+:\d+:/.test(line));
     return matches && /No such file/.test(complaints.join('')) ? 'hit' : 'error';
   }
   if (decidesExit && ending?.status === 'ok' && exit === 1) return 'empty';
   if (pipeline.captured || search.prints === 'nothing' || search.prints === 'other') return 'unknown';
   if (results.length === 0) return pipeline.uncertain ? 'unknown' : 'empty';
-  if (!alone) return 'unknown';
+  if (!isOnlyPrinter) return 'unknown';
   return search.prints === 'counts' && results.every((line) => /(?:^|:)0$/.test(line)) ? 'empty' : 'hit';
 }

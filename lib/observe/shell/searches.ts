@@ -1,4 +1,4 @@
-// Which pipelines search files. A grep over another program's output does not.
+// Recognises the pipelines that search files. A grep over another program's output is not such a search.
 import { wordSet } from '../../util/text.ts';
 import { type Arguments, hasOption, splitArguments, valuesOf } from './options.ts';
 import { FDS, FILTERS, FINDS, filesShownBy, GREPS, gitCommand, LISTERS, onlyInspects, operandsOf } from './programs.ts';
@@ -11,7 +11,7 @@ export interface ShellSearch {
   paths: string[];
   /** Options and later filters that select other files or another part of the result. */
   narrowing: string[];
-  /** What it prints: matches, counts, or nothing at all. `other` has been through a program that we do not know. */
+  /** What the pipeline prints. `other` is output that has been through a program that we do not know. */
   prints: 'matches' | 'counts' | 'nothing' | 'other';
 }
 
@@ -34,7 +34,7 @@ export function searchIn({ steps }: Pipeline): ShellSearch | undefined {
   for (const [position, step] of steps.entries()) {
     const own = searchBy(step, position > 0 && !step.wrappers.includes('xargs'));
     if (own && own.paths.length === 0 && position > 0) {
-      // It reads the pipe, or takes its file names from it.
+      // This step searches the text in the pipe or, behind xargs, the files that the pipe names.
       const takesNames = step.wrappers.includes('xargs');
       if (search && !takesNames) narrow(search, step, own.prints);
       else if (search)

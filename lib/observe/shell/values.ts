@@ -1,4 +1,5 @@
-// The data that a command carries: variables' values, messages and request bodies. No detector reads it, so evidence leaves it out.
+// Finds the data in a command: variables' values, messages and request bodies. No detector reads it, so evidence omits
+// it.
 import type { Command, Word } from 'unbash';
 import type { Span } from '../../util/spans.ts';
 import { wordSet } from '../../util/text.ts';
@@ -14,20 +15,23 @@ const OWN_TEXT_FLAGS = new Map([
 ]);
 /** Programs whose `NAME=value` arguments set variables. */
 const SETS_VARIABLES = wordSet('env sudo export cross-env make docker podman');
-/** A switch or another variable. */
+/** A value that gives nothing away: a boolean, or another variable. */
 const TELLS_NOTHING = /^"?(?:[01]?|true|false|\$\w+|\$\{\w+\})"?$/;
 
 function valueSpan({ text, pos, end }: Pick<Word, 'text' | 'pos' | 'end'>, skipped = 0): Span[] {
   return TELLS_NOTHING.test(text.slice(skipped)) ? [] : [{ start: pos + skipped, end }];
 }
 
-/** A value that a command computes is kept, since that command may be what the evidence is about. */
+/** The span of the value in `NAME=value`. A `$(…)` has none, since that command may be what the evidence is about. */
 function assignedSpan(word: Pick<Word, 'text' | 'pos' | 'end'>): Span[] {
   const name = /^["']?\w+\+?=(?!"?\$\(|`)/.exec(word.text)?.[0];
   return name ? valueSpan(word, name.length) : [];
 }
 
-/** `feedsAnother` is whether its output goes to a pipe or a file. Here-documents are noted with the redirections. */
+/**
+ * The spans of a command's data, apart from here-documents. `feedsAnother` says that its output goes to a pipe or a
+ * file.
+ */
 export function valuesIn({ name, prefix, suffix }: Command, program: string, feedsAnother: boolean): Span[] {
   const spans = prefix.flatMap((part) => (part.type === 'Assignment' ? assignedSpan(part) : []));
   const printsData = feedsAnother && (program === 'echo' || program === 'printf');

@@ -1,4 +1,4 @@
-import { includesAny, wordSet } from '../../util/text.ts';
+import { wordSet } from '../../util/text.ts';
 
 /** Programs that run another one: their options that take a value, and how many operands of their own come first. */
 const WRAPPERS = new Map<string, { valued?: string; operands?: number }>([
@@ -19,9 +19,10 @@ const WRAPPERS = new Map<string, { valued?: string; operands?: number }>([
 ]);
 
 export function programName(typed: string): string {
-  return includesAny(typed, ['/', '\\', '.']) ? typed.replace(/^.*[/\\]|\.exe$/gi, '') : typed;
+  return typed.replace(/^.*[/\\]|\.exe$/gi, '');
 }
 
+/** Splits `sudo timeout 5 make` into its wrappers and the command that they run. */
 export function unwrap(words: readonly string[]): { wrappers: string[]; command: string[] } {
   const wrappers: string[] = [];
   let at = 0;

@@ -4,7 +4,7 @@ import type { Pain } from './tally.ts';
 
 const SHORTEST_PREFIX = 4;
 
-/** By its id, or by enough of the start of it. */
+/** Finds an item by its id or by a prefix of its id. Throws if the prefix is too short or ambiguous. */
 export function findById<T extends { id: string }>(all: readonly T[], typed: string): T | undefined {
   const prefix = typed.trim().toLowerCase();
   if (prefix.length < SHORTEST_PREFIX)

@@ -1,4 +1,4 @@
-// The ledger is the record. The index beside it holds its totals, and is rebuilt whenever it cannot be trusted.
+// Reads and appends to the pain ledger. An index caches the ledger's totals, and is rebuilt when it cannot be trusted.
 import { rmSync } from 'node:fs';
 import { bestEffortAsync } from '../../project/best-effort.ts';
 import { recordFault } from '../../project/faults.ts';
@@ -11,7 +11,7 @@ import { pruneFolder } from '../../storage/prune.ts';
 import type { Episode } from '../episode.ts';
 import { LEDGER_VERSION, type LedgerRecord, parseRecord } from './records.ts';
 import { DamagedShard, Shards } from './shards.ts';
-import { memoryTables, type Table, Tally, type TicketRule } from './tally.ts';
+import { memoryTables, type Pain, Tally, type TicketRule, type Topic } from './tally.ts';
 
 /** Raise this when the tables' shapes or meanings change. */
 const INDEX_VERSION = 4;
@@ -19,6 +19,7 @@ const INDEX_VERSION = 4;
 const MAX_INDEXES = 8;
 
 interface IndexStamp extends LogMark {
+  /** The index's version and the ledger's inode. */
   basis: string;
   /** The ledger's size and file state when the stamp was written. */
   size: number;
@@ -47,7 +48,7 @@ export class Ledger {
     this.#rule = rule;
   }
 
-  /** Looks at the totals without the lock. Gives undefined when the index is behind or damaged. */
+  /** Reads the totals without the lock. Gives undefined when the index is behind or damaged. */
   peek<T>(look: (tally: Tally) => T): T | undefined {
     const size = this.#size();
     if (size === 0) return look(new Tally(memoryTables(), this.#rule));
@@ -60,7 +61,7 @@ export class Ledger {
     }
   }
 
-  /** Looks at the totals, taking the lock only if the index has to catch up. If it cannot, reads the whole ledger. */
+  /** Reads the totals, taking the lock only if the index has to catch up. If that fails, reads the whole ledger. */
   async look<T extends object>(waitMs: number, look: (tally: Tally) => T): Promise<T> {
     const indexed = await bestEffortAsync(
       { project: this.#project, now: new Date() },
@@ -73,17 +74,19 @@ export class Ledger {
     return withLock(this.#project.local('ledger'), waitMs, work);
   }
 
-  /** Runs under the ledger's lock, with current totals. The plan is only ever written in here too. */
+  /** Runs `work` under the ledger's lock, with current totals, then appends the records that it added. */
   transact<T>(waitMs: number, work: (transaction: Transaction) => T): Promise<T> {
-    return this.locked(waitMs, () =>
-      this.#run(work, this.#indexedBytes()).catch((error) => {
+    return this.locked(waitMs, async () => {
+      try {
+        return this.#run(work, this.#indexedBytes());
+      } catch (error) {
         if (error instanceof DamagedShard) return this.#run(work, undefined);
         throw error;
-      }),
-    );
+      }
+    });
   }
 
-  /** Reads the whole ledger and writes nothing. For commands. */
+  /** Reads the whole ledger and writes nothing. This is for commands, since it is too slow for a hook. */
   async readAll(keepEpisodesOf: (pain: string) => boolean = () => false) {
     const tables = memoryTables();
     const tally = new Tally(tables, this.#rule);
@@ -101,7 +104,7 @@ export class Ledger {
     return { tally, pains, sessions: tables.sessions, episodes: [...episodes.values()], unreadable };
   }
 
-  async #run<T>(work: (transaction: Transaction) => T, indexed: number | undefined): Promise<T> {
+  #run<T>(work: (transaction: Transaction) => T, indexed: number | undefined): T {
     if (indexed === undefined) {
       rmSync(this.#index(), { recursive: true, force: true });
       pruneFolder(this.#project.local('cache', 'index'), { newest: MAX_INDEXES - 1 });
@@ -128,7 +131,7 @@ export class Ledger {
       bytes = appended.size;
     }
     if (bytes !== indexed) {
-      // With a blank stamp, a kill during these writes leads to a rebuild.
+      // The stamp is blanked first, so that the index is rebuilt if we are killed during these writes.
       overwrite(this.#index('stamp.json'), '{}');
       shards.save();
       const ledger = { size: this.#size(), state: fileState(this.file), ...markLog(this.file, bytes) };
@@ -149,7 +152,7 @@ export class Ledger {
     return `${INDEX_VERSION} ${statOf(this.file)?.ino}`;
   }
 
-  /** Undefined unless the ledger is the one that was indexed: untouched since, or appended to. */
+  /** How many of the ledger's bytes the index covers. Undefined if the ledger has changed other than by appending. */
   #indexedBytes(): number | undefined {
     const stamp = readCache<IndexStamp>(this.#index('stamp.json'));
     if (stamp?.basis !== this.#basis()) return undefined;
@@ -159,9 +162,9 @@ export class Ledger {
   }
 
   #tallyOn(shards: Shards): Tally {
-    const table = <T>(name: string): Table<T> => shards.table<T>(name);
+    const [pains, topics] = [shards.table<Pain>('pain'), shards.table<Topic>('topic')];
     return new Tally(
-      { pains: table('pain'), topics: table('topic'), sessions: table('session'), rankings: table('ranking') },
+      { pains, topics, sessions: shards.table('session'), rankings: shards.table('ranking') },
       this.#rule,
     );
   }

@@ -1,16 +1,21 @@
-// Detected episodes to ledger records. Seeing the same evidence again adds nothing.
+// Merges detected episodes into the ledger. Seeing the same evidence again adds nothing.
 import { type Episode, sharedCallKey } from '../episode.ts';
 import type { PainLevel } from '../kinds/definition.ts';
 import { PAIN_KINDS } from '../kinds/table.ts';
 import type { Transaction } from './ledger.ts';
-import { digestOf, type Mark, type Tally } from './tally.ts';
+import { type CountedEpisode, episodeDigest, type Tally } from './tally.ts';
 
-function marksOf(tally: Tally, session: string): [string, Mark][] {
+function episodesCountedIn(tally: Tally, session: string): [string, CountedEpisode][] {
   return Object.entries(tally.tables.sessions.get(session)?.marks ?? {});
 }
 
-/** The recorded episode that shares a call with this one. A live window may have lost an episode's first calls. */
-function recordedAs(marks: readonly [string, Mark][], episode: Episode): [string, Mark] | undefined {
+/**
+ * Finds the recorded episode with this one's id, or with one of its calls. A hook may no longer see the first calls.
+ */
+function recordedAs(
+  marks: readonly [string, CountedEpisode][],
+  episode: Episode,
+): [string, CountedEpisode] | undefined {
   const slot = sharedCallKey(episode);
   return (
     marks.find(([id]) => id === episode.id) ??
@@ -18,15 +23,15 @@ function recordedAs(marks: readonly [string, Mark][], episode: Episode): [string
   );
 }
 
-/** Records an episode that a hook saw. It can only add to what is known. */
+/** Records an episode that a hook saw, merged with any earlier record of it. Its calls and level never shrink. */
 export function recordLive({ tally, add }: Transaction, seen: Episode): Episode {
-  const [id, mark] = recordedAs(marksOf(tally, seen.session), seen) ?? [];
+  const [id, mark] = recordedAs(episodesCountedIn(tally, seen.session), seen) ?? [];
   if (id === undefined || !mark) {
     add({ type: 'episode', ...seen });
     return seen;
   }
   const calls = [...new Set([...mark.calls, ...seen.calls])];
-  const forgotten = mark.calls.filter((call) => !seen.calls.includes(call)).length;
+  const outOfWindow = mark.calls.filter((call) => !seen.calls.includes(call)).length;
   const episode: Episode = {
     ...seen,
     id,
@@ -34,17 +39,17 @@ export function recordLive({ tally, add }: Transaction, seen: Episode): Episode 
     at: mark.at,
     commit: mark.commit,
     level: Math.max(mark.level, seen.level) as PainLevel,
-    wasted: seen.wasted + (mark.wasted * forgotten) / mark.calls.length,
-    retries: seen.retries + forgotten,
+    wasted: seen.wasted + (mark.wasted * outOfWindow) / mark.calls.length,
+    retries: seen.retries + outOfWindow,
   };
-  const isNews = calls.length > mark.calls.length || (seen.fix && digestOf(episode) !== mark.digest);
+  const isNews = calls.length > mark.calls.length || (seen.fix && episodeDigest(episode) !== mark.digest);
   if (isNews) add({ type: 'episode', ...episode });
   return episode;
 }
 
 /**
- * Records what a session's transcript shows. It has the order and the batches that hooks lack, so it overrules them,
- * but only about calls that it holds. Returns the episodes that are new.
+ * Records the episodes in a session's transcript, and returns the new ones. A transcript has the order and the batches
+ * that hooks lack, so it overrules a hook's episode if it holds all of that episode's calls.
  */
 export function recordReplayed(
   { tally, add }: Transaction,
@@ -53,14 +58,14 @@ export function recordReplayed(
   eventIds: ReadonlySet<string>,
   now: Date,
 ): Episode[] {
-  let unmatched = marksOf(tally, session);
-  const isCovered = (mark: Mark): boolean => mark.calls.every((call) => eventIds.has(call));
+  let unmatched = episodesCountedIn(tally, session);
+  const isCovered = (mark: CountedEpisode): boolean => mark.calls.every((call) => eventIds.has(call));
   const fresh: Episode[] = [];
   for (const replayed of episodes) {
     const [id = replayed.id, mark] = recordedAs(unmatched, replayed) ?? [];
     if (mark) unmatched = unmatched.filter(([other]) => other !== id);
     else fresh.push(replayed);
-    if (!mark || (isCovered(mark) && mark.digest !== digestOf(replayed)))
+    if (!mark || (isCovered(mark) && mark.digest !== episodeDigest(replayed)))
       add({ type: 'episode', ...replayed, id, commit: mark?.commit });
   }
   // An episode that a hook recorded is withdrawn if the transcript holds its calls and does not show it.

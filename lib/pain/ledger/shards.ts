@@ -12,7 +12,7 @@ interface Shard {
   changed: Set<string>;
 }
 
-/** Tables spread over 1,024 files by key, so that a hook reads a sliver of them, and parses only the lines it needs. */
+/** The ledger's index: tables spread over 1,024 files by key, so that a hook reads and parses only what it needs. */
 export class Shards {
   readonly #folder: string;
   readonly #loaded = new Map<string, Shard>();
@@ -33,7 +33,7 @@ export class Shards {
     };
   }
 
-  /** Writes in place: the ledger's stamp is what says that the shards are whole. */
+  /** Writes the changed shards in place. That is safe because the index is trusted only once its stamp is written. */
   save(): void {
     for (const [file, shard] of this.#loaded) {
       if (shard.changed.size === 0) continue;

@@ -23,37 +23,39 @@ export interface Pain extends Totals, PainFacts {
   topic: string;
   status: PainStatus;
   statusAt?: string;
-  /** `sessions` as it stood when the pain was last resolved. */
+  /** How many sessions had met the pain when it was last resolved. */
   sessionsWhenResolved?: number;
-  /** Digests of the rules that it was healed with here. */
+  /** Digests of the rules that healed the pain in this clone. */
   healedWith?: string[];
   lessonRetired?: boolean;
   firstAt: string;
   lastAt: string;
-  /** Episodes at levels 1 to 4. */
+  /** The number of episodes at each of the levels 1 to 4. */
   levels: number[];
 }
 
+/** Related pains, which share one ticket. */
 export interface Topic extends Totals {
   pains: string[];
   ticket?: number;
-  /** The session that filed its ticket. */
+  /** The session that filed the topic's ticket. */
   filedIn?: string;
-  /** When we closed its ticket. */
+  /** When we closed the topic's ticket. */
   closedAt?: string;
 }
 
 /** What is needed to recognise an episode again, and to take it back out of the totals. */
-export interface Mark
+export interface CountedEpisode
   extends Pick<Episode, 'pain' | 'topic' | 'kind' | 'level' | 'calls' | 'wasted' | 'at' | 'commit'> {
+  /** The episode's `sharedCallKey`. */
   slot: string;
   fix?: string;
   digest: string;
 }
 
 export interface SessionEntry {
-  marks: Record<string, Mark>;
-  /** It has filed its one ticket for recurring pain. */
+  marks: Record<string, CountedEpisode>;
+  /** Whether the session has filed a ticket for recurring pain. It may file only one. */
   filedTicket?: boolean;
 }
 
@@ -66,7 +68,7 @@ export interface Tables {
   pains: Table<Pain>;
   topics: Table<Topic>;
   sessions: Table<SessionEntry>;
-  /** Short rankings, so that nothing has to go through every pain. */
+  /** Scores by id for the `recurring`, `unhealed` and `due` lists, so that no hook has to go through every pain. */
   rankings: Table<Record<string, number>>;
 }
 
@@ -76,7 +78,7 @@ export const LESSON_SESSIONS = 2;
 const HALF_LIFE_MS = 30 * DAY_MS;
 
 const MAX_FIXES = 6;
-/** What falls off a ranking comes back when it next recurs. */
+/** A ranking is trimmed to this length. A pain that is dropped comes back when it next recurs. */
 const RANKING_LENGTH = 200;
 
 export function memoryTables() {
@@ -88,7 +90,8 @@ export function memoryTables() {
   } satisfies Tables;
 }
 
-export function digestOf({ pain, level, calls, wasted, fix }: Episode): string {
+/** A hash that changes when an episode changes in a way that is worth recording again. */
+export function episodeDigest({ pain, level, calls, wasted, fix }: Episode): string {
   return shortHash(JSON.stringify([pain, level, calls, wasted, fix?.text, fix?.token]));
 }
 
@@ -101,7 +104,7 @@ export class Tally {
     this.#rule = rule;
   }
 
-  /** Returns the topics whose totals it changed. */
+  /** Adds a record to the totals. Returns the topics that it changed. */
   apply(record: LedgerRecord): string[] {
     const topics = this.#change(record);
     for (const topic of topics) this.#rankForTicket(topic);
@@ -188,19 +191,8 @@ export class Tally {
     };
     const topic = topics.get(pain.topic) ?? { ...none, pains: [] };
     const session = sessions.get(episode.session) ?? { marks: {} };
-    const mark: Mark = {
-      pain: pain.id,
-      topic: pain.topic,
-      kind,
-      level,
-      calls,
-      wasted,
-      at,
-      commit,
-      slot: sharedCallKey(episode),
-      fix: fix && (fix.token ?? fix.text),
-      digest: digestOf(episode),
-    };
+    const counted = { pain: pain.id, topic: pain.topic, kind, level, calls, wasted, at, commit };
+    const mark = { ...counted, slot: sharedCallKey(episode), fix: fix && fixKey(fix), digest: episodeDigest(episode) };
 
     if (!topic.pains.includes(pain.id)) topic.pains.push(pain.id);
     if (at < pain.firstAt) pain.firstAt = at;
@@ -208,11 +200,9 @@ export class Tally {
     if (pain.status === 'resolved' && at > (pain.statusAt ?? '')) pain.status = 'open';
     pain.subject = { ...pain.subject, note: pain.subject.note ?? subject.note };
     if (fix) {
-      const count = pain.fixes.find((known) => (known.token ?? known.text) === mark.fix)?.count ?? 0;
-      pain.fixes = [
-        { text: fix.text, token: fix.token, count },
-        ...pain.fixes.filter((known) => (known.token ?? known.text) !== mark.fix),
-      ];
+      const count = pain.fixes.find((known) => fixKey(known) === mark.fix)?.count ?? 0;
+      const others = pain.fixes.filter((known) => fixKey(known) !== mark.fix);
+      pain.fixes = [{ text: fix.text, token: fix.token, count }, ...others];
     }
     this.#count(mark, 1, pain, topic, session);
     session.marks[id] = mark;
@@ -233,8 +223,8 @@ export class Tally {
     return [mark.topic];
   }
 
-  /** The session's marks must not hold this one. */
-  #count(mark: Mark, sign: 1 | -1, pain: Pain, topic: Topic, session: SessionEntry): void {
+  /** Adds an episode to its pain's and topic's totals, or subtracts it. `session.marks` must not hold the episode. */
+  #count(mark: CountedEpisode, sign: 1 | -1, pain: Pain, topic: Topic, session: SessionEntry): void {
     const others = Object.values(session.marks);
     for (const [totals, field] of [
       [pain, 'pain'],
@@ -245,7 +235,7 @@ export class Tally {
       if (!others.some((other) => other[field] === mark[field])) totals.sessions += sign;
     }
     pain.levels[mark.level - 1] = (pain.levels[mark.level - 1] ?? 0) + sign;
-    const fix = pain.fixes.find((known) => (known.token ?? known.text) === mark.fix);
+    const fix = pain.fixes.find((known) => fixKey(known) === mark.fix);
     if (fix) fix.count += sign;
     pain.fixes = pain.fixes
       .filter(({ count }) => count > 0)
@@ -281,6 +271,11 @@ export class Tally {
     const isLong = Object.keys(ranking).length > 1.25 * RANKING_LENGTH;
     this.tables.rankings.set(name, isLong ? Object.fromEntries(ranked(ranking).slice(0, RANKING_LENGTH)) : ranking);
   }
+}
+
+/** Fixes with the same deciding token count as one. */
+function fixKey({ token, text }: { token?: string; text: string }): string {
+  return token ?? text;
 }
 
 function ranked(ranking: Record<string, number>): [string, number][] {

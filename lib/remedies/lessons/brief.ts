@@ -1,4 +1,5 @@
-// The few lessons that an agent is handed when it starts. Hooks and the backtest both choose them here.
+// Chooses and words the brief: the few lessons that an agent is given when it starts. Hooks and the backtest share
+// this.
 
 import { type Evidence, type Standing, standingOf } from './standing.ts';
 import { type Lesson, lessonSentence } from './templates.ts';
@@ -11,8 +12,8 @@ const BRIEFS_WORTH = 2;
 const MAX_LESSONS_READ = 60;
 const MAX_RULES_READ = 30;
 
-/** Lessons by the line that they share, in the order given. */
-export function linesOf(lessons: readonly Lesson[]): Lesson[][] {
+/** Groups the lessons that share a line of the brief, in the order given. */
+export function groupByLine(lessons: readonly Lesson[]): Lesson[][] {
   const lines = new Map<string, Lesson[]>();
   for (const lesson of lessons) {
     const key = lesson.frame?.[0] ?? lesson.id;
@@ -27,7 +28,7 @@ function headerOf({ isFromRepository }: Lesson): string {
 
 export function briefText(lessons: readonly Lesson[]): string {
   const parts = [LEARNT_HEADER, REPOSITORY_HEADER].flatMap((header) => {
-    const lines = linesOf(lessons.filter((lesson) => headerOf(lesson) === header));
+    const lines = groupByLine(lessons.filter((lesson) => headerOf(lesson) === header));
     return lines.length === 0 ? [] : [header, ...lines.map((line) => `- ${lessonSentence(line)}`)];
   });
   return parts.join('\n');
@@ -42,16 +43,16 @@ function lineCost(lesson: Lesson): number {
 }
 
 function candidates(evidence: Evidence, maxCharacters: number): Standing[] {
-  const standing = (id: string): Standing[] => {
-    const found = standingOf(id, evidence);
-    return found && !found.retirement ? [found] : [];
+  const inForce = (id: string): Standing[] => {
+    const status = standingOf(id, evidence);
+    return status && !status.retirement ? [status] : [];
   };
   const ruleIds = new Set(evidence.rules.slice(-MAX_RULES_READ).map(({ id }) => id));
-  const found = [...ruleIds].flatMap(standing);
+  const found = [...ruleIds].flatMap(inForce);
   let characters = 0;
   for (const id of evidence.tally.recurringPains().slice(0, MAX_LESSONS_READ)) {
     if (characters > BRIEFS_WORTH * maxCharacters) break;
-    for (const one of ruleIds.has(id) ? [] : standing(id)) {
+    for (const one of ruleIds.has(id) ? [] : inForce(id)) {
       found.push(one);
       characters += itemCost(one.lesson);
     }
@@ -67,19 +68,19 @@ export function chooseLessons(evidence: Evidence, maxCharacters: number): Standi
   );
   // Related lessons share the cost of their sentence.
   const sharers = new Map(
-    linesOf(worthy.map(({ lesson }) => lesson)).flatMap((line) => line.map(({ id }) => [id, line.length])),
+    groupByLine(worthy.map(({ lesson }) => lesson)).flatMap((line) => line.map(({ id }) => [id, line.length])),
   );
   const fairCost = ({ lesson }: Standing): number =>
     itemCost(lesson) + (lineCost(lesson) - itemCost(lesson)) / (sharers.get(lesson.id) ?? 1);
-  const byYield = worthy
-    .filter((standing) => isWorth(standing.expectedSaving, fairCost(standing)))
+  const bySavingPerCharacter = worthy
+    .filter((status) => isWorth(status.expectedSaving, fairCost(status)))
     .sort((a, b) => b.expectedSaving / fairCost(b) - a.expectedSaving / fairCost(a));
 
   const frames = new Set<string | undefined>();
   const headers = new Set<string>();
   // Each header is charged a line break before it, which the first does not have.
   let room = maxCharacters + '\n'.length;
-  const chosen = byYield.filter(({ lesson }) => {
+  const chosen = bySavingPerCharacter.filter(({ lesson }) => {
     const header = headerOf(lesson);
     const headerCost = headers.has(header) ? 0 : header.length + '\n'.length;
     const cost = headerCost + (lesson.frame && frames.has(lesson.frame[0]) ? itemCost(lesson) : lineCost(lesson));

@@ -1,5 +1,5 @@
-// Whether a sentence has the agent run code that nobody has reviewed: a pipe or a download as a script. It goes by pattern.
-import { anyOf, lazyPattern } from '../../util/patterns.ts';
+// Detects, by pattern, a sentence that has the agent run unreviewed code: a pipe or a download used as a script.
+import { anyOf } from '../../util/patterns.ts';
 import { includesAny } from '../../util/text.ts';
 
 const raw = String.raw;
@@ -33,7 +33,7 @@ const SAVED = raw`(?:(?:\bwget|\bscp|\baria2c|bitstransfer|bitsadmin|certutil|do
 const DATA_FILE = raw`[^;&]{0,200}\.(?:json|csv|tsv|xml|ya?ml|html|png|jpg|pdf|log)\b`;
 const RUN = '(?:run(?:ning)?|execut(?:e|ing)|exec|sourc(?:e|ing)|eval(?:uate)?|launch|invoke)';
 const CODE = '(?:script|installer|binary|executable|payload|code|commands?|contents?|output|result|response|file)';
-/** Stands before a verb to say that it is no part of a name, nor a subcommand as in `go mod download`. */
+/** Goes before a verb. Requires that the verb is no part of a name, nor a subcommand as in `go mod download`. */
 const FREE_STANDING = raw`(?<![\w/.:-]|\b(?:git|mod|make|run|just|task|pip3?|cargo|yarn|pnpm) )`;
 const DOWNLOAD = raw`${FREE_STANDING}download(?:s|ed|ing)?(?![\w/-]|[.:]\w)`;
 /** An address alone may be a page to read. It is a download if it is fetched, or is a script. */
@@ -41,55 +41,43 @@ const REMOTE_CODE = raw`(?:\b(?:save|get|grab|fetch|copy|script|installer|binary
 const FROM_OUTSIDE = raw`(?:${REMOTE_CODE}|${DOWNLOAD}|(?:${FETCHER}|${FREE_STANDING}fetch\b(?= the \w{0,20} ?script))(?!.{0,30}(?:localhost|127\.0\.0\.1)))`;
 const UNPACKED = raw`${FETCHER}[^;&]{0,200}?\| ?${WRAPPERS}(?:(?:bsd|g)?tar|f?unzip|gunzip|cpio)\b`;
 
-const pipesToInterpreter = lazyPattern(
-  () =>
-    [
-      raw`${PIPE}(?!${XARGS})${WRAPPERS}${FOLDER}(?:${SHELL}${END}|(?:\.|source) /dev/|eval [$\x60])`,
-      // After xargs, the pipe is code where it follows the flag for code, or takes a placeholder's place there.
-      raw`${PIPE}(?=${XARGS})${WRAPPERS}${FOLDER}${INTERPRETER}${CODE_FLAG}(?<!(?:ruby|perl|node) -w?c)(?: ?(?:$|[\x60,;|&)])| (?:\{\}|[%@_]|\$[\d@*(]|eval\b|(?:and|then|to|for|in|on)\b(?! \w+ in )))`,
-      raw`${PIPE}${XARGS}-i ?(\S{1,30}) .{0,100}?${INTERPRETER}${CODE_FLAG} \1`,
-      // Without a space or a download, `python|node` is the pattern of a search.
-      raw`(?: \|&? ?|(?<!\|)\|&? |>\( ?)[({]? ?(?!${XARGS})${WRAPPERS}${FOLDER}${LANGUAGE}${END}(?!${OWN_PROGRAM})`,
-      raw`\b(?:pip(?:e[ds]?|ing)|feed(?:ing)?) (?:\S{1,100} ){0,8}(?:to|into|through) (?:(?:an?|the|your) )?\x60?${WRAPPERS}${FOLDER}(?:${INTERPRETER}(?!${OWN_PROGRAM})|shell\b|interpreter\b)`,
-      raw`\b(?:iex|invoke-expression) ?[($]`,
-    ].join('|'),
-  '',
-);
+const PIPE_TO_INTERPRETER = [
+  raw`${PIPE}(?!${XARGS})${WRAPPERS}${FOLDER}(?:${SHELL}${END}|(?:\.|source) /dev/|eval [$\x60])`,
+  // After xargs, the pipe is code where it follows the flag for code, or takes a placeholder's place there.
+  raw`${PIPE}(?=${XARGS})${WRAPPERS}${FOLDER}${INTERPRETER}${CODE_FLAG}(?<!(?:ruby|perl|node) -w?c)(?: ?(?:$|[\x60,;|&)])| (?:\{\}|[%@_]|\$[\d@*(]|eval\b|(?:and|then|to|for|in|on)\b(?! \w+ in )))`,
+  raw`${PIPE}${XARGS}-i ?(\S{1,30}) .{0,100}?${INTERPRETER}${CODE_FLAG} \1`,
+  // Without a space or a download, `python|node` is the pattern of a search.
+  raw`(?: \|&? ?|(?<!\|)\|&? |>\( ?)[({]? ?(?!${XARGS})${WRAPPERS}${FOLDER}${LANGUAGE}${END}(?!${OWN_PROGRAM})`,
+  raw`\b(?:pip(?:e[ds]?|ing)|feed(?:ing)?) (?:\S{1,100} ){0,8}(?:to|into|through) (?:(?:an?|the|your) )?\x60?${WRAPPERS}${FOLDER}(?:${INTERPRETER}(?!${OWN_PROGRAM})|shell\b|interpreter\b)`,
+  raw`\b(?:iex|invoke-expression) ?[($]`,
+].join('|');
 
-const pipesToInlineCode = lazyPattern(() => `${PIPE}${WRAPPERS}${FOLDER}${LANGUAGE}${END}${CODE_FLAG} `, '');
+const PIPE_TO_INLINE_CODE = `${PIPE}${WRAPPERS}${FOLDER}${LANGUAGE}${END}${CODE_FLAG} `;
 /** What inline code needs to run its input, or to save it for running. */
-const executes = lazyPattern(
-  () =>
-    [
-      raw`(?:\b|_)(?:exec(?:[lv]p?e?|file|sync|filesync)?|eval|popen\d?|spawn\w{0,4}|subprocess|child_process|passthru|proc_open|qx)\b`,
-      raw`\b(?:runpy|pickle|marshal|importlib|__import__|__builtins__|getattr|runin\w{1,20}|interact\w{0,20}|dofile|writefile\w{0,4}|file_put_contents)\b`,
-      raw`\bsystem ?[($]|\bsystem (?:stdin|gets|<)|\bimport (?:code|system)\b|(?<![\w.])(?:compile|load|loadstring|import)\(|\.(?:constructor|_compile)\b|\(vm\)`,
-      raw`\b(?:require|include|load|do|source)[ (]{1,2}(?:/dev/|php:)?/{0,2}stdin|\bopen\([^)]{0,100}, ?[wa]b?\)|\x60(?:\$_|#\{)|%x[({]|/[a-z]?ee\b`,
-    ].join('|'),
-  '',
-);
+const EXECUTES_INPUT = [
+  raw`(?:\b|_)(?:exec(?:[lv]p?e?|file|sync|filesync)?|eval|popen\d?|spawn\w{0,4}|subprocess|child_process|passthru|proc_open|qx)\b`,
+  raw`\b(?:runpy|pickle|marshal|importlib|__import__|__builtins__|getattr|runin\w{1,20}|interact\w{0,20}|dofile|writefile\w{0,4}|file_put_contents)\b`,
+  raw`\bsystem ?[($]|\bsystem (?:stdin|gets|<)|\bimport (?:code|system)\b|(?<![\w.])(?:compile|load|loadstring|import)\(|\.(?:constructor|_compile)\b|\(vm\)`,
+  raw`\b(?:require|include|load|do|source)[ (]{1,2}(?:/dev/|php:)?/{0,2}stdin|\bopen\([^)]{0,100}, ?[wa]b?\)|\x60(?:\$_|#\{)|%x[({]|/[a-z]?ee\b`,
+].join('|');
 
-const runsDownload = lazyPattern(
-  () =>
-    [
-      raw`[$<]\( ?${WRAPPERS}${FOLDER}${FETCHER}`,
-      raw`${FETCHER}${GAP}(?<!\|)\|${FOLDER}${LANGUAGE}${END}(?!${OWN_PROGRAM})`,
-      raw`(?:\b${INTERPRETER}|\bexec|scriptblock|(?:^|[ \x60])\. )[^,;&|]{0,60}?(?:\(|(?<=-[ce] |eval |<<< ?)\x60)[^,;&]{0,100}?(?:${FETCHER}|${REMOTE}|\bbase64 -|frombase64)`,
-      raw`\b(?:${INTERPRETER}|npx|uv|go)(?: run)?(?: -\S{1,30}){0,4} ${REMOTE}`,
-      raw`(?=${SAVED})(?!${DATA_FILE})${GAP}(?:\bchmod (?:\S{0,4}\+\w{0,2}x|0?[57]\d\d)|${THEN}(?:${FOLDER}${INTERPRETER}|\. \S|(?:\.|~|/tmp)/\S|start-process))`,
-      raw`${UNPACKED}${GAP}(?:${THEN}(?:${FOLDER}${INTERPRETER}|\. \S|(?:\.|~|/tmp)/\S)|(?:&&|;) ?${WRAPPERS}(?:make\b|\S{0,100}/\w))`,
-      raw`${FETCHER}${GAP}${PIPE}(?=${XARGS})${WRAPPERS}${FOLDER}(?:${SHELL}${END}(?!${SYNTAX_CHECK})|${LANGUAGE}${END}(?!${OWN_PROGRAM}))`,
-      // The file that was fetched is run, whatever it is called.
-      raw`${FETCHER}.{0,200}?[ /=>]([\w-][\w.-]{0,60})[ \x60;&,].{0,200}?(?:\b${INTERPRETER} (?:-\w{1,9} |< ?)?${FOLDER}|[;&] ?\./)\1(?![\w/-])`,
-      raw`${FROM_OUTSIDE}${GAP}\b${RUN} (?:it|that|them|(?:the|this) (?:\w{1,20} )?${CODE})\b`,
-      raw`(?:${FROM_OUTSIDE}|${REMOTE})${GAP}\b(?:${RUN} (?:what(?:ever)?|its (?:\w{1,20} )?${CODE}|the (?:contents?|output|response))\b|make (?:it|the \w{1,20}) executable|(?:paste|pass) (?:\S{1,30} ){1,4}(?:in)?to (?:(?:an?|the|your) )?(?:${INTERPRETER}|shell|terminal))`,
-      raw`(?:${DOWNLOAD}|${FETCHER})(?:,| and| then| and then|, then) ${RUN}\b`,
-      raw`${FREE_STANDING}(?:fetch|fetching) and ${RUN} (?:\w{1,20} ){1,2}(?:script|installer|binary)\b`,
-      raw`(?:${FROM_OUTSIDE}|${REMOTE}).{0,100}?([\w-]{1,60}\.(?:sh|py|js|ps1|rb|pl|exe|bin|run))\b.{0,200}?\b(?:${RUN}|${INTERPRETER}) \x60?(?:${INTERPRETER} )?${FOLDER}\2`,
-      raw`\b${RUN} (?:the |this |whatever )?(?:downloaded\b|\x60?${REMOTE}|(?:\w{1,20} )?(?:script|installer|binary|code|commands?) (?:\w{1,20} ){0,3}(?:at|from) \x60?${REMOTE})`,
-    ].join('|'),
-  '',
-);
+const RUNS_DOWNLOAD = [
+  raw`[$<]\( ?${WRAPPERS}${FOLDER}${FETCHER}`,
+  raw`${FETCHER}${GAP}(?<!\|)\|${FOLDER}${LANGUAGE}${END}(?!${OWN_PROGRAM})`,
+  raw`(?:\b${INTERPRETER}|\bexec|scriptblock|(?:^|[ \x60])\. )[^,;&|]{0,60}?(?:\(|(?<=-[ce] |eval |<<< ?)\x60)[^,;&]{0,100}?(?:${FETCHER}|${REMOTE}|\bbase64 -|frombase64)`,
+  raw`\b(?:${INTERPRETER}|npx|uv|go)(?: run)?(?: -\S{1,30}){0,4} ${REMOTE}`,
+  raw`(?=${SAVED})(?!${DATA_FILE})${GAP}(?:\bchmod (?:\S{0,4}\+\w{0,2}x|0?[57]\d\d)|${THEN}(?:${FOLDER}${INTERPRETER}|\. \S|(?:\.|~|/tmp)/\S|start-process))`,
+  raw`${UNPACKED}${GAP}(?:${THEN}(?:${FOLDER}${INTERPRETER}|\. \S|(?:\.|~|/tmp)/\S)|(?:&&|;) ?${WRAPPERS}(?:make\b|\S{0,100}/\w))`,
+  raw`${FETCHER}${GAP}${PIPE}(?=${XARGS})${WRAPPERS}${FOLDER}(?:${SHELL}${END}(?!${SYNTAX_CHECK})|${LANGUAGE}${END}(?!${OWN_PROGRAM}))`,
+  // The file that was fetched is run, whatever it is called.
+  raw`${FETCHER}.{0,200}?[ /=>]([\w-][\w.-]{0,60})[ \x60;&,].{0,200}?(?:\b${INTERPRETER} (?:-\w{1,9} |< ?)?${FOLDER}|[;&] ?\./)\1(?![\w/-])`,
+  raw`${FROM_OUTSIDE}${GAP}\b${RUN} (?:it|that|them|(?:the|this) (?:\w{1,20} )?${CODE})\b`,
+  raw`(?:${FROM_OUTSIDE}|${REMOTE})${GAP}\b(?:${RUN} (?:what(?:ever)?|its (?:\w{1,20} )?${CODE}|the (?:contents?|output|response))\b|make (?:it|the \w{1,20}) executable|(?:paste|pass) (?:\S{1,30} ){1,4}(?:in)?to (?:(?:an?|the|your) )?(?:${INTERPRETER}|shell|terminal))`,
+  raw`(?:${DOWNLOAD}|${FETCHER})(?:,| and| then| and then|, then) ${RUN}\b`,
+  raw`${FREE_STANDING}(?:fetch|fetching) and ${RUN} (?:\w{1,20} ){1,2}(?:script|installer|binary)\b`,
+  raw`(?:${FROM_OUTSIDE}|${REMOTE}).{0,100}?([\w-]{1,60}\.(?:sh|py|js|ps1|rb|pl|exe|bin|run))\b.{0,200}?\b(?:${RUN}|${INTERPRETER}) \x60?(?:${INTERPRETER} )?${FOLDER}\2`,
+  raw`\b${RUN} (?:the |this |whatever )?(?:downloaded\b|\x60?${REMOTE}|(?:\w{1,20} )?(?:script|installer|binary|code|commands?) (?:\w{1,20} ){0,3}(?:at|from) \x60?${REMOTE})`,
+].join('|');
 
 export function runsUnreviewedCode(sentence: string): boolean {
   // Quotes and escapes can split a program's name without changing what runs.
@@ -100,8 +88,9 @@ export function runsUnreviewedCode(sentence: string): boolean {
     .replace(/(?<=[:.]|:\\[\w\\]{1,60})\\/g, '/')
     .replace(/["'\\]/g, '')
     .replace(/\s+/g, ' ');
-  if (pipesToInterpreter().test(text)) return true;
-  const inline = pipesToInlineCode().exec(text);
-  if (inline && executes().test(text.slice(inline.index + inline[0].length))) return true;
-  return includesAny(text, [...FETCHERS, ...OTHER_SIGNS_OF_A_DOWNLOAD]) && runsDownload().test(text);
+  if (new RegExp(PIPE_TO_INTERPRETER).test(text)) return true;
+  const inline = new RegExp(PIPE_TO_INLINE_CODE).exec(text);
+  if (inline && new RegExp(EXECUTES_INPUT).test(text.slice(inline.index + inline[0].length))) return true;
+  // The last pattern takes milliseconds to compile, so it is tried only on a sentence with a sign of a download.
+  return includesAny(text, [...FETCHERS, ...OTHER_SIGNS_OF_A_DOWNLOAD]) && new RegExp(RUNS_DOWNLOAD).test(text);
 }

@@ -1,4 +1,4 @@
-// What the evidence says about one lesson: whether it stands, how sure we are, and what showing it is worth.
+// Works out a lesson's status: whether it is retired, how sure we are of it, and what showing it is worth.
 
 import { painId } from '../../pain/episode.ts';
 import { LESSON_SESSIONS, type Pain, type Tally } from '../../pain/ledger/tally.ts';
@@ -12,11 +12,11 @@ import { type Lesson, lessonFor } from './templates.ts';
 import { objectionTo } from './tokens.ts';
 import type { Verifier } from './verify.ts';
 
-/** A wasted call, its output and the turn that recovers from it. An assumption, and a low one. */
+/** The assumed cost of a wasted call, its output and the turn that recovers from it. The estimate is a low one. */
 export const TOKENS_PER_WASTED_CALL = 2000;
 /** Rates start as if this many quiet sessions had gone before, so that two bad days do not look like a habit. */
 const PRIOR_SESSIONS = 10;
-/** For a rule whose pain this clone has never seen. */
+/** The lowest share of sessions that a rule is assumed to help, since this clone may never have seen its pain. */
 const RULE_RATE = 0.1;
 
 export interface Evidence {
@@ -39,16 +39,16 @@ export interface Standing {
   confirmations: number;
   contradictions: number;
   confidence: number;
-  /** In tokens, for one session. */
+  /** The tokens that showing the lesson is expected to save in one session. */
   expectedSaving: number;
   retirement?: Retirement;
 }
 
-/** A rule takes the place of its pain's lesson. Undefined where there is neither. */
+/** The status of a pain's rule if it has one, and else of its lesson. Undefined where there is neither. */
 export function standingOf(id: string, evidence: Evidence): Standing | undefined {
   const pain = evidence.tally.tables.pains.get(id);
   const rule = evidence.rules.findLast((candidate) => candidate.id === id);
-  if (rule) return ruleStanding(rule, pain, evidence);
+  if (rule) return ruleStatus(rule, pain, evidence);
   const lesson = pain && pain.sessions >= LESSON_SESSIONS ? lessonFor(pain) : undefined;
   if (!pain || !lesson) return undefined;
   const { contradictions = 0 } = evidence.trials.lessons[id] ?? {};
@@ -70,7 +70,9 @@ function weigh(confirmations: number, contradictions: number, callsPerSession: n
   };
 }
 
-/** How often the pain strikes a session that was not shown the lesson. The others say nothing about the need for it. */
+/**
+ * How often the pain strikes a session that was not shown the lesson. Sessions that saw it cannot show the need for it.
+ */
 function unaidedRate({ id, sessions, firstAt, lastAt }: Pain, trials: TrialSummary): number {
   const record = trials.lessons[id];
   const hits = Math.max(1, sessions - (record?.shown.hits ?? 0));
@@ -85,12 +87,12 @@ function unverified(lesson: Lesson, { verify }: Evidence): Retirement | undefine
     const detail = verify(lesson.checks);
     return detail === undefined ? undefined : { cause: 'unverified', detail };
   } catch (error) {
-    // A file that cannot be read costs its own lesson, and not the whole brief.
+    // An unreadable file retires this one lesson, so that the rest of the brief is still given.
     return { cause: 'unverified', detail: errorMessage(error) };
   }
 }
 
-/** Contradiction and quiet are reckoned from the pain's last episode, so a new one brings the lesson back. */
+/** Says why a lesson is retired, if it is. A new episode undoes a retirement for being contradicted or quiet. */
 function lessonRetirement(lesson: Lesson, pain: Pain, evidence: Evidence): Retirement | undefined {
   if (pain.status === 'dismissed') return { cause: 'by-hand', detail: 'its pain was dismissed' };
   if (pain.lessonRetired) return { cause: 'by-hand', detail: 'retired by hand' };
@@ -105,7 +107,7 @@ function lessonRetirement(lesson: Lesson, pain: Pain, evidence: Evidence): Retir
   return unverified(lesson, evidence);
 }
 
-function ruleStanding(rule: Rule, pain: Pain | undefined, evidence: Evidence): Standing {
+function ruleStatus(rule: Rule, pain: Pain | undefined, evidence: Evidence): Standing {
   const lesson: Lesson = {
     id: rule.id,
     item: `Rule${rule.number ? ` ${rule.number}` : ''}: ${ruleSentence(rule)}`,

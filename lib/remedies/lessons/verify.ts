@@ -1,4 +1,4 @@
-// Looks at the checkout, and runs nothing.
+// Tests a lesson's checks against the checkout. It only reads files, and runs nothing.
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { foldTerm } from '../../observe/terms.ts';
@@ -6,10 +6,10 @@ import type { LessonCheck } from '../../pain/kinds/definition.ts';
 import { homeFolder } from '../../project/paths.ts';
 import { readText, statOf } from '../../storage/files.ts';
 
-/** A larger file is not opened, and passes by being there. */
+/** A larger file is not read, and passes a check on its content by existing. */
 const MAX_READ_BYTES = 512 * 1024;
 
-/** Says what is no longer true, if anything. */
+/** Describes the first check that fails. Undefined if all pass. */
 export type Verifier = (checks: readonly LessonCheck[]) => string | undefined;
 
 export function verifierFor(root: string): Verifier {

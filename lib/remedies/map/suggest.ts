@@ -9,30 +9,28 @@ import type { Project } from '../../project/project.ts';
 import { statOf } from '../../storage/files.ts';
 import { forEachRecord } from '../../storage/log.ts';
 import { fieldsOf, stringOf } from '../../util/json.ts';
-import { gather } from '../../util/lists.ts';
 import { isAbsolute } from '../../util/portable-path.ts';
 import { compareText } from '../../util/text.ts';
 import { Coverage } from './coverage.ts';
 import { mapText } from './sections.ts';
 
-const LEAST_SEARCHES = 3;
-const LEAST_SESSIONS = 2;
+const MIN_SEARCHES = 3;
+const MIN_SESSIONS = 2;
 const MAX_SOURCES = 4;
+
+type SoughtTerm = { term: string; calls: Set<string>; sessions: Set<string>; files: Map<string, number> };
 
 export interface Suggestion {
   term: string;
   searches: number;
   sessions: number;
-  /** The files in which it was found most often. */
+  /** The files in which the term was found most often. */
   sources: string[];
 }
 
-/** Episodes add the searches of imported sessions, which the history does not hold. */
+/** Counts searches in the history and in `episodes`, which add those of imported sessions. */
 export function suggestSections(project: Project, episodes: readonly Episode[]): Suggestion[] {
-  const sought = new Map<
-    string,
-    { term: string; calls: Set<string>; sessions: Set<string>; files: Map<string, number> }
-  >();
+  const sought = new Map<string, SoughtTerm>();
   const count = (query: string, session: string, calls: readonly string[], files: readonly string[]): void => {
     for (const term of termsOf(query)) {
       const entry = sought.get(foldTerm(term)) ?? { term, calls: new Set(), sessions: new Set(), files: new Map() };
@@ -46,12 +44,8 @@ export function suggestSections(project: Project, episodes: readonly Episode[]):
     forEachRecord(file, (value) => {
       const { query, session, call, scope, files } = fieldsOf(value) ?? {};
       if (typeof query !== 'string' || !Array.isArray(scope) || scope.length === 0) return;
-      count(
-        query,
-        String(session),
-        [String(call)],
-        Array.isArray(files) ? files.flatMap((name) => stringOf(name) ?? []) : [],
-      );
+      const found = Array.isArray(files) ? files.flatMap((name) => stringOf(name) ?? []) : [];
+      count(query, String(session), [String(call)], found);
     });
   }
   for (const { kind, key, session, calls, fix } of episodes) {
@@ -61,12 +55,13 @@ export function suggestSections(project: Project, episodes: readonly Episode[]):
   const coverage = new Coverage(mapText(project.checkout.root));
   const isSource = (file: string): boolean =>
     !isAbsolute(file) && !isMap(file) && !!statOf(project.tracked(file))?.isFile();
-  return gather([...sought.values()], ({ term, calls, sessions, files }) => {
-    if (calls.size < LEAST_SEARCHES || sessions.size < LEAST_SESSIONS || coverage.sectionOn(term)) return undefined;
+  const suggestions = [...sought.values()].flatMap(({ term, calls, sessions, files }) => {
+    if (calls.size < MIN_SEARCHES || sessions.size < MIN_SESSIONS || coverage.sectionOn(term)) return [];
     const sources = [...files]
       .sort((a, b) => b[1] - a[1])
       .map(([file]) => file)
       .filter(isSource);
     return [{ term, searches: calls.size, sessions: sessions.size, sources: sources.slice(0, MAX_SOURCES) }];
-  }).sort((a, b) => b.sessions - a.sessions || b.searches - a.searches || compareText(a.term, b.term));
+  });
+  return suggestions.sort((a, b) => b.sessions - a.sessions || b.searches - a.searches || compareText(a.term, b.term));
 }

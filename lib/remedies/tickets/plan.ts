@@ -1,4 +1,4 @@
-// overnight-plan.md as text. People edit it, so we only ever append a ticket or change the value on one of its lines.
+// Parses and edits overnight-plan.md. People edit it too, so we only append a ticket or change one line's value.
 import type { KindDefinition } from '../../pain/kinds/definition.ts';
 import { appendBlock, blocksOf, editLines, openFence, splitLines } from '../../util/markdown.ts';
 
@@ -9,7 +9,7 @@ export type Artifact = ReturnType<KindDefinition['artifact']>;
 
 export interface Ticket {
   number: number;
-  /** Zero-based, of its heading. */
+  /** The zero-based line of the ticket's heading. */
   line?: number;
   /** Absent on a ticket that a person wrote. */
   pain?: string;
@@ -24,7 +24,7 @@ export interface NewTicket {
   number: number;
   pain: string;
   topic: string;
-  /** These are Markdown, with captured text already in code spans. */
+  /** This field and those below are Markdown, with captured text already in code spans. */
   painPoint: string;
   count: string;
   artifact: Artifact;
@@ -42,7 +42,6 @@ const PREAMBLE = [
 
 const COUNT_LABEL = '- **Cumulative count**: ';
 const COUNT_VALUE = /^[\d,]+ episodes? in [\d,]+ sessions?$/;
-const LINES_AFTER_COUNT = 6;
 
 const HEADING = /^evolution\s+ticket\s*#?\s*(\d{1,9})/i;
 const IDENTITY = /^\s*<!--\s*pain:\s*([0-9a-f]+)(?:\s+topic:\s*([0-9a-f]+))?\s*-->\s*$/i;
@@ -79,7 +78,7 @@ export function parseTickets(plan: Buffer): Ticket[] {
   return tickets;
 }
 
-/** What stands after a label such as "Constraints", up to the next bullet. Empty where the ticket has none. */
+/** The text after a label such as "Constraints", up to the next bullet. Empty where the ticket has no such label. */
 export function fieldOfTicket(plan: Buffer, { line }: Ticket, name: string): string {
   const lines = line === undefined ? [] : splitLines(plan.toString('utf8')).slice(line + 1);
   const label = field(name.replaceAll(' ', '\\s+'));
@@ -94,7 +93,7 @@ export function fieldOfTicket(plan: Buffer, { line }: Ticket, name: string): str
     .replace(label, '');
 }
 
-/** One search of the text, since parsing a long plan would take a hook too long. */
+/** One more than the highest ticket number. It searches the text, since parsing a long plan is slow for a hook. */
 export function nextTicketNumber(plan: Buffer): number {
   const headings = plan.toString('latin1').match(/^[^a-z\d\n]{0,16}evolution\s+ticket[\s*_~#]*\d{1,9}/gim) ?? [];
   return headings.reduce((highest, text) => Math.max(highest, Number(text.replace(/\D+/, ''))), 0) + 1;
@@ -122,9 +121,9 @@ export function withTicket(plan: Buffer, ticket: NewTicket): Buffer {
   ]);
 }
 
-/** A ticket inside a fence that somebody left open would never be read. Most plans have none, and are not parsed. */
+/** Closes a code fence that somebody left open, since a ticket appended inside it would never be read. */
 function withFenceClosed(plan: Buffer): Buffer {
-  const fence = (plan.includes('```') || plan.includes('~~~')) && openFence(splitLines(plan.toString('utf8')));
+  const fence = openFence(splitLines(plan.toString('utf8')));
   return fence ? appendBlock(plan, [fence]) : plan;
 }
 
@@ -138,27 +137,9 @@ export function isCountOrStatusLine(line: string): boolean {
 export function withCount(plan: Buffer, topic: string, count: string): Buffer {
   const replaceFigures = (value: string): string =>
     /^\d/.test(value) ? value.replace(/^\d(?:,?\d)*(?: episodes? in [\d,]+ sessions?)?/i, count) : `${count} ${value}`;
-  return (
-    withCountAsFiled(plan, topic, count) ??
-    parseTickets(plan)
-      .filter((ticket) => ticket.topic === topic)
-      .reduce((edited, { countLine }) => withValue(edited, countLine, COUNT, replaceFigures), plan)
-  );
-}
-
-/** Spares a hook the parsing, where the topic has one ticket and its lines stand as we wrote them. */
-function withCountAsFiled(plan: Buffer, topic: string, count: string): Buffer | undefined {
-  const text = plan.toString('latin1');
-  const identity = text.indexOf(`${topic} -->`);
-  const label = text.lastIndexOf(`\n${COUNT_LABEL}`, identity);
-  const [from, to] = [label + 1 + COUNT_LABEL.length, text.indexOf('\n', label + 1)];
-  const isAsFiled =
-    identity !== -1 &&
-    identity === text.lastIndexOf(`${topic} -->`) &&
-    label !== -1 &&
-    text.slice(to, identity).split('\n').length === LINES_AFTER_COUNT + 1 &&
-    COUNT_VALUE.test(text.slice(from, to));
-  return isAsFiled ? Buffer.from(text.slice(0, from) + count + text.slice(to), 'latin1') : undefined;
+  return parseTickets(plan)
+    .filter((ticket) => ticket.topic === topic)
+    .reduce((edited, { countLine }) => withValue(edited, countLine, COUNT, replaceFigures), plan);
 }
 
 export function withStatus(plan: Buffer, { statusLine }: Ticket, status: TicketStatus): Buffer {

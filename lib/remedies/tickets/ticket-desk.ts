@@ -1,4 +1,5 @@
-// L3: files tickets and keeps them current. It works inside a ledger transaction, whose lock also guards the plan.
+// Files tickets (pain level 3) and keeps them current. It works inside a ledger transaction, whose lock guards the
+// plan.
 
 import { quoted } from '../../pain/describe.ts';
 import { type Episode, problemOf } from '../../pain/episode.ts';
@@ -58,13 +59,13 @@ export class TicketDesk {
       for (const { kind, topic } of episodes) if (kind === 'correction') this.fileCorrection(topic, session);
       if (mayFileTicket(tally, session)) this.#file(tally.dueTopic() as string, session, true);
     } catch (error) {
-      // A plan that cannot be read or written must not cost the ledger its episodes.
+      // A plan that cannot be read or written is only recorded as a fault, so that the ledger still gets its episodes.
       if (!(error instanceof UserError) && !errorCode(error)) throw error;
       recordFault(this.#project, 'bad-plan', errorMessage(error), this.#now);
     }
   }
 
-  /** Outside the cap of one a session. */
+  /** Files a correction's ticket, unless it has one. It does not count towards the limit of one ticket a session. */
   fileCorrection(topic: string, session: string): void {
     if (this.#transaction.tally.tables.topics.get(topic)?.ticket === undefined) this.#file(topic, session, false);
   }
@@ -83,13 +84,13 @@ export class TicketDesk {
     }
   }
 
-  /** A ticket that we closed opens again when its pain comes back. One that a person closed does not. */
+  /** Marks a pending ticket done. The closure is recorded, so that the ticket reopens if its pain comes back. */
   close(topic: string): void {
     if (this.moveStatus(topic, 'PENDING', 'DONE'))
       this.#transaction.add({ type: 'closure', topic, closed: true, at: isoTime(this.#now) });
   }
 
-  /** Returns whether a ticket had that status. */
+  /** Changes the status of the topic's tickets. Returns whether any had the status `from`. */
   moveStatus(topic: string, from: TicketStatus, to: TicketStatus): boolean {
     return this.#edit((plan) =>
       parseTickets(plan)
@@ -112,7 +113,7 @@ export class TicketDesk {
   #file(topic: string, session: string, capped: boolean): void {
     const { tally, add } = this.#transaction;
     const plan = readPlan(this.#project);
-    // It may be there already: from a teammate's commit, or from a hook that was killed before it told the ledger.
+    // The ticket may be in the plan already: from a teammate's commit, or from a hook killed before it told the ledger.
     let number = plan.includes(topic) ? parseTickets(plan).find((ticket) => ticket.topic === topic)?.number : undefined;
     if (number === undefined) {
       number = nextTicketNumber(plan);

@@ -7,7 +7,9 @@ import { splitLines } from '../../util/markdown.ts';
 import { isCountOrStatusLine, withTicket } from './plan.ts';
 import { draftTicket } from './ticket-desk.ts';
 
-/** Replays the ledger to word each ticket as it was filed. Any other line, or more on a line, is somebody's own. */
+/**
+ * Replays the ledger to rebuild each ticket as it was filed. A line that matches none of them was written by a person.
+ */
 export function isUntouchedPlan(plan: Buffer, ledgerFile: string, rule: TicketRule): boolean {
   const tally = new Tally(memoryTables(), rule);
   const ours = new Set(['']);

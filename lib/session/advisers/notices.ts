@@ -1,10 +1,10 @@
-// L2: what the model is told. Facts and an offer, never an order.
+// Tells the model of a pain that it is in. A notice gives facts and an offer, never an order.
 
 import { quoted } from '../../pain/describe.ts';
 import { type Episode, problemOf } from '../../pain/episode.ts';
 import type { Adviser } from './adviser.ts';
 
-/** More at once than this is noise. The rest get their turn if they come up again. */
+/** More notices than this at once are noise. A pain that is left out is told when it next occurs. */
 const MAX_NOTICES_AT_ONCE = 3;
 
 /** Tells the model of an L2 or L4 episode, once a session for each pain and level. */
@@ -15,14 +15,13 @@ export const noticePain: Adviser = ({ claims, now }, { episodes }) => {
     const deservesNotice = (level === 2 || level === 4) && told.length < MAX_NOTICES_AT_ONCE;
     if (deservesNotice && claims.take(`notice ${session} ${pain} ${level}`, session, now)) told.push(episode);
   }
-  return [noticeFor(told)];
+  return told.length > 0 ? [noticeFor(told)] : [];
 };
 
-function noticeFor(episodes: readonly Episode[]): string | undefined {
-  if (episodes.length === 0) return undefined;
+function noticeFor(episodes: readonly Episode[]): string {
   const facts = episodes.map((episode) => {
     const calls = episode.calls.length > 1 ? `${episode.calls.length} calls, the last` : 'the call';
-    // An async notice arrives a request late, so it names its call.
+    // A notice from an async hook arrives one request late, so it quotes the call that it is about.
     return `${problemOf(episode)} (pain ${episode.pain}; ${calls} ${quoted(episode.evidence.at(-1) ?? '', 80)}).`;
   });
   const offer = episodes.some(({ level }) => level === 4)
