@@ -81,7 +81,6 @@ function outcomeOf({ status, count, failure }: Result): SearchOutcome {
 
 function summaryOf({ action, tool }: ToolCall, place: Place): string {
   const path = 'path' in action && action.path ? place.locate(action.path) : '';
-  return place.describe(
-    action.type === 'search' ? `${tool} ${action.query}${path && ` in ${path}`}` : `${tool} ${path}`,
-  );
+  if (action.type !== 'search') return place.describe(`${tool} ${path}`);
+  return place.describe(`${tool} ${action.query}${path && ` in ${path}`}`);
 }

@@ -37,10 +37,9 @@ export function replaySession(
         if (seen.has(activity.id)) return;
         seen.add(activity.id);
         if (!isOwn(activity)) return;
-        const events = agents.get(activity.agent) ?? [];
-        agents.set(activity.agent, events);
+        if (!agents.has(activity.agent)) agents.set(activity.agent, []);
         const event = observe(activity, root);
-        events.push(event);
+        agents.get(activity.agent)?.push(event);
         onEvent?.(activity, event);
       },
     });

@@ -13,7 +13,6 @@ export function mentionsMap(command: string): boolean {
 
 /** The titles of the tagged headings in what the agent was shown of the map. Grep puts a line number in front. */
 export function staleTitlesIn(text: string): string[] | undefined {
-  if (!text.includes(STALE_TAG)) return undefined;
   const lines = text.split(/\r?\n/);
   const titles = lines.flatMap((line, at) => {
     const tagAt = line.indexOf(` ${STALE_TAG}`);

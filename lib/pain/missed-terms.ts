@@ -1,5 +1,4 @@
-// Finds searches that keep missing on one term. They are a `hard-find` if they end in a fix, and else an
-// `empty-search`.
+// Finds searches that keep missing on one term: a `hard-find` if they end in a fix, else an `empty-search`.
 
 import type { Search } from '../observe/event.ts';
 import { foldTerm, mentions, termHash, termsOf } from '../observe/terms.ts';
@@ -23,7 +22,7 @@ interface Chain {
   hit?: Attempt;
 }
 
-/** Both kinds get one result, since the calls that the first kind claims would change a second pass. */
+/** Caches the result for the two kinds. A second pass would differ, since the first kind has claimed calls by then. */
 const results = new WeakMap<Timeline, Detection[]>();
 
 export function missedTerms(timeline: Timeline): Detection[] {
@@ -41,6 +40,7 @@ function detectMissedTerms(timeline: Timeline): Detection[] {
       return counts ? [{ call, search, terms, folded: terms.map(foldTerm), missed }] : [];
     }),
   );
+
   const detections: Detection[] = [];
   const used = new Set<IndexedCall>();
   attempts.forEach((attempt, at) => {
@@ -59,7 +59,7 @@ function detectMissedTerms(timeline: Timeline): Detection[] {
 /** Whether a recent edit removed one of the terms. After a rename, finding nothing is the hoped-for answer. */
 function confirmsRemoval(terms: readonly string[], call: IndexedCall, timeline: Timeline): boolean {
   const removed = timeline.before(call, 2 * timeline.thresholds.window).flatMap((edit) => edit.removed ?? []);
-  return removed.length > 0 && terms.some((term) => removed.includes(termHash(term)));
+  return terms.some((term) => removed.includes(termHash(term)));
 }
 
 /** The miss's own terms, and the shorter ones that the next searches fall back to. */
@@ -98,9 +98,8 @@ function classify({ term, misses, hit }: Chain, timeline: Timeline): Detection |
   const isEmptySearch = timeline.recursInWindow(calls, emptySearches) && !isSweep(misses);
   const missedFirst = hit && turnsOf(calls.filter(({ turn }) => turn < hit.call.turn)).length >= hardFindMisses;
   const fix = missedFirst ? openedHit(hit, timeline) : undefined;
-  return fix || isEmptySearch
-    ? { key: term, subject: { name: term }, calls, level: isEmptySearch ? 2 : 1, fix }
-    : undefined;
+  if (!fix && !isEmptySearch) return undefined;
+  return { key: term, subject: { name: term }, calls, level: isEmptySearch ? 2 : 1, fix };
 }
 
 /** Whether the misses put one query to several separate folders, which asks a new question each time. */
@@ -115,6 +114,7 @@ function isSweep(misses: readonly Attempt[]): boolean {
   );
 }
 
+/** Finds the matching file that the agent opened soon after a hit. */
 function openedHit({ call, search }: Attempt, timeline: Timeline): ObservedFix | undefined {
   const names = new Set([...(search.files ?? []), ...search.scope].map(baseName));
   for (const { id, opened } of timeline.after(call, TURNS_TO_OPEN)) {

@@ -27,6 +27,8 @@ export interface IndexedCall extends CallEvent {
   stretch: number;
 }
 
+type CallRun = { key: string; calls: IndexedCall[] };
+
 const LOOKAHEAD_TURNS = 6;
 
 export class Timeline {
@@ -64,24 +66,16 @@ export class Timeline {
    * Groups calls into runs: calls with one key, each within a window of the one before. A prompt ends a run, and so
    * does an edit unless `boundary` is `task`.
    */
-  runs(
-    calls: readonly IndexedCall[],
-    keysOf: (call: IndexedCall) => readonly string[],
-    boundary?: 'task',
-  ): { key: string; calls: IndexedCall[] }[] {
-    const all: { key: string; calls: IndexedCall[] }[] = [];
-    const open = new Map<string, IndexedCall[]>();
+  runs(calls: readonly IndexedCall[], keysOf: (call: IndexedCall) => readonly string[], boundary?: 'task'): CallRun[] {
+    const all: CallRun[] = [];
+    const latest = new Map<string, CallRun>();
     for (const call of calls) {
-      for (const key of keysOf(call)) {
-        const run = open.get(key);
-        const last = run?.at(-1);
-        if (run && last && this.isNear(last, call, boundary)) {
-          if (last !== call) run.push(call);
-          continue;
-        }
-        const fresh = [call];
-        open.set(key, fresh);
-        all.push({ key, calls: fresh });
+      for (const key of new Set(keysOf(call))) {
+        const open = latest.get(key);
+        const run: CallRun = open && this.isNear(lastOf(open.calls), call, boundary) ? open : { key, calls: [] };
+        if (run !== open) all.push(run);
+        run.calls.push(call);
+        latest.set(key, run);
       }
     }
     return all;
@@ -90,9 +84,7 @@ export class Timeline {
   /** Whether `count` separate turns of a run fit in one window. */
   recursInWindow(run: readonly IndexedCall[], count: number): boolean {
     const turns = turnsOf(run);
-    return turns.some(
-      (turn, at) => (turns[at + count - 1] ?? Number.POSITIVE_INFINITY) - turn < this.thresholds.window,
-    );
+    return turns.some((turn, at) => (turns[at + count - 1] ?? Infinity) - turn < this.thresholds.window);
   }
 
   /** The calls that follow in the same task, for at most `turns`. */

@@ -5,6 +5,7 @@ import { memoryTables, Tally } from '../pain/ledger/tally.ts';
 import type { ReplayedSession } from '../pain/replay-sessions.ts';
 import type { Config } from '../project/config/schema.ts';
 import { briefText, chooseLessons, groupByLine } from '../remedies/lessons/brief.ts';
+import type { Evidence } from '../remedies/lessons/standing.ts';
 import { contradictionsIn } from '../remedies/lessons/templates.ts';
 import { addContradictions, emptySummary, lessonRecord } from '../remedies/trials/summary.ts';
 import { compareText } from '../util/text.ts';
@@ -25,22 +26,22 @@ export interface BacktestReport {
 }
 
 export class Backtest {
-  readonly #config: Config;
+  readonly #evidence: Evidence;
+  readonly #maxCharacters: number;
   readonly #tally: Tally;
   readonly #trials = emptySummary();
   readonly #seen = new Set<string>();
   readonly #everBriefed = new Set<string>();
-  /**
-   * Episodes and contradictions not yet counted. Each is counted once a session starts after its time, so none leaks
-   * back.
-   */
+  /** Episodes and contradictions not yet counted. A session learns only of those that came before its start. */
   #pending: { at: string; learn(): void }[] = [];
   readonly #totals = { repeats: 0, foreseen: 0, lines: 0, unusedLines: 0 };
   readonly #briefs: BacktestReport['briefs'] = [];
 
   constructor(config: Config) {
-    this.#config = config;
+    this.#maxCharacters = config.brief.maxCharacters;
     this.#tally = new Tally(memoryTables(), config.tickets);
+    // Lessons are not verified, since that day's checkout is gone. Only a later call can show that one no longer held.
+    this.#evidence = { tally: this.#tally, trials: this.#trials, rules: [], verify: () => undefined, config };
   }
 
   add({ session, agents, episodes }: ReplayedSession): void {
@@ -50,15 +51,7 @@ export class Backtest {
     for (const { learn } of this.#pending.filter(isPast).sort((a, b) => compareText(a.at, b.at))) learn();
     this.#pending = this.#pending.filter((entry) => !isPast(entry));
 
-    // Lessons are not verified, since that day's checkout is gone. Only a later call can show that one no longer held.
-    const evidence = {
-      tally: this.#tally,
-      trials: this.#trials,
-      rules: [],
-      verify: () => undefined,
-      config: this.#config,
-    };
-    const lessons = chooseLessons(evidence, this.#config.brief.maxCharacters).map(({ lesson }) => lesson);
+    const lessons = chooseLessons(this.#evidence, this.#maxCharacters).map(({ lesson }) => lesson);
     this.#briefs.push({ session: session.id, text: briefText(lessons) });
     const pains = new Set(episodes.map(({ pain }) => pain));
     for (const line of groupByLine(lessons)) {
@@ -79,14 +72,10 @@ export class Backtest {
         .map((id) => times.get(id) ?? at)
         .sort(compareText)
         .at(-1) ?? at;
-    const learnEpisode = (episode: Episode) => () => this.#tally.apply({ type: 'episode', ...episode });
-    this.#pending.push(
-      ...episodes.map((episode) => ({ at: knownAt(episode), learn: learnEpisode(episode) })),
-      ...Object.entries(contradictionsIn(events, this.#tally)).map(([id, at]) => ({
-        at,
-        learn: () => addContradictions(this.#trials, { [id]: at }, this.#tally),
-      })),
-    );
+    for (const episode of episodes)
+      this.#pending.push({ at: knownAt(episode), learn: () => this.#tally.apply({ type: 'episode', ...episode }) });
+    for (const [id, at] of Object.entries(contradictionsIn(events, this.#tally)))
+      this.#pending.push({ at, learn: () => addContradictions(this.#trials, { [id]: at }, this.#tally) });
   }
 
   /** As in a live project, a lesson that has dropped out of the brief retires if its pain then stays away. */

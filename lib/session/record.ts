@@ -75,8 +75,7 @@ async function episodesInvolving(context: HookContext, event: Event, recent: rea
   // What looks like retrying may have been one parallel batch, which only the transcript can tell.
   const calls = recent.filter(({ type }) => type === 'call');
   const batches = await host.recentBatches(input.transcript, event.agent, calls, now);
-  const hasBatch = new Set(batches.values()).size < batches.size;
-  return hasBatch ? involving(recent.map((each) => ({ ...each, batch: batches.get(each.id) }))) : episodes;
+  return involving(recent.map((each) => ({ ...each, batch: batches.get(each.id) })));
 }
 
 /** Adds the episodes to the ledger, and files a ticket if one is due. */

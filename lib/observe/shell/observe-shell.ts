@@ -63,14 +63,12 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
   const edits = steps.filter(certainlyEdits);
   if (result.status !== 'failed' && (edits.length > 0 || signals.created)) signals.effect = 'edit';
   else if (!inspectsOnly || signals.created) signals.effect = 'possible';
-  if (edits.length > 0) signals.removed = removedTerms(edits.map(substitutedText).join(' '), '');
+  signals.removed = removedTerms(edits.map(substitutedText).join(' '), '');
 
-  if (complaints.length > 0) {
-    signals.refusal = commandRefusalIn(complaints, pipelines, start);
-    signals.deadPath = signals.refusal ? undefined : missingPathIn(complaints, pipelines, placeOf);
-    const missing = signals.refusal?.cause === 'program' && channelOf(signals.refusal.token);
-    for (const search of signals.searches ?? []) if (search.channel === missing) search.outcome = 'crash';
-  }
+  signals.refusal = commandRefusalIn(complaints, pipelines, start);
+  signals.deadPath = signals.refusal ? undefined : missingPathIn(complaints, pipelines, placeOf);
+  const missing = signals.refusal?.cause === 'program' && channelOf(signals.refusal.token);
+  for (const search of signals.searches ?? []) if (search.channel === missing) search.outcome = 'crash';
   // Linter output is not looked for where the command only shows files, since a saved report is no new failure.
   if (!inspectsOnly) signals.findings = findingsIn(result.text);
   if (mentionsMap(command)) signals.staleSections = staleTitlesIn(result.text);
@@ -120,10 +118,7 @@ function beforeMoving(end: Place, { finalFolder }: Script): Place {
   if (finalFolder === undefined || isAbsolute(finalFolder)) return end;
   const moves = toPortable(finalFolder).split('/');
   const ups = moves.filter((move) => move === '..').length;
-  const downs = moves
-    .slice(ups)
-    .map((move) => `/${move}`)
-    .join('');
+  const downs = ['', ...moves.slice(ups)].join('/');
   if (!end.cwd.endsWith(downs)) return end;
   // The names of the folders that `..` left are lost. `…` stands in for each, so that later paths resolve correctly.
   return new Place(end.root, end.cwd.slice(0, end.cwd.length - downs.length) + '/…'.repeat(ups), end.secrets);
@@ -150,9 +145,7 @@ function searchesOf(
   const waits = loops || pipelines.some(({ steps }) => steps[0]?.program === 'sleep');
   return [...found].slice(0, MAX_LISTED).map(([pipeline, { program, patterns, paths, narrowing }]) => {
     const { outcome = 'unknown', lines = [] } = attributed.get(pipeline) ?? {};
-    return toSearch(
-      { channel: channelOf(program), query: patterns.join('|') || '*', paths, narrowing, outcome, lines, waits },
-      placeOf(pipeline),
-    );
+    const query = patterns.join('|') || '*';
+    return toSearch({ channel: channelOf(program), query, paths, narrowing, outcome, lines, waits }, placeOf(pipeline));
   });
 }

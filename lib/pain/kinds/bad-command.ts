@@ -157,20 +157,14 @@ function refusedWordLesson(pain: PainFacts): LessonContent | undefined {
   const { name, scope = '', cause } = pain.subject;
   if (!areNames(name)) return undefined;
   const good = safeReplacement(pain);
+  const [program, word, use] = [codeSpan(scope), codeSpan(name), good && codeSpan(good)];
   const fallback = cause === 'flag' ? 'leave it out' : 'do without it';
+  const fileChecks: LessonCheck[] = name.includes('.') ? [{ is: 'missing', path: name }] : [];
   return {
-    item: `${codeSpan(scope)} has no ${cause} ${codeSpan(name)}; ${good ? `use ${codeSpan(good)}` : fallback}`,
-    checks:
-      cause === 'script'
-        ? [...scriptChecks(scope, name), ...(name.includes('.') ? [{ is: 'missing', path: name } as const] : [])]
-        : [],
+    item: `${program} has no ${cause} ${word}; ${use ? `use ${use}` : fallback}`,
+    checks: cause === 'script' ? [...scriptChecks(scope, name), ...fileChecks] : [],
     hasRemedy: good !== undefined,
-    asRule: {
-      verb: 'running',
-      domain: codeSpan(scope),
-      use: good ? codeSpan(good) : `another ${cause}`,
-      never: codeSpan(name),
-    },
+    asRule: { verb: 'running', domain: program, use: use ?? `another ${cause}`, never: word },
     isContradictedBy: (call) =>
       ranWith(call, `${scope} ${name}`.split(' ')) || (call.refusal?.program === scope && call.refusal.token === good),
   };

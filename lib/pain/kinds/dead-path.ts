@@ -52,9 +52,7 @@ function detectDeadPaths(timeline: Timeline): Detection[] {
     });
 }
 
-/**
- * Reclassifies a failed `cd` into the folder that the last command entered. The recorded cwd can lag behind the shell.
- */
+/** A failed `cd` into the folder that the last command entered is `already-inside`. The recorded cwd can lag behind. */
 function withTrueCause(path: DeadPath, earlier: readonly IndexedCall[]): DeadPath {
   const lastCommand = earlier.find((call) => call.ran);
   const stillInside = path.cause === 'missing' && path.entering && lastCommand?.entered === path.path;
@@ -65,7 +63,7 @@ function withTrueCause(path: DeadPath, earlier: readonly IndexedCall[]): DeadPat
 function worksLater({ cause, path }: DeadPath, later: readonly IndexedCall[]): boolean {
   const reaches = (call: CallEvent): boolean =>
     [...(call.created ?? []), ...pathsUsedBy(call)].some((other) => isWithin(path, other));
-  return cause === 'missing' && later.some((call) => reaches(call));
+  return cause === 'missing' && later.some(reaches);
 }
 
 function identify({ cause, path, from }: DeadPath): Pick<Detection, 'key' | 'subject' | 'family'> {
@@ -85,7 +83,7 @@ function stemOf(path: string): string {
   return baseName(path).replace(/(?<=.)\.\w+$/, '');
 }
 
-/** Finds the path that the agent used in place of the dead one. `.` and `./` stand for a mistake that has no such path. */
+/** Finds the path that the agent used in place of the dead one. Gives `.` or `./` if the folder was the mistake. */
 function pathUsedInstead(dead: DeadPath, failed: IndexedCall, timeline: Timeline): ObservedFix | undefined {
   const later = timeline.after(failed).filter(({ turn }) => turn > failed.turn);
   const first = (pick: (path: string, call: CallEvent) => string | false | undefined): ObservedFix | undefined => {
@@ -154,17 +152,13 @@ function missingPathLesson({ subject: { name }, fixes }: PainFacts): LessonConte
 function wrongFolderLesson({ subject: { name, scope = '', cause } }: PainFacts): LessonContent | undefined {
   if (!isToken(scope, 'path')) return undefined;
   const mistake = codeSpan(cause === 'already-inside' ? `cd ${name}` : `${name}…`);
+  const domain = `commands after entering ${codeSpan(scope)}`;
   return {
     frame: ['The shell stays where your last `cd` left it, so use absolute paths: ', '.'],
     item: `${mistake} fails from inside ${codeSpan(scope)}`,
     checks: [{ is: 'there', path: scope }],
     hasRemedy: true,
-    asRule: {
-      verb: 'running',
-      domain: `commands after entering ${codeSpan(scope)}`,
-      use: 'absolute paths',
-      never: mistake,
-    },
+    asRule: { verb: 'running', domain, use: 'absolute paths', never: mistake },
   };
 }
 

@@ -47,16 +47,12 @@ function detectFailedChecks(timeline: Timeline): Detection[] {
 
 function lintRuleLesson({ subject: { name, scope = '' } }: PainFacts): LessonContent | undefined {
   if (!isToken(name, 'name') || !isToken(scope, 'name')) return undefined;
+  const item = codeSpan(name);
   return {
     frame: [`${scope} often fails here; write code that passes `, '.'],
-    item: codeSpan(name),
+    item,
     checks: [],
-    asRule: {
-      verb: 'running',
-      domain: scope,
-      use: `code written to pass ${codeSpan(name)}`,
-      never: 'a fix afterwards',
-    },
+    asRule: { verb: 'running', domain: scope, use: `code written to pass ${item}`, never: 'a fix afterwards' },
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Search } from '../../observe/event.ts';
 import { foldTerm } from '../../observe/terms.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { quoted } from '../describe.ts';
@@ -22,20 +23,14 @@ export const hardFindKind: KindDefinition = {
 function locationLesson({ subject: { name }, fixes: [best, runnerUp] }: PainFacts): LessonContent | undefined {
   const isSettled = best && best.count > (runnerUp?.count ?? 0);
   if (!isSettled || !isToken(name, 'name') || !isToken(best.text, 'path')) return undefined;
+  const [term, file] = [codeSpan(name), codeSpan(best.text)];
+  const missesInFile = ({ query, scope, outcome }: Search): boolean =>
+    outcome === 'empty' && scope[0] === best.text && foldTerm(query) === foldTerm(name);
   return {
-    item: `To find ${codeSpan(name)}, open ${codeSpan(best.text)}`,
+    item: `To find ${term}, open ${file}`,
     checks: [{ is: 'holding', path: best.text, text: name }],
     hasRemedy: true,
-    asRule: {
-      verb: 'searching',
-      domain: `for ${codeSpan(name)}`,
-      use: codeSpan(best.text),
-      never: 'a search of the whole tree',
-    },
-    isContradictedBy: ({ searches = [] }) =>
-      searches.some(
-        ({ query, scope, outcome }) =>
-          outcome === 'empty' && scope[0] === best.text && foldTerm(query) === foldTerm(name),
-      ),
+    asRule: { verb: 'searching', domain: `for ${term}`, use: file, never: 'a search of the whole tree' },
+    isContradictedBy: ({ searches = [] }) => searches.some(missesInFile),
   };
 }

@@ -60,13 +60,13 @@ export function standingOf(id: string, evidence: Evidence): Standing | undefined
   };
 }
 
-function weigh(confirmations: number, contradictions: number, callsPerSession: number) {
+function weigh(confirmations: number, contradictions: number, callsSaved: number): Omit<Standing, 'lesson'> {
   const confidence = (confirmations + 1) / (confirmations + contradictions + 2);
   return {
     confirmations,
     contradictions,
     confidence,
-    expectedSaving: confidence * callsPerSession * TOKENS_PER_WASTED_CALL,
+    expectedSaving: confidence * callsSaved * TOKENS_PER_WASTED_CALL,
   };
 }
 

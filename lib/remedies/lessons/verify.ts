@@ -13,8 +13,7 @@ const MAX_READ_BYTES = 512 * 1024;
 export type Verifier = (checks: readonly LessonCheck[]) => string | undefined;
 
 export function verifierFor(root: string): Verifier {
-  return (checks) =>
-    checks.reduce<string | undefined>((failure, check) => failure ?? failureOf(check, root), undefined);
+  return (checks) => checks.reduce<string | undefined>((first, check) => first ?? failureOf(check, root), undefined);
 }
 
 function failureOf(check: LessonCheck, root: string): string | undefined {

@@ -10,8 +10,7 @@ import { recordFault } from '../../project/faults.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
 import { privateFile } from '../../project/private-files.ts';
 import type { Project } from '../../project/project.ts';
-import { overwrite, rewriteUserFile } from '../../storage/files.ts';
-import { realPath } from '../../storage/links.ts';
+import { rewriteUserFile } from '../../storage/files.ts';
 import { readMarkdown } from '../../storage/read-markdown.ts';
 import { errorCode, errorMessage, UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
@@ -103,10 +102,7 @@ export class TicketDesk {
     const before = readPlan(this.#project);
     const after = change(before);
     if (after.equals(before)) return false;
-    const file = privateFile(this.#project, PLAN_PATH);
-    // Usually one digit has changed. Writing over the old bytes is then as safe as replacing the file, and far cheaper.
-    if (after.length === before.length) overwrite(realPath(file), after);
-    else rewriteUserFile(file, after);
+    rewriteUserFile(privateFile(this.#project, PLAN_PATH), after);
     return true;
   }
 
