@@ -1,4 +1,4 @@
-// Events hold signals, never output. Every string is redacted, and paths are relative to the checkout where they lie in it.
+// An event holds signals, never a call's output. Its strings are redacted, and its paths are relative to the checkout.
 import { shortHash } from '../util/hash.ts';
 
 interface EventBase {
@@ -11,7 +11,7 @@ interface EventBase {
 /** `noise` counts as a miss: there were hits, but only in dependencies, build output, lock files or our own records. */
 export type SearchOutcome = 'hit' | 'empty' | 'noise' | 'unknown' | 'error' | 'timeout' | 'crash';
 
-export interface Search {
+export interface ObservedSearch {
   /** The program or service that answered. */
   channel: string;
   query: string;
@@ -41,7 +41,7 @@ export interface DeadPath {
 }
 
 /** A shell or a program rejected one word of a command, its `token`. */
-export interface Refusal {
+export interface CommandRefusal {
   cause: 'program' | 'flag' | 'subcommand' | 'script' | 'module' | 'unquoted';
   /** The program with its subcommands, as in `gh pr diff`. */
   program: string;
@@ -50,7 +50,7 @@ export interface Refusal {
   command: string;
 }
 
-export interface Finding {
+export interface LinterViolation {
   linter: string;
   rule: string;
   message?: string;
@@ -61,13 +61,13 @@ export interface CallEvent extends EventBase {
   tool: string;
   batch?: string;
   status: 'ok' | 'failed' | 'cancelled' | 'unknown';
-  /** The call in a line, without a command's messages, bodies and variables' values. Kept only where it may become evidence. */
+  /** The call in one line, without a command's messages, bodies and variables' values. See `mayBeEvidence`. */
   summary?: string;
   /** The id of the `stuck` pain that a failed command would be, if its summary leaves values out. */
   stuckId?: string;
   /** Whether the call changed files: `edit` if it certainly did, `possible` if it may have. */
   effect?: 'edit' | 'possible';
-  searches?: Search[];
+  searches?: ObservedSearch[];
   /** Files that were read or edited. */
   opened?: string[];
   /** Other paths that worked. */
@@ -82,8 +82,8 @@ export interface CallEvent extends EventBase {
   /** For each outline in `ran`, short hashes of the names that it leaves out. */
   ranHashes?: string[][];
   deadPath?: DeadPath;
-  refusal?: Refusal;
-  findings?: Finding[];
+  refusal?: CommandRefusal;
+  findings?: LinterViolation[];
   /** A hash that is equal for two calls that failed in the same way. */
   failure?: string;
   staleSections?: string[];
@@ -92,10 +92,10 @@ export interface CallEvent extends EventBase {
 export type Event =
   CallEvent | (EventBase & ({ type: 'prompt'; correction?: string } | { type: 'skill'; name: string }));
 
-export type Signals = Partial<Omit<CallEvent, keyof EventBase | 'type' | 'tool' | 'batch' | 'status'>>;
+export type CallSignals = Partial<Omit<CallEvent, keyof EventBase | 'type' | 'tool' | 'batch' | 'status'>>;
 
 /** Whether the call searched or went wrong. Only such a call gets a summary, so that little text is stored. */
-export function mayBeEvidence({ searches, deadPath, refusal, findings, failure, staleSections }: Signals): boolean {
+export function mayBeEvidence({ searches, deadPath, refusal, findings, failure, staleSections }: CallSignals): boolean {
   return (searches ?? deadPath ?? refusal ?? findings ?? failure ?? staleSections) !== undefined;
 }
 

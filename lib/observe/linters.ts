@@ -1,6 +1,6 @@
 // How linters name a rule. To add one, add a row here and a sample of its output to the tests.
 import { capture } from '../util/redact.ts';
-import type { Finding } from './event.ts';
+import type { LinterViolation } from './event.ts';
 
 interface Linter {
   name: string;
@@ -87,10 +87,10 @@ const LINTERS: readonly Linter[] = [
 const MAX_RULES = 20;
 const MAX_LINE_LENGTH = 600;
 
-export function findingsIn(output: string): Finding[] | undefined {
+export function linterViolationsIn(output: string): LinterViolation[] | undefined {
   const candidates = LINTERS.filter(({ hint }) => hint.test(output));
   if (candidates.length === 0) return undefined;
-  const findings = new Map<string, Finding>();
+  const findings = new Map<string, LinterViolation>();
   for (const rawLine of output.split('\n')) {
     const line = shortened(rawLine.trim());
     for (const { name, lines, ruleName } of candidates) {

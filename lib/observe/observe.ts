@@ -4,8 +4,8 @@ import type { Action, Activity, Result, ToolCall } from '../hosts/activity.ts';
 import { toPortable } from '../util/portable-path.ts';
 import { capture } from '../util/redact.ts';
 import { isCorrection } from './corrections.ts';
-import { type CallEvent, type Event, mayBeEvidence, type SearchOutcome, type Signals } from './event.ts';
-import { Place } from './place.ts';
+import { type CallEvent, type CallSignals, type Event, mayBeEvidence, type SearchOutcome } from './event.ts';
+import { Workdir } from './place.ts';
 import { toSearch } from './search.ts';
 import { observeShell } from './shell/observe-shell.ts';
 import { isMap, staleTitlesIn } from './stale-sections.ts';
@@ -25,10 +25,10 @@ export function observe(activity: Activity, root: string): Event {
   if (action.type === 'skill' && result.status === 'ok')
     return { type: 'skill', id, session, agent, at, name: capture(action.name, 80) };
 
-  const place = new Place(root, activity.cwd ? toPortable(activity.cwd) : root);
+  const workdir = new Workdir(root, activity.cwd ? toPortable(activity.cwd) : root);
   const status = statusOf(result);
-  const signals: Signals = status === 'cancelled' ? {} : signalsOf(activity, place);
-  const summary = signals.summary ?? (mayBeEvidence(signals) ? summaryOf(activity, place) : undefined);
+  const signals: CallSignals = status === 'cancelled' ? {} : signalsOf(activity, workdir);
+  const summary = signals.summary ?? (mayBeEvidence(signals) ? summaryOf(activity, workdir) : undefined);
   return { type: 'call', id, session, agent, at, tool, batch, status, ...signals, summary };
 }
 
@@ -38,18 +38,18 @@ function statusOf({ status }: Result): CallEvent['status'] {
   return status === 'background' ? 'unknown' : status;
 }
 
-function signalsOf(call: ToolCall, place: Place): Signals {
+function signalsOf(call: ToolCall, workdir: Workdir): CallSignals {
   const { action, result } = call;
   switch (action.type) {
     case 'shell':
-      return observeShell(action.command, call, place);
+      return observeShell(action.command, call, workdir);
     case 'search':
-      return searchSignals(action, result, place);
+      return searchSignals(action, result, workdir);
     case 'read':
     case 'edit': {
-      if (result.failure === 'missing-path') return { deadPath: place.deadPath(action.path) };
+      if (result.failure === 'missing-path') return { deadPath: workdir.deadPath(action.path) };
       if (result.status !== 'ok') return {};
-      const opened = [place.locate(action.path)];
+      const opened = [workdir.storedPath(action.path)];
       if (action.type === 'read')
         return { opened, staleSections: isMap(action.path) ? staleTitlesIn(result.text) : undefined };
       const created = action.before === '' ? opened : undefined;
@@ -62,13 +62,13 @@ function signalsOf(call: ToolCall, place: Place): Signals {
   }
 }
 
-function searchSignals(action: Extract<Action, { type: 'search' }>, result: Result, place: Place): Signals {
+function searchSignals(action: Extract<Action, { type: 'search' }>, result: Result, workdir: Workdir): CallSignals {
   const { channel, query, narrowing, path = '.' } = action;
   const paths = action.over === 'remote' ? [] : [path];
   const lines = result.text.split('\n', 201);
   return {
-    searches: [toSearch({ channel, query, paths, narrowing, outcome: outcomeOf(result), lines }, place)],
-    deadPath: result.failure === 'missing-path' && paths.length > 0 ? place.deadPath(path) : undefined,
+    searches: [toSearch({ channel, query, paths, narrowing, outcome: outcomeOf(result), lines }, workdir)],
+    deadPath: result.failure === 'missing-path' && paths.length > 0 ? workdir.deadPath(path) : undefined,
     staleSections: isMap(path) ? staleTitlesIn(result.text) : undefined,
   };
 }
@@ -79,8 +79,8 @@ function outcomeOf({ status, count, failure }: Result): SearchOutcome {
   return status !== 'ok' || count === undefined ? 'unknown' : count === 0 ? 'empty' : 'hit';
 }
 
-function summaryOf({ action, tool }: ToolCall, place: Place): string {
-  const path = 'path' in action && action.path ? place.locate(action.path) : '';
-  if (action.type !== 'search') return place.describe(`${tool} ${path}`);
-  return place.describe(`${tool} ${action.query}${path && ` in ${path}`}`);
+function summaryOf({ action, tool }: ToolCall, workdir: Workdir): string {
+  const path = 'path' in action && action.path ? workdir.storedPath(action.path) : '';
+  if (action.type !== 'search') return workdir.storedText(`${tool} ${path}`);
+  return workdir.storedText(`${tool} ${action.query}${path && ` in ${path}`}`);
 }

@@ -10,7 +10,7 @@ const TRANSIENT =
 const PATH_LIMIT = 300;
 
 /** The folder in which a call ran, and its checkout's root. It turns paths and commands into their stored form. */
-export class Place {
+export class Workdir {
   readonly root: string;
   readonly cwd: string;
   /** Values to hide in whatever is stored. A part of a command may lack what marks them as secrets in the whole. */
@@ -22,12 +22,12 @@ export class Place {
     this.secrets = secrets;
   }
 
-  movedTo(folder: string): Place {
-    return new Place(this.root, resolvePortable(this.cwd, folder), this.secrets);
+  movedTo(folder: string): Workdir {
+    return new Workdir(this.root, resolvePortable(this.cwd, folder), this.secrets);
   }
 
   /** Gives a path's stored form: redacted, and relative to the checkout if it lies there. */
-  locate(path: string): string {
+  storedPath(path: string): string {
     const absolute = resolvePortable(this.cwd, path);
     const relative = relativeWithin(this.root, absolute);
     const inCheckout = relative && (relative.replace(NESTED_WORKTREE, '') || '.');
@@ -37,7 +37,7 @@ export class Place {
   /**
    * Gives a command's stored form: redacted, and without the checkout's root, so that it is the same in every clone.
    */
-  describe(text: string, limit = 200): string {
+  storedText(text: string, limit = 200): string {
     const short = text.slice(0, limit + 2 * LOOKAHEAD);
     const relative = this.root.length > 3 ? this.#withoutRoot(short) : short;
     return this.#capture(relative, limit);
@@ -63,11 +63,11 @@ export class Place {
   /** Says why a path that the agent named was not there. */
   deadPath(typed: string, entering = false): DeadPath | undefined {
     if (typed.includes('$') || this.isTransient(typed)) return undefined;
-    const path = this.locate(typed);
+    const path = this.storedPath(typed);
     if (isAbsolute(path)) return this.#outside(path, typed);
-    const from = this.locate('.');
+    const from = this.storedPath('.');
     if (isAbsolute(typed) || isAbsolute(from) || from === '.') return { cause: 'missing', path, entering };
-    const relative = new Place(this.root, this.root, this.secrets).locate(typed);
+    const relative = new Workdir(this.root, this.root, this.secrets).storedPath(typed);
     if (entering && `/${from}`.endsWith(`/${relative}`)) return { cause: 'already-inside', path: relative, from };
     const meantForRoot = relative.split('/')[0] === from.split('/')[0];
     return meantForRoot ? { cause: 'wrong-folder', path: relative, from } : { cause: 'missing', path, entering };

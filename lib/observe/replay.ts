@@ -5,7 +5,7 @@ import type { Event } from './event.ts';
 import { observe } from './observe.ts';
 import { isMap } from './stale-sections.ts';
 
-export interface Replayed {
+export interface ReplayedEvents {
   /** Each agent's events, in order. */
   agents: Event[][];
   damagedLines: number;
@@ -24,7 +24,7 @@ export function replaySession(
   session: Pick<SessionFiles, 'id' | 'files'>,
   root: string,
   { isOwn, onBytes, onEvent }: ReplayOptions,
-): Replayed {
+): ReplayedEvents {
   const agents = new Map<string, Event[]>();
   const seen = new Set<string>();
   let damagedLines = 0;

@@ -1,6 +1,6 @@
 import { shortHash } from '../util/hash.ts';
-import type { Search, SearchOutcome } from './event.ts';
-import type { Place } from './place.ts';
+import type { ObservedSearch, SearchOutcome } from './event.ts';
+import type { Workdir } from './place.ts';
 
 const MAX_FILES = 12;
 const MAX_LINES_LOOKED_AT = 200;
@@ -26,12 +26,12 @@ function isNoise(path: string): boolean {
 }
 
 /** Gives the same signal whether a search came through a tool or through the shell. */
-export function toSearch(raw: RawSearch, place: Place): Search {
-  const query = place.describe(raw.query);
-  const scope = raw.paths.slice(0, 4).map((path) => place.locate(path));
+export function toSearch(raw: RawSearch, workdir: Workdir): ObservedSearch {
+  const query = workdir.storedText(raw.query);
+  const scope = raw.paths.slice(0, 4).map((path) => workdir.storedPath(path));
   const signature = shortHash([query.replaceAll('\\|', '|'), ...scope, ...[...raw.narrowing].sort()].join('\n'));
-  const search: Search = { channel: raw.channel, query, signature, scope, outcome: raw.outcome };
-  if (raw.waits || raw.paths.some((path, at) => LOG_PATH.test(scope[at] ?? '') || place.isTransient(path)))
+  const search: ObservedSearch = { channel: raw.channel, query, signature, scope, outcome: raw.outcome };
+  if (raw.waits || raw.paths.some((path, at) => LOG_PATH.test(scope[at] ?? '') || workdir.isTransient(path)))
     search.polling = true;
   if (raw.outcome !== 'hit' || scope.length === 0) return search;
 
@@ -42,7 +42,7 @@ export function toSearch(raw: RawSearch, place: Place): Search {
     if (name && /[./]/.test(name) && !/[="]/.test(name)) named.add(name);
     if (named.size === MAX_FILES) break;
   }
-  search.files = [...named].map((name) => place.locate(name));
+  search.files = [...named].map((name) => workdir.storedPath(name));
   const soughtThere = scope.some((path) => isNoise(`${path}/`) || isNoise(path)) || isNoise(query);
   const sawAll = named.size > 0 && named.size < MAX_FILES && raw.lines.length <= MAX_LINES_LOOKED_AT;
   if (sawAll && !soughtThere && search.files.every(isNoise)) search.outcome = 'noise';

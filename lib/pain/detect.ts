@@ -3,12 +3,16 @@ import { shortHash } from '../util/hash.ts';
 import { type Episode, painId, sharedCallKey } from './episode.ts';
 import type { Detection } from './kinds/definition.ts';
 import { PAIN_KIND_NAMES, PAIN_KINDS, type PainKind } from './kinds/table.ts';
-import { type IndexedCall, type Route, type Thresholds, Timeline, turnsOf } from './window.ts';
+import { type DetectThresholds, type IndexedCall, type Route, Timeline, turnsOf } from './window.ts';
 
 const MAX_EVIDENCE = 5;
 
 /** Runs every kind's detector over one agent's events. The same events always give the same episodes. */
-export function detect(events: readonly Event[], thresholds: Thresholds, routes: readonly Route[] = []): Episode[] {
+export function detect(
+  events: readonly Event[],
+  thresholds: DetectThresholds,
+  routes: readonly Route[] = [],
+): Episode[] {
   const timeline = new Timeline(events, thresholds, routes);
   return PAIN_KIND_NAMES.flatMap((kind) => {
     const detections = PAIN_KINDS[kind].detect(timeline);
@@ -17,7 +21,7 @@ export function detect(events: readonly Event[], thresholds: Thresholds, routes:
   });
 }
 
-function toEpisode(kind: PainKind, detection: Detection, { retriesBeforeL2 }: Thresholds): Episode {
+function toEpisode(kind: PainKind, detection: Detection, { retriesBeforeL2 }: DetectThresholds): Episode {
   const { key, subject, family, level, calls, prompt, wasted = calls.length, fix } = detection;
   const { id, session, agent, at } = prompt ?? (calls[0] as IndexedCall);
   const pain = painId(kind, key);

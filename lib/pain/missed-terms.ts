@@ -1,6 +1,6 @@
 // Finds searches that keep missing on one term: a `hard-find` if they end in a fix, else an `empty-search`.
 
-import type { Search } from '../observe/event.ts';
+import type { ObservedSearch } from '../observe/event.ts';
 import { foldTerm, mentions, termHash, termsOf } from '../observe/terms.ts';
 import { baseName, isWithin } from '../util/portable-path.ts';
 import type { Detection, ObservedFix } from './kinds/definition.ts';
@@ -10,7 +10,7 @@ const TURNS_TO_OPEN = 3;
 
 interface Attempt {
   call: IndexedCall;
-  search: Search;
+  search: ObservedSearch;
   terms: string[];
   folded: string[];
   missed: boolean;

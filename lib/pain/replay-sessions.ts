@@ -1,11 +1,11 @@
 import type { SessionFiles } from '../hosts/host.ts';
 import { checkoutRoots } from '../observe/checkout-roots.ts';
-import { type Replayed, type ReplayOptions, replaySession } from '../observe/replay.ts';
+import { type ReplayedEvents, type ReplayOptions, replaySession } from '../observe/replay.ts';
 import { detect } from './detect.ts';
 import type { Episode } from './episode.ts';
-import type { Route, Thresholds } from './window.ts';
+import type { DetectThresholds, Route } from './window.ts';
 
-export interface ReplayedSession extends Replayed {
+export interface ReplayedSession extends ReplayedEvents {
   session: SessionFiles;
   episodes: Episode[];
 }
@@ -13,7 +13,7 @@ export interface ReplayedSession extends Replayed {
 /** Replays one project's sessions and detects their episodes. Yields one at a time, so that memory stays flat. */
 export function* replaySessions(
   sessions: readonly SessionFiles[],
-  thresholds: Thresholds,
+  thresholds: DetectThresholds,
   options: ReplayOptions & { routes?: readonly Route[] },
 ): Generator<ReplayedSession> {
   const roots = checkoutRoots(sessions.map(({ startFolder }) => startFolder));

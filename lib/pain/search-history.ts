@@ -1,7 +1,7 @@
 // The search history (pain level 1): one line for each search, written without telling the model.
 
 import * as z from 'zod/mini';
-import type { CallEvent, Event, Search } from '../observe/event.ts';
+import type { CallEvent, Event, ObservedSearch } from '../observe/event.ts';
 import { foldTerm, mentions, termsOf } from '../observe/terms.ts';
 import { recordFault } from '../project/faults.ts';
 import { HISTORY_PATH } from '../project/paths.ts';
@@ -39,9 +39,9 @@ export function historyLines(events: readonly Event[], event: Event, window: num
 }
 
 /** Counts the earlier searches that were the same, or that missed on one of this search's terms. */
-function retriesBefore(search: Search, earlier: readonly Search[]): number {
-  const foldedTerms = ({ query }: Search): string[] => termsOf(query).map(foldTerm);
-  const missedOnATerm = (other: Search): boolean => {
+function retriesBefore(search: ObservedSearch, earlier: readonly ObservedSearch[]): number {
+  const foldedTerms = ({ query }: ObservedSearch): string[] => termsOf(query).map(foldTerm);
+  const missedOnATerm = (other: ObservedSearch): boolean => {
     if (other.outcome !== 'empty' && other.outcome !== 'noise') return false;
     const [ours, theirs] = [foldedTerms(search), foldedTerms(other)];
     return theirs.some((term) => mentions(ours, term)) || ours.some((term) => mentions(theirs, term));

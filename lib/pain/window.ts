@@ -15,7 +15,7 @@ export interface Route {
   words: string[];
 }
 
-export type Thresholds = Config['detect'];
+export type DetectThresholds = Config['detect'];
 
 export interface IndexedCall extends CallEvent {
   index: number;
@@ -34,12 +34,12 @@ const LOOKAHEAD_TURNS = 6;
 export class Timeline {
   readonly calls: IndexedCall[] = [];
   readonly prompts: Extract<Event, { type: 'prompt' }>[];
-  readonly thresholds: Thresholds;
+  readonly thresholds: DetectThresholds;
   readonly routes: readonly Route[];
   /** Calls that an episode of higher precedence already holds. */
   readonly claimed = new Set<IndexedCall>();
 
-  constructor(events: readonly Event[], thresholds: Thresholds, routes: readonly Route[]) {
+  constructor(events: readonly Event[], thresholds: DetectThresholds, routes: readonly Route[]) {
     this.thresholds = thresholds;
     this.routes = routes;
     this.prompts = events.filter((event) => event.type === 'prompt');

@@ -27,7 +27,7 @@ export interface HealRequest {
   level?: 'L2' | 'L3';
 }
 
-export interface Healing {
+interface Healing {
   pain: string;
   rule: { number: number; text: string };
   section: string | null;
@@ -35,23 +35,28 @@ export interface Healing {
 }
 
 /** What can be healed: a pain, or a rule that has no pain in this ledger because a teammate or a person wrote it. */
-export type Ailment = Pain | (Pick<Pain, 'id' | 'key' | 'topic'> & { kind: 'rule' });
+type HealTarget = Pain | (Pick<Pain, 'id' | 'key' | 'topic'> & { kind: 'rule' });
 
-export function findAilment(project: Project, pains: readonly Pain[], typed: string): Ailment {
+export function findAilment(project: Project, pains: readonly Pain[], typed: string): HealTarget {
   const id = findById(pains, typed) ? undefined : findById(readMethodology(project).rules, typed)?.id;
   return id ? { kind: 'rule', id, key: id, topic: id } : findPain(pains, typed);
 }
 
-function keyOfType({ kind, key }: Ailment, type: 'section' | 'rule'): string | undefined {
+function keyOfType({ kind, key }: HealTarget, type: 'section' | 'rule'): string | undefined {
   return kind !== 'rule' && PAIN_KINDS[kind].keyType === type ? key : undefined;
 }
 
 /** The section that this healing rewrites, if it concerns the map. */
-export function sectionToHeal(pain: Ailment, { section }: HealRequest): string | undefined {
+export function sectionToHeal(pain: HealTarget, { section }: HealRequest): string | undefined {
   return section ?? keyOfType(pain, 'section');
 }
 
-export async function planHealing(project: Project, pain: Ailment, request: HealRequest, now: Date): Promise<Healing> {
+export async function planHealing(
+  project: Project,
+  pain: HealTarget,
+  request: HealRequest,
+  now: Date,
+): Promise<Healing> {
   if (readOutages(project).some((outage) => outage.pain === pain.id && !outage.isOver))
     throw new UserError('This channel is down on this machine, which no rule mends. Run `atlas diagnose`.');
   if (!request.rule?.trim()) {
@@ -95,7 +100,7 @@ export async function planHealing(project: Project, pain: Ailment, request: Heal
 export async function heal(
   project: Project,
   config: Config,
-  pain: Ailment,
+  pain: HealTarget,
   request: HealRequest,
   now: Date,
 ): Promise<Healing> {

@@ -5,7 +5,7 @@ import { memoryTables, Tally } from '../pain/ledger/tally.ts';
 import type { ReplayedSession } from '../pain/replay-sessions.ts';
 import type { Config } from '../project/config/schema.ts';
 import { briefText, chooseLessons, groupByLine } from '../remedies/lessons/brief.ts';
-import type { Evidence } from '../remedies/lessons/standing.ts';
+import type { LessonEvidence } from '../remedies/lessons/standing.ts';
 import { contradictionsIn } from '../remedies/lessons/templates.ts';
 import { addContradictions, emptySummary, lessonRecord } from '../remedies/trials/summary.ts';
 import { compareText } from '../util/text.ts';
@@ -26,7 +26,7 @@ export interface BacktestReport {
 }
 
 export class Backtest {
-  readonly #evidence: Evidence;
+  readonly #evidence: LessonEvidence;
   readonly #maxCharacters: number;
   readonly #tally: Tally;
   readonly #trials = emptySummary();

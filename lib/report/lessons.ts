@@ -4,7 +4,7 @@ import { LESSON_SESSIONS, type Pain, type Tally } from '../pain/ledger/tally.ts'
 import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
 import { chooseLessons } from '../remedies/lessons/brief.ts';
-import { type Evidence, type Retirement, standingOf } from '../remedies/lessons/standing.ts';
+import { type LessonEvidence, type Retirement, standingOf } from '../remedies/lessons/standing.ts';
 import { lessonSentence } from '../remedies/lessons/templates.ts';
 import { verifierFor } from '../remedies/lessons/verify.ts';
 import { readMethodology } from '../remedies/rules/rule-index.ts';
@@ -72,7 +72,7 @@ export function reportLessons(
   const records = trialLog(project).read();
   const trials = summarise(records, tally);
   const { rules } = readMethodology(project);
-  const evidence: Evidence = { tally, trials, rules, config, verify: verifierFor(project.checkout.root) };
+  const evidence: LessonEvidence = { tally, trials, rules, config, verify: verifierFor(project.checkout.root) };
   const chosen = new Set(chooseLessons(evidence, config.brief.maxCharacters).map(({ lesson }) => lesson.id));
   const ids = new Set([...rules, ...pains.filter(({ sessions }) => sessions >= LESSON_SESSIONS)].map(({ id }) => id));
   const lessons = [...ids]

@@ -5,7 +5,7 @@ import { PAIN_KINDS } from '../pain/kinds/table.ts';
 import { LESSON_SESSIONS, type Tally } from '../pain/ledger/tally.ts';
 import { bestEffort } from '../project/best-effort.ts';
 import { briefText, chooseLessons } from '../remedies/lessons/brief.ts';
-import { type Evidence, type Standing, standingOf } from '../remedies/lessons/standing.ts';
+import { type LessonEvidence, type LessonStatus, standingOf } from '../remedies/lessons/standing.ts';
 import { verifierFor } from '../remedies/lessons/verify.ts';
 import { emptySummary, storedSummary } from '../remedies/trials/summary.ts';
 import { isWithheld, trialLog } from '../remedies/trials/trial-log.ts';
@@ -13,7 +13,7 @@ import { isoTime } from '../util/time.ts';
 import { type Offers, offeredLines } from './advisers/canary-offers.ts';
 import type { HookContext } from './hook-context.ts';
 
-function evidenceFor(context: HookContext, tally: Tally): Evidence {
+function evidenceFor(context: HookContext, tally: Tally): LessonEvidence {
   const { project, config } = context;
   return {
     tally,
@@ -24,7 +24,7 @@ function evidenceFor(context: HookContext, tally: Tally): Evidence {
   };
 }
 
-export function lessonsFor(context: HookContext, tally: Tally, { room }: Offers): Standing[] {
+export function lessonsFor(context: HookContext, tally: Tally, { room }: Offers): LessonStatus[] {
   return chooseLessons(evidenceFor(context, tally), room);
 }
 
@@ -33,7 +33,7 @@ export function lessonsFor(context: HookContext, tally: Tally, { room }: Offers)
  * random. Nothing takes their place, so the trial's two arms differ by chance alone. The draw needs no stored state, so
  * a session keeps its arm even if it cannot be entered.
  */
-export function briefFrom(context: HookContext, chosen: readonly Standing[], offers: Offers): string {
+export function briefFrom(context: HookContext, chosen: readonly LessonStatus[], offers: Offers): string {
   const { project, config, claims, input, now } = context;
   const onTrial = chosen.filter(({ rule }) => !rule).map(({ lesson }) => lesson.id);
   const withheld = onTrial.filter((id) => isWithheld(id, input.session, config.trials.withhold));
@@ -65,7 +65,7 @@ export function startClaim(session: string): string {
  * Finds the lessons that fix these episodes. Withheld ones count too: the pain has struck, which is all a trial
  * records.
  */
-export function knownFixes(context: HookContext, tally: Tally, episodes: readonly Episode[]): Standing[] {
+export function knownFixes(context: HookContext, tally: Tally, episodes: readonly Episode[]): LessonStatus[] {
   const isKnown = ({ pain, kind }: Episode): boolean =>
     PAIN_KINDS[kind].lesson?.isKnownFix === true &&
     ((tally.tables.pains.get(pain)?.sessions ?? 0) > LESSON_SESSIONS ||

@@ -1,4 +1,4 @@
-// Records one live event: in the session's log, the search history, the map's tags, the ledger and the canaries' scorecard.
+// Records one live event in the session's log, the search history, the map's tags, the ledger and the canaries' scores.
 
 import type { Activity } from '../hosts/activity.ts';
 import type { Event } from '../observe/event.ts';
@@ -9,7 +9,7 @@ import type { Episode } from '../pain/episode.ts';
 import { recordLive } from '../pain/ledger/reconcile.ts';
 import { appendHistory, historyLines } from '../pain/search-history.ts';
 import { headCommit } from '../project/checkout.ts';
-import type { Standing } from '../remedies/lessons/standing.ts';
+import type { LessonStatus } from '../remedies/lessons/standing.ts';
 import { TicketDesk } from '../remedies/tickets/ticket-desk.ts';
 import { toPortable } from '../util/portable-path.ts';
 import { watchCanaries } from './advisers/canary-watch.ts';
@@ -27,7 +27,7 @@ export interface Recorded {
   /** The episodes that this event is part of, except those of a dismissed pain. */
   episodes: readonly Episode[];
   /** The lessons that say how to fix those episodes. */
-  fixes: readonly Standing[];
+  fixes: readonly LessonStatus[];
   /** Sentences on a stale section that was read, or a tag that made git refuse. */
   mapWarnings: readonly (string | undefined)[];
 }

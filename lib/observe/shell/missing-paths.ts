@@ -1,7 +1,7 @@
 // Finds the path that a read, a search or a `cd` complained about.
 import { wordSet } from '../../util/text.ts';
 import type { DeadPath } from '../event.ts';
-import type { Place } from '../place.ts';
+import type { Workdir } from '../place.ts';
 import { FDS, FINDS, filesShownBy, GREPS, LISTERS } from './programs.ts';
 import type { Pipeline, Step } from './script.ts';
 
@@ -18,7 +18,7 @@ const OTHER_READERS = wordSet('cd pushd stat du diff file');
 export function missingPathIn(
   complaints: readonly string[],
   pipelines: readonly Pipeline[],
-  placeOf: (pipeline: Pipeline) => Place | undefined,
+  workdirOf: (pipeline: Pipeline) => Workdir | undefined,
 ): DeadPath | undefined {
   for (const line of complaints) {
     const match = MISSING.map((pattern) => pattern.exec(line)).find(Boolean);
@@ -31,7 +31,7 @@ export function missingPathIn(
     );
     const { pipeline, step } = candidates.find(({ step }) => looksAtFiles(step)) ?? candidates[0] ?? {};
     if (!pipeline || !step || isProbe(step, pipeline)) continue;
-    const dead = placeOf(pipeline)?.deadPath(typed, step.program === 'cd' || step.program === 'pushd');
+    const dead = workdirOf(pipeline)?.deadPath(typed, step.program === 'cd' || step.program === 'pushd');
     // Other programs miss files for reasons of their own, but being in the wrong folder is the same mistake for all.
     if (dead && (looksAtFiles(step) || dead.cause === 'wrong-folder')) return dead;
   }

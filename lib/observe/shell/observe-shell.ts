@@ -4,9 +4,9 @@ import { isAbsolute, toPortable } from '../../util/portable-path.ts';
 import { secretsIn } from '../../util/redact.ts';
 import { replaceSpans } from '../../util/spans.ts';
 import { withoutEscapes, wordSet } from '../../util/text.ts';
-import { keyHash, mayBeEvidence, type Search, type Signals } from '../event.ts';
-import { findingsIn } from '../linters.ts';
-import { Place } from '../place.ts';
+import { type CallSignals, keyHash, mayBeEvidence, type ObservedSearch } from '../event.ts';
+import { linterViolationsIn } from '../linters.ts';
+import { Workdir } from '../place.ts';
 import { toSearch } from '../search.ts';
 import { mentionsMap, staleTitlesIn } from '../stale-sections.ts';
 import { removedTerms } from '../terms.ts';
@@ -14,7 +14,7 @@ import { readablePart } from './limits.ts';
 import { missingPathIn } from './missing-paths.ts';
 import { certainlyEdits, filesShownBy, LISTERS, onlyInspects, operandsOf, pathsMadeBy } from './programs.ts';
 import { commandRefusalIn } from './refusals.ts';
-import { type Pipeline, parseScript, type Script, type Step } from './script.ts';
+import { type Pipeline, parseScript, type ShellScript, type Step } from './script.ts';
 import { attributeOutput } from './search-outcomes.ts';
 import { type ShellSearch, searchIn } from './searches.ts';
 
@@ -31,9 +31,9 @@ const FAILED_CD = /\bcd(?::\d+)?: /;
 const WAITS = /\b(?:sleep|until|watch|pr checks|run view)\b/;
 
 /** Reads the signals out of a shell command and its output. */
-export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place): Signals {
+export function observeShell(typed: string, call: ToolCall, { root, cwd }: Workdir): CallSignals {
   const command = readablePart(typed);
-  const reported = new Place(root, cwd, secretsIn(command));
+  const reported = new Workdir(root, cwd, secretsIn(command));
   const { status, text, exitCode } = call.result;
   const result: Result = { status, text: withoutEscapes(text.slice(0, MAX_OUTPUT_CHARACTERS)), exitCode };
   const script = parseScript(command);
@@ -42,23 +42,23 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
   const movedAsTold = !complaints.some((line) => FAILED_CD.test(line));
   const stayedMoved = movedAsTold && result.status === 'ok' && result.exitCode === undefined;
   const start = call.cwdIsAfter && stayedMoved ? beforeMoving(reported, script) : reported;
-  const placeOf = ({ folder }: Pipeline): Place | undefined =>
+  const workdirOf = ({ folder }: Pipeline): Workdir | undefined =>
     folder === undefined ? undefined : start.movedTo(folder);
   const pathsOf = (pick: (step: Step) => string[]): string[] | undefined => {
     const paths = pipelines.flatMap((pipeline) => {
-      const place = placeOf(pipeline);
-      if (!place) return [];
-      const lasting = pipeline.steps.flatMap(pick).filter((path) => !/[$*`]/.test(path) && !place.isTransient(path));
-      return lasting.slice(0, MAX_LISTED).map((path) => place.locate(path));
+      const workdir = workdirOf(pipeline);
+      if (!workdir) return [];
+      const lasting = pipeline.steps.flatMap(pick).filter((path) => !/[$*`]/.test(path) && !workdir.isTransient(path));
+      return lasting.slice(0, MAX_LISTED).map((path) => workdir.storedPath(path));
     });
     return paths.length > 0 ? paths.slice(0, MAX_LISTED) : undefined;
   };
 
   const steps = pipelines.flatMap((pipeline) => pipeline.steps);
   const inspectsOnly = steps.every(onlyInspects);
-  const signals: Signals = {
+  const signals: CallSignals = {
     created: pathsOf(pathsMadeBy),
-    searches: searchesOf(command, pipelines, result, (pipeline) => placeOf(pipeline) ?? start),
+    searches: searchesOf(command, pipelines, result, (pipeline) => workdirOf(pipeline) ?? start),
   };
   const edits = steps.filter(certainlyEdits);
   if (result.status !== 'failed' && (edits.length > 0 || signals.created)) signals.effect = 'edit';
@@ -66,11 +66,11 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
   signals.removed = removedTerms(edits.map(substitutedText).join(' '), '');
 
   signals.refusal = commandRefusalIn(complaints, pipelines, start);
-  signals.deadPath = signals.refusal ? undefined : missingPathIn(complaints, pipelines, placeOf);
+  signals.deadPath = signals.refusal ? undefined : missingPathIn(complaints, pipelines, workdirOf);
   const missing = signals.refusal?.cause === 'program' && channelOf(signals.refusal.token);
   for (const search of signals.searches ?? []) if (search.channel === missing) search.outcome = 'crash';
   // Linter output is not looked for where the command only shows files, since a saved report is no new failure.
-  if (!inspectsOnly) signals.findings = findingsIn(result.text);
+  if (!inspectsOnly) signals.findings = linterViolationsIn(result.text);
   if (mentionsMap(command)) signals.staleSections = staleTitlesIn(result.text);
   if (result.status === 'failed' && !WAITS.test(command)) {
     signals.failure = shortHash(
@@ -82,7 +82,7 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
     signals.ran = steps
       .filter(({ program }) => program && !TRIVIAL_PROGRAMS.has(program))
       .slice(0, MAX_LISTED)
-      .map(({ source }) => start.describe(source));
+      .map(({ source }) => start.storedText(source));
     if (!complaints.some((line) => /no such file|no matches found/i.test(line))) {
       signals.opened = pathsOf((step) => (step.hidesErrors && result.text === '' ? [] : filesShownBy(step)));
       signals.visited = pathsOf((step) =>
@@ -91,10 +91,10 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
     }
   }
   if (stayedMoved && script.finalFolder && script.finalFolder !== '.')
-    signals.entered = start.locate(script.finalFolder);
+    signals.entered = start.storedPath(script.finalFolder);
   if (mayBeEvidence(signals)) {
-    signals.summary = start.describe(replaceSpans(command, script.values, '…'));
-    if (signals.failure && script.values.length > 0) signals.stuckId = keyHash('stuck', start.describe(command));
+    signals.summary = start.storedText(replaceSpans(command, script.values, '…'));
+    if (signals.failure && script.values.length > 0) signals.stuckId = keyHash('stuck', start.storedText(command));
   }
   return signals;
 }
@@ -114,14 +114,14 @@ function complaintsIn(output: string): string[] {
 }
 
 /** Undoes a command's own `cd`, for a hook that only learns where the command ended. */
-function beforeMoving(end: Place, { finalFolder }: Script): Place {
+function beforeMoving(end: Workdir, { finalFolder }: ShellScript): Workdir {
   if (finalFolder === undefined || isAbsolute(finalFolder)) return end;
   const moves = toPortable(finalFolder).split('/');
   const ups = moves.filter((move) => move === '..').length;
   const downs = ['', ...moves.slice(ups)].join('/');
   if (!end.cwd.endsWith(downs)) return end;
   // The names of the folders that `..` left are lost. `…` stands in for each, so that later paths resolve correctly.
-  return new Place(end.root, end.cwd.slice(0, end.cwd.length - downs.length) + '/…'.repeat(ups), end.secrets);
+  return new Workdir(end.root, end.cwd.slice(0, end.cwd.length - downs.length) + '/…'.repeat(ups), end.secrets);
 }
 
 function channelOf(program: string): string {
@@ -132,8 +132,8 @@ function searchesOf(
   command: string,
   pipelines: readonly Pipeline[],
   result: Result,
-  placeOf: (pipeline: Pipeline) => Place,
-): Search[] | undefined {
+  workdirOf: (pipeline: Pipeline) => Workdir,
+): ObservedSearch[] | undefined {
   const found = new Map<Pipeline, ShellSearch>();
   for (const pipeline of pipelines) {
     const search = searchIn(pipeline);
@@ -146,6 +146,9 @@ function searchesOf(
   return [...found].slice(0, MAX_LISTED).map(([pipeline, { program, patterns, paths, narrowing }]) => {
     const { outcome = 'unknown', lines = [] } = attributed.get(pipeline) ?? {};
     const query = patterns.join('|') || '*';
-    return toSearch({ channel: channelOf(program), query, paths, narrowing, outcome, lines, waits }, placeOf(pipeline));
+    return toSearch(
+      { channel: channelOf(program), query, paths, narrowing, outcome, lines, waits },
+      workdirOf(pipeline),
+    );
   });
 }

@@ -1,12 +1,12 @@
-export interface Arguments {
+export interface ParsedArguments {
   /** The options in order. A cluster such as `-rn` is split, and a switch has no value. */
   options: { name: string; value?: string }[];
   operands: string[];
 }
 
 /** Splits arguments as getopt does, given the options that take a value. */
-export function splitArguments(args: readonly string[], valued: ReadonlySet<string>): Arguments {
-  const result: Arguments = { options: [], operands: [] };
+export function splitArguments(args: readonly string[], valued: ReadonlySet<string>): ParsedArguments {
+  const result: ParsedArguments = { options: [], operands: [] };
   for (let at = 0; at < args.length; at++) {
     const arg = args[at] as string;
     if (arg === '--') return { ...result, operands: [...result.operands, ...args.slice(at + 1)] };
@@ -27,10 +27,10 @@ export function splitArguments(args: readonly string[], valued: ReadonlySet<stri
   return result;
 }
 
-export function hasOption({ options }: Arguments, ...names: string[]): boolean {
+export function hasOption({ options }: ParsedArguments, ...names: string[]): boolean {
   return options.some(({ name }) => names.includes(name));
 }
 
-export function valuesOf({ options }: Arguments, ...names: string[]): string[] {
+export function optionValues({ options }: ParsedArguments, ...names: string[]): string[] {
   return options.flatMap(({ name, value }) => (value !== undefined && names.includes(name) ? value : []));
 }

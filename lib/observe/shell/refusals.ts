@@ -1,11 +1,11 @@
 // Finds the program, script, flag or module that a command was told does not exist.
 import { wordSet } from '../../util/text.ts';
-import type { Refusal } from '../event.ts';
-import type { Place } from '../place.ts';
+import type { CommandRefusal } from '../event.ts';
+import type { Workdir } from '../place.ts';
 import { FINDS, GREPS, onlyInspects } from './programs.ts';
 import type { Pipeline, Step } from './script.ts';
 
-type Cause = Refusal['cause'];
+type Cause = CommandRefusal['cause'];
 
 const raw = String.raw;
 const UNKNOWN = '(?:[Uu]n(?:known|recogni[sz]ed|expected|supported)|[Ii]nvalid|[Ii]llegal|[Nn]o such|bad)';
@@ -60,21 +60,21 @@ const LOOKUPS = wordSet('which command type hash where');
 export function commandRefusalIn(
   complaints: readonly string[],
   pipelines: readonly Pipeline[],
-  place: Place,
-): Refusal | undefined {
+  workdir: Workdir,
+): CommandRefusal | undefined {
   const steps = pipelines.flatMap((pipeline) => pipeline.steps);
   for (const line of complaints) {
     for (const [cause, pattern] of WORDINGS) {
       const named = line.match(pattern)?.[1];
       const reported = cause === 'unquoted' ? named : named?.replace(/[.:]+$/, '');
       const refused = reported ? refusedStep(cause, reported, line, steps) : undefined;
-      if (!refused || isDeliberate(cause, refused.step, pipelines, place)) continue;
+      if (!refused || isDeliberate(cause, refused.step, pipelines, workdir)) continue;
       const program = cause === 'program' ? refused.token : commandName(refused.step, refused.token);
       return {
         cause,
-        program: place.describe(program, 80),
-        token: place.describe(refused.token, 80),
-        command: place.describe(refused.step.source),
+        program: workdir.storedText(program, 80),
+        token: workdir.storedText(refused.token, 80),
+        command: workdir.storedText(refused.step.source),
       };
     }
   }
@@ -146,12 +146,12 @@ function flagAsTyped(reported: string, line: string, args: readonly string[]): s
 }
 
 /** Whether the agent was only checking that a program is installed, or trying out one that it had just built. */
-function isDeliberate(cause: Cause, step: Step, pipelines: readonly Pipeline[], place: Place): boolean {
+function isDeliberate(cause: Cause, step: Step, pipelines: readonly Pipeline[], workdir: Workdir): boolean {
   const others = pipelines.flatMap(({ steps }) => steps).filter((other) => other !== step);
   const namedBy = (other: Step): boolean => other.args.includes(step.typed);
   if (
     step.typed.includes('/') &&
-    (place.isTransient(step.typed) || others.some((other) => namedBy(other) && !onlyInspects(other)))
+    (workdir.isTransient(step.typed) || others.some((other) => namedBy(other) && !onlyInspects(other)))
   )
     return true;
   if (step.typed.includes('$')) return true;

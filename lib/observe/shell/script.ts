@@ -12,7 +12,7 @@ import { isAbsolute } from '../../util/portable-path.ts';
 import { REDACTED, redact } from '../../util/redact.ts';
 import type { Span } from '../../util/spans.ts';
 import { MAX_DEPTH, MAX_PIPELINES, MAX_REREAD_CHARACTERS, MAX_WORDS, readablePart } from './limits.ts';
-import { valuesIn } from './values.ts';
+import { dataSpansIn } from './values.ts';
 import { programName, unwrap } from './wrappers.ts';
 
 const SHELLS = ['sh', 'bash', 'zsh', 'dash'];
@@ -51,7 +51,7 @@ export interface Pipeline {
   uncertain: boolean;
 }
 
-export interface Script {
+export interface ShellScript {
   pipelines: Pipeline[];
   /** Where the shell is at the end, from the starting folder. */
   finalFolder: string | undefined;
@@ -61,7 +61,7 @@ export interface Script {
 
 type Context = Pick<Pipeline, 'joinedBy' | 'guarded' | 'captured' | 'uncertain'> & { depth: number };
 
-export function parseScript(command: string): Script {
+export function parseScript(command: string): ShellScript {
   const reader = new ScriptReader();
   reader.read(command, 0, { guarded: false, captured: false, uncertain: false, depth: 0 });
   return { pipelines: reader.pipelines, finalFolder: reader.folder, values: reader.values };
@@ -222,7 +222,7 @@ class ScriptReader {
     const [typed] = command;
     const program = programName(typed ?? '');
     const { input, outputs, hidesErrors, mergesErrors } = this.#redirections(node.redirects);
-    this.#noteValues(valuesIn(node, program, isPiped || outputs.length > 0));
+    this.#noteValues(dataSpansIn(node, program, isPiped || outputs.length > 0));
     if (typed === undefined) return undefined;
     const end = node.suffix.findLast((part) => part.type === 'Word')?.end ?? node.name?.end;
     const source = this.#source.slice(node.name?.pos ?? node.pos, end);

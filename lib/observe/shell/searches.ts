@@ -1,6 +1,6 @@
 // Recognises the pipelines that search files. A grep over another program's output is not such a search.
 import { wordSet } from '../../util/text.ts';
-import { type Arguments, hasOption, splitArguments, valuesOf } from './options.ts';
+import { hasOption, optionValues, type ParsedArguments, splitArguments } from './options.ts';
 import { FDS, FILTERS, FINDS, filesShownBy, GREPS, gitCommand, LISTERS, onlyInspects, operandsOf } from './programs.ts';
 import type { Pipeline, Step } from './script.ts';
 import { programName } from './wrappers.ts';
@@ -88,7 +88,13 @@ function grepSearch(step: Step, piped: boolean): ShellSearch | undefined {
   const parsed = splitArguments(args, program === 'rg' ? RG_VALUED : GREP_VALUED);
   if (program === 'rg' && hasOption(parsed, '--files')) {
     const paths = parsed.operands.length > 0 ? parsed.operands : ['.'];
-    return { program, patterns: valuesOf(parsed, '-g', '--glob', '--iglob'), paths, narrowing: [], prints: 'matches' };
+    return {
+      program,
+      patterns: optionValues(parsed, '-g', '--glob', '--iglob'),
+      paths,
+      narrowing: [],
+      prints: 'matches',
+    };
   }
   const search = patternSearch(program, parsed);
   if (!search) return undefined;
@@ -100,8 +106,8 @@ function grepSearch(step: Step, piped: boolean): ShellSearch | undefined {
   return piped || recursive || step.wrappers.includes('xargs') ? search : undefined;
 }
 
-function patternSearch(program: string, parsed: Arguments): ShellSearch | undefined {
-  const flagged = valuesOf(parsed, '-e', '--regexp', '-f', '--file');
+function patternSearch(program: string, parsed: ParsedArguments): ShellSearch | undefined {
+  const flagged = optionValues(parsed, '-e', '--regexp', '-f', '--file');
   const patterns = flagged.length > 0 ? flagged : parsed.operands.slice(0, 1);
   if (patterns.length === 0) return undefined;
   const narrowing = parsed.options
@@ -139,7 +145,7 @@ function fdSearch({ program, args }: Step): ShellSearch {
   const [pattern, ...paths] = parsed.operands;
   return {
     program,
-    patterns: pattern ? [pattern] : valuesOf(parsed, '-e', '--extension').map((extension) => `*.${extension}`),
+    patterns: pattern ? [pattern] : optionValues(parsed, '-e', '--extension').map((extension) => `*.${extension}`),
     paths: paths.length > 0 ? paths : ['.'],
     narrowing: args.filter((arg) => arg !== pattern),
     prints: execAt === -1 ? 'matches' : 'other',

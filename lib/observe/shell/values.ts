@@ -32,7 +32,7 @@ function assignedSpan(word: Pick<Word, 'text' | 'pos' | 'end'>): Span[] {
  * The spans of a command's data, apart from here-documents. `feedsAnother` says that its output goes to a pipe or a
  * file.
  */
-export function valuesIn({ name, prefix, suffix }: Command, program: string, feedsAnother: boolean): Span[] {
+export function dataSpansIn({ name, prefix, suffix }: Command, program: string, feedsAnother: boolean): Span[] {
   const spans = prefix.flatMap((part) => (part.type === 'Assignment' ? assignedSpan(part) : []));
   const printsData = feedsAnother && (program === 'echo' || program === 'printf');
   const setsVariables = SETS_VARIABLES.has(program) || SETS_VARIABLES.has(name?.text ?? '');

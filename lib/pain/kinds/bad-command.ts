@@ -1,5 +1,5 @@
 // A command named a program, flag, subcommand, script or module that does not exist, or left a pattern unquoted.
-import type { Refusal } from '../../observe/event.ts';
+import type { CommandRefusal } from '../../observe/event.ts';
 import { ranWith } from '../../observe/stored-event.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { baseName, isAbsolute } from '../../util/portable-path.ts';
@@ -30,7 +30,7 @@ export const badCommandKind: KindDefinition = {
     cause === 'unquoted' || isAbsolute(name) || name.startsWith('~') || (cause === 'program' && !name.includes('/')),
 };
 
-function keyOf({ cause, program, token }: Refusal): string {
+function keyOf({ cause, program, token }: CommandRefusal): string {
   return cause === 'program' ? token : `${program} ${token}`;
 }
 
@@ -38,7 +38,7 @@ function detectBadCommands(timeline: Timeline): Detection[] {
   return timeline
     .runs(timeline.unclaimed(), ({ refusal }) => (refusal ? [keyOf(refusal)] : []))
     .map(({ key, calls }) => {
-      const refusal = lastOf(calls).refusal as Refusal;
+      const refusal = lastOf(calls).refusal as CommandRefusal;
       const { cause, program, token } = refusal;
       const subject = { cause, name: token, scope: cause === 'program' ? undefined : program };
       const family = cause === 'unquoted' ? cause : cause === 'flag' ? program : undefined;
@@ -51,7 +51,7 @@ function wordsOf(command: string): string[] {
 }
 
 /** Finds the first later command that did the refused command's job. */
-function variantThatRan(refusal: Refusal, later: readonly IndexedCall[]): ObservedFix | undefined {
+function variantThatRan(refusal: CommandRefusal, later: readonly IndexedCall[]): ObservedFix | undefined {
   const before = wordsOf(refusal.command);
   for (const call of later) {
     const [best] = (call.ran ?? [])
@@ -67,7 +67,11 @@ function sharedWordCount(before: readonly string[], after: readonly string[]): n
   return before.filter((word) => after.includes(word)).length;
 }
 
-function isVariant({ cause, program, token }: Refusal, before: readonly string[], after: readonly string[]): boolean {
+function isVariant(
+  { cause, program, token }: CommandRefusal,
+  before: readonly string[],
+  after: readonly string[],
+): boolean {
   const sameJob = sharedWordCount(before.slice(1), after) * 2 > before.length - 1;
   if (cause === 'program') {
     // A variant is `python3` for `python`, `./bin/tool` for `tool`, or the same arguments under another program.
@@ -86,7 +90,7 @@ function isVariant({ cause, program, token }: Refusal, before: readonly string[]
 
 /** The single word that stands where the refused one stood. */
 function replacement(
-  { cause, token }: Refusal,
+  { cause, token }: CommandRefusal,
   before: readonly string[],
   after: readonly string[],
 ): string | undefined {

@@ -1,4 +1,4 @@
-import type { Search } from '../../observe/event.ts';
+import type { ObservedSearch } from '../../observe/event.ts';
 import { foldTerm, mentions, termsOf } from '../../observe/terms.ts';
 import { isWithin } from '../../util/portable-path.ts';
 import { quoted } from '../describe.ts';
@@ -37,7 +37,7 @@ function ledNowhere(route: Route, call: IndexedCall, timeline: Timeline): boolea
     const isRecommended = refusal.token.split(' ').every((word) => route.words.includes(word));
     return isRecommended && (route.words.includes(program) || route.domain.split(/[\s`]/).includes(program));
   }
-  const follows = ({ scope, query }: Search): boolean => {
+  const follows = ({ scope, query }: ObservedSearch): boolean => {
     if (scope.length === 0 || !scope.every((path) => route.paths.includes(path))) return false;
     const sought = termsOf(query).map(foldTerm);
     return route.domain

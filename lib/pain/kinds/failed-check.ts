@@ -1,6 +1,6 @@
 // A linter reported that the agent's code breaks one of its rules.
 
-import type { Finding } from '../../observe/event.ts';
+import type { LinterViolation } from '../../observe/event.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { quoted } from '../describe.ts';
 import { isIntact } from '../rubrics.ts';
@@ -39,7 +39,7 @@ function detectFailedChecks(timeline: Timeline): Detection[] {
     .map(({ key, calls }) => {
       const { linter, message } = calls
         .flatMap((call) => call.findings ?? [])
-        .find(({ rule }) => rule === key) as Finding;
+        .find(({ rule }) => rule === key) as LinterViolation;
       const wasted = calls.reduce((sum, call) => sum + share(call), 0);
       return { key, subject: { name: key, scope: linter, note: message }, family: linter, level: 1, calls, wasted };
     });

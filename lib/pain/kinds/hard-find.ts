@@ -1,4 +1,4 @@
-import type { Search } from '../../observe/event.ts';
+import type { ObservedSearch } from '../../observe/event.ts';
 import { foldTerm } from '../../observe/terms.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { quoted } from '../describe.ts';
@@ -24,7 +24,7 @@ function locationLesson({ subject: { name }, fixes: [best, runnerUp] }: PainFact
   const isSettled = best && best.count > (runnerUp?.count ?? 0);
   if (!isSettled || !isToken(name, 'name') || !isToken(best.text, 'path')) return undefined;
   const [term, file] = [codeSpan(name), codeSpan(best.text)];
-  const missesInFile = ({ query, scope, outcome }: Search): boolean =>
+  const missesInFile = ({ query, scope, outcome }: ObservedSearch): boolean =>
     outcome === 'empty' && scope[0] === best.text && foldTerm(query) === foldTerm(name);
   return {
     item: `To find ${term}, open ${file}`,

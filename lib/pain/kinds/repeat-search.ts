@@ -1,4 +1,4 @@
-import type { Search } from '../../observe/event.ts';
+import type { ObservedSearch } from '../../observe/event.ts';
 import { quoted } from '../describe.ts';
 import type { IndexedCall, Timeline } from '../window.ts';
 import type { Detection, KindDefinition } from './definition.ts';
@@ -15,7 +15,7 @@ export const repeatSearchKind: KindDefinition = {
 };
 
 /** The call's searches that need no repeating: they gave an answer, and watch nothing that changes. */
-function answeredSearches({ searches = [] }: IndexedCall): Search[] {
+function answeredSearches({ searches = [] }: IndexedCall): ObservedSearch[] {
   return searches.filter(({ polling, outcome }) => !polling && outcome !== 'error' && outcome !== 'unknown');
 }
 
@@ -27,7 +27,7 @@ function detectRepeatSearches(timeline: Timeline): Detection[] {
     .flatMap(({ key, calls }) => {
       if (calls.some((call) => used.has(call))) return [];
       for (const call of calls) used.add(call);
-      const { query } = calls.flatMap(answeredSearches).find(({ signature }) => signature === key) as Search;
+      const { query } = calls.flatMap(answeredSearches).find(({ signature }) => signature === key) as ObservedSearch;
       // The first search was needed, so only its repeats are wasted.
       return { key: query, subject: { name: query }, level: 2, calls, wasted: calls.length - 1 };
     });

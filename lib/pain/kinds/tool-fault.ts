@@ -1,4 +1,4 @@
-import type { Search } from '../../observe/event.ts';
+import type { ObservedSearch } from '../../observe/event.ts';
 import { quoted } from '../describe.ts';
 import { type IndexedCall, type Timeline, turnsOf } from '../window.ts';
 import type { Detection, KindDefinition } from './definition.ts';
@@ -14,7 +14,7 @@ export const toolFaultKind: KindDefinition = {
   isAboutOneMachine: () => true,
 };
 
-function faultOf({ searches }: IndexedCall): Search | undefined {
+function faultOf({ searches }: IndexedCall): ObservedSearch | undefined {
   return searches?.find(({ outcome }) => outcome === 'timeout' || outcome === 'crash');
 }
 

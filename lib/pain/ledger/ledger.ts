@@ -9,9 +9,9 @@ import { appendLines, forEachRecord } from '../../storage/log.ts';
 import { holdsMark, type LogMark, markLog } from '../../storage/log-mark.ts';
 import { pruneFolder } from '../../storage/prune.ts';
 import type { Episode } from '../episode.ts';
-import { LEDGER_VERSION, type LedgerRecord, parseRecord } from './records.ts';
-import { DamagedShard, Shards } from './shards.ts';
-import { memoryTables, type Pain, Tally, type TicketRule, type Topic } from './tally.ts';
+import { LEDGER_VERSION, type LedgerRecord, parseLedgerRecord } from './records.ts';
+import { DamagedShardError, Shards } from './shards.ts';
+import { memoryTables, type Pain, Tally, type TicketThreshold, type Topic } from './tally.ts';
 
 /** Raise this when the tables' shapes or meanings change. */
 const INDEX_VERSION = 4;
@@ -26,7 +26,7 @@ interface IndexStamp extends LogMark {
   state: string;
 }
 
-export interface Transaction {
+export interface LedgerTransaction {
   tally: Tally;
   /** Topics whose totals this transaction changed. */
   touched: Set<string>;
@@ -40,9 +40,9 @@ export function ledgerLine(record: LedgerRecord): string {
 export class Ledger {
   readonly file: string;
   readonly #project: Project;
-  readonly #rule: TicketRule;
+  readonly #rule: TicketThreshold;
 
-  constructor(project: Project, rule: TicketRule) {
+  constructor(project: Project, rule: TicketThreshold) {
     this.file = project.local('pain_ledger.jsonl');
     this.#project = project;
     this.#rule = rule;
@@ -56,7 +56,7 @@ export class Ledger {
     try {
       return look(this.#tallyOn(new Shards(this.#index())));
     } catch (error) {
-      if (error instanceof DamagedShard) return undefined;
+      if (error instanceof DamagedShardError) return undefined;
       throw error;
     }
   }
@@ -75,12 +75,12 @@ export class Ledger {
   }
 
   /** Runs `work` under the ledger's lock, with current totals, then appends the records that it added. */
-  transact<T>(waitMs: number, work: (transaction: Transaction) => T): Promise<T> {
+  transact<T>(waitMs: number, work: (transaction: LedgerTransaction) => T): Promise<T> {
     return this.locked(waitMs, async () => {
       try {
         return this.#run(work, this.#indexedBytes());
       } catch (error) {
-        if (error instanceof DamagedShard) return this.#run(work, undefined);
+        if (error instanceof DamagedShardError) return this.#run(work, undefined);
         throw error;
       }
     });
@@ -93,7 +93,7 @@ export class Ledger {
     const episodes = new Map<string, Episode>();
     let unreadable = 0;
     forEachRecord(this.file, (value) => {
-      const record = parseRecord(value);
+      const record = parseLedgerRecord(value);
       if (!record) return void unreadable++;
       tally.apply(record);
       if (record.type === 'episode' && keepEpisodesOf(record.pain)) episodes.set(record.id, record);
@@ -104,7 +104,7 @@ export class Ledger {
     return { tally, pains, sessions: tables.sessions, episodes: [...episodes.values()], unreadable };
   }
 
-  #run<T>(work: (transaction: Transaction) => T, indexed: number | undefined): T {
+  #run<T>(work: (transaction: LedgerTransaction) => T, indexed: number | undefined): T {
     if (indexed === undefined) {
       rmSync(this.#index(), { recursive: true, force: true });
       pruneFolder(this.#project.local('cache', 'index'), { newest: MAX_INDEXES - 1 });
@@ -112,7 +112,7 @@ export class Ledger {
     const shards = new Shards(this.#index());
     const tally = this.#tallyOn(shards);
     const catchUp = (value: unknown): void => {
-      const record = parseRecord(value);
+      const record = parseLedgerRecord(value);
       if (record) tally.apply(record);
     };
     let bytes = forEachRecord(this.file, catchUp, indexed ?? 0);

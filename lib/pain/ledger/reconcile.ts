@@ -2,7 +2,7 @@
 import { type Episode, sharedCallKey } from '../episode.ts';
 import type { PainLevel } from '../kinds/definition.ts';
 import { PAIN_KINDS } from '../kinds/table.ts';
-import type { Transaction } from './ledger.ts';
+import type { LedgerTransaction } from './ledger.ts';
 import { type CountedEpisode, episodeDigest, type Tally } from './tally.ts';
 
 function episodesCountedIn(tally: Tally, session: string): [string, CountedEpisode][] {
@@ -24,7 +24,7 @@ function recordedAs(
 }
 
 /** Records an episode that a hook saw, merged with any earlier record of it. Its calls and level never shrink. */
-export function recordLive({ tally, add }: Transaction, seen: Episode): Episode {
+export function recordLive({ tally, add }: LedgerTransaction, seen: Episode): Episode {
   const [id, mark] = recordedAs(episodesCountedIn(tally, seen.session), seen) ?? [];
   if (id === undefined || !mark) {
     add({ type: 'episode', ...seen });
@@ -52,7 +52,7 @@ export function recordLive({ tally, add }: Transaction, seen: Episode): Episode 
  * that hooks lack, so it overrules a hook's episode if it holds all of that episode's calls.
  */
 export function recordReplayed(
-  { tally, add }: Transaction,
+  { tally, add }: LedgerTransaction,
   session: string,
   episodes: readonly Episode[],
   eventIds: ReadonlySet<string>,

@@ -62,7 +62,7 @@ function recordSchema() {
 let schema: ReturnType<typeof recordSchema> | undefined;
 
 /** Undefined for a damaged line, and for one that a later version wrote. */
-export function parseRecord(value: unknown): LedgerRecord | undefined {
+export function parseLedgerRecord(value: unknown): LedgerRecord | undefined {
   schema ??= recordSchema();
   return (value as { v?: unknown } | undefined)?.v === LEDGER_VERSION ? schema.safeParse(value).data : undefined;
 }

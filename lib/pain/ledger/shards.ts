@@ -1,9 +1,9 @@
 import { overwrite, readText } from '../../storage/files.ts';
 import { parseJson } from '../../storage/log.ts';
 import { numericHash } from '../../util/hash.ts';
-import type { Table } from './tally.ts';
+import type { TallyTable } from './tally.ts';
 
-export class DamagedShard extends Error {}
+export class DamagedShardError extends Error {}
 
 interface Shard {
   /** A blank line, then a line for each entry: its label and its JSON. */
@@ -21,7 +21,7 @@ export class Shards {
     this.#folder = folder;
   }
 
-  table<T>(name: string): Table<T> {
+  table<T>(name: string): TallyTable<T> {
     const labelOf = (key: string): string => `\n${name} ${JSON.stringify(key)} `;
     return {
       get: (key) => entryOf(this.#shardOf(key), labelOf(key)) as T | undefined,
@@ -54,7 +54,7 @@ export class Shards {
     let shard = this.#loaded.get(file);
     if (!shard) {
       const text = readText(file) ?? '\n';
-      if (!text.startsWith('\n') || !text.endsWith('\n')) throw new DamagedShard(`${file} is damaged`);
+      if (!text.startsWith('\n') || !text.endsWith('\n')) throw new DamagedShardError(`${file} is damaged`);
       shard = { text, parsed: new Map(), changed: new Set() };
       this.#loaded.set(file, shard);
     }
@@ -66,7 +66,7 @@ function entryOf({ text, parsed }: Shard, label: string): unknown {
   const at = parsed.has(label) ? -1 : text.indexOf(label);
   if (at !== -1) {
     const value = parseJson(text.slice(at + label.length, text.indexOf('\n', at + 1)));
-    if (value === undefined) throw new DamagedShard('an entry of the index is damaged');
+    if (value === undefined) throw new DamagedShardError('an entry of the index is damaged');
     parsed.set(label, value);
   }
   return parsed.get(label);

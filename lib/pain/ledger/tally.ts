@@ -1,4 +1,4 @@
-// Running totals over ledger records. A scan keeps them in memory and hooks keep them on disk; the arithmetic is the same.
+// Running totals over ledger records. A scan keeps the tables in memory, and hooks keep them on disk.
 import type { Config } from '../../project/config/schema.ts';
 import { shortHash } from '../../util/hash.ts';
 import { DAY_MS } from '../../util/time.ts';
@@ -8,15 +8,15 @@ import type { PainFacts, PainLevel } from '../kinds/definition.ts';
 import { PAIN_KINDS, type PainKind } from '../kinds/table.ts';
 import type { LedgerRecord, PainStatus } from './records.ts';
 
-export type TicketRule = Pick<Config['tickets'], 'episodes' | 'sessions'>;
+export type TicketThreshold = Pick<Config['tickets'], 'episodes' | 'sessions'>;
 
-export interface Totals {
+export interface EpisodeTotals {
   count: number;
   sessions: number;
   wasted: number;
 }
 
-export interface Pain extends Totals, PainFacts {
+export interface Pain extends EpisodeTotals, PainFacts {
   id: string;
   kind: PainKind;
   key: string;
@@ -35,7 +35,7 @@ export interface Pain extends Totals, PainFacts {
 }
 
 /** Related pains, which share one ticket. */
-export interface Topic extends Totals {
+export interface Topic extends EpisodeTotals {
   pains: string[];
   ticket?: number;
   /** The session that filed the topic's ticket. */
@@ -59,17 +59,17 @@ export interface SessionEntry {
   filedTicket?: boolean;
 }
 
-export interface Table<T> {
+export interface TallyTable<T> {
   get(key: string): T | undefined;
   set(key: string, value: T): unknown;
 }
 
-export interface Tables {
-  pains: Table<Pain>;
-  topics: Table<Topic>;
-  sessions: Table<SessionEntry>;
+interface Tables {
+  pains: TallyTable<Pain>;
+  topics: TallyTable<Topic>;
+  sessions: TallyTable<SessionEntry>;
   /** Scores by id for the `recurring`, `unhealed` and `due` lists, so that no hook has to go through every pain. */
-  rankings: Table<Record<string, number>>;
+  rankings: TallyTable<Record<string, number>>;
 }
 
 /** A pain seen in this many sessions becomes a lesson. */
@@ -97,9 +97,9 @@ export function episodeDigest({ pain, level, calls, wasted, fix }: Episode): str
 
 export class Tally {
   readonly tables: Tables;
-  readonly #rule: TicketRule;
+  readonly #rule: TicketThreshold;
 
-  constructor(tables: Tables, rule: TicketRule) {
+  constructor(tables: Tables, rule: TicketThreshold) {
     this.tables = tables;
     this.#rule = rule;
   }

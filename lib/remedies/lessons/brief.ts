@@ -1,7 +1,7 @@
 // Chooses and words the brief: the few lessons that an agent is given when it starts. Hooks and the backtest share
 // this.
 
-import { type Evidence, type Standing, standingOf } from './standing.ts';
+import { type LessonEvidence, type LessonStatus, standingOf } from './standing.ts';
 import { type Lesson, lessonSentence } from './templates.ts';
 
 const LEARNT_HEADER = 'spiral-atlas, from earlier sessions here:';
@@ -42,8 +42,8 @@ function lineCost(lesson: Lesson): number {
   return lessonSentence([lesson]).length + '\n- '.length;
 }
 
-function candidates(evidence: Evidence, maxCharacters: number): Standing[] {
-  const inForce = (id: string): Standing[] => {
+function candidates(evidence: LessonEvidence, maxCharacters: number): LessonStatus[] {
+  const inForce = (id: string): LessonStatus[] => {
     const status = standingOf(id, evidence);
     return status && !status.retirement ? [status] : [];
   };
@@ -61,7 +61,7 @@ function candidates(evidence: Evidence, maxCharacters: number): Standing[] {
 }
 
 /** The lessons whose expected saving exceeds their cost, as many as fit, best first. */
-export function chooseLessons(evidence: Evidence, maxCharacters: number): Standing[] {
+export function chooseLessons(evidence: LessonEvidence, maxCharacters: number): LessonStatus[] {
   const isWorth = (saving: number, characters: number): boolean => saving > characters / CHARACTERS_PER_TOKEN;
   const worthy = candidates(evidence, maxCharacters).filter(({ lesson, expectedSaving }) =>
     isWorth(expectedSaving, itemCost(lesson)),
@@ -70,7 +70,7 @@ export function chooseLessons(evidence: Evidence, maxCharacters: number): Standi
   const sharers = new Map(
     groupByLine(worthy.map(({ lesson }) => lesson)).flatMap((line) => line.map(({ id }) => [id, line.length])),
   );
-  const fairCost = ({ lesson }: Standing): number =>
+  const fairCost = ({ lesson }: LessonStatus): number =>
     itemCost(lesson) + (lineCost(lesson) - itemCost(lesson)) / (sharers.get(lesson.id) ?? 1);
   const bySavingPerCharacter = worthy
     .filter((status) => isWorth(status.expectedSaving, fairCost(status)))

@@ -10,7 +10,7 @@ import { sessionsSince, type TrialSummary } from '../trials/summary.ts';
 import { verdictOf } from '../trials/verdict.ts';
 import { type Lesson, lessonFor } from './templates.ts';
 import { objectionTo } from './tokens.ts';
-import type { Verifier } from './verify.ts';
+import type { LessonVerifier } from './verify.ts';
 
 /** The assumed cost of a wasted call, its output and the turn that recovers from it. The estimate is a low one. */
 export const TOKENS_PER_WASTED_CALL = 2000;
@@ -19,11 +19,11 @@ const PRIOR_SESSIONS = 10;
 /** The lowest share of sessions that a rule is assumed to help, since this clone may never have seen its pain. */
 const RULE_RATE = 0.1;
 
-export interface Evidence {
+export interface LessonEvidence {
   tally: Tally;
   trials: TrialSummary;
   rules: readonly Rule[];
-  verify: Verifier;
+  verify: LessonVerifier;
   config: Pick<Config, 'trials'>;
 }
 
@@ -32,7 +32,7 @@ export interface Retirement {
   detail: string;
 }
 
-export interface Standing {
+export interface LessonStatus {
   lesson: Lesson;
   pain?: Pain;
   rule?: Rule;
@@ -45,7 +45,7 @@ export interface Standing {
 }
 
 /** The status of a pain's rule if it has one, and else of its lesson. Undefined where there is neither. */
-export function standingOf(id: string, evidence: Evidence): Standing | undefined {
+export function standingOf(id: string, evidence: LessonEvidence): LessonStatus | undefined {
   const pain = evidence.tally.tables.pains.get(id);
   const rule = evidence.rules.findLast((candidate) => candidate.id === id);
   if (rule) return ruleStatus(rule, pain, evidence);
@@ -60,14 +60,10 @@ export function standingOf(id: string, evidence: Evidence): Standing | undefined
   };
 }
 
-function weigh(confirmations: number, contradictions: number, callsSaved: number): Omit<Standing, 'lesson'> {
+function weigh(confirmations: number, contradictions: number, callsSaved: number): Omit<LessonStatus, 'lesson'> {
   const confidence = (confirmations + 1) / (confirmations + contradictions + 2);
-  return {
-    confirmations,
-    contradictions,
-    confidence,
-    expectedSaving: confidence * callsSaved * TOKENS_PER_WASTED_CALL,
-  };
+  const expectedSaving = confidence * callsSaved * TOKENS_PER_WASTED_CALL;
+  return { confirmations, contradictions, confidence, expectedSaving };
 }
 
 /**
@@ -82,7 +78,7 @@ function unaidedRate({ id, sessions, firstAt, lastAt }: Pain, trials: TrialSumma
   return Math.min(hits / (unaided + PRIOR_SESSIONS), 3 / (quiet + 1));
 }
 
-function unverified(lesson: Lesson, { verify }: Evidence): Retirement | undefined {
+function unverified(lesson: Lesson, { verify }: LessonEvidence): Retirement | undefined {
   try {
     const detail = verify(lesson.checks);
     return detail === undefined ? undefined : { cause: 'unverified', detail };
@@ -93,7 +89,7 @@ function unverified(lesson: Lesson, { verify }: Evidence): Retirement | undefine
 }
 
 /** Says why a lesson is retired, if it is. A new episode undoes a retirement for being contradicted or quiet. */
-function lessonRetirement(lesson: Lesson, pain: Pain, evidence: Evidence): Retirement | undefined {
+function lessonRetirement(lesson: Lesson, pain: Pain, evidence: LessonEvidence): Retirement | undefined {
   if (pain.status === 'dismissed') return { cause: 'by-hand', detail: 'its pain was dismissed' };
   if (pain.lessonRetired) return { cause: 'by-hand', detail: 'retired by hand' };
   const record = evidence.trials.lessons[pain.id];
@@ -107,7 +103,7 @@ function lessonRetirement(lesson: Lesson, pain: Pain, evidence: Evidence): Retir
   return unverified(lesson, evidence);
 }
 
-function ruleStatus(rule: Rule, pain: Pain | undefined, evidence: Evidence): Standing {
+function ruleStatus(rule: Rule, pain: Pain | undefined, evidence: LessonEvidence): LessonStatus {
   const lesson: Lesson = {
     id: rule.id,
     item: `Rule${rule.number ? ` ${rule.number}` : ''}: ${ruleSentence(rule)}`,

@@ -10,9 +10,9 @@ import { readText, statOf } from '../../storage/files.ts';
 const MAX_READ_BYTES = 512 * 1024;
 
 /** Describes the first check that fails. Undefined if all pass. */
-export type Verifier = (checks: readonly LessonCheck[]) => string | undefined;
+export type LessonVerifier = (checks: readonly LessonCheck[]) => string | undefined;
 
-export function verifierFor(root: string): Verifier {
+export function verifierFor(root: string): LessonVerifier {
   return (checks) => checks.reduce<string | undefined>((first, check) => first ?? failureOf(check, root), undefined);
 }
 

@@ -20,7 +20,7 @@ const MAX_SOURCES = 4;
 
 type SoughtTerm = { term: string; calls: Set<string>; sessions: Set<string>; files: Map<string, number> };
 
-export interface Suggestion {
+interface SectionSuggestion {
   term: string;
   searches: number;
   sessions: number;
@@ -29,7 +29,7 @@ export interface Suggestion {
 }
 
 /** Counts searches in the history and in `episodes`, which add those of imported sessions. */
-export function suggestSections(project: Project, episodes: readonly Episode[]): Suggestion[] {
+export function suggestSections(project: Project, episodes: readonly Episode[]): SectionSuggestion[] {
   const sought = new Map<string, SoughtTerm>();
   const count = (query: string, session: string, calls: readonly string[], files: readonly string[]): void => {
     for (const term of termsOf(query)) {

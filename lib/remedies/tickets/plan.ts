@@ -2,7 +2,7 @@
 import type { KindDefinition } from '../../pain/kinds/definition.ts';
 import { appendBlock, blocksOf, editLines, openFence, splitLines } from '../../util/markdown.ts';
 
-export const TICKET_STATUSES = ['PENDING', 'IN_PROGRESS', 'DONE', 'REJECTED'] as const;
+const TICKET_STATUSES = ['PENDING', 'IN_PROGRESS', 'DONE', 'REJECTED'] as const;
 export type TicketStatus = (typeof TICKET_STATUSES)[number];
 
 export type Artifact = ReturnType<KindDefinition['artifact']>;

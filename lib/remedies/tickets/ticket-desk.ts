@@ -4,8 +4,8 @@
 import { quoted } from '../../pain/describe.ts';
 import { type Episode, problemOf } from '../../pain/episode.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
-import type { Transaction } from '../../pain/ledger/ledger.ts';
-import { type Pain, remedyOf, type Tally, type Totals } from '../../pain/ledger/tally.ts';
+import type { LedgerTransaction } from '../../pain/ledger/ledger.ts';
+import { type EpisodeTotals, type Pain, remedyOf, type Tally } from '../../pain/ledger/tally.ts';
 import { recordFault } from '../../project/faults.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
 import { privateFile } from '../../project/private-files.ts';
@@ -38,10 +38,10 @@ export function mayFileTicket(tally: Tally, session: string): boolean {
 
 export class TicketDesk {
   readonly #project: Project;
-  readonly #transaction: Transaction;
+  readonly #transaction: LedgerTransaction;
   readonly #now: Date;
 
-  constructor(project: Project, transaction: Transaction, now: Date) {
+  constructor(project: Project, transaction: LedgerTransaction, now: Date) {
     this.#project = project;
     this.#transaction = transaction;
     this.#now = now;
@@ -113,17 +113,17 @@ export class TicketDesk {
     let number = plan.includes(topic) ? parseTickets(plan).find((ticket) => ticket.topic === topic)?.number : undefined;
     if (number === undefined) {
       number = nextTicketNumber(plan);
-      rewriteUserFile(privateFile(this.#project, PLAN_PATH), withTicket(plan, draftTicket(number, topic, tally)));
+      rewriteUserFile(privateFile(this.#project, PLAN_PATH), withTicket(plan, composeTicket(number, topic, tally)));
     }
     add({ type: 'ticket', topic, number, session, at: isoTime(this.#now), capped });
   }
 }
 
-function countOf({ count, sessions }: Totals): string {
+function countOf({ count, sessions }: EpisodeTotals): string {
   return `${plural(count, 'episode')} in ${plural(sessions, 'session')}`;
 }
 
-export function draftTicket(number: number, topic: string, tally: Tally): NewTicket {
+export function composeTicket(number: number, topic: string, tally: Tally): NewTicket {
   const pains = tally.painsOf(topic).filter(({ status }) => status === 'open');
   const lead = (pains.find((pain) => tally.levelOf(pain) >= 3) ?? pains[0]) as Pain;
   const related = pains.filter((pain) => pain !== lead).slice(0, RELATED_SHOWN);

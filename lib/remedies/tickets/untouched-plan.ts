@@ -1,22 +1,22 @@
 // Whether the plan holds only what we wrote, so that deleting it loses nobody's notes.
 
-import { parseRecord } from '../../pain/ledger/records.ts';
-import { memoryTables, Tally, type TicketRule } from '../../pain/ledger/tally.ts';
+import { parseLedgerRecord } from '../../pain/ledger/records.ts';
+import { memoryTables, Tally, type TicketThreshold } from '../../pain/ledger/tally.ts';
 import { forEachRecord } from '../../storage/log.ts';
 import { splitLines } from '../../util/markdown.ts';
 import { isCountOrStatusLine, withTicket } from './plan.ts';
-import { draftTicket } from './ticket-desk.ts';
+import { composeTicket } from './ticket-desk.ts';
 
 /**
  * Replays the ledger to rebuild each ticket as it was filed. A line that matches none of them was written by a person.
  */
-export function isUntouchedPlan(plan: Buffer, ledgerFile: string, rule: TicketRule): boolean {
+export function isUntouchedPlan(plan: Buffer, ledgerFile: string, rule: TicketThreshold): boolean {
   const tally = new Tally(memoryTables(), rule);
   const ours = new Set(['']);
   forEachRecord(ledgerFile, (value) => {
-    const record = parseRecord(value);
+    const record = parseLedgerRecord(value);
     if (record?.type === 'ticket' && tally.painsOf(record.topic).some(({ status }) => status === 'open')) {
-      const filed = withTicket(Buffer.alloc(0), draftTicket(record.number, record.topic, tally));
+      const filed = withTicket(Buffer.alloc(0), composeTicket(record.number, record.topic, tally));
       for (const line of splitLines(filed.toString('utf8'))) ours.add(line);
     }
     if (record) tally.apply(record);

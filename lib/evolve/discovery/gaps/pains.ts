@@ -4,12 +4,12 @@ import { type Episode, problemOf } from '../../../pain/episode.ts';
 import { PAIN_KINDS } from '../../../pain/kinds/table.ts';
 import { costliestFirst, type Pain, remedyOf } from '../../../pain/ledger/tally.ts';
 import { lessonFor } from '../../../remedies/lessons/templates.ts';
-import type { Verifier } from '../../../remedies/lessons/verify.ts';
+import type { LessonVerifier } from '../../../remedies/lessons/verify.ts';
 import { plural } from '../../../util/text.ts';
 import { rubricOf } from '../../drafts/evidence.ts';
 import { type GapLead, MIN_SESSIONS } from './counting.ts';
 
-export function painLeads(pains: readonly Pain[], episodes: readonly Episode[], verify: Verifier): GapLead[] {
+export function painLeads(pains: readonly Pain[], episodes: readonly Episode[], verify: LessonVerifier): GapLead[] {
   const open = pains
     .filter(({ status, kind, subject }) => status === 'open' && !PAIN_KINDS[kind].isAboutOneMachine(subject))
     .sort(costliestFirst);
