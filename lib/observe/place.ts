@@ -34,9 +34,7 @@ export class Workdir {
     return this.#capture(inCheckout ?? absolute, PATH_LIMIT);
   }
 
-  /**
-   * Gives a command's stored form: redacted, and without the checkout's root, so that it is the same in every clone.
-   */
+  /** Gives a command's stored form: redacted, and without the checkout's root, so that all clones agree. */
   storedText(text: string, limit = 200): string {
     const short = text.slice(0, limit + 2 * LOOKAHEAD);
     const relative = this.root.length > 3 ? this.#withoutRoot(short) : short;

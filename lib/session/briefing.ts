@@ -3,13 +3,12 @@
 import type { Episode } from '../pain/episode.ts';
 import { PAIN_KINDS } from '../pain/kinds/table.ts';
 import { LESSON_SESSIONS, type Tally } from '../pain/ledger/tally.ts';
-import { bestEffort } from '../project/best-effort.ts';
+import { bestEffort } from '../project/faults.ts';
 import { briefText, chooseLessons } from '../remedies/lessons/brief.ts';
 import { type LessonEvidence, type LessonStatus, standingOf } from '../remedies/lessons/standing.ts';
 import { verifierFor } from '../remedies/lessons/verify.ts';
 import { emptySummary, storedSummary } from '../remedies/trials/summary.ts';
 import { isWithheld, trialLog } from '../remedies/trials/trial-log.ts';
-import { isoTime } from '../util/time.ts';
 import { type Offers, offeredLines } from './advisers/canary-offers.ts';
 import type { HookContext } from './hook-context.ts';
 
@@ -43,7 +42,7 @@ export function briefFrom(context: HookContext, chosen: readonly LessonStatus[],
   // Only a new session enters the trial. A continued one may itself have caused one of the lessons.
   if (isFirst && !input.continues) {
     const shown = onTrial.filter((id) => !withheld.includes(id));
-    const start = { type: 'start', session: input.session, at: isoTime(now), shown, withheld } as const;
+    const start = { type: 'start', session: input.session, at: now.toISOString(), shown, withheld } as const;
     bestEffort(context, () => trialLog(project).append([start]));
   }
   // A resumed session still has its brief.

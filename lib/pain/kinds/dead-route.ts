@@ -1,3 +1,4 @@
+// A rule recommended a path or a command, and following it failed.
 import type { ObservedSearch } from '../../observe/event.ts';
 import { foldTerm, mentions, termsOf } from '../../observe/terms.ts';
 import { isWithin } from '../../util/portable-path.ts';

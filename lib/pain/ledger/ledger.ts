@@ -1,13 +1,13 @@
 // Reads and appends to the pain ledger. An index caches the ledger's totals, and is rebuilt when it cannot be trusted.
 import { rmSync } from 'node:fs';
-import { bestEffortAsync } from '../../project/best-effort.ts';
-import { recordFault } from '../../project/faults.ts';
+import { bestEffortAsync, recordFault } from '../../project/faults.ts';
 import type { Project } from '../../project/project.ts';
 import { fileState, overwrite, readCache, statOf } from '../../storage/files.ts';
+import { pruneFolder } from '../../storage/folders.ts';
+import { forEachRecord } from '../../storage/lines.ts';
 import { withLock } from '../../storage/lock.ts';
-import { appendLines, forEachRecord } from '../../storage/log.ts';
+import { appendLines } from '../../storage/log.ts';
 import { holdsMark, type LogMark, markLog } from '../../storage/log-mark.ts';
-import { pruneFolder } from '../../storage/prune.ts';
 import type { Episode } from '../episode.ts';
 import { LEDGER_VERSION, type LedgerRecord, parseLedgerRecord } from './records.ts';
 import { DamagedShardError, Shards } from './shards.ts';

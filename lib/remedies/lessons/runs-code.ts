@@ -1,6 +1,5 @@
 // Detects, by pattern, a sentence that has the agent run unreviewed code: a pipe or a download used as a script.
-import { anyOf } from '../../util/patterns.ts';
-import { includesAny } from '../../util/text.ts';
+import { anyOf, includesAny } from '../../util/text.ts';
 
 const raw = String.raw;
 

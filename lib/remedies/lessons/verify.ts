@@ -1,9 +1,9 @@
 // Tests a lesson's checks against the checkout. It only reads files, and runs nothing.
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { foldTerm } from '../../observe/terms.ts';
 import type { LessonCheck } from '../../pain/kinds/definition.ts';
-import { homeFolder } from '../../project/paths.ts';
 import { readText, statOf } from '../../storage/files.ts';
 
 /** A larger file is not read, and passes a check on its content by existing. */
@@ -20,7 +20,7 @@ function failureOf(check: LessonCheck, root: string): string | undefined {
   if (check.is === 'not-installed')
     return isInstalled(check.program, root) ? `${check.program} is installed now` : undefined;
   const { path } = check;
-  const file = path.startsWith('~/') ? join(homeFolder(), path.slice(2)) : resolve(root, path);
+  const file = path.startsWith('~/') ? join(homedir(), path.slice(2)) : resolve(root, path);
   const isThere = existsSync(file);
   const content = (): string | undefined => {
     const stats = statOf(file);

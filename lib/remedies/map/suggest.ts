@@ -7,7 +7,7 @@ import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { historyFiles } from '../../pain/search-history.ts';
 import type { Project } from '../../project/project.ts';
 import { statOf } from '../../storage/files.ts';
-import { forEachRecord } from '../../storage/log.ts';
+import { forEachRecord } from '../../storage/lines.ts';
 import { fieldsOf, stringOf } from '../../util/json.ts';
 import { isAbsolute } from '../../util/portable-path.ts';
 import { compareText } from '../../util/text.ts';

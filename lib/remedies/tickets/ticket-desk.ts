@@ -10,11 +10,9 @@ import { recordFault } from '../../project/faults.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
 import { privateFile } from '../../project/private-files.ts';
 import type { Project } from '../../project/project.ts';
-import { rewriteUserFile } from '../../storage/files.ts';
-import { readMarkdown } from '../../storage/read-markdown.ts';
+import { readMarkdown, rewriteUserFile } from '../../storage/files.ts';
 import { errorCode, errorMessage, UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
-import { isoTime } from '../../util/time.ts';
 import {
   type NewTicket,
   nextTicketNumber,
@@ -78,7 +76,7 @@ export class TicketDesk {
       const { closedAt } = topic;
       if (closedAt && tally.painsOf(id).some(({ status, lastAt }) => status === 'open' && lastAt > closedAt)) {
         this.moveStatus(id, 'DONE', 'PENDING');
-        add({ type: 'closure', topic: id, closed: false, at: isoTime(this.#now) });
+        add({ type: 'closure', topic: id, closed: false, at: this.#now.toISOString() });
       }
     }
   }
@@ -86,7 +84,7 @@ export class TicketDesk {
   /** Marks a pending ticket done. The closure is recorded, so that the ticket reopens if its pain comes back. */
   close(topic: string): void {
     if (this.moveStatus(topic, 'PENDING', 'DONE'))
-      this.#transaction.add({ type: 'closure', topic, closed: true, at: isoTime(this.#now) });
+      this.#transaction.add({ type: 'closure', topic, closed: true, at: this.#now.toISOString() });
   }
 
   /** Changes the status of the topic's tickets. Returns whether any had the status `from`. */
@@ -115,7 +113,7 @@ export class TicketDesk {
       number = nextTicketNumber(plan);
       rewriteUserFile(privateFile(this.#project, PLAN_PATH), withTicket(plan, composeTicket(number, topic, tally)));
     }
-    add({ type: 'ticket', topic, number, session, at: isoTime(this.#now), capped });
+    add({ type: 'ticket', topic, number, session, at: this.#now.toISOString(), capped });
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { parseLedgerRecord } from '../../pain/ledger/records.ts';
 import { memoryTables, Tally, type TicketThreshold } from '../../pain/ledger/tally.ts';
-import { forEachRecord } from '../../storage/log.ts';
+import { forEachRecord } from '../../storage/lines.ts';
 import { splitLines } from '../../util/markdown.ts';
 import { isCountOrStatusLine, withTicket } from './plan.ts';
 import { composeTicket } from './ticket-desk.ts';
