@@ -5,25 +5,26 @@ import type { Event } from './event.ts';
 import { observe } from './observe.ts';
 import { isMap } from './stale-sections.ts';
 
-export interface Replayed {
+export interface ReplayedEvents {
   /** Each agent's events, in order. */
   agents: Event[][];
   damagedLines: number;
 }
 
 export interface ReplayOptions {
-  /** Turns away an event that an earlier session held first. */
+  /** Whether the activity is this session's own. A copied or resumed session repeats an earlier one's. */
   isOwn(activity: Activity): boolean;
   onBytes?(count: number): void;
-  /** Sees what each event was made from. */
+  /** Called with each event and the activity that it was made from. */
   onEvent?(activity: Activity, event: Event): void;
 }
 
+/** Reads a past session's transcripts into events. */
 export function replaySession(
   session: Pick<SessionFiles, 'id' | 'files'>,
   root: string,
   { isOwn, onBytes, onEvent }: ReplayOptions,
-): Replayed {
+): ReplayedEvents {
   const agents = new Map<string, Event[]>();
   const seen = new Set<string>();
   let damagedLines = 0;
@@ -36,10 +37,9 @@ export function replaySession(
         if (seen.has(activity.id)) return;
         seen.add(activity.id);
         if (!isOwn(activity)) return;
-        const events = agents.get(activity.agent) ?? [];
-        agents.set(activity.agent, events);
+        if (!agents.has(activity.agent)) agents.set(activity.agent, []);
         const event = observe(activity, root);
-        events.push(event);
+        agents.get(activity.agent)?.push(event);
         onEvent?.(activity, event);
       },
     });

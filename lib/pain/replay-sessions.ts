@@ -1,28 +1,25 @@
 import type { SessionFiles } from '../hosts/host.ts';
 import { checkoutRoots } from '../observe/checkout-roots.ts';
-import { type Replayed, type ReplayOptions, replaySession } from '../observe/replay.ts';
+import { type ReplayedEvents, type ReplayOptions, replaySession } from '../observe/replay.ts';
 import { detect } from './detect.ts';
 import type { Episode } from './episode.ts';
-import type { Route, Thresholds } from './window.ts';
+import type { DetectThresholds, Route } from './window.ts';
 
-export interface ReplayedSession extends Replayed {
+export interface ReplayedSession extends ReplayedEvents {
   session: SessionFiles;
   episodes: Episode[];
 }
 
-/** Sessions of one project, one at a time and in the order given, so that memory does not grow with their number. */
+/** Replays one project's sessions and detects their episodes. Yields one at a time, so that memory stays flat. */
 export function* replaySessions(
   sessions: readonly SessionFiles[],
-  thresholds: Thresholds,
+  thresholds: DetectThresholds,
   options: ReplayOptions & { routes?: readonly Route[] },
 ): Generator<ReplayedSession> {
   const roots = checkoutRoots(sessions.map(({ startFolder }) => startFolder));
   for (const session of sessions) {
     const replayed = replaySession(session, roots.get(session.startFolder) || '/', options);
-    yield {
-      ...replayed,
-      session,
-      episodes: replayed.agents.flatMap((events) => detect(events, thresholds, options.routes)),
-    };
+    const episodes = replayed.agents.flatMap((events) => detect(events, thresholds, options.routes));
+    yield { ...replayed, session, episodes };
   }
 }

@@ -1,5 +1,6 @@
-// L2: a section of the map, a rule and the pain's resolution, written together or not at all.
+// Heals a pain (level 2): writes a rule, any section of the map and the pain's resolution, together or not at all.
 
+import { PAIN_KINDS } from '../pain/kinds/table.ts';
 import { findById, findPain } from '../pain/ledger/find-pain.ts';
 import { Ledger, ledgerLine } from '../pain/ledger/ledger.ts';
 import type { Pain } from '../pain/ledger/tally.ts';
@@ -26,27 +27,36 @@ export interface HealRequest {
   level?: 'L2' | 'L3';
 }
 
-export interface Healing {
+interface Healing {
   pain: string;
   rule: { number: number; text: string };
   section: string | null;
   changes: FileChange[];
 }
 
-/** A pain, or a rule that came from a teammate or was written by hand, and so has none here. */
-export type Ailment = Pain | (Pick<Pain, 'id' | 'key' | 'topic'> & { kind: 'rule' });
+/** What can be healed: a pain, or a rule that has no pain in this ledger because a teammate or a person wrote it. */
+type HealTarget = Pain | (Pick<Pain, 'id' | 'key' | 'topic'> & { kind: 'rule' });
 
-export function findAilment(project: Project, pains: readonly Pain[], typed: string): Ailment {
+export function findAilment(project: Project, pains: readonly Pain[], typed: string): HealTarget {
   const id = findById(pains, typed) ? undefined : findById(readMethodology(project).rules, typed)?.id;
   return id ? { kind: 'rule', id, key: id, topic: id } : findPain(pains, typed);
 }
 
-/** The section that this healing rewrites, if it concerns the map. */
-export function sectionToHeal(pain: Ailment, { section }: HealRequest): string | undefined {
-  return section ?? (pain.kind === 'stale-read' ? pain.key : undefined);
+function keyOfType({ kind, key }: HealTarget, type: 'section' | 'rule'): string | undefined {
+  return kind !== 'rule' && PAIN_KINDS[kind].keyType === type ? key : undefined;
 }
 
-export async function planHealing(project: Project, pain: Ailment, request: HealRequest, now: Date): Promise<Healing> {
+/** The section that this healing rewrites, if it concerns the map. */
+export function sectionToHeal(pain: HealTarget, { section }: HealRequest): string | undefined {
+  return section ?? keyOfType(pain, 'section');
+}
+
+export async function planHealing(
+  project: Project,
+  pain: HealTarget,
+  request: HealRequest,
+  now: Date,
+): Promise<Healing> {
   if (readOutages(project).some((outage) => outage.pain === pain.id && !outage.isOver))
     throw new UserError('This channel is down on this machine, which no rule mends. Run `atlas diagnose`.');
   if (!request.rule?.trim()) {
@@ -56,8 +66,8 @@ export async function planHealing(project: Project, pain: Ailment, request: Heal
     );
   }
   const text = typedRule(request.rule);
-  // A dead route is healed by putting its rule right.
-  const id = pain.kind === 'dead-route' ? pain.key : pain.id;
+  // Healing a dead route rewrites the rule that led nowhere.
+  const id = keyOfType(pain, 'rule') ?? pain.id;
   const earlier = readMethodology(project).rules.findLast((rule) => rule.id === id);
   const title = sectionToHeal(pain, request);
   if (earlier && ruleSentence(earlier) === ruleSentence(text) && !title)
@@ -90,12 +100,12 @@ export async function planHealing(project: Project, pain: Ailment, request: Heal
 export async function heal(
   project: Project,
   config: Config,
-  pain: Ailment,
+  pain: HealTarget,
   request: HealRequest,
   now: Date,
 ): Promise<Healing> {
   const ledger = new Ledger(project, config.tickets);
-  // Planned under the locks, so that two healings at once get two rule numbers and neither loses the other's edit.
+  // The plan is made under the locks, so that two healings at once get two rule numbers and keep each other's edits.
   const healing = await ledger.locked(PATIENT_MS, () =>
     withLock(project.local('map'), PATIENT_MS, async () => {
       const planned = await planHealing(project, pain, request, now);

@@ -1,8 +1,9 @@
-// What the user says about pain directly: that the agent was wrong, or that we were.
+// Records what the user says directly: a correction of the agent, a dismissed pain or a retired lesson.
 import { randomUUID } from 'node:crypto';
 import { MAIN_AGENT } from '../hosts/activity.ts';
 import { CORRECTION_LIMIT } from '../observe/observe.ts';
-import { correctionEpisode, OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
+import { detect } from '../pain/detect.ts';
+import { type Episode, OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import type { Pain } from '../pain/ledger/tally.ts';
 import { headCommit } from '../project/checkout.ts';
@@ -28,10 +29,11 @@ export async function recordCorrection(
     agent: MAIN_AGENT,
     at: now.toISOString(),
   };
-  const episode = { ...correctionEpisode(origin, text), commit: headCommit(project.checkout) };
+  const [detected] = detect([{ type: 'prompt', ...origin, correction: text }], config.detect);
+  const episode = { ...(detected as Episode), commit: headCommit(project.checkout) };
   return new Ledger(project, config.tickets).transact(PATIENT_MS, (transaction) => {
     const { pains, topics } = transaction.tally.tables;
-    // The hook may have recognised these very words a moment ago.
+    // The prompt hook may have just recorded the same words as a correction.
     const known = transaction.tally.painsIn(episode.session).find((id) => {
       const pain = pains.get(id);
       return pain?.kind === 'correction' && pain.status === 'open' && pain.subject.name === text;
@@ -64,11 +66,11 @@ export function setDismissed(
       at: now.toISOString(),
       reason: reason && capture(reason, CORRECTION_LIMIT),
     });
-    // A shared ticket stands for as long as one of its pains does.
+    // A shared ticket is rejected only when none of its pains is open, and reopened when one is again.
     if (hadOpenPain === hasOpenPain()) return;
-    const desk = new TicketDesk(project, transaction, now);
-    if (dismissed) desk.moveStatus(pain.topic, 'PENDING', 'REJECTED');
-    else desk.moveStatus(pain.topic, 'REJECTED', 'PENDING');
+    const filer = new TicketDesk(project, transaction, now);
+    if (dismissed) filer.moveStatus(pain.topic, 'PENDING', 'REJECTED');
+    else filer.moveStatus(pain.topic, 'REJECTED', 'PENDING');
   });
 }
 

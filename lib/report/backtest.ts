@@ -4,17 +4,18 @@ import type { Episode } from '../pain/episode.ts';
 import { memoryTables, Tally } from '../pain/ledger/tally.ts';
 import type { ReplayedSession } from '../pain/replay-sessions.ts';
 import type { Config } from '../project/config/schema.ts';
-import { briefText, chooseLessons, linesOf } from '../remedies/lessons/brief.ts';
-import { contradictionsIn } from '../remedies/lessons/contradictions.ts';
+import { briefText, chooseLessons, groupByLine } from '../remedies/lessons/brief.ts';
+import type { LessonEvidence } from '../remedies/lessons/standing.ts';
+import { contradictionsIn } from '../remedies/lessons/templates.ts';
 import { addContradictions, emptySummary, lessonRecord } from '../remedies/trials/summary.ts';
 import { compareText } from '../util/text.ts';
 
 export interface BacktestReport {
-  /** Pains that an earlier session had had too, counted once per session. */
+  /** Pains that an earlier session had also met, counted once per session. */
   repeats: number;
   foreseen: number;
   share: number | null;
-  /** Sessions whose brief was not empty. The sizes and lines are of those. */
+  /** Sessions whose brief was not empty. The sizes and line counts below cover only these. */
   briefed: number;
   meanCharacters: number;
   maxCharacters: number;
@@ -25,19 +26,22 @@ export interface BacktestReport {
 }
 
 export class Backtest {
-  readonly #config: Config;
+  readonly #evidence: LessonEvidence;
+  readonly #maxCharacters: number;
   readonly #tally: Tally;
   readonly #trials = emptySummary();
   readonly #seen = new Set<string>();
   readonly #everBriefed = new Set<string>();
-  /** What earlier sessions went through. A session that overlaps them learns only of what came before its start. */
+  /** Episodes and contradictions not yet counted. A session learns only of those that came before its start. */
   #pending: { at: string; learn(): void }[] = [];
   readonly #totals = { repeats: 0, foreseen: 0, lines: 0, unusedLines: 0 };
   readonly #briefs: BacktestReport['briefs'] = [];
 
   constructor(config: Config) {
-    this.#config = config;
+    this.#maxCharacters = config.brief.maxCharacters;
     this.#tally = new Tally(memoryTables(), config.tickets);
+    // Lessons are not verified, since that day's checkout is gone. Only a later call can show that one no longer held.
+    this.#evidence = { tally: this.#tally, trials: this.#trials, rules: [], verify: () => undefined, config };
   }
 
   add({ session, agents, episodes }: ReplayedSession): void {
@@ -47,18 +51,10 @@ export class Backtest {
     for (const { learn } of this.#pending.filter(isPast).sort((a, b) => compareText(a.at, b.at))) learn();
     this.#pending = this.#pending.filter((entry) => !isPast(entry));
 
-    // The checkout of that day is gone, so only a later call can show that a lesson no longer held.
-    const evidence = {
-      tally: this.#tally,
-      trials: this.#trials,
-      rules: [],
-      verify: () => undefined,
-      config: this.#config,
-    };
-    const lessons = chooseLessons(evidence, this.#config.brief.maxCharacters).map(({ lesson }) => lesson);
+    const lessons = chooseLessons(this.#evidence, this.#maxCharacters).map(({ lesson }) => lesson);
     this.#briefs.push({ session: session.id, text: briefText(lessons) });
     const pains = new Set(episodes.map(({ pain }) => pain));
-    for (const line of linesOf(lessons)) {
+    for (const line of groupByLine(lessons)) {
       this.#totals.lines++;
       if (!line.some(({ id }) => pains.has(id))) this.#totals.unusedLines++;
     }
@@ -69,21 +65,17 @@ export class Backtest {
     }
 
     if (events.some(({ type }) => type === 'call')) this.#countSession(start, new Set(lessons.map(({ id }) => id)));
-    // An episode holds what then worked, which nobody knew until that call was made.
+    // An episode counts as known only from its last call, since it includes the fix that was found then.
     const times = new Map(events.map(({ id, at }) => [id, at]));
     const knownAt = ({ at, calls, fix }: Episode): string =>
       [...calls, ...(fix ? [fix.call] : [])]
         .map((id) => times.get(id) ?? at)
         .sort(compareText)
         .at(-1) ?? at;
-    const learnEpisode = (episode: Episode) => () => this.#tally.apply({ type: 'episode', ...episode });
-    this.#pending.push(
-      ...episodes.map((episode) => ({ at: knownAt(episode), learn: learnEpisode(episode) })),
-      ...Object.entries(contradictionsIn(events, this.#tally)).map(([id, at]) => ({
-        at,
-        learn: () => addContradictions(this.#trials, { [id]: at }, this.#tally),
-      })),
-    );
+    for (const episode of episodes)
+      this.#pending.push({ at: knownAt(episode), learn: () => this.#tally.apply({ type: 'episode', ...episode }) });
+    for (const [id, at] of Object.entries(contradictionsIn(events, this.#tally)))
+      this.#pending.push({ at, learn: () => addContradictions(this.#trials, { [id]: at }, this.#tally) });
   }
 
   /** As in a live project, a lesson that has dropped out of the brief retires if its pain then stays away. */

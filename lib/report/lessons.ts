@@ -4,8 +4,8 @@ import { LESSON_SESSIONS, type Pain, type Tally } from '../pain/ledger/tally.ts'
 import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
 import { chooseLessons } from '../remedies/lessons/brief.ts';
-import { sentenceOf } from '../remedies/lessons/lesson.ts';
-import { type Evidence, type Retirement, standingOf } from '../remedies/lessons/standing.ts';
+import { type LessonEvidence, type Retirement, standingOf } from '../remedies/lessons/standing.ts';
+import { lessonSentence } from '../remedies/lessons/templates.ts';
 import { verifierFor } from '../remedies/lessons/verify.ts';
 import { readMethodology } from '../remedies/rules/rule-index.ts';
 import { type Arms, summarise } from '../remedies/trials/summary.ts';
@@ -29,15 +29,15 @@ export interface TrialReport {
 export interface LessonReport {
   id: string;
   text: string;
-  /** Its number, if it is a rule. */
+  /** The rule's number, if the lesson is a rule. */
   rule: number | null;
-  /** `waiting` stands, but is not worth its place in the brief. */
+  /** A `waiting` lesson still holds, but is not worth a place in the brief. */
   state: 'active' | 'waiting' | 'retired';
   retirement: Retirement | null;
   confidence: number;
   confirmations: number;
   contradictions: number;
-  /** In tokens, for one session. */
+  /** The tokens that showing the lesson is expected to save in one session. */
   expectedSaving: number;
   trial: TrialReport;
 }
@@ -72,7 +72,7 @@ export function reportLessons(
   const records = trialLog(project).read();
   const trials = summarise(records, tally);
   const { rules } = readMethodology(project);
-  const evidence: Evidence = { tally, trials, rules, config, verify: verifierFor(project.checkout.root) };
+  const evidence: LessonEvidence = { tally, trials, rules, config, verify: verifierFor(project.checkout.root) };
   const chosen = new Set(chooseLessons(evidence, config.brief.maxCharacters).map(({ lesson }) => lesson.id));
   const ids = new Set([...rules, ...pains.filter(({ sessions }) => sessions >= LESSON_SESSIONS)].map(({ id }) => id));
   const lessons = [...ids]
@@ -80,7 +80,7 @@ export function reportLessons(
     .map(
       ({ lesson, rule, retirement, confidence, confirmations, contradictions, expectedSaving }): LessonReport => ({
         id: lesson.id,
-        text: sentenceOf([lesson]),
+        text: lessonSentence([lesson]),
         rule: rule?.number ?? null,
         state: retirement ? 'retired' : chosen.has(lesson.id) ? 'active' : 'waiting',
         retirement: retirement ?? null,

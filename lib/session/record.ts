@@ -1,15 +1,15 @@
-// Records one live event: in the session's log, the search history, the map's tags, the ledger and the canaries' scorecard.
+// Records one live event in the session's log, the search history, the map's tags, the ledger and the canaries' scores.
 
 import type { Activity } from '../hosts/activity.ts';
 import type { Event } from '../observe/event.ts';
 import { observe } from '../observe/observe.ts';
 import { storedEvent } from '../observe/stored-event.ts';
-import { couldInvolve, detect } from '../pain/detect.ts';
+import { detect } from '../pain/detect.ts';
 import type { Episode } from '../pain/episode.ts';
 import { recordLive } from '../pain/ledger/reconcile.ts';
 import { appendHistory, historyLines } from '../pain/search-history.ts';
 import { headCommit } from '../project/checkout.ts';
-import type { Standing } from '../remedies/lessons/standing.ts';
+import type { LessonStatus } from '../remedies/lessons/standing.ts';
 import { TicketDesk } from '../remedies/tickets/ticket-desk.ts';
 import { toPortable } from '../util/portable-path.ts';
 import { watchCanaries } from './advisers/canary-watch.ts';
@@ -27,12 +27,12 @@ export interface Recorded {
   /** The episodes that this event is part of, except those of a dismissed pain. */
   episodes: readonly Episode[];
   /** The lessons that say how to fix those episodes. */
-  fixes: readonly Standing[];
+  fixes: readonly LessonStatus[];
   /** Sentences on a stale section that was read, or a tag that made git refuse. */
   mapWarnings: readonly (string | undefined)[];
 }
 
-/** Undefined if another hook has recorded the event already. */
+/** Records the activity's event and detects its episodes. Undefined if another hook has recorded the event already. */
 export async function recordActivity(context: HookContext, activity: Activity): Promise<Recorded | undefined> {
   const { project, claims, now } = context;
   const event = observe(activity, toPortable(project.checkout.root));
@@ -56,9 +56,7 @@ export async function recordActivity(context: HookContext, activity: Activity): 
 function logEvent(context: HookContext, event: Event): Event[] {
   const { project, config, log } = context;
   const lookBack = 2 * config.detect.window;
-  // How much of a command is stored depends on the calls before it, so only a command needs the log read first.
-  const hasCommands = event.type === 'call' && event.ran;
-  const stored = hasCommands ? storedEvent(event, log.eventsAround(event, lookBack).slice(-lookBack)) : event;
+  const stored = storedEvent(event, log.eventsAround(event, lookBack).slice(-lookBack));
   if (log.append(stored)) context.fault('torn-line', 'an event log ended in half a line');
   const recent = log.eventsAround(event, lookBack);
   if (appendHistory(project, historyLines(recent, event, config.detect.window), config.history.rotateKb))
@@ -72,13 +70,12 @@ async function episodesInvolving(context: HookContext, event: Event, recent: rea
     detect(events, config.detect, context.rules().routes).filter(
       ({ calls, fix }) => calls.includes(event.id) || fix?.call === event.id,
     );
-  const episodes = couldInvolve(event, recent, config.detect) ? involving(recent) : [];
+  const episodes = involving(recent);
   if (!input.transcript || episodes.every(({ calls }) => calls.length === 1)) return episodes;
   // What looks like retrying may have been one parallel batch, which only the transcript can tell.
   const calls = recent.filter(({ type }) => type === 'call');
   const batches = await host.recentBatches(input.transcript, event.agent, calls, now);
-  const hasBatch = new Set(batches.values()).size < batches.size;
-  return hasBatch ? involving(recent.map((each) => ({ ...each, batch: batches.get(each.id) }))) : episodes;
+  return involving(recent.map((each) => ({ ...each, batch: batches.get(each.id) })));
 }
 
 /** Adds the episodes to the ledger, and files a ticket if one is due. */

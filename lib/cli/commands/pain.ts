@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { currentSession } from '../../hosts/claude-code/environment.ts';
-import { problemOf, quoted } from '../../pain/describe.ts';
+import { quoted } from '../../pain/describe.ts';
+import { problemOf } from '../../pain/episode.ts';
+import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { findPain } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
@@ -55,7 +57,7 @@ export function addPainCommands(program: Command): void {
 async function runWhy(id: string, options: JsonOption): Promise<void> {
   const { project, config } = await anyProject();
   const ledger = await new Ledger(project, config.tickets).readAll((pain) => pain.startsWith(id.trim().toLowerCase()));
-  // The id is then one from a scan, and `scan --import` would be refused.
+  // In a project that is not set up, the id must come from a scan. The usual advice, `scan --import`, would be refused.
   if (ledger.pains.length === 0 && !project.takesPart())
     throw new UserError(
       'Nothing is recorded here, since a scan keeps nothing. Run `atlas init`, which offers to import past sessions.',
@@ -76,7 +78,7 @@ async function runWhy(id: string, options: JsonOption): Promise<void> {
         `${shortTime(at)}, session ${oneLine(session).slice(0, 8)}${commit ? `, commit ${commit.slice(0, 8)}` : ''}`,
       ),
       ...evidence.map((line) => `  ${quoted(line, 300)}`),
-      fix && pain.kind !== 'dead-path' ? `  then ${quoted(fix.text, 200)}` : undefined,
+      fix && !PAIN_KINDS[pain.kind].hasPlaceholderFixes ? `  then ${quoted(fix.text, 200)}` : undefined,
     );
   }
   if (episodes.length > EPISODES_SHOWN)

@@ -1,7 +1,7 @@
 // Finds the path that a read, a search or a `cd` complained about.
 import { wordSet } from '../../util/text.ts';
 import type { DeadPath } from '../event.ts';
-import type { Place } from '../place.ts';
+import type { Workdir } from '../place.ts';
 import { FDS, FINDS, filesShownBy, GREPS, LISTERS } from './programs.ts';
 import type { Pipeline, Step } from './script.ts';
 
@@ -18,10 +18,10 @@ const OTHER_READERS = wordSet('cd pushd stat du diff file');
 export function missingPathIn(
   complaints: readonly string[],
   pipelines: readonly Pipeline[],
-  placeOf: (pipeline: Pipeline) => Place | undefined,
+  workdirOf: (pipeline: Pipeline) => Workdir | undefined,
 ): DeadPath | undefined {
   for (const line of complaints) {
-    const match = MISSING.reduce<RegExpExecArray | null>((found, pattern) => found ?? pattern.exec(line), null);
+    const match = MISSING.map((pattern) => pattern.exec(line)).find(Boolean);
     const typed = match?.[1] ?? match?.[2];
     if (!typed) continue;
     // The complaint must be about this command's own argument, and not a line of some file or log.
@@ -31,7 +31,7 @@ export function missingPathIn(
     );
     const { pipeline, step } = candidates.find(({ step }) => looksAtFiles(step)) ?? candidates[0] ?? {};
     if (!pipeline || !step || isProbe(step, pipeline)) continue;
-    const dead = placeOf(pipeline)?.deadPath(typed, step.program === 'cd' || step.program === 'pushd');
+    const dead = workdirOf(pipeline)?.deadPath(typed, step.program === 'cd' || step.program === 'pushd');
     // Other programs miss files for reasons of their own, but being in the wrong folder is the same mistake for all.
     if (dead && (looksAtFiles(step) || dead.cause === 'wrong-folder')) return dead;
   }
@@ -49,7 +49,7 @@ function isSamePath(arg: string, reported: string): boolean {
   return !arg.startsWith('-') && (arg === reported || (arg.startsWith('~/') && reported.endsWith(arg.slice(1))));
 }
 
-/** The agent allowed for the path not being there: it was asking whether it is. */
+/** Whether the command allows for the path being missing, so that the agent was only asking whether it exists. */
 function isProbe(step: Step, pipeline: Pipeline): boolean {
   if (pipeline.guarded && step.program !== 'cd') return true;
   if (step.hidesErrors) return !GREPS.has(step.program);

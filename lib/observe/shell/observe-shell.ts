@@ -3,75 +3,74 @@ import { shortHash } from '../../util/hash.ts';
 import { isAbsolute, toPortable } from '../../util/portable-path.ts';
 import { secretsIn } from '../../util/redact.ts';
 import { replaceSpans } from '../../util/spans.ts';
-import { includesAny, withoutEscapes, wordSet } from '../../util/text.ts';
-import { mayBeEvidence, type Search, type Signals } from '../event.ts';
-import { keyHash } from '../key-hash.ts';
-import { findingsIn } from '../linters.ts';
-import { Place } from '../place.ts';
+import { withoutEscapes, wordSet } from '../../util/text.ts';
+import { type CallSignals, keyHash, mayBeEvidence, type ObservedSearch } from '../event.ts';
+import { linterViolationsIn } from '../linters.ts';
+import { Workdir } from '../place.ts';
 import { toSearch } from '../search.ts';
 import { mentionsMap, staleTitlesIn } from '../stale-sections.ts';
 import { removedTerms } from '../terms.ts';
 import { readablePart } from './limits.ts';
 import { missingPathIn } from './missing-paths.ts';
 import { certainlyEdits, filesShownBy, LISTERS, onlyInspects, operandsOf, pathsMadeBy } from './programs.ts';
-import { refusalIn } from './refusals.ts';
-import { type Pipeline, parseScript, type Script, type Step } from './script.ts';
+import { commandRefusalIn } from './refusals.ts';
+import { type Pipeline, parseScript, type ShellScript, type Step } from './script.ts';
 import { attributeOutput } from './search-outcomes.ts';
 import { type ShellSearch, searchIn } from './searches.ts';
 
 const COMPLAINT_HINT =
-  /not (?:found|recogni|defined|expected|exist|an? |contain)|[nN]o (?:such|matches|module|rule|task)|[uU]n(?:known|recogni|expected|supported)|[iI](?:nvalid|llegal)|Missing script|[cC](?:an't|annot|ould not|ouldn't) (?:find|open|cd)|bad option|did not match/g;
+  /not (?:found|recogni|defined|expected|exist|an? |contain)|[nN]o (?:such|matches|module|rule|task)|[uU]n(?:known|recogni|expected|supported)|[iI](?:nvalid|llegal)|Missing script|[cC](?:an't|annot|ould not|ouldn't) (?:find|open|cd)|bad option|did not match/;
+/** A line of a diff, a numbered match or a comment. Words of an error in it are somebody's source code. */
+const SOURCE_LINE = /^(?:[+-][\s\w]|(?:[^\s:]*\.\w+[:-])?\d+[:-]|\/\/|>)/;
 const MAX_COMPLAINTS = 20;
 const MAX_OUTPUT_CHARACTERS = 200_000;
 const MAX_LISTED = 8;
-const PLUMBING = wordSet('cd echo printf pwd head tail true export');
+const TRIVIAL_PROGRAMS = wordSet('cd echo printf pwd head tail true export');
 const FAILED_CD = /\bcd(?::\d+)?: /;
 /** Commands that fail until something elsewhere is ready. */
 const WAITS = /\b(?:sleep|until|watch|pr checks|run view)\b/;
 
-export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place): Signals {
+/** Reads the signals out of a shell command and its output. */
+export function observeShell(typed: string, call: ToolCall, { root, cwd }: Workdir): CallSignals {
   const command = readablePart(typed);
-  const reported = new Place(root, cwd, secretsIn(command));
+  const reported = new Workdir(root, cwd, secretsIn(command));
   const { status, text, exitCode } = call.result;
   const result: Result = { status, text: withoutEscapes(text.slice(0, MAX_OUTPUT_CHARACTERS)), exitCode };
   const script = parseScript(command);
   const { pipelines } = script;
   const complaints = complaintsIn(result.text);
-  const movedAsTold = !complaints.some((line) => line.includes('cd') && FAILED_CD.test(line));
+  const movedAsTold = !complaints.some((line) => FAILED_CD.test(line));
   const stayedMoved = movedAsTold && result.status === 'ok' && result.exitCode === undefined;
   const start = call.cwdIsAfter && stayedMoved ? beforeMoving(reported, script) : reported;
-  const placeOf = ({ folder }: Pipeline): Place | undefined =>
+  const workdirOf = ({ folder }: Pipeline): Workdir | undefined =>
     folder === undefined ? undefined : start.movedTo(folder);
   const pathsOf = (pick: (step: Step) => string[]): string[] | undefined => {
     const paths = pipelines.flatMap((pipeline) => {
-      const plain = pipeline.steps.flatMap(pick).filter((path) => !includesAny(path, ['$', '*', '`']));
-      const place = plain.length > 0 ? placeOf(pipeline) : undefined;
-      if (!place) return [];
-      const lasting = plain.filter((path) => !place.isTransient(path));
-      return lasting.slice(0, MAX_LISTED).map((path) => place.locate(path));
+      const workdir = workdirOf(pipeline);
+      if (!workdir) return [];
+      const lasting = pipeline.steps.flatMap(pick).filter((path) => !/[$*`]/.test(path) && !workdir.isTransient(path));
+      return lasting.slice(0, MAX_LISTED).map((path) => workdir.storedPath(path));
     });
     return paths.length > 0 ? paths.slice(0, MAX_LISTED) : undefined;
   };
 
   const steps = pipelines.flatMap((pipeline) => pipeline.steps);
   const inspectsOnly = steps.every(onlyInspects);
-  const signals: Signals = {
+  const signals: CallSignals = {
     created: pathsOf(pathsMadeBy),
-    searches: searchesOf(command, pipelines, result, (pipeline) => placeOf(pipeline) ?? start),
+    searches: searchesOf(command, pipelines, result, (pipeline) => workdirOf(pipeline) ?? start),
   };
   const edits = steps.filter(certainlyEdits);
   if (result.status !== 'failed' && (edits.length > 0 || signals.created)) signals.effect = 'edit';
   else if (!inspectsOnly || signals.created) signals.effect = 'possible';
-  if (edits.length > 0) signals.removed = removedTerms(edits.map(substitutedText).join(' '), '');
+  signals.removed = removedTerms(edits.map(substitutedText).join(' '), '');
 
-  if (complaints.length > 0) {
-    signals.refusal = refusalIn(complaints, pipelines, start);
-    signals.deadPath = signals.refusal ? undefined : missingPathIn(complaints, pipelines, placeOf);
-    const missing = signals.refusal?.cause === 'program' && channelOf(signals.refusal.token);
-    for (const search of signals.searches ?? []) if (search.channel === missing) search.outcome = 'crash';
-  }
-  // A saved report that is only being looked at again is no new failure.
-  if (!inspectsOnly) signals.findings = findingsIn(result.text);
+  signals.refusal = commandRefusalIn(complaints, pipelines, start);
+  signals.deadPath = signals.refusal ? undefined : missingPathIn(complaints, pipelines, workdirOf);
+  const missing = signals.refusal?.cause === 'program' && channelOf(signals.refusal.token);
+  for (const search of signals.searches ?? []) if (search.channel === missing) search.outcome = 'crash';
+  // Linter output is not looked for where the command only shows files, since a saved report is no new failure.
+  if (!inspectsOnly) signals.findings = linterViolationsIn(result.text);
   if (mentionsMap(command)) signals.staleSections = staleTitlesIn(result.text);
   if (result.status === 'failed' && !WAITS.test(command)) {
     signals.failure = shortHash(
@@ -81,9 +80,9 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
   // A linter that names a rule has failed, but it did run.
   if ((result.status === 'ok' || signals.findings) && !signals.refusal && !signals.deadPath) {
     signals.ran = steps
-      .filter(({ program }) => program && !PLUMBING.has(program))
+      .filter(({ program }) => program && !TRIVIAL_PROGRAMS.has(program))
       .slice(0, MAX_LISTED)
-      .map(({ source }) => start.describe(source));
+      .map(({ source }) => start.storedText(source));
     if (!complaints.some((line) => /no such file|no matches found/i.test(line))) {
       signals.opened = pathsOf((step) => (step.hidesErrors && result.text === '' ? [] : filesShownBy(step)));
       signals.visited = pathsOf((step) =>
@@ -92,10 +91,10 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Place
     }
   }
   if (stayedMoved && script.finalFolder && script.finalFolder !== '.')
-    signals.entered = start.locate(script.finalFolder);
+    signals.entered = start.storedPath(script.finalFolder);
   if (mayBeEvidence(signals)) {
-    signals.summary = start.describe(replaceSpans(command, script.values, '…'));
-    if (signals.failure && script.values.length > 0) signals.stuckId = keyHash('stuck', start.describe(command));
+    signals.summary = start.storedText(replaceSpans(command, script.values, '…'));
+    if (signals.failure && script.values.length > 0) signals.stuckId = keyHash('stuck', start.storedText(command));
   }
   return signals;
 }
@@ -105,36 +104,24 @@ function substitutedText({ args }: Step): string {
   return /(?:^| )s([/|#])(.*?)\1/.exec(args.join(' ').slice(0, 500))?.[2]?.replaceAll('\\b', '') ?? '';
 }
 
-/** The lines that might be an error about the command itself. */
+/** The lines of output that might be an error about the command itself. */
 function complaintsIn(output: string): string[] {
-  const lines: string[] = [];
-  COMPLAINT_HINT.lastIndex = 0;
-  while (lines.length < MAX_COMPLAINTS) {
-    const at = COMPLAINT_HINT.exec(output)?.index;
-    if (at === undefined) break;
-    const next = output.indexOf('\n', at);
-    const end = next === -1 ? output.length : next;
-    const start = output.lastIndexOf('\n', at) + 1;
-    // A diff or a numbered match that happens to hold such words is somebody's source code.
-    const line = end - start <= 500 ? output.slice(start, end).trim() : '';
-    if (line && !/^(?:[+-][\s\w]|(?:[^\s:]*\.\w+[:-])?\d+[:-]|\/\/|>)/.test(line)) lines.push(line);
-    COMPLAINT_HINT.lastIndex = end;
-  }
-  return lines;
+  return output
+    .split('\n')
+    .filter((line) => line.length <= 500 && COMPLAINT_HINT.test(line) && !SOURCE_LINE.test(line.trim()))
+    .slice(0, MAX_COMPLAINTS)
+    .map((line) => line.trim());
 }
 
 /** Undoes a command's own `cd`, for a hook that only learns where the command ended. */
-function beforeMoving(end: Place, { finalFolder }: Script): Place {
+function beforeMoving(end: Workdir, { finalFolder }: ShellScript): Workdir {
   if (finalFolder === undefined || isAbsolute(finalFolder)) return end;
   const moves = toPortable(finalFolder).split('/');
   const ups = moves.filter((move) => move === '..').length;
-  const downs = moves
-    .slice(ups)
-    .map((move) => `/${move}`)
-    .join('');
+  const downs = ['', ...moves.slice(ups)].join('/');
   if (!end.cwd.endsWith(downs)) return end;
-  // The names of the folders that were left are lost, but stand-ins make later paths come out right.
-  return new Place(end.root, end.cwd.slice(0, end.cwd.length - downs.length) + '/…'.repeat(ups), end.secrets);
+  // The names of the folders that `..` left are lost. `…` stands in for each, so that later paths resolve correctly.
+  return new Workdir(end.root, end.cwd.slice(0, end.cwd.length - downs.length) + '/…'.repeat(ups), end.secrets);
 }
 
 function channelOf(program: string): string {
@@ -145,8 +132,8 @@ function searchesOf(
   command: string,
   pipelines: readonly Pipeline[],
   result: Result,
-  placeOf: (pipeline: Pipeline) => Place,
-): Search[] | undefined {
+  workdirOf: (pipeline: Pipeline) => Workdir,
+): ObservedSearch[] | undefined {
   const found = new Map<Pipeline, ShellSearch>();
   for (const pipeline of pipelines) {
     const search = searchIn(pipeline);
@@ -154,13 +141,14 @@ function searchesOf(
   }
   if (found.size === 0) return undefined;
   const attributed = attributeOutput(pipelines, found, result);
-  const loops = includesAny(command, ['until', 'while']) && /^\s*(?:until|while)\b/.test(command);
+  const loops = /^\s*(?:until|while)\b/.test(command);
   const waits = loops || pipelines.some(({ steps }) => steps[0]?.program === 'sleep');
   return [...found].slice(0, MAX_LISTED).map(([pipeline, { program, patterns, paths, narrowing }]) => {
     const { outcome = 'unknown', lines = [] } = attributed.get(pipeline) ?? {};
+    const query = patterns.join('|') || '*';
     return toSearch(
-      { channel: channelOf(program), query: patterns.join('|') || '*', paths, narrowing, outcome, lines, waits },
-      placeOf(pipeline),
+      { channel: channelOf(program), query, paths, narrowing, outcome, lines, waits },
+      workdirOf(pipeline),
     );
   });
 }

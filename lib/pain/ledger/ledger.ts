@@ -1,4 +1,4 @@
-// The ledger is the record. The index beside it holds its totals, and is rebuilt whenever it cannot be trusted.
+// Reads and appends to the pain ledger. An index caches the ledger's totals, and is rebuilt when it cannot be trusted.
 import { rmSync } from 'node:fs';
 import { bestEffortAsync, recordFault } from '../../project/faults.ts';
 import type { Project } from '../../project/project.ts';
@@ -9,9 +9,9 @@ import { withLock } from '../../storage/lock.ts';
 import { appendLines } from '../../storage/log.ts';
 import { holdsMark, type LogMark, markLog } from '../../storage/log-mark.ts';
 import type { Episode } from '../episode.ts';
-import { LEDGER_VERSION, type LedgerRecord } from './records.ts';
-import { DamagedShard, Shards } from './shards.ts';
-import { memoryTables, type Table, Tally, type TicketRule } from './tally.ts';
+import { LEDGER_VERSION, type LedgerRecord, parseLedgerRecord } from './records.ts';
+import { DamagedShardError, Shards } from './shards.ts';
+import { memoryTables, type Pain, Tally, type TicketThreshold, type Topic } from './tally.ts';
 
 /** Raise this when the tables' shapes or meanings change. */
 const INDEX_VERSION = 4;
@@ -19,13 +19,14 @@ const INDEX_VERSION = 4;
 const MAX_INDEXES = 8;
 
 interface IndexStamp extends LogMark {
+  /** The index's version and the ledger's inode. */
   basis: string;
   /** The ledger's size and file state when the stamp was written. */
   size: number;
   state: string;
 }
 
-export interface Transaction {
+export interface LedgerTransaction {
   tally: Tally;
   /** Topics whose totals this transaction changed. */
   touched: Set<string>;
@@ -39,15 +40,15 @@ export function ledgerLine(record: LedgerRecord): string {
 export class Ledger {
   readonly file: string;
   readonly #project: Project;
-  readonly #rule: TicketRule;
+  readonly #rule: TicketThreshold;
 
-  constructor(project: Project, rule: TicketRule) {
+  constructor(project: Project, rule: TicketThreshold) {
     this.file = project.local('pain_ledger.jsonl');
     this.#project = project;
     this.#rule = rule;
   }
 
-  /** Looks at the totals without the lock. Gives undefined when the index is behind or damaged. */
+  /** Reads the totals without the lock. Gives undefined when the index is behind or damaged. */
   peek<T>(look: (tally: Tally) => T): T | undefined {
     const size = this.#size();
     if (size === 0) return look(new Tally(memoryTables(), this.#rule));
@@ -55,12 +56,12 @@ export class Ledger {
     try {
       return look(this.#tallyOn(new Shards(this.#index())));
     } catch (error) {
-      if (error instanceof DamagedShard) return undefined;
+      if (error instanceof DamagedShardError) return undefined;
       throw error;
     }
   }
 
-  /** Looks at the totals, taking the lock only if the index has to catch up. If it cannot, reads the whole ledger. */
+  /** Reads the totals, taking the lock only if the index has to catch up. If that fails, reads the whole ledger. */
   async look<T extends object>(waitMs: number, look: (tally: Tally) => T): Promise<T> {
     const indexed = await bestEffortAsync(
       { project: this.#project, now: new Date() },
@@ -73,23 +74,26 @@ export class Ledger {
     return withLock(this.#project.local('ledger'), waitMs, work);
   }
 
-  /** Runs under the ledger's lock, with current totals. The plan is only ever written in here too. */
-  transact<T>(waitMs: number, work: (transaction: Transaction) => T): Promise<T> {
-    return withLock(this.#project.local('ledger'), waitMs, () =>
-      this.#run(work, this.#indexedBytes()).catch((error) => {
-        if (error instanceof DamagedShard) return this.#run(work, undefined);
+  /** Runs `work` under the ledger's lock, with current totals, then appends the records that it added. */
+  transact<T>(waitMs: number, work: (transaction: LedgerTransaction) => T): Promise<T> {
+    return this.locked(waitMs, async () => {
+      try {
+        return this.#run(work, this.#indexedBytes());
+      } catch (error) {
+        if (error instanceof DamagedShardError) return this.#run(work, undefined);
         throw error;
-      }),
-    );
+      }
+    });
   }
 
-  /** Reads the whole ledger and writes nothing. For commands. */
+  /** Reads the whole ledger and writes nothing. This is for commands, since it is too slow for a hook. */
   async readAll(keepEpisodesOf: (pain: string) => boolean = () => false) {
     const tables = memoryTables();
     const tally = new Tally(tables, this.#rule);
     const episodes = new Map<string, Episode>();
     let unreadable = 0;
-    await this.#read(0, (record) => {
+    forEachRecord(this.file, (value) => {
+      const record = parseLedgerRecord(value);
       if (!record) return void unreadable++;
       tally.apply(record);
       if (record.type === 'episode' && keepEpisodesOf(record.pain)) episodes.set(record.id, record);
@@ -100,21 +104,18 @@ export class Ledger {
     return { tally, pains, sessions: tables.sessions, episodes: [...episodes.values()], unreadable };
   }
 
-  /** Returns the offset that it reached. */
-  async #read(from: number, visit: (record: LedgerRecord | undefined) => void): Promise<number> {
-    if (this.#size() === from) return from;
-    const { parseRecord } = await import('./record-schema.ts');
-    return forEachRecord(this.file, (value) => visit(parseRecord(value)), from);
-  }
-
-  async #run<T>(work: (transaction: Transaction) => T, indexed: number | undefined): Promise<T> {
+  #run<T>(work: (transaction: LedgerTransaction) => T, indexed: number | undefined): T {
     if (indexed === undefined) {
       rmSync(this.#index(), { recursive: true, force: true });
       pruneFolder(this.#project.local('cache', 'index'), { newest: MAX_INDEXES - 1 });
     }
     const shards = new Shards(this.#index());
     const tally = this.#tallyOn(shards);
-    let bytes = await this.#read(indexed ?? 0, (record) => record && tally.apply(record));
+    const catchUp = (value: unknown): void => {
+      const record = parseLedgerRecord(value);
+      if (record) tally.apply(record);
+    };
+    let bytes = forEachRecord(this.file, catchUp, indexed ?? 0);
 
     const added: LedgerRecord[] = [];
     const touched = new Set<string>();
@@ -130,7 +131,7 @@ export class Ledger {
       bytes = appended.size;
     }
     if (bytes !== indexed) {
-      // With a blank stamp, a kill during these writes leads to a rebuild.
+      // The stamp is blanked first, so that the index is rebuilt if we are killed during these writes.
       overwrite(this.#index('stamp.json'), '{}');
       shards.save();
       const ledger = { size: this.#size(), state: fileState(this.file), ...markLog(this.file, bytes) };
@@ -151,7 +152,7 @@ export class Ledger {
     return `${INDEX_VERSION} ${statOf(this.file)?.ino}`;
   }
 
-  /** Undefined unless the ledger is the one that was indexed: untouched since, or appended to. */
+  /** How many of the ledger's bytes the index covers. Undefined if the ledger has changed other than by appending. */
   #indexedBytes(): number | undefined {
     const stamp = readCache<IndexStamp>(this.#index('stamp.json'));
     if (stamp?.basis !== this.#basis()) return undefined;
@@ -161,9 +162,9 @@ export class Ledger {
   }
 
   #tallyOn(shards: Shards): Tally {
-    const table = <T>(name: string): Table<T> => shards.table<T>(name);
+    const [pains, topics] = [shards.table<Pain>('pain'), shards.table<Topic>('topic')];
     return new Tally(
-      { pains: table('pain'), topics: table('topic'), sessions: table('session'), rankings: table('ranking') },
+      { pains, topics, sessions: shards.table('session'), rankings: shards.table('ranking') },
       this.#rule,
     );
   }

@@ -1,83 +1,84 @@
-// Running totals over ledger records. A scan keeps them in memory and hooks keep them on disk; the arithmetic is the same.
+// Running totals over ledger records. A scan keeps the tables in memory, and hooks keep them on disk.
 import type { Config } from '../../project/config/schema.ts';
 import { shortHash } from '../../util/hash.ts';
 import { DAY_MS } from '../../util/time.ts';
-import { type Episode, type Level, type PainKind, type Subject, slotOf } from '../episode.ts';
+import { quoted } from '../describe.ts';
+import { type Episode, sharedCallKey } from '../episode.ts';
+import type { PainFacts, PainLevel } from '../kinds/definition.ts';
+import { PAIN_KINDS, type PainKind } from '../kinds/table.ts';
 import type { LedgerRecord, PainStatus } from './records.ts';
 
-export type TicketRule = Pick<Config['tickets'], 'episodes' | 'sessions'>;
+export type TicketThreshold = Pick<Config['tickets'], 'episodes' | 'sessions'>;
 
-export interface Totals {
+export interface EpisodeTotals {
   count: number;
   sessions: number;
   wasted: number;
 }
 
-export interface Pain extends Totals {
+export interface Pain extends EpisodeTotals, PainFacts {
   id: string;
   kind: PainKind;
   key: string;
   topic: string;
-  subject: Subject;
   status: PainStatus;
   statusAt?: string;
-  /** `sessions` as it stood when the pain was last resolved. */
+  /** How many sessions had met the pain when it was last resolved. */
   sessionsWhenResolved?: number;
-  /** Digests of the rules that it was healed with here. */
+  /** Digests of the rules that healed the pain in this clone. */
   healedWith?: string[];
   lessonRetired?: boolean;
   firstAt: string;
   lastAt: string;
-  /** Episodes at levels 1 to 4. */
+  /** The number of episodes at each of the levels 1 to 4. */
   levels: number[];
-  /** What worked, most often first. */
-  fixes: { text: string; token?: string; count: number }[];
 }
 
-export interface Topic extends Totals {
+/** Related pains, which share one ticket. */
+export interface Topic extends EpisodeTotals {
   pains: string[];
   ticket?: number;
-  /** The session that filed its ticket. */
+  /** The session that filed the topic's ticket. */
   filedIn?: string;
-  /** When we closed its ticket. */
+  /** When we closed the topic's ticket. */
   closedAt?: string;
 }
 
 /** What is needed to recognise an episode again, and to take it back out of the totals. */
-export interface Mark
+export interface CountedEpisode
   extends Pick<Episode, 'pain' | 'topic' | 'kind' | 'level' | 'calls' | 'wasted' | 'at' | 'commit'> {
+  /** The episode's `sharedCallKey`. */
   slot: string;
   fix?: string;
   digest: string;
 }
 
 export interface SessionEntry {
-  marks: Record<string, Mark>;
-  /** It has filed its one ticket for recurring pain. */
+  marks: Record<string, CountedEpisode>;
+  /** Whether the session has filed a ticket for recurring pain. It may file only one. */
   filedTicket?: boolean;
 }
 
-export interface Table<T> {
+export interface TallyTable<T> {
   get(key: string): T | undefined;
   set(key: string, value: T): unknown;
 }
 
-export interface Tables {
-  pains: Table<Pain>;
-  topics: Table<Topic>;
-  sessions: Table<SessionEntry>;
-  /** Short rankings, so that nothing has to go through every pain. */
-  rankings: Table<Record<string, number>>;
+interface Tables {
+  pains: TallyTable<Pain>;
+  topics: TallyTable<Topic>;
+  sessions: TallyTable<SessionEntry>;
+  /** Scores by id for the `recurring`, `unhealed` and `due` lists, so that no hook has to go through every pain. */
+  rankings: TallyTable<Record<string, number>>;
 }
 
 /** A pain seen in this many sessions becomes a lesson. */
 export const LESSON_SESSIONS = 2;
-const TEACHABLE: readonly PainKind[] = ['dead-path', 'bad-command', 'failed-check', 'hard-find'];
 /** Among candidates for the brief, a month's age halves a pain's weight. */
 const HALF_LIFE_MS = 30 * DAY_MS;
 
 const MAX_FIXES = 6;
-/** What falls off a ranking comes back when it next recurs. */
+/** A ranking is trimmed to this length. A pain that is dropped comes back when it next recurs. */
 const RANKING_LENGTH = 200;
 
 export function memoryTables() {
@@ -89,28 +90,29 @@ export function memoryTables() {
   } satisfies Tables;
 }
 
-export function digestOf({ pain, level, calls, wasted, fix }: Episode): string {
+/** A hash that changes when an episode changes in a way that is worth recording again. */
+export function episodeDigest({ pain, level, calls, wasted, fix }: Episode): string {
   return shortHash(JSON.stringify([pain, level, calls, wasted, fix?.text, fix?.token]));
 }
 
 export class Tally {
   readonly tables: Tables;
-  readonly #rule: TicketRule;
+  readonly #rule: TicketThreshold;
 
-  constructor(tables: Tables, rule: TicketRule) {
+  constructor(tables: Tables, rule: TicketThreshold) {
     this.tables = tables;
     this.#rule = rule;
   }
 
-  /** Returns the topics whose totals it changed. */
+  /** Adds a record to the totals. Returns the topics that it changed. */
   apply(record: LedgerRecord): string[] {
     const topics = this.#change(record);
     for (const topic of topics) this.#rankForTicket(topic);
     return topics;
   }
 
-  levelOf(pain: Pain): Level {
-    const highest = Math.max(1, pain.levels.findLastIndex((count) => count > 0) + 1) as Level;
+  levelOf(pain: Pain): PainLevel {
+    const highest = Math.max(1, pain.levels.findLastIndex((count) => count > 0) + 1) as PainLevel;
     return highest < 3 && this.#recurs(pain) ? 3 : highest;
   }
 
@@ -189,19 +191,8 @@ export class Tally {
     };
     const topic = topics.get(pain.topic) ?? { ...none, pains: [] };
     const session = sessions.get(episode.session) ?? { marks: {} };
-    const mark: Mark = {
-      pain: pain.id,
-      topic: pain.topic,
-      kind,
-      level,
-      calls,
-      wasted,
-      at,
-      commit,
-      slot: slotOf(episode),
-      fix: fix && (fix.token ?? fix.text),
-      digest: digestOf(episode),
-    };
+    const counted = { pain: pain.id, topic: pain.topic, kind, level, calls, wasted, at, commit };
+    const mark = { ...counted, slot: sharedCallKey(episode), fix: fix && fixKey(fix), digest: episodeDigest(episode) };
 
     if (!topic.pains.includes(pain.id)) topic.pains.push(pain.id);
     if (at < pain.firstAt) pain.firstAt = at;
@@ -209,11 +200,9 @@ export class Tally {
     if (pain.status === 'resolved' && at > (pain.statusAt ?? '')) pain.status = 'open';
     pain.subject = { ...pain.subject, note: pain.subject.note ?? subject.note };
     if (fix) {
-      const count = pain.fixes.find((known) => (known.token ?? known.text) === mark.fix)?.count ?? 0;
-      pain.fixes = [
-        { text: fix.text, token: fix.token, count },
-        ...pain.fixes.filter((known) => (known.token ?? known.text) !== mark.fix),
-      ];
+      const count = pain.fixes.find((known) => fixKey(known) === mark.fix)?.count ?? 0;
+      const others = pain.fixes.filter((known) => fixKey(known) !== mark.fix);
+      pain.fixes = [{ text: fix.text, token: fix.token, count }, ...others];
     }
     this.#count(mark, 1, pain, topic, session);
     session.marks[id] = mark;
@@ -234,8 +223,8 @@ export class Tally {
     return [mark.topic];
   }
 
-  /** The session's marks must not hold this one. */
-  #count(mark: Mark, sign: 1 | -1, pain: Pain, topic: Topic, session: SessionEntry): void {
+  /** Adds an episode to its pain's and topic's totals, or subtracts it. `session.marks` must not hold the episode. */
+  #count(mark: CountedEpisode, sign: 1 | -1, pain: Pain, topic: Topic, session: SessionEntry): void {
     const others = Object.values(session.marks);
     for (const [totals, field] of [
       [pain, 'pain'],
@@ -246,7 +235,7 @@ export class Tally {
       if (!others.some((other) => other[field] === mark[field])) totals.sessions += sign;
     }
     pain.levels[mark.level - 1] = (pain.levels[mark.level - 1] ?? 0) + sign;
-    const fix = pain.fixes.find((known) => (known.token ?? known.text) === mark.fix);
+    const fix = pain.fixes.find((known) => fixKey(known) === mark.fix);
     if (fix) fix.count += sign;
     pain.fixes = pain.fixes
       .filter(({ count }) => count > 0)
@@ -260,14 +249,11 @@ export class Tally {
     const { id, kind, status, sessions, wasted, levels } = pain;
     this.tables.pains.set(id, pain);
     const lastMs = Date.parse(pain.lastAt) || 0;
-    // One session fewer, since an episode may just have been withdrawn.
-    if (TEACHABLE.includes(kind) && sessions >= LESSON_SESSIONS - 1) {
-      const mayTeach = sessions >= LESSON_SESSIONS && status !== 'dismissed' && !pain.lessonRetired;
-      const weight = Math.round(10 * (Math.log2(wasted + 0.01) + lastMs / HALF_LIFE_MS));
-      this.#rank('recurring', id, mayTeach ? weight : undefined);
-    }
-    if (levels[1] || pain.count === 0 || !TEACHABLE.includes(kind))
-      this.#rank('unhealed', id, status === 'open' && levels[1] && !levels[3] ? lastMs : undefined);
+    const mayTeach =
+      PAIN_KINDS[kind].lesson && sessions >= LESSON_SESSIONS && status !== 'dismissed' && !pain.lessonRetired;
+    const weight = Math.round(10 * (Math.log2(wasted + 0.01) + lastMs / HALF_LIFE_MS));
+    this.#rank('recurring', id, mayTeach ? weight : undefined);
+    this.#rank('unhealed', id, status === 'open' && levels[1] && !levels[3] ? lastMs : undefined);
   }
 
   #rankForTicket(id: string): void {
@@ -287,13 +273,19 @@ export class Tally {
   }
 }
 
+/** Fixes with the same deciding token count as one. */
+function fixKey({ token, text }: { token?: string; text: string }): string {
+  return token ?? text;
+}
+
 function ranked(ranking: Record<string, number>): [string, number][] {
   return Object.entries(ranking).sort((a, b) => b[1] - a[1]);
 }
 
 /** Pain that recurs comes before pain seen in one session, however costly that was. Ties go to what can be acted on. */
 export function costliestFirst(a: Pain, b: Pain): number {
-  const actionable = ({ fixes, kind }: Pain): number => (fixes.length > 0 ? 2 : kind === 'dead-path' ? 0 : 1);
+  const actionable = ({ fixes, kind }: Pain): number =>
+    fixes.length > 0 ? 2 : PAIN_KINDS[kind].ranksLastWithoutFix ? 0 : 1;
   return (
     Number(b.sessions > 1) - Number(a.sessions > 1) ||
     Math.round((b.wasted - a.wasted) * 1000) ||
@@ -301,4 +293,9 @@ export function costliestFirst(a: Pain, b: Pain): number {
     actionable(b) - actionable(a) ||
     (a.id < b.id ? -1 : 1)
   );
+}
+
+/** What worked most often, as a phrase that can follow "Worked:". */
+export function remedyOf({ kind, subject, fixes: [fix] }: Pain): string | undefined {
+  return fix && (PAIN_KINDS[kind].remedy?.(fix.text, subject) ?? quoted(fix.text, 140));
 }
