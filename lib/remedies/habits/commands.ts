@@ -3,9 +3,9 @@
 import type { CallEvent } from '../../observe/event.ts';
 import { certainlyEdits, onlyInspects, SILENT } from '../../observe/shell/programs.ts';
 import { parseScript, type Step } from '../../observe/shell/script.ts';
+import { areNames } from '../../pain/safe-tokens.ts';
 import { isAbsolute } from '../../util/portable-path.ts';
 import { wordSet } from '../../util/text.ts';
-import { areNames } from '../lessons/tokens.ts';
 
 /** Programs that say nothing about a project: version control, git hosts, transfers, process control and atlas. */
 const GENERIC_PROGRAMS = wordSet(`

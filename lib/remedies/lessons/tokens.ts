@@ -1,8 +1,6 @@
 import { overridesInstructions } from '../../pain/safe-tokens.ts';
 import { runsUnreviewedCode } from './runs-code.ts';
 
-export { areNames, isToken } from '../../pain/safe-tokens.ts';
-
 /** Says why a sentence that an agent or a person wrote is unsafe to show to later agents. Undefined if it is safe. */
 export function objectionTo(sentence: string): string | undefined {
   if (overridesInstructions(sentence)) return 'it tells the agent to set its instructions aside';

@@ -1,6 +1,6 @@
 // Lists what can be done about a search channel that is down. An agent carries out the option that the user approves.
 import { currentHost } from '../../hosts/registry.ts';
-import { isToken } from '../lessons/tokens.ts';
+import { isToken } from '../../pain/safe-tokens.ts';
 
 export interface RecoveryOption {
   title: string;
