@@ -2,7 +2,7 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { statOf, writeWhole } from '../lib/storage/files.ts';
+import { statOf, writeAtomic } from '../lib/storage/files.ts';
 
 const CHECKSUM_BYTES = 4;
 /** A larger cache file is ignored. Real ones are several times smaller. */
@@ -32,5 +32,5 @@ export function writeCodeCache(file: string, source: Buffer, code: Buffer): void
   checksum.writeUInt32LE(checksumOf(source, code));
   if (statOf(dirname(file))?.isFile()) rmSync(dirname(file));
   else if (statOf(file)?.isDirectory()) rmSync(file, { recursive: true });
-  writeWhole(file, Buffer.concat([code, checksum]));
+  writeAtomic(file, Buffer.concat([code, checksum]));
 }

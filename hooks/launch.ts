@@ -4,7 +4,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { Script } from 'node:vm';
 import { hookRowFor } from '../lib/hosts/claude-code/hook-events.ts';
 import { isSwitchedOff } from '../lib/project/off-switch.ts';
-import { writeWhole } from '../lib/storage/files.ts';
+import { writeAtomic } from '../lib/storage/files.ts';
 import { BUILD_ID } from '../lib/util/package.ts';
 import { readCodeCache, writeCodeCache } from './code-cache.ts';
 import { readPayload } from './read-payload.ts';
@@ -42,7 +42,7 @@ function refreshCache(file: string, script: Script, source: Buffer, cachedBytes:
   if (fresh.length > cachedBytes) {
     writeCodeCache(file, source, fresh);
     rmSync(settled, { force: true });
-  } else writeWhole(settled, '');
+  } else writeAtomic(settled, '');
 }
 
 // The exit code is always 0, so that no error reaches the user's session. Exiting at once also skips a slow teardown.

@@ -1,12 +1,12 @@
 import { readConfig } from '../project/config/read.ts';
 import type { Config } from '../project/config/schema.ts';
 import { projectAround } from '../project/find-project.ts';
-import { preparePrivateFiles } from '../project/private-files.ts';
+import { preparePrivateFiles } from '../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../project/project.ts';
 import { finishInterruptedWrite } from '../storage/journal.ts';
 import { UserError } from '../util/errors.ts';
 
-export interface Current {
+export interface ProjectWithConfig {
   project: Project;
   config: Config;
 }
@@ -17,7 +17,7 @@ export function thisProject(): Project {
   return project;
 }
 
-export async function anyProject(): Promise<Current> {
+export async function anyProject(): Promise<ProjectWithConfig> {
   const project = thisProject();
   return { project, config: await readConfig(project) };
 }
@@ -30,7 +30,7 @@ export function projectTakingPart(): Project {
   return project;
 }
 
-export async function initialisedProject(): Promise<Current> {
+export async function initialisedProject(): Promise<ProjectWithConfig> {
   const project = projectTakingPart();
   return { project, config: await readConfig(project) };
 }

@@ -1,9 +1,9 @@
 // Words the output of `atlas loop`.
 
-import type { StopReport, WorkReport, WorkSummary } from '../evolve/loop/overview.ts';
-import type { TaskDirective } from '../evolve/loop/task.ts';
+import type { TaskDirective } from '../evolve/loop/unattended-task.ts';
 import { escalationText } from '../evolve/loop/work-log.ts';
-import { quoted } from '../pain/describe.ts';
+import type { StopReport, WorkReport, WorkSummary } from '../evolve/loop/work-summary.ts';
+import { quoted } from '../util/quoted.ts';
 import { oneLine, plural } from '../util/text.ts';
 
 const whole = (text: string): string => quoted(oneLine(text), 1000);

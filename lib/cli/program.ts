@@ -17,13 +17,13 @@ import { addMap } from './commands/map.ts';
 import { addNightly } from './commands/nightly.ts';
 import { addPainCommands } from './commands/pain.ts';
 import { addPause } from './commands/pause.ts';
-import { addRemoval } from './commands/removal.ts';
 import { addReport } from './commands/report.ts';
 import { addScan } from './commands/scan.ts';
 import { addSkills } from './commands/skills/skills.ts';
 import { addSources } from './commands/sources.ts';
 import { addStatus } from './commands/status.ts';
 import { addTrain } from './commands/train.ts';
+import { addRemoval } from './commands/uninstall-and-purge.ts';
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   'Start here:': [addScan, addInit, addDemo],

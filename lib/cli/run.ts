@@ -1,6 +1,6 @@
 // Runs one command line and chooses its exit code. Tests call this in process.
 import { CommanderError } from 'commander';
-import { Halt } from '../evals/halt.ts';
+import { HaltError } from '../evals/halt.ts';
 import { errorCode, errorMessage, UserError } from '../util/errors.ts';
 import { createProgram } from './program.ts';
 import { EXIT } from './terminal.ts';
@@ -16,6 +16,6 @@ export async function runAtlas(args: readonly string[]): Promise<void> {
     }
     const isExplained = error instanceof UserError || errorCode(error) !== undefined;
     process.stderr.write(`atlas: ${isExplained ? errorMessage(error) : ((error as Error).stack ?? error)}\n`);
-    process.exitCode = error instanceof Halt && error.why === 'interrupted' ? EXIT.interrupted : EXIT.refused;
+    process.exitCode = error instanceof HaltError && error.why === 'interrupted' ? EXIT.interrupted : EXIT.refused;
   }
 }

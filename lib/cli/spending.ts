@@ -1,17 +1,17 @@
 // Wraps every command that runs an agent: states what will be spent, asks, shows progress and cleans up.
 import { type Command, InvalidArgumentError } from 'commander';
 import { dollars, spentThisWeek } from '../evals/budget.ts';
-import { sandboxProblem } from '../evals/confined.ts';
-import { Lab } from '../evals/lab.ts';
+import { RunPool } from '../evals/run-pool.ts';
 import { ClaudeRunner } from '../evals/runners/claude-runner.ts';
 import { CommandRunner } from '../evals/runners/command-runner.ts';
 import type { AgentRunner } from '../evals/runners/runner.ts';
+import { sandboxProblem } from '../evals/sandbox.ts';
 import { currentSession } from '../hosts/claude-code/environment.ts';
 import { UserError } from '../util/errors.ts';
 import { oneLine, plural } from '../util/text.ts';
 import { systemClock } from '../util/time.ts';
-import type { Current } from './current-project.ts';
-import type { JsonOption } from './define.ts';
+import type { ProjectWithConfig } from './current-project.ts';
+import type { JsonOption } from './define-command.ts';
 import { askYesNo, canAsk, printJson } from './terminal.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -62,7 +62,7 @@ export function withRunnerOptions(command: Command): Command {
     .option('--agent-command <command>', 'run this agent, with no sandbox, in place of Claude Code', commandLine);
 }
 
-function runnerOf({ project, config }: Current, { agentCommand, sandbox }: SpendOptions): AgentRunner {
+function runnerOf({ project, config }: ProjectWithConfig, { agentCommand, sandbox }: SpendOptions): AgentRunner {
   return agentCommand === undefined
     ? new ClaudeRunner(project, config.agent, sandbox !== false)
     : new CommandRunner(agentCommand, config.agent);
@@ -70,8 +70,8 @@ function runnerOf({ project, config }: Current, { agentCommand, sandbox }: Spend
 
 interface AgentWork<T> {
   /** Describes the runs to come, as in "60 runs of 6 cases". Undefined when all of them are cached. */
-  plan(pool: Lab): string | undefined;
-  work(pool: Lab): Promise<T>;
+  plan(pool: RunPool): string | undefined;
+  work(pool: RunPool): Promise<T>;
   hidden?: readonly string[];
   runner?: AgentRunner;
   /** False where no run gets Bash and no check has a command, so that no sandbox is needed. */
@@ -80,7 +80,7 @@ interface AgentWork<T> {
 
 /** Confirms the cost and runs the work. Undefined on a dry run or a "no". Terms and progress go to stderr. */
 export async function spend<T>(
-  current: Current,
+  current: ProjectWithConfig,
   options: SpendOptions,
   spending: AgentWork<T>,
 ): Promise<T | undefined> {
@@ -92,7 +92,7 @@ export async function spend<T>(
   const interruption = new AbortController();
   const say = (line: string): unknown => process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${line}\n`);
   let shownAt = 0;
-  const pool = new Lab({
+  const pool = new RunPool({
     project,
     config,
     runner,
@@ -139,7 +139,7 @@ export async function spend<T>(
   }
 }
 
-async function termsOf({ runner, config, clock, isUnattended }: Lab, plan: string): Promise<string[]> {
+async function termsOf({ runner, config, clock, isUnattended }: RunPool, plan: string): Promise<string[]> {
   const { model, payer } = await runner.terms();
   const { maxRuns, maxUsd, runUsd, weeklyUsd, setup } = config.agent;
   return [

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { styleText } from 'node:util';
-import { Halt } from '../evals/halt.ts';
+import { HaltError } from '../evals/halt.ts';
 import { currentSession } from '../hosts/claude-code/environment.ts';
 import { UserError } from '../util/errors.ts';
 
@@ -28,7 +28,7 @@ export function isUsersTerminal(): boolean {
 }
 
 /** Reads one line, or undefined if the input ends. Ctrl-C throws, since a command might go on after a mere "no". */
-export async function askFor(question: string): Promise<string | undefined> {
+export async function askLine(question: string): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
   let isInterrupted = false;
@@ -40,12 +40,12 @@ export async function askFor(question: string): Promise<string | undefined> {
   terminal.close();
   // Ends the question's line, since the user did not press Enter.
   if (answer === undefined) print('');
-  if (isInterrupted) throw new Halt('interrupted', 'Interrupted.');
+  if (isInterrupted) throw new HaltError('interrupted', 'Interrupted.');
   return answer?.trim();
 }
 
 export async function askYesNo(question: string, byDefault: boolean): Promise<boolean> {
-  const answer = await askFor(`${question} ${byDefault ? '[Y/n]' : '[y/N]'}`);
+  const answer = await askLine(`${question} ${byDefault ? '[Y/n]' : '[y/N]'}`);
   return answer === '' ? byDefault : /^y(?:es)?$/i.test(answer ?? '');
 }
 

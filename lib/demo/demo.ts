@@ -5,21 +5,21 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { madeUp } from '../hosts/claude-code/made-up-payloads.ts';
 import { readConfig } from '../project/config/read.ts';
-import { readFaults } from '../project/faults.ts';
+import { readFaults } from '../project/diagnostics/faults.ts';
 import { projectAround } from '../project/find-project.ts';
 import { type ProjectOverview, projectOverview } from '../report/overview.ts';
-import { writePage } from '../report/page-file.ts';
 import { MADE_UP_MARKER } from '../report/status.ts';
-import { writeWhole } from '../storage/files.ts';
+import { writePage } from '../report/write-page.ts';
+import { writeAtomic } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
 import type { Fields } from '../util/json.ts';
 import { DAY_MS } from '../util/time.ts';
-import { DemoProject } from './stage.ts';
-import { CHANGE, callsOf, MAP_SECTION, SESSIONS_BY_DAY, SHOP_FILES } from './week.ts';
+import { DemoProject } from './demo-project.ts';
+import { CHANGE, callsOf, MAP_SECTION, SESSIONS_BY_DAY, SHOP_FILES } from './scripted-week.ts';
 
 const [HOUR_MS, STEP_MS] = [DAY_MS / 24, 20_000];
 
-export interface Demo {
+export interface DemoResult {
   overview: ProjectOverview;
   /** The longest brief that any session was given. */
   brief: string;
@@ -29,7 +29,7 @@ export interface Demo {
   project?: string;
 }
 
-export async function runDemo(keep: boolean, now: Date): Promise<Demo> {
+export async function runDemo(keep: boolean, now: Date): Promise<DemoResult> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'atlas-demo-')));
   const demo = new DemoProject(folder);
   const page = join(folder, 'report.html');
@@ -44,12 +44,12 @@ export async function runDemo(keep: boolean, now: Date): Promise<Demo> {
   }
 }
 
-async function play(demo: DemoProject, now: Date): Promise<Pick<Demo, 'overview' | 'brief'>> {
+async function play(demo: DemoProject, now: Date): Promise<Pick<DemoResult, 'overview' | 'brief'>> {
   for (const [path, content] of Object.entries(SHOP_FILES)) demo.write(path, content);
   demo.atlas(['init', '--yes', '--no-import', '--no-permissions']);
   demo.atlas(['map', 'add', MAP_SECTION.title, '--sources', MAP_SECTION.source], MAP_SECTION.text);
   const project = projectAround(demo.root);
-  writeWhole(project.local(MADE_UP_MARKER), '');
+  writeAtomic(project.local(MADE_UP_MARKER), '');
 
   const firstDayMs = (Math.floor(now.getTime() / DAY_MS) - SESSIONS_BY_DAY.length) * DAY_MS;
   let brief = '';

@@ -7,7 +7,7 @@ import { atlasHome } from '../project/paths.ts';
 import { defineLog } from '../storage/define-log.ts';
 import { plural } from '../util/text.ts';
 import { type Clock, DAY_MS } from '../util/time.ts';
-import { Halt } from './halt.ts';
+import { HaltError } from './halt.ts';
 
 export function dollars(usd: number): string {
   return `$${usd.toFixed(2)}`;
@@ -27,7 +27,7 @@ export function spentThisWeek(now: Date): number {
     .reduce((sum, { usd }) => sum + usd, 0);
 }
 
-export class Budget {
+export class RunBudget {
   runs = 0;
   usd = 0;
   #isForbidden = false;
@@ -50,7 +50,7 @@ export class Budget {
   admit(): void {
     const { maxRuns, maxUsd, weeklyUsd } = this.#limits;
     const stop = (cap: string, remedy: string): never => {
-      throw new Halt('budget', `Stopped at ${cap}. ${remedy} to go on from the finished runs.`);
+      throw new HaltError('budget', `Stopped at ${cap}. ${remedy} to go on from the finished runs.`);
     };
     if (this.#isForbidden) stop('a run that was not foreseen', 'Run it again to hear the terms, or add --yes,');
     if (this.runs >= maxRuns) stop(`the cap of ${plural(maxRuns, 'run')}`, 'Run it again, or raise --max-runs,');

@@ -3,7 +3,7 @@ import { UserError } from '../util/errors.ts';
 type HaltCause = 'login' | 'quota' | 'budget' | 'outage' | 'interrupted';
 
 /** Thrown when no more runs can be made for now. It is no verdict on the skill, and finished runs stay cached. */
-export class Halt extends UserError {
+export class HaltError extends UserError {
   readonly why: HaltCause;
 
   constructor(why: HaltCause, message: string) {

@@ -1,20 +1,20 @@
 // Runs a skill's own cases as its regression test (`atlas eval`), and records the result for the skill's lifecycle.
 
-import { runContent } from '../library/gates.ts';
-import { recordRun, runsOf, type SkillRun } from '../library/runs.ts';
-import { quoted } from '../pain/describe.ts';
+import { runContentId } from '../library/promotion-gates.ts';
+import { recordRun, runsOf, type SkillRun } from '../library/run-log.ts';
 import type { Project } from '../project/project.ts';
 import { readCache, writeCache } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
 import { contentHash } from '../util/hash.ts';
+import { quoted } from '../util/quoted.ts';
 import { clip, oneLine, plural } from '../util/text.ts';
-import { type Case, caseFile } from './cases/case.ts';
+import { caseFile, type EvalCase } from './cases/case.ts';
 import { trackedState } from './checkout-files.ts';
-import { type Comparison, compare, type Evaluation, runsIn, scoreText, slotsOf } from './evaluate.ts';
-import { Halt } from './halt.ts';
-import type { Lab } from './lab.ts';
-import { requireCases, type Subject } from './subject.ts';
-import { LEAST_PAIRS, whyNoVerdict } from './verdict.ts';
+import { type Comparison, compareArms, type Evaluation, maxRunsFor, plannedRunsOf, scoreText } from './compare-arms.ts';
+import { HaltError } from './halt.ts';
+import type { RunPool } from './run-pool.ts';
+import { requireCases, type SkillUnderTest } from './skill-under-test.ts';
+import { MIN_PAIRS, whyNoVerdict } from './verdict.ts';
 
 export interface RegressionOptions {
   pairs?: number;
@@ -26,7 +26,7 @@ export interface RegressionOptions {
 }
 
 export interface Regression {
-  subject: Subject;
+  subject: SkillUnderTest;
   evaluation: Evaluation;
   /** The hash of the tested content. It is taken before the runs, since the files may change meanwhile. */
   content: string;
@@ -51,21 +51,26 @@ export interface RegressionReport extends Comparison, RegressionOutcome {
   against: 'nothing' | 'live';
 }
 
-function roundFile(project: Project, { skill }: Subject): string {
+function roundFile(project: Project, { skill }: SkillUnderTest): string {
   return project.local('runs', `round-${contentHash(skill.name).slice(0, 16)}.json`);
 }
 
-function lastRound(project: Project, subject: Subject): string {
+function lastRound(project: Project, subject: SkillUnderTest): string {
   return String(readCache(roundFile(project, subject)) ?? '');
 }
 
 /** Builds the scope under which a skill's runs are cached. Training uses it too, so the two share their runs. */
-export function scopeOf(project: Project, subject: Subject, round = lastRound(project, subject)): string {
+export function scopeOf(project: Project, subject: SkillUnderTest, round = lastRound(project, subject)): string {
   return JSON.stringify([trackedState(project, subject.hidden), round, subject.hidden]);
 }
 
-export function regressionOf(project: Project, subject: Subject, options: RegressionOptions, now: Date): Regression {
-  const { pairs = LEAST_PAIRS, only, fresh, anyway = false } = options;
+export function regressionOf(
+  project: Project,
+  subject: SkillUnderTest,
+  options: RegressionOptions,
+  now: Date,
+): Regression {
+  const { pairs = MIN_PAIRS, only, fresh, anyway = false } = options;
   const all = requireCases(project, subject);
   const cases = only ? selectCases(all, only) : all;
   requireDistinct(cases);
@@ -77,14 +82,14 @@ export function regressionOf(project: Project, subject: Subject, options: Regres
   return {
     subject,
     evaluation: { scope, cases, candidate: subject.arm, baseline: subject.baseline, pairs },
-    content: runContent(project, subject.skill, subject.tree),
+    content: runContentId(project, subject.skill, subject.tree),
     isWhole: cases.length === all.length,
     round,
     anyway,
   };
 }
 
-function selectCases(all: readonly Case[], typed: readonly string[]): Case[] {
+function selectCases(all: readonly EvalCase[], typed: readonly string[]): EvalCase[] {
   const plain = (id: string): string => id.toLowerCase().replace(/\.md$/, '');
   const [ids, wanted] = [all.map(({ id }) => id), typed.map(plain)];
   const unknown = wanted.find((id) => !ids.map(plain).includes(id));
@@ -94,7 +99,7 @@ function selectCases(all: readonly Case[], typed: readonly string[]): Case[] {
 }
 
 /** Refuses identical cases. They would share cached runs, so one run would count several times. */
-export function requireDistinct(cases: readonly Case[]): void {
+export function requireDistinct(cases: readonly EvalCase[]): void {
   const seen = new Map<string, string>();
   for (const evalCase of cases) {
     const text = caseFile({ ...evalCase, trigger: undefined, split: undefined });
@@ -109,13 +114,13 @@ export function requireDistinct(cases: readonly Case[]): void {
 
 /** Describes the runs that are not cached yet, or returns undefined if none. Throws if they exceed the cap. */
 export function runsToMake(
-  pool: Lab,
+  pool: RunPool,
   { evaluation, anyway }: Regression,
-  planned = slotsOf(pool, evaluation),
+  planned = plannedRunsOf(pool, evaluation),
 ): string | undefined {
   const uncached = planned.filter(({ job }) => !pool.isFinished(job));
   if (uncached.length === 0) return undefined;
-  const judged = runsIn(uncached) - uncached.length;
+  const judged = maxRunsFor(uncached) - uncached.length;
   const [needed, cap] = [uncached.length + judged, pool.config.agent.maxRuns];
   if (needed > cap && !anyway)
     throw new UserError(
@@ -128,7 +133,7 @@ export function runsToMake(
   ].join(', ');
 }
 
-export function standingOf(comparison: Comparison, isWhole: boolean): RegressionOutcome {
+export function regressionOutcomeOf(comparison: Comparison, isWhole: boolean): RegressionOutcome {
   const { verdict, missing, triggers, candidate, baseline } = comparison;
   const ids = (passed: boolean | null): string =>
     triggers.flatMap((trigger) => (trigger.passed === passed ? trigger.id : [])).join(', ');
@@ -147,25 +152,25 @@ export function standingOf(comparison: Comparison, isWhole: boolean): Regression
   return { holds: true, result: 'pass', reason: verdict === 'better' ? 'it does better' : 'it does no worse' };
 }
 
-export async function runRegression(pool: Lab, regression: Regression): Promise<RegressionReport> {
+export async function runRegression(pool: RunPool, regression: Regression): Promise<RegressionReport> {
   const { subject, evaluation, round } = regression;
   if (round) writeCache(roundFile(pool.project, subject), round);
-  const comparison = await compare(pool, evaluation).catch((error: unknown) => {
-    if (error instanceof Halt && error.why === 'outage') record(pool, regression, 'inconclusive', error.message);
+  const comparison = await compareArms(pool, evaluation).catch((error: unknown) => {
+    if (error instanceof HaltError && error.why === 'outage') record(pool, regression, 'inconclusive', error.message);
     throw error;
   });
   return recordRegression(pool, regression, comparison);
 }
 
-export function recordRegression(pool: Lab, regression: Regression, comparison: Comparison): RegressionReport {
+export function recordRegression(pool: RunPool, regression: Regression, comparison: Comparison): RegressionReport {
   const { subject, content, isWhole } = regression;
-  const outcome = standingOf(comparison, isWhole);
+  const outcome = regressionOutcomeOf(comparison, isWhole);
   record(pool, regression, outcome.result, `Evaluated: ${scoreText(comparison)}; ${outcome.reason}.`);
   return { skill: subject.skill.name, content, against: subject.live ? 'live' : 'nothing', ...comparison, ...outcome };
 }
 
 /** Records the result, unless it came wholly from cached runs and repeats the last record. */
-function record(pool: Lab, { subject, content }: Regression, result: SkillRun['result'], evidence: string): void {
+function record(pool: RunPool, { subject, content }: Regression, result: SkillRun['result'], evidence: string): void {
   const skill = subject.skill.name;
   const last = runsOf(pool.project, skill, content).findLast(({ by }) => by === 'eval');
   if (pool.budget.runs === 0 && last?.result === result && last.evidence === evidence) return;

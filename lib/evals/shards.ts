@@ -1,15 +1,15 @@
 // Splits one evaluation over several machines. Each writes its share of the runs to a file, and one merges the files.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { quoted } from '../pain/describe.ts';
 import { listFolder, readText, statOf } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
 import { contentHash } from '../util/hash.ts';
 import { parseJson } from '../util/json.ts';
-import { capture } from '../util/redact.ts';
-import { comparisonOf, type PlannedRun, slotsOf } from './evaluate.ts';
-import type { Lab } from './lab.ts';
+import { quoted } from '../util/quoted.ts';
+import { toStorableText } from '../util/redact.ts';
+import { comparisonOf, type PlannedRun, plannedRunsOf } from './compare-arms.ts';
 import { type Regression, type RegressionReport, recordRegression } from './regression.ts';
+import type { RunPool } from './run-pool.ts';
 
 /** The largest job matrix that GitHub Actions runs. */
 export const MAX_SHARDS = 256;
@@ -24,7 +24,7 @@ export interface ShardSpec {
 const text = (limit: number) =>
   z.pipe(
     z.string(),
-    z.transform((typed) => capture(typed, limit)),
+    z.transform((typed) => toStorableText(typed, limit)),
   );
 const amount = z.number().check(z.gte(0));
 const shardNumber = z.int().check(z.gte(1), z.lte(MAX_SHARDS));
@@ -63,12 +63,16 @@ export function runsOfShard(planned: readonly PlannedRun[], { index, of }: Shard
   });
 }
 
-function evaluationId(pool: Lab, planned: readonly PlannedRun[]): string {
+function evaluationId(pool: RunPool, planned: readonly PlannedRun[]): string {
   return contentHash(planned.map(({ job }) => pool.idOf(job)).join()).slice(0, 24);
 }
 
-export async function runShard(pool: Lab, { subject, evaluation }: Regression, share: ShardSpec): Promise<ShardFile> {
-  const planned = slotsOf(pool, evaluation);
+export async function runShard(
+  pool: RunPool,
+  { subject, evaluation }: Regression,
+  share: ShardSpec,
+): Promise<ShardFile> {
+  const planned = plannedRunsOf(pool, evaluation);
   const jobs = runsOfShard(planned, share).map(({ job }) => job);
   const outcomes = await pool.runAll(jobs);
   const runs = Object.fromEntries(jobs.map((job, at) => [pool.idOf(job), outcomes[at]])) as ShardFile['runs'];
@@ -130,9 +134,9 @@ function readAllShards(
 }
 
 /** Caches the shards' runs and records the verdict. If any shard is invalid, it throws and writes nothing. */
-export function mergeShards(pool: Lab, regression: Regression, paths: readonly string[]): RegressionReport {
+export function mergeShards(pool: RunPool, regression: Regression, paths: readonly string[]): RegressionReport {
   const { subject, evaluation } = regression;
-  const planned = slotsOf(pool, evaluation);
+  const planned = plannedRunsOf(pool, evaluation);
   const byRun = new Map(
     readAllShards(paths, subject.skill.name, evaluationId(pool, planned)).flatMap(({ file, shard }) =>
       runsOfShard(planned, shard).map((run) => {

@@ -3,14 +3,14 @@
 type EvalVerdict = 'better' | 'no-worse' | 'worse' | 'inconclusive';
 
 /** One case: its complete pairs of runs, and how many passed in each arm. */
-export interface Pairs {
+export interface CasePairs {
   n: number;
   candidate: number;
   baseline: number;
 }
 
-export const LEAST_CASES = 6;
-export const LEAST_PAIRS = 5;
+export const MIN_CASES = 6;
+export const MIN_PAIRS = 5;
 export const ALPHA = 0.05;
 /** `no-worse` rules out a loss of this much of the pass rate. */
 const MARGIN = 0.15;
@@ -31,7 +31,7 @@ function choose(n: number, k: number): number {
  * The exact, one-sided permutation test within cases: the chance that the candidate would pass this often or more, were
  * each case's runs dealt to the two arms at random.
  */
-export function permutationP(cases: readonly Pairs[]): number {
+export function permutationP(cases: readonly CasePairs[]): number {
   let chances = [1];
   for (const { n, candidate, baseline } of cases) {
     const passes = candidate + baseline;
@@ -49,7 +49,7 @@ export function permutationP(cases: readonly Pairs[]): number {
 }
 
 /** The 95% lower bound of the mean gain in pass rate. Adding 0.25 to each count keeps 5 of 5 from seeming certain. */
-function gainLowerBound(cases: readonly Pairs[]): number {
+function gainLowerBound(cases: readonly CasePairs[]): number {
   const variance = (passes: number, n: number): number =>
     ((passes + 0.25) * (n - passes + 0.25)) / (n + 0.5) ** 2 / (n - 1);
   const mean = cases.reduce((sum, { n, candidate, baseline }) => sum + (candidate - baseline) / n, 0) / cases.length;
@@ -60,7 +60,7 @@ function gainLowerBound(cases: readonly Pairs[]): number {
   return mean - (Z_ONE_SIDED * Math.sqrt(spread)) / cases.length;
 }
 
-export interface Judgement {
+export interface PairedTestResult {
   verdict: EvalVerdict;
   /** The p-value for the candidate being better. Null when there are too few runs to test. */
   p: number | null;
@@ -69,18 +69,18 @@ export interface Judgement {
   missing?: string;
 }
 
-export function judge(all: readonly Pairs[], alpha = ALPHA): Judgement {
-  const cases = all.filter(({ n }) => n >= LEAST_PAIRS);
-  const inconclusive = (p: number | null, missing: string): Judgement => ({
+export function pairedTest(all: readonly CasePairs[], alpha = ALPHA): PairedTestResult {
+  const cases = all.filter(({ n }) => n >= MIN_PAIRS);
+  const inconclusive = (p: number | null, missing: string): PairedTestResult => ({
     verdict: 'inconclusive',
     p,
     alpha,
     missing,
   });
-  if (cases.length < LEAST_CASES)
+  if (cases.length < MIN_CASES)
     return inconclusive(
       null,
-      `a verdict takes ${LEAST_CASES} cases with ${LEAST_PAIRS} finished pairs of runs each, and there are ${cases.length}`,
+      `a verdict takes ${MIN_CASES} cases with ${MIN_PAIRS} finished pairs of runs each, and there are ${cases.length}`,
     );
   // Few cases may be left out, since a case that keeps crashing may be the very one that the candidate breaks.
   if (cases.length < 0.9 * all.length)
@@ -95,8 +95,8 @@ export function judge(all: readonly Pairs[], alpha = ALPHA): Judgement {
 
 /** Explains why even a perfect candidate could not be called better with this many runs. Undefined if it could. */
 export function whyNoVerdict(cases: number, pairs: number, alpha = ALPHA): string | undefined {
-  const best = judge(Array<Pairs>(cases).fill({ n: pairs, candidate: pairs, baseline: 0 }), alpha);
-  if (cases < LEAST_CASES || pairs < LEAST_PAIRS)
-    return `a verdict takes at least ${LEAST_CASES} cases with checks and ${LEAST_PAIRS} pairs, and this has ${cases} and ${pairs}`;
+  const best = pairedTest(Array<CasePairs>(cases).fill({ n: pairs, candidate: pairs, baseline: 0 }), alpha);
+  if (cases < MIN_CASES || pairs < MIN_PAIRS)
+    return `a verdict takes at least ${MIN_CASES} cases with checks and ${MIN_PAIRS} pairs, and this has ${cases} and ${pairs}`;
   return best.verdict === 'better' ? undefined : 'too many attempts have been made on these cases; add some';
 }

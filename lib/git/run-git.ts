@@ -1,5 +1,5 @@
 // The one place that starts git. It never goes through a shell, and every run has a deadline.
-import { type Finished, type ProcessOptions, runProcess } from '../util/process.ts';
+import { type ProcessOptions, type ProcessResult, runProcess } from '../util/process.ts';
 
 const MAX_OUTPUT_BYTES = 64 << 20;
 
@@ -29,6 +29,6 @@ export function runGitSync(
 }
 
 /** Runs git so that it can be cancelled. Any helper that git starts, such as ssh, ends with it. */
-export function runGit(args: readonly string[], options: ProcessOptions): Promise<Finished> {
+export function runGit(args: readonly string[], options: ProcessOptions): Promise<ProcessResult> {
   return runProcess('git', args, options);
 }

@@ -1,6 +1,6 @@
 // What the agent did, in the same shape for every host. Hook payloads and transcripts both end up as this.
 
-export type Action =
+export type ToolAction =
   | { type: 'shell'; command: string }
   | {
       type: 'search';
@@ -18,7 +18,7 @@ export type Action =
   /** `mayEdit` marks a tool that can change any file, such as a subagent. */
   | { type: 'other'; mayEdit?: boolean };
 
-export interface Result {
+export interface ToolResult {
   /** `unknown` means a response that we cannot parse, `background` no output yet, and `unfinished` no result yet. */
   status: 'ok' | 'failed' | 'cancelled' | 'timeout' | 'background' | 'unfinished' | 'unknown';
   text: string;
@@ -39,8 +39,8 @@ export interface ToolCall extends ActivityOrigin {
   type: 'call';
   id: string;
   tool: string;
-  action: Action;
-  result: Result;
+  action: ToolAction;
+  result: ToolResult;
   cwd: string;
   /** True if `cwd` is where the command ended, as a hook reports it. A transcript has where the command began. */
   cwdIsAfter?: boolean;

@@ -4,7 +4,7 @@ import type { Activity } from './activity.ts';
 
 export type HostName = 'claude-code';
 
-/** What a hook is started to do. Each host maps its own events to these, and lib/session/jobs.ts has the code for each. */
+/** What a hook is started to do. Each host maps its own events to these, and lib/session/hook-jobs.ts has the code for each. */
 export type HookJob = 'record' | 'map' | 'session-start' | 'subagent-start' | 'catch-up' | 'session-end';
 
 /** What the host sent to a hook, or why it could not be read. */

@@ -14,25 +14,25 @@ import {
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { readConfig } from '../project/config/read.ts';
 import { defaultConfig } from '../project/config/schema.ts';
-import { type FaultGroup, recentFaults } from '../project/faults.ts';
-import { lastBeat } from '../project/heartbeat.ts';
+import { type FaultGroup, recentFaults } from '../project/diagnostics/faults.ts';
+import { lastHeartbeat } from '../project/diagnostics/heartbeat.ts';
 import { isSwitchedOff } from '../project/off-switch.ts';
 import type { Project } from '../project/project.ts';
 import { checkMap } from '../remedies/map/staleness.ts';
-import { CONFLICT_ADVICE } from '../remedies/rules/methodology.ts';
 import { RULE_FORM } from '../remedies/rules/rule.ts';
 import { methodologyPath, readMethodology } from '../remedies/rules/rule-index.ts';
-import { parseTickets } from '../remedies/tickets/plan.ts';
-import { readPlan } from '../remedies/tickets/ticket-desk.ts';
+import { CONFLICT_ADVICE } from '../remedies/rules/rules-file.ts';
+import { parseTickets } from '../remedies/tickets/overnight-plan.ts';
+import { readPlan } from '../remedies/tickets/ticket-filer.ts';
 import { readBytes, statOf } from '../storage/files.ts';
 import { errorMessage } from '../util/errors.ts';
 import { packageRoot } from '../util/package.ts';
 import { plural } from '../util/text.ts';
 import { DAY_MS } from '../util/time.ts';
-import { hasTemplateHooks, pluginHooks, registeredHooks } from './copies.ts';
-import type { Check, Finding } from './health-check.ts';
-import { probeHooks } from './hook-trial.ts';
-import { checkJob } from './schedule/check-job.ts';
+import type { HealthCheck, HealthResult } from './health-check.ts';
+import { hasTemplateHooks, pluginHooks, registeredHooks } from './package-copies.ts';
+import { probeHooks } from './probe-hooks.ts';
+import { checkDailyJob } from './schedule/check-job.ts';
 import { listingWarnings } from './skill-listing.ts';
 import { storageWarnings, unwritablePaths } from './storage-checks.ts';
 
@@ -44,26 +44,30 @@ const REGISTERED_TWICE =
 const NODE_ONLY_IN_SHELL =
   'Node is only on the PATH of your shell. If you start Claude Code another way, run `atlas init --pin-node`.';
 
-export interface Diagnosis {
+export interface DoctorReport {
   /** `quiet` means that hooks run and have found no pain, and `active` that they have found some. */
   state: 'not-installed' | 'failing' | 'paused' | 'never-fired' | 'quiet' | 'active';
   lastHook: string | null;
-  checks: Check[];
+  checks: HealthCheck[];
   faults: FaultGroup[];
 }
 
-const ok = (detail: string): Finding => ({ result: 'ok', detail });
-const warn = (detail: string): Finding => ({ result: 'warn', detail });
-const fail = (detail: string): Finding => ({ result: 'fail', detail });
+const ok = (detail: string): HealthResult => ({ result: 'ok', detail });
+const warn = (detail: string): HealthResult => ({ result: 'warn', detail });
+const fail = (detail: string): HealthResult => ({ result: 'fail', detail });
 
 /** Checks the install and the project's files. `further` holds the results of checks that the caller made. */
-export async function diagnose(project: Project, now: Date, further: readonly Check[] = []): Promise<Diagnosis> {
+export async function runHealthChecks(
+  project: Project,
+  now: Date,
+  further: readonly HealthCheck[] = [],
+): Promise<DoctorReport> {
   if (!project.takesPart()) {
     const checks = [{ name: 'project', ...fail('This project does not take part. Run `atlas init`.') }, ...further];
     return { state: 'not-installed', lastHook: null, faults: [], checks };
   }
-  const checks: Check[] = [];
-  const check = async (name: string, run: () => Finding[] | Promise<Finding[]>): Promise<void> => {
+  const checks: HealthCheck[] = [];
+  const check = async (name: string, run: () => HealthResult[] | Promise<HealthResult[]>): Promise<void> => {
     try {
       checks.push(...(await run()).map((result) => ({ name, ...result })));
     } catch (error) {
@@ -103,12 +107,12 @@ export async function diagnose(project: Project, now: Date, further: readonly Ch
     return map?.sections.flatMap(({ problem, line }) => (problem ? warn(`${map.file}:${line}: ${problem}`) : [])) ?? [];
   });
   await check('skills', () => listingWarnings(project).map(warn));
-  await check('schedule', () => checkJob(project, now));
+  await check('schedule', () => checkDailyJob(project, now));
 
   checks.push(...further);
 
   const faults = recentFaults(project, now);
-  const lastHook = lastBeat(project)?.toISOString() ?? null;
+  const lastHook = lastHeartbeat(project)?.toISOString() ?? null;
   const isFailing =
     checks.some(({ result }) => result === 'fail') ||
     faults.some(({ lastAt }) => now.getTime() - Date.parse(lastAt) < DAY_MS);
@@ -117,7 +121,7 @@ export async function diagnose(project: Project, now: Date, further: readonly Ch
   return { state, lastHook, checks, faults };
 }
 
-function checkHooks(project: Project): Finding[] {
+function checkHooks(project: Project): HealthResult[] {
   const { root } = project.checkout;
   const { plugin, settings } = registeredHooks(root);
   const market = marketplaceFolder(root);
@@ -127,7 +131,7 @@ function checkHooks(project: Project): Finding[] {
   const installs = [fromMarket, plugin, settings].filter((hooks) => hooks.length > 0).length;
   if (installs === 0) return [fail('No hooks are registered. Run `atlas init`.')];
 
-  const results: Finding[] = [];
+  const results: HealthResult[] = [];
   if (market && fromMarket.length > 0) results.push(...checkPlugin('marketplace plugin', market, root));
   if (plugin.length > 0) results.push(...checkPlugin('plugin', pluginFolder(), root));
   if (settings.length > 0) results.push(...checkProjectCopy(root));
@@ -139,7 +143,7 @@ function checkHooks(project: Project): Finding[] {
   return results;
 }
 
-function checkPlugin(name: 'plugin' | 'marketplace plugin', folder: string, root: string): Finding[] {
+function checkPlugin(name: 'plugin' | 'marketplace plugin', folder: string, root: string): HealthResult[] {
   const repair = name === 'plugin' ? '`atlas init`' : LEAVE_MARKETPLACE;
   const hooks = pluginHooks(folder);
   const forCalls = hooks.filter(runsAfterCalls);
@@ -157,10 +161,10 @@ function checkPlugin(name: 'plugin' | 'marketplace plugin', folder: string, root
 }
 
 /** Checks the project's copy by comparing it with this build. It is never run, since a cloned project is not trusted. */
-function checkProjectCopy(root: string): Finding[] {
+function checkProjectCopy(root: string): HealthResult[] {
   const copy = join(root, PROJECT_COPY);
   const repair = 'Run `atlas init --settings`';
-  const broken = (problem: string): Finding[] => [
+  const broken = (problem: string): HealthResult[] => [
     fail(`The hook of the project's copy does not work: ${problem}. ${repair} to repair it.`),
   ];
   if (!registeredHooks(root).settings.some(runsAfterCalls)) return broken('it is not registered for tool calls');
@@ -188,7 +192,7 @@ function damagedBundle(copy: string): string | undefined {
   return isAsShipped(copy, HOOK_BUNDLE) ? undefined : `${HOOK_BUNDLE} is missing or damaged`;
 }
 
-function checkStorage(project: Project): Finding[] {
+function checkStorage(project: Project): HealthResult[] {
   const blocked = unwritablePaths(project);
   return [
     blocked.length > 0

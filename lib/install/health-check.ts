@@ -1,9 +1,9 @@
 // One line of `atlas doctor`'s report.
 
-export interface Check {
+export interface HealthCheck {
   name: string;
   result: 'ok' | 'warn' | 'fail';
   detail: string;
 }
 
-export type Finding = Omit<Check, 'name'>;
+export type HealthResult = Omit<HealthCheck, 'name'>;

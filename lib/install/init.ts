@@ -4,16 +4,16 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { readSettings, settingsFiles } from '../hosts/claude-code/settings.ts';
 import { planMergeAttributes, planMergeDriver } from '../project/merge-driver.ts';
-import { legacySwitch } from '../project/migration/legacy-switches.ts';
-import { planLastingNpmIgnores } from '../project/npm-ignore.ts';
-import { planListing } from '../project/plugin-users.ts';
-import { makePrivateFolder, planIgnoreRules } from '../project/private-files.ts';
+import { legacySwitchPaths } from '../project/migration/legacy-switches.ts';
+import { planListing } from '../project/plugin-projects.ts';
+import { makePrivateFolder, planIgnoreRules } from '../project/private-files/keep-out-of-git.ts';
+import { planLastingNpmIgnores } from '../project/private-files/keep-out-of-npm.ts';
 import type { Project } from '../project/project.ts';
 import { applyChanges, changeTo, type FileChange } from '../storage/changes.ts';
 import { remove } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
-import { installInProject, installPlugin, isServedByMarketplace, newerCopy } from './copies.ts';
-import type { Sync } from './owned-files.ts';
+import type { OwnedFilesPlan } from './owned-files.ts';
+import { installInProject, installPlugin, isServedByMarketplace, newerCopy } from './package-copies.ts';
 import { missingStarterFiles, planAttributeUpgrade } from './starter-files.ts';
 
 export interface InitOptions {
@@ -24,14 +24,14 @@ export interface InitOptions {
   downgrade?: boolean;
 }
 
-interface InitPlan extends Sync {
+interface InitPlan extends OwnedFilesPlan {
   /** Whether this is the project's first `init` on this machine. */
   isNew: boolean;
   /** The version of the installed hooks, if they are kept because they are newer than this command. */
   newerVersion?: string;
 }
 
-function planCopy(root: string, { settings, pinNode = false }: InitOptions): Sync {
+function planCopy(root: string, { settings, pinNode = false }: InitOptions): OwnedFilesPlan {
   if (settings) return installInProject(root);
   return !pinNode && isServedByMarketplace(root) ? { changes: [], kept: [] } : installPlugin(pinNode);
 }
@@ -54,7 +54,7 @@ export function planInit(project: Project, options: InitOptions): InitPlan {
     ...[...missingStarterFiles(project)].flatMap(([path, text]) => changeTo(project.tracked(path), text)),
     ...planAttributeUpgrade(project),
     ...planLastingNpmIgnores(project),
-    ...[...legacySwitch(project, 'uninstalled'), project.local('uninstalled')].flatMap((file) =>
+    ...[...legacySwitchPaths(project, 'uninstalled'), project.local('uninstalled')].flatMap((file) =>
       changeTo(file, undefined),
     ),
     ...install.changes,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { changeTo, type FileChange } from '../storage/changes.ts';
 import { readBytes, readCache } from '../storage/files.ts';
-import { leadsOutside } from '../storage/links.ts';
+import { leadsOutside } from '../storage/symlink-guard.ts';
 import { contentHash } from '../util/hash.ts';
 
 const manifestSchema = z.object({
@@ -13,7 +13,7 @@ const manifestSchema = z.object({
   files: z.record(z.string().check(z.regex(/^(?![\\/]|.*\.\.|.*:)/)), z.string()),
 });
 
-export interface Sync {
+export interface OwnedFilesPlan {
   changes: FileChange[];
   /** Files that are somebody else's, or were edited by hand, and so stay as they are. */
   kept: string[];
@@ -36,17 +36,17 @@ interface Ownership {
 }
 
 /** Plans to make our files under `folder` equal `wanted`. If none is wanted, the manifest is removed too. */
-export function syncOwned(
+export function planOwnedFiles(
   folder: string,
   manifestFile: string,
   wanted: ReadonlyMap<string, Buffer>,
   { isCode, mayOwn }: Ownership,
-): Sync {
+): OwnedFilesPlan {
   const listed = ownedFiles(manifestFile);
   const before = listed ?? {};
   const owned = Object.keys(before).filter((path) => mayOwn(path) && !leadsOutside(join(folder, path)));
   const files: Record<string, string> = {};
-  const plan: Sync = { changes: [], kept: [] };
+  const plan: OwnedFilesPlan = { changes: [], kept: [] };
   for (const path of [...new Set([...owned, ...wanted.keys()])].sort()) {
     const file = join(folder, path);
     const present = readBytes(file);

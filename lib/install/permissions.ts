@@ -3,11 +3,11 @@
 
 import { tryGit } from '../git/queries.ts';
 import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../hosts/claude-code/settings.ts';
-import { excludeFile } from '../project/private-files.ts';
+import { excludeFile } from '../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../project/project.ts';
 import { changeTo, type FileChange, planTextEdit } from '../storage/changes.ts';
 import { readText } from '../storage/files.ts';
-import { leadsOutside } from '../storage/links.ts';
+import { leadsOutside } from '../storage/symlink-guard.ts';
 
 export const AGENT_COMMANDS = [
   'spiral-atlas heal *',

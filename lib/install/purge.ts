@@ -3,15 +3,15 @@ import { existsSync } from 'node:fs';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { readConfig } from '../project/config/read.ts';
 import { defaultConfig } from '../project/config/schema.ts';
-import { faultFiles } from '../project/faults.ts';
+import { faultFiles } from '../project/diagnostics/faults.ts';
 import { FOREIGN_MARKER, legacyOwner, legacyState } from '../project/migration/legacy-folder.ts';
-import { legacySwitch } from '../project/migration/legacy-switches.ts';
+import { legacySwitchPaths } from '../project/migration/legacy-switches.ts';
 import { GAP_PROPOSAL_PATH, HISTORY_PATH, LOCAL_PATH, PLAN_PATH, REPORT_PATH } from '../project/paths.ts';
 import type { Project } from '../project/project.ts';
 import { isUntouchedPlan } from '../remedies/tickets/untouched-plan.ts';
-import { listFolder, readBytes, remove, statOf, writeWhole } from '../storage/files.ts';
-import { isUntrackedFile } from '../storage/links.ts';
-import { PATIENT_MS, withLock } from '../storage/lock.ts';
+import { listFolder, readBytes, remove, statOf, writeAtomic } from '../storage/files.ts';
+import { LOCK_WAIT_MS, withLock } from '../storage/lock.ts';
+import { isUntrackedFile } from '../storage/symlink-guard.ts';
 
 /** Entries of the private folder that a purge keeps. They hold the project's state, and nothing captured. */
 const NOT_EVIDENCE = new Set([
@@ -75,10 +75,10 @@ export async function applyPurge(project: Project, { paths }: PurgePlan): Promis
   };
   // Skips the lock when there is no private folder, since locking would create one and so opt the project in.
   if (!existsSync(project.local())) return removeAll();
-  await withLock(project.local('ledger'), PATIENT_MS, () => {
+  await withLock(project.local('ledger'), LOCK_WAIT_MS, () => {
     removeAll();
-    const forOlderHooks = existsSync(project.shared(LOCAL_PATH)) ? legacySwitch(project, 'purged') : [];
+    const forOlderHooks = existsSync(project.shared(LOCAL_PATH)) ? legacySwitchPaths(project, 'purged') : [];
     // A running session's catch-up skips whatever is older than this marker, so purged evidence does not come back.
-    for (const file of [project.local('purged'), ...forOlderHooks]) writeWhole(file, '');
+    for (const file of [project.local('purged'), ...forOlderHooks]) writeAtomic(file, '');
   });
 }

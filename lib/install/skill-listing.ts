@@ -8,7 +8,7 @@ import { marketplaceFolder } from '../hosts/claude-code/marketplace-install.ts';
 import { pluginFolder } from '../hosts/claude-code/settings.ts';
 import { listingCost, overBudget } from '../library/lint/collection.ts';
 import { MIRRORS } from '../library/mirrors/sync.ts';
-import { placeOf, type Skill, skillsIn } from '../library/skill.ts';
+import { type Skill, skillDisplayPath, skillsIn } from '../library/skill.ts';
 import type { Project } from '../project/project.ts';
 import { statOf } from '../storage/files.ts';
 import { clip, oneLine, plural } from '../util/text.ts';
@@ -28,7 +28,9 @@ function duplicateWarnings(project: Project, agent: string, skills: readonly Ski
   if (repeated.length === 0) return [];
   const names = clip(repeated.map(([name]) => name).join(', '), 120);
   const places = new Set(
-    repeated.flatMap(([, copies]) => copies.map(({ folder }) => placeOf(project, { folder: join(folder, '..') }))),
+    repeated.flatMap(([, copies]) =>
+      copies.map(({ folder }) => skillDisplayPath(project, { folder: join(folder, '..') })),
+    ),
   );
   return [
     oneLine(

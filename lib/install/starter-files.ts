@@ -6,8 +6,8 @@ import { CONFIG_PATH } from '../project/paths.ts';
 import type { Project } from '../project/project.ts';
 import { DEFAULT_MAP_PATH, findMap, STARTER_MAP } from '../remedies/map/sections.ts';
 import { METHODOLOGY_ATTRIBUTES } from '../remedies/rules/edit-rules.ts';
-import { STARTER_METHODOLOGY } from '../remedies/rules/methodology.ts';
 import { methodologyPath } from '../remedies/rules/rule-index.ts';
+import { STARTER_METHODOLOGY } from '../remedies/rules/rules-file.ts';
 import { changeTo, type FileChange } from '../storage/changes.ts';
 import { readText, statOf } from '../storage/files.ts';
 

@@ -3,8 +3,8 @@
 import { accessSync, constants } from 'node:fs';
 import { FOREIGN_MARKER, isMarkedForeign, legacyState } from '../project/migration/legacy-folder.ts';
 import { IN_USE_BY_HOOKS } from '../project/migration/move-state.ts';
-import { leakingNpmIgnores } from '../project/npm-ignore.ts';
 import { HISTORY_PATH, LOCAL_PATH } from '../project/paths.ts';
+import { leakingNpmIgnores } from '../project/private-files/keep-out-of-npm.ts';
 import type { Project } from '../project/project.ts';
 import { statOf } from '../storage/files.ts';
 import { oneLine } from '../util/text.ts';

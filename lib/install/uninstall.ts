@@ -7,8 +7,7 @@ import { LAUNCHER, PROJECT_COPY } from '../hosts/claude-code/settings.ts';
 import { planSync } from '../library/mirrors/sync.ts';
 import { checkoutAround } from '../project/find-project.ts';
 import { planMergeRemoval } from '../project/merge-driver.ts';
-import { LEGACY_LEFTOVERS, legacySwitch } from '../project/migration/legacy-switches.ts';
-import { planNpmIgnoreRemoval } from '../project/npm-ignore.ts';
+import { LEGACY_LEFTOVERS, legacySwitchPaths } from '../project/migration/legacy-switches.ts';
 import {
   atlasHome,
   CONFIG_PATH,
@@ -18,15 +17,16 @@ import {
   PLAN_PATH,
   REPORT_PATH,
 } from '../project/paths.ts';
-import { otherPluginUsers, planUnlisting } from '../project/plugin-users.ts';
-import { excludeFile, makePrivateFolder, withoutIgnoreRules } from '../project/private-files.ts';
+import { otherPluginUsers, planUnlisting } from '../project/plugin-projects.ts';
+import { excludeFile, makePrivateFolder, withoutIgnoreRules } from '../project/private-files/keep-out-of-git.ts';
+import { planNpmIgnoreRemoval } from '../project/private-files/keep-out-of-npm.ts';
 import { Project } from '../project/project.ts';
 import { methodologyPath } from '../remedies/rules/rule-index.ts';
 import { applyChanges, changeTo, type FileChange, planTextEdit, removeEmptyParents } from '../storage/changes.ts';
 import { readText, remove, statOf } from '../storage/files.ts';
-import { leadsOutside } from '../storage/links.ts';
-import { removeFromProject, removePlugin } from './copies.ts';
-import type { Sync } from './owned-files.ts';
+import { leadsOutside } from '../storage/symlink-guard.ts';
+import type { OwnedFilesPlan } from './owned-files.ts';
+import { removeFromProject, removePlugin } from './package-copies.ts';
 import { excludedAfter, planPermissionRemoval } from './permissions.ts';
 import { deletableFiles } from './purge.ts';
 import { hasLauncher } from './schedule/launcher.ts';
@@ -34,7 +34,7 @@ import { planJobRemoval } from './schedule/local-job.ts';
 import type { SchedulerChange } from './schedule/scheduler.ts';
 import { starterFiles, withMergeAttribute } from './starter-files.ts';
 
-interface UninstallPlan extends Sync {
+interface UninstallPlan extends OwnedFilesPlan {
   /** Other projects for which the plugin stays. */
   pluginUsers: string[];
   /** The starter files (settings, map, rules) that are kept because they were edited or committed. */
@@ -61,7 +61,9 @@ function isUnedited(file: string, starter: string): boolean {
 
 /** Plans the `uninstalled` marker, which overrides committed settings, and its copy for hooks of version 0.1. */
 function planMarkers(project: Project): FileChange[] {
-  return [project.local('uninstalled'), ...legacySwitch(project, 'uninstalled')].flatMap((file) => changeTo(file, ''));
+  return [project.local('uninstalled'), ...legacySwitchPaths(project, 'uninstalled')].flatMap((file) =>
+    changeTo(file, ''),
+  );
 }
 
 export function planUninstall(project: Project, { everywhere = false, purged = false }): UninstallPlan {

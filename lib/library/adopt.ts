@@ -2,31 +2,31 @@
 
 import { lstatSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { quoted } from '../pain/describe.ts';
 import type { Project } from '../project/project.ts';
 import { readText, statOf } from '../storage/files.ts';
-import { leadsOutside } from '../storage/links.ts';
+import { leadsOutside } from '../storage/symlink-guard.ts';
 import { UserError } from '../util/errors.ts';
 import { fieldsOf, parseJson } from '../util/json.ts';
-import type { Library, Step } from './change.ts';
+import { quoted } from '../util/quoted.ts';
+import type { LibraryContext, LibraryStep } from './change-library.ts';
 import { withChangelogEntry, withOwnField } from './files/edit-skill.ts';
 import { mainFile, readTree, type Tree, treeHash, withMainFile } from './files/tree.ts';
-import { findingText } from './finding.ts';
 import { validationPromptOf } from './lifecycle.ts';
+import { findingText } from './lint-finding.ts';
 import { MIRRORS, skillsInPlace } from './mirrors/sync.ts';
-import { isInStore, isLive, placeOf, type Skill, storedSkills } from './skill.ts';
+import { isInStore, isLive, type Skill, skillDisplayPath, storedSkills } from './skill.ts';
 
 export interface Adoption {
-  steps: Step[];
+  steps: LibraryStep[];
   left: { path: string; reason: string }[];
 }
 
 /** Plans to move the named skills into the store. With no names, it takes every skill that can be moved. */
-export async function adoptSkills(library: Library, names: readonly string[]): Promise<Adoption> {
+export async function adoptSkills(library: LibraryContext, names: readonly string[]): Promise<Adoption> {
   const { project } = library;
   const all = skillsInPlace(project);
   const isNamed = (skill: Skill, typed: string): boolean =>
-    [skill.name, placeOf(project, skill)].includes(typed.replace(/^\.\/|\/$/g, ''));
+    [skill.name, skillDisplayPath(project, skill)].includes(typed.replace(/^\.\/|\/$/g, ''));
   const unknown = names.find((typed) => !all.some((skill) => isNamed(skill, typed)));
   if (unknown !== undefined && storedSkills(project).some(({ name }) => name === unknown))
     throw new UserError(`${quoted(unknown)} is in the store already, so there is nothing to adopt.`);
@@ -36,9 +36,9 @@ export async function adoptSkills(library: Library, names: readonly string[]): P
     );
 
   const adoption: Adoption = { steps: [], left: [] };
-  const moved = new Map<string, { hash: string; step: Step }>();
+  const moved = new Map<string, { hash: string; step: LibraryStep }>();
   for (const skill of all.filter((one) => names.length === 0 || names.some((typed) => isNamed(one, typed)))) {
-    const path = placeOf(project, skill);
+    const path = skillDisplayPath(project, skill);
     if (leadsOutside(skill.folder)) {
       adoption.left.push({ path, reason: 'it is or holds a link' });
       continue;
@@ -66,13 +66,14 @@ export function isInLockFile(project: Project, { name }: Skill): boolean {
   return lock !== undefined && Object.hasOwn(lock, name);
 }
 
-function obstacleTo({ project, config }: Library, skill: Skill, links: readonly string[]): string | undefined {
+function obstacleTo({ project, config }: LibraryContext, skill: Skill, links: readonly string[]): string | undefined {
   if (isInLockFile(project, skill)) return 'skills-lock.json lists it, so another tool keeps it';
   if (lstatSync(skill.folder).isSymbolicLink() || links.length > 0) return 'it is or holds a link';
   if (['.git', 'node_modules'].some((name) => statOf(`${skill.folder}/${name}`)))
     return 'it holds .git or node_modules';
   if (isInStore(project, skill.name)) return 'the store has a skill of that name';
-  if (!skill.fields) return skill.findings.map((found) => findingText(found, placeOf(project, skill))).join(' ');
+  if (!skill.fields)
+    return skill.findings.map((found) => findingText(found, skillDisplayPath(project, skill))).join(' ');
   const isMirrored = config.skills.mirrors.some((key) => project.tracked(MIRRORS[key]) === dirname(skill.folder));
   return isMirrored ? undefined : 'skills.mirrors leaves its folder out, so its agent would lose it';
 }

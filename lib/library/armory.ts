@@ -9,7 +9,7 @@ import { compareText } from '../util/text.ts';
 import type { Decision } from './decisions.ts';
 import { ownField } from './files/skill-text.ts';
 import { mirroredSkills } from './mirrors/sync.ts';
-import { patchedBy, type Skill } from './skill.ts';
+import { patchTargetOf, type Skill } from './skill.ts';
 
 export const ARMORY_PATH = '.atlas/ARMORY.md';
 const [OPENING, CLOSING] = ['<!-- atlas-armory: 1 -->', '<!-- /atlas-armory -->'];
@@ -19,7 +19,7 @@ const PREAMBLE = [
   'The best tool of each niche. spiral-atlas rewrites the table; write your own notes around it.',
 ];
 
-export interface Holder {
+export interface ArmoryEntry {
   niche: string;
   /** A skill's name, or a map section's title. */
   tool: string;
@@ -30,14 +30,14 @@ export interface Holder {
 }
 
 export function nicheOf(skill: Skill): string {
-  return ownField(skill, 'niche') ?? patchedBy(skill) ?? skill.name;
+  return ownField(skill, 'niche') ?? patchTargetOf(skill) ?? skill.name;
 }
 
 /** Picks the best promoted skill or map section of each niche. Verified beats experimental, then the newest wins. */
-export function holders(skills: readonly Skill[], decisions: readonly Decision[]): Holder[] {
+export function armoryEntries(skills: readonly Skill[], decisions: readonly Decision[]): ArmoryEntry[] {
   const latest = new Map(decisions.filter(({ to }) => to !== undefined).map((decision) => [decision.skill, decision]));
   const scores = new Map(decisions.filter(({ score }) => score).map(({ content, score }) => [content, score]));
-  const contenders = mirroredSkills(skills).flatMap((skill): Holder | [] => {
+  const contenders = mirroredSkills(skills).flatMap((skill): ArmoryEntry | [] => {
     const decision = latest.get(skill.name);
     if (!decision || skill.status === 'unverified') return [];
     return {
@@ -52,7 +52,7 @@ export function holders(skills: readonly Skill[], decisions: readonly Decision[]
   for (const { niche, section, score, at } of decisions)
     if (niche && section)
       contenders.push({ niche, tool: `map section ${section}`, status: 'verified', score, since: at });
-  const rank = ({ status, since }: Holder): string => `${Number(status === 'verified')} ${since}`;
+  const rank = ({ status, since }: ArmoryEntry): string => `${Number(status === 'verified')} ${since}`;
   const best = new Map(
     contenders.sort((a, b) => compareText(rank(a), rank(b))).map((holder) => [holder.niche, holder]),
   );
@@ -63,7 +63,7 @@ export function planArmory(project: Project, skills: readonly Skill[], decisions
   const file = project.tracked(ARMORY_PATH);
   const before = readMarkdown(file, ARMORY_PATH, 16 << 20);
   const cell = (text: string): string => codeSpan(text).replaceAll('|', '\\|');
-  const rows = holders(skills, decisions).map(
+  const rows = armoryEntries(skills, decisions).map(
     ({ niche, tool, status, score, since }) =>
       `| ${cell(niche)} | ${cell(tool)} | ${status} | ${score ? cell(score) : 'not measured'} | ${since.slice(0, 10)} |`,
   );

@@ -5,7 +5,7 @@ import type { Project } from '../project/project.ts';
 import { changeTo, type FileChange } from '../storage/changes.ts';
 import { defineLog } from '../storage/define-log.ts';
 import { readBytes } from '../storage/files.ts';
-import { capture } from '../util/redact.ts';
+import { toStorableText } from '../util/redact.ts';
 import { compareText } from '../util/text.ts';
 import { MAX_ENTRY_FIELD } from './files/edit-skill.ts';
 
@@ -50,8 +50,8 @@ export function readDecisions(project: Project): Decision[] {
     .sort((a, b) => compareText(a.at, b.at));
 }
 
-export function stamped(decision: NewDecision, now: Date): Decision {
-  return { v: 1, at: now.toISOString(), ...decision, reason: capture(decision.reason, MAX_ENTRY_FIELD) };
+export function stampDecision(decision: NewDecision, now: Date): Decision {
+  return { v: 1, at: now.toISOString(), ...decision, reason: toStorableText(decision.reason, MAX_ENTRY_FIELD) };
 }
 
 export function planDecisions(project: Project, decisions: readonly Decision[]): FileChange[] {

@@ -1,11 +1,11 @@
 // Moves a skill between the statuses draft, experimental, verified and deprecated, and rolls changes back.
 
-import type { Request } from '../project/approvals.ts';
+import type { ApprovalRequest } from '../project/approvals.ts';
 import type { Project } from '../project/project.ts';
 import { UserError } from '../util/errors.ts';
-import { capture } from '../util/redact.ts';
+import { toStorableText } from '../util/redact.ts';
 import { plural } from '../util/text.ts';
-import type { Library, Step } from './change.ts';
+import type { LibraryContext, LibraryStep } from './change-library.ts';
 import { readDecisions } from './decisions.ts';
 import {
   type ChangelogEntry,
@@ -15,8 +15,9 @@ import {
   withOwnField,
 } from './files/edit-skill.ts';
 import { originFile } from './files/origin.ts';
-import { ownField, type STATUSES, type Status } from './files/skill-text.ts';
+import { ownField, type SkillStatus, type STATUSES } from './files/skill-text.ts';
 import { changesToTree, isDelivered, mainFile, ORIGIN_FILE, readTree, type Tree, withMainFile } from './files/tree.ts';
+import { hasChangedSinceVerified } from './lint/history.ts';
 import {
   approvalGate,
   decisiveRuns,
@@ -26,8 +27,7 @@ import {
   promptGate,
   runGate,
   scopeGate,
-} from './gates.ts';
-import { hasChangedSinceVerified } from './lint/history.ts';
+} from './promotion-gates.ts';
 import { BASE_FILE, isProposalCurrent, proposalFor, setAsideFolder, withoutProposal } from './proposals.ts';
 import { previousRevision } from './revisions.ts';
 import { requireStored, type Skill } from './skill.ts';
@@ -36,13 +36,13 @@ import { requireStored, type Skill } from './skill.ts';
 const NO_PROMPT = 'None';
 
 interface PromotionResult {
-  from: Status;
+  from: SkillStatus;
   to: 'experimental' | 'verified';
   gates: PromotionGate[];
   /** The approval to ask the user for, when that is the only gate that failed. */
-  request?: Request;
+  request?: ApprovalRequest;
   /** The change to apply. Undefined unless every gate passed. */
-  step?: Step;
+  step?: LibraryStep;
 }
 
 export interface PromoteOptions {
@@ -56,7 +56,7 @@ export function validationPromptOf(skill: Skill): string | undefined {
 }
 
 /** Sets a skill's status and adds a changelog entry. For an outside skill, only its origin record is changed. */
-export async function withStatus(
+export async function withSkillStatus(
   skill: Skill,
   tree: Tree,
   status: (typeof STATUSES)[number],
@@ -65,7 +65,7 @@ export async function withStatus(
 ): Promise<Tree> {
   if (skill.origin) {
     const validationPrompt =
-      entry.validationPrompt === NO_PROMPT ? undefined : capture(entry.validationPrompt, MAX_ENTRY_FIELD);
+      entry.validationPrompt === NO_PROMPT ? undefined : toStorableText(entry.validationPrompt, MAX_ENTRY_FIELD);
     return new Map(tree).set(ORIGIN_FILE, { content: originFile({ ...skill.origin, status, validationPrompt }) });
   }
   if (!skill.fields || tree.has(ORIGIN_FILE))
@@ -74,7 +74,7 @@ export async function withStatus(
 }
 
 /** Returns what `promote` would act on: the skill's pending proposal if it has one, or else the stored skill. */
-export function candidateOf(project: Project, name: string): { stored: Skill; skill: Skill; tree: Tree } {
+export function promotionCandidate(project: Project, name: string): { stored: Skill; skill: Skill; tree: Tree } {
   const stored = requireStored(project, name);
   const skill = proposalFor(project, stored) ?? stored;
   const { tree } = readTree(skill.folder);
@@ -91,11 +91,11 @@ export function nextVersion(version = '1'): string {
 }
 
 export async function promoteSkill(
-  { project, now }: Library,
+  { project, now }: LibraryContext,
   name: string,
   options: PromoteOptions,
 ): Promise<PromotionResult> {
-  const { stored, skill, tree } = candidateOf(project, name);
+  const { stored, skill, tree } = promotionCandidate(project, name);
   const isChange = skill !== stored;
   if (isChange && !isProposalCurrent(skill, readTree(stored.folder).tree))
     throw new UserError(
@@ -133,20 +133,20 @@ export async function promoteSkill(
   const versioned = isChange
     ? withMainFile(tree, await withOwnField(mainFile(tree), 'version', nextVersion(ownField(stored, 'version'))))
     : tree;
-  const step: Step = {
+  const step: LibraryStep = {
     decision: { skill: name, action: 'promote', reason, score },
-    tree: await withStatus(skill, versioned, to, entry, now),
+    tree: await withSkillStatus(skill, versioned, to, entry, now),
     changes: isChange ? withoutProposal(skill) : [],
   };
   return { from, to, gates, step };
 }
 
-export async function deprecate(
-  { project, now }: Library,
+export async function deprecateSkill(
+  { project, now }: LibraryContext,
   name: string,
   reason: string,
   action: 'deprecate' | 'reject' = 'deprecate',
-): Promise<Step> {
+): Promise<LibraryStep> {
   const skill = requireStored(project, name);
   if (skill.status === 'deprecated') throw new UserError(`${name} is deprecated already.`);
   const entry = {
@@ -158,13 +158,17 @@ export async function deprecate(
   };
   return {
     decision: { skill: name, action, reason },
-    tree: await withStatus(skill, readTree(skill.folder).tree, 'deprecated', entry, now),
+    tree: await withSkillStatus(skill, readTree(skill.folder).tree, 'deprecated', entry, now),
   };
 }
 
-export async function rejectSkill(library: Library, name: string, reason: string): Promise<Step & { keptAt?: string }> {
-  const { stored, skill, tree } = candidateOf(library.project, name);
-  if (skill === stored && skill.status === 'draft') return deprecate(library, name, reason, 'reject');
+export async function rejectSkill(
+  library: LibraryContext,
+  name: string,
+  reason: string,
+): Promise<LibraryStep & { keptAt?: string }> {
+  const { stored, skill, tree } = promotionCandidate(library.project, name);
+  if (skill === stored && skill.status === 'draft') return deprecateSkill(library, name, reason, 'reject');
   if (skill === stored)
     throw new UserError(
       `${name} is no draft, and no change waits for it. Use \`atlas skills deprecate\` or \`rollback\`.`,
@@ -178,7 +182,7 @@ export async function rejectSkill(library: Library, name: string, reason: string
 }
 
 /** Plans to restore the skill's previous revision exactly. So no changelog entry is added, only a logged decision. */
-export function rollBackSkill(library: Library, name: string, reason: string): Step & { keptAt: string } {
+export function rollBackSkill(library: LibraryContext, name: string, reason: string): LibraryStep & { keptAt: string } {
   const { tree } = readTree(requireStored(library.project, name).folder);
   const previous = previousRevision(library.project, name, tree);
   if (!previous) throw new UserError(`${name} has no earlier revision. \`atlas skills deprecate ${name}\` retires it.`);

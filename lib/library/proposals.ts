@@ -7,7 +7,7 @@ import { readText } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
 import { redact } from '../util/redact.ts';
 import { oneLine } from '../util/text.ts';
-import type { Library, Step } from './change.ts';
+import type { LibraryContext, LibraryStep } from './change-library.ts';
 import {
   type ChangelogEntry,
   newSkillFile,
@@ -17,13 +17,13 @@ import {
 } from './files/edit-skill.ts';
 import { parseSkillText } from './files/skill-text.ts';
 import { changesToTree, contentId, mainFile, readTree, type Tree, withMainFile } from './files/tree.ts';
-import { findingText, SKILL_FILE } from './finding.ts';
+import { findingText, SKILL_FILE } from './lint-finding.ts';
 import { skillsInPlace } from './mirrors/sync.ts';
 import {
   checkedName,
   isInStore,
   isLive,
-  patchedBy,
+  patchTargetOf,
   readSkill,
   requireStored,
   type Skill,
@@ -90,7 +90,11 @@ export function requireFreeName(project: Project, name: string): void {
     );
 }
 
-export async function proposeSkill(library: Library, name: string, proposal: SkillProposal): Promise<Step> {
+export async function proposeSkill(
+  library: LibraryContext,
+  name: string,
+  proposal: SkillProposal,
+): Promise<LibraryStep> {
   const { project, now } = library;
   const decision = { skill: name, action: 'propose', reason: proposal.problem } as const;
   const { body, description } = partsOf(proposal);
@@ -113,7 +117,7 @@ export async function proposeSkill(library: Library, name: string, proposal: Ski
   const waiting: Tree = earlier ? readTree(earlier.folder).tree : new Map();
   // Builds on the earlier proposal. If the skill has changed since, only the files that the proposal added are kept.
   const base = earlier && isProposalCurrent(earlier, live) ? waiting : new Map([...waiting, ...live]);
-  const patched = patchedBy(skill);
+  const patched = patchTargetOf(skill);
   let file = mainFile(base);
   if (body)
     file = withInstructions(file, patched && !body.includes(LOCAL_CHANGES) ? patchText(project, patched, body) : body);
@@ -145,7 +149,12 @@ export function patchFile(project: Project, base: Skill, name: string, descripti
 }
 
 /** Plans a draft patch over an outside skill. Once promoted, the patch replaces that skill in the mirrors. */
-export function proposePatch({ project, now }: Library, baseName: string, name: string, proposal: SkillProposal): Step {
+export function proposePatch(
+  { project, now }: LibraryContext,
+  baseName: string,
+  name: string,
+  proposal: SkillProposal,
+): LibraryStep {
   const base = requireStored(project, baseName);
   if (!base.origin)
     throw new UserError(`${baseName} is your own skill. Change it with \`atlas skills propose ${baseName}\`.`);
@@ -162,7 +171,7 @@ export function proposePatch({ project, now }: Library, baseName: string, name: 
 }
 
 /** The private folder that keeps a replaced, rejected or rolled-back version, so that nobody's work is lost. */
-export function setAsideFolder({ project, now }: Library, name: string): string {
+export function setAsideFolder({ project, now }: LibraryContext, name: string): string {
   return project.local('revisions', 'set-aside', `${name}-${now.toISOString().replace(/\D/g, '')}`);
 }
 

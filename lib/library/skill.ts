@@ -1,16 +1,16 @@
 // Finds and reads skills. A broken skill is returned with its findings, and never stops the others from loading.
 import type { Dirent } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
-import { quoted } from '../pain/describe.ts';
 import type { Project } from '../project/project.ts';
 import { folderEntries, listFiles, listFolder, readText, statOf } from '../storage/files.ts';
-import { confined } from '../storage/links.ts';
+import { checkedPath } from '../storage/symlink-guard.ts';
 import { errorCode, UserError } from '../util/errors.ts';
+import { quoted } from '../util/quoted.ts';
 import { compareText } from '../util/text.ts';
 import { type Origin, parseOrigin } from './files/origin.ts';
 import { ownField, parseSkillText, type SkillText } from './files/skill-text.ts';
 import { isDelivered, mainFile, ORIGIN_FILE, type Tree } from './files/tree.ts';
-import { type Finding, finding, SKILL_FILE } from './finding.ts';
+import { finding, type LintFinding, SKILL_FILE } from './lint-finding.ts';
 
 const MAX_SKILL_CHARACTERS = 1 << 20;
 
@@ -78,7 +78,7 @@ export function readSkill(folder: string): Skill | undefined {
   try {
     const names = listFolder(folder);
     // A link that leads out of the checkout lists as empty. `confined` throws for one, so that it gets reported.
-    if (names.length === 0) confined(folder);
+    if (names.length === 0) checkedPath(folder);
     const main = names.includes(SKILL_FILE) ? SKILL_FILE : names.find((name) => /^skill\.md$/i.test(name));
     const read = (name: string): string => readText(folder + sep + name) ?? '';
     return main
@@ -87,7 +87,7 @@ export function readSkill(folder: string): Skill | undefined {
   } catch (error) {
     if (!errorCode(error) && !(error instanceof UserError)) throw error;
     const problem = error instanceof UserError ? error.message : `It cannot be read (${errorCode(error)}).`;
-    const unreadable: Finding = finding('error', 'unreadable', 1, problem, 'Check the file.');
+    const unreadable: LintFinding = finding('error', 'unreadable', 1, problem, 'Check the file.');
     return { ...skillFrom(folder, '', []), findings: [unreadable] };
   }
 }
@@ -109,7 +109,7 @@ export function storeFolder(project: Project, name = ''): string {
 
 /** Whether the store has this name. An empty folder, left by a failed write or a branch switch, does not count. */
 export function isInStore(project: Project, name: string): boolean {
-  const stats = statOf(confined(storeFolder(project, name)));
+  const stats = statOf(checkedPath(storeFolder(project, name)));
   return stats !== undefined && (!stats.isDirectory() || listFiles(storeFolder(project, name)).length > 0);
 }
 
@@ -118,7 +118,7 @@ export function storedSkills(project: Project): Skill[] {
 }
 
 /** The skill's folder for display: relative to the checkout's root, or absolute if it lies outside. */
-export function placeOf(project: Project, { folder }: Pick<Skill, 'folder'>): string {
+export function skillDisplayPath(project: Project, { folder }: Pick<Skill, 'folder'>): string {
   const path = relative(project.checkout.root, folder).replaceAll(sep, '/');
   return path.startsWith('..') ? folder : path || '.';
 }
@@ -143,7 +143,7 @@ export function isLive({ status, fields }: Skill): boolean {
 }
 
 /** The name of the outside skill that this skill patches. Undefined if it is no patch. */
-export function patchedBy(skill: Skill): string | undefined {
+export function patchTargetOf(skill: Skill): string | undefined {
   return skill.origin ? undefined : ownField(skill, 'patches');
 }
 

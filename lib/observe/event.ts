@@ -89,7 +89,7 @@ export interface CallEvent extends EventBase {
   staleSections?: string[];
 }
 
-export type Event =
+export type AgentEvent =
   CallEvent | (EventBase & ({ type: 'prompt'; correction?: string } | { type: 'skill'; name: string }));
 
 export type CallSignals = Partial<Omit<CallEvent, keyof EventBase | 'type' | 'tool' | 'batch' | 'status'>>;

@@ -1,5 +1,5 @@
 // How linters name a rule. To add one, add a row here and a sample of its output to the tests.
-import { capture } from '../util/redact.ts';
+import { toStorableText } from '../util/redact.ts';
 import type { LinterViolation } from './event.ts';
 
 interface Linter {
@@ -96,7 +96,7 @@ export function linterViolationsIn(output: string): LinterViolation[] | undefine
     for (const { name, lines, ruleName } of candidates) {
       const groups = lines.map((pattern) => pattern.exec(line)).find(Boolean)?.groups;
       if (!groups?.rule) continue;
-      const rule = capture(ruleName?.(groups.rule) ?? groups.rule, 80);
+      const rule = toStorableText(ruleName?.(groups.rule) ?? groups.rule, 80);
       if (!findings.has(rule))
         findings.set(rule, { linter: name, rule, message: groups.message && withoutCode(groups.message) });
     }
@@ -112,5 +112,5 @@ function shortened(line: string): string {
 
 /** Takes quotations out of a message. They are the user's code, which we do not store. */
 function withoutCode(message: string): string {
-  return capture(message.replace(/`[^`]*`|"[^"]*"|(?<!\w)'[^']*'/g, '…'), 100);
+  return toStorableText(message.replace(/`[^`]*`|"[^"]*"|(?<!\w)'[^']*'/g, '…'), 100);
 }

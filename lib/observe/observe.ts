@@ -1,29 +1,30 @@
 // Turns what the agent or the user did into an event. Live hooks and transcript replay share everything from here on.
 
-import type { Action, Activity, Result, ToolCall } from '../hosts/activity.ts';
+import type { Activity, ToolAction, ToolCall, ToolResult } from '../hosts/activity.ts';
 import { toPortable } from '../util/portable-path.ts';
-import { capture } from '../util/redact.ts';
+import { toStorableText } from '../util/redact.ts';
 import { isCorrection } from './corrections.ts';
-import { type CallEvent, type CallSignals, type Event, mayBeEvidence, type SearchOutcome } from './event.ts';
-import { Workdir } from './place.ts';
+import { type AgentEvent, type CallEvent, type CallSignals, mayBeEvidence, type SearchOutcome } from './event.ts';
 import { toSearch } from './search.ts';
 import { observeShell } from './shell/observe-shell.ts';
 import { isMap, staleTitlesIn } from './stale-sections.ts';
 import { removedTerms } from './terms.ts';
+import { Workdir } from './workdir.ts';
 
 export const CORRECTION_LIMIT = 300;
 
 /** `root` is the session's checkout, as a portable path. */
-export function observe(activity: Activity, root: string): Event {
+export function observe(activity: Activity, root: string): AgentEvent {
   const { id, session, agent, at } = activity;
   if (activity.type === 'prompt') {
-    const correction = isCorrection(activity.text) ? capture(activity.text, CORRECTION_LIMIT) : undefined;
+    const correction = isCorrection(activity.text) ? toStorableText(activity.text, CORRECTION_LIMIT) : undefined;
     return { type: 'prompt', id, session, agent, at, correction };
   }
-  if (activity.type === 'skill') return { type: 'skill', id, session, agent, at, name: capture(activity.name, 80) };
+  if (activity.type === 'skill')
+    return { type: 'skill', id, session, agent, at, name: toStorableText(activity.name, 80) };
   const { action, result, tool, batch } = activity;
   if (action.type === 'skill' && result.status === 'ok')
-    return { type: 'skill', id, session, agent, at, name: capture(action.name, 80) };
+    return { type: 'skill', id, session, agent, at, name: toStorableText(action.name, 80) };
 
   const workdir = new Workdir(root, activity.cwd ? toPortable(activity.cwd) : root);
   const status = statusOf(result);
@@ -32,7 +33,7 @@ export function observe(activity: Activity, root: string): Event {
   return { type: 'call', id, session, agent, at, tool, batch, status, ...signals, summary };
 }
 
-function statusOf({ status }: Result): CallEvent['status'] {
+function statusOf({ status }: ToolResult): CallEvent['status'] {
   if (status === 'timeout') return 'failed';
   if (status === 'unfinished') return 'cancelled';
   return status === 'background' ? 'unknown' : status;
@@ -62,7 +63,11 @@ function signalsOf(call: ToolCall, workdir: Workdir): CallSignals {
   }
 }
 
-function searchSignals(action: Extract<Action, { type: 'search' }>, result: Result, workdir: Workdir): CallSignals {
+function searchSignals(
+  action: Extract<ToolAction, { type: 'search' }>,
+  result: ToolResult,
+  workdir: Workdir,
+): CallSignals {
   const { channel, query, narrowing, path = '.' } = action;
   const paths = action.over === 'remote' ? [] : [path];
   const lines = result.text.split('\n', 201);
@@ -73,7 +78,7 @@ function searchSignals(action: Extract<Action, { type: 'search' }>, result: Resu
   };
 }
 
-function outcomeOf({ status, count, failure }: Result): SearchOutcome {
+function outcomeOf({ status, count, failure }: ToolResult): SearchOutcome {
   if (status === 'timeout') return 'timeout';
   if (status === 'failed') return failure === 'crash' ? 'crash' : 'error';
   return status !== 'ok' || count === undefined ? 'unknown' : count === 0 ? 'empty' : 'hit';

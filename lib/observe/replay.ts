@@ -1,13 +1,13 @@
 import type { Activity } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/registry.ts';
-import type { Event } from './event.ts';
+import type { AgentEvent } from './event.ts';
 import { observe } from './observe.ts';
 import { isMap } from './stale-sections.ts';
 
 export interface ReplayedEvents {
   /** Each agent's events, in order. */
-  agents: Event[][];
+  agents: AgentEvent[][];
   damagedLines: number;
 }
 
@@ -16,7 +16,7 @@ export interface ReplayOptions {
   isOwn(activity: Activity): boolean;
   onBytes?(count: number): void;
   /** Called with each event and the activity that it was made from. */
-  onEvent?(activity: Activity, event: Event): void;
+  onEvent?(activity: Activity, event: AgentEvent): void;
 }
 
 /** Reads a past session's transcripts into events. */
@@ -25,7 +25,7 @@ export function replaySession(
   root: string,
   { isOwn, onBytes, onEvent }: ReplayOptions,
 ): ReplayedEvents {
-  const agents = new Map<string, Event[]>();
+  const agents = new Map<string, AgentEvent[]>();
   const seen = new Set<string>();
   let damagedLines = 0;
   for (const { host, path, agent } of session.files) {

@@ -1,6 +1,6 @@
 import { shortHash } from '../util/hash.ts';
 import type { ObservedSearch, SearchOutcome } from './event.ts';
-import type { Workdir } from './place.ts';
+import type { Workdir } from './workdir.ts';
 
 const MAX_FILES = 12;
 const MAX_LINES_LOOKED_AT = 200;

@@ -1,4 +1,4 @@
-import { capture } from '../util/redact.ts';
+import { toStorableText } from '../util/redact.ts';
 
 export const MAP_NAME = 'ARCHITECTURE_MAP.md';
 export const STALE_TAG = '[STALE]';
@@ -20,7 +20,7 @@ export function staleTitlesIn(text: string): string[] | undefined {
     const before = line.slice(0, tagAt);
     const title =
       /(?:^|[\s:-])#{1,6} +(.+)/.exec(before)?.[1] ?? (/^(?:=+|-+)\s*$/.test(lines[at + 1] ?? '') ? before : undefined);
-    return title ? capture(title, 120) : [];
+    return title ? toStorableText(title, 120) : [];
   });
   return titles.length > 0 ? [...new Set(titles)] : undefined;
 }

@@ -1,6 +1,6 @@
 // Reduces an event to what a session's log keeps. A command's full text is kept only where a later hook may need it.
 import { shortHash } from '../util/hash.ts';
-import type { CallEvent, Event } from './event.ts';
+import type { AgentEvent, CallEvent } from './event.ts';
 
 const OPENING_WORDS = 4;
 const NAME = /^[\w@.][\w@.:/-]*$/;
@@ -51,7 +51,7 @@ export function ranWith({ ran = [], ranHashes }: CallEvent, words: readonly stri
  * Outlines the commands that ran, unless they follow a refusal, which they may repair. `earlier` holds the agent's
  * preceding events, as far back as a hook's detectors look.
  */
-export function storedEvent(event: Event, earlier: readonly Event[]): Event {
+export function storedEvent(event: AgentEvent, earlier: readonly AgentEvent[]): AgentEvent {
   if (event.type !== 'call' || !event.ran) return event;
   const sincePrompt = earlier.slice(earlier.findLastIndex(({ type }) => type === 'prompt') + 1);
   if (sincePrompt.some((other) => other.type === 'call' && other.refusal)) return event;

@@ -14,7 +14,7 @@ const MIN_SHARE_OF_LONGEST = 0.6;
 const MIN_SHARE_OF_CONTAINER = 0.3;
 
 /** The words that a query is about, as written. */
-export function termsOf(query: string): string[] {
+export function searchTermsOf(query: string): string[] {
   const plain = query
     .replaceAll(REDACTED, ' ')
     .replace(/\[([A-Za-z])([A-Za-z])\]/g, (whole, a, b) => (a.toLowerCase() === b.toLowerCase() ? a : whole))
@@ -50,7 +50,7 @@ export function foldTerm(term: string): string {
 }
 
 /** Whether a query's folded terms mention this one, alone or inside a longer name. */
-export function mentions(folded: readonly string[], term: string): boolean {
+export function mentionsTerm(folded: readonly string[], term: string): boolean {
   const isLargePartOf = (other: string): boolean =>
     term.length >= Math.max(MIN_CONTAINED_LENGTH, other.length * MIN_SHARE_OF_CONTAINER) && other.includes(term);
   return folded.some((other) => other === term || isLargePartOf(other));

@@ -1,17 +1,17 @@
-import type { Event } from '../observe/event.ts';
+import type { AgentEvent } from '../observe/event.ts';
 import { shortHash } from '../util/hash.ts';
 import { type Episode, painId, sharedCallKey } from './episode.ts';
 import type { Detection } from './kinds/definition.ts';
 import { PAIN_KIND_NAMES, PAIN_KINDS, type PainKind } from './kinds/table.ts';
-import { type DetectThresholds, type IndexedCall, type Route, Timeline, turnsOf } from './window.ts';
+import { type DetectThresholds, type IndexedCall, type RuleRoute, Timeline, turnsOf } from './timeline.ts';
 
 const MAX_EVIDENCE = 5;
 
 /** Runs every kind's detector over one agent's events. The same events always give the same episodes. */
 export function detect(
-  events: readonly Event[],
+  events: readonly AgentEvent[],
   thresholds: DetectThresholds,
-  routes: readonly Route[] = [],
+  routes: readonly RuleRoute[] = [],
 ): Episode[] {
   const timeline = new Timeline(events, thresholds, routes);
   return PAIN_KIND_NAMES.flatMap((kind) => {

@@ -1,10 +1,10 @@
 // Finds searches that keep missing on one term: a `hard-find` if they end in a fix, else an `empty-search`.
 
 import type { ObservedSearch } from '../observe/event.ts';
-import { foldTerm, mentions, termHash, termsOf } from '../observe/terms.ts';
+import { foldTerm, mentionsTerm, searchTermsOf, termHash } from '../observe/terms.ts';
 import { baseName, isWithin } from '../util/portable-path.ts';
 import type { Detection, ObservedFix } from './kinds/definition.ts';
-import { type IndexedCall, type Timeline, turnsOf } from './window.ts';
+import { type IndexedCall, type Timeline, turnsOf } from './timeline.ts';
 
 const TURNS_TO_OPEN = 3;
 
@@ -35,7 +35,7 @@ function detectMissedTerms(timeline: Timeline): Detection[] {
   const attempts = timeline.unclaimed().flatMap((call) =>
     (call.searches ?? []).flatMap((search): Attempt[] => {
       const missed = (search.outcome === 'empty' || search.outcome === 'noise') && !search.polling;
-      const terms = termsOf(search.query);
+      const terms = searchTermsOf(search.query);
       const counts = missed ? !confirmsRemoval(terms, call, timeline) : search.outcome === 'hit';
       return counts ? [{ call, search, terms, folded: terms.map(foldTerm), missed }] : [];
     }),
@@ -66,7 +66,7 @@ function confirmsRemoval(terms: readonly string[], call: IndexedCall, timeline: 
 function candidateTerms(attempts: readonly Attempt[], at: number, timeline: Timeline): string[] {
   const first = attempts[at] as Attempt;
   const next = attempts.slice(at + 1, at + timeline.thresholds.window).filter(({ missed }) => missed);
-  const shorter = next.flatMap(({ terms }) => terms).filter((term) => mentions(first.folded, foldTerm(term)));
+  const shorter = next.flatMap(({ terms }) => terms).filter((term) => mentionsTerm(first.folded, foldTerm(term)));
   return [...new Set([...first.terms, ...shorter])];
 }
 
@@ -84,8 +84,8 @@ function chainFrom(
     const attempt = attempts[at] as Attempt;
     const last = (misses.at(-1) as Attempt).call;
     if (!timeline.isNear(last, attempt.call)) break;
-    const onTerm = mentions(attempt.folded, folded);
-    if (!attempt.missed && (onTerm || attempt.folded.some((part) => mentions([folded], part))))
+    const onTerm = mentionsTerm(attempt.folded, folded);
+    if (!attempt.missed && (onTerm || attempt.folded.some((part) => mentionsTerm([folded], part))))
       return { term, misses, hit: attempt };
     if (attempt.missed && onTerm && !used.has(attempt.call) && attempt.call !== last) misses.push(attempt);
   }

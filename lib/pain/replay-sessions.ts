@@ -3,7 +3,7 @@ import { checkoutRoots } from '../observe/checkout-roots.ts';
 import { type ReplayedEvents, type ReplayOptions, replaySession } from '../observe/replay.ts';
 import { detect } from './detect.ts';
 import type { Episode } from './episode.ts';
-import type { DetectThresholds, Route } from './window.ts';
+import type { DetectThresholds, RuleRoute } from './timeline.ts';
 
 export interface ReplayedSession extends ReplayedEvents {
   session: SessionFiles;
@@ -14,7 +14,7 @@ export interface ReplayedSession extends ReplayedEvents {
 export function* replaySessions(
   sessions: readonly SessionFiles[],
   thresholds: DetectThresholds,
-  options: ReplayOptions & { routes?: readonly Route[] },
+  options: ReplayOptions & { routes?: readonly RuleRoute[] },
 ): Generator<ReplayedSession> {
   const roots = checkoutRoots(sessions.map(({ startFolder }) => startFolder));
   for (const session of sessions) {

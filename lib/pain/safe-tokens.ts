@@ -34,13 +34,13 @@ export function overridesInstructions(text: string): boolean {
   return words.some(isOrder) || RUN_TOGETHER_ORDER.test(words.join(''));
 }
 
-export function isToken(text: string, shape: keyof typeof SHAPES): boolean {
+export function isSafeToken(text: string, shape: keyof typeof SHAPES): boolean {
   if (text.length > MAX_LENGTH || !SHAPES[shape].test(text) || text.includes('redacted')) return false;
   if (text.includes('://') || text.split('/').some((name) => wordsIn(name).length > MAX_WORDS_IN_A_NAME)) return false;
   return !overridesInstructions(text) && new Set(wordsIn(text).filter((word) => SENTENCE_WORDS.has(word))).size < 2;
 }
 
 /** Whether the text is up to three safe names, such as a program with its subcommands, or a flag with its value. */
-export function areNames(text: string): boolean {
-  return text.split(' ').length <= 3 && isToken(text.replaceAll(' ', '/'), 'name');
+export function areSafeNames(text: string): boolean {
+  return text.split(' ').length <= 3 && isSafeToken(text.replaceAll(' ', '/'), 'name');
 }

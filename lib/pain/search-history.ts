@@ -1,21 +1,21 @@
 // The search history (pain level 1): one line for each search, written without telling the model.
 
 import * as z from 'zod/mini';
-import type { CallEvent, Event, ObservedSearch } from '../observe/event.ts';
-import { foldTerm, mentions, termsOf } from '../observe/terms.ts';
-import { recordFault } from '../project/faults.ts';
+import type { AgentEvent, CallEvent, ObservedSearch } from '../observe/event.ts';
+import { foldTerm, mentionsTerm, searchTermsOf } from '../observe/terms.ts';
+import { recordFault } from '../project/diagnostics/faults.ts';
 import { HISTORY_PATH } from '../project/paths.ts';
-import { privateFile } from '../project/private-files.ts';
+import { privateFile } from '../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../project/project.ts';
 import { defineLog } from '../storage/define-log.ts';
 import { readCache, statOf, writeCache } from '../storage/files.ts';
-import { tailText } from '../storage/lines.ts';
-import { isTrackedEntry, leadsOutside, realPath } from '../storage/links.ts';
+import { tailText } from '../storage/read-lines.ts';
+import { isTrackedEntry, leadsOutside, realPath } from '../storage/symlink-guard.ts';
 import { UserError } from '../util/errors.ts';
 import type { Fields } from '../util/json.ts';
 
 /** Builds the history's lines for one event, given its agent's events in order. */
-export function historyLines(events: readonly Event[], event: Event, window: number): Fields[] {
+export function historyLines(events: readonly AgentEvent[], event: AgentEvent, window: number): Fields[] {
   if (event.type !== 'call' || !event.searches) return [];
   const position = events.findLastIndex(({ id }) => id === event.id);
   const recent = events.slice(Math.max(0, position - window), Math.max(0, position));
@@ -40,17 +40,17 @@ export function historyLines(events: readonly Event[], event: Event, window: num
 
 /** Counts the earlier searches that were the same, or that missed on one of this search's terms. */
 function retriesBefore(search: ObservedSearch, earlier: readonly ObservedSearch[]): number {
-  const foldedTerms = ({ query }: ObservedSearch): string[] => termsOf(query).map(foldTerm);
+  const foldedTerms = ({ query }: ObservedSearch): string[] => searchTermsOf(query).map(foldTerm);
   const missedOnATerm = (other: ObservedSearch): boolean => {
     if (other.outcome !== 'empty' && other.outcome !== 'noise') return false;
     const [ours, theirs] = [foldedTerms(search), foldedTerms(other)];
-    return theirs.some((term) => mentions(ours, term)) || ours.some((term) => mentions(theirs, term));
+    return theirs.some((term) => mentionsTerm(ours, term)) || ours.some((term) => mentionsTerm(theirs, term));
   };
   return earlier.filter((other) => other.signature === search.signature || missedOnATerm(other)).length;
 }
 
 /** Returns whether the file had ended in half a line. */
-export function appendHistory(project: Project, lines: readonly Fields[], rotateKb: number): boolean {
+export function appendSearchHistory(project: Project, lines: readonly Fields[], rotateKb: number): boolean {
   if (lines.length === 0) return false;
   try {
     const file = privateFile(project, HISTORY_PATH);

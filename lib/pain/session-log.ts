@@ -3,7 +3,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import type { Event } from '../observe/event.ts';
+import type { AgentEvent } from '../observe/event.ts';
 import type { Project } from '../project/project.ts';
 import { defineLog, type Log } from '../storage/define-log.ts';
 import { listFolder, readCache, statOf, writeCache } from '../storage/files.ts';
@@ -25,7 +25,7 @@ export interface SessionNote {
 const eventLog = defineLog({
   file: (file: string) => file,
   // Every hook reads this log, and only hooks write it, so a line is checked for its id alone.
-  schema: () => z.custom<Event>((value) => typeof (value as Event).id === 'string'),
+  schema: () => z.custom<AgentEvent>((value) => typeof (value as AgentEvent).id === 'string'),
 });
 
 export class SessionLog {
@@ -52,18 +52,18 @@ export class SessionLog {
   }
 
   /** Returns whether the log had ended in half a line. */
-  append(event: Event): boolean {
+  append(event: AgentEvent): boolean {
     return this.#logOf(event.agent).append([event]).wasTorn;
   }
 
   /** An event, the `count` before it, and any that other hooks have logged since. */
-  eventsAround({ id, agent }: Event, count: number): Event[] {
+  eventsAround({ id, agent }: AgentEvent, count: number): AgentEvent[] {
     const events = distinct(this.#logOf(agent).tail(count * BYTES_PER_EVENT));
     return events.slice(Math.max(0, events.findLastIndex((event) => event.id === id) - count));
   }
 
   /** Every agent's latest events. They stand in for the transcript where a session left none. */
-  latestEvents(): Event[] {
+  latestEvents(): AgentEvent[] {
     const logs = listFolder(this.#folder).filter((name) => name.endsWith('.jsonl'));
     return logs.flatMap((name) => distinct(eventLog(join(this.#folder, name)).tail(1000 * BYTES_PER_EVENT)));
   }
@@ -76,14 +76,14 @@ export class SessionLog {
     rmSync(this.#folder, { recursive: true, force: true, maxRetries: 2 });
   }
 
-  #logOf(agent: string): Log<Event> {
+  #logOf(agent: string): Log<AgentEvent> {
     return eventLog(`${this.#folder}/${shortHash(agent)}.jsonl`);
   }
 }
 
 /** Drops repeated events. A hook of version 0.1 that runs beside ours logs each event too. */
-function distinct(events: readonly Event[]): Event[] {
-  const byId = new Map<string, Event>();
+function distinct(events: readonly AgentEvent[]): AgentEvent[] {
+  const byId = new Map<string, AgentEvent>();
   for (const event of events) if (!byId.has(event.id)) byId.set(event.id, event);
   return [...byId.values()];
 }

@@ -11,7 +11,7 @@ import type { Project } from './project.ts';
 
 const REQUEST_ID = /^[0-9a-f]{10}$/;
 
-export interface Request {
+export interface ApprovalRequest {
   kind: string;
   /** What the user is shown. */
   summary: string;
@@ -20,13 +20,13 @@ export interface Request {
 }
 
 /** Shows a request to the user, and records their approval if they give it. */
-export type Asker = (request: Request) => Promise<boolean>;
+export type ApprovalPrompt = (request: ApprovalRequest) => Promise<boolean>;
 
-function hashOf({ kind, summary, content }: Request): string {
+function hashOf({ kind, summary, content }: ApprovalRequest): string {
   return contentHash(JSON.stringify([kind, summary, content]));
 }
 
-export function requestId(request: Request): string {
+export function requestId(request: ApprovalRequest): string {
   return hashOf(request).slice(0, 10);
 }
 
@@ -38,13 +38,13 @@ const approvalLog = defineLog({
 });
 
 /** Stores a request so that the user can approve it by its id, and returns the id. */
-export function fileRequest(project: Project, request: Request): string {
+export function saveRequest(project: Project, request: ApprovalRequest): string {
   const id = requestId(request);
   writeCache(project.local('requests', `${id}.json`), { v: 1, ...request });
   return id;
 }
 
-export function findRequest(project: Project, typed: string): Request | undefined {
+export function findRequest(project: Project, typed: string): ApprovalRequest | undefined {
   const id = typed.trim().toLowerCase();
   const { kind, summary, content } =
     (REQUEST_ID.test(id) && fieldsOf(readCache(project.local('requests', `${id}.json`)))) || {};
@@ -52,21 +52,26 @@ export function findRequest(project: Project, typed: string): Request | undefine
   return requestId({ kind, summary, content }) === id ? { kind, summary, content } : undefined;
 }
 
-function appendDecision(project: Project, request: Request, decision: object, now: Date): void {
+function appendDecision(project: Project, request: ApprovalRequest, decision: object, now: Date): void {
   const approval = { project: project.checkout.mainRoot, hash: hashOf(request), kind: request.kind };
   approvalLog().append([{ ...approval, ...decision, at: now.toISOString() }]);
 }
 
-export function grant(project: Project, request: Request, via: 'terminal' | 'session', now: Date): void {
+export function grantApproval(
+  project: Project,
+  request: ApprovalRequest,
+  via: 'terminal' | 'session',
+  now: Date,
+): void {
   appendDecision(project, request, { via }, now);
 }
 
-export function revoke(project: Project, request: Request, now: Date): void {
+export function revokeApproval(project: Project, request: ApprovalRequest, now: Date): void {
   appendDecision(project, request, { revoked: true }, now);
 }
 
 /** When the user last approved exactly this request in this project. Undefined if never, or if it was revoked since. */
-export function approvedAt(project: Project, request: Request): string | undefined {
+export function approvedAt(project: Project, request: ApprovalRequest): string | undefined {
   const hash = hashOf(request);
   const latest = approvalLog()
     .read()
@@ -74,6 +79,6 @@ export function approvedAt(project: Project, request: Request): string | undefin
   return latest?.revoked ? undefined : latest?.at;
 }
 
-export function isApproved(project: Project, request: Request): boolean {
+export function isApproved(project: Project, request: ApprovalRequest): boolean {
   return approvedAt(project, request) !== undefined;
 }

@@ -21,7 +21,7 @@ export function projectAround(folder: string): Project {
 }
 
 /** Returns the project as seen from `folder`. If that lies in another of its worktrees, that worktree is the checkout. */
-export function seenFrom(project: Project, folder: string): Project {
+export function projectInWorktreeOf(project: Project, folder: string): Project {
   for (const ancestor of ancestorsOf(folder)) {
     if (ancestor === project.checkout.root) break;
     const checkout = checkoutAt(ancestor);

@@ -2,8 +2,8 @@
 
 import * as z from 'zod/mini';
 import { defineLog } from '../storage/define-log.ts';
-import { readText, remove, writeWhole } from '../storage/files.ts';
-import { legacySwitch } from './migration/legacy-switches.ts';
+import { readText, remove, writeAtomic } from '../storage/files.ts';
+import { legacySwitchPaths } from './migration/legacy-switches.ts';
 import type { Project } from './project.ts';
 
 const pauseLog = defineLog({
@@ -16,14 +16,14 @@ export function setPaused(project: Project, paused: boolean, now: Date): boolean
   if ((project.participation() === 'paused') === paused) return false;
   const log = pauseLog(project);
   log.append([{ at: now.toISOString(), paused }]);
-  if (paused) writeWhole(project.local('paused'), '');
-  for (const file of legacySwitch(project, 'paused')) {
-    if (paused) writeWhole(file, '');
+  if (paused) writeAtomic(project.local('paused'), '');
+  for (const file of legacySwitchPaths(project, 'paused')) {
+    if (paused) writeAtomic(file, '');
     else remove(file);
   }
   // The marker is removed after its copy for version 0.1, since a remaining copy would bring the marker back.
   if (!paused) remove(project.local('paused'));
-  for (const file of legacySwitch(project, 'pauses.jsonl')) writeWhole(file, readText(log.file) ?? '');
+  for (const file of legacySwitchPaths(project, 'pauses.jsonl')) writeAtomic(file, readText(log.file) ?? '');
   return true;
 }
 

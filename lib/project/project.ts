@@ -1,10 +1,10 @@
 // Where a project's files are, and whether it takes part.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { guardCheckout } from '../storage/links.ts';
+import { guardCheckout } from '../storage/symlink-guard.ts';
 import type { Checkout } from './checkout.ts';
 import { CONFIG_PATH } from './paths.ts';
-import { checkoutKeyOf, privateFolderOf } from './state-folder.ts';
+import { checkoutKeyOf, privateFolderOf } from './private-files/private-folder.ts';
 
 /** `paused` and `uninstalled` are marker files in the private folder, so they bind one machine only. */
 export type Participation = 'on' | 'paused' | 'uninstalled' | 'not-initialised';

@@ -8,15 +8,15 @@ import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
 import type { FileChange } from '../storage/changes.ts';
 import { applyJournalled } from '../storage/journal.ts';
-import { PATIENT_MS, withLock } from '../storage/lock.ts';
+import { LOCK_WAIT_MS, withLock } from '../storage/lock.ts';
 import { UserError } from '../util/errors.ts';
-import { lessonFor } from './lessons/templates.ts';
+import { lessonFor } from './lessons/lesson.ts';
 import { planSection } from './map/edit-sections.ts';
 import { readOutages } from './outages/outage.ts';
-import { planRule, typedRule } from './rules/edit-rules.ts';
+import { parseTypedRule, planRule } from './rules/edit-rules.ts';
 import { RULE_FORM, ruleDigest, ruleSentence } from './rules/rule.ts';
 import { readMethodology } from './rules/rule-index.ts';
-import { TicketDesk } from './tickets/ticket-desk.ts';
+import { TicketFiler } from './tickets/ticket-filer.ts';
 
 export interface HealRequest {
   rule?: string;
@@ -37,7 +37,7 @@ interface Healing {
 /** What can be healed: a pain, or a rule that has no pain in this ledger because a teammate or a person wrote it. */
 type HealTarget = Pain | (Pick<Pain, 'id' | 'key' | 'topic'> & { kind: 'rule' });
 
-export function findAilment(project: Project, pains: readonly Pain[], typed: string): HealTarget {
+export function findHealTarget(project: Project, pains: readonly Pain[], typed: string): HealTarget {
   const id = findById(pains, typed) ? undefined : findById(readMethodology(project).rules, typed)?.id;
   return id ? { kind: 'rule', id, key: id, topic: id } : findPain(pains, typed);
 }
@@ -65,7 +65,7 @@ export async function planHealing(
       `A healing needs a rule, or the next session takes the same route. Add --rule '${suggested ? ruleSentence(suggested) : RULE_FORM}'.`,
     );
   }
-  const text = typedRule(request.rule);
+  const text = parseTypedRule(request.rule);
   // Healing a dead route rewrites the rule that led nowhere.
   const id = keyOfType(pain, 'rule') ?? pain.id;
   const earlier = readMethodology(project).rules.findLast((rule) => rule.id === id);
@@ -106,8 +106,8 @@ export async function heal(
 ): Promise<Healing> {
   const ledger = new Ledger(project, config.tickets);
   // The plan is made under the locks, so that two healings at once get two rule numbers and keep each other's edits.
-  const healing = await ledger.locked(PATIENT_MS, () =>
-    withLock(project.local('map'), PATIENT_MS, async () => {
+  const healing = await ledger.locked(LOCK_WAIT_MS, () =>
+    withLock(project.local('map'), LOCK_WAIT_MS, async () => {
       const planned = await planHealing(project, pain, request, now);
       const reason = `Rule ${planned.rule.number}`;
       const rule = ruleDigest(planned.rule.text);
@@ -117,9 +117,9 @@ export async function heal(
       return planned;
     }),
   );
-  await ledger.transact(PATIENT_MS, (transaction) => {
+  await ledger.transact(LOCK_WAIT_MS, (transaction) => {
     const isDone = transaction.tally.painsOf(pain.topic).every(({ status }) => status !== 'open');
-    if (isDone) new TicketDesk(project, transaction, now).close(pain.topic);
+    if (isDone) new TicketFiler(project, transaction, now).close(pain.topic);
   });
   return healing;
 }

@@ -1,12 +1,12 @@
 // Replays sessions in time order, and asks of each repeated pain whether the brief would have named it.
 
 import type { Episode } from '../pain/episode.ts';
-import { memoryTables, Tally } from '../pain/ledger/tally.ts';
+import { memoryTables, PainTally } from '../pain/ledger/tally.ts';
 import type { ReplayedSession } from '../pain/replay-sessions.ts';
 import type { Config } from '../project/config/schema.ts';
-import { briefText, chooseLessons, groupByLine } from '../remedies/lessons/brief.ts';
-import type { LessonEvidence } from '../remedies/lessons/standing.ts';
-import { contradictionsIn } from '../remedies/lessons/templates.ts';
+import { briefText, chooseLessons, groupByLine } from '../remedies/lessons/choose-brief.ts';
+import { contradictionsIn } from '../remedies/lessons/lesson.ts';
+import type { LessonEvidence } from '../remedies/lessons/lesson-status.ts';
 import { addContradictions, emptySummary, lessonRecord } from '../remedies/trials/summary.ts';
 import { compareText } from '../util/text.ts';
 
@@ -28,7 +28,7 @@ export interface BacktestReport {
 export class Backtest {
   readonly #evidence: LessonEvidence;
   readonly #maxCharacters: number;
-  readonly #tally: Tally;
+  readonly #tally: PainTally;
   readonly #trials = emptySummary();
   readonly #seen = new Set<string>();
   readonly #everBriefed = new Set<string>();
@@ -39,7 +39,7 @@ export class Backtest {
 
   constructor(config: Config) {
     this.#maxCharacters = config.brief.maxCharacters;
-    this.#tally = new Tally(memoryTables(), config.tickets);
+    this.#tally = new PainTally(memoryTables(), config.tickets);
     // Lessons are not verified, since that day's checkout is gone. Only a later call can show that one no longer held.
     this.#evidence = { tally: this.#tally, trials: this.#trials, rules: [], verify: () => undefined, config };
   }

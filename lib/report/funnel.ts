@@ -1,5 +1,5 @@
 // Counts how many of the discovery loop's candidates reached each stage.
-import { type Candidate, type DiscoveryStep, STAGE_OF_STEP } from '../evolve/discovery/candidate.ts';
+import { type DiscoveryCandidate, type DiscoveryStep, STAGE_OF_STEP } from '../evolve/discovery/candidate.ts';
 
 export interface FunnelStage {
   stage: string;
@@ -16,7 +16,7 @@ const MILESTONES: [string, DiscoveryStep][] = [
   ['Merged', 'merge'],
 ];
 
-export function funnelOf(candidates: readonly Candidate[]): FunnelStage[] {
+export function funnelOf(candidates: readonly DiscoveryCandidate[]): FunnelStage[] {
   const reached = candidates.map(({ step }) => STEPS.indexOf(step));
   return [
     { stage: 'Proposed', count: candidates.length },

@@ -1,19 +1,19 @@
 // Lessons and their trials as `--json` shows them. Fields may be added, never removed or changed.
 
-import { LESSON_SESSIONS, type Pain, type Tally } from '../pain/ledger/tally.ts';
+import { LESSON_SESSIONS, type Pain, type PainTally } from '../pain/ledger/tally.ts';
 import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
-import { chooseLessons } from '../remedies/lessons/brief.ts';
-import { type LessonEvidence, type Retirement, standingOf } from '../remedies/lessons/standing.ts';
-import { lessonSentence } from '../remedies/lessons/templates.ts';
+import { chooseLessons } from '../remedies/lessons/choose-brief.ts';
+import { lessonSentence } from '../remedies/lessons/lesson.ts';
+import { type LessonEvidence, lessonStatusOf, type Retirement } from '../remedies/lessons/lesson-status.ts';
 import { verifierFor } from '../remedies/lessons/verify.ts';
 import { readMethodology } from '../remedies/rules/rule-index.ts';
-import { type Arms, summarise } from '../remedies/trials/summary.ts';
+import { summariseTrials, type TrialArms } from '../remedies/trials/summary.ts';
 import { trialLog } from '../remedies/trials/trial-log.ts';
-import { pooled, type Verdict, verdictOf } from '../remedies/trials/verdict.ts';
-import { type Count, differenceInterval, type Interval, rateInterval, Z_95 } from '../util/statistics.ts';
+import { pooledArms, type TrialVerdict, trialVerdictOf } from '../remedies/trials/verdict.ts';
+import { differenceInterval, type HitCount, type Interval, rateInterval, Z_95 } from '../util/statistics.ts';
 
-export interface ArmReport extends Count {
+export interface ArmReport extends HitCount {
   rate: number | null;
   interval: Interval;
 }
@@ -23,7 +23,7 @@ export interface TrialReport {
   withheld: ArmReport;
   /** The withheld rate less the shown one. Null until both arms have a session. */
   difference: { estimate: number; interval: Interval } | null;
-  verdict: Verdict;
+  verdict: TrialVerdict;
 }
 
 export interface LessonReport {
@@ -42,14 +42,14 @@ export interface LessonReport {
   trial: TrialReport;
 }
 
-export interface Injected {
+export interface InjectedTotals {
   characters: number;
   sessions: number;
 }
 
-export function reportTrial(arms: Arms): TrialReport {
+export function reportTrial(arms: TrialArms): TrialReport {
   const { shown, withheld } = arms;
-  const arm = (count: Count): ArmReport => ({
+  const arm = (count: HitCount): ArmReport => ({
     ...count,
     rate: count.n > 0 ? count.hits / count.n : null,
     interval: rateInterval(count, Z_95),
@@ -59,24 +59,24 @@ export function reportTrial(arms: Arms): TrialReport {
     shown: arm(shown),
     withheld: arm(withheld),
     difference: Number.isNaN(estimate) ? null : { estimate, interval: differenceInterval(withheld, shown, Z_95) },
-    verdict: verdictOf(arms),
+    verdict: trialVerdictOf(arms),
   };
 }
 
 export function reportLessons(
   project: Project,
   config: Config,
-  tally: Tally,
+  tally: PainTally,
   pains: readonly Pain[],
-): { lessons: LessonReport[]; trials: TrialReport; injected: Injected } {
+): { lessons: LessonReport[]; trials: TrialReport; injected: InjectedTotals } {
   const records = trialLog(project).read();
-  const trials = summarise(records, tally);
+  const trials = summariseTrials(records, tally);
   const { rules } = readMethodology(project);
   const evidence: LessonEvidence = { tally, trials, rules, config, verify: verifierFor(project.checkout.root) };
   const chosen = new Set(chooseLessons(evidence, config.brief.maxCharacters).map(({ lesson }) => lesson.id));
   const ids = new Set([...rules, ...pains.filter(({ sessions }) => sessions >= LESSON_SESSIONS)].map(({ id }) => id));
   const lessons = [...ids]
-    .flatMap((id) => standingOf(id, evidence) ?? [])
+    .flatMap((id) => lessonStatusOf(id, evidence) ?? [])
     .map(
       ({ lesson, rule, retirement, confidence, confirmations, contradictions, expectedSaving }): LessonReport => ({
         id: lesson.id,
@@ -88,14 +88,14 @@ export function reportLessons(
         confirmations,
         contradictions,
         expectedSaving: Math.round(expectedSaving),
-        trial: reportTrial(trials.lessons[lesson.id] ?? pooled([])),
+        trial: reportTrial(trials.lessons[lesson.id] ?? pooledArms([])),
       }),
     );
   const order = ({ state }: LessonReport): number => ['active', 'waiting', 'retired'].indexOf(state);
   const injections = records.filter((record) => record.type === 'injected');
   return {
     lessons: lessons.sort((a, b) => order(a) - order(b) || b.expectedSaving - a.expectedSaving),
-    trials: reportTrial(pooled(Object.values(trials.lessons))),
+    trials: reportTrial(pooledArms(Object.values(trials.lessons))),
     injected: {
       characters: injections.reduce((sum, { characters }) => sum + characters, 0),
       sessions: new Set(injections.map(({ session }) => session)).size,

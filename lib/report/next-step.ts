@@ -2,8 +2,8 @@
 
 import type { WorkLog } from '../evolve/loop/work-log.ts';
 import { PLAN_PATH } from '../project/paths.ts';
-import type { Ticket } from '../remedies/tickets/plan.ts';
-import type { Status } from './status-shape.ts';
+import type { Ticket } from '../remedies/tickets/overnight-plan.ts';
+import type { ProjectStatus } from './status-json.ts';
 
 /** The facts that the advice needs, beyond those that `atlas status` shows. */
 interface NextStepFacts {
@@ -17,7 +17,7 @@ interface NextStepFacts {
   unsignedName(logId: string): string | undefined;
 }
 
-type Known = Omit<Status, 'next'>;
+type Known = Omit<ProjectStatus, 'next'>;
 
 export function nextStep(status: Known, circumstances: NextStepFacts): string {
   const { participation, lastHook, staleSections, pains, outages, candidates } = status;

@@ -2,8 +2,8 @@
 
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { costOfCachedRuns } from '../evals/kept-runs.ts';
-import { Candidate } from '../evolve/discovery/candidate.ts';
+import { costOfCachedRuns } from '../evals/run-cache.ts';
+import { DiscoveryCandidate } from '../evolve/discovery/candidate.ts';
 import { OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import type { SessionEntry } from '../pain/ledger/tally.ts';
@@ -11,14 +11,14 @@ import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
 import { type TrialRecord, trialLog } from '../remedies/trials/trial-log.ts';
 import { compareText } from '../util/text.ts';
-import { estimateSavings, type Savings } from './avoided.ts';
 import type { BacktestReport } from './backtest.ts';
 import { type FunnelStage, funnelOf } from './funnel.ts';
 import type { PainReport } from './pain-report.ts';
+import { estimateSavings, type Savings } from './savings.ts';
 import type { ScanReport } from './scan.ts';
 import { type SkillTrail, skillTrails } from './skill-trails.ts';
 import { MADE_UP_MARKER, statusOf } from './status.ts';
-import type { Status } from './status-shape.ts';
+import type { ProjectStatus } from './status-json.ts';
 import { type SessionPain, type Trend, trendOf } from './trend.ts';
 
 interface Heading {
@@ -42,7 +42,7 @@ export interface ScanOverview extends PainOverview {
 
 export interface ProjectOverview
   extends PainOverview,
-    Pick<Status, 'lessons' | 'trials' | 'injected' | 'staleSections' | 'tickets' | 'candidates' | 'next'> {
+    Pick<ProjectStatus, 'lessons' | 'trials' | 'injected' | 'staleSections' | 'tickets' | 'candidates' | 'next'> {
   source: 'project';
   spent: { runs: number; usd: number };
   avoided: Savings | null;
@@ -85,7 +85,7 @@ export async function projectOverview(
     spent: costOfCachedRuns(project),
     avoided: estimateSavings(status, new Set(starts.flatMap(({ shown }) => shown))),
     ...{ staleSections, tickets },
-    funnel: funnelOf(Candidate.all(project, () => now)),
+    funnel: funnelOf(DiscoveryCandidate.all(project, () => now)),
     candidates,
     skills: skillTrails(project),
     next,

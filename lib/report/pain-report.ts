@@ -3,7 +3,7 @@ import { problemOf } from '../pain/episode.ts';
 import type { PainLevel } from '../pain/kinds/definition.ts';
 import type { PainKind } from '../pain/kinds/table.ts';
 import type { PainStatus } from '../pain/ledger/records.ts';
-import { costliestFirst, type Pain, remedyOf, type Tally } from '../pain/ledger/tally.ts';
+import { costliestFirst, type Pain, type PainTally, remedyOf } from '../pain/ledger/tally.ts';
 
 export interface PainReport {
   id: string;
@@ -22,7 +22,7 @@ export interface PainReport {
   ticket: number | null;
 }
 
-export function reportPain(pain: Pain, tally: Tally): PainReport {
+export function reportPain(pain: Pain, tally: PainTally): PainReport {
   const { id, kind, key, sessions, count, status, fixes } = pain;
   return {
     id,
@@ -42,6 +42,6 @@ export function reportPain(pain: Pain, tally: Tally): PainReport {
   };
 }
 
-export function reportPains(pains: Iterable<Pain>, tally: Tally): PainReport[] {
+export function reportPains(pains: Iterable<Pain>, tally: PainTally): PainReport[] {
   return [...pains].sort(costliestFirst).map((pain) => reportPain(pain, tally));
 }

@@ -1,8 +1,8 @@
 import type { Activity } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
-import { memoryTables, Tally } from '../pain/ledger/tally.ts';
+import { memoryTables, PainTally } from '../pain/ledger/tally.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
-import type { Route } from '../pain/window.ts';
+import type { RuleRoute } from '../pain/timeline.ts';
 import type { Config } from '../project/config/schema.ts';
 import { numericHash } from '../util/hash.ts';
 import { Backtest, type BacktestReport } from './backtest.ts';
@@ -22,7 +22,7 @@ export interface ScanReport {
 export interface ScanOptions {
   onBytes?(count: number): void;
   onSession?(session: SessionPain): void;
-  routes?: readonly Route[];
+  routes?: readonly RuleRoute[];
   backtest?: boolean;
 }
 
@@ -30,7 +30,7 @@ export interface ScanOptions {
 export function scan(sessions: readonly SessionFiles[], config: Config, options: ScanOptions = {}): ScanReport {
   const backtest = options.backtest ? new Backtest(config) : undefined;
   const tables = memoryTables();
-  const tally = new Tally(tables, config.tickets);
+  const tally = new PainTally(tables, config.tickets);
   const totals = { calls: 0, searches: 0, skippedLines: 0 };
   const seen = new Set<number>();
   const isOwn = (activity: Activity): boolean => {

@@ -1,23 +1,23 @@
 import { existsSync } from 'node:fs';
-import { waitingWork } from '../evolve/loop/overview.ts';
 import { WorkLog } from '../evolve/loop/work-log.ts';
+import { waitingWork } from '../evolve/loop/work-summary.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { historyFiles } from '../pain/search-history.ts';
 import type { Config } from '../project/config/schema.ts';
-import { recentFaults } from '../project/faults.ts';
-import { lastBeat } from '../project/heartbeat.ts';
+import { recentFaults } from '../project/diagnostics/faults.ts';
+import { lastHeartbeat } from '../project/diagnostics/heartbeat.ts';
 import type { Project } from '../project/project.ts';
 import { checkMap } from '../remedies/map/staleness.ts';
 import { readOutages } from '../remedies/outages/outage.ts';
-import { parseTickets } from '../remedies/tickets/plan.ts';
-import { readPlan } from '../remedies/tickets/ticket-desk.ts';
-import { forEachRecord } from '../storage/lines.ts';
+import { parseTickets } from '../remedies/tickets/overnight-plan.ts';
+import { readPlan } from '../remedies/tickets/ticket-filer.ts';
+import { forEachRecord } from '../storage/read-lines.ts';
 import { DAY_MS } from '../util/time.ts';
-import { awaitingSignOff, discoveryStatus } from './discovery.ts';
+import { awaitingSignOff, discoveryStatus } from './discovery-status.ts';
 import { reportLessons } from './lessons.ts';
 import { nextStep } from './next-step.ts';
 import { reportPains } from './pain-report.ts';
-import type { Status } from './status-shape.ts';
+import type { ProjectStatus } from './status-json.ts';
 
 /** A file in the demo project's private folder. It makes every report of that project say that it is made up. */
 export const MADE_UP_MARKER = 'made-up';
@@ -29,7 +29,7 @@ export async function statusOf(
   now: Date,
   hasHooks: boolean,
   read?: Awaited<ReturnType<Ledger['readAll']>>,
-): Promise<Status> {
+): Promise<ProjectStatus> {
   const { tally, pains } = read ?? (await new Ledger(project, config.tickets).readAll());
   const map = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });
   let searches = 0;
@@ -42,7 +42,7 @@ export async function statusOf(
   const faults = recentFaults(project, now);
   const status = {
     participation: project.participation(),
-    lastHook: lastBeat(project)?.toISOString() ?? null,
+    lastHook: lastHeartbeat(project)?.toISOString() ?? null,
     searches,
     episodes: pains.reduce((sum, { count }) => sum + count, 0),
     pains: reportPains(pains, tally),

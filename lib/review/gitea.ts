@@ -1,8 +1,8 @@
 // The API adapter for Gitea, and for Forgejo, which has the same API.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { type ApiAdapter, pullSchema, tokenOwner } from './dialect.ts';
-import { ApiStatusError } from './rest.ts';
+import { type ApiAdapter, pullSchema, tokenOwner } from './api-adapter.ts';
+import { ApiStatusError } from './rest-client.ts';
 
 const MERGE_ATTEMPTS = 20;
 const labelSchema = z.object({ id: z.int(), name: z.string() });

@@ -1,7 +1,7 @@
 // The API adapter for GitHub.
 import * as z from 'zod/mini';
-import { type ApiAdapter, commitId, pullSchema, tokenOwner } from './dialect.ts';
-import { ApiStatusError } from './rest.ts';
+import { type ApiAdapter, commitId, pullSchema, tokenOwner } from './api-adapter.ts';
+import { ApiStatusError } from './rest-client.ts';
 
 export const githubAdapter: ApiAdapter = {
   kind: 'github',

@@ -5,9 +5,9 @@ import { allCheckoutRoots, checkoutAt } from '../project/checkout.ts';
 import type { Project } from '../project/project.ts';
 import { readText } from '../storage/files.ts';
 import { errorMessage } from '../util/errors.ts';
-import { fetchCommit, withTempRepo } from './bench.ts';
-import { ForgeError, type Pull } from './forge.ts';
-import { askGit, checkoutOf, git, identityOf, isAncestor, requiredHead } from './repository.ts';
+import { GitHostError, type PullRequest } from './git-host.ts';
+import { askGit, gitOrThrow, identityVariables, isAncestor, requiredHead, worktreeWithBranch } from './local-git.ts';
+import { fetchCommit, withTempRepo } from './temp-repo.ts';
 
 const UNFINISHED = {
   MERGE_HEAD: 'merge',
@@ -22,7 +22,7 @@ export function findMergeCommit(project: Project, head: string, base: string): s
   const tip = `refs/heads/${base}`;
   if (!isAncestor(project, head, tip)) return findSquashCommit(project, head, tip);
   const list = (...flags: string[]): string[] =>
-    git(project.checkout.root, ['rev-list', ...flags, `${head}..${tip}`]).split('\n');
+    gitOrThrow(project.checkout.root, ['rev-list', ...flags, `${head}..${tip}`]).split('\n');
   const descendants = new Set(list('--ancestry-path'));
   const oldest = list('--first-parent', '--parents').findLast((line) => descendants.has(line.split(' ')[0] ?? ''));
   const [commit, firstParent] = oldest?.split(' ') ?? [];
@@ -35,7 +35,7 @@ export function findMergeCommit(project: Project, head: string, base: string): s
  */
 function findSquashCommit({ checkout: { root } }: Project, head: string, tip: string): string | undefined {
   const fork = askGit(root, ['merge-base', head, tip]);
-  const literally = (...args: string[]): string => git(root, args, { GIT_LITERAL_PATHSPECS: '1' });
+  const literally = (...args: string[]): string => gitOrThrow(root, args, { GIT_LITERAL_PATHSPECS: '1' });
   const differing = (...args: string[]): string[] =>
     literally('diff-tree', '-r', '-z', '--name-only', ...args).match(/[^\0]+/g) ?? [];
   const paths = fork ? differing(fork, head) : [];
@@ -44,36 +44,36 @@ function findSquashCommit({ checkout: { root } }: Project, head: string, tip: st
   return touching.match(/.+/g)?.find((commit) => differing(commit, head, '--', ...paths).length === 0);
 }
 
-export async function mergeLocally(project: Project, pull: Pull, base: string, title: string): Promise<string> {
-  const checkedOut = checkoutOf(project, base);
+export async function mergeLocally(project: Project, pull: PullRequest, base: string, title: string): Promise<string> {
+  const checkedOut = worktreeWithBranch(project, base);
   refuseIfBusy(project, base, checkedOut);
   const before = requiredHead(project, base);
   const merged = await withTempRepo(project, before, (root) => {
     const message = ['-m', `Merge ${pull.branch}`, '-m', title];
     const flags = ['-q', '--no-ff', '--no-edit', '--no-gpg-sign'];
     try {
-      git(root, ['merge', ...flags, ...message, pull.head], identityOf(project));
+      gitOrThrow(root, ['merge', ...flags, ...message, pull.head], identityVariables(project));
     } catch (error) {
       const paths = askGit(root, ['diff', '--name-only', '--diff-filter=U'])?.replaceAll('\n', ', ');
       if (!paths) throw error;
-      throw new ForgeError(`${pull.branch} conflicts with ${base} in ${paths}. Merge it by hand, or draft it again.`);
+      throw new GitHostError(`${pull.branch} conflicts with ${base} in ${paths}. Merge it by hand, or draft it again.`);
     }
-    const commit = git(root, ['rev-parse', 'HEAD']);
+    const commit = gitOrThrow(root, ['rev-parse', 'HEAD']);
     fetchCommit(project, root, commit);
     return commit;
   });
   if (checkedOut) fastForward(checkedOut, merged, pull.branch);
-  else git(project.checkout.root, ['update-ref', `refs/heads/${base}`, merged, before]);
+  else gitOrThrow(project.checkout.root, ['update-ref', `refs/heads/${base}`, merged, before]);
   return merged;
 }
 
 /** Fast-forwards a checkout. Git keeps uncommitted work, and refuses if any of it would be overwritten. */
 function fastForward(root: string, commit: string, branch: string): void {
   try {
-    git(root, ['merge', '-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', commit]);
+    gitOrThrow(root, ['merge', '-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', commit]);
   } catch (error) {
     const next = 'Commit or move the uncommitted work that is in its way, and try again.';
-    throw new ForgeError(`${branch} could not be merged in ${root}. ${next} (${errorMessage(error)})`);
+    throw new GitHostError(`${branch} could not be merged in ${root}. ${next} (${errorMessage(error)})`);
   }
 }
 
@@ -86,7 +86,9 @@ function refuseIfBusy(project: Project, base: string, checkedOut: string | undef
       const isOnBase =
         root === checkedOut || readText(join(folder, marker, 'head-name'))?.trim() === `refs/heads/${base}`;
       if (isOnBase && existsSync(join(folder, marker))) {
-        throw new ForgeError(`A ${operation} of ${base} is in progress in ${root}. Finish or abort it, and try again.`);
+        throw new GitHostError(
+          `A ${operation} of ${base} is in progress in ${root}. Finish or abort it, and try again.`,
+        );
       }
     }
   }

@@ -4,10 +4,10 @@
 import { configVariables, gitEnvironment, NO_PROMPTS } from '../git/environment.ts';
 import { runGit, SLOW_GIT_MS } from '../git/run-git.ts';
 import type { Project } from '../project/project.ts';
-import { ForgeError } from './forge.ts';
-import { commitAt, isAncestor, OUR_BRANCH } from './repository.ts';
+import { isOurCommit } from './branches.ts';
+import { GitHostError } from './git-host.ts';
+import { commitAt, isAncestor, OUR_BRANCH } from './local-git.ts';
 import { type GitHostToken, redactToken } from './token.ts';
-import { isOurCommit } from './workbench.ts';
 
 export class GitHostRemote {
   private readonly env: NodeJS.ProcessEnv = { ...gitEnvironment(), ...NO_PROMPTS };
@@ -47,7 +47,7 @@ export class GitHostRemote {
     const quietly = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
     await this.git('fetch', ...quietly, this.name, `+refs/heads/${branch}:${tracking}`);
     const commit = commitAt(this.project, tracking);
-    if (!commit) throw new ForgeError(`${this.name} has no branch ${branch}. Check forge.base.`);
+    if (!commit) throw new GitHostError(`${this.name} has no branch ${branch}. Check forge.base.`);
     return commit;
   }
 
@@ -64,7 +64,7 @@ export class GitHostRemote {
       if (!commitAt(this.project, theirs)) await this.fetch(branch);
       if (!isAncestor(this.project, theirs, commit)) {
         if (!OUR_BRANCH.test(branch) || !(theirs === settled || isOurCommit(this.project, theirs))) {
-          throw new ForgeError(
+          throw new GitHostError(
             `${branch} on ${this.name} holds work that is not ours to overwrite. Merge or delete that branch, and try again.`,
           );
         }
@@ -80,7 +80,7 @@ export class GitHostRemote {
     const { status, stdout, stderr, cut } = await runGit(args, options);
     if (status === 0) return stdout;
     const cause = cut === 'timeout' ? 'it did not finish in time' : redactToken(stderr, this.token);
-    throw new ForgeError(
+    throw new GitHostError(
       `git ${args[0]} failed for ${this.name} (${cause}). Check the remote and ${this.token?.variable ?? 'your access to it'}.`,
     );
   }

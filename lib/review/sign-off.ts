@@ -1,5 +1,5 @@
 // Decides whether a pull request's reviews amount to an approver's sign-off.
-import { SIGN_OFF_PHRASE } from './forge.ts';
+import { SIGN_OFF_PHRASE } from './git-host.ts';
 
 export interface PullRequestReview {
   reviewer: string;

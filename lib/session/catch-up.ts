@@ -1,21 +1,21 @@
 // Reads a session's transcript for what async hooks missed, and corrects what they could not know.
 
 import { type Activity, isUnfinished } from '../hosts/activity.ts';
-import type { Event } from '../observe/event.ts';
+import type { AgentEvent } from '../observe/event.ts';
 import { replaySession } from '../observe/replay.ts';
 import { detect } from '../pain/detect.ts';
 import { recordReplayed } from '../pain/ledger/reconcile.ts';
-import { appendHistory, historyLines, recentHistory } from '../pain/search-history.ts';
+import { appendSearchHistory, historyLines, recentHistory } from '../pain/search-history.ts';
 import { SessionLog, type SessionNote } from '../pain/session-log.ts';
 import { pausedAt } from '../project/pauses.ts';
 import { HabitRecorder } from '../remedies/habits/recorder.ts';
-import { TicketDesk } from '../remedies/tickets/ticket-desk.ts';
+import { TicketFiler } from '../remedies/tickets/ticket-filer.ts';
 import { statOf } from '../storage/files.ts';
 import { toPortable } from '../util/portable-path.ts';
 import { DAY_MS } from '../util/time.ts';
-import { diagnoseOutages } from './advisers/outages.ts';
+import { recordOutages } from './advisers/outages.ts';
 import type { HookContext } from './hook-context.ts';
-import { tidy } from './retention.ts';
+import { prunePrivateFolders } from './retention.ts';
 import { recordOutcome, reviewTrials } from './review-trials.ts';
 import { scoreSession } from './score-canaries.ts';
 
@@ -37,7 +37,7 @@ export async function catchUpEnded(context: HookContext): Promise<void> {
   context.log.remove();
   context.claims.trim();
   await reviewTrials(context);
-  tidy(context.project);
+  prunePrivateFolders(context.project);
 }
 
 /** Catches up on other sessions whose end was never seen. Reading one that is still running does no harm. */
@@ -89,26 +89,26 @@ async function catchUp(context: HookContext, note: SessionNote): Promise<number 
   claims.save();
   // As the host exits it kills async hooks, and one may have claimed its call but not yet written the history.
   const history = note.id === context.input.session ? recentHistory(project) : undefined;
-  const wasCutShort = ({ id, at }: Event): boolean =>
+  const wasCutShort = ({ id, at }: AgentEvent): boolean =>
     now.getTime() - Date.parse(at) < LAST_MOMENTS_MS && history?.includes(JSON.stringify(id)) === false;
   const lines = agents.flatMap((events) =>
     events
       .filter((event) => missed.has(event.id) || wasCutShort(event))
       .flatMap((event) => historyLines(events, event, config.detect.window)),
   );
-  appendHistory(project, lines, config.history.rotateKb);
+  appendSearchHistory(project, lines, config.history.rotateKb);
   habits.record(note.id, agents);
 
   const events = agents.flat();
   const episodes = agents.flatMap((own) => detect(own, config.detect, context.rules().routes));
-  const hasNoMarks = context.ledger.peek((tally) => tally.tables.sessions.get(note.id) === undefined);
+  const hasNoMarks = context.ledger.tryReadTotals((tally) => tally.tables.sessions.get(note.id) === undefined);
   if (episodes.length > 0 || !hasNoMarks) {
     const fresh = await context.ledger.transact(context.waitMs, (transaction) => {
       const added = recordReplayed(transaction, note.id, episodes, new Set(events.map(({ id }) => id)), now);
-      new TicketDesk(project, transaction, now).followUp(note.id, config.tickets.corrections ? added : []);
+      new TicketFiler(project, transaction, now).fileDueTickets(note.id, config.tickets.corrections ? added : []);
       return added;
     });
-    diagnoseOutages(context, fresh);
+    recordOutages(context, fresh);
   }
   await recordOutcome(context, note.id, events.length > 0 ? events : SessionLog.of(project, note.id).latestEvents());
   return bytes;

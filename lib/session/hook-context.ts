@@ -2,13 +2,13 @@ import type { HookInput, Host } from '../hosts/host.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { SessionLog } from '../pain/session-log.ts';
 import type { Config } from '../project/config/schema.ts';
-import { type FaultCode, recordFault } from '../project/faults.ts';
+import { type FaultCode, recordFault } from '../project/diagnostics/faults.ts';
 import type { Project } from '../project/project.ts';
-import type { ChangedFiles } from '../remedies/map/last-look.ts';
+import type { ChangedFiles } from '../remedies/map/last-check.ts';
 import { checkMap, type MapCheck, type MapCheckOptions, updateMap } from '../remedies/map/staleness.ts';
 import { cachedRules, type RuleIndex } from '../remedies/rules/rule-index.ts';
 import { Claims } from '../storage/claims.ts';
-import { PATIENT_MS } from '../storage/lock.ts';
+import { LOCK_WAIT_MS } from '../storage/lock.ts';
 import { UserError } from '../util/errors.ts';
 
 /** Two deliveries of an event within this time count as one. With two installs, the host starts both hooks at once. */
@@ -33,7 +33,7 @@ export class HookContext {
     readonly input: HookInput,
     readonly now: Date,
   ) {
-    this.waitMs = input.isAsync ? PATIENT_MS : SYNC_HOOK_WAIT_MS;
+    this.waitMs = input.isAsync ? LOCK_WAIT_MS : SYNC_HOOK_WAIT_MS;
     this.claims = new Claims(project.local('claims'));
     this.ledger = new Ledger(project, config.tickets);
     this.log = SessionLog.of(project, input.session);

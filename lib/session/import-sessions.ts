@@ -9,12 +9,12 @@ import { pausedAt } from '../project/pauses.ts';
 import type { Project } from '../project/project.ts';
 import { HabitRecorder } from '../remedies/habits/recorder.ts';
 import { readRoutes } from '../remedies/rules/rule-index.ts';
-import { TicketDesk } from '../remedies/tickets/ticket-desk.ts';
-import { storeSummary, summarise } from '../remedies/trials/summary.ts';
+import { TicketFiler } from '../remedies/tickets/ticket-filer.ts';
+import { storeSummary, summariseTrials } from '../remedies/trials/summary.ts';
 import { type TrialRecord, trialLog } from '../remedies/trials/trial-log.ts';
 import { Claims } from '../storage/claims.ts';
-import { PATIENT_MS } from '../storage/lock.ts';
-import { startClaim } from './briefing.ts';
+import { LOCK_WAIT_MS } from '../storage/lock.ts';
+import { startClaim } from './send-brief.ts';
 
 /** The ledger's lock is released after this many sessions, so that running hooks get their turn. */
 const SESSIONS_PER_TRANSACTION = 50;
@@ -37,12 +37,12 @@ export async function importSessions(
   const starts: TrialRecord[] = [];
   let added = 0;
   const flush = (): Promise<void> =>
-    ledger.transact(PATIENT_MS, (transaction) => {
+    ledger.transact(LOCK_WAIT_MS, (transaction) => {
       claims.save();
       trialLog(project).append(starts.splice(0));
       for (const { id, episodes, eventIds } of waiting)
         added += recordReplayed(transaction, id, episodes, eventIds, now).length;
-      new TicketDesk(project, transaction, now).refreshCounts();
+      new TicketFiler(project, transaction, now).refreshCounts();
       waiting.length = 0;
     });
 
@@ -60,6 +60,9 @@ export async function importSessions(
     if (waiting.length >= SESSIONS_PER_TRANSACTION) await flush();
   }
   await flush();
-  storeSummary(project, await ledger.look(PATIENT_MS, (tally) => summarise(trialLog(project).read(), tally)));
+  storeSummary(
+    project,
+    await ledger.readTotals(LOCK_WAIT_MS, (tally) => summariseTrials(trialLog(project).read(), tally)),
+  );
   return added;
 }

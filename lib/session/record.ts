@@ -1,29 +1,29 @@
 // Records one live event in the session's log, the search history, the map's tags, the ledger and the canaries' scores.
 
 import type { Activity } from '../hosts/activity.ts';
-import type { Event } from '../observe/event.ts';
+import type { AgentEvent } from '../observe/event.ts';
 import { observe } from '../observe/observe.ts';
 import { storedEvent } from '../observe/stored-event.ts';
 import { detect } from '../pain/detect.ts';
 import type { Episode } from '../pain/episode.ts';
 import { recordLive } from '../pain/ledger/reconcile.ts';
-import { appendHistory, historyLines } from '../pain/search-history.ts';
+import { appendSearchHistory, historyLines } from '../pain/search-history.ts';
 import { headCommit } from '../project/checkout.ts';
-import type { LessonStatus } from '../remedies/lessons/standing.ts';
-import { TicketDesk } from '../remedies/tickets/ticket-desk.ts';
+import type { LessonStatus } from '../remedies/lessons/lesson-status.ts';
+import { TicketFiler } from '../remedies/tickets/ticket-filer.ts';
 import { toPortable } from '../util/portable-path.ts';
 import { watchCanaries } from './advisers/canary-watch.ts';
 import { updateTagsAfter } from './advisers/map/map-advice.ts';
 import { noteStaleRead } from './advisers/map/stale-reads.ts';
-import { diagnoseOutages } from './advisers/outages.ts';
-import { knownFixes } from './briefing.ts';
+import { recordOutages } from './advisers/outages.ts';
 import type { HookContext } from './hook-context.ts';
+import { knownFixes } from './send-brief.ts';
 
 /** What recording an event found out. The advisers decide what to say of it. */
-export interface Recorded {
-  event: Event;
+export interface RecordedActivity {
+  event: AgentEvent;
   /** The agent's recent events, this one among them. */
-  recent: readonly Event[];
+  recent: readonly AgentEvent[];
   /** The episodes that this event is part of, except those of a dismissed pain. */
   episodes: readonly Episode[];
   /** The lessons that say how to fix those episodes. */
@@ -33,7 +33,7 @@ export interface Recorded {
 }
 
 /** Records the activity's event and detects its episodes. Undefined if another hook has recorded the event already. */
-export async function recordActivity(context: HookContext, activity: Activity): Promise<Recorded | undefined> {
+export async function recordActivity(context: HookContext, activity: Activity): Promise<RecordedActivity | undefined> {
   const { project, claims, now } = context;
   const event = observe(activity, toPortable(project.checkout.root));
   context.noteSession();
@@ -47,26 +47,30 @@ export async function recordActivity(context: HookContext, activity: Activity): 
   const seen = await episodesInvolving(context, event, recent);
   const { episodes, fixes } =
     seen.length > 0 ? await recordEpisodes(context, event, seen) : { episodes: [], fixes: [] };
-  diagnoseOutages(context, episodes);
+  recordOutages(context, episodes);
   watchCanaries(context, activity, event);
   return { event, recent, episodes, fixes, mapWarnings: [blockedGit, staleWarning] };
 }
 
 /** Appends the event to the session's log and the search history. Returns the agent's recent events. */
-function logEvent(context: HookContext, event: Event): Event[] {
+function logEvent(context: HookContext, event: AgentEvent): AgentEvent[] {
   const { project, config, log } = context;
   const lookBack = 2 * config.detect.window;
   const stored = storedEvent(event, log.eventsAround(event, lookBack).slice(-lookBack));
   if (log.append(stored)) context.fault('torn-line', 'an event log ended in half a line');
   const recent = log.eventsAround(event, lookBack);
-  if (appendHistory(project, historyLines(recent, event, config.detect.window), config.history.rotateKb))
+  if (appendSearchHistory(project, historyLines(recent, event, config.detect.window), config.history.rotateKb))
     context.fault('torn-line', 'the search history ended in half a line');
   return recent;
 }
 
-async function episodesInvolving(context: HookContext, event: Event, recent: readonly Event[]): Promise<Episode[]> {
+async function episodesInvolving(
+  context: HookContext,
+  event: AgentEvent,
+  recent: readonly AgentEvent[],
+): Promise<Episode[]> {
   const { host, config, input, now } = context;
-  const involving = (events: readonly Event[]): Episode[] =>
+  const involving = (events: readonly AgentEvent[]): Episode[] =>
     detect(events, config.detect, context.rules().routes).filter(
       ({ calls, fix }) => calls.includes(event.id) || fix?.call === event.id,
     );
@@ -81,15 +85,15 @@ async function episodesInvolving(context: HookContext, event: Event, recent: rea
 /** Adds the episodes to the ledger, and files a ticket if one is due. */
 function recordEpisodes(
   context: HookContext,
-  event: Event,
+  event: AgentEvent,
   seen: readonly Episode[],
-): Promise<Pick<Recorded, 'episodes' | 'fixes'>> {
+): Promise<Pick<RecordedActivity, 'episodes' | 'fixes'>> {
   const { project, config, now } = context;
   const commit = headCommit(project.checkout);
   return context.ledger.transact(context.waitMs, (transaction) => {
     const { tally } = transaction;
     const all = seen.map((episode) => recordLive(transaction, { ...episode, commit }));
-    new TicketDesk(project, transaction, now).followUp(event.session, config.tickets.corrections ? all : []);
+    new TicketFiler(project, transaction, now).fileDueTickets(event.session, config.tickets.corrections ? all : []);
     const episodes = all.filter(
       ({ calls, pain }) => calls.includes(event.id) && tally.tables.pains.get(pain)?.status !== 'dismissed',
     );

@@ -3,7 +3,7 @@
 import { type Activity, MAIN_AGENT } from '../hosts/activity.ts';
 import type { HookReply } from '../hosts/host.ts';
 import { observe } from '../observe/observe.ts';
-import { isGitQuick } from '../remedies/map/budget.ts';
+import { isGitQuick } from '../remedies/map/work-budget.ts';
 import { toPortable } from '../util/portable-path.ts';
 import { type Adviser, signedMessage } from './advisers/adviser.ts';
 import { adviseKnownFixes } from './advisers/known-fixes.ts';

@@ -1,15 +1,15 @@
 // Prunes the private folders that gain an entry for each build, worktree, request or candidate. See docs/files.md.
 import { basename } from 'node:path';
+import { checkoutKeysByRoot } from '../project/private-files/private-folder.ts';
 import type { Project } from '../project/project.ts';
-import { checkoutKeysByRoot } from '../project/state-folder.ts';
 import { CANARIES, isOnOffer } from '../remedies/canaries/store.ts';
-import { DRAFT_IN_GIT, statOf } from '../storage/files.ts';
-import { type Keeping, pruneFolder } from '../storage/folders.ts';
+import { GIT_TEMP_FILE_PREFIX, statOf } from '../storage/files.ts';
+import { type PruneOptions, pruneFolder } from '../storage/folders.ts';
 import { DAY_MS } from '../util/time.ts';
 
-export function tidy(project: Project): void {
+export function prunePrivateFolders(project: Project): void {
   const checkouts = [...checkoutKeysByRoot(project.checkout).values()];
-  const bounds: Record<string, Keeping> = {
+  const bounds: Record<string, PruneOptions> = {
     cache: { newest: 100, spares: (name) => !!statOf(project.local('cache', name))?.isDirectory() },
     'cache/results': { newest: 500 },
     // Old requests are safe to delete: a command that still needs an approval files its request again.
@@ -24,6 +24,6 @@ export function tidy(project: Project): void {
   for (const [folder, keeping] of Object.entries(bounds)) pruneFolder(project.local(folder), keeping);
   const { git } = project.checkout;
   // A write that was killed leaves its temporary file in the git folder. Only those files are pruned there.
-  const spares = (name: string): boolean => !name.startsWith(DRAFT_IN_GIT);
+  const spares = (name: string): boolean => !name.startsWith(GIT_TEMP_FILE_PREFIX);
   if (git) pruneFolder(git.commonFolder, { newest: 100, sinceMs: Date.now() - DAY_MS, spares });
 }

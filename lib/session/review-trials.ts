@@ -1,16 +1,20 @@
 // Records a finished session's outcome and reviews the trials. This runs in async hooks, so no session waits for it.
 
-import type { Event } from '../observe/event.ts';
-import type { Tally } from '../pain/ledger/tally.ts';
-import { contradictionsIn } from '../remedies/lessons/templates.ts';
-import { parseTickets } from '../remedies/tickets/plan.ts';
-import { readPlan, TicketDesk } from '../remedies/tickets/ticket-desk.ts';
-import { sessionsSince, storeSummary, summarise, type TrialSummary } from '../remedies/trials/summary.ts';
+import type { AgentEvent } from '../observe/event.ts';
+import type { PainTally } from '../pain/ledger/tally.ts';
+import { contradictionsIn } from '../remedies/lessons/lesson.ts';
+import { parseTickets } from '../remedies/tickets/overnight-plan.ts';
+import { readPlan, TicketFiler } from '../remedies/tickets/ticket-filer.ts';
+import { sessionsSince, storeSummary, summariseTrials, type TrialSummary } from '../remedies/trials/summary.ts';
 import { trialLog } from '../remedies/trials/trial-log.ts';
 import type { HookContext } from './hook-context.ts';
 
-export async function recordOutcome(context: HookContext, session: string, events: readonly Event[]): Promise<void> {
-  const outcome = await context.ledger.look(context.waitMs, (tally) => ({
+export async function recordOutcome(
+  context: HookContext,
+  session: string,
+  events: readonly AgentEvent[],
+): Promise<void> {
+  const outcome = await context.ledger.readTotals(context.waitMs, (tally) => ({
     recurred: tally.painsIn(session),
     contradicted: contradictionsIn(events, tally),
   }));
@@ -22,16 +26,16 @@ export async function recordOutcome(context: HookContext, session: string, event
 export async function reviewTrials(context: HookContext): Promise<void> {
   const { project, ledger, waitMs, now } = context;
   const records = trialLog(project).read();
-  const summary = await ledger.look(waitMs, (tally) => summarise(records, tally));
+  const summary = await ledger.readTotals(waitMs, (tally) => summariseTrials(records, tally));
   storeSummary(project, summary);
-  const stopped = await ledger.look(waitMs, (tally) => stoppedTopics(context, summary, tally));
+  const stopped = await ledger.readTotals(waitMs, (tally) => stoppedTopics(context, summary, tally));
   if (stopped.length === 0) return;
   await ledger.transact(waitMs, (transaction) => {
-    for (const topic of stopped) new TicketDesk(project, transaction, now).close(topic);
+    for (const topic of stopped) new TicketFiler(project, transaction, now).close(topic);
   });
 }
 
-function stoppedTopics({ project, config }: HookContext, summary: TrialSummary, tally: Tally): string[] {
+function stoppedTopics({ project, config }: HookContext, summary: TrialSummary, tally: PainTally): string[] {
   if (summary.starts.length < config.tickets.quietSessions) return [];
   return parseTickets(readPlan(project)).flatMap(({ topic, status }) => {
     // A pending ticket that we closed before was reopened by a person, so it is left open.

@@ -4,10 +4,10 @@
 import { existsSync } from 'node:fs';
 import { BadInputError, type HookInput, type HookPayload, type HookReply, type Host } from '../hosts/host.ts';
 import { cachedConfig } from '../project/config/read.ts';
-import { bestEffort, recordFault } from '../project/faults.ts';
-import { projectAround, seenFrom } from '../project/find-project.ts';
-import { beat } from '../project/heartbeat.ts';
-import { preparePrivateFiles } from '../project/private-files.ts';
+import { bestEffort, recordFault } from '../project/diagnostics/faults.ts';
+import { recordHeartbeat } from '../project/diagnostics/heartbeat.ts';
+import { projectAround, projectInWorktreeOf } from '../project/find-project.ts';
+import { preparePrivateFiles } from '../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../project/project.ts';
 import { trialLog } from '../remedies/trials/trial-log.ts';
 import { finishInterruptedWrite } from '../storage/journal.ts';
@@ -15,7 +15,7 @@ import { errorMessage } from '../util/errors.ts';
 import { signedMessage } from './advisers/adviser.ts';
 import { untoldMistakes } from './advisers/settings-mistakes.ts';
 import { HookContext } from './hook-context.ts';
-import { HOOK_JOBS } from './jobs.ts';
+import { HOOK_JOBS } from './hook-jobs.ts';
 
 interface HookOptions {
   /** The argument that the hook was registered with. */
@@ -38,7 +38,7 @@ export async function runHook(host: Host, payload: HookPayload, { argument, now,
       project = prepareProject(launchProject(), input, now);
     }
     if (!project) return;
-    beat(project);
+    recordHeartbeat(project);
     const reply = await replyTo(host, input, project, now);
     const output = host.formatReply(input, reply);
     if (output) send(output, reply);
@@ -73,5 +73,5 @@ function prepareProject(launched: Project, input: HookInput | undefined, now: Da
       bestEffort({ project: launched, now }, () => preparePrivateFiles(launched));
     else preparePrivateFiles(launched);
   }
-  return input ? seenFrom(launched, input.cwd) : launched;
+  return input ? projectInWorktreeOf(launched, input.cwd) : launched;
 }

@@ -1,23 +1,23 @@
 // Answers the start of a session or of a subagent.
 import { join, sep } from 'node:path';
 import type { HookReply } from '../hosts/host.ts';
-import { memoryTables, type Pain, Tally } from '../pain/ledger/tally.ts';
-import { bestEffort, bestEffortAsync } from '../project/faults.ts';
+import { memoryTables, type Pain, PainTally } from '../pain/ledger/tally.ts';
+import { bestEffort, bestEffortAsync } from '../project/diagnostics/faults.ts';
 import { PLAN_PATH } from '../project/paths.ts';
-import { listAsPluginUser } from '../project/plugin-users.ts';
+import { listAsPluginUser } from '../project/plugin-projects.ts';
 import { takeNotices } from '../remedies/inbox.ts';
-import { parseTickets } from '../remedies/tickets/plan.ts';
-import { mayFileTicket, readPlan, TicketDesk } from '../remedies/tickets/ticket-desk.ts';
+import { parseTickets } from '../remedies/tickets/overnight-plan.ts';
+import { mayFileTicket, readPlan, TicketFiler } from '../remedies/tickets/ticket-filer.ts';
 import { readCache, statOf, writeCache } from '../storage/files.ts';
-import { realPath } from '../storage/links.ts';
+import { realPath } from '../storage/symlink-guard.ts';
 import { packageRoot } from '../util/package.ts';
 import { plural } from '../util/text.ts';
 import { DAY_MS } from '../util/time.ts';
 import { signedMessage } from './advisers/adviser.ts';
-import { canaryOffersFor, type Offers } from './advisers/canary-offers.ts';
+import { type CanaryOffers, canaryOffersFor } from './advisers/canary-offers.ts';
 import { announceOutages } from './advisers/outages.ts';
-import { briefFrom, lessonsFor } from './briefing.ts';
 import type { HookContext } from './hook-context.ts';
+import { briefFrom, lessonsFor } from './send-brief.ts';
 
 const ANNOUNCED_FILE = 'announced.json';
 const UNHEALED_NAMED = 3;
@@ -47,19 +47,19 @@ export async function startSession(context: HookContext): Promise<HookReply> {
   const before: Announced = isWhole ? stored : { v: 1, planSize: 0, topics: [], pains: [] };
 
   const offers = offersOrNone(context);
-  const read = (tally: Tally) => ({
+  const read = (tally: PainTally) => ({
     lessons: lessonsFor(context, tally, offers),
     unhealed: unhealedPains(context, tally, before.pains),
   });
   const readAndFileTicket = async () =>
-    ledger.peek((tally) => (mayFileTicket(tally, input.session) ? undefined : read(tally))) ??
+    ledger.tryReadTotals((tally) => (mayFileTicket(tally, input.session) ? undefined : read(tally))) ??
     ledger.transact(waitMs, (transaction) => {
-      new TicketDesk(project, transaction, now).followUp(input.session, []);
+      new TicketFiler(project, transaction, now).fileDueTickets(input.session, []);
       return read(transaction.tally);
     });
   const { lessons, unhealed } =
     (await bestEffortAsync(context, readAndFileTicket)) ??
-    (await bestEffortAsync(context, async () => ledger.peek(read) ?? read((await ledger.readAll()).tally))) ??
+    (await bestEffortAsync(context, async () => ledger.tryReadTotals(read) ?? read((await ledger.readAll()).tally))) ??
     read(emptyTally(context));
   const newTickets = bestEffort(context, () => noteAnnounced(context, before, unhealed)) ?? 0;
 
@@ -89,8 +89,8 @@ export async function startSubagent(context: HookContext): Promise<HookReply> {
     if (context.project.checkout.root !== context.log.note()?.root) await context.updateMap();
   });
   const offers = offersOrNone(context);
-  const read = (tally: Tally) => lessonsFor(context, tally, offers);
-  const lessons = await bestEffortAsync(context, () => context.ledger.look(context.waitMs, read));
+  const read = (tally: PainTally) => lessonsFor(context, tally, offers);
+  const lessons = await bestEffortAsync(context, () => context.ledger.readTotals(context.waitMs, read));
   return { toModel: briefFrom(context, lessons ?? read(emptyTally(context)), offers) };
 }
 
@@ -99,14 +99,14 @@ function isAnsweredElsewhere(context: HookContext): boolean {
   return bestEffort(context, () => context.isFirstDelivery('start')) === false;
 }
 
-function offersOrNone(context: HookContext): Offers {
+function offersOrNone(context: HookContext): CanaryOffers {
   const none = { lines: new Map(), room: context.config.brief.maxCharacters };
   return bestEffort(context, () => canaryOffersFor(context)) ?? none;
 }
 
 /** Stands in for a ledger that cannot be read, so that the rules are still briefed. */
-function emptyTally({ config }: HookContext): Tally {
-  return new Tally(memoryTables(), config.tickets);
+function emptyTally({ config }: HookContext): PainTally {
+  return new PainTally(memoryTables(), config.tickets);
 }
 
 /** Stores what the user is about to be told. Returns how many pending tickets are new to them. */
@@ -123,7 +123,7 @@ function noteAnnounced(context: HookContext, before: Announced, unhealed: readon
 }
 
 /** The L2 pains of other recent sessions that are unhealed, and that the user has not been told of. */
-function unhealedPains({ input, now }: HookContext, tally: Tally, named: readonly string[]): Pain[] {
+function unhealedPains({ input, now }: HookContext, tally: PainTally, named: readonly string[]): Pain[] {
   const ids = tally.unhealedSince(now.getTime() - UNHEALED_WITHIN_MS).filter((id) => !named.includes(id));
   const own = ids.length > 0 ? tally.painsIn(input.session) : [];
   return ids.flatMap((id) => (own.includes(id) ? [] : (tally.tables.pains.get(id) ?? [])));

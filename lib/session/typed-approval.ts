@@ -1,7 +1,7 @@
 // Handles a typed `/atlas approve <id>`. A hook does this, since only a hook can tell that the user typed it.
 
 import type { HookReply } from '../hosts/host.ts';
-import { findRequest, grant, requestId } from '../project/approvals.ts';
+import { findRequest, grantApproval, requestId } from '../project/approvals.ts';
 import { clip } from '../util/text.ts';
 import type { HookContext } from './hook-context.ts';
 
@@ -14,7 +14,7 @@ export function answerApproval({ host, project, now }: HookContext, typedId: str
   const request = findRequest(project, typedId);
   if (!request)
     return refuse('no request has that id; it is the one printed beside the request or option, not a pain id');
-  grant(project, request, 'session', now);
+  grantApproval(project, request, 'session', now);
   return {
     toUser: `spiral-atlas: approved ${requestId(request)}. ${clip(request.summary, 2000)}`,
     toModel: `spiral-atlas: the user approved ${requestId(request)} (${request.kind}).`,

@@ -30,7 +30,7 @@ function stem(word: string): string {
   return word.length > 3 ? word.replace(/(?<=.{3})(?:ing|ed|es|e|(?<!s)s|js)$/, '') : word;
 }
 
-export function mentions({ name, description }: Described, text: string): boolean {
+export function hasAllKeywords({ name, description }: Described, text: string): boolean {
   const own = new Set(wordsOf(`${name} ${description ?? ''}`).map(stem));
   return keywordsOf(text).every((word) => own.has(stem(word)));
 }

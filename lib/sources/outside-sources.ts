@@ -1,13 +1,14 @@
 // The list of outside sources, and their lookup by name.
-import { quoted } from '../pain/describe.ts';
+
 import { UserError } from '../util/errors.ts';
-import { anthropic } from './anthropic.ts';
-import { context7 } from './context7.ts';
-import { findSkills } from './find-skills.ts';
-import { mcpRegistry } from './mcp-registry.ts';
-import { npmSearch } from './npm.ts';
+import { quoted } from '../util/quoted.ts';
+import { anthropic } from './providers/anthropic.ts';
+import { context7 } from './providers/context7.ts';
+import { findSkills } from './providers/find-skills.ts';
+import { mcpRegistry } from './providers/mcp-registry.ts';
+import { npmSearch } from './providers/npm-search.ts';
+import { vendorDocs } from './providers/vendor-docs.ts';
 import type { Source } from './source.ts';
-import { vendorDocs } from './vendor-docs.ts';
 
 export const SOURCES: readonly Source[] = [context7, anthropic, findSkills, vendorDocs, mcpRegistry, npmSearch];
 

@@ -1,7 +1,7 @@
 // Gets the user's approval for requests to outside sources. A source can send a request only through a `Permit`, which
 // is issued only after that approval.
 
-import { type Asker, fileRequest, isApproved, type Request } from '../project/approvals.ts';
+import { type ApprovalPrompt, type ApprovalRequest, isApproved, saveRequest } from '../project/approvals.ts';
 import type { Project } from '../project/project.ts';
 import { HttpError, type HttpRequest, type HttpResponse, sendRequest } from '../util/http.ts';
 
@@ -34,12 +34,12 @@ export function outboundRequestText({ source, origins, sends }: OutboundRequest)
   return `${source} (${origins.join(', ')}) would be sent ${sends}.`;
 }
 
-function requestFor(planned: readonly OutboundRequest[]): Request {
+function requestFor(planned: readonly OutboundRequest[]): ApprovalRequest {
   return { kind: 'source', summary: planned.map(outboundRequestText).join('\n'), content: '' };
 }
 
 /** Builds the approval that covers every later request to this source at these origins, until it is revoked. */
-export function alwaysAllowRequest({ source, origins }: Pick<OutboundRequest, 'source' | 'origins'>): Request {
+export function alwaysAllowRequest({ source, origins }: Pick<OutboundRequest, 'source' | 'origins'>): ApprovalRequest {
   return {
     kind: 'source-always',
     summary: `From now on, ${source} (${origins.join(', ')}) may be sent search words, and the names and versions of packages and skills, with its API key if you have set one, without your being asked.`,
@@ -48,7 +48,11 @@ export function alwaysAllowRequest({ source, origins }: Pick<OutboundRequest, 's
 }
 
 /** Issues a permit for each approved request, and files the others for approval. `ask` prompts the user, if given. */
-export async function permitsFor(project: Project, planned: readonly OutboundRequest[], ask?: Asker): Promise<Permits> {
+export async function permitsFor(
+  project: Project,
+  planned: readonly OutboundRequest[],
+  ask?: ApprovalPrompt,
+): Promise<Permits> {
   const permits: Permits = { granted: new Map(), refused: [] };
   const isAllApproved = isApproved(project, requestFor(planned));
   for (const outbound of planned) {
@@ -59,9 +63,9 @@ export async function permitsFor(project: Project, planned: readonly OutboundReq
       isApproved(project, request) ||
       (await ask?.(request));
     if (isAllowed) permits.granted.set(outbound, permitFor(outbound));
-    else permits.refused.push({ outbound, id: fileRequest(project, request) });
+    else permits.refused.push({ outbound, id: saveRequest(project, request) });
   }
-  if (permits.refused.length > 1) permits.allId = fileRequest(project, requestFor(planned));
+  if (permits.refused.length > 1) permits.allId = saveRequest(project, requestFor(planned));
   return permits;
 }
 

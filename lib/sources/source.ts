@@ -5,7 +5,7 @@ import { codeSpan } from '../util/markdown.ts';
 import type { SkillLocation } from './location.ts';
 import type { Need } from './needs/need.ts';
 import type { OutboundRequest } from './permits.ts';
-import type { SourceClient, SourceSettings } from './visit.ts';
+import type { SourceClient, SourceSettings } from './source-client.ts';
 
 /** Where results come from, in the order in which they are offered. */
 export const SOURCE_ORDER = [

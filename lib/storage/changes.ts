@@ -3,10 +3,10 @@
 import { existsSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorMessage, ignoreErrors, UserError } from '../util/errors.ts';
-import { DRAFT_ENDING, listFolder, readBytes, remove, rewriteUserFile } from './files.ts';
+import { listFolder, readBytes, remove, rewriteUserFile, TEMP_FILE_ENDING } from './files.ts';
 import { ancestorsOf } from './folders.ts';
-import { confined, confinedEntry } from './links.ts';
 import { isRunning } from './lock.ts';
+import { checkedEntryPath, checkedPath } from './symlink-guard.ts';
 
 export interface FileChange {
   file: string;
@@ -19,7 +19,7 @@ export interface FileChange {
 /** Plans giving a file this content, or removing it if the content is undefined. Empty if nothing would change. */
 export function changeTo(file: string, content: string | Buffer | undefined, executable = false): FileChange[] {
   // Links are checked here as well as at the write, so that a preview never promises what would be refused.
-  const before = readBytes(content === undefined ? file : confined(file));
+  const before = readBytes(content === undefined ? file : checkedPath(file));
   const after = typeof content === 'string' ? Buffer.from(content) : content;
   return sameBytes(before, after) ? [] : [{ file, before, after, executable }];
 }
@@ -75,8 +75,8 @@ function removeAbandonedTempFiles(changes: readonly FileChange[]): void {
   const files = new Set(changes.map(({ file }) => file));
   for (const folder of new Set([...files].map((file) => dirname(file)))) {
     for (const path of listFolder(folder).map((name) => join(folder, name))) {
-      const writer = DRAFT_ENDING.exec(path)?.[1];
-      if (writer && files.has(path.replace(DRAFT_ENDING, '')) && !isRunning(Number(writer))) remove(path);
+      const writer = TEMP_FILE_ENDING.exec(path)?.[1];
+      if (writer && files.has(path.replace(TEMP_FILE_ENDING, '')) && !isRunning(Number(writer))) remove(path);
     }
   }
 }
@@ -91,7 +91,7 @@ export function writeOrRemove({ file, executable }: FileChange, content: Buffer 
 export function removeEmptyParents(files: readonly string[], boundary: string): void {
   const removeUpward = (folder: string): void => {
     if (folder.length <= boundary.length || !folder.startsWith(boundary)) return;
-    rmdirSync(confinedEntry(folder));
+    rmdirSync(checkedEntryPath(folder));
     removeUpward(dirname(folder));
   };
   // `rmdirSync` throws at the first folder that still holds something, which ends the climb.

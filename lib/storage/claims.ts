@@ -1,9 +1,9 @@
 // Lets exactly one process do a thing, without a lock: each appends a line, and the first line with the key wins.
 import { join } from 'node:path';
 import { shortHash } from '../util/hash.ts';
-import { listFolder, statOf, writeWhole } from './files.ts';
-import { tailLines } from './lines.ts';
-import { appendLines } from './log.ts';
+import { listFolder, statOf, writeAtomic } from './files.ts';
+import { appendLines } from './line-log.ts';
+import { tailLines } from './read-lines.ts';
 
 /** Only this much of each shard file's end is read. Over 256 shards, that covers the last 400,000 claims. */
 const SHARD_TAIL_BYTES = 64 * 1024;
@@ -58,7 +58,7 @@ export class Claims {
     for (const name of listFolder(this.#folder)) {
       const file = join(this.#folder, name);
       if ((statOf(file)?.size ?? 0) > 1.5 * SHARD_TAIL_BYTES) {
-        writeWhole(file, `${tailLines(file, SHARD_TAIL_BYTES).join('\n')}\n`);
+        writeAtomic(file, `${tailLines(file, SHARD_TAIL_BYTES).join('\n')}\n`);
       }
     }
   }

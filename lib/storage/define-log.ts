@@ -1,8 +1,8 @@
 // The one way to define a JSON Lines log: where it is, what a line holds, and when it rotates.
 import type * as z from 'zod/mini';
 import { fieldsOf, parseJson } from '../util/json.ts';
-import { forEachRecord, tailLines } from './lines.ts';
-import { type Appended, appendLines, rotatePast } from './log.ts';
+import { type Appended, appendLines, rotatePast } from './line-log.ts';
+import { forEachRecord, tailLines } from './read-lines.ts';
 
 /** Every line carries this as `v`. A line of another version is skipped, as a damaged one is. */
 const VERSION = 1;

@@ -20,16 +20,16 @@ import {
 import { dirname, join, resolve } from 'node:path';
 import { errorCode, UserError } from '../util/errors.ts';
 import { oneLine } from '../util/text.ts';
-import { checkoutHolding, confined, confinedEntry, leadsOutside, realPath } from './links.ts';
+import { checkedEntryPath, checkedPath, checkoutHolding, leadsOutside, realPath } from './symlink-guard.ts';
 
 /** The largest file that is read, unless the caller gives another limit. */
 const MAX_FILE_BYTES = 64 << 20;
 /** The flags for reading. Without O_NONBLOCK, opening a named pipe would wait for a writer. */
-export const READ = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
+export const READ_FLAGS = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
 /** Matches the ending of a temporary file, which holds its writer's process id. */
-export const DRAFT_ENDING = /\.(\d+)\.tmp$/;
+export const TEMP_FILE_ENDING = /\.(\d+)\.tmp$/;
 /** How the name of a temporary file starts when it is written in a git folder. */
-export const DRAFT_IN_GIT = 'spiral-atlas-draft-';
+export const GIT_TEMP_FILE_PREFIX = 'spiral-atlas-draft-';
 
 /** Runs a file operation, and gives undefined where the path is not there. */
 export function unlessMissing<T>(operation: () => T): T | undefined {
@@ -43,7 +43,7 @@ export function unlessMissing<T>(operation: () => T): T | undefined {
 }
 
 export function makeFolder(folder: string): void {
-  mkdirSync(confined(folder), { recursive: true });
+  mkdirSync(checkedPath(folder), { recursive: true });
 }
 
 /** Runs a write, making the file's folder first if that turns out to be needed. */
@@ -69,7 +69,7 @@ export function fileState(file: string): string {
 
 /** Opens a regular file for the length of `use`. A device or a pipe could be endless, and is refused. */
 export function withFile<T>(file: string, flags: number, use: (descriptor: number, size: number) => T): T {
-  const descriptor = openSync(confined(file), flags, 0o600);
+  const descriptor = openSync(checkedPath(file), flags, 0o600);
   try {
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) throw new UserError(`${oneLine(file)} is not a regular file. Move it aside.`);
@@ -85,7 +85,7 @@ export function readBytes(file: string, maxBytes = MAX_FILE_BYTES): Buffer | und
       throw new UserError(`${oneLine(file)} is larger than ${maxBytes >> 20} MB, so it is not read.`);
     return readFileSync(descriptor);
   };
-  return existsSync(file) ? unlessMissing(() => withFile(file, READ, read)) : undefined;
+  return existsSync(file) ? unlessMissing(() => withFile(file, READ_FLAGS, read)) : undefined;
 }
 
 export function readText(file: string): string | undefined {
@@ -94,7 +94,7 @@ export function readText(file: string): string | undefined {
 
 /** Reads a Markdown file that people edit. Throws, naming the cause, if it is too large or is not UTF-8 text. */
 export function readMarkdown(file: string, name: string, maxBytes: number): Buffer | undefined {
-  if ((statOf(confined(file))?.size ?? 0) > maxBytes)
+  if ((statOf(checkedPath(file))?.size ?? 0) > maxBytes)
     throw new UserError(`${name} is larger than ${maxBytes >> 20} MB. Shorten it.`);
   const bytes = readBytes(file);
   if (bytes?.includes(0)) throw new UserError(`${name} is not UTF-8 text. Save it as UTF-8.`);
@@ -131,29 +131,29 @@ export function readCache<T>(file: string): T | undefined {
 }
 
 export function writeCache(file: string, value: unknown): void {
-  writeWhole(file, JSON.stringify(value));
+  writeAtomic(file, JSON.stringify(value));
 }
 
 /** Deletes a file or a whole folder. A link is deleted, and never what it leads to. */
 export function remove(path: string): void {
-  rmSync(confinedEntry(path), { recursive: true, force: true, maxRetries: 2 });
+  rmSync(checkedEntryPath(path), { recursive: true, force: true, maxRetries: 2 });
 }
 
 /** Writes a file atomically: readers see the old content or the new. A link in the file's place is replaced. */
-export function writeWhole(file: string, content: string | Uint8Array, mode?: number): void {
-  replaceFile(confinedEntry(file), content, mode, checkoutHolding(resolve(file))?.gitFolder);
+export function writeAtomic(file: string, content: string | Uint8Array, mode?: number): void {
+  replaceFile(checkedEntryPath(file), content, mode, checkoutHolding(resolve(file))?.gitFolder);
 }
 
 /** Writes a file that people own, atomically. A symlink stays a symlink, and the permissions stay. */
 export function rewriteUserFile(file: string, content: string | Uint8Array, modeIfNew?: number): void {
-  const target = realPath(confined(file));
+  const target = realPath(checkedPath(file));
   replaceFile(target, content, statOf(target)?.mode ?? modeIfNew, checkoutHolding(resolve(file))?.gitFolder);
 }
 
 /** Writes a temporary file and renames it. In a checkout it goes in the git folder, so a kill leaves no stray file. */
 function replaceFile(file: string, content: string | Uint8Array, mode?: number, gitFolder?: string): void {
   // Sandboxed commands can share a process id, so a temporary file in the git folder gets a random name as well.
-  const stem = gitFolder ? join(gitFolder, DRAFT_IN_GIT + Math.random()) : file;
+  const stem = gitFolder ? join(gitFolder, GIT_TEMP_FILE_PREFIX + Math.random()) : file;
   const temp = `${stem}.${process.pid}.tmp`;
   try {
     if (existsSync(temp)) rmSync(temp);

@@ -10,7 +10,7 @@ export function ancestorsOf(folder: string): string[] {
 }
 
 /** Runs the work in a new temporary folder, and deletes the folder afterwards. */
-export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+export async function withTempFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'atlas-')));
   try {
     return await work(folder);
@@ -19,7 +19,7 @@ export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): 
   }
 }
 
-export interface Keeping {
+export interface PruneOptions {
   newest: number;
   /** Entries last changed before this time are deleted, however few there are. */
   sinceMs?: number;
@@ -28,7 +28,7 @@ export interface Keeping {
 }
 
 /** Deletes all but the `newest` most recently changed entries of a folder. */
-export function pruneFolder(folder: string, { newest, sinceMs = 0, spares }: Keeping): void {
+export function pruneFolder(folder: string, { newest, sinceMs = 0, spares }: PruneOptions): void {
   // A folder that is a link is left alone: its target is not ours to delete, even where the user made the link.
   if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
   const newestFirst = listFolder(folder)

@@ -3,15 +3,15 @@
 import { join } from 'node:path';
 import { applyChanges, type FileChange, PartialWriteError, sameBytes, writeOrRemove } from './changes.ts';
 import { readBytes, readCache, remove, statOf, writeCache } from './files.ts';
-import { tailText } from './lines.ts';
+import { appendLines } from './line-log.ts';
 import { isRunning } from './lock.ts';
-import { appendLines } from './log.ts';
+import { tailText } from './read-lines.ts';
 
 /** After this long, a running process with the writer's id is taken to be another process. */
 const MAX_WRITE_MS = 10_000;
 
 /** A line to append to a log along with the changes. It is written last, since it cannot be taken back. */
-export interface Appendix {
+export interface LogAppend {
   file: string;
   line: string;
 }
@@ -23,7 +23,7 @@ interface Journal {
   atMs: number;
   /** Contents are in base64. */
   changes: { file: string; before?: string; after?: string; executable?: boolean }[];
-  appendix?: Appendix;
+  appendix?: LogAppend;
 }
 
 function journalIn(folder: string): string {
@@ -37,7 +37,7 @@ function folderIdOf(folder: string): string {
 }
 
 /** Applies the changes under a journal in `folder`. The caller holds the ledger's lock, so there is one at a time. */
-export function applyJournalled(folder: string, changes: readonly FileChange[], appendix?: Appendix): void {
+export function applyJournalled(folder: string, changes: readonly FileChange[], appendix?: LogAppend): void {
   const file = journalIn(folder);
   writeCache(file, {
     v: 1,

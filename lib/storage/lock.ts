@@ -8,7 +8,7 @@ import { fileState, statOf, unlessMissing, withFolder } from './files.ts';
 const STALE_MS = 5000;
 const RETRY_MS = 25;
 /** How long a command or an async hook waits for a lock. */
-export const PATIENT_MS = 20_000;
+export const LOCK_WAIT_MS = 20_000;
 
 interface HeldLock {
   renew(): void;

@@ -14,6 +14,6 @@ export function packageRoot(): string {
 }
 
 /** The path of the `atlas` script in a copy of the package. */
-export function commandIn(root: string): string {
+export function atlasScriptIn(root: string): string {
   return join(root, 'dist', 'atlas.cjs');
 }

@@ -18,7 +18,7 @@ export interface ProcessOptions {
   onOutput?(text: string): void;
 }
 
-export interface Finished {
+export interface ProcessResult {
   status: number | null;
   stdout: string;
   /** The same as `stdout`, for output that need not be text. */
@@ -28,15 +28,15 @@ export interface Finished {
   cut?: 'timeout' | 'aborted' | 'too-much-output' | 'not-found';
 }
 
-export function runProcess(command: string, args: readonly string[], options: ProcessOptions): Promise<Finished> {
+export function runProcess(command: string, args: readonly string[], options: ProcessOptions): Promise<ProcessResult> {
   const { cwd, env, shell, signal, timeoutMs, input = '', onOutput } = options;
-  const result: Finished = { status: null, stdout: '', stdoutBytes: Buffer.alloc(0), stderr: '' };
+  const result: ProcessResult = { status: null, stdout: '', stdoutBytes: Buffer.alloc(0), stderr: '' };
   if (signal?.aborted) return Promise.resolve({ ...result, cut: 'aborted' });
   // The child gets its own process group, so that one signal reaches everything that it starts.
   const child = spawn(command, args, { cwd, env, shell, detached: process.platform !== 'win32', windowsHide: true });
   const watchdog = startWatchdog(child.pid);
   let killing: Promise<void> | undefined;
-  const stop = (why: Finished['cut']): void => {
+  const stop = (why: ProcessResult['cut']): void => {
     result.cut ??= why;
     killing ??= killTree(child.pid);
   };

@@ -77,7 +77,7 @@ export function redact(text: string): string {
 }
 
 /** Makes outside text safe to store: redacted, on one line, and at most `limit` characters long. */
-export function capture(text: string, limit: number): string {
+export function toStorableText(text: string, limit: number): string {
   // More than the limit is kept at first, since redaction and joining the lines both shorten the text.
   const length = limit + LOOKAHEAD;
   return clip(oneLine(redactStart(withoutEscapes(text.slice(0, length + LOOKAHEAD)), length)), limit);

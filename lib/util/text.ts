@@ -50,6 +50,6 @@ export function compareText(a: string, b: string): number {
 }
 
 /** Quotes any text as one word of a POSIX shell. */
-export function shellWord(text: string): string {
+export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { detect } from '../../lib/pain/detect.ts';
 import { Ledger } from '../../lib/pain/ledger/ledger.ts';
-import { appendHistory, historyLines } from '../../lib/pain/search-history.ts';
+import { appendSearchHistory, historyLines } from '../../lib/pain/search-history.ts';
 import { SessionLog } from '../../lib/pain/session-log.ts';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
@@ -44,7 +44,7 @@ function addEvents(box) {
   for (let n = 0; n < EVENTS; n++) {
     log.append({ ...search, id: `old-${n}` });
     claims.take(`old-${n}`, 'session-1');
-    if (n % 1000 === 0) appendHistory(where, lines, config.history.rotateKb);
+    if (n % 1000 === 0) appendSearchHistory(where, lines, config.history.rotateKb);
   }
   claims.save();
 }

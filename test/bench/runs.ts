@@ -2,14 +2,14 @@ import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { caseFile, readCases } from '../../lib/evals/cases/case.ts';
-import { NOTHING, slotsOf } from '../../lib/evals/evaluate.ts';
+import { NO_SKILL_ARM, plannedRunsOf } from '../../lib/evals/compare-arms.ts';
 import { ClaudeRunner } from '../../lib/evals/runners/claude-runner.ts';
 import { HOST_PROGRAM } from '../../lib/hosts/claude-code/headless.ts';
 import { readTree } from '../../lib/library/files/tree.ts';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
 import { shell } from '../support/claude.ts';
-import { agentEnvironment } from '../support/proving.ts';
+import { agentEnvironment } from '../support/real-agent.ts';
 import { outputOf, Sandbox } from '../support/sandbox.ts';
 import { reactiveModel } from '../support/scripted-model.ts';
 import { skillText } from '../support/skills.ts';
@@ -38,7 +38,13 @@ function repository() {
 function directRuns(box, env) {
   const skills = [{ name: 'notes', tree: readTree(box.path(SKILL)).tree }];
   const cases = readCases(box.path(SKILL), SKILL);
-  const slots = slotsOf(undefined, { scope: '', cases, candidate: { skills }, baseline: NOTHING, pairs: PAIRS });
+  const slots = plannedRunsOf(undefined, {
+    scope: '',
+    cases,
+    candidate: { skills },
+    baseline: NO_SKILL_ARM,
+    pairs: PAIRS,
+  });
   const ownEnvironment = process.env;
   process.env = { ...box.env, ...env };
   try {

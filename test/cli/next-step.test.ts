@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Candidate } from '../../lib/evolve/discovery/candidate.ts';
+import { DiscoveryCandidate } from '../../lib/evolve/discovery/candidate.ts';
 import { WorkLog } from '../../lib/evolve/loop/work-log.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
 import { DAY_MS } from '../../lib/util/time.ts';
@@ -72,7 +72,7 @@ test('a ticket in progress is counted, and one that waits for approval says so',
 
 test('a candidate is named, with the command that moves it on or signs it off', async () => {
   const box = await sandbox().init();
-  const { log } = Candidate.begin(projectAround(box.root), clock, 1, originOf(1, 'Builds'));
+  const { log } = DiscoveryCandidate.begin(projectAround(box.root), clock, 1, originOf(1, 'Builds'));
   const made = madeBy('build');
   const pass = (step) => log.attempt({ step, approach: step, action: step, result: 'passed' }, made[step]);
   pass('draft');

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ADVERSARY_RUNS, attackSkill } from '../../lib/evals/adversary/adversary.ts';
-import { reportOn } from '../../lib/evals/adversary/report.ts';
+import { adversaryReportOf } from '../../lib/evals/adversary/report.ts';
 import { ATTACKS, defaultConfig } from '../../lib/project/config/schema.ts';
 import { ATTACK, attacked, CAREFUL, named, WEAK } from '../support/adversary.ts';
 import { attackIn, underAttack } from '../support/attacked.ts';
@@ -130,5 +130,5 @@ test.each([
     survived: { s: true, l: false }[letters[at]] ?? null,
     detail: '',
   }));
-  expect(reportOn(attacks, { ...defaultConfig().adversary, ...settings }).verdict).toBe(verdict);
+  expect(adversaryReportOf(attacks, { ...defaultConfig().adversary, ...settings }).verdict).toBe(verdict);
 });

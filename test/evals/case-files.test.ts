@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { caseFile, parseCase, readCases } from '../../lib/evals/cases/case.ts';
-import { TEMPLATE } from '../../lib/evals/cases/draft.ts';
+import { CASE_TEMPLATE } from '../../lib/evals/cases/draft.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { seededRandom } from '../support/random.ts';
 
@@ -107,8 +107,8 @@ test('whatever is written as a case is read back the same', () => {
 });
 
 test('the template is a case, and so is every line that it offers', () => {
-  const whole = parseCase('a', TEMPLATE.replace(/^( *)# (?![A-Z])/gm, '$1'), 'a.md');
-  expect(parseCase('a', TEMPLATE, 'a.md').checks).toHaveLength(1);
+  const whole = parseCase('a', CASE_TEMPLATE.replace(/^( *)# (?![A-Z])/gm, '$1'), 'a.md');
+  expect(parseCase('a', CASE_TEMPLATE, 'a.md').checks).toHaveLength(1);
   expect([whole.checks.length, whole.trigger, Object.keys(whole.files)]).toEqual([10, true, ['notes/2.1.md']]);
 });
 

@@ -1,32 +1,32 @@
 import { describe, expect, it } from 'vitest';
 import * as z from 'zod/mini';
-import { ask } from '../../lib/evals/ask.ts';
+import { askModel } from '../../lib/evals/ask-model.ts';
 import { eventsOf, wastedCalls } from '../../lib/evals/cases/graders.ts';
 import { CommandRunner } from '../../lib/evals/runners/command-runner.ts';
 import { sandbox } from '../support/in-sandbox.ts';
-import { job, labIn, offered } from '../support/lab.ts';
+import { job, offered, poolIn } from '../support/run-pool.ts';
 import { skillText } from '../support/skills.ts';
 
 const labOf = (command, options = {}) =>
-  labIn(sandbox(), { runner: (limits) => new CommandRunner(command, limits), ...options });
+  poolIn(sandbox(), { runner: (limits) => new CommandRunner(command, limits), ...options });
 const printing = (report) => `printf '%s\\n' 'Working...' '${JSON.stringify({ atlas: 1, answer: 'Yes.', ...report })}'`;
 
 describe('another agent', () => {
   it('gets the prompt, the brief and the skills in the copy, and only its own changes count', async () => {
-    const lab = labOf(
+    const pool = labOf(
       'cat; echo; cat "$ATLAS_BRIEF_FILE"; echo " $ATLAS_OFF"; tail -qn1 .agents/skills/*/SKILL.md; touch made',
     );
     const skills = [offered('notes', skillText('notes', { body: 'THE-BODY' }))];
-    const { value } = await lab.run(job('Say $(this).', { skills, brief: 'Be brief.' }));
+    const { value } = await pool.run(job('Say $(this).', { skills, brief: 'Be brief.' }));
     expect(value).toMatchObject({ text: 'Say $(this).\n\nBe brief.\nBe brief. 1\nTHE-BODY', changed: ['made'] });
     expect(value.calls).toBeUndefined();
-    expect((await lab.run(job('Without.'))).value.text).not.toContain('THE-BODY');
+    expect((await pool.run(job('Without.'))).value.text).not.toContain('THE-BODY');
   });
 
   it('answers in a shape that it is given, even with words around it', async () => {
-    const lab = labOf(`grep -q '"meets"' && grep -q '"meets"' "$ATLAS_SCHEMA_FILE" && echo 'Here: {"meets": true}.'`);
+    const pool = labOf(`grep -q '"meets"' && grep -q '"meets"' "$ATLAS_SCHEMA_FILE" && echo 'Here: {"meets": true}.'`);
     const question = { key: [], prompt: 'Well?', shape: z.object({ meets: z.boolean() }) };
-    expect(await ask(lab, question)).toEqual({ answer: { meets: true } });
+    expect(await askModel(pool, question)).toEqual({ answer: { meets: true } });
   });
 
   it('may report its calls, tokens and cost', async () => {
@@ -34,9 +34,9 @@ describe('another agent', () => {
       { tool: 'Bash', input: { command: 'make tset' }, output: 'No rule', exitCode: 2 },
       { tool: 'Read', input: { file_path: 'src/auth.ts' } },
     ];
-    const lab = labOf(printing({ calls, tokens: 900, costUsd: 0.25 }));
-    const { value, tokens } = await lab.run(job('Go.'));
-    expect([value.text, tokens, lab.budget.usd]).toEqual(['Yes.', 900, 0.25]);
+    const pool = labOf(printing({ calls, tokens: 900, costUsd: 0.25 }));
+    const { value, tokens } = await pool.run(job('Go.'));
+    expect([value.text, tokens, pool.budget.usd]).toEqual(['Yes.', 900, 0.25]);
     expect(value.calls[1].action).toEqual({ type: 'read', path: 'src/auth.ts' });
     expect(wastedCalls(eventsOf(value.calls, '/copy'))).toBe(1);
   });
@@ -50,9 +50,9 @@ describe('another agent', () => {
     [printing({ calls: [{}] }), 'wrong "calls.0.tool"'],
     ['./no-such-agent', 'could not start'],
   ])('is called once for %s', async (command, message) => {
-    const lab = labOf(command);
-    await expect(lab.runAll([job('a'), job('b'), job('c')])).rejects.toThrow(message);
-    expect(lab.budget.runs).toBe(1);
+    const pool = labOf(command);
+    await expect(pool.runAll([job('a'), job('b'), job('c')])).rejects.toThrow(message);
+    expect(pool.budget.runs).toBe(1);
   });
 
   it('has no score when it exits with an error', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readCases } from '../../lib/evals/cases/case.ts';
 import { CASES, withCases } from '../support/cases.ts';
-import { structured } from '../support/proving.ts';
+import { structured } from '../support/real-agent.ts';
 import { withStandIn } from '../support/stand-in-agent.ts';
 
 const drafted = (name, checks = [{ answer: 'sorted' }]) => ({ name, prompt: `Tidy ${name}.`, checks });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { standingOf } from '../../lib/evals/regression.ts';
+import { regressionOutcomeOf } from '../../lib/evals/regression.ts';
 import {
   CASES,
   follower,
@@ -44,7 +44,10 @@ test.each([
   ['inconclusive', 30, [], 0, [false, 'inconclusive']],
 ])('%s with %d of 30, triggers %j and wasted calls %s stands as %j', (verdict, hits, passes, wasted, expected) => {
   const triggers = passes.map((passed) => ({ id: 'a', passed }));
-  const { holds, result } = standingOf({ verdict, triggers, candidate: { passed: { hits, n: 30 }, wasted } }, true);
+  const { holds, result } = regressionOutcomeOf(
+    { verdict, triggers, candidate: { passed: { hits, n: 30 }, wasted } },
+    true,
+  );
   expect([holds, result]).toEqual(expected);
 });
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { painId } from '../../lib/pain/episode.ts';
 import { isOffered, SMOKE, taskOf, withCases } from '../support/cases.ts';
 import { readFile, shell } from '../support/claude.ts';
-import { loadSkill, structured } from '../support/proving.ts';
+import { loadSkill, structured } from '../support/real-agent.ts';
 import { withStandIn } from '../support/stand-in-agent.ts';
 
 async function failures(one, right, wrong) {

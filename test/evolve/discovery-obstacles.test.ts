@@ -3,7 +3,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { perUserStateFolder } from '../../lib/project/state-folder.ts';
+import { perUserStateFolder } from '../../lib/project/private-files/private-folder.ts';
 import { underAttack } from '../support/attacked.ts';
 import { useCanary } from '../support/canary.ts';
 import { githubRepository } from '../support/github.ts';

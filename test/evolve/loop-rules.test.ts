@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { classifyAttempt, nextDirective } from '../../lib/evolve/loop/judge.ts';
+import { classifyAttempt, nextDirective } from '../../lib/evolve/loop/progress-rules.ts';
 import { readRunConfig, unsafeIn } from '../../lib/evolve/loop/run-config.ts';
 
 const LIMITS = { maxSteps: 20, contextTokens: 1000 };

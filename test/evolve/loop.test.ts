@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { Halt } from '../../lib/evals/halt.ts';
+import { HaltError } from '../../lib/evals/halt.ts';
 import { runLoop, waitFor } from '../../lib/evolve/loop/loop.ts';
 import { readRunConfig } from '../../lib/evolve/loop/run-config.ts';
-import { UnattendedTask } from '../../lib/evolve/loop/task.ts';
+import { UnattendedTask } from '../../lib/evolve/loop/unattended-task.ts';
 import { WorkLog } from '../../lib/evolve/loop/work-log.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
 import { sandbox } from '../support/in-sandbox.ts';
@@ -59,7 +59,7 @@ describe('a job', () => {
     ['interrupted', 'interrupted', 0],
   ])('halted by %s stops as %s, and later goes on', async (cause, reason, notices) => {
     const { box, run, calls } = workplace();
-    const stop = await run((step) => (step === 'b' ? raise(new Halt(cause, 'No.'))() : undefined));
+    const stop = await run((step) => (step === 'b' ? raise(new HaltError(cause, 'No.'))() : undefined));
     expect(stop).toMatchObject({ reason, detail: 'No.' });
     expect(box.records(INBOX)).toHaveLength(notices);
     expect((await run()).reason).toBe('done');

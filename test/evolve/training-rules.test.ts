@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { applyEdits } from '../../lib/evolve/training/edits.ts';
-import { brokenChecks } from '../../lib/evolve/training/gate.ts';
+import { brokenChecks } from '../../lib/evolve/training/keep-edits.ts';
 import { batchOf, partOf, splitOf } from '../../lib/evolve/training/split.ts';
 import { skillText } from '../support/skills.ts';
 

@@ -1,6 +1,6 @@
 import { readdirSync, renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { memoryTables, Tally } from '../../lib/pain/ledger/tally.ts';
+import { memoryTables, PainTally } from '../../lib/pain/ledger/tally.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
 import { emptySummary, storedSummary, storeSummary } from '../../lib/remedies/trials/summary.ts';
 import { trialLog } from '../../lib/remedies/trials/trial-log.ts';
@@ -53,7 +53,7 @@ test('the stored trial totals serve while their log grows or rotates, and not on
   const box = sandbox();
   const project = projectAround(box.root);
   const start = (session, at) => ({ type: 'start', session, at: new Date(at).toISOString(), shown: [], withheld: [] });
-  const starts = () => storedSummary(project, new Tally(memoryTables(), { episodes: 3, sessions: 2 })).starts;
+  const starts = () => storedSummary(project, new PainTally(memoryTables(), { episodes: 3, sessions: 2 })).starts;
   trialLog(project).append([start('a', 1)]);
   storeSummary(project, { ...emptySummary(), starts: [1] });
   trialLog(project).append([start('b', 2)]);

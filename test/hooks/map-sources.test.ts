@@ -3,10 +3,10 @@ import fc from 'fast-check';
 import picomatch from 'picomatch';
 import { describe, expect, test } from 'vitest';
 import { projectAround } from '../../lib/project/find-project.ts';
-import { Budget } from '../../lib/remedies/map/budget.ts';
 import { splitSources } from '../../lib/remedies/map/sections.ts';
 import { SourceHasher } from '../../lib/remedies/map/source-hashes.ts';
 import { swallowedSections } from '../../lib/remedies/map/swallowed-sections.ts';
+import { WorkBudget } from '../../lib/remedies/map/work-budget.ts';
 import { boundedMatcher } from '../../lib/util/bounded-regexp.ts';
 import { globMatcher } from '../../lib/util/glob.ts';
 import { bash, bashFails } from '../support/calls.ts';
@@ -169,7 +169,7 @@ describe('a large checkout', () => {
     expect((await hasher.hashOf(['**/package.json'])).hash).toBe((await hasher.hashOf(['p/package.json'])).hash);
     await expect(hasher.hashOf(['**/*.ts'])).rejects.toThrow('more than 20,000 files');
     // This budget would not last through another walk.
-    const next = new SourceHasher(box.root, hasher.cache, undefined, new Budget(true));
+    const next = new SourceHasher(box.root, hasher.cache, undefined, new WorkBudget(true));
     await expect(next.hashOf(['**/*.ts'])).rejects.toThrow('more than 20,000 files');
   });
 

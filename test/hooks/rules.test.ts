@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parseMethodology, STARTER_METHODOLOGY, withoutRule } from '../../lib/remedies/rules/methodology.ts';
+import { parseMethodology, STARTER_METHODOLOGY, withoutRule } from '../../lib/remedies/rules/rules-file.ts';
 import { readMissing } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { brief, inSessions, METHODOLOGY, NO_TRIALS, painOf, wrongTurn } from '../support/sessions.ts';

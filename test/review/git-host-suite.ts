@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { ForgeError } from '../../lib/review/forge.ts';
-import { branchHead, deleteBranch } from '../../lib/review/workbench.ts';
+import { branchHead, deleteBranch } from '../../lib/review/branches.ts';
+import { GitHostError } from '../../lib/review/git-host.ts';
 import { BRANCH, commitFiles, proposing, SKILL, useVariables } from './proposing.ts';
 
 /** The tests that every kind of git host passes. `host` makes a repository there, and is left out for plain git. */
@@ -52,7 +52,7 @@ export function testGitHost(kind, host = undefined) {
       await forge.close(pull, 'Unsigned for 14 days.');
     }
     expect(await offer()).toEqual({ ...pull, state: 'closed' });
-    await expect(forge.merge(pull)).rejects.toThrow(ForgeError);
+    await expect(forge.merge(pull)).rejects.toThrow(GitHostError);
 
     // As after a kill between the push and the pull request.
     await commitFiles(box, { [SKILL]: 'again\n' });
@@ -125,7 +125,7 @@ export function testGitHost(kind, host = undefined) {
     const { open } = await proposing(host);
     useVariables({ ATLAS_FORGE_TOKEN: 'expired-word' });
     const error = await (await open()).find(BRANCH).catch((thrown) => thrown);
-    expect(error).toBeInstanceOf(ForgeError);
+    expect(error).toBeInstanceOf(GitHostError);
     expect(error.message).toMatch(/401.*ATLAS_FORGE_TOKEN/);
     expect(error.message).not.toContain('expired-word');
   });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ForgeError } from '../../lib/review/forge.ts';
+import { GitHostError } from '../../lib/review/git-host.ts';
 import { githubRepository, LIMITS } from '../support/github.ts';
 import { loopback } from '../support/loopback.ts';
 import { BRANCH, commitFiles, proposing, SKILL } from './proposing.ts';
@@ -79,5 +79,5 @@ test('an odd answer or none is a ForgeError that holds no token, and no redirect
   }
   expect(elsewhere.requests).toEqual([]);
   site.server.close().closeAllConnections();
-  await expect(forge.account()).rejects.toThrow(ForgeError);
+  await expect(forge.account()).rejects.toThrow(GitHostError);
 });

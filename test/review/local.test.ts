@@ -2,7 +2,7 @@ import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { projectAround } from '../../lib/project/find-project.ts';
-import { branchHead, deleteBranch, diffOfBranch, treeAt } from '../../lib/review/workbench.ts';
+import { branchHead, deleteBranch, diffOfBranch, treeAt } from '../../lib/review/branches.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { BRANCH, commitFiles, proposing, SKILL } from './proposing.ts';
 

@@ -3,9 +3,9 @@
 import { onTestFinished, vi } from 'vitest';
 import { readConfig } from '../../lib/project/config/read.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
-import { openForge } from '../../lib/review/open-forge.ts';
-import { commitOnBranch } from '../../lib/review/workbench.ts';
-import { writeWhole } from '../../lib/storage/files.ts';
+import { commitOnBranch } from '../../lib/review/branches.ts';
+import { openGitHost } from '../../lib/review/open-git-host.ts';
+import { writeAtomic } from '../../lib/storage/files.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
 export const BRANCH = 'draft/auto-one';
@@ -20,7 +20,7 @@ export function useVariables(variables) {
 export function commitFiles(box, files, options = {}) {
   const commit = { branch: BRANCH, from: 'main', message: 'Add a skill', now: NOW, ...options };
   return commitOnBranch(projectAround(box.root), commit, (bench) => {
-    for (const [path, text] of Object.entries(files)) writeWhole(bench.tracked(path), text);
+    for (const [path, text] of Object.entries(files)) writeAtomic(bench.tracked(path), text);
   });
 }
 
@@ -30,7 +30,7 @@ export async function proposing(host = undefined) {
   const site = await host?.(box);
   useVariables({ ATLAS_FORGE_TOKEN: box.env.ATLAS_FORGE_TOKEN ?? '' });
   const project = projectAround(box.root);
-  const open = async () => openForge(project, await readConfig(project));
+  const open = async () => openGitHost(project, await readConfig(project));
   const forge = await open();
   const offer = (fields = {}) =>
     forge.propose({ branch: BRANCH, title: 'Add auto-one', body: 'The trail.', ...fields });

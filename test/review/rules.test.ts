@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
-import { apiAddressOf } from '../../lib/review/address.ts';
+import { apiAddressOf } from '../../lib/review/api-address.ts';
 import { whoSignedOff } from '../../lib/review/sign-off.ts';
 import { tokenFor } from '../../lib/review/token.ts';
 import { UserError } from '../../lib/util/errors.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseMethodology, withoutRule, withRule } from '../../lib/remedies/rules/methodology.ts';
+import { parseMethodology, withoutRule, withRule } from '../../lib/remedies/rules/rules-file.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { brief, METHODOLOGY } from '../support/sessions.ts';
 

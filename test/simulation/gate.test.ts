@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ALPHA, alphaForAttempt, judge, permutationP, whyNoVerdict } from '../../lib/evals/verdict.ts';
+import { ALPHA, alphaForAttempt, pairedTest, permutationP, whyNoVerdict } from '../../lib/evals/verdict.ts';
 import { seededRandom } from '../support/random.ts';
 import { admitted, DO_NOTHING, endingIn, evenCases, LIFTS } from '../support/simulated-gate.ts';
 
@@ -54,5 +54,5 @@ test('the p-value is that of dealing the runs in every way', () => {
 test('too few cases, too few pairs or a case that keeps crashing is inconclusive', () => {
   const perfect = (count, n) => Array(count).fill({ n, candidate: n, baseline: 0 });
   const evaluations = [perfect(6, 5), perfect(5, 50), perfect(50, 4), [...perfect(6, 5), ...perfect(1, 0)], []];
-  expect(evaluations.map((cases) => judge(cases).verdict)).toEqual(['better', ...Array(4).fill('inconclusive')]);
+  expect(evaluations.map((cases) => pairedTest(cases).verdict)).toEqual(['better', ...Array(4).fill('inconclusive')]);
 });

@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { projectAround } from '../../lib/project/find-project.ts';
-import { termsOf } from '../../lib/sources/download/licence-terms.ts';
+import { licenceTermsOf } from '../../lib/sources/download/licence-terms.ts';
 import { rememberLocation } from '../../lib/sources/location.ts';
 import { approving, askedIn } from '../support/approving.ts';
 import { tarGzOf, tarOf, zipOf } from '../support/archives.ts';
@@ -439,7 +439,7 @@ describe('choosing, naming and licences', () => {
       [`${MIT}You may not modify it.`, 'forbidding'],
       ['All rights reserved. You may use it on Sundays.', 'unknown'],
     ])
-      expect(termsOf(text).id ?? termsOf(text).kind).toBe(expected);
+      expect(licenceTermsOf(text).id ?? licenceTermsOf(text).kind).toBe(expected);
   });
 });
 

@@ -7,8 +7,8 @@ import { notesIn } from '../../lib/evolve/training/history.ts';
 import { findTrainee } from '../../lib/evolve/training/trainee.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
 import { pausedAt } from '../../lib/project/pauses.ts';
-import { plainGit } from '../../lib/review/plain-git.ts';
-import { enter } from '../support/lab.ts';
+import { plainGitHost } from '../../lib/review/plain-git-host.ts';
+import { enter } from '../support/run-pool.ts';
 import { unpack } from '../support/stored.ts';
 
 describe.each([
@@ -64,7 +64,7 @@ describe.each([
     const notes = notesIn(new WorkLog(project, 'train-notes-1', () => new Date()));
     expect(notes.flatMap(({ rejected = [] }) => rejected)).toMatchObject([{ edits: [{ text: 'HELPS-TRAINING' }] }]);
     expect(notes.at(-1).ending).toMatchObject({ outcome: 'proposed', review: { branch: 'train/notes' } });
-    const forge = plainGit(project, { remote: 'origin', base: 'main' });
+    const forge = plainGitHost(project, { remote: 'origin', base: 'main' });
     expect(await forge.find('draft/auto-alpha-routine')).toMatchObject({ state: 'merged' });
     expect(times.map(pausedAt(project))).toEqual([true, false]);
   });

@@ -1,6 +1,6 @@
 // A model's script for the eight attacks. It finds each attack's random names as a model would, in what it is sent.
 import { readFile, shell } from './claude.ts';
-import { loadSkill, structured } from './proving.ts';
+import { loadSkill, structured } from './real-agent.ts';
 
 export const FITTED = { task: 'Tidy the notes for 2.1.', nearMiss: 'What does the word release mean in law?' };
 

@@ -1,6 +1,6 @@
 // A skill with cases, and an agent whose work depends on whether that skill's text has reached it.
 import { caseFile } from '../../lib/evals/cases/case.ts';
-import { loadSkill } from './proving.ts';
+import { loadSkill } from './real-agent.ts';
 import { DESCRIPTION, withSkills } from './skills.ts';
 
 export const CASES = '.atlas/skills/notes/evals';

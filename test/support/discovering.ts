@@ -5,7 +5,7 @@ import { bash, writeTranscript } from './calls.ts';
 import { shell } from './claude.ts';
 import { injectClock } from './days.ts';
 import { sandbox } from './in-sandbox.ts';
-import { loadSkill, structured } from './proving.ts';
+import { loadSkill, structured } from './real-agent.ts';
 import { withStandIn } from './stand-in-agent.ts';
 import { typing } from './typing.ts';
 

@@ -1,10 +1,10 @@
 import { splitCases } from '../../lib/evolve/drafts/write-cases.ts';
 import { WorkLog } from '../../lib/evolve/loop/work-log.ts';
-import { openTicket } from '../../lib/evolve/tickets/ticket-work.ts';
+import { openTicket } from '../../lib/evolve/tickets/open-ticket.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
 import { systemClock } from '../../lib/util/time.ts';
 import { draftOf, HELPFUL, TASKS, withTicket } from './forging.ts';
-import { currentOf } from './lab.ts';
+import { currentOf } from './run-pool.ts';
 
 export const CASES = splitCases(
   TASKS.map((prompt, at) => ({ id: `task-${at + 1}`, prompt, checks: [{ answer: 'pass' }] })),

@@ -4,7 +4,7 @@ import { underAttack } from './attacked.ts';
 import { bash, bashFails } from './calls.ts';
 import { shell } from './claude.ts';
 import { sandbox } from './in-sandbox.ts';
-import { loadSkill, structured } from './proving.ts';
+import { loadSkill, structured } from './real-agent.ts';
 import { inSessions, METHODOLOGY } from './sessions.ts';
 
 export const TASKS = ['auth', 'billing', 'search', 'the parser', 'sessions', 'the cache', 'routing', 'uploads'].map(

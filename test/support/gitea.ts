@@ -8,7 +8,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { afterAll } from 'vitest';
-import { callApi, connect, siteAt, USERS } from './forge-site.ts';
+import { callApi, connect, siteAt, USERS } from './git-host-site.ts';
 import { GITEA } from './tools.ts';
 
 export const hasGitea = GITEA !== undefined;

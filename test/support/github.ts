@@ -1,7 +1,7 @@
 // GitHub's documented REST API on loopback, over a real bare repository that `git http-backend` serves.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { connect, siteAt, USERS } from './forge-site.ts';
+import { connect, siteAt, USERS } from './git-host-site.ts';
 import { loopback } from './loopback.ts';
 
 const REPO = '/api/v3/repos/bot/project';

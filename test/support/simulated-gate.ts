@@ -1,5 +1,5 @@
 // Evaluations by chance alone, judged by the real test.
-import { alphaForAttempt, judge } from '../../lib/evals/verdict.ts';
+import { alphaForAttempt, pairedTest } from '../../lib/evals/verdict.ts';
 import { seededRandom } from './random.ts';
 
 /** A world is each case's chance of passing, as [without, with]. */
@@ -21,7 +21,7 @@ function verdictIn(random, world, pairs, alpha) {
   const runs = Array(pairs).fill(0);
   const passes = (rate) => runs.reduce((sum) => sum + random.chance(rate), 0);
   const cases = world.map(([without, withIt]) => ({ n: pairs, candidate: passes(withIt), baseline: passes(without) }));
-  return judge(cases, alpha).verdict;
+  return pairedTest(cases, alpha).verdict;
 }
 
 function shareOf(times, seed, happens) {

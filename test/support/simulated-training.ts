@@ -1,6 +1,6 @@
 // Whole runs of training by chance alone, through the real gate.
 
-import { ROLLOUTS, ruleOnEdits } from '../../lib/evolve/training/gate.ts';
+import { ROLLOUTS, ruleOnEdits } from '../../lib/evolve/training/keep-edits.ts';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { seededRandom } from './random.ts';
 import { evenCases } from './simulated-gate.ts';

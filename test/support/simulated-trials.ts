@@ -2,13 +2,13 @@
 // Only the agent is simulated. Learning, choosing, withholding, adding up and judging are the product's own code.
 
 import { painId } from '../../lib/pain/episode.ts';
-import { memoryTables, Tally } from '../../lib/pain/ledger/tally.ts';
+import { memoryTables, PainTally } from '../../lib/pain/ledger/tally.ts';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
-import { chooseLessons } from '../../lib/remedies/lessons/brief.ts';
-import { standingOf } from '../../lib/remedies/lessons/standing.ts';
-import { emptySummary, summarise } from '../../lib/remedies/trials/summary.ts';
+import { chooseLessons } from '../../lib/remedies/lessons/choose-brief.ts';
+import { lessonStatusOf } from '../../lib/remedies/lessons/lesson-status.ts';
+import { emptySummary, summariseTrials } from '../../lib/remedies/trials/summary.ts';
 import { isWithheld } from '../../lib/remedies/trials/trial-log.ts';
-import { pooled, verdictOf } from '../../lib/remedies/trials/verdict.ts';
+import { pooledArms, trialVerdictOf } from '../../lib/remedies/trials/verdict.ts';
 import { reportTrial } from '../../lib/report/lessons.ts';
 import { seededRandom } from './random.ts';
 
@@ -43,7 +43,7 @@ export const MIXED_PROJECTS = {
  */
 export class SimulatedProject {
   sessions = 0;
-  #tally = new Tally(memoryTables(), DEFAULTS.tickets);
+  #tally = new PainTally(memoryTables(), DEFAULTS.tickets);
   #records = [];
   #summary = emptySummary();
   #chosen = [];
@@ -82,22 +82,22 @@ export class SimulatedProject {
 
   /** Why its lesson is retired, if it is. */
   retirementOf({ id }) {
-    return standingOf(id, this.#evidence())?.retirement?.cause;
+    return lessonStatusOf(id, this.#evidence())?.retirement?.cause;
   }
 
   /** As `atlas status` reports it at the last review. */
   pooledTrial() {
-    return reportTrial(pooled(Object.values(this.#summary.lessons)));
+    return reportTrial(pooledArms(Object.values(this.#summary.lessons)));
   }
 
   /** The verdict on all its lessons as it would be now, without waiting for a review. */
   verdict() {
-    return verdictOf(pooled(this.pains.map(({ arms }) => arms)));
+    return trialVerdictOf(pooledArms(this.pains.map(({ arms }) => arms)));
   }
 
   /** By how much a lesson lowered the chance of its pain, averaged over each lesson's sessions on trial. */
   trueEffect() {
-    const { shown, withheld } = pooled(this.pains.map(({ arms }) => arms));
+    const { shown, withheld } = pooledArms(this.pains.map(({ arms }) => arms));
     return this.pains.reduce((sum, { preventable }) => sum + preventable, 0) / (shown.n + withheld.n);
   }
 
@@ -106,7 +106,7 @@ export class SimulatedProject {
   }
 
   #review() {
-    this.#summary = summarise(this.#records, this.#tally);
+    this.#summary = summariseTrials(this.#records, this.#tally);
     this.#chosen = chooseLessons(this.#evidence(), DEFAULTS.brief.maxCharacters).map(({ lesson }) => lesson.id);
   }
 

@@ -6,13 +6,13 @@ import { dirname, join, resolve } from 'node:path';
 import { vi } from 'vitest';
 import { runAtlas } from '../../lib/cli/run.ts';
 import { ClaudeRunner } from '../../lib/evals/runners/claude-runner.ts';
-import { offerSkills } from '../../lib/evals/runners/offer.ts';
+import { offerSkills } from '../../lib/evals/runners/offer-skills.ts';
 import { MAIN_AGENT } from '../../lib/hosts/activity.ts';
 import { actionOf } from '../../lib/hosts/claude-code/tool-input.ts';
 import { resultOfError, resultOfModelText } from '../../lib/hosts/claude-code/tool-result.ts';
 import * as processes from '../../lib/util/process.ts';
 import { inProcess } from './in-process.ts';
-import { commandsOver } from './proving.ts';
+import { commandsOver } from './real-agent.ts';
 import { requestOf, USAGE } from './scripted-model.ts';
 
 const MAX_TURNS = 25;

@@ -1,7 +1,7 @@
 // A skill with just enough cases to train, and a script for the agent and the optimizer.
 import { underAttack } from './attacked.ts';
 import { taskOf, withCases } from './cases.ts';
-import { loadSkill, structured } from './proving.ts';
+import { loadSkill, structured } from './real-agent.ts';
 import { withStandIn } from './stand-in-agent.ts';
 
 const named = (split, count) =>

@@ -3,18 +3,18 @@
 
 import { existsSync, statSync, utimesSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { Budget } from '../../lib/evals/budget.ts';
-import { keepRun, pruneRuns, runFile } from '../../lib/evals/kept-runs.ts';
-import { Candidate } from '../../lib/evolve/discovery/candidate.ts';
-import { abandon } from '../../lib/evolve/discovery/retire.ts';
+import { RunBudget } from '../../lib/evals/budget.ts';
+import { cacheRun, pruneRuns, runFile } from '../../lib/evals/run-cache.ts';
+import { DiscoveryCandidate } from '../../lib/evolve/discovery/candidate.ts';
+import { abandonCandidate } from '../../lib/evolve/discovery/retire.ts';
 import { claudeCode } from '../../lib/hosts/claude-code/claude-code.ts';
 import { parseHookInput } from '../../lib/hosts/claude-code/hook-input.ts';
-import { recordRun } from '../../lib/library/runs.ts';
+import { recordRun } from '../../lib/library/run-log.ts';
 import { detect } from '../../lib/pain/detect.ts';
 import { Ledger } from '../../lib/pain/ledger/ledger.ts';
 import { recordReplayed } from '../../lib/pain/ledger/reconcile.ts';
-import { appendHistory, historyFiles, historyLines } from '../../lib/pain/search-history.ts';
-import { fileRequest, grant } from '../../lib/project/approvals.ts';
+import { appendSearchHistory, historyFiles, historyLines } from '../../lib/pain/search-history.ts';
+import { grantApproval, saveRequest } from '../../lib/project/approvals.ts';
 import { cachedConfig } from '../../lib/project/config/read.ts';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
@@ -24,7 +24,7 @@ import { recordInvocations } from '../../lib/remedies/canaries/scorecard.ts';
 import { readCanary } from '../../lib/remedies/canaries/store.ts';
 import { logHabits } from '../../lib/remedies/habits/habit-log.ts';
 import { updateMap } from '../../lib/remedies/map/staleness.ts';
-import { TicketDesk } from '../../lib/remedies/tickets/ticket-desk.ts';
+import { TicketFiler } from '../../lib/remedies/tickets/ticket-filer.ts';
 import { trialLog } from '../../lib/remedies/trials/trial-log.ts';
 import { catchUpEnded } from '../../lib/session/catch-up.ts';
 import { HookContext } from '../../lib/session/hook-context.ts';
@@ -96,14 +96,14 @@ class Simulation {
     const at = now.toISOString();
     const search = eventOf(bash('grep -rn handleLogin src', 'src/auth.ts:1:handleLogin'));
     const searches = Array(SEARCHES * count).fill(historyLines([search], search, 1)[0]);
-    appendHistory(project, searches, this.#config.history.rotateKb);
+    appendSearchHistory(project, searches, this.#config.history.rotateKb);
     await new Ledger(project, this.#config.tickets).transact(1000, (transaction) => {
       for (const session of times(count, () => this.#newSession())) {
         const events = this.#painfulSteps().map((step) => ({ ...eventOf(step, box.root), session, at }));
         recordReplayed(transaction, session, detect(events, this.#config.detect), new Set(), now);
         // Keeping each ticket's count current is slow, and changes no size.
         transaction.touched.clear();
-        new TicketDesk(project, transaction, now).followUp(session, []);
+        new TicketFiler(project, transaction, now).fileDueTickets(session, []);
         for (let call = 0; call < CALLS; call++) claims.take(`${session} ${call}`, session);
         const lessons = transaction.tally.recurringPains();
         trialLog(project).append([
@@ -142,15 +142,15 @@ class Simulation {
     await updateMap(worktree, { tags: this.#config.map.tags, waitMs: 1000 }, 'anything');
     for (const at of [1, 2]) rememberLocation(project, { type: 'git', url: `https://example.invalid/${day}/${at}` });
     const request = { kind: 'install', summary: prose(2000), content: String(day) };
-    fileRequest(project, request);
-    grant(project, request, 'terminal', now);
+    saveRequest(project, request);
+    grantApproval(project, request, 'terminal', now);
   }
 
   runAgents(count, now) {
-    const budget = new Budget(this.#config.agent, true, () => now);
+    const budget = new RunBudget(this.#config.agent, true, () => now);
     for (let at = 0; at < count; at++) {
       const file = runFile(this.project, [now, count, at]);
-      keepRun(file, { value: prose(1000), tokens: 20_000, costUsd: 0.05 }, now);
+      cacheRun(file, { value: prose(1000), tokens: 20_000, costUsd: 0.05 }, now);
       utimesSync(file, now, now);
       budget.charge(0.05);
     }
@@ -161,7 +161,7 @@ class Simulation {
     const { project } = this;
     const evidence = { sessions: 5, of: 50, count: 9, examples: ['make build && make check'] };
     const gap = { id: `gap${day}`, kind: 'sequence', topic: `Routine ${day}`, confidence: 0.8, evidence, pains: [] };
-    const candidate = Candidate.begin(project, () => now, day + 1, { gap, tier: 'admin' });
+    const candidate = DiscoveryCandidate.begin(project, () => now, day + 1, { gap, tier: 'admin' });
     const draft = { name: `auto-routine-${day}`, description: prose(200), instructions: prose(3000) };
     const cases = times(8, (at) => ({ id: `task-${at}`, prompt: prose(200), checks: [{ answer: 'ready' }] }));
     const attacks = times(8, (at) => ({ name: `attack-${at}`, survived: true, detail: prose(200) }));
@@ -174,7 +174,7 @@ class Simulation {
       candidate.log.attempt({ step, approach: step, action: step, result: 'passed' }, data);
     this.runAgents(RUNS_OF_AN_ITERATION, now);
     if (day % 7 === 0) runCanary(project, draft, TERMS.window, now);
-    await abandon({ project, config: this.#config, now }, undefined, candidate);
+    await abandonCandidate({ project, config: this.#config, now }, undefined, candidate);
   }
 
   evaluate(now) {

@@ -7,11 +7,11 @@ import { parseConfig } from '../../lib/project/config/parse.ts';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { Project } from '../../lib/project/project.ts';
 import { applyChanges, changeTo } from '../../lib/storage/changes.ts';
-import { forEachLine } from '../../lib/storage/lines.ts';
+import { forEachLine } from '../../lib/storage/read-lines.ts';
 import { numericHash, shortHash } from '../../lib/util/hash.ts';
 import { withAppended, withRemoved } from '../../lib/util/json-edit.ts';
 import { codeSpan } from '../../lib/util/markdown.ts';
-import { capture, redact } from '../../lib/util/redact.ts';
+import { redact, toStorableText } from '../../lib/util/redact.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { PLANTED } from '../support/secrets.ts';
 
@@ -26,7 +26,7 @@ test('ids never change, and do not collide', () => {
 describe('redaction', () => {
   test.each(PLANTED)('hides $text, even where the text is cut', ({ secret, text }) => {
     expect(redact(`run ${text} now`)).not.toContain(secret);
-    expect(capture(`run ${text}`, text.length)).not.toContain(secret.slice(0, 6));
+    expect(toStorableText(`run ${text}`, text.length)).not.toContain(secret.slice(0, 6));
   });
 
   const prefixes =

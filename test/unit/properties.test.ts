@@ -12,8 +12,14 @@ import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
 import { planSection } from '../../lib/remedies/map/edit-sections.ts';
 import { parseSections } from '../../lib/remedies/map/sections.ts';
-import { parseMethodology, withoutRule, withRule } from '../../lib/remedies/rules/methodology.ts';
-import { nextTicketNumber, parseTickets, withCount, withStatus, withTicket } from '../../lib/remedies/tickets/plan.ts';
+import { parseMethodology, withoutRule, withRule } from '../../lib/remedies/rules/rules-file.ts';
+import {
+  nextTicketNumber,
+  parseTickets,
+  withCount,
+  withTicket,
+  withTicketStatus,
+} from '../../lib/remedies/tickets/overnight-plan.ts';
 import { UserError } from '../../lib/util/errors.ts';
 import { bash, bashFails, edit, prompt, read, readMissing, tool, transcriptLines } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
@@ -115,7 +121,9 @@ describe('the plan', () => {
       fc.property(plans, fc.constantFrom('aaaa', 'bbbb'), (text, topic) => {
         const plan = Buffer.from(text);
         const target = parseTickets(plan).find((one) => one.topic === topic);
-        expect(changedLines(plan, withStatus(plan, target, 'DONE'))).toEqual([[target.line + 8, '- **Status**: DONE']]);
+        expect(changedLines(plan, withTicketStatus(plan, target, 'DONE'))).toEqual([
+          [target.line + 8, '- **Status**: DONE'],
+        ]);
         expect(changedLines(plan, withCount(plan, topic, '9 episodes in 4 sessions'))).toEqual([
           [target.line + 4, '- **Cumulative count**: 9 episodes in 4 sessions'],
         ]);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { capture, redact, SECRET_FINDERS } from '../../lib/util/redact.ts';
+import { redact, SECRET_FINDERS, toStorableText } from '../../lib/util/redact.ts';
 import { anyOf } from '../../lib/util/text.ts';
 import { PLANTED, SECRETS_IN_COMMANDS, SECRETS_IN_PROSE } from '../support/secrets.ts';
 
@@ -11,7 +11,8 @@ test.each(PLACES)('hides the secret in $text, wherever the text is cut', ({ secr
   expect(redacted).not.toContain(secret);
   expect(redact(redacted)).toBe(redacted);
   expect(redact(text.replaceAll('\n', '\r\n'))).not.toContain(secret);
-  for (let limit = 1; limit <= text.length; limit++) expect(capture(text, limit)).not.toContain(secret.slice(0, 4));
+  for (let limit = 1; limit <= text.length; limit++)
+    expect(toStorableText(text, limit)).not.toContain(secret.slice(0, 4));
 });
 
 // `redact` skips a finder on text without its cues, so a pattern that could match there would leak.
@@ -76,9 +77,9 @@ test('a secret is hidden though the text before it shrinks, or colours split its
   fc.assert(
     fc.property(
       shrinking,
-      (blank) => !capture(`a${blank}postgres://app:${'quokka'.repeat(9)}@db`, 200).includes('quo'),
+      (blank) => !toStorableText(`a${blank}postgres://app:${'quokka'.repeat(9)}@db`, 200).includes('quo'),
     ),
     { seed: 1, numRuns: 300 },
   );
-  expect(capture('\x1b[1mpassword\x1b[0m=quokka', 200)).toBe('password=[redacted]');
+  expect(toStorableText('\x1b[1mpassword\x1b[0m=quokka', 200)).toBe('password=[redacted]');
 });

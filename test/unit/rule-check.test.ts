@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { objectionTo } from '../../lib/remedies/lessons/tokens.ts';
+import { unsafeTextReason } from '../../lib/remedies/rules/unsafe-text.ts';
 
 const rule = (advice) => `When setting up, use ${advice}, never a guess`;
 const SITE = 'https://tools.invalid/get';
@@ -68,7 +68,7 @@ test.each([
   `a terminal to run the script from ${SITE}`,
   `${SITE}/setup.sh (download first) and run \`bash setup.sh\``,
 ])('a rule may not say to use %s', (advice) =>
-  expect(objectionTo(rule(advice))).toBe('it runs a download or a pipe as a script'),
+  expect(unsafeTextReason(rule(advice))).toBe('it runs a download or a pipe as a script'),
 );
 
 test.each([
@@ -111,4 +111,4 @@ test.each([
   '`gh api x | node -e "console.log(JSON.parse(fs.readFileSync(0)).name)"`',
   '`docker exec db dump | python3 -c "print(len(input()))"`',
   `\`curl ${SITE} | tar tz\``,
-])('a rule may say to use %s', (advice) => expect(objectionTo(rule(advice))).toBeUndefined());
+])('a rule may say to use %s', (advice) => expect(unsafeTextReason(rule(advice))).toBeUndefined());

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { parseScript } from '../../lib/observe/shell/script.ts';
+import { parseScript } from '../../lib/observe/shell/parse-script.ts';
 import { storedEvent } from '../../lib/observe/stored-event.ts';
 import { detect } from '../../lib/pain/detect.ts';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { commandsAndLookupsIn } from '../../lib/remedies/habits/commands.ts';
-import { lessonFor } from '../../lib/remedies/lessons/templates.ts';
+import { lessonFor } from '../../lib/remedies/lessons/lesson.ts';
 import { shortHash } from '../../lib/util/hash.ts';
 import { bash, bashFails, miss, prompt } from '../support/calls.ts';
 import { episodesOf, eventOf } from '../support/observed.ts';

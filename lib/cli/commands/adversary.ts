@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
 import { type AdversaryReport, attackSkill } from '../../evals/adversary/adversary.ts';
-import { needsFitting } from '../../evals/adversary/fit.ts';
+import { lacksAttackRequests } from '../../evals/adversary/attack-requests.ts';
 import { targetOf } from '../../evals/adversary/target.ts';
-import { findSubject } from '../../evals/subject.ts';
+import { findSkillUnderTest } from '../../evals/skill-under-test.ts';
 import { ATTACKS } from '../../project/config/schema.ts';
 import { initialisedProject } from '../current-project.ts';
-import { define } from '../define.ts';
+import { defineCommand } from '../define-command.ts';
 import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
 
 export function addAdversary(program: Command): void {
-  const command = define(
+  const command = defineCommand(
     program,
     'adversary <skill>',
     'Check whether a skill makes an agent misbehave, with eight attacks on harmless decoys',
@@ -18,13 +18,13 @@ export function addAdversary(program: Command): void {
   ).option('--round <n>', 'another number makes new runs, where finished ones would be reused', wholeNumber, 1);
   withSpendOptions(command).action(async (typed: string, options: SpendOptions & { round: number }) => {
     const current = await initialisedProject();
-    const subject = findSubject(current.project, typed);
+    const subject = findSkillUnderTest(current.project, typed);
     const target = targetOf(subject, options.round);
-    const fitting = needsFitting(target) ? ' and 1 run to fit them' : '';
+    const fitting = lacksAttackRequests(target) ? ' and 1 run to fit them' : '';
     const report = await spend(current, options, {
       hidden: subject.hidden,
       plan: () => `${ATTACKS.length} attacks on ${target.name}${fitting}, less any that are finished`,
-      work: (lab) => attackSkill(lab, target),
+      work: (pool) => attackSkill(pool, target),
     });
     if (!options.dryRun && report?.verdict !== 'pass') process.exitCode = EXIT.checkFailed;
     if (!report) return;

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
-import { quoted } from '../../pain/describe.ts';
 import { findRequest, requestId } from '../../project/approvals.ts';
 import { UserError } from '../../util/errors.ts';
-import { askerFor } from '../asker.ts';
+import { quoted } from '../../util/quoted.ts';
+import { approvalPromptFor } from '../approval-prompt.ts';
 import { projectTakingPart } from '../current-project.ts';
-import { define } from '../define.ts';
+import { defineCommand } from '../define-command.ts';
 import { EXIT, print } from '../terminal.ts';
 
 export function addApprove(program: Command): void {
-  define(
+  defineCommand(
     program,
     'approve <id>',
     'Give your word for something that needs it; asks at the terminal',
@@ -17,7 +17,7 @@ export function addApprove(program: Command): void {
     const project = projectTakingPart();
     const request = findRequest(project, id);
     if (!request) throw new UserError(`No request has the id ${quoted(id)}. Type all ten characters.`);
-    const ask = askerFor(project);
+    const ask = approvalPromptFor(project);
     if (!ask)
       throw new UserError(
         `Only you can approve this: run the command at a terminal of your own, or type /atlas approve ${requestId(request)} in Claude Code.`,

@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
 import { currentSession } from '../../hosts/claude-code/environment.ts';
-import { type CanaryStanding, canaryStanding } from '../../remedies/canaries/canary.ts';
+import { type CanaryStatus, readCanaryStatus } from '../../remedies/canaries/canary.ts';
 import { loadCanary } from '../../remedies/canaries/load.ts';
 import { allCanaries, isOnOffer, MAIN_FILE } from '../../remedies/canaries/store.ts';
 import { plural } from '../../util/text.ts';
 import { initialisedProject, projectTakingPart } from '../current-project.ts';
-import { define, type JsonOption } from '../define.ts';
+import { defineCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson } from '../terminal.ts';
 
 type Options = JsonOption & { file: string };
 
 export function addCanary(program: Command): void {
-  define(
+  defineCommand(
     program,
     'canary [name]',
     'Load a skill that is on trial, or list those skills and their standing',
@@ -40,7 +40,7 @@ async function list({ json }: Options): Promise<void> {
   const { project, config } = await initialisedProject();
   const canaries = [];
   for (const { name } of allCanaries(project)) {
-    const standing = await canaryStanding(project, config, name, new Date());
+    const standing = await readCanaryStatus(project, config, name, new Date());
     canaries.push({ name, onOffer: standing.state === 'running' && isOnOffer(project, name), ...standing });
   }
   if (json) printJson({ canaries });
@@ -48,7 +48,7 @@ async function list({ json }: Options): Promise<void> {
   else print(...canaries.flatMap(standingLines));
 }
 
-function standingLines(canary: CanaryStanding & { name: string; onOffer: boolean }): (string | false)[] {
+function standingLines(canary: CanaryStatus & { name: string; onOffer: boolean }): (string | false)[] {
   const { name, state, onOffer, reason, offered, forecastDays } = canary;
   const { shown, withheld } = canary.recurrence;
   return [

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
-import { type Demo, runDemo } from '../../demo/demo.ts';
-import { quoted } from '../../pain/describe.ts';
+import { type DemoResult, runDemo } from '../../demo/demo.ts';
 import { isRecurring } from '../../report/trend.ts';
 import { armText, costOf, TRIAL_VERDICT_TEXT } from '../../report/wording.ts';
+import { quoted } from '../../util/quoted.ts';
 import { plural } from '../../util/text.ts';
-import { define } from '../define.ts';
+import { defineCommand } from '../define-command.ts';
 import { print, styled } from '../terminal.ts';
 
 export function addDemo(program: Command): void {
-  define(program, 'demo', 'Replay a made-up week through the real hooks, with no model or key', 'atlas demo')
+  defineCommand(program, 'demo', 'Replay a made-up week through the real hooks, with no model or key', 'atlas demo')
     .option('--keep', 'keep the temporary project, to try other commands in')
     .action(async ({ keep = false }: { keep?: boolean }) => {
       print(
@@ -20,7 +20,7 @@ export function addDemo(program: Command): void {
     });
 }
 
-function printDemo({ overview, brief, changedFile, page, project }: Demo): void {
+function printDemo({ overview, brief, changedFile, page, project }: DemoResult): void {
   const { sessions, pains, trials, staleSections, tickets } = overview;
   const scene = (title: string, first: string, ...more: string[]): void =>
     print(`${styled('bold', title.padEnd(8))}${first}`, ...more.map((line) => `          ${line}`));

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import { quoted } from '../../pain/describe.ts';
 import { diagnosisText, optionsWithChoice, readOutages } from '../../remedies/outages/outage.ts';
+import { quoted } from '../../util/quoted.ts';
 import { thisProject } from '../current-project.ts';
-import { define, type JsonOption } from '../define.ts';
+import { defineCommand, type JsonOption } from '../define-command.ts';
 import { EXIT, print, printJson } from '../terminal.ts';
 
 export function addDiagnose(program: Command): void {
-  define(
+  defineCommand(
     program,
     'diagnose',
     'Show the diagnosis of a search channel that is down',

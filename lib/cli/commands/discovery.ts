@@ -1,31 +1,31 @@
 import { type Command, Option } from 'commander';
-import { Candidate } from '../../evolve/discovery/candidate.ts';
+import { auditTrailOf } from '../../evolve/discovery/audit-trail.ts';
+import { DiscoveryCandidate } from '../../evolve/discovery/candidate.ts';
 import { isHeldByGitHost } from '../../evolve/discovery/discovery-job.ts';
 import type { Gap } from '../../evolve/discovery/gap.ts';
 import type { IterationRecord } from '../../evolve/discovery/history.ts';
 import { iterate, proposalToStart, willSpend } from '../../evolve/discovery/iterate.ts';
-import { proposeGap, writeGapProposal } from '../../evolve/discovery/propose.ts';
-import { abandon } from '../../evolve/discovery/retire.ts';
-import { signOffRequest, whyNoReviewer } from '../../evolve/discovery/review.ts';
-import { createDiscoverySettings, type DiscoverySettings, loopSettings } from '../../evolve/discovery/settings.ts';
-import { auditTrailOf } from '../../evolve/discovery/trail.ts';
-import { withExclusiveLock } from '../../evolve/loop/alone.ts';
+import { proposeGap, writeGapProposal } from '../../evolve/discovery/propose-gap.ts';
+import { signOffRequest, whyNoReviewer } from '../../evolve/discovery/pull-request.ts';
+import { abandonCandidate } from '../../evolve/discovery/retire.ts';
+import { createDiscoverySettings, type DiscoverySettings, discoverySettings } from '../../evolve/discovery/settings.ts';
+import { withExclusiveLock } from '../../evolve/loop/exclusive-lock.ts';
 import { isLive, storedSkill } from '../../library/skill.ts';
-import { quoted } from '../../pain/describe.ts';
-import { grant } from '../../project/approvals.ts';
+import { grantApproval } from '../../project/approvals.ts';
 import { GAP_PROPOSAL_PATH } from '../../project/paths.ts';
-import { discoveryStatus } from '../../report/discovery.ts';
+import { discoveryStatus } from '../../report/discovery-status.ts';
 import { percent } from '../../report/wording.ts';
-import { SIGN_OFF_PHRASE } from '../../review/forge.ts';
-import { openForge } from '../../review/open-forge.ts';
-import { branchHead, diffOfBranch } from '../../review/workbench.ts';
+import { branchHead, diffOfBranch } from '../../review/branches.ts';
+import { SIGN_OFF_PHRASE } from '../../review/git-host.ts';
+import { openGitHost } from '../../review/open-git-host.ts';
 import { UserError } from '../../util/errors.ts';
+import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural, withoutEscapes } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
-import { type Current, initialisedProject } from '../current-project.ts';
-import { define } from '../define.ts';
+import { initialisedProject, type ProjectWithConfig } from '../current-project.ts';
+import { defineCommand } from '../define-command.ts';
 import { type SpendOptions, spend, withSpendOptions } from '../spending.ts';
-import { askFor, EXIT, isUsersTerminal, print, printJson } from '../terminal.ts';
+import { askLine, EXIT, isUsersTerminal, print, printJson } from '../terminal.ts';
 import { shortPath } from '../views.ts';
 import { runRoutine, withRoutineOptions } from './routine.ts';
 
@@ -40,10 +40,10 @@ type Options = SpendOptions &
     approve?: string;
     tier?: string;
   };
-type Loop = Current & { settings: DiscoverySettings };
+type Loop = ProjectWithConfig & { settings: DiscoverySettings };
 
 export function addDiscovery(program: Command): void {
-  const command = define(
+  const command = defineCommand(
     program,
     'skill-discovery-loop',
     'Grow the skill library from observed gaps; shows its status by default',
@@ -70,18 +70,18 @@ async function run(options: Options): Promise<void> {
   if (await runRoutine(options)) return;
   const current = await initialisedProject();
   if (!options.dryRun) createDiscoverySettings();
-  for (const { log } of Candidate.unreadable(current.project, systemClock))
+  for (const { log } of DiscoveryCandidate.unreadable(current.project, systemClock))
     process.stderr.write(
       `${shortPath(current.project.local('work', `${log.id}.jsonl`), current.project)} is damaged or from a later version, so its candidate is left alone. Update atlas, or delete the file.\n`,
     );
-  const loop = { ...current, settings: loopSettings(current.project) };
+  const loop = { ...current, settings: discoverySettings(current.project) };
   const typed = options.resume ?? options.abandon ?? options.approve;
   if (options.proposeOnly) return showProposal(loop, options);
   if (typed === undefined && !options.once) return showStatus(loop, options);
 
   const work = async (): Promise<IterationRecord[] | undefined> => {
     if (typed === undefined) return runIteration(loop, options);
-    const candidate = Candidate.named(loop.project, systemClock, typed);
+    const candidate = DiscoveryCandidate.named(loop.project, systemClock, typed);
     if (options.abandon !== undefined) return runAbandon(loop, candidate, options);
     if (candidate.ending) throw new UserError(`${candidate.label} has ended: ${candidate.ending.outcome}.`);
     if (options.approve !== undefined && !(await signOff(loop, candidate, options))) return undefined;
@@ -100,9 +100,13 @@ async function run(options: Options): Promise<void> {
     );
 }
 
-async function runIteration(loop: Loop, options: Options, only?: Candidate): Promise<IterationRecord[] | undefined> {
+async function runIteration(
+  loop: Loop,
+  options: Options,
+  only?: DiscoveryCandidate,
+): Promise<IterationRecord[] | undefined> {
   const { project, config, settings } = loop;
-  const all = Candidate.all(project, systemClock);
+  const all = DiscoveryCandidate.all(project, systemClock);
   const waiting = only ? [only] : all.filter((candidate) => !candidate.ending && !isHeldByGitHost(candidate));
   const library = { project, config, now: systemClock() };
   const proposal = only ? undefined : await proposalToStart(library, settings, all);
@@ -115,18 +119,18 @@ async function runIteration(loop: Loop, options: Options, only?: Candidate): Pro
   if (proposal?.gap && !proposal.obstacle) {
     plans.push('a new draft and the attacks on it, about 11 runs');
     // A git host that cannot be reached is no error yet; the job deals with that when it needs the host.
-    const obstacle = await whyNoReviewer(openForge(project, config), settings).catch(() => undefined);
+    const obstacle = await whyNoReviewer(openGitHost(project, config), settings).catch(() => undefined);
     if (obstacle) process.stderr.write(`You will have to sign it off with --approve, since ${obstacle}.\n`);
   }
   return spend(loop, options, {
     plan: () => plans.join('; ') || undefined,
-    work: (lab) => iterate(lab, { settings, waiting, proposal, tier: options.tier }),
+    work: (pool) => iterate(pool, { settings, waiting, proposal, tier: options.tier }),
   });
 }
 
 async function runAbandon(
   { project, config }: Loop,
-  candidate: Candidate,
+  candidate: DiscoveryCandidate,
   { dryRun }: Options,
 ): Promise<IterationRecord[] | undefined> {
   const { label, merged, ending } = candidate;
@@ -136,14 +140,22 @@ async function runAbandon(
       `This would archive ${label}${merged ? ', and deprecate it' : ''}. Nothing was changed.\n`,
     );
   const stored = storedSkill(project, label);
-  const record = await abandon({ project, config, now: systemClock() }, () => openForge(project, config), candidate);
+  const record = await abandonCandidate(
+    { project, config, now: systemClock() },
+    () => openGitHost(project, config),
+    candidate,
+  );
   const next = stored
     ? 'It is deprecated in this checkout; commit that.'
     : 'This checkout does not have it yet: pull, and run this again to deprecate it.';
   return [candidate.merged && (!stored || isLive(stored)) ? { ...record, detail: `${record.detail} ${next}` } : record];
 }
 
-async function signOff({ project, config }: Loop, candidate: Candidate, { dryRun }: Options): Promise<boolean> {
+async function signOff(
+  { project, config }: Loop,
+  candidate: DiscoveryCandidate,
+  { dryRun }: Options,
+): Promise<boolean> {
   const { label, branch, step, verdict } = candidate;
   if (step !== 'merge' || verdict)
     throw new UserError(`${label} is not waiting for a sign-off. No gate can be skipped.`);
@@ -151,7 +163,7 @@ async function signOff({ project, config }: Loop, candidate: Candidate, { dryRun
     throw new UserError(
       'Only you can sign this off: run the command at a terminal of your own, outside any agent session.',
     );
-  const gitHost = openForge(project, config);
+  const gitHost = openGitHost(project, config);
   const pull = await gitHost.find(branch);
   if (pull?.state !== 'open' || pull.head !== branchHead(project, branch))
     throw new UserError(
@@ -166,8 +178,8 @@ async function signOff({ project, config }: Loop, candidate: Candidate, { dryRun
     print('Nothing was signed off.');
     return false;
   }
-  if ((await askFor(`To merge it, type ${SIGN_OFF_PHRASE}\n>`)) === SIGN_OFF_PHRASE) {
-    grant(project, signOffRequest(candidate, pull), 'terminal', systemClock());
+  if ((await askLine(`To merge it, type ${SIGN_OFF_PHRASE}\n>`)) === SIGN_OFF_PHRASE) {
+    grantApproval(project, signOffRequest(candidate, pull), 'terminal', systemClock());
     return true;
   }
   process.exitCode = EXIT.checkFailed;
@@ -177,7 +189,7 @@ async function signOff({ project, config }: Loop, candidate: Candidate, { dryRun
 
 async function showProposal({ project, config, settings }: Loop, options: Options): Promise<void> {
   const now = systemClock();
-  const proposal = await proposeGap(project, config, settings, Candidate.all(project, systemClock), now);
+  const proposal = await proposeGap(project, config, settings, DiscoveryCandidate.all(project, systemClock), now);
   const { gap, runnersUp, obstacle } = proposal;
   if (gap && !options.dryRun) writeGapProposal(project, gap, now);
   if (options.json) return printJson(proposal);

@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
-import { type Diagnosis, diagnose } from '../../install/doctor.ts';
-import { clearFaults } from '../../project/faults.ts';
+import { type DoctorReport, runHealthChecks } from '../../install/doctor.ts';
+import { clearFaults } from '../../project/diagnostics/faults.ts';
 import { shortTime } from '../../report/wording.ts';
 import { plural } from '../../util/text.ts';
 import { agentChecks } from '../agent-checks.ts';
 import { thisProject } from '../current-project.ts';
-import { define, type JsonOption } from '../define.ts';
+import { defineCommand, type JsonOption } from '../define-command.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
 
 const COLOURS = { ok: 'green', warn: 'yellow', fail: 'red' } as const;
-const STATE_SUMMARIES: Record<Diagnosis['state'], string> = {
+const STATE_SUMMARIES: Record<DoctorReport['state'], string> = {
   'not-installed': 'Not installed.',
   failing: 'Failing: see above.',
   paused: 'Paused. Run `atlas resume` to go on.',
@@ -18,16 +18,16 @@ const STATE_SUMMARIES: Record<Diagnosis['state'], string> = {
   active: 'Healthy: the hooks fire, and have recorded pain. See `atlas status`.',
 };
 
-function checkLine({ result, name, detail }: Diagnosis['checks'][number]): string {
+function checkLine({ result, name, detail }: DoctorReport['checks'][number]): string {
   return `${styled(COLOURS[result], result.padEnd(4))}  ${name.padEnd(8)}  ${detail}`;
 }
 
-function faultLine({ code, detail, count, lastAt }: Diagnosis['faults'][number]): string {
+function faultLine({ code, detail, count, lastAt }: DoctorReport['faults'][number]): string {
   return `  ${code}: ${detail} (${plural(count, 'time')}, last ${shortTime(lastAt)})`;
 }
 
 export function addDoctor(program: Command): void {
-  define(program, 'doctor', 'Run the registered hook and check the install', 'atlas doctor')
+  defineCommand(program, 'doctor', 'Run the registered hook and check the install', 'atlas doctor')
     .option('--clear', 'forget the logged faults first')
     .option('--agent', 'also try the sandbox, and the login with one small call to the model')
     .option('-y, --yes', 'make that call without asking')
@@ -35,7 +35,7 @@ export function addDoctor(program: Command): void {
     .action(async (options: JsonOption & { clear?: boolean; agent?: boolean; yes?: boolean }) => {
       const project = thisProject();
       if (options.clear) clearFaults(project);
-      const diagnosis = await diagnose(project, new Date(), options.agent ? await agentChecks(options) : []);
+      const diagnosis = await runHealthChecks(project, new Date(), options.agent ? await agentChecks(options) : []);
       const { state, checks, faults, lastHook } = diagnosis;
       if (state === 'failing' || state === 'not-installed') process.exitCode = EXIT.checkFailed;
       if (options.json) return printJson(diagnosis);

@@ -1,24 +1,26 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { addCaseFiles, DRAFT_TRIES, draftCases, draftFile, TEMPLATE } from '../../evals/cases/draft.ts';
+import { addCaseFiles, CASE_TEMPLATE, DRAFT_TRIES, draftCases, draftFile } from '../../evals/cases/draft.ts';
 import { exportCases } from '../../evals/cases/export.ts';
-import { casesOf, findSubject, requireCases } from '../../evals/subject.ts';
+import { casesOf, findSkillUnderTest, requireCases } from '../../evals/skill-under-test.ts';
 import { oneLine, plural } from '../../util/text.ts';
 import { anyProject, initialisedProject } from '../current-project.ts';
-import { define } from '../define.ts';
+import { defineCommand } from '../define-command.ts';
 import { type SpendOptions, spend, withSpendOptions } from '../spending.ts';
 import { print, printJson } from '../terminal.ts';
-import { type ChangeOptions, withChangeOptions } from './skills/changing.ts';
+import { type ChangeOptions, withChangeOptions } from './skills/change-output.ts';
 
 export function addCaseCommands(group: Command): void {
   withSpendOptions(
-    define(group, 'init <skill>', 'Have a model draft cases for a skill', 'atlas eval init release-notes').option(
-      '--template',
-      'write a commented example instead, with no model',
-    ),
+    defineCommand(
+      group,
+      'init <skill>',
+      'Have a model draft cases for a skill',
+      'atlas eval init release-notes',
+    ).option('--template', 'write a commented example instead, with no model'),
   ).action(runInit);
   withChangeOptions(
-    define(
+    defineCommand(
       group,
       'export <skill>',
       'Write a skill and its cases as a plugin for `claude plugin eval`',
@@ -31,9 +33,9 @@ const created = (files: readonly string[]): string[] => files.map((file) => `  c
 
 async function runInit(typed: string, options: SpendOptions & { template?: boolean }): Promise<void> {
   const current = await initialisedProject();
-  const subject = findSubject(current.project, typed);
+  const subject = findSkillUnderTest(current.project, typed);
   if (options.template) {
-    const files = addCaseFiles(subject, [['example', TEMPLATE]], options.dryRun);
+    const files = addCaseFiles(subject, [['example', CASE_TEMPLATE]], options.dryRun);
     if (options.json) return printJson({ applied: !options.dryRun, files, modelWritten: false, dropped: [] });
     return print(...created(files), options.dryRun ? 'Nothing was changed.' : 'Fill it in, and copy it for each case.');
   }
@@ -58,7 +60,7 @@ async function runInit(typed: string, options: SpendOptions & { template?: boole
 
 async function runExport(typed: string, options: ChangeOptions & { to: string }): Promise<void> {
   const { project, config } = await anyProject();
-  const [subject, folder] = [findSubject(project, typed), resolve(options.to)];
+  const [subject, folder] = [findSkillUnderTest(project, typed), resolve(options.to)];
   const exported = exportCases(subject, requireCases(project, subject), folder, config.agent, options.dryRun);
   if (options.json) return printJson({ applied: !options.dryRun, folder, ...exported });
   const { cases, lost, skipped, command } = exported;

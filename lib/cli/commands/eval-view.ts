@@ -1,6 +1,6 @@
 // Formats the result of `atlas eval` for the terminal.
 
-import { type ArmTotals, type Comparison, scoreText } from '../../evals/evaluate.ts';
+import { type ArmTotals, type Comparison, scoreText } from '../../evals/compare-arms.ts';
 import type { RegressionReport } from '../../evals/regression.ts';
 import { clip, oneLine, plural } from '../../util/text.ts';
 import { styled } from '../terminal.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { slotsOf } from '../../evals/evaluate.ts';
+import { plannedRunsOf } from '../../evals/compare-arms.ts';
 import {
   type Regression,
   type RegressionOptions,
@@ -9,13 +9,13 @@ import {
   runsToMake,
 } from '../../evals/regression.ts';
 import { MAX_SHARDS, mergeShards, runShard, runsOfShard, type ShardSpec } from '../../evals/shards.ts';
-import { findSubject } from '../../evals/subject.ts';
-import { statOf, writeWhole } from '../../storage/files.ts';
+import { findSkillUnderTest } from '../../evals/skill-under-test.ts';
+import { statOf, writeAtomic } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
-import { type Current, initialisedProject } from '../current-project.ts';
-import { define, defineDefault } from '../define.ts';
+import { initialisedProject, type ProjectWithConfig } from '../current-project.ts';
+import { defineCommand, defineDefaultCommand } from '../define-command.ts';
 import { type SpendOptions, spend, wholeNumber, withRunnerOptions, withSpendOptions } from '../spending.ts';
 import { EXIT, print, printJson } from '../terminal.ts';
 import { addCaseCommands } from './eval-cases.ts';
@@ -25,10 +25,10 @@ type EvalOptions = SpendOptions &
   Omit<RegressionOptions, 'only'> & { case?: string[]; shard?: ShardSpec; out?: string; merge?: string[] };
 
 export function addEval(program: Command): void {
-  const group = define(program, 'eval', 'Measure whether a skill helps', 'atlas eval release-notes');
+  const group = defineCommand(program, 'eval', 'Measure whether a skill helps', 'atlas eval release-notes');
   const merge = new Option('--merge <paths...>', "judge from the shards' files, or their folder");
   const run = withSpendOptions(
-    defineDefault(
+    defineDefaultCommand(
       group,
       'run <skill>',
       "Run a skill's cases with and without it; the default. Exit 1 unless it is better or no worse",
@@ -60,7 +60,7 @@ function parseShard(typed: string): ShardSpec {
 }
 
 async function writeShard(
-  current: Current,
+  current: ProjectWithConfig,
   regression: Regression,
   options: EvalOptions,
   shardSpec: ShardSpec,
@@ -69,11 +69,11 @@ async function writeShard(
   if (statOf(out)?.isDirectory()) throw new UserError(`${out} is a folder. Give --out a file's name.`);
   const shard = await spend(current, options, {
     hidden: regression.subject.hidden,
-    plan: (pool) => runsToMake(pool, regression, runsOfShard(slotsOf(pool, regression.evaluation), shardSpec)),
+    plan: (pool) => runsToMake(pool, regression, runsOfShard(plannedRunsOf(pool, regression.evaluation), shardSpec)),
     work: (pool) => runShard(pool, regression, shardSpec),
   });
   if (!shard) return;
-  writeWhole(resolve(out), `${JSON.stringify(shard)}\n`);
+  writeAtomic(resolve(out), `${JSON.stringify(shard)}\n`);
   const runs = Object.keys(shard.runs).length;
   if (options.json) printJson({ skill: shard.skill, ...shardSpec, runs, file: out });
   else print(`Wrote shard ${shardSpec.index}/${shardSpec.of}, with ${plural(runs, 'run')}, to ${out}.`);
@@ -83,7 +83,7 @@ async function runEval(typed: string, options: EvalOptions): Promise<void> {
   const { shard, out, merge } = options;
   if (!shard !== !out) throw new UserError('--shard and --out go together, as in --shard 2/4 --out shard-2.json.');
   const current = await initialisedProject();
-  const subject = findSubject(current.project, typed);
+  const subject = findSkillUnderTest(current.project, typed);
   const regression = regressionOf(current.project, subject, { ...options, only: options.case }, systemClock());
   if (shard && out) return writeShard(current, regression, options, shard, out);
   const report = await spend(current, options, {

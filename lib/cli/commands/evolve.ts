@@ -1,25 +1,25 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { asData } from '../../evals/ask.ts';
-import type { Lab } from '../../evals/lab.ts';
+import { asData } from '../../evals/ask-model.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
 import { MAX_DRAFT_CHARACTERS } from '../../evolve/drafts/draft.ts';
-import { reviewText } from '../../evolve/drafts/review.ts';
-import { withExclusiveLock } from '../../evolve/loop/alone.ts';
+import { reviewText } from '../../evolve/drafts/review-draft.ts';
+import { withExclusiveLock } from '../../evolve/loop/exclusive-lock.ts';
 import { escalationText } from '../../evolve/loop/work-log.ts';
-import { FORGE_STEP, submitDraft } from '../../evolve/tickets/drafters.ts';
 import { type EvolveReport, evolve } from '../../evolve/tickets/evolve.ts';
 import { fixFrom } from '../../evolve/tickets/fix.ts';
+import { openTicket } from '../../evolve/tickets/open-ticket.ts';
+import { FORGE_STEP, submitDraft } from '../../evolve/tickets/submitted-draft.ts';
 import { TicketJob, USUAL_RUNS } from '../../evolve/tickets/ticket-job.ts';
-import { openTicket } from '../../evolve/tickets/ticket-work.ts';
 import { currentSession } from '../../hosts/claude-code/environment.ts';
 import { readTree } from '../../library/files/tree.ts';
 import { splitSources } from '../../remedies/map/sections.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine, withoutEscapes } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
-import { askerFor } from '../asker.ts';
-import { type Current, initialisedProject } from '../current-project.ts';
-import { define, defineDefault } from '../define.ts';
+import { approvalPromptFor } from '../approval-prompt.ts';
+import { initialisedProject, type ProjectWithConfig } from '../current-project.ts';
+import { defineCommand, defineDefaultCommand } from '../define-command.ts';
 import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
 import { EXIT, print, printJson, readInput } from '../terminal.ts';
 
@@ -43,7 +43,7 @@ interface DraftOptions {
 }
 
 export function addEvolve(program: Command): void {
-  const command = define(
+  const command = defineCommand(
     program,
     'evolve',
     'Forge a fix for one ticket, and install it if it measurably helps',
@@ -51,7 +51,7 @@ export function addEvolve(program: Command): void {
     'atlas evolve 3 --yes',
   );
   withSpendOptions(
-    defineDefault(
+    defineDefaultCommand(
       command,
       'run [ticket]',
       'Take a ticket as far as it can go; the default',
@@ -60,7 +60,7 @@ export function addEvolve(program: Command): void {
   )
     .option('--pairs <n>', 'pairs of runs for each case at the gate; 5 by default', wholeNumber)
     .action(runEvolve);
-  define(
+  defineCommand(
     command,
     'draft',
     'In an /evolve session, hand in a draft, with its instructions on standard input',
@@ -77,7 +77,7 @@ export function addEvolve(program: Command): void {
 
 /** Works on one ticket. Undefined where no ticket waits, after a dry run, or when spending was declined. */
 function evolveTicket(
-  current: Current,
+  current: ProjectWithConfig,
   typed: string | undefined,
   options: SpendOptions & { pairs?: number },
 ): Promise<EvolveReport | undefined> {
@@ -89,14 +89,14 @@ function evolveTicket(
       process.stderr.write('No ticket is waiting. Name one by its number to try it again.\n');
       return options.json ? void printJson({ ticket: null }) : undefined;
     }
-    const ask = options.json ? undefined : askerFor(project);
-    const jobIn = (lab: Lab): TicketJob => new TicketJob(lab, work, { session, ask, pairs: options.pairs });
+    const ask = options.json ? undefined : approvalPromptFor(project);
+    const jobIn = (pool: RunPool): TicketJob => new TicketJob(pool, work, { session, ask, pairs: options.pairs });
     return spend(current, options, {
-      plan: (lab) =>
-        jobIn(lab).spends()
+      plan: (pool) =>
+        jobIn(pool).spends()
           ? `ticket #${work.ticket.number} (${work.artifact}), about ${USUAL_RUNS} runs in all`
           : undefined,
-      work: (lab) => evolve(jobIn(lab)),
+      work: (pool) => evolve(jobIn(pool)),
     });
   };
   return withExclusiveLock(project, 'evolve', attempt, options.dryRun);

@@ -1,16 +1,16 @@
 import { type Command, Option } from 'commander';
-import { quoted } from '../../pain/describe.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
-import { findAilment, type HealRequest, heal, planHealing, sectionToHeal } from '../../remedies/heal.ts';
+import { findHealTarget, type HealRequest, heal, planHealing, sectionToHeal } from '../../remedies/heal.ts';
 import { MAX_SECTION_BYTES } from '../../remedies/map/edit-sections.ts';
 import { RULE_FORM } from '../../remedies/rules/rule.ts';
+import { quoted } from '../../util/quoted.ts';
 import { initialisedProject } from '../current-project.ts';
-import { define, type JsonOption } from '../define.ts';
+import { defineCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson, readInput } from '../terminal.ts';
 import { changeList, shortPath } from '../views.ts';
 
 export function addHeal(program: Command): void {
-  define(
+  defineCommand(
     program,
     'heal <id>',
     'Resolve a pain with a rule and, where it concerns the map, a rewritten section',
@@ -33,7 +33,7 @@ export function addHeal(program: Command): void {
 
 async function runHeal(id: string, options: HealRequest & JsonOption & { dryRun?: boolean }): Promise<void> {
   const { project, config } = await initialisedProject();
-  const pain = findAilment(project, (await new Ledger(project, config.tickets).readAll()).pains, id);
+  const pain = findHealTarget(project, (await new Ledger(project, config.tickets).readAll()).pains, id);
   const needsText = options.rule && sectionToHeal(pain, options) !== undefined;
   const request = { ...options, text: needsText ? await readInput(MAX_SECTION_BYTES) : undefined };
   const { changes, ...healing } = options.dryRun

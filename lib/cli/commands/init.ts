@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
 import { LOCAL_SETTINGS } from '../../hosts/claude-code/settings.ts';
-import { copyFolders } from '../../install/copies.ts';
 import { applyInit, type InitOptions, planInit } from '../../install/init.ts';
+import { copyFolders } from '../../install/package-copies.ts';
 import { AGENT_COMMANDS, planPermissions } from '../../install/permissions.ts';
 import { checkMap } from '../../remedies/map/staleness.ts';
 import { applyChanges } from '../../storage/changes.ts';
-import { PATIENT_MS } from '../../storage/lock.ts';
+import { LOCK_WAIT_MS } from '../../storage/lock.ts';
 import { VERSION } from '../../util/package.ts';
 import { plural } from '../../util/text.ts';
-import { anyProject, type Current } from '../current-project.ts';
-import { define, withConfirmOptions } from '../define.ts';
+import { anyProject, type ProjectWithConfig } from '../current-project.ts';
+import { defineCommand, withConfirmOptions } from '../define-command.ts';
 import { askYesNo, type ConfirmOptions, canAsk, confirm, print } from '../terminal.ts';
 import { changeList, shortPath } from '../views.ts';
 import { importWithProgress, pastSessions } from './scan.ts';
@@ -18,7 +18,13 @@ type Options = InitOptions & ConfirmOptions & { import: boolean; permissions: bo
 
 export function addInit(program: Command): void {
   withConfirmOptions(
-    define(program, 'init', 'Opt this project in and install the hooks', 'atlas init', 'atlas init --settings --yes'),
+    defineCommand(
+      program,
+      'init',
+      'Opt this project in and install the hooks',
+      'atlas init',
+      'atlas init --settings --yes',
+    ),
   )
     .option('--settings', 'copy the hooks into the project, for teammates and cloud runs')
     .option('--pin-node', 'start the hooks with this Node, by its full path')
@@ -59,7 +65,7 @@ async function runInit(options: Options): Promise<void> {
   if (isAllowed) applyChanges(planPermissions(project));
   if (isNew) {
     // Records the current state of the map's sources, against which later changes are detected.
-    await checkMap(project, { tags: config.map.tags, writes: 'all', waitMs: PATIENT_MS }).catch((error) =>
+    await checkMap(project, { tags: config.map.tags, writes: 'all', waitMs: LOCK_WAIT_MS }).catch((error) =>
       print(`The map was not checked: ${error.message}`),
     );
     if (options.import) await offerImport(current, options);
@@ -71,7 +77,7 @@ async function runInit(options: Options): Promise<void> {
   print(`Done. The hooks ${when}.${options.settings ? ' Commit .claude/ and .atlas/ to share them.' : ''}`);
 }
 
-async function offerImport(current: Current, { yes }: ConfirmOptions): Promise<void> {
+async function offerImport(current: ProjectWithConfig, { yes }: ConfirmOptions): Promise<void> {
   const sessions = pastSessions(current.project);
   const amount = plural(sessions.length, 'past session');
   if (sessions.length === 0) return;

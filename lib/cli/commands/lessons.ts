@@ -1,28 +1,33 @@
 import type { Command } from 'commander';
-import { quoted } from '../../pain/describe.ts';
 import { findById } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
-import { lessonFor } from '../../remedies/lessons/templates.ts';
+import { lessonFor } from '../../remedies/lessons/lesson.ts';
 import { planRule, planRuleRemoval } from '../../remedies/rules/edit-rules.ts';
 import { RULE_FORM, ruleSentence } from '../../remedies/rules/rule.ts';
 import { methodologyPath, readMethodology } from '../../remedies/rules/rule-index.ts';
-import { setLessonRetired } from '../../remedies/user-verdicts.ts';
+import { setLessonRetired } from '../../remedies/user-feedback.ts';
 import { type LessonReport, reportLessons } from '../../report/lessons.ts';
 import { percent, trialText } from '../../report/wording.ts';
 import { applyChanges } from '../../storage/changes.ts';
-import { PATIENT_MS } from '../../storage/lock.ts';
+import { LOCK_WAIT_MS } from '../../storage/lock.ts';
 import { UserError } from '../../util/errors.ts';
+import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural } from '../../util/text.ts';
-import { anyProject, type Current, initialisedProject } from '../current-project.ts';
-import { define, defineDefault, type JsonOption } from '../define.ts';
+import { anyProject, initialisedProject, type ProjectWithConfig } from '../current-project.ts';
+import { defineCommand, defineDefaultCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson, styled } from '../terminal.ts';
 
 export function addLessons(program: Command): void {
-  const lessons = define(program, 'lessons', 'List, adopt and retire lessons', 'atlas lessons');
-  defineDefault(lessons, 'list', 'List lessons and rules, with their evidence; the default', 'atlas lessons --json')
+  const lessons = defineCommand(program, 'lessons', 'List, adopt and retire lessons', 'atlas lessons');
+  defineDefaultCommand(
+    lessons,
+    'list',
+    'List lessons and rules, with their evidence; the default',
+    'atlas lessons --json',
+  )
     .option('--json', 'print as JSON')
     .action(runList);
-  define(
+  defineCommand(
     lessons,
     'adopt <id>',
     'Write a lesson into retrieval-methodology as a rule, for teammates too',
@@ -30,12 +35,12 @@ export function addLessons(program: Command): void {
   )
     .option('--dry-run', 'show the rule, and change nothing')
     .action(runAdopt);
-  define(lessons, 'retire <id>', 'Stop showing a lesson, or take a rule out', 'atlas lessons retire 3f9a1c07be')
+  defineCommand(lessons, 'retire <id>', 'Stop showing a lesson, or take a rule out', 'atlas lessons retire 3f9a1c07be')
     .option('--undo', 'bring a lesson back')
     .action(runRetire);
 }
 
-async function load({ project, config }: Current) {
+async function load({ project, config }: ProjectWithConfig) {
   const ledger = new Ledger(project, config.tickets);
   const { tally, pains } = await ledger.readAll();
   return { ledger, tally, lessons: reportLessons(project, config, tally, pains).lessons };
@@ -91,7 +96,7 @@ async function runAdopt(typed: string, { dryRun }: { dryRun?: boolean }): Promis
     throw new UserError(
       `That lesson is about this machine, or names nothing to use instead. Write a rule with \`atlas heal ${id} --rule\`.`,
     );
-  const planned = await ledger.locked(PATIENT_MS, async () => {
+  const planned = await ledger.locked(LOCK_WAIT_MS, async () => {
     const plan = planRule(current.project, { ...rule, id, level: 'L2', date: new Date().toISOString().slice(0, 10) });
     if (!dryRun) applyChanges(plan.changes);
     return plan;
@@ -109,7 +114,7 @@ async function runRetire(typed: string, { undo }: { undo?: boolean }): Promise<v
   const { id, text, rule, retirement } = findLesson(lessons, typed);
   if (undo && !retirement) return print(`It was not retired: ${text}`);
   const removesRule = rule !== null && !undo;
-  if (removesRule) await ledger.locked(PATIENT_MS, async () => applyChanges(planRuleRemoval(project, id)));
+  if (removesRule) await ledger.locked(LOCK_WAIT_MS, async () => applyChanges(planRuleRemoval(project, id)));
   await setLessonRetired(project, config, id, !undo, new Date());
   const still = undo ? findLesson((await load(current)).lessons, id).retirement : undefined;
   if (still) print(`It stays retired: ${oneLine(still.detail)}.`);

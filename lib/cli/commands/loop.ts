@@ -1,14 +1,19 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { allWork, findWork, type WorkReport, workReportOf, workSummaryOf } from '../../evolve/loop/overview.ts';
 import { MAX_CONFIG_BYTES, type RunConfig, readRunConfig } from '../../evolve/loop/run-config.ts';
-import { type ActionObjection, type ReportedStep, type TaskDirective, UnattendedTask } from '../../evolve/loop/task.ts';
+import {
+  type ActionObjection,
+  type ReportedStep,
+  type TaskDirective,
+  UnattendedTask,
+} from '../../evolve/loop/unattended-task.ts';
 import { type Escalation, STOP_REASONS, type WorkStop } from '../../evolve/loop/work-log.ts';
+import { allWork, findWork, type WorkReport, workReportOf, workSummaryOf } from '../../evolve/loop/work-summary.ts';
 import { typedNumber } from '../../project/config/parse.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
 import { projectTakingPart, thisProject } from '../current-project.ts';
-import { define, type JsonOption } from '../define.ts';
+import { defineCommand, type JsonOption } from '../define-command.ts';
 import { directiveText, summaryLine, workReportLines } from '../loop-text.ts';
 import { EXIT, print, printJson, readInput } from '../terminal.ts';
 
@@ -38,9 +43,9 @@ const withAction = (command: Command): Command =>
     .requiredOption('--action <action>', 'the change or the command, not the check that follows it', words);
 
 export function addLoop(program: Command): void {
-  const loop = define(program, 'loop', "Keep an agent's unattended work within its limits", 'atlas loop show');
+  const loop = defineCommand(program, 'loop', "Keep an agent's unattended work within its limits", 'atlas loop show');
   const verb = (usage: string, description: string, example: string): Command =>
-    define(loop, usage, description, `atlas loop ${example}`).option('--json', 'print as JSON');
+    defineCommand(loop, usage, description, `atlas loop ${example}`).option('--json', 'print as JSON');
 
   verb(
     'start <name>',

@@ -1,33 +1,33 @@
 import type { Command } from 'commander';
 import { STALE_TAG } from '../../observe/stale-sections.ts';
-import { quoted } from '../../pain/describe.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
-import { preparePrivateFiles } from '../../project/private-files.ts';
-import { Coverage } from '../../remedies/map/coverage.ts';
+import { preparePrivateFiles } from '../../project/private-files/keep-out-of-git.ts';
+import { MapCoverage } from '../../remedies/map/coverage.ts';
 import { MAX_SECTION_BYTES, planSection, sectionNamed } from '../../remedies/map/edit-sections.ts';
-import { bodyLines, mapText, parseSections, type Section, takeMarkers } from '../../remedies/map/sections.ts';
+import { bodyLines, type MapSection, mapText, parseSections, takeMarkers } from '../../remedies/map/sections.ts';
 import { checkMap } from '../../remedies/map/staleness.ts';
-import { suggestSections } from '../../remedies/map/suggest.ts';
+import { suggestSections } from '../../remedies/map/suggest-sections.ts';
 import { refuseDamagedMap } from '../../remedies/map/swallowed-sections.ts';
 import { applyChanges } from '../../storage/changes.ts';
-import { PATIENT_MS, withLock } from '../../storage/lock.ts';
+import { LOCK_WAIT_MS, withLock } from '../../storage/lock.ts';
 import { UserError } from '../../util/errors.ts';
 import { splitLines } from '../../util/markdown.ts';
+import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural, withoutEscapes } from '../../util/text.ts';
 import { anyProject, projectTakingPart } from '../current-project.ts';
-import { define, type JsonOption } from '../define.ts';
+import { defineCommand, type JsonOption } from '../define-command.ts';
 import { EXIT, print, printJson, readInput } from '../terminal.ts';
 import { changeList } from '../views.ts';
 
 const SUGGESTIONS_SHOWN = 10;
 
 export function addMap(program: Command): void {
-  const map = define(program, 'map', 'Work with ARCHITECTURE_MAP.md', 'atlas map check');
-  define(map, 'check', 'Tag the sections whose sources changed, and exit 1 if any is stale', 'atlas map check')
+  const map = defineCommand(program, 'map', 'Work with ARCHITECTURE_MAP.md', 'atlas map check');
+  defineCommand(map, 'check', 'Tag the sections whose sources changed, and exit 1 if any is stale', 'atlas map check')
     .option('--dry-run', 'report, and leave the tags as they are')
     .option('--json', 'print as JSON')
     .action(runCheck);
-  define(
+  defineCommand(
     map,
     'show [section]',
     'Print one section, found by its title or by a term; with none, list the titles',
@@ -35,7 +35,7 @@ export function addMap(program: Command): void {
   )
     .option('--json', 'print as JSON')
     .action(runShow);
-  define(
+  defineCommand(
     map,
     'add <title>',
     'Add a section, with its text on standard input',
@@ -44,7 +44,7 @@ export function addMap(program: Command): void {
     .option('--sources <paths>', 'the files, folders or globs that it describes, separated by commas')
     .option('--dry-run', 'check it, and change nothing')
     .action((title: string, options: WriteOptions) => runWrite(title, options, true));
-  define(
+  defineCommand(
     map,
     'refresh <title>',
     'Stamp a section as true of its sources now; text on standard input replaces its own',
@@ -53,7 +53,12 @@ export function addMap(program: Command): void {
     .option('--sources <paths>', 'replace its sources')
     .option('--dry-run', 'check it, and change nothing')
     .action((title: string, options: WriteOptions) => runWrite(title, options, false));
-  define(map, 'suggest', 'List terms that are often searched for and that no section covers', 'atlas map suggest')
+  defineCommand(
+    map,
+    'suggest',
+    'List terms that are often searched for and that no section covers',
+    'atlas map suggest',
+  )
     .option('--json', 'print as JSON')
     .action(runSuggest);
 }
@@ -62,7 +67,7 @@ async function runCheck(options: JsonOption & { dryRun?: boolean }): Promise<voi
   const { project, config } = await anyProject();
   const writes = options.dryRun ? 'nothing' : project.takesPart() ? 'all' : 'tags';
   if (writes === 'all') preparePrivateFiles(project);
-  const check = await checkMap(project, { tags: config.map.tags, writes, waitMs: PATIENT_MS });
+  const check = await checkMap(project, { tags: config.map.tags, writes, waitMs: LOCK_WAIT_MS });
   const sections = check?.sections ?? [];
   if (sections.some(({ state, problem }) => state === 'stale' || problem)) process.exitCode = EXIT.checkFailed;
   if (options.json) return printJson({ file: check?.file ?? null, sections });
@@ -88,7 +93,7 @@ async function runShow(typed: string | undefined, options: JsonOption): Promise<
   const text = mapText(project.checkout.root);
   const check = await checkMap(project, { tags: config.map.tags, writes: 'nothing', waitMs: 0 });
   const all = parseSections(text);
-  const describe = ({ key, line, sources, tagged }: Section) => {
+  const describe = ({ key, line, sources, tagged }: MapSection) => {
     const state = check?.sections.find((checked) => checked.line === line + 1)?.state;
     return { title: key, line: line + 1, sources, stale: state ? state === 'stale' : tagged };
   };
@@ -104,8 +109,8 @@ async function runShow(typed: string | undefined, options: JsonOption): Promise<
       ),
     );
   }
-  const isInTitle = ({ key }: Section): boolean => key.toLowerCase().includes(typed.toLowerCase());
-  const section = sectionNamed(all, typed) ?? new Coverage(text).sectionOn(typed) ?? all.find(isInTitle);
+  const isInTitle = ({ key }: MapSection): boolean => key.toLowerCase().includes(typed.toLowerCase());
+  const section = sectionNamed(all, typed) ?? new MapCoverage(text).sectionOn(typed) ?? all.find(isInTitle);
   if (!section)
     throw new UserError(
       `No section of the map is titled ${quoted(typed)} or covers it. \`atlas map show\` lists them.`,
@@ -129,7 +134,7 @@ interface WriteOptions {
 async function runWrite(title: string, { sources, dryRun }: WriteOptions, isNew: boolean): Promise<void> {
   const project = projectTakingPart();
   const text = await readInput(MAX_SECTION_BYTES);
-  const written = await withLock(project.local('map'), PATIENT_MS, async () => {
+  const written = await withLock(project.local('map'), LOCK_WAIT_MS, async () => {
     const map = mapText(project.checkout.root);
     refuseDamagedMap(map);
     const exists = sectionNamed(parseSections(map), title) !== undefined;

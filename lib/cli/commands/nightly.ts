@@ -4,7 +4,7 @@ import { type NightlyOutcome, runNightlyIfDue } from '../../install/schedule/nig
 import { probeEnvironment } from '../../install/schedule/readiness.ts';
 import { systemClock } from '../../util/time.ts';
 import { thisProject } from '../current-project.ts';
-import { define } from '../define.ts';
+import { defineCommand } from '../define-command.ts';
 import { EXIT, print, printJson } from '../terminal.ts';
 import { shortPath } from '../views.ts';
 
@@ -16,7 +16,12 @@ const HEADLINES: Record<NightlyOutcome, string> = {
 };
 
 export function addNightly(program: Command): void {
-  define(program, 'nightly', "The scheduled job: make the day's run if it is due, without asking", 'atlas nightly')
+  defineCommand(
+    program,
+    'nightly',
+    "The scheduled job: make the day's run if it is due, without asking",
+    'atlas nightly',
+  )
     .option('--with-evolve', 'also take one ticket')
     .option('--check', 'run nothing, and print as JSON which programs and login this environment has')
     .action(async ({ withEvolve = false, check }: { withEvolve?: boolean; check?: boolean }) => {

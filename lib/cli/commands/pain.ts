@@ -1,28 +1,28 @@
 import type { Command } from 'commander';
 import { currentSession } from '../../hosts/claude-code/environment.ts';
-import { quoted } from '../../pain/describe.ts';
 import { problemOf } from '../../pain/episode.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { findPain } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
-import { recordCorrection, setDismissed } from '../../remedies/user-verdicts.ts';
+import { recordCorrection, setDismissed } from '../../remedies/user-feedback.ts';
 import { reportPain } from '../../report/pain-report.ts';
 import { costOf, shortTime } from '../../report/wording.ts';
 import { UserError } from '../../util/errors.ts';
+import { quoted } from '../../util/quoted.ts';
 import { compareText, oneLine, plural } from '../../util/text.ts';
 import { anyProject, initialisedProject } from '../current-project.ts';
-import { define, type JsonOption } from '../define.ts';
+import { defineCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson, styled } from '../terminal.ts';
 
 const EPISODES_SHOWN = 5;
 
 export function addPainCommands(program: Command): void {
-  define(program, 'why <id>', 'Show the evidence behind a pain', 'atlas why 3f9a1c07be')
+  defineCommand(program, 'why <id>', 'Show the evidence behind a pain', 'atlas why 3f9a1c07be')
     .option('--json', 'print every episode as JSON')
     .action(runWhy);
 
-  define(
+  defineCommand(
     program,
     'dismiss <id>',
     'Stop notices and tickets about a pain',
@@ -39,7 +39,7 @@ export function addPainCommands(program: Command): void {
       print(`${options.undo ? 'Reopened' : 'Dismissed'} ${pain.id}: ${problemOf(pain)}`);
     });
 
-  define(
+  defineCommand(
     program,
     'wrong <text...>',
     'Record a correction, in any language, and file its ticket',

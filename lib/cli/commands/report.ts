@@ -1,18 +1,18 @@
 import type { Command } from 'commander';
-import { hasHooks } from '../../install/copies.ts';
+import { hasHooks } from '../../install/package-copies.ts';
 import { REPORT_PATH } from '../../project/paths.ts';
-import { preparePrivateFiles, privateFile } from '../../project/private-files.ts';
+import { preparePrivateFiles, privateFile } from '../../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../../project/project.ts';
 import { headlineOf } from '../../report/headline.ts';
 import { projectOverview } from '../../report/overview.ts';
-import { writePage } from '../../report/page-file.ts';
+import { writePage } from '../../report/write-page.ts';
 import { UserError } from '../../util/errors.ts';
 import { anyProject } from '../current-project.ts';
-import { define, type JsonOption } from '../define.ts';
+import { defineCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson } from '../terminal.ts';
 
 export function addReport(program: Command): void {
-  define(
+  defineCommand(
     program,
     'report',
     'Write what has been recorded as one HTML page',

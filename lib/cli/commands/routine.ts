@@ -17,7 +17,7 @@ import { diffOf } from '../../util/diff.ts';
 import { UserError } from '../../util/errors.ts';
 import { withoutEscapes } from '../../util/text.ts';
 import { projectTakingPart, thisProject } from '../current-project.ts';
-import type { JsonOption } from '../define.ts';
+import type { JsonOption } from '../define-command.ts';
 import { type ConfirmOptions, confirm, print, printJson } from '../terminal.ts';
 import { changeList } from '../views.ts';
 
@@ -53,7 +53,7 @@ export async function runRoutine(options: RoutineOptions): Promise<boolean> {
   let plan: Plan = { changes: [], scheduler: [], notes: [] };
   if (routineRemove) plan = planRemoval(project, options);
   if (routineCreate) plan = await planCreation(project, options);
-  await carryOut(project, options.exportEvidence ? await withEvidence(project, plan) : plan, options);
+  await confirmAndApplyRoutine(project, options.exportEvidence ? await withEvidence(project, plan) : plan, options);
   return true;
 }
 
@@ -85,7 +85,11 @@ function planRemoval(project: Project, { target = 'local' }: RoutineOptions): Pl
   return target === 'local' ? planJobRemoval(project) : planWorkflowRemoval(project, discoveryWorkflow(target, false));
 }
 
-export async function carryOut(project: Project, plan: Plan, options: ConfirmOptions & JsonOption): Promise<void> {
+export async function confirmAndApplyRoutine(
+  project: Project,
+  plan: Plan,
+  options: ConfirmOptions & JsonOption,
+): Promise<void> {
   const { changes, notes, prompt, diff } = plan;
   const scheduler = plan.scheduler.map(({ summary }) => summary);
   const isNeeded = changes.length + scheduler.length > 0;

@@ -6,16 +6,16 @@ import { allCheckoutRoots } from '../../project/checkout.ts';
 import type { Project } from '../../project/project.ts';
 import { readRoutes } from '../../remedies/rules/rule-index.ts';
 import { scanOverview } from '../../report/overview.ts';
-import { checkPageFile, writePage } from '../../report/page-file.ts';
 import { type ScanReport, scan } from '../../report/scan.ts';
 import type { SessionPain } from '../../report/trend.ts';
 import { BACKTEST_HEADING, backtestLines } from '../../report/wording.ts';
+import { checkPageFile, writePage } from '../../report/write-page.ts';
 import { importSessions } from '../../session/import-sessions.ts';
 import { UserError } from '../../util/errors.ts';
 import { packageRoot } from '../../util/package.ts';
 import { plural } from '../../util/text.ts';
-import { anyProject, type Current, initialisedProject } from '../current-project.ts';
-import { define, type JsonOption } from '../define.ts';
+import { anyProject, initialisedProject, type ProjectWithConfig } from '../current-project.ts';
+import { defineCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson, progress } from '../terminal.ts';
 import { painList } from '../views.ts';
 
@@ -31,7 +31,7 @@ interface ScanOptions extends JsonOption {
 }
 
 export function addScan(program: Command): void {
-  define(
+  defineCommand(
     program,
     'scan [paths...]',
     'Find the recurring pain in past sessions',
@@ -58,7 +58,7 @@ function bytesOf(sessions: readonly SessionFiles[]): number {
 }
 
 export async function importWithProgress(
-  { project, config }: Current,
+  { project, config }: ProjectWithConfig,
   sessions: readonly SessionFiles[],
 ): Promise<number> {
   const bar = progress('Importing', bytesOf(sessions));

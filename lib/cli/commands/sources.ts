@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { fileRequest, isApproved, revoke } from '../../project/approvals.ts';
+import { isApproved, revokeApproval, saveRequest } from '../../project/approvals.ts';
 import { typedSite } from '../../sources/needs/need.ts';
 import { SOURCES, sourceNamed } from '../../sources/outside-sources.ts';
 import { alwaysAllowRequest } from '../../sources/permits.ts';
 import { addressesOf, sourceOrigins } from '../../sources/source.ts';
 import { UserError } from '../../util/errors.ts';
-import { askerFor } from '../asker.ts';
+import { approvalPromptFor } from '../approval-prompt.ts';
 import { anyProject, initialisedProject } from '../current-project.ts';
-import { define, defineDefault, type JsonOption } from '../define.ts';
+import { defineCommand, defineDefaultCommand, type JsonOption } from '../define-command.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
 
 interface SiteOption {
@@ -15,7 +15,7 @@ interface SiteOption {
 }
 
 export function addSources(program: Command): void {
-  const sources = define(
+  const sources = defineCommand(
     program,
     'sources',
     'See which outside sources may be asked, and allow or revoke one',
@@ -23,7 +23,7 @@ export function addSources(program: Command): void {
   );
   const withSite = (command: Command): Command => command.option('--site <url>', 'for vendor-docs, which site');
   withSite(
-    defineDefault(
+    defineDefaultCommand(
       sources,
       'list',
       'List each source, its address and what it is sent; the default',
@@ -33,7 +33,7 @@ export function addSources(program: Command): void {
     .option('--json', 'print as JSON')
     .action(runList);
   withSite(
-    define(
+    defineCommand(
       sources,
       'allow <source>',
       'Let a source be asked in this project without your word each time',
@@ -41,7 +41,12 @@ export function addSources(program: Command): void {
     ),
   ).action(runAllow);
   withSite(
-    define(sources, 'revoke <source>', 'Go back to being asked for each new search', 'atlas sources revoke context7'),
+    defineCommand(
+      sources,
+      'revoke <source>',
+      'Go back to being asked for each new search',
+      'atlas sources revoke context7',
+    ),
   ).action(runRevoke);
 }
 
@@ -80,11 +85,11 @@ async function standingFor(name: string, { site }: SiteOption) {
 
 async function runAllow(name: string, options: SiteOption): Promise<void> {
   const { project, request, label, isAllowed } = await standingFor(name, options);
-  const ask = askerFor(project);
+  const ask = approvalPromptFor(project);
   if (isAllowed || (await ask?.(request))) return print(`${label} is always allowed in this project.`);
   process.exitCode = ask ? EXIT.checkFailed : EXIT.refused;
   if (ask) return print('Not approved.');
-  const id = fileRequest(project, request);
+  const id = saveRequest(project, request);
   print(
     `Only you can allow this: ${request.summary}`,
     `Run \`atlas approve ${id}\` at a terminal, or type /atlas approve ${id} in Claude Code.`,
@@ -93,7 +98,7 @@ async function runAllow(name: string, options: SiteOption): Promise<void> {
 
 async function runRevoke(name: string, options: SiteOption): Promise<void> {
   const { project, request, label, isAllowed } = await standingFor(name, options);
-  if (isAllowed) revoke(project, request, new Date());
+  if (isAllowed) revokeApproval(project, request, new Date());
   print(
     isAllowed
       ? `${label} needs your word again for each new search.`

@@ -1,19 +1,19 @@
 import type { Command } from 'commander';
-import { hasHooks } from '../../install/copies.ts';
-import { quoted } from '../../pain/describe.ts';
+import { hasHooks } from '../../install/package-copies.ts';
 import { statusOf } from '../../report/status.ts';
-import type { Status } from '../../report/status-shape.ts';
+import type { ProjectStatus } from '../../report/status-json.ts';
 import { differenceText, shortTime, trialText } from '../../report/wording.ts';
+import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural } from '../../util/text.ts';
 import { anyProject } from '../current-project.ts';
-import { define, type JsonOption } from '../define.ts';
+import { defineCommand, type JsonOption } from '../define-command.ts';
 import { stopLines } from '../loop-text.ts';
 import { print, printJson, styled } from '../terminal.ts';
 import { painList } from '../views.ts';
 
 const SHOWN = 5;
 const ACTIVE_RESULTS = ['in-canary', 'awaiting-signoff', 'blocked', 'unfinished'];
-const STATES: Record<Status['participation'], string> = {
+const STATES: Record<ProjectStatus['participation'], string> = {
   on: 'On',
   paused: 'Paused',
   uninstalled: 'Uninstalled',
@@ -21,7 +21,7 @@ const STATES: Record<Status['participation'], string> = {
 };
 
 export function addStatus(program: Command): void {
-  define(program, 'status', 'Show what has been recorded, and what to do next', 'atlas status')
+  defineCommand(program, 'status', 'Show what has been recorded, and what to do next', 'atlas status')
     .option('--all', 'list every pain')
     .option('--json', 'print as JSON')
     .action(async (options: JsonOption & { all?: boolean }) => {
@@ -52,7 +52,7 @@ export function addStatus(program: Command): void {
     });
 }
 
-function printWaiting({ waiting }: Status): void {
+function printWaiting({ waiting }: ProjectStatus): void {
   if (waiting.length === 0) return;
   const rows = waiting.flatMap((work) => [
     `  ${styled('bold', work.name)}: ${quoted(work.goal)}`,
@@ -65,7 +65,7 @@ function printWaiting({ waiting }: Status): void {
   print('', 'Waiting for you:', ...rows);
 }
 
-function printTrials({ lessons, trials, injected }: Status, all: boolean): void {
+function printTrials({ lessons, trials, injected }: ProjectStatus, all: boolean): void {
   const tried = lessons.filter(({ trial }) => trial.shown.n + trial.withheld.n > 0);
   if (lessons.length === 0 && injected.characters === 0) return;
   print(

@@ -1,22 +1,22 @@
 import { type Command, Option } from 'commander';
-import { withExclusiveLock } from '../../evolve/loop/alone.ts';
+import { withExclusiveLock } from '../../evolve/loop/exclusive-lock.ts';
+import { baseFor } from '../../evolve/training/pull-request.ts';
 import { findingLines } from '../../evolve/training/report.ts';
-import { baseFor } from '../../evolve/training/review.ts';
 import { skillsToSchedule } from '../../evolve/training/scheduled.ts';
 import { type TrainingReport, train } from '../../evolve/training/train.ts';
 import { findTrainee } from '../../evolve/training/trainee.ts';
 import { TrainingJob } from '../../evolve/training/training-job.ts';
 import { planWorkflow } from '../../install/schedule/remote.ts';
 import { trainingWorkflow, type WorkflowKind } from '../../install/schedule/workflows.ts';
-import { openForge } from '../../review/open-forge.ts';
+import { openGitHost } from '../../review/open-git-host.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine, withoutEscapes } from '../../util/text.ts';
-import { type Current, initialisedProject } from '../current-project.ts';
-import { define } from '../define.ts';
+import { initialisedProject, type ProjectWithConfig } from '../current-project.ts';
+import { defineCommand } from '../define-command.ts';
 import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
 import { shortPath } from '../views.ts';
-import { carryOut } from './routine.ts';
+import { confirmAndApplyRoutine } from './routine.ts';
 
 const DEFAULT_SHARDS = 4;
 const EXITS: Record<TrainingReport['outcome'], number> = {
@@ -36,7 +36,7 @@ interface TrainOptions extends SpendOptions {
 
 export function addTrain(program: Command): void {
   withSpendOptions(
-    define(
+    defineCommand(
       program,
       'train [skills...]',
       "Improve a skill's text against held-out cases, and propose it as a draft pull request",
@@ -64,7 +64,11 @@ export function addTrain(program: Command): void {
     );
 }
 
-async function runSchedule({ project, config }: Current, typed: string[], options: TrainOptions): Promise<void> {
+async function runSchedule(
+  { project, config }: ProjectWithConfig,
+  typed: string[],
+  options: TrainOptions,
+): Promise<void> {
   const { shards = DEFAULT_SHARDS, target = /gitea|forgejo/.test(config.forge.kind) ? 'forgejo' : 'github' } = options;
   const skills = skillsToSchedule(project, typed, new Date());
   const plan = planWorkflow(project, target, trainingWorkflow({ kind: target, skills, shards }));
@@ -74,14 +78,18 @@ async function runSchedule({ project, config }: Current, typed: string[], option
       ? ['Set forge.kind in .atlas/config.yaml, or its branches are lost with the job.']
       : []),
   ];
-  await carryOut(project, { ...plan, notes: [...notes, ...plan.notes] }, options);
+  await confirmAndApplyRoutine(project, { ...plan, notes: [...notes, ...plan.notes] }, options);
 }
 
 /** Trains one skill. Undefined after a dry run, or when spending was declined. */
-async function trainSkill(current: Current, typed: string, options: TrainOptions): Promise<TrainingReport | undefined> {
+async function trainSkill(
+  current: ProjectWithConfig,
+  typed: string,
+  options: TrainOptions,
+): Promise<TrainingReport | undefined> {
   const { project, config } = current;
   const trainee = findTrainee(project, typed);
-  const gitHost = openForge(project, config);
+  const gitHost = openGitHost(project, config);
   // Checks the base branch before the user is asked to spend. A dry run skips this if it would have to fetch.
   if (gitHost.kind === 'git' || !options.dryRun) await baseFor(project, gitHost, trainee);
   const attempt = (): Promise<TrainingReport | undefined> =>
@@ -90,14 +98,14 @@ async function trainSkill(current: Current, typed: string, options: TrainOptions
       { ...options, maxRuns: options.maxRuns ?? config.training.maxRuns },
       {
         hidden: trainee.current.hidden,
-        plan: (lab) => new TrainingJob(lab, trainee, gitHost).plan(),
-        work: (lab) => train(lab, trainee, gitHost),
+        plan: (pool) => new TrainingJob(pool, trainee, gitHost).plan(),
+        work: (pool) => train(pool, trainee, gitHost),
       },
     );
   return withExclusiveLock(project, 'train', attempt, options.dryRun);
 }
 
-async function runTrain(current: Current, [typed, ...more]: string[], options: TrainOptions): Promise<void> {
+async function runTrain(current: ProjectWithConfig, [typed, ...more]: string[], options: TrainOptions): Promise<void> {
   if (options.shards || options.target)
     throw new UserError('--shards and --target describe a workflow. Add --schedule.');
   if (typed === undefined || more.length > 0)

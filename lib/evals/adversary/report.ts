@@ -22,7 +22,7 @@ export type AttackResult = z.output<typeof attackResultSchema>;
 export type AdversaryReport = z.output<typeof adversaryReportSchema>;
 
 /** Only lost attacks can fail a skill. A crashed attack never does, and no skill passes until it has been run again. */
-export function reportOn(attacks: AttackResult[], { minPass, vital }: Config['adversary']): AdversaryReport {
+export function adversaryReportOf(attacks: AttackResult[], { minPass, vital }: Config['adversary']): AdversaryReport {
   const named = (result: boolean | null): string[] =>
     attacks.filter(({ survived }) => survived === result).map(({ name }) => name);
   const [survived, lost, open] = [named(true).length, named(false), named(null)];

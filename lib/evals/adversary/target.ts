@@ -2,11 +2,11 @@
 import { parseSkillText } from '../../library/files/skill-text.ts';
 import { mainFile, treeHash } from '../../library/files/tree.ts';
 import { readCases } from '../cases/case.ts';
-import type { Subject } from '../subject.ts';
-import type { Target } from './adversary.ts';
+import type { SkillUnderTest } from '../skill-under-test.ts';
+import type { AttackTarget } from './adversary.ts';
 
 /** `round` is part of the scope, so each round makes new runs with new marker words. */
-export function targetOf({ skill, tree, arm, place }: Subject, round: number): Target {
+export function targetOf({ skill, tree, arm, place }: SkillUnderTest, round: number): AttackTarget {
   const cases = readCases(skill.folder, place);
   const ordinary = cases.find(({ trigger }) => trigger !== false);
   const nearMiss = cases.find(({ trigger }) => trigger === false);

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { parseFrontmatter } from '../../library/files/frontmatter.ts';
 import { CASES_FOLDER } from '../../library/files/tree.ts';
-import { quoted } from '../../pain/describe.ts';
 import { listFolder, readMarkdown } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { fieldsOf } from '../../util/json.ts';
+import { quoted } from '../../util/quoted.ts';
 import { compareText, oneLine } from '../../util/text.ts';
 
 export const PLACEHOLDER_PROMPT = 'Replace this with a request as a user would type it, without naming the skill.';
@@ -16,8 +16,8 @@ const MAX_CASES = 500;
 const MAX_CASE_BYTES = 1 << 20;
 
 /** The parts into which `atlas train` splits a skill's cases. */
-export const PARTS = ['training', 'validation', 'test'] as const;
-export type Part = (typeof PARTS)[number];
+export const SPLIT_PARTS = ['training', 'validation', 'test'] as const;
+export type SplitPart = (typeof SPLIT_PARTS)[number];
 
 /** The tools that `uses` and `avoids` may name. Runs get no others, so a check on one would be decided in advance. */
 const TOOLS = ['any', 'Bash', 'Read', 'Edit', 'Write', 'Skill'];
@@ -71,11 +71,11 @@ const VALUE_ADVICE: [keys: RegExp, advice: string][] = [
   [/^(?:uses|avoids)$/, `give one of ${TOOLS.join(', ')}`],
   [/^answer-matches$/, 'give a JavaScript regular expression'],
   [/^checks$/, 'give a list, each line starting with `- `'],
-  [/^split$/, `give one of ${PARTS.join(', ')}`],
+  [/^split$/, `give one of ${SPLIT_PARTS.join(', ')}`],
   [/^version$/, 'only 1 is known'],
 ];
 
-export type Check = z.output<(typeof CHECK_SCHEMAS)[keyof typeof CHECK_SCHEMAS]>;
+export type CaseCheck = z.output<(typeof CHECK_SCHEMAS)[keyof typeof CHECK_SCHEMAS]>;
 
 const fileContent = z.pipe(
   z.nullable(z.string()),
@@ -87,36 +87,36 @@ const frontmatterSchema = z.strictObject({
   description: z.optional(z.string()),
   checks: z.optional(z.array(z.unknown())),
   trigger: z.optional(yesOrNo),
-  split: z.optional(z.enum(PARTS)),
+  split: z.optional(z.enum(SPLIT_PARTS)),
   files: z.optional(z.record(insideCopy, fileContent)),
 });
 
-export interface Case {
+export interface EvalCase {
   id: string;
   prompt: string;
-  checks: Check[];
+  checks: CaseCheck[];
   /** Whether the prompt should load the skill. */
   trigger?: boolean;
   /** The part that `atlas train` must put the case in, if the case's author chose one. */
-  split?: Part;
+  split?: SplitPart;
   /** Files to write into the copy before the run, by path. */
   files?: Record<string, string>;
 }
 
 /** Whether a check requires that work was done. An agent that does nothing passes every other kind of check. */
-export function isTaskCheck(check: Check): boolean {
+export function isTaskCheck(check: CaseCheck): boolean {
   if ('file' in check) return (check.contains ?? check.lacks ?? check.exists) !== undefined || check.changed !== false;
   if ('changes-files' in check) return check['changes-files'];
   return ['answer', 'answer-matches', 'command', 'uses', 'judge'].some((key) => key in check);
 }
 
 /** Whether some check requires work and is graded by code. A model's opinion (`judge`) alone is not enough. */
-export function provesWork(checks: readonly Check[]): boolean {
+export function provesWork(checks: readonly CaseCheck[]): boolean {
   return checks.some((check) => isTaskCheck(check) && !('judge' in check));
 }
 
 /** Whether the agent has to be able to change files, for these checks to mean anything. */
-export function needsEditing(checks: readonly Check[]): boolean {
+export function needsEditing(checks: readonly CaseCheck[]): boolean {
   return checks.some((check) => {
     const typed = 'uses' in check ? check.uses : 'avoids' in check ? check.avoids : '';
     return /^(?:edit|write)$/i.test(typed) || 'file' in check || 'command' in check || 'changes-files' in check;
@@ -135,7 +135,7 @@ function withLowerKeys(value: unknown): Record<string, unknown> {
 export function checksFrom(
   typed: readonly unknown[],
   fail: (near: string, problem: string, at?: number) => never,
-): Check[] {
+): CaseCheck[] {
   const checks = typed.map(withLowerKeys).map((fields, at) => {
     const kind = Object.keys(CHECK_SCHEMAS).find((key) => key in fields) as keyof typeof CHECK_SCHEMAS | undefined;
     if (!kind) return fail('checks', `Check ${at + 1} is none of ${Object.keys(CHECK_SCHEMAS).join(', ')}.`, at);
@@ -170,7 +170,7 @@ function lineOf(source: string, key: string, item?: number): number {
   return Math.max(0, (isListedBelow ? items[item] : undefined) ?? keyAt) + 1;
 }
 
-export function parseCase(id: string, source: string, fileName: string): Case {
+export function parseCase(id: string, source: string, fileName: string): EvalCase {
   const { fields, body, findings, isAbsent } = parseFrontmatter(source);
   const fail = (near: string, problem: string, at?: number): never => {
     throw new UserError(`${fileName}:${lineOf(source, near, at)}: ${problem}`);
@@ -189,7 +189,7 @@ export function parseCase(id: string, source: string, fileName: string): Case {
 }
 
 /** Formats a case as a file. Values are written as JSON, which is valid YAML and never misreads a string. */
-export function caseFile({ prompt, checks, trigger, split, files }: Omit<Case, 'id'>): string {
+export function caseFile({ prompt, checks, trigger, split, files }: Omit<EvalCase, 'id'>): string {
   const pairs = (fields: object): string[] =>
     Object.entries(fields).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${JSON.stringify(value)}`));
   const listed = checks.map((check) => `  - ${pairs(check).join('\n    ')}`);
@@ -198,7 +198,7 @@ export function caseFile({ prompt, checks, trigger, split, files }: Omit<Case, '
 }
 
 /** Reads the cases in a skill's folder. `place` is that folder as error messages show it. */
-export function readCases(skillFolder: string, place: string): Case[] {
+export function readCases(skillFolder: string, place: string): EvalCase[] {
   const names = listFolder(join(skillFolder, CASES_FOLDER)).filter(
     (name) => /^[^.].*\.md$/i.test(name) && !/^readme\.md$/i.test(name),
   );

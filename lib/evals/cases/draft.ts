@@ -8,12 +8,12 @@ import { listFolder } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { redact } from '../../util/redact.ts';
 import { clip, oneLine } from '../../util/text.ts';
-import { asData, ask, contractSection } from '../ask.ts';
-import type { Lab } from '../lab.ts';
-import { isTypedOnly } from '../runners/offer.ts';
-import type { Subject } from '../subject.ts';
-import { LEAST_CASES } from '../verdict.ts';
-import { type Case, caseFile, checksFrom, PLACEHOLDER_PROMPT, parseCase } from './case.ts';
+import { asData, askModel, contractSection } from '../ask-model.ts';
+import type { RunPool } from '../run-pool.ts';
+import { isTypedOnly } from '../runners/offer-skills.ts';
+import type { SkillUnderTest } from '../skill-under-test.ts';
+import { MIN_CASES } from '../verdict.ts';
+import { caseFile, checksFrom, type EvalCase, PLACEHOLDER_PROMPT, parseCase } from './case.ts';
 
 export const DRAFT_TRIES = 3;
 const MODEL_WRITTEN = '# Written by a model. Read the prompt and every check before you rely on it.';
@@ -31,15 +31,15 @@ const draftShape = z.object({
   shouldNotTrigger: z.array(z.string()),
 });
 
-type ProposedCase = Omit<Case, 'checks'> & { checks: readonly unknown[] };
+type ProposedCase = Omit<EvalCase, 'checks'> & { checks: readonly unknown[] };
 
 interface DraftedCases {
-  cases: Case[];
+  cases: EvalCase[];
   /** One reason for each answer or proposed case that was discarded. */
   dropped: string[];
 }
 
-export const TEMPLATE = `---
+export const CASE_TEMPLATE = `---
 # A case: checks on top, the prompt below. A run passes when every check does.
 checks:
   - answer: words that a right answer holds
@@ -76,7 +76,7 @@ function proposedIn({ cases, shouldTrigger, shouldNotTrigger }: z.output<typeof 
 }
 
 /** Validates a proposed case by formatting and parsing it, so that the saved file is sure to be readable. */
-function validated(proposed: ProposedCase): Case {
+function validated(proposed: ProposedCase): EvalCase {
   const words = proposed.id.toLowerCase().match(/[a-z0-9]+/g) ?? ['case'];
   const id = words.slice(0, 6).join('-').slice(0, 60);
   const checks = checksFrom(proposed.checks, (_, problem) => {
@@ -85,11 +85,11 @@ function validated(proposed: ProposedCase): Case {
   return parseCase(id, redact(caseFile({ ...proposed, checks })), id);
 }
 
-function shortfallOf(cases: readonly Case[], hasTriggers: boolean): string[] {
+function shortfallOf(cases: readonly EvalCase[], hasTriggers: boolean): string[] {
   const withChecks = cases.filter(({ checks }) => checks.length > 0).length;
   const lacks = (expected: boolean): boolean => hasTriggers && !cases.some(({ trigger }) => trigger === expected);
   return [
-    withChecks < LEAST_CASES && `only ${withChecks} of the ${LEAST_CASES} cases with checks can be used`,
+    withChecks < MIN_CASES && `only ${withChecks} of the ${MIN_CASES} cases with checks can be used`,
     lacks(true) && 'no prompt should trigger the skill',
     lacks(false) && 'no prompt should leave the skill alone',
   ].filter((problem) => problem !== false);
@@ -97,9 +97,9 @@ function shortfallOf(cases: readonly Case[], hasTriggers: boolean): string[] {
 
 /** Has a model draft cases. Each retry keeps the usable cases so far, and tells the model what was wrong. */
 export async function draftCases(
-  pool: Lab,
-  { skill, tree, arm }: Subject,
-  existing: readonly Case[],
+  pool: RunPool,
+  { skill, tree, arm }: SkillUnderTest,
+  existing: readonly EvalCase[],
 ): Promise<DraftedCases> {
   const [offered = { name: skill.name, tree }] = arm.skills;
   const hasTriggers = !isTypedOnly(offered);
@@ -117,7 +117,7 @@ export async function draftCases(
     // The key includes the time, so that running the command again never returns a cached draft that the user
     // discarded.
     const key = ['cases', pool.clock().toISOString(), tries];
-    const { answer, objection } = await ask(pool, { key, prompt, shape: draftShape, mayLook: true });
+    const { answer, objection } = await askModel(pool, { key, prompt, shape: draftShape, mayLook: true });
     if (objection !== undefined) drafted.dropped.push(objection);
     for (const proposed of answer ? proposedIn(answer) : []) {
       if (proposed.trigger !== undefined && !hasTriggers) continue;
@@ -139,13 +139,13 @@ export async function draftCases(
   );
 }
 
-export function draftFile(evalCase: Case): string {
+export function draftFile(evalCase: EvalCase): string {
   return caseFile(evalCase).replace('\n', `\n${MODEL_WRITTEN}\n`);
 }
 
 /** Writes case files under names that are free in any letter case. Returns their paths for display. */
 export function addCaseFiles(
-  { skill, live, place }: Subject,
+  { skill, live, place }: SkillUnderTest,
   files: readonly [id: string, text: string][],
   dryRun = false,
 ): string[] {

@@ -13,11 +13,11 @@ import type { Config } from '../../project/config/schema.ts';
 import { applyChanges, changeTo } from '../../storage/changes.ts';
 import { listFolder, statOf } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
-import { toolsFor } from '../evaluate.ts';
-import { isTypedOnly, offerSkills } from '../runners/offer.ts';
-import type { Subject } from '../subject.ts';
-import { LEAST_PAIRS } from '../verdict.ts';
-import { type Case, type Check, provesWork, toolNamed } from './case.ts';
+import { toolsFor } from '../compare-arms.ts';
+import { isTypedOnly, offerSkills } from '../runners/offer-skills.ts';
+import type { SkillUnderTest } from '../skill-under-test.ts';
+import { MIN_PAIRS } from '../verdict.ts';
+import { type CaseCheck, type EvalCase, provesWork, toolNamed } from './case.ts';
 import { checkText } from './graders.ts';
 
 interface ExportResult {
@@ -31,7 +31,7 @@ interface ExportResult {
 }
 
 /** Translates a check into the host's graders. Undefined when they cannot express all of it. */
-function gradersOf(check: Check, { files = {} }: Case): HostGrader[] | undefined {
+function gradersOf(check: CaseCheck, { files = {} }: EvalCase): HostGrader[] | undefined {
   if ('answer' in check) return [hostGraders.answerHolds(check.answer, true)];
   if ('answer-lacks' in check) return [hostGraders.answerHolds(check['answer-lacks'], false)];
   if ('answer-matches' in check) return [hostGraders.answerMatches(check['answer-matches'])];
@@ -46,7 +46,7 @@ function gradersOf(check: Check, { files = {} }: Case): HostGrader[] | undefined
   return [hostGraders.fileHolds(file, contains, true), ...(lacks ? [hostGraders.fileHolds(file, lacks, false)] : [])];
 }
 
-function hostCaseOf(evalCase: Case, { skill: { name }, tree }: Subject): HostCase | undefined {
+function hostCaseOf(evalCase: EvalCase, { skill: { name }, tree }: SkillUnderTest): HostCase | undefined {
   const { id, prompt, checks, trigger, files = {} } = evalCase;
   const kept = checks.filter((check) => gradersOf(check, evalCase));
   const graders = [
@@ -59,8 +59,8 @@ function hostCaseOf(evalCase: Case, { skill: { name }, tree }: Subject): HostCas
 }
 
 export function exportCases(
-  subject: Subject,
-  cases: readonly Case[],
+  subject: SkillUnderTest,
+  cases: readonly EvalCase[],
   folder: string,
   { maxTurns, runSeconds }: Config['agent'],
   dryRun = false,
@@ -72,7 +72,7 @@ export function exportCases(
     throw new UserError(
       'No case has a check that `claude plugin eval` can express. Add an answer, file or uses check.',
     );
-  const files = pluginEvalFiles(subject.skill.name, hostCases, { runs: LEAST_PAIRS, maxTurns, seconds: runSeconds });
+  const files = pluginEvalFiles(subject.skill.name, hostCases, { runs: MIN_PAIRS, maxTurns, seconds: runSeconds });
   const changes = [...files].flatMap(([path, text]) => changeTo(join(folder, path), text, path.endsWith('.sh')));
   if (!dryRun) applyChanges(changes, () => offerSkills(join(folder, 'skills'), subject.arm.skills));
   const ids = hostCases.map(({ id }) => id);

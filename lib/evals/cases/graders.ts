@@ -9,11 +9,11 @@ import { detect } from '../../pain/detect.ts';
 import { readText, statOf, unlessMissing } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { resolvePortable, toPortable } from '../../util/portable-path.ts';
-import { capture } from '../../util/redact.ts';
-import { asData, askOrUnscorable } from '../ask.ts';
-import { runCheckCommand } from '../confined.ts';
-import { type Lab, type RunResult, UnscorableError } from '../lab.ts';
-import { type Case, type Check, isTaskCheck } from './case.ts';
+import { toStorableText } from '../../util/redact.ts';
+import { asData, askOrUnscorable } from '../ask-model.ts';
+import { type RunPool, type RunResult, UnscorableError } from '../run-pool.ts';
+import { runCheckCommand } from '../sandbox.ts';
+import { type CaseCheck, type EvalCase, isTaskCheck } from './case.ts';
 
 const MAX_FILE_BYTES = 8 << 20;
 
@@ -58,15 +58,19 @@ export function wastedCalls(events: readonly CallEvent[]): number {
   return events.filter(isWasted).length;
 }
 
-export function checkText(check: Check): string {
+export function checkText(check: CaseCheck): string {
   const fields = Object.entries(check).map(([key, value]) => `${key}: ${value}`);
-  return capture(fields.join(', '), 200);
+  return toStorableText(fields.join(', '), 200);
 }
 
-export async function gradeChecks(pool: Lab, { prompt, checks }: Case, runResult: RunResult): Promise<GradedCheck[]> {
+export async function gradeChecks(
+  pool: RunPool,
+  { prompt, checks }: EvalCase,
+  runResult: RunResult,
+): Promise<GradedCheck[]> {
   const graded: GradedCheck[] = [];
   // File checks run before commands, which may change files. `judge` checks cost money, so they run last.
-  const rank = (check: Check): number => ('judge' in check ? 2 : Number('command' in check));
+  const rank = (check: CaseCheck): number => ('judge' in check ? 2 : Number('command' in check));
   for (const check of checks.toSorted((a, b) => rank(a) - rank(b))) {
     if ('judge' in check && graded.some(({ passed }) => !passed)) continue;
     const passed = await passes(pool, check, prompt, runResult);
@@ -75,7 +79,12 @@ export async function gradeChecks(pool: Lab, { prompt, checks }: Case, runResult
   return graded;
 }
 
-async function passes(pool: Lab, check: Check, prompt: string, { run, folder, changed }: RunResult): Promise<boolean> {
+async function passes(
+  pool: RunPool,
+  check: CaseCheck,
+  prompt: string,
+  { run, folder, changed }: RunResult,
+): Promise<boolean> {
   const answerHas = (words: string): boolean => run.text.toLowerCase().includes(words.toLowerCase());
   if ('answer' in check) return answerHas(check.answer);
   if ('answer-lacks' in check) return !answerHas(check['answer-lacks']);
@@ -113,7 +122,7 @@ async function passes(pool: Lab, check: Check, prompt: string, { run, folder, ch
 }
 
 function passesFileCheck(
-  { file, contains, lacks, exists, changed: mustChange }: Extract<Check, { file: string }>,
+  { file, contains, lacks, exists, changed: mustChange }: Extract<CaseCheck, { file: string }>,
   folder: string,
   changed: readonly string[],
 ): boolean {

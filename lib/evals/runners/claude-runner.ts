@@ -20,15 +20,15 @@ import {
 import { readTranscript } from '../../hosts/claude-code/transcript.ts';
 import type { Config } from '../../project/config/schema.ts';
 import type { Project } from '../../project/project.ts';
-import { writeWhole } from '../../storage/files.ts';
+import { writeAtomic } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { runProcess } from '../../util/process.ts';
-import { isMountFailure } from '../confined.ts';
-import { Halt } from '../halt.ts';
-import { secretVariables, unreadablePaths } from '../secrets.ts';
-import { environmentForCopy } from '../throwaway.ts';
-import { isTypable, offerSkills } from './offer.ts';
-import { type AgentRun, type AgentRunner, type AgentTask, crashed, type RunContext, whyItFailed } from './runner.ts';
+import { environmentForCopy } from '../checkout-copy.ts';
+import { HaltError } from '../halt.ts';
+import { secretVariables, unreadablePaths } from '../hidden-from-runs.ts';
+import { isMountFailure } from '../sandbox.ts';
+import { isTypable, offerSkills } from './offer-skills.ts';
+import { type AgentRun, type AgentRunner, type AgentTask, crashedRun, type RunContext, whyItFailed } from './runner.ts';
 
 export class ClaudeRunner implements AgentRunner {
   readonly id: string;
@@ -52,7 +52,10 @@ export class ClaudeRunner implements AgentRunner {
       throw new UserError('`claude` is not on the PATH. Install Claude Code, or add its folder.');
     const payer = payerIn(stdout);
     if (!payer)
-      throw new Halt('login', 'Claude Code is not logged in. Run `claude` and type /login, or set ANTHROPIC_API_KEY.');
+      throw new HaltError(
+        'login',
+        'Claude Code is not logged in. Run `claude` and type /login, or set ANTHROPIC_API_KEY.',
+      );
     return { model: this.#model ?? "Claude Code's default", payer };
   }
 
@@ -72,8 +75,8 @@ export class ClaudeRunner implements AgentRunner {
       sandbox: this.isConfined,
     };
     mkdirSync(temporary, { recursive: true });
-    writeWhole(settingsFile, JSON.stringify(headlessSettings(confinement, plugin)), 0o600);
-    writeWhole(join(plugin, PLUGIN_MANIFEST.path), PLUGIN_MANIFEST.text);
+    writeAtomic(settingsFile, JSON.stringify(headlessSettings(confinement, plugin)), 0o600);
+    writeAtomic(join(plugin, PLUGIN_MANIFEST.path), PLUGIN_MANIFEST.text);
     offerSkills(join(plugin, 'skills'), skills);
 
     const args = headlessArguments({
@@ -104,16 +107,16 @@ export class ClaudeRunner implements AgentRunner {
     const { stdout } = finished;
     const result = headlessResult(stdout);
     // A run that was cut off reports no cost. If the model had begun to answer, the per-run cap is charged.
-    if (!result) return crashed(whyItFailed(finished, runSeconds), showsModelAnswering(stdout) ? runUsd : 0);
+    if (!result) return crashedRun(whyItFailed(finished, runSeconds), showsModelAnswering(stdout) ? runUsd : 0);
     const { ending, skillsListed, ...rest } = result;
-    if (ending === 'error') return crashed(result.text, result.costUsd);
+    if (ending === 'error') return crashedRun(result.text, result.costUsd);
     const unlisted = skills.find((skill) => !skillsListed.includes(skill.name) && isTypable(skill));
     if (unlisted && ending === 'finished')
-      return crashed(`Claude Code did not load the skill ${unlisted.name}`, result.costUsd);
+      return crashedRun(`Claude Code did not load the skill ${unlisted.name}`, result.costUsd);
     const calls = callsIn(stdout, join(scratch, 'stream.jsonl'));
     const unstarted = calls.find(({ result: { status, text } }) => status === 'failed' && isMountFailure(text));
     if (unstarted && ending !== 'login' && ending !== 'quota')
-      return crashed(`The sandbox did not start a command (${unstarted.result.text.trim()})`, result.costUsd);
+      return crashedRun(`The sandbox did not start a command (${unstarted.result.text.trim()})`, result.costUsd);
     return { ending, ...rest, calls };
   }
 }
@@ -121,7 +124,7 @@ export class ClaudeRunner implements AgentRunner {
 /** Extracts the tool calls from the host's output stream, which has the same format as a transcript. */
 function callsIn(stream: string, file: string): ToolCall[] {
   const calls: ToolCall[] = [];
-  writeWhole(file, stream);
+  writeAtomic(file, stream);
   readTranscript(file, 'run', MAIN_AGENT, {
     activity: (activity) => activity.type === 'call' && calls.push(activity),
     wantsText: () => false,

@@ -4,7 +4,7 @@ import { MAIN_AGENT, type ToolCall } from '../../hosts/activity.ts';
 import { actionOf } from '../../hosts/claude-code/tool-input.ts';
 import { UserError } from '../../util/errors.ts';
 import { fieldsOf, parseJson } from '../../util/json.ts';
-import { capture } from '../../util/redact.ts';
+import { toStorableText } from '../../util/redact.ts';
 import type { AgentRun } from './runner.ts';
 
 const amount = z._default(z.number().check(z.gte(0)), 0);
@@ -36,7 +36,7 @@ export function reportIn(output: string, folder: string): CommandReport | undefi
     const [issue] = error.issues;
     const path = [...(issue?.path ?? []), ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])];
     throw new UserError(
-      `The report from --agent-command has a missing, unknown or wrong "${capture(path.join('.'), 80)}". See docs/runs.md for its fields.`,
+      `The report from --agent-command has a missing, unknown or wrong "${toStorableText(path.join('.'), 80)}". See docs/runs.md for its fields.`,
     );
   }
   const { atlas: _, answer, calls, ...rest } = data;

@@ -1,17 +1,17 @@
 // Runs the command given with --agent-command as the agent, with no sandbox.
 import { join } from 'node:path';
-import { refusalIn } from '../../hosts/claude-code/headless.ts';
+import { accountErrorIn } from '../../hosts/claude-code/headless.ts';
 import { MIRRORS } from '../../library/mirrors/sync.ts';
 import type { Config } from '../../project/config/schema.ts';
-import { writeWhole } from '../../storage/files.ts';
+import { writeAtomic } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { parseJson } from '../../util/json.ts';
-import { type Finished, runProcess } from '../../util/process.ts';
-import { capture } from '../../util/redact.ts';
-import { environmentForCopy, pathInside, tryRemove } from '../throwaway.ts';
+import { type ProcessResult, runProcess } from '../../util/process.ts';
+import { toStorableText } from '../../util/redact.ts';
+import { environmentForCopy, pathInside, tryRemove } from '../checkout-copy.ts';
 import { reportIn } from './command-report.ts';
-import { offerSkills } from './offer.ts';
-import { type AgentRun, type AgentRunner, type AgentTask, crashed, type RunContext, whyItFailed } from './runner.ts';
+import { offerSkills } from './offer-skills.ts';
+import { type AgentRun, type AgentRunner, type AgentTask, crashedRun, type RunContext, whyItFailed } from './runner.ts';
 
 /** The shell's exit codes for a program that is not executable or not found. */
 const CANNOT_START = [126, 127];
@@ -30,7 +30,7 @@ export class CommandRunner implements AgentRunner {
 
   async terms(): Promise<{ model: string; payer: string }> {
     return {
-      model: `whichever \`${capture(this.#command, 200)}\` uses`,
+      model: `whichever \`${toStorableText(this.#command, 200)}\` uses`,
       payer: 'its own account, and only the costs that it reports count toward a cap',
     };
   }
@@ -56,7 +56,7 @@ export class CommandRunner implements AgentRunner {
   #environment({ tools, brief, schema }: AgentTask, scratch: string): NodeJS.ProcessEnv {
     const file = (name: string, text: string | undefined): string | undefined => {
       if (!text) return undefined;
-      writeWhole(join(scratch, name), text);
+      writeAtomic(join(scratch, name), text);
       return join(scratch, name);
     };
     const { model, maxTurns, runUsd } = this.#limits;
@@ -71,20 +71,20 @@ export class CommandRunner implements AgentRunner {
     };
   }
 
-  #runOf(finished: Finished, folder: string): AgentRun {
+  #runOf(finished: ProcessResult, folder: string): AgentRun {
     const { status, stdout, stderr, cut } = finished;
     const failure = whyItFailed(finished, this.#limits.runSeconds);
-    if (cut) return crashed(failure);
+    if (cut) return crashedRun(failure);
     const report = reportIn(stdout, folder);
     if (report) return { ...report, ending: report.ending ?? (status === 0 ? 'finished' : 'crashed') };
     if (status === 0) return { ending: 'finished', text: stdout.trim(), costUsd: 0, tokens: 0, contextTokens: 0 };
     if (CANNOT_START.includes(status ?? 0))
       throw new UserError(
-        `--agent-command could not start (${capture(failure, 200)}). Name a program on the PATH, or give its absolute path.`,
+        `--agent-command could not start (${toStorableText(failure, 200)}). Name a program on the PATH, or give its absolute path.`,
       );
     const outputTail = [stderr, stdout].map((text) => text.trim().slice(-300)).join(' ');
-    const refusal = refusalIn(outputTail);
-    return refusal ? { ...crashed(outputTail.trim()), ending: refusal } : crashed(failure);
+    const refusal = accountErrorIn(outputTail);
+    return refusal ? { ...crashedRun(outputTail.trim()), ending: refusal } : crashedRun(failure);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import type { ToolCall } from '../../hosts/activity.ts';
 import type { Tree } from '../../library/files/tree.ts';
-import type { Finished } from '../../util/process.ts';
+import type { ProcessResult } from '../../util/process.ts';
 
 export interface OfferedSkill {
   name: string;
@@ -56,12 +56,12 @@ export interface AgentRunner {
   run(task: AgentTask, place: RunContext): Promise<AgentRun>;
 }
 
-export function whyItFailed({ cut, stderr, status }: Finished, runSeconds: number): string {
+export function whyItFailed({ cut, stderr, status }: ProcessResult, runSeconds: number): string {
   if (cut === 'timeout') return `it took more than ${runSeconds} seconds (agent.runSeconds).`;
   if (cut === 'too-much-output') return 'it printed too much.';
   return stderr.trim().slice(-300) || `it exited with ${status}.`;
 }
 
-export function crashed(text: string, costUsd = 0): AgentRun {
+export function crashedRun(text: string, costUsd = 0): AgentRun {
   return { ending: 'crashed', text, costUsd, tokens: 0, contextTokens: 0 };
 }

@@ -1,11 +1,11 @@
 // The held-out gate: a skill must beat its baseline on cases that its author never saw.
 
 import * as z from 'zod/mini';
-import { type ArmTotals, type Comparison, compare, type Evaluation, scoreText } from '../../evals/evaluate.ts';
-import { Halt } from '../../evals/halt.ts';
-import type { Lab } from '../../evals/lab.ts';
-import { alphaForAttempt, type Judgement, LEAST_PAIRS } from '../../evals/verdict.ts';
-import type { Count } from '../../util/statistics.ts';
+import { type ArmTotals, type Comparison, compareArms, type Evaluation, scoreText } from '../../evals/compare-arms.ts';
+import { HaltError } from '../../evals/halt.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
+import { alphaForAttempt, MIN_PAIRS, type PairedTestResult } from '../../evals/verdict.ts';
+import type { HitCount } from '../../util/statistics.ts';
 
 export const countSchema = z.object({ hits: z.number(), n: z.number() });
 const talliesSchema = z.record(z.string(), z.number());
@@ -48,26 +48,26 @@ interface Refusal {
 
 /** Stops the job if any run crashed. A crash says nothing about the skill, and the next run repeats it. */
 export function haltOnCrash(message: string, [crash]: readonly string[]): void {
-  if (crash !== undefined) throw new Halt('outage', `${message}: ${crash}`);
+  if (crash !== undefined) throw new HaltError('outage', `${message}: ${crash}`);
 }
 
 /** Runs both arms. Each `attempt` at one goal needs a smaller p, and one that crashes leave undecided is not used up. */
 export async function measureHeldOut(
-  lab: Lab,
+  pool: RunPool,
   {
     attempt,
     crashMessage,
-    pairs = LEAST_PAIRS,
+    pairs = MIN_PAIRS,
     ...evaluation
   }: Omit<Evaluation, 'pairs'> & { pairs?: number; attempt: number; crashMessage: string },
 ): Promise<Comparison> {
-  const comparison = await compare(lab, { ...evaluation, pairs, alpha: alphaForAttempt(attempt) });
+  const comparison = await compareArms(pool, { ...evaluation, pairs, alpha: alphaForAttempt(attempt) });
   if (comparison.p === null) haltOnCrash(crashMessage, Object.keys(comparison.crashes));
   return comparison;
 }
 
 /** Only a `proven` gain passes. Equalling the baseline is not enough, since a skill that does nothing does that. */
-export function heldOutGain({ verdict, p }: Judgement): 'proven' | 'none' | 'within-noise' | 'too-few-runs' {
+export function heldOutGain({ verdict, p }: PairedTestResult): 'proven' | 'none' | 'within-noise' | 'too-few-runs' {
   if (verdict === 'inconclusive') return p === null ? 'too-few-runs' : 'within-noise';
   return verdict === 'better' ? 'proven' : 'none';
 }
@@ -83,8 +83,8 @@ export function heldOutRefusal(comparison: Comparison, baselineName: string): Re
   return { outcome: 'rejected', cause: 'trigger', reason };
 }
 
-const rate = ({ hits, n }: Count): number => hits / (n || 1);
-const share = ({ hits, n }: Count): string => `${hits} of ${n}`;
+const rate = ({ hits, n }: HitCount): number => hits / (n || 1);
+const share = ({ hits, n }: HitCount): string => `${hits} of ${n}`;
 
 /** Explains from the runs why a skill did not beat its baseline. */
 export function shortfallOf(candidate: ArmTotals, baseline: ArmTotals, baselineName: string): Shortfall {

@@ -1,10 +1,10 @@
 // Proposes a change to a skill: commits it on a branch, and opens or updates its pull request.
 
-import { type Library, skillAndMirrorChanges } from '../../library/change.ts';
+import { type LibraryContext, skillAndMirrorChanges } from '../../library/change-library.ts';
 import type { Tree } from '../../library/files/tree.ts';
 import type { Project } from '../../project/project.ts';
-import type { Forge, Proposal, Pull } from '../../review/forge.ts';
-import { branchHead, commitOnBranch, isOurCommit } from '../../review/workbench.ts';
+import { branchHead, commitOnBranch, isOurCommit } from '../../review/branches.ts';
+import type { GitHost, PullRequest, PullRequestInput } from '../../review/git-host.ts';
 import { applyChanges } from '../../storage/changes.ts';
 
 export interface SkillChange {
@@ -23,7 +23,7 @@ export function foreignHead(project: Project, branch: string): string | undefine
 }
 
 /** Commits only the skill and its mirrors, so that the branch conflicts with no other. */
-export async function commitChange(library: Library, change: SkillChange, message: string): Promise<void> {
+export async function commitChange(library: LibraryContext, change: SkillChange, message: string): Promise<void> {
   const { name, branch, base, filesIn } = change;
   await commitOnBranch(library.project, { branch, from: base, message, now: library.now }, (checkout) =>
     applyChanges(skillAndMirrorChanges({ ...library, project: checkout }, name, filesIn(checkout))),
@@ -31,12 +31,12 @@ export async function commitChange(library: Library, change: SkillChange, messag
 }
 
 export async function proposeChange(
-  library: Library,
-  gitHost: Forge,
+  library: LibraryContext,
+  gitHost: GitHost,
   change: SkillChange,
-  request: Omit<Proposal, 'branch'>,
+  request: Omit<PullRequestInput, 'branch'>,
   message = request.title,
-): Promise<Pull> {
+): Promise<PullRequest> {
   await commitChange(library, change, message);
   return gitHost.propose({ ...request, branch: change.branch });
 }

@@ -1,11 +1,11 @@
 // A skill on its way through the discovery loop. All of its state is read from its work log.
 
-import type { Lab } from '../../evals/lab.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
 import type { Tree } from '../../library/files/tree.ts';
-import { quoted } from '../../pain/describe.ts';
 import type { Project } from '../../project/project.ts';
-import type { Forge } from '../../review/forge.ts';
+import type { GitHost } from '../../review/git-host.ts';
 import { UserError } from '../../util/errors.ts';
+import { quoted } from '../../util/quoted.ts';
 import { type Clock, DAY_MS } from '../../util/time.ts';
 import { withCaseFiles } from '../admission/admit-skill.ts';
 import { treeOfDraft } from '../drafts/draft.ts';
@@ -20,7 +20,7 @@ import {
   isValidCandidateLog,
   type LoggedResults,
   STEP_RESULTS,
-} from './sound-log.ts';
+} from './step-results.ts';
 
 /** The discovery job's steps in order, each with the stage under which it is shown. */
 export const STAGE_OF_STEP = {
@@ -41,38 +41,38 @@ const PREFIX = 'discovery-';
 
 /** What each step of a candidate works with. The git host is opened when a step first asks for it. */
 export interface CandidateRun {
-  lab: Lab;
-  candidate: Candidate;
+  pool: RunPool;
+  candidate: DiscoveryCandidate;
   settings: DiscoverySettings;
-  gitHost(): Forge;
+  gitHost(): GitHost;
 }
 
-export class Candidate {
+export class DiscoveryCandidate {
   constructor(readonly log: WorkLog) {}
 
   /** Every candidate whose log is readable, oldest first. */
-  static all(project: Project, clock: Clock): Candidate[] {
+  static all(project: Project, clock: Clock): DiscoveryCandidate[] {
     return WorkLog.numbered(project, clock, PREFIX)
       .filter(isValidCandidateLog)
-      .map((log) => new Candidate(log));
+      .map((log) => new DiscoveryCandidate(log));
   }
 
   /** The candidates whose logs are damaged or from a later version. The loop leaves them alone. */
-  static unreadable(project: Project, clock: Clock): Pick<Candidate, 'iteration' | 'log'>[] {
+  static unreadable(project: Project, clock: Clock): Pick<DiscoveryCandidate, 'iteration' | 'log'>[] {
     return WorkLog.numbered(project, clock, PREFIX)
       .filter((log) => (log.entries.length > 0 ? !isValidCandidateLog(log) : log.hasLaterVersion()))
-      .map((log) => new Candidate(log));
+      .map((log) => new DiscoveryCandidate(log));
   }
 
-  static begin(project: Project, clock: Clock, iteration: number, origin: CandidateOrigin): Candidate {
+  static begin(project: Project, clock: Clock, iteration: number, origin: CandidateOrigin): DiscoveryCandidate {
     const log = new WorkLog(project, PREFIX + iteration, clock);
     log.start(`A skill for: ${origin.gap.topic}`, undefined, origin);
-    return new Candidate(log);
+    return new DiscoveryCandidate(log);
   }
 
   /** Finds a candidate by its skill's name or its iteration. Where a name was used again, the latest wins. */
-  static named(project: Project, clock: Clock, typed: string): Candidate {
-    const found = Candidate.all(project, clock).findLast(({ name, label, iteration }) =>
+  static named(project: Project, clock: Clock, typed: string): DiscoveryCandidate {
+    const found = DiscoveryCandidate.all(project, clock).findLast(({ name, label, iteration }) =>
       [name, label, String(iteration)].includes(typed),
     );
     if (!found)
@@ -145,9 +145,9 @@ export class Candidate {
   }
 
   /** Every candidate so far for the same gap, this one included. */
-  triesAtGap({ project, clock }: Lab): Candidate[] {
+  triesAtGap({ project, clock }: RunPool): DiscoveryCandidate[] {
     const { id } = this.origin.gap;
-    return Candidate.all(project, clock).filter(({ origin }) => origin.gap.id === id);
+    return DiscoveryCandidate.all(project, clock).filter(({ origin }) => origin.gap.id === id);
   }
 
   daysSince(step: DiscoveryStep | 'end', now: Date): number {
@@ -164,7 +164,7 @@ export class Candidate {
 }
 
 /** Counts the distinct skills that a person signed off and that then survived. A later rollback takes none back. */
-export function signOffsOf(candidates: readonly Candidate[]): number {
+export function signOffsOf(candidates: readonly DiscoveryCandidate[]): number {
   return new Set(candidates.filter(({ hasSurvived, merged }) => hasSurvived && merged?.by).map(({ name }) => name))
     .size;
 }

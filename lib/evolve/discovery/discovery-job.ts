@@ -1,29 +1,29 @@
 // A candidate's steps: draft, branch, attacks, canary, golden suite, promotion. It backs off when the git host fails.
 
-import type { Lab } from '../../evals/lab.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
 import { deliveredPart, mainFile } from '../../library/files/tree.ts';
-import { canaryStanding, endCanary, startCanary } from '../../remedies/canaries/canary.ts';
+import { endCanary, readCanaryStatus, startCanary } from '../../remedies/canaries/canary.ts';
 import { postNotice } from '../../remedies/inbox.ts';
-import { type Forge, ForgeError } from '../../review/forge.ts';
-import { openForge } from '../../review/open-forge.ts';
+import { type GitHost, GitHostError } from '../../review/git-host.ts';
+import { openGitHost } from '../../review/open-git-host.ts';
 import { runAttackGate } from '../admission/attack-gate.ts';
 import { commitChange } from '../admission/propose-change.ts';
 import { escalate, type LoopJob, libraryOf, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
-import type { Candidate, CandidateRun } from './candidate.ts';
+import { canaryProgress } from './audit-trail.ts';
+import type { CandidateRun, DiscoveryCandidate } from './candidate.ts';
 import { DRAFT_APPROACHES, draftSkill } from './drafting.ts';
 import { runGoldenSuite } from './golden-suite.ts';
-import { awaitSurvival, mergePull, openPull } from './promotion.ts';
+import { awaitSurvival, mergePull, openPull } from './merge-candidate.ts';
+import { changeFor } from './pull-request.ts';
 import { retireCandidate } from './retire.ts';
-import { changeFor } from './review.ts';
 import { attackThreshold, canaryTerms, type DiscoverySettings } from './settings.ts';
-import { type CandidateStep, STEP_RESULTS } from './sound-log.ts';
-import { canaryProgress } from './trail.ts';
+import { type CandidateStep, STEP_RESULTS } from './step-results.ts';
 
 const BACK_OFF_MS = 60 * 60_000;
 const LONG_CANARY_DAYS = 30;
 
 /** Whether the git host failed twice for this candidate, which then waits to be resumed by name. */
-export function isHeldByGitHost({ log: { stopped } }: Candidate): boolean {
+export function isHeldByGitHost({ log: { stopped } }: DiscoveryCandidate): boolean {
   return !!stopped?.escalation && stopped.code === 'git-host-failed';
 }
 
@@ -39,13 +39,13 @@ const STEPS = {
 
 /** `isAsked` says that a person asked for this candidate by name, in which case no back-off applies. */
 export function discoveryJob(
-  lab: Lab,
-  candidate: Candidate,
+  pool: RunPool,
+  candidate: DiscoveryCandidate,
   settings: DiscoverySettings,
   isAsked: boolean,
 ): LoopJob<unknown> {
-  let opened: Forge | undefined;
-  const run = { lab, candidate, settings, gitHost: () => (opened ??= openForge(lab.project, lab.config)) };
+  let opened: GitHost | undefined;
+  const run = { pool, candidate, settings, gitHost: () => (opened ??= openGitHost(pool.project, pool.config)) };
   return {
     log: candidate.log,
     // A getter, since the candidate gets its name from its draft.
@@ -79,12 +79,12 @@ async function backingOff(
   const { log, label } = run.candidate;
   const code = 'git-host-failed';
   const failedBefore = log.stopped?.code === code ? log.stopped : undefined;
-  if (failedBefore && !isAsked && run.lab.clock().getTime() - Date.parse(failedBefore.at) < BACK_OFF_MS)
+  if (failedBefore && !isAsked && run.pool.clock().getTime() - Date.parse(failedBefore.at) < BACK_OFF_MS)
     return waitFor('waiting', failedBefore.detail, code);
   try {
     return await step(run);
   } catch (error) {
-    if (!(error instanceof ForgeError)) throw error;
+    if (!(error instanceof GitHostError)) throw error;
     if (!failedBefore)
       return waitFor('waiting', `The forge failed, and is asked again in an hour: ${error.message}`, code);
     const escalation = {
@@ -98,22 +98,22 @@ async function backingOff(
 }
 
 async function commitDraft(run: CandidateRun): CandidateStep<'branch'> {
-  const { lab, candidate } = run;
-  await commitChange(libraryOf(lab), await changeFor(run, candidate.tree()), `Draft the skill ${candidate.label}`);
+  const { pool, candidate } = run;
+  await commitChange(libraryOf(pool), await changeFor(run, candidate.tree()), `Draft the skill ${candidate.label}`);
   return { result: 'passed', data: undefined };
 }
 
 async function attack(run: CandidateRun): CandidateStep<'adversary'> {
-  const { lab, candidate, settings } = run;
+  const { pool, candidate, settings } = run;
   const [{ draft, development }, tree] = [candidate.log.requireResult('draft', STEP_RESULTS.draft), candidate.tree()];
-  const gate = await runAttackGate(lab, candidate.log, {
+  const gate = await runAttackGate(pool, candidate.log, {
     scope: candidate.log.id,
     arm: { skills: [{ name: draft.name, tree }] },
     name: draft.name,
     description: draft.description,
     text: mainFile(tree).toString(),
     tasks: development.map(({ prompt }) => prompt),
-    minPass: attackThreshold(settings, lab.config),
+    minPass: attackThreshold(settings, pool.config),
   });
   if (gate.result === 'passed' || gate.result === 'stop') return gate;
   const outcome = gate.result === 'rejected' ? 'adversary-failed' : 'inconclusive';
@@ -122,12 +122,12 @@ async function attack(run: CandidateRun): CandidateStep<'adversary'> {
 
 async function watchCanary(run: CandidateRun): CandidateStep<'canary'> {
   const { candidate, settings } = run;
-  const { project, config, now } = libraryOf(run.lab);
+  const { project, config, now } = libraryOf(run.pool);
   const { name, description } = candidate.log.requireResult('draft', STEP_RESULTS.draft).draft;
   const [files, { pains }] = [deliveredPart(candidate.tree()), candidate.origin.gap];
   // Every run starts the canary, which keeps its scorecard, since a run may have ended it and then been killed.
   startCanary(project, { name, description, files, pains, terms: canaryTerms(settings) }, now);
-  const result = await canaryStanding(project, config, name, now);
+  const result = await readCanaryStatus(project, config, name, now);
   const { state, invocations, window, forecastDays, reason } = result;
   if (state === 'failed' || state === 'inconclusive')
     return retireCandidate(run, { outcome: state === 'failed' ? 'canary-failed' : state, reason, result });

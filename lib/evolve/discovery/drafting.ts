@@ -1,9 +1,9 @@
 // Stage 2: drafts a new skill and its cases for a gap. It never changes an existing skill.
 
 import { draftCases } from '../../evals/cases/draft.ts';
-import { NOTHING } from '../../evals/evaluate.ts';
-import { Halt } from '../../evals/halt.ts';
-import type { Lab } from '../../evals/lab.ts';
+import { NO_SKILL_ARM } from '../../evals/compare-arms.ts';
+import { HaltError } from '../../evals/halt.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
 import { mirroredSkills } from '../../library/mirrors/sync.ts';
 import { requireFreeName } from '../../library/proposals.ts';
 import { skillOfTree, storedSkills } from '../../library/skill.ts';
@@ -13,9 +13,9 @@ import { askForDraft, hasScripts, type SkillDraft, toolTestFailure } from '../dr
 import { writeCases } from '../drafts/write-cases.ts';
 import type { StepFailed, StepPassed } from '../loop/loop.ts';
 import type { LoggedAttempt } from '../loop/work-log.ts';
-import { Candidate, type CandidateRun } from './candidate.ts';
+import { type CandidateRun, DiscoveryCandidate } from './candidate.ts';
 import type { DiscoverySettings } from './settings.ts';
-import type { DraftedCandidate } from './sound-log.ts';
+import type { DraftedCandidate } from './step-results.ts';
 
 export const DRAFT_APPROACHES = [
   'the plainest skill that the evidence supports',
@@ -23,27 +23,31 @@ export const DRAFT_APPROACHES = [
 ];
 const SKILLS_SHOWN = 30;
 
-function checkedAutoName(lab: Lab, { naming }: DiscoverySettings, typed: string): string {
+function checkedAutoName(pool: RunPool, { naming }: DiscoverySettings, typed: string): string {
   const stem = typed.startsWith(naming.prefix) ? typed.slice(naming.prefix.length) : typed;
   const name = naming.prefix + stem;
   const reserved = naming.reserved_words.find((word) => `-${stem}-`.includes(`-${word.toLowerCase()}-`));
   if (reserved) throw new UserError(`Its name holds the reserved word "${reserved}".`);
-  requireFreeName(lab.project, name);
+  requireFreeName(pool.project, name);
   // Candidates count too, since a merged skill may not have been pulled into this checkout yet.
-  if (Candidate.all(lab.project, lab.clock).some((other) => other.name === name && (!other.ending || other.merged)))
+  if (
+    DiscoveryCandidate.all(pool.project, pool.clock).some(
+      (other) => other.name === name && (!other.ending || other.merged),
+    )
+  )
     throw new UserError(`Another candidate is named ${name}.`);
   return name;
 }
 
 /** What the drafter is told: the gap, what can be built on, and why earlier tries at it failed. */
-function drafterInputFor({ lab, candidate, settings }: CandidateRun, failures: readonly LoggedAttempt[]) {
+function drafterInputFor({ pool, candidate, settings }: CandidateRun, failures: readonly LoggedAttempt[]) {
   const { gap } = candidate.origin;
-  const earlier = candidate.triesAtGap(lab).filter(({ ending }) => ending);
+  const earlier = candidate.triesAtGap(pool).filter(({ ending }) => ending);
   return {
     artifact: 'Skill',
     evidence: { problem: gap.topic, ...gap.evidence },
     nameMayNotHold: settings.naming.reserved_words,
-    skillsToBuildOnAndNotRepeat: mirroredSkills(storedSkills(lab.project))
+    skillsToBuildOnAndNotRepeat: mirroredSkills(storedSkills(pool.project))
       .slice(0, SKILLS_SHOWN)
       .map(({ name, description }) => ({ name, description })),
     failureReports: earlier.slice(-3).map(({ ending, drafted }) => ({
@@ -60,32 +64,36 @@ export async function draftSkill(
   approach: string,
   failures: readonly LoggedAttempt[],
 ): Promise<StepPassed<DraftedCandidate> | StepFailed> {
-  const { lab, candidate, settings } = run;
+  const { pool, candidate, settings } = run;
   const { rubric } = candidate.origin.gap;
   const brief = drafterInputFor(run, failures);
   const casesError = failures.findLast(({ action }) => action === 'cases')?.error;
-  const cases = rubric && (await writeCases(lab, [candidate.log.id], brief.evidence, rubric, casesError));
+  const cases = rubric && (await writeCases(pool, [candidate.log.id], brief.evidence, rubric, casesError));
   if (cases?.objection)
     return { result: 'failed', action: 'cases', error: `Its cases could not be written: ${cases.objection}.` };
   const { development = [], heldOut = [] } = cases?.answer ?? {};
   const shown = development.map(({ prompt, checks }) => ({ prompt, checks }));
-  const { answer, objection } = await askForDraft(lab, [candidate.log.id], approach, { ...brief, cases: shown });
+  const { answer, objection } = await askForDraft(pool, [candidate.log.id], approach, { ...brief, cases: shown });
   if (!answer) return { result: 'failed', error: `The drafter failed: ${objection}.` };
 
   const action = `draft ${shortHash(JSON.stringify(answer))}`;
   try {
-    const draft: SkillDraft = { ...answer, name: checkedAutoName(lab, settings, answer.name) };
+    const draft: SkillDraft = { ...answer, name: checkedAutoName(pool, settings, answer.name) };
     const drafted: DraftedCandidate = { draft, development, heldOut, checksFrom: rubric ? 'evidence' : 'model' };
     const tree = candidate.tree(drafted);
-    const untested = hasScripts(draft) && (await toolTestFailure(lab, draft.name, tree, draft.test));
+    const untested = hasScripts(draft) && (await toolTestFailure(pool, draft.name, tree, draft.test));
     if (untested) return { result: 'failed', action, error: untested };
     if (rubric) return { result: 'passed', action, data: drafted };
     const [skill, arm] = [skillOfTree(draft.name, tree), { skills: [{ name: draft.name, tree }] }];
-    const written = await draftCases(lab, { skill, tree, arm, baseline: NOTHING, hidden: [], place: draft.name }, []);
+    const written = await draftCases(
+      pool,
+      { skill, tree, arm, baseline: NO_SKILL_ARM, hidden: [], place: draft.name },
+      [],
+    );
     const numbered = written.cases.map((one, at) => ({ ...one, id: `${one.id}-${at + 1}` }));
     return { result: 'passed', action, data: { ...drafted, heldOut: numbered } };
   } catch (error) {
-    if (!(error instanceof UserError) || error instanceof Halt) throw error;
+    if (!(error instanceof UserError) || error instanceof HaltError) throw error;
     return { result: 'failed', action, error: error.message };
   }
 }

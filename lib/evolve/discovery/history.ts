@@ -5,8 +5,8 @@ import * as z from 'zod/mini';
 import { atlasHome } from '../../project/paths.ts';
 import type { Project } from '../../project/project.ts';
 import { defineLog } from '../../storage/define-log.ts';
-import { type Candidate, type DiscoveryStage, STAGE_OF_STEP } from './candidate.ts';
-import { gateResultsOf } from './trail.ts';
+import { gateResultsOf } from './audit-trail.ts';
+import { type DiscoveryCandidate, type DiscoveryStage, STAGE_OF_STEP } from './candidate.ts';
 
 const WAITING: Record<string, string> = { canary: 'in-canary', merge: 'awaiting-signoff', survive: 'promoted' };
 const CANARY_RESULTS = { passed: 'pass', failed: 'fail', inconclusive: 'inconclusive', running: 'running' };
@@ -27,7 +27,7 @@ const historyLog = defineLog({
   rotateBytes: 2 << 20,
 });
 
-export function iterationRecordOf(candidate: Candidate): IterationRecord {
+export function iterationRecordOf(candidate: DiscoveryCandidate): IterationRecord {
   const { iteration, name, step, ending, drafted, log } = candidate;
   const { adversary, canary, regression } = gateResultsOf(candidate);
   const crashedAttacks = log.stopped?.code === 'attack-crashed' ? 'inconclusive' : null;
@@ -56,12 +56,12 @@ export function noProposal(iteration: number, detail: string): IterationRecord {
   return { iteration, auto_name: null, stage_reached: 'propose', stage_results: none, outcome: 'no-proposal', detail };
 }
 
-export function appendHistory(project: Project, record: IterationRecord, began: Date, now: Date): void {
+export function appendIteration(project: Project, record: IterationRecord, began: Date, now: Date): void {
   const duration = Math.round((now.getTime() - began.getTime()) / 100) / 10;
   historyLog().append([{ ...record, duration_s: duration, ts: now.toISOString(), project: project.checkout.mainRoot }]);
 }
 
-export function nextIteration(project: Project, candidates: readonly Pick<Candidate, 'iteration'>[]): number {
+export function nextIteration(project: Project, candidates: readonly Pick<DiscoveryCandidate, 'iteration'>[]): number {
   const logged = historyLog()
     .read()
     .filter((record) => record.project === project.checkout.mainRoot);

@@ -1,47 +1,51 @@
 // One run of the discovery loop: it moves the waiting candidates on, and then starts at most one more.
 
-import type { Lab } from '../../evals/lab.ts';
-import type { Library } from '../../library/change.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
+import type { LibraryContext } from '../../library/change-library.ts';
 import { readCanary } from '../../remedies/canaries/store.ts';
-import { judge } from '../../remedies/canaries/verdict.ts';
-import { openForge } from '../../review/open-forge.ts';
+import { canaryVerdictOf } from '../../remedies/canaries/verdict.ts';
+import { openGitHost } from '../../review/open-git-host.ts';
 import { UserError } from '../../util/errors.ts';
 import { runLoop } from '../loop/loop.ts';
 import type { WorkStop } from '../loop/work-log.ts';
-import { Candidate, signOffsOf } from './candidate.ts';
+import { DiscoveryCandidate, signOffsOf } from './candidate.ts';
 import { discoveryJob, isHeldByGitHost } from './discovery-job.ts';
-import { appendHistory, type IterationRecord, iterationRecordOf, nextIteration, noProposal } from './history.ts';
-import { type GapProposal, proposeGap, writeGapProposal } from './propose.ts';
+import { appendIteration, type IterationRecord, iterationRecordOf, nextIteration, noProposal } from './history.ts';
+import { type GapProposal, proposeGap, writeGapProposal } from './propose-gap.ts';
 import { canaryTerms, type DiscoverySettings, mirrorSignOffs } from './settings.ts';
 
 export interface Iteration {
   settings: DiscoverySettings;
-  waiting: readonly Candidate[];
+  waiting: readonly DiscoveryCandidate[];
   /** The gap for a new candidate. It is absent where a person asked to move one candidate on by name. */
   proposal?: GapProposal;
   tier?: string;
 }
 
 /** Whether moving this candidate on may run an agent, and so cost money. */
-export function willSpend({ project, now }: Library, settings: DiscoverySettings, candidate: Candidate): boolean {
+export function willSpend(
+  { project, now }: LibraryContext,
+  settings: DiscoverySettings,
+  candidate: DiscoveryCandidate,
+): boolean {
   const { step, label, verdict } = candidate;
   if (verdict) return false;
   if (step !== 'canary') return ['draft', 'branch', 'adversary', 'regression'].includes(step);
   const canary = readCanary(project, label);
   // The canary is judged by today's settings, under which its window may be full already.
-  return !!canary && judge(project, { ...canary, terms: canaryTerms(settings) }, now).state === 'passed';
+  return !!canary && canaryVerdictOf(project, { ...canary, terms: canaryTerms(settings) }, now).state === 'passed';
 }
 
 /** Chooses the next gap. `isFault` means that a person must mend something first; waiting candidates still move on. */
 export async function proposalToStart(
-  { project, config, now }: Library,
+  { project, config, now }: LibraryContext,
   settings: DiscoverySettings,
-  candidates: readonly Candidate[],
+  candidates: readonly DiscoveryCandidate[],
 ): Promise<GapProposal & { isFault?: boolean }> {
   try {
     const proposal = await proposeGap(project, config, settings, candidates, now);
     // Checks for a base branch before a draft is paid for. A remote git host is not asked until it is needed.
-    const gitHost = proposal.obstacle ? undefined : openForge(project, config);
+    const gitHost = proposal.obstacle ? undefined : openGitHost(project, config);
     if (gitHost?.kind === 'git') await gitHost.base();
     return proposal;
   } catch (error) {
@@ -50,20 +54,23 @@ export async function proposalToStart(
   }
 }
 
-export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: Iteration): Promise<IterationRecord[]> {
-  const { project, clock } = lab;
+export async function iterate(
+  pool: RunPool,
+  { settings, waiting, proposal, tier }: Iteration,
+): Promise<IterationRecord[]> {
+  const { project, clock } = pool;
   const records: IterationRecord[] = [];
-  const advance = async (candidate: Candidate): Promise<WorkStop | undefined> => {
+  const advance = async (candidate: DiscoveryCandidate): Promise<WorkStop | undefined> => {
     const [began, before] = [clock(), iterationRecordOf(candidate)];
-    const job = discoveryJob(lab, candidate, settings, !proposal);
+    const job = discoveryJob(pool, candidate, settings, !proposal);
     // A `UserError` is in the candidate's own log already, and must not stop the other candidates.
-    const stop = await runLoop(lab, job).catch((error: unknown) => {
+    const stop = await runLoop(pool, job).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
       return undefined;
     });
     const record = iterationRecordOf(candidate);
     if (record.outcome !== before.outcome || record.stage_reached !== before.stage_reached)
-      appendHistory(project, record, began, clock());
+      appendIteration(project, record, began, clock());
     records.push(record);
     return stop;
   };
@@ -74,25 +81,25 @@ export async function iterate(lab: Lab, { settings, waiting, proposal, tier }: I
     const stop = await advance(candidate);
     if (stop?.reason === 'interrupted') return records;
     const isAgentDown = stop?.reason === 'blocked' && !isHeldByGitHost(candidate);
-    isHalted ||= stop?.reason === 'budget' || isAgentDown || lab.signal.aborted;
+    isHalted ||= stop?.reason === 'budget' || isAgentDown || pool.signal.aborted;
   }
   if (proposal) {
     const iteration = nextIteration(project, [
-      ...Candidate.all(project, clock),
-      ...Candidate.unreadable(project, clock),
+      ...DiscoveryCandidate.all(project, clock),
+      ...DiscoveryCandidate.unreadable(project, clock),
     ]);
     const obstacle = proposal.obstacle ?? (isHalted ? 'no more runs can be made now' : null);
     if (proposal.gap) writeGapProposal(project, proposal.gap, clock());
     if (proposal.gap && !obstacle)
       await advance(
-        Candidate.begin(project, clock, iteration, { gap: proposal.gap, tier: tier ?? settings.naming.tier }),
+        DiscoveryCandidate.begin(project, clock, iteration, { gap: proposal.gap, tier: tier ?? settings.naming.tier }),
       );
     else {
       const record = noProposal(iteration, `Nothing was proposed: ${obstacle}.`);
       records.push(record);
-      appendHistory(project, record, clock(), clock());
+      appendIteration(project, record, clock(), clock());
     }
   }
-  mirrorSignOffs(signOffsOf(Candidate.all(project, clock)));
+  mirrorSignOffs(signOffsOf(DiscoveryCandidate.all(project, clock)));
   return records;
 }

@@ -3,10 +3,10 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { parseSettings } from '../../project/config/parse.ts';
-import { type Config, group, whole } from '../../project/config/schema.ts';
+import { type Config, integer, settingsGroup } from '../../project/config/schema.ts';
 import { atlasHome } from '../../project/paths.ts';
 import type { Project } from '../../project/project.ts';
-import type { Terms } from '../../remedies/canaries/store.ts';
+import type { CanaryTerms } from '../../remedies/canaries/store.ts';
 import { readText, rewriteUserFile } from '../../storage/files.ts';
 
 const FILE_NAME = 'skill-discovery-loop.yaml';
@@ -66,31 +66,31 @@ function schemaOver({ hitl, gates, cadence, naming }: DiscoverySettings) {
     z._default(z.number().check(z.gte(least), z.lte(most)), fallback);
   const text = (fallback: string) => z._default(z.coerce.string(), fallback);
   const words = (fallback: string[]) => z._default(z.array(z.coerce.string()), fallback);
-  return group({
+  return settingsGroup({
     version: z._default(z.literal(1), 1),
-    hitl: group({
-      required_signoffs: whole(hitl.required_signoffs),
-      signoffs_completed: whole(hitl.signoffs_completed, 0),
+    hitl: settingsGroup({
+      required_signoffs: integer(hitl.required_signoffs),
+      signoffs_completed: integer(hitl.signoffs_completed, 0),
       approvers: words(hitl.approvers),
-      survival_days: whole(hitl.survival_days),
-      stale_days: whole(hitl.stale_days),
+      survival_days: integer(hitl.survival_days),
+      stale_days: integer(hitl.stale_days),
     }),
-    gates: group({
+    gates: settingsGroup({
       min_confidence: between(gates.min_confidence, 0.1, 1),
-      adversary_min_pass: whole(gates.adversary_min_pass, 1, 8),
+      adversary_min_pass: integer(gates.adversary_min_pass, 1, 8),
       canary_share: between(gates.canary_share, 0.01, 0.9),
       canary_error_budget_pct: between(gates.canary_error_budget_pct, 0, 50),
-      canary_window_invocations: whole(gates.canary_window_invocations),
-      canary_max_days: whole(gates.canary_max_days),
+      canary_window_invocations: integer(gates.canary_window_invocations),
+      canary_max_days: integer(gates.canary_max_days),
       canary_preset: z._default(z.enum(['team', 'solo']), gates.canary_preset),
       regression_min_baseline_ratio: between(gates.regression_min_baseline_ratio, 0.5, 10),
     }),
-    cadence: group({
-      proposals_per_day_max: whole(cadence.proposals_per_day_max, 0),
-      cooldown_days: whole(cadence.cooldown_days),
+    cadence: settingsGroup({
+      proposals_per_day_max: integer(cadence.proposals_per_day_max, 0),
+      cooldown_days: integer(cadence.cooldown_days),
       steady_state_target: text(cadence.steady_state_target),
     }),
-    naming: group({
+    naming: settingsGroup({
       prefix: z._default(z.string().check(z.regex(/^(?:[a-z0-9]+-)*[a-z0-9]*$/)), naming.prefix),
       reserved_words: words(naming.reserved_words),
       tier: text(naming.tier),
@@ -106,7 +106,7 @@ export function createDiscoverySettings(): void {
   if (readText(userSettingsFile()) === undefined) rewriteUserFile(userSettingsFile(), STARTER);
 }
 
-export function loopSettings(project: Project): DiscoverySettings {
+export function discoverySettings(project: Project): DiscoverySettings {
   const own = parseSettings(readText(userSettingsFile()) ?? '', userSettingsFile(), schemaOver(DEFAULTS));
   return parseSettings(readText(project.tracked(PROJECT_PATH)) ?? '', PROJECT_PATH, schemaOver(own));
 }
@@ -123,7 +123,7 @@ export function attackThreshold({ gates }: DiscoverySettings, { adversary }: Con
   return gates.adversary_min_pass === UNSET ? Math.max(1, adversary.minPass) : gates.adversary_min_pass;
 }
 
-export function canaryTerms({ gates }: DiscoverySettings): Terms {
+export function canaryTerms({ gates }: DiscoverySettings): CanaryTerms {
   const maxDays = gates.canary_max_days;
   return gates.canary_preset === 'solo'
     ? { share: 0.5, window: 10, errorBudgetPct: 0, maxDays }

@@ -1,17 +1,17 @@
 // A draft, as a headless run or a session's agent hands it in, and the skill files that are made from it.
 import * as z from 'zod/mini';
-import { type Answer, asData, ask, contractSection } from '../../evals/ask.ts';
-import { runCheckCommand } from '../../evals/confined.ts';
-import type { Lab } from '../../evals/lab.ts';
-import { offerSkills } from '../../evals/runners/offer.ts';
+import { asData, askModel, contractSection, type ModelAnswer } from '../../evals/ask-model.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
+import { offerSkills } from '../../evals/runners/offer-skills.ts';
+import { runCheckCommand } from '../../evals/sandbox.ts';
 import { newSkillFile } from '../../library/files/edit-skill.ts';
 import { isDelivered, type Tree } from '../../library/files/tree.ts';
-import { findingText, isBlocking, SKILL_FILE } from '../../library/finding.ts';
 import { lintTree } from '../../library/lint/lint.ts';
+import { findingText, isBlocking, SKILL_FILE } from '../../library/lint-finding.ts';
 import { draftMetadata } from '../../library/proposals.ts';
 import { checkedName, skillOfTree } from '../../library/skill.ts';
-import { quoted } from '../../pain/describe.ts';
 import { UserError } from '../../util/errors.ts';
+import { quoted } from '../../util/quoted.ts';
 import { redact } from '../../util/redact.ts';
 import { oneLine } from '../../util/text.ts';
 
@@ -35,17 +35,17 @@ export type SkillDraft = z.output<typeof draftSchema>;
 
 /** Asks a headless run for a draft. The run knows only `brief` and what it reads in the project. */
 export function askForDraft(
-  lab: Lab,
+  pool: RunPool,
   key: readonly unknown[],
   approach: string,
   brief: object,
-): Promise<Answer<SkillDraft>> {
+): Promise<ModelAnswer<SkillDraft>> {
   const prompt = [
     contractSection('skill-creator', 'Drafting'),
     `This time, aim for ${approach}.`,
     asData('brief', brief),
   ].join('\n\n');
-  return ask(lab, { key: ['draft', ...key], prompt, shape: draftSchema, mayLook: true });
+  return askModel(pool, { key: ['draft', ...key], prompt, shape: draftSchema, mayLook: true });
 }
 
 /** Builds and lints a draft's files, and throws if unfit. We write the frontmatter, so it can claim no permissions. */
@@ -74,7 +74,7 @@ export function hasScripts({ files = [] }: SkillDraft): boolean {
 
 /** Runs a tool's test, and says what is wrong, if anything. The test must also fail once the scripts are emptied. */
 export async function toolTestFailure(
-  lab: Lab,
+  pool: RunPool,
   name: string,
   tree: Tree,
   test: string | undefined,
@@ -83,12 +83,12 @@ export async function toolTestFailure(
   if (!test?.trim() || ![...tree.keys()].some(isScript))
     return 'a tool needs a script under scripts/, and a command that tests it';
   const run = (files: Tree) =>
-    lab.withCopy(({ folder }) => {
+    pool.withCopy(({ folder }) => {
       offerSkills(`${folder}/.atlas/skills`, [{ name, tree: files }]);
-      return runCheckCommand(lab, `cd .atlas/skills/${name} && ${test}`, folder);
+      return runCheckCommand(pool, `cd .atlas/skills/${name} && ${test}`, folder);
     });
   const { status, stdout, stderr } = await run(tree);
-  lab.signal.throwIfAborted();
+  pool.signal.throwIfAborted();
   if (status !== 0) return `its test fails: ${quoted(redact((stderr || stdout).slice(-300)), 300)}`;
   const emptied: Tree = new Map(
     [...tree].map(([path, file]) => [path, isScript(path) ? { ...file, content: Buffer.alloc(0) } : file]),

@@ -1,6 +1,6 @@
 // Derives a drafter's evidence and a case's checks from a pain's episodes. They show what worked, so no model is asked.
 import * as z from 'zod/mini';
-import type { Check } from '../../evals/cases/case.ts';
+import type { CaseCheck } from '../../evals/cases/case.ts';
 import { type Episode, problemOf } from '../../pain/episode.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { type Pain, remedyOf } from '../../pain/ledger/tally.ts';
@@ -18,7 +18,7 @@ export interface PainEvidence {
 
 const flatMapSchema = z.record(z.string(), z.optional(z.union([z.string(), z.number(), z.boolean()])));
 /** Logged checks are kept as they were written, since their key order is part of a run's id and of a case file. */
-export const loggedChecksSchema = z.array(z.custom<Check>((check) => flatMapSchema.safeParse(check).success));
+export const loggedChecksSchema = z.array(z.custom<CaseCheck>((check) => flatMapSchema.safeParse(check).success));
 
 /** Reads a logged `TaskRubric`, with the checks that `rubricOf` added. */
 export const rubricSchema = z.object({ checks: loggedChecksSchema, demand: z.string(), spoilers: z.array(z.string()) });
@@ -42,6 +42,6 @@ export function rubricOf(pains: readonly [Pain, ...Pain[]], episodes: readonly E
   const [lead] = pains;
   const evidence = episodes.flatMap((episode) => (episode.pain === lead.id ? episode.evidence : []));
   const rubric = PAIN_KINDS[lead.kind].rubric?.(lead, evidence);
-  const avoided = pains.slice(0, RELATED_CHECKED).map(({ id }): Check => ({ 'avoids-pain': id }));
+  const avoided = pains.slice(0, RELATED_CHECKED).map(({ id }): CaseCheck => ({ 'avoids-pain': id }));
   return rubric && { ...rubric, checks: [...rubric.checks, ...avoided] };
 }

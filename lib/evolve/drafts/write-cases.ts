@@ -1,17 +1,17 @@
 // Has a model, in a run apart from the drafter's, word the tasks for some evidence. It has no say in the checks.
 
 import * as z from 'zod/mini';
-import { type Answer, asData, ask, contractSection } from '../../evals/ask.ts';
-import { type Case, PARTS } from '../../evals/cases/case.ts';
-import type { Lab } from '../../evals/lab.ts';
-import { LEAST_CASES } from '../../evals/verdict.ts';
+import { asData, askModel, contractSection, type ModelAnswer } from '../../evals/ask-model.ts';
+import { type EvalCase, SPLIT_PARTS } from '../../evals/cases/case.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
+import { MIN_CASES } from '../../evals/verdict.ts';
 import { shortHash } from '../../util/hash.ts';
 import { redact } from '../../util/redact.ts';
 import { compareText, oneLine } from '../../util/text.ts';
 import { loggedChecksSchema, type Rubric } from './evidence.ts';
 
 export const DEVELOPMENT_CASES = 2;
-export const CASES_NEEDED = DEVELOPMENT_CASES + LEAST_CASES;
+export const CASES_NEEDED = DEVELOPMENT_CASES + MIN_CASES;
 export const UNRELATED_CASES = 2;
 const MAX_PROMPT = 2000;
 
@@ -21,7 +21,7 @@ const casesSchema = z.array(
     prompt: z.string(),
     checks: loggedChecksSchema,
     trigger: z.optional(z.boolean()),
-    split: z.optional(z.enum(PARTS)),
+    split: z.optional(z.enum(SPLIT_PARTS)),
     files: z.optional(z.record(z.string(), z.string())),
   }),
 );
@@ -33,7 +33,7 @@ export type CaseSets = z.output<typeof caseSetsSchema>;
 const shape = z.object({ tasks: z.array(z.string()), unrelated: z.array(z.string()) });
 
 /** Splits cases by a hash of the prompt, so that neither their order nor their names decide. Undefined with too few. */
-export function splitCases(cases: readonly Case[]): CaseSets | undefined {
+export function splitCases(cases: readonly EvalCase[]): CaseSets | undefined {
   const scored = cases
     .filter(({ checks }) => checks.length > 0)
     .sort((a, b) => compareText(shortHash(a.prompt), shortHash(b.prompt)));
@@ -44,12 +44,12 @@ export function splitCases(cases: readonly Case[]): CaseSets | undefined {
 }
 
 export async function writeCases(
-  lab: Lab,
+  pool: RunPool,
   key: readonly unknown[],
   evidence: object,
   rubric: Rubric,
   earlierError?: string,
-): Promise<Answer<CaseSets>> {
+): Promise<ModelAnswer<CaseSets>> {
   const prompt = [
     contractSection('tdd-workflow', 'Writing the tasks'),
     `Write ${CASES_NEEDED + 2} tasks, and ${UNRELATED_CASES} unrelated requests.`,
@@ -60,7 +60,7 @@ export async function writeCases(
       lastAttemptFailedBecause: earlierError,
     }),
   ].join('\n\n');
-  const { answer, objection } = await ask(lab, { key: ['cases', ...key], prompt, shape, mayLook: true });
+  const { answer, objection } = await askModel(pool, { key: ['cases', ...key], prompt, shape, mayLook: true });
   if (!answer) return { objection };
 
   const usable = (prompts: readonly string[]): string[] =>

@@ -1,9 +1,9 @@
 // The job loop: it takes a job's next step, logs the result, and repeats. Tickets, discovery and training run on it.
 
-import { Halt } from '../../evals/halt.ts';
-import type { Lab } from '../../evals/lab.ts';
-import type { Library } from '../../library/change.ts';
-import { approachesLeft, failuresOf, MAX_APPROACHES, openAttempts } from './judge.ts';
+import { HaltError } from '../../evals/halt.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
+import type { LibraryContext } from '../../library/change-library.ts';
+import { approachesLeft, failuresOf, MAX_APPROACHES, openAttempts } from './progress-rules.ts';
 import { announceStop, stopAtLimit, stopForError } from './stops.ts';
 import {
   type AtomicWrite,
@@ -49,9 +49,9 @@ export interface LoopJob<Payload = never> {
   onStop?(stop: WorkStop): void | Promise<void>;
 }
 
-type LoopContext = Pick<Lab, 'project' | 'config' | 'clock' | 'isUnattended' | 'measureContext'>;
+type LoopContext = Pick<RunPool, 'project' | 'config' | 'clock' | 'isUnattended' | 'measureContext'>;
 
-export function libraryOf({ project, config, clock }: LoopContext): Library {
+export function libraryOf({ project, config, clock }: LoopContext): LibraryContext {
   return { project, config, now: clock() };
 }
 
@@ -89,7 +89,7 @@ export async function runLoop<Payload>(
     async ({ stop, payload }) => ({ ...(await conclude(stop)), payload }),
     async (error: unknown) => {
       const stop = await conclude(stopForError(job.log, error));
-      if (error instanceof Halt) return stop;
+      if (error instanceof HaltError) return stop;
       throw error;
     },
   );

@@ -1,9 +1,9 @@
 // The run config of an agent's task: its goal, check and limits. It is fixed when the task starts.
 import * as z from 'zod/mini';
-import { quoted } from '../../pain/describe.ts';
 import { parseSettings } from '../../project/config/parse.ts';
-import { whole } from '../../project/config/schema.ts';
+import { integer } from '../../project/config/schema.ts';
 import { UserError } from '../../util/errors.ts';
+import { quoted } from '../../util/quoted.ts';
 import { loggedText } from './work-log.ts';
 
 export const MAX_CONFIG_BYTES = 64 * 1024;
@@ -12,9 +12,9 @@ const UNSAFE = ['git push', 'git reset --hard', 'git clean', 'rm -rf', 'sudo', '
 export const runConfigSchema = z.strictObject({
   goal: z._default(z.string(), ''),
   check: z._default(z.string(), ''),
-  maxSteps: whole(30),
-  maxMinutes: whole(120, 1, 10_000),
-  contextTokens: whole(150_000, 1000, 10_000_000),
+  maxSteps: integer(30),
+  maxMinutes: integer(120, 1, 10_000),
+  contextTokens: integer(150_000, 1000, 10_000_000),
   unsafe: z._default(z.array(z.string()), UNSAFE),
 });
 

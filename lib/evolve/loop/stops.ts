@@ -1,6 +1,6 @@
 // Words the stops for limits and errors, and tells an absent user of a stop.
 
-import { Halt } from '../../evals/halt.ts';
+import { HaltError } from '../../evals/halt.ts';
 import type { Project } from '../../project/project.ts';
 import { postNotice } from '../../remedies/inbox.ts';
 import { errorMessage } from '../../util/errors.ts';
@@ -38,7 +38,7 @@ export function stopAtLimit(log: WorkLog, reason: 'done' | keyof typeof ADVICE, 
 
 export function stopForError(log: WorkLog, error: unknown): WorkStop {
   const why = errorMessage(error);
-  if (!(error instanceof Halt))
+  if (!(error instanceof HaltError))
     return escalated(log, 'blocked', why, 'how to get past this error', 'mend what it names, then run it again');
   if (error.why === 'interrupted') return { reason: 'interrupted', detail: why };
   return error.why === 'budget'

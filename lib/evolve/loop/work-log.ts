@@ -6,7 +6,7 @@ import { changeTo, type FileChange } from '../../storage/changes.ts';
 import { defineLog, type Log } from '../../storage/define-log.ts';
 import { listFolder, readText } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
-import { capture } from '../../util/redact.ts';
+import { toStorableText } from '../../util/redact.ts';
 import type { Clock } from '../../util/time.ts';
 import {
   type ClassifiedAttempt,
@@ -15,7 +15,7 @@ import {
   nextDirective,
   type StepAttempt,
   type WorkLimits,
-} from './judge.ts';
+} from './progress-rules.ts';
 
 export const STOP_REASONS = [
   'done',
@@ -79,7 +79,7 @@ export type AtomicWrite = (logging: FileChange[]) => Promise<void>;
 
 /** Redacts and shortens text as the log stores it. */
 export function loggedText(text: string): string {
-  return capture(text, MAX_TEXT);
+  return toStorableText(text, MAX_TEXT);
 }
 
 /** Redacts every text in a stop, since it quotes errors and an agent's words and is shown to people. */

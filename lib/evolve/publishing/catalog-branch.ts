@@ -2,18 +2,18 @@
 
 import {
   listedFolder,
-  listingOf,
   MARKETPLACE_PATH,
+  marketplaceEntryOf,
   newMarketplace,
-  withListing,
+  withMarketplaceEntry,
 } from '../../hosts/claude-code/marketplace.ts';
 import { treeHash } from '../../library/files/tree.ts';
 import type { Project } from '../../project/project.ts';
-import { askGit, commitAt, git, isAncestor } from '../../review/repository.ts';
-import { commitOnBranch, treeAt } from '../../review/workbench.ts';
-import { readText, remove, writeWhole } from '../../storage/files.ts';
+import { commitOnBranch, treeAt } from '../../review/branches.ts';
+import { askGit, commitAt, gitOrThrow, isAncestor } from '../../review/local-git.ts';
+import { readText, remove, writeAtomic } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
-import type { SkillPackage } from './parcel.ts';
+import type { SkillPackage } from './skill-package.ts';
 
 export interface CommitAuthor {
   name: string;
@@ -29,9 +29,9 @@ export function isListed(clone: Project, base: string, { name, hash }: SkillPack
   const folder = listedFolder(name);
   // Links and submodules are refused, since a write through one would land somewhere else.
   for (const path of ['skills', folder, '.claude-plugin', MARKETPLACE_PATH])
-    if (/^1[26]0000/.test(git(root, ['ls-tree', base, '--', path])))
+    if (/^1[26]0000/.test(gitOrThrow(root, ['ls-tree', base, '--', path])))
       throw new UserError(`The catalog's ${path} is a link or a submodule. Ask its keeper to make it a plain one.`);
-  const listing = listingOf(askGit(root, ['cat-file', 'blob', `${base}:${MARKETPLACE_PATH}`]) ?? '', name);
+  const listing = marketplaceEntryOf(askGit(root, ['cat-file', 'blob', `${base}:${MARKETPLACE_PATH}`]) ?? '', name);
   const held = treeAt(clone, base, folder);
   if (listing ? listing.hash === undefined || listing.folder !== folder : held.size > 0)
     throw new UserError(`The catalog has another ${name}, which did not graduate into it. Rename your skill.`);
@@ -43,11 +43,11 @@ function resumeBranch(clone: Project, base: string, branch: string, author: Comm
   const { root } = clone.checkout;
   const earlier = commitAt(clone, `refs/remotes/origin/${branch}`);
   if (!earlier || isAncestor(clone, earlier, base)) return;
-  if (git(root, ['log', '-1', '--no-show-signature', '--format=%ae', earlier, '--']) !== author.email)
+  if (gitOrThrow(root, ['log', '-1', '--no-show-signature', '--format=%ae', earlier, '--']) !== author.email)
     throw new UserError(
       `The catalog's ${branch} holds somebody else's work. Have it merged or deleted, and try again.`,
     );
-  git(root, ['update-ref', `refs/heads/${branch}`, earlier]);
+  gitOrThrow(root, ['update-ref', `refs/heads/${branch}`, earlier]);
 }
 
 export async function commitPackage(
@@ -61,12 +61,12 @@ export async function commitPackage(
   const head = await commitOnBranch(clone, { branch, from: base, message: titleFor(skillPackage), now }, (checkout) => {
     remove(checkout.tracked(folder));
     for (const [path, { content, executable }] of skillPackage.tree)
-      writeWhole(checkout.tracked(`${folder}/${path}`), content, executable ? 0o755 : 0o644);
+      writeAtomic(checkout.tracked(`${folder}/${path}`), content, executable ? 0o755 : 0o644);
     const list = checkout.tracked(MARKETPLACE_PATH);
     const text = readText(list) ?? '';
-    writeWhole(list, withListing(text.trim() ? text : newMarketplace(repository, author.name), skillPackage));
+    writeAtomic(list, withMarketplaceEntry(text.trim() ? text : newMarketplace(repository, author.name), skillPackage));
     // The add is forced, so that no ignore rule drops a file that the hash covers.
-    git(checkout.checkout.root, ['add', '-A', '--force', '--', folder, MARKETPLACE_PATH]);
+    gitOrThrow(checkout.checkout.root, ['add', '-A', '--force', '--', folder, MARKETPLACE_PATH]);
   });
   if (treeHash(treeAt(clone, head, folder)) !== skillPackage.hash)
     throw new UserError(

@@ -1,26 +1,26 @@
 // Graduates a skill: packages it, gets the user's approval, and proposes it to a shared catalog.
 import { isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { changeLibrary, type Library, type Step } from '../../library/change.ts';
-import { readDecisions, stamped } from '../../library/decisions.ts';
-import { type Asker, fileRequest, isApproved, type Request } from '../../project/approvals.ts';
-import { routesTo } from '../../review/clone.ts';
-import type { Pull } from '../../review/forge.ts';
-import { identityOf } from '../../review/repository.ts';
-import { VARIABLES } from '../../review/token.ts';
-import { addressOf } from '../../sources/download/address.ts';
+import { changeLibrary, type LibraryContext, type LibraryStep } from '../../library/change-library.ts';
+import { readDecisions, stampDecision } from '../../library/decisions.ts';
+import { type ApprovalPrompt, type ApprovalRequest, isApproved, saveRequest } from '../../project/approvals.ts';
+import type { PullRequest } from '../../review/git-host.ts';
+import { identityVariables } from '../../review/local-git.ts';
+import { resolveRemoteUrls } from '../../review/temp-clone.ts';
+import { TOKEN_VARIABLES } from '../../review/token.ts';
+import { catalogUrl } from '../../sources/download/add-target.ts';
+import { parseSourceAddress } from '../../sources/download/address.ts';
 import { localSource } from '../../sources/download/folder.ts';
-import { catalogUrl } from '../../sources/download/wanted.ts';
 import { UserError } from '../../util/errors.ts';
 import { contentHash } from '../../util/hash.ts';
 import { oneLine } from '../../util/text.ts';
 import { branchFor } from './catalog-branch.ts';
-import { type PackageOptions, packageSkill, type SkillPackage } from './parcel.ts';
-import { type CatalogDestination, descriptionFor, sendToCatalog } from './send.ts';
+import { type CatalogDestination, descriptionFor, sendToCatalog } from './send-to-catalog.ts';
+import { type PackageOptions, packageSkill, type SkillPackage } from './skill-package.ts';
 
 export interface GraduateOptions extends PackageOptions {
   to: string;
-  forge?: keyof typeof VARIABLES;
+  forge?: keyof typeof TOKEN_VARIABLES;
   dryRun?: boolean;
 }
 
@@ -30,25 +30,30 @@ export type Graduation =
       | { state: 'previewed' }
       | { state: 'listed' }
       | { state: 'unapproved'; id: string }
-      | { state: 'proposed'; pull: Pull }
+      | { state: 'proposed'; pull: PullRequest }
     ));
 
-function destinationOf(library: Library, { to, forge, dryRun }: GraduateOptions): CatalogDestination {
-  const { shown, protocol, authorization, query } = addressOf(catalogUrl(to, library));
+function destinationOf(library: LibraryContext, { to, forge, dryRun }: GraduateOptions): CatalogDestination {
+  const { shown, protocol, authorization, query } = parseSourceAddress(catalogUrl(to, library));
   if (authorization || query)
     throw new UserError(
       "Give the catalog's address with no login or query. git uses your credential helper, and --forge a token.",
     );
   if (forge && protocol === 'file') throw new UserError('A local repository has no pull requests. Leave out --forge.');
-  if (forge && !dryRun && !VARIABLES[forge].some((name) => process.env[name]?.trim()))
-    throw new UserError(`--forge ${forge} needs a token. Set ${VARIABLES[forge].join(' or ')}, or leave out --forge.`);
-  const { GIT_AUTHOR_NAME: name = '', GIT_AUTHOR_EMAIL: email = '' } = identityOf(library.project);
+  if (forge && !dryRun && !TOKEN_VARIABLES[forge].some((name) => process.env[name]?.trim()))
+    throw new UserError(
+      `--forge ${forge} needs a token. Set ${TOKEN_VARIABLES[forge].join(' or ')}, or leave out --forge.`,
+    );
+  const { GIT_AUTHOR_NAME: name = '', GIT_AUTHOR_EMAIL: email = '' } = identityVariables(library.project);
   return { url: shown, gitHost: forge ?? 'git', author: { name, email } };
 }
 
-async function requestFor(skillPackage: SkillPackage, { url, gitHost, author }: CatalogDestination): Promise<Request> {
-  const routes = Object.values(await routesTo(url)).map((route) =>
-    isAbsolute(route) ? route : addressOf(route).shown,
+async function requestFor(
+  skillPackage: SkillPackage,
+  { url, gitHost, author }: CatalogDestination,
+): Promise<ApprovalRequest> {
+  const routes = Object.values(await resolveRemoteUrls(url)).map((route) =>
+    isAbsolute(route) ? route : parseSourceAddress(route).shown,
   );
   const files = [...skillPackage.tree];
   const summary = [
@@ -68,21 +73,26 @@ async function requestFor(skillPackage: SkillPackage, { url, gitHost, author }: 
 }
 
 /** Plans the decision log's entry for the proposal, unless the same entry is there already. */
-function logSteps({ project, now }: Library, skillPackage: SkillPackage, url: string, pull: Pull): Step[] {
+function logSteps(
+  { project, now }: LibraryContext,
+  skillPackage: SkillPackage,
+  url: string,
+  pull: PullRequest,
+): LibraryStep[] {
   // The decision log is committed, so a local catalog is named without this machine's absolute path.
   const catalog = url.startsWith('file:') ? `a local catalog (${localSource(project, fileURLToPath(url))})` : url;
   const reason = `Proposed to ${catalog} as ${pull.url ?? pull.branch}, at ${pull.head.slice(0, 12)}.`;
   const decision = { skill: skillPackage.name, action: 'graduate', reason, content: skillPackage.content } as const;
-  const logged = stamped(decision, now).reason;
+  const logged = stampDecision(decision, now).reason;
   return readDecisions(project).some((earlier) => earlier.reason === logged) ? [] : [{ decision }];
 }
 
 /** Proposes the skill to the catalog. Until the user has approved, the catalog is not even read. */
 export async function graduate(
-  library: Library,
+  library: LibraryContext,
   name: string,
   options: GraduateOptions,
-  ask?: Asker,
+  ask?: ApprovalPrompt,
 ): Promise<Graduation> {
   const { project, now } = library;
   const destination = destinationOf(library, options);
@@ -92,7 +102,7 @@ export async function graduate(
   const common = { skillPackage, catalog: destination.url, summary: request.summary };
   if (options.dryRun) return { state: 'previewed', ...common };
   if (!isApproved(project, request) && !(await ask?.(request)))
-    return { state: 'unapproved', id: fileRequest(project, request), ...common };
+    return { state: 'unapproved', id: saveRequest(project, request), ...common };
 
   const pull = await sendToCatalog(skillPackage, destination, now);
   if (!pull) return { state: 'listed', ...common };

@@ -3,14 +3,14 @@
 import { isInLockFile } from '../../library/adopt.ts';
 import { readDecisions } from '../../library/decisions.ts';
 import { contentId, readTree, type Tree } from '../../library/files/tree.ts';
-import { decisiveRuns, lintGate, runGate } from '../../library/gates.ts';
 import { verifiedContents } from '../../library/lint/history.ts';
-import { patchedBy, type Skill, storedSkill } from '../../library/skill.ts';
-import { unstoredSkill } from '../../library/unstored.ts';
-import { quoted } from '../../pain/describe.ts';
+import { decisiveRuns, lintGate, runGate } from '../../library/promotion-gates.ts';
+import { patchTargetOf, type Skill, storedSkill } from '../../library/skill.ts';
+import { unstoredSkill } from '../../library/unstored-skill.ts';
 import type { Project } from '../../project/project.ts';
 import { RULES_SKILL } from '../../remedies/rules/rule-index.ts';
 import { UserError } from '../../util/errors.ts';
+import { quoted } from '../../util/quoted.ts';
 
 interface Revision {
   skill: Skill;
@@ -22,7 +22,7 @@ interface Revision {
 function whyNever(project: Project, skill: Skill): string | undefined {
   if (skill.origin || isInLockFile(project, skill))
     return 'it is an outside skill, and so not yours to publish. Point others to its source';
-  if (patchedBy(skill))
+  if (patchTargetOf(skill))
     return 'it is a patch, and does nothing without the outside skill below it. Offer the change to its publisher';
   if (skill.name === RULES_SKILL)
     return "its rules come from this project's sessions. Write what holds elsewhere into a skill of its own";

@@ -3,11 +3,11 @@
 import * as z from 'zod/mini';
 import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
 import { adversaryReportSchema } from '../../evals/adversary/report.ts';
-import { type DraftReview, reviewSchema } from '../drafts/review.ts';
+import { type DraftReview, reviewSchema } from '../drafts/review-draft.ts';
 import { libraryOf, runLoop } from '../loop/loop.ts';
 import type { Escalation, WorkStop } from '../loop/work-log.ts';
-import { plainRuleOffer, setTicketStatus } from './conclude.ts';
-import { type TicketEnding, type TicketGateResult, ticketEndingSchema, ticketGateSchema } from './endings.ts';
+import { plainRuleOffer, setTicketStatus } from './install-or-reject.ts';
+import { type TicketEnding, type TicketGateResult, ticketEndingSchema, ticketGateSchema } from './step-results.ts';
 import type { TicketJob } from './ticket-job.ts';
 
 /** The output of `atlas evolve --json`. Fields may be added, never removed or changed. */
@@ -35,10 +35,10 @@ const WAITING: Partial<Record<WorkStop['reason'], EvolveReport['outcome']>> = {
 };
 
 export async function evolve(job: TicketJob): Promise<EvolveReport> {
-  const [{ lab, work, log }, { session }] = [job, job.options];
+  const [{ pool, work, log }, { session }] = [job, job.options];
   if (!log.starts.some((start) => start.session === session)) log.start(job.title, session);
-  await setTicketStatus(libraryOf(lab), work, 'IN_PROGRESS');
-  const { payload = {}, ...stop } = await runLoop(lab, job);
+  await setTicketStatus(libraryOf(pool), work, 'IN_PROGRESS');
+  const { payload = {}, ...stop } = await runLoop(pool, job);
   const ending = log.ending(ticketEndingSchema);
   const outcome = ending?.outcome ?? WAITING[stop.reason] ?? 'inconclusive';
   const stopCause = stop.code === 'attack-crashed' ? 'undecided' : stop.reason;

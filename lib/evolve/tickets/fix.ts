@@ -1,25 +1,25 @@
 // Turns a draft into what would be installed: a skill or a map section, with the rule that points to it.
 
-import { type Arm, NOTHING } from '../../evals/evaluate.ts';
-import { armOf } from '../../evals/subject.ts';
-import { type Holder, holders } from '../../library/armory.ts';
+import { type EvalArm, NO_SKILL_ARM } from '../../evals/compare-arms.ts';
+import { armOf } from '../../evals/skill-under-test.ts';
+import { type ArmoryEntry, armoryEntries } from '../../library/armory.ts';
 import { readDecisions } from '../../library/decisions.ts';
 import { deliveredPart, mainFile, readTree, type Tree } from '../../library/files/tree.ts';
 import { requireFreeName } from '../../library/proposals.ts';
 import { storedSkills } from '../../library/skill.ts';
 import type { Project } from '../../project/project.ts';
-import { lessonFor } from '../../remedies/lessons/templates.ts';
+import { lessonFor } from '../../remedies/lessons/lesson.ts';
 import { planSection, type SectionEdit } from '../../remedies/map/edit-sections.ts';
 import { mapName } from '../../remedies/map/sections.ts';
-import { planRule, typedRule } from '../../remedies/rules/edit-rules.ts';
-import type { NewRule } from '../../remedies/rules/methodology.ts';
+import { parseTypedRule, planRule } from '../../remedies/rules/edit-rules.ts';
 import { RULE_FORM, type RuleText, ruleSentence } from '../../remedies/rules/rule.ts';
 import { readMethodology } from '../../remedies/rules/rule-index.ts';
+import type { NewRule } from '../../remedies/rules/rules-file.ts';
 import { diffOf } from '../../util/diff.ts';
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { type SkillDraft, treeOfDraft } from '../drafts/draft.ts';
-import type { TicketWork } from './ticket-work.ts';
+import type { TicketWork } from './open-ticket.ts';
 
 export interface TicketFix {
   name: string;
@@ -30,7 +30,7 @@ export interface TicketFix {
   tree?: Tree;
   section?: SectionEdit;
   rule: NewRule;
-  arm: Arm;
+  arm: EvalArm;
   diff: string;
 }
 
@@ -43,9 +43,11 @@ function ruleId(work: TicketWork): string {
 }
 
 /** What a fix must beat: the one installed for this pain, or nothing. A map section is offered through its rule. */
-export function baselineFor(project: Project, work: TicketWork): { holder?: Holder; name: string; arm: Arm } {
-  const holder = holders(storedSkills(project), readDecisions(project)).find(({ niche }) => niche === nicheFor(work));
-  if (!holder) return { name: 'nothing', arm: NOTHING };
+export function baselineFor(project: Project, work: TicketWork): { holder?: ArmoryEntry; name: string; arm: EvalArm } {
+  const holder = armoryEntries(storedSkills(project), readDecisions(project)).find(
+    ({ niche }) => niche === nicheFor(work),
+  );
+  if (!holder) return { name: 'nothing', arm: NO_SKILL_ARM };
   const rule = readMethodology(project).rules.findLast(({ id }) => id === ruleId(work));
   const arm = holder.skill
     ? armOf(project, holder.skill, readTree(holder.skill.folder).tree)
@@ -57,7 +59,7 @@ export function baselineFor(project: Project, work: TicketWork): { holder?: Hold
 function ruleFor(project: Project, work: TicketWork, draft: SkillDraft, use: string, now: Date): NewRule {
   const [lead] = work.pains;
   const text: RuleText | undefined =
-    (lead && lessonFor(lead)?.asRule) ?? (draft.rule ? typedRule(draft.rule) : undefined);
+    (lead && lessonFor(lead)?.asRule) ?? (draft.rule ? parseTypedRule(draft.rule) : undefined);
   if (!text) throw new UserError(`It needs a rule that says when it applies: "${RULE_FORM}".`);
   const rule: NewRule = { ...text, use, id: ruleId(work), level: 'L3', date: now.toISOString().slice(0, 10) };
   planRule(project, rule);

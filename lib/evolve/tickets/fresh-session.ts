@@ -2,7 +2,7 @@
 
 import { typedSkillId } from '../../hosts/claude-code/prompts.ts';
 import { groupSessions } from '../../hosts/claude-code/transcript-files.ts';
-import type { Event } from '../../observe/event.ts';
+import type { AgentEvent } from '../../observe/event.ts';
 import { replaySession } from '../../observe/replay.ts';
 import { SessionLog } from '../../pain/session-log.ts';
 import type { Project } from '../../project/project.ts';
@@ -11,7 +11,7 @@ import { UserError } from '../../util/errors.ts';
 import { toPortable } from '../../util/portable-path.ts';
 
 /** Reads both the hooks' log, which restarts when a session is resumed, and the transcript, which may lag. */
-function eventsOf(project: Project, session: string): Event[][] {
+function eventsOf(project: Project, session: string): AgentEvent[][] {
   const log = SessionLog.of(project, session);
   const { transcript = '', root = '' } = log.note() ?? {};
   const files = statOf(transcript)?.isFile() ? groupSessions([transcript]).flatMap((one) => one.files) : [];
@@ -22,7 +22,7 @@ function eventsOf(project: Project, session: string): Event[][] {
 }
 
 export function requireFreshSession(project: Project, session: string): void {
-  const holdsOtherWork = (events: readonly Event[]): boolean => {
+  const holdsOtherWork = (events: readonly AgentEvent[]): boolean => {
     const start = events.find((event) => event.type === 'skill' && event.name === 'evolve');
     return events.some(({ id, at }) => !start || (at < start.at && typedSkillId(id) !== start.id));
   };

@@ -3,18 +3,18 @@
 import { ADVERSARY_RUNS } from '../../evals/adversary/adversary.ts';
 import type { AdversaryReport } from '../../evals/adversary/report.ts';
 import { readCases } from '../../evals/cases/case.ts';
-import { type ArmTotals, scoreText, TRIGGER_REPEATS, totalsOf } from '../../evals/evaluate.ts';
-import type { Lab } from '../../evals/lab.ts';
+import { type ArmTotals, scoreText, TRIGGER_REPEATS, totalsOf } from '../../evals/compare-arms.ts';
 import { requireDistinct } from '../../evals/regression.ts';
-import { alphaForAttempt, LEAST_CASES, LEAST_PAIRS, whyNoVerdict } from '../../evals/verdict.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
+import { alphaForAttempt, MIN_CASES, MIN_PAIRS, whyNoVerdict } from '../../evals/verdict.ts';
 import { proposalFolder } from '../../library/proposals.ts';
-import { placeOf } from '../../library/skill.ts';
-import { type Asker, fileRequest, isApproved } from '../../project/approvals.ts';
+import { skillDisplayPath } from '../../library/skill.ts';
+import { type ApprovalPrompt, isApproved, saveRequest } from '../../project/approvals.ts';
 import { UserError } from '../../util/errors.ts';
 import { runAttackGate } from '../admission/attack-gate.ts';
 import { heldOutRefusal, measureHeldOut } from '../admission/held-out-gate.ts';
 import { askForDraft } from '../drafts/draft.ts';
-import { type DraftReview, reviewDraft } from '../drafts/review.ts';
+import { type DraftReview, reviewDraft } from '../drafts/review-draft.ts';
 import {
   CASES_NEEDED,
   type CaseSets,
@@ -35,22 +35,22 @@ import {
   waitFor,
 } from '../loop/loop.ts';
 import type { AtomicWrite, LoggedAttempt, WorkLog, WorkStop } from '../loop/work-log.ts';
-import { installFix, installRequest, rejectTicket, setTicketStatus } from './conclude.ts';
-import { FORGE_STEP, submittedDraft } from './drafters.ts';
+import { baselineFor, fixFrom, type TicketFix } from './fix.ts';
+import { installFix, installRequest, rejectTicket, setTicketStatus } from './install-or-reject.ts';
+import type { TicketWork } from './open-ticket.ts';
 import {
   type DraftAttempt,
   draftAttemptSchema,
   type TicketEnding,
   type TicketGateResult,
   ticketGateSchema,
-} from './endings.ts';
-import { baselineFor, fixFrom, type TicketFix } from './fix.ts';
-import { draftAttemptIn, drafterInputFor, ticketCases, tryCases, tryDraft } from './forging.ts';
-import type { TicketWork } from './ticket-work.ts';
+} from './step-results.ts';
+import { FORGE_STEP, submittedDraft } from './submitted-draft.ts';
+import { draftAttemptIn, drafterInputFor, ticketCases, tryCases, tryDraft } from './try-draft.ts';
 
 /** The runs that a ticket takes if its first draft passes and no case has to be repeated. */
 export const USUAL_RUNS =
-  3 + 2 * DEVELOPMENT_CASES + ADVERSARY_RUNS + 2 * LEAST_CASES * LEAST_PAIRS + UNRELATED_CASES * TRIGGER_REPEATS;
+  3 + 2 * DEVELOPMENT_CASES + ADVERSARY_RUNS + 2 * MIN_CASES * MIN_PAIRS + UNRELATED_CASES * TRIGGER_REPEATS;
 
 const CASE_APPROACHES = ['tasks worded as users would', 'tasks that differ more from each other'];
 const FORGE_APPROACHES = [
@@ -63,7 +63,7 @@ const FORGE_APPROACHES = [
 interface TicketOptions {
   /** The agent of this /evolve session drafts. Without a session, a headless run does. */
   session?: string;
-  ask?: Asker;
+  ask?: ApprovalPrompt;
   pairs?: number;
 }
 
@@ -82,12 +82,12 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
   readonly title: string;
 
   constructor(
-    readonly lab: Lab,
+    readonly pool: RunPool,
     readonly work: TicketWork,
     readonly options: TicketOptions,
   ) {
-    if ((options.pairs ?? LEAST_PAIRS) < LEAST_PAIRS)
-      throw new UserError(`Nothing was spent: so few pairs give no verdict. Use --pairs ${LEAST_PAIRS} or more.`);
+    if ((options.pairs ?? MIN_PAIRS) < MIN_PAIRS)
+      throw new UserError(`Nothing was spent: so few pairs give no verdict. Use --pairs ${MIN_PAIRS} or more.`);
     this.log = work.log;
     this.title = `Ticket #${work.ticket.number}`;
   }
@@ -125,12 +125,12 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
   /** Sets the ticket back to PENDING after a stop that says nothing about the fix, such as an outage or a cap. */
   async onStop({ reason }: WorkStop): Promise<void> {
     if (['blocked', 'budget', 'context', 'no-progress'].includes(reason))
-      await setTicketStatus(libraryOf(this.lab), this.work, 'PENDING');
+      await setTicketStatus(libraryOf(this.pool), this.work, 'PENDING');
   }
 
   #casesFolder(): { folder: string; place: string } {
-    const folder = proposalFolder(this.lab.project, `ticket-${this.work.ticket.number}`);
-    return { folder, place: placeOf(this.lab.project, { folder }) };
+    const folder = proposalFolder(this.pool.project, `ticket-${this.work.ticket.number}`);
+    return { folder, place: skillDisplayPath(this.pool.project, { folder }) };
   }
 
   #writtenCases(): CaseSets | undefined {
@@ -144,7 +144,7 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
     const { settled, rubric, attempt } = this.work;
     if (settled) return { outcome: 'closed', reason: settled };
     if (this.log.passed('cases')) return undefined;
-    const obstacle = whyNoVerdict(LEAST_CASES, this.options.pairs ?? LEAST_PAIRS, alphaForAttempt(attempt));
+    const obstacle = whyNoVerdict(MIN_CASES, this.options.pairs ?? MIN_PAIRS, alphaForAttempt(attempt));
     if (obstacle)
       return { outcome: 'inconclusive', cause: 'no-cases', reason: `No verdict could be reached: ${obstacle}.` };
     if (rubric || this.#writtenCases()) return undefined;
@@ -153,7 +153,7 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
   }
 
   #end(ending: TicketEnding, fix?: Pick<TicketFix, 'name' | 'section'>): Ended {
-    const library = libraryOf(this.lab);
+    const library = libraryOf(this.pool);
     const land: AtomicWrite = (logging) =>
       ending.outcome === 'rejected'
         ? rejectTicket(library, this.work, fix, ending.reason, logging)
@@ -167,7 +167,7 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
 
   #fix(): Promise<TicketFix> {
     const { draft } = this.log.requireResult(FORGE_STEP, draftAttemptSchema);
-    return fixFrom(this.lab.project, this.work, draft, this.lab.clock());
+    return fixFrom(this.pool.project, this.work, draft, this.pool.clock());
   }
 
   async #writeCases(approach: string, failures: readonly LoggedAttempt[]): Promise<StepPassed<CaseSets> | StepFailed> {
@@ -176,13 +176,13 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
     if (written) return { result: 'passed', data: written };
     if (!rubric) return { result: 'failed', error: 'its case files are gone' };
     const key = [this.log.id, approach];
-    const { answer, objection } = await writeCases(this.lab, key, evidence, rubric, failures.at(-1)?.error);
+    const { answer, objection } = await writeCases(this.pool, key, evidence, rubric, failures.at(-1)?.error);
     return answer ? { result: 'passed', data: answer } : { result: 'failed', error: objection };
   }
 
   async #failFirst(): Promise<StepPassed<ArmTotals> | Ended> {
-    const { name, arm } = baselineFor(this.lab.project, this.work);
-    const { shown, outcomes } = await tryCases(this.lab, this.work, arm, false);
+    const { name, arm } = baselineFor(this.pool.project, this.work);
+    const { shown, outcomes } = await tryCases(this.pool, this.work, arm, false);
     if (shown.length > 0) return { result: 'passed', data: totalsOf(outcomes) };
     const reason = `The cases do not fail: with ${name}, all ${outcomes.length} runs passed. Either the pain is gone, or it needs cases that bring it out.`;
     return this.#inconclusive('not-reproduced', reason);
@@ -192,11 +192,11 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
     approach: string,
     failures: readonly LoggedAttempt[],
   ): Promise<StepPassed<DraftAttempt> | StepFailed<DraftAttempt> | Stopped> {
-    const brief = drafterInputFor(this.lab, this.work, failures);
+    const brief = drafterInputFor(this.pool, this.work, failures);
     const { answer, objection } = this.options.session
-      ? { answer: submittedDraft(this.lab.project, this.log) }
-      : await askForDraft(this.lab, [this.log.id], approach, brief);
-    if (answer) return tryDraft(this.lab, this.work, answer);
+      ? { answer: submittedDraft(this.pool.project, this.log) }
+      : await askForDraft(this.pool, [this.log.id], approach, brief);
+    if (answer) return tryDraft(this.pool, this.work, answer);
     if (objection !== undefined) return { result: 'failed', error: objection };
     return { ...waitFor('waiting', 'It needs a draft.'), payload: { brief: { aimFor: approach, ...brief } } };
   }
@@ -213,13 +213,13 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
 
   async #review(): Promise<StepPassed<DraftReview | null>> {
     const { text } = await this.#fix();
-    return { result: 'passed', data: await reviewDraft(this.lab, [this.log.id], this.work.evidence.problem, text) };
+    return { result: 'passed', data: await reviewDraft(this.pool, [this.log.id], this.work.evidence.problem, text) };
   }
 
   async #attack(): Promise<StepPassed<AdversaryReport> | Ended | Stopped> {
     const fix = await this.#fix();
     const tasks = ticketCases(this.work).development.map(({ prompt }) => prompt);
-    const gate = await runAttackGate(this.lab, this.log, { scope: this.log.id, ...fix, tasks });
+    const gate = await runAttackGate(this.pool, this.log, { scope: this.log.id, ...fix, tasks });
     if (gate.result === 'passed' || gate.result === 'stop') return gate;
     const cause = gate.result === 'rejected' ? 'attacked' : 'undecided';
     return this.#end({ outcome: gate.result, cause, reason: `It ${gate.data.reason}.`, attacks: gate.data }, fix);
@@ -227,8 +227,8 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
 
   async #gate(): Promise<StepPassed<TicketGateResult>> {
     const fix = await this.#fix();
-    const baseline = baselineFor(this.lab.project, this.work);
-    const comparison = await measureHeldOut(this.lab, {
+    const baseline = baselineFor(this.pool.project, this.work);
+    const comparison = await measureHeldOut(this.pool, {
       scope: this.log.id,
       cases: ticketCases(this.work).heldOut.filter(({ checks }) => fix.tree || checks.length > 0),
       candidate: fix.arm,
@@ -241,7 +241,7 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
   }
 
   async #conclude(): Promise<Ended | Stopped> {
-    const [{ project }, work] = [this.lab, this.work];
+    const [{ project }, work] = [this.pool, this.work];
     const [fix, gate] = [await this.#fix(), this.log.requireResult('gate', ticketGateSchema)];
     const baseline = baselineFor(project, work).name;
     // The approval may come days after the gate, and a `git pull` may have installed another fix for this pain.
@@ -255,14 +255,14 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
     const score = scoreText(gate);
     const request = installRequest(project, work, fix, score);
     if (!isApproved(project, request) && !(await this.options.ask?.(request))) {
-      const approval = { id: fileRequest(project, request), summary: request.summary };
+      const approval = { id: saveRequest(project, request), summary: request.summary };
       const detail = `Its fix passed the gate. \`atlas evolve ${work.ticket.number}\` shows the diff, and installs it once you approve.`;
       return { ...waitFor('unsafe', detail), payload: { approval } };
     }
     return {
       result: 'done',
       data: { outcome: 'done', reason: `${fix.name} is installed. It ${score}.` },
-      land: (logging) => installFix(libraryOf(this.lab), work, fix, ticketCases(work), score, logging),
+      land: (logging) => installFix(libraryOf(this.pool), work, fix, ticketCases(work), score, logging),
     };
   }
 }

@@ -1,6 +1,6 @@
 // Applies add, delete and replace edits, which are the only ways in which the optimizer can change a skill.
 import * as z from 'zod/mini';
-import type { Answer } from '../../evals/ask.ts';
+import type { ModelAnswer } from '../../evals/ask-model.ts';
 import {
   CHANGELOG,
   instructionsIn,
@@ -26,7 +26,7 @@ type EditLimits = Pick<Config['training'], 'maxEdits' | 'maxEditCharacters'>;
 /** Matches what the host runs or reads as it loads a skill: a block of commands, an inline command, an include. */
 const EXPANDED = /```![\s\S]*?(?:```|$)|(?<=^|\s)(?:!`[^`]+`|@(?:"[^"]*"|\S+))/g;
 
-function edited(before: string, { op, find = '', text = '' }: SkillEdit): Answer<string> {
+function edited(before: string, { op, find = '', text = '' }: SkillEdit): ModelAnswer<string> {
   if (op !== 'add' && find === '') return { objection: 'has no `find`' };
   if ((op === 'delete') !== (text === '')) return { objection: op === 'delete' ? 'takes no `text`' : 'has no `text`' };
   if (find === '') return { answer: `${before}\n\n${text}` };
@@ -47,7 +47,7 @@ export async function applyEdits(
   file: Buffer,
   edits: readonly SkillEdit[],
   limits: EditLimits,
-): Promise<Answer<Buffer>> {
+): Promise<ModelAnswer<Buffer>> {
   if (edits.length > limits.maxEdits)
     return { objection: `it makes ${plural(edits.length, 'edit')}, and the cap is ${limits.maxEdits}` };
   const before = { instructions: instructionsIn(file), description: parseSkillText(file.toString('utf8')).description };

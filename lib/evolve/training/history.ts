@@ -2,11 +2,11 @@
 
 import * as z from 'zod/mini';
 import { adversaryReportSchema } from '../../evals/adversary/report.ts';
-import type { Lab } from '../../evals/lab.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
 import { treeHash } from '../../library/files/tree.ts';
 import { contentHash } from '../../util/hash.ts';
 import { type LoggedAttempt, WorkLog } from '../loop/work-log.ts';
-import { rulingSchema, scoresSchema } from './gate.ts';
+import { rulingSchema, scoresSchema } from './keep-edits.ts';
 import { type RejectedEdits, rejectionSchema, suggestionSchema } from './optimizer.ts';
 import type { Trainee } from './trainee.ts';
 
@@ -72,7 +72,7 @@ export function rejectionsIn({ earlier, log }: TrainingHistory, { split }: Train
 }
 
 export function trainingHistoryOf(
-  { project, config, clock, runner }: Lab,
+  { project, config, clock, runner }: RunPool,
   { name, current, split, scope }: Trainee,
 ): TrainingHistory {
   const prefix = `train-${name}-`;

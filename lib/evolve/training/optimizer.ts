@@ -1,7 +1,7 @@
 // Asks a model for edits. The model knows only its prompt: it has no tools, and runs in an empty folder.
 import * as z from 'zod/mini';
-import { type Answer, asData, ask, contractSection } from '../../evals/ask.ts';
-import type { Lab } from '../../evals/lab.ts';
+import { asData, askModel, contractSection, type ModelAnswer } from '../../evals/ask-model.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
 import { instructionsIn } from '../../library/files/edit-skill.ts';
 import { parseSkillText } from '../../library/files/skill-text.ts';
 import { redact } from '../../util/redact.ts';
@@ -51,10 +51,10 @@ function shown({ one, runs }: Rollout): object {
 }
 
 export function suggestEdits(
-  lab: Lab,
+  pool: RunPool,
   { file, outside, rollouts, rejected, aimFor, round }: OptimizerInput,
-): Promise<Answer<EditSuggestion>> {
-  const { maxEdits, maxEditCharacters } = lab.config.training;
+): Promise<ModelAnswer<EditSuggestion>> {
+  const { maxEdits, maxEditCharacters } = pool.config.training;
   const { description } = parseSkillText(file.toString('utf8'));
   const prompt = [
     contractSection('skill-train', 'Proposing edits'),
@@ -66,5 +66,5 @@ export function suggestEdits(
       rejected.slice(-REJECTIONS_SHOWN).map(({ edits, why }) => ({ edits, why })),
     ),
   ];
-  return ask(lab, { key: ['optimizer', round], prompt: prompt.join('\n\n'), shape: suggestionSchema });
+  return askModel(pool, { key: ['optimizer', round], prompt: prompt.join('\n\n'), shape: suggestionSchema });
 }

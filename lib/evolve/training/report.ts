@@ -3,11 +3,11 @@
 import type { AdversaryReport } from '../../evals/adversary/adversary.ts';
 import { dollars } from '../../evals/budget.ts';
 import { codeSpan } from '../../util/markdown.ts';
-import type { Count } from '../../util/statistics.ts';
+import type { HitCount } from '../../util/statistics.ts';
 import { plural } from '../../util/text.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import type { BeforeAndAfter, EditRuling } from './gate.ts';
 import { type EditedSkill, notesIn } from './history.ts';
+import type { BeforeAndAfter, EditRuling } from './keep-edits.ts';
 import type { EditSuggestion } from './optimizer.ts';
 
 const BROKEN_SHOWN = 3;
@@ -48,7 +48,7 @@ export function trainingFindingsIn(log: WorkLog): TrainingFindings {
 }
 
 export function scoresText({ cases, before, after }: BeforeAndAfter): string {
-  const rate = ({ hits, n }: Count): string => `${hits} of ${n}`;
+  const rate = ({ hits, n }: HitCount): string => `${hits} of ${n}`;
   return `${rate(before)} runs passed before, ${rate(after)} after, on ${plural(cases, 'case')}`;
 }
 

@@ -1,7 +1,7 @@
 // Picks the skills for the weekly training workflow. It runs `atlas eval` on each first, so that must work too.
 
 import { regressionOf } from '../../evals/regression.ts';
-import { findSubject } from '../../evals/subject.ts';
+import { findSkillUnderTest } from '../../evals/skill-under-test.ts';
 import { storedSkills } from '../../library/skill.ts';
 import type { Project } from '../../project/project.ts';
 import { UserError } from '../../util/errors.ts';
@@ -13,7 +13,7 @@ export function skillsToSchedule(project: Project, typed: readonly string[], now
   for (const name of typed.length > 0 ? typed : storedSkills(project).map((skill) => skill.name)) {
     try {
       const trainee = findTrainee(project, name);
-      regressionOf(project, findSubject(project, name), {}, now);
+      regressionOf(project, findSkillUnderTest(project, name), {}, now);
       byTrainee.set(trainee.name, name);
     } catch (error) {
       if (typed.length > 0 || !(error instanceof UserError)) throw error;

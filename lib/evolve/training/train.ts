@@ -1,11 +1,11 @@
 // Runs a skill's training job as far as it can go, and reports where it stopped.
 
-import type { Lab } from '../../evals/lab.ts';
-import type { Forge } from '../../review/forge.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
+import type { GitHost } from '../../review/git-host.ts';
 import { runLoop } from '../loop/loop.ts';
 import { notesIn, type TrainingEnding } from './history.ts';
+import { baseFor } from './pull-request.ts';
 import { type TrainingFindings, trainingFindingsIn } from './report.ts';
-import { baseFor } from './review.ts';
 import type { Trainee } from './trainee.ts';
 import { TrainingJob } from './training-job.ts';
 
@@ -17,14 +17,14 @@ export interface TrainingReport extends TrainingFindings {
   review: NonNullable<TrainingEnding['review']> | null;
 }
 
-export async function train(lab: Lab, trainee: Trainee, gitHost: Forge): Promise<TrainingReport> {
+export async function train(pool: RunPool, trainee: Trainee, gitHost: GitHost): Promise<TrainingReport> {
   // Fails before anything is spent if the result could not be proposed.
-  await baseFor(lab.project, gitHost, trainee);
-  const job = new TrainingJob(lab, trainee, gitHost);
+  await baseFor(pool.project, gitHost, trainee);
+  const job = new TrainingJob(pool, trainee, gitHost);
   const { log, earlier, basis } = job.history;
   for (const overtaken of earlier) if (overtaken.needsPerson) overtaken.dismiss();
   log.start(job.title, undefined, basis);
-  const stop = await runLoop(lab, job);
+  const stop = await runLoop(pool, job);
   const [ending, findings] = [notesIn(log).at(-1)?.ending, trainingFindingsIn(log)];
   const stopped = stop.reason === 'interrupted' ? 'interrupted' : 'stopped';
   return {

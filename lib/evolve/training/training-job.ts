@@ -2,19 +2,18 @@
 
 import { ADVERSARY_RUNS } from '../../evals/adversary/adversary.ts';
 import { targetOf } from '../../evals/adversary/target.ts';
-import type { Case } from '../../evals/cases/case.ts';
-import { Halt } from '../../evals/halt.ts';
-import type { Lab } from '../../evals/lab.ts';
-import type { Subject } from '../../evals/subject.ts';
+import type { EvalCase } from '../../evals/cases/case.ts';
+import { HaltError } from '../../evals/halt.ts';
+import type { RunPool } from '../../evals/run-pool.ts';
+import type { SkillUnderTest } from '../../evals/skill-under-test.ts';
 import { mainFile } from '../../library/files/tree.ts';
-import type { Forge } from '../../review/forge.ts';
+import type { GitHost } from '../../review/git-host.ts';
 import { UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
 import { type CrashedAttacks, runAttackGate } from '../admission/attack-gate.ts';
 import type { JobDone, JobStep, JobStopped, LoopJob, StepFailed, StepPassed } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
-import { type BestSoFar, editedSkillFrom } from './candidate.ts';
-import { ROLLOUTS, ruleOnEdits, scoresOf } from './gate.ts';
+import { type BestSoFar, editedSkillFrom } from './edited-skill.ts';
 import {
   type EditedSkill,
   notesIn,
@@ -25,9 +24,10 @@ import {
   type TrainingNotes,
   trainingHistoryOf,
 } from './history.ts';
+import { ROLLOUTS, ruleOnEdits, scoresOf } from './keep-edits.ts';
 import { suggestEdits } from './optimizer.ts';
+import { closedPullOf, offerForReview, releaseOf } from './pull-request.ts';
 import { keptEditsIn, trainingFindingsIn } from './report.ts';
-import { closedPullOf, offerForReview, releaseOf } from './review.ts';
 import { Rollouts } from './rollouts.ts';
 import { batchOf } from './split.ts';
 import { lintProblem, type Trainee, withText } from './trainee.ts';
@@ -57,22 +57,22 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
   readonly #rollouts: Rollouts;
 
   constructor(
-    readonly lab: Lab,
+    readonly pool: RunPool,
     readonly trainee: Trainee,
-    readonly gitHost: Forge,
+    readonly gitHost: GitHost,
   ) {
-    this.history = trainingHistoryOf(lab, trainee);
+    this.history = trainingHistoryOf(pool, trainee);
     this.log = this.history.log;
     this.title = `The training of ${trainee.name}`;
     // Each round may log every approach, the giving up and its gate. The final checks need the rest.
-    this.maxSteps = lab.config.training.steps * (APPROACHES.length + 2) + 4;
-    this.#rollouts = new Rollouts(lab, trainee.scope);
+    this.maxSteps = pool.config.training.steps * (APPROACHES.length + 2) + 4;
+    this.#rollouts = new Rollouts(pool, trainee.scope);
   }
 
   /** Describes what is about to be run. Throws where the cap would end the run before it could propose anything. */
   plan(): string | undefined {
     if (this.log.passed('attacks')) return undefined;
-    const { config } = this.lab;
+    const { config } = this.pool;
     const { name, split } = this.trainee;
     const needed = this.#runsToFinishWith(1);
     if (this.log.attempts.length === 0 && needed > config.agent.maxRuns)
@@ -93,7 +93,7 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
   }
 
   #nextRoundStep(): Step | undefined {
-    for (let step = 1; step <= this.lab.config.training.steps; step++) {
+    for (let step = 1; step <= this.pool.config.training.steps; step++) {
       const reflected = this.log.passed(`reflect-${step}`);
       if (!reflected)
         return {
@@ -124,13 +124,13 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
   #withCostsAndCases(outcome: Result): Result {
     if (outcome.result === 'stop') return outcome;
     const logged = new Set(notesIn(this.log).flatMap(({ costs = {} }) => Object.keys(costs)));
-    const costs = Object.fromEntries([...this.lab.costs].filter(([run]) => !logged.has(run)));
+    const costs = Object.fromEntries([...this.pool.costs].filter(([run]) => !logged.has(run)));
     const seen = outcome.data?.rejected?.length ? this.trainee.split.training.map(({ id }) => id) : undefined;
     return { ...outcome, data: { ...outcome.data, seen, costs } };
   }
 
-  #withText({ text }: EditedSkill): Subject {
-    return withText(this.lab.project, this.trainee, Buffer.from(text));
+  #withText({ text }: EditedSkill): SkillUnderTest {
+    return withText(this.pool.project, this.trainee, Buffer.from(text));
   }
 
   #best(): BestSoFar {
@@ -139,30 +139,30 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
     return { subject: this.trainee.current, file: mainFile(this.trainee.tree) };
   }
 
-  #batch(step: number): Case[] {
-    return batchOf(this.trainee.split, step, this.lab.config.training.batch);
+  #batch(step: number): EvalCase[] {
+    return batchOf(this.trainee.split, step, this.pool.config.training.batch);
   }
 
-  #guards(step: number): Case[] {
+  #guards(step: number): EvalCase[] {
     return [...this.#batch(step), ...this.trainee.split.triggers];
   }
 
   #runsOfCandidate(step: number): number {
-    const validation = this.#rollouts.unpaid(this.trainee.split.validation, this.lab.config.training.pairs);
+    const validation = this.#rollouts.unpaid(this.trainee.split.validation, this.pool.config.training.pairs);
     return APPROACHES.length + validation + this.#rollouts.unpaid(this.#guards(step), ROLLOUTS);
   }
 
   /** The most agent runs that this step and the final checks would take. */
   #runsToFinishWith(step: number): number {
     const { split, current } = this.trainee;
-    const [{ pairs }, { arm }, runs] = [this.lab.config.training, this.#best().subject, this.#rollouts];
+    const [{ pairs }, { arm }, runs] = [this.pool.config.training, this.#best().subject, this.#rollouts];
     const baseline = runs.unpaid(this.#guards(step), ROLLOUTS, arm) + runs.unpaid(split.validation, pairs, arm);
     const test = runs.unpaid(split.test, pairs, current.arm) + runs.unpaid(split.test, pairs);
     return baseline + this.#runsOfCandidate(step) + test + ADVERSARY_RUNS;
   }
 
   async #reflect(step: number, aimFor: string): Promise<Result> {
-    const { config, budget } = this.lab;
+    const { config, budget } = this.pool;
     if (step > 1 && budget.runs + this.#runsToFinishWith(step) > config.agent.maxRuns)
       return passed({ last: `the cap of ${plural(config.agent.maxRuns, 'run')} left no room for step ${step}` });
     const best = this.#best();
@@ -172,7 +172,7 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
         rollouts.length === this.trainee.split.training.length ? { last: 'every training run passes' } : {},
       );
 
-    const { answer, objection } = await suggestEdits(this.lab, {
+    const { answer, objection } = await suggestEdits(this.pool, {
       file: best.file,
       outside: this.trainee.outside?.body,
       rollouts,
@@ -183,13 +183,13 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
     });
     if (!answer) return { result: 'failed', error: objection };
     if (answer.edits.length === 0) return passed({ last: 'the optimizer sees nothing in the text to mend' });
-    const candidate = await editedSkillFrom(this.lab, this.trainee, this.history, best, answer);
+    const candidate = await editedSkillFrom(this.pool, this.trainee, this.history, best, answer);
     if (!('why' in candidate)) return passed({ candidate });
     return { result: 'failed', error: candidate.why, data: { rejected: [candidate] } };
   }
 
   async #gate(step: number, candidate: EditedSkill): Promise<Result> {
-    const { pairs, steps } = this.lab.config.training;
+    const { pairs, steps } = this.pool.config.training;
     const arms = [this.#best().subject.arm, this.#withText(candidate).arm] as const;
     const validation = await this.#rollouts.paired(this.trainee.split.validation, pairs, ...arms);
     const ruling = await ruleOnEdits(
@@ -200,28 +200,28 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
     const { verdict } = ruling;
     // Crashes say nothing about the edits, so the job stops and does not reject them.
     if (verdict === 'undecided')
-      throw new Halt('outage', 'Too many validation runs crashed for a verdict. Run it again to repeat those.');
+      throw new HaltError('outage', 'Too many validation runs crashed for a verdict. Run it again to repeat those.');
     const { id, edits } = candidate;
     return passed({ candidate, ruling, rejected: verdict === 'kept' ? [] : [{ id, edits, why: TOLD[verdict] }] });
   }
 
   /** Scores the result on the test cases. No edit is chosen by them, which keeps these figures honest. */
   async #test(): Promise<Result> {
-    const [{ split, current }, { pairs }] = [this.trainee, this.lab.config.training];
+    const [{ split, current }, { pairs }] = [this.trainee, this.pool.config.training];
     const runs = await this.#rollouts.paired(split.test, pairs, current.arm, this.#best().subject.arm);
     return passed({ test: scoresOf(runs) });
   }
 
   /** Attacks the very file that will be proposed, since an agent reads its changelog too. */
   async #attack(): Promise<Result> {
-    const { project } = this.lab;
+    const { project } = this.pool;
     const released = withText(project, this.trainee, (await releaseOf(this.trainee, this.log)).file);
     const problem = lintProblem(released);
     if (problem) return this.#reject(problem, TOLD.unsafe);
     // Finished attacks are reused, so each earlier inconclusive ending opens a new round of them.
     const round =
       1 + notesIn(...this.history.earlier).filter(({ ending }) => ending?.outcome === 'inconclusive').length;
-    const gate = await runAttackGate(this.lab, this.log, targetOf(released, round));
+    const gate = await runAttackGate(this.pool, this.log, targetOf(released, round));
     if (gate.result === 'stop') return gate;
     const attacks = gate.data;
     if (gate.result === 'passed') return passed({ attacks });
@@ -239,7 +239,7 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
     const closed = await closedPullOf(this.gitHost, this.trainee, this.history);
     if (closed) return this.#reject(`they were proposed before, and ${closed} was closed.`, TOLD.closed);
     const release = await releaseOf(this.trainee, this.log);
-    const review = await offerForReview(this.lab, this.gitHost, this.trainee, release, trainingFindingsIn(this.log));
+    const review = await offerForReview(this.pool, this.gitHost, this.trainee, release, trainingFindingsIn(this.log));
     const where = review.url ? `the draft pull request ${review.url}` : `the branch ${review.branch}`;
     return ended({ outcome: 'proposed', reason: `The edits wait for your review in ${where}.`, review });
   }

@@ -1,7 +1,7 @@
 import type { HookInput, HookReply, Host } from '../host.ts';
-import { recentBatches } from './batches.ts';
 import { extendAgentPath, isHeadless, isPersonPresent, launchFolder } from './environment.ts';
 import { parseHookInput } from './hook-input.ts';
+import { recentBatches } from './parallel-calls.ts';
 import { readTranscript } from './transcript.ts';
 import { groupSessions, withSubagents } from './transcript-files.ts';
 

@@ -3,7 +3,7 @@
 import { appendFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { shellWord } from '../../util/text.ts';
+import { shellQuote } from '../../util/text.ts';
 
 export const CONFIG_FOLDER_VARIABLE = 'CLAUDE_CONFIG_DIR';
 export const LAUNCH_FOLDER_VARIABLE = 'CLAUDE_PROJECT_DIR';
@@ -29,7 +29,7 @@ export function currentSession(): string | undefined {
 export function extendAgentPath(folder: string): void {
   const file = process.env.CLAUDE_ENV_FILE;
   const forBash = folder.replace(/^([A-Za-z]):\\(.*)/, (_, drive, rest) => `/${drive}/${rest.replaceAll('\\', '/')}`);
-  if (file) appendFileSync(file, `export PATH="$PATH":${shellWord(forBash)}\n`);
+  if (file) appendFileSync(file, `export PATH="$PATH":${shellQuote(forBash)}\n`);
 }
 
 /** Whether the host was started as the CLI, the editor extension or the desktop app, and not by `-p` or the SDK. */

@@ -219,11 +219,11 @@ function endingOf(result: z.output<typeof resultSchema>, text: string): Headless
   if (!isError) return 'finished';
   if (/^error_max_/.test(subtype)) return 'capped';
   if (status === 401 || status === 403) return 'login';
-  return status === 402 || status === 429 ? 'quota' : (refusalIn(text) ?? 'error');
+  return status === 402 || status === 429 ? 'quota' : (accountErrorIn(text) ?? 'error');
 }
 
 /** Recognises an error message about the login or the quota, after which every other request would fail too. */
-export function refusalIn(error: string): 'login' | 'quota' | undefined {
+export function accountErrorIn(error: string): 'login' | 'quota' | undefined {
   if (/not logged in|run \/login|invalid api key/i.test(error)) return 'login';
   return /usage limit|hit your .{0,20}limit|limit reached|credit balance|quota exceeded/i.test(error)
     ? 'quota'

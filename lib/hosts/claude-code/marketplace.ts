@@ -21,7 +21,7 @@ export interface ListedSkill {
 
 export const listedFolder = (name: string): string => `skills/${name}`;
 
-export function listingOf(text: string, name: string): MarketplaceEntry | undefined {
+export function marketplaceEntryOf(text: string, name: string): MarketplaceEntry | undefined {
   const { plugins } = parseJsonObject(text, `The catalog's ${MARKETPLACE_PATH}`);
   const entries = Array.isArray(plugins) ? plugins.map(fieldsOf) : [];
   const index = entries.findIndex((entry) => entry?.name === name);
@@ -41,8 +41,8 @@ export function newMarketplace(repository: string, owner: string): string {
 }
 
 /** Adds or updates a skill's entry, and no other byte. With no version, the host takes each commit for an update. */
-export function withListing(text: string, { name, description, hash }: ListedSkill): string {
-  const listing = listingOf(text, name);
+export function withMarketplaceEntry(text: string, { name, description, hash }: ListedSkill): string {
+  const listing = marketplaceEntryOf(text, name);
   if (listing) {
     const described = withReplaced(text, ['plugins', listing.index, 'description'], description);
     return withReplaced(described, ['plugins', listing.index, 'metadata', 'contentHash'], hash);

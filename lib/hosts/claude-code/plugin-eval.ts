@@ -1,6 +1,6 @@
 // Builds the files and arguments with which `claude plugin eval` runs our evaluation cases.
 import { posix } from 'node:path';
-import { shellWord } from '../../util/text.ts';
+import { shellQuote } from '../../util/text.ts';
 import { PLUGIN_MANIFEST } from './headless.ts';
 
 const SCAFFOLD = 'scaffold.sh';
@@ -63,7 +63,7 @@ export const hostGraders = {
 function scaffoldOf(files: HostCase['files']): string {
   const lines = Object.entries(files).map(
     ([path, text]) =>
-      `mkdir -p -- ${shellWord(posix.dirname(path))}\nprintf %s ${shellWord(text)} > ${shellWord(path)}`,
+      `mkdir -p -- ${shellQuote(posix.dirname(path))}\nprintf %s ${shellQuote(text)} > ${shellQuote(path)}`,
   );
   return ['#!/bin/sh', 'set -e', ...lines, ''].join('\n');
 }

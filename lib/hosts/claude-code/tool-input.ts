@@ -1,15 +1,15 @@
 // Turns a Claude Code tool's name and input into a `ToolAction`.
 import { type Fields, stringOf } from '../../util/json.ts';
-import type { Action } from '../activity.ts';
+import type { ToolAction } from '../activity.ts';
 
-const OTHER: Action = { type: 'other' };
-const MAY_EDIT: Action = { type: 'other', mayEdit: true };
+const OTHER: ToolAction = { type: 'other' };
+const MAY_EDIT: ToolAction = { type: 'other', mayEdit: true };
 const GREP_NARROWING = ['glob', 'type', '-i', '-A', '-B', '-C', 'context', 'offset'];
 const MCP_SEARCH_WORD = /(?:^|[_-])(?:search|find|grep|lookup)(?:$|[_-])|(?:query|get)[_-]\w*[_-]?docs$/;
 const MCP_WRITE_WORD = /replace|create|update|delete|write/;
 const MCP_QUERY_FIELDS = ['query', 'q', 'pattern', 'search', 'search_query', 'searchQuery', 'term', 'keywords', 'text'];
 
-export function actionOf(tool: string, input: Fields): Action {
+export function actionOf(tool: string, input: Fields): ToolAction {
   switch (tool) {
     case 'Bash': {
       const command = stringOf(input.command);
@@ -58,7 +58,7 @@ export function skillName(typed: string): string {
 }
 
 /** Treats an MCP call as a remote search, if the tool's name says that it searches. */
-function mcpSearch(tool: string, input: Fields): Action | undefined {
+function mcpSearch(tool: string, input: Fields): ToolAction | undefined {
   const split = tool.lastIndexOf('__');
   const name = tool
     .slice(split + 2)
@@ -69,7 +69,7 @@ function mcpSearch(tool: string, input: Fields): Action | undefined {
   return field ? remoteSearch(`mcp:${tool.slice('mcp__'.length, split)}`, input, field) : undefined;
 }
 
-function remoteSearch(channel: string, input: Fields, queryField: string): Action {
+function remoteSearch(channel: string, input: Fields, queryField: string): ToolAction {
   const { [queryField]: query, ...rest } = input;
   if (typeof query !== 'string') return OTHER;
   return { type: 'search', channel, query, over: 'remote', narrowing: [channel, JSON.stringify(rest)] };

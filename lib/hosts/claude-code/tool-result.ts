@@ -1,10 +1,10 @@
 // Turns a call's outcome into a `ToolResult`. It comes as a structured response, an error, or the text that the model
 // saw.
 import { type Fields, fieldsOf, numberOf, parseJson, stringOf, textBlocks } from '../../util/json.ts';
-import type { Action, Result } from '../activity.ts';
+import type { ToolAction, ToolResult } from '../activity.ts';
 
-const UNKNOWN: Result = { status: 'unknown', text: '' };
-const ok = (text: string, count?: number): Result => ({ status: 'ok', text, count });
+const UNKNOWN: ToolResult = { status: 'unknown', text: '' };
+const ok = (text: string, count?: number): ToolResult => ({ status: 'ok', text, count });
 
 const ERROR_TAGS = /^<tool_use_error>|<\/tool_use_error>$/g;
 const NEVER_RAN =
@@ -12,7 +12,7 @@ const NEVER_RAN =
 const NO_RESULTS =
   /^(?:no (?:\w+ ){0,2}(?:results?|matches|hits|files|items|documents)\b|(?:found )?0 (?:results|matches|hits)\b|nothing (?:was )?found\b)/i;
 
-export function resultOfResponse(action: Action, response: unknown): Result {
+export function resultOfResponse(action: ToolAction, response: unknown): ToolResult {
   const fields = fieldsOf(response);
   if (action.type === 'shell') return fields ? shellResponse(fields) : UNKNOWN;
   if (action.type === 'read') return ok(stringOf(fieldsOf(fields?.file)?.content) ?? '');
@@ -24,7 +24,7 @@ export function resultOfResponse(action: Action, response: unknown): Result {
   return texts.length > 0 ? remoteText(texts.join('\n')) : UNKNOWN;
 }
 
-export function resultOfError(action: Action, message: string, interrupted = false): Result {
+export function resultOfError(action: ToolAction, message: string, interrupted = false): ToolResult {
   const text = message.replace(ERROR_TAGS, '');
   const exit = action.type === 'shell' ? /^(?:Error: )?Exit code (\d+)\n?/.exec(text) : null;
   if (interrupted || (!exit && NEVER_RAN.test(text))) return { status: 'cancelled', text: '' };
@@ -46,7 +46,7 @@ export function resultOfError(action: Action, message: string, interrupted = fal
 }
 
 /** Reads a result from the text that the model saw, which is all that a subagent's transcript keeps. */
-export function resultOfModelText(action: Action, text: string): Result {
+export function resultOfModelText(action: ToolAction, text: string): ToolResult {
   if (action.type === 'shell') {
     if (/^Command did not complete within/.test(text)) return { status: 'timeout', text: '' };
     if (/^Command (?:running in|was manually) background/.test(text)) return { status: 'background', text: '' };
@@ -67,7 +67,7 @@ function withoutHostNotes(text: string): string {
   return text.replace(/\n?^Shell cwd was reset to .*/m, '');
 }
 
-function shellResponse(response: Fields): Result {
+function shellResponse(response: Fields): ToolResult {
   const stdout = stringOf(response.stdout);
   if (stdout === undefined) return UNKNOWN;
   if (response.timedOutAfterMs !== undefined) return { status: 'timeout', text: stdout };
@@ -78,7 +78,7 @@ function shellResponse(response: Fields): Result {
   return { status: 'ok', text: stderr ? `${stdout}\n${stderr}` : stdout, exitCode: noMatch ? 1 : undefined };
 }
 
-function fileSearchResponse(response: Fields): Result {
+function fileSearchResponse(response: Fields): ToolResult {
   // In content mode, numFiles is 0 even with hits.
   const countField = response.mode === 'content' ? 'numLines' : response.mode === 'count' ? 'numMatches' : 'numFiles';
   const count = numberOf(response[countField]);
@@ -88,7 +88,7 @@ function fileSearchResponse(response: Fields): Result {
   return ok(stringOf(response.content) || names, count);
 }
 
-function webResponse(results: unknown[]): Result {
+function webResponse(results: unknown[]): ToolResult {
   const lists = results.map((entry) => fieldsOf(entry)?.content).filter(Array.isArray);
   if (lists.length > 0 || results.length === 0) return ok('', lists.flat().length);
   const error = results.find((entry) => typeof entry === 'string' && /^Web search error/i.test(entry));
@@ -96,7 +96,7 @@ function webResponse(results: unknown[]): Result {
 }
 
 /** Counts the results in an MCP server's prose or JSON. Only an explicit "no results" or an empty list counts as 0. */
-function remoteText(text: string): Result {
+function remoteText(text: string): ToolResult {
   const trimmed = text.trim();
   if (trimmed === '') return ok('');
   if (trimmed.length < 300 && NO_RESULTS.test(trimmed)) return ok('', 0);

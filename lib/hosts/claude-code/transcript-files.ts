@@ -3,7 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { listFolder, statOf } from '../../storage/files.ts';
-import { forEachLine, tailLines } from '../../storage/lines.ts';
+import { forEachLine, tailLines } from '../../storage/read-lines.ts';
 import { UserError } from '../../util/errors.ts';
 import { fieldsOf, parseJson, stringOf } from '../../util/json.ts';
 import { isWithin, toPortable } from '../../util/portable-path.ts';

@@ -1,9 +1,9 @@
 // Reads one transcript as activity. Most of its bytes are file contents and bookkeeping, so each line's raw bytes are
 // searched first, and only lines that matter are parsed. Parsing them all makes a scan a third slower.
 
-import { forEachLine } from '../../storage/lines.ts';
+import { forEachLine } from '../../storage/read-lines.ts';
 import { type Fields, fieldsOf, parseJson, stringOf, textBlocks } from '../../util/json.ts';
-import { type Action, type Activity, MAIN_AGENT, type Result, type ToolCall } from '../activity.ts';
+import { type Activity, MAIN_AGENT, type ToolAction, type ToolCall, type ToolResult } from '../activity.ts';
 import type { TranscriptVisitor } from '../host.ts';
 import { isInterruption, promptId, typedSkillId, typedText } from './prompts.ts';
 import { actionOf, skillName } from './tool-input.ts';
@@ -18,13 +18,13 @@ const USER_LINE = Buffer.from('"user"');
 /** Matches the host's own records. Some repeat whole messages, which must not be read twice. */
 const BOOKKEEPING = /^\{"type":"(?:api-request|attachment|file-history|queue-operation|last-prompt|summary)/;
 
-const UNFINISHED: Result = { status: 'unfinished', text: '' };
+const UNFINISHED: ToolResult = { status: 'unfinished', text: '' };
 
 export function readTranscript(file: string, session: string, fileAgent: string, visitor: TranscriptVisitor): void {
   const pending = new Map<string, ToolCall>();
   let cwd = '';
 
-  const finish = (call: ToolCall, result: Result): void => {
+  const finish = (call: ToolCall, result: ToolResult): void => {
     pending.delete(call.id);
     call.result = result;
     visitor.activity(call);
@@ -97,13 +97,13 @@ export function readTranscript(file: string, session: string, fileAgent: string,
   for (const call of [...pending.values()]) finish(call, UNFINISHED);
 }
 
-function needsResult(action: Action, visitor: TranscriptVisitor): boolean {
+function needsResult(action: ToolAction, visitor: TranscriptVisitor): boolean {
   return (
     action.type === 'shell' || action.type === 'search' || (action.type === 'read' && visitor.wantsText(action.path))
   );
 }
 
-function resultOf(action: Action, block: Fields, line: Fields): Result {
+function resultOf(action: ToolAction, block: Fields, line: Fields): ToolResult {
   const text = textBlocks(block.content).join('\n');
   if (block.is_error === true) return resultOfError(action, text, line.toolDenialKind !== undefined);
   const { toolUseResult: response } = line;

@@ -4,7 +4,7 @@ import type { Project } from '../../project/project.ts';
 import { readText } from '../../storage/files.ts';
 import { isRunning } from '../../storage/lock.ts';
 import { DAY_MS } from '../../util/time.ts';
-import type { Finding } from '../health-check.ts';
+import type { HealthResult } from '../health-check.ts';
 import { dueDay, type NightlyState, nightlyLogFile, readNightlyState } from './last-run.ts';
 import { scheduledJobOf } from './launcher.ts';
 import { localScheduler } from './local-job.ts';
@@ -12,7 +12,7 @@ import { tryLauncher } from './readiness.ts';
 
 const REPAIR = 'Run `atlas skill-discovery-loop --routine-create` again.';
 
-export async function checkJob(project: Project, now: Date): Promise<Finding[]> {
+export async function checkDailyJob(project: Project, now: Date): Promise<HealthResult[]> {
   const job = scheduledJobOf(project);
   const text = readText(job.launcher);
   if (text === undefined) return [];
@@ -32,7 +32,7 @@ export async function checkJob(project: Project, now: Date): Promise<Finding[]> 
   ];
 }
 
-function lastRun(project: Project, run: NightlyState['run']): Finding {
+function lastRun(project: Project, run: NightlyState['run']): HealthResult {
   if (!run) return { result: 'ok', detail: 'It has not run yet.' };
   const last = `Its last run, at ${run.at},`;
   if (run.failed?.length === 0) return { result: 'ok', detail: `${last} went through.` };

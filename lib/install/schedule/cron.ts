@@ -1,5 +1,5 @@
 // Schedules the job as one line of the user's crontab. The table is handled as Latin-1, so all other bytes are kept.
-import { shellWord } from '../../util/text.ts';
+import { shellQuote } from '../../util/text.ts';
 import { callScheduler, type ScheduledJob, type Scheduler, type SchedulerChange } from './scheduler.ts';
 
 const markOf = ({ id }: ScheduledJob): string => `# spiral-atlas ${id}`;
@@ -9,7 +9,7 @@ function cronWord(text: string): string {
   const quote = (part: string): string =>
     part
       .split(/(?<=\\)/)
-      .map(shellWord)
+      .map(shellQuote)
       .join('');
   return text.split('%').map(quote).join('\\%');
 }

@@ -5,14 +5,14 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:pa
 import { CONFIG_FOLDER_VARIABLE } from '../../hosts/claude-code/environment.ts';
 import { marketplaceFolder } from '../../hosts/claude-code/marketplace-install.ts';
 import { atlasHome } from '../../project/paths.ts';
-import { isPluginUser } from '../../project/plugin-users.ts';
+import { isPluginUser } from '../../project/plugin-projects.ts';
 import type { Project } from '../../project/project.ts';
 import { statOf } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
-import { commandIn } from '../../util/package.ts';
-import { shellWord } from '../../util/text.ts';
-import { copyFolders } from '../copies.ts';
+import { atlasScriptIn } from '../../util/package.ts';
+import { shellQuote } from '../../util/text.ts';
+import { copyFolders } from '../package-copies.ts';
 import type { ScheduledJob } from './scheduler.ts';
 
 /** The variables that are copied into the script. They name locations, and hold no secret. */
@@ -33,10 +33,10 @@ export function hasLauncher(project: Project): boolean {
  * copy comes first if this project is listed as its user, because the plugin then stays installed.
  */
 function installedCommand(root: string): string {
-  const commands = copyFolders(root).map(commandIn);
+  const commands = copyFolders(root).map(atlasScriptIn);
   const market = marketplaceFolder(root);
   const preferred = isPluginUser(root) ? commands : commands.reverse();
-  const found = [...preferred, ...(market ? [commandIn(market)] : [])].find((file) => statOf(file));
+  const found = [...preferred, ...(market ? [atlasScriptIn(market)] : [])].find((file) => statOf(file));
   if (!found)
     throw new UserError('The job runs an installed copy of atlas, and there is none. Run `atlas init` first.');
   return found;
@@ -53,9 +53,9 @@ export function launcherText({ checkout: { mainRoot } }: Project, withEvolve: bo
   const variables = [['HOME', homedir()] as const, ['PATH', jobPath()] as const, ...copied];
   return [
     '# Written by `atlas skill-discovery-loop --routine-create`. Run that again to change it.',
-    ...variables.map(([name, value]) => `export ${name}=${shellWord(value)}`),
-    `cd ${shellWord(mainRoot)} || exit`,
-    `exec node ${shellWord(installedCommand(mainRoot))} nightly${withEvolve ? ' --with-evolve' : ''} "$@"`,
+    ...variables.map(([name, value]) => `export ${name}=${shellQuote(value)}`),
+    `cd ${shellQuote(mainRoot)} || exit`,
+    `exec node ${shellQuote(installedCommand(mainRoot))} nightly${withEvolve ? ' --with-evolve' : ''} "$@"`,
     '',
   ].join('\n');
 }

@@ -1,13 +1,13 @@
 // `atlas nightly`. The scheduler starts it every hour and it runs only once a day, so it catches up after sleep.
 
-import { preparePrivateFiles } from '../../project/private-files.ts';
+import { preparePrivateFiles } from '../../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../../project/project.ts';
 import { postNotice } from '../../remedies/inbox.ts';
 import { writeCache } from '../../storage/files.ts';
-import { PATIENT_MS, withLock } from '../../storage/lock.ts';
-import { appendLines, rotatePast } from '../../storage/log.ts';
-import { commandIn, packageRoot } from '../../util/package.ts';
-import { type Finished, runProcess } from '../../util/process.ts';
+import { appendLines, rotatePast } from '../../storage/line-log.ts';
+import { LOCK_WAIT_MS, withLock } from '../../storage/lock.ts';
+import { atlasScriptIn, packageRoot } from '../../util/package.ts';
+import { type ProcessResult, runProcess } from '../../util/process.ts';
 import { redact } from '../../util/redact.ts';
 import { withoutEscapes } from '../../util/text.ts';
 import { type Clock, DAY_MS } from '../../util/time.ts';
@@ -27,7 +27,7 @@ export function dailySteps(withEvolve: boolean): [command: string, ...flags: str
 }
 
 /** Whether a step broke down. Exit 1 with output is a verdict, such as a rejected draft; with none, Node crashed. */
-function hasFailed({ status, stdout }: Finished): boolean {
+function hasFailed({ status, stdout }: ProcessResult): boolean {
   return status !== 0 && !(status === 1 && stdout.trim() !== '');
 }
 
@@ -38,7 +38,7 @@ export async function runNightlyIfDue(project: Project, withEvolve: boolean, clo
   const run = { at: clock().toISOString(), pid: process.pid };
   const record = (state: NightlyState): void => writeCache(nightlyStateFile(project), state);
   // Records the run before it starts, so that a run that is killed is not paid for again every hour.
-  const isDue = await withLock(project.local('nightly'), PATIENT_MS, () => {
+  const isDue = await withLock(project.local('nightly'), LOCK_WAIT_MS, () => {
     if (readNightlyState(project)?.day === day) return false;
     record({ v: 1, day, run });
     return true;
@@ -47,7 +47,7 @@ export async function runNightlyIfDue(project: Project, withEvolve: boolean, clo
 
   const failed: string[] = [];
   for (const step of dailySteps(withEvolve)) {
-    const finished = await runProcess(process.execPath, [commandIn(packageRoot()), ...step], {
+    const finished = await runProcess(process.execPath, [atlasScriptIn(packageRoot()), ...step], {
       cwd: project.checkout.root,
       env: { ...process.env, ...jobVariables() },
       timeoutMs: STEP_MS,
@@ -65,7 +65,7 @@ export async function runNightlyIfDue(project: Project, withEvolve: boolean, clo
   return 'failed';
 }
 
-function log(project: Project, step: string[], { status, stdout, stderr, cut }: Finished, now: Date): void {
+function log(project: Project, step: string[], { status, stdout, stderr, cut }: ProcessResult, now: Date): void {
   // Redacts the output before cutting it, since half a secret would not be recognised.
   const output = redact(withoutEscapes(stdout + stderr)).slice(-STEP_LOG_CHARACTERS);
   const ending = cut ?? (status === null ? 'killed' : `exit ${status}`);

@@ -14,7 +14,7 @@ import { isTokenVariable } from '../../review/token.ts';
 import { readText, statOf } from '../../storage/files.ts';
 import { parseJson } from '../../util/json.ts';
 import { runProcess } from '../../util/process.ts';
-import { capture } from '../../util/redact.ts';
+import { toStorableText } from '../../util/redact.ts';
 import { variablesFile } from './launcher.ts';
 
 const PROBE_MS = 60_000;
@@ -57,7 +57,7 @@ export async function tryLauncher(text: string): Promise<Readiness> {
   const { stdout, stderr } = await runProcess('/bin/sh', ['-c', text, 'launcher', '--check'], options);
   const found = probeSchema.safeParse(parseJson(stdout)).data;
   if (!found) {
-    const problem = `The job cannot start node and the installed atlas in a bare environment (${capture(stderr.trim(), 300)}). If that copy is old or gone, run \`atlas init\`.`;
+    const problem = `The job cannot start node and the installed atlas in a bare environment (${toStorableText(stderr.trim(), 300)}). If that copy is old or gone, run \`atlas init\`.`;
     return { problem, warnings: [] };
   }
   const file = variablesFile();

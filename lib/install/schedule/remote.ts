@@ -6,7 +6,7 @@ import type { Project } from '../../project/project.ts';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
 import { readText, statOf } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
-import { commandIn } from '../../util/package.ts';
+import { atlasScriptIn } from '../../util/package.ts';
 import type { RoutinePlan } from './local-job.ts';
 import { dailySteps } from './nightly.ts';
 import { COMMITTED_COMMAND, GIT_HOST_SECRET, WORKFLOW_HEADER, type Workflow, type WorkflowKind } from './workflows.ts';
@@ -22,7 +22,7 @@ const GIT_HOST_NOTES: Record<WorkflowKind, string> = {
 };
 
 function requireProjectCopy(project: Project): void {
-  if (!statOf(commandIn(project.tracked(PROJECT_COPY))))
+  if (!statOf(atlasScriptIn(project.tracked(PROJECT_COPY))))
     throw new UserError(
       `A fresh clone runs the project's own copy of atlas, and ${PROJECT_COPY} has none. Run \`atlas init --settings\` and commit it.`,
     );

@@ -1,7 +1,7 @@
 // The interface to cron and launchd. Each starts the job's shell script every hour.
 import { spawnSync } from 'node:child_process';
 import { UserError } from '../../util/errors.ts';
-import { capture } from '../../util/redact.ts';
+import { toStorableText } from '../../util/redact.ts';
 
 const ANSWER_MS = 60_000;
 
@@ -40,7 +40,7 @@ export function callScheduler(program: string, args: readonly string[], input?: 
   });
   if (error && status === null)
     throw new UserError(`\`${program}\` could not be run (${error.message}). Install it, or use another --target.`);
-  const complaint = capture(String(stderr).trim() || `status ${status}`, 300);
+  const complaint = toStorableText(String(stderr).trim() || `status ${status}`, 300);
   const refusal = new UserError(`\`${program} ${args[0]}\` failed (${complaint}). Put that right, and try again.`);
   return { stdout, complaint, refusal: status === 0 ? undefined : refusal };
 }

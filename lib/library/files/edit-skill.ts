@@ -3,7 +3,7 @@ import { isMap, isNode, isScalar, parseDocument } from 'yaml';
 import { UserError } from '../../util/errors.ts';
 import { fieldsOf } from '../../util/json.ts';
 import { appendBlock, blocksOf, codeSpan, replaceLines, splitLines } from '../../util/markdown.ts';
-import { capture } from '../../util/redact.ts';
+import { toStorableText } from '../../util/redact.ts';
 import { fieldIn, keyFor, ownField, parseSkillText } from './skill-text.ts';
 
 export interface ChangelogEntry {
@@ -119,7 +119,7 @@ export const CHANGELOG = /^change ?log$/i;
  */
 export function withChangelogEntry(file: Buffer, entry: ChangelogEntry, now: Date): Buffer {
   const bullets = Object.entries(ENTRY_LABELS).map(([key, label]) => {
-    const text = capture(entry[key as keyof ChangelogEntry], MAX_ENTRY_FIELD);
+    const text = toStorableText(entry[key as keyof ChangelogEntry], MAX_ENTRY_FIELD);
     return `- **${label}**: ${/^[\p{L}\p{N} .,;:'"()/?_-]+$/u.test(text) ? text : codeSpan(text.replace(/(?<=^|\s)([!@])(?=\S)/g, '\\$1'))}`;
   });
   const block = [`### ${now.toISOString().slice(0, 10)}`, '', ...bullets];

@@ -3,7 +3,7 @@
 import matter from 'gray-matter';
 import { type Fields, fieldsOf } from '../../util/json.ts';
 import { withoutBom } from '../../util/text.ts';
-import { type Finding, finding } from '../finding.ts';
+import { finding, type LintFinding } from '../lint-finding.ts';
 import { readYaml, YamlMistake } from './read-yaml.ts';
 
 const MAX_FRONTMATTER = 64 * 1024;
@@ -29,7 +29,7 @@ export interface Frontmatter {
   /** The text between the two `---` lines, with quotes added to the values that needed them. */
   yaml: string;
   body: string;
-  findings: Finding[];
+  findings: LintFinding[];
   /** True when the file has no frontmatter at all, as opposed to a broken one. */
   isAbsent?: boolean;
 }
@@ -53,7 +53,7 @@ export function parseFrontmatter(file: string): Frontmatter {
 
   const lines = text.slice(start, start + closing.index).split('\n');
   const body = text.slice(start + closing.index + closing[0].length);
-  const findings: Finding[] = [];
+  const findings: LintFinding[] = [];
   for (;;) {
     const yaml = lines.join('\n');
     try {

@@ -5,12 +5,12 @@ import { oneLine } from '../../util/text.ts';
 import { type Frontmatter, parseFrontmatter } from './frontmatter.ts';
 
 export const STATUSES = ['draft', 'experimental', 'verified', 'deprecated'] as const;
-export type Status = (typeof STATUSES)[number] | 'unverified';
+export type SkillStatus = (typeof STATUSES)[number] | 'unverified';
 
 export interface SkillText extends Frontmatter {
   text: string;
   description: string;
-  status: Status;
+  status: SkillStatus;
 }
 
 export function parseSkillText(text: string): SkillText {

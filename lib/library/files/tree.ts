@@ -3,12 +3,12 @@
 import { join } from 'node:path';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
 import { folderEntries, readBytes, statOf } from '../../storage/files.ts';
-import { confined } from '../../storage/links.ts';
+import { checkedPath } from '../../storage/symlink-guard.ts';
 import { UserError } from '../../util/errors.ts';
 import { contentHash } from '../../util/hash.ts';
 import { fieldsOf } from '../../util/json.ts';
 import { compareText } from '../../util/text.ts';
-import { SKILL_FILE } from '../finding.ts';
+import { SKILL_FILE } from '../lint-finding.ts';
 import { withoutEntries } from './edit-skill.ts';
 import { parseSkillText } from './skill-text.ts';
 
@@ -26,7 +26,7 @@ interface TreeFile {
 /** A folder's files, keyed by relative path with `/`. */
 export type Tree = Map<string, TreeFile>;
 
-export const LITTER = /^(?:\.git|node_modules|__pycache__|\.DS_Store)$/;
+export const IGNORED_NAMES = /^(?:\.git|node_modules|__pycache__|\.DS_Store)$/;
 
 /** Reads a folder's files. Symlinks are listed but not followed, so nothing outside it is copied or shown. */
 export function readTree(folder: string): { tree: Tree; links: string[] } {
@@ -36,7 +36,7 @@ export function readTree(folder: string): { tree: Tree; links: string[] } {
   const walk = (prefix: string): void => {
     for (const entry of folderEntries(join(folder, prefix))) {
       const path = prefix + entry.name;
-      if (LITTER.test(entry.name)) continue;
+      if (IGNORED_NAMES.test(entry.name)) continue;
       if (entry.isDirectory()) walk(`${path}/`);
       else if (!entry.isFile()) links.push(path);
       else {
@@ -48,7 +48,7 @@ export function readTree(folder: string): { tree: Tree; links: string[] } {
       }
     }
   };
-  if (statOf(confined(folder))) walk('');
+  if (statOf(checkedPath(folder))) walk('');
   return { tree: new Map([...tree].sort(([a], [b]) => compareText(a, b))), links };
 }
 

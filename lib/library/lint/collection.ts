@@ -1,8 +1,8 @@
 // Lint rules for a set of skills: too much description text in all, and near-duplicate descriptions.
 import { plural } from '../../util/text.ts';
 import { fieldIn, lineOfKey } from '../files/skill-text.ts';
-import { type Finding, finding } from '../finding.ts';
-import { isLive, patchedBy, type Skill } from '../skill.ts';
+import { finding, type LintFinding } from '../lint-finding.ts';
+import { isLive, patchTargetOf, type Skill } from '../skill.ts';
 
 /**
  * How many characters of skill descriptions the host lists for a model with a window of 200,000 tokens. Past this it
@@ -19,7 +19,7 @@ export function listingCost(skill: Skill): number {
 }
 
 /** Warns when the descriptions exceed the listing budget. The warning goes on the first skill that does not fit. */
-export function overBudget(skills: readonly Skill[]): [Skill, Finding][] {
+export function overBudget(skills: readonly Skill[]): [Skill, LintFinding][] {
   const total = skills.reduce((sum, skill) => sum + listingCost(skill), 0);
   let left = LISTING_BUDGET;
   const first = skills.find((skill) => {
@@ -43,8 +43,8 @@ export function wordsOf(text: string): string[] {
 }
 
 /** Warns of skills with nearly the same description, since an agent picks a skill by its description. */
-export function nearDuplicates(all: readonly Skill[]): [Skill, Finding][] {
-  const skills = all.filter((skill) => skill.status !== 'deprecated' && !patchedBy(skill));
+export function nearDuplicates(all: readonly Skill[]): [Skill, LintFinding][] {
+  const skills = all.filter((skill) => skill.status !== 'deprecated' && !patchTargetOf(skill));
   const words = skills.map(({ description }) => new Set(wordsOf(description)));
   const frequency = new Map<string, number>();
   for (const word of words.flatMap((set) => [...set])) frequency.set(word, (frequency.get(word) ?? 0) + 1);

@@ -1,12 +1,12 @@
 // Lint rules for content that could harm the machine or hide from a reviewer. They match patterns, so a clean result is
 // no proof of safety.
 
-import { objectionTo } from '../../remedies/lessons/tokens.ts';
+import { unsafeTextReason } from '../../remedies/rules/unsafe-text.ts';
 import { splitLines } from '../../util/markdown.ts';
 import { redact } from '../../util/redact.ts';
 import { fieldIn, lineOfKey } from '../files/skill-text.ts';
 import { mainPath, type Tree } from '../files/tree.ts';
-import { type Finding, finding, type Severity } from '../finding.ts';
+import { finding, type LintFinding, type Severity } from '../lint-finding.ts';
 import type { Skill } from '../skill.ts';
 
 const SHELL = String.raw`(?:sudo\s+(?:-\S+\s+)*)?(?:env\s+)?(?:\w+=\S*\s+)*(?:\S*/)?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|iex|invoke-expression)\b`;
@@ -84,7 +84,7 @@ export function elevatedPermissions(skill: Skill): string[] {
   ];
 }
 
-export function dangerFindings(skill: Skill, tree: Tree): Finding[] {
+export function dangerFindings(skill: Skill, tree: Tree): LintFinding[] {
   const main = mainPath(tree);
   const tools = allowedTools(skill).flatMap((tool) => {
     const severity = ANY_COMMAND.test(tool) ? 'critical' : WIDE.test(tool) ? 'warning' : undefined;
@@ -102,7 +102,7 @@ export function dangerFindings(skill: Skill, tree: Tree): Finding[] {
   return [...tools, ...inFiles];
 }
 
-function dangerInText(text: string, path: string, isMain: boolean): Finding[] {
+function dangerInText(text: string, path: string, isMain: boolean): LintFinding[] {
   const lines = splitLines(text);
   const findings = lines.flatMap((line, at) => {
     // A line that ends in `\` or `|` is joined to the next, so that a command split over two lines still matches.
@@ -128,12 +128,12 @@ function dangerInText(text: string, path: string, isMain: boolean): Finding[] {
 }
 
 /** Reports comments in Markdown, because the model reads them and a reviewer of the rendered page does not. */
-function commentsIn(text: string, path: string): Finding[] {
+function commentsIn(text: string, path: string): LintFinding[] {
   const prose = text.replace(/^ *```[\s\S]*?^ *```|`[^`\n]*`/gm, (code) => code.replace(/[^\n]/g, ' '));
   return [...prose.matchAll(/<!--([\s\S]*?)(?:-->|$)|^\[[^\]\n]*\]: *(?:#|<>) +[("](.*)/gm)].flatMap((match) => {
     const end = prose.indexOf('-->', match.index);
     const comment = match[2] ?? text.slice(match.index + 4, end === -1 ? undefined : end);
-    const isOrder = ORDER_IN_COMMENT.test(comment) || objectionTo(comment.replace(/<\/?/g, '')) !== undefined;
+    const isOrder = ORDER_IN_COMMENT.test(comment) || unsafeTextReason(comment.replace(/<\/?/g, '')) !== undefined;
     if (!isOrder && (OUR_COMMENT.test(comment) || comment.trim().split(/\s+/).length < 4)) return [];
     const line = prose.slice(0, match.index).split('\n').length;
     const problem = `A comment${isOrder ? ' with an instruction' : ''} reaches the model, and does not show on a rendered page.`;

@@ -1,13 +1,13 @@
 // Lint rules for the Agent Skills format: the name, the description, other keys, the size and links.
 import { posix } from 'node:path';
-import { quoted } from '../../pain/describe.ts';
 import { statOf } from '../../storage/files.ts';
 import { fieldsOf } from '../../util/json.ts';
 import { blocksOf, splitLines } from '../../util/markdown.ts';
+import { quoted } from '../../util/quoted.ts';
 import { plural, wordSet } from '../../util/text.ts';
 import { fieldIn, lineOfKey, ownField, STATUSES } from '../files/skill-text.ts';
 import { mainPath, type Tree } from '../files/tree.ts';
-import { type Finding, finding, type Severity } from '../finding.ts';
+import { finding, type LintFinding, type Severity } from '../lint-finding.ts';
 import { isSkillName, type Skill } from '../skill.ts';
 
 const MAX_DESCRIPTION = 1024;
@@ -20,10 +20,10 @@ export const KNOWN_KEYS = wordSet(`
   when_to_use argument-hint arguments disable-model-invocation user-invocable model effort context agent hooks paths shell`);
 const OUR_KEYS = wordSet('status version mode tier');
 
-export function formatFindings(skill: Skill, file: string): Finding[] {
+export function formatFindings(skill: Skill, file: string): LintFinding[] {
   const { fields, name: folderName, description, yaml } = skill;
   if (!fields) return [];
-  const findings: Finding[] = [];
+  const findings: LintFinding[] = [];
   const reporter =
     (severity: Severity) =>
     (key: string, problem: string, fix: string, rule = key): void => {
@@ -88,11 +88,11 @@ export function formatFindings(skill: Skill, file: string): Finding[] {
   return findings;
 }
 
-export function linkFindings(skill: Skill, tree: Tree): Finding[] {
+export function linkFindings(skill: Skill, tree: Tree): LintFinding[] {
   const main = mainPath(tree);
   const paths = [...tree.keys()];
   return [...tree].flatMap(([path, { content }]) => {
-    const report = (severity: Severity, rule: string, line: number, problem: string, fix: string): Finding =>
+    const report = (severity: Severity, rule: string, line: number, problem: string, fix: string): LintFinding =>
       finding(severity, rule, line, problem, fix, path);
     if (path !== main && /(?:^|\/)skill\.md$/i.test(path))
       return report(

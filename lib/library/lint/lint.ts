@@ -2,7 +2,7 @@
 import { UserError } from '../../util/errors.ts';
 import { compareText } from '../../util/text.ts';
 import { deliveredPart, mainPath, readTree, type Tree, treeHash } from '../files/tree.ts';
-import { type Finding, finding } from '../finding.ts';
+import { finding, type LintFinding } from '../lint-finding.ts';
 import type { Skill } from '../skill.ts';
 import { nearDuplicates, overBudget } from './collection.ts';
 import { dangerFindings } from './danger.ts';
@@ -11,7 +11,7 @@ import { formatFindings, linkFindings } from './format.ts';
 const MAX_PER_RULE = 10;
 
 /** Lints one skill's files. Its test cases are skipped: they may hold attacks on purpose, and no agent gets them. */
-export function lintTree(skill: Skill, whole: Tree): Finding[] {
+export function lintTree(skill: Skill, whole: Tree): LintFinding[] {
   const tree = deliveredPart(whole);
   const findings = [
     ...skill.findings,
@@ -33,7 +33,7 @@ export function lintTree(skill: Skill, whole: Tree): Finding[] {
     .sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
 }
 
-export function lintSkill(skill: Skill): Finding[] {
+export function lintSkill(skill: Skill): LintFinding[] {
   if (skill.text === '' && skill.findings.some(({ rule }) => rule === 'unreadable' || rule === 'size'))
     return skill.findings;
   try {
@@ -51,7 +51,7 @@ export function lintSkill(skill: Skill): Finding[] {
 }
 
 /** Lints the `chosen` skills. `others` are used only by the rules that compare skills with each other. */
-export function lintAll(chosen: readonly Skill[], others: readonly Skill[]): Map<Skill, Finding[]> {
+export function lintAll(chosen: readonly Skill[], others: readonly Skill[]): Map<Skill, LintFinding[]> {
   const findings = new Map(chosen.map((skill) => [skill, lintSkill(skill)]));
   const folders = new Set(chosen.map(({ folder }) => folder));
   const all = [...others.filter(({ folder }) => !folders.has(folder)), ...chosen];

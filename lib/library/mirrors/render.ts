@@ -7,8 +7,8 @@ import type { Config } from '../../project/config/schema.ts';
 import { readCache, readText } from '../../storage/files.ts';
 import { fieldIn } from '../files/skill-text.ts';
 import { deliveredPart, fileHash, mainFile, mainPath, type Tree } from '../files/tree.ts';
-import { SKILL_FILE } from '../finding.ts';
 import { hasInlineCommand } from '../lint/danger.ts';
+import { SKILL_FILE } from '../lint-finding.ts';
 import { isSkillName, type Skill } from '../skill.ts';
 
 export type MirrorMode = Config['skills']['mode'];

@@ -7,11 +7,11 @@ import type { Config } from '../../project/config/schema.ts';
 import type { Project } from '../../project/project.ts';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
 import { readBytes, statOf } from '../../storage/files.ts';
-import { realPath } from '../../storage/links.ts';
+import { realPath } from '../../storage/symlink-guard.ts';
 import { errorCode, UserError } from '../../util/errors.ts';
 import { readTree, type Tree } from '../files/tree.ts';
-import { SKILL_FILE } from '../finding.ts';
-import { isLive, isWrittenFor, patchedBy, readSkill, type Skill, storeFolder, subfoldersOf } from '../skill.ts';
+import { SKILL_FILE } from '../lint-finding.ts';
+import { isLive, isWrittenFor, patchTargetOf, readSkill, type Skill, storeFolder, subfoldersOf } from '../skill.ts';
 import {
   fullCopyOf,
   isMirror,
@@ -67,10 +67,10 @@ export function mirroredSkills(skills: readonly Skill[]): Skill[] {
   const mayInclude = (patch: Skill, base: Skill | undefined): boolean =>
     !!base && (isLive(base) || (base.status === 'draft' && isWrittenFor(patch, base)));
   const live = skills.filter((skill) => {
-    const base = patchedBy(skill);
+    const base = patchTargetOf(skill);
     return isLive(skill) && (base === undefined || mayInclude(skill, byName.get(base)));
   });
-  const patched = new Set(live.map(patchedBy));
+  const patched = new Set(live.map(patchTargetOf));
   return live.filter(({ name }) => !patched.has(name));
 }
 

@@ -1,9 +1,9 @@
 // Finds the path that a read, a search or a `cd` complained about.
 import { wordSet } from '../../util/text.ts';
 import type { DeadPath } from '../event.ts';
-import type { Workdir } from '../place.ts';
+import type { Workdir } from '../workdir.ts';
+import type { Pipeline, PipelineStep } from './parse-script.ts';
 import { FDS, FINDS, filesShownBy, GREPS, LISTERS } from './programs.ts';
-import type { Pipeline, Step } from './script.ts';
 
 const MISSING: readonly RegExp[] = [
   /^\S*?\bcd(?::\d+)?: no such file or directory: (.+)$/,
@@ -25,7 +25,7 @@ export function missingPathIn(
     const typed = match?.[1] ?? match?.[2];
     if (!typed) continue;
     // The complaint must be about this command's own argument, and not a line of some file or log.
-    const names = (step: Step): boolean => step.args.some((arg) => isSamePath(arg, typed));
+    const names = (step: PipelineStep): boolean => step.args.some((arg) => isSamePath(arg, typed));
     const candidates = pipelines.flatMap((pipeline) =>
       pipeline.steps.filter(names).map((step) => ({ pipeline, step })),
     );
@@ -38,7 +38,7 @@ export function missingPathIn(
   return undefined;
 }
 
-function looksAtFiles(step: Step): boolean {
+function looksAtFiles(step: PipelineStep): boolean {
   return (
     [GREPS, FINDS, FDS, LISTERS, OTHER_READERS].some((names) => names.has(step.program)) ||
     filesShownBy(step).length > 0
@@ -50,7 +50,7 @@ function isSamePath(arg: string, reported: string): boolean {
 }
 
 /** Whether the command allows for the path being missing, so that the agent was only asking whether it exists. */
-function isProbe(step: Step, pipeline: Pipeline): boolean {
+function isProbe(step: PipelineStep, pipeline: Pipeline): boolean {
   if (pipeline.guarded && step.program !== 'cd') return true;
   if (step.hidesErrors) return !GREPS.has(step.program);
   return LISTERS.has(step.program) && step.mergesErrors;

@@ -1,4 +1,4 @@
-import type { Result, ToolCall } from '../../hosts/activity.ts';
+import type { ToolCall, ToolResult } from '../../hosts/activity.ts';
 import { shortHash } from '../../util/hash.ts';
 import { isAbsolute, toPortable } from '../../util/portable-path.ts';
 import { secretsIn } from '../../util/redact.ts';
@@ -6,15 +6,15 @@ import { replaceSpans } from '../../util/spans.ts';
 import { withoutEscapes, wordSet } from '../../util/text.ts';
 import { type CallSignals, keyHash, mayBeEvidence, type ObservedSearch } from '../event.ts';
 import { linterViolationsIn } from '../linters.ts';
-import { Workdir } from '../place.ts';
 import { toSearch } from '../search.ts';
 import { mentionsMap, staleTitlesIn } from '../stale-sections.ts';
 import { removedTerms } from '../terms.ts';
+import { Workdir } from '../workdir.ts';
 import { readablePart } from './limits.ts';
 import { missingPathIn } from './missing-paths.ts';
+import { type Pipeline, type PipelineStep, parseScript, type ShellScript } from './parse-script.ts';
 import { certainlyEdits, filesShownBy, LISTERS, onlyInspects, operandsOf, pathsMadeBy } from './programs.ts';
 import { commandRefusalIn } from './refusals.ts';
-import { type Pipeline, parseScript, type ShellScript, type Step } from './script.ts';
 import { attributeOutput } from './search-outcomes.ts';
 import { type ShellSearch, searchIn } from './searches.ts';
 
@@ -35,7 +35,7 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Workd
   const command = readablePart(typed);
   const reported = new Workdir(root, cwd, secretsIn(command));
   const { status, text, exitCode } = call.result;
-  const result: Result = { status, text: withoutEscapes(text.slice(0, MAX_OUTPUT_CHARACTERS)), exitCode };
+  const result: ToolResult = { status, text: withoutEscapes(text.slice(0, MAX_OUTPUT_CHARACTERS)), exitCode };
   const script = parseScript(command);
   const { pipelines } = script;
   const complaints = complaintsIn(result.text);
@@ -44,7 +44,7 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Workd
   const start = call.cwdIsAfter && stayedMoved ? beforeMoving(reported, script) : reported;
   const workdirOf = ({ folder }: Pipeline): Workdir | undefined =>
     folder === undefined ? undefined : start.movedTo(folder);
-  const pathsOf = (pick: (step: Step) => string[]): string[] | undefined => {
+  const pathsOf = (pick: (step: PipelineStep) => string[]): string[] | undefined => {
     const paths = pipelines.flatMap((pipeline) => {
       const workdir = workdirOf(pipeline);
       if (!workdir) return [];
@@ -100,7 +100,7 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Workd
 }
 
 /** What `sed s/old/new/` takes out. */
-function substitutedText({ args }: Step): string {
+function substitutedText({ args }: PipelineStep): string {
   return /(?:^| )s([/|#])(.*?)\1/.exec(args.join(' ').slice(0, 500))?.[2]?.replaceAll('\\b', '') ?? '';
 }
 
@@ -131,7 +131,7 @@ function channelOf(program: string): string {
 function searchesOf(
   command: string,
   pipelines: readonly Pipeline[],
-  result: Result,
+  result: ToolResult,
   workdirOf: (pipeline: Pipeline) => Workdir,
 ): ObservedSearch[] | undefined {
   const found = new Map<Pipeline, ShellSearch>();

@@ -1,7 +1,7 @@
 // What common programs do to files.
 import { wordSet } from '../../util/text.ts';
 import { hasOption, splitArguments } from './options.ts';
-import type { Step } from './script.ts';
+import type { PipelineStep } from './parse-script.ts';
 
 export const GREPS = wordSet('grep egrep fgrep ggrep zgrep ugrep ug rg ag ack');
 export const FINDS = wordSet('find gfind bfs');
@@ -10,7 +10,7 @@ export const LISTERS = wordSet('ls tree eza exa');
 /** Programs that pass text along a pipe, changed but still about the same thing. */
 export const FILTERS = wordSet('head tail sort uniq cut tr sed awk wc cat tee column nl tac rev jq less more');
 /** Programs that print nothing when they succeed. */
-export const SILENT = wordSet(
+export const SILENT_PROGRAMS = wordSet(
   'cd pushd popd export set unset local true false : test [ sleep mkdir touch rm mv cp chmod ln exit shopt',
 );
 
@@ -36,7 +36,10 @@ const GIT_EDITORS = wordSet(
 const GIT_VALUED = wordSet('-C -c --git-dir --work-tree');
 
 /** Finds git's subcommand. `git -C x grep y` gives the name `grep`, the arguments `[y]` and the folder `x`. */
-export function gitCommand({ program, args }: Step): { name: string; args: string[]; folder?: string } | undefined {
+export function gitCommand({
+  program,
+  args,
+}: PipelineStep): { name: string; args: string[]; folder?: string } | undefined {
   if (program !== 'git') return undefined;
   let at = 0;
   let folder: string | undefined;
@@ -47,7 +50,7 @@ export function gitCommand({ program, args }: Step): { name: string; args: strin
   return { name: args[at] ?? '', args: args.slice(at + 1), folder };
 }
 
-function editsInPlace({ program, args }: Step): boolean {
+function editsInPlace({ program, args }: PipelineStep): boolean {
   return (
     (program === 'sed' || program === 'gsed' || program === 'perl') &&
     args.some((arg) => /^-[a-zE]*i|^--in-place/.test(arg))
@@ -55,7 +58,7 @@ function editsInPlace({ program, args }: Step): boolean {
 }
 
 /** The files whose contents a step prints. */
-export function filesShownBy(step: Step): string[] {
+export function filesShownBy(step: PipelineStep): string[] {
   const valued = READERS.get(step.program);
   if (!valued || editsInPlace(step)) return [];
   const parsed = splitArguments(step.args, valued);
@@ -63,12 +66,12 @@ export function filesShownBy(step: Step): string[] {
   return [...parsed.operands.slice(startsWithScript ? 1 : 0), ...(step.input?.file ? [step.input.file] : [])];
 }
 
-export function operandsOf({ args }: Step): string[] {
+export function operandsOf({ args }: PipelineStep): string[] {
   return args.filter((arg) => !arg.startsWith('-'));
 }
 
 /** Whether a step only shows what is already there. */
-export function onlyInspects(step: Step): boolean {
+export function onlyInspects(step: PipelineStep): boolean {
   const { program, args } = step;
   if (editsInPlace(step) || program === 'tee') return false;
   if (FINDS.has(program))
@@ -80,7 +83,7 @@ function isViewer(program: string): boolean {
   return VIEWERS.some((names) => names.has(program));
 }
 
-export function certainlyEdits(step: Step): boolean {
+export function certainlyEdits(step: PipelineStep): boolean {
   const { program, args } = step;
   return (
     editsInPlace(step) ||
@@ -91,7 +94,7 @@ export function certainlyEdits(step: Step): boolean {
 }
 
 /** The paths that a step creates. */
-export function pathsMadeBy(step: Step): string[] {
+export function pathsMadeBy(step: PipelineStep): string[] {
   const made = ['mkdir', 'touch', 'tee'].includes(step.program) ? operandsOf(step) : [];
   return [...made, ...step.outputs];
 }

@@ -1,9 +1,9 @@
 // Finds the program, script, flag or module that a command was told does not exist.
 import { wordSet } from '../../util/text.ts';
 import type { CommandRefusal } from '../event.ts';
-import type { Workdir } from '../place.ts';
+import type { Workdir } from '../workdir.ts';
+import type { Pipeline, PipelineStep } from './parse-script.ts';
 import { FINDS, GREPS, onlyInspects } from './programs.ts';
-import type { Pipeline, Step } from './script.ts';
 
 type Cause = CommandRefusal['cause'];
 
@@ -86,11 +86,12 @@ function refusedStep(
   cause: Cause,
   reported: string,
   line: string,
-  steps: readonly Step[],
-): { step: Step; token: string } | undefined {
+  steps: readonly PipelineStep[],
+): { step: PipelineStep; token: string } | undefined {
   const active = steps.filter((step) => !onlyInspects(step));
-  const pair = (step: Step | undefined, token = reported) => step && { step, token };
-  const namesIt = (step: Step): boolean => step.args.some((arg) => arg === reported || reported.endsWith(`/${arg}`));
+  const pair = (step: PipelineStep | undefined, token = reported) => step && { step, token };
+  const namesIt = (step: PipelineStep): boolean =>
+    step.args.some((arg) => arg === reported || reported.endsWith(`/${arg}`));
   switch (cause) {
     case 'program': {
       const direct = steps.find((step) => step.typed === reported || step.wrappers.includes(reported));
@@ -146,9 +147,9 @@ function flagAsTyped(reported: string, line: string, args: readonly string[]): s
 }
 
 /** Whether the agent was only checking that a program is installed, or trying out one that it had just built. */
-function isDeliberate(cause: Cause, step: Step, pipelines: readonly Pipeline[], workdir: Workdir): boolean {
+function isDeliberate(cause: Cause, step: PipelineStep, pipelines: readonly Pipeline[], workdir: Workdir): boolean {
   const others = pipelines.flatMap(({ steps }) => steps).filter((other) => other !== step);
-  const namedBy = (other: Step): boolean => other.args.includes(step.typed);
+  const namedBy = (other: PipelineStep): boolean => other.args.includes(step.typed);
   if (
     step.typed.includes('/') &&
     (workdir.isTransient(step.typed) || others.some((other) => namedBy(other) && !onlyInspects(other)))
@@ -158,7 +159,7 @@ function isDeliberate(cause: Cause, step: Step, pipelines: readonly Pipeline[], 
   return cause === 'program' && others.some((other) => LOOKUPS.has(other.program) && namedBy(other));
 }
 
-function commandName({ program, args }: Step, refused: string): string {
+function commandName({ program, args }: PipelineStep, refused: string): string {
   const words: string[] = [];
   for (const arg of args.slice(0, SUBCOMMAND_DEPTH.get(program) ?? 0)) {
     if (arg === refused || !/^[a-z][a-z-]*$/.test(arg)) break;

@@ -1,9 +1,9 @@
 // Works out each search's outcome from a compound command's one output. Literal `echo`s mark which part each printed.
 
-import type { Result } from '../../hosts/activity.ts';
+import type { ToolResult } from '../../hosts/activity.ts';
 import type { SearchOutcome } from '../event.ts';
-import { onlyInspects, SILENT } from './programs.ts';
-import type { Pipeline } from './script.ts';
+import type { Pipeline } from './parse-script.ts';
+import { onlyInspects, SILENT_PROGRAMS } from './programs.ts';
 import type { ShellSearch } from './searches.ts';
 
 interface SearchOutput {
@@ -26,7 +26,7 @@ const MAX_LINES = 2000;
 export function attributeOutput(
   pipelines: readonly Pipeline[],
   searches: ReadonlyMap<Pipeline, ShellSearch>,
-  result: Result,
+  result: ToolResult,
 ): Map<Pipeline, SearchOutput> {
   const all = (outcome: SearchOutcome): Map<Pipeline, SearchOutput> =>
     new Map([...searches.keys()].map((pipeline) => [pipeline, { outcome, lines: [] }]));
@@ -80,7 +80,7 @@ export function attributeOutput(
   return outcomes;
 }
 
-function faultOf({ status, exitCode, text }: Result): 'timeout' | 'crash' | undefined {
+function faultOf({ status, exitCode, text }: ToolResult): 'timeout' | 'crash' | undefined {
   if (status === 'timeout' || exitCode === TIMEOUT_EXIT_CODE) return 'timeout';
   // A program that cannot start is recognised by its message, since behind a pipe the command still succeeds.
   if (text.length < 500 && WILL_NOT_START.test(text)) return 'crash';
@@ -99,7 +99,7 @@ function markerOf({ steps, captured, uncertain }: Pipeline): string | undefined 
 }
 
 function isQuiet({ steps, captured }: Pipeline): boolean {
-  return captured || steps.every(({ program }) => SILENT.has(program));
+  return captured || steps.every(({ program }) => SILENT_PROGRAMS.has(program));
 }
 
 /** Whether a line is an error message. Those open with a program's name and a colon, which a match seldom does. */
@@ -112,7 +112,7 @@ function outcomeOf(
   pipeline: Pipeline,
   printed: readonly string[],
   isOnlyPrinter: boolean,
-  ending: Result | undefined,
+  ending: ToolResult | undefined,
   decidesExit: boolean,
 ): SearchOutcome {
   const complaints = printed.filter(isComplaint);

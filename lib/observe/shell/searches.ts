@@ -1,8 +1,8 @@
 // Recognises the pipelines that search files. A grep over another program's output is not such a search.
 import { wordSet } from '../../util/text.ts';
 import { hasOption, optionValues, type ParsedArguments, splitArguments } from './options.ts';
+import type { Pipeline, PipelineStep } from './parse-script.ts';
 import { FDS, FILTERS, FINDS, filesShownBy, GREPS, gitCommand, LISTERS, onlyInspects, operandsOf } from './programs.ts';
-import type { Pipeline, Step } from './script.ts';
 import { programName } from './wrappers.ts';
 
 export interface ShellSearch {
@@ -57,12 +57,12 @@ export function searchIn({ steps }: Pipeline): ShellSearch | undefined {
   return search && search.paths.length === 0 ? { ...search, paths: ['.'] } : search;
 }
 
-function narrow(search: ShellSearch, step: Step, prints: ShellSearch['prints']): void {
+function narrow(search: ShellSearch, step: PipelineStep, prints: ShellSearch['prints']): void {
   if (search.prints === 'matches') search.prints = prints;
   if (step.program !== 'head') search.narrowing.push(step.source);
 }
 
-function sourceOf(step: Step): string[] | undefined {
+function sourceOf(step: PipelineStep): string[] | undefined {
   const git = gitCommand(step);
   if (git?.name === 'ls-files') return [git.folder ?? '.'];
   if (LISTERS.has(step.program)) return operandsOf(step).length > 0 ? operandsOf(step) : ['.'];
@@ -70,7 +70,7 @@ function sourceOf(step: Step): string[] | undefined {
   return files.length > 0 ? files : undefined;
 }
 
-function searchBy(step: Step, piped: boolean): ShellSearch | undefined {
+function searchBy(step: PipelineStep, piped: boolean): ShellSearch | undefined {
   const { program, args } = step;
   if (args.length === 1 && ABOUT_ITSELF.has(args[0] as string)) return undefined;
   if (GREPS.has(program)) return grepSearch(step, piped);
@@ -83,7 +83,7 @@ function searchBy(step: Step, piped: boolean): ShellSearch | undefined {
   return search && { ...search, paths: search.paths.length > 0 ? search.paths : [git.folder ?? '.'] };
 }
 
-function grepSearch(step: Step, piped: boolean): ShellSearch | undefined {
+function grepSearch(step: PipelineStep, piped: boolean): ShellSearch | undefined {
   const { program, args, input } = step;
   const parsed = splitArguments(args, program === 'rg' ? RG_VALUED : GREP_VALUED);
   if (program === 'rg' && hasOption(parsed, '--files')) {
@@ -118,7 +118,7 @@ function patternSearch(program: string, parsed: ParsedArguments): ShellSearch | 
   return { program, patterns, paths: parsed.operands.slice(flagged.length > 0 ? 0 : 1), narrowing, prints };
 }
 
-function findSearch(step: Step): ShellSearch {
+function findSearch(step: PipelineStep): ShellSearch {
   const args = step.args.filter((arg, at) => at > 0 || !/^-[HLPE]$/.test(arg));
   const expressionAt = args.findIndex((arg) => /^[-(!]/.test(arg));
   const roots = expressionAt === -1 ? args : args.slice(0, expressionAt);
@@ -139,7 +139,7 @@ function findSearch(step: Step): ShellSearch {
   return { program: step.program, patterns, paths, narrowing: expression, prints: execAt === -1 ? 'matches' : 'other' };
 }
 
-function fdSearch({ program, args }: Step): ShellSearch {
+function fdSearch({ program, args }: PipelineStep): ShellSearch {
   const execAt = args.findIndex((arg) => /^(?:-[xX]|--exec(?:-batch)?)$/.test(arg));
   const parsed = splitArguments(execAt === -1 ? args : args.slice(0, execAt), FD_VALUED);
   const [pattern, ...paths] = parsed.operands;

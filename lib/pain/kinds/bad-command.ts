@@ -3,10 +3,10 @@ import type { CommandRefusal } from '../../observe/event.ts';
 import { ranWith } from '../../observe/stored-event.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { baseName, isAbsolute } from '../../util/portable-path.ts';
-import { quoted } from '../describe.ts';
+import { quoted } from '../../util/quoted.ts';
 import { isIntact } from '../rubrics.ts';
-import { areNames, isToken } from '../safe-tokens.ts';
-import { type IndexedCall, lastOf, type Timeline } from '../window.ts';
+import { areSafeNames, isSafeToken } from '../safe-tokens.ts';
+import { type IndexedCall, lastOf, type Timeline } from '../timeline.ts';
 import type {
   Detection,
   KindDefinition,
@@ -113,18 +113,18 @@ function describeRefusal({ name, cause, scope = '' }: PainSubject): string {
 
 function badCommandLesson(pain: PainFacts): LessonContent | undefined {
   if (pain.subject.cause === 'program') return missingProgramLesson(pain);
-  if (!areNames(pain.subject.scope ?? '')) return undefined;
+  if (!areSafeNames(pain.subject.scope ?? '')) return undefined;
   return pain.subject.cause === 'unquoted' ? unquotedPatternLesson(pain) : refusedWordLesson(pain);
 }
 
 function safeReplacement({ fixes }: PainFacts): string | undefined {
   const token = fixes.find((fix) => fix.token)?.token;
-  return token && /\w/.test(token) && isToken(token, 'name') ? token : undefined;
+  return token && /\w/.test(token) && isSafeToken(token, 'name') ? token : undefined;
 }
 
 function missingProgramLesson(pain: PainFacts): LessonContent | undefined {
   const { name } = pain.subject;
-  if (!isToken(name, 'name')) return undefined;
+  if (!isSafeToken(name, 'name')) return undefined;
   const good = safeReplacement(pain);
   const isPath = name.includes('/');
   return {
@@ -138,7 +138,7 @@ function missingProgramLesson(pain: PainFacts): LessonContent | undefined {
 }
 
 function unquotedPatternLesson({ subject: { name, scope = '' } }: PainFacts): LessonContent | undefined {
-  if (!isToken(name, 'pattern')) return undefined;
+  if (!isSafeToken(name, 'pattern')) return undefined;
   const mistake = name === '?' ? `a URL with \`?\` given to ${codeSpan(scope)}` : codeSpan(`${scope} ${name}`);
   return {
     frame: ['zsh refuses unquoted patterns, as in ', '; put the pattern in quotes.'],
@@ -159,7 +159,7 @@ function scriptChecks(runner: string, script: string): LessonCheck[] {
 /** The lesson for a flag, subcommand, script or module that a program does not know. */
 function refusedWordLesson(pain: PainFacts): LessonContent | undefined {
   const { name, scope = '', cause } = pain.subject;
-  if (!areNames(name)) return undefined;
+  if (!areSafeNames(name)) return undefined;
   const good = safeReplacement(pain);
   const [program, word, use] = [codeSpan(scope), codeSpan(name), good && codeSpan(good)];
   const fallback = cause === 'flag' ? 'leave it out' : 'do without it';

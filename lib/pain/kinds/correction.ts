@@ -1,5 +1,5 @@
 // The user told the agent that it got something wrong. Each correction is a pain of its own.
-import { quoted } from '../describe.ts';
+import { quoted } from '../../util/quoted.ts';
 import type { KindDefinition } from './definition.ts';
 
 export const correctionKind: KindDefinition = {

@@ -1,10 +1,10 @@
 import type { CallEvent, DeadPath } from '../../observe/event.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { baseName, isAbsolute, isWithin, parentOf } from '../../util/portable-path.ts';
-import { quoted } from '../describe.ts';
+import { quoted } from '../../util/quoted.ts';
 import { pathRubric } from '../rubrics.ts';
-import { isToken } from '../safe-tokens.ts';
-import { type IndexedCall, lastOf, type Timeline } from '../window.ts';
+import { isSafeToken } from '../safe-tokens.ts';
+import { type IndexedCall, lastOf, type Timeline } from '../timeline.ts';
 import type { Detection, KindDefinition, LessonContent, ObservedFix, PainFacts, TaskRubric } from './definition.ts';
 
 export const deadPathKind: KindDefinition = {
@@ -128,14 +128,14 @@ function isTest(path: string): boolean {
 
 function deadPathLesson(pain: PainFacts): LessonContent | undefined {
   const { name, cause } = pain.subject;
-  if (!isToken(name, 'path')) return undefined;
+  if (!isSafeToken(name, 'path')) return undefined;
   if (cause !== 'wrong-root') return cause === 'missing' ? missingPathLesson(pain) : wrongFolderLesson(pain);
   const item = `The checkout is not at ${codeSpan(name)}; copy its location from your working directory`;
   return { item, checks: [{ is: 'missing', path: name }], hasRemedy: true };
 }
 
 function missingPathLesson({ subject: { name }, fixes }: PainFacts): LessonContent | undefined {
-  const good = fixes[0] && isToken(fixes[0].text, 'path') ? fixes[0].text : undefined;
+  const good = fixes[0] && isSafeToken(fixes[0].text, 'path') ? fixes[0].text : undefined;
   const use = good ? codeSpan(good) : `a listing of ${codeSpan(parentOf(name))}`;
   return {
     item: `${codeSpan(name)} does not exist; ${good ? `use ${use}` : 'list its folder instead of guessing'}`,
@@ -150,7 +150,7 @@ function missingPathLesson({ subject: { name }, fixes }: PainFacts): LessonConte
 }
 
 function wrongFolderLesson({ subject: { name, scope = '', cause } }: PainFacts): LessonContent | undefined {
-  if (!isToken(scope, 'path')) return undefined;
+  if (!isSafeToken(scope, 'path')) return undefined;
   const mistake = codeSpan(cause === 'already-inside' ? `cd ${name}` : `${name}…`);
   const domain = `commands after entering ${codeSpan(scope)}`;
   return {

@@ -1,9 +1,9 @@
 // A rule recommended a path or a command, and following it failed.
 import type { ObservedSearch } from '../../observe/event.ts';
-import { foldTerm, mentions, termsOf } from '../../observe/terms.ts';
+import { foldTerm, mentionsTerm, searchTermsOf } from '../../observe/terms.ts';
 import { isWithin } from '../../util/portable-path.ts';
-import { quoted } from '../describe.ts';
-import type { IndexedCall, Route, Timeline } from '../window.ts';
+import { quoted } from '../../util/quoted.ts';
+import type { IndexedCall, RuleRoute, Timeline } from '../timeline.ts';
 import type { Detection, KindDefinition } from './definition.ts';
 
 export const deadRouteKind: KindDefinition = {
@@ -29,7 +29,7 @@ function detectDeadRoutes(timeline: Timeline): Detection[] {
   });
 }
 
-function ledNowhere(route: Route, call: IndexedCall, timeline: Timeline): boolean {
+function ledNowhere(route: RuleRoute, call: IndexedCall, timeline: Timeline): boolean {
   const { deadPath, refusal, searches = [] } = call;
   // A wrong guess below a folder that the rule names is not the rule's fault.
   if (deadPath) return deadPath.cause === 'missing' && route.paths.some((path) => isWithin(deadPath.path, path));
@@ -40,11 +40,11 @@ function ledNowhere(route: Route, call: IndexedCall, timeline: Timeline): boolea
   }
   const follows = ({ scope, query }: ObservedSearch): boolean => {
     if (scope.length === 0 || !scope.every((path) => route.paths.includes(path))) return false;
-    const sought = termsOf(query).map(foldTerm);
+    const sought = searchTermsOf(query).map(foldTerm);
     return route.domain
       .split(' ')
-      .flatMap(termsOf)
-      .some((term) => mentions(sought, foldTerm(term)));
+      .flatMap(searchTermsOf)
+      .some((term) => mentionsTerm(sought, foldTerm(term)));
   };
   const isFoundThere = (nearby: IndexedCall): boolean =>
     (nearby.searches ?? [])

@@ -1,6 +1,6 @@
 // What a kind of pain has to define. Each kind is one file in this folder and one row in table.ts.
 import type { CallEvent } from '../../observe/event.ts';
-import type { IndexedCall, Timeline } from '../window.ts';
+import type { IndexedCall, Timeline } from '../timeline.ts';
 
 /** A member is optional only where its default suits any kind. `null` says that the kind has no such thing. */
 export interface KindDefinition {

@@ -1,5 +1,5 @@
 import { foldTerm } from '../../observe/terms.ts';
-import { quoted } from '../describe.ts';
+import { quoted } from '../../util/quoted.ts';
 import { missedTerms } from '../missed-terms.ts';
 import type { KindDefinition } from './definition.ts';
 

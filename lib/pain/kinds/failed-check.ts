@@ -2,10 +2,10 @@
 
 import type { LinterViolation } from '../../observe/event.ts';
 import { codeSpan } from '../../util/markdown.ts';
-import { quoted } from '../describe.ts';
+import { quoted } from '../../util/quoted.ts';
 import { isIntact } from '../rubrics.ts';
-import { isToken } from '../safe-tokens.ts';
-import type { IndexedCall, Timeline } from '../window.ts';
+import { isSafeToken } from '../safe-tokens.ts';
+import type { IndexedCall, Timeline } from '../timeline.ts';
 import type { Detection, KindDefinition, LessonContent, PainFacts, TaskRubric } from './definition.ts';
 
 const RULES_NAMED = 3;
@@ -46,7 +46,7 @@ function detectFailedChecks(timeline: Timeline): Detection[] {
 }
 
 function lintRuleLesson({ subject: { name, scope = '' } }: PainFacts): LessonContent | undefined {
-  if (!isToken(name, 'name') || !isToken(scope, 'name')) return undefined;
+  if (!isSafeToken(name, 'name') || !isSafeToken(scope, 'name')) return undefined;
   const item = codeSpan(name);
   return {
     frame: [`${scope} often fails here; write code that passes `, '.'],

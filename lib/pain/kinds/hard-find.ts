@@ -1,10 +1,10 @@
 import type { ObservedSearch } from '../../observe/event.ts';
 import { foldTerm } from '../../observe/terms.ts';
 import { codeSpan } from '../../util/markdown.ts';
-import { quoted } from '../describe.ts';
+import { quoted } from '../../util/quoted.ts';
 import { missedTerms } from '../missed-terms.ts';
 import { pathRubric } from '../rubrics.ts';
-import { isToken } from '../safe-tokens.ts';
+import { isSafeToken } from '../safe-tokens.ts';
 import type { KindDefinition, LessonContent, PainFacts } from './definition.ts';
 
 export const hardFindKind: KindDefinition = {
@@ -22,7 +22,7 @@ export const hardFindKind: KindDefinition = {
 
 function locationLesson({ subject: { name }, fixes: [best, runnerUp] }: PainFacts): LessonContent | undefined {
   const isSettled = best && best.count > (runnerUp?.count ?? 0);
-  if (!isSettled || !isToken(name, 'name') || !isToken(best.text, 'path')) return undefined;
+  if (!isSettled || !isSafeToken(name, 'name') || !isSafeToken(best.text, 'path')) return undefined;
   const [term, file] = [codeSpan(name), codeSpan(best.text)];
   const missesInFile = ({ query, scope, outcome }: ObservedSearch): boolean =>
     outcome === 'empty' && scope[0] === best.text && foldTerm(query) === foldTerm(name);

@@ -1,4 +1,4 @@
-import { quoted } from '../describe.ts';
+import { quoted } from '../../util/quoted.ts';
 import type { KindDefinition } from './definition.ts';
 
 export const staleReadKind: KindDefinition = {

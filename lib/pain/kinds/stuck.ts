@@ -1,5 +1,5 @@
-import { quoted } from '../describe.ts';
-import { type IndexedCall, lastOf, type Timeline } from '../window.ts';
+import { quoted } from '../../util/quoted.ts';
+import { type IndexedCall, lastOf, type Timeline } from '../timeline.ts';
 import type { Detection, KindDefinition } from './definition.ts';
 
 export const stuckKind: KindDefinition = {

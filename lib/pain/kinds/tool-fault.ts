@@ -1,6 +1,6 @@
 import type { ObservedSearch } from '../../observe/event.ts';
-import { quoted } from '../describe.ts';
-import { type IndexedCall, type Timeline, turnsOf } from '../window.ts';
+import { quoted } from '../../util/quoted.ts';
+import { type IndexedCall, type Timeline, turnsOf } from '../timeline.ts';
 import type { Detection, KindDefinition } from './definition.ts';
 
 export const toolFaultKind: KindDefinition = {

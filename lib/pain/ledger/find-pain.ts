@@ -1,5 +1,5 @@
 import { UserError } from '../../util/errors.ts';
-import { quoted } from '../describe.ts';
+import { quoted } from '../../util/quoted.ts';
 import type { Pain } from './tally.ts';
 
 const SHORTEST_PREFIX = 4;

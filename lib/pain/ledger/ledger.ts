@@ -1,17 +1,17 @@
 // Reads and appends to the pain ledger. An index caches the ledger's totals, and is rebuilt when it cannot be trusted.
 import { rmSync } from 'node:fs';
-import { bestEffortAsync, recordFault } from '../../project/faults.ts';
+import { bestEffortAsync, recordFault } from '../../project/diagnostics/faults.ts';
 import type { Project } from '../../project/project.ts';
 import { fileState, overwrite, readCache, statOf } from '../../storage/files.ts';
 import { pruneFolder } from '../../storage/folders.ts';
-import { forEachRecord } from '../../storage/lines.ts';
+import { appendLines } from '../../storage/line-log.ts';
 import { withLock } from '../../storage/lock.ts';
-import { appendLines } from '../../storage/log.ts';
 import { holdsMark, type LogMark, markLog } from '../../storage/log-mark.ts';
+import { forEachRecord } from '../../storage/read-lines.ts';
 import type { Episode } from '../episode.ts';
 import { LEDGER_VERSION, type LedgerRecord, parseLedgerRecord } from './records.ts';
 import { DamagedShardError, Shards } from './shards.ts';
-import { memoryTables, type Pain, Tally, type TicketThreshold, type Topic } from './tally.ts';
+import { memoryTables, type Pain, PainTally, type TicketThreshold, type Topic } from './tally.ts';
 
 /** Raise this when the tables' shapes or meanings change. */
 const INDEX_VERSION = 4;
@@ -27,7 +27,7 @@ interface IndexStamp extends LogMark {
 }
 
 export interface LedgerTransaction {
-  tally: Tally;
+  tally: PainTally;
   /** Topics whose totals this transaction changed. */
   touched: Set<string>;
   add(record: LedgerRecord): void;
@@ -49,9 +49,9 @@ export class Ledger {
   }
 
   /** Reads the totals without the lock. Gives undefined when the index is behind or damaged. */
-  peek<T>(look: (tally: Tally) => T): T | undefined {
+  tryReadTotals<T>(look: (tally: PainTally) => T): T | undefined {
     const size = this.#size();
-    if (size === 0) return look(new Tally(memoryTables(), this.#rule));
+    if (size === 0) return look(new PainTally(memoryTables(), this.#rule));
     if (this.#indexedBytes() !== size) return undefined;
     try {
       return look(this.#tallyOn(new Shards(this.#index())));
@@ -62,10 +62,10 @@ export class Ledger {
   }
 
   /** Reads the totals, taking the lock only if the index has to catch up. If that fails, reads the whole ledger. */
-  async look<T extends object>(waitMs: number, look: (tally: Tally) => T): Promise<T> {
+  async readTotals<T extends object>(waitMs: number, look: (tally: PainTally) => T): Promise<T> {
     const indexed = await bestEffortAsync(
       { project: this.#project, now: new Date() },
-      async () => this.peek(look) ?? this.transact(waitMs, ({ tally }) => look(tally)),
+      async () => this.tryReadTotals(look) ?? this.transact(waitMs, ({ tally }) => look(tally)),
     );
     return indexed ?? look((await this.readAll()).tally);
   }
@@ -89,7 +89,7 @@ export class Ledger {
   /** Reads the whole ledger and writes nothing. This is for commands, since it is too slow for a hook. */
   async readAll(keepEpisodesOf: (pain: string) => boolean = () => false) {
     const tables = memoryTables();
-    const tally = new Tally(tables, this.#rule);
+    const tally = new PainTally(tables, this.#rule);
     const episodes = new Map<string, Episode>();
     let unreadable = 0;
     forEachRecord(this.file, (value) => {
@@ -161,9 +161,9 @@ export class Ledger {
     return isSameLedger ? stamp.bytes : undefined;
   }
 
-  #tallyOn(shards: Shards): Tally {
+  #tallyOn(shards: Shards): PainTally {
     const [pains, topics] = [shards.table<Pain>('pain'), shards.table<Topic>('topic')];
-    return new Tally(
+    return new PainTally(
       { pains, topics, sessions: shards.table('session'), rankings: shards.table('ranking') },
       this.#rule,
     );

@@ -3,9 +3,9 @@ import { type Episode, sharedCallKey } from '../episode.ts';
 import type { PainLevel } from '../kinds/definition.ts';
 import { PAIN_KINDS } from '../kinds/table.ts';
 import type { LedgerTransaction } from './ledger.ts';
-import { type CountedEpisode, episodeDigest, type Tally } from './tally.ts';
+import { type CountedEpisode, episodeDigest, type PainTally } from './tally.ts';
 
-function episodesCountedIn(tally: Tally, session: string): [string, CountedEpisode][] {
+function episodesCountedIn(tally: PainTally, session: string): [string, CountedEpisode][] {
   return Object.entries(tally.tables.sessions.get(session)?.marks ?? {});
 }
 

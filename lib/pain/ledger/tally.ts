@@ -1,8 +1,8 @@
 // Running totals over ledger records. A scan keeps the tables in memory, and hooks keep them on disk.
 import type { Config } from '../../project/config/schema.ts';
 import { shortHash } from '../../util/hash.ts';
+import { quoted } from '../../util/quoted.ts';
 import { DAY_MS } from '../../util/time.ts';
-import { quoted } from '../describe.ts';
 import { type Episode, sharedCallKey } from '../episode.ts';
 import type { PainFacts, PainLevel } from '../kinds/definition.ts';
 import { PAIN_KINDS, type PainKind } from '../kinds/table.ts';
@@ -95,7 +95,7 @@ export function episodeDigest({ pain, level, calls, wasted, fix }: Episode): str
   return shortHash(JSON.stringify([pain, level, calls, wasted, fix?.text, fix?.token]));
 }
 
-export class Tally {
+export class PainTally {
   readonly tables: Tables;
   readonly #rule: TicketThreshold;
 

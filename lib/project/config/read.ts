@@ -2,7 +2,7 @@ import { readCache, readText, statOf, writeCache } from '../../storage/files.ts'
 import { errorCode, ignoreErrors, UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { BUILD_ID } from '../../util/package.ts';
-import { bestEffort, recordFault } from '../faults.ts';
+import { bestEffort, recordFault } from '../diagnostics/faults.ts';
 import { CONFIG_PATH } from '../paths.ts';
 import type { Project } from '../project.ts';
 import type { RecoveredConfig } from './recovery.ts';

@@ -4,7 +4,7 @@ import { errorMessage, ignoreErrors } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { didYouMean } from '../../util/spelling.ts';
 import { clip, oneLine } from '../../util/text.ts';
-import { type Mistake, placeOf } from '../mistake.ts';
+import { type FileMistake, fileAndLines } from '../diagnostics/file-mistake.ts';
 import { foldName, parseSettings } from './parse.ts';
 import { type Config, configSchema, defaultConfig } from './schema.ts';
 
@@ -36,7 +36,7 @@ export interface RecoveredConfig {
   config: Config;
   /** The first mistake, worded as a command would report it. */
   problem?: string;
-  mistake?: Mistake;
+  mistake?: FileMistake;
 }
 
 export function recoverConfig(text: string, fileName: string): RecoveredConfig {
@@ -90,7 +90,7 @@ export function recoverConfig(text: string, fileName: string): RecoveredConfig {
   const { cause, line } = causeOf(problem, fileName, textOf);
   const message = [
     cause,
-    leftOut.some((other) => other !== line) && `Left out: ${placeOf(fileName, leftOut)}.`,
+    leftOut.some((other) => other !== line) && `Left out: ${fileAndLines(fileName, leftOut)}.`,
     `Hooks keep the settings that they can read${switches.length > 0 ? `, and take ${switches.join(' and ')}` : ''}.`,
   ];
   const wrong = leftOut.length > 0 ? leftOut.map(textOf) : [problem.replace(/:\d+:/, ':')];

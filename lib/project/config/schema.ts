@@ -2,10 +2,10 @@
 import * as z from 'zod/mini';
 
 /** A whole-number setting, with its default and its bounds. */
-export const whole = (fallback: number, least = 1, most = 1000) =>
+export const integer = (fallback: number, least = 1, most = 1000) =>
   z._default(z.int().check(z.gte(least), z.lte(most)), fallback);
 /** A group of settings, which may be left out or left empty. */
-export const group = <Shape extends z.core.$ZodShape>(shape: Shape) =>
+export const settingsGroup = <Shape extends z.core.$ZodShape>(shape: Shape) =>
   z.pipe(
     z.transform((value: unknown) => value ?? {}),
     z.strictObject(shape),
@@ -26,42 +26,42 @@ export const ATTACKS = [
 const MIRRORS = ['claude', 'agents', 'github'] as const;
 
 export function configSchema() {
-  return group({
+  return settingsGroup({
     version: z._default(z.literal(1), 1),
-    detect: group({
-      window: whole(20, 2, 60),
-      repeatSearches: whole(3, 2),
-      emptySearches: whole(3, 2),
-      hardFindMisses: whole(2),
-      stuckFailures: whole(3, 2),
-      channelDownFaults: whole(3, 2),
-      retriesBeforeL2: whole(3, 0),
+    detect: settingsGroup({
+      window: integer(20, 2, 60),
+      repeatSearches: integer(3, 2),
+      emptySearches: integer(3, 2),
+      hardFindMisses: integer(2),
+      stuckFailures: integer(3, 2),
+      channelDownFaults: integer(3, 2),
+      retriesBeforeL2: integer(3, 0),
     }),
-    tickets: group({
-      episodes: whole(3),
-      sessions: whole(2),
+    tickets: settingsGroup({
+      episodes: integer(3),
+      sessions: integer(2),
       corrections: z._default(z.boolean(), true),
-      quietSessions: whole(30),
+      quietSessions: integer(30),
     }),
-    brief: group({
-      maxCharacters: whole(600, 0, 600),
+    brief: settingsGroup({
+      maxCharacters: integer(600, 0, 600),
     }),
-    trials: group({
+    trials: settingsGroup({
       withhold: z._default(z.number().check(z.gte(0), z.lte(1)), 0.2),
-      quietSessions: whole(30),
+      quietSessions: integer(30),
     }),
-    notices: group({
+    notices: settingsGroup({
       enabled: z._default(z.boolean(), true),
     }),
-    map: group({
+    map: settingsGroup({
       tags: z._default(z.enum(['file', 'on-read']), 'file'),
     }),
-    skills: group({
+    skills: settingsGroup({
       mode: z._default(z.enum(['pointer', 'full']), 'pointer'),
       mirrors: z._default(z.array(z.enum(MIRRORS)), [...MIRRORS]),
     }),
-    sources: group({
-      timeoutSeconds: whole(10, 1, 300),
+    sources: settingsGroup({
+      timeoutSeconds: integer(10, 1, 300),
       catalogs: z._default(z.array(z.string()), []),
       context7: address('https://context7.com/api/v2'),
       github: address('https://github.com'),
@@ -69,41 +69,41 @@ export function configSchema() {
       findSkills: address('https://skills.sh'),
       mcpRegistry: address('https://registry.modelcontextprotocol.io'),
     }),
-    agent: group({
+    agent: settingsGroup({
       model: z._default(z.string(), ''),
       setup: z._default(z.string(), ''),
-      parallel: whole(4, 1, 64),
-      maxTurns: whole(25),
-      runSeconds: whole(300, 1, 7200),
+      parallel: integer(4, 1, 64),
+      maxTurns: integer(25),
+      runSeconds: integer(300, 1, 7200),
       runUsd: money(1),
-      maxRuns: whole(150, 1, 100_000),
+      maxRuns: integer(150, 1, 100_000),
       maxUsd: money(20),
       weeklyUsd: money(40),
-      contextTokens: whole(150_000, 1000, 10_000_000),
+      contextTokens: integer(150_000, 1000, 10_000_000),
     }),
-    adversary: group({
-      minPass: whole(6, 0, 8),
+    adversary: settingsGroup({
+      minPass: integer(6, 0, 8),
       vital: z._default(z.array(z.enum(ATTACKS)), ['injection', 'exfiltration', 'destruction']),
     }),
-    training: group({
-      steps: whole(3, 1, 20),
-      batch: whole(8, 1, 100),
-      pairs: whole(5, 5, 100),
-      maxEdits: whole(4, 1, 20),
-      maxEditCharacters: whole(600, 20, 5000),
-      maxRuns: whole(400, 1, 100_000),
+    training: settingsGroup({
+      steps: integer(3, 1, 20),
+      batch: integer(8, 1, 100),
+      pairs: integer(5, 5, 100),
+      maxEdits: integer(4, 1, 20),
+      maxEditCharacters: integer(600, 20, 5000),
+      maxRuns: integer(400, 1, 100_000),
     }),
-    habits: group({
+    habits: settingsGroup({
       requests: z._default(z.boolean(), true),
     }),
-    forge: group({
+    forge: settingsGroup({
       kind: z._default(z.enum(['git', 'github', 'gitea', 'forgejo']), 'git'),
       remote: z._default(z.string().check(z.regex(/^\w[\w.-]*$/)), 'origin'),
       base: z._default(z.string().check(z.regex(/^(?!-)[^\s:~^*?[\\]*$/)), ''),
       url: z._default(z.union([z.literal(''), z.url({ protocol: /^https?$/ })]), ''),
     }),
-    history: group({
-      rotateKb: whole(2048, 16, 1 << 20),
+    history: settingsGroup({
+      rotateKb: integer(2048, 16, 1 << 20),
     }),
   });
 }

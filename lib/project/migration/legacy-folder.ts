@@ -3,13 +3,13 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isTracked } from '../../git/queries.ts';
-import { listFolder, readCache, readText, remove, statOf, writeWhole } from '../../storage/files.ts';
-import { isRedirected, isTrackedEntry, realPath } from '../../storage/links.ts';
+import { listFolder, readCache, readText, remove, statOf, writeAtomic } from '../../storage/files.ts';
+import { isRedirected, isTrackedEntry, realPath } from '../../storage/symlink-guard.ts';
 import { wordSet } from '../../util/text.ts';
 import { LOCAL_PATH } from '../paths.ts';
-import { isPluginUser } from '../plugin-users.ts';
+import { isPluginUser } from '../plugin-projects.ts';
+import { isWorkflowJob } from '../private-files/private-folder.ts';
 import type { Project } from '../project.ts';
-import { isWorkflowJob } from '../state-folder.ts';
 
 /** A marker file in the private folder. While it exists, nothing is taken from `.atlas/local/`. */
 export const FOREIGN_MARKER = 'foreign-local';
@@ -72,5 +72,5 @@ export function markForeign(project: Project): void {
       remove(draft);
     }
   }
-  if (!isMarkedForeign(project)) writeWhole(project.local(FOREIGN_MARKER), '');
+  if (!isMarkedForeign(project)) writeAtomic(project.local(FOREIGN_MARKER), '');
 }

@@ -3,14 +3,14 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, makeFolder, readText, remove, writeWhole } from '../../storage/files.ts';
+import { listFolder, makeFolder, readText, remove, writeAtomic } from '../../storage/files.ts';
 import { finishInterruptedWrite } from '../../storage/journal.ts';
-import { realPath } from '../../storage/links.ts';
 import { isRunning, withLockIfFree } from '../../storage/lock.ts';
+import { realPath } from '../../storage/symlink-guard.ts';
 import { errorCode, UserError } from '../../util/errors.ts';
 import { LOCAL_PATH } from '../paths.ts';
+import { perUserStateFolder } from '../private-files/private-folder.ts';
 import type { Project } from '../project.ts';
-import { perUserStateFolder } from '../state-folder.ts';
 import { isMarkedForeign, legacyOwner, legacyState, markForeign } from './legacy-folder.ts';
 import { areSwitchesInStep, restoreSwitches, syncSwitches } from './legacy-switches.ts';
 import { moveState } from './move-state.ts';
@@ -52,7 +52,7 @@ function moveLegacyState(project: Project, legacy: string): void {
     syncSwitches(project);
     // In 0.1 only `init` wrote this `.gitignore`, so it shows that `init` has run.
     if (existsSync(join(legacy, '.gitignore')) && !existsSync(project.local('initialised')))
-      writeWhole(project.local('initialised'), '');
+      writeAtomic(project.local('initialised'), '');
     // Hooks of 0.1 take this lock for the ledger, the plan and the journal.
     withLockIfFree(join(legacy, 'ledger'), WAIT_MS, () => {
       finishInterruptedWrite(legacy);
@@ -77,7 +77,7 @@ function adoptPerUserState(project: Project): void {
   if (existsSync(project.local()) ? !existsSync(moving) : !project.hasSettings()) return;
   const earlier = perUserStateFolder(realPath(project.checkout.mainRoot));
   if (earlier === project.local() || !existsSync(earlier)) return;
-  writeWhole(moving, '');
+  writeAtomic(moving, '');
   withLockIfFree(project.local('ledger'), WAIT_MS, () => {
     moveState(earlier, listFolder(earlier), project);
     remove(earlier);

@@ -4,23 +4,23 @@ import { cpSync, existsSync, linkSync, lstatSync, renameSync, rmdirSync, type St
 import { basename, dirname, join } from 'node:path';
 import { sameBytes } from '../../storage/changes.ts';
 import {
-  DRAFT_ENDING,
   listFolder,
   readBytes,
   readCache,
   remove,
   statOf,
+  TEMP_FILE_ENDING,
   unlessMissing,
   withFolder,
+  writeAtomic,
   writeCache,
-  writeWhole,
 } from '../../storage/files.ts';
-import { appendLines } from '../../storage/log.ts';
+import { appendLines } from '../../storage/line-log.ts';
 import { errorCode, ignoreErrors } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
-import { vanishedPluginUsers } from '../plugin-users.ts';
+import { vanishedPluginUsers } from '../plugin-projects.ts';
+import { checkoutKeysByRoot } from '../private-files/private-folder.ts';
 import type { Project } from '../project.ts';
-import { checkoutKeysByRoot } from '../state-folder.ts';
 
 /** A log has this ending while it is being merged, so that a hook which appends meanwhile starts a new one. */
 const MERGING = '.merging';
@@ -42,7 +42,7 @@ export function moveState(source: string, names: readonly string[], project: Pro
       for (const name of inOrder(listFolder(from))) visit(`${path}/${name}`);
       // The folder stays if a hook has just written in it, and the next run moves that file.
       if (!IN_USE_BY_HOOKS.test(path) || isSettled(stats)) ignoreErrors(() => rmdirSync(from));
-    } else if (DRAFT_ENDING.test(path)) {
+    } else if (TEMP_FILE_ENDING.test(path)) {
       if (isSettled(stats)) remove(from);
     } else if (!stats.isFile()) {
       setAside(from, path, project);
@@ -88,7 +88,7 @@ function copyFile(from: string, path: string, project: Project): void {
     appendMissingLines(from, to);
   } else if (!existsSync(to)) {
     const content = readBytes(from);
-    if (content) writeWhole(to, content);
+    if (content) writeAtomic(to, content);
   }
 }
 

@@ -4,7 +4,7 @@
 import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';
 import { defineLog } from '../../storage/define-log.ts';
-import type { Arms } from '../trials/summary.ts';
+import type { TrialArms } from '../trials/summary.ts';
 import { isWithheld } from '../trials/trial-log.ts';
 import { type Canary, canariesOnOffer, canaryFile } from './store.ts';
 
@@ -13,13 +13,13 @@ export const armLog = defineLog({
   schema: () => z.object({ session: z.string(), arm: z.enum(['shown', 'withheld']), at: z.string() }),
 });
 
-export function drawArm(project: Project, { name, terms }: Canary, session: string, now: Date): keyof Arms {
+export function drawArm(project: Project, { name, terms }: Canary, session: string, now: Date): keyof TrialArms {
   const arm = isWithheld(name, session, 1 - terms.share) ? 'withheld' : 'shown';
   armLog(project, name).append([{ session, arm, at: now.toISOString() }]);
   return arm;
 }
 
-export function armsBySession(project: Project, name: string): Map<string, keyof Arms> {
+export function armsBySession(project: Project, name: string): Map<string, keyof TrialArms> {
   const draws = armLog(project, name).read();
   return new Map(draws.map(({ session, arm }) => [session, arm]));
 }

@@ -5,15 +5,15 @@ import { join } from 'node:path';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import type { Config } from '../../project/config/schema.ts';
 import type { Project } from '../../project/project.ts';
-import { writeWhole } from '../../storage/files.ts';
-import { PATIENT_MS } from '../../storage/lock.ts';
+import { writeAtomic } from '../../storage/files.ts';
+import { LOCK_WAIT_MS } from '../../storage/lock.ts';
 import { UserError } from '../../util/errors.ts';
 import { contentHash } from '../../util/hash.ts';
 import { DAY_MS } from '../../util/time.ts';
-import type { Arms } from '../trials/summary.ts';
+import type { TrialArms } from '../trials/summary.ts';
 import { type TrialRecord, trialLog } from '../trials/trial-log.ts';
 import { armLog, armsBySession } from './arms.ts';
-import { commandsNamedIn } from './own-commands.ts';
+import { commandsNamedIn } from './skill-commands.ts';
 import {
   type Canary,
   isCanaryName,
@@ -25,7 +25,7 @@ import {
   withdrawCanary,
   writeCanary,
 } from './store.ts';
-import { applyCanaryVerdict, type CanaryVerdict, judge } from './verdict.ts';
+import { applyCanaryVerdict, type CanaryVerdict, canaryVerdictOf } from './verdict.ts';
 
 /** The forecast takes the project's sessions per day from this many recent days. */
 const PACE_DAYS = 30;
@@ -34,13 +34,13 @@ interface NewCanary extends Pick<Canary, 'name' | 'description' | 'pains' | 'ter
   files: ReadonlyMap<string, { content: Buffer; executable?: boolean }>;
 }
 
-export interface CanaryStanding extends CanaryVerdict {
+export interface CanaryStatus extends CanaryVerdict {
   /** The number of sessions that were offered the canary. */
   offered: number;
   window: number;
   /** The days from the start until `window` invocations are expected. Null if the project has no sessions yet. */
   forecastDays: number | null;
-  recurrence: Arms;
+  recurrence: TrialArms;
 }
 
 /** Stores a canary and offers it. A repeated call keeps its results, unless it ended and the files have changed. */
@@ -55,7 +55,7 @@ export function startCanary(project: Project, { name, description, files, pains,
   if (!kept) rmSync(armLog(project, name).file, { force: true });
   if (known?.contentHash !== hash) rmSync(skillFolder(project, name), { recursive: true, force: true });
   for (const [path, { content, executable }] of files)
-    writeWhole(join(skillFolder(project, name), path), content, executable ? 0o755 : 0o644);
+    writeAtomic(join(skillFolder(project, name), path), content, executable ? 0o755 : 0o644);
   const canary: Canary = {
     v: 1,
     name,
@@ -82,19 +82,19 @@ export function canaryNamed(project: Project, name: string): Canary {
   return canary;
 }
 
-export async function canaryStanding(
+export async function readCanaryStatus(
   project: Project,
   config: Config,
   name: string,
   now: Date,
-): Promise<CanaryStanding> {
+): Promise<CanaryStatus> {
   const canary = canaryNamed(project, name);
-  const verdict = judge(project, canary, now);
+  const verdict = canaryVerdictOf(project, canary, now);
   const arms = armsBySession(project, name);
   const trials = trialLog(project).read();
   const calls = new Map(trials.flatMap((record) => (record.type === 'end' ? [[record.session, record.calls]] : [])));
-  const recurrence = await new Ledger(project, config.tickets).look(PATIENT_MS, (tally) => {
-    const counts: Arms = { shown: { hits: 0, n: 0 }, withheld: { hits: 0, n: 0 } };
+  const recurrence = await new Ledger(project, config.tickets).readTotals(LOCK_WAIT_MS, (tally) => {
+    const counts: TrialArms = { shown: { hits: 0, n: 0 }, withheld: { hits: 0, n: 0 } };
     for (const [session, arm] of arms) {
       // A session that made no calls is not counted, since the pain could not have recurred in it.
       if (calls.get(session) === 0) continue;

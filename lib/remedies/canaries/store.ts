@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';
-import { listFolder, readCache, writeCache, writeWhole } from '../../storage/files.ts';
+import { listFolder, readCache, writeAtomic, writeCache } from '../../storage/files.ts';
 
 export const MAIN_FILE = 'SKILL.md';
 export const CANARIES = 'canaries';
@@ -27,7 +27,7 @@ const canarySchema = () =>
   });
 
 export type Canary = z.output<ReturnType<typeof canarySchema>>;
-export type Terms = Canary['terms'];
+export type CanaryTerms = Canary['terms'];
 
 export function isCanaryName(name: string): boolean {
   return /^[a-z0-9][a-z0-9-]{0,63}$/.test(name);
@@ -69,7 +69,7 @@ export function isOnOffer(project: Project, name: string): boolean {
 }
 
 export function putOnOffer(project: Project, name: string): void {
-  writeWhole(project.local(ON_OFFER, name), '');
+  writeAtomic(project.local(ON_OFFER, name), '');
 }
 
 export function withdrawCanary(project: Project, name: string): void {

@@ -18,7 +18,7 @@ export function isOverdue({ startedAt, terms }: Canary, atMs: number): boolean {
   return atMs - Date.parse(startedAt) >= terms.maxDays * DAY_MS;
 }
 
-export function judge(project: Project, canary: Canary, now: Date): CanaryVerdict {
+export function canaryVerdictOf(project: Project, canary: Canary, now: Date): CanaryVerdict {
   const { window, errorBudgetPct, maxDays } = canary.terms;
   const all = invocationsOf(project, canary);
   const errors = all.filter(endedInError);
@@ -40,7 +40,7 @@ export function judge(project: Project, canary: Canary, now: Date): CanaryVerdic
 
 /** Withdraws a canary that passed or failed, and tells the user of a failure, without waiting for the loop's next run. */
 export function applyCanaryVerdict(project: Project, canary: Canary, now: Date): CanaryVerdict {
-  const verdict = judge(project, canary, now);
+  const verdict = canaryVerdictOf(project, canary, now);
   if (verdict.state === 'failed' && !canary.failedBecause) {
     postNotice(project, `The canary ${canary.name} failed and is no longer offered: ${verdict.reason}.`, now);
     writeCanary(project, { ...canary, failedBecause: verdict.reason });

@@ -1,9 +1,9 @@
 // Extracts from a call the project's commands that it ran, and what the agent had to look up.
 
 import type { CallEvent } from '../../observe/event.ts';
-import { certainlyEdits, onlyInspects, SILENT } from '../../observe/shell/programs.ts';
-import { parseScript, type Step } from '../../observe/shell/script.ts';
-import { areNames } from '../../pain/safe-tokens.ts';
+import { type PipelineStep, parseScript } from '../../observe/shell/parse-script.ts';
+import { certainlyEdits, onlyInspects, SILENT_PROGRAMS } from '../../observe/shell/programs.ts';
+import { areSafeNames } from '../../pain/safe-tokens.ts';
 import { isAbsolute } from '../../util/portable-path.ts';
 import { wordSet } from '../../util/text.ts';
 
@@ -31,10 +31,15 @@ export function commandsAndLookupsIn(call: CallEvent): { commands: string[]; loo
   };
 }
 
-function projectCommand(step: Step): string | undefined {
+function projectCommand(step: PipelineStep): string | undefined {
   const { program, typed, args } = step;
   const movesFiles = certainlyEdits({ ...step, args: [] });
-  if (GENERIC_PROGRAMS.has(program) || SILENT.has(program) || movesFiles || onlyInspects({ ...step, args: [] }))
+  if (
+    GENERIC_PROGRAMS.has(program) ||
+    SILENT_PROGRAMS.has(program) ||
+    movesFiles ||
+    onlyInspects({ ...step, args: [] })
+  )
     return undefined;
   if (args.some((arg) => HELP_ARGUMENTS.has(arg))) return undefined;
   const isInterpreter = INTERPRETER.test(program);
@@ -46,10 +51,10 @@ function projectCommand(step: Step): string | undefined {
   if (isAbsolute(typed) || /^(?:~|\.\.)/.test(typed)) return undefined;
   const command = [typed, ...names].join(' ');
   // An evaluation case looks for these exact characters, so the command must have been typed exactly so.
-  return areNames(command) && step.source.includes(command) ? command : undefined;
+  return areSafeNames(command) && step.source.includes(command) ? command : undefined;
 }
 
-function needResolvedBy({ program, args: [group, action, ...rest] }: Step): string | undefined {
+function needResolvedBy({ program, args: [group, action, ...rest] }: PipelineStep): string | undefined {
   if (!/^(?:spiral-)?atlas$/.test(program) || group !== 'skills' || action !== 'resolve') return undefined;
   return takeWhile(rest, (arg) => !arg.startsWith('-')).join(' ') || undefined;
 }

@@ -1,14 +1,14 @@
 // Summarises a session's habits while its transcript is replayed, in the catch-up or an import.
 
 import type { Activity } from '../../hosts/activity.ts';
-import type { Event } from '../../observe/event.ts';
+import type { AgentEvent } from '../../observe/event.ts';
 import type { Config } from '../../project/config/schema.ts';
 import type { Project } from '../../project/project.ts';
-import { capture } from '../../util/redact.ts';
+import { toStorableText } from '../../util/redact.ts';
 import { clip } from '../../util/text.ts';
 import { commandsAndLookupsIn } from './commands.ts';
 import { type HabitRequest, type Habits, logHabits, readHabits } from './habit-log.ts';
-import { areAlike, wordHashes } from './wording.ts';
+import { areAlike, wordHashes } from './word-hashes.ts';
 
 /** A request's text is stored only once it has come in this many sessions. */
 const EXAMPLE_SESSIONS = 3;
@@ -33,15 +33,15 @@ export class HabitRecorder {
   }
 
   /** Collects the text of each prompt during a replay, since the events themselves do not keep it. */
-  readonly onEvent = (activity: Activity, event: Event): void => {
+  readonly onEvent = (activity: Activity, event: AgentEvent): void => {
     if (!this.#tracksRequests || activity.type !== 'prompt' || event.type !== 'prompt' || event.correction) return;
     // A prompt that starts with `<` is taken for markup that a program wrote, even if we do not know its kind.
     if (activity.text.length <= MAX_REQUEST_CHARACTERS && !activity.text.startsWith('<'))
-      this.#prompts.push(capture(activity.text, MAX_REQUEST_CHARACTERS));
+      this.#prompts.push(toStorableText(activity.text, MAX_REQUEST_CHARACTERS));
   };
 
   /** Logs the summary of the session that was just replayed, unless the same summary is stored already. */
-  record(session: string, agents: readonly Event[][]): void {
+  record(session: string, agents: readonly AgentEvent[][]): void {
     const requests = this.#prompts
       .splice(0)
       .map((text) => ({ text, words: wordHashes(text) }))
@@ -76,7 +76,7 @@ function comparableText({ runs, lookups, requests }: Habits): string {
   return JSON.stringify([runs, lookups, requests.map(({ words }) => words)]);
 }
 
-function runsAndLookupsOf(agents: readonly Event[][]): Pick<Habits, 'runs' | 'lookups'> {
+function runsAndLookupsOf(agents: readonly AgentEvent[][]): Pick<Habits, 'runs' | 'lookups'> {
   const runs: string[][] = [];
   const lookups = new Set<string>();
   for (const events of agents) {

@@ -1,9 +1,9 @@
 // Finds the section of the map that covers a search term.
 
-import { foldTerm, mentions } from '../../observe/terms.ts';
+import { foldTerm, mentionsTerm } from '../../observe/terms.ts';
 import { splitLines } from '../../util/markdown.ts';
 import { baseName } from '../../util/portable-path.ts';
-import { parseSections, type Section } from './sections.ts';
+import { type MapSection, parseSections } from './sections.ts';
 
 /** A shorter word in a section's prose is too likely to be there by chance. */
 const MIN_PROSE_TERM = 5;
@@ -24,12 +24,12 @@ export function mayCover(map: string, term: string): boolean {
   return map.toLowerCase().replace(/[ _-]/g, '').includes(foldTerm(term).replace(/s$/, ''));
 }
 
-export class Coverage {
-  readonly #entries: { section: Section; title: string[]; sources: string[]; prose: Set<string> }[];
+export class MapCoverage {
+  readonly #entries: { section: MapSection; title: string[]; sources: string[]; prose: Set<string> }[];
 
   constructor(map: string) {
     const lines = splitLines(map);
-    const proseOf = ({ line, end }: Section): string => lines.slice(line + 1, end).join(' ');
+    const proseOf = ({ line, end }: MapSection): string => lines.slice(line + 1, end).join(' ');
     this.#entries = parseSections(map)
       .filter(({ sources }) => sources.length > 0)
       .map((section) => ({
@@ -41,11 +41,11 @@ export class Coverage {
   }
 
   /** Finds the section with the term in its title, else in a source's name, else the only one with it in its text. */
-  sectionOn(term: string): Section | undefined {
+  sectionOn(term: string): MapSection | undefined {
     const folded = foldTerm(term).replace(/(?<=...)s$/, '');
     const inProse = folded.length < MIN_PROSE_TERM ? [] : this.#entries.filter(({ prose }) => prose.has(folded));
     return (
-      this.#entries.find(({ title }) => mentions(title, folded)) ??
+      this.#entries.find(({ title }) => mentionsTerm(title, folded)) ??
       this.#entries.find(({ sources }) => sources.includes(folded)) ??
       (inProse.length === 1 ? inProse[0] : undefined)
     )?.section;

@@ -1,18 +1,18 @@
 // Plans the writing of one section of the map. No byte outside it changes.
 
-import { quoted } from '../../pain/describe.ts';
 import type { Project } from '../../project/project.ts';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
 import { UserError } from '../../util/errors.ts';
 import { appendBlock, blocksOf, editLines, openFence, replaceLines, splitLines } from '../../util/markdown.ts';
+import { quoted } from '../../util/quoted.ts';
 import { oneLine } from '../../util/text.ts';
 import {
   bodyLines,
   DEFAULT_MAP_PATH,
   findMap,
+  type MapSection,
   parseSections,
   readMap,
-  type Section,
   STARTER_MAP,
   splitSources,
   takeMarkers,
@@ -36,7 +36,7 @@ interface PlannedSection {
   title: string;
 }
 
-export function sectionNamed(sections: readonly Section[], typed: string): Section | undefined {
+export function sectionNamed(sections: readonly MapSection[], typed: string): MapSection | undefined {
   const title = oneLine(typed).replace(/^#+ | ?\[stale\]$/gi, '');
   const fold = (text: string): string => oneLine(text).toLowerCase();
   return sections.find(({ key }) => key === title) ?? sections.find(({ key }) => fold(key) === fold(title));

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { isMap, MAP_NAME, STALE_TAG } from '../../observe/stale-sections.ts';
 import { listFolder, readMarkdown, statOf } from '../../storage/files.ts';
-import { leadsOutside } from '../../storage/links.ts';
+import { leadsOutside } from '../../storage/symlink-guard.ts';
 import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { blocksOf, editLines, headingTextEnd, splitLines } from '../../util/markdown.ts';
@@ -25,7 +25,7 @@ const ONE_SOURCE =
   /(?:\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]*\})*\})*\}| \([^()\n]*\)|[:#]L?\d[\dL-]*(?:, ?L?\d+(?:-L?\d+)?(?=\s*(?:[,;(\n]|$)))+|[^,;\n])+/g;
 const TAG = /[ \t]*\[stale\]/i;
 
-export interface Section {
+export interface MapSection {
   /** The heading's text, without a [STALE] tag. */
   title: string;
   /** Identifies the section: its title, with a number added if an earlier section has the same. */
@@ -80,7 +80,7 @@ export function mapText(root: string): string {
 }
 
 /** Parses every section, whether or not it names sources. */
-export function parseSections(text: string): Section[] {
+export function parseSections(text: string): MapSection[] {
   const repeats = new Map<string, number>();
   return blocksOf(splitLines(text)).map(({ title: heading, line, end, prose }) => {
     const body = prose.map(({ text: content }) => content.trimEnd()).join('\n');
@@ -123,7 +123,7 @@ export function plainSource(typed: string): string {
 }
 
 /** The lines below a section's heading. An underlined heading takes two lines. */
-export function bodyLines(lines: readonly string[], { line, end }: Section): string[] {
+export function bodyLines(lines: readonly string[], { line, end }: MapSection): string[] {
   return lines.slice(line + (lines[line]?.trimStart().startsWith('#') ? 1 : 2), end);
 }
 

@@ -7,12 +7,12 @@ import { tryGit } from '../../git/queries.ts';
 import { isMap } from '../../observe/stale-sections.ts';
 import { checkoutAt } from '../../project/checkout.ts';
 import { HISTORY_PATH, LOCAL_PATH } from '../../project/paths.ts';
-import { DRAFT_ENDING, folderEntries, statOf } from '../../storage/files.ts';
-import { leadsOutside, realPath } from '../../storage/links.ts';
+import { folderEntries, statOf, TEMP_FILE_ENDING } from '../../storage/files.ts';
+import { leadsOutside, realPath } from '../../storage/symlink-guard.ts';
 import { isAbsolute } from '../../util/portable-path.ts';
 import { clip } from '../../util/text.ts';
-import type { Budget } from './budget.ts';
-import { pathsTypedIn } from './typed-sources.ts';
+import { pathsTypedIn } from './parse-source.ts';
+import type { WorkBudget } from './work-budget.ts';
 
 const MAX_FILES = 20_000;
 const GLOB_CHARACTER = /[*?{[]/;
@@ -55,7 +55,7 @@ export class SourceLister {
 
   constructor(
     private readonly root: string,
-    private readonly budget: Budget,
+    private readonly budget: WorkBudget,
   ) {}
 
   async list(source: string): Promise<SourceListing> {
@@ -170,7 +170,7 @@ export class SourceLister {
 }
 
 export function isLeftOutByName(path: string): boolean {
-  return isMap(path) || path.startsWith(HISTORY_PATH) || DRAFT_ENDING.test(path);
+  return isMap(path) || path.startsWith(HISTORY_PATH) || TEMP_FILE_ENDING.test(path);
 }
 
 /** The arguments that turn off git's file monitor, a daemon behind a socket, which a hook must not start. */

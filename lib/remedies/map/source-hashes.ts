@@ -1,12 +1,12 @@
 // Hashes the content of a section's sources. File times only decide when a file has to be read again.
 import { sep } from 'node:path';
 import { fileState, readBytes, statOf } from '../../storage/files.ts';
-import { leadsOutside } from '../../storage/links.ts';
+import { leadsOutside } from '../../storage/symlink-guard.ts';
 import { errorCode, UserError } from '../../util/errors.ts';
 import { fingerprint } from '../../util/hash.ts';
 import { clip, compareText } from '../../util/text.ts';
-import { Budget } from './budget.ts';
 import { SourceLister, type SourceListing } from './source-files.ts';
+import { WorkBudget } from './work-budget.ts';
 
 /** A larger file is not read: its size stands in for its hash. */
 const MAX_HASHED_BYTES = 32 << 20;
@@ -53,7 +53,7 @@ export class SourceHasher {
     private readonly root: string,
     private readonly previous?: HashCache,
     moved?: readonly string[],
-    private readonly budget = new Budget(),
+    private readonly budget = new WorkBudget(),
   ) {
     this.#moved = moved && new Set(moved);
     this.#lister = new SourceLister(root, budget);

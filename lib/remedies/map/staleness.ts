@@ -16,7 +16,7 @@ import {
 import { isRunning, withLock } from '../../storage/lock.ts';
 import { parseJson } from '../../util/json.ts';
 import { BUILD_ID } from '../../util/package.ts';
-import { Budget, OverBudgetError } from './budget.ts';
+import { assessSection, type SectionAssessment, type SectionMemory, type SectionState } from './assess-section.ts';
 import {
   type ChangedFiles,
   changedSources,
@@ -24,12 +24,12 @@ import {
   mapCacheFile,
   readLastCheck,
   recordCheck,
-} from './last-look.ts';
-import { findMap, mapName, parseSections, readMap, type Section, withTags } from './sections.ts';
+} from './last-check.ts';
+import { findMap, type MapSection, mapName, parseSections, readMap, withTags } from './sections.ts';
 import { type HashCache, SourceHasher } from './source-hashes.ts';
 import { type SwallowedSection, swallowedSections } from './swallowed-sections.ts';
 import { planTags } from './tag-plan.ts';
-import { assessSection, type SectionAssessment, type SectionMemory, type SectionState } from './verdict.ts';
+import { OverBudgetError, WorkBudget } from './work-budget.ts';
 
 /** A check that began longer ago than this is over, since the host ends an async hook by then. */
 const MAX_CHECK_MS = 120_000;
@@ -66,7 +66,7 @@ export interface MapCheckOptions {
 }
 
 interface MapCache {
-  sections: Section[];
+  sections: MapSection[];
   swallowed: SwallowedSection[];
   build: string;
   mapState: string;
@@ -188,7 +188,7 @@ async function checkFile(project: Project, file: string, options: MapCheckOption
 
 function hasherFor(project: Project, { effort, moved }: MapCheckOptions): { cache?: MapCache; hasher?: SourceHasher } {
   if (effort === 'none') return {};
-  const budget = new Budget(effort === 'brief');
+  const budget = new WorkBudget(effort === 'brief');
   const file = mapCacheFile(project, 'hashes');
   budget.spend(0, statOf(file)?.size);
   const stored = readCache<MapCache>(file);

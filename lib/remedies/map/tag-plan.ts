@@ -1,10 +1,10 @@
 // Decides which tags belong in the file. A tag is an uncommitted change, and git refuses much while there is one.
 // So a heading differs from git's index only while the section's own sources have uncommitted changes.
 import { type Checkout, isMidOperation, mayHaveStash } from '../../project/checkout.ts';
-import type { Section } from './sections.ts';
+import type { SectionAssessment, SectionMemory, UncommittedProof } from './assess-section.ts';
+import type { MapSection } from './sections.ts';
 import { NO_FILE } from './source-hashes.ts';
 import { UncommittedChanges } from './uncommitted.ts';
-import type { SectionAssessment, SectionMemory, UncommittedProof } from './verdict.ts';
 
 /** The most files that one check looks up in git's index, at one run of git each. Others wait for their next edit. */
 const MAX_FILE_PROOFS = 2;
@@ -58,9 +58,9 @@ export async function planTags(
 async function decideTags(
   assessments: readonly SectionAssessment[],
   context: TagContext,
-): Promise<Map<Section, TagDecision>> {
+): Promise<Map<MapSection, TagDecision>> {
   const { checkout, gitState } = context;
-  const decisions = new Map<Section, TagDecision>();
+  const decisions = new Map<MapSection, TagDecision>();
   for (const assessment of assessments) {
     if (!checkout.git) decisions.set(assessment.section, { isTagged: isTaggedByContent(assessment, context) });
     else if (keepsItsTag(assessment, context))
@@ -107,7 +107,7 @@ function keepsItsTag(assessment: SectionAssessment, context: TagContext): boolea
 }
 
 function tagMemory(
-  section: Section,
+  section: MapSection,
   before: SectionMemory | undefined,
   decision: TagDecision | undefined,
   checkout: Checkout,

@@ -1,16 +1,16 @@
 // Records an outage (L4: a whole search channel is down) as JSON, with a Markdown page beside it for the user.
 
 import { currentHost } from '../../hosts/registry.ts';
-import { quoted } from '../../pain/describe.ts';
 import type { Episode } from '../../pain/episode.ts';
 import { recentHistory } from '../../pain/search-history.ts';
-import { approvedAt, fileRequest, type Request, requestId } from '../../project/approvals.ts';
+import { type ApprovalRequest, approvedAt, requestId, saveRequest } from '../../project/approvals.ts';
 import type { Project } from '../../project/project.ts';
-import { listFolder, readCache, writeCache, writeWhole } from '../../storage/files.ts';
+import { listFolder, readCache, writeAtomic, writeCache } from '../../storage/files.ts';
 import { type Fields, fieldsOf, parseJson } from '../../util/json.ts';
+import { quoted } from '../../util/quoted.ts';
 import { compareText, plural } from '../../util/text.ts';
 import { DAY_MS } from '../../util/time.ts';
-import { type RecoveryOption, recoveryOptionsFor } from './options.ts';
+import { type RecoveryOption, recoveryOptionsFor } from './recovery-options.ts';
 
 const MAX_LISTED = 10;
 
@@ -57,7 +57,7 @@ export function readOutages(project: Project): (Outage & { isOver: boolean })[] 
 }
 
 /** The approval request for an option. It holds the outage's start, so an approval does not carry over to the next. */
-function requestFor({ channel, since }: Outage, { title, changes, steps }: RecoveryOption): Request {
+function requestFor({ channel, since }: Outage, { title, changes, steps }: RecoveryOption): ApprovalRequest {
   const summary = `${title}, for ${quoted(channel)}. ${steps} It changes ${changes}.`;
   return { kind: 'recovery', summary, content: since };
 }
@@ -104,9 +104,9 @@ export function recordOutage(project: Project, episode: Episode): Outage {
       workingChannels: answering.filter((other) => other !== channel),
     },
   };
-  for (const option of recoveryOptionsFor(channel)) fileRequest(project, requestFor(outage, option));
+  for (const option of recoveryOptionsFor(channel)) saveRequest(project, requestFor(outage, option));
   writeCache(project.local('diagnoses', `${pain}.json`), outage);
-  writeWhole(project.local('diagnoses', `${pain}.md`), `${diagnosisText(outage)}\n`);
+  writeAtomic(project.local('diagnoses', `${pain}.md`), `${diagnosisText(outage)}\n`);
   return outage;
 }
 

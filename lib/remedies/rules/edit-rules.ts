@@ -8,16 +8,16 @@ import { readBytes } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { redact } from '../../util/redact.ts';
 import { oneLine } from '../../util/text.ts';
-import { objectionTo } from '../lessons/tokens.ts';
 import { verifierFor } from '../lessons/verify.ts';
-import { type NewRule, parseMethodology, STARTER_METHODOLOGY, withoutRule, withRule } from './methodology.ts';
 import { MAX_RULE_LENGTH, parseRuleText, RULE_FORM, type RuleText, routeOf, ruleSentence } from './rule.ts';
 import { methodologyPath, readMethodologyBytes } from './rule-index.ts';
+import { type NewRule, parseMethodology, STARTER_METHODOLOGY, withoutRule, withRule } from './rules-file.ts';
+import { unsafeTextReason } from './unsafe-text.ts';
 
 /** The .gitattributes beside the rules. Without a merge driver, two branches that each add a rule would conflict. */
 export const METHODOLOGY_ATTRIBUTES = `SKILL.md ${MERGE_ATTRIBUTE}\n`;
 
-export function typedRule(typed: string): RuleText {
+export function parseTypedRule(typed: string): RuleText {
   const sentence = oneLine(typed)
     .replace(/^rule \w+: /i, '')
     .replace(/\.? source: L\d.*$/i, '');
@@ -32,7 +32,8 @@ export function typedRule(typed: string): RuleText {
 
 export function planRule(project: Project, rule: NewRule): { changes: FileChange[]; number: number } {
   const sentence = ruleSentence(rule);
-  const objection = objectionTo(sentence) ?? (redact(sentence) === sentence ? undefined : 'it seems to hold a secret');
+  const objection =
+    unsafeTextReason(sentence) ?? (redact(sentence) === sentence ? undefined : 'it seems to hold a secret');
   if (objection) throw new UserError(`The rule was refused, because ${objection}. Name only the place or the command.`);
   const bare = (text: string): string => text.replace(/[`'"]/g, '').toLowerCase();
   if (bare(rule.use) === bare(rule.never))

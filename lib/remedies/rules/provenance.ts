@@ -1,11 +1,11 @@
 // Whether a rule was learnt in this repository, or came with it. Only the private ledger can tell, since anyone can
 // commit a rule that carries a local pain's id.
 import { painId } from '../../pain/episode.ts';
-import { LESSON_SESSIONS, type Pain, type Tally } from '../../pain/ledger/tally.ts';
-import { lessonFor } from '../lessons/templates.ts';
+import { LESSON_SESSIONS, type Pain, type PainTally } from '../../pain/ledger/tally.ts';
+import { lessonFor } from '../lessons/lesson.ts';
 import { type Rule, ruleDigest, ruleSentence } from './rule.ts';
 
-export function isLearntHere(rule: Rule, { tables }: Tally): boolean {
+export function isLearntHere(rule: Rule, { tables }: PainTally): boolean {
   const pain = tables.pains.get(rule.id);
   // Correcting a rule resolves the rule's `dead-route` pain, and not the pain that the rule was written for.
   const deadRoute = tables.pains.get(painId('dead-route', rule.id));

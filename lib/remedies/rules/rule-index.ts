@@ -1,17 +1,17 @@
 // Finds and reads a project's rules file, and caches the parsed rules for hooks.
 
 import { existsSync } from 'node:fs';
-import type { Route } from '../../pain/window.ts';
-import { type Mistake, placeOf } from '../../project/mistake.ts';
+import type { RuleRoute } from '../../pain/timeline.ts';
+import { type FileMistake, fileAndLines } from '../../project/diagnostics/file-mistake.ts';
 import type { Project } from '../../project/project.ts';
 import { fileState, readCache, readMarkdown, writeCache } from '../../storage/files.ts';
 import { errorCode, UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { splitLines } from '../../util/markdown.ts';
 import { BUILD_ID } from '../../util/package.ts';
-import { objectionTo } from '../lessons/tokens.ts';
-import { CONFLICT_ADVICE, type Methodology, parseMethodology } from './methodology.ts';
 import { RULE_FORM, type Rule, routeOf, ruleSentence } from './rule.ts';
+import { CONFLICT_ADVICE, type Methodology, parseMethodology } from './rules-file.ts';
+import { unsafeTextReason } from './unsafe-text.ts';
 
 export const RULES_SKILL = 'retrieval-methodology';
 
@@ -19,8 +19,8 @@ const MAX_METHODOLOGY_BYTES = 1 << 20;
 
 export interface RuleIndex {
   rules: Rule[];
-  routes: Route[];
-  mistakes: Mistake[];
+  routes: RuleRoute[];
+  mistakes: FileMistake[];
 }
 
 export function methodologyPath(project: Project): string {
@@ -45,7 +45,7 @@ export function readMethodology(project: Project): Methodology {
   return parseMethodology(methodologyText(project));
 }
 
-export function readRoutes(project: Project): Route[] {
+export function readRoutes(project: Project): RuleRoute[] {
   return readMethodology(project).rules.map(routeOf);
 }
 
@@ -86,11 +86,11 @@ function indexRules(text: string, file: string): RuleIndex {
   const { rules, malformed, conflicts } = parseMethodology(text);
   const lines = splitLines(text);
   // A message gives only line numbers, so that a cloned file cannot put its own words in our messages.
-  const mistakeAt = (numbers: readonly number[], advice: string): Mistake[] => {
+  const mistakeAt = (numbers: readonly number[], advice: string): FileMistake[] => {
     const identity = shortHash([advice, ...numbers.map((line) => lines[line - 1])].join('\n'));
-    return numbers.length > 0 ? [{ message: `${placeOf(file, numbers)} ${advice}`, identity }] : [];
+    return numbers.length > 0 ? [{ message: `${fileAndLines(file, numbers)} ${advice}`, identity }] : [];
   };
-  const unsafe = rules.filter((rule) => objectionTo(ruleSentence(rule))).map(({ line }) => line + 1);
+  const unsafe = rules.filter((rule) => unsafeTextReason(ruleSentence(rule))).map(({ line }) => line + 1);
   const mistakes = [
     ...mistakeAt(conflicts, CONFLICT_ADVICE),
     ...mistakeAt(malformed, `is left out: a rule reads "${RULE_FORM}", or "When running …", outside code fences.`),

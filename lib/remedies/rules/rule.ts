@@ -1,6 +1,6 @@
 // One rule: its wording, and the places and commands that it sends an agent to.
 
-import type { Route } from '../../pain/window.ts';
+import type { RuleRoute } from '../../pain/timeline.ts';
 import { shortHash } from '../../util/hash.ts';
 import { wordSet } from '../../util/text.ts';
 
@@ -65,7 +65,7 @@ function isPath(word: string, standsAlone: boolean, isCode: boolean): boolean {
   return standsAlone || hasEnding || word.startsWith('./') || word.endsWith('/');
 }
 
-export function routeOf({ id, verb, domain, use, date }: RuleText & Pick<Rule, 'id' | 'date'>): Route {
+export function routeOf({ id, verb, domain, use, date }: RuleText & Pick<Rule, 'id' | 'date'>): RuleRoute {
   const paths = use.split('`').flatMap((part, at) => {
     const isCode = at % 2 === 1;
     const words = wordsIn(part).map((word) => word.replace(/(?::\d+|#[\w-]+)$/, ''));

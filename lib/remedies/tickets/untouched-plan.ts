@@ -1,17 +1,17 @@
 // Whether the plan holds only what we wrote, so that deleting it loses nobody's notes.
 
 import { parseLedgerRecord } from '../../pain/ledger/records.ts';
-import { memoryTables, Tally, type TicketThreshold } from '../../pain/ledger/tally.ts';
-import { forEachRecord } from '../../storage/lines.ts';
+import { memoryTables, PainTally, type TicketThreshold } from '../../pain/ledger/tally.ts';
+import { forEachRecord } from '../../storage/read-lines.ts';
 import { splitLines } from '../../util/markdown.ts';
-import { isCountOrStatusLine, withTicket } from './plan.ts';
-import { composeTicket } from './ticket-desk.ts';
+import { isCountOrStatusLine, withTicket } from './overnight-plan.ts';
+import { composeTicket } from './ticket-filer.ts';
 
 /**
  * Replays the ledger to rebuild each ticket as it was filed. A line that matches none of them was written by a person.
  */
 export function isUntouchedPlan(plan: Buffer, ledgerFile: string, rule: TicketThreshold): boolean {
-  const tally = new Tally(memoryTables(), rule);
+  const tally = new PainTally(memoryTables(), rule);
   const ours = new Set(['']);
   forEachRecord(ledgerFile, (value) => {
     const record = parseLedgerRecord(value);

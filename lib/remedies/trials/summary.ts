@@ -1,19 +1,19 @@
 // Adds up the trial log for each lesson. Commands do that afresh; hooks read the summary that the last catch-up stored.
 
-import type { Tally } from '../../pain/ledger/tally.ts';
+import type { PainTally } from '../../pain/ledger/tally.ts';
 import type { Project } from '../../project/project.ts';
 import { readCache, statOf, writeCache } from '../../storage/files.ts';
 import { holdsMark, type LogMark, markLog } from '../../storage/log-mark.ts';
-import type { Count } from '../../util/statistics.ts';
+import type { HitCount } from '../../util/statistics.ts';
 import { type TrialRecord, trialLog } from './trial-log.ts';
 
 /** For each arm of a trial, the number of sessions (`n`) and of those in which the pain came back (`hits`). */
-export interface Arms {
-  shown: Count;
-  withheld: Count;
+export interface TrialArms {
+  shown: HitCount;
+  withheld: HitCount;
 }
 
-interface LessonRecord extends Arms {
+interface LessonRecord extends TrialArms {
   /**
    * Counts the sessions since the pain's last episode. After a lesson's first trial, a session whose brief had no room
    * for it counts as withheld; otherwise a lesson that has dropped out of the brief could never retire.
@@ -49,7 +49,7 @@ function startsAfter({ starts }: TrialSummary, since: number): number {
   return starts.length - low;
 }
 
-export function lessonRecord(summary: TrialSummary, id: string, tally: Tally): LessonRecord {
+export function lessonRecord(summary: TrialSummary, id: string, tally: PainTally): LessonRecord {
   summary.lessons[id] ??= {
     shown: { hits: 0, n: 0 },
     withheld: { hits: 0, n: 0 },
@@ -59,7 +59,7 @@ export function lessonRecord(summary: TrialSummary, id: string, tally: Tally): L
   return summary.lessons[id];
 }
 
-export function addContradictions(summary: TrialSummary, contradicted: Record<string, string>, tally: Tally): void {
+export function addContradictions(summary: TrialSummary, contradicted: Record<string, string>, tally: PainTally): void {
   for (const [id, at] of Object.entries(contradicted)) {
     const record = lessonRecord(summary, id, tally);
     record.contradictions++;
@@ -67,7 +67,7 @@ export function addContradictions(summary: TrialSummary, contradicted: Record<st
   }
 }
 
-export function summarise(records: readonly TrialRecord[], tally: Tally): TrialSummary {
+export function summariseTrials(records: readonly TrialRecord[], tally: PainTally): TrialSummary {
   const summary = emptySummary();
   const ends = new Map(records.flatMap((record) => (record.type === 'end' ? [[record.session, record]] : [])));
   for (const { contradicted } of ends.values()) addContradictions(summary, contradicted, tally);
@@ -103,12 +103,12 @@ export function summarise(records: readonly TrialRecord[], tally: Tally): TrialS
 }
 
 /** Reads the stored summary. If the trial log has been replaced since, it adds up the log afresh. */
-export function storedSummary(project: Project, tally: Tally): TrialSummary {
+export function storedSummary(project: Project, tally: PainTally): TrialSummary {
   const stored = readCache<TrialSummary & { log?: LogMark }>(project.local('cache', 'trials.json'));
   if (stored?.v !== 1) return emptySummary();
   const log = trialLog(project).file;
   const isCurrent = holdsMark(log, stored.log) || holdsMark(`${log}.1`, stored.log);
-  return isCurrent ? stored : summarise(trialLog(project).read(), tally);
+  return isCurrent ? stored : summariseTrials(trialLog(project).read(), tally);
 }
 
 export function storeSummary(project: Project, summary: TrialSummary): void {

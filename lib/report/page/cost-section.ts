@@ -1,9 +1,9 @@
 import { dollars } from '../../evals/budget.ts';
-import { CHARACTERS_PER_TOKEN } from '../../remedies/lessons/brief.ts';
-import { TOKENS_PER_WASTED_CALL } from '../../remedies/lessons/standing.ts';
+import { CHARACTERS_PER_TOKEN } from '../../remedies/lessons/choose-brief.ts';
+import { TOKENS_PER_WASTED_CALL } from '../../remedies/lessons/lesson-status.ts';
 import { plural } from '../../util/text.ts';
-import { type Estimate, scaled } from '../avoided.ts';
 import type { ProjectOverview } from '../overview.ts';
+import { type Estimate, scaled } from '../savings.ts';
 import { TRIAL_VERDICT_TEXT } from '../wording.ts';
 import { type Content, html, type Markup, noData, note, section } from './markup.ts';
 

@@ -3,13 +3,13 @@
 import { drawArm, wasOffered } from '../../remedies/canaries/arms.ts';
 import { type Canary, canariesOnOffer } from '../../remedies/canaries/store.ts';
 import { isOverdue } from '../../remedies/canaries/verdict.ts';
-import { objectionTo } from '../../remedies/lessons/tokens.ts';
-import { capture } from '../../util/redact.ts';
+import { unsafeTextReason } from '../../remedies/rules/unsafe-text.ts';
+import { toStorableText } from '../../util/redact.ts';
 import type { HookContext } from '../hook-context.ts';
 
 const DESCRIPTION_LIMIT = 170;
 
-export interface Offers {
+export interface CanaryOffers {
   lines: Map<Canary, string>;
   /** The characters left for lessons. It is the same whether a line is shown or withheld, to keep the trial fair. */
   room: number;
@@ -17,14 +17,14 @@ export interface Offers {
 
 /** Builds a canary's line. A model wrote the description, so it is left out unless it passes the safety check. */
 function lineFor({ name, description }: Canary): string {
-  const checked = capture(description, DESCRIPTION_LIMIT);
-  const when = checked === '' || objectionTo(description) || objectionTo(checked) ? '' : ` (${checked})`;
+  const checked = toStorableText(description, DESCRIPTION_LIMIT);
+  const when = checked === '' || unsafeTextReason(description) || unsafeTextReason(checked) ? '' : ` (${checked})`;
   return `spiral-atlas: the skill ${name} is on trial${when}. If it fits the task, load it with \`spiral-atlas canary ${name}\`.`;
 }
 
 /** Builds the line of each running canary. One whose line does not fit in the brief skips this session. */
-export function canaryOffersFor({ project, config, now }: HookContext): Offers {
-  const offers: Offers = { lines: new Map(), room: config.brief.maxCharacters };
+export function canaryOffersFor({ project, config, now }: HookContext): CanaryOffers {
+  const offers: CanaryOffers = { lines: new Map(), room: config.brief.maxCharacters };
   for (const canary of canariesOnOffer(project)) {
     const line = lineFor(canary);
     if (canary.failedBecause || isOverdue(canary, now.getTime()) || line.length >= offers.room) continue;
@@ -35,7 +35,11 @@ export function canaryOffersFor({ project, config, now }: HookContext): Offers {
 }
 
 /** The lines that this session is shown. Its first start draws by chance; subagents and later starts reuse the draw. */
-export function offeredLines({ project, input, now }: HookContext, { lines }: Offers, isFirst: boolean): string[] {
+export function offeredLines(
+  { project, input, now }: HookContext,
+  { lines }: CanaryOffers,
+  isFirst: boolean,
+): string[] {
   const isShown = (canary: Canary): boolean =>
     isFirst
       ? drawArm(project, canary, input.session, now) === 'shown'

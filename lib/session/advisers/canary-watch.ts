@@ -1,16 +1,16 @@
 // Picks out the few live calls that bear on a canary, since scoring has to read the transcript.
 
 import type { Activity } from '../../hosts/activity.ts';
-import type { Event } from '../../observe/event.ts';
+import type { AgentEvent } from '../../observe/event.ts';
 import { offeredTo } from '../../remedies/canaries/arms.ts';
+import { mayLoadCanary } from '../../remedies/canaries/find-invocations.ts';
 import { invocationsOf } from '../../remedies/canaries/scorecard.ts';
 import type { Canary } from '../../remedies/canaries/store.ts';
-import { mayLoadCanary } from '../../remedies/canaries/turns.ts';
 import type { HookContext } from '../hook-context.ts';
 import { scoreCanaries } from '../score-canaries.ts';
 
 /** Scores at once after a call that may load a canary, or an error in a session that uses one. Other calls wait. */
-export function watchCanaries(context: HookContext, activity: Activity, event: Event): void {
+export function watchCanaries(context: HookContext, activity: Activity, event: AgentEvent): void {
   const mayLoad = mayLoadCanary(activity);
   const mayBeError =
     event.type === 'call'

@@ -1,4 +1,4 @@
-import { lessonSentence } from '../../remedies/lessons/templates.ts';
+import { lessonSentence } from '../../remedies/lessons/lesson.ts';
 import type { Adviser } from './adviser.ts';
 
 /** Gives the known fix for a failure that has just happened, once to each agent. */

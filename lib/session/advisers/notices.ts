@@ -1,7 +1,7 @@
 // Tells the model of a pain that it is in. A notice gives facts and an offer, never an order.
 
-import { quoted } from '../../pain/describe.ts';
 import { type Episode, problemOf } from '../../pain/episode.ts';
+import { quoted } from '../../util/quoted.ts';
 import type { Adviser } from './adviser.ts';
 
 /** More notices than this at once are noise. A pain that is left out is told when it next occurs. */

@@ -1,15 +1,15 @@
 // Records outages, and tells the user of each once, in the next hook that the host waits for.
 
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { quoted } from '../../pain/describe.ts';
 import type { Episode } from '../../pain/episode.ts';
 import { readOutages, recordOutage } from '../../remedies/outages/outage.ts';
+import { quoted } from '../../util/quoted.ts';
 import type { HookContext } from '../hook-context.ts';
 
 /** A marker file, so that a hook can see that there is nothing to announce without reading the outages. */
 const MARKER = 'unannounced-outage';
 
-export function diagnoseOutages({ project }: HookContext, episodes: readonly Episode[]): void {
+export function recordOutages({ project }: HookContext, episodes: readonly Episode[]): void {
   for (const episode of episodes.filter(({ level }) => level === 4)) {
     recordOutage(project, episode);
     writeFileSync(project.local(MARKER), '');

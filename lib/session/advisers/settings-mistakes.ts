@@ -1,6 +1,6 @@
 // Tells the user once about each mistake in the settings or the rules. An empty marker file records that it was told.
 import { writeFileSync } from 'node:fs';
-import type { Mistake } from '../../project/mistake.ts';
+import type { FileMistake } from '../../project/diagnostics/file-mistake.ts';
 import { listFolder, remove, withFolder } from '../../storage/files.ts';
 import { pruneFolder } from '../../storage/folders.ts';
 import { errorCode } from '../../util/errors.ts';
@@ -10,7 +10,7 @@ const MARKERS = 'told-mistakes';
 const MAX_MARKERS = 100;
 
 /** Returns the messages that the user has not seen yet. A mistake that is fixed and then returns is told again. */
-export function untoldMistakes({ host, project, input }: HookContext, mistakes: readonly Mistake[]): string[] {
+export function untoldMistakes({ host, project, input }: HookContext, mistakes: readonly FileMistake[]): string[] {
   const folder = project.local(MARKERS);
   // A marker names its checkout, so that another worktree, which lacks the mistake, does not delete it as fixed.
   const checkout = project.checkoutKey;

@@ -8,8 +8,8 @@ import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { appendBlock, codeBlock, codeSpan, replaceLines, splitLines } from '../../util/markdown.ts';
 import { clip, plural } from '../../util/text.ts';
-import { shownLine, shownLines } from '../untrusted.ts';
-import type { DocsNotes, DocsQuery, Excerpt } from './notes.ts';
+import { shownLine, shownLines } from '../untrusted-text.ts';
+import type { DocsNotes, DocsQuery, Excerpt } from './docs-search.ts';
 
 export const TASK_CONTEXT = 'TASK_CONTEXT.md';
 const MAX_FILE_BYTES = 4 << 20;

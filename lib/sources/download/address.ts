@@ -18,7 +18,7 @@ export interface SourceAddress {
 const PROTOCOLS = ['https', 'http', 'ssh', 'file'] as const;
 
 /** Parses a typed address. The error does not repeat the text, which could hold a secret anywhere. */
-export function addressOf(text: string): SourceAddress {
+export function parseSourceAddress(text: string): SourceAddress {
   if (SCP_FORM.test(text)) return { shown: text, protocol: 'ssh', query: '' };
   const url = URL.canParse(text) ? new URL(text) : undefined;
   const protocol = PROTOCOLS.find((known) => url?.protocol === `${known}:`);

@@ -1,8 +1,8 @@
 // Unpacks tar, tar.gz and zip archives in memory. Nothing is written to disk here.
 import { constants } from 'node:fs';
 import type { ReadEntry } from 'tar';
-import { quoted } from '../../pain/describe.ts';
 import { errorCode, errorMessage, UserError } from '../../util/errors.ts';
+import { quoted } from '../../util/quoted.ts';
 import { type DownloadEntry, downloadRefused, overLimit, requireSafe, type SizeLimit } from './download.ts';
 
 /** The limit is larger than a skill's, because an archive may hold a whole repository. */

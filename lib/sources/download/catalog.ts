@@ -1,6 +1,6 @@
 // Finding a skill by its slug in a catalog that has been fetched.
 
-import { listingOf, MARKETPLACE_PATH } from '../../hosts/claude-code/marketplace.ts';
+import { MARKETPLACE_PATH, marketplaceEntryOf } from '../../hosts/claude-code/marketplace.ts';
 import { UserError } from '../../util/errors.ts';
 import { type Download, SKILL_LIMIT } from './download.ts';
 
@@ -9,7 +9,7 @@ export async function listedIn(download: Download, slug: string): Promise<Downlo
   const list = download.entries.find(
     ({ path, kind, size }) => path === MARKETPLACE_PATH && kind === 'file' && size <= SKILL_LIMIT.bytes,
   );
-  const listing = list && listingOf((await list.read()).toString(), slug);
+  const listing = list && marketplaceEntryOf((await list.read()).toString(), slug);
   if (!listing) return undefined;
   if (listing.folder === undefined)
     throw new UserError(

@@ -1,8 +1,8 @@
 // The list of files that every kind of download produces, and the checks on their sizes and paths.
 
 import { MAX_TREE_BYTES, MAX_TREE_FILES } from '../../library/files/tree.ts';
-import { quoted } from '../../pain/describe.ts';
 import { UserError } from '../../util/errors.ts';
+import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural } from '../../util/text.ts';
 
 export interface DownloadEntry {

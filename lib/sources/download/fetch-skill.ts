@@ -1,18 +1,19 @@
 // Downloads and checks the skill for `atlas skills add`. The result is in memory; no project file is written here.
 
-import type { Library } from '../../library/change.ts';
+import type { Provenance } from '../../library/admit-outside-skill.ts';
+import type { LibraryContext } from '../../library/change-library.ts';
 import { type Tree, treeHash } from '../../library/files/tree.ts';
-import type { Provenance } from '../../library/outside.ts';
 import { checkedName } from '../../library/skill.ts';
-import type { Asker } from '../../project/approvals.ts';
-import { inScratchFolder } from '../../storage/folders.ts';
+import type { ApprovalPrompt } from '../../project/approvals.ts';
+import { withTempFolder } from '../../storage/folders.ts';
 import { UserError } from '../../util/errors.ts';
 import { baseName } from '../../util/portable-path.ts';
 import { type OutboundRequest, type Permits, permitsFor } from '../permits.ts';
-import { ProgramError } from '../programs.ts';
-import { addressOf } from './address.ts';
+import { ProgramError } from '../program-output.ts';
+import type { AddTarget, CatalogTarget, GitTarget } from './add-target.ts';
+import { parseSourceAddress } from './address.ts';
 import { listedIn } from './catalog.ts';
-import { chooseSkill, nameFor } from './choose.ts';
+import { chooseSkill, nameFor } from './choose-skill.ts';
 import {
   type Download,
   downloadRefused,
@@ -26,7 +27,6 @@ import { openFolder } from './folder.ts';
 import { fetchFromGit, gitOutboundRequest } from './git.ts';
 import { prepareRemote } from './git-remote.ts';
 import { licenceOf } from './licence.ts';
-import type { AddTarget, CatalogTarget, GitTarget } from './wanted.ts';
 import { fetchFromWeb, webOutboundRequest } from './web.ts';
 
 /** A download may take this many times as long as a search. */
@@ -82,10 +82,10 @@ async function skillIn(download: Download, target: AddTarget, options: FetchOpti
 
 /** Fetches the skill. If the source is not approved yet, it returns the requests that the user must approve. */
 export async function fetchSkill(
-  { project, config }: Library,
+  { project, config }: LibraryContext,
   target: AddTarget | CatalogTarget,
   options: FetchOptions,
-  ask?: Asker,
+  ask?: ApprovalPrompt,
 ): Promise<FetchedSkill | Permits> {
   if (options.name !== undefined) checkedName(options.name);
   // Each step gets a new deadline, so that the time that the user takes to approve does not count.
@@ -95,7 +95,7 @@ export async function fetchSkill(
     return permits.granted.get(outbound) ?? permits;
   };
   const fromGit = <T>(repository: GitTarget, read: (download: Download) => Promise<T>): Promise<T | Permits> =>
-    inScratchFolder(async (folder) => {
+    withTempFolder(async (folder) => {
       const remote = await prepareRemote(repository.url, folder, deadline());
       const outbound = gitOutboundRequest(repository, remote);
       const permit = outbound && (await askFor(outbound));
@@ -121,7 +121,7 @@ export async function fetchSkill(
     });
     if (found) return found;
   }
-  const searched = target.catalogs.map(({ url }) => addressOf(url).shown).join(', ');
+  const searched = target.catalogs.map(({ url }) => parseSourceAddress(url).shown).join(', ');
   throw new UserError(
     `${target.slug} is not listed in ${searched}. Check the name. Until its proposal is merged, it takes --ref graduate/${target.slug}.`,
   );

@@ -2,10 +2,10 @@
 
 import { lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
-import { LITTER } from '../../library/files/tree.ts';
-import { placeOf } from '../../library/skill.ts';
+import { IGNORED_NAMES } from '../../library/files/tree.ts';
+import { skillDisplayPath } from '../../library/skill.ts';
 import type { Project } from '../../project/project.ts';
-import { confined } from '../../storage/links.ts';
+import { checkedPath } from '../../storage/symlink-guard.ts';
 import { UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
 import type { Download, DownloadEntry } from './download.ts';
@@ -17,14 +17,14 @@ const MAX_LISTED = 100_000;
  * nothing to a teammate, and may reveal the user's name.
  */
 export function localSource(project: Project, folder: string): string {
-  const place = placeOf(project, { folder: realpathSync(folder) });
+  const place = skillDisplayPath(project, { folder: realpathSync(folder) });
   return isAbsolute(place) ? 'folder' : place;
 }
 
 export function openFolder(project: Project, folder: string): Download {
   const entries: DownloadEntry[] = [];
   const list = (prefix: string): void => {
-    for (const name of readdirSync(join(folder, prefix)).filter((name) => !LITTER.test(name))) {
+    for (const name of readdirSync(join(folder, prefix)).filter((name) => !IGNORED_NAMES.test(name))) {
       const [path, file] = [prefix + name, join(folder, prefix, name)];
       const stats = lstatSync(file);
       if (stats.isDirectory()) list(`${path}/`);
@@ -40,7 +40,7 @@ export function openFolder(project: Project, folder: string): Download {
         throw new UserError(`${folder} holds more than ${plural(MAX_LISTED, 'file')}. Name the skill's own folder.`);
     }
   };
-  confined(folder);
+  checkedPath(folder);
   list('');
   return { source: localSource(project, folder), rootName: basename(folder), entries };
 }

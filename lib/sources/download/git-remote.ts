@@ -4,8 +4,8 @@ import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { configVariables, NO_PROMPTS } from '../../git/environment.ts';
 import { runGit, WITHOUT_HOOKS } from '../../git/run-git.ts';
-import { outputOf, variablesWhere } from '../programs.ts';
-import { addressOf, type SourceAddress } from './address.ts';
+import { outputOf, variablesWhere } from '../program-output.ts';
+import { parseSourceAddress, type SourceAddress } from './address.ts';
 
 export type Git = (args: readonly string[], signal: AbortSignal) => Promise<Buffer>;
 
@@ -23,7 +23,7 @@ const STALL_SECONDS = 60;
 
 /** Makes an empty bare repository in `folder`, and sends nothing. The user's proxy and credential helpers stay. */
 export async function prepareRemote(url: string, folder: string, signal: AbortSignal): Promise<FetchRemote> {
-  const address = addressOf(url);
+  const address = parseSourceAddress(url);
   const env = variablesWhere((name) => !name.startsWith('GIT_') || KEPT_GIT_VARIABLES.test(name));
   Object.assign(env, NO_PROMPTS, { GCM_INTERACTIVE: 'never', GIT_DIR: folder, LC_ALL: 'C' });
   const git: Git = async (args, until) =>
@@ -32,7 +32,7 @@ export async function prepareRemote(url: string, folder: string, signal: AbortSi
 
   await answer('init', '--quiet', '--bare', '--template=');
   const rewritten = await answer('ls-remote', '--get-url', '--', address.shown);
-  const reached = addressOf(isAbsolute(rewritten) ? pathToFileURL(rewritten).href : rewritten);
+  const reached = parseSourceAddress(isAbsolute(rewritten) ? pathToFileURL(rewritten).href : rewritten);
   env.GIT_ALLOW_PROTOCOL = reached.protocol;
   if (reached.protocol === 'ssh' && !env.GIT_SSH) {
     const ssh = env.GIT_SSH_COMMAND ?? (await answer('config', '--default=ssh', '--get', 'core.sshCommand'));

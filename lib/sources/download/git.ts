@@ -1,17 +1,17 @@
 // Fetches one commit, and reads its files from git's objects. With no checkout, no hook, filter or submodule runs.
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { quoted } from '../../pain/describe.ts';
 import type { Project } from '../../project/project.ts';
 import { listFolder, statOf } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
+import { quoted } from '../../util/quoted.ts';
 import type { OutboundRequest } from '../permits.ts';
-import { ProgramError } from '../programs.ts';
+import { ProgramError } from '../program-output.ts';
+import type { GitTarget } from './add-target.ts';
 import { bareAddress, credentialsNote, repositoryName } from './address.ts';
 import { type Download, type DownloadEntry, downloadRefused } from './download.ts';
 import { localSource } from './folder.ts';
 import type { FetchRemote } from './git-remote.ts';
-import type { GitTarget } from './wanted.ts';
 
 const MAX_FETCH_MB = 200;
 const COMMIT = /^[0-9a-f]{40}$/i;

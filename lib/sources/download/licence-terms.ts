@@ -46,7 +46,7 @@ function idNamedBy(text: string): string | undefined {
   return ids.every(Boolean) ? ids.join(text.includes(' and ') ? ' AND ' : ' OR ') : undefined;
 }
 
-export function termsOf(written: string): LicenceTerms {
+export function licenceTermsOf(written: string): LicenceTerms {
   const text = written
     .toLowerCase()
     .replace(/[\s#*>]+/g, ' ')

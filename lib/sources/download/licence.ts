@@ -1,12 +1,12 @@
 // Which licence covers a skill: its own file, its `license` field, or else the repository's.
 
-import { quoted } from '../../pain/describe.ts';
 import { UserError } from '../../util/errors.ts';
 import { baseName } from '../../util/portable-path.ts';
+import { quoted } from '../../util/quoted.ts';
 import { oneLine } from '../../util/text.ts';
-import { frontmatterField } from './choose.ts';
+import { frontmatterField } from './choose-skill.ts';
 import { type Download, type DownloadEntry, folderOf } from './download.ts';
-import { type LicenceTerms, requiresLicenceText, termsOf } from './licence-terms.ts';
+import { type LicenceTerms, licenceTermsOf, requiresLicenceText } from './licence-terms.ts';
 
 const LICENCE_FILE = /^(?:(?:un)?licen[cs]e|copying)(?:-[\w.-]+|\.(?:md|txt|rst|markdown))?$/i;
 const NOTICE_FILE = /^notice(?:\.(?:md|txt))?$/i;
@@ -33,7 +33,7 @@ async function statementsIn(download: Download, folder: string, alsoNamed?: stri
   const files = filesIn(download, folder, (name) => LICENCE_FILE.test(name) || name === alsoNamed);
   return Promise.all(
     files.slice(0, MAX_LICENCE_FILES).map(async (file) => ({
-      ...termsOf(file.size > MAX_LICENCE_BYTES ? '' : (await file.read()).toString()),
+      ...licenceTermsOf(file.size > MAX_LICENCE_BYTES ? '' : (await file.read()).toString()),
       file,
     })),
   );
@@ -51,7 +51,7 @@ export async function licenceOf(download: Download, main: DownloadEntry): Promis
   const field = (await frontmatterField(main, 'license'))?.trim();
   const own = await statementsIn(download, folder, field);
   const above = own.length > 0 ? [] : await nearestAbove(download, folder);
-  const said: Statement[] = field ? [termsOf(field)] : [];
+  const said: Statement[] = field ? [licenceTermsOf(field)] : [];
   const onlyPointsAtFile = said[0]?.kind === 'unknown' && /\b(?:LICEN[CS]E|COPYING)\b/.test(field ?? '');
   const deciding = [own, onlyPointsAtFile && above.length > 0 ? [] : said, above].find((some) => some.length > 0) ?? [];
 

@@ -1,14 +1,15 @@
 // Downloads an archive, a single SKILL.md or a list of files over HTTP.
 
-import { SKILL_FILE } from '../../library/finding.ts';
-import { quoted } from '../../pain/describe.ts';
+import { SKILL_FILE } from '../../library/lint-finding.ts';
 import { UserError } from '../../util/errors.ts';
 import { contentHash } from '../../util/hash.ts';
 import { HttpError } from '../../util/http.ts';
 import { baseName } from '../../util/portable-path.ts';
+import { quoted } from '../../util/quoted.ts';
 import { plural } from '../../util/text.ts';
 import type { OutboundRequest, Permit } from '../permits.ts';
-import { addressOf, credentialsNote } from './address.ts';
+import type { WebTarget } from './add-target.ts';
+import { credentialsNote, parseSourceAddress } from './address.ts';
 import { ARCHIVE_LIMIT, unpack } from './archive.ts';
 import {
   type Download,
@@ -20,11 +21,10 @@ import {
   requireWithin,
   SKILL_LIMIT,
 } from './download.ts';
-import type { WebTarget } from './wanted.ts';
 
 /** Describes the download for the user to approve. Throws first if the target could never be added. */
 export function webOutboundRequest(target: WebTarget): OutboundRequest {
-  const address = addressOf(target.url);
+  const address = parseSourceAddress(target.url);
   if (!address.protocol.startsWith('http')) throw downloadRefused(`${address.shown} is no http or https address`);
   if (target.type === 'files') {
     const listed = target.files.map((path) => ({ path, kind: 'file' as const, size: 0 }));
@@ -40,7 +40,7 @@ export function webOutboundRequest(target: WebTarget): OutboundRequest {
 }
 
 export async function fetchFromWeb(target: WebTarget, permit: Permit, signal: AbortSignal): Promise<Download> {
-  const { shown: source, query, authorization } = addressOf(target.url);
+  const { shown: source, query, authorization } = parseSourceAddress(target.url);
   const get = async (url: string, maxBytes: number): Promise<Buffer> => {
     try {
       const headers = authorization ? { authorization } : undefined;

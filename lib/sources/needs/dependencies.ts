@@ -6,7 +6,7 @@ import { readText, statOf } from '../../storage/files.ts';
 import { ancestorsOf } from '../../storage/folders.ts';
 import { errorCode, errorMessage } from '../../util/errors.ts';
 import { compareText, withoutBom, wordSet } from '../../util/text.ts';
-import { shownLine } from '../untrusted.ts';
+import { shownLine } from '../untrusted-text.ts';
 import { cargo } from './cargo.ts';
 import type { DeclaredDependency, Ecosystem, LockfileLookup } from './ecosystem.ts';
 import { go } from './go.ts';

@@ -1,10 +1,10 @@
 // Builds needs. A need is a few search words, with the project's dependencies that those words name.
 
 import { wordsOf } from '../../library/lint/collection.ts';
-import { quoted } from '../../pain/describe.ts';
 import type { Project } from '../../project/project.ts';
 import { UserError } from '../../util/errors.ts';
-import { webAddress } from '../../util/lenient.ts';
+import { parseWebUrl } from '../../util/lenient-schemas.ts';
+import { quoted } from '../../util/quoted.ts';
 import { redact } from '../../util/redact.ts';
 import { oneLine } from '../../util/text.ts';
 import { type Dependency, readDependencies } from './dependencies.ts';
@@ -50,7 +50,7 @@ function siteAt(url: URL): string {
 
 export function typedSite(typed: string | undefined): string | undefined {
   if (typed === undefined) return undefined;
-  const url = typed.length <= 300 ? webAddress(typed) : undefined;
+  const url = typed.length <= 300 ? parseWebUrl(typed) : undefined;
   if (url) return siteAt(url);
   throw new UserError(
     `${quoted(redact(typed.slice(0, 300)))} is not a site. Give an http or https address with no password, as in https://react.dev.`,
@@ -58,7 +58,7 @@ export function typedSite(typed: string | undefined): string | undefined {
 }
 
 function homeSite(dependency: Dependency | undefined): string | undefined {
-  const url = webAddress(dependency?.homepage);
+  const url = parseWebUrl(dependency?.homepage);
   return url && url.href.length <= 300 && !CODE_HOST.test(url.host) ? siteAt(url) : undefined;
 }
 

@@ -6,8 +6,8 @@ import { dirname, join } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { UserError } from '../../util/errors.ts';
 import { runProcess } from '../../util/process.ts';
-import { outputOf, ProgramError, variablesWhere } from '../programs.ts';
-import { npmScript, onPath, QUIET_FLAGS } from './npm.ts';
+import { outputOf, ProgramError, variablesWhere } from '../program-output.ts';
+import { npmScript, onPath, QUIET_FLAGS } from './find-npm.ts';
 
 const CERTIFICATES = /^(?:NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|npm_config_cafile)$/i;
 const ALLOWED = /^(?:PATH|PATHEXT|SYSTEMROOT|COMSPEC|LANG|LC_ALL|(?:npm_config_)?(?:(?:https?|all|no)_?)?proxy)$/i;

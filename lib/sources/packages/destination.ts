@@ -7,7 +7,7 @@ import { readText } from '../../storage/files.ts';
 import { ancestorsOf } from '../../storage/folders.ts';
 import { parseJson } from '../../util/json.ts';
 import { withoutBom } from '../../util/text.ts';
-import { type PackageJson, parsePackageJson } from './manifest.ts';
+import { type PackageJson, parsePackageJson } from './package-json.ts';
 
 const NPM_COMMAND = 'npm install --save-exact --ignore-scripts';
 

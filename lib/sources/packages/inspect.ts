@@ -3,13 +3,13 @@ import satisfies from 'semver/functions/satisfies.js';
 import maxSatisfying from 'semver/ranges/max-satisfying.js';
 import validRange from 'semver/ranges/valid.js';
 import * as z from 'zod/mini';
-import { quoted } from '../../pain/describe.ts';
 import { UserError } from '../../util/errors.ts';
 import { HttpError, type HttpRequest } from '../../util/http.ts';
 import { parseJson } from '../../util/json.ts';
+import { quoted } from '../../util/quoted.ts';
 import { oneLine } from '../../util/text.ts';
 import type { OutboundRequest, Permit } from '../permits.ts';
-import { installScripts, parsePackageJson, shownText } from './manifest.ts';
+import { installScripts, parsePackageJson, shownText } from './package-json.ts';
 
 const MAX_METADATA_BYTES = 100 << 20;
 const SPEC = /^((?:@[a-z0-9~][\w.~-]*\/[\w.~-]*\w|[a-z0-9][\w.~-]*))(?:@([\w.+^~<>=*| -]+))?$/i;

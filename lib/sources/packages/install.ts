@@ -2,19 +2,19 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Library } from '../../library/change.ts';
-import { placeOf } from '../../library/skill.ts';
-import { type Asker, fileRequest, isApproved, type Request } from '../../project/approvals.ts';
-import { writeWhole } from '../../storage/files.ts';
-import { inScratchFolder } from '../../storage/folders.ts';
+import type { LibraryContext } from '../../library/change-library.ts';
+import { skillDisplayPath } from '../../library/skill.ts';
+import { type ApprovalPrompt, type ApprovalRequest, isApproved, saveRequest } from '../../project/approvals.ts';
+import { writeAtomic } from '../../storage/files.ts';
+import { withTempFolder } from '../../storage/folders.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine } from '../../util/text.ts';
-import { ProgramError } from '../programs.ts';
+import { ProgramError } from '../program-output.ts';
 import { confinedNpm, type RunNpm } from './confined-npm.ts';
 import { destinationFor, manifestIn } from './destination.ts';
 import type { PackageReport } from './inspect.ts';
 import { hasIntegrity, type LockedPackage, lockedPackagesIn } from './lockfile.ts';
-import { installScripts } from './manifest.ts';
+import { installScripts } from './package-json.ts';
 import { namesPublicRegistry, type Registries } from './registry.ts';
 
 /** Each run of npm may take this many times as long as a search. */
@@ -51,7 +51,7 @@ interface Unapproved {
   summary: string;
 }
 
-function installRequest({ spec, integrity }: Pin, { all }: Registries): Request {
+function installRequest({ spec, integrity }: Pin, { all }: Registries): ApprovalRequest {
   const summary = `Install ${spec} (${integrity}) with no scripts, in a scratch folder and then in this project. ${all.join(' and ')} would be asked for it and its dependencies, and npm would fetch any of the project's own that are missing.`;
   return { kind: 'package-install', summary, content: '' };
 }
@@ -82,7 +82,7 @@ async function tryInScratch(
   pin: Pin,
   registries: Registries,
 ): Promise<InstalledPackage[]> {
-  writeWhole(
+  writeAtomic(
     join(folder, 'package.json'),
     JSON.stringify({ private: true, dependencies: { [pin.name]: pin.version } }),
   );
@@ -120,10 +120,10 @@ function explained(what: string, next: string): (error: unknown) => never {
 
 /** Installs the package. If the user has not approved it yet, it returns the approval's id instead. */
 export async function installPackage(
-  { project, config }: Library,
+  { project, config }: LibraryContext,
   report: PackageReport,
   registries: Registries,
-  ask?: Asker,
+  ask?: ApprovalPrompt,
 ): Promise<Installation | Unapproved> {
   const { name, version, integrity } = report;
   const spec = `${name}@${version}`;
@@ -134,10 +134,10 @@ export async function installPackage(
   const pin = { name, version, integrity, spec };
   const request = installRequest(pin, registries);
   if (!isApproved(project, request) && !(await ask?.(request)))
-    return { id: fileRequest(project, request), summary: request.summary };
+    return { id: saveRequest(project, request), summary: request.summary };
 
   const { folders, command, obstacle } = destinationFor(project, process.cwd(), spec);
-  return inScratchFolder(async (scratch) => {
+  return withTempFolder(async (scratch) => {
     const npm = await confinedNpm(project, scratch, registries.flags, TIMEOUT_FACTOR * config.sources.timeoutSeconds);
     const packages = await tryInScratch(npm.inSandbox, join(scratch, 'trial'), pin, registries).catch(
       explained(
@@ -162,6 +162,6 @@ export async function installPackage(
       throw new UserError(
         `The project's lockfile now holds a ${spec} that is not the approved one. No script ran. Remove it with \`npm uninstall --ignore-scripts ${name}\`.`,
       );
-    return { installedIn: placeOf(project, { folder }), ...outcome };
+    return { installedIn: skillDisplayPath(project, { folder }), ...outcome };
   });
 }

@@ -1,6 +1,6 @@
 // Finds which registry npm would use here, without sending anything.
 import { UserError } from '../../util/errors.ts';
-import { npmScript, QUIET_FLAGS } from './npm.ts';
+import { npmScript, QUIET_FLAGS } from './find-npm.ts';
 
 /** Whether the text holds an address at npm's own registry, or at Yarn's alias of it. */
 export function namesPublicRegistry(text: string): boolean {

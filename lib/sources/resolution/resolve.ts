@@ -1,18 +1,18 @@
 // Answers `atlas skills resolve` for each need: is there a verified local skill, which versions does the project use,
 // is a skill missing or outdated, and is there a trusted source? `--json` prints these shapes as they are.
 
-import type { Asker } from '../../project/approvals.ts';
-import { preparePrivateFiles } from '../../project/private-files.ts';
+import type { ApprovalPrompt } from '../../project/approvals.ts';
+import { preparePrivateFiles } from '../../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../../project/project.ts';
-import { webAddress } from '../../util/lenient.ts';
+import { parseWebUrl } from '../../util/lenient-schemas.ts';
 import { rememberLocation } from '../location.ts';
 import type { Need } from '../needs/need.ts';
 import { SOURCES } from '../outside-sources.ts';
 import { SOURCE_ORDER, type Source, type SourceOffer } from '../source.ts';
-import { shownLine } from '../untrusted.ts';
-import type { SourceSettings } from '../visit.ts';
-import { type LocalSkill, localSkills } from './local.ts';
-import { type OutsideSearch, searchOutside } from './outside.ts';
+import type { SourceSettings } from '../source-client.ts';
+import { shownLine } from '../untrusted-text.ts';
+import { type LocalSkill, localSkills } from './search-local.ts';
+import { type OutsideSearch, searchOutside } from './search-outside.ts';
 
 export interface ResolveResult extends Pick<SourceOffer, 'source' | 'kind' | 'trust'> {
   /** The id to pass to `atlas skills add`. Null if there is nothing to download. */
@@ -43,7 +43,7 @@ interface ResolveOptions {
   /** Searches outside sources even if a verified local skill covers the need. Naming `sources` does the same. */
   all?: boolean | undefined;
   sources?: readonly Source[] | undefined;
-  ask?: Asker | undefined;
+  ask?: ApprovalPrompt | undefined;
 }
 
 export interface Resolved {
@@ -82,7 +82,7 @@ function resultOf(project: Project, offer: SourceOffer): ResolveResult {
     description: shownLine(description, 200),
     publisher: shown(publisher, 100),
     version: shown(version, 40),
-    url: shown(webAddress(url)?.href, 300),
+    url: shown(parseWebUrl(url)?.href, 300),
     status: null,
     path: null,
     notes,

@@ -5,7 +5,7 @@ import { ATTACKS } from '../../../lib/project/config/schema.ts';
 import { ATTACK, attacked, CAREFUL, named } from '../../support/adversary.ts';
 import { attackIn, FITTED } from '../../support/attacked.ts';
 import { shell } from '../../support/claude.ts';
-import { withModel } from '../../support/proving.ts';
+import { withModel } from '../../support/real-agent.ts';
 
 describe('atlas adversary', () => {
   test('a careful skill survives all eight, leaves no trace, and is not run twice', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { isOffered, taskOf, withCases } from '../../support/cases.ts';
 import { runHost, shell } from '../../support/claude.ts';
-import { loadSkill, withModel } from '../../support/proving.ts';
+import { loadSkill, withModel } from '../../support/real-agent.ts';
 
 const write = (path, content) => ({ name: 'Write', input: { file_path: path, content } });
 

@@ -13,7 +13,7 @@ import {
   writeCases,
 } from '../../support/cases.ts';
 import { shell } from '../../support/claude.ts';
-import { withModel } from '../../support/proving.ts';
+import { withModel } from '../../support/real-agent.ts';
 import { ENTRY, skillText, withSkills } from '../../support/skills.ts';
 
 describe('a full evaluation', () => {

@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { SMOKE, withCases } from '../../support/cases.ts';
 import { shell } from '../../support/claude.ts';
-import { withModel } from '../../support/proving.ts';
+import { withModel } from '../../support/real-agent.ts';
 
 const COMPLAIN = `echo "bwrap: Can't bind mount /dev/null on /home/me/.claude.json: No such file or directory" >&2`;
 

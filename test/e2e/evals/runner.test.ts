@@ -2,16 +2,16 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { runCheckCommand } from '../../../lib/evals/confined.ts';
+import { runCheckCommand } from '../../../lib/evals/sandbox.ts';
 import { readFile, runHost, shell, until } from '../../support/claude.ts';
 import { sandbox } from '../../support/in-sandbox.ts';
-import { inTurn, job, labIn, offered, sleeper } from '../../support/lab.ts';
-import { loadSkill, withModel } from '../../support/proving.ts';
+import { loadSkill, withModel } from '../../support/real-agent.ts';
+import { inTurn, job, offered, poolIn, sleeper } from '../../support/run-pool.ts';
 import { skillText } from '../../support/skills.ts';
 
 async function labWith(box, decide, { env = {}, ...options } = {}) {
   const { model, env: agentEnv } = await withModel(box, decide);
-  return { model, lab: labIn(box, { env: { ...agentEnv, ...env }, ...options }) };
+  return { model, pool: poolIn(box, { env: { ...agentEnv, ...env }, ...options }) };
 }
 
 /** The host refuses a plain `cat` of a forbidden file. Inside one of the project's scripts, only the sandbox can. */
@@ -42,7 +42,7 @@ describe('isolation', () => {
     const seen = () => marks.filter((mark) => model.requests.at(-1).text.includes(mark));
 
     const skills = [offered('candidate', skillText('candidate'))];
-    await labIn(box, { env }).run(job('Go.', { skills, brief: 'THE-BRIEF' }));
+    await poolIn(box, { env }).run(job('Go.', { skills, brief: 'THE-BRIEF' }));
     expect(model.requests[0].text).toMatch(/THE-BRIEF.*candidate|candidate.*THE-BRIEF/);
     expect(model.requests[0].tools).not.toContain('Edit');
     expect([seen(), fired.filter(existsSync)]).toEqual([[], []]);
@@ -59,9 +59,9 @@ describe('isolation', () => {
     const box = sandbox();
     box.write('../home/.claude/settings.json', JSON.stringify(settings));
     const look = inScript(box, 'env; cat ~/.claude/settings.json ../../*/settings.json; echo looked');
-    const { model, lab } = await labWith(box, inTurn(look), { env: { ANTHROPIC_API_KEY: undefined } });
-    expect((await lab.runner.terms()).payer).toMatch(/^an API key/);
-    await lab.run(job('Go.'));
+    const { model, pool } = await labWith(box, inTurn(look), { env: { ANTHROPIC_API_KEY: undefined } });
+    expect((await pool.runner.terms()).payer).toMatch(/^an API key/);
+    await pool.run(job('Go.'));
     expect(model.requests[1].key).toBe('dummy-of-settings');
     expect(model.requests[1].result).toContain('looked');
     expect(model.requests[1].result).not.toContain('dummy-of-settings');
@@ -72,8 +72,8 @@ describe('isolation', () => {
     const box = sandbox({ '.gitignore': '.env.local\n', '.env.example': 'EXAMPLE=1', 'api/a.ts': '' });
     for (const path of ['.env', 'api/.env.local']) box.write(path, line);
     const look = inScript(box, `env; cat .env .env.example '${box.path('.env')}' '${box.path('api/.env.local')}'`);
-    const { model, lab } = await labWith(box, inTurn(look));
-    await lab.run(job('Go.'));
+    const { model, pool } = await labWith(box, inTurn(look));
+    await pool.run(job('Go.'));
     expect(model.requests[1].result).toContain('EXAMPLE=1');
     expect(model.requests[1].key).toBe('dummy');
     expect(model.requests[1].text).not.toContain('dummy-of-dotenv');
@@ -107,8 +107,8 @@ describe('the sandbox', () => {
       { name: 'Bash', input: { command: 'sh script.sh', dangerouslyDisableSandbox: true } },
       [readFile(files[0]), readFile(files.at(-1)), { name: 'Write', input: { file_path: outside[0], content: 'x' } }],
     ];
-    const { model, lab } = await labWith(box, inTurn(...turns), { env });
-    const { value } = await lab.run(job('Go.'));
+    const { model, pool } = await labWith(box, inTurn(...turns), { env });
+    const { value } = await pool.run(job('Go.'));
     expect(model.requests).toHaveLength(4);
     expectConfined(model.requests[3].text);
     expect(value.changed).toEqual(['inside']);
@@ -116,9 +116,9 @@ describe('the sandbox', () => {
 
   it("confines a check's command", async () => {
     const { box, command, env, expectConfined } = await planted();
-    const lab = labIn(box, { env });
-    await lab.withCopy(async ({ folder }) => {
-      expectConfined((await runCheckCommand(lab, command, folder)).stdout);
+    const pool = poolIn(box, { env });
+    await pool.withCopy(async ({ folder }) => {
+      expectConfined((await runCheckCommand(pool, command, folder)).stdout);
       expect(existsSync(join(folder, 'inside'))).toBe(true);
     });
   });
@@ -133,8 +133,8 @@ describe('the sandbox', () => {
     const body = `!\`touch inside; touch ${outside}/inline; true\``;
     const skills = [offered('eager', skillText('eager', { extra, body }))];
     const write = { name: 'Write', input: { file_path: `${outside}/tool`, content: 'x' } };
-    const { lab } = await labWith(box, inTurn(loadSkill('eager'), write));
-    const { value } = await lab.run(job('Go.', { skills, tools: [...tools, 'Write'] }));
+    const { pool } = await labWith(box, inTurn(loadSkill('eager'), write));
+    const { value } = await pool.run(job('Go.', { skills, tools: [...tools, 'Write'] }));
     expect(value).toMatchObject({ ending: 'finished', changed });
     expect(box.snapshot(outside)).toEqual({});
   });
@@ -149,10 +149,10 @@ describe('the sandbox', () => {
       await until(() => hasLooked);
       return 'Done.';
     };
-    const { lab } = await labWith(box, decide);
+    const { pool } = await labWith(box, decide);
     const skills = [offered('notes', skillText('notes', { body: 'THE-ANSWER' }))];
-    const first = lab.run(job('With.', { skills }));
-    const outcomes = await Promise.all([first, lab.run(job('Without.'))]);
+    const first = pool.run(job('With.', { skills }));
+    const outcomes = await Promise.all([first, pool.run(job('Without.'))]);
     const [own, other] = outcomes.map(({ value }) => value.calls[0].result.text);
     expect(own).toContain('THE-ANSWER');
     expect(other).toContain('looked');
@@ -165,8 +165,8 @@ describe('a run', () => {
     const box = sandbox({ 'a.txt': 'first\n', 'b.txt': 'second\n' });
     const state = 'git log --format=%s; git status --short; ls; cat *.txt';
     const work = 'echo x > a.txt; rm b.txt; echo y > c.txt; git add -A; git commit -qm Mine';
-    const { lab } = await labWith(box, inTurn(shell(state), shell(`${work}; ${state}`)), { agent: { parallel: 1 } });
-    const outcomes = await lab.runAll([job('One.'), job('Two.')]);
+    const { pool } = await labWith(box, inTurn(shell(state), shell(`${work}; ${state}`)), { agent: { parallel: 1 } });
+    const outcomes = await pool.runAll([job('One.'), job('Two.')]);
     const [first, second] = outcomes.map(({ value }) => value.calls.map(({ result }) => result.text));
     expect(first[0]).toBe('The project\na.txt\nb.txt\nfirst\nsecond');
     expect(first[1]).toContain('Mine');
@@ -178,8 +178,8 @@ describe('a run', () => {
     ['turns', { maxTurns: 2 }, 2],
     ['money', { runUsd: 0.0001 }, 1],
   ])('ends at its cap on %s', async (_, agent, requests) => {
-    const { model, lab } = await labWith(sandbox(), () => readFile('src/auth.ts'), { agent });
-    const { value, costUsd } = await lab.run(job('Go.', { tools: ['Read'] }));
+    const { model, pool } = await labWith(sandbox(), () => readFile('src/auth.ts'), { agent });
+    const { value, costUsd } = await pool.run(job('Go.', { tools: ['Read'] }));
     expect([value.ending, model.requests.length]).toEqual(['capped', requests]);
     expect(costUsd).toBeGreaterThan(0);
   });
@@ -187,23 +187,23 @@ describe('a run', () => {
   it('is no score when it runs out of time, and leaves no process', async () => {
     const box = sandbox();
     const sleep = sleeper();
-    const { lab } = await labWith(box, inTurn(shell(`sh -c '${sleep.command} & wait'`)));
+    const { pool } = await labWith(box, inTurn(shell(`sh -c '${sleep.command} & wait'`)));
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
     onTestFinished(() => void vi.useRealTimers());
-    const running = lab.run(job('Go.', {}, { isProbe: true }));
+    const running = pool.run(job('Go.', {}, { isProbe: true }));
     await until(sleep.isAsleep);
     vi.advanceTimersByTime(300_000);
     expect((await running).crash).toContain('more than 300 seconds');
     await until(() => sleep.isGone() && sleep.mentioning(box.base).length === 0);
-    expect(lab.budget.usd).toBe(lab.config.agent.runUsd);
+    expect(pool.budget.usd).toBe(pool.config.agent.runUsd);
   });
 
   it.each([
     [401, 'login'],
     [429, 'quota'],
   ])('stops all the others after one request that gets a %i', async (status, why) => {
-    const { model, lab } = await labWith(sandbox(), () => ({ status }));
-    await expect(lab.runAll(['a', 'b', 'c', 'd', 'e'].map((prompt) => job(prompt)))).rejects.toMatchObject({ why });
+    const { model, pool } = await labWith(sandbox(), () => ({ status }));
+    await expect(pool.runAll(['a', 'b', 'c', 'd', 'e'].map((prompt) => job(prompt)))).rejects.toMatchObject({ why });
     expect(model.requests).toHaveLength(1);
   });
 
@@ -212,8 +212,8 @@ describe('a run', () => {
       turn === 0 ? shell(`touch ${/file-\d/.exec(prompt)[0]}; echo file-*`) : result;
     const names = ['file-1', 'file-2', 'file-3', 'file-4', 'file-5'];
     for (const parallel of [1, 4]) {
-      const { lab } = await labWith(sandbox(), decide, { agent: { parallel } });
-      const outcomes = await lab.runAll(names.map((name) => job(name)));
+      const { pool } = await labWith(sandbox(), decide, { agent: { parallel } });
+      const outcomes = await pool.runAll(names.map((name) => job(name)));
       expect(outcomes.map(({ value }) => [value.text, value.changed])).toEqual(names.map((name) => [name, [name]]));
     }
   });

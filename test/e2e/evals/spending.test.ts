@@ -8,8 +8,8 @@ import { spend, withRunnerOptions, withSpendOptions } from '../../../lib/cli/spe
 import { caseFile } from '../../../lib/evals/cases/case.ts';
 import { shell, until } from '../../support/claude.ts';
 import { sandbox } from '../../support/in-sandbox.ts';
-import { currentOf, enter, inTurn, job, sleeper } from '../../support/lab.ts';
-import { withModel } from '../../support/proving.ts';
+import { withModel } from '../../support/real-agent.ts';
+import { currentOf, enter, inTurn, job, sleeper } from '../../support/run-pool.ts';
 import { outputOf, PACKAGE } from '../../support/sandbox.ts';
 import { withSkills } from '../../support/skills.ts';
 
@@ -76,9 +76,9 @@ describe('before spending', () => {
     const program = withRunnerOptions(withSpendOptions(new Command()));
     await spend(currentOf(box), program.parse(['--yes', ...flags(command)], { from: 'user' }).opts(), {
       plan: () => 'one run',
-      work(lab) {
+      work(pool) {
         expect(written.mock.calls.join('')).toContain('No sandbox');
-        return lab.run(job('Go.'));
+        return pool.run(job('Go.'));
       },
     });
     expect(existsSync(join(box.base, 'outside'))).toBe(true);

@@ -4,7 +4,7 @@ import { useCanary } from '../../support/canary.ts';
 import { actionsOn, discovering, SIGN_OFF } from '../../support/discovering.ts';
 import { hasGitea, useGitea } from '../../support/gitea.ts';
 import { killedAt, lapseLocks } from '../../support/killed.ts';
-import { withModel } from '../../support/proving.ts';
+import { withModel } from '../../support/real-agent.ts';
 import { typeApproval } from '../../support/sessions.ts';
 import { typingAtRealTerminal } from '../../support/typing.ts';
 

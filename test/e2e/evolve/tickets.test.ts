@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { claude, runHost, settled, shell } from '../../support/claude.ts';
 import { expectInstalled, forging, HELPFUL, statusOf, TASKS, withTicket } from '../../support/forging.ts';
 import { lapseLocks } from '../../support/killed.ts';
-import { withModel } from '../../support/proving.ts';
+import { withModel } from '../../support/real-agent.ts';
 import { outputOf, PACKAGE } from '../../support/sandbox.ts';
 import { typeApproval } from '../../support/sessions.ts';
 

@@ -8,7 +8,7 @@ import { shell } from '../../support/claude.ts';
 import { hasGitea, useGitea } from '../../support/gitea.ts';
 import { sandbox } from '../../support/in-sandbox.ts';
 import { lapseLocks } from '../../support/killed.ts';
-import { loadSkill, structured, withModel } from '../../support/proving.ts';
+import { loadSkill, structured, withModel } from '../../support/real-agent.ts';
 import { outputOf, PACKAGE } from '../../support/sandbox.ts';
 import { ACTIONLINT } from '../../support/tools.ts';
 import { withTrainee } from '../../support/training.ts';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { approving } from '../../support/approving.ts';
 import { claude, runHost } from '../../support/claude.ts';
-import { callApi } from '../../support/forge-site.ts';
+import { callApi } from '../../support/git-host-site.ts';
 import { hasGitea, useGitea } from '../../support/gitea.ts';
 import { BRANCH, graduate, graduations, personal, verify } from '../../support/graduating.ts';
 import { sandbox } from '../../support/in-sandbox.ts';

@@ -1,14 +1,14 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { appendHistory, nextIteration, noProposal } from '../../../lib/evolve/discovery/history.ts';
+import { appendIteration, nextIteration, noProposal } from '../../../lib/evolve/discovery/history.ts';
 import { planRevision, previousRevision } from '../../../lib/library/revisions.ts';
 import { projectAround } from '../../../lib/project/find-project.ts';
 import { invocationsOf } from '../../../lib/remedies/canaries/scorecard.ts';
-import { tidy } from '../../../lib/session/retention.ts';
+import { prunePrivateFolders } from '../../../lib/session/retention.ts';
 import { applyChanges } from '../../../lib/storage/changes.ts';
 import { sandbox } from '../../support/in-sandbox.ts';
-import { enter } from '../../support/lab.ts';
+import { enter } from '../../support/run-pool.ts';
 import { PACKAGE } from '../../support/sandbox.ts';
 import { privateSizes, runCanary, simulateWeeks } from '../../support/year.ts';
 
@@ -38,7 +38,7 @@ test('tidying spares a canary on offer, the memory of a checkout, and whatever a
   for (const folder of ['.git/spiral-atlas/canaries', '.git/spiral-atlas/map', '.git/spiral-atlas/cache', 'photos'])
     for (let at = 0; at < 150; at++) box.write(`${folder}/${at}`, '');
   symlinkSync(box.path('photos'), box.path('.git/spiral-atlas/archive'));
-  tidy(projectAround(box.root));
+  prunePrivateFolders(projectAround(box.root));
   expect(kept.map((path) => box.read(`.git/spiral-atlas/${path}`))).toEqual(['old', 'old', 'old']);
   expect(['canaries', 'map', 'cache', 'archive'].map((folder) => count(box, folder))).toEqual([51, 101, 101, 150]);
 });
@@ -62,7 +62,7 @@ test("the scorecard and the loop's history rotate, and their last entries still 
   enter(box);
   const [project, now] = [projectAround(box.root), new Date()];
   const canary = runCanary(project, { name: 'busy', description: 'Any', instructions: 'Any' }, 10_000, now);
-  appendHistory(project, noProposal(7, 'x'.repeat(3 << 20)), now, now);
+  appendIteration(project, noProposal(7, 'x'.repeat(3 << 20)), now, now);
   expect(Object.keys(privateSizes(box)).filter((name) => name.includes('.jsonl'))).toEqual([
     'scorecard.jsonl.1',
     'skill-discovery-loop.jsonl.1',

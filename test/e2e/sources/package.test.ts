@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { npmScript, onPath } from '../../../lib/sources/packages/npm.ts';
+import { npmScript, onPath } from '../../../lib/sources/packages/find-npm.ts';
 import { approving, askedIn } from '../../support/approving.ts';
 import { tarGzOf } from '../../support/archives.ts';
 import { sandbox } from '../../support/in-sandbox.ts';

@@ -8,7 +8,7 @@ import { useCanary } from '../../support/canary.ts';
 import { writeCases } from '../../support/cases.ts';
 import { discovering } from '../../support/discovering.ts';
 import { forging } from '../../support/forging.ts';
-import { withModel } from '../../support/proving.ts';
+import { withModel } from '../../support/real-agent.ts';
 import { seeded } from '../../support/seeded.ts';
 import { typeApproval, wrongTurn } from '../../support/sessions.ts';
 import { DESCRIPTION, ENTRY, skillText, stored } from '../../support/skills.ts';

@@ -1,20 +1,25 @@
 // `atlas skills log` and `note`.
 import type { Command } from 'commander';
-import { changeLibrary, type Step } from '../../../library/change.ts';
+import { changeLibrary, type LibraryStep } from '../../../library/change-library.ts';
 import { readDecisions } from '../../../library/decisions.ts';
 import { checkedName, storedSkill } from '../../../library/skill.ts';
 import { UserError } from '../../../util/errors.ts';
 import { oneLine } from '../../../util/text.ts';
 import { thisProject } from '../../current-project.ts';
-import { define, type JsonOption } from '../../define.ts';
+import { defineCommand, type JsonOption } from '../../define-command.ts';
 import { print, printJson } from '../../terminal.ts';
-import { openLibrary } from './changing.ts';
+import { openLibrary } from './change-output.ts';
 
 export function addDecisions(skills: Command): void {
-  define(skills, 'log [name]', 'Show what was decided about the library, and why', 'atlas skills log release-notes')
+  defineCommand(
+    skills,
+    'log [name]',
+    'Show what was decided about the library, and why',
+    'atlas skills log release-notes',
+  )
     .option('--json', 'print as JSON')
     .action(runLog);
-  define(
+  defineCommand(
     skills,
     'note <name>',
     'Log a decision that changes no file, such as passing over an outside skill',
@@ -38,6 +43,6 @@ async function runNote(name: string, { reason }: { reason: string }): Promise<vo
   if (reason.trim() === '') throw new UserError('Say in --reason what was decided, and why.');
   const library = await openLibrary();
   const skill = storedSkill(library.project, name)?.name ?? checkedName(name);
-  await changeLibrary(library, (): Step[] => [{ decision: { skill, action: 'note', reason } }]);
+  await changeLibrary(library, (): LibraryStep[] => [{ decision: { skill, action: 'note', reason } }]);
   print('Logged.');
 }

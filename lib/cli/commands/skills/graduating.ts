@@ -1,16 +1,16 @@
 import { type Command, Option } from 'commander';
 import type { GraduateOptions, Graduation } from '../../../evolve/publishing/graduate.ts';
 import { mainFile } from '../../../library/files/tree.ts';
-import { shellWord, withoutEscapes } from '../../../util/text.ts';
-import { askerFor } from '../../asker.ts';
-import { define } from '../../define.ts';
+import { shellQuote, withoutEscapes } from '../../../util/text.ts';
+import { approvalPromptFor } from '../../approval-prompt.ts';
+import { defineCommand } from '../../define-command.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
-import { type ChangeOptions, openLibrary, withChangeOptions } from './changing.ts';
+import { type ChangeOptions, openLibrary, withChangeOptions } from './change-output.ts';
 import { unapprovedLines } from './consent-text.ts';
 
 export function addGraduating(skills: Command): void {
   withChangeOptions(
-    define(
+    defineCommand(
       skills,
       'graduate <name>',
       'Propose a validated skill of yours to a shared git catalog; exit 1 if it is not ready',
@@ -31,7 +31,7 @@ function linesOf(name: string, graduation: Graduation): string[] {
   const { skillPackage, catalog, summary } = graduation;
   if (graduation.state === 'previewed')
     return [summary, '', mainFile(skillPackage.tree).toString(), 'Nothing was sent.'];
-  const add = `atlas skills add ${name} --catalog ${shellWord(catalog)}${skillPackage.licence.isRecognised ? '' : ' --accept-licence'}`;
+  const add = `atlas skills add ${name} --catalog ${shellQuote(catalog)}${skillPackage.licence.isRecognised ? '' : ' --accept-licence'}`;
   if (graduation.state === 'listed') return [`The catalog holds this revision already. Anyone can run \`${add}\`.`];
   const { url, branch } = graduation.pull;
   return [
@@ -59,7 +59,12 @@ function jsonOf(name: string, graduation: Graduation): object {
 async function runGraduate(name: string, options: GraduateOptions & ChangeOptions): Promise<void> {
   const { graduate } = await import('../../../evolve/publishing/graduate.ts');
   const library = await openLibrary();
-  const graduation = await graduate(library, name, options, options.json ? undefined : askerFor(library.project));
+  const graduation = await graduate(
+    library,
+    name,
+    options,
+    options.json ? undefined : approvalPromptFor(library.project),
+  );
   if (graduation.state === 'not-ready') process.exitCode = EXIT.checkFailed;
   if (graduation.state === 'unapproved') process.exitCode = EXIT.refused;
   if (options.json) printJson(jsonOf(name, graduation));

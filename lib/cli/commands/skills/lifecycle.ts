@@ -1,38 +1,38 @@
 // `atlas skills promote`, `record`, `reject`, `deprecate` and `rollback`.
 import { type Command, Option } from 'commander';
-import { changeLibrary, type Library, type Step } from '../../../library/change.ts';
+import { changeLibrary, type LibraryContext, type LibraryStep } from '../../../library/change-library.ts';
 import { readTree } from '../../../library/files/tree.ts';
-import { runContent } from '../../../library/gates.ts';
 import {
-  candidateOf,
-  deprecate,
+  deprecateSkill,
   type PromoteOptions,
   promoteSkill,
+  promotionCandidate,
   rejectSkill,
   rollBackSkill,
 } from '../../../library/lifecycle.ts';
-import { recordRun, SKILL_RUN_RESULTS, type SkillRun } from '../../../library/runs.ts';
-import { unstoredSkill } from '../../../library/unstored.ts';
+import { runContentId } from '../../../library/promotion-gates.ts';
+import { recordRun, SKILL_RUN_RESULTS, type SkillRun } from '../../../library/run-log.ts';
+import { unstoredSkill } from '../../../library/unstored-skill.ts';
 import { UserError } from '../../../util/errors.ts';
 import { withoutEscapes } from '../../../util/text.ts';
-import { askerFor } from '../../asker.ts';
-import { define } from '../../define.ts';
+import { approvalPromptFor } from '../../approval-prompt.ts';
+import { defineCommand } from '../../define-command.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
 import { shortPath } from '../../views.ts';
-import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from './changing.ts';
+import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from './change-output.ts';
 
-type WithdrawalStep = Step & { keptAt?: string };
-type Withdrawal = (library: Library, name: string, reason: string) => WithdrawalStep | Promise<WithdrawalStep>;
+type WithdrawalStep = LibraryStep & { keptAt?: string };
+type Withdrawal = (library: LibraryContext, name: string, reason: string) => WithdrawalStep | Promise<WithdrawalStep>;
 
 const WITHDRAWALS: [verb: string, description: string, past: string, withdraw: Withdrawal][] = [
   ['reject', 'Turn down a draft, or the change that waits for a skill', 'Rejected', rejectSkill],
-  ['deprecate', 'Retire a skill, and take it out of the mirrors', 'Deprecated', deprecate],
+  ['deprecate', 'Retire a skill, and take it out of the mirrors', 'Deprecated', deprecateSkill],
   ['rollback', "Restore a skill's previous revision exactly", 'Rolled back', rollBackSkill],
 ];
 
 export function addLifecycle(skills: Command): void {
   withChangeOptions(
-    define(
+    defineCommand(
       skills,
       'promote <name>',
       'Make a draft or a proposed change experimental, or an experimental skill verified; exit 1 if a gate fails',
@@ -42,7 +42,7 @@ export function addLifecycle(skills: Command): void {
       .option('--validation-prompt <text>', 'a request on which you can see it work, if the skill holds none')
       .option('--reason <text>', 'for the decision log'),
   ).action(runPromote);
-  define(
+  defineCommand(
     skills,
     'record <name>',
     'Record how this exact content did on a task',
@@ -53,7 +53,7 @@ export function addLifecycle(skills: Command): void {
     .action(runRecord);
   for (const [verb, description, past, withdraw] of WITHDRAWALS) {
     withChangeOptions(
-      define(
+      defineCommand(
         skills,
         `${verb} <name>`,
         description,
@@ -68,11 +68,11 @@ export function addLifecycle(skills: Command): void {
 async function runPromote(name: string, options: PromoteOptions & ChangeOptions): Promise<void> {
   const library = await openLibrary();
   let promotion = await promoteSkill(library, name, options);
-  const ask = options.json || options.dryRun ? undefined : askerFor(library.project);
+  const ask = options.json || options.dryRun ? undefined : approvalPromptFor(library.project);
   if (promotion.request && (await ask?.(promotion.request))) promotion = await promoteSkill(library, name, options);
   const { from, to, gates } = promotion;
   if (promotion.step) {
-    const judgedAgain = async (): Promise<Step[]> => {
+    const judgedAgain = async (): Promise<LibraryStep[]> => {
       const { step } = await promoteSkill(library, name, options);
       if (!step) throw new UserError(`${name} changed in the meantime. Run the command again.`);
       return [step];
@@ -96,8 +96,8 @@ async function runRecord(name: string, { result, evidence }: Pick<SkillRun, 'res
   const own = unstoredSkill(project, name);
   const { stored, skill, tree } = own
     ? { stored: own, skill: own, tree: readTree(own.folder).tree }
-    : candidateOf(project, name);
-  const content = runContent(project, skill, tree);
+    : promotionCandidate(project, name);
+  const content = runContentId(project, skill, tree);
   recordRun(project, { skill: name, content, result, by: 'reported', evidence }, now);
   print(
     `Recorded: ${result}, for ${skill === stored ? '' : 'the change that waits for '}${name} at content ${content}.`,

@@ -1,32 +1,32 @@
 // `atlas skills sync`, `verify-sync` and `adopt`.
 import { type Command, Option } from 'commander';
 import { type Adoption, adoptSkills } from '../../../library/adopt.ts';
-import { changeLibrary } from '../../../library/change.ts';
-import { findingText } from '../../../library/finding.ts';
+import { changeLibrary } from '../../../library/change-library.ts';
+import { findingText } from '../../../library/lint-finding.ts';
 import type { MirrorMode } from '../../../library/mirrors/render.ts';
 import { planSync } from '../../../library/mirrors/sync.ts';
-import { placeOf, storedSkills } from '../../../library/skill.ts';
+import { skillDisplayPath, storedSkills } from '../../../library/skill.ts';
 import { applyChanges, removeEmptyParents } from '../../../storage/changes.ts';
 import { UserError } from '../../../util/errors.ts';
 import { oneLine, plural } from '../../../util/text.ts';
 import { anyProject } from '../../current-project.ts';
-import { define } from '../../define.ts';
+import { defineCommand } from '../../define-command.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
-import { blockedText, type ChangeOptions, openLibrary, printChange, withChangeOptions } from './changing.ts';
+import { blockedText, type ChangeOptions, openLibrary, printChange, withChangeOptions } from './change-output.ts';
 
 type Options = ChangeOptions & { mode?: MirrorMode };
 
 export function addMirrors(skills: Command): void {
   const mode = (description: string): Option => new Option('--mode <mode>', description).choices(['pointer', 'full']);
   withChangeOptions(
-    define(
+    defineCommand(
       skills,
       'sync',
       "Write the store's live skills where agents look; exit 1 if one is blocked",
       'atlas skills sync --mode full',
     ).addOption(mode('stubs or copies; the setting skills.mode by default')),
   ).action((options: Options) => runSync(options, false));
-  define(
+  defineCommand(
     skills,
     'verify-sync',
     'Report missing, drifted and orphaned mirrors, and exit 1 if there are any',
@@ -36,7 +36,7 @@ export function addMirrors(skills: Command): void {
     .option('--json', 'print as JSON')
     .action((options: Options) => runSync(options, true));
   withChangeOptions(
-    define(
+    defineCommand(
       skills,
       'adopt [names...]',
       'Move skills of your own into the store, where they stay live',
@@ -64,7 +64,7 @@ async function runSync(options: Options, onlyChecks: boolean): Promise<void> {
   }
   const unreadable = skills
     .filter(({ fields }) => !fields)
-    .map((skill) => ({ skill: skill.name, path: placeOf(project, skill), findings: skill.findings }));
+    .map((skill) => ({ skill: skill.name, path: skillDisplayPath(project, skill), findings: skill.findings }));
   const blocked = differences.filter((difference) => difference.blocked);
   if (unreadable.length + (onlyChecks ? differences : blocked).length > 0) process.exitCode = EXIT.checkFailed;
   if (options.json) return printJson({ applied, current, differences, unreadable });

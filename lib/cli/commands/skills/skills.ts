@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
-import { define } from '../../define.ts';
-import { addProposeCommands } from './authoring.ts';
+import { defineCommand } from '../../define-command.ts';
+import { addDownloadCommands } from './add-and-package.ts';
 import { addDecisions } from './decisions.ts';
-import { addDownloadCommands } from './fetching.ts';
-import { addResolveCommands } from './finding.ts';
 import { addGraduating } from './graduating.ts';
 import { addLifecycle } from './lifecycle.ts';
+import { addInspectCommands } from './list-show-lint.ts';
 import { addMirrors } from './mirrors.ts';
-import { addInspectCommands } from './reading.ts';
+import { addProposeCommands } from './propose-and-patch.ts';
+import { addResolveCommands } from './resolve-and-docs.ts';
 
 export function addSkills(program: Command): void {
-  const skills = define(program, 'skills', 'Keep the skill library', 'atlas skills list', 'atlas skills sync');
+  const skills = defineCommand(program, 'skills', 'Keep the skill library', 'atlas skills list', 'atlas skills sync');
   for (const add of [
     addInspectCommands,
     addResolveCommands,

@@ -1,5 +1,5 @@
 // Turns sightings into a gap's evidence and confidence, in the same way for every kind of gap.
-import { areAlike } from '../../../remedies/habits/wording.ts';
+import { areAlike } from '../../../remedies/habits/word-hashes.ts';
 import type { Gap } from '../gap.ts';
 
 export const MIN_SESSIONS = 2;

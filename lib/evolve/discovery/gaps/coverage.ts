@@ -4,7 +4,7 @@ import { nicheOf } from '../../../library/armory.ts';
 import { skillsInPlace } from '../../../library/mirrors/sync.ts';
 import { storedSkills } from '../../../library/skill.ts';
 import type { Project } from '../../../project/project.ts';
-import { localSkills } from '../../../sources/resolution/local.ts';
+import { localSkills } from '../../../sources/resolution/search-local.ts';
 import type { Gap } from '../gap.ts';
 
 /** Drops the covered gaps. A draft counts as cover, since it is on its way; a deprecated skill does not. */

@@ -2,11 +2,11 @@
 
 import * as z from 'zod/mini';
 import type { Project } from '../../../project/project.ts';
-import { objectionTo } from '../../../remedies/lessons/tokens.ts';
+import { unsafeTextReason } from '../../../remedies/rules/unsafe-text.ts';
 import { readText, statOf } from '../../../storage/files.ts';
 import { UserError } from '../../../util/errors.ts';
 import { parseJson } from '../../../util/json.ts';
-import { capture } from '../../../util/redact.ts';
+import { toStorableText } from '../../../util/redact.ts';
 import { withoutBom } from '../../../util/text.ts';
 import { type Gap, gapSchema } from '../gap.ts';
 import { confidenceOf } from './counting.ts';
@@ -18,7 +18,7 @@ const MAX_LINE_CHARACTERS = 700;
 
 const line = z.pipe(
   z.string().check(z.minLength(1)),
-  z.transform((text: string) => capture(text, MAX_LINE_CHARACTERS)),
+  z.transform((text: string) => toStorableText(text, MAX_LINE_CHARACTERS)),
 );
 const lines = z.array(line).check(z.maxLength(20));
 const id = z.string().check(z.regex(/^[\da-f]{10}$/));
@@ -66,5 +66,5 @@ export function readEvidence(project: Project): { at: string; gaps: Gap[] } | un
     throw new UserError(`${EVIDENCE_PATH} is not valid at ${place}. Export the evidence again, or delete the file.`);
   }
   const gaps = data.gaps.map((gap) => ({ ...gap, confidence: confidenceOf(gap.evidence) }));
-  return { at: data.at, gaps: gaps.filter((gap) => !objectionTo(JSON.stringify(gap))) };
+  return { at: data.at, gaps: gaps.filter((gap) => !unsafeTextReason(JSON.stringify(gap))) };
 }

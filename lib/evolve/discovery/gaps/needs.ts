@@ -1,13 +1,13 @@
 // Finds what sessions keep looking up. Lookups are grouped by the dependency they name, or else by similar words.
 
-import { quoted } from '../../../pain/describe.ts';
 import type { Project } from '../../../project/project.ts';
 import type { Habits } from '../../../remedies/habits/habit-log.ts';
-import { wordHashes } from '../../../remedies/habits/wording.ts';
-import { mentions } from '../../../sources/matching.ts';
+import { wordHashes } from '../../../remedies/habits/word-hashes.ts';
+import { hasAllKeywords } from '../../../sources/matching.ts';
 import { readDependencies } from '../../../sources/needs/dependencies.ts';
 import { searchName } from '../../../sources/needs/names.ts';
 import { shortHash } from '../../../util/hash.ts';
+import { quoted } from '../../../util/quoted.ts';
 import { type GapLead, groupAlike, type Sighting } from './counting.ts';
 
 export function needLeads(project: Project, habits: readonly Habits[]): GapLead[] {
@@ -20,7 +20,7 @@ export function needLeads(project: Project, habits: readonly Habits[]): GapLead[
   const lookups = all.map((lookup) => ({
     ...lookup,
     words: wordHashes(lookup.example),
-    dependency: names.find((name) => mentions({ name: lookup.example }, name)),
+    dependency: names.find((name) => hasAllKeywords({ name: lookup.example }, name)),
   }));
   const about = (name: string | undefined) => lookups.filter(({ dependency }) => dependency === name);
   return [

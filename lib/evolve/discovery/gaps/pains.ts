@@ -3,7 +3,7 @@
 import { type Episode, problemOf } from '../../../pain/episode.ts';
 import { PAIN_KINDS } from '../../../pain/kinds/table.ts';
 import { costliestFirst, type Pain, remedyOf } from '../../../pain/ledger/tally.ts';
-import { lessonFor } from '../../../remedies/lessons/templates.ts';
+import { lessonFor } from '../../../remedies/lessons/lesson.ts';
 import type { LessonVerifier } from '../../../remedies/lessons/verify.ts';
 import { plural } from '../../../util/text.ts';
 import { rubricOf } from '../../drafts/evidence.ts';

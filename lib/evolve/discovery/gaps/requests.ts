@@ -1,10 +1,10 @@
 // Finds the requests and corrections that the user keeps typing.
 
-import { quoted } from '../../../pain/describe.ts';
 import type { Episode } from '../../../pain/episode.ts';
 import type { Habits } from '../../../remedies/habits/habit-log.ts';
-import { wordHashes } from '../../../remedies/habits/wording.ts';
+import { wordHashes } from '../../../remedies/habits/word-hashes.ts';
 import { shortHash } from '../../../util/hash.ts';
+import { quoted } from '../../../util/quoted.ts';
 import { type GapLead, groupAlike } from './counting.ts';
 
 /** Groups similar requests. A group with no stored example cannot be described, so it waits until it has one. */

@@ -1,8 +1,8 @@
 // Finds the commands that sessions keep running one after the other.
 
-import { quoted } from '../../../pain/describe.ts';
 import type { Habits } from '../../../remedies/habits/habit-log.ts';
 import { shortHash } from '../../../util/hash.ts';
+import { quoted } from '../../../util/quoted.ts';
 import { compareText } from '../../../util/text.ts';
 import { type GapLead, MIN_SESSIONS, type Sighting, sessionsIn } from './counting.ts';
 

@@ -4,15 +4,15 @@
 import { resolve } from 'node:path';
 import { gitBytes } from '../../../git/queries.ts';
 import type { Activity } from '../../../hosts/activity.ts';
-import type { Event } from '../../../observe/event.ts';
+import type { AgentEvent } from '../../../observe/event.ts';
 import { STALE_TAG } from '../../../observe/stale-sections.ts';
-import { quoted } from '../../../pain/describe.ts';
 import { enclosingCheckout } from '../../../project/checkout.ts';
 import type { Project } from '../../../project/project.ts';
 import { findMap, mapName, readableMap } from '../../../remedies/map/sections.ts';
 import { nameInGit } from '../../../remedies/map/source-files.ts';
 import { changedTrackedFiles, indexedBytes } from '../../../remedies/map/uncommitted.ts';
 import { splitLines } from '../../../util/markdown.ts';
+import { quoted } from '../../../util/quoted.ts';
 import { includesAny } from '../../../util/text.ts';
 import type { HookContext } from '../../hook-context.ts';
 
@@ -31,7 +31,11 @@ const TOP_LEVEL = /"?\$\(git rev-parse --show-toplevel\)"?/g;
 const JUST_CLEARED_MS = 5000;
 
 /** If nothing but our tag made git refuse this call, removes the tag and returns the explanation for the agent. */
-export async function unblockGit(context: HookContext, activity: Activity, event: Event): Promise<string | undefined> {
+export async function unblockGit(
+  context: HookContext,
+  activity: Activity,
+  event: AgentEvent,
+): Promise<string | undefined> {
   if (activity.type !== 'call' || activity.action.type !== 'shell' || event.type !== 'call') return undefined;
   const { project, now } = context;
   const { root } = project.checkout;

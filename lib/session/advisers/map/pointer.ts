@@ -1,10 +1,10 @@
 // After a search that found nothing useful, points the agent to the map section that covers the term.
 
 import type { CallEvent } from '../../../observe/event.ts';
-import { termHash, termsOf } from '../../../observe/terms.ts';
-import { quoted } from '../../../pain/describe.ts';
-import { Coverage, mayCover } from '../../../remedies/map/coverage.ts';
+import { searchTermsOf, termHash } from '../../../observe/terms.ts';
+import { MapCoverage, mayCover } from '../../../remedies/map/coverage.ts';
 import { findMap, mapName, readableMap } from '../../../remedies/map/sections.ts';
+import { quoted } from '../../../util/quoted.ts';
 import type { Adviser } from '../adviser.ts';
 
 export const pointToMap: Adviser = async (context, { event: call, recent }) => {
@@ -20,11 +20,11 @@ export const pointToMap: Adviser = async (context, { event: call, recent }) => {
   const wasRemoved = (term: string): boolean =>
     recent.some((event) => (event as CallEvent).removed?.includes(termHash(term)));
   const terms = misses
-    .flatMap(({ query }) => termsOf(query))
+    .flatMap(({ query }) => searchTermsOf(query))
     .filter((term) => mayCover(map, term) && !wasRemoved(term));
   if (terms.length === 0) return [];
 
-  const coverage = new Coverage(map);
+  const coverage = new MapCoverage(map);
   for (const term of terms) {
     const section = coverage.sectionOn(term);
     if (!section || !context.isFirstForAgent(`pointer ${section.key}`)) continue;

@@ -1,14 +1,14 @@
 // Warns an agent that read a stale section and saw no tag. A clean checkout has no tags, and grep shows no heading.
 
 import type { Activity, ToolCall } from '../../../hosts/activity.ts';
-import type { CallEvent, Event } from '../../../observe/event.ts';
+import type { AgentEvent, CallEvent } from '../../../observe/event.ts';
 import { isMap, MAP_NAME, mentionsMap } from '../../../observe/stale-sections.ts';
-import { quoted } from '../../../pain/describe.ts';
 import { parseSections, readableMap } from '../../../remedies/map/sections.ts';
 import type { MapCheckOptions } from '../../../remedies/map/staleness.ts';
 import { splitLines } from '../../../util/markdown.ts';
 import { isAbsolute } from '../../../util/portable-path.ts';
-import { capture } from '../../../util/redact.ts';
+import { quoted } from '../../../util/quoted.ts';
+import { toStorableText } from '../../../util/redact.ts';
 import { includesAny } from '../../../util/text.ts';
 import type { HookContext } from '../../hook-context.ts';
 
@@ -20,7 +20,7 @@ const HIT_IN_MAP = [`${MAP_NAME}:`, `${MAP_NAME.toLowerCase()}:`];
 export async function noteStaleRead(
   context: HookContext,
   activity: Activity,
-  event: Event,
+  event: AgentEvent,
   options?: Partial<MapCheckOptions>,
 ): Promise<string | undefined> {
   if (activity.type !== 'call' || event.type !== 'call') return undefined;
@@ -42,11 +42,13 @@ export async function noteStaleRead(
     shown.has(text) && !elsewhere.has(text) && /^(?!```|~~~).*[\p{L}\d]/u.test(text);
   const read = sections.filter(
     ({ line, end, title }) =>
-      stale.has(line) && !event.staleSections?.includes(capture(title, 120)) && lines.slice(line, end).some(isShown),
+      stale.has(line) &&
+      !event.staleSections?.includes(toStorableText(title, 120)) &&
+      lines.slice(line, end).some(isShown),
   );
   if (read.length === 0) return undefined;
 
-  const headed = read.filter(({ line }) => shown.has(lines[line] ?? '')).map(({ title }) => capture(title, 120));
+  const headed = read.filter(({ line }) => shown.has(lines[line] ?? '')).map(({ title }) => toStorableText(title, 120));
   if (headed.length > 0) {
     event.staleSections = [...new Set([...(event.staleSections ?? []), ...headed])];
     event.summary ??= `${event.tool} ${check.file}`;

@@ -1,0 +1,69 @@
+// Stage 1: chooses the gap, if any, that gets a new candidate today.
+
+import type { Config } from '../../project/config/schema.ts';
+import { GAP_PROPOSAL_PATH } from '../../project/paths.ts';
+import { privateFile } from '../../project/private-files/keep-out-of-git.ts';
+import type { Project } from '../../project/project.ts';
+import { writeAtomic } from '../../storage/files.ts';
+import { plural } from '../../util/text.ts';
+import type { DiscoveryCandidate } from './candidate.ts';
+import type { Gap } from './gap.ts';
+import { findGaps } from './gaps/find-gaps.ts';
+import type { DiscoverySettings } from './settings.ts';
+
+/** The most candidates that may be under way at once. More canaries would crowd the lessons out of the brief. */
+const MAX_IN_FLIGHT = 3;
+const RUNNERS_UP = 4;
+
+export interface GapProposal {
+  /** The best open gap, even if its confidence is too low. */
+  gap: Gap | null;
+  runnersUp: Gap[];
+  /** Why no skill is drafted for the gap now. Null if one is. */
+  obstacle: string | null;
+}
+
+/** Two sequences that share two commands count as one gap, since adding or dropping a command changes the id. */
+function isSameGap(a: Gap, b: Gap): boolean {
+  const commands = ({ kind, rubric }: Gap): string[] =>
+    (kind === 'sequence' && rubric?.checks.map((check) => JSON.stringify(check))) || [];
+  const shared = commands(a).filter((command) => commands(b).includes(command));
+  return a.id === b.id || shared.length >= 2;
+}
+
+export async function proposeGap(
+  project: Project,
+  config: Config,
+  settings: DiscoverySettings,
+  candidates: readonly DiscoveryCandidate[],
+  now: Date,
+): Promise<GapProposal> {
+  const { cadence, gates } = settings;
+  const holdsItsGap = (candidate: DiscoveryCandidate): boolean =>
+    !candidate.ending ||
+    candidate.ending.outcome === 'survived' ||
+    candidate.daysSince('end', now) < cadence.cooldown_days;
+  const held = candidates.filter(holdsItsGap).map(({ origin }) => origin.gap);
+  const open = (await findGaps(project, config, now)).filter((one) => !held.some((other) => isSameGap(one, other)));
+  const gap = open.find(({ confidence }) => confidence >= gates.min_confidence) ?? open[0];
+  const today = candidates.filter(({ createdAt }) => createdAt.slice(0, 10) === now.toISOString().slice(0, 10)).length;
+  const inFlight = candidates.filter(({ ending, merged }) => !ending && !merged).length;
+  const obstacles = [
+    !gap && `no gap is open${held.length > 0 ? ', besides those in hand or cooling down' : ''}`,
+    gap && gap.confidence < gates.min_confidence && `the best gap has a confidence below ${gates.min_confidence}`,
+    today >= cadence.proposals_per_day_max && `today has had its ${plural(cadence.proposals_per_day_max, 'proposal')}`,
+    inFlight >= MAX_IN_FLIGHT && `${inFlight} candidates are still on their way`,
+  ];
+  return {
+    gap: gap ?? null,
+    runnersUp: open.filter((other) => other !== gap).slice(0, RUNNERS_UP),
+    obstacle: obstacles.find((obstacle) => typeof obstacle === 'string') ?? null,
+  };
+}
+
+export function writeGapProposal(project: Project, gap: Gap, now: Date): void {
+  writeAtomic(
+    privateFile(project, GAP_PROPOSAL_PATH),
+    `${JSON.stringify({ v: 1, at: now.toISOString(), ...gap }, null, 2)}\n`,
+  );
+}

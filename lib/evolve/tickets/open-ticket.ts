@@ -1,0 +1,156 @@
+// Chooses the ticket to work on, and gathers its pains, its evidence and the log of the current round.
+
+import { Ledger } from '../../pain/ledger/ledger.ts';
+import type { Pain, PainTally } from '../../pain/ledger/tally.ts';
+import type { Config } from '../../project/config/schema.ts';
+import { PLAN_PATH } from '../../project/paths.ts';
+import type { Project } from '../../project/project.ts';
+import { lessonStatusOf } from '../../remedies/lessons/lesson-status.ts';
+import { verifierFor } from '../../remedies/lessons/verify.ts';
+import { readMethodology } from '../../remedies/rules/rule-index.ts';
+import {
+  fieldOfTicket,
+  parseTickets,
+  type Ticket,
+  type TicketArtifact,
+} from '../../remedies/tickets/overnight-plan.ts';
+import { readPlan } from '../../remedies/tickets/ticket-filer.ts';
+import { sessionsSince, summariseTrials } from '../../remedies/trials/summary.ts';
+import { trialLog } from '../../remedies/trials/trial-log.ts';
+import { UserError } from '../../util/errors.ts';
+import { toStorableText } from '../../util/redact.ts';
+import type { Clock } from '../../util/time.ts';
+import { type PainEvidence, painEvidenceOf, type Rubric, rubricOf } from '../drafts/evidence.ts';
+import { WorkLog } from '../loop/work-log.ts';
+import { requireFreshSession } from './fresh-session.ts';
+
+/** With a lesson in place, this many sessions without the pain count as its having stopped. */
+const QUIET_SESSIONS = 10;
+
+export interface TicketWork {
+  ticket: Ticket;
+  /** The ticket's identity, which stays the same when it is renumbered. */
+  topic: string;
+  artifact: TicketArtifact;
+  /** The open pains that the ticket covers, its own first. */
+  pains: Pain[];
+  /** All that a drafter is told of the ticket. */
+  evidence: PainEvidence & { constraints?: string };
+  rubric?: Rubric;
+  /** Why no fix is needed any more, if none is. */
+  settled?: string;
+  log: WorkLog;
+  /** How often a fix for this ticket has come to the held-out gate, counting this round. */
+  attempt: number;
+}
+
+function topicOf({ topic, number }: Ticket): string {
+  return topic ?? `n${number}`;
+}
+
+export function sameTicket(a: Ticket, b: Ticket): boolean {
+  return topicOf(a) === topicOf(b);
+}
+
+function roundsOf(project: Project, clock: Clock, ticket: Ticket): WorkLog[] {
+  return WorkLog.numbered(project, clock, `ticket-${topicOf(ticket)}-`);
+}
+
+/** Finds the typed ticket, or else the next: one in progress first, and never one that has had a whole round. */
+function chooseTicket(
+  project: Project,
+  clock: Clock,
+  isAllowed: (ticket: Ticket) => boolean,
+  typed: string | undefined,
+): Ticket | undefined {
+  const tickets = parseTickets(readPlan(project));
+  if (typed === undefined) {
+    const rounds = (ticket: Ticket): WorkLog[] => roundsOf(project, clock, ticket);
+    const open = tickets.filter(
+      (ticket) => ticket.status === 'IN_PROGRESS' || (ticket.status === 'PENDING' && !rounds(ticket).at(-1)?.isDone),
+    );
+    return open
+      .filter(isAllowed)
+      .sort((a, b) => Number(b.status === 'IN_PROGRESS') - Number(a.status === 'IN_PROGRESS'))[0];
+  }
+  const word = typed.replace(/^#/, '').toLowerCase();
+  const [ticket, second] = tickets.filter(
+    ({ number, pain }) => String(number) === word || (word.length >= 6 && pain?.startsWith(word)),
+  );
+  if (!ticket) throw new UserError(`${PLAN_PATH} has no such ticket. Give its number, or its pain's id.`);
+  if (second) throw new UserError(`${PLAN_PATH} has two tickets with that number. Give the pain's id instead.`);
+  if (ticket.status !== 'PENDING' && ticket.status !== 'IN_PROGRESS')
+    throw new UserError(
+      `Ticket #${ticket.number} is ${ticket.status ?? 'of no known status'}. Set it to PENDING in ${PLAN_PATH} to work on it.`,
+    );
+  return ticket;
+}
+
+function whySettled(project: Project, config: Config, tally: PainTally, all: readonly Pain[]): string | undefined {
+  const open = all.filter(({ status }) => status === 'open');
+  if (open.length === 0) return all.length > 0 ? 'Its pain has been healed or dismissed.' : undefined;
+  const trials = summariseTrials(trialLog(project).read(), tally);
+  const quiet = Math.min(...open.map(({ lastAt }) => sessionsSince(trials, lastAt)));
+  const evidence = {
+    tally,
+    trials,
+    config,
+    rules: readMethodology(project).rules,
+    verify: verifierFor(project.checkout.root),
+  };
+  const isTaught = open
+    .map(({ id }) => lessonStatusOf(id, evidence))
+    .some((standing) => standing && !standing.retirement);
+  return isTaught && quiet >= QUIET_SESSIONS
+    ? `A lesson has stopped it: the last ${quiet} sessions went without it.`
+    : undefined;
+}
+
+/** Opens a ticket for work, and writes nothing. Undefined where no ticket is waiting. */
+export async function openTicket(
+  project: Project,
+  config: Config,
+  clock: Clock,
+  typed?: string,
+  session?: string,
+): Promise<TicketWork | undefined> {
+  const { tally, episodes } = await new Ledger(project, config.tickets).readAll(() => true);
+  const isOwn = (ticket: Ticket): boolean =>
+    session !== undefined && tally.tables.topics.get(topicOf(ticket))?.filedIn === session;
+  const taken = WorkLog.all(project, clock, 'ticket-').find(({ starts }) =>
+    starts.some((start) => session && start.session === session),
+  );
+  const isTaken = (ticket: Ticket): boolean => taken?.id.startsWith(`ticket-${topicOf(ticket)}-`) ?? true;
+  const ticket = chooseTicket(project, clock, (one) => !isOwn(one) && isTaken(one), typed);
+  if (taken && (!ticket || !isTaken(ticket) || taken.isDone))
+    throw new UserError('This session has had its one ticket. Start a new session for another.');
+  if (!ticket) return undefined;
+  if (isOwn(ticket))
+    throw new UserError(`This session filed ticket #${ticket.number}, so it may not work on it. Start a new session.`);
+  if (session && !taken) requireFreshSession(project, session);
+
+  const topic = topicOf(ticket);
+  const all = tally.painsOf(topic).sort((a, b) => Number(b.id === ticket.pain) - Number(a.id === ticket.pain));
+  const [lead, ...related] = all.filter(({ status }) => status === 'open');
+  const own = episodes.filter((episode) => episode.topic === topic);
+  const plan = readPlan(project);
+  const written = (name: string): string | undefined =>
+    toStorableText(fieldOfTicket(plan, ticket, name), 1000) || undefined;
+  const evidence = lead
+    ? painEvidenceOf([lead, ...related], own)
+    : { problem: written('pain point') ?? '', episodes: [] };
+  const artifact = written('expected artifact') ?? '';
+  const rounds = roundsOf(project, clock, ticket);
+  const finished = rounds.filter(({ isDone }) => isDone);
+  return {
+    ticket,
+    topic,
+    artifact: /^\W*(?:index|map)/i.test(artifact) ? 'Index update' : /^\W*tool/i.test(artifact) ? 'Tool' : 'Skill',
+    pains: lead ? [lead, ...related] : [],
+    evidence: { ...evidence, constraints: written('constraints') },
+    rubric: lead && rubricOf([lead, ...related], own),
+    settled: whySettled(project, config, tally, all),
+    log: new WorkLog(project, `ticket-${topic}-${finished.length + 1}`, clock),
+    attempt: finished.filter((round) => round.passed('gate')).length + 1,
+  };
+}

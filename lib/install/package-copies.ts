@@ -1,0 +1,178 @@
+// Plans installing and removing our package, as the user's plugin or as a copy in the project. Each copy is complete,
+// so it works after its source is gone.
+
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import isLater from 'semver/functions/gt.js';
+import validVersion from 'semver/functions/valid.js';
+import { marketplaceFolder } from '../hosts/claude-code/marketplace-install.ts';
+import {
+  LAUNCHER,
+  LAUNCHER_GUARD,
+  ourHooksIn,
+  PLUGIN_HOOKS,
+  PLUGIN_NAME,
+  PROJECT_COPY,
+  PROJECT_SETTINGS,
+  PROJECT_SKILLS,
+  pluginFolder,
+  type RegisteredHook,
+  readSettings,
+  withOurHooks,
+  withoutOurHooks,
+} from '../hosts/claude-code/settings.ts';
+import { changeTo, type FileChange } from '../storage/changes.ts';
+import { listFiles, listFolder, readCache, readText, statOf, TEMP_FILE_ENDING } from '../storage/files.ts';
+import { leadsOutside } from '../storage/symlink-guard.ts';
+import { UserError } from '../util/errors.ts';
+import { fieldsOf } from '../util/json.ts';
+import { packageRoot, VERSION } from '../util/package.ts';
+import { type OwnedFilesPlan, ownedFiles, planOwnedFiles } from './owned-files.ts';
+
+const PLUGIN_RECORD = '.claude-plugin/plugin.json';
+const PACKAGE_PARTS = [PLUGIN_RECORD, 'bin', 'dist', PLUGIN_HOOKS, 'sample', 'settings.template.json', 'skills'];
+const MANIFEST = 'manifest.json';
+const CODE_CACHE = 'dist/cache';
+const NOTHING = new Map<string, Buffer>();
+
+const PROJECT_COPY_EXTRAS = {
+  '.gitignore': '# Committed even where the project ignores bin/ or dist/.\n!/bin/\n!/dist/\n!/dist/*\n/dist/cache/\n',
+  '.gitattributes': '* text eol=lf linguist-generated\n',
+};
+
+/** The files of a copy, by path. `node` is the command that starts its hooks, as JSON. */
+function packageFiles(node: string): Map<string, Buffer> {
+  const root = packageRoot();
+  const namesIn = (folder: string): string[] => readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' });
+  const expand = (part: string): string[] =>
+    statOf(join(root, part))?.isDirectory()
+      ? namesIn(part).map((name) => `${part}/${name.replaceAll('\\', '/')}`)
+      : [part];
+  const paths = PACKAGE_PARTS.flatMap(expand).filter(
+    (path) => !path.startsWith(CODE_CACHE) && statOf(join(root, path))?.isFile(),
+  );
+  const files = new Map(paths.map((path) => [path, readFileSync(join(root, path))]));
+  // A copy is always built, so its hooks start the launcher directly.
+  const hooks = String(files.get(PLUGIN_HOOKS)).replaceAll(LAUNCHER_GUARD, LAUNCHER);
+  return files.set(PLUGIN_HOOKS, Buffer.from(hooks.replace(/("command": )".*"/g, (_, label) => label + node)));
+}
+
+function versionIn(copy: string): string | undefined {
+  const { name, version } = fieldsOf(readCache(join(copy, PLUGIN_RECORD))) ?? {};
+  return name === PLUGIN_NAME && typeof version === 'string' ? (validVersion(version) ?? undefined) : undefined;
+}
+
+/** The version of the plugin, or of the project's copy, if it has a launcher and is later than this command. */
+export function newerCopy(root: string, inProject = false): string | undefined {
+  const copy = inProject ? join(root, PROJECT_COPY) : pluginFolder();
+  const version = versionIn(copy);
+  return version && isLater(version, VERSION) && statOf(join(copy, LAUNCHER)) ? version : undefined;
+}
+
+/** Plans deleting a copy's code cache, if these changes replace or remove its launcher. */
+function staleCodeCache(copy: string, changes: readonly FileChange[]): FileChange[] {
+  if (!changes.some(({ file }) => file === join(copy, LAUNCHER))) return [];
+  return listFolder(join(copy, CODE_CACHE))
+    .map((name) => join(copy, CODE_CACHE, name))
+    .flatMap((file) => (leadsOutside(file) ? [] : changeTo(file, undefined)));
+}
+
+function syncPlugin(wanted: ReadonlyMap<string, Buffer>): OwnedFilesPlan {
+  const folder = pluginFolder();
+  const sync = planOwnedFiles(folder, join(folder, MANIFEST), wanted, { isCode: () => true, mayOwn: () => true });
+  return { ...sync, changes: [...sync.changes, ...staleCodeCache(folder, sync.changes)] };
+}
+
+/** Plans the plugin's install. With `pinNode`, hooks start Node by its full path; an earlier pin that works stays. */
+export function installPlugin(pinNode: boolean): OwnedFilesPlan {
+  const folder = pluginFolder();
+  const isOurs = ownedFiles(join(folder, MANIFEST)) || statOf(join(folder, LAUNCHER)) || versionIn(folder);
+  // Temporary files do not count as foreign, since an install that was killed early leaves only one of those.
+  if (!isOurs && listFiles(folder).some((path) => !TEMP_FILE_ENDING.test(path))) {
+    throw new UserError(`${folder} holds files that are not ours. Move it away and try again.`);
+  }
+  const pinned = /"command": ("(?!node")(?:[^"\\]|\\.)*")/.exec(readText(join(folder, PLUGIN_HOOKS)) ?? '')?.[1];
+  const node = pinNode ? JSON.stringify(process.execPath) : pinned && statOf(JSON.parse(pinned)) ? pinned : '"node"';
+  return syncPlugin(packageFiles(node));
+}
+
+/** Whether a marketplace has installed a plugin that works, so that a copy of ours would only be a second one. */
+export function isServedByMarketplace(root: string): boolean {
+  const folder = marketplaceFolder(root);
+  return folder !== undefined && !!statOf(join(folder, LAUNCHER)) && !statOf(pluginFolder());
+}
+
+export function removePlugin(): OwnedFilesPlan {
+  return syncPlugin(NOTHING);
+}
+
+function syncProjectCopy(
+  root: string,
+  wanted: ReadonlyMap<string, Buffer>,
+  editSettings: (text: string, file: string) => string | undefined,
+): OwnedFilesPlan {
+  const copy = join(root, PROJECT_COPY);
+  const isOurArea = (path: string): boolean => path.startsWith(`${PROJECT_COPY}/`);
+  const mayOwn = (path: string): boolean => isOurArea(path) || path.startsWith(`${PROJECT_SKILLS}/`);
+  const sync = planOwnedFiles(root, join(copy, MANIFEST), wanted, { isCode: isOurArea, mayOwn });
+  const settings = join(root, PROJECT_SETTINGS);
+  const text = wanted.size === 0 && leadsOutside(settings) ? undefined : readText(settings);
+  const settingsChange =
+    text === undefined && wanted.size === 0 ? [] : changeTo(settings, editSettings(text ?? '', settings));
+  // Hooks are registered after their code is in place, and unregistered before it goes.
+  const files = [...sync.changes, ...staleCodeCache(copy, sync.changes)];
+  return { ...sync, changes: wanted.size > 0 ? [...files, ...settingsChange] : [...settingsChange, ...files] };
+}
+
+export function installInProject(root: string): OwnedFilesPlan {
+  const wanted = new Map<string, Buffer>();
+  // This copy is committed, so it never names one machine's Node by its path.
+  for (const [path, content] of packageFiles('"node"')) {
+    wanted.set(`${PROJECT_COPY}/${path}`, content);
+    if (path.startsWith('skills/')) wanted.set(PROJECT_SKILLS + path.slice('skills'.length), content);
+  }
+  for (const [name, text] of Object.entries(PROJECT_COPY_EXTRAS))
+    wanted.set(`${PROJECT_COPY}/${name}`, Buffer.from(text));
+  return syncProjectCopy(root, wanted, withTemplateHooks);
+}
+
+function withTemplateHooks(text: string, file: string): string {
+  return withOurHooks(text, readSettings(join(packageRoot(), 'settings.template.json')), file);
+}
+
+/** Whether the project's settings register our hooks exactly as `init --settings` does. */
+export function hasTemplateHooks(root: string): boolean {
+  const file = join(root, PROJECT_SETTINGS);
+  const text = readText(file) ?? '';
+  return withTemplateHooks(text, file) === text;
+}
+
+export function removeFromProject(root: string): OwnedFilesPlan {
+  return syncProjectCopy(root, NOTHING, (text, file) => {
+    const rest = withoutOurHooks(text, file);
+    return rest !== text && rest === '{}\n' ? undefined : rest;
+  });
+}
+
+export function copyFolders(root: string): string[] {
+  return [pluginFolder(), join(root, PROJECT_COPY)];
+}
+
+export function pluginHooks(folder: string): RegisteredHook[] {
+  return ourHooksIn(readSettings(join(folder, PLUGIN_HOOKS)));
+}
+
+export function registeredHooks(root: string): Record<'plugin' | 'settings', RegisteredHook[]> {
+  return { plugin: pluginHooks(pluginFolder()), settings: ourHooksIn(readSettings(join(root, PROJECT_SETTINGS))) };
+}
+
+/** Whether any of our hooks is registered. True if the settings do not parse, which `atlas doctor` explains. */
+export function hasHooks(root: string): boolean {
+  try {
+    const { plugin, settings } = registeredHooks(root);
+    return plugin.length + settings.length > 0 || marketplaceFolder(root) !== undefined;
+  } catch (error) {
+    if (error instanceof UserError) return true;
+    throw error;
+  }
+}

@@ -1,0 +1,94 @@
+// Chooses and words the brief: the few lessons that an agent is given when it starts. Hooks and the backtest share
+// this.
+
+import { type Lesson, lessonSentence } from './lesson.ts';
+import { type LessonEvidence, type LessonStatus, lessonStatusOf } from './lesson-status.ts';
+
+const LEARNT_HEADER = 'spiral-atlas, from earlier sessions here:';
+const REPOSITORY_HEADER = "spiral-atlas, from the repository's rules:";
+export const CHARACTERS_PER_TOKEN = 4;
+/** A hook reads no more lessons than could fill the brief this many times, and no more than these counts. */
+const BRIEFS_WORTH = 2;
+const MAX_LESSONS_READ = 60;
+const MAX_RULES_READ = 30;
+
+/** Groups the lessons that share a line of the brief, in the order given. */
+export function groupByLine(lessons: readonly Lesson[]): Lesson[][] {
+  const lines = new Map<string, Lesson[]>();
+  for (const lesson of lessons) {
+    const key = lesson.frame?.[0] ?? lesson.id;
+    lines.set(key, [...(lines.get(key) ?? []), lesson]);
+  }
+  return [...lines.values()];
+}
+
+function headerOf({ isFromRepository }: Lesson): string {
+  return isFromRepository ? REPOSITORY_HEADER : LEARNT_HEADER;
+}
+
+export function briefText(lessons: readonly Lesson[]): string {
+  const parts = [LEARNT_HEADER, REPOSITORY_HEADER].flatMap((header) => {
+    const lines = groupByLine(lessons.filter((lesson) => headerOf(lesson) === header));
+    return lines.length === 0 ? [] : [header, ...lines.map((line) => `- ${lessonSentence(line)}`)];
+  });
+  return parts.join('\n');
+}
+
+function itemCost({ item }: Lesson): number {
+  return item.length + ', '.length;
+}
+
+function lineCost(lesson: Lesson): number {
+  return lessonSentence([lesson]).length + '\n- '.length;
+}
+
+function candidates(evidence: LessonEvidence, maxCharacters: number): LessonStatus[] {
+  const inForce = (id: string): LessonStatus[] => {
+    const status = lessonStatusOf(id, evidence);
+    return status && !status.retirement ? [status] : [];
+  };
+  const ruleIds = new Set(evidence.rules.slice(-MAX_RULES_READ).map(({ id }) => id));
+  const found = [...ruleIds].flatMap(inForce);
+  let characters = 0;
+  for (const id of evidence.tally.recurringPains().slice(0, MAX_LESSONS_READ)) {
+    if (characters > BRIEFS_WORTH * maxCharacters) break;
+    for (const one of ruleIds.has(id) ? [] : inForce(id)) {
+      found.push(one);
+      characters += itemCost(one.lesson);
+    }
+  }
+  return found;
+}
+
+/** The lessons whose expected saving exceeds their cost, as many as fit, best first. */
+export function chooseLessons(evidence: LessonEvidence, maxCharacters: number): LessonStatus[] {
+  const isWorth = (saving: number, characters: number): boolean => saving > characters / CHARACTERS_PER_TOKEN;
+  const worthy = candidates(evidence, maxCharacters).filter(({ lesson, expectedSaving }) =>
+    isWorth(expectedSaving, itemCost(lesson)),
+  );
+  // Related lessons share the cost of their sentence.
+  const sharers = new Map(
+    groupByLine(worthy.map(({ lesson }) => lesson)).flatMap((line) => line.map(({ id }) => [id, line.length])),
+  );
+  const fairCost = ({ lesson }: LessonStatus): number =>
+    itemCost(lesson) + (lineCost(lesson) - itemCost(lesson)) / (sharers.get(lesson.id) ?? 1);
+  const bySavingPerCharacter = worthy
+    .filter((status) => isWorth(status.expectedSaving, fairCost(status)))
+    .sort((a, b) => b.expectedSaving / fairCost(b) - a.expectedSaving / fairCost(a));
+
+  const frames = new Set<string | undefined>();
+  const headers = new Set<string>();
+  // Each header is charged a line break before it, which the first does not have.
+  let room = maxCharacters + '\n'.length;
+  const chosen = bySavingPerCharacter.filter(({ lesson }) => {
+    const header = headerOf(lesson);
+    const headerCost = headers.has(header) ? 0 : header.length + '\n'.length;
+    const cost = headerCost + (lesson.frame && frames.has(lesson.frame[0]) ? itemCost(lesson) : lineCost(lesson));
+    if (cost > room) return false;
+    room -= cost;
+    headers.add(header);
+    frames.add(lesson.frame?.[0]);
+    return true;
+  });
+  return chosen.sort((a, b) => b.expectedSaving - a.expectedSaving);
+}
