@@ -9,7 +9,7 @@ import { currentOf } from './run-pool.ts';
 export const CASES = splitCases(
   TASKS.map((prompt, at) => ({ id: `task-${at + 1}`, prompt, checks: [{ answer: 'pass' }] })),
 );
-export const totals = (hits) => ({
+const totals = (hits) => ({
   passed: { hits, n: 30 },
   done: { hits: 30, n: 30 },
   tokens: 1,

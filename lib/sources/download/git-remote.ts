@@ -7,7 +7,7 @@ import { runGit, WITHOUT_HOOKS } from '../../git/run-git.ts';
 import { outputOf, variablesWhere } from '../program-output.ts';
 import { parseSourceAddress, type SourceAddress } from './address.ts';
 
-export type Git = (args: readonly string[], signal: AbortSignal) => Promise<Buffer>;
+type Git = (args: readonly string[], signal: AbortSignal) => Promise<Buffer>;
 
 export interface FetchRemote {
   /** The address as the user gave it. */

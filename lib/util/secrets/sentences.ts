@@ -35,7 +35,7 @@ const NOT_A_PLAIN_KEY = '(?<!(?<!api |access )key)';
 /** The words between a wrong value and the right one, as in ", it's". */
 const INSTEAD = raw`[\s,.;:!–—-]{1,9}(?:(?:please|so) )?(?:it(?:['’]?s| is| was| should be)|use|try|but|the \w{1,9} one is)(?: (?:now|actually|really|just))?:?\s{1,9}`;
 /** A lookbehind: the next word is not what a search looks for, as in `grep password src2`. */
-export const NOT_A_SEARCH_TERM = raw`(?<!\b(?:e?grep|rg|ag) (?:-\S{1,30} ){0,4})`;
+const NOT_A_SEARCH_TERM = raw`(?<!\b(?:e?grep|rg|ag) (?:-\S{1,30} ){0,4})`;
 
 interface Wording {
   /** The words that join the noun and the value. The pattern is built around them, and runs only on text that has one. */
