@@ -8,6 +8,7 @@ import { HOOK_SETTINGS } from './hook-settings.ts';
 /** Each is built whole into a file of its own, which is loaded only when the code that imports it runs. */
 const HEAVY_LIBRARIES: Record<string, string> = {
   yaml: './yaml.cjs',
+  picomatch: './picomatch.cjs',
   undici: './undici.cjs',
   tar: './tar.cjs',
   yauzl: './yauzl.cjs',

@@ -1,4 +1,5 @@
 // The one way to define a JSON Lines log: where it is, what a line holds, and when it rotates.
+import { once } from '../util/once.ts';
 import type * as z from 'zod/mini';
 import { fieldsOf, parseJson } from '../util/json.ts';
 import { type Appended, appendLines, rotatePast } from './line-log.ts';
@@ -32,13 +33,10 @@ export function defineLog<Entry extends object, Place extends unknown[]>(
   definition: LogDefinition<Entry, Place>,
 ): (...place: Place) => Log<Entry> {
   const { rotateBytes } = definition;
-  let schema: z.ZodMiniType<Entry> | undefined;
+  const schema = once(definition.schema);
 
   function validEntries(values: readonly unknown[]): Entry[] {
-    return values.flatMap((value) => {
-      schema ??= definition.schema();
-      return (fieldsOf(value)?.v === VERSION && schema.safeParse(value).data) || [];
-    });
+    return values.flatMap((value) => (fieldsOf(value)?.v === VERSION && schema().safeParse(value).data) || []);
   }
 
   return (...place) => {

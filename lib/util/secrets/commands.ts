@@ -1,5 +1,6 @@
 // Secrets that are known by their place in a command: after one program's flag, among its operands, or on its input.
 
+import { once } from '../once.ts';
 import type { Span } from '../spans.ts';
 import { anyOf } from '../text.ts';
 import { BLANK, type Finder, lastGroups, NOT_A_FLAG, patternFinder, QUOTED, VALUE } from './finder.ts';
@@ -64,9 +65,9 @@ function programFinder([programs, place]: (typeof PLACES)[number]): Finder {
     programs.split(' '),
     (program) => raw`(?<![\w.])${program}[\w.-]{0,20}["']?(?=\s)((?:${COMMAND_PIECE}){0,2000})`,
   );
-  const secret = new RegExp(place, 'g');
+  const secret = once(() => new RegExp(place, 'g'));
   const find = (text: string): Span[] =>
-    findArguments(text).flatMap(({ start, end }) => lastGroups(text.slice(start, end), secret, start));
+    findArguments(text).flatMap(({ start, end }) => lastGroups(text.slice(start, end), secret(), start));
   return { cues, find };
 }
 
@@ -90,7 +91,7 @@ const READERS: readonly [cue: string, before: string, after: string][] = [
     raw`\w{0,9}(?:\.txt)?(?![\w./-])`,
   ]),
 ];
-const READER = new RegExp(READERS.map(([cue, before, after]) => before + anyOf([cue]) + after).join('|'));
+const reader = once(() => new RegExp(READERS.map(([cue, before, after]) => before + anyOf([cue]) + after).join('|')));
 const INPUT = new RegExp(
   raw`\b(?:echo|printf|yes)(?: -[neE]{1,3})?(?: ["']?%s(?:\\n)?["']?(?= [^|]))? +((?:${QUOTED}|[^\s"'|>;&)]+| +(?![ |>])){1,50})|<<< ?(${VALUE})|^\s*(${QUOTED})(?= ?\|)`,
   'g',
@@ -99,10 +100,10 @@ const INPUT = new RegExp(
 /** Finds what is fed to a pipeline that reads a secret: by `echo`, a here-string or a here-document. */
 function inputsOfReaders(text: string): Span[] {
   const spans: Span[] = [];
-  if (!READER.test(text)) return spans;
+  if (!reader().test(text)) return spans;
   PIPELINE.lastIndex = 0;
   for (let match = PIPELINE.exec(text); match; match = PIPELINE.exec(text)) {
-    if (!READER.test(match[0])) continue;
+    if (!reader().test(match[0])) continue;
     for (const span of lastGroups(match[0], INPUT, match.index)) spans.push(span);
     const delimiter = /(?<!<)<<-? ?["'\\]?(\w+)/.exec(match[0])?.[1];
     if (delimiter === undefined) continue;

@@ -1,5 +1,6 @@
 // What the finders of secrets share. Each must take linear time, so a repeat is either bounded or never backtracked over.
 
+import { once } from '../once.ts';
 import type { Span } from '../spans.ts';
 import { anyOf } from '../text.ts';
 
@@ -35,6 +36,6 @@ export function lastGroups(text: string, pattern: RegExp, offset = 0): Span[] {
 
 /** Makes a finder whose pattern is built around its cues, so that the two cannot drift apart. */
 export function patternFinder(cues: readonly string[], source: (anyCue: string) => string, flags = 'gi'): Finder {
-  const pattern = new RegExp(source(anyOf(cues)), flags);
-  return { cues, find: (text) => lastGroups(text, pattern) };
+  const pattern = once(() => new RegExp(source(anyOf(cues)), flags));
+  return { cues, find: (text) => lastGroups(text, pattern()) };
 }

@@ -1,5 +1,6 @@
 // Secrets that a sentence gives away, in English or in SQL.
 
+import { once } from '../once.ts';
 import type { Span } from '../spans.ts';
 import { anyOf, includesAny, wordSet } from '../text.ts';
 import { type Finder, patternFinder, QUOTED, VALUE } from './finder.ts';
@@ -118,7 +119,7 @@ function valuesMatching(text: string, wording: RegExp, isWeak: boolean): Span[] 
 const COMPILED_WORDINGS = WORDINGS.map(({ links, pattern, isWeak = false }) => ({
   links,
   isWeak,
-  compiled: new RegExp(pattern(anyOf(links)), 'gi'),
+  compiled: once(() => new RegExp(pattern(anyOf(links)), 'gi')),
 }));
 const NOUN_AS_WORD = new RegExp(raw`${NOUN}(?![\w=:/-])`);
 
@@ -126,7 +127,7 @@ function statedValues(text: string): Span[] {
   const lowered = text.toLowerCase();
   if (!NOUN_AS_WORD.test(lowered)) return [];
   return COMPILED_WORDINGS.flatMap(({ links, compiled, isWeak }) =>
-    includesAny(lowered, links) ? valuesMatching(text, compiled, isWeak) : [],
+    includesAny(lowered, links) ? valuesMatching(text, compiled(), isWeak) : [],
   );
 }
 

@@ -1,0 +1,5 @@
+/** Wraps `make` so that it runs on first use and never again. It keeps costly set-up out of a hook's start. */
+export function once<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= make());
+}
