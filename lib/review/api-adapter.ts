@@ -44,8 +44,8 @@ export interface ApiAdapter extends ApiConventions {
   ): Promise<ApiPullRequest>;
   /** The name or id by which the API adds this label to a pull request. */
   labelKey(rest: RestClient, name: string): Promise<string | number>;
-  merge(rest: RestClient, number: number, head: string): Promise<void>;
-  tag(rest: RestClient, name: string, commit: string, message: string): Promise<void>;
+  merge(rest: RestClient, number: number, head: string): Promise<unknown>;
+  tag(rest: RestClient, name: string, commit: string, message: string): Promise<unknown>;
 }
 
 export async function tokenOwner(rest: RestClient): Promise<string> {

@@ -44,8 +44,7 @@ export async function commitOnBranch(
   return withTempRepo(project, parent, async (root) => {
     const temp = projectAround(root);
     const leftOut = [LOCAL_PATH, HISTORY_PATH, ...removeOutwardLinks(root)];
-    // Creates the store's folder, since `skillStore()` picks the store by which folder exists and git may not hold it
-    // yet.
+    // `skillStore()` picks the store whose folder exists, and git may not hold that folder yet.
     makeFolder(temp.tracked(project.skillStore()));
     await edit(temp);
     gitOrThrow(root, ['add', '-A', '--sparse']);
@@ -59,11 +58,8 @@ export async function commitOnBranch(
       if (head && describe(project, head, '%T %P') === `${tree} ${parent}`) return head;
       refuseIfCheckedOut(project, branch);
       const paragraphs = ['-m', message, '-m', `${TRAILER}: ${tree}`];
-      const commit = gitOrThrow(
-        root,
-        ['commit-tree', tree, '-p', parent, ...paragraphs],
-        identityVariables(project, now),
-      );
+      const identity = identityVariables(project, now);
+      const commit = gitOrThrow(root, ['commit-tree', tree, '-p', parent, ...paragraphs], identity);
       fetchCommit(project, root, commit);
       gitOrThrow(project.checkout.root, ['update-ref', `refs/heads/${branch}`, commit, head ?? '']);
       return commit;
@@ -86,13 +82,8 @@ export function deleteBranch(project: Project, branch: string): void {
 /** What the branch changed since it left `from`. */
 export function diffOfBranch(project: Project, branch: string, from: string): string {
   const plain = ['--no-color', '--no-ext-diff', '--no-textconv', '--src-prefix=a/', '--dst-prefix=b/'];
-  return gitOrThrow(project.checkout.root, [
-    'diff',
-    ...plain,
-    '--end-of-options',
-    `${from}...refs/heads/${branch}`,
-    '--',
-  ]);
+  const range = `${from}...refs/heads/${branch}`;
+  return gitOrThrow(project.checkout.root, ['diff', ...plain, '--end-of-options', range, '--']);
 }
 
 function describe(project: Project, commit: string, format: string): string | undefined {

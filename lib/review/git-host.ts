@@ -1,5 +1,6 @@
 // The interface to a git host, where changes are reviewed: GitHub, Forgejo or Gitea, or plain local git.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../project/config/schema.ts';
 import { UserError } from '../util/errors.ts';
 
@@ -29,6 +30,19 @@ export interface PullRequestInput {
 
 /** Git or the git host failed or refused. The message names the cause, and never holds a token. */
 export class GitHostError extends UserError {}
+
+/** Runs `work` up to `tries` times, a second apart, for as long as it fails because the git host is not ready. */
+export function retrying<T>(
+  tries: number,
+  isNotReady: (error: unknown) => boolean,
+  work: () => Promise<T>,
+): Promise<T> {
+  return work().catch(async (error: unknown) => {
+    if (tries <= 1 || !isNotReady(error)) throw error;
+    await sleep(1000);
+    return retrying(tries - 1, isNotReady, work);
+  });
+}
 
 /** Every method is safe to repeat after a kill: it finds what the first call made, and makes no duplicate. */
 export interface GitHost {

@@ -1,11 +1,15 @@
-// The API adapter for Gitea, and for Forgejo, which has the same API.
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { type ApiAdapter, pullSchema, tokenOwner } from './api-adapter.ts';
+import { retrying } from './git-host.ts';
 import { ApiStatusError } from './rest-client.ts';
 
 const MERGE_ATTEMPTS = 20;
 const labelSchema = z.object({ id: z.int(), name: z.string() });
+
+/** Whether Gitea refused a merge because it is still checking the last push for conflicts. */
+function isChecking(error: unknown): boolean {
+  return error instanceof ApiStatusError && error.status === 405 && /try again later/i.test(error.message);
+}
 
 export const giteaAdapter: ApiAdapter = {
   kind: 'gitea',
@@ -28,22 +32,10 @@ export const giteaAdapter: ApiAdapter = {
     return (known ?? (await rest.read(labelSchema, 'POST', path, { name, color: '#5b6ee1' }))).id;
   },
 
-  async merge(rest, number, head) {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        await rest.send('POST', `${rest.repo}/pulls/${number}/merge`, { Do: 'merge', head_commit_id: head });
-        return;
-      } catch (error) {
-        // After a push, Gitea refuses to merge until it has checked for conflicts.
-        const isChecking =
-          error instanceof ApiStatusError && error.status === 405 && /try again later/i.test(error.message);
-        if (!isChecking || attempt === MERGE_ATTEMPTS) throw error;
-        await sleep(1000);
-      }
-    }
+  merge(rest, number, head) {
+    const fields = { Do: 'merge', head_commit_id: head };
+    return retrying(MERGE_ATTEMPTS, isChecking, () => rest.send('POST', `${rest.repo}/pulls/${number}/merge`, fields));
   },
 
-  async tag(rest, name, target, message) {
-    await rest.send('POST', `${rest.repo}/tags`, { tag_name: name, target, message });
-  },
+  tag: (rest, name, target, message) => rest.send('POST', `${rest.repo}/tags`, { tag_name: name, target, message }),
 };

@@ -3,6 +3,9 @@ import * as z from 'zod/mini';
 import { type ApiAdapter, commitId, pullSchema, tokenOwner } from './api-adapter.ts';
 import { ApiStatusError } from './rest-client.ts';
 
+const apiSays = (error: unknown, words: RegExp): boolean =>
+  error instanceof ApiStatusError && words.test(error.message);
+
 export const githubAdapter: ApiAdapter = {
   kind: 'github',
   headers: { accept: 'application/vnd.github+json', 'x-github-api-version': '2022-11-28' },
@@ -16,38 +19,28 @@ export const githubAdapter: ApiAdapter = {
     return /rate limit/i.test(message) ? 60 : undefined;
   },
 
-  async account(rest) {
-    try {
-      return await tokenOwner(rest);
-    } catch (error) {
+  account: (rest) =>
+    tokenOwner(rest).catch((error: unknown) => {
       // A GitHub Actions token belongs to no user, so GitHub refuses it `/user`.
-      if (error instanceof ApiStatusError && /accessible by integration/.test(error.message))
-        return 'github-actions[bot]';
+      if (apiSays(error, /accessible by integration/)) return 'github-actions[bot]';
       throw error;
-    }
-  },
+    }),
 
   pullQuery: (rest, branch) => ({ head: `${rest.address.owner}:${branch}`, sort: 'created', direction: 'desc' }),
   branchOf: (pull) => pull.head.ref,
   titleOf: ({ title }) => title,
 
-  async create(rest, fields, draft) {
+  create(rest, fields, draft) {
     const open = (more: object) => rest.read(pullSchema, 'POST', `${rest.repo}/pulls`, { ...fields, ...more });
-    try {
-      return await open({ draft });
-    } catch (error) {
+    return open({ draft }).catch((error: unknown) => {
       // Some GitHub plans allow no drafts in private repositories, so an ordinary pull request is opened.
-      if (draft && error instanceof ApiStatusError && /draft pull requests are not supported/i.test(error.message))
-        return open({});
+      if (draft && apiSays(error, /draft pull requests are not supported/i)) return open({});
       throw error;
-    }
+    });
   },
 
   labelKey: async (_, name) => name,
-
-  async merge(rest, number, sha) {
-    await rest.send('PUT', `${rest.repo}/pulls/${number}/merge`, { merge_method: 'merge', sha });
-  },
+  merge: (rest, number, sha) => rest.send('PUT', `${rest.repo}/pulls/${number}/merge`, { merge_method: 'merge', sha }),
 
   async tag(rest, tag, object, message) {
     const fields = { tag, message, object, type: 'commit' };

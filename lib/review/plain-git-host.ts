@@ -19,24 +19,23 @@ import {
 } from './local-git.ts';
 import { findMergeCommit, mergeLocally } from './local-merge.ts';
 
-const recordSchema = () =>
-  z.object({
-    v: z.literal(1),
-    branch: z.string(),
-    title: z.string(),
-    body: z.string(),
-    labels: z.array(z.string()),
-    isDraft: z.boolean(),
-    state: z.enum(['open', 'merged', 'closed']),
-    head: z.string().check(z.regex(/^[0-9a-f]+$/)),
-    comment: z.optional(z.string()),
-  });
-type PullRecord = z.output<ReturnType<typeof recordSchema>>;
+const recordSchema = z.object({
+  v: z.literal(1),
+  branch: z.string(),
+  title: z.string(),
+  body: z.string(),
+  labels: z.array(z.string()),
+  isDraft: z.boolean(),
+  state: z.enum(['open', 'merged', 'closed']),
+  head: z.string().check(z.regex(/^[0-9a-f]+$/)),
+  comment: z.optional(z.string()),
+});
+type PullRecord = z.output<typeof recordSchema>;
 
 const fileOf = (project: Project, branch: string): string => project.local('pulls', `${shortHash(branch)}.json`);
 
-function localPull(project: Project, branch: string): PullRecord | undefined {
-  return recordSchema().safeParse(readCache(fileOf(project, branch))).data;
+function pullOf({ branch, state, head }: PullRecord): PullRequest {
+  return { branch, number: null, url: null, state, head };
 }
 
 function defaultBranch(project: Project, remote: string): string {
@@ -62,13 +61,6 @@ function defaultBranch(project: Project, remote: string): string {
 
 export function plainGitHost(project: Project, settings: GitHostSettings): GitHost {
   const baseBranch = (): string => settings.base || defaultBranch(project, settings.remote);
-  const pullOf = ({ branch, state, head }: PullRecord): PullRequest => ({
-    branch,
-    number: null,
-    url: null,
-    state,
-    head,
-  });
 
   function save(record: PullRecord): PullRecord {
     preparePrivateFiles(project);
@@ -78,7 +70,7 @@ export function plainGitHost(project: Project, settings: GitHostSettings): GitHo
 
   /** The pull request's record, updated from git, since the user may have moved, merged or deleted the branch. */
   function current(branch: string): PullRecord | undefined {
-    const record = localPull(project, branch);
+    const record = recordSchema.safeParse(readCache(fileOf(project, branch))).data;
     if (record?.state !== 'open') return record;
     const tip = branchHead(project, branch);
     const head = tip ?? record.head;

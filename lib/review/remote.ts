@@ -59,18 +59,13 @@ export class GitHostRemote {
     const ref = `refs/heads/${branch}`;
     const theirs = await this.commitAt(ref);
     if (theirs === commit) return;
-    const lease: string[] = [];
-    if (theirs) {
-      if (!commitAt(this.project, theirs)) await this.fetch(branch);
-      if (!isAncestor(this.project, theirs, commit)) {
-        if (!OUR_BRANCH.test(branch) || !(theirs === settled || isOurCommit(this.project, theirs))) {
-          throw new GitHostError(
-            `${branch} on ${this.name} holds work that is not ours to overwrite. Merge or delete that branch, and try again.`,
-          );
-        }
-        lease.push(`--force-with-lease=${ref}:${theirs}`);
-      }
-    }
+    if (theirs && !commitAt(this.project, theirs)) await this.fetch(branch);
+    const overwrites = theirs && !isAncestor(this.project, theirs, commit);
+    if (overwrites && !(OUR_BRANCH.test(branch) && (theirs === settled || isOurCommit(this.project, theirs))))
+      throw new GitHostError(
+        `${branch} on ${this.name} holds work that is not ours to overwrite. Merge or delete that branch, and try again.`,
+      );
+    const lease = overwrites ? [`--force-with-lease=${ref}:${theirs}`] : [];
     const flags = ['-q', '--no-follow-tags', '--no-recurse-submodules', ...lease];
     await this.git('push', ...flags, this.name, `${commit}:${ref}`);
   }

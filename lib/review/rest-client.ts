@@ -92,20 +92,13 @@ export class RestClient {
     return items;
   }
 
-  private async exchange(url: URL, method: Method, json: unknown): Promise<HttpResponse> {
+  private exchange(url: URL, method: Method, json: unknown): Promise<HttpResponse> {
     const headers = { ...this.conventions.headers, authorization: `Bearer ${this.token.value}` };
-    try {
-      return await sendRequest(url, {
-        method,
-        json,
-        headers,
-        maxBytes: 64 << 20,
-        signal: AbortSignal.timeout(REQUEST_MS),
-      });
-    } catch (error) {
+    const signal = AbortSignal.timeout(REQUEST_MS);
+    return sendRequest(url, { method, json, headers, maxBytes: 64 << 20, signal }).catch((error: unknown) => {
       if (!(error instanceof HttpError)) throw error;
       throw new GitHostError(`${redactToken(error.message, this.token)}. Check the network, and try again.`);
-    }
+    });
   }
 
   private parse<Schema extends z.ZodMiniType>(schema: Schema, response: HttpResponse): z.output<Schema> {

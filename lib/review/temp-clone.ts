@@ -11,7 +11,7 @@ import { tokenFor } from './token.ts';
 export interface TempClone {
   project: Project;
   remote: GitHostRemote;
-  /** The settings to pass to `gitHostAt` for this clone. */
+  /** The clone's `forge` settings, for `openGitHost`. */
   settings: GitHostSettings;
 }
 

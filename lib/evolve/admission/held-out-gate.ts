@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { type ArmTotals, type Comparison, compareArms, type Evaluation, scoreText } from '../../evals/compare-arms.ts';
 import { HaltError } from '../../evals/halt.ts';
 import type { RunPool } from '../../evals/run-pool.ts';
-import { alphaForAttempt, MIN_PAIRS, type PairedTestResult } from '../../evals/verdict.ts';
+import { alphaForAttempt, type PairedTestResult } from '../../evals/verdict.ts';
 import type { HitCount } from '../../util/statistics.ts';
 
 export const countSchema = z.object({ hits: z.number(), n: z.number() });
@@ -54,14 +54,11 @@ export function haltOnCrash(message: string, [crash]: readonly string[]): void {
 /** Runs both arms. Each `attempt` at one goal needs a smaller p, and one that crashes leave undecided is not used up. */
 export async function measureHeldOut(
   pool: RunPool,
-  {
-    attempt,
-    crashMessage,
-    pairs = MIN_PAIRS,
-    ...evaluation
-  }: Omit<Evaluation, 'pairs'> & { pairs?: number; attempt: number; crashMessage: string },
+  evaluation: Evaluation,
+  attempt: number,
+  crashMessage: string,
 ): Promise<Comparison> {
-  const comparison = await compareArms(pool, { ...evaluation, pairs, alpha: alphaForAttempt(attempt) });
+  const comparison = await compareArms(pool, { ...evaluation, alpha: alphaForAttempt(attempt) });
   if (comparison.p === null) haltOnCrash(crashMessage, Object.keys(comparison.crashes));
   return comparison;
 }

@@ -7,14 +7,13 @@ import { postNotice } from '../../remedies/inbox.ts';
 import { type GitHost, GitHostError } from '../../review/git-host.ts';
 import { openGitHost } from '../../review/open-git-host.ts';
 import { runAttackGate } from '../admission/attack-gate.ts';
-import { commitChange } from '../admission/propose-change.ts';
 import { escalate, type LoopJob, libraryOf, type StepResult, triedIn, waitFor } from '../loop/loop.ts';
 import { canaryProgress } from './audit-trail.ts';
 import type { CandidateRun, DiscoveryCandidate } from './candidate.ts';
 import { DRAFT_APPROACHES, draftSkill } from './drafting.ts';
 import { runGoldenSuite } from './golden-suite.ts';
 import { awaitSurvival, mergePull, openPull } from './merge-candidate.ts';
-import { changeFor } from './pull-request.ts';
+import { commitSkill } from './pull-request.ts';
 import { retireCandidate } from './retire.ts';
 import { attackThreshold, canaryTerms, type DiscoverySettings } from './settings.ts';
 import { type CandidateStep, STEP_RESULTS } from './step-results.ts';
@@ -98,8 +97,7 @@ async function backingOff(
 }
 
 async function commitDraft(run: CandidateRun): CandidateStep<'branch'> {
-  const { pool, candidate } = run;
-  await commitChange(libraryOf(pool), await changeFor(run, candidate.tree()), `Draft the skill ${candidate.label}`);
+  await commitSkill(run, run.candidate.tree(), `Draft the skill ${run.candidate.label}`);
   return { result: 'passed', data: undefined };
 }
 

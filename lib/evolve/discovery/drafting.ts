@@ -30,11 +30,8 @@ function checkedAutoName(pool: RunPool, { naming }: DiscoverySettings, typed: st
   if (reserved) throw new UserError(`Its name holds the reserved word "${reserved}".`);
   requireFreeName(pool.project, name);
   // Candidates count too, since a merged skill may not have been pulled into this checkout yet.
-  if (
-    DiscoveryCandidate.all(pool.project, pool.clock).some(
-      (other) => other.name === name && (!other.ending || other.merged),
-    )
-  )
+  const others = DiscoveryCandidate.all(pool.project, pool.clock);
+  if (others.some((other) => other.name === name && (!other.ending || other.merged)))
     throw new UserError(`Another candidate is named ${name}.`);
   return name;
 }
@@ -85,11 +82,8 @@ export async function draftSkill(
     if (untested) return { result: 'failed', action, error: untested };
     if (rubric) return { result: 'passed', action, data: drafted };
     const [skill, arm] = [skillOfTree(draft.name, tree), { skills: [{ name: draft.name, tree }] }];
-    const written = await draftCases(
-      pool,
-      { skill, tree, arm, baseline: NO_SKILL_ARM, hidden: [], place: draft.name },
-      [],
-    );
+    const subject = { skill, tree, arm, baseline: NO_SKILL_ARM, hidden: [], place: draft.name };
+    const written = await draftCases(pool, subject, []);
     const numbered = written.cases.map((one, at) => ({ ...one, id: `${one.id}-${at + 1}` }));
     return { result: 'passed', action, data: { ...drafted, heldOut: numbered } };
   } catch (error) {

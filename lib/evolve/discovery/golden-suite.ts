@@ -69,10 +69,8 @@ async function collides(pool: RunPool, { scope, skill }: SkillInScope, other: Sk
   );
   const fired = async (some: typeof jobs): Promise<number> => {
     const outcomes = await pool.runAll(some);
-    haltOnCrash(
-      CRASHED,
-      outcomes.flatMap(({ crash }) => crash ?? []),
-    );
+    const crashes = outcomes.flatMap(({ crash }) => crash ?? []);
+    haltOnCrash(CRASHED, crashes);
     return outcomes.filter(({ value }) => value?.triggered).length;
   };
   return (await fired(jobs.slice(0, 1))) > 0 && 2 * (await fired(jobs)) > TRIGGER_REPEATS;
@@ -85,7 +83,7 @@ export async function runGoldenSuite({ pool, candidate, settings }: CandidateRun
   const attempt = 1 + candidate.triesAtGap(pool).filter((other) => gateResultsOf(other).regression).length;
   const minRatio = settings.gates.regression_min_baseline_ratio;
   const arms = { candidate: { skills: [skill] }, baseline: NO_SKILL_ARM };
-  const own = await measureHeldOut(pool, { scope, cases: heldOut, ...arms, attempt, crashMessage: CRASHED });
+  const own = await measureHeldOut(pool, { scope, cases: heldOut, ...arms, pairs: MIN_PAIRS }, attempt, CRASHED);
   const suite: Omit<Suite, 'verdict' | 'reason'> = {
     own,
     score: scoreText(own),

@@ -8,12 +8,11 @@ import { postNotice } from '../../remedies/inbox.ts';
 import { branchHead, isOurCommit, treeAt } from '../../review/branches.ts';
 import { type PullRequest, SIGN_OFF_PHRASE } from '../../review/git-host.ts';
 import { plural } from '../../util/text.ts';
-import { proposeChange } from '../admission/propose-change.ts';
 import { type JobDone, type JobStopped, libraryOf, waitFor } from '../loop/loop.ts';
 import { gateResultsOf } from './audit-trail.ts';
 import { type CandidateRun, DiscoveryCandidate, signOffsOf } from './candidate.ts';
 import {
-  changeFor,
+  commitSkill,
   ownPull,
   PULL_LABELS,
   promotedTree,
@@ -29,10 +28,9 @@ export async function openPull(run: CandidateRun): CandidateStep<'pull'> {
   const [{ pool, candidate }, gitHost, isAlone] = [run, run.gitHost(), mayMergeUnaided(run)];
   const request = pullRequestFor(candidate, isAlone);
   // A pull request opened just before a kill keeps its commit, since somebody may have approved, merged or closed it.
-  const pull = (await ownPull(pool.project, gitHost, candidate))
-    ? await gitHost.propose(request)
-    : await proposeChange(libraryOf(pool), gitHost, await changeFor(run, await promotedTree(candidate)), request);
-  return { result: 'passed', data: { ...pull, isAlone } };
+  if (!(await ownPull(pool.project, gitHost, candidate)))
+    await commitSkill(run, await promotedTree(candidate), request.title);
+  return { result: 'passed', data: { ...(await gitHost.propose(request)), isAlone } };
 }
 
 export async function mergePull(run: CandidateRun): CandidateStep<'merge'> {

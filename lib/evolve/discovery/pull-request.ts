@@ -9,15 +9,20 @@ import { type GitHost, type PullRequest, type PullRequestInput, SIGN_OFF_PHRASE 
 import { worktreeWithBranch } from '../../review/local-git.ts';
 import { UserError } from '../../util/errors.ts';
 import { admitSkill } from '../admission/admit-skill.ts';
-import { foreignHead, type SkillChange } from '../admission/propose-change.ts';
+import { commitChange, foreignHead } from '../admission/commit-change.ts';
+import { libraryOf } from '../loop/loop.ts';
 import { auditTrailOf, gateResultsOf } from './audit-trail.ts';
 import type { CandidateRun, DiscoveryCandidate } from './candidate.ts';
 import type { DiscoverySettings } from './settings.ts';
 
 export const PULL_LABELS = { required: 'auto-skill-hitl-required', stale: 'auto-skill-stale' };
 
-/** Describes the commit that adds the candidate's skill. Throws if a person has committed to its branch. */
-export async function changeFor({ pool, candidate, gitHost }: CandidateRun, tree: Tree): Promise<SkillChange> {
+/** Commits the candidate's skill on its branch. Throws if a person has committed there. */
+export async function commitSkill(
+  { pool, candidate, gitHost }: CandidateRun,
+  tree: Tree,
+  message: string,
+): Promise<void> {
   const { branch, label: name } = candidate;
   if (foreignHead(pool.project, branch))
     throw new UserError(`${branch} holds a commit that has passed no gate. Rename or delete that branch.`);
@@ -25,7 +30,7 @@ export async function changeFor({ pool, candidate, gitHost }: CandidateRun, tree
     requireFreeName(checkout, name);
     return tree;
   };
-  return { name, branch, base: await gitHost().base(), filesIn };
+  await commitChange(libraryOf(pool), { name, branch, base: await gitHost().base(), filesIn }, message);
 }
 
 /** Deletes the local branch, unless it is checked out or a person's unmerged commit would be lost. */

@@ -68,8 +68,10 @@ export function treeOfDraft(draft: SkillDraft, metadata: Record<string, string |
   return tree;
 }
 
+const isScript = (path: string): boolean => path.startsWith('scripts/');
+
 export function hasScripts({ files = [] }: SkillDraft): boolean {
-  return files.some(({ path }) => path.startsWith('scripts/'));
+  return files.some(({ path }) => isScript(path));
 }
 
 /** Runs a tool's test, and says what is wrong, if anything. The test must also fail once the scripts are emptied. */
@@ -79,7 +81,6 @@ export async function toolTestFailure(
   tree: Tree,
   test: string | undefined,
 ): Promise<string | undefined> {
-  const isScript = (path: string): boolean => path.startsWith('scripts/');
   if (!test?.trim() || ![...tree.keys()].some(isScript))
     return 'a tool needs a script under scripts/, and a command that tests it';
   const run = (files: Tree) =>

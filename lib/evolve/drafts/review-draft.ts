@@ -29,7 +29,6 @@ export async function reviewDraft(
 }
 
 export function reviewText({ advice, ...marks }: DraftReview): string {
-  return `${Object.entries(marks)
-    .map(([name, value]) => `${name} ${value}`)
-    .join(', ')}, of 5. ${advice}`;
+  const named = Object.entries(marks).map(([name, value]) => `${name} ${value}`);
+  return `${named.join(', ')}, of 5. ${advice}`;
 }

@@ -77,9 +77,7 @@ export async function writeCases(
     ...tasks.map((text, at) => ({ id: `task-${at + 1}`, prompt: text, checks: rubric.checks })),
     ...unrelated.map((text, at) => ({ id: `unrelated-${at + 1}`, prompt: text, checks: [], trigger: false })),
   ]);
-  return sets
-    ? { answer: sets }
-    : {
-        objection: `only ${tasks.length} of its tasks differ and keep the answer to themselves, and ${CASES_NEEDED} are needed`,
-      };
+  if (sets) return { answer: sets };
+  const found = `only ${tasks.length} of its tasks differ and keep the answer to themselves`;
+  return { objection: `${found}, and ${CASES_NEEDED} are needed` };
 }

@@ -69,7 +69,7 @@ export function triedIn(failures: readonly LoggedAttempt[]): string[] {
 
 /**
  * Runs a job until it stops, and logs the stop. In an unattended run, a stop that needs a person also becomes a notice.
- * An error is logged as a stop too, and is thrown again unless it is a `Halt`.
+ * An error is logged as a stop too, and is thrown again unless it is a `HaltError`.
  */
 export async function runLoop<Payload>(
   context: LoopContext,

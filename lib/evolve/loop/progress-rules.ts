@@ -1,26 +1,28 @@
 // Decides from the attempts so far whether work is progressing or stuck. Our jobs and an agent's tasks share it.
 
+import * as z from 'zod/mini';
+
 /** How many more approaches a step may try after the one that got stuck. */
 export const MAX_APPROACHES = 3;
 const FAILURES_OF_A_CHECK = 3;
 
-export interface StepAttempt {
+export const attemptSchema = z.object({
   /** The part of the goal that the attempt served. Each step has one check. */
-  step: string;
-  approach: string;
+  step: z.string(),
+  approach: z.string(),
   /** What was done; equal actions mean a repeat. It is stored redacted, so a hash in it must be short. */
-  action: string;
+  action: z.string(),
   /** `done` is a pass of the check for the whole goal. */
-  result: 'passed' | 'failed' | 'done';
-  error?: string;
+  result: z.enum(['passed', 'failed', 'done']),
+  class: z.enum(['progress', 'stuck', 'done']),
+  why: z.optional(z.string()),
+  error: z.optional(z.string()),
   /** How full the agent's context was. */
-  contextTokens?: number;
-}
+  contextTokens: z.optional(z.number()),
+});
 
-export interface ClassifiedAttempt extends StepAttempt {
-  class: 'progress' | 'stuck' | 'done';
-  why?: string;
-}
+export type ClassifiedAttempt = z.output<typeof attemptSchema>;
+export type StepAttempt = Omit<ClassifiedAttempt, 'class' | 'why'>;
 
 export interface WorkLimits {
   maxSteps: number;

@@ -42,6 +42,8 @@ export interface ReportedStep extends StepAttempt {
   evidence?: string;
 }
 
+type PlannedStep = Pick<StepAttempt, 'step' | 'action'> & Partial<StepAttempt>;
+
 export interface ActionObjection {
   kind: 'stopped' | 'unsafe' | 'failed';
   why: string;
@@ -131,11 +133,7 @@ export class UnattendedTask {
   }
 
   /** Why this action must not be taken, if there is a reason. */
-  objectionTo({
-    step,
-    action,
-    approach,
-  }: Pick<StepAttempt, 'step' | 'action'> & Partial<StepAttempt>): ActionObjection | undefined {
+  objectionTo({ step, action, approach }: PlannedStep): ActionObjection | undefined {
     this.#stopAtLimits();
     const { directive, config } = this;
     if (directive.do === 'stop') return { kind: 'stopped', why: `the task has stopped (${directive.reason})` };

@@ -9,6 +9,7 @@ import { UserError } from '../../util/errors.ts';
 import { toStorableText } from '../../util/redact.ts';
 import type { Clock } from '../../util/time.ts';
 import {
+  attemptSchema,
   type ClassifiedAttempt,
   classifyAttempt,
   type LoopDirective,
@@ -51,19 +52,7 @@ const entrySchema = z.discriminatedUnion('type', [
     session: z.optional(z.string()),
     data: z.optional(z.unknown()),
   }),
-  z.object({
-    ...stamp,
-    type: z.literal('attempt'),
-    step: z.string(),
-    approach: z.string(),
-    action: z.string(),
-    result: z.enum(['passed', 'failed', 'done']),
-    class: z.enum(['progress', 'stuck', 'done']),
-    why: z.optional(z.string()),
-    error: z.optional(z.string()),
-    contextTokens: z.optional(z.number()),
-    data: z.optional(z.unknown()),
-  }),
+  z.object({ ...stamp, type: z.literal('attempt'), ...attemptSchema.shape, data: z.optional(z.unknown()) }),
   z.object({ ...stamp, type: z.literal('stop'), ...stopSchema.shape }),
   z.object({ ...stamp, type: z.literal('dismiss') }),
 ]);

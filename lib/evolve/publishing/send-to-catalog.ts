@@ -1,11 +1,10 @@
 // Pushes a skill package to a catalog, and opens its pull request. Nothing here merges.
 import { unescape as decoded } from 'node:querystring';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { checkoutAt } from '../../project/checkout.ts';
-import { GitHostError, type GitHostSettings, type PullRequest } from '../../review/git-host.ts';
+import { GitHostError, type GitHostSettings, type PullRequest, retrying } from '../../review/git-host.ts';
 import { askGit, commitAt, gitOrThrow, identityVariables } from '../../review/local-git.ts';
-import { gitHostAt } from '../../review/open-git-host.ts';
+import { openGitHost } from '../../review/open-git-host.ts';
 import { type TempClone, withTempClone } from '../../review/temp-clone.ts';
 import { repositoryName } from '../../sources/download/address.ts';
 import { UserError } from '../../util/errors.ts';
@@ -58,26 +57,6 @@ async function baseOf(
   return { base, isNew: true };
 }
 
-async function openPull(
-  { project, settings }: TempClone,
-  skillPackage: SkillPackage,
-  tries: number,
-): Promise<PullRequest> {
-  const proposal = {
-    branch: branchFor(skillPackage),
-    title: titleFor(skillPackage),
-    body: descriptionFor(skillPackage),
-  };
-  for (let left = tries - 1; ; left--) {
-    try {
-      return await gitHostAt(project, settings).propose(proposal);
-    } catch (error) {
-      if (left === 0 || !(error instanceof GitHostError)) throw error;
-      await sleep(1000);
-    }
-  }
-}
-
 /** Sends the package, and gives its pull request. Undefined where the catalog holds this revision already. */
 export function sendToCatalog(
   skillPackage: SkillPackage,
@@ -85,18 +64,20 @@ export function sendToCatalog(
   now: Date,
 ): Promise<PullRequest | undefined> {
   return withTempClone(url, gitHost, async (clone): Promise<PullRequest | undefined> => {
+    const { project, remote, settings } = clone;
     for (const [key, value] of Object.entries(author))
-      gitOrThrow(clone.project.checkout.root, ['config', '--', `user.${key}`, value]);
+      gitOrThrow(project.checkout.root, ['config', '--', `user.${key}`, value]);
     const { base, isNew } = await baseOf(clone, url, now);
-    if (isListed(clone.project, base, skillPackage)) return undefined;
-    const head = await commitPackage(clone.project, base, skillPackage, {
-      repository: decoded(repositoryName(url)),
-      author,
-      now,
-    });
-    if (gitHost !== 'git') return openPull(clone, skillPackage, isNew ? TRIES_WHEN_NEW : 1);
-    await clone.remote.push(branchFor(skillPackage), head, undefined);
-    return { branch: branchFor(skillPackage), number: null, url: null, state: 'open', head };
+    if (isListed(project, base, skillPackage)) return undefined;
+    const [branch, repository] = [branchFor(skillPackage), decoded(repositoryName(url))];
+    const head = await commitPackage(project, base, skillPackage, { repository, author, now });
+    if (gitHost === 'git') {
+      await remote.push(branch, head, undefined);
+      return { branch, number: null, url: null, state: 'open', head };
+    }
+    const proposal = { branch, title: titleFor(skillPackage), body: descriptionFor(skillPackage) };
+    const propose = () => openGitHost(project, { forge: settings }).propose(proposal);
+    return retrying(isNew ? TRIES_WHEN_NEW : 1, (error) => error instanceof GitHostError, propose);
   }).catch((error: unknown) => {
     throw error instanceof GitHostError ? new UserError(`Could not propose it to ${url}: ${error.message}`) : error;
   });

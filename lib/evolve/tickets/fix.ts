@@ -66,59 +66,36 @@ function ruleFor(project: Project, work: TicketWork, draft: SkillDraft, use: str
   return rule;
 }
 
+async function sectionFix(project: Project, work: TicketWork, draft: SkillDraft, now: Date): Promise<TicketFix> {
+  const text = draft.instructions;
+  // Agents read a section too, so it is linted as if it were a skill.
+  const linted = `${draft.name}\n\n${text.replace(/\]\(/g, '] (')}`;
+  treeOfDraft({ name: 'section', description: 'A section.', instructions: linted }, {});
+  const section = { title: draft.name.replaceAll('`', ''), text, sources: draft.sources?.join(',') };
+  const { title, changes } = await planSection(project, section);
+  const [change] = changes;
+  if (!change) throw new UserError('The map says that already.');
+  const path = mapName(project.checkout.root, change.file);
+  const rule = ruleFor(project, work, draft, `the section "${title}" of \`${path}\``, now);
+  const after = String(change.after);
+  const arm = { skills: [], files: { [path]: after }, brief: ruleSentence(rule) };
+  const diff = diffOf(path, change.before?.toString(), after);
+  return { name: title, description: `Where to find: ${title}`, text, section, rule, arm, diff };
+}
+
 /** Builds the fix, or throws a `UserError` that says what is wrong with the draft. */
 export async function fixFrom(project: Project, work: TicketWork, draft: SkillDraft, now: Date): Promise<TicketFix> {
-  const { name, description, instructions } = draft;
-  if (work.artifact === 'Index update') {
-    // Agents read a section too, so it is linted as if it were a skill.
-    treeOfDraft(
-      {
-        name: 'section',
-        description: 'A section.',
-        instructions: `${name}\n\n${instructions.replace(/\]\(/g, '] (')}`,
-      },
-      {},
-    );
-    const section = { title: name.replaceAll('`', ''), text: instructions, sources: draft.sources?.join(',') };
-    const {
-      title,
-      changes: [change],
-    } = await planSection(project, section);
-    if (!change) throw new UserError('The map says that already.');
-    const path = mapName(project.checkout.root, change.file);
-    const rule = ruleFor(project, work, draft, `the section "${title}" of \`${path}\``, now);
-    const after = String(change.after);
-    const arm = { skills: [], files: { [path]: after }, brief: ruleSentence(rule) };
-    return {
-      name: title,
-      description: `Where to find: ${title}`,
-      text: instructions,
-      section,
-      rule,
-      arm,
-      diff: diffOf(path, change.before?.toString(), after),
-    };
-  }
-
+  if (work.artifact === 'Index update') return sectionFix(project, work, draft, now);
+  const { name, description } = draft;
   const tree = treeOfDraft(draft, { niche: nicheFor(work) });
   const replaced = baselineFor(project, work).holder?.skill;
   if (replaced?.name !== name || replaced.origin) requireFreeName(project, name);
   const before = replaced?.name === name ? deliveredPart(readTree(replaced.folder).tree) : new Map();
-  const diffs = [...new Set([...tree.keys(), ...before.keys()])].map((path) =>
-    diffOf(
-      `${project.skillStore()}/${name}/${path}`,
-      before.get(path)?.content.toString(),
-      tree.get(path)?.content.toString(),
-    ),
-  );
+  const textIn = (files: Tree, path: string): string | undefined => files.get(path)?.content.toString();
+  const diff = [...new Set([...tree.keys(), ...before.keys()])]
+    .map((path) => diffOf(`${project.skillStore()}/${name}/${path}`, textIn(before, path), textIn(tree, path)))
+    .filter(Boolean)
+    .join('\n');
   const rule = ruleFor(project, work, draft, `the \`${name}\` skill`, now);
-  return {
-    name,
-    description,
-    text: mainFile(tree).toString(),
-    tree,
-    rule,
-    arm: { skills: [{ name, tree }] },
-    diff: diffs.filter(Boolean).join('\n'),
-  };
+  return { name, description, text: mainFile(tree).toString(), tree, rule, arm: { skills: [{ name, tree }] }, diff };
 }

@@ -7,7 +7,7 @@ import {
   planChange,
   withLibraryLock,
 } from '../../library/change-library.ts';
-import { contentId, type Tree } from '../../library/files/tree.ts';
+import { contentId } from '../../library/files/tree.ts';
 import { deprecateSkill } from '../../library/lifecycle.ts';
 import { recordRun } from '../../library/run-log.ts';
 import { Ledger, ledgerLine } from '../../pain/ledger/ledger.ts';
@@ -93,14 +93,19 @@ export function installRequest(project: Project, work: TicketWork, fix: TicketFi
   return { kind: 'install', summary: lines.join('\n'), content: work.log.id };
 }
 
-function installedTree(
-  now: Date,
+/** Plans the fix's promotion: its files, its rule and its entry in the decision log. */
+async function promotionOf(
+  { project, now }: LibraryContext,
   work: TicketWork,
-  name: string,
-  drafted: Tree,
+  fix: TicketFix,
   cases: CaseSets,
   score: string,
-): Promise<Tree> {
+): Promise<LibraryStep> {
+  const section = fix.section && (await planSection(project, fix.section));
+  const changes = [...(section?.changes ?? []), ...planRule(project, fix.rule).changes];
+  const reason = `Ticket #${work.ticket.number}: it passed the gate and the attacks, and you approved it.`;
+  const decision = { skill: fix.tree ? fix.name : THE_MAP, action: 'promote', reason, score } as const;
+  if (!fix.tree) return { decision: { ...decision, niche: nicheFor(work), section: fix.name }, changes };
   const entry = {
     problem: `The pain of ticket #${work.ticket.number} kept coming back.`,
     cause: 'Nothing told the agent before it went wrong.',
@@ -110,7 +115,8 @@ function installedTree(
   };
   // The drafter saw the development cases, so `atlas train` must not hold them out.
   const seen = cases.development.map((one) => ({ ...one, split: 'training' as const }));
-  return admitSkill(name, withCaseFiles(drafted, [...seen, ...cases.heldOut]), entry, now);
+  const tree = await admitSkill(fix.name, withCaseFiles(fix.tree, [...seen, ...cases.heldOut]), entry, now);
+  return { decision, tree, changes };
 }
 
 /** Installs an approved fix with its mirrors and rule, updates the armory, resolves the pains and sets DONE. */
@@ -123,20 +129,8 @@ export async function installFix(
   logging: FileChange[],
 ): Promise<void> {
   const { project, now } = library;
-  const reason = `Ticket #${work.ticket.number}: it passed the gate and the attacks, and you approved it.`;
   const steps = async (): Promise<LibraryStep[]> => {
-    const section = fix.section && (await planSection(project, fix.section));
-    const changes = [...(section?.changes ?? []), ...planRule(project, fix.rule).changes];
-    const own: LibraryStep = fix.tree
-      ? {
-          decision: { skill: fix.name, action: 'promote', reason, score },
-          tree: await installedTree(now, work, fix.name, fix.tree, cases, score),
-          changes,
-        }
-      : {
-          decision: { skill: THE_MAP, action: 'promote', reason, score, niche: nicheFor(work), section: fix.name },
-          changes,
-        };
+    const own = await promotionOf(library, work, fix, cases, score);
     const replaced = baselineFor(project, work).holder?.skill?.name;
     return replaced && replaced !== fix.name
       ? [await deprecateSkill(library, replaced, `${fix.name} measured better in its niche.`), own]

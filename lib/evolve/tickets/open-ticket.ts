@@ -56,23 +56,15 @@ function roundsOf(project: Project, clock: Clock, ticket: Ticket): WorkLog[] {
   return WorkLog.numbered(project, clock, `ticket-${topicOf(ticket)}-`);
 }
 
-/** Finds the typed ticket, or else the next: one in progress first, and never one that has had a whole round. */
-function chooseTicket(
-  project: Project,
-  clock: Clock,
-  isAllowed: (ticket: Ticket) => boolean,
-  typed: string | undefined,
-): Ticket | undefined {
-  const tickets = parseTickets(readPlan(project));
-  if (typed === undefined) {
-    const rounds = (ticket: Ticket): WorkLog[] => roundsOf(project, clock, ticket);
-    const open = tickets.filter(
-      (ticket) => ticket.status === 'IN_PROGRESS' || (ticket.status === 'PENDING' && !rounds(ticket).at(-1)?.isDone),
-    );
-    return open
-      .filter(isAllowed)
-      .sort((a, b) => Number(b.status === 'IN_PROGRESS') - Number(a.status === 'IN_PROGRESS'))[0];
-  }
+/** Picks the ticket in progress, or else the first pending one that has not had a whole round. */
+function nextTicket(project: Project, clock: Clock, tickets: readonly Ticket[]): Ticket | undefined {
+  const isWaiting = (ticket: Ticket): boolean =>
+    ticket.status === 'PENDING' && !roundsOf(project, clock, ticket).at(-1)?.isDone;
+  return tickets.find(({ status }) => status === 'IN_PROGRESS') ?? tickets.find(isWaiting);
+}
+
+/** Finds a ticket by its number or its pain's id. Throws unless it is open. */
+function namedTicket(tickets: readonly Ticket[], typed: string): Ticket {
   const word = typed.replace(/^#/, '').toLowerCase();
   const [ticket, second] = tickets.filter(
     ({ number, pain }) => String(number) === word || (word.length >= 6 && pain?.startsWith(word)),
@@ -121,7 +113,10 @@ export async function openTicket(
     starts.some((start) => session && start.session === session),
   );
   const isTaken = (ticket: Ticket): boolean => taken?.id.startsWith(`ticket-${topicOf(ticket)}-`) ?? true;
-  const ticket = chooseTicket(project, clock, (one) => !isOwn(one) && isTaken(one), typed);
+  const plan = readPlan(project);
+  const tickets = parseTickets(plan);
+  const allowed = tickets.filter((one) => !isOwn(one) && isTaken(one));
+  const ticket = typed === undefined ? nextTicket(project, clock, allowed) : namedTicket(tickets, typed);
   if (taken && (!ticket || !isTaken(ticket) || taken.isDone))
     throw new UserError('This session has had its one ticket. Start a new session for another.');
   if (!ticket) return undefined;
@@ -133,15 +128,13 @@ export async function openTicket(
   const all = tally.painsOf(topic).sort((a, b) => Number(b.id === ticket.pain) - Number(a.id === ticket.pain));
   const [lead, ...related] = all.filter(({ status }) => status === 'open');
   const own = episodes.filter((episode) => episode.topic === topic);
-  const plan = readPlan(project);
   const written = (name: string): string | undefined =>
     toStorableText(fieldOfTicket(plan, ticket, name), 1000) || undefined;
   const evidence = lead
     ? painEvidenceOf([lead, ...related], own)
     : { problem: written('pain point') ?? '', episodes: [] };
   const artifact = written('expected artifact') ?? '';
-  const rounds = roundsOf(project, clock, ticket);
-  const finished = rounds.filter(({ isDone }) => isDone);
+  const finished = roundsOf(project, clock, ticket).filter(({ isDone }) => isDone);
   return {
     ticket,
     topic,

@@ -80,13 +80,15 @@ type Stopped = JobStopped<TicketStopPayload>;
 export class TicketJob implements LoopJob<TicketStopPayload> {
   readonly log: WorkLog;
   readonly title: string;
+  readonly #pairs: number;
 
   constructor(
     readonly pool: RunPool,
     readonly work: TicketWork,
     readonly options: TicketOptions,
   ) {
-    if ((options.pairs ?? MIN_PAIRS) < MIN_PAIRS)
+    this.#pairs = options.pairs ?? MIN_PAIRS;
+    if (this.#pairs < MIN_PAIRS)
       throw new UserError(`Nothing was spent: so few pairs give no verdict. Use --pairs ${MIN_PAIRS} or more.`);
     this.log = work.log;
     this.title = `Ticket #${work.ticket.number}`;
@@ -144,7 +146,7 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
     const { settled, rubric, attempt } = this.work;
     if (settled) return { outcome: 'closed', reason: settled };
     if (this.log.passed('cases')) return undefined;
-    const obstacle = whyNoVerdict(MIN_CASES, this.options.pairs ?? MIN_PAIRS, alphaForAttempt(attempt));
+    const obstacle = whyNoVerdict(MIN_CASES, this.#pairs, alphaForAttempt(attempt));
     if (obstacle)
       return { outcome: 'inconclusive', cause: 'no-cases', reason: `No verdict could be reached: ${obstacle}.` };
     if (rubric || this.#writtenCases()) return undefined;
@@ -228,15 +230,10 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
   async #gate(): Promise<StepPassed<TicketGateResult>> {
     const fix = await this.#fix();
     const baseline = baselineFor(this.pool.project, this.work);
-    const comparison = await measureHeldOut(this.pool, {
-      scope: this.log.id,
-      cases: ticketCases(this.work).heldOut.filter(({ checks }) => fix.tree || checks.length > 0),
-      candidate: fix.arm,
-      baseline: baseline.arm,
-      pairs: this.options.pairs,
-      attempt: this.work.attempt,
-      crashMessage: 'Too many runs crashed for a verdict',
-    });
+    const cases = ticketCases(this.work).heldOut.filter(({ checks }) => fix.tree || checks.length > 0);
+    const evaluation = { scope: this.log.id, cases, candidate: fix.arm, baseline: baseline.arm, pairs: this.#pairs };
+    const crashed = 'Too many runs crashed for a verdict';
+    const comparison = await measureHeldOut(this.pool, evaluation, this.work.attempt, crashed);
     return { result: 'passed', data: { ...comparison, against: baseline.name } };
   }
 

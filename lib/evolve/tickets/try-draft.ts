@@ -34,10 +34,8 @@ export async function tryCases(
   let open = development;
   for (let repeat = 0; repeat < TRIES_OF_A_CASE && open.length > 0; repeat++) {
     const round = await pool.runAll(open.map((one) => caseJob(pool, work.log.id, one, arm, repeat)));
-    haltOnCrash(
-      'The agent keeps crashing',
-      round.flatMap(({ crash }) => crash ?? []),
-    );
+    const crashes = round.flatMap(({ crash }) => crash ?? []);
+    haltOnCrash('The agent keeps crashing', crashes);
     open = open.filter((_, at) => round[at]?.value?.passed !== wanted);
     outcomes.push(...round);
   }

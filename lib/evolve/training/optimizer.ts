@@ -56,15 +56,13 @@ export function suggestEdits(
 ): Promise<ModelAnswer<EditSuggestion>> {
   const { maxEdits, maxEditCharacters } = pool.config.training;
   const { description } = parseSkillText(file.toString('utf8'));
+  const recent = rejected.slice(-REJECTIONS_SHOWN).map(({ edits, why }) => ({ edits, why }));
   const prompt = [
     contractSection('skill-train', 'Proposing edits'),
     `Make at most ${maxEdits} edits, each of at most ${maxEditCharacters} characters in \`find\` and \`text\` together. Aim for ${aimFor}.`,
     asData('skill', { description, instructions: instructionsIn(file), outsideSkill: outside }),
     asData('rollouts', rollouts.map(shown)),
-    asData(
-      'rejected',
-      rejected.slice(-REJECTIONS_SHOWN).map(({ edits, why }) => ({ edits, why })),
-    ),
+    asData('rejected', recent),
   ];
   return askModel(pool, { key: ['optimizer', round], prompt: prompt.join('\n\n'), shape: suggestionSchema });
 }

@@ -16,7 +16,7 @@ import { diffOf } from '../../util/diff.ts';
 import { UserError } from '../../util/errors.ts';
 import { codeBlock } from '../../util/markdown.ts';
 import { clip, plural } from '../../util/text.ts';
-import { foreignHead, proposeChange } from '../admission/propose-change.ts';
+import { commitChange, foreignHead } from '../admission/commit-change.ts';
 import { libraryOf } from '../loop/loop.ts';
 import type { WorkLog } from '../loop/work-log.ts';
 import { notesIn, type TrainingEnding, type TrainingHistory } from './history.ts';
@@ -120,10 +120,10 @@ export async function offerForReview(
   pool: RunPool,
   gitHost: GitHost,
   trainee: Trainee,
-  { file, entry }: Release,
-  findings: TrainingFindings,
+  log: WorkLog,
 ): Promise<NonNullable<TrainingEnding['review']>> {
   const [{ project }, { name, current }] = [pool, trainee];
+  const [{ file, entry }, findings] = [await releaseOf(trainee, log), trainingFindingsIn(log)];
   const [branch, title] = [branchFor(trainee), `Train the skill ${name}`];
   const path = `${project.skillStore()}/${name}/${SKILL_FILE}`;
   const diff = diffOf(path, isNewPatch(trainee) ? undefined : current.skill.text, file.toString('utf8'));
@@ -135,6 +135,7 @@ export async function offerForReview(
   // The other files come from the base branch, so that no uncommitted case comes along.
   const filesIn = (checkout: Project): Tree => withMainFile(readTree(storeFolder(checkout, name)).tree, file);
   const change = { name, branch, base: await baseFor(project, gitHost, trainee), filesIn };
-  const { url } = await proposeChange(libraryOf(pool), gitHost, change, { title, body, isDraft: true }, message);
+  await commitChange(libraryOf(pool), change, message);
+  const { url } = await gitHost.propose({ branch, title, body, isDraft: true });
   return { branch, url, report, diff };
 }

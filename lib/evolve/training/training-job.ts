@@ -27,7 +27,7 @@ import {
 import { ROLLOUTS, ruleOnEdits, scoresOf } from './keep-edits.ts';
 import { suggestEdits } from './optimizer.ts';
 import { closedPullOf, offerForReview, releaseOf } from './pull-request.ts';
-import { keptEditsIn, trainingFindingsIn } from './report.ts';
+import { keptEditsIn } from './report.ts';
 import { Rollouts } from './rollouts.ts';
 import { batchOf } from './split.ts';
 import { lintProblem, type Trainee, withText } from './trainee.ts';
@@ -238,8 +238,7 @@ export class TrainingJob implements LoopJob<CrashedAttacks> {
   async #review(): Promise<Result> {
     const closed = await closedPullOf(this.gitHost, this.trainee, this.history);
     if (closed) return this.#reject(`they were proposed before, and ${closed} was closed.`, TOLD.closed);
-    const release = await releaseOf(this.trainee, this.log);
-    const review = await offerForReview(this.pool, this.gitHost, this.trainee, release, trainingFindingsIn(this.log));
+    const review = await offerForReview(this.pool, this.gitHost, this.trainee, this.log);
     const where = review.url ? `the draft pull request ${review.url}` : `the branch ${review.branch}`;
     return ended({ outcome: 'proposed', reason: `The edits wait for your review in ${where}.`, review });
   }

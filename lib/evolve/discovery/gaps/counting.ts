@@ -7,14 +7,14 @@ const EXAMPLES_SHOWN = 3;
 
 export interface Sighting {
   session: string;
-  example?: string | undefined;
+  example?: string;
 }
 
 /** A possible gap, with its sightings not yet counted. */
 export interface GapLead extends Pick<Gap, 'id' | 'kind' | 'topic' | 'rubric'> {
   sightings: readonly Sighting[];
   pains?: string[];
-  worked?: string | undefined;
+  worked?: string;
   /** The calls that it wasted. Without this, each sighting counts as one call. */
   cost?: number;
 }

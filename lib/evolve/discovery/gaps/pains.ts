@@ -14,23 +14,21 @@ export function painLeads(pains: readonly Pain[], episodes: readonly Episode[], 
     .filter(({ status, kind, subject }) => status === 'open' && !PAIN_KINDS[kind].isAboutOneMachine(subject))
     .sort(costliestFirst);
   const topics = new Set(open.filter(({ sessions }) => sessions >= MIN_SESSIONS).map(({ topic }) => topic));
-  return [...topics].flatMap((topic): GapLead[] => {
+  return [...topics].flatMap((topic): GapLead | [] => {
     const [lead, ...related] = open.filter((pain) => pain.topic === topic && !verify(lessonFor(pain)?.checks ?? []));
     if (!lead || lead.sessions < MIN_SESSIONS) return [];
     const ids = [lead, ...related].map(({ id }) => id);
     const own = ids.flatMap((id) => episodes.filter(({ pain }) => pain === id));
-    return [
-      {
-        id: topic,
-        kind: 'pain',
-        topic: topicOf(lead, related),
-        sightings: own.map(({ session, evidence }) => ({ session, example: evidence[0] })),
-        pains: ids,
-        worked: remedyOf(lead),
-        cost: own.reduce((sum, { wasted }) => sum + wasted, 0),
-        rubric: rubricOf([lead, ...related], own),
-      },
-    ];
+    return {
+      id: topic,
+      kind: 'pain',
+      topic: topicOf(lead, related),
+      sightings: own.map(({ session, evidence }) => ({ session, example: evidence[0] })),
+      pains: ids,
+      worked: remedyOf(lead),
+      cost: own.reduce((sum, { wasted }) => sum + wasted, 0),
+      rubric: rubricOf([lead, ...related], own),
+    };
   });
 }
 

@@ -1,13 +1,12 @@
-// Proposes a change to a skill: commits it on a branch, and opens or updates its pull request.
+// Commits a change to a skill on the branch that its pull request is made from.
 
 import { type LibraryContext, skillAndMirrorChanges } from '../../library/change-library.ts';
 import type { Tree } from '../../library/files/tree.ts';
 import type { Project } from '../../project/project.ts';
 import { branchHead, commitOnBranch, isOurCommit } from '../../review/branches.ts';
-import type { GitHost, PullRequest, PullRequestInput } from '../../review/git-host.ts';
 import { applyChanges } from '../../storage/changes.ts';
 
-export interface SkillChange {
+interface SkillChange {
   name: string;
   branch: string;
   /** The commit that the branch starts from. */
@@ -28,15 +27,4 @@ export async function commitChange(library: LibraryContext, change: SkillChange,
   await commitOnBranch(library.project, { branch, from: base, message, now: library.now }, (checkout) =>
     applyChanges(skillAndMirrorChanges({ ...library, project: checkout }, name, filesIn(checkout))),
   );
-}
-
-export async function proposeChange(
-  library: LibraryContext,
-  gitHost: GitHost,
-  change: SkillChange,
-  request: Omit<PullRequestInput, 'branch'>,
-  message = request.title,
-): Promise<PullRequest> {
-  await commitChange(library, change, message);
-  return gitHost.propose({ ...request, branch: change.branch });
 }
