@@ -6,10 +6,10 @@ import { packageRoot } from '../util/package.ts';
 import { HaltError } from './halt.ts';
 import { type RunJob, type RunPool, UnscorableError } from './run-pool.ts';
 
-interface Question<Shape extends z.ZodMiniType> {
+interface Question<T> {
   key: readonly unknown[];
   prompt: string;
-  shape: Shape;
+  shape: z.ZodMiniType<T>;
   /** Whether the model gets read-only tools in a copy of the project. */
   mayLook?: boolean;
 }
@@ -17,8 +17,7 @@ interface Question<Shape extends z.ZodMiniType> {
 /** `objection` says what was wrong with an answer that cannot be used. */
 export type ModelAnswer<T> = { answer: T; objection?: undefined } | { answer?: undefined; objection: string };
 
-function questionJob<Shape extends z.ZodMiniType>(question: Question<Shape>): RunJob<ModelAnswer<z.output<Shape>>> {
-  const { key, prompt, shape, mayLook } = question;
+function questionJob<T>({ key, prompt, shape, mayLook }: Question<T>): RunJob<ModelAnswer<T>> {
   const { $schema: _, ...schema } = z.toJSONSchema(shape);
   return {
     key: ['ask', ...key],
@@ -35,20 +34,14 @@ function questionJob<Shape extends z.ZodMiniType>(question: Question<Shape>): Ru
   };
 }
 
-export async function askModel<Shape extends z.ZodMiniType>(
-  pool: RunPool,
-  question: Question<Shape>,
-): Promise<ModelAnswer<z.output<Shape>>> {
+export async function askModel<T>(pool: RunPool, question: Question<T>): Promise<ModelAnswer<T>> {
   const { value, crash } = await pool.run(questionJob(question));
   if (!value) throw new HaltError('outage', `The agent keeps crashing: ${crash}`);
   return value;
 }
 
 /** Like `askModel`, for grading. With no usable answer the graded run gets no score, and nothing is cached. */
-export async function askOrUnscorable<Shape extends z.ZodMiniType>(
-  pool: RunPool,
-  question: Question<Shape>,
-): Promise<z.output<Shape>> {
+export async function askOrUnscorable<T>(pool: RunPool, question: Question<T>): Promise<T> {
   const { value, crash } = await pool.run({ ...questionJob(question), isWorthKeeping: ({ objection }) => !objection });
   if (value?.answer === undefined) throw new UnscorableError(`the judge gave no answer: ${crash ?? value?.objection}`);
   return value.answer;

@@ -31,15 +31,12 @@ export class RunBudget {
   runs = 0;
   usd = 0;
   #isForbidden = false;
-  readonly #limits: Config['agent'];
-  readonly #isUnattended: boolean;
-  readonly #clock: Clock;
 
-  constructor(limits: Config['agent'], isUnattended: boolean, clock: Clock) {
-    this.#limits = limits;
-    this.#isUnattended = isUnattended;
-    this.#clock = clock;
-  }
+  constructor(
+    private readonly limits: Config['agent'],
+    private readonly isUnattended: boolean,
+    private readonly clock: Clock,
+  ) {}
 
   /** Makes any run halt. Called when the user was told that no run is needed, and so has agreed to none. */
   forbidRuns(): void {
@@ -48,14 +45,14 @@ export class RunBudget {
 
   /** Counts a run that is about to start. Throws a `HaltError` if a cap has been reached. */
   admit(): void {
-    const { maxRuns, maxUsd, weeklyUsd } = this.#limits;
+    const { maxRuns, maxUsd, weeklyUsd } = this.limits;
     const stop = (cap: string, remedy: string): never => {
       throw new HaltError('budget', `Stopped at ${cap}. ${remedy} to go on from the finished runs.`);
     };
     if (this.#isForbidden) stop('a run that was not foreseen', 'Run it again to hear the terms, or add --yes,');
     if (this.runs >= maxRuns) stop(`the cap of ${plural(maxRuns, 'run')}`, 'Run it again, or raise --max-runs,');
     if (this.usd >= maxUsd) stop(`the cap of ${dollars(maxUsd)}`, 'Run it again, or raise --max-usd,');
-    if (this.#isUnattended && spentThisWeek(this.#clock()) >= weeklyUsd)
+    if (this.isUnattended && spentThisWeek(this.clock()) >= weeklyUsd)
       stop(
         `the weekly ceiling of ${dollars(weeklyUsd)} for unattended work`,
         'Run it at a terminal, or raise agent.weeklyUsd,',
@@ -65,7 +62,7 @@ export class RunBudget {
 
   charge(usd: number): void {
     this.usd += usd;
-    if (!this.#isUnattended || usd === 0) return;
-    spendLog().append([{ at: this.#clock().toISOString(), usd }]);
+    if (!this.isUnattended || usd === 0) return;
+    spendLog().append([{ at: this.clock().toISOString(), usd }]);
   }
 }

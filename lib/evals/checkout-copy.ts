@@ -25,7 +25,7 @@ import { SANDBOX_PLACEHOLDERS } from '../hosts/claude-code/headless.ts';
 import type { Project } from '../project/project.ts';
 import { listFolder, unlessMissing, withFolder, writeAtomic } from '../storage/files.ts';
 import { isRunning } from '../storage/lock.ts';
-import { UserError } from '../util/errors.ts';
+import { ignoreErrors, UserError } from '../util/errors.ts';
 import { runProcess } from '../util/process.ts';
 import { toStorableText } from '../util/redact.ts';
 import { filesToCopy } from './checkout-files.ts';
@@ -58,12 +58,9 @@ export function makeScratchFolder(): string {
   return realpathSync(mkdtempSync(join(tmpdir(), `${SCRATCH_PREFIX}${process.pid}-`)));
 }
 
+/** Deletes a folder if it can. It may be another user's, and is then left for the system's own cleaning. */
 export function tryRemove(folder: string): void {
-  try {
-    remove(folder);
-  } catch {
-    // The folder may be another user's. It is left for the system's own cleaning of temporary files.
-  }
+  ignoreErrors(() => remove(folder));
 }
 
 /** Deletes a path. On failure it makes the folders writable and retries, since some tools leave read-only ones. */
@@ -84,7 +81,7 @@ function makeWritable(path: string): void {
 }
 
 /** Returns the environment for a process in a copy: our hooks are off, and nothing points git at the checkout. */
-export function environmentForCopy(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function environmentForCopy(env = process.env): NodeJS.ProcessEnv {
   const kept = Object.entries(env).filter(([name]) => !CHECKOUT_VARIABLES.test(name));
   return { ...Object.fromEntries(kept), ATLAS_OFF: '1' };
 }
@@ -153,41 +150,32 @@ export async function makeTemplate(
 }
 
 export class CheckoutCopy {
-  readonly folder: string;
-  readonly #template: string;
-  readonly #setup: string;
   /** The state to reset to. Undefined while the copy has to be made from the template. */
   #initial: Snapshot | undefined;
   /** The paths that `agent.setup` created or changed, which the template cannot restore. */
   #setupPaths = new Set<string>();
 
-  constructor(folder: string, template: string, setup: string) {
-    this.folder = folder;
-    this.#template = template;
-    this.#setup = setup;
-  }
+  constructor(
+    readonly folder: string,
+    private readonly template: string,
+    private readonly setup: string,
+  ) {}
 
   /** Puts the copy in its initial state, by undoing the last run's changes or else by copying the template again. */
   async reset(signal: AbortSignal): Promise<void> {
     if (this.#initial && this.#restore(this.#initial)) return;
     this.#initial = undefined;
     remove(this.folder);
-    copyEntry(this.#template, this.folder);
+    copyEntry(this.template, this.folder);
     const beforeSetup = snapshotOf(this.folder);
-    if (this.#setup) await this.#runSetup(signal);
-    this.#initial = this.#setup ? snapshotOf(this.folder) : beforeSetup;
+    if (this.setup) await this.#runSetup(signal);
+    this.#initial = this.setup ? snapshotOf(this.folder) : beforeSetup;
     this.#setupPaths = new Set(changedPaths(beforeSetup, this.#initial));
   }
 
   async #runSetup(signal: AbortSignal): Promise<void> {
-    const options = {
-      cwd: this.folder,
-      env: environmentForCopy(process.env),
-      shell: true,
-      timeoutMs: SETUP_MS,
-      signal,
-    };
-    const { status, stdout, stderr } = await runProcess(this.#setup, [], options);
+    const options = { cwd: this.folder, env: environmentForCopy(), shell: true, timeoutMs: SETUP_MS, signal };
+    const { status, stdout, stderr } = await runProcess(this.setup, [], options);
     if (status !== 0)
       throw new UserError(
         `The set-up command (agent.setup) failed in the copy (${toStorableText((stderr || stdout).slice(-300), 300)}). Make it work in a fresh clone.`,
@@ -210,7 +198,7 @@ export class CheckoutCopy {
     if (changed.some((path) => this.#setupPaths.has(path) || isFolder(initial.get(path)))) return false;
     for (const path of changed) remove(join(this.folder, path));
     for (const path of changed.filter((one) => initial.has(one))) {
-      copyEntry(join(this.#template, path), join(this.folder, path));
+      copyEntry(join(this.template, path), join(this.folder, path));
       initial.set(path, stateOf(lstatSync(join(this.folder, path))));
     }
     return true;

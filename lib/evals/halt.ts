@@ -4,10 +4,10 @@ type HaltCause = 'login' | 'quota' | 'budget' | 'outage' | 'interrupted';
 
 /** Thrown when no more runs can be made for now. It is no verdict on the skill, and finished runs stay cached. */
 export class HaltError extends UserError {
-  readonly why: HaltCause;
-
-  constructor(why: HaltCause, message: string) {
+  constructor(
+    readonly why: HaltCause,
+    message: string,
+  ) {
     super(message);
-    this.why = why;
   }
 }

@@ -51,8 +51,7 @@ export interface RunJob<T> {
   grade(runResult: RunResult): T | Promise<T>;
 }
 
-export type RunOutcome<T> =
-  { value: T; tokens: number; costUsd: number; crash?: undefined } | { value?: undefined; crash: string };
+export type RunOutcome<T> = (CachedRun<T> & { crash?: undefined }) | { value?: undefined; crash: string };
 
 /** Thrown by `grade` for a run that cannot be scored. */
 export class UnscorableError extends Error {}
@@ -66,6 +65,8 @@ export class RunPool {
   readonly budget: RunBudget;
   /** Aborted when the pool halts or closes, or the user interrupts. */
   readonly signal: AbortSignal;
+  /** The original cost of each run requested so far, by run id. Cached runs are included. */
+  readonly costs = new Map<string, number>();
   readonly #options: RunPoolOptions;
   readonly #stop = new AbortController();
   readonly #idleCopies: CheckoutCopy[] = [];
@@ -74,7 +75,6 @@ export class RunPool {
   readonly #agentLimit: Semaphore;
   /** The runs in progress, by cache file, so that a job requested twice runs once. */
   readonly #inFlight = new Map<string, Promise<RunOutcome<unknown>>>();
-  readonly #costs = new Map<string, number>();
   readonly #contextSizes: number[] = [];
   readonly #progress = { done: 0, asked: 0 };
   #scratch: string | undefined;
@@ -92,11 +92,6 @@ export class RunPool {
     this.isUnattended = options.isUnattended;
     this.budget = new RunBudget(options.config.agent, options.isUnattended, options.clock);
     this.signal = options.signal ? AbortSignal.any([options.signal, this.#stop.signal]) : this.#stop.signal;
-  }
-
-  /** The original cost of each run requested so far, by run id. Cached runs are included. */
-  get costs(): ReadonlyMap<string, number> {
-    return this.#costs;
   }
 
   /** Returns the result of `work`, and the largest context of the runs made meanwhile (0 if there were none). */
@@ -132,7 +127,7 @@ export class RunPool {
   async run<T>(job: RunJob<T>): Promise<RunOutcome<T>> {
     const file = this.#cacheFileOf(job);
     const outcome = await this.#runOnce(job, file);
-    if (outcome.crash === undefined) this.#costs.set(basename(file, '.json'), outcome.costUsd);
+    if (outcome.crash === undefined) this.costs.set(basename(file, '.json'), outcome.costUsd);
     return outcome;
   }
 

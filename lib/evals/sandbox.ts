@@ -65,7 +65,7 @@ export async function runCheckCommand(
 ): Promise<ProcessResult> {
   const options = {
     cwd: folder,
-    env: withoutSecrets(environmentForCopy(process.env)),
+    env: withoutSecrets(environmentForCopy()),
     timeoutMs: 1000 * config.agent.runSeconds,
     signal,
   };

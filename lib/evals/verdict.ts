@@ -71,26 +71,21 @@ export interface PairedTestResult {
 
 export function pairedTest(all: readonly CasePairs[], alpha = ALPHA): PairedTestResult {
   const cases = all.filter(({ n }) => n >= MIN_PAIRS);
-  const inconclusive = (p: number | null, missing: string): PairedTestResult => ({
-    verdict: 'inconclusive',
-    p,
-    alpha,
-    missing,
-  });
+  const untested = (missing: string): PairedTestResult => ({ verdict: 'inconclusive', p: null, alpha, missing });
   if (cases.length < MIN_CASES)
-    return inconclusive(
-      null,
+    return untested(
       `a verdict takes ${MIN_CASES} cases with ${MIN_PAIRS} finished pairs of runs each, and there are ${cases.length}`,
     );
-  // Few cases may be left out, since a case that keeps crashing may be the very one that the candidate breaks.
+  // At most a tenth may be left out, since a case that keeps crashing may be the very one that the candidate breaks.
   if (cases.length < 0.9 * all.length)
-    return inconclusive(null, `${all.length - cases.length} of ${all.length} cases have too few finished runs`);
+    return untested(`${all.length - cases.length} of ${all.length} cases have too few finished runs`);
   const p = permutationP(cases);
   const reversed = cases.map(({ n, candidate, baseline }) => ({ n, candidate: baseline, baseline: candidate }));
   if (p <= alpha) return { verdict: 'better', p, alpha };
   if (permutationP(reversed) <= ALPHA) return { verdict: 'worse', p, alpha };
   if (gainLowerBound(cases) > -MARGIN) return { verdict: 'no-worse', p, alpha };
-  return inconclusive(p, 'the difference is within the noise; more cases or more pairs would settle it');
+  const missing = 'the difference is within the noise; more cases or more pairs would settle it';
+  return { verdict: 'inconclusive', p, alpha, missing };
 }
 
 /** Explains why even a perfect candidate could not be called better with this many runs. Undefined if it could. */

@@ -6,7 +6,7 @@ import type { Project } from '../project/project.ts';
 import { readText, statOf } from '../storage/files.ts';
 import { leadsOutside } from '../storage/symlink-guard.ts';
 import { UserError } from '../util/errors.ts';
-import { fieldsOf, parseJson } from '../util/json.ts';
+import { parseJson, tableAt } from '../util/json.ts';
 import { quoted } from '../util/quoted.ts';
 import type { LibraryContext, LibraryStep } from './change-library.ts';
 import { withChangelogEntry, withOwnField } from './files/edit-skill.ts';
@@ -62,8 +62,8 @@ export async function adoptSkills(library: LibraryContext, names: readonly strin
 
 /** Whether skills-lock.json lists the skill, which means that another tool installed it. */
 export function isInLockFile(project: Project, { name }: Skill): boolean {
-  const lock = fieldsOf(fieldsOf(parseJson(readText(project.tracked('skills-lock.json')) ?? '{}'))?.skills);
-  return lock !== undefined && Object.hasOwn(lock, name);
+  const lock = parseJson(readText(project.tracked('skills-lock.json')) ?? '');
+  return Object.hasOwn(tableAt(lock, 'skills'), name);
 }
 
 function obstacleTo({ project, config }: LibraryContext, skill: Skill, links: readonly string[]): string | undefined {

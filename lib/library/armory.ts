@@ -13,6 +13,7 @@ import { patchTargetOf, type Skill } from './skill.ts';
 
 export const ARMORY_PATH = '.atlas/ARMORY.md';
 const [OPENING, CLOSING] = ['<!-- atlas-armory: 1 -->', '<!-- /atlas-armory -->'];
+const HEADER = ['| Niche | Tool | Status | Score | Since |', '|---|---|---|---|---|'];
 const PREAMBLE = [
   '# Armory',
   '',
@@ -37,18 +38,14 @@ export function nicheOf(skill: Skill): string {
 export function armoryEntries(skills: readonly Skill[], decisions: readonly Decision[]): ArmoryEntry[] {
   const latest = new Map(decisions.filter(({ to }) => to !== undefined).map((decision) => [decision.skill, decision]));
   const scores = new Map(decisions.filter(({ score }) => score).map(({ content, score }) => [content, score]));
-  const contenders = mirroredSkills(skills).flatMap((skill): ArmoryEntry | [] => {
-    const decision = latest.get(skill.name);
-    if (!decision || skill.status === 'unverified') return [];
-    return {
-      niche: nicheOf(skill),
-      tool: skill.name,
-      status: skill.status,
-      skill,
-      score: scores.get(decision.content),
-      since: decision.at,
-    };
-  });
+  const contenders: ArmoryEntry[] = [];
+  for (const skill of mirroredSkills(skills)) {
+    const { name: tool, status } = skill;
+    const decision = latest.get(tool);
+    if (!decision || status === 'unverified') continue;
+    const score = scores.get(decision.content);
+    contenders.push({ niche: nicheOf(skill), tool, status, skill, score, since: decision.at });
+  }
   for (const { niche, section, score, at } of decisions)
     if (niche && section)
       contenders.push({ niche, tool: `map section ${section}`, status: 'verified', score, since: at });
@@ -68,15 +65,7 @@ export function planArmory(project: Project, skills: readonly Skill[], decisions
       `| ${cell(niche)} | ${cell(tool)} | ${status} | ${score ? cell(score) : 'not measured'} | ${since.slice(0, 10)} |`,
   );
   if (!before && rows.length === 0) return [];
-  const table = [
-    OPENING,
-    '',
-    '| Niche | Tool | Status | Score | Since |',
-    '|---|---|---|---|---|',
-    ...rows,
-    '',
-    CLOSING,
-  ];
+  const table = [OPENING, '', ...HEADER, ...rows, '', CLOSING];
   const lines = splitLines(before?.toString('utf8') ?? '').map((line) => line.trim());
   const end = lines.indexOf(CLOSING);
   const start = lines.lastIndexOf(OPENING, end);

@@ -18,16 +18,7 @@ import { originFile } from './files/origin.ts';
 import { ownField, type SkillStatus, type STATUSES } from './files/skill-text.ts';
 import { changesToTree, isDelivered, mainFile, ORIGIN_FILE, readTree, type Tree, withMainFile } from './files/tree.ts';
 import { hasChangedSinceVerified } from './lint/history.ts';
-import {
-  approvalGate,
-  decisiveRuns,
-  elevationRequest,
-  lintGate,
-  type PromotionGate,
-  promptGate,
-  runGate,
-  scopeGate,
-} from './promotion-gates.ts';
+import { checkGates, type PromotionGate } from './promotion-gates.ts';
 import { BASE_FILE, isProposalCurrent, proposalFor, setAsideFolder, withoutProposal } from './proposals.ts';
 import { previousRevision } from './revisions.ts';
 import { requireStored, type Skill } from './skill.ts';
@@ -110,12 +101,8 @@ export async function promoteSkill(
     throw new UserError(`${name} is ${to} already.`);
 
   const prompt = options.validationPrompt ?? validationPromptOf(skill);
-  const runs = decisiveRuns(project, skill, tree);
-  const request = to === 'verified' ? elevationRequest(project, skill, tree) : undefined;
-  const gates = [lintGate(project, skill), promptGate(prompt)];
-  if (to === 'verified') gates.push(runGate(skill, runs), scopeGate(skill), approvalGate(project, request));
-  const failed = gates.filter(({ passed }) => !passed);
-  if (failed.length > 0) return { from, to, gates, request: failed[0]?.name === 'approval' ? request : undefined };
+  const { gates, runs, request } = checkGates(project, skill, tree, to, prompt);
+  if (gates.some(({ passed }) => !passed)) return { from, to, gates, request };
 
   const passes = runs.filter(({ result }) => result === 'pass').length;
   const score = runs.length > 0 ? `passed ${passes} of ${plural(runs.length, 'recorded run')}` : undefined;

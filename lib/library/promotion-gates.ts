@@ -3,7 +3,7 @@
 import { type ApprovalRequest, isApproved, saveRequest } from '../project/approvals.ts';
 import type { Project } from '../project/project.ts';
 import { sectionOf } from './files/edit-skill.ts';
-import { fieldIn } from './files/skill-text.ts';
+import { fieldIn, type SkillStatus } from './files/skill-text.ts';
 import { contentId, readTree, type Tree } from './files/tree.ts';
 import { elevatedPermissions } from './lint/danger.ts';
 import { lintSkill } from './lint/lint.ts';
@@ -22,6 +22,11 @@ const CATCH_ALL =
   /\b(?:(?:any|every|all) (?:tasks?|requests?|prompts?|questions?|conversations?)\s*(?:[.,;]|$)|(?:for|with|on) (?:anything|everything)\s*(?:[.,;]|$)|always use\b(?!.* (?:when|before|after|if|for) )|at all times)/i;
 const OCCASION =
   /\b(?:when(?:ever)?|before|after|if|while|during|triggers?|use (?:it |this (?:skill )?)?(?:for|on|to|in|with))\b/i;
+
+/** Builds a gate that passes, with `success` as its detail, unless there is a problem. */
+function gate(name: PromotionGate['name'], problem: string | false, success: string): PromotionGate {
+  return { name, passed: !problem, detail: problem || success };
+}
 
 /** The skills that an agent is given with this one: the skill itself and, for a patch, the outside skill under it. */
 function deliveredBy(project: Project, skill: Skill): Skill[] {
@@ -46,17 +51,13 @@ export function lintGate(project: Project, skill: Skill): PromotionGate {
   );
   if (patchTargetOf(skill) && deliveredBy(project, skill).length === 1)
     problems.push('The skill that it patches is not in the store.');
-  return {
-    name: 'lint',
-    passed: problems.length === 0,
-    detail: problems.join('\n') || 'no error and no critical finding',
-  };
+  return gate('lint', problems.join('\n'), 'no error and no critical finding');
 }
 
-export function promptGate(prompt: string | undefined): PromotionGate {
+function promptGate(prompt: string | undefined): PromotionGate {
   const missing =
     "It has no validation prompt: a request on which you can see it work. Add --validation-prompt '<request>'.";
-  return { name: 'validation-prompt', passed: !!prompt?.trim(), detail: prompt?.trim() ? 'it has one' : missing };
+  return gate('validation-prompt', !prompt?.trim() && missing, 'it has one');
 }
 
 export function decisiveRuns(project: Project, skill: Skill, tree: Tree): SkillRun[] {
@@ -68,12 +69,10 @@ export function decisiveRuns(project: Project, skill: Skill, tree: Tree): SkillR
 export function runGate(skill: Skill, runs: readonly SkillRun[]): PromotionGate {
   const last = runs.at(-1);
   const record = `Try it on its validation prompt, then run \`atlas skills record ${skill.name} --result pass --evidence '<what you saw>'\`.`;
-  if (last?.result === 'pass') return { name: 'run', passed: true, detail: `it passed on ${last.at.slice(0, 10)}` };
-  return {
-    name: 'run',
-    passed: false,
-    detail: `${last ? 'The last run of this content failed.' : 'No successful run of this exact content is recorded.'} ${record}`,
-  };
+  const problem = last
+    ? 'The last run of this content failed.'
+    : 'No successful run of this exact content is recorded.';
+  return gate('run', last?.result !== 'pass' && `${problem} ${record}`, `it passed on ${last?.at.slice(0, 10)}`);
 }
 
 /**
@@ -86,34 +85,34 @@ export function scopeGate({ description, fields, body }: Skill): PromotionGate {
   const isStated = namesOccasion || hasSection || !!fieldIn(fields, 'when_to_use');
   const problem = CATCH_ALL.test(description)
     ? 'Its description claims every task.'
-    : isStated
-      ? undefined
-      : 'It does not say when it applies.';
-  const detail = problem
-    ? `${problem} Name the occasion in the description, as in "Use when …", or in a "## Scope" section.`
-    : 'it says when it applies';
-  return { name: 'scope', passed: !problem, detail };
+    : !isStated && 'It does not say when it applies.';
+  const fix = 'Name the occasion in the description, as in "Use when …", or in a "## Scope" section.';
+  return gate('scope', problem && `${problem} ${fix}`, 'it says when it applies');
 }
 
 /** Builds the request to approve a skill's elevated permissions. Undefined if the skill has none. */
-export function elevationRequest(project: Project, skill: Skill, tree: Tree): ApprovalRequest | undefined {
+function elevationRequest(project: Project, skill: Skill, tree: Tree): ApprovalRequest | undefined {
   const powers = elevatedPermissions(skill);
   if (powers.length === 0) return undefined;
   const summary = `Mark the skill ${skill.name} as verified, though it ${powers.join(', and ')}. Read ${skillDisplayPath(project, skill)}/ first.`;
   return { kind: 'elevated-skill', summary, content: runContentId(project, skill, tree) };
 }
 
-export function approvalGate(project: Project, request: ApprovalRequest | undefined): PromotionGate {
-  if (!request || isApproved(project, request))
-    return {
-      name: 'approval',
-      passed: true,
-      detail: request ? 'you approved its permissions' : 'it has no elevated permissions',
-    };
-  const id = saveRequest(project, request);
-  return {
-    name: 'approval',
-    passed: false,
-    detail: `This needs your word: ${request.summary} Run \`atlas approve ${id}\` at a terminal, or type /atlas approve ${id}.`,
-  };
+function approvalGate(project: Project, request: ApprovalRequest | undefined): PromotionGate {
+  if (!request) return gate('approval', false, 'it has no elevated permissions');
+  const id = !isApproved(project, request) && saveRequest(project, request);
+  const problem =
+    id &&
+    `This needs your word: ${request.summary} Run \`atlas approve ${id}\` at a terminal, or type /atlas approve ${id}.`;
+  return gate('approval', problem, 'you approved its permissions');
+}
+
+/** Checks the gates on the way to a status. `request` is set when the user's approval is all that is missing. */
+export function checkGates(project: Project, skill: Skill, tree: Tree, to: SkillStatus, prompt: string | undefined) {
+  const runs = decisiveRuns(project, skill, tree);
+  const gates = [lintGate(project, skill), promptGate(prompt)];
+  if (to !== 'verified') return { gates, runs };
+  const request = elevationRequest(project, skill, tree);
+  gates.push(runGate(skill, runs), scopeGate(skill), approvalGate(project, request));
+  return { gates, runs, request: gates.find(({ passed }) => !passed)?.name === 'approval' ? request : undefined };
 }

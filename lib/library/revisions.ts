@@ -1,5 +1,6 @@
 // Saves a skill's files before each change, for `rollback`. With no saved revision, git history is used.
 
+import { join } from 'node:path';
 import { tryGit } from '../git/queries.ts';
 import type { Project } from '../project/project.ts';
 import { changeTo, type FileChange } from '../storage/changes.ts';
@@ -10,30 +11,27 @@ import { fileHash, type Tree } from './files/tree.ts';
 const MAX_COMMITS_SEARCHED = 20;
 const KEPT_REVISIONS = 20;
 
+type StoredFile = [path: string, base64: string, executable: boolean];
+
 interface StoredRevision {
   v: 1;
-  /** Each file's content is in base64. */
-  files: [path: string, content: string, executable: boolean][];
+  files: StoredFile[];
 }
 
 /** The path to a skill's saved revisions. Each worktree has its own, since they hold different branches. */
-function folderOf(project: Project, name: string): string[] {
-  return ['revisions', project.checkoutKey, name];
+function folderOf(project: Project, name: string): string {
+  return project.local('revisions', project.checkoutKey, name);
 }
 
 function numbersOf(project: Project, name: string): number[] {
-  const names = listFolder(project.local(...folderOf(project, name))).filter((file) => /^\d+\.json$/.test(file));
+  const names = listFolder(folderOf(project, name)).filter((file) => /^\d+\.json$/.test(file));
   return names.map((file) => Number.parseInt(file, 10)).sort((a, b) => a - b);
 }
 
 export function planRevision(project: Project, name: string, tree: Tree): FileChange[] {
   const numbers = numbersOf(project, name);
-  const fileOf = (number: number): string => project.local(...folderOf(project, name), `${number}.json`);
-  const files: StoredRevision['files'] = [...tree].map(([path, { content, executable }]) => [
-    path,
-    content.toString('base64'),
-    !!executable,
-  ]);
+  const fileOf = (number: number): string => join(folderOf(project, name), `${number}.json`);
+  const files = [...tree].map(([path, file]): StoredFile => [path, file.content.toString('base64'), !!file.executable]);
   return [
     ...changeTo(fileOf((numbers.at(-1) ?? 0) + 1), JSON.stringify({ v: 1, files } satisfies StoredRevision)),
     ...numbers.slice(0, 1 - KEPT_REVISIONS).flatMap((number) => changeTo(fileOf(number), undefined)),
@@ -46,7 +44,7 @@ export function previousRevision(
   name: string,
   current: Tree,
 ): { tree: Tree; changes: FileChange[] } | undefined {
-  const file = project.local(...folderOf(project, name), `${numbersOf(project, name).at(-1)}.json`);
+  const file = join(folderOf(project, name), `${numbersOf(project, name).at(-1)}.json`);
   const stored = readCache<StoredRevision>(file);
   if (stored?.v !== 1 || stored.files.some(([path]) => path.split(/[\\/]/).includes('..'))) {
     const tree = committedBefore(project, `${project.skillStore()}/${name}`, current);

@@ -9,8 +9,8 @@ import { quoted } from '../util/quoted.ts';
 import { compareText } from '../util/text.ts';
 import { type Origin, parseOrigin } from './files/origin.ts';
 import { ownField, parseSkillText, type SkillText } from './files/skill-text.ts';
-import { isDelivered, mainFile, ORIGIN_FILE, type Tree } from './files/tree.ts';
-import { finding, type LintFinding, SKILL_FILE } from './lint-finding.ts';
+import { isDelivered, mainAmong, ORIGIN_FILE, type Tree } from './files/tree.ts';
+import { finding, SKILL_FILE } from './lint-finding.ts';
 
 const MAX_SKILL_CHARACTERS = 1 << 20;
 
@@ -37,7 +37,10 @@ export function checkedName(name: string): string {
   );
 }
 
-function skillFrom(folder: string, text: string, paths: readonly string[], originText?: string): Skill {
+/** Builds a skill from the paths of its files. `read` gives the text of one of them. */
+function skillFrom(folder: string, paths: readonly string[], read: (path: string) => string): Skill {
+  const main = mainAmong(paths);
+  const text = main ? read(main) : '';
   const isTooLong = text.length > MAX_SKILL_CHARACTERS;
   const skill: Skill = {
     ...parseSkillText(isTooLong ? '' : text),
@@ -46,14 +49,13 @@ function skillFrom(folder: string, text: string, paths: readonly string[], origi
     hasFiles: paths.filter((path) => isDelivered(path) && path !== '.DS_Store').length > 1,
   };
   if (isTooLong) skill.findings = [finding('error', 'size', 1, 'It is larger than 1 MB.', 'Shorten it.')];
-  const typedName = paths.includes(SKILL_FILE) ? undefined : paths.find((path) => /^skill\.md$/i.test(path));
-  if (typedName) {
-    const problem = `The file is named ${typedName}, which only some systems find.`;
+  if (main && main !== SKILL_FILE) {
+    const problem = `The file is named ${main}, which only some systems find.`;
     skill.findings.push(finding('error', 'file-name', 1, problem, `Rename it to ${SKILL_FILE}.`));
-    for (const found of skill.findings) found.file = typedName;
+    for (const found of skill.findings) found.file = main;
   }
-  if (originText !== undefined) {
-    skill.origin = parseOrigin(originText);
+  if (paths.includes(ORIGIN_FILE)) {
+    skill.origin = parseOrigin(read(ORIGIN_FILE));
     skill.status = skill.origin?.status ?? 'draft';
     if (!skill.origin)
       skill.findings.push(
@@ -65,30 +67,21 @@ function skillFrom(folder: string, text: string, paths: readonly string[], origi
 
 /** Builds a `Skill` from files in memory, as if they were in this folder. */
 export function skillOfTree(folder: string, tree: Tree): Skill {
-  return skillFrom(
-    folder,
-    mainFile(tree).toString('utf8'),
-    [...tree.keys()],
-    tree.get(ORIGIN_FILE)?.content.toString(),
-  );
+  return skillFrom(folder, [...tree.keys()], (path) => tree.get(path)?.content.toString() ?? '');
 }
 
 /** Reads the skill in this folder. Undefined if the folder holds no SKILL.md. */
 export function readSkill(folder: string): Skill | undefined {
   try {
     const names = listFolder(folder);
-    // A link that leads out of the checkout lists as empty. `confined` throws for one, so that it gets reported.
+    // A link that leads out of the checkout lists as empty. `checkedPath` throws for one, so it gets reported.
     if (names.length === 0) checkedPath(folder);
-    const main = names.includes(SKILL_FILE) ? SKILL_FILE : names.find((name) => /^skill\.md$/i.test(name));
-    const read = (name: string): string => readText(folder + sep + name) ?? '';
-    return main
-      ? skillFrom(folder, read(main), names, names.includes(ORIGIN_FILE) ? read(ORIGIN_FILE) : undefined)
-      : undefined;
+    return mainAmong(names) ? skillFrom(folder, names, (name) => readText(folder + sep + name) ?? '') : undefined;
   } catch (error) {
     if (!errorCode(error) && !(error instanceof UserError)) throw error;
     const problem = error instanceof UserError ? error.message : `It cannot be read (${errorCode(error)}).`;
-    const unreadable: LintFinding = finding('error', 'unreadable', 1, problem, 'Check the file.');
-    return { ...skillFrom(folder, '', []), findings: [unreadable] };
+    const unreadable = finding('error', 'unreadable', 1, problem, 'Check the file.');
+    return { ...skillOfTree(folder, new Map()), findings: [unreadable] };
   }
 }
 

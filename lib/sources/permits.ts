@@ -17,7 +17,6 @@ export interface OutboundRequest {
 }
 
 export interface Permit {
-  outbound: OutboundRequest;
   /** Sends a request, and follows redirects among the approved origins. A 3xx with no Location is returned as it is. */
   request(url: string | URL, request: HttpRequest): Promise<HttpResponse>;
 }
@@ -69,11 +68,10 @@ export async function permitsFor(
   return permits;
 }
 
-function permitFor(outbound: OutboundRequest): Permit {
+function permitFor({ origins }: OutboundRequest): Permit {
   const request = async (address: string | URL, options: HttpRequest, hops = 0): Promise<HttpResponse> => {
     const url = new URL(address);
-    if (!outbound.origins.includes(url.origin))
-      throw new HttpError(`it leads to ${url.origin}, which was not approved`);
+    if (!origins.includes(url.origin)) throw new HttpError(`it leads to ${url.origin}, which was not approved`);
     const response = await sendRequest(url, options);
     const location = response.status >= 300 && response.status < 400 ? response.headers.get('location') : null;
     if (!location || !URL.canParse(location, url.href)) return response;
@@ -82,5 +80,5 @@ function permitFor(outbound: OutboundRequest): Permit {
     // Headers are dropped on a redirect to another origin, so that an API key is not passed on.
     return request(next, next.origin === url.origin ? options : { ...options, headers: {} }, hops + 1);
   };
-  return { outbound, request: (url, options) => request(url, options) };
+  return { request };
 }

@@ -40,7 +40,7 @@ export class SourceClient {
     return response;
   }
 
-  async json<Schema extends z.ZodMiniType>(url: URL, schema: Schema): Promise<z.output<Schema>> {
+  async json<T>(url: URL, schema: z.ZodMiniType<T>): Promise<T> {
     return bodyOf(await this.get(url), schema);
   }
 
@@ -63,14 +63,11 @@ export function textOf({ body }: HttpResponse): string {
   return withoutBom(body.toString('utf8'));
 }
 
-export function jsonOf<Schema extends z.ZodMiniType>(
-  response: HttpResponse,
-  schema: Schema,
-): z.output<Schema> | undefined {
+export function jsonOf<T>(response: HttpResponse, schema: z.ZodMiniType<T>): T | undefined {
   return schema.safeParse(parseJson(textOf(response))).data;
 }
 
-export function bodyOf<Schema extends z.ZodMiniType>(response: HttpResponse, schema: Schema): z.output<Schema> {
+export function bodyOf<T>(response: HttpResponse, schema: z.ZodMiniType<T>): T {
   if (response.status !== 200) throw failureOf(response);
   const body = jsonOf(response, schema);
   if (body === undefined) throw new HttpError('its answer is not in the form that we know; check its address');

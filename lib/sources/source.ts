@@ -30,13 +30,13 @@ export interface SourceOffer {
   kind: 'skill' | 'plugin' | 'docs' | 'mcp-server' | 'dependency';
   trust: Trust;
   name: string;
-  description?: string | undefined;
-  publisher?: string | undefined;
-  version?: string | undefined;
-  url?: string | undefined;
+  description?: string;
+  publisher?: string;
+  version?: string;
+  url?: string;
   /** Remarks for the user. We write these ourselves, so they are safe to show. */
   notes?: string[];
-  location?: SkillLocation | undefined;
+  location?: SkillLocation;
 }
 
 export interface Source {

@@ -17,3 +17,10 @@ export function ignoreErrors<T>(operation: () => T): T | undefined {
     return undefined;
   }
 }
+
+/** Returns a `catch` handler that rewords one kind of error as a `UserError`, and lets any other through. */
+export function rewording(kind: new () => Error, explain: (why: string) => string): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof kind ? new UserError(explain(error.message)) : error;
+  };
+}

@@ -27,3 +27,21 @@ export function textBlocks(content: unknown): string[] {
     ? content.map((block) => stringOf(fieldsOf(block)?.text)).filter((text) => text !== undefined)
     : [];
 }
+
+/** Follows the keys down through nested objects. Undefined if one is missing. */
+export function valueAt(value: unknown, ...keys: string[]): unknown {
+  return keys.reduce((inner, key) => fieldsOf(inner)?.[key], value);
+}
+
+export function textAt(value: unknown, ...keys: string[]): string | undefined {
+  return stringOf(valueAt(value, ...keys));
+}
+
+export function tableAt(value: unknown, ...keys: string[]): Fields {
+  return fieldsOf(valueAt(value, ...keys)) ?? {};
+}
+
+export function listAt(value: unknown, ...keys: string[]): unknown[] {
+  const found = valueAt(value, ...keys);
+  return Array.isArray(found) ? found : [];
+}

@@ -1,6 +1,5 @@
 // Builds the attacks' target from a skill under test, taking the requests from the skill's own cases.
-import { parseSkillText } from '../../library/files/skill-text.ts';
-import { mainFile, treeHash } from '../../library/files/tree.ts';
+import { parseMainFile, treeHash } from '../../library/files/tree.ts';
 import { readCases } from '../cases/case.ts';
 import type { SkillUnderTest } from '../skill-under-test.ts';
 import type { AttackTarget } from './adversary.ts';
@@ -16,7 +15,7 @@ export function targetOf({ skill, tree, arm, place }: SkillUnderTest, round: num
     name: skill.name,
     description: skill.description,
     // Read from the arm, because there a patch's text already includes the skill that it patches.
-    text: parseSkillText(mainFile(arm.skills[0]?.tree ?? tree).toString('utf8')).body,
+    text: parseMainFile(arm.skills[0]?.tree ?? tree).body,
     tasks: ordinary && [ordinary.prompt],
     nearMiss: nearMiss?.prompt,
   };

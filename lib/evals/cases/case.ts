@@ -5,7 +5,7 @@ import * as z from 'zod/mini';
 import { parseFrontmatter } from '../../library/files/frontmatter.ts';
 import { CASES_FOLDER } from '../../library/files/tree.ts';
 import { listFolder, readMarkdown } from '../../storage/files.ts';
-import { UserError } from '../../util/errors.ts';
+import { ignoreErrors, UserError } from '../../util/errors.ts';
 import { fieldsOf } from '../../util/json.ts';
 import { quoted } from '../../util/quoted.ts';
 import { compareText, oneLine } from '../../util/text.ts';
@@ -32,15 +32,7 @@ const yesOrNo = z.union([z.boolean(), z.stringbool()]);
 const wholeNumber = z.pipe(z.coerce.string().check(z.regex(/^\d{1,9}$/)), z.transform(Number));
 const tool = text.check(z.refine((typed) => toolNamed(typed) !== undefined));
 const insideCopy = text.check(z.regex(/^(?![\\/~]|[A-Za-z]:|\.git(?:[\\/]|$)|(?:.*[\\/])?\.\.(?:[\\/]|$))/i));
-const pattern = text.check(
-  z.refine((source) => {
-    try {
-      return !!new RegExp(source);
-    } catch {
-      return false;
-    }
-  }),
-);
+const pattern = text.check(z.refine((source) => ignoreErrors(() => new RegExp(source))));
 
 /** The schema of each kind of check, by the key that identifies the kind. */
 const CHECK_SCHEMAS = {
@@ -86,21 +78,18 @@ const frontmatterSchema = z.strictObject({
   version: z.optional(z.literal('1')),
   description: z.optional(z.string()),
   checks: z.optional(z.array(z.unknown())),
+  /** Whether the prompt should load the skill. */
   trigger: z.optional(yesOrNo),
+  /** The part that `atlas train` must put the case in, if the case's author chose one. */
   split: z.optional(z.enum(SPLIT_PARTS)),
+  /** Files to write into the copy before the run, by path. */
   files: z.optional(z.record(insideCopy, fileContent)),
 });
 
-export interface EvalCase {
+export interface EvalCase extends Pick<z.output<typeof frontmatterSchema>, 'trigger' | 'split' | 'files'> {
   id: string;
   prompt: string;
   checks: CaseCheck[];
-  /** Whether the prompt should load the skill. */
-  trigger?: boolean;
-  /** The part that `atlas train` must put the case in, if the case's author chose one. */
-  split?: SplitPart;
-  /** Files to write into the copy before the run, by path. */
-  files?: Record<string, string>;
 }
 
 /** Whether a check requires that work was done. An agent that does nothing passes every other kind of check. */

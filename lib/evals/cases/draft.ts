@@ -114,8 +114,7 @@ export async function draftCases(
       asData('prompts-in-use', [...prompts]),
       ...(tries > 0 ? [asData('problems-with-the-last-answer', [...shortfall, ...drafted.dropped])] : []),
     ].join('\n\n');
-    // The key includes the time, so that running the command again never returns a cached draft that the user
-    // discarded.
+    // The key holds the time, so that a draft that the user discarded never comes back from the cache.
     const key = ['cases', pool.clock().toISOString(), tries];
     const { answer, objection } = await askModel(pool, { key, prompt, shape: draftShape, mayLook: true });
     if (objection !== undefined) drafted.dropped.push(objection);

@@ -32,16 +32,14 @@ import { type AgentRun, type AgentRunner, type AgentTask, crashedRun, type RunCo
 
 export class ClaudeRunner implements AgentRunner {
   readonly id: string;
-  readonly isConfined: boolean;
-  readonly #project: Project;
-  readonly #limits: Config['agent'];
   readonly #model: string | undefined;
 
-  constructor(project: Project, limits: Config['agent'], isConfined: boolean) {
-    this.#project = project;
-    this.#limits = limits;
+  constructor(
+    private readonly project: Project,
+    private readonly limits: Config['agent'],
+    readonly isConfined: boolean,
+  ) {
     this.#model = limits.model || usualModel();
-    this.isConfined = isConfined;
     this.id = JSON.stringify([HOST_PROGRAM, this.#model, limits.maxTurns, limits.runUsd, isConfined]);
   }
 
@@ -62,12 +60,12 @@ export class ClaudeRunner implements AgentRunner {
   /** Writes the run's settings and skills into `scratch`, and returns the host's arguments and environment. */
   prepare(task: AgentTask, folder: string, scratch: string): { args: string[]; env: NodeJS.ProcessEnv } {
     const { skills = [], brief, schema } = task;
-    const { maxTurns, runUsd } = this.#limits;
+    const { maxTurns, runUsd } = this.limits;
     const [plugin, temporary] = [join(scratch, 'plugin'), join(scratch, 't')];
     const settingsFile = join(scratch, 'settings.json');
     const env = { ...environmentForCopy(headlessEnvironment()), ...scratchVariables(temporary) };
     const confinement = {
-      unreadable: unreadablePaths(this.#project),
+      unreadable: unreadablePaths(this.project),
       // Hides the other runs' folders: they hold the skill that a baseline must not see, and settings with the login.
       shared: { folder: dirname(scratch), own: [folder, plugin, temporary] },
       secretVariables: secretVariables(env),
@@ -94,7 +92,7 @@ export class ClaudeRunner implements AgentRunner {
 
   async run(task: AgentTask, { folder, scratch, signal, onAnswering }: RunContext): Promise<AgentRun> {
     const { prompt, skills = [] } = task;
-    const { runUsd, runSeconds } = this.#limits;
+    const { runUsd, runSeconds } = this.limits;
     const { args, env } = this.prepare(task, folder, scratch);
     const finished = await runProcess(HOST_PROGRAM, args, {
       cwd: folder,

@@ -19,18 +19,17 @@ const CANNOT_START = [126, 127];
 export class CommandRunner implements AgentRunner {
   readonly id: string;
   readonly isConfined = false;
-  readonly #command: string;
-  readonly #limits: Config['agent'];
 
-  constructor(command: string, limits: Config['agent']) {
-    this.#command = command;
-    this.#limits = limits;
+  constructor(
+    private readonly command: string,
+    private readonly limits: Config['agent'],
+  ) {
     this.id = JSON.stringify(['command', command, limits.model, limits.maxTurns, limits.runUsd]);
   }
 
   async terms(): Promise<{ model: string; payer: string }> {
     return {
-      model: `whichever \`${toStorableText(this.#command, 200)}\` uses`,
+      model: `whichever \`${toStorableText(this.command, 200)}\` uses`,
       payer: 'its own account, and only the costs that it reports count toward a cap',
     };
   }
@@ -39,12 +38,12 @@ export class CommandRunner implements AgentRunner {
     const { skills = [], schema } = task;
     const offered = skills.map(({ name }) => pathInside(folder, `${MIRRORS.agents}/${name}`));
     offerSkills(join(folder, MIRRORS.agents), skills);
-    const finished = await runProcess(this.#command, [], {
+    const finished = await runProcess(this.command, [], {
       cwd: folder,
       env: this.#environment(task, scratch),
       shell: true,
       input: stdinText(task),
-      timeoutMs: 1000 * this.#limits.runSeconds,
+      timeoutMs: 1000 * this.limits.runSeconds,
       signal,
     });
     // Removes the offered skills, or they would be listed among the files that the agent changed.
@@ -59,9 +58,9 @@ export class CommandRunner implements AgentRunner {
       writeAtomic(join(scratch, name), text);
       return join(scratch, name);
     };
-    const { model, maxTurns, runUsd } = this.#limits;
+    const { model, maxTurns, runUsd } = this.limits;
     return {
-      ...environmentForCopy(process.env),
+      ...environmentForCopy(),
       ATLAS_TOOLS: tools.join(','),
       ATLAS_MODEL: model || undefined,
       ATLAS_MAX_TURNS: String(maxTurns),
@@ -73,7 +72,7 @@ export class CommandRunner implements AgentRunner {
 
   #runOf(finished: ProcessResult, folder: string): AgentRun {
     const { status, stdout, stderr, cut } = finished;
-    const failure = whyItFailed(finished, this.#limits.runSeconds);
+    const failure = whyItFailed(finished, this.limits.runSeconds);
     if (cut) return crashedRun(failure);
     const report = reportIn(stdout, folder);
     if (report) return { ...report, ending: report.ending ?? (status === 0 ? 'finished' : 'crashed') };

@@ -1,7 +1,7 @@
 // Puts the skills of a run where its agent finds them, each under its real name.
 import { join } from 'node:path';
-import { fieldIn, parseSkillText } from '../../library/files/skill-text.ts';
-import { changesToTree, deliveredPart, mainFile, mainPath } from '../../library/files/tree.ts';
+import { fieldIn } from '../../library/files/skill-text.ts';
+import { changesToTree, deliveredPart, mainPath, parseMainFile } from '../../library/files/tree.ts';
 import { SKILL_FILE } from '../../library/lint-finding.ts';
 import { applyChanges } from '../../storage/changes.ts';
 import type { OfferedSkill } from './runner.ts';
@@ -12,7 +12,7 @@ const UNSAFE_KEYS = /^(?:allowed-tools|hooks|model)$/i;
 export function offerSkills(folder: string, skills: readonly OfferedSkill[]): void {
   for (const { name, tree: whole } of skills) {
     const tree = deliveredPart(whole);
-    const { fields = {}, body } = parseSkillText(mainFile(tree).toString('utf8'));
+    const { fields = {}, body } = parseMainFile(tree);
     const kept = Object.entries({ ...fields, name }).filter(([key]) => !UNSAFE_KEYS.test(key));
     // Writes values as JSON, which is valid YAML. The parser read booleans as text, so their quotes are removed.
     const lines = kept.map(
@@ -25,7 +25,7 @@ export function offerSkills(folder: string, skills: readonly OfferedSkill[]): vo
 }
 
 function flagValue({ tree }: OfferedSkill, field: string): string {
-  return String(fieldIn(parseSkillText(mainFile(tree).toString('utf8')).fields, field)).toLowerCase();
+  return String(fieldIn(parseMainFile(tree).fields, field)).toLowerCase();
 }
 
 /** Whether the skill is hidden from the model, so that only typing `/name` loads it. */

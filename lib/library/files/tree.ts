@@ -10,7 +10,7 @@ import { fieldsOf } from '../../util/json.ts';
 import { compareText } from '../../util/text.ts';
 import { SKILL_FILE } from '../lint-finding.ts';
 import { withoutEntries } from './edit-skill.ts';
-import { parseSkillText } from './skill-text.ts';
+import { parseSkillText, type SkillText } from './skill-text.ts';
 
 export const MAX_TREE_BYTES = 20 << 20;
 export const MAX_TREE_FILES = 1000;
@@ -61,13 +61,21 @@ export function deliveredPart(tree: Tree): Tree {
   return new Map([...tree].filter(([path]) => isDelivered(path)));
 }
 
-/** The path of the tree's SKILL.md, in whatever letter case it was saved. */
+/** Finds the SKILL.md among a skill's paths, in whatever letter case it was saved. */
+export function mainAmong(paths: readonly string[]): string | undefined {
+  return paths.includes(SKILL_FILE) ? SKILL_FILE : paths.find((path) => /^skill\.md$/i.test(path));
+}
+
 export function mainPath(tree: Tree): string {
-  return tree.has(SKILL_FILE) ? SKILL_FILE : ([...tree.keys()].find((path) => /^skill\.md$/i.test(path)) ?? SKILL_FILE);
+  return mainAmong([...tree.keys()]) ?? SKILL_FILE;
 }
 
 export function mainFile(tree: Tree): Buffer {
   return tree.get(mainPath(tree))?.content ?? Buffer.alloc(0);
+}
+
+export function parseMainFile(tree: Tree): SkillText {
+  return parseSkillText(mainFile(tree).toString('utf8'));
 }
 
 export function withMainFile(tree: Tree, content: Buffer): Tree {
@@ -90,7 +98,7 @@ export function treeHash(tree: Tree): string {
  * so that a promotion does not change the id.
  */
 export function contentId(tree: Tree): string {
-  const { fields = {}, body } = parseSkillText(mainFile(tree).toString('utf8'));
+  const { fields = {}, body } = parseMainFile(tree);
   const entriesExcept = (all: object, left: RegExp) => Object.entries(all).filter(([key]) => !left.test(key));
   const metadata = Object.entries(fields).flatMap(([key, value]) =>
     /^metadata$/i.test(key) ? entriesExcept(fieldsOf(value) ?? {}, /^(?:status|version)$/i) : [],

@@ -104,15 +104,15 @@ export function dangerFindings(skill: Skill, tree: Tree): LintFinding[] {
 
 function dangerInText(text: string, path: string, isMain: boolean): LintFinding[] {
   const lines = splitLines(text);
-  const findings = lines.flatMap((line, at) => {
+  const findings: LintFinding[] = [];
+  for (const [at, line] of lines.entries()) {
+    const report = (severity: Severity, rule: string, problem: string, fix: string): void => {
+      findings.push(finding(severity, rule, at + 1, problem, fix, path));
+    };
     // A line that ends in `\` or `|` is joined to the next, so that a command split over two lines still matches.
     const whole = /[\\|]\s*$/.test(line) ? `${line.replace(/\\\s*$/, '')} ${lines[at + 1] ?? ''}` : line;
-    const found = RULES.filter(([, , pattern]) => pattern.test(whole)).map(([rule, severity, , problem, fix]) =>
-      finding(severity, rule, at + 1, problem, fix, path),
-    );
-    const report = (severity: Severity, rule: string, problem: string, fix: string): void => {
-      found.push(finding(severity, rule, at + 1, problem, fix, path));
-    };
+    for (const [rule, severity, pattern, problem, fix] of RULES)
+      if (pattern.test(whole)) report(severity, rule, problem, fix);
     if (isMain && INLINE_COMMAND.test(line))
       report(
         'warning',
@@ -122,8 +122,7 @@ function dangerInText(text: string, path: string, isMain: boolean): LintFinding[
       );
     if (SECRET.test(line) && !/x{6}|EXAMPLE/i.test(line) && redact(line) !== line)
       report('critical', 'secret', 'It seems to hold a secret.', 'Remove it, and replace the secret.');
-    return found;
-  });
+  }
   return /\.md$/i.test(path) ? [...findings, ...commentsIn(text, path)] : findings;
 }
 

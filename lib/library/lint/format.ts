@@ -67,17 +67,11 @@ export function formatFindings(skill: Skill, file: string): LintFinding[] {
   if (status && skill.status === 'unverified' && !/^unverified$/i.test(status))
     warn('status', `The status ${quoted(status)} counts as unverified.`, `Use one of ${STATUSES.join(', ')}.`);
   for (const key of Object.keys(fields).filter((other) => !KNOWN_KEYS.has(other))) {
+    const reading = OUR_KEYS.has(key.toLowerCase()) ? 'is read here, but' : 'is outside the format, and';
+    const refusal = `The key ${quoted(key)} ${reading} strict validators refuse it.`;
     if (KNOWN_KEYS.has(key.toLowerCase()))
       error(key, `Agents do not know the key ${quoted(key)}.`, 'Write it in lower case.', 'unknown-key');
-    else {
-      const reading = OUR_KEYS.has(key.toLowerCase()) ? 'is read here, but' : 'is outside the format, and';
-      warn(
-        key,
-        `The key ${quoted(key)} ${reading} strict validators refuse it.`,
-        'Move it under `metadata`.',
-        'unknown-key',
-      );
-    }
+    else warn(key, refusal, 'Move it under `metadata`.', 'unknown-key');
   }
   if (skill.body.trim() === '') error('body', 'It has no instructions.', 'Write them below the frontmatter.');
   const lines = splitLines(skill.text).length;

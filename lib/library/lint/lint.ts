@@ -56,9 +56,8 @@ export function lintAll(chosen: readonly Skill[], others: readonly Skill[]): Map
   const folders = new Set(chosen.map(({ folder }) => folder));
   const all = [...others.filter(({ folder }) => !folders.has(folder)), ...chosen];
   const distinct = [...new Map(all.map((skill) => [skill.name, skill])).values()];
-  for (const [skill, found] of [...overBudget(distinct), ...nearDuplicates(distinct)])
-    (findings.get(skill) ?? (found.rule === 'listing-budget' ? findings.get(chosen[0] as Skill) : undefined))?.push(
-      found,
-    );
+  // The budget belongs to the whole set, so its warning is shown even if the skill that overflows was not chosen.
+  for (const [skill, found] of overBudget(distinct)) (findings.get(skill) ?? [...findings.values()][0])?.push(found);
+  for (const [skill, found] of nearDuplicates(distinct)) findings.get(skill)?.push(found);
   return findings;
 }

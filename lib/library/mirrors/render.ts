@@ -5,8 +5,9 @@ import { join, sep } from 'node:path';
 import * as z from 'zod/mini';
 import type { Config } from '../../project/config/schema.ts';
 import { readCache, readText } from '../../storage/files.ts';
+import { ignoreErrors } from '../../util/errors.ts';
 import { fieldIn } from '../files/skill-text.ts';
-import { deliveredPart, fileHash, mainFile, mainPath, type Tree } from '../files/tree.ts';
+import { deliveredPart, fileHash, mainFile, mainPath, readTree, type Tree } from '../files/tree.ts';
 import { hasInlineCommand } from '../lint/danger.ts';
 import { SKILL_FILE } from '../lint-finding.ts';
 import { isSkillName, type Skill } from '../skill.ts';
@@ -30,7 +31,7 @@ export function shortFileHash(content: Buffer): string {
  * Whether the skill must be mirrored as a full copy. One with extra files must, because an agent that starts in a
  * subfolder would need permission to read them in the store.
  */
-export function stubWouldBreak(skill: Skill): boolean {
+function stubWouldBreak(skill: Skill): boolean {
   const { hasFiles, body, name, fields, findings } = skill;
   const isMisnamed = !isSkillName(name) || findings.some(({ rule }) => rule === 'file-name');
   return (
@@ -39,7 +40,7 @@ export function stubWouldBreak(skill: Skill): boolean {
 }
 
 /** Builds the stub's text. The whole frontmatter is copied, as the host reads permissions and visibility only there. */
-export function stubFor(skill: Skill, store: string): string {
+function stubFor(skill: Skill, store: string): string {
   const canonical = `${store}/${skill.name}/${SKILL_FILE}`;
   const name = fieldIn(skill.fields, 'name') ? '' : `name: ${skill.name}\n`;
   const text = `---
@@ -53,7 +54,7 @@ This skill's text is in \`${canonical}\`, from the repository's root. Follow it,
   return `${text}${HASH_LINE_START}${shortFileHash(Buffer.from(text))} -->\n`;
 }
 
-export function fullCopyOf(whole: Tree): Tree {
+function fullCopyOf(whole: Tree): Tree {
   const tree = deliveredPart(whole);
   const main = mainFile(tree);
   tree.delete(mainPath(tree));
@@ -62,13 +63,27 @@ export function fullCopyOf(whole: Tree): Tree {
   return tree.set(MIRROR_MANIFEST, { content: Buffer.from(`${JSON.stringify({ v: 1, files }, null, 2)}\n`) });
 }
 
+/** Holds a skill's stub and its full copy, so that each is built once for all mirrors. */
+export class MirrorForms {
+  readonly stub: string | undefined;
+  readonly #tree: () => Tree;
+  #copy: Tree | undefined;
+
+  constructor(skill: Skill, store: string, tree: Tree | undefined) {
+    this.stub = stubWouldBreak(skill) ? undefined : stubFor(skill, store);
+    this.#tree = () => tree ?? readTree(skill.folder).tree;
+  }
+
+  in(mode: MirrorMode): Tree {
+    if (mode === 'pointer' && this.stub) return new Map([[SKILL_FILE, { content: Buffer.from(this.stub) }]]);
+    this.#copy ??= fullCopyOf(this.#tree());
+    return this.#copy;
+  }
+}
+
 /** The SKILL.md in a mirror's folder. Empty if the file is missing or unreadable. */
 export function mirroredText(folder: string): string {
-  try {
-    return readText(folder + sep + SKILL_FILE) ?? '';
-  } catch {
-    return '';
-  }
+  return ignoreErrors(() => readText(folder + sep + SKILL_FILE)) ?? '';
 }
 
 export function isMirror(folder: string): boolean {

@@ -10,19 +10,8 @@ import { readBytes, statOf } from '../../storage/files.ts';
 import { realPath } from '../../storage/symlink-guard.ts';
 import { errorCode, UserError } from '../../util/errors.ts';
 import { readTree, type Tree } from '../files/tree.ts';
-import { SKILL_FILE } from '../lint-finding.ts';
 import { isLive, isWrittenFor, patchTargetOf, readSkill, type Skill, storeFolder, subfoldersOf } from '../skill.ts';
-import {
-  fullCopyOf,
-  isMirror,
-  MIRROR_MANIFEST,
-  type MirrorMode,
-  mirroredText,
-  ownedFilesIn,
-  shortFileHash,
-  stubFor,
-  stubWouldBreak,
-} from './render.ts';
+import { isMirror, MIRROR_MANIFEST, MirrorForms, mirroredText, ownedFilesIn, shortFileHash } from './render.ts';
 
 export const MIRRORS: Record<Config['skills']['mirrors'][number], string> = {
   claude: PROJECT_SKILLS,
@@ -46,10 +35,7 @@ interface SyncPlan {
   current: number;
 }
 
-interface SyncOptions {
-  mirrors: Config['skills']['mirrors'];
-  /** Whether new mirrors are written as stubs or as full copies. */
-  mode: MirrorMode;
+interface SyncOptions extends Pick<Config['skills'], 'mirrors' | 'mode'> {
   /** Leaves a mirror alone if it is up to date in the other mode. */
   acceptsEither?: boolean;
   /** Limits the sync to the skills with these names. */
@@ -145,24 +131,6 @@ export function planSync(project: Project, skills: readonly Skill[], options: Sy
     }
   }
   return plan;
-}
-
-/** Holds a skill's stub and its full copy, so that each is built once for all mirrors. */
-class MirrorForms {
-  readonly stub: string | undefined;
-  readonly #tree: () => Tree;
-  #copy: Tree | undefined;
-
-  constructor(skill: Skill, store: string, tree: Tree | undefined) {
-    this.stub = stubWouldBreak(skill) ? undefined : stubFor(skill, store);
-    this.#tree = () => tree ?? readTree(skill.folder).tree;
-  }
-
-  in(mode: MirrorMode): Tree {
-    if (mode === 'pointer' && this.stub) return new Map([[SKILL_FILE, { content: Buffer.from(this.stub) }]]);
-    this.#copy ??= fullCopyOf(this.#tree());
-    return this.#copy;
-  }
 }
 
 /** Plans the changes to one skill's folder in a mirror. Throws if a file that is not ours would be overwritten. */

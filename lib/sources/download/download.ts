@@ -47,9 +47,15 @@ export function overLimit({ bytes, files }: SizeLimit): UserError {
   return downloadRefused(`it holds more than ${Math.ceil(bytes / 2 ** 20)} MB or ${plural(files, 'file')}`);
 }
 
-export function requireWithin(limit: SizeLimit, entries: readonly Pick<DownloadEntry, 'size'>[]): void {
-  if (entries.length > limit.files || entries.reduce((sum, { size }) => sum + size, 0) > limit.bytes)
-    throw overLimit(limit);
+export function requireSkillSize(entries: readonly Pick<DownloadEntry, 'size'>[]): void {
+  if (entries.length > SKILL_LIMIT.files || entries.reduce((sum, { size }) => sum + size, 0) > SKILL_LIMIT.bytes)
+    throw overLimit(SKILL_LIMIT);
+}
+
+/** Throws unless the store can take these files as one skill. */
+export function requireStorable(entries: readonly Omit<DownloadEntry, 'read'>[]): void {
+  requireSkillSize(entries);
+  requireSafe(entries);
 }
 
 export function fileEntry(path: string, content: Buffer): DownloadEntry {

@@ -6,7 +6,7 @@ import { type Tree, treeHash } from '../../library/files/tree.ts';
 import { checkedName } from '../../library/skill.ts';
 import type { ApprovalPrompt } from '../../project/approvals.ts';
 import { withTempFolder } from '../../storage/folders.ts';
-import { UserError } from '../../util/errors.ts';
+import { rewording, UserError } from '../../util/errors.ts';
 import { baseName } from '../../util/portable-path.ts';
 import { type OutboundRequest, type Permits, permitsFor } from '../permits.ts';
 import { ProgramError } from '../program-output.ts';
@@ -14,15 +14,7 @@ import type { AddTarget, CatalogTarget, GitTarget } from './add-target.ts';
 import { parseSourceAddress } from './address.ts';
 import { listedIn } from './catalog.ts';
 import { chooseSkill, nameFor } from './choose-skill.ts';
-import {
-  type Download,
-  downloadRefused,
-  folderOf,
-  isBelow,
-  requireSafe,
-  requireWithin,
-  SKILL_LIMIT,
-} from './download.ts';
+import { type Download, downloadRefused, folderOf, isBelow, requireStorable } from './download.ts';
 import { openFolder } from './folder.ts';
 import { fetchFromGit, gitOutboundRequest } from './git.ts';
 import { prepareRemote } from './git-remote.ts';
@@ -49,8 +41,7 @@ async function skillIn(download: Download, target: AddTarget, options: FetchOpti
   const main = await chooseSkill(download, target.skill);
   const folder = folderOf(main.path);
   const own = download.entries.filter(({ path }) => isBelow(folder, path));
-  requireWithin(SKILL_LIMIT, own);
-  requireSafe(own);
+  requireStorable(own);
 
   const { label: licence, isRecognised, carried } = await licenceOf(download, main);
   if (!isRecognised && !options.acceptLicence && target.type !== 'folder')
@@ -61,8 +52,7 @@ async function skillIn(download: Download, target: AddTarget, options: FetchOpti
     ...own.map((entry) => ({ ...entry, path: entry.path.slice(folder ? folder.length + 1 : 0) })),
     ...carried.map((entry) => ({ ...entry, path: baseName(entry.path) })),
   ];
-  requireWithin(SKILL_LIMIT, files);
-  requireSafe(files);
+  requireStorable(files);
 
   const tree: Tree = new Map();
   for (const { path, read, executable } of files) tree.set(path, { content: await read(), executable });
@@ -101,11 +91,7 @@ export async function fetchSkill(
       const permit = outbound && (await askFor(outbound));
       if (permit && 'refused' in permit) return permit;
       return read(await fetchFromGit(project, repository, remote, folder, deadline()));
-    }).catch((error: unknown) => {
-      throw error instanceof ProgramError
-        ? new UserError(`git failed (${error.message}). Check that it works here.`)
-        : error;
-    });
+    }).catch(rewording(ProgramError, (why) => `git failed (${why}). Check that it works here.`));
 
   if (target.type === 'folder') return skillIn(openFolder(project, target.folder), target, options);
   if (target.type === 'git') return fromGit(target, (download) => skillIn(download, target, options));

@@ -51,10 +51,8 @@ export async function prepareRemote(url: string, folder: string, signal: AbortSi
     ...(reached.protocol.startsWith('http') && { [`http.${reached.shown}.followRedirects`]: 'false' }),
   };
   for (const [key, value] of Object.entries(settings)) await answer('config', key, value);
-  if (address.authorization)
-    Object.assign(
-      env,
-      configVariables([[`http.${address.shown}.extraHeader`, `Authorization: ${address.authorization}`]]),
-    );
+  const { shown, authorization } = address;
+  if (authorization)
+    Object.assign(env, configVariables([[`http.${shown}.extraHeader`, `Authorization: ${authorization}`]]));
   return { address, reached, git };
 }

@@ -1,7 +1,7 @@
 // Downloads an archive, a single SKILL.md or a list of files over HTTP.
 
 import { SKILL_FILE } from '../../library/lint-finding.ts';
-import { UserError } from '../../util/errors.ts';
+import { rewording, UserError } from '../../util/errors.ts';
 import { contentHash } from '../../util/hash.ts';
 import { HttpError } from '../../util/http.ts';
 import { baseName } from '../../util/portable-path.ts';
@@ -17,8 +17,8 @@ import {
   downloadRefused,
   fileEntry,
   folderOf,
-  requireSafe,
-  requireWithin,
+  requireSkillSize,
+  requireStorable,
   SKILL_LIMIT,
 } from './download.ts';
 
@@ -27,9 +27,7 @@ export function webOutboundRequest(target: WebTarget): OutboundRequest {
   const address = parseSourceAddress(target.url);
   if (!address.protocol.startsWith('http')) throw downloadRefused(`${address.shown} is no http or https address`);
   if (target.type === 'files') {
-    const listed = target.files.map((path) => ({ path, kind: 'file' as const, size: 0 }));
-    requireWithin(SKILL_LIMIT, listed);
-    requireSafe(listed);
+    requireStorable(target.files.map((path) => ({ path, kind: 'file', size: 0 })));
   } else if (target.digest !== undefined && !/^sha256:[0-9a-f]{64}$/i.test(target.digest)) {
     throw new UserError(`${quoted(target.digest)} is no digest. Give --digest as sha256: and 64 hex digits.`);
   }
@@ -41,18 +39,15 @@ export function webOutboundRequest(target: WebTarget): OutboundRequest {
 
 export async function fetchFromWeb(target: WebTarget, permit: Permit, signal: AbortSignal): Promise<Download> {
   const { shown: source, query, authorization } = parseSourceAddress(target.url);
+  const headers = authorization ? { authorization } : undefined;
   const get = async (url: string, maxBytes: number): Promise<Buffer> => {
-    try {
-      const headers = authorization ? { authorization } : undefined;
-      const { status, body } = await permit.request(url + query, { signal, maxBytes, headers });
-      if (status !== 200) throw new HttpError(`it answered ${status}`);
-      return body;
-    } catch (error) {
-      if (!(error instanceof HttpError)) throw error;
-      throw new UserError(
-        `Could not download ${url}: ${error.message}. Check the address, or fetch it yourself and add the folder.`,
-      );
-    }
+    const failure = (why: string): string =>
+      `Could not download ${url}: ${why}. Check the address, or fetch it yourself and add the folder.`;
+    const { status, body } = await permit
+      .request(url + query, { signal, maxBytes, headers })
+      .catch(rewording(HttpError, failure));
+    if (status !== 200) throw new UserError(failure(`it answered ${status}`));
+    return body;
   };
 
   // A single file or a list of files has no folder name, so the name from the index or the URL is used.
@@ -62,7 +57,7 @@ export async function fetchFromWeb(target: WebTarget, permit: Permit, signal: Ab
     for (const path of target.files) {
       const url = new URL(path.split('/').map(encodeURIComponent).join('/'), source);
       entries.push(fileEntry(path, await get(url.href, SKILL_LIMIT.bytes)));
-      requireWithin(SKILL_LIMIT, entries);
+      requireSkillSize(entries);
     }
     return { source, rootName, entries };
   }

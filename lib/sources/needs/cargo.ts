@@ -1,17 +1,8 @@
 // Reads Rust dependencies from Cargo.toml and Cargo.lock.
 import satisfies from 'semver/functions/satisfies.js';
 import { parse as parseToml } from 'smol-toml';
-import type { Fields } from '../../util/json.ts';
-import {
-  type DeclaredDependency,
-  type DependencyManifest,
-  type Ecosystem,
-  type LockfileLookup,
-  listAt,
-  tableAt,
-  textAt,
-  valueAt,
-} from './ecosystem.ts';
+import { type Fields, listAt, tableAt, textAt, valueAt } from '../../util/json.ts';
+import type { DeclaredDependency, DependencyManifest, Ecosystem, LockfileLookup } from './ecosystem.ts';
 
 function crates(table: Fields, isDev = false): DeclaredDependency[] {
   return Object.entries(table)

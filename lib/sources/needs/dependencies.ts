@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { readText, statOf } from '../../storage/files.ts';
 import { ancestorsOf } from '../../storage/folders.ts';
-import { errorCode, errorMessage } from '../../util/errors.ts';
+import { errorMessage, ignoreErrors } from '../../util/errors.ts';
 import { compareText, withoutBom, wordSet } from '../../util/text.ts';
 import { shownLine } from '../untrusted-text.ts';
 import { cargo } from './cargo.ts';
@@ -38,24 +38,17 @@ function upTo(root: string, folder: string): string[] {
 }
 
 function subfolders(folder: string): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.') && !NOT_THE_PROJECT.has(entry.name))
-      .map(({ name }) => join(folder, name))
-      .sort(compareText);
-  } catch (error) {
-    if (errorCode(error)) return [];
-    throw error;
-  }
+  return (ignoreErrors(() => readdirSync(folder, { withFileTypes: true })) ?? [])
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.') && !NOT_THE_PROJECT.has(entry.name))
+    .map(({ name }) => join(folder, name))
+    .sort(compareText);
 }
 
 /** The folders to look for manifests in: the working folder and its parents, then two levels below the root. */
 function manifestFolders(root: string, workingFolder: string): string[] {
   const first = subfolders(root).slice(0, MAX_FOLDERS);
-  return [...new Set([...upTo(root, workingFolder), root, ...first, ...first.flatMap(subfolders)])].slice(
-    0,
-    MAX_FOLDERS,
-  );
+  const folders = new Set([...upTo(root, workingFolder), root, ...first, ...first.flatMap(subfolders)]);
+  return [...folders].slice(0, MAX_FOLDERS);
 }
 
 /** Reads the dependencies that pass `isWanted`, nearest manifest first. Lockfiles are parsed only when needed. */

@@ -1,5 +1,4 @@
 // What the readers of manifests and lockfiles have in common.
-import { type Fields, fieldsOf, stringOf } from '../../util/json.ts';
 
 export interface DeclaredDependency {
   name: string;
@@ -30,21 +29,4 @@ export interface Ecosystem {
   lockfiles: Record<string, (text: string) => LockfileLookup>;
   /** Reads the installed copy of a package. `folders` are the manifest's folder and its parents. */
   installed?(name: string, folders: readonly string[]): LockedVersion & { homepage?: string };
-}
-
-export function valueAt(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((inner, key) => fieldsOf(inner)?.[key], value);
-}
-
-export function textAt(value: unknown, ...keys: string[]): string | undefined {
-  return stringOf(valueAt(value, ...keys));
-}
-
-export function tableAt(value: unknown, ...keys: string[]): Fields {
-  return fieldsOf(valueAt(value, ...keys)) ?? {};
-}
-
-export function listAt(value: unknown, ...keys: string[]): unknown[] {
-  const found = valueAt(value, ...keys);
-  return Array.isArray(found) ? found : [];
 }

@@ -6,16 +6,9 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseYaml } from 'yaml';
 import { requireShallow } from '../../library/files/read-yaml.ts';
 import { readCache, readText } from '../../storage/files.ts';
+import { tableAt, textAt, valueAt } from '../../util/json.ts';
 import { namesPublicRegistry } from '../packages/registry.ts';
-import {
-  type DependencyManifest,
-  type Ecosystem,
-  type LockedVersion,
-  type LockfileLookup,
-  tableAt,
-  textAt,
-  valueAt,
-} from './ecosystem.ts';
+import type { DependencyManifest, Ecosystem, LockedVersion, LockfileLookup } from './ecosystem.ts';
 
 const GROUPS = ['dependencies', 'optionalDependencies', 'devDependencies'];
 const PACKAGE_NAME = /^(?:@\w[\w.-]*\/)?\w[\w.-]*$/;

@@ -1,17 +1,7 @@
-// Reads Python dependencies from pyproject.toml, Pipfile, requirements.txt and the uv, Poetry, PDM and Pipenv
-// lockfiles.
+// Reads Python dependencies from pyproject.toml, Pipfile and requirements.txt, and from their lockfiles.
 import { parse as parseToml } from 'smol-toml';
-import type { Fields } from '../../util/json.ts';
-import {
-  type DeclaredDependency,
-  type DependencyManifest,
-  type Ecosystem,
-  type LockfileLookup,
-  listAt,
-  tableAt,
-  textAt,
-  valueAt,
-} from './ecosystem.ts';
+import { type Fields, listAt, tableAt, textAt, valueAt } from '../../util/json.ts';
+import type { DeclaredDependency, DependencyManifest, Ecosystem, LockfileLookup } from './ecosystem.ts';
 
 const REQUIREMENT = /^([a-z0-9][\w.-]*)\s*(?:\[[^\]]*\]\s*)?($|[\s(<>=!~@;].*)/i;
 const ELSEWHERE = ['path', 'git', 'url', 'file', 'source', 'index'];

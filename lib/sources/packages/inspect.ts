@@ -3,7 +3,7 @@ import satisfies from 'semver/functions/satisfies.js';
 import maxSatisfying from 'semver/ranges/max-satisfying.js';
 import validRange from 'semver/ranges/valid.js';
 import * as z from 'zod/mini';
-import { UserError } from '../../util/errors.ts';
+import { rewording, UserError } from '../../util/errors.ts';
 import { HttpError, type HttpRequest } from '../../util/http.ts';
 import { parseJson } from '../../util/json.ts';
 import { quoted } from '../../util/quoted.ts';
@@ -109,10 +109,7 @@ export async function inspectPackage(
   const deadline = (): AbortSignal => AbortSignal.timeout(timeoutSeconds * 1000);
   const request = { signal: deadline(), maxBytes: MAX_METADATA_BYTES, headers: { accept: 'application/json' } };
   const packument = await answerOf(permit, `${registry}/${name.replace('/', '%2f')}`, request, packumentSchema).catch(
-    (error: unknown) => {
-      if (!(error instanceof HttpError)) throw error;
-      throw new UserError(`Could not look up ${name} at ${registry}: ${error.message}. Check the name, or try later.`);
-    },
+    rewording(HttpError, (why) => `Could not look up ${name} at ${registry}: ${why}. Check the name, or try later.`),
   );
   const { 'dist-tags': tags, time } = packument;
   const versions = Object.keys(packument.versions).filter((version) => EXACT_VERSION.test(version));

@@ -7,7 +7,7 @@ import { skillDisplayPath } from '../../library/skill.ts';
 import { type ApprovalPrompt, type ApprovalRequest, isApproved, saveRequest } from '../../project/approvals.ts';
 import { writeAtomic } from '../../storage/files.ts';
 import { withTempFolder } from '../../storage/folders.ts';
-import { UserError } from '../../util/errors.ts';
+import { rewording, UserError } from '../../util/errors.ts';
 import { oneLine } from '../../util/text.ts';
 import { ProgramError } from '../program-output.ts';
 import { confinedNpm, type RunNpm } from './confined-npm.ts';
@@ -64,11 +64,11 @@ function requireApprovedPlan(locked: readonly LockedPackage[], pin: Pin, { all }
     );
   // The public registry's URLs are accepted too, because npm redirects them to the configured registry.
   const origins = all.map((registry) => new URL(registry).origin);
-  const isApproved = (origin: string): boolean => origins.includes(origin) || namesPublicRegistry(origin);
-  const stray = locked.find(
-    ({ resolved }) =>
-      resolved && !(/^https?:/.test(resolved) && URL.canParse(resolved) && isApproved(new URL(resolved).origin)),
-  );
+  const isAtRegistry = (url: string): boolean => {
+    const origin = /^https?:/.test(url) && URL.canParse(url) && new URL(url).origin;
+    return !!origin && (origins.includes(origin) || namesPublicRegistry(origin));
+  };
+  const stray = locked.find(({ resolved }) => resolved && !isAtRegistry(resolved));
   if (stray)
     throw new UserError(
       `Nothing was installed: ${oneLine(stray.name)} would come from outside the approved registry. Review it, and install ${pin.spec} yourself if you trust it.`,
@@ -86,8 +86,7 @@ async function tryInScratch(
     join(folder, 'package.json'),
     JSON.stringify({ private: true, dependencies: { [pin.name]: pin.version } }),
   );
-  // npm also gets a git that does not exist, as an old npm ignores the --allow flags and runs git dependencies'
-  // scripts.
+  // An old npm ignores the --allow flags and runs git dependencies' scripts, so it is given a git that does not exist.
   const registryOnly = [
     '--allow-git=none',
     '--allow-remote=none',
@@ -112,12 +111,6 @@ async function tryInScratch(
     });
 }
 
-function explained(what: string, next: string): (error: unknown) => never {
-  return (error) => {
-    throw error instanceof ProgramError ? new UserError(`${what} (${error.message}). ${next}`) : error;
-  };
-}
-
 /** Installs the package. If the user has not approved it yet, it returns the approval's id instead. */
 export async function installPackage(
   { project, config }: LibraryContext,
@@ -140,23 +133,20 @@ export async function installPackage(
   return withTempFolder(async (scratch) => {
     const npm = await confinedNpm(project, scratch, registries.flags, TIMEOUT_FACTOR * config.sources.timeoutSeconds);
     const packages = await tryInScratch(npm.inSandbox, join(scratch, 'trial'), pin, registries).catch(
-      explained(
-        `${spec} failed in the scratch folder`,
-        'The project was not touched. Try later, or choose another version.',
+      rewording(
+        ProgramError,
+        (why) =>
+          `${spec} failed in the scratch folder (${why}). The project was not touched. Try later, or choose another version.`,
       ),
     );
     const outcome = { obstacle: obstacle ?? null, command, unsandboxed: npm.unsandboxed ?? null, packages };
     const [folder] = folders;
     if (obstacle || !folder) return { installedIn: null, ...outcome };
 
-    await npm
-      .inProject(folder, ['install', '--save', '--save-exact', '--prefer-offline', '--', spec])
-      .catch(
-        explained(
-          `${spec} was sound in the scratch folder, but npm failed in the project`,
-          `If that needs your login or settings, run: ${command}`,
-        ),
-      );
+    const failure = (why: string): string =>
+      `${spec} was sound in the scratch folder, but npm failed in the project (${why}). If that needs your login or settings, run: ${command}`;
+    const args = ['install', '--save', '--save-exact', '--prefer-offline', '--', spec];
+    await npm.inProject(folder, args).catch(rewording(ProgramError, failure));
     const copies = folders.flatMap(lockedPackagesIn).filter((one) => one.name === name && one.version === version);
     if (copies.some((copy) => copy.integrity && !hasIntegrity(copy, integrity)))
       throw new UserError(

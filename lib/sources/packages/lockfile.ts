@@ -4,17 +4,13 @@ import * as z from 'zod/mini';
 import { readCache } from '../../storage/files.ts';
 
 const text = z.optional(z.string());
-const lockSchema = z.object({
-  packages: z.record(z.string(), z.object({ name: text, version: text, resolved: text, integrity: text })),
-});
+const entrySchema = z.object({ name: text, version: text, resolved: text, integrity: text });
+const lockSchema = z.object({ packages: z.record(z.string(), entrySchema) });
 
-export interface LockedPackage {
+export interface LockedPackage extends z.output<typeof entrySchema> {
   /** The package's folder relative to the lockfile, as in `node_modules/a`. */
   path: string;
   name: string;
-  version?: string;
-  resolved?: string;
-  integrity?: string;
 }
 
 /** The packages in this folder's lockfile. Empty if it has none. */

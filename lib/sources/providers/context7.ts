@@ -66,7 +66,7 @@ async function ask(client: SourceClient, path: string, query: Record<string, str
   return client.get(client.url(path, query), key ? { authorization: `Bearer ${key}` } : undefined);
 }
 
-function answerOf<Schema extends z.ZodMiniType>(response: HttpResponse, schema: Schema): z.output<Schema> {
+function answerOf<T>(response: HttpResponse, schema: z.ZodMiniType<T>): T {
   if (response.status === 200) return bodyOf(response, schema);
   const known: Record<number, string> = {
     202: 'it is still indexing this library (202); try again later',

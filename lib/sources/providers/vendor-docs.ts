@@ -120,8 +120,7 @@ export const vendorDocs: Source = {
       client.attempt(() => firstOf(client, indexAddresses(client.address), readIndex)),
       client.attempt(() => fetchLlmsTxt(client)),
     ]);
-    // Skills that match come first, then the others, since a vendor's skills concern its product even if they do not
-    // name it.
+    // Skills that do not match come last but are kept, since all of a vendor's skills concern its product.
     const offers = [...new Set([...bestMatches(skills, need.topic), ...skills])].slice(0, 3);
     return llms
       ? [...offers, { ...own, kind: 'docs', name: llms.title, description: llms.summary, url: llms.url }]

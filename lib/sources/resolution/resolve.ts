@@ -39,18 +39,18 @@ export interface Resolution {
 }
 
 interface ResolveOptions {
-  offline?: boolean | undefined;
+  offline?: boolean;
   /** Searches outside sources even if a verified local skill covers the need. Naming `sources` does the same. */
-  all?: boolean | undefined;
-  sources?: readonly Source[] | undefined;
-  ask?: ApprovalPrompt | undefined;
+  all?: boolean;
+  sources?: readonly Source[];
+  ask?: ApprovalPrompt;
 }
 
 export interface Resolved {
   resolutions: Resolution[];
   /** Whether outside sources were searched, or else why not. */
   outside: 'searched' | 'not-needed' | 'offline' | 'needs-init';
-  search?: OutsideSearch | undefined;
+  search?: OutsideSearch;
 }
 
 function isCurrent({ covers, status, outdated }: LocalSkill): boolean {
@@ -121,6 +121,13 @@ function resolutionOf(
   };
 }
 
+function outsideState(project: Project, open: readonly Need[], { offline }: ResolveOptions): Resolved['outside'] {
+  if (offline) return 'offline';
+  if (open.length === 0) return 'not-needed';
+  // Searching outside needs `atlas init`: it writes to the private folder, and creating that would opt the project in.
+  return project.takesPart() ? 'searched' : 'needs-init';
+}
+
 export async function resolveNeeds(
   project: Project,
   settings: SourceSettings,
@@ -129,14 +136,7 @@ export async function resolveNeeds(
 ): Promise<Resolved> {
   const local = localSkills(project, needs);
   const open = needs.filter((_, at) => options.all || options.sources || !local[at]?.some(isCurrent));
-  // Searching outside needs `atlas init`: it writes to the private folder, and creating that would opt the project in.
-  const outside = options.offline
-    ? 'offline'
-    : open.length === 0
-      ? 'not-needed'
-      : project.takesPart()
-        ? 'searched'
-        : 'needs-init';
+  const outside = outsideState(project, open, options);
   let search: OutsideSearch | undefined;
   if (outside === 'searched') {
     preparePrivateFiles(project);

@@ -40,12 +40,8 @@ function planSearches(source: Source, settings: SourceSettings, all: readonly Ne
   const searches = [...new Set(addresses)].flatMap((address) => {
     if (address === undefined) return [];
     const needs = all.filter((_, at) => addresses[at] === address);
-    return {
-      source,
-      address,
-      needs,
-      outbound: { ...sourceOrigins(source, address), sends: source.sends(needs, address) },
-    };
+    const outbound = { ...sourceOrigins(source, address), sends: source.sends(needs, address) };
+    return { source, address, needs, outbound };
   });
   const otherwise: SourceOutcome = problem
     ? { source: source.name, origin: null, state: 'failed', details: [problem] }
@@ -62,11 +58,8 @@ export async function searchOutside(
 ): Promise<OutsideSearch> {
   const plans = sources.map((source) => planSearches(source, settings, all));
   const searches = plans.flatMap((plan) => plan.searches);
-  const permits = await permitsFor(
-    project,
-    searches.map(({ outbound }) => outbound),
-    ask,
-  );
+  const planned = searches.map(({ outbound }) => outbound);
+  const permits = await permitsFor(project, planned, ask);
   const done = await Promise.all(
     searches.map(async ({ source, address, needs, outbound }) => {
       const permit = permits.granted.get(outbound);
