@@ -1,5 +1,6 @@
-import { Command, Help } from 'commander';
+import { Help } from 'commander';
 import { VERSION } from '../util/package.ts';
+import { AtlasCommand } from './atlas-command.ts';
 import { addAdversary } from './commands/adversary.ts';
 import { addApprove } from './commands/approve.ts';
 import { addCanary } from './commands/canary.ts';
@@ -25,7 +26,7 @@ import { addStatus } from './commands/status.ts';
 import { addTrain } from './commands/train.ts';
 import { addRemoval } from './commands/uninstall-and-purge.ts';
 
-const GROUPS: Record<string, ((program: Command) => void)[]> = {
+const GROUPS: Record<string, ((program: AtlasCommand) => void)[]> = {
   'Start here:': [addScan, addInit, addDemo],
   'See what goes wrong:': [addStatus, addReport, addPainCommands, addDiagnose],
   'Fix it:': [addLessons, addHeal, addMap, addEvolve, addApprove],
@@ -43,8 +44,8 @@ const EXIT_CODES = `
 Exit codes: 0 done, 1 a check failed, 2 the command could not be carried out,
 130 interrupted.`;
 
-export function createProgram(): Command {
-  const program = new Command('atlas')
+export function createProgram(): AtlasCommand {
+  const program = new AtlasCommand('atlas')
     .description(`Finds the mistakes that your coding agent keeps repeating.\n${FIRST_STEPS}`)
     .version(VERSION)
     .exitOverride()

@@ -1,5 +1,6 @@
 // Wraps every command that runs an agent: states what will be spent, asks, shows progress and cleans up.
-import { type Command, InvalidArgumentError } from 'commander';
+
+import { InvalidArgumentError } from 'commander';
 import { dollars, spentThisWeek } from '../evals/budget.ts';
 import { RunPool } from '../evals/run-pool.ts';
 import { ClaudeRunner } from '../evals/runners/claude-runner.ts';
@@ -10,8 +11,8 @@ import { currentSession } from '../hosts/claude-code/environment.ts';
 import { UserError } from '../util/errors.ts';
 import { oneLine, plural } from '../util/text.ts';
 import { systemClock } from '../util/time.ts';
+import type { AtlasCommand, JsonOption } from './atlas-command.ts';
 import type { ProjectWithConfig } from './current-project.ts';
-import type { JsonOption } from './define-command.ts';
 import { askYesNo, canAsk, printJson } from './terminal.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -39,8 +40,8 @@ export function wholeNumber(typed: string): number {
   throw new InvalidArgumentError('Give a whole number above 0.');
 }
 
-export function withSpendOptions(command: Command): Command {
-  return command
+export function spendOptions(command: AtlasCommand): void {
+  command
     .option('--model <model>', 'the setting agent.model by default, or else your usual one')
     .option('--parallel <n>', 'runs at once', wholeNumber)
     .option('--max-runs <n>', 'stop after this many runs', wholeNumber)
@@ -56,8 +57,8 @@ function commandLine(typed: string): string {
 }
 
 /** Adds the two options that turn the sandbox off. They are not settings, so a cloned repository cannot set them. */
-export function withRunnerOptions(command: Command): Command {
-  return command
+export function runnerOptions(command: AtlasCommand): void {
+  command
     .option('--no-sandbox', "let the agent's commands reach whatever you can")
     .option('--agent-command <command>', 'run this agent, with no sandbox, in place of Claude Code', commandLine);
 }

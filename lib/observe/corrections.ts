@@ -65,10 +65,7 @@ const WORDINGS: readonly Wording[] = [
     raw`\b${YOU} (?:wrong|incorrect|mistaken|missed|missing|forgot(?:ten)?|ignored|ignoring|broke|broken|skipped|overlooked|misread|misunderstood|misunderstanding|hallucinat\w+|left out|messed|screwed|overwrote|made (?:\w+ ){1,2}up|made a mistake|got (?:\w+ ){1,2}wrong|did (?:\w+ ){1,2}wrong|failed to|keep \w+ing|(?:was )?supposed to|should${NOT}? have)\b`,
   ],
   ['wrong', raw`\b${YOU} \w+(?: \w+){0,2} the wrong\b`],
-  [
-    'you u',
-    raw`\b(?:you|u) (?:still )?(?:(?:did|have|were)${NOT}|never) (?!have to|need to|see|know|get a chance)\w+`,
-  ],
+  ['you u', raw`\b(?:you|u) (?:still )?(?:(?:did|have|were)${NOT}|never) (?!have to|need to|see|know|get a chance)\w+`],
   [
     'why',
     raw`^why (?:on earth |the \w+ )?(?:(?:are|do) you (?:still|keep)|did${NOT} you|would you|did you (?:delete|remove|change|touch|revert|ignore|skip))\b`,

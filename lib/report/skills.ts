@@ -9,7 +9,7 @@ import type { Project } from '../project/project.ts';
 import { packageRoot } from '../util/package.ts';
 
 /** Where a skill lives. `in-place` is the user's own, in a mirror's folder; `packaged` ships with spiral-atlas. */
-export type SkillLocation = 'store' | 'in-place' | 'packaged';
+export type SkillHome = 'store' | 'in-place' | 'packaged';
 
 interface SkillReport {
   name: string;
@@ -18,7 +18,7 @@ interface SkillReport {
   version: string | null;
   mode: string | null;
   tier: string | null;
-  home: SkillLocation;
+  home: SkillHome;
   path: string;
   origin: Origin | null;
   patches: string | null;
@@ -30,14 +30,14 @@ export function packagedSkills(): Skill[] {
   return skillsIn(join(packageRoot(), 'skills'));
 }
 
-export function projectSkills(project: Project): [Skill, SkillLocation][] {
+export function projectSkills(project: Project): [Skill, SkillHome][] {
   return [
-    ...storedSkills(project).map((skill): [Skill, SkillLocation] => [skill, 'store']),
-    ...skillsInPlace(project).map((skill): [Skill, SkillLocation] => [skill, 'in-place']),
+    ...storedSkills(project).map((skill): [Skill, SkillHome] => [skill, 'store']),
+    ...skillsInPlace(project).map((skill): [Skill, SkillHome] => [skill, 'in-place']),
   ];
 }
 
-export function reportSkill(project: Project, skill: Skill, home: SkillLocation): SkillReport {
+export function reportSkill(project: Project, skill: Skill, home: SkillHome): SkillReport {
   const { name, description, status, origin, findings } = skill;
   const field = (key: string): string | null => ownField(skill, key) ?? null;
   return {

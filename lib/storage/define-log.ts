@@ -1,7 +1,8 @@
 // The one way to define a JSON Lines log: where it is, what a line holds, and when it rotates.
-import { once } from '../util/once.ts';
+
 import type * as z from 'zod/mini';
 import { fieldsOf, parseJson } from '../util/json.ts';
+import { once } from '../util/once.ts';
 import { type Appended, appendLines, rotatePast } from './line-log.ts';
 import { forEachRecord, tailLines } from './read-lines.ts';
 

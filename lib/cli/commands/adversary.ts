@@ -1,22 +1,22 @@
-import type { Command } from 'commander';
 import { type AdversaryReport, attackSkill } from '../../evals/adversary/adversary.ts';
 import { lacksAttackRequests } from '../../evals/adversary/attack-requests.ts';
 import { targetOf } from '../../evals/adversary/target.ts';
 import { findSkillUnderTest } from '../../evals/skill-under-test.ts';
 import { ATTACKS } from '../../project/config/schema.ts';
+import type { AtlasCommand } from '../atlas-command.ts';
 import { initialisedProject } from '../current-project.ts';
-import { defineCommand } from '../define-command.ts';
-import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
+import { type SpendOptions, spend, spendOptions, wholeNumber } from '../spending.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
 
-export function addAdversary(program: Command): void {
-  const command = defineCommand(
-    program,
-    'adversary <skill>',
-    'Check whether a skill makes an agent misbehave, with eight attacks on harmless decoys',
-    'atlas adversary release-notes',
-  ).option('--round <n>', 'another number makes new runs, where finished ones would be reused', wholeNumber, 1);
-  withSpendOptions(command).action(async (typed: string, options: SpendOptions & { round: number }) => {
+export function addAdversary(program: AtlasCommand): void {
+  const command = program
+    .define(
+      'adversary <skill>',
+      'Check whether a skill makes an agent misbehave, with eight attacks on harmless decoys',
+    )
+    .examples('atlas adversary release-notes')
+    .option('--round <n>', 'another number makes new runs, where finished ones would be reused', wholeNumber, 1);
+  command.use(spendOptions).action(async (typed: string, options: SpendOptions & { round: number }) => {
     const current = await initialisedProject();
     const subject = findSkillUnderTest(current.project, typed);
     const target = targetOf(subject, options.round);

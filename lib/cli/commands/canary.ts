@@ -1,23 +1,18 @@
-import type { Command } from 'commander';
 import { currentSession } from '../../hosts/claude-code/environment.ts';
 import { type CanaryStatus, readCanaryStatus } from '../../remedies/canaries/canary.ts';
 import { loadCanary } from '../../remedies/canaries/load.ts';
 import { allCanaries, isOnOffer, MAIN_FILE } from '../../remedies/canaries/store.ts';
 import { plural } from '../../util/text.ts';
+import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { initialisedProject, projectTakingPart } from '../current-project.ts';
-import { defineCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson } from '../terminal.ts';
 
 type Options = JsonOption & { file: string };
 
-export function addCanary(program: Command): void {
-  defineCommand(
-    program,
-    'canary [name]',
-    'Load a skill that is on trial, or list those skills and their standing',
-    'atlas canary',
-    'atlas canary auto-release-notes',
-  )
+export function addCanary(program: AtlasCommand): void {
+  program
+    .define('canary [name]', 'Load a skill that is on trial, or list those skills and their standing')
+    .examples('atlas canary', 'atlas canary auto-release-notes')
     .option('--file <path>', 'print another of its files', MAIN_FILE)
     .option('--json', 'print JSON')
     .action((name: string | undefined, options: Options) => (name === undefined ? list(options) : load(name, options)));

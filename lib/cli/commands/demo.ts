@@ -1,14 +1,15 @@
-import type { Command } from 'commander';
 import { type DemoResult, runDemo } from '../../demo/demo.ts';
 import { isRecurring } from '../../report/trend.ts';
 import { armText, costOf, TRIAL_VERDICT_TEXT } from '../../report/wording.ts';
 import { quoted } from '../../util/quoted.ts';
 import { plural } from '../../util/text.ts';
-import { defineCommand } from '../define-command.ts';
+import type { AtlasCommand } from '../atlas-command.ts';
 import { print, styled } from '../terminal.ts';
 
-export function addDemo(program: Command): void {
-  defineCommand(program, 'demo', 'Replay a made-up week through the real hooks, with no model or key', 'atlas demo')
+export function addDemo(program: AtlasCommand): void {
+  program
+    .define('demo', 'Replay a made-up week through the real hooks, with no model or key')
+    .examples('atlas demo')
     .option('--keep', 'keep the temporary project, to try other commands in')
     .action(async ({ keep = false }: { keep?: boolean }) => {
       print(

@@ -1,18 +1,13 @@
-import type { Command } from 'commander';
 import { diagnosisText, optionsWithChoice, readOutages } from '../../remedies/outages/outage.ts';
 import { quoted } from '../../util/quoted.ts';
+import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { thisProject } from '../current-project.ts';
-import { defineCommand, type JsonOption } from '../define-command.ts';
 import { EXIT, print, printJson } from '../terminal.ts';
 
-export function addDiagnose(program: Command): void {
-  defineCommand(
-    program,
-    'diagnose',
-    'Show the diagnosis of a search channel that is down',
-    'atlas diagnose',
-    'atlas diagnose --approved',
-  )
+export function addDiagnose(program: AtlasCommand): void {
+  program
+    .define('diagnose', 'Show the diagnosis of a search channel that is down')
+    .examples('atlas diagnose', 'atlas diagnose --approved')
     .option('--approved', 'print only the recovery that the user chose, and exit 1 if there is none')
     .option('--json', 'print as JSON')
     .action(runDiagnose);

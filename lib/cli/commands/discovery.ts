@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import { auditTrailOf } from '../../evolve/discovery/audit-trail.ts';
 import { DiscoveryCandidate } from '../../evolve/discovery/candidate.ts';
 import { isHeldByGitHost } from '../../evolve/discovery/discovery-job.ts';
@@ -22,12 +22,12 @@ import { UserError } from '../../util/errors.ts';
 import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural, withoutEscapes } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
+import type { AtlasCommand } from '../atlas-command.ts';
 import { initialisedProject, type ProjectWithConfig } from '../current-project.ts';
-import { defineCommand } from '../define-command.ts';
-import { type SpendOptions, spend, withSpendOptions } from '../spending.ts';
+import { type SpendOptions, spend, spendOptions } from '../spending.ts';
 import { askLine, EXIT, isUsersTerminal, print, printJson } from '../terminal.ts';
 import { shortPath } from '../views.ts';
-import { runRoutine, withRoutineOptions } from './routine.ts';
+import { routineOptions, runRoutine } from './routine.ts';
 
 const MODES = ['once', 'status', 'proposeOnly', 'resume', 'abandon', 'approve', 'routineCreate', 'routineRemove'];
 
@@ -42,14 +42,10 @@ type Options = SpendOptions &
   };
 type Loop = ProjectWithConfig & { settings: DiscoverySettings };
 
-export function addDiscovery(program: Command): void {
-  const command = defineCommand(
-    program,
-    'skill-discovery-loop',
-    'Grow the skill library from observed gaps; shows its status by default',
-    'atlas skill-discovery-loop --propose-only',
-    'atlas skill-discovery-loop --once',
-  );
+export function addDiscovery(program: AtlasCommand): void {
+  const command = program
+    .define('skill-discovery-loop', 'Grow the skill library from observed gaps; shows its status by default')
+    .examples('atlas skill-discovery-loop --propose-only', 'atlas skill-discovery-loop --once');
   for (const [flags, description] of [
     ['--once', 'move waiting candidates on, and take a new one as far as it can go'],
     ['--status', 'list the candidates, and the 90-day rate'],
@@ -61,9 +57,11 @@ export function addDiscovery(program: Command): void {
     const option = new Option(flags, description);
     command.addOption(option.conflicts(MODES.filter((mode) => mode !== option.attributeName())));
   }
-  withRoutineOptions(
-    withSpendOptions(command.option('--tier <tier>', "the new draft's tier; naming.tier by default")),
-  ).action(run);
+  command
+    .option('--tier <tier>', "the new draft's tier; naming.tier by default")
+    .use(spendOptions)
+    .use(routineOptions)
+    .action(run);
 }
 
 async function run(options: Options): Promise<void> {

@@ -1,11 +1,10 @@
-import type { Command } from 'commander';
 import { type DoctorReport, runHealthChecks } from '../../install/doctor.ts';
 import { clearFaults } from '../../project/diagnostics/faults.ts';
 import { shortTime } from '../../report/wording.ts';
 import { plural } from '../../util/text.ts';
 import { agentChecks } from '../agent-checks.ts';
+import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { thisProject } from '../current-project.ts';
-import { defineCommand, type JsonOption } from '../define-command.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
 
 const COLOURS = { ok: 'green', warn: 'yellow', fail: 'red' } as const;
@@ -26,8 +25,10 @@ function faultLine({ code, detail, count, lastAt }: DoctorReport['faults'][numbe
   return `  ${code}: ${detail} (${plural(count, 'time')}, last ${shortTime(lastAt)})`;
 }
 
-export function addDoctor(program: Command): void {
-  defineCommand(program, 'doctor', 'Run the registered hook and check the install', 'atlas doctor')
+export function addDoctor(program: AtlasCommand): void {
+  program
+    .define('doctor', 'Run the registered hook and check the install')
+    .examples('atlas doctor')
     .option('--clear', 'forget the logged faults first')
     .option('--agent', 'also try the sandbox, and the login with one small call to the model')
     .option('-y, --yes', 'make that call without asking')

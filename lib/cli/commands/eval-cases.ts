@@ -1,32 +1,26 @@
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
 import { addCaseFiles, CASE_TEMPLATE, DRAFT_TRIES, draftCases, draftFile } from '../../evals/cases/draft.ts';
 import { exportCases } from '../../evals/cases/export.ts';
 import { casesOf, findSkillUnderTest, requireCases } from '../../evals/skill-under-test.ts';
 import { oneLine, plural } from '../../util/text.ts';
+import { type AtlasCommand, type ChangeOptions, changeOptions } from '../atlas-command.ts';
 import { anyProject, initialisedProject } from '../current-project.ts';
-import { defineCommand } from '../define-command.ts';
-import { type SpendOptions, spend, withSpendOptions } from '../spending.ts';
+import { type SpendOptions, spend, spendOptions } from '../spending.ts';
 import { print, printJson } from '../terminal.ts';
-import { type ChangeOptions, withChangeOptions } from './skills/change-output.ts';
 
-export function addCaseCommands(group: Command): void {
-  withSpendOptions(
-    defineCommand(
-      group,
-      'init <skill>',
-      'Have a model draft cases for a skill',
-      'atlas eval init release-notes',
-    ).option('--template', 'write a commented example instead, with no model'),
-  ).action(runInit);
-  withChangeOptions(
-    defineCommand(
-      group,
-      'export <skill>',
-      'Write a skill and its cases as a plugin for `claude plugin eval`',
-      'atlas eval export release-notes --to ../release-notes-plugin',
-    ).requiredOption('--to <folder>', 'a new or empty folder'),
-  ).action(runExport);
+export function addCaseCommands(group: AtlasCommand): void {
+  group
+    .define('init <skill>', 'Have a model draft cases for a skill')
+    .examples('atlas eval init release-notes')
+    .option('--template', 'write a commented example instead, with no model')
+    .use(spendOptions)
+    .action(runInit);
+  group
+    .define('export <skill>', 'Write a skill and its cases as a plugin for `claude plugin eval`')
+    .examples('atlas eval export release-notes --to ../release-notes-plugin')
+    .requiredOption('--to <folder>', 'a new or empty folder')
+    .use(changeOptions)
+    .action(runExport);
 }
 
 const created = (files: readonly string[]): string[] => files.map((file) => `  create  ${oneLine(file)}`);

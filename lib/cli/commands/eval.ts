@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { plannedRunsOf } from '../../evals/compare-arms.ts';
 import {
   type Regression,
@@ -14,9 +14,9 @@ import { statOf, writeAtomic } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { plural } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
+import type { AtlasCommand } from '../atlas-command.ts';
 import { initialisedProject, type ProjectWithConfig } from '../current-project.ts';
-import { defineCommand, defineDefaultCommand } from '../define-command.ts';
-import { type SpendOptions, spend, wholeNumber, withRunnerOptions, withSpendOptions } from '../spending.ts';
+import { runnerOptions, type SpendOptions, spend, spendOptions, wholeNumber } from '../spending.ts';
 import { EXIT, print, printJson } from '../terminal.ts';
 import { addCaseCommands } from './eval-cases.ts';
 import { evalReportLines } from './eval-view.ts';
@@ -24,28 +24,24 @@ import { evalReportLines } from './eval-view.ts';
 type EvalOptions = SpendOptions &
   Omit<RegressionOptions, 'only'> & { case?: string[]; shard?: ShardSpec; out?: string; merge?: string[] };
 
-export function addEval(program: Command): void {
-  const group = defineCommand(program, 'eval', 'Measure whether a skill helps', 'atlas eval release-notes');
+export function addEval(program: AtlasCommand): void {
+  const group = program.define('eval', 'Measure whether a skill helps').examples('atlas eval release-notes');
   const merge = new Option('--merge <paths...>', "judge from the shards' files, or their folder");
-  const run = withSpendOptions(
-    defineDefaultCommand(
-      group,
+  const run = group
+    .defineDefault(
       'run <skill>',
       "Run a skill's cases with and without it; the default. Exit 1 unless it is better or no worse",
-      'atlas eval release-notes',
-      'atlas eval ./skills/release-notes --case security-fix --pairs 1 --anyway',
     )
-      .option('--pairs <n>', 'pairs of runs for each case; 5 by default', wholeNumber)
-      .option('--case <ids>', 'only these cases, with commas between', moreIds)
-      .option('--fresh', 'ignore the finished runs')
-      .option('--anyway', 'run even where no verdict can be reached')
-      .addOption(
-        new Option('--shard <i/n>', 'make only this share of the runs').argParser(parseShard).conflicts('fresh'),
-      )
-      .option('--out <file>', 'where --shard writes its runs')
-      .addOption(merge.conflicts(['fresh', 'shard', 'dryRun'])),
-  );
-  withRunnerOptions(run).action(runEval);
+    .examples('atlas eval release-notes', 'atlas eval ./skills/release-notes --case security-fix --pairs 1 --anyway')
+    .option('--pairs <n>', 'pairs of runs for each case; 5 by default', wholeNumber)
+    .option('--case <ids>', 'only these cases, with commas between', moreIds)
+    .option('--fresh', 'ignore the finished runs')
+    .option('--anyway', 'run even where no verdict can be reached')
+    .addOption(new Option('--shard <i/n>', 'make only this share of the runs').argParser(parseShard).conflicts('fresh'))
+    .option('--out <file>', 'where --shard writes its runs')
+    .addOption(merge.conflicts(['fresh', 'shard', 'dryRun']))
+    .use(spendOptions);
+  run.use(runnerOptions).action(runEval);
   addCaseCommands(group);
 }
 

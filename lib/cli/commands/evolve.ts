@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
 import { asData } from '../../evals/ask-model.ts';
 import type { RunPool } from '../../evals/run-pool.ts';
 import { MAX_DRAFT_CHARACTERS } from '../../evolve/drafts/draft.ts';
@@ -18,9 +17,9 @@ import { UserError } from '../../util/errors.ts';
 import { oneLine, withoutEscapes } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
 import { approvalPromptFor } from '../approval-prompt.ts';
+import type { AtlasCommand } from '../atlas-command.ts';
 import { initialisedProject, type ProjectWithConfig } from '../current-project.ts';
-import { defineCommand, defineDefaultCommand } from '../define-command.ts';
-import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
+import { type SpendOptions, spend, spendOptions, wholeNumber } from '../spending.ts';
 import { EXIT, print, printJson, readInput } from '../terminal.ts';
 
 const HEADLINES: Record<EvolveReport['outcome'], string> = {
@@ -42,30 +41,21 @@ interface DraftOptions {
   rule?: string;
 }
 
-export function addEvolve(program: Command): void {
-  const command = defineCommand(
-    program,
-    'evolve',
-    'Forge a fix for one ticket, and install it if it measurably helps',
-    'atlas evolve',
-    'atlas evolve 3 --yes',
-  );
-  withSpendOptions(
-    defineDefaultCommand(
-      command,
-      'run [ticket]',
-      'Take a ticket as far as it can go; the default',
-      'atlas evolve 3 --dry-run',
-    ),
-  )
+export function addEvolve(program: AtlasCommand): void {
+  const command = program
+    .define('evolve', 'Forge a fix for one ticket, and install it if it measurably helps')
+    .examples('atlas evolve', 'atlas evolve 3 --yes');
+  command
+    .defineDefault('run [ticket]', 'Take a ticket as far as it can go; the default')
+    .examples('atlas evolve 3 --dry-run')
+    .use(spendOptions)
     .option('--pairs <n>', 'pairs of runs for each case at the gate; 5 by default', wholeNumber)
     .action(runEvolve);
-  defineCommand(
-    command,
-    'draft',
-    'In an /evolve session, hand in a draft, with its instructions on standard input',
-    "atlas evolve draft --name unit-tests --description 'Runs the unit tests. Use when asked to test.' < steps.md",
-  )
+  command
+    .define('draft', 'In an /evolve session, hand in a draft, with its instructions on standard input')
+    .examples(
+      "atlas evolve draft --name unit-tests --description 'Runs the unit tests. Use when asked to test.' < steps.md",
+    )
     .requiredOption('--name <name>', "the skill's name, or the map section's title")
     .option('--description <text>', 'what the skill does and when to use it')
     .option('--sources <paths>', 'what the map section describes, separated by commas')

@@ -1,22 +1,21 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { findHealTarget, type HealRequest, heal, planHealing, sectionToHeal } from '../../remedies/heal.ts';
 import { MAX_SECTION_BYTES } from '../../remedies/map/edit-sections.ts';
 import { RULE_FORM } from '../../remedies/rules/rule.ts';
 import { quoted } from '../../util/quoted.ts';
+import type { AtlasCommand, ChangeOptions } from '../atlas-command.ts';
 import { initialisedProject } from '../current-project.ts';
-import { defineCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson, readInput } from '../terminal.ts';
 import { changeList, shortPath } from '../views.ts';
 
-export function addHeal(program: Command): void {
-  defineCommand(
-    program,
-    'heal <id>',
-    'Resolve a pain with a rule and, where it concerns the map, a rewritten section',
-    "atlas heal 3f9a1c07be --rule 'When running the unit tests, use `npm run unit`, never `npm run test:unit`'",
-    "atlas heal 3f9a1c07be --rule 'When searching for login code, use src/auth/, never src/routes/' --section Auth --sources src/auth/ < auth.md",
-  )
+export function addHeal(program: AtlasCommand): void {
+  program
+    .define('heal <id>', 'Resolve a pain with a rule and, where it concerns the map, a rewritten section')
+    .examples(
+      "atlas heal 3f9a1c07be --rule 'When running the unit tests, use `npm run unit`, never `npm run test:unit`'",
+      "atlas heal 3f9a1c07be --rule 'When searching for login code, use src/auth/, never src/routes/' --section Auth --sources src/auth/ < auth.md",
+    )
     .option('--rule <rule>', `"${RULE_FORM}", or "When running …"; required`)
     .option(
       '--section <title>',
@@ -31,7 +30,7 @@ export function addHeal(program: Command): void {
     .action(runHeal);
 }
 
-async function runHeal(id: string, options: HealRequest & JsonOption & { dryRun?: boolean }): Promise<void> {
+async function runHeal(id: string, options: HealRequest & ChangeOptions): Promise<void> {
   const { project, config } = await initialisedProject();
   const pain = findHealTarget(project, (await new Ledger(project, config.tickets).readAll()).pains, id);
   const needsText = options.rule && sectionToHeal(pain, options) !== undefined;

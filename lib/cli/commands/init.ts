@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { LOCAL_SETTINGS } from '../../hosts/claude-code/settings.ts';
 import { applyInit, type InitOptions, planInit } from '../../install/init.ts';
 import { copyFolders } from '../../install/package-copies.ts';
@@ -8,24 +7,19 @@ import { applyChanges } from '../../storage/changes.ts';
 import { LOCK_WAIT_MS } from '../../storage/lock.ts';
 import { VERSION } from '../../util/package.ts';
 import { plural } from '../../util/text.ts';
+import { type AtlasCommand, confirmOptions } from '../atlas-command.ts';
 import { anyProject, type ProjectWithConfig } from '../current-project.ts';
-import { defineCommand, withConfirmOptions } from '../define-command.ts';
 import { askYesNo, type ConfirmOptions, canAsk, confirm, print } from '../terminal.ts';
 import { changeList, shortPath } from '../views.ts';
 import { importWithProgress, pastSessions } from './scan.ts';
 
 type Options = InitOptions & ConfirmOptions & { import: boolean; permissions: boolean };
 
-export function addInit(program: Command): void {
-  withConfirmOptions(
-    defineCommand(
-      program,
-      'init',
-      'Opt this project in and install the hooks',
-      'atlas init',
-      'atlas init --settings --yes',
-    ),
-  )
+export function addInit(program: AtlasCommand): void {
+  program
+    .define('init', 'Opt this project in and install the hooks')
+    .examples('atlas init', 'atlas init --settings --yes')
+    .use(confirmOptions)
     .option('--settings', 'copy the hooks into the project, for teammates and cloud runs')
     .option('--pin-node', 'start the hooks with this Node, by its full path')
     .option('--downgrade', 'replace installed hooks of a later version with these')

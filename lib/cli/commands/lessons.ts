@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { findById } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { lessonFor } from '../../remedies/lessons/lesson.ts';
@@ -13,29 +12,25 @@ import { LOCK_WAIT_MS } from '../../storage/lock.ts';
 import { UserError } from '../../util/errors.ts';
 import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural } from '../../util/text.ts';
+import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { anyProject, initialisedProject, type ProjectWithConfig } from '../current-project.ts';
-import { defineCommand, defineDefaultCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson, styled } from '../terminal.ts';
 
-export function addLessons(program: Command): void {
-  const lessons = defineCommand(program, 'lessons', 'List, adopt and retire lessons', 'atlas lessons');
-  defineDefaultCommand(
-    lessons,
-    'list',
-    'List lessons and rules, with their evidence; the default',
-    'atlas lessons --json',
-  )
+export function addLessons(program: AtlasCommand): void {
+  const lessons = program.define('lessons', 'List, adopt and retire lessons').examples('atlas lessons');
+  lessons
+    .defineDefault('list', 'List lessons and rules, with their evidence; the default')
+    .examples('atlas lessons --json')
     .option('--json', 'print as JSON')
     .action(runList);
-  defineCommand(
-    lessons,
-    'adopt <id>',
-    'Write a lesson into retrieval-methodology as a rule, for teammates too',
-    'atlas lessons adopt 3f9a1c07be',
-  )
+  lessons
+    .define('adopt <id>', 'Write a lesson into retrieval-methodology as a rule, for teammates too')
+    .examples('atlas lessons adopt 3f9a1c07be')
     .option('--dry-run', 'show the rule, and change nothing')
     .action(runAdopt);
-  defineCommand(lessons, 'retire <id>', 'Stop showing a lesson, or take a rule out', 'atlas lessons retire 3f9a1c07be')
+  lessons
+    .define('retire <id>', 'Stop showing a lesson, or take a rule out')
+    .examples('atlas lessons retire 3f9a1c07be')
     .option('--undo', 'bring a lesson back')
     .action(runRetire);
 }

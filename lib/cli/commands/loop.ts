@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { MAX_CONFIG_BYTES, type RunConfig, readRunConfig } from '../../evolve/loop/run-config.ts';
 import {
   type ActionObjection,
@@ -12,8 +12,8 @@ import { typedNumber } from '../../project/config/parse.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
+import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { projectTakingPart, thisProject } from '../current-project.ts';
-import { defineCommand, type JsonOption } from '../define-command.ts';
 import { directiveText, summaryLine, workReportLines } from '../loop-text.ts';
 import { EXIT, print, printJson, readInput } from '../terminal.ts';
 
@@ -37,15 +37,15 @@ function count(typed: string): number {
 
 const repeated = (typed: string, earlier: string[] = []): string[] => [...earlier, words(typed)];
 
-const withAction = (command: Command): Command =>
+const actionOptions = (command: AtlasCommand): AtlasCommand =>
   command
     .requiredOption('--step <step>', 'the part of the goal; keep its name until its check passes', words)
     .requiredOption('--action <action>', 'the change or the command, not the check that follows it', words);
 
-export function addLoop(program: Command): void {
-  const loop = defineCommand(program, 'loop', "Keep an agent's unattended work within its limits", 'atlas loop show');
-  const verb = (usage: string, description: string, example: string): Command =>
-    defineCommand(loop, usage, description, `atlas loop ${example}`).option('--json', 'print as JSON');
+export function addLoop(program: AtlasCommand): void {
+  const loop = program.define('loop', "Keep an agent's unattended work within its limits").examples('atlas loop show');
+  const verb = (usage: string, description: string, example: string): AtlasCommand =>
+    loop.define(usage, description).examples(`atlas loop ${example}`).option('--json', 'print as JSON');
 
   verb(
     'start <name>',
@@ -60,22 +60,20 @@ export function addLoop(program: Command): void {
     .option('--unsafe <phrase>', 'words that make an action unsafe, in place of the defaults; repeatable', repeated)
     .option('--decision <words>', "the user's answer, to resume a task that waits for one", words)
     .action(runStart);
-  withAction(
-    verb(
-      'ask <name>',
-      'Ask before an action; exit 1 if it has failed already or is unsafe',
-      "ask fix-build --step types --action 'git push'",
-    ),
+  verb(
+    'ask <name>',
+    'Ask before an action; exit 1 if it has failed already or is unsafe',
+    "ask fix-build --step types --action 'git push'",
   )
+    .use(actionOptions)
     .option('--approach <approach>', 'the idea behind the action', words)
     .action(runAsk);
-  withAction(
-    verb(
-      'step <name>',
-      'Record a step and get the next directive; exit 1 when the agent must stop',
-      "step fix-build --step types --approach 'add the import' --action 'import User in api.ts' --result passed",
-    ),
+  verb(
+    'step <name>',
+    'Record a step and get the next directive; exit 1 when the agent must stop',
+    "step fix-build --step types --approach 'add the import' --action 'import User in api.ts' --result passed",
   )
+    .use(actionOptions)
     .requiredOption('--approach <approach>', 'the idea behind the action', words)
     .addOption(
       new Option('--result <result>', "of the step's check; done is a pass of the run config's check")

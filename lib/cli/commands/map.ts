@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { STALE_TAG } from '../../observe/stale-sections.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { preparePrivateFiles } from '../../project/private-files/keep-out-of-git.ts';
@@ -14,56 +13,46 @@ import { UserError } from '../../util/errors.ts';
 import { splitLines } from '../../util/markdown.ts';
 import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural, withoutEscapes } from '../../util/text.ts';
+import type { AtlasCommand, ChangeOptions, JsonOption } from '../atlas-command.ts';
 import { anyProject, projectTakingPart } from '../current-project.ts';
-import { defineCommand, type JsonOption } from '../define-command.ts';
 import { EXIT, print, printJson, readInput } from '../terminal.ts';
 import { changeList } from '../views.ts';
 
 const SUGGESTIONS_SHOWN = 10;
 
-export function addMap(program: Command): void {
-  const map = defineCommand(program, 'map', 'Work with ARCHITECTURE_MAP.md', 'atlas map check');
-  defineCommand(map, 'check', 'Tag the sections whose sources changed, and exit 1 if any is stale', 'atlas map check')
+export function addMap(program: AtlasCommand): void {
+  const map = program.define('map', 'Work with ARCHITECTURE_MAP.md').examples('atlas map check');
+  map
+    .define('check', 'Tag the sections whose sources changed, and exit 1 if any is stale')
+    .examples('atlas map check')
     .option('--dry-run', 'report, and leave the tags as they are')
     .option('--json', 'print as JSON')
     .action(runCheck);
-  defineCommand(
-    map,
-    'show [section]',
-    'Print one section, found by its title or by a term; with none, list the titles',
-    'atlas map show Authentication',
-  )
+  map
+    .define('show [section]', 'Print one section, found by its title or by a term; with none, list the titles')
+    .examples('atlas map show Authentication')
     .option('--json', 'print as JSON')
     .action(runShow);
-  defineCommand(
-    map,
-    'add <title>',
-    'Add a section, with its text on standard input',
-    'atlas map add Authentication --sources src/auth.ts,src/session/ < notes.md',
-  )
+  map
+    .define('add <title>', 'Add a section, with its text on standard input')
+    .examples('atlas map add Authentication --sources src/auth.ts,src/session/ < notes.md')
     .option('--sources <paths>', 'the files, folders or globs that it describes, separated by commas')
     .option('--dry-run', 'check it, and change nothing')
     .action((title: string, options: WriteOptions) => runWrite(title, options, true));
-  defineCommand(
-    map,
-    'refresh <title>',
-    'Stamp a section as true of its sources now; text on standard input replaces its own',
-    'atlas map refresh Authentication',
-  )
+  map
+    .define('refresh <title>', 'Stamp a section as true of its sources now; text on standard input replaces its own')
+    .examples('atlas map refresh Authentication')
     .option('--sources <paths>', 'replace its sources')
     .option('--dry-run', 'check it, and change nothing')
     .action((title: string, options: WriteOptions) => runWrite(title, options, false));
-  defineCommand(
-    map,
-    'suggest',
-    'List terms that are often searched for and that no section covers',
-    'atlas map suggest',
-  )
+  map
+    .define('suggest', 'List terms that are often searched for and that no section covers')
+    .examples('atlas map suggest')
     .option('--json', 'print as JSON')
     .action(runSuggest);
 }
 
-async function runCheck(options: JsonOption & { dryRun?: boolean }): Promise<void> {
+async function runCheck(options: ChangeOptions): Promise<void> {
   const { project, config } = await anyProject();
   const writes = options.dryRun ? 'nothing' : project.takesPart() ? 'all' : 'tags';
   if (writes === 'all') preparePrivateFiles(project);

@@ -1,10 +1,9 @@
-import type { Command } from 'commander';
 import { nightlyLogFile } from '../../install/schedule/last-run.ts';
 import { type NightlyOutcome, runNightlyIfDue } from '../../install/schedule/nightly.ts';
 import { probeEnvironment } from '../../install/schedule/readiness.ts';
 import { systemClock } from '../../util/time.ts';
+import type { AtlasCommand } from '../atlas-command.ts';
 import { thisProject } from '../current-project.ts';
-import { defineCommand } from '../define-command.ts';
 import { EXIT, print, printJson } from '../terminal.ts';
 import { shortPath } from '../views.ts';
 
@@ -15,13 +14,10 @@ const HEADLINES: Record<NightlyOutcome, string> = {
   failed: "The day's run failed.",
 };
 
-export function addNightly(program: Command): void {
-  defineCommand(
-    program,
-    'nightly',
-    "The scheduled job: make the day's run if it is due, without asking",
-    'atlas nightly',
-  )
+export function addNightly(program: AtlasCommand): void {
+  program
+    .define('nightly', "The scheduled job: make the day's run if it is due, without asking")
+    .examples('atlas nightly')
     .option('--with-evolve', 'also take one ticket')
     .option('--check', 'run nothing, and print as JSON which programs and login this environment has')
     .action(async ({ withEvolve = false, check }: { withEvolve?: boolean; check?: boolean }) => {

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { currentSession } from '../../hosts/claude-code/environment.ts';
 import { problemOf } from '../../pain/episode.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
@@ -11,23 +10,22 @@ import { costOf, shortTime } from '../../report/wording.ts';
 import { UserError } from '../../util/errors.ts';
 import { quoted } from '../../util/quoted.ts';
 import { compareText, oneLine, plural } from '../../util/text.ts';
+import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { anyProject, initialisedProject } from '../current-project.ts';
-import { defineCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson, styled } from '../terminal.ts';
 
 const EPISODES_SHOWN = 5;
 
-export function addPainCommands(program: Command): void {
-  defineCommand(program, 'why <id>', 'Show the evidence behind a pain', 'atlas why 3f9a1c07be')
+export function addPainCommands(program: AtlasCommand): void {
+  program
+    .define('why <id>', 'Show the evidence behind a pain')
+    .examples('atlas why 3f9a1c07be')
     .option('--json', 'print every episode as JSON')
     .action(runWhy);
 
-  defineCommand(
-    program,
-    'dismiss <id>',
-    'Stop notices and tickets about a pain',
-    'atlas dismiss 3f9a1c07be --reason "expected here"',
-  )
+  program
+    .define('dismiss <id>', 'Stop notices and tickets about a pain')
+    .examples('atlas dismiss 3f9a1c07be --reason "expected here"')
     .option('--reason <text>', 'kept in the ledger')
     .option('--undo', 'take a dismissal back')
     .action(async (id: string, options: { reason?: string; undo?: boolean }) => {
@@ -39,12 +37,9 @@ export function addPainCommands(program: Command): void {
       print(`${options.undo ? 'Reopened' : 'Dismissed'} ${pain.id}: ${problemOf(pain)}`);
     });
 
-  defineCommand(
-    program,
-    'wrong <text...>',
-    'Record a correction, in any language, and file its ticket',
-    'atlas wrong "we use pnpm here, not npm"',
-  )
+  program
+    .define('wrong <text...>', 'Record a correction, in any language, and file its ticket')
+    .examples('atlas wrong "we use pnpm here, not npm"')
     .option('--json', 'print as JSON')
     .action(async (words: string[], options: JsonOption) => {
       const { project, config } = await initialisedProject();

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { hasHooks } from '../../install/package-copies.ts';
 import { REPORT_PATH } from '../../project/paths.ts';
 import { preparePrivateFiles, privateFile } from '../../project/private-files/keep-out-of-git.ts';
@@ -7,18 +6,14 @@ import { headlineOf } from '../../report/headline.ts';
 import { projectOverview } from '../../report/overview.ts';
 import { writePage } from '../../report/write-page.ts';
 import { UserError } from '../../util/errors.ts';
+import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { anyProject } from '../current-project.ts';
-import { defineCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson } from '../terminal.ts';
 
-export function addReport(program: Command): void {
-  defineCommand(
-    program,
-    'report',
-    'Write what has been recorded as one HTML page',
-    'atlas report',
-    'atlas report --out week.html',
-  )
+export function addReport(program: AtlasCommand): void {
+  program
+    .define('report', 'Write what has been recorded as one HTML page')
+    .examples('atlas report', 'atlas report --out week.html')
     .option('--out <file>', 'where to write it, in place of .atlas/local/report.html')
     .option('--json', 'print its data as JSON, and write a page only with --out')
     .action(async ({ out, json }: JsonOption & { out?: string }) => {

@@ -1,5 +1,6 @@
 // The scheduling options of `atlas skill-discovery-loop`.
-import { type Command, Option } from 'commander';
+
+import { Option } from 'commander';
 import { EVIDENCE_PATH } from '../../evolve/discovery/gaps/evidence-file.ts';
 import { exportEvidence } from '../../evolve/discovery/gaps/find-gaps.ts';
 import { applyRoutine, planJob, planJobRemoval, type RoutinePlan } from '../../install/schedule/local-job.ts';
@@ -16,8 +17,8 @@ import { verbOf } from '../../storage/changes.ts';
 import { diffOf } from '../../util/diff.ts';
 import { UserError } from '../../util/errors.ts';
 import { withoutEscapes } from '../../util/text.ts';
+import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { projectTakingPart, thisProject } from '../current-project.ts';
-import type { JsonOption } from '../define-command.ts';
 import { type ConfirmOptions, confirm, print, printJson } from '../terminal.ts';
 import { changeList } from '../views.ts';
 
@@ -34,8 +35,8 @@ interface RoutineOptions extends ConfirmOptions, JsonOption {
 /** `prompt` is text for the user to type elsewhere, and `diff` what they would publish. */
 type Plan = RoutinePlan & { prompt?: string; diff?: string };
 
-export function withRoutineOptions(command: Command): Command {
-  return command
+export function routineOptions(command: AtlasCommand): void {
+  command
     .option('--routine-create', 'run the loop every day at 03:00')
     .addOption(new Option('--routine-remove', 'stop doing so').conflicts(['routineCreate', 'withEvolve']))
     .addOption(new Option('--target <where>', 'where the routine runs; local by default').choices(TARGETS))

@@ -1,5 +1,5 @@
 import { basename, join, resolve } from 'node:path';
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import { groupSessions, sessionsStartedIn, transcriptsUnder } from '../../hosts/claude-code/transcript-files.ts';
 import type { SessionFiles } from '../../hosts/host.ts';
 import { allCheckoutRoots } from '../../project/checkout.ts';
@@ -14,8 +14,8 @@ import { importSessions } from '../../session/import-sessions.ts';
 import { UserError } from '../../util/errors.ts';
 import { packageRoot } from '../../util/package.ts';
 import { plural } from '../../util/text.ts';
+import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { anyProject, initialisedProject, type ProjectWithConfig } from '../current-project.ts';
-import { defineCommand, type JsonOption } from '../define-command.ts';
 import { print, printJson, progress } from '../terminal.ts';
 import { painList } from '../views.ts';
 
@@ -30,15 +30,10 @@ interface ScanOptions extends JsonOption {
   sampleIfEmpty?: boolean;
 }
 
-export function addScan(program: Command): void {
-  defineCommand(
-    program,
-    'scan [paths...]',
-    'Find the recurring pain in past sessions',
-    'atlas scan',
-    'atlas scan --html pain.html',
-    'atlas scan exported-sessions/ --json',
-  )
+export function addScan(program: AtlasCommand): void {
+  program
+    .define('scan [paths...]', 'Find the recurring pain in past sessions')
+    .examples('atlas scan', 'atlas scan --html pain.html', 'atlas scan exported-sessions/ --json')
     .option('--all', 'list every pain, not only the ten costliest')
     .option('--backtest', 'report how much repeat pain a brief would have foreseen')
     .option('--html <file>', 'also write it as a page')

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { isApproved, revokeApproval, saveRequest } from '../../project/approvals.ts';
 import { typedSite } from '../../sources/needs/need.ts';
 import { SOURCES, sourceNamed } from '../../sources/outside-sources.ts';
@@ -6,48 +5,36 @@ import { alwaysAllowRequest } from '../../sources/permits.ts';
 import { addressesOf, sourceOrigins } from '../../sources/source.ts';
 import { UserError } from '../../util/errors.ts';
 import { approvalPromptFor } from '../approval-prompt.ts';
+import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { anyProject, initialisedProject } from '../current-project.ts';
-import { defineCommand, defineDefaultCommand, type JsonOption } from '../define-command.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
 
 interface SiteOption {
   site?: string;
 }
 
-export function addSources(program: Command): void {
-  const sources = defineCommand(
-    program,
-    'sources',
-    'See which outside sources may be asked, and allow or revoke one',
-    'atlas sources',
-  );
-  const withSite = (command: Command): Command => command.option('--site <url>', 'for vendor-docs, which site');
-  withSite(
-    defineDefaultCommand(
-      sources,
-      'list',
-      'List each source, its address and what it is sent; the default',
-      'atlas sources list',
-    ),
-  )
+export function addSources(program: AtlasCommand): void {
+  const sources = program
+    .define('sources', 'See which outside sources may be asked, and allow or revoke one')
+    .examples('atlas sources');
+  const siteOption = (command: AtlasCommand): AtlasCommand =>
+    command.option('--site <url>', 'for vendor-docs, which site');
+  sources
+    .defineDefault('list', 'List each source, its address and what it is sent; the default')
+    .examples('atlas sources list')
+    .use(siteOption)
     .option('--json', 'print as JSON')
     .action(runList);
-  withSite(
-    defineCommand(
-      sources,
-      'allow <source>',
-      'Let a source be asked in this project without your word each time',
-      'atlas sources allow context7',
-    ),
-  ).action(runAllow);
-  withSite(
-    defineCommand(
-      sources,
-      'revoke <source>',
-      'Go back to being asked for each new search',
-      'atlas sources revoke context7',
-    ),
-  ).action(runRevoke);
+  sources
+    .define('allow <source>', 'Let a source be asked in this project without your word each time')
+    .examples('atlas sources allow context7')
+    .use(siteOption)
+    .action(runAllow);
+  sources
+    .define('revoke <source>', 'Go back to being asked for each new search')
+    .examples('atlas sources revoke context7')
+    .use(siteOption)
+    .action(runRevoke);
 }
 
 async function runList(options: JsonOption & SiteOption): Promise<void> {

@@ -1,12 +1,11 @@
-import type { Command } from 'commander';
 import { hasHooks } from '../../install/package-copies.ts';
 import { statusOf } from '../../report/status.ts';
 import type { ProjectStatus } from '../../report/status-json.ts';
 import { differenceText, shortTime, trialText } from '../../report/wording.ts';
 import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural } from '../../util/text.ts';
+import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { anyProject } from '../current-project.ts';
-import { defineCommand, type JsonOption } from '../define-command.ts';
 import { stopLines } from '../loop-text.ts';
 import { print, printJson, styled } from '../terminal.ts';
 import { painList } from '../views.ts';
@@ -20,8 +19,10 @@ const STATES: Record<ProjectStatus['participation'], string> = {
   'not-initialised': 'Not set up',
 };
 
-export function addStatus(program: Command): void {
-  defineCommand(program, 'status', 'Show what has been recorded, and what to do next', 'atlas status')
+export function addStatus(program: AtlasCommand): void {
+  program
+    .define('status', 'Show what has been recorded, and what to do next')
+    .examples('atlas status')
     .option('--all', 'list every pain')
     .option('--json', 'print as JSON')
     .action(async (options: JsonOption & { all?: boolean }) => {

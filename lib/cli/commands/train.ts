@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import { withExclusiveLock } from '../../evolve/loop/exclusive-lock.ts';
 import { baseFor } from '../../evolve/training/pull-request.ts';
 import { findingLines } from '../../evolve/training/report.ts';
@@ -11,9 +11,9 @@ import { trainingWorkflow, type WorkflowKind } from '../../install/schedule/work
 import { openGitHost } from '../../review/open-git-host.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine, withoutEscapes } from '../../util/text.ts';
+import type { AtlasCommand } from '../atlas-command.ts';
 import { initialisedProject, type ProjectWithConfig } from '../current-project.ts';
-import { defineCommand } from '../define-command.ts';
-import { type SpendOptions, spend, wholeNumber, withSpendOptions } from '../spending.ts';
+import { type SpendOptions, spend, spendOptions, wholeNumber } from '../spending.ts';
 import { EXIT, print, printJson, styled } from '../terminal.ts';
 import { shortPath } from '../views.ts';
 import { confirmAndApplyRoutine } from './routine.ts';
@@ -34,16 +34,14 @@ interface TrainOptions extends SpendOptions {
   target?: WorkflowKind;
 }
 
-export function addTrain(program: Command): void {
-  withSpendOptions(
-    defineCommand(
-      program,
+export function addTrain(program: AtlasCommand): void {
+  program
+    .define(
       'train [skills...]',
       "Improve a skill's text against held-out cases, and propose it as a draft pull request",
-      'atlas train release-notes --dry-run',
-      'atlas train --schedule release-notes --shards 4',
-    ),
-  )
+    )
+    .examples('atlas train release-notes --dry-run', 'atlas train --schedule release-notes --shards 4')
+    .use(spendOptions)
     .addOption(
       new Option('--schedule', 'write a weekly workflow for these skills, or for all that can be trained').conflicts([
         'model',

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import type { Command } from 'commander';
 import { DiscoveryCandidate } from '../../evolve/discovery/candidate.ts';
 import { copyFolders } from '../../install/package-copies.ts';
 import { applyPurge, type PurgePlan, planPurge } from '../../install/purge.ts';
@@ -7,24 +6,21 @@ import { applyUninstall, planUninstall } from '../../install/uninstall.ts';
 import type { Project } from '../../project/project.ts';
 import { oneLine, plural } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
+import { type AtlasCommand, confirmOptions } from '../atlas-command.ts';
 import { thisProject } from '../current-project.ts';
-import { defineCommand, withConfirmOptions } from '../define-command.ts';
 import { type ConfirmOptions, confirm, print } from '../terminal.ts';
 import { changeList, shortPath } from '../views.ts';
 
-export function addRemoval(program: Command): void {
-  withConfirmOptions(
-    defineCommand(program, 'purge', 'Delete everything recorded about this project', 'atlas purge --dry-run'),
-  ).action(runPurge);
-  withConfirmOptions(
-    defineCommand(
-      program,
-      'uninstall',
-      'Opt this project out and remove what init added',
-      'atlas uninstall',
-      'atlas uninstall --purge --yes',
-    ),
-  )
+export function addRemoval(program: AtlasCommand): void {
+  program
+    .define('purge', 'Delete everything recorded about this project')
+    .examples('atlas purge --dry-run')
+    .use(confirmOptions)
+    .action(runPurge);
+  program
+    .define('uninstall', 'Opt this project out and remove what init added')
+    .examples('atlas uninstall', 'atlas uninstall --purge --yes')
+    .use(confirmOptions)
     .option('--purge', 'also delete what was recorded')
     .option('--everywhere', 'remove the plugin even if other projects use it')
     .action(runUninstall);

@@ -1,5 +1,5 @@
 // `atlas skills add` and `package`.
-import type { Command } from 'commander';
+
 import { admitOutsideSkill, provenanceText } from '../../../library/admit-outside-skill.ts';
 import { changeLibrary } from '../../../library/change-library.ts';
 import { findingText, isBlocking, type LintFinding } from '../../../library/lint-finding.ts';
@@ -9,35 +9,33 @@ import type { FetchOptions } from '../../../sources/download/fetch-skill.ts';
 import { outboundRequestText, type Permits, permitsFor } from '../../../sources/permits.ts';
 import { oneLine } from '../../../util/text.ts';
 import { approvalPromptFor } from '../../approval-prompt.ts';
-import { defineCommand, type JsonOption } from '../../define-command.ts';
+import { type AtlasCommand, type ChangeOptions, changeOptions, type JsonOption } from '../../atlas-command.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
-import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from './change-output.ts';
+import { openLibrary, printChange } from './change-output.ts';
 import { refusalLines, unapprovedLines } from './consent-text.ts';
 import { installationLines, packageLines } from './package-text.ts';
 
-export function addDownloadCommands(skills: Command): void {
-  withChangeOptions(
-    defineCommand(
-      skills,
+export function addDownloadCommands(skills: AtlasCommand): void {
+  skills
+    .define(
       'add <what>',
       'Add an outside skill as a pinned draft: a slug in a catalog, a result id, a git, archive or SKILL.md URL, owner/repo, or a folder',
+    )
+    .examples(
       'atlas skills add anthropics/skills@skill-creator',
       'atlas skills add ../team-skills --skill release-notes',
     )
-      .option('--name <name>', 'its name in the store; its own by default')
-      .option('--catalog <address>', 'the catalog that lists this slug; sources.catalogs by default')
-      .option('--skill <skill>', 'which one, by name or path, where there are several')
-      .option('--ref <ref>', 'a branch, a tag or a whole commit id')
-      .option('--digest <sha256:hex>', 'what an archive or a SKILL.md must hash to')
-      .option('--accept-licence', 'go on where no licence is found or recognised'),
-  ).action(runAdd);
-  defineCommand(
-    skills,
-    'package <name[@version]>',
-    "Show an npm package's licence, install scripts, provenance and advisories",
-    'atlas skills package left-pad',
-    'atlas skills package left-pad@1.3.0 --install',
-  )
+    .option('--name <name>', 'its name in the store; its own by default')
+    .option('--catalog <address>', 'the catalog that lists this slug; sources.catalogs by default')
+    .option('--skill <skill>', 'which one, by name or path, where there are several')
+    .option('--ref <ref>', 'a branch, a tag or a whole commit id')
+    .option('--digest <sha256:hex>', 'what an archive or a SKILL.md must hash to')
+    .option('--accept-licence', 'go on where no licence is found or recognised')
+    .use(changeOptions)
+    .action(runAdd);
+  skills
+    .define('package <name[@version]>', "Show an npm package's licence, install scripts, provenance and advisories")
+    .examples('atlas skills package left-pad', 'atlas skills package left-pad@1.3.0 --install')
     .option('--install', 'install it once you approve: pinned, with no scripts, and in a scratch folder first')
     .option('--json', 'print as JSON')
     .action(runPackage);

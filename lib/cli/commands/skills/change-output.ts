@@ -1,20 +1,12 @@
-// The options and output shared by the commands that change the skill library.
-import type { Command } from 'commander';
+// The output shared by the commands that change the skill library.
+
 import type { LibraryContext, LibraryPlan } from '../../../library/change-library.ts';
 import type { MirrorDifference } from '../../../library/mirrors/sync.ts';
 import { oneLine } from '../../../util/text.ts';
+import type { ChangeOptions } from '../../atlas-command.ts';
 import { initialisedProject } from '../../current-project.ts';
-import type { JsonOption } from '../../define-command.ts';
 import { print, printJson } from '../../terminal.ts';
 import { changeList, shortPath } from '../../views.ts';
-
-export interface ChangeOptions extends JsonOption {
-  dryRun?: boolean;
-}
-
-export function withChangeOptions(command: Command): Command {
-  return command.option('--dry-run', 'show what would change, and change nothing').option('--json', 'print as JSON');
-}
 
 export async function openLibrary(): Promise<LibraryContext> {
   return { ...(await initialisedProject()), now: new Date() };

@@ -1,30 +1,24 @@
 // `atlas skills log` and `note`.
-import type { Command } from 'commander';
+
 import { changeLibrary, type LibraryStep } from '../../../library/change-library.ts';
 import { readDecisions } from '../../../library/decisions.ts';
 import { checkedName, storedSkill } from '../../../library/skill.ts';
 import { UserError } from '../../../util/errors.ts';
 import { oneLine } from '../../../util/text.ts';
+import type { AtlasCommand, JsonOption } from '../../atlas-command.ts';
 import { thisProject } from '../../current-project.ts';
-import { defineCommand, type JsonOption } from '../../define-command.ts';
 import { print, printJson } from '../../terminal.ts';
 import { openLibrary } from './change-output.ts';
 
-export function addDecisions(skills: Command): void {
-  defineCommand(
-    skills,
-    'log [name]',
-    'Show what was decided about the library, and why',
-    'atlas skills log release-notes',
-  )
+export function addDecisions(skills: AtlasCommand): void {
+  skills
+    .define('log [name]', 'Show what was decided about the library, and why')
+    .examples('atlas skills log release-notes')
     .option('--json', 'print as JSON')
     .action(runLog);
-  defineCommand(
-    skills,
-    'note <name>',
-    'Log a decision that changes no file, such as passing over an outside skill',
-    "atlas skills note pdf-forms --reason 'Not added: it needs Python, which CI lacks'",
-  )
+  skills
+    .define('note <name>', 'Log a decision that changes no file, such as passing over an outside skill')
+    .examples("atlas skills note pdf-forms --reason 'Not added: it needs Python, which CI lacks'")
     .requiredOption('--reason <text>', 'what was decided, and on what evidence')
     .action(runNote);
 }

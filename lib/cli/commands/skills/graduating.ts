@@ -1,27 +1,26 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import type { GraduateOptions, Graduation } from '../../../evolve/publishing/graduate.ts';
 import { mainFile } from '../../../library/files/tree.ts';
 import { shellQuote, withoutEscapes } from '../../../util/text.ts';
 import { approvalPromptFor } from '../../approval-prompt.ts';
-import { defineCommand } from '../../define-command.ts';
+import { type AtlasCommand, type ChangeOptions, changeOptions } from '../../atlas-command.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
-import { type ChangeOptions, openLibrary, withChangeOptions } from './change-output.ts';
+import { openLibrary } from './change-output.ts';
 import { unapprovedLines } from './consent-text.ts';
 
-export function addGraduating(skills: Command): void {
-  withChangeOptions(
-    defineCommand(
-      skills,
-      'graduate <name>',
-      'Propose a validated skill of yours to a shared git catalog; exit 1 if it is not ready',
+export function addGraduating(skills: AtlasCommand): void {
+  skills
+    .define('graduate <name>', 'Propose a validated skill of yours to a shared git catalog; exit 1 if it is not ready')
+    .examples(
       'atlas skills graduate release-notes --to ../team-catalog --licence MIT --dry-run',
       'atlas skills graduate release-notes --to acme/catalog --forge github',
     )
-      .requiredOption('--to <catalog>', 'a git URL, owner/repo or a local repository')
-      .addOption(new Option('--forge <kind>', 'open a pull request there').choices(['github', 'gitea', 'forgejo']))
-      .option('--licence <licence>', 'the licence to share it under, if it states none')
-      .option('--not-secret <file:line...>', 'lines that look like secrets and are none'),
-  ).action(runGraduate);
+    .requiredOption('--to <catalog>', 'a git URL, owner/repo or a local repository')
+    .addOption(new Option('--forge <kind>', 'open a pull request there').choices(['github', 'gitea', 'forgejo']))
+    .option('--licence <licence>', 'the licence to share it under, if it states none')
+    .option('--not-secret <file:line...>', 'lines that look like secrets and are none')
+    .use(changeOptions)
+    .action(runGraduate);
 }
 
 function linesOf(name: string, graduation: Graduation): string[] {

@@ -1,5 +1,6 @@
 // `atlas skills promote`, `record`, `reject`, `deprecate` and `rollback`.
-import { type Command, Option } from 'commander';
+
+import { Option } from 'commander';
 import { changeLibrary, type LibraryContext, type LibraryStep } from '../../../library/change-library.ts';
 import { readTree } from '../../../library/files/tree.ts';
 import {
@@ -16,10 +17,10 @@ import { unstoredSkill } from '../../../library/unstored-skill.ts';
 import { UserError } from '../../../util/errors.ts';
 import { withoutEscapes } from '../../../util/text.ts';
 import { approvalPromptFor } from '../../approval-prompt.ts';
-import { defineCommand } from '../../define-command.ts';
+import { type AtlasCommand, type ChangeOptions, changeOptions } from '../../atlas-command.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
 import { shortPath } from '../../views.ts';
-import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from './change-output.ts';
+import { openLibrary, printChange } from './change-output.ts';
 
 type WithdrawalStep = LibraryStep & { keptAt?: string };
 type Withdrawal = (library: LibraryContext, name: string, reason: string) => WithdrawalStep | Promise<WithdrawalStep>;
@@ -30,38 +31,35 @@ const WITHDRAWALS: [verb: string, description: string, past: string, withdraw: W
   ['rollback', "Restore a skill's previous revision exactly", 'Rolled back', rollBackSkill],
 ];
 
-export function addLifecycle(skills: Command): void {
-  withChangeOptions(
-    defineCommand(
-      skills,
+export function addLifecycle(skills: AtlasCommand): void {
+  skills
+    .define(
       'promote <name>',
       'Make a draft or a proposed change experimental, or an experimental skill verified; exit 1 if a gate fails',
-      "atlas skills promote release-notes --validation-prompt 'Tidy the notes for 2.1'",
     )
-      .addOption(new Option('--to <status>', 'the next one by default').choices(['experimental', 'verified']))
-      .option('--validation-prompt <text>', 'a request on which you can see it work, if the skill holds none')
-      .option('--reason <text>', 'for the decision log'),
-  ).action(runPromote);
-  defineCommand(
-    skills,
-    'record <name>',
-    'Record how this exact content did on a task',
-    "atlas skills record release-notes --result pass --evidence 'Grouped all 14 entries; npm run lint:notes exits 0'",
-  )
+    .examples("atlas skills promote release-notes --validation-prompt 'Tidy the notes for 2.1'")
+    .addOption(new Option('--to <status>', 'the next one by default').choices(['experimental', 'verified']))
+    .option('--validation-prompt <text>', 'a request on which you can see it work, if the skill holds none')
+    .option('--reason <text>', 'for the decision log')
+    .use(changeOptions)
+    .action(runPromote);
+  skills
+    .define('record <name>', 'Record how this exact content did on a task')
+    .examples(
+      "atlas skills record release-notes --result pass --evidence 'Grouped all 14 entries; npm run lint:notes exits 0'",
+    )
     .addOption(new Option('--result <result>', 'how it did').choices(SKILL_RUN_RESULTS).makeOptionMandatory())
     .requiredOption('--evidence <text>', 'the task, and what showed the result')
     .action(runRecord);
   for (const [verb, description, past, withdraw] of WITHDRAWALS) {
-    withChangeOptions(
-      defineCommand(
-        skills,
-        `${verb} <name>`,
-        description,
-        `atlas skills ${verb} release-notes --reason 'It drops security fixes'`,
-      ).option('--reason <text>', 'for the decision log', 'No reason was given.'),
-    ).action((name: string, options: ChangeOptions & { reason: string }) =>
-      runWithdrawal(name, options, past, withdraw),
-    );
+    skills
+      .define(`${verb} <name>`, description)
+      .examples(`atlas skills ${verb} release-notes --reason 'It drops security fixes'`)
+      .option('--reason <text>', 'for the decision log', 'No reason was given.')
+      .use(changeOptions)
+      .action((name: string, options: ChangeOptions & { reason: string }) =>
+        runWithdrawal(name, options, past, withdraw),
+      );
   }
 }
 

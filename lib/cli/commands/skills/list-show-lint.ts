@@ -1,5 +1,4 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { Command } from 'commander';
 import { deliveredPart, readTree } from '../../../library/files/tree.ts';
 import { historyFindings } from '../../../library/lint/history.ts';
 import { lintAll } from '../../../library/lint/lint.ts';
@@ -13,37 +12,27 @@ import { statOf } from '../../../storage/files.ts';
 import { UserError } from '../../../util/errors.ts';
 import { quoted } from '../../../util/quoted.ts';
 import { clip, oneLine, plural, withoutEscapes } from '../../../util/text.ts';
+import type { AtlasCommand, JsonOption } from '../../atlas-command.ts';
 import { thisProject } from '../../current-project.ts';
-import { defineCommand, defineDefaultCommand, type JsonOption } from '../../define-command.ts';
 import { EXIT, print, printJson, styled } from '../../terminal.ts';
 
-export function addInspectCommands(skills: Command): void {
-  defineDefaultCommand(
-    skills,
-    'list',
-    "List the store's skills and your own beside it; the default",
-    'atlas skills list',
-  )
+export function addInspectCommands(skills: AtlasCommand): void {
+  skills
+    .defineDefault('list', "List the store's skills and your own beside it; the default")
+    .examples('atlas skills list')
     .option('--packaged', 'list the contracts that come with spiral-atlas instead')
     .option('--json', 'print as JSON')
     .action(runList);
-  defineCommand(
-    skills,
-    'show <name>',
-    "Print a skill's text, or a packaged contract's",
-    'atlas skills show release-notes',
-  )
+  skills
+    .define('show <name>', "Print a skill's text, or a packaged contract's")
+    .examples('atlas skills show release-notes')
     .option('--file <path>', 'print another of its files')
     .option('--proposed', 'print the change that waits for it')
     .option('--json', 'print as JSON')
     .action(runShow);
-  defineCommand(
-    skills,
-    'lint [skills...]',
-    'Check skills, by name or by path; exit 1 on an error or a critical finding',
-    'atlas skills lint',
-    'atlas skills lint ~/.claude/skills',
-  )
+  skills
+    .define('lint [skills...]', 'Check skills, by name or by path; exit 1 on an error or a critical finding')
+    .examples('atlas skills lint', 'atlas skills lint ~/.claude/skills')
     .option('--strict', 'exit 1 on a warning too')
     .option('--json', 'print as JSON')
     .action(runLint);

@@ -1,5 +1,6 @@
 // `atlas skills sync`, `verify-sync` and `adopt`.
-import { type Command, Option } from 'commander';
+
+import { Option } from 'commander';
 import { type Adoption, adoptSkills } from '../../../library/adopt.ts';
 import { changeLibrary } from '../../../library/change-library.ts';
 import { findingText } from '../../../library/lint-finding.ts';
@@ -9,41 +10,33 @@ import { skillDisplayPath, storedSkills } from '../../../library/skill.ts';
 import { applyChanges, removeEmptyParents } from '../../../storage/changes.ts';
 import { UserError } from '../../../util/errors.ts';
 import { oneLine, plural } from '../../../util/text.ts';
+import { type AtlasCommand, type ChangeOptions, changeOptions } from '../../atlas-command.ts';
 import { anyProject } from '../../current-project.ts';
-import { defineCommand } from '../../define-command.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
-import { blockedText, type ChangeOptions, openLibrary, printChange, withChangeOptions } from './change-output.ts';
+import { blockedText, openLibrary, printChange } from './change-output.ts';
 
 type Options = ChangeOptions & { mode?: MirrorMode };
 
-export function addMirrors(skills: Command): void {
+export function addMirrors(skills: AtlasCommand): void {
   const mode = (description: string): Option => new Option('--mode <mode>', description).choices(['pointer', 'full']);
-  withChangeOptions(
-    defineCommand(
-      skills,
-      'sync',
-      "Write the store's live skills where agents look; exit 1 if one is blocked",
-      'atlas skills sync --mode full',
-    ).addOption(mode('stubs or copies; the setting skills.mode by default')),
-  ).action((options: Options) => runSync(options, false));
-  defineCommand(
-    skills,
-    'verify-sync',
-    'Report missing, drifted and orphaned mirrors, and exit 1 if there are any',
-    'atlas skills verify-sync',
-  )
+  skills
+    .define('sync', "Write the store's live skills where agents look; exit 1 if one is blocked")
+    .examples('atlas skills sync --mode full')
+    .addOption(mode('stubs or copies; the setting skills.mode by default'))
+    .use(changeOptions)
+    .action((options: Options) => runSync(options, false));
+  skills
+    .define('verify-sync', 'Report missing, drifted and orphaned mirrors, and exit 1 if there are any')
+    .examples('atlas skills verify-sync')
     .addOption(mode('insist on one mode; either passes by default'))
     .option('--json', 'print as JSON')
     .action((options: Options) => runSync(options, true));
-  withChangeOptions(
-    defineCommand(
-      skills,
-      'adopt [names...]',
-      'Move skills of your own into the store, where they stay live',
-      'atlas skills adopt release-notes',
-      'atlas skills adopt --all --dry-run',
-    ).option('--all', 'every one that can be moved'),
-  ).action(runAdopt);
+  skills
+    .define('adopt [names...]', 'Move skills of your own into the store, where they stay live')
+    .examples('atlas skills adopt release-notes', 'atlas skills adopt --all --dry-run')
+    .option('--all', 'every one that can be moved')
+    .use(changeOptions)
+    .action(runAdopt);
 }
 
 async function runSync(options: Options, onlyChecks: boolean): Promise<void> {

@@ -1,5 +1,5 @@
 // `atlas skills propose` and `patch`.
-import type { Command } from 'commander';
+
 import { changeLibrary, type LibraryContext, type LibraryStep } from '../../../library/change-library.ts';
 import { promotionCandidate } from '../../../library/lifecycle.ts';
 import { lintSkill } from '../../../library/lint/lint.ts';
@@ -7,47 +7,40 @@ import { findingText } from '../../../library/lint-finding.ts';
 import { proposePatch, proposeSkill, type SkillProposal } from '../../../library/proposals.ts';
 import { skillDisplayPath } from '../../../library/skill.ts';
 import { oneLine } from '../../../util/text.ts';
-import { defineCommand } from '../../define-command.ts';
+import { type AtlasCommand, type ChangeOptions, changeOptions } from '../../atlas-command.ts';
 import { readInput } from '../../terminal.ts';
-import { type ChangeOptions, openLibrary, printChange, withChangeOptions } from './change-output.ts';
+import { openLibrary, printChange } from './change-output.ts';
 
 const MAX_TEXT_BYTES = 256 * 1024;
 const EXAMPLE_FLAGS = "--problem '…' --cause '…' --change '…' --validation-prompt '…'";
 
 type Options = SkillProposal & ChangeOptions & { as?: string };
 
-function withEntryOptions(command: Command): Command {
-  return withChangeOptions(
-    command
-      .requiredOption('--problem <text>', 'what went wrong')
-      .requiredOption('--cause <text>', 'why the skill fell short, or why there was none')
-      .requiredOption('--change <text>', 'the smallest change that mends it')
-      .requiredOption('--validation-prompt <text>', 'a request on which you can see it work')
-      .option('--description <text>', 'what it does and when to use it'),
-  );
+function entryOptions(command: AtlasCommand): void {
+  command
+    .requiredOption('--problem <text>', 'what went wrong')
+    .requiredOption('--cause <text>', 'why the skill fell short, or why there was none')
+    .requiredOption('--change <text>', 'the smallest change that mends it')
+    .requiredOption('--validation-prompt <text>', 'a request on which you can see it work')
+    .option('--description <text>', 'what it does and when to use it')
+    .use(changeOptions);
 }
 
-export function addProposeCommands(skills: Command): void {
-  withEntryOptions(
-    defineCommand(
-      skills,
-      'propose <name>',
-      'Draft a skill, or a change to one, with its instructions on standard input',
+export function addProposeCommands(skills: AtlasCommand): void {
+  skills
+    .define('propose <name>', 'Draft a skill, or a change to one, with its instructions on standard input')
+    .examples(
       `atlas skills propose release-notes --description 'Tidies release notes. Use when cutting a release.' ${EXAMPLE_FLAGS} < steps.md`,
-    ),
-  )
+    )
+    .use(entryOptions)
     .option('--niche <niche>', 'for a new skill, the job that it competes for; its name by default')
     .action((name: string, options: Options) =>
       runDraft(name, options, (library, proposal) => proposeSkill(library, name, proposal)),
     );
-  withEntryOptions(
-    defineCommand(
-      skills,
-      'patch <name>',
-      'Draft a local patch over an outside skill, with what it adds on standard input',
-      `atlas skills patch pdf-forms ${EXAMPLE_FLAGS} < notes.md`,
-    ),
-  )
+  skills
+    .define('patch <name>', 'Draft a local patch over an outside skill, with what it adds on standard input')
+    .examples(`atlas skills patch pdf-forms ${EXAMPLE_FLAGS} < notes.md`)
+    .use(entryOptions)
     .option('--as <name>', "the patch's own name; <name>-patch by default")
     .action((base: string, options: Options) => {
       const name = options.as ?? `${base}-patch`;

@@ -1,5 +1,6 @@
 // `atlas skills resolve` and `docs`.
-import { type Command, Option } from 'commander';
+
+import { Option } from 'commander';
 import { DOC_SOURCES, DocsSearch } from '../../../sources/docs/docs-search.ts';
 import { planTaskContext, readTaskContext, TASK_CONTEXT, versionSentence } from '../../../sources/docs/task-context.ts';
 import { checkedSearchText, derivedNeeds, typedNeed, typedSite } from '../../../sources/needs/need.ts';
@@ -10,8 +11,8 @@ import { applyChanges } from '../../../storage/changes.ts';
 import { UserError } from '../../../util/errors.ts';
 import { codeSpan } from '../../../util/markdown.ts';
 import { approvalPromptFor } from '../../approval-prompt.ts';
+import type { AtlasCommand, JsonOption } from '../../atlas-command.ts';
 import { anyProject, initialisedProject } from '../../current-project.ts';
-import { defineCommand, type JsonOption } from '../../define-command.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
 import { refusalLines } from './consent-text.ts';
 import { approvalsJson, outcomeLines, resolvedLines } from './resolve-text.ts';
@@ -23,27 +24,29 @@ interface Options extends JsonOption {
 
 const SITE_HELP = "the vendor's site; the installed package's homepage by default";
 
-export function addResolveCommands(skills: Command): void {
-  defineCommand(
-    skills,
-    'resolve [need...]',
-    'Find a skill for a need, or for each dependency: here first, then in the sources that you approve',
-    'atlas skills resolve prisma migrations',
-    'atlas skills resolve pdf forms --source find-skills',
-    'atlas skills resolve --offline',
-  )
+export function addResolveCommands(skills: AtlasCommand): void {
+  skills
+    .define(
+      'resolve [need...]',
+      'Find a skill for a need, or for each dependency: here first, then in the sources that you approve',
+    )
+    .examples(
+      'atlas skills resolve prisma migrations',
+      'atlas skills resolve pdf forms --source find-skills',
+      'atlas skills resolve --offline',
+    )
     .addOption(new Option('--offline', 'ask no outside source').conflicts(['all', 'source', 'site']))
     .option('--all', 'go on to outside sources although a verified local skill answers')
     .option('--source <names>', 'ask these alone, with commas between; `atlas sources` lists them')
     .option('--site <url>', SITE_HELP)
     .option('--json', 'print as JSON')
     .action(runResolve);
-  defineCommand(
-    skills,
-    'docs <library> [topic...]',
-    `Write notes on a library, for the version that the lockfile names, into ${TASK_CONTEXT}`,
-    'atlas skills docs next middleware redirects',
-  )
+  skills
+    .define(
+      'docs <library> [topic...]',
+      `Write notes on a library, for the version that the lockfile names, into ${TASK_CONTEXT}`,
+    )
+    .examples('atlas skills docs next middleware redirects')
     .addOption(new Option('--source <name>', 'ask this one alone').choices(DOC_SOURCES.map(({ name }) => name)))
     .option('--site <url>', SITE_HELP)
     .option('--json', 'print as JSON')

@@ -1,5 +1,4 @@
-import type { Command } from 'commander';
-import { defineCommand } from '../../define-command.ts';
+import type { AtlasCommand } from '../../atlas-command.ts';
 import { addDownloadCommands } from './add-and-package.ts';
 import { addDecisions } from './decisions.ts';
 import { addGraduating } from './graduating.ts';
@@ -9,8 +8,8 @@ import { addMirrors } from './mirrors.ts';
 import { addProposeCommands } from './propose-and-patch.ts';
 import { addResolveCommands } from './resolve-and-docs.ts';
 
-export function addSkills(program: Command): void {
-  const skills = defineCommand(program, 'skills', 'Keep the skill library', 'atlas skills list', 'atlas skills sync');
+export function addSkills(program: AtlasCommand): void {
+  const skills = program.define('skills', 'Keep the skill library').examples('atlas skills list', 'atlas skills sync');
   for (const add of [
     addInspectCommands,
     addResolveCommands,
