@@ -7,7 +7,7 @@ import { mirroredSkills } from '../../../library/mirrors/sync.ts';
 import { proposalFolder, proposalFor } from '../../../library/proposals.ts';
 import { readSkill, type Skill, skillDisplayPath, skillsIn, subfoldersOf } from '../../../library/skill.ts';
 import type { Project } from '../../../project/project.ts';
-import { packagedSkills, projectSkills, reportSkill, type SkillLocation } from '../../../report/skills.ts';
+import { packagedSkills, projectSkills, reportSkill, type SkillHome } from '../../../report/skills.ts';
 import { statOf } from '../../../storage/files.ts';
 import { UserError } from '../../../util/errors.ts';
 import { quoted } from '../../../util/quoted.ts';
@@ -38,7 +38,7 @@ export function addInspectCommands(skills: AtlasCommand): void {
     .action(runLint);
 }
 
-const packaged = (): [Skill, SkillLocation][] => packagedSkills().map((skill) => [skill, 'packaged']);
+const packaged = (): [Skill, SkillHome][] => packagedSkills().map((skill) => [skill, 'packaged']);
 
 async function runList(options: JsonOption & { packaged?: boolean }): Promise<void> {
   const project = thisProject();
