@@ -1,17 +1,12 @@
-// Stores V8's compiled code for the hook bundle, with a checksum, since V8 crashes on a damaged cache.
+// Stores V8's compiled code for the hook bundle. V8 crashes on a damaged cache, and compares only the length of the
+// source. So a file holds the source and then the code twice: comparing bytes is much cheaper than loading a checksum's
+// module.
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { crc32 } from 'node:zlib';
 import { statOf, writeAtomic } from '../lib/storage/files.ts';
 
-const CHECKSUM_BYTES = 4;
-/** A larger cache file is ignored. Real ones are several times smaller. */
+/** A larger cache file is ignored. Real ones are less than half this size. */
 const MAX_CACHE_BYTES = 4 << 20;
-
-/** The checksum covers the source too, since V8 compares only its length. */
-function checksumOf(source: Buffer, code: Buffer): number {
-  return crc32(code, crc32(source));
-}
 
 /** Returns the cached code, or undefined if it is missing, unreadable, damaged or made from another source. */
 export function readCodeCache(file: string, source: Buffer): Buffer | undefined {
@@ -19,8 +14,10 @@ export function readCodeCache(file: string, source: Buffer): Buffer | undefined 
     const stats = statSync(file);
     if (!stats.isFile() || stats.size > MAX_CACHE_BYTES) return undefined;
     const stored = readFileSync(file);
-    const code = stored.subarray(0, -CHECKSUM_BYTES);
-    return stored.readUInt32LE(code.length) === checksumOf(source, code) ? code : undefined;
+    const middle = (stored.length + source.length) / 2;
+    const code = stored.subarray(source.length, middle);
+    const isWhole = source.equals(stored.subarray(0, source.length)) && code.equals(stored.subarray(middle));
+    return isWhole && code.length > 0 ? code : undefined;
   } catch {
     return undefined;
   }
@@ -28,9 +25,7 @@ export function readCodeCache(file: string, source: Buffer): Buffer | undefined 
 
 /** Writes the cache, first deleting a file in the place of its folder, or a folder in the place of the file. */
 export function writeCodeCache(file: string, source: Buffer, code: Buffer): void {
-  const checksum = Buffer.alloc(CHECKSUM_BYTES);
-  checksum.writeUInt32LE(checksumOf(source, code));
   if (statOf(dirname(file))?.isFile()) rmSync(dirname(file));
   else if (statOf(file)?.isDirectory()) rmSync(file, { recursive: true });
-  writeAtomic(file, Buffer.concat([code, checksum]));
+  writeAtomic(file, Buffer.concat([source, code, code]));
 }
