@@ -1,5 +1,4 @@
-// Drafts new skills, patches over outside skills, and changes to the user's own. No agent gets one until it is
-// promoted.
+// Drafts new skills, patches over outside skills, and changes to the user's own. Agents get none until promotion.
 import { join } from 'node:path';
 import type { Project } from '../project/project.ts';
 import type { FileChange } from '../storage/changes.ts';

@@ -5,9 +5,7 @@ import { wordSet } from '../util/text.ts';
 const MAX_LENGTH = 140;
 const MAX_WORDS_IN_A_NAME = 7;
 
-/**
- * These allow only letters of scripts that put spaces between words. In other scripts, a sentence can pass for a name.
- */
+/** These allow only scripts that put spaces between words. In others, a sentence can pass for a name. */
 const SHAPES = {
   path: /^(?:[A-Z]:)?[\w.@~+/[\]()\u00c0-\u024f\u0370-\u052f-]+$/,
   /** A program, script, module, flag, lint rule or search term. */

@@ -1,5 +1,4 @@
-// Writes the shell script that the scheduler starts. The script sets PATH, which may not fit in cron's 1,000
-// characters.
+// Writes the shell script that the scheduler starts. It sets PATH, which may not fit in cron's 1,000 characters.
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { CONFIG_FOLDER_VARIABLE } from '../../hosts/claude-code/environment.ts';

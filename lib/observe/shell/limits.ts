@@ -1,8 +1,6 @@
 // How much of a shell command is read. Past any of these limits, the rest is not looked at. docs/limits.md states them.
 const MAX_COMMAND_CHARACTERS = 200_000;
-/**
- * The length limit for a command with over `MAX_DEPTH` substitutions. A quoted `)` or a `case` can hide how they nest.
- */
+/** The length limit past `MAX_DEPTH` substitutions, since a quoted `)` or a `case` can hide how they nest. */
 const MAX_CHARACTERS_WITH_MANY_SUBSTITUTIONS = 30_000;
 /** The greatest depth of the syntax tree, and of nested substitutions. */
 export const MAX_DEPTH = 60;

@@ -9,9 +9,7 @@ function episodesCountedIn(tally: PainTally, session: string): [string, CountedE
   return Object.entries(tally.tables.sessions.get(session)?.marks ?? {});
 }
 
-/**
- * Finds the recorded episode with this one's id, or with one of its calls. A hook may no longer see the first calls.
- */
+/** Finds the recorded episode with this one's id or one of its calls, as a hook may not see the first calls. */
 function recordedAs(
   marks: readonly [string, CountedEpisode][],
   episode: Episode,

@@ -1,5 +1,4 @@
-// Draws whether a session is offered a canary. The draw is logged, so a new share never changes a running session's
-// arm.
+// Draws whether a session is offered a canary. The draw is logged, so a running session never changes its arm.
 
 import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';

@@ -1,5 +1,4 @@
-// Chooses and words the brief: the few lessons that an agent is given when it starts. Hooks and the backtest share
-// this.
+// Chooses and words the brief: the few lessons that a starting agent is given. Hooks and the backtest share this.
 
 import { type Lesson, lessonSentence } from './lesson.ts';
 import { type LessonEvidence, type LessonStatus, lessonStatusOf } from './lesson-status.ts';

@@ -66,9 +66,7 @@ function weigh(confirmations: number, contradictions: number, callsSaved: number
   return { confirmations, contradictions, confidence, expectedSaving };
 }
 
-/**
- * How often the pain strikes a session that was not shown the lesson. Sessions that saw it cannot show the need for it.
- */
+/** How often the pain strikes sessions that were not shown the lesson. Only those can show the need for it. */
 function unaidedRate({ id, sessions, firstAt, lastAt }: Pain, trials: TrialSummary): number {
   const record = trials.lessons[id];
   const hits = Math.max(1, sessions - (record?.shown.hits ?? 0));

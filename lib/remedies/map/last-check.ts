@@ -1,5 +1,4 @@
-// Records the state of each file that the last map check depended on, so that a hook can skip the check if none
-// changed.
+// Records the state of each file that the last map check read, so that a hook can skip the check if none changed.
 
 import { gitState } from '../../project/checkout.ts';
 import type { Project } from '../../project/project.ts';

@@ -1,5 +1,4 @@
-// Files tickets (pain level 3) and keeps them current. It works inside a ledger transaction, whose lock guards the
-// plan.
+// Files tickets and keeps them current. It works inside a ledger transaction, whose lock guards the plan.
 
 import { type Episode, problemOf } from '../../pain/episode.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';

@@ -7,9 +7,7 @@ import { splitLines } from '../../util/markdown.ts';
 import { isCountOrStatusLine, withTicket } from './overnight-plan.ts';
 import { composeTicket } from './ticket-filer.ts';
 
-/**
- * Replays the ledger to rebuild each ticket as it was filed. A line that matches none of them was written by a person.
- */
+/** Rebuilds each ticket from the ledger, as it was filed. A line that matches none was written by a person. */
 export function isUntouchedPlan(plan: Buffer, ledgerFile: string, rule: TicketThreshold): boolean {
   const tally = new PainTally(memoryTables(), rule);
   const ours = new Set(['']);
