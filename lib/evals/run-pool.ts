@@ -71,7 +71,7 @@ export class RunPool {
   readonly #stop = new AbortController();
   readonly #idleCopies: CheckoutCopy[] = [];
   readonly #copyLimit: Semaphore;
-  /** Agents are limited apart from copies: a run with no tools needs none, and a `judge` runs while one is held. */
+  // Agents and copies have separate limits: a run without tools needs no copy, and a judge runs while one is held.
   readonly #agentLimit: Semaphore;
   /** The runs in progress, by cache file, so that a job requested twice runs once. */
   readonly #inFlight = new Map<string, Promise<RunOutcome<unknown>>>();

@@ -75,7 +75,7 @@ export class Workdir {
     const name = `/${baseName(this.root)}/`;
     const at = isAbsolute(typed) ? path.indexOf(name) : -1;
     const claimedRoot = path.slice(0, at + name.length - 1);
-    // The root counts as misspelt only if its parent folder's name matches too, since another clone can have its name.
+    // The parent folder's name has to match too. Otherwise the path may be in another clone of the same name.
     const sameParent = claimedRoot.split('/').at(-2) === this.root.split('/').at(-2);
     return at > 0 && sameParent ? { cause: 'wrong-root', path: claimedRoot } : { cause: 'missing', path };
   }

@@ -102,7 +102,7 @@ function classify({ term, misses, hit }: Chain, timeline: Timeline): Detection |
   return { key: term, subject: { name: term }, calls, level: isEmptySearch ? 2 : 1, fix };
 }
 
-/** Whether the misses put one query to several separate folders, which asks a new question each time. */
+/** Whether the misses ran one query in separate folders. That is exploring, and no repeated mistake. */
 function isSweep(misses: readonly Attempt[]): boolean {
   const scopes = misses.flatMap(({ search }) => search.scope);
   const isSeparate = (scope: string, at: number): boolean =>

@@ -8,7 +8,7 @@ import type { ProjectStatus } from './status-json.ts';
 /** The facts that the advice needs, beyond those that `atlas status` shows. */
 interface NextStepFacts {
   lacksHooks: boolean;
-  /** Whether the hooks are failing as `doctor` judges it, so that nobody is sent there to hear that all is well. */
+  /** Whether the hooks are failing by `doctor`'s own test, so that it is advised only when it has something to say. */
   isFailing: boolean;
   tickets: readonly Ticket[];
   /** The work logs of `atlas evolve`, one for each round on a ticket. */
