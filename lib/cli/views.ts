@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, sep } from 'node:path';
 import type { Project } from '../project/project.ts';
 import type { PainReport } from '../report/pain-report.ts';
-import { costOf } from '../report/wording.ts';
+import { costOf, painDetails } from '../report/wording.ts';
 import { type FileChange, verbOf } from '../storage/changes.ts';
 import { plural } from '../util/text.ts';
 import { styled } from './terminal.ts';
@@ -13,12 +13,9 @@ export function painList(pains: readonly PainReport[]): string[] {
   const indent = ' '.repeat(width + 2);
   return pains.flatMap((pain, at) => [
     `${String(at + 1).padStart(width)}. ${styled('bold', pain.problem)}`,
-    ...(pain.remedy ? [`${indent}Worked: ${pain.remedy}`] : []),
+    ...painDetails(pain).map((line) => indent + line),
     indent +
-      styled(
-        'dim',
-        `${costOf(pain)} · ${pain.kind} ${pain.id} · L${pain.level}${pain.status === 'open' ? '' : ` · ${pain.status}`}`,
-      ),
+      styled('dim', `${costOf(pain)} · ${pain.kind} ${pain.id}${pain.status === 'open' ? '' : ` · ${pain.status}`}`),
   ]);
 }
 

@@ -1,7 +1,8 @@
 // What the agent did, in the same shape for every host. Hook payloads and transcripts both end up as this.
 
 export type ToolAction =
-  | { type: 'shell'; command: string }
+  /** `leavesSandbox` marks a command that asked to run outside the host's sandbox. */
+  | { type: 'shell'; command: string; dialect?: 'powershell'; leavesSandbox?: boolean }
   | {
       type: 'search';
       channel: string;
@@ -25,9 +26,25 @@ export interface ToolResult {
   exitCode?: number;
   /** The number of search results, where the host states it. */
   count?: number;
-  /** Why a built-in tool failed: its path is not there, its input was refused, or the tool itself broke. */
-  failure?: 'missing-path' | 'refused-input' | 'crash';
+  failure?: ToolFailure;
+  /** What kept a cancelled call from running, unless a person did: a hook, the host, or a parallel call that failed. */
+  stoppedBy?: 'hook' | 'host' | 'sibling';
 }
+
+/**
+ * Why a tool other than the shell failed, where the host's wording is known. A `slip` is a mistake in the mechanics of
+ * one call, such as an edit whose text is not found, which says nothing about the project.
+ */
+export type ToolFailure =
+  | 'missing-path'
+  | 'refused-input'
+  | 'crash'
+  | 'too-large'
+  | 'folder'
+  | 'unknown-skill'
+  | 'unknown-agent'
+  | 'unknown-tool'
+  | 'slip';
 
 export interface ActivityOrigin {
   session: string;
@@ -40,12 +57,18 @@ export interface ToolCall extends ActivityOrigin {
   id: string;
   tool: string;
   action: ToolAction;
+  /** The names of the arguments that the call gave. */
+  inputs?: string[];
+  /** The skill, the type of agent or the web host that the call names. */
+  target?: string;
   result: ToolResult;
   cwd: string;
   /** True if `cwd` is where the command ended, as a hook reports it. A transcript has where the command began. */
   cwdIsAfter?: boolean;
   /** An id shared by the calls that the model made in parallel, in one turn. Only transcripts have it. */
   batch?: string;
+  /** The tokens that the model read and wrote in that turn. Only transcripts have them. */
+  tokens?: { all: number; cached: number };
 }
 
 type Typed = { type: 'prompt'; text: string } | { type: 'skill'; name: string };

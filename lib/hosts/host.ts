@@ -77,9 +77,13 @@ export interface Host {
   isHeadless(): boolean;
   /** Adds a folder to the end of the PATH of the agent's shell. Works only at the start of a session. */
   extendAgentPath(folder: string): void;
+  /** Whether the checkout or the user has a skill of this name. Plugins are not looked into. */
+  hasSkill(name: string, root: string): boolean;
 
   /** Lists the paths of a session's transcript and of its subagents' transcripts. */
   transcriptPaths(transcript: string): string[];
+  /** Finds the past sessions that started in these checkouts, oldest first. */
+  sessionsStartedIn(roots: readonly string[]): SessionFiles[];
   /** Groups transcripts into sessions, oldest first. Files that are no transcripts are left out. */
   groupSessions(paths: readonly string[]): SessionFiles[];
   readTranscript(path: string, session: string, agent: string, visitor: TranscriptVisitor): void;

@@ -1,6 +1,7 @@
 // Plans and applies `atlas purge`, which deletes what was recorded about a project.
 import { existsSync } from 'node:fs';
 import { Ledger } from '../pain/ledger/ledger.ts';
+import { machineLogHolding, purgeFromMachineLog } from '../pain/ledger/machine-log.ts';
 import { readConfig } from '../project/config/read.ts';
 import { defaultConfig } from '../project/config/schema.ts';
 import { faultFiles } from '../project/diagnostics/faults.ts';
@@ -31,6 +32,8 @@ const NOT_EVIDENCE = new Set([
 
 export interface PurgePlan {
   paths: string[];
+  /** The machine's log, if it holds episodes of this project. Only those are taken out of it. */
+  sharedLog?: string;
   /** The ticket plan's file, if it is kept because somebody edited or committed it. */
   keptPlan?: string;
   /** The path of `.atlas/local`, if it is kept because its content is not known to be this user's. */
@@ -64,14 +67,16 @@ export async function planPurge(project: Project): Promise<PurgePlan> {
   ];
   return {
     paths: [...new Set(paths)].filter((path) => statOf(path)),
+    sharedLog: machineLogHolding(project),
     keptPlan: !deletesPlan && existsSync(planFile) ? planFile : undefined,
     keptFolder: keepsUnmoved ? project.shared(LOCAL_PATH) : undefined,
   };
 }
 
-export async function applyPurge(project: Project, { paths }: PurgePlan): Promise<void> {
+export async function applyPurge(project: Project, { paths, sharedLog }: PurgePlan): Promise<void> {
   const removeAll = (): void => {
     for (const path of paths) remove(path);
+    if (sharedLog) purgeFromMachineLog(project);
   };
   // Skips the lock when there is no private folder, since locking would create one and so opt the project in.
   if (!existsSync(project.local())) return removeAll();

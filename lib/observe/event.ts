@@ -1,4 +1,6 @@
-// An event holds signals, never a call's output. Its strings are redacted, and its paths are relative to the checkout.
+// An event holds signals, and of a call's output at most one line of an error. Its strings are redacted, and its paths
+// are relative to the checkout.
+import type { ToolFailure, ToolResult } from '../hosts/activity.ts';
 import { shortHash } from '../util/hash.ts';
 
 interface EventBase {
@@ -42,12 +44,60 @@ export interface DeadPath {
 
 /** A shell or a program rejected one word of a command, its `token`. */
 export interface CommandRefusal {
-  cause: 'program' | 'flag' | 'subcommand' | 'script' | 'module' | 'unquoted';
-  /** The program with its subcommands, as in `gh pr diff`. */
+  /**
+   * The first five say what sort of name is unknown. Of the others:
+   * - `unquoted`, `equals` and `backslashes`: the shell read an unquoted word in its own way.
+   * - `cmdlet`: a POSIX shell was given a PowerShell command.
+   * - `wrapped`: a wrapper that stands in for a program refused that program's arguments.
+   * - `ignored`: git was asked to add a path that it ignores.
+   */
+  cause:
+    | 'program'
+    | 'flag'
+    | 'subcommand'
+    | 'script'
+    | 'module'
+    | 'unquoted'
+    | 'equals'
+    | 'backslashes'
+    | 'cmdlet'
+    | 'wrapped'
+    | 'ignored';
+  /** Who complained, with its subcommands, as in `gh pr diff`. */
   program: string;
   token: string;
+  /** Set if the token comes from the output alone, as when a script runs a missing program. No lesson may show it. */
+  isUntyped?: true;
   /** The one command, out of a compound, that was refused. */
   command: string;
+}
+
+/** A failure in any wording. Two failures with the same speaker and signature are the same. */
+export interface Complaint {
+  /** The program or tool that complained. */
+  speaker: string;
+  /** The error line with its varying parts taken out. */
+  signature: string;
+  /**
+   * - `code`: an assertion or a compiler's error, which is about the code being worked on.
+   * - `vague`: the output says no more than that the command failed.
+   */
+  cause?: 'code' | 'vague' | 'timeout' | 'denied' | ToolFailure;
+  /** The word of the command that the error line names. */
+  word?: string;
+}
+
+/** Where a command ran, and with what. */
+export interface CommandContext {
+  /** Left out for the checkout's root. */
+  folder?: string;
+  /** Each as `NAME=value`, with `…` for a value that is not plainly harmless. */
+  variables?: string[];
+}
+
+/** One command of a call, with `…` for its messages and other data. */
+export interface TypedCommand extends CommandContext {
+  text: string;
 }
 
 export interface LinterViolation {
@@ -67,6 +117,8 @@ export interface CallEvent extends EventBase {
   stuckId?: string;
   /** Whether the call changed files: `edit` if it certainly did, `possible` if it may have. */
   effect?: 'edit' | 'possible';
+  /** Whether the agent changed the code, or had it changed. Running a formatter or a generator does not count. */
+  changesCode?: true;
   searches?: ObservedSearch[];
   /** Files that were read or edited. */
   opened?: string[];
@@ -81,6 +133,23 @@ export interface CallEvent extends EventBase {
   ran?: string[];
   /** For each outline in `ran`, short hashes of the names that it leaves out. */
   ranHashes?: string[][];
+  /** For each command in `ran`, where it ran and with what. Left out if there is nothing to say of any. */
+  ranIn?: CommandContext[];
+  /** Set if the command's output was filtered and its exit status hidden, so that a failure would not have shown. */
+  isUnwitnessed?: true;
+  leavesSandbox?: true;
+  /** For a tool other than the shell, the names of its arguments, and the path or name that it was aimed at. */
+  inputs?: string[];
+  target?: string;
+  stoppedBy?: ToolResult['stoppedBy'];
+  /** Set on every call that did not do its job, whatever its exit status: the line that says why. Only people see it. */
+  error?: string;
+  /** The failure, where no more specific signal describes it. */
+  complaint?: Complaint;
+  /** The commands of the call that may be the one that failed, the likeliest first. */
+  suspects?: TypedCommand[];
+  /** The failed call's other commands. */
+  beside?: string[];
   deadPath?: DeadPath;
   refusal?: CommandRefusal;
   findings?: LinterViolation[];
@@ -95,8 +164,8 @@ export type AgentEvent =
 export type CallSignals = Partial<Omit<CallEvent, keyof EventBase | 'type' | 'tool' | 'batch' | 'status'>>;
 
 /** Whether the call searched or went wrong. Only such a call gets a summary, so that little text is stored. */
-export function mayBeEvidence({ searches, deadPath, refusal, findings, failure, staleSections }: CallSignals): boolean {
-  return (searches ?? deadPath ?? refusal ?? findings ?? failure ?? staleSections) !== undefined;
+export function mayBeEvidence({ searches, error, failure, staleSections }: CallSignals): boolean {
+  return (searches ?? error ?? failure ?? staleSections) !== undefined;
 }
 
 /** Computes a pain's id. It is in this layer so that an event can carry the id of a key that may not be stored. */

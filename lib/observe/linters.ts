@@ -6,7 +6,7 @@ interface Linter {
   name: string;
   /** Matches any output that holds a finding. Only such output is read line by line. */
   hint: RegExp;
-  /** Patterns for one line of output. The group `rule` is required, and `message` is optional. */
+  /** Patterns for one line of output, with the groups `rule` and `message`. A line with no rule is about formatting. */
   lines: RegExp[];
   /** Gives one name to a rule that the linter spells in several ways. */
   ruleName?(printed: string): string;
@@ -24,8 +24,11 @@ const LINTERS: readonly Linter[] = [
   },
   {
     name: 'biome',
-    hint: /(?:lint|assist)\/\w+\//,
-    lines: [/(?:^|:\d+:\d+ |title=)(?<rule>(?:lint|assist)\/[a-zA-Z0-9]+\/[a-z][a-zA-Z0-9]+)(?:[ ,:]|$)/],
+    hint: /(?:lint|assist)\/\w+\/|Formatter would have/,
+    lines: [
+      /(?:^|:\d+:\d+ |title=)(?<rule>(?:lint|assist)\/[a-zA-Z0-9]+\/[a-z][a-zA-Z0-9]+)(?:[ ,:]|$)/,
+      /Formatter would have printed/,
+    ],
   },
   {
     name: 'eslint',
@@ -77,6 +80,7 @@ const LINTERS: readonly Linter[] = [
     hint: /MD\d{3}\//,
     lines: [/:\d+(?::\d+)? (?:error |warning )?(?<rule>MD\d{3})\/[\w/-]+ (?<message>[^[]+)/],
   },
+  { name: 'prettier', hint: /Code style issues/, lines: [/Code style issues (?:were )?found/] },
   {
     name: 'rubocop',
     hint: /\.rb:\d+:\d+: [CWEFR]: /,
@@ -84,25 +88,50 @@ const LINTERS: readonly Linter[] = [
   },
 ];
 
+export const FORMATTING = 'formatting';
+const WARNING = /(?:^|\s)\d+:\d+ +[Ww]arning|[[ ]Warning[ /]/;
+/** A sign that a run with warnings has failed all the same. */
+const FAILED =
+  /(?<!\b0 |-|no )\berrors?\b(?!-)|were emitted|too many warnings|\bfailed\b|\d+ issues:|Code style issues/i;
 const MAX_RULES = 20;
 const MAX_LINE_LENGTH = 600;
 
-export function linterViolationsIn(output: string): LinterViolation[] | undefined {
+/**
+ * Finds the rules that failed a run, and the first line that names one. Warnings count only in a run that has failed,
+ * and for nothing else. `hasFailed` is false where the exit status is hidden.
+ */
+export function linterViolationsIn(
+  output: string,
+  hasFailed: boolean,
+): { findings: LinterViolation[]; line: string } | undefined {
   const candidates = LINTERS.filter(({ hint }) => hint.test(output));
   if (candidates.length === 0) return undefined;
+  if (!hasFailed && /\bwarnings?\b(?!$)|warnings?\)?$/im.test(output.replace(/^\$ .*/gm, '')) && !FAILED.test(output))
+    return undefined;
+  const lines = output.split('\n').map((line) => shortened(line.trim()));
+  return (
+    violationsAmong(
+      lines.filter((line) => !WARNING.test(line)),
+      candidates,
+    ) ?? (hasFailed || /too many warnings/i.test(output) ? violationsAmong(lines, candidates) : undefined)
+  );
+}
+
+function violationsAmong(output: readonly string[], linters: readonly Linter[]) {
   const findings = new Map<string, LinterViolation>();
-  for (const rawLine of output.split('\n')) {
-    const line = shortened(rawLine.trim());
-    for (const { name, lines, ruleName } of candidates) {
-      const groups = lines.map((pattern) => pattern.exec(line)).find(Boolean)?.groups;
-      if (!groups?.rule) continue;
-      const rule = toStorableText(ruleName?.(groups.rule) ?? groups.rule, 80);
-      if (!findings.has(rule))
-        findings.set(rule, { linter: name, rule, message: groups.message && withoutCode(groups.message) });
+  let first: string | undefined;
+  for (const line of output) {
+    for (const { name, lines, ruleName } of linters) {
+      const match = lines.map((pattern) => pattern.exec(line)).find(Boolean);
+      if (!match) continue;
+      const { rule: printed = FORMATTING, message } = match.groups ?? {};
+      const rule = toStorableText(ruleName?.(printed) ?? printed, 80);
+      first ??= line;
+      if (!findings.has(rule)) findings.set(rule, { linter: name, rule, message: message && withoutCode(message) });
     }
     if (findings.size >= MAX_RULES) break;
   }
-  return findings.size > 0 ? [...findings.values()] : undefined;
+  return first === undefined ? undefined : { findings: [...findings.values()], line: withoutCode(first) };
 }
 
 /** Cuts the middle out of a long line, since the file's name is at its start and the rule at its end. */

@@ -9,6 +9,7 @@ import { toSearch } from './search.ts';
 import { observeShell } from './shell/observe-shell.ts';
 import { isMap, staleTitlesIn } from './stale-sections.ts';
 import { removedTerms } from './terms.ts';
+import { toolFailureSignals } from './tool-failure.ts';
 import { Workdir } from './workdir.ts';
 
 export const CORRECTION_LIMIT = 300;
@@ -28,9 +29,11 @@ export function observe(activity: Activity, root: string): AgentEvent {
 
   const workdir = new Workdir(root, activity.cwd ? toPortable(activity.cwd) : root);
   const status = statusOf(result);
-  const signals: CallSignals = status === 'cancelled' ? {} : signalsOf(activity, workdir);
+  const { stoppedBy } = result;
+  const wasDenied = stoppedBy === 'hook' || stoppedBy === 'host';
+  const signals: CallSignals = status === 'cancelled' && !wasDenied ? {} : signalsOf(activity, workdir);
   const summary = signals.summary ?? (mayBeEvidence(signals) ? summaryOf(activity, workdir) : undefined);
-  return { type: 'call', id, session, agent, at, tool, batch, status, ...signals, summary };
+  return { type: 'call', id, session, agent, at, tool, batch, status, stoppedBy, ...signals, summary };
 }
 
 function statusOf({ status }: ToolResult): CallEvent['status'] {
@@ -41,9 +44,13 @@ function statusOf({ status }: ToolResult): CallEvent['status'] {
 
 function signalsOf(call: ToolCall, workdir: Workdir): CallSignals {
   const { action, result } = call;
+  if (action.type === 'shell' && !result.failure) return observeShell(action, call, workdir);
+  const own = result.stoppedBy ? {} : toolSignals(call, workdir);
+  return { ...own, ...toolFailureSignals(call, workdir) };
+}
+
+function toolSignals({ action, result }: ToolCall, workdir: Workdir): CallSignals {
   switch (action.type) {
-    case 'shell':
-      return observeShell(action.command, call, workdir);
     case 'search':
       return searchSignals(action, result, workdir);
     case 'read':
@@ -54,11 +61,18 @@ function signalsOf(call: ToolCall, workdir: Workdir): CallSignals {
       if (action.type === 'read')
         return { opened, staleSections: isMap(action.path) ? staleTitlesIn(result.text) : undefined };
       const created = action.before === '' ? opened : undefined;
-      return { opened, created, effect: 'edit', removed: removedTerms(action.before, action.after) };
+      const removed = removedTerms(action.before, action.after);
+      return {
+        opened,
+        created,
+        effect: 'edit',
+        changesCode: workdir.isTransient(action.path) ? undefined : true,
+        removed,
+      };
     }
     case 'other':
       return action.mayEdit ? { effect: 'possible' } : {};
-    case 'skill':
+    default:
       return {};
   }
 }
@@ -84,8 +98,8 @@ function outcomeOf({ status, count, failure }: ToolResult): SearchOutcome {
   return status !== 'ok' || count === undefined ? 'unknown' : count === 0 ? 'empty' : 'hit';
 }
 
-function summaryOf({ action, tool }: ToolCall, workdir: Workdir): string {
-  const path = 'path' in action && action.path ? workdir.storedPath(action.path) : '';
+function summaryOf({ action, tool, target = '' }: ToolCall, workdir: Workdir): string {
+  const path = 'path' in action && action.path ? workdir.storedPath(action.path) : target;
   if (action.type !== 'search') return workdir.storedText(`${tool} ${path}`);
   return workdir.storedText(`${tool} ${action.query}${path && ` in ${path}`}`);
 }

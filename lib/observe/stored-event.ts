@@ -1,6 +1,6 @@
 // Reduces an event to what a session's log keeps. A command's full text is kept only where a later hook may need it.
 import { shortHash } from '../util/hash.ts';
-import type { AgentEvent, CallEvent } from './event.ts';
+import type { AgentEvent, CallEvent, TypedCommand } from './event.ts';
 
 const OPENING_WORDS = 4;
 const NAME = /^[\w@.][\w@.:/-]*$/;
@@ -39,22 +39,29 @@ function hashesBeyond(outline: string, command: string): string[] {
   return others.map(wordHash).sort();
 }
 
-/** Whether one of the commands that ran holds all of these words, be the event whole or from a session's log. */
-export function ranWith({ ran = [], ranHashes }: CallEvent, words: readonly string[]): boolean {
-  return ran.some((command, at) => {
-    const shown = wordsOf(command);
+/** The commands that a call ran, each with its folder and variables. */
+export function commandsOf({ ran = [], ranIn }: CallEvent): TypedCommand[] {
+  return ran.map((text, at) => ({ text, ...ranIn?.[at] }));
+}
+
+/** The commands that ran and hold all of these words, be the event whole or from a session's log. */
+export function commandsWith(call: CallEvent, words: readonly string[]): TypedCommand[] {
+  const { ran, ranHashes } = call;
+  if (!ranHashes && !ran?.some((text) => words.every((word) => text.includes(word)))) return [];
+  return commandsOf(call).filter(({ text }, at) => {
+    const shown = wordsOf(text);
     return words.every((word) => shown.includes(word) || ranHashes?.[at]?.includes(wordHash(word)));
   });
 }
 
 /**
- * Outlines the commands that ran, unless they follow a refusal, which they may repair. `earlier` holds the agent's
+ * Outlines the commands that ran, unless they follow a failure, which they may repair. `earlier` holds the agent's
  * preceding events, as far back as a hook's detectors look.
  */
 export function storedEvent(event: AgentEvent, earlier: readonly AgentEvent[]): AgentEvent {
   if (event.type !== 'call' || !event.ran) return event;
   const sincePrompt = earlier.slice(earlier.findLastIndex(({ type }) => type === 'prompt') + 1);
-  if (sincePrompt.some((other) => other.type === 'call' && other.refusal)) return event;
+  if (sincePrompt.some((other) => other.type === 'call' && other.suspects)) return event;
   const ran = event.ran.map(outlineOf);
   const hashes = event.ran.map((command, at) => hashesBeyond(ran[at] ?? '', command));
   return { ...event, ran, ranHashes: hashes.some(({ length }) => length > 0) ? hashes : undefined };

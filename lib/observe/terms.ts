@@ -49,6 +49,11 @@ export function foldTerm(term: string): string {
   return term.toLowerCase().replace(/[_-]/g, '');
 }
 
+/** Whether a term names one thing, as `vat_rate` or `getUser` do. A plain word such as `page` means something else each time. */
+export function isDistinctive(term: string): boolean {
+  return /[^_-][_-]+[^_-]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d|[\u3040-\uffff]{4}/.test(term);
+}
+
 /** Whether a query's folded terms mention this one, alone or inside a longer name. */
 export function mentionsTerm(folded: readonly string[], term: string): boolean {
   const isLargePartOf = (other: string): boolean =>

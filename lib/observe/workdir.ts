@@ -4,9 +4,12 @@ import { replaceSpans, spansOf } from '../util/spans.ts';
 import type { DeadPath } from './event.ts';
 
 const NESTED_WORKTREE = /^(?:\.claude\/worktrees|\.worktrees)\/[^/]+(?:\/|$)/;
-/** Temporary folders outside the checkout. Their files come and go, so a missing one teaches nothing. */
+/**
+ * Temporary folders outside the checkout. Their files come and go, so a missing one teaches nothing. What is installed in
+ * the host's own folder stays.
+ */
 const TRANSIENT =
-  /^(?:[A-Z]:)?(?:\/private)?\/(?:tmp|var\/(?:folders|tmp)|dev|proc)(?:\/|$)|\/(?:Temp|\.claude)(?:\/|$)/;
+  /^(?:[A-Z]:)?(?:\/private)?\/(?:tmp|var\/(?:folders|tmp)|dev|proc)(?:\/|$)|\/Temp(?:\/|$)|\/\.claude(?:$|\/(?!(?:skills|plugins|agents|commands|rules)(?:\/|$)))/;
 const PATH_LIMIT = 300;
 
 /** The folder in which a call ran, and its checkout's root. It turns paths and commands into their stored form. */

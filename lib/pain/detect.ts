@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../observe/event.ts';
 import { shortHash } from '../util/hash.ts';
-import { type Episode, painId, sharedCallKey } from './episode.ts';
+import { DETECTION_RULES, type Episode, painId, sharedCallKey } from './episode.ts';
 import type { Detection } from './kinds/definition.ts';
 import { PAIN_KIND_NAMES, PAIN_KINDS, type PainKind } from './kinds/table.ts';
 import { type DetectThresholds, type IndexedCall, type RuleRoute, Timeline, turnsOf } from './timeline.ts';
@@ -12,8 +12,9 @@ export function detect(
   events: readonly AgentEvent[],
   thresholds: DetectThresholds,
   routes: readonly RuleRoute[] = [],
+  isWhole = true,
 ): Episode[] {
-  const timeline = new Timeline(events, thresholds, routes);
+  const timeline = new Timeline(events, thresholds, routes, isWhole);
   return PAIN_KIND_NAMES.flatMap((kind) => {
     const detections = PAIN_KINDS[kind].detect(timeline);
     for (const call of detections.flatMap(({ calls }) => calls)) timeline.claimed.add(call);
@@ -22,7 +23,9 @@ export function detect(
 }
 
 function toEpisode(kind: PainKind, detection: Detection, { retriesBeforeL2 }: DetectThresholds): Episode {
-  const { key, subject, family, level, calls, prompt, wasted = calls.length, fix } = detection;
+  const { key, subject, family, level, calls, prompt, wasted = calls.length, fix, bypass, tried } = detection;
+  const { sharesCalls, staysQuiet } = PAIN_KINDS[kind];
+  const cancelled = sharesCalls ? 0 : calls.reduce((sum, call) => sum + call.cancelled, 0);
   const { id, session, agent, at } = prompt ?? (calls[0] as IndexedCall);
   const pain = painId(kind, key);
   const retries = Math.max(0, turnsOf(calls).length - 1);
@@ -38,11 +41,15 @@ function toEpisode(kind: PainKind, detection: Detection, { retriesBeforeL2 }: De
     session,
     agent,
     at,
-    level: level === 1 && retries > retriesBeforeL2 ? 2 : level,
+    level: level === 1 && retries > retriesBeforeL2 && !staysQuiet ? 2 : level,
     calls: prompt ? [id] : calls.map((call) => call.id),
-    wasted,
+    wasted: wasted + cancelled,
     retries,
     evidence: prompt ? [subject.name] : calls.slice(-MAX_EVIDENCE).map(quote),
+    error: detection.error ?? calls.findLast(({ error }) => error)?.error,
     fix,
+    bypass,
+    tried,
+    rules: DETECTION_RULES,
   };
 }

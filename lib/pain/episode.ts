@@ -1,9 +1,13 @@
 import { keyHash } from '../observe/event.ts';
 import type { ObservedFix, PainLevel, PainSubject } from './kinds/definition.ts';
 import { PAIN_KINDS, type PainKind } from './kinds/table.ts';
+import type { Bypass } from './repairs/repair.ts';
 
 /** Stands for the session of a correction that was typed at a terminal. */
 export const OUTSIDE_ANY_SESSION = 'terminal';
+
+/** The version of the rules by which episodes are found. Episodes of version 1 have no `rules` field. */
+export const DETECTION_RULES = 2;
 
 /** One occurrence of a pain, in one agent's calls. */
 export interface Episode {
@@ -23,7 +27,12 @@ export interface Episode {
   wasted: number;
   retries: number;
   evidence: string[];
+  /** The line that says what went wrong. It is shown only to people. */
+  error?: string;
   fix?: ObservedFix;
+  bypass?: Bypass;
+  tried?: string[];
+  rules?: number;
   commit?: string;
 }
 
@@ -39,4 +48,8 @@ export function sharedCallKey({ kind, key }: Pick<Episode, 'kind' | 'key'>): str
 
 export function problemOf({ kind, subject }: Pick<Episode, 'kind' | 'subject'>): string {
   return PAIN_KINDS[kind].problem(subject);
+}
+
+export function isMinor({ kind, subject }: Pick<Episode, 'kind' | 'subject'>): boolean {
+  return PAIN_KINDS[kind].isMinor?.(subject) ?? false;
 }

@@ -1,6 +1,6 @@
 // What the rubrics of several kinds of pain share.
 import { isAbsolute } from '../util/portable-path.ts';
-import type { TaskRubric } from './kinds/definition.ts';
+import type { PainFacts, TaskRubric } from './kinds/definition.ts';
 
 /** Whether stored text is whole. A check cannot match text that was redacted or cut short. */
 export function isIntact(text: string | undefined): text is string {
@@ -15,4 +15,11 @@ export function pathRubric(path: string | undefined, extra: Partial<TaskRubric>)
     demand: "something that is in that place, and the place's path from the repository's root in the answer",
     spoilers: [path, ...(extra.spoilers ?? [])],
   };
+}
+
+/** The rubric of a task whose command has to hold what made the difference in the repair. */
+export function repairRubric({ fixes: [fix] }: PainFacts): TaskRubric | undefined {
+  if (!isIntact(fix?.token)) return undefined;
+  const demand = 'the work that the command did, by its purpose alone';
+  return { checks: [{ uses: 'Bash', with: fix.token }], demand, spoilers: [fix.token] };
 }

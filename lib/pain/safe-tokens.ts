@@ -4,6 +4,7 @@ import { wordSet } from '../util/text.ts';
 
 const MAX_LENGTH = 140;
 const MAX_WORDS_IN_A_NAME = 7;
+const MAX_WORDS_IN_A_COMMAND = 8;
 
 /** These allow only scripts that put spaces between words. In others, a sentence can pass for a name. */
 const SHAPES = {
@@ -41,4 +42,11 @@ export function isSafeToken(text: string, shape: keyof typeof SHAPES): boolean {
 /** Whether the text is up to three safe names, such as a program with its subcommands, or a flag with its value. */
 export function areSafeNames(text: string): boolean {
   return text.split(' ').length <= 3 && isSafeToken(text.replaceAll(' ', '/'), 'name');
+}
+
+/** Whether the text is a short command, or a part of one, made of safe names. It may set variables and hold a `cd`. */
+export function isSafeCommand(text: string): boolean {
+  const looksRandom = /(?=[a-z]*\d[a-z]*\d)(?=\d*[a-z])[a-z\d]{8}/i.test(text);
+  const names = text.replace(/ && |\$\{?(?=[A-Z])|[ =~…,}]/g, '/');
+  return text.split(' ').length <= MAX_WORDS_IN_A_COMMAND && !looksRandom && isSafeToken(names, 'name');
 }

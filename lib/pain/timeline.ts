@@ -25,6 +25,8 @@ export interface IndexedCall extends CallEvent {
   task: number;
   /** Advances at each prompt and after each edit. */
   stretch: number;
+  /** How many parallel calls the host cancelled because this one failed. */
+  cancelled: number;
 }
 
 type CallRun = { key: string; calls: IndexedCall[] };
@@ -39,17 +41,40 @@ export class Timeline {
   /** Calls that an episode of higher precedence already holds. */
   readonly claimed = new Set<IndexedCall>();
 
-  constructor(events: readonly AgentEvent[], thresholds: DetectThresholds, routes: readonly RuleRoute[]) {
+  /** Whether the events reach back to the agent's start. A hook sees only the latest. */
+  readonly isWhole: boolean;
+
+  constructor(
+    events: readonly AgentEvent[],
+    thresholds: DetectThresholds,
+    routes: readonly RuleRoute[],
+    isWhole = true,
+  ) {
+    this.isWhole = isWhole;
     this.thresholds = thresholds;
     this.routes = routes;
     this.prompts = events.filter((event) => event.type === 'prompt');
     let [turn, task, stretch] = [0, 0, 0];
     for (const event of events) {
       if (event.type === 'prompt') [task, stretch] = [task + 1, stretch + 1];
-      if (event.type !== 'call' || event.status === 'cancelled') continue;
+      if (event.type !== 'call' || (event.status === 'cancelled' && !event.complaint)) continue;
       if (event.batch === undefined || event.batch !== this.calls.at(-1)?.batch) turn++;
-      this.calls.push({ ...event, index: this.calls.length, turn, task, stretch });
+      this.calls.push({ ...event, index: this.calls.length, turn, task, stretch, cancelled: 0 });
       if (event.effect === 'edit') stretch++;
+    }
+    this.#chargeCancelledCalls(events);
+  }
+
+  /** Charges each call that the host cancelled to the failure of its batch, or else to the one before it. */
+  #chargeCancelledCalls(events: readonly AgentEvent[]): void {
+    for (const [at, event] of events.entries()) {
+      if (event.type !== 'call' || event.stoppedBy !== 'sibling') continue;
+      const hasFailed = (other: AgentEvent): boolean => other.type === 'call' && other.status === 'failed';
+      const cause =
+        this.calls.find((call) => call.batch !== undefined && call.batch === event.batch && hasFailed(call)) ??
+        events.slice(0, at).findLast((other) => other.type !== 'call' || other.stoppedBy !== 'sibling');
+      const failed = this.calls.find((call) => call.id === cause?.id && hasFailed(call));
+      if (failed) failed.cancelled++;
     }
   }
 

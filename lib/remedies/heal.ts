@@ -10,7 +10,7 @@ import type { FileChange } from '../storage/changes.ts';
 import { applyJournalled } from '../storage/journal.ts';
 import { LOCK_WAIT_MS, withLock } from '../storage/lock.ts';
 import { UserError } from '../util/errors.ts';
-import { lessonFor } from './lessons/lesson.ts';
+import { sharedRuleFor } from './lessons/lesson.ts';
 import { planSection } from './map/edit-sections.ts';
 import { readOutages } from './outages/outage.ts';
 import { parseTypedRule, planRule } from './rules/edit-rules.ts';
@@ -60,7 +60,7 @@ export async function planHealing(
   if (readOutages(project).some((outage) => outage.pain === pain.id && !outage.isOver))
     throw new UserError('This channel is down on this machine, which no rule mends. Run `atlas diagnose`.');
   if (!request.rule?.trim()) {
-    const suggested = pain.kind === 'rule' ? undefined : lessonFor(pain)?.asRule;
+    const suggested = pain.kind === 'rule' ? undefined : sharedRuleFor(pain);
     throw new UserError(
       `A healing needs a rule, or the next session takes the same route. Add --rule '${suggested ? ruleSentence(suggested) : RULE_FORM}'.`,
     );

@@ -5,6 +5,7 @@ import { CORRECTION_LIMIT } from '../observe/observe.ts';
 import { detect } from '../pain/detect.ts';
 import { type Episode, OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
+import { setMachineLessonRetired } from '../pain/ledger/machine-log.ts';
 import type { Pain } from '../pain/ledger/tally.ts';
 import { headCommit } from '../project/checkout.ts';
 import type { Config } from '../project/config/schema.ts';
@@ -81,6 +82,7 @@ export function setLessonRetired(
   retired: boolean,
   now: Date,
 ): Promise<void> {
+  setMachineLessonRetired(pain, retired, now);
   return new Ledger(project, config.tickets).transact(LOCK_WAIT_MS, ({ tally, add }) => {
     const known = tally.tables.pains.get(pain);
     if (known && (known.lessonRetired ?? false) !== retired)

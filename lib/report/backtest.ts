@@ -5,7 +5,7 @@ import { memoryTables, PainTally } from '../pain/ledger/tally.ts';
 import type { ReplayedSession } from '../pain/replay-sessions.ts';
 import type { Config } from '../project/config/schema.ts';
 import { briefText, chooseLessons, groupByLine } from '../remedies/lessons/choose-brief.ts';
-import { contradictionsIn } from '../remedies/lessons/lesson.ts';
+import { outcomesIn } from '../remedies/lessons/lesson.ts';
 import type { LessonEvidence } from '../remedies/lessons/lesson-status.ts';
 import { addContradictions, emptySummary, lessonRecord } from '../remedies/trials/summary.ts';
 import { compareText } from '../util/text.ts';
@@ -74,7 +74,7 @@ export class Backtest {
         .at(-1) ?? at;
     for (const episode of episodes)
       this.#pending.push({ at: knownAt(episode), learn: () => this.#tally.apply({ type: 'episode', ...episode }) });
-    for (const [id, at] of Object.entries(contradictionsIn(events, this.#tally)))
+    for (const [id, at] of Object.entries(outcomesIn(events, [this.#tally]).contradicted))
       this.#pending.push({ at, learn: () => addContradictions(this.#trials, { [id]: at }, this.#tally) });
   }
 

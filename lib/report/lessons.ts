@@ -1,14 +1,11 @@
 // Lessons and their trials as `--json` shows them. Fields may be added, never removed or changed.
 
-import { LESSON_SESSIONS, type Pain, type PainTally } from '../pain/ledger/tally.ts';
-import type { Config } from '../project/config/schema.ts';
+import { LESSON_SESSIONS, type Pain } from '../pain/ledger/tally.ts';
 import type { Project } from '../project/project.ts';
 import { chooseLessons } from '../remedies/lessons/choose-brief.ts';
 import { lessonSentence } from '../remedies/lessons/lesson.ts';
 import { type LessonEvidence, lessonStatusOf, type Retirement } from '../remedies/lessons/lesson-status.ts';
-import { verifierFor } from '../remedies/lessons/verify.ts';
-import { readMethodology } from '../remedies/rules/rule-index.ts';
-import { summariseTrials, type TrialArms } from '../remedies/trials/summary.ts';
+import type { TrialArms } from '../remedies/trials/summary.ts';
 import { trialLog } from '../remedies/trials/trial-log.ts';
 import { pooledArms, type TrialVerdict, trialVerdictOf } from '../remedies/trials/verdict.ts';
 import { differenceInterval, type HitCount, type Interval, rateInterval, Z_95 } from '../util/statistics.ts';
@@ -31,6 +28,8 @@ export interface LessonReport {
   text: string;
   /** The rule's number, if the lesson is a rule. */
   rule: number | null;
+  /** A machine's lesson serves all of the user's projects. */
+  scope: 'repository' | 'machine';
   /** A `waiting` lesson still holds, but is not worth a place in the brief. */
   state: 'active' | 'waiting' | 'retired';
   retirement: Retirement | null;
@@ -65,16 +64,13 @@ export function reportTrial(arms: TrialArms): TrialReport {
 
 export function reportLessons(
   project: Project,
-  config: Config,
-  tally: PainTally,
+  evidence: LessonEvidence,
   pains: readonly Pain[],
 ): { lessons: LessonReport[]; trials: TrialReport; injected: InjectedTotals } {
-  const records = trialLog(project).read();
-  const trials = summariseTrials(records, tally);
-  const { rules } = readMethodology(project);
-  const evidence: LessonEvidence = { tally, trials, rules, config, verify: verifierFor(project.checkout.root) };
+  const { trials, rules, config, machine } = evidence;
   const chosen = new Set(chooseLessons(evidence, config.brief.maxCharacters).map(({ lesson }) => lesson.id));
-  const ids = new Set([...rules, ...pains.filter(({ sessions }) => sessions >= LESSON_SESSIONS)].map(({ id }) => id));
+  const recurring = pains.filter(({ sessions }) => sessions >= LESSON_SESSIONS);
+  const ids = new Set([...rules, ...recurring, ...(machine?.tables.pains.values() ?? [])].map(({ id }) => id));
   const lessons = [...ids]
     .flatMap((id) => lessonStatusOf(id, evidence) ?? [])
     .map(
@@ -82,6 +78,7 @@ export function reportLessons(
         id: lesson.id,
         text: lessonSentence([lesson]),
         rule: rule?.number ?? null,
+        scope: lesson.isForMachine ? 'machine' : 'repository',
         state: retirement ? 'retired' : chosen.has(lesson.id) ? 'active' : 'waiting',
         retirement: retirement ?? null,
         confidence,
@@ -92,7 +89,9 @@ export function reportLessons(
       }),
     );
   const order = ({ state }: LessonReport): number => ['active', 'waiting', 'retired'].indexOf(state);
-  const injections = records.filter((record) => record.type === 'injected');
+  const injections = trialLog(project)
+    .read()
+    .filter((record) => record.type === 'injected');
   return {
     lessons: lessons.sort((a, b) => order(a) - order(b) || b.expectedSaving - a.expectedSaving),
     trials: reportTrial(pooledArms(Object.values(trials.lessons))),

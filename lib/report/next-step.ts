@@ -33,7 +33,7 @@ export function nextStep(status: Known, circumstances: NextStepFacts): string {
   const halted = candidates.find(({ result }) => result === 'blocked' || result === 'unfinished');
   if (halted) return `Run \`atlas skill-discovery-loop --resume ${halted.name}\` to move that candidate on.`;
   if (!lastHook) return 'Start a Claude Code session in this project.';
-  const recurring = pains.find(({ status, sessions }) => status === 'open' && sessions > 1);
+  const recurring = pains.find(({ status, sessions, minor }) => status === 'open' && sessions > 1 && !minor);
   return recurring ? `Run \`atlas why ${recurring.id}\` to see the costliest pain.` : 'Nothing needs doing.';
 }
 

@@ -1,9 +1,11 @@
 // A pain as `--json` shows it. Fields may be added, never removed or changed.
-import { problemOf } from '../pain/episode.ts';
+import { isMinor, problemOf } from '../pain/episode.ts';
 import type { PainLevel } from '../pain/kinds/definition.ts';
 import type { PainKind } from '../pain/kinds/table.ts';
 import type { PainStatus } from '../pain/ledger/records.ts';
-import { costliestFirst, type Pain, type PainTally, remedyOf } from '../pain/ledger/tally.ts';
+import { costliestFirst, type Pain, remedyOf } from '../pain/ledger/tally.ts';
+import { lessonSentence } from '../remedies/lessons/lesson.ts';
+import { type LessonEvidence, lessonStatusOf } from '../remedies/lessons/lesson-status.ts';
 
 export interface PainReport {
   id: string;
@@ -20,10 +22,20 @@ export interface PainReport {
   firstSeen: string;
   lastSeen: string;
   ticket: number | null;
+  /** The latest line of output that said what went wrong. */
+  error: string | null;
+  /** What an agent may be told. Null if there is nothing true and safe to say. */
+  lesson: string | null;
+  /** The latest way in which the agent got round a guard, and the number of sessions in which it did. */
+  bypass: NonNullable<Pain['bypass']> | null;
+  /** Whether nobody could act on the pain, as with a search for a common word. */
+  minor: boolean;
 }
 
-export function reportPain(pain: Pain, tally: PainTally): PainReport {
-  const { id, kind, key, sessions, count, status, fixes } = pain;
+export function reportPain(pain: Pain, evidence: LessonEvidence): PainReport {
+  const { id, kind, key, sessions, count, status, fixes, bypass } = pain;
+  const { tally } = evidence;
+  const taught = lessonStatusOf(id, evidence);
   return {
     id,
     kind,
@@ -39,9 +51,13 @@ export function reportPain(pain: Pain, tally: PainTally): PainReport {
     firstSeen: pain.firstAt,
     lastSeen: pain.lastAt,
     ticket: tally.tables.topics.get(pain.topic)?.ticket ?? null,
+    error: pain.error ?? null,
+    lesson: taught && !taught.retirement ? lessonSentence([taught.lesson]) : null,
+    bypass: bypass?.sessions ? bypass : null,
+    minor: isMinor(pain),
   };
 }
 
-export function reportPains(pains: Iterable<Pain>, tally: PainTally): PainReport[] {
-  return [...pains].sort(costliestFirst).map((pain) => reportPain(pain, tally));
+export function reportPains(pains: Iterable<Pain>, evidence: LessonEvidence): PainReport[] {
+  return [...pains].sort(costliestFirst).map((pain) => reportPain(pain, evidence));
 }

@@ -4,16 +4,21 @@ import { memoryTables, PainTally } from '../pain/ledger/tally.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
 import type { RuleRoute } from '../pain/timeline.ts';
 import type { Config } from '../project/config/schema.ts';
+import { outcomesIn } from '../remedies/lessons/lesson.ts';
+import type { LessonVerifier } from '../remedies/lessons/verify.ts';
+import { addContradictions, emptySummary } from '../remedies/trials/summary.ts';
 import { numericHash } from '../util/hash.ts';
 import { Backtest, type BacktestReport } from './backtest.ts';
+import { FailureCosts, type FailureTotals } from './failure-cost.ts';
 import { type PainReport, reportPains } from './pain-report.ts';
-import type { SessionPain } from './trend.ts';
+import { isRecurring, type SessionPain } from './trend.ts';
 
 export interface ScanReport {
   sessions: number;
   calls: number;
   searches: number;
-  pains: PainReport[];
+  failures: FailureTotals;
+  pains: (PainReport & { callIds: string[] })[];
   /** Transcript lines that could not be read. */
   skippedLines: number;
   backtest?: BacktestReport;
@@ -24,6 +29,8 @@ export interface ScanOptions {
   onSession?(session: SessionPain): void;
   routes?: readonly RuleRoute[];
   backtest?: boolean;
+  /** Checks lessons against the checkout, where the sessions are its own. */
+  verify?: LessonVerifier;
 }
 
 /** Reads past sessions, oldest first, and writes nothing. */
@@ -32,6 +39,9 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
   const tables = memoryTables();
   const tally = new PainTally(tables, config.tickets);
   const totals = { calls: 0, searches: 0, skippedLines: 0 };
+  const costs = new FailureCosts();
+  const trials = emptySummary();
+  const callIds = new Map<string, string[]>();
   const seen = new Set<number>();
   const isOwn = (activity: Activity): boolean => {
     const hash = numericHash(activity.id);
@@ -40,7 +50,7 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
     if (activity.type === 'call') totals.calls++;
     return true;
   };
-  for (const replayed of replaySessions(sessions, config.detect, { ...options, isOwn })) {
+  for (const replayed of replaySessions(sessions, config.detect, { ...options, isOwn, onEvent: costs.onEvent })) {
     totals.skippedLines += replayed.damagedLines;
     for (const events of replayed.agents) {
       for (const event of events) if (event.type === 'call') totals.searches += event.searches?.length ?? 0;
@@ -48,7 +58,13 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
     // The episodes are copied, since a substring of a long output would keep all of that output in memory.
     const episodes = structuredClone(replayed.episodes);
     backtest?.add({ ...replayed, episodes });
-    for (const episode of episodes) tally.apply({ type: 'episode', ...episode });
+    costs.add(replayed);
+    for (const episode of episodes) {
+      tally.apply({ type: 'episode', ...episode });
+      if (!callIds.has(episode.pain)) callIds.set(episode.pain, []);
+      if (episode.kind !== 'correction') callIds.get(episode.pain)?.push(...episode.calls);
+    }
+    addContradictions(trials, outcomesIn(replayed.agents.flat(), [tally]).contradicted, tally);
     options.onSession?.({
       startedAt: replayed.session.startedAt,
       episodes: episodes.map(({ pain, wasted }) => ({ pain, wasted })),
@@ -56,6 +72,15 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
     tables.sessions.clear();
   }
   const { calls, searches, skippedLines } = totals;
-  const pains = reportPains(tables.pains.values(), tally);
-  return { sessions: sessions.length, calls, searches, pains, skippedLines, backtest: backtest?.report() };
+  const evidence = { tally, trials, config, rules: [], verify: options.verify ?? (() => undefined) };
+  const pains = reportPains(tables.pains.values(), evidence).map((pain) => ({
+    ...pain,
+    callIds: callIds.get(pain.id) ?? [],
+  }));
+  const recurring = new Map(pains.filter(isRecurring).map((pain) => [pain.id, pain]));
+  const failures = costs.totals(
+    (id) => recurring.has(id),
+    (id) => Boolean(recurring.get(id)?.lesson),
+  );
+  return { sessions: sessions.length, calls, searches, failures, pains, skippedLines, backtest: backtest?.report() };
 }

@@ -7,6 +7,7 @@ import type { Config } from '../project/config/schema.ts';
 import { recentFaults } from '../project/diagnostics/faults.ts';
 import { lastHeartbeat } from '../project/diagnostics/heartbeat.ts';
 import type { Project } from '../project/project.ts';
+import { readLessonEvidence } from '../remedies/lessons/read-evidence.ts';
 import { checkMap } from '../remedies/map/staleness.ts';
 import { readOutages } from '../remedies/outages/outage.ts';
 import { parseTickets } from '../remedies/tickets/overnight-plan.ts';
@@ -40,17 +41,18 @@ export async function statusOf(
   }
   const tickets = parseTickets(readPlan(project));
   const faults = recentFaults(project, now);
+  const evidence = readLessonEvidence(project, config, tally);
   const status = {
     participation: project.participation(),
     lastHook: lastHeartbeat(project)?.toISOString() ?? null,
     searches,
     episodes: pains.reduce((sum, { count }) => sum + count, 0),
-    pains: reportPains(pains, tally),
+    pains: reportPains(pains, evidence),
     tickets: tickets.map(({ number, pain = null, status = null }) => ({ number, pain, status })),
     waiting: waitingWork(project, () => now),
     candidates: discoveryStatus(project, now).candidates,
     staleSections: map?.sections.filter(({ state }) => state === 'stale').map(({ title }) => title) ?? [],
-    ...reportLessons(project, config, tally, pains),
+    ...reportLessons(project, evidence, pains),
     outages: readOutages(project).flatMap(({ channel, isOver }) => (isOver ? [] : channel)),
     faults: faults.reduce((sum, { count }) => sum + count, 0),
   };

@@ -29,8 +29,8 @@ export interface Trend {
   periods: Period[];
 }
 
-export function isRecurring({ sessions }: PainReport): boolean {
-  return sessions > 1;
+export function isRecurring({ sessions, minor }: PainReport): boolean {
+  return sessions > 1 && !minor;
 }
 
 export function trendOf(history: readonly SessionPain[], pains: readonly PainReport[]): Trend {

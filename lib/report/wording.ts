@@ -1,12 +1,41 @@
 // Formats figures as text, for both the terminal and the report page.
+import { bypassSentence } from '../pain/repairs/bypass.ts';
+import { quoted } from '../util/quoted.ts';
 import { plural } from '../util/text.ts';
 import type { BacktestReport } from './backtest.ts';
+import type { FailureTotals } from './failure-cost.ts';
 import type { ArmReport, TrialReport } from './lessons.ts';
 import type { PainReport } from './pain-report.ts';
 
 export function costOf({ sessions, wasted, count }: PainReport): string {
   const calls = wasted > 0 ? `${plural(Math.max(1, Math.round(wasted)), 'call')} wasted` : plural(count, 'time');
   return `${plural(sessions, 'session')}, ${calls}`;
+}
+
+/** The lines that follow a pain's problem: its error, what worked, any way round a guard, and its lesson. */
+export function painDetails({ error, remedy, bypass, lesson }: PainReport): string[] {
+  return [
+    error && `Error: ${quoted(error, 140)}`,
+    remedy && `Worked: ${remedy}`,
+    bypass && `${bypassSentence(bypass)}: ${quoted(bypass.text, 100)}. No agent is taught that.`,
+    lesson && `Lesson: ${lesson}`,
+  ].flatMap((line) => line || []);
+}
+
+export function failureLines({ failed, recurring, withLesson, cost }: FailureTotals): string[] {
+  if (recurring === 0)
+    return failed === 0 ? [] : [`${plural(failed, 'call')} failed, none in a way that came back in another session.`];
+  const short = (count: number): string => count.toLocaleString('en', { notation: 'compact' });
+  const minutes = Math.round(cost.seconds / 60);
+  const parts = [
+    plural(cost.calls, 'call'),
+    cost.seconds > 0 && (minutes > 1 ? plural(minutes, 'minute') : plural(cost.seconds, 'second')),
+    cost.tokens > 0 && `${short(cost.tokens)} tokens (${percent(cost.cachedTokens / cost.tokens)} read from the cache)`,
+  ].flatMap((part) => part || []);
+  return [
+    `${plural(failed, 'call')} failed. Recurring pain accounts for ${recurring}, and there is a lesson for ${withLesson} of those.`,
+    `Those ${recurring} cost ${new Intl.ListFormat('en-GB').format(parts)}.`,
+  ];
 }
 
 export function shortTime(iso: string): string {

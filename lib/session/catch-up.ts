@@ -4,19 +4,23 @@ import { type Activity, isUnfinished } from '../hosts/activity.ts';
 import type { AgentEvent } from '../observe/event.ts';
 import { replaySession } from '../observe/replay.ts';
 import { detect } from '../pain/detect.ts';
+import { shareWithMachine } from '../pain/ledger/machine-log.ts';
 import { recordReplayed } from '../pain/ledger/reconcile.ts';
 import { appendSearchHistory, historyLines, recentHistory } from '../pain/search-history.ts';
 import { SessionLog, type SessionNote } from '../pain/session-log.ts';
+import { bestEffort } from '../project/diagnostics/faults.ts';
 import { pausedAt } from '../project/pauses.ts';
 import { HabitRecorder } from '../remedies/habits/recorder.ts';
 import { TicketFiler } from '../remedies/tickets/ticket-filer.ts';
 import { statOf } from '../storage/files.ts';
 import { toPortable } from '../util/portable-path.ts';
 import { DAY_MS } from '../util/time.ts';
+import { reportBypasses } from './advisers/bypasses.ts';
 import { recordOutages } from './advisers/outages.ts';
 import type { HookContext } from './hook-context.ts';
 import { prunePrivateFolders } from './retention.ts';
 import { recordOutcome, reviewTrials } from './review-trials.ts';
+import { reworkOldEvidence } from './rework-evidence.ts';
 import { scoreSession } from './score-canaries.ts';
 
 /** A larger transcript is not read. An async hook can outlive the host, so nothing else would stop it. */
@@ -44,6 +48,7 @@ export async function catchUpEnded(context: HookContext): Promise<void> {
 export async function catchUpOthers(context: HookContext): Promise<void> {
   // The start hook that the host waits for skips a large map, so this async hook checks it.
   await context.updateMap();
+  await reworkOldEvidence(context);
   let read = 0;
   for (const log of SessionLog.all(context.project)) {
     const note = log.note();
@@ -106,6 +111,8 @@ async function catchUp(context: HookContext, note: SessionNote): Promise<number 
     const fresh = await context.ledger.transact(context.waitMs, (transaction) => {
       const added = recordReplayed(transaction, note.id, episodes, new Set(events.map(({ id }) => id)), now);
       new TicketFiler(project, transaction, now).fileDueTickets(note.id, config.tickets.corrections ? added : []);
+      bestEffort(context, () => shareWithMachine(project, note.id, episodes, 'all'));
+      reportBypasses(context, transaction.tally, episodes);
       return added;
     });
     recordOutages(context, fresh);

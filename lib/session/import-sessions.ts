@@ -2,9 +2,11 @@ import { type Activity, isUnfinished } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
 import type { Episode } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
+import { shareWithMachine } from '../pain/ledger/machine-log.ts';
 import { recordReplayed } from '../pain/ledger/reconcile.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
 import type { Config } from '../project/config/schema.ts';
+import { bestEffort } from '../project/diagnostics/faults.ts';
 import { pausedAt } from '../project/pauses.ts';
 import type { Project } from '../project/project.ts';
 import { HabitRecorder } from '../remedies/habits/recorder.ts';
@@ -13,11 +15,20 @@ import { TicketFiler } from '../remedies/tickets/ticket-filer.ts';
 import { storeSummary, summariseTrials } from '../remedies/trials/summary.ts';
 import { type TrialRecord, trialLog } from '../remedies/trials/trial-log.ts';
 import { Claims } from '../storage/claims.ts';
+import { statOf } from '../storage/files.ts';
 import { LOCK_WAIT_MS } from '../storage/lock.ts';
 import { startClaim } from './send-brief.ts';
 
 /** The ledger's lock is released after this many sessions, so that running hooks get their turn. */
 const SESSIONS_PER_TRANSACTION = 50;
+
+export interface ImportOptions {
+  onBytes?(count: number): void;
+  /** The transcripts may come from another machine, so they teach nothing about this one. */
+  isFromElsewhere?: boolean;
+  /** Nobody asked for this import, so it leaves out what was purged. */
+  isUpgrade?: boolean;
+}
 
 /**
  * Fills the ledger from past sessions, and returns how many episodes were new.
@@ -28,7 +39,7 @@ export async function importSessions(
   config: Config,
   sessions: readonly SessionFiles[],
   now: Date,
-  onBytes: (count: number) => void,
+  { onBytes, isFromElsewhere, isUpgrade }: ImportOptions,
 ): Promise<number> {
   const ledger = new Ledger(project, config.tickets);
   const claims = new Claims(project.local('claims')).inBulk(now);
@@ -40,14 +51,20 @@ export async function importSessions(
     ledger.transact(LOCK_WAIT_MS, (transaction) => {
       claims.save();
       trialLog(project).append(starts.splice(0));
-      for (const { id, episodes, eventIds } of waiting)
+      for (const { id, episodes, eventIds } of waiting) {
         added += recordReplayed(transaction, id, episodes, eventIds, now).length;
+        if (!isFromElsewhere) bestEffort({ project, now }, () => shareWithMachine(project, id, episodes, 'some'));
+      }
       new TicketFiler(project, transaction, now).refreshCounts();
       waiting.length = 0;
     });
 
+  const since = (isUpgrade && statOf(project.local('purged'))?.mtime.toISOString()) || '';
   const isOwn = (activity: Activity): boolean =>
-    !isUnfinished(activity) && !wasPaused(activity.at) && claims.take(activity.id, activity.session) !== 'foreign';
+    !isUnfinished(activity) &&
+    !wasPaused(activity.at) &&
+    activity.at >= since &&
+    claims.take(activity.id, activity.session) !== 'foreign';
   const habits = new HabitRecorder(project, config);
   const options = { isOwn, onBytes, onEvent: habits.onEvent, routes: readRoutes(project) };
   for (const { session, episodes, agents } of replaySessions(sessions, config.detect, options)) {

@@ -6,12 +6,16 @@ import { observe } from '../observe/observe.ts';
 import { storedEvent } from '../observe/stored-event.ts';
 import { detect } from '../pain/detect.ts';
 import type { Episode } from '../pain/episode.ts';
-import { recordLive } from '../pain/ledger/reconcile.ts';
+import { shareWithMachine } from '../pain/ledger/machine-log.ts';
+import { recordLive, withdrawLive } from '../pain/ledger/reconcile.ts';
+import { episodeDigest } from '../pain/ledger/tally.ts';
 import { appendSearchHistory, historyLines } from '../pain/search-history.ts';
 import { headCommit } from '../project/checkout.ts';
+import { bestEffort } from '../project/diagnostics/faults.ts';
 import type { LessonStatus } from '../remedies/lessons/lesson-status.ts';
 import { TicketFiler } from '../remedies/tickets/ticket-filer.ts';
 import { toPortable } from '../util/portable-path.ts';
+import { reportBypasses } from './advisers/bypasses.ts';
 import { watchCanaries } from './advisers/canary-watch.ts';
 import { updateTagsAfter } from './advisers/map/map-advice.ts';
 import { noteStaleRead } from './advisers/map/stale-reads.ts';
@@ -44,18 +48,23 @@ export async function recordActivity(context: HookContext, activity: Activity): 
   const staleWarning = await noteStaleRead(context, activity, event);
   const recent = logEvent(context, event);
   const blockedGit = await updateTagsAfter(context, activity, event);
-  const seen = await episodesInvolving(context, event, recent);
-  const { episodes, fixes } =
-    seen.length > 0 ? await recordEpisodes(context, event, seen) : { episodes: [], fixes: [] };
+  const change = await episodesChangedBy(context, event, recent);
+  const isNews = change.seen.length + change.gone.length > 0;
+  const { episodes, fixes } = isNews ? await recordEpisodes(context, event, change) : { episodes: [], fixes: [] };
   recordOutages(context, episodes);
   watchCanaries(context, activity, event);
   return { event, recent, episodes, fixes, mapWarnings: [blockedGit, staleWarning] };
 }
 
+/** How many of the agent's earlier events a hook reads. */
+function lookBackOf({ config }: HookContext): number {
+  return 2 * config.detect.window;
+}
+
 /** Appends the event to the session's log and the search history. Returns the agent's recent events. */
 function logEvent(context: HookContext, event: AgentEvent): AgentEvent[] {
   const { project, config, log } = context;
-  const lookBack = 2 * config.detect.window;
+  const lookBack = lookBackOf(context);
   const stored = storedEvent(event, log.eventsAround(event, lookBack).slice(-lookBack));
   if (log.append(stored)) context.fault('torn-line', 'an event log ended in half a line');
   const recent = log.eventsAround(event, lookBack);
@@ -64,35 +73,55 @@ function logEvent(context: HookContext, event: AgentEvent): AgentEvent[] {
   return recent;
 }
 
-async function episodesInvolving(
+interface EpisodeChange {
+  /** The episodes that hold the event, or whose ending it has shown. */
+  seen: Episode[];
+  /** The episodes that the event has shown to be none, as when a failing test passes after an edit. */
+  gone: Episode[];
+}
+
+async function episodesChangedBy(
   context: HookContext,
   event: AgentEvent,
   recent: readonly AgentEvent[],
-): Promise<Episode[]> {
+): Promise<EpisodeChange> {
   const { host, config, input, now } = context;
-  const involving = (events: readonly AgentEvent[]): Episode[] =>
-    detect(events, config.detect, context.rules().routes).filter(
-      ({ calls, fix }) => calls.includes(event.id) || fix?.call === event.id,
-    );
-  const episodes = involving(recent);
-  if (!input.transcript || episodes.every(({ calls }) => calls.length === 1)) return episodes;
+  const isWhole = recent.length <= lookBackOf(context);
+  const episodesIn = (events: readonly AgentEvent[]): Episode[] =>
+    detect(events, config.detect, context.rules().routes, isWhole);
+  const changeIn = (events: readonly AgentEvent[]): EpisodeChange => {
+    const after = episodesIn(events);
+    const earlier = events.filter(({ id }) => id !== event.id);
+    const before = earlier.some((other) => other.type === 'call' && other.suspects) ? episodesIn(earlier) : undefined;
+    const hasChanged = (episode: Episode): boolean =>
+      before?.every((old) => episodeDigest(old) !== episodeDigest(episode)) === true;
+    return {
+      seen: after.filter((one) => one.calls.includes(event.id) || one.fix?.call === event.id || hasChanged(one)),
+      gone: before?.filter((old) => !after.some(({ calls }) => calls.includes(old.calls[0] ?? ''))) ?? [],
+    };
+  };
+  const change = changeIn(recent);
+  if (!input.transcript || change.seen.every(({ calls }) => calls.length === 1)) return change;
   // What looks like retrying may have been one parallel batch, which only the transcript can tell.
   const calls = recent.filter(({ type }) => type === 'call');
   const batches = await host.recentBatches(input.transcript, event.agent, calls, now);
-  return involving(recent.map((each) => ({ ...each, batch: batches.get(each.id) })));
+  return changeIn(recent.map((each) => ({ ...each, batch: batches.get(each.id) })));
 }
 
 /** Adds the episodes to the ledger, and files a ticket if one is due. */
 function recordEpisodes(
   context: HookContext,
   event: AgentEvent,
-  seen: readonly Episode[],
+  { seen, gone }: EpisodeChange,
 ): Promise<Pick<RecordedActivity, 'episodes' | 'fixes'>> {
   const { project, config, now } = context;
   const commit = headCommit(project.checkout);
   return context.ledger.transact(context.waitMs, (transaction) => {
     const { tally } = transaction;
+    for (const episode of gone) withdrawLive(transaction, episode, now);
     const all = seen.map((episode) => recordLive(transaction, { ...episode, commit }));
+    bestEffort(context, () => shareWithMachine(project, event.session, all, 'some'));
+    reportBypasses(context, tally, all);
     new TicketFiler(project, transaction, now).fileDueTickets(event.session, config.tickets.corrections ? all : []);
     const episodes = all.filter(
       ({ calls, pain }) => calls.includes(event.id) && tally.tables.pains.get(pain)?.status !== 'dismissed',

@@ -1,8 +1,9 @@
 // Records a finished session's outcome and reviews the trials. This runs in async hooks, so no session waits for it.
 
 import type { AgentEvent } from '../observe/event.ts';
+import { readMachineTally } from '../pain/ledger/machine-log.ts';
 import type { PainTally } from '../pain/ledger/tally.ts';
-import { contradictionsIn } from '../remedies/lessons/lesson.ts';
+import { outcomesIn } from '../remedies/lessons/lesson.ts';
 import { parseTickets } from '../remedies/tickets/overnight-plan.ts';
 import { readPlan, TicketFiler } from '../remedies/tickets/ticket-filer.ts';
 import { sessionsSince, storeSummary, summariseTrials, type TrialSummary } from '../remedies/trials/summary.ts';
@@ -16,7 +17,7 @@ export async function recordOutcome(
 ): Promise<void> {
   const outcome = await context.ledger.readTotals(context.waitMs, (tally) => ({
     recurred: tally.painsIn(session),
-    contradicted: contradictionsIn(events, tally),
+    ...outcomesIn(events, [readMachineTally(), tally]),
   }));
   const calls = events.filter(({ type }) => type === 'call').length;
   trialLog(context.project).append([{ type: 'end', session, at: context.now.toISOString(), calls, ...outcome }]);

@@ -2,6 +2,7 @@
 
 import type { Episode } from '../pain/episode.ts';
 import { PAIN_KINDS } from '../pain/kinds/table.ts';
+import { readMachineTally } from '../pain/ledger/machine-log.ts';
 import { LESSON_SESSIONS, type PainTally } from '../pain/ledger/tally.ts';
 import { bestEffort } from '../project/diagnostics/faults.ts';
 import { briefText, chooseLessons } from '../remedies/lessons/choose-brief.ts';
@@ -16,6 +17,7 @@ function evidenceFor(context: HookContext, tally: PainTally): LessonEvidence {
   const { project, config } = context;
   return {
     tally,
+    machine: bestEffort(context, readMachineTally),
     config,
     trials: bestEffort(context, () => storedSummary(project, tally)) ?? emptySummary(),
     rules: context.rules().rules,
@@ -60,10 +62,7 @@ export function startClaim(session: string): string {
   return `trial ${session}`;
 }
 
-/**
- * Finds the lessons that fix these episodes. Withheld ones count too: the pain has struck, which is all a trial
- * records.
- */
+/** Finds the lessons that fix these episodes. Withheld ones count too, since the trial has its answer by now. */
 export function knownFixes(context: HookContext, tally: PainTally, episodes: readonly Episode[]): LessonStatus[] {
   const isKnown = ({ pain, kind }: Episode): boolean =>
     PAIN_KINDS[kind].lesson?.isKnownFix === true &&

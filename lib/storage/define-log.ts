@@ -3,6 +3,7 @@
 import type * as z from 'zod/mini';
 import { fieldsOf, parseJson } from '../util/json.ts';
 import { once } from '../util/once.ts';
+import { remove, writeAtomic } from './files.ts';
 import { type Appended, appendLines, rotatePast } from './line-log.ts';
 import { forEachRecord, tailLines } from './read-lines.ts';
 
@@ -26,6 +27,8 @@ export interface Log<Entry> {
   read(): Entry[];
   /** The valid entries within the last `bytes` of the current file. */
   tail(bytes: number): Entry[];
+  /** Replaces all of the log's entries. One that is appended meanwhile may be lost. */
+  rewrite(entries: readonly Entry[]): void;
   hasLaterVersion(): boolean;
 }
 
@@ -48,16 +51,23 @@ export function defineLog<Entry extends object, Place extends unknown[]>(
       files,
       append(entries) {
         if (entries.length === 0) return { size: 0, wasTorn: false };
-        const lines = entries.map((entry) => JSON.stringify({ v: VERSION, ...entry }));
-        const appended = appendLines(file, lines);
+        const appended = appendLines(file, entries.map(lineOf));
         if (rotateBytes !== undefined && appended.size > rotateBytes) rotatePast(file, rotateBytes);
         return appended;
       },
       read: () => validEntries(valuesIn(files)),
       tail: (bytes) => validEntries(tailLines(file, bytes).map(parseJson)),
+      rewrite(entries) {
+        writeAtomic(file, entries.map((entry) => `${lineOf(entry)}\n`).join(''));
+        for (const older of files.slice(0, -1)) remove(older);
+      },
       hasLaterVersion: () => valuesIn(files).some((value) => Number(fieldsOf(value)?.v) > VERSION),
     };
   };
+}
+
+function lineOf(entry: object): string {
+  return JSON.stringify({ v: VERSION, ...entry });
 }
 
 function valuesIn(files: readonly string[]): unknown[] {

@@ -1,5 +1,5 @@
 /** The Levenshtein distance: the fewest letters to add, drop or change. */
-function editDistance(from: string, to: string): number {
+export function editDistance(from: string, to: string): number {
   let row = Array.from({ length: to.length + 1 }, (_, at) => at);
   for (const letter of from) {
     const above = (at: number): number => row[at] ?? 0;

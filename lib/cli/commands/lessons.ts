@@ -1,6 +1,7 @@
 import { findById } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
-import { lessonFor } from '../../remedies/lessons/lesson.ts';
+import { sharedRuleFor } from '../../remedies/lessons/lesson.ts';
+import { readLessonEvidence } from '../../remedies/lessons/read-evidence.ts';
 import { planRule, planRuleRemoval } from '../../remedies/rules/edit-rules.ts';
 import { RULE_FORM, ruleSentence } from '../../remedies/rules/rule.ts';
 import { methodologyPath, readMethodology } from '../../remedies/rules/rule-index.ts';
@@ -38,7 +39,7 @@ export function addLessons(program: AtlasCommand): void {
 async function load({ project, config }: ProjectWithConfig) {
   const ledger = new Ledger(project, config.tickets);
   const { tally, pains } = await ledger.readAll();
-  return { ledger, tally, lessons: reportLessons(project, config, tally, pains).lessons };
+  return { ledger, tally, lessons: reportLessons(project, readLessonEvidence(project, config, tally), pains).lessons };
 }
 
 function findLesson(lessons: readonly LessonReport[], id: string): LessonReport {
@@ -56,7 +57,7 @@ async function runList(options: JsonOption): Promise<void> {
   const { malformed } = readMethodology(current.project);
   if (options.json) return printJson({ lessons, malformedRuleLines: malformed });
   if (lessons.length === 0) print('No lessons yet. A pain becomes one when it has been seen in two sessions.');
-  for (const { id, text, state, retirement, confidence, confirmations, contradictions, trial } of lessons) {
+  for (const { id, text, scope, state, retirement, confidence, confirmations, contradictions, trial } of lessons) {
     const status = retirement
       ? `retired: ${oneLine(retirement.detail)}`
       : state === 'active'
@@ -67,7 +68,10 @@ async function runList(options: JsonOption): Promise<void> {
       retirement?.cause === 'unsafe'
         ? '(A rule that is not fit to be shown.)'
         : styled(retirement ? 'dim' : 'bold', text),
-      styled('dim', `  ${id} · ${status} · confidence ${percent(confidence)} (${counts})`),
+      styled(
+        'dim',
+        `  ${id} · ${scope === 'machine' ? 'for this machine · ' : ''}${status} · confidence ${percent(confidence)} (${counts})`,
+      ),
       trial.shown.n + trial.withheld.n > 0 && styled('dim', `  Came back ${trialText(trial)}`),
     );
   }
@@ -78,15 +82,19 @@ async function runList(options: JsonOption): Promise<void> {
 async function runAdopt(typed: string, { dryRun }: { dryRun?: boolean }): Promise<void> {
   const current = await initialisedProject();
   const { ledger, tally, lessons } = await load(current);
-  const { id, rule: number, retirement } = findLesson(lessons, typed);
+  const { id, rule: number, scope, retirement } = findLesson(lessons, typed);
   if (number !== null) return print(`It is Rule ${number} already.`);
   if (retirement?.cause === 'by-hand')
     throw new UserError(
       `You retired that lesson, or dismissed its pain. \`atlas lessons retire ${id} --undo\` or \`atlas dismiss ${id} --undo\` brings it back.`,
     );
   if (retirement) throw new UserError(`That lesson is retired: ${oneLine(retirement.detail)}.`);
+  if (scope === 'machine')
+    throw new UserError(
+      'That lesson is about this machine. All of your projects get it already, and it is never committed.',
+    );
   const pain = tally.tables.pains.get(id);
-  const rule = pain && lessonFor(pain)?.asRule;
+  const rule = pain && sharedRuleFor(pain, tally);
   if (!rule)
     throw new UserError(
       `That lesson is about this machine, or names nothing to use instead. Write a rule with \`atlas heal ${id} --rule\`.`,

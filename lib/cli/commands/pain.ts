@@ -4,9 +4,10 @@ import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { findPain } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
+import { readLessonEvidence } from '../../remedies/lessons/read-evidence.ts';
 import { recordCorrection, setDismissed } from '../../remedies/user-feedback.ts';
 import { reportPain } from '../../report/pain-report.ts';
-import { costOf, shortTime } from '../../report/wording.ts';
+import { costOf, painDetails, shortTime } from '../../report/wording.ts';
 import { UserError } from '../../util/errors.ts';
 import { quoted } from '../../util/quoted.ts';
 import { compareText, oneLine, plural } from '../../util/text.ts';
@@ -57,15 +58,15 @@ async function runWhy(id: string, options: JsonOption): Promise<void> {
     throw new UserError(
       'Nothing is recorded here, since a scan keeps nothing. Run `atlas init`, which offers to import past sessions.',
     );
-  const pain = reportPain(findPain(ledger.pains, id), ledger.tally);
+  const pain = reportPain(findPain(ledger.pains, id), readLessonEvidence(project, config, ledger.tally));
   const episodes = ledger.episodes.sort((a, b) => compareText(b.at, a.at));
   if (options.json) return printJson({ ...pain, episodes });
   print(
     styled('bold', pain.problem),
-    pain.remedy ? `Worked: ${pain.remedy}` : undefined,
-    `${costOf(pain)} · ${pain.kind} ${pain.id} · L${pain.level} · ${pain.status}${pain.ticket ? ` · ticket #${pain.ticket}` : ''}`,
+    ...painDetails(pain),
+    `${costOf(pain)} · ${pain.kind} ${pain.id} · ${pain.status}${pain.ticket ? ` · ticket #${pain.ticket}` : ''}`,
   );
-  for (const { at, session, commit, evidence, fix } of episodes.slice(0, EPISODES_SHOWN)) {
+  for (const { at, session, commit, evidence, error, fix, bypass } of episodes.slice(0, EPISODES_SHOWN)) {
     print(
       '',
       styled(
@@ -73,6 +74,8 @@ async function runWhy(id: string, options: JsonOption): Promise<void> {
         `${shortTime(at)}, session ${oneLine(session).slice(0, 8)}${commit ? `, commit ${commit.slice(0, 8)}` : ''}`,
       ),
       ...evidence.map((line) => `  ${quoted(line, 300)}`),
+      error !== undefined && error !== pain.error && `  said ${quoted(error, 200)}`,
+      bypass && `  then got round it with ${quoted(bypass.text, 200)}`,
       fix && !PAIN_KINDS[pain.kind].hasPlaceholderFixes ? `  then ${quoted(fix.text, 200)}` : undefined,
     );
   }

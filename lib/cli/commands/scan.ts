@@ -4,11 +4,12 @@ import { groupSessions, sessionsStartedIn, transcriptsUnder } from '../../hosts/
 import type { SessionFiles } from '../../hosts/host.ts';
 import { allCheckoutRoots } from '../../project/checkout.ts';
 import type { Project } from '../../project/project.ts';
+import { verifierFor } from '../../remedies/lessons/verify.ts';
 import { readRoutes } from '../../remedies/rules/rule-index.ts';
 import { scanOverview } from '../../report/overview.ts';
 import { type ScanReport, scan } from '../../report/scan.ts';
-import type { SessionPain } from '../../report/trend.ts';
-import { BACKTEST_HEADING, backtestLines } from '../../report/wording.ts';
+import { isRecurring, type SessionPain } from '../../report/trend.ts';
+import { BACKTEST_HEADING, backtestLines, failureLines } from '../../report/wording.ts';
 import { checkPageFile, writePage } from '../../report/write-page.ts';
 import { importSessions } from '../../session/import-sessions.ts';
 import { UserError } from '../../util/errors.ts';
@@ -55,9 +56,12 @@ function bytesOf(sessions: readonly SessionFiles[]): number {
 export async function importWithProgress(
   { project, config }: ProjectWithConfig,
   sessions: readonly SessionFiles[],
+  isFromElsewhere = false,
 ): Promise<number> {
   const bar = progress('Importing', bytesOf(sessions));
-  return importSessions(project, config, sessions, new Date(), bar.advance).finally(bar.done);
+  return importSessions(project, config, sessions, new Date(), { onBytes: bar.advance, isFromElsewhere }).finally(
+    bar.done,
+  );
 }
 
 async function runScan(paths: string[], options: ScanOptions): Promise<void> {
@@ -83,6 +87,7 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
     onBytes: bar.advance,
     onSession: options.html === undefined ? undefined : (session) => history.push(session),
     routes,
+    verify: sample || paths.length > 0 ? undefined : verifierFor(current.project.checkout.root),
     backtest: options.backtest,
   });
   bar.done();
@@ -93,7 +98,7 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
     const heading = { name: sample ? 'sample' : names.join(', '), madeUp: sample };
     await writePage(options.html, scanOverview(heading, report, history, new Date()));
   }
-  const imported = options.import ? await importWithProgress(current, sessions) : undefined;
+  const imported = options.import ? await importWithProgress(current, sessions, paths.length > 0) : undefined;
   if (options.json) return printJson({ ...report, sample, imported });
   if (sessions.length === 0) {
     const where = paths.length > 0 ? `in ${paths.join(', ')}` : `for ${current.project.checkout.root}`;
@@ -119,15 +124,17 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
     );
 }
 
-function printReport({ sessions, calls, searches, pains, skippedLines }: ScanReport, all: boolean): void {
+function printReport({ sessions, calls, searches, failures, pains, skippedLines }: ScanReport, all: boolean): void {
   print(
     `Read ${plural(sessions, 'session')}: ${plural(calls, 'tool call')}, ${plural(searches, 'search', 'searches')}.`,
+    ...failureLines(failures),
   );
   if (skippedLines > 0) print(`${plural(skippedLines, 'damaged line')} could not be read.`);
-  const recurring = pains.filter((pain) => pain.sessions > 1);
-  const shown = all ? pains : (recurring.length > 0 ? recurring : pains).slice(0, SHOWN);
+  const recurring = pains.filter(isRecurring);
+  const minor = pains.filter((pain) => pain.minor).length;
+  const shown = all ? pains : (recurring.length > 0 ? recurring : pains.filter((pain) => !pain.minor)).slice(0, SHOWN);
   if (shown.length === 0) {
-    print('', 'No pain found.');
+    print('', minor === 0 ? 'No pain found.' : `No pain to act on. Add --all for ${plural(minor, 'minor one')}.`);
     return;
   }
   const heading = all
@@ -137,10 +144,12 @@ function printReport({ sessions, calls, searches, pains, skippedLines }: ScanRep
       : 'Nothing has recurred yet. Seen in one session:';
   print('', heading, '', ...painList(shown));
   const moreRecurring = Math.max(0, recurring.length - shown.length);
-  const moreSingle = pains.length - shown.length - moreRecurring;
+  const moreMinor = all ? 0 : minor;
+  const moreSingle = pains.length - shown.length - moreRecurring - moreMinor;
   const rest = [
     moreRecurring > 0 && `${moreRecurring} more that recurred`,
     moreSingle > 0 && `${moreSingle} seen in one session only`,
-  ].filter(Boolean);
-  if (rest.length > 0) print('', `Add --all for ${rest.join(' and ')}.`);
+    moreMinor > 0 && plural(moreMinor, 'minor one'),
+  ].flatMap((part) => part || []);
+  if (rest.length > 0) print('', `Add --all for ${new Intl.ListFormat('en-GB').format(rest)}.`);
 }

@@ -30,7 +30,7 @@ export function addStatus(program: AtlasCommand): void {
       const status = await statusOf(project, config, new Date(), hasHooks(project.checkout.root));
       if (options.json) return printJson(status);
       const { participation, lastHook, searches, episodes, pains, tickets, staleSections, faults } = status;
-      const shown = options.all ? pains : pains.filter((pain) => pain.status === 'open').slice(0, SHOWN);
+      const shown = options.all ? pains : pains.filter((pain) => pain.status === 'open' && !pain.minor).slice(0, SHOWN);
       const [pending, begun] = ['PENDING', 'IN_PROGRESS'].map(
         (word) => tickets.filter((ticket) => ticket.status === word).length,
       );

@@ -16,7 +16,7 @@ import type { ApprovalRequest } from '../../project/approvals.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
 import { privateFile } from '../../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../../project/project.ts';
-import { lessonFor } from '../../remedies/lessons/lesson.ts';
+import { sharedRuleFor } from '../../remedies/lessons/lesson.ts';
 import { planSection } from '../../remedies/map/edit-sections.ts';
 import { planRule } from '../../remedies/rules/edit-rules.ts';
 import { RULE_FORM, ruleDigest, ruleSentence } from '../../remedies/rules/rule.ts';
@@ -75,7 +75,7 @@ export function rejectTicket(
 
 /** The command that writes a plain rule, offered where no fix could be shown to help. */
 export function plainRuleOffer({ pains: [lead] }: TicketWork): string | undefined {
-  const rule = lead && lessonFor(lead)?.asRule;
+  const rule = lead && sharedRuleFor(lead);
   return lead && `atlas heal ${lead.id} --rule '${rule ? ruleSentence(rule) : RULE_FORM}'`;
 }
 

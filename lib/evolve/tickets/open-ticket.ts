@@ -6,8 +6,7 @@ import type { Config } from '../../project/config/schema.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
 import type { Project } from '../../project/project.ts';
 import { lessonStatusOf } from '../../remedies/lessons/lesson-status.ts';
-import { verifierFor } from '../../remedies/lessons/verify.ts';
-import { readMethodology } from '../../remedies/rules/rule-index.ts';
+import { readLessonEvidence } from '../../remedies/lessons/read-evidence.ts';
 import {
   fieldOfTicket,
   parseTickets,
@@ -15,8 +14,7 @@ import {
   type TicketArtifact,
 } from '../../remedies/tickets/overnight-plan.ts';
 import { readPlan } from '../../remedies/tickets/ticket-filer.ts';
-import { sessionsSince, summariseTrials } from '../../remedies/trials/summary.ts';
-import { trialLog } from '../../remedies/trials/trial-log.ts';
+import { sessionsSince } from '../../remedies/trials/summary.ts';
 import { UserError } from '../../util/errors.ts';
 import { toStorableText } from '../../util/redact.ts';
 import type { Clock } from '../../util/time.ts';
@@ -81,15 +79,8 @@ function namedTicket(tickets: readonly Ticket[], typed: string): Ticket {
 function whySettled(project: Project, config: Config, tally: PainTally, all: readonly Pain[]): string | undefined {
   const open = all.filter(({ status }) => status === 'open');
   if (open.length === 0) return all.length > 0 ? 'Its pain has been healed or dismissed.' : undefined;
-  const trials = summariseTrials(trialLog(project).read(), tally);
-  const quiet = Math.min(...open.map(({ lastAt }) => sessionsSince(trials, lastAt)));
-  const evidence = {
-    tally,
-    trials,
-    config,
-    rules: readMethodology(project).rules,
-    verify: verifierFor(project.checkout.root),
-  };
+  const evidence = readLessonEvidence(project, config, tally);
+  const quiet = Math.min(...open.map(({ lastAt }) => sessionsSince(evidence.trials, lastAt)));
   const isTaught = open
     .map(({ id }) => lessonStatusOf(id, evidence))
     .some((standing) => standing && !standing.retirement);

@@ -1,9 +1,9 @@
 import type { HookInput, HookReply, Host } from '../host.ts';
-import { extendAgentPath, isHeadless, isPersonPresent, launchFolder } from './environment.ts';
+import { extendAgentPath, hasSkill, isHeadless, isPersonPresent, launchFolder } from './environment.ts';
 import { parseHookInput } from './hook-input.ts';
 import { recentBatches } from './parallel-calls.ts';
 import { readTranscript } from './transcript.ts';
-import { groupSessions, withSubagents } from './transcript-files.ts';
+import { groupSessions, sessionsStartedIn, withSubagents } from './transcript-files.ts';
 
 function formatReply({ event }: HookInput, { toModel, toUser }: HookReply): string {
   if (!toModel && !toUser) return '';
@@ -27,7 +27,9 @@ export const claudeCode: Host = {
   isPersonPresent,
   isHeadless,
   extendAgentPath,
+  hasSkill,
   transcriptPaths: withSubagents,
+  sessionsStartedIn,
   groupSessions,
   readTranscript,
   recentBatches,

@@ -1,6 +1,6 @@
 // The host's folders and environment variables.
 
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { shellQuote } from '../../util/text.ts';
@@ -14,6 +14,13 @@ export function hostConfigFolder(): string {
 
 export function personalSkillsFolder(): string {
   return join(hostConfigFolder(), 'skills');
+}
+
+export function hasSkill(name: string, root: string): boolean {
+  const isIn = (folder: string): boolean =>
+    existsSync(join(folder, 'skills', name, 'SKILL.md')) ||
+    existsSync(join(folder, 'commands', `${name.replaceAll(':', '/')}.md`));
+  return isIn(join(root, '.claude')) || isIn(hostConfigFolder());
 }
 
 export function launchFolder(): string | undefined {

@@ -3,7 +3,7 @@ import { type Activity, type ActivityOrigin, MAIN_AGENT } from '../activity.ts';
 import { BadInputError, type HookInput } from '../host.ts';
 import { hookRowFor } from './hook-events.ts';
 import { promptId, typedSkillId, typedText } from './prompts.ts';
-import { actionOf, skillName } from './tool-input.ts';
+import { requestOf, skillName } from './tool-input.ts';
 import { resultOfError, resultOfResponse } from './tool-result.ts';
 
 const MAX_ID_LENGTH = 256;
@@ -46,11 +46,12 @@ function idIn(payload: Fields, field: string): string | undefined {
 function callIn(payload: Fields, origin: ActivityOrigin, cwd: string, succeeded: boolean): Activity {
   const id = idIn(payload, 'tool_use_id') ?? reject('tool_use_id');
   const tool = idIn(payload, 'tool_name') ?? reject('tool_name');
-  const action = actionOf(tool, fieldsOf(payload.tool_input) ?? reject('tool_input'));
+  const request = requestOf(tool, fieldsOf(payload.tool_input) ?? reject('tool_input'));
+  const { action } = request;
   const result = succeeded
     ? resultOfResponse(action, payload.tool_response)
     : resultOfError(action, stringOf(payload.error) ?? reject('error'), payload.is_interrupt === true);
-  return { type: 'call', id, ...origin, tool, action, result, cwd, cwdIsAfter: succeeded };
+  return { type: 'call', id, ...origin, ...request, result, cwd, cwdIsAfter: succeeded };
 }
 
 /** The id in a typed `/atlas approve <id>`. Undefined for any other slash command. */

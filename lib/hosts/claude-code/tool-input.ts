@@ -1,19 +1,30 @@
 // Turns a Claude Code tool's name and input into a `ToolAction`.
 import { type Fields, stringOf } from '../../util/json.ts';
-import type { ToolAction } from '../activity.ts';
+import type { ToolAction, ToolCall } from '../activity.ts';
 
 const OTHER: ToolAction = { type: 'other' };
 const MAY_EDIT: ToolAction = { type: 'other', mayEdit: true };
 const GREP_NARROWING = ['glob', 'type', '-i', '-A', '-B', '-C', 'context', 'offset'];
 const MCP_SEARCH_WORD = /(?:^|[_-])(?:search|find|grep|lookup)(?:$|[_-])|(?:query|get)[_-]\w*[_-]?docs$/;
+const WEB_HOST = /^https?:\/\/(?:[^/@]*@)?([\w.:-]+)/;
 const MCP_WRITE_WORD = /replace|create|update|delete|write/;
 const MCP_QUERY_FIELDS = ['query', 'q', 'pattern', 'search', 'search_query', 'searchQuery', 'term', 'keywords', 'text'];
 
+/** Reads what a call asks for. */
+export function requestOf(tool: string, input: Fields): Pick<ToolCall, 'tool' | 'action' | 'inputs' | 'target'> {
+  const target =
+    stringOf(input.skill) ?? stringOf(input.subagent_type) ?? WEB_HOST.exec(stringOf(input.url) ?? '')?.[1];
+  return { tool, action: actionOf(tool, input), inputs: Object.keys(input), target };
+}
+
 export function actionOf(tool: string, input: Fields): ToolAction {
   switch (tool) {
-    case 'Bash': {
+    case 'Bash':
+    case 'PowerShell': {
       const command = stringOf(input.command);
-      return command === undefined ? OTHER : { type: 'shell', command };
+      if (command === undefined) return OTHER;
+      const dialect = tool === 'PowerShell' ? 'powershell' : undefined;
+      return { type: 'shell', command, dialect, leavesSandbox: input.dangerouslyDisableSandbox === true || undefined };
     }
     case 'Grep':
     case 'Glob': {
@@ -45,7 +56,6 @@ export function actionOf(tool: string, input: Fields): ToolAction {
     }
     case 'Agent':
     case 'Task':
-    case 'PowerShell':
       return MAY_EDIT;
     default:
       return tool.startsWith('mcp__') ? (mcpSearch(tool, input) ?? MAY_EDIT) : OTHER;

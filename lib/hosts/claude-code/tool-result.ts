@@ -1,14 +1,29 @@
-// Turns a call's outcome into a `ToolResult`. It comes as a structured response, an error, or the text that the model
-// saw.
+// Makes a `ToolResult` from a call's structured response, its error, or the text that the model saw.
 import { type Fields, fieldsOf, numberOf, parseJson, stringOf, textBlocks } from '../../util/json.ts';
-import type { ToolAction, ToolResult } from '../activity.ts';
+import type { ToolAction, ToolFailure, ToolResult } from '../activity.ts';
 
 const UNKNOWN: ToolResult = { status: 'unknown', text: '' };
 const ok = (text: string, count?: number): ToolResult => ({ status: 'ok', text, count });
 
 const ERROR_TAGS = /^<tool_use_error>|<\/tool_use_error>$/g;
+const HOOK_DENIAL =
+  /^(?:Error: )?(?:Hook Pre\w+:\S+ denied this tool|Pre\w+:\S+ hook[\w ]*:?|Blocked by (?:a )?hook:?)\s*/;
+const SIBLING_FAILED = /^(?:Sibling tool call errored|Cancelled: parallel tool call)/;
 const NEVER_RAN =
-  /^(?:The user (?:doesn't|does not) want|User rejected|Permission (?:for this|to use)|Claude requested permission|Sibling tool call errored|Cancelled|Interrupted|\[Request interrupted|Blocked|Pre\w+:\S+ hook|This (?:Bash )?command (?:requires|contains)|InputValidationError|No such tool|Error: No such tool|.{0,200}(?:has been denied|was blocked|requires? approval))/;
+  /^(?:The user (?:doesn't|does not) want|User rejected|Permission (?:for this|to use)|Claude requested permission|Cancelled|Interrupted|\[Request interrupted|This (?:Bash )?command (?:requires|contains)|.{0,200}(?:has been denied|was blocked|requires? approval|auto mode cannot determine))/;
+const KNOWN_FAILURES: readonly [ToolFailure, RegExp][] = [
+  ['missing-path', /^(?:File|Path|Directory) does not exist/],
+  ['too-large', /^File content \(.{1,30}\) exceeds maximum/],
+  ['folder', /^EISDIR/],
+  ['unknown-skill', /^Unknown skill/],
+  ['unknown-agent', /^Agent type '.*' not found/],
+  ['unknown-tool', /^(?:Error: )?No such tool/],
+  [
+    'slip',
+    /^(?:String to replace not found|Found \d+ matches of the string|No changes to make|File has (?:not been read|been (?:unexpectedly )?modified)|No task found|InputValidationError: \w+ was called with input that could not be parsed)/,
+  ],
+  ['refused-input', /^InputValidationError/],
+];
 const NO_RESULTS =
   /^(?:no (?:\w+ ){0,2}(?:results?|matches|hits|files|items|documents)\b|(?:found )?0 (?:results|matches|hits)\b|nothing (?:was )?found\b)/i;
 
@@ -27,7 +42,10 @@ export function resultOfResponse(action: ToolAction, response: unknown): ToolRes
 export function resultOfError(action: ToolAction, message: string, interrupted = false): ToolResult {
   const text = message.replace(ERROR_TAGS, '');
   const exit = action.type === 'shell' ? /^(?:Error: )?Exit code (\d+)\n?/.exec(text) : null;
-  if (interrupted || (!exit && NEVER_RAN.test(text))) return { status: 'cancelled', text: '' };
+  const stopped = exit ? undefined : stoppedResult(text);
+  if (stopped || interrupted) return stopped ?? { status: 'cancelled', text: '' };
+  const failure = exit ? undefined : KNOWN_FAILURES.find(([, wording]) => wording.test(text))?.[0];
+  if (failure) return { status: 'failed', text, failure };
   if (action.type === 'shell') {
     const output = text.slice(exit?.[0].length ?? 0);
     const firstLines = `\n${output.slice(0, 200).replaceAll('\r', '\n')}`;
@@ -35,7 +53,6 @@ export function resultOfError(action: ToolAction, message: string, interrupted =
     if (firstLines.includes('\nCommand timed out after')) return { status: 'timeout', text: output };
     return { status: 'failed', text: output, exitCode: exit ? Number(exit[1]) : undefined };
   }
-  if (/^(?:File|Path|Directory) does not exist/.test(text)) return { status: 'failed', text, failure: 'missing-path' };
   if (action.type !== 'search') return { status: 'failed', text };
   if (/timed out|timeout/i.test(text.slice(0, 300))) return { status: 'timeout', text };
   const crashed =
@@ -43,6 +60,20 @@ export function resultOfError(action: ToolAction, message: string, interrupted =
       ? !/invalid (?:argument|param|input|query)|validation (?:error|failed)|-32602/i.test(text)
       : /spawn|SIG[A-Z]{3,4}|panicked|killed|EAGAIN|EMFILE|ENOMEM|not (?:found|available|installed)/.test(text);
   return { status: 'failed', text, failure: crashed ? 'crash' : 'refused-input' };
+}
+
+/** The result of a call that never ran, or undefined if the text does not say so. */
+function stoppedResult(text: string): ToolResult | undefined {
+  if (HOOK_DENIAL.test(text)) return deniedByHook(text);
+  if (SIBLING_FAILED.test(text)) return { status: 'cancelled', text: '', stoppedBy: 'sibling' };
+  if (text.startsWith('Blocked')) return { status: 'cancelled', text, stoppedBy: 'host' };
+  return NEVER_RAN.test(text) ? { status: 'cancelled', text: '' } : undefined;
+}
+
+/** Keeps only the hook's reason. A hook that denies by its exit code has its own command line in front of that. */
+export function deniedByHook(text: string): ToolResult {
+  const reason = text.replace(HOOK_DENIAL, '').replace(/^\[.*?\]: /, '');
+  return { status: 'cancelled', text: reason, stoppedBy: 'hook' };
 }
 
 /** Reads a result from the text that the model saw, which is all that a subagent's transcript keeps. */

@@ -2,12 +2,12 @@
 // searched first, and only lines that matter are parsed. Parsing them all makes a scan a third slower.
 
 import { forEachLine } from '../../storage/read-lines.ts';
-import { type Fields, fieldsOf, parseJson, stringOf, textBlocks } from '../../util/json.ts';
+import { type Fields, fieldsOf, numberOf, parseJson, stringOf, textBlocks } from '../../util/json.ts';
 import { type Activity, MAIN_AGENT, type ToolAction, type ToolCall, type ToolResult } from '../activity.ts';
 import type { TranscriptVisitor } from '../host.ts';
 import { isInterruption, promptId, typedSkillId, typedText } from './prompts.ts';
-import { actionOf, skillName } from './tool-input.ts';
-import { resultOfError, resultOfModelText, resultOfResponse } from './tool-result.ts';
+import { requestOf, skillName } from './tool-input.ts';
+import { deniedByHook, resultOfError, resultOfModelText, resultOfResponse } from './tool-result.ts';
 
 // Parts of `"tool_use_id"`, `"is_error"` and `"tool_use"`. They cannot occur in a JSON string, where quotes are escaped.
 // Each starts at its rare `_`, which makes the search fast.
@@ -51,9 +51,9 @@ export function readTranscript(file: string, session: string, fileAgent: string,
     if (line.type === 'assistant') {
       for (const { type, id, name: tool, input } of blocks) {
         if (type !== 'tool_use' || typeof id !== 'string' || typeof tool !== 'string') continue;
-        const action = actionOf(tool, fieldsOf(input) ?? {});
-        const batch = stringOf(message.id);
-        pending.set(id, { type: 'call', id, session, agent, at, tool, action, result: UNFINISHED, cwd, batch });
+        const request = requestOf(tool, fieldsOf(input) ?? {});
+        const turn = { batch: stringOf(message.id), tokens: tokensOf(fieldsOf(message.usage)) };
+        pending.set(id, { type: 'call', id, session, agent, at, ...request, result: UNFINISHED, cwd, ...turn });
       }
       return;
     }
@@ -97,6 +97,13 @@ export function readTranscript(file: string, session: string, fileAgent: string,
   for (const call of [...pending.values()]) finish(call, UNFINISHED);
 }
 
+function tokensOf(usage: Fields | undefined): ToolCall['tokens'] {
+  if (!usage) return undefined;
+  const count = (name: string): number => Math.max(0, numberOf(usage[`${name}_tokens`]) ?? 0);
+  const cached = count('cache_read_input');
+  return { all: cached + count('input') + count('cache_creation_input') + count('output'), cached };
+}
+
 function needsResult(action: ToolAction, visitor: TranscriptVisitor): boolean {
   return (
     action.type === 'shell' || action.type === 'search' || (action.type === 'read' && visitor.wantsText(action.path))
@@ -105,7 +112,10 @@ function needsResult(action: ToolAction, visitor: TranscriptVisitor): boolean {
 
 function resultOf(action: ToolAction, block: Fields, line: Fields): ToolResult {
   const text = textBlocks(block.content).join('\n');
-  if (block.is_error === true) return resultOfError(action, text, line.toolDenialKind !== undefined);
+  if (block.is_error === true) {
+    if (fieldsOf(line.permissionDecision)?.source === 'hook') return deniedByHook(text);
+    return resultOfError(action, text, line.toolDenialKind !== undefined);
+  }
   const { toolUseResult: response } = line;
   return response === undefined ? resultOfModelText(action, text) : resultOfResponse(action, response);
 }

@@ -19,7 +19,7 @@ export function missingPathIn(
   complaints: readonly string[],
   pipelines: readonly Pipeline[],
   workdirOf: (pipeline: Pipeline) => Workdir | undefined,
-): DeadPath | undefined {
+): { deadPath: DeadPath; line: string } | undefined {
   for (const line of complaints) {
     const match = MISSING.map((pattern) => pattern.exec(line)).find(Boolean);
     const typed = match?.[1] ?? match?.[2];
@@ -33,7 +33,7 @@ export function missingPathIn(
     if (!pipeline || !step || isProbe(step, pipeline)) continue;
     const dead = workdirOf(pipeline)?.deadPath(typed, step.program === 'cd' || step.program === 'pushd');
     // Other programs miss files for reasons of their own, but being in the wrong folder is the same mistake for all.
-    if (dead && (looksAtFiles(step) || dead.cause === 'wrong-folder')) return dead;
+    if (dead && (looksAtFiles(step) || dead.cause === 'wrong-folder')) return { deadPath: dead, line };
   }
   return undefined;
 }

@@ -1,41 +1,51 @@
-import type { ToolCall, ToolResult } from '../../hosts/activity.ts';
+import type { ToolAction, ToolCall, ToolResult } from '../../hosts/activity.ts';
 import { shortHash } from '../../util/hash.ts';
 import { isAbsolute, toPortable } from '../../util/portable-path.ts';
 import { secretsIn } from '../../util/redact.ts';
 import { replaceSpans } from '../../util/spans.ts';
 import { withoutEscapes, wordSet } from '../../util/text.ts';
+import { errorLineIn } from '../error-line.ts';
 import { type CallSignals, keyHash, mayBeEvidence, type ObservedSearch } from '../event.ts';
-import { linterViolationsIn } from '../linters.ts';
 import { toSearch } from '../search.ts';
 import { mentionsMap, staleTitlesIn } from '../stale-sections.ts';
 import { removedTerms } from '../terms.ts';
 import { Workdir } from '../workdir.ts';
+import { isUnwitnessed, WAITS } from './failure.ts';
+import { complaintsIn, failureSignals } from './failure-signals.ts';
 import { readablePart } from './limits.ts';
-import { missingPathIn } from './missing-paths.ts';
 import { type Pipeline, type PipelineStep, parseScript, type ShellScript } from './parse-script.ts';
-import { certainlyEdits, filesShownBy, LISTERS, onlyInspects, operandsOf, pathsMadeBy } from './programs.ts';
-import { commandRefusalIn } from './refusals.ts';
+import { asPosix } from './powershell.ts';
+import {
+  certainlyEdits,
+  filesShownBy,
+  LISTERS,
+  onlyInspects,
+  operandsOf,
+  pathsMadeBy,
+  rewritesCode,
+  runsInlineScript,
+} from './programs.ts';
 import { attributeOutput } from './search-outcomes.ts';
 import { type ShellSearch, searchIn } from './searches.ts';
+import { typedCommandOf } from './typed-command.ts';
 
-const COMPLAINT_HINT =
-  /not (?:found|recogni|defined|expected|exist|an? |contain)|[nN]o (?:such|matches|module|rule|task)|[uU]n(?:known|recogni|expected|supported)|[iI](?:nvalid|llegal)|Missing script|[cC](?:an't|annot|ould not|ouldn't) (?:find|open|cd)|bad option|did not match/;
-/** A line of a diff, a numbered match or a comment. Words of an error in it are somebody's source code. */
-const SOURCE_LINE = /^(?:[+-][\s\w]|(?:[^\s:]*\.\w+[:-])?\d+[:-]|\/\/|>)/;
-const MAX_COMPLAINTS = 20;
 const MAX_OUTPUT_CHARACTERS = 200_000;
 const MAX_LISTED = 8;
 const TRIVIAL_PROGRAMS = wordSet('cd echo printf pwd head tail true export');
+const WRITERS = wordSet('cat echo printf tee');
 const FAILED_CD = /\bcd(?::\d+)?: /;
-/** Commands that fail until something elsewhere is ready. */
-const WAITS = /\b(?:sleep|until|watch|pr checks|run view)\b/;
 
 /** Reads the signals out of a shell command and its output. */
-export function observeShell(typed: string, call: ToolCall, { root, cwd }: Workdir): CallSignals {
-  const command = readablePart(typed);
-  const reported = new Workdir(root, cwd, secretsIn(command));
-  const { status, text, exitCode } = call.result;
-  const result: ToolResult = { status, text: withoutEscapes(text.slice(0, MAX_OUTPUT_CHARACTERS)), exitCode };
+export function observeShell(
+  action: Extract<ToolAction, { type: 'shell' }>,
+  call: ToolCall,
+  { root, cwd }: Workdir,
+): CallSignals {
+  const isPowerShell = action.dialect === 'powershell';
+  const typed = readablePart(action.command);
+  const command = isPowerShell ? asPosix(typed) : typed;
+  const reported = new Workdir(root, cwd, secretsIn(typed));
+  const result = { ...call.result, text: withoutEscapes(call.result.text.slice(0, MAX_OUTPUT_CHARACTERS)) };
   const script = parseScript(command);
   const { pipelines } = script;
   const complaints = complaintsIn(result.text);
@@ -54,35 +64,46 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Workd
     return paths.length > 0 ? paths.slice(0, MAX_LISTED) : undefined;
   };
 
+  const failed = failureSignals({ pipelines, result, complaints, isPowerShell, start, workdirOf });
+  const summary = (): string => start.storedText(replaceSpans(command, script.values, '…'));
+  if (result.stoppedBy) return { ...failed, summary: summary() };
+
   const steps = pipelines.flatMap((pipeline) => pipeline.steps);
-  const inspectsOnly = steps.every(onlyInspects);
   const signals: CallSignals = {
+    ...failed,
     created: pathsOf(pathsMadeBy),
     searches: searchesOf(command, pipelines, result, (pipeline) => workdirOf(pipeline) ?? start),
+    leavesSandbox: action.leavesSandbox || undefined,
   };
   const edits = steps.filter(certainlyEdits);
   if (result.status !== 'failed' && (edits.length > 0 || signals.created)) signals.effect = 'edit';
-  else if (!inspectsOnly || signals.created) signals.effect = 'possible';
+  else if (!steps.every(onlyInspects) || signals.created) signals.effect = 'possible';
+  const writesText = (step: PipelineStep): string[] => (WRITERS.has(step.program) ? pathsMadeBy(step) : []);
+  const writesByScript = steps.some(runsInlineScript) && /write/i.test(command);
+  if (steps.some(rewritesCode) || writesByScript || pathsOf(writesText)) signals.changesCode = true;
   signals.removed = removedTerms(edits.map(substitutedText).join(' '), '');
 
-  signals.refusal = commandRefusalIn(complaints, pipelines, start);
-  signals.deadPath = signals.refusal ? undefined : missingPathIn(complaints, pipelines, workdirOf);
   const missing = signals.refusal?.cause === 'program' && channelOf(signals.refusal.token);
   for (const search of signals.searches ?? []) if (search.channel === missing) search.outcome = 'crash';
-  // Linter output is not looked for where the command only shows files, since a saved report is no new failure.
-  if (!inspectsOnly) signals.findings = linterViolationsIn(result.text);
+  const hasBroken = signals.searches?.some(({ outcome }) => outcome === 'crash' || outcome === 'timeout');
+  if (hasBroken) signals.error ??= start.storedText(errorLineIn(result.text)?.text ?? 'It timed out or broke down.');
   if (mentionsMap(command)) signals.staleSections = staleTitlesIn(result.text);
   if (result.status === 'failed' && !WAITS.test(command)) {
     signals.failure = shortHash(
       `${start.cwd}\n${command}\n${result.exitCode}\n${result.text.slice(-600).replace(/\d[\d.:]*/g, '0')}`,
     );
   }
-  // A linter that names a rule has failed, but it did run.
-  if ((result.status === 'ok' || signals.findings) && !signals.refusal && !signals.deadPath) {
-    signals.ran = steps
-      .filter(({ program }) => program && !TRIVIAL_PROGRAMS.has(program))
+  // A linter that names a rule, or a test that fails, did run.
+  if ((result.status === 'ok' && !signals.error) || signals.findings || signals.complaint?.cause === 'code') {
+    const ran = pipelines
+      .flatMap((pipeline) => pipeline.steps.map((step) => ({ step, pipeline })))
+      .filter(({ step }) => step.program && !TRIVIAL_PROGRAMS.has(step.program))
       .slice(0, MAX_LISTED)
-      .map(({ source }) => start.storedText(source));
+      .map(({ step, pipeline }) => typedCommandOf(step, workdirOf(pipeline) ?? start));
+    signals.ran = ran.map(({ text }) => text);
+    if (ran.some(({ folder, variables }) => folder ?? variables))
+      signals.ranIn = ran.map(({ folder, variables }) => ({ folder, variables }));
+    if (isUnwitnessed(pipelines, result.text)) signals.isUnwitnessed = true;
     if (!complaints.some((line) => /no such file|no matches found/i.test(line))) {
       signals.opened = pathsOf((step) => (step.hidesErrors && result.text === '' ? [] : filesShownBy(step)));
       signals.visited = pathsOf((step) =>
@@ -93,7 +114,7 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Workd
   if (stayedMoved && script.finalFolder && script.finalFolder !== '.')
     signals.entered = start.storedPath(script.finalFolder);
   if (mayBeEvidence(signals)) {
-    signals.summary = start.storedText(replaceSpans(command, script.values, '…'));
+    signals.summary = summary();
     if (signals.failure && script.values.length > 0) signals.stuckId = keyHash('stuck', start.storedText(command));
   }
   return signals;
@@ -102,15 +123,6 @@ export function observeShell(typed: string, call: ToolCall, { root, cwd }: Workd
 /** What `sed s/old/new/` takes out. */
 function substitutedText({ args }: PipelineStep): string {
   return /(?:^| )s([/|#])(.*?)\1/.exec(args.join(' ').slice(0, 500))?.[2]?.replaceAll('\\b', '') ?? '';
-}
-
-/** The lines of output that might be an error about the command itself. */
-function complaintsIn(output: string): string[] {
-  return output
-    .split('\n')
-    .filter((line) => line.length <= 500 && COMPLAINT_HINT.test(line) && !SOURCE_LINE.test(line.trim()))
-    .slice(0, MAX_COMPLAINTS)
-    .map((line) => line.trim());
 }
 
 /** Undoes a command's own `cd`, for a hook that only learns where the command ended. */

@@ -10,7 +10,7 @@ import {
 } from 'unbash';
 import { isAbsolute } from '../../util/portable-path.ts';
 import { REDACTED, redact } from '../../util/redact.ts';
-import type { Span } from '../../util/spans.ts';
+import { replaceSpans, type Span } from '../../util/spans.ts';
 import { dataSpansIn } from './data-spans.ts';
 import { MAX_DEPTH, MAX_PIPELINES, MAX_REREAD_CHARACTERS, MAX_WORDS, readablePart } from './limits.ts';
 import { programName, unwrap } from './wrappers.ts';
@@ -26,6 +26,10 @@ export interface PipelineStep {
   args: string[];
   wrappers: string[];
   source: string;
+  /** The source with `…` for its data. */
+  withoutData: string;
+  /** The variables that the call sets for this command, in front of it or by an earlier `export`. */
+  variables: [name: string, value: string][];
   /** What standard input is redirected from: a file, or inline text. */
   input?: { file?: string };
   /** Files that standard output is redirected to. */
@@ -71,6 +75,7 @@ class ScriptReader {
   readonly pipelines: Pipeline[] = [];
   folder: string | undefined = '.';
   readonly #variables = new Map<string, string>();
+  readonly #exported = new Map<string, string>();
   readonly values: Span[] = [];
   #source = '';
   /** Where `#source` starts in the whole command. Undefined for an inline script whose escapes make it differ there. */
@@ -178,7 +183,8 @@ class ScriptReader {
         if (step) steps.push(step);
       } else {
         this.#inSubshell(() => this.#visit(node, { ...context, uncertain: true }));
-        steps.push({ program: '', typed: '', args: [], wrappers: [], source: '', ...this.#redirections([]) });
+        const words = { program: '', typed: '', args: [], wrappers: [], source: '', withoutData: '', variables: [] };
+        steps.push({ ...words, ...this.#redirections([]) });
       }
     }
     const [first] = steps;
@@ -206,6 +212,7 @@ class ScriptReader {
 
   #step(node: Command, context: Context, isPiped: boolean): PipelineStep | undefined {
     const words: string[] = [];
+    const assigned: [string, string][] = [];
     for (const part of node.name ? [...node.prefix, node.name, ...node.suffix] : node.prefix) {
       if (this.#wordsLeft-- <= 0) break;
       if (part.type === 'Word') {
@@ -215,19 +222,45 @@ class ScriptReader {
         this.#visit(part.value, context);
         // A secret is redacted here, since it is recognised by its variable's name, which is gone once it is expanded.
         const value = this.#valueOf(part.value).slice(0, 1000);
-        this.#variables.set(part.name, redact(`${part.name}=${value}`).includes(REDACTED) ? REDACTED : value);
+        const kept = redact(`${part.name}=${value}`).includes(REDACTED) ? REDACTED : value;
+        this.#variables.set(part.name, kept);
+        assigned.push([part.name, kept]);
       }
     }
     const { wrappers, command } = unwrap(words);
     const [typed] = command;
     const program = programName(typed ?? '');
     const { input, outputs, hidesErrors, mergesErrors } = this.#redirections(node.redirects);
-    this.#noteValues(dataSpansIn(node, program, isPiped || outputs.length > 0));
+    const data = dataSpansIn(node, program, isPiped || outputs.length > 0);
+    this.#noteValues(data);
     if (typed === undefined) return undefined;
     const end = node.suffix.findLast((part) => part.type === 'Word')?.end ?? node.name?.end;
-    const source = this.#source.slice(node.name?.pos ?? node.pos, end);
+    const start = node.name?.pos ?? node.pos;
+    const source = this.#source.slice(start, end);
+    const ownData = data.filter((span) => span.start >= start);
+    const withoutData =
+      ownData.length > 0 ? replaceSpans(this.#source.slice(0, end), ownData, '…').slice(start) : source;
+    // `export` and `env` take their assignments as arguments.
+    for (const word of program === 'export' ? command : words.slice(0, -command.length)) {
+      const [, name, value = ''] = /^(\w+)=(.*)/s.exec(word) ?? [];
+      if (name) assigned.push([name, value]);
+    }
+    if (program === 'export') for (const [name, value] of assigned) this.#exported.set(name, value);
+    const variables = [...this.#exported, ...assigned];
     const args = command.slice(1);
-    return { program, typed, args, wrappers, source, input, outputs, hidesErrors, mergesErrors };
+    return {
+      program,
+      typed,
+      args,
+      wrappers,
+      source,
+      withoutData,
+      variables,
+      input,
+      outputs,
+      hidesErrors,
+      mergesErrors,
+    };
   }
 
   #redirections(redirects: readonly Redirection[]): Redirections {

@@ -24,7 +24,9 @@ const READERS = new Map<string, ReadonlySet<string>>([
 ]);
 const INSPECTORS = wordSet(`
   echo printf pwd which type command whoami date stat file du df diff cmp od xxd basename dirname realpath readlink
-  ps env printenv uname cd pushd popd export set unset true false : test [ sleep exit`);
+  ps env printenv uname cd pushd popd export set unset true false : test [ sleep exit pgrep lsof where
+  Select-Object Select-String Where-Object Sort-Object Measure-Object Format-Table Format-List Out-String Out-Null
+  Get-ChildItem Get-Content Get-Item Get-Command Get-Process Test-Path Write-Host Write-Output`);
 const VIEWERS = [GREPS, FDS, LISTERS, FILTERS, READERS, INSPECTORS];
 const EDITORS = wordSet('mv rm cp touch patch ln rmdir unzip');
 const GIT_READERS = wordSet(
@@ -91,6 +93,17 @@ export function certainlyEdits(step: PipelineStep): boolean {
     GIT_EDITORS.has(gitCommand(step)?.name ?? '') ||
     args.some((arg) => arg === '--fix' || arg === '--write')
   );
+}
+
+/** Whether a step puts other code in the checkout, by editing it in place or through git. */
+export function rewritesCode(step: PipelineStep): boolean {
+  return editsInPlace(step) || step.program === 'patch' || GIT_EDITORS.has(gitCommand(step)?.name ?? '');
+}
+
+/** Whether a step runs a script that the command itself holds, as `python3 -c` does. */
+export function runsInlineScript({ program, args, input }: PipelineStep): boolean {
+  const isInterpreter = /^(?:python[\d.]*|py|node|bun|deno|tsx|ruby|perl|php)$/.test(program);
+  return isInterpreter && (args.some((arg) => /^(?:-[cepr]?|--eval|eval)$/.test(arg)) || (!!input && !input.file));
 }
 
 /** The paths that a step creates. */

@@ -35,6 +35,7 @@ export function unwrap(words: readonly string[]): { wrappers: string[]; command:
     let next = at + 1;
     while (/^(?:-|\w+=)/.test(words[next] ?? '')) next += valued.has(words[next] as string) ? 2 : 1;
     next += wrapper.operands ?? 0;
+    if (name === 'rtk' && words[next] === 'proxy') next++;
     if (next >= words.length) break;
     wrappers.push(name);
     at = next;

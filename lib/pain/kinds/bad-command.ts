@@ -1,22 +1,21 @@
-// A command named a program, flag, subcommand, script or module that does not exist, or left a pattern unquoted.
-import type { CommandRefusal } from '../../observe/event.ts';
-import { ranWith } from '../../observe/stored-event.ts';
-import { codeSpan } from '../../util/markdown.ts';
-import { baseName, isAbsolute } from '../../util/portable-path.ts';
+// A command was refused for one of its words: a name that does not exist, or a word that the shell read in its own way.
+import type { CommandRefusal, TypedCommand } from '../../observe/event.ts';
+import { innerProgram, jobOf, typedWords, unquoted } from '../../observe/shell/command-words.ts';
+import { commandsOf } from '../../observe/stored-event.ts';
+import { isAbsolute } from '../../util/portable-path.ts';
 import { quoted } from '../../util/quoted.ts';
+import { type Ending, endingOf, repairOf, triedBy, wasMended } from '../repairs/find-repair.ts';
+import { partsOf, type Repair } from '../repairs/repair.ts';
+import { shownCommand } from '../repairs/shown-command.ts';
 import { isIntact } from '../rubrics.ts';
-import { areSafeNames, isSafeToken } from '../safe-tokens.ts';
 import { type IndexedCall, lastOf, type Timeline } from '../timeline.ts';
-import type {
-  Detection,
-  KindDefinition,
-  LessonCheck,
-  LessonContent,
-  ObservedFix,
-  PainFacts,
-  PainSubject,
-  TaskRubric,
-} from './definition.ts';
+import { badCommandLesson } from './bad-command-lesson.ts';
+import { reworkedRefusal } from './bad-command-rework.ts';
+import type { Detection, KindDefinition, PainFacts, PainSubject, TaskRubric } from './definition.ts';
+
+/** These are facts about the shell, whatever the command was. */
+const SHELL_CAUSES = /^(?:unquoted|equals|backslashes|cmdlet)$/;
+const SYSTEM_PROGRAM = /^(?:cat|sed|grep|find|ls|head|tail|sort|date|stat|xargs|readlink|du|cp|wc|awk|cut|ps)$/;
 
 export const badCommandKind: KindDefinition = {
   detect: detectBadCommands,
@@ -26,152 +25,109 @@ export const badCommandKind: KindDefinition = {
   lesson: { write: badCommandLesson, isKnownFix: true },
   artifact: () => 'Skill',
   rubric: workingCommandRubric,
-  isAboutOneMachine: ({ name, cause }) =>
-    cause === 'unquoted' || isAbsolute(name) || name.startsWith('~') || (cause === 'program' && !name.includes('/')),
+  isAboutOneMachine: ({ name, cause = '' }) =>
+    SHELL_CAUSES.test(cause) || isAbsolute(name) || (cause === 'program' && !name.includes('/')),
+  holdsForMachine,
+  rework: reworkedRefusal,
 };
 
 function keyOf({ cause, program, token }: CommandRefusal): string {
-  return cause === 'program' ? token : `${program} ${token}`;
+  if (cause === 'program') return program === token ? token : `${program} ${token}`;
+  if (cause === 'wrapped') return program;
+  return SHELL_CAUSES.test(cause) && cause !== 'unquoted' ? `shell ${cause}` : `${program} ${token}`;
 }
 
 function detectBadCommands(timeline: Timeline): Detection[] {
-  return timeline
-    .runs(timeline.unclaimed(), ({ refusal }) => (refusal ? [keyOf(refusal)] : []))
-    .map(({ key, calls }) => {
-      const refusal = lastOf(calls).refusal as CommandRefusal;
-      const { cause, program, token } = refusal;
-      const subject = { cause, name: token, scope: cause === 'program' ? undefined : program };
-      const family = cause === 'unquoted' ? cause : cause === 'flag' ? program : undefined;
-      return { key, subject, family, level: 1, calls, fix: variantThatRan(refusal, timeline.after(lastOf(calls))) };
-    });
+  const runs = timeline.runs(timeline.unclaimed(), ({ refusal }) => (refusal ? [keyOf(refusal)] : []));
+  return runs.flatMap(({ key, calls }): Detection | [] => {
+    const last = lastOf(calls);
+    const { cause, program, token, isUntyped } = last.refusal as CommandRefusal;
+    const [suspect = { text: last.refusal?.command ?? '' }] = last.suspects ?? [];
+    const folder = suspect.folder ?? (cause === 'script' ? folderLeftIn(last, timeline) : undefined);
+    const ending = SHELL_CAUSES.test(cause) ? respelling(last, timeline) : endingOf(calls, timeline);
+    // The agent's own import was wrong, and it has corrected it.
+    if (cause === 'module' && !ending.fix && wasMended(calls, timeline)) return [];
+    const fix = ending.fix ?? (cause === 'script' ? earlierRun({ ...suspect, folder }, last, timeline) : undefined);
+    const scope = program === token ? undefined : program;
+    const subject = { cause, name: token, scope, folder, isUntyped, command: shownCommand(suspect.text) };
+    const family = cause === 'unquoted' ? cause : cause === 'flag' ? program : undefined;
+    return { key, subject, family, level: 1, calls, fix, bypass: ending.bypass, tried: triedBy(calls, timeline) };
+  });
 }
 
-function wordsOf(command: string): string[] {
-  return command.split(' ').map((word, at) => (at === 0 ? baseName(word) : word));
+/** The folder that the last command entered. The recorded one can lag behind. */
+function folderLeftIn(failed: IndexedCall, timeline: Timeline): string | undefined {
+  const entered = timeline.before(failed, 3).find(({ ran }) => ran)?.entered;
+  return entered === '.' || /(?:^|[;&] ?)cd /.test(failed.summary ?? '') ? undefined : entered;
 }
 
-/** Finds the first later command that did the refused command's job. */
-function variantThatRan(refusal: CommandRefusal, later: readonly IndexedCall[]): ObservedFix | undefined {
-  const before = wordsOf(refusal.command);
-  for (const call of later) {
-    const [best] = (call.ran ?? [])
-      .map((text) => ({ text, words: wordsOf(text) }))
-      .filter(({ words }) => isVariant(refusal, before, words))
-      .sort((a, b) => sharedWordCount(before, b.words) - sharedWordCount(before, a.words));
-    if (best) return { text: best.text, token: replacement(refusal, before, best.words), call: call.id };
+/** A script that ran earlier from another folder exists, and only the folder was wrong. */
+function earlierRun(suspect: TypedCommand, failed: IndexedCall, timeline: Timeline): Ending['fix'] {
+  for (const call of timeline.before(failed, 2 * timeline.thresholds.window)) {
+    const ran = commandsOf(call).find(
+      ({ text, folder }) => jobOf(text) === jobOf(suspect.text) && folder !== suspect.folder,
+    );
+    const folder = ran?.folder ?? '.';
+    if (ran) return { text: `cd ${folder} && ${ran.text}`, call: call.id, repair: repairOf(suspect, { folder }) };
   }
   return undefined;
 }
 
-function sharedWordCount(before: readonly string[], after: readonly string[]): number {
-  return before.filter((word) => after.includes(word)).length;
-}
-
-function isVariant(
-  { cause, program, token }: CommandRefusal,
-  before: readonly string[],
-  after: readonly string[],
-): boolean {
-  const sameJob = sharedWordCount(before.slice(1), after) * 2 > before.length - 1;
-  if (cause === 'program') {
-    // A variant is `python3` for `python`, `./bin/tool` for `tool`, or the same arguments under another program.
-    const renamed = after[0] !== token && (after[0] ?? '').replace(/^g|[\d.]+$/g, '') === token.replace(/[\d.]+$/, '');
-    return after[0] !== before[0] && (renamed || sameJob);
+/** Finds the same command with its word quoted, or with forward slashes. */
+function respelling(failed: IndexedCall, timeline: Timeline): Ending {
+  const { cause, token, command } = failed.refusal as CommandRefusal;
+  const plain = (text: string): string => unquoted(text).replace(/\\+/g, '/');
+  const isRespelt = (text: string): boolean => {
+    if (cause === 'backslashes') return plain(text) === plain(command) || failed.beside?.includes(text) === true;
+    const words = typedWords(text);
+    const isQuoted = (word: string): boolean => /["'\\]/.test(word) && word.replace(/["'\\]/g, '').includes(token);
+    return cause === 'unquoted' && innerProgram(words) === innerProgram(typedWords(command)) && words.some(isQuoted);
+  };
+  for (const { id, ran } of timeline.after(failed)) {
+    const text = ran?.find(isRespelt);
+    if (text) return { fix: { text, call: id } };
   }
-  if (cause === 'module') return sameJob && before.join(' ') !== after.join(' ');
-  if (!program.split(' ').every((word) => after.includes(word))) return false;
-  if (cause === 'unquoted')
-    return after.some((word) => /["'\\]/.test(word) && word.replace(/["'\\]/g, '').includes(token));
-  const stillThere = after.some(
-    (word) => word.replace(/=.*/, '') === token || word.split(',').includes(token.replace('--json ', '')),
+  return {};
+}
+
+function holdsForMachine({ name, cause = '', scope, isUntyped }: PainSubject, repair?: Repair): boolean {
+  // A pattern that names something of the project stays with the project.
+  if (SHELL_CAUSES.test(cause)) return cause !== 'unquoted' || /^(?:--?[a-z-]+=)?\*[\w.*{},]*$|^\?$/.test(name);
+  if (!repair || isUntyped) return false;
+  const parts = partsOf(repair).join();
+  if (cause === 'flag') return SYSTEM_PROGRAM.test(scope ?? '') && /^(?:added,?)?(?:dropped)?$/.test(parts);
+  if (cause !== 'program' || name.includes('/')) return false;
+  if (parts === 'variables')
+    return repair.variables?.every((set) => /^PATH=(?:(?:\$HOME|~|\$PATH)?(?:\/[^:]*)?:?)+$/.test(set)) === true;
+  return (
+    parts === 'unwrapped' || (parts === 'opening' && repair.isNear && /^(?:[^ /]+|[/~]\S+)$/.test(repair.opening ?? ''))
   );
-  return !stillThere && !after.some((word) => word === '--help' || word === 'help');
 }
 
-/** The single word that stands where the refused one stood. */
-function replacement(
-  { cause, token }: CommandRefusal,
-  before: readonly string[],
-  after: readonly string[],
-): string | undefined {
-  if (cause === 'program') return before.includes(after[0] ?? '') ? undefined : after[0];
-  if (cause === 'unquoted' || cause === 'module') return undefined;
-  const name = (word: string): string => word.replace(/=.*/, '');
-  const known = new Set([...before.map(name), 'run']);
-  const added = after.map(name).filter((word) => !known.has(word) && word.startsWith('-') === token.startsWith('-'));
-  return added.length === 1 ? added[0] : undefined;
-}
-
-function describeRefusal({ name, cause, scope = '' }: PainSubject): string {
+function describeRefusal({ name, cause, scope = '', folder, command = '', isUntyped }: PainSubject): string {
   const [word, program] = [quoted(name), quoted(scope)];
-  if (cause === 'program')
-    return `Ran ${word}, which was not ${name.includes('/') ? 'there' : 'installed or not on the PATH'}`;
-  if (cause === 'unquoted') return `Gave ${program} an unquoted ${word}, which zsh took for a file pattern and refused`;
-  if (cause === 'module') return `Had ${program} load the module ${word}, which was not there`;
-  return `Gave ${program} the ${cause} ${word}, which it does not know`;
-}
-
-function badCommandLesson(pain: PainFacts): LessonContent | undefined {
-  if (pain.subject.cause === 'program') return missingProgramLesson(pain);
-  if (!areSafeNames(pain.subject.scope ?? '')) return undefined;
-  return pain.subject.cause === 'unquoted' ? unquotedPatternLesson(pain) : refusedWordLesson(pain);
-}
-
-function safeReplacement({ fixes }: PainFacts): string | undefined {
-  const token = fixes.find((fix) => fix.token)?.token;
-  return token && /\w/.test(token) && isSafeToken(token, 'name') ? token : undefined;
-}
-
-function missingProgramLesson(pain: PainFacts): LessonContent | undefined {
-  const { name } = pain.subject;
-  if (!isSafeToken(name, 'name')) return undefined;
-  const good = safeReplacement(pain);
-  const isPath = name.includes('/');
-  return {
-    item: `${codeSpan(name)} is not ${isPath ? 'there' : 'installed'}; ${good ? `use ${codeSpan(good)}` : 'do without it'}`,
-    checks: [isPath ? { is: 'missing', path: name } : { is: 'not-installed', program: name }],
-    hasRemedy: good !== undefined,
-    asRule: good ? { verb: 'running', domain: 'commands', use: codeSpan(good), never: codeSpan(name) } : undefined,
-    isContradictedBy: ({ ran: commands = [], refusal }) =>
-      commands.some((command) => command.split(' ')[0] === name) || (good !== undefined && refusal?.token === good),
-  };
-}
-
-function unquotedPatternLesson({ subject: { name, scope = '' } }: PainFacts): LessonContent | undefined {
-  if (!isSafeToken(name, 'pattern')) return undefined;
-  const mistake = name === '?' ? `a URL with \`?\` given to ${codeSpan(scope)}` : codeSpan(`${scope} ${name}`);
-  return {
-    frame: ['zsh refuses unquoted patterns, as in ', '; put the pattern in quotes.'],
-    item: mistake,
-    checks: [],
-    hasRemedy: true,
-    asRule: { verb: 'running', domain: codeSpan(scope), use: 'quotes around each pattern', never: mistake },
-  };
-}
-
-/** Checks that the Makefile or package.json still does not define the script. */
-function scriptChecks(runner: string, script: string): LessonCheck[] {
-  if (runner === 'make') return [{ is: 'lacking', path: 'Makefile', text: `\n${script}:` }];
-  const isPackageScript = /^(?:npm|pnpm|yarn|bun)$/.test(runner);
-  return isPackageScript ? [{ is: 'lacking', path: 'package.json', text: `"${script}":` }] : [];
-}
-
-/** The lesson for a flag, subcommand, script or module that a program does not know. */
-function refusedWordLesson(pain: PainFacts): LessonContent | undefined {
-  const { name, scope = '', cause } = pain.subject;
-  if (!areSafeNames(name)) return undefined;
-  const good = safeReplacement(pain);
-  const [program, word, use] = [codeSpan(scope), codeSpan(name), good && codeSpan(good)];
-  const fallback = cause === 'flag' ? 'leave it out' : 'do without it';
-  const fileChecks: LessonCheck[] = name.includes('.') ? [{ is: 'missing', path: name }] : [];
-  return {
-    item: `${program} has no ${cause} ${word}; ${use ? `use ${use}` : fallback}`,
-    checks: cause === 'script' ? [...scriptChecks(scope, name), ...fileChecks] : [],
-    hasRemedy: good !== undefined,
-    asRule: { verb: 'running', domain: program, use: use ?? `another ${cause}`, never: word },
-    isContradictedBy: (call) =>
-      ranWith(call, `${scope} ${name}`.split(' ')) || (call.refusal?.program === scope && call.refusal.token === good),
-  };
+  switch (cause) {
+    case 'program':
+      if (isUntyped) return `Ran ${quoted(jobOf(command))}, which could not find the program ${word}`;
+      if (scope) return `Ran ${word}, which ${scope} does not have`;
+      return `Ran ${word}, which was not ${name.includes('/') ? 'there' : 'installed or not on the PATH'}`;
+    case 'unquoted':
+      return `Gave ${program} an unquoted ${word}, which zsh took for a file pattern and refused`;
+    case 'equals':
+      return `Gave ${program} an unquoted ${word}, which zsh took for the name of a command`;
+    case 'backslashes':
+      return 'Typed a Windows path with unquoted backslashes, which the shell dropped';
+    case 'cmdlet':
+      return `Ran the PowerShell cmdlet ${word} in a POSIX shell`;
+    case 'wrapped':
+      return `Ran ${quoted(scope.split(' ')[1] ?? '')}, and the wrapper ${program} refused its arguments`;
+    case 'ignored':
+      return `Tried to add ${word} to git, which ignores it`;
+    case 'module':
+      return `Had ${program} load the module ${word}, which it could not find`;
+    default:
+      return `Gave ${program} the ${cause} ${word}, which it does not know${cause === 'script' && folder ? ` in ${quoted(folder)}` : ''}`;
+  }
 }
 
 function workingCommandRubric({ subject: { name, cause, scope }, fixes: [fix] }: PainFacts): TaskRubric | undefined {

@@ -5,7 +5,16 @@ import { quoted } from '../../util/quoted.ts';
 import { pathRubric } from '../rubrics.ts';
 import { isSafeToken } from '../safe-tokens.ts';
 import { type IndexedCall, lastOf, type Timeline } from '../timeline.ts';
-import type { Detection, KindDefinition, LessonContent, ObservedFix, PainFacts, TaskRubric } from './definition.ts';
+import type {
+  CountedFix,
+  Detection,
+  KindDefinition,
+  LessonContent,
+  ObservedFix,
+  PainFacts,
+  RelatedPains,
+  TaskRubric,
+} from './definition.ts';
 
 export const deadPathKind: KindDefinition = {
   detect: detectDeadPaths,
@@ -27,9 +36,18 @@ export const deadPathKind: KindDefinition = {
   artifact: ({ cause }) => (cause === 'missing' ? 'Index update' : 'Skill'),
   rubric: deadPathRubric,
   isAboutOneMachine: ({ name, cause }) => cause === 'wrong-root' || isAbsolute(name) || name.startsWith('~'),
+  rework: ({ subject, fix, evidence }) => ({
+    subject: lostBackslashes(subject.name, evidence) ? { ...subject, isUnproven: true } : subject,
+    fix,
+  }),
   hasPlaceholderFixes: true,
   ranksLastWithoutFix: true,
 };
+
+/** Whether the name is what the shell left of a Windows path. Earlier versions took that for a missing path. */
+function lostBackslashes(name: string, evidence: readonly string[]): boolean {
+  return evidence.some((line) => !line.includes(baseName(name)) && line.replaceAll('\\', '').includes(baseName(name)));
+}
 
 function detectDeadPaths(timeline: Timeline): Detection[] {
   const dead = new Map<IndexedCall, DeadPath>();
@@ -126,35 +144,52 @@ function isTest(path: string): boolean {
   return /[._-](?:test|spec)$|^test_.*\.py$/.test(path.endsWith('.py') ? baseName(path) : stemOf(path));
 }
 
-function deadPathLesson(pain: PainFacts): LessonContent | undefined {
+function deadPathLesson(pain: PainFacts, related: RelatedPains): LessonContent | undefined {
   const { name, cause } = pain.subject;
   if (!isSafeToken(name, 'path')) return undefined;
-  if (cause !== 'wrong-root') return cause === 'missing' ? missingPathLesson(pain) : wrongFolderLesson(pain);
-  const item = `The checkout is not at ${codeSpan(name)}; copy its location from your working directory`;
-  return { item, checks: [{ is: 'missing', path: name }], hasRemedy: true };
+  if (cause !== 'wrong-root') return cause === 'missing' ? missingPathLesson(pain, related) : wrongFolderLesson(pain);
+  const item = `The checkout is not at ${codeSpan(name)}`;
+  const hasRemedy = pain.fixes.length > 0;
+  const advice = hasRemedy ? '; copy its location from your working directory' : '';
+  return { item: item + advice, checks: [{ is: 'missing', path: name }], hasRemedy };
 }
 
-function missingPathLesson({ subject: { name }, fixes }: PainFacts): LessonContent | undefined {
-  const good = fixes[0] && isSafeToken(fixes[0].text, 'path') ? fixes[0].text : undefined;
+function missingPathLesson({ subject: { name }, fixes }: PainFacts, related: RelatedPains): LessonContent | undefined {
+  // A file of another name may be merely the next one opened, and a path that has gone missing since is no advice.
+  const isProven = ({ text, sessions, lastAt }: CountedFix): boolean =>
+    (sessions > 1 || stemOf(text) === stemOf(name)) &&
+    foldersAbove(`${text}/`).every((path) => (related(path)?.lastAt ?? '') <= lastAt);
+  const good = fixes.find((fix) => isProven(fix) && isSafeToken(fix.text, 'path'))?.text;
+  // The lesson about a missing folder covers the files in it.
+  if (!good && foldersAbove(name).some((folder) => (related(folder)?.sessions ?? 0) > 1)) return undefined;
   const use = good ? codeSpan(good) : `a listing of ${codeSpan(parentOf(name))}`;
+  const opens = (place: string | undefined, { opened = [] }: CallEvent): boolean =>
+    place !== undefined && opened.some((path) => isWithin(place, path));
   return {
-    item: `${codeSpan(name)} does not exist; ${good ? `use ${use}` : 'list its folder instead of guessing'}`,
+    item: `${codeSpan(name)} does not exist${good ? `; use ${use}` : ''}`,
     checks: [{ is: 'missing', path: name }, ...(good ? [{ is: 'there', path: good } as const] : [])],
     hasRemedy: good !== undefined,
     asRule: isAbsolute(name)
       ? undefined
       : { verb: 'searching', domain: `for ${codeSpan(baseName(name))}`, use, never: codeSpan(name) },
-    isContradictedBy: ({ opened = [], deadPath }) =>
-      opened.some((path) => isWithin(name, path)) || (deadPath?.cause === 'missing' && deadPath.path === good),
+    isContradictedBy: (call) => opens(name, call) || call.visited?.includes(name) === true,
+    isConfirmedBy: (call) => opens(good, call),
   };
 }
 
-function wrongFolderLesson({ subject: { name, scope = '', cause } }: PainFacts): LessonContent | undefined {
+function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index));
+}
+
+function wrongFolderLesson({ subject: { name, scope = '', cause }, fixes }: PainFacts): LessonContent | undefined {
   if (!isSafeToken(scope, 'path')) return undefined;
   const mistake = codeSpan(cause === 'already-inside' ? `cd ${name}` : `${name}…`);
   const domain = `commands after entering ${codeSpan(scope)}`;
   return {
-    frame: ['The shell stays where your last `cd` left it, so use absolute paths: ', '.'],
+    frame: [
+      `The shell stays where your last \`cd\` left it${fixes.length > 0 ? ', so use absolute paths' : ''}: `,
+      '.',
+    ],
     item: `${mistake} fails from inside ${codeSpan(scope)}`,
     checks: [{ is: 'there', path: scope }],
     hasRemedy: true,

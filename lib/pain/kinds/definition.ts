@@ -1,5 +1,6 @@
 // What a kind of pain has to define. Each kind is one file in this folder and one row in table.ts.
 import type { CallEvent } from '../../observe/event.ts';
+import type { Bypass, Repair } from '../repairs/repair.ts';
 import type { IndexedCall, Timeline } from '../timeline.ts';
 
 /** A member is optional only where its default suits any kind. `null` says that the kind has no such thing. */
@@ -13,13 +14,21 @@ export interface KindDefinition {
   /** Says what went wrong. Captured text goes through `quoted`, which is safe in a terminal, Markdown and a notice. */
   problem(subject: PainSubject): string;
   /** `write` gives undefined if a token is unsafe. A known fix is also told to the agent right after it fails. */
-  lesson: { write(pain: PainFacts): LessonContent | undefined; isKnownFix: boolean } | null;
+  lesson: { write(pain: PainFacts, related: RelatedPains): LessonContent | undefined; isKnownFix: boolean } | null;
   /** What the pain's ticket asks for. */
   artifact(subject: PainSubject): 'Skill' | 'Tool' | 'Index update';
   /** Says how to test a cure, given the pain's quoted calls. Undefined if no episode shows the right way. */
   rubric: ((pain: PainFacts, evidence: readonly string[]) => TaskRubric | undefined) | null;
   /** Whether the pain depends on one machine's programs, shell or paths, so that no team needs a skill for it. */
   isAboutOneMachine(subject: PainSubject): boolean;
+  /** Whether an episode's lesson depends on nothing in the project, and so serves all of the user's projects. */
+  holdsForMachine?(subject: PainSubject, repair?: Repair): boolean;
+  /** Whether nobody could act on the pain. It is recorded, but is not ranked and gets no lesson or ticket. */
+  isMinor?(subject: PainSubject): boolean;
+  /** Corrects an episode that was recorded under the rules of version 0.2 or earlier. */
+  rework?(old: StoredFinding): Pick<StoredFinding, 'subject' | 'fix'>;
+  /** Retrying does not raise the level, so the agent gets no notice. */
+  staysQuiet?: true;
   /** Words a fix so that it can follow "Worked:". The default quotes the fix. */
   remedy?(fix: string, subject: PainSubject): string;
   /** Words several pains of one family as one problem. The default counts the related pains. */
@@ -47,6 +56,14 @@ export interface PainSubject {
   /** The program, linter or folder that the name belongs to. */
   scope?: string;
   note?: string;
+  /** The folder in which the call failed. Left out for the checkout's root. */
+  folder?: string;
+  /** The failed command, with those of its words that may be shown. */
+  command?: string;
+  /** The name comes from a command's output alone, so no lesson may show it. */
+  isUntyped?: true;
+  /** The episode is from an earlier version, and what it stored does not prove a lesson. */
+  isUnproven?: true;
 }
 
 export interface ObservedFix {
@@ -56,6 +73,13 @@ export interface ObservedFix {
   token?: string;
   /** The id of the call that worked. */
   call: string;
+  repair?: Repair;
+}
+
+export interface StoredFinding {
+  subject: PainSubject;
+  fix?: ObservedFix;
+  evidence: string[];
 }
 
 /** What a detector found, before it becomes an episode. */
@@ -72,19 +96,53 @@ export interface Detection {
   /** How many calls were wasted. The default is all of them. */
   wasted?: number;
   fix?: ObservedFix;
+  bypass?: Bypass;
+  /** The traits of the last failed call. A repair that it had already used has been seen to fail. */
+  tried?: string[];
+  /** The line that says what went wrong. The default is the last call's. */
+  error?: string;
 }
 
+/** A fix, with how often and when it last worked. */
+export interface CountedFix extends Omit<ObservedFix, 'call'> {
+  count: number;
+  sessions: number;
+  lastAt: string;
+  /** When a call that used it last failed in the same way. */
+  failedAt?: string;
+}
+
+/** Looks up another pain of the same kind by its key. */
+export type RelatedPains = (key: string) => (PainFacts & { lastAt: string; sessions: number }) | undefined;
+
 export interface PainFacts {
+  /** As in the latest episode. */
   subject: PainSubject;
   /** What worked, most often first. */
-  fixes: { text: string; token?: string; count: number }[];
+  fixes: CountedFix[];
+  /** Whether the subject's command also failed in an earlier session. */
+  isSameCommand?: boolean;
 }
 
 /** Something that has to be true of the checkout for a lesson to be shown. */
 export type LessonCheck =
   | { is: 'there' | 'missing'; path: string }
-  | { is: 'holding' | 'lacking'; path: string; text: string }
-  | { is: 'not-installed'; program: string };
+  | { is: 'holding'; path: string; text: string }
+  | { is: 'not-installed'; program: string }
+  | ScriptCheck
+  /** What an install leaves, such as `node_modules`, is neither in the folder nor above it. */
+  | { is: 'not-set-up'; folder: string; name: string }
+  | { is: 'no-skill'; name: string };
+
+/** Whether the manifest that a runner such as `npm` or `make` reads there defines a script. */
+export interface ScriptCheck {
+  is: 'script' | 'no-script';
+  runner: string;
+  name: string;
+  folder?: string;
+  /** The workspace that the command chose, by name or by path. */
+  workspace?: string;
+}
 
 /** A lesson is made of our own words, and of captured tokens that `isSafeToken` has passed. */
 export interface LessonContent {
@@ -98,6 +156,10 @@ export interface LessonContent {
   asRule?: { verb: 'searching' | 'running'; domain: string; use: string; never: string };
   /** Whether a later call shows the lesson to be false. */
   isContradictedBy?(call: CallEvent): boolean;
+  /** The skill whose loading shows the lesson to be false. */
+  isContradictedBySkill?: string;
+  /** Whether a later call used the lesson's repair, and succeeded. */
+  isConfirmedBy?(call: CallEvent): boolean;
 }
 
 export interface TaskRubric {

@@ -1,4 +1,4 @@
-import { foldTerm } from '../../observe/terms.ts';
+import { foldTerm, isDistinctive } from '../../observe/terms.ts';
 import { quoted } from '../../util/quoted.ts';
 import { missedTerms } from '../missed-terms.ts';
 import type { KindDefinition } from './definition.ts';
@@ -13,4 +13,5 @@ export const emptySearchKind: KindDefinition = {
   artifact: () => 'Index update',
   rubric: null,
   isAboutOneMachine: () => false,
+  isMinor: ({ name }) => !isDistinctive(name),
 };

@@ -1,8 +1,11 @@
 // A linter reported that the agent's code breaks one of its rules.
 
 import type { LinterViolation } from '../../observe/event.ts';
+import { FORMATTING } from '../../observe/linters.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { quoted } from '../../util/quoted.ts';
+import { endingOf, triedBy } from '../repairs/find-repair.ts';
+import { provenRepair, repairLesson } from '../repairs/repair-lesson.ts';
 import { isIntact } from '../rubrics.ts';
 import { isSafeToken } from '../safe-tokens.ts';
 import type { IndexedCall, Timeline } from '../timeline.ts';
@@ -18,6 +21,7 @@ export const failedCheckKind: KindDefinition = {
   problem({ name, scope, note }) {
     // golangci-lint reports compiler errors under this name.
     if (name === 'typecheck') return `Ran ${scope} on code that did not compile (${quoted(name)})`;
+    if (name === FORMATTING) return `Ran ${scope} on code that was not formatted`;
     return `Broke the ${scope} rule ${quoted(name)}${note ? `, as in ${quoted(note, 70)}` : ''}`;
   },
   familyProblem(rules) {
@@ -28,11 +32,16 @@ export const failedCheckKind: KindDefinition = {
   artifact: () => 'Skill',
   rubric: lintRubric,
   isAboutOneMachine: () => false,
+  // Earlier versions counted the warnings of a run that passed, which these linters print.
+  rework: ({ subject }) => ({
+    subject: /eslint|biome|clippy/.test(subject.scope ?? '') ? { ...subject, isUnproven: true } : subject,
+  }),
 };
 
 function detectFailedChecks(timeline: Timeline): Detection[] {
   // A lint run's one call is shared among its rules. The call costs nothing here if another pain has claimed it.
-  const share = (call: IndexedCall): number => (timeline.claimed.has(call) ? 0 : 1 / (call.findings?.length ?? 1));
+  const share = (call: IndexedCall): number =>
+    timeline.claimed.has(call) ? 0 : (1 + call.cancelled) / (call.findings?.length ?? 1);
   // Editing and running the linter again is the same episode, so an edit does not end the run.
   return timeline
     .runs(timeline.calls, (call) => call.findings?.map(({ rule }) => rule) ?? [], 'task')
@@ -41,13 +50,34 @@ function detectFailedChecks(timeline: Timeline): Detection[] {
         .flatMap((call) => call.findings ?? [])
         .find(({ rule }) => rule === key) as LinterViolation;
       const wasted = calls.reduce((sum, call) => sum + share(call), 0);
-      return { key, subject: { name: key, scope: linter, note: message }, family: linter, level: 1, calls, wasted };
+      const error = calls.find(({ findings }) => findings?.[0]?.rule === key)?.error ?? [key, message].join(' ').trim();
+      const { fix, bypass } = endingOf(calls, timeline);
+      const subject = { name: key, scope: linter, note: message };
+      return {
+        key,
+        subject,
+        family: linter,
+        level: 1,
+        calls,
+        wasted,
+        error,
+        fix,
+        bypass,
+        tried: triedBy(calls, timeline),
+      };
     });
 }
 
-function lintRuleLesson({ subject: { name, scope = '' } }: PainFacts): LessonContent | undefined {
+function lintRuleLesson(pain: PainFacts): LessonContent | undefined {
+  const { name, scope = '' } = pain.subject;
   if (!isSafeToken(name, 'name') || !isSafeToken(scope, 'name')) return undefined;
-  const item = codeSpan(name);
+  const item = name === FORMATTING ? name : codeSpan(name);
+  const repair = provenRepair(pain);
+  if (repair?.steps) {
+    const fixer = repair.steps.map((step) => codeSpan(step)).join(' and ');
+    return { ...repairLesson(repair), item, frame: [`${scope} often fails here on `, `; ${fixer} fixed that.`] };
+  }
+  if (name === FORMATTING) return { item: `${scope} often fails here on formatting`, checks: [] };
   return {
     frame: [`${scope} often fails here; write code that passes `, '.'],
     item,

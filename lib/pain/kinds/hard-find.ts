@@ -1,5 +1,5 @@
 import type { ObservedSearch } from '../../observe/event.ts';
-import { foldTerm } from '../../observe/terms.ts';
+import { foldTerm, isDistinctive } from '../../observe/terms.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { quoted } from '../../util/quoted.ts';
 import { missedTerms } from '../missed-terms.ts';
@@ -18,6 +18,7 @@ export const hardFindKind: KindDefinition = {
   artifact: () => 'Index update',
   rubric: ({ fixes }) => pathRubric(fixes[0]?.text, { checks: [{ 'wasted-calls': 0 }] }),
   isAboutOneMachine: () => false,
+  isMinor: ({ name }) => !isDistinctive(name),
 };
 
 function locationLesson({ subject: { name }, fixes: [best, runnerUp] }: PainFacts): LessonContent | undefined {

@@ -1,4 +1,5 @@
 import { quoted } from '../../util/quoted.ts';
+import { endingOf } from '../repairs/find-repair.ts';
 import { type IndexedCall, lastOf, type Timeline } from '../timeline.ts';
 import type { Detection, KindDefinition } from './definition.ts';
 
@@ -25,13 +26,17 @@ function detectStuckCommands(timeline: Timeline): Detection[] {
     const foundNothing = searches?.every(({ outcome }) => outcome === 'empty');
     if (failure && !foundNothing) keys.set(call, [`${changes} ${failure}`]);
   }
-  return timeline
-    .runs(timeline.unclaimed(), (call) => keys.get(call) ?? [])
-    .filter(({ calls }) => timeline.recursInWindow(calls, timeline.thresholds.stuckFailures))
-    .map(({ calls }) => {
-      const { stuckId, summary = '' } = lastOf(calls);
-      // Where the summary leaves values out, the key ends in the id of the whole command.
-      const key = stuckId ? `${summary} [pain ${stuckId}]` : summary;
-      return { key, subject: { name: summary }, level: 2, calls, wasted: calls.length - 1 };
-    });
+  return (
+    timeline
+      .runs(timeline.unclaimed(), (call) => keys.get(call) ?? [])
+      .filter(({ calls }) => timeline.recursInWindow(calls, timeline.thresholds.stuckFailures))
+      // A failure that was repaired in the end has a lesson to give, which a later kind keeps.
+      .filter(({ calls }) => !endingOf(calls, timeline).fix)
+      .map(({ calls }) => {
+        const { stuckId, summary = '' } = lastOf(calls);
+        // Where the summary leaves values out, the key ends in the id of the whole command.
+        const key = stuckId ? `${summary} [pain ${stuckId}]` : summary;
+        return { key, subject: { name: summary }, level: 2, calls, wasted: calls.length - 1 };
+      })
+  );
 }

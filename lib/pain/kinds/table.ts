@@ -3,8 +3,11 @@ import { correctionKind } from './correction.ts';
 import { deadPathKind } from './dead-path.ts';
 import { deadRouteKind } from './dead-route.ts';
 import type { KindDefinition } from './definition.ts';
+import { deniedKind } from './denied.ts';
 import { emptySearchKind } from './empty-search.ts';
 import { failedCheckKind } from './failed-check.ts';
+import { failedCommandKind } from './failed-command.ts';
+import { failedToolKind } from './failed-tool.ts';
 import { hardFindKind } from './hard-find.ts';
 import { repeatSearchKind } from './repeat-search.ts';
 import { staleReadKind } from './stale-read.ts';
@@ -25,6 +28,9 @@ export const PAIN_KINDS = {
   'repeat-search': repeatSearchKind,
   stuck: stuckKind,
   'failed-check': failedCheckKind,
+  'failed-command': failedCommandKind,
+  'failed-tool': failedToolKind,
+  denied: deniedKind,
   'stale-read': staleReadKind,
   correction: correctionKind,
 } satisfies Record<string, KindDefinition>;

@@ -1,6 +1,6 @@
 import type { ObservedSearch } from '../../observe/event.ts';
 import { quoted } from '../../util/quoted.ts';
-import { type IndexedCall, type Timeline, turnsOf } from '../timeline.ts';
+import { type IndexedCall, lastOf, type Timeline, turnsOf } from '../timeline.ts';
 import type { Detection, KindDefinition } from './definition.ts';
 
 export const toolFaultKind: KindDefinition = {
@@ -19,8 +19,7 @@ function faultOf({ searches }: IndexedCall): ObservedSearch | undefined {
 }
 
 function detectToolFaults(timeline: Timeline): Detection[] {
-  const channelOf = (call: IndexedCall): string[] => [faultOf(call)?.channel ?? []].flat();
-  return timeline.runs(timeline.unclaimed(), channelOf, 'task').flatMap(({ key, calls }) => {
+  return faultRuns(timeline).flatMap(({ key, calls }) => {
     const crashes = calls.filter((call) => faultOf(call)?.outcome === 'crash');
     // Timeouts show that a channel is down only if it is remote. A local timeout says that a search was too wide.
     const isDown = isChannelDown(timeline, key, /^(?:mcp|web)/.test(key) ? calls : crashes);
@@ -31,14 +30,33 @@ function detectToolFaults(timeline: Timeline): Detection[] {
   });
 }
 
-/** Whether the channel failed in several turns running, with no answer in between. */
-function isChannelDown(timeline: Timeline, channel: string, faults: readonly IndexedCall[]): boolean {
+/** Groups each channel's faults. A prompt does not end a run, and nor does any gap in which the channel gave no answer. */
+function faultRuns(timeline: Timeline): { key: string; calls: IndexedCall[] }[] {
+  const runs: { key: string; calls: IndexedCall[] }[] = [];
+  for (const call of timeline.unclaimed()) {
+    const key = faultOf(call)?.channel;
+    if (key === undefined) continue;
+    const open = runs.findLast((run) => run.key === key);
+    const last = open && lastOf(open.calls);
+    const goesOn =
+      last && (call.turn - last.turn < timeline.thresholds.window || !answeredBetween(timeline, key, last, call));
+    if (goesOn) open.calls.push(call);
+    else runs.push({ key, calls: [call] });
+  }
+  return runs;
+}
+
+function answeredBetween(timeline: Timeline, channel: string, from: IndexedCall, to: IndexedCall): boolean {
   const answers = ({ searches = [] }: IndexedCall): boolean =>
     searches.some((search) => search.channel === channel && (search.outcome === 'hit' || search.outcome === 'empty'));
+  return timeline.calls.slice(from.index, to.index).some(answers);
+}
+
+/** Whether the channel failed in several turns running, with no answer in between. */
+function isChannelDown(timeline: Timeline, channel: string, faults: readonly IndexedCall[]): boolean {
   let streak: IndexedCall[] = [];
   return faults.some((fault) => {
-    const since = streak.at(-1)?.index ?? fault.index;
-    streak = timeline.calls.slice(since, fault.index).some(answers) ? [fault] : [...streak, fault];
+    streak = answeredBetween(timeline, channel, streak.at(-1) ?? fault, fault) ? [fault] : [...streak, fault];
     return turnsOf(streak).length >= timeline.thresholds.channelDownFaults;
   });
 }

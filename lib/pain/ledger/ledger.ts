@@ -14,7 +14,7 @@ import { DamagedShardError, Shards } from './shards.ts';
 import { memoryTables, type Pain, PainTally, type TicketThreshold, type Topic } from './tally.ts';
 
 /** Raise this when the tables' shapes or meanings change. */
-const INDEX_VERSION = 4;
+const INDEX_VERSION = 5;
 /** Worktrees may differ in what earns a ticket, and each such rule has an index of its own. */
 const MAX_INDEXES = 8;
 

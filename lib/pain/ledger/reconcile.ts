@@ -40,9 +40,18 @@ export function recordLive({ tally, add }: LedgerTransaction, seen: Episode): Ep
     wasted: seen.wasted + (mark.wasted * outOfWindow) / mark.calls.length,
     retries: seen.retries + outOfWindow,
   };
-  const isNews = calls.length > mark.calls.length || (seen.fix && episodeDigest(episode) !== mark.digest);
+  // Hooks run side by side, so one that has not seen the ending yet must not undo it.
+  const losesEnding = (mark.fix !== undefined || mark.isBypassed) && !seen.fix && !seen.bypass;
+  const isNews = calls.length > mark.calls.length || (!losesEnding && episodeDigest(episode) !== mark.digest);
   if (isNews) add({ type: 'episode', ...episode });
   return episode;
+}
+
+/** Takes back an episode that a later call has shown to be none, unless it has calls that the hook no longer sees. */
+export function withdrawLive({ tally, add }: LedgerTransaction, gone: Episode, now: Date): void {
+  const [episode, mark] = recordedAs(episodesCountedIn(tally, gone.session), gone) ?? [];
+  if (episode !== undefined && mark?.calls.every((call) => gone.calls.includes(call)))
+    add({ type: 'withdrawal', episode, session: gone.session, at: now.toISOString() });
 }
 
 /**

@@ -1,6 +1,7 @@
 // The ledger's format. docs/files.md describes it.
 import * as z from 'zod/mini';
-import { PAIN_KIND_NAMES } from '../kinds/table.ts';
+import { PAIN_KIND_NAMES, PAIN_KINDS } from '../kinds/table.ts';
+import { BYPASS_WAYS } from '../repairs/repair.ts';
 
 export const LEDGER_VERSION = 1;
 
@@ -8,6 +9,25 @@ const PAIN_STATUSES = ['open', 'resolved', 'dismissed'] as const;
 export type PainStatus = (typeof PAIN_STATUSES)[number];
 
 export type LedgerRecord = z.output<ReturnType<typeof recordSchema>>;
+
+/** What an episode says of its pain and its repair. */
+export function findingShape() {
+  const text = z.string();
+  const [optional, texts, mark] = [z.optional(text), z.optional(z.array(text)), z.optional(z.literal(true))];
+  const repair = z.object({
+    ...{ job: text, command: optional, isNear: z.boolean(), opening: optional, unwrapped: optional, word: optional },
+    ...{ variables: texts, folder: optional, added: texts, dropped: texts, steps: texts },
+  });
+  return {
+    kind: z.enum(PAIN_KIND_NAMES),
+    key: text,
+    subject: z.object({
+      ...{ name: text, cause: optional, scope: optional, note: optional, folder: optional, command: optional },
+      ...{ isUntyped: mark, isUnproven: mark },
+    }),
+    fix: z.optional(z.object({ text, token: optional, call: text, repair: z.optional(repair) })),
+  };
+}
 
 function recordSchema() {
   const text = z.string();
@@ -20,9 +40,7 @@ function recordSchema() {
       id,
       pain: id,
       topic: id,
-      kind: z.enum(PAIN_KIND_NAMES),
-      key: text,
-      subject: z.object({ name: text, cause: optional, scope: optional, note: optional }),
+      ...findingShape(),
       session: text,
       agent: text,
       at: text,
@@ -31,7 +49,10 @@ function recordSchema() {
       wasted: z.number(),
       retries: z.number(),
       evidence: z.array(text),
-      fix: z.optional(z.object({ text, token: optional, call: text })),
+      error: optional,
+      bypass: z.optional(z.object({ how: z.enum(BYPASS_WAYS), text, call: text })),
+      tried: z.optional(z.array(text)),
+      rules: z.optional(z.number()),
       commit: optional,
     }),
     z.object({ type: z.literal('withdrawal'), episode: id, session: text, at: text }),
@@ -61,8 +82,11 @@ function recordSchema() {
 /** The schema is built on first use, since most hooks parse no record. */
 let schema: ReturnType<typeof recordSchema> | undefined;
 
-/** Undefined for a damaged line, and for one that a later version wrote. */
+/** Undefined for a damaged line, and for one that a later version wrote. An older version's episode is reworked. */
 export function parseLedgerRecord(value: unknown): LedgerRecord | undefined {
   schema ??= recordSchema();
-  return (value as { v?: unknown } | undefined)?.v === LEDGER_VERSION ? schema.safeParse(value).data : undefined;
+  const record =
+    (value as { v?: unknown } | undefined)?.v === LEDGER_VERSION ? schema.safeParse(value).data : undefined;
+  const isOld = record?.type === 'episode' && record.rules === undefined;
+  return isOld ? { ...record, ...PAIN_KINDS[record.kind].rework?.(record) } : record;
 }

@@ -3,9 +3,10 @@ import type { Config } from '../../project/config/schema.ts';
 import { shortHash } from '../../util/hash.ts';
 import { quoted } from '../../util/quoted.ts';
 import { DAY_MS } from '../../util/time.ts';
-import { type Episode, sharedCallKey } from '../episode.ts';
-import type { PainFacts, PainLevel } from '../kinds/definition.ts';
+import { type Episode, isMinor, sharedCallKey } from '../episode.ts';
+import type { ObservedFix, PainFacts, PainLevel } from '../kinds/definition.ts';
 import { PAIN_KINDS, type PainKind } from '../kinds/table.ts';
+import { type Bypass, repairKey, traitsFor, usesRepair } from '../repairs/repair.ts';
 import type { LedgerRecord, PainStatus } from './records.ts';
 
 export type TicketThreshold = Pick<Config['tickets'], 'episodes' | 'sessions'>;
@@ -30,6 +31,12 @@ export interface Pain extends EpisodeTotals, PainFacts {
   lessonRetired?: boolean;
   firstAt: string;
   lastAt: string;
+  /** The latest error line. */
+  error?: string;
+  /** The latest way round a guard, and the number of sessions that took one. */
+  bypass?: Omit<Bypass, 'call'> & { sessions: number };
+  /** For each of the last few commands that failed, the first session in which it did. */
+  commands?: [command: string, session: string][];
   /** The number of episodes at each of the levels 1 to 4. */
   levels: number[];
 }
@@ -50,6 +57,7 @@ export interface CountedEpisode
   /** The episode's `sharedCallKey`. */
   slot: string;
   fix?: string;
+  isBypassed?: boolean;
   digest: string;
 }
 
@@ -78,6 +86,7 @@ export const LESSON_SESSIONS = 2;
 const HALF_LIFE_MS = 30 * DAY_MS;
 
 const MAX_FIXES = 6;
+const MAX_COMMANDS = 6;
 /** A ranking is trimmed to this length. A pain that is dropped comes back when it next recurs. */
 const RANKING_LENGTH = 200;
 
@@ -91,15 +100,16 @@ export function memoryTables() {
 }
 
 /** A hash that changes when an episode changes in a way that is worth recording again. */
-export function episodeDigest({ pain, level, calls, wasted, fix }: Episode): string {
-  return shortHash(JSON.stringify([pain, level, calls, wasted, fix?.text, fix?.token]));
+export function episodeDigest({ pain, level, calls, wasted, subject, fix, bypass, rules }: Episode): string {
+  const ending = [fix?.text, fix?.token, bypass?.how, subject.command, subject.cause];
+  return shortHash(JSON.stringify([pain, level, calls, wasted, rules, ending]));
 }
 
-export class PainTally {
-  readonly tables: Tables;
+export class PainTally<T extends Tables = Tables> {
+  readonly tables: T;
   readonly #rule: TicketThreshold;
 
-  constructor(tables: Tables, rule: TicketThreshold) {
+  constructor(tables: T, rule: TicketThreshold) {
     this.tables = tables;
     this.#rule = rule;
   }
@@ -113,7 +123,7 @@ export class PainTally {
 
   levelOf(pain: Pain): PainLevel {
     const highest = Math.max(1, pain.levels.findLastIndex((count) => count > 0) + 1) as PainLevel;
-    return highest < 3 && this.#recurs(pain) ? 3 : highest;
+    return highest < 3 && !isMinor(pain) && this.#recurs(pain) ? 3 : highest;
   }
 
   /** The costliest topic that has earned a ticket and has none. */
@@ -192,18 +202,14 @@ export class PainTally {
     const topic = topics.get(pain.topic) ?? { ...none, pains: [] };
     const session = sessions.get(episode.session) ?? { marks: {} };
     const counted = { pain: pain.id, topic: pain.topic, kind, level, calls, wasted, at, commit };
-    const mark = { ...counted, slot: sharedCallKey(episode), fix: fix && fixKey(fix), digest: episodeDigest(episode) };
+    const ending = { fix: fix && fixKey(fix), isBypassed: episode.bypass && true };
+    const mark = { ...counted, ...ending, slot: sharedCallKey(episode), digest: episodeDigest(episode) };
 
     if (!topic.pains.includes(pain.id)) topic.pains.push(pain.id);
     if (at < pain.firstAt) pain.firstAt = at;
-    if (at > pain.lastAt) pain.lastAt = at;
     if (pain.status === 'resolved' && at > (pain.statusAt ?? '')) pain.status = 'open';
-    pain.subject = { ...pain.subject, note: pain.subject.note ?? subject.note };
-    if (fix) {
-      const count = pain.fixes.find((known) => fixKey(known) === mark.fix)?.count ?? 0;
-      const others = pain.fixes.filter((known) => fixKey(known) !== mark.fix);
-      pain.fixes = [{ text: fix.text, token: fix.token, count }, ...others];
-    }
+    if (at >= pain.lastAt) noteLatest(pain, episode);
+    noteEnding(pain, episode);
     this.#count(mark, 1, pain, topic, session);
     session.marks[id] = mark;
     sessions.set(episode.session, session);
@@ -236,7 +242,11 @@ export class PainTally {
     }
     pain.levels[mark.level - 1] = (pain.levels[mark.level - 1] ?? 0) + sign;
     const fix = pain.fixes.find((known) => fixKey(known) === mark.fix);
+    const isFirstIn = (field: 'fix' | 'isBypassed'): boolean =>
+      !others.some((other) => other.pain === mark.pain && other[field] === mark[field]);
     if (fix) fix.count += sign;
+    if (fix && isFirstIn('fix')) fix.sessions += sign;
+    if (pain.bypass && mark.isBypassed && isFirstIn('isBypassed')) pain.bypass.sessions += sign;
     pain.fixes = pain.fixes
       .filter(({ count }) => count > 0)
       .sort((a, b) => b.count - a.count)
@@ -250,15 +260,20 @@ export class PainTally {
     this.tables.pains.set(id, pain);
     const lastMs = Date.parse(pain.lastAt) || 0;
     const mayTeach =
-      PAIN_KINDS[kind].lesson && sessions >= LESSON_SESSIONS && status !== 'dismissed' && !pain.lessonRetired;
+      PAIN_KINDS[kind].lesson &&
+      !isMinor(pain) &&
+      sessions >= LESSON_SESSIONS &&
+      status !== 'dismissed' &&
+      !pain.lessonRetired;
     const weight = Math.round(10 * (Math.log2(wasted + 0.01) + lastMs / HALF_LIFE_MS));
     this.#rank('recurring', id, mayTeach ? weight : undefined);
-    this.#rank('unhealed', id, status === 'open' && levels[1] && !levels[3] ? lastMs : undefined);
+    this.#rank('unhealed', id, status === 'open' && !isMinor(pain) && levels[1] && !levels[3] ? lastMs : undefined);
   }
 
   #rankForTicket(id: string): void {
     const topic = this.tables.topics.get(id);
-    const earned = (pain: Pain): boolean => pain.status === 'open' && pain.kind !== 'correction' && this.#recurs(pain);
+    const earned = (pain: Pain): boolean =>
+      pain.status === 'open' && pain.kind !== 'correction' && !isMinor(pain) && this.#recurs(pain);
     const isDue = topic && topic.ticket === undefined && this.painsOf(id).some(earned);
     this.#rank('due', id, isDue ? topic.wasted : undefined);
   }
@@ -273,20 +288,47 @@ export class PainTally {
   }
 }
 
-/** Fixes with the same deciding token count as one. */
-function fixKey({ token, text }: { token?: string; text: string }): string {
-  return token ?? text;
+/** Has the pain described as in its latest episode. */
+function noteLatest(pain: Pain, { at, subject, error, session }: Episode): void {
+  pain.lastAt = at;
+  pain.subject = { ...subject, note: pain.subject.note ?? subject.note };
+  pain.error = error ?? pain.error;
+  const { command } = subject;
+  const first = pain.commands?.find(([known]) => known === command);
+  pain.isSameCommand = first !== undefined && first[1] !== session;
+  if (command && !first) pain.commands = [...(pain.commands ?? []).slice(1 - MAX_COMMANDS), [command, session]];
+}
+
+/** Notes what an episode shows to work, and to have failed. The counts are left to the caller. */
+function noteEnding(pain: Pain, { at, fix, bypass, tried = [] }: Episode): void {
+  for (const known of pain.fixes) {
+    const { repair } = known;
+    if (repair && traitsFor(repair).length > 0 && usesRepair(tried, repair) && at > known.lastAt) known.failedAt = at;
+  }
+  if (bypass) pain.bypass = { how: bypass.how, text: bypass.text, sessions: pain.bypass?.sessions ?? 0 };
+  if (!fix) return;
+  const known = pain.fixes.find((other) => fixKey(other) === fixKey(fix));
+  const { text, token, repair } = fix;
+  const latest =
+    known && known.lastAt > at ? known : { count: 0, sessions: 0, ...known, text, token, repair, lastAt: at };
+  pain.fixes = [latest, ...pain.fixes.filter((other) => other !== known)];
+}
+
+/** Fixes that give the same advice count as one. */
+function fixKey({ repair, token, text }: Omit<ObservedFix, 'call'>): string {
+  return repair ? repairKey(repair) : (token ?? text);
 }
 
 function ranked(ranking: Record<string, number>): [string, number][] {
   return Object.entries(ranking).sort((a, b) => b[1] - a[1]);
 }
 
-/** Pain that recurs comes before pain seen in one session, however costly that was. Ties go to what can be acted on. */
+/** Pain that recurs comes before pain seen in one session, and minor pain last. Ties go to what can be acted on. */
 export function costliestFirst(a: Pain, b: Pain): number {
   const actionable = ({ fixes, kind }: Pain): number =>
     fixes.length > 0 ? 2 : PAIN_KINDS[kind].ranksLastWithoutFix ? 0 : 1;
   return (
+    Number(isMinor(a)) - Number(isMinor(b)) ||
     Number(b.sessions > 1) - Number(a.sessions > 1) ||
     Math.round((b.wasted - a.wasted) * 1000) ||
     b.sessions - a.sessions ||

@@ -44,7 +44,7 @@ export function configSchema() {
       quietSessions: integer(30),
     }),
     brief: settingsGroup({
-      maxCharacters: integer(600, 0, 600),
+      maxCharacters: integer(600, 0, 2000),
     }),
     trials: settingsGroup({
       withhold: z._default(z.number().check(z.gte(0), z.lte(1)), 0.2),

@@ -1,6 +1,6 @@
 // Chooses and words the brief: the few lessons that a starting agent is given. Hooks and the backtest share this.
 
-import { type Lesson, lessonSentence } from './lesson.ts';
+import { type Lesson, lessonSentence, sentenceKey } from './lesson.ts';
 import { type LessonEvidence, type LessonStatus, lessonStatusOf } from './lesson-status.ts';
 
 const LEARNT_HEADER = 'spiral-atlas, from earlier sessions here:';
@@ -9,13 +9,14 @@ export const CHARACTERS_PER_TOKEN = 4;
 /** A hook reads no more lessons than could fill the brief this many times, and no more than these counts. */
 const BRIEFS_WORTH = 2;
 const MAX_LESSONS_READ = 60;
+const MAX_MACHINE_LESSONS_READ = 8;
 const MAX_RULES_READ = 30;
 
 /** Groups the lessons that share a line of the brief, in the order given. */
 export function groupByLine(lessons: readonly Lesson[]): Lesson[][] {
   const lines = new Map<string, Lesson[]>();
   for (const lesson of lessons) {
-    const key = lesson.frame?.[0] ?? lesson.id;
+    const key = sentenceKey(lesson);
     lines.set(key, [...(lines.get(key) ?? []), lesson]);
   }
   return [...lines.values()];
@@ -49,7 +50,8 @@ function candidates(evidence: LessonEvidence, maxCharacters: number): LessonStat
   const ruleIds = new Set(evidence.rules.slice(-MAX_RULES_READ).map(({ id }) => id));
   const found = [...ruleIds].flatMap(inForce);
   let characters = 0;
-  for (const id of evidence.tally.recurringPains().slice(0, MAX_LESSONS_READ)) {
+  const machinePains = evidence.machine?.recurringPains().slice(0, MAX_MACHINE_LESSONS_READ) ?? [];
+  for (const id of new Set([...machinePains, ...evidence.tally.recurringPains().slice(0, MAX_LESSONS_READ)])) {
     if (characters > BRIEFS_WORTH * maxCharacters) break;
     for (const one of ruleIds.has(id) ? [] : inForce(id)) {
       found.push(one);
@@ -75,18 +77,18 @@ export function chooseLessons(evidence: LessonEvidence, maxCharacters: number): 
     .filter((status) => isWorth(status.expectedSaving, fairCost(status)))
     .sort((a, b) => b.expectedSaving / fairCost(b) - a.expectedSaving / fairCost(a));
 
-  const frames = new Set<string | undefined>();
+  const sentences = new Set<string>();
   const headers = new Set<string>();
   // Each header is charged a line break before it, which the first does not have.
   let room = maxCharacters + '\n'.length;
   const chosen = bySavingPerCharacter.filter(({ lesson }) => {
     const header = headerOf(lesson);
     const headerCost = headers.has(header) ? 0 : header.length + '\n'.length;
-    const cost = headerCost + (lesson.frame && frames.has(lesson.frame[0]) ? itemCost(lesson) : lineCost(lesson));
+    const cost = headerCost + (sentences.has(sentenceKey(lesson)) ? itemCost(lesson) : lineCost(lesson));
     if (cost > room) return false;
     room -= cost;
     headers.add(header);
-    frames.add(lesson.frame?.[0]);
+    sentences.add(sentenceKey(lesson));
     return true;
   });
   return chosen.sort((a, b) => b.expectedSaving - a.expectedSaving);

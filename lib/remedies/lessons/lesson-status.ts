@@ -1,6 +1,7 @@
 // Works out a lesson's status: whether it is retired, how sure we are of it, and what showing it is worth.
 
 import { painId } from '../../pain/episode.ts';
+import type { MachineTally } from '../../pain/ledger/machine-log.ts';
 import { LESSON_SESSIONS, type Pain, type PainTally } from '../../pain/ledger/tally.ts';
 import type { Config } from '../../project/config/schema.ts';
 import { errorMessage } from '../../util/errors.ts';
@@ -21,10 +22,12 @@ const RULE_RATE = 0.1;
 
 export interface LessonEvidence {
   tally: PainTally;
+  /** The pain that depends on no project, from all of the user's projects. */
+  machine?: MachineTally;
   trials: TrialSummary;
   rules: readonly Rule[];
   verify: LessonVerifier;
-  config: Pick<Config, 'trials'>;
+  config: Pick<Config, 'trials' | 'brief'>;
 }
 
 export interface Retirement {
@@ -49,14 +52,27 @@ export function lessonStatusOf(id: string, evidence: LessonEvidence): LessonStat
   const pain = evidence.tally.tables.pains.get(id);
   const rule = evidence.rules.findLast((candidate) => candidate.id === id);
   if (rule) return ruleStatus(rule, pain, evidence);
-  const lesson = pain && pain.sessions >= LESSON_SESSIONS ? lessonFor(pain) : undefined;
-  if (!pain || !lesson) return undefined;
-  const { contradictions = 0 } = evidence.trials.lessons[id] ?? {};
+  const [own, machine] = [evidence.tally, evidence.machine].map((tally) => tally && learntStatus(id, tally, evidence));
+  // What worked in this project comes before what worked elsewhere.
+  const status = own && (own.lesson.hasRemedy || !machine?.lesson.hasRemedy) ? own : machine;
+  const retiredHere = pain && retirementByHand(pain);
+  return status && retiredHere ? { ...status, retirement: retiredHere } : status;
+}
+
+/** The status of the lesson that one tally teaches. Rules are left aside. */
+function learntStatus(id: string, tally: PainTally, evidence: LessonEvidence): LessonStatus | undefined {
+  const pain = tally.tables.pains.get(id);
+  if (!pain || pain.sessions < LESSON_SESSIONS) return undefined;
+  const { contradictions = 0, contradictedAt = '', uses = 0 } = evidence.trials.lessons[id] ?? {};
+  // A new episode revives a contradicted lesson, but not the advice from before the contradiction.
+  const fixes = pain.fixes.filter(({ lastAt }) => lastAt > contradictedAt || contradictedAt > pain.lastAt);
+  const lesson = lessonFor({ ...pain, fixes }, tally);
+  if (!lesson) return undefined;
   return {
     lesson,
     pain,
-    ...weigh(pain.sessions, contradictions, (unaidedRate(pain, evidence.trials) * pain.wasted) / pain.sessions),
-    retirement: lessonRetirement(lesson, pain, evidence),
+    ...weigh(pain.sessions + uses, contradictions, (unaidedRate(pain, evidence.trials) * pain.wasted) / pain.sessions),
+    retirement: retirementByHand(pain) ?? lessonRetirement(lesson, pain, evidence),
   };
 }
 
@@ -86,10 +102,13 @@ function unverified(lesson: Lesson, { verify }: LessonEvidence): Retirement | un
   }
 }
 
+function retirementByHand({ status, lessonRetired }: Pain): Retirement | undefined {
+  if (status === 'dismissed') return { cause: 'by-hand', detail: 'its pain was dismissed' };
+  return lessonRetired ? { cause: 'by-hand', detail: 'retired by hand' } : undefined;
+}
+
 /** Says why a lesson is retired, if it is. A new episode undoes a retirement for being contradicted or quiet. */
 function lessonRetirement(lesson: Lesson, pain: Pain, evidence: LessonEvidence): Retirement | undefined {
-  if (pain.status === 'dismissed') return { cause: 'by-hand', detail: 'its pain was dismissed' };
-  if (pain.lessonRetired) return { cause: 'by-hand', detail: 'retired by hand' };
   const record = evidence.trials.lessons[pain.id];
   if (!record) return unverified(lesson, evidence);
   if ((record.contradictedAt ?? '') > pain.lastAt)

@@ -22,6 +22,8 @@ interface Outage {
   lastFaultAt: string;
   queries: string[];
   evidence: string[];
+  /** What the last failed search said. */
+  error?: string;
   blastRadius: {
     failedSearches: number;
     sessions: number;
@@ -95,6 +97,7 @@ export function recordOutage(project: Project, episode: Episode): Outage {
     lastFaultAt: String(failed.at(-1)?.timestamp ?? episode.at),
     queries: distinct(failed, ({ query }) => query).slice(-MAX_LISTED),
     evidence: episode.evidence,
+    error: episode.error ?? earlier?.error,
     blastRadius: {
       failedSearches: Math.max(failed.length, episode.calls.length),
       sessions: Math.max(1, distinct(failed, ({ session }) => session).length),
@@ -117,6 +120,7 @@ export function diagnosisText(outage: Outage): string {
     `# Diagnosis: searches through ${quoted(outage.channel)} keep failing`,
     '',
     `Pain ${outage.pain}, from ${outage.since} to ${outage.lastFaultAt}.`,
+    ...(outage.error ? [`The error: ${quoted(outage.error, 200)}`] : []),
     '',
     '## Queries affected',
     ...list(outage.queries),

@@ -21,6 +21,8 @@ interface LessonRecord extends TrialArms {
   quiet: { since: string; shown: number; withheld: number };
   contradictions: number;
   contradictedAt?: string;
+  /** The number of sessions that used the lesson's repair with success. */
+  uses?: number;
 }
 
 export interface TrialSummary {
@@ -70,7 +72,10 @@ export function addContradictions(summary: TrialSummary, contradicted: Record<st
 export function summariseTrials(records: readonly TrialRecord[], tally: PainTally): TrialSummary {
   const summary = emptySummary();
   const ends = new Map(records.flatMap((record) => (record.type === 'end' ? [[record.session, record]] : [])));
-  for (const { contradicted } of ends.values()) addContradictions(summary, contradicted, tally);
+  for (const { contradicted, confirmed = [] } of ends.values()) {
+    addContradictions(summary, contradicted, tally);
+    for (const record of confirmed.map((id) => lessonRecord(summary, id, tally))) record.uses = (record.uses ?? 0) + 1;
+  }
   const counted = new Set<string>();
   const firstTried = new Map<string, number>();
   for (const start of records) {

@@ -17,6 +17,7 @@ function trialSchema() {
       calls: z.number(),
       recurred: ids,
       contradicted: z.record(text, text),
+      confirmed: z.optional(ids),
     }),
     z.object({ type: z.literal('injected'), ...stamp, event: text, characters: z.number() }),
   ]);

@@ -2,7 +2,7 @@ import { plural } from '../../util/text.ts';
 import type { Overview } from '../overview.ts';
 import type { PainReport } from '../pain-report.ts';
 import { isRecurring, type Trend } from '../trend.ts';
-import { costOf, percent } from '../wording.ts';
+import { costOf, painDetails, percent } from '../wording.ts';
 import { painSparkline, trendChart } from './charts.ts';
 import {
   type Content,
@@ -26,7 +26,7 @@ export function painSection({ source, sessions, pains, trend }: Overview): Marku
   if (pains.length === 0)
     return section(title, sessions === 0 ? noData('No session has been read.') : note('No mistake was found.'));
   const recurring = pains.filter(isRecurring);
-  const once = pains.length - recurring.length;
+  const once = pains.filter(({ sessions }) => sessions < 2).length;
   const command = source === 'scan' ? 'atlas scan --all' : 'atlas status --all';
   const hasTrend = trend.periods.length > 1;
   const peak = peakShare(trend, recurring.slice(0, SHOWN));
@@ -69,6 +69,6 @@ ${trendChart(trend)}${figuresTable(['From', 'Sessions', 'Repeated', 'One-off'], 
 
 function painText(pain: PainReport): Markup {
   return html`<div><p>${sentence(pain.problem)} ${pain.status !== 'open' && tag(pain.status)}</p>
-${pain.remedy !== null && note(`Worked: ${pain.remedy}`)}
+${painDetails(pain).map((line) => note(line))}
 <p class="note">${costOf(pain)} · <span class="whole">last on ${plain(pain.lastSeen.slice(0, 10))}</span> · ${plain(pain.id)}</p></div>`;
 }

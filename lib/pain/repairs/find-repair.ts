@@ -1,0 +1,170 @@
+// Finds out how a failed command ended: it was repaired, got round, passed by itself, or was mended by changing the code.
+import type { TypedCommand } from '../../observe/event.ts';
+import { innerProgram, isCheck, jobOf, typedWords } from '../../observe/shell/command-words.ts';
+import { parseScript } from '../../observe/shell/parse-script.ts';
+import { onlyInspects, runsInlineScript } from '../../observe/shell/programs.ts';
+import { commandsOf } from '../../observe/stored-event.ts';
+import type { Detection } from '../kinds/definition.ts';
+import type { IndexedCall, Timeline } from '../timeline.ts';
+import { bypassIn } from './bypass.ts';
+import { areSameProgram } from './related-names.ts';
+import { type Difference, partsOf, type Repair, traitsOf } from './repair.ts';
+import { type Blame, differenceBetween } from './same-job.ts';
+import { shownCommand } from './shown-command.ts';
+
+const REPAIR_TURNS = 12;
+const MAX_STEPS = 3;
+/** Steps that an agent takes before a commit anyway, or merely to wait or to look. */
+const ROUTINE = /^(?:git (?:add|fetch)|sleep|tee|mkdir)\b/;
+const FIXES_OR_BUILDS = /fix|write|format|fmt|build|compile|generat|install|\bci$/;
+const GIT_HOOK = /hook|husky|lint-staged|pre-(?:commit|push)|commit-?(?:msg|lint)/i;
+
+/** Empty if the job was not done again before the code changed. */
+export interface Ending extends Pick<Detection, 'fix' | 'bypass'> {
+  /** Whether the same command passed, with nothing to show why. */
+  passedAsItWas?: true;
+}
+
+/** A subagent or an outside tool may have changed the code too. */
+export function mayChangeCode({ changesCode, effect, inputs }: IndexedCall): boolean {
+  return changesCode === true || (effect === 'possible' && inputs !== undefined);
+}
+
+/** `failures` are one run of the same failure. */
+export function endingOf(failures: readonly IndexedCall[], timeline: Timeline): Ending {
+  for (const failed of failures) {
+    const ending = endingAfter(failed, failures, timeline);
+    if (ending) return ending;
+  }
+  return {};
+}
+
+function endingAfter(failed: IndexedCall, failures: readonly IndexedCall[], timeline: Timeline): Ending | undefined {
+  let steps: TypedCommand[] = [];
+  for (const call of timeline.after(failed, REPAIR_TURNS)) {
+    if (call.turn === failed.turn) continue;
+    // The steps so far did not help.
+    if (failures.includes(call)) steps = [];
+    // A command that was refused has been repaired once it runs, even if a test then fails.
+    const succeeded = failed.refusal ? !failures.includes(call) : !call.error && !call.isUnwitnessed;
+    const commands = commandsOf(call);
+    if (mayChangeCode(call)) return undefined;
+    for (const [at, worked] of succeeded ? commands.entries() : []) {
+      const inCall = commands.slice(0, at).filter(({ text }) => !failed.beside?.includes(text) && isStep(text));
+      const endings = (failed.suspects ?? []).map((suspect) => endingBy(failed, suspect, call, worked, steps, inCall));
+      const ending = endings.find((one) => one?.fix ?? one?.bypass) ?? endings[0];
+      if (ending) return ending;
+    }
+    if (!call.error) steps.push(...commands.filter(({ text }) => isStep(text)));
+  }
+  return undefined;
+}
+
+/** Whether a command may have changed what a later one finds. */
+function isStep(text: string): boolean {
+  const step = parseScript(text).pipelines[0]?.steps[0];
+  if (!step || onlyInspects(step) || runsInlineScript(step) || /--(?:help|version)\b/.test(text)) return false;
+  return !isCheck(text) || FIXES_OR_BUILDS.test(text);
+}
+
+function blameOf({ refusal, complaint }: IndexedCall): Blame {
+  return refusal
+    ? { cause: refusal.isUntyped ? 'module' : refusal.cause, word: refusal.token }
+    : { word: complaint?.word };
+}
+
+function endingBy(
+  failed: IndexedCall,
+  suspect: TypedCommand,
+  call: IndexedCall,
+  worked: TypedCommand,
+  between: readonly TypedCommand[],
+  inCall: readonly TypedCommand[],
+): Ending | undefined {
+  const difference = differenceBetween(suspect, worked, blameOf(failed));
+  const isAboutCode = failed.complaint?.cause === 'code' || failed.findings !== undefined;
+  // The same check in another folder, or with other flags, looks at other code.
+  if (!difference || (isAboutCode && (difference.folder || (failed.findings && partsOf(difference).length > 0))))
+    return undefined;
+  const isChanged = partsOf(difference).length > 0;
+  const all = [...between, ...inCall];
+  const steps = chosenSteps(isChanged ? inCall : all, worked);
+  const text = [...steps.map((step) => typedAs(step, worked.folder)), typedAs(worked, suspect.folder)].join(' && ');
+
+  const wasGuarded =
+    failed.stoppedBy === 'hook' ||
+    (/^git (?:commit|push)/.test(jobOf(suspect.text)) &&
+      (!failed.refusal || GIT_HOOK.test(failed.error ?? '')) &&
+      !isAboutRemote(failed));
+  const how =
+    (call.leavesSandbox && !failed.leavesSandbox ? 'privilege' : undefined) ??
+    bypassIn(suspect, worked, {
+      wasGuarded,
+      steps: all.map((step) => [...(step.variables ?? []), step.text].join(' ')),
+    });
+  if (how) return { bypass: { how, text, call: call.id } };
+  if (!isChanged && (steps.length === 0 || steps.length > MAX_STEPS))
+    return call.error ? undefined : { passedAsItWas: true };
+
+  const shownSteps = steps
+    .slice(-MAX_STEPS)
+    .map((step) => typedAs({ ...step, text: shownCommand(step.text) }, worked.folder));
+  const repair = repairOf(suspect, { ...difference, steps: shownSteps }, !isAboutCode);
+  const { word, opening, added, variables, steps: [step] = [], folder } = repair;
+  const token =
+    word ?? opening ?? added?.[0]?.replace(/^-- |[ =].*/g, '') ?? variables?.[0]?.replace(/=.*/, '=') ?? step ?? folder;
+  return { fix: { text, token, call: call.id, repair } };
+}
+
+/** git's own advice, as on a branch with no upstream, is no guard. */
+function isAboutRemote({ error = '' }: IndexedCall): boolean {
+  return /upstream|nothing (?:added )?to commit|no changes added/.test(error);
+}
+
+function chosenSteps(steps: readonly TypedCommand[], worked: TypedCommand): TypedCommand[] {
+  const distinct = [...new Map(steps.map((step) => [step.text, step])).values()];
+  return distinct.filter(({ text }) => !ROUTINE.test(text) && text !== worked.text);
+}
+
+/** Writes a command as it would be typed in the folder `from`. */
+function typedAs({ text, folder, variables = [] }: TypedCommand, from: string | undefined): string {
+  return [...(folder === from ? [] : [`cd ${folder ?? '.'} &&`]), ...variables, text].join(' ');
+}
+
+export function repairOf(failed: TypedCommand, difference: Difference, mayBeNear = true): Repair {
+  const parts = partsOf(difference);
+  const { opening, added = [], dropped = [] } = difference;
+  const program = innerProgram(typedWords(failed.text));
+  const keepsProgram = !opening || opening.split(/[ /]/).some((word) => areSameProgram(program, word));
+  const sorts = new Set(parts.map((part) => (part === 'dropped' ? 'added' : part)));
+  const isNear =
+    mayBeNear && sorts.size === 1 && !sorts.has('steps') && keepsProgram && added.length < 2 && dropped.length < 2;
+  const kept = Object.fromEntries(Object.entries(difference).filter(([part]) => parts.includes(part)));
+  const isRenamed = parts.length === 1 && opening !== undefined && !/[ /]/.test(opening);
+  return { ...kept, job: isRenamed ? program : jobOf(failed.text), command: shownCommand(failed.text), isNear };
+}
+
+/** Whether the agent changed the code, and the failed check then ran without this failure. That is ordinary work. */
+export function wasMended(failures: readonly IndexedCall[], timeline: Timeline): boolean {
+  const last = failures.at(-1) as IndexedCall;
+  const isRerun = ({ text }: TypedCommand): boolean =>
+    (last.suspects ?? []).some(
+      (suspect) => suspect.text === text || (isCheck(text) && jobOf(suspect.text) === jobOf(text)),
+    );
+  const later = timeline.calls.slice(last.index + 1, last.index + 1 + 2 * timeline.thresholds.window);
+  const change = later.findIndex(mayChangeCode);
+  const rerun = later
+    .slice(change)
+    .find((call) => [...commandsOf(call), ...(call.suspects ?? [])].some(isRerun) && !call.isUnwitnessed);
+  const signatureOf = ({ complaint, refusal }: IndexedCall) => complaint?.signature ?? refusal?.token;
+  return change !== -1 && rerun !== undefined && signatureOf(rerun) !== signatureOf(last);
+}
+
+/** What the last failure had already tried. A repair that it holds whole has been seen to fail. */
+export function triedBy(failures: readonly IndexedCall[], timeline: Timeline): string[] | undefined {
+  const last = failures.at(-1) as IndexedCall;
+  const [suspect] = last.suspects ?? [];
+  const [previous] = timeline.before(last, 1);
+  const justRan = previous && !previous.error && previous.task === last.task ? (previous.ran ?? []) : [];
+  return suspect && traitsOf({ ...suspect, text: shownCommand(suspect.text) }, [...justRan, ...(last.beside ?? [])]);
+}

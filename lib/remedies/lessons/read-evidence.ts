@@ -1,0 +1,21 @@
+// Gathers what a command needs to judge a project's lessons. Hooks use stored summaries instead.
+import { readMachineTally } from '../../pain/ledger/machine-log.ts';
+import type { PainTally } from '../../pain/ledger/tally.ts';
+import type { Config } from '../../project/config/schema.ts';
+import type { Project } from '../../project/project.ts';
+import { readMethodology } from '../rules/rule-index.ts';
+import { summariseTrials } from '../trials/summary.ts';
+import { trialLog } from '../trials/trial-log.ts';
+import type { LessonEvidence } from './lesson-status.ts';
+import { verifierFor } from './verify.ts';
+
+export function readLessonEvidence(project: Project, config: Config, tally: PainTally): LessonEvidence {
+  return {
+    tally,
+    machine: readMachineTally(),
+    config,
+    trials: summariseTrials(trialLog(project).read(), tally),
+    rules: readMethodology(project).rules,
+    verify: verifierFor(project.checkout.root),
+  };
+}
