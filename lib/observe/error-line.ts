@@ -56,7 +56,7 @@ export function isMarkedError(line: string): boolean {
 }
 
 export function soundsLikeTrouble(line: string): boolean {
-  return TROUBLE.test(line) && !ASIDE.test(line) && !isSourceLine(line);
+  return TROUBLE.test(line.replace(/\b0 \w+/g, '')) && !ASIDE.test(line) && !isSourceLine(line);
 }
 
 function isAboutCode(line: string): boolean {
@@ -98,6 +98,7 @@ function mostRepeated(lines: readonly string[]): string | undefined {
 
 /** Takes out the label, and what varies between two failures of one cause: quotations, paths, numbers and ids. */
 export function signatureOf(line: string): string {
+  if (countsFailures(line) && !LABEL.test(line)) return 'failed';
   const words = line
     .replace(LABEL, '')
     .replace(/^\s*[\w./-]+: (?=\S+ \S)/, '')

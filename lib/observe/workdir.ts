@@ -4,12 +4,11 @@ import { replaceSpans, spansOf } from '../util/spans.ts';
 import type { DeadPath } from './event.ts';
 
 const NESTED_WORKTREE = /^(?:\.claude\/worktrees|\.worktrees)\/[^/]+(?:\/|$)/;
-/**
- * Temporary folders outside the checkout. Their files come and go, so a missing one teaches nothing. What is installed in
- * the host's own folder stays.
- */
+/** Temporary folders outside the checkout. Their files come and go, so a missing one teaches nothing. */
 const TRANSIENT =
-  /^(?:[A-Z]:)?(?:\/private)?\/(?:tmp|var\/(?:folders|tmp)|dev|proc)(?:\/|$)|\/Temp(?:\/|$)|\/\.claude(?:$|\/(?!(?:skills|plugins|agents|commands|rules)(?:\/|$)))/;
+  /^(?:[A-Z]:)?(?:\/private)?\/(?:tmp|var\/(?:folders|tmp)|dev|proc)(?:\/|$)|\/(?:Temp|\.claude)(?:\/|$)/;
+/** What is installed in the host's own folder stays. */
+const INSTALLED = /\/\.claude\/(?:skills|plugins|agents|commands|rules)(?:\/|$)/;
 const PATH_LIMIT = 300;
 
 /** The folder in which a call ran, and its checkout's root. It turns paths and commands into their stored form. */
@@ -58,7 +57,7 @@ export class Workdir {
 
   isTransient(path: string): boolean {
     const absolute = resolvePortable(this.cwd, path);
-    return !isWithin(this.root, absolute) && TRANSIENT.test(absolute);
+    return !isWithin(this.root, absolute) && TRANSIENT.test(absolute) && !INSTALLED.test(absolute);
   }
 
   /** Says why a path that the agent named was not there. */

@@ -34,7 +34,7 @@ export function overridesInstructions(text: string): boolean {
 }
 
 export function isSafeToken(text: string, shape: keyof typeof SHAPES): boolean {
-  if (text.length > MAX_LENGTH || !SHAPES[shape].test(text) || text.includes('redacted')) return false;
+  if (text.length > MAX_LENGTH || !SHAPES[shape].test(text) || /redacted/i.test(text)) return false;
   if (text.includes('://') || text.split('/').some((name) => wordsIn(name).length > MAX_WORDS_IN_A_NAME)) return false;
   return !overridesInstructions(text) && new Set(wordsIn(text).filter((word) => SENTENCE_WORDS.has(word))).size < 2;
 }

@@ -1,6 +1,6 @@
 // Replays sessions in time order, and asks of each repeated pain whether the brief would have named it.
 
-import type { Episode } from '../pain/episode.ts';
+import { type Episode, isMinor } from '../pain/episode.ts';
 import { memoryTables, PainTally } from '../pain/ledger/tally.ts';
 import type { ReplayedSession } from '../pain/replay-sessions.ts';
 import type { Config } from '../project/config/schema.ts';
@@ -11,7 +11,7 @@ import { addContradictions, emptySummary, lessonRecord } from '../remedies/trial
 import { compareText } from '../util/text.ts';
 
 export interface BacktestReport {
-  /** Pains that an earlier session had also met, counted once per session. */
+  /** Pains that an earlier session had also met, counted once per session. Minor pain is left out. */
   repeats: number;
   foreseen: number;
   share: number | null;
@@ -53,7 +53,7 @@ export class Backtest {
 
     const lessons = chooseLessons(this.#evidence, this.#maxCharacters).map(({ lesson }) => lesson);
     this.#briefs.push({ session: session.id, text: briefText(lessons) });
-    const pains = new Set(episodes.map(({ pain }) => pain));
+    const pains = new Set(episodes.filter((episode) => !isMinor(episode)).map(({ pain }) => pain));
     for (const line of groupByLine(lessons)) {
       this.#totals.lines++;
       if (!line.some(({ id }) => pains.has(id))) this.#totals.unusedLines++;

@@ -26,9 +26,10 @@ export function addRemoval(program: AtlasCommand): void {
     .action(runUninstall);
 }
 
-function purgeList({ paths, keptPlan, keptFolder }: PurgePlan, project: Project): string[] {
+function purgeList({ paths, sharedLog, keptPlan, keptFolder }: PurgePlan, project: Project): string[] {
   return [
     ...paths.map((path) => `  delete  ${shortPath(path, project)}`),
+    ...(sharedLog ? [`  update  ${shortPath(sharedLog, project)} (takes out this project's episodes)`] : []),
     ...(keptPlan ? [`  keep    ${shortPath(keptPlan, project)} (edited or committed; delete it yourself)`] : []),
     ...(keptFolder
       ? [`  keep    ${shortPath(keptFolder, project)} (committed, or not known to be yours; delete it yourself)`]
@@ -39,7 +40,8 @@ function purgeList({ paths, keptPlan, keptFolder }: PurgePlan, project: Project)
 async function runPurge(options: ConfirmOptions): Promise<void> {
   const project = thisProject();
   const plan = await planPurge(project);
-  if (plan.paths.length === 0) return print('Nothing is recorded here.', ...purgeList(plan, project));
+  if (plan.paths.length === 0 && !plan.sharedLog)
+    return print('Nothing is recorded here.', ...purgeList(plan, project));
   const hasCandidates = DiscoveryCandidate.all(project, systemClock).length > 0;
   print(
     'This will, for good:',

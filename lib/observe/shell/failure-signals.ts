@@ -14,6 +14,8 @@ import { typedCommandOf } from './typed-command.ts';
 
 const COMPLAINT_HINT =
   /not (?:found|recogni|defined|expected|exist|an? |contain)|[nN]o (?:such|matches|module|rule|task)|[uU]n(?:known|recogni|expected|supported)|[iI](?:nvalid|llegal)|Missing script|[cC](?:an't|annot|ould not|ouldn't) (?:find|open|cd)|bad option|did not match|paths are ignored/;
+/** What was to be removed or stopped is not there, which is what the command was for. */
+const ALREADY_GONE = /^(?:\S*:\d*:? ?)?(?:rm|rmdir|unlink|p?kill)\b.*no such (?:file|process)/i;
 const MAX_COMPLAINTS = 20;
 const MAX_SUSPECTS = 4;
 const MAX_BESIDE = 8;
@@ -46,7 +48,7 @@ export function failureSignals(run: ShellRun): CallSignals {
     const slow = suspectSteps(pipelines, '');
     return slow.length > 0 ? complaintSignals(run, { text: 'The command timed out.', steps: slow }, 'timeout') : {};
   }
-  if (!failure) return {};
+  if (!failure || ALREADY_GONE.test(failure.text)) return {};
   // An error in a script that the agent has only just written is about that script.
   return complaintSignals(run, failure, failure.steps.slice(0, 1).some(runsInlineScript) ? 'slip' : failure.cause);
 }

@@ -27,7 +27,7 @@ const VERDICT =
 const PASSED = /\b0 (?:fail|error)|\bfail(?:ed|ures)?:? 0\b|\d+ pass|^ok\s|^PASS\b|BUILD SUCCESS|\bsuccess|built in /i;
 const EXIT_STATUS = /\$(?:\?|\{?(?:PIPESTATUS|pipestatus)\[\d\]\}?|LASTEXITCODE)/i;
 /** Commands that print somebody else's output, or only ask how a program is used. */
-const SHOWS_TEXT = /(?:^| )(?:logs?|view|show|diff|help|man|doc|journalctl|curl|api)(?: |$)/;
+const SHOWS_TEXT = /(?:^| )(?:logs?|view|show|diff|help|man|doc|journalctl|curl|(?:gh|glab) api)(?: |$)/;
 const ASKS = /(?:^| )(?:--help|-h|--version)(?: |$)/;
 /** Commands that fail until something elsewhere is ready. */
 export const WAITS = /\b(?:sleep|until|watch|pr checks|run view)\b/;

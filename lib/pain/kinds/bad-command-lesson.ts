@@ -112,7 +112,7 @@ function factOf(
       };
     }
     case 'ignored':
-      return { fact: `git ignores ${word}, so ${program} refuses it`, checks: [], words: [...words, 'unforced'] };
+      return { fact: `git ignores ${word}, so ${program} refuses it`, checks: [], words: [] };
     case 'module':
       return { fact: `${program} could not find the module ${word} from ${folderName(folder)}`, checks: [], words };
     case 'script':
@@ -166,7 +166,8 @@ function replacementIn(repair: Repair, refused: string): string | undefined {
 
 function adviceOf(repair: Repair, refused: string): string {
   const parts = partsOf(repair).join();
-  if (parts === 'unwrapped' && repair.unwrapped !== refused) return `run ${codeSpan(refused)} without it`;
+  if (parts === 'unwrapped' && repair.unwrapped?.split(' ')[0] !== refused)
+    return `run ${codeSpan(refused)} without it`;
   const isLeftOut = parts === 'unwrapped' || (parts === 'dropped' && repair.dropped?.join() === refused);
   return isLeftOut ? 'the command worked without it' : `it worked ${howItWorked(repair)}`;
 }

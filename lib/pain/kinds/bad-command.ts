@@ -4,7 +4,7 @@ import { innerProgram, jobOf, typedWords, unquoted } from '../../observe/shell/c
 import { commandsOf } from '../../observe/stored-event.ts';
 import { isAbsolute } from '../../util/portable-path.ts';
 import { quoted } from '../../util/quoted.ts';
-import { type Ending, endingOf, repairOf, triedBy, wasMended } from '../repairs/find-repair.ts';
+import { asOneCommand, type Ending, endingOf, repairOf, triedBy, wasMended } from '../repairs/find-repair.ts';
 import { partsOf, type Repair } from '../repairs/repair.ts';
 import { shownCommand } from '../repairs/shown-command.ts';
 import { isIntact } from '../rubrics.ts';
@@ -68,7 +68,7 @@ function earlierRun(suspect: TypedCommand, failed: IndexedCall, timeline: Timeli
       ({ text, folder }) => jobOf(text) === jobOf(suspect.text) && folder !== suspect.folder,
     );
     const folder = ran?.folder ?? '.';
-    if (ran) return { text: `cd ${folder} && ${ran.text}`, call: call.id, repair: repairOf(suspect, { folder }) };
+    if (ran) return { text: asOneCommand([ran], suspect.folder), call: call.id, repair: repairOf(suspect, { folder }) };
   }
   return undefined;
 }

@@ -112,6 +112,10 @@ export interface CountedFix extends Omit<ObservedFix, 'call'> {
   failedAt?: string;
 }
 
+export interface CountedCommand extends Pick<PainSubject, 'command' | 'folder' | 'cause'> {
+  sessions: number;
+}
+
 /** Looks up another pain of the same kind by its key. */
 export type RelatedPains = (key: string) => (PainFacts & { lastAt: string; sessions: number }) | undefined;
 
@@ -120,8 +124,8 @@ export interface PainFacts {
   subject: PainSubject;
   /** What worked, most often first. */
   fixes: CountedFix[];
-  /** Whether the subject's command also failed in an earlier session. */
-  isSameCommand?: boolean;
+  /** The last few commands that failed so. */
+  commands?: CountedCommand[];
 }
 
 /** Something that has to be true of the checkout for a lesson to be shown. */

@@ -5,12 +5,14 @@ import { FORMATTING } from '../../observe/linters.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { quoted } from '../../util/quoted.ts';
 import { endingOf, triedBy } from '../repairs/find-repair.ts';
-import { provenRepair, repairLesson } from '../repairs/repair-lesson.ts';
+import { provenRepair, repairLesson, stepList } from '../repairs/repair-lesson.ts';
 import { isIntact } from '../rubrics.ts';
 import { isSafeToken } from '../safe-tokens.ts';
 import type { IndexedCall, Timeline } from '../timeline.ts';
 import type { Detection, KindDefinition, LessonContent, PainFacts, TaskRubric } from './definition.ts';
 
+/** golangci-lint reports compiler errors under this name. */
+const COMPILER_ERROR = 'typecheck';
 const RULES_NAMED = 3;
 const LINTING = /lint|check|clippy|\bvet\b|ruff|biome|\bci\b/;
 
@@ -19,8 +21,7 @@ export const failedCheckKind: KindDefinition = {
   sharesCalls: true,
   keyType: 'other',
   problem({ name, scope, note }) {
-    // golangci-lint reports compiler errors under this name.
-    if (name === 'typecheck') return `Ran ${scope} on code that did not compile (${quoted(name)})`;
+    if (name === COMPILER_ERROR) return `Ran ${scope} on code that did not compile (${quoted(name)})`;
     if (name === FORMATTING) return `Ran ${scope} on code that was not formatted`;
     return `Broke the ${scope} rule ${quoted(name)}${note ? `, as in ${quoted(note, 70)}` : ''}`;
   },
@@ -32,6 +33,7 @@ export const failedCheckKind: KindDefinition = {
   artifact: () => 'Skill',
   rubric: lintRubric,
   isAboutOneMachine: () => false,
+  isMinor: ({ name }) => name === COMPILER_ERROR,
   // Earlier versions counted the warnings of a run that passed, which these linters print.
   rework: ({ subject }) => ({
     subject: /eslint|biome|clippy/.test(subject.scope ?? '') ? { ...subject, isUnproven: true } : subject,
@@ -74,8 +76,11 @@ function lintRuleLesson(pain: PainFacts): LessonContent | undefined {
   const item = name === FORMATTING ? name : codeSpan(name);
   const repair = provenRepair(pain);
   if (repair?.steps) {
-    const fixer = repair.steps.map((step) => codeSpan(step)).join(' and ');
-    return { ...repairLesson(repair), item, frame: [`${scope} often fails here on `, `; ${fixer} fixed that.`] };
+    return {
+      ...repairLesson(repair),
+      item,
+      frame: [`${scope} often fails here on `, `; ${stepList(repair.steps)} fixed that.`],
+    };
   }
   if (name === FORMATTING) return { item: `${scope} often fails here on formatting`, checks: [] };
   return {

@@ -6,7 +6,7 @@ import { codeSpan } from '../../util/markdown.ts';
 import { quoted } from '../../util/quoted.ts';
 import { endingOf, mayChangeCode, triedBy, wasMended } from '../repairs/find-repair.ts';
 import { partsOf } from '../repairs/repair.ts';
-import { laterEvidence, provenRepair, repairLesson } from '../repairs/repair-lesson.ts';
+import { laterEvidence, provenRepair, repairLesson, repeatedCommand } from '../repairs/repair-lesson.ts';
 import { knownWords, shownCommand } from '../repairs/shown-command.ts';
 import { repairRubric } from '../rubrics.ts';
 import { isSafeCommand } from '../safe-tokens.ts';
@@ -81,11 +81,11 @@ function failsUnchanged(calls: readonly IndexedCall[], timeline: Timeline): bool
 }
 
 function failedCommandLesson(pain: PainFacts): LessonContent | undefined {
-  const { command, folder, cause = 'error' } = pain.subject;
   const repair = provenRepair(pain);
-  if (repair) return repairLesson(repair, folder);
-  // With no repair there is only the fact, which is worth stating if the very same command failed each time.
-  if (!command || !pain.isSameCommand || command.includes('…') || !isSafeCommand(command)) return undefined;
+  if (repair) return repairLesson(repair, pain.subject.folder);
+  // With no repair there is only the fact, which is worth stating if the very same command failed again.
+  const { command, folder, cause = 'error' } = repeatedCommand(pain) ?? {};
+  if (!command || command.includes('…') || !isSafeCommand(command)) return undefined;
   if (folder !== undefined && !isSafeCommand(folder)) return undefined;
   return {
     item: codeSpan(command) + (folder ? ` in ${codeSpan(folder)}` : ''),

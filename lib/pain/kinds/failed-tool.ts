@@ -3,7 +3,7 @@ import type { CallEvent, Complaint } from '../../observe/event.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { quoted } from '../../util/quoted.ts';
 import { areRelatedNames } from '../repairs/related-names.ts';
-import { howItWorked, provenRepair } from '../repairs/repair-lesson.ts';
+import { howItWorked, provenRepair, repeatedCommand } from '../repairs/repair-lesson.ts';
 import { isSafeToken } from '../safe-tokens.ts';
 import { type IndexedCall, lastOf, type Timeline } from '../timeline.ts';
 import type {
@@ -67,9 +67,10 @@ function detectFailedTools(timeline: Timeline): Detection[] {
     const subject = subjectOf(failed);
     const worked = timeline.after(failed).find((call) => call.turn > failed.turn && doesSameJob(failed, call));
     const fix = worked && subject.cause !== 'slip' ? fixBy(failed, worked) : undefined;
+    const everWorked = timeline.calls.some((call) => doesSameJob(failed, call));
     return {
       key,
-      subject: { ...subject, command: worked ? undefined : key },
+      subject: { ...subject, command: everWorked ? undefined : key },
       level: 1,
       calls,
       fix,
@@ -100,6 +101,9 @@ function fixBy(failed: IndexedCall, worked: IndexedCall): ObservedFix | undefine
   const change =
     target === failed.target ? { added: only(worked, failed), dropped: only(failed, worked) } : { word: target };
   if (!Object.values(change).some(Boolean)) return undefined;
+  // Without a target, any later call of the tool might pass for a repair, so the error has to name the argument.
+  const isNamed = [...(change.added ?? []), ...(change.dropped ?? [])].some((name) => failed.error?.includes(name));
+  if (failed.target === undefined && !isNamed && failed.complaint?.cause !== 'refused-input') return undefined;
   // With a target, the two calls are known to be about the same thing.
   const repair = { ...change, job, isNear: failed.target !== undefined };
   return { text: `${job} ${howItWorked(repair).replaceAll('`', '')}`, call: worked.id, repair };
@@ -117,7 +121,7 @@ function failedToolLesson(pain: PainFacts): LessonContent | undefined {
   const repair = provenRepair(pain);
   const isKnown = Object.hasOwn(FACTS, cause);
   // Of an error that we cannot name, the bare fact is stated only if the tool did not work afterwards either.
-  if (!repair && !isKnown && (!pain.isSameCommand || cause === 'refused-input')) return undefined;
+  if (!repair && !isKnown && (!repeatedCommand(pain) || cause === 'refused-input')) return undefined;
   const advice = repair
     ? `; it worked ${howItWorked(repair)}`
     : isKnown

@@ -4,7 +4,7 @@ import { shortHash } from '../../util/hash.ts';
 import { quoted } from '../../util/quoted.ts';
 import { DAY_MS } from '../../util/time.ts';
 import { type Episode, isMinor, sharedCallKey } from '../episode.ts';
-import type { ObservedFix, PainFacts, PainLevel } from '../kinds/definition.ts';
+import type { CountedCommand, ObservedFix, PainFacts, PainLevel, PainSubject } from '../kinds/definition.ts';
 import { PAIN_KINDS, type PainKind } from '../kinds/table.ts';
 import { type Bypass, repairKey, traitsFor, usesRepair } from '../repairs/repair.ts';
 import type { LedgerRecord, PainStatus } from './records.ts';
@@ -35,8 +35,6 @@ export interface Pain extends EpisodeTotals, PainFacts {
   error?: string;
   /** The latest way round a guard, and the number of sessions that took one. */
   bypass?: Omit<Bypass, 'call'> & { sessions: number };
-  /** For each of the last few commands that failed, the first session in which it did. */
-  commands?: [command: string, session: string][];
   /** The number of episodes at each of the levels 1 to 4. */
   levels: number[];
 }
@@ -58,6 +56,7 @@ export interface CountedEpisode
   slot: string;
   fix?: string;
   isBypassed?: boolean;
+  command?: string;
   digest: string;
 }
 
@@ -202,13 +201,14 @@ export class PainTally<T extends Tables = Tables> {
     const topic = topics.get(pain.topic) ?? { ...none, pains: [] };
     const session = sessions.get(episode.session) ?? { marks: {} };
     const counted = { pain: pain.id, topic: pain.topic, kind, level, calls, wasted, at, commit };
-    const ending = { fix: fix && fixKey(fix), isBypassed: episode.bypass && true };
+    const ending = { fix: fix && fixKey(fix), isBypassed: episode.bypass && true, command: commandKey(subject) };
     const mark = { ...counted, ...ending, slot: sharedCallKey(episode), digest: episodeDigest(episode) };
 
     if (!topic.pains.includes(pain.id)) topic.pains.push(pain.id);
     if (at < pain.firstAt) pain.firstAt = at;
     if (pain.status === 'resolved' && at > (pain.statusAt ?? '')) pain.status = 'open';
     if (at >= pain.lastAt) noteLatest(pain, episode);
+    noteCommand(pain, subject);
     noteEnding(pain, episode);
     this.#count(mark, 1, pain, topic, session);
     session.marks[id] = mark;
@@ -242,11 +242,13 @@ export class PainTally<T extends Tables = Tables> {
     }
     pain.levels[mark.level - 1] = (pain.levels[mark.level - 1] ?? 0) + sign;
     const fix = pain.fixes.find((known) => fixKey(known) === mark.fix);
-    const isFirstIn = (field: 'fix' | 'isBypassed'): boolean =>
+    const isFirstIn = (field: 'fix' | 'isBypassed' | 'command'): boolean =>
       !others.some((other) => other.pain === mark.pain && other[field] === mark[field]);
     if (fix) fix.count += sign;
     if (fix && isFirstIn('fix')) fix.sessions += sign;
     if (pain.bypass && mark.isBypassed && isFirstIn('isBypassed')) pain.bypass.sessions += sign;
+    const command = pain.commands?.find((known) => commandKey(known) === mark.command);
+    if (command && isFirstIn('command')) command.sessions += sign;
     pain.fixes = pain.fixes
       .filter(({ count }) => count > 0)
       .sort((a, b) => b.count - a.count)
@@ -289,14 +291,22 @@ export class PainTally<T extends Tables = Tables> {
 }
 
 /** Has the pain described as in its latest episode. */
-function noteLatest(pain: Pain, { at, subject, error, session }: Episode): void {
+function noteLatest(pain: Pain, { at, subject, error }: Episode): void {
   pain.lastAt = at;
   pain.subject = { ...subject, note: pain.subject.note ?? subject.note };
   pain.error = error ?? pain.error;
-  const { command } = subject;
-  const first = pain.commands?.find(([known]) => known === command);
-  pain.isSameCommand = first !== undefined && first[1] !== session;
-  if (command && !first) pain.commands = [...(pain.commands ?? []).slice(1 - MAX_COMMANDS), [command, session]];
+}
+
+/** Lists the failed command, in place of the one that failed least. Its count is left to the caller. */
+function noteCommand(pain: Pain, { command, folder, cause }: PainSubject): void {
+  const { commands = [] } = pain;
+  const entry = { command, folder, cause, sessions: 0 };
+  if (!command || commands.some((known) => commandKey(known) === commandKey(entry))) return;
+  pain.commands = [entry, ...commands.sort((a, b) => b.sessions - a.sessions).slice(0, MAX_COMMANDS - 1)];
+}
+
+function commandKey({ command, folder, cause }: Omit<CountedCommand, 'sessions'>): string | undefined {
+  return command && `${cause} ${folder} ${command}`;
 }
 
 /** Notes what an episode shows to work, and to have failed. The counts are left to the caller. */

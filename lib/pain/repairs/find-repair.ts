@@ -89,7 +89,7 @@ function endingBy(
   const isChanged = partsOf(difference).length > 0;
   const all = [...between, ...inCall];
   const steps = chosenSteps(isChanged ? inCall : all, worked);
-  const text = [...steps.map((step) => typedAs(step, worked.folder)), typedAs(worked, suspect.folder)].join(' && ');
+  const text = asOneCommand([...steps, worked], suspect.folder);
 
   const wasGuarded =
     failed.stoppedBy === 'hook' ||
@@ -106,9 +106,7 @@ function endingBy(
   if (!isChanged && (steps.length === 0 || steps.length > MAX_STEPS))
     return call.error ? undefined : { passedAsItWas: true };
 
-  const shownSteps = steps
-    .slice(-MAX_STEPS)
-    .map((step) => typedAs({ ...step, text: shownCommand(step.text) }, worked.folder));
+  const shownSteps = steps.slice(-MAX_STEPS).map((step) => storedStep(step, worked.folder));
   const repair = repairOf(suspect, { ...difference, steps: shownSteps }, !isAboutCode);
   const { word, opening, added, variables, steps: [step] = [], folder } = repair;
   const token =
@@ -126,9 +124,18 @@ function chosenSteps(steps: readonly TypedCommand[], worked: TypedCommand): Type
   return distinct.filter(({ text }) => !ROUTINE.test(text) && text !== worked.text);
 }
 
-/** Writes a command as it would be typed in the folder `from`. */
-function typedAs({ text, folder, variables = [] }: TypedCommand, from: string | undefined): string {
-  return [...(folder === from ? [] : [`cd ${folder ?? '.'} &&`]), ...variables, text].join(' ');
+/** Joins commands for people to read, starting in the folder `from`. Each `cd` names a folder of the checkout. */
+export function asOneCommand(commands: readonly TypedCommand[], from: string | undefined): string {
+  const typed = commands.flatMap(({ text, folder, variables = [] }, at) => [
+    ...(folder === (at === 0 ? from : commands[at - 1]?.folder) ? [] : [`cd ${folder ?? '<root>'}`]),
+    [...variables, text].join(' '),
+  ]);
+  return typed.join(' && ');
+}
+
+/** A step starts with a `cd` if it ran in another folder than the repair did. */
+function storedStep({ text, folder, variables = [] }: TypedCommand, repairFolder: string | undefined): string {
+  return [...(folder === repairFolder ? [] : [`cd ${folder ?? '.'} &&`]), ...variables, shownCommand(text)].join(' ');
 }
 
 export function repairOf(failed: TypedCommand, difference: Difference, mayBeNear = true): Repair {
@@ -138,7 +145,13 @@ export function repairOf(failed: TypedCommand, difference: Difference, mayBeNear
   const keepsProgram = !opening || opening.split(/[ /]/).some((word) => areSameProgram(program, word));
   const sorts = new Set(parts.map((part) => (part === 'dropped' ? 'added' : part)));
   const isNear =
-    mayBeNear && sorts.size === 1 && !sorts.has('steps') && keepsProgram && added.length < 2 && dropped.length < 2;
+    mayBeNear &&
+    sorts.size === 1 &&
+    !sorts.has('steps') &&
+    keepsProgram &&
+    added.length < 2 &&
+    !added[0]?.includes('…') &&
+    dropped.length < 2;
   const kept = Object.fromEntries(Object.entries(difference).filter(([part]) => parts.includes(part)));
   const isRenamed = parts.length === 1 && opening !== undefined && !/[ /]/.test(opening);
   return { ...kept, job: isRenamed ? program : jobOf(failed.text), command: shownCommand(failed.text), isNear };

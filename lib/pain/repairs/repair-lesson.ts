@@ -3,7 +3,7 @@ import type { CallEvent, TypedCommand } from '../../observe/event.ts';
 import { commandsOf, commandsWith } from '../../observe/stored-event.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { isAbsolute } from '../../util/portable-path.ts';
-import type { LessonCheck, LessonContent, PainFacts } from '../kinds/definition.ts';
+import type { CountedCommand, LessonCheck, LessonContent, PainFacts } from '../kinds/definition.ts';
 import { isSafeCommand } from '../safe-tokens.ts';
 import { partsOf, type Repair, traitsOf, usesRepair } from './repair.ts';
 import { knownWords } from './shown-command.ts';
@@ -22,6 +22,11 @@ const INSTALLED: readonly [RegExp, string][] = [
 /** The repair to teach: the one seen most often, of those that are proven and safe to show. */
 export function provenRepair({ fixes }: PainFacts): Repair | undefined {
   return fixes.find(({ repair, sessions }) => repair && (repair.isNear || sessions > 1) && isTeachable(repair))?.repair;
+}
+
+/** The command that failed in the most sessions, if it did in more than one. */
+export function repeatedCommand({ commands = [] }: PainFacts): CountedCommand | undefined {
+  return commands.filter(({ sessions }) => sessions > 1).sort((a, b) => b.sessions - a.sessions)[0];
 }
 
 function isTeachable(repair: Repair): boolean {
@@ -66,6 +71,14 @@ function list(texts: readonly string[]): string {
   return texts.map((text) => codeSpan(text)).join(' and ');
 }
 
+export function stepList(steps: readonly string[]): string {
+  const worded = steps.map((step) => {
+    const [, folder, command = step] = /^cd (\S+) && (.*)$/.exec(step) ?? [];
+    return codeSpan(command) + (folder ? ` in ${folderName(folder)}` : '');
+  });
+  return worded.join(' and ');
+}
+
 /** The whole difference, as a phrase that can follow "it worked". */
 export function howItWorked({ opening, unwrapped, word, variables, folder, added, dropped, steps }: Repair): string {
   const activates = steps?.every((step) => /^(?:source|\.) /.test(step));
@@ -75,13 +88,13 @@ export function howItWorked({ opening, unwrapped, word, variables, folder, added
     variables && `with ${codeSpan(variables.join(' '))} in front`,
     (word || added) && `with ${list([...(word ? [word] : []), ...(added ?? [])])}`,
     (unwrapped || dropped) && `without ${list([...(unwrapped ? [unwrapped] : []), ...(dropped ?? [])])}`,
-    steps && (activates ? `with ${codeSpan(`${steps.join(' && ')} &&`)} in front` : `after ${list(steps)}`),
+    steps && (activates ? `with ${codeSpan(`${steps.join(' && ')} &&`)} in front` : `after ${stepList(steps)}`),
   ]
     .filter(Boolean)
     .join(', ');
 }
 
-/** What later calls prove. `words` are those of the failed command, which failed in `folder`. */
+/** What later calls prove. `words` are those of the failed command, which failed in `folder`. Without any, nothing contradicts. */
 export function laterEvidence(
   words: readonly string[],
   folder: string | undefined,
@@ -94,6 +107,7 @@ export function laterEvidence(
   const keyWord = repair?.word ?? repair?.job.split(' ').at(-1) ?? '';
   return {
     isContradictedBy: (call) =>
+      words.length > 0 &&
       !mayRestOnStep &&
       !call.error &&
       !call.isUnwitnessed &&

@@ -98,13 +98,17 @@ function openingChange(before: readonly string[], after: readonly string[], from
 }
 
 /** The words of `words` that `other` lacks, as flags with their values and as operands. */
-function wordsOnlyIn(words: readonly string[], other: readonly string[]): { flags: string[]; operands: string[] } {
+function wordsOnlyIn(
+  words: readonly string[],
+  other: readonly string[],
+  matters: (flag: string) => boolean,
+): { flags: string[]; operands: string[] } {
   const known = new Set(['run', '--', ...other.map(unquoted)]);
   const isNew = (word: string | undefined): word is string => word !== undefined && !known.has(unquoted(word));
   const [flags, operands]: [string[], string[]] = [[], []];
   for (let at = 0; at < words.length; at++) {
     const [word, next] = [words[at], words[at + 1]];
-    if (!isNew(word) || COSMETIC_FLAG.test(flagName(word))) continue;
+    if (!isNew(word) || !matters(flagName(word))) continue;
     if (!isFlag(word)) operands.push(unquoted(word));
     else if (isNew(next) && !isFlag(next) && !word.includes('='))
       flags.push(`${word} ${shownValue(words[++at] as string)}`);
@@ -119,7 +123,10 @@ function argumentChange(
   { cause, word = '' }: Blame,
   hasMoved: boolean,
 ): Difference | undefined {
-  const [gone, come] = [wordsOnlyIn(before, after), wordsOnlyIn(after, before)];
+  // One letter in place of another may be the repair, though it usually only makes a program say more.
+  const matters = (flag: string): boolean =>
+    !COSMETIC_FLAG.test(flag) || (cause === 'flag' && /^-\w$/.test(word) && flag.length === 2);
+  const [gone, come] = [wordsOnlyIn(before, after, matters), wordsOnlyIn(after, before, matters)];
   const nameOf = (flag: string): string => flagName(flag.split(' ')[0] ?? '');
   const dashes = before.includes('--') ? -1 : after.indexOf('--');
   const isBehindDashes = (flag: string): boolean => dashes !== -1 && after.map(flagName).indexOf(nameOf(flag)) > dashes;
