@@ -12,6 +12,7 @@ export const REDACTED = '[redacted]';
 /** How far the finders read past the point where a text is cut, since what marks a secret can follow the secret. */
 export const LOOKAHEAD = 1000;
 const SHORTEST_LISTED_SECRET = 4;
+const SHORTEST_PIECE = 6;
 const MAX_LISTED_SECRETS = 50;
 
 export const SECRET_FINDERS = [...FORMAT_FINDERS, NAME_FINDER, ...COMMAND_FINDERS, ...SENTENCE_FINDERS].map(
@@ -56,7 +57,11 @@ export function secretsIn(command: string): string[] {
   const values = spans.map(({ start, end }) => command.slice(start, end).replace(/^\$?\\?["']|\\?["']$/g, ''));
   const isDistinct = (value: string): boolean =>
     (value.length >= 6 && /[\d!#%*@]/.test(value)) || value.length >= 12 || !open.includes(value);
-  return [...new Set(values)]
+  // An error may quote only a piece of a secret, such as one value of a connection string.
+  const pieces = values
+    .flatMap((value) => [...value.split(/\\[nt]|\W/), ...value.split(/[^A-Za-z]/)])
+    .filter((piece) => piece.length >= SHORTEST_PIECE);
+  return [...new Set([...values, ...pieces.filter((piece) => !open.includes(piece))])]
     .filter((value) => value.length >= SHORTEST_LISTED_SECRET)
     .slice(0, MAX_LISTED_SECRETS)
     .filter(isDistinct);

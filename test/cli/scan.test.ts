@@ -25,7 +25,7 @@ test('it prints the recurring pain with its cost and fix, and writes nothing', a
   ]);
   const before = box.snapshot();
   expect((await box.atlas(['scan', logs])).stdout).toMatch(
-    /1\. Looked for `src\/routes\.ts`, which was not there\n {3}Worked: `server\/routes\.ts`\n {3}4 sessions, 4 calls wasted[\s\S]*1 seen in one session/,
+    /1\. Looked for `src\/routes\.ts`, which was not there\n {3}Error: `File does not exist\.`\n {3}Worked: `server\/routes\.ts`\n {3}Lesson: .*; use `server\/routes\.ts`\.\n {3}4 sessions, 4 calls wasted[\s\S]*1 seen in one session/,
   );
   expect(await box.json(['scan', logs])).toMatchObject({
     sessions: 4,
@@ -125,9 +125,10 @@ test('--import needs init, fills the ledger and is safe to repeat', async () => 
     status: 2,
     stderr: expect.stringContaining('atlas init'),
   });
+  box.write('server/routes.ts', '');
   const { imported, pains } = await (await box.init()).json(['scan', logs, '--import']);
   const ledger = box.read('.git/spiral-atlas/pain_ledger.jsonl');
-  expect([imported, (await box.json(['status'])).pains]).toEqual([2, pains]);
+  expect([imported, (await box.json(['status'])).pains]).toEqual([2, pains.map(({ callIds: _, ...pain }) => pain)]);
   expect([
     (await box.json(['scan', logs, '--import'])).imported,
     box.read('.git/spiral-atlas/pain_ledger.jsonl'),

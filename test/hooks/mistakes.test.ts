@@ -31,7 +31,6 @@ describe.each(MISTAKES)('$name', (mistake) => {
       writeTranscript(join(box.base, 'past', `day-${day}.jsonl`), stepsOf(mistake), origin);
     }
     const { pains, backtest } = await box.json(['scan', join(box.base, 'past'), '--backtest']);
-    if (process.env.SHOW) console.log(mistake.name, backtest.briefs[2].text.split('\n').slice(1).join(' '));
     expectCase(mistake, pains, backtest.briefs[2].text);
   });
 

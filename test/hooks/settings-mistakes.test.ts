@@ -57,7 +57,7 @@ describe('settings with a mistake', () => {
     ['tickets:\n  corections: no\n  episodes: 5', { tickets: { corrections: false, episodes: 5 } }],
     ['brief:\n  maxCharacters: none', { brief: { maxCharacters: 0 } }],
     ['map:\n  tags: onread', { map: { tags: 'on-read' } }],
-    ['brief:\n  maxCharacters: 900', {}],
+    ['brief:\n  maxCharacters: 2001', {}],
     ['tickets:\n  episods: 5', {}],
     ['habits:\n  requests: true\n  zebra: 1', {}],
     ['zebra: 1\n# habits:\n#   requests: false', {}],

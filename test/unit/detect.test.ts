@@ -98,7 +98,7 @@ describe('dead-path', () => {
     expect(found([readMissing('/project/notes.md'), write('/project/notes.md')])).toEqual([]);
     expect(found([readMissing('/tmp/run.log')])).toEqual([]);
     expect(found([failing('Read', { file_path: '/project/src' }, 'EISDIR: illegal operation on a directory')])).toEqual(
-      [],
+      [['failed-tool', 'Read src: folder', 1]],
     );
     expect(found([bash('cat build.log', 'cat: other.txt: No such file or directory')])).toEqual([]);
   });
@@ -128,7 +128,7 @@ describe('bad-command', () => {
     ],
   ])('learns the variant that ran, case %#', (refused, variant, key, token) => {
     expect(episodesOf([refused, bash('git status', 'clean'), bash(variant, 'out')])).toMatchObject([
-      { kind: 'bad-command', key, fix: { text: variant, token } },
+      { kind: 'bad-command', key, fix: { text: variant, ...(token && { token }) } },
     ]);
   });
 });
@@ -145,9 +145,10 @@ test('a lint run opens an episode for each rule, and its call is charged once', 
 test('stuck needs the same failure with nothing changed between', () => {
   const run = (at) => bashFails('npm test', `1 failed in ${at}.2s`);
   expect(found([run(1), bash('cat a.ts', 'x'), run(2), run(3)])).toEqual([['stuck', 'npm test', 2]]);
-  expect(found([run(1), run(2), edit('/project/a.ts'), run(3)])).toEqual([]);
-  expect(found([run(1), run(2), bash('npm install'), run(3)])).toEqual([]);
-  expect(found([run(1), run(2), bashFails('npm test', 'another error')])).toEqual([]);
+  const stuck = (steps) => found(steps).filter(([kind]) => kind === 'stuck');
+  expect(stuck([run(1), run(2), edit('/project/a.ts'), run(3)])).toEqual([]);
+  expect(stuck([run(1), run(2), bash('npm install'), run(3)])).toEqual([]);
+  expect(stuck([run(1), run(2), bashFails('npm test', 'another error')])).toEqual([]);
   expect(found(times(3, () => failing('Bash', { command: 'npm test' }, 'User rejected tool use')))).toEqual([]);
 });
 

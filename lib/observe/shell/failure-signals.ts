@@ -10,7 +10,7 @@ import type { Pipeline, PipelineStep } from './parse-script.ts';
 import { onlyInspects, runsInlineScript } from './programs.ts';
 import { commandRefusalIn } from './refusals.ts';
 import type { ShellRun } from './shell-run.ts';
-import { typedCommandOf } from './typed-command.ts';
+import { typedCommandOf, withoutValues } from './typed-command.ts';
 
 const COMPLAINT_HINT =
   /not (?:found|recogni|defined|expected|exist|an? |contain)|[nN]o (?:such|matches|module|rule|task)|[uU]n(?:known|recogni|expected|supported)|[iI](?:nvalid|llegal)|Missing script|[cC](?:an't|annot|ould not|ouldn't) (?:find|open|cd)|bad option|did not match|paths are ignored/;
@@ -77,7 +77,7 @@ function blame({ pipelines, start, workdirOf }: ShellRun, line: string, blamed: 
     typedCommandOf(step, workdirOf(pipelines.find(({ steps }) => steps.includes(step)) as Pipeline) ?? start);
   const others = pipelines.flatMap(({ steps }) => steps).filter((step) => step !== blamed[0] && !onlyInspects(step));
   return {
-    error: start.storedText(line),
+    error: start.storedText(withoutValues(line, blamed)),
     suspects: blamed.slice(0, MAX_SUSPECTS).map(commandOf),
     beside: others.length > 0 ? others.slice(0, MAX_BESIDE).map((step) => commandOf(step).text) : undefined,
   };

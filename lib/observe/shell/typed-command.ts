@@ -31,3 +31,11 @@ export function typedCommandOf({ withoutData, variables }: PipelineStep, workdir
       .map(([name, value]) => workdir.storedText(`${name}=${isPlainlyHarmless(name, value) ? value : '…'}`, 120));
   return command;
 }
+
+/** Takes out of an error line the private values of these steps' variables, which it may quote. */
+export function withoutValues(line: string, steps: readonly PipelineStep[]): string {
+  return steps
+    .flatMap(({ variables }) => variables)
+    .filter(([name, value]) => value.length > 3 && !isPlainlyHarmless(name, value))
+    .reduce((text, [, value]) => text.replaceAll(value, '…'), line);
+}

@@ -2,9 +2,9 @@
 import { spawn } from 'node:child_process';
 import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Command } from 'commander';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { spend, withRunnerOptions, withSpendOptions } from '../../../lib/cli/spending.ts';
+import { AtlasCommand } from '../../../lib/cli/atlas-command.ts';
+import { runnerOptions, spend, spendOptions } from '../../../lib/cli/spending.ts';
 import { caseFile } from '../../../lib/evals/cases/case.ts';
 import { shell, until } from '../../support/claude.ts';
 import { sandbox } from '../../support/in-sandbox.ts';
@@ -73,7 +73,7 @@ describe('before spending', () => {
     enter(box, (await withModel(box, inTurn(shell(command)))).env);
     const written = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
     onTestFinished(() => written.mockRestore());
-    const program = withRunnerOptions(withSpendOptions(new Command()));
+    const program = new AtlasCommand().use(spendOptions).use(runnerOptions);
     await spend(currentOf(box), program.parse(['--yes', ...flags(command)], { from: 'user' }).opts(), {
       plan: () => 'one run',
       work(pool) {
