@@ -1,7 +1,17 @@
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bash, bashFails, miss, read, readMissing, transcriptLines, writeTranscript } from '../support/calls.ts';
+import {
+  bash,
+  bashFails,
+  failing,
+  miss,
+  read,
+  readMissing,
+  together,
+  transcriptLines,
+  writeTranscript,
+} from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { PACKAGE } from '../support/sandbox.ts';
 
@@ -113,6 +123,34 @@ test('a transcript as other tools save it gives the same result, and damaged lin
   expect(await box.json(['scan', file])).toEqual(clean);
   box.write(file, `${lines[0].slice(0, 120)}\n${lines.join('\n')}\n`);
   expect(await box.json(['scan', file])).toEqual({ ...clean, skippedLines: 1 });
+});
+
+test('it opens with the size of the matter, and gives each pain its failed calls and its lesson', async () => {
+  const box = sandbox();
+  const failed = ['a', 'b'].map((session) => {
+    const steps = [
+      ...together(
+        bashFails('gh pr diff --stat', 'unknown flag: --stat'),
+        failing('Bash', { command: 'ls' }, '<tool_use_error>Sibling tool call errored</tool_use_error>'),
+        bash('pwd', '/project'),
+        bash('date', 'today'),
+      ),
+      bash('gh pr diff --name-only', 'a.go'),
+      bashFails(`make ${session}`, `error: ${session} is not ready`),
+    ];
+    const usage = { input_tokens: 100, cache_read_input_tokens: 3800, output_tokens: 100 };
+    const lines = transcriptLines(steps, { session }).map((line) => ({ ...line, message: { ...line.message, usage } }));
+    box.write(`../logs/${session}.jsonl`, lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
+    return steps[0].id;
+  });
+  const { failures, pains } = await box.json(['scan', box.path('../logs')]);
+  // Each failure and its cancelled call are half of a turn of 4 seconds and 4,000 tokens.
+  const cost = { calls: 4, seconds: 4, tokens: 4000, cachedTokens: 3800 };
+  expect(failures).toEqual({ failed: 4, recurring: 2, withLesson: 2, cost });
+  expect(pains[0]).toMatchObject({ callIds: failed, lesson: '`gh pr diff` has no flag `--stat`; use `--name-only`.' });
+  const { stdout } = await box.atlas(['scan', box.path('../logs')]);
+  expect(stdout).toContain('Those 2 cost 4 calls, 4 seconds and 4K tokens (95% read from the cache).');
+  expect(stdout).not.toMatch(/\bL\d\b/);
 });
 
 test('--import needs init, fills the ledger and is safe to repeat', async () => {

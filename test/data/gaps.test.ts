@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { gapsIn } from '../support/gaps.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
-const folderOf = (project) => join(process.env.ATLAS_TEST_DATA, 'transcripts', project);
+const folderOf = (project) => join(process.env.ATLAS_TEST_DATA, 'sessions', project);
 
 async function importedGaps(project) {
   const box = await sandbox().init();

@@ -17,15 +17,48 @@ test.each([
   ['cli', 'failed-check', 'errcheck', 17],
   // Five through the Grep tool, and one through find.
   ['cli', 'dead-path', 'cmd/entire/cli/commands', 6],
-  ['git-sync', 'bad-command', 'grep --include=*.go', 5],
+  ['git-sync', 'bad-command', 'grep --include=*.go', 4],
   ['oh-my-posh', 'dead-path', 'cd src from inside src', 4],
 ])('the top ten of %s hold the %s %s, in %i sessions', async (project, kind, key, sessions) => {
-  const { pains } = await sandbox().json(['scan', join(DATA, 'transcripts', project)]);
+  const { pains } = await sandbox().json(['scan', join(DATA, 'sessions', project)]);
   expect(pains.slice(0, 10)).toContainEqual(expect.objectContaining({ kind, key, sessions }));
 });
 
+test('the top ten of context-evaluator hold the wrapper, the formatter and the unknown skill, with their lessons', async () => {
+  const { pains } = await sandbox().json(['scan', join(DATA, 'sessions', 'context-evaluator')]);
+  expect(pains.slice(0, 10).map(({ lesson }) => lesson)).toEqual(
+    expect.arrayContaining([
+      '`rtk` has no subcommand `bun`; run `bun` without it.',
+      'biome often fails here on formatting; `bun run lint:fix` fixed that.',
+      'There is no skill `commit`.',
+    ]),
+  );
+});
+
+test('recurring pain holds 85% of the labelled failures, and most calls of 7 of the 9 mistakes', async () => {
+  const mistakes = [];
+  for (const [project, labels] of Object.entries(JSON.parse(readFileSync(join(DATA, 'recurring.json'), 'utf8')))) {
+    const recurring = (await sandbox().json(['scan', join(DATA, 'sessions', project)])).pains.filter(
+      ({ sessions }) => sessions > 1,
+    );
+    const countIn = (pains, ids) => ids.filter((id) => pains.some(({ callIds }) => callIds.includes(id))).length;
+    const taught = recurring.filter(({ lesson }) => lesson);
+    for (const ids of Object.values(labels))
+      mistakes.push({ calls: ids.length, found: countIn(recurring, ids), taught: countIn(taught, ids) });
+  }
+  const [calls, found, taught] = ['calls', 'found', 'taught'].map((field) =>
+    mistakes.reduce((sum, one) => sum + one[field], 0),
+  );
+  const mostlyFound = mistakes.filter((one) => one.found > one.calls / 2).length;
+  console.log(
+    `found ${found} of ${calls} calls, ${taught} with a lesson; ${mostlyFound} of ${mistakes.length} mistakes`,
+  );
+  expect(found / calls).toBeGreaterThanOrEqual(0.85);
+  expect(mostlyFound).toBeGreaterThanOrEqual(7);
+});
+
 async function backtestOf(project) {
-  const { briefs, ...figures } = (await sandbox().json(['scan', join(DATA, 'transcripts', project), '--backtest']))
+  const { briefs, ...figures } = (await sandbox().json(['scan', join(DATA, 'sessions', project), '--backtest']))
     .backtest;
   return { ...figures, sizes: briefs.map(({ text }) => text.length) };
 }
@@ -34,7 +67,7 @@ test('the backtest foresees at least 65% of the repeat episodes of cli', async (
   expect((await backtestOf('cli')).share).toBeGreaterThanOrEqual(0.65);
 });
 
-test.each(['cli', 'chkit', 'git-sync', 'oh-my-posh'])(
+test.each(['cli', 'context-evaluator', 'oh-my-posh', 'git-sync', 'chkit', 'cipher-box', 'entire-graph'])(
   'every brief of %s is at most 600 characters',
   async (project) => {
     const { foreseen, repeats, share, briefed, sizes, meanCharacters, lines, unusedLines } = await backtestOf(project);

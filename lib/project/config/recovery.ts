@@ -6,7 +6,7 @@ import { didYouMean } from '../../util/spelling.ts';
 import { clip, oneLine } from '../../util/text.ts';
 import { type FileMistake, fileAndLines } from '../diagnostics/file-mistake.ts';
 import { foldName, parseSettings } from './parse.ts';
-import { type Config, configSchema, defaultConfig } from './schema.ts';
+import { type Config, configSchema, defaultConfig, MAX_BRIEF_CHARACTERS } from './schema.ts';
 
 /** The switches for privacy and silence, with the value that each takes when it cannot be read. */
 const QUIET_VALUES = [
@@ -131,7 +131,7 @@ function mayHaveMeant(
   namesInGroup: readonly string[],
 ): boolean {
   // A size that is merely too large was no attempt to silence the brief.
-  if (name === 'maxCharacters' && Number(entry.value) > 600) return false;
+  if (name === 'maxCharacters' && Number(entry.value) > MAX_BRIEF_CHARACTERS) return false;
   const resembles = (typed: string, known: string): boolean => didYouMean(foldName(typed), [known]) !== '';
   const isInGroup = resembles(entry.group, group);
   const words = text.slice(0, 200).match(/[a-z][\w-]*/gi) ?? [];

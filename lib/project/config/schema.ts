@@ -1,6 +1,8 @@
 // Every setting, with its default. docs/settings.md explains them.
 import * as z from 'zod/mini';
 
+export const MAX_BRIEF_CHARACTERS = 2000;
+
 /** A whole-number setting, with its default and its bounds. */
 export const integer = (fallback: number, least = 1, most = 1000) =>
   z._default(z.int().check(z.gte(least), z.lte(most)), fallback);
@@ -44,7 +46,7 @@ export function configSchema() {
       quietSessions: integer(30),
     }),
     brief: settingsGroup({
-      maxCharacters: integer(600, 0, 2000),
+      maxCharacters: integer(600, 0, MAX_BRIEF_CHARACTERS),
     }),
     trials: settingsGroup({
       withhold: z._default(z.number().check(z.gte(0), z.lte(1)), 0.2),

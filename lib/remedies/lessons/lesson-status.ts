@@ -55,8 +55,9 @@ export function lessonStatusOf(id: string, evidence: LessonEvidence): LessonStat
   const [own, machine] = [evidence.tally, evidence.machine].map((tally) => tally && learntStatus(id, tally, evidence));
   // What worked in this project comes before what worked elsewhere.
   const status = own && (own.lesson.hasRemedy || !machine?.lesson.hasRemedy) ? own : machine;
-  const retiredHere = pain && retirementByHand(pain);
-  return status && retiredHere ? { ...status, retirement: retiredHere } : status;
+  const retiredEverywhere = status?.lesson.isForMachine && machine?.pain ? retirementByHand(machine.pain) : undefined;
+  const byHand = (pain && retirementByHand(pain)) ?? retiredEverywhere;
+  return status && byHand ? { ...status, retirement: byHand } : status;
 }
 
 /** The status of the lesson that one tally teaches. Rules are left aside. */
@@ -72,7 +73,7 @@ function learntStatus(id: string, tally: PainTally, evidence: LessonEvidence): L
     lesson,
     pain,
     ...weigh(pain.sessions + uses, contradictions, (unaidedRate(pain, evidence.trials) * pain.wasted) / pain.sessions),
-    retirement: retirementByHand(pain) ?? lessonRetirement(lesson, pain, evidence),
+    retirement: lessonRetirement(lesson, pain, evidence),
   };
 }
 

@@ -45,6 +45,28 @@ describe('in real Claude Code', () => {
     await settled(box);
   });
 
+  test.each(['; echo rc=$?', ' 2>&1 | tail -5'])(
+    'with the exit status hidden by %j, two sessions find that the tests need a variable, and the third is told',
+    async (hiding) => {
+      const box = await project();
+      box.write('package.json', JSON.stringify({ scripts: { test: 'node check.js' } }));
+      box.write(
+        'check.js',
+        "if (!process.env.LOG_LEVEL) { console.error('Error: no log level was given'); process.exit(1); }\nconsole.log('3 passed');\n",
+      );
+      const lesson = '`npm test` failed until run with `LOG_LEVEL=info` in front.';
+      for (let session = 0; session < 2; session++) {
+        const commands = [`npm test${hiding}`, 'cat check.js', `LOG_LEVEL=info npm test${hiding}`];
+        const { requests } = await claude(box, commands.map(shell));
+        expect(requests[0].text).not.toContain(lesson);
+        expect(requests.at(-1).text).toContain('3 passed');
+        await settled(box);
+      }
+      expect((await claude(box, [])).requests[0].text).toContain(lesson);
+      await settled(box);
+    },
+  );
+
   test.each([[[]], [['--settings']]])(
     'after init %s, a stale section is healed by the skill’s own command, unprompted, and a clone gains the rule',
     async (flags) => {

@@ -12,7 +12,7 @@ import { type GapLead, MIN_SESSIONS } from './counting.ts';
 export function painLeads(pains: readonly Pain[], episodes: readonly Episode[], verify: LessonVerifier): GapLead[] {
   const open = pains
     .filter(({ status, kind, subject }) => status === 'open' && !PAIN_KINDS[kind].isAboutOneMachine(subject))
-    .filter((pain) => !isMinor(pain))
+    .filter((pain) => !isMinor(pain) && !lessonFor(pain)?.isForMachine)
     .sort(costliestFirst);
   const topics = new Set(open.filter(({ sessions }) => sessions >= MIN_SESSIONS).map(({ topic }) => topic));
   return [...topics].flatMap((topic): GapLead | [] => {
