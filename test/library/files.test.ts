@@ -47,8 +47,8 @@ describe('frontmatter', () => {
     ['-\0-\0-\0\n\0', 1, 'UTF-8'],
     ['---\njust text\n---\n', 2, 'name: …'],
     ['---\nname: a\nmetadata:\n  x: [open\nmore: x\n---\n', 4, 'quote its value'],
-    ['---\nname: a\n description: b\n---\n', 3, 'Line it up'],
-    ['---\nname: a\nx: \x1b\n---\n', 3, 'Line it up'],
+    ['---\nname: a\n description: b\n---\n', 3, 'the indentation'],
+    ['---\nname: a\nx: \x1b\n---\n', 3, 'the indentation'],
     [`---\na:\n${'- '.repeat(20_000)}\n---\n`, 2, 'quote'],
     [`---\na: ${'['.repeat(20_000)}\n---\n`, 2, 'quote'],
   ])('that is bad gets its line and a fix, each time (case %#)', (text, line, fix) => {

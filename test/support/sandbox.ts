@@ -40,8 +40,14 @@ export class Sandbox {
     this.commit();
   }
 
-  remove() {
-    rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
+  /** A hook that outlives its session may still add a file. `maxRetries` does not list a folder again, so this does. */
+  remove(triesLeft = 3) {
+    try {
+      rmSync(this.base, { recursive: true, force: true, maxRetries: 2 });
+    } catch (error) {
+      if (triesLeft === 0) throw error;
+      this.remove(triesLeft - 1);
+    }
   }
 
   path(path) {
