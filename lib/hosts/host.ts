@@ -19,6 +19,8 @@ export interface HookInput {
   job: HookJob;
   /** Whether the host goes on without waiting for this hook. */
   isAsync: boolean;
+  /** Set where the host's listing leaves our skills out, so that this hook has to give it. */
+  listsSkills?: true;
   session: string;
   agent: string;
   cwd: string;

@@ -21,6 +21,15 @@ import {
   withOurHooks,
   withoutOurHooks,
 } from '../hosts/claude-code/settings.ts';
+import {
+  listingText,
+  withHiddenDescription,
+  withListingHooks,
+  withShownDescription,
+} from '../hosts/claude-code/unlisted-skills.ts';
+import { listingCost } from '../library/lint/collection.ts';
+import { packagedSkills } from '../library/packaged-skills.ts';
+import { SKILL_LISTING_FILE, type SkillListing } from '../session/list-skills.ts';
 import { changeTo, type FileChange } from '../storage/changes.ts';
 import { listFiles, listFolder, readCache, readText, statOf, TEMP_FILE_ENDING } from '../storage/files.ts';
 import { leadsOutside } from '../storage/symlink-guard.ts';
@@ -33,6 +42,7 @@ const PLUGIN_RECORD = '.claude-plugin/plugin.json';
 const PACKAGE_PARTS = [PLUGIN_RECORD, 'bin', 'dist', PLUGIN_HOOKS, 'sample', 'settings.template.json', 'skills'];
 const MANIFEST = 'manifest.json';
 const CODE_CACHE = 'dist/cache';
+const SKILL_PATH = /^skills\/[^/]+\/SKILL\.md$/;
 const NOTHING = new Map<string, Buffer>();
 
 const PROJECT_COPY_EXTRAS = {
@@ -51,10 +61,25 @@ function packageFiles(node: string): Map<string, Buffer> {
   const paths = PACKAGE_PARTS.flatMap(expand).filter(
     (path) => !path.startsWith(CODE_CACHE) && statOf(join(root, path))?.isFile(),
   );
-  const files = new Map(paths.map((path) => [path, readFileSync(join(root, path))]));
+  const files = new Map<string, Buffer>(paths.map((path) => [path, readFileSync(join(root, path))]));
+  // This command may itself be the plugin's, whose skills are unlisted.
+  for (const [path, content] of files)
+    if (SKILL_PATH.test(path)) files.set(path, Buffer.from(withShownDescription(String(content))));
   // A copy is always built, so its hooks start the launcher directly.
-  const hooks = String(files.get(PLUGIN_HOOKS)).replaceAll(LAUNCHER_GUARD, LAUNCHER);
+  const hooks = withListingHooks(String(files.get(PLUGIN_HOOKS)), false).replaceAll(LAUNCHER_GUARD, LAUNCHER);
   return files.set(PLUGIN_HOOKS, Buffer.from(hooks.replace(/("command": )".*"/g, (_, label) => label + node)));
+}
+
+/** Moves the listing of our skills from the host to our hooks, so that only projects that take part pay for it. */
+function withUnlistedSkills(files: ReadonlyMap<string, Buffer>): Map<string, Buffer> {
+  const skills = packagedSkills().filter((skill) => listingCost(skill) > 0);
+  const listing: SkillListing = { names: skills.map(({ name }) => name), text: listingText(skills) };
+  const texts: [path: string, text: string][] = [
+    ...skills.map(({ name, text }): [string, string] => [`skills/${name}/SKILL.md`, withHiddenDescription(text)]),
+    [PLUGIN_HOOKS, withListingHooks(String(files.get(PLUGIN_HOOKS)), true)],
+    [SKILL_LISTING_FILE, `${JSON.stringify(listing, null, 2)}\n`],
+  ];
+  return new Map([...files, ...texts.map(([path, text]) => [path, Buffer.from(text)] as const)]);
 }
 
 function versionIn(copy: string): string | undefined {
@@ -93,7 +118,7 @@ export function installPlugin(pinNode: boolean): OwnedFilesPlan {
   }
   const pinned = /"command": ("(?!node")(?:[^"\\]|\\.)*")/.exec(readText(join(folder, PLUGIN_HOOKS)) ?? '')?.[1];
   const node = pinNode ? JSON.stringify(process.execPath) : pinned && statOf(JSON.parse(pinned)) ? pinned : '"node"';
-  return syncPlugin(packageFiles(node));
+  return syncPlugin(withUnlistedSkills(packageFiles(node)));
 }
 
 /** Whether a marketplace has installed a plugin that works, so that a copy of ours would only be a second one. */

@@ -42,7 +42,10 @@ function duplicateWarnings(project: Project, agent: string, skills: readonly Ski
 export function listingWarnings(project: Project): string[] {
   const mirror = (name: keyof typeof MIRRORS): string => project.tracked(MIRRORS[name]);
   const own = listedIn([mirror('claude'), join(hostConfigFolder(), 'skills')]);
-  const packaged = listedIn([join(marketplaceFolder(project.checkout.root) ?? pluginFolder(), 'skills')]);
+  // The host does not list a plugin's skill that has no description.
+  const packaged = listedIn([join(marketplaceFolder(project.checkout.root) ?? pluginFolder(), 'skills')]).filter(
+    ({ description }) => description,
+  );
   // Copilot reads all three default mirrors and so always sees duplicates. Only projects that use it are warned.
   const usesCopilot = COPILOT_SIGNS.some((path) => statOf(project.tracked(path)));
   return [

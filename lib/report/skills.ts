@@ -1,12 +1,10 @@
 // Skills as `--json` shows them. Fields may be added, never removed or changed.
-import { join } from 'node:path';
 import type { Origin } from '../library/files/origin.ts';
 import { ownField, type SkillStatus } from '../library/files/skill-text.ts';
 import type { LintFinding } from '../library/lint-finding.ts';
 import { skillsInPlace } from '../library/mirrors/sync.ts';
-import { patchTargetOf, type Skill, skillDisplayPath, skillsIn, storedSkills } from '../library/skill.ts';
+import { patchTargetOf, type Skill, skillDisplayPath, storedSkills } from '../library/skill.ts';
 import type { Project } from '../project/project.ts';
-import { packageRoot } from '../util/package.ts';
 
 /** Where a skill lives. `in-place` is the user's own, in a mirror's folder; `packaged` ships with spiral-atlas. */
 export type SkillHome = 'store' | 'in-place' | 'packaged';
@@ -24,10 +22,6 @@ interface SkillReport {
   patches: string | null;
   /** The problems found while parsing the skill. `atlas skills lint` checks more. */
   findings: LintFinding[];
-}
-
-export function packagedSkills(): Skill[] {
-  return skillsIn(join(packageRoot(), 'skills'));
 }
 
 export function projectSkills(project: Project): [Skill, SkillHome][] {

@@ -16,6 +16,7 @@ import { signedMessage } from './advisers/adviser.ts';
 import { untoldMistakes } from './advisers/settings-mistakes.ts';
 import { HookContext } from './hook-context.ts';
 import { HOOK_JOBS } from './hook-jobs.ts';
+import { skillListingFor } from './list-skills.ts';
 
 interface HookOptions {
   /** The argument that the hook was registered with. */
@@ -40,7 +41,8 @@ export async function runHook(host: Host, payload: HookPayload, { argument, now,
     if (!project) return;
     recordHeartbeat(project);
     const reply = await replyTo(host, input, project, now);
-    const output = host.formatReply(input, reply);
+    const toModel = [skillListingFor(host, project, input), reply.toModel].filter(Boolean).join('\n');
+    const output = host.formatReply(input, { ...reply, toModel });
     if (output) send(output, reply);
     const { session, event } = input;
     const characters = reply.toModel?.length;

@@ -16,6 +16,9 @@ export interface HookRow {
   filters?: Record<string, readonly string[]>;
 }
 
+/** The argument with which the installed plugin starts its two start hooks. See unlisted-skills.ts. */
+export const LISTS_SKILLS = 'list-skills';
+
 export const HOOK_EVENTS = [
   { event: 'PostToolUse', job: 'record', carries: 'result', isAsync: true, timeoutSeconds: 60 },
   {

@@ -1,12 +1,15 @@
 import { type Fields, fieldsOf, stringOf } from '../../util/json.ts';
 import { type Activity, type ActivityOrigin, MAIN_AGENT } from '../activity.ts';
 import { BadInputError, type HookInput } from '../host.ts';
-import { hookRowFor } from './hook-events.ts';
+import { hookRowFor, LISTS_SKILLS } from './hook-events.ts';
 import { promptId, typedSkillId, typedText } from './prompts.ts';
 import { requestOf, skillName } from './tool-input.ts';
 import { resultOfError, resultOfResponse } from './tool-result.ts';
 
 const MAX_ID_LENGTH = 256;
+
+/** Whether a subagent is known to have the Skill tool. One that the user defined may lack it. */
+const hasSkillTool = (type: unknown): boolean => type === 'general-purpose' || type === 'Explore' || type === 'Plan';
 
 /** Turns a hook's payload into our own shapes, checking each field that it uses. */
 export function parseHookInput(value: unknown, now: Date, argument?: string): HookInput {
@@ -21,6 +24,8 @@ export function parseHookInput(value: unknown, now: Date, argument?: string): Ho
     event,
     job,
     isAsync,
+    listsSkills:
+      (argument === LISTS_SKILLS && (job === 'session-start' || hasSkillTool(payload.agent_type))) || undefined,
     session,
     agent,
     cwd,
