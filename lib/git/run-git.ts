@@ -19,11 +19,11 @@ export interface GitResult {
 
 export function runGitSync(
   args: readonly string[],
-  { cwd, env, timeoutMs }: Required<Pick<ProcessOptions, 'cwd' | 'env' | 'timeoutMs'>>,
+  { cwd, env, timeoutMs, input }: Required<Pick<ProcessOptions, 'cwd' | 'env' | 'timeoutMs'>> & { input?: string },
 ): GitResult {
   // Loaded here because most hooks never run git, and the module is slow to load.
   const { spawnSync } = process.getBuiltinModule('node:child_process');
-  const options = { cwd, env, timeout: timeoutMs, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
+  const options = { cwd, env, input, timeout: timeoutMs, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
   const { status, stdout, stderr, error } = spawnSync('git', args, options);
   return { status, stdout: stdout ?? Buffer.alloc(0), stderr: error?.message ?? stderr.toString() };
 }

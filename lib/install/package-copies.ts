@@ -149,7 +149,8 @@ function syncProjectCopy(
   return { ...sync, changes: wanted.size > 0 ? [...files, ...settingsChange] : [...settingsChange, ...files] };
 }
 
-export function installInProject(root: string): OwnedFilesPlan {
+/** The files that `init --settings` copies into a project, by path from its root. */
+export function projectCopyFiles(): Map<string, Buffer> {
   const wanted = new Map<string, Buffer>();
   // This copy is committed, so it never names one machine's Node by its path.
   for (const [path, content] of packageFiles('"node"')) {
@@ -158,7 +159,11 @@ export function installInProject(root: string): OwnedFilesPlan {
   }
   for (const [name, text] of Object.entries(PROJECT_COPY_EXTRAS))
     wanted.set(`${PROJECT_COPY}/${name}`, Buffer.from(text));
-  return syncProjectCopy(root, wanted, withTemplateHooks);
+  return wanted;
+}
+
+export function installInProject(root: string): OwnedFilesPlan {
+  return syncProjectCopy(root, projectCopyFiles(), withTemplateHooks);
 }
 
 function withTemplateHooks(text: string, file: string): string {

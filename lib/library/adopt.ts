@@ -51,13 +51,18 @@ export async function adoptSkills(library: LibraryContext, names: readonly strin
     if (reason) adoption.left.push({ path, reason });
     else if (twin) twin.step.adopted?.push(skill.folder);
     else {
-      const decision = { skill: skill.name, action: 'adopt', reason: `Moved in from ${path}.` } as const;
+      const decision = { skill: skill.name, action: 'adopt', reason: adoptionReason(path) } as const;
       const step = { decision, tree: await keptLive(skill, tree, library.now), adopted: [skill.folder] };
       moved.set(skill.name, { hash: treeHash(tree), step });
       adoption.steps.push(step);
     }
   }
   return adoption;
+}
+
+/** The reason in the decision log. `--undo` finds a skill's folder by it, so the wording is fixed. */
+export function adoptionReason(path: string): string {
+  return `Moved in from ${path}.`;
 }
 
 /** Whether skills-lock.json lists the skill, which means that another tool installed it. */

@@ -43,7 +43,12 @@ export interface LibraryPlan {
   blocked: MirrorDifference[];
 }
 
-export function planChange({ project, config, now }: LibraryContext, steps: readonly LibraryStep[]): LibraryPlan {
+/** Plans the steps with their skills' mirrors. With `syncsAll`, every other mirror is brought in step too. */
+export function planChange(
+  { project, config, now }: LibraryContext,
+  steps: readonly LibraryStep[],
+  { syncsAll = false } = {},
+): LibraryPlan {
   const skills = new Map<string, Skill>(storedSkills(project).map((skill) => [skill.name, skill]));
   const trees = new Map<string, Tree>();
   const touched: string[] = [];
@@ -68,7 +73,8 @@ export function planChange({ project, config, now }: LibraryContext, steps: read
   const all = [...skills.values()];
   touched.push(...all.filter((skill) => trees.has(patchTargetOf(skill) ?? '')).map(({ name }) => name));
   const adopted = steps.flatMap((step) => step.adopted ?? []);
-  const sync = planSync(project, all, { ...config.skills, acceptsEither: true, only: touched, trees, adopted });
+  const only = syncsAll ? undefined : touched;
+  const sync = planSync(project, all, { ...config.skills, acceptsEither: true, only, trees, adopted });
   return {
     decisions,
     blocked: sync.differences.filter(({ blocked }) => blocked),

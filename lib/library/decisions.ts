@@ -12,7 +12,17 @@ import { MAX_ENTRY_FIELD } from './files/edit-skill.ts';
 export const DECISIONS_PATH = '.atlas/decisions.jsonl';
 
 type DecisionAction =
-  'add' | 'adopt' | 'propose' | 'patch' | 'promote' | 'reject' | 'deprecate' | 'rollback' | 'graduate' | 'note';
+  | 'add'
+  | 'adopt'
+  | 'unadopt'
+  | 'propose'
+  | 'patch'
+  | 'promote'
+  | 'reject'
+  | 'deprecate'
+  | 'rollback'
+  | 'graduate'
+  | 'note';
 
 const decisionSchema = z.looseObject({
   v: z.literal(1),

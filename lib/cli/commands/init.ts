@@ -1,4 +1,5 @@
 import { LOCAL_SETTINGS } from '../../hosts/claude-code/settings.ts';
+import { ignoredFileWarnings } from '../../install/ignored-files.ts';
 import { applyInit, type InitOptions, planInit } from '../../install/init.ts';
 import { copyFolders } from '../../install/package-copies.ts';
 import { AGENT_COMMANDS, planPermissions } from '../../install/permissions.ts';
@@ -38,10 +39,11 @@ async function runInit(options: Options): Promise<void> {
     print(
       `The installed hooks are version ${newerVersion}, and this command is ${VERSION}, so they stay. Add --downgrade to replace them.`,
     );
+  const ignoreWarnings = (): string[] => (options.settings ? ignoredFileWarnings(project) : []);
   const permissions = options.permissions ? planPermissions(project) : [];
   const offer = `let the agent run these unprompted, through ${LOCAL_SETTINGS}:\n${AGENT_COMMANDS.map((command) => `    ${command}`).join('\n')}`;
   if (changes.length === 0 && (permissions.length === 0 || !(options.yes || options.dryRun || canAsk())))
-    return print('Already set up. Nothing to change.', ...keptLines);
+    return print('Already set up. Nothing to change.', ...keptLines, ...ignoreWarnings());
 
   if (changes.length > 0)
     print('This will:', ...changeList(changes, project, copyFolders(project.checkout.root)), ...keptLines);
@@ -49,6 +51,8 @@ async function runInit(options: Options): Promise<void> {
   if (options.settings)
     print(
       'Hooks in project settings load only when Claude Code starts in the root. Plain `atlas init` also covers subfolders and worktrees.',
+      // A real run warns last, after it has said what to commit.
+      ...(options.dryRun ? ignoreWarnings() : []),
     );
   if (!(await confirm(options, true))) return;
   // If only the permission rules are left to add, the confirmation above already covered them.
@@ -68,7 +72,10 @@ async function runInit(options: Options): Promise<void> {
     project.participation() === 'paused'
       ? 'stay paused until `atlas resume`'
       : 'run from the next Claude Code session on';
-  print(`Done. The hooks ${when}.${options.settings ? ' Commit .claude/ and .atlas/ to share them.' : ''}`);
+  print(
+    `Done. The hooks ${when}.${options.settings ? ' Commit .claude/ and .atlas/ to share them.' : ''}`,
+    ...ignoreWarnings(),
+  );
 }
 
 async function offerImport(current: ProjectWithConfig, { yes }: ConfirmOptions): Promise<void> {

@@ -1,8 +1,12 @@
 import { STALE_TAG } from '../../observe/stale-sections.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { preparePrivateFiles } from '../../project/private-files/keep-out-of-git.ts';
+import { type ChangedFile, changedFiles } from '../../remedies/map/changed-files.ts';
 import { MapCoverage } from '../../remedies/map/coverage.ts';
+import { earlyReadsIn } from '../../remedies/map/early-reads.ts';
 import { MAX_SECTION_BYTES, planSection, sectionNamed } from '../../remedies/map/edit-sections.ts';
+import { rememberStamped } from '../../remedies/map/fresh-files.ts';
+import { MIN_READING_SESSIONS, type ProposedSection, proposeSections } from '../../remedies/map/propose-sections.ts';
 import { bodyLines, type MapSection, mapText, parseSections, takeMarkers } from '../../remedies/map/sections.ts';
 import { checkMap } from '../../remedies/map/staleness.ts';
 import { suggestSections } from '../../remedies/map/suggest-sections.ts';
@@ -15,10 +19,12 @@ import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural, withoutEscapes } from '../../util/text.ts';
 import type { AtlasCommand, ChangeOptions, JsonOption } from '../atlas-command.ts';
 import { anyProject, projectTakingPart } from '../current-project.ts';
-import { EXIT, print, printJson, readInput } from '../terminal.ts';
+import { EXIT, print, printJson, progress, readInput } from '../terminal.ts';
 import { changeList } from '../views.ts';
+import { pastSessions } from './scan.ts';
 
 const SUGGESTIONS_SHOWN = 10;
+const CHANGED_FILES_SHOWN = 5;
 
 export function addMap(program: AtlasCommand): void {
   const map = program.define('map', 'Work with ARCHITECTURE_MAP.md').examples('atlas map check');
@@ -46,7 +52,7 @@ export function addMap(program: AtlasCommand): void {
     .option('--dry-run', 'check it, and change nothing')
     .action((title: string, options: WriteOptions) => runWrite(title, options, false));
   map
-    .define('suggest', 'List terms that are often searched for and that no section covers')
+    .define('suggest', 'Suggest sections, from what agents read and search for and from architecture documents')
     .examples('atlas map suggest')
     .option('--json', 'print as JSON')
     .action(runSuggest);
@@ -57,14 +63,16 @@ async function runCheck(options: ChangeOptions): Promise<void> {
   const writes = options.dryRun ? 'nothing' : project.takesPart() ? 'all' : 'tags';
   if (writes === 'all') preparePrivateFiles(project);
   const check = await checkMap(project, { tags: config.map.tags, writes, waitMs: LOCK_WAIT_MS });
-  const sections = check?.sections ?? [];
+  const changes = check && changedFiles(project, check);
+  const sections = (check?.sections ?? []).map((state) => ({ ...state, changed: changes?.get(state) ?? null }));
   if (sections.some(({ state, problem }) => state === 'stale' || problem)) process.exitCode = EXIT.checkFailed;
   if (options.json) return printJson({ file: check?.file ?? null, sections });
   if (!check) return print('There is no ARCHITECTURE_MAP.md in .atlas/, the root or .claude/.');
 
-  const rows = sections.flatMap(({ title, line, state, problem, missing }) => {
+  const rows = sections.flatMap(({ title, line, state, problem, missing, changed }) => {
     const notes = [
       state === 'stale' && 'stale',
+      changed && changedText(changed),
       problem ?? (state === 'unknown' && 'cannot tell: it has no stamp, and was not seen before'),
       !problem && missing.length > 0 && `nothing matches ${missing.join(', ')}`,
     ].filter(Boolean);
@@ -75,6 +83,12 @@ async function runCheck(options: ChangeOptions): Promise<void> {
     ...rows,
     `${plural(sections.length, 'section')} with sources: ${count('fresh')} fresh, ${count('stale')} stale, ${count('unknown')} unknown.`,
   );
+}
+
+function changedText(changed: readonly ChangedFile[]): string {
+  const shown = changed.slice(0, CHANGED_FILES_SHOWN).map(({ path, change }) => `${path} was ${change}`);
+  const more = changed.length - shown.length;
+  return shown.join(', ') + (more > 0 ? `, and ${plural(more, 'more file')} changed` : '');
 }
 
 async function runShow(typed: string | undefined, options: JsonOption): Promise<void> {
@@ -134,7 +148,7 @@ async function runWrite(title: string, { sources, dryRun }: WriteOptions, isNew:
         `The map has no section ${quoted(title)}. \`atlas map show\` lists them, and \`atlas map add\` adds one.`,
       );
     const planned = await planSection(project, { title, text, sources });
-    if (!dryRun) applyChanges(planned.changes);
+    if (!dryRun) applyChanges(planned.changes, () => rememberStamped(project, planned.stamp));
     return planned;
   });
   if (dryRun) return print('This would:', ...changeList(written.changes, project, []), 'Nothing was changed.');
@@ -145,15 +159,45 @@ async function runSuggest(options: JsonOption): Promise<void> {
   const { project, config } = await anyProject();
   const { episodes } = await new Ledger(project, config.tickets).readAll(() => true);
   const suggestions = suggestSections(project, episodes);
-  if (options.json) return printJson({ suggestions });
-  if (suggestions.length === 0)
-    return print('Nothing to suggest: no term that the map lacks has been searched for 3 times in 2 sessions.');
-  print(
-    'Often searched for, and in no section:',
-    ...suggestions.slice(0, SUGGESTIONS_SHOWN).map(({ term, searches, sessions, sources }) => {
-      const found = sources.length > 0 ? `; found in ${sources.map((source) => quoted(source)).join(', ')}` : '';
-      return `  ${quoted(term)}: ${plural(searches, 'search', 'searches')} in ${plural(sessions, 'session')}${found}`;
-    }),
-    'Add one with `atlas map add <title> --sources <paths>`, and its text on standard input.',
+  const past = pastSessions(project);
+  const bar = progress(
+    'Reading',
+    past.reduce((sum, { bytes }) => sum + bytes, 0),
   );
+  const reads = earlyReadsIn(past, bar.advance);
+  bar.done();
+  const sections = await proposeSections(project.checkout.root, reads, past.length);
+  if (options.json) return printJson({ suggestions, sections, sessions: past.length });
+  if (suggestions.length + sections.length === 0)
+    return print(
+      `Nothing to suggest from ${plural(past.length, 'past session')}. Outside the map's sections:`,
+      `  no file was read before the first edit in ${MIN_READING_SESSIONS} or more sessions, and in 3% of them`,
+      '  no architecture document names a path that exists',
+      '  no term was searched for 3 times in 2 sessions',
+    );
+  const rowsOf = (basis: ProposedSection['basis']): string[] =>
+    sections.filter((section) => section.basis === basis).map((section) => proposalText(section, past.length));
+  const termRows = suggestions.map(({ term, searches, sessions, sources }) => {
+    const found = sources.length > 0 ? `; found in ${sources.map((source) => quoted(source)).join(', ')}` : '';
+    return `  ${quoted(term)}: ${plural(searches, 'search', 'searches')} in ${plural(sessions, 'session')}${found}`;
+  });
+  print(
+    ...listUnder('Often read before the first edit, and in no section:', rowsOf('reading')),
+    ...listUnder('Described in an architecture document, and in no section:', rowsOf('document')),
+    ...listUnder('Often searched for, and in no section:', termRows),
+    `${project.takesPart() ? 'Type' : 'After `atlas init`, type'} \`/atlas map\` in Claude Code to have the agent write them.`,
+    'Or add one with `atlas map add <title> --sources <paths>`, and its text on standard input.',
+  );
+}
+
+function proposalText({ title, sources, sessions, document }: ProposedSection, allSessions: number): string {
+  const basis = document
+    ? oneLine(`${document.file}:${document.line}`)
+    : `${sessions} of ${plural(allSessions, 'session')}`;
+  return `  ${quoted(title)}: ${basis}\n    ${sources.map((source) => quoted(source, 300)).join(', ')}`;
+}
+
+function listUnder(heading: string, rows: readonly string[]): string[] {
+  const more = rows.length > SUGGESTIONS_SHOWN ? [`  --json lists ${rows.length - SUGGESTIONS_SHOWN} more.`] : [];
+  return rows.length > 0 ? [heading, ...rows.slice(0, SUGGESTIONS_SHOWN), ...more, ''] : [];
 }

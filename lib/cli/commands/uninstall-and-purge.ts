@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { DiscoveryCandidate } from '../../evolve/discovery/candidate.ts';
 import { copyFolders } from '../../install/package-copies.ts';
 import { applyPurge, type PurgePlan, planPurge } from '../../install/purge.ts';
+import { remainingStubNotes } from '../../install/remaining-stubs.ts';
 import { applyUninstall, planUninstall } from '../../install/uninstall.ts';
 import type { Project } from '../../project/project.ts';
 import { oneLine, plural } from '../../util/text.ts';
@@ -59,6 +60,7 @@ async function runUninstall(options: ConfirmOptions & { purge?: boolean; everywh
   const evidence = options.purge ? await planPurge(project) : { paths: [] };
   const plan = planUninstall(project, { everywhere: options.everywhere, purged: options.purge && !evidence.keptPlan });
   if (plan.changes.length + evidence.paths.length === 0) return print('Nothing is installed here.');
+  const stubNotes = remainingStubNotes(project, plan.changes);
   print(
     'This will:',
     ...plan.scheduler.map(({ summary }) => summary),
@@ -68,6 +70,7 @@ async function runUninstall(options: ConfirmOptions & { purge?: boolean; everywh
     ...plan.keptStarters.map((file) => `  keep    ${shortPath(file, project)} (edited or committed)`),
     plan.isShared &&
       'These hooks are committed, so committing their removal takes them from your team too. `atlas pause` stops them for you alone.',
+    ...stubNotes,
   );
   if (!(await confirm(options, false))) return;
   if (evidence.paths.length > 0) await applyPurge(project, evidence);

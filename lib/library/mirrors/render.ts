@@ -86,8 +86,12 @@ export function mirroredText(folder: string): string {
   return ignoreErrors(() => readText(folder + sep + SKILL_FILE)) ?? '';
 }
 
+export function isStub(folder: string): boolean {
+  return mirroredText(folder).includes(HASH_LINE_START);
+}
+
 export function isMirror(folder: string): boolean {
-  return mirroredText(folder).includes(HASH_LINE_START) || existsSync(folder + sep + MIRROR_MANIFEST);
+  return isStub(folder) || existsSync(folder + sep + MIRROR_MANIFEST);
 }
 
 /** Maps each file that we wrote in a mirror's folder to its hash when written. Undefined if the folder is not ours. */

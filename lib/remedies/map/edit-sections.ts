@@ -18,7 +18,7 @@ import {
   takeMarkers,
   withTags,
 } from './sections.ts';
-import { SourceHasher } from './source-hashes.ts';
+import { SourceHasher, type SourcesHash } from './source-hashes.ts';
 import { refuseDamagedMap, swallowedSections } from './swallowed-sections.ts';
 
 export const MAX_SECTION_BYTES = 64 * 1024;
@@ -34,6 +34,7 @@ export interface SectionEdit {
 interface PlannedSection {
   changes: FileChange[];
   title: string;
+  stamp: SourcesHash;
 }
 
 export function sectionNamed(sections: readonly MapSection[], typed: string): MapSection | undefined {
@@ -59,11 +60,8 @@ export async function planSection(project: Project, edit: SectionEdit): Promise<
   const given = edit.sources === undefined ? written.sources : splitSources(edit.sources);
   const sources = given.length > 0 ? given : (section?.sources ?? []);
   if (edit.text !== undefined && written.lines.length === 0) throw new UserError('The text of the section is empty.');
-  const body = [
-    `<!-- sources: ${sources.join(', ')} -->`,
-    `<!-- sources-hash: ${await stampFor(root, sources)} -->`,
-    ...written.lines,
-  ];
+  const stamp = await stampFor(root, sources);
+  const body = [`<!-- sources: ${sources.join(', ')} -->`, `<!-- sources-hash: ${stamp.hash} -->`, ...written.lines];
 
   let after = appendBlock(map, [`## ${title}`, ...body]);
   if (section) {
@@ -78,7 +76,7 @@ export async function planSection(project: Project, edit: SectionEdit): Promise<
   const isOpen = openFence(body) || swallowedSections(after.toString('utf8')).length > 0;
   if (isOpen || reread.length !== sections.length + (section ? 1 : 2))
     throw new UserError('The text, or the map above it, leaves a code fence open. Close it and try again.');
-  return { changes: changeTo(file, after), title };
+  return { changes: changeTo(file, after), title, stamp };
 }
 
 function checkedTitle(typed: string): string {
@@ -102,15 +100,16 @@ function bodyOf(text: string, title: string): string[] {
   return body;
 }
 
-async function stampFor(root: string, sources: readonly string[]): Promise<string> {
+async function stampFor(root: string, sources: readonly string[]): Promise<SourcesHash> {
   if (sources.length === 0)
     throw new UserError('Name the files that the section describes, as in --sources src/auth.ts,src/session/');
   const unwritable = sources.find((source) => source.includes('-->') || source !== oneLine(source));
   if (unwritable) throw new UserError(`${quoted(unwritable)} cannot be written as a source. Name its folder instead.`);
-  const { hash, missing } = await new SourceHasher(root).hashOf(sources);
+  const stamp = await new SourceHasher(root).hashOf(sources);
+  const { missing } = stamp;
   if (missing.length > 0)
     throw new UserError(
       `Nothing matches ${missing.map((source) => quoted(source)).join(', ')}. Give --sources, with paths from the repository's root.`,
     );
-  return hash;
+  return stamp;
 }

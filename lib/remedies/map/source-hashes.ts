@@ -24,8 +24,11 @@ export interface HashCache {
   sections: Record<string, string>;
 }
 
+export type FileHashes = [path: string, hash: string][];
+
 export interface SourcesHash {
   hash: string;
+  files(): FileHashes;
   /** The content hash of one of the sources' files, or `NO_FILE`. */
   hashOfFile(path: string): string;
   /** The sources that match no file. */
@@ -77,18 +80,18 @@ export class SourceHasher {
     const problem = snapshots.find((snapshot) => snapshot.problem)?.problem;
     if (problem) throw new UserError(problem);
 
+    const files = (): FileHashes =>
+      snapshots.flatMap((each) => each.files.map(([path, , content]): [string, string] => [path, content]));
     const key = `${sources.join('\n')}\n`;
     let hash = isUnchanged ? this.previous?.sections[key] : undefined;
     if (hash === undefined) {
-      const lines = new Set(
-        snapshots.flatMap(({ files }) => files.map(([path, , content]) => `${path.normalize()}\0${content}\n`)),
-      );
-      hash = fingerprint(Buffer.from([...lines].sort(compareText).join('')));
+      hash = combinedHash(files());
       this.isCacheChanged = true;
     }
     this.cache.sections[key] = hash;
     return {
       hash,
+      files,
       hashOfFile: (path) => snapshots.flatMap(({ files }) => files).find(([name]) => name === path)?.[2] ?? NO_FILE,
       missing: sources.flatMap((source, at) =>
         snapshots[at]?.files.length ? (snapshots[at].unmatched ?? []) : source,
@@ -156,6 +159,11 @@ export class SourceHasher {
     this.budget.spend(1, stats.size);
     return hashOfContent(readBytes(file) ?? Buffer.alloc(0));
   }
+}
+
+export function combinedHash(files: FileHashes): string {
+  const lines = new Set(files.map(([path, content]) => `${path.normalize()}\0${content}\n`));
+  return fingerprint(Buffer.from([...lines].sort(compareText).join('')));
 }
 
 /** Hashes content with CRLF read as LF, since git changes line endings from one system to the next. */

@@ -17,6 +17,7 @@ import { isRunning, withLock } from '../../storage/lock.ts';
 import { parseJson } from '../../util/json.ts';
 import { BUILD_ID } from '../../util/package.ts';
 import { assessSection, type SectionAssessment, type SectionMemory, type SectionState } from './assess-section.ts';
+import { rememberFresh } from './fresh-files.ts';
 import {
   type ChangedFiles,
   changedSources,
@@ -46,6 +47,8 @@ interface MapMemory {
 export interface MapCheck {
   file: string;
   sections: SectionState[];
+  /** What the states rest on. */
+  assessments: SectionAssessment[];
   /** False if the sources were not read, so that the states are those of the last check. */
   isComplete: boolean;
   /** When we last cleared a tag, in milliseconds. */
@@ -143,7 +146,13 @@ async function checkFile(project: Project, file: string, options: MapCheckOption
     const assessments: SectionAssessment[] = [];
     for (const section of sections) assessments.push(await assessSection(section, remembered.get(section.key), hasher));
     const states = statesOf(assessments, swallowed);
-    const check: MapCheck = { file: name, sections: states, isComplete: !!hasher, clearedAt: before.clearedAt };
+    const check: MapCheck = {
+      file: name,
+      sections: states,
+      assessments,
+      isComplete: !!hasher,
+      clearedAt: before.clearedAt,
+    };
     if (writes === 'nothing') return check;
 
     const git = gitState(checkout);
@@ -163,6 +172,7 @@ async function checkFile(project: Project, file: string, options: MapCheckOption
     if (hasher && (hasher.isCacheChanged || !isCached)) {
       const fresh: MapCache = { build: BUILD_ID, mapState, sections, swallowed, hashes: hasher.cache };
       writeCache(mapCacheFile(project, 'hashes'), fresh);
+      rememberFresh(project, assessments, remembered, cache?.hashes);
     }
     const write = (): boolean => {
       if (!readBytes(file)?.equals(bytes) || readText(memoryFile) !== stored) return false;

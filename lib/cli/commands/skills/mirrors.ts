@@ -1,19 +1,16 @@
-// `atlas skills sync`, `verify-sync` and `adopt`.
+// `atlas skills sync` and `verify-sync`.
 
 import { Option } from 'commander';
-import { type Adoption, adoptSkills } from '../../../library/adopt.ts';
-import { changeLibrary } from '../../../library/change-library.ts';
 import { findingText } from '../../../library/lint-finding.ts';
 import type { MirrorMode } from '../../../library/mirrors/render.ts';
 import { planSync } from '../../../library/mirrors/sync.ts';
 import { skillDisplayPath, storedSkills } from '../../../library/skill.ts';
 import { applyChanges, removeEmptyParents } from '../../../storage/changes.ts';
-import { UserError } from '../../../util/errors.ts';
 import { oneLine, plural } from '../../../util/text.ts';
 import { type AtlasCommand, type ChangeOptions, changeOptions } from '../../atlas-command.ts';
 import { anyProject } from '../../current-project.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
-import { blockedText, openLibrary, printChange } from './change-output.ts';
+import { blockedText } from './change-output.ts';
 
 type Options = ChangeOptions & { mode?: MirrorMode };
 
@@ -31,12 +28,6 @@ export function addMirrors(skills: AtlasCommand): void {
     .addOption(mode('insist on one mode; either passes by default'))
     .option('--json', 'print as JSON')
     .action((options: Options) => runSync(options, true));
-  skills
-    .define('adopt [names...]', 'Move skills of your own into the store, where they stay live')
-    .examples('atlas skills adopt release-notes', 'atlas skills adopt --all --dry-run')
-    .option('--all', 'every one that can be moved')
-    .use(changeOptions)
-    .action(runAdopt);
 }
 
 async function runSync(options: Options, onlyChecks: boolean): Promise<void> {
@@ -81,25 +72,4 @@ async function runSync(options: Options, onlyChecks: boolean): Promise<void> {
       `${plural(current, 'mirror')} in step, ${outcome}`,
     ].join('\n'),
   );
-}
-
-async function runAdopt(names: string[], options: ChangeOptions & { all?: boolean }): Promise<void> {
-  if (names.length > 0 === !!options.all)
-    throw new UserError('Name the skills to adopt, or give --all. `atlas skills list` shows yours.');
-  const library = await openLibrary();
-  let adoption: Adoption = { steps: [], left: [] };
-  const plan = await changeLibrary(
-    library,
-    async () => {
-      adoption = await adoptSkills(library, names);
-      return adoption.steps;
-    },
-    options.dryRun,
-  );
-  const { steps, left } = adoption;
-  if (left.length > 0 && !options.all) process.exitCode = EXIT.checkFailed;
-  if (!options.json && left.length > 0)
-    print(...left.map(({ path, reason }) => `  keep    ${oneLine(`${path} (${reason})`)}`));
-  const outcome = `Adopted ${plural(steps.length, 'skill')}.${steps.length > 0 ? ` Edit them in ${library.project.skillStore()}/ from now on.` : ''}`;
-  printChange(library, plan, options, [outcome], { left });
 }

@@ -1,5 +1,6 @@
 import type { AtlasCommand } from '../../atlas-command.ts';
 import { addDownloadCommands } from './add-and-package.ts';
+import { addAdopt } from './adopt.ts';
 import { addDecisions } from './decisions.ts';
 import { addGraduating } from './graduating.ts';
 import { addLifecycle } from './lifecycle.ts';
@@ -18,6 +19,7 @@ export function addSkills(program: AtlasCommand): void {
     addLifecycle,
     addGraduating,
     addMirrors,
+    addAdopt,
     addDecisions,
   ])
     add(skills);
