@@ -158,8 +158,14 @@ export interface CallEvent extends EventBase {
   staleSections?: string[];
 }
 
-export type AgentEvent =
-  CallEvent | (EventBase & ({ type: 'prompt'; correction?: string } | { type: 'skill'; name: string }));
+/** Of what the user typed, only a correction or else the sentences that state a rule are kept. */
+export interface PromptEvent extends EventBase {
+  type: 'prompt';
+  correction?: string;
+  instructions?: string[];
+}
+
+export type AgentEvent = CallEvent | PromptEvent | (EventBase & { type: 'skill'; name: string });
 
 export type CallSignals = Partial<Omit<CallEvent, keyof EventBase | 'type' | 'tool' | 'batch' | 'status'>>;
 

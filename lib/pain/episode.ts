@@ -50,6 +50,15 @@ export function problemOf({ kind, subject }: Pick<Episode, 'kind' | 'subject'>):
   return PAIN_KINDS[kind].problem(subject);
 }
 
-export function isMinor({ kind, subject }: Pick<Episode, 'kind' | 'subject'>): boolean {
-  return PAIN_KINDS[kind].isMinor?.(subject) ?? false;
+export function isMinor({
+  kind,
+  subject,
+  sessions = 1,
+}: Pick<Episode, 'kind' | 'subject'> & { sessions?: number }): boolean {
+  return PAIN_KINDS[kind].isMinor?.(subject, sessions) ?? false;
+}
+
+/** Whether this is something that the user said: a correction or a standing instruction. */
+export function isSaying({ kind }: Pick<Episode, 'kind'>): boolean {
+  return PAIN_KINDS[kind].isSaying ?? false;
 }

@@ -6,6 +6,7 @@ import { detect } from '../pain/detect.ts';
 import { type Episode, OUTSIDE_ANY_SESSION } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { setMachineLessonRetired } from '../pain/ledger/machine-log.ts';
+import { recordLive } from '../pain/ledger/reconcile.ts';
 import type { Pain } from '../pain/ledger/tally.ts';
 import { headCommit } from '../project/checkout.ts';
 import type { Config } from '../project/config/schema.ts';
@@ -21,7 +22,7 @@ export async function recordCorrection(
   typed: string,
   session: string | undefined,
   now: Date,
-): Promise<{ id: string; ticket: number | undefined }> {
+): Promise<{ id: string; ticket: number | undefined; dismissed?: true }> {
   const text = toStorableText(typed, CORRECTION_LIMIT);
   if (text === '') throw new UserError('Say what the agent got wrong, as in: atlas wrong "we use pnpm here, not npm"');
   const origin = {
@@ -37,12 +38,14 @@ export async function recordCorrection(
     // The prompt hook may have just recorded the same words as a correction.
     const known = transaction.tally.painsIn(episode.session).find((id) => {
       const pain = pains.get(id);
-      return pain?.kind === 'correction' && pain.status === 'open' && pain.subject.name === text;
+      const isSaid = pain?.sayings?.some((saying) => saying.session === episode.session && saying.text === text);
+      return pain?.kind === 'correction' && pain.status === 'open' && isSaid;
     });
-    if (!known) transaction.add({ type: 'episode', ...episode });
-    const id = known ?? episode.pain;
-    new TicketFiler(project, transaction, now).fileCorrection(id, episode.session);
-    return { id, ticket: topics.get(id)?.ticket };
+    const id = known ?? recordLive(transaction, episode).pain;
+    const filer = new TicketFiler(project, transaction, now);
+    filer.refreshCounts();
+    filer.fileCorrection(id, episode.session);
+    return { id, ticket: topics.get(id)?.ticket, dismissed: pains.get(id)?.status === 'dismissed' || undefined };
   });
 }
 

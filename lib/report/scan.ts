@@ -1,5 +1,7 @@
 import type { Activity } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
+import { isSaying } from '../pain/episode.ts';
+import { joinAlike } from '../pain/ledger/join-alike.ts';
 import { memoryTables, PainTally } from '../pain/ledger/tally.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
 import type { RuleRoute } from '../pain/timeline.ts';
@@ -59,10 +61,12 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
     const episodes = structuredClone(replayed.episodes);
     backtest?.add({ ...replayed, episodes });
     costs.add(replayed);
-    for (const episode of episodes) {
+    for (const [at, detected] of episodes.entries()) {
+      const episode = joinAlike(tally, detected);
+      episodes[at] = episode;
       tally.apply({ type: 'episode', ...episode });
       if (!callIds.has(episode.pain)) callIds.set(episode.pain, []);
-      if (episode.kind !== 'correction') callIds.get(episode.pain)?.push(...episode.calls);
+      if (!isSaying(episode)) callIds.get(episode.pain)?.push(...episode.calls);
     }
     addContradictions(trials, outcomesIn(replayed.agents.flat(), [tally]).contradicted, tally);
     options.onSession?.({

@@ -42,10 +42,7 @@ function stoppedTopics({ project, config }: HookContext, summary: TrialSummary, 
     // A pending ticket that we closed before was reopened by a person, so it is left open.
     if (!topic || status !== 'PENDING' || tally.tables.topics.get(topic)?.closedAt) return [];
     const pains = tally.painsOf(topic);
-    // A correction never recurs, so quiet sessions do not close its ticket.
-    const hasStopped = pains.every(
-      ({ kind, lastAt }) => kind !== 'correction' && sessionsSince(summary, lastAt) >= config.tickets.quietSessions,
-    );
+    const hasStopped = pains.every(({ lastAt }) => sessionsSince(summary, lastAt) >= config.tickets.quietSessions);
     return pains.length > 0 && hasStopped ? [topic] : [];
   });
 }

@@ -16,6 +16,7 @@ import { DAY_MS } from '../util/time.ts';
 import { signedMessage } from './advisers/adviser.ts';
 import { type CanaryOffers, canaryOffersFor } from './advisers/canary-offers.ts';
 import { announceOutages } from './advisers/outages.ts';
+import { offerRules } from './advisers/rule-offers.ts';
 import type { HookContext } from './hook-context.ts';
 import { briefFrom, lessonsFor } from './send-brief.ts';
 
@@ -78,6 +79,7 @@ export async function startSession(context: HookContext): Promise<HookReply> {
       !host.isHeadless() && bestEffort(context, () => takeNotices(project)),
       newTickets > 0 && `${plural(newTickets, 'new ticket')} in ${PLAN_PATH}.`,
       names && `${names} \`/atlas heal <id>\` heals one.`,
+      bestEffort(context, () => offerRules(context)),
     ]),
   };
 }

@@ -46,6 +46,8 @@ export function addPainCommands(program: AtlasCommand): void {
       const { project, config } = await initialisedProject();
       const filed = await recordCorrection(project, config, words.join(' '), currentSession(), new Date());
       if (options.json) printJson(filed);
+      else if (filed.dismissed)
+        print(`Recorded as ${filed.id}, which is dismissed. \`atlas dismiss ${filed.id} --undo\` reopens it.`);
       else print(`Recorded as ${filed.id}, and filed as ticket #${filed.ticket} in ${PLAN_PATH}.`);
     });
 }

@@ -1,4 +1,4 @@
-// The user told the agent that it got something wrong. Each correction is a pain of its own.
+// The user told the agent that it got something wrong. The ledger joins alike corrections into one pain.
 import { quoted } from '../../util/quoted.ts';
 import type { KindDefinition } from './definition.ts';
 
@@ -14,4 +14,5 @@ export const correctionKind: KindDefinition = {
   artifact: () => 'Skill',
   rubric: null,
   isAboutOneMachine: () => false,
+  isSaying: true,
 };

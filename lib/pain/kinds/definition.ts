@@ -24,7 +24,9 @@ export interface KindDefinition {
   /** Whether an episode's lesson depends on nothing in the project, and so serves all of the user's projects. */
   holdsForMachine?(subject: PainSubject, repair?: Repair): boolean;
   /** Whether nobody could act on the pain. It is recorded, but is not ranked and gets no lesson or ticket. */
-  isMinor?(subject: PainSubject): boolean;
+  isMinor?(subject: PainSubject, sessions: number): boolean;
+  /** The subject's name is the user's own words. Alike words are one pain, and recurring earns an offer, not a ticket. */
+  isSaying?: true;
   /** Corrects an episode that was recorded under the rules of version 0.2 or earlier. */
   rework?(old: StoredFinding): Pick<StoredFinding, 'subject' | 'fix'>;
   /** Retrying does not raise the level, so the agent gets no notice. */
@@ -49,7 +51,7 @@ export type PainLevel = 1 | 2 | 3 | 4;
 
 /** A pain's key in parts, for wording it. */
 export interface PainSubject {
-  /** The term, path, flag, rule, command, channel, section or correction. */
+  /** The term, path, flag, rule, command, channel, section or saying. */
   name: string;
   /** The variety within the kind, such as `flag` for a bad command. */
   cause?: string;

@@ -9,6 +9,7 @@ import { failedCheckKind } from './failed-check.ts';
 import { failedCommandKind } from './failed-command.ts';
 import { failedToolKind } from './failed-tool.ts';
 import { hardFindKind } from './hard-find.ts';
+import { instructionKind } from './instruction.ts';
 import { repeatSearchKind } from './repeat-search.ts';
 import { staleReadKind } from './stale-read.ts';
 import { stuckKind } from './stuck.ts';
@@ -33,6 +34,7 @@ export const PAIN_KINDS = {
   denied: deniedKind,
   'stale-read': staleReadKind,
   correction: correctionKind,
+  instruction: instructionKind,
 } satisfies Record<string, KindDefinition>;
 
 export type PainKind = keyof typeof PAIN_KINDS;

@@ -14,7 +14,7 @@ import { DamagedShardError, Shards } from './shards.ts';
 import { memoryTables, type Pain, PainTally, type TicketThreshold, type Topic } from './tally.ts';
 
 /** Raise this when the tables' shapes or meanings change. */
-const INDEX_VERSION = 5;
+const INDEX_VERSION = 6;
 /** Worktrees may differ in what earns a ticket, and each such rule has an index of its own. */
 const MAX_INDEXES = 8;
 
@@ -164,7 +164,13 @@ export class Ledger {
   #tallyOn(shards: Shards): PainTally {
     const [pains, topics] = [shards.table<Pain>('pain'), shards.table<Topic>('topic')];
     return new PainTally(
-      { pains, topics, sessions: shards.table('session'), rankings: shards.table('ranking') },
+      {
+        pains,
+        topics,
+        sessions: shards.table('session'),
+        rankings: shards.table('ranking'),
+        words: shards.table('word'),
+      },
       this.#rule,
     );
   }

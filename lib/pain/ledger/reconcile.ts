@@ -2,6 +2,7 @@
 import { type Episode, sharedCallKey } from '../episode.ts';
 import type { PainLevel } from '../kinds/definition.ts';
 import { PAIN_KINDS } from '../kinds/table.ts';
+import { joinAlike } from './join-alike.ts';
 import type { LedgerTransaction } from './ledger.ts';
 import { type CountedEpisode, episodeDigest, type PainTally } from './tally.ts';
 
@@ -22,7 +23,8 @@ function recordedAs(
 }
 
 /** Records an episode that a hook saw, merged with any earlier record of it. Its calls and level never shrink. */
-export function recordLive({ tally, add }: LedgerTransaction, seen: Episode): Episode {
+export function recordLive({ tally, add }: LedgerTransaction, detected: Episode): Episode {
+  const seen = joinAlike(tally, detected);
   const [id, mark] = recordedAs(episodesCountedIn(tally, seen.session), seen) ?? [];
   if (id === undefined || !mark) {
     add({ type: 'episode', ...seen });
@@ -68,7 +70,8 @@ export function recordReplayed(
   let unmatched = episodesCountedIn(tally, session);
   const isCovered = (mark: CountedEpisode): boolean => mark.calls.every((call) => eventIds.has(call));
   const fresh: Episode[] = [];
-  for (const replayed of episodes) {
+  for (const detected of episodes) {
+    const replayed = joinAlike(tally, detected);
     const [id = replayed.id, mark] = recordedAs(unmatched, replayed) ?? [];
     if (mark) unmatched = unmatched.filter(([other]) => other !== id);
     else fresh.push(replayed);

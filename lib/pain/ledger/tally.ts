@@ -3,10 +3,12 @@ import type { Config } from '../../project/config/schema.ts';
 import { shortHash } from '../../util/hash.ts';
 import { quoted } from '../../util/quoted.ts';
 import { DAY_MS } from '../../util/time.ts';
-import { type Episode, isMinor, sharedCallKey } from '../episode.ts';
+import { type Episode, isMinor, isSaying, sharedCallKey } from '../episode.ts';
 import type { CountedCommand, ObservedFix, PainFacts, PainLevel, PainSubject } from '../kinds/definition.ts';
 import { PAIN_KINDS, type PainKind } from '../kinds/table.ts';
 import { type Bypass, repairKey, traitsFor, usesRepair } from '../repairs/repair.ts';
+import { areAlike } from '../sayings/alike.ts';
+import { candidatesFor, indexWords, type WordIndex } from '../sayings/word-index.ts';
 import type { LedgerRecord, PainStatus } from './records.ts';
 
 export type TicketThreshold = Pick<Config['tickets'], 'episodes' | 'sessions'>;
@@ -37,6 +39,14 @@ export interface Pain extends EpisodeTotals, PainFacts {
   bypass?: Omit<Bypass, 'call'> & { sessions: number };
   /** The number of episodes at each of the levels 1 to 4. */
   levels: number[];
+  /** For a correction or a standing instruction, the first time that it was said and the latest few. */
+  sayings?: Saying[];
+}
+
+interface Saying {
+  episode: string;
+  session: string;
+  text: string;
 }
 
 /** Related pains, which share one ticket. */
@@ -75,8 +85,9 @@ interface Tables {
   pains: TallyTable<Pain>;
   topics: TallyTable<Topic>;
   sessions: TallyTable<SessionEntry>;
-  /** Scores by id for the `recurring`, `unhealed` and `due` lists, so that no hook has to go through every pain. */
+  /** Scores by id for the `recurring`, `unhealed`, `due` and `repeated` lists, so that no hook reads every pain. */
   rankings: TallyTable<Record<string, number>>;
+  words: WordIndex;
 }
 
 /** A pain seen in this many sessions becomes a lesson. */
@@ -86,6 +97,7 @@ const HALF_LIFE_MS = 30 * DAY_MS;
 
 const MAX_FIXES = 6;
 const MAX_COMMANDS = 6;
+const MAX_SAYINGS = 8;
 /** A ranking is trimmed to this length. A pain that is dropped comes back when it next recurs. */
 const RANKING_LENGTH = 200;
 
@@ -95,6 +107,7 @@ export function memoryTables() {
     topics: new Map<string, Topic>(),
     sessions: new Map<string, SessionEntry>(),
     rankings: new Map<string, Record<string, number>>(),
+    words: new Map<string, string[]>(),
   } satisfies Tables;
 }
 
@@ -122,7 +135,7 @@ export class PainTally<T extends Tables = Tables> {
 
   levelOf(pain: Pain): PainLevel {
     const highest = Math.max(1, pain.levels.findLastIndex((count) => count > 0) + 1) as PainLevel;
-    return highest < 3 && !isMinor(pain) && this.#recurs(pain) ? 3 : highest;
+    return highest < 3 && !isMinor(pain) && !isSaying(pain) && this.#recurs(pain) ? 3 : highest;
   }
 
   /** The costliest topic that has earned a ticket and has none. */
@@ -140,6 +153,17 @@ export class PainTally<T extends Tables = Tables> {
   /** Open pains that have reached L2, and struck after this time. Latest first. */
   unhealedSince(ms: number): string[] {
     return ranked(this.tables.rankings.get('unhealed') ?? {}).flatMap(([pain, lastMs]) => (lastMs > ms ? pain : []));
+  }
+
+  /** Open pains whose words, or alike ones, have been said in two sessions. Latest first. */
+  repeatedSayings(): string[] {
+    return ranked(this.tables.rankings.get('repeated') ?? {}).map(([pain]) => pain);
+  }
+
+  /** The corrections and standing instructions whose words are alike to a text. */
+  painsAlike(text: string): Pain[] {
+    const candidates = candidatesFor(this.tables.words, text).flatMap((id) => this.tables.pains.get(id) ?? []);
+    return candidates.filter((pain) => saysAlike(pain, text));
   }
 
   painsIn(session: string): string[] {
@@ -168,6 +192,7 @@ export class PainTally<T extends Tables = Tables> {
         const sessionsWhenResolved = record.status === 'resolved' ? pain.sessions : pain.sessionsWhenResolved;
         const healedWith = record.rule ? [...(pain.healedWith ?? []), record.rule] : pain.healedWith;
         this.#store({ ...pain, status: record.status, statusAt: record.at, sessionsWhenResolved, healedWith });
+        if (isSaying(pain)) this.#rankIfRepeated(pain.id);
         return [pain.topic];
       }
       case 'lesson': {
@@ -210,9 +235,14 @@ export class PainTally<T extends Tables = Tables> {
     if (at >= pain.lastAt) noteLatest(pain, episode);
     noteCommand(pain, subject);
     noteEnding(pain, episode);
+    if (isSaying(pain)) noteSaying(pain, episode);
     this.#count(mark, 1, pain, topic, session);
     session.marks[id] = mark;
     sessions.set(episode.session, session);
+    if (isSaying(pain)) {
+      indexWords(this.tables.words, subject.name, pain.id);
+      this.#rankIfRepeated(pain.id);
+    }
     return pain.topic;
   }
 
@@ -225,7 +255,10 @@ export class PainTally<T extends Tables = Tables> {
     if (!session || !mark || !pain || !topic) return [];
     delete session.marks[episode];
     sessions.set(sessionId, session);
+    // The last saying stays, so that the same words find this pain and its ticket again.
+    if (pain.sayings && pain.count > 1) pain.sayings = pain.sayings.filter((saying) => saying.episode !== episode);
     this.#count(mark, -1, pain, topic, session);
+    if (isSaying(pain)) this.#rankIfRepeated(pain.id);
     return [mark.topic];
   }
 
@@ -275,9 +308,17 @@ export class PainTally<T extends Tables = Tables> {
   #rankForTicket(id: string): void {
     const topic = this.tables.topics.get(id);
     const earned = (pain: Pain): boolean =>
-      pain.status === 'open' && pain.kind !== 'correction' && !isMinor(pain) && this.#recurs(pain);
+      pain.status === 'open' && !isSaying(pain) && !isMinor(pain) && this.#recurs(pain);
     const isDue = topic && topic.ticket === undefined && this.painsOf(id).some(earned);
     this.#rank('due', id, isDue ? topic.wasted : undefined);
+  }
+
+  #rankIfRepeated(id: string): void {
+    const pain = this.tables.pains.get(id) as Pain;
+    const isOpen = ({ status, count }: Pain): boolean => status === 'open' && count > 0;
+    const isRepeated =
+      isOpen(pain) && (pain.sessions > 1 || sessionsSaying(this.painsAlike(pain.subject.name).filter(isOpen)) > 1);
+    this.#rank('repeated', id, isRepeated ? Date.parse(pain.lastAt) || 0 : undefined);
   }
 
   #rank(name: string, id: string, score: number | undefined): void {
@@ -295,6 +336,22 @@ function noteLatest(pain: Pain, { at, subject, error }: Episode): void {
   pain.lastAt = at;
   pain.subject = { ...subject, note: pain.subject.note ?? subject.note };
   pain.error = error ?? pain.error;
+}
+
+function noteSaying(pain: Pain, { id, session, subject }: Episode): void {
+  const earlier = pain.count > 0 ? (pain.sayings ?? []) : [];
+  pain.sayings = [...earlier, { episode: id, session, text: subject.name }];
+  if (pain.sayings.length > MAX_SAYINGS) pain.sayings.splice(1, 1);
+}
+
+export function saysAlike({ sayings = [] }: Pain, text: string): boolean {
+  return sayings.some((saying) => areAlike(saying.text, text));
+}
+
+/** In how many sessions any of these pains was said. It can be too low, since a pain lists only its latest sayings. */
+export function sessionsSaying(pains: readonly Pain[]): number {
+  const listed = new Set(pains.flatMap(({ sayings = [] }) => sayings.map(({ session }) => session)));
+  return Math.max(listed.size, ...pains.map(({ sessions }) => sessions));
 }
 
 /** Lists the failed command, in place of the one that failed least. Its count is left to the caller. */

@@ -61,9 +61,11 @@ export class TicketFiler {
     }
   }
 
-  /** Files a correction's ticket, unless it has one. It does not count towards the limit of one ticket a session. */
+  /** Files a correction's ticket, unless it has one or was dismissed. The limit of one a session does not apply. */
   fileCorrection(topic: string, session: string): void {
-    if (this.#transaction.tally.tables.topics.get(topic)?.ticket === undefined) this.#file(topic, session, false);
+    const { tally } = this.#transaction;
+    const isOpen = tally.painsOf(topic).some(({ status }) => status === 'open');
+    if (isOpen && tally.tables.topics.get(topic)?.ticket === undefined) this.#file(topic, session, false);
   }
 
   refreshCounts(): void {

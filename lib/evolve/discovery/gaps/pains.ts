@@ -1,6 +1,6 @@
 // Finds open pains that recur, and that a skill could spare the whole team.
 
-import { type Episode, isMinor, problemOf } from '../../../pain/episode.ts';
+import { type Episode, isMinor, isSaying, problemOf } from '../../../pain/episode.ts';
 import { PAIN_KINDS } from '../../../pain/kinds/table.ts';
 import { costliestFirst, type Pain, remedyOf } from '../../../pain/ledger/tally.ts';
 import { lessonFor } from '../../../remedies/lessons/lesson.ts';
@@ -12,7 +12,7 @@ import { type GapLead, MIN_SESSIONS } from './counting.ts';
 export function painLeads(pains: readonly Pain[], episodes: readonly Episode[], verify: LessonVerifier): GapLead[] {
   const open = pains
     .filter(({ status, kind, subject }) => status === 'open' && !PAIN_KINDS[kind].isAboutOneMachine(subject))
-    .filter((pain) => !isMinor(pain) && !lessonFor(pain)?.isForMachine)
+    .filter((pain) => !isMinor(pain) && !isSaying(pain) && !lessonFor(pain)?.isForMachine)
     .sort(costliestFirst);
   const topics = new Set(open.filter(({ sessions }) => sessions >= MIN_SESSIONS).map(({ topic }) => topic));
   return [...topics].flatMap((topic): GapLead | [] => {

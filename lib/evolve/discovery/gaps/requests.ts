@@ -32,6 +32,6 @@ export function correctionLeads(corrections: readonly Episode[]): GapLead[] {
     kind: 'correction',
     topic: `The user keeps correcting the agent: ${quoted(sightings[0].example)}`,
     sightings,
-    pains: sightings.map(({ pain }) => pain),
+    pains: [...new Set(sightings.map(({ pain }) => pain))],
   }));
 }
