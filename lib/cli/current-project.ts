@@ -11,14 +11,14 @@ export interface ProjectWithConfig {
   config: Config;
 }
 
-export function thisProject(): Project {
-  const project = projectAround(process.cwd());
+export function thisProject(folder = process.cwd()): Project {
+  const project = projectAround(folder);
   finishInterruptedWrite(project.local());
   return project;
 }
 
-export async function anyProject(): Promise<ProjectWithConfig> {
-  const project = thisProject();
+export async function anyProject(folder?: string): Promise<ProjectWithConfig> {
+  const project = thisProject(folder);
   return { project, config: await readConfig(project) };
 }
 

@@ -42,3 +42,7 @@ export function changeList(changes: readonly FileChange[], project: Project, cop
     ([name, { verb, count }]) => `  ${verb}  ${name}${name.endsWith(sep) ? ` (${plural(count, 'file')})` : ''}`,
   );
 }
+
+export function nextLine(step: string): string {
+  return `${styled('bold', 'Next:')} ${step}`;
+}

@@ -45,6 +45,10 @@ export interface SessionFiles {
   bytes: number;
   /** The folder in which the session started, with `/`. Empty when no line names one. */
   startFolder: string;
+  /** The root of the session's checkout, with `/`, where that is gone and has been worked out. */
+  root?: string;
+  /** The branches on which the session began and ended, where the host recorded them. */
+  branches?: string[];
   startedAt: string;
   endedAt: string;
 }

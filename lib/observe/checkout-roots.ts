@@ -4,9 +4,9 @@ import { enclosingCheckout } from '../project/checkout.ts';
 import { statOf } from '../storage/files.ts';
 import { relativeWithin, toPortable } from '../util/portable-path.ts';
 
-const WORKTREE_FOLDER = /(?:^|\/)\.?(?:worktrees?|workspaces)\//;
+export const WORKTREE_FOLDER = /(?:^|\/)\.?(?:worktrees?|workspaces)\//;
 const HOST_WORKTREE = /^.*\/\.claude\/worktrees\/[^/]+/;
-const HOME_OR_ABOVE = /^(?:[A-Z]:)?\/?(?:root|(?:Users|home)(?:\/[^/]+)?)?$/;
+export const HOME_OR_ABOVE = /^(?:[A-Z]:)?\/?(?:root|(?:Users|home)(?:\/[^/]+)?)?$/;
 /** Folders that are part of a repository far more often than they are one. */
 const SOURCE_FOLDER =
   /^(?:src|lib|libs|packages|apps|cmd|internal|crates|services|frontend|backend|server|client|web|docs|tests?)(?:\/|$)/;

@@ -18,7 +18,7 @@ export function* replaySessions(
 ): Generator<ReplayedSession> {
   const roots = checkoutRoots(sessions.map(({ startFolder }) => startFolder));
   for (const session of sessions) {
-    const replayed = replaySession(session, roots.get(session.startFolder) || '/', options);
+    const replayed = replaySession(session, session.root ?? (roots.get(session.startFolder) || '/'), options);
     const episodes = replayed.agents.flatMap((events) => detect(events, thresholds, options.routes));
     yield { ...replayed, session, episodes };
   }

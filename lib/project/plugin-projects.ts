@@ -10,7 +10,7 @@ function listFile(): string {
   return join(atlasHome(), 'projects.json');
 }
 
-function pluginUsers(): string[] {
+export function pluginUsers(): string[] {
   const { v, projects } = readCache<{ v?: unknown; projects?: unknown }>(listFile()) ?? {};
   return v === 1 && Array.isArray(projects) ? projects.filter((root) => typeof root === 'string') : [];
 }

@@ -3,7 +3,10 @@
 import type { WorkLog } from '../evolve/loop/work-log.ts';
 import { PLAN_PATH } from '../project/paths.ts';
 import type { Ticket } from '../remedies/tickets/overnight-plan.ts';
+import { plural } from '../util/text.ts';
+import type { PainReport } from './pain-report.ts';
 import type { ProjectStatus } from './status-json.ts';
+import { isRecurring } from './trend.ts';
 
 /** The facts that the advice needs, beyond those that `atlas status` shows. */
 interface NextStepFacts {
@@ -27,7 +30,11 @@ export function nextStep(status: Known, circumstances: NextStepFacts): string {
   if (circumstances.lacksHooks) return 'Run `atlas init`: no hooks are registered on this machine.';
   if (circumstances.isFailing) return 'Run `atlas doctor` to see what went wrong in the hooks.';
   if (outages.length > 0) return 'Run `atlas diagnose`: a search channel is down.';
-  const work = waitingStep(status, circumstances) ?? ticketStep(status, circumstances);
+  const work =
+    waitingStep(status, circumstances) ??
+    begunStep(circumstances) ??
+    fixStep(pains) ??
+    ticketStep(status, circumstances);
   if (work) return work;
   if (staleSections.length > 0) return 'Run `atlas map check` to see the stale sections.';
   const halted = candidates.find(({ result }) => result === 'blocked' || result === 'unfinished');
@@ -53,18 +60,28 @@ function waitingStep({ waiting: [stopped] }: Known, { tickets, unsignedName }: N
   return `Run \`atlas loop show ${stopped.name}\`: that work has stopped and waits for you.`;
 }
 
+function begunStep({ tickets }: NextStepFacts): string | undefined {
+  const begun = tickets.find(({ status }) => status === 'IN_PROGRESS');
+  return begun && `Ticket #${begun.number} is in progress. \`atlas evolve ${begun.number}\` goes on with it.`;
+}
+
+/** Advises `atlas fix`, if it has something to cure. It goes before `atlas evolve`, which costs dollars. */
+export function fixStep(pains: readonly PainReport[]): string | undefined {
+  const count = pains.filter((pain) => pain.status === 'open' && isRecurring(pain) && pain.lesson !== null).length;
+  if (count === 0) return undefined;
+  return `Run \`atlas fix\` to cure ${plural(count, 'recurring pain')}. It shows each change and asks first.`;
+}
+
 /** Advises on the ticket that `atlas evolve` would take next. */
 function ticketStep({ pains }: Known, { tickets, rounds }: NextStepFacts): string | undefined {
-  const begun = tickets.find(({ status }) => status === 'IN_PROGRESS');
-  if (begun) return `Ticket #${begun.number} is in progress. \`atlas evolve ${begun.number}\` goes on with it.`;
   const wasTried = (ticket: Ticket): boolean => rounds.some(({ id, isDone }) => isDone && isRoundOf(ticket, id));
   const pending = tickets.filter(({ status }) => status === 'PENDING');
   const ticket = pending.find((one) => !wasTried(one)) ?? pending[0];
   if (!ticket) return undefined;
   const pain = pains.find(({ status, ticket: number }) => status === 'open' && number === ticket.number);
   const read = `Read ticket #${ticket.number} in ${PLAN_PATH}.`;
-  // A correction is sent to `heal`, since it holds no right answer to check a forged fix by.
-  if (pain && (pain.kind === 'correction' || wasTried(ticket)))
-    return `${read} \`atlas heal ${pain.id}\` answers it with a rule.`;
+  // A correction holds no right answer to check a forged fix by.
+  if (pain?.kind === 'correction') return `${read} \`atlas remember "<text>"\` makes it a rule.`;
+  if (pain && wasTried(ticket)) return `${read} \`atlas heal ${pain.id}\` answers it with a rule.`;
   return `${read} \`atlas evolve ${ticket.number}\` ${wasTried(ticket) ? 'tries it again' : 'forges a fix for it'}.`;
 }

@@ -1,5 +1,6 @@
 import type { Activity } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
+import type { Episode } from '../pain/episode.ts';
 import { memoryTables, PainTally } from '../pain/ledger/tally.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
 import type { RuleRoute } from '../pain/timeline.ts';
@@ -27,6 +28,7 @@ export interface ScanReport {
 export interface ScanOptions {
   onBytes?(count: number): void;
   onSession?(session: SessionPain): void;
+  onEpisode?(episode: Episode): void;
   routes?: readonly RuleRoute[];
   backtest?: boolean;
   /** Checks lessons against the checkout, where the sessions are its own. */
@@ -61,6 +63,7 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
     costs.add(replayed);
     for (const episode of episodes) {
       tally.apply({ type: 'episode', ...episode });
+      options.onEpisode?.(episode);
       if (!callIds.has(episode.pain)) callIds.set(episode.pain, []);
       if (episode.kind !== 'correction') callIds.get(episode.pain)?.push(...episode.calls);
     }

@@ -1,28 +1,16 @@
 import { currentSession } from '../../hosts/claude-code/environment.ts';
 import { problemOf } from '../../pain/episode.ts';
-import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { findPain } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
-import { readLessonEvidence } from '../../remedies/lessons/read-evidence.ts';
 import { recordCorrection, setDismissed } from '../../remedies/user-feedback.ts';
-import { reportPain } from '../../report/pain-report.ts';
-import { costOf, painDetails, shortTime } from '../../report/wording.ts';
-import { UserError } from '../../util/errors.ts';
-import { quoted } from '../../util/quoted.ts';
-import { compareText, oneLine, plural } from '../../util/text.ts';
 import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
-import { anyProject, initialisedProject } from '../current-project.ts';
-import { print, printJson, styled } from '../terminal.ts';
-
-const EPISODES_SHOWN = 5;
+import { initialisedProject } from '../current-project.ts';
+import { print, printJson } from '../terminal.ts';
+import { addWhy } from './why.ts';
 
 export function addPainCommands(program: AtlasCommand): void {
-  program
-    .define('why <id>', 'Show the evidence behind a pain')
-    .examples('atlas why 3f9a1c07be')
-    .option('--json', 'print every episode as JSON')
-    .action(runWhy);
+  addWhy(program);
 
   program
     .define('dismiss <id>', 'Stop notices and tickets about a pain')
@@ -48,37 +36,4 @@ export function addPainCommands(program: AtlasCommand): void {
       if (options.json) printJson(filed);
       else print(`Recorded as ${filed.id}, and filed as ticket #${filed.ticket} in ${PLAN_PATH}.`);
     });
-}
-
-async function runWhy(id: string, options: JsonOption): Promise<void> {
-  const { project, config } = await anyProject();
-  const ledger = await new Ledger(project, config.tickets).readAll((pain) => pain.startsWith(id.trim().toLowerCase()));
-  // In a project that is not set up, the id must come from a scan. The usual advice, `scan --import`, would be refused.
-  if (ledger.pains.length === 0 && !project.takesPart())
-    throw new UserError(
-      'Nothing is recorded here, since a scan keeps nothing. Run `atlas init`, which offers to import past sessions.',
-    );
-  const pain = reportPain(findPain(ledger.pains, id), readLessonEvidence(project, config, ledger.tally));
-  const episodes = ledger.episodes.sort((a, b) => compareText(b.at, a.at));
-  if (options.json) return printJson({ ...pain, episodes });
-  print(
-    styled('bold', pain.problem),
-    ...painDetails(pain),
-    `${costOf(pain)} · ${pain.kind} ${pain.id} · ${pain.status}${pain.ticket ? ` · ticket #${pain.ticket}` : ''}`,
-  );
-  for (const { at, session, commit, evidence, error, fix, bypass } of episodes.slice(0, EPISODES_SHOWN)) {
-    print(
-      '',
-      styled(
-        'dim',
-        `${shortTime(at)}, session ${oneLine(session).slice(0, 8)}${commit ? `, commit ${commit.slice(0, 8)}` : ''}`,
-      ),
-      ...evidence.map((line) => `  ${quoted(line, 300)}`),
-      error !== undefined && error !== pain.error && `  said ${quoted(error, 200)}`,
-      bypass && `  then got round it with ${quoted(bypass.text, 200)}`,
-      fix && !PAIN_KINDS[pain.kind].hasPlaceholderFixes ? `  then ${quoted(fix.text, 200)}` : undefined,
-    );
-  }
-  if (episodes.length > EPISODES_SHOWN)
-    print('', `Add --json for ${plural(episodes.length - EPISODES_SHOWN, 'earlier episode')}.`);
 }

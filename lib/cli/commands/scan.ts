@@ -1,56 +1,69 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { Option } from 'commander';
-import { groupSessions, sessionsStartedIn, transcriptsUnder } from '../../hosts/claude-code/transcript-files.ts';
 import type { SessionFiles } from '../../hosts/host.ts';
-import { allCheckoutRoots } from '../../project/checkout.ts';
 import type { Project } from '../../project/project.ts';
-import { verifierFor } from '../../remedies/lessons/verify.ts';
 import { readRoutes } from '../../remedies/rules/rule-index.ts';
 import { scanOverview } from '../../report/overview.ts';
-import { type ScanReport, scan } from '../../report/scan.ts';
-import { isRecurring, type SessionPain } from '../../report/trend.ts';
-import { BACKTEST_HEADING, backtestLines, failureLines } from '../../report/wording.ts';
+import { findPastSessions } from '../../report/past-sessions/past-sessions.ts';
+import type { SessionPain } from '../../report/trend.ts';
 import { checkPageFile, writePage } from '../../report/write-page.ts';
 import { importSessions } from '../../session/import-sessions.ts';
 import { UserError } from '../../util/errors.ts';
-import { packageRoot } from '../../util/package.ts';
 import { plural } from '../../util/text.ts';
 import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { anyProject, initialisedProject, type ProjectWithConfig } from '../current-project.ts';
+import {
+  bytesOf,
+  chooseSessions,
+  fixAdvice,
+  type SessionOptions,
+  scanWithProgress,
+  sessionOptions,
+} from '../scan-sessions.ts';
+import { printBacktest, printLikelyFolders, printScan } from '../scan-text.ts';
 import { print, printJson, progress } from '../terminal.ts';
-import { painList } from '../views.ts';
+import { nextLine } from '../views.ts';
+import { scanAllProjects } from './scan-all-projects.ts';
 
 const SHOWN = 10;
+const KEEP_INCLUDED = 'To keep the included sessions, run this again with --import, after `atlas init`.';
 
-interface ScanOptions extends JsonOption {
+interface ScanOptions extends JsonOption, SessionOptions {
   import?: boolean;
   all?: boolean;
+  allProjects?: boolean;
   backtest?: boolean;
   html?: string;
-  sample?: boolean;
   sampleIfEmpty?: boolean;
 }
 
 export function addScan(program: AtlasCommand): void {
   program
     .define('scan [paths...]', 'Find the recurring pain in past sessions')
-    .examples('atlas scan', 'atlas scan --html pain.html', 'atlas scan exported-sessions/ --json')
+    .examples(
+      'atlas scan',
+      'atlas scan --all-projects',
+      'atlas scan --html pain.html',
+      'atlas scan exported-sessions/ --json',
+    )
     .option('--all', 'list every pain, not only the ten costliest')
+    .addOption(
+      new Option('--all-projects', 'scan each of your repositories').conflicts(['html', 'import', 'include', 'sample']),
+    )
     .option('--backtest', 'report how much repeat pain a brief would have foreseen')
     .option('--html <file>', 'also write it as a page')
     .option('--import', 'also record it in the ledger; safe to repeat')
     .option('--json', 'print every pain as JSON')
-    .addOption(new Option('--sample', 'scan the bundled, made-up sessions').conflicts('import'))
+    .use(sessionOptions)
     .addOption(new Option('--sample-if-empty').hideHelp())
-    .action(runScan);
+    .action((paths: string[], options: ScanOptions) => {
+      if (options.allProjects && paths.length > 0) throw new UserError('Give paths or --all-projects, not both.');
+      return options.allProjects ? scanAllProjects(options) : runScan(paths, options);
+    });
 }
 
 export function pastSessions(project: Project): SessionFiles[] {
-  return sessionsStartedIn(allCheckoutRoots(project.checkout));
-}
-
-function bytesOf(sessions: readonly SessionFiles[]): number {
-  return sessions.reduce((sum, { bytes }) => sum + bytes, 0);
+  return findPastSessions(project.checkout).sessions;
 }
 
 export async function importWithProgress(
@@ -66,31 +79,21 @@ export async function importWithProgress(
 
 async function runScan(paths: string[], options: ScanOptions): Promise<void> {
   const current = options.import ? await initialisedProject() : await anyProject();
-  if (options.sample && paths.length > 0) throw new UserError('Give paths or --sample, not both.');
   // The page's path is checked before the scan, which may take minutes.
   if (options.html !== undefined) checkPageFile(options.html);
-  const own = options.sample
-    ? []
-    : paths.length > 0
-      ? groupSessions(transcriptsUnder(paths))
-      : pastSessions(current.project);
-  const sample =
-    options.sample === true ||
-    (options.sampleIfEmpty === true && own.length === 0 && paths.length === 0 && !options.import);
-  const sessions = sample ? groupSessions(transcriptsUnder([join(packageRoot(), 'sample')])) : own;
+  const asked = chooseSessions(current.project, paths, options);
+  const { likelyFolders } = asked;
+  const fallsBack = options.sampleIfEmpty && asked.source === 'own' && asked.sessions.length === 0 && !options.import;
+  const chosen = fallsBack ? chooseSessions(current.project, [], { sample: true }) : asked;
+  const { sessions } = chosen;
+  const sample = chosen.source === 'sample';
 
-  // Rules are not checked against the sample or against others' transcripts, whose sessions never saw those rules.
-  const routes = sample || (paths.length > 0 && !options.import) ? [] : readRoutes(current.project);
-  const bar = progress('Scanning', bytesOf(sessions));
   const history: SessionPain[] = [];
-  const report = scan(sessions, current.config, {
-    onBytes: bar.advance,
+  const report = scanWithProgress(current, chosen, {
     onSession: options.html === undefined ? undefined : (session) => history.push(session),
-    routes,
-    verify: sample || paths.length > 0 ? undefined : verifierFor(current.project.checkout.root),
+    routes: options.import ? readRoutes(current.project) : undefined,
     backtest: options.backtest,
   });
-  bar.done();
   if (options.html !== undefined) {
     const names = (paths.length > 0 ? paths : [current.project.checkout.mainRoot]).map((path) =>
       basename(resolve(path)),
@@ -99,22 +102,24 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
     await writePage(options.html, scanOverview(heading, report, history, new Date()));
   }
   const imported = options.import ? await importWithProgress(current, sessions, paths.length > 0) : undefined;
-  if (options.json) return printJson({ ...report, sample, imported });
+  if (options.json) return printJson({ ...report, sample, imported, likelyFolders });
   if (sessions.length === 0) {
     const where = paths.length > 0 ? `in ${paths.join(', ')}` : `for ${current.project.checkout.root}`;
-    return print(
+    print(
       `No Claude Code sessions found ${where}.`,
       'Name transcripts with `atlas scan <folder>`, or see an example with `atlas scan --sample`.',
       options.html !== undefined && `Wrote ${options.html}, which has nothing to show.`,
     );
+    return printLikelyFolders(likelyFolders);
   }
   if (sample)
     print(
       `${options.sample ? '' : 'No Claude Code sessions were found here. '}This is a bundled sample of made-up sessions.`,
       '',
     );
-  printReport(report, options.all ?? false);
-  if (report.backtest) print('', BACKTEST_HEADING, ...backtestLines(report.backtest).map((line) => `  ${line}`));
+  printScan(report, options.all ?? false, SHOWN);
+  printBacktest(report);
+  printLikelyFolders(likelyFolders, options.include);
   if (options.html !== undefined) print('', `Wrote ${options.html}. Open it in a browser.`);
   if (imported !== undefined) print('', `Imported ${plural(imported, 'new episode')} into the ledger.`);
   else if (!current.project.takesPart())
@@ -122,34 +127,8 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
       '',
       `Nothing ${options.html === undefined ? '' : 'else '}was written. Run \`atlas init\` in a project to keep watch there.`,
     );
-}
-
-function printReport({ sessions, calls, searches, failures, pains, skippedLines }: ScanReport, all: boolean): void {
-  print(
-    `Read ${plural(sessions, 'session')}: ${plural(calls, 'tool call')}, ${plural(searches, 'search', 'searches')}.`,
-    ...failureLines(failures),
-  );
-  if (skippedLines > 0) print(`${plural(skippedLines, 'damaged line')} could not be read.`);
-  const recurring = pains.filter(isRecurring);
-  const minor = pains.filter((pain) => pain.minor).length;
-  const shown = all ? pains : (recurring.length > 0 ? recurring : pains.filter((pain) => !pain.minor)).slice(0, SHOWN);
-  if (shown.length === 0) {
-    print('', minor === 0 ? 'No pain found.' : `No pain to act on. Add --all for ${plural(minor, 'minor one')}.`);
-    return;
-  }
-  const heading = all
-    ? 'All pain, recurring first:'
-    : recurring.length > 0
-      ? 'What the agent keeps doing, costliest first:'
-      : 'Nothing has recurred yet. Seen in one session:';
-  print('', heading, '', ...painList(shown));
-  const moreRecurring = Math.max(0, recurring.length - shown.length);
-  const moreMinor = all ? 0 : minor;
-  const moreSingle = pains.length - shown.length - moreRecurring - moreMinor;
-  const rest = [
-    moreRecurring > 0 && `${moreRecurring} more that recurred`,
-    moreSingle > 0 && `${moreSingle} seen in one session only`,
-    moreMinor > 0 && plural(moreMinor, 'minor one'),
-  ].flatMap((part) => part || []);
-  if (rest.length > 0) print('', `Add --all for ${new Intl.ListFormat('en-GB').format(rest)}.`);
+  if (chosen.source !== 'own') return;
+  // `atlas fix` finds the sessions by itself, so it knows of included ones only through the ledger.
+  const next = options.include && !options.import ? KEEP_INCLUDED : await fixAdvice(current, report);
+  if (next) print('', nextLine(next));
 }

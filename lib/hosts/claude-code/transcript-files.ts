@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { listFolder, statOf } from '../../storage/files.ts';
 import { forEachLine, tailLines } from '../../storage/read-lines.ts';
-import { UserError } from '../../util/errors.ts';
+import { ignoreErrors, UserError } from '../../util/errors.ts';
 import { fieldsOf, parseJson, stringOf } from '../../util/json.ts';
 import { isWithin, toPortable } from '../../util/portable-path.ts';
 import { compareText } from '../../util/text.ts';
@@ -16,6 +16,18 @@ const EXTENSION = /\.jsonl$/i;
 const PROBE_BYTES = 16 * 1024;
 /** A file with no message in this many lines is some other kind of log. */
 const MAX_LINES_BEFORE_A_MESSAGE = 500;
+
+/** A glance at a folder reads this much of each of this many transcripts. */
+const GLANCE = { bytes: 256 * 1024, transcripts: 3 };
+
+/** One of the host's folders of transcripts. It keeps one for each folder in which a session has started. */
+export interface TranscriptFolder {
+  path: string;
+  /** With `/`. Two start folders that differ only in punctuation share a folder, and this is one of them. */
+  startFolder: string;
+  /** The transcripts of the sessions' main agents. */
+  transcripts: string[];
+}
 
 /** Lists the transcripts at these paths, searching folders to any depth. A session's subagents are included. */
 export function transcriptsUnder(paths: readonly string[]): string[] {
@@ -49,9 +61,51 @@ function walk(folder: string): string[] {
   });
 }
 
+function projectsFolder(): string {
+  return join(hostConfigFolder(), 'projects');
+}
+
+/** Lists every folder of transcripts on this machine, at the cost of the first lines of one transcript in each. */
+export function transcriptFolders(): TranscriptFolder[] {
+  const found: TranscriptFolder[] = [];
+  for (const name of listFolder(projectsFolder()).sort(compareText)) {
+    const path = join(projectsFolder(), name);
+    // A folder that cannot be read is most likely another project's, and must not stop this one's scan.
+    ignoreErrors(() => {
+      const transcripts = listFolder(path)
+        .filter((file) => EXTENSION.test(file) && agentOf(file) === MAIN_AGENT)
+        .map((file) => join(path, file));
+      for (const transcript of transcripts) {
+        const cwd = statOf(transcript)?.isFile() ? readHead(transcript)?.cwd : undefined;
+        if (!cwd) continue;
+        found.push({ path, startFolder: toPortable(cwd), transcripts });
+        break;
+      }
+    });
+  }
+  return found;
+}
+
+/** The branches and files that the first lines of a few of the folder's transcripts name. No line is parsed. */
+export function glanceAt({ transcripts }: TranscriptFolder): { branches: string[]; paths: string[] } {
+  const [branches, paths] = [new Set<string>(), new Set<string>()];
+  for (const transcript of transcripts.slice(0, GLANCE.transcripts)) {
+    let left = GLANCE.bytes;
+    const line = (bytes: Buffer): boolean => {
+      const text = bytes.toString('utf8', 0, left);
+      for (const [, name, json = ''] of text.matchAll(/"(gitBranch|file_path)": ?("(?:[^"\\]|\\.){1,500}")/g))
+        (name === 'gitBranch' ? branches : paths).add(stringOf(parseJson(json)) ?? '');
+      left -= bytes.length;
+      return left > 0;
+    };
+    ignoreErrors(() => forEachLine(transcript, { line }, 0, 4 * PROBE_BYTES));
+  }
+  return { branches: [...branches], paths: [...paths].map(toPortable) };
+}
+
 /** Finds the sessions that were started in, or below, one of these folders. */
 export function sessionsStartedIn(roots: readonly string[]): SessionFiles[] {
-  const projects = join(hostConfigFolder(), 'projects');
+  const projects = projectsFolder();
   // The host names a folder after the launch folder, with punctuation as "-", and cuts long names at 200.
   const encoded = (root: string): string => root.replace(/[^A-Za-z0-9]/g, '-').toLowerCase();
   const prefixes = roots.map((root) => encoded(root).slice(0, 200));
@@ -82,13 +136,17 @@ export function groupSessions(files: readonly string[]): SessionFiles[] {
     session.files.push({ host: 'claude-code', path, agent: agentOf(path) });
     session.bytes += statOf(path)?.size ?? 0;
     session.startFolder ||= head.cwd ? toPortable(head.cwd) : '';
+    session.branches ??= [...new Set([head.branch || [], tail.branch || []].flat())];
   }
-  return [...sessions.values()].sort(
-    (a, b) =>
-      compareText(a.startedAt, b.startedAt) ||
-      compareText(a.endedAt, b.endedAt) ||
-      a.bytes - b.bytes ||
-      compareText(a.id, b.id),
+  return [...sessions.values()].sort(oldestFirst);
+}
+
+export function oldestFirst(a: SessionFiles, b: SessionFiles): number {
+  return (
+    compareText(a.startedAt, b.startedAt) ||
+    compareText(a.endedAt, b.endedAt) ||
+    a.bytes - b.bytes ||
+    compareText(a.id, b.id)
   );
 }
 
@@ -96,7 +154,7 @@ function agentOf(file: string): string {
   return /^agent-(.+)\.jsonl$/i.exec(basename(file))?.[1] ?? MAIN_AGENT;
 }
 
-function readHead(file: string): { at: string; session?: string; cwd?: string } | undefined {
+function readHead(file: string): { at: string; session?: string; cwd?: string; branch?: string } | undefined {
   let head: ReturnType<typeof readHead>;
   let lines = 0;
   const visit = (bytes: Buffer): boolean => {
@@ -104,6 +162,7 @@ function readHead(file: string): { at: string; session?: string; cwd?: string } 
     if (line && (line.type === 'user' || line.type === 'assistant' || line.type === 'progress')) {
       head ??= { at: stringOf(line.timestamp) ?? '', session: stringOf(line.sessionId) };
       head.cwd = stringOf(line.cwd);
+      head.branch = stringOf(line.gitBranch);
     }
     return !head?.cwd && ++lines < MAX_LINES_BEFORE_A_MESSAGE;
   };
@@ -111,11 +170,12 @@ function readHead(file: string): { at: string; session?: string; cwd?: string } 
   return head;
 }
 
-function readTail(file: string): { at?: string; session?: string } {
+function readTail(file: string): { at?: string; session?: string; branch?: string } {
   for (const bytes of [PROBE_BYTES, 8 * PROBE_BYTES, 128 * PROBE_BYTES]) {
     for (const text of tailLines(file, bytes).reverse()) {
       const line = fieldsOf(parseJson(text));
-      if (typeof line?.timestamp === 'string') return { at: line.timestamp, session: stringOf(line.sessionId) };
+      if (typeof line?.timestamp === 'string')
+        return { at: line.timestamp, session: stringOf(line.sessionId), branch: stringOf(line.gitBranch) };
     }
   }
   return {};

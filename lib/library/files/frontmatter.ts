@@ -95,5 +95,7 @@ function fixFor(line: string, { kind }: YamlMistake): string {
   if (kind === 'OPEN_QUOTE') return 'Close the quote.';
   if (kind === 'DUPLICATE_KEY') return 'Keep one of the two.';
   if (/: +- /.test(line)) return 'Start the list on the next line.';
-  return line.includes('\t') ? 'Indent with spaces.' : 'Give it the indentation of the keys beside it, or quote its value.';
+  return line.includes('\t')
+    ? 'Indent with spaces.'
+    : 'Give it the indentation of the keys beside it, or quote its value.';
 }

@@ -1,0 +1,65 @@
+// Words the output of `atlas scan`.
+import type { LikelyFolder } from '../report/past-sessions/past-sessions.ts';
+import type { ScanReport } from '../report/scan.ts';
+import { isRecurring } from '../report/trend.ts';
+import { BACKTEST_HEADING, backtestLines, failureLines } from '../report/wording.ts';
+import { oneLine, plural, shellQuote } from '../util/text.ts';
+import { print } from './terminal.ts';
+import { painList } from './views.ts';
+
+const FOLDERS_SHOWN = 5;
+
+/** Prints a scan's totals and its costliest pains, or with `all` every pain. */
+export function printScan(report: ScanReport, all: boolean, limit: number): void {
+  const { sessions, calls, searches, failures, pains, skippedLines } = report;
+  print(
+    `Read ${plural(sessions, 'session')}: ${plural(calls, 'tool call')}, ${plural(searches, 'search', 'searches')}.`,
+    ...failureLines(failures),
+  );
+  if (skippedLines > 0) print(`${plural(skippedLines, 'damaged line')} could not be read.`);
+  const recurring = pains.filter(isRecurring);
+  const minor = pains.filter((pain) => pain.minor).length;
+  const shown = all ? pains : (recurring.length > 0 ? recurring : pains.filter((pain) => !pain.minor)).slice(0, limit);
+  if (shown.length === 0) {
+    print('', minor === 0 ? 'No pain found.' : `No pain to act on. Add --all for ${plural(minor, 'minor one')}.`);
+    return;
+  }
+  const heading = all
+    ? 'All pain, recurring first:'
+    : recurring.length > 0
+      ? 'What the agent keeps doing, costliest first:'
+      : 'Nothing has recurred yet. Seen in one session:';
+  print('', heading, '', ...painList(shown));
+  const moreRecurring = Math.max(0, recurring.length - shown.length);
+  const moreMinor = all ? 0 : minor;
+  const moreSingle = pains.length - shown.length - moreRecurring - moreMinor;
+  const rest = [
+    moreRecurring > 0 && `${moreRecurring} more that recurred`,
+    moreSingle > 0 && `${moreSingle} seen in one session only`,
+    moreMinor > 0 && plural(moreMinor, 'minor one'),
+  ].flatMap((part) => part || []);
+  if (rest.length > 0) print('', `Add --all for ${new Intl.ListFormat('en-GB').format(rest)}.`);
+}
+
+export function printBacktest({ backtest }: ScanReport): void {
+  if (backtest) print('', BACKTEST_HEADING, ...backtestLines(backtest).map((line) => `  ${line}`));
+}
+
+/** Names the deleted folders that may have been this project's, and the command that reads their sessions too. */
+export function printLikelyFolders(likely: readonly LikelyFolder[], included: readonly string[] = []): void {
+  if (likely.length === 0) return;
+  const shown = likely.slice(0, FOLDERS_SHOWN);
+  const total = likely.reduce((sum, { sessions }) => sum + sessions, 0);
+  const flags = [...included, ...shown.map(({ folder }) => folder)].map((folder) => `--include ${shellWord(folder)}`);
+  print(
+    '',
+    `Left out: ${plural(total, 'session')} from deleted folders that may have been checkouts of this repository.`,
+    ...shown.map(({ folder, sessions }) => `  ${oneLine(folder)} (${plural(sessions, 'session')})`),
+    likely.length > shown.length && `  and ${likely.length - shown.length} more, which --json lists`,
+    `If they were, run: atlas scan ${flags.join(' ')}`,
+  );
+}
+
+function shellWord(path: string): string {
+  return /^[\w/.:@+-]+$/.test(path) ? path : shellQuote(oneLine(path));
+}
