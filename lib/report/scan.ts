@@ -1,5 +1,7 @@
 import type { Activity } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
+import { type Episode, isSaying } from '../pain/episode.ts';
+import { joinAlike } from '../pain/ledger/join-alike.ts';
 import { memoryTables, PainTally } from '../pain/ledger/tally.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
 import type { RuleRoute } from '../pain/timeline.ts';
@@ -27,6 +29,7 @@ export interface ScanReport {
 export interface ScanOptions {
   onBytes?(count: number): void;
   onSession?(session: SessionPain): void;
+  onEpisode?(episode: Episode): void;
   routes?: readonly RuleRoute[];
   backtest?: boolean;
   /** Checks lessons against the checkout, where the sessions are its own. */
@@ -59,10 +62,13 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
     const episodes = structuredClone(replayed.episodes);
     backtest?.add({ ...replayed, episodes });
     costs.add(replayed);
-    for (const episode of episodes) {
+    for (const [at, detected] of episodes.entries()) {
+      const episode = joinAlike(tally, detected);
+      episodes[at] = episode;
       tally.apply({ type: 'episode', ...episode });
+      options.onEpisode?.(episode);
       if (!callIds.has(episode.pain)) callIds.set(episode.pain, []);
-      if (episode.kind !== 'correction') callIds.get(episode.pain)?.push(...episode.calls);
+      if (!isSaying(episode)) callIds.get(episode.pain)?.push(...episode.calls);
     }
     addContradictions(trials, outcomesIn(replayed.agents.flat(), [tally]).contradicted, tally);
     options.onSession?.({
