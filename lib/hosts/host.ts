@@ -29,6 +29,10 @@ export interface HookInput {
   continues?: 'resumed' | 'compacted';
   /** The id in a typed `/atlas approve <id>`, which may be blank. */
   approving?: string;
+  /** What follows a typed `/atlas remember`, which may be blank. */
+  remembering?: string;
+  /** Set for a subagent that is given no instruction file. */
+  skipsInstructions?: boolean;
   activity?: Activity;
 }
 
@@ -64,9 +68,25 @@ export interface TranscriptVisitor {
   onBytes?(count: number): void;
 }
 
+/** Which instruction files a host loads. Paths are from the checkout's root, with `/`. */
+export interface HostInstructions {
+  /** The names of the host's own file for a project, the usual one first. */
+  projectFiles: readonly [string, ...string[]];
+  /** The full path of the user's own file, which is loaded in every project. */
+  userFile(): string;
+  /** The files that a starting agent is given in this checkout, where they exist. */
+  startFiles(root: string): readonly string[];
+  /** Whether the file is loaded once it is needed, as a skill or a nested file is. */
+  loadsOnDemand(path: string): boolean;
+  /** The paths that a file's text pulls in, as they are written. */
+  importsIn(text: string): string[];
+  importLine(path: string): string;
+}
+
 export interface Host {
   /** The names that messages use for the host and for its shell tool. */
   words: { title: string; shellTool: string; mcpListCommand: string; brokenRipgrepAdvice: string };
+  instructions: HostInstructions;
 
   /** Parses a payload, or throws `BadInputError`. `argument` is the one that the hook was registered with. */
   parseHookInput(payload: unknown, now: Date, argument?: string): HookInput;
@@ -81,6 +101,8 @@ export interface Host {
   isHeadless(): boolean;
   /** Adds a folder to the end of the PATH of the agent's shell. Works only at the start of a session. */
   extendAgentPath(folder: string): void;
+  /** Has the agent's shell run a line before each command. Works only at the start of a session. */
+  prepareAgentShell(line: string): void;
   /** Whether the checkout or the user has a skill of this name. Plugins are not looked into. */
   hasSkill(name: string, root: string): boolean;
 

@@ -64,7 +64,19 @@ export function openFence(lines: readonly string[]): string | undefined {
   return lines.slice(frontmatterEnd(lines)).reduce(fenceAfter, undefined);
 }
 
-function frontmatterEnd(lines: readonly string[]): number {
+/** The lines that are neither frontmatter nor fenced code, each with its index. */
+export function proseLines(lines: readonly string[]): Block['prose'] {
+  const start = frontmatterEnd(lines);
+  let fence: string | undefined;
+  return lines.slice(start).flatMap((text, offset) => {
+    const wasFenced = fence !== undefined;
+    fence = fenceAfter(fence, text);
+    return wasFenced || fence ? [] : { line: start + offset, text };
+  });
+}
+
+/** The index of the first line after the frontmatter. */
+export function frontmatterEnd(lines: readonly string[]): number {
   const opens = lines[0]?.trimEnd() === '---' && /^[\w-]+:/.test(lines[1] ?? '');
   return opens ? lines.findIndex((text, line) => line > 0 && text.trimEnd() === '---') + 1 : 0;
 }

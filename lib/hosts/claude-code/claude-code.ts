@@ -1,6 +1,7 @@
 import type { HookInput, HookReply, Host } from '../host.ts';
-import { extendAgentPath, hasSkill, isHeadless, isPersonPresent, launchFolder } from './environment.ts';
+import { extendAgentPath, hasSkill, isHeadless, isPersonPresent, launchFolder, prepareAgentShell } from './environment.ts';
 import { parseHookInput } from './hook-input.ts';
+import { instructions } from './instructions.ts';
 import { recentBatches } from './parallel-calls.ts';
 import { readTranscript } from './transcript.ts';
 import { groupSessions, sessionsStartedIn, withSubagents } from './transcript-files.ts';
@@ -21,12 +22,14 @@ export const claudeCode: Host = {
     brokenRipgrepAdvice:
       "If Claude Code's own copy is the broken one, ask the user to restart it with USE_BUILTIN_RIPGREP=0.",
   },
+  instructions,
   parseHookInput,
   formatReply,
   launchFolder,
   isPersonPresent,
   isHeadless,
   extendAgentPath,
+  prepareAgentShell,
   hasSkill,
   transcriptPaths: withSubagents,
   sessionsStartedIn,

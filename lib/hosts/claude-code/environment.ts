@@ -32,11 +32,15 @@ export function currentSession(): string | undefined {
   return process.env.CLAUDE_CODE_SESSION_ID || undefined;
 }
 
-/** Adds a folder to the Bash tool's PATH, through a file that the host names to SessionStart hooks only. */
-export function extendAgentPath(folder: string): void {
+/** Adds a line to a file that runs before each Bash call. The host names the file to SessionStart hooks only. */
+export function prepareAgentShell(line: string): void {
   const file = process.env.CLAUDE_ENV_FILE;
+  if (file) appendFileSync(file, `${line}\n`);
+}
+
+export function extendAgentPath(folder: string): void {
   const forBash = folder.replace(/^([A-Za-z]):\\(.*)/, (_, drive, rest) => `/${drive}/${rest.replaceAll('\\', '/')}`);
-  if (file) appendFileSync(file, `export PATH="$PATH":${shellQuote(forBash)}\n`);
+  prepareAgentShell(`export PATH="$PATH":${shellQuote(forBash)}`);
 }
 
 /** Whether the host was started as the CLI, the editor extension or the desktop app, and not by `-p` or the SDK. */

@@ -2,6 +2,7 @@ import { type Fields, fieldsOf, stringOf } from '../../util/json.ts';
 import { type Activity, type ActivityOrigin, MAIN_AGENT } from '../activity.ts';
 import { BadInputError, type HookInput } from '../host.ts';
 import { hookRowFor } from './hook-events.ts';
+import { skipsInstructions } from './instructions.ts';
 import { promptId, typedSkillId, typedText } from './prompts.ts';
 import { requestOf, skillName } from './tool-input.ts';
 import { resultOfError, resultOfResponse } from './tool-result.ts';
@@ -17,6 +18,7 @@ export function parseHookInput(value: unknown, now: Date, argument?: string): Ho
   const cwd = stringOf(payload.cwd) ?? reject('cwd');
   const origin = { session, agent, at: now.toISOString() };
   const isCall = carries === 'result' || carries === 'error';
+  const isTyped = carries === 'typed-skill' && agent === MAIN_AGENT;
   return {
     event,
     job,
@@ -27,7 +29,9 @@ export function parseHookInput(value: unknown, now: Date, argument?: string): Ho
     transcript: stringOf(payload.transcript_path) || undefined,
     occasion: [session, agent, stringOf(payload.source), idIn(payload, 'prompt_id')].join(' '),
     continues: payload.source === 'resume' ? 'resumed' : payload.source === 'compact' ? 'compacted' : undefined,
-    approving: carries === 'typed-skill' && agent === MAIN_AGENT ? approvalIn(payload) : undefined,
+    approving: isTyped ? wordsAfter('approve', payload)?.split(/\s/, 1)[0] : undefined,
+    remembering: isTyped ? wordsAfter('remember', payload) : undefined,
+    skipsInstructions: job === 'subagent-start' && skipsInstructions(stringOf(payload.agent_type)),
     activity: isCall
       ? callIn(payload, origin, cwd, carries === 'result')
       : carries && typedIn(payload, origin, carries),
@@ -54,10 +58,10 @@ function callIn(payload: Fields, origin: ActivityOrigin, cwd: string, succeeded:
   return { type: 'call', id, ...origin, ...request, result, cwd, cwdIsAfter: succeeded };
 }
 
-/** The id in a typed `/atlas approve <id>`. Undefined for any other slash command. */
-function approvalIn({ command_name: name, command_args: args }: Fields): string | undefined {
-  const [verb, id = ''] = (stringOf(args) ?? '').trim().split(/\s+/, 2);
-  return skillName(stringOf(name) ?? '') === 'atlas' && verb?.toLowerCase() === 'approve' ? id : undefined;
+/** What follows a typed `/atlas <verb>`. Undefined for any other slash command. */
+function wordsAfter(verb: string, { command_name: name, command_args: args }: Fields): string | undefined {
+  const [, typed = '', rest] = /^(\w*):?\s*(.*)/s.exec((stringOf(args) ?? '').trim()) ?? [];
+  return skillName(stringOf(name) ?? '') === 'atlas' && typed.toLowerCase() === verb ? rest : undefined;
 }
 
 function typedIn(payload: Fields, origin: ActivityOrigin, carries: 'prompt' | 'typed-skill'): Activity | undefined {

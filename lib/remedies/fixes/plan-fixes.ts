@@ -1,0 +1,149 @@
+// Goes through the pain, costliest first, and plans the edits of each cure.
+import { isMinor, isSaying, problemOf } from '../../pain/episode.ts';
+import type { LessonCheck } from '../../pain/kinds/definition.ts';
+import { PAIN_KINDS } from '../../pain/kinds/table.ts';
+import { costliestFirst, type Pain } from '../../pain/ledger/tally.ts';
+import { errorMessage, UserError } from '../../util/errors.ts';
+import { codeSpan } from '../../util/markdown.ts';
+import { Edits } from '../instructions/edits.ts';
+import type { Cause } from '../instructions/find-causes.ts';
+import type { Instructions } from '../instructions/instruction-files.ts';
+import { insertion, type Line, linesOf, toBytes, toText } from '../instructions/lines.ts';
+import { addBeside } from '../instructions/marked-block.ts';
+import { writeEntry } from '../instructions/write-entry.ts';
+import { type Lesson, lessonSentence, sentenceKey } from '../lessons/lesson.ts';
+import type { LessonEvidence } from '../lessons/lesson-status.ts';
+import { planRemembering, rememberedRules } from '../remember.ts';
+import { painsSaying, type RuleOffer, ruleOffers } from '../rule-offers.ts';
+import type { FixPlan } from './apply-fix.ts';
+import { type Cure, chooseCure } from './choose-cure.ts';
+import { ZSH_SWITCH_TEXT, zshSwitchFile } from './zsh-options.ts';
+
+/** A pain, with the evidence that it was found in: the ledger's or a scan's. */
+export interface KnownPain {
+  pain: Pain;
+  evidence: LessonEvidence;
+}
+
+/** A pain that gets no fix. `isError` says that a file stood in the way. */
+export interface Unfixed {
+  pain: Pain;
+  reason: string;
+  isError?: true;
+}
+
+export interface FixSetting {
+  instructions: Instructions;
+  hasHooks: boolean;
+  /** The one pain to fix. */
+  only?: string;
+}
+
+/** Each plan builds on those before it. One that is declined has to be dropped before the next is asked for. */
+export function* planFixes(known: readonly KnownPain[], setting: FixSetting): Generator<FixPlan | Unfixed> {
+  const { instructions, hasHooks, only } = setting;
+  const cureOf = ({ pain, evidence }: KnownPain): Cure => chooseCure(pain, evidence, instructions, hasHooks);
+  const waiting = new Set(
+    known
+      .filter(({ pain }) => !isSaying(pain) && (only ? pain.id === only : !isMinor(pain)))
+      .sort((a, b) => costliestFirst(a.pain, b.pain)),
+  );
+  for (const next of waiting) {
+    const cure = cureOf(next);
+    const group = groupOf(cure);
+    const members = group ? [...waiting].filter((other) => other.pain.kind === next.pain.kind && groupOf(cureOf(other)) === group) : [next];
+    for (const member of members) waiting.delete(member);
+    const lessons = members.map(cureOf).flatMap((each) => (each.way === 'added' ? each.lesson : []));
+    const pains = members.map(({ pain }) => pain);
+    yield cure.way === 'none'
+      ? { pain: next.pain, reason: cure.reason }
+      : orUnfixed(next.pain, () => planCure(cure, pains, lessons, instructions));
+  }
+  yield* planRules(known.map(({ pain }) => pain), setting);
+}
+
+/** Pains whose cures have the same group are fixed together. */
+function groupOf(cure: Cure): string | undefined {
+  if (cure.way === 'added') return cure.lesson.frame && `${cure.audience} ${sentenceKey(cure.lesson)}`;
+  return cure.way === 'zsh-options' ? cure.way : undefined;
+}
+
+function orUnfixed(pain: Pain, plan: () => FixPlan): FixPlan | Unfixed {
+  try {
+    return plan();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { pain, reason: errorMessage(error), isError: true };
+  }
+}
+
+function planCure(cure: Exclude<Cure, { way: 'none' }>, pains: Pain[], lessons: readonly Lesson[], instructions: Instructions): FixPlan {
+  const [lead] = pains as [Pain];
+  const ids = pains.map(({ id }) => id);
+  const family = pains.length > 1 && PAIN_KINDS[lead.kind].familyProblem?.(pains.map(({ subject }) => subject));
+  const about = { way: cure.way, pains, problem: family || problemOf(lead) };
+  if (cure.way === 'zsh-options') {
+    const file = instructions.open(zshSwitchFile(), 'user');
+    const edits = Edits.plan((plan) => plan.add(file, insertion(file, 0, ZSH_SWITCH_TEXT)));
+    return { ...about, text: "Have the agent's zsh pass such words on, as bash does.", checks: [], edits };
+  }
+  if (cure.way === 'added') {
+    const text = lessonSentence(lessons);
+    const edits = Edits.plan((plan) => writeEntry(plan, instructions, cure.audience, text, ids));
+    return { ...about, text, checks: lastingChecks(lessons), edits };
+  }
+  const { corrections, notes, lesson } = cure;
+  const sentence = lesson ? lessonSentence([lesson]) : '';
+  const text = corrections[0] ? correctionText(corrections[0]) : sentence;
+  const edits = Edits.plan((plan) => {
+    for (const line of byLine(corrections)) correctLine(plan, line);
+    for (const { file, line } of notes) plan.add(file, addBeside(file, line, sentence, ids));
+  });
+  // A corrected word stays true if the dead one comes back to life.
+  const checks = lastingChecks(lesson ? [lesson] : []).filter(({ is }) => notes.length > 0 || is === 'there' || is === 'script');
+  return { ...about, text, checks, edits };
+}
+
+/** Whether an install has run differs from one checkout to the next, and does not make a written lesson false. */
+function lastingChecks(lessons: readonly Lesson[]): LessonCheck[] {
+  return lessons.flatMap(({ checks }) => checks).filter(({ is }) => is !== 'not-set-up');
+}
+
+function correctionText({ file, line, start, end, replacement = '' }: Cause): string {
+  return `${codeSpan(replacement)} in place of ${codeSpan(toText(linesOf(file)[line]?.text.slice(start, end) ?? ''))}.`;
+}
+
+function byLine(causes: readonly Cause[]): Cause[][] {
+  const isSameLine = (a: Cause, b: Cause | undefined): boolean => a.file === b?.file && a.line === b.line;
+  return causes.flatMap((cause, at) => (isSameLine(cause, causes[at - 1]) ? [] : [causes.filter((other) => isSameLine(cause, other))]));
+}
+
+/** The whole line is recorded, so that an undo can find it after the file has changed around it. */
+function correctLine(plan: Edits, causes: readonly Cause[]): void {
+  const [{ file, line }] = causes as [Cause];
+  const { start: at, text: removed } = linesOf(file)[line] as Line;
+  const added = causes.reduceRight(
+    (text, { start, end, replacement = '' }) => text.slice(0, start) + toBytes(replacement) + text.slice(end),
+    removed,
+  );
+  plan.add(file, { at, removed, added });
+}
+
+/** Offers as a rule what the user has said in two sessions. */
+function* planRules(pains: readonly Pain[], { instructions, only }: FixSetting): Generator<FixPlan | Unfixed> {
+  const remembered = rememberedRules(instructions.all()).flatMap(({ text }) => painsSaying(text, pains));
+  const offers = ruleOffers(pains.filter((pain) => !remembered.includes(pain)));
+  const chosen = offers.filter((offer) => !only || offer.pains.includes(only));
+  for (const offer of chosen) {
+    const said = pains.filter(({ id }) => offer.pains.includes(id));
+    yield orUnfixed(said[0] as Pain, () => planRule(offer, said, instructions));
+  }
+  const named = pains.find((pain) => pain.id === only && isSaying(pain));
+  if (named && chosen.length === 0)
+    yield { pain: named, reason: remembered.includes(named) ? 'a rule says it already' : '`atlas remember "<text>"` makes a rule of your words' };
+}
+
+function planRule({ text, sessions }: RuleOffer, pains: Pain[], instructions: Instructions): FixPlan {
+  const { edits } = planRemembering(instructions, text, 'project');
+  return { way: 'rule', pains, problem: `You have said this in ${sessions} sessions: ${codeSpan(text)}`, text, checks: [], edits };
+}
