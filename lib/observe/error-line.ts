@@ -12,7 +12,8 @@ const MAX_LINE_LENGTH = 300;
 const MAX_SIGNATURE_WORDS = 10;
 
 /** What task runners and reporters put in front of each line, as in `web:test: `, `[lint] ` or `# `. */
-const MARGIN = /^(?:@?[\w./-]+(?::[a-z][\w-]*)+: +|@[\w./-]+ [\w:-]+: |\[[a-z][\w:.-]*\] +)?(?:[#×✖✘⨯]+ +)?/;
+const MARGIN =
+  /^(?:@?[\w./-]+(?::[a-z][\w-]*)+: +|@[\w./-]+ [\w:-]+: |\[(?!error\]|fatal\])[a-z][\w:.-]*\] +)?(?:[#×✖✘⨯│]+ +)?/;
 /** A line of a diff, a numbered match or a comment. Words of an error in it are somebody's source code. */
 const SOURCE_LINE = /^(?:[+-][\s\w]|(?:[^\s:]*\.\w+[:-])?\d+[:-]|\d+ +\||\/\/|>)/;
 /** Warnings, hints, passing tests, stack frames, echoed commands, and what the user's shell prints as it starts. */
@@ -21,15 +22,23 @@ const ASIDE =
 const FAILED_TEST =
   /^(?:\(fail\)|--- FAIL|FAIL(?:ED)? +\S*(?:test|spec)|not ok |[✗✕●] |\d+\) \w|test \S+ \.\.\. FAILED|Failed \w+\S* \[)/;
 const CODE_ERROR =
-  /\bassert|\bexpect(?:ed)?\b.*\b(?:to|got|but|received)\b|\bexpect\(|^(?:E +)?(?:Type|Reference|Syntax|Name|Key|Index|Attribute|Value|Range|Indentation)Error\b|^panic: |panicked at|^error\[E\d|\berror (?:TS|CS)\d|^\S+\.\w+(?::\d+:\d+|:\d+: error|\(\d+,\d+\))|^CONFLICT /i;
+  /\bassert|\bexpect(?:ed)?\b.*\b(?:to|got|but|received)\b|\bexpect\(|^(?:E +)?(?:Type|Reference|Syntax|Name|Key|Index|Attribute|Value|Range|Indentation)Error\b|^panic: |panicked at|^error\[E\d|\berror (?:TS|CS)\d|^\S+\.\w+(?::\d+:\d+|:\d+: error|\(\d+,\d+\))|^CONFLICT |could not apply [\da-f]{7}/i;
 /** A runner's or a reporter's own line, which says that something failed and not why. */
 const SUMMARY =
-  /exit(?:ed)? (?:with )?(?:code|status|\()|ELIFECYCLE|\(code \d|\*\*\* .*Error \d|(?:task|script|build|run|command|tests?) failed|^\W*(?:FAIL|FAILED|FAILURE|BUILD FAILED|Failed:|Traceback|Unhandled error|Error:?$|Usage:)|^npm (?:error|ERR!) (?:code|path|command|errno|workspace|location|A complete|$)|errors were emitted|For more information/i;
+  /exit(?:ed)? (?:with )?(?:code|status|\()|ELIFECYCLE|\(code \d|\*\*\* .*Error \d|(?:task|script|build|run|command|tests?) failed|^\W*(?:FAIL|FAILED|FAILURE|BUILD FAILED|Failed:|Traceback|Unhandled error|Error:?$|Usage:)|^npm (?:error|ERR!) (?:code|path|command|errno|workspace|location|A complete|$)|^\w+ aborted!|errors were emitted|For more information/i;
 const FAILURE_COUNT = /\b[1-9]\d* (?:\w+ )?(?:fail(?:ed|ing|ures?)?|errors?)\b|\bfail(?:ed|ures?)?:? [1-9]/i;
 const LABEL =
   /^(?:[\w./()-]+(?::\d+)?: |npm |\w+ )?\[?(?:error|fatal|ERR!|ERR_\w+|[\w.]+(?:Error|Exception))(?:\[\w+\])?(?:\]|:| {1,2}(?=[A-Z]))/i;
+/** Labels of other shapes: `** (Mix)`, `error MSB1003:`, `Error from server (NotFound):`, or a class at the line's end. */
+const OTHER_LABEL =
+  /^\*\* \([\w.]+\)|^(?:\S+ ?: )?error [A-Z]+\d+:|^(?:\w+ )?(?:Fatal error|Error (?:response )?from [\w ()]+):|^Exception in thread |^An error occurred|^\S+:\d+:in .*\([\w:]+Error\)$/;
+const FOREIGN_LABEL = /^(?:\S+: )?(?:fehler|erreur|errore|erro|fout|błąd|ошибка|エラー|错误|錯誤|오류) ?[:：]/i;
 const TROUBLE =
-  /\b(?:error|fatal|fail(?:ed|s|ure)?|cannot|can't|couldn't|unable|not|no|unknown|invalid|illegal|unexpected|unrecogni[sz]ed|missing|requires?d?|denied|refused|rejected|forbidden|unauthori[sz]ed|must|expired|timed out|exceeds?|already|is a directory)\b/i;
+  /\b(?:error|fatal|fail(?:ed|s|ure)?|cannot|\w+n't|unable|not|no|unknown|invalid|illegal|unexpected|unrecogni[sz]ed|missing|requires?d?|denied|refused|rejected|forbidden|unauthori[sz]ed|must|expired|timed out|timeout|exceeds?|already|is a directory)\b/i;
+
+/** The commonest words of trouble in other languages. */
+const FOREIGN_TROUBLE =
+  /\b(?:fehler|fehlgeschlagen|nicht|keine?|verweigert|erreur|aucune?|impossible|introuvable|errore?|erro|não|fall[óo])\b|échec|refusé|ошибка|не (?:удалось|найден)|エラー|失敗|ません|错误|失败|无法|找不到|오류|실패/i;
 
 /** The output's lines without their margins. An API's JSON error is reduced to its message. */
 export function outputLines(output: string): string[] {
@@ -52,11 +61,13 @@ export function countsFailures(line: string): boolean {
 
 /** Whether a line is marked as an error, by a label such as `error:` or by its shape. */
 export function isMarkedError(line: string): boolean {
-  return (isAboutCode(line) || (LABEL.test(line) && !isSourceLine(line))) && !ASIDE.test(line);
+  const isLabelled = ((LABEL.test(line) || FOREIGN_LABEL.test(line)) && !isSourceLine(line)) || OTHER_LABEL.test(line);
+  return (isAboutCode(line) || isLabelled) && !ASIDE.test(line);
 }
 
 export function soundsLikeTrouble(line: string): boolean {
-  return TROUBLE.test(line.replace(/\b0 \w+/g, '')) && !ASIDE.test(line) && !isSourceLine(line);
+  const said = line.replace(/\b0 \w+/g, '');
+  return (TROUBLE.test(said) || FOREIGN_TROUBLE.test(said)) && !ASIDE.test(line) && !isSourceLine(line);
 }
 
 function isAboutCode(line: string): boolean {

@@ -3,7 +3,7 @@
 import { errorLineIn, isSourceLine, signatureOf } from '../error-line.ts';
 import type { CallSignals, Complaint } from '../event.ts';
 import { linterViolationsIn } from '../linters.ts';
-import { innerProgram, jobOf, typedWords } from './command-words.ts';
+import { innerProgram, jobLength, jobOf, typedWords } from './command-words.ts';
 import { failureOf, type ShellFailure, suspectSteps, WAITS } from './failure.ts';
 import { missingPathIn } from './missing-paths.ts';
 import type { Pipeline, PipelineStep } from './parse-script.ts';
@@ -68,7 +68,11 @@ function complaintSignals(run: ShellRun, { text, steps }: ShellFailure, cause: C
   const error = signals.error ?? '';
   const words = typedWords(signals.suspects?.[0]?.text ?? '');
   const namedWords = error.split(/[\s'"`‘’]+/).map((word) => word.replace(/[.:,]+$/, ''));
-  const word = words.slice(jobOf(words.join(' ')).split(' ').length).find((typed) => namedWords.includes(typed));
+  const length = jobLength(words);
+  // An error holds words such as `test` by chance, so a word of the job is named only in quotes.
+  const isQuoted = (typed: string): boolean =>
+    !cause && [`"${typed}"`, `'${typed}'`].some((text) => error.includes(text));
+  const word = words.slice(length).find((typed) => namedWords.includes(typed)) ?? words.slice(1, length).find(isQuoted);
   return { ...signals, complaint: { speaker: innerProgram(words), signature: signatureOf(error), cause, word } };
 }
 

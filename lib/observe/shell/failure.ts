@@ -20,11 +20,17 @@ export interface ShellFailure extends ErrorLine {
 }
 
 /** Output without any of these words holds no failure, which spares reading it line by line. */
-const MAY_HAVE_FAILED = /err|fail|fatal|panic|not |usage|exception|exit|: |:\d/i;
+const MAY_HAVE_FAILED = /err|fail|fatal|panic|not |usage|exception|exit|abort|unable|n't |\*\* |: |:\d|：/i;
 /** Lines that no passing run prints. */
 const VERDICT =
-  /^(?:FAIL(?:ED|URE)?\b|\[FAILED\]|BUILD FAILED|--- FAIL|\(fail\)|not ok |panic: |fatal: |Traceback |npm (?:error|ERR!) |Failed:)|exited with code [1-9]|failed with exit code|^exit status [1-9]|ELIFECYCLE|ERR_PNPM|\*\*\* .*Error \d|ERROR task failed|script failed/;
-const PASSED = /\b0 (?:fail|error)|\bfail(?:ed|ures)?:? 0\b|\d+ pass|^ok\s|^PASS\b|BUILD SUCCESS|\bsuccess|built in /i;
+  /^(?:FAIL(?:ED|URE)?\b|\[FAILED\]|BUILD FAILED|--- FAIL|\(fail\)|not ok |panic: |fatal: |Traceback |npm (?:error|ERR!) |Failed:|\w+ aborted!|\S*make\S*: \*\*\* |\*\* [A-Z ]+ FAILED)|exited with code [1-9]|failed with exit code|^exit status [1-9]|ELIFECYCLE|ERR_PNPM|\*\*\* .*Error \d|ERROR task failed|script failed/;
+const PASSED =
+  /\b0 (?:fail|error)|\bfail(?:ed|ures)?:? 0\b|\d+ pass|^ok\s|^PASS\b|BUILD SUCCESS|\bsuccess|\bsucceeded|built in |\bno (?:\w+ )?(?:errors?|issues|offenses|problems|changes)\b/i;
+/** How a program that gives up at once begins its only sentence. */
+const GIVES_UP = /^(?:Could not|Couldn't|Cannot|Can't|Unable to|Failed to) /;
+const MAX_LINES_OF_GIVING_UP = 3;
+/** With such a flag, the exit status is the answer to a question. */
+const ANSWERS_BY_STATUS = / --?[\w-]*exit-?code\b/;
 const EXIT_STATUS = /\$(?:\?|\{?(?:PIPESTATUS|pipestatus)\[\d\]\}?|LASTEXITCODE)/i;
 /** Commands that print somebody else's output, or only ask how a program is used. */
 const SHOWS_TEXT = /(?:^| )(?:logs?|view|show|diff|help|man|doc|journalctl|curl|(?:gh|glab) api)(?: |$)/;
@@ -45,15 +51,17 @@ function hidesExit(pipeline: Pipeline, pipelines: readonly Pipeline[]): boolean 
   return pipeline.steps.slice(0, -1).some(doesWork) || later.some(({ joinedBy }) => joinedBy !== '&&');
 }
 
-/** Whether the output went through a filter that may have dropped every sign of a failure. */
+/** Whether the exit status is hidden, and the output either sounds like trouble or may have lost every sign of it. */
 export function isUnwitnessed(pipelines: readonly Pipeline[], output: string): boolean {
-  const dropsLines = ({ program }: PipelineStep): boolean =>
-    GREPS.has(program) || /^(?:wc|Select-String)$/.test(program);
-  const isFiltered = (pipeline: Pipeline): boolean =>
-    pipeline.steps.some(doesWork) &&
-    (pipeline.captured || pipeline.steps.some(dropsLines)) &&
-    hidesExit(pipeline, pipelines);
-  return pipelines.some(isFiltered) && !PASSED.test(output.slice(-2000));
+  const dropsLines = ({ program, hidesErrors }: PipelineStep): boolean =>
+    hidesErrors || GREPS.has(program) || /^(?:wc|Select-String)$/.test(program);
+  const hidden = pipelines.filter((pipeline) => pipeline.steps.some(doesWork) && hidesExit(pipeline, pipelines));
+  if (hidden.length === 0) return false;
+  const lines = outputLines(output.slice(-2000));
+  if (lines.some((line) => PASSED.test(line)) || echoedStatus(pipelines, output) === 'ok') return false;
+  return (
+    hidden.some(({ captured, steps }) => captured || steps.some(dropsLines)) || lines.slice(-3).some(soundsLikeTrouble)
+  );
 }
 
 /** Reads the exit statuses that `echo $?` printed after a working step. Behind a pipe, a 0 proves nothing. */
@@ -74,6 +82,7 @@ function echoedStatus(pipelines: readonly Pipeline[], output: string): 'failed' 
 function showsFailure(lines: readonly string[], steps: readonly PipelineStep[], hasOtherText: boolean): boolean {
   if (lines.some((line) => VERDICT.test(line) || countsFailures(line))) return !hasOtherText || steps.some(isCheckStep);
   if (hasOtherText || lines.some((line) => PASSED.test(line))) return false;
+  if (lines.length <= MAX_LINES_OF_GIVING_UP && GIVES_UP.test(lines[0] ?? '')) return true;
   return lines.some(isMarkedError) || (lines.some((line) => /^usage: /i.test(line)) && lines.some(soundsLikeTrouble));
 }
 
@@ -128,6 +137,7 @@ export function failureOf(pipelines: readonly Pipeline[], result: ToolResult): S
   const signed = signedComplaint(lines, pipelines);
   if (signed && (hasFailed || steps.length === 0 || !lines.some((line) => PASSED.test(line)))) return signed;
   if (steps.length === 0) return hasFailed ? gitComplaint(lines, pipelines) : undefined;
+  if (steps.every(({ source }) => ANSWERS_BY_STATUS.test(source)) && !lines.some(isMarkedError)) return undefined;
 
   const printsText = ({ steps: [first], captured }: Pipeline): boolean =>
     !!first && !captured && first.program !== 'echo' && !SILENT_PROGRAMS.has(first.program) && onlyInspects(first);
@@ -140,7 +150,10 @@ export function failureOf(pipelines: readonly Pipeline[], result: ToolResult): S
     hasFailed && (!last || doesWork(last) || last.program === 'echo' || lines.some(soundsLikeTrouble));
   if (!isExitOfWork && echoed !== 'failed' && !showsFailure(lines, steps, hasOtherText)) return undefined;
   const line = errorLineAmong(lines) ?? { text: `exit status ${result.exitCode ?? 'not 0'}`, cause: 'vague' };
-  return { ...line, steps: likeliest(steps, lines) };
+  const suspects = likeliest(steps, lines);
+  // A complaint about the code comes from a check, if one ran.
+  const isSpeaker = (step: PipelineStep): number => Number(line.cause === 'code' && isCheckStep(step));
+  return { ...line, steps: suspects.sort((a, b) => isSpeaker(b) - isSpeaker(a)) };
 }
 
 /** git signs its complaints with `fatal:`, also where it only looks. */
