@@ -30,7 +30,7 @@ export function badCommandLesson(pain: PainFacts, related: RelatedPains): Lesson
   if (isUntyped) return repair && repairLesson(repair, folder);
   if (!areSafeNames(name) || (isAbsolute(folder ?? '') && cause === 'script')) return undefined;
   const { fact, checks, words } = factOf(pain.subject, repair);
-  const use = repair && replacementIn(repair, name);
+  const use = repair && replacementIn(repair, name, cause);
   const isAboutFolder = cause === 'script' || cause === 'module' || name.includes('/');
   const evidence = laterEvidence(words, isAboutFolder ? folder : undefined, repair);
   return {
@@ -155,10 +155,13 @@ function scriptFact({ name, scope = '', folder, command = '' }: PainSubject, pat
 }
 
 /** The one thing to type in place of the refused word, where that is all of the repair. */
-function replacementIn(repair: Repair, refused: string): string | undefined {
+function replacementIn(repair: Repair, refused: string, cause: string | undefined): string | undefined {
   const { word, opening, added = [], dropped = [] } = repair;
   const parts = partsOf(repair).join();
+  if (parts === 'opening' && cause === 'script' && !opening?.includes(refused)) return `${opening} ${refused}`;
   if (parts === 'word' || parts === 'opening') return word ?? opening;
+  // A flag takes the place only of another flag.
+  if (!refused.startsWith('-')) return undefined;
   return /^added(?:,dropped)?$/.test(parts) && added.length === 1 && dropped.every((flag) => flag === refused)
     ? added[0]
     : undefined;

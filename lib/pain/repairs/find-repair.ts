@@ -9,13 +9,18 @@ import type { IndexedCall, Timeline } from '../timeline.ts';
 import { bypassIn } from './bypass.ts';
 import { areSameProgram } from './related-names.ts';
 import { type Difference, partsOf, type Repair, traitsOf } from './repair.ts';
-import { type Blame, differenceBetween } from './same-job.ts';
+import { type Blame, differenceBetween, isSameCommand } from './same-job.ts';
 import { shownCommand } from './shown-command.ts';
 
 const REPAIR_TURNS = 12;
 const MAX_STEPS = 3;
 /** Steps that an agent takes before a commit anyway, or merely to wait or to look. */
 const ROUTINE = /^(?:git (?:add|fetch)|sleep|tee|mkdir)\b/;
+/** Subcommands that only report, whatever the program, and programs that ask whether something is up. */
+const LOOKS =
+  /^\S+ (?:\S+ )?(?:view|list|ls|ps|show|status|logs?|describe|info|inspect|version|whoami|doctor|search|outdated|why|tree|diff|plan|routes|tasks|images|stats|events|history|ping|wait)(?: |$)|^(?:\w*ready|ping|nc|dig|nslookup|ss|netstat|wait|free|id)(?: |$)|^\S+ (?:get|api) \S+$/;
+const ASKS_FOR_OPERAND =
+  /\bspecify (?:which|an?|the|one)\b|\b(?:missing|requires?d?) (?:\w+ ){0,3}(?:argument|operand)|arguments? (?:is|are) required/i;
 const FIXES_OR_BUILDS = /fix|write|format|fmt|build|compile|generat|install|\bci$/;
 const GIT_HOOK = /hook|husky|lint-staged|pre-(?:commit|push)|commit-?(?:msg|lint)/i;
 
@@ -49,28 +54,40 @@ function endingAfter(failed: IndexedCall, failures: readonly IndexedCall[], time
     const succeeded = failed.refusal ? !failures.includes(call) : !call.error && !call.isUnwitnessed;
     const commands = commandsOf(call);
     if (mayChangeCode(call)) return undefined;
-    for (const [at, worked] of succeeded ? commands.entries() : []) {
-      const inCall = commands.slice(0, at).filter(({ text }) => !failed.beside?.includes(text) && isStep(text));
-      const endings = (failed.suspects ?? []).map((suspect) => endingBy(failed, suspect, call, worked, steps, inCall));
-      const ending = endings.find((one) => one?.fix ?? one?.bypass) ?? endings[0];
-      if (ending) return ending;
-    }
+    const ending = succeeded ? endingIn(call, failed, steps) : undefined;
+    if (ending) return ending;
     if (!call.error) steps.push(...commands.filter(({ text }) => isStep(text)));
   }
   return undefined;
 }
 
+/** Of several commands that may have failed, the likeliest that was repaired counts. A way round a guard always does. */
+function endingIn(call: IndexedCall, failed: IndexedCall, steps: readonly TypedCommand[]): Ending | undefined {
+  const commands = commandsOf(call);
+  const endingFor = (suspect: TypedCommand): Ending | undefined => {
+    for (const [at, worked] of commands.entries()) {
+      const inCall = commands.slice(0, at).filter(({ text }) => !failed.beside?.includes(text) && isStep(text));
+      const ending = endingBy(failed, suspect, call, worked, steps, inCall);
+      if (ending) return ending;
+    }
+    return undefined;
+  };
+  const endings = (failed.suspects ?? []).map(endingFor);
+  return endings.find((one) => one?.bypass) ?? endings.find((one) => one?.fix) ?? endings[0];
+}
+
 /** Whether a command may have changed what a later one finds. */
 function isStep(text: string): boolean {
   const step = parseScript(text).pipelines[0]?.steps[0];
-  if (!step || onlyInspects(step) || runsInlineScript(step) || /--(?:help|version)\b/.test(text)) return false;
+  if (!step || onlyInspects(step) || runsInlineScript(step) || / --?(?:help|version|list|dry-run)\b/.test(text))
+    return false;
   return !isCheck(text) || FIXES_OR_BUILDS.test(text);
 }
 
-function blameOf({ refusal, complaint }: IndexedCall): Blame {
+function blameOf({ refusal, complaint, error = '' }: IndexedCall): Blame {
   return refusal
     ? { cause: refusal.isUntyped ? 'module' : refusal.cause, word: refusal.token }
-    : { word: complaint?.word };
+    : { word: complaint?.word, isAboutCode: complaint?.cause === 'code', lacksOperand: ASKS_FOR_OPERAND.test(error) };
 }
 
 function endingBy(
@@ -100,6 +117,7 @@ function endingBy(
     (call.leavesSandbox && !failed.leavesSandbox ? 'privilege' : undefined) ??
     bypassIn(suspect, worked, {
       wasGuarded,
+      refused: failed.refusal?.token,
       steps: all.map((step) => [...(step.variables ?? []), step.text].join(' ')),
     });
   if (how) return { bypass: { how, text, call: call.id } };
@@ -121,7 +139,11 @@ function isAboutRemote({ error = '' }: IndexedCall): boolean {
 
 function chosenSteps(steps: readonly TypedCommand[], worked: TypedCommand): TypedCommand[] {
   const distinct = [...new Map(steps.map((step) => [step.text, step])).values()];
-  return distinct.filter(({ text }) => !ROUTINE.test(text) && text !== worked.text);
+  // A look changes nothing, but it may have supplied the data that the same program was then given.
+  const mayHaveHelped = (text: string): boolean =>
+    !LOOKS.test(jobOf(text)) ||
+    (worked.text.includes('…') && innerProgram(typedWords(text)) === innerProgram(typedWords(worked.text)));
+  return distinct.filter(({ text }) => !ROUTINE.test(text) && text !== worked.text && mayHaveHelped(text));
 }
 
 /** Joins commands for people to read, starting in the folder `from`. Each `cd` names a folder of the checkout. */
@@ -162,7 +184,7 @@ export function wasMended(failures: readonly IndexedCall[], timeline: Timeline):
   const last = failures.at(-1) as IndexedCall;
   const isRerun = ({ text }: TypedCommand): boolean =>
     (last.suspects ?? []).some(
-      (suspect) => suspect.text === text || (isCheck(text) && jobOf(suspect.text) === jobOf(text)),
+      (suspect) => isSameCommand(suspect.text, text) || (isCheck(text) && jobOf(suspect.text) === jobOf(text)),
     );
   const later = timeline.calls.slice(last.index + 1, last.index + 1 + 2 * timeline.thresholds.window);
   const change = later.findIndex(mayChangeCode);

@@ -1,22 +1,33 @@
 // Words a repair for a lesson, and says when it may be taught and what later calls prove about it.
 import type { CallEvent, TypedCommand } from '../../observe/event.ts';
+import { isFlag, programAt, typedWords } from '../../observe/shell/command-words.ts';
 import { commandsOf, commandsWith } from '../../observe/stored-event.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { isAbsolute } from '../../util/portable-path.ts';
 import type { CountedCommand, LessonCheck, LessonContent, PainFacts } from '../kinds/definition.ts';
 import { isSafeCommand } from '../safe-tokens.ts';
+import { holdsBypass } from './bypass.ts';
 import { partsOf, type Repair, traitsOf, usesRepair } from './repair.ts';
-import { knownWords } from './shown-command.ts';
+import { isActivation, knownWords } from './shown-command.ts';
 
 /** Steps that destroy, publish or download something. They may have been right once, and are never advice. */
 const UNFIT_STEP =
-  /(?:^|&& |= ?\S* )(?:rm|rmdir|mv|p?kill|killall|curl|wget|eval|chown|touch|git (?!submodule|lfs)|\S*sh -c)|\b(?:reset|drop|delete|destroy|prune|purge|clean|deploy|publish|push|merge|login|config)\b|--update|…/;
+  /(?:^|&& |= ?\S* )(?:rm|rmdir|mv|p?kill|killall|curl|wget|eval|chown|touch|git (?!submodule|lfs)|\S*sh -c)|\b(?:reset|drop|delete|destroy|prune|purge|clean|deploy|publish|push|merge|login|config|rm|[Rr]emove|uninstall|down|[Ss]top|\w*kill|wipe|erase|fresh|flush\w*|truncate|rollback|unlock|apply|trust|baseline)\b|--update|…/;
+/** A flag or a variable that switches something off. What it switches off may be a guard that we do not know. */
+const SWITCHES_OFF = /^(?:-- )?--?no-|[= ](?:false|off|no|none|never)$|^[A-Z_]+=0$|(?:^|_)NO_/i;
+/** What can be switched off without weakening any check. */
+const NO_GUARD =
+  /watch|daemon|cache|colou?r|pager|progress|interacti|input|tty|parallel|incremental|isolation|deps|vcs|^(?:CGO_ENABLED|GOWORK|CI)=/i;
 const INSTALL = /\b(?:install|add|sync|get|restore)\b|^(?:npm|pnpm|bun) (?:i|ci)\b|^yarn$/;
 /** The folder that each install leaves behind. */
 const INSTALLED: readonly [RegExp, string][] = [
   [/^(?:(?:npm|pnpm|bun|yarn) (?:install|i|ci)|yarn)(?: -\S+)*$/, 'node_modules'],
   [/^(?:uv sync|python3? -m venv \.venv|uv venv)(?: -\S+)*$/, '.venv'],
   [/^composer install(?: -\S+)*$/, 'vendor'],
+  [/^mix deps\.get(?: -\S+)*$/, 'deps'],
+  [/^(?:terraform|tofu) init(?: -\S+)*$/, '.terraform'],
+  [/^(?:bundle exec )?pod install(?: -\S+)*$/, 'Pods'],
+  [/^(?:dart|flutter) pub get$/, '.dart_tool'],
 ];
 
 /** The repair to teach: the one seen most often, of those that are proven and safe to show. */
@@ -36,6 +47,7 @@ function isTeachable(repair: Repair): boolean {
     shown.every((text) => text === undefined || isSafeCommand(text)) &&
     ![opening, word, folder].some((text) => text?.includes('…')) &&
     !isAbsolute(folder ?? '') &&
+    [...variables, ...added].every((text) => !SWITCHES_OFF.test(text) || NO_GUARD.test(text)) &&
     steps.every((step) => !UNFIT_STEP.test(step) && installCheck(step, repair) !== 'unknown')
   );
 }
@@ -81,13 +93,16 @@ export function stepList(steps: readonly string[]): string {
 
 /** The whole difference, as a phrase that can follow "it worked". */
 export function howItWorked({ opening, unwrapped, word, variables, folder, added, dropped, steps }: Repair): string {
-  const activates = steps?.every((step) => /^(?:source|\.) /.test(step));
+  const replaced = word && !added && dropped?.length === 1 && !isFlag(dropped[0] ?? '') ? dropped : undefined;
+  const leftOut = [...(unwrapped ? [unwrapped] : []), ...(replaced ? [] : (dropped ?? []))];
+  const activates = steps?.every(isActivation);
   return [
     opening && `as ${codeSpan(opening)}`,
     folder && `from ${folderName(folder)}`,
     variables && `with ${codeSpan(variables.join(' '))} in front`,
-    (word || added) && `with ${list([...(word ? [word] : []), ...(added ?? [])])}`,
-    (unwrapped || dropped) && `without ${list([...(unwrapped ? [unwrapped] : []), ...(dropped ?? [])])}`,
+    (word || added) &&
+      `with ${list([...(word ? [word] : []), ...(added ?? [])])}${replaced ? ` in place of ${list(replaced)}` : ''}`,
+    leftOut.length > 0 && `without ${list(leftOut)}`,
     steps && (activates ? `with ${codeSpan(`${steps.join(' && ')} &&`)} in front` : `after ${stepList(steps)}`),
   ]
     .filter(Boolean)
@@ -103,7 +118,7 @@ export function laterEvidence(
   const isRepaired = (command: TypedCommand, { ran = [] }: CallEvent): boolean =>
     repair !== undefined && usesRepair(traitsOf(command, ran), repair);
   // A step may have run in any earlier call, so a command that passes without it proves nothing.
-  const mayRestOnStep = repair?.steps?.some((step) => !/^(?:source|\.) /.test(step)) === true;
+  const mayRestOnStep = repair?.steps?.some((step) => !isActivation(step)) === true;
   const keyWord = repair?.word ?? repair?.job.split(' ').at(-1) ?? '';
   return {
     isContradictedBy: (call) =>
@@ -124,19 +139,30 @@ export function laterEvidence(
 /** Whether a command starts as the failed one did, with no runner, variable or activation that might have helped it. */
 function isPlain({ text, variables }: TypedCommand, [first = '']: readonly string[], { ran = [] }: CallEvent): boolean {
   return (
-    `${text} `.startsWith(`${first} `) &&
-    !variables?.some((set) => set.startsWith('PATH=')) &&
-    !ran.some((other) => /^(?:source|\.) /.test(other))
+    `${text} `.startsWith(`${first} `) && !variables?.some((set) => set.startsWith('PATH=')) && !ran.some(isActivation)
   );
+}
+
+/** A program's bare name would claim too much: what one task of `mix` needed, another must not be given. */
+function whatFailed({ job, command = job, opening }: Repair): string {
+  return opening || job.includes(' ') || !isSafeCommand(command) || holdsBypass(command) ? job : command;
+}
+
+/** Adds the rest of the job to an opening, which could otherwise be taken for the whole command. */
+function wholeOpening({ job, opening, word }: Repair): string | undefined {
+  const words = typedWords(job);
+  const rest = words.slice(programAt(words) + 1);
+  const isWhole = !opening || word || rest.some((part) => isFlag(part) || opening.split(' ').includes(part));
+  return isWhole ? opening : [opening, ...rest].join(' ');
 }
 
 /** The lesson for a repair of any failure. Lessons with the same repair share a sentence, since they have one cause. */
 export function repairLesson(repair: Repair, from?: string): LessonContent {
-  const how = howItWorked(repair);
+  const how = howItWorked({ ...repair, opening: wholeOpening(repair) });
   const isStepOnly = partsOf(repair).join() === 'steps' && how.startsWith('after ');
   const job = codeSpan(repair.job);
   return {
-    item: job,
+    item: codeSpan(whatFailed(repair)),
     frame: ['', isStepOnly ? ` failed until ${how.slice('after '.length)} had run.` : ` failed until run ${how}.`],
     checks: repairChecks(repair, from),
     hasRemedy: true,

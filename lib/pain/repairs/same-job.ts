@@ -10,23 +10,37 @@ import { shownFlag, shownOperand, shownValue } from './shown-command.ts';
 export interface Blame {
   cause?: CommandRefusal['cause'];
   word?: string;
+  /** Whether tests failed, or the code did not compile. */
+  isAboutCode?: boolean;
+  /** Whether the error asked for an operand. */
+  lacksOperand?: boolean;
 }
 
 /** Words that show a command to be about a program, and no run of it. */
 const ABOUT_A_PROGRAM =
   /^(?:install|i|add|remove|uninstall|update|upgrade|which|where|type|command|show|view|info|help|man|search|list|ls|why|echo|cat|grep|rg|find|git|chmod|pkill|killall)$/;
-const COSMETIC_FLAG = /^(?:-[vq]+|--(?:verbose|quiet|silent|debug|(?:no-)?colou?r|reporter|progress|no-pager))$/;
-const COSMETIC_VARIABLE = /^(?:NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|TERM|(?:GIT_)?PAGER)=/;
+const COSMETIC_FLAG =
+  /^(?:-[vq]+|--?(?:verbos(?:e|ity)|quiet|silent|debug|info|(?:full-)?(?:stack|back)?trace|log-?level|tb|console|(?:no-?)?(?:colou?r|ansi|progress|pager|logo)|reporter))$/i;
+const COSMETIC_VARIABLE = /^(?:NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|DEBUG|VERBOSE|TERM|(?:GIT_)?PAGER)=/;
 /** Flags that make a command do less, or something else. */
 const OTHER_JOB =
-  /^(?:-[ktmx]|-run|--(?:help|version|list\w*|dry-run|collect-only|grep|deselect|exclude\S*|only\S*|test-?name\S*|testPath\S*|passWithNoTests|fix|write|update\S*))$/i;
+  /^(?:-[ktmx]|-run|-short|-D(?:it\.)?test|--?(?:help|version|list\S*|dry-?run|no-?op|what-?if|no-run|collect-only|grep|deselect|exclude\S*|without|only\S*|tests?|test-?(?:name|suite|path)\S*|passWithNoTests|fix|auto-?correct\S*|write|update\S*))$/i;
+/** Without one of these, a command builds something else, or less. */
+const WIDER_JOB = /^--(?:release|prod\w*|all\S*|workspace|recursive|target)$/;
+/** After failed tests, these choose other tests, or accept what the code now does. */
+const OTHER_TESTS =
+  /^(?:-[eguERL]|--(?:filter|group|tag|example|lib|bins?|package|project|spec|lf|last-failed|accept|bless))$/;
 
 /** Undefined if `worked` is another job. An empty difference means that the very same command passed. */
 export function differenceBetween(failed: TypedCommand, worked: TypedCommand, blame: Blame): Difference | undefined {
   const [before, after] = [withoutTimers(failed.text, blame), withoutTimers(worked.text, blame)];
   const programs = alignPrograms(before, after, blame);
   if (!programs) return undefined;
-  const [from, to] = programs;
+  const from = programs[0];
+  // A script that is not found may be found by naming its workspace, as in `yarn workspace web test`.
+  const to =
+    programs[1] +
+    (blame.cause === 'script' && after[programs[1] + 1] === 'workspace' && !before.includes('workspace') ? 2 : 0);
   const folder = worked.folder === failed.folder ? undefined : (worked.folder ?? '.');
   const variables = worked.variables?.filter((set) => !failed.variables?.includes(set) && !COSMETIC_VARIABLE.test(set));
   const around = {
@@ -51,6 +65,15 @@ export function differenceBetween(failed: TypedCommand, worked: TypedCommand, bl
   if (!inside) return undefined;
   const changesRun = !inside.word && oldArguments.includes('run') !== newArguments.includes('run');
   return { ...around, ...inside, opening: changesRun ? after.slice(0, jobLength(after)).join(' ') : around.opening };
+}
+
+/** Whether two commands differ at most in how much they print. */
+export function isSameCommand(a: string, b: string): boolean {
+  const plain = (text: string): string =>
+    typedWords(text)
+      .filter((word) => !COSMETIC_FLAG.test(flagName(word)))
+      .join(' ');
+  return plain(a) === plain(b);
 }
 
 /** `time` and `timeout` come and go without changing the job. */
@@ -120,7 +143,7 @@ function wordsOnlyIn(
 function argumentChange(
   before: readonly string[],
   after: readonly string[],
-  { cause, word = '' }: Blame,
+  { cause, word = '', isAboutCode, lacksOperand }: Blame,
   hasMoved: boolean,
 ): Difference | undefined {
   // One letter in place of another may be the repair, though it usually only makes a program say more.
@@ -136,13 +159,24 @@ function argumentChange(
     dropped: gone.flags.map(nameOf).filter((name) => !come.flags.some((flag) => nameOf(flag) === name)),
   };
   const isAsked = (flag: string): boolean =>
-    /^--(?:help|version)$/.test(flag) || (cause !== 'flag' && OTHER_JOB.test(nameOf(flag)));
-  if (come.flags.some(isAsked)) return undefined;
+    /^(?:--?(?:help|version)|-h)$/.test(flag) ||
+    (cause !== 'flag' && OTHER_JOB.test(nameOf(flag))) ||
+    (isAboutCode === true && OTHER_TESTS.test(nameOf(flag)));
+  if (come.flags.some(isAsked) || (cause !== 'flag' && flags.dropped.some((flag) => WIDER_JOB.test(flag))))
+    return undefined;
+  // Flags in place of others that nobody objected to choose another mode of the program.
+  const bare = (flag: string): string => nameOf(flag).replace(/^[-/]+/, '');
+  const isExplained = (flag: string): boolean =>
+    flag === flagName(word) || flags.added.some((other) => bare(other) === bare(flag));
+  const isSwapped = flags.added.length > 0 && flags.dropped.length > 0 && !flags.dropped.some(isExplained);
+  if (isSwapped && !cause && !hasMoved) return undefined;
 
   const isSamePath = (a: string, b: string): boolean =>
     hasMoved && (a.includes(`/${b.replace(/^\.\//, '')}`) || b.includes(`/${a.replace(/^\.\//, '')}`));
   const lost = gone.operands.filter((old) => !come.operands.some((now) => isSamePath(old, now)));
   const gained = come.operands.filter((now) => !gone.operands.some((old) => isSamePath(old, now)));
+  if (lost.length === 0 && gained.length === 1 && lacksOperand)
+    return { ...flags, added: [...flags.added, ...gained.map(shownOperand)] };
   if (lost.length === 0)
     return gained.length === 0 || (cause === 'flag' && flags.dropped.length > 0) ? flags : undefined;
 
@@ -151,7 +185,15 @@ function argumentChange(
   const wasNamed =
     lost.length === 1 && (lost[0] === refused || (word !== refused && lost[0]?.split(',').includes(refused)));
   if (!wasNamed || gained.length === 0 || gained.length > 2) return undefined;
+  // Where the wording is unknown, the lesson does not name the refused word unless the repair does.
+  if (!cause)
+    return isRenamed(refused, gained) ? { ...flags, word: gained[0], dropped: [...flags.dropped, refused] } : undefined;
   const needsLikeness = cause === 'script' || cause === 'subcommand';
   if (needsLikeness && ![...gained, ...come.flags].some((name) => areRelatedNames(refused, name))) return undefined;
   return { ...flags, word: gained.map((name) => (needsLikeness ? name : shownOperand(name))).join(' ') };
+}
+
+/** Names with digits are ids, and two that look alike are still two things. */
+function isRenamed(refused: string, [name = '', ...others]: readonly string[]): boolean {
+  return others.length === 0 && /^[A-Za-z.:/_-]+$/.test(refused + name) && areRelatedNames(refused, name);
 }

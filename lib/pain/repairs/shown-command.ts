@@ -3,8 +3,14 @@ import { flagName, isFlag, jobLength, typedWords, unquoted } from '../../observe
 
 /** A plain word, a dotted name or a relative path. Letters mixed with digits are more often an id or a password. */
 const PLAIN =
-  /^(?:[a-z][A-Za-z-]{0,20}(?::[a-z][a-z\d-]*)*|\.|--|(?:[\w@.-]{0,40}\/)+[\w.-]{0,40}(?<!^\/.*)|[A-Za-z_-]*(?:\.[A-Za-z][\w-]{0,12})+)$/;
+  /^(?:[a-z][A-Za-z-]{0,20}(?::[a-z][a-z\d-]*)*|\.|--|[ua]?\+x|(?:[\w@.-]{0,40}\/)+[\w.-]{0,40}(?<!^\/.*)|[A-Za-z_-]*(?:\.[A-Za-z][\w-]{0,12})+)$/;
 const SMALL_NUMBER = /^\d{1,6}[smg]?$/;
+const VERSION = /^v?\d{1,2}(?:\.\d{1,2}){0,2}$/;
+
+/** Whether a step changes only its own shell, as `source` and `nvm use` do, so that each call needs it again. */
+export function isActivation(step: string): boolean {
+  return /^(?:source|\.|\w+ (?:use|activate)) /.test(step);
+}
 
 export function shownOperand(word: string): string {
   return PLAIN.test(unquoted(word)) ? unquoted(word) : '…';
@@ -25,7 +31,7 @@ export function shownCommand(text: string): string {
   const length = jobLength(words);
   return words
     .map((word, at) => {
-      if (at < length) return unquoted(word);
+      if (at < length || (isActivation(text) && VERSION.test(word))) return unquoted(word);
       if (isFlag(word)) return shownFlag(word);
       return isFlag(words[at - 1] ?? '') ? shownValue(word) : shownOperand(word);
     })
