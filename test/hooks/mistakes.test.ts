@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { writeTranscript } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
-import { MISTAKES, stepsOf } from '../support/mistakes.ts';
+import { MISTAKES, MORE_MISTAKES, stepsOf } from '../support/mistakes.ts';
 import { NO_TRIALS } from '../support/sessions.ts';
 
 const DAY_MS = 86_400_000;
@@ -23,16 +23,22 @@ function expectCase({ expect: { pain, briefHas = [], briefLacks = [] } }, pains,
   for (const text of briefLacks) expect(brief).not.toContain(text);
 }
 
+async function expectInScan(mistake) {
+  const box = sandbox();
+  for (const day of [0, 1, 2]) {
+    const origin = { session: `day-${day}`, cwd: mistake.cwd ?? '/repo', start: Date.UTC(2026, 0, 1) + day * DAY_MS };
+    writeTranscript(join(box.base, 'past', `day-${day}.jsonl`), stepsOf(mistake), origin);
+  }
+  const { pains, backtest } = await box.json(['scan', join(box.base, 'past'), '--backtest']);
+  expectCase(mistake, pains, backtest.briefs[2].text);
+}
+
+describe.each(MORE_MISTAKES)('$name', (mistake) => {
+  test('in a scan', () => expectInScan(mistake));
+});
+
 describe.each(MISTAKES)('$name', (mistake) => {
-  test('in a scan', async () => {
-    const box = sandbox();
-    for (const day of [0, 1, 2]) {
-      const origin = { session: `day-${day}`, cwd: mistake.cwd ?? '/repo', start: Date.UTC(2026, 0, 1) + day * DAY_MS };
-      writeTranscript(join(box.base, 'past', `day-${day}.jsonl`), stepsOf(mistake), origin);
-    }
-    const { pains, backtest } = await box.json(['scan', join(box.base, 'past'), '--backtest']);
-    expectCase(mistake, pains, backtest.briefs[2].text);
-  });
+  test('in a scan', () => expectInScan(mistake));
 
   test('in the hooks', async () => {
     const box = await sandbox(FILES, 'shop').init();

@@ -1,11 +1,16 @@
-// The made-up sessions of fixtures/mistakes.jsonl, each with what its brief must and must not say.
+// The made-up sessions of fixtures/*mistakes.jsonl, each with what its brief must and must not say.
 import { readFileSync } from 'node:fs';
 import { bash, failing, prompt, read, tool } from './calls.ts';
 
-export const MISTAKES = readFileSync(new URL('../fixtures/mistakes.jsonl', import.meta.url), 'utf8')
-  .trim()
-  .split('\n')
-  .map((line) => JSON.parse(line));
+const casesIn = (name) =>
+  readFileSync(new URL(`../fixtures/${name}`, import.meta.url), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+
+export const MISTAKES = casesIn('mistakes.jsonl');
+/** Other ecosystems, and traps in which the obvious lesson is false or harmful. */
+export const MORE_MISTAKES = casesIn('more-mistakes.jsonl');
 
 function stepOf(step) {
   if (typeof step === 'string') return prompt(step);
