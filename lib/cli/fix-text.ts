@@ -1,5 +1,6 @@
 // Words the output of `atlas fix`.
-import type { FixPlan, Unfixed } from '../remedies/fixes/plan-fixes.ts';
+import type { FixPlan } from '../remedies/fixes/apply-fix.ts';
+import type { Unfixed } from '../remedies/fixes/plan-fixes.ts';
 import type { Instructions } from '../remedies/instructions/instruction-files.ts';
 import { plural } from '../util/text.ts';
 import { styled } from './terminal.ts';
@@ -18,7 +19,10 @@ const WAYS: Record<FixPlan['way'], (plan: FixPlan) => string> = {
 
 export function planLines(plan: FixPlan, number: number): string[] {
   const { pains, problem, edits, way } = plan;
-  const times = plural(pains.reduce((sum, { count }) => sum + count, 0), 'time');
+  const times = plural(
+    pains.reduce((sum, { count }) => sum + count, 0),
+    'time',
+  );
   return [
     `${number}. ${styled('bold', problem)}`,
     `   ${styled('dim', `${times} · ${pains.map(({ id }) => id).join(', ')}`)}`,
@@ -56,7 +60,8 @@ export function closingLines({ offered, applied, unfixed, isNamed, instructions 
     applied.length > 0
       ? `Applied ${plural(applied.length, 'fix', 'fixes')}. \`atlas fix --undo\` takes that back.`
       : offered > 0 && 'Nothing was changed.',
-    names.some((name) => /^\.(?:atlas|vibeflow)\/skills\//.test(name)) && 'Run `atlas skills sync` to update the mirrors.',
+    names.some((name) => /^\.(?:atlas|vibeflow)\/skills\//.test(name)) &&
+      'Run `atlas skills sync` to update the mirrors.',
     names.length > 0 && `Commit ${new Intl.ListFormat('en-GB').format(names)}, so that teammates' agents get it too.`,
   ];
 }

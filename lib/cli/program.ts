@@ -10,6 +10,7 @@ import { addDiscovery } from './commands/discovery.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEval } from './commands/eval.ts';
 import { addEvolve } from './commands/evolve.ts';
+import { addFix } from './commands/fix.ts';
 import { addHeal } from './commands/heal.ts';
 import { addInit } from './commands/init.ts';
 import { addLessons } from './commands/lessons.ts';
@@ -18,6 +19,7 @@ import { addMap } from './commands/map.ts';
 import { addNightly } from './commands/nightly.ts';
 import { addPainCommands } from './commands/pain.ts';
 import { addPause } from './commands/pause.ts';
+import { addRemember } from './commands/remember.ts';
 import { addReport } from './commands/report.ts';
 import { addScan } from './commands/scan.ts';
 import { addSkills } from './commands/skills/skills.ts';
@@ -27,9 +29,9 @@ import { addTrain } from './commands/train.ts';
 import { addRemoval } from './commands/uninstall-and-purge.ts';
 
 const GROUPS: Record<string, ((program: AtlasCommand) => void)[]> = {
-  'Start here:': [addScan, addInit, addDemo],
+  'Start here:': [addScan, addFix, addInit, addDemo],
   'See what goes wrong:': [addStatus, addReport, addPainCommands, addDiagnose],
-  'Fix it:': [addLessons, addHeal, addMap, addEvolve, addApprove],
+  'Fix it:': [addRemember, addLessons, addHeal, addMap, addEvolve, addApprove],
   'Keep and prove skills:': [addSkills, addSources, addEval, addAdversary, addCanary, addTrain],
   'Work unattended:': [addLoop, addDiscovery, addNightly],
   'Look after the install:': [addDoctor, addPause, addRemoval],
@@ -38,7 +40,8 @@ const GROUPS: Record<string, ((program: AtlasCommand) => void)[]> = {
 const FIRST_STEPS = `
 In your project:
   1. atlas scan   shows what it gets wrong, and changes nothing
-  2. atlas init   keeps watch from now on`;
+  2. atlas fix    cures that in the agent's instructions, and asks first
+  3. atlas init   keeps watch from now on`;
 
 const EXIT_CODES = `
 Exit codes: 0 done, 1 a check failed, 2 the command could not be carried out,

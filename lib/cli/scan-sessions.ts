@@ -5,7 +5,6 @@ import { groupSessions, transcriptsUnder } from '../hosts/claude-code/transcript
 import type { SessionFiles } from '../hosts/host.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import type { Project } from '../project/project.ts';
-import { verifierFor } from '../remedies/lessons/verify.ts';
 import { readRoutes } from '../remedies/rules/rule-index.ts';
 import { fixStep } from '../report/next-step.ts';
 import { findPastSessions, type PastSessions } from '../report/past-sessions/past-sessions.ts';
@@ -66,7 +65,8 @@ export function scanWithProgress(
       ...options,
       // Rules are not checked against the sample or against others' transcripts, whose sessions never saw those rules.
       routes: options.routes ?? (source === 'own' ? readRoutes(project) : []),
-      verify: source === 'own' ? verifierFor(project.checkout.root) : undefined,
+      project: source === 'sample' ? undefined : project,
+      areOwn: source === 'own',
     });
   } finally {
     bar.done();

@@ -5,7 +5,7 @@ import type { Project } from '../project/project.ts';
 import type { PainReport } from '../report/pain-report.ts';
 import { costOf, painDetails } from '../report/wording.ts';
 import { type FileChange, verbOf } from '../storage/changes.ts';
-import { plural } from '../util/text.ts';
+import { plural, withoutEscapes } from '../util/text.ts';
 import { styled } from './terminal.ts';
 
 export function painList(pains: readonly PainReport[]): string[] {
@@ -45,4 +45,13 @@ export function changeList(changes: readonly FileChange[], project: Project, cop
 
 export function nextLine(step: string): string {
   return `${styled('bold', 'Next:')} ${step}`;
+}
+
+export function diffLines(diff: string): string[] {
+  const colourOf = (line: string) =>
+    /^(?:---|\+\+\+|@@) /.test(line) ? 'dim' : line.startsWith('+') ? 'green' : 'red';
+  return withoutEscapes(diff)
+    .replace(/[^\P{Cc}\n\t]/gu, '')
+    .split('\n')
+    .flatMap((line) => (line === '' ? [] : /^[-+@]/.test(line) ? styled(colourOf(line), line) : line));
 }

@@ -13,7 +13,8 @@ export const INSTRUCTION_FOLDERS = [
 /** The folders whose own entries may be instruction files. */
 export const TOP_FOLDERS = ['.', '.claude', '.github'];
 
-const FILE_NAME = /(?:^|\/)(?:(?:claude(?:\.local)?|agents(?:\.override)?|gemini|copilot-instructions)\.md|\.cursorrules)$/i;
+const FILE_NAME =
+  /(?:^|\/)(?:(?:claude(?:\.local)?|agents(?:\.override)?|gemini|copilot-instructions)\.md|\.cursorrules)$/i;
 
 /** Whether a path from the checkout's root is an instruction file, at any depth. */
 export function isInstructionPath(path: string): boolean {

@@ -9,6 +9,7 @@ import { FOREIGN_MARKER, legacyOwner, legacyState } from '../project/migration/l
 import { legacySwitchPaths } from '../project/migration/legacy-switches.ts';
 import { GAP_PROPOSAL_PATH, HISTORY_PATH, LOCAL_PATH, PLAN_PATH, REPORT_PATH } from '../project/paths.ts';
 import type { Project } from '../project/project.ts';
+import { fixLog } from '../remedies/fixes/fix-log.ts';
 import { isUntouchedPlan } from '../remedies/tickets/untouched-plan.ts';
 import { listFolder, readBytes, remove, statOf, writeAtomic } from '../storage/files.ts';
 import { LOCK_WAIT_MS, withLock } from '../storage/lock.ts';
@@ -63,6 +64,7 @@ export async function planPurge(project: Project): Promise<PurgePlan> {
     ...(keepsUnmoved ? [] : unmoved).map((name) => project.shared(`${LOCAL_PATH}/${name}`)),
     ...deletableFiles(project, [REPORT_PATH, GAP_PROPOSAL_PATH, HISTORY_PATH, `${HISTORY_PATH}.1`]),
     ...faultFiles(project),
+    fixLog(project).file,
     ...(deletesPlan ? [planFile] : []),
   ];
   return {

@@ -1,22 +1,9 @@
 // What a pain names, in the form in which an instruction file might name it too.
 import { isAbsolute } from '../util/portable-path.ts';
-import type { CountedFix, LessonCheck, PainFacts } from './kinds/definition.ts';
+import type { CountedFix, NamedThing, PainFacts } from './kinds/definition.ts';
 import { partsOf, type Repair } from './repairs/repair.ts';
 import { provenRepair } from './repairs/repair-lesson.ts';
 import { isSafeToken } from './safe-tokens.ts';
-
-export interface NamedThing {
-  /** A `command` exists, but fails as it was typed. Every other sort is a name that does not exist. */
-  sort: 'path' | 'script' | 'argument' | 'program' | 'skill' | 'agent' | 'command';
-  word: string;
-  /** The program, with its subcommands, that the word was given to. */
-  program?: string;
-  /** What has to be true of the checkout for the name to be dead there. */
-  checks: LessonCheck[];
-  /** The word that worked in its place, where that is certain. */
-  replacement?: string;
-  repair?: Repair;
-}
 
 /** The fix that the agents agreed on: it worked in more sessions than all others together. */
 function agreedFix([first, ...others]: readonly CountedFix[]): CountedFix | undefined {
@@ -30,7 +17,10 @@ export function namedPath({ subject: { name, cause }, fixes }: PainFacts): Named
   const stem = (path: string): string => path.replace(/^.*\/|(?<=[^/])\.\w+$/g, '').toLowerCase();
   // The folder above a dead one is where the agent looked next, and is no new name for it.
   const isRenamed =
-    fix && !name.startsWith(`${fix.text}/`) && (stem(fix.text) === stem(name) || fix.sessions > 1) && !isAbsolute(fix.text);
+    fix &&
+    !name.startsWith(`${fix.text}/`) &&
+    (stem(fix.text) === stem(name) || fix.sessions > 1) &&
+    !isAbsolute(fix.text);
   const replacement = isRenamed && isSafeToken(fix.text, 'path') ? fix.text : undefined;
   return { sort: 'path', word: name, checks: [{ is: 'missing', path: name }], replacement };
 }
@@ -44,7 +34,12 @@ export function namedWord(pain: PainFacts): NamedThing | undefined {
     if (!word.includes('/')) return { sort: 'program', word, checks: [{ is: 'not-installed', program: word }], repair };
     const path = word.replace(/^\.\//, '');
     if (folder || isAbsolute(path) || path.startsWith('..')) return undefined;
-    return { sort: 'path', word: path, checks: [{ is: 'missing', path }], replacement: replacement?.replace(/^\.\//, '') };
+    return {
+      sort: 'path',
+      word: path,
+      checks: [{ is: 'missing', path }],
+      replacement: replacement?.replace(/^\.\//, ''),
+    };
   }
   if (cause === 'script') {
     const isFile = /\.\w+$/.test(word);
@@ -63,7 +58,8 @@ function swappedWord(repair: Repair, { subject: { name }, fixes }: PainFacts): s
   const isFlagSwap = /^added(?:,dropped)?$/.test(parts) && added.length === 1 && dropped.every((flag) => flag === name);
   const swapped = parts === 'word' || parts === 'opening' ? (word ?? opening) : isFlagSwap ? added[0] : undefined;
   const isSeenEnough = !name.startsWith('-') || (fixes[0]?.sessions ?? 0) > 1;
-  const isSameSort = swapped?.startsWith('-') === name.startsWith('-') && (parts !== 'opening' || swapped.includes('/'));
+  const isSameSort =
+    swapped?.startsWith('-') === name.startsWith('-') && (parts !== 'opening' || swapped.includes('/'));
   return isSeenEnough && isSameSort && !swapped?.includes(' ') ? swapped : undefined;
 }
 

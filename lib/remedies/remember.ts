@@ -10,7 +10,7 @@ import { oneLine } from '../util/text.ts';
 import { resolvePains, whileEditing } from './fixes/apply-fix.ts';
 import { Edits } from './instructions/edits.ts';
 import { type InstructionFile, Instructions } from './instructions/instruction-files.ts';
-import { asPlainText, type Entry, lessonsIn, removeEntry, ruleId, rulesIn } from './instructions/marked-block.ts';
+import { asPlainText, type Entry, removeEntry, ruleId, rulesIn } from './instructions/marked-block.ts';
 import { type Audience, writeEntry } from './instructions/write-entry.ts';
 import { painsSaying } from './rule-offers.ts';
 
@@ -31,10 +31,8 @@ export interface Remembering {
 }
 
 /** The rules in the marked blocks, each once. A damaged block is passed over, and named by whatever tries to write to it. */
-export function rememberedRules(instructions: Instructions): RememberedRule[] {
-  const rules = instructions
-    .all()
-    .flatMap((file) => rulesOrNone(file).map(({ ids: [id = ''], text }) => ({ id, text, file })));
+export function rememberedRules(files: readonly InstructionFile[]): RememberedRule[] {
+  const rules = files.flatMap((file) => rulesOrNone(file).map(({ ids: [id = ''], text }) => ({ id, text, file })));
   return rules.filter(({ id }, at) => rules.findIndex((other) => other.id === id) === at);
 }
 
@@ -44,18 +42,29 @@ function rulesOrNone(file: InstructionFile): Entry[] {
 
 export function planRemembering(instructions: Instructions, typed: string, audience: Audience): Remembering {
   if (typed.length > MAX_RULE_CHARACTERS)
-    throw new UserError(`The rule is longer than ${MAX_RULE_CHARACTERS} characters. Every session pays for it, so shorten it.`);
+    throw new UserError(
+      `The rule is longer than ${MAX_RULE_CHARACTERS} characters. Every session pays for it, so shorten it.`,
+    );
   const words = oneLine(typed).replace(/^[-*] /, '');
   if (!/[\p{L}\p{N}]/u.test(words))
     throw new UserError('Say what to remember, as in: atlas remember "Never commit without asking me"');
   if (audience === 'project' && holdsSecret(words))
-    throw new UserError('That seems to hold a secret, and the file is meant to be committed. Name the variable that holds it instead.');
+    throw new UserError(
+      'That seems to hold a secret, and the file is meant to be committed. Name the variable that holds it instead.',
+    );
   const text = asPlainText(words);
   const id = ruleId(text);
   const existing = instructions
     .atStart()
-    .find((file) => (file.owner === 'user') === (audience === 'user') && rulesOrNone(file).some(({ ids }) => ids[0] === id));
-  return { id, text, existing, edits: Edits.plan((plan) => existing ?? writeEntry(plan, instructions, audience, text)) };
+    .find(
+      (file) => (file.owner === 'user') === (audience === 'user') && rulesOrNone(file).some(({ ids }) => ids[0] === id),
+    );
+  return {
+    id,
+    text,
+    existing,
+    edits: Edits.plan((plan) => existing ?? writeEntry(plan, instructions, audience, text)),
+  };
 }
 
 /** Redaction hides whatever is in doubt. A rule is refused only where what it would hide holds a digit. */
@@ -83,17 +92,22 @@ export async function remember(
   await new Ledger(project, config.tickets).transact(waitMs, (transaction) => {
     const said = painsSaying(typed, transaction.tally.painsAlike(typed)).filter(({ status }) => status === 'open');
     const resolution = { type: 'status', status: 'resolved', at: now.toISOString(), reason: 'remembered' } as const;
-    resolvePains(project, transaction, said.map(({ id }) => ({ ...resolution, pain: id })), now);
+    resolvePains(
+      project,
+      transaction,
+      said.map(({ id }) => ({ ...resolution, pain: id })),
+      now,
+    );
   });
   return written;
 }
 
-/** Takes a remembered rule, or a pain's lesson, out of every file that holds it. Returns those files. */
+/** Takes a remembered rule out of every file that holds it. Returns those files. */
 export function forget(project: Project, id: string): Promise<InstructionFile[]> {
   return whileEditing(project, () => {
     const edits = Edits.plan((plan) => {
-      for (const file of new Instructions(project).all().filter(({ owner }) => owner !== 'other')) {
-        const entry = [...rulesOrNone(file), ...lessonsIn(file)].find(({ ids }) => ids.includes(id));
+      for (const file of new Instructions(project).all()) {
+        const entry = rulesOrNone(file).find(({ ids }) => ids.includes(id));
         if (entry) plan.add(file, removeEntry(file, entry), true);
       }
     });
@@ -106,7 +120,8 @@ export function forget(project: Project, id: string): Promise<InstructionFile[]>
 export function rememberedSentence(project: Project, { edits, existing }: Remembering): string {
   if (existing) return `${existing.name} says that already.`;
   const names = edits.files().map(({ name }) => name);
-  if (edits.files().every(({ owner }) => owner === 'user')) return `Remembered in ${names[0]}, for all of your projects.`;
+  if (edits.files().every(({ owner }) => owner === 'user'))
+    return `Remembered in ${names[0]}, for all of your projects.`;
   const instructions = new Instructions(project);
   const sharing = names.every((name) => instructions.isIgnored(name))
     ? 'git ignores that, so teammates will not get it.'

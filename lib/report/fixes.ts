@@ -18,7 +18,7 @@ export interface FixReport extends Pick<Fix, 'pains' | 'way' | 'text' | 'at' | '
 export function reportFixes(
   fixes: readonly Fix[],
   episodes: readonly Pick<Episode, 'pain' | 'at'>[],
-  starts: readonly string[],
+  starts: readonly number[],
   { verify, trials }: LessonEvidence,
 ): FixReport[] {
   return fixes.map(({ pains, way, text, at, before, edits, checks }) => {
@@ -28,7 +28,7 @@ export function reportFixes(
       ...{ pains, way, text, at, before },
       files: [...new Set(edits.map(({ file }) => file))],
       since: episodes.filter((episode) => episode.at > at && pains.includes(episode.pain)).length,
-      sessionsSince: starts.filter((start) => start > at).length,
+      sessionsSince: starts.filter((start) => start > Date.parse(at)).length,
       untrue: ignoreErrors(() => verify(checks)) ?? (isContradicted ? 'a later call contradicted it' : null),
     };
   });
@@ -37,7 +37,10 @@ export function reportFixes(
 /** One line for each fix: those that are no longer true first, then those whose pain came back, then the latest. */
 export function fixLines(fixes: readonly FixReport[]): string[] {
   const urgency = ({ untrue, since }: FixReport): number => (untrue ? 2 : Number(since > 0));
-  return fixes.toReversed().sort((a, b) => urgency(b) - urgency(a)).map(fixLine);
+  return fixes
+    .toReversed()
+    .sort((a, b) => urgency(b) - urgency(a))
+    .map(fixLine);
 }
 
 function fixLine({ pains: [id], files, at, before, since, sessionsSince, untrue }: FixReport): string {

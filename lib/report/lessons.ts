@@ -4,7 +4,9 @@ import { LESSON_SESSIONS, type Pain } from '../pain/ledger/tally.ts';
 import type { Project } from '../project/project.ts';
 import { chooseLessons } from '../remedies/lessons/choose-brief.ts';
 import { lessonSentence } from '../remedies/lessons/lesson.ts';
-import { type LessonEvidence, lessonStatusOf, type Retirement } from '../remedies/lessons/lesson-status.ts';
+import { lessonStatusOf, type Retirement } from '../remedies/lessons/lesson-status.ts';
+import type { ProjectEvidence } from '../remedies/lessons/read-evidence.ts';
+import { type RememberedRule, rememberedRules } from '../remedies/remember.ts';
 import type { TrialArms } from '../remedies/trials/summary.ts';
 import { trialLog } from '../remedies/trials/trial-log.ts';
 import { pooledArms, type TrialVerdict, trialVerdictOf } from '../remedies/trials/verdict.ts';
@@ -30,7 +32,9 @@ export interface LessonReport {
   rule: number | null;
   /** A machine's lesson serves all of the user's projects. */
   scope: 'repository' | 'machine';
-  /** A `waiting` lesson still holds, but is not worth a place in the brief. */
+  /** The instruction file that holds a remembered rule. Such a rule is always active, and never in the brief. */
+  file: string | null;
+  /** A `waiting` lesson still holds, but is not worth a place in the brief. A `waiting` rule does not fit. */
   state: 'active' | 'waiting' | 'retired';
   retirement: Retirement | null;
   confidence: number;
@@ -62,9 +66,17 @@ export function reportTrial(arms: TrialArms): TrialReport {
   };
 }
 
+function reportRemembered({ id, text, file }: RememberedRule): LessonReport {
+  return {
+    ...{ id, text, rule: null, scope: file.owner === 'user' ? 'machine' : 'repository', file: file.name },
+    ...{ state: 'active', retirement: null, confidence: 1, confirmations: 1, contradictions: 0, expectedSaving: 0 },
+    trial: reportTrial(pooledArms([])),
+  };
+}
+
 export function reportLessons(
   project: Project,
-  evidence: LessonEvidence,
+  evidence: ProjectEvidence,
   pains: readonly Pain[],
 ): { lessons: LessonReport[]; trials: TrialReport; injected: InjectedTotals } {
   const { trials, rules, config, machine } = evidence;
@@ -79,6 +91,7 @@ export function reportLessons(
         text: lessonSentence([lesson]),
         rule: rule?.number ?? null,
         scope: lesson.isForMachine ? 'machine' : 'repository',
+        file: null,
         state: retirement ? 'retired' : chosen.has(lesson.id) ? 'active' : 'waiting',
         retirement: retirement ?? null,
         confidence,
@@ -93,7 +106,10 @@ export function reportLessons(
     .read()
     .filter((record) => record.type === 'injected');
   return {
-    lessons: lessons.sort((a, b) => order(a) - order(b) || b.expectedSaving - a.expectedSaving),
+    lessons: [
+      ...rememberedRules(evidence.instructions?.all() ?? []).map(reportRemembered),
+      ...lessons.sort((a, b) => order(a) - order(b) || b.expectedSaving - a.expectedSaving),
+    ],
     trials: reportTrial(pooledArms(Object.values(trials.lessons))),
     injected: {
       characters: injections.reduce((sum, { characters }) => sum + characters, 0),

@@ -6,7 +6,6 @@ import type { Ticket } from '../remedies/tickets/overnight-plan.ts';
 import { plural } from '../util/text.ts';
 import type { PainReport } from './pain-report.ts';
 import type { ProjectStatus } from './status-json.ts';
-import { isRecurring } from './trend.ts';
 
 /** The facts that the advice needs, beyond those that `atlas status` shows. */
 interface NextStepFacts {
@@ -24,6 +23,8 @@ type Known = Omit<ProjectStatus, 'next'>;
 
 export function nextStep(status: Known, circumstances: NextStepFacts): string {
   const { participation, lastHook, staleSections, pains, outages, candidates } = status;
+  const untrue = status.fixes.find((fix) => fix.untrue);
+  if (untrue) return `Run \`atlas fix --undo ${untrue.pains[0]}\`: a line that it wrote is no longer true.`;
   if (participation === 'paused') return 'Run `atlas resume` to go on recording.';
   if (participation !== 'on') return 'Run `atlas init` to opt this project in.';
   // A clone takes part through the committed settings, whether or not its user has the hooks.
@@ -67,9 +68,9 @@ function begunStep({ tickets }: NextStepFacts): string | undefined {
 
 /** Advises `atlas fix`, if it has something to cure. It goes before `atlas evolve`, which costs dollars. */
 export function fixStep(pains: readonly PainReport[]): string | undefined {
-  const count = pains.filter((pain) => pain.status === 'open' && isRecurring(pain) && pain.lesson !== null).length;
+  const count = pains.filter((pain) => pain.fixable).length;
   if (count === 0) return undefined;
-  return `Run \`atlas fix\` to cure ${plural(count, 'recurring pain')}. It shows each change and asks first.`;
+  return `Run \`atlas fix\` to cure ${plural(count, 'pain')}. It shows each change and asks first.`;
 }
 
 /** Advises on the ticket that `atlas evolve` would take next. */

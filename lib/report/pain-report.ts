@@ -4,8 +4,11 @@ import type { PainLevel } from '../pain/kinds/definition.ts';
 import type { PainKind } from '../pain/kinds/table.ts';
 import type { PainStatus } from '../pain/ledger/records.ts';
 import { costliestFirst, type Pain, remedyOf } from '../pain/ledger/tally.ts';
+import { chooseCure } from '../remedies/fixes/choose-cure.ts';
+import { type CauseReport, causesOf, reportCauses } from '../remedies/instructions/find-causes.ts';
 import { lessonSentence } from '../remedies/lessons/lesson.ts';
-import { type LessonEvidence, lessonStatusOf } from '../remedies/lessons/lesson-status.ts';
+import { lessonStatusOf } from '../remedies/lessons/lesson-status.ts';
+import type { ProjectEvidence } from '../remedies/lessons/read-evidence.ts';
 
 export interface PainReport {
   id: string;
@@ -30,12 +33,19 @@ export interface PainReport {
   bypass: NonNullable<Pain['bypass']> | null;
   /** Whether nobody could act on the pain, as with a search for a common word. */
   minor: boolean;
+  /** The lines of the instruction files that send the agent into the pain. */
+  causes: CauseReport[];
+  /** Whether `atlas fix` has a cure to offer. */
+  fixable: boolean;
 }
 
-export function reportPain(pain: Pain, evidence: LessonEvidence): PainReport {
+export function reportPain(pain: Pain, evidence: ProjectEvidence): PainReport {
   const { id, kind, key, sessions, count, status, fixes, bypass } = pain;
-  const { tally } = evidence;
+  const { tally, instructions } = evidence;
   const taught = lessonStatusOf(id, evidence);
+  const retired = taught?.retirement?.cause;
+  const causes = instructions && retired !== 'contradicted' ? causesOf(pain, instructions) : [];
+  const mayBeFixable = instructions && (taught !== undefined || causes.length > 0);
   return {
     id,
     kind,
@@ -52,12 +62,14 @@ export function reportPain(pain: Pain, evidence: LessonEvidence): PainReport {
     lastSeen: pain.lastAt,
     ticket: tally.tables.topics.get(pain.topic)?.ticket ?? null,
     error: pain.error ?? null,
-    lesson: taught && !taught.retirement ? lessonSentence([taught.lesson]) : null,
+    lesson: taught && (!retired || retired === 'fixed') ? lessonSentence([taught.lesson]) : null,
     bypass: bypass?.sessions ? bypass : null,
     minor: isMinor(pain),
+    causes: reportCauses(causes),
+    fixable: mayBeFixable === true && chooseCure(pain, evidence, instructions, false).way !== 'none',
   };
 }
 
-export function reportPains(pains: Iterable<Pain>, evidence: LessonEvidence): PainReport[] {
+export function reportPains(pains: Iterable<Pain>, evidence: ProjectEvidence): PainReport[] {
   return [...pains].sort(costliestFirst).map((pain) => reportPain(pain, evidence));
 }

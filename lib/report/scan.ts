@@ -2,16 +2,21 @@ import type { Activity } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
 import { type Episode, isSaying } from '../pain/episode.ts';
 import { joinAlike } from '../pain/ledger/join-alike.ts';
-import { memoryTables, PainTally } from '../pain/ledger/tally.ts';
+import { memoryTables, type Pain, PainTally } from '../pain/ledger/tally.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
 import type { RuleRoute } from '../pain/timeline.ts';
 import type { Config } from '../project/config/schema.ts';
+import type { Project } from '../project/project.ts';
+import { cureFinder, resolutionsOf, standingFixes } from '../remedies/fixes/in-force.ts';
+import { Instructions } from '../remedies/instructions/instruction-files.ts';
 import { outcomesIn } from '../remedies/lessons/lesson.ts';
-import type { LessonVerifier } from '../remedies/lessons/verify.ts';
+import type { LessonEvidence } from '../remedies/lessons/lesson-status.ts';
+import { verifierFor } from '../remedies/lessons/verify.ts';
 import { addContradictions, emptySummary } from '../remedies/trials/summary.ts';
 import { numericHash } from '../util/hash.ts';
 import { Backtest, type BacktestReport } from './backtest.ts';
 import { FailureCosts, type FailureTotals } from './failure-cost.ts';
+import { type FixReport, reportFixes } from './fixes.ts';
 import { type PainReport, reportPains } from './pain-report.ts';
 import { isRecurring, type SessionPain } from './trend.ts';
 
@@ -23,6 +28,9 @@ export interface ScanReport {
   pains: (PainReport & { callIds: string[] })[];
   /** Transcript lines that could not be read. */
   skippedLines: number;
+  fixes: FixReport[];
+  /** Why each instruction file that could not be read was left out. */
+  unreadFiles: string[];
   backtest?: BacktestReport;
 }
 
@@ -32,8 +40,11 @@ export interface ScanOptions {
   onEpisode?(episode: Episode): void;
   routes?: readonly RuleRoute[];
   backtest?: boolean;
-  /** Checks lessons against the checkout, where the sessions are its own. */
-  verify?: LessonVerifier;
+  onEnd?(pains: Pain[], evidence: LessonEvidence): void;
+  /** The project whose instruction files are searched for causes. */
+  project?: Project;
+  /** The sessions are the project's own, so lessons are checked against its checkout, and its fixes count. */
+  areOwn?: boolean;
 }
 
 /** Reads past sessions, oldest first, and writes nothing. */
@@ -45,6 +56,8 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
   const costs = new FailureCosts();
   const trials = emptySummary();
   const callIds = new Map<string, string[]>();
+  const own = options.areOwn ? options.project : undefined;
+  const struck: Pick<Episode, 'pain' | 'at'>[] = [];
   const seen = new Set<number>();
   const isOwn = (activity: Activity): boolean => {
     const hash = numericHash(activity.id);
@@ -67,6 +80,7 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
       episodes[at] = episode;
       tally.apply({ type: 'episode', ...episode });
       options.onEpisode?.(episode);
+      struck.push({ pain: episode.pain, at: episode.at });
       if (!callIds.has(episode.pain)) callIds.set(episode.pain, []);
       if (!isSaying(episode)) callIds.get(episode.pain)?.push(...episode.calls);
     }
@@ -78,7 +92,20 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
     tables.sessions.clear();
   }
   const { calls, searches, skippedLines } = totals;
-  const evidence = { tally, trials, config, rules: [], verify: options.verify ?? (() => undefined) };
+  const instructions = options.project && new Instructions(options.project);
+  const verify = own ? verifierFor(own.checkout.root) : () => undefined;
+  const evidence = {
+    tally,
+    trials,
+    config,
+    rules: [],
+    verify,
+    instructions,
+    curedBy: own && cureFinder(own, instructions),
+  };
+  const fixes = own ? standingFixes(own) : [];
+  for (const record of resolutionsOf(fixes, tally)) tally.apply(record);
+  options.onEnd?.([...tables.pains.values()], evidence);
   const pains = reportPains(tables.pains.values(), evidence).map((pain) => ({
     ...pain,
     callIds: callIds.get(pain.id) ?? [],
@@ -88,5 +115,20 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
     (id) => recurring.has(id),
     (id) => Boolean(recurring.get(id)?.lesson),
   );
-  return { sessions: sessions.length, calls, searches, failures, pains, skippedLines, backtest: backtest?.report() };
+  return {
+    sessions: sessions.length,
+    calls,
+    searches,
+    failures,
+    pains,
+    skippedLines,
+    fixes: reportFixes(
+      fixes,
+      struck,
+      sessions.map(({ startedAt }) => Date.parse(startedAt)),
+      evidence,
+    ),
+    unreadFiles: instructions?.problems ?? [],
+    backtest: backtest?.report(),
+  };
 }

@@ -4,6 +4,7 @@ import type { WaitingWork } from '../evolve/loop/work-summary.ts';
 import type { Participation } from '../project/project.ts';
 import type { TicketStatus } from '../remedies/tickets/overnight-plan.ts';
 import type { DiscoveryStatus } from './discovery-status.ts';
+import type { FixReport } from './fixes.ts';
 import type { InjectedTotals, LessonReport, TrialReport } from './lessons.ts';
 import type { PainReport } from './pain-report.ts';
 
@@ -14,6 +15,7 @@ export interface ProjectStatus {
   searches: number;
   episodes: number;
   pains: PainReport[];
+  fixes: FixReport[];
   tickets: { number: number; pain: string | null; status: TicketStatus | null }[];
   /** Unattended work that has stopped and needs a person, oldest first. */
   waiting: WaitingWork[];

@@ -1,5 +1,6 @@
 // Formats figures as text, for both the terminal and the report page.
 import { bypassSentence } from '../pain/repairs/bypass.ts';
+import { causePlaces } from '../remedies/instructions/find-causes.ts';
 import { quoted } from '../util/quoted.ts';
 import { plural } from '../util/text.ts';
 import type { BacktestReport } from './backtest.ts';
@@ -12,10 +13,11 @@ export function costOf({ sessions, wasted, count }: PainReport): string {
   return `${plural(sessions, 'session')}, ${calls}`;
 }
 
-/** The lines that follow a pain's problem: its error, what worked, any way round a guard, and its lesson. */
-export function painDetails({ error, remedy, bypass, lesson }: PainReport): string[] {
+/** The lines that follow a pain's problem: its error, its cause, what worked, any way round a guard, and its lesson. */
+export function painDetails({ error, causes, remedy, bypass, lesson }: PainReport): string[] {
   return [
     error && `Error: ${quoted(error, 140)}`,
+    causes[0] && `Named in ${causePlaces(causes)}: ${quoted(causes[0].text, 100)}`,
     remedy && `Worked: ${remedy}`,
     bypass && `${bypassSentence(bypass)}: ${quoted(bypass.text, 100)}. No agent is taught that.`,
     lesson && `Lesson: ${lesson}`,
@@ -30,7 +32,8 @@ export function failureLines({ failed, recurring, withLesson, cost }: FailureTot
   const parts = [
     plural(cost.calls, 'call'),
     cost.seconds > 0 && (minutes > 1 ? plural(minutes, 'minute') : plural(cost.seconds, 'second')),
-    cost.tokens > 0 && `${short(cost.tokens)} tokens (${percent(cost.cachedTokens / cost.tokens)} read from the cache)`,
+    cost.tokens > 0 &&
+      `${short(cost.tokens)} tokens (${Math.floor((100 * cost.cachedTokens) / cost.tokens)}% read from the cache)`,
   ].flatMap((part) => part || []);
   return [
     `${plural(failed, 'call')} failed. Recurring pain accounts for ${recurring}, and there is a lesson for ${withLesson} of those.`,

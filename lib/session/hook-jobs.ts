@@ -4,8 +4,10 @@ import type { HookContext } from './hook-context.ts';
 
 export const HOOK_JOBS: Record<HookJob, (context: HookContext) => Promise<HookReply>> = {
   async record(context) {
-    const { activity, approving } = context.input;
+    const { activity, approving, remembering } = context.input;
     const reply = activity ? await (await import('./respond.ts')).respond(context, activity) : {};
+    if (remembering !== undefined && context.isFirstDelivery('remember'))
+      return (await import('./typed-rule.ts')).rememberTyped(context, remembering);
     if (approving === undefined || !context.isFirstDelivery('approve')) return reply;
     return (await import('./typed-approval.ts')).answerApproval(context, approving);
   },

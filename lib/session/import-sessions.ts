@@ -9,6 +9,8 @@ import type { Config } from '../project/config/schema.ts';
 import { bestEffort } from '../project/diagnostics/faults.ts';
 import { pausedAt } from '../project/pauses.ts';
 import type { Project } from '../project/project.ts';
+import { resolvePains } from '../remedies/fixes/apply-fix.ts';
+import { resolutionsOf, standingFixes } from '../remedies/fixes/in-force.ts';
 import { HabitRecorder } from '../remedies/habits/recorder.ts';
 import { readRoutes } from '../remedies/rules/rule-index.ts';
 import { TicketFiler } from '../remedies/tickets/ticket-filer.ts';
@@ -56,6 +58,7 @@ export async function importSessions(
         if (!isFromElsewhere) bestEffort({ project, now }, () => shareWithMachine(project, id, episodes, 'some'));
       }
       new TicketFiler(project, transaction, now).refreshCounts();
+      resolvePains(project, transaction, resolutionsOf(standingFixes(project), transaction.tally), now);
       waiting.length = 0;
     });
 

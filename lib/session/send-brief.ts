@@ -5,6 +5,8 @@ import { PAIN_KINDS } from '../pain/kinds/table.ts';
 import { readMachineTally } from '../pain/ledger/machine-log.ts';
 import { LESSON_SESSIONS, type PainTally } from '../pain/ledger/tally.ts';
 import { bestEffort } from '../project/diagnostics/faults.ts';
+import { type CureFinder, cureFinder } from '../remedies/fixes/in-force.ts';
+import { Instructions } from '../remedies/instructions/instruction-files.ts';
 import { briefText, chooseLessons } from '../remedies/lessons/choose-brief.ts';
 import { type LessonEvidence, type LessonStatus, lessonStatusOf } from '../remedies/lessons/lesson-status.ts';
 import { verifierFor } from '../remedies/lessons/verify.ts';
@@ -26,7 +28,10 @@ function evidenceFor(context: HookContext, tally: PainTally): LessonEvidence {
 }
 
 export function lessonsFor(context: HookContext, tally: PainTally, { room }: CanaryOffers): LessonStatus[] {
-  return chooseLessons(evidenceFor(context, tally), room);
+  const { project, input } = context;
+  const findCure = cureFinder(project, input.skipsInstructions ? undefined : new Instructions(project));
+  const curedBy: CureFinder = (pain) => bestEffort(context, () => findCure(pain));
+  return chooseLessons({ ...evidenceFor(context, tally), curedBy }, room);
 }
 
 /**

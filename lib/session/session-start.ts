@@ -5,6 +5,7 @@ import { memoryTables, type Pain, PainTally } from '../pain/ledger/tally.ts';
 import { bestEffort, bestEffortAsync } from '../project/diagnostics/faults.ts';
 import { PLAN_PATH } from '../project/paths.ts';
 import { listAsPluginUser } from '../project/plugin-projects.ts';
+import { hasZshOptions, ZSH_OPTIONS_LINE } from '../remedies/fixes/zsh-options.ts';
 import { takeNotices } from '../remedies/inbox.ts';
 import { parseTickets } from '../remedies/tickets/overnight-plan.ts';
 import { mayFileTicket, readPlan, TicketFiler } from '../remedies/tickets/ticket-filer.ts';
@@ -41,6 +42,7 @@ export async function startSession(context: HookContext): Promise<HookReply> {
   const isRunFromPlugin = !packageRoot().startsWith(realPath(project.checkout.root) + sep);
   if (isRunFromPlugin) bestEffort(context, () => listAsPluginUser(project));
   if (isAnsweredElsewhere(context)) return {};
+  if (hasZshOptions()) bestEffort(context, () => host.prepareAgentShell(ZSH_OPTIONS_LINE));
   bestEffort(context, () => context.noteSession());
   await bestEffortAsync(context, () => context.updateMap());
   const stored = bestEffort(context, () => readCache<Announced>(project.local(ANNOUNCED_FILE)));

@@ -10,9 +10,14 @@ const QUOTED = /^"([^"]*)"$|^'([^']*)'$|^“([^”]*)”$/;
 
 export async function rememberTyped(context: HookContext, typed: string): Promise<HookReply> {
   const { host, project, config, now, waitMs } = context;
-  const tell = (sentence: string): HookReply => ({ toUser: `spiral-atlas: ${sentence}`, toModel: `spiral-atlas: ${sentence}` });
+  const tell = (sentence: string): HookReply => ({
+    toUser: `spiral-atlas: ${sentence}`,
+    toModel: `spiral-atlas: ${sentence}`,
+  });
   if (!host.isPersonPresent())
-    return tell('nothing was remembered, because this session is not interactive. The user can run `atlas remember` in a terminal.');
+    return tell(
+      'nothing was remembered, because this session is not interactive. The user can run `atlas remember` in a terminal.',
+    );
   const text = typed.replace(PERSONAL, '').replace(QUOTED, '$1$2$3');
   try {
     const written = await remember(project, config, text, PERSONAL.test(typed) ? 'user' : 'project', now, waitMs);

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { hasHooks } from '../../install/package-copies.ts';
 import { findById } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
-import { applyFix } from '../../remedies/fixes/apply-fix.ts';
-import { type FixPlan, type KnownPain, planFixes, type Unfixed } from '../../remedies/fixes/plan-fixes.ts';
+import { applyFix, type FixPlan } from '../../remedies/fixes/apply-fix.ts';
+import { type KnownPain, planFixes, type Unfixed } from '../../remedies/fixes/plan-fixes.ts';
 import { applyUndo, planUndo } from '../../remedies/fixes/undo-fixes.ts';
 import { Instructions } from '../../remedies/instructions/instruction-files.ts';
 import { readLessonEvidence } from '../../remedies/lessons/read-evidence.ts';
@@ -40,13 +40,14 @@ async function knownPains(current: ProjectWithConfig): Promise<KnownPain[]> {
   const { project, config } = current;
   const { tally, pains } = await new Ledger(project, config.tickets).readAll();
   const recorded = readLessonEvidence(project, config, tally);
-  const known = new Map(pains.map((pain) => [pain.id, { pain, evidence: recorded }]));
+  const known = new Map<string, KnownPain>(pains.map((pain) => [pain.id, { pain, evidence: recorded }]));
   scanWithProgress(current, chooseSessions(project, [], {}), {
     onEnd(scanned, evidence) {
       for (const pain of scanned) {
         const other = known.get(pain.id)?.pain;
         const isDecided = other && (other.status !== 'open' || other.lessonRetired || other.sessions >= pain.sessions);
-        if (!isDecided) known.set(pain.id, { pain, evidence: { ...evidence, rules: recorded.rules, machine: recorded.machine } });
+        if (!isDecided)
+          known.set(pain.id, { pain, evidence: { ...evidence, rules: recorded.rules, machine: recorded.machine } });
       }
     },
   });
@@ -56,8 +57,15 @@ async function knownPains(current: ProjectWithConfig): Promise<KnownPain[]> {
 async function runFix(current: ProjectWithConfig, id: string | undefined, options: FixOptions): Promise<void> {
   const { project, config } = current;
   const known = await knownPains(current);
-  const only = id === undefined ? undefined : findById(known.map(({ pain }) => pain), id)?.id;
-  if (id !== undefined && !only) throw new UserError(`There is no pain with the id ${quoted(id)} here. \`atlas scan --all\` lists the ids.`);
+  const only =
+    id === undefined
+      ? undefined
+      : findById(
+          known.map(({ pain }) => pain),
+          id,
+        )?.id;
+  if (id !== undefined && !only)
+    throw new UserError(`There is no pain with the id ${quoted(id)} here. \`atlas scan --all\` lists the ids.`);
 
   const instructions = new Instructions(project);
   const setting = { instructions, only, hasHooks: project.takesPart() && hasHooks(project.checkout.root) };
@@ -90,14 +98,19 @@ async function runFix(current: ProjectWithConfig, id: string | undefined, option
   if (isPreview && offered.length > 0 && !options.dryRun && !options.json) throw new UserError(NO_TERMINAL);
 }
 
-async function runUndo({ project, config }: ProjectWithConfig, id: string | undefined, options: FixOptions): Promise<void> {
+async function runUndo(
+  { project, config }: ProjectWithConfig,
+  id: string | undefined,
+  options: FixOptions,
+): Promise<void> {
   const plan = planUndo(project, id);
   const { fixes, edits } = plan;
   const diff = edits.diff();
   const isApplied = !options.dryRun && fixes.length > 0;
   if (isApplied) await applyUndo(project, config, plan, new Date());
   const undone = fixes.map(({ pains, way, text }) => ({ pains, way, text }));
-  if (options.json) return printJson({ undone, files: edits.files().map(({ name }) => name), diff, applied: isApplied });
+  if (options.json)
+    return printJson({ undone, files: edits.files().map(({ name }) => name), diff, applied: isApplied });
   if (fixes.length === 0) return print('There is no fix to undo.');
   print(...diffLines(diff), isApplied ? `Undid ${plural(fixes.length, 'fix', 'fixes')}.` : 'Nothing was changed.');
 }

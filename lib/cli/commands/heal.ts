@@ -8,6 +8,7 @@ import type { AtlasCommand, ChangeOptions } from '../atlas-command.ts';
 import { initialisedProject } from '../current-project.ts';
 import { print, printJson, readInput } from '../terminal.ts';
 import { changeList, shortPath } from '../views.ts';
+import { crowdedOutWarning } from './lessons.ts';
 
 export function addHeal(program: AtlasCommand): void {
   program
@@ -16,7 +17,7 @@ export function addHeal(program: AtlasCommand): void {
       "atlas heal 3f9a1c07be --rule 'When running the unit tests, use `npm run unit`, never `npm run test:unit`'",
       "atlas heal 3f9a1c07be --rule 'When searching for login code, use src/auth/, never src/routes/' --section Auth --sources src/auth/ < auth.md",
     )
-    .option('--rule <rule>', `"${RULE_FORM}", or "When running …"; required`)
+    .option('--rule <rule>', `"${RULE_FORM}", or "When running …"; required. \`atlas remember\` takes plain words`)
     .option(
       '--section <title>',
       "the map section to write, with its text on standard input; a stale-read's own by default",
@@ -39,11 +40,13 @@ async function runHeal(id: string, options: HealRequest & ChangeOptions): Promis
     ? await planHealing(project, pain, request, new Date())
     : await heal(project, config, pain, request, new Date());
   const files = changes.map(({ file }) => shortPath(file, project));
-  if (options.json) return printJson({ ...healing, files, applied: !options.dryRun });
+  const warning = !options.dryRun && (await crowdedOutWarning({ project, config }));
+  if (options.json) return printJson({ ...healing, files, applied: !options.dryRun, warning: warning || null });
   print(
     `Rule ${healing.rule.number}: ${healing.rule.text}.`,
     healing.section !== null && `Map section: ${quoted(healing.section)}.`,
     ...changeList(changes, project, []),
     options.dryRun ? 'Nothing was changed.' : `Resolved ${pain.id}.`,
+    warning,
   );
 }

@@ -1,7 +1,10 @@
 import { findById } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
+import { CONFIG_PATH } from '../../project/paths.ts';
+import { standingFixes } from '../../remedies/fixes/in-force.ts';
 import { sharedRuleFor } from '../../remedies/lessons/lesson.ts';
 import { readLessonEvidence } from '../../remedies/lessons/read-evidence.ts';
+import { forget } from '../../remedies/remember.ts';
 import { planRule, planRuleRemoval } from '../../remedies/rules/edit-rules.ts';
 import { RULE_FORM, ruleSentence } from '../../remedies/rules/rule.ts';
 import { methodologyPath, readMethodology } from '../../remedies/rules/rule-index.ts';
@@ -14,7 +17,7 @@ import { UserError } from '../../util/errors.ts';
 import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural } from '../../util/text.ts';
 import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
-import { anyProject, initialisedProject, type ProjectWithConfig } from '../current-project.ts';
+import { anyProject, initialisedProject, type ProjectWithConfig, projectTakingPart } from '../current-project.ts';
 import { print, printJson, styled } from '../terminal.ts';
 
 export function addLessons(program: AtlasCommand): void {
@@ -51,18 +54,34 @@ function findLesson(lessons: readonly LessonReport[], id: string): LessonReport 
   return lesson;
 }
 
+function stateText({ state, retirement, rule }: LessonReport): string {
+  if (retirement) return `${retirement.cause === 'fixed' ? '' : 'retired: '}${oneLine(retirement.detail)}`;
+  if (state === 'active') return 'in the brief';
+  return rule === null ? 'not worth a place in the brief' : 'does not fit in the brief';
+}
+
+/** Says which rules the brief has no room for. False if all of them fit. */
+export async function crowdedOutWarning(current: ProjectWithConfig): Promise<string | false> {
+  const left = (await load(current)).lessons.filter(({ rule, state }) => rule !== null && state === 'waiting');
+  const names = new Intl.ListFormat('en-GB').format(left.map(({ rule }) => `Rule ${rule}`));
+  return (
+    left.length > 0 &&
+    `The brief's ${current.config.brief.maxCharacters} characters have no room for ${names}. Raise brief.maxCharacters in ${CONFIG_PATH}, retire a rule, or use \`atlas remember\`, which has no such limit.`
+  );
+}
+
 async function runList(options: JsonOption): Promise<void> {
   const current = await anyProject();
   const { lessons } = await load(current);
   const { malformed } = readMethodology(current.project);
   if (options.json) return printJson({ lessons, malformedRuleLines: malformed });
   if (lessons.length === 0) print('No lessons yet. A pain becomes one when it has been seen in two sessions.');
-  for (const { id, text, scope, state, retirement, confidence, confirmations, contradictions, trial } of lessons) {
-    const status = retirement
-      ? `retired: ${oneLine(retirement.detail)}`
-      : state === 'active'
-        ? 'in the brief'
-        : 'not worth a place in the brief';
+  for (const lesson of lessons) {
+    const { id, text, scope, file, retirement, confidence, confirmations, contradictions, trial } = lesson;
+    if (file !== null) {
+      print(styled('bold', text), styled('dim', `  ${id} · remembered in ${file}`));
+      continue;
+    }
     const counts = `${plural(confirmations, 'confirmation')}, ${plural(contradictions, 'contradiction')}`;
     print(
       retirement?.cause === 'unsafe'
@@ -70,7 +89,7 @@ async function runList(options: JsonOption): Promise<void> {
         : styled(retirement ? 'dim' : 'bold', text),
       styled(
         'dim',
-        `  ${id} · ${scope === 'machine' ? 'for this machine · ' : ''}${status} · confidence ${percent(confidence)} (${counts})`,
+        `  ${id} · ${scope === 'machine' ? 'for this machine · ' : ''}${stateText(lesson)} · confidence ${percent(confidence)} (${counts})`,
       ),
       trial.shown.n + trial.withheld.n > 0 && styled('dim', `  Came back ${trialText(trial)}`),
     );
@@ -82,7 +101,8 @@ async function runList(options: JsonOption): Promise<void> {
 async function runAdopt(typed: string, { dryRun }: { dryRun?: boolean }): Promise<void> {
   const current = await initialisedProject();
   const { ledger, tally, lessons } = await load(current);
-  const { id, rule: number, scope, retirement } = findLesson(lessons, typed);
+  const { id, rule: number, scope, file, retirement } = findLesson(lessons, typed);
+  if (file !== null) return print(`It is a rule in ${file} already.`);
   if (number !== null) return print(`It is Rule ${number} already.`);
   if (retirement?.cause === 'by-hand')
     throw new UserError(
@@ -107,18 +127,30 @@ async function runAdopt(typed: string, { dryRun }: { dryRun?: boolean }): Promis
   print(
     `Rule ${planned.number}: ${ruleSentence(rule)}.`,
     dryRun ? 'Nothing was changed.' : `Commit ${methodologyPath(current.project)} to share it.`,
+    !dryRun && (await crowdedOutWarning(current)),
   );
 }
 
 async function runRetire(typed: string, { undo }: { undo?: boolean }): Promise<void> {
-  const current = await initialisedProject();
+  const current = await anyProject();
   const { project, config } = current;
   const { ledger, lessons } = await load(current);
+  const remembered = findById(
+    lessons.filter(({ file }) => file !== null),
+    typed,
+  );
+  if (remembered && !undo) {
+    const files = (await forget(project, remembered.id)).map(({ name }) => name);
+    return print(`Removed from ${files.join(' and ')}: ${remembered.text}`);
+  }
+  projectTakingPart();
   const { id, text, rule, retirement } = findLesson(lessons, typed);
   if (undo && !retirement) return print(`It was not retired: ${text}`);
   const removesRule = rule !== null && !undo;
   if (removesRule) await ledger.locked(LOCK_WAIT_MS, async () => applyChanges(planRuleRemoval(project, id)));
   await setLessonRetired(project, config, id, !undo, new Date());
+  if (!undo && standingFixes(project).some(({ pains }) => pains.includes(id)))
+    print(`Its fix stays in the instruction files. \`atlas fix --undo ${id}\` takes it out.`);
   const still = undo ? findLesson((await load(current)).lessons, id).retirement : undefined;
   if (still) print(`It stays retired: ${oneLine(still.detail)}.`);
   else

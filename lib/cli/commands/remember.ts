@@ -14,7 +14,10 @@ export function addRemember(program: AtlasCommand): void {
     .action(runRemember);
 }
 
-async function runRemember(words: string[], { personal, dryRun, json }: ChangeOptions & { personal?: boolean }): Promise<void> {
+async function runRemember(
+  words: string[],
+  { personal, dryRun, json }: ChangeOptions & { personal?: boolean },
+): Promise<void> {
   const { project, config } = await anyProject();
   const audience = personal ? 'user' : 'project';
   const result = dryRun

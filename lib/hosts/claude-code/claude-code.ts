@@ -1,5 +1,12 @@
 import type { HookInput, HookReply, Host } from '../host.ts';
-import { extendAgentPath, hasSkill, isHeadless, isPersonPresent, launchFolder, prepareAgentShell } from './environment.ts';
+import {
+  extendAgentPath,
+  hasSkill,
+  isHeadless,
+  isPersonPresent,
+  launchFolder,
+  prepareAgentShell,
+} from './environment.ts';
 import { parseHookInput } from './hook-input.ts';
 import { instructions } from './instructions.ts';
 import { recentBatches } from './parallel-calls.ts';

@@ -4,6 +4,7 @@ import { innerProgram, jobOf, typedWords, unquoted } from '../../observe/shell/c
 import { commandsOf } from '../../observe/stored-event.ts';
 import { isAbsolute } from '../../util/portable-path.ts';
 import { quoted } from '../../util/quoted.ts';
+import { namedWord } from '../named-things.ts';
 import { asOneCommand, type Ending, endingOf, repairOf, triedBy, wasMended } from '../repairs/find-repair.ts';
 import { partsOf, type Repair } from '../repairs/repair.ts';
 import { shownCommand } from '../repairs/shown-command.ts';
@@ -23,6 +24,7 @@ export const badCommandKind: KindDefinition = {
   keyType: 'other',
   problem: describeRefusal,
   lesson: { write: badCommandLesson, isKnownFix: true },
+  names: namedWord,
   artifact: () => 'Skill',
   rubric: workingCommandRubric,
   isAboutOneMachine: ({ name, cause = '' }) =>

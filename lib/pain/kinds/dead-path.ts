@@ -2,6 +2,7 @@ import type { CallEvent, DeadPath } from '../../observe/event.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { baseName, isAbsolute, isWithin, parentOf } from '../../util/portable-path.ts';
 import { quoted } from '../../util/quoted.ts';
+import { namedPath } from '../named-things.ts';
 import { pathRubric } from '../rubrics.ts';
 import { isSafeToken } from '../safe-tokens.ts';
 import { type IndexedCall, lastOf, type Timeline } from '../timeline.ts';
@@ -33,6 +34,7 @@ export const deadPathKind: KindDefinition = {
     return cause === 'wrong-root' ? 'the same path under the real checkout' : quoted(fix);
   },
   lesson: { write: deadPathLesson, isKnownFix: true },
+  names: namedPath,
   artifact: ({ cause }) => (cause === 'missing' ? 'Index update' : 'Skill'),
   rubric: deadPathRubric,
   isAboutOneMachine: ({ name, cause }) => cause === 'wrong-root' || isAbsolute(name) || name.startsWith('~'),

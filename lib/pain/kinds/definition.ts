@@ -17,6 +17,10 @@ export interface KindDefinition {
   lesson: { write(pain: PainFacts, related: RelatedPains): LessonContent | undefined; isKnownFix: boolean } | null;
   /** What the pain's ticket asks for. */
   artifact(subject: PainSubject): 'Skill' | 'Tool' | 'Index update';
+  /** What the pain names that an instruction file might name too, and so be its cause. */
+  names?(pain: PainFacts): NamedThing | undefined;
+  /** The failure may go away by itself, so the bare fact of it is not written into an instruction file. */
+  mayPass?: true;
   /** Says how to test a cure, given the pain's quoted calls. Undefined if no episode shows the right way. */
   rubric: ((pain: PainFacts, evidence: readonly string[]) => TaskRubric | undefined) | null;
   /** Whether the pain depends on one machine's programs, shell or paths, so that no team needs a skill for it. */
@@ -148,6 +152,20 @@ export interface ScriptCheck {
   folder?: string;
   /** The workspace that the command chose, by name or by path. */
   workspace?: string;
+}
+
+/** What a pain names, in the form in which an instruction file might name it. */
+export interface NamedThing {
+  /** A `command` exists, but fails as it was typed. Every other sort is a name that does not exist. */
+  sort: 'path' | 'script' | 'argument' | 'program' | 'skill' | 'agent' | 'command';
+  word: string;
+  /** The program, with its subcommands, that the word was given to. */
+  program?: string;
+  /** What has to be true of the checkout for the name to be dead there. */
+  checks: LessonCheck[];
+  /** The word that worked in its place, where that is certain. */
+  replacement?: string;
+  repair?: Repair;
 }
 
 /** A lesson is made of our own words, and of captured tokens that `isSafeToken` has passed. */

@@ -4,6 +4,7 @@ import type { Complaint, TypedCommand } from '../../observe/event.ts';
 import { isCheck, jobOf } from '../../observe/shell/command-words.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { quoted } from '../../util/quoted.ts';
+import { namedCommand } from '../named-things.ts';
 import { endingOf, mayChangeCode, triedBy, wasMended } from '../repairs/find-repair.ts';
 import { partsOf } from '../repairs/repair.ts';
 import { laterEvidence, provenRepair, repairLesson, repeatedCommand } from '../repairs/repair-lesson.ts';
@@ -26,6 +27,8 @@ export const failedCommandKind: KindDefinition = {
   problem: ({ name, cause = 'error' }) =>
     `Ran ${quoted(name)}, which ${cause === 'standing' || cause === 'timeout' ? WHAT_HAPPENED[cause] : 'failed'}`,
   lesson: { write: failedCommandLesson, isKnownFix: true },
+  names: namedCommand,
+  mayPass: true,
   artifact: () => 'Skill',
   rubric: repairRubric,
   isAboutOneMachine: () => false,

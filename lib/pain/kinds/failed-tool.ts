@@ -2,6 +2,7 @@
 import type { CallEvent, Complaint } from '../../observe/event.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { quoted } from '../../util/quoted.ts';
+import { namedSkillOrAgent } from '../named-things.ts';
 import { areRelatedNames } from '../repairs/related-names.ts';
 import { howItWorked, provenRepair, repeatedCommand } from '../repairs/repair-lesson.ts';
 import { isSafeToken } from '../safe-tokens.ts';
@@ -33,6 +34,8 @@ export const failedToolKind: KindDefinition = {
   keyType: 'other',
   problem: (subject) => factOf(subject, quoted),
   lesson: { write: failedToolLesson, isKnownFix: true },
+  names: namedSkillOrAgent,
+  mayPass: true,
   artifact: () => 'Skill',
   rubric: null,
   isAboutOneMachine: ({ cause }) => cause !== 'too-large' && cause !== 'folder',

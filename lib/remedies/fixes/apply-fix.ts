@@ -49,12 +49,19 @@ export function whileEditing<T>(project: Project, work: () => T, waitMs = LOCK_W
 }
 
 /** Adds the records, and closes each ticket whose pains are then all settled. */
-export function resolvePains(project: Project, transaction: LedgerTransaction, records: readonly StatusRecord[], now: Date): void {
+export function resolvePains(
+  project: Project,
+  transaction: LedgerTransaction,
+  records: readonly StatusRecord[],
+  now: Date,
+): void {
   const { tally, add } = transaction;
   for (const record of records) add(record);
   for (const topic of new Set(records.flatMap(({ pain }) => tally.tables.pains.get(pain)?.topic ?? []))) {
     // A related pain that was seen once keeps no ticket open.
-    const isSettled = tally.painsOf(topic).every(({ status, sessions }) => status !== 'open' || sessions < LESSON_SESSIONS);
+    const isSettled = tally
+      .painsOf(topic)
+      .every(({ status, sessions }) => status !== 'open' || sessions < LESSON_SESSIONS);
     if (isSettled) new TicketFiler(project, transaction, now).close(topic);
   }
 }

@@ -39,19 +39,30 @@ export function chooseCure(pain: Pain, evidence: LessonEvidence, instructions: I
   if (retirement?.cause === 'fixed') return none(`it is ${retirement.detail}`);
   if (retirement) return none(`its lesson is retired: ${retirement.detail}`);
   if (pain.status === 'resolved') return none('it is resolved');
-  if (!status || !lesson) return none(pain.sessions < LESSON_SESSIONS ? 'it was seen in one session only' : 'it has no lesson');
+  if (!status || !lesson)
+    return none(pain.sessions < LESSON_SESSIONS ? 'it was seen in one session only' : 'it has no lesson');
   if (hasHooks && isCuredByZshOptions(pain) && !hasZshOptions()) return { way: 'zsh-options' };
-  const written = fileWithLesson(instructions.all().filter(({ loaded }) => loaded !== 'never'), pain.id);
+  const written = fileWithLesson(
+    instructions.all().filter(({ loaded }) => loaded !== 'never'),
+    pain.id,
+  );
   return written ? none(`its lesson is in ${written.name} already`) : cureInBlock(pain, lesson);
 }
 
-function cureAtCause(pain: Pain, lesson: Lesson | undefined, { verify }: LessonEvidence, instructions: Instructions): Cure | undefined {
+function cureAtCause(
+  pain: Pain,
+  lesson: Lesson | undefined,
+  { verify }: LessonEvidence,
+  instructions: Instructions,
+): Cure | undefined {
   const causes = causesOf(pain, instructions).filter(({ file }) => file.owner === 'project');
   if (causes.length === 0) return undefined;
   const corrections = causes.filter(({ replacement }) => replacement !== undefined);
   // That a program is not installed here says nothing to a teammate.
   const isWorthNoting =
-    lesson && verify(lesson.checks) === undefined && (lesson.hasRemedy || !lesson.checks.some(({ is }) => is === 'not-installed'));
+    lesson &&
+    verify(lesson.checks) === undefined &&
+    (lesson.hasRemedy || !lesson.checks.some(({ is }) => is === 'not-installed'));
   const uncertain = isWorthNoting ? causes.filter((cause) => !corrections.includes(cause)) : [];
   const notes = uncertain
     .filter(({ file }, at) => file !== uncertain[at - 1]?.file)

@@ -14,7 +14,11 @@ import { hasZshOptions, isCuredByZshOptions } from './zsh-options.ts';
 export type StatusRecord = Extract<LedgerRecord, { type: 'status' }>;
 
 /** Whether an edit is still there. It is not on another branch, or once it was reverted. A reworded line counts. */
-export function editStands(project: Project, { way, pains }: Fix, { file, removed, added }: Fix['edits'][number]): boolean {
+export function editStands(
+  project: Project,
+  { way, pains }: Fix,
+  { file, removed, added }: Fix['edits'][number],
+): boolean {
   const content = ignoreErrors(() => readBytes(resolve(project.checkout.root, file)))?.toString('latin1');
   if (content === undefined) return false;
   if (removed !== '') return !content.split(/^\xef\xbb\xbf|\r?\n/).includes(removed);

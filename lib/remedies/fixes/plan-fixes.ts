@@ -51,7 +51,9 @@ export function* planFixes(known: readonly KnownPain[], setting: FixSetting): Ge
   for (const next of waiting) {
     const cure = cureOf(next);
     const group = groupOf(cure);
-    const members = group ? [...waiting].filter((other) => other.pain.kind === next.pain.kind && groupOf(cureOf(other)) === group) : [next];
+    const members = group
+      ? [...waiting].filter((other) => other.pain.kind === next.pain.kind && groupOf(cureOf(other)) === group)
+      : [next];
     for (const member of members) waiting.delete(member);
     const lessons = members.map(cureOf).flatMap((each) => (each.way === 'added' ? each.lesson : []));
     const pains = members.map(({ pain }) => pain);
@@ -59,7 +61,10 @@ export function* planFixes(known: readonly KnownPain[], setting: FixSetting): Ge
       ? { pain: next.pain, reason: cure.reason }
       : orUnfixed(next.pain, () => planCure(cure, pains, lessons, instructions));
   }
-  yield* planRules(known.map(({ pain }) => pain), setting);
+  yield* planRules(
+    known.map(({ pain }) => pain),
+    setting,
+  );
 }
 
 /** Pains whose cures have the same group are fixed together. */
@@ -77,7 +82,12 @@ function orUnfixed(pain: Pain, plan: () => FixPlan): FixPlan | Unfixed {
   }
 }
 
-function planCure(cure: Exclude<Cure, { way: 'none' }>, pains: Pain[], lessons: readonly Lesson[], instructions: Instructions): FixPlan {
+function planCure(
+  cure: Exclude<Cure, { way: 'none' }>,
+  pains: Pain[],
+  lessons: readonly Lesson[],
+  instructions: Instructions,
+): FixPlan {
   const [lead] = pains as [Pain];
   const ids = pains.map(({ id }) => id);
   const family = pains.length > 1 && PAIN_KINDS[lead.kind].familyProblem?.(pains.map(({ subject }) => subject));
@@ -100,7 +110,9 @@ function planCure(cure: Exclude<Cure, { way: 'none' }>, pains: Pain[], lessons: 
     for (const { file, line } of notes) plan.add(file, addBeside(file, line, sentence, ids));
   });
   // A corrected word stays true if the dead one comes back to life.
-  const checks = lastingChecks(lesson ? [lesson] : []).filter(({ is }) => notes.length > 0 || is === 'there' || is === 'script');
+  const checks = lastingChecks(lesson ? [lesson] : []).filter(
+    ({ is }) => notes.length > 0 || is === 'there' || is === 'script',
+  );
   return { ...about, text, checks, edits };
 }
 
@@ -115,7 +127,9 @@ function correctionText({ file, line, start, end, replacement = '' }: Cause): st
 
 function byLine(causes: readonly Cause[]): Cause[][] {
   const isSameLine = (a: Cause, b: Cause | undefined): boolean => a.file === b?.file && a.line === b.line;
-  return causes.flatMap((cause, at) => (isSameLine(cause, causes[at - 1]) ? [] : [causes.filter((other) => isSameLine(cause, other))]));
+  return causes.flatMap((cause, at) =>
+    isSameLine(cause, causes[at - 1]) ? [] : [causes.filter((other) => isSameLine(cause, other))],
+  );
 }
 
 /** The whole line is recorded, so that an undo can find it after the file has changed around it. */
@@ -140,10 +154,22 @@ function* planRules(pains: readonly Pain[], { instructions, only }: FixSetting):
   }
   const named = pains.find((pain) => pain.id === only && isSaying(pain));
   if (named && chosen.length === 0)
-    yield { pain: named, reason: remembered.includes(named) ? 'a rule says it already' : '`atlas remember "<text>"` makes a rule of your words' };
+    yield {
+      pain: named,
+      reason: remembered.includes(named)
+        ? 'a rule says it already'
+        : '`atlas remember "<text>"` makes a rule of your words',
+    };
 }
 
 function planRule({ text, sessions }: RuleOffer, pains: Pain[], instructions: Instructions): FixPlan {
   const { edits } = planRemembering(instructions, text, 'project');
-  return { way: 'rule', pains, problem: `You have said this in ${sessions} sessions: ${codeSpan(text)}`, text, checks: [], edits };
+  return {
+    way: 'rule',
+    pains,
+    problem: `You have said this in ${sessions} sessions: ${codeSpan(text)}`,
+    text,
+    checks: [],
+    edits,
+  };
 }

@@ -33,7 +33,9 @@ export function planUndo(project: Project, typed: string | undefined): UndoPlan 
   const ids = [...new Set(all.flatMap(({ pains }) => pains))].map((id) => ({ id }));
   const pain = typed === undefined ? undefined : findById(ids, typed);
   if (typed !== undefined && !pain)
-    throw new UserError(`No fix of a pain with the id ${quoted(typed)} is on record here. \`atlas status --all\` lists the fixes.`);
+    throw new UserError(
+      `No fix of a pain with the id ${quoted(typed)} is on record here. \`atlas status --all\` lists the fixes.`,
+    );
   const fixes = all.filter(({ pains, run }) => (pain ? pains.includes(pain.id) : run === all[0]?.run));
   const instructions = new Instructions(project);
   const edits = Edits.plan((plan) => {
@@ -75,7 +77,9 @@ function undoInsertion(plan: Edits, file: InstructionFile, fix: Fix, { at, added
   const start = placeOf(added, file, at);
   if (start === undefined) {
     const ids = fix.way === 'rule' ? [ruleId(asPlainText(fix.text))] : fix.pains;
-    const entry = (fix.way === 'rule' ? rulesIn(file) : lessonsIn(file)).find((each) => ids.includes(each.ids[0] ?? ''));
+    const entry = (fix.way === 'rule' ? rulesIn(file) : lessonsIn(file)).find((each) =>
+      ids.includes(each.ids[0] ?? ''),
+    );
     if (entry) plan.add(file, removeEntry(file, entry), true);
     return;
   }
@@ -85,7 +89,12 @@ function undoInsertion(plan: Edits, file: InstructionFile, fix: Fix, { at, added
 }
 
 /** Writes the plan, and reopens the pains and their tickets. */
-export async function applyUndo(project: Project, config: Config, { fixes, edits }: UndoPlan, now: Date): Promise<void> {
+export async function applyUndo(
+  project: Project,
+  config: Config,
+  { fixes, edits }: UndoPlan,
+  now: Date,
+): Promise<void> {
   const at = now.toISOString();
   const entries = fixes.map(({ id }) => ({ type: 'undo', fix: id, at }) as const);
   await whileEditing(project, () => applyChanges(edits.changes(), () => fixLog(project).append(entries)));

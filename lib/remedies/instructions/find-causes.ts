@@ -3,6 +3,7 @@ import { isMinor } from '../../pain/episode.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { LESSON_SESSIONS, type Pain } from '../../pain/ledger/tally.ts';
 import { ignoreErrors } from '../../util/errors.ts';
+import { codeSpan } from '../../util/markdown.ts';
 import { toStorableText } from '../../util/redact.ts';
 import { verifierFor } from '../lessons/verify.ts';
 import { sendsTo } from './forbidding.ts';
@@ -12,6 +13,7 @@ import { isLessonLine } from './marked-block.ts';
 import { type Mention, mentionsIn } from './mentions.ts';
 
 const MAX_TEXT_LENGTH = 200;
+const PLACES_SHOWN = 3;
 
 export interface Cause extends Mention {
   file: InstructionFile;
@@ -47,4 +49,10 @@ export function reportCauses(causes: readonly Cause[]): CauseReport[] {
       line: line + 1,
       text: toStorableText(toText(linesOf(file)[line]?.text ?? ''), MAX_TEXT_LENGTH),
     }));
+}
+
+/** Lists the first few causes as `file:line`. */
+export function causePlaces(causes: readonly CauseReport[]): string {
+  const places = causes.slice(0, PLACES_SHOWN).map(({ file, line }) => codeSpan(`${file}:${line}`));
+  return places.join(', ') + (causes.length > PLACES_SHOWN ? ` and ${causes.length - PLACES_SHOWN} more` : '');
 }

@@ -60,7 +60,9 @@ export class Instructions {
   readonly all = once((): InstructionFile[] => {
     this.atStart();
     const listed = [
-      ...TOP_FOLDERS.flatMap((top) => listFolder(join(this.root, top)).map((name) => `${top}/${name}`.replace('./', ''))),
+      ...TOP_FOLDERS.flatMap((top) =>
+        listFolder(join(this.root, top)).map((name) => `${top}/${name}`.replace('./', '')),
+      ),
       ...INSTRUCTION_FOLDERS.flatMap((top) => listFiles(join(this.root, top)).map((path) => `${top}/${path}`)),
       ...this.checkoutPaths(),
     ].filter((path) => isInstructionPath(path) && !OTHERS_FOLDER.test(path));
@@ -84,7 +86,9 @@ export class Instructions {
     const known = this.#files.get(file);
     if (known) return known;
     if (owner === 'project' && !this.#holds(file))
-      throw new UserError(`${this.#nameOf(resolve(this.root, path))} is a link that leads out of the checkout's files.`);
+      throw new UserError(
+        `${this.#nameOf(resolve(this.root, path))} is a link that leads out of the checkout's files.`,
+      );
     const name = this.#nameOf(file);
     const bytes = readMarkdown(file, name, MAX_FILE_BYTES) ?? Buffer.alloc(0);
     const opened: InstructionFile = { file, name, bytes, loaded: 'never', owner };

@@ -105,7 +105,8 @@ export function ruleId(text: string): string {
 /** The index of the last line of the paragraph, list item or table that this line is in. */
 function endOfItem(lines: readonly Line[], at: number): number {
   const next = lines.findIndex(
-    ({ text, place }, index) => index > at && (place !== 'prose' || /^\s*(?:$|#|<!--)/.test(text) || LIST_ITEM.test(text)),
+    ({ text, place }, index) =>
+      index > at && (place !== 'prose' || /^\s*(?:$|#|<!--)/.test(text) || LIST_ITEM.test(text)),
   );
   return lines[at]?.text.startsWith('#') ? at : (next === -1 ? lines.length : next) - 1;
 }
@@ -113,7 +114,9 @@ function endOfItem(lines: readonly Line[], at: number): number {
 /** Keeps words from acting as markup: no comment opens, no file is imported, and no heading, quote or fence starts. */
 export function asPlainText(words: string): string {
   const inert = (part: string): string => part.replace(/(?<=^|[\s*_~([])@[^\s`]*[^\s`.,;:!?)*]/g, '`$&`');
-  const parts = oneLine(words).replaceAll('<!--', '&lt;!--').split(/((?<!`)`[^`]+`(?!`))/);
+  const parts = oneLine(words)
+    .replaceAll('<!--', '&lt;!--')
+    .split(/((?<!`)`[^`]+`(?!`))/);
   const text = parts.map((part, at) => (at % 2 === 1 ? part : inert(part.replaceAll('`', '\\`')))).join('');
   return text.replace(/^(?:#{1,6} |>|~~~|<|[-*+] )/, '\\$&');
 }
@@ -123,7 +126,8 @@ export function addToBlock(file: InstructionFile, text: string, pains: readonly 
   const entry = [...(pains.length > 0 ? [`<!-- pain: ${pains.join(' ')} -->`] : []), `- ${text}`];
   const lines = linesOf(file);
   const block = blocksIn(file).at(-1);
-  if (block) return insertion(file, lines.findLastIndex(({ text }, at) => at < block.end && text.trim() !== '') + 1, entry);
+  if (block)
+    return insertion(file, lines.findLastIndex(({ text }, at) => at < block.end && text.trim() !== '') + 1, entry);
   const prose = lines.flatMap((line) => (line.place === 'prose' ? line.text.replace(/`[^`]*`/g, '') : [])).join('\n');
   if (openFence(lines.map((line) => line.text)))
     throw new UserError(`${file.name} ends inside a code fence, which would swallow what we add. Close the fence.`);

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { folderGovernedBy } from '../../hosts/instruction-paths.ts';
-import type { NamedThing } from '../../pain/named-things.ts';
+import type { NamedThing } from '../../pain/kinds/definition.ts';
 import { traitsFor } from '../../pain/repairs/repair.ts';
 import { baseName, parentOf } from '../../util/portable-path.ts';
 import { anyOf } from '../../util/text.ts';
@@ -47,7 +47,8 @@ export function mentionsIn(file: InstructionFile, thing: NamedThing, instruction
   const found = spellingsOf(thing, file, instructions).flatMap((spelling) => matchesOf(spelling, lines));
   if (thing.sort === 'argument' && found.length === 0) return wrappingAdvice(thing, lines);
   const isNew = (mention: Mention, at: number): boolean =>
-    found.findIndex(({ line, start, end }) => line === mention.line && start < mention.end && mention.start < end) === at;
+    found.findIndex(({ line, start, end }) => line === mention.line && start < mention.end && mention.start < end) ===
+    at;
   return found
     .filter((mention, at) => isNew(mention, at) && (mention.replacement || !givesRepair(thing, lines, mention.line)))
     .sort((a, b) => a.line - b.line || a.start - b.start);
@@ -90,14 +91,15 @@ function spellingsOf(thing: NamedThing, file: InstructionFile, instructions: Ins
 /** Matches "the `x` skill" and "skill: x". */
 function namedAs(noun: string, word: string): string[] {
   const mark = String.raw`[\x60"'*]`;
-  return [
-    `${START}(${word})${mark}* ${noun}\\b`,
-    `\\b${noun}(?: ?[:=(] ?${mark}*| ${mark}+)(${word})${END}`,
-  ];
+  return [`${START}(${word})${mark}* ${noun}\\b`, `\\b${noun}(?: ?[:=(] ?${mark}*| ${mark}+)(${word})${END}`];
 }
 
 /** A path may be written whole, from the file's own folder, by its last parts, or by a missing folder above it. */
-function pathSpellings({ word, replacement }: NamedThing, file: InstructionFile, instructions: Instructions): Spelling[] {
+function pathSpellings(
+  { word, replacement }: NamedThing,
+  file: InstructionFile,
+  instructions: Instructions,
+): Spelling[] {
   const exists = (...parts: string[]): boolean => existsSync(join(instructions.root, ...parts));
   const homes = [...new Set(['.', folderGovernedBy(file.name), parentOf(file.name)])];
   const parts = word.split('/');
@@ -122,7 +124,9 @@ function pathSpellings({ word, replacement }: NamedThing, file: InstructionFile,
     .flatMap(({ spelled, use }): Spelling[] => {
       const opening = String.raw`${START}(?:\./)?(${literal(spelled)})`;
       // A bare word such as `docs` is a path only with a slash, or alone in a code span.
-      const ending = /[./]/.test(spelled) ? String.raw`/?(?![\w/*-]|\.\w)` : String.raw`(?:/(?![\w*])|(?<=\x60${literal(spelled)})\x60)`;
+      const ending = /[./]/.test(spelled)
+        ? String.raw`/?(?![\w/*-]|\.\w)`
+        : String.raw`(?:/(?![\w*])|(?<=\x60${literal(spelled)})\x60)`;
       const whole = { pattern: opening + ending, replacement: () => use };
       const isFolder = endings.some((each) => each.spelled === spelled) && !baseName(spelled).includes('.');
       return isFolder ? [whole, { pattern: String.raw`${opening}/[\w*]`, isCodeOnly: true }] : [whole];
@@ -136,7 +140,9 @@ function scriptSpellings(thing: NamedThing, file: InstructionFile, instructions:
     isScriptDefined({ is: 'script', runner, name, folder }, instructions.root);
   const home = folderGovernedBy(file.name);
   if (!file.bytes.includes(thing.word) || defines(thing.word, home)) return [];
-  const manifests = instructions.checkoutPaths().filter((path) => /(?:^|\/)(?:package\.json|makefile|justfile)$/i.test(path));
+  const manifests = instructions
+    .checkoutPaths()
+    .filter((path) => /(?:^|\/)(?:package\.json|makefile|justfile)$/i.test(path));
   const isElsewhere = manifests.some((path) => defines(thing.word, parentOf(path)));
   const use = !isElsewhere && thing.replacement && defines(thing.replacement, home) ? thing.replacement : undefined;
   const program = new RegExp(`^${PACKAGE_RUNNER}$`).test(runner) ? PACKAGE_RUNNER : literal(thing.program ?? '');

@@ -57,7 +57,9 @@ function usableFile(instructions: Instructions, name: string): InstructionFile {
   if (misspelt && !existsSync(file.file) && misspelt !== name)
     throw new UserError(`Agents do not read ${misspelt} here, because of its letter case. Rename it to ${name}.`);
   if (file.owner === 'other')
-    throw new UserError(`${file.name} says that it is generated, so a line added there would be lost. Edit its source.`);
+    throw new UserError(
+      `${file.name} says that it is generated, so a line added there would be lost. Edit its source.`,
+    );
   // Where links are switched off, as on Windows, git checks one out as a file that holds its target's name.
   const target = /^[\w./-]+\.md$/.exec(file.bytes.toString())?.[0];
   if (target && existsSync(join(instructions.root, target)))

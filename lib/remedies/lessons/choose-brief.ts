@@ -27,9 +27,9 @@ function headerOf({ isFromRepository }: Lesson): string {
 }
 
 export function briefText(lessons: readonly Lesson[]): string {
-  const parts = [LEARNT_HEADER, REPOSITORY_HEADER].flatMap((header) => {
+  const parts = [...new Set(lessons.map(headerOf))].flatMap((header) => {
     const lines = groupByLine(lessons.filter((lesson) => headerOf(lesson) === header));
-    return lines.length === 0 ? [] : [header, ...lines.map((line) => `- ${lessonSentence(line)}`)];
+    return [header, ...lines.map((line) => `- ${lessonSentence(line)}`)];
   });
   return parts.join('\n');
 }
@@ -61,12 +61,13 @@ function candidates(evidence: LessonEvidence, maxCharacters: number): LessonStat
   return found;
 }
 
-/** The lessons whose expected saving exceeds their cost, as many as fit, best first. */
+/** The rules, and then the lessons whose expected saving exceeds their cost: as many as fit, best first. */
 export function chooseLessons(evidence: LessonEvidence, maxCharacters: number): LessonStatus[] {
   const isWorth = (saving: number, characters: number): boolean => saving > characters / CHARACTERS_PER_TOKEN;
-  const worthy = candidates(evidence, maxCharacters).filter(({ lesson, expectedSaving }) =>
-    isWorth(expectedSaving, itemCost(lesson)),
-  );
+  const found = candidates(evidence, maxCharacters);
+  const bySaving = (a: LessonStatus, b: LessonStatus): number => b.expectedSaving - a.expectedSaving;
+  const rules = found.filter(({ rule }) => rule).sort(bySaving);
+  const worthy = found.filter(({ lesson, rule, expectedSaving }) => !rule && isWorth(expectedSaving, itemCost(lesson)));
   // Related lessons share the cost of their sentence.
   const sharers = new Map(
     groupByLine(worthy.map(({ lesson }) => lesson)).flatMap((line) => line.map(({ id }) => [id, line.length])),
@@ -81,7 +82,7 @@ export function chooseLessons(evidence: LessonEvidence, maxCharacters: number): 
   const headers = new Set<string>();
   // Each header is charged a line break before it, which the first does not have.
   let room = maxCharacters + '\n'.length;
-  const chosen = bySavingPerCharacter.filter(({ lesson }) => {
+  const chosen = [...rules, ...bySavingPerCharacter].filter(({ lesson }) => {
     const header = headerOf(lesson);
     const headerCost = headers.has(header) ? 0 : header.length + '\n'.length;
     const cost = headerCost + (sentences.has(sentenceKey(lesson)) ? itemCost(lesson) : lineCost(lesson));
@@ -91,5 +92,5 @@ export function chooseLessons(evidence: LessonEvidence, maxCharacters: number): 
     sentences.add(sentenceKey(lesson));
     return true;
   });
-  return chosen.sort((a, b) => b.expectedSaving - a.expectedSaving);
+  return chosen.sort((a, b) => Number(!a.rule) - Number(!b.rule) || bySaving(a, b));
 }

@@ -5,6 +5,7 @@ import type { MachineTally } from '../../pain/ledger/machine-log.ts';
 import { LESSON_SESSIONS, type Pain, type PainTally } from '../../pain/ledger/tally.ts';
 import type { Config } from '../../project/config/schema.ts';
 import { errorMessage } from '../../util/errors.ts';
+import type { CureFinder } from '../fixes/in-force.ts';
 import { isLearntHere } from '../rules/provenance.ts';
 import { type Rule, routeOf, ruleSentence } from '../rules/rule.ts';
 import { unsafeTextReason } from '../rules/unsafe-text.ts';
@@ -28,10 +29,12 @@ export interface LessonEvidence {
   rules: readonly Rule[];
   verify: LessonVerifier;
   config: Pick<Config, 'trials' | 'brief'>;
+  /** Left out where no fix could have applied, as in a backtest. */
+  curedBy?: CureFinder;
 }
 
 export interface Retirement {
-  cause: 'by-hand' | 'unverified' | 'contradicted' | 'no-help' | 'quiet' | 'unsafe';
+  cause: 'by-hand' | 'unverified' | 'contradicted' | 'no-help' | 'quiet' | 'unsafe' | 'fixed';
   detail: string;
 }
 
@@ -57,7 +60,9 @@ export function lessonStatusOf(id: string, evidence: LessonEvidence): LessonStat
   const status = own && (own.lesson.hasRemedy || !machine?.lesson.hasRemedy) ? own : machine;
   const retiredEverywhere = status?.lesson.isForMachine && machine?.pain ? retirementByHand(machine.pain) : undefined;
   const byHand = (pain && retirementByHand(pain)) ?? retiredEverywhere;
-  return status && byHand ? { ...status, retirement: byHand } : status;
+  if (status && byHand) return { ...status, retirement: byHand };
+  const cure = status?.pain && !status.retirement && evidence.curedBy?.(pain ?? status.pain);
+  return cure ? { ...status, retirement: { cause: 'fixed', detail: `fixed in ${cure}` } } : status;
 }
 
 /** The status of the lesson that one tally teaches. Rules are left aside. */

@@ -26,7 +26,10 @@ export function parseTypedRule(typed: string): RuleText {
     throw new UserError(
       `The rule is longer than ${MAX_RULE_LENGTH} characters. Every later session pays for it, so shorten it.`,
     );
-  if (!rule) throw new UserError(`A rule reads "${RULE_FORM}", or "When running …" for a command.`);
+  if (!rule)
+    throw new UserError(
+      `A rule reads "${RULE_FORM}", or "When running …" for a command. For a rule in plain words, use \`atlas remember "<text>"\`.`,
+    );
   return rule;
 }
 

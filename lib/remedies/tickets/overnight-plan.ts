@@ -26,6 +26,8 @@ export interface NewTicket {
   topic: string;
   /** This field and those below are Markdown, with captured text already in code spans. */
   painPoint: string;
+  /** The lines of the instruction files that name the thing. */
+  causes?: string;
   count: string;
   artifact: TicketArtifact;
   constraints: string;
@@ -40,6 +42,8 @@ const PREAMBLE = [
   '<!-- atlas-plan: 1 -->',
 ];
 
+const CAUSE_LABEL = '- **Named in**: ';
+const CAUSE_VALUE = /^(?:`[^`]+:\d+`(?:, )?)+(?: and \d+ more)?$/;
 const COUNT_LABEL = '- **Cumulative count**: ';
 const COUNT_VALUE = /^[\d,]+ episodes? in [\d,]+ sessions?$/;
 
@@ -110,6 +114,7 @@ export function withTicket(plan: Buffer, ticket: NewTicket): Buffer {
     `## Evolution Ticket #${number}`,
     '',
     `- **Pain point**: ${ticket.painPoint}`,
+    ...(ticket.causes ? [CAUSE_LABEL + ticket.causes] : []),
     '- **Pain level**: L3',
     COUNT_LABEL + ticket.count,
     `- **Expected artifact**: ${ticket.artifact}`,
@@ -127,8 +132,9 @@ function withFenceClosed(plan: Buffer): Buffer {
   return fence ? appendBlock(plan, [fence]) : plan;
 }
 
-/** Whether this is one of the two lines that change after filing, with nothing added to its value. */
-export function isCountOrStatusLine(line: string): boolean {
+/** Whether this is a line that the ledger cannot rebuild (the causes, the count or the status), with nothing added. */
+export function isVaryingLine(line: string): boolean {
+  if (line.startsWith(CAUSE_LABEL)) return CAUSE_VALUE.test(line.slice(CAUSE_LABEL.length));
   const isCount = line.startsWith(COUNT_LABEL) && COUNT_VALUE.test(line.slice(COUNT_LABEL.length));
   return isCount || TICKET_STATUSES.some((status) => line === `- **Status**: ${status}`);
 }

@@ -12,6 +12,8 @@ import { readMarkdown, rewriteUserFile } from '../../storage/files.ts';
 import { errorCode, errorMessage, UserError } from '../../util/errors.ts';
 import { quoted } from '../../util/quoted.ts';
 import { plural } from '../../util/text.ts';
+import { causePlaces, causesOf, reportCauses } from '../instructions/find-causes.ts';
+import { Instructions } from '../instructions/instruction-files.ts';
 import {
   type NewTicket,
   nextTicketNumber,
@@ -69,16 +71,14 @@ export class TicketFiler {
   }
 
   refreshCounts(): void {
-    const { tally, touched, add } = this.#transaction;
+    const { tally, touched } = this.#transaction;
     for (const id of touched) {
       const topic = tally.tables.topics.get(id);
       if (topic?.ticket === undefined) continue;
       this.#edit((plan) => withCount(plan, id, countOf(topic)));
       const { closedAt } = topic;
-      if (closedAt && tally.painsOf(id).some(({ status, lastAt }) => status === 'open' && lastAt > closedAt)) {
-        this.moveStatus(id, 'DONE', 'PENDING');
-        add({ type: 'closure', topic: id, closed: false, at: this.#now.toISOString() });
-      }
+      if (closedAt && tally.painsOf(id).some(({ status, lastAt }) => status === 'open' && lastAt > closedAt))
+        this.reopen(id);
     }
   }
 
@@ -86,6 +86,13 @@ export class TicketFiler {
   close(topic: string): void {
     if (this.moveStatus(topic, 'PENDING', 'DONE'))
       this.#transaction.add({ type: 'closure', topic, closed: true, at: this.#now.toISOString() });
+  }
+
+  /** Makes a ticket that we closed pending again. */
+  reopen(topic: string): void {
+    if (!this.#transaction.tally.tables.topics.get(topic)?.closedAt) return;
+    this.moveStatus(topic, 'DONE', 'PENDING');
+    this.#transaction.add({ type: 'closure', topic, closed: false, at: this.#now.toISOString() });
   }
 
   /** Changes the status of the topic's tickets. Returns whether any had the status `from`. */
@@ -112,7 +119,12 @@ export class TicketFiler {
     let number = plan.includes(topic) ? parseTickets(plan).find((ticket) => ticket.topic === topic)?.number : undefined;
     if (number === undefined) {
       number = nextTicketNumber(plan);
-      rewriteUserFile(privateFile(this.#project, PLAN_PATH), withTicket(plan, composeTicket(number, topic, tally)));
+      const ticket = composeTicket(number, topic, tally);
+      const causes = reportCauses(
+        causesOf(tally.tables.pains.get(ticket.pain) as Pain, new Instructions(this.#project)),
+      );
+      const withCauses = { ...ticket, causes: causes.length > 0 ? causePlaces(causes) : undefined };
+      rewriteUserFile(privateFile(this.#project, PLAN_PATH), withTicket(plan, withCauses));
     }
     add({ type: 'ticket', topic, number, session, at: this.#now.toISOString(), capped });
   }

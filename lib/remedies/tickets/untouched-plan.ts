@@ -4,7 +4,7 @@ import { parseLedgerRecord } from '../../pain/ledger/records.ts';
 import { memoryTables, PainTally, type TicketThreshold } from '../../pain/ledger/tally.ts';
 import { forEachRecord } from '../../storage/read-lines.ts';
 import { splitLines } from '../../util/markdown.ts';
-import { isCountOrStatusLine, withTicket } from './overnight-plan.ts';
+import { isVaryingLine, withTicket } from './overnight-plan.ts';
 import { composeTicket } from './ticket-filer.ts';
 
 /** Rebuilds each ticket from the ledger, as it was filed. A line that matches none was written by a person. */
@@ -19,7 +19,5 @@ export function isUntouchedPlan(plan: Buffer, ledgerFile: string, rule: TicketTh
     }
     if (record) tally.apply(record);
   });
-  return splitLines(plan.toString('utf8')).every(
-    (line) => ours.has(line.trimEnd()) || isCountOrStatusLine(line.trimEnd()),
-  );
+  return splitLines(plan.toString('utf8')).every((line) => ours.has(line.trimEnd()) || isVaryingLine(line.trimEnd()));
 }

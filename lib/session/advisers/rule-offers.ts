@@ -1,5 +1,8 @@
 // Tells the user, once, that they have said the same thing in two sessions, and how to make it a rule.
 import type { PainTally } from '../../pain/ledger/tally.ts';
+import { areAlike } from '../../pain/sayings/alike.ts';
+import { Instructions } from '../../remedies/instructions/instruction-files.ts';
+import { rememberedRules } from '../../remedies/remember.ts';
 import { type RuleOffer, ruleOffers } from '../../remedies/rule-offers.ts';
 import { readCache, writeCache } from '../../storage/files.ts';
 import { codeSpan } from '../../util/markdown.ts';
@@ -29,7 +32,9 @@ export function offerRules(context: HookContext): string {
   });
   if (!found || found.offers.length === 0) return '';
 
-  const isNew = ({ pains }: RuleOffer): boolean => !pains.some((id) => found.offered.has(id));
+  const rules = rememberedRules(new Instructions(project).atStart());
+  const isNew = ({ pains, text }: RuleOffer): boolean =>
+    !pains.some((id) => found.offered.has(id)) && !rules.some((rule) => areAlike(rule.text, text));
   const due = found.offers.filter(isNew).slice(0, MAX_OFFERS_AT_ONCE);
   const settled = found.offers.filter((offer) => due.includes(offer) || !isNew(offer)).flatMap(({ pains }) => pains);
   const pains = [...new Set([...found.offered, ...settled])].slice(-MAX_PAINS_LISTED);
