@@ -69,7 +69,7 @@ function begunStep({ tickets }: NextStepFacts): string | undefined {
 export function fixStep(pains: readonly PainReport[]): string | undefined {
   const count = pains.filter((pain) => pain.status === 'open' && isRecurring(pain) && pain.lesson !== null).length;
   if (count === 0) return undefined;
-  return `Run \`atlas fix\` to cure ${plural(count, 'recurring pain')}. It shows each change and asks first.`;
+  return `Run \`atlas fix\`: there is a lesson for ${plural(count, 'recurring pain')}. It asks before each change.`;
 }
 
 /** Advises on the ticket that `atlas evolve` would take next. */

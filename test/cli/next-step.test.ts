@@ -44,15 +44,17 @@ test('a fault leads to doctor only for as long as doctor calls it failing', asyn
   expect(await box.json(['status'])).toMatchObject({ faults: 1, next: expect.not.stringContaining('doctor') });
 });
 
-test('a correction is to be healed, since evolve has nothing to check a fix by', async () => {
+test('a correction is to be remembered, since evolve has nothing to check a fix by', async () => {
   const box = await sandbox().init();
-  const { id } = await box.json(['wrong', 'we use pnpm here']);
-  expect(await next(box)).toContain(`\`atlas heal ${id}\``);
+  await box.json(['wrong', 'we use pnpm here']);
+  expect(await next(box)).toContain('`atlas remember "<text>"`');
   expect((await box.atlas(['evolve', '--dry-run'])).stderr).toContain('It would make no run');
 });
 
-test('a ticket that evolve has tried gives way to the next, and is then to be healed', async () => {
+test('fix goes before evolve; a ticket that evolve has tried gives way to the next, and is then to be healed', async () => {
   const { box, round } = await withTickets('lib/auth.ts', 'old/login.ts');
+  expect(await next(box)).toContain('`atlas fix`: there is a lesson for 2 recurring pains');
+  for (const { id } of (await box.json(['status'])).pains) await box.atlas(['lessons', 'retire', id]);
   const giveUp = async (number) =>
     (await round(number)).attempt({ step: 'gate', approach: 'a', action: 'a', result: 'done' });
   expect(await next(box)).toContain('`atlas evolve 1` forges');
@@ -65,7 +67,7 @@ test('a ticket that evolve has tried gives way to the next, and is then to be he
 test('a ticket in progress is counted, and one that waits for approval says so', async () => {
   const { box, round } = await withTickets('lib/auth.ts');
   box.write('.atlas/overnight-plan.md', box.plan().replace('PENDING', 'IN_PROGRESS'));
-  expect((await box.atlas(['status'])).stdout).toMatch(/0 pending and 1 in progress[\s\S]*`atlas evolve 1` goes on/);
+  expect((await box.atlas(['status'])).stdout).toMatch(/`atlas evolve 1` goes on[\s\S]*0 pending and 1 in progress/);
   (await round(1)).stop({ reason: 'unsafe', detail: 'Its fix passed the gate.' });
   expect(await next(box)).toMatch(/`atlas evolve 1`.*your approval/);
 });
@@ -80,6 +82,6 @@ test('a candidate is named, with the command that moves it on or signs it off', 
   for (const step of ['branch', 'adversary', 'canary', 'regression', 'pull']) pass(step);
   log.stop({ reason: 'unsafe', detail: 'It waits for a sign-off.' });
   const { stdout } = await box.atlas(['status']);
-  expect(stdout).toMatch(/auto-build-routine \(awaiting-signoff\)[\s\S]*Next: .*--approve auto-build-routine/);
+  expect(stdout).toMatch(/^Next: .*--approve auto-build-routine[\s\S]*auto-build-routine \(awaiting-signoff\)/);
   expect(stdout).not.toContain('unsafe');
 });
