@@ -55,7 +55,7 @@ test("a scan of the project's own sessions ends with fix, until the pain is sett
 test('status fits one screen however much there is, and shows intervals once there is a verdict', async () => {
   const status = await (await withPastPain().init()).json(['status']);
   const long = 'very long '.repeat(40);
-  const escalation = { tried: long, why: long, decision: long, recommendation: long, next: long };
+  const escalation = { tried: [long], why: long, decision: long, recommendation: long, next: long };
   const busy = {
     ...status,
     pains: Array(30).fill({ ...status.pains[0], problem: long, lesson: long }),
