@@ -70,7 +70,7 @@ function begunStep({ tickets }: NextStepFacts): string | undefined {
 export function fixStep(pains: readonly PainReport[]): string | undefined {
   const count = pains.filter((pain) => pain.fixable).length;
   if (count === 0) return undefined;
-  return `Run \`atlas fix\` to cure ${plural(count, 'pain')}. It shows each change and asks first.`;
+  return `Run \`atlas fix\`: it has a cure for ${plural(count, 'pain')}, and asks before each change.`;
 }
 
 /** Advises on the ticket that `atlas evolve` would take next. */

@@ -15,7 +15,7 @@ async function withTicket() {
 test('status and why explain a pain', async () => {
   const { box, id } = await withTicket();
   expect((await box.atlas(['status'])).stdout).toMatch(
-    /3 episodes of 1 pain[\s\S]*`lib\/auth\.ts`[\s\S]*Next: Read ticket #1/,
+    /^Next: Run `atlas fix`[\s\S]*`lib\/auth\.ts`[\s\S]*3 episodes of 1 pain/,
   );
   expect((await box.atlas(['why', id.slice(0, 5)])).stdout).toMatch(
     /Worked: `src\/auth\.ts`[\s\S]*ticket #1[\s\S]*`Read lib\/auth\.ts`/,
@@ -52,12 +52,12 @@ test('status says how many pains it leaves out', async () => {
   const { box, id } = await withTicket();
   expect((await box.atlas(['status'])).stdout).not.toContain('--all');
   await box.atlas(['dismiss', id]);
-  expect((await box.atlas(['status'])).stdout).toContain('Add --all for 1 other pain.');
+  expect((await box.atlas(['status'])).stdout).toContain('Add --all for 1 pain.');
 });
 
-test('before init, why points to init, and a scan of nothing owns up to its page', async () => {
+test('an unknown id points to scan, and a scan of nothing owns up to its page', async () => {
   const box = sandbox();
-  expect((await box.atlas(['why', 'c2993ef949'])).stderr).toContain('Run `atlas init`');
+  expect((await box.atlas(['why', 'c2993ef949'])).stderr).toContain('`atlas scan --all` lists the ids');
   expect((await box.atlas(['scan', '--html', 'pain.html'])).stdout).toContain('Wrote pain.html');
 });
 

@@ -166,7 +166,8 @@ describe('a trial', () => {
     expect(n).toBeLessThan(10);
     const arms = { shown: { hits: 0, n }, withheld: { hits: 10 - n, n: 10 - n }, verdict: 'too-early' };
     expect(await box.json(['status'])).toMatchObject({ trials: arms, lessons: [{ trial: arms }] });
-    expect((await box.atlas(['status'])).stdout).toMatch(
+    expect((await box.atlas(['status'])).stdout).not.toContain('%');
+    expect((await box.atlas(['status', '--all'])).stdout).toMatch(
       /Pooled: with 0 of \d+ \(0%, 0% to \d+%\); without .*too early to tell/,
     );
   });
