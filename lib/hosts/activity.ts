@@ -1,4 +1,5 @@
 // What the agent did, in the same shape for every host. Hook payloads and transcripts both end up as this.
+import { shortHash } from '../util/hash.ts';
 
 export type ToolAction =
   /** `leavesSandbox` marks a command that asked to run outside the host's sandbox. */
@@ -71,10 +72,27 @@ export interface ToolCall extends ActivityOrigin {
   tokens?: { all: number; cached: number };
 }
 
-type Typed = { type: 'prompt'; text: string } | { type: 'skill'; name: string };
+export interface TypedPrompt {
+  type: 'prompt';
+  text: string;
+  /**
+   * Set on words that were typed during a turn, and so start none. Only transcripts have it.
+   * - `queued`: sent while the agent was working.
+   * - `rejection`: the reason given for refusing a call.
+   * - `reply`: the same for a plan or a question, where to disagree is part of the design.
+   */
+  midTurn?: 'queued' | 'rejection' | 'reply';
+}
+
+type Typed = TypedPrompt | { type: 'skill'; name: string };
 export type Activity = ToolCall | (ActivityOrigin & Typed & { id: string });
 
 export const MAIN_AGENT = 'main';
+
+/** The id of a later prompt in a turn. The host gives all of a turn's prompts one id, which the first keeps. */
+export function laterPromptId(turn: string, text: string): string {
+  return `${turn}:${shortHash(text)}`;
+}
 
 export function isUnfinished(activity: Activity): boolean {
   return activity.type === 'call' && activity.result.status === 'unfinished';

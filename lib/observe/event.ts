@@ -174,6 +174,11 @@ export function mayBeEvidence({ searches, error, failure, staleSections }: CallS
   return (searches ?? error ?? failure ?? staleSections) !== undefined;
 }
 
+/** What an event keeps of the user's words. */
+export function sayingsOf(event: AgentEvent): string[] {
+  return event.type !== 'prompt' ? [] : event.correction ? [event.correction] : (event.instructions ?? []);
+}
+
 /** Computes a pain's id. It is in this layer so that an event can carry the id of a key that may not be stored. */
 export function keyHash(kind: string, key: string): string {
   return shortHash(`${kind}\n${key}`);

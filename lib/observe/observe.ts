@@ -1,10 +1,19 @@
 // Turns what the agent or the user did into an event. Live hooks and transcript replay share everything from here on.
 
-import type { Activity, ToolAction, ToolCall, ToolResult } from '../hosts/activity.ts';
+import type { Activity, ToolAction, ToolCall, ToolResult, TypedPrompt } from '../hosts/activity.ts';
 import { toPortable } from '../util/portable-path.ts';
-import { toStorableText } from '../util/redact.ts';
-import { isCorrection } from './corrections.ts';
-import { type AgentEvent, type CallEvent, type CallSignals, mayBeEvidence, type SearchOutcome } from './event.ts';
+import { redact, toStorableText } from '../util/redact.ts';
+import { isCorrectingReason, isCorrection } from './corrections.ts';
+import {
+  type AgentEvent,
+  type CallEvent,
+  type CallSignals,
+  mayBeEvidence,
+  type PromptEvent,
+  type SearchOutcome,
+} from './event.ts';
+import { instructionsIn } from './instructions.ts';
+import { withoutPastes } from './own-words.ts';
 import { toSearch } from './search.ts';
 import { observeShell } from './shell/observe-shell.ts';
 import { isMap, staleTitlesIn } from './stale-sections.ts';
@@ -17,10 +26,7 @@ export const CORRECTION_LIMIT = 300;
 /** `root` is the session's checkout, as a portable path. */
 export function observe(activity: Activity, root: string): AgentEvent {
   const { id, session, agent, at } = activity;
-  if (activity.type === 'prompt') {
-    const correction = isCorrection(activity.text) ? toStorableText(activity.text, CORRECTION_LIMIT) : undefined;
-    return { type: 'prompt', id, session, agent, at, correction };
-  }
+  if (activity.type === 'prompt') return { type: 'prompt', id, session, agent, at, ...sayingsIn(activity) };
   if (activity.type === 'skill')
     return { type: 'skill', id, session, agent, at, name: toStorableText(activity.name, 80) };
   const { action, result, tool, batch } = activity;
@@ -34,6 +40,17 @@ export function observe(activity: Activity, root: string): AgentEvent {
   const signals: CallSignals = status === 'cancelled' && !wasDenied ? {} : signalsOf(activity, workdir);
   const summary = signals.summary ?? (mayBeEvidence(signals) ? summaryOf(activity, workdir) : undefined);
   return { type: 'call', id, session, agent, at, tool, batch, status, stoppedBy, ...signals, summary };
+}
+
+function sayingsIn({ text, midTurn }: TypedPrompt): Pick<PromptEvent, 'correction' | 'instructions'> {
+  if (midTurn === 'rejection' ? isCorrectingReason(text) : isCorrection(text))
+    return { correction: toStorableText(text, CORRECTION_LIMIT) };
+  if (instructionsIn(text).length === 0) return {};
+  // The sentences are cut from the redacted prompt, since what marks a secret may be in the sentence before.
+  const instructions = instructionsIn(redact(withoutPastes(text))).map((sentence) =>
+    toStorableText(sentence, CORRECTION_LIMIT),
+  );
+  return instructions.length > 0 ? { instructions } : {};
 }
 
 function statusOf({ status }: ToolResult): CallEvent['status'] {

@@ -1,7 +1,7 @@
 import type { Activity } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/registry.ts';
-import type { AgentEvent } from './event.ts';
+import { type AgentEvent, sayingsOf } from './event.ts';
 import { observe } from './observe.ts';
 import { isMap } from './stale-sections.ts';
 
@@ -37,8 +37,10 @@ export function replaySession(
         if (seen.has(activity.id)) return;
         seen.add(activity.id);
         if (!isOwn(activity)) return;
-        if (!agents.has(activity.agent)) agents.set(activity.agent, []);
         const event = observe(activity, root);
+        // As in the hooks, other words in the middle of a turn are no event, and so do not end the task.
+        if (activity.type === 'prompt' && activity.midTurn && sayingsOf(event).length === 0) return;
+        if (!agents.has(activity.agent)) agents.set(activity.agent, []);
         agents.get(activity.agent)?.push(event);
         onEvent?.(activity, event);
       },

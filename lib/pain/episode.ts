@@ -1,4 +1,5 @@
 import { keyHash } from '../observe/event.ts';
+import type { Config } from '../project/config/schema.ts';
 import type { ObservedFix, PainLevel, PainSubject } from './kinds/definition.ts';
 import { PAIN_KINDS, type PainKind } from './kinds/table.ts';
 import type { Bypass } from './repairs/repair.ts';
@@ -56,6 +57,11 @@ export function isMinor({
   sessions = 1,
 }: Pick<Episode, 'kind' | 'subject'> & { sessions?: number }): boolean {
   return PAIN_KINDS[kind].isMinor?.(subject, sessions) ?? false;
+}
+
+/** Leaves out standing instructions where the settings keep no trace of prompts. */
+export function storableEpisodes(episodes: Episode[], { habits }: Config): Episode[] {
+  return habits.requests ? episodes : episodes.filter(({ kind }) => kind !== 'instruction');
 }
 
 /** Whether this is something that the user said: a correction or a standing instruction. */

@@ -4,6 +4,7 @@ import { type Activity, isUnfinished } from '../hosts/activity.ts';
 import type { AgentEvent } from '../observe/event.ts';
 import { replaySession } from '../observe/replay.ts';
 import { detect } from '../pain/detect.ts';
+import { storableEpisodes } from '../pain/episode.ts';
 import { shareWithMachine } from '../pain/ledger/machine-log.ts';
 import { recordReplayed } from '../pain/ledger/reconcile.ts';
 import { appendSearchHistory, historyLines, recentHistory } from '../pain/search-history.ts';
@@ -105,7 +106,8 @@ async function catchUp(context: HookContext, note: SessionNote): Promise<number 
   habits.record(note.id, agents);
 
   const events = agents.flat();
-  const episodes = agents.flatMap((own) => detect(own, config.detect, context.rules().routes));
+  const detected = agents.flatMap((own) => detect(own, config.detect, context.rules().routes));
+  const episodes = storableEpisodes(detected, config);
   const hasNoMarks = context.ledger.tryReadTotals((tally) => tally.tables.sessions.get(note.id) === undefined);
   if (episodes.length > 0 || !hasNoMarks) {
     const fresh = await context.ledger.transact(context.waitMs, (transaction) => {

@@ -1,6 +1,6 @@
 import { type Activity, isUnfinished } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
-import type { Episode } from '../pain/episode.ts';
+import { type Episode, storableEpisodes } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { shareWithMachine } from '../pain/ledger/machine-log.ts';
 import { recordReplayed } from '../pain/ledger/reconcile.ts';
@@ -52,7 +52,7 @@ export async function importSessions(
       claims.save();
       trialLog(project).append(starts.splice(0));
       for (const { id, episodes, eventIds } of waiting) {
-        added += recordReplayed(transaction, id, episodes, eventIds, now).length;
+        added += recordReplayed(transaction, id, storableEpisodes(episodes, config), eventIds, now).length;
         if (!isFromElsewhere) bestEffort({ project, now }, () => shareWithMachine(project, id, episodes, 'some'));
       }
       new TicketFiler(project, transaction, now).refreshCounts();

@@ -1,7 +1,7 @@
 // Records one live event in the session's log, the search history, the map's tags, the ledger and the canaries' scores.
 
-import type { Activity } from '../hosts/activity.ts';
-import type { AgentEvent } from '../observe/event.ts';
+import { type Activity, laterPromptId } from '../hosts/activity.ts';
+import { type AgentEvent, sayingsOf } from '../observe/event.ts';
 import { observe } from '../observe/observe.ts';
 import { storedEvent } from '../observe/stored-event.ts';
 import { detect } from '../pain/detect.ts';
@@ -38,10 +38,9 @@ export interface RecordedActivity {
 
 /** Records the activity's event and detects its episodes. Undefined if another hook has recorded the event already. */
 export async function recordActivity(context: HookContext, activity: Activity): Promise<RecordedActivity | undefined> {
-  const { project, claims, now } = context;
-  const event = observe(activity, toPortable(project.checkout.root));
   context.noteSession();
-  if (!claims.take(activity.id, activity.session, now)) return undefined;
+  const event = claimEvent(context, activity);
+  if (!event) return undefined;
   if (activity.type === 'call' && activity.result.status === 'unknown')
     context.fault('unknown-shape', `the response of ${activity.tool} has a shape that this version cannot read`);
 
@@ -54,6 +53,19 @@ export async function recordActivity(context: HookContext, activity: Activity): 
   recordOutages(context, episodes);
   watchCanaries(context, activity, event);
   return { event, recent, episodes, fixes, mapWarnings: [blockedGit, staleWarning] };
+}
+
+/** The activity's event, unless another hook has it. */
+function claimEvent({ project, config, claims, log, now }: HookContext, activity: Activity): AgentEvent | undefined {
+  const event = observe(activity, toPortable(project.checkout.root));
+  if (event.type === 'prompt' && !config.habits.requests) event.instructions = undefined;
+  if (claims.take(event.id, event.session, now)) return event;
+  if (activity.type !== 'prompt' || sayingsOf(event).length === 0) return undefined;
+  // A queued prompt comes with the id of the running turn. Its words tell it from a second delivery of that turn's own.
+  const first = log.latestEvents().find(({ id }) => id === event.id);
+  if (!first || sayingsOf(first).join() === sayingsOf(event).join()) return undefined;
+  const id = laterPromptId(event.id, activity.text);
+  return claims.take(id, event.session, now) ? { ...event, id } : undefined;
 }
 
 /** How many of the agent's earlier events a hook reads. */

@@ -3,11 +3,12 @@
 
 import { forEachLine } from '../../storage/read-lines.ts';
 import { type Fields, fieldsOf, numberOf, parseJson, stringOf, textBlocks } from '../../util/json.ts';
-import { type Activity, MAIN_AGENT, type ToolAction, type ToolCall, type ToolResult } from '../activity.ts';
+import { MAIN_AGENT, type ToolAction, type ToolCall, type ToolResult } from '../activity.ts';
 import type { TranscriptVisitor } from '../host.ts';
-import { isInterruption, promptId, typedSkillId, typedText } from './prompts.ts';
-import { requestOf, skillName } from './tool-input.ts';
+import { isInterruption } from './prompts.ts';
+import { requestOf } from './tool-input.ts';
 import { deniedByHook, resultOfError, resultOfModelText, resultOfResponse } from './tool-result.ts';
+import { PromptReader, rejectionIn } from './transcript-prompts.ts';
 
 // Parts of `"tool_use_id"`, `"is_error"` and `"tool_use"`. They cannot occur in a JSON string, where quotes are escaped.
 // Each starts at its rare `_`, which makes the search fast.
@@ -15,13 +16,17 @@ const RESULT_ID = Buffer.from('_use_id"');
 const ERROR_FLAG = Buffer.from('_error"');
 const CALL_BLOCK = Buffer.from('_use"');
 const USER_LINE = Buffer.from('"user"');
+const QUEUED_PROMPT = Buffer.from('_command"');
+const QUEUE_LINE = Buffer.from('-operation"');
 /** Matches the host's own records. Some repeat whole messages, which must not be read twice. */
-const BOOKKEEPING = /^\{"type":"(?:api-request|attachment|file-history|queue-operation|last-prompt|summary)/;
+const BOOKKEEPING = /^\{"type":"(?:api-request|file-history|last-prompt|summary)/;
+const ATTACHMENT = '{"type":"attachment"';
 
 const UNFINISHED: ToolResult = { status: 'unfinished', text: '' };
 
 export function readTranscript(file: string, session: string, fileAgent: string, visitor: TranscriptVisitor): void {
   const pending = new Map<string, ToolCall>();
+  const prompts = new PromptReader();
   let cwd = '';
 
   const finish = (call: ToolCall, result: ToolResult): void => {
@@ -60,12 +65,15 @@ export function readTranscript(file: string, session: string, fileAgent: string,
     const results = blocks.filter((block) => block.type === 'tool_result');
     for (const block of results) {
       const call = pending.get(stringOf(block.tool_use_id) ?? '');
-      if (call) finish(call, resultOf(call.action, block, results.length === 1 ? line : {}));
+      if (!call) continue;
+      finish(call, resultOf(call.action, block, results.length === 1 ? line : {}));
+      const rejection = rejectionIn(block, call, at);
+      if (rejection) visitor.activity(rejection);
     }
     if (visitor.interrupted && agent === MAIN_AGENT && textBlocks(message.content).some(isInterruption))
       visitor.interrupted(at);
     if (results.length === 0 && agent === MAIN_AGENT) {
-      for (const activity of typedActivity(line, message, { session, agent, at })) visitor.activity(activity);
+      for (const activity of prompts.inMessage(line, message, { session, agent, at })) visitor.activity(activity);
     }
   };
 
@@ -77,15 +85,20 @@ export function readTranscript(file: string, session: string, fileAgent: string,
       ? (stringOf(progress?.agentId) ?? stringOf(line.parentToolUseID) ?? 'subagent')
       : (stringOf(line.agentId) ?? (line.isSidechain && fileAgent === MAIN_AGENT ? 'subagent' : fileAgent));
     readMessage(nested ?? line, line, agent);
+    if (agent !== MAIN_AGENT) return;
+    const queued = prompts.queuedIn(line, { session, agent, at: stringOf(line.timestamp) ?? '' });
+    if (queued) visitor.activity(queued);
   };
 
   forEachLine(file, {
     oversized: () => visitor.damaged(),
     onBytes: visitor.onBytes,
     line(bytes, terminated) {
-      if (BOOKKEEPING.test(bytes.toString('latin1', 0, 32))) return true;
+      const opening = bytes.toString('latin1', 0, 32);
+      if (BOOKKEEPING.test(opening) || (opening.startsWith(ATTACHMENT) && !isAboutQueue(bytes))) return true;
       const idAt = bytes.indexOf(RESULT_ID);
-      const mayHoldMessage = idAt !== -1 || bytes.includes(CALL_BLOCK) || bytes.includes(USER_LINE);
+      const mayHoldMessage =
+        idAt !== -1 || bytes.includes(CALL_BLOCK) || bytes.includes(USER_LINE) || isAboutQueue(bytes);
       if (!mayHoldMessage || (idAt !== -1 && finishUnparsed(bytes, idAt))) return true;
       const line = fieldsOf(parseJson(bytes.toString('utf8').trim()));
       if (line) readLine(line);
@@ -95,6 +108,10 @@ export function readTranscript(file: string, session: string, fileAgent: string,
     },
   });
   for (const call of [...pending.values()]) finish(call, UNFINISHED);
+}
+
+function isAboutQueue(line: Buffer): boolean {
+  return line.includes(QUEUED_PROMPT) || line.includes(QUEUE_LINE);
 }
 
 function tokensOf(usage: Fields | undefined): ToolCall['tokens'] {
@@ -118,20 +135,4 @@ function resultOf(action: ToolAction, block: Fields, line: Fields): ToolResult {
   }
   const { toolUseResult: response } = line;
   return response === undefined ? resultOfModelText(action, text) : resultOfResponse(action, response);
-}
-
-function typedActivity(line: Fields, message: Fields, origin: Pick<Activity, 'session' | 'agent' | 'at'>): Activity[] {
-  const author = stringOf(fieldsOf(line.origin)?.kind) ?? 'human';
-  if (line.isMeta || line.isCompactSummary || line.isVisibleInTranscriptOnly || author !== 'human') return [];
-  const parts = textBlocks(message.content);
-  const id = promptId(stringOf(line.promptId), origin.at, parts.join('\n'));
-  const skill = /^<command-message>[^<]*<\/command-message>\s*<command-name>([^<]+)</.exec(parts[0] ?? '')?.[1];
-  if (skill) {
-    return [
-      { type: 'prompt', id, ...origin, text: skill },
-      { type: 'skill', id: typedSkillId(id), ...origin, name: skillName(skill) },
-    ];
-  }
-  const text = parts.flatMap((part) => typedText(part) ?? []).join('\n');
-  return text === '' ? [] : [{ type: 'prompt', id, ...origin, text }];
 }

@@ -51,7 +51,7 @@ function normalised(text: string): string {
     .replace(/\[redacted\]|['’‘`"“”]/g, '')
     .replace(/\b(?:not|isnt) what (?:i|we) \w+(?: for)?|\bi asked(?: you| for)?\b/g, ',')
     .replace(/\b(?:thats|that is|this is|its|it is) not (?:right|correct|true|it)\b/g, ',')
-    .replace(/^\W*no+ (?=(?:i|im|you|we|it|its|that|thats|this|the|please|just|wait|no|always|run|put|keep)\b)/, '')
+    .replace(/^\W*no+ (?=(?:i|im|you|we|it|its|that|thats|this|the|please|just|wait|no|always|use|run|put|keep)\b)/, '')
     .replace(/\b(?:(?:dont|do not|never) forget|why (?:didnt|havent|dont|did not) (?:you|u))\b/g, ', always')
     .replace(
       /\b(?:you|u) (?:still |again )?(?:didnt|did not|havent|have not|never|forgot|keep forgetting)\b/g,

@@ -39,6 +39,7 @@ export function invocationsIn(
     if (!current && !mayLoadCanary(entry)) continue;
     const event = observe(entry, root);
     if (event.type === 'prompt') {
+      if (entry.type === 'prompt' && entry.midTurn && !event.correction) continue;
       closeTurn(event.correction ? 'corrected' : 'ok', event.correction);
       current = undefined;
     } else if (event.type === 'call' && entry.type === 'call') {
