@@ -91,7 +91,7 @@ test('at least 97% of commands are classed correctly', () => {
   expect(right.length / commands.length).toBeGreaterThanOrEqual(0.97);
 });
 
-test('corrections reach precision 0.9 with recall 0.5, and none counts inside machine text', () => {
+test('corrections reach precision 0.9 with recall 0.9, and none counts inside machine text', () => {
   const prompts = labelled('prompts.jsonl');
   const isFlagged = (text) => eventOf(prompt(text))?.correction !== undefined;
   const flagged = prompts.filter((row) => isFlagged(row.prompt));
@@ -99,6 +99,6 @@ test('corrections reach precision 0.9 with recall 0.5, and none counts inside ma
   const all = prompts.filter((row) => row.is_correction).length;
   console.log(`corrections: ${right} right of ${flagged.length} flagged, out of ${all}`);
   expect(right / flagged.length).toBeGreaterThanOrEqual(0.9);
-  expect(right / all).toBeGreaterThanOrEqual(0.5);
+  expect(right / all).toBeGreaterThanOrEqual(0.9);
   expect(prompts.filter((row) => isFlagged(`<task-notification>\n${row.prompt}\n</task-notification>`))).toEqual([]);
 });

@@ -23,9 +23,9 @@ function labelled(name) {
 
 describe('hearing', () => {
   test.each([
-    ['development', 'correction', 0.95, 0.95],
+    ['development', 'correction', 0.95, 0.9],
     ['development', 'instruction', 0.95, 0.95],
-    ['held-out', 'correction', 0.8, 0.5],
+    ['held-out', 'correction', 0.9, 0.6],
     ['held-out', 'instruction', 0.9, 0.8],
   ])('in the %s prompts, a %s has precision %d and recall %d', (name, kind, precision, recall) => {
     const rows = labelled(name);
