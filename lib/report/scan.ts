@@ -1,6 +1,6 @@
 import type { Activity } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
-import { isSaying } from '../pain/episode.ts';
+import { type Episode, isSaying } from '../pain/episode.ts';
 import { joinAlike } from '../pain/ledger/join-alike.ts';
 import { memoryTables, PainTally } from '../pain/ledger/tally.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
@@ -29,6 +29,7 @@ export interface ScanReport {
 export interface ScanOptions {
   onBytes?(count: number): void;
   onSession?(session: SessionPain): void;
+  onEpisode?(episode: Episode): void;
   routes?: readonly RuleRoute[];
   backtest?: boolean;
   /** Checks lessons against the checkout, where the sessions are its own. */
@@ -65,6 +66,7 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
       const episode = joinAlike(tally, detected);
       episodes[at] = episode;
       tally.apply({ type: 'episode', ...episode });
+      options.onEpisode?.(episode);
       if (!callIds.has(episode.pain)) callIds.set(episode.pain, []);
       if (!isSaying(episode)) callIds.get(episode.pain)?.push(...episode.calls);
     }
