@@ -19,7 +19,7 @@ export interface HookInput {
   job: HookJob;
   /** Whether the host goes on without waiting for this hook. */
   isAsync: boolean;
-  /** Set where the host's listing leaves our skills out, so that this hook has to give it. */
+  /** Set where the host's listing may leave our skills out, so that this hook has to give it. */
   listsSkills?: true;
   session: string;
   agent: string;
@@ -31,6 +31,10 @@ export interface HookInput {
   continues?: 'resumed' | 'compacted';
   /** The id in a typed `/atlas approve <id>`, which may be blank. */
   approving?: string;
+  /** What follows a typed `/atlas remember`, which may be blank. */
+  remembering?: string;
+  /** Set for a subagent that is given no instruction file. */
+  skipsInstructions?: boolean;
   activity?: Activity;
 }
 
@@ -66,9 +70,25 @@ export interface TranscriptVisitor {
   onBytes?(count: number): void;
 }
 
+/** Which instruction files a host loads. Paths are from the checkout's root, with `/`. */
+export interface HostInstructions {
+  /** The names of the host's own file for a project, the usual one first. */
+  projectFiles: readonly [string, ...string[]];
+  /** The full path of the user's own file, which is loaded in every project. */
+  userFile(): string;
+  /** The files that a starting agent is given in this checkout, where they exist. */
+  startFiles(root: string): readonly string[];
+  /** Whether the file is loaded once it is needed, as a skill or a nested file is. */
+  loadsOnDemand(path: string): boolean;
+  /** The paths that a file's text pulls in, as they are written. */
+  importsIn(text: string): string[];
+  importLine(path: string): string;
+}
+
 export interface Host {
   /** The names that messages use for the host and for its shell tool. */
   words: { title: string; shellTool: string; mcpListCommand: string; brokenRipgrepAdvice: string };
+  instructions: HostInstructions;
 
   /** Parses a payload, or throws `BadInputError`. `argument` is the one that the hook was registered with. */
   parseHookInput(payload: unknown, now: Date, argument?: string): HookInput;
@@ -83,8 +103,12 @@ export interface Host {
   isHeadless(): boolean;
   /** Adds a folder to the end of the PATH of the agent's shell. Works only at the start of a session. */
   extendAgentPath(folder: string): void;
+  /** Has the agent's shell run a line before each command. Works only at the start of a session. */
+  prepareAgentShell(line: string): void;
   /** Whether the checkout or the user has a skill of this name. Plugins are not looked into. */
   hasSkill(name: string, root: string): boolean;
+  /** Whether the host lists our skills in this checkout by itself, or has been told not to. */
+  decidesOurListing(root: string, mainRoot: string): boolean;
 
   /** Lists the paths of a session's transcript and of its subagents' transcripts. */
   transcriptPaths(transcript: string): string[];

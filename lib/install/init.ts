@@ -2,7 +2,8 @@
 
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { readSettings, settingsFiles } from '../hosts/claude-code/settings.ts';
+import { PROJECT_COPY, readSettings, settingsFiles } from '../hosts/claude-code/settings.ts';
+import { skillsPluginFolder } from '../hosts/claude-code/unlisted-skills.ts';
 import { planMergeAttributes, planMergeDriver } from '../project/merge-driver.ts';
 import { legacySwitchPaths } from '../project/migration/legacy-switches.ts';
 import { planListing } from '../project/plugin-projects.ts';
@@ -29,6 +30,8 @@ interface InitPlan extends OwnedFilesPlan {
   isNew: boolean;
   /** The version of the installed hooks, if they are kept because they are newer than this command. */
   newerVersion?: string;
+  /** Whether the project needs the plugin that lists our skills. A marketplace's plugin and a project's copy list their own. */
+  listsSkills: boolean;
 }
 
 function planCopy(root: string, { settings, pinNode = false }: InitOptions): OwnedFilesPlan {
@@ -62,7 +65,9 @@ export function planInit(project: Project, options: InitOptions): InitPlan {
     // The marker is written last, so that the retry of a killed `init` still counts as the first.
     ...marker,
   ];
-  return { changes, kept: install.kept, isNew: marker.length > 0, newerVersion };
+  const hasOwnSkills = options.settings || existsSync(project.tracked(PROJECT_COPY));
+  const listsSkills = !hasOwnSkills && (install.changes.length > 0 || existsSync(skillsPluginFolder()));
+  return { changes, kept: install.kept, isNew: marker.length > 0, newerVersion, listsSkills };
 }
 
 export function applyInit(project: Project, { changes }: InitPlan): void {

@@ -21,15 +21,19 @@ import {
   withOurHooks,
   withoutOurHooks,
 } from '../hosts/claude-code/settings.ts';
+import { SKILLS_PLUGIN } from '../hosts/claude-code/skills-plugin.ts';
 import {
   listingText,
+  skillsPluginFolder,
+  skillsPluginRecord,
   withHiddenDescription,
   withListingHooks,
   withShownDescription,
 } from '../hosts/claude-code/unlisted-skills.ts';
 import { listingCost } from '../library/lint/collection.ts';
 import { packagedSkills } from '../library/packaged-skills.ts';
-import { SKILL_LISTING_FILE, type SkillListing } from '../session/list-skills.ts';
+import type { Skill } from '../library/skill.ts';
+import { SKILL_LISTING_FILE } from '../session/list-skills.ts';
 import { changeTo, type FileChange } from '../storage/changes.ts';
 import { listFiles, listFolder, readCache, readText, statOf, TEMP_FILE_ENDING } from '../storage/files.ts';
 import { leadsOutside } from '../storage/symlink-guard.ts';
@@ -70,21 +74,33 @@ function packageFiles(node: string): Map<string, Buffer> {
   return files.set(PLUGIN_HOOKS, Buffer.from(hooks.replace(/("command": )".*"/g, (_, label) => label + node)));
 }
 
-/** Moves the listing of our skills from the host to our hooks, so that only projects that take part pay for it. */
+/** The skills that the model may load by itself. */
+function listedSkills(): Skill[] {
+  return packagedSkills().filter((skill) => listingCost(skill) > 0);
+}
+
+/** Picks the files of the second plugin, which has the host list our skills in the projects that enable it. */
+function skillsPluginFiles(files: ReadonlyMap<string, Buffer>): Map<string, Buffer> {
+  const folders = listedSkills().map(({ name }) => `skills/${name}/`);
+  const skills = [...files].filter(([path]) => folders.some((folder) => path.startsWith(folder)));
+  return new Map([[PLUGIN_RECORD, Buffer.from(skillsPluginRecord(VERSION))], ...skills]);
+}
+
+/** Takes our skills out of the host's listing, so that only projects that take part pay for it. */
 function withUnlistedSkills(files: ReadonlyMap<string, Buffer>): Map<string, Buffer> {
-  const skills = packagedSkills().filter((skill) => listingCost(skill) > 0);
-  const listing: SkillListing = { names: skills.map(({ name }) => name), text: listingText(skills) };
+  const skills = listedSkills();
   const texts: [path: string, text: string][] = [
     ...skills.map(({ name, text }): [string, string] => [`skills/${name}/SKILL.md`, withHiddenDescription(text)]),
     [PLUGIN_HOOKS, withListingHooks(String(files.get(PLUGIN_HOOKS)), true)],
-    [SKILL_LISTING_FILE, `${JSON.stringify(listing, null, 2)}\n`],
+    [SKILL_LISTING_FILE, listingText(skills)],
   ];
   return new Map([...files, ...texts.map(([path, text]) => [path, Buffer.from(text)] as const)]);
 }
 
 function versionIn(copy: string): string | undefined {
   const { name, version } = fieldsOf(readCache(join(copy, PLUGIN_RECORD))) ?? {};
-  return name === PLUGIN_NAME && typeof version === 'string' ? (validVersion(version) ?? undefined) : undefined;
+  const isOurs = name === PLUGIN_NAME || name === SKILLS_PLUGIN;
+  return isOurs && typeof version === 'string' ? (validVersion(version) ?? undefined) : undefined;
 }
 
 /** The version of the plugin, or of the project's copy, if it has a launcher and is later than this command. */
@@ -102,23 +118,34 @@ function staleCodeCache(copy: string, changes: readonly FileChange[]): FileChang
     .flatMap((file) => (leadsOutside(file) ? [] : changeTo(file, undefined)));
 }
 
-function syncPlugin(wanted: ReadonlyMap<string, Buffer>): OwnedFilesPlan {
-  const folder = pluginFolder();
+function syncPlugin(folder: string, wanted: ReadonlyMap<string, Buffer>): OwnedFilesPlan {
   const sync = planOwnedFiles(folder, join(folder, MANIFEST), wanted, { isCode: () => true, mayOwn: () => true });
   return { ...sync, changes: [...sync.changes, ...staleCodeCache(folder, sync.changes)] };
 }
 
-/** Plans the plugin's install. With `pinNode`, hooks start Node by its full path; an earlier pin that works stays. */
-export function installPlugin(pinNode: boolean): OwnedFilesPlan {
-  const folder = pluginFolder();
+function joined(...plans: OwnedFilesPlan[]): OwnedFilesPlan {
+  return { changes: plans.flatMap(({ changes }) => changes), kept: plans.flatMap(({ kept }) => kept) };
+}
+
+function refuseForeignFiles(folder: string): void {
   const isOurs = ownedFiles(join(folder, MANIFEST)) || statOf(join(folder, LAUNCHER)) || versionIn(folder);
   // Temporary files do not count as foreign, since an install that was killed early leaves only one of those.
   if (!isOurs && listFiles(folder).some((path) => !TEMP_FILE_ENDING.test(path))) {
     throw new UserError(`${folder} holds files that are not ours. Move it away and try again.`);
   }
+}
+
+/** Plans the plugin's install. With `pinNode`, hooks start Node by its full path; an earlier pin that works stays. */
+export function installPlugin(pinNode: boolean): OwnedFilesPlan {
+  const folder = pluginFolder();
+  for (const each of [folder, skillsPluginFolder()]) refuseForeignFiles(each);
   const pinned = /"command": ("(?!node")(?:[^"\\]|\\.)*")/.exec(readText(join(folder, PLUGIN_HOOKS)) ?? '')?.[1];
   const node = pinNode ? JSON.stringify(process.execPath) : pinned && statOf(JSON.parse(pinned)) ? pinned : '"node"';
-  return syncPlugin(withUnlistedSkills(packageFiles(node)));
+  const files = packageFiles(node);
+  return joined(
+    syncPlugin(skillsPluginFolder(), skillsPluginFiles(files)),
+    syncPlugin(folder, withUnlistedSkills(files)),
+  );
 }
 
 /** Whether a marketplace has installed a plugin that works, so that a copy of ours would only be a second one. */
@@ -128,7 +155,7 @@ export function isServedByMarketplace(root: string): boolean {
 }
 
 export function removePlugin(): OwnedFilesPlan {
-  return syncPlugin(NOTHING);
+  return joined(syncPlugin(pluginFolder(), NOTHING), syncPlugin(skillsPluginFolder(), NOTHING));
 }
 
 function syncProjectCopy(
@@ -185,7 +212,7 @@ export function removeFromProject(root: string): OwnedFilesPlan {
 }
 
 export function copyFolders(root: string): string[] {
-  return [pluginFolder(), join(root, PROJECT_COPY)];
+  return [pluginFolder(), join(root, PROJECT_COPY), skillsPluginFolder()];
 }
 
 export function pluginHooks(folder: string): RegisteredHook[] {

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { hostConfigFolder } from '../hosts/claude-code/environment.ts';
 import { marketplaceFolder } from '../hosts/claude-code/marketplace-install.ts';
 import { pluginFolder } from '../hosts/claude-code/settings.ts';
+import { skillsPluginFolder } from '../hosts/claude-code/unlisted-skills.ts';
 import { listingCost, overBudget } from '../library/lint/collection.ts';
 import { MIRRORS } from '../library/mirrors/sync.ts';
 import { type Skill, skillDisplayPath, skillsIn } from '../library/skill.ts';
@@ -42,10 +43,9 @@ function duplicateWarnings(project: Project, agent: string, skills: readonly Ski
 export function listingWarnings(project: Project): string[] {
   const mirror = (name: keyof typeof MIRRORS): string => project.tracked(MIRRORS[name]);
   const own = listedIn([mirror('claude'), join(hostConfigFolder(), 'skills')]);
-  // The host does not list a plugin's skill that has no description.
-  const packaged = listedIn([join(marketplaceFolder(project.checkout.root) ?? pluginFolder(), 'skills')]).filter(
-    ({ description }) => description,
-  );
+  // An install of version 0.3 or earlier has no second plugin, and lists its own skills.
+  const plugin = statOf(skillsPluginFolder()) ? skillsPluginFolder() : pluginFolder();
+  const packaged = listedIn([join(marketplaceFolder(project.checkout.root) ?? plugin, 'skills')]);
   // Copilot reads all three default mirrors and so always sees duplicates. Only projects that use it are warned.
   const usesCopilot = COPILOT_SIGNS.some((path) => statOf(project.tracked(path)));
   return [

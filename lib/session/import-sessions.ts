@@ -1,6 +1,6 @@
 import { type Activity, isUnfinished } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
-import type { Episode } from '../pain/episode.ts';
+import { type Episode, storableEpisodes } from '../pain/episode.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { shareWithMachine } from '../pain/ledger/machine-log.ts';
 import { recordReplayed } from '../pain/ledger/reconcile.ts';
@@ -9,6 +9,8 @@ import type { Config } from '../project/config/schema.ts';
 import { bestEffort } from '../project/diagnostics/faults.ts';
 import { pausedAt } from '../project/pauses.ts';
 import type { Project } from '../project/project.ts';
+import { resolvePains } from '../remedies/fixes/apply-fix.ts';
+import { resolutionsOf, standingFixes } from '../remedies/fixes/in-force.ts';
 import { HabitRecorder } from '../remedies/habits/recorder.ts';
 import { readRoutes } from '../remedies/rules/rule-index.ts';
 import { TicketFiler } from '../remedies/tickets/ticket-filer.ts';
@@ -52,10 +54,11 @@ export async function importSessions(
       claims.save();
       trialLog(project).append(starts.splice(0));
       for (const { id, episodes, eventIds } of waiting) {
-        added += recordReplayed(transaction, id, episodes, eventIds, now).length;
+        added += recordReplayed(transaction, id, storableEpisodes(episodes, config), eventIds, now).length;
         if (!isFromElsewhere) bestEffort({ project, now }, () => shareWithMachine(project, id, episodes, 'some'));
       }
       new TicketFiler(project, transaction, now).refreshCounts();
+      resolvePains(project, transaction, resolutionsOf(standingFixes(project), transaction.tally), now);
       waiting.length = 0;
     });
 

@@ -74,14 +74,14 @@ test.each([
   expect(await box.atlas(['status'])).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) });
 });
 
-test('a mistyped subcommand is named, and status ends with one next step', async () => {
+test('a mistyped subcommand is named, and status leads with one next step', async () => {
   const box = sandbox();
   expect(await box.atlas(['skills', 'lsit'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(`unknown command 'lsit'. Did you mean "list"?`),
   });
   expect((await box.atlas(['skills', '--json'])).status).toBe(0);
-  expect((await box.atlas(['status'])).stdout).toMatch(/\nNext: Run `atlas init`.*\n$/);
+  expect((await box.atlas(['status'])).stdout).toMatch(/^Next: Run `atlas init`.*\n\n/);
 });
 
 test('doctor warns of a listing over budget, and of a skill that one agent sees twice', async () => {

@@ -33,15 +33,15 @@ async function runInit(options: Options): Promise<void> {
   const current = await anyProject();
   const { project, config } = current;
   const plan = planInit(project, options);
-  const { changes, kept, isNew, newerVersion } = plan;
+  const { changes, kept, isNew, newerVersion, listsSkills } = plan;
   const keptLines = kept.map((file) => `  keep    ${shortPath(file, project)} (not ours, or edited by hand)`);
   if (newerVersion)
     print(
       `The installed hooks are version ${newerVersion}, and this command is ${VERSION}, so they stay. Add --downgrade to replace them.`,
     );
   const ignoreWarnings = (): string[] => (options.settings ? ignoredFileWarnings(project) : []);
-  const permissions = options.permissions ? planPermissions(project) : [];
-  const offer = `let the agent run these unprompted, through ${LOCAL_SETTINGS}:\n${AGENT_COMMANDS.map((command) => `    ${command}`).join('\n')}`;
+  const permissions = options.permissions ? planPermissions(project, listsSkills) : [];
+  const offer = `${listsSkills ? 'list our skills here and ' : ''}let the agent run these unprompted, through ${LOCAL_SETTINGS}:\n${AGENT_COMMANDS.map((command) => `    ${command}`).join('\n')}`;
   if (changes.length === 0 && (permissions.length === 0 || !(options.yes || options.dryRun || canAsk())))
     return print('Already set up. Nothing to change.', ...keptLines, ...ignoreWarnings());
 
@@ -60,7 +60,7 @@ async function runInit(options: Options): Promise<void> {
   const isAllowed = permissions.length > 0 && (isAgreed || (await askYesNo('Add the permission rules?', true)));
   applyInit(project, plan);
   // Plans the permissions again, since `init` may just have changed `.git/info/exclude`, which they also edit.
-  if (isAllowed) applyChanges(planPermissions(project));
+  if (isAllowed) applyChanges(planPermissions(project, listsSkills));
   if (isNew) {
     // Records the current state of the map's sources, against which later changes are detected.
     await checkMap(project, { tags: config.map.tags, writes: 'all', waitMs: LOCK_WAIT_MS }).catch((error) =>

@@ -28,7 +28,7 @@ interface Candidate {
 
 export interface DeletedWorktreeSessions {
   recognised: SessionFiles[];
-  /** Sessions with some evidence, and too little. */
+  /** The other sessions of folders with some evidence, and too little. */
   likely: SessionFiles[];
 }
 
@@ -57,9 +57,16 @@ export function sessionsOfDeletedWorktrees(
     ...session,
     root: files.root ?? places.worktreeAround(root),
   });
+  // A folder is named whole, as `--include` takes it whole, and only if more speaks for it than against.
+  const rest = candidates.filter((one) => !ours.has(one));
+  const votes = new Map<string, number>();
+  for (const one of rest) {
+    const vote = filesDisagree(one.files) ? -1 : Number(isLikely(one, places));
+    votes.set(one.root, (votes.get(one.root) ?? 0) + vote);
+  }
   return {
     recognised: [...ours].map(sessionOf),
-    likely: candidates.filter((one) => !ours.has(one) && isLikely(one, places)).map(sessionOf),
+    likely: rest.filter(({ root }) => (votes.get(root) ?? 0) > 0).map(sessionOf),
   };
 }
 
@@ -83,7 +90,7 @@ function isOurs({ root, files, madeCommit, sawCommit, onBranch, onTrunk }: Candi
   const isBeside = places.isBesideWorktree(root);
   if (madeCommit && (onBranch || isHome || isBeside || files.known > 0)) return true;
   if (!filesAgree(files)) return false;
-  const ties = [onBranch, isHome, isHome && isBeside].filter(Boolean).length;
+  const ties = [onBranch, isHome, isHome && isBeside, places.isWorktree(root)].filter(Boolean).length;
   if (ties >= 2) return true;
   if (ties === 0) return isBeside && files.telling >= TELLING_FILES.withNeighbour;
   const isNear = onBranch && (isBeside || places.hasName(root));
@@ -91,7 +98,6 @@ function isOurs({ root, files, madeCommit, sawCommit, onBranch, onTrunk }: Candi
 }
 
 function isLikely({ root, files, madeCommit, sawCommit, onBranch }: Candidate, places: Places): boolean {
-  if (filesDisagree(files)) return false;
   const isNear = places.hasName(root) || places.isBesideWorktree(root);
   return madeCommit || sawCommit || onBranch || isNear || files.telling >= TELLING_FILES.likely;
 }
@@ -103,6 +109,7 @@ class Places {
   readonly #name: RegExp;
   readonly #home: RegExp;
   readonly #worktrees: Set<string>;
+  readonly #foreign = new Set<string>();
   /** For each folder of worktrees, whether it also holds or held another repository. */
   readonly #isShared = new Map<string, boolean>();
 
@@ -122,7 +129,14 @@ class Places {
   }
 
   addForeign(root: string): void {
+    this.#foreign.add(root);
     this.#isShared.set(parentOf(root), true);
+  }
+
+  /** Whether the folder has been this repository's worktree, and no other's. A path can be used again. */
+  isWorktree(folder: string): boolean {
+    const root = this.worktreeAround(folder);
+    return this.#worktrees.has(root) && !this.#foreign.has(root);
   }
 
   /** The known worktree that holds the folder, or else the folder. */

@@ -17,6 +17,25 @@ test('a repository that never opted in is told nothing of our skills, and /atlas
   expect((await claude(box, [], { cwd, prompt: '/atlas scan' })).requests[0].text).toContain('Its first word picks');
 });
 
+test('after init the host lists the skills itself, in subfolders and worktrees too, and each name still loads', async () => {
+  const box = await sandbox().init();
+  box.git('worktree', 'add', '-q', '../tree');
+  const short = { name: 'Skill', input: { skill: 'spiral-bootstrap' } };
+  for (const [folder, load] of [
+    ['.', LOAD],
+    ['src', short],
+    ['../tree', short],
+  ]) {
+    const { requests } = await claude(box, [load], { cwd: box.path(folder) });
+    await settled(box);
+    expect(timesListed(requests[0])).toBe(1);
+    expect(requests[0].text).not.toContain('hook additional context');
+    expect(requests[1].text).toContain(BODY);
+  }
+  expect((await claude(box, [], { prompt: '/spiral-bootstrap' })).requests[0].text).toContain(BODY);
+  await settled(box);
+});
+
 test('in a fresh clone, the agent and its subagent are shown the skills once, and can load one', async () => {
   const box = await sandbox().init();
   box.commit();
@@ -33,7 +52,7 @@ test('in a fresh clone, the agent and its subagent are shown the skills once, an
 });
 
 test('a subagent that cannot load skills is not shown them', async () => {
-  const box = await sandbox().init();
+  const box = await sandbox().init('--no-permissions');
   box.write('.claude/agents/reader.md', '---\nname: reader\ndescription: Reads.\ntools: Read\n---\nRead.\n');
   const delegate = { name: 'Agent', input: { description: 'look', prompt: 'SUBTASK', subagent_type: 'reader' } };
   const { requests } = await claude(box, [delegate], { subagents: { SUBTASK: [] } });
@@ -42,12 +61,12 @@ test('a subagent that cannot load skills is not shown them', async () => {
 });
 
 test("the plugin's own command changes nothing in it, and gives a project skills that the host lists", async () => {
-  const box = await sandbox().init();
+  const box = await sandbox().init('--no-permissions');
   const fromPlugin = (...args) =>
     String(
       execFileSync(process.execPath, [join(box.plugin, 'dist/atlas.cjs'), ...args], { cwd: box.root, env: box.env }),
     );
-  expect(fromPlugin('init', '--yes')).toContain('Nothing to change');
+  expect(fromPlugin('init', '--yes', '--no-permissions')).toContain('Nothing to change');
   expect(JSON.parse(fromPlugin('skills', 'show', 'spiral-bootstrap', '--json')).description).toContain(DESCRIPTION);
   fromPlugin('init', '--settings', '--yes');
   expect((await box.atlas(['init', '--settings', '--yes'])).stdout).toContain('Nothing to change');
