@@ -1,4 +1,5 @@
 // Plans moving adopted skills out of the store, back to where they were.
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../project/project.ts';
 import { changeTo, type FileChange, sameBytes } from '../storage/changes.ts';
@@ -101,7 +102,7 @@ function planMoveBack({ project, config }: LibraryContext, { skill, homes, recor
   const { name } = skill;
   if (proposalFor(project, skill)) throw new UserError('a change waits for it; promote or reject that first');
   const { tree, links } = readTree(skill.folder);
-  if (links.length > 0) throw new UserError('it holds a link');
+  if (links.length > 0 || lstatSync(skill.folder).isSymbolicLink()) throw new UserError('it is or holds a link');
   const edited = !!record && record.stored !== wholeTreeHash(tree);
   const mirrors = planSync(project, [], { ...config.skills, only: [name] });
   const blocked = mirrors.differences.filter((difference) => difference.blocked && difference.skill === name);

@@ -42,6 +42,7 @@ const commandsFor = (pain) => [
   ['skills', 'resolve', '--offline'],
   ['skills', 'note', 'notes', '--reason', 'Looked at'],
   ['skills', 'adopt', '--all'],
+  ['skills', 'adopt', '--undo', '--all'],
   ['skills', 'add', './.github/skills/theirs'],
   ['skills', 'patch', 'theirs', '--as', 'ours', ...ENTRY],
   ['skills', 'propose', 'notes', ...ENTRY, '--description', DESCRIPTION],
