@@ -1,3 +1,4 @@
+import { isReadByAgent } from '../hosts/claude-code/environment.ts';
 import { readConfig } from '../project/config/read.ts';
 import type { Config } from '../project/config/schema.ts';
 import { projectAround } from '../project/find-project.ts';
@@ -33,4 +34,12 @@ export function projectTakingPart(): Project {
 export async function initialisedProject(): Promise<ProjectWithConfig> {
   const project = projectTakingPart();
   return { project, config: await readConfig(project) };
+}
+
+/** An agent may run `why` and `status` without a prompt, so for an agent they keep to this project. */
+export function refuseOtherProjectsToAgent(): void {
+  if (isReadByAgent())
+    throw new UserError(
+      "That would show other projects' evidence to the agent. Run it in a terminal, or use `atlas scan`.",
+    );
 }

@@ -1,4 +1,5 @@
 // Words the output of `atlas scan`.
+import { fixLines } from '../report/fixes.ts';
 import type { LikelyFolder } from '../report/past-sessions/past-sessions.ts';
 import type { ScanReport } from '../report/scan.ts';
 import { isRecurring } from '../report/trend.ts';
@@ -11,12 +12,22 @@ const FOLDERS_SHOWN = 5;
 
 /** Prints a scan's totals and its costliest pains, or with `all` every pain. */
 export function printScan(report: ScanReport, all: boolean, limit: number): void {
-  const { sessions, calls, searches, failures, pains, skippedLines } = report;
+  const { sessions, calls, searches, failures, skippedLines, fixes, unreadFiles } = report;
   print(
     `Read ${plural(sessions, 'session')}: ${plural(calls, 'tool call')}, ${plural(searches, 'search', 'searches')}.`,
     ...failureLines(failures),
   );
   if (skippedLines > 0) print(`${plural(skippedLines, 'damaged line')} could not be read.`);
+  for (const problem of unreadFiles) print(`Not searched for causes: ${problem}`);
+  if (fixes.length > 0) print('', ...fixLines(fixes));
+  printPains(
+    report.pains.filter(({ status }) => all || status === 'open'),
+    all,
+    limit,
+  );
+}
+
+function printPains(pains: ScanReport['pains'], all: boolean, limit: number): void {
   const recurring = pains.filter(isRecurring);
   const minor = pains.filter((pain) => pain.minor).length;
   const shown = all ? pains : (recurring.length > 0 ? recurring : pains.filter((pain) => !pain.minor)).slice(0, limit);
@@ -30,9 +41,11 @@ export function printScan(report: ScanReport, all: boolean, limit: number): void
       ? 'What the agent keeps doing, costliest first:'
       : 'Nothing has recurred yet. Seen in one session:';
   print('', heading, '', ...painList(shown));
-  const moreRecurring = Math.max(0, recurring.length - shown.length);
+  const misled = pains.filter((pain) => pain.causes.length > 0 && !shown.includes(pain)).slice(0, limit);
+  if (misled.length > 0) print('', 'Your instructions also led to these:', '', ...painList(misled));
+  const moreRecurring = recurring.filter((pain) => !shown.includes(pain) && !misled.includes(pain)).length;
   const moreMinor = all ? 0 : minor;
-  const moreSingle = pains.length - shown.length - moreRecurring - moreMinor;
+  const moreSingle = pains.length - shown.length - misled.length - moreRecurring - moreMinor;
   const rest = [
     moreRecurring > 0 && `${moreRecurring} more that recurred`,
     moreSingle > 0 && `${moreSingle} seen in one session only`,

@@ -1,4 +1,5 @@
 // Words the output of `atlas status`.
+import { fixLines } from '../report/fixes.ts';
 import type { PainReport } from '../report/pain-report.ts';
 import type { ProjectStatus } from '../report/status-json.ts';
 import { isRecurring } from '../report/trend.ts';
@@ -13,6 +14,7 @@ import { wrapped } from './wrap.ts';
 /** A screen has 24 rows, and the shell's next prompt takes one. */
 const SCREEN_ROWS = 23;
 const MAX_PAINS = 5;
+const MAX_FIXES = 2;
 const ACTIVE_RESULTS = ['in-canary', 'awaiting-signoff', 'blocked', 'unfinished'];
 const STATES: Record<ProjectStatus['participation'], string> = {
   on: 'On',
@@ -27,6 +29,7 @@ export function statusScreen(status: ProjectStatus): string[] {
   const head = wrapped(`Next: ${next}`).map((row, at) => (at === 0 ? nextLine(row.slice('Next: '.length)) : row));
   const summary = [
     ...summaryLines(status).flatMap((line) => wrapped(line, 1)),
+    ...shortFixLines(status.fixes).flatMap((line) => wrapped(line, 2)),
     ...verdictLines(status).flatMap((line) => wrapped(line)),
   ];
   const stopped = waitingLines(waiting.slice(0, 1)).flatMap((line) => wrapped(line, 1));
@@ -50,7 +53,14 @@ export function statusScreen(status: ProjectStatus): string[] {
 
 export function fullStatusLines(status: ProjectStatus): string[] {
   const { next, waiting, pains } = status;
-  return paragraphs([nextLine(next)], waitingLines(waiting), summaryLines(status), painList(pains), trialLines(status));
+  return paragraphs(
+    [nextLine(next)],
+    waitingLines(waiting),
+    summaryLines(status),
+    fixLines(status.fixes),
+    painList(pains),
+    trialLines(status),
+  );
 }
 
 /** The few lines that stand for a project in a list of projects. */
@@ -68,7 +78,7 @@ function summaryLines(status: ProjectStatus): string[] {
     (word) => tickets.filter((ticket) => ticket.status === word).length,
   );
   const candidates = status.candidates.filter(({ result }) => ACTIVE_RESULTS.includes(result));
-  const briefed = lessons.filter(({ state }) => state === 'active').length;
+  const briefed = lessons.filter(({ state, file }) => state === 'active' && file === null).length;
   return [
     `${STATES[participation]}. ${lastHook ? `A hook last ran at ${shortTime(lastHook)}.` : 'No hook has fired yet.'}`,
     `Recorded: ${plural(searches, 'search', 'searches')}, and ${plural(episodes, 'episode')} of ${plural(pains.length, 'pain')}.`,
@@ -83,6 +93,14 @@ function summaryLines(status: ProjectStatus): string[] {
     injected.characters > 0 &&
       `Injected: ${plural(injected.characters, 'character')} in ${plural(injected.sessions, 'session')}.`,
   ].filter((line) => line !== false);
+}
+
+function shortFixLines(fixes: ProjectStatus['fixes']): string[] {
+  const more = fixes.length - MAX_FIXES;
+  return [
+    ...fixLines(fixes).slice(0, MAX_FIXES),
+    ...(more > 0 ? [`Add --all for ${plural(more, 'other fix', 'other fixes')}.`] : []),
+  ];
 }
 
 /** A pain with only the most useful of its details: a way round a guard, else the lesson, else the last that it has. */

@@ -1,5 +1,6 @@
 // Keeps a rule in the user's own words, in an instruction file, where every session and every teammate gets it.
 import { Ledger } from '../pain/ledger/ledger.ts';
+import type { Pain } from '../pain/ledger/tally.ts';
 import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
 import { applyChanges } from '../storage/changes.ts';
@@ -12,7 +13,7 @@ import { Edits } from './instructions/edits.ts';
 import { type InstructionFile, Instructions } from './instructions/instruction-files.ts';
 import { asPlainText, type Entry, removeEntry, ruleId, rulesIn } from './instructions/marked-block.ts';
 import { type Audience, writeEntry } from './instructions/write-entry.ts';
-import { painsSaying } from './rule-offers.ts';
+import { painsSaying, type RuleOffer, ruleOffers } from './rule-offers.ts';
 
 const MAX_RULE_CHARACTERS = 1000;
 
@@ -34,6 +35,14 @@ export interface Remembering {
 export function rememberedRules(files: readonly InstructionFile[]): RememberedRule[] {
   const rules = files.flatMap((file) => rulesOrNone(file).map(({ ids: [id = ''], text }) => ({ id, text, file })));
   return rules.filter(({ id }, at) => rules.findIndex((other) => other.id === id) === at);
+}
+
+/** What the user has said in two sessions, and no rule says yet. */
+export function unansweredOffers(pains: readonly Pain[], instructions: Instructions): RuleOffer[] {
+  const offers = ruleOffers(pains);
+  if (offers.length === 0) return [];
+  const answered = rememberedRules(instructions.all()).flatMap(({ text }) => painsSaying(text, pains));
+  return offers.filter((offer) => !answered.some(({ id }) => offer.pains.includes(id)));
 }
 
 function rulesOrNone(file: InstructionFile): Entry[] {

@@ -1,4 +1,5 @@
 // A pain as `--json` shows it. Fields may be added, never removed or changed.
+import { isReadByAgent } from '../hosts/claude-code/environment.ts';
 import { isMinor, problemOf } from '../pain/episode.ts';
 import type { PainLevel } from '../pain/kinds/definition.ts';
 import type { PainKind } from '../pain/kinds/table.ts';
@@ -9,6 +10,7 @@ import { type CauseReport, causesOf, reportCauses } from '../remedies/instructio
 import { lessonSentence } from '../remedies/lessons/lesson.ts';
 import { lessonStatusOf } from '../remedies/lessons/lesson-status.ts';
 import type { ProjectEvidence } from '../remedies/lessons/read-evidence.ts';
+import { unansweredOffers } from '../remedies/remember.ts';
 
 export interface PainReport {
   id: string;
@@ -29,7 +31,7 @@ export interface PainReport {
   error: string | null;
   /** What an agent may be told. Null if there is nothing true and safe to say. */
   lesson: string | null;
-  /** The latest way in which the agent got round a guard, and the number of sessions in which it did. */
+  /** The latest way in which the agent got round a guard, and the number of sessions in which it did. An agent gets no `text`. */
   bypass: NonNullable<Pain['bypass']> | null;
   /** Whether nobody could act on the pain, as with a search for a common word. */
   minor: boolean;
@@ -63,7 +65,7 @@ export function reportPain(pain: Pain, evidence: ProjectEvidence): PainReport {
     ticket: tally.tables.topics.get(pain.topic)?.ticket ?? null,
     error: pain.error ?? null,
     lesson: taught && (!retired || retired === 'fixed') ? lessonSentence([taught.lesson]) : null,
-    bypass: bypass?.sessions ? bypass : null,
+    bypass: bypass?.sessions ? { ...bypass, text: isReadByAgent() ? '' : bypass.text } : null,
     minor: isMinor(pain),
     causes: reportCauses(causes),
     fixable: mayBeFixable === true && chooseCure(pain, evidence, instructions, false).way !== 'none',
@@ -71,5 +73,7 @@ export function reportPain(pain: Pain, evidence: ProjectEvidence): PainReport {
 }
 
 export function reportPains(pains: Iterable<Pain>, evidence: ProjectEvidence): PainReport[] {
-  return [...pains].sort(costliestFirst).map((pain) => reportPain(pain, evidence));
+  const sorted = [...pains].sort(costliestFirst);
+  const offered = evidence.instructions ? unansweredOffers(sorted, evidence.instructions).map(({ id }) => id) : [];
+  return sorted.map((pain) => ({ ...reportPain(pain, evidence), ...(offered.includes(pain.id) && { fixable: true }) }));
 }

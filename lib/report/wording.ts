@@ -19,7 +19,7 @@ export function painDetails({ error, causes, remedy, bypass, lesson }: PainRepor
     error && `Error: ${quoted(error, 140)}`,
     causes[0] && `Named in ${causePlaces(causes)}: ${quoted(causes[0].text, 100)}`,
     remedy && `Worked: ${remedy}`,
-    bypass && `${bypassSentence(bypass)}: ${quoted(bypass.text, 100)}. No agent is taught that.`,
+    bypass && `${bypassSentence(bypass)}${bypass.text && `: ${quoted(bypass.text, 100)}`}. No agent is taught that.`,
     lesson && `Lesson: ${lesson}`,
   ].flatMap((line) => line || []);
 }

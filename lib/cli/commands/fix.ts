@@ -3,6 +3,8 @@ import { hasHooks } from '../../install/package-copies.ts';
 import { findById } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { applyFix, type FixPlan } from '../../remedies/fixes/apply-fix.ts';
+import { readFixes } from '../../remedies/fixes/fix-log.ts';
+import { standingFixes } from '../../remedies/fixes/in-force.ts';
 import { type KnownPain, planFixes, type Unfixed } from '../../remedies/fixes/plan-fixes.ts';
 import { applyUndo, planUndo } from '../../remedies/fixes/undo-fixes.ts';
 import { Instructions } from '../../remedies/instructions/instruction-files.ts';
@@ -40,6 +42,10 @@ async function knownPains(current: ProjectWithConfig): Promise<KnownPain[]> {
   const { project, config } = current;
   const { tally, pains } = await new Ledger(project, config.tickets).readAll();
   const recorded = readLessonEvidence(project, config, tally);
+  // A pain whose fix was reverted, or is on another branch, is open in this checkout.
+  const [fixed, standing] = [readFixes, standingFixes].map((read) => read(project).flatMap((fix) => fix.pains));
+  for (const pain of pains)
+    if (pain.status === 'resolved' && fixed?.includes(pain.id) && !standing?.includes(pain.id)) pain.status = 'open';
   const known = new Map<string, KnownPain>(pains.map((pain) => [pain.id, { pain, evidence: recorded }]));
   scanWithProgress(current, chooseSessions(project, [], {}), {
     onEnd(scanned, evidence) {

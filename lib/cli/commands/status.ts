@@ -5,7 +5,7 @@ import type { ProjectStatus } from '../../report/status-json.ts';
 import { oneLine, plural } from '../../util/text.ts';
 import { inEachProject, projectHeading, projectJson } from '../all-projects.ts';
 import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
-import { anyProject, type ProjectWithConfig } from '../current-project.ts';
+import { anyProject, type ProjectWithConfig, refuseOtherProjectsToAgent } from '../current-project.ts';
 import { fullStatusLines, statusDigest, statusScreen } from '../status-text.ts';
 import { print, printJson } from '../terminal.ts';
 import { wrapped } from '../wrap.ts';
@@ -35,6 +35,7 @@ function readStatus({ project, config }: ProjectWithConfig): Promise<ProjectStat
 }
 
 async function printAllProjects({ all, json }: StatusOptions): Promise<void> {
+  refuseOtherProjectsToAgent();
   const projects = await inEachProject(transcriptFolders(), readStatus);
   if (json) return printJson({ projects: projects.map(projectJson) });
   if (projects.length === 0) return print('No project was found. Run `atlas init` in a repository to opt it in.');

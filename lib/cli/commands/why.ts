@@ -1,3 +1,4 @@
+import { isReadByAgent } from '../../hosts/claude-code/environment.ts';
 import type { Episode } from '../../pain/episode.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { findById } from '../../pain/ledger/find-pain.ts';
@@ -9,7 +10,7 @@ import { UserError } from '../../util/errors.ts';
 import { quoted } from '../../util/quoted.ts';
 import { compareText, oneLine, plural } from '../../util/text.ts';
 import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
-import { anyProject, type ProjectWithConfig } from '../current-project.ts';
+import { anyProject, type ProjectWithConfig, refuseOtherProjectsToAgent } from '../current-project.ts';
 import { chooseSessions, type SessionOptions, scanWithProgress, sessionOptions } from '../scan-sessions.ts';
 import { print, printJson, styled } from '../terminal.ts';
 
@@ -32,9 +33,11 @@ export function addWhy(program: AtlasCommand): void {
 async function runWhy(id: string, paths: string[], options: JsonOption & SessionOptions): Promise<void> {
   const current = await anyProject();
   const namesSessions = paths.length > 0 || options.sample || options.include;
+  if (paths.length > 0 || options.include) refuseOtherProjectsToAgent();
   const recorded = namesSessions ? undefined : await recordedEvidence(current, id);
   const { pain, episodes } = recorded ?? replayedEvidence(current, id, paths, options);
   episodes.sort((a, b) => compareText(b.at, a.at));
+  if (isReadByAgent()) for (const episode of episodes) delete episode.bypass;
   if (options.json) return printJson({ ...pain, episodes, recorded: recorded !== undefined });
   if (options.sample) print('This is from a bundled sample of made-up sessions.', '');
   printEvidence({ pain, episodes });

@@ -32,6 +32,11 @@ export function currentSession(): string | undefined {
   return process.env.CLAUDE_CODE_SESSION_ID || undefined;
 }
 
+/** Whether what our command prints goes to an agent. */
+export function isReadByAgent(): boolean {
+  return currentSession() !== undefined;
+}
+
 /** Adds a line to a file that runs before each Bash call. The host names the file to SessionStart hooks only. */
 export function prepareAgentShell(line: string): void {
   const file = process.env.CLAUDE_ENV_FILE;

@@ -11,10 +11,11 @@ import type { Instructions } from '../instructions/instruction-files.ts';
 import { insertion, type Line, linesOf, toBytes, toText } from '../instructions/lines.ts';
 import { addBeside } from '../instructions/marked-block.ts';
 import { writeEntry } from '../instructions/write-entry.ts';
-import { type Lesson, lessonSentence, sentenceKey } from '../lessons/lesson.ts';
+import { groupByLine } from '../lessons/choose-brief.ts';
+import { haveSameAdvice, type Lesson, lessonSentence, sentenceKey } from '../lessons/lesson.ts';
 import type { LessonEvidence } from '../lessons/lesson-status.ts';
-import { planRemembering, rememberedRules } from '../remember.ts';
-import { painsSaying, type RuleOffer, ruleOffers } from '../rule-offers.ts';
+import { planRemembering, unansweredOffers } from '../remember.ts';
+import type { RuleOffer } from '../rule-offers.ts';
 import type { FixPlan } from './apply-fix.ts';
 import { type Cure, chooseCure } from './choose-cure.ts';
 import { ZSH_SWITCH_TEXT, zshSwitchFile } from './zsh-options.ts';
@@ -50,10 +51,10 @@ export function* planFixes(known: readonly KnownPain[], setting: FixSetting): Ge
   );
   for (const next of waiting) {
     const cure = cureOf(next);
-    const group = groupOf(cure);
-    const members = group
-      ? [...waiting].filter((other) => other.pain.kind === next.pain.kind && groupOf(cureOf(other)) === group)
-      : [next];
+    const mayShare = cure.way === 'added' || cure.way === 'zsh-options';
+    const members = [...(mayShare ? waiting : [next])].filter(
+      (other) => other === next || (other.pain.sessions > 1 && goTogether(cure, cureOf(other))),
+    );
     for (const member of members) waiting.delete(member);
     const lessons = members.map(cureOf).flatMap((each) => (each.way === 'added' ? each.lesson : []));
     const pains = members.map(({ pain }) => pain);
@@ -67,10 +68,11 @@ export function* planFixes(known: readonly KnownPain[], setting: FixSetting): Ge
   );
 }
 
-/** Pains whose cures have the same group are fixed together. */
-function groupOf(cure: Cure): string | undefined {
-  if (cure.way === 'added') return cure.lesson.frame && `${cure.audience} ${sentenceKey(cure.lesson)}`;
-  return cure.way === 'zsh-options' ? cure.way : undefined;
+function goTogether(a: Cure, b: Cure): boolean {
+  if (a.way !== 'added' || b.way !== 'added') return a.way === b.way;
+  return (
+    a.audience === b.audience && (sentenceKey(a.lesson) === sentenceKey(b.lesson) || haveSameAdvice(a.lesson, b.lesson))
+  );
 }
 
 function orUnfixed(pain: Pain, plan: () => FixPlan): FixPlan | Unfixed {
@@ -90,7 +92,8 @@ function planCure(
 ): FixPlan {
   const [lead] = pains as [Pain];
   const ids = pains.map(({ id }) => id);
-  const family = pains.length > 1 && PAIN_KINDS[lead.kind].familyProblem?.(pains.map(({ subject }) => subject));
+  const subjects = pains.flatMap(({ kind, subject }) => (kind === lead.kind ? subject : []));
+  const family = subjects.length > 1 && PAIN_KINDS[lead.kind].familyProblem?.(subjects);
   const about = { way: cure.way, pains, problem: family || problemOf(lead) };
   if (cure.way === 'zsh-options') {
     const file = instructions.open(zshSwitchFile(), 'user');
@@ -98,7 +101,7 @@ function planCure(
     return { ...about, text: "Have the agent's zsh pass such words on, as bash does.", checks: [], edits };
   }
   if (cure.way === 'added') {
-    const text = lessonSentence(lessons);
+    const text = lessonSentence(groupByLine(lessons)[0] ?? []);
     const edits = Edits.plan((plan) => writeEntry(plan, instructions, cure.audience, text, ids));
     return { ...about, text, checks: lastingChecks(lessons), edits };
   }
@@ -145,9 +148,7 @@ function correctLine(plan: Edits, causes: readonly Cause[]): void {
 
 /** Offers as a rule what the user has said in two sessions. */
 function* planRules(pains: readonly Pain[], { instructions, only }: FixSetting): Generator<FixPlan | Unfixed> {
-  const remembered = rememberedRules(instructions.all()).flatMap(({ text }) => painsSaying(text, pains));
-  const offers = ruleOffers(pains.filter((pain) => !remembered.includes(pain)));
-  const chosen = offers.filter((offer) => !only || offer.pains.includes(only));
+  const chosen = unansweredOffers(pains, instructions).filter((offer) => !only || offer.pains.includes(only));
   for (const offer of chosen) {
     const said = pains.filter(({ id }) => offer.pains.includes(id));
     yield orUnfixed(said[0] as Pain, () => planRule(offer, said, instructions));
@@ -156,9 +157,7 @@ function* planRules(pains: readonly Pain[], { instructions, only }: FixSetting):
   if (named && chosen.length === 0)
     yield {
       pain: named,
-      reason: remembered.includes(named)
-        ? 'a rule says it already'
-        : '`atlas remember "<text>"` makes a rule of your words',
+      reason: 'a rule says it already, or its words make none. `atlas remember "<text>"` takes your own',
     };
 }
 

@@ -75,8 +75,10 @@ function undoCorrection(plan: Edits, file: InstructionFile, { at, removed, added
 
 function undoInsertion(plan: Edits, file: InstructionFile, fix: Fix, { at, added, isNewFile }: Edit): void {
   const start = placeOf(added, file, at);
-  if (start === undefined) {
-    const ids = fix.way === 'rule' ? [ruleId(asPlainText(fix.text))] : fix.pains;
+  const ids = fix.way === 'rule' ? [ruleId(asPlainText(fix.text))] : fix.pains;
+  // An entry that has moved may be the last in its block, which then goes too.
+  const isInBlock = /^(?:<!-- pain|- )/.test(added);
+  if (start === undefined || (start !== at && isInBlock)) {
     const entry = (fix.way === 'rule' ? rulesIn(file) : lessonsIn(file)).find((each) =>
       ids.includes(each.ids[0] ?? ''),
     );

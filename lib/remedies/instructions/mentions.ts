@@ -84,7 +84,7 @@ function spellingsOf(thing: NamedThing, file: InstructionFile, instructions: Ins
     case 'skill':
       return [`${START}/(${word})${END}`, ...namedAs('[Ss]kill', word)].map((pattern) => ({ pattern }));
     case 'agent':
-      return namedAs(String.raw`(?:[Ss]ub-?)?[Aa]gent(?:_type)?`, word).map((pattern) => ({ pattern }));
+      return namedAs('(?:[Ss]ub-?)?[Aa]gent(?:_type)?', word).map((pattern) => ({ pattern }));
   }
 }
 

@@ -1,6 +1,6 @@
 // Chooses and words the brief: the few lessons that a starting agent is given. Hooks and the backtest share this.
 
-import { type Lesson, lessonSentence, sentenceKey } from './lesson.ts';
+import { haveSameAdvice, type Lesson, lessonSentence, sentenceKey } from './lesson.ts';
 import { type LessonEvidence, type LessonStatus, lessonStatusOf } from './lesson-status.ts';
 
 const LEARNT_HEADER = 'spiral-atlas, from earlier sessions here:';
@@ -54,6 +54,7 @@ function candidates(evidence: LessonEvidence, maxCharacters: number): LessonStat
   for (const id of new Set([...machinePains, ...evidence.tally.recurringPains().slice(0, MAX_LESSONS_READ)])) {
     if (characters > BRIEFS_WORTH * maxCharacters) break;
     for (const one of ruleIds.has(id) ? [] : inForce(id)) {
+      if (found.some(({ lesson }) => haveSameAdvice(lesson, one.lesson))) continue;
       found.push(one);
       characters += itemCost(one.lesson);
     }

@@ -1,4 +1,5 @@
 // Makes a pain's lesson, and finds what later calls prove about it.
+import { isDeepStrictEqual } from 'node:util';
 import type { AgentEvent } from '../../observe/event.ts';
 import { isMinor, painId } from '../../pain/episode.ts';
 import type { LessonContent, RelatedPains } from '../../pain/kinds/definition.ts';
@@ -41,6 +42,11 @@ export function sharedRuleFor(pain: Pain, tally?: PainTally): Lesson['asRule'] {
 /** Equal for lessons that share a sentence. */
 export function sentenceKey({ id, frame, item }: Lesson): string {
   return frame ? frame.join('…') : item || id;
+}
+
+/** Whether two lessons give the same advice for the same command, as when one failure is seen in two forms. */
+export function haveSameAdvice(a: Lesson, b: Lesson): boolean {
+  return !!a.hasRemedy && !!a.asRule && sentenceKey(a) !== sentenceKey(b) && isDeepStrictEqual(a.asRule, b.asRule);
 }
 
 /** Words lessons that share a frame as one sentence. */

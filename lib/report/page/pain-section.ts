@@ -26,7 +26,9 @@ export function painSection({ source, sessions, pains, trend }: Overview): Marku
   if (pains.length === 0)
     return section(title, sessions === 0 ? noData('No session has been read.') : note('No mistake was found.'));
   const recurring = pains.filter(isRecurring);
-  const once = pains.filter(({ sessions }) => sessions < 2).length;
+  const single = pains.filter(({ sessions }) => sessions < 2);
+  const misled = single.filter(({ causes }) => causes.length > 0);
+  const once = single.length - misled.length;
   const command = source === 'scan' ? 'atlas scan --all' : 'atlas status --all';
   const hasTrend = trend.periods.length > 1;
   const peak = peakShare(trend, recurring.slice(0, SHOWN));
@@ -43,6 +45,10 @@ export function painSection({ source, sessions, pains, trend }: Overview): Marku
         painText(pain),
         hasTrend && painSparkline(trend, pain.id, peak),
       ]),
+    ],
+    misled.length > 0 && [
+      html`<h3>Seen once, and led to by your instructions</h3>`,
+      cappedList(misled, SHOWN, command, painText),
     ],
     once > 0 && note(`${plural(once, 'mistake')} happened in one session only: see \`${command}\`.`),
   );
