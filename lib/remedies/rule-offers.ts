@@ -31,9 +31,10 @@ export function ruleOffers(pains: Iterable<Pain>): RuleOffer[] {
 
 /** The corrections and standing instructions, of any status, whose words are alike to a rule's text. */
 export function painsSaying(text: string, pains: Iterable<Pain>): Pain[] {
-  // An offer's text is included, since its wording may have moved away from what was typed.
-  const isOffered = (pain: Pain): boolean => textsOf(pain).some((said) => clearestRule([said]) === text);
-  return [...pains].filter((pain) => pain.count > 0 && (saysAlike(pain, text) || isOffered(pain)));
+  const said = [...pains].filter((pain) => isSaying(pain) && pain.count > 0);
+  // An offer's text may have been reworded, so the words that it came from are compared too.
+  const sources = said.flatMap(textsOf).filter((saying) => clearestRule([saying]) === text);
+  return said.filter((pain) => [text, ...sources].some((words) => saysAlike(pain, words)));
 }
 
 function textsOf({ sayings = [] }: Pain): string[] {

@@ -77,6 +77,7 @@ describe('alike words', () => {
     ['no, yarn not npm. then rebuild the image and open a PR', 'use yarn not npm for the install step'],
     ['Never commit without asking me', 'always ask before committing'],
     ['you forgot to update the changelog', 'Always update the changelog.'],
+    ['you deleted my comments again', "don't delete my comments"],
     ['stop adding comments', "don't add comments"],
     ['why did you push to main?', 'never push to main'],
     ['in tests, never mock the database', "don't mock the database in tests"],
@@ -116,6 +117,9 @@ test.each([
   [['No. Never push to main. Use the staging database', "don't push to main"], 'Never push to main'],
   [['from now on, pnpm runs the scripts'], 'pnpm runs the scripts'],
   [['違う、pnpm を使って'], 'pnpm を使って'],
+  [['you used npm again'], 'Do not use npm'],
+  [['You deleted my comments!'], 'Do not repeat this mistake: You deleted my comments'],
+  [['You deleted my comments!', "don't delete my comments"], "Don't delete my comments"],
   [['the login test is still failing'], undefined],
   [['always log in with password=[redacted]'], undefined],
 ])('%j reads as the rule %j', (sayings, rule) => expect(clearestRule(sayings)).toBe(rule));

@@ -2,7 +2,7 @@
 import { vocabulary } from './vocabulary.ts';
 
 /** 1 for wanted, -1 for unwanted, and 0 for a word that is both, or that only says where the rule holds. */
-export type Stance = 1 | -1 | 0;
+type Stance = 1 | -1 | 0;
 
 export interface Gist {
   /** Word stems, in the order in which they were said. */
@@ -58,6 +58,7 @@ function normalised(text: string): string {
       ', always',
     )
     .replace(/\b(?:why (?:did|do|are|would) (?:you|u)|(?:you|u) (?:keep|used)|youre still|you are still)\b/g, ', not')
+    .replace(/\b(?:you|u|youve) (?:just |also |force )?(?!missed|ignored|need|asked|wanted)(?=\w+ed\b)/g, ', not ')
     .replace(/\binstead of\b|\brather than\b|(?<=\bprefer \S+ )(?:over|to)\b/g, 'not')
     .replace(/違います|違う|ちがう|間違い|不对|不對|错了|錯了|아니요?|틀렸어요?/g, ',')
     .replace(/不要|不是|不用|[不别別]/g, ' 不 ');
