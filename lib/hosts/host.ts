@@ -19,6 +19,8 @@ export interface HookInput {
   job: HookJob;
   /** Whether the host goes on without waiting for this hook. */
   isAsync: boolean;
+  /** Set where the host's listing may leave our skills out, so that this hook has to give it. */
+  listsSkills?: true;
   session: string;
   agent: string;
   cwd: string;
@@ -105,6 +107,8 @@ export interface Host {
   prepareAgentShell(line: string): void;
   /** Whether the checkout or the user has a skill of this name. Plugins are not looked into. */
   hasSkill(name: string, root: string): boolean;
+  /** Whether the host lists our skills in this checkout by itself, or has been told not to. */
+  decidesOurListing(root: string, mainRoot: string): boolean;
 
   /** Lists the paths of a session's transcript and of its subagents' transcripts. */
   transcriptPaths(transcript: string): string[];

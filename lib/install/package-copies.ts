@@ -21,6 +21,19 @@ import {
   withOurHooks,
   withoutOurHooks,
 } from '../hosts/claude-code/settings.ts';
+import { SKILLS_PLUGIN } from '../hosts/claude-code/skills-plugin.ts';
+import {
+  listingText,
+  skillsPluginFolder,
+  skillsPluginRecord,
+  withHiddenDescription,
+  withListingHooks,
+  withShownDescription,
+} from '../hosts/claude-code/unlisted-skills.ts';
+import { listingCost } from '../library/lint/collection.ts';
+import { packagedSkills } from '../library/packaged-skills.ts';
+import type { Skill } from '../library/skill.ts';
+import { SKILL_LISTING_FILE } from '../session/list-skills.ts';
 import { changeTo, type FileChange } from '../storage/changes.ts';
 import { listFiles, listFolder, readCache, readText, statOf, TEMP_FILE_ENDING } from '../storage/files.ts';
 import { leadsOutside } from '../storage/symlink-guard.ts';
@@ -33,6 +46,7 @@ const PLUGIN_RECORD = '.claude-plugin/plugin.json';
 const PACKAGE_PARTS = [PLUGIN_RECORD, 'bin', 'dist', PLUGIN_HOOKS, 'sample', 'settings.template.json', 'skills'];
 const MANIFEST = 'manifest.json';
 const CODE_CACHE = 'dist/cache';
+const SKILL_PATH = /^skills\/[^/]+\/SKILL\.md$/;
 const NOTHING = new Map<string, Buffer>();
 
 const PROJECT_COPY_EXTRAS = {
@@ -51,15 +65,42 @@ function packageFiles(node: string): Map<string, Buffer> {
   const paths = PACKAGE_PARTS.flatMap(expand).filter(
     (path) => !path.startsWith(CODE_CACHE) && statOf(join(root, path))?.isFile(),
   );
-  const files = new Map(paths.map((path) => [path, readFileSync(join(root, path))]));
+  const files = new Map<string, Buffer>(paths.map((path) => [path, readFileSync(join(root, path))]));
+  // This command may itself be the plugin's, whose skills are unlisted.
+  for (const [path, content] of files)
+    if (SKILL_PATH.test(path)) files.set(path, Buffer.from(withShownDescription(String(content))));
   // A copy is always built, so its hooks start the launcher directly.
-  const hooks = String(files.get(PLUGIN_HOOKS)).replaceAll(LAUNCHER_GUARD, LAUNCHER);
+  const hooks = withListingHooks(String(files.get(PLUGIN_HOOKS)), false).replaceAll(LAUNCHER_GUARD, LAUNCHER);
   return files.set(PLUGIN_HOOKS, Buffer.from(hooks.replace(/("command": )".*"/g, (_, label) => label + node)));
+}
+
+/** The skills that the model may load by itself. */
+function listedSkills(): Skill[] {
+  return packagedSkills().filter((skill) => listingCost(skill) > 0);
+}
+
+/** Picks the files of the second plugin, which has the host list our skills in the projects that enable it. */
+function skillsPluginFiles(files: ReadonlyMap<string, Buffer>): Map<string, Buffer> {
+  const folders = listedSkills().map(({ name }) => `skills/${name}/`);
+  const skills = [...files].filter(([path]) => folders.some((folder) => path.startsWith(folder)));
+  return new Map([[PLUGIN_RECORD, Buffer.from(skillsPluginRecord(VERSION))], ...skills]);
+}
+
+/** Takes our skills out of the host's listing, so that only projects that take part pay for it. */
+function withUnlistedSkills(files: ReadonlyMap<string, Buffer>): Map<string, Buffer> {
+  const skills = listedSkills();
+  const texts: [path: string, text: string][] = [
+    ...skills.map(({ name, text }): [string, string] => [`skills/${name}/SKILL.md`, withHiddenDescription(text)]),
+    [PLUGIN_HOOKS, withListingHooks(String(files.get(PLUGIN_HOOKS)), true)],
+    [SKILL_LISTING_FILE, listingText(skills)],
+  ];
+  return new Map([...files, ...texts.map(([path, text]) => [path, Buffer.from(text)] as const)]);
 }
 
 function versionIn(copy: string): string | undefined {
   const { name, version } = fieldsOf(readCache(join(copy, PLUGIN_RECORD))) ?? {};
-  return name === PLUGIN_NAME && typeof version === 'string' ? (validVersion(version) ?? undefined) : undefined;
+  const isOurs = name === PLUGIN_NAME || name === SKILLS_PLUGIN;
+  return isOurs && typeof version === 'string' ? (validVersion(version) ?? undefined) : undefined;
 }
 
 /** The version of the plugin, or of the project's copy, if it has a launcher and is later than this command. */
@@ -77,23 +118,34 @@ function staleCodeCache(copy: string, changes: readonly FileChange[]): FileChang
     .flatMap((file) => (leadsOutside(file) ? [] : changeTo(file, undefined)));
 }
 
-function syncPlugin(wanted: ReadonlyMap<string, Buffer>): OwnedFilesPlan {
-  const folder = pluginFolder();
+function syncPlugin(folder: string, wanted: ReadonlyMap<string, Buffer>): OwnedFilesPlan {
   const sync = planOwnedFiles(folder, join(folder, MANIFEST), wanted, { isCode: () => true, mayOwn: () => true });
   return { ...sync, changes: [...sync.changes, ...staleCodeCache(folder, sync.changes)] };
 }
 
-/** Plans the plugin's install. With `pinNode`, hooks start Node by its full path; an earlier pin that works stays. */
-export function installPlugin(pinNode: boolean): OwnedFilesPlan {
-  const folder = pluginFolder();
+function joined(...plans: OwnedFilesPlan[]): OwnedFilesPlan {
+  return { changes: plans.flatMap(({ changes }) => changes), kept: plans.flatMap(({ kept }) => kept) };
+}
+
+function refuseForeignFiles(folder: string): void {
   const isOurs = ownedFiles(join(folder, MANIFEST)) || statOf(join(folder, LAUNCHER)) || versionIn(folder);
   // Temporary files do not count as foreign, since an install that was killed early leaves only one of those.
   if (!isOurs && listFiles(folder).some((path) => !TEMP_FILE_ENDING.test(path))) {
     throw new UserError(`${folder} holds files that are not ours. Move it away and try again.`);
   }
+}
+
+/** Plans the plugin's install. With `pinNode`, hooks start Node by its full path; an earlier pin that works stays. */
+export function installPlugin(pinNode: boolean): OwnedFilesPlan {
+  const folder = pluginFolder();
+  for (const each of [folder, skillsPluginFolder()]) refuseForeignFiles(each);
   const pinned = /"command": ("(?!node")(?:[^"\\]|\\.)*")/.exec(readText(join(folder, PLUGIN_HOOKS)) ?? '')?.[1];
   const node = pinNode ? JSON.stringify(process.execPath) : pinned && statOf(JSON.parse(pinned)) ? pinned : '"node"';
-  return syncPlugin(packageFiles(node));
+  const files = packageFiles(node);
+  return joined(
+    syncPlugin(skillsPluginFolder(), skillsPluginFiles(files)),
+    syncPlugin(folder, withUnlistedSkills(files)),
+  );
 }
 
 /** Whether a marketplace has installed a plugin that works, so that a copy of ours would only be a second one. */
@@ -103,7 +155,7 @@ export function isServedByMarketplace(root: string): boolean {
 }
 
 export function removePlugin(): OwnedFilesPlan {
-  return syncPlugin(NOTHING);
+  return joined(syncPlugin(pluginFolder(), NOTHING), syncPlugin(skillsPluginFolder(), NOTHING));
 }
 
 function syncProjectCopy(
@@ -124,7 +176,8 @@ function syncProjectCopy(
   return { ...sync, changes: wanted.size > 0 ? [...files, ...settingsChange] : [...settingsChange, ...files] };
 }
 
-export function installInProject(root: string): OwnedFilesPlan {
+/** The files that `init --settings` copies into a project, by path from its root. */
+export function projectCopyFiles(): Map<string, Buffer> {
   const wanted = new Map<string, Buffer>();
   // This copy is committed, so it never names one machine's Node by its path.
   for (const [path, content] of packageFiles('"node"')) {
@@ -133,7 +186,11 @@ export function installInProject(root: string): OwnedFilesPlan {
   }
   for (const [name, text] of Object.entries(PROJECT_COPY_EXTRAS))
     wanted.set(`${PROJECT_COPY}/${name}`, Buffer.from(text));
-  return syncProjectCopy(root, wanted, withTemplateHooks);
+  return wanted;
+}
+
+export function installInProject(root: string): OwnedFilesPlan {
+  return syncProjectCopy(root, projectCopyFiles(), withTemplateHooks);
 }
 
 function withTemplateHooks(text: string, file: string): string {
@@ -155,7 +212,7 @@ export function removeFromProject(root: string): OwnedFilesPlan {
 }
 
 export function copyFolders(root: string): string[] {
-  return [pluginFolder(), join(root, PROJECT_COPY)];
+  return [pluginFolder(), join(root, PROJECT_COPY), skillsPluginFolder()];
 }
 
 export function pluginHooks(folder: string): RegisteredHook[] {

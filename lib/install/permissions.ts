@@ -3,6 +3,7 @@
 
 import { tryGit } from '../git/queries.ts';
 import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../hosts/claude-code/settings.ts';
+import { withoutSkillsPlugin, withSkillsPlugin } from '../hosts/claude-code/unlisted-skills.ts';
 import { excludeFile } from '../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../project/project.ts';
 import { changeTo, type FileChange, planTextEdit } from '../storage/changes.ts';
@@ -30,10 +31,14 @@ export const AGENT_COMMANDS = [
 /** Makes git ignore the local settings file. The comment line tells this rule from one that the user wrote. */
 const IGNORE_RULE = `# spiral-atlas permission rules\n/${LOCAL_SETTINGS}\n`;
 
-/** Plans the rules in the main checkout's local settings, which the host also applies to subfolders and worktrees. */
-export function planPermissions(project: Project): FileChange[] {
+/**
+ * Plans the rules in the main checkout's local settings, which the host also applies to subfolders and worktrees.
+ * `listsSkills` also enables the plugin that lists our skills.
+ */
+export function planPermissions(project: Project, listsSkills: boolean): FileChange[] {
   const file = project.shared(LOCAL_SETTINGS);
-  const changes = changeTo(file, withAllowedCommands(readText(file) ?? '', AGENT_COMMANDS, file));
+  const allowed = withAllowedCommands(readText(file) ?? '', AGENT_COMMANDS, file);
+  const changes = changeTo(file, listsSkills ? withSkillsPlugin(allowed, file) : allowed);
   const exclude = excludeFile(project);
   const isIgnored = (): boolean => !!tryGit(project.checkout.mainRoot, ['check-ignore', '--no-index', LOCAL_SETTINGS]);
   if (changes.length === 0 || !exclude || isIgnored()) return changes;
@@ -45,7 +50,7 @@ export function planPermissionRemoval(project: Project): FileChange[] {
   const file = project.shared(LOCAL_SETTINGS);
   const text = leadsOutside(file) ? undefined : readText(file);
   if (text === undefined) return [];
-  const rest = withoutAllowedCommands(text, AGENT_COMMANDS, file);
+  const rest = withoutSkillsPlugin(withoutAllowedCommands(text, AGENT_COMMANDS, file));
   return changeTo(file, rest !== text && rest === '{}\n' ? undefined : rest);
 }
 

@@ -35,6 +35,17 @@ export function parseJsonObject(text: string, fileName: string): Record<string, 
 
 /** Appends to the list at `path`, making the list and the objects above it where they are missing. */
 export function withAppended(text: string, path: readonly string[], item: unknown, fileName: string): string {
+  return withInserted(text, path, item, [item], fileName);
+}
+
+/** Adds a value at `path`, making the objects above it where they are missing. A value that is there already stays. */
+export function withDefault(text: string, path: readonly string[], value: unknown, fileName: string): string {
+  const tree = treeOf(text);
+  return tree && findNodeAtLocation(tree, [...path]) ? text : withInserted(text, path, value, value, fileName);
+}
+
+/** Appends `item` to the list at `path`, or puts `whole` there if nothing is. */
+function withInserted(text: string, path: readonly string[], item: unknown, whole: unknown, fileName: string): string {
   const source = text.trim() === '' ? '{}\n' : text;
   const tree = treeOf(source) as Node;
   const depth = path.findLastIndex((_, at) => findNodeAtLocation(tree, path.slice(0, at + 1))) + 1;
@@ -50,7 +61,7 @@ export function withAppended(text: string, path: readonly string[], item: unknow
   const value =
     depth === path.length
       ? item
-      : path.slice(depth + 1).reduceRight<unknown>((inner, key) => ({ [key]: inner }), [item]);
+      : path.slice(depth + 1).reduceRight<unknown>((inner, key) => ({ [key]: inner }), whole);
   const label = depth === path.length ? '' : `${JSON.stringify(path[depth])}: `;
   const entry = `\n${label}${JSON.stringify(value, null, unit)}`.replaceAll('\n', eol + unit.repeat(depth + 1));
   const last = parent.children?.at(-1);

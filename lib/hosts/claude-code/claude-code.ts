@@ -10,6 +10,7 @@ import {
 import { parseHookInput } from './hook-input.ts';
 import { instructions } from './instructions.ts';
 import { recentBatches } from './parallel-calls.ts';
+import { decidesOurListing } from './skills-plugin.ts';
 import { readTranscript } from './transcript.ts';
 import { groupSessions, sessionsStartedIn, withSubagents } from './transcript-files.ts';
 
@@ -38,6 +39,7 @@ export const claudeCode: Host = {
   extendAgentPath,
   prepareAgentShell,
   hasSkill,
+  decidesOurListing,
   transcriptPaths: withSubagents,
   sessionsStartedIn,
   groupSessions,

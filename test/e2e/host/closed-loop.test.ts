@@ -127,7 +127,7 @@ describe('in real Claude Code', () => {
     const box = await project();
     const { requests } = await claude(box, []);
     await settled(box);
-    const listed = requests[0].text.match(/(?<=\\n- spiral-atlas:).*?(?=\\n)/g);
+    const listed = requests[0].text.match(/(?<=\\n- spiral-atlas-skills:).*?(?=\\n)/g);
     expect(listed.map((line) => line.split(':')[0]).sort()).toEqual([
       'operating-autonomously',
       'retrieval-methodology',
