@@ -1,8 +1,9 @@
 // Admits a downloaded skill to the store: linted, pinned by its hash, unedited, and as a draft.
+import { ORIGIN_FILE } from '../project/skill-marks.ts';
 import { UserError } from '../util/errors.ts';
 import type { LibraryContext, LibraryStep } from './change-library.ts';
 import { type Origin, originFile } from './files/origin.ts';
-import { IGNORED_NAMES, ORIGIN_FILE, type Tree, treeHash } from './files/tree.ts';
+import { IGNORED_NAMES, type Tree, treeHash } from './files/tree.ts';
 import { lintTree } from './lint/lint.ts';
 import { findingText, type LintFinding } from './lint-finding.ts';
 import { requireFreeName } from './proposals.ts';

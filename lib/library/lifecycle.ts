@@ -2,6 +2,7 @@
 
 import type { ApprovalRequest } from '../project/approvals.ts';
 import type { Project } from '../project/project.ts';
+import { ORIGIN_FILE } from '../project/skill-marks.ts';
 import { UserError } from '../util/errors.ts';
 import { toStorableText } from '../util/redact.ts';
 import { plural } from '../util/text.ts';
@@ -16,7 +17,7 @@ import {
 } from './files/edit-skill.ts';
 import { originFile } from './files/origin.ts';
 import { ownField, type SkillStatus, type STATUSES } from './files/skill-text.ts';
-import { changesToTree, isDelivered, mainFile, ORIGIN_FILE, readTree, type Tree, withMainFile } from './files/tree.ts';
+import { changesToTree, isDelivered, mainFile, readTree, type Tree, withMainFile } from './files/tree.ts';
 import { hasChangedSinceVerified } from './lint/history.ts';
 import { checkGates, type PromotionGate } from './promotion-gates.ts';
 import { BASE_FILE, isProposalCurrent, proposalFor, setAsideFolder, withoutProposal } from './proposals.ts';

@@ -1,7 +1,9 @@
 // Finds and reads skills. A broken skill is returned with its findings, and never stops the others from loading.
+
 import type { Dirent } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import type { Project } from '../project/project.ts';
+import { ORIGIN_FILE } from '../project/skill-marks.ts';
 import { folderEntries, listFiles, listFolder, readText, statOf } from '../storage/files.ts';
 import { checkedPath } from '../storage/symlink-guard.ts';
 import { errorCode, UserError } from '../util/errors.ts';
@@ -9,7 +11,7 @@ import { quoted } from '../util/quoted.ts';
 import { compareText } from '../util/text.ts';
 import { type Origin, parseOrigin } from './files/origin.ts';
 import { ownField, parseSkillText, type SkillText } from './files/skill-text.ts';
-import { isDelivered, mainAmong, ORIGIN_FILE, type Tree } from './files/tree.ts';
+import { isDelivered, mainAmong, type Tree } from './files/tree.ts';
 import { finding, SKILL_FILE } from './lint-finding.ts';
 
 const MAX_SKILL_CHARACTERS = 1 << 20;

@@ -88,7 +88,7 @@ export interface Complaint {
 }
 
 /** Where a command ran, and with what. */
-export interface CommandContext {
+interface CommandContext {
   /** Left out for the checkout's root. */
   folder?: string;
   /** Each as `NAME=value`, with `…` for a value that is not plainly harmless. */

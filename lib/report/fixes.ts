@@ -34,12 +34,12 @@ export function reportFixes(
   });
 }
 
-/** One line for each fix: those that are no longer true first, then those whose pain came back, then the latest. */
+/** One line for each fix: those that are no longer true first, then those whose pain came back, then the costliest. */
 export function fixLines(fixes: readonly FixReport[]): string[] {
   const urgency = ({ untrue, since }: FixReport): number => (untrue ? 2 : Number(since > 0));
   return fixes
     .toReversed()
-    .sort((a, b) => urgency(b) - urgency(a))
+    .sort((a, b) => urgency(b) - urgency(a) || b.before - a.before)
     .map(fixLine);
 }
 

@@ -9,7 +9,7 @@ import { PACKAGE } from './sandbox.ts';
 
 export const SETS = join(PACKAGE, 'test/fixtures/stored');
 /** Caches are rebuilt, and the plugin's copy is the build itself. */
-const LEFT_OUT = /^project\/\.git\/(?!spiral-atlas\/)|\/spiral-atlas\/(?:cache|claims)\/|^home\/(?!\.atlas\/)/;
+const LEFT_OUT = /^project\/\.git\/(?!spiral-atlas[/-])|\/spiral-atlas\/(?:cache|claims)\/|^home\/(?!\.atlas\/)/;
 
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile());

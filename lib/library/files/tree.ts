@@ -1,6 +1,7 @@
 // Reads, hashes and writes a skill's whole folder as a `Tree`, an in-memory map of its files.
 
 import { join } from 'node:path';
+import {} from '../../project/skill-marks.ts';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
 import { folderEntries, readBytes, statOf } from '../../storage/files.ts';
 import { checkedPath } from '../../storage/symlink-guard.ts';
@@ -14,8 +15,6 @@ import { parseSkillText, type SkillText } from './skill-text.ts';
 
 export const MAX_TREE_BYTES = 20 << 20;
 export const MAX_TREE_FILES = 1000;
-/** The file that records an outside skill's source and status, since the skill's own files are never edited. */
-export const ORIGIN_FILE = '.atlas-origin.json';
 export const CASES_FOLDER = 'evals';
 
 interface TreeFile {

@@ -1,9 +1,11 @@
 // Builds a skill's mirror in an agent's skills folder: a stub that points to the store, or a full copy. Each carries
 // hashes, which show that we wrote it and whether anyone has edited it.
+
 import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import * as z from 'zod/mini';
 import type { Config } from '../../project/config/schema.ts';
+import { HASH_LINE_START, MIRROR_MANIFEST } from '../../project/skill-marks.ts';
 import { readCache, readText } from '../../storage/files.ts';
 import { ignoreErrors } from '../../util/errors.ts';
 import { fieldIn } from '../files/skill-text.ts';
@@ -14,9 +16,6 @@ import { isSkillName, type Skill } from '../skill.ts';
 
 export type MirrorMode = Config['skills']['mode'];
 
-/** The file that lists a full copy's hashes. A stub needs none, since its last line holds its own hash. */
-export const MIRROR_MANIFEST = '.atlas-mirror.json';
-const HASH_LINE_START = '<!-- atlas-mirror: 1 ';
 const HASH_LINE = /<!-- atlas-mirror: 1 ([0-9a-f]{16}) -->\r?\n?$/;
 /** Matches placeholders and `@path` includes. The host expands these in the stub, but not in a file it includes. */
 const EXPANDED_BY_HOST = /\$(?:ARGUMENTS|\d|\{CLAUDE_)|(?:^|\s)@["\w.~]*\//;

@@ -5,13 +5,14 @@ import { join, sep } from 'node:path';
 import { PROJECT_COPY, PROJECT_SKILLS } from '../../hosts/claude-code/settings.ts';
 import type { Config } from '../../project/config/schema.ts';
 import type { Project } from '../../project/project.ts';
+import { MIRROR_MANIFEST } from '../../project/skill-marks.ts';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
 import { readBytes, statOf } from '../../storage/files.ts';
 import { realPath } from '../../storage/symlink-guard.ts';
 import { errorCode, UserError } from '../../util/errors.ts';
 import { readTree, type Tree } from '../files/tree.ts';
 import { isLive, isWrittenFor, patchTargetOf, readSkill, type Skill, storeFolder, subfoldersOf } from '../skill.ts';
-import { isMirror, MIRROR_MANIFEST, MirrorForms, mirroredText, ownedFilesIn, shortFileHash } from './render.ts';
+import { isMirror, MirrorForms, mirroredText, ownedFilesIn, shortFileHash } from './render.ts';
 
 export const MIRRORS: Record<Config['skills']['mirrors'][number], string> = {
   claude: PROJECT_SKILLS,

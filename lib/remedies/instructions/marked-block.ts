@@ -33,7 +33,7 @@ export interface Entry {
 }
 
 /** Throws, naming the line, if the markers do not pair up. */
-export function blocksIn(file: InstructionFile): Block[] {
+function blocksIn(file: InstructionFile): Block[] {
   const damaged = (at: number, what: string): UserError => new UserError(`${file.name}:${at + 1} ${what}`);
   const blocks: Block[] = [];
   let start: number | undefined;

@@ -8,9 +8,11 @@ import { useCanary } from '../../support/canary.ts';
 import { writeCases } from '../../support/cases.ts';
 import { discovering } from '../../support/discovering.ts';
 import { forging } from '../../support/forging.ts';
+import { sandbox } from '../../support/in-sandbox.ts';
+import { SHOP } from '../../support/instructions.ts';
 import { withModel } from '../../support/real-agent.ts';
 import { seeded } from '../../support/seeded.ts';
-import { typeApproval, wrongTurn } from '../../support/sessions.ts';
+import { NO_TRIALS, typeApproval, wrongTurn } from '../../support/sessions.ts';
 import { DESCRIPTION, ENTRY, skillText, stored } from '../../support/skills.ts';
 import { pack, SETS } from '../../support/stored.ts';
 import { adding, SPLIT_CASES, trainer } from '../../support/training.ts';
@@ -98,4 +100,34 @@ test.runIf(set)('a new set of reviewed work is made', { timeout: 1_200_000 }, as
   // The first set has kept runs, and the sessions' logs.
   for (const folder of ['runs', 'sessions']) rmSync(box.path(`.git/spiral-atlas/${folder}`), { recursive: true });
   pack(box, `${set}-reviewed`);
+});
+
+test.runIf(set)('a new set of repairs, sayings and fixes is made', async () => {
+  expect(existsSync(join(SETS, `${set}-fixed`))).toBe(false);
+  const box = await sandbox({ ...SHOP, 'AGENTS.md': 'Login is in `lib/auth.ts`.\r\n' }).init();
+  box.write('.atlas/config.yaml', NO_TRIALS);
+  const live = async (session, steps) => {
+    writeTranscript(box.transcriptPath(session), steps, { session, cwd: box.root, start: Date.now() - 60_000 });
+    await box.deliver(['SessionStart', 'SessionEnd'], { session });
+  };
+  const sayings = { monday: 'No, use yarn, not npm', tuesday: 'I said yarn, not npm!' };
+  for (const [session, saying] of Object.entries(sayings)) {
+    await live(session, [
+      prompt('Always write the changelog in German.'),
+      ...wrongTurn(box),
+      bashFails('npm run unit', 'Error: no log level was given'),
+      bash('LOG_LEVEL=info npm run unit', '3 passed'),
+      bashFails('python2 a.py', 'bash: python2: command not found', 127),
+      bash('python3 a.py', 'ok'),
+      bashFails('git add dist', 'The following paths are ignored by one of your .gitignore files:\ndist'),
+      bash('git add -f dist'),
+      prompt(saying),
+    ]);
+  }
+  await box.deliver(['SessionStart'], { session: 'wednesday' });
+  const { pains } = await box.json(['status']);
+  for (const kind of ['dead-path', 'failed-command'])
+    await box.atlas(['fix', pains.find((pain) => pain.kind === kind).id, '--yes']);
+  await box.atlas(['remember', 'Never commit without asking me']);
+  pack(box, `${set}-fixed`);
 });
