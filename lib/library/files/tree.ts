@@ -14,8 +14,6 @@ import { parseSkillText, type SkillText } from './skill-text.ts';
 
 export const MAX_TREE_BYTES = 20 << 20;
 export const MAX_TREE_FILES = 1000;
-/** The file that records an outside skill's source and status, since the skill's own files are never edited. */
-export const ORIGIN_FILE = '.atlas-origin.json';
 export const CASES_FOLDER = 'evals';
 
 interface TreeFile {
