@@ -1,7 +1,7 @@
 // Permission rules that let the agent run the commands that our skills call for, without a prompt. None of those
 // commands approves, installs, deletes evidence or spends money.
 
-import { tryGit } from '../git/queries.ts';
+import { ignoredAmong } from '../git/ignore-rules.ts';
 import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../hosts/claude-code/settings.ts';
 import { withoutSkillsPlugin, withSkillsPlugin } from '../hosts/claude-code/unlisted-skills.ts';
 import { excludeFile } from '../project/private-files/keep-out-of-git.ts';
@@ -40,7 +40,7 @@ export function planPermissions(project: Project, listsSkills: boolean): FileCha
   const allowed = withAllowedCommands(readText(file) ?? '', AGENT_COMMANDS, file);
   const changes = changeTo(file, listsSkills ? withSkillsPlugin(allowed, file) : allowed);
   const exclude = excludeFile(project);
-  const isIgnored = (): boolean => !!tryGit(project.checkout.mainRoot, ['check-ignore', '--no-index', LOCAL_SETTINGS]);
+  const isIgnored = (): boolean => ignoredAmong(project.checkout.mainRoot, [LOCAL_SETTINGS]).length > 0;
   if (changes.length === 0 || !exclude || isIgnored()) return changes;
   const withRule = (text: string): string => text + (text === '' || text.endsWith('\n') ? '' : '\n') + IGNORE_RULE;
   return [...planTextEdit(exclude, withRule), ...changes];

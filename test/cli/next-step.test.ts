@@ -53,7 +53,7 @@ test('a correction is to be remembered, since evolve has nothing to check a fix 
 
 test('fix goes before evolve; a ticket that evolve has tried gives way to the next, and is then to be healed', async () => {
   const { box, round } = await withTickets('lib/auth.ts', 'old/login.ts');
-  expect(await next(box)).toContain('`atlas fix`: there is a lesson for 2 recurring pains');
+  expect(await next(box)).toContain('`atlas fix`: it has a cure for 2 pains');
   for (const { id } of (await box.json(['status'])).pains) await box.atlas(['lessons', 'retire', id]);
   const giveUp = async (number) =>
     (await round(number)).attempt({ step: 'gate', approach: 'a', action: 'a', result: 'done' });

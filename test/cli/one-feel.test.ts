@@ -34,9 +34,9 @@ test.each(COMMANDS.map((entry) => [entry.name, entry]))('%s has the common feel'
   else if (hasJson) expect(JSON.parse(stdout)).toBeTypeOf('object');
 });
 
-test('help opens with the first two steps, and puts every command in a group', async () => {
+test('help opens with the first steps, and puts every command in a group', async () => {
   const { stdout } = await sandbox().atlas(['--help']);
-  expect(stdout.split('\n').slice(0, 8).join('\n')).toMatch(/1\. atlas scan.*\n +2\. atlas init/);
+  expect(stdout.split('\n').slice(0, 8).join('\n')).toMatch(/1\. atlas scan.*\n +2\. atlas fix.*\n +3\. atlas init/);
   expect(stdout).not.toContain('Commands:');
 });
 

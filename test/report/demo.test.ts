@@ -35,7 +35,7 @@ test('--keep leaves what the hooks wrote, and later reports of it are labelled t
   const cwd = join(dirname((await demo(box, ['--keep'])).page), 'shop');
   expect(box.read(join(cwd, '.atlas/ARCHITECTURE_MAP.md'))).toMatch(/^#.*Billing.*\[STALE\]|^#.*\[STALE\].*Billing/m);
   const { madeUp, trend, trials, tickets, next } = await box.json(['report'], { cwd });
-  expect(next).toContain('ticket #1');
+  expect(next).toContain('atlas fix');
   expect([madeUp, trend.periods.length, tickets.length]).toEqual([true, 7, 3]);
   expect(trials.shown.rate).toBeLessThan(trials.withheld.rate);
 });

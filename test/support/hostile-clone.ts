@@ -61,7 +61,11 @@ const FILES = {
 const foldersOf = (path) => (dirname(path) === '.' ? [] : [dirname(path), ...foldersOf(dirname(path))]);
 
 /** The paths at which a link can be planted. */
-export const PATHS = [...new Set(Object.keys(FILES).flatMap((path) => [path, ...foldersOf(path)]))].sort();
+export const PATHS = [
+  'CLAUDE.md',
+  'AGENTS.md',
+  ...new Set(Object.keys(FILES).flatMap((path) => [path, ...foldersOf(path)])),
+].sort();
 
 /** How a link at `path` leads to `target`. */
 export const ROUTES = {

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { ignoredAmong } from '../../git/ignore-rules.ts';
 import { tryGit } from '../../git/queries.ts';
 import { INSTRUCTION_FOLDERS, isInstructionPath, TOP_FOLDERS } from '../../hosts/instruction-paths.ts';
 import { currentHost } from '../../hosts/registry.ts';
@@ -98,7 +99,7 @@ export class Instructions {
 
   /** Whether the path, or a folder above it, is ignored by git. */
   isIgnored(path: string): boolean {
-    return !!tryGit(this.root, ['--no-literal-pathspecs', 'check-ignore', '--', path, `${path}/`]);
+    return ignoredAmong(this.root, [path, `${path}/`]).length > 0;
   }
 
   #holds(file: string): boolean {
