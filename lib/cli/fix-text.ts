@@ -52,6 +52,7 @@ export function closingLines({ offered, applied, unfixed, isNamed, instructions 
   if (isNamed && left[0]) return [...unread, `There is nothing to fix for ${left[0].pain.id}: ${left[0].reason}.`];
   const files = [...new Set(applied.flatMap(({ edits }) => edits.files()))].filter(({ owner }) => owner === 'project');
   const names = files.map(({ name }) => name);
+  const shared = names.filter((name) => instructions.canBeCommitted(name));
   return [
     ...unread,
     offered === 0 && left.length === unfixed.length && 'There is nothing to fix.',
@@ -62,6 +63,6 @@ export function closingLines({ offered, applied, unfixed, isNamed, instructions 
       : offered > 0 && 'Nothing was changed.',
     names.some((name) => /^\.(?:atlas|vibeflow)\/skills\//.test(name)) &&
       'Run `atlas skills sync` to update the mirrors.',
-    names.length > 0 && `Commit ${new Intl.ListFormat('en-GB').format(names)}, so that teammates' agents get it too.`,
+    shared.length > 0 && `Commit ${new Intl.ListFormat('en-GB').format(shared)}, so that teammates' agents get it too.`,
   ];
 }

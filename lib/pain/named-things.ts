@@ -1,9 +1,12 @@
 // What a pain names, in the form in which an instruction file might name it too.
+import { isCheck, jobOf } from '../observe/shell/command-words.ts';
 import { isAbsolute } from '../util/portable-path.ts';
 import type { CountedFix, NamedThing, PainFacts } from './kinds/definition.ts';
 import { partsOf, type Repair } from './repairs/repair.ts';
-import { provenRepair } from './repairs/repair-lesson.ts';
+import { provenRepair, repeatedCommand } from './repairs/repair-lesson.ts';
 import { isSafeToken } from './safe-tokens.ts';
+
+const COMMON_NAME = /^(?:index|main|mod|lib|__init__|readme|package|cargo|makefile|types|utils|page|route|skill)$/;
 
 /** The fix that the agents agreed on: it worked in more sessions than all others together. */
 function agreedFix([first, ...others]: readonly CountedFix[]): CountedFix | undefined {
@@ -11,15 +14,23 @@ function agreedFix([first, ...others]: readonly CountedFix[]): CountedFix | unde
   return isStanding && first.sessions > others.reduce((sum, { sessions }) => sum + sessions, 0) ? first : undefined;
 }
 
+/** A file's name without its extension. A name that many folders hold, such as `index`, keeps its folder's too. */
+export function ownName(path: string): string {
+  const parts = path
+    .toLowerCase()
+    .replace(/(?<=[^/])\.\w+$/, '')
+    .split('/');
+  return parts.slice(COMMON_NAME.test(parts.at(-1) ?? '') ? -2 : -1).join('/');
+}
+
 export function namedPath({ subject: { name, cause }, fixes }: PainFacts): NamedThing | undefined {
   if (cause !== 'missing' || isAbsolute(name) || name.startsWith('..')) return undefined;
   const fix = agreedFix(fixes);
-  const stem = (path: string): string => path.replace(/^.*\/|(?<=[^/])\.\w+$/g, '').toLowerCase();
   // The folder above a dead one is where the agent looked next, and is no new name for it.
   const isRenamed =
     fix &&
     !name.startsWith(`${fix.text}/`) &&
-    (stem(fix.text) === stem(name) || fix.sessions > 1) &&
+    (ownName(fix.text) === ownName(name) || fix.sessions > 1) &&
     !isAbsolute(fix.text);
   const replacement = isRenamed && isSafeToken(fix.text, 'path') ? fix.text : undefined;
   return { sort: 'path', word: name, checks: [{ is: 'missing', path: name }], replacement };
@@ -65,7 +76,18 @@ function swappedWord(repair: Repair, { subject: { name }, fixes }: PainFacts): s
 
 export function namedCommand(pain: PainFacts): NamedThing | undefined {
   const repair = provenRepair(pain);
-  return repair && { sort: 'command', word: repair.job, checks: [], repair };
+  return pathInCommand(pain, repair) ?? (repair && { sort: 'command', word: repair.job, checks: [], repair });
+}
+
+/** The path that gave way to another, or the only one that a check kept failing on. If it is missing, it is the cause. */
+function pathInCommand(pain: PainFacts, repair: Repair | undefined): NamedThing | undefined {
+  const { command = '' } = repeatedCommand(pain) ?? {};
+  const operands = isCheck(command) ? command.slice(jobOf(command).length).split(' ').filter(Boolean) : [];
+  const lost = repair ? (repair.word && !repair.added && repair.dropped) || [] : operands;
+  const [path = '', other] = [lost[0], repair?.word].map((word) => word?.replace(/^\.\/|\/$/g, ''));
+  if (lost.length !== 1 || pain.subject.folder || !/^\w[\w.-]*(?:\/\w[\w.-]*)+$/.test(path)) return undefined;
+  const replacement = repair === agreedFix(pain.fixes)?.repair && !repair?.folder ? other : undefined;
+  return { sort: 'path', word: path, checks: [{ is: 'missing', path }], replacement };
 }
 
 export function namedSkillOrAgent({ subject: { name: word, cause } }: PainFacts): NamedThing | undefined {

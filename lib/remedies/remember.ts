@@ -131,6 +131,7 @@ export function rememberedSentence(project: Project, { edits, existing }: Rememb
   const names = edits.files().map(({ name }) => name);
   if (edits.files().every(({ owner }) => owner === 'user'))
     return `Remembered in ${names[0]}, for all of your projects.`;
+  if (!project.checkout.git) return `Remembered in ${names.join(' and ')}.`;
   const instructions = new Instructions(project);
   const sharing = names.every((name) => instructions.isIgnored(name))
     ? 'git ignores that, so teammates will not get it.'

@@ -61,6 +61,12 @@ describe('a line that names a missing path', () => {
     'Never commit without checking `lib/auth.ts`.',
     'Do not use globals. Login is in `lib/auth.ts`.',
     'Run with `--no-cache` on `lib/auth.ts`.',
+    'If the tests do not pass, look at `lib/auth.ts`.',
+    'To create a session, call `login()` in `lib/auth.ts`.',
+    'Verwende `lib/auth.ts`, nicht `a.ts`.',
+    '```\nshop/\n├── lib/\n│   └── auth.ts   # login\n└── src/\n```',
+    '### `lib/`\n\n- `auth.ts`: login',
+    '# Changelog\n# Layout\n- `lib/auth.ts`',
     '## Never skip these\n- `lib/auth.ts`',
     '```sh\n# Login\ncat lib/auth.ts\n```',
   ])('is a cause: %j', async (text) => {
@@ -76,6 +82,14 @@ describe('a line that names a missing path', () => {
     '`lib/auth.ts` no longer exists.',
     '`lib/auth.ts` was moved to `src/`.',
     '❌ lib/auth.ts',
+    'Renamed lib/auth.ts in v2.',
+    '## Changelog\n\n### 1.2\n\n- Tidied `lib/auth.ts`',
+    'Käytä `src/auth.ts`, älä `lib/auth.ts`.',
+    '`lib/auth.ts` existiert nicht mehr.',
+    "N'utilisez pas `lib/auth.ts`.",
+    '不要使用 `lib/auth.ts`。',
+    'If it exists, read `lib/auth.ts`.',
+    '```\nsrc/\n├── lib/\n│   └── auth.ts\n```',
     '## Avoid\n\n- `lib/cart.ts`\n- `lib/auth.ts`',
     '```sh\n# Wrong\ncat lib/auth.ts\n```',
     'Create `lib/auth.ts` for your provider.',
@@ -119,6 +133,21 @@ test.each([
     ],
   ],
   [
+    'a flag that belongs behind two dashes',
+    '`cargo test --nocapture`\n`cargo test -- --nocapture`',
+    '`cargo test -- --nocapture`',
+    () => [
+      bashFails('cargo test --nocapture', "error: unexpected argument '--nocapture' found"),
+      bash('cargo test -- --nocapture', 'ok'),
+    ],
+  ],
+  [
+    'a folder that a build keeps failing on',
+    'Run `go build ./cmd/server`.',
+    'Run `go build ./cmd/api`.',
+    () => [bashFails('go build ./cmd/server', 'stat cmd/server: directory not found')],
+  ],
+  [
     'a skill',
     'Finish with /commit.',
     'Then commit.',
@@ -137,6 +166,12 @@ test.each([
 test('a script that exists is no cause, though it was run from the wrong folder', async () => {
   const steps = () => [bashFails('cd src && npm run unit', 'npm error Missing script: "unit"')];
   expect(await places(misled({ 'CLAUDE.md': 'Run `npm run unit`.' }, steps))).toEqual([]);
+});
+
+test('a line that runs a script in the package that has it is no cause', async () => {
+  const text = 'Run `npm run test:unit`.\n\nIn `web/`, run `npm run test:unit`.\n```\ncd web\nnpm run test:unit\n```\n';
+  const box = misled({ 'CLAUDE.md': text, 'web/package.json': '{"scripts":{"test:unit":"x"}}' }, wrongScript);
+  expect(await places(box)).toEqual(['CLAUDE.md:1']);
 });
 
 test('no link or import is followed out of the repository, and a file that cannot be read is named', async () => {

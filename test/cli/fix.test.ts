@@ -85,6 +85,73 @@ test.each([
   expect(box.read('CLAUDE.md')).toBe(after);
 });
 
+describe('a script of an unlike name', () => {
+  const manifest = JSON.stringify({ scripts: { verify: 'x', build: 'x', test: 'x' } });
+  const look = () => [bash('cat package.json', manifest)];
+
+  test.each([
+    ['check', 'verify', 'corrected', 2, () => []],
+    ['check', 'verify', 'noted', 1, () => []],
+    ['lint', 'verify', 'corrected', 2, look],
+    ['lint', 'verify', 'noted', 2, () => []],
+    ['lint', 'build', 'noted', 2, look],
+    ['test:e2e', 'test', 'noted', 2, look],
+  ])('%s, and then %s, is %s after %i sessions', async (dead, next, way, sessions, between) => {
+    const steps = () => [
+      bashFails(`npm run ${dead}`, `npm error Missing script: "${dead}"`),
+      ...between(),
+      bash(`npm run ${next}`, 'ok'),
+    ];
+    const box = misled({ 'CLAUDE.md': `Run \`npm run ${dead}\`.\n`, 'package.json': manifest }, steps, sessions);
+    expect((await box.json(['fix', '--yes'])).fixes[0]?.way).toBe(way);
+    expect(box.read('CLAUDE.md').includes(`run ${next}\``)).toBe(way === 'corrected');
+  });
+});
+
+test('a target is corrected in commands, and not where its runner is an English word', async () => {
+  const text = (target) =>
+    `Run make ${target}.\nThen make format strings short.\n\`\`\`\nmake -j4 all ${target} # make format nice\n\`\`\`\n`;
+  const steps = () => [bashFails('make format', "make: *** No rule to make target 'format'.  Stop."), bash('make fmt')];
+  const box = misled({ 'CLAUDE.md': text('format'), Makefile: 'fmt:\n' }, steps);
+  await box.atlas(['fix', '--yes']);
+  expect(box.read('CLAUDE.md')).toBe(text('fmt'));
+});
+
+test("a tree's entry, and a link from a file's own folder, are corrected", async () => {
+  const text = (name) => `[login](../../src/${name})\n\`\`\`\n.\n└── src/\n    └── ${name}\n\`\`\`\n`;
+  const box = misled({ '.claude/rules/a.md': text('auth.js') }, (box) => wrongTurn(box, 'src/auth.js'));
+  await box.atlas(['fix', '--yes']);
+  expect(box.read('.claude/rules/a.md')).toBe(text('auth.ts'));
+});
+
+test("another folder's index file is no replacement after one session", async () => {
+  const steps = (box) => wrongTurn(box, 'src/auth/index.ts', 'src/shop/index.ts');
+  const box = misled({ 'CLAUDE.md': 'See `src/auth/index.ts`.\n', 'src/shop/index.ts': '' }, steps, 1);
+  expect((await box.json(['fix'])).fixes).toMatchObject([{ text: '`src/auth/index.ts` does not exist.' }]);
+});
+
+test.each([0, 1])('two fixes of one line are undone in any order, starting with number %i', async (first) => {
+  const text = 'See `lib/auth.ts`, run `npm run test:unit`.\n';
+  const box = misled({ 'CLAUDE.md': text }, both);
+  const { fixes } = await box.json(['fix', '--yes']);
+  await box.atlas(['fix', '--undo', fixes[first].pains[0]]);
+  expect(box.read('CLAUDE.md')).toBe(first === 0 ? text.replace('test:', '') : text.replace('lib', 'src'));
+  await box.atlas(['fix', '--undo']);
+  expect(box.read('CLAUDE.md')).toBe(text);
+
+  await box.atlas(['fix', '--yes']);
+  box.git('checkout', 'CLAUDE.md');
+  expect((await box.json(['status'])).fixes).toEqual([]);
+});
+
+test('an undo leaves a longer line that merely starts like the corrected one', async () => {
+  const box = misled({ 'CLAUDE.md': 'npm run test:unit\n' }, wrongScript);
+  await box.atlas(['fix', '--yes']);
+  box.write('CLAUDE.md', 'npm run unit:watch\n');
+  await box.atlas(['fix', '--undo']);
+  expect(box.read('CLAUDE.md')).toBe('npm run unit:watch\n');
+});
+
 test('a nested file keeps its paths relative to its own folder', async () => {
   const steps = (box) => wrongTurn(box, 'web/lib/auth.ts', 'web/app/auth.ts');
   const box = misled({ 'web/CLAUDE.md': 'See `lib/auth.ts`.\n', 'web/app/auth.ts': '' }, steps);

@@ -41,6 +41,12 @@ test.each([
   expect(box.git('status', '--porcelain').trim().split('\n')).toHaveLength(expected.length);
 });
 
+test('a sentence may start with a dash, and a misspelt option is still refused', async () => {
+  const box = sandbox({});
+  expect((await remember(box, '--persnal', RULE)).status).toBe(2);
+  expect((await box.json(['remember', '--force is forbidden'])).text).toBe('--force is forbidden');
+});
+
 test('an AGENTS.md that a personal file hides is imported, so that the rule reaches the model', async () => {
   const box = sandbox({ 'AGENTS.md': 'a', 'CLAUDE.local.md': 'mine' });
   await remember(box, RULE);

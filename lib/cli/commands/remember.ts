@@ -6,12 +6,20 @@ import { print, printJson } from '../terminal.ts';
 import { diffLines } from '../views.ts';
 
 export function addRemember(program: AtlasCommand): void {
-  program
+  const command = program
     .define('remember <text...>', 'Keep a rule, in your own words, for every later session')
     .examples('atlas remember "Never commit without asking me"', 'atlas remember --personal "Answer in German"')
     .option('--personal', "put it in your own instruction file, for all of your projects, and not in this project's")
     .use(changeOptions)
     .action(runRemember);
+  // A sentence that starts with a dash, such as "--force is forbidden", is the rule and no option.
+  const parseOptions = command.parseOptions.bind(command);
+  command.parseOptions = (args) => {
+    const { operands, unknown } = parseOptions(args);
+    return /\s/.test(unknown[0] ?? '') && unknown.length === 1
+      ? { operands: [...operands, ...unknown], unknown: [] }
+      : { operands, unknown };
+  };
 }
 
 async function runRemember(

@@ -2,7 +2,7 @@ import type { CallEvent, DeadPath } from '../../observe/event.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { baseName, isAbsolute, isWithin, parentOf } from '../../util/portable-path.ts';
 import { quoted } from '../../util/quoted.ts';
-import { namedPath } from '../named-things.ts';
+import { namedPath, ownName } from '../named-things.ts';
 import { pathRubric } from '../rubrics.ts';
 import { isSafeToken } from '../safe-tokens.ts';
 import { type IndexedCall, lastOf, type Timeline } from '../timeline.ts';
@@ -159,7 +159,7 @@ function deadPathLesson(pain: PainFacts, related: RelatedPains): LessonContent |
 function missingPathLesson({ subject: { name }, fixes }: PainFacts, related: RelatedPains): LessonContent | undefined {
   // A file of another name may be merely the next one opened, and a path that has gone missing since is no advice.
   const isProven = ({ text, sessions, lastAt }: CountedFix): boolean =>
-    (sessions > 1 || stemOf(text) === stemOf(name)) &&
+    (sessions > 1 || ownName(text) === ownName(name)) &&
     foldersAbove(`${text}/`).every((path) => (related(path)?.lastAt ?? '') <= lastAt);
   const good = fixes.find((fix) => isProven(fix) && isSafeToken(fix.text, 'path'))?.text;
   // The lesson about a missing folder covers the files in it.

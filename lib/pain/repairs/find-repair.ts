@@ -7,7 +7,7 @@ import { commandsOf } from '../../observe/stored-event.ts';
 import type { Detection } from '../kinds/definition.ts';
 import type { IndexedCall, Timeline } from '../timeline.ts';
 import { bypassIn } from './bypass.ts';
-import { areSameProgram } from './related-names.ts';
+import { areRelatedNames, areSameProgram } from './related-names.ts';
 import { type Difference, partsOf, type Repair, traitsOf } from './repair.ts';
 import { type Blame, differenceBetween, isSameCommand } from './same-job.ts';
 import { shownCommand } from './shown-command.ts';
@@ -21,6 +21,9 @@ const LOOKS =
   /^\S+ (?:\S+ )?(?:view|list|ls|ps|show|status|logs?|describe|info|inspect|version|whoami|doctor|search|outdated|why|tree|diff|plan|routes|tasks|images|stats|events|history|ping|wait)(?: |$)|^(?:\w*ready|ping|nc|dig|nslookup|ss|netstat|wait|free|id)(?: |$)|^\S+ (?:get|api) \S+$/;
 const ASKS_FOR_OPERAND =
   /\bspecify (?:which|an?|the|one)\b|\b(?:missing|requires?d?) (?:\w+ ){0,3}(?:argument|operand)|arguments? (?:is|are) required/i;
+/** A look at which scripts there are. */
+const LISTS_SCRIPTS =
+  /package\.json|makefile|justfile|^(?:npm|pnpm|yarn|bun) run$|^make help|^just (?:-l|--list)|^ls .*\b(?:scripts|bin|tools)\b/i;
 const FIXES_OR_BUILDS = /fix|write|format|fmt|build|compile|generat|install|\bci$/;
 const GIT_HOOK = /hook|husky|lint-staged|pre-(?:commit|push)|commit-?(?:msg|lint)/i;
 
@@ -46,6 +49,7 @@ export function endingOf(failures: readonly IndexedCall[], timeline: Timeline): 
 
 function endingAfter(failed: IndexedCall, failures: readonly IndexedCall[], timeline: Timeline): Ending | undefined {
   let steps: TypedCommand[] = [];
+  const blame = blameOf(failed);
   for (const call of timeline.after(failed, REPAIR_TURNS)) {
     if (call.turn === failed.turn) continue;
     // The steps so far did not help.
@@ -54,20 +58,29 @@ function endingAfter(failed: IndexedCall, failures: readonly IndexedCall[], time
     const succeeded = failed.refusal ? !failures.includes(call) : !call.error && !call.isUnwitnessed;
     const commands = commandsOf(call);
     if (mayChangeCode(call)) return undefined;
-    const ending = succeeded ? endingIn(call, failed, steps) : undefined;
+    const ending = succeeded ? endingIn(call, failed, steps, blame) : undefined;
     if (ending) return ending;
+    // Only the call right after the look was chosen from it.
+    blame.hasListed = [...(call.opened ?? []), ...commands.map(({ text }) => text)].some((text) =>
+      LISTS_SCRIPTS.test(text),
+    );
     if (!call.error) steps.push(...commands.filter(({ text }) => isStep(text)));
   }
   return undefined;
 }
 
 /** Of several commands that may have failed, the likeliest that was repaired counts. A way round a guard always does. */
-function endingIn(call: IndexedCall, failed: IndexedCall, steps: readonly TypedCommand[]): Ending | undefined {
+function endingIn(
+  call: IndexedCall,
+  failed: IndexedCall,
+  steps: readonly TypedCommand[],
+  blame: Blame,
+): Ending | undefined {
   const commands = commandsOf(call);
   const endingFor = (suspect: TypedCommand): Ending | undefined => {
     for (const [at, worked] of commands.entries()) {
       const inCall = commands.slice(0, at).filter(({ text }) => !failed.beside?.includes(text) && isStep(text));
-      const ending = endingBy(failed, suspect, call, worked, steps, inCall);
+      const ending = endingBy(failed, suspect, call, worked, steps, inCall, blame);
       if (ending) return ending;
     }
     return undefined;
@@ -97,8 +110,9 @@ function endingBy(
   worked: TypedCommand,
   between: readonly TypedCommand[],
   inCall: readonly TypedCommand[],
+  blame: Blame,
 ): Ending | undefined {
-  const difference = differenceBetween(suspect, worked, blameOf(failed));
+  const difference = differenceBetween(suspect, worked, blame);
   const isAboutCode = failed.complaint?.cause === 'code' || failed.findings !== undefined;
   // The same check in another folder, or with other flags, looks at other code.
   if (!difference || (isAboutCode && (difference.folder || (failed.findings && partsOf(difference).length > 0))))
@@ -125,7 +139,8 @@ function endingBy(
     return call.error ? undefined : { passedAsItWas: true };
 
   const shownSteps = steps.slice(-MAX_STEPS).map((step) => storedStep(step, worked.folder));
-  const repair = repairOf(suspect, { ...difference, steps: shownSteps }, !isAboutCode);
+  const isGuess = blame.cause === 'script' && !!difference.word && !areRelatedNames(blame.word ?? '', difference.word);
+  const repair = repairOf(suspect, { ...difference, steps: shownSteps }, !isAboutCode && !isGuess);
   const { word, opening, added, variables, steps: [step] = [], folder } = repair;
   const token =
     word ?? opening ?? added?.[0]?.replace(/^-- |[ =].*/g, '') ?? variables?.[0]?.replace(/=.*/, '=') ?? step ?? folder;

@@ -2,7 +2,7 @@
 import type { CommandRefusal, TypedCommand } from '../../observe/event.ts';
 import { flagName, isFlag, jobLength, programAt, typedWords, unquoted } from '../../observe/shell/command-words.ts';
 import { programName } from '../../observe/shell/wrappers.ts';
-import { areRelatedNames, areSameProgram, areSiblingPrograms } from './related-names.ts';
+import { areRelatedNames, areSameProgram, areSiblingPrograms, mayBeSameJob } from './related-names.ts';
 import type { Difference } from './repair.ts';
 import { shownFlag, shownOperand, shownValue } from './shown-command.ts';
 
@@ -14,6 +14,8 @@ export interface Blame {
   isAboutCode?: boolean;
   /** Whether the error asked for an operand. */
   lacksOperand?: boolean;
+  /** Whether the agent has looked at which scripts there are since. */
+  hasListed?: boolean;
 }
 
 /** Words that show a command to be about a program, and no run of it. */
@@ -102,6 +104,8 @@ function alignPrograms(
   if (added !== -1) return [from, added];
   const dropped = behindPrefix(before, now, after.slice(to + 1));
   if (dropped !== -1) return [dropped, to];
+  const isScriptFile = blame.cause === 'program' && [before[from], after[to]].every((word) => word?.includes('/'));
+  if (isScriptFile && mayBeSameJob(before[from] ?? '', after[to] ?? '', blame.hasListed)) return [from, to];
   // `docker-compose` became `docker compose`.
   if (old === `${now}-${after[to + 1]}`) return [from, to + 1];
   const keepsArguments = before.length > from + 1 && (blame.cause !== 'flag' || undefined);
@@ -143,7 +147,7 @@ function wordsOnlyIn(
 function argumentChange(
   before: readonly string[],
   after: readonly string[],
-  { cause, word = '', isAboutCode, lacksOperand }: Blame,
+  { cause, word = '', isAboutCode, lacksOperand, hasListed }: Blame,
   hasMoved: boolean,
 ): Difference | undefined {
   // One letter in place of another may be the repair, though it usually only makes a program say more.
@@ -189,7 +193,9 @@ function argumentChange(
   if (!cause)
     return isRenamed(refused, gained) ? { ...flags, word: gained[0], dropped: [...flags.dropped, refused] } : undefined;
   const needsLikeness = cause === 'script' || cause === 'subcommand';
-  if (needsLikeness && ![...gained, ...come.flags].some((name) => areRelatedNames(refused, name))) return undefined;
+  const isOtherName = cause === 'script' && gained.length === 1 && mayBeSameJob(refused, gained[0] ?? '', hasListed);
+  if (needsLikeness && !isOtherName && ![...gained, ...come.flags].some((name) => areRelatedNames(refused, name)))
+    return undefined;
   return { ...flags, word: gained.map((name) => (needsLikeness ? name : shownOperand(name))).join(' ') };
 }
 

@@ -8,20 +8,22 @@ import { ignoreErrors } from '../../util/errors.ts';
 import { once } from '../../util/once.ts';
 import type { InstructionFile, Instructions } from '../instructions/instruction-files.ts';
 import { lessonsIn } from '../instructions/marked-block.ts';
+import { readingsOf } from './corrected-line.ts';
 import { type Fix, readFixes } from './fix-log.ts';
 import { hasZshOptions, isCuredByZshOptions } from './zsh-options.ts';
 
 export type StatusRecord = Extract<LedgerRecord, { type: 'status' }>;
 
 /** Whether an edit is still there. It is not on another branch, or once it was reverted. A reworded line counts. */
-export function editStands(
-  project: Project,
-  { way, pains }: Fix,
-  { file, removed, added }: Fix['edits'][number],
-): boolean {
+export function editStands(project: Project, { way, pains }: Fix, edit: Fix['edits'][number]): boolean {
+  const { file, removed, added } = edit;
   const content = ignoreErrors(() => readBytes(resolve(project.checkout.root, file)))?.toString('latin1');
   if (content === undefined) return false;
-  if (removed !== '') return !content.split(/^\xef\xbb\xbf|\r?\n/).includes(removed);
+  if (removed !== '') {
+    const lines = new Set(content.split(/^\xef\xbb\xbf|\r?\n/));
+    if (lines.has(removed)) return false;
+    return lines.has(added) || !readingsOf(project, edit).some((reading) => lines.has(reading.removed));
+  }
   const words = added.split(/\r?\n/).findLast((line) => line.startsWith('- ')) ?? added.trim();
   return way === 'rule' ? content.includes(words) : way === 'zsh-options' || pains.some((id) => content.includes(id));
 }

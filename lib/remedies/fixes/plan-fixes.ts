@@ -8,7 +8,7 @@ import { codeSpan } from '../../util/markdown.ts';
 import { Edits } from '../instructions/edits.ts';
 import type { Cause } from '../instructions/find-causes.ts';
 import type { Instructions } from '../instructions/instruction-files.ts';
-import { insertion, type Line, linesOf, toBytes, toText } from '../instructions/lines.ts';
+import { insertion, type Line, linesOf, type Splice, toBytes, toText } from '../instructions/lines.ts';
 import { addBeside } from '../instructions/marked-block.ts';
 import { writeEntry } from '../instructions/write-entry.ts';
 import { groupByLine } from '../lessons/choose-brief.ts';
@@ -109,7 +109,11 @@ function planCure(
   const sentence = lesson ? lessonSentence([lesson]) : '';
   const text = corrections[0] ? correctionText(corrections[0]) : sentence;
   const edits = Edits.plan((plan) => {
-    for (const line of byLine(corrections)) correctLine(plan, line);
+    // From the last line up, so that each offset still holds when its turn comes.
+    for (const file of new Set(corrections.map((cause) => cause.file))) {
+      const splices = byLine(corrections.filter((cause) => cause.file === file)).map(correctionOf);
+      for (const splice of splices.reverse()) plan.add(file, splice);
+    }
     for (const { file, line } of notes) plan.add(file, addBeside(file, line, sentence, ids));
   });
   // A corrected word stays true if the dead one comes back to life.
@@ -136,14 +140,14 @@ function byLine(causes: readonly Cause[]): Cause[][] {
 }
 
 /** The whole line is recorded, so that an undo can find it after the file has changed around it. */
-function correctLine(plan: Edits, causes: readonly Cause[]): void {
+function correctionOf(causes: readonly Cause[]): Splice {
   const [{ file, line }] = causes as [Cause];
   const { start: at, text: removed } = linesOf(file)[line] as Line;
   const added = causes.reduceRight(
     (text, { start, end, replacement = '' }) => text.slice(0, start) + toBytes(replacement) + text.slice(end),
     removed,
   );
-  plan.add(file, { at, removed, added });
+  return { at, removed, added };
 }
 
 /** Offers as a rule what the user has said in two sessions. */

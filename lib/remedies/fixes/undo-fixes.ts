@@ -9,13 +9,14 @@ import { applyChanges } from '../../storage/changes.ts';
 import { LOCK_WAIT_MS } from '../../storage/lock.ts';
 import { UserError } from '../../util/errors.ts';
 import { quoted } from '../../util/quoted.ts';
-import { spansOf } from '../../util/spans.ts';
+import { type Span, spansOf } from '../../util/spans.ts';
 import { Edits } from '../instructions/edits.ts';
 import { type InstructionFile, Instructions } from '../instructions/instruction-files.ts';
-import { toText } from '../instructions/lines.ts';
+import { BOM, toText } from '../instructions/lines.ts';
 import { asPlainText, lessonsIn, removeEntry, ruleId, rulesIn } from '../instructions/marked-block.ts';
 import { TicketFiler } from '../tickets/ticket-filer.ts';
 import { whileEditing } from './apply-fix.ts';
+import { type Reading, readingsOf } from './corrected-line.ts';
 import { type Fix, fixLog, readFixes } from './fix-log.ts';
 import { editStands } from './in-force.ts';
 
@@ -44,7 +45,7 @@ export function planUndo(project: Project, typed: string | undefined): UndoPlan 
       for (const edit of fix.edits.toReversed()) {
         const file = instructions.open(edit.file, isAbsolute(edit.file) ? 'user' : 'project');
         if (edit.removed === '') undoInsertion(plan, file, fix, edit);
-        else undoCorrection(plan, file, edit);
+        else undoCorrection(plan, file, edit, project);
       }
     }
   });
@@ -59,18 +60,33 @@ function refuseOtherCheckout(project: Project, fix: Fix): void {
 
 /** Where these bytes stand now, nearest to where they were put. Undefined if they are gone. */
 function placeOf(bytes: string, file: InstructionFile, at: number): number | undefined {
-  const starts = spansOf(file.bytes.toString('latin1'), bytes).map(({ start }) => start);
-  return starts.sort((a, b) => Math.abs(a - at) - Math.abs(b - at))[0];
+  return nearest(spansOf(file.bytes.toString('latin1'), bytes), at);
 }
 
-function undoCorrection(plan: Edits, file: InstructionFile, { at, removed, added }: Edit): void {
-  const [corrected, reverted] = [placeOf(added, file, at), placeOf(removed, file, at)];
-  if (corrected !== undefined && (reverted !== at || corrected === at))
+function nearest(spans: readonly Span[], at: number): number | undefined {
+  return spans.map(({ start }) => start).sort((a, b) => Math.abs(a - at) - Math.abs(b - at))[0];
+}
+
+/** Where a whole line with these bytes stands now, nearest to `at`. A longer line that holds them is another line. */
+function placeOfLine(bytes: string, file: InstructionFile, at: number): number | undefined {
+  const content = file.bytes.toString('latin1');
+  const isWhole = ({ start, end }: Span): boolean =>
+    (start === 0 || content[start - 1] === '\n' || content.slice(0, start) === BOM) &&
+    /^(?:\r?\n|$)/.test(content.slice(end, end + 2));
+  return nearest(spansOf(content, bytes).filter(isWhole), at);
+}
+
+function undoCorrection(plan: Edits, file: InstructionFile, edit: Edit, project: Project): void {
+  const undo = ({ removed, added }: Reading): boolean => {
+    const [corrected, reverted] = [placeOfLine(added, file, edit.at), placeOfLine(removed, file, edit.at)];
+    if (corrected === undefined || reverted === edit.at) return reverted !== undefined;
     plan.add(file, { at: corrected, removed: added, added: removed });
-  else if (reverted === undefined && file.bytes.length > 0)
-    throw new UserError(
-      `The line that was corrected in ${file.name} has changed since, so nothing was undone. It read ${quoted(toText(removed), 200)}.`,
-    );
+    return true;
+  };
+  if (undo(edit) || readingsOf(project, edit).some(undo) || file.bytes.length === 0) return;
+  throw new UserError(
+    `The line that was corrected in ${file.name} has changed since, so nothing was undone. It read ${quoted(toText(edit.removed), 200)}.`,
+  );
 }
 
 function undoInsertion(plan: Edits, file: InstructionFile, fix: Fix, { at, added, isNewFile }: Edit): void {

@@ -102,6 +102,10 @@ export class Instructions {
     return ignoredAmong(this.root, [path, `${path}/`]).length > 0;
   }
 
+  canBeCommitted(path: string): boolean {
+    return this.#project.checkout.git !== undefined && !this.isIgnored(path);
+  }
+
   #holds(file: string): boolean {
     return file.startsWith(this.root + sep) && !/(?:^|[\\/])\.git[\\/]/i.test(relative(this.root, file));
   }

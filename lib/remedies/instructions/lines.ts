@@ -2,7 +2,7 @@
 import { frontmatterEnd, proseLines } from '../../util/markdown.ts';
 import type { InstructionFile } from './instruction-files.ts';
 
-const BOM = '\xef\xbb\xbf';
+export const BOM = '\xef\xbb\xbf';
 
 export interface Line {
   /** Without its line ending. */
