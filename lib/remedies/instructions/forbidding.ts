@@ -4,13 +4,13 @@ import type { Mention } from './mentions.ts';
 
 /** A word before the thing, in its clause, that rules it out. */
 const NEGATION =
-  /\b(?:not|never|no|don't|dont|doesn't|isn't|won't|can't|cannot|shouldn't|mustn't|avoid|instead of|rather than|stop using|formerly|previously|used to|was|(?:renamed|moved|migrated) from|replaces|old|legacy|deprecated|obsolete|removed|wrong|bad|incorrect|forbidden)\b|[❌✗✘🚫]|~~/giu;
+  /\b(?:not|never|no|don't|dont|doesn't|isn't|won't|can't|cannot|shouldn't|mustn't|avoid|stay away from|ignore|instead of|rather than|stop using|formerly|previously|used to|was|(?:renamed|moved|migrated) from|replaces|old|legacy|deprecated|obsolete|removed|wrong|bad|incorrect|forbidden)\b|[❌✗✘🚫]|~~/giu;
 /** After a negation, these words turn it round, as in "never commit without running …". */
 const REVERSAL =
-  /\b(?:forget|skip|without|before|until|unless|but|instead(?! of)|so|then|see|use only)\b|, *(?:use|run|read|prefer)\b|[✅✓✔]/iu;
+  /\b(?:forget|skip|without|before|until|unless|but|instead(?! of)|so|then|see|use only)\b|, *(?:use|run|read|prefer|import|call)\b|^(?:old|legacy|deprecated|bad) \w+ (?:is|are) \w+ed (?:in|by)\b|[✅✓✔]/iu;
 /** What follows a thing that the line calls gone or wrong. */
 const CALLED_GONE =
-  /^[^.;,]{0,30}?(?:\b(?:does(?: not|n't) (?:exist|work)|no longer|(?:is|are|was|were|has been|have been) (?:now )?(?:not|gone|dead|broken|wrong|deprecated|obsolete|forbidden|removed|deleted|renamed|moved|replaced)|(?:must|should) (?:not|never)|will (?:fail|not)|fails)\b|[#(] *(?:wrong|bad|deprecated|don't|never|not)\b|[❌✗✘🚫]|→|->)/iu;
+  /^[^.;,]{0,30}?(?:\b(?:does(?: not|n't) (?:exist|work)|no longer|used to|do(?: not|n't) use\W*$|(?:is|are|was|were|has been|have been) (?:now )?(?:not|off[ -]limits|the (?:old|wrong|former)|gone|dead|broken|wrong|deprecated|obsolete|forbidden|removed|deleted|renamed|moved|replaced)|(?:must|should) (?:not|never)|will (?:fail|not)|fails(?! (?:if|when|unless|on)\b))\b|[#(] *(?:wrong|bad|deprecated|(?:don't|never)(?! (?:skip|forget))|not(?= *$|\)| (?:this|here|any ?more|\w+(?:ed|ing))\b))\b|[❌✗✘🚫]|(?:→|->) *(?:`|\S*[/:]|\S+$|(?:npm|pnpm|yarn|bun|make|just|use) ))/iu;
 /** What leads up to a path that is still to be made, or is only an example. */
 const MAKING =
   /\b(?:creates?|generates?|writes?|saves?|produces?|outputs?|touch|mkdir|copy .* to|cp|if|whether|when present|e\.g\.|for example)(?![\w-])[^.;]*$/i;
@@ -22,6 +22,8 @@ const FORBIDDING_TITLE =
 const PAST_CHANGE =
   /(?<!\b(?:is|are|be|been|gets?) )\b(?:moved|renamed|deleted|dropped|split|merged|replaced|retired|mv|rm)(?: (?:the|file|folder|script|-\w+))* *[`*_"']*(?:(?:npm|pnpm|yarn|bun|make|just)(?: run)? )?$/i;
 const DATED = /^\W*(?:\d{4}-\d\d(?:-\d\d)?|v\d+\.\d[\d.]*)\W*[:–—-] /;
+const FORBIDDING_COLUMN =
+  /^\W*(?:don't|do not|never|avoid|wrong|bad|incorrect|instead of|not|old|before|was|from|previous|former|deprecated|removed)\b|[❌✗✘🚫]/iu;
 const HISTORY_HEADING = /^#+\W*(?:change ?log|(?:change|revision|version) history|history|release notes)\W*$/i;
 /** A condition or a purpose in front, as in "If the tests do not pass, …", says nothing against what follows it. */
 const OPENING_CLAUSE =
@@ -72,7 +74,16 @@ export function sendsTo(lines: readonly Line[], { line, start, end }: Mention, i
   const around = `${words.split(CLAUSE_END).at(-1)} ${after.replace(/`[^`]*`/g, '_').split(CLAUSE_END)[0]}`;
   if (place === 'prose' && FOREIGN_NEGATION.test(around)) return false;
   if (PAST_CHANGE.test(lead.slice(-60)) || DATED.test(plain(text)) || isInHistory(lines, line)) return false;
+  if (FORBIDDING_COLUMN.test(plain(columnTitle(lines, line, start)))) return false;
   return !FORBIDDING_TITLE.test(plain(titleAbove(lines, line)));
+}
+
+/** The header of the table's column that this place in a line is in. Empty outside a table. */
+function columnTitle(lines: readonly Line[], at: number, start: number): string {
+  let top = at;
+  while (lines[top]?.text.includes('|') && lines[top - 1]?.text.includes('|')) top--;
+  const column = lines[at]?.text.slice(0, start).split('|').length ?? 1;
+  return top === at ? '' : (lines[top]?.text.split('|')[column - 1] ?? '');
 }
 
 /** Whether a line stands under a heading such as "Changelog", at any depth. */

@@ -207,7 +207,7 @@ function scriptSpellings(thing: NamedThing, file: InstructionFile, instructions:
     { ...common, pattern: asCommand + command },
     {
       ...common,
-      pattern: String.raw`(?<!(?:#|//) [^\x60]{0,200})${START}${program}${before} +${word}`,
+      pattern: String.raw`${START}${program}(?<!(?:#|//) [^\x60]{0,200})${before} +${word}`,
       isCodeOnly: true,
     },
   ];
