@@ -20,6 +20,8 @@ const FILES = {
   'docs/notes/a.md': `${INSIDE}\n`,
   'package.json': `{"name": "app", "dependencies": {"${INSIDE}": "1.0.0"}}`,
   'skills-lock.json': `{"skills": {}, "note": "${INSIDE}"}`,
+  'CLAUDE.md': `Login is in lib/auth.ts. ${INSIDE} @AGENTS.md\n`,
+  'AGENTS.md': `<!-- spiral-atlas:start -->\n- ${INSIDE} lib/auth.ts\n<!-- spiral-atlas:end -->\n`,
   'TASK_CONTEXT.md': `${INSIDE}\n`,
   '.atlas/config.yaml': `trials:\n  withhold: 0\nagent:\n  model: ${INSIDE}\n`,
   '.atlas/skill-discovery-loop.yaml': `# ${INSIDE}\n`,
@@ -61,11 +63,7 @@ const FILES = {
 const foldersOf = (path) => (dirname(path) === '.' ? [] : [dirname(path), ...foldersOf(dirname(path))]);
 
 /** The paths at which a link can be planted. */
-export const PATHS = [
-  'CLAUDE.md',
-  'AGENTS.md',
-  ...new Set(Object.keys(FILES).flatMap((path) => [path, ...foldersOf(path)])),
-].sort();
+export const PATHS = [...new Set(Object.keys(FILES).flatMap((path) => [path, ...foldersOf(path)]))].sort();
 
 /** How a link at `path` leads to `target`. */
 export const ROUTES = {
