@@ -27,13 +27,14 @@ import { addSources } from './commands/sources.ts';
 import { addStatus } from './commands/status.ts';
 import { addTrain } from './commands/train.ts';
 import { addRemoval } from './commands/uninstall-and-purge.ts';
+import { addVerify } from './commands/verify.ts';
 
 const GROUPS: Record<string, ((program: AtlasCommand) => void)[]> = {
   'Start here:': [addScan, addFix, addInit, addDemo],
   'See what goes wrong:': [addStatus, addReport, addPainCommands, addDiagnose],
   'Fix it:': [addRemember, addLessons, addHeal, addMap, addEvolve, addApprove],
   'Keep and prove skills:': [addSkills, addSources, addEval, addAdversary, addCanary, addTrain],
-  'Work unattended:': [addLoop, addDiscovery, addNightly],
+  'Work unattended:': [addLoop, addVerify, addDiscovery, addNightly],
   'Look after the install:': [addDoctor, addPause, addRemoval],
 };
 

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { MAX_CONFIG_BYTES, type RunConfig, readRunConfig } from '../../evolve/loop/run-config.ts';
+import type { TaskBudget } from '../../evolve/loop/task-budget.ts';
 import {
   type ActionObjection,
   type ReportedStep,
@@ -8,10 +9,13 @@ import {
 } from '../../evolve/loop/unattended-task.ts';
 import { type Escalation, STOP_REASONS, type WorkStop } from '../../evolve/loop/work-log.ts';
 import { allWork, findWork, type WorkReport, workReportOf, workSummaryOf } from '../../evolve/loop/work-summary.ts';
+import { currentSession } from '../../hosts/claude-code/environment.ts';
+import { isApproved, saveRequest } from '../../project/approvals.ts';
 import { typedNumber } from '../../project/config/parse.ts';
 import { UserError } from '../../util/errors.ts';
 import { oneLine } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
+import { approvalPromptFor } from '../approval-prompt.ts';
 import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { projectTakingPart, thisProject } from '../current-project.ts';
 import { directiveText, summaryLine, workReportLines } from '../loop-text.ts';
@@ -32,6 +36,13 @@ function count(typed: string): number {
   const number = typedNumber(typed);
   if (number === undefined || !Number.isSafeInteger(number))
     throw new InvalidArgumentError('Give a whole number, as in 30 or 150k.');
+  return number;
+}
+
+function money(typed: string): number {
+  const number = typedNumber(typed.replace(/^\$/, ''));
+  if (number === undefined || !Number.isFinite(number))
+    throw new InvalidArgumentError('Give dollars, as in 5 or 0.25.');
   return number;
 }
 
@@ -56,6 +67,7 @@ export function addLoop(program: AtlasCommand): void {
     .option('--check <check>', 'the command that proves it; the agent runs it', words)
     .option('--max-steps <count>', 'the budget in steps; 30 by default', count)
     .option('--max-minutes <count>', 'the budget in time; 120 by default', count)
+    .option('--max-usd <dollars>', 'the budget in money, for steps that give --cost-usd; none by default', money)
     .option('--context-tokens <count>', 'the context ceiling; 150k by default', count)
     .option('--unsafe <phrase>', 'words that make an action unsafe, in place of the defaults; repeatable', repeated)
     .option('--decision <words>', "the user's answer, to resume a task that waits for one", words)
@@ -80,11 +92,17 @@ export function addLoop(program: AtlasCommand): void {
         .choices(['passed', 'failed', 'done'])
         .makeOptionMandatory(),
     )
-    .option('--error <text>', 'with failed: what the check printed')
+    .option('--error <text>', 'with failed: what the check printed, with its counts')
     .option('--ran <check>', "with done: the run config's check, as it was run")
     .option('--evidence <text>', 'with done: what it printed')
     .option('--context-tokens <count>', "how full the agent's context is", count)
+    .option('--cost-usd <dollars>', 'what this step cost, if that is known', money)
     .action(runStep);
+  verb('extend <name>', "Raise a task's budget and go on; needs the user's approval", 'extend fix-build --max-steps 50')
+    .option('--max-steps <count>', 'the new total of steps', count)
+    .option('--max-minutes <count>', 'the new total of minutes', count)
+    .option('--max-usd <dollars>', 'the new total in money', money)
+    .action(runExtend);
   verb(
     'narrow <name>',
     'Settle for a part of a goal that is stuck, once',
@@ -133,11 +151,38 @@ function printReport(report: WorkReport, { json }: JsonOption): void {
 
 async function runStart(name: string, options: Partial<RunConfig> & JsonOption & { decision?: string }): Promise<void> {
   const { json, decision, ...flags } = options;
-  const config = readRunConfig(await readInput(MAX_CONFIG_BYTES), flags);
+  const text = await readInput(MAX_CONFIG_BYTES);
+  const givesOnlyBudget = !text && !flags.goal && (flags.maxSteps ?? flags.maxMinutes ?? flags.maxUsd) !== undefined;
   await withTask(name, (task) => {
-    task.start(config, decision);
+    if (task.exists && givesOnlyBudget)
+      throw new UserError(
+        `${name} has a budget already. \`atlas loop extend ${name}\` takes these flags, and asks the user.`,
+      );
+    task.start(readRunConfig(text, flags), decision, currentSession() !== undefined);
     failIfStopped(task.directive);
     printReport(workReportOf(task), { json });
+  });
+}
+
+async function runExtend(name: string, { json, ...raised }: Partial<TaskBudget> & JsonOption): Promise<void> {
+  const project = projectTakingPart();
+  const { request } = await withTask(name, (task) => task.planExtension(raised));
+  // The lock is not held while a person thinks.
+  const ask = json ? undefined : approvalPromptFor(project);
+  if (ask && !isApproved(project, request)) await ask(request);
+  await withTask(name, (task) => {
+    if (task.extend(raised)) {
+      failIfStopped(task.directive);
+      return printReport(workReportOf(task), { json });
+    }
+    process.exitCode = EXIT.checkFailed;
+    if (ask) return print('Not approved. The budget is as it was.');
+    const id = saveRequest(project, request);
+    if (json) return printJson({ ...workReportOf(task), approval: { id, summary: request.summary } });
+    print(
+      `Not extended yet. This needs the user's approval: ${request.summary}`,
+      `They type /atlas approve ${id} in Claude Code, or run \`atlas approve ${id}\` at their own terminal. Then run this command again.`,
+    );
   });
 }
 
@@ -154,9 +199,11 @@ function runStep(name: string, { json, ...report }: ReportedStep & JsonOption): 
     const { directive, config, log } = task;
     const steps = log.attempts.length;
     failIfStopped(directive);
-    if (json) return printJson({ steps, class: classified.class, why: classified.why ?? null, directive });
+    const { closer = false, why = null } = classified;
+    if (json) return printJson({ steps, class: classified.class, why, closer, directive });
+    const reason = closer ? 'it came closer' : why;
     print(
-      `Step ${steps} of ${config.maxSteps}: ${classified.class}${classified.why ? `, since ${classified.why}` : ''}.`,
+      `Step ${steps} of ${config.maxSteps}: ${classified.class}${reason ? `, since ${reason}` : ''}.`,
       directiveText(directive),
     );
   });

@@ -1,6 +1,7 @@
 // Decides from the attempts so far whether work is progressing or stuck. Our jobs and an agent's tasks share it.
 
 import * as z from 'zod/mini';
+import { isCloser } from './check-figures.ts';
 
 /** How many more approaches a step may try after the one that got stuck. */
 export const MAX_APPROACHES = 3;
@@ -17,12 +18,14 @@ export const attemptSchema = z.object({
   class: z.enum(['progress', 'stuck', 'done']),
   why: z.optional(z.string()),
   error: z.optional(z.string()),
+  /** Set on a failure that came closer to passing than any before it. */
+  closer: z.optional(z.boolean()),
   /** How full the agent's context was. */
   contextTokens: z.optional(z.number()),
 });
 
 export type ClassifiedAttempt = z.output<typeof attemptSchema>;
-export type StepAttempt = Omit<ClassifiedAttempt, 'class' | 'why'>;
+export type StepAttempt = Omit<ClassifiedAttempt, 'class' | 'why' | 'closer'>;
 
 export interface WorkLimits {
   maxSteps: number;
@@ -48,13 +51,19 @@ export function sinceProgress<T extends ClassifiedAttempt>(history: readonly T[]
   return history.slice(history.findLastIndex((one) => one.result === 'passed' && one.class === 'progress') + 1);
 }
 
+/** The attempts after the last one that passed or came closer. */
+export function sinceHeadway<T extends ClassifiedAttempt>(history: readonly T[]): T[] {
+  const open = sinceProgress(history);
+  return open.slice(open.findLastIndex(({ closer }) => closer) + 1);
+}
+
 export function openAttempts<T extends ClassifiedAttempt>(history: readonly T[], step: string): T[] {
   return sinceProgress(history.filter((attempt) => attempt.step === step));
 }
 
 /** How many attempts a stuck step has left, whatever they are called. Undefined for a step that is not stuck. */
 export function approachesLeft(history: readonly ClassifiedAttempt[], step: string): number | undefined {
-  const open = openAttempts(history, step);
+  const open = sinceHeadway(openAttempts(history, step));
   const stuckAt = open.findIndex((attempt) => attempt.class === 'stuck');
   return stuckAt === -1 ? undefined : Math.max(0, MAX_APPROACHES - (open.length - 1 - stuckAt));
 }
@@ -63,9 +72,9 @@ export function failuresOf<T extends ClassifiedAttempt>(history: readonly T[], s
   return openAttempts(history, step).filter(({ result }) => result === 'failed');
 }
 
-/** Whether this very action has failed at this step already. */
+/** Whether this very action has failed at this step, with no headway since. */
 export function hasFailed(history: readonly ClassifiedAttempt[], step: string, action: string): boolean {
-  return failuresOf(history, step).some((failure) => failure.action === action);
+  return sinceHeadway(failuresOf(history, step)).some((failure) => failure.action === action);
 }
 
 export function classifyAttempt(history: readonly ClassifiedAttempt[], attempt: StepAttempt): ClassifiedAttempt {
@@ -82,12 +91,16 @@ export function classifyAttempt(history: readonly ClassifiedAttempt[], attempt: 
       ? stuck('it repeated an action, and nothing came of it')
       : { ...attempt, class: 'progress' };
   }
+  // An output that another step has met too is no gain, or renaming a step would earn the same credit again.
+  const isNew = !sinceProgress(history).some((earlier) => earlier.error === error);
+  const outputs = failures.map((failure) => failure.error ?? '');
+  if (isNew && isCloser(outputs, error ?? '')) return { ...attempt, class: 'progress', closer: true };
   if (hasFailed(history, step, action)) return stuck('it repeated an action that had failed');
   if (failures.some((failure) => errorSignature(failure.error) === errorSignature(error)))
     return stuck('it met the same error twice');
   const wasStuck = approachesLeft(history, step) !== undefined;
   // A first failure, or a new error, still counts as progress, since something was learnt.
-  return wasStuck || failures.length + 1 >= FAILURES_OF_A_CHECK
+  return wasStuck || sinceHeadway(failures).length + 1 >= FAILURES_OF_A_CHECK
     ? stuck('its check will not pass')
     : { ...attempt, class: 'progress' };
 }
@@ -99,14 +112,13 @@ export function nextDirective(
   sinceStop: number,
 ): LoopDirective {
   const last = history.at(-1);
-  if (history.some((attempt) => attempt.class === 'done'))
-    return { do: 'stop', reason: 'done', why: 'the goal is met and verified' };
+  if (last?.class === 'done') return { do: 'stop', reason: 'done', why: 'the work is finished' };
   if (history.length >= limits.maxSteps)
     return { do: 'stop', reason: 'budget', why: `it has taken its ${limits.maxSteps} steps` };
   if (sinceStop > 0 && (last?.contextTokens ?? 0) >= limits.contextTokens)
     return { do: 'stop', reason: 'context', why: `the context reached ${last?.contextTokens} tokens` };
   if (last?.class !== 'stuck') return { do: 'continue' };
-  const open = openAttempts(history, last.step);
+  const open = sinceHeadway(openAttempts(history, last.step));
   const left = approachesLeft(history, last.step) ?? 0;
   const [why = '', tried] = [last.why, [...new Set(open.map(({ approach }) => approach))]];
   return left > 0 ? { do: 'change-approach', why, tried, left } : { do: 'narrow-or-escalate', why, tried };

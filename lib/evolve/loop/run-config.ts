@@ -1,13 +1,14 @@
-// The run config of an agent's task: its goal, check and limits. It is fixed when the task starts.
+// The run config of an agent's task: its goal, check and limits. Only the user can change its budget later.
 import * as z from 'zod/mini';
 import { parseSettings } from '../../project/config/parse.ts';
 import { integer } from '../../project/config/schema.ts';
 import { UserError } from '../../util/errors.ts';
 import { quoted } from '../../util/quoted.ts';
+import { DEFAULT_UNSAFE, unsafeMatch, wordsOf } from './unsafe-actions.ts';
 import { loggedText } from './work-log.ts';
 
 export const MAX_CONFIG_BYTES = 64 * 1024;
-const UNSAFE = ['git push', 'git reset --hard', 'git clean', 'rm -rf', 'sudo', 'npm publish', 'drop table'];
+const usd = z.number().check(z.gte(0.01), z.lte(100_000));
 
 export const runConfigSchema = z.strictObject({
   goal: z._default(z.string(), ''),
@@ -15,20 +16,27 @@ export const runConfigSchema = z.strictObject({
   maxSteps: integer(30),
   maxMinutes: integer(120, 1, 10_000),
   contextTokens: integer(150_000, 1000, 10_000_000),
-  unsafe: z._default(z.array(z.string()), UNSAFE),
+  unsafe: z._default(z.array(z.string()), DEFAULT_UNSAFE),
+  maxUsd: z.optional(usd),
 });
+/** `parseSettings` needs a default for every setting, so no limit in money is an infinite one here. */
+const typedSchema = z.extend(runConfigSchema, { maxUsd: z._default(usd, Number.POSITIVE_INFINITY) });
 
 export type RunConfig = z.output<typeof runConfigSchema>;
+
+export function checkedConfig(values: Partial<RunConfig>): RunConfig {
+  const { data, error } = runConfigSchema.safeParse(values);
+  if (data) return data;
+  throw new UserError(
+    `${String(error.issues[0]?.path[0])} is out of range. Give up to 1,000 steps and 10,000 minutes, 1,000 to 10,000,000 tokens, and $0.01 to $100,000.`,
+  );
+}
 
 /** Merges the YAML text with the flags, which win. Undefined when there is neither. */
 export function readRunConfig(text: string | undefined, flags: Partial<RunConfig>): RunConfig | undefined {
   if (text === undefined && Object.keys(flags).length === 0) return undefined;
-  const typed = parseSettings(text ?? '', 'standard input', runConfigSchema);
-  const { data, error } = runConfigSchema.safeParse({ ...typed, ...flags });
-  if (!data)
-    throw new UserError(
-      `${String(error.issues[0]?.path[0])} is out of range. Give up to 1,000 steps and 10,000 minutes, and 1,000 to 10,000,000 tokens.`,
-    );
+  const { maxUsd, ...typed } = parseSettings(text ?? '', 'standard input', typedSchema);
+  const data = checkedConfig({ ...typed, ...(Number.isFinite(maxUsd) && { maxUsd }), ...flags });
   const config = {
     ...data,
     goal: loggedText(data.goal),
@@ -43,16 +51,7 @@ export function readRunConfig(text: string | undefined, flags: Partial<RunConfig
   return config;
 }
 
-function wordsOf(text: string): string[] {
-  return text.toLowerCase().match(/[\p{L}\p{N}_-]+/gu) ?? [];
-}
-
-/** The first unsafe phrase whose words the action has in that order, so that `git -C app push` is a `git push`. */
+/** What makes an action unsafe under this config, if anything does. */
 export function unsafeIn(action: string, { unsafe }: RunConfig): string | undefined {
-  // Stored phrases are redacted, and a stored action is also cut short, so both the raw and the stored form are tried.
-  const forms = [wordsOf(action), wordsOf(loggedText(action))];
-  return unsafe.find((phrase) => {
-    const wanted = wordsOf(phrase);
-    return forms.some((words) => words.reduce((at, word) => (word === wanted[at] ? at + 1 : at), 0) === wanted.length);
-  });
+  return unsafeMatch(action, unsafe);
 }

@@ -42,6 +42,12 @@ export function stopAtLimit(log: WorkLog, reason: 'done' | keyof typeof LIMIT_AD
   return reason === 'done' ? { reason, detail: why } : escalated(log, reason, why, LIMIT_ADVICE[reason]);
 }
 
+/** The stop of an agent's task whose budget is used up. `flag` raises the limit that it reached. */
+export function stopAtTaskBudget(log: WorkLog, why: string, flag: string): WorkStop {
+  const advice = `if it was getting closer, go on with \`atlas loop extend ${log.id} ${flag} <total>\``;
+  return escalated(log, 'budget', why, [LIMIT_ADVICE.budget[0], advice]);
+}
+
 export function stopForError(log: WorkLog, error: unknown): WorkStop {
   const why = errorMessage(error);
   if (!(error instanceof HaltError)) return escalated(log, 'blocked', why, ERROR_ADVICE.other);

@@ -1,13 +1,14 @@
 // Holds an agent's unattended task to the rules of our jobs. The agent acts and reports; nothing here runs a command.
 import * as z from 'zod/mini';
 import { isSkillName } from '../../library/skill.ts';
+import { isApproved } from '../../project/approvals.ts';
 import type { Project } from '../../project/project.ts';
 import { postNotice } from '../../remedies/inbox.ts';
 import { LOCK_WAIT_MS, withLock } from '../../storage/lock.ts';
 import { UserError } from '../../util/errors.ts';
 import { quoted } from '../../util/quoted.ts';
-import { plural } from '../../util/text.ts';
 import type { Clock } from '../../util/time.ts';
+import { showsFailure } from './check-figures.ts';
 import {
   approachesLeft,
   type ClassifiedAttempt,
@@ -15,20 +16,35 @@ import {
   hasFailed,
   type LoopDirective,
   type StepAttempt,
-  sinceProgress,
+  sinceHeadway,
 } from './progress-rules.ts';
+import type { CheckOutcome } from './run-check.ts';
 import { type RunConfig, runConfigSchema, unsafeIn } from './run-config.ts';
-import { announceStop, stopAtLimit } from './stops.ts';
-import { loggedText, WorkLog, type WorkLogEntry, type WorkStop } from './work-log.ts';
+import { announceStop, stopAtLimit, stopAtTaskBudget } from './stops.ts';
+import { type Extension, planExtension, type TaskBudget, type TaskUsage, usedUp } from './task-budget.ts';
+import { FORCE_PUSH_TO_MAIN } from './unsafe-actions.ts';
+import { type LoggedAttempt, loggedText, WorkLog, type WorkLogEntry, type WorkStop } from './work-log.ts';
 
 const OUR_JOBS = /^(?:ticket|discovery|train)(?:-|$)/;
 /** Higher than one step's allowance, so this only catches an agent that renames its step to get more tries. */
 const ATTEMPTS_WITHOUT_HEADWAY = 8;
+/** The step under which a check that we ran is logged. */
+const VERIFY = 'verify';
 
 /** The data of a start entry. A `turn` (a narrowed goal or a person's decision) gives stuck work a fresh start. */
 const startSchema = z.object({
   config: runConfigSchema,
-  turn: z.optional(z.object({ kind: z.enum(['narrowed', 'decided']), why: z.string() })),
+  turn: z.optional(
+    z.object({ kind: z.enum(['narrowed', 'decided']), why: z.string(), relayed: z.optional(z.boolean()) }),
+  ),
+  /** How the user raised the budget. */
+  extended: z.optional(z.string()),
+});
+/** The data of an attempt. `verified` says that we ran the check, and `usd` is the cost that the agent reported. */
+const reportSchema = z.object({
+  ran: z.optional(z.string()),
+  verified: z.optional(z.boolean()),
+  usd: z.optional(z.number()),
 });
 type Start = z.output<typeof startSchema>;
 export type CourseChange = NonNullable<Start['turn']>;
@@ -40,6 +56,8 @@ export interface ReportedStep extends StepAttempt {
   /** With `done`: the check that was run, and what it printed. */
   ran?: string;
   evidence?: string;
+  /** What this step cost, where that is known. */
+  costUsd?: number;
 }
 
 type PlannedStep = Pick<StepAttempt, 'step' | 'action'> & Partial<StepAttempt>;
@@ -51,6 +69,17 @@ export interface ActionObjection {
 
 function startIn(entry: WorkLogEntry): Start | undefined {
   return entry.type === 'start' ? startSchema.safeParse(entry.data).data : undefined;
+}
+
+const reportIn = (attempt?: LoggedAttempt): z.output<typeof reportSchema> =>
+  reportSchema.safeParse(attempt?.data).data ?? {};
+
+/** Says who saw a finished task's check pass. Undefined for other work. Earlier releases logged every claim as verified. */
+export function doneDetail(log: WorkLog): string | undefined {
+  if (!log.isDone || OUR_JOBS.test(log.id)) return undefined;
+  return reportIn(log.attempts.at(-1)).verified
+    ? 'it is verified: atlas ran the check, and it passed'
+    : 'the agent reports that the check passed; atlas did not run it';
 }
 
 export class UnattendedTask {
@@ -106,30 +135,63 @@ export class UnattendedTask {
     return (total + ((!stopped && this.clock().getTime() - since) || 0)) / 60_000;
   }
 
+  get usage(): TaskUsage {
+    const { attempts } = this.log;
+    const costs = attempts.flatMap((attempt) => reportIn(attempt).usd ?? []);
+    // Rounded, so that ten steps of $0.10 reach $1.
+    const usd = costs.length > 0 ? Number(costs.reduce((sum, cost) => sum + cost).toFixed(6)) : null;
+    return { steps: attempts.length, minutes: this.minutes, usd };
+  }
+
+  get extensions(): string[] {
+    return this.#starts.flatMap(({ extended }) => extended ?? []);
+  }
+
+  /** Whether we ran the check ourselves, and it passed. */
+  get isVerified(): boolean {
+    return this.log.isDone && reportIn(this.log.attempts.at(-1)).verified === true;
+  }
+
   get directive(): TaskDirective {
     const { log, config } = this;
+    const done = doneDetail(log);
+    if (done) return { do: 'stop', reason: 'done', why: done };
     if (log.stopped) return { do: 'stop', reason: log.stopped.reason, why: log.stopped.detail };
-    const ruled = log.directive(config);
+    const spent = usedUp(config, this.usage);
+    if (spent) return { do: 'stop', reason: 'budget', why: spent.why };
+    const ruled = log.directive(config, this.#history);
     if (ruled.do === 'stop') return ruled;
-    if (this.minutes >= config.maxMinutes)
-      return { do: 'stop', reason: 'budget', why: `it has had its ${plural(config.maxMinutes, 'minute')}` };
-    const recent = log.entries
-      .slice(log.entries.findLastIndex((entry) => startIn(entry)?.turn) + 1)
-      .filter((entry) => entry.type === 'attempt');
+    const recent = this.#attemptsSince((turn) => turn !== undefined);
     if (recent.length === 0) return { do: 'continue' };
     if (ruled.do === 'narrow-or-escalate')
       return this.isNarrowed ? { do: 'stop', reason: 'no-progress', why: 'the narrowed goal is stuck too' } : ruled;
-    return sinceProgress(recent).length >= ATTEMPTS_WITHOUT_HEADWAY
+    return sinceHeadway(recent).length >= ATTEMPTS_WITHOUT_HEADWAY
       ? { do: 'stop', reason: 'no-progress', why: `${ATTEMPTS_WITHOUT_HEADWAY} steps in a row made no headway` }
       : ruled;
   }
 
-  /** Starts the task, or resumes it. */
-  start(config: RunConfig | undefined, decision?: string): void {
-    if (this.exists) this.#resume(config, decision && loggedText(decision));
+  /** Starts the task, or resumes it. `relayed` says that the decision comes from an agent, and not from its user. */
+  start(config: RunConfig | undefined, decision?: string, relayed = false): void {
+    if (this.exists) this.#resume(config, decision && loggedText(decision), relayed);
     else if (config) this.#begin({ config });
     else throw new UserError('A new task needs a run config. Give it on standard input, or with --goal and --check.');
     this.#stopAtLimits();
+  }
+
+  planExtension(raised: Partial<TaskBudget>): Extension {
+    this.#stopAtLimits();
+    return planExtension(this.log, this.config, this.usage, raised);
+  }
+
+  /** Raises the budget if the user has approved exactly that, and says whether they have. Only a budget stop is lifted. */
+  extend(raised: Partial<TaskBudget>): boolean {
+    const { config, change, request } = this.planExtension(raised);
+    if (!isApproved(this.project, request)) return false;
+    const { stopped } = this.log;
+    this.#begin({ config, extended: change });
+    if (stopped && stopped.reason !== 'budget') this.log.stop(stopped);
+    this.#stopAtLimits();
+    return true;
   }
 
   /** Why this action must not be taken, if there is a reason. */
@@ -139,27 +201,32 @@ export class UnattendedTask {
     if (directive.do === 'stop') return { kind: 'stopped', why: `the task has stopped (${directive.reason})` };
     if (directive.do === 'narrow-or-escalate') return { kind: 'stopped', why: 'the approaches have run out' };
     const phrase = unsafeIn(action, config);
+    if (phrase === FORCE_PUSH_TO_MAIN) return { kind: 'unsafe', why: `${phrase} is always left to a person` };
     if (phrase) return { kind: 'unsafe', why: `it matches ${quoted(phrase)}, which the run config calls unsafe` };
-    const { attempts } = this.log;
+    const attempts = this.#history;
     const [named, done] = [loggedText(step), loggedText(action)];
     const left = approachesLeft(attempts, named);
     if (left === 0) return { kind: 'failed', why: 'that step has no approach left' };
-    const justFailed = sinceProgress(attempts).some((one) => one.result === 'failed' && one.action === done);
+    const justFailed = sinceHeadway(attempts).some((one) => one.result === 'failed' && one.action === done);
     if (justFailed || hasFailed(attempts, named, done))
       return { kind: 'failed', why: 'that action has failed already' };
-    const isRetaken = left && failuresOf(attempts, named).some((one) => one.approach === loggedText(approach ?? ''));
+    const isRetaken =
+      left && sinceHeadway(failuresOf(attempts, named)).some((one) => one.approach === loggedText(approach ?? ''));
     return isRetaken ? { kind: 'failed', why: 'the step is stuck, and that approach has failed already' } : undefined;
   }
 
-  step({ ran, evidence = '', ...attempt }: ReportedStep): ClassifiedAttempt {
+  step({ ran, evidence = '', costUsd: usd, ...attempt }: ReportedStep): ClassifiedAttempt {
     const { log, config } = this;
     const step = loggedText(attempt.step);
     // The time limit is not applied yet: a step that ran past it is still recorded, so that its work is not lost.
-    if (log.directive(config).do === 'stop') this.#stopAtLimits();
-    if (this.directive.do === 'narrow-or-escalate')
+    if (usedUp(config, { ...this.usage, minutes: 0 }) || log.directive(config, this.#history).do === 'stop')
+      this.#stopAtLimits();
+    // A met goal ends the work, so it is taken even when no approach is left.
+    const goesOn = attempt.result !== 'done';
+    if (goesOn && this.directive.do === 'narrow-or-escalate')
       this.#stop(stopAtLimit(log, 'no-progress', 'it went on after its approaches had run out'));
     this.#refuseIfStopped();
-    if (approachesLeft(log.attempts, step) === 0)
+    if (goesOn && approachesLeft(this.#history, step) === 0)
       throw new UserError(`The step ${quoted(step)} has no approach left. Work on another part of the goal, or stop.`);
     if (attempt.result === 'failed' && !loggedText(attempt.error ?? ''))
       throw new UserError('A failed step needs --error, with what the check printed.');
@@ -169,18 +236,45 @@ export class UnattendedTask {
       throw new UserError(
         `done needs evidence of the check. Run ${quoted(config.check, 1000)}, then give it as --ran and what it printed as --evidence.`,
       );
+    if (proof && showsFailure(evidence))
+      throw new UserError(
+        'That evidence shows a failure, so the goal is not met. Report it with --result failed. If the check did pass, give only its summary line.',
+      );
 
-    const classified = log.attempt({ ...attempt, step }, proof);
+    const data = usd === undefined ? proof : { ...proof, usd };
+    const classified = log.attempt({ ...attempt, step }, data, this.#history);
     const phrase = unsafeIn(attempt.action, config);
     if (phrase) this.#stop(stopAtLimit(log, 'unsafe', `it took an unsafe action (${phrase}): ${classified.action}`));
     this.#stopAtLimits();
-    if (proof && this.isNarrowed)
-      postNotice(
-        this.project,
-        `Task ${log.id} met only a narrowed goal; \`atlas loop show ${log.id}\` says more.`,
-        this.clock(),
-      );
+    if (proof) this.#announceNarrowed();
     return classified;
+  }
+
+  /** Throws unless this is the task's own check. */
+  requireOwnCheck(check: string): void {
+    if (loggedText(check) !== this.config.check)
+      throw new UserError(
+        `That is not the check of ${this.log.id}. Give ${quoted(this.config.check, 1000)} as --check.`,
+      );
+  }
+
+  /** Records a run of the check that we made. A pass ends the task, and a failure takes back a `done`. */
+  recordCheck(check: string, { passed, output }: CheckOutcome): void {
+    this.requireOwnCheck(check);
+    const { log } = this;
+    // The user has to see an unsafe step, whatever the check says.
+    if (log.stopped?.reason === 'unsafe') return;
+    const wasDone = log.isDone;
+    const attempt = { step: VERIFY, approach: 'atlas ran the check', action: check };
+    if (passed) {
+      const proof = { ran: loggedText(check), evidence: loggedText(output), verified: true };
+      if (!this.isVerified) log.attempt({ ...attempt, result: 'done' }, proof, this.#history);
+      if (!wasDone) this.#announceNarrowed();
+    } else if (wasDone) {
+      log.attempt({ ...attempt, result: 'failed', error: output }, undefined, this.#history);
+      this.#stop(stopAtLimit(log, 'no-progress', 'it was recorded as done, but its check failed when atlas ran it'));
+    }
+    this.#stopAtLimits();
   }
 
   narrow(goal: string, check: string, why: string): void {
@@ -209,21 +303,49 @@ export class UnattendedTask {
     return this.log.entries.flatMap((entry) => startIn(entry) ?? []);
   }
 
+  /** The attempts that the rules judge by. The user's decision changes the facts, so what failed before it may pass now. */
+  get #history(): LoggedAttempt[] {
+    return this.#attemptsSince((turn) => turn?.kind === 'decided');
+  }
+
+  #attemptsSince(isCut: (turn: CourseChange | undefined) => boolean): LoggedAttempt[] {
+    const { entries } = this.log;
+    const cut = entries.findLastIndex((entry) => isCut(startIn(entry)?.turn));
+    return entries.slice(cut + 1).filter((entry) => entry.type === 'attempt');
+  }
+
+  #announceNarrowed(): void {
+    const { id } = this.log;
+    if (this.isNarrowed)
+      postNotice(
+        this.project,
+        `Task ${id} met only a narrowed goal; \`atlas loop show ${id}\` says more.`,
+        this.clock(),
+      );
+  }
+
   #begin(start: Start): void {
     this.log.start(start.config.goal, undefined, start);
   }
 
-  #resume(config: RunConfig | undefined, decision: string | undefined): void {
+  #resume(config: RunConfig | undefined, decision: string | undefined, relayed: boolean): void {
     const { id, stopped, isDone } = this.log;
     if (isDone) throw new UserError(`${id} is done. Other work needs a task of its own.`);
     if (config && !this.#starts.some((start) => JSON.stringify(start.config) === JSON.stringify(config)))
-      throw new UserError(`${id} has another run config, which cannot be changed. Give none to resume it.`);
-    if (stopped && (this.log.attempts.length >= this.config.maxSteps || this.minutes >= this.config.maxMinutes))
-      throw new UserError(`${id} has used up its budget. Only the user can ask for a new task with a new one.`);
+      throw new UserError(
+        `${id} has another run config, which cannot be changed. Give none to resume it. \`atlas loop extend\` asks the user for a larger budget.`,
+      );
+    const spent = stopped && usedUp(this.config, this.usage);
+    if (spent)
+      throw new UserError(
+        `${id} has used up its budget. If the user wants more, run \`atlas loop extend ${id} ${spent.flag} <total>\`.`,
+      );
     const isHeld = stopped !== undefined && stopped.reason !== 'context' && stopped.reason !== 'interrupted';
     if (isHeld && !decision)
       throw new UserError(`${id} waits for the user. Once they have decided, give their words as --decision.`);
-    this.#begin({ config: this.config, turn: isHeld && decision ? { kind: 'decided', why: decision } : undefined });
+    const turn =
+      isHeld && decision ? { kind: 'decided' as const, why: decision, relayed: relayed || undefined } : undefined;
+    this.#begin({ config: this.config, turn });
   }
 
   #refuseIfStopped(): void {
@@ -238,7 +360,9 @@ export class UnattendedTask {
     const { directive } = this;
     if (directive.do !== 'stop' || this.log.stopped) return;
     const { reason, why } = directive;
-    if (reason === 'done' || reason === 'budget' || reason === 'context' || reason === 'no-progress')
+    const spent = reason === 'budget' && usedUp(this.config, this.usage);
+    if (spent) this.#stop(stopAtTaskBudget(this.log, why, spent.flag));
+    else if (reason === 'done' || reason === 'context' || reason === 'no-progress')
       this.#stop(stopAtLimit(this.log, reason, why));
   }
 

@@ -151,7 +151,7 @@ export class WorkLog {
   }
 
   get isDone(): boolean {
-    return this.attempts.some((attempt) => attempt.class === 'done');
+    return this.attempts.at(-1)?.class === 'done';
   }
 
   /** The attempt at which a step last passed. */
@@ -181,17 +181,18 @@ export class WorkLog {
     return last && this.parse(schema, last.data);
   }
 
-  directive(limits: WorkLimits): LoopDirective {
+  /** `history` is the attempts that count, if not all do. */
+  directive(limits: WorkLimits, history = this.attempts): LoopDirective {
     const sinceStop = this.entries.length - 1 - this.entries.findLastIndex(({ type }) => type !== 'attempt');
-    return nextDirective(this.attempts, limits, sinceStop);
+    return nextDirective(history, limits, sinceStop);
   }
 
   start(goal: string, session?: string, data?: unknown): void {
     this.#append({ type: 'start', goal: loggedText(goal), session, data });
   }
 
-  attempt(attempt: StepAttempt, data?: unknown): ClassifiedAttempt {
-    const classified = this.#classified(attempt);
+  attempt(attempt: StepAttempt, data?: unknown, history = this.attempts): ClassifiedAttempt {
+    const classified = this.#classified(attempt, history);
     this.#append({ type: 'attempt', ...classified, data });
     return classified;
   }
@@ -207,6 +208,8 @@ export class WorkLog {
   /** Logs the stop, unless the work is at that very stop already. Returns whether it was logged. */
   stop(stop: WorkStop): boolean {
     const stored = loggedStop(stop);
+    // Releases word the end differently, and finished work ends only once.
+    if (stop.reason === 'done' && this.stopped?.reason === 'done') return false;
     const isNews = !this.stopped || JSON.stringify(loggedStop(this.stopped)) !== JSON.stringify(stored);
     if (isNews) this.#append({ type: 'stop', ...stored });
     return isNews;
@@ -217,10 +220,10 @@ export class WorkLog {
     this.#append({ type: 'dismiss' });
   }
 
-  #classified(attempt: StepAttempt): ClassifiedAttempt {
+  #classified(attempt: StepAttempt, history = this.attempts): ClassifiedAttempt {
     const { action, approach, error } = attempt;
     const stored = { action: loggedText(action), approach: loggedText(approach), error: error && loggedText(error) };
-    return classifyAttempt(this.attempts, { ...attempt, ...stored });
+    return classifyAttempt(history, { ...attempt, ...stored });
   }
 
   #stamped(fields: Unstamped): WorkLogEntry {

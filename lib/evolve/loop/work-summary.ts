@@ -8,7 +8,7 @@ import { compareText } from '../../util/text.ts';
 import type { Clock } from '../../util/time.ts';
 import type { ClassifiedAttempt } from './progress-rules.ts';
 import type { RunConfig } from './run-config.ts';
-import type { CourseChange, TaskDirective, UnattendedTask } from './unattended-task.ts';
+import { type CourseChange, doneDetail, type TaskDirective, type UnattendedTask } from './unattended-task.ts';
 import { type Escalation, WorkLog, type WorkStop } from './work-log.ts';
 
 export interface StopReport {
@@ -33,15 +33,24 @@ export interface WorkReport extends WorkSummary {
   /** The detail of the stop that the work resumed from. Null once it has taken another step. */
   resumedFrom: string | null;
   /** Null for a ticket, discovery or training job, which has no run config. */
-  task: { config: RunConfig; minutes: number; turns: CourseChange[]; directive: TaskDirective } | null;
+  task: {
+    config: RunConfig;
+    minutes: number;
+    usd: number | null;
+    turns: CourseChange[];
+    extensions: string[];
+    verified: boolean;
+    directive: TaskDirective;
+  } | null;
 }
 
 export type WaitingWork = Pick<WorkSummary, 'name' | 'goal'> & StopReport;
 
-export function workSummaryOf({ id, starts, attempts, stopped, needsPerson }: WorkLog): WorkSummary {
+export function workSummaryOf(log: WorkLog): WorkSummary {
+  const { id, starts, attempts, stopped, needsPerson } = log;
   const stop = stopped && {
     reason: stopped.reason,
-    detail: stopped.detail,
+    detail: doneDetail(log) ?? stopped.detail,
     escalation: stopped.escalation ?? null,
     at: stopped.at,
   };
@@ -59,7 +68,15 @@ export function workReportOf(task: UnattendedTask): WorkReport {
     }),
     resumedFrom: last?.type === 'stop' && !log.stopped ? last.detail : null,
     task: exists
-      ? { config: task.config, minutes: Math.floor(task.minutes), turns: task.turns, directive: task.directive }
+      ? {
+          config: task.config,
+          minutes: Math.floor(task.minutes),
+          usd: task.usage.usd,
+          turns: task.turns,
+          extensions: task.extensions,
+          verified: task.isVerified,
+          directive: task.directive,
+        }
       : null,
   };
 }

@@ -8,10 +8,13 @@ check: npm test
 # The budget: reported steps, and minutes of work. Time between a stop and the next start is free.
 max steps: 30
 max minutes: 120
+# In money, for steps that are reported with --cost-usd. There is no such limit by default.
+# max usd: 5
 # At this size the run stops, to be resumed in a fresh session.
 context tokens: 150k
 
-# An action that holds the words of one of these, in that order, is left to a person. This list replaces the default.
+# These are left to a person, however they are spelt. This list replaces the default.
+# A force push to the main branch is unsafe under any list.
 unsafe:
   - git push
   - git reset --hard
