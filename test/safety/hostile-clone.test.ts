@@ -63,6 +63,7 @@ const commandsFor = (pain) => [
   ['skill-discovery-loop', '--export-evidence', '--yes'],
   ['sources'],
   ['loop', 'show'],
+  ['verify', 'job', '--check', 'true'],
   ['pause'],
   ['resume'],
   ['init', '--yes'],

@@ -47,7 +47,7 @@ function errorSignature(text = ''): string {
 }
 
 /** The attempts after the last one that passed and counted as progress. */
-export function sinceProgress<T extends ClassifiedAttempt>(history: readonly T[]): T[] {
+function sinceProgress<T extends ClassifiedAttempt>(history: readonly T[]): T[] {
   return history.slice(history.findLastIndex((one) => one.result === 'passed' && one.class === 'progress') + 1);
 }
 

@@ -79,7 +79,7 @@ export function doneDetail(log: WorkLog): string | undefined {
   if (!log.isDone || OUR_JOBS.test(log.id)) return undefined;
   return reportIn(log.attempts.at(-1)).verified
     ? 'it is verified: atlas ran the check, and it passed'
-    : 'the agent reports that the check passed; atlas did not run it';
+    : 'the agent reports that the check passed, and atlas did not run it';
 }
 
 export class UnattendedTask {
