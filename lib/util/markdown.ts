@@ -54,7 +54,7 @@ export function blocksOf(lines: readonly string[]): Block[] {
 
 /** The marker of the code fence that is open after this line, given the one that was open before it. */
 function fenceAfter(open: string | undefined, text: string): string | undefined {
-  const [, marker, rest = ''] = FENCE.exec(text) ?? [];
+  const [, marker, rest = ''] = FENCE.exec(open ? text : text.replace(/^\s*(?:[-*+]|\d+[.)]) +/, '')) ?? [];
   if (open) return marker?.startsWith(open) && rest.trim() === '' ? undefined : open;
   return rest.includes('`') ? undefined : marker;
 }

@@ -78,9 +78,10 @@ test.each([
     '`npm run test:all`',
     () => [bashFails('npm test', 'npm error Missing script: "test"'), bash('npm run test:all', 'ok')],
   ],
+  ['`npm run test:unit`: run unit tests', '`npm run unit`: run unit tests', wrongScript],
   ['[login](./lib/auth.ts#L3)', '[login](./src/auth.ts#L3)', wrongTurn],
 ])('%s becomes %s', async (before, after, steps) => {
-  const box = misled({ 'CLAUDE.md': before, 'package.json': '{"scripts":{"test:all":"vitest"}}' }, steps);
+  const box = misled({ 'CLAUDE.md': before, 'package.json': '{"scripts":{"test:all":"x","unit":"x"}}' }, steps);
   await box.atlas(['fix', '--yes']);
   expect(box.read('CLAUDE.md')).toBe(after);
 });

@@ -27,6 +27,7 @@ test('a rule needs no init, is kept once, is listed, and is retired without a tr
 
 test.each([
   ['no file', {}, ['CLAUDE.md']],
+  ['a fence that opens a list item', { 'CLAUDE.md': '1. ```sh\n   a\n   ```\n' }, ['CLAUDE.md']],
   ['AGENTS.md alone', { 'AGENTS.md': 'a' }, ['AGENTS.md']],
   ['an empty CLAUDE.md', { 'AGENTS.md': 'a', 'CLAUDE.md': '' }, ['AGENTS.md']],
   ['an import', { 'AGENTS.md': 'a', 'CLAUDE.md': 'See @AGENTS.md.\n' }, ['AGENTS.md']],

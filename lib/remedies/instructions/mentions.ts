@@ -82,7 +82,7 @@ function matchesOf({ pattern, isCodeOnly, isExcused, replacement }: Spelling, li
 /** Whether the line has the replacement already, so that a correction would make it say the same thing twice. */
 function namesReplacement({ line, replacement }: Mention, lines: readonly Line[]): boolean {
   if (replacement === undefined) return false;
-  const lead = /^[a-z]+$/i.test(replacement) ? String.raw`(?:\x60|\b(?:run|make|just|${PACKAGE_RUNNER}) )` : START;
+  const lead = /^[a-z]+$/i.test(replacement) ? String.raw`(?:\x60|\b(?:make|just|${PACKAGE_RUNNER}(?: run)?) )` : START;
   return new RegExp(String.raw`${lead}(?<!\w:)(?:\./)?${literal(replacement)}${END}`).test(lines[line]?.text ?? '');
 }
 
