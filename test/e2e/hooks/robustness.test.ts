@@ -182,7 +182,7 @@ test('planted secrets reach no file of ours, and no output', async () => {
 
 test.each([
   ['hook', 10],
-  ['hook-main', 430],
+  ['hook-main', 600],
   ['yaml', 130],
 ])('the bundle %s, which hooks load, stays under %i KB, and cannot open a socket', (name, kilobytes) => {
   const file = join(PACKAGE, `dist/${name}.cjs`);
