@@ -1,4 +1,5 @@
 // Words the output of `atlas scan`.
+import { unreadCallsText } from '../project/diagnostics/unread-calls.ts';
 import { fixLines } from '../report/fixes.ts';
 import type { LikelyFolder } from '../report/past-sessions/past-sessions.ts';
 import type { ScanReport } from '../report/scan.ts';
@@ -15,6 +16,7 @@ export function printScan(report: ScanReport, all: boolean, limit: number): void
   const { sessions, calls, searches, failures, skippedLines, fixes, unreadFiles } = report;
   print(
     `Read ${plural(sessions, 'session')}: ${plural(calls, 'tool call')}, ${plural(searches, 'search', 'searches')}.`,
+    unreadCallsText(report.unreadCalls),
     ...failureLines(failures),
   );
   if (skippedLines > 0) print(`${plural(skippedLines, 'damaged line')} could not be read.`);

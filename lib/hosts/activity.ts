@@ -17,8 +17,8 @@ export type ToolAction =
   | { type: 'read'; path: string }
   | { type: 'edit'; path: string; before: string; after: string }
   | { type: 'skill'; name: string }
-  /** `mayEdit` marks a tool that can change any file, such as a subagent. */
-  | { type: 'other'; mayEdit?: boolean };
+  /** `mayEdit` marks a tool that can change any file, such as a subagent, and `seemsShell` one whose commands we cannot read. */
+  | { type: 'other'; mayEdit?: boolean; seemsShell?: boolean };
 
 export interface ToolResult {
   /** `unknown` means a response that we cannot parse, `background` no output yet, and `unfinished` no result yet. */

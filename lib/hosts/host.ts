@@ -105,6 +105,8 @@ export interface Host {
   extendAgentPath(folder: string): void;
   /** Has the agent's shell run a line before each command. Works only at the start of a session. */
   prepareAgentShell(line: string): void;
+  /** What runs the project's copy of our command in PowerShell, which `extendAgentPath` does not reach. Undefined without one. */
+  powerShellCommand(checkout: { root: string; mainRoot: string }): string | undefined;
   /** Whether the checkout or the user has a skill of this name. Plugins are not looked into. */
   hasSkill(name: string, root: string): boolean;
   /** Whether the host lists our skills in this checkout by itself, or has been told not to. */

@@ -16,6 +16,7 @@ import { readConfig } from '../project/config/read.ts';
 import { defaultConfig } from '../project/config/schema.ts';
 import { type FaultGroup, recentFaults } from '../project/diagnostics/faults.ts';
 import { lastHeartbeat } from '../project/diagnostics/heartbeat.ts';
+import { recentUnreadCalls, unreadCallsText } from '../project/diagnostics/unread-calls.ts';
 import { isSwitchedOff } from '../project/off-switch.ts';
 import type { Project } from '../project/project.ts';
 import { checkMap } from '../remedies/map/staleness.ts';
@@ -88,6 +89,10 @@ export async function runHealthChecks(
     pains = all.length;
     if (unreadable === 0) return [ok(`${plural(pains, 'pain')} recorded.`)];
     return [warn(`${plural(unreadable, 'line')} torn, damaged or from a later version. The rest is in use.`)];
+  });
+  await check('calls', () => {
+    const unread = unreadCallsText(recentUnreadCalls(project, now), ' in the last 7 days');
+    return unread ? [warn(unread)] : [];
   });
   await check('plan', () =>
     parseTickets(readPlan(project))

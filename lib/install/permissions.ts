@@ -2,6 +2,7 @@
 // commands approves, installs, deletes evidence or spends money.
 
 import { ignoredAmong } from '../git/ignore-rules.ts';
+import { copyCommand, hasProjectCopy } from '../hosts/claude-code/powershell.ts';
 import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../hosts/claude-code/settings.ts';
 import { withoutSkillsPlugin, withSkillsPlugin } from '../hosts/claude-code/unlisted-skills.ts';
 import { excludeFile } from '../project/private-files/keep-out-of-git.ts';
@@ -33,11 +34,12 @@ const IGNORE_RULE = `# spiral-atlas permission rules\n/${LOCAL_SETTINGS}\n`;
 
 /**
  * Plans the rules in the main checkout's local settings, which the host also applies to subfolders and worktrees.
- * `listsSkills` also enables the plugin that lists our skills.
+ * `listsSkills` also enables the plugin that lists our skills. `addsCopy` says that the project is about to get its own copy.
  */
-export function planPermissions(project: Project, listsSkills: boolean): FileChange[] {
+export function planPermissions(project: Project, listsSkills: boolean, addsCopy = false): FileChange[] {
   const file = project.shared(LOCAL_SETTINGS);
-  const allowed = withAllowedCommands(readText(file) ?? '', AGENT_COMMANDS, file);
+  const copy = addsCopy || hasProjectCopy(project.checkout.root) ? copyCommand(project.checkout) : undefined;
+  const allowed = withAllowedCommands(readText(file) ?? '', AGENT_COMMANDS, file, copy);
   const changes = changeTo(file, listsSkills ? withSkillsPlugin(allowed, file) : allowed);
   const exclude = excludeFile(project);
   const isIgnored = (): boolean => ignoredAmong(project.checkout.mainRoot, [LOCAL_SETTINGS]).length > 0;

@@ -1,6 +1,7 @@
 // An event holds signals, and of a call's output at most one line of an error. Its strings are redacted, and its paths
 // are relative to the checkout.
 import type { ToolFailure, ToolResult } from '../hosts/activity.ts';
+import type { UnreadReason } from '../project/diagnostics/unread-calls.ts';
 import { shortHash } from '../util/hash.ts';
 
 interface EventBase {
@@ -156,6 +157,8 @@ export interface CallEvent extends EventBase {
   /** A hash that is equal for two calls that failed in the same way. */
   failure?: string;
   staleSections?: string[];
+  /** Set if we could not read all of the call, and so may have missed its signals. */
+  unread?: UnreadReason;
 }
 
 /** Of what the user typed, only a correction or else the sentences that state a rule are kept. */

@@ -38,6 +38,8 @@ export function observe(activity: Activity, root: string): AgentEvent {
   const { stoppedBy } = result;
   const wasDenied = stoppedBy === 'hook' || stoppedBy === 'host';
   const signals: CallSignals = status === 'cancelled' && !wasDenied ? {} : signalsOf(activity, workdir);
+  if (result.status === 'unknown') signals.unread = 'result';
+  else if (action.type === 'other' && action.seemsShell && status !== 'cancelled') signals.unread = 'tool';
   const summary = signals.summary ?? (mayBeEvidence(signals) ? summaryOf(activity, workdir) : undefined);
   return { type: 'call', id, session, agent, at, tool, batch, status, stoppedBy, ...signals, summary };
 }

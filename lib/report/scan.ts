@@ -6,6 +6,7 @@ import { memoryTables, type Pain, PainTally } from '../pain/ledger/tally.ts';
 import { replaySessions } from '../pain/replay-sessions.ts';
 import type { RuleRoute } from '../pain/timeline.ts';
 import type { Config } from '../project/config/schema.ts';
+import { countUnread, type UnreadCalls } from '../project/diagnostics/unread-calls.ts';
 import type { Project } from '../project/project.ts';
 import { cureFinder, resolutionsOf, standingFixes } from '../remedies/fixes/in-force.ts';
 import { Instructions } from '../remedies/instructions/instruction-files.ts';
@@ -28,6 +29,8 @@ export interface ScanReport {
   pains: (PainReport & { callIds: string[] })[];
   /** Transcript lines that could not be read. */
   skippedLines: number;
+  /** The calls that could not be read in full, by tool and reason. */
+  unreadCalls: UnreadCalls[];
   fixes: FixReport[];
   /** Why each instruction file that could not be read was left out. */
   unreadFiles: string[];
@@ -53,6 +56,7 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
   const tables = memoryTables();
   const tally = new PainTally(tables, config.tickets);
   const totals = { calls: 0, searches: 0, skippedLines: 0 };
+  const unread: Omit<UnreadCalls, 'count'>[] = [];
   const costs = new FailureCosts();
   const trials = emptySummary();
   const callIds = new Map<string, string[]>();
@@ -69,7 +73,11 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
   for (const replayed of replaySessions(sessions, config.detect, { ...options, isOwn, onEvent: costs.onEvent })) {
     totals.skippedLines += replayed.damagedLines;
     for (const events of replayed.agents) {
-      for (const event of events) if (event.type === 'call') totals.searches += event.searches?.length ?? 0;
+      for (const event of events) {
+        if (event.type !== 'call') continue;
+        totals.searches += event.searches?.length ?? 0;
+        if (event.unread) unread.push({ tool: event.tool, reason: event.unread });
+      }
     }
     // The episodes are copied, since a substring of a long output would keep all of that output in memory.
     const episodes = structuredClone(replayed.episodes);
@@ -122,6 +130,7 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
     failures,
     pains,
     skippedLines,
+    unreadCalls: countUnread(unread),
     fixes: reportFixes(
       fixes,
       struck,

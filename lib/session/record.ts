@@ -12,6 +12,7 @@ import { episodeDigest } from '../pain/ledger/tally.ts';
 import { appendSearchHistory, historyLines } from '../pain/search-history.ts';
 import { headCommit } from '../project/checkout.ts';
 import { bestEffort } from '../project/diagnostics/faults.ts';
+import { recordUnreadCall } from '../project/diagnostics/unread-calls.ts';
 import type { LessonStatus } from '../remedies/lessons/lesson-status.ts';
 import { TicketFiler } from '../remedies/tickets/ticket-filer.ts';
 import { toPortable } from '../util/portable-path.ts';
@@ -43,6 +44,8 @@ export async function recordActivity(context: HookContext, activity: Activity): 
   if (!event) return undefined;
   if (activity.type === 'call' && activity.result.status === 'unknown')
     context.fault('unknown-shape', `the response of ${activity.tool} has a shape that this version cannot read`);
+  const unread = event.type === 'call' && event.unread;
+  if (unread) bestEffort(context, () => recordUnreadCall(context.project, event.tool, unread, context.now));
 
   const staleWarning = await noteStaleRead(context, activity, event);
   const recent = logEvent(context, event);

@@ -39,8 +39,7 @@ export async function startSession(context: HookContext): Promise<HookReply> {
   const { host, project, input, ledger, waitMs, now } = context;
   // The host puts a plugin's command on the PATH by itself, but not that of a copy in the project.
   bestEffort(context, () => host.extendAgentPath(join(packageRoot(), 'bin')));
-  const isRunFromPlugin = !packageRoot().startsWith(realPath(project.checkout.root) + sep);
-  if (isRunFromPlugin) bestEffort(context, () => listAsPluginUser(project));
+  if (isRunFromPlugin(context)) bestEffort(context, () => listAsPluginUser(project));
   if (isAnsweredElsewhere(context)) return {};
   if (hasZshOptions()) bestEffort(context, () => host.prepareAgentShell(ZSH_OPTIONS_LINE));
   bestEffort(context, () => context.noteSession());
@@ -74,7 +73,7 @@ export async function startSession(context: HookContext): Promise<HookReply> {
     signedMessage([names, 'spiral-bootstrap heals it, once the task is done.']);
   const withReminder = [brief, reminder].filter(Boolean).join('\n');
   return {
-    toModel: withReminder.length <= context.config.brief.maxCharacters ? withReminder : brief,
+    toModel: withCommandNote(context, withReminder.length <= context.config.brief.maxCharacters ? withReminder : brief),
     toUser: signedMessage([
       bestEffort(context, () => announceOutages(context)),
       // Notices are shown once, so a headless run must leave them for a session that someone watches.
@@ -95,7 +94,19 @@ export async function startSubagent(context: HookContext): Promise<HookReply> {
   const offers = offersOrNone(context);
   const read = (tally: PainTally) => lessonsFor(context, tally, offers);
   const lessons = await bestEffortAsync(context, () => context.ledger.readTotals(context.waitMs, read));
-  return { toModel: briefFrom(context, lessons ?? read(emptyTally(context)), offers) };
+  return { toModel: withCommandNote(context, briefFrom(context, lessons ?? read(emptyTally(context)), offers)) };
+}
+
+function isRunFromPlugin({ project }: HookContext): boolean {
+  return !packageRoot().startsWith(realPath(project.checkout.root) + sep);
+}
+
+/** Adds how to run our command, where the agent's PowerShell would not find it by name. */
+function withCommandNote(context: HookContext, brief: string | undefined): string | undefined {
+  const command = context.host.powerShellCommand(context.project.checkout);
+  if (!command || isRunFromPlugin(context) || /[`\p{Cc}]/u.test(command)) return brief;
+  const note = signedMessage([`In PowerShell, type \`${command}\` in place of the command \`spiral-atlas\`.`]);
+  return [brief, note].filter(Boolean).join('\n');
 }
 
 /** Whether another install has claimed this start. If no claim can be stored, both answer: two briefs beat none. */

@@ -10,11 +10,13 @@ function located(name, chosen = undefined) {
 
 export const GITEA = located('gitea', process.env.ATLAS_TEST_GITEA);
 export const ACTIONLINT = located('actionlint');
+export const PWSH = located('pwsh');
 export const CHROMIUM = located('chromium', process.env.ATLAS_TEST_CHROMIUM);
 
 export function teardown() {
   if (!CHROMIUM)
     console.warn('Skipped the report in a browser: put chromium on the PATH, or name it in ATLAS_TEST_CHROMIUM.');
+  if (!PWSH) console.warn('Skipped the tests in PowerShell: put pwsh on the PATH. On conda-forge it is `powershell`.');
   const missing = [
     !GITEA && 'the tests against a real Gitea: put gitea on the PATH, or name it in ATLAS_TEST_GITEA',
     !ACTIONLINT && 'the checks of generated workflows: put actionlint on the PATH',

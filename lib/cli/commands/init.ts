@@ -40,7 +40,7 @@ async function runInit(options: Options): Promise<void> {
       `The installed hooks are version ${newerVersion}, and this command is ${VERSION}, so they stay. Add --downgrade to replace them.`,
     );
   const ignoreWarnings = (): string[] => (options.settings ? ignoredFileWarnings(project) : []);
-  const permissions = options.permissions ? planPermissions(project, listsSkills) : [];
+  const permissions = options.permissions ? planPermissions(project, listsSkills, options.settings) : [];
   const offer = `${listsSkills ? 'list our skills here and ' : ''}let the agent run these unprompted, through ${LOCAL_SETTINGS}:\n${AGENT_COMMANDS.map((command) => `    ${command}`).join('\n')}`;
   if (changes.length === 0 && (permissions.length === 0 || !(options.yes || options.dryRun || canAsk())))
     return print('Already set up. Nothing to change.', ...keptLines, ...ignoreWarnings());

@@ -10,6 +10,7 @@ import {
 import { parseHookInput } from './hook-input.ts';
 import { instructions } from './instructions.ts';
 import { recentBatches } from './parallel-calls.ts';
+import { copyCommand, mayOfferPowerShell } from './powershell.ts';
 import { decidesOurListing } from './skills-plugin.ts';
 import { readTranscript } from './transcript.ts';
 import { groupSessions, sessionsStartedIn, withSubagents } from './transcript-files.ts';
@@ -38,6 +39,7 @@ export const claudeCode: Host = {
   isHeadless,
   extendAgentPath,
   prepareAgentShell,
+  powerShellCommand: (checkout) => (mayOfferPowerShell() ? copyCommand(checkout) : undefined),
   hasSkill,
   decidesOurListing,
   transcriptPaths: withSubagents,

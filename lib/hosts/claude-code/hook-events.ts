@@ -27,7 +27,11 @@ export const HOOK_EVENTS = [
     job: 'map',
     carries: 'result',
     timeoutSeconds: 10,
-    filters: { Bash: ['Bash(git *)', 'Bash(*ARCHITECTURE_MAP.md*)'], Read: ['Read(ARCHITECTURE_MAP.md)'] },
+    filters: {
+      Bash: ['Bash(git *)', 'Bash(*ARCHITECTURE_MAP.md*)'],
+      PowerShell: ['PowerShell(git *)', 'PowerShell(*ARCHITECTURE_MAP.md*)'],
+      Read: ['Read(ARCHITECTURE_MAP.md)'],
+    },
   },
   { event: 'PostToolUseFailure', job: 'record', carries: 'error', timeoutSeconds: 10 },
   { event: 'SessionStart', job: 'session-start', timeoutSeconds: 10 },

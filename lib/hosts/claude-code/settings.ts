@@ -4,6 +4,7 @@ import { readText } from '../../storage/files.ts';
 import { type Fields, fieldsOf } from '../../util/json.ts';
 import { parseJsonObject, withAppended, withRemoved } from '../../util/json-edit.ts';
 import { hostConfigFolder, personalSkillsFolder } from './environment.ts';
+import { COPY_RULE_START } from './powershell.ts';
 
 export const PLUGIN_NAME = 'spiral-atlas';
 export const PROJECT_SETTINGS = '.claude/settings.json';
@@ -106,17 +107,26 @@ function allowedIn(text: string, file: string): unknown[] {
   return listOf(fieldsOf(parseJsonObject(text, file).permissions)?.allow);
 }
 
-/** Adds a permission rule for each command. One that ends in ` *` is allowed with any arguments. */
-export function withAllowedCommands(text: string, commands: readonly string[], file: string): string {
+function rulesFor(commands: readonly string[]): string[] {
+  return ['Bash', 'PowerShell'].flatMap((tool) => commands.map((command) => `${tool}(${command})`));
+}
+
+/**
+ * Adds a permission rule for each command, in each shell. One that ends in ` *` is allowed with any arguments. `copy` is
+ * what PowerShell runs in place of our name, where the project has a copy of its own.
+ */
+export function withAllowedCommands(text: string, commands: readonly string[], file: string, copy?: string): string {
+  const forCopy = copy ? commands.map((command) => `PowerShell(${command.replace(PLUGIN_NAME, () => copy)})`) : [];
   const allowed = allowedIn(text, file);
-  return commands
-    .map((command) => `Bash(${command})`)
+  return [...rulesFor(commands), ...forCopy]
     .filter((rule) => !allowed.includes(rule))
     .reduce((edited, rule) => withAppended(edited, ['permissions', 'allow'], rule, file), text);
 }
 
 export function withoutAllowedCommands(text: string, commands: readonly string[], file: string): string {
-  const ours = new Set<unknown>(commands.map((command) => `Bash(${command})`));
-  const at = allowedIn(text, file).findIndex((rule) => ours.has(rule));
+  const ours = new Set(rulesFor(commands));
+  const at = allowedIn(text, file).findIndex((rule) =>
+    ours.has(String(rule).replace(COPY_RULE_START, `PowerShell(${PLUGIN_NAME}`)),
+  );
   return at === -1 ? text : withoutAllowedCommands(withRemoved(text, ['permissions', 'allow', at]), commands, file);
 }

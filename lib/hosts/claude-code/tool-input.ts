@@ -4,6 +4,8 @@ import type { ToolAction, ToolCall } from '../activity.ts';
 
 const OTHER: ToolAction = { type: 'other' };
 const MAY_EDIT: ToolAction = { type: 'other', mayEdit: true };
+const UNKNOWN_SHELL: ToolAction = { type: 'other', mayEdit: true, seemsShell: true };
+const SHELL_WORD = /shell|bash|zsh|pwsh|terminal|exec|cmd|command|process/i;
 const GREP_NARROWING = ['glob', 'type', '-i', '-A', '-B', '-C', 'context', 'offset'];
 const MCP_SEARCH_WORD = /(?:^|[_-])(?:search|find|grep|lookup)(?:$|[_-])|(?:query|get)[_-]\w*[_-]?docs$/;
 const WEB_HOST = /^https?:\/\/(?:[^/@]*@)?([\w.:-]+)/;
@@ -22,7 +24,7 @@ export function actionOf(tool: string, input: Fields): ToolAction {
     case 'Bash':
     case 'PowerShell': {
       const command = stringOf(input.command);
-      if (command === undefined) return OTHER;
+      if (command === undefined) return UNKNOWN_SHELL;
       const dialect = tool === 'PowerShell' ? 'powershell' : undefined;
       return { type: 'shell', command, dialect, leavesSandbox: input.dangerouslyDisableSandbox === true || undefined };
     }
@@ -57,9 +59,21 @@ export function actionOf(tool: string, input: Fields): ToolAction {
     case 'Agent':
     case 'Task':
       return MAY_EDIT;
+    // These have a `command`, but one runs no shell, and the other's output comes later, as a background command's does.
+    case 'SlashCommand':
+    case 'Monitor':
+      return OTHER;
     default:
+      if (seemsShell(tool, input)) return UNKNOWN_SHELL;
       return tool.startsWith('mcp__') ? (mcpSearch(tool, input) ?? MAY_EDIT) : OTHER;
   }
+}
+
+/** Whether a tool is given a command line. A `command` of one word may only choose what the tool does, as `view` would. */
+function seemsShell(tool: string, { command, cmd, script }: Fields): boolean {
+  const line = command ?? cmd;
+  if (Array.isArray(line) || stringOf(line)?.includes(' ')) return true;
+  return typeof (line ?? script) === 'string' && SHELL_WORD.test(tool.replace(/^mcp__.*__/, ''));
 }
 
 /** A skill's bare name, without a leading slash or the optional `plugin:` prefix. */

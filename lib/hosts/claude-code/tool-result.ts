@@ -10,7 +10,7 @@ const HOOK_DENIAL =
   /^(?:Error: )?(?:Hook Pre\w+:\S+ denied this tool|Pre\w+:\S+ hook[\w ]*:?|Blocked by (?:a )?hook:?)\s*/;
 const SIBLING_FAILED = /^(?:Sibling tool call errored|Cancelled: parallel tool call)/;
 const NEVER_RAN =
-  /^(?:The user (?:doesn't|does not) want|User rejected|Permission (?:for this|to use)|Claude requested permission|Cancelled|Interrupted|\[Request interrupted|This (?:Bash )?command (?:requires|contains)|.{0,200}(?:has been denied|was blocked|requires? approval|auto mode cannot determine))/;
+  /^(?:The user (?:doesn't|does not) want|User rejected|Permission (?:for this|to use)|Claude requested permission|Cancelled|Interrupted|\[Request interrupted|This (?:Bash |PowerShell )?command (?:requires|contains)|.{0,200}(?:has been denied|was blocked|requires? (?:manual )?approval|can't be checked before it runs|auto mode cannot determine))/;
 const KNOWN_FAILURES: readonly [ToolFailure, RegExp][] = [
   ['missing-path', /^(?:File|Path|Directory) does not exist/],
   ['too-large', /^File content \(.{1,30}\) exceeds maximum/],
@@ -81,7 +81,7 @@ export function resultOfModelText(action: ToolAction, text: string): ToolResult 
   if (action.type === 'shell') {
     if (/^Command did not complete within/.test(text)) return { status: 'timeout', text: '' };
     if (/^Command (?:running in|was manually) background/.test(text)) return { status: 'background', text: '' };
-    return ok(text === '(Bash completed with no output)' ? '' : withoutHostNotes(text));
+    return ok(/^\(\w+ completed with no output\)$/.test(text) ? '' : withoutHostNotes(text));
   }
   if (action.type === 'read') return ok(text.replace(/^ *\d+[\t→]/gm, ''));
   if (action.type !== 'search') return ok('');

@@ -1,12 +1,12 @@
 // Finds the data in a command: variables' values, messages and request bodies. No detector reads it, so evidence omits
 // it.
-import type { Command, Word } from 'unbash';
+import type { Word } from 'unbash';
 import type { Span } from '../../util/spans.ts';
 import { wordSet } from '../../util/text.ts';
 
 const TEXT_FLAGS = wordSet(`
   --message --body --title --notes --description --comment --payload --value --data --data-raw --data-binary
-  --data-urlencode --post-data --form --field --raw-field`);
+  --data-urlencode --post-data --text --form --field --raw-field`);
 /** Flags that carry text only for these programs. */
 const OWN_TEXT_FLAGS = new Map([
   ...['git', 'hg', 'jj', 'svn'].map((program) => [program, wordSet('-m -am -qm -sm -qam')] as const),
@@ -18,12 +18,22 @@ const SETS_VARIABLES = wordSet('env sudo export cross-env make docker podman');
 /** A value that gives nothing away: a boolean, or another variable. */
 const TELLS_NOTHING = /^"?(?:[01]?|true|false|\$\w+|\$\{\w+\})"?$/;
 
-function valueSpan({ text, pos, end }: Pick<Word, 'text' | 'pos' | 'end'>, skipped = 0): Span[] {
+type Part = Pick<Word, 'text' | 'pos' | 'end'>;
+type Other = { type: 'Redirect' | 'HereDoc' | 'HereString' };
+
+/** A command of either shell. */
+interface Command {
+  name?: Part;
+  prefix: readonly ((Part & { type: 'Assignment' }) | Other)[];
+  suffix: readonly ((Part & { type: 'Assignment' | 'Word' }) | Other)[];
+}
+
+function valueSpan({ text, pos, end }: Part, skipped = 0): Span[] {
   return TELLS_NOTHING.test(text.slice(skipped)) ? [] : [{ start: pos + skipped, end }];
 }
 
 /** The span of the value in `NAME=value`. A `$(…)` has none, since that command may be what the evidence is about. */
-function assignedSpan(word: Pick<Word, 'text' | 'pos' | 'end'>): Span[] {
+function assignedSpan(word: Part): Span[] {
   const name = /^["']?\w+\+?=(?!"?\$\(|`)/.exec(word.text)?.[0];
   return name ? valueSpan(word, name.length) : [];
 }

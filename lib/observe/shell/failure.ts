@@ -39,7 +39,7 @@ const ASKS = /(?:^| )(?:--help|-h|--version)(?: |$)/;
 export const WAITS = /\b(?:sleep|until|watch|pr checks|run view)\b/;
 /** A missing path is a `deadPath` or a probe, and a search that meets a closed folder still does its job. */
 const NO_COMPLAINT =
-  /No such file|no matches found|Permission denied|not permitted|Broken pipe|[Bb]inary file|unknown revision/;
+  /No such file|[Cc]annot find (?:the )?(?:path|file)|is denied|no matches found|Permission denied|not permitted|Broken pipe|[Bb]inary file|unknown revision/;
 
 function doesWork(step: PipelineStep): boolean {
   return step.program !== '' && !onlyInspects(step);
@@ -54,7 +54,7 @@ function hidesExit(pipeline: Pipeline, pipelines: readonly Pipeline[]): boolean 
 /** Whether the exit status is hidden, and the output either sounds like trouble or may have lost every sign of it. */
 export function isUnwitnessed(pipelines: readonly Pipeline[], output: string): boolean {
   const dropsLines = ({ program, hidesErrors }: PipelineStep): boolean =>
-    hidesErrors || GREPS.has(program) || /^(?:wc|Select-String)$/.test(program);
+    hidesErrors || GREPS.has(program) || /^(?:wc|findstr)$/.test(program);
   const hidden = pipelines.filter((pipeline) => pipeline.steps.some(doesWork) && hidesExit(pipeline, pipelines));
   if (hidden.length === 0) return false;
   const lines = outputLines(output.slice(-2000));
@@ -95,7 +95,7 @@ function signedComplaint(lines: readonly string[], pipelines: readonly Pipeline[
   const steps = pipelines.flatMap(({ steps, guarded }) => (guarded ? [] : steps));
   for (const text of lines) {
     const name = /^(?:\S*\/)?([\w.-]+): /.exec(text)?.[1];
-    const step = name && steps.find((one) => innerProgram(typedWords(one.source)) === name);
+    const step = name && steps.find((one) => (one.cmdlet ?? innerProgram(typedWords(one.source))) === name);
     if (!step || (onlyInspects(step) && NO_COMPLAINT.test(text))) continue;
     const isPassingFolder = GREPS.has(step.program) && text.endsWith('Is a directory');
     if (soundsLikeTrouble(text) && !isPassingFolder) return { text, steps: [step] };

@@ -12,8 +12,12 @@ const MISSING: readonly RegExp[] = [
   /^(?:fatal|error): (?:ambiguous argument|pathspec) '(.+)'(?:: unknown revision| did not match)/,
   /^\[fd error\]: (?:Search path )?'(.+)' is not a directory/,
   /^[\w./-]+: (?:warning: |error: |fatal: )?(?:cannot (?:access|open(?: file)?|stat) |can't (?:read|open(?: file)?) )?['‘`"]?(.+?)['’"]?(?: for reading)?(?:: open|: IO error for operation on .+)?: No such file or directory/,
+  /^rg(?:\.exe)?: (.+?): (?:IO error .+: )?The system cannot find the (?:file|path) specified/,
+  /^FINDSTR: Cannot open (.+)$/,
 ];
-const OTHER_READERS = wordSet('cd pushd stat du diff file');
+/** PowerShell reports the whole path, however it was typed. */
+const MISSING_IN_POWERSHELL = /^\w+-\w+: Cannot find path '(.+)' because it does not exist/;
+const OTHER_READERS = wordSet('cd pushd stat du diff file findstr');
 
 export function missingPathIn(
   complaints: readonly string[],
@@ -22,7 +26,7 @@ export function missingPathIn(
 ): { deadPath: DeadPath; line: string } | undefined {
   for (const line of complaints) {
     const match = MISSING.map((pattern) => pattern.exec(line)).find(Boolean);
-    const typed = match?.[1] ?? match?.[2];
+    const typed = match?.[1] ?? match?.[2] ?? typedForm(MISSING_IN_POWERSHELL.exec(line)?.[1], pipelines);
     if (!typed) continue;
     // The complaint must be about this command's own argument, and not a line of some file or log.
     const names = (step: PipelineStep): boolean => step.args.some((arg) => isSamePath(arg, typed));
@@ -36,6 +40,16 @@ export function missingPathIn(
     if (dead && (looksAtFiles(step) || dead.cause === 'wrong-folder')) return { deadPath: dead, line };
   }
   return undefined;
+}
+
+/** The cmdlet's argument that a whole path was made from. */
+function typedForm(reported: string | undefined, pipelines: readonly Pipeline[]): string | undefined {
+  if (reported === undefined) return undefined;
+  const whole = `/${reported.replaceAll('\\', '/').replace(/^\/|\/$/g, '')}`.toLowerCase();
+  return pipelines
+    .flatMap(({ steps }) => steps.flatMap(({ cmdlet, args }) => (cmdlet ? args : [])))
+    .filter((arg) => whole.endsWith(`/${arg.replace(/^(?:(?:\.\.?|~)?\/)+|\/\*[^/]*$|\/$/g, '').toLowerCase()}`))
+    .sort((a, b) => b.length - a.length)[0];
 }
 
 function looksAtFiles(step: PipelineStep): boolean {

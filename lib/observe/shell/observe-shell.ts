@@ -1,4 +1,4 @@
-import type { ToolAction, ToolCall, ToolResult } from '../../hosts/activity.ts';
+import type { ToolAction, ToolCall } from '../../hosts/activity.ts';
 import { shortHash } from '../../util/hash.ts';
 import { isAbsolute, toPortable } from '../../util/portable-path.ts';
 import { secretsIn } from '../../util/redact.ts';
@@ -14,7 +14,8 @@ import { isUnwitnessed, WAITS } from './failure.ts';
 import { complaintsIn, failureSignals } from './failure-signals.ts';
 import { readablePart } from './limits.ts';
 import { type Pipeline, type PipelineStep, parseScript, type ShellScript } from './parse-script.ts';
-import { asPosix } from './powershell.ts';
+import { withPathsFirst, withPlainErrors } from './powershell/output.ts';
+import { parsePowerShell } from './powershell/parse-powershell.ts';
 import {
   certainlyEdits,
   filesShownBy,
@@ -27,13 +28,14 @@ import {
 } from './programs.ts';
 import { attributeOutput } from './search-outcomes.ts';
 import { type ShellSearch, searchIn } from './searches.ts';
+import type { ShellRun } from './shell-run.ts';
 import { typedCommandOf } from './typed-command.ts';
 
 const MAX_OUTPUT_CHARACTERS = 200_000;
 const MAX_LISTED = 8;
 const TRIVIAL_PROGRAMS = wordSet('cd echo printf pwd head tail true export');
 const WRITERS = wordSet('cat echo printf tee');
-const FAILED_CD = /\bcd(?::\d+)?: /;
+const FAILED_CD = /\b(?:cd(?::\d+)?|(?:Set|Push)-Location): /;
 
 /** Reads the signals out of a shell command and its output. */
 export function observeShell(
@@ -43,10 +45,10 @@ export function observeShell(
 ): CallSignals {
   const isPowerShell = action.dialect === 'powershell';
   const typed = readablePart(action.command);
-  const command = isPowerShell ? asPosix(typed) : typed;
+  const { text: command, ...script } = isPowerShell ? parsePowerShell(typed) : { ...parseScript(typed), text: typed };
   const reported = new Workdir(root, cwd, secretsIn(typed));
-  const result = { ...call.result, text: withoutEscapes(call.result.text.slice(0, MAX_OUTPUT_CHARACTERS)) };
-  const script = parseScript(command);
+  const output = withoutEscapes(call.result.text.slice(0, MAX_OUTPUT_CHARACTERS));
+  const result = { ...call.result, text: isPowerShell ? withPlainErrors(output) : output };
   const { pipelines } = script;
   const complaints = complaintsIn(result.text);
   const movedAsTold = !complaints.some((line) => FAILED_CD.test(line));
@@ -72,9 +74,11 @@ export function observeShell(
   const signals: CallSignals = {
     ...failed,
     created: pathsOf(pathsMadeBy),
-    searches: searchesOf(command, pipelines, result, (pipeline) => workdirOf(pipeline) ?? start),
+    searches: searchesOf(command, { pipelines, result, isPowerShell }, (pipeline) => workdirOf(pipeline) ?? start),
     leavesSandbox: action.leavesSandbox || undefined,
   };
+  // Syntax that the shell itself may have refused is no blindness of ours.
+  if (typed.length < action.command.length || (script.isPartial && result.status === 'ok')) signals.unread = 'command';
   const edits = steps.filter(certainlyEdits);
   if (result.status !== 'failed' && (edits.length > 0 || signals.created)) signals.effect = 'edit';
   else if (!steps.every(onlyInspects) || signals.created) signals.effect = 'possible';
@@ -104,7 +108,7 @@ export function observeShell(
     if (ran.some(({ folder, variables }) => folder ?? variables))
       signals.ranIn = ran.map(({ folder, variables }) => ({ folder, variables }));
     if (isUnwitnessed(pipelines, result.text)) signals.isUnwitnessed = true;
-    if (!complaints.some((line) => /no such file|no matches found/i.test(line))) {
+    if (!complaints.some((line) => /no such file|no matches found|cannot find (?:the )?(?:path|file)/i.test(line))) {
       signals.opened = pathsOf((step) => (step.hidesErrors && result.text === '' ? [] : filesShownBy(step)));
       signals.visited = pathsOf((step) =>
         (LISTERS.has(step.program) && !step.hidesErrors) || step.program === 'cd' ? operandsOf(step) : [],
@@ -142,8 +146,7 @@ function channelOf(program: string): string {
 
 function searchesOf(
   command: string,
-  pipelines: readonly Pipeline[],
-  result: ToolResult,
+  { pipelines, result, isPowerShell }: Pick<ShellRun, 'pipelines' | 'result' | 'isPowerShell'>,
   workdirOf: (pipeline: Pipeline) => Workdir,
 ): ObservedSearch[] | undefined {
   const found = new Map<Pipeline, ShellSearch>();
@@ -156,7 +159,8 @@ function searchesOf(
   const loops = /^\s*(?:until|while)\b/.test(command);
   const waits = loops || pipelines.some(({ steps }) => steps[0]?.program === 'sleep');
   return [...found].slice(0, MAX_LISTED).map(([pipeline, { program, patterns, paths, narrowing }]) => {
-    const { outcome = 'unknown', lines = [] } = attributed.get(pipeline) ?? {};
+    const { outcome = 'unknown', lines: printed = [] } = attributed.get(pipeline) ?? {};
+    const lines = isPowerShell ? withPathsFirst(printed, workdirOf(pipeline).cwd) : printed;
     const query = patterns.join('|') || '*';
     return toSearch(
       { channel: channelOf(program), query, paths, narrowing, outcome, lines, waits },

@@ -21,6 +21,8 @@ const SHELLS = ['sh', 'bash', 'zsh', 'dash'];
 export interface PipelineStep {
   /** The program's name without its folder, once wrappers such as `timeout` or `xargs` are taken off. */
   program: string;
+  /** For a PowerShell cmdlet, its own name. `program` and `args` are then those of the POSIX command that does the same. */
+  cmdlet?: string;
   /** The program as it was typed. */
   typed: string;
   args: string[];
@@ -61,6 +63,8 @@ export interface ShellScript {
   finalFolder: string | undefined;
   /** The spans of the command that hold data, such as a commit message. Evidence leaves them out. */
   values: Span[];
+  /** Whether some of the command was not read: its syntax was not understood, or it is past a limit. */
+  isPartial: boolean;
 }
 
 type Context = Pick<Pipeline, 'joinedBy' | 'guarded' | 'captured' | 'uncertain'> & { depth: number };
@@ -68,12 +72,21 @@ type Context = Pick<Pipeline, 'joinedBy' | 'guarded' | 'captured' | 'uncertain'>
 export function parseScript(command: string): ShellScript {
   const reader = new ScriptReader();
   reader.read(command, 0, { guarded: false, captured: false, uncertain: false, depth: 0 });
-  return { pipelines: reader.pipelines, finalFolder: reader.folder, values: reader.values };
+  const { pipelines, folder, values, isPartial } = reader;
+  return { pipelines, finalFolder: folder, values, isPartial };
+}
+
+/** Where `cd target` leads from `folder`. Undefined when that depends on a variable. */
+export function folderAfter(folder: string | undefined, target: string): string | undefined {
+  if (target === '-' || /[$`]/.test(target)) return undefined;
+  if (isAbsolute(target) || folder === '.') return target;
+  return folder === undefined ? undefined : `${folder}/${target}`;
 }
 
 class ScriptReader {
   readonly pipelines: Pipeline[] = [];
   folder: string | undefined = '.';
+  isPartial = false;
   readonly #variables = new Map<string, string>();
   readonly #exported = new Map<string, string>();
   readonly values: Span[] = [];
@@ -87,10 +100,13 @@ class ScriptReader {
     const outer = [this.#source, this.#offset] as const;
     [this.#source, this.#offset] = [readablePart(source), offset];
     try {
-      this.#visit(parse(this.#source), context);
+      const script = parse(this.#source);
+      this.#visit(script, context);
+      this.isPartial ||= this.#isFull() || (script.errors?.length ?? 0) > 0;
     } catch (error) {
       // The parser overflows the stack on some endless nesting, such as `f() f() …`.
       if (!(error instanceof RangeError)) throw error;
+      this.isPartial = true;
     }
     [this.#source, this.#offset] = outer;
   }
@@ -200,14 +216,8 @@ class ScriptReader {
     const captured = context.captured || (steps.at(-1)?.outputs.length ?? 0) > 0;
     this.pipelines.push({ steps, folder: this.folder, joinedBy, guarded, captured, uncertain });
     if (steps.length === 1 && (first.program === 'cd' || first.program === 'pushd'))
-      this.#enter(first.args.at(-1) ?? '~');
+      this.folder = folderAfter(this.folder, first.args.at(-1) ?? '~');
     else if (first.program === 'popd') this.folder = undefined;
-  }
-
-  #enter(target: string): void {
-    if (target === '-' || /[$`]/.test(target)) this.folder = undefined;
-    else if (isAbsolute(target) || this.folder === '.') this.folder = target;
-    else if (this.folder !== undefined) this.folder = `${this.folder}/${target}`;
   }
 
   #step(node: Command, context: Context, isPiped: boolean): PipelineStep | undefined {

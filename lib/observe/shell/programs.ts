@@ -25,7 +25,7 @@ const READERS = new Map<string, ReadonlySet<string>>([
 const INSPECTORS = wordSet(`
   echo printf pwd which type command whoami date stat file du df diff cmp od xxd basename dirname realpath readlink
   ps env printenv uname cd pushd popd export set unset true false : test [ sleep exit return break continue pgrep lsof where
-  Select-Object Select-String Where-Object Sort-Object Measure-Object Format-Table Format-List Out-String Out-Null
+  findstr Select-Object Select-String Where-Object Sort-Object Measure-Object Format-Table Format-List Out-String Out-Null
   Get-ChildItem Get-Content Get-Item Get-Command Get-Process Test-Path Write-Host Write-Output`);
 const VIEWERS = [GREPS, FDS, LISTERS, FILTERS, READERS, INSPECTORS];
 const EDITORS = wordSet('mv rm cp touch patch ln rmdir unzip');

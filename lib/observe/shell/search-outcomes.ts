@@ -12,8 +12,9 @@ interface SearchOutput {
 }
 
 const COMPLAINT =
-  /^(?:(?:\S*\/)?(?:[a-z]?grep|rg|g?find|bfs|fd|xargs|cat|ls|sed|head|tail|fatal|zsh|(?:ba)?sh|\(eval\))(?::\w+)*: |usage: )/;
-const HARMLESS_COMPLAINT = /Permission denied|Operation not permitted|Is a directory|[Bb]inary file|Broken pipe/;
+  /^(?:(?:\S*\/)?(?:[a-z]?grep|rg|g?find|bfs|fd|xargs|cat|ls|sed|head|tail|fatal|zsh|(?:ba)?sh|\(eval\)|FINDSTR|Select-String|Get-(?:ChildItem|Content|Item)|(?:Set|Push)-Location)(?::\w+)*: |usage: )/;
+const HARMLESS_COMPLAINT =
+  /Permission denied|is denied|Operation not permitted|Is a directory|[Bb]inary file|Broken pipe/;
 const CRASH =
   /^(?:thread '.*' panicked|.{0,60}(?:Segmentation fault|core dumped|Bus error|Abort trap)|.{0,40}\d Killed)/m;
 const WILL_NOT_START =
@@ -124,7 +125,7 @@ function outcomeOf(
   if (complained || brokeDown) {
     if (!isOnlyPrinter) return 'unknown';
     const matches = results.some((line) => /^[^\s:]+:\d+:/.test(line));
-    return matches && /No such file/.test(complaints.join('')) ? 'hit' : 'error';
+    return matches && /No such file|[Cc]annot (?:find|open)/.test(complaints.join('')) ? 'hit' : 'error';
   }
   if (decidesExit && ending?.status === 'ok' && exit === 1) return 'empty';
   if (pipeline.captured || search.prints === 'nothing' || search.prints === 'other') return 'unknown';

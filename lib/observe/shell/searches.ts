@@ -32,10 +32,13 @@ export function searchIn({ steps }: Pipeline): ShellSearch | undefined {
   /** The files whose names or contents are flowing down the pipe. */
   let source: string[] | undefined;
   for (const [position, step] of steps.entries()) {
-    const own = searchBy(step, position > 0 && !step.wrappers.includes('xargs'));
+    const found = searchBy(step, position > 0 && !step.wrappers.includes('xargs'));
+    const own = found && { ...found, program: step.cmdlet ?? found.program };
     if (own && own.paths.length === 0 && position > 0) {
       // This step searches the text in the pipe or, behind xargs, the files that the pipe names.
       const takesNames = step.wrappers.includes('xargs');
+      // `Get-ChildItem -Recurse | Where-Object Name -like x` seeks `x`.
+      if (search?.patterns.length === 0 && step.cmdlet && !takesNames) search.patterns = own.patterns;
       if (search && !takesNames) narrow(search, step, own.prints);
       else if (search)
         search = {
@@ -76,6 +79,7 @@ function searchBy(step: PipelineStep, piped: boolean): ShellSearch | undefined {
   if (GREPS.has(program)) return grepSearch(step, piped);
   if (FINDS.has(program)) return onlyInspects(step) ? findSearch(step) : undefined;
   if (FDS.has(program)) return fdSearch(step);
+  if (program === 'findstr') return findstrSearch(step, piped);
   const git = gitCommand(step);
   if (git?.name !== 'grep') return undefined;
   const parsed = splitArguments(git.args, GREP_VALUED);
@@ -137,6 +141,18 @@ function findSearch(step: PipelineStep): ShellSearch {
       expression[at + 1] !== '-prune',
   );
   return { program: step.program, patterns, paths, narrowing: expression, prints: execAt === -1 ? 'matches' : 'other' };
+}
+
+/** Windows' `findstr` has options such as `/s` (`//s` in Git Bash), and seeks each word of its pattern. */
+function findstrSearch({ program, args }: PipelineStep, piped: boolean): ShellSearch | undefined {
+  const isOption = (arg: string): boolean => /^(?:\/\/?|-)(?:[a-z]{1,8}$|[a-z]:)/i.test(arg);
+  const options = args.filter(isOption).map((arg) => arg.replace(/^\W+/, ''));
+  const operands = args.filter((arg) => !isOption(arg));
+  const phrases = options.flatMap((option) => (/^[cg]:/i.test(option) ? option.slice(2) : []));
+  const patterns = phrases.length > 0 ? phrases : (operands.shift()?.split(' ') ?? []);
+  if (patterns.length === 0 || (operands.length === 0 && !piped)) return undefined;
+  const narrowing = options.map((option) => option.toLowerCase()).filter((option) => !/^(?:n$|c:)/.test(option));
+  return { program, patterns, paths: operands, narrowing, prints: 'matches' };
 }
 
 function fdSearch({ program, args }: PipelineStep): ShellSearch {
