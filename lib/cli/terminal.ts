@@ -81,18 +81,3 @@ export function progress(verb: string, totalBytes: number): { advance(bytes: num
     },
   };
 }
-
-/** Reads piped standard input. Undefined if it is blank, or a terminal, where waiting would look like a hang. */
-export async function readInput(maxBytes: number): Promise<string | undefined> {
-  if (process.stdin.isTTY) return undefined;
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin) {
-    size += chunk.length;
-    if (size > maxBytes) throw new UserError(`Standard input is longer than ${maxBytes >> 10} KB. Shorten it.`);
-    chunks.push(chunk);
-  }
-  const text = new TextDecoder().decode(Buffer.concat(chunks));
-  if (text.includes('\0')) throw new UserError('Standard input is not UTF-8 text.');
-  return text.trim() === '' ? undefined : text;
-}

@@ -58,7 +58,7 @@ export function isProposalCurrent(proposal: Skill, live: Tree): boolean {
 function partsOf({ text = '', description }: SkillProposal): { body?: string; description?: string } {
   const whole = /^\ufeff?---/.test(text) ? parseSkillText(text) : undefined;
   if (whole && !whole.fields)
-    throw new UserError(whole.findings.map((found) => findingText(found, 'standard input')).join('\n'));
+    throw new UserError(whole.findings.map((found) => findingText(found, 'the given text')).join('\n'));
   const extra = Object.keys(whole?.fields ?? {}).filter((key) => !/^(?:name|description|metadata)$/i.test(key));
   if (extra.length > 0)
     throw new UserError(
@@ -102,7 +102,7 @@ export async function proposeSkill(
     requireFreeName(project, name);
     if (!body || !description)
       throw new UserError(
-        'A new skill needs --description, saying what it does and when to use it, and its instructions on standard input.',
+        'A new skill needs --description, saying what it does and when to use it, and its instructions in --text or on standard input.',
       );
     const file = newSkillFile(name, description, draftMetadata({ niche: proposal.niche }), body);
     return { decision, tree: new Map([[SKILL_FILE, { content: withChangelogEntry(file, entryOf(proposal), now) }]]) };
@@ -161,7 +161,8 @@ export function proposePatch(
     throw new UserError(`${name} exists already. Change it with \`atlas skills propose ${name}\`.`);
   requireFreeName(project, name);
   const { body, description = base.description } = partsOf(proposal);
-  if (!body) throw new UserError('Give what the patch adds or overrules on standard input, as Markdown.');
+  if (!body)
+    throw new UserError('Give what the patch adds or overrules with --text or on standard input, as Markdown.');
   const content = withChangelogEntry(patchFile(project, base, name, description, body), entryOf(proposal), now);
   return {
     decision: { skill: name, action: 'patch', reason: proposal.problem },

@@ -76,7 +76,7 @@ export async function planHealing(
     throw new UserError('--sources needs --section, the title of the section.');
   if (title !== undefined && !request.text?.trim())
     throw new UserError(
-      'This healing rewrites a section of the map. Read its sources, and give its new text on standard input.',
+      'This healing rewrites a section of the map. Read its sources, and give its new text with --text, with --text-file or on standard input.',
     );
 
   const section =

@@ -20,7 +20,8 @@ import { approvalPromptFor } from '../approval-prompt.ts';
 import type { AtlasCommand } from '../atlas-command.ts';
 import { initialisedProject, type ProjectWithConfig } from '../current-project.ts';
 import { type SpendOptions, spend, spendOptions, wholeNumber } from '../spending.ts';
-import { EXIT, print, printJson, readInput } from '../terminal.ts';
+import { EXIT, print, printJson } from '../terminal.ts';
+import { readInput, type TextOptions, textOptions } from '../text-input.ts';
 
 const HEADLINES: Record<EvolveReport['outcome'], string> = {
   done: 'is DONE',
@@ -62,6 +63,7 @@ export function addEvolve(program: AtlasCommand): void {
     .option('--from <folder>', "holds the skill's scripts/, tests/, references/ and assets/")
     .option('--test <command>', "tests a tool's script, from the skill's folder")
     .option('--rule <rule>', 'when it applies; only for a ticket whose pain gives no rule')
+    .use(textOptions)
     .action(runDraft);
 }
 
@@ -138,7 +140,7 @@ async function runDraft({ name, description = '', sources, from, test, rule }: D
     ? [...readTree(resolve(from)).tree].map(([path, { content }]) => ({ path, content: content.toString('utf8') }))
     : undefined;
   if (files?.length === 0) throw new UserError(`${from} holds no files.`);
-  const instructions = (await readInput(MAX_DRAFT_CHARACTERS)) ?? '';
+  const instructions = (await readInput(options, MAX_DRAFT_CHARACTERS)) ?? '';
   const draft = {
     name,
     description,

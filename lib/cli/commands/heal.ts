@@ -3,10 +3,12 @@ import { Ledger } from '../../pain/ledger/ledger.ts';
 import { findHealTarget, type HealRequest, heal, planHealing, sectionToHeal } from '../../remedies/heal.ts';
 import { MAX_SECTION_BYTES } from '../../remedies/map/edit-sections.ts';
 import { RULE_FORM } from '../../remedies/rules/rule.ts';
+import { UserError } from '../../util/errors.ts';
 import { quoted } from '../../util/quoted.ts';
 import type { AtlasCommand, ChangeOptions } from '../atlas-command.ts';
 import { initialisedProject } from '../current-project.ts';
-import { print, printJson, readInput } from '../terminal.ts';
+import { print, printJson } from '../terminal.ts';
+import { readInput, type TextOptions, textOptions } from '../text-input.ts';
 import { changeList, shortPath } from '../views.ts';
 import { crowdedOutWarning } from './lessons.ts';
 
@@ -23,6 +25,7 @@ export function addHeal(program: AtlasCommand): void {
       "the map section to write, with its text on standard input; a stale-read's own by default",
     )
     .option('--sources <paths>', 'the files, folders or globs that the section describes, separated by commas')
+    .use(textOptions)
     .addOption(
       new Option('--level <level>', 'L3 for a rule that comes with a forged skill or tool').choices(['L2', 'L3']),
     )
@@ -31,11 +34,13 @@ export function addHeal(program: AtlasCommand): void {
     .action(runHeal);
 }
 
-async function runHeal(id: string, options: HealRequest & ChangeOptions): Promise<void> {
+async function runHeal(id: string, options: HealRequest & ChangeOptions & TextOptions): Promise<void> {
   const { project, config } = await initialisedProject();
   const pain = findHealTarget(project, (await new Ledger(project, config.tickets).readAll()).pains, id);
   const needsText = options.rule && sectionToHeal(pain, options) !== undefined;
-  const request = { ...options, text: needsText ? await readInput(MAX_SECTION_BYTES) : undefined };
+  if (options.rule && !needsText && (options.text ?? options.textFile) !== undefined)
+    throw new UserError('The text is for a section of the map. Name it with --section, or leave the text out.');
+  const request = { ...options, text: needsText ? await readInput(options, MAX_SECTION_BYTES) : undefined };
   const { changes, ...healing } = options.dryRun
     ? await planHealing(project, pain, request, new Date())
     : await heal(project, config, pain, request, new Date());

@@ -19,7 +19,8 @@ import { approvalPromptFor } from '../approval-prompt.ts';
 import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { projectTakingPart, thisProject } from '../current-project.ts';
 import { directiveText, summaryLine, workReportLines } from '../loop-text.ts';
-import { EXIT, print, printJson, readInput } from '../terminal.ts';
+import { EXIT, print, printJson } from '../terminal.ts';
+import { readInput, type TextOptions, textOptions } from '../text-input.ts';
 
 const INSTEAD: Record<ActionObjection['kind'], string> = {
   stopped: 'Take no further action on it.',
@@ -71,6 +72,7 @@ export function addLoop(program: AtlasCommand): void {
     .option('--context-tokens <count>', 'the context ceiling; 150k by default', count)
     .option('--unsafe <phrase>', 'words that make an action unsafe, in place of the defaults; repeatable', repeated)
     .option('--decision <words>', "the user's answer, to resume a task that waits for one", words)
+    .use(textOptions)
     .action(runStart);
   verb(
     'ask <name>',
@@ -149,9 +151,12 @@ function printReport(report: WorkReport, { json }: JsonOption): void {
   else print(...workReportLines(report));
 }
 
-async function runStart(name: string, options: Partial<RunConfig> & JsonOption & { decision?: string }): Promise<void> {
-  const { json, decision, ...flags } = options;
-  const text = await readInput(MAX_CONFIG_BYTES);
+async function runStart(
+  name: string,
+  options: Partial<RunConfig> & JsonOption & TextOptions & { decision?: string },
+): Promise<void> {
+  const { json, decision, text: given, textFile, ...flags } = options;
+  const text = await readInput({ text: given, textFile }, MAX_CONFIG_BYTES);
   const givesOnlyBudget = !text && !flags.goal && (flags.maxSteps ?? flags.maxMinutes ?? flags.maxUsd) !== undefined;
   await withTask(name, (task) => {
     if (task.exists && givesOnlyBudget)

@@ -19,7 +19,8 @@ import { quoted } from '../../util/quoted.ts';
 import { oneLine, plural, withoutEscapes } from '../../util/text.ts';
 import type { AtlasCommand, ChangeOptions, JsonOption } from '../atlas-command.ts';
 import { anyProject, projectTakingPart } from '../current-project.ts';
-import { EXIT, print, printJson, progress, readInput } from '../terminal.ts';
+import { EXIT, print, printJson, progress } from '../terminal.ts';
+import { readInput, type TextOptions, textOptions } from '../text-input.ts';
 import { changeList } from '../views.ts';
 import { pastSessions } from './scan.ts';
 
@@ -43,12 +44,14 @@ export function addMap(program: AtlasCommand): void {
     .define('add <title>', 'Add a section, with its text on standard input')
     .examples('atlas map add Authentication --sources src/auth.ts,src/session/ < notes.md')
     .option('--sources <paths>', 'the files, folders or globs that it describes, separated by commas')
+    .use(textOptions)
     .option('--dry-run', 'check it, and change nothing')
     .action((title: string, options: WriteOptions) => runWrite(title, options, true));
   map
     .define('refresh <title>', 'Stamp a section as true of its sources now; text on standard input replaces its own')
     .examples('atlas map refresh Authentication')
     .option('--sources <paths>', 'replace its sources')
+    .use(textOptions)
     .option('--dry-run', 'check it, and change nothing')
     .action((title: string, options: WriteOptions) => runWrite(title, options, false));
   map
@@ -129,14 +132,15 @@ async function runShow(typed: string | undefined, options: JsonOption): Promise<
   );
 }
 
-interface WriteOptions {
+interface WriteOptions extends TextOptions {
   sources?: string;
   dryRun?: boolean;
 }
 
-async function runWrite(title: string, { sources, dryRun }: WriteOptions, isNew: boolean): Promise<void> {
+async function runWrite(title: string, options: WriteOptions, isNew: boolean): Promise<void> {
+  const { sources, dryRun } = options;
   const project = projectTakingPart();
-  const text = await readInput(MAX_SECTION_BYTES);
+  const text = await readInput(options, MAX_SECTION_BYTES);
   const written = await withLock(project.local('map'), LOCK_WAIT_MS, async () => {
     const map = mapText(project.checkout.root);
     refuseDamagedMap(map);
@@ -186,7 +190,7 @@ async function runSuggest(options: JsonOption): Promise<void> {
     ...listUnder('Described in an architecture document, and in no section:', rowsOf('document')),
     ...listUnder('Often searched for, and in no section:', termRows),
     `${project.takesPart() ? 'Type' : 'After `atlas init`, type'} \`/atlas map\` in Claude Code to have the agent write them.`,
-    'Or add one with `atlas map add <title> --sources <paths>`, and its text on standard input.',
+    'Or add one with `atlas map add <title> --sources <paths>`, and its text in --text.',
   );
 }
 

@@ -35,7 +35,7 @@ export function checkedConfig(values: Partial<RunConfig>): RunConfig {
 /** Merges the YAML text with the flags, which win. Undefined when there is neither. */
 export function readRunConfig(text: string | undefined, flags: Partial<RunConfig>): RunConfig | undefined {
   if (text === undefined && Object.keys(flags).length === 0) return undefined;
-  const { maxUsd, ...typed } = parseSettings(text ?? '', 'standard input', typedSchema);
+  const { maxUsd, ...typed } = parseSettings(text ?? '', 'the run config', typedSchema);
   const data = checkedConfig({ ...typed, ...(Number.isFinite(maxUsd) && { maxUsd }), ...flags });
   const config = {
     ...data,

@@ -174,7 +174,10 @@ export class UnattendedTask {
   start(config: RunConfig | undefined, decision?: string, relayed = false): void {
     if (this.exists) this.#resume(config, decision && loggedText(decision), relayed);
     else if (config) this.#begin({ config });
-    else throw new UserError('A new task needs a run config. Give it on standard input, or with --goal and --check.');
+    else
+      throw new UserError(
+        'A new task needs a run config. Give it with --text or on standard input, or give --goal and --check.',
+      );
     this.#stopAtLimits();
   }
 

@@ -52,7 +52,7 @@ export async function planSection(project: Project, edit: SectionEdit): Promise<
   const section = sectionNamed(sections, edit.title);
   const title = section?.title ?? checkedTitle(edit.title);
   if (!section && edit.text === undefined)
-    throw new UserError(`Give the text of ${quoted(title)} on standard input, as in: < notes.md`);
+    throw new UserError(`Give the text of ${quoted(title)} with --text, with --text-file or on standard input.`);
 
   const lines = splitLines(map.toString('utf8'));
   const oldBody = section ? bodyLines(lines, section) : [];

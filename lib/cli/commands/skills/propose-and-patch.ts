@@ -8,7 +8,7 @@ import { proposePatch, proposeSkill, type SkillProposal } from '../../../library
 import { skillDisplayPath } from '../../../library/skill.ts';
 import { oneLine } from '../../../util/text.ts';
 import { type AtlasCommand, type ChangeOptions, changeOptions } from '../../atlas-command.ts';
-import { readInput } from '../../terminal.ts';
+import { readInput, type TextOptions, textOptions } from '../../text-input.ts';
 import { openLibrary, printChange } from './change-output.ts';
 
 const MAX_TEXT_BYTES = 256 * 1024;
@@ -23,6 +23,7 @@ function entryOptions(command: AtlasCommand): void {
     .requiredOption('--change <text>', 'the smallest change that mends it')
     .requiredOption('--validation-prompt <text>', 'a request on which you can see it work')
     .option('--description <text>', 'what it does and when to use it')
+    .use(textOptions)
     .use(changeOptions);
 }
 
@@ -50,11 +51,11 @@ export function addProposeCommands(skills: AtlasCommand): void {
 
 async function runDraft(
   name: string,
-  options: Options,
+  options: Options & TextOptions,
   draft: (library: LibraryContext, proposal: SkillProposal) => LibraryStep | Promise<LibraryStep>,
 ): Promise<void> {
   const library = await openLibrary();
-  const text = await readInput(MAX_TEXT_BYTES);
+  const text = await readInput(options, MAX_TEXT_BYTES);
   const plan = await changeLibrary(library, async () => [await draft(library, { ...options, text })], options.dryRun);
   if (options.dryRun) return printChange(library, plan, options, []);
   const { skill } = promotionCandidate(library.project, name);

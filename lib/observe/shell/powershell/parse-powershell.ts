@@ -6,7 +6,7 @@ import { MAX_DEPTH, MAX_PIPELINES, MAX_REREAD_CHARACTERS, MAX_WORDS } from '../l
 import { folderAfter, type Pipeline, type PipelineStep, type ShellScript } from '../parse-script.ts';
 import { GREPS } from '../programs.ts';
 import { programName, unwrap } from '../wrappers.ts';
-import { cmdletCall } from './cmdlets.ts';
+import { type CmdletCall, cmdletCall } from './cmdlets.ts';
 import { CODE, matchAt, readWord, type Word } from './read-word.ts';
 
 const BLANKS = /(?:[^\S\n]|`\r?\n|<#[\s\S]*?(?:#>|$)|#.*)*/y;
@@ -161,7 +161,7 @@ class PowerShellReader {
         if (step) steps.push(step);
         continue;
       }
-      const { givesFiles = false, ...call } = cmdletCall(argumentOf(first), rest, getsFiles) ?? {};
+      const { givesFiles = false, ...call }: Partial<CmdletCall> = cmdletCall(argumentOf(first), rest, getsFiles) ?? {};
       getsFiles = givesFiles;
       steps.push(this.#commandStep(command, call, isFed));
     }
