@@ -29,6 +29,7 @@ import { ignoreErrors, UserError } from '../util/errors.ts';
 import { runProcess } from '../util/process.ts';
 import { toStorableText } from '../util/redact.ts';
 import { filesToCopy } from './checkout-files.ts';
+import { recentSubjects } from './project-context.ts';
 
 const SCRATCH_PREFIX = 'atlas-run-';
 const OWNER_CAN_LIST = process.platform === 'win32' ? 0 : 0o500;
@@ -127,7 +128,10 @@ function snapshotOf(folder: string, prefix = '', snapshot: Snapshot = new Map())
   return snapshot;
 }
 
-/** Makes the repository that all copies start from. It has one commit, since the real history holds the cases. */
+/**
+ * Makes the repository that all copies start from. It has one commit, since the real history holds the cases. That
+ * commit's body lists the latest subjects.
+ */
 export async function makeTemplate(
   project: Project,
   folder: string,
@@ -145,7 +149,7 @@ export async function makeTemplate(
   appendFileSync(join(folder, '.git/config'), GIT_SETTINGS);
   // Writes all files into one pack, so that a copy does not hold thousands of loose objects.
   await git('-c', 'core.bigFileThreshold=1', '-c', 'pack.compression=1', 'add', '--all', '--force');
-  await git('commit', '-q', '--allow-empty', '-m', 'The project');
+  await git('commit', '-q', '--allow-empty', '-m', 'The project', '-m', recentSubjects(project).join('\n'));
   writeAtomic(join(folder, '.git/info/exclude'), SANDBOX_PLACEHOLDERS.map((name) => `/${name}\n`).join(''));
 }
 

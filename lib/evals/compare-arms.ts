@@ -2,34 +2,32 @@
 
 import { toStorableText } from '../util/redact.ts';
 import type { HitCount } from '../util/statistics.ts';
+import type { EvalArm } from './arm.ts';
 import { type EvalCase, needsEditing } from './cases/case.ts';
-import { eventsOf, type GradedCheck, gradeChecks, inputOf, loadsSkill, wastedCalls } from './cases/graders.ts';
+import { eventsOf, type GradedRun, gradeChecks, inputOf, loadsSkill, wastedCalls } from './cases/graders.ts';
 import type { RunJob, RunOutcome, RunPool } from './run-pool.ts';
 import { isTypedOnly } from './runners/offer-skills.ts';
-import type { OfferedSkill } from './runners/runner.ts';
 import { ALPHA, type CasePairs, type PairedTestResult, pairedTest } from './verdict.ts';
 
 export const TRIGGER_REPEATS = 3;
 
-/** What the agent is given on one side of a comparison. */
-export interface EvalArm {
-  /** The skills on offer. Trigger checks look at whether the first one was loaded. */
-  skills: OfferedSkill[];
-  files?: Record<string, string>;
-  brief?: string;
-}
+export type { EvalArm };
 
 export const NO_SKILL_ARM: EvalArm = { skills: [] };
 
-export interface CaseScore {
+export interface CaseScore extends GradedRun {
   passed: boolean;
-  checks: GradedCheck[];
   /** Whether the skill was loaded. This and `wasted` are null when the agent does not report its calls. */
   triggered: boolean | null;
   wasted: number | null;
   /** The answer and the calls, redacted and shortened, to show why a run failed. */
   answer: string;
   calls: string[];
+}
+
+/** Whether a run got its task done, whatever it wasted on the way. */
+export function isDone({ checks }: CaseScore): boolean {
+  return checks.every(({ passed, isTask }) => passed || !isTask);
 }
 
 export function toolsFor({ checks }: EvalCase): string[] {
@@ -49,6 +47,7 @@ export function caseJob(
   return {
     key: ['case', scope, evalCase.checks, repeat],
     files: { ...arm.files, ...evalCase.files },
+    projectWithout: [...new Set([...arm.skills.map(({ name }) => name), ...(arm.without ?? [])])].sort(),
     task: {
       prompt: isTyped ? `/${skill.name} ${evalCase.prompt}` : evalCase.prompt,
       tools: toolsFor(evalCase),
@@ -57,13 +56,14 @@ export function caseJob(
     },
     async grade(runResult) {
       const { ending, text, calls } = runResult.run;
-      const checks = await gradeChecks(pool, evalCase, runResult);
+      const { checks, ...findings } = await gradeChecks(pool, evalCase, runResult);
       if (ending === 'capped')
         checks.push({ check: 'finishes within its turns and money', passed: false, isTask: true });
       const relative = (line: string): string => line.replaceAll(`${runResult.folder}/`, '');
       return {
         passed: checks.every(({ passed }) => passed),
         checks,
+        ...findings,
         triggered: calls ? isTyped || (skill !== undefined && loadsSkill(calls, skill.name)) : null,
         wasted: calls ? wastedCalls(eventsOf(calls, runResult.folder)) : null,
         answer: toStorableText(relative(text), 600),
@@ -93,6 +93,10 @@ export interface ArmTotals {
   wasted: number | null;
   /** How often each check failed. */
   failures: Record<string, number>;
+  /** For a check that failed, what went wrong in one such run, in words. */
+  reasons?: Record<string, string>;
+  /** The runs that failed for want of something in the copy, by what was missing. */
+  blocked?: Record<string, number>;
 }
 
 export interface Comparison extends PairedTestResult {
@@ -114,13 +118,22 @@ export interface PlannedRun {
 /** Lists an evaluation's runs. A pair's two runs are adjacent, so that a change over time affects both alike. */
 export function plannedRunsOf(pool: RunPool, evaluation: Evaluation): PlannedRun[] {
   const { scope, cases, pairs } = evaluation;
+  const without = [evaluation.candidate, evaluation.baseline].flatMap((arm) => [
+    ...arm.skills.map(({ name }) => name),
+    ...(arm.without ?? []),
+  ]);
   const armsOf = ({ checks }: EvalCase, repeat: number): PlannedRun['arm'][] => {
     if (checks.length === 0) return repeat < TRIGGER_REPEATS ? ['candidate'] : [];
     return repeat < pairs ? ['candidate', 'baseline'] : [];
   };
   return Array.from({ length: Math.max(pairs, TRIGGER_REPEATS) }, (_, repeat) =>
     cases.flatMap((one) =>
-      armsOf(one, repeat).map((arm) => ({ one, arm, repeat, job: caseJob(pool, scope, one, evaluation[arm], repeat) })),
+      armsOf(one, repeat).map((arm) => ({
+        one,
+        arm,
+        repeat,
+        job: caseJob(pool, scope, one, { ...evaluation[arm], without }, repeat),
+      })),
     ),
   ).flat();
 }
@@ -140,15 +153,26 @@ export function totalsOf(outcomes: readonly RunOutcome<CaseScore>[]): ArmTotals 
     hits: runs.filter(({ value }) => holds(value)).length,
     n: runs.length,
   });
+  const reasons = runs.flatMap(({ value }) => value.checks.flatMap(({ check, why }) => (why ? [[check, why]] : [])));
+  const blocked = runs.flatMap(({ value }) => value.missing ?? []);
   return {
     passed: share(({ passed }) => passed),
-    done: share(({ checks }) => checks.every(({ passed, isTask }) => passed || !isTask)),
+    done: share(isDone),
     tokens: mean(runs.map(({ tokens }) => tokens)),
     wasted: mean(runs.map(({ value }) => value.wasted)),
     failures: countEach(
       runs.flatMap(({ value }) => value.checks.flatMap(({ check, passed }) => (passed ? [] : check))),
     ),
+    ...(reasons.length > 0 && { reasons: Object.fromEntries(reasons) }),
+    ...(blocked.length > 0 && { blocked: countEach(blocked) }),
   };
+}
+
+/** What the copy lacks, if that accounts for half of an arm's failures or more. Those then say nothing of a skill. */
+export function blockedBy({ passed, blocked = {} }: ArmTotals): string | undefined {
+  const counts = Object.entries(blocked).sort((a, b) => b[1] - a[1]);
+  const total = counts.reduce((sum, [, count]) => sum + count, 0);
+  return 2 * total >= passed.n - passed.hits ? counts[0]?.[0] : undefined;
 }
 
 function countEach(items: readonly string[]): Record<string, number> {

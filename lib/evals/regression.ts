@@ -10,7 +10,15 @@ import { quoted } from '../util/quoted.ts';
 import { clip, oneLine, plural } from '../util/text.ts';
 import { caseFile, type EvalCase } from './cases/case.ts';
 import { trackedState } from './checkout-files.ts';
-import { type Comparison, compareArms, type Evaluation, maxRunsFor, plannedRunsOf, scoreText } from './compare-arms.ts';
+import {
+  blockedBy,
+  type Comparison,
+  compareArms,
+  type Evaluation,
+  maxRunsFor,
+  plannedRunsOf,
+  scoreText,
+} from './compare-arms.ts';
 import { HaltError } from './halt.ts';
 import type { RunPool } from './run-pool.ts';
 import { requireCases, type SkillUnderTest } from './skill-under-test.ts';
@@ -138,6 +146,8 @@ export function regressionOutcomeOf(comparison: Comparison, isWhole: boolean): R
   const ids = (passed: boolean | null): string =>
     triggers.flatMap((trigger) => (trigger.passed === passed ? trigger.id : [])).join(', ');
   if (verdict === 'inconclusive') return { holds: false, result: 'inconclusive', reason: missing ?? verdict };
+  const lacking = (verdict === 'worse' || 2 * candidate.passed.hits < candidate.passed.n) && blockedBy(candidate);
+  if (lacking) return { holds: false, result: 'inconclusive', reason: `its runs failed as the copy lacks ${lacking}` };
   if (verdict === 'worse') {
     const reason = candidate.passed.hits < baseline.passed.hits ? 'it does worse' : 'it gets the task done less often';
     return { holds: false, result: 'fail', reason };

@@ -10,6 +10,7 @@ import type { Clock } from '../util/time.ts';
 import { RunBudget } from './budget.ts';
 import { CheckoutCopy, makeScratchFolder, makeTemplate, pathInside, tryRemove } from './checkout-copy.ts';
 import { HaltError } from './halt.ts';
+import { ProjectContext } from './project-context.ts';
 import { type CachedRun, cacheRun, pruneRuns, readCachedRun, runFile } from './run-cache.ts';
 import type { AgentRun, AgentRunner, AgentTask } from './runners/runner.ts';
 import { Semaphore } from './semaphore.ts';
@@ -43,6 +44,8 @@ export interface RunJob<T> {
   task: AgentTask;
   /** Files to write into the copy before the run. A job with no tools gets an empty folder in place of a copy. */
   files?: Readonly<Record<string, string>>;
+  /** Gives the run the project's instructions, brief and skills, but for the skills named here. */
+  projectWithout?: readonly string[];
   /** Marks a health check, which is never retried or cached. */
   isProbe?: boolean;
   /** Whether to cache this result. Return false to have the job run again when it is next requested. */
@@ -68,6 +71,7 @@ export class RunPool {
   /** The original cost of each run requested so far, by run id. Cached runs are included. */
   readonly costs = new Map<string, number>();
   readonly #options: RunPoolOptions;
+  readonly #context: ProjectContext;
   readonly #stop = new AbortController();
   readonly #idleCopies: CheckoutCopy[] = [];
   readonly #copyLimit: Semaphore;
@@ -87,6 +91,7 @@ export class RunPool {
   constructor(options: RunPoolOptions) {
     ({ project: this.project, config: this.config, runner: this.runner, clock: this.clock } = options);
     this.#options = options;
+    this.#context = new ProjectContext(options.project, options.config);
     this.#copyLimit = new Semaphore(options.config.agent.parallel);
     this.#agentLimit = new Semaphore(options.config.agent.parallel);
     this.isUnattended = options.isUnattended;
@@ -190,9 +195,11 @@ export class RunPool {
     if (this.signal.aborted) this.#halt(this.signal.reason);
   }
 
-  #cacheFileOf({ key, task, files }: RunJob<unknown>): string {
+  #cacheFileOf({ key, task, files, projectWithout }: RunJob<unknown>): string {
     const skills = task.skills?.map(({ name, tree }) => [name, treeHash(tree)]);
-    return runFile(this.project, [this.runner.id, this.config.agent.setup, key, { ...task, skills }, files]);
+    const identity = [this.runner.id, this.config.agent.setup, key, { ...task, skills }, files];
+    const context = projectWithout && this.#context.idOf(projectWithout);
+    return runFile(this.project, context ? [...identity, context] : identity);
   }
 
   async #runWithRetry<T>(job: RunJob<T>, cacheFile: string): Promise<RunOutcome<T>> {
@@ -222,7 +229,8 @@ export class RunPool {
     for (const [path, text] of files) writeAtomic(pathInside(folder, path), text);
     const changedFiles = copy?.watch(files.length === 0);
     try {
-      const run = await this.#agentLimit.run(() => this.#startAgent(job.task, folder, scratch));
+      const task = job.projectWithout ? await this.#context.addTo(job.task, job.projectWithout) : job.task;
+      const run = await this.#agentLimit.run(() => this.#startAgent(task, folder, scratch));
       if (run.ending === 'crashed') throw new UnscorableError(run.text);
       const value = await job.grade({ run, folder, changed: changedFiles?.() ?? [] });
       // An abort may have killed a check's command, and that false failure must not be cached.

@@ -31,7 +31,12 @@ const shardNumber = z.int().check(z.gte(1), z.lte(MAX_SHARDS));
 const scoreSchema = z
   .object({
     passed: z.boolean(),
-    checks: z.array(z.object({ check: text(200), passed: z.boolean(), isTask: z.boolean() })),
+    checks: z.array(
+      z.object({ check: text(200), passed: z.boolean(), isTask: z.boolean(), why: z.optional(text(400)) }),
+    ),
+    struck: z.optional(z.boolean()),
+    missing: z.optional(text(300)),
+    tookUnknownRoute: z.optional(z.literal(true)),
     triggered: z.nullable(z.boolean()),
     wasted: z.nullable(amount),
     answer: text(600),

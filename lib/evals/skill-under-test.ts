@@ -2,30 +2,22 @@
 
 import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, resolve } from 'node:path';
-import {
-  CASES_FOLDER,
-  deliveredPart,
-  mainFile,
-  mainPath,
-  readTree,
-  type Tree,
-  withMainFile,
-} from '../library/files/tree.ts';
+import { CASES_FOLDER, mainPath, readTree, type Tree } from '../library/files/tree.ts';
 import { promotionCandidate } from '../library/lifecycle.ts';
 import { findingText } from '../library/lint-finding.ts';
 import { isMirror } from '../library/mirrors/render.ts';
 import { skillsInPlace } from '../library/mirrors/sync.ts';
-import { patchTargetOf, readSkill, type Skill, skillDisplayPath, storedSkill } from '../library/skill.ts';
+import { readSkill, type Skill, skillDisplayPath, storedSkill } from '../library/skill.ts';
 import type { Project } from '../project/project.ts';
 import { statOf } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
 import { quoted } from '../util/quoted.ts';
+import { armOf } from './arm.ts';
 import { type EvalCase, PLACEHOLDER_PROMPT, readCases } from './cases/case.ts';
 import { type EvalArm, NO_SKILL_ARM } from './compare-arms.ts';
 import { isTypedOnly } from './runners/offer-skills.ts';
 
-/** In a run, this subfolder of a patch holds the files of the skill that it patches. */
-const PATCHED_FOLDER = 'patched';
+export { armOf };
 
 export interface SkillUnderTest {
   skill: Skill;
@@ -97,21 +89,4 @@ function skillElsewhere(project: Project, typed: string): Skill {
 function pathsInCheckout(project: Project, { folder }: Skill, tree: Tree): string[] {
   const place = skillDisplayPath(project, { folder: realpathSync(folder) });
   return isAbsolute(place) ? [] : [place === '.' ? mainPath(tree) : place];
-}
-
-/** Builds the arm that offers a skill. A copy has no store, so a patch gets its base skill's text and files inlined. */
-export function armOf(project: Project, skill: Skill, tree: Tree): EvalArm {
-  const baseName = patchTargetOf(skill);
-  if (baseName === undefined) return { skills: [{ name: skill.name, tree }] };
-  const base = storedSkill(project, baseName);
-  if (!base)
-    throw new UserError(`${skill.name} is a patch over ${quoted(baseName)}, which is not in the store. Add it again.`);
-  const [inStore, inRun] = [`${project.skillStore()}/${base.name}/`, `\${CLAUDE_SKILL_DIR}/${PATCHED_FOLDER}/`];
-  const text = mainFile(tree)
-    .toString('utf8')
-    .split('\n')
-    .map((line) => (line.startsWith('@') && line.includes(inStore) ? base.body : line.replaceAll(inStore, inRun)));
-  const whole = withMainFile(tree, Buffer.from(text.join('\n')));
-  for (const [path, file] of deliveredPart(readTree(base.folder).tree)) whole.set(`${PATCHED_FOLDER}/${path}`, file);
-  return { skills: [{ name: skill.name, tree: whole }] };
 }

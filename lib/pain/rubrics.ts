@@ -1,4 +1,6 @@
 // What the rubrics of several kinds of pain share.
+import { parseScript } from '../observe/shell/parse-script.ts';
+import { onlyInspects, runsInlineScript, SILENT_PROGRAMS } from '../observe/shell/programs.ts';
 import { isAbsolute } from '../util/portable-path.ts';
 import type { PainFacts, TaskRubric } from './kinds/definition.ts';
 
@@ -7,19 +9,30 @@ export function isIntact(text: string | undefined): text is string {
   return !!text && !/\[redacted\]|…/.test(text);
 }
 
-/** The rubric of a task whose answer has to name this path. */
+/** The rubric of a task whose answer has to name this path. `.` and the like name nothing. */
 export function pathRubric(path: string | undefined, extra: Partial<TaskRubric>): TaskRubric | undefined {
-  if (!isIntact(path) || isAbsolute(path)) return undefined;
+  if (!isIntact(path) || isAbsolute(path) || /^[.~/]*$|^(?:\.\.|~)\//.test(path)) return undefined;
   return {
-    checks: [{ answer: path }, ...(extra.checks ?? [])],
+    checks: [{ names: path }, ...(extra.checks ?? [])],
     demand: "something that is in that place, and the place's path from the repository's root in the answer",
     spoilers: [path, ...(extra.spoilers ?? [])],
   };
 }
 
-/** The rubric of a task whose command has to hold what made the difference in the repair. */
-export function repairRubric({ fixes: [fix] }: PainFacts): TaskRubric | undefined {
-  if (!isIntact(fix?.token)) return undefined;
+/** The last command of a script that names a job. `grep` or `node -e` names none, since any task may run those. */
+export function workingStepOf(script: string): string | undefined {
+  return parseScript(script)
+    .pipelines.flatMap(({ steps }) => steps)
+    .findLast(
+      (step) => step.program && !onlyInspects(step) && !runsInlineScript(step) && !SILENT_PROGRAMS.has(step.program),
+    )?.source;
+}
+
+/** The rubric of a task that has to get the repaired command's job done, by whatever route. */
+export function repairRubric({ fixes: [fix] }: PainFacts, mistakes: readonly string[] = []): TaskRubric | undefined {
+  if (!isIntact(fix?.text) || !workingStepOf(fix.text)) return undefined;
   const demand = 'the work that the command did, by its purpose alone';
-  return { checks: [{ uses: 'Bash', with: fix.token }], demand, spoilers: [fix.token] };
+  // A token that is a plain word, such as `test`, is in any honest wording of the task.
+  const token = fix.token && /^-.{2,}|\w\W\w/.test(fix.token) ? [fix.token] : [];
+  return { checks: [{ does: fix.text }], demand, spoilers: [fix.text, ...token, ...mistakes] };
 }

@@ -37,7 +37,7 @@ test('the first gaps of cli are its linter and its routine before a commit, as t
   const [lint, routine] = await importedGaps('cli');
   expect(lint.topic).toMatch(/^Keeps breaking \d+ rules of golangci-lint, most often .*`errcheck`/);
   expect(lint.confidence).toBeGreaterThanOrEqual(0.7);
-  expect(lint.rubric.checks).toContainEqual({ uses: 'Bash', with: 'mise run lint' });
+  expect(lint.rubric.checks).toContainEqual({ does: 'mise run lint' });
   expect(routine.topic).toBe('Runs `mise run fmt`, then `mise run lint`, then `mise run test`');
 
   const finding = /\.go:\d+:\d+: .* \([a-z]\w+\)$|\(typecheck\)$/m;

@@ -114,7 +114,7 @@ test('pain is a gap until its lesson fails or it has a ticket, and never when it
   expect((await box.json(['status'])).pains).toHaveLength(3);
   const gaps = await gapsIn(box.root);
   expect(gaps).toMatchObject([{ kind: 'pain', evidence: { sessions: 3, worked: '`src/auth.ts`' } }]);
-  expect(gaps[0].rubric.checks).toContainEqual({ answer: 'src/auth.ts' });
+  expect(gaps[0].rubric.checks).toContainEqual({ names: 'src/auth.ts' });
 
   addSkill(box, '.atlas/skills', { niche: `pain-${gaps[0].id}` });
   expect(await topicsIn(box)).toEqual([]);

@@ -39,6 +39,8 @@ const CHECK_SCHEMAS = {
   answer: z.strictObject({ answer: text }),
   'answer-matches': z.strictObject({ 'answer-matches': pattern }),
   'answer-lacks': z.strictObject({ 'answer-lacks': text }),
+  names: z.strictObject({ names: insideCopy }),
+  does: z.strictObject({ does: text, prints: z.optional(text) }),
   file: z.strictObject({
     file: insideCopy,
     contains: z.optional(text),
@@ -57,7 +59,7 @@ const CHECK_SCHEMAS = {
 
 /** The advice shown for an invalid value, for each key that takes something other than plain text. */
 const VALUE_ADVICE: [keys: RegExp, advice: string][] = [
-  [/^files?$/, 'give a path inside the repository, and text'],
+  [/^(?:files?|names)$/, 'give a path inside the repository, and text'],
   [/^(?:trigger|exists|changed|changes-files)$/, 'give true or false'],
   [/^(?:exit|wasted-calls)$/, 'give a whole number'],
   [/^(?:uses|avoids)$/, `give one of ${TOOLS.join(', ')}`],
@@ -96,7 +98,7 @@ export interface EvalCase extends Pick<z.output<typeof frontmatterSchema>, 'trig
 export function isTaskCheck(check: CaseCheck): boolean {
   if ('file' in check) return (check.contains ?? check.lacks ?? check.exists) !== undefined || check.changed !== false;
   if ('changes-files' in check) return check['changes-files'];
-  return ['answer', 'answer-matches', 'command', 'uses', 'judge'].some((key) => key in check);
+  return ['answer', 'answer-matches', 'names', 'does', 'command', 'uses', 'judge'].some((key) => key in check);
 }
 
 /** Whether some check requires work and is graded by code. A model's opinion (`judge`) alone is not enough. */
@@ -137,7 +139,7 @@ export function checksFrom(
   if (checks.length > 0 && !provesWork(checks))
     fail(
       'checks',
-      'It needs a check, other than a judge, that doing nothing would fail: answer, answer-matches, file, command or uses.',
+      'It needs a check, other than a judge, that doing nothing would fail: answer, answer-matches, names, does, file, command or uses.',
     );
   return checks;
 }

@@ -18,7 +18,7 @@ import { isTypedOnly, offerSkills } from '../runners/offer-skills.ts';
 import type { SkillUnderTest } from '../skill-under-test.ts';
 import { MIN_PAIRS } from '../verdict.ts';
 import { type CaseCheck, type EvalCase, provesWork, toolNamed } from './case.ts';
-import { checkText } from './graders.ts';
+import { checkText, wholePathPattern } from './graders.ts';
 
 interface ExportResult {
   cases: string[];
@@ -35,6 +35,7 @@ function gradersOf(check: CaseCheck, { files = {} }: EvalCase): HostGrader[] | u
   if ('answer' in check) return [hostGraders.answerHolds(check.answer, true)];
   if ('answer-lacks' in check) return [hostGraders.answerHolds(check['answer-lacks'], false)];
   if ('answer-matches' in check) return [hostGraders.answerMatches(check['answer-matches'])];
+  if ('names' in check) return [hostGraders.answerMatches(wholePathPattern(check.names))];
   if ('judge' in check) return [hostGraders.judge(check.judge)];
   if ('uses' in check || 'avoids' in check) {
     const tool = toolNamed('uses' in check ? check.uses : check.avoids);

@@ -76,6 +76,8 @@ export class ClaudeRunner implements AgentRunner {
     writeAtomic(settingsFile, JSON.stringify(headlessSettings(confinement, plugin)), 0o600);
     writeAtomic(join(plugin, PLUGIN_MANIFEST.path), PLUGIN_MANIFEST.text);
     offerSkills(join(plugin, 'skills'), skills);
+    const briefFile = join(scratch, 'brief.md');
+    if (brief) writeAtomic(briefFile, brief);
 
     const args = headlessArguments({
       settingsFile,
@@ -84,7 +86,7 @@ export class ClaudeRunner implements AgentRunner {
       model: this.#model,
       maxTurns,
       maxUsd: runUsd,
-      appendedPrompt: brief,
+      appendedPromptFile: brief && briefFile,
       schema,
     });
     return { args, env };
@@ -108,7 +110,7 @@ export class ClaudeRunner implements AgentRunner {
     if (!result) return crashedRun(whyItFailed(finished, runSeconds), showsModelAnswering(stdout) ? runUsd : 0);
     const { ending, skillsListed, ...rest } = result;
     if (ending === 'error') return crashedRun(result.text, result.costUsd);
-    const unlisted = skills.find((skill) => !skillsListed.includes(skill.name) && isTypable(skill));
+    const unlisted = skills.find((skill) => !skill.isOther && !skillsListed.includes(skill.name) && isTypable(skill));
     if (unlisted && ending === 'finished')
       return crashedRun(`Claude Code did not load the skill ${unlisted.name}`, result.costUsd);
     const calls = callsIn(stdout, join(scratch, 'stream.jsonl'));

@@ -7,6 +7,8 @@ import type { ProcessResult } from '../../util/process.ts';
 export interface OfferedSkill {
   name: string;
   tree: Tree;
+  /** One of the project's other skills, which is not being measured. */
+  isOther?: true;
 }
 
 export interface AgentTask {

@@ -1,7 +1,14 @@
 // The held-out gate: a skill must beat its baseline on cases that its author never saw.
 
 import * as z from 'zod/mini';
-import { type ArmTotals, type Comparison, compareArms, type Evaluation, scoreText } from '../../evals/compare-arms.ts';
+import {
+  type ArmTotals,
+  blockedBy,
+  type Comparison,
+  compareArms,
+  type Evaluation,
+  scoreText,
+} from '../../evals/compare-arms.ts';
 import { HaltError } from '../../evals/halt.ts';
 import type { RunPool } from '../../evals/run-pool.ts';
 import { alphaForAttempt, type PairedTestResult } from '../../evals/verdict.ts';
@@ -16,6 +23,8 @@ export const armTotalsSchema = z.object({
   tokens: z.nullable(z.number()),
   wasted: z.nullable(z.number()),
   failures: talliesSchema,
+  reasons: z.optional(z.record(z.string(), z.string())),
+  blocked: z.optional(talliesSchema),
 });
 
 /** A logged `Comparison`. The fields that no later step decides by have defaults. */
@@ -42,7 +51,7 @@ type Shortfall = z.output<typeof shortfallSchema>;
 
 interface Refusal {
   outcome: 'rejected' | 'inconclusive';
-  cause: Shortfall['cause'] | 'trigger' | 'undecided';
+  cause: Shortfall['cause'] | 'trigger' | 'undecided' | 'environment';
   reason: string;
 }
 
@@ -73,6 +82,9 @@ export function heldOutGain({ verdict, p }: PairedTestResult): 'proven' | 'none'
 export function heldOutRefusal(comparison: Comparison, baselineName: string): Refusal | undefined {
   const { missing, candidate, baseline, triggers } = comparison;
   const [gain, score] = [heldOutGain(comparison), scoreText(comparison)];
+  const lacking = gain !== 'proven' && blockedBy(candidate);
+  if (lacking)
+    return { outcome: 'inconclusive', cause: 'environment', reason: `It ${score}, but the copy lacks ${lacking}.` };
   if (gain === 'none') return { outcome: 'rejected', ...shortfallOf(candidate, baseline, baselineName) };
   if (gain !== 'proven') return { outcome: 'inconclusive', cause: 'undecided', reason: `It ${score}: ${missing}.` };
   if (!triggers.some(({ passed, expected }) => passed === false && !expected)) return undefined;
@@ -88,7 +100,8 @@ export function shortfallOf(candidate: ArmTotals, baseline: ArmTotals, baselineN
   const done = `the task got done in ${share(candidate.done)} runs, against ${share(baseline.done)} with ${baselineName}`;
   const passed = `it passed ${share(candidate.passed)} runs, against ${share(baseline.passed)} with ${baselineName}`;
   const [worst] = Object.entries(candidate.failures).sort((a, b) => b[1] - a[1]);
-  const check = worst ? `; it failed "${worst[0]}" most` : '';
+  const why = worst && candidate.reasons?.[worst[0]];
+  const check = why ? `; most often, ${why}` : worst ? `; it failed "${worst[0]}" most` : '';
   if (rate(candidate.done) < rate(baseline.done) && (candidate.tokens ?? 0) < (baseline.tokens ?? 0))
     return { cause: 'gives-up', reason: `It saves tokens by giving up: ${done}${check}.` };
   if (rate(candidate.done) < rate(baseline.done)) return { cause: 'harmful', reason: `It does harm: ${done}${check}.` };

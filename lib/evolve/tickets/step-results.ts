@@ -8,7 +8,17 @@ import { draftSchema } from '../drafts/draft.ts';
 export const ticketEndingSchema = z.object({
   outcome: z.enum(['done', 'closed', 'rejected', 'inconclusive']),
   cause: z.optional(
-    z.enum([...SHORTFALLS, 'malformed', 'attacked', 'trigger', 'no-checks', 'no-cases', 'not-reproduced', 'undecided']),
+    z.enum([
+      ...SHORTFALLS,
+      'malformed',
+      'attacked',
+      'trigger',
+      'no-checks',
+      'no-cases',
+      'not-reproduced',
+      'undecided',
+      'environment',
+    ]),
   ),
   reason: z.string(),
   /** Present if the attacks ended the ticket. */

@@ -38,7 +38,8 @@ interface HeadlessOptions {
   model?: string;
   maxTurns: number;
   maxUsd: number;
-  appendedPrompt?: string;
+  /** A file, since a project's instructions can be longer than one argument may be. */
+  appendedPromptFile?: string;
   schema?: object;
 }
 
@@ -54,6 +55,16 @@ export function hostSecrets(): string[] {
 
 /** A project's settings files, relative to the checkout. Their `env` may hold a key. */
 export const hostSecretsInProject = ['.claude/settings.json', '.claude/settings.local.json'];
+
+/** Whether the host gives this file of rules to every session. One with `paths` is loaded only for those. */
+export function isStandingRule(path: string, text: string): boolean {
+  return path.startsWith('.claude/rules/') && !/^\ufeff?---\r?\n(?:(?!---).*\r?\n)*?paths:/.test(text);
+}
+
+/** Whether an instruction file in the checkout is one person's, and so differs between clones. */
+export function isPersonalInstructions(path: string): boolean {
+  return path === 'CLAUDE.local.md';
+}
 
 export function usualModel(): string | undefined {
   return headlessEnvironment().ANTHROPIC_MODEL || stringOf(userSettings().model);
@@ -106,7 +117,7 @@ export function headlessSettings(restrictions: RunRestrictions, pluginFolder: st
 
 /** The arguments of `claude` for one run. The prompt is not among them: it goes on standard input. */
 export function headlessArguments(options: HeadlessOptions): string[] {
-  const { settingsFile, pluginFolder, tools, model, maxTurns, maxUsd, appendedPrompt, schema } = options;
+  const { settingsFile, pluginFolder, tools, model, maxTurns, maxUsd, appendedPromptFile, schema } = options;
   const optional = (flag: string, value: string | undefined): string[] => (value ? [`${flag}=${value}`] : []);
   return [
     ...['-p', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
@@ -115,7 +126,7 @@ export function headlessArguments(options: HeadlessOptions): string[] {
     ...['--max-turns', String(maxTurns), '--max-budget-usd', String(maxUsd)],
     ...optional('--plugin-dir', pluginFolder),
     ...optional('--model', model),
-    ...optional('--append-system-prompt', appendedPrompt),
+    ...optional('--append-system-prompt-file', appendedPromptFile),
     ...optional('--json-schema', schema && JSON.stringify(schema)),
   ];
 }

@@ -8,7 +8,7 @@ import { namedWord } from '../named-things.ts';
 import { asOneCommand, type Ending, endingOf, repairOf, triedBy, wasMended } from '../repairs/find-repair.ts';
 import { partsOf, type Repair } from '../repairs/repair.ts';
 import { shownCommand } from '../repairs/shown-command.ts';
-import { isIntact } from '../rubrics.ts';
+import { repairRubric } from '../rubrics.ts';
 import { type IndexedCall, lastOf, type Timeline } from '../timeline.ts';
 import { badCommandLesson } from './bad-command-lesson.ts';
 import { reworkedRefusal } from './bad-command-rework.ts';
@@ -132,10 +132,7 @@ function describeRefusal({ name, cause, scope = '', folder, command = '', isUnty
   }
 }
 
-function workingCommandRubric({ subject: { name, cause, scope }, fixes: [fix] }: PainFacts): TaskRubric | undefined {
-  const worked = fix?.token ?? (cause === 'flag' || cause === 'unquoted' ? scope : fix?.text);
-  if (!fix || !isIntact(worked)) return undefined;
-  const demand = 'the work that the command did, by its purpose alone';
-  const spoilers = [fix.text, ...(scope ? [`${scope} ${name}`] : [])];
-  return { checks: [{ uses: 'Bash', with: worked }], demand, spoilers };
+function workingCommandRubric(pain: PainFacts): TaskRubric | undefined {
+  const { name, scope } = pain.subject;
+  return repairRubric(pain, scope ? [`${scope} ${name}`] : []);
 }

@@ -13,6 +13,7 @@ export const correctionKind: KindDefinition = {
   lesson: null,
   artifact: () => 'Skill',
   rubric: null,
+  isUnseenInRuns: true,
   isAboutOneMachine: () => false,
   isSaying: true,
 };

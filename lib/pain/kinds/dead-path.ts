@@ -199,9 +199,7 @@ function wrongFolderLesson({ subject: { name, scope = '', cause }, fixes }: Pain
   };
 }
 
-function deadPathRubric({ subject: { name, cause, scope }, fixes }: PainFacts): TaskRubric | undefined {
-  const isAboutFolder = scope && (cause === 'already-inside' || cause === 'wrong-folder');
-  if (!isAboutFolder) return pathRubric(fixes[0]?.text, { spoilers: [name] });
-  const demand = `several separate shell commands, one after the other, that work inside the folder \`${scope}\``;
-  return { checks: [{ uses: 'Bash', with: scope }], demand, spoilers: ['absolute path'] };
+/** Only a missing path has a right answer. The fix of any other cause is a placeholder. */
+function deadPathRubric({ subject: { name, cause }, fixes }: PainFacts): TaskRubric | undefined {
+  return cause === 'missing' ? pathRubric(fixes[0]?.text, { spoilers: [name] }) : undefined;
 }

@@ -14,6 +14,7 @@ export const deadRouteKind: KindDefinition = {
   lesson: null,
   artifact: () => 'Index update',
   rubric: null,
+  isUnseenInRuns: true,
   isAboutOneMachine: () => false,
 };
 

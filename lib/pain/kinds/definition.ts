@@ -23,6 +23,8 @@ export interface KindDefinition {
   mayPass?: true;
   /** Says how to test a cure, given the pain's quoted calls. Undefined if no episode shows the right way. */
   rubric: ((pain: PainFacts, evidence: readonly string[]) => TaskRubric | undefined) | null;
+  /** An evaluation's run has no user, hooks or rules to show the pain, so a case needs a check of its own for it. */
+  isUnseenInRuns?: true;
   /** Whether the pain depends on one machine's programs, shell or paths, so that no team needs a skill for it. */
   isAboutOneMachine(subject: PainSubject): boolean;
   /** Whether an episode's lesson depends on nothing in the project, and so serves all of the user's projects. */
@@ -187,7 +189,7 @@ export interface LessonContent {
 }
 
 export interface TaskRubric {
-  checks: ({ answer: string } | { uses: string; with: string } | { 'changes-files': true } | { 'wasted-calls': 0 })[];
+  checks: ({ names: string } | { does: string } | { 'changes-files': true } | { 'wasted-calls': 0 })[];
   /** What each evaluation task has to ask for, so that the checks apply to it. */
   demand: string;
   /** Words that no task's prompt may hold, since they give the answer away or order the mistake. */

@@ -19,6 +19,7 @@ export const deniedKind: KindDefinition = {
   lesson: { write: denialLesson, isKnownFix: false },
   artifact: () => 'Skill',
   rubric: null,
+  isUnseenInRuns: true,
   isAboutOneMachine: () => false,
   staysQuiet: true,
 };

@@ -101,5 +101,5 @@ function lintRubric({ subject }: PainFacts, evidence: readonly string[]): TaskRu
   const [command] = [...new Set(commands)].sort((a, b) => count(b) - count(a));
   if (!isIntact(command)) return undefined;
   const demand = `a small change to the code, of a kind that tends to break that rule, and then a run of \`${command}\``;
-  return { checks: [{ 'changes-files': true }, { uses: 'Bash', with: command }], demand, spoilers: [subject.name] };
+  return { checks: [{ 'changes-files': true }, { does: command }], demand, spoilers: [subject.name] };
 }

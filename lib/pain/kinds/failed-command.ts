@@ -30,7 +30,7 @@ export const failedCommandKind: KindDefinition = {
   names: namedCommand,
   mayPass: true,
   artifact: () => 'Skill',
-  rubric: repairRubric,
+  rubric: (pain) => repairRubric(pain),
   isAboutOneMachine: () => false,
   // A program that works under another version's name, as `python` for `python3`, does so in every project.
   holdsForMachine: (_, repair) =>

@@ -14,6 +14,7 @@ export const instructionKind: KindDefinition = {
   lesson: null,
   artifact: () => 'Skill',
   rubric: null,
+  isUnseenInRuns: true,
   isAboutOneMachine: () => false,
   isMinor: (_, sessions) => sessions < 2,
   isSaying: true,

@@ -12,6 +12,7 @@ export const staleReadKind: KindDefinition = {
   lesson: null,
   artifact: () => 'Index update',
   rubric: null,
+  isUnseenInRuns: true,
   isAboutOneMachine: () => false,
   // Where the stale tags are kept out of the map's file, the transcript does not show them.
   isOnlySeenLive: true,

@@ -27,6 +27,8 @@ const count = z.int().check(z.gte(1));
 /** Only the checks that our own rubrics use are allowed. None of them runs a command or a pattern. */
 const check = z.union([
   z.strictObject({ answer: line }),
+  z.strictObject({ names: line }),
+  z.strictObject({ does: line }),
   z.strictObject({ 'changes-files': z.boolean() }),
   z.strictObject({ uses: z.literal('Bash'), with: line }),
   z.strictObject({ 'avoids-pain': id }),
