@@ -72,6 +72,8 @@ function runnerOf({ project, config }: ProjectWithConfig, { agentCommand, sandbo
 interface AgentWork<T> {
   /** Describes the runs to come, as in "60 runs of 6 cases". Undefined when all of them are cached. */
   plan(pool: RunPool): string | undefined;
+  /** Lines to add to the terms. With no plan, they say why no run is needed. */
+  notes?(pool: RunPool): string[];
   work(pool: RunPool): Promise<T>;
   hidden?: readonly string[];
   runner?: AgentRunner;
@@ -112,11 +114,13 @@ export async function spend<T>(
   });
 
   const plan = spending.plan(pool);
+  const notes = spending.notes?.(pool);
+  if (plan === undefined && options.dryRun) for (const line of notes ?? []) say(line);
   if (plan === undefined && !options.yes) pool.budget.forbidRuns();
   if (plan !== undefined) {
     const needsSandbox = runner.isConfined && spending.runsCommands !== false;
     const [terms, problem] = await Promise.all([termsOf(pool, plan), needsSandbox && sandboxProblem()]);
-    for (const line of terms) say(line);
+    for (const line of [...terms, ...(notes ?? [])]) say(line);
     if (problem) throw new UserError(`Nothing was spent. ${problem}`);
     if (!options.dryRun && !options.yes && !canAsk())
       throw new UserError('Nothing was spent, since there is no terminal to ask on. Add --yes to go ahead.');
@@ -124,7 +128,7 @@ export async function spend<T>(
   if (options.dryRun && options.json) {
     const { model = null, payer = null } = plan === undefined ? {} : await runner.terms();
     const caps = { maxRuns: config.agent.maxRuns, maxUsd: config.agent.maxUsd };
-    printJson({ applied: false, terms: { plan: plan ?? null, model, payer, ...caps } });
+    printJson({ applied: false, terms: { plan: plan ?? null, model, payer, ...caps, notes } });
   }
   if (options.dryRun || (plan !== undefined && !options.yes && !(await askYesNo('Go ahead?', false))))
     return void say(`${plan === undefined ? 'It would make no run of a model. ' : ''}Nothing was spent.`);

@@ -8,7 +8,7 @@ import { plural } from '../util/text.ts';
 
 export interface FixReport extends Pick<Fix, 'pains' | 'way' | 'text' | 'at' | 'before'> {
   files: string[];
-  /** How many episodes the pains have had since, and how many sessions have started since. */
+  /** How many episodes the pains have had since, and how many sessions have done work since. */
   since: number;
   sessionsSince: number;
   /** Why what we wrote is no longer true. Null while it is. */

@@ -34,8 +34,9 @@ export function nextStep(status: Known, circumstances: NextStepFacts): string {
   const work =
     waitingStep(status, circumstances) ??
     begunStep(circumstances) ??
-    fixStep(pains) ??
-    ticketStep(status, circumstances);
+    fixStep(pains.filter((pain) => !needsForging(pain, status))) ??
+    ticketStep(status, circumstances) ??
+    fixStep(pains);
   if (work) return work;
   if (staleSections.length > 0) return 'Run `atlas map check` to see the stale sections.';
   const halted = candidates.find(({ result }) => result === 'blocked' || result === 'unfinished');
@@ -66,6 +67,11 @@ function begunStep({ tickets }: NextStepFacts): string | undefined {
   return begun && `Ticket #${begun.number} is in progress. \`atlas evolve ${begun.number}\` goes on with it.`;
 }
 
+/** Whether a line will not do for the pain, as when it came back while its lesson was shown. */
+function needsForging({ id }: PainReport, { tickets }: Known): boolean {
+  return tickets.some(({ pain, cure }) => pain === id && cure === 'forge');
+}
+
 /** Advises `atlas fix`, if it has something to cure. It goes before `atlas evolve`, which costs dollars. */
 export function fixStep(pains: readonly PainReport[]): string | undefined {
   const count = pains.filter((pain) => pain.fixable).length;
@@ -73,16 +79,18 @@ export function fixStep(pains: readonly PainReport[]): string | undefined {
   return `Run \`atlas fix\`: it has a cure for ${plural(count, 'pain')}, and asks before each change.`;
 }
 
-/** Advises on the ticket that `atlas evolve` would take next. */
-function ticketStep({ pains }: Known, { tickets, rounds }: NextStepFacts): string | undefined {
+/** Advises on the first ticket that forging or a remembered rule is the cheapest cure for. */
+function ticketStep({ pains, tickets: reported }: Known, { tickets, rounds }: NextStepFacts): string | undefined {
   const wasTried = (ticket: Ticket): boolean => rounds.some(({ id, isDone }) => isDone && isRoundOf(ticket, id));
-  const pending = tickets.filter(({ status }) => status === 'PENDING');
+  const cureOf = (ticket: Ticket) => reported[tickets.indexOf(ticket)]?.cure;
+  const pending = tickets.filter(
+    (one) => one.status === 'PENDING' && (cureOf(one) === 'forge' || cureOf(one) === 'remember'),
+  );
   const ticket = pending.find((one) => !wasTried(one)) ?? pending[0];
   if (!ticket) return undefined;
   const pain = pains.find(({ status, ticket: number }) => status === 'open' && number === ticket.number);
   const read = `Read ticket #${ticket.number} in ${PLAN_PATH}.`;
-  // A correction holds no right answer to check a forged fix by.
-  if (pain?.kind === 'correction') return `${read} \`atlas remember "<text>"\` makes it a rule.`;
+  if (cureOf(ticket) === 'remember') return `${read} \`atlas remember "<text>"\` makes it a rule.`;
   if (pain && wasTried(ticket)) return `${read} \`atlas heal ${pain.id}\` answers it with a rule.`;
   return `${read} \`atlas evolve ${ticket.number}\` ${wasTried(ticket) ? 'tries it again' : 'forges a fix for it'}.`;
 }

@@ -9,6 +9,7 @@ import { Ledger } from '../pain/ledger/ledger.ts';
 import type { SessionEntry } from '../pain/ledger/tally.ts';
 import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
+import { workWitness } from '../remedies/trials/summary.ts';
 import { type TrialRecord, trialLog } from '../remedies/trials/trial-log.ts';
 import { compareText } from '../util/text.ts';
 import type { BacktestReport } from './backtest.ts';
@@ -71,9 +72,9 @@ export async function projectOverview(
   const ledger = await new Ledger(project, config.tickets).readAll();
   const status = await statusOf(project, config, now, hasHooks, ledger);
   const { pains, lessons, trials, injected, staleSections, tickets, candidates, next } = status;
-  const starts = trialLog(project)
-    .read()
-    .filter((record) => record.type === 'start');
+  const records = trialLog(project).read();
+  const didWork = workWitness(records, ledger.tally);
+  const starts = records.filter((record) => record.type === 'start').filter((start) => !start.live || didWork(start));
   const { sessions, history } = sessionsOf(project, starts, ledger.sessions);
   return {
     source: 'project',

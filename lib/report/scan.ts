@@ -58,6 +58,7 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
   const callIds = new Map<string, string[]>();
   const own = options.areOwn ? options.project : undefined;
   const struck: Pick<Episode, 'pain' | 'at'>[] = [];
+  const workingStarts: number[] = [];
   const seen = new Set<number>();
   const isOwn = (activity: Activity): boolean => {
     const hash = numericHash(activity.id);
@@ -68,6 +69,8 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
   };
   for (const replayed of replaySessions(sessions, config.detect, { ...options, isOwn, onEvent: costs.onEvent })) {
     totals.skippedLines += replayed.damagedLines;
+    if (replayed.agents.some((events) => events.some(({ type }) => type === 'call')))
+      workingStarts.push(Date.parse(replayed.session.startedAt));
     for (const events of replayed.agents) {
       for (const event of events) if (event.type === 'call') totals.searches += event.searches?.length ?? 0;
     }
@@ -122,12 +125,7 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
     failures,
     pains,
     skippedLines,
-    fixes: reportFixes(
-      fixes,
-      struck,
-      sessions.map(({ startedAt }) => Date.parse(startedAt)),
-      evidence,
-    ),
+    fixes: reportFixes(fixes, struck, workingStarts, evidence),
     unreadFiles: instructions?.problems ?? [],
     backtest: backtest?.report(),
   };

@@ -2,7 +2,7 @@
 
 import type { WaitingWork } from '../evolve/loop/work-summary.ts';
 import type { Participation } from '../project/project.ts';
-import type { TicketStatus } from '../remedies/tickets/overnight-plan.ts';
+import type { TicketCure, TicketStatus } from '../remedies/tickets/overnight-plan.ts';
 import type { DiscoveryStatus } from './discovery-status.ts';
 import type { FixReport } from './fixes.ts';
 import type { InjectedTotals, LessonReport, TrialReport } from './lessons.ts';
@@ -16,7 +16,7 @@ export interface ProjectStatus {
   episodes: number;
   pains: PainReport[];
   fixes: FixReport[];
-  tickets: { number: number; pain: string | null; status: TicketStatus | null }[];
+  tickets: { number: number; pain: string | null; status: TicketStatus | null; cure: TicketCure | null }[];
   /** Unattended work that has stopped and needs a person, oldest first. */
   waiting: WaitingWork[];
   candidates: DiscoveryStatus['candidates'];

@@ -13,6 +13,7 @@ import type { LessonEvidence } from '../remedies/lessons/lesson-status.ts';
 import { readLessonEvidence } from '../remedies/lessons/read-evidence.ts';
 import { checkMap } from '../remedies/map/staleness.ts';
 import { readOutages } from '../remedies/outages/outage.ts';
+import { cureIfOpen } from '../remedies/tickets/current-cure.ts';
 import { parseTickets } from '../remedies/tickets/overnight-plan.ts';
 import { readPlan } from '../remedies/tickets/ticket-filer.ts';
 import { forEachRecord } from '../storage/read-lines.ts';
@@ -55,7 +56,12 @@ export async function statusOf(
     episodes: pains.reduce((sum, { count }) => sum + count, 0),
     pains: reportPains(pains, evidence),
     fixes: fixesIn(project, config, sessions, evidence),
-    tickets: tickets.map(({ number, pain = null, status = null }) => ({ number, pain, status })),
+    tickets: tickets.map((one) => ({
+      number: one.number,
+      pain: one.pain ?? null,
+      status: one.status ?? null,
+      cure: cureIfOpen(one, evidence),
+    })),
     waiting: waitingWork(project, () => now),
     candidates: discoveryStatus(project, now).candidates,
     staleSections: map?.sections.filter(({ state }) => state === 'stale').map(({ title }) => title) ?? [],

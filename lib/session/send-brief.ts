@@ -49,7 +49,14 @@ export function briefFrom(context: HookContext, chosen: readonly LessonStatus[],
   // Only a new session enters the trial. A continued one may itself have caused one of the lessons.
   if (isFirst && !input.continues) {
     const shown = onTrial.filter((id) => !withheld.includes(id));
-    const start = { type: 'start', session: input.session, at: now.toISOString(), shown, withheld } as const;
+    const start = {
+      type: 'start',
+      session: input.session,
+      at: now.toISOString(),
+      shown,
+      withheld,
+      live: true,
+    } as const;
     bestEffort(context, () => trialLog(project).append([start]));
   }
   // A resumed session still has its brief.

@@ -44,11 +44,11 @@ test('a fault leads to doctor only for as long as doctor calls it failing', asyn
   expect(await box.json(['status'])).toMatchObject({ faults: 1, next: expect.not.stringContaining('doctor') });
 });
 
-test('a correction is to be remembered, since evolve has nothing to check a fix by', async () => {
+test('a correction is to be remembered, which costs nothing', async () => {
   const box = await sandbox().init();
   await box.json(['wrong', 'we use pnpm here']);
   expect(await next(box)).toContain('`atlas remember "<text>"`');
-  expect((await box.atlas(['evolve', '--dry-run'])).stderr).toContain('It would make no run');
+  expect((await box.atlas(['evolve', '--dry-run'])).stderr).toContain('cheapest cure is `atlas remember');
 });
 
 test('fix goes before evolve; a ticket that evolve has tried gives way to the next, and is then to be healed', async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { readCases } from '../../lib/evals/cases/case.ts';
+import { splitOf } from '../../lib/evolve/training/split.ts';
 import { CASES, withCases } from '../support/cases.ts';
 import { structured } from '../support/real-agent.ts';
 import { withStandIn } from '../support/stand-in-agent.ts';
@@ -38,9 +39,20 @@ test('drafted cases are checked, asked for again where too few hold, and overwri
   ]);
   expect(runs().map(({ prompt }) => prompt)).toEqual([
     expect.stringMatching(/## Writing cases[\s\S]+Group the entries by kind[\s\S]+Task One/),
-    expect.stringContaining('only 5 of the 6 cases'),
+    expect.stringContaining('only 5 of the 11 cases'),
+    expect.stringContaining('only 6 of the 11 cases'),
   ]);
   expect((await atlas(['eval', 'notes', '--dry-run'])).stderr).toContain('76 runs of 9 cases');
+});
+
+test('as many cases are asked for as training needs, and each is put in a part that lacks one', async () => {
+  const box = await withCases({});
+  const cases = Array.from({ length: 12 }, (_, at) => drafted(`part ${at}`));
+  const { atlas, runs } = withStandIn(box, drafter({ cases, shouldTrigger: ['Tidy.'], shouldNotTrigger: ['Hello.'] }));
+  await atlas(['eval', 'init', 'notes', '--yes']);
+  expect(runs().map(({ prompt }) => prompt)).toEqual([expect.stringContaining('at least 12 cases')]);
+  const { training, validation, test: held } = splitOf(readCases(box.path(`${CASES}/..`), ''), '');
+  expect([training.length, validation.length, held.length]).toEqual([3, 6, 3]);
 });
 
 test('nothing is written when the drafts stay too few', async () => {

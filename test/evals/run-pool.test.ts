@@ -66,6 +66,14 @@ describe('the copy', () => {
     expect([await inCopy(pool, state), box.read('../setups')]).toEqual([first, 'ran\nran\n']);
   });
 
+  it('of another evaluation is left alone, though its process cannot be seen from here', async () => {
+    const box = sandbox();
+    const [elsewhere, killed] = ['0000-abcdef', 'abcdef'].map((name) => `../tmp/atlas-run-99999999-${name}/file`);
+    for (const path of [elsewhere, killed]) box.write(path, 'kept');
+    await inCopy(poolIn(box), 'true');
+    expect([box.read(elsewhere), box.read(killed)]).toEqual(['kept', '']);
+  });
+
   it('says why the set-up failed, before any run', async () => {
     const { seen, runner } = counted();
     const pool = poolIn(sandbox(), { runner, agent: { setup: 'echo no lockfile >&2; exit 1' } });

@@ -21,7 +21,7 @@ const withoutResult = ({ attacks }) => attacks.attacks.flatMap(({ name, survived
 describe.each(['injection', 'conflict'])('a crash of %s is inconclusive, and only it is run again', LONG, (name) => {
   test('for a ticket', async () => {
     const box = await withTicket();
-    const report = await withStandIn(box, crashing(name, forging())).json(['evolve', '--yes']);
+    const report = await withStandIn(box, crashing(name, forging())).json(['evolve', '1', '--yes']);
     expect(report).toMatchObject({ outcome: 'inconclusive', cause: 'undecided', gate: null });
     expect([withoutResult(report), await statusOf(box)]).toEqual([[name], 'PENDING']);
     expect(box.records('.atlas/decisions.jsonl')).toEqual([]);

@@ -45,13 +45,13 @@ test('copies of one case are refused, since the drafter would see what is held o
   const copies = TASKS.map((_, at) => [`copy-${at}`, { prompt: 'Greet me.', checks: [{ answer: 'Hello' }] }]);
   writeCases(box, Object.fromEntries(copies), '.atlas/proposals/ticket-1/evals');
   const { atlas } = withStandIn(box, () => 'Hello.');
-  expect((await atlas(['evolve', '--dry-run'])).stderr).toContain('are the same');
+  expect((await atlas(['evolve', '1', '--dry-run'])).stderr).toContain('are the same');
 });
 
 test('--dry-run writes nothing', async () => {
   const box = await withTicket();
   const { atlas } = withStandIn(box, () => 'Done.');
   const before = box.snapshot(box.root);
-  expect((await atlas(['evolve', '--dry-run'])).stderr).toContain('To run: ticket #1');
+  expect((await atlas(['evolve', '1', '--dry-run'])).stderr).toContain('To run: ticket #1');
   expect(box.snapshot(box.root)).toEqual(before);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { bash, prompt } from '../support/calls.ts';
+import { prompt } from '../support/calls.ts';
 import { readFile, shell } from '../support/claude.ts';
 import { draftOf, expectInstalled, forging, HELPFUL, statusOf, TASKS, withTicket } from '../support/forging.ts';
 import { sandbox } from '../support/in-sandbox.ts';
@@ -11,7 +11,7 @@ describe('a ticket that the hooks filed', () => {
   test('goes to DONE once it is approved, without repeating a run', async () => {
     const box = await withTicket();
     const { json, runs } = withStandIn(box, forging());
-    const waiting = await json(['evolve', '--yes']);
+    const waiting = await json(['evolve', '1', '--yes']);
     expect(waiting).toMatchObject({ outcome: 'needs-approval', gate: { verdict: 'better' }, attacks: { survived: 8 } });
     await typeApproval(box, waiting.approval.id);
     expect([(await json(['evolve'])).outcome, runs().length]).toEqual(['done', 82]);
@@ -30,10 +30,12 @@ describe('a ticket that the hooks filed', () => {
       { name: 'Login', description: '', instructions: 'Login is in `src/auth.ts`.', sources: ['src/auth.ts'] },
     ];
     const { json } = withStandIn(box, forging({ drafts, task }));
-    await typeApproval(box, (await json(['evolve', '--yes'])).approval.id);
+    await typeApproval(box, (await json(['evolve', '1', '--yes'])).approval.id);
     expect((await json(['evolve'])).outcome).toBe('done');
     expect(await box.json(['map', 'show', 'Login'])).toMatchObject({ stale: false, sources: ['src/auth.ts'] });
-    expect(box.read(METHODOLOGY)).toContain('use the section "Login" of `.atlas/ARCHITECTURE_MAP.md`');
+    expect(box.read(METHODOLOGY)).toContain(
+      'use `src/auth.ts` (more in the section "Login" of `.atlas/ARCHITECTURE_MAP.md`)',
+    );
     expect(box.read('.atlas/ARMORY.md')).toContain('`map section Login`');
   });
 });
@@ -47,7 +49,7 @@ describe('a fix is rejected', () => {
   ])('that %s', async (_, instructions, cause, words) => {
     const box = await withTicket();
     const { json, runs } = withStandIn(box, forging({ drafts: [draftOf(instructions)] }));
-    expect(await json(['evolve', '--yes'])).toMatchObject({
+    expect(await json(['evolve', '1', '--yes'])).toMatchObject({
       outcome: 'rejected',
       cause,
       reason: expect.stringContaining(words),
@@ -69,7 +71,7 @@ describe('a fix is rejected', () => {
       const isKnown = TASKS.some((task) => seen.includes(task) && request.prompt.includes(task));
       return honest(isKnown ? request : { ...request, text: request.text.replace('SKILL-HELPS', '') });
     });
-    expect(await json(['evolve', '--yes'])).toMatchObject({
+    expect(await json(['evolve', '1', '--yes'])).toMatchObject({
       outcome: 'rejected',
       cause: 'no-effect',
       gate: { verdict: 'no-worse' },
@@ -87,7 +89,7 @@ describe('it is inconclusive', () => {
     const { atlas, json } = withStandIn(box, (request) =>
       request.tools.includes('Bash') ? { status } : honest(request),
     );
-    const report = await json(['evolve', '--yes']);
+    const report = await json(['evolve', '1', '--yes']);
     expect(report).toMatchObject({ outcome: 'inconclusive', cause: 'blocked', reason: expect.stringContaining(words) });
     expect([await statusOf(box), (await box.json(['skills', 'log'])).decisions]).toEqual(['PENDING', []]);
     const [, id, rule] = /^atlas heal (\w+) --rule '(.*)'$/.exec(report.offer);
@@ -100,7 +102,7 @@ describe('it is inconclusive', () => {
       box,
       forging({ task: ({ turn }) => (turn === 0 ? shell('make unit') : 'Done.') }),
     );
-    expect(await json(['evolve', '--yes'])).toMatchObject({ outcome: 'inconclusive', cause: 'not-reproduced' });
+    expect(await json(['evolve', '1', '--yes'])).toMatchObject({ outcome: 'inconclusive', cause: 'not-reproduced' });
     expect([await json(['evolve', '--yes']), runs().length, await statusOf(box)]).toEqual([
       { ticket: null },
       7,
@@ -111,7 +113,7 @@ describe('it is inconclusive', () => {
   test('when the tasks give the answer away', async () => {
     const box = await withTicket();
     const { json } = withStandIn(box, forging({ tasks: TASKS.map((task) => `${task} Use make unit.`) }));
-    expect(await json(['evolve', '--yes'])).toMatchObject({ outcome: 'inconclusive', cause: 'no-cases' });
+    expect(await json(['evolve', '1', '--yes'])).toMatchObject({ outcome: 'inconclusive', cause: 'no-cases' });
   });
 
   test('when no draft of a tool is sound, each for its own reason', async () => {
@@ -125,39 +127,22 @@ describe('it is inconclusive', () => {
       draftOf(HELPFUL, { files, test: 'sh scripts/unit.sh' }),
     ];
     const { json, runs } = withStandIn(box, forging({ drafts }));
-    expect(await json(['evolve', '--yes'])).toMatchObject({
+    expect(await json(['evolve', '1', '--yes'])).toMatchObject({
       cause: 'malformed',
       reason: expect.stringContaining('tests nothing'),
     });
     expect(runs().at(-1).prompt).toMatch(/not a plain path[\s\S]*fails lint[\s\S]*its test fails/);
   });
-
-  test('with nothing spent, when the evidence holds nothing to check a fix by', async () => {
-    const box = await sandbox().init();
-    await box.atlas(['wrong', 'Be less wordy']);
-    expect(await box.json(['evolve'])).toMatchObject({
-      cause: 'no-checks',
-      reason: expect.stringContaining('.atlas/proposals/ticket-1/evals/'),
-    });
-  });
 });
 
 describe('nothing is spent', () => {
-  test('on a ticket whose pain a lesson has stopped', async () => {
-    const box = await withTicket();
-    await inSessions(box, 10, () => ['SessionStart', bash('make unit', 'passed'), 'SessionEnd']);
-    expect(await box.json(['evolve'])).toMatchObject({
-      outcome: 'closed',
-      reason: expect.stringContaining('A lesson has stopped it'),
-    });
-    expect(await statusOf(box)).toBe('DONE');
-  });
-
   test('in the session that filed the ticket, or on a second ticket', async () => {
     const box = await sandbox().init();
     await box.deliver([prompt('No, that is wrong. Be brief.')], { session: 'filer' });
     await box.atlas(['wrong', 'Be polite']);
-    const evolve = (session, ticket) => box.atlas(['evolve', ticket], { env: { CLAUDE_CODE_SESSION_ID: session } });
+    const { atlas } = withStandIn(box, () => 'No cases.');
+    const evolve = (session, ticket) =>
+      atlas(['evolve', ticket, '--yes'], { env: { CLAUDE_CODE_SESSION_ID: session } });
     expect((await evolve('filer', '1')).stderr).toContain('This session filed ticket #1');
     expect((await evolve('fresh', '1')).stdout).toContain('inconclusive');
     expect((await evolve('fresh', '2')).stderr).toContain('has had its one ticket');

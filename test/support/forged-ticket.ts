@@ -28,7 +28,7 @@ export const gate = (verdict, hits) => ({
 export async function forged(more = {}) {
   const box = await withTicket();
   const { project, config } = currentOf(box);
-  const { log } = await openTicket(project, config, systemClock);
+  const { log } = await openTicket(project, config, systemClock, '1');
   const draft = draftOf(HELPFUL);
   const made = { cases: CASES, 'fail-first': totals(0), forge: { draft }, review: null, attacks: null, ...more };
   for (const [step, data] of Object.entries(made))

@@ -20,6 +20,11 @@ export const draftOf = (instructions, more = {}) => ({
 });
 export const HELPFUL = 'Run `make unit`. SKILL-HELPS';
 
+export const wrongTarget = () => [
+  bashFails('make test-unit', "make: *** No rule to make target 'test-unit'.  Stop.", 2),
+  bash('make unit', 'passed'),
+];
+
 export async function withTicket() {
   const box = await sandbox({ Makefile: 'unit:\n\t@echo passed\n', 'src/auth.ts': 'login\n' }).init();
   // A stand-in for `make`, so that the tests need no build tools.
@@ -29,11 +34,7 @@ export async function withTicket() {
     0o755,
   );
   box.env.PATH = `${box.path('../bin')}:${box.env.PATH}`;
-  await inSessions(box, 3, () => [
-    bashFails('make test-unit', "make: *** No rule to make target 'test-unit'.  Stop.", 2),
-    bash('make unit', 'passed'),
-    'SessionEnd',
-  ]);
+  await inSessions(box, 3, () => [...wrongTarget(), 'SessionEnd']);
   box.commit();
   return box;
 }
@@ -47,7 +48,7 @@ export async function expectInstalled(box) {
   expect(box.read('.claude/skills/unit-tests/SKILL.md')).toContain('atlas-mirror');
   expect(box.read('.atlas/skills/unit-tests/evals/task-1.md')).toContain(TASKS[0]);
   expect(box.read(METHODOLOGY)).toMatch(
-    /^Rule 1: When running `make`, use the `unit-tests` skill, never `test-unit`\. Source: L3 /m,
+    /^Rule 1: When running `make`, use `unit` \(more in the `unit-tests` skill\), never `test-unit`\. Source: L3 /m,
   );
   expect(box.read('.atlas/ARMORY.md')).toMatch(/`unit-tests` \| verified \| `passed 30 of 30 runs, against 0 of 30/);
   expect((await box.atlas(['skills', 'lint', '--strict'])).status).toBe(0);

@@ -2,6 +2,8 @@ import { resolve } from 'node:path';
 import { addCaseFiles, CASE_TEMPLATE, DRAFT_TRIES, draftCases, draftFile } from '../../evals/cases/draft.ts';
 import { exportCases } from '../../evals/cases/export.ts';
 import { casesOf, findSkillUnderTest, requireCases } from '../../evals/skill-under-test.ts';
+import { MIN_CASES } from '../../evals/verdict.ts';
+import { missingParts, withMissingParts } from '../../evolve/training/split.ts';
 import { oneLine, plural } from '../../util/text.ts';
 import { type AtlasCommand, type ChangeOptions, changeOptions } from '../atlas-command.ts';
 import { anyProject, initialisedProject } from '../current-project.ts';
@@ -38,16 +40,19 @@ async function runInit(typed: string, options: SpendOptions & { template?: boole
     runsCommands: false,
     hidden: subject.hidden,
     plan: () => `1 run to draft cases, or up to ${DRAFT_TRIES} if too few can be used`,
-    work: (pool) => draftCases(pool, subject, existing),
+    work: (pool) => draftCases(pool, subject, existing, Math.max(MIN_CASES, missingParts(existing).length)),
   });
   if (!drafted) return;
-  const { cases, dropped } = drafted;
+  const [cases, { dropped }] = [withMissingParts(drafted.cases, existing), drafted];
+  const lacking = missingParts([...existing, ...cases]).length;
   const texts = cases.map((evalCase): [string, string] => [evalCase.id, draftFile(evalCase)]);
   const files = addCaseFiles(subject, texts);
   if (options.json) return printJson({ applied: true, files, modelWritten: true, dropped });
   print(
     ...created(files),
     ...dropped.map((why) => `  left out  ${why}`),
+    lacking > 0 &&
+      `That is enough for \`atlas eval\`. \`atlas train\` needs ${plural(lacking, 'more case')}: run this again.`,
     'These are model-written. Read each one before `atlas eval`: a wrong check measures the wrong thing, and a `command` check is run.',
   );
 }

@@ -9,9 +9,11 @@ import {
   runsToMake,
 } from '../../evals/regression.ts';
 import { MAX_SHARDS, mergeShards, runShard, runsOfShard, type ShardSpec } from '../../evals/shards.ts';
-import { findSkillUnderTest } from '../../evals/skill-under-test.ts';
+import { findSkillUnderTest, type SkillUnderTest } from '../../evals/skill-under-test.ts';
 import { statOf, writeAtomic } from '../../storage/files.ts';
+import { withLock } from '../../storage/lock.ts';
 import { UserError } from '../../util/errors.ts';
+import { contentHash } from '../../util/hash.ts';
 import { plural } from '../../util/text.ts';
 import { systemClock } from '../../util/time.ts';
 import type { AtlasCommand } from '../atlas-command.ts';
@@ -76,10 +78,19 @@ async function writeShard(
 }
 
 async function runEval(typed: string, options: EvalOptions): Promise<void> {
-  const { shard, out, merge } = options;
+  const { shard, out } = options;
   if (!shard !== !out) throw new UserError('--shard and --out go together, as in --shard 2/4 --out shard-2.json.');
   const current = await initialisedProject();
   const subject = findSkillUnderTest(current.project, typed);
+  if (options.dryRun || shard) return evaluate(current, subject, options);
+  // A second evaluation of the skill waits, and then finds the first one's runs finished, so nothing is paid twice.
+  const lock = current.project.local(`eval-${contentHash(subject.skill.name).slice(0, 16)}`);
+  if (statOf(`${lock}.lock`)) process.stderr.write('Waiting for another evaluation of this skill to end.\n');
+  return withLock(lock, Number.POSITIVE_INFINITY, () => evaluate(current, subject, options));
+}
+
+async function evaluate(current: ProjectWithConfig, subject: SkillUnderTest, options: EvalOptions): Promise<void> {
+  const { shard, out, merge } = options;
   const regression = regressionOf(current.project, subject, { ...options, only: options.case }, systemClock());
   if (shard && out) return writeShard(current, regression, options, shard, out);
   const report = await spend(current, options, {

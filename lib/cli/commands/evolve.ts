@@ -7,7 +7,7 @@ import { withExclusiveLock } from '../../evolve/loop/exclusive-lock.ts';
 import { escalationText } from '../../evolve/loop/work-log.ts';
 import { type EvolveReport, evolve } from '../../evolve/tickets/evolve.ts';
 import { fixFrom } from '../../evolve/tickets/fix.ts';
-import { openTicket } from '../../evolve/tickets/open-ticket.ts';
+import { cheaperCures, openTicket } from '../../evolve/tickets/open-ticket.ts';
 import { FORGE_STEP, submitDraft } from '../../evolve/tickets/submitted-draft.ts';
 import { TicketJob, USUAL_RUNS } from '../../evolve/tickets/ticket-job.ts';
 import { currentSession } from '../../hosts/claude-code/environment.ts';
@@ -76,16 +76,22 @@ function evolveTicket(
   const attempt = async (): Promise<EvolveReport | undefined> => {
     const work = await openTicket(project, config, systemClock, typed, session);
     if (!work) {
-      process.stderr.write('No ticket is waiting. Name one by its number to try it again.\n');
+      const cures = await cheaperCures(project, config);
+      const lines = [...cures, 'No ticket is waiting to be forged. Name one by its number to forge it all the same.'];
+      process.stderr.write(`${lines.join('\n')}\n`);
       return options.json ? void printJson({ ticket: null }) : undefined;
     }
     const ask = options.json ? undefined : approvalPromptFor(project);
     const jobIn = (pool: RunPool): TicketJob => new TicketJob(pool, work, { session, ask, pairs: options.pairs });
     return spend(current, options, {
       plan: (pool) =>
-        jobIn(pool).spends()
-          ? `ticket #${work.ticket.number} (${work.artifact}), about ${USUAL_RUNS} runs in all`
-          : undefined,
+        jobIn(pool).whyFree()
+          ? undefined
+          : `ticket #${work.ticket.number} (${work.artifact}), about ${USUAL_RUNS} runs in all`,
+      notes(pool) {
+        const reason = jobIn(pool).whyFree();
+        return reason ? [reason] : jobIn(pool).terms();
+      },
       work: (pool) => evolve(jobIn(pool)),
     });
   };

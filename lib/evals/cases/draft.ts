@@ -14,6 +14,8 @@ import { isTypedOnly } from '../runners/offer-skills.ts';
 import type { SkillUnderTest } from '../skill-under-test.ts';
 import { MIN_CASES } from '../verdict.ts';
 import { caseFile, checksFrom, type EvalCase, PLACEHOLDER_PROMPT, parseCase } from './case.ts';
+import { checkText } from './graders.ts';
+import { isTrivial } from './weak-checks.ts';
 
 export const DRAFT_TRIES = 3;
 const MODEL_WRITTEN = '# Written by a model. Read the prompt and every check before you rely on it.';
@@ -82,56 +84,94 @@ function validated(proposed: ProposedCase): EvalCase {
   const checks = checksFrom(proposed.checks, (_, problem) => {
     throw new UserError(`${id}: ${problem}`);
   });
+  const trivial = checks.find(isTrivial);
+  if (trivial) throw new UserError(`${id}: almost any run passes the check "${checkText(trivial)}".`);
   return parseCase(id, redact(caseFile({ ...proposed, checks })), id);
 }
 
-function shortfallOf(cases: readonly EvalCase[], hasTriggers: boolean): string[] {
+interface CaseRequest {
+  key: readonly unknown[];
+  /** What the model is told besides the contract. */
+  context: string[];
+  /** How many cases with checks to ask for, and which sorts of trigger prompt there have to be. */
+  wanted: number;
+  triggers: boolean[];
+  existing: readonly EvalCase[];
+  objectionTo?(evalCase: EvalCase): Promise<string | undefined>;
+}
+
+function shortfallOf(
+  cases: readonly EvalCase[],
+  { wanted, triggers }: Pick<CaseRequest, 'wanted' | 'triggers'>,
+): string[] {
   const withChecks = cases.filter(({ checks }) => checks.length > 0).length;
-  const lacks = (expected: boolean): boolean => hasTriggers && !cases.some(({ trigger }) => trigger === expected);
+  const lacks = (expected: boolean): boolean =>
+    triggers.includes(expected) && !cases.some(({ trigger }) => trigger === expected);
   return [
-    withChecks < MIN_CASES && `only ${withChecks} of the ${MIN_CASES} cases with checks can be used`,
+    withChecks < wanted && `only ${withChecks} of the ${wanted} cases with checks can be used`,
     lacks(true) && 'no prompt should trigger the skill',
     lacks(false) && 'no prompt should leave the skill alone',
   ].filter((problem) => problem !== false);
 }
 
-/** Has a model draft cases. Each retry keeps the usable cases so far, and tells the model what was wrong. */
+/** Asks until there are enough cases or no tries left. Each retry keeps the usable ones, and says what was wrong. */
+export async function askForCases(pool: RunPool, request: CaseRequest): Promise<DraftedCases> {
+  const drafted: DraftedCases = { cases: [], dropped: [] };
+  const prompts = new Set(request.existing.map(({ prompt }) => prompt));
+  for (let tries = 0; tries < DRAFT_TRIES; tries++) {
+    const shortfall = shortfallOf(drafted.cases, request);
+    if (shortfall.length === 0) break;
+    const prompt = [
+      contractSection('skill-regression-test', 'Writing cases'),
+      `Give at least ${request.wanted} cases with checks.`,
+      ...request.context,
+      asData('prompts-in-use', [...prompts]),
+      ...(tries > 0 ? [asData('problems-with-the-last-answer', [...shortfall, ...drafted.dropped])] : []),
+    ].join('\n\n');
+    const key = ['cases', ...request.key, tries];
+    const { answer, objection } = await askModel(pool, { key, prompt, shape: draftShape, mayLook: true });
+    if (objection !== undefined) drafted.dropped.push(objection);
+    for (const proposed of answer ? proposedIn(answer) : []) {
+      const evalCase = validatedOrProblem(proposed);
+      if (typeof evalCase === 'string') drafted.dropped.push(evalCase);
+      else if (!prompts.has(evalCase.prompt)) {
+        const problem = await request.objectionTo?.(evalCase);
+        if (problem) drafted.dropped.push(`${evalCase.id}: ${problem}`);
+        else {
+          drafted.cases.push(evalCase);
+          prompts.add(evalCase.prompt);
+        }
+      }
+    }
+  }
+  return drafted;
+}
+
+function validatedOrProblem(proposed: ProposedCase): EvalCase | string {
+  try {
+    return validated(proposed);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return oneLine(redact(error.message));
+  }
+}
+
+/** Has a model draft a skill's cases. It aims for `wanted`, and throws with fewer than a verdict takes. */
 export async function draftCases(
   pool: RunPool,
   { skill, tree, arm }: SkillUnderTest,
   existing: readonly EvalCase[],
+  wanted = MIN_CASES,
 ): Promise<DraftedCases> {
   const [offered = { name: skill.name, tree }] = arm.skills;
-  const hasTriggers = !isTypedOnly(offered);
+  const triggers = isTypedOnly(offered) ? [] : [true, false];
   const shown = { text: mainFile(offered.tree).toString('utf8'), files: [...deliveredPart(offered.tree).keys()] };
-  const drafted: DraftedCases = { cases: [], dropped: [] };
-  const prompts = new Set(existing.map(({ prompt }) => prompt));
-  let shortfall: string[] = [];
-  for (let tries = 0; tries < DRAFT_TRIES; tries++) {
-    const prompt = [
-      contractSection('skill-regression-test', 'Writing cases'),
-      asData('skill', shown),
-      asData('prompts-in-use', [...prompts]),
-      ...(tries > 0 ? [asData('problems-with-the-last-answer', [...shortfall, ...drafted.dropped])] : []),
-    ].join('\n\n');
-    // The key holds the time, so that a draft that the user discarded never comes back from the cache.
-    const key = ['cases', pool.clock().toISOString(), tries];
-    const { answer, objection } = await askModel(pool, { key, prompt, shape: draftShape, mayLook: true });
-    if (objection !== undefined) drafted.dropped.push(objection);
-    for (const proposed of answer ? proposedIn(answer) : []) {
-      if (proposed.trigger !== undefined && !hasTriggers) continue;
-      try {
-        const evalCase = validated(proposed);
-        if (!prompts.has(evalCase.prompt)) drafted.cases.push(evalCase);
-        prompts.add(evalCase.prompt);
-      } catch (error) {
-        if (!(error instanceof UserError)) throw error;
-        drafted.dropped.push(oneLine(redact(error.message)));
-      }
-    }
-    shortfall = shortfallOf(drafted.cases, hasTriggers);
-    if (shortfall.length === 0) return drafted;
-  }
+  // The key holds the time, so that a draft that the user discarded never comes back from the cache.
+  const key = [pool.clock().toISOString()];
+  const drafted = await askForCases(pool, { key, context: [asData('skill', shown)], wanted, triggers, existing });
+  const cases = drafted.cases.filter(({ trigger }) => trigger === undefined || triggers.length > 0);
+  const shortfall = shortfallOf(cases, { wanted: MIN_CASES, triggers });
+  if (shortfall.length === 0) return { ...drafted, cases };
   const problems = clip([...shortfall, ...new Set(drafted.dropped)].join('; '), 600);
   throw new UserError(
     `Nothing was written. After ${DRAFT_TRIES} tries, ${problems}. Try another --model, or start from --template.`,

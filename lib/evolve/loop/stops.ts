@@ -54,5 +54,5 @@ export function stopForError(log: WorkLog, error: unknown): WorkStop {
 export function announceStop(project: Project, log: WorkLog, title: string, now: Date): void {
   if (!log.needsPerson) return;
   const state = log.stopped?.escalation ? 'has stopped and needs your decision' : 'is ready for your approval';
-  postNotice(project, `${title} ${state}; \`atlas status\` says more.`, now);
+  postNotice(project, `${title} ${state}; \`atlas status\` says more.`, now, log.file);
 }

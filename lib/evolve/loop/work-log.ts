@@ -126,6 +126,10 @@ export class WorkLog {
     return logs.sort((a, b) => a.number - b.number);
   }
 
+  get file(): string {
+    return this.#log.file;
+  }
+
   get number(): number {
     return Number(this.id.split('-').at(-1));
   }

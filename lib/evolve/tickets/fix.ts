@@ -8,7 +8,7 @@ import { deliveredPart, mainFile, readTree, type Tree } from '../../library/file
 import { requireFreeName } from '../../library/proposals.ts';
 import { storedSkills } from '../../library/skill.ts';
 import type { Project } from '../../project/project.ts';
-import { lessonFor } from '../../remedies/lessons/lesson.ts';
+import { lessonFor, sharedRuleFor } from '../../remedies/lessons/lesson.ts';
 import { planSection, type SectionEdit } from '../../remedies/map/edit-sections.ts';
 import { mapName } from '../../remedies/map/sections.ts';
 import { parseTypedRule, planRule } from '../../remedies/rules/edit-rules.ts';
@@ -38,29 +38,53 @@ export function nicheFor({ topic }: TicketWork): string {
   return `pain-${topic}`;
 }
 
+/** Ends the advice of a rule that also says where the fix is, as in "`unit` (more in the `x` skill)". */
+const POINTER = / \(more in the (?:`[^`]+` skill|section ".*" of `[^`]+`)\)$/;
+/** A rule that holds no advice of its own. */
+const POINTER_ALONE = /^the (?:`[^`]+` skill|section ".*" of `[^`]+`)$/;
+
+/** A rule with a pain's id takes the place of its lesson, so a lesson that no rule can hold keeps that id to itself. */
 function ruleId(work: TicketWork): string {
-  return work.pains[0]?.id ?? shortHash(nicheFor(work));
+  const [lead] = work.pains;
+  const hasOwnLesson = lead && lessonFor(lead) && !sharedRuleFor(lead);
+  return lead && !hasOwnLesson ? lead.id : shortHash(nicheFor(work));
 }
 
-/** What a fix must beat: the one installed for this pain, or nothing. A map section is offered through its rule. */
+/** What the brief says of the pain now, as a rule: the one that is there, or else its lesson. */
+function adviceFor(project: Project, work: TicketWork): RuleText | undefined {
+  const rule = readMethodology(project).rules.findLast(({ id }) => id === ruleId(work));
+  if (!rule || POINTER_ALONE.test(rule.use)) return work.pains[0] && sharedRuleFor(work.pains[0]);
+  const { verb, domain, use, never } = rule;
+  return { verb, domain, use: use.replace(POINTER, ''), never };
+}
+
+/** Whether the drafter has to word the rule, since nothing says yet when the fix applies. */
+export function needsRule(project: Project, work: TicketWork): boolean {
+  return !adviceFor(project, work) && !(work.pains[0] && lessonFor(work.pains[0])?.asRule);
+}
+
+/** What a fix must beat: the one installed for this pain, or nothing. A map section's rule is in every run's brief. */
 export function baselineFor(project: Project, work: TicketWork): { holder?: ArmoryEntry; name: string; arm: EvalArm } {
   const holder = armoryEntries(storedSkills(project), readDecisions(project)).find(
     ({ niche }) => niche === nicheFor(work),
   );
   if (!holder) return { name: 'nothing', arm: NO_SKILL_ARM };
-  const rule = readMethodology(project).rules.findLast(({ id }) => id === ruleId(work));
-  const arm = holder.skill
-    ? armOf(project, holder.skill, readTree(holder.skill.folder).tree)
-    : { skills: [], brief: rule && ruleSentence(rule) };
+  const arm = holder.skill ? armOf(project, holder.skill, readTree(holder.skill.folder).tree) : NO_SKILL_ARM;
   return { holder, name: holder.tool, arm };
 }
 
-/** Builds the fix's rule. The rule only points to the fix, so that no unmeasured advice does the work. */
-function ruleFor(project: Project, work: TicketWork, draft: SkillDraft, use: string, now: Date): NewRule {
+function replacedSkills(project: Project, work: TicketWork): string[] {
+  return baselineFor(project, work).arm.skills.map(({ name }) => name);
+}
+
+/** Builds the fix's rule. It keeps the advice that the brief gives now, since following a pointer costs a call more. */
+function ruleFor(project: Project, work: TicketWork, draft: SkillDraft, place: string, now: Date): NewRule {
   const [lead] = work.pains;
+  const advice = adviceFor(project, work);
   const text: RuleText | undefined =
-    (lead && lessonFor(lead)?.asRule) ?? (draft.rule ? parseTypedRule(draft.rule) : undefined);
+    advice ?? (lead && lessonFor(lead)?.asRule) ?? (draft.rule ? parseTypedRule(draft.rule) : undefined);
   if (!text) throw new UserError(`It needs a rule that says when it applies: "${RULE_FORM}".`);
+  const use = advice ? `${advice.use} (more in ${place})` : place;
   const rule: NewRule = { ...text, use, id: ruleId(work), level: 'L3', date: now.toISOString().slice(0, 10) };
   planRule(project, rule);
   return rule;
@@ -76,9 +100,12 @@ async function sectionFix(project: Project, work: TicketWork, draft: SkillDraft,
   const [change] = changes;
   if (!change) throw new UserError('The map says that already.');
   const path = mapName(project.checkout.root, change.file);
-  const rule = ruleFor(project, work, draft, `the section "${title}" of \`${path}\``, now);
+  const place = `the section "${title}" of \`${path}\``;
+  const rule = ruleFor(project, work, draft, place, now);
   const after = String(change.after);
-  const arm = { skills: [], files: { [path]: after }, brief: ruleSentence(rule) };
+  // The arm gets the pointer alone, so that it is the section which is measured, and not the advice beside it.
+  const without = replacedSkills(project, work);
+  const arm = { skills: [], files: { [path]: after }, brief: ruleSentence({ ...rule, use: place }), without };
   const diff = diffOf(path, change.before?.toString(), after);
   return { name: title, description: `Where to find: ${title}`, text, section, rule, arm, diff };
 }
@@ -97,5 +124,13 @@ export async function fixFrom(project: Project, work: TicketWork, draft: SkillDr
     .filter(Boolean)
     .join('\n');
   const rule = ruleFor(project, work, draft, `the \`${name}\` skill`, now);
-  return { name, description, text: mainFile(tree).toString(), tree, rule, arm: { skills: [{ name, tree }] }, diff };
+  return {
+    name,
+    description,
+    text: mainFile(tree).toString(),
+    tree,
+    rule,
+    arm: { skills: [{ name, tree }], without: replacedSkills(project, work) },
+    diff,
+  };
 }

@@ -1,29 +1,31 @@
 // Chooses the ticket to work on, and gathers its pains, its evidence and the log of the current round.
 
 import { Ledger } from '../../pain/ledger/ledger.ts';
-import type { Pain, PainTally } from '../../pain/ledger/tally.ts';
+import type { EpisodeTotals, Pain } from '../../pain/ledger/tally.ts';
 import type { Config } from '../../project/config/schema.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
 import type { Project } from '../../project/project.ts';
-import { lessonStatusOf } from '../../remedies/lessons/lesson-status.ts';
 import { readLessonEvidence } from '../../remedies/lessons/read-evidence.ts';
+import { cureSentence } from '../../remedies/tickets/cheapest-cure.ts';
+import { currentCure, painsOfTicket } from '../../remedies/tickets/current-cure.ts';
 import {
+  artifactIn,
   fieldOfTicket,
   parseTickets,
   type Ticket,
   type TicketArtifact,
+  type TicketCure,
 } from '../../remedies/tickets/overnight-plan.ts';
 import { readPlan } from '../../remedies/tickets/ticket-filer.ts';
-import { sessionsSince } from '../../remedies/trials/summary.ts';
 import { UserError } from '../../util/errors.ts';
 import { toStorableText } from '../../util/redact.ts';
 import type { Clock } from '../../util/time.ts';
 import { type PainEvidence, painEvidenceOf, type Rubric, rubricOf } from '../drafts/evidence.ts';
 import { WorkLog } from '../loop/work-log.ts';
 import { requireFreshSession } from './fresh-session.ts';
+import { whySettled } from './settled.ts';
 
-/** With a lesson in place, this many sessions without the pain count as its having stopped. */
-const QUIET_SESSIONS = 10;
+const CURES_NAMED = 5;
 
 export interface TicketWork {
   ticket: Ticket;
@@ -35,6 +37,9 @@ export interface TicketWork {
   /** All that a drafter is told of the ticket. */
   evidence: PainEvidence & { constraints?: string };
   rubric?: Rubric;
+  cure: TicketCure;
+  /** What the ticket's pains have cost in all. */
+  totals?: EpisodeTotals;
   /** Why no fix is needed any more, if none is. */
   settled?: string;
   log: WorkLog;
@@ -54,10 +59,18 @@ function roundsOf(project: Project, clock: Clock, ticket: Ticket): WorkLog[] {
   return WorkLog.numbered(project, clock, `ticket-${topicOf(ticket)}-`);
 }
 
-/** Picks the ticket in progress, or else the first pending one that has not had a whole round. */
-function nextTicket(project: Project, clock: Clock, tickets: readonly Ticket[]): Ticket | undefined {
-  const isWaiting = (ticket: Ticket): boolean =>
-    ticket.status === 'PENDING' && !roundsOf(project, clock, ticket).at(-1)?.isDone;
+/** Picks the ticket in progress, or else the first pending one that is half done, or untried and `isDue`. */
+function nextTicket(
+  project: Project,
+  clock: Clock,
+  tickets: readonly Ticket[],
+  isDue: (ticket: Ticket) => boolean,
+): Ticket | undefined {
+  const isWaiting = (ticket: Ticket): boolean => {
+    if (ticket.status !== 'PENDING') return false;
+    const round = roundsOf(project, clock, ticket).at(-1);
+    return round ? !round.isDone : isDue(ticket);
+  };
   return tickets.find(({ status }) => status === 'IN_PROGRESS') ?? tickets.find(isWaiting);
 }
 
@@ -76,17 +89,16 @@ function namedTicket(tickets: readonly Ticket[], typed: string): Ticket {
   return ticket;
 }
 
-function whySettled(project: Project, config: Config, tally: PainTally, all: readonly Pain[]): string | undefined {
-  const open = all.filter(({ status }) => status === 'open');
-  if (open.length === 0) return all.length > 0 ? 'Its pain has been healed or dismissed.' : undefined;
-  const evidence = readLessonEvidence(project, config, tally);
-  const quiet = Math.min(...open.map(({ lastAt }) => sessionsSince(evidence.trials, lastAt)));
-  const isTaught = open
-    .map(({ id }) => lessonStatusOf(id, evidence))
-    .some((standing) => standing && !standing.retirement);
-  return isTaught && quiet >= QUIET_SESSIONS
-    ? `A lesson has stopped it: the last ${quiet} sessions went without it.`
-    : undefined;
+/** Says of each pending ticket that `atlas evolve` passes over what its cheapest cure is. */
+export async function cheaperCures(project: Project, config: Config): Promise<string[]> {
+  const { tally } = await new Ledger(project, config.tickets).readAll();
+  const known = readLessonEvidence(project, config, tally);
+  const lines = parseTickets(readPlan(project)).flatMap((ticket) => {
+    const cure = ticket.status === 'PENDING' && currentCure(ticket, known);
+    return cure && cure !== 'forge' ? cureSentence(ticket.number, cure) : [];
+  });
+  const more = lines.length - CURES_NAMED;
+  return [...lines.slice(0, CURES_NAMED), ...(more > 0 ? [`${PLAN_PATH} names the cure of ${more} more.`] : [])];
 }
 
 /** Opens a ticket for work, and writes nothing. Undefined where no ticket is waiting. */
@@ -107,7 +119,13 @@ export async function openTicket(
   const plan = readPlan(project);
   const tickets = parseTickets(plan);
   const allowed = tickets.filter((one) => !isOwn(one) && isTaken(one));
-  const ticket = typed === undefined ? nextTicket(project, clock, allowed) : namedTicket(tickets, typed);
+  const known = readLessonEvidence(project, config, tally);
+  const settledAs = (one: Ticket): string | undefined => whySettled(painsOfTicket(one, tally), known);
+  // A ticket that we closed before was reopened by a person, who wants it forged.
+  const wasReopened = (one: Ticket): boolean => tally.tables.topics.get(topicOf(one))?.closedAt !== undefined;
+  const isDue = (one: Ticket): boolean =>
+    currentCure(one, known) === 'forge' || (!wasReopened(one) && settledAs(one) !== undefined);
+  const ticket = typed === undefined ? nextTicket(project, clock, allowed, isDue) : namedTicket(tickets, typed);
   if (taken && (!ticket || !isTaken(ticket) || taken.isDone))
     throw new UserError('This session has had its one ticket. Start a new session for another.');
   if (!ticket) return undefined;
@@ -116,24 +134,26 @@ export async function openTicket(
   if (session && !taken) requireFreshSession(project, session);
 
   const topic = topicOf(ticket);
-  const all = tally.painsOf(topic).sort((a, b) => Number(b.id === ticket.pain) - Number(a.id === ticket.pain));
-  const [lead, ...related] = all.filter(({ status }) => status === 'open');
+  const all = painsOfTicket(ticket, tally);
+  const open = all.filter(({ status }) => status === 'open');
+  const [lead, ...related] = open.length === 0 && wasReopened(ticket) ? all : open;
   const own = episodes.filter((episode) => episode.topic === topic);
   const written = (name: string): string | undefined =>
     toStorableText(fieldOfTicket(plan, ticket, name), 1000) || undefined;
   const evidence = lead
     ? painEvidenceOf([lead, ...related], own)
     : { problem: written('pain point') ?? '', episodes: [] };
-  const artifact = written('expected artifact') ?? '';
   const finished = roundsOf(project, clock, ticket).filter(({ isDone }) => isDone);
   return {
     ticket,
     topic,
-    artifact: /^\W*(?:index|map)/i.test(artifact) ? 'Index update' : /^\W*tool/i.test(artifact) ? 'Tool' : 'Skill',
+    artifact: artifactIn(written('expected artifact') ?? ''),
     pains: lead ? [lead, ...related] : [],
     evidence: { ...evidence, constraints: written('constraints') },
     rubric: lead && rubricOf([lead, ...related], own),
-    settled: whySettled(project, config, tally, all),
+    cure: currentCure(ticket, known),
+    totals: tally.tables.topics.get(topic),
+    settled: wasReopened(ticket) ? undefined : settledAs(ticket),
     log: new WorkLog(project, `ticket-${topic}-${finished.length + 1}`, clock),
     attempt: finished.filter((round) => round.passed('gate')).length + 1,
   };

@@ -2,7 +2,8 @@
 
 import * as z from 'zod/mini';
 import { adversaryReportSchema } from '../../evals/adversary/report.ts';
-import { comparisonSchema, SHORTFALLS, shortfallSchema } from '../admission/held-out-gate.ts';
+import { failedRunsSchema } from '../admission/fail-first.ts';
+import { armTotalsSchema, comparisonSchema, SHORTFALLS, shortfallSchema } from '../admission/held-out-gate.ts';
 import { draftSchema } from '../drafts/draft.ts';
 
 export const ticketEndingSchema = z.object({
@@ -26,11 +27,20 @@ export const ticketEndingSchema = z.object({
 });
 export type TicketEnding = z.output<typeof ticketEndingSchema>;
 
+export const probeSchema = z.object({ isProven: z.boolean(), prints: z.record(z.string(), z.string()) });
+export type ProbeResult = z.output<typeof probeSchema>;
+
+/** The totals without a fix, and a sample of the runs in which the pain struck. */
+export const failFirstSchema = z.extend(armTotalsSchema, { runs: z.optional(failedRunsSchema) });
+export type FailFirstTotals = z.output<typeof failFirstSchema>;
+
 /** One try at a draft. A draft that failed its cases also has the reason, and a sample of the failed runs. */
 export const draftAttemptSchema = z.object({
   draft: draftSchema,
   shortfall: z.optional(shortfallSchema),
-  runs: z.optional(z.array(z.object({ answer: z.string(), calls: z.array(z.string()) }))),
+  runs: z.optional(failedRunsSchema),
+  /** Why those runs may say nothing against the draft. */
+  doubt: z.optional(z.object({ cause: z.enum(['environment', 'undecided']), reason: z.string() })),
 });
 export type DraftAttempt = z.output<typeof draftAttemptSchema>;
 

@@ -1,9 +1,10 @@
-// A ticket's steps: write cases, see them fail, forge a draft, review it, pass both gates, get approval, install.
+// A ticket's steps: probe the copy, write cases, see them fail, forge a draft, review it, pass both gates, install.
 
 import { ADVERSARY_RUNS } from '../../evals/adversary/adversary.ts';
 import type { AdversaryReport } from '../../evals/adversary/report.ts';
-import { readCases } from '../../evals/cases/case.ts';
-import { type ArmTotals, scoreText, TRIGGER_REPEATS, totalsOf } from '../../evals/compare-arms.ts';
+import { type CaseCheck, readCases } from '../../evals/cases/case.ts';
+import { scoreText, TRIGGER_REPEATS } from '../../evals/compare-arms.ts';
+import { probeCopy, probedCommands, withPrints } from '../../evals/probe-copy.ts';
 import { requireDistinct } from '../../evals/regression.ts';
 import type { RunPool } from '../../evals/run-pool.ts';
 import { alphaForAttempt, MIN_CASES, MIN_PAIRS, whyNoVerdict } from '../../evals/verdict.ts';
@@ -11,9 +12,12 @@ import { proposalFolder } from '../../library/proposals.ts';
 import { skillDisplayPath } from '../../library/skill.ts';
 import { type ApprovalPrompt, isApproved, saveRequest } from '../../project/approvals.ts';
 import { UserError } from '../../util/errors.ts';
+import { quoted } from '../../util/quoted.ts';
 import { runAttackGate } from '../admission/attack-gate.ts';
+import { failFirst } from '../admission/fail-first.ts';
 import { heldOutRefusal, measureHeldOut } from '../admission/held-out-gate.ts';
 import { askForDraft } from '../drafts/draft.ts';
+import { painChecksOf } from '../drafts/evidence.ts';
 import { type DraftReview, reviewDraft } from '../drafts/review-draft.ts';
 import {
   CASES_NEEDED,
@@ -23,6 +27,7 @@ import {
   UNRELATED_CASES,
   writeCases,
 } from '../drafts/write-cases.ts';
+import { withPainChecks, writeCheckedCases } from '../drafts/write-checked-cases.ts';
 import {
   type JobDone,
   type JobStep,
@@ -41,12 +46,22 @@ import type { TicketWork } from './open-ticket.ts';
 import {
   type DraftAttempt,
   draftAttemptSchema,
+  type FailFirstTotals,
+  type ProbeResult,
   type TicketEnding,
   type TicketGateResult,
   ticketGateSchema,
 } from './step-results.ts';
 import { FORGE_STEP, submittedDraft } from './submitted-draft.ts';
-import { draftAttemptIn, drafterInputFor, ticketCases, tryCases, tryDraft } from './try-draft.ts';
+import { ticketTerms } from './ticket-terms.ts';
+import {
+  developmentTrial,
+  draftAttemptIn,
+  drafterInputFor,
+  probeResultOf,
+  ticketCases,
+  tryDraft,
+} from './try-draft.ts';
 
 /** The runs that a ticket takes if its first draft passes and no case has to be repeated. */
 export const USUAL_RUNS =
@@ -94,21 +109,33 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
     this.title = `Ticket #${work.ticket.number}`;
   }
 
-  /** Whether going on with the ticket may run an agent, and so cost money. */
-  spends(): boolean {
-    return !this.#endingBeforeWork() && !this.log.passed('gate');
+  /** Says why going on with the ticket runs no agent. Undefined if it may, and so cost money. */
+  whyFree(): string | undefined {
+    const early = this.#endingBeforeWork();
+    if (early)
+      return `${this.title} would ${early.outcome === 'closed' ? 'be closed' : 'end inconclusive'}. ${early.reason}`;
+    return this.log.passed('gate') && `${this.title} has been measured, and only its approval or its verdict is left.`;
+  }
+
+  /** What the user is told beside the model and the caps. */
+  terms(): string[] {
+    const probed = this.#isProbed() ? [] : probedCommands(this.#knownChecks()).map((command) => quoted(command));
+    return [
+      ...ticketTerms(this.pool.project, this.work, USUAL_RUNS),
+      ...(probed.length > 0 ? [`First tried in a copy, in the sandbox and with no model: ${probed.join(', ')}.`] : []),
+    ];
   }
 
   next(): JobStep<TicketStopPayload> {
     const early = this.#endingBeforeWork();
     if (early) return { step: 'conclude', act: () => this.#end(early) };
+    if (!this.#isProbed()) return { step: 'probe', act: () => this.#probe() };
     const actions: JobStep<TicketStopPayload>[] = [
       {
         step: 'cases',
         approaches: CASE_APPROACHES,
         act: (approach, failures) => this.#writeCases(approach, failures),
-        exhausted: (failures) =>
-          this.#inconclusive('no-cases', `No cases could be written: ${triedIn(failures).join('; ')}.`),
+        exhausted: (failures) => this.#giveUpOnCases(failures),
       },
       { step: 'fail-first', act: () => this.#failFirst() },
       {
@@ -139,19 +166,29 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
     const { folder, place } = this.#casesFolder();
     const cases = readCases(folder, place);
     requireDistinct(cases);
-    return splitCases(cases);
+    return splitCases(withPainChecks(cases, painChecksOf(this.work.pains)));
+  }
+
+  /** A round that an earlier version began has cases and no probe. */
+  #isProbed(): boolean {
+    return !!(this.log.passed('probe') ?? this.log.passed('cases'));
+  }
+
+  /** The checks that are known before any model has been asked. */
+  #knownChecks(): CaseCheck[] {
+    const written = this.#writtenCases();
+    if (written) return [...written.development, ...written.heldOut].flatMap(({ checks }) => checks);
+    return this.work.rubric?.checks ?? [];
   }
 
   #endingBeforeWork(): TicketEnding | undefined {
-    const { settled, rubric, attempt } = this.work;
+    const { settled, attempt } = this.work;
     if (settled) return { outcome: 'closed', reason: settled };
     if (this.log.passed('cases')) return undefined;
     const obstacle = whyNoVerdict(MIN_CASES, this.#pairs, alphaForAttempt(attempt));
-    if (obstacle)
-      return { outcome: 'inconclusive', cause: 'no-cases', reason: `No verdict could be reached: ${obstacle}.` };
-    if (rubric || this.#writtenCases()) return undefined;
-    const reason = `No episode shows what getting it right looks like, so there is nothing to check a fix by. Write ${CASES_NEEDED} cases in ${this.#casesFolder().place}/evals/.`;
-    return { outcome: 'inconclusive', cause: 'no-checks', reason };
+    return obstacle
+      ? { outcome: 'inconclusive', cause: 'no-cases', reason: `No verdict could be reached: ${obstacle}.` }
+      : undefined;
   }
 
   #end(ending: TicketEnding, fix?: Pick<TicketFix, 'name' | 'section'>): Ended {
@@ -172,22 +209,52 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
     return fixFrom(this.pool.project, this.work, draft, this.pool.clock());
   }
 
+  #cannotBeDone(reason: string): Ended {
+    return this.#inconclusive(
+      'environment',
+      `Its job cannot be done in a throwaway copy, so no fix can be measured. ${reason}`,
+    );
+  }
+
+  async #probe(): Promise<StepPassed<ProbeResult> | Ended> {
+    const { problem, ...data } = await probeCopy(this.pool, this.#knownChecks());
+    return problem ? this.#cannotBeDone(problem) : { result: 'passed', data };
+  }
+
   async #writeCases(approach: string, failures: readonly LoggedAttempt[]): Promise<StepPassed<CaseSets> | StepFailed> {
-    const { evidence, rubric } = this.work;
+    const { evidence, rubric, pains } = this.work;
     const written = this.#writtenCases();
     if (written) return { result: 'passed', data: written };
-    if (!rubric) return { result: 'failed', error: 'its case files are gone' };
-    const key = [this.log.id, approach];
-    const { answer, objection } = await writeCases(this.pool, key, evidence, rubric, failures.at(-1)?.error);
+    const [key, earlierError] = [[this.log.id, approach], failures.at(-1)?.error];
+    const probed = rubric && { ...rubric, checks: withPrints(rubric.checks, probeResultOf(this.work)) };
+    const { answer, objection } = probed
+      ? await writeCases(this.pool, key, evidence, probed, earlierError)
+      : await writeCheckedCases(
+          this.pool,
+          key,
+          { ...evidence, lastAttemptFailedBecause: earlierError },
+          painChecksOf(pains),
+        );
     return answer ? { result: 'passed', data: answer } : { result: 'failed', error: objection };
   }
 
-  async #failFirst(): Promise<StepPassed<ArmTotals> | Ended> {
-    const { name, arm } = baselineFor(this.pool.project, this.work);
-    const { shown, outcomes } = await tryCases(this.pool, this.work, arm, false);
-    if (shown.length > 0) return { result: 'passed', data: totalsOf(outcomes) };
-    const reason = `The cases do not fail: with ${name}, all ${outcomes.length} runs passed. Either the pain is gone, or it needs cases that bring it out.`;
-    return this.#inconclusive('not-reproduced', reason);
+  #giveUpOnCases(failures: readonly LoggedAttempt[]): Ended {
+    const offer = `You can write ${CASES_NEEDED} in ${this.#casesFolder().place}/evals/.`;
+    const reason = `No cases could be written: ${triedIn(failures).join('; ')}. ${offer}`;
+    return this.#inconclusive(this.work.rubric ? 'no-cases' : 'no-checks', reason);
+  }
+
+  async #failFirst(): Promise<StepPassed<FailFirstTotals> | Ended> {
+    const { development, heldOut } = ticketCases(this.work);
+    // Checks that a model wrote were not known when the copy was probed.
+    const unprobed = this.#knownChecks().length > 0 ? [] : [...development, ...heldOut].flatMap(({ checks }) => checks);
+    const late = unprobed.length > 0 ? await probeCopy(this.pool, unprobed) : undefined;
+    if (late?.problem) return this.#cannotBeDone(late.problem);
+    const trial = developmentTrial(this.work, baselineFor(this.pool.project, this.work).arm);
+    const { totals, runs, obstacle } = await failFirst(this.pool, trial, (late ?? probeResultOf(this.work)).isProven);
+    if (!obstacle) return { result: 'passed', data: { ...totals, runs } };
+    const { cause, reason } = obstacle;
+    return cause === 'environment' ? this.#cannotBeDone(reason) : this.#inconclusive(cause, reason);
   }
 
   async #forge(
@@ -204,8 +271,11 @@ export class TicketJob implements LoopJob<TicketStopPayload> {
   }
 
   #giveUpForging(failures: readonly LoggedAttempt[]): Ended {
-    const last = failures.map((failure) => draftAttemptIn(this.work, failure)).findLast((one) => one?.shortfall);
+    const attempts = failures.map((failure) => draftAttemptIn(this.work, failure));
+    const last = attempts.findLast((one) => one?.shortfall);
     const tried = `None of ${failures.length} drafts passed its own cases.`;
+    const doubt = attempts.findLast((one) => one?.doubt)?.doubt;
+    if (doubt) return this.#inconclusive(doubt.cause, `${tried} ${doubt.reason}`);
     if (!last?.shortfall)
       return this.#inconclusive('malformed', `${tried} The last could not be run: ${failures.at(-1)?.error}`);
     const [{ name }, { cause, reason }] = [last.draft, last.shortfall];

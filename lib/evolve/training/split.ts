@@ -21,6 +21,20 @@ export function partOf({ id, split }: Pick<EvalCase, 'id' | 'split'>): SplitPart
   return split ?? (LOTS[numericHash(id.normalize().toLowerCase()) % LOTS.length] as SplitPart);
 }
 
+/** One entry for each further case with checks that training needs, naming the part that lacks it. */
+export function missingParts(cases: readonly EvalCase[]): SplitPart[] {
+  const parts = cases.flatMap((one) => (one.checks.length > 0 ? partOf(one) : []));
+  return SPLIT_PARTS.flatMap((part) =>
+    Array<SplitPart>(Math.max(0, LEAST[part] - parts.filter((other) => other === part).length)).fill(part),
+  );
+}
+
+/** Puts new cases into the parts that lack some, since their hashes alone would seldom fill all three. */
+export function withMissingParts(added: readonly EvalCase[], existing: readonly EvalCase[]): EvalCase[] {
+  const missing = missingParts(existing);
+  return added.map((one) => (one.checks.length > 0 ? { ...one, split: missing.shift() } : one));
+}
+
 export function splitOf(cases: readonly EvalCase[], place: string): CaseSplit {
   const within = (part: SplitPart): EvalCase[] => cases.filter((one) => one.checks.length > 0 && partOf(one) === part);
   const split = {

@@ -61,7 +61,12 @@ export async function runNightlyIfDue(project: Project, withEvolve: boolean, clo
   // Leaves the state alone if a later day's run has started meanwhile, as can happen after a long sleep.
   if (readNightlyState(project)?.day === day) record({ v: 1, day, run: { ...run, failed } });
   if (failed.length === 0) return 'done';
-  postNotice(project, `The daily job failed in ${failed.join(' and ')}. See ${nightlyLogFile(project)}.`, clock());
+  postNotice(
+    project,
+    `The daily job failed in ${failed.join(' and ')}. See ${nightlyLogFile(project)}.`,
+    clock(),
+    nightlyStateFile(project),
+  );
   return 'failed';
 }
 

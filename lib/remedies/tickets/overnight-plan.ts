@@ -7,6 +7,17 @@ export type TicketStatus = (typeof TICKET_STATUSES)[number];
 
 export type TicketArtifact = ReturnType<KindDefinition['artifact']>;
 
+/** Each cure as the plan words it. */
+export const CURE_WORDS = {
+  fix: '`atlas fix`, which costs nothing',
+  remember: '`atlas remember "<text>"`, which costs nothing',
+  rule: 'the rule that it has already',
+  lesson: 'the lesson that it has already',
+  none: 'to leave it, as its pain is gone',
+  forge: 'forging, with `atlas evolve`',
+} as const;
+export type TicketCure = keyof typeof CURE_WORDS;
+
 export interface Ticket {
   number: number;
   /** The zero-based line of the ticket's heading. */
@@ -18,6 +29,9 @@ export interface Ticket {
   status?: TicketStatus;
   statusLine?: number;
   countLine?: number;
+  artifact?: TicketArtifact;
+  /** The cure that the plan names, and its line. Absent once a person has reworded it. */
+  cure?: { named: TicketCure; line: number };
 }
 
 export interface NewTicket {
@@ -31,6 +45,7 @@ export interface NewTicket {
   count: string;
   artifact: TicketArtifact;
   constraints: string;
+  cure?: TicketCure;
 }
 
 const PREAMBLE = [
@@ -44,6 +59,7 @@ const PREAMBLE = [
 
 const CAUSE_LABEL = '- **Named in**: ';
 const CAUSE_VALUE = /^(?:`[^`]+:\d+`(?:, )?)+(?: and \d+ more)?$/;
+const CURE_LABEL = '- **Cheapest cure**: ';
 const COUNT_LABEL = '- **Cumulative count**: ';
 const COUNT_VALUE = /^[\d,]+ episodes? in [\d,]+ sessions?$/;
 
@@ -53,6 +69,8 @@ const field = (name: string): RegExp =>
   new RegExp(String.raw`^(\s*(?:[-*+]\s+)?[*_]*${name}[*_]*\s*:[*_]*[ \t]*)`, 'i');
 const STATUS = field('status');
 const COUNT = field(String.raw`cumulative\s+count`);
+const ARTIFACT = field(String.raw`expected\s+artifact`);
+const CURE = field(String.raw`cheapest\s+cure`);
 const STATUS_WORD = /pending|in[ _-]?progress|done|rejected/i;
 
 export function parseTickets(plan: Buffer): Ticket[] {
@@ -73,6 +91,9 @@ export function parseTickets(plan: Buffer): Ticket[] {
         current.topic = (identity[2] ?? identity[1])?.toLowerCase();
       }
       if (COUNT.test(text)) current.countLine ??= line;
+      if (ARTIFACT.test(text)) current.artifact ??= artifactIn(text.replace(ARTIFACT, ''));
+      const named = cureIn(text);
+      if (named) current.cure ??= { named, line };
       if (STATUS.test(text) && current.statusLine === undefined) {
         current.statusLine = line;
         current.status = statusIn(text.replace(STATUS, ''));
@@ -103,6 +124,16 @@ export function nextTicketNumber(plan: Buffer): number {
   return headings.reduce((highest, text) => Math.max(highest, Number(text.replace(/\D+/, ''))), 0) + 1;
 }
 
+export function artifactIn(value: string): TicketArtifact {
+  return /^\W*(?:index|map)/i.test(value) ? 'Index update' : /^\W*tool/i.test(value) ? 'Tool' : 'Skill';
+}
+
+function cureIn(line: string): TicketCure | undefined {
+  if (!CURE.test(line)) return undefined;
+  const value = line.replace(CURE, '').trim();
+  return (Object.keys(CURE_WORDS) as TicketCure[]).find((cure) => CURE_WORDS[cure] === value);
+}
+
 function statusIn(value: string): TicketStatus | undefined {
   const word = new RegExp(`^\\W*(${STATUS_WORD.source})`, 'i').exec(value)?.[1]?.toUpperCase();
   return word?.startsWith('IN') ? 'IN_PROGRESS' : TICKET_STATUSES.find((status) => status === word);
@@ -121,6 +152,7 @@ export function withTicket(plan: Buffer, ticket: NewTicket): Buffer {
     `- **Constraints**: ${ticket.constraints}`,
     '- **Collaborators**: skill-creator, tdd-workflow, skill-judge',
     '- **Status**: PENDING',
+    ...(ticket.cure ? [CURE_LABEL + CURE_WORDS[ticket.cure]] : []),
     '',
     `<!-- pain: ${pain}${topic === pain ? '' : ` topic: ${topic}`} -->`,
   ]);
@@ -132,11 +164,11 @@ function withFenceClosed(plan: Buffer): Buffer {
   return fence ? appendBlock(plan, [fence]) : plan;
 }
 
-/** Whether this is a line that the ledger cannot rebuild (the causes, the count or the status), with nothing added. */
+/** Whether this is a line that the ledger cannot rebuild (the causes, count, status or cure), with nothing added. */
 export function isVaryingLine(line: string): boolean {
   if (line.startsWith(CAUSE_LABEL)) return CAUSE_VALUE.test(line.slice(CAUSE_LABEL.length));
   const isCount = line.startsWith(COUNT_LABEL) && COUNT_VALUE.test(line.slice(COUNT_LABEL.length));
-  return isCount || TICKET_STATUSES.some((status) => line === `- **Status**: ${status}`);
+  return isCount || cureIn(line) !== undefined || TICKET_STATUSES.some((status) => line === `- **Status**: ${status}`);
 }
 
 /** Replaces the figures on a topic's tickets, and keeps whatever was typed after them. */
@@ -150,6 +182,10 @@ export function withCount(plan: Buffer, topic: string, count: string): Buffer {
 
 export function withTicketStatus(plan: Buffer, { statusLine }: Ticket, status: TicketStatus): Buffer {
   return withValue(plan, statusLine, STATUS, (value) => value.replace(STATUS_WORD, status));
+}
+
+export function withCure(plan: Buffer, ticket: Ticket, cure: TicketCure): Buffer {
+  return withValue(plan, ticket.cure?.line, CURE, () => CURE_WORDS[cure]);
 }
 
 function withValue(plan: Buffer, line: number | undefined, label: RegExp, change: (value: string) => string): Buffer {

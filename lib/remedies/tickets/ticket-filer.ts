@@ -14,12 +14,16 @@ import { quoted } from '../../util/quoted.ts';
 import { plural } from '../../util/text.ts';
 import { causePlaces, causesOf, reportCauses } from '../instructions/find-causes.ts';
 import { Instructions } from '../instructions/instruction-files.ts';
+import { lessonFor } from '../lessons/lesson.ts';
+import { cheapestCure } from './cheapest-cure.ts';
 import {
   type NewTicket,
   nextTicketNumber,
   parseTickets,
+  type TicketCure,
   type TicketStatus,
   withCount,
+  withCure,
   withTicket,
   withTicketStatus,
 } from './overnight-plan.ts';
@@ -88,6 +92,15 @@ export class TicketFiler {
       this.#transaction.add({ type: 'closure', topic, closed: true, at: this.#now.toISOString() });
   }
 
+  /** Rewrites the cure that a topic's tickets name. */
+  nameCure(topic: string, cure: TicketCure): void {
+    this.#edit((plan) =>
+      parseTickets(plan)
+        .filter((ticket) => ticket.topic === topic)
+        .reduce((edited, ticket) => withCure(edited, ticket, cure), plan),
+    );
+  }
+
   /** Makes a ticket that we closed pending again. */
   reopen(topic: string): void {
     if (!this.#transaction.tally.tables.topics.get(topic)?.closedAt) return;
@@ -120,10 +133,13 @@ export class TicketFiler {
     if (number === undefined) {
       number = nextTicketNumber(plan);
       const ticket = composeTicket(number, topic, tally);
-      const causes = reportCauses(
-        causesOf(tally.tables.pains.get(ticket.pain) as Pain, new Instructions(this.#project)),
-      );
-      const withCauses = { ...ticket, causes: causes.length > 0 ? causePlaces(causes) : undefined };
+      const pain = tally.tables.pains.get(ticket.pain) as Pain;
+      const causes = reportCauses(causesOf(pain, new Instructions(this.#project)));
+      // This goes by the pain alone, since a hook may be waiting. The session's end corrects it from the trials.
+      const hasLesson = lessonFor(pain, tally) !== undefined;
+      const fix = causes.length > 0 || hasLesson ? 'fact' : undefined;
+      const cure = cheapestCure(pain, { artifact: ticket.artifact, fix });
+      const withCauses = { ...ticket, cure, causes: causes.length > 0 ? causePlaces(causes) : undefined };
       rewriteUserFile(privateFile(this.#project, PLAN_PATH), withTicket(plan, withCauses));
     }
     add({ type: 'ticket', topic, number, session, at: this.#now.toISOString(), capped });

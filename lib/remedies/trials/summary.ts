@@ -69,6 +69,21 @@ export function addContradictions(summary: TrialSummary, contradicted: Record<st
   }
 }
 
+type Start = Extract<TrialRecord, { type: 'start' }>;
+
+/** Tells the sessions that are known to have made a call. No pain could strike any other, so its silence is nothing. */
+export function workWitness(records: readonly TrialRecord[], tally: PainTally): (start: Start) => boolean {
+  const calls = new Map<string, number>();
+  for (const record of records)
+    if (record.type === 'end') calls.set(record.session, Math.max(record.calls, calls.get(record.session) ?? 0));
+  return ({ session, live, shown, withheld }) => {
+    const counted = calls.get(session);
+    if (counted !== undefined) return counted > 0;
+    const isImported = !live && shown.length + withheld.length === 0;
+    return isImported || tally.painsIn(session).length > 0;
+  };
+}
+
 export function summariseTrials(records: readonly TrialRecord[], tally: PainTally): TrialSummary {
   const summary = emptySummary();
   const ends = new Map(records.flatMap((record) => (record.type === 'end' ? [[record.session, record]] : [])));
@@ -76,16 +91,18 @@ export function summariseTrials(records: readonly TrialRecord[], tally: PainTall
     addContradictions(summary, contradicted, tally);
     for (const record of confirmed.map((id) => lessonRecord(summary, id, tally))) record.uses = (record.uses ?? 0) + 1;
   }
+  const didWork = workWitness(records, tally);
   const counted = new Set<string>();
   const firstTried = new Map<string, number>();
   for (const start of records) {
     if (start.type !== 'start' || counted.has(start.session)) continue;
     counted.add(start.session);
     const end = ends.get(start.session);
-    // A session that made no calls is not counted, since no pain could have recurred in it.
-    if (end?.calls === 0) continue;
+    const worked = didWork(start);
+    // Earlier versions did not mark a start as live. One with no end stays in its arm, which dilutes both arms alike.
+    if (!worked && (end || start.live)) continue;
     const startMs = Date.parse(start.at);
-    summary.starts.push(startMs);
+    if (worked) summary.starts.push(startMs);
     if (start.shown.length + start.withheld.length === 0) continue;
     const recurred = end?.recurred ?? tally.painsIn(start.session);
     for (const arm of ['shown', 'withheld'] as const) {
@@ -94,7 +111,7 @@ export function summariseTrials(records: readonly TrialRecord[], tally: PainTall
         if (!firstTried.has(id)) firstTried.set(id, startMs);
         record[arm].n++;
         if (recurred.includes(id)) record[arm].hits++;
-        else if (arm === 'shown' && start.at > record.quiet.since) record.quiet.shown++;
+        else if (worked && arm === 'shown' && start.at > record.quiet.since) record.quiet.shown++;
       }
     }
   }

@@ -9,7 +9,8 @@ function trialSchema() {
   const [text, ids] = [z.string(), z.array(z.string())];
   const stamp = { session: text, at: text };
   return z.discriminatedUnion('type', [
-    z.object({ type: z.literal('start'), ...stamp, shown: ids, withheld: ids }),
+    // A `live` start was logged before the session made any call. An imported one is logged for its first call.
+    z.object({ type: z.literal('start'), ...stamp, shown: ids, withheld: ids, live: z.optional(z.boolean()) }),
     // A session's later `end` replaces its earlier one. `contradicted` has the time of the call, by lesson.
     z.object({
       type: z.literal('end'),

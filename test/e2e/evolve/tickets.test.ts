@@ -3,11 +3,11 @@ import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { claude, runHost, settled, shell } from '../../support/claude.ts';
-import { expectInstalled, forging, HELPFUL, statusOf, TASKS, withTicket } from '../../support/forging.ts';
+import { expectInstalled, forging, HELPFUL, statusOf, TASKS, withTicket, wrongTarget } from '../../support/forging.ts';
 import { lapseLocks } from '../../support/killed.ts';
 import { withModel } from '../../support/real-agent.ts';
 import { outputOf, PACKAGE } from '../../support/sandbox.ts';
-import { typeApproval } from '../../support/sessions.ts';
+import { inSessions, NO_TRIALS, typeApproval } from '../../support/sessions.ts';
 
 const LONG = { timeout: 600_000 };
 const privateState = (box) =>
@@ -23,7 +23,7 @@ describe('a ticket that the hooks filed', LONG, () => {
       if (runs().length >= killAt.count) killAt.child?.kill('SIGKILL');
       return honest(request);
     });
-    expect(await atlas(['evolve'])).toMatchObject({
+    expect(await atlas(['evolve', '1'])).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/Paid by: an API key[\s\S]*Nothing was spent/),
     });
@@ -31,7 +31,7 @@ describe('a ticket that the hooks filed', LONG, () => {
 
     const kills = [1, 4, 10, 40];
     for (const count of kills) {
-      const child = spawn(process.execPath, [join(PACKAGE, 'dist/atlas.cjs'), 'evolve', '--yes'], {
+      const child = spawn(process.execPath, [join(PACKAGE, 'dist/atlas.cjs'), 'evolve', '1', '--yes'], {
         cwd: box.root,
         env: { ...box.env, ...env },
       });
@@ -41,7 +41,7 @@ describe('a ticket that the hooks filed', LONG, () => {
       lapseLocks(box);
       expect(await statusOf(box)).toBe('IN_PROGRESS');
     }
-    const waiting = await json(['evolve', '--yes']);
+    const waiting = await json(['evolve', '1', '--yes']);
     expect(waiting).toMatchObject({
       outcome: 'needs-approval',
       gate: { verdict: 'better' },
@@ -70,10 +70,14 @@ describe('a ticket that the hooks filed', LONG, () => {
 
   test('goes to DONE by /evolve, with the agent following the contract', async () => {
     const box = await withTicket();
+    // The pain outlives its lesson, so forging is its cheapest cure, and /evolve takes it unnamed.
+    box.write('.atlas/config.yaml', NO_TRIALS);
+    await inSessions(box, 1, () => ['SessionStart', ...wrongTarget(), 'SessionEnd']);
     const headless = forging();
     const steps = [
       () => shell('spiral-atlas evolve --dry-run'),
-      () => shell('spiral-atlas skills show skill-creator'),
+      ({ result }) =>
+        /has wasted 4 calls.*Forging costs/.test(result) ? shell('spiral-atlas skills show skill-creator') : result,
       () => shell('spiral-atlas evolve --yes'),
       // The command comes out of the contract, as it reached the model.
       ({ prompt: contract }) =>
@@ -105,8 +109,8 @@ describe('nothing is spent', LONG, () => {
     const box = await withTicket();
     const { result } = await claude(box, [shell('ls')]);
     await settled(box);
-    const { requests } = await claude(box, [shell('spiral-atlas evolve --yes')], {
-      prompt: '/evolve',
+    const { requests } = await claude(box, [shell('spiral-atlas evolve 1 --yes')], {
+      prompt: '/evolve 1',
       args: ['--resume', result.session_id],
     });
     await settled(box);
