@@ -137,8 +137,8 @@ test("old findings in other files do not count, and the drafter reads the linter
   ]);
   const [dirty, clean] = ['var', 'let'].map((word) => `echo '${word} a' > src/new.ts`);
   const task = agent([dirty, 'npm run lint', clean], [clean, 'npm run lint']);
-  const { isDrafted, drafter } = await forge(box, forging({ task }));
-  expect(isDrafted).toBe(true);
+  const { isDrafted, drafter, reason } = await forge(box, forging({ task }));
+  expect(isDrafted, reason).toBe(true);
   expect(drafter).toMatch(/linterSaid.*Unexpected var[\s\S]*let a[\s\S]*the pain struck: Broke the eslint rule/);
   expect(drafter).not.toContain('avoids-pain');
 });
