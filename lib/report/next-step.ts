@@ -92,5 +92,6 @@ function ticketStep({ pains, tickets: reported }: Known, { tickets, rounds }: Ne
   const read = `Read ticket #${ticket.number} in ${PLAN_PATH}.`;
   if (cureOf(ticket) === 'remember') return `${read} \`atlas remember "<text>"\` makes it a rule.`;
   if (pain && wasTried(ticket)) return `${read} \`atlas heal ${pain.id}\` answers it with a rule.`;
-  return `${read} \`atlas evolve ${ticket.number}\` ${wasTried(ticket) ? 'tries it again' : 'forges a fix for it'}.`;
+  const free = pain?.fixable ? ' `atlas fix` is free to try first.' : '';
+  return `${read} \`atlas evolve ${ticket.number}\` ${wasTried(ticket) ? 'tries it again' : 'forges a fix for it'}.${free}`;
 }

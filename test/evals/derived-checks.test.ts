@@ -55,7 +55,7 @@ test.each([
 
 test.each([
   ['golangci-lint', (file, n) => `${file}.go:3:1: Bad (rule${n})`, '2 issues:\n* rule1: 1\n* rule2: 1', 'go'],
-  ['eslint', (file, n) => `/copy/${file}.ts\n  3:1  error  Bad thing  rule${n}\n`, '2 problems', 'ts'],
+  ['eslint', (file, n) => `/my copy/${file}.ts\n  3:1  error  Bad thing  rule${n}\n`, '2 problems', 'ts'],
   ['ruff', (file, n) => `F40${n} Bad thing\n --> ${file}.py:3:1\n  |\n`, 'Found 2 errors.', 'py'],
   ['biome', (file, n) => `${file}.ts:3:1 lint/style/rule${n} ━━━\n`, '', 'ts'],
   ['clippy', (file, n) => `error: bad\n --> ${file}.rs:3:1\n  = note: \`-D clippy::rule${n}\``, '', 'rs'],

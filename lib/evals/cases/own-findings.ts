@@ -3,7 +3,7 @@ import { withoutEscapes } from '../../util/text.ts';
 
 /** A line that starts the findings of one file, in any of the linters' layouts. */
 const NAMES_FILE =
-  /^\s*(?:--> |In |\[warn\] |(?:\[[\w:-]+\]|[\w@/-]+:[\w:-]+:) |::\w+ .*?file=)?((?:[A-Za-z]:)?[\w@.~/\\[\]()+-]*\.[A-Za-z]\w{0,7})(?::\d|:cell |: line \d| line \d|,line=| format\b|\s*$)/;
+  /^\s*(?:--> |In |\[warn\] |(?:\[[\w:-]+\]|[\w@/-]+:[\w:-]+:) |::\w+ .*?file=)?((?:[A-Za-z]:)?(?:[/\\][^:]*|[^\s:|'"`]*)\.[A-Za-z]\w{0,7})(?::\d|:cell |: line \d| line \d|,line=| format\b|\s*$)/;
 /** The totals by rule at the end, which belong to no file. */
 const TOTALS = /^\s*(?:\* \w+: \d+|https:\/\/www\.shellcheck\.net\/.*)$/;
 const VERDICT_ON_ALL = /Code style issues/;
@@ -11,8 +11,11 @@ const VERDICT_ON_ALL = /Code style issues/;
 /** Undefined where the output names no file, so that nothing can be told apart. */
 export function linesAboutFiles(output: string, changed: readonly string[]): string[] | undefined {
   const lines = withoutEscapes(output).split(/\r?\n/);
-  const named = lines.map((line) =>
-    NAMES_FILE.exec(line.slice(0, 500))?.[1]?.replaceAll('\\', '/').replace(/^\.\//, ''),
+  // A changed file is also looked for by its name, which may hold blanks.
+  const startingWith = (line: string): string | undefined => changed.find((path) => line.startsWith(`${path}:`));
+  const named = lines.map(
+    (line) =>
+      startingWith(line) ?? NAMES_FILE.exec(line.slice(0, 500))?.[1]?.replaceAll('\\', '/').replace(/^\.\//, ''),
   );
   if (!named.some(Boolean)) return undefined;
   const isChanged = (file: string): boolean =>
