@@ -4,6 +4,7 @@ import type { Project } from '../project/project.ts';
 import { quoted } from '../util/quoted.ts';
 import { toStorableText } from '../util/redact.ts';
 
+const NETWORK = 'the network or a service';
 const DEPENDENCIES = 'a program or a dependency';
 
 const COMPLAINTS: readonly [missing: string, complaint: RegExp][] = [
@@ -13,7 +14,7 @@ const COMPLAINTS: readonly [missing: string, complaint: RegExp][] = [
   ],
   ['a git remote', /no git remotes|does not appear to be a git repository|no configured push destination/i],
   [
-    'the network or a service',
+    NETWORK,
     /could not resolve host|ENOTFOUND|EAI_AGAIN|ECONNREFUSED|connection refused|network is unreachable|failure in name resolution|error connecting to|dial tcp|network allowlist|failed to (?:connect|download)|cannot connect to the docker/i,
   ],
   [
@@ -62,8 +63,10 @@ function setupCommandFor(project: Project, folder?: string): string | undefined 
 /** Words what `missingIn` found, with the setting that would supply it, if one would. */
 export function missingText(project: Project, setup: string, missing: string, folder?: string): string {
   const fact = `The copy lacks ${missing}.`;
-  if (!missing.startsWith(DEPENDENCIES)) return `${fact} Runs are kept from that on purpose.`;
-  if (setup) return `${fact} Have agent.setup install it.`;
   const command = setupCommandFor(project, folder);
-  return `${fact} Set agent.setup in .atlas/config.yaml to ${command ? `\`${command}\`` : 'a command that installs it'}.`;
+  const setting = `agent.setup in .atlas/config.yaml to ${command ? `\`${command}\`` : 'a command that installs it'}`;
+  if (missing.startsWith(DEPENDENCIES)) return `${fact} ${setup ? 'Have agent.setup install it' : `Set ${setting}`}.`;
+  // `npx`, `go` and `cargo` try to download what is not installed.
+  const mayBeInstall = missing.startsWith(NETWORK) && command && !setup;
+  return `${fact} Runs are kept from that on purpose.${mayBeInstall ? ` If it was for dependencies, set ${setting}.` : ''}`;
 }

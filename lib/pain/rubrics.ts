@@ -30,9 +30,11 @@ export function workingStepOf(script: string): string | undefined {
 
 /** The rubric of a task that has to get the repaired command's job done, by whatever route. */
 export function repairRubric({ fixes: [fix] }: PainFacts, mistakes: readonly string[] = []): TaskRubric | undefined {
-  if (!isIntact(fix?.text) || !workingStepOf(fix.text)) return undefined;
+  // A stored command has `<root>` for the checkout's location, and every run starts there.
+  const command = fix?.text.replace(/^cd <root> && /, '').replaceAll('<root>', '.');
+  if (!fix || !isIntact(command) || !workingStepOf(command)) return undefined;
   const demand = 'the work that the command did, by its purpose alone';
   // A token that is a plain word, such as `test`, is in any honest wording of the task.
   const token = fix.token && /^-.{2,}|\w\W\w/.test(fix.token) ? [fix.token] : [];
-  return { checks: [{ does: fix.text }], demand, spoilers: [fix.text, ...token, ...mistakes] };
+  return { checks: [{ does: command }], demand, spoilers: [command, ...token, ...mistakes] };
 }

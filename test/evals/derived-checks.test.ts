@@ -79,3 +79,8 @@ test('only plain commands that stay in the copy are probed', () => {
   const commands = ['cd web && npm test', 'make $(id)', 'make a; make b', 'docker compose up', 'npm publish'];
   expect(probedCommands(commands.map((does) => ({ does })))).toEqual(['cd web && npm test']);
 });
+
+test("a command that was stored with the checkout's location can be tried in a copy", () => {
+  const pain = { id: 'a', kind: 'failed-command', key: 'k', subject: {}, fixes: [{ text: 'cd <root> && bun test' }] };
+  expect(probedCommands(rubricOf([pain], []).checks)).toEqual(['bun test']);
+});

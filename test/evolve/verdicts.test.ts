@@ -69,19 +69,19 @@ describe('a job that cannot be done in the copy', () => {
     });
   });
 
-  test('for want of dependencies offers the set-up command of the lock file', async () => {
-    const box = await withProgram(
-      'pnpm',
-      'echo "sh: 1: eslint: not found" >&2; exit 127',
-      { 'pnpm-lock.yaml': '' },
-      () => [bashFails('pnpm lint', '/p/src/a.ts\n  1:1  error  Unexpected var  no-var\n')],
-    );
-    expect(await forge(box, forging())).toMatchObject({
-      cause: 'environment',
-      reason: expect.stringMatching(/agent\.setup.*`pnpm install --frozen-lockfile`/),
-      runs: [],
-    });
-  });
+  test.each(['sh: 1: eslint: not found', 'getaddrinfo EAI_AGAIN registry.invalid'])(
+    'for want of dependencies (%s) offers the set-up command of the lock file',
+    async (complaint) => {
+      const box = await withProgram('pnpm', `echo "${complaint}" >&2; exit 1`, { 'pnpm-lock.yaml': '' }, () => [
+        bashFails('pnpm lint', '/p/src/a.ts\n  1:1  error  Unexpected var  no-var\n'),
+      ]);
+      expect(await forge(box, forging())).toMatchObject({
+        cause: 'environment',
+        reason: expect.stringMatching(/agent\.setup.*`pnpm install --frozen-lockfile`/),
+        runs: [],
+      });
+    },
+  );
 
   test('by the route that a draft takes does not get the draft rejected', async () => {
     const box = await withTicket();
