@@ -181,7 +181,7 @@ describe('a ticket whose evidence holds no right answer', () => {
     async (check) => {
       expect(await forge(await corrected(), writing([check], agent([]), draft))).toMatchObject({
         cause: 'no-checks',
-        reason: expect.stringContaining('.atlas/proposals/ticket-1/evals/'),
+        reason: expect.stringMatching(/(?:almost any run|does nothing) passes.*\.atlas\/proposals\/ticket-1\/evals\//),
       });
     },
   );
