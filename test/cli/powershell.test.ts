@@ -10,14 +10,14 @@ const add = (box, ...flags) => box.atlas(['map', 'add', 'Auth', '--sources', 'sr
 test('text comes from a flag, or from a file in any way that PowerShell saves Unicode', async () => {
   const box = await sandbox().init();
   expect((await add(box, '--text', TEXT)).status).toBe(0);
-  const map = box.read('ARCHITECTURE_MAP.md');
+  const map = box.read('.atlas/ARCHITECTURE_MAP.md');
   expect(map).toContain('Café — login.\nSecond line.\n');
   const utf16 = () => Buffer.from(`\ufeff${TEXT}`, 'utf16le');
   for (const bytes of [TEXT, `\ufeff${TEXT}`, utf16(), utf16().swap16()]) {
     box.write('notes.md', bytes);
     await box.atlas(['map', 'refresh', 'Auth', '--text', 'Other.']);
     expect((await box.atlas(['map', 'refresh', 'Auth', '--text-file', 'notes.md'])).status).toBe(0);
-    expect(box.read('ARCHITECTURE_MAP.md')).toBe(map);
+    expect(box.read('.atlas/ARCHITECTURE_MAP.md')).toBe(map);
   }
 });
 
@@ -37,7 +37,7 @@ test('a file that is not the checkout’s own text is refused, with the cause', 
   };
   for (const [path, cause] of Object.entries(causes))
     expect(await add(box, '--text-file', path)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
-  expect(box.read('ARCHITECTURE_MAP.md')).not.toContain('## Auth');
+  expect(box.read('.atlas/ARCHITECTURE_MAP.md')).not.toContain('## Auth');
 });
 
 test('a run config comes from a flag', async () => {

@@ -34,6 +34,8 @@ export function searchIn({ steps }: Pipeline): ShellSearch | undefined {
   for (const [position, step] of steps.entries()) {
     const found = searchBy(step, position > 0 && !step.wrappers.includes('xargs'));
     const own = found && { ...found, program: step.cmdlet ?? found.program };
+    // Code in brackets has no value that we know, so only its text tells two searches apart.
+    if (own && step.cmdlet && step.source.includes('(')) own.narrowing.push(step.source);
     if (own && own.paths.length === 0 && position > 0) {
       // This step searches the text in the pipe or, behind xargs, the files that the pipe names.
       const takesNames = step.wrappers.includes('xargs');

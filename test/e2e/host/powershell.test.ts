@@ -26,7 +26,7 @@ test.skipIf(!PWSH).each([[[]], [['--settings']]])(
       [
         mistake,
         powerShell('Get-ChildItem src -Recurse -Filter *.ts | Select-String logout'),
-        powerShell('Get-Content ARCHITECTURE_MAP.md'),
+        powerShell('Get-Content .atlas\\ARCHITECTURE_MAP.md'),
         (request) => ours(request, 'spiral-atlas status --all'),
         (request) => ours(request, example.replace('<id>', /stale-read (\w+)/.exec(request.result)?.[1])),
       ],
@@ -37,7 +37,7 @@ test.skipIf(!PWSH).each([[[]], [['--settings']]])(
     expect(requests[0].text.includes('In PowerShell, type')).toBe(flags.length > 0);
     expect(box.history()).toContainEqual(expect.objectContaining({ query: 'logout' }));
     expect(requests.at(-1).result).toContain('Resolved');
-    expect(box.read('ARCHITECTURE_MAP.md')).toContain('Login and logout are in `src/auth/session.ts`.');
+    expect(box.read('.atlas/ARCHITECTURE_MAP.md')).toContain('Login and logout are in `src/auth/session.ts`.');
     expect((await box.atlas(['map', 'check'])).stdout).toContain('1 fresh');
 
     await claude(box, [mistake], { args: [], env });
