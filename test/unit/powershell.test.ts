@@ -100,6 +100,11 @@ test('reads and edits are told apart', () => {
   expect(seen(ran(String.raw`npm test | Out-File "$env:TEMP\log.txt"`)).changesCode).toBeUndefined();
 });
 
+test("a project's copy of our command is known by its name", () => {
+  const event = seen(ran("node 'D:/shop/.claude/spiral-atlas/dist/atlas.cjs' map show Auth", '## Auth [STALE]'));
+  expect(event).toMatchObject({ ran: ['spiral-atlas map show Auth'], staleSections: ['Auth'] });
+});
+
 test('values and written text are not stored', () => {
   const command =
     "$env:DB = 'plum1'; $x = 'plum2'; Set-Content a.txt 'plum3'; git commit -m @'\nplum4\n'@; npm run nope";

@@ -10,6 +10,11 @@ const COPY_SCRIPT = '.claude/spiral-atlas/dist/atlas.cjs';
 /** Matches the start of a permission rule for a project's copy, wherever the project was when it was written. */
 export const COPY_RULE_START = /^PowerShell\(node '.*\/\.claude\/spiral-atlas\/dist\/atlas\.cjs'(?= )/;
 
+/** Puts our name for the words that run a project's copy, so that our own commands are recognised in either form. */
+export function withOurName(command: string): string {
+  return command.replace(/\bnode '(?:[^'\n]|''){1,500}\/\.claude\/spiral-atlas\/dist\/atlas\.cjs'/g, 'spiral-atlas');
+}
+
 export function mayOfferPowerShell(): boolean {
   const choice = process.env.CLAUDE_CODE_USE_POWERSHELL_TOOL;
   return choice ? !/^(?:0|false|no|off)$/i.test(choice) : process.platform === 'win32';

@@ -1,6 +1,7 @@
 // Turns a Claude Code tool's name and input into a `ToolAction`.
 import { type Fields, stringOf } from '../../util/json.ts';
 import type { ToolAction, ToolCall } from '../activity.ts';
+import { withOurName } from './powershell.ts';
 
 const OTHER: ToolAction = { type: 'other' };
 const MAY_EDIT: ToolAction = { type: 'other', mayEdit: true };
@@ -23,9 +24,10 @@ export function actionOf(tool: string, input: Fields): ToolAction {
   switch (tool) {
     case 'Bash':
     case 'PowerShell': {
-      const command = stringOf(input.command);
-      if (command === undefined) return UNKNOWN_SHELL;
+      const typed = stringOf(input.command);
+      if (typed === undefined) return UNKNOWN_SHELL;
       const dialect = tool === 'PowerShell' ? 'powershell' : undefined;
+      const command = dialect ? withOurName(typed) : typed;
       return { type: 'shell', command, dialect, leavesSandbox: input.dangerouslyDisableSandbox === true || undefined };
     }
     case 'Grep':

@@ -25,7 +25,7 @@ test.skipIf(!PWSH).each([[[]], [['--settings']]])(
       box,
       [
         mistake,
-        powerShell('Get-ChildItem src -Recurse -Filter *.ts | Select-String logout'),
+        powerShell('Select-String -Path src/auth/session.ts -Pattern logout'),
         powerShell('Get-Content .atlas\\ARCHITECTURE_MAP.md'),
         (request) => ours(request, 'spiral-atlas status --all'),
         (request) => ours(request, example.replace('<id>', /stale-read (\w+)/.exec(request.result)?.[1])),
