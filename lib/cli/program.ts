@@ -19,6 +19,7 @@ import { addMap } from './commands/map.ts';
 import { addNightly } from './commands/nightly.ts';
 import { addPainCommands } from './commands/pain.ts';
 import { addPause } from './commands/pause.ts';
+import { addPlaybook } from './commands/playbook.ts';
 import { addRemember } from './commands/remember.ts';
 import { addReport } from './commands/report.ts';
 import { addScan } from './commands/scan.ts';
@@ -31,7 +32,7 @@ import { addRemoval } from './commands/uninstall-and-purge.ts';
 const GROUPS: Record<string, ((program: AtlasCommand) => void)[]> = {
   'Start here:': [addScan, addFix, addInit, addDemo],
   'See what goes wrong:': [addStatus, addReport, addPainCommands, addDiagnose],
-  'Fix it:': [addRemember, addLessons, addHeal, addMap, addEvolve, addApprove],
+  'Fix it:': [addRemember, addLessons, addHeal, addMap, addPlaybook, addEvolve, addApprove],
   'Keep and prove skills:': [addSkills, addSources, addEval, addAdversary, addCanary, addTrain],
   'Work unattended:': [addLoop, addDiscovery, addNightly],
   'Look after the install:': [addDoctor, addPause, addRemoval],

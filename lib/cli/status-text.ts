@@ -1,6 +1,7 @@
 // Words the output of `atlas status`.
 import { fixLines } from '../report/fixes.ts';
 import type { PainReport } from '../report/pain-report.ts';
+import { playbookLine } from '../report/playbooks.ts';
 import type { ProjectStatus } from '../report/status-json.ts';
 import { isRecurring } from '../report/trend.ts';
 import { armText, costOf, differenceText, painDetails, shortTime, trialText } from '../report/wording.ts';
@@ -30,6 +31,7 @@ export function statusScreen(status: ProjectStatus): string[] {
   const summary = [
     ...summaryLines(status).flatMap((line) => wrapped(line, 1)),
     ...shortFixLines(status.fixes).flatMap((line) => wrapped(line, 2)),
+    ...shortPlaybookLines(status.playbooks),
     ...verdictLines(status).flatMap((line) => wrapped(line)),
   ];
   const stopped = waitingLines(waiting.slice(0, 1)).flatMap((line) => wrapped(line, 1));
@@ -48,7 +50,9 @@ export function statusScreen(status: ProjectStatus): string[] {
   let [stoppedRows, painCount] = [stopped.length, Math.min(MAX_PAINS, open.length)];
   while (painCount > 0 && layout(stoppedRows, painCount).length > SCREEN_ROWS) painCount--;
   while (stoppedRows > 0 && layout(stoppedRows, painCount).length > SCREEN_ROWS) stoppedRows--;
-  return layout(stoppedRows, painCount);
+  // With every line of the summary in use, even that is too long.
+  const rows = layout(stoppedRows, painCount);
+  return rows.length > SCREEN_ROWS ? [...rows.slice(0, SCREEN_ROWS - 1), 'Add --all for the rest.'] : rows;
 }
 
 export function fullStatusLines(status: ProjectStatus): string[] {
@@ -58,6 +62,7 @@ export function fullStatusLines(status: ProjectStatus): string[] {
     waitingLines(waiting),
     summaryLines(status),
     fixLines(status.fixes),
+    status.playbooks.map(playbookLine),
     painList(pains),
     trialLines(status),
   );
@@ -101,6 +106,13 @@ function shortFixLines(fixes: ProjectStatus['fixes']): string[] {
     ...fixLines(fixes).slice(0, MAX_FIXES),
     ...(more > 0 ? [`Add --all for ${plural(more, 'other fix', 'other fixes')}.`] : []),
   ];
+}
+
+/** The playbook with most to compare, in at most three rows. */
+function shortPlaybookLines(playbooks: ProjectStatus['playbooks']): string[] {
+  const [first, ...others] = playbooks.toSorted((a, b) => b.since.requests - a.since.requests);
+  const more = others.length > 0 ? ` Add --all for ${others.length} more.` : '';
+  return first ? wrapped(playbookLine(first) + more, 3) : [];
 }
 
 /** A pain with only the most useful of its details: a way round a guard, else the lesson, else the last that it has. */

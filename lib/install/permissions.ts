@@ -1,5 +1,5 @@
 // Permission rules that let the agent run the commands that our skills call for, without a prompt. None of those
-// commands approves, installs, deletes evidence or spends money.
+// commands approves, deletes evidence, spends money, or installs what the user has not approved.
 
 import { ignoredAmong } from '../git/ignore-rules.ts';
 import { LOCAL_SETTINGS, withAllowedCommands, withoutAllowedCommands } from '../hosts/claude-code/settings.ts';
@@ -19,6 +19,7 @@ export const AGENT_COMMANDS = [
   'spiral-atlas diagnose *',
   'spiral-atlas canary *',
   'spiral-atlas loop *',
+  'spiral-atlas playbook *',
   'spiral-atlas skill-discovery-loop --status',
   'spiral-atlas skill-discovery-loop --propose-only',
   'spiral-atlas lessons',

@@ -7,6 +7,7 @@ import type { DiscoveryStatus } from './discovery-status.ts';
 import type { FixReport } from './fixes.ts';
 import type { InjectedTotals, LessonReport, TrialReport } from './lessons.ts';
 import type { PainReport } from './pain-report.ts';
+import type { PlaybookReport } from './playbooks.ts';
 
 export interface ProjectStatus {
   participation: Participation;
@@ -20,6 +21,7 @@ export interface ProjectStatus {
   /** Unattended work that has stopped and needs a person, oldest first. */
   waiting: WaitingWork[];
   candidates: DiscoveryStatus['candidates'];
+  playbooks: PlaybookReport[];
   staleSections: string[];
   lessons: LessonReport[];
   /** The trials of all lessons, pooled. */

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { ticketHolder } from '../evolve/discovery/tickets-in-hand.ts';
 import { WorkLog } from '../evolve/loop/work-log.ts';
 import { waitingWork } from '../evolve/loop/work-summary.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
@@ -23,6 +24,7 @@ import { reportLessons } from './lessons.ts';
 import { nextStep } from './next-step.ts';
 import { reportPains } from './pain-report.ts';
 import { findPastSessions } from './past-sessions/past-sessions.ts';
+import { reportPlaybooks } from './playbooks.ts';
 import { scan } from './scan.ts';
 import type { ProjectStatus } from './status-json.ts';
 
@@ -58,6 +60,7 @@ export async function statusOf(
     tickets: tickets.map(({ number, pain = null, status = null }) => ({ number, pain, status })),
     waiting: waitingWork(project, () => now),
     candidates: discoveryStatus(project, now).candidates,
+    playbooks: reportPlaybooks(project, sessions),
     staleSections: map?.sections.filter(({ state }) => state === 'stale').map(({ title }) => title) ?? [],
     ...reportLessons(project, evidence, pains),
     outages: readOutages(project).flatMap(({ channel, isOver }) => (isOver ? [] : channel)),
@@ -68,7 +71,9 @@ export async function statusOf(
   // A kept demo project has no hooks, since its temporary home is gone, and should not be told to install them.
   const lacksHooks = !hasHooks && !existsSync(project.local(MADE_UP_MARKER));
   const unsignedName = (logId: string): string | undefined => awaitingSignOff(project, logId, now);
-  return { ...status, next: nextStep(status, { lacksHooks, isFailing, tickets, rounds, unsignedName }) };
+  const holderOf = ticketHolder(project, () => now);
+  const free = tickets.filter((ticket) => !holderOf(ticket));
+  return { ...status, next: nextStep(status, { lacksHooks, isFailing, tickets: free, rounds, unsignedName }) };
 }
 
 /** A project that takes no part has no ledger, so the effect of its fixes is counted in its transcripts. */

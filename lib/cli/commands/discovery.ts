@@ -196,6 +196,7 @@ async function showProposal({ project, config, settings }: Loop, options: Option
     `${oneLine(topic)} (${evidence.sessions} of ${plural(evidence.of, 'session')}, confidence ${confidence.toFixed(2)})`;
   print(
     line(gap),
+    gap.why && `  ${oneLine(gap.why)}`,
     ...gap.evidence.examples.map((example) => `  ${quoted(example, 200)}`),
     ...(runnersUp.length > 0 ? ['', 'After that:', ...runnersUp.map((other) => `  ${line(other)}`)] : []),
     '',

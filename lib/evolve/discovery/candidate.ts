@@ -125,6 +125,11 @@ export class DiscoveryCandidate {
     return first && (this.verdict ?? first);
   }
 
+  /** Whether it is still on its way, or has survived. Nothing else is made for its gap meanwhile. */
+  get isInHand(): boolean {
+    return !this.ending || this.ending.outcome === 'survived';
+  }
+
   get hasSurvived(): boolean {
     return this.log.ending(candidateEndingSchema)?.outcome === 'survived';
   }

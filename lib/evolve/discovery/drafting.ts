@@ -42,7 +42,7 @@ function drafterInputFor({ pool, candidate, settings }: CandidateRun, failures: 
   const earlier = candidate.triesAtGap(pool).filter(({ ending }) => ending);
   return {
     artifact: 'Skill',
-    evidence: { problem: gap.topic, ...gap.evidence },
+    evidence: { problem: gap.topic, why: gap.why, ...gap.evidence },
     nameMayNotHold: settings.naming.reserved_words,
     skillsToBuildOnAndNotRepeat: mirroredSkills(storedSkills(pool.project))
       .slice(0, SKILLS_SHOWN)

@@ -9,7 +9,7 @@ import { plural } from '../../util/text.ts';
 import type { DiscoveryCandidate } from './candidate.ts';
 import type { Gap } from './gap.ts';
 import { findGaps } from './gaps/find-gaps.ts';
-import type { DiscoverySettings } from './settings.ts';
+import { canaryTerms, type DiscoverySettings } from './settings.ts';
 
 /** The most candidates that may be under way at once. More canaries would crowd the lessons out of the brief. */
 const MAX_IN_FLIGHT = 3;
@@ -24,11 +24,26 @@ export interface GapProposal {
 }
 
 /** Two sequences that share two commands count as one gap, since adding or dropping a command changes the id. */
-function isSameGap(a: Gap, b: Gap): boolean {
+export function isSameGap(a: Gap, b: Gap): boolean {
   const commands = ({ kind, rubric }: Gap): string[] =>
     (kind === 'sequence' && rubric?.checks.map((check) => JSON.stringify(check))) || [];
   const shared = commands(a).filter((command) => commands(b).includes(command));
   return a.id === b.id || shared.length >= 2;
+}
+
+/** Forecasts the canary at the gap's own pace, as if each offered session loaded the skill on every occasion. */
+function whyCanaryCannotFill({ evidence: { perDay } }: Gap, settings: DiscoverySettings): string | undefined {
+  if (!perDay) return undefined;
+  const daysWith = (canary_preset: DiscoverySettings['gates']['canary_preset']): number => {
+    const { window, share } = canaryTerms({ ...settings, gates: { ...settings.gates, canary_preset } });
+    return Math.ceil(window / (perDay * share));
+  };
+  const { canary_preset: preset, canary_max_days: maxDays } = settings.gates;
+  if (daysWith(preset) <= maxDays) return undefined;
+  const problem = `its canary would take about ${plural(daysWith(preset), 'day')} to fill, and expires after ${maxDays}`;
+  return daysWith('solo') <= maxDays
+    ? `${problem}. Set gates.canary_preset to solo, which would take about ${daysWith('solo')}, or use \`atlas playbook\`, which needs no canary`
+    : `${problem}${preset === 'solo' ? '' : '. The solo preset is too slow as well'}. \`atlas playbook\` needs no canary`;
 }
 
 export async function proposeGap(
@@ -40,9 +55,7 @@ export async function proposeGap(
 ): Promise<GapProposal> {
   const { cadence, gates } = settings;
   const holdsItsGap = (candidate: DiscoveryCandidate): boolean =>
-    !candidate.ending ||
-    candidate.ending.outcome === 'survived' ||
-    candidate.daysSince('end', now) < cadence.cooldown_days;
+    candidate.isInHand || candidate.daysSince('end', now) < cadence.cooldown_days;
   const held = candidates.filter(holdsItsGap).map(({ origin }) => origin.gap);
   const open = (await findGaps(project, config, now)).filter((one) => !held.some((other) => isSameGap(one, other)));
   const gap = open.find(({ confidence }) => confidence >= gates.min_confidence) ?? open[0];
@@ -53,6 +66,7 @@ export async function proposeGap(
     gap && gap.confidence < gates.min_confidence && `the best gap has a confidence below ${gates.min_confidence}`,
     today >= cadence.proposals_per_day_max && `today has had its ${plural(cadence.proposals_per_day_max, 'proposal')}`,
     inFlight >= MAX_IN_FLIGHT && `${inFlight} candidates are still on their way`,
+    gap && whyCanaryCannotFill(gap, settings),
   ];
   return {
     gap: gap ?? null,

@@ -2,7 +2,7 @@
 
 import type { CallEvent } from '../../observe/event.ts';
 import { type PipelineStep, parseScript } from '../../observe/shell/parse-script.ts';
-import { certainlyEdits, onlyInspects, SILENT_PROGRAMS } from '../../observe/shell/programs.ts';
+import { certainlyEdits, gitCommand, onlyInspects, SILENT_PROGRAMS } from '../../observe/shell/programs.ts';
 import { areSafeNames } from '../../pain/safe-tokens.ts';
 import { isAbsolute } from '../../util/portable-path.ts';
 import { wordSet } from '../../util/text.ts';
@@ -10,6 +10,8 @@ import { wordSet } from '../../util/text.ts';
 /** Programs that say nothing about a project: version control, git hosts, transfers, process control and atlas. */
 const GENERIC_PROGRAMS = wordSet(`
   git gh glab tea hg jj svn curl wget kill pkill killall pgrep lsof wait open mktemp read seq source tar atlas spiral-atlas`);
+/** The generic programs whose commands can still be steps of a procedure. */
+const SERVICE_PROGRAMS = wordSet('git gh glab tea hg jj svn curl');
 /** Matches interpreters. Their command counts only together with the script or module that they run. */
 const INTERPRETER = /^(?:python[\d.]*|node|deno|bun|ruby|perl|php|(?:ba|z)?sh|npx|bunx)$/;
 const HELP_ARGUMENTS = wordSet('--help -h --version help version doc');
@@ -29,6 +31,31 @@ export function commandsAndLookupsIn(call: CallEvent): { commands: string[]; loo
       ...steps.flatMap((step) => needResolvedBy(step) ?? []),
     ],
   };
+}
+
+/** Names what a call did, in up to three words: the project's commands, and those of git, a git host or an MCP server. */
+export function jobsIn({ ran, tool, status }: CallEvent): string[] {
+  if (!ran) return status === 'ok' && /^mcp[\w.:-]{1,100}$/.test(tool) ? [tool] : [];
+  const steps = ran.flatMap((command) => parseScript(command).pipelines[0]?.steps[0] ?? []);
+  return steps.flatMap((step) => projectCommand(step) ?? serviceCommand(step) ?? []);
+}
+
+function serviceCommand(step: PipelineStep): string | undefined {
+  const { program, args } = step;
+  if (!SERVICE_PROGRAMS.has(program) || args.some((arg) => HELP_ARGUMENTS.has(arg))) return undefined;
+  const git = gitCommand(step)?.name;
+  if (git === 'status' || git === 'diff') return undefined;
+  const names = git === undefined ? args.slice(0, 2) : [git];
+  // A call of a git host's API is named by the last word of its path, as in `gh api comments`.
+  const path = names[0] === 'api' ? args.find((arg) => /^[^\s=]*\//.test(arg)) : undefined;
+  if (path)
+    names[1] =
+      path
+        .split('?')[0]
+        ?.split('/')
+        .findLast((part) => /^[a-z_]+$/.test(part)) ?? '';
+  const job = [program, ...takeWhile(names, (name) => SUBCOMMAND.test(name))].join(' ');
+  return areSafeNames(job) ? job : undefined;
 }
 
 function projectCommand(step: PipelineStep): string | undefined {

@@ -1,4 +1,4 @@
-// Leaves out the gaps that an existing skill covers.
+// Leaves out the gaps that an existing skill covers, and the sequences that the instructions give.
 
 import { nicheOf } from '../../../library/armory.ts';
 import { skillsInPlace } from '../../../library/mirrors/sync.ts';
@@ -6,6 +6,7 @@ import { storedSkills } from '../../../library/skill.ts';
 import type { Project } from '../../../project/project.ts';
 import { localSkills } from '../../../sources/resolution/search-local.ts';
 import type { Gap } from '../gap.ts';
+import { givenByInstructions } from './in-instructions.ts';
 
 /** Drops the covered gaps. A draft counts as cover, since it is on its way; a deprecated skill does not. */
 export function withoutSkilled(project: Project, gaps: readonly Gap[]): Gap[] {
@@ -13,9 +14,11 @@ export function withoutSkilled(project: Project, gaps: readonly Gap[]): Gap[] {
   const niches = new Set(skills.map(nicheOf));
   const needs = gaps.map((gap) => subjectsOf(gap).join(' ')).map((text) => ({ text, topic: text, dependencies: [] }));
   const matches = localSkills(project, needs);
+  const isGiven = givenByInstructions(project);
   // A sequence is looked for in a skill's body, since a description seldom names the commands.
   const isSpeltOut = (gap: Gap): boolean =>
-    gap.kind === 'sequence' && skills.some(({ body }) => subjectsOf(gap).every((command) => body.includes(command)));
+    gap.kind === 'sequence' &&
+    (skills.some(({ body }) => subjectsOf(gap).every((command) => body.includes(command))) || isGiven(subjectsOf(gap)));
   return gaps.filter(
     (gap, at) =>
       !niches.has(`pain-${gap.id}`) &&

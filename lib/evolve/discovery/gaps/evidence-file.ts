@@ -10,9 +10,12 @@ import { toStorableText } from '../../../util/redact.ts';
 import { withoutBom } from '../../../util/text.ts';
 import { type Gap, gapSchema } from '../gap.ts';
 import { confidenceOf } from './counting.ts';
+import { MAX_WALKTHROUGHS } from './walkthroughs.ts';
 
 export const EVIDENCE_PATH = '.atlas/evidence.json';
 export const MAX_GAPS = 50;
+/** Only the best gaps keep their walkthroughs, so that the file stays short enough to be read before a commit. */
+const GAPS_WALKED_THROUGH = 10;
 const MAX_BYTES = 1 << 20;
 const MAX_LINE_CHARACTERS = 700;
 
@@ -33,12 +36,25 @@ const check = z.union([
   z.strictObject({ 'wasted-calls': z.int().check(z.gte(0)) }),
 ]);
 
+const amount = z.number().check(z.gte(0), z.lte(1e6));
+const walkthrough = z.object({ calls: amount, worked: lines, edited: lines, wrongTurns: lines, corrections: lines });
+
 const committedGapSchema = z.object({
   id,
   kind: gapSchema.shape.kind,
   topic: line,
+  saving: z.optional(amount),
+  why: z.optional(line),
   evidence: z
-    .object({ sessions: count, of: count, count, examples: lines, worked: z.optional(line) })
+    .object({
+      sessions: count,
+      of: count,
+      count,
+      examples: lines,
+      worked: z.optional(line),
+      perDay: z.optional(amount),
+      walkthroughs: z.optional(z.array(walkthrough).check(z.maxLength(MAX_WALKTHROUGHS))),
+    })
     .check(z.refine((counts) => counts.sessions <= Math.min(counts.of, counts.count))),
   pains: z.array(id),
   rubric: z.optional(z.object({ checks: z.array(check).check(z.minLength(1)), demand: line, spoilers: lines })),
@@ -50,7 +66,10 @@ const fileSchema = z.object({
   gaps: z.array(committedGapSchema).check(z.maxLength(MAX_GAPS)),
 });
 
-export function evidenceText(gaps: readonly Gap[], at: string): string {
+export function evidenceText(all: readonly Gap[], at: string): string {
+  const gaps = all.map((gap, place) =>
+    place < GAPS_WALKED_THROUGH ? gap : { ...gap, evidence: { ...gap.evidence, walkthroughs: undefined } },
+  );
   return `${JSON.stringify({ v: 1, at, gaps }, undefined, 2)}\n`;
 }
 

@@ -12,9 +12,9 @@ import { localGaps } from './local-gaps.ts';
 /** Committed evidence expires after this long, since nothing corrects it when its pain stops. */
 const EVIDENCE_LASTS_MS = 90 * DAY_MS;
 
-/** Every gap that no skill and no ticket covers, best first, whatever its confidence. */
+/** Every gap that no skill covers and no ticket has taken up, best first, whatever its confidence. */
 export async function findGaps(project: Project, config: Config, now: Date): Promise<Gap[]> {
-  const { gaps, settled } = await localGaps(project, config);
+  const { gaps, settled } = await localGaps(project, config, now);
   const file = readEvidence(project);
   const committed = file && now.getTime() - Date.parse(file.at) <= EVIDENCE_LASTS_MS ? file.gaps : [];
   const all = new Map(gaps.map((gap) => [gap.id, gap]));
@@ -27,7 +27,7 @@ export async function findGaps(project: Project, config: Config, now: Date): Pro
 
 /** Plans the write of the committed evidence file. A checkout with no telemetry leaves the file as it is. */
 export async function exportEvidence(project: Project, config: Config, now: Date): Promise<FileChange[]> {
-  const { gaps, sessions } = await localGaps(project, config);
+  const { gaps, sessions } = await localGaps(project, config, now);
   if (sessions === 0) return [];
   const best = bestFirst(withoutSkilled(project, gaps)).slice(0, MAX_GAPS);
   // Only the day is written, so that a second export on the same day changes nothing.
@@ -35,7 +35,10 @@ export async function exportEvidence(project: Project, config: Config, now: Date
   return changeTo(project.tracked(EVIDENCE_PATH), evidenceText(best, day));
 }
 
-/** Sorts by confidence, and then gaps with a rubric first. The sort is stable, so ties stay costliest first. */
+/** Sorts by what a skill could save, then by confidence, and then gaps with a rubric first. */
 function bestFirst(gaps: Gap[]): Gap[] {
-  return gaps.sort((a, b) => b.confidence - a.confidence || Number(!!b.rubric) - Number(!!a.rubric));
+  return gaps.sort(
+    (a, b) =>
+      (b.saving ?? 0) - (a.saving ?? 0) || b.confidence - a.confidence || Number(!!b.rubric) - Number(!!a.rubric),
+  );
 }

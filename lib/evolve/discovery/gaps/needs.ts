@@ -8,10 +8,14 @@ import { readDependencies } from '../../../sources/needs/dependencies.ts';
 import { searchName } from '../../../sources/needs/names.ts';
 import { shortHash } from '../../../util/hash.ts';
 import { quoted } from '../../../util/quoted.ts';
+import { plural } from '../../../util/text.ts';
 import { type GapLead, groupAlike, type Sighting } from './counting.ts';
+import { walkthroughsOf } from './walkthroughs.ts';
 
 export function needLeads(project: Project, habits: readonly Habits[]): GapLead[] {
-  const all = habits.flatMap(({ session, lookups }) => lookups.map((example) => ({ session, example })));
+  const all = habits.flatMap(({ session, at, lookups, turns }) =>
+    lookups.map((example) => ({ session, at, example, turn: turns?.find((turn) => turn.lookups?.includes(example)) })),
+  );
   if (all.length === 0) return [];
   const { root } = project.checkout;
   const { dependencies } = readDependencies(root, root, () => true);
@@ -30,5 +34,13 @@ export function needLeads(project: Project, habits: readonly Habits[]): GapLead[
 }
 
 function leadOf(subject: string, sightings: readonly Sighting[]): GapLead {
-  return { id: shortHash(`need\n${subject}`), kind: 'need', topic: `Keeps looking up ${quoted(subject)}`, sightings };
+  return {
+    id: shortHash(`need\n${subject}`),
+    kind: 'need',
+    topic: `Keeps looking up ${quoted(subject)}`,
+    sightings,
+    saving: sightings.length,
+    why: `It was looked up ${plural(sightings.length, 'time')}.`,
+    walkthroughs: walkthroughsOf(sightings),
+  };
 }
