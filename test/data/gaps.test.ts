@@ -12,7 +12,7 @@ async function importedGaps(project) {
   expect((await box.atlas(['scan', folderOf(project), '--import'])).status).toBe(0);
   const gaps = await gapsIn(box.root);
   const lineOf = ({ confidence, evidence, topic }) => `${confidence} ${evidence.sessions}/${evidence.of} ${topic}`;
-  console.log([project, ...gaps.slice(0, 7).map(lineOf)].join('\n'));
+  console.log([project, ...gaps.filter(({ kind }, at) => at < 3 || kind === 'sequence').map(lineOf)].join('\n'));
   return gaps;
 }
 
@@ -30,40 +30,33 @@ function rawBlocks(project, type) {
   );
 }
 
-const rawCommands = (project) =>
-  rawBlocks(project, 'tool_use').map((calls) => calls.map(({ input }) => input.command ?? '').join('\n'));
-
-test('the first gaps of cli are its linter and its routine before a commit, as the transcripts bear out', async () => {
-  const [lint, routine] = await importedGaps('cli');
+test('the first gap of cli is its linter, as the transcripts bear out', async () => {
+  const [lint] = await importedGaps('cli');
   expect(lint.topic).toMatch(/^Keeps breaking \d+ rules of golangci-lint, most often .*`errcheck`/);
   expect(lint.confidence).toBeGreaterThanOrEqual(0.7);
   expect(lint.rubric.checks).toContainEqual({ does: 'mise run lint' });
-  expect(routine.topic).toBe('Runs `mise run fmt`, then `mise run lint`, then `mise run test`');
 
   const finding = /\.go:\d+:\d+: .* \([a-z]\w+\)$|\(typecheck\)$/m;
   const textOf = (content) => (Array.isArray(content) ? content.map(({ text }) => text).join('\n') : content);
   const sessions = rawBlocks('cli', 'tool_result');
   const linted = sessions.filter((results) => results.some(({ content }) => finding.test(textOf(content)))).length;
-  const inOrder = rawCommands('cli').filter((text) =>
-    /mise run fmt.*mise run lint.*mise run test(?!:)/s.test(text),
-  ).length;
-  console.log(`Of ${sessions.length} transcripts, ${linted} hold a finding, and ${inOrder} the routine in order`);
+  console.log(`Of ${sessions.length} transcripts, ${linted} hold a finding`);
   expect(Math.abs(lint.evidence.sessions - linted)).toBeLessThanOrEqual(0.1 * linted);
   expect(Math.abs(lint.evidence.of - sessions.length)).toBeLessThanOrEqual(0.1 * sessions.length);
-  // The plain count also takes in runs that failed, or had another command or a prompt in between.
-  expect(routine.evidence.sessions).toBeLessThanOrEqual(inOrder);
-  expect(routine.evidence.sessions).toBeGreaterThanOrEqual(0.6 * inOrder);
 });
 
-test.each(['chkit', 'git-sync', 'oh-my-posh'])(
-  'each command in a sequence of %s was run that often',
-  async (project) => {
-    const sequences = (await importedGaps(project)).filter(({ kind }) => kind === 'sequence');
-    const sessions = rawCommands(project);
-    expect(sequences).not.toEqual([]);
-    for (const { rubric, evidence, topic } of sequences) {
-      const holding = sessions.filter((commands) => rubric.checks.every((check) => commands.includes(check.with)));
-      expect(holding.length, topic).toBeGreaterThanOrEqual(evidence.sessions);
-    }
-  },
-);
+const PROJECTS = ['chkit', 'cipher-box', 'cli', 'context-evaluator', 'entire-graph', 'git-sync', 'oh-my-posh'];
+/** A sequence of nothing but building, formatting, linting and testing. */
+const EVERYDAY = /^Runs (?:`[^`]*\b(?:build|fmt|format|lint|typecheck|vet|test)\b[^`]*`(?:, then )?)+$/;
+
+test.each(PROJECTS)('no untroubled sequence is proposed for %s', async (project) => {
+  const sequences = (await importedGaps(project)).filter(({ kind }) => kind === 'sequence');
+  expect(sequences.map(({ topic }) => topic).filter((topic) => EVERYDAY.test(topic))).toEqual([]);
+  const results = rawBlocks(project, 'tool_result').flat();
+  const failed = new Set(results.filter(({ is_error }) => is_error).map(({ tool_use_id }) => tool_use_id));
+  const sessions = rawBlocks(project, 'tool_use');
+  for (const { rubric, topic } of sequences) {
+    const stumbles = ({ id, input }) => failed.has(id) && rubric.spoilers.some((step) => input.command?.includes(step));
+    expect(sessions.filter((calls) => calls.some(stumbles)).length, topic).toBeGreaterThanOrEqual(3);
+  }
+});

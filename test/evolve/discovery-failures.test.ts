@@ -47,10 +47,10 @@ describe('each failure takes its path, and stops no later iteration', () => {
 
     // The first gap's cool-down is over, and its next drafter hears why it failed.
     pass(41);
+    box.write('.atlas/skill-discovery-loop.yaml', '\ufeffGates:\r\n  Canary-Preset: SOLO\r\n');
     expect(await once(quiet)).toMatchObject({ outcome: 'inconclusive', stage_results: { canary: 'inconclusive' } });
     expect(runs().findLast(({ prompt }) => prompt.includes('## Drafting')).prompt).toMatch(/"failureReports": \[\s+\{/);
 
-    box.write('.atlas/skill-discovery-loop.yaml', '\ufeffGates:\r\n  Canary-Preset: SOLO\r\n');
     for (let day = 0; day < 3 && (await resultOf(flaky)) !== 'in-canary'; day++) {
       pass(1);
       await once();

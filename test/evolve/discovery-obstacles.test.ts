@@ -127,7 +127,7 @@ describe('a stop is no verdict, and the next run goes on', LONG, () => {
     const name = await habit('alpha');
     for (const [runs, stage] of [
       ['1', 'draft'],
-      ['3', 'adversary'],
+      ['5', 'adversary'],
     ])
       expect((await loop('--once', '--yes', '--max-runs', runs))[0]).toMatchObject({
         outcome: 'blocked',

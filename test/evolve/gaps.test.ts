@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { confidenceOf } from '../../lib/evolve/discovery/gaps/counting.ts';
 import { applyChanges } from '../../lib/storage/changes.ts';
-import { bash, bashFails, prompt, read, readMissing, tool, writeTranscript } from '../support/calls.ts';
-import { gapsIn, plannedEvidence } from '../support/gaps.ts';
+import { bash, bashFails, edit, prompt, read, readMissing, tool, writeTranscript } from '../support/calls.ts';
+import { gapsIn, plannedEvidence, stumble } from '../support/gaps.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { PLANTED } from '../support/secrets.ts';
-import { wrongTurn } from '../support/sessions.ts';
+import { NO_TRIALS, wrongTurn } from '../support/sessions.ts';
 
 const HABITS = '.git/spiral-atlas/habits.jsonl';
 const EVIDENCE = '.atlas/evidence.json';
@@ -16,6 +16,7 @@ let count = 0;
 
 const routine = () => [
   bash('git status && ls src'),
+  stumble('npm run format'),
   bash('npm run format && npm run lint -- --quiet 2>&1 | tail -5'),
   bash('git add -A'),
   bash('npm test'),
@@ -61,10 +62,61 @@ test('a routine is one gap, without the plumbing; copies and a second import add
   ]);
 });
 
+test.each([
+  ['runs without trouble', () => []],
+  ['fails until the code is changed', () => [stumble('npm test'), edit('src/auth.ts')]],
+  ['is only mistyped', () => [bashFails('npm test --fast', "error: unknown option '--fast'")]],
+])('a sequence that %s is no gap', async (_, before) => {
+  const box = await imported(await sandbox().init(), 5, () => [...before(), bash('npm run build'), bash('npm test')]);
+  expect((await gapsIn(box.root)).filter(({ kind }) => kind === 'sequence')).toEqual([]);
+});
+
+test('a troubled sequence has its evidence, and is no gap once the instructions give it', async () => {
+  const box = await imported(await sandbox().init(), 3, routine);
+  expect((await gapsIn(box.root))[0].evidence.walkthroughs[0]).toMatchObject({
+    worked: expect.arrayContaining(['npm run format', 'npm test']),
+    wrongTurns: ['npm run format'],
+  });
+  box.write('CLAUDE.md', 'Run `npm run format` and `npm run lint-all`, then `npm test`.\n');
+  expect(await topicsIn(box)).toEqual([ROUTINE]);
+  box.write('CLAUDE.md', '\ufeffRun `npm run format` and `npm run\r\nlint`, then `npm test`.\r\n');
+  expect(await topicsIn(box)).toEqual([]);
+});
+
+test('summaries from before turns were kept still give gaps', async () => {
+  const box = await imported(await sandbox().init(), 3, () => [
+    prompt('Write the release notes'),
+    bashFails('make check', 'fatal: the schema is out of date'),
+    bash('make schema'),
+    bash('make check'),
+  ]);
+  const old = box.records(HABITS).map(({ turns, calls, ...rest }) => `${JSON.stringify(rest)}\n`);
+  box.write(HABITS, old.join(''));
+  expect(await topicsIn(box)).toEqual(
+    expect.arrayContaining([
+      'Runs `make schema`, then `make check`',
+      'The user keeps asking: `Write the release notes`',
+    ]),
+  );
+});
+
+test('pain that outlived its lesson ranks above costlier pain that a line may still cure', async () => {
+  const box = await sandbox({ 'src/auth.ts': '', 'app/pay.ts': '' }).init();
+  box.write('.atlas/config.yaml', NO_TRIALS);
+  await imported(box, 6, () => wrongTurn(box, 'old/pay.ts', 'app/pay.ts'));
+  await imported(box, 2, () => wrongTurn(box));
+  expect((await topicsIn(box))[0]).toContain('old/pay.ts');
+  for (const session of ['a', 'b']) await box.deliver(['SessionStart', wrongTurn(box)], { session, source: 'startup' });
+  expect(await gapsIn(box.root)).toMatchObject([
+    { topic: expect.stringContaining('lib/auth.ts'), why: expect.stringContaining('2 sessions that had its lesson') },
+    { why: expect.stringContaining('one-line lesson') },
+  ]);
+});
+
 test('the catch-up sums a session up, and the hooks of single calls do not', async () => {
   const box = await sandbox().init();
-  for (const session of ['one', 'two']) {
-    const steps = [bash('make build && make check')];
+  for (const session of ['one', 'two', 'three']) {
+    const steps = [stumble('make check'), bash('make build && make check')];
     await box.deliver(steps, { session });
     expect(box.read(HABITS)).not.toContain(session);
     writeTranscript(box.transcriptPath(session), steps, { session, cwd: box.root });
@@ -103,7 +155,7 @@ test('lookups of a dependency, and a need that is resolved again and again, are 
   expect((await topicsIn(box)).sort()).toEqual(['Keeps looking up `fastify`', 'Keeps looking up `pdf forms`']);
 });
 
-test('pain is a gap until its lesson fails or it has a ticket, and never when it is about one machine', async () => {
+test('pain is a gap until its lesson fails or its ticket is taken up, and never when it is about one machine', async () => {
   const box = await sandbox().init();
   await imported(box, 3, () => [
     ...wrongTurn(box),
@@ -125,12 +177,13 @@ test('pain is a gap until its lesson fails or it has a ticket, and never when it
   expect(await topicsIn(box)).toHaveLength(1);
   for (const session of ['a', 'b', 'c']) await box.deliver(['SessionStart'], { session, source: 'startup' });
   expect(box.plan()).toContain('lib');
+  expect(await topicsIn(box)).toHaveLength(1);
   box.write('.atlas/overnight-plan.md', box.plan().replaceAll('PENDING', 'REJECTED'));
   expect(await topicsIn(box)).toEqual([]);
 });
 
 test('a skill covers a gap by its niche, description or steps, unless it is deprecated', async () => {
-  const box = await imported(await sandbox().init(), 2, routine);
+  const box = await imported(await sandbox().init(), 3, routine);
   const [{ id }] = await gapsIn(box.root);
   for (const covering of [
     { niche: `gap-${id}` },

@@ -59,6 +59,7 @@ const commandsFor = (pain) => [
   ['eval', 'init', 'notes'],
   ['evolve', 'run', '--dry-run'],
   ['evolve', 'draft', '--name', 'checks'],
+  ['playbook', 'list'],
   ['skill-discovery-loop', '--propose-only'],
   ['skill-discovery-loop', '--export-evidence', '--yes'],
   ['sources'],

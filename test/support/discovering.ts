@@ -1,9 +1,10 @@
 // A project whose sessions keep running routines, and a scripted model for every run of the discovery loop.
 import { join } from 'node:path';
 import { underAttack } from './attacked.ts';
-import { bash, writeTranscript } from './calls.ts';
+import { bash, prompt as typed, writeTranscript } from './calls.ts';
 import { shell } from './claude.ts';
 import { injectClock } from './days.ts';
+import { stumble } from './gaps.ts';
 import { sandbox } from './in-sandbox.ts';
 import { loadSkill, structured } from './real-agent.ts';
 import { withStandIn } from './stand-in-agent.ts';
@@ -48,12 +49,13 @@ export async function discovering(withAgent = withStandIn) {
   const pass = injectClock(box);
   const scripted = await withAgent(box, decide);
 
-  /** Five sessions run the area's routine, and the hooks see each one end. */
+  /** Five sessions stumble into the area's routine, and run it often enough to fill a canary. The hooks see each end. */
   async function habit(area) {
     for (let at = 0; at < 5; at++) {
       const session = `habit-${++count}`;
       const start = Date.now() + Number(box.read('../days')) * 86_400_000;
-      writeTranscript(box.transcriptPath(session), [bash(`make ${area}-build && make ${area}-check`)], {
+      const turns = Array.from({ length: 8 }, () => [bash(`make ${area}-build && make ${area}-check`), typed('ok')]);
+      writeTranscript(box.transcriptPath(session), [stumble(`make ${area}-check`), ...turns], {
         session,
         cwd: box.root,
         start,

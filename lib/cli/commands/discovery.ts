@@ -115,7 +115,7 @@ async function runIteration(
     if (willSpend(library, settings, candidate))
       plans.push(`the gates of ${candidate.label}, about 70 runs and two for each case of your other skills`);
   if (proposal?.gap && !proposal.obstacle) {
-    plans.push('a new draft and the attacks on it, about 11 runs');
+    plans.push('a new draft, its cases without it and the attacks on it, about 13 runs');
     // A git host that cannot be reached is no error yet; the job deals with that when it needs the host.
     const obstacle = await whyNoReviewer(openGitHost(project, config), settings).catch(() => undefined);
     if (obstacle) process.stderr.write(`You will have to sign it off with --approve, since ${obstacle}.\n`);

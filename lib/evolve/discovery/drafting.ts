@@ -3,6 +3,7 @@
 import { draftCases } from '../../evals/cases/draft.ts';
 import { NO_SKILL_ARM } from '../../evals/compare-arms.ts';
 import { HaltError } from '../../evals/halt.ts';
+import { withPrints } from '../../evals/probe-copy.ts';
 import type { RunPool } from '../../evals/run-pool.ts';
 import { mirroredSkills } from '../../library/mirrors/sync.ts';
 import { requireFreeName } from '../../library/proposals.ts';
@@ -11,11 +12,13 @@ import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { askForDraft, hasScripts, type SkillDraft, toolTestFailure } from '../drafts/draft.ts';
 import { writeCases } from '../drafts/write-cases.ts';
-import type { StepFailed, StepPassed } from '../loop/loop.ts';
+import type { JobDone, StepFailed, StepPassed } from '../loop/loop.ts';
 import type { LoggedAttempt } from '../loop/work-log.ts';
 import { type CandidateRun, DiscoveryCandidate } from './candidate.ts';
+import { cannotRun, endingWithoutSkill, probeGap } from './check-cases.ts';
+import { retireCandidate } from './retire.ts';
 import type { DiscoverySettings } from './settings.ts';
-import type { DraftedCandidate } from './step-results.ts';
+import type { CandidateEnding, DraftedCandidate } from './step-results.ts';
 
 export const DRAFT_APPROACHES = [
   'the plainest skill that the evidence supports',
@@ -60,15 +63,20 @@ export async function draftSkill(
   run: CandidateRun,
   approach: string,
   failures: readonly LoggedAttempt[],
-): Promise<StepPassed<DraftedCandidate> | StepFailed> {
+): Promise<StepPassed<DraftedCandidate> | StepFailed | JobDone<CandidateEnding>> {
   const { pool, candidate, settings } = run;
-  const { rubric } = candidate.origin.gap;
+  const probe = await probeGap(run);
+  if (probe.problem) return retireCandidate(run, cannotRun(run, probe.problem));
+  const { rubric: derived } = candidate.origin.gap;
+  const rubric = derived && { ...derived, checks: withPrints(derived.checks, probe) };
   const brief = drafterInputFor(run, failures);
   const casesError = failures.findLast(({ action }) => action === 'cases')?.error;
   const cases = rubric && (await writeCases(pool, [candidate.log.id], brief.evidence, rubric, casesError));
   if (cases?.objection)
     return { result: 'failed', action: 'cases', error: `Its cases could not be written: ${cases.objection}.` };
   const { development = [], heldOut = [] } = cases?.answer ?? {};
+  const unmeasurable = rubric && (await endingWithoutSkill(run, development, probe));
+  if (unmeasurable) return retireCandidate(run, unmeasurable);
   const shown = development.map(({ prompt, checks }) => ({ prompt, checks }));
   const { answer, objection } = await askForDraft(pool, [candidate.log.id], approach, { ...brief, cases: shown });
   if (!answer) return { result: 'failed', error: `The drafter failed: ${objection}.` };
@@ -85,6 +93,9 @@ export async function draftSkill(
     const subject = { skill, tree, arm, baseline: NO_SKILL_ARM, hidden: [], place: draft.name };
     const written = await draftCases(pool, subject, []);
     const numbered = written.cases.map((one, at) => ({ ...one, id: `${one.id}-${at + 1}` }));
+    // These cases are written from the draft, so they can only be tried after it.
+    const ending = await endingWithoutSkill(run, numbered, probe);
+    if (ending) return await retireCandidate(run, ending);
     return { result: 'passed', action, data: { ...drafted, heldOut: numbered } };
   } catch (error) {
     if (!(error instanceof UserError) || error instanceof HaltError) throw error;

@@ -7,6 +7,7 @@ import type { Project } from '../../project/project.ts';
 import { writeAtomic } from '../../storage/files.ts';
 import { plural } from '../../util/text.ts';
 import type { DiscoveryCandidate } from './candidate.ts';
+import { hasNewSetup } from './check-cases.ts';
 import type { Gap } from './gap.ts';
 import { findGaps } from './gaps/find-gaps.ts';
 import { canaryTerms, type DiscoverySettings } from './settings.ts';
@@ -55,7 +56,7 @@ export async function proposeGap(
 ): Promise<GapProposal> {
   const { cadence, gates } = settings;
   const holdsItsGap = (candidate: DiscoveryCandidate): boolean =>
-    candidate.isInHand || candidate.daysSince('end', now) < cadence.cooldown_days;
+    candidate.isInHand || (candidate.daysSince('end', now) < cadence.cooldown_days && !hasNewSetup(candidate, config));
   const held = candidates.filter(holdsItsGap).map(({ origin }) => origin.gap);
   const open = (await findGaps(project, config, now)).filter((one) => !held.some((other) => isSameGap(one, other)));
   const gap = open.find(({ confidence }) => confidence >= gates.min_confidence) ?? open[0];

@@ -18,6 +18,7 @@ import { sessionsSince } from '../../remedies/trials/summary.ts';
 import { UserError } from '../../util/errors.ts';
 import { toStorableText } from '../../util/redact.ts';
 import type { Clock } from '../../util/time.ts';
+import { ticketHolder } from '../discovery/tickets-in-hand.ts';
 import { type PainEvidence, painEvidenceOf, type Rubric, rubricOf } from '../drafts/evidence.ts';
 import { WorkLog } from '../loop/work-log.ts';
 import { requireFreshSession } from './fresh-session.ts';
@@ -106,11 +107,13 @@ export async function openTicket(
   const isTaken = (ticket: Ticket): boolean => taken?.id.startsWith(`ticket-${topicOf(ticket)}-`) ?? true;
   const plan = readPlan(project);
   const tickets = parseTickets(plan);
-  const allowed = tickets.filter((one) => !isOwn(one) && isTaken(one));
+  const holderOf = ticketHolder(project, clock);
+  const allowed = tickets.filter((one) => !isOwn(one) && isTaken(one) && !holderOf(one));
   const ticket = typed === undefined ? nextTicket(project, clock, allowed) : namedTicket(tickets, typed);
   if (taken && (!ticket || !isTaken(ticket) || taken.isDone))
     throw new UserError('This session has had its one ticket. Start a new session for another.');
   if (!ticket) return undefined;
+  if (holderOf(ticket)) throw new UserError(`Ticket #${ticket.number} is not forged twice. ${holderOf(ticket)}`);
   if (isOwn(ticket))
     throw new UserError(`This session filed ticket #${ticket.number}, so it may not work on it. Start a new session.`);
   if (session && !taken) requireFreshSession(project, session);
