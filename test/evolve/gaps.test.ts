@@ -203,6 +203,7 @@ test('planted secrets reach no file', async () => {
   const box = await imported(await sandbox().init(), 3, () =>
     PLANTED.flatMap(({ text }) => [
       prompt(`deploy staging using ${text}`),
+      stumble('make smoke'),
       bash(`deployer ${text} && make smoke`),
       tool('WebSearch', { query: `deployer refuses ${text}` }, {}),
     ]),

@@ -1,8 +1,15 @@
 import { expect, test } from 'vitest';
 import { askedIn } from '../support/approving.ts';
-import { bash, prompt } from '../support/calls.ts';
+import { bash, bashFails, prompt } from '../support/calls.ts';
 import { gapsIn } from '../support/gaps.ts';
-import { importHistory, REVIEW_WORDINGS, reviewHistory, reviewSession, routineSession } from '../support/histories.ts';
+import {
+  amongRoutine,
+  importHistory,
+  REVIEW_WORDINGS,
+  reviewHistory,
+  reviewSession,
+  routineSession,
+} from '../support/histories.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { PLANTED } from '../support/secrets.ts';
 import { inSessions, typeApproval, wrongTurn } from '../support/sessions.ts';
@@ -36,6 +43,48 @@ test('one request in ten wordings is the top gap, and its evidence holds the wor
   const others = (await gapsIn(box.root)).slice(1);
   expect(others.filter(({ kind }) => kind === 'request' || kind === 'sequence')).toEqual([]);
   expect((await box.json(['skill-discovery-loop', '--propose-only'])).gap.id).toBe(gap.id);
+});
+
+test('two requests that share a step stay apart, and the costlier is first', async () => {
+  const wordings = [
+    'refresh staging with prod data',
+    'QA says their accounts are stale again',
+    'can you reload the preview db',
+    'I need realistic records to demo tomorrow',
+    "copy last night's dump over and anonymise it",
+    'staging is out of date',
+    'sync the test environment from production',
+    'get fresh customers into the sandbox',
+    'restore the backup on stg, scrub emails',
+    'same as last month for the trial server',
+  ];
+  const refresh = (wording, at) => [
+    prompt(wording),
+    ...(at % 2 ? [bash('kubectl get pods -n staging', 'db-0')] : []),
+    bash(`aws s3 cp s3://backups/db-${at}.dump db.dump`),
+    ...(at % 3
+      ? []
+      : [bashFails('pg_restore -d staging db.dump', 'pg_restore: error: relation "users" already exists')]),
+    bash('pg_restore --clean -d staging db.dump'),
+    ...(at === 4 ? [prompt('No, you missed the scrubbing step')] : []),
+    bash(at % 5 ? './scripts/scrub.sh --all' : 'bash scripts/scrub.sh'),
+    ...(at % 4 ? [] : [bash('kubectl rollout restart deploy/api')]),
+  ];
+  const logs = ['why is the api crashing', 'api pod is down, look', 'check the api logs', 'api 500s again'].map(
+    (text) => [
+      prompt(text),
+      bash('kubectl get pods'),
+      bash('kubectl logs deploy/api'),
+      bash('kubectl describe pod api'),
+    ],
+  );
+  const box = await importHistory(await sandbox().init(), amongRoutine([...wordings.map(refresh), ...logs], 2));
+  const [first, ...others] = (await gapsIn(box.root)).filter(({ kind }) => kind !== 'pain');
+  expect([first, others[0]].map(({ kind, evidence }) => [kind, evidence.sessions])).toEqual([
+    ['request', 10],
+    ['request', 4],
+  ]);
+  expect(first.evidence.walkthroughs[0].worked.join('\n')).toMatch(/aws s3 cp.*pg_restore --clean.*scrub\.sh/s);
 });
 
 test('unrelated tasks that end in the same commands are not one request, and a smooth request is no gap', async () => {

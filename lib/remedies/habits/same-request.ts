@@ -9,6 +9,8 @@ const EVERYDAY_GIT = wordSet(
 const EVERYDAY_WORDS = wordSet(`
   build compile test tests unit lint fmt format typecheck type-check check vet clippy install ci dev start tsc pytest
   vitest jest mocha rspec phpunit eslint prettier biome ruff black mypy pyright gofmt golangci-lint rubocop`);
+/** Matches a runner whose script was not stored, since an option came first. Two such runs may have nothing in common. */
+export const BARE_RUNNER = /^(?:npm|pnpm|yarn|bun|go|uv|poetry|mise)(?: run| exec)?$/;
 const SAME_WORK_SHARE = 1 / 3;
 
 /** A request without its text: the hashes of its words, and its telling jobs. */
@@ -21,7 +23,7 @@ export interface RequestTrace {
 export function isEverydayJob(job: string): boolean {
   const [program = '', ...names] = job.split(' ');
   if (program === 'git') return EVERYDAY_GIT.has(names[0] ?? '');
-  if (job === 'make') return true;
+  if (job === 'make' || BARE_RUNNER.test(job)) return true;
   return [program, ...names].some((word) => EVERYDAY_WORDS.has(word.replace(/^.*\/|[:.].*$/g, '')));
 }
 

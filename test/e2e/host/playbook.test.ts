@@ -15,8 +15,7 @@ const inContract = ({ body }, pattern) =>
 
 test("an agent follows /atlas playbook to its end under init's permission rules, and cannot approve", async () => {
   const box = await importHistory(await sandbox().init(), reviewHistory(1));
-  let gap;
-  let id;
+  let [gap, id] = ['', ''];
   const drafting = await claude(
     box,
     [

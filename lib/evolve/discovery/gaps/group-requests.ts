@@ -46,7 +46,7 @@ function vectoriser(requests: readonly TracedRequest[]): (request: TracedRequest
   const jobCounts = frequencies(requests.map(({ jobs }) => jobs));
   const wordCounts = frequencies(requests.map(({ words }) => words));
   const part = (prefix: string, items: readonly string[], counts: Map<string, number>, weight: number) => {
-    const rarities = items.map((item) => Math.log((requests.length + 1) / (counts.get(item) ?? 1)));
+    const rarities = items.map((item) => Math.log(1 + requests.length / (counts.get(item) ?? 1)));
     const scale = Math.sqrt(weight) / Math.hypot(...rarities);
     return items.map((item, at): [string, number] => [prefix + item, (rarities[at] ?? 0) * scale]);
   };

@@ -12,7 +12,8 @@ export function givenByInstructions(project: Project): IsGiven {
   const texts = once(() =>
     new Instructions(project)
       .all()
-      .filter(({ loaded }) => loaded !== 'never')
+      // Skills are judged apart, by their status.
+      .filter(({ loaded, name }) => loaded !== 'never' && !/(?:^|\/)skills\//.test(name))
       .map(({ bytes }) => bytes.toString().replace(/\s+/g, ' ')),
   );
   return (commands) => {

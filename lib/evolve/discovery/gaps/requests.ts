@@ -2,6 +2,7 @@
 
 import { type Habits, requestsIn, type TracedRequest, type Turn } from '../../../remedies/habits/habit-log.ts';
 import { totalsOfTurns } from '../../../remedies/habits/playbook-log.ts';
+import { areAlike } from '../../../remedies/habits/word-hashes.ts';
 import { shortHash } from '../../../util/hash.ts';
 import { quoted } from '../../../util/quoted.ts';
 import { plural } from '../../../util/text.ts';
@@ -46,10 +47,13 @@ function leadOf(
   const [first] = group;
   if (!first || sessionsIn(group) < MIN_REQUEST_SESSIONS) return undefined;
   const turns = group.flatMap(({ turn }) => turn ?? []);
-  const counts = frequencies(group.map(({ jobs }) => jobs));
+  const counts = frequencies(group.map(({ jobs, turn }) => jobs.filter((job) => turn?.jobs.includes(job))));
   const core = [...counts.keys()].filter((job) => (counts.get(job) ?? 0) >= Math.max(2, CORE_SHARE * turns.length));
   const [example] = safeLines(group.flatMap((request) => request.example ?? []));
-  const isOneRequest = example !== undefined && (core.length === 0 || hasOwnWords(group, wordCounts));
+  const isOneWording = 2 * group.filter(({ words }) => areAlike(first.words, words)).length > group.length;
+  // One word, such as "next", is a request only if it leads to the same work.
+  const isSaid = core.length > 0 ? isOneWording || hasOwnWords(group, wordCounts, core.length) : first.words.length > 1;
+  const isOneRequest = example !== undefined && isSaid;
   // Without words in common, only trouble with the shared jobs themselves shows that there is something to teach.
   const stumbled = turns.filter(({ stumbles = [], mistyped = [] }) =>
     [...stumbles, ...mistyped].some((job) => core.includes(job)),
@@ -62,7 +66,9 @@ function leadOf(
     const { turn } = request;
     if (!turn) return 0;
     if (!isOneRequest) return stumbled.includes(turn) ? CALLS_PER_WRONG_TURN : 0;
-    return troubleIn(turn) + lengthOf(turn, core) + steps + Math.min(MAX_PART, detoursOf(request));
+    const all = troubleIn(turn) + lengthOf(turn) + steps + Math.min(MAX_PART, detoursOf(request));
+    // Where the turns share no procedure, there is less for a skill to say.
+    return core.length > 0 ? all : all / 2;
   };
   const saving = group.reduce((sum, request) => sum + savingOf(request), 0);
   // A request with no recorded handling, as in a log from before turns were kept, ranks last but still counts.
@@ -88,20 +94,24 @@ function troubleIn({ failed = 0, corrections = [] }: Turn): number {
   return CALLS_PER_WRONG_TURN * Math.min(MAX_PART, failed) + CALLS_PER_CORRECTION * corrections.length;
 }
 
-/** A part of a long turn's calls. It is smaller where the turns share no procedure, since reading and editing remain. */
-function lengthOf({ calls }: Turn, core: readonly string[]): number {
-  return Math.min(MAX_PART, Math.max(0, calls - MANY_CALLS) / 4) / (core.length > 0 ? 1 : 2);
+/** A part of a long turn's calls, since the reading and editing remain. */
+function lengthOf({ calls }: Turn): number {
+  return Math.min(MAX_PART, Math.max(0, calls - MANY_CALLS) / 4);
 }
 
-/** Whether enough of the requests hold a word that recurs in the group, and is either rare outside it or usual in it. */
-function hasOwnWords(group: readonly TracedRequest[], overall: ReadonlyMap<string, number>): boolean {
+/**
+ * Whether enough of the requests hold a word of the group's own: one that recurs in it and is rare outside it, or that
+ * most of it holds. With one job in common, most of the requests must.
+ */
+function hasOwnWords(group: readonly TracedRequest[], overall: ReadonlyMap<string, number>, jobs: number): boolean {
   const counts = frequencies(group.map(({ words }) => words));
   const isOwn = (word: string): boolean => {
     const count = counts.get(word) ?? 0;
-    const isRareOutside = 3 * count >= 2 * (overall.get(word) ?? 0);
-    return count >= Math.max(2, group.length / 7) && (isRareOutside || 2 * count > group.length);
+    const shareInside = count / (overall.get(word) ?? count);
+    return count >= Math.max(2, group.length / 7) && shareInside >= (2 * count > group.length ? 1 / 4 : 2 / 3);
   };
-  return group.filter(({ words }) => words.some(isOwn)).length >= OWN_WORD_SHARE * group.length;
+  const needed = Math.max(MIN_REQUEST_SESSIONS, (jobs > 1 ? OWN_WORD_SHARE : 2 * OWN_WORD_SHARE) * group.length);
+  return group.filter(({ words }) => words.some(isOwn)).length >= needed;
 }
 
 function whyOf(group: readonly TracedRequest[], turns: readonly Turn[], steps: number): string {

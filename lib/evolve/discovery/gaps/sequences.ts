@@ -2,6 +2,7 @@
 
 import type { Episode } from '../../../pain/episode.ts';
 import type { Habits, Turn } from '../../../remedies/habits/habit-log.ts';
+import { BARE_RUNNER } from '../../../remedies/habits/same-request.ts';
 import { shortHash } from '../../../util/hash.ts';
 import { quoted } from '../../../util/quoted.ts';
 import { compareText, plural } from '../../../util/text.ts';
@@ -12,8 +13,6 @@ const LENGTHS = [2, 3, 4, 5, 6];
 /** A sequence is troubled if at least this many sessions, and this share of its own, stumbled over it. */
 const TROUBLED_SESSIONS = 3;
 const TROUBLED_SHARE = 1 / 3;
-/** Matches a runner whose script was not stored, since an option came first. Two such runs may have nothing in common. */
-const BARE_RUNNER = /^(?:npm|pnpm|yarn|bun|go|uv|poetry|mise)(?: run| exec)?$/;
 
 interface Sequence {
   commands: string[];

@@ -125,7 +125,8 @@ export async function installPlaybook(
   const [name, request] = [checkedName(playbook.name), playbookRequest(project, playbook)];
   requireFreeName(project, name);
   if (!dryRun && !isApproved(project, request)) throw new UserError(`You have not approved ${requestId(request)}.`);
-  const record = await recordOf(library, await playbookGap(library, playbook.gap), name);
+  const gap = await playbookGap(library, playbook.gap);
+  const record = dryRun ? undefined : await recordOf(library, gap, name);
   const tree: Tree = new Map([[SKILL_FILE, { content: Buffer.from(playbook.text) }]]);
   const reason = `A playbook for the gap ${playbook.gap}, approved by the user.`;
   const steps = () => {
@@ -133,7 +134,7 @@ export async function installPlaybook(
     return [{ decision: { skill: name, action: 'promote' as const, reason }, tree }];
   };
   const plan = await changeLibrary(library, steps, dryRun);
-  if (dryRun) return plan;
+  if (!record) return plan;
   playbookLog(project).append([record]);
   revokeApproval(project, request, now);
   return plan;
