@@ -27,6 +27,7 @@ test('a rule needs no init, is kept once, is listed, and is retired without a tr
 
 test.each([
   ['no file', {}, ['CLAUDE.md']],
+  ['a fence that opens a list item', { 'CLAUDE.md': '1. ```sh\n   a\n   ```\n' }, ['CLAUDE.md']],
   ['AGENTS.md alone', { 'AGENTS.md': 'a' }, ['AGENTS.md']],
   ['an empty CLAUDE.md', { 'AGENTS.md': 'a', 'CLAUDE.md': '' }, ['AGENTS.md']],
   ['an import', { 'AGENTS.md': 'a', 'CLAUDE.md': 'See @AGENTS.md.\n' }, ['AGENTS.md']],
@@ -39,6 +40,12 @@ test.each([
   expect((await box.json(['remember', RULE], { cwd: box.path('web') })).files).toEqual(expected);
   for (const file of expected) expect(box.read(file)).toContain(`- ${RULE}\n`);
   expect(box.git('status', '--porcelain').trim().split('\n')).toHaveLength(expected.length);
+});
+
+test('a sentence may start with a dash, and a misspelt option is still refused', async () => {
+  const box = sandbox({});
+  expect((await remember(box, '--persnal', RULE)).status).toBe(2);
+  expect((await box.json(['remember', '--force is forbidden'])).text).toBe('--force is forbidden');
 });
 
 test('an AGENTS.md that a personal file hides is imported, so that the rule reaches the model', async () => {

@@ -64,6 +64,7 @@ const commandsFor = (pain) => [
   ['skill-discovery-loop', '--export-evidence', '--yes'],
   ['sources'],
   ['loop', 'show'],
+  ['verify', 'job', '--check', 'true'],
   ['pause'],
   ['resume'],
   ['init', '--yes'],
