@@ -14,6 +14,7 @@ import type { LessonEvidence } from '../remedies/lessons/lesson-status.ts';
 import { readLessonEvidence } from '../remedies/lessons/read-evidence.ts';
 import { checkMap } from '../remedies/map/staleness.ts';
 import { readOutages } from '../remedies/outages/outage.ts';
+import { cureIfOpen } from '../remedies/tickets/current-cure.ts';
 import { parseTickets } from '../remedies/tickets/overnight-plan.ts';
 import { readPlan } from '../remedies/tickets/ticket-filer.ts';
 import { forEachRecord } from '../storage/read-lines.ts';
@@ -57,7 +58,12 @@ export async function statusOf(
     episodes: pains.reduce((sum, { count }) => sum + count, 0),
     pains: reportPains(pains, evidence),
     fixes: fixesIn(project, config, sessions, evidence),
-    tickets: tickets.map(({ number, pain = null, status = null }) => ({ number, pain, status })),
+    tickets: tickets.map((one) => ({
+      number: one.number,
+      pain: one.pain ?? null,
+      status: one.status ?? null,
+      cure: cureIfOpen(one, evidence),
+    })),
     waiting: waitingWork(project, () => now),
     candidates: discoveryStatus(project, now).candidates,
     playbooks: reportPlaybooks(project, sessions),
@@ -72,7 +78,8 @@ export async function statusOf(
   const lacksHooks = !hasHooks && !existsSync(project.local(MADE_UP_MARKER));
   const unsignedName = (logId: string): string | undefined => awaitingSignOff(project, logId, now);
   const holderOf = ticketHolder(project, () => now);
-  const free = tickets.filter((ticket) => !holderOf(ticket));
+  // A ticket that a candidate or a playbook has in hand is not offered as pending.
+  const free = tickets.map((ticket) => (holderOf(ticket) ? { ...ticket, status: undefined } : ticket));
   return { ...status, next: nextStep(status, { lacksHooks, isFailing, tickets: free, rounds, unsignedName }) };
 }
 
