@@ -44,6 +44,7 @@ test("an agent follows /atlas playbook to its end under init's permission rules,
 
   // A headless host cannot pass for a person, so the typed approval is delivered to the hook as a terminal session's.
   expect(await typeApproval(box, id)).toContain('(playbook)');
+  await box.deliver(['SessionEnd']);
   const install = (request) => shell(inContract(request, /spiral-atlas playbook install <id>/).replace('<id>', id));
   const installing = await claude(box, [install], { prompt: `/atlas approve ${id}`, args: [] });
   expect([installing.result.permission_denials, installing.requests[1].result]).toEqual([
