@@ -53,6 +53,8 @@ describe('each failure takes its path, and stops no later iteration', LONG, () =
       pass(29);
       expect((await once()).detail).toContain('cooling down');
       pass(1);
+      // By now the gap is too rare for a team's canary.
+      box.write('.atlas/skill-discovery-loop.yaml', 'gates:\n  canary_preset: solo\n');
       expect(await loop('--once', '--yes')).toMatchObject([{ auto_name: name, outcome: 'in-canary' }]);
     },
   );
