@@ -147,11 +147,13 @@ test('only the exact text that the user approved goes in, as an experimental ski
 test('the steps may come from a file or a flag, bad drafts are refused, and a terminal is asked', async () => {
   const { box, draft, drafting } = await reviewed();
   box.write('steps.md', `\ufeff${STEPS.replaceAll('\n', '\r\n')}`);
-  const ids = [await draft(), await draft('', '--file', 'steps.md'), await draft('', '--steps', STEPS)].map(askedIn);
+  const ids = [await draft(), await draft('', '--text-file', 'steps.md'), await draft('', '--text', STEPS)].map(
+    askedIn,
+  );
   expect(ids).toEqual(Array(3).fill(expect.stringMatching(ids[0])));
   for (const [args, words] of [
     [[''], 'Give the steps'],
-    [['', '--file', 'none.md'], 'no file'],
+    [['', '--text-file', 'none.md'], 'no file'],
     [['---\nallowed-tools: Bash\n---\nGo.'], 'frontmatter'],
     [['Run !`id` first.'], 'fails lint'],
     [['Go.\x1b[8m'], 'control character'],
@@ -160,7 +162,7 @@ test('the steps may come from a file or a flag, bad drafts are refused, and a te
   ])
     expect(await draft(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
 
-  const answering = (answer) => typing(box, [...drafting, '--file', 'steps.md'], { question: 'Approve?', answer });
+  const answering = (answer) => typing(box, [...drafting, '--text-file', 'steps.md'], { question: 'Approve?', answer });
   expect([(await answering('n')).stdout, box.read(SKILL)]).toEqual([expect.stringContaining('+2. Reply to each'), '']);
   await answering('y');
   expect(box.read(SKILL)).toContain(STEPS);

@@ -1,7 +1,5 @@
 // `atlas playbook`: the cheap way from a gap to a skill. None of its commands calls a model.
 
-import { resolve } from 'node:path';
-import { Option } from 'commander';
 import {
   draftPlaybook,
   installPlaybook,
@@ -12,16 +10,13 @@ import {
   playbookRequest,
   savedPlaybook,
 } from '../../evolve/discovery/playbooks/playbook.ts';
-import { isReadByAgent } from '../../hosts/claude-code/environment.ts';
 import type { LibraryContext } from '../../library/change-library.ts';
 import { isApproved, requestId, saveRequest } from '../../project/approvals.ts';
-import { readMarkdown } from '../../storage/files.ts';
-import { UserError } from '../../util/errors.ts';
-import { quoted } from '../../util/quoted.ts';
 import { approvalPromptFor } from '../approval-prompt.ts';
 import { type AtlasCommand, type ChangeOptions, changeOptions, type JsonOption } from '../atlas-command.ts';
 import { evidenceLines, gapListLines } from '../playbook-text.ts';
-import { EXIT, print, printJson, readInput } from '../terminal.ts';
+import { EXIT, print, printJson } from '../terminal.ts';
+import { readInput, type TextOptions, textOptions } from '../text-input.ts';
 import { diffLines } from '../views.ts';
 import { openLibrary, printChange } from './skills/change-output.ts';
 
@@ -29,7 +24,7 @@ const GAPS_SHOWN = 5;
 /** The user reads all of it before approving. */
 const MAX_STEPS_BYTES = 16 * 1024;
 
-type DraftOptions = ChangeOptions & { name: string; description: string; file?: string; steps?: string };
+type DraftOptions = ChangeOptions & TextOptions & { name: string; description: string };
 
 export function addPlaybook(program: AtlasCommand): void {
   const playbook = program
@@ -52,12 +47,11 @@ export function addPlaybook(program: AtlasCommand): void {
   playbook
     .define('draft <gap>', 'Hand in a skill for a gap, with its steps on standard input, and show its diff')
     .examples(
-      "atlas playbook draft 3fa29c07d1 --name release --description 'Use when asked to release.' --file steps.md",
+      "atlas playbook draft 3fa29c07d1 --name release --description 'Use when asked to release.' --text-file steps.md",
     )
     .requiredOption('--name <name>', 'the name by which it is typed')
     .requiredOption('--description <text>', 'what it does and when to use it')
-    .option('--file <path>', 'read the steps from a Markdown file')
-    .addOption(new Option('--steps <markdown>', 'the steps themselves').conflicts('file'))
+    .use(textOptions)
     .use(changeOptions)
     .action(runDraft);
   playbook
@@ -81,19 +75,9 @@ async function runList({ all, json }: JsonOption & { all?: boolean }): Promise<v
 async function runDraft(typed: string, options: DraftOptions): Promise<void> {
   const library = await openLibrary();
   const gap = await playbookGap(library, typed);
-  const playbook = await draftPlaybook(library, gap, { ...options, instructions: await stepsFrom(options) });
+  const instructions = (await readInput(options, MAX_STEPS_BYTES)) ?? '';
+  const playbook = await draftPlaybook(library, gap, { ...options, instructions });
   await installIfApproved(library, playbook, options);
-}
-
-async function stepsFrom({ file, steps }: DraftOptions): Promise<string> {
-  if (steps && Buffer.byteLength(steps) > MAX_STEPS_BYTES)
-    throw new UserError(`The steps are longer than ${MAX_STEPS_BYTES >> 10} KB. Shorten them.`);
-  if (file === undefined) return steps ?? (await readInput(MAX_STEPS_BYTES)) ?? '';
-  // An agent runs this unprompted and is shown the diff, so it must be no way to read any file.
-  if (isReadByAgent() && !/\.md$/i.test(file)) throw new UserError('In a session, --file takes only a .md file.');
-  const content = readMarkdown(resolve(file), quoted(file), MAX_STEPS_BYTES);
-  if (!content) throw new UserError(`There is no file ${quoted(file)}.`);
-  return content.toString();
 }
 
 /** Installs the playbook if the user has approved it, or does so now at the terminal. Else it shows the diff and the id. */

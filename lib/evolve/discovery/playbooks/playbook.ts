@@ -74,7 +74,7 @@ export async function draftPlaybook(
   if (existsSync(join(packageRoot(), 'skills', name)))
     throw new UserError(`${name} would hide a skill of spiral-atlas. Choose another name.`);
   if (instructions === '')
-    throw new UserError('Give the steps as Markdown: on standard input, with --file or with --steps.');
+    throw new UserError('Give the steps as Markdown: on standard input, with --text-file or with --text.');
   if (/^---\n/.test(instructions))
     throw new UserError('Leave out the frontmatter. It is written from --name and --description.');
   if (/[^\P{Cc}\n\t]/u.test(instructions))
