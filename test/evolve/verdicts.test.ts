@@ -241,7 +241,7 @@ describe('the cheapest cure', () => {
   ])('of a pain that came back %s is forging', async (_, prepare) => {
     const box = await withTicket();
     await prepare(box);
-    await inSessions(box, 1, () => ['SessionStart', ...wrongTarget(), 'SessionEnd']);
+    await inSessions(box, 2, () => ['SessionStart', ...wrongTarget(), 'SessionEnd']);
     expect(await box.json(['status'])).toMatchObject({
       tickets: [{ cure: 'forge' }],
       next: expect.stringContaining('`atlas evolve 1`'),

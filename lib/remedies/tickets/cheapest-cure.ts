@@ -11,7 +11,7 @@ export interface CureFacts {
   fix?: 'line' | 'fact';
   hasRule?: boolean;
   hasLesson?: boolean;
-  /** The pain came back after its fix, or in a session that was given its lesson. */
+  /** The pain came back after its fix, or keeps striking sessions that were given its lesson. */
   hasOutlived?: boolean;
 }
 

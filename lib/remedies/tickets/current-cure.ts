@@ -7,6 +7,9 @@ import type { ProjectEvidence } from '../lessons/read-evidence.ts';
 import { cheapestCure } from './cheapest-cure.ts';
 import type { Ticket, TicketCure } from './overnight-plan.ts';
 
+/** A pain has outlived its lesson if it strikes at least this share of the sessions that are given it. */
+const OUTLIVING_SHARE = 1 / 4;
+
 /** A ticket's pains, its own first. */
 export function painsOfTicket({ topic, pain }: Ticket, tally: PainTally): Pain[] {
   return topic ? tally.painsOf(topic).sort((a, b) => Number(b.id === pain) - Number(a.id === pain)) : [];
@@ -23,7 +26,9 @@ export function currentCure(ticket: Ticket, evidence: ProjectEvidence): TicketCu
   const way = evidence.instructions ? chooseCure(pain, evidence, evidence.instructions, false).way : 'none';
   const retired = taught?.retirement?.cause;
   const cameBack = pain.sessionsWhenResolved !== undefined && pain.lastAt > (pain.statusAt ?? '');
-  const hasOutlived = cameBack || (evidence.trials.lessons[pain.id]?.shown.hits ?? 0) > 0;
+  const { hits = 0, n = 0 } = evidence.trials.lessons[pain.id]?.shown ?? {};
+  // The episode that earns a ticket is often in a session that had the lesson, so one such session proves little.
+  const hasOutlived = cameBack || (hits > 1 && hits >= OUTLIVING_SHARE * n);
   if (way === 'none' && (retired === 'quiet' || retired === 'contradicted') && !taught?.rule) return 'none';
   return cheapestCure(pain, {
     artifact: ticket.artifact ?? PAIN_KINDS[pain.kind].artifact(pain.subject),
