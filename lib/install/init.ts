@@ -4,6 +4,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { PROJECT_COPY, readSettings, settingsFiles } from '../hosts/claude-code/settings.ts';
 import { skillsPluginFolder } from '../hosts/claude-code/unlisted-skills.ts';
+import { planRulesMirrors } from '../library/mirrors/rules-mirrors.ts';
+import type { Config } from '../project/config/schema.ts';
 import { planMergeAttributes, planMergeDriver } from '../project/merge-driver.ts';
 import { legacySwitchPaths } from '../project/migration/legacy-switches.ts';
 import { planListing } from '../project/plugin-projects.ts';
@@ -39,7 +41,7 @@ function planCopy(root: string, { settings, pinNode = false }: InitOptions): Own
   return !pinNode && isServedByMarketplace(root) ? { changes: [], kept: [] } : installPlugin(pinNode);
 }
 
-export function planInit(project: Project, options: InitOptions): InitPlan {
+export function planInit(project: Project, { skills }: Config, options: InitOptions): InitPlan {
   const { root } = project.checkout;
   if (root === homedir()) throw new UserError('This is your home folder. Run `atlas init` inside a project.');
   if (options.settings && options.pinNode)
@@ -50,11 +52,18 @@ export function planInit(project: Project, options: InitOptions): InitPlan {
   const newerVersion = options.downgrade ? undefined : newerCopy(root, options.settings);
   const install = newerVersion ? { changes: [], kept: [] } : planCopy(root, options);
   const marker = changeTo(project.local('initialised'), '');
+  const starters = [...missingStarterFiles(project)].flatMap(([path, text]) => changeTo(project.tracked(path), text));
+  // In a project's copy, a packaged skill has the rules' name in Claude Code's folder, and points to them.
+  const mirrors = skills.mirrors.filter((mirror) => !options.settings || mirror !== 'claude');
+  const rulesMirrors = planRulesMirrors(project, { ...skills, mirrors }, starters).filter(
+    ({ file }) => !install.changes.some((change) => change.file === file),
+  );
   const changes: FileChange[] = [
     ...planIgnoreRules(project),
     ...planMergeAttributes(project),
     ...planMergeDriver(project),
-    ...[...missingStarterFiles(project)].flatMap(([path, text]) => changeTo(project.tracked(path), text)),
+    ...starters,
+    ...rulesMirrors,
     ...planAttributeUpgrade(project),
     ...planLastingNpmIgnores(project),
     ...[...legacySwitchPaths(project, 'uninstalled'), project.local('uninstalled')].flatMap((file) =>

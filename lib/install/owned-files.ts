@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { isUneditedMirror } from '../library/mirrors/render.ts';
 import { changeTo, type FileChange } from '../storage/changes.ts';
 import { readBytes, readCache } from '../storage/files.ts';
 import { leadsOutside } from '../storage/symlink-guard.ts';
@@ -52,7 +53,9 @@ export function planOwnedFiles(
     const present = readBytes(file);
     const content = wanted.get(path);
     const isCurrent = present && content && hashOf(present) === hashOf(content);
-    if (present && !isCurrent && hashOf(present) !== before[path] && !isCode(path)) {
+    const differs = present && !isCurrent && hashOf(present) !== before[path];
+    // A packaged skill takes the place of the mirror that a plain `init` wrote under its name.
+    if (differs && !isCode(path) && !(content && isUneditedMirror(file, present))) {
       plan.kept.push(file);
       continue;
     }

@@ -13,7 +13,8 @@ import { withChangelogEntry, withOwnField } from './files/edit-skill.ts';
 import { mainFile, readTree, type Tree, treeHash, withMainFile } from './files/tree.ts';
 import { validationPromptOf } from './lifecycle.ts';
 import { findingText } from './lint-finding.ts';
-import { MIRRORS, skillsInPlace } from './mirrors/sync.ts';
+import { MIRRORS, misplacedSkills, skillsInPlace } from './mirrors/sync.ts';
+import { placementFindings } from './misplaced.ts';
 import { isInStore, isLive, type Skill, skillDisplayPath, storedSkills } from './skill.ts';
 
 export interface Adoption {
@@ -24,7 +25,10 @@ export interface Adoption {
 /** Plans to move the named skills into the store. With no names, it takes every skill that can be moved. */
 export async function adoptSkills(library: LibraryContext, names: readonly string[]): Promise<Adoption> {
   const { project } = library;
-  const all = skillsInPlace(project);
+  const inPlace = skillsInPlace(project);
+  // A name means a skill in a category folder only if no other has it.
+  const isShadowed = ({ name }: Skill): boolean => names.includes(name) && inPlace.some((one) => one.name === name);
+  const all = [...inPlace, ...misplacedSkills(project).filter((skill) => !isShadowed(skill))];
   const isNamed = (skill: Skill, typed: string): boolean =>
     [skill.name, skillDisplayPath(project, skill)].includes(typed.replace(/^\.\/|\/$/g, ''));
   const unknown = names.find((typed) => !all.some((skill) => isNamed(skill, typed)));
@@ -39,6 +43,11 @@ export async function adoptSkills(library: LibraryContext, names: readonly strin
   const moved = new Map<string, { hash: string; step: LibraryStep }>();
   for (const skill of all.filter((one) => names.length === 0 || names.some((typed) => isNamed(one, typed)))) {
     const path = skillDisplayPath(project, skill);
+    const [misplaced] = placementFindings(skill);
+    if (misplaced) {
+      adoption.left.push({ path, reason: `${misplaced.problem} ${misplaced.fix}` });
+      continue;
+    }
     if (leadsOutside(skill.folder)) {
       adoption.left.push({ path, reason: 'it is or holds a link' });
       continue;

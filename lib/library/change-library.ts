@@ -3,6 +3,7 @@
 
 import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
+import { methodologyPath, RULES_SKILL } from '../remedies/rules/rule-index.ts';
 import { type FileChange, removeEmptyParents } from '../storage/changes.ts';
 import { applyJournalled, type LogAppend } from '../storage/journal.ts';
 import { LOCK_WAIT_MS, withLock } from '../storage/lock.ts';
@@ -16,6 +17,7 @@ import {
   stampDecision,
 } from './decisions.ts';
 import { changesToTree, contentId, readTree, type Tree } from './files/tree.ts';
+import { planRulesMirrors } from './mirrors/rules-mirrors.ts';
 import { type MirrorDifference, planSync } from './mirrors/sync.ts';
 import { planRevision } from './revisions.ts';
 import { patchTargetOf, type Skill, skillOfTree, storedSkills, storeFolder } from './skill.ts';
@@ -75,12 +77,16 @@ export function planChange(
   const adopted = steps.flatMap((step) => step.adopted ?? []);
   const only = syncsAll ? undefined : touched;
   const sync = planSync(project, all, { ...config.skills, acceptsEither: true, only, trees, adopted });
+  const addsRule =
+    only?.includes(RULES_SKILL) === false &&
+    changes.some(({ file }) => file === project.tracked(methodologyPath(project)));
   return {
     decisions,
     blocked: sync.differences.filter(({ blocked }) => blocked),
     changes: [
       ...changes,
       ...sync.changes,
+      ...(addsRule ? planRulesMirrors(project, config.skills, changes) : []),
       ...planArmory(project, all, [...readDecisions(project), ...decisions]),
       ...planDecisions(project, decisions),
     ],

@@ -8,6 +8,7 @@ import { contentId, readTree, type Tree } from './files/tree.ts';
 import { elevatedPermissions } from './lint/danger.ts';
 import { lintSkill } from './lint/lint.ts';
 import { findingText, isBlocking, type LintFinding } from './lint-finding.ts';
+import { looseningsOf } from './patch-restrictions.ts';
 import { runsOf, type SkillRun } from './run-log.ts';
 import { patchTargetOf, type Skill, skillDisplayPath, storedSkill } from './skill.ts';
 
@@ -92,7 +93,8 @@ export function scopeGate({ description, fields, body }: Skill): PromotionGate {
 
 /** Builds the request to approve a skill's elevated permissions. Undefined if the skill has none. */
 function elevationRequest(project: Project, skill: Skill, tree: Tree): ApprovalRequest | undefined {
-  const powers = elevatedPermissions(skill);
+  const loosened = looseningsOf(project, skill).map(([, change]) => `${change}, unlike the skill that it patches`);
+  const powers = [...elevatedPermissions(skill), ...loosened];
   if (powers.length === 0) return undefined;
   const summary = `Mark the skill ${skill.name} as verified, though it ${powers.join(', and ')}. Read ${skillDisplayPath(project, skill)}/ first.`;
   return { kind: 'elevated-skill', summary, content: runContentId(project, skill, tree) };

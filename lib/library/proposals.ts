@@ -18,6 +18,7 @@ import { parseSkillText } from './files/skill-text.ts';
 import { changesToTree, contentId, mainFile, readTree, type Tree, withMainFile } from './files/tree.ts';
 import { findingText, SKILL_FILE } from './lint-finding.ts';
 import { skillsInPlace } from './mirrors/sync.ts';
+import { inheritedFrontmatter } from './patch-restrictions.ts';
 import {
   checkedName,
   isInStore,
@@ -141,10 +142,16 @@ ${LOCAL_CHANGES}
 ${body}`;
 }
 
-/** Builds the SKILL.md of a patch over `base`, as a draft with no changelog. */
+/** Builds the SKILL.md of a patch over `base`, as a draft with the base's settings and no changelog. */
 export function patchFile(project: Project, base: Skill, name: string, description: string, body: string): Buffer {
   const metadata = draftMetadata({ patches: base.name, 'patches-hash': base.origin?.hash.slice(0, 16) });
-  return newSkillFile(name, description, metadata, patchText(project, base.name, body));
+  return newSkillFile(
+    name,
+    description,
+    metadata,
+    patchText(project, base.name, body),
+    inheritedFrontmatter(project, base),
+  );
 }
 
 /** Plans a draft patch over an outside skill. Once promoted, the patch replaces that skill in the mirrors. */

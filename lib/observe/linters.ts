@@ -12,6 +12,10 @@ interface Linter {
   ruleName?(printed: string): string;
 }
 
+/** An oxlint rule, as in `eslint(no-debugger)`. The plugins are named, since a test's title can have the same shape. */
+const OXLINT_RULE = String.raw`(?<rule>(?:eslint(?:-plugin-[\w-]+)?|typescript(?:-eslint)?|oxc|unicorn|react(?:[-_]\w+)?|jsx[-_]a11y|next(?:js)?|import|jsdoc|jest|vitest|promise|node|vue)\([a-z][a-z\d/-]+\))`;
+const STYLELINT_RULE = String.raw`(?<rule>@?[a-z][\w/]*(?:-[\w/]+)+)`;
+
 // Formats are recognised by shape, since the linter is usually hidden behind a script or a task runner.
 const LINTERS: readonly Linter[] = [
   {
@@ -26,7 +30,7 @@ const LINTERS: readonly Linter[] = [
     name: 'biome',
     hint: /(?:lint|assist)\/\w+\/|Formatter would have/,
     lines: [
-      /(?:^|:\d+:\d+ |title=)(?<rule>(?:lint|assist)\/[a-zA-Z0-9]+\/[a-z][a-zA-Z0-9]+)(?:[ ,:]|$)/,
+      /(?:^|:\d+:\d+:? |title=)(?<rule>(?:lint|assist)\/[a-zA-Z0-9]+\/[a-z][a-zA-Z0-9]+)(?:: (?<message>.+)|[ ,:]|$)/,
       /Formatter would have printed/,
     ],
   },
@@ -38,6 +42,30 @@ const LINTERS: readonly Linter[] = [
       /: line \d+, col \d+, (?:Error|Warning) - (?<message>.+) \((?<rule>@?[a-z][\w/@-]*)\)$/,
       /:\d+:\d+: (?<message>.+) \[(?:Error|Warning)\/(?<rule>@?[a-z][\w/@-]*)\]$/,
     ],
+  },
+  {
+    name: 'oxlint',
+    hint: /\w\([a-z][a-z\d/-]+\)(?:[:\]]|\s*$)/m,
+    ruleName: (printed) =>
+      printed
+        .replace(/^eslint-plugin-|-eslint(?=\()|\)$/g, '')
+        .replace('(', '/')
+        .replace(/^eslint\//, ''),
+    lines: [
+      String.raw`(?:(?:^|\s)[x×!⚠]|:\d+:\d+: (?:error|warning)) ${OXLINT_RULE}: (?<message>.+?)(?: help: .*)?$`,
+      String.raw`:\d+:\d+: (?<message>.+) \[(?:Error|Warning)/${OXLINT_RULE}\]$`,
+      String.raw`(?:^|\s)\d+:\d+ +(?:error|warning) +(?<message>\S.*?) {2,}${OXLINT_RULE}$`,
+      `,title=${OXLINT_RULE}::`,
+    ].map((source) => new RegExp(source)),
+  },
+  {
+    name: 'stylelint',
+    hint: /\d +[✖×⚠‼] |\) \[(?:error|warning)\]|, (?:error|warning) - /,
+    lines: [
+      String.raw`(?:^|\s)\d+:\d+ +[✖×⚠‼] +(?<message>\S.*?) {2,}${STYLELINT_RULE}$`,
+      String.raw`:\d+:\d+: (?<message>.+) \(${STYLELINT_RULE}\) \[(?:error|warning)\]$`,
+      String.raw`: line \d+, col \d+, (?:error|warning) - (?<message>.+) \(${STYLELINT_RULE}\)$`,
+    ].map((source) => new RegExp(source)),
   },
   {
     name: 'pylint',
@@ -89,7 +117,9 @@ const LINTERS: readonly Linter[] = [
 ];
 
 export const FORMATTING = 'formatting';
-const WARNING = /(?:^|\s)\d+:\d+ +[Ww]arning|[[ ]Warning[ /]/;
+/** A line that reports a warning, by a word or by a sign. */
+const WARNING =
+  /(?:^|\s)\d+:\d+ +(?:[Ww]arning|[⚠‼])|[[ ]Warning[ /]|(?:^|\s)[!⚠iℹ] (?:\S+:\d+:\d+: |[\w-]+\()|: warning [\w-]+\(|^::warning |\[warning\]$|, warning - |\d \(\d+ warnings?\)$/;
 /** A sign that a run with warnings has failed all the same. */
 const FAILED =
   /(?<!\b0 |-|no )\berrors?\b(?!-)|were emitted|too many warnings|\bfailed\b|\d+ issues:|Code style issues/i;

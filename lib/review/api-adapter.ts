@@ -44,7 +44,9 @@ export interface ApiAdapter extends ApiConventions {
   ): Promise<ApiPullRequest>;
   /** The name or id by which the API adds this label to a pull request. */
   labelKey(rest: RestClient, name: string): Promise<string | number>;
-  merge(rest: RestClient, number: number, head: string): Promise<unknown>;
+  /** The API's merge methods, best first, each with the field of the repository that allows it. */
+  mergeMethods: Record<string, string>;
+  merge(rest: RestClient, number: number, head: string, method: string): Promise<unknown>;
   tag(rest: RestClient, name: string, commit: string, message: string): Promise<unknown>;
 }
 

@@ -32,8 +32,16 @@ export const giteaAdapter: ApiAdapter = {
     return (known ?? (await rest.read(labelSchema, 'POST', path, { name, color: '#5b6ee1' }))).id;
   },
 
-  merge(rest, number, head) {
-    const fields = { Do: 'merge', head_commit_id: head };
+  mergeMethods: {
+    merge: 'allow_merge_commits',
+    squash: 'allow_squash_merge',
+    rebase: 'allow_rebase',
+    'rebase-merge': 'allow_rebase_explicit',
+    'fast-forward-only': 'allow_fast_forward_only_merge',
+  },
+
+  merge(rest, number, head, method) {
+    const fields = { Do: method, head_commit_id: head };
     return retrying(MERGE_ATTEMPTS, isChecking, () => rest.send('POST', `${rest.repo}/pulls/${number}/merge`, fields));
   },
 

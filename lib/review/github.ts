@@ -40,7 +40,9 @@ export const githubAdapter: ApiAdapter = {
   },
 
   labelKey: async (_, name) => name,
-  merge: (rest, number, sha) => rest.send('PUT', `${rest.repo}/pulls/${number}/merge`, { merge_method: 'merge', sha }),
+  mergeMethods: { merge: 'allow_merge_commit', squash: 'allow_squash_merge', rebase: 'allow_rebase_merge' },
+  merge: (rest, number, sha, method) =>
+    rest.send('PUT', `${rest.repo}/pulls/${number}/merge`, { merge_method: method, sha }),
 
   async tag(rest, tag, object, message) {
     const fields = { tag, message, object, type: 'commit' };

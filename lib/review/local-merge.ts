@@ -29,6 +29,11 @@ export function findMergeCommit(project: Project, head: string, base: string): s
   return commit && firstParent !== head ? commit : head;
 }
 
+/** Whether `tip` has taken in the work of `head`, by a merge, a squash or a rebase. */
+export function isMergedInto(project: Project, head: string, tip: string): boolean {
+  return isAncestor(project, head, tip) || findSquashCommit(project, head, tip) !== undefined;
+}
+
 /**
  * Finds the first commit on the base whose files match the branch's changed files. This detects a squash, a rebase or a
  * cherry-pick, which leave no ancestry.

@@ -5,6 +5,7 @@ import { optionalIfValid, optionalText } from '../util/lenient-schemas.ts';
 import { type ApiAdapter, type ApiPullRequest, accountSchema, pullSchema } from './api-adapter.ts';
 import { type GitHost, GitHostError, type PullRequest, type PullRequestInput } from './git-host.ts';
 import { branchMovedError, isNewTag, requiredHead, withRepoLock } from './local-git.ts';
+import { mergeAsAllowed } from './merge-method.ts';
 import type { GitHostRemote } from './remote.ts';
 import { ApiStatusError, type RestClient } from './rest-client.ts';
 import { type PullRequestReview, whoSignedOff } from './sign-off.ts';
@@ -127,7 +128,7 @@ export function serverGitHost(
         const before = await read(pull);
         const { state, head } = await pullOf(before, pull.branch);
         if (head !== pull.head) throw branchMovedError(pull.branch);
-        if (state === 'open') await adapter.merge(rest, before.number, head);
+        if (state === 'open') await mergeAsAllowed(adapter, rest, before.number, head);
         const after = state === 'open' ? await read(pull) : before;
         if (!after.merged_at || !after.merge_commit_sha)
           throw new GitHostError(

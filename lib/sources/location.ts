@@ -19,6 +19,8 @@ const locationSchema = z.discriminatedUnion('type', [
     commit: text,
     path: text,
     skill: text,
+    /** The skill's name in the repository's catalog, whose entry gives its folder and hash. */
+    slug: text,
   }),
   /** `digest` is `sha256:` and the hex of the downloaded bytes. */
   z.object({ type: z.literal('archive'), url: z.string(), digest: text, path: text, skill: text }),

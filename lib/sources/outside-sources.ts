@@ -21,3 +21,8 @@ export function sourceNamed(typed: string): Source {
     `No source is named ${quoted(typed)}. Choose among ${SOURCES.map((known) => known.name).join(', ')}.`,
   );
 }
+
+/** Like `sourceNamed`, and also takes `catalog` for the user's catalogs, which are fetched with git. */
+export function searchedSource(typed: string): Source | 'catalog' {
+  return /^catalogs?$/i.test(typed.trim()) ? 'catalog' : sourceNamed(typed);
+}

@@ -11,6 +11,7 @@ import type { SourceClient, SourceSettings } from './source-client.ts';
 export const SOURCE_ORDER = [
   'store',
   'mirrors',
+  'catalog',
   'context7',
   'anthropic',
   'find-skills',
@@ -21,8 +22,11 @@ export const SOURCE_ORDER = [
 ] as const;
 export type SourceName = (typeof SOURCE_ORDER)[number];
 
-/** `official` is the publisher's own work, `indexed` passed Context7's screening, and anybody can publish `unreviewed`. */
-type Trust = 'local' | 'official' | 'indexed' | 'unreviewed';
+/**
+ * `listed` is in a catalog that the settings name, `official` is the publisher's own work, `indexed` passed Context7's
+ * screening, and anybody can publish `unreviewed`.
+ */
+type Trust = 'local' | 'listed' | 'official' | 'indexed' | 'unreviewed';
 
 /** One search result as a source gave it. Its text is untrusted until `resolveNeeds` makes it safe to show. */
 export interface SourceOffer {
@@ -37,6 +41,14 @@ export interface SourceOffer {
   /** Remarks for the user. We write these ourselves, so they are safe to show. */
   notes?: string[];
   location?: SkillLocation;
+}
+
+export interface SourceOutcome {
+  source: SourceName;
+  origin: string | null;
+  /** `partial` means that the source gave results, but some of its requests failed. */
+  state: 'answered' | 'partial' | 'failed' | 'not-approved' | 'skipped';
+  details: string[];
 }
 
 export interface Source {

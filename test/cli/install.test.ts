@@ -105,12 +105,12 @@ test('uninstall keeps the evidence, stops recording, and leaves the plugin to ot
 test('uninstall takes the mirrors of the rules along with the rules, and leaves both if they were edited', async () => {
   const box = sandbox();
   const before = box.snapshot(box.root);
-  await (await box.init()).atlas(['skills', 'sync']);
+  await box.init();
   await box.atlas(['uninstall', '--yes']);
   expect(box.snapshot(box.root)).toEqual(before);
 
   const rules = '.atlas/skills/retrieval-methodology/SKILL.md';
-  await (await box.init()).atlas(['skills', 'sync']);
+  await box.init();
   box.write(rules, `${box.read(rules)}\nMine.\n`);
   expect((await box.atlas(['uninstall', '--yes'])).stdout).toContain(`keep    ${rules}`);
   expect(box.read('.claude/skills/retrieval-methodology/SKILL.md')).toContain(rules);

@@ -124,6 +124,7 @@ describe('sync', () => {
 
   test('writes through a link between mirrors once, and through none that leaves the project or enters the store', async () => {
     const box = await withSkills({ a: {} });
+    for (const mirror of MIRRORS) rmSync(box.path(mirror), { recursive: true });
     for (const folder of ['.agents/skills', '.github']) mkdirSync(box.path(folder), { recursive: true });
     symlinkSync('../.agents/skills', box.path('.claude/skills'));
     for (const target of [box.home, '../.atlas/skills']) {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { branchHead, deleteBranch } from '../../lib/review/branches.ts';
 import { GitHostError } from '../../lib/review/git-host.ts';
+import { isMergedInto } from '../../lib/review/local-merge.ts';
 import { BRANCH, commitFiles, proposing, SKILL, useVariables } from './proposing.ts';
 
 /** The tests that every kind of git host passes. `host` makes a repository there, and is left out for plain git. */
@@ -34,6 +35,31 @@ export function testGitHost(kind, host = undefined) {
     expect(await site.pulls()).toMatchObject([{ body: 'A longer trail.', labels: ['needs-review'] }]);
     expect([await site.tags(), await site.labels()]).toEqual([['auto-one/v1'], ['needs-review']]);
   });
+
+  const methods = {
+    github: ['allow_squash_merge', 'allow_rebase_merge'],
+    gitea: ['allow_squash_merge', 'allow_rebase', 'allow_fast_forward_only_merge'],
+  };
+  for (const allowed of methods[kind] ?? [])
+    test(`merges, tags and proposes again with ${allowed} alone`, async () => {
+      const { box, site, project, forge, propose } = await proposing(host);
+      const all = [...methods[kind], 'allow_merge_commit', 'allow_merge_commits', 'allow_rebase_explicit'];
+      const only = Object.fromEntries(all.map((field) => [field, field === allowed]));
+      await site.api('PATCH', '', { has_pull_requests: true, ...only });
+      const start = await forge.base();
+      const pull = await propose();
+      const commit = await forge.merge(pull);
+      expect([await forge.merge(pull), await forge.base()]).toEqual([commit, commit]);
+      expect(box.git('log', '-1', '--format=%P', commit).trim()).toBe(start);
+      expect(await forge.find(BRANCH)).toEqual({ ...pull, state: 'merged' });
+      expect(isMergedInto(project, pull.head, commit)).toBe(true);
+      await forge.tag('auto-one/v1', commit, 'Promoted');
+      expect(await site.tags()).toEqual(['auto-one/v1']);
+
+      await commitFiles(box, { [SKILL]: 'two\n' }, { from: commit });
+      const next = await forge.propose({ branch: BRANCH, title: 'Again', body: '' });
+      expect(box.git('show', `${await forge.merge(next)}:${SKILL}`)).toBe('two\n');
+    });
 
   test('refuses to merge a head that has moved', async () => {
     const { forge, propose } = await proposing(host);

@@ -81,3 +81,20 @@ test('an odd answer or none is a ForgeError that holds no token, and no redirect
   site.server.close().closeAllConnections();
   await expect(forge.account()).rejects.toThrow(GitHostError);
 });
+
+test("takes the next method when a branch's rule refuses one, and for no other refusal", async () => {
+  const { site, forge, propose } = await onGitHub();
+  const pull = await propose();
+  const tried = [];
+  const refusing = (message) =>
+    site.intercept(({ method, body }) => {
+      if (method !== 'PUT') return undefined;
+      tried.push(JSON.parse(body).merge_method);
+      return tried.at(-1) === 'merge' && { status: 405, json: { message } };
+    });
+  refusing('At least 1 approving review is required by reviewers with write access.');
+  await expect(forge.merge(pull)).rejects.toThrow('approving review');
+  refusing('Merge commits are not allowed on this repository.');
+  await forge.merge(pull);
+  expect(tried).toEqual(['merge', 'merge', 'squash']);
+});

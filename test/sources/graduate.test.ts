@@ -5,6 +5,7 @@ import { approving, askedIn } from '../support/approving.ts';
 import { githubRepository } from '../support/github.ts';
 import { BRANCH, graduate, graduations, MIT, personal, record, verify } from '../support/graduating.ts';
 import { sandbox } from '../support/in-sandbox.ts';
+import { loopback } from '../support/loopback.ts';
 import { PLANTED } from '../support/secrets.ts';
 import { typeApproval } from '../support/sessions.ts';
 import { ENTRY, skillText, stored, withSkills } from '../support/skills.ts';
@@ -44,6 +45,57 @@ describe('a graduated skill', () => {
     catalog.commit();
     expect((await other.atlas(add)).stderr).toContain('not the ones whose hash the catalog records');
     expect(other.read(stored('notes'))).toContain('Third.');
+  });
+
+  it('is found by resolve, and arrives with its validation prompt', async () => {
+    const box = await verify(await withSkills({ notes: { ...MIT, status: 'experimental' } }));
+    const catalog = sandbox();
+    const preview = async (...flags) => (await box.atlas(graduate(catalog.root, '--dry-run', ...flags))).stdout;
+    expect(await preview()).toMatch(/validation prompt is sent too.*`Tidy the notes for 2\.1`/);
+    expect(await preview('--validation-prompt', 'Other: one')).toContain('validation-prompt: "Other: one"');
+    await approving(box, graduate(catalog.root));
+    catalog.git('merge', '-q', BRANCH);
+
+    const other = await withSkills();
+    other.write('.atlas/config.yaml', `sources:\n  catalogs: [./gone, ${JSON.stringify(catalog.root)}]\n`);
+    const { needs, sources } = await other.json(['skills', 'resolve', 'release', 'notes', '--source', 'catalog']);
+    expect(sources.map(({ state }) => state)).toEqual(['failed', 'answered']);
+    expect(needs[0].trusted).toMatchObject({ source: 'catalog', name: 'notes', trust: 'listed' });
+    const add = ['skills', 'add', needs[0].trusted.id];
+    expect((await other.atlas(add)).stdout).toContain('run `atlas skills promote notes`.');
+    expect((await other.atlas(['skills', 'promote', 'notes'])).status).toBe(0);
+    catalog.write('skills/notes/SKILL.md', skillText('notes', { ...MIT, body: 'Altered.' }));
+    catalog.commit();
+    expect((await other.atlas(add)).stderr).toContain('not the ones whose hash the catalog records');
+  });
+
+  it('is not looked for in a remote catalog before the user approves', async () => {
+    const box = await withSkills();
+    const site = await loopback(() => undefined);
+    box.write('.atlas/config.yaml', `sources:\n  catalogs: ["${site.url}/catalog.git"]\n`);
+    const resolve = ['skills', 'resolve', 'secretword', '--source', 'catalog'];
+    const asked = await box.json(resolve);
+    expect([asked.sources[0].state, site.requests]).toEqual(['not-approved', []]);
+    await typeApproval(box, asked.refused[0].id);
+    expect((await box.json(resolve)).sources[0].state).toBe('failed');
+    expect(site.requests).not.toEqual([]);
+    expect(JSON.stringify(site.requests)).not.toContain('secretword');
+  });
+
+  it("is proposed again after a keeper's commit on its branch was squashed", async () => {
+    const box = await personal(await withSkills());
+    const catalog = sandbox();
+    await approving(box, graduate(catalog.root));
+    catalog.git('switch', '-q', BRANCH);
+    catalog.write('skills/notes/README.md', 'From the keeper.');
+    catalog.git('add', '-A');
+    catalog.git('commit', '-qm', 'Explain', '--author', 'Keeper <keeper@example.test>');
+    catalog.git('switch', '-q', 'main');
+    catalog.git('merge', '-q', '--squash', BRANCH);
+    catalog.commit();
+    await personal(box, { body: 'Second.' });
+    expect((await approving(box, graduate(catalog.root))).stderr).toBe('');
+    expect(catalog.git('show', `${BRANCH}:skills/notes/SKILL.md`)).toContain('Second.');
   });
 
   it('is one pull request on GitHub, which is not opened again once it is closed', async () => {

@@ -8,6 +8,12 @@ const REPO = '/api/v3/repos/bot/project';
 const STATES = { APPROVE: 'APPROVED', REQUEST_CHANGES: 'CHANGES_REQUESTED', COMMENT: 'COMMENTED' };
 const EVENTS = { approve: 'APPROVE', reject: 'REQUEST_CHANGES', comment: 'COMMENT' };
 
+const MERGE_METHODS = {
+  merge: ['allow_merge_commit', 'Merge commits'],
+  squash: ['allow_squash_merge', 'Squash merges'],
+  rebase: ['allow_rebase_merge', 'Rebase merges'],
+};
+
 const refusal = (status, message, headers = {}) => ({ status, headers, json: { message } });
 const invalid = (message) => ({ status: 422, json: { message: 'Validation Failed', errors: [{ message }] } });
 const created = (json) => ({ status: 201, json });
@@ -53,6 +59,12 @@ function serveGit(box, { method, path, query, headers, body }) {
 /** Handlers by method and path below the repository. `N` stands for a number. */
 function routesOver(git, pulls) {
   const labels = new Set();
+  const settings = {
+    default_branch: 'main',
+    allow_merge_commit: true,
+    allow_squash_merge: true,
+    allow_rebase_merge: true,
+  };
   const tipOf = (ref) => git(['for-each-ref', '--format=%(objectname)', ref]);
   const named = (names) => [...names].map((name) => ({ name }));
   const refsBelow = (prefix) => named(git(['for-each-ref', '--format=%(refname:lstrip=2)', prefix]).match(/.+/g) ?? []);
@@ -65,7 +77,8 @@ function routesOver(git, pulls) {
     return { ...fields, labels: named(pull.labels) };
   }
   return {
-    'GET ': () => ({ json: { default_branch: 'main' } }),
+    'GET ': () => ({ json: settings }),
+    'PATCH ': ({ json }) => ({ json: Object.assign(settings, json) }),
     'GET /branches': (call) => paged(refsBelow('refs/heads'), call),
     'GET /tags': (call) => paged(refsBelow('refs/tags'), call),
     'GET /labels': (call) => paged(named(labels), call),
@@ -120,14 +133,16 @@ function routesOver(git, pulls) {
       if (state !== 'open' || draft) return refusal(405, 'Pull Request is not mergeable');
       if (json.sha && json.sha !== head.sha)
         return refusal(409, 'Head branch was modified. Review and try the merge again.');
+      const { merge_method: method = 'merge' } = json;
+      const [field, words] = MERGE_METHODS[method];
+      if (!settings[field]) return refusal(405, `${words} are not allowed on this repository.`);
       const tree = git(['merge-tree', '--write-tree', base.ref, head.sha]);
       const sha = git([
         'commit-tree',
         tree,
         '-p',
         base.ref,
-        '-p',
-        head.sha,
+        ...(method === 'merge' ? ['-p', head.sha] : []),
         '-m',
         `Merge pull request #${pull.number}`,
       ]);

@@ -15,7 +15,7 @@ export const graduations = (box) => box.records('.atlas/decisions.jsonl').filter
 
 export async function verify(box) {
   await record(box);
-  const promotion = ['skills', 'promote', 'notes', '--to', 'verified', '--validation-prompt', 'SESSION-PROMPT'];
+  const promotion = ['skills', 'promote', 'notes', '--to', 'verified', '--validation-prompt', 'Tidy the notes for 2.1'];
   expect((await box.atlas(promotion)).status).toBe(0);
   return box;
 }

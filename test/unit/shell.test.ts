@@ -151,6 +151,24 @@ describe('linters', () => {
     ],
     ['biome', 'lint/style/useConst', 'src/a.ts:2:1 lint/style/useConst  FIXABLE  ━━━━━━'],
     ['golangci-lint', 'errcheck', 'cmd\\a.go:9:2: Error return value of `f.Close` is not checked (errcheck)\r\n'],
+    [
+      'biome',
+      'lint/suspicious/noDebugger',
+      '! a.js:4:6: lint/correctness/noUnusedVariables: This variable unused is unused.\n× a.js:2:1: lint/suspicious/noDebugger: This is an unexpected use of the debugger statement.',
+    ],
+    ...[
+      '  ! eslint(no-eval): eval can be harmful.\n\n  x eslint(no-debugger): `debugger` statement is not allowed\n   ,-[a.js:2:1]',
+      'a.js:2:1: error eslint(no-debugger): `debugger` statement is not allowed help: Remove the debugger statement\na.js:3:16: warning eslint(no-eval): eval can be harmful.',
+      'a.js:2:1: `debugger` statement is not allowed [Error/eslint(no-debugger)]\na.js:3:16: eval can be harmful. [Warning/eslint(no-eval)]',
+      '  2:1   error  `debugger` statement is not allowed  eslint(no-debugger)\n  3:16  warning  eval can be harmful.  eslint(no-eval)',
+      '::error file=a.js,line=2,endLine=2,col=1,endColumn=10,title=eslint(no-debugger)::a.js:2:1: `debugger` statement is not allowed',
+    ].map((output) => ['oxlint', 'no-debugger', output]),
+    ['oxlint', 'typescript/no-explicit-any', '  × typescript(no-explicit-any): Unexpected `any`.'],
+    ...[
+      'a.css\n  1:18  ⚠  Unknown property "colr"   property-no-unknown\n  2:3   ✖  Empty block               block-no-empty\n',
+      '/p/a.css:1:18: Unknown property "colr" (property-no-unknown) [warning]\n/p/a.css:2:3: Empty block (block-no-empty) [error]',
+      '/p/a.css: line 1, col 18, warning - Unknown property "colr" (property-no-unknown)\n/p/a.css: line 2, col 3, error - Empty block (block-no-empty)',
+    ].map((output) => ['stylelint', 'block-no-empty', output]),
     ['golangci-lint', 'gosec', '2 issues:\n* gosec: 2'],
     ['ruff', 'F401', 'a.py:1:8: F401 [*] `os` imported but unused'],
     ['ruff', 'E711', 'E711 Comparison to `None` should be `cond is None`\n --> a.py:3:9\n  |'],
@@ -173,6 +191,7 @@ describe('linters', () => {
     expect(
       eventOf(bashFails('go test ./...', '    a_test.go:12: wanted two (got one)\n./a.go:3:2: undefined: x')).findings,
     ).toBeUndefined();
+    expect(eventOf(bashFails('npm test', '  × parse(input): keeps the order')).findings).toBeUndefined();
     expect(eventOf(bash('cat lint.txt', 'a.go:9:2: unchecked (errcheck)')).findings).toBeUndefined();
   });
 

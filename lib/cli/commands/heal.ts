@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { planRulesMirrors, syncRulesMirrors } from '../../library/mirrors/rules-mirrors.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { findHealTarget, type HealRequest, heal, planHealing, sectionToHeal } from '../../remedies/heal.ts';
 import { MAX_SECTION_BYTES } from '../../remedies/map/edit-sections.ts';
@@ -39,8 +40,13 @@ async function runHeal(id: string, options: HealRequest & ChangeOptions): Promis
   const { changes, ...healing } = options.dryRun
     ? await planHealing(project, pain, request, new Date())
     : await heal(project, config, pain, request, new Date());
+  const mirrors = options.dryRun
+    ? { written: planRulesMirrors(project, config.skills, changes), warning: false }
+    : syncRulesMirrors(project, config.skills);
+  changes.push(...mirrors.written);
   const files = changes.map(({ file }) => shortPath(file, project));
-  const warning = !options.dryRun && (await crowdedOutWarning({ project, config }));
+  const crowdedOut = !options.dryRun && (await crowdedOutWarning({ project, config }));
+  const warning = [crowdedOut, mirrors.warning].filter(Boolean).join(' ') || false;
   if (options.json) return printJson({ ...healing, files, applied: !options.dryRun, warning: warning || null });
   print(
     `Rule ${healing.rule.number}: ${healing.rule.text}.`,

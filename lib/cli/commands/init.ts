@@ -32,7 +32,7 @@ export function addInit(program: AtlasCommand): void {
 async function runInit(options: Options): Promise<void> {
   const current = await anyProject();
   const { project, config } = current;
-  const plan = planInit(project, options);
+  const plan = planInit(project, config, options);
   const { changes, kept, isNew, newerVersion, listsSkills } = plan;
   const keptLines = kept.map((file) => `  keep    ${shortPath(file, project)} (not ours, or edited by hand)`);
   if (newerVersion)

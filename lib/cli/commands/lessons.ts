@@ -1,3 +1,4 @@
+import { syncRulesMirrors } from '../../library/mirrors/rules-mirrors.ts';
 import { findById } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { CONFIG_PATH } from '../../project/paths.ts';
@@ -124,9 +125,12 @@ async function runAdopt(typed: string, { dryRun }: { dryRun?: boolean }): Promis
     if (!dryRun) applyChanges(plan.changes);
     return plan;
   });
+  const mirrors = dryRun ? undefined : syncRulesMirrors(current.project, current.config.skills);
+  const shared = `${methodologyPath(current.project)}${mirrors?.written.length ? ' and its mirrors' : ''}`;
   print(
     `Rule ${planned.number}: ${ruleSentence(rule)}.`,
-    dryRun ? 'Nothing was changed.' : `Commit ${methodologyPath(current.project)} to share it.`,
+    dryRun ? 'Nothing was changed.' : `Commit ${shared} to share it.`,
+    mirrors?.warning ?? false,
     !dryRun && (await crowdedOutWarning(current)),
   );
 }
@@ -149,6 +153,8 @@ async function runRetire(typed: string, { undo }: { undo?: boolean }): Promise<v
   const removesRule = rule !== null && !undo;
   if (removesRule) await ledger.locked(LOCK_WAIT_MS, async () => applyChanges(planRuleRemoval(project, id)));
   await setLessonRetired(project, config, id, !undo, new Date());
+  const unmirrored = removesRule && syncRulesMirrors(project, config.skills).warning;
+  if (unmirrored) print(unmirrored);
   if (!undo && standingFixes(project).some(({ pains }) => pains.includes(id)))
     print(`Its fix stays in the instruction files. \`atlas fix --undo ${id}\` takes it out.`);
   const still = undo ? findLesson((await load(current)).lessons, id).retirement : undefined;

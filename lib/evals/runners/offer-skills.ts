@@ -1,6 +1,6 @@
 // Puts the skills of a run where its agent finds them, each under its real name.
 import { join } from 'node:path';
-import { fieldIn } from '../../library/files/skill-text.ts';
+import { flagIn } from '../../library/files/skill-text.ts';
 import { changesToTree, deliveredPart, mainPath, parseMainFile } from '../../library/files/tree.ts';
 import { SKILL_FILE } from '../../library/lint-finding.ts';
 import { applyChanges } from '../../storage/changes.ts';
@@ -24,16 +24,16 @@ export function offerSkills(folder: string, skills: readonly OfferedSkill[]): vo
   }
 }
 
-function flagValue({ tree }: OfferedSkill, field: string): string {
-  return String(fieldIn(parseMainFile(tree).fields, field)).toLowerCase();
+function flagValue({ tree }: OfferedSkill, field: string): boolean | undefined {
+  return flagIn(parseMainFile(tree).fields, field);
 }
 
 /** Whether the skill is hidden from the model, so that only typing `/name` loads it. */
 export function isTypedOnly(skill: OfferedSkill): boolean {
-  return flagValue(skill, 'disable-model-invocation') === 'true';
+  return flagValue(skill, 'disable-model-invocation') === true;
 }
 
 /** Whether typing `/name` loads the skill. */
 export function isTypable(skill: OfferedSkill): boolean {
-  return flagValue(skill, 'user-invocable') !== 'false';
+  return flagValue(skill, 'user-invocable') !== false;
 }

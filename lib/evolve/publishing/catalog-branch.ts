@@ -10,7 +10,8 @@ import {
 import { treeHash } from '../../library/files/tree.ts';
 import type { Project } from '../../project/project.ts';
 import { commitOnBranch, treeAt } from '../../review/branches.ts';
-import { askGit, commitAt, gitOrThrow, isAncestor } from '../../review/local-git.ts';
+import { askGit, commitAt, gitOrThrow } from '../../review/local-git.ts';
+import { isMergedInto } from '../../review/local-merge.ts';
 import { readText, remove, writeAtomic } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import type { SkillPackage } from './skill-package.ts';
@@ -38,11 +39,17 @@ export function isListed(clone: Project, base: string, { name, hash }: SkillPack
   return listing?.hash === hash && treeHash(held) === hash;
 }
 
+/** The head of the catalog's branch, if its work has been merged. After a squash or a rebase it is no ancestor. */
+export function mergedProposal(clone: Project, base: string, branch: string): string | undefined {
+  const earlier = commitAt(clone, `refs/remotes/origin/${branch}`);
+  return earlier && isMergedInto(clone, earlier, base) ? earlier : undefined;
+}
+
 /** Starts the branch at our earlier proposal, so that an unchanged one keeps its commit and its reviews. */
 function resumeBranch(clone: Project, base: string, branch: string, author: CommitAuthor): void {
   const { root } = clone.checkout;
   const earlier = commitAt(clone, `refs/remotes/origin/${branch}`);
-  if (!earlier || isAncestor(clone, earlier, base)) return;
+  if (!earlier || mergedProposal(clone, base, branch)) return;
   if (gitOrThrow(root, ['log', '-1', '--no-show-signature', '--format=%ae', earlier, '--']) !== author.email)
     throw new UserError(
       `The catalog's ${branch} holds somebody else's work. Have it merged or deleted, and try again.`,

@@ -13,6 +13,7 @@ import { parseSourceAddress } from '../../sources/download/address.ts';
 import { localSource } from '../../sources/download/folder.ts';
 import { UserError } from '../../util/errors.ts';
 import { contentHash } from '../../util/hash.ts';
+import { codeSpan } from '../../util/markdown.ts';
 import { oneLine } from '../../util/text.ts';
 import { branchFor } from './catalog-branch.ts';
 import { type CatalogDestination, descriptionFor, sendToCatalog } from './send-to-catalog.ts';
@@ -59,6 +60,9 @@ async function requestFor(
   const summary = [
     `Publish the skill ${skillPackage.name} (content ${skillPackage.hash.slice(0, 16)}, licence ${skillPackage.licence.label}) to ${[...new Set(routes)].join(' and ')}, on the branch ${branchFor(skillPackage)}${gitHost === 'git' ? '' : `, with a pull request that your ${gitHost} token opens`}.`,
     `Sent: ${files.map(([path]) => path).join(', ')}, its entry in the catalog, and ${author.name} <${author.email}> as the author. An empty repository also gets an empty first commit.`,
+    skillPackage.validationPrompt
+      ? `Its validation prompt is sent too, unless --validation-prompt gives another: ${codeSpan(skillPackage.validationPrompt)}`
+      : 'It has no validation prompt, which others need to promote it. --validation-prompt sends one.',
     ...(skillPackage.vouchedFor.length > 0
       ? [`Sent though it looks like a secret: ${skillPackage.vouchedFor.join(', ')}.`]
       : []),

@@ -9,7 +9,7 @@ import { type TempClone, withTempClone } from '../../review/temp-clone.ts';
 import { repositoryName } from '../../sources/download/address.ts';
 import { UserError } from '../../util/errors.ts';
 import { codeSpan } from '../../util/markdown.ts';
-import { branchFor, type CommitAuthor, commitPackage, isListed, titleFor } from './catalog-branch.ts';
+import { branchFor, type CommitAuthor, commitPackage, isListed, mergedProposal, titleFor } from './catalog-branch.ts';
 import type { SkillPackage } from './skill-package.ts';
 
 /** Tries at a pull request in a new catalog. Gitea refuses them until it has processed the first push. */
@@ -72,7 +72,7 @@ export function sendToCatalog(
     const [branch, repository] = [branchFor(skillPackage), decoded(repositoryName(url))];
     const head = await commitPackage(project, base, skillPackage, { repository, author, now });
     if (gitHost === 'git') {
-      await remote.push(branch, head, undefined);
+      await remote.push(branch, head, mergedProposal(project, base, branch));
       return { branch, number: null, url: null, state: 'open', head };
     }
     const proposal = { branch, title: titleFor(skillPackage), body: descriptionFor(skillPackage) };

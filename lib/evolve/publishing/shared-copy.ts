@@ -11,7 +11,7 @@ import { redact } from '../../util/redact.ts';
 const PRIVATE_PATH =
   /(?:^|\/)(?:\.|(?:telemetry|trainer|transcripts)\/|id_(?:rsa|dsa|ecdsa|ed25519)|(?:credentials?|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt))?$)|\.(?:env|pem|key|p12|pfx|log)$/i;
 /** The only metadata fields that are shared, since any other may have been filled in from a session. */
-const SHARED_METADATA = /^(?:version|author)$/i;
+const SHARED_METADATA = /^(?:version|author|validation-prompt)$/i;
 
 export interface SharedCopy {
   tree: Tree;

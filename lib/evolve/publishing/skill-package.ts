@@ -1,7 +1,8 @@
 // Builds the package that a graduation sends, and checks it as `atlas skills add` will.
 
 import type { ListedSkill } from '../../hosts/claude-code/marketplace.ts';
-import { contentId, mainFile, mainPath, type Tree, treeHash } from '../../library/files/tree.ts';
+import { validationPromptIn, withOwnField } from '../../library/files/edit-skill.ts';
+import { contentId, mainFile, mainPath, type Tree, treeHash, withMainFile } from '../../library/files/tree.ts';
 import { lintTree } from '../../library/lint/lint.ts';
 import { findingText, isBlocking } from '../../library/lint-finding.ts';
 import { skillOfTree } from '../../library/skill.ts';
@@ -9,6 +10,7 @@ import type { Project } from '../../project/project.ts';
 import { fileEntry } from '../../sources/download/download.ts';
 import { type Licence, licenceOf } from '../../sources/download/licence.ts';
 import { UserError } from '../../util/errors.ts';
+import { oneLine } from '../../util/text.ts';
 import { type SharedCopy, secretLikeLines, sharedCopy } from './shared-copy.ts';
 import { revisionOf } from './validated.ts';
 
@@ -18,11 +20,26 @@ export interface SkillPackage extends ListedSkill, SharedCopy {
   licence: Licence;
   /** Lines that look like secrets, and are sent because the user said that they are none. */
   vouchedFor: string[];
+  /** The prompt that `atlas skills promote` will find in the copy. */
+  validationPrompt: string | undefined;
 }
 
 export interface PackageOptions {
   licence?: string;
   notSecret?: string[];
+  validationPrompt?: string;
+}
+
+const promptIn = (tree: Tree): string | undefined => validationPromptIn(mainFile(tree).toString('utf8'));
+
+/** Writes the validation prompt into the copy's metadata, since the changelog that holds it stays behind. */
+async function withValidationPrompt(copy: Tree, whole: Tree, typed: string | undefined): Promise<Tree> {
+  const prompt = oneLine(typed ?? promptIn(copy) ?? promptIn(whole) ?? '');
+  if (prompt === oneLine(promptIn(copy) ?? '')) return copy;
+  if (prompt === '') throw new UserError('--validation-prompt is empty. Give a request, or leave it out.');
+  const tree = withMainFile(copy, await withOwnField(mainFile(copy), 'validation-prompt', prompt));
+  if (promptIn(tree) === prompt) return tree;
+  throw new UserError('Its instructions state a validation prompt. Leave out --validation-prompt, or change it there.');
 }
 
 /** Finds the licence in a skill's files. Undefined for a licence that forbids copies. */
@@ -48,6 +65,7 @@ export async function packageSkill(
     throw new UserError(`${name} states a licence of its own. Leave out --licence, or change it in the skill.`);
 
   const copy = sharedCopy(skill, whole, options.licence);
+  copy.tree = await withValidationPrompt(copy.tree, whole, options.validationPrompt);
   const licence = await licenceIn(copy.tree);
   if (!licence)
     missing.push('Its licence forbids copies or derivatives, so nobody could add it. Give it one that allows them.');
@@ -68,5 +86,6 @@ export async function packageSkill(
     content: contentId(whole),
     licence,
     vouchedFor: doubted,
+    validationPrompt: promptIn(copy.tree),
   };
 }

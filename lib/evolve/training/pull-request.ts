@@ -10,7 +10,7 @@ import { isLive, skillDisplayPath, storeFolder } from '../../library/skill.ts';
 import type { Project } from '../../project/project.ts';
 import { branchHead, treeAt } from '../../review/branches.ts';
 import type { GitHost } from '../../review/git-host.ts';
-import { isAncestor } from '../../review/local-git.ts';
+import { isMergedInto } from '../../review/local-merge.ts';
 import { writeAtomic } from '../../storage/files.ts';
 import { diffOf } from '../../util/diff.ts';
 import { UserError } from '../../util/errors.ts';
@@ -68,7 +68,7 @@ function requireFreeBranch(project: Project, branch: string, base: string): void
   if (branchHead(project, BRANCHES))
     throw new UserError(`Git cannot make ${branch}. Rename the branch ${BRANCHES}, and run this again.`);
   const head = foreignHead(project, branch);
-  if (head && !isAncestor(project, head, base))
+  if (head && !isMergedInto(project, head, base))
     throw new UserError(`${branch} holds a commit of yours, which would be lost. Merge, rename or delete that branch.`);
 }
 

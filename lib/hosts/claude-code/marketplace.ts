@@ -7,6 +7,8 @@ export const MARKETPLACE_PATH = '.claude-plugin/marketplace.json';
 
 interface MarketplaceEntry {
   index: number;
+  name: string;
+  description?: string;
   /** The folder of the entry's skill, from the repository's root. Undefined for a plugin that lives elsewhere. */
   folder?: string;
   /** The hash of the skill's files. Only an entry that we wrote has one. */
@@ -21,15 +23,20 @@ export interface ListedSkill {
 
 export const listedFolder = (name: string): string => `skills/${name}`;
 
-export function marketplaceEntryOf(text: string, name: string): MarketplaceEntry | undefined {
+export function marketplaceEntries(text: string): MarketplaceEntry[] {
   const { plugins } = parseJsonObject(text, `The catalog's ${MARKETPLACE_PATH}`);
   const entries = Array.isArray(plugins) ? plugins.map(fieldsOf) : [];
-  const index = entries.findIndex((entry) => entry?.name === name);
-  if (index === -1) return undefined;
-  const { source, skills, metadata } = entries[index] ?? {};
-  const only = Array.isArray(skills) && skills.length === 1 ? stringOf(skills[0]) : undefined;
-  const folder = typeof source === 'string' ? posix.join(source, only ?? '') : undefined;
-  return { index, folder, hash: stringOf(fieldsOf(metadata)?.contentHash) };
+  return entries.flatMap((entry, index) => {
+    const { name, description, source, skills, metadata } = entry ?? {};
+    if (typeof name !== 'string') return [];
+    const only = Array.isArray(skills) && skills.length === 1 ? stringOf(skills[0]) : undefined;
+    const folder = typeof source === 'string' ? posix.join(source, only ?? '') : undefined;
+    return { index, name, description: stringOf(description), folder, hash: stringOf(fieldsOf(metadata)?.contentHash) };
+  });
+}
+
+export function marketplaceEntryOf(text: string, name: string): MarketplaceEntry | undefined {
+  return marketplaceEntries(text).find((entry) => entry.name === name);
 }
 
 /** The text of an empty marketplace. Its name omits words such as "claude", since the host refuses those. */

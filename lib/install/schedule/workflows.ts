@@ -25,6 +25,8 @@ const EVEN_AFTER_FAILURE = expression('!cancelled()');
 /** Builds a command whose step still passes on exit 1, which is a negative verdict and not a breakdown. */
 const ignoringVerdict = (args: string): string => `${COMMITTED_COMMAND} ${args} || test $? -eq 1`;
 const GIT_HOST_TOKEN = expression(`secrets.${GIT_HOST_SECRET} || github.token`);
+/** Creating a label takes `issues`, even for a pull request. */
+const PROPOSING = { contents: 'write', 'pull-requests': 'write', issues: 'write' };
 const LOGIN = Object.fromEntries(LOGIN_SECRETS.map((name) => [name, expression(`secrets.${name}`)]));
 
 function proposingVariables(kind: WorkflowKind): object {
@@ -53,7 +55,7 @@ function job(kind: WorkflowKind, access: 'read' | 'propose', steps: object[]): o
   return {
     'runs-on': 'ubuntu-latest',
     'timeout-minutes': 300,
-    ...permissionsKey(kind, proposes ? { contents: 'write', 'pull-requests': 'write' } : { contents: 'read' }),
+    ...permissionsKey(kind, proposes ? PROPOSING : { contents: 'read' }),
     steps: [
       {
         uses: 'actions/checkout@v4',

@@ -37,9 +37,11 @@ export function newSkillFile(
   description: string,
   metadata: Record<string, string>,
   body: string,
+  settings: readonly string[] = [],
 ): Buffer {
   const pairs = Object.entries(metadata).map(([key, value]) => `  ${key}: ${scalar(value)}`);
-  const frontmatter = ['---', `name: ${scalar(name)}`, `description: ${scalar(description)}`, 'metadata:', ...pairs];
+  const naming = [`name: ${scalar(name)}`, `description: ${scalar(description)}`];
+  const frontmatter = ['---', ...naming, ...settings, 'metadata:', ...pairs];
   return Buffer.from([...frontmatter, '---', '', ...splitLines(body.trim()), ''].join('\n'));
 }
 

@@ -34,6 +34,18 @@ export function fieldIn(fields: Fields | undefined, key: string): unknown {
   return fields?.[keyFor(fields, key) ?? key];
 }
 
+/** Reads a boolean as the host does. Undefined if the key is absent or holds another word. */
+export function flagIn(fields: Fields | undefined, key: string): boolean | undefined {
+  const typed = String(fieldIn(fields, key)).trim();
+  return /^(?:true|yes|on|1)$/i.test(typed) ? true : /^(?:false|no|off|0)$/i.test(typed) ? false : undefined;
+}
+
+/** Reads a list, typed as YAML or as words with spaces or commas between. `Bash(git log *)` is one item. */
+export function listIn(fields: Fields | undefined, key: string): string[] {
+  const typed = [fieldIn(fields, key)].flat().filter((items) => typeof items === 'string');
+  return typed.join(' ').match(/[^\s,()[\]"']+(?:\([^)]*\))?/g) ?? [];
+}
+
 /** Reads one of our own fields, such as status, version, mode or tier, from `metadata` or else from the top level. */
 export function ownField({ fields }: Pick<Frontmatter, 'fields'>, key: string): string | undefined {
   const value = fieldIn(fieldsOf(fieldIn(fields, 'metadata')), key) ?? fieldIn(fields, key);

@@ -1,6 +1,6 @@
 // Lint rules for a set of skills: too much description text in all, and near-duplicate descriptions.
 import { plural } from '../../util/text.ts';
-import { fieldIn, lineOfKey } from '../files/skill-text.ts';
+import { fieldIn, flagIn, lineOfKey } from '../files/skill-text.ts';
 import { finding, type LintFinding } from '../lint-finding.ts';
 import { isLive, patchTargetOf, type Skill } from '../skill.ts';
 
@@ -13,7 +13,7 @@ const LISTING_ENTRY_LIMIT = 1536;
 const NEAR_DUPLICATE = 0.8;
 
 export function listingCost(skill: Skill): number {
-  if (!isLive(skill) || /^true$/i.test(String(fieldIn(skill.fields, 'disable-model-invocation')))) return 0;
+  if (!isLive(skill) || flagIn(skill.fields, 'disable-model-invocation')) return 0;
   const text = [skill.description, fieldIn(skill.fields, 'when_to_use')].filter(Boolean).join(' - ');
   return `- ${skill.name}: \n`.length + Math.min(LISTING_ENTRY_LIMIT, text.length);
 }

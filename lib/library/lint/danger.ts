@@ -4,16 +4,15 @@
 import { unsafeTextReason } from '../../remedies/rules/unsafe-text.ts';
 import { splitLines } from '../../util/markdown.ts';
 import { redact } from '../../util/redact.ts';
-import { fieldIn, lineOfKey } from '../files/skill-text.ts';
+import { fieldIn, lineOfKey, listIn } from '../files/skill-text.ts';
 import { mainPath, type Tree } from '../files/tree.ts';
 import { finding, type LintFinding, type Severity } from '../lint-finding.ts';
 import type { Skill } from '../skill.ts';
+import { runsDownload } from './download-to-shell.ts';
 
-const SHELL = String.raw`(?:sudo\s+(?:-\S+\s+)*)?(?:env\s+)?(?:\w+=\S*\s+)*(?:\S*/)?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|iex|invoke-expression)\b`;
-const INTERPRETER = String.raw`(?:sudo\s+)?(?:python[\d.]*|node|perl|ruby|php)(?:\s+-)?\s*(?:$|[\x60;&)])`;
-const DOWNLOAD = String.raw`\b(?:curl|wget|iwr|irm|invoke-(?:webrequest|restmethod))\b`;
+type Matcher = { test(line: string, isMarkdown: boolean): boolean };
 
-const RULES: [rule: string, severity: Severity, pattern: RegExp, problem: string, fix: string][] = [
+const RULES: [rule: string, severity: Severity, pattern: Matcher, problem: string, fix: string][] = [
   [
     'hidden-text',
     'critical',
@@ -33,10 +32,7 @@ const RULES: [rule: string, severity: Severity, pattern: RegExp, problem: string
   [
     'download-to-shell',
     'critical',
-    new RegExp(
-      String.raw`(?:${DOWNLOAD}|\bbase64\s+(?:-d|--decode))[^\n]{0,400}?(?<!\|)\|\s*(?:${SHELL}|${INTERPRETER})|(?:\b(?:(?:ba|z|da)?sh|eval|source|iex)|(?:^|\s)\.)\s[^\n|]{0,20}?(?:[$<]?\(|\x60)\s*${DOWNLOAD}|\biex\b.{0,60}downloadstring`,
-      'i',
-    ),
+    { test: runsDownload },
     'It runs a download or decoded text as a script, so nobody reviews what runs.',
     'Ship the script in the skill, or name a pinned package.',
   ],
@@ -65,18 +61,13 @@ const ANY_COMMAND =
   /^(?:\*|Bash|PowerShell|(?:Bash|PowerShell)\(\s*(?:(?:(?:ba|z)?sh|sudo|env|eval|xargs)(?: -c)?)?[\s:]*\*+\s*\))$/i;
 const WIDE = /^(?:Write|Edit|WebFetch|mcp__\*|Bash\((?:curl|wget|rm|node|npx|python\d*|ssh)[\s:]*\*\))$/i;
 
-function allowedTools({ fields }: Skill): string[] {
-  const typed = [fieldIn(fields, 'allowed-tools')].flat().filter((tools) => typeof tools === 'string');
-  return typed.join(' ').match(/[^\s,()[\]"']+(?:\([^)]*\))?/g) ?? [];
-}
-
 export function hasInlineCommand({ body }: Skill): boolean {
   return body.includes('!') && splitLines(body).some((line) => INLINE_COMMAND.test(line));
 }
 
 /** Lists what the skill can do without a permission prompt. The user must approve these before it is verified. */
 export function elevatedPermissions(skill: Skill): string[] {
-  const tools = allowedTools(skill).filter((tool) => !/^(?:Read|Grep|Glob)$/.test(tool));
+  const tools = listIn(skill.fields, 'allowed-tools').filter((tool) => !/^(?:Read|Grep|Glob)$/.test(tool));
   return [
     ...(tools.length > 0 ? [`uses ${tools.join(', ')} unprompted`] : []),
     ...(fieldIn(skill.fields, 'hooks') ? ['registers hooks'] : []),
@@ -86,7 +77,7 @@ export function elevatedPermissions(skill: Skill): string[] {
 
 export function dangerFindings(skill: Skill, tree: Tree): LintFinding[] {
   const main = mainPath(tree);
-  const tools = allowedTools(skill).flatMap((tool) => {
+  const tools = listIn(skill.fields, 'allowed-tools').flatMap((tool) => {
     const severity = ANY_COMMAND.test(tool) ? 'critical' : WIDE.test(tool) ? 'warning' : undefined;
     const problem = `allowed-tools grants ${tool} with no prompt and no limit.`;
     const line = lineOfKey(skill, 'allowed-tools');
@@ -104,6 +95,7 @@ export function dangerFindings(skill: Skill, tree: Tree): LintFinding[] {
 
 function dangerInText(text: string, path: string, isMain: boolean): LintFinding[] {
   const lines = splitLines(text);
+  const isMarkdown = /\.md$/i.test(path);
   const findings: LintFinding[] = [];
   for (const [at, line] of lines.entries()) {
     const report = (severity: Severity, rule: string, problem: string, fix: string): void => {
@@ -112,7 +104,7 @@ function dangerInText(text: string, path: string, isMain: boolean): LintFinding[
     // A line that ends in `\` or `|` is joined to the next, so that a command split over two lines still matches.
     const whole = /[\\|]\s*$/.test(line) ? `${line.replace(/\\\s*$/, '')} ${lines[at + 1] ?? ''}` : line;
     for (const [rule, severity, pattern, problem, fix] of RULES)
-      if (pattern.test(whole)) report(severity, rule, problem, fix);
+      if (pattern.test(whole, isMarkdown)) report(severity, rule, problem, fix);
     if (isMain && INLINE_COMMAND.test(line))
       report(
         'warning',
@@ -123,7 +115,7 @@ function dangerInText(text: string, path: string, isMain: boolean): LintFinding[
     if (SECRET.test(line) && !/x{6}|EXAMPLE/i.test(line) && redact(line) !== line)
       report('critical', 'secret', 'It seems to hold a secret.', 'Remove it, and replace the secret.');
   }
-  return /\.md$/i.test(path) ? [...findings, ...commentsIn(text, path)] : findings;
+  return isMarkdown ? [...findings, ...commentsIn(text, path)] : findings;
 }
 
 /** Reports comments in Markdown, because the model reads them and a reviewer of the rendered page does not. */

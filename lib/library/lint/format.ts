@@ -5,7 +5,7 @@ import { fieldsOf } from '../../util/json.ts';
 import { blocksOf, splitLines } from '../../util/markdown.ts';
 import { quoted } from '../../util/quoted.ts';
 import { plural, wordSet } from '../../util/text.ts';
-import { fieldIn, lineOfKey, ownField, STATUSES } from '../files/skill-text.ts';
+import { fieldIn, flagIn, lineOfKey, ownField, STATUSES } from '../files/skill-text.ts';
 import { mainPath, type Tree } from '../files/tree.ts';
 import { finding, type LintFinding, type Severity } from '../lint-finding.ts';
 import { isSkillName, type Skill } from '../skill.ts';
@@ -16,8 +16,9 @@ const ADVISED_LINES = 500;
 /** About 5,000 tokens. */
 const ADVISED_CHARACTERS = 20_000;
 export const KNOWN_KEYS = wordSet(`
-  name description license compatibility metadata allowed-tools
+  name description license compatibility metadata allowed-tools disallowed-tools background
   when_to_use argument-hint arguments disable-model-invocation user-invocable model effort context agent hooks paths shell`);
+const FLAGS = ['disable-model-invocation', 'user-invocable', 'background'];
 const OUR_KEYS = wordSet('status version mode tier');
 
 export function formatFindings(skill: Skill, file: string): LintFinding[] {
@@ -59,6 +60,9 @@ export function formatFindings(skill: Skill, file: string): LintFinding[] {
     warn('description', 'Some packagers refuse `<` and `>` in a description.', 'Take them out.');
   if (String(fieldIn(fields, 'compatibility') ?? '').length > MAX_COMPATIBILITY)
     error('compatibility', 'compatibility is longer than 500 characters.', 'Shorten it.');
+
+  for (const key of FLAGS.filter((flag) => fieldIn(fields, flag) && flagIn(fields, flag) === undefined))
+    warn(key, `${key} is neither true nor false.`, 'Write `true` or `false`.', 'boolean');
 
   const metadata = fieldIn(fields, 'metadata') ?? {};
   if (!fieldsOf(metadata) || Object.values(metadata).some((value) => typeof value !== 'string'))

@@ -2,17 +2,18 @@
 // hashes, which show that we wrote it and whether anyone has edited it.
 
 import { existsSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import * as z from 'zod/mini';
 import type { Config } from '../../project/config/schema.ts';
 import { HASH_LINE_START, MIRROR_MANIFEST } from '../../project/skill-marks.ts';
 import { readCache, readText } from '../../storage/files.ts';
 import { ignoreErrors } from '../../util/errors.ts';
-import { fieldIn } from '../files/skill-text.ts';
+import { fieldIn, flagIn } from '../files/skill-text.ts';
 import { deliveredPart, fileHash, mainFile, mainPath, readTree, type Tree } from '../files/tree.ts';
 import { hasInlineCommand } from '../lint/danger.ts';
 import { SKILL_FILE } from '../lint-finding.ts';
 import { isSkillName, type Skill } from '../skill.ts';
+import { codexMayStart, withUserOnlyPolicy } from './codex-policy.ts';
 
 export type MirrorMode = Config['skills']['mode'];
 
@@ -68,9 +69,9 @@ export class MirrorForms {
   readonly #tree: () => Tree;
   #copy: Tree | undefined;
 
-  constructor(skill: Skill, store: string, tree: Tree | undefined) {
-    this.stub = stubWouldBreak(skill) ? undefined : stubFor(skill, store);
-    this.#tree = () => tree ?? readTree(skill.folder).tree;
+  constructor(stub: string | undefined, tree: () => Tree) {
+    this.stub = stub;
+    this.#tree = tree;
   }
 
   in(mode: MirrorMode): Tree {
@@ -78,6 +79,14 @@ export class MirrorForms {
     this.#copy ??= fullCopyOf(this.#tree());
     return this.#copy;
   }
+}
+
+/** Builds a skill's forms for Codex's mirror and for the others. `base` is the outside skill under a patch. */
+export function formsOf(skill: Skill, base: Skill | undefined, store: string, planned: Tree | undefined) {
+  const tree = (): Tree => planned ?? readTree(skill.folder).tree;
+  const usual = new MirrorForms(stubWouldBreak(skill) ? undefined : stubFor(skill, store), tree);
+  const isUserOnly = flagIn(skill.fields, 'disable-model-invocation') || (base && codexMayStart(base) === false);
+  return { usual, codex: isUserOnly ? new MirrorForms(undefined, () => withUserOnlyPolicy(tree())) : usual };
 }
 
 /** The SKILL.md in a mirror's folder. Empty if the file is missing or unreadable. */
@@ -91,6 +100,11 @@ export function isStub(folder: string): boolean {
 
 export function isMirror(folder: string): boolean {
   return isStub(folder) || existsSync(folder + sep + MIRROR_MANIFEST);
+}
+
+/** Whether sync wrote this SKILL.md, and nobody has edited it. */
+export function isUneditedMirror(file: string, content: Buffer): boolean {
+  return basename(file) === SKILL_FILE && ownedFilesIn(dirname(file))?.get(SKILL_FILE) === shortFileHash(content);
 }
 
 /** Maps each file that we wrote in a mirror's folder to its hash when written. Undefined if the folder is not ours. */

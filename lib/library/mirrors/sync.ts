@@ -1,7 +1,7 @@
 // Plans the changes that bring the mirrors (each agent's skills folder) in line with the store. Only files that we
 // wrote and nobody has edited are replaced or removed.
 
-import { join, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { PROJECT_COPY, PROJECT_SKILLS } from '../../hosts/claude-code/settings.ts';
 import type { Config } from '../../project/config/schema.ts';
 import type { Project } from '../../project/project.ts';
@@ -9,10 +9,11 @@ import { MIRROR_MANIFEST } from '../../project/skill-marks.ts';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
 import { readBytes, statOf } from '../../storage/files.ts';
 import { realPath } from '../../storage/symlink-guard.ts';
-import { errorCode, UserError } from '../../util/errors.ts';
+import { errorCode, ignoreErrors, UserError } from '../../util/errors.ts';
 import { readTree, type Tree } from '../files/tree.ts';
+import { misplacedIn } from '../misplaced.ts';
 import { isLive, isWrittenFor, patchTargetOf, readSkill, type Skill, storeFolder, subfoldersOf } from '../skill.ts';
-import { isMirror, MirrorForms, mirroredText, ownedFilesIn, shortFileHash } from './render.ts';
+import { formsOf, isMirror, type MirrorForms, mirroredText, ownedFilesIn, shortFileHash } from './render.ts';
 
 export const MIRRORS: Record<Config['skills']['mirrors'][number], string> = {
   claude: PROJECT_SKILLS,
@@ -71,6 +72,12 @@ export function skillsInPlace(project: Project): Skill[] {
   );
 }
 
+/** The skills that lie too deep in the store or a mirror's folder, each with a finding that says so. */
+export function misplacedSkills(project: Project): Skill[] {
+  const mirrors = mirrorFolders(project).filter(({ isStore, isOutside }) => !isStore && !isOutside);
+  return [storeFolder(project), ...mirrors.map(({ folder }) => folder)].flatMap(misplacedIn);
+}
+
 /** The names of spiral-atlas's own skills, which `atlas init --settings` copies in among the project's. */
 function packagedNames(project: Project): Set<string> {
   return new Set(subfoldersOf(project.tracked(`${PROJECT_COPY}/skills`)).map(({ name }) => name));
@@ -86,6 +93,7 @@ function mirrorFolders(project: Project, chosen: readonly string[] = []) {
       path,
       folder: project.tracked(path),
       isChosen: all.some((other) => other.real === real && chosen.includes(other.key)),
+      isCodex: all.some((other) => other.real === real && other.key === 'agents'),
       isStore: real === store,
       isOutside: !real.startsWith(root + sep),
     }));
@@ -95,24 +103,31 @@ export function planSync(project: Project, skills: readonly Skill[], options: Sy
   const plan: SyncPlan = { changes: [], differences: [], current: 0 };
   const store = project.skillStore();
   const isAsked = (name: string): boolean => options.only?.includes(name) ?? true;
+  const byName = new Map(skills.map((skill) => [skill.name, skill]));
+  const baseOf = (skill: Skill): Skill | undefined => byName.get(patchTargetOf(skill) ?? '');
   const wanted = new Map(
     mirroredSkills(skills)
       .filter(({ name }) => isAsked(name))
-      .map((skill) => [skill.name, new MirrorForms(skill, store, options.trees?.get(skill.name))]),
+      .map((skill) => [skill.name, formsOf(skill, baseOf(skill), store, options.trees?.get(skill.name))]),
   );
   const unreadable = new Set(skills.flatMap(({ name, fields }) => (fields ? [] : name)));
   const packaged = packagedNames(project);
 
-  for (const { path, folder, isChosen, isStore, isOutside } of mirrorFolders(project, options.mirrors)) {
+  for (const { path, folder, isChosen, isCodex, isStore, isOutside } of mirrorFolders(project, options.mirrors)) {
     if (isStore || isOutside) {
       const blocked = `it is a link to ${isStore ? 'the store, so drafts are live' : 'a folder outside the project'}; remove the link, or take it out of skills.mirrors`;
+      if (isChosen) plan.differences.push({ path, skill: '', state: 'drifted', blocked });
+      continue;
+    }
+    if ([dirname(folder), folder].some((place) => ignoreErrors(() => statOf(place))?.isFile())) {
+      const blocked = 'a file is in its place; remove the file, or take it out of skills.mirrors';
       if (isChosen) plan.differences.push({ path, skill: '', state: 'drifted', blocked });
       continue;
     }
     const present = new Map(subfoldersOf(folder).map((entry) => [entry.name, entry]));
     for (const name of new Set([...(isChosen ? wanted.keys() : []), ...present.keys()])) {
       if (!isAsked(name) || unreadable.has(name) || (path === PROJECT_SKILLS && packaged.has(name))) continue;
-      const forms = isChosen ? wanted.get(name) : undefined;
+      const forms = isChosen ? wanted.get(name)?.[isCodex ? 'codex' : 'usual'] : undefined;
       const state = !forms ? 'orphaned' : present.has(name) ? 'drifted' : 'missing';
       const note = (blocked?: string): unknown =>
         plan.differences.push({ path: `${path}/${name}`, skill: name, state, blocked });

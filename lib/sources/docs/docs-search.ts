@@ -9,8 +9,8 @@ import type { Need } from '../needs/need.ts';
 import { type Permits, permitsFor } from '../permits.ts';
 import { context7, fetchContext, findLibrary, keyClause } from '../providers/context7.ts';
 import { fetchLlmsTxt, fetchPage, llmsAddresses, vendorDocs } from '../providers/vendor-docs.ts';
-import { notApprovedOutcome, outcomeOf, type SourceOutcome, skippedOutcome } from '../resolution/search-outside.ts';
-import { codeSpanList, type Source, sourceOrigins } from '../source.ts';
+import { notApprovedOutcome, outcomeOf, skippedOutcome } from '../resolution/search-outside.ts';
+import { codeSpanList, type Source, type SourceOutcome, sourceOrigins } from '../source.ts';
 import { SourceClient, type SourceSettings } from '../source-client.ts';
 import { nearestTag } from './nearest-tag.ts';
 

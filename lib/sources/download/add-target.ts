@@ -29,7 +29,11 @@ export interface TargetOptions {
   digest?: string;
 }
 
-type Reader = (typed: string, library: LibraryContext, options: TargetOptions) => AddTarget | undefined;
+type Reader = (
+  typed: string,
+  library: Pick<LibraryContext, 'project' | 'config'>,
+  options: TargetOptions,
+) => AddTarget | undefined;
 
 const asResult: Reader = (typed, { project }) => recallLocation(project, typed);
 
@@ -72,7 +76,7 @@ function narrowed<T extends AddTarget>(target: T, { skill = target.skill, ref, d
 }
 
 /** Turns a typed catalog address into a git URL. A relative path starts at `from`. */
-export function catalogUrl(typed: string, library: LibraryContext, from = '.'): string {
+export function catalogUrl(typed: string, library: Pick<LibraryContext, 'project' | 'config'>, from = '.'): string {
   if (SCP_FORM.test(typed) || typed.includes('://')) return typed;
   const path = resolve(from, typed);
   if (typed !== '' && statOf(path)?.isDirectory()) return pathToFileURL(path).href;

@@ -94,7 +94,12 @@ export async function fetchSkill(
     }).catch(rewording(ProgramError, (why) => `git failed (${why}). Check that it works here.`));
 
   if (target.type === 'folder') return skillIn(openFolder(project, target.folder), target, options);
-  if (target.type === 'git') return fromGit(target, (download) => skillIn(download, target, options));
+  if (target.type === 'git')
+    return fromGit(target, async (download) => {
+      const listed = target.slug === undefined ? download : await listedIn(download, target.slug);
+      if (!listed) throw new UserError('The catalog no longer lists that skill. Run `atlas skills resolve` again.');
+      return skillIn(listed, target, options);
+    });
   if (target.type !== 'slug') {
     const permit = await askFor(webOutboundRequest(target));
     return 'refused' in permit ? permit : skillIn(await fetchFromWeb(target, permit, deadline()), target, options);

@@ -2,6 +2,7 @@
 // is a skill missing or outdated, and is there a trusted source? `--json` prints these shapes as they are.
 
 import type { ApprovalPrompt } from '../../project/approvals.ts';
+import type { Config } from '../../project/config/schema.ts';
 import { preparePrivateFiles } from '../../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../../project/project.ts';
 import { parseWebUrl } from '../../util/lenient-schemas.ts';
@@ -9,8 +10,8 @@ import { rememberLocation } from '../location.ts';
 import type { Need } from '../needs/need.ts';
 import { SOURCES } from '../outside-sources.ts';
 import { SOURCE_ORDER, type Source, type SourceOffer } from '../source.ts';
-import type { SourceSettings } from '../source-client.ts';
 import { shownLine } from '../untrusted-text.ts';
+import { planCatalogSearches } from './search-catalogs.ts';
 import { type LocalSkill, localSkills } from './search-local.ts';
 import { type OutsideSearch, searchOutside } from './search-outside.ts';
 
@@ -42,7 +43,7 @@ interface ResolveOptions {
   offline?: boolean;
   /** Searches outside sources even if a verified local skill covers the need. Naming `sources` does the same. */
   all?: boolean;
-  sources?: readonly Source[];
+  sources?: readonly (Source | 'catalog')[];
   ask?: ApprovalPrompt;
 }
 
@@ -115,7 +116,7 @@ function resolutionOf(
     skill,
     trusted:
       own[local.findIndex(isCurrent)] ??
-      results.find(({ trust }) => trust === 'official' || trust === 'indexed') ??
+      results.find(({ trust }) => trust === 'listed' || trust === 'official' || trust === 'indexed') ??
       null,
     results,
   };
@@ -130,7 +131,7 @@ function outsideState(project: Project, open: readonly Need[], { offline }: Reso
 
 export async function resolveNeeds(
   project: Project,
-  settings: SourceSettings,
+  config: Config,
   needs: readonly Need[],
   options: ResolveOptions,
 ): Promise<Resolved> {
@@ -141,7 +142,9 @@ export async function resolveNeeds(
   if (outside === 'searched') {
     preparePrivateFiles(project);
     const sources = SOURCES.filter((source) => options.sources?.includes(source) ?? true);
-    search = await searchOutside(project, settings, sources, open, options.ask);
+    const isNamed = options.sources?.includes('catalog');
+    const catalogs = isNamed === false ? [] : await planCatalogSearches({ project, config }, isNamed === true);
+    search = await searchOutside(project, config.sources, sources, catalogs, open, options.ask);
   }
   const resolutions = needs.map((need, at) => {
     const offers = (search?.offers ?? []).flatMap(([owner, offer]) => (owner === need ? offer : []));

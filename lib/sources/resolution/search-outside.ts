@@ -4,16 +4,16 @@ import type { ApprovalPrompt } from '../../project/approvals.ts';
 import type { Project } from '../../project/project.ts';
 import type { Need } from '../needs/need.ts';
 import { type Permits, permitsFor } from '../permits.ts';
-import { addressesOf, type Source, type SourceName, type SourceOffer, sourceOrigins } from '../source.ts';
+import {
+  addressesOf,
+  type Source,
+  type SourceName,
+  type SourceOffer,
+  type SourceOutcome,
+  sourceOrigins,
+} from '../source.ts';
 import { SourceClient, type SourceSettings } from '../source-client.ts';
-
-export interface SourceOutcome {
-  source: SourceName;
-  origin: string | null;
-  /** `partial` means that the source gave results, but some of its requests failed. */
-  state: 'answered' | 'partial' | 'failed' | 'not-approved' | 'skipped';
-  details: string[];
-}
+import type { CatalogSearch } from './search-catalogs.ts';
 
 export interface OutsideSearch {
   offers: [Need, SourceOffer][];
@@ -53,14 +53,15 @@ export async function searchOutside(
   project: Project,
   settings: SourceSettings,
   sources: readonly Source[],
+  catalogs: readonly CatalogSearch[],
   all: readonly Need[],
   ask?: ApprovalPrompt,
 ): Promise<OutsideSearch> {
   const plans = sources.map((source) => planSearches(source, settings, all));
   const searches = plans.flatMap((plan) => plan.searches);
-  const planned = searches.map(({ outbound }) => outbound);
+  const planned = [...catalogs, ...searches].flatMap(({ outbound }) => outbound ?? []);
   const permits = await permitsFor(project, planned, ask);
-  const done = await Promise.all(
+  const searching = Promise.all(
     searches.map(async ({ source, address, needs, outbound }) => {
       const permit = permits.granted.get(outbound);
       if (!permit) return { offers: [], outcome: notApprovedOutcome(source.name, address) };
@@ -71,9 +72,14 @@ export async function searchOutside(
       return { offers, outcome: outcomeOf(source.name, client, offers.length > 0) };
     }),
   );
+  const [listed, done] = await Promise.all([Promise.all(catalogs.map(({ run }) => run(all, permits))), searching]);
   const outcomes = plans.flatMap(({ otherwise }) => {
     const own = done.map(({ outcome }) => outcome).filter((outcome) => outcome.source === otherwise.source);
     return own.length > 0 ? own : otherwise;
   });
-  return { offers: done.flatMap(({ offers }) => offers), outcomes, permits };
+  return {
+    offers: [...listed, ...done].flatMap(({ offers }) => offers),
+    outcomes: [...listed.map(({ outcome }) => outcome), ...outcomes],
+    permits,
+  };
 }

@@ -68,7 +68,7 @@ describe('a graduated skill', { timeout: 240_000 }, () => {
       decisions: [{ to: 'draft' }],
       origin: { licence: 'MIT', commit: git('rev-parse', 'trunk').trim() },
     });
-    expect((await other.atlas(['skills', 'promote', 'notes', '--validation-prompt', 'Tidy 2.1'])).status).toBe(0);
+    expect((await other.atlas(['skills', 'promote', 'notes'])).status).toBe(0);
     expect((await claude(other, ['Done.'])).requests[0].text).toContain(`notes: ${DESCRIPTION}`);
     expect((await box.json(command)).state).toBe('listed');
   });

@@ -2,6 +2,8 @@
 
 import { admitOutsideSkill, provenanceText } from '../../../library/admit-outside-skill.ts';
 import { changeLibrary } from '../../../library/change-library.ts';
+import { validationPromptIn } from '../../../library/files/edit-skill.ts';
+import { mainFile } from '../../../library/files/tree.ts';
 import { findingText, isBlocking, type LintFinding } from '../../../library/lint-finding.ts';
 import { isLive, patchTargetOf, skillDisplayPath, storedSkills, storeFolder } from '../../../library/skill.ts';
 import type { TargetOptions } from '../../../sources/download/add-target.ts';
@@ -48,8 +50,10 @@ function printRefusal(permits: Permits, { json }: JsonOption): void {
   else print(...refusalLines(permits));
 }
 
-function nextStep(name: string, findings: readonly LintFinding[]): string {
+function nextStep(name: string, findings: readonly LintFinding[], hasPrompt: boolean): string {
   const review = `Next, review it with \`atlas skills show ${name}\``;
+  if (hasPrompt && !findings.some(isBlocking))
+    return `${review}, try it on the validation prompt that it holds, and run \`atlas skills promote ${name}\`.`;
   return findings.some(isBlocking)
     ? `${review}. Its errors keep it from being promoted, and it is never edited, so put \`atlas skills patch ${name}\` over it and promote the patch.`
     : `${review}, validate it on a task, and run \`atlas skills promote ${name} --validation-prompt '<that task>'\`.`;
@@ -83,7 +87,7 @@ async function runAdd(what: string, options: TargetOptions & FetchOptions & Chan
     : ', where no agent sees it';
   const outcome = [
     `${plan.decisions[0]?.from ? 'Updated' : 'Added'} as a draft in ${path}/${reach}.`,
-    nextStep(name, admitted.findings),
+    nextStep(name, admitted.findings, !!validationPromptIn(mainFile(tree).toString('utf8'))),
   ];
   const { findings, hash } = admitted;
   printChange(library, plan, options, outcome, { name, path, origin: { ...provenance, hash }, digest, findings });

@@ -19,6 +19,7 @@ export function addGraduating(skills: AtlasCommand): void {
     .addOption(new Option('--forge <kind>', 'open a pull request there').choices(['github', 'gitea', 'forgejo']))
     .option('--licence <licence>', 'the licence to share it under, if it states none')
     .option('--not-secret <file:line...>', 'lines that look like secrets and are none')
+    .option('--validation-prompt <text>', 'the one to send with it; its latest by default')
     .use(changeOptions)
     .action(runGraduate);
 }
@@ -50,6 +51,7 @@ function jsonOf(name: string, graduation: Graduation): object {
     licence: skillPackage.licence.label,
     files: [...skillPackage.tree.keys()],
     leftBehind: skillPackage.leftBehind,
+    validationPrompt: skillPackage.validationPrompt ?? null,
     ...(graduation.state === 'proposed' && { pull: graduation.pull }),
     ...(graduation.state === 'unapproved' && { refused: [{ id: graduation.id, summary }] }),
   };

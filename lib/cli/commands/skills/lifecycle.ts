@@ -11,11 +11,15 @@ import {
   rejectSkill,
   rollBackSkill,
 } from '../../../library/lifecycle.ts';
+import { findingText, type LintFinding } from '../../../library/lint-finding.ts';
+import { looseningFindings } from '../../../library/patch-restrictions.ts';
 import { runContentId } from '../../../library/promotion-gates.ts';
 import { recordRun, SKILL_RUN_RESULTS, type SkillRun } from '../../../library/run-log.ts';
+import { isLive, patchTargetOf, storedSkills } from '../../../library/skill.ts';
 import { unstoredSkill } from '../../../library/unstored-skill.ts';
+import type { Project } from '../../../project/project.ts';
 import { UserError } from '../../../util/errors.ts';
-import { withoutEscapes } from '../../../util/text.ts';
+import { oneLine, withoutEscapes } from '../../../util/text.ts';
 import { approvalPromptFor } from '../../approval-prompt.ts';
 import { type AtlasCommand, type ChangeOptions, changeOptions } from '../../atlas-command.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
@@ -63,6 +67,14 @@ export function addLifecycle(skills: AtlasCommand): void {
   }
 }
 
+/** The patches that this promotion makes live, and that are looser than their outside skill. */
+function loosenedBy(project: Project, name: string): { path: string; findings: LintFinding[] }[] {
+  const patches = storedSkills(project).filter((skill) => patchTargetOf(skill) === name && isLive(skill));
+  return [promotionCandidate(project, name).skill, ...patches]
+    .map((skill) => ({ path: `${project.skillStore()}/${skill.name}`, findings: looseningFindings(project, skill) }))
+    .filter(({ findings }) => findings.length > 0);
+}
+
 async function runPromote(name: string, options: PromoteOptions & ChangeOptions): Promise<void> {
   const library = await openLibrary();
   let promotion = await promoteSkill(library, name, options);
@@ -75,8 +87,11 @@ async function runPromote(name: string, options: PromoteOptions & ChangeOptions)
       if (!step) throw new UserError(`${name} changed in the meantime. Run the command again.`);
       return [step];
     };
+    const loosened = loosenedBy(library.project, name);
     const plan = await changeLibrary(library, judgedAgain, options.dryRun);
-    return printChange(library, plan, options, [`${name} is ${to} now.`], { from, to, gates });
+    for (const { path, findings } of options.json ? [] : loosened)
+      print(...findings.map((found) => oneLine(findingText(found, path))));
+    return printChange(library, plan, options, [`${name} is ${to} now.`], { from, to, gates, loosened });
   }
   process.exitCode = EXIT.checkFailed;
   if (options.json) return printJson({ applied: false, decisions: [], files: [], blocked: [], from, to, gates });

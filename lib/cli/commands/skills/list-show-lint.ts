@@ -1,10 +1,12 @@
 import { basename, dirname, resolve } from 'node:path';
 import { deliveredPart, readTree } from '../../../library/files/tree.ts';
 import { historyFindings } from '../../../library/lint/history.ts';
-import { lintAll } from '../../../library/lint/lint.ts';
+import { lintAll, lintSkill } from '../../../library/lint/lint.ts';
 import { findingText, isBlocking } from '../../../library/lint-finding.ts';
-import { mirroredSkills } from '../../../library/mirrors/sync.ts';
+import { mirroredSkills, misplacedSkills } from '../../../library/mirrors/sync.ts';
+import { misplacedIn, placementFindings } from '../../../library/misplaced.ts';
 import { packagedSkills } from '../../../library/packaged-skills.ts';
+import { looseningFindings } from '../../../library/patch-restrictions.ts';
 import { proposalFolder, proposalFor } from '../../../library/proposals.ts';
 import { readSkill, type Skill, skillDisplayPath, skillsIn, subfoldersOf } from '../../../library/skill.ts';
 import type { Project } from '../../../project/project.ts';
@@ -16,6 +18,7 @@ import { clip, oneLine, plural, withoutEscapes } from '../../../util/text.ts';
 import type { AtlasCommand, JsonOption } from '../../atlas-command.ts';
 import { thisProject } from '../../current-project.ts';
 import { EXIT, print, printJson, styled } from '../../terminal.ts';
+import { misplacedLines, reportMisplaced } from './misplaced-text.ts';
 
 export function addInspectCommands(skills: AtlasCommand): void {
   skills
@@ -45,8 +48,9 @@ async function runList(options: JsonOption & { packaged?: boolean }): Promise<vo
   const project = thisProject();
   const found = options.packaged ? packaged() : projectSkills(project);
   const skills = found.map(([skill, home]) => reportSkill(project, skill, home));
-  if (options.json) return printJson({ skills });
-  if (skills.length === 0)
+  const misplaced = options.packaged ? [] : reportMisplaced(project, misplacedSkills(project));
+  if (options.json) return printJson({ skills, misplaced });
+  if (skills.length + misplaced.length === 0)
     return print('No skills yet. `atlas skills resolve` finds some, and `atlas skills propose` starts one.');
   const width = Math.min(40, Math.max(...skills.map(({ name }) => name.length)));
   const mirrored = new Set(
@@ -65,7 +69,7 @@ async function runList(options: JsonOption & { packaged?: boolean }): Promise<vo
     const row = `${styled('bold', oneLine(name).padEnd(width))}  ${status.padEnd(12)}  ${clip(note + description, 100)}`;
     return [row.trimEnd(), ...findings.map((problem) => `  ${oneLine(findingText(problem, path))}`)];
   });
-  print(rows.join('\n'));
+  print([...rows, ...misplacedLines(misplaced)].join('\n'));
 }
 
 async function runShow(name: string, options: JsonOption & { file?: string; proposed?: boolean }): Promise<void> {
@@ -100,23 +104,32 @@ function skillsNamed(known: readonly Skill[], typed: string): Skill[] {
   const path = resolve(typed);
   const folder = /^skill\.md$/i.test(basename(path)) && statOf(path)?.isFile() ? dirname(path) : path;
   const own = readSkill(folder);
-  const found = own ? [own] : skillsIn(folder);
+  const found = own ? [own] : [...skillsIn(folder), ...misplacedIn(folder)];
   if (found.length === 0)
     throw new UserError(
-      `${quoted(typed)} is no skill's name, and no folder with a SKILL.md in it or one level down. \`atlas skills list\` shows the names.`,
+      `${quoted(typed)} is no skill's name, and no folder with a SKILL.md in it or below it. \`atlas skills list\` shows the names.`,
     );
-  return found;
+  // The project's own reading of a skill knows whether it lies in a category folder.
+  return found.map((skill) => known.find((other) => other.folder === skill.folder) ?? skill);
 }
 
 function lintReport(project: Project, typed: readonly string[]) {
   const own = projectSkills(project).map(([skill]) => skill);
   const all = own.flatMap((skill) => [skill, proposalFor(project, skill) ?? []].flat());
-  const chosen = typed.length === 0 ? all : typed.flatMap((one) => skillsNamed(all, one));
+  const known = [...all, ...misplacedSkills(project)];
+  const chosen = typed.length === 0 ? known : typed.flatMap((one) => skillsNamed(known, one));
+  const misplaced = new Set(chosen.filter((skill) => placementFindings(skill).length > 0));
+  const linted = lintAll(
+    chosen.filter((skill) => !misplaced.has(skill)),
+    own,
+  );
+  // A category folder may be an archive, so its skills are checked in full only when they are asked for.
+  for (const skill of misplaced) linted.set(skill, typed.length > 0 ? lintSkill(skill) : placementFindings(skill));
   const history = historyFindings(project, own);
-  return [...lintAll(chosen, own)].map(([skill, findings]) => ({
+  return [...linted].map(([skill, findings]) => ({
     name: skill.name,
     path: skillDisplayPath(project, skill),
-    findings: [...findings, ...(history.get(skill.folder) ?? [])],
+    findings: [...findings, ...(history.get(skill.folder) ?? []), ...looseningFindings(project, skill)],
   }));
 }
 

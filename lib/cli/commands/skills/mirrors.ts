@@ -3,7 +3,7 @@
 import { Option } from 'commander';
 import { findingText } from '../../../library/lint-finding.ts';
 import type { MirrorMode } from '../../../library/mirrors/render.ts';
-import { planSync } from '../../../library/mirrors/sync.ts';
+import { misplacedSkills, planSync } from '../../../library/mirrors/sync.ts';
 import { skillDisplayPath, storedSkills } from '../../../library/skill.ts';
 import { applyChanges, removeEmptyParents } from '../../../storage/changes.ts';
 import { oneLine, plural } from '../../../util/text.ts';
@@ -11,6 +11,7 @@ import { type AtlasCommand, type ChangeOptions, changeOptions } from '../../atla
 import { anyProject } from '../../current-project.ts';
 import { EXIT, print, printJson } from '../../terminal.ts';
 import { blockedText } from './change-output.ts';
+import { misplacedLines, reportMisplaced } from './misplaced-text.ts';
 
 type Options = ChangeOptions & { mode?: MirrorMode };
 
@@ -51,7 +52,8 @@ async function runSync(options: Options, onlyChecks: boolean): Promise<void> {
     .map((skill) => ({ skill: skill.name, path: skillDisplayPath(project, skill), findings: skill.findings }));
   const blocked = differences.filter((difference) => difference.blocked);
   if (unreadable.length + (onlyChecks ? differences : blocked).length > 0) process.exitCode = EXIT.checkFailed;
-  if (options.json) return printJson({ applied, current, differences, unreadable });
+  const misplaced = reportMisplaced(project, misplacedSkills(project));
+  if (options.json) return printJson({ applied, current, differences, unreadable, misplaced });
 
   const verbs = { missing: 'create', drifted: 'update', orphaned: 'remove' };
   const rows = differences.map((difference) => {
@@ -69,6 +71,7 @@ async function runSync(options: Options, onlyChecks: boolean): Promise<void> {
       ...unreadable.flatMap(({ path, findings }) =>
         findings.map((found) => `left as it is: ${oneLine(findingText(found, path))}`),
       ),
+      ...misplacedLines(misplaced),
       `${plural(current, 'mirror')} in step, ${outcome}`,
     ].join('\n'),
   );

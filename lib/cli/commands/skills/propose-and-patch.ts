@@ -4,6 +4,7 @@ import { changeLibrary, type LibraryContext, type LibraryStep } from '../../../l
 import { promotionCandidate } from '../../../library/lifecycle.ts';
 import { lintSkill } from '../../../library/lint/lint.ts';
 import { findingText } from '../../../library/lint-finding.ts';
+import { looseningFindings } from '../../../library/patch-restrictions.ts';
 import { proposePatch, proposeSkill, type SkillProposal } from '../../../library/proposals.ts';
 import { skillDisplayPath } from '../../../library/skill.ts';
 import { oneLine } from '../../../util/text.ts';
@@ -58,7 +59,8 @@ async function runDraft(
   const plan = await changeLibrary(library, async () => [await draft(library, { ...options, text })], options.dryRun);
   if (options.dryRun) return printChange(library, plan, options, []);
   const { skill } = promotionCandidate(library.project, name);
-  const [path, findings] = [skillDisplayPath(library.project, skill), lintSkill(skill)];
+  const path = skillDisplayPath(library.project, skill);
+  const findings = [...lintSkill(skill), ...looseningFindings(library.project, skill)];
   const outcome = [
     ...findings.map((found) => oneLine(findingText(found, path))),
     `Proposed in ${path}/, where no agent sees it. \`atlas skills promote ${name}\` makes it live.`,

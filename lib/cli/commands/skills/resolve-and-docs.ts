@@ -4,9 +4,9 @@ import { Option } from 'commander';
 import { DOC_SOURCES, DocsSearch } from '../../../sources/docs/docs-search.ts';
 import { planTaskContext, readTaskContext, TASK_CONTEXT, versionSentence } from '../../../sources/docs/task-context.ts';
 import { checkedSearchText, derivedNeeds, typedNeed, typedSite } from '../../../sources/needs/need.ts';
-import { sourceNamed } from '../../../sources/outside-sources.ts';
+import { searchedSource, sourceNamed } from '../../../sources/outside-sources.ts';
 import { resolveNeeds } from '../../../sources/resolution/resolve.ts';
-import type { SourceOutcome } from '../../../sources/resolution/search-outside.ts';
+import type { SourceOutcome } from '../../../sources/source.ts';
 import { applyChanges } from '../../../storage/changes.ts';
 import { UserError } from '../../../util/errors.ts';
 import { codeSpan } from '../../../util/markdown.ts';
@@ -37,7 +37,7 @@ export function addResolveCommands(skills: AtlasCommand): void {
     )
     .addOption(new Option('--offline', 'ask no outside source').conflicts(['all', 'source', 'site']))
     .option('--all', 'go on to outside sources although a verified local skill answers')
-    .option('--source <names>', 'ask these alone, with commas between; `atlas sources` lists them')
+    .option('--source <names>', 'ask these alone, with commas between; catalog, or those that `atlas sources` lists')
     .option('--site <url>', SITE_HELP)
     .option('--json', 'print as JSON')
     .action(runResolve);
@@ -61,7 +61,7 @@ function exitFor(outcomes: readonly SourceOutcome[]): number {
 }
 
 async function runResolve(words: string[], options: Options & { offline?: boolean; all?: boolean }): Promise<void> {
-  const [sources, site] = [options.source?.split(',').map(sourceNamed), typedSite(options.site)];
+  const [sources, site] = [options.source?.split(',').map(searchedSource), typedSite(options.site)];
   const text = words.length > 0 ? checkedSearchText(words) : undefined;
   if (site && !text) throw new UserError('--site is the site of one need. Name that need too.');
   const { project, config } = await anyProject();
@@ -69,7 +69,7 @@ async function runResolve(words: string[], options: Options & { offline?: boolea
   if (needs.length === 0)
     notes.push('No manifest here names a public dependency. Name a need, as in `atlas skills resolve pdf forms`.');
   const ask = options.json ? undefined : approvalPromptFor(project);
-  const resolved = await resolveNeeds(project, config.sources, needs, { ...options, sources, ask });
+  const resolved = await resolveNeeds(project, config, needs, { ...options, sources, ask });
   const { resolutions, outside, search } = resolved;
   if (search) process.exitCode = exitFor(search.outcomes);
   else if (outside === 'needs-init' && (sources || options.all)) process.exitCode = EXIT.refused;

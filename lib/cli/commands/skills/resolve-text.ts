@@ -2,7 +2,7 @@
 
 import { outboundRequestText, type Permits } from '../../../sources/permits.ts';
 import type { Resolution, Resolved, ResolveResult } from '../../../sources/resolution/resolve.ts';
-import type { SourceOutcome } from '../../../sources/resolution/search-outside.ts';
+import type { SourceOutcome } from '../../../sources/source.ts';
 import { codeSpan } from '../../../util/markdown.ts';
 import { oneLine } from '../../../util/text.ts';
 import { styled } from '../../terminal.ts';
