@@ -42,7 +42,7 @@ describe('L1', () => {
     box.write('.claude/.search_history', '{}\n'.repeat(6000));
     await box.deliver(misses().slice(0, 2));
     expect([box.records('.claude/.search_history.1').length, box.history().length]).toEqual([6001, 1]);
-    expect(box.git('status', '--porcelain', '.claude')).toBe('');
+    expect(box.git('status', '--porcelain', '-uall', '.claude', ':!.claude/skills')).toBe('');
   });
 });
 

@@ -170,6 +170,7 @@ describe('a retry', () => {
   test('finishes an adopt that failed', async () => {
     const box = await withSkills();
     box.write('.claude/skills/mine/SKILL.md', skillText('mine'));
+    rmSync(box.path('.agents'), { recursive: true });
     box.write('.agents', 'A file where a folder is needed.');
     const before = box.snapshot(box.path('.atlas'));
     expect((await box.atlas(['skills', 'adopt', 'mine'])).stderr).toContain('Nothing was changed');

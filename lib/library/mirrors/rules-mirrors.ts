@@ -1,8 +1,10 @@
 // Keeps the mirrors of the rules in step with the rules file. Agents without our hooks get the rules no other way.
+import { posix } from 'node:path';
 import type { Config } from '../../project/config/schema.ts';
 import type { Project } from '../../project/project.ts';
 import { methodologyPath, RULES_SKILL } from '../../remedies/rules/rule-index.ts';
 import { applyChanges, type FileChange, removeEmptyParents } from '../../storage/changes.ts';
+import { statOf } from '../../storage/files.ts';
 import { ignoreErrors } from '../../util/errors.ts';
 import { mainFile, readTree, withMainFile } from '../files/tree.ts';
 import { skillOfTree, storeFolder } from '../skill.ts';
@@ -19,7 +21,19 @@ export function planRulesMirrors(
   const next = planned.findLast(({ file }) => file === project.tracked(methodologyPath(project)))?.after;
   const tree = onDisk && next ? withMainFile(onDisk, next) : onDisk;
   if (!tree || mainFile(tree).length === 0) return [];
-  const options = { ...settings, acceptsEither: true, only: [RULES_SKILL], trees: new Map([[RULES_SKILL, tree]]) };
+  // A file where a mirror's folder should be must not stop `init` or a healing. `verify-sync` reports that mirror.
+  const isFile = (path: string): boolean => !!ignoreErrors(() => statOf(project.tracked(path)))?.isFile();
+  const mirrors = settings.mirrors.filter((key) => {
+    const path = `${MIRRORS[key]}/${RULES_SKILL}`;
+    return ![path, MIRRORS[key], posix.dirname(MIRRORS[key])].some(isFile);
+  });
+  const options = {
+    ...settings,
+    mirrors,
+    acceptsEither: true,
+    only: [RULES_SKILL],
+    trees: new Map([[RULES_SKILL, tree]]),
+  };
   return planSync(project, [skillOfTree(folder, tree)], options).changes;
 }
 

@@ -1,7 +1,7 @@
 // Plans the changes that bring the mirrors (each agent's skills folder) in line with the store. Only files that we
 // wrote and nobody has edited are replaced or removed.
 
-import { dirname, join, sep } from 'node:path';
+import { join, sep } from 'node:path';
 import { PROJECT_COPY, PROJECT_SKILLS } from '../../hosts/claude-code/settings.ts';
 import type { Config } from '../../project/config/schema.ts';
 import type { Project } from '../../project/project.ts';
@@ -9,7 +9,7 @@ import { MIRROR_MANIFEST } from '../../project/skill-marks.ts';
 import { changeTo, type FileChange } from '../../storage/changes.ts';
 import { readBytes, statOf } from '../../storage/files.ts';
 import { realPath } from '../../storage/symlink-guard.ts';
-import { errorCode, ignoreErrors, UserError } from '../../util/errors.ts';
+import { errorCode, UserError } from '../../util/errors.ts';
 import { readTree, type Tree } from '../files/tree.ts';
 import { misplacedIn } from '../misplaced.ts';
 import { isLive, isWrittenFor, patchTargetOf, readSkill, type Skill, storeFolder, subfoldersOf } from '../skill.ts';
@@ -116,11 +116,6 @@ export function planSync(project: Project, skills: readonly Skill[], options: Sy
   for (const { path, folder, isChosen, isCodex, isStore, isOutside } of mirrorFolders(project, options.mirrors)) {
     if (isStore || isOutside) {
       const blocked = `it is a link to ${isStore ? 'the store, so drafts are live' : 'a folder outside the project'}; remove the link, or take it out of skills.mirrors`;
-      if (isChosen) plan.differences.push({ path, skill: '', state: 'drifted', blocked });
-      continue;
-    }
-    if ([dirname(folder), folder].some((place) => ignoreErrors(() => statOf(place))?.isFile())) {
-      const blocked = 'a file is in its place; remove the file, or take it out of skills.mirrors';
       if (isChosen) plan.differences.push({ path, skill: '', state: 'drifted', blocked });
       continue;
     }
