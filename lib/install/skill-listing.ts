@@ -11,6 +11,7 @@ import { listingCost, overBudget } from '../library/lint/collection.ts';
 import { MIRRORS } from '../library/mirrors/sync.ts';
 import { type Skill, skillDisplayPath, skillsIn } from '../library/skill.ts';
 import type { Project } from '../project/project.ts';
+import { RULES_SKILL } from '../remedies/rules/rule-index.ts';
 import { statOf } from '../storage/files.ts';
 import { clip, oneLine, plural } from '../util/text.ts';
 
@@ -25,7 +26,8 @@ function listedIn(folders: readonly string[]): Skill[] {
 function duplicateWarnings(project: Project, agent: string, skills: readonly Skill[]): string[] {
   const byName = new Map<string, Skill[]>();
   for (const skill of skills) byName.set(skill.name, [...(byName.get(skill.name) ?? []), skill]);
-  const repeated = [...byName].filter(([, copies]) => copies.length > 1);
+  // The rules are in every mirror from `init` on, which alone is not worth a warning.
+  const repeated = [...byName].filter(([name, copies]) => copies.length > 1 && name !== RULES_SKILL);
   if (repeated.length === 0) return [];
   const names = clip(repeated.map(([name]) => name).join(', '), 120);
   const places = new Set(
