@@ -146,7 +146,7 @@ describe('the local job', () => {
     await create('--with-evolve');
     passHours(24);
     tick({ NODE_OPTIONS: clock });
-    expect(box.read('.git/spiral-atlas/nightly.log')).toContain('atlas evolve --yes: exit 0\nNo ticket is waiting.');
+    expect(box.read('.git/spiral-atlas/nightly.log')).toContain('atlas evolve --yes: exit 0\nNo ticket is waiting');
   });
 
   test('holds no secret, names those that only the shell has, and reads them from the file that it suggests', async () => {
