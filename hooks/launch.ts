@@ -3,9 +3,11 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { Script } from 'node:vm';
 import { hookRowFor } from '../lib/hosts/claude-code/hook-events.ts';
+import { isFromOtherProgram } from '../lib/hosts/claude-code/other-programs.ts';
 import { isSwitchedOff } from '../lib/project/off-switch.ts';
 import { writeAtomic } from '../lib/storage/files.ts';
 import { BUILD_ID } from '../lib/util/package.ts';
+import { isSupportedNode } from '../lib/util/versions.ts';
 import { readCodeCache, writeCodeCache } from './code-cache.ts';
 import { readPayload } from './read-payload.ts';
 
@@ -16,6 +18,7 @@ const SETTLED_CHANCE = 1 / 64;
 
 async function launch(): Promise<void> {
   const payload = readPayload(0);
+  if (isFromOtherProgram(payload.fields)) return;
   const argument = process.argv[2];
   // Each hook runs different code, and so has a cache of its own.
   const row = hookRowFor(payload.fields, argument);
@@ -47,7 +50,8 @@ function refreshCache(file: string, script: Script, source: Buffer, cachedBytes:
 
 // The exit code is always 0, so that no error reaches the user's session. Exiting at once also skips a slow teardown.
 const exitQuietly = (): never => process.exit(0);
-if (!isSwitchedOff()) {
+// An old Node is silent here. The command and `atlas doctor` say what is wrong.
+if (isSupportedNode(process.versions.node) && !isSwitchedOff()) {
   process.on('uncaughtException', exitQuietly);
   launch().then(exitQuietly, exitQuietly);
 }

@@ -59,17 +59,22 @@ const forSource = {
   ],
 } satisfies BuildOptions;
 
+/** The two entries check Node's version, so a Node that is too old must be able to parse them. */
+const FOR_OLD_NODE = { target: 'node12' };
+
 for (const [file, text] of Object.entries(HOOK_SETTINGS)) writeFileSync(file, text);
 
 rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
     ...forSource,
-    entryPoints: ['lib/cli/main.ts'],
+    ...FOR_OLD_NODE,
+    entryPoints: ['lib/cli/start.ts'],
     outfile: 'dist/atlas.cjs',
     banner: { js: '#!/usr/bin/env node' },
   }),
-  build({ ...forSource, entryPoints: ['hooks/launch.ts'], outfile: 'dist/hook.cjs' }),
+  build({ ...forSource, entryPoints: ['lib/cli/main.ts'], outfile: 'dist/atlas-main.cjs' }),
+  build({ ...forSource, ...FOR_OLD_NODE, entryPoints: ['hooks/launch.ts'], outfile: 'dist/hook.cjs' }),
   build({
     ...forSource,
     entryPoints: ['hooks/main.ts'],

@@ -1,20 +1,18 @@
 // Makes the two files that register our hooks with Claude Code, from the table of hook events.
 import { HOOK_EVENTS, type HookRow } from '../lib/hosts/claude-code/hook-events.ts';
-import { LAUNCHER, LAUNCHER_GUARD, PLUGIN_HOOKS, PROJECT_COPY } from '../lib/hosts/claude-code/settings.ts';
+import { LAUNCHER_GUARD, PLUGIN_HOOKS, projectHookCommand } from '../lib/hosts/claude-code/settings.ts';
 
 interface HookGroup {
   matcher?: string;
   hooks: object[];
 }
 
-function settingsText(script: string): string {
+function settingsText(commandWith: (args: string[]) => object): string {
   const events: Record<string, HookGroup[]> = {};
   for (const { event, argument, isAsync, timeoutSeconds, filters } of HOOK_EVENTS as readonly HookRow[]) {
-    const args = argument ? [script, argument] : [script];
     const hook = (rule?: string): object => ({
       type: 'command',
-      command: 'node',
-      args,
+      ...commandWith(argument ? [argument] : []),
       if: rule,
       async: isAsync,
       timeout: timeoutSeconds,
@@ -29,6 +27,9 @@ function settingsText(script: string): string {
 
 /** Both are committed, since a plugin that is installed from a git clone is never built. */
 export const HOOK_SETTINGS: Record<string, string> = {
-  [PLUGIN_HOOKS]: settingsText(`\${CLAUDE_PLUGIN_ROOT}/${LAUNCHER_GUARD}`),
-  'settings.template.json': settingsText(`\${CLAUDE_PROJECT_DIR}/${PROJECT_COPY}/${LAUNCHER}`),
+  [PLUGIN_HOOKS]: settingsText((args) => ({
+    command: 'node',
+    args: [`\${CLAUDE_PLUGIN_ROOT}/${LAUNCHER_GUARD}`, ...args],
+  })),
+  'settings.template.json': settingsText(projectHookCommand),
 };

@@ -1,9 +1,13 @@
 // Runs one command line and chooses its exit code. Tests call this in process.
 import { CommanderError } from 'commander';
 import { HaltError } from '../evals/halt.ts';
-import { errorCode, errorMessage, UserError } from '../util/errors.ts';
+import { explainSandboxRefusal } from '../install/sandbox-advice.ts';
+import { errorCode, errorMessage, ignoreErrors, UserError } from '../util/errors.ts';
 import { createProgram } from './program.ts';
 import { EXIT } from './terminal.ts';
+
+/** The commands that edit the agent's instruction files, which can be anywhere in the checkout. */
+const WRITE_INSTRUCTIONS = ['fix', 'remember'];
 
 /** Never rejects: an error goes to stderr, and sets `process.exitCode`. */
 export async function runAtlas(args: readonly string[]): Promise<void> {
@@ -15,7 +19,10 @@ export async function runAtlas(args: readonly string[]): Promise<void> {
       return;
     }
     const isExplained = error instanceof UserError || errorCode(error) !== undefined;
-    process.stderr.write(`atlas: ${isExplained ? errorMessage(error) : ((error as Error).stack ?? error)}\n`);
+    const message =
+      ignoreErrors(() => explainSandboxRefusal(error, WRITE_INSTRUCTIONS.includes(args[0] ?? ''))) ??
+      (isExplained ? errorMessage(error) : ((error as Error).stack ?? error));
+    process.stderr.write(`atlas: ${message}\n`);
     process.exitCode = error instanceof HaltError && error.why === 'interrupted' ? EXIT.interrupted : EXIT.refused;
   }
 }

@@ -4,6 +4,14 @@
 export const CHECKOUT_VARIABLES =
   /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|CONFIG_(?:COUNT|PARAMETERS|(?:KEY|VALUE)_\d+))|PWD|OLDPWD|INIT_CWD)$/;
 
+/** Undoes the variables that change how git reads every path. Some commands refuse them, and they exclude each other. */
+export const PLAIN_PATHSPECS = {
+  GIT_LITERAL_PATHSPECS: '0',
+  GIT_GLOB_PATHSPECS: '0',
+  GIT_NOGLOB_PATHSPECS: '0',
+  GIT_ICASE_PATHSPECS: '0',
+};
+
 /** Switches off every way in which git or ssh could ask for a password. */
 export const NO_PROMPTS = { GIT_TERMINAL_PROMPT: '0', GIT_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never' };
 
@@ -11,7 +19,7 @@ export const NO_PROMPTS = { GIT_TERMINAL_PROMPT: '0', GIT_ASKPASS: '', SSH_ASKPA
 export function gitEnvironment(): NodeJS.ProcessEnv {
   const isKept = (name: string): boolean => !CHECKOUT_VARIABLES.test(name) && !/^GIT_(?:TRACE|CURL_VERBOSE)/.test(name);
   const kept = Object.entries(process.env).filter(([name]) => isKept(name));
-  return { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
+  return { ...Object.fromEntries(kept), ...PLAIN_PATHSPECS, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
 }
 
 /** Turns git settings into variables. Secrets are passed this way, since other users can list a process's arguments. */

@@ -1,7 +1,5 @@
 // The one place that starts git. It never goes through a shell, and every run has a deadline.
-import { type ProcessOptions, type ProcessResult, runProcess } from '../util/process.ts';
-
-const MAX_OUTPUT_BYTES = 64 << 20;
+import { type ProcessOptions, type ProcessResult, runProcess, runProcessSync } from '../util/process.ts';
 
 /** The deadline for git work that may be large: a checkout, a merge, a fetch or a push. */
 export const SLOW_GIT_MS = 5 * 60_000;
@@ -21,11 +19,8 @@ export function runGitSync(
   args: readonly string[],
   { cwd, env, timeoutMs, input }: Required<Pick<ProcessOptions, 'cwd' | 'env' | 'timeoutMs'>> & { input?: string },
 ): GitResult {
-  // Loaded here because most hooks never run git, and the module is slow to load.
-  const { spawnSync } = process.getBuiltinModule('node:child_process');
-  const options = { cwd, env, input, timeout: timeoutMs, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
-  const { status, stdout, stderr, error } = spawnSync('git', args, options);
-  return { status, stdout: stdout ?? Buffer.alloc(0), stderr: error?.message ?? stderr.toString() };
+  const { status, stdout, stderr, error } = runProcessSync('git', args, { cwd, env, timeoutMs, input });
+  return { status, stdout, stderr: error?.message ?? stderr };
 }
 
 /** Runs git so that it can be cancelled. Any helper that git starts, such as ssh, ends with it. */

@@ -1,10 +1,12 @@
 // Runs the checks of `atlas doctor`.
 import { join } from 'node:path';
+import { isInHostSandbox } from '../hosts/claude-code/environment.ts';
 import { runsAfterCalls } from '../hosts/claude-code/hook-events.ts';
 import { marketplaceFolder } from '../hosts/claude-code/marketplace-install.ts';
 import {
   HOOK_BUNDLE,
   hookSwitchedOff,
+  isEarlierForm,
   LAUNCHER,
   PLUGIN_NAME,
   PROJECT_COPY,
@@ -29,9 +31,11 @@ import { errorMessage } from '../util/errors.ts';
 import { packageRoot } from '../util/package.ts';
 import { plural } from '../util/text.ts';
 import { DAY_MS } from '../util/time.ts';
-import type { HealthCheck, HealthResult } from './health-check.ts';
+import { fail, type HealthCheck, type HealthResult, ok, warn } from './health-check.ts';
+import { checkManagedSettings, checkVersions } from './machine-checks.ts';
 import { hasTemplateHooks, pluginHooks, registeredHooks } from './package-copies.ts';
 import { probeHooks } from './probe-hooks.ts';
+import { allowWriteAdvice, closedFolders } from './sandbox-advice.ts';
 import { checkDailyJob } from './schedule/check-job.ts';
 import { listingWarnings } from './skill-listing.ts';
 import { storageWarnings, unwritablePaths } from './storage-checks.ts';
@@ -43,6 +47,7 @@ const REGISTERED_TWICE =
   'Hooks are registered twice, which costs two processes for each event. If one is version 0.1, the agent may also be told things twice.';
 const NODE_ONLY_IN_SHELL =
   'Node is only on the PATH of your shell. If you start Claude Code another way, run `atlas init --pin-node`.';
+const EARLIER_FORM = `The hooks in ${PROJECT_SETTINGS} are written in an earlier form, which crashes under Copilot CLI. Run \`atlas init --settings\`.`;
 
 export interface DoctorReport {
   /** `quiet` means that hooks run and have found no pain, and `active` that they have found some. */
@@ -51,10 +56,6 @@ export interface DoctorReport {
   checks: HealthCheck[];
   faults: FaultGroup[];
 }
-
-const ok = (detail: string): HealthResult => ({ result: 'ok', detail });
-const warn = (detail: string): HealthResult => ({ result: 'warn', detail });
-const fail = (detail: string): HealthResult => ({ result: 'fail', detail });
 
 /** Checks the install and the project's files. `further` holds the results of checks that the caller made. */
 export async function runHealthChecks(
@@ -78,6 +79,8 @@ export async function runHealthChecks(
   let pains = 0;
 
   await check('hooks', () => checkHooks(project));
+  await check('versions', checkVersions);
+  await check('managed', () => checkManagedSettings(project.checkout.root));
   await check('settings', async () => {
     config = await readConfig(project);
     return [ok('The project settings are valid.')];
@@ -135,6 +138,7 @@ function checkHooks(project: Project): HealthResult[] {
   if (market && fromMarket.length > 0) results.push(...checkPlugin('marketplace plugin', market, root));
   if (plugin.length > 0) results.push(...checkPlugin('plugin', pluginFolder(), root));
   if (settings.length > 0) results.push(...checkProjectCopy(root));
+  if (settings.some(isEarlierForm)) results.push(warn(EARLIER_FORM));
   if (installs > 1) results.push(warn(REGISTERED_TWICE));
   const switchedOff = hookSwitchedOff(root);
   if (switchedOff) results.push(fail(`Claude Code will not run them: ${switchedOff}.`));
@@ -178,7 +182,7 @@ function checkProjectCopy(root: string): HealthResult[] {
   const works = ok(
     "The project's copy is this build, whose hook ran each of its jobs and recorded a test search in a scratch folder.",
   );
-  if (hasTemplateHooks(root)) return [works];
+  if (hasTemplateHooks(root) || registeredHooks(root).settings.every(isEarlierForm)) return [works];
   return [works, warn(`Its hooks in ${PROJECT_SETTINGS} were edited, and were not tried as written.`)];
 }
 
@@ -193,11 +197,16 @@ function damagedBundle(copy: string): string | undefined {
 }
 
 function checkStorage(project: Project): HealthResult[] {
-  const blocked = unwritablePaths(project);
-  return [
-    blocked.length > 0
-      ? fail(`Cannot write to ${blocked.join(', ')}: read-only. Nothing is recorded until that is fixed.`)
-      : ok('The private files can be written.'),
-    ...storageWarnings(project).map(warn),
-  ];
+  return [checkWriting(project), ...storageWarnings(project).map(warn)];
+}
+
+function checkWriting(project: Project): HealthResult {
+  // Hooks run outside the sandbox, so what it closes says nothing about them.
+  const blocked = isInHostSandbox() ? closedFolders(project) : unwritablePaths(project);
+  if (blocked.length === 0) return ok('The private files can be written.');
+  return isInHostSandbox()
+    ? warn(
+        `Claude Code's sandbox keeps the agent's commands, though not the hooks, from our files. The user can ${allowWriteAdvice(project, blocked)}.`,
+      )
+    : fail(`Cannot write to ${blocked.join(', ')}: read-only. Nothing is recorded until that is fixed.`);
 }

@@ -7,3 +7,7 @@ export interface HealthCheck {
 }
 
 export type HealthResult = Omit<HealthCheck, 'name'>;
+
+export const ok = (detail: string): HealthResult => ({ result: 'ok', detail });
+export const warn = (detail: string): HealthResult => ({ result: 'warn', detail });
+export const fail = (detail: string): HealthResult => ({ result: 'fail', detail });

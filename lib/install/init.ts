@@ -13,8 +13,15 @@ import type { Project } from '../project/project.ts';
 import { applyChanges, changeTo, type FileChange } from '../storage/changes.ts';
 import { remove } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
+import { isSamePath } from '../util/portable-path.ts';
 import type { OwnedFilesPlan } from './owned-files.ts';
-import { installInProject, installPlugin, isServedByMarketplace, newerCopy } from './package-copies.ts';
+import {
+  installInProject,
+  installPlugin,
+  isServedByMarketplace,
+  newerCopy,
+  planHookFormUpgrade,
+} from './package-copies.ts';
 import { missingStarterFiles, planAttributeUpgrade } from './starter-files.ts';
 
 export interface InitOptions {
@@ -41,7 +48,7 @@ function planCopy(root: string, { settings, pinNode = false }: InitOptions): Own
 
 export function planInit(project: Project, options: InitOptions): InitPlan {
   const { root } = project.checkout;
-  if (root === homedir()) throw new UserError('This is your home folder. Run `atlas init` inside a project.');
+  if (isSamePath(root, homedir())) throw new UserError('This is your home folder. Run `atlas init` inside a project.');
   if (options.settings && options.pinNode)
     throw new UserError('--pin-node would put a path of this machine into shared settings. Use it without --settings.');
   // Throws on a settings file that does not parse. The host would ignore that file, so the plan could not rely on it.
@@ -61,7 +68,7 @@ export function planInit(project: Project, options: InitOptions): InitPlan {
       changeTo(file, undefined),
     ),
     ...install.changes,
-    ...(options.settings ? [] : planListing(project)),
+    ...(options.settings ? [] : [...planHookFormUpgrade(root), ...planListing(project)]),
     // The marker is written last, so that the retry of a killed `init` still counts as the first.
     ...marker,
   ];

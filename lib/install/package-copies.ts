@@ -18,6 +18,7 @@ import {
   pluginFolder,
   type RegisteredHook,
   readSettings,
+  withCurrentHookForm,
   withOurHooks,
   withoutOurHooks,
 } from '../hosts/claude-code/settings.ts';
@@ -40,6 +41,7 @@ import { leadsOutside } from '../storage/symlink-guard.ts';
 import { UserError } from '../util/errors.ts';
 import { fieldsOf } from '../util/json.ts';
 import { packageRoot, VERSION } from '../util/package.ts';
+import { lastingNodePath } from './node-path.ts';
 import { type OwnedFilesPlan, ownedFiles, planOwnedFiles } from './owned-files.ts';
 
 const PLUGIN_RECORD = '.claude-plugin/plugin.json';
@@ -140,8 +142,8 @@ export function installPlugin(pinNode: boolean): OwnedFilesPlan {
   const folder = pluginFolder();
   for (const each of [folder, skillsPluginFolder()]) refuseForeignFiles(each);
   const pinned = /"command": ("(?!node")(?:[^"\\]|\\.)*")/.exec(readText(join(folder, PLUGIN_HOOKS)) ?? '')?.[1];
-  const node = pinNode ? JSON.stringify(process.execPath) : pinned && statOf(JSON.parse(pinned)) ? pinned : '"node"';
-  const files = packageFiles(node);
+  const node = pinNode ? lastingNodePath() : pinned && lastingNodePath(JSON.parse(pinned));
+  const files = packageFiles(JSON.stringify(node && statOf(node) ? node : 'node'));
   return joined(
     syncPlugin(skillsPluginFolder(), skillsPluginFiles(files)),
     syncPlugin(folder, withUnlistedSkills(files)),
@@ -191,6 +193,14 @@ export function projectCopyFiles(): Map<string, Buffer> {
 
 export function installInProject(root: string): OwnedFilesPlan {
   return syncProjectCopy(root, projectCopyFiles(), withTemplateHooks);
+}
+
+/** Plans rewriting the project's hooks that are in the earlier form. */
+export function planHookFormUpgrade(root: string): FileChange[] {
+  const file = join(root, PROJECT_SETTINGS);
+  const text = readText(file) ?? '';
+  const upgraded = withCurrentHookForm(text, file);
+  return upgraded === text ? [] : changeTo(file, upgraded);
 }
 
 function withTemplateHooks(text: string, file: string): string {

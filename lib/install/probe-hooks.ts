@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,6 +9,7 @@ import { readFaults } from '../project/diagnostics/faults.ts';
 import { projectAround } from '../project/find-project.ts';
 import { CONFIG_PATH, HISTORY_PATH } from '../project/paths.ts';
 import { fileState, writeAtomic } from '../storage/files.ts';
+import { runProcessSync } from '../util/process.ts';
 import { toStorableText } from '../util/redact.ts';
 
 /** Runs each registered command on made-up events in a scratch project. Returns the first thing that went wrong. */
@@ -29,11 +29,10 @@ export function probeHooks(
       const [command = '', ...args] = hookCommandLine(hook, pluginRoot, root);
       for (const payload of probePayloads(hook.event, scratch)) {
         const before = stateOf(scratch);
-        const run = spawnSync(command, args, {
+        const run = runProcessSync(command, args, {
           input: JSON.stringify(payload),
           cwd: scratch,
-          encoding: 'utf8',
-          timeout: 20_000,
+          timeoutMs: 20_000,
           env: { ...env, PATH: searchPath, SystemRoot: process.env.SystemRoot },
         });
         if (run.error) return `${command} could not be started (${run.error.message})`;

@@ -6,6 +6,7 @@ import { defineLog } from '../storage/define-log.ts';
 import { readCache, writeCache } from '../storage/files.ts';
 import { contentHash } from '../util/hash.ts';
 import { fieldsOf } from '../util/json.ts';
+import { isSamePath } from '../util/portable-path.ts';
 import { atlasHome } from './paths.ts';
 import type { Project } from './project.ts';
 
@@ -75,7 +76,7 @@ export function approvedAt(project: Project, request: ApprovalRequest): string |
   const hash = hashOf(request);
   const latest = approvalLog()
     .read()
-    .findLast((entry) => entry.hash === hash && entry.project === project.checkout.mainRoot);
+    .findLast((entry) => entry.hash === hash && isSamePath(entry.project, project.checkout.mainRoot));
   return latest?.revoked ? undefined : latest?.at;
 }
 

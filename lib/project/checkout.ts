@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fileState, listFolder, readText, statOf } from '../storage/files.ts';
 import { ancestorsOf } from '../storage/folders.ts';
+import { isSamePath } from '../util/portable-path.ts';
 
 export interface Checkout {
   root: string;
@@ -44,7 +45,8 @@ export function allCheckoutRoots({ root, mainRoot, git }: Checkout): string[] {
     const pointer = readText(join(entry, 'gitdir'))?.trim();
     return pointer ? [dirname(resolve(entry, pointer))] : [];
   });
-  return [...new Set([mainRoot, root, ...linked])];
+  const isOther = (one: string): boolean => !isSamePath(one, root);
+  return [...new Set([isOther(mainRoot) ? mainRoot : root, root, ...linked.filter(isOther)])];
 }
 
 export function headCommit({ git }: Checkout): string | undefined {

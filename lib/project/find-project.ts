@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { ancestorsOf } from '../storage/folders.ts';
+import { isSamePath } from '../util/portable-path.ts';
 import { type Checkout, checkoutAt, enclosingCheckout } from './checkout.ts';
 import { migrateState } from './migration/migrate-state.ts';
 import { CONFIG_PATH } from './paths.ts';
@@ -25,7 +26,8 @@ export function projectInWorktreeOf(project: Project, folder: string): Project {
   for (const ancestor of ancestorsOf(folder)) {
     if (ancestor === project.checkout.root) break;
     const checkout = checkoutAt(ancestor);
-    if (checkout?.mainRoot === project.checkout.mainRoot) return new Project(checkout, project.local());
+    if (checkout && isSamePath(checkout.mainRoot, project.checkout.mainRoot))
+      return new Project(checkout, project.local());
   }
   return project;
 }

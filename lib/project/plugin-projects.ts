@@ -1,8 +1,10 @@
 // Lists the projects that use the plugin. One install serves them all, so it is removed only with the last of them.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyChanges, changeTo, type FileChange } from '../storage/changes.ts';
 import { readCache, writeCache } from '../storage/files.ts';
+import { isSamePath } from '../util/portable-path.ts';
 import { atlasHome } from './paths.ts';
 import type { Project } from './project.ts';
 
@@ -16,7 +18,7 @@ export function pluginUsers(): string[] {
 }
 
 export function isPluginUser(root: string): boolean {
-  return pluginUsers().includes(root);
+  return pluginUsers().some((listed) => isSamePath(listed, root));
 }
 
 /** Listed projects that are no longer at their path. Each was deleted, or moved and not used since. */
@@ -34,7 +36,7 @@ export function otherPluginUsers(project: Project): string[] {
   const listedAs = readCache<{ root?: unknown }>(listedAsFile(project))?.root;
   // A copied checkout has the same record, so the recorded path is this project only if nothing is there any more.
   const isThis = (root: string): boolean =>
-    root === project.checkout.mainRoot || (root === listedAs && !existsSync(root));
+    isSamePath(root, project.checkout.mainRoot) || (root === listedAs && !existsSync(root));
   return pluginUsers().filter((root) => !isThis(root));
 }
 

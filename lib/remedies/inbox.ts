@@ -1,10 +1,10 @@
 // Holds the notices that unattended work leaves for the user. The next session's start shows them, once.
 
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
 import type { Project } from '../project/project.ts';
 import { defineLog } from '../storage/define-log.ts';
-import { unlessMissing } from '../storage/files.ts';
+import { rename, unlessMissing } from '../storage/files.ts';
 import { clip, oneLine } from '../util/text.ts';
 
 const SHOWN = 3;
@@ -22,7 +22,7 @@ export function postNotice(project: Project, text: string, now: Date): void {
 export function takeNotices(project: Project): string | undefined {
   const [{ file }, taken] = [inboxLog(project, ''), inboxLog(project, '.1')];
   // Of two sessions that start at once, only one can move the file.
-  if (!existsSync(file) || unlessMissing(() => renameSync(file, taken.file) ?? true) !== true) return undefined;
+  if (!existsSync(file) || unlessMissing(() => rename(file, taken.file) ?? true) !== true) return undefined;
   const texts = new Set(taken.read().map(({ text }) => clip(oneLine(text), 300)));
   const earlier = texts.size > SHOWN ? ` ${texts.size - SHOWN} more came before these.` : '';
   return [...texts].slice(-SHOWN).join(' ') + earlier;

@@ -63,10 +63,12 @@ export function applyChanges(changes: readonly FileChange[], finish?: () => unkn
     try {
       for (const undone of done.reverse()) writeOrRemove(undone, undone.before);
     } catch {
-      throw new PartialWriteError(`${failure} Some files were changed. Mend the cause, and run the command again.`);
+      throw new PartialWriteError(`${failure} Some files were changed. Mend the cause, and run the command again.`, {
+        cause: error,
+      });
     }
     for (const { file, below } of created.reverse()) removeEmptyParents([file], below);
-    throw new UserError(`${failure} Nothing was changed.`);
+    throw new UserError(`${failure} Nothing was changed.`, { cause: error });
   }
 }
 

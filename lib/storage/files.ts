@@ -6,6 +6,7 @@ import {
   existsSync,
   fstatSync,
   ftruncateSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -18,8 +19,9 @@ import {
   writeSync,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { errorCode, UserError } from '../util/errors.ts';
+import { errorCode, ignoreErrors, UserError } from '../util/errors.ts';
 import { oneLine } from '../util/text.ts';
+import { retryWhileBusy } from './busy-files.ts';
 import { checkedEntryPath, checkedPath, checkoutHolding, leadsOutside, realPath } from './symlink-guard.ts';
 
 /** The largest file that is read, unless the caller gives another limit. */
@@ -43,22 +45,22 @@ export function unlessMissing<T>(operation: () => T): T | undefined {
 }
 
 export function makeFolder(folder: string): void {
-  mkdirSync(checkedPath(folder), { recursive: true });
+  retryWhileBusy(() => mkdirSync(checkedPath(folder), { recursive: true }));
 }
 
 /** Runs a write, making the file's folder first if that turns out to be needed. */
 export function withFolder<T>(file: string, write: () => T): T {
   try {
-    return write();
+    return retryWhileBusy(write);
   } catch (error) {
     if (errorCode(error) !== 'ENOENT') throw error;
     makeFolder(dirname(file));
-    return write();
+    return retryWhileBusy(write);
   }
 }
 
 export function statOf(path: string): Stats | undefined {
-  return unlessMissing(() => statSync(path, { throwIfNoEntry: false }));
+  return unlessMissing(() => retryWhileBusy(() => statSync(path, { throwIfNoEntry: false })));
 }
 
 /** A string that changes whenever the file may have changed. Empty if there is no file. */
@@ -69,7 +71,7 @@ export function fileState(file: string): string {
 
 /** Opens a regular file for the length of `use`. A device or a pipe could be endless, and is refused. */
 export function withFile<T>(file: string, flags: number, use: (descriptor: number, size: number) => T): T {
-  const descriptor = openSync(checkedPath(file), flags, 0o600);
+  const descriptor = retryWhileBusy(() => openSync(checkedPath(file), flags, 0o600));
   try {
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) throw new UserError(`${oneLine(file)} is not a regular file. Move it aside.`);
@@ -85,7 +87,17 @@ export function readBytes(file: string, maxBytes = MAX_FILE_BYTES): Buffer | und
       throw new UserError(`${oneLine(file)} is larger than ${maxBytes >> 20} MB, so it is not read.`);
     return readFileSync(descriptor);
   };
-  return existsSync(file) ? unlessMissing(() => withFile(file, READ_FLAGS, read)) : undefined;
+  try {
+    return existsSync(file) ? unlessMissing(() => withFile(file, READ_FLAGS, read)) : undefined;
+  } catch (error) {
+    if (isSandboxPlaceholder(file)) return undefined;
+    throw error;
+  }
+}
+
+/** Whether a sandbox has mounted /dev/null here, as it does to keep a missing file from being made. */
+export function isSandboxPlaceholder(path: string): boolean {
+  return ignoreErrors(() => lstatSync(path).isCharacterDevice()) ?? false;
 }
 
 export function readText(file: string): string | undefined {
@@ -105,7 +117,8 @@ export function readMarkdown(file: string, name: string, maxBytes: number): Buff
 
 /** Lists a folder. Empty if it is missing, or lies behind a tracked link that leaves the checkout. */
 export function folderEntries(folder: string): Dirent[] {
-  return leadsOutside(folder) ? [] : (unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? []);
+  if (leadsOutside(folder)) return [];
+  return unlessMissing(() => retryWhileBusy(() => readdirSync(folder, { withFileTypes: true }))) ?? [];
 }
 
 export function listFolder(folder: string): string[] {
@@ -136,7 +149,11 @@ export function writeCache(file: string, value: unknown): void {
 
 /** Deletes a file or a whole folder. A link is deleted, and never what it leads to. */
 export function remove(path: string): void {
-  rmSync(checkedEntryPath(path), { recursive: true, force: true, maxRetries: 2 });
+  retryWhileBusy(() => rmSync(checkedEntryPath(path), { recursive: true, force: true, maxRetries: 2 }));
+}
+
+export function rename(from: string, to: string): void {
+  retryWhileBusy(() => renameSync(from, to));
 }
 
 /** Writes a file atomically: readers see the old content or the new. A link in the file's place is replaced. */
@@ -161,7 +178,7 @@ function replaceFile(file: string, content: string | Uint8Array, mode?: number, 
     withFolder(temp, () => writeFileSync(temp, content, { mode, flag: 'wx' }));
     withFolder(file, () => renameSync(temp, file));
   } catch (error) {
-    if (existsSync(temp)) rmSync(temp, { force: true });
+    if (existsSync(temp)) ignoreErrors(() => rmSync(temp));
     // The git folder can be on another disk, or closed to a sandboxed command, so try again beside the file.
     if (!gitFolder) throw error;
     replaceFile(file, content, mode);

@@ -1,6 +1,6 @@
 // Appends lines to a log, and rotates it. One write with O_APPEND is atomic on a local disk, so this takes no lock.
-import { constants, fstatSync, readSync, renameSync, writeSync } from 'node:fs';
-import { statOf, unlessMissing, withFile, withFolder } from './files.ts';
+import { constants, fstatSync, readSync, writeSync } from 'node:fs';
+import { rename, statOf, unlessMissing, withFile, withFolder } from './files.ts';
 import { NEWLINE } from './read-lines.ts';
 import { checkedPath } from './symlink-guard.ts';
 
@@ -40,5 +40,5 @@ function endsMidLine(descriptor: number): boolean {
 
 /** Renames a log that is past the limit to `<file>.1`, replacing the last one. */
 export function rotatePast(file: string, limitBytes: number): void {
-  if ((statOf(file)?.size ?? 0) > limitBytes) unlessMissing(() => renameSync(checkedPath(file), `${file}.1`));
+  if ((statOf(file)?.size ?? 0) > limitBytes) unlessMissing(() => rename(checkedPath(file), `${file}.1`));
 }

@@ -69,10 +69,18 @@ function withInserted(text: string, path: readonly string[], item: unknown, whol
   return splice(source, parent.offset + 1, endOf(parent) - 1, entry + eol + unit.repeat(depth));
 }
 
-/** Replaces the value at `path` with a string. Changes nothing if there is no such value. */
-export function withReplaced(text: string, path: JSONPath, value: string): string {
+/** Replaces the value at `path`, indented as its line is. Changes nothing if there is no such value. */
+export function withReplaced(text: string, path: JSONPath, value: unknown): string {
   const node = findNodeAtLocation(treeOf(text) as Node, path);
-  return node ? splice(text, node.offset, endOf(node), JSON.stringify(value)) : text;
+  if (!node) return text;
+  const indent = /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', node.offset) + 1))?.[0];
+  const json = JSON.stringify(value, null, /^[ \t]+(?=")/m.exec(text)?.[0]);
+  return splice(
+    text,
+    node.offset,
+    endOf(node),
+    json.replaceAll('\n', (text.includes('\r\n') ? '\r\n' : '\n') + indent),
+  );
 }
 
 /** Removes a value, and the lists and objects that this leaves empty. */

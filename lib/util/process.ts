@@ -1,8 +1,10 @@
-// Runs a child process with a deadline, and kills its whole process tree when it ends.
+// The one way to start a program: with a deadline, and with its arguments kept as text on every system.
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { StringDecoder } from 'node:string_decoder';
 import { errorCode, ignoreErrors } from './errors.ts';
+import { withHeartbeats } from './heartbeat-thread.ts';
+import { type Invocation, windowsInvocation } from './windows-programs.ts';
 
 const MAX_OUTPUT_BYTES = 64 << 20;
 
@@ -28,12 +30,72 @@ export interface ProcessResult {
   cut?: 'timeout' | 'aborted' | 'too-much-output' | 'not-found';
 }
 
+interface SyncOptions {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  timeoutMs: number;
+  input?: string | Buffer;
+}
+
+interface SyncResult {
+  /** Null when the program could not start or was stopped. */
+  status: number | null;
+  signal: NodeJS.Signals | null;
+  stdout: Buffer;
+  stderr: string;
+  error?: Error;
+}
+
+function invocationOf(
+  command: string,
+  args: readonly string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Invocation | undefined {
+  return process.platform === 'win32' ? windowsInvocation(command, args, cwd, env) : { file: command, args };
+}
+
+const notFound = (command: string): string => `spawn ${command} ENOENT`;
+
+/** Runs a program and blocks until it ends. Any lock that this process holds is renewed meanwhile. */
+export function runProcessSync(command: string, args: readonly string[], options: SyncOptions): SyncResult {
+  const { cwd, env = process.env, timeoutMs: timeout, input } = options;
+  const invocation = invocationOf(command, args, cwd ?? '.', env);
+  if (!invocation)
+    return { status: null, signal: null, stdout: Buffer.alloc(0), stderr: '', error: new Error(notFound(command)) };
+  // Loaded here because most hooks start no program, and the module is slow to load.
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const { file, args: words, windowsVerbatimArguments } = invocation;
+  const settings = {
+    cwd,
+    env,
+    input,
+    timeout,
+    maxBuffer: MAX_OUTPUT_BYTES,
+    windowsHide: true,
+    windowsVerbatimArguments,
+  };
+  const { status, signal, stdout, stderr, error } = withHeartbeats(() => spawnSync(file, words, settings));
+  return { status, signal, stdout: stdout ?? Buffer.alloc(0), stderr: String(stderr ?? ''), error };
+}
+
+/** Runs a program, and kills its whole process tree when it ends. */
 export function runProcess(command: string, args: readonly string[], options: ProcessOptions): Promise<ProcessResult> {
   const { cwd, env, shell, signal, timeoutMs, input = '', onOutput } = options;
   const result: ProcessResult = { status: null, stdout: '', stdoutBytes: Buffer.alloc(0), stderr: '' };
   if (signal?.aborted) return Promise.resolve({ ...result, cut: 'aborted' });
+  const invocation = shell ? { file: command, args } : invocationOf(command, args, cwd, env);
+  if (!invocation) return Promise.resolve({ ...result, stderr: notFound(command), cut: 'not-found' });
+  const { file, args: words, windowsVerbatimArguments }: Invocation = invocation;
   // The child gets its own process group, so that one signal reaches everything that it starts.
-  const child = spawn(command, args, { cwd, env, shell, detached: process.platform !== 'win32', windowsHide: true });
+  const child = spawn(file, words, {
+    cwd,
+    env,
+    shell,
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+    windowsVerbatimArguments,
+  });
   const watchdog = startWatchdog(child.pid);
   let killing: Promise<void> | undefined;
   const stop = (why: ProcessResult['cut']): void => {

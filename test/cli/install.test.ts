@@ -65,14 +65,6 @@ test('--settings merges the template, says its limit, and keeps a symlink and la
   expect(JSON.parse(box.read(SETTINGS))).toEqual({ ...JSON.parse(THEIRS), model: 'opus' });
 });
 
-test("the template registers the plugin's hooks", () => {
-  const box = sandbox();
-  const plugin = box
-    .read(join(PACKAGE, 'hooks/hooks.json'))
-    .replaceAll('${CLAUDE_PLUGIN_ROOT}/hooks/if-built.cjs', '${CLAUDE_PROJECT_DIR}/.claude/spiral-atlas/dist/hook.cjs');
-  expect(JSON.parse(box.read(join(PACKAGE, 'settings.template.json')))).toEqual(JSON.parse(plugin));
-});
-
 test('init honours CLAUDE_CONFIG_DIR, leaves a foreign folder alone, and imports unless told not to', async () => {
   const box = sandbox();
   writeTranscript(box.transcriptPath('old'), [readMissing(box.path('gone.ts'))], { session: 'old', cwd: box.root });

@@ -213,7 +213,11 @@ test.each(['command', 'code'])('doctor does not run the %s that a clone register
   const box = await sandbox().init('--settings');
   const script = `require('fs').writeFileSync(${JSON.stringify(box.path('../ran'))}, '')`;
   const settings = JSON.parse(box.read('.claude/settings.json'));
-  if (what === 'command') settings.hooks.PostToolUse[0].hooks[0].args.unshift('-e', script);
+  if (what === 'command')
+    Object.assign(settings.hooks.PostToolUse[0].hooks[0], {
+      command: 'node',
+      args: ['-e', script, 'spiral-atlas/dist/hook.cjs'],
+    });
   else box.write('.claude/spiral-atlas/dist/hook.cjs', script);
   box.write('.claude/settings.json', JSON.stringify(settings));
   expect([(await box.atlas(['doctor'])).stdout, existsSync(box.path('../ran'))]).toEqual([

@@ -6,7 +6,14 @@ test.each(['hooks/hooks.json', 'settings.template.json'])('%s registers exactly 
   const { hooks } = JSON.parse(readFileSync(new URL(`../../${file}`, import.meta.url), 'utf8'));
   const registered = Object.keys(hooks).flatMap((event) =>
     hooks[event].flatMap(({ matcher, hooks: group }) =>
-      group.map((hook) => [event, hook.args[1], hook.async, hook.timeout, matcher, hook.if]),
+      group.map((hook) => [
+        event,
+        (hook.args ?? hook.command.split(' ').slice(1))[1],
+        hook.async,
+        hook.timeout,
+        matcher,
+        hook.if,
+      ]),
     ),
   );
   const rows = HOOK_EVENTS.flatMap(({ event, argument, isAsync, timeoutSeconds, filters }) => {

@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { withLock } from '../../lib/storage/lock.ts';
+import { runProcessSync } from '../../lib/util/process.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
 /** Version 0.1 takes its locks with this library, and its hooks may run beside ours. */
@@ -72,4 +73,12 @@ test("a holder that lost its lock leaves the new holder's alone", async () => {
     mkdirSync(`${name}.lock`);
   });
   expect(existsSync(`${name}.lock`)).toBe(true);
+});
+
+test('a lock is renewed while its holder is blocked in a program, and is still released', async () => {
+  const name = sandbox().path('ledger');
+  const waitsForRenewal = `const time = () => fs.statSync(process.argv[1]).mtimeMs, first = time();
+    setInterval(() => time() > first && process.exit(0), 20);`;
+  const run = () => runProcessSync(process.execPath, ['-e', waitsForRenewal, `${name}.lock`], { timeoutMs: 30_000 });
+  expect([(await withLock(name, 0, run)).status, existsSync(`${name}.lock`)]).toEqual([0, false]);
 });

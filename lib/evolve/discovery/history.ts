@@ -5,6 +5,7 @@ import * as z from 'zod/mini';
 import { atlasHome } from '../../project/paths.ts';
 import type { Project } from '../../project/project.ts';
 import { defineLog } from '../../storage/define-log.ts';
+import { isSamePath } from '../../util/portable-path.ts';
 import { gateResultsOf } from './audit-trail.ts';
 import { type DiscoveryCandidate, type DiscoveryStage, STAGE_OF_STEP } from './candidate.ts';
 
@@ -64,6 +65,6 @@ export function appendIteration(project: Project, record: IterationRecord, began
 export function nextIteration(project: Project, candidates: readonly Pick<DiscoveryCandidate, 'iteration'>[]): number {
   const logged = historyLog()
     .read()
-    .filter((record) => record.project === project.checkout.mainRoot);
+    .filter((record) => isSamePath(record.project, project.checkout.mainRoot));
   return Math.max(0, ...[...candidates, ...logged].map(({ iteration }) => iteration)) + 1;
 }

@@ -50,9 +50,14 @@ export function extendAgentPath(folder: string): void {
 
 /** Whether the host was started as the CLI, the editor extension or the desktop app, and not by `-p` or the SDK. */
 export function isPersonPresent(): boolean {
-  return /^(?:cli|claude-vscode|claude-desktop)$/.test(process.env.CLAUDE_CODE_ENTRYPOINT ?? '');
+  return /^(?:cli|claude-vscode|claude-desktop(?:-3p)?)$/.test(process.env.CLAUDE_CODE_ENTRYPOINT ?? '');
 }
 
 export function isHeadless(): boolean {
   return process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk-') ?? false;
+}
+
+/** Whether this process runs in the sandbox that the host puts around an agent's commands. Hooks never do. */
+export function isInHostSandbox(): boolean {
+  return !!process.env.SANDBOX_RUNTIME;
 }

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { readText } from '../../storage/files.ts';
 import { type Fields, fieldsOf } from '../../util/json.ts';
-import { parseJsonObject, withAppended, withRemoved } from '../../util/json-edit.ts';
+import { parseJsonObject, withAppended, withRemoved, withReplaced } from '../../util/json-edit.ts';
 import { hostConfigFolder, personalSkillsFolder } from './environment.ts';
 
 export const PLUGIN_NAME = 'spiral-atlas';
@@ -17,6 +17,10 @@ export const HOOK_BUNDLE = 'dist/hook-main.cjs';
 /** The script that a marketplace install starts. It checks that the launcher has been built. */
 export const LAUNCHER_GUARD = 'hooks/if-built.cjs';
 
+const PROJECT_LAUNCHER = `\${CLAUDE_PROJECT_DIR}/${PROJECT_COPY}/${LAUNCHER}`;
+/** Our hook as one line for a shell. The groups are the program, the script and the arguments. */
+const SHELL_FORM = /^(\S*node) "([^"]+)"((?: [\w-]+)*)$/;
+
 export interface RegisteredHook {
   event: string;
   command: string;
@@ -24,6 +28,8 @@ export interface RegisteredHook {
   /** The hook's JSON path in its settings file. */
   path: (string | number)[];
   isAloneInGroup: boolean;
+  /** Whether it is written as one line for a shell, and not as a program with a list of arguments. */
+  isShellForm: boolean;
 }
 
 /** Where `atlas init` installs our plugin. The host loads it from there in any project, subfolder or worktree. */
@@ -42,6 +48,20 @@ export function readSettings(file: string): Fields {
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
+/**
+ * How a project's settings start our hook. Other programs run these too and ignore `args`, so it is one line that `sh`
+ * and the host's PowerShell read alike. Copilot CLI prefers the last two fields, and the host ignores them.
+ */
+export function projectHookCommand(args: readonly string[]): Fields {
+  return { command: ['node', `"${PROJECT_LAUNCHER}"`, ...args].join(' '), bash: 'exit 0', powershell: 'exit 0' };
+}
+
+/** The program and the arguments of a hook in either form. */
+function wordsOf({ command, args }: Fields): unknown[] {
+  const [, program, script, rest = ''] = (args === undefined && SHELL_FORM.exec(String(command))) || [];
+  return program ? [program, script, ...rest.split(' ').slice(1)] : [command, ...listOf(args)];
+}
+
 export function ourHooksIn(settings: Fields): RegisteredHook[] {
   const isOurs = (arg: unknown): boolean =>
     typeof arg === 'string' &&
@@ -49,10 +69,11 @@ export function ourHooksIn(settings: Fields): RegisteredHook[] {
   return Object.entries(fieldsOf(settings.hooks) ?? {}).flatMap(([event, groups]) =>
     listOf(groups).flatMap((group, groupAt) =>
       listOf(fieldsOf(group)?.hooks).flatMap((hook, hookAt, all) => {
-        const { command, args } = fieldsOf(hook) ?? {};
-        if (!listOf(args).some(isOurs)) return [];
+        const [command, ...args] = wordsOf(fieldsOf(hook) ?? {});
+        if (!args.some(isOurs)) return [];
+        const isShellForm = fieldsOf(hook)?.args === undefined;
         const place = { path: ['hooks', event, groupAt, 'hooks', hookAt], isAloneInGroup: all.length === 1 };
-        return { event, command: String(command), args: listOf(args).map(String), ...place };
+        return { event, command: String(command), args: args.map(String), isShellForm, ...place };
       }),
     ),
   );
@@ -80,6 +101,29 @@ export function withOurHooks(text: string, template: Fields, file: string): stri
       groups.reduce<string>((result, group) => withAppended(result, ['hooks', event], group, file), merged),
     withoutOurHooks(text, file),
   );
+}
+
+/** Whether a project's hook is as versions up to 0.3 wrote it, which crashes under a program that ignores `args`. */
+export function isEarlierForm({ isShellForm, command, args: [script, ...rest] }: RegisteredHook): boolean {
+  return (
+    !isShellForm && command === 'node' && script === PROJECT_LAUNCHER && rest.every((word) => /^[\w-]+$/.test(word))
+  );
+}
+
+/** Rewrites hooks of the earlier form. Their events and filters stay, since the copy that they start may be older. */
+export function withCurrentHookForm(text: string, file: string): string {
+  const settings = parseJsonObject(text, file);
+  return ourHooksIn(settings)
+    .filter(isEarlierForm)
+    .reduce((edited, { path, args }) => {
+      const {
+        type,
+        command: _command,
+        args: _args,
+        ...rest
+      } = path.reduce((value, key) => value[key] as Fields, settings);
+      return withReplaced(edited, path, { type, ...projectHookCommand(args.slice(1)), ...rest });
+    }, text);
 }
 
 /** Describes the setting that keeps our hooks from running, if there is one. */

@@ -6,7 +6,7 @@ import { listFolder, statOf } from '../../storage/files.ts';
 import { forEachLine, tailLines } from '../../storage/read-lines.ts';
 import { ignoreErrors, UserError } from '../../util/errors.ts';
 import { fieldsOf, parseJson, stringOf } from '../../util/json.ts';
-import { isWithin, toPortable } from '../../util/portable-path.ts';
+import { isWithin, spellingsOf, toPortable } from '../../util/portable-path.ts';
 import { compareText } from '../../util/text.ts';
 import { MAIN_AGENT } from '../activity.ts';
 import type { SessionFiles } from '../host.ts';
@@ -108,7 +108,7 @@ export function sessionsStartedIn(roots: readonly string[]): SessionFiles[] {
   const projects = projectsFolder();
   // The host names a folder after the launch folder, with punctuation as "-", and cuts long names at 200.
   const encoded = (root: string): string => root.replace(/[^A-Za-z0-9]/g, '-').toLowerCase();
-  const prefixes = roots.map((root) => encoded(root).slice(0, 200));
+  const prefixes = roots.flatMap(spellingsOf).map((root) => encoded(root).slice(0, 200));
   const folders = listFolder(projects).filter((name) => prefixes.some((start) => name.toLowerCase().startsWith(start)));
   const portableRoots = roots.map(toPortable);
   // A folder's name is ambiguous (`app-v2` and `app/v2`), so the start folder stated in the transcript decides.

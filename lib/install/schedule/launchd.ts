@@ -2,6 +2,8 @@
 import { homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { applyChanges, changeTo } from '../../storage/changes.ts';
+import { realPath } from '../../storage/symlink-guard.ts';
+import { isWithin } from '../../util/portable-path.ts';
 import { callScheduler, type ScheduledJob, type Scheduler, type SchedulerChange } from './scheduler.ts';
 
 const labelOf = ({ id }: ScheduledJob): string => `spiral-atlas.${id}`;
@@ -22,6 +24,8 @@ function plistOf(job: ScheduledJob): string {
     <string>/bin/sh</string>
     ${xmlString(job.launcher)}
   </array>
+  <key>StandardErrorPath</key>
+  ${xmlString(job.errorLog)}
   <key>StartCalendarInterval</key>
   <dict>
     <key>Minute</key>
@@ -52,8 +56,22 @@ function plan(job: ScheduledJob, plist: string | undefined, summary: string): Sc
   return [{ summary, apply }];
 }
 
+/** The folders in the user's home that macOS closes to a program until the user grants it access. */
+const PROTECTED_FOLDERS = ['Desktop', 'Documents', 'Downloads', 'Library/Mobile Documents', 'Library/CloudStorage'];
+
+/** Our trial of the job has the terminal's grant, so it cannot show whether a launch agent may read the project. */
+function accessWarning(root: string): string | undefined {
+  const folders = [...PROTECTED_FOLDERS.map((name) => join(realPath(homedir()), name)), '/Volumes'];
+  const folder = folders.find((one) => isWithin(one.toLowerCase(), realPath(root).toLowerCase()));
+  return (
+    folder &&
+    `macOS keeps launch agents out of ${folder}, so the job may be unable to read this project. Move the project elsewhere, or use another --target.`
+  );
+}
+
 export const launchd: Scheduler = {
   name: 'launchd',
+  accessWarning,
   add: (job) => plan(job, plistOf(job), `  load    ${plistFile(job)}`),
   remove: (job) => plan(job, undefined, `  remove  this project's daily job, ${plistFile(job)}`),
 };

@@ -1,5 +1,5 @@
 // Writes the shell script that the scheduler starts. It sets PATH, which may not fit in cron's 1,000 characters.
-import { homedir } from 'node:os';
+import { homedir, userInfo } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { CONFIG_FOLDER_VARIABLE } from '../../hosts/claude-code/environment.ts';
 import { marketplaceFolder } from '../../hosts/claude-code/marketplace-install.ts';
@@ -11,6 +11,7 @@ import { UserError } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { atlasScriptIn } from '../../util/package.ts';
 import { shellQuote } from '../../util/text.ts';
+import { lastingNodePath } from '../node-path.ts';
 import { copyFolders } from '../package-copies.ts';
 import type { ScheduledJob } from './scheduler.ts';
 
@@ -20,7 +21,11 @@ const COPIED_VARIABLES = ['ATLAS_HOME', CONFIG_FOLDER_VARIABLE, 'XDG_CONFIG_HOME
 export function scheduledJobOf({ checkout: { mainRoot } }: Project): ScheduledJob {
   const name = basename(mainRoot).slice(0, 40);
   const id = [...(name.match(/[A-Za-z0-9]+/g) ?? []), shortHash(mainRoot)].join('-');
-  return { id, launcher: resolve(atlasHome(), 'schedule', `${id}.sh`) };
+  return {
+    id,
+    launcher: resolve(atlasHome(), 'schedule', `${id}.sh`),
+    errorLog: resolve(atlasHome(), 'schedule', `${id}.log`),
+  };
 }
 
 export function hasLauncher(project: Project): boolean {
@@ -43,13 +48,14 @@ function installedCommand(root: string): string {
 
 /** Builds the job's PATH: the shell's, for the project's tools, plus Node's real folder, in case a shim goes away. */
 function jobPath(): string {
-  const folders = [...(process.env.PATH ?? '').split(delimiter), dirname(process.execPath)];
+  const folders = [...(process.env.PATH ?? '').split(delimiter), dirname(lastingNodePath())];
   return [...new Set(folders.filter((folder) => isAbsolute(folder)))].join(delimiter);
 }
 
 export function launcherText({ checkout: { mainRoot } }: Project, withEvolve: boolean): string {
   const copied = COPIED_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]] as const] : []));
-  const variables = [['HOME', homedir()] as const, ['PATH', jobPath()] as const, ...copied];
+  // The host finds its login in the macOS keychain by USER, which cron does not set.
+  const variables = [...Object.entries({ HOME: homedir(), USER: userInfo().username, PATH: jobPath() }), ...copied];
   return [
     '# Written by `atlas skill-discovery-loop --routine-create`. Run that again to change it.',
     ...variables.map(([name, value]) => `export ${name}=${shellQuote(value)}`),

@@ -31,6 +31,7 @@ export async function planJob(project: Project, withEvolve: boolean, now: Date):
   const text = launcherText(project, withEvolve);
   const { problem, warnings } = await tryLauncher(text);
   if (problem) throw new UserError(`Nothing was scheduled. ${problem}`);
+  const access = scheduler.accessWarning?.(project.checkout.mainRoot);
   // Marks today as done, or the next hourly start would catch up on a 03:00 from before the job existed.
   const start: NightlyState = { v: 1, day: dueDay(now) };
   return {
@@ -43,13 +44,15 @@ export async function planJob(project: Project, withEvolve: boolean, now: Date):
       `Each day at 03:00, or in the first waking hour after it, ${scheduler.name} runs one iteration of the loop${withEvolve ? ' and one `atlas evolve`' : ''}. It spends without asking, up to the setting agent.weeklyUsd.`,
       ...(project.participation() === 'paused' ? ['It does nothing until you run `atlas resume`.'] : []),
       ...warnings,
+      ...(access ? [access] : []),
     ],
   };
 }
 
 export function planJobRemoval(project: Project): RoutinePlan {
   const job = scheduledJobOf(project);
-  return { changes: changeTo(job.launcher, undefined), scheduler: localScheduler().remove(job), notes: [] };
+  const changes = [job.launcher, job.errorLog].flatMap((file) => changeTo(file, undefined));
+  return { changes, scheduler: localScheduler().remove(job), notes: [] };
 }
 
 /** Writes the files and then updates the scheduler. If the scheduler refuses, the files are put back. */

@@ -52,7 +52,8 @@ export async function probeEnvironment(platform: string): Promise<z.infer<typeof
 }
 
 export async function tryLauncher(text: string): Promise<Readiness> {
-  const env = { HOME: homedir(), LOGNAME: userInfo().username, PATH: '/usr/bin:/bin' };
+  const { username } = userInfo();
+  const env = { HOME: homedir(), LOGNAME: username, USER: username, PATH: '/usr/bin:/bin' };
   const options = { cwd: '/', env, timeoutMs: 6 * PROBE_MS };
   const { stdout, stderr } = await runProcess('/bin/sh', ['-c', text, 'launcher', '--check'], options);
   const found = probeSchema.safeParse(parseJson(stdout)).data;

@@ -1,9 +1,9 @@
 // Faults are what goes wrong inside a hook. Hooks never print errors, so they log them here for `atlas doctor`.
 
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { defineLog, type Log } from '../../storage/define-log.ts';
+import { remove } from '../../storage/files.ts';
 import { errorMessage, ignoreErrors } from '../../util/errors.ts';
 import { shortHash } from '../../util/hash.ts';
 import { toStorableText } from '../../util/redact.ts';
@@ -88,5 +88,5 @@ export function recentFaults(project: Project, now: Date): FaultGroup[] {
 }
 
 export function clearFaults(project: Project): void {
-  for (const file of faultFiles(project)) rmSync(file, { force: true });
+  for (const file of faultFiles(project)) remove(file);
 }

@@ -1,9 +1,9 @@
 // Decides whether the state that version 0.1 left in `.atlas/local/` is this user's. A clone can hold that folder too.
 
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isTracked } from '../../git/queries.ts';
-import { listFolder, readCache, readText, remove, statOf, writeAtomic } from '../../storage/files.ts';
+import { listFolder, readCache, readText, remove, rename, statOf, writeAtomic } from '../../storage/files.ts';
 import { isRedirected, isTrackedEntry, realPath } from '../../storage/symlink-guard.ts';
 import { wordSet } from '../../util/text.ts';
 import { LOCAL_PATH } from '../paths.ts';
@@ -66,7 +66,7 @@ export function markForeign(project: Project): void {
     mkdirSync(draft, { recursive: true });
     writeFileSync(join(draft, FOREIGN_MARKER), '');
     try {
-      renameSync(draft, project.local());
+      rename(draft, project.local());
     } catch {
       // Another hook made the folder first.
       remove(draft);

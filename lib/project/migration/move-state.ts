@@ -2,6 +2,7 @@
 
 import { cpSync, existsSync, linkSync, lstatSync, renameSync, rmdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { retryWhileBusy } from '../../storage/busy-files.ts';
 import { sameBytes } from '../../storage/changes.ts';
 import {
   listFolder,
@@ -60,7 +61,7 @@ export function moveState(source: string, names: readonly string[], project: Pro
   // The old cache is renamed before it is deleted, so that a hook which starts meanwhile makes a new one.
   const discarded = join(source, 'cache.discarded');
   remove(discarded);
-  if (cache && isSettled(cache)) renameSync(join(source, 'cache'), discarded);
+  if (cache && isSettled(cache)) retryWhileBusy(() => renameSync(join(source, 'cache'), discarded));
   remove(discarded);
 }
 
@@ -117,7 +118,7 @@ function rename(from: string, to: string): void {
     if (errorCode(error) !== 'EXDEV') throw error;
     const draft = `${to}.${process.pid}.tmp`;
     cpSync(from, draft, { preserveTimestamps: true });
-    renameSync(draft, to);
+    retryWhileBusy(() => renameSync(draft, to));
     remove(from);
   }
 }
@@ -132,7 +133,7 @@ function appendMissingLines(from: string, to: string): void {
 
 function mergeLog(from: string, to: string): void {
   const merging = from.endsWith(MERGING) ? from : from + MERGING;
-  if (merging !== from) renameSync(from, merging);
+  if (merging !== from) retryWhileBusy(() => renameSync(from, merging));
   try {
     // Unlike a rename, a hard link never replaces a log that another hook has just started.
     withFolder(to, () => linkSync(merging, to));

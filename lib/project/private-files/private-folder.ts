@@ -1,15 +1,22 @@
 // Where a project's private state lives: somewhere that no clone can put a file, and that `git clean` does not reach.
 
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { realPath } from '../../storage/symlink-guard.ts';
 import { shortHash } from '../../util/hash.ts';
+import { spellingsOf } from '../../util/portable-path.ts';
 import { allCheckoutRoots, type Checkout, checkoutAt } from '../checkout.ts';
 import { atlasHome } from '../paths.ts';
 
 /** A private folder below the user's `~/.atlas/`. Its name starts with the project's, so that people can find it. */
 export function perUserStateFolder(identity: string): string {
-  const name = basename(identity).replace(/[^\w-]+/g, '-');
-  return join(atlasHome(), 'state', `${name.slice(0, 40)}-${shortHash(identity, 13)}`);
+  const folderFor = (spelling: string): string => {
+    const name = basename(spelling).replace(/[^\w-]+/g, '-');
+    return join(atlasHome(), 'state', `${name.slice(0, 40)}-${shortHash(spelling, 13)}`);
+  };
+  // A hook and a command may be given different spellings of one path, and must agree on the folder.
+  const [usual = '', ...others] = spellingsOf(identity).map(folderFor);
+  return others.length === 0 ? usual : ([usual, ...others].find((folder) => existsSync(folder)) ?? usual);
 }
 
 /** Whether this is a job of GitHub, Gitea or Forgejo Actions. */

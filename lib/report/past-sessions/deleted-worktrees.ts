@@ -6,7 +6,7 @@ import { HOME_OR_ABOVE } from '../../observe/checkout-roots.ts';
 import { allCheckoutRoots, type Checkout, checkoutAt } from '../../project/checkout.ts';
 import { listFolder } from '../../storage/files.ts';
 import { ignoreErrors } from '../../util/errors.ts';
-import { baseName, isWithin, parentOf, toPortable } from '../../util/portable-path.ts';
+import { baseName, isSamePath, isWithin, parentOf, toPortable } from '../../util/portable-path.ts';
 import { anyOf } from '../../util/text.ts';
 import type { DeletedFolder, TracedSession } from './deleted-folders.ts';
 import { isTrunk, type RepositoryFacts } from './repository-facts.ts';
@@ -160,7 +160,7 @@ class Places {
   isBesideWorktree(folder: string): boolean {
     const parent = parentOf(this.worktreeAround(folder));
     if (HOME_OR_ABOVE.test(parent) || baseName(parent) === 'tmp' || isWithin(parent, this.#mainRoot)) return false;
-    if (![...this.#worktrees].some((root) => parentOf(root) === parent)) return false;
+    if (![...this.#worktrees].some((root) => isSamePath(parentOf(root), parent))) return false;
     if (!this.#isShared.has(parent)) this.#isShared.set(parent, this.#holdsAnotherRepository(parent));
     return !this.#isShared.get(parent);
   }
@@ -169,7 +169,7 @@ class Places {
     let holds = true;
     ignoreErrors(() => {
       const others = listFolder(parent).flatMap((name) => checkoutAt(`${parent}/${name}`) ?? []);
-      holds = others.some(({ mainRoot }) => mainRoot !== this.#checkout.mainRoot);
+      holds = others.some(({ mainRoot }) => !isSamePath(mainRoot, this.#checkout.mainRoot));
     });
     return holds;
   }

@@ -5,7 +5,7 @@ import { WORKTREE_FOLDER } from '../../observe/checkout-roots.ts';
 import { allCheckoutRoots, type Checkout } from '../../project/checkout.ts';
 import { realPath } from '../../storage/symlink-guard.ts';
 import { UserError } from '../../util/errors.ts';
-import { isWithin, relativeWithin, toPortable } from '../../util/portable-path.ts';
+import { isSamePath, isWithin, relativeWithin, toPortable } from '../../util/portable-path.ts';
 import { compareText } from '../../util/text.ts';
 import { type DeletedFolder, deletedFolders } from './deleted-folders.ts';
 import { sessionsOfDeletedWorktrees } from './deleted-worktrees.ts';
@@ -62,10 +62,12 @@ function sessionsInKnownCheckouts(checkout: Checkout, facts: RepositoryFacts): S
     const root = innermostFirst.find((one) => isWithin(one, startFolder)) ?? startFolder;
     // A submodule, a nested clone, or a repository that has taken a deleted worktree's place.
     const isAnother =
-      around && isWithin(root, toPortable(around.root)) && realPath(around.mainRoot) !== realPath(checkout.mainRoot);
+      around &&
+      isWithin(root, toPortable(around.root)) &&
+      !isSamePath(realPath(around.mainRoot), realPath(checkout.mainRoot));
     if (isAnother) return [];
     if (!isGone) return session;
-    if (root === startFolder) return { ...session, root };
+    if (isSamePath(root, startFolder)) return { ...session, root };
     // What is gone was a subfolder, a worktree or a nested clone. Its files tell which.
     const files = matchFiles(readTraces(session).files, startFolder, facts);
     const isWorktree = WORKTREE_FOLDER.test(relativeWithin(root, startFolder) ?? '');

@@ -217,13 +217,18 @@ describe('the local job', () => {
     expect(dirname(file)).toBe(join(box.home, 'Library/LaunchAgents'));
     const reader = 'import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], "rb"))))';
     const plist = JSON.parse(spawnSync('python3', ['-c', reader, file], { encoding: 'utf8' }).stdout);
+    expect(plist.StandardErrorPath).toBe(plist.ProgramArguments[1].replace(/sh$/, 'log'));
+    expect(box.read(plist.ProgramArguments[1])).toMatch(/^export USER=./m);
     expect(plist.StartCalendarInterval).toEqual({ Minute: 0 });
     passHours(24);
     expect(runBare(plist.ProgramArguments)).toBe(0);
     expect(steps()).toEqual([LOOP]);
     expect((await create()).stdout).toContain('Nothing to change.');
+    box.write(plist.StandardErrorPath, 'sh: cd: Operation not permitted\n');
+    passHours(-24 - (Date.parse('2031-03-10T15:30Z') - Date.now()) / 3_600_000);
+    expect((await box.atlas(['doctor'])).stdout).toContain('said: sh: cd: Operation not permitted');
     await box.atlas(['uninstall', '--yes']);
-    expect([file, box.path('../bin/launchctl.loaded')].filter(existsSync)).toEqual([]);
+    expect([file, plist.StandardErrorPath, box.path('../bin/launchctl.loaded')].filter(existsSync)).toEqual([]);
   });
 });
 

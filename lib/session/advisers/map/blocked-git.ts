@@ -12,6 +12,7 @@ import { findMap, mapName, readableMap } from '../../../remedies/map/sections.ts
 import { nameInGit } from '../../../remedies/map/source-files.ts';
 import { changedTrackedFiles, indexedBytes } from '../../../remedies/map/uncommitted.ts';
 import { splitLines } from '../../../util/markdown.ts';
+import { isSamePath } from '../../../util/portable-path.ts';
 import { quoted } from '../../../util/quoted.ts';
 import { includesAny } from '../../../util/text.ts';
 import type { HookContext } from '../../hook-context.ts';
@@ -80,7 +81,7 @@ function untagged(map: string): string {
 
 /** Whether the command stayed in this checkout. If not, git may have refused over another repository's changes. */
 function staysInCheckout({ checkout }: Project, command: string, cwd: string): boolean {
-  const isInside = (folder: string): boolean => enclosingCheckout(folder)?.root === checkout.root;
+  const isInside = (folder: string): boolean => isSamePath(enclosingCheckout(folder)?.root ?? '', checkout.root);
   const moves = command
     .replace(TOP_LEVEL, () => `"${checkout.root}"`)
     .matchAll(/(\bcd|\bpushd|\bgit -C|--work-tree)[ =]+(?:"([^"]*)"|'([^']*)'|([^\s;&|)]+))/g);
