@@ -1,9 +1,8 @@
 // Stores V8's compiled code for the hook bundle. V8 crashes on a damaged cache, and compares only the length of the
 // source. So a file holds the source and then the code twice: comparing bytes is much cheaper than loading a checksum's
 // module.
-import { readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { statOf, writeAtomic } from '../lib/storage/files.ts';
 
 /** A larger cache file is ignored. Real ones are less than half this size. */
 const MAX_CACHE_BYTES = 4 << 20;
@@ -25,7 +24,20 @@ export function readCodeCache(file: string, source: Buffer): Buffer | undefined 
 
 /** Writes the cache, first deleting a file in the place of its folder, or a folder in the place of the file. */
 export function writeCodeCache(file: string, source: Buffer, code: Buffer): void {
+  const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
   if (statOf(dirname(file))?.isFile()) rmSync(dirname(file));
   else if (statOf(file)?.isDirectory()) rmSync(file, { recursive: true });
-  writeAtomic(file, Buffer.concat([source, code, code]));
+  writeCacheFile(file, Buffer.concat([source, code, code]));
+}
+
+/** Writes atomically, and never through a link. lib/storage would triple the launcher, which every hook compiles. */
+export function writeCacheFile(file: string, content: Buffer | string): void {
+  const temp = `${file}.${process.pid}.tmp`;
+  mkdirSync(dirname(file), { recursive: true });
+  try {
+    writeFileSync(temp, content, { flag: 'wx' });
+    renameSync(temp, file);
+  } finally {
+    rmSync(temp, { force: true });
+  }
 }

@@ -5,10 +5,9 @@ import { Script } from 'node:vm';
 import { hookRowFor } from '../lib/hosts/claude-code/hook-events.ts';
 import { isFromOtherProgram } from '../lib/hosts/claude-code/other-programs.ts';
 import { isSwitchedOff } from '../lib/project/off-switch.ts';
-import { writeAtomic } from '../lib/storage/files.ts';
+import { isSupportedNode } from '../lib/util/node-version.ts';
 import { BUILD_ID } from '../lib/util/package.ts';
-import { isSupportedNode } from '../lib/util/versions.ts';
-import { readCodeCache, writeCodeCache } from './code-cache.ts';
+import { readCodeCache, writeCacheFile, writeCodeCache } from './code-cache.ts';
 import { readPayload } from './read-payload.ts';
 
 /** The share of runs that rewrite the cache. It holds only functions that have run, so later runs add to it. */
@@ -45,7 +44,7 @@ function refreshCache(file: string, script: Script, source: Buffer, cachedBytes:
   if (fresh.length > cachedBytes) {
     writeCodeCache(file, source, fresh);
     rmSync(settled, { force: true });
-  } else writeAtomic(settled, '');
+  } else writeCacheFile(settled, '');
 }
 
 // The exit code is always 0, so that no error reaches the user's session. Exiting at once also skips a slow teardown.

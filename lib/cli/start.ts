@@ -1,5 +1,5 @@
 // The entry of the command. It is built for any Node, so that an old one says so before it fails to parse the rest.
-import { isSupportedNode, NEEDED_NODE } from '../util/versions.ts';
+import { isSupportedNode, NEEDED_NODE } from '../util/node-version.ts';
 
 if (isSupportedNode(process.versions.node)) require(`${__dirname}/atlas-main.cjs`);
 else {

@@ -12,7 +12,8 @@ import { pluginFolder } from '../hosts/claude-code/settings.ts';
 import { hostVersionProblem, LEAST_HOST_VERSION, loadsOurPlugin } from '../hosts/claude-code/version.ts';
 import { errorMessage, ignoreErrors } from '../util/errors.ts';
 import type { Fields } from '../util/json.ts';
-import { isOlder, isSupportedNode, LEAST_GIT, NEEDED_NODE, versionOf } from '../util/versions.ts';
+import { isSupportedNode, NEEDED_NODE } from '../util/node-version.ts';
+import { isOlder, LEAST_GIT, versionOf } from '../util/versions.ts';
 import { fail, type HealthResult, ok, warn } from './health-check.ts';
 import { pluginHooks, registeredHooks } from './package-copies.ts';
 

@@ -1,12 +1,10 @@
 // Heals a pain (level 2): writes a rule, any section of the map and the pain's resolution, together or not at all.
 
-import { accessSync, constants } from 'node:fs';
 import { PAIN_KINDS } from '../pain/kinds/table.ts';
 import { findById, findPain } from '../pain/ledger/find-pain.ts';
 import { Ledger, ledgerLine } from '../pain/ledger/ledger.ts';
 import type { Pain } from '../pain/ledger/tally.ts';
 import type { Config } from '../project/config/schema.ts';
-import { PLAN_PATH } from '../project/paths.ts';
 import type { Project } from '../project/project.ts';
 import type { FileChange } from '../storage/changes.ts';
 import { applyJournalled } from '../storage/journal.ts';
@@ -18,8 +16,7 @@ import { readOutages } from './outages/outage.ts';
 import { parseTypedRule, planRule } from './rules/edit-rules.ts';
 import { RULE_FORM, ruleDigest, ruleSentence } from './rules/rule.ts';
 import { readMethodology } from './rules/rule-index.ts';
-import { parseTickets } from './tickets/overnight-plan.ts';
-import { readPlan, TicketFiler } from './tickets/ticket-filer.ts';
+import { TicketFiler } from './tickets/ticket-filer.ts';
 
 export interface HealRequest {
   rule?: string;
@@ -100,12 +97,6 @@ export async function planHealing(
   };
 }
 
-/** Throws before anything is written if the plan is read-only, as a sandbox makes it for a worktree. */
-function assertTicketCanClose(project: Project, topic: string): void {
-  if (parseTickets(readPlan(project)).some((ticket) => ticket.topic === topic && ticket.status === 'PENDING'))
-    accessSync(project.shared(PLAN_PATH), constants.W_OK);
-}
-
 export async function heal(
   project: Project,
   config: Config,
@@ -118,7 +109,6 @@ export async function heal(
   const healing = await ledger.locked(LOCK_WAIT_MS, () =>
     withLock(project.local('map'), LOCK_WAIT_MS, async () => {
       const planned = await planHealing(project, pain, request, now);
-      assertTicketCanClose(project, pain.topic);
       const reason = `Rule ${planned.rule.number}`;
       const rule = ruleDigest(planned.rule.text);
       const at = now.toISOString();

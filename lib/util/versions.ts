@@ -1,4 +1,4 @@
-// The least Node and git that we need, and how a program is asked for its version.
+// The least git that we need, and how a program is asked for its version.
 import { tmpdir } from 'node:os';
 import { runProcess } from './process.ts';
 
@@ -6,17 +6,9 @@ const ANSWER_MS = 20_000;
 
 /** `git add --sparse` came with this one. */
 export const LEAST_GIT = '2.34';
-/** `process.getBuiltinModule` came with 20.16 and 22.3, and no 21 has it. */
-export const NEEDED_NODE = 'Node 20.16, or 22.3 or later';
 
 export function isOlder(version: string, than: string): boolean {
   return version.localeCompare(than, 'en', { numeric: true }) < 0;
-}
-
-/** This runs on any Node, before anything else does. */
-export function isSupportedNode(version: string): boolean {
-  const [major = 0, minor = 0] = version.split('.').map(Number);
-  return major > 22 || (major === 22 && minor >= 3) || (major === 20 && minor >= 16);
 }
 
 /** The version that a program states, such as `2.39.5`. Undefined if it is missing, fails or states none. */

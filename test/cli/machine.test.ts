@@ -6,7 +6,7 @@ import { ignoredAmong } from '../../lib/git/ignore-rules.ts';
 import { isTracked } from '../../lib/git/queries.ts';
 import { managedBlock } from '../../lib/hosts/claude-code/managed-settings.ts';
 import { checkManagedSettings, checkVersions } from '../../lib/install/machine-checks.ts';
-import { isSupportedNode } from '../../lib/util/versions.ts';
+import { isSupportedNode } from '../../lib/util/node-version.ts';
 import { inProcess } from '../support/in-process.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { outputOf, PACKAGE } from '../support/sandbox.ts';
