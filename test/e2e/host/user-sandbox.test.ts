@@ -74,9 +74,10 @@ test.skipIf(!canSandbox)('from a subfolder, each names the entries that it needs
 test.skipIf(!canSandbox)("from a worktree, only the main checkout's plan needs an entry", async () => {
   const { box, refusals, follow } = await sandboxed('../tree');
   const refused = await refusals(['status', 'wrong', 'ticket', 'heal', 'map', 'remember', 'fix']);
-  expect(Object.keys(refused)).toEqual(['wrong', 'ticket']);
-  expect(follow(refused.wrong)).toEqual([box.path('.atlas')]);
-  expect(await refusals(['wrong', 'ticket'])).toEqual({});
+  expect(Object.keys(refused)).toEqual(['wrong', 'ticket', 'fix']);
+  expect(box.read('../tree/CLAUDE.md')).toContain('Login is in `lib/auth.ts`');
+  for (const said of Object.values(refused)) expect(follow(said)).toEqual([box.path('.atlas')]);
+  expect(await refusals(['wrong', 'fix', 'ticket'])).toEqual({});
   expect([box.plan(), box.read(`../tree/${MAP_PATH}`)]).toEqual([
     expect.stringContaining('pnpm'),
     expect.stringContaining('Invoices'),
