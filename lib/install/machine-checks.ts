@@ -58,10 +58,10 @@ function gitProblem(version: string | undefined): HealthResult | undefined {
 }
 
 /** No results where no managed setting stands in our way. */
-export function checkManagedSettings(root: string): HealthResult[] {
+export function checkManagedSettings(root: string, folder = managedSettingsFolder()): HealthResult[] {
   let managed: Fields;
   try {
-    managed = readManagedSettings();
+    managed = readManagedSettings(folder);
   } catch (error) {
     return [warn(`The managed settings were not checked: ${errorMessage(error)}`)];
   }
@@ -74,7 +74,7 @@ export function checkManagedSettings(root: string): HealthResult[] {
   };
   const installed = (Object.keys(INSTALL_NAMES) as InstallKind[]).filter((kind) => isInstalled[kind]);
   const blocked = installed.filter((kind) => managedBlock(managed, kind));
-  const where = `in the managed settings (${managedSettingsFolder()})`;
+  const where = `in the managed settings (${folder})`;
   const canUseSettings = !isInstalled.settings && !managedBlock(managed, 'settings');
   const advice = `Ask your administrator${canUseSettings ? ', or run `atlas init --settings`' : ''}. \`atlas scan\` and \`atlas fix\` need no hooks.`;
   const results = blocked.map((kind) => {

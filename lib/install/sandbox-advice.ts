@@ -52,8 +52,9 @@ export function explainSandboxRefusal(error: unknown, writesInstructions: boolea
   if (!path) return undefined;
   const project = new Project(checkoutAround(process.cwd()));
   const folders = closedFolders(project, writesInstructions);
-  const refusal = `Claude Code's sandbox does not let this command write in ${oneLine(dirname(path))}.`;
+  const place = folders.find((folder) => holds(folder, path));
+  const refusal = `Claude Code's sandbox does not let this command write in ${oneLine(place ?? dirname(path))}.`;
   // Other places, such as the host's settings and the user's approvals, are closed for good reason.
-  if (!folders.some((folder) => holds(folder, path))) return `${refusal} The user can run it in their own terminal.`;
+  if (!place) return `${refusal} The user can run it in their own terminal.`;
   return `${refusal} The user can run it in their own terminal, or ${allowWriteAdvice(project, folders)}.`;
 }

@@ -76,8 +76,7 @@ describe('managed settings', () => {
 
   test('are read with their drop-ins, and a broken file is only a warning', async () => {
     const box = await sandbox().init();
-    const env = { CLAUDE_CODE_MANAGED_SETTINGS_PATH: box.path('../policy') };
-    const check = () => within(box, env, () => checkManagedSettings(box.root));
+    const check = () => within(box, {}, () => checkManagedSettings(box.root, box.path('../policy')));
     expect(await check()).toEqual([]);
     box.write('../policy/managed-settings.json', '{"strictKnownMarketplaces": []}');
     expect(await check()).toEqual([{ result: 'fail', detail: expect.stringContaining('atlas init --settings') }]);

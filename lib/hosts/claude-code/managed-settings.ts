@@ -14,12 +14,11 @@ const FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 };
 
 export function managedSettingsFolder(): string {
-  return process.env.CLAUDE_CODE_MANAGED_SETTINGS_PATH || (FOLDERS[process.platform] ?? '/etc/claude-code');
+  return FOLDERS[process.platform] ?? '/etc/claude-code';
 }
 
 /** The main file and then the drop-ins, merged as the host does: lists and objects add up, and else the last wins. */
-export function readManagedSettings(): Fields {
-  const folder = managedSettingsFolder();
+export function readManagedSettings(folder: string): Fields {
   const dropIns = listFolder(join(folder, 'managed-settings.d')).filter((name) => /^[^.].*\.json$/.test(name));
   const merged: Fields = {};
   for (const path of ['managed-settings.json', ...dropIns.sort().map((name) => `managed-settings.d/${name}`)]) {

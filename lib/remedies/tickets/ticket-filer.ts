@@ -1,6 +1,7 @@
 // Files tickets and keeps them current. It works inside a ledger transaction, whose lock guards the plan.
 
 import { accessSync, constants } from 'node:fs';
+import { dirname } from 'node:path';
 import { type Episode, problemOf } from '../../pain/episode.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import type { LedgerTransaction } from '../../pain/ledger/ledger.ts';
@@ -176,5 +177,5 @@ export function composeTicket(number: number, topic: string, tally: PainTally): 
 export function assertTicketsCanClose(project: Project, topics: readonly string[]): void {
   const pending = parseTickets(readPlan(project)).filter(({ status }) => status === 'PENDING');
   if (pending.some((ticket) => topics.some((topic) => topic === ticket.topic)))
-    accessSync(project.shared(PLAN_PATH), constants.W_OK);
+    accessSync(dirname(project.shared(PLAN_PATH)), constants.W_OK);
 }
