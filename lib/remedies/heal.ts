@@ -16,7 +16,7 @@ import { readOutages } from './outages/outage.ts';
 import { parseTypedRule, planRule } from './rules/edit-rules.ts';
 import { RULE_FORM, ruleDigest, ruleSentence } from './rules/rule.ts';
 import { readMethodology } from './rules/rule-index.ts';
-import { TicketFiler } from './tickets/ticket-filer.ts';
+import { assertTicketsCanClose, TicketFiler } from './tickets/ticket-filer.ts';
 
 export interface HealRequest {
   rule?: string;
@@ -109,6 +109,7 @@ export async function heal(
   const healing = await ledger.locked(LOCK_WAIT_MS, () =>
     withLock(project.local('map'), LOCK_WAIT_MS, async () => {
       const planned = await planHealing(project, pain, request, now);
+      assertTicketsCanClose(project, [pain.topic]);
       const reason = `Rule ${planned.rule.number}`;
       const rule = ruleDigest(planned.rule.text);
       const at = now.toISOString();

@@ -7,7 +7,7 @@ import { applyChanges } from '../../storage/changes.ts';
 import { LOCK_WAIT_MS, withLock } from '../../storage/lock.ts';
 import { shortHash } from '../../util/hash.ts';
 import type { Edits } from '../instructions/edits.ts';
-import { TicketFiler } from '../tickets/ticket-filer.ts';
+import { assertTicketsCanClose, TicketFiler } from '../tickets/ticket-filer.ts';
 import { type Fix, fixLog } from './fix-log.ts';
 import { resolutionsOf, type StatusRecord } from './in-force.ts';
 
@@ -36,6 +36,8 @@ export async function applyFix(project: Project, config: Config, plan: FixPlan, 
       isLoaded: file.loaded !== 'never',
     })),
   };
+  const topics = plan.pains.map(({ topic }) => topic);
+  if (project.takesPart()) assertTicketsCanClose(project, topics);
   await whileEditing(project, () => applyChanges(edits.changes(), () => fixLog(project).append([fix])));
   if (!project.takesPart()) return;
   await new Ledger(project, config.tickets).transact(LOCK_WAIT_MS, (transaction) =>
