@@ -1,5 +1,5 @@
 // Runs a command's work in each of the user's projects, for `--all-projects`.
-import type { TranscriptFolder } from '../hosts/claude-code/transcript-files.ts';
+import type { TranscriptFolder } from '../hosts/host.ts';
 import { type UserProject, userProjects } from '../report/past-sessions/user-projects.ts';
 import { statOf } from '../storage/files.ts';
 import { errorMessage } from '../util/errors.ts';

@@ -1,8 +1,9 @@
 // Chooses and scans sessions. `scan` and `why` share this, so that `why` finds every id that `scan` printed.
 import { join, resolve } from 'node:path';
 import { Option } from 'commander';
-import { groupSessions, transcriptsUnder } from '../hosts/claude-code/transcript-files.ts';
+import { machineSessions, sessionsAt } from '../hosts/histories.ts';
 import type { SessionFiles } from '../hosts/host.ts';
+import { HOST_TITLES, type HostName } from '../hosts/host-names.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import type { Project } from '../project/project.ts';
 import { readRoutes } from '../remedies/rules/rule-index.ts';
@@ -19,33 +20,39 @@ import { progress } from './terminal.ts';
 export interface SessionOptions {
   sample?: boolean;
   include?: string[];
+  host?: HostName;
 }
 
 export interface ChosenSessions extends PastSessions {
   source: 'own' | 'paths' | 'sample';
+  /** The transcripts on this machine that could not be opened to see whose they are. */
+  compressedFiles?: number;
 }
 
 export function sessionOptions(command: AtlasCommand): void {
   const collect = (folder: string, earlier: string[] = []): string[] => [...earlier, folder];
   command
     .option('--include <folder>', "count a deleted folder's sessions as this project's; repeatable", collect)
-    .addOption(new Option('--sample', 'read the bundled, made-up sessions').conflicts(['import', 'include']));
+    .addOption(new Option('--host <name>', "read only this agent's sessions").choices(Object.keys(HOST_TITLES)))
+    .addOption(new Option('--sample', 'read the bundled, made-up sessions').conflicts(['host', 'import', 'include']));
 }
 
 export function chooseSessions(
   project: Project,
   paths: readonly string[],
-  { sample, include }: SessionOptions,
+  { sample, include, host }: SessionOptions,
 ): ChosenSessions {
   if (paths.length > 0 && (sample || include))
     throw new UserError(`Give paths or ${sample ? '--sample' : '--include'}, not both.`);
   if (include?.some((folder) => folder.trim() === '')) throw new UserError('--include needs a folder.');
   if (sample || paths.length > 0) {
-    const sessions = groupSessions(transcriptsUnder(sample ? [join(packageRoot(), 'sample')] : paths));
+    const sessions = sessionsAt(sample ? [join(packageRoot(), 'sample')] : paths, host);
     return { source: sample ? 'sample' : 'paths', sessions, likelyFolders: [] };
   }
   const folders = include?.map((folder) => toPortable(isAbsolute(folder) ? folder : resolve(folder)));
-  return { source: 'own', ...findPastSessions(project.checkout, { include: folders }) };
+  const index = machineSessions(host);
+  const found = findPastSessions(project.checkout, { include: folders, index });
+  return { source: 'own', ...found, compressedFiles: index.compressedFiles() };
 }
 
 export function bytesOf(sessions: readonly SessionFiles[]): number {

@@ -1,4 +1,5 @@
 // Words the output of `atlas scan`.
+import { DEFAULT_HOST, hostTitles } from '../hosts/host-names.ts';
 import { unreadCallsText } from '../project/diagnostics/unread-calls.ts';
 import { fixLines } from '../report/fixes.ts';
 import type { LikelyFolder } from '../report/past-sessions/past-sessions.ts';
@@ -15,7 +16,7 @@ const FOLDERS_SHOWN = 5;
 export function printScan(report: ScanReport, all: boolean, limit: number): void {
   const { sessions, calls, searches, failures, skippedLines, fixes, unreadFiles } = report;
   print(
-    `Read ${plural(sessions, 'session')}: ${plural(calls, 'tool call')}, ${plural(searches, 'search', 'searches')}.`,
+    `Read ${plural(sessions, 'session')}${byHost(report)}: ${plural(calls, 'tool call')}, ${plural(searches, 'search', 'searches')}.`,
     unreadCallsText(report.unreadCalls),
     ...failureLines(failures),
   );
@@ -27,6 +28,21 @@ export function printScan(report: ScanReport, all: boolean, limit: number): void
     all,
     limit,
   );
+}
+
+/** Says how many sessions came from each host, unless all are the default's. */
+function byHost({ sessions, sessionsByHost }: ScanReport): string {
+  if (sessionsByHost[DEFAULT_HOST] === sessions) return '';
+  const counts = Object.entries(sessionsByHost).filter(([, count]) => count > 0);
+  return ` (${counts.map(([host, count]) => `${count} from ${hostTitles([host])}`).join(', ')})`;
+}
+
+export function printCompressed(files: number): void {
+  if (files > 0)
+    print(
+      '',
+      `Not read: ${plural(files, 'compressed transcript')} (.zst), of any project. Unpack a copy and scan its folder.`,
+    );
 }
 
 function printPains(pains: ScanReport['pains'], all: boolean, limit: number): void {

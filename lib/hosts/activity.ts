@@ -1,9 +1,17 @@
 // What the agent did, in the same shape for every host. Hook payloads and transcripts both end up as this.
 import { shortHash } from '../util/hash.ts';
+import type { HostName } from './host-names.ts';
+
+export interface FileEdit {
+  path: string;
+  /** Empty for a new file. */
+  before: string;
+  after: string;
+}
 
 export type ToolAction =
-  /** `leavesSandbox` marks a command that asked to run outside the host's sandbox. */
-  | { type: 'shell'; command: string; dialect?: 'powershell'; leavesSandbox?: boolean }
+  /** `leavesSandbox` marks a command that asked to run outside the host's sandbox, and `hasNoSandbox` one known to have had none. */
+  | { type: 'shell'; command: string; dialect?: 'powershell'; leavesSandbox?: boolean; hasNoSandbox?: boolean }
   | {
       type: 'search';
       channel: string;
@@ -15,7 +23,8 @@ export type ToolAction =
       narrowing: string[];
     }
   | { type: 'read'; path: string }
-  | { type: 'edit'; path: string; before: string; after: string }
+  /** `others` are the further files of a patch. */
+  | ({ type: 'edit'; others?: FileEdit[] } & FileEdit)
   | { type: 'skill'; name: string }
   /** `mayEdit` marks a tool that can change any file, such as a subagent, and `seemsShell` one whose commands we cannot read. */
   | { type: 'other'; mayEdit?: boolean; seemsShell?: boolean };
@@ -30,6 +39,8 @@ export interface ToolResult {
   failure?: ToolFailure;
   /** What kept a cancelled call from running, unless a person did: a hook, the host, or a parallel call that failed. */
   stoppedBy?: 'hook' | 'host' | 'sibling';
+  /** Set where the host itself blames its sandbox for a failure. */
+  blockedBySandbox?: true;
 }
 
 /**
@@ -48,6 +59,8 @@ export type ToolFailure =
   | 'slip';
 
 export interface ActivityOrigin {
+  /** Left out for the default host. */
+  host?: HostName;
   session: string;
   agent: string;
   at: string;

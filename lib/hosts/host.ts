@@ -1,8 +1,7 @@
 // What the hooks and replay need from a host, the program that runs the coding agent. Each host has a folder here.
 import type { Fields } from '../util/json.ts';
 import type { Activity } from './activity.ts';
-
-export type HostName = 'claude-code';
+import type { HostName } from './host-names.ts';
 
 /** What a hook is started to do. Each host maps its own events to these, and lib/session/hook-jobs.ts has the code for each. */
 export type HookJob = 'record' | 'map' | 'session-start' | 'subagent-start' | 'catch-up' | 'session-end';
@@ -46,6 +45,7 @@ export interface HookReply {
 
 export interface SessionFiles {
   id: string;
+  host: HostName;
   /** One transcript for each agent. */
   files: { host: HostName; path: string; agent: string }[];
   bytes: number;
@@ -55,6 +55,8 @@ export interface SessionFiles {
   root?: string;
   /** The branches on which the session began and ended, where the host recorded them. */
   branches?: string[];
+  /** The commit on which the session began, where the host recorded it. */
+  startCommit?: string;
   startedAt: string;
   endedAt: string;
 }
@@ -67,7 +69,40 @@ export interface TranscriptVisitor {
   damaged(): void;
   /** Called where the user stopped the turn. */
   interrupted?(at: string): void;
+  /** Called with each turn's id, where the host's transcripts mark the start of one. */
+  turnStarted?(id: string): void;
   onBytes?(count: number): void;
+}
+
+/** One host's transcripts of the sessions that started in one folder. */
+export interface TranscriptFolder {
+  /** With `/`. A host may keep two folders that differ only in punctuation together, and this is then one of them. */
+  startFolder: string;
+  /** The transcripts of the sessions' main agents. */
+  mainTranscripts(): string[];
+  sessions(): SessionFiles[];
+  /** The branches and files that the first lines of a few of the transcripts name. */
+  glance(): { branches: string[]; paths: string[] };
+}
+
+/** The sessions that are kept on this machine. What it has listed once, it does not list again. */
+export interface SessionIndex {
+  folders(): TranscriptFolder[];
+  /** The sessions that started in, or below, one of these folders, oldest first. */
+  startedIn(roots: readonly string[]): SessionFiles[];
+  /** How many transcripts, of any project, are compressed in a way that we cannot open. */
+  compressedFiles(): number;
+}
+
+/** A host's past sessions. This is all that a scan needs, so a host can have it without having hooks. */
+export interface HostHistory {
+  /** Whether the host keeps sessions on this machine. */
+  isInUse(): boolean;
+  index(): SessionIndex;
+  subagentTranscripts(transcripts: readonly string[]): string[];
+  /** Groups transcripts into sessions, oldest first. Files that are not this host's transcripts are left out. */
+  groupSessions(paths: readonly string[]): SessionFiles[];
+  readTranscript(path: string, session: string, agent: string, visitor: TranscriptVisitor): void;
 }
 
 /** Which instruction files a host loads. Paths are from the checkout's root, with `/`. */
@@ -85,7 +120,8 @@ export interface HostInstructions {
   importLine(path: string): string;
 }
 
-export interface Host {
+export interface Host extends Pick<HostHistory, 'groupSessions' | 'readTranscript'> {
+  name: HostName;
   /** The names that messages use for the host and for its shell tool. */
   words: { title: string; shellTool: string; mcpListCommand: string; brokenRipgrepAdvice: string };
   instructions: HostInstructions;
@@ -116,9 +152,6 @@ export interface Host {
   transcriptPaths(transcript: string): string[];
   /** Finds the past sessions that started in these checkouts, oldest first. */
   sessionsStartedIn(roots: readonly string[]): SessionFiles[];
-  /** Groups transcripts into sessions, oldest first. Files that are no transcripts are left out. */
-  groupSessions(paths: readonly string[]): SessionFiles[];
-  readTranscript(path: string, session: string, agent: string, visitor: TranscriptVisitor): void;
   /** Maps an agent's latest calls to the turn that made them. Calls of one turn ran in parallel. */
   recentBatches(
     transcript: string,

@@ -1,11 +1,15 @@
 // An event holds signals, and of a call's output at most one line of an error. Its strings are redacted, and its paths
 // are relative to the checkout.
+
 import type { ToolFailure, ToolResult } from '../hosts/activity.ts';
+import type { HostName } from '../hosts/host-names.ts';
 import type { UnreadReason } from '../project/diagnostics/unread-calls.ts';
 import { shortHash } from '../util/hash.ts';
 
 interface EventBase {
   id: string;
+  /** Left out for the default host. */
+  host?: HostName;
   session: string;
   agent: string;
   at: string;
@@ -139,6 +143,8 @@ export interface CallEvent extends EventBase {
   /** Set if the command's output was filtered and its exit status hidden, so that a failure would not have shown. */
   isUnwitnessed?: true;
   leavesSandbox?: true;
+  /** The part of the host that seems to have caused the failure. */
+  hostCause?: 'sandbox' | 'shell';
   /** For a tool other than the shell, the names of its arguments, and the path or name that it was aimed at. */
   inputs?: string[];
   target?: string;

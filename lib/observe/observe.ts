@@ -1,6 +1,6 @@
 // Turns what the agent or the user did into an event. Live hooks and transcript replay share everything from here on.
 
-import type { Activity, ToolAction, ToolCall, ToolResult, TypedPrompt } from '../hosts/activity.ts';
+import type { Activity, FileEdit, ToolAction, ToolCall, ToolResult, TypedPrompt } from '../hosts/activity.ts';
 import { toPortable } from '../util/portable-path.ts';
 import { redact, toStorableText } from '../util/redact.ts';
 import { isCorrectingReason, isCorrection } from './corrections.ts';
@@ -15,6 +15,7 @@ import {
 import { instructionsIn } from './instructions.ts';
 import { withoutPastes } from './own-words.ts';
 import { toSearch } from './search.ts';
+import { hostCauseOf } from './shell/host-causes.ts';
 import { observeShell } from './shell/observe-shell.ts';
 import { isMap, staleTitlesIn } from './stale-sections.ts';
 import { removedTerms } from './terms.ts';
@@ -22,9 +23,16 @@ import { toolFailureSignals } from './tool-failure.ts';
 import { Workdir } from './workdir.ts';
 
 export const CORRECTION_LIMIT = 300;
+const MAX_EDITED_PATHS = 20;
 
 /** `root` is the session's checkout, as a portable path. */
 export function observe(activity: Activity, root: string): AgentEvent {
+  const event = eventOf(activity, root);
+  if (activity.host) event.host = activity.host;
+  return event;
+}
+
+function eventOf(activity: Activity, root: string): AgentEvent {
   const { id, session, agent, at } = activity;
   if (activity.type === 'prompt') return { type: 'prompt', id, session, agent, at, ...sayingsIn(activity) };
   if (activity.type === 'skill')
@@ -63,7 +71,11 @@ function statusOf({ status }: ToolResult): CallEvent['status'] {
 
 function signalsOf(call: ToolCall, workdir: Workdir): CallSignals {
   const { action, result } = call;
-  if (action.type === 'shell' && !result.failure) return observeShell(action, call, workdir);
+  if (action.type === 'shell' && !result.failure) {
+    const signals = observeShell(action, call, workdir);
+    const hostCause = hostCauseOf(action, result, signals);
+    return hostCause ? { ...signals, hostCause } : signals;
+  }
   const own = result.stoppedBy ? {} : toolSignals(call, workdir);
   return { ...own, ...toolFailureSignals(call, workdir) };
 }
@@ -75,25 +87,31 @@ function toolSignals({ action, result }: ToolCall, workdir: Workdir): CallSignal
     case 'read':
     case 'edit': {
       if (result.failure === 'missing-path') return { deadPath: workdir.deadPath(action.path) };
+      if (action.type === 'edit') return editSignals([action, ...(action.others ?? [])], result, workdir);
       if (result.status !== 'ok') return {};
-      const opened = [workdir.storedPath(action.path)];
-      if (action.type === 'read')
-        return { opened, staleSections: isMap(action.path) ? staleTitlesIn(result.text) : undefined };
-      const created = action.before === '' ? opened : undefined;
-      const removed = removedTerms(action.before, action.after);
-      return {
-        opened,
-        created,
-        effect: 'edit',
-        changesCode: workdir.isTransient(action.path) ? undefined : true,
-        removed,
-      };
+      const staleSections = isMap(action.path) ? staleTitlesIn(result.text) : undefined;
+      return { opened: [workdir.storedPath(action.path)], staleSections };
     }
     case 'other':
       return action.mayEdit ? { effect: 'possible' } : {};
     default:
       return {};
   }
+}
+
+/** An edit whose result is unknown proves no path, but what follows it may have met other code. */
+function editSignals(edits: readonly FileEdit[], { status }: ToolResult, workdir: Workdir): CallSignals {
+  if (status !== 'ok' && status !== 'unknown') return {};
+  const pathsOf = (some: readonly FileEdit[]): string[] | undefined =>
+    some.length > 0 ? some.slice(0, MAX_EDITED_PATHS).map(({ path }) => workdir.storedPath(path)) : undefined;
+  const textOf = (side: 'before' | 'after'): string => edits.map((edit) => edit[side]).join('\n');
+  return {
+    opened: status === 'ok' ? pathsOf(edits) : undefined,
+    created: pathsOf(edits.filter(({ before }) => before === '')),
+    effect: 'edit',
+    changesCode: edits.every(({ path }) => workdir.isTransient(path)) ? undefined : true,
+    removed: removedTerms(textOf('before'), textOf('after')),
+  };
 }
 
 function searchSignals(

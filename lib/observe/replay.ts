@@ -1,6 +1,6 @@
 import type { Activity } from '../hosts/activity.ts';
+import { HISTORIES } from '../hosts/histories.ts';
 import type { SessionFiles } from '../hosts/host.ts';
-import { HOSTS } from '../hosts/registry.ts';
 import { type AgentEvent, sayingsOf } from './event.ts';
 import { observe } from './observe.ts';
 import { isMap } from './stale-sections.ts';
@@ -29,7 +29,7 @@ export function replaySession(
   const seen = new Set<string>();
   let damagedLines = 0;
   for (const { host, path, agent } of session.files) {
-    HOSTS[host].readTranscript(path, session.id, agent, {
+    HISTORIES[host].readTranscript(path, session.id, agent, {
       wantsText: isMap,
       onBytes,
       damaged: () => damagedLines++,

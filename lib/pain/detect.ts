@@ -1,6 +1,7 @@
 import type { AgentEvent } from '../observe/event.ts';
 import { shortHash } from '../util/hash.ts';
 import { DETECTION_RULES, type Episode, painId, sharedCallKey } from './episode.ts';
+import { hostPartIn } from './host-scope.ts';
 import type { Detection } from './kinds/definition.ts';
 import { PAIN_KIND_NAMES, PAIN_KINDS, type PainKind } from './kinds/table.ts';
 import { type DetectThresholds, type IndexedCall, type RuleRoute, Timeline, turnsOf } from './timeline.ts';
@@ -18,15 +19,27 @@ export function detect(
   return PAIN_KIND_NAMES.flatMap((kind) => {
     const detections = PAIN_KINDS[kind].detect(timeline);
     for (const call of detections.flatMap(({ calls }) => calls)) timeline.claimed.add(call);
-    return detections.map((detection) => toEpisode(kind, detection, thresholds));
+    return detections.map((detection) => toEpisode(kind, scopedToHost(kind, detection, timeline), thresholds));
   });
+}
+
+/** Notes where the host caused a failure. Such pain is each host's own, so any host but the default is named in its key. */
+function scopedToHost(kind: PainKind, detection: Detection, timeline: Timeline): Detection {
+  const { key, family, calls, bypass } = detection;
+  const passedOutside = bypass && timeline.calls.find(({ id }) => id === bypass.call)?.leavesSandbox;
+  const seen = passedOutside && !calls[0]?.leavesSandbox ? 'sandbox' : calls.find((call) => call.hostCause)?.hostCause;
+  const hostCause = seen === 'sandbox' && !PAIN_KINDS[kind].mayComeFromSandbox ? undefined : seen;
+  const subject = hostCause ? { ...detection.subject, hostCause } : detection.subject;
+  const host = calls[0]?.host;
+  if (!host || !hostPartIn(kind, subject)) return { ...detection, subject };
+  return { ...detection, subject, key: `${key} [${host}]`, family: family && `${family} [${host}]` };
 }
 
 function toEpisode(kind: PainKind, detection: Detection, { retriesBeforeL2 }: DetectThresholds): Episode {
   const { key, subject, family, level, calls, prompt, wasted = calls.length, fix, bypass, tried } = detection;
   const { sharesCalls, staysQuiet } = PAIN_KINDS[kind];
   const cancelled = sharesCalls ? 0 : calls.reduce((sum, call) => sum + call.cancelled, 0);
-  const { id, session, agent, at } = prompt ?? (calls[0] as IndexedCall);
+  const { id, host, session, agent, at } = prompt ?? (calls[0] as IndexedCall);
   const pain = painId(kind, key);
   const retries = Math.max(0, turnsOf(calls).length - 1);
   const quote = ({ summary, tool, opened = [] }: IndexedCall): string => summary ?? [tool, ...opened].join(' ');
@@ -38,6 +51,7 @@ function toEpisode(kind: PainKind, detection: Detection, { retriesBeforeL2 }: De
     kind,
     key,
     subject,
+    ...(host && { host }),
     session,
     agent,
     at,

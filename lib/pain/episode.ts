@@ -19,6 +19,8 @@ export interface Episode {
   kind: PainKind;
   key: string;
   subject: PainSubject;
+  /** Left out for the default host, as in every record of an earlier version. */
+  host?: string;
   session: string;
   agent: string;
   at: string;

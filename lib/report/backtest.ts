@@ -1,6 +1,8 @@
 // Replays sessions in time order, and asks of each repeated pain whether the brief would have named it.
 
+import type { HostName } from '../hosts/host-names.ts';
 import { type Episode, isMinor } from '../pain/episode.ts';
+import { holdsUnder } from '../pain/host-scope.ts';
 import { memoryTables, PainTally } from '../pain/ledger/tally.ts';
 import type { ReplayedSession } from '../pain/replay-sessions.ts';
 import type { Config } from '../project/config/schema.ts';
@@ -51,7 +53,9 @@ export class Backtest {
     for (const { learn } of this.#pending.filter(isPast).sort((a, b) => compareText(a.at, b.at))) learn();
     this.#pending = this.#pending.filter((entry) => !isPast(entry));
 
-    const lessons = chooseLessons(this.#evidence, this.#maxCharacters).map(({ lesson }) => lesson);
+    const lessons = chooseLessons({ ...this.#evidence, host: session.host }, this.#maxCharacters).map(
+      ({ lesson }) => lesson,
+    );
     this.#briefs.push({ session: session.id, text: briefText(lessons) });
     const pains = new Set(episodes.filter((episode) => !isMinor(episode)).map(({ pain }) => pain));
     for (const line of groupByLine(lessons)) {
@@ -64,7 +68,8 @@ export class Backtest {
       this.#seen.add(pain);
     }
 
-    if (events.some(({ type }) => type === 'call')) this.#countSession(start, new Set(lessons.map(({ id }) => id)));
+    if (events.some(({ type }) => type === 'call'))
+      this.#countSession(start, session.host, new Set(lessons.map(({ id }) => id)));
     // An episode counts as known only from its last call, since it includes the fix that was found then.
     const times = new Map(events.map(({ id, at }) => [id, at]));
     const knownAt = ({ at, calls, fix }: Episode): string =>
@@ -79,13 +84,14 @@ export class Backtest {
   }
 
   /** As in a live project, a lesson that has dropped out of the brief retires if its pain then stays away. */
-  #countSession(start: string, briefed: ReadonlySet<string>): void {
+  #countSession(start: string, host: HostName, briefed: ReadonlySet<string>): void {
     this.#trials.starts.push(Date.parse(start));
     for (const id of briefed) this.#everBriefed.add(id);
     for (const id of this.#everBriefed) {
-      if (briefed.has(id)) continue;
+      const pain = this.#tally.tables.pains.get(id);
+      if (briefed.has(id) || (pain && !holdsUnder(pain, host))) continue;
       const record = lessonRecord(this.#trials, id, this.#tally);
-      const since = this.#tally.tables.pains.get(id)?.lastAt ?? '';
+      const since = pain?.lastAt ?? '';
       record.quiet = { since, shown: 0, withheld: 1 + (record.quiet.since === since ? record.quiet.withheld : 0) };
     }
   }

@@ -1,6 +1,8 @@
 // A pain as `--json` shows it. Fields may be added, never removed or changed.
+
 import { isReadByAgent } from '../hosts/claude-code/environment.ts';
 import { isMinor, problemOf } from '../pain/episode.ts';
+import { type HostPart, hostPartOf, hostsOf } from '../pain/host-scope.ts';
 import type { PainLevel } from '../pain/kinds/definition.ts';
 import type { PainKind } from '../pain/kinds/table.ts';
 import type { PainStatus } from '../pain/ledger/records.ts';
@@ -39,6 +41,10 @@ export interface PainReport {
   causes: CauseReport[];
   /** Whether `atlas fix` has a cure to offer. */
   fixable: boolean;
+  /** The hosts under which the pain was met. */
+  hosts: string[];
+  /** The part of a host that the pain is about, which keeps its lesson from other hosts. */
+  hostPart: HostPart | null;
 }
 
 export function reportPain(pain: Pain, evidence: ProjectEvidence): PainReport {
@@ -69,6 +75,8 @@ export function reportPain(pain: Pain, evidence: ProjectEvidence): PainReport {
     minor: isMinor(pain),
     causes: reportCauses(causes),
     fixable: mayBeFixable === true && chooseCure(pain, evidence, instructions, false).way !== 'none',
+    hosts: hostsOf(pain),
+    hostPart: hostPartOf(pain) ?? null,
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Activity } from '../hosts/activity.ts';
 import type { SessionFiles } from '../hosts/host.ts';
+import { HOST_TITLES } from '../hosts/host-names.ts';
 import { type Episode, isSaying } from '../pain/episode.ts';
 import { joinAlike } from '../pain/ledger/join-alike.ts';
 import { memoryTables, type Pain, PainTally } from '../pain/ledger/tally.ts';
@@ -23,6 +24,7 @@ import { isRecurring, type SessionPain } from './trend.ts';
 
 export interface ScanReport {
   sessions: number;
+  sessionsByHost: Record<string, number>;
   calls: number;
   searches: number;
   failures: FailureTotals;
@@ -128,6 +130,9 @@ export function scan(sessions: readonly SessionFiles[], config: Config, options:
   );
   return {
     sessions: sessions.length,
+    sessionsByHost: Object.fromEntries(
+      Object.keys(HOST_TITLES).map((name) => [name, sessions.filter(({ host }) => host === name).length]),
+    ),
     calls,
     searches,
     failures,

@@ -1,4 +1,5 @@
 // Formats figures as text, for both the terminal and the report page.
+import { DEFAULT_HOST, hostTitles } from '../hosts/host-names.ts';
 import { bypassSentence } from '../pain/repairs/bypass.ts';
 import { causePlaces } from '../remedies/instructions/find-causes.ts';
 import { quoted } from '../util/quoted.ts';
@@ -14,14 +15,28 @@ export function costOf({ sessions, wasted, count }: PainReport): string {
 }
 
 /** The lines that follow a pain's problem: its error, its cause, what worked, any way round a guard, and its lesson. */
-export function painDetails({ error, causes, remedy, bypass, lesson }: PainReport): string[] {
+export function painDetails(pain: PainReport): string[] {
+  const { error, causes, remedy, bypass, lesson } = pain;
   return [
     error && `Error: ${quoted(error, 140)}`,
+    hostLine(pain),
     causes[0] && `Named in ${causePlaces(causes)}: ${quoted(causes[0].text, 100)}`,
     remedy && `Worked: ${remedy}`,
     bypass && `${bypassSentence(bypass)}${bypass.text && `: ${quoted(bypass.text, 100)}`}. No agent is taught that.`,
     lesson && `Lesson: ${lesson}`,
   ].flatMap((line) => line || []);
+}
+
+/** Says nothing of pain that only the default host has met, so that its users read of no other. */
+function hostLine({ hosts, hostPart }: PainReport): string | undefined {
+  if (hosts.every((host) => host === DEFAULT_HOST)) return undefined;
+  const part =
+    hostPart === 'sandbox'
+      ? ', whose sandbox seems to be the cause'
+      : hostPart
+        ? `, and is about its own ${hostPart}`
+        : '';
+  return `Met under ${hostTitles(hosts)}${hosts.length > 1 ? '' : part}.`;
 }
 
 export function failureLines({ failed, recurring, withLesson, cost }: FailureTotals): string[] {

@@ -19,6 +19,7 @@ function evidenceFor(context: HookContext, tally: PainTally): LessonEvidence {
   const { project, config } = context;
   return {
     tally,
+    host: context.host.name,
     machine: bestEffort(context, readMachineTally),
     config,
     trials: bestEffort(context, () => storedSummary(project, tally)) ?? emptySummary(),

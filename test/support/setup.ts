@@ -7,7 +7,8 @@ import { afterAll, vi } from 'vitest';
 // Code that runs inside the test process must not see this machine's home or its Claude Code settings.
 const home = mkdtempSync(join(tmpdir(), 'atlas-home-'));
 for (const name of Object.keys(process.env)) {
-  if (/^(CLAUDE|ANTHROPIC|GIT_|ATLAS_(?!TEST_)|GITHUB_|(GH|GITEA|FORGEJO)_TOKEN)/.test(name)) delete process.env[name];
+  if (/^(CLAUDE|CODEX_|ANTHROPIC|GIT_|ATLAS_(?!TEST_)|GITHUB_|(GH|GITEA|FORGEJO)_TOKEN)/.test(name))
+    delete process.env[name];
 }
 process.env.HOME = home;
 afterAll(() => rmSync(home, { recursive: true, force: true }));

@@ -1,12 +1,13 @@
 // `atlas scan --all-projects`.
-import { transcriptFolders } from '../../hosts/claude-code/transcript-files.ts';
+import { machineSessions, searchedHosts } from '../../hosts/histories.ts';
+import type { HostName } from '../../hosts/host-names.ts';
 import { deletedFolders } from '../../report/past-sessions/deleted-folders.ts';
 import { findPastSessions } from '../../report/past-sessions/past-sessions.ts';
 import { oneLine, plural } from '../../util/text.ts';
 import { inEachProject, projectHeading, projectJson } from '../all-projects.ts';
 import type { JsonOption } from '../atlas-command.ts';
 import { fixAdvice, scanWithProgress } from '../scan-sessions.ts';
-import { printBacktest, printScan } from '../scan-text.ts';
+import { printBacktest, printCompressed, printScan } from '../scan-text.ts';
 import { print, printJson } from '../terminal.ts';
 import { nextLine } from '../views.ts';
 
@@ -15,13 +16,15 @@ const SHOWN_PER_PROJECT = 3;
 export async function scanAllProjects({
   all = false,
   backtest,
+  host,
   json,
-}: JsonOption & { all?: boolean; backtest?: boolean }): Promise<void> {
-  const transcripts = transcriptFolders();
+}: JsonOption & { all?: boolean; backtest?: boolean; host?: HostName }): Promise<void> {
+  const index = machineSessions(host);
+  const transcripts = index.folders();
   const deleted = deletedFolders(transcripts);
   const read = new Set<string>();
   const results = await inEachProject(transcripts, async (current, name) => {
-    const found = findPastSessions(current.project.checkout, { deleted });
+    const found = findPastSessions(current.project.checkout, { index, deleted });
     for (const { files } of found.sessions) for (const { path } of files) read.add(path);
     const report = scanWithProgress(current, { source: 'own', ...found }, { backtest }, `Scanning ${name}`);
     return { ...report, likelyFolders: found.likelyFolders, next: (await fixAdvice(current, report)) ?? null };
@@ -29,12 +32,15 @@ export async function scanAllProjects({
   const projects = results
     .filter(({ result }) => !result || result.sessions > 0 || result.likelyFolders.length > 0)
     .sort((a, b) => (b.result?.failures.cost.calls ?? -1) - (a.result?.failures.cost.calls ?? -1));
-  const unreadSessions = transcripts.flatMap((folder) => folder.transcripts).filter((path) => !read.has(path)).length;
-  if (json) return printJson({ projects: projects.map(projectJson), unreadSessions });
+  const unreadSessions = transcripts
+    .flatMap((folder) => folder.mainTranscripts())
+    .filter((path) => !read.has(path)).length;
+  const compressedFiles = index.compressedFiles();
+  if (json) return printJson({ projects: projects.map(projectJson), unreadSessions, compressedFiles });
 
   print(
     projects.length === 0
-      ? 'No Claude Code sessions found for any repository.'
+      ? `No ${searchedHosts(host)} sessions found for any repository.`
       : `${plural(projects.length, 'project')}, costliest first. Run a project's commands in its folder.`,
   );
   for (const project of projects) {
@@ -53,4 +59,5 @@ export async function scanAllProjects({
   }
   if (unreadSessions > 0)
     print('', `Left out: ${plural(unreadSessions, 'session')} of no repository that could be read.`);
+  printCompressed(compressedFiles);
 }

@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { Option } from 'commander';
+import { searchedHosts } from '../../hosts/histories.ts';
 import type { SessionFiles } from '../../hosts/host.ts';
 import type { Project } from '../../project/project.ts';
 import { readRoutes } from '../../remedies/rules/rule-index.ts';
@@ -20,7 +21,7 @@ import {
   scanWithProgress,
   sessionOptions,
 } from '../scan-sessions.ts';
-import { printBacktest, printLikelyFolders, printScan } from '../scan-text.ts';
+import { printBacktest, printCompressed, printLikelyFolders, printScan } from '../scan-text.ts';
 import { print, printJson, progress } from '../terminal.ts';
 import { nextLine } from '../views.ts';
 import { scanAllProjects } from './scan-all-projects.ts';
@@ -82,7 +83,7 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
   // The page's path is checked before the scan, which may take minutes.
   if (options.html !== undefined) checkPageFile(options.html);
   const asked = chooseSessions(current.project, paths, options);
-  const { likelyFolders } = asked;
+  const { likelyFolders, compressedFiles = 0 } = asked;
   const fallsBack = options.sampleIfEmpty && asked.source === 'own' && asked.sessions.length === 0 && !options.import;
   const chosen = fallsBack ? chooseSessions(current.project, [], { sample: true }) : asked;
   const { sessions } = chosen;
@@ -102,24 +103,26 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
     await writePage(options.html, scanOverview(heading, report, history, new Date()));
   }
   const imported = options.import ? await importWithProgress(current, sessions, paths.length > 0) : undefined;
-  if (options.json) return printJson({ ...report, sample, imported, likelyFolders });
+  if (options.json) return printJson({ ...report, sample, imported, likelyFolders, compressedFiles });
   if (sessions.length === 0) {
     const where = paths.length > 0 ? `in ${paths.join(', ')}` : `for ${current.project.checkout.root}`;
     print(
-      `No Claude Code sessions found ${where}.`,
+      `No ${searchedHosts(options.host)} sessions found ${where}.`,
       'Name transcripts with `atlas scan <folder>`, or see an example with `atlas scan --sample`.',
       options.html !== undefined && `Wrote ${options.html}, which has nothing to show.`,
     );
+    printCompressed(compressedFiles);
     return printLikelyFolders(likelyFolders);
   }
   if (sample)
     print(
-      `${options.sample ? '' : 'No Claude Code sessions were found here. '}This is a bundled sample of made-up sessions.`,
+      `${options.sample ? '' : `No ${searchedHosts(options.host)} sessions were found here. `}This is a bundled sample of made-up sessions.`,
       '',
     );
   printScan(report, options.all ?? false, SHOWN);
   printBacktest(report);
   printLikelyFolders(likelyFolders, options.include);
+  printCompressed(compressedFiles);
   if (options.html !== undefined) print('', `Wrote ${options.html}. Open it in a browser.`);
   if (imported !== undefined) print('', `Imported ${plural(imported, 'new episode')} into the ledger.`);
   else if (!current.project.takesPart())

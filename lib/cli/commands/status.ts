@@ -1,4 +1,4 @@
-import { transcriptFolders } from '../../hosts/claude-code/transcript-files.ts';
+import { machineSessions } from '../../hosts/histories.ts';
 import { hasHooks } from '../../install/package-copies.ts';
 import { statusOf } from '../../report/status.ts';
 import type { ProjectStatus } from '../../report/status-json.ts';
@@ -36,7 +36,7 @@ function readStatus({ project, config }: ProjectWithConfig): Promise<ProjectStat
 
 async function printAllProjects({ all, json }: StatusOptions): Promise<void> {
   refuseOtherProjectsToAgent();
-  const projects = await inEachProject(transcriptFolders(), readStatus);
+  const projects = await inEachProject(machineSessions().folders(), readStatus);
   if (json) return printJson({ projects: projects.map(projectJson) });
   if (projects.length === 0) return print('No project was found. Run `atlas init` in a repository to opt it in.');
   const notSetUp = projects.filter(({ result }) => result?.participation === 'not-initialised');

@@ -1,4 +1,5 @@
 import { isReadByAgent } from '../../hosts/claude-code/environment.ts';
+import { DEFAULT_HOST, hostTitles } from '../../hosts/host-names.ts';
 import type { Episode } from '../../pain/episode.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { findById } from '../../pain/ledger/find-pain.ts';
@@ -32,13 +33,16 @@ export function addWhy(program: AtlasCommand): void {
 
 async function runWhy(id: string, paths: string[], options: JsonOption & SessionOptions): Promise<void> {
   const current = await anyProject();
-  const namesSessions = paths.length > 0 || options.sample || options.include;
+  const namesSessions = paths.length > 0 || options.sample || options.include || options.host;
   if (paths.length > 0 || options.include) refuseOtherProjectsToAgent();
   const recorded = namesSessions ? undefined : await recordedEvidence(current, id);
   const { pain, episodes } = recorded ?? replayedEvidence(current, id, paths, options);
   episodes.sort((a, b) => compareText(b.at, a.at));
   if (isReadByAgent()) for (const episode of episodes) delete episode.bypass;
-  if (options.json) return printJson({ ...pain, episodes, recorded: recorded !== undefined });
+  if (options.json) {
+    const withHosts = episodes.map((episode) => ({ ...episode, host: episode.host ?? DEFAULT_HOST }));
+    return printJson({ ...pain, episodes: withHosts, recorded: recorded !== undefined });
+  }
   if (options.sample) print('This is from a bundled sample of made-up sessions.', '');
   printEvidence({ pain, episodes });
 }
@@ -77,12 +81,16 @@ function printEvidence({ pain, episodes }: Evidence): void {
     ...painDetails(pain),
     `${costOf(pain)} · ${pain.kind} ${pain.id} · ${pain.status}${pain.ticket ? ` · ticket #${pain.ticket}` : ''}`,
   );
-  for (const { at, session, commit, evidence, error, fix, bypass } of episodes.slice(0, EPISODES_SHOWN)) {
+  const namesHosts = pain.hosts.length > 1;
+  for (const { at, host = DEFAULT_HOST, session, commit, evidence, error, fix, bypass } of episodes.slice(
+    0,
+    EPISODES_SHOWN,
+  )) {
     print(
       '',
       styled(
         'dim',
-        `${shortTime(at)}, session ${oneLine(session).slice(0, 8)}${commit ? `, commit ${commit.slice(0, 8)}` : ''}`,
+        `${shortTime(at)}, ${namesHosts ? `${hostTitles([host])} ` : ''}session ${oneLine(session).slice(0, 8)}${commit ? `, commit ${commit.slice(0, 8)}` : ''}`,
       ),
       ...evidence.map((line) => `  ${quoted(line, 300)}`),
       error !== undefined && error !== pain.error && `  said ${quoted(error, 200)}`,

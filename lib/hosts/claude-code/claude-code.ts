@@ -24,6 +24,7 @@ function formatReply({ event }: HookInput, { toModel, toUser }: HookReply): stri
 }
 
 export const claudeCode: Host = {
+  name: 'claude-code',
   words: {
     title: 'Claude Code',
     shellTool: 'Bash',

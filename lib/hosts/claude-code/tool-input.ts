@@ -1,16 +1,14 @@
 // Turns a Claude Code tool's name and input into a `ToolAction`.
+
 import { type Fields, stringOf } from '../../util/json.ts';
 import type { ToolAction, ToolCall } from '../activity.ts';
+import { mcpSearch, remoteSearch, seemsShell } from '../outside-tools.ts';
 
 const OTHER: ToolAction = { type: 'other' };
 const MAY_EDIT: ToolAction = { type: 'other', mayEdit: true };
 const UNKNOWN_SHELL: ToolAction = { type: 'other', mayEdit: true, seemsShell: true };
-const SHELL_WORD = /shell|bash|zsh|pwsh|terminal|exec|cmd|command|process/i;
 const GREP_NARROWING = ['glob', 'type', '-i', '-A', '-B', '-C', 'context', 'offset'];
-const MCP_SEARCH_WORD = /(?:^|[_-])(?:search|find|grep|lookup)(?:$|[_-])|(?:query|get)[_-]\w*[_-]?docs$/;
 const WEB_HOST = /^https?:\/\/(?:[^/@]*@)?([\w.:-]+)/;
-const MCP_WRITE_WORD = /replace|create|update|delete|write/;
-const MCP_QUERY_FIELDS = ['query', 'q', 'pattern', 'search', 'search_query', 'searchQuery', 'term', 'keywords', 'text'];
 
 /** Reads what a call asks for. */
 export function requestOf(tool: string, input: Fields): Pick<ToolCall, 'tool' | 'action' | 'inputs' | 'target'> {
@@ -69,32 +67,7 @@ export function actionOf(tool: string, input: Fields): ToolAction {
   }
 }
 
-/** Whether a tool is given a command line. A `command` of one word may only choose what the tool does, as `view` would. */
-function seemsShell(tool: string, { command, cmd, script }: Fields): boolean {
-  const line = command ?? cmd;
-  if (Array.isArray(line) || stringOf(line)?.includes(' ')) return true;
-  return typeof (line ?? script) === 'string' && SHELL_WORD.test(tool.replace(/^mcp__.*__/, ''));
-}
-
 /** A skill's bare name, without a leading slash or the optional `plugin:` prefix. */
 export function skillName(typed: string): string {
   return typed.slice(typed.lastIndexOf(':') + 1).replace(/^\//, '');
-}
-
-/** Treats an MCP call as a remote search, if the tool's name says that it searches. */
-function mcpSearch(tool: string, input: Fields): ToolAction | undefined {
-  const split = tool.lastIndexOf('__');
-  const name = tool
-    .slice(split + 2)
-    .replace(/([a-z])([A-Z])/g, '$1_$2')
-    .toLowerCase();
-  if (!MCP_SEARCH_WORD.test(name) || MCP_WRITE_WORD.test(name)) return undefined;
-  const field = [...MCP_QUERY_FIELDS, ...Object.keys(input)].find((key) => typeof input[key] === 'string');
-  return field ? remoteSearch(`mcp:${tool.slice('mcp__'.length, split)}`, input, field) : undefined;
-}
-
-function remoteSearch(channel: string, input: Fields, queryField: string): ToolAction {
-  const { [queryField]: query, ...rest } = input;
-  if (typeof query !== 'string') return OTHER;
-  return { type: 'search', channel, query, over: 'remote', narrowing: [channel, JSON.stringify(rest)] };
 }

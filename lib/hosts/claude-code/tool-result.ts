@@ -1,6 +1,8 @@
 // Makes a `ToolResult` from a call's structured response, its error, or the text that the model saw.
-import { type Fields, fieldsOf, numberOf, parseJson, stringOf, textBlocks } from '../../util/json.ts';
+
+import { type Fields, fieldsOf, numberOf, stringOf, textBlocks } from '../../util/json.ts';
 import type { ToolAction, ToolFailure, ToolResult } from '../activity.ts';
+import { remoteText } from '../outside-tools.ts';
 
 const UNKNOWN: ToolResult = { status: 'unknown', text: '' };
 const ok = (text: string, count?: number): ToolResult => ({ status: 'ok', text, count });
@@ -24,8 +26,6 @@ const KNOWN_FAILURES: readonly [ToolFailure, RegExp][] = [
   ],
   ['refused-input', /^InputValidationError/],
 ];
-const NO_RESULTS =
-  /^(?:no (?:\w+ ){0,2}(?:results?|matches|hits|files|items|documents)\b|(?:found )?0 (?:results|matches|hits)\b|nothing (?:was )?found\b)/i;
 
 export function resultOfResponse(action: ToolAction, response: unknown): ToolResult {
   const fields = fieldsOf(response);
@@ -124,20 +124,4 @@ function webResponse(results: unknown[]): ToolResult {
   if (lists.length > 0 || results.length === 0) return ok('', lists.flat().length);
   const error = results.find((entry) => typeof entry === 'string' && /^Web search error/i.test(entry));
   return error ? { status: 'failed', text: String(error), failure: 'crash' } : ok('');
-}
-
-/** Counts the results in an MCP server's prose or JSON. Only an explicit "no results" or an empty list counts as 0. */
-function remoteText(text: string): ToolResult {
-  const trimmed = text.trim();
-  if (trimmed === '') return ok('');
-  if (trimmed.length < 300 && NO_RESULTS.test(trimmed)) return ok('', 0);
-  const value = /^[[{]/.test(trimmed) ? parseJson(trimmed) : undefined;
-  if (value === undefined) return ok('', 1);
-  const lists = Array.isArray(value)
-    ? [value]
-    : Object.entries(value as Fields)
-        .filter(([name]) => /hits|results|matches|items|data|documents|files|nodes|entries|issues/i.test(name))
-        .map(([, list]) => list)
-        .filter(Array.isArray);
-  return ok('', lists.length > 0 ? lists.flat().length : undefined);
 }

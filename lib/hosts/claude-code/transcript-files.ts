@@ -1,18 +1,17 @@
 // Finds transcripts on disk, and groups them into sessions.
 
-import { readdirSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { listFolder, statOf } from '../../storage/files.ts';
 import { forEachLine, tailLines } from '../../storage/read-lines.ts';
-import { ignoreErrors, UserError } from '../../util/errors.ts';
+import { ignoreErrors } from '../../util/errors.ts';
 import { fieldsOf, parseJson, stringOf } from '../../util/json.ts';
 import { isWithin, toPortable } from '../../util/portable-path.ts';
 import { compareText } from '../../util/text.ts';
 import { MAIN_AGENT } from '../activity.ts';
-import type { SessionFiles } from '../host.ts';
+import type { SessionFiles, TranscriptFolder } from '../host.ts';
+import { TRANSCRIPT_EXTENSION as EXTENSION, filesBelow, oldestFirst } from '../session-files.ts';
 import { hostConfigFolder } from './environment.ts';
 
-const EXTENSION = /\.jsonl$/i;
 const PROBE_BYTES = 16 * 1024;
 /** A file with no message in this many lines is some other kind of log. */
 const MAX_LINES_BEFORE_A_MESSAGE = 500;
@@ -20,29 +19,9 @@ const MAX_LINES_BEFORE_A_MESSAGE = 500;
 /** A glance at a folder reads this much of each of this many transcripts. */
 const GLANCE = { bytes: 256 * 1024, transcripts: 3 };
 
-/** One of the host's folders of transcripts. It keeps one for each folder in which a session has started. */
-export interface TranscriptFolder {
-  path: string;
-  /** With `/`. Two start folders that differ only in punctuation share a folder, and this is one of them. */
-  startFolder: string;
-  /** The transcripts of the sessions' main agents. */
-  transcripts: string[];
-}
-
-/** Lists the transcripts at these paths, searching folders to any depth. A session's subagents are included. */
-export function transcriptsUnder(paths: readonly string[]): string[] {
-  const found = paths.flatMap((typed) => {
-    const path = resolve(typed);
-    const stats = statOf(path);
-    if (!stats) throw new UserError(`${typed} does not exist. Name a transcript (.jsonl) or a folder of them.`);
-    return stats.isDirectory() ? walk(path) : withSubagents(path);
-  });
-  return [...new Set(found)];
-}
-
 export function withSubagents(transcript: string): string[] {
   const folder = subagentFolder(transcript);
-  return [transcript, ...(statOf(folder)?.isDirectory() ? walk(folder) : [])];
+  return [transcript, ...(statOf(folder)?.isDirectory() ? filesBelow(folder) : [])];
 }
 
 export function agentTranscript(transcript: string, agent: string): string {
@@ -53,15 +32,7 @@ function subagentFolder(transcript: string): string {
   return join(transcript.replace(EXTENSION, ''), 'subagents');
 }
 
-function walk(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return entry.name === 'node_modules' || entry.name === '.git' ? [] : walk(path);
-    return EXTENSION.test(entry.name) && statOf(path)?.isFile() ? [path] : [];
-  });
-}
-
-function projectsFolder(): string {
+export function projectsFolder(): string {
   return join(hostConfigFolder(), 'projects');
 }
 
@@ -78,7 +49,12 @@ export function transcriptFolders(): TranscriptFolder[] {
       for (const transcript of transcripts) {
         const cwd = statOf(transcript)?.isFile() ? readHead(transcript)?.cwd : undefined;
         if (!cwd) continue;
-        found.push({ path, startFolder: toPortable(cwd), transcripts });
+        found.push({
+          startFolder: toPortable(cwd),
+          mainTranscripts: () => transcripts,
+          sessions: () => groupSessions(filesBelow(path)),
+          glance: () => glanceAt(transcripts),
+        });
         break;
       }
     });
@@ -87,7 +63,7 @@ export function transcriptFolders(): TranscriptFolder[] {
 }
 
 /** The branches and files that the first lines of a few of the folder's transcripts name. No line is parsed. */
-export function glanceAt({ transcripts }: TranscriptFolder): { branches: string[]; paths: string[] } {
+function glanceAt(transcripts: readonly string[]): { branches: string[]; paths: string[] } {
   const [branches, paths] = [new Set<string>(), new Set<string>()];
   for (const transcript of transcripts.slice(0, GLANCE.transcripts)) {
     let left = GLANCE.bytes;
@@ -112,9 +88,10 @@ export function sessionsStartedIn(roots: readonly string[]): SessionFiles[] {
   const folders = listFolder(projects).filter((name) => prefixes.some((start) => name.toLowerCase().startsWith(start)));
   const portableRoots = roots.map(toPortable);
   // A folder's name is ambiguous (`app-v2` and `app/v2`), so the start folder stated in the transcript decides.
-  return groupSessions(transcriptsUnder(folders.map((name) => join(projects, name)))).filter(({ startFolder }) =>
-    portableRoots.some((root) => isWithin(root, startFolder)),
-  );
+  const files = folders
+    .map((name) => join(projects, name))
+    .flatMap((path) => (statOf(path)?.isDirectory() ? filesBelow(path) : []));
+  return groupSessions(files).filter(({ startFolder }) => portableRoots.some((root) => isWithin(root, startFolder)));
 }
 
 /** Groups transcripts into sessions, oldest first. A copied session ends later, so it sorts after its original. */
@@ -131,7 +108,14 @@ export function groupSessions(files: readonly string[]): SessionFiles[] {
     const named = basename(agentOf(path) === MAIN_AGENT ? path : dirname(dirname(path))).replace(EXTENSION, '');
     const id = tail.session ?? head.session ?? named;
     const times = { startedAt: head.at, endedAt: tail.at ?? head.at };
-    const session = sessions.get(id) ?? { id, files: [], bytes: 0, startFolder: '', ...times };
+    const session: SessionFiles = sessions.get(id) ?? {
+      id,
+      host: 'claude-code',
+      files: [],
+      bytes: 0,
+      startFolder: '',
+      ...times,
+    };
     sessions.set(id, session);
     session.files.push({ host: 'claude-code', path, agent: agentOf(path) });
     session.bytes += statOf(path)?.size ?? 0;
@@ -139,15 +123,6 @@ export function groupSessions(files: readonly string[]): SessionFiles[] {
     session.branches ??= [...new Set([head.branch || [], tail.branch || []].flat())];
   }
   return [...sessions.values()].sort(oldestFirst);
-}
-
-export function oldestFirst(a: SessionFiles, b: SessionFiles): number {
-  return (
-    compareText(a.startedAt, b.startedAt) ||
-    compareText(a.endedAt, b.endedAt) ||
-    a.bytes - b.bytes ||
-    compareText(a.id, b.id)
-  );
 }
 
 function agentOf(file: string): string {

@@ -27,6 +27,7 @@ export const badCommandKind: KindDefinition = {
   names: namedWord,
   artifact: () => 'Skill',
   rubric: workingCommandRubric,
+  hostPart: ({ cause }) => (cause === 'cmdlet' || cause === 'backslashes' ? 'shell' : undefined),
   isAboutOneMachine: ({ name, cause = '' }) =>
     SHELL_CAUSES.test(cause) || isAbsolute(name) || (cause === 'program' && !name.includes('/')),
   holdsForMachine,

@@ -37,6 +37,7 @@ export const deadPathKind: KindDefinition = {
   names: namedPath,
   artifact: ({ cause }) => (cause === 'missing' ? 'Index update' : 'Skill'),
   rubric: deadPathRubric,
+  hostPart: ({ cause }) => (cause === 'already-inside' || cause === 'wrong-folder' ? 'shell' : undefined),
   isAboutOneMachine: ({ name, cause }) => cause === 'wrong-root' || isAbsolute(name) || name.startsWith('~'),
   rework: ({ subject, fix, evidence }) => ({
     subject: lostBackslashes(subject.name, evidence) ? { ...subject, isUnproven: true } : subject,

@@ -27,6 +27,10 @@ export interface KindDefinition {
   isUnseenInRuns?: true;
   /** Whether the pain depends on one machine's programs, shell or paths, so that no team needs a skill for it. */
   isAboutOneMachine(subject: PainSubject): boolean;
+  /** The part of a host that the pain is about, if any. Its lesson is then given only under that host. */
+  hostPart?(subject: PainSubject): 'tools' | 'shell' | undefined;
+  /** The kind holds failures of any cause, so a host's sandbox may be behind one. */
+  mayComeFromSandbox?: true;
   /** Whether an episode's lesson depends on nothing in the project, and so serves all of the user's projects. */
   holdsForMachine?(subject: PainSubject, repair?: Repair): boolean;
   /** Whether nobody could act on the pain. It is recorded, but is not ranked and gets no lesson or ticket. */
@@ -72,6 +76,8 @@ export interface PainSubject {
   isUntyped?: true;
   /** The episode is from an earlier version, and what it stored does not prove a lesson. */
   isUnproven?: true;
+  /** The part of the host that seems to have caused the failure. */
+  hostCause?: CallEvent['hostCause'];
 }
 
 export interface ObservedFix {
@@ -100,7 +106,7 @@ export interface Detection {
   level: PainLevel;
   calls: IndexedCall[];
   /** The prompt that shows the pain, where no call does. */
-  prompt?: Pick<CallEvent, 'id' | 'session' | 'agent' | 'at'>;
+  prompt?: Pick<CallEvent, 'id' | 'host' | 'session' | 'agent' | 'at'>;
   /** How many calls were wasted. The default is all of them. */
   wasted?: number;
   fix?: ObservedFix;

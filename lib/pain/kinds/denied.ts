@@ -20,6 +20,7 @@ export const deniedKind: KindDefinition = {
   artifact: () => 'Skill',
   rubric: null,
   isUnseenInRuns: true,
+  hostPart: () => 'tools',
   isAboutOneMachine: () => false,
   staysQuiet: true,
 };

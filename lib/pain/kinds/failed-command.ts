@@ -31,6 +31,7 @@ export const failedCommandKind: KindDefinition = {
   mayPass: true,
   artifact: () => 'Skill',
   rubric: (pain) => repairRubric(pain),
+  mayComeFromSandbox: true,
   isAboutOneMachine: () => false,
   // A program that works under another version's name, as `python` for `python3`, does so in every project.
   holdsForMachine: (_, repair) =>

@@ -38,6 +38,7 @@ export const failedToolKind: KindDefinition = {
   mayPass: true,
   artifact: () => 'Skill',
   rubric: null,
+  hostPart: () => 'tools',
   isAboutOneMachine: ({ cause }) => cause !== 'too-large' && cause !== 'folder',
   isMinor: ({ cause }) => cause === 'slip',
   staysQuiet: true,

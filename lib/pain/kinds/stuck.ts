@@ -12,6 +12,7 @@ export const stuckKind: KindDefinition = {
   lesson: null,
   artifact: () => 'Tool',
   rubric: null,
+  mayComeFromSandbox: true,
   isAboutOneMachine: () => false,
 };
 

@@ -11,6 +11,7 @@ export const toolFaultKind: KindDefinition = {
   lesson: null,
   artifact: () => 'Tool',
   rubric: null,
+  hostPart: ({ name }) => (/^(?:mcp|web)/.test(name) ? 'tools' : undefined),
   isAboutOneMachine: () => true,
 };
 

@@ -83,11 +83,30 @@ export function shareWithMachine(
   ]);
 }
 
-function sightingOf({ pain, at, kind, key, subject, fix, wasted }: Episode): Omit<Sighting, 'project' | 'session'> {
-  const { name, cause, scope } = subject;
+function sightingOf({
+  pain,
+  at,
+  host,
+  kind,
+  key,
+  subject,
+  fix,
+  wasted,
+}: Episode): Omit<Sighting, 'project' | 'session'> {
+  const { name, cause, scope, hostCause } = subject;
   const repair = fix?.repair && { ...fix.repair, command: undefined };
   const bareFix = fix && { text: fix.token ?? '', token: fix.token, call: '', repair };
-  return { type: 'episode', pain, at, kind, key, subject: { name, cause, scope }, fix: bareFix, wasted };
+  return {
+    type: 'episode',
+    pain,
+    at,
+    host,
+    kind,
+    key,
+    subject: { name, cause, scope, hostCause },
+    fix: bareFix,
+    wasted,
+  };
 }
 
 export function setMachineLessonRetired(pain: string, retired: boolean, now: Date): void {

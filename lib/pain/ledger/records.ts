@@ -10,7 +10,7 @@ export type PainStatus = (typeof PAIN_STATUSES)[number];
 
 export type LedgerRecord = z.output<ReturnType<typeof recordSchema>>;
 
-/** What an episode says of its pain and its repair. */
+/** What an episode says of its host, its pain and its repair. */
 export function findingShape() {
   const text = z.string();
   const [optional, texts, mark] = [z.optional(text), z.optional(z.array(text)), z.optional(z.literal(true))];
@@ -19,11 +19,12 @@ export function findingShape() {
     ...{ variables: texts, folder: optional, added: texts, dropped: texts, steps: texts },
   });
   return {
+    host: optional,
     kind: z.enum(PAIN_KIND_NAMES),
     key: text,
     subject: z.object({
       ...{ name: text, cause: optional, scope: optional, note: optional, folder: optional, command: optional },
-      ...{ isUntyped: mark, isUnproven: mark },
+      ...{ isUntyped: mark, isUnproven: mark, hostCause: z.optional(z.enum(['sandbox', 'shell'])) },
     }),
     fix: z.optional(z.object({ text, token: optional, call: text, repair: z.optional(repair) })),
   };

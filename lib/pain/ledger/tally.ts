@@ -33,6 +33,8 @@ export interface Pain extends EpisodeTotals, PainFacts {
   lessonRetired?: boolean;
   firstAt: string;
   lastAt: string;
+  /** The number of episodes under each host but the default, which has the rest. */
+  otherHosts?: Record<string, number>;
   /** The latest error line. */
   error?: string;
   /** The latest way round a guard, and the number of sessions that took one. */
@@ -61,7 +63,7 @@ export interface Topic extends EpisodeTotals {
 
 /** What is needed to recognise an episode again, and to take it back out of the totals. */
 export interface CountedEpisode
-  extends Pick<Episode, 'pain' | 'topic' | 'kind' | 'level' | 'calls' | 'wasted' | 'at' | 'commit'> {
+  extends Pick<Episode, 'pain' | 'topic' | 'kind' | 'level' | 'calls' | 'wasted' | 'at' | 'commit' | 'host'> {
   /** The episode's `sharedCallKey`. */
   slot: string;
   fix?: string;
@@ -217,7 +219,7 @@ export class PainTally<T extends Tables = Tables> {
 
   #add(episode: Episode): string {
     const { pains, topics, sessions } = this.tables;
-    const { id, kind, key, subject, level, calls, wasted, at, commit, fix } = episode;
+    const { id, kind, key, subject, level, calls, wasted, at, commit, fix, host } = episode;
     const none = { count: 0, sessions: 0, wasted: 0 };
     const pain: Pain = pains.get(episode.pain) ?? {
       ...{ id: episode.pain, kind, key, topic: episode.topic, subject, status: 'open' },
@@ -225,7 +227,7 @@ export class PainTally<T extends Tables = Tables> {
     };
     const topic = topics.get(pain.topic) ?? { ...none, pains: [] };
     const session = sessions.get(episode.session) ?? { marks: {} };
-    const counted = { pain: pain.id, topic: pain.topic, kind, level, calls, wasted, at, commit };
+    const counted = { pain: pain.id, topic: pain.topic, kind, level, calls, wasted, at, commit, host };
     const ending = { fix: fix && fixKey(fix), isBypassed: episode.bypass && true, command: commandKey(subject) };
     const mark = { ...counted, ...ending, slot: sharedCallKey(episode), digest: episodeDigest(episode) };
 
@@ -273,6 +275,7 @@ export class PainTally<T extends Tables = Tables> {
       totals.wasted += sign * mark.wasted;
       if (!others.some((other) => other[field] === mark[field])) totals.sessions += sign;
     }
+    if (mark.host) pain.otherHosts = { ...pain.otherHosts, [mark.host]: (pain.otherHosts?.[mark.host] ?? 0) + sign };
     pain.levels[mark.level - 1] = (pain.levels[mark.level - 1] ?? 0) + sign;
     const fix = pain.fixes.find((known) => fixKey(known) === mark.fix);
     const isFirstIn = (field: 'fix' | 'isBypassed' | 'command'): boolean =>

@@ -1,4 +1,6 @@
 // Chooses the cheapest lasting cure for a pain: correct the line that causes it, add a note there, or write the lesson down.
+import { DEFAULT_HOST, hostTitles } from '../../hosts/host-names.ts';
+import { holdsUnder, hostsOf } from '../../pain/host-scope.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { LESSON_SESSIONS, type Pain } from '../../pain/ledger/tally.ts';
 import { type Cause, causesOf } from '../instructions/find-causes.ts';
@@ -27,6 +29,8 @@ function none(reason: string): Cure {
 
 export function chooseCure(pain: Pain, evidence: LessonEvidence, instructions: Instructions, hasHooks: boolean): Cure {
   if (pain.status === 'dismissed' || pain.lessonRetired) return none('you dismissed it, or retired its lesson');
+  if (!holdsUnder(pain, DEFAULT_HOST))
+    return none(`it is met only under ${hostTitles(hostsOf(pain))}, and other agents read the instruction files too`);
   const status = lessonStatusOf(pain.id, evidence);
   const { retirement } = status ?? {};
   if (retirement?.cause === 'contradicted' || retirement?.cause === 'by-hand') return none(retirement.detail);
@@ -41,7 +45,9 @@ export function chooseCure(pain: Pain, evidence: LessonEvidence, instructions: I
   if (pain.status === 'resolved') return none('it is resolved');
   if (!status || !lesson)
     return none(pain.sessions < LESSON_SESSIONS ? 'it was seen in one session only' : 'it has no lesson');
-  if (hasHooks && isCuredByZshOptions(pain) && !hasZshOptions()) return { way: 'zsh-options' };
+  // Our zsh options reach only the default host's shell.
+  const mayUseOptions = hasHooks && hostsOf(pain).includes(DEFAULT_HOST);
+  if (mayUseOptions && isCuredByZshOptions(pain) && !hasZshOptions()) return { way: 'zsh-options' };
   const written = fileWithLesson(
     instructions.all().filter(({ loaded }) => loaded !== 'never'),
     pain.id,

@@ -1,4 +1,6 @@
 // Goes through the pain, costliest first, and plans the edits of each cure.
+import { hostsInUse } from '../../hosts/histories.ts';
+import { hostTitles } from '../../hosts/host-names.ts';
 import { isMinor, isSaying, problemOf } from '../../pain/episode.ts';
 import type { LessonCheck } from '../../pain/kinds/definition.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
@@ -71,7 +73,9 @@ export function* planFixes(known: readonly KnownPain[], setting: FixSetting): Ge
 function goTogether(a: Cure, b: Cure): boolean {
   if (a.way !== 'added' || b.way !== 'added') return a.way === b.way;
   return (
-    a.audience === b.audience && (sentenceKey(a.lesson) === sentenceKey(b.lesson) || haveSameAdvice(a.lesson, b.lesson))
+    a.audience === b.audience &&
+    a.lesson.onlyUnder?.join() === b.lesson.onlyUnder?.join() &&
+    (sentenceKey(a.lesson) === sentenceKey(b.lesson) || haveSameAdvice(a.lesson, b.lesson))
   );
 }
 
@@ -101,12 +105,12 @@ function planCure(
     return { ...about, text: "Have the agent's zsh pass such words on, as bash does.", checks: [], edits };
   }
   if (cure.way === 'added') {
-    const text = lessonSentence(groupByLine(lessons)[0] ?? []);
+    const text = writtenSentence(groupByLine(lessons)[0] ?? []);
     const edits = Edits.plan((plan) => writeEntry(plan, instructions, cure.audience, text, ids));
     return { ...about, text, checks: lastingChecks(lessons), edits };
   }
   const { corrections, notes, lesson } = cure;
-  const sentence = lesson ? lessonSentence([lesson]) : '';
+  const sentence = lesson ? writtenSentence([lesson]) : '';
   const text = corrections[0] ? correctionText(corrections[0]) : sentence;
   const edits = Edits.plan((plan) => {
     // From the last line up, so that each offset still holds when its turn comes.
@@ -121,6 +125,13 @@ function planCure(
     ({ is }) => notes.length > 0 || is === 'there' || is === 'script',
   );
   return { ...about, text, checks, edits };
+}
+
+/** Where other agents may read the file too, a lesson about one host says which. */
+function writtenSentence(lessons: readonly Lesson[]): string {
+  const hosts = lessons[0]?.onlyUnder;
+  const needsName = hosts && hostsInUse().some((host) => !hosts.includes(host));
+  return (needsName ? `Only in ${hostTitles(hosts)}: ` : '') + lessonSentence(lessons);
 }
 
 /** Whether an install has run differs from one checkout to the next, and does not make a written lesson false. */

@@ -1,5 +1,6 @@
 // Chooses and words the brief: the few lessons that a starting agent is given. Hooks and the backtest share this.
 
+import { DEFAULT_HOST } from '../../hosts/host-names.ts';
 import { haveSameAdvice, type Lesson, lessonSentence, sentenceKey } from './lesson.ts';
 import { type LessonEvidence, type LessonStatus, lessonStatusOf } from './lesson-status.ts';
 
@@ -65,7 +66,7 @@ function candidates(evidence: LessonEvidence, maxCharacters: number): LessonStat
 /** The rules, and then the lessons whose expected saving exceeds their cost: as many as fit, best first. */
 export function chooseLessons(evidence: LessonEvidence, maxCharacters: number): LessonStatus[] {
   const isWorth = (saving: number, characters: number): boolean => saving > characters / CHARACTERS_PER_TOKEN;
-  const found = candidates(evidence, maxCharacters);
+  const found = candidates({ ...evidence, host: evidence.host ?? DEFAULT_HOST }, maxCharacters);
   const bySaving = (a: LessonStatus, b: LessonStatus): number => b.expectedSaving - a.expectedSaving;
   const rules = found.filter(({ rule }) => rule).sort(bySaving);
   const worthy = found.filter(({ lesson, rule, expectedSaving }) => !rule && isWorth(expectedSaving, itemCost(lesson)));

@@ -1,6 +1,8 @@
 // Works out a lesson's status: whether it is retired, how sure we are of it, and what showing it is worth.
 
+import type { HostName } from '../../hosts/host-names.ts';
 import { painId } from '../../pain/episode.ts';
+import { holdsUnder } from '../../pain/host-scope.ts';
 import type { MachineTally } from '../../pain/ledger/machine-log.ts';
 import { LESSON_SESSIONS, type Pain, type PainTally } from '../../pain/ledger/tally.ts';
 import type { Config } from '../../project/config/schema.ts';
@@ -23,6 +25,8 @@ const RULE_RATE = 0.1;
 
 export interface LessonEvidence {
   tally: PainTally;
+  /** The host whose agent is to be told. Left out for a person, who is shown every host's lessons. */
+  host?: HostName;
   /** The pain that depends on no project, from all of the user's projects. */
   machine?: MachineTally;
   trials: TrialSummary;
@@ -54,7 +58,8 @@ export interface LessonStatus {
 export function lessonStatusOf(id: string, evidence: LessonEvidence): LessonStatus | undefined {
   const pain = evidence.tally.tables.pains.get(id);
   const rule = evidence.rules.findLast((candidate) => candidate.id === id);
-  if (rule) return ruleStatus(rule, pain, evidence);
+  if (rule)
+    return pain && evidence.host && !holdsUnder(pain, evidence.host) ? undefined : ruleStatus(rule, pain, evidence);
   const [own, machine] = [evidence.tally, evidence.machine].map((tally) => tally && learntStatus(id, tally, evidence));
   // What worked in this project comes before what worked elsewhere.
   const status = own && (own.lesson.hasRemedy || !machine?.lesson.hasRemedy) ? own : machine;
@@ -69,6 +74,7 @@ export function lessonStatusOf(id: string, evidence: LessonEvidence): LessonStat
 function learntStatus(id: string, tally: PainTally, evidence: LessonEvidence): LessonStatus | undefined {
   const pain = tally.tables.pains.get(id);
   if (!pain || pain.sessions < LESSON_SESSIONS) return undefined;
+  if (evidence.host && !holdsUnder(pain, evidence.host)) return undefined;
   const { contradictions = 0, contradictedAt = '', uses = 0 } = evidence.trials.lessons[id] ?? {};
   // A new episode revives a contradicted lesson, but not the advice from before the contradiction.
   const fixes = pain.fixes.filter(({ lastAt }) => lastAt > contradictedAt || contradictedAt > pain.lastAt);

@@ -1,7 +1,10 @@
 // Makes a pain's lesson, and finds what later calls prove about it.
+
 import { isDeepStrictEqual } from 'node:util';
+import { DEFAULT_HOST } from '../../hosts/host-names.ts';
 import type { AgentEvent } from '../../observe/event.ts';
 import { isMinor, painId } from '../../pain/episode.ts';
+import { holdsUnder, hostPartOf, hostsOf } from '../../pain/host-scope.ts';
 import type { LessonContent, RelatedPains } from '../../pain/kinds/definition.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import type { Pain, PainTally } from '../../pain/ledger/tally.ts';
@@ -14,6 +17,8 @@ export interface Lesson extends LessonContent {
   isFromRepository?: boolean;
   /** Whether the lesson depends on nothing in the project. Such a lesson is never committed. */
   isForMachine?: boolean;
+  /** The hosts that the lesson holds under, if it is about a host's own tools or sandbox. */
+  onlyUnder?: string[];
 }
 
 /**
@@ -30,7 +35,11 @@ export function lessonFor(pain: Pain, tally?: PainTally): Lesson | undefined {
   };
   const facts = { ...pain, fixes: pain.fixes.filter(({ failedAt = '', lastAt }) => failedAt <= lastAt) };
   const content = lesson.write(facts, related);
-  return content && { id, ...content, isForMachine: holdsForMachine?.(subject, provenRepair(facts)) };
+  if (!content) return undefined;
+  const onlyUnder = hostPartOf(pain) && hostsOf(pain);
+  // Rules are read under the default host, whatever taught them.
+  const asRule = holdsUnder(pain, DEFAULT_HOST) ? content.asRule : undefined;
+  return { id, ...content, asRule, onlyUnder, isForMachine: holdsForMachine?.(subject, provenRepair(facts)) };
 }
 
 /** The rule that would give a pain's lesson to teammates. Undefined where the lesson would not hold for them. */
@@ -70,8 +79,11 @@ export function outcomesIn(events: readonly AgentEvent[], tallies: readonly Pain
       const pain = tally.tables.pains.get(id);
       const lesson = pain && lessonFor(pain, tally);
       if (!lesson) continue;
-      const later = events.filter(({ at }) => at > pain.lastAt);
-      const disproof = later.findLast((event) => contradicts(event, lesson));
+      const later = events.filter(({ at, host }) => at > pain.lastAt && holdsUnder(pain, host));
+      // What passes outside the sandbox says nothing of what fails in it.
+      const isOutside = (event: AgentEvent): boolean =>
+        event.type === 'call' && event.leavesSandbox === true && pain.subject.hostCause === 'sandbox';
+      const disproof = later.findLast((event) => !isOutside(event) && contradicts(event, lesson));
       const confirms = (event: AgentEvent): boolean => event.type === 'call' && lesson.isConfirmedBy?.(event) === true;
       if (disproof) outcomes.contradicted[id] = disproof.at;
       else if (later.length === events.length && !outcomes.confirmed.includes(id) && later.some(confirms))

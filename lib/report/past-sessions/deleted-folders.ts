@@ -1,13 +1,6 @@
 // Lists the deleted folders in which sessions started, and that no checkout holds. Each is read only when asked for,
 // and once, however many repositories ask.
-import {
-  glanceAt,
-  groupSessions,
-  type TranscriptFolder,
-  transcriptFolders,
-  transcriptsUnder,
-} from '../../hosts/claude-code/transcript-files.ts';
-import type { SessionFiles } from '../../hosts/host.ts';
+import type { SessionFiles, TranscriptFolder } from '../../hosts/host.ts';
 import { ignoreErrors } from '../../util/errors.ts';
 import { once } from '../../util/once.ts';
 import { readTraces, type SessionTraces } from './session-traces.ts';
@@ -20,16 +13,16 @@ export interface TracedSession {
 
 export interface DeletedFolder {
   startFolder: string;
-  glance(): ReturnType<typeof glanceAt>;
+  glance(): ReturnType<TranscriptFolder['glance']>;
   sessions(): TracedSession[];
 }
 
-export function deletedFolders(folders: readonly TranscriptFolder[] = transcriptFolders()): DeletedFolder[] {
+export function deletedFolders(folders: readonly TranscriptFolder[]): DeletedFolder[] {
   return folders
     .filter(({ startFolder }) => isOrphaned(startFolder))
     .map((folder) => ({
       startFolder: folder.startFolder,
-      glance: once(() => glanceAt(folder)),
+      glance: once(folder.glance),
       sessions: once(() => tracedSessions(folder)),
     }));
 }
@@ -39,11 +32,11 @@ function isOrphaned(startFolder: string): boolean {
   return isGone && !checkout;
 }
 
-function tracedSessions({ path }: TranscriptFolder): TracedSession[] {
+function tracedSessions(folder: TranscriptFolder): TracedSession[] {
   const traced: TracedSession[] = [];
   // The folder may be another project's, so one that cannot be read stops nothing.
   ignoreErrors(() => {
-    for (const session of groupSessions(transcriptsUnder([path])))
+    for (const session of folder.sessions())
       if (session.startFolder !== '' && isOrphaned(session.startFolder))
         traced.push({ session, traces: readTraces(session) });
   });

@@ -21,6 +21,7 @@ interface Candidate {
   files: FileMatch;
   madeCommit: boolean;
   sawCommit: boolean;
+  beganOnCommit: boolean;
   onBranch: boolean;
   /** A worktree is seldom on the trunk, which the main checkout holds. So this was probably a repository of its own. */
   onTrunk: boolean;
@@ -79,16 +80,19 @@ function candidateOf({ session, traces }: TracedSession, facts: RepositoryFacts)
     files,
     madeCommit: mayBeOurs && facts.hasAnyCommit(traces.commitsMade),
     sawCommit: mayBeOurs && facts.hasAnyCommit(traces.commitsSeen),
+    beganOnCommit: mayBeOurs && session.startCommit !== undefined && facts.hasAnyCommit([session.startCommit]),
     onBranch: traces.branches.some(facts.hasBranch),
     onTrunk: traces.branches.length > 0 && traces.branches.every((name) => name !== 'HEAD' && isTrunk(name)),
   };
 }
 
-function isOurs({ root, files, madeCommit, sawCommit, onBranch, onTrunk }: Candidate, places: Places): boolean {
+function isOurs(candidate: Candidate, places: Places): boolean {
+  const { root, files, madeCommit, sawCommit, beganOnCommit, onBranch, onTrunk } = candidate;
   if (filesDisagree(files) || (onTrunk && !madeCommit)) return false;
   const isHome = places.isInWorktreeHome(root);
   const isBeside = places.isBesideWorktree(root);
   if (madeCommit && (onBranch || isHome || isBeside || files.known > 0)) return true;
+  if (beganOnCommit && (onBranch || places.hasName(root))) return true;
   if (!filesAgree(files)) return false;
   const ties = [onBranch, isHome, isHome && isBeside, places.isWorktree(root)].filter(Boolean).length;
   if (ties >= 2) return true;

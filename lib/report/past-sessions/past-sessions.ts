@@ -1,6 +1,7 @@
 // Finds a project's past sessions, those of its deleted worktrees included. Hooks never load this.
-import { oldestFirst, sessionsStartedIn } from '../../hosts/claude-code/transcript-files.ts';
-import type { SessionFiles } from '../../hosts/host.ts';
+import { machineSessions, searchedHosts } from '../../hosts/histories.ts';
+import type { SessionFiles, SessionIndex } from '../../hosts/host.ts';
+import { oldestFirst } from '../../hosts/session-files.ts';
 import { WORKTREE_FOLDER } from '../../observe/checkout-roots.ts';
 import { allCheckoutRoots, type Checkout } from '../../project/checkout.ts';
 import { realPath } from '../../storage/symlink-guard.ts';
@@ -29,17 +30,20 @@ export interface PastSessions {
 export interface PastSessionOptions {
   /** Absolute folders whose sessions are this project's, on the user's word. */
   include?: readonly string[];
+  /** Where to look. The default is every host's sessions. */
+  index?: SessionIndex;
   /** A caller that goes through several repositories lists these once. */
   deleted?: readonly DeletedFolder[];
 }
 
-export function findPastSessions(checkout: Checkout, { include = [], deleted }: PastSessionOptions = {}): PastSessions {
+export function findPastSessions(checkout: Checkout, options: PastSessionOptions = {}): PastSessions {
+  const { include = [], index = machineSessions(), deleted } = options;
   const facts = repositoryFacts(checkout.root);
   const { recognised, likely } = checkout.git
-    ? sessionsOfDeletedWorktrees(checkout, facts, deleted ?? deletedFolders())
+    ? sessionsOfDeletedWorktrees(checkout, facts, deleted ?? deletedFolders(index.folders()))
     : { recognised: [], likely: [] };
-  const included = include.flatMap((folder) => includedSessions(folder, facts));
-  const found = [...included, ...recognised, ...sessionsInKnownCheckouts(checkout, facts)];
+  const included = include.flatMap((folder) => includedSessions(folder, facts, index));
+  const found = [...included, ...recognised, ...sessionsInKnownCheckouts(checkout, facts, index)];
   const byId = new Map(found.map((session) => [session.id, session]));
   return {
     sessions: [...byId.values()].sort(oldestFirst),
@@ -48,9 +52,9 @@ export function findPastSessions(checkout: Checkout, { include = [], deleted }: 
 }
 
 /** The sessions from the checkouts that git lists, and from below them. Git lists a deleted worktree until a prune. */
-function sessionsInKnownCheckouts(checkout: Checkout, facts: RepositoryFacts): SessionFiles[] {
+function sessionsInKnownCheckouts(checkout: Checkout, facts: RepositoryFacts, index: SessionIndex): SessionFiles[] {
   const roots = allCheckoutRoots(checkout);
-  const sessions = sessionsStartedIn(roots);
+  const sessions = index.startedIn(roots);
   if (!checkout.git) return sessions;
   const innermostFirst = roots.map(toPortable).sort((a, b) => b.length - a.length);
   const states = new Map(
@@ -74,10 +78,12 @@ function sessionsInKnownCheckouts(checkout: Checkout, facts: RepositoryFacts): S
   });
 }
 
-function includedSessions(folder: string, facts: RepositoryFacts): SessionFiles[] {
-  const sessions = sessionsStartedIn([folder]);
+function includedSessions(folder: string, facts: RepositoryFacts, index: SessionIndex): SessionFiles[] {
+  const sessions = index.startedIn([folder]);
   if (sessions.length === 0)
-    throw new UserError(`No session started in or below ${folder}. Give --include a folder in which Claude Code ran.`);
+    throw new UserError(
+      `No session started in or below ${folder}. Give --include a folder in which ${searchedHosts()} ran.`,
+    );
   return sessions.map((session) =>
     startFolderState(session.startFolder).isGone
       ? { ...session, root: matchFiles(readTraces(session).files, session.startFolder, facts).root }

@@ -1,7 +1,7 @@
 // Reads what a session shows of the repository in which it ran, and compares that with ours.
 import type { Activity } from '../../hosts/activity.ts';
+import { HISTORIES } from '../../hosts/histories.ts';
 import type { SessionFiles } from '../../hosts/host.ts';
-import { HOSTS } from '../../hosts/registry.ts';
 import { isWithin, parentOf, relativeWithin, resolvePortable } from '../../util/portable-path.ts';
 import type { RepositoryFacts } from './repository-facts.ts';
 
@@ -57,7 +57,7 @@ export function readTraces(session: SessionFiles): SessionTraces {
     for (const [, hash = ''] of result.text.matchAll(COMMIT_LISTED)) traces.commitsSeen.push(hash);
   };
   for (const { host, path, agent } of session.files)
-    HOSTS[host].readTranscript(path, session.id, agent, { activity, wantsText: () => false, damaged() {} });
+    HISTORIES[host].readTranscript(path, session.id, agent, { activity, wantsText: () => false, damaged() {} });
   return traces;
 }
 

@@ -1,7 +1,7 @@
 // Lists the user's projects: those in which a session started, and those that use the plugin.
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
-import type { TranscriptFolder } from '../../hosts/claude-code/transcript-files.ts';
+import type { TranscriptFolder } from '../../hosts/host.ts';
 import { checkoutAround } from '../../project/find-project.ts';
 import { pluginUsers } from '../../project/plugin-projects.ts';
 import { Project } from '../../project/project.ts';
