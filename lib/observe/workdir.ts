@@ -9,6 +9,8 @@ const TRANSIENT =
   /^(?:[A-Z]:)?(?:\/private)?\/(?:tmp|var\/(?:folders|tmp)|dev|proc)(?:\/|$)|\/(?:Temp|\.claude)(?:\/|$)/;
 /** What is installed in the host's own folder stays. */
 const INSTALLED = /\/\.claude\/(?:skills|plugins|agents|commands|rules)(?:\/|$)/;
+/** git makes and removes these as it works, so to look for one is to ask whether it is there. */
+const GIT_STATE = /(?:^|\/)\.git\/(?:.*\.lock|[A-Z_]+_HEAD|rebase-(?:merge|apply))$/;
 const PATH_LIMIT = 300;
 
 /** The folder in which a call ran, and its checkout's root. It turns paths and commands into their stored form. */
@@ -64,6 +66,7 @@ export class Workdir {
   deadPath(typed: string, entering = false): DeadPath | undefined {
     if (typed.includes('$') || this.isTransient(typed)) return undefined;
     const path = this.storedPath(typed);
+    if (GIT_STATE.test(path)) return undefined;
     if (isAbsolute(path)) return this.#outside(path, typed);
     const from = this.storedPath('.');
     if (isAbsolute(typed) || isAbsolute(from) || from === '.') return { cause: 'missing', path, entering };

@@ -29,9 +29,10 @@ function scopedToHost(kind: PainKind, detection: Detection, timeline: Timeline):
   const passedOutside = bypass && timeline.calls.find(({ id }) => id === bypass.call)?.leavesSandbox;
   const seen = passedOutside && !calls[0]?.leavesSandbox ? 'sandbox' : calls.find((call) => call.hostCause)?.hostCause;
   const hostCause = seen === 'sandbox' && !PAIN_KINDS[kind].mayComeFromSandbox ? undefined : seen;
-  const subject = hostCause ? { ...detection.subject, hostCause } : detection.subject;
-  const host = calls[0]?.host;
-  if (!host || !hostPartIn(kind, subject)) return { ...detection, subject };
+  const subject = hostCause ? { ...detection.subject, hostCause } : { ...detection.subject };
+  const [host, part] = [calls[0]?.host, hostPartIn(kind, subject)];
+  if (!host || !part) return { ...detection, subject };
+  if (part === 'shell') subject.hostCause = part;
   return { ...detection, subject, key: `${key} [${host}]`, family: family && `${family} [${host}]` };
 }
 

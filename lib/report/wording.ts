@@ -29,14 +29,10 @@ export function painDetails(pain: PainReport): string[] {
 
 /** Says nothing of pain that only the default host has met, so that its users read of no other. */
 function hostLine({ hosts, hostPart }: PainReport): string | undefined {
-  if (hosts.every((host) => host === DEFAULT_HOST)) return undefined;
-  const part =
-    hostPart === 'sandbox'
-      ? ', whose sandbox seems to be the cause'
-      : hostPart
-        ? `, and is about its own ${hostPart}`
-        : '';
-  return `Met under ${hostTitles(hosts)}${hosts.length > 1 ? '' : part}.`;
+  if (hosts.length === 1 && (hosts[0] === DEFAULT_HOST || !hostPart)) return undefined;
+  if (hosts.length > 1) return `Met under ${hostTitles(hosts)}.`;
+  const why = hostPart === 'sandbox' ? 'its sandbox seems to be the cause' : `this is about its own ${hostPart}`;
+  return `Only under ${hostTitles(hosts)}: ${why}.`;
 }
 
 export function failureLines({ failed, recurring, withLesson, cost }: FailureTotals): string[] {

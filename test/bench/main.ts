@@ -1,6 +1,7 @@
-// `npm run bench [gate] [growth] [hooks] [host] [library] [map] [runs] [scan] [training] [trials]`. Every timing is a
+// `npm run bench [codex] [gate] [growth] [hooks] [host] [library] [map] [runs] [scan] [training] [trials]`. Every timing is a
 // ratio of two things measured in turns within this run; `gate`, `training` and `trials` are seeded simulations.
 import { cpus } from 'node:os';
+import { benchCodex } from './codex.ts';
 import { benchGate } from './gate.ts';
 import { benchGrowth } from './growth.ts';
 import { benchHooks } from './hooks.ts';
@@ -13,6 +14,7 @@ import { benchTraining } from './training.ts';
 import { benchTrials } from './trials.ts';
 
 const PARTS = {
+  codex: benchCodex,
   gate: benchGate,
   growth: benchGrowth,
   hooks: benchHooks,

@@ -112,7 +112,9 @@ export class CallPairing {
     else if (call.polls !== undefined) this.#endPoll(call, call.polls, text);
     else if (!this.#advance(call, text)) {
       const said = resultOfOutput(call.tool, call.action, text);
-      this.#finish(call, said.stoppedBy || said.blockedBySandbox ? said : (call.recorded ?? said));
+      // Only the text says why a call never ran.
+      const saysMore = said.status === 'cancelled' || said.blockedBySandbox || call.recorded?.status === 'unknown';
+      this.#finish(call, saysMore ? said : (call.recorded ?? said));
     }
   }
 

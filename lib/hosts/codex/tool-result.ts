@@ -13,6 +13,8 @@ const HOOK_DENIAL = /^(?:Command|Tool call) blocked by \w+ hook:\s*/;
 const STOPPED_BY_USER =
   /^(?:Wall time.*\n)?(?:aborted(?: by user.*)?|(?:exec command |patch )?rejected by user|user (?:rejected|cancelled) MCP tool call)\s*$/;
 const NEVER_STARTED = /^(?:\w+ failed(?: for `[\s\S]*?`)?|execution error): /;
+/** The host reports this as a rejection, though the usual cause is a `workdir` that is not there. */
+const NO_PROCESS = /^Failed to create unified exec process/;
 const REFUSED_BY_HOST =
   /^(?:approval policy is|patch rejected|rejected by configuration|automatic approval review denied|This action was rejected|`[\s\S]*` rejected: |approval required by policy)/;
 const TOOL_ERROR =
@@ -72,7 +74,8 @@ export function stoppedResult(output: string): ToolResult | undefined {
   }
   const rejection = NEVER_STARTED.test(output) ? /\bRejected\(\\*"([\s\S]*?)\\*"\)/.exec(output)?.[1] : undefined;
   const text = rejection === undefined ? output : unescaped(rejection);
-  if (STOPPED_BY_USER.test(text)) return CANCELLED;
+  if (STOPPED_BY_USER.test(text) || text === 'approval request failed') return CANCELLED;
+  if (NO_PROCESS.test(text)) return failed(text, 'slip');
   return rejection !== undefined || REFUSED_BY_HOST.test(text)
     ? { status: 'cancelled', text, stoppedBy: 'host' }
     : undefined;

@@ -158,7 +158,8 @@ export function failureOf(pipelines: readonly Pipeline[], result: ToolResult): S
 
 /** git signs its complaints with `fatal:`, also where it only looks. */
 function gitComplaint(lines: readonly string[], pipelines: readonly Pipeline[]): ShellFailure | undefined {
-  const text = lines.find((line) => line.startsWith('fatal: '));
+  // That a branch has no upstream is the answer to a question about it.
+  const text = lines.find((line) => /^fatal: (?!no upstream configured)/.test(line));
   const steps = pipelines
     .flatMap(({ steps, guarded }) => (guarded ? [] : steps))
     .filter(({ program }) => program === 'git');

@@ -28,7 +28,8 @@ export const deadPathKind: KindDefinition = {
     if (cause === 'wrong-root') return `Misspelt the checkout's own location as ${quoted(name)}`;
     return `Looked for ${quoted(name)}, which was not there`;
   },
-  remedy(fix, { cause }) {
+  remedy(fix, { cause, hostCause }) {
+    if (hostCause) return 'a path that starts from the folder in which the command runs';
     if (cause === 'already-inside') return 'leaving out the `cd`; the shell stays where the last command left it';
     if (cause === 'wrong-folder') return 'an absolute path, or going back to the root first';
     return cause === 'wrong-root' ? 'the same path under the real checkout' : quoted(fix);
@@ -184,15 +185,17 @@ function foldersAbove(path: string): string[] {
   return [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index));
 }
 
-function wrongFolderLesson({ subject: { name, scope = '', cause }, fixes }: PainFacts): LessonContent | undefined {
+function wrongFolderLesson({ subject, fixes }: PainFacts): LessonContent | undefined {
+  const { name, scope = '', cause, hostCause } = subject;
   if (!isSafeToken(scope, 'path')) return undefined;
   const mistake = codeSpan(cause === 'already-inside' ? `cd ${name}` : `${name}…`);
   const domain = `commands after entering ${codeSpan(scope)}`;
+  // Only the default host's shell keeps its folder. Under another, the call itself chose one.
+  const reason = hostCause
+    ? 'Paths start from the folder in which the command runs'
+    : 'The shell stays where your last `cd` left it';
   return {
-    frame: [
-      `The shell stays where your last \`cd\` left it${fixes.length > 0 ? ', so use absolute paths' : ''}: `,
-      '.',
-    ],
+    frame: [`${reason}${fixes.length > 0 ? ', so use absolute paths' : ''}: `, '.'],
     item: `${mistake} fails from inside ${codeSpan(scope)}`,
     checks: [{ is: 'there', path: scope }],
     hasRemedy: true,

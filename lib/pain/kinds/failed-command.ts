@@ -59,6 +59,9 @@ function detectFailedCommands(timeline: Timeline): Detection[] {
     const { complaint, suspects } = calls[0] as Failure;
     const [{ text, folder }] = suspects;
     const { fix, bypass, passedAsItWas } = endingOf(calls, timeline);
+    // A failure that sounds like the sandbox, and that the agent took outside, is not about the code.
+    if (!fix && !bypass && wasTakenOutside(calls, timeline))
+      return { key, subject: { name: jobOf(text), cause: 'error', folder }, level: 1, calls };
     const isAboutCode = complaint.cause === 'code' || (complaint.cause === 'vague' && isCheck(text));
     const isUnrepaired = !fix && !bypass;
     if (isUnrepaired && (wasMended(calls, timeline) || complaint.signature.startsWith('exit status'))) return [];
@@ -68,6 +71,14 @@ function detectFailedCommands(timeline: Timeline): Detection[] {
     const subject = { name: jobOf(text), cause, folder, command: isCertain ? shownCommand(text) : undefined };
     return { key, subject, level: 1, calls, fix, bypass, tried: triedBy(calls, timeline) };
   });
+}
+
+function wasTakenOutside(calls: readonly IndexedCall[], timeline: Timeline): boolean {
+  const last = lastOf(calls) as Failure;
+  const isSameJob = (text: string): boolean => jobOf(text) === jobOf(last.suspects[0].text);
+  const isRetry = ({ leavesSandbox, ran = [], suspects = [] }: IndexedCall): boolean =>
+    leavesSandbox === true && [...ran, ...suspects.map(({ text }) => text)].some(isSameJob);
+  return last.hostCause === 'sandbox' && timeline.after(last).some(isRetry);
 }
 
 /** Whether a check failed on code that the session had not changed, and the session did not set out to mend it. */

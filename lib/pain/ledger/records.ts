@@ -16,7 +16,7 @@ export function findingShape() {
   const [optional, texts, mark] = [z.optional(text), z.optional(z.array(text)), z.optional(z.literal(true))];
   const repair = z.object({
     ...{ job: text, command: optional, isNear: z.boolean(), opening: optional, unwrapped: optional, word: optional },
-    ...{ variables: texts, folder: optional, added: texts, dropped: texts, steps: texts },
+    ...{ variables: texts, folder: optional, added: texts, dropped: texts, steps: texts, given: texts },
   });
   return {
     host: optional,

@@ -191,7 +191,9 @@ export function repairOf(failed: TypedCommand, difference: Difference, mayBeNear
     dropped.length < 2;
   const kept = Object.fromEntries(Object.entries(difference).filter(([part]) => parts.includes(part)));
   const isRenamed = parts.length === 1 && opening !== undefined && !/[ /]/.test(opening);
-  return { ...kept, job: isRenamed ? program : jobOf(failed.text), command: shownCommand(failed.text), isNear };
+  const given = [...sorts].join() === 'added' && failed.variables?.length ? { given: failed.variables } : {};
+  const job = isRenamed ? program : jobOf(failed.text);
+  return { ...kept, ...given, job, command: shownCommand(failed.text), isNear };
 }
 
 /** Whether the agent changed the code, and the failed check then ran without this failure. That is ordinary work. */

@@ -160,9 +160,10 @@ function wholeOpening({ job, opening, word }: Repair): string | undefined {
 export function repairLesson(repair: Repair, from?: string): LessonContent {
   const how = howItWorked({ ...repair, opening: wholeOpening(repair) });
   const isStepOnly = partsOf(repair).join() === 'steps' && how.startsWith('after ');
-  const job = codeSpan(repair.job);
+  const given = (repair.given ?? []).filter((set) => isSafeCommand(set) && !holdsBypass(set));
+  const job = codeSpan([...given, repair.job].join(' '));
   return {
-    item: codeSpan(whatFailed(repair)),
+    item: codeSpan([...given, whatFailed(repair)].join(' ')),
     frame: ['', isStepOnly ? ` failed until ${how.slice('after '.length)} had run.` : ` failed until run ${how}.`],
     checks: repairChecks(repair, from),
     hasRemedy: true,

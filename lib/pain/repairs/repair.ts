@@ -24,6 +24,8 @@ export interface Repair extends Difference {
   job: string;
   /** The failed command with those of its words that may be shown. */
   command?: string;
+  /** The variables in front of the failed command, where only flags repaired it. They may be why it failed. */
+  given?: string[];
   /** Whether the repair is the failed call with one small change. Any other has to be seen in two sessions. */
   isNear: boolean;
 }
