@@ -80,7 +80,7 @@ test('a sandbox’s lesson stays with its host, in the backtest, the brief and f
   expect(refused.stdout + refused.stderr).toContain('only under Codex');
 
   await box.init();
-  box.write('.atlas/config.yml', NO_TRIALS);
+  box.write('.atlas/config.yaml', NO_TRIALS);
   const told = await brief(box);
   expect(told).toContain('lib/auth.ts');
   expect(told).not.toContain('GOCACHE');

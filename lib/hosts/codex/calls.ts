@@ -94,6 +94,9 @@ export class CallPairing {
       else if (request.tool.startsWith('mcp__')) Object.assign(call, request);
       return;
     }
+    // A command that the sandbox stopped may be recorded just after its output.
+    const unread = this.#finished.find((one) => one.id === id && one.result.status === 'unknown');
+    if (unread) unread.result = result;
     if (this.#ended.has(id)) return;
     for (const { script } of this.#open.values()) script?.recorded.push(request);
     if (request.action.type === 'shell') {
