@@ -46,7 +46,6 @@ test('the calls, and those that the host reports as failed, are the ones that an
     calls: expected.calls.size,
     sessions: expected.sessions.size,
   });
-  console.log('COUNTS', expected.calls.size, expected.failed.size, expected.sessions.size);
 });
 
 test('the sandbox is blamed for the lost network, and no lesson is drawn from a probe or hides its condition', async () => {
