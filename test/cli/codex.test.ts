@@ -124,3 +124,10 @@ test('a search with no match, and a look for git’s lock or upstream, are no fa
   ]);
   expect((await box.json(['scan'])).failures.failed).toBe(0);
 });
+
+test('map suggest sees what Codex reads first', async () => {
+  const box = await sandbox({ 'src/auth/login.ts': 'a', 'src/auth/token.ts': 'b' }).init();
+  const reads = () => ['login', 'token'].map((name) => exec(`sed -n 1,80p src/auth/${name}.ts`, 0, 'code'));
+  for (const day of [1, 2, 3]) codexSession(box, reads(), { day });
+  expect((await box.atlas(['map', 'suggest'])).stdout).toContain('src/auth');
+});

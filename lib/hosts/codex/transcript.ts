@@ -23,7 +23,7 @@ const UNIQUE_ID_LENGTH = 20;
 const RECENT_BYTES = 256 * 1024;
 
 /** The id of a call's activity. A fork copies turns and calls with their ids, so a copy gets its original's. */
-export function activityId(turn: string, callId: string): string {
+function activityId(turn: string, callId: string): string {
   return callId.length < UNIQUE_ID_LENGTH || /[:.]\d+$/.test(callId) ? `${turn}:${callId}` : callId;
 }
 
