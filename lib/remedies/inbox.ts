@@ -1,11 +1,11 @@
 // Holds the notices that unattended work leaves for the user. The next session's start shows them, once.
 
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import * as z from 'zod/mini';
 import type { Project } from '../project/project.ts';
 import { defineLog } from '../storage/define-log.ts';
-import { readText, unlessMissing } from '../storage/files.ts';
+import { readText, rename, unlessMissing } from '../storage/files.ts';
 import { shortHash } from '../util/hash.ts';
 import { clip, oneLine } from '../util/text.ts';
 
@@ -31,7 +31,7 @@ export function postNotice(project: Project, text: string, now: Date, causeFile?
 export function takeNotices(project: Project): string | undefined {
   const [{ file }, taken] = [inboxLog(project, ''), inboxLog(project, '.1')];
   // Of two sessions that start at once, only one can move the file.
-  if (!existsSync(file) || unlessMissing(() => renameSync(file, taken.file) ?? true) !== true) return undefined;
+  if (!existsSync(file) || unlessMissing(() => rename(file, taken.file) ?? true) !== true) return undefined;
   const standing = taken.read().filter(({ cause, state }) => !cause || stateOf(project, cause) === state);
   if (standing.length === 0) return undefined;
   const texts = new Set(standing.map(({ text }) => clip(oneLine(text), 300)));

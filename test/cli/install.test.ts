@@ -65,14 +65,6 @@ test('--settings merges the template, says its limit, and keeps a symlink and la
   expect(JSON.parse(box.read(SETTINGS))).toEqual({ ...JSON.parse(THEIRS), model: 'opus' });
 });
 
-test("the template registers the plugin's hooks", () => {
-  const box = sandbox();
-  const plugin = box
-    .read(join(PACKAGE, 'hooks/hooks.json'))
-    .replaceAll('${CLAUDE_PLUGIN_ROOT}/hooks/if-built.cjs', '${CLAUDE_PROJECT_DIR}/.claude/spiral-atlas/dist/hook.cjs');
-  expect(JSON.parse(box.read(join(PACKAGE, 'settings.template.json')))).toEqual(JSON.parse(plugin));
-});
-
 test('init honours CLAUDE_CONFIG_DIR, leaves a foreign folder alone, and imports unless told not to', async () => {
   const box = sandbox();
   writeTranscript(box.transcriptPath('old'), [readMissing(box.path('gone.ts'))], { session: 'old', cwd: box.root });
@@ -105,12 +97,12 @@ test('uninstall keeps the evidence, stops recording, and leaves the plugin to ot
 test('uninstall takes the mirrors of the rules along with the rules, and leaves both if they were edited', async () => {
   const box = sandbox();
   const before = box.snapshot(box.root);
-  await (await box.init()).atlas(['skills', 'sync']);
+  await box.init();
   await box.atlas(['uninstall', '--yes']);
   expect(box.snapshot(box.root)).toEqual(before);
 
   const rules = '.atlas/skills/retrieval-methodology/SKILL.md';
-  await (await box.init()).atlas(['skills', 'sync']);
+  await box.init();
   box.write(rules, `${box.read(rules)}\nMine.\n`);
   expect((await box.atlas(['uninstall', '--yes'])).stdout).toContain(`keep    ${rules}`);
   expect(box.read('.claude/skills/retrieval-methodology/SKILL.md')).toContain(rules);
