@@ -2,8 +2,7 @@
 // compiling it. The cache sits beside the bundle, never in a project: it is code, and a cloned project is not trusted.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { Script } from 'node:vm';
-import { hookRowFor } from '../lib/hosts/claude-code/hook-events.ts';
-import { isFromOtherProgram } from '../lib/hosts/claude-code/other-programs.ts';
+import { startedHook } from '../lib/hosts/started-hook.ts';
 import { isSwitchedOff } from '../lib/project/off-switch.ts';
 import { isSupportedNode } from '../lib/util/node-version.ts';
 import { BUILD_ID } from '../lib/util/package.ts';
@@ -17,12 +16,10 @@ const SETTLED_CHANCE = 1 / 64;
 
 async function launch(): Promise<void> {
   const payload = readPayload(0);
-  if (isFromOtherProgram(payload.fields)) return;
-  const argument = process.argv[2];
-  // Each hook runs different code, and so has a cache of its own.
-  const row = hookRowFor(payload.fields, argument);
-  const hook = row ? `${row.event}-${row.job}` : 'unknown';
-  const cacheFile = `${__dirname}/cache/${hook}-${BUILD_ID}-${process.version}-${process.arch}.bin`;
+  const hook = startedHook(payload.fields, process.argv.slice(2));
+  if (!hook) return;
+  // Each hook of each host runs different code, and so has a cache of its own.
+  const cacheFile = `${__dirname}/cache/${hook.name}-${BUILD_ID}-${process.version}-${process.arch}.bin`;
 
   const filename = `${__dirname}/hook-main.cjs`;
   const source = readFileSync(filename);
@@ -30,7 +27,7 @@ async function launch(): Promise<void> {
   const script = new Script(source.toString(), { filename, cachedData });
   const bundle = { exports: {} as typeof import('./main.ts') };
   script.runInThisContext()(bundle, require, __dirname);
-  await bundle.exports.main(payload, argument);
+  await bundle.exports.main(payload, hook.argument, hook.host);
 
   refreshCache(cacheFile, script, source, cachedData && !script.cachedDataRejected ? cachedData.length : 0);
 }

@@ -1,4 +1,4 @@
-import { isReadByAgent } from '../hosts/claude-code/environment.ts';
+import { isReadByAgent } from '../hosts/agent-session.ts';
 import { readConfig } from '../project/config/read.ts';
 import type { Config } from '../project/config/schema.ts';
 import { projectAround } from '../project/find-project.ts';

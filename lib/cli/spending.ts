@@ -7,7 +7,7 @@ import { ClaudeRunner } from '../evals/runners/claude-runner.ts';
 import { CommandRunner } from '../evals/runners/command-runner.ts';
 import type { AgentRunner } from '../evals/runners/runner.ts';
 import { sandboxProblem } from '../evals/sandbox.ts';
-import { currentSession } from '../hosts/claude-code/environment.ts';
+import { currentSession } from '../hosts/agent-session.ts';
 import { UserError } from '../util/errors.ts';
 import { oneLine, plural } from '../util/text.ts';
 import { systemClock } from '../util/time.ts';

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { styleText } from 'node:util';
 import { HaltError } from '../evals/halt.ts';
-import { currentSession } from '../hosts/claude-code/environment.ts';
+import { currentSession } from '../hosts/agent-session.ts';
 import { UserError } from '../util/errors.ts';
 
 export const EXIT = { ok: 0, checkFailed: 1, refused: 2, interrupted: 130 } as const;

@@ -11,3 +11,6 @@ export function hostTitles(hosts: readonly string[], joiner: 'and' | 'or' = 'and
   const titles = new Map<string, string>(Object.entries(HOST_TITLES));
   return hosts.map((host) => titles.get(host) ?? 'another agent').join(` ${joiner} `);
 }
+
+/** Starts the argument by which a hook's command line names its host. The default host's has none. */
+export const HOST_FLAG = '--host=';

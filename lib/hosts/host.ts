@@ -35,6 +35,8 @@ export interface HookInput {
   /** Set for a subagent that is given no instruction file. */
   skipsInstructions?: boolean;
   activity?: Activity;
+  /** Stands in for `activity` where the payload lacks a call's result. It gives undefined if that is not known yet. */
+  readActivity?(): Promise<Activity | undefined>;
 }
 
 export interface HookReply {
@@ -106,9 +108,10 @@ export interface HostHistory {
 }
 
 /** Which instruction files a host loads. Paths are from the checkout's root, with `/`. */
-export interface HostInstructions {
-  /** The names of the host's own file for a project, the usual one first. */
-  projectFiles: readonly [string, ...string[]];
+export interface LoadedInstructions {
+  host: HostName;
+  /** How much of a project's file the host reads, where it has a limit. */
+  maxProjectBytes?: number;
   /** The full path of the user's own file, which is loaded in every project. */
   userFile(): string;
   /** The files that a starting agent is given in this checkout, where they exist. */
@@ -117,14 +120,45 @@ export interface HostInstructions {
   loadsOnDemand(path: string): boolean;
   /** The paths that a file's text pulls in, as they are written. */
   importsIn(text: string): string[];
+}
+
+/** The default host has files of its own, which can import the shared one. */
+export interface HostInstructions extends LoadedInstructions {
+  /** The names of the host's own file for a project, the usual one first. */
+  projectFiles: readonly [string, ...string[]];
   importLine(path: string): string;
+}
+
+/** What messages say of a host. */
+export interface HostWords {
+  title: string;
+  shellTool: string;
+  mcpListCommand: string;
+  brokenRipgrepAdvice: string;
+  /** Whether its sessions have our skills, `/atlas`, and our command on the agent's PATH. If not, no message names them. */
+  hasOurCommands: boolean;
+}
+
+/** Whether a host will run one of our hooks. `modified` means that it has changed since the user trusted it. */
+export type HookStanding = 'trusted' | 'untrusted' | 'modified' | 'disabled' | 'switched-off' | 'missing';
+
+/** How our hooks are registered with a host that keeps them in one file of the user's. */
+export interface HookRegistrar {
+  host: HostName;
+  file(): string;
+  hasOurHooks(): boolean;
+  /** `launcher` is the shell's words that start our hook. */
+  withOurHooks(text: string, launcher: string): string;
+  withoutOurHooks(text: string): string;
+  standings(): HookStanding[];
+  howToTrust: string;
+  howToSwitchOn: string;
 }
 
 export interface Host extends Pick<HostHistory, 'groupSessions' | 'readTranscript'> {
   name: HostName;
-  /** The names that messages use for the host and for its shell tool. */
-  words: { title: string; shellTool: string; mcpListCommand: string; brokenRipgrepAdvice: string };
-  instructions: HostInstructions;
+  words: HostWords;
+  instructions: LoadedInstructions;
 
   /** Parses a payload, or throws `BadInputError`. `argument` is the one that the hook was registered with. */
   parseHookInput(payload: unknown, now: Date, argument?: string): HookInput;
@@ -136,7 +170,7 @@ export interface Host extends Pick<HostHistory, 'groupSessions' | 'readTranscrip
   /** Whether a person is known to type this session's prompts. */
   isPersonPresent(): boolean;
   /** Whether this is known to be a session that nobody watches. */
-  isHeadless(): boolean;
+  isHeadless(input: HookInput): boolean;
   /** Adds a folder to the end of the PATH of the agent's shell. Works only at the start of a session. */
   extendAgentPath(folder: string): void;
   /** Has the agent's shell run a line before each command. Works only at the start of a session. */
@@ -150,8 +184,6 @@ export interface Host extends Pick<HostHistory, 'groupSessions' | 'readTranscrip
 
   /** Lists the paths of a session's transcript and of its subagents' transcripts. */
   transcriptPaths(transcript: string): string[];
-  /** Finds the past sessions that started in these checkouts, oldest first. */
-  sessionsStartedIn(roots: readonly string[]): SessionFiles[];
   /** Maps an agent's latest calls to the turn that made them. Calls of one turn ran in parallel. */
   recentBatches(
     transcript: string,

@@ -27,14 +27,15 @@ import { methodologyPath, readMethodology } from '../remedies/rules/rule-index.t
 import { CONFLICT_ADVICE } from '../remedies/rules/rules-file.ts';
 import { parseTickets } from '../remedies/tickets/overnight-plan.ts';
 import { readPlan } from '../remedies/tickets/ticket-filer.ts';
-import { readBytes, statOf } from '../storage/files.ts';
+import { statOf } from '../storage/files.ts';
 import { errorMessage } from '../util/errors.ts';
 import { packageRoot } from '../util/package.ts';
 import { plural } from '../util/text.ts';
 import { DAY_MS } from '../util/time.ts';
 import { fail, type HealthCheck, type HealthResult, ok, warn } from './health-check.ts';
 import { checkManagedSettings, checkVersions } from './machine-checks.ts';
-import { hasTemplateHooks, pluginHooks, registeredHooks } from './package-copies.ts';
+import { checkOtherHost, registeredHosts } from './other-hosts.ts';
+import { hasTemplateHooks, isAsShipped, pluginHooks, registeredHooks } from './package-copies.ts';
 import { probeHooks } from './probe-hooks.ts';
 import { allowWriteAdvice, closedFolders } from './sandbox-advice.ts';
 import { checkDailyJob } from './schedule/check-job.ts';
@@ -51,8 +52,8 @@ const NODE_ONLY_IN_SHELL =
 const EARLIER_FORM = `The hooks in ${PROJECT_SETTINGS} are written in an earlier form, which crashes under Copilot CLI. Run \`atlas init --settings\`.`;
 
 export interface DoctorReport {
-  /** `quiet` means that hooks run and have found no pain, and `active` that they have found some. */
-  state: 'not-installed' | 'failing' | 'paused' | 'never-fired' | 'quiet' | 'active';
+  /** `quiet` means that hooks run and have found no pain, and `active` that they have found some. `untrusted` means that a host skips them. */
+  state: 'not-installed' | 'failing' | 'paused' | 'untrusted' | 'never-fired' | 'quiet' | 'active';
   lastHook: string | null;
   checks: HealthCheck[];
   faults: FaultGroup[];
@@ -78,8 +79,15 @@ export async function runHealthChecks(
   };
   let config = defaultConfig();
   let pains = 0;
+  let isUntrusted = false;
 
   await check('hooks', () => checkHooks(project));
+  for (const registrar of registeredHosts())
+    await check(registrar.host, () => {
+      const found = checkOtherHost(project, registrar);
+      isUntrusted ||= found.isUntrusted;
+      return found.results;
+    });
   await check('versions', checkVersions);
   await check('managed', () => checkManagedSettings(project.checkout.root));
   await check('settings', async () => {
@@ -124,7 +132,7 @@ export async function runHealthChecks(
   const isFailing =
     checks.some(({ result }) => result === 'fail') ||
     faults.some(({ lastAt }) => now.getTime() - Date.parse(lastAt) < DAY_MS);
-  const working = !lastHook ? 'never-fired' : pains > 0 ? 'active' : 'quiet';
+  const working = isUntrusted ? 'untrusted' : !lastHook ? 'never-fired' : pains > 0 ? 'active' : 'quiet';
   const state = isFailing ? 'failing' : project.participation() === 'paused' ? 'paused' : working;
   return { state, lastHook, checks, faults };
 }
@@ -189,11 +197,6 @@ function checkProjectCopy(root: string): HealthResult[] {
   );
   if (hasTemplateHooks(root) || registeredHooks(root).settings.every(isEarlierForm)) return [works];
   return [works, warn(`Its hooks in ${PROJECT_SETTINGS} were edited, and were not tried as written.`)];
-}
-
-function isAsShipped(copy: string, path: string): boolean {
-  const textIn = (folder: string): string => String(readBytes(join(folder, path))).trim();
-  return textIn(copy) === textIn(packageRoot());
 }
 
 /** Compares a copy's hook bundle with ours, to find damage in code that the made-up events do not reach. */

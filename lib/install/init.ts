@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { PROJECT_COPY, readSettings, settingsFiles } from '../hosts/claude-code/settings.ts';
 import { skillsPluginFolder } from '../hosts/claude-code/unlisted-skills.ts';
+import type { HostName } from '../hosts/host-names.ts';
 import { planRulesMirrors } from '../library/mirrors/rules-mirrors.ts';
 import type { Config } from '../project/config/schema.ts';
 import { planMergeAttributes, planMergeDriver } from '../project/merge-driver.ts';
@@ -16,6 +17,7 @@ import { applyChanges, changeTo, type FileChange } from '../storage/changes.ts';
 import { remove } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
 import { isSamePath } from '../util/portable-path.ts';
+import { planOtherHosts } from './other-hosts.ts';
 import type { OwnedFilesPlan } from './owned-files.ts';
 import {
   installInProject,
@@ -32,6 +34,8 @@ export interface InitOptions {
   pinNode?: boolean;
   /** Whether to replace installed hooks of a later version. */
   downgrade?: boolean;
+  /** The hosts to install the hooks in, besides the default one. */
+  hosts?: readonly HostName[];
 }
 
 interface InitPlan extends OwnedFilesPlan {
@@ -65,6 +69,7 @@ export function planInit(project: Project, { skills }: Config, options: InitOpti
   const rulesMirrors = planRulesMirrors(project, { ...skills, mirrors }, starters).filter(
     ({ file }) => !install.changes.some((change) => change.file === file),
   );
+  const { hosts = [] } = options;
   const changes: FileChange[] = [
     ...planIgnoreRules(project),
     ...planMergeAttributes(project),
@@ -77,7 +82,9 @@ export function planInit(project: Project, { skills }: Config, options: InitOpti
       changeTo(file, undefined),
     ),
     ...install.changes,
-    ...(options.settings ? [] : [...planHookFormUpgrade(root), ...planListing(project)]),
+    ...planOtherHosts(hosts, options.downgrade),
+    ...(options.settings ? [] : planHookFormUpgrade(root)),
+    ...(options.settings && hosts.length === 0 ? [] : planListing(project)),
     // The marker is written last, so that the retry of a killed `init` still counts as the first.
     ...marker,
   ];

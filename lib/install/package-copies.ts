@@ -2,7 +2,7 @@
 // so it works after its source is gone.
 
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import isLater from 'semver/functions/gt.js';
 import validVersion from 'semver/functions/valid.js';
 import { marketplaceFolder } from '../hosts/claude-code/marketplace-install.ts';
@@ -34,9 +34,10 @@ import {
 import { listingCost } from '../library/lint/collection.ts';
 import { packagedSkills } from '../library/packaged-skills.ts';
 import type { Skill } from '../library/skill.ts';
+import { atlasHome } from '../project/paths.ts';
 import { SKILL_LISTING_FILE } from '../session/list-skills.ts';
 import { changeTo, type FileChange } from '../storage/changes.ts';
-import { listFiles, listFolder, readCache, readText, statOf, TEMP_FILE_ENDING } from '../storage/files.ts';
+import { listFiles, listFolder, readBytes, readCache, readText, statOf, TEMP_FILE_ENDING } from '../storage/files.ts';
 import { leadsOutside } from '../storage/symlink-guard.ts';
 import { UserError } from '../util/errors.ts';
 import { fieldsOf } from '../util/json.ts';
@@ -107,7 +108,10 @@ function versionIn(copy: string): string | undefined {
 
 /** The version of the plugin, or of the project's copy, if it has a launcher and is later than this command. */
 export function newerCopy(root: string, inProject = false): string | undefined {
-  const copy = inProject ? join(root, PROJECT_COPY) : pluginFolder();
+  return newerVersionIn(inProject ? join(root, PROJECT_COPY) : pluginFolder());
+}
+
+export function newerVersionIn(copy: string): string | undefined {
   const version = versionIn(copy);
   return version && isLater(version, VERSION) && statOf(join(copy, LAUNCHER)) ? version : undefined;
 }
@@ -158,6 +162,26 @@ export function isServedByMarketplace(root: string): boolean {
 
 export function removePlugin(): OwnedFilesPlan {
   return joined(syncPlugin(pluginFolder(), NOTHING), syncPlugin(skillsPluginFolder(), NOTHING));
+}
+
+/** The copy that hosts without a plugin of ours start. Their command lines name it, so it never moves. */
+export function hooksCopyFolder(): string {
+  return resolve(atlasHome(), 'hooks', PLUGIN_NAME);
+}
+
+/** Plans that copy: the built code, and the script at `path` that starts it. */
+export function installHooksCopy(path: string, script: string): FileChange[] {
+  const code = [...packageFiles('"node"')].filter(([name]) => name === PLUGIN_RECORD || name.startsWith('dist/'));
+  return syncPlugin(hooksCopyFolder(), new Map([...code, [path, Buffer.from(script)]])).changes;
+}
+
+export function removeHooksCopy(): FileChange[] {
+  return syncPlugin(hooksCopyFolder(), NOTHING).changes;
+}
+
+export function isAsShipped(copy: string, path: string): boolean {
+  const textIn = (folder: string): string => String(readBytes(join(folder, path))).trim();
+  return textIn(copy) === textIn(packageRoot());
 }
 
 function syncProjectCopy(
@@ -222,7 +246,7 @@ export function removeFromProject(root: string): OwnedFilesPlan {
 }
 
 export function copyFolders(root: string): string[] {
-  return [pluginFolder(), join(root, PROJECT_COPY), skillsPluginFolder()];
+  return [pluginFolder(), join(root, PROJECT_COPY), skillsPluginFolder(), hooksCopyFolder()];
 }
 
 export function pluginHooks(folder: string): RegisteredHook[] {

@@ -1,5 +1,6 @@
 // Plans and applies `atlas purge`, which deletes what was recorded about a project.
 import { existsSync } from 'node:fs';
+import { HOST_TITLES } from '../hosts/host-names.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { machineLogHolding, purgeFromMachineLog } from '../pain/ledger/machine-log.ts';
 import { readConfig } from '../project/config/read.ts';
@@ -27,6 +28,7 @@ const NOT_EVIDENCE = new Set([
   'map',
   'revisions',
   'last-hook',
+  ...Object.keys(HOST_TITLES).map((host) => `last-hook-${host}`),
   'nightly.json',
   'ledger.lock',
 ]);

@@ -25,6 +25,7 @@ import { methodologyPath } from '../remedies/rules/rule-index.ts';
 import { applyChanges, changeTo, type FileChange, planTextEdit, removeEmptyParents } from '../storage/changes.ts';
 import { readText, remove, statOf } from '../storage/files.ts';
 import { leadsOutside } from '../storage/symlink-guard.ts';
+import { planOtherHostsRemoval } from './other-hosts.ts';
 import type { OwnedFilesPlan } from './owned-files.ts';
 import { removeFromProject, removePlugin } from './package-copies.ts';
 import { excludedAfter, planPermissionRemoval } from './permissions.ts';
@@ -102,7 +103,7 @@ export function planUninstall(project: Project, { everywhere = false, purged = f
     ...job.changes,
     ...copy.changes,
     ...permissions,
-    ...(everywhere || isLastUser ? removePlugin().changes : []),
+    ...(everywhere || isLastUser ? [...planOtherHostsRemoval(), ...removePlugin().changes] : []),
     ...planUnlisting(project),
     ...mirrors,
     ...starters.flatMap((file) => changeTo(file, undefined)),

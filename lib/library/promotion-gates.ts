@@ -105,7 +105,7 @@ function approvalGate(project: Project, request: ApprovalRequest | undefined): P
   const id = !isApproved(project, request) && saveRequest(project, request);
   const problem =
     id &&
-    `This needs your word: ${request.summary} Run \`atlas approve ${id}\` at a terminal, or type /atlas approve ${id}.`;
+    `This needs your word: ${request.summary} Run \`atlas approve ${id}\` at a terminal, or type /atlas approve ${id} in Claude Code.`;
   return gate('approval', problem, 'you approved its permissions');
 }
 

@@ -15,6 +15,8 @@ const BYTES_PER_EVENT = 1500;
 export interface SessionNote {
   v: 1;
   id: string;
+  /** Left out for the default host. */
+  host?: string;
   transcript?: string;
   /** The checkout in which the session started. */
   root: string;

@@ -1,4 +1,5 @@
 // Keeps a rule in the user's own words, in an instruction file, where every session and every teammate gets it.
+import type { LoadedInstructions } from '../hosts/host.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import type { Pain } from '../pain/ledger/tally.ts';
 import type { Config } from '../project/config/schema.ts';
@@ -63,17 +64,11 @@ export function planRemembering(instructions: Instructions, typed: string, audie
     );
   const text = asPlainText(words);
   const id = ruleId(text);
-  const existing = instructions
-    .atStart()
-    .find(
-      (file) => (file.owner === 'user') === (audience === 'user') && rulesOrNone(file).some(({ ids }) => ids[0] === id),
-    );
-  return {
-    id,
-    text,
-    existing,
-    edits: Edits.plan((plan) => existing ?? writeEntry(plan, instructions, audience, text)),
-  };
+  const isIn = (file: InstructionFile): boolean => rulesOrNone(file).some(({ ids }) => ids[0] === id);
+  const holder = instructions.atStart().find((file) => (file.owner === 'user') === (audience === 'user') && isIn(file));
+  const edits = Edits.plan((plan) => writeEntry(plan, instructions, audience, { text, isIn }));
+  const existing = edits.files().length === 0 ? (holder ?? instructions.all().find(isIn)) : undefined;
+  return { id, text, edits, existing };
 }
 
 /** Redaction hides whatever is in doubt. A rule is refused only where what it would hide holds a digit. */
@@ -89,10 +84,10 @@ export async function remember(
   typed: string,
   audience: Audience,
   now: Date,
-  waitMs = LOCK_WAIT_MS,
+  { waitMs = LOCK_WAIT_MS, others }: { waitMs?: number; others?: readonly LoadedInstructions[] } = {},
 ): Promise<Remembering> {
   const write = (): Remembering => {
-    const planned = planRemembering(new Instructions(project), typed, audience);
+    const planned = planRemembering(new Instructions(project, { others }), typed, audience);
     applyChanges(planned.edits.changes());
     return planned;
   };
@@ -112,10 +107,12 @@ export async function remember(
 }
 
 /** Takes a remembered rule out of every file that holds it. Returns those files. */
-export function forget(project: Project, id: string): Promise<InstructionFile[]> {
+export async function forget(project: Project, id: string): Promise<InstructionFile[]> {
+  // Imported here, since every session's start loads this file.
+  const { OTHER_READERS: others } = await import('../hosts/other-readers.ts');
   return whileEditing(project, () => {
     const edits = Edits.plan((plan) => {
-      for (const file of new Instructions(project).all()) {
+      for (const file of new Instructions(project, { others }).all()) {
         const entry = rulesOrNone(file).find(({ ids }) => ids.includes(id));
         if (entry) plan.add(file, removeEntry(file, entry), true);
       }
@@ -130,7 +127,7 @@ export function rememberedSentence(project: Project, { edits, existing }: Rememb
   if (existing) return `${existing.name} says that already.`;
   const names = edits.files().map(({ name }) => name);
   if (edits.files().every(({ owner }) => owner === 'user'))
-    return `Remembered in ${names[0]}, for all of your projects.`;
+    return `Remembered in ${names.join(' and ')}, for all of your projects.`;
   if (!project.checkout.git) return `Remembered in ${names.join(' and ')}.`;
   const instructions = new Instructions(project);
   const sharing = names.every((name) => instructions.isIgnored(name))

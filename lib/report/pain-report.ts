@@ -1,6 +1,6 @@
 // A pain as `--json` shows it. Fields may be added, never removed or changed.
 
-import { isReadByAgent } from '../hosts/claude-code/environment.ts';
+import { isReadByAgent } from '../hosts/agent-session.ts';
 import { isMinor, problemOf } from '../pain/episode.ts';
 import { type HostPart, hostPartOf, hostsOf } from '../pain/host-scope.ts';
 import type { PainLevel } from '../pain/kinds/definition.ts';

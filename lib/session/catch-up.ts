@@ -1,6 +1,8 @@
 // Reads a session's transcript for what async hooks missed, and corrects what they could not know.
 
 import { type Activity, isUnfinished } from '../hosts/activity.ts';
+import type { Host } from '../hosts/host.ts';
+import { hostNamed } from '../hosts/registry.ts';
 import type { AgentEvent } from '../observe/event.ts';
 import { replaySession } from '../observe/replay.ts';
 import { detect } from '../pain/detect.ts';
@@ -35,9 +37,9 @@ export async function catchUpEnded(context: HookContext): Promise<void> {
   context.noteSession();
   const note = context.log.note();
   const transcript = context.input.transcript ?? note?.transcript;
-  if (note && transcript && statOf(transcript)?.isFile()) await catchUp(context, { ...note, transcript });
+  if (note && transcript && statOf(transcript)?.isFile()) await catchUp(context, context.host, { ...note, transcript });
   else await recordOutcome(context, context.input.session, context.log.latestEvents());
-  if (note) scoreSession(context, { ...note, transcript }, true);
+  if (note) scoreSession(context, context.host, { ...note, transcript }, true);
   await context.updateMap();
   context.log.remove();
   context.claims.trim();
@@ -55,10 +57,12 @@ export async function catchUpOthers(context: HookContext): Promise<void> {
     const note = log.note();
     if (note?.id === context.input.session || read >= MAX_SESSIONS_PER_START) continue;
     const isAbandoned = context.now.getTime() - log.lastActiveMs() > ABANDONED_AFTER_MS;
-    const readBytes = note && (await catchUp(context, note));
-    if (note && readBytes !== undefined) {
+    // The session may be another host's.
+    const host = await hostNamed(note?.host);
+    const readBytes = note && host && (await catchUp(context, host, note));
+    if (note && host && readBytes !== undefined) {
       read++;
-      scoreSession(context, note, false);
+      scoreSession(context, host, note, false);
     }
     if (isAbandoned) log.remove();
     else if (note && readBytes !== undefined && log.note()) log.writeNote({ ...note, readBytes });
@@ -67,8 +71,8 @@ export async function catchUpOthers(context: HookContext): Promise<void> {
 }
 
 /** Replays a transcript into the history and the ledger. Returns its size, or undefined if nothing is new. */
-async function catchUp(context: HookContext, note: SessionNote): Promise<number | undefined> {
-  const { host, project, config, now } = context;
+async function catchUp(context: HookContext, host: Host, note: SessionNote): Promise<number | undefined> {
+  const { project, config, now } = context;
   if (!note.transcript || !statOf(note.transcript)?.isFile()) return undefined;
   const paths = host.transcriptPaths(note.transcript);
   const bytes = paths.reduce((sum, path) => sum + (statOf(path)?.size ?? 0), 0);

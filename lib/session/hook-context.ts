@@ -1,4 +1,5 @@
 import type { HookInput, Host } from '../hosts/host.ts';
+import { DEFAULT_HOST } from '../hosts/host-names.ts';
 import { Ledger } from '../pain/ledger/ledger.ts';
 import { SessionLog } from '../pain/session-log.ts';
 import type { Config } from '../project/config/schema.ts';
@@ -62,7 +63,8 @@ export class HookContext {
   /** Notes where the transcript is, so that it is read even if the session never ends properly. */
   noteSession(): void {
     const { session: id, transcript } = this.input;
-    if (!this.log.note()) this.log.writeNote({ v: 1, id, transcript, root: this.project.checkout.root });
+    const host = this.host.name === DEFAULT_HOST ? undefined : this.host.name;
+    if (!this.log.note()) this.log.writeNote({ v: 1, id, host, transcript, root: this.project.checkout.root });
   }
 
   /** Updates the map's [STALE] tags. It costs little when no file has changed. */

@@ -4,7 +4,9 @@ import type { HookContext } from './hook-context.ts';
 
 export const HOOK_JOBS: Record<HookJob, (context: HookContext) => Promise<HookReply>> = {
   async record(context) {
-    const { activity, approving, remembering } = context.input;
+    const { readActivity, approving, remembering } = context.input;
+    const activity = readActivity ? await readActivity() : context.input.activity;
+    if (readActivity && !activity) return leaveToCatchUp(context);
     const reply = activity ? await (await import('./respond.ts')).respond(context, activity) : {};
     if (remembering !== undefined && context.isFirstDelivery('remember'))
       return (await import('./typed-rule.ts')).rememberTyped(context, remembering);
@@ -20,6 +22,13 @@ export const HOOK_JOBS: Record<HookJob, (context: HookContext) => Promise<HookRe
   'catch-up': (context) => catchUpOnce(context, 'catchUpOthers'),
   'session-end': (context) => catchUpOnce(context, 'catchUpEnded'),
 };
+
+/** A call whose result is not known yet is not guessed at. It may still have changed a source of the map. */
+async function leaveToCatchUp(context: HookContext): Promise<HookReply> {
+  context.noteSession();
+  await context.updateMap();
+  return {};
+}
 
 async function catchUpOnce(context: HookContext, which: 'catchUpOthers' | 'catchUpEnded'): Promise<HookReply> {
   if (context.isFirstDelivery(`catch up ${context.input.event}`)) await (await import('./catch-up.ts'))[which](context);

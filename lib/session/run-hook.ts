@@ -3,6 +3,7 @@
 
 import { existsSync } from 'node:fs';
 import { BadInputError, type HookInput, type HookPayload, type HookReply, type Host } from '../hosts/host.ts';
+import { DEFAULT_HOST } from '../hosts/host-names.ts';
 import { cachedConfig } from '../project/config/read.ts';
 import { bestEffort, recordFault } from '../project/diagnostics/faults.ts';
 import { recordHeartbeat } from '../project/diagnostics/heartbeat.ts';
@@ -40,6 +41,7 @@ export async function runHook(host: Host, payload: HookPayload, { argument, now,
     }
     if (!project) return;
     recordHeartbeat(project);
+    if (host.name !== DEFAULT_HOST) recordHeartbeat(project, host.name);
     const reply = await replyTo(host, input, project, now);
     const toModel = [skillListingFor(host, project, input), reply.toModel].filter(Boolean).join('\n');
     const output = host.formatReply(input, { ...reply, toModel });

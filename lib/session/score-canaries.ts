@@ -1,6 +1,7 @@
 // Scores the canaries that a session used. It reads the transcript, which alone has the turns and interruptions.
 
 import { type Activity, isUnfinished } from '../hosts/activity.ts';
+import type { Host } from '../hosts/host.ts';
 import type { SessionNote } from '../pain/session-log.ts';
 import { pausedAt } from '../project/pauses.ts';
 import { offeredTo } from '../remedies/canaries/arms.ts';
@@ -13,9 +14,9 @@ import { toPortable } from '../util/portable-path.ts';
 import { compareText } from '../util/text.ts';
 import type { HookContext } from './hook-context.ts';
 
-/** Scores every canary that a session was offered. */
-export function scoreSession(context: HookContext, note: SessionNote, hasEnded: boolean): void {
-  scoreCanaries(context, offeredTo(context.project, note.id), note, { hasEnded });
+/** Scores every canary that a session of this host was offered. */
+export function scoreSession(context: HookContext, host: Host, note: SessionNote, hasEnded: boolean): void {
+  scoreCanaries(context, offeredTo(context.project, note.id), note, { host, hasEnded });
 }
 
 /** Records the canaries' invocations in a session. `latest` has just happened, so the transcript may lack it. */
@@ -23,10 +24,10 @@ export function scoreCanaries(
   context: HookContext,
   canaries: readonly Canary[],
   note: SessionNote,
-  { hasEnded = false, latest }: { hasEnded?: boolean; latest?: Activity },
+  { host = context.host, hasEnded = false, latest }: { host?: Host; hasEnded?: boolean; latest?: Activity },
 ): void {
   if (canaries.length === 0) return;
-  const timeline = timelineOf(context, note);
+  const timeline = timelineOf(context, host, note);
   if (latest && !timeline.some((entry) => 'id' in entry && entry.id === latest.id)) timeline.push(latest);
   // A denied command fires no hook, so one that arrives cancelled was stopped by the user.
   if (latest?.type === 'call' && latest.action.type === 'shell' && latest.result.status === 'cancelled')
@@ -38,7 +39,7 @@ export function scoreCanaries(
 }
 
 /** Reads a session's activity and interruptions in time order, so that subagents' calls fall in their turn. */
-function timelineOf({ host, project }: HookContext, { id, transcript }: SessionNote): TimelineEntry[] {
+function timelineOf({ project }: HookContext, host: Host, { id, transcript }: SessionNote): TimelineEntry[] {
   if (!transcript || !statOf(transcript)?.isFile()) return [];
   const entries = new Map<string, TimelineEntry>();
   for (const { path, agent } of host.groupSessions(host.transcriptPaths(transcript)).flatMap(({ files }) => files)) {

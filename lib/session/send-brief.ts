@@ -29,8 +29,9 @@ function evidenceFor(context: HookContext, tally: PainTally): LessonEvidence {
 }
 
 export function lessonsFor(context: HookContext, tally: PainTally, { room }: CanaryOffers): LessonStatus[] {
-  const { project, input } = context;
-  const findCure = cureFinder(project, input.skipsInstructions ? undefined : new Instructions(project));
+  const { host, project, input } = context;
+  const instructions = input.skipsInstructions ? undefined : new Instructions(project, { reader: host.instructions });
+  const findCure = cureFinder(project, instructions);
   const curedBy: CureFinder = (pain) => bestEffort(context, () => findCure(pain));
   return chooseLessons({ ...evidenceFor(context, tally), curedBy }, room);
 }

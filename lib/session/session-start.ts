@@ -67,8 +67,11 @@ export async function startSession(context: HookContext): Promise<HookReply> {
 
   const brief = briefFrom(context, lessons, offers);
   const names = unhealed.length > 0 ? `Left unhealed: ${namesOf(unhealed)}.` : undefined;
+  const { hasOurCommands } = host.words;
+  const nextStep = hasOurCommands ? '`/atlas heal <id>` heals one.' : '`atlas why <id>`, in a terminal, explains one.';
   const reminder =
     context.config.notices.enabled &&
+    hasOurCommands &&
     names &&
     signedMessage([names, 'spiral-bootstrap heals it, once the task is done.']);
   const withReminder = [brief, reminder].filter(Boolean).join('\n');
@@ -77,9 +80,9 @@ export async function startSession(context: HookContext): Promise<HookReply> {
     toUser: signedMessage([
       bestEffort(context, () => announceOutages(context)),
       // Notices are shown once, so a headless run must leave them for a session that someone watches.
-      !host.isHeadless() && bestEffort(context, () => takeNotices(project)),
+      !host.isHeadless(input) && bestEffort(context, () => takeNotices(project)),
       newTickets > 0 && `${plural(newTickets, 'new ticket')} in ${PLAN_PATH}.`,
-      names && `${names} \`/atlas heal <id>\` heals one.`,
+      names && `${names} ${nextStep}`,
       bestEffort(context, () => offerRules(context)),
     ]),
   };
@@ -116,6 +119,8 @@ function isAnsweredElsewhere(context: HookContext): boolean {
 
 function offersOrNone(context: HookContext): CanaryOffers {
   const none = { lines: new Map(), room: context.config.brief.maxCharacters };
+  // A canary is loaded with our command.
+  if (!context.host.words.hasOurCommands) return none;
   return bestEffort(context, () => canaryOffersFor(context)) ?? none;
 }
 

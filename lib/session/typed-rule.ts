@@ -1,6 +1,7 @@
 // Handles a typed `/atlas remember <text>`. A hook does this, so that the words are the user's own and not the agent's.
 
 import type { HookReply } from '../hosts/host.ts';
+import { otherReadersOf } from '../hosts/other-readers.ts';
 import { remember, rememberedSentence } from '../remedies/remember.ts';
 import { errorCode, errorMessage, UserError } from '../util/errors.ts';
 import type { HookContext } from './hook-context.ts';
@@ -20,7 +21,8 @@ export async function rememberTyped(context: HookContext, typed: string): Promis
     );
   const text = typed.replace(PERSONAL, '').replace(QUOTED, '$1$2$3');
   try {
-    const written = await remember(project, config, text, PERSONAL.test(typed) ? 'user' : 'project', now, waitMs);
+    const audience = PERSONAL.test(typed) ? 'user' : 'project';
+    const written = await remember(project, config, text, audience, now, { waitMs, others: otherReadersOf(project) });
     return tell(rememberedSentence(project, written));
   } catch (error) {
     if (!(error instanceof UserError) && !errorCode(error)) throw error;

@@ -11,11 +11,16 @@ function located(name, chosen = undefined) {
 export const GITEA = located('gitea', process.env.ATLAS_TEST_GITEA);
 export const ACTIONLINT = located('actionlint');
 export const PWSH = located('pwsh');
+export const CODEX = located('codex', process.env.ATLAS_TEST_CODEX);
 export const CHROMIUM = located('chromium', process.env.ATLAS_TEST_CHROMIUM);
 
 export function teardown() {
   if (!CHROMIUM)
     console.warn('Skipped the report in a browser: put chromium on the PATH, or name it in ATLAS_TEST_CHROMIUM.');
+  if (!CODEX)
+    console.warn(
+      'Skipped the tests in real Codex: put codex on the PATH, or name it in ATLAS_TEST_CODEX. On npm it is @openai/codex@0.177.3.',
+    );
   if (!PWSH) console.warn('Skipped the tests in PowerShell: put pwsh on the PATH. On conda-forge it is `powershell`.');
   const missing = [
     !GITEA && 'the tests against a real Gitea: put gitea on the PATH, or name it in ATLAS_TEST_GITEA',

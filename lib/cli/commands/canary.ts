@@ -1,4 +1,4 @@
-import { currentSession } from '../../hosts/claude-code/environment.ts';
+import { currentSession } from '../../hosts/agent-session.ts';
 import { type CanaryStatus, readCanaryStatus } from '../../remedies/canaries/canary.ts';
 import { loadCanary } from '../../remedies/canaries/load.ts';
 import { allCanaries, isOnOffer, MAIN_FILE } from '../../remedies/canaries/store.ts';

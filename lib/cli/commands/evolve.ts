@@ -10,7 +10,7 @@ import { fixFrom } from '../../evolve/tickets/fix.ts';
 import { cheaperCures, openTicket } from '../../evolve/tickets/open-ticket.ts';
 import { FORGE_STEP, submitDraft } from '../../evolve/tickets/submitted-draft.ts';
 import { TicketJob, USUAL_RUNS } from '../../evolve/tickets/ticket-job.ts';
-import { currentSession } from '../../hosts/claude-code/environment.ts';
+import { currentSession } from '../../hosts/agent-session.ts';
 import { readTree } from '../../library/files/tree.ts';
 import { splitSources } from '../../remedies/map/sections.ts';
 import { UserError } from '../../util/errors.ts';
@@ -126,7 +126,7 @@ function evolveLines({
     approval && review && `A model's review, as advice: ${reviewText(review)}`,
     `Ticket #${ticket} ${HEADLINES[outcome]}.${approval ? '' : ` ${oneLine(reason)}`}`,
     approval &&
-      `Run \`atlas approve ${approval.id}\` at a terminal, or type /atlas approve ${approval.id}. Then run \`atlas evolve ${ticket}\` again.`,
+      `Run \`atlas approve ${approval.id}\` at a terminal, or type /atlas approve ${approval.id} in Claude Code. Then run \`atlas evolve ${ticket}\` again.`,
     brief && `${asData('brief', brief)}\nHand it in with \`atlas evolve draft\`, then run this again.`,
     ...(escalation ? escalationText(escalation).map(oneLine) : []),
     offer && `A plain rule costs nothing, and may do: ${offer}`,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { otherReadersOf } from '../../hosts/other-readers.ts';
 import { hasHooks } from '../../install/package-copies.ts';
 import { findById } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
@@ -73,7 +74,7 @@ async function runFix(current: ProjectWithConfig, id: string | undefined, option
   if (id !== undefined && !only)
     throw new UserError(`There is no pain with the id ${quoted(id)} here. \`atlas scan --all\` lists the ids.`);
 
-  const instructions = new Instructions(project);
+  const instructions = new Instructions(project, { others: otherReadersOf(project) });
   const setting = { instructions, only, hasHooks: project.takesPart() && hasHooks(project.checkout.root) };
   const isPreview = options.dryRun || (!options.yes && (options.json || !canAsk()));
   const run = randomUUID();

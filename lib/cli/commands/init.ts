@@ -1,6 +1,10 @@
+import { Option } from 'commander';
 import { LOCAL_SETTINGS } from '../../hosts/claude-code/settings.ts';
+import { HOOK_REGISTRARS } from '../../hosts/hook-registrars.ts';
+import { HOST_TITLES } from '../../hosts/host-names.ts';
 import { ignoredFileWarnings } from '../../install/ignored-files.ts';
 import { applyInit, type InitOptions, planInit } from '../../install/init.ts';
+import { trustNotes } from '../../install/other-hosts.ts';
 import { copyFolders } from '../../install/package-copies.ts';
 import { AGENT_COMMANDS, planPermissions } from '../../install/permissions.ts';
 import { checkMap } from '../../remedies/map/staleness.ts';
@@ -17,16 +21,28 @@ import { importWithProgress, pastSessions } from './scan.ts';
 type Options = InitOptions & ConfirmOptions & { import: boolean; permissions: boolean };
 
 export function addInit(program: AtlasCommand): void {
+  const hostFlags = HOOK_REGISTRARS.map(({ host }) => ({
+    host,
+    flag: new Option(`--${host}`, `install the hooks for ${HOST_TITLES[host]} too`),
+  }));
   program
     .define('init', 'Opt this project in and install the hooks')
     .examples('atlas init', 'atlas init --settings --yes')
     .use(confirmOptions)
     .option('--settings', 'copy the hooks into the project, for teammates and cloud runs')
+    .use((command) => {
+      for (const { flag } of hostFlags) command.addOption(flag);
+    })
     .option('--pin-node', 'start the hooks with this Node, by its full path')
     .option('--downgrade', 'replace installed hooks of a later version with these')
     .option('--no-import', 'do not import past sessions')
     .option('--no-permissions', 'do not let the agent run our commands unprompted')
-    .action(runInit);
+    .action((options: Options & Record<string, unknown>) =>
+      runInit({
+        ...options,
+        hosts: hostFlags.flatMap(({ host, flag }) => (options[flag.attributeName()] ? host : [])),
+      }),
+    );
 }
 
 async function runInit(options: Options): Promise<void> {
@@ -43,7 +59,7 @@ async function runInit(options: Options): Promise<void> {
   const permissions = options.permissions ? planPermissions(project, listsSkills, options.settings) : [];
   const offer = `${listsSkills ? 'list our skills here and ' : ''}let the agent run these unprompted, through ${LOCAL_SETTINGS}:\n${AGENT_COMMANDS.map((command) => `    ${command}`).join('\n')}`;
   if (changes.length === 0 && (permissions.length === 0 || !(options.yes || options.dryRun || canAsk())))
-    return print('Already set up. Nothing to change.', ...keptLines, ...ignoreWarnings());
+    return print('Already set up. Nothing to change.', ...keptLines, ...ignoreWarnings(), ...trustNotes());
 
   if (changes.length > 0)
     print('This will:', ...changeList(changes, project, copyFolders(project.checkout.root)), ...keptLines);
@@ -54,6 +70,9 @@ async function runInit(options: Options): Promise<void> {
       // A real run warns last, after it has said what to commit.
       ...(options.dryRun ? ignoreWarnings() : []),
     );
+  for (const { host, file } of HOOK_REGISTRARS)
+    if (changes.some((change) => change.file === file()))
+      print(`${HOST_TITLES[host]} will run the hooks once you trust them there, which this command leaves to you.`);
   if (!(await confirm(options, true))) return;
   // If only the permission rules are left to add, the confirmation above already covered them.
   const isAgreed = options.yes || changes.length === 0;
@@ -75,6 +94,7 @@ async function runInit(options: Options): Promise<void> {
   print(
     `Done. The hooks ${when}.${options.settings ? ' Commit .claude/ and .atlas/ to share them.' : ''}`,
     ...ignoreWarnings(),
+    ...trustNotes(),
   );
 }
 

@@ -9,7 +9,7 @@ import {
 } from '../../evolve/loop/unattended-task.ts';
 import { type Escalation, STOP_REASONS, type WorkStop } from '../../evolve/loop/work-log.ts';
 import { allWork, findWork, type WorkReport, workReportOf, workSummaryOf } from '../../evolve/loop/work-summary.ts';
-import { currentSession } from '../../hosts/claude-code/environment.ts';
+import { currentSession } from '../../hosts/agent-session.ts';
 import { isApproved, saveRequest } from '../../project/approvals.ts';
 import { typedNumber } from '../../project/config/parse.ts';
 import { UserError } from '../../util/errors.ts';

@@ -1,4 +1,4 @@
-import { currentSession } from '../../hosts/claude-code/environment.ts';
+import { currentSession } from '../../hosts/agent-session.ts';
 import { problemOf } from '../../pain/episode.ts';
 import { findPain } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';

@@ -1,3 +1,4 @@
+import { otherReadersOf } from '../../hosts/other-readers.ts';
 import { Instructions } from '../../remedies/instructions/instruction-files.ts';
 import { planRemembering, remember, rememberedSentence } from '../../remedies/remember.ts';
 import { type AtlasCommand, type ChangeOptions, changeOptions } from '../atlas-command.ts';
@@ -28,9 +29,10 @@ async function runRemember(
 ): Promise<void> {
   const { project, config } = await anyProject();
   const audience = personal ? 'user' : 'project';
+  const others = otherReadersOf(project);
   const result = dryRun
-    ? planRemembering(new Instructions(project), words.join(' '), audience)
-    : await remember(project, config, words.join(' '), audience, new Date());
+    ? planRemembering(new Instructions(project, { others }), words.join(' '), audience)
+    : await remember(project, config, words.join(' '), audience, new Date(), { others });
   const { id, text, edits, existing } = result;
   const files = (existing ? [existing] : edits.files()).map(({ name }) => name);
   if (json) return printJson({ id, text, files, applied: !dryRun && !existing });

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { DiscoveryCandidate } from '../../evolve/discovery/candidate.ts';
+import { hostTitles } from '../../hosts/host-names.ts';
+import { registeredHosts } from '../../install/other-hosts.ts';
 import { copyFolders } from '../../install/package-copies.ts';
 import { applyPurge, type PurgePlan, planPurge } from '../../install/purge.ts';
 import { remainingStubNotes } from '../../install/remaining-stubs.ts';
@@ -75,11 +77,15 @@ async function runUninstall(options: ConfirmOptions & { purge?: boolean; everywh
   if (!(await confirm(options, false))) return;
   if (evidence.paths.length > 0) await applyPurge(project, evidence);
   applyUninstall(project, plan);
+  const hooked = registeredHosts().map(({ host }) => host);
   print(
     'Uninstalled.',
     plan.keepsEvidence && !options.purge && 'What was recorded is still here. `atlas purge` deletes it.',
     plan.pluginUsers.length > 0 &&
       `The plugin stays for ${plural(plan.pluginUsers.length, 'other project')}. Add --everywhere to remove it.`,
+    plan.pluginUsers.length > 0 &&
+      hooked.length > 0 &&
+      `So do the hooks in ${hostTitles(hooked)}, which now leave this project alone.`,
     ...plan.pluginUsers
       .filter((root) => !existsSync(root))
       .map((root) => `  ${oneLine(root)} is gone, and counts in case it was moved.`),

@@ -1,4 +1,4 @@
-import { isReadByAgent } from '../../hosts/claude-code/environment.ts';
+import { isReadByAgent } from '../../hosts/agent-session.ts';
 import { DEFAULT_HOST, hostTitles } from '../../hosts/host-names.ts';
 import type { Episode } from '../../pain/episode.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';

@@ -1,4 +1,5 @@
-import type { HookInput, HookReply, Host } from '../host.ts';
+import { formatReply } from '../hook-payload.ts';
+import type { Host, HostInstructions } from '../host.ts';
 import {
   extendAgentPath,
   hasSkill,
@@ -13,25 +14,12 @@ import { recentBatches } from './parallel-calls.ts';
 import { copyCommand, mayOfferPowerShell } from './powershell.ts';
 import { decidesOurListing } from './skills-plugin.ts';
 import { readTranscript } from './transcript.ts';
-import { groupSessions, sessionsStartedIn, withSubagents } from './transcript-files.ts';
+import { groupSessions, withSubagents } from './transcript-files.ts';
+import { words } from './words.ts';
 
-function formatReply({ event }: HookInput, { toModel, toUser }: HookReply): string {
-  if (!toModel && !toUser) return '';
-  return JSON.stringify({
-    systemMessage: toUser || undefined,
-    hookSpecificOutput: toModel ? { hookEventName: event, additionalContext: toModel } : undefined,
-  });
-}
-
-export const claudeCode: Host = {
+export const claudeCode: Host & { instructions: HostInstructions } = {
   name: 'claude-code',
-  words: {
-    title: 'Claude Code',
-    shellTool: 'Bash',
-    mcpListCommand: 'claude mcp list',
-    brokenRipgrepAdvice:
-      "If Claude Code's own copy is the broken one, ask the user to restart it with USE_BUILTIN_RIPGREP=0.",
-  },
+  words,
   instructions,
   parseHookInput,
   formatReply,
@@ -44,7 +32,6 @@ export const claudeCode: Host = {
   hasSkill,
   decidesOurListing,
   transcriptPaths: withSubagents,
-  sessionsStartedIn,
   groupSessions,
   readTranscript,
   recentBatches,

@@ -1,13 +1,12 @@
 import { type Fields, fieldsOf, stringOf } from '../../util/json.ts';
 import { type Activity, type ActivityOrigin, MAIN_AGENT } from '../activity.ts';
-import { BadInputError, type HookInput } from '../host.ts';
+import { idIn, reject } from '../hook-payload.ts';
+import type { HookInput } from '../host.ts';
 import { hookRowFor, LISTS_SKILLS } from './hook-events.ts';
 import { skipsInstructions } from './instructions.ts';
 import { promptId, typedSkillId, typedText } from './prompts.ts';
 import { requestOf, skillName } from './tool-input.ts';
 import { resultOfError, resultOfResponse } from './tool-result.ts';
-
-const MAX_ID_LENGTH = 256;
 
 /** Whether a subagent is known to have the Skill tool. One that the user defined may lack it. */
 const hasSkillTool = (type: unknown): boolean => type === 'general-purpose' || type === 'Explore' || type === 'Plan';
@@ -41,15 +40,6 @@ export function parseHookInput(value: unknown, now: Date, argument?: string): Ho
       ? callIn(payload, origin, cwd, carries === 'result')
       : carries && typedIn(payload, origin, carries),
   };
-}
-
-function reject(field: string): never {
-  throw new BadInputError(`the payload has a missing or unknown ${field}`);
-}
-
-function idIn(payload: Fields, field: string): string | undefined {
-  const id = payload[field] ?? '';
-  return typeof id === 'string' && id.length <= MAX_ID_LENGTH ? id || undefined : reject(field);
 }
 
 function callIn(payload: Fields, origin: ActivityOrigin, cwd: string, succeeded: boolean): Activity {

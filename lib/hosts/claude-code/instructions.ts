@@ -21,6 +21,7 @@ function readsSharedFile(root: string): boolean {
 }
 
 export const instructions: HostInstructions = {
+  host: 'claude-code',
   projectFiles: PROJECT_FILES,
   userFile,
   startFiles: (root) => (readsSharedFile(root) ? [SHARED_INSTRUCTIONS] : OWN_FILES),

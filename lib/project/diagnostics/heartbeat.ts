@@ -4,10 +4,15 @@ import { statOf } from '../../storage/files.ts';
 import { ignoreErrors } from '../../util/errors.ts';
 import type { Project } from '../project.ts';
 
-export function recordHeartbeat(project: Project): void {
-  ignoreErrors(() => writeFileSync(project.local('last-hook'), ''));
+function heartbeatFile(project: Project, host?: string): string {
+  return project.local(host ? `last-hook-${host}` : 'last-hook');
 }
 
-export function lastHeartbeat(project: Project): Date | undefined {
-  return statOf(project.local('last-hook'))?.mtime;
+/** With `host`, that host's own heartbeat, which is kept beside the one of all hooks. */
+export function recordHeartbeat(project: Project, host?: string): void {
+  ignoreErrors(() => writeFileSync(heartbeatFile(project, host), ''));
+}
+
+export function lastHeartbeat(project: Project, host?: string): Date | undefined {
+  return statOf(heartbeatFile(project, host))?.mtime;
 }

@@ -3,17 +3,18 @@ import { DEFAULT_HOST, hostTitles } from '../../hosts/host-names.ts';
 import { holdsUnder, hostsOf } from '../../pain/host-scope.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { LESSON_SESSIONS, type Pain } from '../../pain/ledger/tally.ts';
+import { ignoreErrors } from '../../util/errors.ts';
 import { type Cause, causesOf } from '../instructions/find-causes.ts';
 import type { Instructions } from '../instructions/instruction-files.ts';
-import type { Audience } from '../instructions/write-entry.ts';
+import { type Audience, othersFiles } from '../instructions/write-entry.ts';
 import { type Lesson, lessonFor } from '../lessons/lesson.ts';
 import { type LessonEvidence, lessonStatusOf } from '../lessons/lesson-status.ts';
 import { fileWithLesson } from './in-force.ts';
 import { hasZshOptions, isCuredByZshOptions } from './zsh-options.ts';
 
 export type Cure =
-  /** The words to correct, and the lines to add the lesson beside. */
-  | { way: 'corrected' | 'noted'; corrections: Cause[]; notes: Cause[]; lesson?: Lesson }
+  /** The words to correct, and the lines to add the lesson beside. `alsoFor` are hosts that need it, and may read neither. */
+  | { way: 'corrected' | 'noted'; corrections: Cause[]; notes: Cause[]; lesson?: Lesson; alsoFor?: readonly string[] }
   | { way: 'added'; audience: Audience; lesson: Lesson }
   | { way: 'zsh-options' }
   /** `reason` completes "There is nothing to fix for this pain: ". */
@@ -52,7 +53,14 @@ export function chooseCure(pain: Pain, evidence: LessonEvidence, instructions: I
     instructions.all().filter(({ loaded }) => loaded !== 'never'),
     pain.id,
   );
-  return written ? none(`its lesson is in ${written.name} already`) : cureInBlock(pain, lesson);
+  const cure = cureInBlock(pain, lesson);
+  // It may have been written before the project took up another host.
+  const isOwed =
+    cure.way === 'added' &&
+    ignoreErrors(() => othersFiles(instructions, cure.audience, lesson.onlyUnder))?.some(
+      (file) => !fileWithLesson([file], pain.id),
+    );
+  return written && !isOwed ? none(`its lesson is in ${written.name} already`) : cure;
 }
 
 function cureAtCause(
@@ -75,7 +83,9 @@ function cureAtCause(
     .slice(0, MAX_NOTES)
     .filter(({ file }) => !fileWithLesson([file], pain.id));
   if (corrections.length + notes.length === 0) return undefined;
-  return { way: corrections.length > 0 ? 'corrected' : 'noted', corrections, notes, lesson };
+  const inBlock = isWorthNoting && pain.sessions >= LESSON_SESSIONS ? cureInBlock(pain, lesson) : undefined;
+  const alsoFor = inBlock?.way === 'added' && inBlock.audience === 'project' ? hostsOf(pain) : [];
+  return { way: corrections.length > 0 ? 'corrected' : 'noted', corrections, notes, lesson, alsoFor };
 }
 
 function cureInBlock(pain: Pain, lesson: Lesson): Cure {

@@ -1,5 +1,6 @@
 // Says which fixes stand in this checkout, and so which lessons an agent no longer needs in its brief.
 import { resolve } from 'node:path';
+import { DEFAULT_HOST } from '../../hosts/host-names.ts';
 import type { LedgerRecord } from '../../pain/ledger/records.ts';
 import type { Pain, PainTally } from '../../pain/ledger/tally.ts';
 import type { Project } from '../../project/project.ts';
@@ -46,11 +47,29 @@ export function cureFinder(project: Project, instructions: Instructions | undefi
   return (pain) => {
     const own = fixes().filter(({ pains }) => pains.includes(pain.id));
     if (own.length > 0 && own.every(({ at }) => at < pain.lastAt)) return undefined;
+    if (instructions && instructions.reader.host !== DEFAULT_HOST)
+      return cureUnderOtherHost(project, instructions, pain, own);
     if (isCuredByZshOptions(pain) && hasZshOptions() && project.takesPart()) return "the agent's shell options";
     if (!instructions) return undefined;
     const edits = own.flatMap((fix) => fix.edits.filter((edit) => edit.isLoaded && editStands(project, fix, edit)));
     return fileWithLesson(instructions.atStart(), pain.id)?.name ?? edits[0]?.file;
   };
+}
+
+/** The log's `isLoaded` and our zsh options are the default host's. Another is cured only by a file that it reads whole. */
+function cureUnderOtherHost(
+  project: Project,
+  instructions: Instructions,
+  pain: Pain,
+  fixes: readonly Fix[],
+): string | undefined {
+  const { maxProjectBytes = Infinity } = instructions.reader;
+  const loaded = instructions
+    .atStart()
+    .filter(({ owner, bytes }) => owner === 'user' || bytes.length <= maxProjectBytes);
+  const isEdited = ({ name, file }: InstructionFile): boolean =>
+    fixes.some((fix) => fix.edits.some((edit) => [name, file].includes(edit.file) && editStands(project, fix, edit)));
+  return (fileWithLesson(loaded, pain.id) ?? loaded.find(isEdited))?.name;
 }
 
 /** The records that resolve each fixed pain that has not struck since. A fix may be older than the ledger. */

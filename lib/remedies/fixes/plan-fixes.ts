@@ -9,10 +9,10 @@ import { errorMessage, UserError } from '../../util/errors.ts';
 import { codeSpan } from '../../util/markdown.ts';
 import { Edits } from '../instructions/edits.ts';
 import type { Cause } from '../instructions/find-causes.ts';
-import type { Instructions } from '../instructions/instruction-files.ts';
+import type { InstructionFile, Instructions } from '../instructions/instruction-files.ts';
 import { insertion, type Line, linesOf, type Splice, toBytes, toText } from '../instructions/lines.ts';
-import { addBeside } from '../instructions/marked-block.ts';
-import { writeEntry } from '../instructions/write-entry.ts';
+import { addBeside, addToBlock } from '../instructions/marked-block.ts';
+import { othersFiles, writeEntry } from '../instructions/write-entry.ts';
 import { groupByLine } from '../lessons/choose-brief.ts';
 import { haveSameAdvice, type Lesson, lessonSentence, sentenceKey } from '../lessons/lesson.ts';
 import type { LessonEvidence } from '../lessons/lesson-status.ts';
@@ -20,6 +20,7 @@ import { planRemembering, unansweredOffers } from '../remember.ts';
 import type { RuleOffer } from '../rule-offers.ts';
 import type { FixPlan } from './apply-fix.ts';
 import { type Cure, chooseCure } from './choose-cure.ts';
+import { fileWithLesson } from './in-force.ts';
 import { ZSH_SWITCH_TEXT, zshSwitchFile } from './zsh-options.ts';
 
 /** A pain, with the evidence that it was found in: the ledger's or a scan's. */
@@ -105,12 +106,18 @@ function planCure(
     return { ...about, text: "Have the agent's zsh pass such words on, as bash does.", checks: [], edits };
   }
   if (cure.way === 'added') {
-    const text = writtenSentence(groupByLine(lessons)[0] ?? []);
-    const edits = Edits.plan((plan) => writeEntry(plan, instructions, cure.audience, text, ids));
+    const text = writtenSentence(groupByLine(lessons)[0] ?? [], instructions);
+    const isIn = (file: InstructionFile): boolean => ids.every((id) => fileWithLesson([file], id));
+    const entry = { text, pains: ids, onlyUnder: cure.lesson.onlyUnder, isIn };
+    const edits = Edits.plan((plan) => writeEntry(plan, instructions, cure.audience, entry));
     return { ...about, text, checks: lastingChecks(lessons), edits };
   }
-  const { corrections, notes, lesson } = cure;
-  const sentence = lesson ? writtenSentence([lesson]) : '';
+  const { corrections, notes, lesson, alsoFor = [] } = cure;
+  const sentence = lesson ? writtenSentence([lesson], instructions) : '';
+  // A host that made the mistake without reading any of those lines is given the lesson itself.
+  const untold = othersFiles(instructions, 'project', alsoFor).filter(
+    (file) => ![...corrections, ...notes].some((cause) => cause.file === file) && !fileWithLesson([file], lead.id),
+  );
   const text = corrections[0] ? correctionText(corrections[0]) : sentence;
   const edits = Edits.plan((plan) => {
     // From the last line up, so that each offset still holds when its turn comes.
@@ -119,18 +126,19 @@ function planCure(
       for (const splice of splices.reverse()) plan.add(file, splice);
     }
     for (const { file, line } of notes) plan.add(file, addBeside(file, line, sentence, ids));
+    for (const file of untold) plan.add(file, addToBlock(file, sentence, ids));
   });
   // A corrected word stays true if the dead one comes back to life.
   const checks = lastingChecks(lesson ? [lesson] : []).filter(
-    ({ is }) => notes.length > 0 || is === 'there' || is === 'script',
+    ({ is }) => notes.length + untold.length > 0 || is === 'there' || is === 'script',
   );
   return { ...about, text, checks, edits };
 }
 
 /** Where other agents may read the file too, a lesson about one host says which. */
-function writtenSentence(lessons: readonly Lesson[]): string {
+function writtenSentence(lessons: readonly Lesson[], { others }: Instructions): string {
   const hosts = lessons[0]?.onlyUnder;
-  const needsName = hosts && hostsInUse().some((host) => !hosts.includes(host));
+  const needsName = hosts && [...hostsInUse(), ...others.map(({ host }) => host)].some((host) => !hosts.includes(host));
   return (needsName ? `Only in ${hostTitles(hosts)}: ` : '') + lessonSentence(lessons);
 }
 

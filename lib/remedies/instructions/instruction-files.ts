@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { ignoredAmong } from '../../git/ignore-rules.ts';
 import { tryGit } from '../../git/queries.ts';
+import type { LoadedInstructions } from '../../hosts/host.ts';
 import { INSTRUCTION_FOLDERS, isInstructionPath, TOP_FOLDERS } from '../../hosts/instruction-paths.ts';
 import { currentHost } from '../../hosts/registry.ts';
 import type { Project } from '../../project/project.ts';
@@ -35,23 +36,34 @@ export interface InstructionFile {
   owner: 'project' | 'user' | 'other';
 }
 
+interface Readers {
+  /** The host for which a file counts as loaded. Left out for the default host. */
+  reader?: LoadedInstructions;
+  /** Further hosts, which must be given what is written too. */
+  others?: readonly LoadedInstructions[];
+}
+
 /** A checkout's instruction files. Each is read once, and only when it is asked for. */
 export class Instructions {
   /** Says of each file that could not be read why not. */
   readonly problems: string[] = [];
   readonly root: string;
+  readonly reader: LoadedInstructions;
+  readonly others: readonly LoadedInstructions[];
   readonly #project: Project;
   readonly #files = new Map<string, InstructionFile>();
   readonly #tried = new Set<string>();
 
-  constructor(project: Project) {
+  constructor(project: Project, { reader = currentHost().instructions, others = [] }: Readers = {}) {
+    this.reader = reader;
+    this.others = others;
     this.#project = project;
     this.root = realPath(project.checkout.root);
   }
 
   /** The files that a starting agent is given, with their imports. */
   readonly atStart = once((): InstructionFile[] => {
-    const { startFiles, userFile } = currentHost().instructions;
+    const { startFiles, userFile } = this.reader;
     for (const path of startFiles(this.root)) this.#add(join(this.root, path), 'at-start');
     this.#add(userFile(), 'at-start', 'user');
     return [...this.#files.values()];
@@ -67,9 +79,10 @@ export class Instructions {
       ...INSTRUCTION_FOLDERS.flatMap((top) => listFiles(join(this.root, top)).map((path) => `${top}/${path}`)),
       ...this.checkoutPaths(),
     ].filter((path) => isInstructionPath(path) && !OTHERS_FOLDER.test(path));
-    const { loadsOnDemand } = currentHost().instructions;
+    const { loadsOnDemand } = this.reader;
     for (const path of [...new Set(listed)].slice(0, MAX_FILES))
       this.#add(join(this.root, path), loadsOnDemand(path) ? 'on-demand' : 'never');
+    for (const { userFile } of this.others) this.#add(userFile(), 'never', 'user');
     return [...this.#files.values()];
   });
 
@@ -135,7 +148,7 @@ export class Instructions {
   }
 
   #addImports({ file, loaded }: InstructionFile, text: string, owner: 'project' | 'user'): void {
-    for (const imported of currentHost().instructions.importsIn(text)) {
+    for (const imported of this.reader.importsIn(text)) {
       const path = imported.startsWith('~/') ? join(homedir(), imported.slice(2)) : resolve(dirname(file), imported);
       if (PROSE_FILE.test(path) && (owner === 'user' || this.#holds(realPath(path)))) this.#add(path, loaded, owner);
     }

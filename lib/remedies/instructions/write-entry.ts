@@ -12,29 +12,61 @@ import { addToBlock } from './marked-block.ts';
 
 export type Audience = 'project' | 'user';
 
-/** `text` is Markdown on one line. Without `pains`, it is a rule. */
-export function writeEntry(
-  edits: Edits,
-  instructions: Instructions,
-  audience: Audience,
-  text: string,
-  pains?: readonly string[],
-): void {
-  const { userFile } = currentHost().instructions;
-  const files = audience === 'user' ? [instructions.open(userFile(), 'user')] : projectFiles(edits, instructions);
-  for (const file of files) edits.add(file, addToBlock(file, text, pains));
+interface NewEntry {
+  /** Markdown on one line. */
+  text: string;
+  /** Left out for a rule. */
+  pains?: readonly string[];
+  /** The hosts under which it holds, if not under all. */
+  onlyUnder?: readonly string[];
+  /** Whether a file has the entry already. */
+  isIn?(file: InstructionFile): boolean;
 }
 
-/** The shared file where the host reads it, and else the host's own too. A new file never switches the shared one off. */
-function projectFiles(edits: Edits, instructions: Instructions): InstructionFile[] {
+/** Adds the entry for each of the project's hosts that has not been given it. */
+export function writeEntry(edits: Edits, instructions: Instructions, audience: Audience, entry: NewEntry): void {
+  const { text, pains, onlyUnder, isIn = () => false } = entry;
+  const loaded = instructions.atStart().filter(({ owner }) => (owner === 'user') === (audience === 'user'));
+  const theirs = othersFiles(instructions, audience, onlyUnder);
+  const ownFiles = (): InstructionFile[] =>
+    audience === 'user'
+      ? [instructions.open(instructions.reader.userFile(), 'user')]
+      : projectFiles(edits, instructions, theirs);
+  // The user's own file may import the other host's, and one copy then serves both.
+  const isServed = loaded.some((file) => isIn(file) || (audience === 'user' && theirs.includes(file)));
+  for (const file of new Set([...(isServed ? [] : ownFiles()), ...theirs]))
+    if (!isIn(file)) edits.add(file, addToBlock(file, text, pains));
+}
+
+/** The files that the project's other hosts start with, which need not exist. `hosts` narrows them. */
+export function othersFiles(
+  instructions: Instructions,
+  audience: Audience,
+  hosts?: readonly string[],
+): InstructionFile[] {
+  return instructions.others
+    .filter(({ host }) => hosts?.includes(host) ?? true)
+    .flatMap(({ userFile, startFiles }) =>
+      audience === 'user'
+        ? instructions.open(userFile(), 'user')
+        : startFiles(instructions.root).map((name) => usableFile(instructions, name)),
+    );
+}
+
+/**
+ * The shared file where the host reads it, and else the host's own too. A new file never switches the shared one off.
+ * `theirs` are the files that other hosts are about to be given, which need not exist yet.
+ */
+function projectFiles(edits: Edits, instructions: Instructions, theirs: readonly InstructionFile[]): InstructionFile[] {
   const { projectFiles: names, startFiles, importLine } = currentHost().instructions;
   const loaded = instructions.atStart();
   const existing = (name: string): InstructionFile | undefined => {
     const file = usableFile(instructions, name);
     return file.bytes.length > 0 || (name === SHARED_INSTRUCTIONS && existsSync(file.file)) ? file : undefined;
   };
-  const shared = existing(SHARED_INSTRUCTIONS);
-  if (shared && loaded.includes(shared)) return [shared];
+  const shared = existing(SHARED_INSTRUCTIONS) ?? theirs.find(({ name }) => name === SHARED_INSTRUCTIONS);
+  const readsShared = startFiles(instructions.root).includes(SHARED_INSTRUCTIONS);
+  if (shared && (readsShared || loaded.includes(shared))) return [shared];
   const own = names.reduce<InstructionFile | undefined>((found, name) => found ?? existing(name), undefined);
   const importsShared = own?.bytes.toString().trim() === importLine(SHARED_INSTRUCTIONS);
   if (own) return shared ? (importsShared ? [shared] : [own, shared]) : [own];
@@ -46,8 +78,7 @@ function projectFiles(edits: Edits, instructions: Instructions): InstructionFile
     return [shared];
   }
   const readsNestedShared =
-    startFiles(instructions.root).includes(SHARED_INSTRUCTIONS) &&
-    instructions.all().some(({ name }) => name.endsWith(`/${SHARED_INSTRUCTIONS}`));
+    readsShared && instructions.all().some(({ name }) => name.endsWith(`/${SHARED_INSTRUCTIONS}`));
   return [readsNestedShared ? usableFile(instructions, SHARED_INSTRUCTIONS) : created];
 }
 

@@ -1,6 +1,6 @@
 // Records an outage (L4: a whole search channel is down) as JSON, with a Markdown page beside it for the user.
 
-import { currentHost } from '../../hosts/registry.ts';
+import { currentWords } from '../../hosts/agent-session.ts';
 import type { Episode } from '../../pain/episode.ts';
 import { recentHistory } from '../../pain/search-history.ts';
 import { type ApprovalRequest, approvedAt, requestId, saveRequest } from '../../project/approvals.ts';
@@ -134,7 +134,9 @@ export function diagnosisText(outage: Outage): string {
     ...list(outage.evidence),
     '',
     '## Options',
-    `To choose one, type \`/atlas approve <id>\` in ${currentHost().words.title}, or run \`atlas approve <id>\` at a terminal.`,
+    currentWords().hasOurCommands
+      ? `To choose one, type \`/atlas approve <id>\` in ${currentWords().title}, or run \`atlas approve <id>\` at a terminal.`
+      : 'To choose one, run `atlas approve <id>` at a terminal.',
     ...recoveryOptionsFor(outage.channel).map(
       (option) =>
         `- ${requestId(requestFor(outage, option))}: ${option.title}. ${option.steps} It changes ${option.changes}.`,

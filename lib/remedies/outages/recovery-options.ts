@@ -1,5 +1,5 @@
 // Lists what can be done about a search channel that is down. An agent carries out the option that the user approves.
-import { currentHost } from '../../hosts/registry.ts';
+import { currentWords } from '../../hosts/agent-session.ts';
 import { isSafeToken } from '../../pain/safe-tokens.ts';
 
 export interface RecoveryOption {
@@ -16,7 +16,7 @@ const WAIT: RecoveryOption = {
 };
 
 export function recoveryOptionsFor(channel: string): RecoveryOption[] {
-  const { words } = currentHost();
+  const words = currentWords();
   if (channel.startsWith('mcp')) {
     const server = channel.replace(/^mcp[:_]*/, '');
     const name = isSafeToken(server, 'name') ? `\`${server}\`` : 'that server';

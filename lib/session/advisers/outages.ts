@@ -16,12 +16,13 @@ export function recordOutages({ project }: HookContext, episodes: readonly Episo
   }
 }
 
-export function announceOutages({ project, claims, input, now }: HookContext): string | undefined {
+export function announceOutages({ host, project, claims, input, now }: HookContext): string | undefined {
   if (!existsSync(project.local(MARKER))) return undefined;
   rmSync(project.local(MARKER), { force: true });
   const channels = readOutages(project)
     .filter(({ isOver, pain, since }) => !isOver && claims.take(`outage ${pain} ${since}`, input.session, now))
     .map(({ channel }) => quoted(channel));
   if (channels.length === 0) return undefined;
-  return `Searches through ${channels.join(' and ')} keep failing. \`/atlas diagnose\` shows the evidence and your options.`;
+  const command = host.words.hasOurCommands ? '`/atlas diagnose`' : '`atlas diagnose`, in a terminal,';
+  return `Searches through ${channels.join(' and ')} keep failing. ${command} shows the evidence and your options.`;
 }

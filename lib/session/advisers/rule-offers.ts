@@ -22,7 +22,7 @@ interface Offered {
 /** The sentences for the user at a start. Empty where nobody would see them, so that the offer is not used up. */
 export function offerRules(context: HookContext): string {
   const { host, project, input, ledger, claims, now } = context;
-  if (host.isHeadless() || input.continues === 'compacted') return '';
+  if (host.isHeadless(input) || input.continues === 'compacted') return '';
   const found = ledger.tryReadTotals((tally) => {
     const repeated = tally.repeatedSayings();
     const stored = repeated.length > 0 ? readCache<Offered>(project.local(OFFERED_FILE))?.pains : undefined;
@@ -32,7 +32,7 @@ export function offerRules(context: HookContext): string {
   });
   if (!found || found.offers.length === 0) return '';
 
-  const rules = rememberedRules(new Instructions(project).atStart());
+  const rules = rememberedRules(new Instructions(project, { reader: host.instructions }).atStart());
   const isNew = ({ pains, text }: RuleOffer): boolean =>
     !pains.some((id) => found.offered.has(id)) && !rules.some((rule) => areAlike(rule.text, text));
   const due = found.offers.filter(isNew).slice(0, MAX_OFFERS_AT_ONCE);
@@ -42,7 +42,7 @@ export function offerRules(context: HookContext): string {
   // Of two sessions that start at once, only one gets the claim.
   return due
     .filter(({ id }) => claims.take(`rule offer ${id}`, input.session, now))
-    .map(sentencesFor)
+    .map((offer) => sentencesFor(offer, host.words.hasOurCommands))
     .join(' ');
 }
 
@@ -53,7 +53,9 @@ function offersAround(tally: PainTally, ids: readonly string[]): RuleOffer[] {
   return ruleOffers(new Set([...texts].flatMap((text) => tally.painsAlike(text))));
 }
 
-function sentencesFor({ id, text, sessions }: RuleOffer): string {
+function sentencesFor({ id, text, sessions }: RuleOffer, hasOurCommands: boolean): string {
+  if (!hasOurCommands)
+    return `You have said this in ${sessions} sessions: ${codeSpan(text)}. \`atlas fix ${id}\`, in a terminal, makes it a rule.`;
   const command = codeSpan(`/atlas remember ${text}`);
   return `You have said the same thing in ${sessions} sessions. ${command} makes it a rule, as does \`atlas fix ${id}\` in a terminal.`;
 }

@@ -15,7 +15,7 @@ export function untoldMistakes({ host, project, input }: HookContext, mistakes: 
   // A marker names its checkout, so that another worktree, which lacks the mistake, does not delete it as fixed.
   const checkout = project.checkoutKey;
   // Headless sessions have markers of their own, so that a person still gets the message afterwards.
-  const audience = host.isHeadless() ? 'headless' : 'person';
+  const audience = host.isHeadless(input) ? 'headless' : 'person';
   const markers = markersIn(folder);
   const isCurrent = (marker: string): boolean => mistakes.some(({ identity }) => marker.startsWith(identity));
 

@@ -54,8 +54,8 @@ export async function noteStaleRead(
     event.summary ??= `${event.tool} ${check.file}`;
   }
   const titles = read.slice(0, TITLES_NAMED).map(({ title }) => quoted(title, 60));
-  const more =
-    read.length > TITLES_NAMED ? ` and ${read.length - TITLES_NAMED} more (\`spiral-atlas map show\` lists them)` : '';
+  const listing = context.host.words.hasOurCommands ? ' (`spiral-atlas map show` lists them)' : '';
+  const more = read.length > TITLES_NAMED ? ` and ${read.length - TITLES_NAMED} more${listing}` : '';
   return read.length === 1
     ? `The map section ${titles[0]} is stale, so its sources may no longer be as it says.`
     : `The map sections ${titles.join(', ')}${more} are stale, so their sources may no longer be as they say.`;
