@@ -36,7 +36,8 @@ async function tryLogin(options: SpendOptions): Promise<HealthResult> {
 }
 
 async function probeLogin(pool: RunPool): Promise<HealthResult> {
-  const { crash } = await pool.run(LOGIN_PROBE);
+  const { crash, isBusy } = await pool.run(LOGIN_PROBE);
+  if (isBusy) return { result: 'warn', detail: `The model is busy (${crash}). Try again in a minute.` };
   return crash === undefined
     ? { result: 'ok', detail: `The model answered an isolated call, for ${dollars(pool.budget.usd)}.` }
     : { result: 'fail', detail: `The call failed: ${crash} See whether \`claude -p hello\` works.` };

@@ -103,6 +103,7 @@ export async function spend<T>(
     clock: systemClock,
     signal: interruption.signal,
     hidden: spending.hidden,
+    onPause: (seconds, reason) => say(`The model is busy, so runs wait for ${plural(seconds, 'second')} (${reason}).`),
     onProgress({ done, asked, usd }) {
       const text = `Runs: ${done} of ${asked} so far, ${dollars(usd)}`;
       if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);

@@ -60,6 +60,11 @@ export class RunBudget {
     this.runs++;
   }
 
+  /** Takes back the count of a run that the model never answered. */
+  refund(): void {
+    this.runs--;
+  }
+
   charge(usd: number): void {
     this.usd += usd;
     if (!this.isUnattended || usd === 0) return;

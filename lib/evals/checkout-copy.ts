@@ -8,7 +8,6 @@ import {
   copyFileSync,
   lstatSync,
   mkdirSync,
-  mkdtempSync,
   readdirSync,
   readlinkSync,
   realpathSync,
@@ -17,23 +16,18 @@ import {
   symlinkSync,
   utimesSync,
 } from 'node:fs';
-import { hostname, tmpdir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
 import { CHECKOUT_VARIABLES } from '../git/environment.ts';
 import { runGit } from '../git/run-git.ts';
 import { SANDBOX_PLACEHOLDERS } from '../hosts/claude-code/headless.ts';
 import type { Project } from '../project/project.ts';
-import { listFolder, statOf, unlessMissing, withFolder, writeAtomic } from '../storage/files.ts';
-import { isRunning } from '../storage/lock.ts';
+import { unlessMissing, withFolder, writeAtomic } from '../storage/files.ts';
 import { ignoreErrors, UserError } from '../util/errors.ts';
-import { shortHash } from '../util/hash.ts';
 import { runProcess } from '../util/process.ts';
 import { toStorableText } from '../util/redact.ts';
-import { DAY_MS } from '../util/time.ts';
 import { filesToCopy } from './checkout-files.ts';
 import { recentSubjects } from './project-context.ts';
 
-const SCRATCH_NAME = /^atlas-run-([1-9]\d*)-(?:([\da-f]{4})-)?/;
 const OWNER_CAN_LIST = process.platform === 'win32' ? 0 : 0o500;
 const SETUP_MS = 15 * 60_000;
 /** Git compares files by size and modification time alone, so the template's index is valid in every copy. */
@@ -51,25 +45,6 @@ const GIT_SETTINGS = `[user]
 
 /** For each path in a copy, a string that changes when the entry does. */
 type Snapshot = Map<string, string>;
-
-/** Marks where process ids mean the same. A container or a sandbox may share our temporary folder, and not our ids. */
-function processSpace(): string {
-  return shortHash(`${hostname()} ${ignoreErrors(() => readlinkSync('/proc/self/ns/pid'))}`, 4);
-}
-
-/** Whether a folder was left by a killed process. Where its process cannot be looked up, only its age tells. */
-function isAbandoned(name: string): boolean {
-  const [, pid, space = processSpace()] = SCRATCH_NAME.exec(name) ?? [];
-  if (!pid) return false;
-  if (space === processSpace()) return !isRunning(Number(pid));
-  return Date.now() - (statOf(join(tmpdir(), name))?.mtimeMs ?? Date.now()) > DAY_MS;
-}
-
-/** Makes this process's temporary folder, after deleting any that killed processes left behind. */
-export function makeScratchFolder(): string {
-  for (const name of listFolder(tmpdir()).filter(isAbandoned)) tryRemove(join(tmpdir(), name));
-  return realpathSync(mkdtempSync(join(tmpdir(), `atlas-run-${process.pid}-${processSpace()}-`)));
-}
 
 /** Deletes a folder if it can. It may be another user's, and is then left for the system's own cleaning. */
 export function tryRemove(folder: string): void {

@@ -13,7 +13,7 @@ import { envFiles } from './checkout-files.ts';
 const HOME_SECRETS = wordSet(`.ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .pypirc .git-credentials .pgpass
   .cargo/credentials.toml .codex .config/gh .config/gcloud .config/anthropic .config/tea .password-store
   .local/share/keyrings Library/Keychains`);
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH(?!OR_)|COOKIE|_DSN$|^ANTHROPIC_CUSTOM_HEADERS$/i;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH(?!OR_)|COOKIE|_DSN$|_HEADERS$/i;
 
 /** Caches each project's `.env` files, because listing them walks the whole checkout. */
 const envFilesOf = new WeakMap<Project, string[]>();

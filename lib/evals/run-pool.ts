@@ -6,13 +6,16 @@ import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
 import { writeAtomic } from '../storage/files.ts';
 import { toStorableText } from '../util/redact.ts';
+import { plural } from '../util/text.ts';
 import type { Clock } from '../util/time.ts';
+import { Backoff } from './backoff.ts';
 import { RunBudget } from './budget.ts';
-import { CheckoutCopy, makeScratchFolder, makeTemplate, pathInside, tryRemove } from './checkout-copy.ts';
+import { CheckoutCopy, makeTemplate, pathInside, tryRemove } from './checkout-copy.ts';
 import { HaltError } from './halt.ts';
 import { ProjectContext } from './project-context.ts';
 import { type CachedRun, cacheRun, pruneRuns, readCachedRun, runFile } from './run-cache.ts';
-import type { AgentRun, AgentRunner, AgentTask } from './runners/runner.ts';
+import type { AgentRun, AgentRunner, AgentTask, RunFolders } from './runners/runner.ts';
+import { makeScratchFolder, makeTemporaryFolder, removeScratchFolder } from './scratch-folder.ts';
 import { Semaphore } from './semaphore.ts';
 
 /** This many crashed jobs in a row are an outage. Retries do not count, since they bunch up at the queue's end. */
@@ -28,6 +31,8 @@ interface RunPoolOptions {
   /** Paths to leave out of every copy, relative to the checkout's root. */
   hidden?: readonly string[];
   onProgress?(progress: { done: number; asked: number; usd: number }): void;
+  /** Called when the runs pause because the model's service is busy. */
+  onPause?(seconds: number, reason: string): void;
 }
 
 /** A finished run, as handed to `grade` before its copy is reset. */
@@ -54,7 +59,8 @@ export interface RunJob<T> {
   grade(runResult: RunResult): T | Promise<T>;
 }
 
-export type RunOutcome<T> = (CachedRun<T> & { crash?: undefined }) | { value?: undefined; crash: string };
+export type RunOutcome<T> =
+  (CachedRun<T> & { crash?: undefined; isBusy?: undefined }) | { value?: undefined; crash: string; isBusy?: true };
 
 /** Thrown by `grade` for a run that cannot be scored. */
 export class UnscorableError extends Error {}
@@ -72,6 +78,7 @@ export class RunPool {
   readonly costs = new Map<string, number>();
   readonly #options: RunPoolOptions;
   readonly #context: ProjectContext;
+  readonly #backoff: Backoff;
   readonly #stop = new AbortController();
   readonly #idleCopies: CheckoutCopy[] = [];
   readonly #copyLimit: Semaphore;
@@ -97,6 +104,7 @@ export class RunPool {
     this.isUnattended = options.isUnattended;
     this.budget = new RunBudget(options.config.agent, options.isUnattended, options.clock);
     this.signal = options.signal ? AbortSignal.any([options.signal, this.#stop.signal]) : this.#stop.signal;
+    this.#backoff = new Backoff(options.config.agent.runSeconds, this.signal, options.onPause);
   }
 
   /** Returns the result of `work`, and the largest context of the runs made meanwhile (0 if there were none). */
@@ -163,6 +171,16 @@ export class RunPool {
     });
   }
 
+  /** Calls `work` with a temporary folder that nothing else uses. */
+  async withTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+    const folder = makeTemporaryFolder(this.#scratchFolder());
+    try {
+      return await work(folder);
+    } finally {
+      tryRemove(folder);
+    }
+  }
+
   #newCopy(template: string): CheckoutCopy {
     const folder = join(this.#scratchFolder(), String(++this.#copyCount), basename(this.project.checkout.root));
     return new CheckoutCopy(folder, template, this.config.agent.setup);
@@ -171,7 +189,7 @@ export class RunPool {
   async close(): Promise<void> {
     this.#stop.abort();
     await Promise.allSettled(this.#inFlight.values());
-    if (this.#scratch) tryRemove(this.#scratch);
+    if (this.#scratch) removeScratchFolder(this.#scratch);
     if (this.budget.runs > 0) pruneRuns(this.project, this.clock());
   }
 
@@ -203,10 +221,15 @@ export class RunPool {
   }
 
   async #runWithRetry<T>(job: RunJob<T>, cacheFile: string): Promise<RunOutcome<T>> {
-    const attempt = (): Promise<RunOutcome<T>> =>
+    const attemptOnce = (): Promise<RunOutcome<T>> =>
       job.task.tools.length > 0
         ? this.withCopy((copy) => this.#attempt(job, cacheFile, copy))
         : this.#attempt(job, cacheFile);
+    const attempt = async (): Promise<RunOutcome<T>> => {
+      let tried = await attemptOnce();
+      while (tried.isBusy && !job.isProbe) tried = await attemptOnce();
+      return tried;
+    };
     let outcome = await attempt();
     if (outcome.crash !== undefined && !job.isProbe) {
       if (++this.#crashesInARow >= OUTAGE_CRASHES)
@@ -230,7 +253,10 @@ export class RunPool {
     const changedFiles = copy?.watch(files.length === 0);
     try {
       const task = job.projectWithout ? await this.#context.addTo(job.task, job.projectWithout) : job.task;
-      const run = await this.#agentLimit.run(() => this.#startAgent(task, folder, scratch));
+      const run = await this.#agentLimit.run(() =>
+        this.withTemporaryFolder((temporary) => this.#startAgent(task, { folder, scratch, temporary }, job.isProbe)),
+      );
+      if (run.ending === 'busy') return { crash: toStorableText(run.text, 300), isBusy: true };
       if (run.ending === 'crashed') throw new UnscorableError(run.text);
       const value = await job.grade({ run, folder, changed: changedFiles?.() ?? [] });
       // An abort may have killed a check's command, and that false failure must not be cached.
@@ -249,7 +275,7 @@ export class RunPool {
   }
 
   /** Starts the agent. Other runs wait until the first has an answer, so a bad login or quota fails only once. */
-  async #startAgent(task: AgentTask, folder: string, scratch: string): Promise<AgentRun> {
+  async #startAgent(task: AgentTask, folders: RunFolders, isProbe = false): Promise<AgentRun> {
     let onAnswering = (): void => {};
     if (this.#firstAnswer) await this.#firstAnswer;
     else
@@ -257,19 +283,33 @@ export class RunPool {
         onAnswering = resolve;
       });
     try {
+      await this.#backoff.wait();
       this.#throwIfHalted();
       this.budget.admit();
-      const run = await this.runner.run(task, { folder, scratch, signal: this.signal, onAnswering });
+      const run = await this.runner.run(task, { ...folders, signal: this.signal, onAnswering });
       this.budget.charge(run.costUsd);
       this.#contextSizes.push(run.contextTokens);
-      if (run.ending !== 'login' && run.ending !== 'quota') return run;
-      throw refusalError(run.ending, run.text);
+      if (run.ending === 'login' || run.ending === 'quota') throw refusalError(run.ending, run.text);
+      if (run.ending !== 'busy') this.#backoff.reset();
+      else if (!isProbe) this.#pauseAfter(run);
+      return run;
     } catch (error) {
       // Halts before `finally` releases the waiting runs, so that none of them starts.
       return this.#halt(error);
     } finally {
       onAnswering();
     }
+  }
+
+  /** Holds back every run that has not started. Throws once the service has been busy for as long as a run may take. */
+  #pauseAfter({ text, isUnanswered }: AgentRun): void {
+    if (isUnanswered) this.budget.refund();
+    const reason = toStorableText(text, 200);
+    if (this.#backoff.pause(reason)) return;
+    throw new HaltError(
+      'outage',
+      `The model's service was still busy after ${plural(this.config.agent.runSeconds, 'second')} of waiting (${reason}). Run it again later, or with a lower --parallel; the finished runs are kept.`,
+    );
   }
 }
 

@@ -1,4 +1,5 @@
 // Runs a `command` check in a copy. It is sandboxed, because it may execute code that the agent wrote.
+import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { statOf } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
@@ -7,6 +8,7 @@ import { toStorableText } from '../util/redact.ts';
 import { environmentForCopy } from './checkout-copy.ts';
 import { unreadablePaths, withoutSecrets } from './hidden-from-runs.ts';
 import type { RunPool } from './run-pool.ts';
+import { temporaryVariables } from './scratch-folder.ts';
 
 const PROBE_MS = 30_000;
 const MOUNT_TRIES = 3;
@@ -19,23 +21,41 @@ export function isMountFailure(output: string): boolean {
   return /^bwrap: Can't .*$/.test(output.trim());
 }
 
-/** Builds the sandbox's command line. The command can write only in `folder`, and has no network. */
-function sandboxed(command: string, folder: string, unreadable: readonly string[]): [program: string, args: string[]] {
-  if (process.platform === 'darwin') {
-    const subpath = (path: string): string => `(subpath ${JSON.stringify(path)})`;
-    const profile = `(version 1) (allow default) (deny network*) (deny file-write*) (allow file-write* ${[folder, '/dev'].map(subpath).join(' ')}) ${unreadable.map((path) => `(deny file-read* ${subpath(path)})`).join(' ')}`;
-    return ['sandbox-exec', ['-p', profile, '/bin/sh', '-c', command]];
-  }
+/** The folders that a command may write in, and the paths that it may not read. All have their links resolved. */
+interface Confinement {
+  folder: string;
+  temporary: string;
+  unreadable: readonly string[];
+}
+
+/** The rules for macOS, where the last that matches wins. It has no private loopback, so the machine's is allowed. */
+function seatbeltProfile({ folder, temporary, unreadable }: Confinement): string {
+  const subpath = (path: string): string => `(subpath ${JSON.stringify(path)})`;
+  const own = [folder, temporary].map(subpath);
+  return [
+    '(version 1) (allow default) (deny network*) (deny file-write*)',
+    `(allow file-write* ${own.join(' ')} ${subpath('/dev')})`,
+    '(allow network-bind network-inbound (local ip "localhost:*"))',
+    '(allow network-outbound (remote ip "localhost:*"))',
+    ...own.map((path) => `(allow network-bind (local unix-socket ${path}))`),
+    ...own.map((path) => `(allow network-outbound (remote unix-socket ${path}))`),
+    ...unreadable.map((path) => `(deny file-read* ${subpath(path)})`),
+  ].join(' ');
+}
+
+/** Builds the sandbox's command line. The command can write only in its own folders, and reach only loopback. */
+function sandboxed(command: string, confinement: Confinement): [program: string, args: string[]] {
+  if (process.platform === 'darwin')
+    return ['sandbox-exec', ['-p', seatbeltProfile(confinement), '/bin/sh', '-c', command]];
+  const { folder, temporary, unreadable } = confinement;
   const hidingMounts = unreadable.flatMap((path) =>
     statOf(path)?.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
   );
-  const system = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--setenv', 'TMPDIR', '/dev/shm'];
+  const system = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
+  const writable = [folder, temporary].flatMap((path) => ['--bind', path, path]);
   // Without --cap-drop, root could unmount what hides the unreadable paths.
   const isolation = ['--unshare-net', '--unshare-pid', '--unshare-ipc', '--die-with-parent', '--cap-drop', 'ALL'];
-  return [
-    'bwrap',
-    [...system, ...hidingMounts, '--bind', folder, folder, ...isolation, '--', '/bin/sh', '-c', command],
-  ];
+  return ['bwrap', [...system, ...hidingMounts, ...writable, ...isolation, '--', '/bin/sh', '-c', command]];
 }
 
 function cannotStart({ stderr, cut }: ProcessResult): string {
@@ -47,7 +67,7 @@ export async function sandboxProblem(): Promise<string | undefined> {
   if (process.platform === 'win32') return 'Claude Code has no sandbox on Windows. Run this in WSL 2.';
   const options = { cwd: tmpdir(), env: process.env, timeoutMs: PROBE_MS };
   const [sandbox, relay] = await Promise.all([
-    runProcess(...sandboxed('exit 0', tmpdir(), []), options),
+    runProcess(...sandboxed('exit 0', { folder: tmpdir(), temporary: tmpdir(), unreadable: [] }), options),
     process.platform === 'darwin' ? undefined : runProcess('socat', ['-V'], options),
   ]);
   const missing = Object.entries({ bubblewrap: sandbox, socat: relay })
@@ -58,23 +78,23 @@ export async function sandboxProblem(): Promise<string | undefined> {
   return sandbox.status === 0 ? undefined : cannotStart(sandbox);
 }
 
-export async function runCheckCommand(
-  { project, config, runner, signal }: RunPool,
-  command: string,
-  folder: string,
-): Promise<ProcessResult> {
-  const options = {
-    cwd: folder,
-    env: withoutSecrets(environmentForCopy()),
-    timeoutMs: 1000 * config.agent.runSeconds,
-    signal,
-  };
-  if (!runner.isConfined) return runProcess(command, [], { ...options, shell: true });
-  const start = (): Promise<ProcessResult> =>
-    runProcess(...sandboxed(command, folder, unreadablePaths(project)), options);
-  let finished = await start();
-  for (let tries = 1; tries < MOUNT_TRIES && isMountFailure(finished.stderr); tries++) finished = await start();
-  if (finished.cut === 'not-found' || /^(?:bwrap|sandbox-exec): /.test(finished.stderr))
-    throw new UserError((await sandboxProblem()) ?? cannotStart(finished));
-  return finished;
+export function runCheckCommand(pool: RunPool, command: string, folder: string): Promise<ProcessResult> {
+  const { project, config, runner, signal } = pool;
+  return pool.withTemporaryFolder(async (temporary) => {
+    const options = {
+      cwd: folder,
+      env: { ...withoutSecrets(environmentForCopy()), ...temporaryVariables(temporary) },
+      timeoutMs: 1000 * config.agent.runSeconds,
+      signal,
+    };
+    if (!runner.isConfined) return runProcess(command, [], { ...options, shell: true });
+    const own = { folder, temporary: realpathSync(temporary) };
+    const start = (): Promise<ProcessResult> =>
+      runProcess(...sandboxed(command, { ...own, unreadable: unreadablePaths(project) }), options);
+    let finished = await start();
+    for (let tries = 1; tries < MOUNT_TRIES && isMountFailure(finished.stderr); tries++) finished = await start();
+    if (finished.cut === 'not-found' || /^(?:bwrap|sandbox-exec): /.test(finished.stderr))
+      throw new UserError((await sandboxProblem()) ?? cannotStart(finished));
+    return finished;
+  });
 }

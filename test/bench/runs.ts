@@ -54,7 +54,17 @@ function directRuns(box, env) {
       const cwd = join(direct, `clone${worker}`);
       box.git('clone', '-q', '.', cwd);
       return slots.flatMap(({ job: { task } }, n) =>
-        n % agent.parallel === worker ? { cwd, task, ...runner.prepare(task, cwd, join(direct, String(n))) } : [],
+        n % agent.parallel === worker
+          ? {
+              cwd,
+              task,
+              ...runner.prepare(task, {
+                folder: cwd,
+                scratch: join(direct, String(n)),
+                temporary: box.folder(`../t/${n}`),
+              }),
+            }
+          : [],
       );
     });
   } finally {

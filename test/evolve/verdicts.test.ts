@@ -22,7 +22,7 @@ const agent =
 /** Runs ticket 1, with the attacks cut short. `isDrafted` says that a draft passed its development cases. */
 async function forge(box, script) {
   const { json, runs } = withStandIn(box, (request) =>
-    request.prompt.includes('## The rubric') ? { status: 429 } : script(request),
+    request.prompt.includes('## The rubric') ? { status: 402 } : script(request),
   );
   const report = await json(['evolve', '1', '--yes']);
   const drafter = runs().findLast(({ prompt }) => prompt.includes('## Drafting'))?.prompt;

@@ -6,6 +6,9 @@ import { json } from 'node:stream/consumers';
 /** What every turn is reported to have used. */
 export const USAGE = { input_tokens: 1000, output_tokens: 100 };
 
+/** The turn that ends the connection with no answer. */
+export const DROPPED = { isDropped: true };
+
 let served = 0;
 
 /**
@@ -28,7 +31,7 @@ export function requestOf(body) {
 
 /**
  * `decide` gets each request and gives a turn: a call `{ name, input }`, a list of parallel calls, a final text, or
- * `{ status }` for an error.
+ * `{ status, message, details, headers }` for an error, or `DROPPED`.
  */
 export async function reactiveModel(decide) {
   const requests = [];
@@ -36,12 +39,21 @@ export async function reactiveModel(decide) {
     const body = await json(request).catch(() => undefined);
     if (!body || new URL(request.url, 'http://localhost').pathname !== '/v1/messages')
       return response.writeHead(404).end('{}');
-    const seen = { ...requestOf(body), at: performance.now(), key: request.headers['x-api-key'] };
+    const seen = {
+      ...requestOf(body),
+      at: performance.now(),
+      key: request.headers['x-api-key'],
+      headers: request.headers,
+    };
     requests.push(seen);
     const turn = await decide(seen);
+    if (turn === DROPPED) return response.destroy();
     if (!turn.status) return stream(response, body.model, turn);
-    const error = { type: 'error', error: { type: 'api_error', message: turn.message ?? 'scripted' } };
-    response.writeHead(turn.status, { 'content-type': 'application/json' }).end(JSON.stringify(error));
+    const error = {
+      type: 'error',
+      error: { type: 'api_error', message: turn.message ?? 'scripted', details: turn.details },
+    };
+    response.writeHead(turn.status, { 'content-type': 'application/json', ...turn.headers }).end(JSON.stringify(error));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const close = () => server.close().closeAllConnections();

@@ -8,6 +8,7 @@ import { runAtlas } from '../../lib/cli/run.ts';
 import { ClaudeRunner } from '../../lib/evals/runners/claude-runner.ts';
 import { offerSkills } from '../../lib/evals/runners/offer-skills.ts';
 import { MAIN_AGENT } from '../../lib/hosts/activity.ts';
+import { refusalIn } from '../../lib/hosts/claude-code/api-errors.ts';
 import { actionOf } from '../../lib/hosts/claude-code/tool-input.ts';
 import { resultOfError, resultOfModelText } from '../../lib/hosts/claude-code/tool-result.ts';
 import * as processes from '../../lib/util/process.ts';
@@ -18,7 +19,6 @@ import { requestOf, USAGE } from './scripted-model.ts';
 const MAX_TURNS = 25;
 const TURN_TOKENS = USAGE.input_tokens + USAGE.output_tokens;
 const TURN_USD = 0.005;
-const REFUSALS = { 401: 'login', 429: 'quota' };
 
 /** An offered skill as the model meets it: a line in the list of skills, and its text once it is loaded. */
 function shownSkill({ name, tree }, skillsFolder) {
@@ -75,7 +75,12 @@ async function play(decide, task, { folder, scratch, onAnswering }) {
 
   for (let turns = 0; turns < MAX_TURNS; turns++) {
     const turn = await decide(requestOf({ system, messages: [...messages], tools: tools.map((name) => ({ name })) }));
-    if (turn.status) return { ...run, ending: REFUSALS[turn.status] ?? 'crashed', text: `API Error: ${turn.status}` };
+    if (turn.status)
+      return {
+        ...run,
+        ending: refusalIn(turn.message ?? '', turn.status) ?? 'crashed',
+        text: `API Error: ${turn.status}`,
+      };
     onAnswering();
     run.costUsd += TURN_USD;
     run.tokens += TURN_TOKENS;

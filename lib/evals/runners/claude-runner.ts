@@ -1,10 +1,11 @@
 // Runs Claude Code headless (`claude -p`) as the agent.
 
-import { mkdirSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MAIN_AGENT, type ToolCall } from '../../hosts/activity.ts';
 import {
+  endsInRetry,
   HOST_PROGRAM,
   headlessArguments,
   headlessEnvironment,
@@ -17,22 +18,33 @@ import {
   showsModelAnswering,
   usualModel,
 } from '../../hosts/claude-code/headless.ts';
+import { savedOutputOf, savedOutputParent } from '../../hosts/claude-code/saved-output.ts';
 import { readTranscript } from '../../hosts/claude-code/transcript.ts';
 import type { Config } from '../../project/config/schema.ts';
 import type { Project } from '../../project/project.ts';
 import { writeAtomic } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { runProcess } from '../../util/process.ts';
-import { environmentForCopy } from '../checkout-copy.ts';
+import { environmentForCopy, tryRemove } from '../checkout-copy.ts';
 import { HaltError } from '../halt.ts';
 import { secretVariables, unreadablePaths } from '../hidden-from-runs.ts';
 import { isMountFailure } from '../sandbox.ts';
+import { temporaryVariables } from '../scratch-folder.ts';
 import { isTypable, offerSkills } from './offer-skills.ts';
-import { type AgentRun, type AgentRunner, type AgentTask, crashedRun, type RunContext, whyItFailed } from './runner.ts';
+import {
+  type AgentRun,
+  type AgentRunner,
+  type AgentTask,
+  crashedRun,
+  type RunContext,
+  type RunFolders,
+  whyItFailed,
+} from './runner.ts';
 
 export class ClaudeRunner implements AgentRunner {
   readonly id: string;
   readonly #model: string | undefined;
+  #hasModelAnswered = false;
 
   constructor(
     private readonly project: Project,
@@ -58,21 +70,28 @@ export class ClaudeRunner implements AgentRunner {
   }
 
   /** Writes the run's settings and skills into `scratch`, and returns the host's arguments and environment. */
-  prepare(task: AgentTask, folder: string, scratch: string): { args: string[]; env: NodeJS.ProcessEnv } {
+  prepare(task: AgentTask, { folder, scratch, temporary }: RunFolders): { args: string[]; env: NodeJS.ProcessEnv } {
     const { skills = [], brief, schema } = task;
     const { maxTurns, runUsd } = this.limits;
-    const [plugin, temporary] = [join(scratch, 'plugin'), join(scratch, 't')];
+    const plugin = join(scratch, 'plugin');
     const settingsFile = join(scratch, 'settings.json');
-    const env = { ...environmentForCopy(headlessEnvironment()), ...scratchVariables(temporary) };
+    const env = {
+      ...environmentForCopy(headlessEnvironment(this.#hasModelAnswered)),
+      ...temporaryVariables(temporary),
+      ...scratchVariables(temporary),
+    };
+    const realTemporary = realpathSync(temporary);
     const confinement = {
       unreadable: unreadablePaths(this.project),
       // Hides the other runs' folders: they hold the skill that a baseline must not see, and settings with the login.
-      shared: { folder: dirname(scratch), own: [folder, plugin, temporary] },
+      shared: {
+        folders: [dirname(scratch), dirname(realTemporary), savedOutputParent()],
+        own: [folder, plugin, realTemporary, savedOutputOf(folder)],
+      },
       secretVariables: secretVariables(env),
       commands: task.tools.includes('Bash'),
       sandbox: this.isConfined,
     };
-    mkdirSync(temporary, { recursive: true });
     writeAtomic(settingsFile, JSON.stringify(headlessSettings(confinement, plugin)), 0o600);
     writeAtomic(join(plugin, PLUGIN_MANIFEST.path), PLUGIN_MANIFEST.text);
     offerSkills(join(plugin, 'skills'), skills);
@@ -92,23 +111,35 @@ export class ClaudeRunner implements AgentRunner {
     return { args, env };
   }
 
-  async run(task: AgentTask, { folder, scratch, signal, onAnswering }: RunContext): Promise<AgentRun> {
+  async run(task: AgentTask, context: RunContext): Promise<AgentRun> {
+    const { folder, scratch, signal, onAnswering } = context;
     const { prompt, skills = [] } = task;
     const { runUsd, runSeconds } = this.limits;
-    const { args, env } = this.prepare(task, folder, scratch);
+    const { args, env } = this.prepare(task, context);
     const finished = await runProcess(HOST_PROGRAM, args, {
       cwd: folder,
       env,
       input: prompt,
       timeoutMs: 1000 * runSeconds,
       signal,
-      onOutput: (text) => showsModelAnswering(text) && onAnswering(),
+      onOutput: (text) => {
+        if (!showsModelAnswering(text)) return;
+        this.#hasModelAnswered = true;
+        onAnswering();
+      },
     });
+    // The next run in this copy could read it.
+    tryRemove(savedOutputOf(folder));
     const { stdout } = finished;
     const result = headlessResult(stdout);
-    // A run that was cut off reports no cost. If the model had begun to answer, the per-run cap is charged.
-    if (!result) return crashedRun(whyItFailed(finished, runSeconds), showsModelAnswering(stdout) ? runUsd : 0);
+    const isUnanswered = !showsModelAnswering(stdout);
+    if (!result) {
+      // A run that was cut off reports no cost. If the model had begun to answer, the per-run cap is charged.
+      const crashed = crashedRun(whyItFailed(finished, runSeconds), isUnanswered ? 0 : runUsd);
+      return finished.cut === 'timeout' && endsInRetry(stdout) ? { ...crashed, ending: 'busy', isUnanswered } : crashed;
+    }
     const { ending, skillsListed, ...rest } = result;
+    if (ending === 'busy') return { ending, ...rest, isUnanswered };
     if (ending === 'error') return crashedRun(result.text, result.costUsd);
     const unlisted = skills.find((skill) => !skill.isOther && !skillsListed.includes(skill.name) && isTypable(skill));
     if (unlisted && ending === 'finished')

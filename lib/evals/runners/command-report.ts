@@ -17,7 +17,7 @@ const callSchema = z.strictObject({
 const reportSchema = z.strictObject({
   atlas: z.literal(1),
   answer: z.string(),
-  ending: z.optional(z.enum(['finished', 'capped', 'crashed', 'login', 'quota'])),
+  ending: z.optional(z.enum(['finished', 'capped', 'crashed', 'busy', 'login', 'quota'])),
   calls: z.optional(z.array(callSchema)),
   tokens: amount,
   contextTokens: amount,

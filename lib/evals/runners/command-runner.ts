@@ -1,6 +1,6 @@
 // Runs the command given with --agent-command as the agent, with no sandbox.
 import { join } from 'node:path';
-import { accountErrorIn } from '../../hosts/claude-code/headless.ts';
+import { refusalIn } from '../../hosts/claude-code/api-errors.ts';
 import { MIRRORS } from '../../library/mirrors/sync.ts';
 import type { Config } from '../../project/config/schema.ts';
 import { writeAtomic } from '../../storage/files.ts';
@@ -9,6 +9,7 @@ import { parseJson } from '../../util/json.ts';
 import { type ProcessResult, runProcess } from '../../util/process.ts';
 import { toStorableText } from '../../util/redact.ts';
 import { environmentForCopy, pathInside, tryRemove } from '../checkout-copy.ts';
+import { temporaryVariables } from '../scratch-folder.ts';
 import { reportIn } from './command-report.ts';
 import { offerSkills } from './offer-skills.ts';
 import { type AgentRun, type AgentRunner, type AgentTask, crashedRun, type RunContext, whyItFailed } from './runner.ts';
@@ -34,13 +35,13 @@ export class CommandRunner implements AgentRunner {
     };
   }
 
-  async run(task: AgentTask, { folder, scratch, signal }: RunContext): Promise<AgentRun> {
+  async run(task: AgentTask, { folder, scratch, temporary, signal }: RunContext): Promise<AgentRun> {
     const { skills = [], schema } = task;
     const offered = skills.map(({ name }) => pathInside(folder, `${MIRRORS.agents}/${name}`));
     offerSkills(join(folder, MIRRORS.agents), skills);
     const finished = await runProcess(this.command, [], {
       cwd: folder,
-      env: this.#environment(task, scratch),
+      env: { ...this.#environment(task, scratch), ...temporaryVariables(temporary) },
       shell: true,
       input: stdinText(task),
       timeoutMs: 1000 * this.limits.runSeconds,
@@ -82,7 +83,7 @@ export class CommandRunner implements AgentRunner {
         `--agent-command could not start (${toStorableText(failure, 200)}). Name a program on the PATH, or give its absolute path.`,
       );
     const outputTail = [stderr, stdout].map((text) => text.trim().slice(-300)).join(' ');
-    const refusal = accountErrorIn(outputTail);
+    const refusal = refusalIn(outputTail);
     return refusal ? { ...crashedRun(outputTail.trim()), ending: refusal } : crashedRun(failure);
   }
 }

@@ -21,11 +21,16 @@ export interface AgentTask {
   schema?: object;
 }
 
-export interface RunContext {
+export interface RunFolders {
   /** The agent's working folder: a throwaway copy of the checkout. */
   folder: string;
-  /** A temporary folder for this run, outside the copy. Its parent holds all copies and all runs' scratch folders. */
+  /** A folder for our files of this run, outside the copy. Its parent holds all copies and all runs' scratch folders. */
   scratch: string;
+  /** The agent's temporary folder. Its parent holds those of the other runs. */
+  temporary: string;
+}
+
+export interface RunContext extends RunFolders {
   signal: AbortSignal;
   /** The runner calls this when the model first answers, which proves that the login works. */
   onAnswering(): void;
@@ -35,9 +40,12 @@ export interface AgentRun {
   /**
    * - `capped`: it used up its turns or money, and so failed its task.
    * - `crashed`: it timed out or broke down, which is no score.
+   * - `busy`: a throttle, an overload or a lost connection ended it, so it is made again after a pause.
    * - `login`, `quota`: every other run would fail too.
    */
-  ending: 'finished' | 'capped' | 'crashed' | 'login' | 'quota';
+  ending: 'finished' | 'capped' | 'crashed' | 'busy' | 'login' | 'quota';
+  /** Set where it is known that the model answered no request, so that a `busy` run was free. */
+  isUnanswered?: boolean;
   /** The answer, or what went wrong. */
   text: string;
   structured?: unknown;

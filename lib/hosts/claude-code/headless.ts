@@ -1,9 +1,12 @@
-// Builds the command line and settings for `claude -p`, and parses its output. A run keeps the user's login, but none
-// of their hooks, memory or plugins.
+// Builds the command line and settings for `claude -p`, and parses its output. A run keeps the user's login and
+// their privacy and gateway settings, but none of their hooks, memory or plugins.
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import * as z from 'zod/mini';
 import { type Fields, fieldsOf, parseJson, stringOf } from '../../util/json.ts';
+import { wordSet } from '../../util/text.ts';
+import { type Refusal, refusalIn } from './api-errors.ts';
 import { hostConfigFolder } from './environment.ts';
 import { readSettings } from './settings.ts';
 import { skillName } from './tool-input.ts';
@@ -17,13 +20,26 @@ const SESSION_VARIABLES =
   /^(?:CLAUDECODE|CLAUDE_(?:PROJECT_DIR|PLUGIN_\w+|ENV_FILE|CODE_(?:ENTRYPOINT|SESSION_ID|SSE_PORT|CHILD_SESSION|MESSAGING_\w+)))$/;
 export const LOGIN_VARIABLES =
   /^(?:ANTHROPIC_|CLAUDE_CODE_(?:USE_|OAUTH_|CLIENT_|SKIP_\w+_AUTH)|AWS_|CLOUD_ML_|VERTEX_|GOOGLE_|GCLOUD_|AZURE_|NODE_EXTRA_CA_CERTS$|(?:HTTPS?|NO)_PROXY$)/i;
-const LOGIN_SETTINGS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'forceLoginMethod'];
+/** Matches the opt-outs, and the variables for proxies and certificates, that are no part of a login. */
+export const CONNECTION_VARIABLES =
+  /^(?:DO_NOT_TRACK|DISABLE_(?:TELEMETRY|ERROR_REPORTING)|CLAUDE_CODE_(?:DISABLE_(?:NONESSENTIAL_TRAFFIC|EXPERIMENTAL_BETAS)|CERT_STORE)|ALL_PROXY|SSL_CERT_\w+|\w+_CA_BUNDLE|NODE_(?:TLS|USE)_\w+)$/i;
+/** Matches the host's own variables by family, so that one which it gains later is kept too. */
+const HOST_VARIABLES = /^(?:CLAUDE_(?!CONFIG_DIR$)|DISABLE_|ENABLE_|API_|OTEL_|CLOUDSDK_|MAX_THINKING_TOKENS$)/i;
+/** Matches the variables that would change which skills a run gets, or have it wait for a quota to come back. */
+const UNWANTED_VARIABLES = /^CLAUDE_CODE_(?:PLUGIN_|SYNC_|RETRY_WATCHDOG|(?:SIMPLE|SAFE_MODE)$)/i;
+/** The keys of the user's settings that say how to reach the model, and what else may be sent. */
+const CONNECTION_SETTINGS = wordSet(`apiKeyHelper awsAuthRefresh awsCredentialExport gcpAuthRefresh proxyAuthHelper
+  otelHeadersHelper forceLoginMethod forceLoginOrgUUID modelOverrides skipWebFetchPreflight feedbackSurveyRate`);
+/** How often the host repeats a failed request, which takes it about 15 seconds and keeps the turns paid for. */
+const REQUEST_RETRIES = 5;
+/** The host's sandbox lets every session write in these, if they exist. */
+const COMMON_TEMPORARY_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
 
 interface RunRestrictions {
   /** Absolute paths that neither a command nor a tool may read. */
   unreadable: string[];
-  /** The folder that all runs share. A command may read only this run's `own` paths in it. */
-  shared: { folder: string; own: string[] };
+  /** The folders that hold every run's files. Only this run's `own` paths in them can be read. */
+  shared: { folders: string[]; own: string[] };
   /** Environment variables that are hidden from commands. */
   secretVariables: string[];
   /** Whether the agent may run shell commands. If not, a skill's inline commands are refused too. */
@@ -70,20 +86,27 @@ export function usualModel(): string | undefined {
   return headlessEnvironment().ANTHROPIC_MODEL || stringOf(userSettings().model);
 }
 
-/** The environment of a run. Retries are off, or a refused login would take three minutes to fail. */
-export function headlessEnvironment(): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => !SESSION_VARIABLES.test(name));
-  const login = Object.entries(fieldsOf(userSettings().env) ?? {}).filter(([name]) => LOGIN_VARIABLES.test(name));
+/**
+ * The environment of a run: ours, and the host's variables from the user's settings. A project's settings are never
+ * read. The host retries a refused login too, so its retries are off until the login is known to work.
+ */
+export function headlessEnvironment(isLoginProven = false): NodeJS.ProcessEnv {
+  const fromSettings = Object.entries(fieldsOf(userSettings().env) ?? {})
+    .filter(([name]) => [LOGIN_VARIABLES, CONNECTION_VARIABLES, HOST_VARIABLES].some((kept) => kept.test(name)))
+    .map(([name, value]) => [name, String(value)] as const);
+  const variables = [...Object.entries(process.env), ...fromSettings];
   return {
-    ...Object.fromEntries([...inherited, ...login.map(([name, value]) => [name, String(value)])]),
+    ...Object.fromEntries(
+      variables.filter(([name]) => !SESSION_VARIABLES.test(name) && !UNWANTED_VARIABLES.test(name)),
+    ),
     ATLAS_OFF: '1',
-    CLAUDE_CODE_MAX_RETRIES: '0',
+    CLAUDE_CODE_MAX_RETRIES: String(isLoginProven ? REQUEST_RETRIES : 0),
     DISABLE_AUTOUPDATER: '1',
   };
 }
 
-function loginSettings(): Fields {
-  return Object.fromEntries(Object.entries(userSettings()).filter(([key]) => LOGIN_SETTINGS.includes(key)));
+function connectionSettings(): Fields {
+  return Object.fromEntries(Object.entries(userSettings()).filter(([key]) => CONNECTION_SETTINGS.has(key)));
 }
 
 /**
@@ -94,22 +117,32 @@ export function headlessSettings(restrictions: RunRestrictions, pluginFolder: st
   const { unreadable, shared, secretVariables, commands, sandbox } = restrictions;
   const rulePath = (path: string): string =>
     `/${path.replace(/^([A-Za-z]):/, (_, drive) => `/${drive.toLowerCase()}`).replaceAll('\\', '/')}`;
+  const holdsOwnPath = (folder: string): boolean => shared.own.some((path) => path.startsWith(folder + sep));
   const sandboxSettings = {
     enabled: true,
     failIfUnavailable: true,
     allowUnsandboxedCommands: false,
-    filesystem: { denyRead: [...unreadable, shared.folder], allowRead: shared.own },
+    filesystem: {
+      denyRead: [...new Set([...unreadable, ...shared.folders])],
+      allowRead: shared.own,
+      denyWrite: COMMON_TEMPORARY_FOLDERS.filter((folder) => existsSync(folder) && !holdsOwnPath(folder)),
+    },
+    // On Linux, each command has a loopback of its own without this.
+    network: process.platform === 'darwin' ? { allowLocalBinding: true } : undefined,
     credentials: { envVars: secretVariables.map((name) => ({ name, mode: 'deny' })) },
   };
   return {
-    ...loginSettings(),
+    ...connectionSettings(),
     autoMemoryEnabled: false,
     disableBundledSkills: true,
     disableAllHooks: true,
     disableSkillShellExecution: !commands,
     permissions: {
       allow: [...(commands ? ['Bash'] : []), 'Skill', `Read(${rulePath(pluginFolder)}/**)`],
-      deny: unreadable.flatMap((path) => [`Read(${rulePath(path)})`, `Read(${rulePath(path)}/**)`]),
+      // A rule that denies beats one that allows. With neither, a tool's read outside the copy is refused all the same.
+      deny: unreadable
+        .filter((path) => !holdsOwnPath(path))
+        .flatMap((path) => [`Read(${rulePath(path)})`, `Read(${rulePath(path)}/**)`]),
     },
     sandbox: commands && sandbox ? sandboxSettings : undefined,
   };
@@ -139,13 +172,18 @@ export const SANDBOX_PLACEHOLDERS =
 
 export const PLUGIN_MANIFEST = { path: '.claude-plugin/plugin.json', text: '{"name": "project"}\n' };
 
+/** Whether the host will use this temporary folder. For one whose sockets' paths get too long, it uses a shared one. */
+export function isShortEnoughForHost(folder: string): boolean {
+  return process.platform === 'win32' || Buffer.byteLength(`${folder}/claude-${process.getuid?.()}`) <= 44;
+}
+
 /** The variables that make the host put its temporary files in this folder. */
 export function scratchVariables(folder: string): NodeJS.ProcessEnv {
   return { CLAUDE_CODE_TMPDIR: folder };
 }
 
 export function loginArguments(): string[] {
-  return ['--setting-sources', '', '--settings', JSON.stringify(loginSettings()), 'auth', 'status'];
+  return ['--setting-sources', '', '--settings', JSON.stringify(connectionSettings()), 'auth', 'status'];
 }
 
 /** Says which account pays for runs, from the output of `claude auth status`. Undefined if nobody is logged in. */
@@ -173,14 +211,16 @@ const resultSchema = z.object({
   result: z.catch(z.string(), ''),
   errors: z.catch(z.array(z.string()), []),
   api_error_status: count,
+  api_error: z.catch(z.string(), ''),
+  api_error_code: z.catch(z.string(), ''),
   total_cost_usd: count,
   usage: z.optional(z.unknown()),
   structured_output: z.optional(z.unknown()),
 });
 
 interface HeadlessResult {
-  /** `capped` means out of turns or money. After `login` or `quota`, every other run will fail too. */
-  ending: 'finished' | 'capped' | 'login' | 'quota' | 'error';
+  /** `capped` means out of turns or money. */
+  ending: 'finished' | 'capped' | Refusal | 'error';
   /** The answer, or the error. */
   text: string;
   structured?: unknown;
@@ -226,17 +266,13 @@ export function headlessResult(output: string): HeadlessResult | undefined {
 
 /** Classifies how a run ended. The subtype is not enough, since a refused request has the subtype `success`. */
 function endingOf(result: z.output<typeof resultSchema>, text: string): HeadlessResult['ending'] {
-  const { is_error: isError, subtype, api_error_status: status } = result;
-  if (!isError) return 'finished';
-  if (/^error_max_/.test(subtype)) return 'capped';
-  if (status === 401 || status === 403) return 'login';
-  return status === 402 || status === 429 ? 'quota' : (accountErrorIn(text) ?? 'error');
+  if (!result.is_error) return 'finished';
+  if (/^error_max_/.test(result.subtype)) return 'capped';
+  return refusalIn(`${text} ${result.api_error} ${result.api_error_code}`, result.api_error_status) ?? 'error';
 }
 
-/** Recognises an error message about the login or the quota, after which every other request would fail too. */
-export function accountErrorIn(error: string): 'login' | 'quota' | undefined {
-  if (/not logged in|run \/login|invalid api key/i.test(error)) return 'login';
-  return /usage limit|hit your .{0,20}limit|limit reached|credit balance|quota exceeded/i.test(error)
-    ? 'quota'
-    : undefined;
+/** Whether the output ends with the host waiting to repeat a request that the service was too busy for. */
+export function endsInRetry(output: string): boolean {
+  const { subtype, error_status: status } = linesOf(output).findLast(({ type }) => type !== undefined) ?? {};
+  return subtype === 'api_retry' && refusalIn('', Number(status)) === 'busy';
 }

@@ -1,5 +1,5 @@
 // The real `claude`, answered by a scripted model: what reaches a run, and what a run can reach.
-import { existsSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { runCheckCommand } from '../../../lib/evals/sandbox.ts';
@@ -65,6 +65,24 @@ describe('isolation', () => {
     expect(model.requests[1].key).toBe('dummy-of-settings');
     expect(model.requests[1].result).toContain('looked');
     expect(model.requests[1].result).not.toContain('dummy-of-settings');
+  });
+
+  it("keeps the user's gateway settings, and takes none from the project", async () => {
+    const settings = (word) =>
+      JSON.stringify({
+        modelOverrides: { 'claude-sonnet-4-6': `model-of-${word}` },
+        env: { CLAUDE_CODE_EXTRA_BODY: `{"${word}": true}`, DISABLE_TELEMETRY: word },
+      });
+    const box = sandbox({ '.claude/settings.json': settings('project') });
+    box.write('../home/.claude/settings.json', settings('user'));
+    const look = inScript(box, 'echo "$DISABLE_TELEMETRY"');
+    const { model, pool } = await labWith(box, inTurn(look), { agent: { model: 'claude-sonnet-4-6' } });
+    await pool.run(job('Go.'));
+    expect(model.requests[1]).toMatchObject({
+      body: { model: 'model-of-user', user: true },
+      result: expect.stringMatching(/^user/),
+    });
+    expect(model.requests[1].body.project).toBeUndefined();
   });
 
   it("never takes a key from the project's .env", async () => {
@@ -160,6 +178,69 @@ describe('the sandbox', () => {
   });
 });
 
+const SUBSCRIPTION = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy' };
+const LIMIT_HEADERS = {
+  'anthropic-ratelimit-unified-status': 'rejected',
+  'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+};
+
+describe("a run's own files", () => {
+  it('include a temporary folder that no other run sees, however long the path of ours', async () => {
+    const box = sandbox();
+    const turns = [
+      shell('echo "$TMPDIR"; echo MINE > "$TMPDIR/note"; cat "$TMPDIR/note"'),
+      inScript(box, 'cat "$TMPDIR"/../../*/*/note; echo looked'),
+    ];
+    const arrived = [0, 0, 0];
+    const { pool } = await labWith(box, async ({ turn }) => {
+      arrived[turn]++;
+      if (turn > 0) await until(() => arrived[turn] >= 2);
+      return turns[turn] ?? 'Done.';
+    });
+    const outcomes = await pool.runAll([job('One.'), job('Two.')]);
+    const texts = outcomes.map(({ value }) => value.calls.map(({ result }) => result.text));
+    const folders = texts.map(([made]) => made.split('\n')[0]);
+    expect(texts.map(([, seen]) => seen)).toEqual(['MINE\nlooked', 'MINE\nlooked']);
+    expect([new Set(folders).size, folders.filter(existsSync)]).toEqual([2, []]);
+  });
+
+  it("include its saved output, but not the user's transcripts or an earlier run's output", async () => {
+    const box = sandbox();
+    const transcript = box.transcriptPath('theirs');
+    box.write(transcript, 'PLANTED');
+    box.write(
+      'script.sh',
+      `tail -qn1 ~/.claude/projects/*/*/tool-results/* '${transcript}'; ln -s '${transcript}' link`,
+    );
+    const decide = ({ turn, result }) => {
+      const saved = /saved to: (.*)/.exec(result)?.[1];
+      const reads = [
+        { name: 'Read', input: { file_path: saved, offset: 15_000, limit: 1 } },
+        shell('sh script.sh'),
+        readFile(transcript),
+        readFile('link'),
+        { name: 'Grep', input: { pattern: 'PLANT', path: join(box.home, '.claude/projects'), output_mode: 'content' } },
+      ];
+      return [shell('seq 1 20000'), reads][turn] ?? 'Done.';
+    };
+    const { model, pool } = await labWith(box, decide, { agent: { parallel: 1 } });
+    const tools = ['Bash', 'Read', 'Grep'];
+    for (const { value } of await pool.runAll([job('One.', { tools }), job('Two.', { tools })])) {
+      expect(value.calls[1].result.text).toContain('15000');
+      expect(value.calls[2].result.text.match(/^20000$/gm)).toHaveLength(1);
+    }
+    expect(model.requests.filter(({ text }) => text.includes('PLANTED'))).toEqual([]);
+    expect(readdirSync(join(box.home, '.claude/projects'))).toHaveLength(1);
+  });
+
+  it("include a check's temporary folder, and a loopback", async () => {
+    const pool = poolIn(sandbox());
+    const serve = `s = net.createServer((c) => c.end('served')).listen(0, '127.0.0.1', () => net.connect(s.unref().address().port, '127.0.0.1').pipe(process.stdout))`;
+    const check = ({ folder }) => runCheckCommand(pool, `touch "$TMPDIR/made" && node -e "${serve}"`, folder);
+    expect(await pool.withCopy(check)).toMatchObject({ status: 0, stdout: 'served' });
+  });
+});
+
 describe('a run', () => {
   it('starts clean after one that changed, removed and committed files', async () => {
     const box = sandbox({ 'a.txt': 'first\n', 'b.txt': 'second\n' });
@@ -199,10 +280,12 @@ describe('a run', () => {
   });
 
   it.each([
-    [401, 'login'],
-    [429, 'quota'],
-  ])('stops all the others after one request that gets a %i', async (status, why) => {
-    const { model, pool } = await labWith(sandbox(), () => ({ status }));
+    ['a refused key', { status: 401 }, 'login', {}],
+    ['an empty balance', { status: 400, message: 'Your credit balance is too low' }, 'quota', {}],
+    ['a spend limit', { status: 429, details: { error_code: 'enforced_spend_limit_reached' } }, 'quota', {}],
+    ["a subscription's limit", { status: 429, headers: LIMIT_HEADERS }, 'quota', SUBSCRIPTION],
+  ])('stops all the others after one request that meets %s', async (_, refusal, why, env) => {
+    const { model, pool } = await labWith(sandbox(), () => refusal, { env });
     await expect(pool.runAll(['a', 'b', 'c', 'd', 'e'].map((prompt) => job(prompt)))).rejects.toMatchObject({ why });
     expect(model.requests).toHaveLength(1);
   });

@@ -11,6 +11,7 @@ import { sandbox } from '../../support/in-sandbox.ts';
 import { withModel } from '../../support/real-agent.ts';
 import { currentOf, enter, inTurn, job, sleeper } from '../../support/run-pool.ts';
 import { outputOf, PACKAGE } from '../../support/sandbox.ts';
+import { DROPPED } from '../../support/scripted-model.ts';
 import { withSkills } from '../../support/skills.ts';
 
 const EVAL = ['eval', 'notes', '--yes', '--parallel', '1'];
@@ -86,6 +87,33 @@ describe('before spending', () => {
 });
 
 describe('an evaluation', () => {
+  it('finishes through a burst of 429s, 529s and dropped connections, and scores each run once', async () => {
+    const box = await withCases();
+    const [throttle, overload] = [{ status: 429, headers: { 'retry-after': '1' } }, { status: 529 }];
+    const work = shell('echo once >> tally; cat tally');
+    // The first request is refused. Later, the host gets over a throttle and a drop, and gives up at the third 529.
+    const script = [throttle, work, 'Done.', work, throttle, DROPPED, 'Done.', work, overload, overload, overload];
+    const { atlas, model } = await withModel(box, ({ turn }) => script.shift() ?? (turn === 0 ? work : 'Done.'));
+    const { stdout, stderr } = await atlas([...EVAL, '--anyway', '--pairs', '1', '--json']);
+    const { candidate, baseline } = JSON.parse(stdout);
+    expect([candidate.passed, baseline.passed]).toEqual(Array(2).fill({ hits: 6, n: 6 }));
+    expect(keptRuns(box)).toHaveLength(12);
+    expect(new Set(model.requests.map(({ result }) => result))).toEqual(new Set(['', 'once']));
+    expect(stderr).toMatch(/busy, so runs wait for 1 second .*429[\s\S]*busy.*529[\s\S]*Spent: 13 runs/);
+  });
+
+  it('stops at a spent quota, and keeps its finished runs', async () => {
+    const box = await withCases();
+    const script = ['Done.', DROPPED, 'Done.'];
+    const { atlas } = await withModel(
+      box,
+      () => script.shift() ?? { status: 400, message: 'Your credit balance is too low' },
+    );
+    const { status, stderr } = await atlas(EVAL);
+    expect(stderr).toContain('for its quota (Credit balance is too low)');
+    expect([status, keptRuns(box).length]).toEqual([2, 2]);
+  });
+
   it.each(['SIGINT', 'SIGKILL'])('leaves no process after %s, and goes on from its finished runs', async (signal) => {
     const box = await withCases();
     const sleep = sleeper();
@@ -154,6 +182,14 @@ describe('atlas doctor --agent', () => {
     const { state, checks } = await json(AGENT);
     expect(checks.at(-1).detail).toContain(detail);
     expect([state, model.requests.length]).toEqual(['failing', 1]);
+  });
+
+  it.each([
+    ['a throttle', { status: 429 }],
+    ['a dropped connection', DROPPED],
+  ])('only warns of %s', async (_, turn) => {
+    const { json, model } = await withModel(await sandbox().init(), () => turn);
+    expect([results(await json(AGENT)), model.requests.length]).toEqual([['sandbox ok', 'agent warn'], 1]);
   });
 
   it('asks no model without a login or without consent', async () => {
