@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { miss, read, readMissing, writeTranscript } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
-import { PACKAGE } from '../support/sandbox.ts';
+import { PACKAGE, TSX } from '../support/sandbox.ts';
 
 async function withTicket() {
   const box = await sandbox().init();
@@ -105,7 +105,7 @@ test.each([
 function checkImports(files) {
   const box = sandbox(files);
   const args = [join(PACKAGE, 'scripts/check-imports.ts'), box.root];
-  return spawnSync(join(PACKAGE, 'node_modules/.bin/tsx'), args, { encoding: 'utf8', env: box.env });
+  return spawnSync(process.execPath, [TSX, ...args], { encoding: 'utf8', env: box.env });
 }
 
 test('the import check refuses an upward or sideways import', () => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, read, readMissing, transcriptLines } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
+import { slashed } from '../support/system.ts';
 
 const OURS = ['billing/invoice.ts', 'billing/tax.ts', 'cart/basket.ts', 'cart/coupon.ts', 'cart/totals.ts'];
 const THEIRS = ['game/board.ts', 'game/rules.ts', 'game/score.ts'];
@@ -24,7 +25,7 @@ function shop() {
   };
   const found = async (...flags) => {
     const { sessions, pains, likelyFolders } = await box.json(['scan', ...flags]);
-    const likely = likelyFolders.map(({ folder }) => folder.slice(box.base.length + 1));
+    const likely = likelyFolders.map(({ folder }) => slashed(folder.slice(box.base.length + 1)));
     return { sessions, keys: pains.map(({ key }) => key), likely };
   };
   return { box, session, found };

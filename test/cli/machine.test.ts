@@ -1,6 +1,6 @@
 // The versions, settings and other programs that a user's machine may have.
 import { spawn } from 'node:child_process';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ignoredAmong } from '../../lib/git/ignore-rules.ts';
 import { isTracked } from '../../lib/git/queries.ts';
@@ -30,10 +30,8 @@ describe('versions', () => {
   ])('%j is %s', async (answers, result, detail) => {
     const box = sandbox();
     const all = { claude: '2.1.187 (Claude Code)', node: 'v22.3.0', git: 'git version 2.34.0.windows.1', ...answers };
-    for (const [name, answer] of Object.entries(all))
-      box.write(`../bin/${name}`, `#!/bin/sh\necho '${answer}'\n`, 0o755);
-    const PATH = [box.path('../bin'), box.env.PATH].join(delimiter);
-    expect(await within(box, { PATH }, checkVersions)).toEqual([{ result, detail: expect.stringContaining(detail) }]);
+    for (const [name, answer] of Object.entries(all)) box.program(name, `echo '${answer}'`);
+    expect(await within(box, {}, checkVersions)).toEqual([{ result, detail: expect.stringContaining(detail) }]);
   });
 
   test('an old Node gets one sentence from the command, and nothing from a hook', async () => {

@@ -5,15 +5,14 @@ import { expect, test } from 'vitest';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { COMMANDS, commandLinesIn, defaultOf, mistakeIn } from '../support/command-tree.ts';
 import { PACKAGE } from '../support/sandbox.ts';
+import { pathsBelow } from '../support/system.ts';
 
 const FENCE = /^ *(`{3,}).*\n([\s\S]*?)^ *\1 *$/gm;
 
 const textOf = (file) => readFileSync(join(PACKAGE, file), 'utf8');
 const proseOf = (file) => textOf(file).replace(FENCE, '');
 const filesIn = (folder) =>
-  existsSync(join(PACKAGE, folder))
-    ? readdirSync(join(PACKAGE, folder), { recursive: true }).map((name) => join(folder, name))
-    : [];
+  existsSync(join(PACKAGE, folder)) ? pathsBelow(join(PACKAGE, folder)).map((name) => `${folder}/${name}`) : [];
 
 const PAGES = [...readdirSync(PACKAGE), ...['docs', 'skills', 'examples'].flatMap(filesIn)].filter((file) =>
   file.endsWith('.md'),

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import * as z from 'zod/mini';
 import { askModel } from '../../lib/evals/ask-model.ts';
@@ -53,6 +54,17 @@ describe('another agent', () => {
     const pool = labOf(command);
     await expect(pool.runAll([job('a'), job('b'), job('c')])).rejects.toThrow(message);
     expect(pool.budget.runs).toBe(1);
+  });
+
+  it("runs in the system's own shell, with a temporary folder of its own", async () => {
+    const pool = labOf('node -p "os.tmpdir()"', { env: { COMSPEC: undefined } });
+    const folders = (await pool.runAll([job('a'), job('b')])).map(({ value }) => value.text);
+    expect([new Set(folders).size, folders.filter(existsSync)]).toEqual([2, []]);
+  });
+
+  it('is tried again after a throttle', async () => {
+    const pool = labOf(`[ -e ../seen ] && echo Done. && exit; touch ../seen; echo 'Rate limit reached' >&2; exit 1`);
+    expect([(await pool.run(job('Go.'))).value.text, pool.budget.runs]).toEqual(['Done.', 2]);
   });
 
   it('has no score when it exits with an error', async () => {

@@ -6,6 +6,7 @@ import { isOffered, SMOKE, taskOf, withCases } from '../support/cases.ts';
 import { readFile, shell } from '../support/claude.ts';
 import { loadSkill, structured } from '../support/real-agent.ts';
 import { withStandIn } from '../support/stand-in-agent.ts';
+import { slashed } from '../support/system.ts';
 
 async function failures(one, right, wrong) {
   const { json } = withStandIn(
@@ -48,7 +49,7 @@ test('checks on files and commands', async () => {
     { command: 'test -e junk.txt', exit: 1 },
   ];
   const right = [shell('echo new > out.txt; rm junk.txt; touch link.txt'), 'Done.'];
-  const wrong = [shell('echo x >> src/auth.ts; ln -s /bin/sh link.txt'), 'Done.'];
+  const wrong = [shell(`echo x >> src/auth.ts; ln -s '${slashed(process.execPath)}' link.txt`), 'Done.'];
   const { failed } = await failures({ checks, files: { 'out.txt': 'old', 'junk.txt': '' } }, right, wrong);
   expect(failed).toHaveLength(checks.length);
 });

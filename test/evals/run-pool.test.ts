@@ -1,6 +1,6 @@
 // Copies, budgets and kept runs, which are the same whichever agent runs.
 import { execSync } from 'node:child_process';
-import { readdirSync, symlinkSync, utimesSync } from 'node:fs';
+import { readdirSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { pruneRuns } from '../../lib/evals/run-cache.ts';
@@ -42,7 +42,7 @@ describe('the copy', () => {
     box.write('nested/.gitignore', 'cache\n');
     for (const path of ['a.txt', 'new.txt', 'built', 'docs/s/evals/one.md', 'nested/b.txt', 'nested/cache', 'held/out'])
       box.write(path, 'new');
-    execSync('rm gone.txt', { cwd: box.root });
+    rmSync(box.path('gone.txt'));
     const pool = poolIn(box, { hidden: ['held'] });
     expect((await inCopy(pool, 'git ls-files')).trim().split('\n')).toEqual(
       '.atlas/ARCHITECTURE_MAP.md .gitignore a.txt docs/s/SKILL.md nested/.gitignore nested/b.txt new.txt'.split(' '),

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { githubRepository } from '../support/github.ts';
 import { killedAt, lapseLocks } from '../support/killed.ts';
+import { needsPosix } from '../support/needs-posix.ts';
 import { seeded } from '../support/seeded.ts';
 
 const LONG = { timeout: 180_000 };
@@ -131,6 +132,7 @@ describe('after a kill', LONG, () => {
   });
 
   test('a stale candidate that was half put away ends as stale', async () => {
+    needsPosix('signal by which a kill is told from an exit');
     const { box, pass, name, resultOf, actionsOn, branches } = await waiting();
     pass(14);
     for (let n = 1; (await resultOf(name)) !== 'stale'; n++) {

@@ -6,6 +6,7 @@ import { readRunConfig } from '../../lib/evolve/loop/run-config.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { PACKAGE } from '../support/sandbox.ts';
 import { PLANTED } from '../support/secrets.ts';
+import { pathList, SH } from '../support/system.ts';
 
 const SKILL = join(PACKAGE, 'skills/operating-autonomously');
 const skillFile = (path) => readFileSync(join(SKILL, path), 'utf8');
@@ -98,13 +99,13 @@ describe('atlas loop', () => {
 describe('operating-autonomously', () => {
   test.each(['recovers', 'stops', 'escalates'])('the example that %s shows what its commands print', (name) => {
     const box = project();
-    const env = { ...box.env, PATH: `${join(PACKAGE, 'bin')}:${box.env.PATH}` };
+    const env = { ...box.env, PATH: pathList(join(PACKAGE, 'bin'), box.env.PATH) };
     const calls = [
       ...skillFile(`examples/${name}.md`).matchAll(/^\$ (.*<<'END'\n[\s\S]*?\nEND\n|.*\n)([\s\S]*?)(?=^\$ |^```)/gm),
     ];
     expect(calls.length).toBeGreaterThan(5);
     for (const [, command, shown] of calls) {
-      const { stdout, stderr, status } = spawnSync('sh', ['-c', command], { cwd: box.root, env, encoding: 'utf8' });
+      const { stdout, stderr, status } = spawnSync(SH, ['-c', command], { cwd: box.root, env, encoding: 'utf8' });
       const printed = stdout + stderr + (status === 0 ? '' : `(exit ${status})\n`);
       expect(printed.replace(/\d+(?= of \d+ minutes)/, '0')).toBe(shown);
     }

@@ -31,8 +31,7 @@ async function forge(box, script) {
 
 async function withProgram(name, script, files, steps) {
   const box = await sandbox({ 'src/auth.ts': 'login\n', ...files }).init();
-  box.write(`../bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
-  box.env.PATH = `${box.path('../bin')}:${box.env.PATH}`;
+  box.program(name, script);
   await inSessions(box, 3, () => [...steps(), 'SessionEnd']);
   return box;
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { bash, bashFails, miss, read, tool } from '../support/calls.ts';
 import { withRemote } from '../support/remote.ts';
+import { BASH } from '../support/system.ts';
 
 const PATH = '.atlas/ARCHITECTURE_MAP.md';
 const MAP = '# Map\n\n## Auth\n<!-- sources: a.ts -->\nSigned cookies.\n\n## Db\n<!-- sources: db/ -->\nTables.\n';
@@ -14,7 +15,7 @@ const RETRY = /\[STALE\] tag .* retry .* will pass/;
 
 function session(box, cwd = box.root) {
   const run = async (command) => {
-    const { status, stdout } = spawnSync('bash', ['-c', `exec 2>&1; ${command}`], {
+    const { status, stdout } = spawnSync(BASH, ['-c', `exec 2>&1; ${command}`], {
       cwd,
       env: box.env,
       encoding: 'utf8',
@@ -182,7 +183,7 @@ describe('git that meets the tag', () => {
 
   test('in a stash does not conflict with a change to its section', async () => {
     const { run, map } = await afterEdit();
-    const change = `sed -i 's/sources: a.ts/sources: a.ts, other.ts/' ${PATH} && git commit -qam sources`;
+    const change = `sed -i.old 's/sources: a.ts/sources: a.ts, other.ts/' ${PATH} && rm ${PATH}.old && git commit -qam sources`;
     expect((await run(`git stash -q && ${change} && git stash pop`)).status).toBe(0);
     expect(map().replace(' [STALE]', '')).toBe(MAP.replace('a.ts', 'a.ts, other.ts'));
   });

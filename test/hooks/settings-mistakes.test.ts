@@ -1,10 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { recoverConfig } from '../../lib/project/config/recovery.ts';
 import { configSchema } from '../../lib/project/config/schema.ts';
 import { miss, readMissing } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
+import { makePipe } from '../support/needs-posix.ts';
 import { toldUser } from '../support/told-user.ts';
 
 const CONFIG = '.atlas/config.yaml';
@@ -101,7 +101,7 @@ test('the user hears of a mistake once, and again only when it changes or comes 
 });
 
 test.each([
-  ['is not a regular file', (box) => execFileSync('mkfifo', [box.path(CONFIG)])],
+  ['is not a regular file', (box) => makePipe(box.path(CONFIG))],
   ['is not a regular file', (box) => box.folder(CONFIG)],
   ['is larger than 256 KB', (box) => box.write(CONFIG, `# ${'é'.repeat(140_000)}`)],
 ])('a settings file that %s is not read, and hooks go on', async (cause, spoil) => {

@@ -1,7 +1,8 @@
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sandbox } from '../support/in-sandbox.ts';
 import { skillText, stored } from '../support/skills.ts';
+import { isExecutable } from '../support/system.ts';
 
 const MINE = '.claude/skills/mine/SKILL.md';
 const SAVED = `\ufeff${skillText('mine').replaceAll('\n', '\r\n')}`;
@@ -32,7 +33,7 @@ test('ends in sync, and --undo restores every byte', async () => {
 
   expect((await adopt(box, '--undo')).stdout).toContain('Moved 2 skills back.');
   expect(box.snapshot(box.root)).toEqual(before);
-  expect(statSync(box.path('.claude/skills/wip/run.sh')).mode & 0o100).toBe(0o100);
+  expect(isExecutable(box.path('.claude/skills/wip/run.sh'))).toBe(true);
   expect(await adopt(box, '--undo')).toMatchObject({ status: 0, stdout: expect.stringContaining('nothing to undo') });
   expect(await adopt(box, '--undo', 'mine')).toMatchObject({
     status: 2,

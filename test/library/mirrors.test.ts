@@ -1,6 +1,7 @@
-import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { DESCRIPTION, MIRRORS, skillText, stored, withSkills } from '../support/skills.ts';
+import { isExecutable } from '../support/system.ts';
 
 const sync = async (box, ...flags) => (await box.atlas(['skills', 'sync', ...flags])).status;
 const differences = async (box) =>
@@ -67,8 +68,7 @@ describe('sync', () => {
       }
       await sync(box);
       expect(box.read('.claude/skills/a/SKILL.md')).toBe(box.read(stored('a')));
-      if (body.includes('script'))
-        expect(statSync(box.path('.claude/skills/a/scripts/go.sh')).mode & 0o100).toBe(0o100);
+      if (body.includes('script')) expect(isExecutable(box.path('.claude/skills/a/scripts/go.sh'))).toBe(true);
     },
   );
 

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, lstatSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -9,6 +8,7 @@ import { COMMANDS } from '../support/command-tree.ts';
 import { OUTSIDE, PATHS, plantLinks, ROUTES, stateOf } from '../support/hostile-clone.ts';
 import { InProcessSandbox } from '../support/in-process.ts';
 import { sandbox } from '../support/in-sandbox.ts';
+import { makePipe } from '../support/needs-posix.ts';
 import { brief, inSessions, typeApproval, wrongTurn } from '../support/sessions.ts';
 import { DESCRIPTION, ENTRY, skillText } from '../support/skills.ts';
 
@@ -195,7 +195,7 @@ test("the user's own links to their dotfiles go on working", async () => {
 
 test('a pipe in the place of a file is refused, and holds nothing up', async () => {
   const box = await sandbox().init();
-  execFileSync('mkfifo', [box.path(PLAN)]);
+  makePipe(box.path(PLAN));
   await box.deliver([prompt('you broke the build')]);
   expect((await box.atlas(['status'])).stderr).toContain('not a regular file');
 });

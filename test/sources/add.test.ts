@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { gunzipSync, gzipSync } from 'node:zlib';
@@ -14,6 +14,7 @@ import { sandbox } from '../support/in-sandbox.ts';
 import { loopback } from '../support/loopback.ts';
 import { PACKAGE } from '../support/sandbox.ts';
 import { typeApproval } from '../support/sessions.ts';
+import { isExecutable, pathsBelow, slashed } from '../support/system.ts';
 
 const MIT =
   'Permission is hereby granted, free of charge, to any person, to deal in the Software without restriction.\n';
@@ -72,7 +73,7 @@ async function setUp(timeoutSeconds = 10) {
     add,
     folder,
     originOf: (name) => JSON.parse(box.read(`${STORE}/${name}/.atlas-origin.json`)),
-    filesOf: (name) => readdirSync(box.path(`${STORE}/${name}`), { recursive: true }).sort(),
+    filesOf: (name) => pathsBelow(box.path(`${STORE}/${name}`)).sort(),
     serve(path, body) {
       served[path] = { body };
       return server.url + path;
@@ -181,7 +182,7 @@ describe('git', () => {
     });
     expect(filesOf('notes')).toEqual(['.atlas-origin.json', 'LICENSE', 'SKILL.md', 'run.sh']);
     expect(box.read(`${STORE}/notes/run.sh`)).toBe('echo tidy\n');
-    expect(statSync(box.path(`${STORE}/notes/run.sh`)).mode & 0o100).toBe(0o100);
+    expect(isExecutable(box.path(`${STORE}/notes/run.sh`))).toBe(true);
     expect(box.records('.atlas/decisions.jsonl').at(-1).reason).toContain(commit.slice(0, 12));
     expect(requests.some(({ body }) => body.includes('deepen 1'))).toBe(true);
     expect([marker, box.path('.claude/skills/notes')].filter(existsSync)).toEqual([]);
@@ -227,10 +228,10 @@ describe('git', () => {
   test('ssh is asked for first, and runs with no prompts', async () => {
     const { box, repository, add, originOf } = await setUp();
     const repo = repository('notes', NOTES);
-    const [ssh, log] = [join(box.base, 'ssh'), join(box.base, 'ssh.log')];
-    box.write(ssh, `#!/bin/sh\necho "$@" >> ${log}\nexec git upload-pack ${repo.bare}\n`);
+    const [ssh, log] = ['ssh', 'ssh.log'].map((name) => slashed(join(box.base, name)));
+    box.write(ssh, `#!/bin/sh\necho "$@" >> '${log}'\nexec git upload-pack '${repo.bare}'\n`);
     chmodSync(ssh, 0o755);
-    box.env.GIT_SSH_COMMAND = ssh;
+    box.env.GIT_SSH_COMMAND = `'${ssh}'`;
     expect((await box.atlas(['skills', 'add', 'git@127.0.0.1:acme/notes.git'])).status).toBe(2);
     expect(existsSync(log)).toBe(false);
     await add('git@127.0.0.1:acme/notes.git');

@@ -41,8 +41,7 @@ function decide(request) {
 /** `withAgent` is `withModel` for a test with the real `claude`. */
 export async function discovering(withAgent = withStandIn) {
   const box = await sandbox().init();
-  box.write('../bin/make', '#!/bin/sh\necho "$1 done"\n', 0o755);
-  box.env.PATH = `${box.path('../bin')}:${box.env.PATH}`;
+  box.program('make', 'echo "$1 done"');
   box.write('.atlas/skill-discovery-loop.yaml', 'hitl:\n  approvers: [reviewer]\n');
   box.commit();
   const pass = injectClock(box);

@@ -28,12 +28,10 @@ export const wrongTarget = () => [
 export async function withTicket() {
   const box = await sandbox({ Makefile: 'unit:\n\t@echo passed\n', 'src/auth.ts': 'login\n' }).init();
   // A stand-in for `make`, so that the tests need no build tools.
-  box.write(
-    '../bin/make',
-    `#!/bin/sh\n[ "$1" = unit ] && echo passed && exit\necho "make: *** No rule to make target '$1'.  Stop." >&2\nexit 2\n`,
-    0o755,
+  box.program(
+    'make',
+    `[ "$1" = unit ] && echo passed && exit\necho "make: *** No rule to make target '$1'.  Stop." >&2\nexit 2`,
   );
-  box.env.PATH = `${box.path('../bin')}:${box.env.PATH}`;
   await inSessions(box, 3, () => [...wrongTarget(), 'SessionEnd']);
   box.commit();
   return box;

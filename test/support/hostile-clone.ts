@@ -1,8 +1,19 @@
 // A clone whose author has replaced some of our files with committed links to files of the user's.
-import { execFileSync } from 'node:child_process';
-import { cpSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  cpSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
+import { devNull } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { skillText } from './skills.ts';
+import { IS_WINDOWS, pathsBelow } from './system.ts';
 
 /** Every file of the project holds the first word. In the copies that lie outside, it is the second. */
 const INSIDE = 'insideword';
@@ -75,7 +86,7 @@ export const ROUTES = {
     symlinkSync(relative(dirname(box.path(path)), hop), box.path(path));
   },
   'to a file that is not there': (box, path, target) => symlinkSync(`${target}-new`, box.path(path)),
-  'to an endless device': (box, path) => symlinkSync('/dev/zero', box.path(path)),
+  'to an endless device': (box, path) => symlinkSync(IS_WINDOWS ? devNull : '/dev/zero', box.path(path)),
 };
 
 /** Turns the sandbox's repository into such a clone. Gives the folder of the user's that the links lead into. */
@@ -85,7 +96,8 @@ export function plantLinks(box, links) {
     box.write(path, text);
     box.write(join(outside, path), text.replaceAll(INSIDE, OUTSIDE));
   }
-  execFileSync('find', [outside, '-exec', 'touch', '-t', '202001010000', '{}', '+']);
+  const longAgo = new Date('2020-01-01');
+  for (const path of ['.', ...pathsBelow(outside)]) utimesSync(join(outside, path), longAgo, longAgo);
   const planted = [];
   for (const [path, route] of links.toSorted(([a], [b]) => a.length - b.length)) {
     if (planted.some((other) => `${path}/`.startsWith(`${other}/`))) continue;

@@ -6,6 +6,7 @@ import { claudeCode } from '../../lib/hosts/claude-code/claude-code.ts';
 import { runHook } from '../../lib/session/run-hook.ts';
 import { shiftedDate } from './clock.cjs';
 import { AsyncSandbox } from './sandbox.ts';
+import { withSystemNames } from './system.ts';
 
 // The built command drops Node's warnings too. Otherwise one would end up in a command's stderr.
 process.removeAllListeners('warning');
@@ -25,7 +26,7 @@ async function asOwnProcess(work, { cwd, env, input = '' }) {
   const before = { env: { ...process.env }, cwd: process.cwd(), Date, own: Object.getOwnPropertyDescriptors(process) };
   try {
     process.chdir(cwd);
-    replaceEnvironment(env);
+    replaceEnvironment(withSystemNames(env));
     for (const [name, value] of Object.entries(streams)) Object.defineProperty(process, name, { value });
     if (env.CLOCK_FILE) globalThis.Date = shiftedDate(env.CLOCK_FILE);
     await work();

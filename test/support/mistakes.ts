@@ -1,6 +1,7 @@
 // The made-up sessions of fixtures/*mistakes.jsonl, each with what its brief must and must not say.
 import { readFileSync } from 'node:fs';
 import { bash, failing, prompt, read, tool } from './calls.ts';
+import { slashed } from './system.ts';
 
 const casesIn = (name) =>
   readFileSync(new URL(`../fixtures/${name}`, import.meta.url), 'utf8')
@@ -28,6 +29,9 @@ function stepOf(step) {
 
 /** A case's steps as new calls. `places` maps folders that the case names to others. */
 export function stepsOf({ steps }, places = {}) {
-  const moved = Object.entries(places).reduce((text, [from, to]) => text.replaceAll(from, to), JSON.stringify(steps));
+  const moved = Object.entries(places).reduce(
+    (text, [from, to]) => text.replaceAll(from, slashed(to)),
+    JSON.stringify(steps),
+  );
   return JSON.parse(moved).map(stepOf);
 }

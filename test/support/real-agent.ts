@@ -4,12 +4,13 @@ import { onTestFinished } from 'vitest';
 import { hostEnvironment } from './claude.ts';
 import { PACKAGE } from './sandbox.ts';
 import { reactiveModel } from './scripted-model.ts';
+import { pathList } from './system.ts';
 
 export const loadSkill = (skill) => ({ name: 'Skill', input: { skill } });
 export const structured = (input) => ({ name: 'StructuredOutput', input });
 
 export function agentEnvironment(box, model) {
-  const PATH = `${join(PACKAGE, 'node_modules/.bin')}:${box.env.PATH}`;
+  const PATH = pathList(join(PACKAGE, 'node_modules/.bin'), box.env.PATH);
   return { ...hostEnvironment(box), PATH, TMPDIR: box.folder('../tmp'), ANTHROPIC_BASE_URL: model.url };
 }
 

@@ -7,11 +7,14 @@ import { ClaudeRunner } from '../../lib/evals/runners/claude-runner.ts';
 import { defaultConfig } from '../../lib/project/config/schema.ts';
 import { projectAround } from '../../lib/project/find-project.ts';
 import { systemClock } from '../../lib/util/time.ts';
+import { IS_WINDOWS, withSystemNames } from './system.ts';
 
 /** Until the test ends, this process has the sandbox's variables and no others. */
 export function enter(box, env = {}) {
-  const wanted = { ...box.env, TMPDIR: box.folder('../tmp'), ...env };
-  for (const name of Object.keys({ ...process.env, ...wanted }))
+  const wanted = withSystemNames({ ...box.env, TMPDIR: box.folder('../tmp'), ...env });
+  // On Windows, `Path` and `PATH` are one variable.
+  const present = Object.keys(process.env).map((name) => (IS_WINDOWS ? name.toUpperCase() : name));
+  for (const name of new Set([...present, ...Object.keys(wanted)]))
     if (!name.startsWith('VITEST')) vi.stubEnv(name, wanted[name]);
   onTestFinished(() => void vi.unstubAllEnvs());
 }

@@ -1,22 +1,15 @@
 // A temporary home and git repository, in which the built command and the registered hooks run with no inherited environment.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { payloadOf } from './calls.ts';
+import { bareEnvironment, IS_WINDOWS, pathList, pathsBelow, SH, TEMPORARY, withSystemNames } from './system.ts';
 
 export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url));
+
+/** Node runs this file on every system, unlike the script in `node_modules/.bin`. */
+export const TSX = join(PACKAGE, 'node_modules/tsx/dist/cli.mjs');
 
 export function outputOf(child, input = '') {
   const output = { stdout: '', stderr: '' };
@@ -28,15 +21,16 @@ export function outputOf(child, input = '') {
 
 export class Sandbox {
   constructor(files = { 'src/auth.ts': 'export function login() {}\n' }, name = 'my (répo)') {
-    this.base = realpathSync(mkdtempSync(join(tmpdir(), 'atlas-test-')));
+    this.base = mkdtempSync(join(TEMPORARY, 'atlas-test-'));
     this.home = join(this.base, 'home');
     this.root = join(this.base, name);
     this.plugin = join(this.home, '.claude/skills/spiral-atlas');
-    this.env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: this.home, GIT_CONFIG_NOSYSTEM: '1' };
+    this.env = bareEnvironment(this.home);
     mkdirSync(this.home);
     mkdirSync(this.root);
     for (const [path, content] of Object.entries(files)) this.write(path, content);
     this.git('init', '-q', '-b', 'main');
+    if (IS_WINDOWS) for (const name of ['symlinks', 'longpaths']) this.git('config', `core.${name}`, 'true');
     this.commit();
   }
 
@@ -64,6 +58,13 @@ export class Sandbox {
     writeFileSync(this.path(path), content, { mode });
   }
 
+  /** Puts a stand-in for a program, written in `sh`, first on the PATH. */
+  program(name, script) {
+    this.write(`../bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
+    if (IS_WINDOWS) this.write(`../bin/${name}.cmd`, `@"${SH}" "%~dp0${name}" %*\r\n`);
+    this.env.PATH = pathList(this.path('../bin'), this.env.PATH);
+  }
+
   read(path) {
     return existsSync(this.path(path)) ? readFileSync(this.path(path), 'utf8') : '';
   }
@@ -85,7 +86,7 @@ export class Sandbox {
 
   /** Every file below a folder, with its content. */
   snapshot(folder = this.base) {
-    const paths = readdirSync(folder, { recursive: true }).filter(
+    const paths = pathsBelow(folder).filter(
       (path) => !/(^|\/)\.git\/(?!info\/(exclude|attributes)|config$|spiral-atlas)/.test(path),
     );
     const contentOf = (path) =>
@@ -95,7 +96,12 @@ export class Sandbox {
 
   git(...args) {
     // Without the last setting, each commit would start a second process.
-    const settings = ['user.name=test', 'user.email=test@example.invalid', 'maintenance.auto=false'];
+    const settings = [
+      'core.symlinks=true',
+      'user.name=test',
+      'user.email=test@example.invalid',
+      'maintenance.auto=false',
+    ];
     return execFileSync('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
       cwd: this.root,
       env: this.env,
@@ -118,7 +124,7 @@ export class Sandbox {
     const run = spawnSync(process.execPath, [join(PACKAGE, 'dist/atlas.cjs'), ...args], {
       cwd,
       input,
-      env: { ...this.env, ...env },
+      env: withSystemNames({ ...this.env, ...env }),
       encoding: 'utf8',
       maxBuffer: 2 ** 28,
       ...options,
@@ -128,7 +134,7 @@ export class Sandbox {
 
   /** Starts the built command without blocking, so that two can race, or one can talk to a server in this process. */
   run(args, { cwd = this.root, env = {}, input = '' } = {}) {
-    const options = { cwd, env: { ...this.env, ...env } };
+    const options = { cwd, env: withSystemNames({ ...this.env, ...env }) };
     return outputOf(spawn(process.execPath, [join(PACKAGE, 'dist/atlas.cjs'), ...args], options), input);
   }
 
@@ -162,7 +168,7 @@ export class Sandbox {
   builtHook(input, { args = [], env = {}, cwd = this.root, from = PACKAGE, ...options } = {}) {
     const child = spawn(process.execPath, [join(from, 'dist/hook.cjs'), ...args], {
       cwd,
-      env: { ...this.env, CLAUDE_PROJECT_DIR: cwd, ...env },
+      env: withSystemNames({ ...this.env, CLAUDE_PROJECT_DIR: cwd, ...env }),
       ...options,
     });
     return outputOf(child, typeof input === 'string' ? input : JSON.stringify(input));

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { slashed } from './system.ts';
 
 /** What every turn is reported to have used. */
 export const USAGE = { input_tokens: 1000, output_tokens: 100 };
@@ -18,6 +19,7 @@ let served = 0;
 export function requestOf(body) {
   const text = JSON.stringify([body.system, body.messages]);
   const results = body.messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result');
+  const folder = /[Ww]orking directory: ((?:[^\\"]|\\[^n])*)\\n/.exec(text)?.[1];
   return {
     text,
     body,
@@ -25,7 +27,7 @@ export function requestOf(body) {
     prompt: textOf(body.messages[0].content),
     result: textOf(results.at(-1)?.content ?? ''),
     tools: body.tools?.map(({ name }) => name) ?? [],
-    cwd: /[Ww]orking directory: (.*?)\\n/.exec(text)?.[1],
+    cwd: folder && slashed(JSON.parse(`"${folder}"`)),
   };
 }
 

@@ -1,15 +1,15 @@
 import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, vi } from 'vitest';
+import { TEMPORARY, withSystemNames } from './system.ts';
 
 // Code that runs inside the test process must not see this machine's home or its Claude Code settings.
-const home = mkdtempSync(join(tmpdir(), 'atlas-home-'));
+const home = mkdtempSync(join(TEMPORARY, 'atlas-home-'));
 for (const name of Object.keys(process.env)) {
   if (/^(CLAUDE|ANTHROPIC|GIT_|ATLAS_(?!TEST_)|GITHUB_|(GH|GITEA|FORGEJO)_TOKEN)/.test(name)) delete process.env[name];
 }
-process.env.HOME = home;
+Object.assign(process.env, withSystemNames({ HOME: home }));
 afterAll(() => rmSync(home, { recursive: true, force: true }));
 
 fc.configureGlobal({ seed: 20261225, numRuns: 200 });

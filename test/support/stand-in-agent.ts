@@ -7,6 +7,7 @@ import { vi } from 'vitest';
 import { runAtlas } from '../../lib/cli/run.ts';
 import { ClaudeRunner } from '../../lib/evals/runners/claude-runner.ts';
 import { offerSkills } from '../../lib/evals/runners/offer-skills.ts';
+import * as confinement from '../../lib/evals/sandbox.ts';
 import { MAIN_AGENT } from '../../lib/hosts/activity.ts';
 import { refusalIn } from '../../lib/hosts/claude-code/api-errors.ts';
 import { actionOf } from '../../lib/hosts/claude-code/tool-input.ts';
@@ -15,6 +16,7 @@ import * as processes from '../../lib/util/process.ts';
 import { inProcess } from './in-process.ts';
 import { commandsOver } from './real-agent.ts';
 import { requestOf, USAGE } from './scripted-model.ts';
+import { SH, slashed } from './system.ts';
 
 const MAX_TURNS = 25;
 const TURN_TOKENS = USAGE.input_tokens + USAGE.output_tokens;
@@ -27,14 +29,14 @@ function shownSkill({ name, tree }, skillsFolder) {
   return {
     name,
     listing: /^disable-model-invocation: true/m.test(frontmatter) ? '' : `- project:${name}: ${description}`,
-    text: `Base directory for this skill: ${join(skillsFolder, name)}\n\n${body}`,
+    text: `Base directory for this skill: ${skillsFolder}/${name}\n\n${body}`,
   };
 }
 
 /** Each tool gives the text that the model is sent, as `output` or as `error`. */
 const TOOLS = {
   Bash({ command }, { folder }) {
-    const { status, stdout } = spawnSync('/bin/sh', ['-c', `exec 2>&1\n${command}`], { cwd: folder, encoding: 'utf8' });
+    const { status, stdout } = spawnSync(SH, ['-c', `exec 2>&1\n${command}`], { cwd: folder, encoding: 'utf8' });
     return status === 0 ? { output: stdout.trim() } : { error: `Exit code ${status}\n${stdout.trim()}` };
   },
   Read({ file_path }, { folder }) {
@@ -65,7 +67,7 @@ function recordOf({ name, input }, { output, error }, index, cwd) {
 /** One run: asks `decide` for turns and carries out their calls, until one is an answer or an error. */
 async function play(decide, task, { folder, scratch, onAnswering }) {
   const { prompt, brief = '', skills: offered = [], schema } = task;
-  const skillsFolder = join(scratch, 'plugin/skills');
+  const skillsFolder = slashed(join(scratch, 'plugin/skills'));
   const skills = offered.map((skill) => shownSkill(skill, skillsFolder));
   const typed = skills.find(({ name }) => prompt.startsWith(`/${name} `));
   const tools = [...task.tools, ...(schema ? ['StructuredOutput'] : [])];
@@ -101,12 +103,11 @@ async function play(decide, task, { folder, scratch, onAnswering }) {
   return { ...run, ending: 'capped' };
 }
 
-/** Answers the probes of the sandbox's programs, and runs a check's command, the last argument, in a plain shell. */
+/** Runs a check's command, the last argument, in a plain shell. */
 function withoutSandbox(runProcess) {
   return async (program, args, options) => {
-    if (!['bwrap', 'sandbox-exec', 'socat'].includes(program)) return runProcess(program, args, options);
-    if (program === 'socat' || args.at(-1) === 'exit 0') return { status: 0, stdout: '', stderr: '' };
-    return spawnSync('/bin/sh', ['-c', args.at(-1)], { cwd: options.cwd, env: options.env, encoding: 'utf8' });
+    if (!['bwrap', 'sandbox-exec'].includes(program)) return runProcess(program, args, options);
+    return spawnSync(SH, ['-c', args.at(-1)], { cwd: options.cwd, env: options.env, encoding: 'utf8' });
   };
 }
 
@@ -123,6 +124,7 @@ export function withStandIn(box, decide) {
     const unconfined = withoutSandbox(processes.runProcess);
     const spies = [
       vi.spyOn(processes, 'runProcess').mockImplementation(unconfined),
+      vi.spyOn(confinement, 'sandboxProblem').mockResolvedValue(undefined),
       vi.spyOn(ClaudeRunner.prototype, 'terms').mockResolvedValue({ model: 'a script', payer: 'nobody' }),
       vi.spyOn(ClaudeRunner.prototype, 'run').mockImplementation((task, place) => play(recording, task, place)),
     ];

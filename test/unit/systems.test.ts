@@ -148,7 +148,7 @@ describe('one folder with two spellings', () => {
   test.each([false, true])('has its sessions found (the disk opens both: %s)', async (opensBoth) => {
     const box = sandbox(undefined, DECOMPOSED);
     const cwd = box.root.normalize('NFC');
-    if (opensBoth) symlinkSync(box.root, cwd);
+    if (opensBoth && !existsSync(cwd)) symlinkSync(box.root, cwd);
     for (const session of ['one', 'two'])
       writeTranscript(box.transcriptPath(session, cwd), [readMissing(join(cwd, 'lib/gone.ts'))], { session, cwd });
     const { stdout } = await box.atlas(['scan']);

@@ -20,11 +20,13 @@ import {
 } from '../../hosts/claude-code/headless.ts';
 import { savedOutputOf, savedOutputParent } from '../../hosts/claude-code/saved-output.ts';
 import { readTranscript } from '../../hosts/claude-code/transcript.ts';
+import { hostVersionProblem, LEAST_HOST_VERSION } from '../../hosts/claude-code/version.ts';
 import type { Config } from '../../project/config/schema.ts';
 import type { Project } from '../../project/project.ts';
 import { writeAtomic } from '../../storage/files.ts';
 import { UserError } from '../../util/errors.ts';
 import { runProcess } from '../../util/process.ts';
+import { versionOf } from '../../util/versions.ts';
 import { environmentForCopy, tryRemove } from '../checkout-copy.ts';
 import { HaltError } from '../halt.ts';
 import { secretVariables, unreadablePaths } from '../hidden-from-runs.ts';
@@ -45,6 +47,7 @@ export class ClaudeRunner implements AgentRunner {
   readonly id: string;
   readonly #model: string | undefined;
   #hasModelAnswered = false;
+  #hostVersion: Promise<string | undefined> | undefined;
 
   constructor(
     private readonly project: Project,
@@ -60,6 +63,7 @@ export class ClaudeRunner implements AgentRunner {
     const { stdout, cut } = await runProcess(HOST_PROGRAM, loginArguments(), options);
     if (cut === 'not-found')
       throw new UserError('`claude` is not on the PATH. Install Claude Code, or add its folder.');
+    await this.#refuseOldHost();
     const payer = payerIn(stdout);
     if (!payer)
       throw new HaltError(
@@ -67,6 +71,17 @@ export class ClaudeRunner implements AgentRunner {
         'Claude Code is not logged in. Run `claude` and type /login, or set ANTHROPIC_API_KEY.',
       );
     return { model: this.#model ?? "Claude Code's default", payer };
+  }
+
+  /** An old host ignores the setting that hides the key, and says nothing. With no sandbox, no version hides it. */
+  async #refuseOldHost(): Promise<void> {
+    if (!this.isConfined) return;
+    this.#hostVersion ??= versionOf(HOST_PROGRAM, headlessEnvironment());
+    const version = await this.#hostVersion;
+    const problem = version
+      ? hostVersionProblem(version)
+      : `\`claude --version\` gives no version, and a run needs ${LEAST_HOST_VERSION} or later to keep your API key from commands. Install Claude Code again.`;
+    if (problem) throw new UserError(`Nothing was spent. ${problem}`);
   }
 
   /** Writes the run's settings and skills into `scratch`, and returns the host's arguments and environment. */
@@ -115,6 +130,7 @@ export class ClaudeRunner implements AgentRunner {
     const { folder, scratch, signal, onAnswering } = context;
     const { prompt, skills = [] } = task;
     const { runUsd, runSeconds } = this.limits;
+    await this.#refuseOldHost();
     const { args, env } = this.prepare(task, context);
     const finished = await runProcess(HOST_PROGRAM, args, {
       cwd: folder,

@@ -4,6 +4,7 @@ import { homedir, userInfo } from 'node:os';
 import { parseEnv } from 'node:util';
 import * as z from 'zod/mini';
 import {
+  CONNECTION_VARIABLES,
   HOST_PROGRAM,
   headlessEnvironment,
   LOGIN_VARIABLES,
@@ -36,7 +37,9 @@ export function jobVariables(): NodeJS.ProcessEnv {
 }
 
 function accessVariables(env: NodeJS.ProcessEnv): string[] {
-  return Object.keys(env).filter((name) => env[name] && (LOGIN_VARIABLES.test(name) || isTokenVariable(name)));
+  return Object.keys(env).filter(
+    (name) => env[name] && (LOGIN_VARIABLES.test(name) || CONNECTION_VARIABLES.test(name) || isTokenVariable(name)),
+  );
 }
 
 /** Reports which programs and login this process has. It starts each program, since a shim may exist and not work. */
