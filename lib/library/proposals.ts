@@ -18,6 +18,7 @@ import { parseSkillText } from './files/skill-text.ts';
 import { changesToTree, contentId, mainFile, readTree, type Tree, withMainFile } from './files/tree.ts';
 import { findingText, SKILL_FILE } from './lint-finding.ts';
 import { skillsInPlace } from './mirrors/sync.ts';
+import { inheritedFrontmatter } from './patch-restrictions.ts';
 import {
   checkedName,
   isInStore,
@@ -58,7 +59,7 @@ export function isProposalCurrent(proposal: Skill, live: Tree): boolean {
 function partsOf({ text = '', description }: SkillProposal): { body?: string; description?: string } {
   const whole = /^\ufeff?---/.test(text) ? parseSkillText(text) : undefined;
   if (whole && !whole.fields)
-    throw new UserError(whole.findings.map((found) => findingText(found, 'standard input')).join('\n'));
+    throw new UserError(whole.findings.map((found) => findingText(found, 'the given text')).join('\n'));
   const extra = Object.keys(whole?.fields ?? {}).filter((key) => !/^(?:name|description|metadata)$/i.test(key));
   if (extra.length > 0)
     throw new UserError(
@@ -102,7 +103,7 @@ export async function proposeSkill(
     requireFreeName(project, name);
     if (!body || !description)
       throw new UserError(
-        'A new skill needs --description, saying what it does and when to use it, and its instructions on standard input.',
+        'A new skill needs --description, saying what it does and when to use it, and its instructions in --text or on standard input.',
       );
     const file = newSkillFile(name, description, draftMetadata({ niche: proposal.niche }), body);
     return { decision, tree: new Map([[SKILL_FILE, { content: withChangelogEntry(file, entryOf(proposal), now) }]]) };
@@ -141,10 +142,16 @@ ${LOCAL_CHANGES}
 ${body}`;
 }
 
-/** Builds the SKILL.md of a patch over `base`, as a draft with no changelog. */
+/** Builds the SKILL.md of a patch over `base`, as a draft with the base's settings and no changelog. */
 export function patchFile(project: Project, base: Skill, name: string, description: string, body: string): Buffer {
   const metadata = draftMetadata({ patches: base.name, 'patches-hash': base.origin?.hash.slice(0, 16) });
-  return newSkillFile(name, description, metadata, patchText(project, base.name, body));
+  return newSkillFile(
+    name,
+    description,
+    metadata,
+    patchText(project, base.name, body),
+    inheritedFrontmatter(project, base),
+  );
 }
 
 /** Plans a draft patch over an outside skill. Once promoted, the patch replaces that skill in the mirrors. */
@@ -161,7 +168,8 @@ export function proposePatch(
     throw new UserError(`${name} exists already. Change it with \`atlas skills propose ${name}\`.`);
   requireFreeName(project, name);
   const { body, description = base.description } = partsOf(proposal);
-  if (!body) throw new UserError('Give what the patch adds or overrules on standard input, as Markdown.');
+  if (!body)
+    throw new UserError('Give what the patch adds or overrules with --text or on standard input, as Markdown.');
   const content = withChangelogEntry(patchFile(project, base, name, description, body), entryOf(proposal), now);
   return {
     decision: { skill: name, action: 'patch', reason: proposal.problem },

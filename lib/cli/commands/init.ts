@@ -32,7 +32,7 @@ export function addInit(program: AtlasCommand): void {
 async function runInit(options: Options): Promise<void> {
   const current = await anyProject();
   const { project, config } = current;
-  const plan = planInit(project, options);
+  const plan = planInit(project, config, options);
   const { changes, kept, isNew, newerVersion, listsSkills } = plan;
   const keptLines = kept.map((file) => `  keep    ${shortPath(file, project)} (not ours, or edited by hand)`);
   if (newerVersion)
@@ -40,7 +40,7 @@ async function runInit(options: Options): Promise<void> {
       `The installed hooks are version ${newerVersion}, and this command is ${VERSION}, so they stay. Add --downgrade to replace them.`,
     );
   const ignoreWarnings = (): string[] => (options.settings ? ignoredFileWarnings(project) : []);
-  const permissions = options.permissions ? planPermissions(project, listsSkills) : [];
+  const permissions = options.permissions ? planPermissions(project, listsSkills, options.settings) : [];
   const offer = `${listsSkills ? 'list our skills here and ' : ''}let the agent run these unprompted, through ${LOCAL_SETTINGS}:\n${AGENT_COMMANDS.map((command) => `    ${command}`).join('\n')}`;
   if (changes.length === 0 && (permissions.length === 0 || !(options.yes || options.dryRun || canAsk())))
     return print('Already set up. Nothing to change.', ...keptLines, ...ignoreWarnings());

@@ -1,9 +1,12 @@
 // Turns a Claude Code tool's name and input into a `ToolAction`.
 import { type Fields, stringOf } from '../../util/json.ts';
 import type { ToolAction, ToolCall } from '../activity.ts';
+import { withOurName } from './powershell.ts';
 
 const OTHER: ToolAction = { type: 'other' };
 const MAY_EDIT: ToolAction = { type: 'other', mayEdit: true };
+const UNKNOWN_SHELL: ToolAction = { type: 'other', mayEdit: true, seemsShell: true };
+const SHELL_WORD = /shell|bash|zsh|pwsh|terminal|exec|cmd|command|process/i;
 const GREP_NARROWING = ['glob', 'type', '-i', '-A', '-B', '-C', 'context', 'offset'];
 const MCP_SEARCH_WORD = /(?:^|[_-])(?:search|find|grep|lookup)(?:$|[_-])|(?:query|get)[_-]\w*[_-]?docs$/;
 const WEB_HOST = /^https?:\/\/(?:[^/@]*@)?([\w.:-]+)/;
@@ -21,9 +24,10 @@ export function actionOf(tool: string, input: Fields): ToolAction {
   switch (tool) {
     case 'Bash':
     case 'PowerShell': {
-      const command = stringOf(input.command);
-      if (command === undefined) return OTHER;
+      const typed = stringOf(input.command);
+      if (typed === undefined) return UNKNOWN_SHELL;
       const dialect = tool === 'PowerShell' ? 'powershell' : undefined;
+      const command = dialect ? withOurName(typed) : typed;
       return { type: 'shell', command, dialect, leavesSandbox: input.dangerouslyDisableSandbox === true || undefined };
     }
     case 'Grep':
@@ -57,9 +61,21 @@ export function actionOf(tool: string, input: Fields): ToolAction {
     case 'Agent':
     case 'Task':
       return MAY_EDIT;
+    // These have a `command`, but one runs no shell, and the other's output comes later, as a background command's does.
+    case 'SlashCommand':
+    case 'Monitor':
+      return OTHER;
     default:
+      if (seemsShell(tool, input)) return UNKNOWN_SHELL;
       return tool.startsWith('mcp__') ? (mcpSearch(tool, input) ?? MAY_EDIT) : OTHER;
   }
+}
+
+/** Whether a tool is given a command line. A `command` of one word may only choose what the tool does, as `view` would. */
+function seemsShell(tool: string, { command, cmd, script }: Fields): boolean {
+  const line = command ?? cmd;
+  if (Array.isArray(line) || stringOf(line)?.includes(' ')) return true;
+  return typeof (line ?? script) === 'string' && SHELL_WORD.test(tool.replace(/^mcp__.*__/, ''));
 }
 
 /** A skill's bare name, without a leading slash or the optional `plugin:` prefix. */

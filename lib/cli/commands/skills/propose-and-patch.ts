@@ -4,11 +4,12 @@ import { changeLibrary, type LibraryContext, type LibraryStep } from '../../../l
 import { promotionCandidate } from '../../../library/lifecycle.ts';
 import { lintSkill } from '../../../library/lint/lint.ts';
 import { findingText } from '../../../library/lint-finding.ts';
+import { looseningFindings } from '../../../library/patch-restrictions.ts';
 import { proposePatch, proposeSkill, type SkillProposal } from '../../../library/proposals.ts';
 import { skillDisplayPath } from '../../../library/skill.ts';
 import { oneLine } from '../../../util/text.ts';
 import { type AtlasCommand, type ChangeOptions, changeOptions } from '../../atlas-command.ts';
-import { readInput } from '../../terminal.ts';
+import { readInput, type TextOptions, textOptions } from '../../text-input.ts';
 import { openLibrary, printChange } from './change-output.ts';
 
 const MAX_TEXT_BYTES = 256 * 1024;
@@ -23,6 +24,7 @@ function entryOptions(command: AtlasCommand): void {
     .requiredOption('--change <text>', 'the smallest change that mends it')
     .requiredOption('--validation-prompt <text>', 'a request on which you can see it work')
     .option('--description <text>', 'what it does and when to use it')
+    .use(textOptions)
     .use(changeOptions);
 }
 
@@ -50,15 +52,16 @@ export function addProposeCommands(skills: AtlasCommand): void {
 
 async function runDraft(
   name: string,
-  options: Options,
+  options: Options & TextOptions,
   draft: (library: LibraryContext, proposal: SkillProposal) => LibraryStep | Promise<LibraryStep>,
 ): Promise<void> {
   const library = await openLibrary();
-  const text = await readInput(MAX_TEXT_BYTES);
+  const text = await readInput(options, MAX_TEXT_BYTES);
   const plan = await changeLibrary(library, async () => [await draft(library, { ...options, text })], options.dryRun);
   if (options.dryRun) return printChange(library, plan, options, []);
   const { skill } = promotionCandidate(library.project, name);
-  const [path, findings] = [skillDisplayPath(library.project, skill), lintSkill(skill)];
+  const path = skillDisplayPath(library.project, skill);
+  const findings = [...lintSkill(skill), ...looseningFindings(library.project, skill)];
   const outcome = [
     ...findings.map((found) => oneLine(findingText(found, path))),
     `Proposed in ${path}/, where no agent sees it. \`atlas skills promote ${name}\` makes it live.`,
