@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { codexSession, exec } from '../support/codex.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 import { misled, wrongScript } from '../support/instructions.ts';
+import { needsPosix } from '../support/needs-posix.ts';
 
 const RULE = 'Never commit without asking me';
 const hooksFile = (box) => `${box.home}/.codex/hooks.json`;
@@ -10,6 +11,7 @@ const group = (command) => ({ hooks: [{ type: 'command', command }] });
 const saved = (value) => `${JSON.stringify(value, null, '\t')}\n`.replaceAll('\n', '\r\n');
 
 test('init --codex previews, keeps the user’s hooks and format, sets no trust, and uninstall restores the file', async () => {
+  needsPosix('shell script to start the hooks');
   const box = sandbox();
   const own = saved({ hooks: { PostToolUse: [group('lint')], Stop: [group('say done')] } });
   box.write(hooksFile(box), own);
@@ -130,7 +132,7 @@ test('where the cause is in a file that Codex does not read, Codex is given the 
   codexSession(box, wrongScriptInCodex());
   await box.atlas(['fix', '--yes']);
   expect(box.read('CLAUDE.md')).toContain('`npm run unit`');
-  expect(box.read('AGENTS.md')).toContain('`npm run unit`');
+  expect(box.read('AGENTS.md')).toContain('use `unit`');
   await box.atlas(['fix', '--undo']);
   expect([box.read('CLAUDE.md'), existsSync(box.path('AGENTS.md'))]).toEqual([files['CLAUDE.md'], false]);
 });
@@ -141,7 +143,7 @@ test('a lesson that was written before the project used Codex reaches it once it
   const written = box.read('CLAUDE.md');
   codexSession(box, wrongScriptInCodex(), { day: 9000 });
   await box.atlas(['fix', '--yes']);
-  expect(box.read('AGENTS.md')).toContain('`npm run unit`');
+  expect(box.read('AGENTS.md')).toContain('use `unit`');
   expect(box.read('CLAUDE.md')).toBe(written);
   expect((await box.json(['fix'])).fixes).toEqual([]);
 });
