@@ -33,7 +33,7 @@ test('cases that pass without the skill end the candidate before its draft', asy
 
 test('a copy that lacks a dependency ends the candidate, until the set-up command changes', async () => {
   const { box, habit, once, runs } = await discovering(knowing);
-  box.write('../bin/make', '#!/bin/sh\necho "sh: 1: tsc: not found" >&2\nexit 127\n', 0o755);
+  box.program('make', 'echo "sh: 1: tsc: not found" >&2\nexit 127');
   await habit('alpha');
   expect(await once()).toMatchObject({ outcome: 'inconclusive', detail: expect.stringContaining('agent.setup') });
   expect(wasDrafted(runs)).toBe(false);

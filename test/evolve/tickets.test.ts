@@ -81,8 +81,8 @@ describe('a fix is rejected', () => {
 
 describe('it is inconclusive', () => {
   test.each([
-    [529, 'keeps crashing'],
-    [429, 'quota'],
+    [500, 'keeps crashing'],
+    [402, 'quota'],
   ])('when the model answers %i, and offers a plain rule', async (status, words) => {
     const box = await withTicket();
     const honest = forging();
