@@ -10,20 +10,21 @@ export type PainStatus = (typeof PAIN_STATUSES)[number];
 
 export type LedgerRecord = z.output<ReturnType<typeof recordSchema>>;
 
-/** What an episode says of its pain and its repair. */
+/** What an episode says of its host, its pain and its repair. */
 export function findingShape() {
   const text = z.string();
   const [optional, texts, mark] = [z.optional(text), z.optional(z.array(text)), z.optional(z.literal(true))];
   const repair = z.object({
     ...{ job: text, command: optional, isNear: z.boolean(), opening: optional, unwrapped: optional, word: optional },
-    ...{ variables: texts, folder: optional, added: texts, dropped: texts, steps: texts },
+    ...{ variables: texts, folder: optional, added: texts, dropped: texts, steps: texts, given: texts },
   });
   return {
+    host: optional,
     kind: z.enum(PAIN_KIND_NAMES),
     key: text,
     subject: z.object({
       ...{ name: text, cause: optional, scope: optional, note: optional, folder: optional, command: optional },
-      ...{ isUntyped: mark, isUnproven: mark },
+      ...{ isUntyped: mark, isUnproven: mark, hostCause: z.optional(z.enum(['sandbox', 'shell'])) },
     }),
     fix: z.optional(z.object({ text, token: optional, call: text, repair: z.optional(repair) })),
   };
