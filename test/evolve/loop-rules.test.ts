@@ -76,8 +76,8 @@ describe('the run config', () => {
   test.each([
     ['check: c', {}, /no goal/],
     ['goal: g', {}, /no check/],
-    [`${BASE}budget: 3`, {}, /input:3: unknown setting "budget"/],
-    [`${BASE}max steps: 0`, {}, /input:3: maxSteps must be at least 1/],
+    [`${BASE}budget: 3`, {}, /config:3: unknown setting "budget"/],
+    [`${BASE}max steps: 0`, {}, /config:3: maxSteps must be at least 1/],
     [BASE, { maxSteps: 0 }, /maxSteps is out of range/],
     [`${BASE}unsafe: "*"`, {}, /no word/],
   ])('refuses %j with %j', (text, flags, message) => {
