@@ -1,4 +1,4 @@
-// Prunes the private folders that gain an entry for each build, worktree, request or candidate. See docs/files.md.
+// Prunes the private folders that gain an entry for each build, worktree, request or candidate. See docs/reference/files.md.
 import { basename } from 'node:path';
 import { checkoutKeysByRoot } from '../project/private-files/private-folder.ts';
 import type { Project } from '../project/project.ts';

@@ -79,20 +79,23 @@ test('every command is in the docs, with its flags on a page that names it', () 
       has(page, `atlas ${parent.name()}`) &&
       (defaultOf(parent) === command || has(page, command.name(), '^'));
     const naming = pages.filter((page) => has(page, name) || isListed(page));
-    if (naming.length === 0) return `Add \`${name}\` and its flags to docs/commands.md.`;
+    if (naming.length === 0) return `Add \`${name}\` and its flags to docs/reference/commands.md.`;
     return command.options
       .filter(({ long, hidden }) => !hidden && !naming.some((page) => has(page, long)))
-      .map(({ long }) => `Add \`${long}\` beside \`${name}\` in docs/commands.md, or on that command's own page.`);
+      .map(
+        ({ long }) =>
+          `Add \`${long}\` beside \`${name}\` in docs/reference/commands.md, or on that command's own page.`,
+      );
   });
   expect(problems).toEqual([]);
 });
 
-test('docs/settings.md has every setting, and no other', () => {
+test('docs/reference/settings.md has every setting, and no other', () => {
   const settings = Object.entries(defaultConfig()).flatMap(([group, values]) =>
     typeof values === 'object' ? Object.keys(values).map((name) => `${group}.${name}`) : group,
   );
   // A row may hold several of one group, as in `agent.maxRuns`, `maxUsd`.
-  const rows = /^\| Setting [\s\S]*?\n\n/m.exec(textOf('docs/settings.md'))[0].match(/^\| `[^|]+/gm);
+  const rows = /^\| Setting [\s\S]*?\n\n/m.exec(textOf('docs/reference/settings.md'))[0].match(/^\| `[^|]+/gm);
   const listed = rows.flatMap((row) => {
     const [first, ...others] = row.match(/[\w.]+/g);
     return [first, ...others.map((name) => (name.includes('.') ? name : first.replace(/\w+$/, name)))];
@@ -100,7 +103,9 @@ test('docs/settings.md has every setting, and no other', () => {
   expect([
     ...settings
       .filter((name) => !listed.includes(name))
-      .map((name) => `Add a row for \`${name}\` to docs/settings.md.`),
-    ...listed.filter((name) => !settings.includes(name)).map((name) => `Take \`${name}\` out of docs/settings.md.`),
+      .map((name) => `Add a row for \`${name}\` to docs/reference/settings.md.`),
+    ...listed
+      .filter((name) => !settings.includes(name))
+      .map((name) => `Take \`${name}\` out of docs/reference/settings.md.`),
   ]).toEqual([]);
 });

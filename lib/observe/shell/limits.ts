@@ -1,4 +1,4 @@
-// How much of a shell command is read. Past any of these limits, the rest is not looked at. docs/limits.md states them.
+// How much of a shell command is read. Past any of these limits, the rest is not looked at. docs/reference/limits.md states them.
 const MAX_COMMAND_CHARACTERS = 200_000;
 /** The length limit past `MAX_DEPTH` substitutions, since a quoted `)` or a `case` can hide how they nest. */
 const MAX_CHARACTERS_WITH_MANY_SUBSTITUTIONS = 30_000;

@@ -1,4 +1,4 @@
-// The ledger's format. docs/files.md describes it.
+// The ledger's format. docs/reference/files.md describes it.
 import * as z from 'zod/mini';
 import { PAIN_KIND_NAMES, PAIN_KINDS } from '../kinds/table.ts';
 import { BYPASS_WAYS } from '../repairs/repair.ts';

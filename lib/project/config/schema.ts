@@ -1,4 +1,4 @@
-// Every setting, with its default. docs/settings.md explains them.
+// Every setting, with its default. docs/reference/settings.md explains them.
 import * as z from 'zod/mini';
 
 export const MAX_BRIEF_CHARACTERS = 2000;

@@ -1,4 +1,4 @@
-// Records what `atlas fix` changed, so that it can be undone and its effect counted. docs/files.md describes the format.
+// Records what `atlas fix` changed, so that it can be undone and its effect counted. docs/reference/files.md describes the format.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { LessonCheck } from '../../pain/kinds/definition.ts';

@@ -1,4 +1,4 @@
-// Logs a summary of each session: what it ran, was asked and looked up. docs/files.md gives the format.
+// Logs a summary of each session: what it ran, was asked and looked up. docs/reference/files.md gives the format.
 
 import * as z from 'zod/mini';
 import type { Project } from '../../project/project.ts';
