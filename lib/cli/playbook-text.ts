@@ -18,6 +18,8 @@ export function gapListLines(gaps: readonly Gap[], total: number): string[] {
       '`atlas scan --import` brings in the sessions from before the install.',
     ];
   return [
+    'Gaps: what keeps coming back, and no skill covers.',
+    '',
     ...gaps.flatMap((gap, at) => [
       `${at + 1}. ${styled('bold', oneLine(gap.topic))}`,
       ...(gap.why ? [`   ${oneLine(gap.why)}`] : []),

@@ -29,6 +29,7 @@ import { addStatus } from './commands/status.ts';
 import { addTrain } from './commands/train.ts';
 import { addRemoval } from './commands/uninstall-and-purge.ts';
 import { addVerify } from './commands/verify.ts';
+import { glossaryFor } from './glossary.ts';
 
 const GROUPS: Record<string, ((program: AtlasCommand) => void)[]> = {
   'Start here:': [addScan, addFix, addInit, addDemo],
@@ -58,6 +59,7 @@ export function createProgram(): AtlasCommand {
     .configureHelp({ subcommandTerm: (command) => new Help().subcommandTerm(command).replace(' [options]', '') })
     .showHelpAfterError('Add --help to see how it is used.')
     .addHelpText('after', '\nExample:\n  atlas scan --help')
+    .addHelpText('afterAll', ({ command }) => glossaryFor(command.helpInformation()))
     .addHelpText('afterAll', EXIT_CODES);
   for (const [heading, adders] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);

@@ -86,17 +86,17 @@ function summaryLines(status: ProjectStatus): string[] {
   const briefed = lessons.filter(({ state, file }) => state === 'active' && file === null).length;
   return [
     `${STATES[participation]}. ${lastHook ? `A hook last ran at ${shortTime(lastHook)}.` : 'No hook has fired yet.'}`,
-    `Recorded: ${plural(searches, 'search', 'searches')}, and ${plural(episodes, 'episode')} of ${plural(pains.length, 'pain')}.`,
+    `Recorded: ${plural(searches, 'search', 'searches')}, and ${plural(episodes, 'mistake')}${pains.length > 0 ? `, grouped as ${plural(pains.length, 'pain')}` : ''}.`,
     tickets.length > 0 &&
-      `Tickets: ${pending} pending${begun ? ` and ${begun} in progress` : ''}, of ${tickets.length}.`,
+      `Tickets: ${pending} pending${begun ? ` and ${begun} in progress` : ''}, of ${tickets.length}. Each asks for a lasting fix.`,
     candidates.length > 0 &&
       `Skill candidates: ${candidates.map(({ name, result }) => `${name} (${result})`).join(', ')}.`,
     staleSections.length > 0 && `Stale map sections: ${staleSections.map((title) => quoted(title)).join(', ')}.`,
     faults > 0 && `Hook faults in the last week: ${faults}.`,
     lessons.length > 0 &&
-      `Lessons and rules: ${briefed} in the brief, of ${lessons.length}. \`atlas lessons\` lists them.`,
+      `Lessons and rules: ${briefed} told at session start, of ${lessons.length}. \`atlas lessons\` lists them.`,
     injected.characters > 0 &&
-      `Injected: ${plural(injected.characters, 'character')} in ${plural(injected.sessions, 'session')}.`,
+      `Added to the agent's context: ${plural(injected.characters, 'character')} in ${plural(injected.sessions, 'session')}.`,
   ].filter((line) => line !== false);
 }
 
@@ -154,7 +154,7 @@ function trialLines({ lessons, trials }: ProjectStatus): string[] {
   if (tried.length === 0) return [];
   return [
     'Sessions in which the pain came back, with its lesson and without (95% intervals):',
-    `  Pooled: ${trialText(trials)}.`,
+    `  All lessons: ${trialText(trials)}.`,
     ...(trials.difference ? [`    Difference: ${differenceText(trials.difference)}.`] : []),
     ...tried.map(({ id, trial }) => `  ${id}: ${trialText(trial)}.`),
   ];

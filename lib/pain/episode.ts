@@ -53,6 +53,11 @@ export function problemOf({ kind, subject }: Pick<Episode, 'kind' | 'subject'>):
   return PAIN_KINDS[kind].problem(subject);
 }
 
+/** The problem as a person reads it in a list. An agent, which has just seen the error, gets the shorter `problemOf`. */
+export function headingOf({ kind, subject, error }: Pick<Episode, 'kind' | 'subject' | 'error'>): string {
+  return PAIN_KINDS[kind].problem(subject, error);
+}
+
 export function isMinor({
   kind,
   subject,

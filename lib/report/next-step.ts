@@ -93,5 +93,5 @@ function ticketStep({ pains, tickets: reported }: Known, { tickets, rounds }: Ne
   if (cureOf(ticket) === 'remember') return `${read} \`atlas remember "<text>"\` makes it a rule.`;
   if (pain && wasTried(ticket)) return `${read} \`atlas heal ${pain.id}\` answers it with a rule.`;
   const free = pain?.fixable ? ' `atlas fix` is free to try first.' : '';
-  return `${read} \`atlas evolve ${ticket.number}\` ${wasTried(ticket) ? 'tries it again' : 'forges a fix for it'}.${free}`;
+  return `${read} \`atlas evolve ${ticket.number}\` ${wasTried(ticket) ? 'tries it again' : 'has a model draft and test a fix'}.${free}`;
 }

@@ -1,7 +1,7 @@
 // A pain as `--json` shows it. Fields may be added, never removed or changed.
 
 import { isReadByAgent } from '../hosts/agent-session.ts';
-import { isMinor, problemOf } from '../pain/episode.ts';
+import { headingOf, isMinor } from '../pain/episode.ts';
 import { type HostPart, hostPartOf, hostsOf } from '../pain/host-scope.ts';
 import type { PainLevel } from '../pain/kinds/definition.ts';
 import type { PainKind } from '../pain/kinds/table.ts';
@@ -64,7 +64,7 @@ export function reportPain(pain: Pain, evidence: ProjectEvidence): PainReport {
     fix: fixes[0]?.text ?? null,
     level: tally.levelOf(pain),
     status,
-    problem: problemOf(pain),
+    problem: headingOf(pain),
     remedy: remedyOf(pain) ?? null,
     firstSeen: pain.firstAt,
     lastSeen: pain.lastAt,

@@ -16,9 +16,9 @@ export function costOf({ sessions, wasted, count }: PainReport): string {
 
 /** The lines that follow a pain's problem: its error, its cause, what worked, any way round a guard, and its lesson. */
 export function painDetails(pain: PainReport): string[] {
-  const { error, causes, remedy, bypass, lesson } = pain;
+  const { problem, error, causes, remedy, bypass, lesson } = pain;
   return [
-    error && `Error: ${quoted(error, 140)}`,
+    error && !problem.endsWith(` with ${quoted(error, 140)}`) && `Error: ${quoted(error, 140)}`,
     hostLine(pain),
     causes[0] && `Named in ${causePlaces(causes)}: ${quoted(causes[0].text, 100)}`,
     remedy && `Worked: ${remedy}`,
@@ -47,8 +47,9 @@ export function failureLines({ failed, recurring, withLesson, cost }: FailureTot
       `${short(cost.tokens)} tokens (${Math.floor((100 * cost.cachedTokens) / cost.tokens)}% read from the cache)`,
   ].flatMap((part) => part || []);
   return [
-    `${plural(failed, 'call')} failed. Recurring pain accounts for ${recurring}, and there is a lesson for ${withLesson} of those.`,
+    `${plural(failed, 'call')} failed. Recurring pain, the same mistake in several sessions, accounts for ${recurring}.`,
     `Those ${recurring} cost ${new Intl.ListFormat('en-GB').format(parts)}.`,
+    `There is a lesson, one line that would warn the agent, for ${withLesson} of them.`,
   ];
 }
 
@@ -88,11 +89,11 @@ export function backtestLines(backtest: BacktestReport): string[] {
   const foresight =
     share === null
       ? 'No pain came back in a later session, so there was nothing to foresee.'
-      : `Foreseen: ${foreseen} of ${plural(repeats, 'repeat episode')} (${percent(share)}). Whether the agent would have heeded them is not known.`;
-  if (briefed === 0) return [foresight, 'No session would have had a brief.'];
+      : `Foreseen: ${foreseen} of ${plural(repeats, 'repeated mistake')} (${percent(share)}). Whether the agent would have heeded them is not known.`;
+  if (briefed === 0) return [foresight, 'No session would have been told a lesson.'];
   return [
     foresight,
-    `Briefs: ${briefed} of ${plural(briefs.length, 'session')}, ${meanCharacters} characters on average and ${maxCharacters} at most.`,
+    `Told lessons: ${briefed} of ${plural(briefs.length, 'session')}, ${meanCharacters} characters on average and ${maxCharacters} at most.`,
     `Of no use: ${unusedLines} of their ${plural(lines, 'line')} named no pain that struck that session.`,
   ];
 }

@@ -105,7 +105,7 @@ export class RestClient {
     const { success, data } = schema.safeParse(parseJson(response.body.toString()));
     if (success) return data;
     throw new GitHostError(
-      `${this.address.api} did not answer as this kind of forge does. Check forge.kind and forge.url.`,
+      `${this.address.api} did not answer as this kind of git host does. Check forge.kind and forge.url.`,
     );
   }
 
@@ -122,7 +122,7 @@ export class RestClient {
     if (status === 401) return `Put a valid token in ${variable}.`;
     if (status === 403) return `Give the token in ${variable} write access to contents, issues and pull requests.`;
     if (status === 404) return `Check the remote, forge.url, and that the token in ${variable} can see the repository.`;
-    return status < 500 ? 'Resolve that on the forge, and try again.' : 'Try again later.';
+    return status < 500 ? 'Resolve that on the git host, and try again.' : 'Try again later.';
   }
 }
 

@@ -11,7 +11,7 @@ import { ApiStatusError, type RestClient } from './rest-client.ts';
 import { type PullRequestReview, whoSignedOff } from './sign-off.ts';
 
 const MAX_TITLE_CHARACTERS = 255;
-const CUT_NOTE = '\n\n(Cut to the length that this forge takes.)';
+const CUT_NOTE = '\n\n(Cut to the length that this git host takes.)';
 
 const reviewSchema = z.object({
   user: accountSchema,
@@ -132,7 +132,7 @@ export function serverGitHost(
         const after = state === 'open' ? await read(pull) : before;
         if (!after.merged_at || !after.merge_commit_sha)
           throw new GitHostError(
-            `Pull request ${after.number} is ${after.state} and was not merged. See why on the forge.`,
+            `Pull request ${after.number} is ${after.state} and was not merged. See why on the git host.`,
           );
         await remote.fetch(after.base.ref);
         return after.merge_commit_sha;

@@ -68,7 +68,9 @@ export async function startSession(context: HookContext): Promise<HookReply> {
   const brief = briefFrom(context, lessons, offers);
   const names = unhealed.length > 0 ? `Left unhealed: ${namesOf(unhealed)}.` : undefined;
   const { hasOurCommands } = host.words;
-  const nextStep = hasOurCommands ? '`/atlas heal <id>` heals one.' : '`atlas why <id>`, in a terminal, explains one.';
+  const nextStep = hasOurCommands
+    ? '`/atlas heal <id>` heals one: it writes a rule against that mistake.'
+    : '`atlas why <id>`, in a terminal, explains one.';
   const reminder =
     context.config.notices.enabled &&
     hasOurCommands &&
@@ -81,7 +83,8 @@ export async function startSession(context: HookContext): Promise<HookReply> {
       bestEffort(context, () => announceOutages(context)),
       // Notices are shown once, so a headless run must leave them for a session that someone watches.
       !host.isHeadless(input) && bestEffort(context, () => takeNotices(project)),
-      newTickets > 0 && `${plural(newTickets, 'new ticket')} in ${PLAN_PATH}.`,
+      newTickets > 0 &&
+        `${plural(newTickets, 'new ticket')} in ${PLAN_PATH}. A ticket asks for a lasting fix to a repeated mistake.`,
       names && `${names} ${nextStep}`,
       bestEffort(context, () => offerRules(context)),
     ]),

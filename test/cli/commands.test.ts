@@ -15,7 +15,7 @@ async function withTicket() {
 test('status and why explain a pain', async () => {
   const { box, id } = await withTicket();
   expect((await box.atlas(['status'])).stdout).toMatch(
-    /^Next: Run `atlas fix`[\s\S]*`lib\/auth\.ts`[\s\S]*3 episodes of 1 pain/,
+    /^Next: Run `atlas fix`[\s\S]*`lib\/auth\.ts`[\s\S]*3 mistakes, grouped as 1 pain/,
   );
   expect((await box.atlas(['why', id.slice(0, 5)])).stdout).toMatch(
     /Worked: `src\/auth\.ts`[\s\S]*ticket #1[\s\S]*`Read lib\/auth\.ts`/,

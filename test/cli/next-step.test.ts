@@ -57,9 +57,9 @@ test('fix goes before evolve; a ticket that evolve has tried gives way to the ne
   for (const { id } of (await box.json(['status'])).pains) await box.atlas(['lessons', 'retire', id]);
   const giveUp = async (number) =>
     (await round(number)).attempt({ step: 'gate', approach: 'a', action: 'a', result: 'done' });
-  expect(await next(box)).toContain('`atlas evolve 1` forges');
+  expect(await next(box)).toContain('`atlas evolve 1` has a model draft');
   await giveUp(1);
-  expect(await next(box)).toContain('`atlas evolve 2` forges');
+  expect(await next(box)).toContain('`atlas evolve 2` has a model draft');
   await giveUp(2);
   expect(await next(box)).toMatch(/ticket #1.*`atlas heal /);
 });

@@ -183,6 +183,6 @@ describe('with the hooks', () => {
     const { stdout } = await heal('bad deploy', 'When running a deployment, use the staging cluster, never production');
     expect(stdout).toMatch(/no room for Rule \d\. Raise brief.maxCharacters/);
     expect(box.read(METHODOLOGY)).toContain('staging cluster');
-    expect((await box.atlas(['lessons'])).stdout).toContain('does not fit in the brief');
+    expect((await box.atlas(['lessons'])).stdout).toContain('does not fit in brief.maxCharacters');
   });
 });

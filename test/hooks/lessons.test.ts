@@ -170,7 +170,7 @@ describe('a trial', () => {
     expect(await box.json(['status'])).toMatchObject({ trials: arms, lessons: [{ trial: arms }] });
     expect((await box.atlas(['status'])).stdout).not.toContain('%');
     expect((await box.atlas(['status', '--all'])).stdout).toMatch(
-      /Pooled: with 0 of \d+ \(0%, 0% to \d+%\); without .*too early to tell/,
+      /All lessons: with 0 of \d+ \(0%, 0% to \d+%\); without .*too early to tell/,
     );
   });
 });

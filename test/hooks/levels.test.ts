@@ -145,7 +145,9 @@ describe('L3', () => {
     expect(box.plan()).toBe('');
     const start = async (session, source = 'startup') =>
       (await box.deliver(['SessionStart'], { session, source })).flatMap(({ systemMessage }) => systemMessage ?? []);
-    expect(await start('d')).toEqual(['spiral-atlas: 1 new ticket in .atlas/overnight-plan.md.']);
+    expect(await start('d')).toEqual([
+      'spiral-atlas: 1 new ticket in .atlas/overnight-plan.md. A ticket asks for a lasting fix to a repeated mistake.',
+    ]);
     expect(await start('d', 'compact')).toEqual([]);
     expect(box.plan().match(/\w+(?=\.ts)/g)).toEqual(['costly']);
     await start('e');

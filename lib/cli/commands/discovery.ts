@@ -165,7 +165,7 @@ async function signOff(
   const pull = await gitHost.find(branch);
   if (pull?.state !== 'open' || pull.head !== branchHead(project, branch))
     throw new UserError(
-      `The pull request of ${label} is closed, or holds commits that are not here to show. Review it on the forge.`,
+      `The pull request of ${label} is closed, or holds commits that are not here to show. Review it on the git host.`,
     );
   print(
     withoutEscapes(diffOfBranch(project, branch, await gitHost.base())),

@@ -79,7 +79,10 @@ function evolveTicket(
     const work = await openTicket(project, config, systemClock, typed, session);
     if (!work) {
       const cures = await cheaperCures(project, config);
-      const lines = [...cures, 'No ticket is waiting to be forged. Name one by its number to forge it all the same.'];
+      const lines = [
+        ...cures,
+        'No ticket is waiting to be forged, that is, for a model to draft its fix. Name one by its number to forge it all the same.',
+      ];
       process.stderr.write(`${lines.join('\n')}\n`);
       return options.json ? void printJson({ ticket: null }) : undefined;
     }

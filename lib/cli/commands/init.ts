@@ -20,6 +20,11 @@ import { importWithProgress, pastSessions } from './scan.ts';
 
 type Options = InitOptions & ConfirmOptions & { import: boolean; permissions: boolean };
 
+const LEGEND = [
+  'In short: .atlas/ holds the settings and a map of your code. What is recorded stays out of your commits.',
+  'retrieval-methodology is a skill that holds shared rules, with a copy where each agent looks.',
+].join('\n');
+
 export function addInit(program: AtlasCommand): void {
   const hostFlags = HOOK_REGISTRARS.map(({ host }) => ({
     host,
@@ -62,7 +67,12 @@ async function runInit(options: Options): Promise<void> {
     return print('Already set up. Nothing to change.', ...keptLines, ...ignoreWarnings(), ...trustNotes());
 
   if (changes.length > 0)
-    print('This will:', ...changeList(changes, project, copyFolders(project.checkout.root)), ...keptLines);
+    print(
+      'This will:',
+      ...changeList(changes, project, copyFolders(project.checkout.root)),
+      ...keptLines,
+      isNew && LEGEND,
+    );
   if (permissions.length > 0) print(`${changes.length > 0 ? 'It' : 'Already set up. It still'} offers to ${offer}`);
   if (options.settings)
     print(
@@ -93,6 +103,8 @@ async function runInit(options: Options): Promise<void> {
       : 'run from the next Claude Code session on';
   print(
     `Done. The hooks ${when}.${options.settings ? ' Commit .claude/ and .atlas/ to share them.' : ''}`,
+    "They record the agent's mistakes on this machine, and warn later sessions of those that recur.",
+    '`atlas status` shows what they find. `atlas uninstall` undoes this.',
     ...ignoreWarnings(),
     ...trustNotes(),
   );
@@ -104,5 +116,5 @@ async function offerImport(current: ProjectWithConfig, { yes }: ConfirmOptions):
   if (sessions.length === 0) return;
   if (!yes && !(await askYesNo(`Import ${amount}, so that the first day is not empty?`, true))) return;
   const episodes = await importWithProgress(current, sessions);
-  print(`Imported ${plural(episodes, 'episode')} from ${amount}. See \`atlas status\`.`);
+  print(`Imported ${plural(episodes, 'mistake')} from ${amount}. See \`atlas status\`.`);
 }

@@ -2,7 +2,10 @@ import { syncRulesMirrors } from '../../library/mirrors/rules-mirrors.ts';
 import { findById } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { CONFIG_PATH } from '../../project/paths.ts';
+import type { Project } from '../../project/project.ts';
 import { standingFixes } from '../../remedies/fixes/in-force.ts';
+import { Instructions } from '../../remedies/instructions/instruction-files.ts';
+import { lessonsIn } from '../../remedies/instructions/marked-block.ts';
 import { sharedRuleFor } from '../../remedies/lessons/lesson.ts';
 import { readLessonEvidence } from '../../remedies/lessons/read-evidence.ts';
 import { forget } from '../../remedies/remember.ts';
@@ -57,8 +60,8 @@ function findLesson(lessons: readonly LessonReport[], id: string): LessonReport 
 
 function stateText({ state, retirement, rule }: LessonReport): string {
   if (retirement) return `${retirement.cause === 'fixed' ? '' : 'retired: '}${oneLine(retirement.detail)}`;
-  if (state === 'active') return 'in the brief';
-  return rule === null ? 'not worth a place in the brief' : 'does not fit in the brief';
+  if (state === 'active') return 'told at session start';
+  return rule === null ? 'not told: it would save too little' : 'not told: it does not fit in brief.maxCharacters';
 }
 
 /** Says which rules the brief has no room for. False if all of them fit. */
@@ -67,16 +70,39 @@ export async function crowdedOutWarning(current: ProjectWithConfig): Promise<str
   const names = new Intl.ListFormat('en-GB').format(left.map(({ rule }) => `Rule ${rule}`));
   return (
     left.length > 0 &&
-    `The brief's ${current.config.brief.maxCharacters} characters have no room for ${names}. Raise brief.maxCharacters in ${CONFIG_PATH}, retire a rule, or use \`atlas remember\`, which has no such limit.`
+    `The ${current.config.brief.maxCharacters} characters that a session is told at its start have no room for ${names}. Raise brief.maxCharacters in ${CONFIG_PATH}, retire a rule, or use \`atlas remember\`, which has no such limit.`
   );
+}
+
+/** The lessons that `atlas fix` wrote down. The ledger lacks them before `atlas init`, and in a teammate's clone. */
+function writtenLessons(project: Project): { id: string; text: string; file: string }[] {
+  return new Instructions(project)
+    .all()
+    .flatMap((file) =>
+      lessonsIn(file).flatMap(({ ids: [id], text }) =>
+        id ? { id, text: oneLine(text), file: oneLine(file.name) } : [],
+      ),
+    );
+}
+
+function noLessonLines(project: Project): (string | false)[] {
+  const fixes = standingFixes(project).length;
+  return [
+    project.takesPart()
+      ? 'No lessons yet. A lesson is one line that warns the agent of a mistake made in two sessions.'
+      : 'Lessons are recorded from `atlas init` on. `atlas scan` shows those of past sessions.',
+    fixes > 0 && `\`atlas fix\` has made ${plural(fixes, 'fix', 'fixes')} here, which \`atlas scan\` lists.`,
+  ];
 }
 
 async function runList(options: JsonOption): Promise<void> {
   const current = await anyProject();
   const { lessons } = await load(current);
   const { malformed } = readMethodology(current.project);
-  if (options.json) return printJson({ lessons, malformedRuleLines: malformed });
-  if (lessons.length === 0) print('No lessons yet. A pain becomes one when it has been seen in two sessions.');
+  const written = writtenLessons(current.project).filter(({ id }) => !lessons.some((lesson) => lesson.id === id));
+  if (options.json) return printJson({ lessons, written, malformedRuleLines: malformed });
+  if (lessons.length + written.length === 0) print(...noLessonLines(current.project));
+  for (const { id, text, file } of written) print(styled('bold', text), styled('dim', `  ${id} · written in ${file}`));
   for (const lesson of lessons) {
     const { id, text, scope, file, retirement, confidence, confirmations, contradictions, trial } = lesson;
     if (file !== null) {

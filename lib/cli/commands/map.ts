@@ -175,7 +175,7 @@ async function runSuggest(options: JsonOption): Promise<void> {
   if (suggestions.length + sections.length === 0)
     return print(
       `Nothing to suggest from ${plural(past.length, 'past session')}. Outside the map's sections:`,
-      `  no file was read before the first edit in ${MIN_READING_SESSIONS} or more sessions, and in 3% of them`,
+      `  no file was read before the first edit in at least ${MIN_READING_SESSIONS} sessions and 3% of all`,
       '  no architecture document names a path that exists',
       '  no term was searched for 3 times in 2 sessions',
     );

@@ -1,5 +1,5 @@
 import { currentSession } from '../../hosts/agent-session.ts';
-import { problemOf } from '../../pain/episode.ts';
+import { headingOf } from '../../pain/episode.ts';
 import { findPain } from '../../pain/ledger/find-pain.ts';
 import { Ledger } from '../../pain/ledger/ledger.ts';
 import { PLAN_PATH } from '../../project/paths.ts';
@@ -23,7 +23,7 @@ export function addPainCommands(program: AtlasCommand): void {
       if (options.undo && pain.status !== 'dismissed')
         return print(`${pain.id} was not dismissed: it is ${pain.status}.`);
       await setDismissed(project, config, pain, !options.undo, options.reason, new Date());
-      print(`${options.undo ? 'Reopened' : 'Dismissed'} ${pain.id}: ${problemOf(pain)}`);
+      print(`${options.undo ? 'Reopened' : 'Dismissed'} ${pain.id}: ${headingOf(pain)}`);
     });
 
   program

@@ -6,6 +6,7 @@ import type { Project } from '../../project/project.ts';
 import { readRoutes } from '../../remedies/rules/rule-index.ts';
 import { scanOverview } from '../../report/overview.ts';
 import { findPastSessions } from '../../report/past-sessions/past-sessions.ts';
+import type { ScanReport } from '../../report/scan.ts';
 import type { SessionPain } from '../../report/trend.ts';
 import { checkPageFile, writePage } from '../../report/write-page.ts';
 import { importSessions } from '../../session/import-sessions.ts';
@@ -15,6 +16,7 @@ import type { AtlasCommand, JsonOption } from '../atlas-command.ts';
 import { anyProject, initialisedProject, type ProjectWithConfig } from '../current-project.ts';
 import {
   bytesOf,
+  type ChosenSessions,
   chooseSessions,
   fixAdvice,
   type SessionOptions,
@@ -51,9 +53,9 @@ export function addScan(program: AtlasCommand): void {
     .addOption(
       new Option('--all-projects', 'scan each of your repositories').conflicts(['html', 'import', 'include', 'sample']),
     )
-    .option('--backtest', 'report how much repeat pain a brief would have foreseen')
+    .option('--backtest', 'report how much of the pain earlier lessons would have foreseen')
     .option('--html <file>', 'also write it as a page')
-    .option('--import', 'also record it in the ledger; safe to repeat')
+    .option('--import', 'also record it, for `atlas status`; safe to repeat')
     .option('--json', 'print every pain as JSON')
     .use(sessionOptions)
     .addOption(new Option('--sample-if-empty').hideHelp())
@@ -124,14 +126,23 @@ async function runScan(paths: string[], options: ScanOptions): Promise<void> {
   printLikelyFolders(likelyFolders, options.include);
   printCompressed(compressedFiles);
   if (options.html !== undefined) print('', `Wrote ${options.html}. Open it in a browser.`);
-  if (imported !== undefined) print('', `Imported ${plural(imported, 'new episode')} into the ledger.`);
-  else if (!current.project.takesPart())
-    print(
-      '',
-      `Nothing ${options.html === undefined ? '' : 'else '}was written. Run \`atlas init\` in a project to keep watch there.`,
-    );
-  if (chosen.source !== 'own') return;
+  const takesPart = current.project.takesPart();
+  if (imported !== undefined) print('', `Imported ${plural(imported, 'new mistake')}. See \`atlas status\`.`);
+  else if (!takesPart) print('', `Nothing ${options.html === undefined ? '' : 'else '}was written.`);
+  const next = await nextAfterScan(current, report, chosen, options);
+  if (next) print(takesPart && '', nextLine(next));
+}
+
+/** The one step to advise: a cure if there is one, and else the install. */
+async function nextAfterScan(
+  current: ProjectWithConfig,
+  report: ScanReport,
+  { source }: ChosenSessions,
+  options: ScanOptions,
+): Promise<string | undefined> {
+  if (source === 'sample') return 'Run `atlas scan` in a project of your own.';
   // `atlas fix` finds the sessions by itself, so it knows of included ones only through the ledger.
-  const next = options.include && !options.import ? KEEP_INCLUDED : await fixAdvice(current, report);
-  if (next) print('', nextLine(next));
+  if (options.include && !options.import) return KEEP_INCLUDED;
+  const cure = source === 'own' ? await fixAdvice(current, report) : undefined;
+  return cure ?? (current.project.takesPart() ? undefined : 'Run `atlas init` in a project to keep watch there.');
 }

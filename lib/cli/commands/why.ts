@@ -71,7 +71,7 @@ function replayedEvidence(current: ProjectWithConfig, id: string, paths: string[
   const missing = `There is no pain with the id ${quoted(id)}`;
   if (chosen.source !== 'own') throw new UserError(`${missing} in ${plural(chosen.sessions.length, 'session')} there.`);
   throw new UserError(
-    `${missing} in this project's ledger or its ${plural(chosen.sessions.length, 'past session')}. \`atlas scan --all\` lists the ids. If a scan showed it, run this in that project, with the same paths, --include or --sample.`,
+    `${missing} in this project's records or its ${plural(chosen.sessions.length, 'past session')}. \`atlas scan --all\` lists the ids. If a scan showed it, run this in that project, with the same paths, --include or --sample.`,
   );
 }
 
@@ -99,5 +99,5 @@ function printEvidence({ pain, episodes }: Evidence): void {
     );
   }
   if (episodes.length > EPISODES_SHOWN)
-    print('', `Add --json for ${plural(episodes.length - EPISODES_SHOWN, 'earlier episode')}.`);
+    print('', `Add --json for ${plural(episodes.length - EPISODES_SHOWN, 'earlier time')}.`);
 }

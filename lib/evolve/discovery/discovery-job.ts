@@ -85,11 +85,11 @@ async function backingOff(
   } catch (error) {
     if (!(error instanceof GitHostError)) throw error;
     if (!failedBefore)
-      return waitFor('waiting', `The forge failed, and is asked again in an hour: ${error.message}`, code);
+      return waitFor('waiting', `The git host failed, and is asked again in an hour: ${error.message}`, code);
     const escalation = {
-      tried: ['the forge', 'the forge again, an hour or more later'],
-      why: `The forge failed twice: ${error.message}`,
-      decision: 'whether to mend the forge or its token, or drop the candidate',
+      tried: ['the git host', 'the git host again, an hour or more later'],
+      why: `The git host failed twice: ${error.message}`,
+      decision: 'whether to mend the git host or its token, or drop the candidate',
       recommendation: `mend it, then run \`atlas skill-discovery-loop --resume ${label}\``,
     };
     return escalate('blocked', escalation, code);

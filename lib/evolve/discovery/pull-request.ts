@@ -84,7 +84,7 @@ export async function whyNoReviewer(gitHost: GitHost, { hitl }: DiscoverySetting
   const account = (await gitHost.account())?.toLowerCase();
   const isOnlyOne = approvers.every((approver) => approver.toLowerCase() === account);
   return isOnlyOne
-    ? "the token belongs to the only approver, and a forge forbids approving one's own pull request"
+    ? "the token belongs to the only approver, and a git host forbids approving one's own pull request"
     : undefined;
 }
 

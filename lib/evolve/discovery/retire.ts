@@ -41,7 +41,7 @@ export async function abandonCandidate(
       if (!note && mayHaveOpenPull(candidate)) await work(openGitHost());
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      note = ` If ${branch} has a pull request, close it yourself, since the forge failed: ${error.message}`;
+      note = ` If ${branch} has a pull request, close it yourself, since the git host failed: ${error.message}`;
     }
   };
 

@@ -12,7 +12,8 @@ export interface KindDefinition {
   /** What a key names. Queries suggest sections for the map, and healing rewrites a section or a rule. */
   keyType: 'query' | 'section' | 'rule' | 'other';
   /** Says what went wrong. Captured text goes through `quoted`, which is safe in a terminal, Markdown and a notice. */
-  problem(subject: PainSubject): string;
+  /** Given the pain's latest `error`, it agrees with that error, and quotes it where it would say too little without. */
+  problem(subject: PainSubject, error?: string): string;
   /** `write` gives undefined if a token is unsafe. A known fix is also told to the agent right after it fails. */
   lesson: { write(pain: PainFacts, related: RelatedPains): LessonContent | undefined; isKnownFix: boolean } | null;
   /** What the pain's ticket asks for. */

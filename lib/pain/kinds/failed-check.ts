@@ -20,10 +20,12 @@ export const failedCheckKind: KindDefinition = {
   detect: detectFailedChecks,
   sharesCalls: true,
   keyType: 'other',
-  problem({ name, scope, note }) {
+  problem({ name, scope, note }, error) {
     if (name === COMPILER_ERROR) return `Ran ${scope} on code that did not compile (${quoted(name)})`;
     if (name === FORMATTING) return `Ran ${scope} on code that was not formatted`;
-    return `Broke the ${scope} rule ${quoted(name)}${note ? `, as in ${quoted(note, 70)}` : ''}`;
+    // One rule has many messages, and the note is the first while the error is the latest.
+    const agrees = note && (error === undefined || error.includes(note));
+    return `Broke the ${scope} rule ${quoted(name)}${agrees ? `, as in ${quoted(note, 70)}` : ''}`;
   },
   familyProblem(rules) {
     const named = rules.slice(0, RULES_NAMED).map(({ name }) => quoted(name));

@@ -24,8 +24,10 @@ export const failedCommandKind: KindDefinition = {
   detect: detectFailedCommands,
   sharesCalls: false,
   keyType: 'other',
-  problem: ({ name, cause = 'error' }) =>
-    `Ran ${quoted(name)}, which ${cause === 'standing' || cause === 'timeout' ? WHAT_HAPPENED[cause] : 'failed'}`,
+  problem({ name, cause = 'error' }, error) {
+    if (cause === 'standing' || cause === 'timeout') return `Ran ${quoted(name)}, which ${WHAT_HAPPENED[cause]}`;
+    return `Ran ${quoted(name)}, which failed${error ? ` with ${quoted(error, 70)}` : ''}`;
+  },
   lesson: { write: failedCommandLesson, isKnownFix: true },
   names: namedCommand,
   mayPass: true,

@@ -21,6 +21,6 @@ export function findPain(pains: readonly Pain[], typed: string): Pain {
   const pain = findById(pains, typed);
   if (pain) return pain;
   throw new UserError(
-    `The ledger has no pain with the id ${quoted(typed)}. \`atlas status --all\` lists them; for an id from a scan, run \`atlas scan --import\` first.`,
+    `The records have no pain with the id ${quoted(typed)}. \`atlas status --all\` lists them; for an id from a scan, run \`atlas scan --import\` first.`,
   );
 }

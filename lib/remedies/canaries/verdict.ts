@@ -42,7 +42,11 @@ export function canaryVerdictOf(project: Project, canary: Canary, now: Date): Ca
 export function applyCanaryVerdict(project: Project, canary: Canary, now: Date): CanaryVerdict {
   const verdict = canaryVerdictOf(project, canary, now);
   if (verdict.state === 'failed' && !canary.failedBecause) {
-    postNotice(project, `The canary ${canary.name} failed and is no longer offered: ${verdict.reason}.`, now);
+    postNotice(
+      project,
+      `The skill ${canary.name} failed its trial as a canary, and is no longer offered: ${verdict.reason}.`,
+      now,
+    );
     writeCanary(project, { ...canary, failedBecause: verdict.reason });
   }
   // An overdue canary keeps its marker, so that open turns are still scored. The brief skips it anyway.

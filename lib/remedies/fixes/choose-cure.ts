@@ -92,8 +92,8 @@ function cureInBlock(pain: Pain, lesson: Lesson): Cure {
   if (lesson.isForMachine || isCuredByZshOptions(pain)) return { way: 'added', audience: 'user', lesson };
   const { isAboutOneMachine, mayPass } = PAIN_KINDS[pain.kind];
   if (mayPass && !lesson.hasRemedy && lesson.checks.length === 0)
-    return none('no repair was seen, and the failure may pass, so its lesson stays in the brief');
+    return none('no repair was seen, and the failure may pass, so its lesson is only told at session start');
   if (OUTSIDE_PATH.test(lesson.item) || (isAboutOneMachine(pain.subject) && !lesson.hasRemedy))
-    return none('its lesson may not hold on other machines, so it stays in the brief');
+    return none('its lesson may not hold on other machines, so it is only told at session start');
   return { way: 'added', audience: 'project', lesson };
 }

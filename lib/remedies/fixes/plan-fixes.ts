@@ -1,7 +1,7 @@
 // Goes through the pain, costliest first, and plans the edits of each cure.
 import { hostsInUse } from '../../hosts/histories.ts';
 import { hostTitles } from '../../hosts/host-names.ts';
-import { isMinor, isSaying, problemOf } from '../../pain/episode.ts';
+import { headingOf, isMinor, isSaying } from '../../pain/episode.ts';
 import type { LessonCheck } from '../../pain/kinds/definition.ts';
 import { PAIN_KINDS } from '../../pain/kinds/table.ts';
 import { costliestFirst, type Pain } from '../../pain/ledger/tally.ts';
@@ -99,7 +99,7 @@ function planCure(
   const ids = pains.map(({ id }) => id);
   const subjects = pains.flatMap(({ kind, subject }) => (kind === lead.kind ? subject : []));
   const family = subjects.length > 1 && PAIN_KINDS[lead.kind].familyProblem?.(subjects);
-  const about = { way: cure.way, pains, problem: family || problemOf(lead) };
+  const about = { way: cure.way, pains, problem: family || headingOf(lead) };
   if (cure.way === 'zsh-options') {
     const file = instructions.open(zshSwitchFile(), 'user');
     const edits = Edits.plan((plan) => plan.add(file, insertion(file, 0, ZSH_SWITCH_TEXT)));
