@@ -1,11 +1,10 @@
 // Words the output of `atlas scan`.
-import { DEFAULT_HOST, hostTitles } from '../hosts/host-names.ts';
 import { unreadCallsText } from '../project/diagnostics/unread-calls.ts';
 import { fixLines } from '../report/fixes.ts';
 import type { LikelyFolder } from '../report/past-sessions/past-sessions.ts';
 import type { ScanReport } from '../report/scan.ts';
 import { isRecurring } from '../report/trend.ts';
-import { BACKTEST_HEADING, backtestLines, failureLines } from '../report/wording.ts';
+import { BACKTEST_HEADING, backtestLines, byHost, failureLines } from '../report/wording.ts';
 import { oneLine, plural, shellQuote } from '../util/text.ts';
 import { print } from './terminal.ts';
 import { painList } from './views.ts';
@@ -28,13 +27,6 @@ export function printScan(report: ScanReport, all: boolean, limit: number): void
     all,
     limit,
   );
-}
-
-/** Says how many sessions came from each host, unless all are the default's. */
-function byHost({ sessions, sessionsByHost }: ScanReport): string {
-  if (sessionsByHost[DEFAULT_HOST] === sessions) return '';
-  const counts = Object.entries(sessionsByHost).filter(([, count]) => count > 0);
-  return ` (${counts.map(([host, count]) => `${count} from ${hostTitles([host])}`).join(', ')})`;
 }
 
 export function printCompressed(files: number): void {

@@ -1,12 +1,12 @@
 // A temporary project and home, in which the real commands and hooks run.
 
 import { spawnSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryGit } from '../git/queries.ts';
 import { claudeCode } from '../hosts/claude-code/claude-code.ts';
 import { LAUNCH_FOLDER_VARIABLE } from '../hosts/claude-code/environment.ts';
-import { inSession } from '../hosts/claude-code/made-up-payloads.ts';
+import { inSession, transcriptLines } from '../hosts/claude-code/made-up-payloads.ts';
 import type { HookReply } from '../hosts/host.ts';
 import { runHook } from '../session/run-hook.ts';
 import { writeAtomic } from '../storage/files.ts';
@@ -55,7 +55,10 @@ export class DemoProject {
   }
 
   async deliver(payload: Fields, session: string, now: Date): Promise<HookReply> {
-    const fields = inSession(payload, session, this.root, `call-${++this.#calls}`);
+    // Requests are read from the transcript, when the session ends.
+    const transcript = join(this.home, `${session}.jsonl`);
+    const fields = inSession(payload, session, this.root, `call-${++this.#calls}`, transcript);
+    appendFileSync(transcript, transcriptLines(fields, now));
     const sent: HookReply = {};
     await runHook(claudeCode, { fields }, { now, send: (_, reply) => Object.assign(sent, reply) });
     return sent;

@@ -15,7 +15,8 @@ import { UserError } from '../util/errors.ts';
 import type { Fields } from '../util/json.ts';
 import { DAY_MS } from '../util/time.ts';
 import { DemoProject } from './demo-project.ts';
-import { CHANGE, callsOf, MAP_SECTION, SESSIONS_BY_DAY, SHOP_FILES } from './scripted-week.ts';
+import { actAsUser } from './scripted-user.ts';
+import { CHANGE, CURE_DAY, callsOf, MAP_SECTION, reviewOf, SESSIONS_BY_DAY, SHOP_FILES } from './scripted-week.ts';
 
 const [HOUR_MS, STEP_MS] = [DAY_MS / 24, 20_000];
 
@@ -52,11 +53,13 @@ async function play(demo: DemoProject, now: Date): Promise<Pick<DemoResult, 'ove
   writeAtomic(project.local(MADE_UP_MARKER), '');
 
   const firstDayMs = (Math.floor(now.getTime() / DAY_MS) - SESSIONS_BY_DAY.length) * DAY_MS;
+  const config = await readConfig(project);
   let brief = '';
   for (const [day, sessions] of SESSIONS_BY_DAY.entries()) {
+    if (day === CURE_DAY) await actAsUser({ project, config, now: new Date(firstDayMs + day * DAY_MS) });
     for (let nth = 0; nth < sessions; nth++) {
       const startMs = firstDayMs + day * DAY_MS + (9 + nth) * HOUR_MS;
-      const told = await playSession(demo, `made-up-${day}-${nth}`, startMs, day === CHANGE.day && nth === 0);
+      const told = await playSession(demo, day, nth, startMs);
       if (told.length > brief.length) brief = told;
     }
   }
@@ -65,19 +68,21 @@ async function play(demo: DemoProject, now: Date): Promise<Pick<DemoResult, 'ove
   const [fault] = readFaults(project);
   if (fault)
     throw new UserError(`A hook failed in the demo: ${fault.detail}. Check the install with \`atlas doctor\`.`);
-  return { overview: await projectOverview(project, await readConfig(project), now, true), brief };
+  return { overview: await projectOverview(project, config, now, true), brief };
 }
 
 /** Plays one session through the hooks, and returns the brief that it was given. */
-async function playSession(demo: DemoProject, session: string, startMs: number, makesChange: boolean): Promise<string> {
+async function playSession(demo: DemoProject, day: number, nth: number, startMs: number): Promise<string> {
+  const session = `made-up-${day}-${nth}`;
   let steps = 0;
   const deliver = (payload: Fields) => demo.deliver(payload, session, new Date(startMs + STEP_MS * steps++));
   const { toModel: brief = '' } = await deliver(madeUp.start());
-  if (makesChange) {
+  if (day === CHANGE.day && nth === 0) {
     demo.write(CHANGE.path, CHANGE.content);
     await deliver(madeUp.write(join(demo.root, CHANGE.path), CHANGE.content));
   }
-  for (const call of callsOf(session, brief, demo.root)) await deliver(call);
+  for (const call of callsOf(session, brief, demo.root, day)) await deliver(call);
+  if (nth === 1) for (const step of reviewOf(day)) await deliver(step);
   await deliver(madeUp.end());
   return brief;
 }

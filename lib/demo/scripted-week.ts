@@ -6,8 +6,12 @@ import type { Fields } from '../util/json.ts';
 
 export const SESSIONS_BY_DAY = [4, 6, 5, 6, 6, 4, 5];
 
+export const WRONG_SCRIPT = 'test:unit';
+
 export const SHOP_FILES = {
-  'package.json': '{ "name": "shop", "scripts": { "unit": "node --test", "lint": "eslint ." } }\n',
+  'CLAUDE.md': `# Shop\n\nRun the tests with \`npm run ${WRONG_SCRIPT}\`.\nCheckout is in \`src/routes/cart.ts\`.\n`,
+  'package.json':
+    '{ "name": "shop", "scripts": { "unit": "node --test", "lint": "eslint .", "migrate": "knex migrate:latest" } }\n',
   'server/routes/cart.ts': 'export function checkout() {}\n',
   'server/billing/tax.ts': 'export const rate = 0.2;\n',
 };
@@ -16,6 +20,37 @@ export const MAP_SECTION = { title: 'Billing', source: 'server/billing/tax.ts', 
 
 /** An edit that makes the map's section stale. It happens at the start of this day, counted from 0. */
 export const CHANGE = { day: 4, path: MAP_SECTION.source, content: 'export const rates = { de: 0.19, fr: 0.2 };\n' };
+
+/** The day, counted from 0, at whose start the user fixes a line, remembers a rule and adds a playbook. */
+export const CURE_DAY = 5;
+
+export const RULE = 'Never push without asking me';
+
+export const PLAYBOOK = {
+  name: 'review-comments',
+  description: 'Deals with review comments. Use when asked to address feedback on a pull request.',
+  instructions: '1. List them with `gh api repos/{owner}/{repo}/pulls/<number>/comments`.\n2. Mend each, and reply.',
+};
+
+/** One request, as the user words it on each day before the playbook. */
+const REVIEW_REQUESTS = [
+  'Address the review comments on the PR',
+  'go through the review comments on #412',
+  'Maria left review comments. Deal with them',
+  'there are open review comments on the pull request',
+  'PR 88 got new review comments',
+];
+
+/** The day's request about review comments. Without the playbook, the agent looks around first. */
+export function reviewOf(day: number): Fields[] {
+  const pull = `gh api repos/acme/shop/pulls/${400 + day}`;
+  const needed = [`${pull}/comments`, `${pull}/comments/9/replies -f body=Done`];
+  const looks = [`gh pr view ${400 + day}`, 'gh pr diff', 'gh pr checks', 'gh pr status', `${pull}/reviews`];
+  const run = (commands: string[]): Fields[] => commands.map((command) => madeUp.shell(command, '{}'));
+  return day < CURE_DAY
+    ? [madeUp.prompt(REVIEW_REQUESTS[day] ?? ''), ...run([...looks.filter((_, at) => at !== day), ...needed])]
+    : [madeUp.prompt(`/${PLAYBOOK.name}`), ...run(needed)];
+}
 
 /** The chance that the agent makes a mistake when not warned, and the chance that it heeds a warning. */
 const [SLIPS, HEEDS] = [0.6, 0.75];
@@ -36,18 +71,25 @@ function mistakesIn(root: string): ScriptedMistake[] {
       right: madeUp.read(join(root, 'server/routes/cart.ts')),
     },
     {
-      cue: 'test:unit',
-      wrong: madeUp.failedShell('npm run test:unit', 'npm error Missing script: "test:unit"'),
+      cue: WRONG_SCRIPT,
+      wrong: madeUp.failedShell(`npm run ${WRONG_SCRIPT}`, `npm error Missing script: "${WRONG_SCRIPT}"`),
       right: madeUp.shell('npm run unit', '12 passed'),
+    },
+    {
+      cue: 'APP_ENV',
+      wrong: madeUp.failedShell('npm run migrate', 'Error: APP_ENV is not set'),
+      right: madeUp.shell('APP_ENV=test npm run migrate', 'Applied 2 migrations'),
     },
     { cue: 'eqeqeq', wrong: madeUp.failedShell('npx eslint .', lint), right: madeUp.shell('npx eslint .', '') },
   ];
 }
 
 /** The calls that the agent makes in a session. Chance comes from hashes, so every demo has the same result. */
-export function callsOf(session: string, brief: string, root: string): Fields[] {
+export function callsOf(session: string, brief: string, root: string, day: number): Fields[] {
   const happens = (what: string, chance: number): boolean => numericHash(`${what} ${session}`) % 100 < 100 * chance;
   return mistakesIn(root).flatMap(({ cue, wrong, right }) => {
+    // The wrong script came from the instructions alone.
+    if (cue === WRONG_SCRIPT && day >= CURE_DAY) return [right];
     const isWarned = brief.includes(cue) && happens(`heeds ${cue}`, HEEDS);
     return !isWarned && happens(`slips ${cue}`, SLIPS) ? [wrong, right] : [right];
   });

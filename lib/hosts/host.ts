@@ -132,6 +132,7 @@ export interface HostInstructions extends LoadedInstructions {
 /** What messages say of a host. */
 export interface HostWords {
   title: string;
+  shellTool: string;
   mcpListCommand: string;
   brokenRipgrepAdvice: string;
   /** Whether its sessions have our skills, `/atlas`, and our command on the agent's PATH. If not, no message names them. */

@@ -34,16 +34,17 @@ export function reportFixes(
   });
 }
 
-/** One line for each fix: those that are no longer true first, then those whose pain came back, then the costliest. */
 export function fixLines(fixes: readonly FixReport[]): string[] {
-  const urgency = ({ untrue, since }: FixReport): number => (untrue ? 2 : Number(since > 0));
-  return fixes
-    .toReversed()
-    .sort((a, b) => urgency(b) - urgency(a) || b.before - a.before)
-    .map(fixLine);
+  return mostUrgentFirst(fixes).map(fixLine);
 }
 
-function fixLine({ pains: [id], files, at, before, since, sessionsSince, untrue }: FixReport): string {
+/** Those that are no longer true first, then those whose pain came back, then the costliest. */
+export function mostUrgentFirst(fixes: readonly FixReport[]): FixReport[] {
+  const urgency = ({ untrue, since }: FixReport): number => (untrue ? 2 : Number(since > 0));
+  return fixes.toReversed().sort((a, b) => urgency(b) - urgency(a) || b.before - a.before);
+}
+
+export function fixLine({ pains: [id], files, at, before, since, sessionsSince, untrue }: FixReport): string {
   const place = files.map((file) => (isAbsolute(file) ? `your own ${basename(file)}` : file)).join(' and ');
   if (untrue) return `No longer true: what the fix of ${id} wrote in ${place}, since ${untrue}.`;
   const later = sessionsSince > 0 ? ` in ${plural(sessionsSince, 'session')}` : '';

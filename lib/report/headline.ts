@@ -2,11 +2,11 @@
 import { plural } from '../util/text.ts';
 import type { Overview } from './overview.ts';
 import { isRecurring } from './trend.ts';
-import { percent } from './wording.ts';
+import { byHost, percent } from './wording.ts';
 
 export function headlineOf(overview: Overview): string {
   if (overview.sessions === 0) return 'There are no sessions to report on yet.';
-  const sessions = plural(overview.sessions, 'session');
+  const sessions = plural(overview.sessions, 'session') + (overview.source === 'scan' ? byHost(overview) : '');
   const recurring = overview.pains.filter(isRecurring);
   if (recurring.length === 0) return `In ${sessions}, no mistake came back in a second session.`;
   const wasted = Math.round(recurring.reduce((sum, pain) => sum + pain.wasted, 0));

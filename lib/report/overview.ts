@@ -13,6 +13,7 @@ import { workWitness } from '../remedies/trials/summary.ts';
 import { type TrialRecord, trialLog } from '../remedies/trials/trial-log.ts';
 import { compareText } from '../util/text.ts';
 import type { BacktestReport } from './backtest.ts';
+import type { FixReport } from './fixes.ts';
 import { type FunnelStage, funnelOf } from './funnel.ts';
 import type { PainReport } from './pain-report.ts';
 import { estimateSavings, type Savings } from './savings.ts';
@@ -31,6 +32,7 @@ interface PainOverview extends Heading {
   at: string;
   sessions: number;
   pains: PainReport[];
+  fixes: FixReport[];
   trend: Trend;
   /** Lines of the transcripts, or of the ledger, that could not be read. */
   skippedLines: number;
@@ -38,12 +40,16 @@ interface PainOverview extends Heading {
 
 export interface ScanOverview extends PainOverview {
   source: 'scan';
+  sessionsByHost: ScanReport['sessionsByHost'];
   backtest?: BacktestReport;
 }
 
 export interface ProjectOverview
   extends PainOverview,
-    Pick<ProjectStatus, 'lessons' | 'trials' | 'injected' | 'staleSections' | 'tickets' | 'candidates' | 'next'> {
+    Pick<
+      ProjectStatus,
+      'lessons' | 'trials' | 'injected' | 'staleSections' | 'tickets' | 'candidates' | 'playbooks' | 'next'
+    > {
   source: 'project';
   spent: { runs: number; usd: number };
   avoided: Savings | null;
@@ -55,12 +61,17 @@ export type Overview = ScanOverview | ProjectOverview;
 
 export function scanOverview(
   heading: Heading,
-  { sessions, pains, skippedLines, backtest }: ScanReport,
+  { sessions, sessionsByHost, pains, fixes, skippedLines, backtest }: ScanReport,
   history: readonly SessionPain[],
   now: Date,
 ): ScanOverview {
   const trend = trendOf(history, pains);
-  return { source: 'scan', ...heading, at: now.toISOString(), sessions, pains, trend, skippedLines, backtest };
+  return {
+    source: 'scan',
+    ...heading,
+    at: now.toISOString(),
+    ...{ sessions, sessionsByHost, pains, fixes, trend, skippedLines, backtest },
+  };
 }
 
 export async function projectOverview(
@@ -71,7 +82,7 @@ export async function projectOverview(
 ): Promise<ProjectOverview> {
   const ledger = await new Ledger(project, config.tickets).readAll();
   const status = await statusOf(project, config, now, hasHooks, ledger);
-  const { pains, lessons, trials, injected, staleSections, tickets, candidates, next } = status;
+  const { pains, fixes, playbooks, lessons, trials, injected, staleSections, tickets, candidates, next } = status;
   const records = trialLog(project).read();
   const didWork = workWitness(records, ledger.tally);
   const starts = records.filter((record) => record.type === 'start').filter((start) => !start.live || didWork(start));
@@ -85,7 +96,7 @@ export async function projectOverview(
     skippedLines: ledger.unreadable,
     spent: costOfCachedRuns(project),
     avoided: estimateSavings(status, new Set(starts.flatMap(({ shown }) => shown))),
-    ...{ staleSections, tickets },
+    ...{ staleSections, tickets, fixes, playbooks },
     funnel: funnelOf(DiscoveryCandidate.all(project, () => now)),
     candidates,
     skills: skillTrails(project),

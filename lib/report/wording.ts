@@ -35,6 +35,19 @@ function hostLine({ hosts, hostPart }: PainReport): string | undefined {
   return `Only under ${hostTitles(hosts)}: ${why}.`;
 }
 
+/** Says how many sessions came from each host, unless all are the default's. */
+export function byHost({
+  sessions,
+  sessionsByHost,
+}: {
+  sessions: number;
+  sessionsByHost: Record<string, number>;
+}): string {
+  if (sessionsByHost[DEFAULT_HOST] === sessions) return '';
+  const counts = Object.entries(sessionsByHost).filter(([, count]) => count > 0);
+  return ` (${counts.map(([host, count]) => `${count} from ${hostTitles([host])}`).join(', ')})`;
+}
+
 export function failureLines({ failed, recurring, withLesson, cost }: FailureTotals): string[] {
   if (recurring === 0)
     return failed === 0 ? [] : [`${plural(failed, 'call')} failed, none in a way that came back in another session.`];

@@ -1,5 +1,6 @@
 import { symlinkSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { recoveryOptionsFor } from '../../lib/remedies/outages/recovery-options.ts';
 import { bash, bashFails, tool, writeTranscript } from '../support/calls.ts';
 import { sandbox } from '../support/in-sandbox.ts';
 
@@ -84,4 +85,13 @@ test('doctor and scan count the calls that they could not read', async () => {
     { tool: 'Bash', reason: 'command', count: 1 },
   ]);
   expect((await box.atlas(['scan'])).stdout).toContain('4 calls could not be read');
+});
+
+test.each([
+  ['1', 'in the shell,'],
+  ['0', 'in Bash,'],
+])('with the PowerShell tool set to %s, outage advice says "%s"', (choice, words) => {
+  vi.stubEnv('CLAUDE_CODE_USE_POWERSHELL_TOOL', choice);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(recoveryOptionsFor('ripgrep')[0].steps).toContain(words);
 });

@@ -22,12 +22,21 @@ test('the demo tells its week in a screenful, and leaves a labelled report and n
   });
   expect([status, stderr]).toEqual([0, '']);
   expect(stdout).toMatch(
-    /^A made-up week.*Pain .*Lesson .*`npm` has no script `test:unit`; use `unit`.*Stale .*`Billing`.*Ticket .*3 tickets.*Report /s,
+    /^A made-up week.*Pain .*Lesson .*`npm` has no script `test:unit`; use `unit`.*Stale .*`Billing`.*Ticket .*4 tickets.*Report /s,
   );
+  expect(stdout).toMatch(/`APP_ENV=test` in front.*Fix .*and 0 in 9 sessions since.*Rule .*Skill .*\/review-comments/s);
   expect(stdout.trimEnd().split('\n').length).toBeLessThanOrEqual(24);
   expect(theirs()).toEqual(before);
   expect(readdirSync(dirname(page))).toEqual(['report.html']);
-  expect(box.read(page)).toContain('This is made up.');
+  for (const words of [
+    'This is made up.',
+    'Named in',
+    'Fixed: ',
+    'Playbook review-comments',
+    'Your own rules',
+    'Cheapest cure',
+  ])
+    expect(box.read(page)).toContain(words);
 });
 
 test('--keep leaves what the hooks wrote, and later reports of it are labelled too', async () => {
@@ -36,7 +45,7 @@ test('--keep leaves what the hooks wrote, and later reports of it are labelled t
   expect(box.read(join(cwd, '.atlas/ARCHITECTURE_MAP.md'))).toMatch(/^#.*Billing.*\[STALE\]|^#.*\[STALE\].*Billing/m);
   const { madeUp, trend, trials, tickets, next } = await box.json(['report'], { cwd });
   expect(next).toContain('atlas fix');
-  expect([madeUp, trend.periods.length, tickets.length]).toEqual([true, 7, 3]);
+  expect([madeUp, trend.periods.length, tickets.length]).toEqual([true, 7, 4]);
   expect(trials.shown.rate).toBeLessThan(trials.withheld.rate);
 });
 

@@ -1,6 +1,7 @@
 import { type DemoResult, runDemo } from '../../demo/demo.ts';
+import { WRONG_SCRIPT } from '../../demo/scripted-week.ts';
 import { isRecurring } from '../../report/trend.ts';
-import { armText, costOf, TRIAL_VERDICT_TEXT } from '../../report/wording.ts';
+import { TRIAL_VERDICT_TEXT } from '../../report/wording.ts';
 import { quoted } from '../../util/quoted.ts';
 import { plural } from '../../util/text.ts';
 import type { AtlasCommand } from '../atlas-command.ts';
@@ -12,36 +13,45 @@ export function addDemo(program: AtlasCommand): void {
     .examples('atlas demo')
     .option('--keep', 'keep the temporary project, to try other commands in')
     .action(async ({ keep = false }: { keep?: boolean }) => {
-      print(
-        'A made-up week: the agent is a script, and the hooks are the real ones.',
-        'Nothing of yours is touched.',
-        '',
-      );
+      print('A made-up week: a scripted agent, the real hooks, and nothing of yours touched.', '');
       printDemo(await runDemo(keep, new Date()));
     });
 }
 
 function printDemo({ overview, brief, changedFile, page, project }: DemoResult): void {
-  const { sessions, pains, trials, staleSections, tickets } = overview;
+  const { sessions, pains, trials, fixes, lessons, playbooks, staleSections, tickets } = overview;
   const scene = (title: string, first: string, ...more: string[]): void =>
     print(`${styled('bold', title.padEnd(8))}${first}`, ...more.map((line) => `          ${line}`));
   scene(
     'Pain',
-    `In ${plural(sessions, 'session')}, the hooks saw these come back:`,
-    ...pains.filter(isRecurring).flatMap((pain) => [pain.problem, styled('dim', `  ${costOf(pain)}`)]),
+    `In ${plural(sessions, 'session')}, the hooks saw these mistakes come back:`,
+    ...pains.filter(isRecurring).map(({ problem, count }) => `${problem} ${styled('dim', `(${count}×)`)}`),
   );
   scene('Lesson', 'Seen in two sessions, each became a line that later ones were told:', ...brief.split('\n').slice(1));
+  const cameBack = ({ hits, n }: typeof trials.shown): string => `${hits} of ${n}`;
   scene(
     'Trial',
     `Some sessions went without, at random. Verdict: ${TRIAL_VERDICT_TEXT[trials.verdict]}.`,
-    `With its lesson, a pain came back in ${armText(trials.shown)},`,
-    `and without it in ${armText(trials.withheld)}.`,
+    `A pain came back ${cameBack(trials.shown)} times with its lesson, and ${cameBack(trials.withheld)} without.`,
   );
+  for (const { files, before, since, sessionsSince } of fixes)
+    scene(
+      'Fix',
+      `${files.join(' and ')} itself named ${quoted(WRONG_SCRIPT)}, and \`atlas fix\` corrected that line.`,
+      `It struck ${plural(before, 'time')} before, and ${since} in ${plural(sessionsSince, 'session')} since.`,
+    );
+  for (const { text, file } of lessons) if (file) scene('Rule', `\`atlas remember\` put "${text}" in ${file}.`);
+  for (const { skill, before } of playbooks)
+    scene('Skill', `One request came ${plural(before.requests, 'time')}, and \`atlas playbook\` made it /${skill}.`);
   scene(
     'Stale',
-    `${quoted(changedFile)} changed, so the map's ${staleSections.map((title) => quoted(title)).join(', ')} got a [STALE] tag.`,
+    `${quoted(changedFile)} changed, so the code map's ${staleSections.map((title) => quoted(title)).join(', ')} is tagged.`,
   );
-  scene('Ticket', `Pain that kept coming back filed ${plural(tickets.length, 'ticket')} for a lasting fix.`);
+  const free = tickets.filter(({ status, cure }) => status === 'PENDING' && cure === 'fix').length;
+  scene(
+    'Ticket',
+    `${plural(tickets.length, 'ticket')} asked for a lasting fix. \`atlas fix\` can close ${free} more, at no cost.`,
+  );
   scene('Report', page);
   print(
     '',

@@ -12,6 +12,7 @@ const failure = (tool_name: string, tool_input: Fields, error: string): Fields =
 export const madeUp = {
   start: () => payloadOf('SessionStart', { source: 'startup' }),
   end: () => payloadOf('SessionEnd'),
+  prompt: (prompt: string) => payloadOf('UserPromptSubmit', { prompt }),
   shell: (command: string, stdout: string) => call('Bash', { command }, { stdout, stderr: '' }),
   failedShell: (command: string, output: string) => failure('Bash', { command }, `Exit code 1\n${output}`),
   read: (file: string) => call('Read', { file_path: file }, { type: 'text', file: { content: '' } }),
@@ -19,8 +20,26 @@ export const madeUp = {
   write: (file: string, content: string) => call('Write', { file_path: file, content }, {}),
 };
 
-export function inSession(payload: Fields, session: string, cwd: string, callId: string): Fields {
-  return { ...payload, session_id: session, cwd, tool_use_id: callId };
+export function inSession(payload: Fields, session: string, cwd: string, callId: string, transcript?: string): Fields {
+  return {
+    ...payload,
+    session_id: session,
+    cwd,
+    tool_use_id: callId,
+    ...(transcript && { transcript_path: transcript }),
+  };
+}
+
+/** The lines that the host would add to the transcript for a payload from `inSession`. */
+export function transcriptLines(payload: Fields, at: Date): string {
+  const { session_id: sessionId, cwd, tool_use_id: id, tool_name: name, tool_input: input, prompt, error } = payload;
+  const line = (type: string, content: unknown): string =>
+    `${JSON.stringify({ type, sessionId, cwd, uuid: `${type}-${id}`, timestamp: at, message: { id, content } })}\n`;
+  if (typeof prompt === 'string')
+    return line('user', prompt.startsWith('/') ? `<command-name>${prompt}</command-name>` : prompt);
+  if (!name) return '';
+  const result = { type: 'tool_result', tool_use_id: id, content: error ?? 'Done.', is_error: error !== undefined };
+  return line('assistant', [{ type: 'tool_use', id, name, input }]) + line('user', [result]);
 }
 
 /** The payloads on which `atlas doctor` tries a hook that is registered for this event. */

@@ -51,7 +51,7 @@ export function recoveryOptionsFor(channel: string): RecoveryOption[] {
     {
       title: 'Search with another program',
       changes: 'nothing',
-      steps: `For the rest of this session, search with ${others.map((other) => `\`${other}\``).join(' or ')} in the shell, and repeat the searches that failed.`,
+      steps: `For the rest of this session, search with ${others.map((other) => `\`${other}\``).join(' or ')} in ${words.shellTool}, and repeat the searches that failed.`,
     },
     {
       title: `Repair ${program}`,

@@ -12,7 +12,10 @@ export function lessonSection({ lessons, trials }: ProjectOverview): Markup {
   const title = 'Do the lessons help?';
   if (lessons.length === 0 && !isTried(trials))
     return section(title, noData('A mistake becomes a lesson once two sessions have made it.'));
-  const triedFirst = lessons.toSorted((a, b) => Number(isTried(b.trial)) - Number(isTried(a.trial)));
+  const remembered = lessons.filter(({ file }) => file !== null);
+  const triedFirst = lessons
+    .filter(({ file }) => file === null)
+    .toSorted((a, b) => Number(isTried(b.trial)) - Number(isTried(a.trial)));
   return section(
     title,
     note(
@@ -23,11 +26,20 @@ export function lessonSection({ lessons, trials }: ProjectOverview): Markup {
     cappedList(triedFirst, SHOWN, 'atlas lessons', (lesson) =>
       trialRow(sentence(lesson.text), lesson.trial, stateOf(lesson)),
     ),
+    remembered.length > 0 && [
+      html`<h3>Your own rules, from <code>atlas remember</code></h3>`,
+      cappedList(
+        remembered,
+        SHOWN,
+        'atlas lessons',
+        ({ text, file }) => html`<div><p>${sentence(text)}</p>${note(`In ${file}, and never withheld.`)}</div>`,
+      ),
+    ],
   );
 }
 
 function stateOf({ state, retirement, rule }: LessonReport): string {
-  if (retirement) return `Retired: ${retirement.detail}.`;
+  if (retirement) return `${retirement.cause === 'fixed' ? 'No longer needed' : 'Retired'}: ${retirement.detail}.`;
   if (state === 'waiting') return 'Not told at present: it would not save enough.';
   return rule === null ? '' : 'A rule, which is never withheld.';
 }

@@ -4,6 +4,7 @@ import { headlineOf } from '../headline.ts';
 import type { Overview, ScanOverview } from '../overview.ts';
 import { BACKTEST_HEADING, backtestLines, shortTime } from '../wording.ts';
 import { costSection } from './cost-section.ts';
+import { fixSection } from './fix-section.ts';
 import { lessonSection } from './lesson-section.ts';
 import { type Content, html, note, plain, section, sentence } from './markup.ts';
 import { painSection } from './pain-section.ts';
@@ -31,8 +32,8 @@ ${overview.madeUp && html`<p class="made-up"><strong>This is made up.</strong> N
 ${!isScan && html`<p><strong>Next:</strong> ${sentence(overview.next)}</p>`}
 ${overview.skippedLines > 0 && note(`${plural(overview.skippedLines, 'line')} of evidence could not be read, so the figures may be too low.`)}
 </header><main>
-${painSection(overview)}${isScan ? scanSection(overview) : PROJECT_SECTIONS.map((render) => render(overview))}</main>
-<footer>${note("Mistakes are counted from the tool calls of Claude Code sessions, with no model's judgement. This page quotes commands, paths and corrections. Known forms of secret are redacted, but read it before you forward it.")}</footer>
+${painSection(overview)}${fixSection(overview)}${isScan ? scanSection(overview) : PROJECT_SECTIONS.map((render) => render(overview))}</main>
+<footer>${note("Mistakes are counted from the agent's tool calls, with no model's judgement. This page quotes commands, paths and corrections. Known forms of secret are redacted, but read it before you forward it.")}</footer>
 </body></html>
 `.source;
 }

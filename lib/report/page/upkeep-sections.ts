@@ -1,5 +1,6 @@
 // The page's sections on the map's stale sections and on tickets.
 import { PLAN_PATH } from '../../project/paths.ts';
+import { CURE_WORDS, type TicketCure } from '../../remedies/tickets/overnight-plan.ts';
 import { plural } from '../../util/text.ts';
 import type { ProjectOverview } from '../overview.ts';
 import { cappedList, html, type Markup, noData, note, plain, section, sentence, tag } from './markup.ts';
@@ -18,6 +19,10 @@ export function staleSection({ staleSections }: ProjectOverview): Markup {
   );
 }
 
+function cureText(cure: TicketCure): string {
+  return cure === 'forge' ? '`atlas evolve`, which pays a model to draft and test a fix' : CURE_WORDS[cure];
+}
+
 export function ticketSection({ tickets, pains }: ProjectOverview): Markup {
   if (tickets.length === 0)
     return section(
@@ -30,9 +35,10 @@ export function ticketSection({ tickets, pains }: ProjectOverview): Markup {
   return section(
     'Tickets',
     note(`${open.length} open, of ${plural(tickets.length, 'ticket')}. Each asks for a lasting fix.`),
-    cappedList([...open, ...tickets.filter(isClosed)], SHOWN, PLAN_PATH, ({ number, pain, status }) => {
+    cappedList([...open, ...tickets.filter(isClosed)], SHOWN, PLAN_PATH, (ticket) => {
+      const { number, pain, status, cure } = ticket;
       const problem = problems.get(pain ?? '') ?? 'Described in the plan, with no evidence on this machine';
-      return html`<p>#${number} ${sentence(problem)} ${tag(status?.toLowerCase().replace('_', ' ') ?? 'no status')}</p>`;
+      return html`<div><p>#${number} ${sentence(problem)} ${tag(status?.toLowerCase().replace('_', ' ') ?? 'no status')}</p>${cure && !isClosed(ticket) && note(`Cheapest cure: ${cureText(cure)}.`)}</div>`;
     }),
   );
 }
