@@ -15,7 +15,7 @@ import { privateSizes, runCanary, simulateWeeks } from '../../support/year.ts';
 const count = (box, folder) => readdirSync(box.path(`.git/spiral-atlas/${folder}`)).length;
 
 test('a year of heavy use stays under the documented cap, and loses no episode', { timeout: 600_000 }, async () => {
-  const [, capMb] = /stays under (\d+) MB/.exec(readFileSync(join(PACKAGE, 'docs/files.md'), 'utf8'));
+  const [, capMb] = /stays under (\d+) MB/.exec(readFileSync(join(PACKAGE, 'docs/reference/files.md'), 'utf8'));
   const box = await sandbox().init();
   enter(box);
   const { calls, episodes } = await simulateWeeks(box, 52);
