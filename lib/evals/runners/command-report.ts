@@ -1,4 +1,4 @@
-// Parses the JSON report that an --agent-command may print in place of a bare answer. docs/reference/runs.md gives the format.
+// Parses the JSON report that an --agent-command may print in place of a bare answer. docs/reference/evaluation.md gives the format.
 import * as z from 'zod/mini';
 import { MAIN_AGENT, type ToolCall } from '../../hosts/activity.ts';
 import { actionOf } from '../../hosts/claude-code/tool-input.ts';
@@ -36,7 +36,7 @@ export function reportIn(output: string, folder: string): CommandReport | undefi
     const [issue] = error.issues;
     const path = [...(issue?.path ?? []), ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])];
     throw new UserError(
-      `The report from --agent-command has a missing, unknown or wrong "${toStorableText(path.join('.'), 80)}". See docs/reference/runs.md for its fields.`,
+      `The report from --agent-command has a missing, unknown or wrong "${toStorableText(path.join('.'), 80)}". See docs/reference/evaluation.md for its fields.`,
     );
   }
   const { atlas: _, answer, calls, ...rest } = data;

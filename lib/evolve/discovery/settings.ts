@@ -1,4 +1,4 @@
-// The discovery loop's settings: the user's, which a project may override. docs/reference/discovery.md explains them.
+// The discovery loop's settings: the user's, which a project may override. docs/reference/forging.md explains them.
 
 import { join } from 'node:path';
 import * as z from 'zod/mini';

@@ -1,4 +1,4 @@
-// Offers a candidate skill to a share of sessions, and says whether it did harm. docs/reference/canary.md explains the terms.
+// Offers a candidate skill to a share of sessions, and says whether it did harm. docs/reference/forging.md explains the terms.
 
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';

@@ -19,7 +19,9 @@ describe('operating-autonomously', () => {
       });
     const real = benchmark();
     expect(real.status).toBe(0);
-    expect(readFileSync(join(PACKAGE, 'docs/control-loop.md'), 'utf8')).toContain(`\`\`\`\n${real.stdout}\`\`\``);
+    expect(readFileSync(join(PACKAGE, 'docs/reference/unattended.md'), 'utf8')).toContain(
+      `\`\`\`\n${real.stdout}\`\`\``,
+    );
     expect(benchmark(box.path('lenient.cjs'))).toMatchObject({ status: 1, stdout: expect.stringContaining('0 of 8') });
   });
 

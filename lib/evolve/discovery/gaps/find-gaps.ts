@@ -1,4 +1,4 @@
-// Finds what the skill library lacks, from counts alone. docs/reference/gaps.md explains it.
+// Finds what the skill library lacks, from counts alone. docs/reference/forging.md explains it.
 
 import type { Config } from '../../../project/config/schema.ts';
 import type { Project } from '../../../project/project.ts';
