@@ -46,7 +46,16 @@ import { lastingNodePath } from './node-path.ts';
 import { type OwnedFilesPlan, ownedFiles, planOwnedFiles } from './owned-files.ts';
 
 const PLUGIN_RECORD = '.claude-plugin/plugin.json';
-const PACKAGE_PARTS = [PLUGIN_RECORD, 'bin', 'dist', PLUGIN_HOOKS, 'sample', 'settings.template.json', 'skills'];
+const PACKAGE_PARTS = [
+  PLUGIN_RECORD,
+  'LICENSE',
+  'bin',
+  'dist',
+  PLUGIN_HOOKS,
+  'sample',
+  'settings.template.json',
+  'skills',
+];
 const MANIFEST = 'manifest.json';
 const CODE_CACHE = 'dist/cache';
 const SKILL_PATH = /^skills\/[^/]+\/SKILL\.md$/;

@@ -14,7 +14,8 @@ import { SKILLS_PLUGIN, SKILLS_PLUGIN_ID } from './skills-plugin.ts';
 /** The plugin.json of the plugin that has the descriptions. */
 export function skillsPluginRecord(version: string): string {
   const description = `Lists the skills of ${PLUGIN_NAME} in the projects that take part`;
-  return `${JSON.stringify({ name: SKILLS_PLUGIN, version, description, defaultEnabled: false }, null, 2)}\n`;
+  const record = { name: SKILLS_PLUGIN, version, description, license: 'MIT', defaultEnabled: false };
+  return `${JSON.stringify(record, null, 2)}\n`;
 }
 
 export function skillsPluginFolder(): string {
