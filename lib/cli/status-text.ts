@@ -84,6 +84,7 @@ function summaryLines(status: ProjectStatus): string[] {
   );
   const candidates = status.candidates.filter(({ result }) => ACTIVE_RESULTS.includes(result));
   const briefed = lessons.filter(({ state, file }) => state === 'active' && file === null).length;
+  const written = lessons.filter(({ file, retirement }) => file !== null || retirement?.cause === 'fixed').length;
   return [
     `${STATES[participation]}. ${lastHook ? `A hook last ran at ${shortTime(lastHook)}.` : 'No hook has fired yet.'}`,
     `Recorded: ${plural(searches, 'search', 'searches')}, and ${plural(episodes, 'mistake')}${pains.length > 0 ? `, grouped as ${plural(pains.length, 'pain')}` : ''}.`,
@@ -94,7 +95,7 @@ function summaryLines(status: ProjectStatus): string[] {
     staleSections.length > 0 && `Stale map sections: ${staleSections.map((title) => quoted(title)).join(', ')}.`,
     faults > 0 && `Hook faults in the last week: ${faults}.`,
     lessons.length > 0 &&
-      `Lessons and rules: ${briefed} told at session start, of ${lessons.length}. \`atlas lessons\` lists them.`,
+      `Lessons and rules: ${briefed} told at session start, ${written > 0 ? `${written} written down, ` : ''}of ${lessons.length}. \`atlas lessons\` lists them.`,
     injected.characters > 0 &&
       `Added to the agent's context: ${plural(injected.characters, 'character')} in ${plural(injected.sessions, 'session')}.`,
   ].filter((line) => line !== false);

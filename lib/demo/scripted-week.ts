@@ -32,7 +32,7 @@ export const PLAYBOOK = {
   instructions: '1. List them with `gh api repos/{owner}/{repo}/pulls/<number>/comments`.\n2. Mend each, and reply.',
 };
 
-/** One request, as the user words it on each day before the playbook. */
+/** One request, in the user's words of each day. */
 const REVIEW_REQUESTS = [
   'Address the review comments on the PR',
   'go through the review comments on #412',
@@ -47,9 +47,10 @@ export function reviewOf(day: number): Fields[] {
   const needed = [`${pull}/comments`, `${pull}/comments/9/replies -f body=Done`];
   const looks = [`gh pr view ${400 + day}`, 'gh pr diff', 'gh pr checks', 'gh pr status', `${pull}/reviews`];
   const run = (commands: string[]): Fields[] => commands.map((command) => madeUp.shell(command, '{}'));
+  const request = madeUp.prompt(REVIEW_REQUESTS[day % REVIEW_REQUESTS.length] ?? '');
   return day < CURE_DAY
-    ? [madeUp.prompt(REVIEW_REQUESTS[day] ?? ''), ...run([...looks.filter((_, at) => at !== day), ...needed])]
-    : [madeUp.prompt(`/${PLAYBOOK.name}`), ...run(needed)];
+    ? [request, ...run([...looks.filter((_, at) => at !== day), ...needed])]
+    : [request, madeUp.skill(PLAYBOOK.name), ...run(needed)];
 }
 
 /** The chance that the agent makes a mistake when not warned, and the chance that it heeds a warning. */

@@ -100,7 +100,7 @@ test('it says "foreseen" and never "saved", with the size of the briefs and the 
   const [backtest, printed] = [await json(), await text()];
   const size = backtest.briefs[2].text.length;
   expect(backtest).toMatchObject({ briefed: 2, meanCharacters: size, maxCharacters: size, lines: 2, unusedLines: 1 });
-  expect(printed).toContain('Foreseen: 1 of 2 repeat episodes (50%)');
+  expect(printed).toContain('Foreseen: 1 of 2 repeated mistakes (50%)');
   expect(printed).toContain(`2 of 4 sessions, ${size} characters on average and ${size} at most`);
   expect(printed).toContain('Of no use: 1 of their 2 lines');
   expect(printed + JSON.stringify(backtest)).not.toMatch(/\bsav(?:e|ing)/i);

@@ -32,7 +32,7 @@ test('the demo tells its week in a screenful, and leaves a labelled report and n
     'This is made up.',
     'Named in',
     'Fixed: ',
-    'Playbook review-comments',
+    '5 requests before, 2 since (2 used it)',
     'Your own rules',
     'Cheapest cure',
   ])

@@ -13,6 +13,7 @@ export const madeUp = {
   start: () => payloadOf('SessionStart', { source: 'startup' }),
   end: () => payloadOf('SessionEnd'),
   prompt: (prompt: string) => payloadOf('UserPromptSubmit', { prompt }),
+  skill: (skill: string) => call('Skill', { skill }, {}),
   shell: (command: string, stdout: string) => call('Bash', { command }, { stdout, stderr: '' }),
   failedShell: (command: string, output: string) => failure('Bash', { command }, `Exit code 1\n${output}`),
   read: (file: string) => call('Read', { file_path: file }, { type: 'text', file: { content: '' } }),
@@ -35,8 +36,7 @@ export function transcriptLines(payload: Fields, at: Date): string {
   const { session_id: sessionId, cwd, tool_use_id: id, tool_name: name, tool_input: input, prompt, error } = payload;
   const line = (type: string, content: unknown): string =>
     `${JSON.stringify({ type, sessionId, cwd, uuid: `${type}-${id}`, timestamp: at, message: { id, content } })}\n`;
-  if (typeof prompt === 'string')
-    return line('user', prompt.startsWith('/') ? `<command-name>${prompt}</command-name>` : prompt);
+  if (typeof prompt === 'string') return line('user', prompt);
   if (!name) return '';
   const result = { type: 'tool_result', tool_use_id: id, content: error ?? 'Done.', is_error: error !== undefined };
   return line('assistant', [{ type: 'tool_use', id, name, input }]) + line('user', [result]);
