@@ -11,6 +11,7 @@ import { legacySwitchPaths } from '../project/migration/legacy-switches.ts';
 import { GAP_PROPOSAL_PATH, HISTORY_PATH, LOCAL_PATH, PLAN_PATH, REPORT_PATH } from '../project/paths.ts';
 import type { Project } from '../project/project.ts';
 import { fixLog } from '../remedies/fixes/fix-log.ts';
+import { standingFixes } from '../remedies/fixes/in-force.ts';
 import { isUntouchedPlan } from '../remedies/tickets/untouched-plan.ts';
 import { listFolder, readBytes, remove, statOf, writeAtomic } from '../storage/files.ts';
 import { LOCK_WAIT_MS, withLock } from '../storage/lock.ts';
@@ -66,7 +67,8 @@ export async function planPurge(project: Project): Promise<PurgePlan> {
     ...(keepsUnmoved ? [] : unmoved).map((name) => project.shared(`${LOCAL_PATH}/${name}`)),
     ...deletableFiles(project, [REPORT_PATH, GAP_PROPOSAL_PATH, HISTORY_PATH, `${HISTORY_PATH}.1`]),
     ...faultFiles(project),
-    fixLog(project).file,
+    // While a fix stands, its record stays, so that it can still be undone.
+    ...(standingFixes(project).length === 0 ? [fixLog(project).file] : []),
     ...(deletesPlan ? [planFile] : []),
   ];
   return {

@@ -279,6 +279,17 @@ describe('with the hooks', () => {
     expect(await brief(box)).toContain(LESSON);
   });
 
+  test('a fix can still be undone after a purge', async () => {
+    const box = await watched({ 'CLAUDE.md': '# Shop\n' });
+    for (const args of [
+      ['fix', '--yes'],
+      ['purge', '--yes'],
+      ['fix', '--undo'],
+    ])
+      await box.atlas(args);
+    expect(box.read('CLAUDE.md')).toBe('# Shop\n');
+  });
+
   test('an undo reopens the pain and its ticket', async () => {
     const box = await watched();
     for (const flag of ['--yes', '--undo']) await box.atlas(['fix', flag]);
