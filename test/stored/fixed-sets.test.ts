@@ -14,7 +14,7 @@ describe.each(['v3-fixed'])('the set %s', (set) => {
       { kind: 'instruction', sessions: 2, ticket: null },
     ])
       expect(pains).toContainEqual(expect.objectContaining(pain));
-    expect(tickets).toHaveLength(1);
+    expect(tickets[0]).toMatchObject({ number: 1, cure: 'remember' });
   });
 
   test("a machine's lesson, a remembered rule, and fixes that keep their lessons out of the brief", async () => {
@@ -26,6 +26,14 @@ describe.each(['v3-fixed'])('the set %s', (set) => {
     ])
       expect(lessons).toContainEqual(expect.objectContaining(lesson));
     expect(await brief(box)).not.toMatch(/LOG_LEVEL|auth\.ts/);
+  });
+
+  test("another host's pain, a playbook with its history, and a task's budget in money", async () => {
+    const box = unpack(set);
+    const { pains, playbooks } = await box.json(['status']);
+    expect(pains).toContainEqual(expect.objectContaining({ hosts: ['codex'], sessions: 2 }));
+    expect(playbooks).toMatchObject([{ skill: 'review-comments', before: { requests: 10 } }]);
+    expect((await box.json(['loop', 'show', 'job'])).task).toMatchObject({ usd: 0.5 });
   });
 
   test('fixes can be undone', async () => {

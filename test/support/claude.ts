@@ -16,8 +16,6 @@ export const hostEnvironment = (box) => ({
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   CLAUDE_CODE_MAX_RETRIES: '0',
   DISABLE_AUTOUPDATER: '1',
-  // npm would ask its registry for a newer version, and print five lines about it.
-  npm_config_update_notifier: 'false',
 });
 
 export function runHost(box, args, { cwd = box.root, env = {}, timeout = 100_000 } = {}) {

@@ -28,7 +28,9 @@ export const isExecutable = (file) => (statSync(file).mode & 0o100) !== 0 || IS_
 
 /** The least environment in which node, git and `sh` work. */
 export function bareEnvironment(home) {
-  const [node, common] = [dirname(process.execPath), { HOME: home, GIT_CONFIG_NOSYSTEM: '1' }];
+  const node = dirname(process.execPath);
+  // npm would ask its registry for a newer version, and print five lines about it.
+  const common = { HOME: home, GIT_CONFIG_NOSYSTEM: '1', npm_config_update_notifier: 'false' };
   if (!IS_WINDOWS) return { PATH: pathList(node, GIT_PROGRAMS, '/usr/bin', '/bin'), ...common };
   const { SYSTEMROOT, PATHEXT } = process.env;
   return withSystemNames({

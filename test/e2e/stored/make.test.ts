@@ -3,11 +3,14 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { askedIn } from '../../support/approving.ts';
 import { bash, bashFails, miss, prompt, read, writeTranscript } from '../../support/calls.ts';
 import { useCanary } from '../../support/canary.ts';
 import { writeCases } from '../../support/cases.ts';
+import { codexSession, exec } from '../../support/codex.ts';
 import { discovering } from '../../support/discovering.ts';
 import { forging } from '../../support/forging.ts';
+import { importHistory, reviewHistory } from '../../support/histories.ts';
 import { sandbox } from '../../support/in-sandbox.ts';
 import { SHOP } from '../../support/instructions.ts';
 import { withModel } from '../../support/real-agent.ts';
@@ -129,5 +132,32 @@ test.runIf(set)('a new set of repairs, sayings and fixes is made', async () => {
   for (const kind of ['dead-path', 'failed-command'])
     await box.atlas(['fix', pains.find((pain) => pain.kind === kind).id, '--yes']);
   await box.atlas(['remember', 'Never commit without asking me']);
+
+  const offline = 'go: module lookup: dial tcp: lookup proxy.example: no such host';
+  for (const day of [1, 2]) codexSession(box, [exec('go mod download', 1, offline)], { day });
+  await box.atlas(['scan', '--import', '--host', 'codex']);
+
+  await importHistory(box, reviewHistory(0));
+  const gap = (await box.json(['playbook'])).gaps.find(({ kind }) => kind === 'request');
+  const naming = ['--name', 'review-comments', '--description', 'Deals with review comments. Use when asked to.'];
+  const request = askedIn(await box.atlas(['playbook', 'draft', gap.id, ...naming, '--text', '1. Reply to each.']));
+  await typeApproval(box, request);
+  expect((await box.atlas(['playbook', 'install', request])).status).toBe(0);
+
+  await box.atlas(['loop', 'start', 'job', '--goal', 'Mend the build', '--check', 'make', '--max-usd', '2']);
+  const step = [
+    '--step',
+    'one',
+    '--action',
+    'make',
+    '--approach',
+    'build it',
+    '--result',
+    'passed',
+    '--cost-usd',
+    '0.5',
+  ];
+  expect(await box.atlas(['loop', 'step', 'job', ...step])).toMatchObject({ status: 0 });
+  rmSync(box.path('.git/spiral-atlas/sessions'), { recursive: true });
   pack(box, `${set}-fixed`);
 });
