@@ -72,12 +72,12 @@ describe('a ticket that the hooks filed', LONG, () => {
     const box = await withTicket();
     // The pain outlives its lesson, so forging is its cheapest cure, and /evolve takes it unnamed.
     box.write('.atlas/config.yaml', NO_TRIALS);
-    await inSessions(box, 1, () => ['SessionStart', ...wrongTarget(), 'SessionEnd']);
+    await inSessions(box, 2, () => ['SessionStart', ...wrongTarget(), 'SessionEnd']);
     const headless = forging();
     const steps = [
       () => shell('spiral-atlas evolve --dry-run'),
       ({ result }) =>
-        /has wasted 4 calls.*Forging costs/.test(result) ? shell('spiral-atlas skills show skill-creator') : result,
+        /has wasted 5 calls.*Forging costs/.test(result) ? shell('spiral-atlas skills show skill-creator') : result,
       () => shell('spiral-atlas evolve --yes'),
       // The command comes out of the contract, as it reached the model.
       ({ prompt: contract }) =>
