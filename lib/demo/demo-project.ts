@@ -45,6 +45,19 @@ export class DemoProject {
     writeAtomic(join(this.root, path), content);
   }
 
+  commit(): void {
+    tryGit(this.root, ['add', '--all']);
+    tryGit(this.root, [
+      '-c',
+      'user.name=demo',
+      '-c',
+      'user.email=demo@example.invalid',
+      'commit',
+      '-qm',
+      'Add the shop',
+    ]);
+  }
+
   atlas(args: readonly string[], input = ''): void {
     const options = { cwd: this.root, input, encoding: 'utf8', windowsHide: true } as const;
     const { status, stderr, error } = spawnSync(process.execPath, [atlasScriptIn(packageRoot()), ...args], options);

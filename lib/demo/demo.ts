@@ -7,10 +7,11 @@ import { madeUp } from '../hosts/claude-code/made-up-payloads.ts';
 import { readConfig } from '../project/config/read.ts';
 import { readFaults } from '../project/diagnostics/faults.ts';
 import { projectAround } from '../project/find-project.ts';
+import { DEFAULT_MAP_PATH } from '../remedies/map/sections.ts';
 import { type ProjectOverview, projectOverview } from '../report/overview.ts';
 import { MADE_UP_MARKER } from '../report/status.ts';
 import { writePage } from '../report/write-page.ts';
-import { writeAtomic } from '../storage/files.ts';
+import { readText, writeAtomic } from '../storage/files.ts';
 import { UserError } from '../util/errors.ts';
 import type { Fields } from '../util/json.ts';
 import { DAY_MS } from '../util/time.ts';
@@ -47,6 +48,7 @@ export async function runDemo(keep: boolean, now: Date): Promise<DemoResult> {
 
 async function play(demo: DemoProject, now: Date): Promise<Pick<DemoResult, 'overview' | 'brief'>> {
   for (const [path, content] of Object.entries(SHOP_FILES)) demo.write(path, content);
+  demo.commit();
   demo.atlas(['init', '--yes', '--no-import', '--no-permissions']);
   demo.atlas(['map', 'add', MAP_SECTION.title, '--sources', MAP_SECTION.source], MAP_SECTION.text);
   const project = projectAround(demo.root);
@@ -82,6 +84,11 @@ async function playSession(demo: DemoProject, day: number, nth: number, startMs:
     await deliver(madeUp.write(join(demo.root, CHANGE.path), CHANGE.content));
   }
   for (const call of callsOf(session, brief, demo.root, day)) await deliver(call);
+  if (day === SESSIONS_BY_DAY.length - 1 && nth === 0) {
+    // The agent reads the stale section, which leaves a pain for the user to heal.
+    const map = join(demo.root, DEFAULT_MAP_PATH);
+    await deliver(madeUp.read(map, readText(map)));
+  }
   if (nth === 1) for (const step of reviewOf(day)) await deliver(step);
   await deliver(madeUp.end());
   return brief;

@@ -43,9 +43,13 @@ test('--keep leaves what the hooks wrote, and later reports of it are labelled t
   const box = sandbox();
   const cwd = join(dirname((await demo(box, ['--keep'])).page), 'shop');
   expect(box.read(join(cwd, '.atlas/ARCHITECTURE_MAP.md'))).toMatch(/^#.*Billing.*\[STALE\]|^#.*\[STALE\].*Billing/m);
-  const { madeUp, trend, trials, tickets, next } = await box.json(['report'], { cwd });
+  const { madeUp, trend, trials, tickets, next, pains } = await box.json(['report'], { cwd });
   expect(next).toContain('atlas fix');
   expect([madeUp, trend.periods.length, tickets.length]).toEqual([true, 7, 4]);
+  const { id } = pains.find(({ kind }) => kind === 'stale-read');
+  const rule = 'When searching for tax rates, use the billing folder, never the routes';
+  expect((await box.atlas(['heal', id, '--text', 'A rate for each country.', '--rule', rule], { cwd })).status).toBe(0);
+  expect((await box.json(['map', 'check'], { cwd })).sections).toMatchObject([{ state: 'fresh' }]);
   expect(trials.shown.rate).toBeLessThan(trials.withheld.rate);
 });
 

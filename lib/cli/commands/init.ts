@@ -89,7 +89,10 @@ async function runInit(options: Options): Promise<void> {
   const isAllowed = permissions.length > 0 && (isAgreed || (await askYesNo('Add the permission rules?', true)));
   applyInit(project, plan);
   // Plans the permissions again, since `init` may just have changed `.git/info/exclude`, which they also edit.
-  if (isAllowed) applyChanges(planPermissions(project, listsSkills));
+  if (isAllowed) {
+    applyChanges(planPermissions(project, listsSkills));
+    print(`Added the permission rules to ${LOCAL_SETTINGS}.`);
+  }
   if (isNew) {
     // Records the current state of the map's sources, against which later changes are detected.
     await checkMap(project, { tags: config.map.tags, writes: 'all', waitMs: LOCK_WAIT_MS }).catch((error) =>
@@ -104,7 +107,7 @@ async function runInit(options: Options): Promise<void> {
   print(
     `Done. The hooks ${when}.${options.settings ? ' Commit .claude/ and .atlas/ to share them.' : ''}`,
     "They record the agent's mistakes on this machine, and warn later sessions of those that recur.",
-    '`atlas status` shows what they find. `atlas uninstall` undoes this.',
+    '`atlas status` shows what they find. `atlas uninstall --purge` undoes all of this.',
     ...ignoreWarnings(),
     ...trustNotes(),
   );

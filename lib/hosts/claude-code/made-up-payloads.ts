@@ -16,7 +16,7 @@ export const madeUp = {
   skill: (skill: string) => call('Skill', { skill }, {}),
   shell: (command: string, stdout: string) => call('Bash', { command }, { stdout, stderr: '' }),
   failedShell: (command: string, output: string) => failure('Bash', { command }, `Exit code 1\n${output}`),
-  read: (file: string) => call('Read', { file_path: file }, { type: 'text', file: { content: '' } }),
+  read: (file: string, content = '') => call('Read', { file_path: file }, { type: 'text', file: { content } }),
   missedRead: (file: string) => failure('Read', { file_path: file }, 'File does not exist.'),
   write: (file: string, content: string) => call('Write', { file_path: file, content }, {}),
 };
