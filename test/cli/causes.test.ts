@@ -44,9 +44,9 @@ test('a dead name is reported after one episode, in scan, why and the page', asy
 });
 
 test('a ticket names the line, and still counts as untouched', async () => {
-  const box = await sandbox({ ...SHOP, 'CLAUDE.md': LINE }).init();
+  const box = await sandbox({ ...SHOP, 'CLAUDE.md': LINE, 'lib/CLAUDE.md': LINE }).init();
   await inSessions(box, 3, () => wrongTurn(box));
-  expect(box.plan()).toContain('- **Named in**: `CLAUDE.md:1`\n');
+  expect(box.plan()).toContain('- **Named in**: `CLAUDE.md:1`, `lib/CLAUDE.md:1`\n');
   await box.atlas(['purge', '--yes']);
   expect(box.plan()).toBe('');
 });

@@ -1,4 +1,5 @@
 // Tells a line that sends the agent to a thing from one that forbids it, calls it gone, or asks for it to be made.
+import { once } from '../../util/once.ts';
 import { type Line, toText } from './lines.ts';
 import type { Mention } from './mentions.ts';
 
@@ -29,19 +30,22 @@ const HISTORY_HEADING = /^#+\W*(?:change ?log|(?:change|revision|version) histor
 const OPENING_CLAUSE =
   /^[\W\d]*(?:if|when(?:ever)?|to|before|after|once)\b(?![^,]*\b(?:exists?|present|available|there|has|have|missing|find|found)\b)[^,]*, /i;
 /** Other languages put a negation on either side of the thing, so any in its clause counts. */
-const FOREIGN_NEGATION = new RegExp(
-  [
-    `(?<![\\p{L}-])(?:${[
-      'nicht|nie(?:mals)?|kein\\p{L}{0,2}|(?:an)?statt|anstelle|veraltet|entfernt|gelöscht|früher|vermeiden?',
-      "pas|jamais|au lieu d[eu]|n'\\p{L}+|supprimée?|obsolète|évite[rz]",
-      'nunca|ya no|no (?:existe|se|usar)|e[nm] (?:lugar|vez) de|eliminad[oa]|removid[oa]|obsolet[oa]|evit(?:a|ar|e)|não',
-      'non(?= \\p{L}+(?:re|te)\\b)|invece di|niet|nooit|geen|nigdy|zamiast',
-      'не|нет|никогда|нельзя|вместо|удал[её]н\\p{L}?|устарел\\p{L}*',
-    ].join('|')})(?![\\p{L}-])`,
-    '不要|不再|不存在|不得|不能|禁止|勿|而不是|而非|[别不]用|已(?:被|经)?(?:删除|移除|废弃|弃用)',
-    'ない|ません|削除され|廃止|非推奨|ではなく|마세요|않|금지|삭제되|대신|없',
-  ].join('|'),
-  'iu',
+const foreignNegation = once(
+  () =>
+    new RegExp(
+      [
+        `(?<![\\p{L}-])(?:${[
+          'nicht|nie(?:mals)?|kein\\p{L}{0,2}|(?:an)?statt|anstelle|veraltet|entfernt|gelöscht|früher|vermeiden?',
+          "pas|jamais|au lieu d[eu]|n'\\p{L}+|supprimée?|obsolète|évite[rz]",
+          'nunca|ya no|no (?:existe|se|usar)|e[nm] (?:lugar|vez) de|eliminad[oa]|removid[oa]|obsolet[oa]|evit(?:a|ar|e)|não',
+          'non(?= \\p{L}+(?:re|te)\\b)|invece di|niet|nooit|geen|nigdy|zamiast',
+          'не|нет|никогда|нельзя|вместо|удал[её]н\\p{L}?|устарел\\p{L}*',
+        ].join('|')})(?![\\p{L}-])`,
+        '不要|不再|不存在|不得|不能|禁止|勿|而不是|而非|[别不]用|已(?:被|经)?(?:删除|移除|废弃|弃用)',
+        'ない|ません|削除され|廃止|非推奨|ではなく|마세요|않|금지|삭제되|대신|없',
+      ].join('|'),
+      'iu',
+    ),
 );
 const CLAUSE_END = /[.,;:!?] |[|()。，、；]/;
 const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
@@ -72,7 +76,7 @@ export function sendsTo(lines: readonly Line[], { line, start, end }: Mention, i
   if (CALLED_GONE.test(after) || (isPath && (MAKING.test(place === 'code' ? lead : clause) || OPTIONAL.test(after))))
     return false;
   const around = `${words.split(CLAUSE_END).at(-1)} ${after.replace(/`[^`]*`/g, '_').split(CLAUSE_END)[0]}`;
-  if (place === 'prose' && FOREIGN_NEGATION.test(around)) return false;
+  if (place === 'prose' && foreignNegation().test(around)) return false;
   if (PAST_CHANGE.test(lead.slice(-60)) || DATED.test(plain(text)) || isInHistory(lines, line)) return false;
   if (FORBIDDING_COLUMN.test(plain(columnTitle(lines, line, start)))) return false;
   return !FORBIDDING_TITLE.test(plain(titleAbove(lines, line)));

@@ -36,11 +36,13 @@ export interface InstructionFile {
   owner: 'project' | 'user' | 'other';
 }
 
-interface Readers {
+interface InstructionOptions {
   /** The host for which a file counts as loaded. Left out for the default host. */
   reader?: LoadedInstructions;
   /** Further hosts, which must be given what is written too. */
   others?: readonly LoadedInstructions[];
+  /** The only subfolders in which to look for nested files. This spares a hook the cost of running git. */
+  subfolders?: readonly string[];
 }
 
 /** A checkout's instruction files. Each is read once, and only when it is asked for. */
@@ -51,10 +53,15 @@ export class Instructions {
   readonly reader: LoadedInstructions;
   readonly others: readonly LoadedInstructions[];
   readonly #project: Project;
+  readonly #subfolders: readonly string[] | undefined;
   readonly #files = new Map<string, InstructionFile>();
   readonly #tried = new Set<string>();
 
-  constructor(project: Project, { reader = currentHost().instructions, others = [] }: Readers = {}) {
+  constructor(
+    project: Project,
+    { reader = currentHost().instructions, others = [], subfolders }: InstructionOptions = {},
+  ) {
+    this.#subfolders = subfolders;
     this.reader = reader;
     this.others = others;
     this.#project = project;
@@ -73,11 +80,11 @@ export class Instructions {
   readonly all = once((): InstructionFile[] => {
     this.atStart();
     const listed = [
-      ...TOP_FOLDERS.flatMap((top) =>
+      ...[...TOP_FOLDERS, ...(this.#subfolders ?? [])].flatMap((top) =>
         listFolder(join(this.root, top)).map((name) => `${top}/${name}`.replace('./', '')),
       ),
       ...INSTRUCTION_FOLDERS.flatMap((top) => listFiles(join(this.root, top)).map((path) => `${top}/${path}`)),
-      ...this.checkoutPaths(),
+      ...(this.#subfolders ? [] : this.checkoutPaths()),
     ].filter((path) => isInstructionPath(path) && !OTHERS_FOLDER.test(path));
     const { loadsOnDemand } = this.reader;
     for (const path of [...new Set(listed)].slice(0, MAX_FILES))

@@ -12,6 +12,7 @@ import { privateFile } from '../../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../../project/project.ts';
 import { readMarkdown, rewriteUserFile } from '../../storage/files.ts';
 import { errorCode, errorMessage, UserError } from '../../util/errors.ts';
+import { isAbsolute } from '../../util/portable-path.ts';
 import { quoted } from '../../util/quoted.ts';
 import { plural } from '../../util/text.ts';
 import { causePlaces, causesOf, reportCauses } from '../instructions/find-causes.ts';
@@ -136,7 +137,7 @@ export class TicketFiler {
       number = nextTicketNumber(plan);
       const ticket = composeTicket(number, topic, tally);
       const pain = tally.tables.pains.get(ticket.pain) as Pain;
-      const causes = reportCauses(causesOf(pain, new Instructions(this.#project)));
+      const causes = reportCauses(causesOf(pain, new Instructions(this.#project, { subfolders: foldersOf(pain) })));
       // This goes by the pain alone, since a hook may be waiting. The session's end corrects it from the trials.
       const hasLesson = lessonFor(pain, tally) !== undefined;
       const fix = causes.length > 0 || hasLesson ? 'fact' : undefined;
@@ -146,6 +147,13 @@ export class TicketFiler {
     }
     add({ type: 'ticket', topic, number, session, at: this.#now.toISOString(), capped });
   }
+}
+
+/** The checkout's folders on the way to what a pain names, and to where it struck. */
+function foldersOf({ subject: { name, folder = '.' } }: Pain): string[] {
+  return [name, `${folder}/`]
+    .filter((path) => !isAbsolute(path) && !path.includes('..') && !path.startsWith('./'))
+    .flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)));
 }
 
 function countOf({ count, sessions }: EpisodeTotals): string {
