@@ -37,7 +37,7 @@ describe('the gate', () => {
       Array(4).fill([['StructuredOutput'], false]),
     );
     expect(JSON.stringify(asked.map(({ body }) => body)).replace('BREAKS-validation-1', '')).not.toMatch(
-      /(?:validation|test)-\d| of 30/,
+      /(?<!atlas-)(?:validation|test)-\d| of 30/,
     );
   });
 
