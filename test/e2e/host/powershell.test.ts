@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { claude, settled } from '../../support/claude.ts';
 import { sandbox } from '../../support/in-sandbox.ts';
 import { PACKAGE } from '../../support/sandbox.ts';
+import { NO_TRIALS } from '../../support/sessions.ts';
 import { PWSH } from '../../support/tools.ts';
 
 const powerShell = (command) => ({ name: 'PowerShell', input: { command } });
@@ -15,6 +16,7 @@ test.skipIf(!PWSH).each([[[]], [['--settings']]])(
   'in PowerShell a mistake becomes a lesson, a search is recorded and a stale section is healed: init %s',
   async (flags) => {
     const box = await sandbox({ 'src/auth/session.ts': 'login\n', 'src/middleware.ts': 'refresh\n' }).init(...flags);
+    box.write('.atlas/config.yaml', NO_TRIALS);
     await box.atlas(['map', 'add', 'Authentication', '--sources', 'src/auth/', '--text', 'All is in one file.']);
     box.write('src/auth/session.ts', 'login\nlogout\n');
     const env = { CLAUDE_CODE_USE_POWERSHELL_TOOL: '1', PATH: box.env.PATH + delimiter + dirname(PWSH) };
