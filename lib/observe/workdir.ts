@@ -1,4 +1,5 @@
 import { baseName, isAbsolute, isWithin, relativeWithin, resolvePortable } from '../util/portable-path.ts';
+import { recentResults } from '../util/recent-results.ts';
 import { LOOKAHEAD, REDACTED, toStorableText } from '../util/redact.ts';
 import { replaceSpans, spansOf } from '../util/spans.ts';
 import type { DeadPath } from './event.ts';
@@ -12,6 +13,7 @@ const INSTALLED = /\/\.claude\/(?:skills|plugins|agents|commands|rules)(?:\/|$)/
 /** git makes and removes these as it works, so to look for one is to ask whether it is there. */
 const GIT_STATE = /(?:^|\/)\.git\/(?:.*\.lock|[A-Z_]+_HEAD|rebase-(?:merge|apply))$/;
 const PATH_LIMIT = 300;
+const storedForms = recentResults<string>();
 
 /** The folder in which a call ran, and its checkout's root. It turns paths and commands into their stored form. */
 export class Workdir {
@@ -47,7 +49,8 @@ export class Workdir {
 
   #capture(text: string, limit: number): string {
     const spans = this.secrets.flatMap((secret) => spansOf(text, secret));
-    return toStorableText(replaceSpans(text, spans, REDACTED), limit);
+    const hidden = replaceSpans(text, spans, REDACTED);
+    return storedForms(`${limit} ${hidden}`, () => toStorableText(hidden, limit));
   }
 
   #withoutRoot(text: string): string {

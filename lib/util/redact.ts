@@ -1,12 +1,13 @@
 // Hides what looks like a credential. The finders in secrets/ locate the secrets in a text.
 
+import { once } from './once.ts';
 import { COMMAND_FINDERS } from './secrets/commands.ts';
 import { VALUE } from './secrets/finder.ts';
 import { FORMAT_FINDERS, randomRuns } from './secrets/formats.ts';
 import { NAME_FINDER } from './secrets/names.ts';
 import { SENTENCE_FINDERS } from './secrets/sentences.ts';
 import { replaceSpans, type Span } from './spans.ts';
-import { clip, includesAny, oneLine, withoutEscapes } from './text.ts';
+import { anyOf, clip, includesAny, oneLine, withoutEscapes } from './text.ts';
 
 export const REDACTED = '[redacted]';
 /** How far the finders read past the point where a text is cut, since what marks a secret can follow the secret. */
@@ -18,6 +19,7 @@ const MAX_LISTED_SECRETS = 50;
 export const SECRET_FINDERS = [...FORMAT_FINDERS, NAME_FINDER, ...COMMAND_FINDERS, ...SENTENCE_FINDERS].map(
   ({ cues, find }) => ({ cues: cues.map((cue) => cue.toLowerCase()), find }),
 );
+const anyCue = once(() => new RegExp(anyOf(SECRET_FINDERS.flatMap(({ cues }) => cues))));
 const ASSIGNMENT = new RegExp(String.raw`(?<![\w-])(\w+)=(?!"?\$\()(${VALUE})`, 'g');
 
 /** Matches a variable in a secret's place: `$NAME`, `"${NAME}"` or a path below one. In single quotes, `$` is literal. */
@@ -26,6 +28,7 @@ const NO_SECRET = /^\\?["'`]?(?:\[redacted|\$\{\{|(?<!')\$\(|(?:true|false|null|
 
 function candidatesIn(text: string): Span[] {
   const lowered = text.toLowerCase();
+  if (!anyCue().test(lowered)) return [];
   return SECRET_FINDERS.flatMap(({ cues, find }) => (includesAny(lowered, cues) ? find(text) : []));
 }
 
