@@ -40,8 +40,7 @@ function library(size) {
   const box = new Sandbox().init();
   for (let n = 0; n < size; n++) box.write(`.atlas/skills/skill-${n}/SKILL.md`, skill(n));
   box.write('../baseline.cjs', READ_AND_PARSE);
-  if (box.json(['skills', 'sync']).differences.length !== 3 * (size + 1))
-    throw new Error('the mirrors were not written');
+  if (box.json(['skills', 'sync']).differences.length !== 3 * size) throw new Error('the mirrors were not written');
   return box;
 }
 
