@@ -49,6 +49,8 @@ export async function askYesNo(question: string, byDefault: boolean): Promise<bo
   return answer === '' ? byDefault : /^y(?:es)?$/i.test(answer ?? '');
 }
 
+export const NO_TERMINAL = 'Nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.';
+
 export interface ConfirmOptions {
   yes?: boolean;
   dryRun?: boolean;
@@ -56,8 +58,7 @@ export interface ConfirmOptions {
 
 /** Whether to go ahead with what was just previewed. */
 export async function confirm({ yes, dryRun }: ConfirmOptions, byDefault: boolean): Promise<boolean> {
-  if (!dryRun && !yes && !canAsk())
-    throw new UserError('Nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.');
+  if (!dryRun && !yes && !canAsk()) throw new UserError(NO_TERMINAL);
   const agreed = !dryRun && (yes === true || (await askYesNo('Go ahead?', byDefault)));
   if (!agreed) print('Nothing was changed.');
   return agreed;

@@ -83,3 +83,8 @@ export function baseName(path: string): string {
 export function parentOf(path: string): string {
   return posix.dirname(path);
 }
+
+/** The folders on the way to a path, outermost first. A trailing slash counts the path itself. */
+export function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index));
+}

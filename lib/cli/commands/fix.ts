@@ -17,10 +17,8 @@ import { type AtlasCommand, confirmOptions, type JsonOption } from '../atlas-com
 import { anyProject, type ProjectWithConfig } from '../current-project.ts';
 import { closingLines, planJson, planLines } from '../fix-text.ts';
 import { chooseSessions, scanWithProgress } from '../scan-sessions.ts';
-import { askYesNo, type ConfirmOptions, canAsk, print, printJson } from '../terminal.ts';
+import { askYesNo, type ConfirmOptions, canAsk, NO_TERMINAL, print, printJson } from '../terminal.ts';
 import { diffLines } from '../views.ts';
-
-const NO_TERMINAL = 'Nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.';
 
 interface FixOptions extends ConfirmOptions, JsonOption {
   undo?: boolean;

@@ -1,6 +1,6 @@
 import type { CallEvent, DeadPath } from '../../observe/event.ts';
 import { codeSpan } from '../../util/markdown.ts';
-import { baseName, isAbsolute, isWithin, parentOf } from '../../util/portable-path.ts';
+import { baseName, foldersAbove, isAbsolute, isWithin, parentOf } from '../../util/portable-path.ts';
 import { quoted } from '../../util/quoted.ts';
 import { namedPath, ownName } from '../named-things.ts';
 import { pathRubric } from '../rubrics.ts';
@@ -179,10 +179,6 @@ function missingPathLesson({ subject: { name }, fixes }: PainFacts, related: Rel
     isContradictedBy: (call) => opens(name, call) || call.visited?.includes(name) === true,
     isConfirmedBy: (call) => opens(good, call),
   };
-}
-
-function foldersAbove(path: string): string[] {
-  return [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index));
 }
 
 function wrongFolderLesson({ subject, fixes }: PainFacts): LessonContent | undefined {

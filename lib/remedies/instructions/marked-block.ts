@@ -25,7 +25,6 @@ interface Block {
 export interface Entry {
   /** A rule's id is a hash of its words. A lesson has the ids of its pains. */
   ids: string[];
-  isRule: boolean;
   text: string;
   /** The indexes of its first and last line. */
   first: number;
@@ -76,7 +75,7 @@ export function lessonsIn(file: InstructionFile): Entry[] {
     const text = lines[last]?.text ?? '';
     // A marker whose lesson was deleted says nothing.
     if (last !== first && !LIST_ITEM.test(text)) return [];
-    return { ids, isRule: false, text: wordsOf(text.replace(PAINS, '')), first, last };
+    return { ids, text: wordsOf(text.replace(PAINS, '')), first, last };
   });
 }
 
@@ -89,7 +88,7 @@ export function rulesIn(file: InstructionFile): Entry[] {
       if (!LIST_ITEM.test(text) || lessons.some(({ last }) => last === first)) return [];
       const last = endOfItem(lines, first);
       const words = wordsOf(lines.slice(first, last + 1).reduce((all, line) => `${all} ${line.text}`, ''));
-      return { ids: [ruleId(words)], isRule: true, text: words, first, last };
+      return { ids: [ruleId(words)], text: words, first, last };
     }),
   );
 }
@@ -121,6 +120,11 @@ export function asPlainText(words: string): string {
   return text.replace(/^(?:#{1,6} |>|~~~|<|[-*+] )/, '\\$&');
 }
 
+function refuseOpenFence(file: InstructionFile): void {
+  if (openFence(linesOf(file).map(({ text }) => text)))
+    throw new UserError(`${file.name} ends inside a code fence, which would swallow what we add. Close the fence.`);
+}
+
 /** Adds a rule, or a lesson with its pains' ids, to the file's block, which is made if there is none. */
 export function addToBlock(file: InstructionFile, text: string, pains: readonly string[] = []): Splice {
   const entry = [...(pains.length > 0 ? [`<!-- pain: ${pains.join(' ')} -->`] : []), `- ${text}`];
@@ -129,8 +133,7 @@ export function addToBlock(file: InstructionFile, text: string, pains: readonly 
   if (block)
     return insertion(file, lines.findLastIndex(({ text }, at) => at < block.end && text.trim() !== '') + 1, entry);
   const prose = lines.flatMap((line) => (line.place === 'prose' ? line.text.replace(/`[^`]*`/g, '') : [])).join('\n');
-  if (openFence(lines.map((line) => line.text)))
-    throw new UserError(`${file.name} ends inside a code fence, which would swallow what we add. Close the fence.`);
+  refuseOpenFence(file);
   if (prose.lastIndexOf('<!--') > prose.lastIndexOf('-->'))
     throw new UserError(`${file.name} ends inside a comment, which would hide what we add. Close it with -->.`);
   const gap = lines.at(-1)?.text.trim() ? [''] : [];
@@ -146,8 +149,7 @@ export function addBeside(file: InstructionFile, at: number, text: string, pains
   const bullet = place === 'prose' ? LIST_ITEM.exec(opening?.text ?? '')?.[1] : undefined;
   if (bullet) return insertion(file, endOfItem(lines, at) + 1, [`${bullet.replace(/[^\t]/g, ' ')}- ${note}`]);
   const beyond = lines.findIndex((line, index) => index > at && line.place !== place);
-  if (place === 'code' && beyond === -1 && openFence(lines.map((line) => line.text)))
-    throw new UserError(`${file.name} ends inside a code fence, which would swallow what we add. Close the fence.`);
+  if (place === 'code' && beyond === -1) refuseOpenFence(file);
   const next = place === 'prose' ? endOfItem(lines, at) + 1 : beyond === -1 ? lines.length : beyond;
   const indent = /^[ \t]*/.exec(lines[next - 1]?.text ?? '')?.[0];
   return insertion(file, next, ['', indent + note, ...(lines[next]?.text.trim() ? [''] : [])]);

@@ -12,7 +12,7 @@ import { privateFile } from '../../project/private-files/keep-out-of-git.ts';
 import type { Project } from '../../project/project.ts';
 import { readMarkdown, rewriteUserFile } from '../../storage/files.ts';
 import { errorCode, errorMessage, UserError } from '../../util/errors.ts';
-import { isAbsolute } from '../../util/portable-path.ts';
+import { foldersAbove, isAbsolute } from '../../util/portable-path.ts';
 import { quoted } from '../../util/quoted.ts';
 import { plural } from '../../util/text.ts';
 import { causePlaces, causesOf, reportCauses } from '../instructions/find-causes.ts';
@@ -153,7 +153,7 @@ export class TicketFiler {
 function foldersOf({ subject: { name, folder = '.' } }: Pain): string[] {
   return [name, `${folder}/`]
     .filter((path) => !isAbsolute(path) && !path.includes('..') && !path.startsWith('./'))
-    .flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)));
+    .flatMap(foldersAbove);
 }
 
 function countOf({ count, sessions }: EpisodeTotals): string {
